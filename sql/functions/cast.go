@@ -1,0 +1,62 @@
+package functions
+
+import "github.com/eddydb/eddy/sql/types"
+
+// Coercion says how freely a cast may be applied. Each level allows the casts
+// of those before it.
+type Coercion uint8
+
+// The coercions.
+const (
+	Implicit Coercion = iota
+	Assignment
+	Explicit
+)
+
+// Cast converts values that are not NULL from one type to another.
+type Cast struct {
+	From, To   *types.Type
+	Coercion   Coercion
+	Volatility Volatility
+	// Convert is nil if the value stays as it is, as from integer to bigint.
+	Convert Scalar
+}
+
+var casts = map[[2]*types.Type]*Cast{}
+
+func registerCasts(rows ...Cast) {
+	for _, c := range rows {
+		casts[[2]*types.Type{c.From, c.To}] = &c
+	}
+}
+
+// FindCast returns the cast between two different types that coercion allows,
+// or nil. Every type converts to and from the string types through its text.
+func FindCast(from, to *types.Type, coercion Coercion) *Cast {
+	cast := casts[[2]*types.Type{from, to}]
+	if cast == nil {
+		cast = castThroughText(from, to)
+	}
+	if cast == nil || cast.Coercion > coercion {
+		return nil
+	}
+	return cast
+}
+
+func castThroughText(from, to *types.Type) *Cast {
+	cast := &Cast{From: from, To: to, Volatility: Stable}
+	switch {
+	case from == types.Unknown:
+		cast.Coercion = Implicit
+	case to.Category == types.CategoryString:
+		cast.Coercion = Assignment
+	case from.Category == types.CategoryString:
+		cast.Coercion = Explicit
+	default:
+		return nil
+	}
+	cast.Convert = func(ctx *Context, args []types.Value) (types.Value, error) {
+		return to.Parse(&ctx.Env, from.Text(&ctx.Env, args[0]))
+	}
+	return cast
+}

@@ -1,0 +1,44 @@
+package functions
+
+import (
+	"context"
+	"time"
+
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// Context is all that a function may depend on beyond its arguments.
+type Context struct {
+	types.Env
+	// Cancel ends a function that waits or loops for long. The error to return
+	// is its context.Cause.
+	Cancel context.Context
+	// StatementTime is when the statement began. Whoever reads it sets ClockRead.
+	StatementTime time.Time
+
+	Database, Role string
+	// Schemas is the part of the search path that exists.
+	Schemas []string
+
+	// Session is nil in a live query, which may only call Stable functions.
+	Session Session
+}
+
+// Session is what SessionBound and Volatile functions need from a connection.
+type Session interface {
+	ProcessID() int32
+	// WallClock returns the time at this instant.
+	WallClock() time.Time
+	Sleep(ctx context.Context, d time.Duration) error
+
+	// Setting fails with UndefinedObject for an unknown name.
+	Setting(name string) (string, error)
+	// SetSetting returns the new value in canonical form.
+	SetSetting(name, value string, local bool) (string, error)
+
+	// The sequence methods take a name as it would be written in SQL.
+	NextValue(ctx context.Context, sequence string) (int64, error)
+	CurrentValue(sequence string) (int64, error)
+	SetValue(ctx context.Context, sequence string, value int64, called bool) error
+	LastValue() (int64, error)
+}

@@ -1,0 +1,135 @@
+// Package functions holds the built-in functions, operators, aggregates and
+// casts as table rows, one file a family, and picks among overloads by
+// PostgreSQL's rules. All choices are made when binding: at run time a function
+// is a plain Go call on values of the types it declared.
+package functions
+
+import (
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// Volatility says what, beyond its arguments, a result depends on.
+type Volatility uint8
+
+// The volatilities, from the most predictable.
+const (
+	// Immutable results depend on nothing else.
+	Immutable Volatility = iota
+	// Stable results depend on the Context's own fields, such as the time zone
+	// and the transaction's time.
+	Stable
+	// SessionBound results are fixed within a statement but need a Session.
+	SessionBound
+	// Volatile results may differ from call to call, or have effects.
+	Volatile
+)
+
+// Comparison names one of the six comparison operators.
+type Comparison uint8
+
+// The comparisons. The zero value marks a function that is not one.
+const (
+	Equal Comparison = iota + 1
+	NotEqual
+	Less
+	LessOrEqual
+	Greater
+	GreaterOrEqual
+)
+
+// Scalar computes one value. It must not keep or modify args.
+type Scalar func(ctx *Context, args []types.Value) (types.Value, error)
+
+// Generator computes a set of values, and stops at the first error from emit.
+// It must read args before it first emits.
+type Generator func(ctx *Context, args []types.Value, emit func(types.Value) error) error
+
+// Accumulator is the state of one aggregate over one group.
+type Accumulator interface {
+	// Add takes one row's arguments. It may keep the values, but not the slice.
+	Add(ctx *Context, args []types.Value) error
+	Result(ctx *Context) (types.Value, error)
+}
+
+// Function is one overload of a function, operator or aggregate. Exactly one of
+// Scalar, Generator, Aggregate and Comparison is set once it is resolved.
+type Function struct {
+	Name string
+	Args []*types.Type
+	// Variadic repeats the last argument, one or more times.
+	Variadic   bool
+	Result     *types.Type
+	Volatility Volatility
+	// CalledOnNull passes NULL arguments in. Otherwise the caller answers for
+	// them: a scalar gives NULL, a generator no rows, an aggregate skips the row.
+	CalledOnNull bool
+
+	Scalar    Scalar
+	Generator Generator
+	Aggregate func() Accumulator
+	// Comparison marks an operator that types.Compare decides. The planner can
+	// serve these from indexes and hash tables.
+	Comparison Comparison
+
+	// Specialize completes a copy of an overload that takes types.Any, once
+	// Args holds the actual types.
+	Specialize func(f *Function) error
+}
+
+// overloads holds functions by name and operators by symbol.
+var overloads = map[string][]*Function{}
+
+func register(functions ...Function) {
+	for _, f := range functions {
+		overloads[f.Name] = append(overloads[f.Name], &f)
+	}
+}
+
+// takes lists argument types.
+func takes(args ...*types.Type) []*types.Type { return args }
+
+// registerComparisons gives each type the six comparison operators.
+func registerComparisons(ordered ...*types.Type) {
+	symbols := map[string]Comparison{
+		"=": Equal, "<>": NotEqual, "<": Less, "<=": LessOrEqual, ">": Greater, ">=": GreaterOrEqual,
+	}
+	for _, t := range ordered {
+		for symbol, comparison := range symbols {
+			register(Function{Name: symbol, Args: takes(t, t), Result: types.Bool, Comparison: comparison})
+		}
+	}
+}
+
+// Holds reports whether the comparison is true of a result of types.Compare.
+func (c Comparison) Holds(order int) bool {
+	switch c {
+	case Equal:
+		return order == 0
+	case NotEqual:
+		return order != 0
+	case Less:
+		return order < 0
+	case LessOrEqual:
+		return order <= 0
+	case Greater:
+		return order > 0
+	default:
+		return order >= 0
+	}
+}
+
+// Commuted returns the comparison that holds with the operands swapped.
+func (c Comparison) Commuted() Comparison {
+	switch c {
+	case Less:
+		return Greater
+	case LessOrEqual:
+		return GreaterOrEqual
+	case Greater:
+		return Less
+	case GreaterOrEqual:
+		return LessOrEqual
+	default:
+		return c
+	}
+}

@@ -1,0 +1,24 @@
+package types
+
+import "time"
+
+// Env holds what reading and printing a value can depend on. One goroutine
+// uses it at a time.
+type Env struct {
+	Zone             *time.Location
+	ExtraFloatDigits int
+	// TransactionTime must be read through Now.
+	TransactionTime time.Time
+	// ClockRead records that a result depends on the time, which is how a live
+	// query learns that it needs ticks.
+	ClockRead bool
+}
+
+// NewEnv returns PostgreSQL's defaults in a time zone.
+func NewEnv(zone *time.Location) Env { return Env{Zone: zone, ExtraFloatDigits: 1} }
+
+// Now returns the time at which the transaction began.
+func (e *Env) Now() time.Time {
+	e.ClockRead = true
+	return e.TransactionTime
+}
