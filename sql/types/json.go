@@ -1,0 +1,74 @@
+package types
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
+)
+
+// MaxJSONDepth bounds the nesting of arrays and objects in json input. It must
+// not exceed the bound of encoding/json.
+const MaxJSONDepth = 10_000
+
+// JSON is the json type: text that has been checked, and is kept as written.
+var JSON = define(Type{
+	OID: 114, Name: "json", SQLName: "json", Size: -1, Category: CategoryUser,
+	Parse:      parseJSON,
+	AppendText: appendVerbatim,
+	DecodeBinary: func(data []byte) (Value, error) {
+		v, err := decodeString(data)
+		if err != nil {
+			return Null, err
+		}
+		return parseJSON(nil, v.Str())
+	},
+	AppendBinary: func(dst []byte, v Value) []byte { return append(dst, v.Str()...) },
+	AppendJSON:   appendVerbatim,
+})
+
+func parseJSON(_ *Env, text string) (Value, error) {
+	if len(text) > MaxJSONDepth && nestsTooDeeply(text) {
+		return Null, sqlerr.New(sqlerr.StatementTooComplex, "json is nested more than %d levels deep", MaxJSONDepth)
+	}
+	if data := []byte(text); !json.Valid(data) {
+		cause := json.Unmarshal(data, new(json.RawMessage))
+		return Null, sqlerr.New(sqlerr.InvalidTextRepresentation, "invalid input syntax for type json").
+			WithDetail("Found %v.", cause)
+	}
+	return NewString(text), nil
+}
+
+func nestsTooDeeply(text string) bool {
+	depth, quoted := 0, false
+	for i := 0; i < len(text) && depth <= MaxJSONDepth; i++ {
+		switch c := text[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case !quoted && (c == '[' || c == '{'):
+			depth++
+		case !quoted && (c == ']' || c == '}'):
+			depth--
+		}
+	}
+	return depth > MaxJSONDepth
+}
+
+// AppendJSONString quotes s as to_json does, escaping only what JSON requires.
+func AppendJSONString(dst []byte, s string) []byte {
+	const special, escapes = "\"\\\b\f\n\r\t", `"\bfnrt`
+	dst = append(dst, '"')
+	for i := range len(s) {
+		if c := s[i]; c >= ' ' && c != '"' && c != '\\' {
+			dst = append(dst, c)
+		} else if at := strings.IndexByte(special, c); at >= 0 {
+			dst = append(dst, '\\', escapes[at])
+		} else {
+			dst = fmt.Appendf(dst, `\u%04x`, c)
+		}
+	}
+	return append(dst, '"')
+}

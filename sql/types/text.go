@@ -1,0 +1,104 @@
+package types
+
+import (
+	"fmt"
+	"math/bits"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
+)
+
+// The string types.
+var (
+	Text = defineString(Type{
+		OID: 25, Name: "text", SQLName: "text", Size: -1,
+		Category: CategoryString, Preferred: true, Ordered: true,
+	})
+	Varchar = defineString(Type{
+		OID: 1043, Name: "varchar", SQLName: "character varying", Size: -1,
+		Category: CategoryString, Ordered: true,
+		Modifiers: &Modifiers{Pack: packVarcharModifier, Format: formatVarchar, Apply: applyVarcharModifier},
+	})
+)
+
+const maxVarcharLength = 10 << 20
+
+// defineString completes a type whose every form is the string that it holds.
+func defineString(t Type) *Type {
+	t.Parse = func(_ *Env, text string) (Value, error) { return NewString(text), nil }
+	t.AppendText = appendVerbatim
+	t.DecodeBinary = decodeString
+	t.AppendBinary = func(dst []byte, v Value) []byte { return append(dst, v.Str()...) }
+	t.AppendJSON = func(_ *Env, dst []byte, v Value) []byte { return AppendJSONString(dst, v.Str()) }
+	return define(t)
+}
+
+func appendVerbatim(_ *Env, dst []byte, v Value) []byte { return append(dst, v.Str()...) }
+
+func decodeString(data []byte) (Value, error) {
+	s := string(data)
+	return NewString(s), CheckText(s)
+}
+
+// CheckText refuses a string that is not UTF-8 or that contains NUL.
+func CheckText(s string) error {
+	if utf8.ValidString(s) && strings.IndexByte(s, 0) < 0 {
+		return nil
+	}
+	for {
+		r, size := utf8.DecodeRuneInString(s)
+		if r == 0 || r == utf8.RuneError && size == 1 {
+			break
+		}
+		s = s[size:]
+	}
+	announced := bits.LeadingZeros8(^s[0])
+	if announced == 0 || announced > utf8.UTFMax {
+		announced = 1
+	}
+	return sqlerr.New(sqlerr.CharacterNotInRepertoire,
+		`invalid byte sequence for encoding "UTF8": % #x`, s[:min(announced, len(s))])
+}
+
+// SplitAtCharacter divides s after n characters, or at its nearer end if it has
+// no such place.
+func SplitAtCharacter(s string, n int64) (before, after string) {
+	if n < int64(len(s)) {
+		for i := range s {
+			if n <= 0 {
+				return s[:i], s[i:]
+			}
+			n--
+		}
+	}
+	return s, ""
+}
+
+func packVarcharModifier(args []int32) (Modifier, error) {
+	switch {
+	case len(args) != 1:
+		return NoModifier, sqlerr.New(sqlerr.InvalidParameterValue, "invalid type modifier")
+	case args[0] < 1:
+		return NoModifier, sqlerr.New(sqlerr.InvalidParameterValue, "length for type varchar must be at least 1")
+	case args[0] > maxVarcharLength:
+		return NoModifier, sqlerr.New(sqlerr.InvalidParameterValue, "length for type varchar cannot exceed %d", maxVarcharLength)
+	}
+	return Modifier(args[0] + modifierOffset), nil
+}
+
+func formatVarchar(mod Modifier) string {
+	return fmt.Sprintf("character varying(%d)", mod-modifierOffset)
+}
+
+// applyVarcharModifier always lets trailing spaces be cut, as the standard says.
+func applyVarcharModifier(v Value, mod Modifier, explicit bool) (Value, error) {
+	if mod == NoModifier {
+		return v, nil
+	}
+	kept, excess := SplitAtCharacter(v.Str(), int64(mod-modifierOffset))
+	if !explicit && strings.Trim(excess, " ") != "" {
+		return Null, sqlerr.New(sqlerr.StringDataRightTruncation, "value too long for type %s", formatVarchar(mod))
+	}
+	return NewString(kept), nil
+}
