@@ -1,0 +1,112 @@
+package types
+
+import (
+	"encoding/binary"
+	"fmt"
+	"time"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types/datetime"
+)
+
+// Date holds a datetime.Date.
+var Date = define(Type{
+	OID: 1082, Name: "date", SQLName: "date", Size: 4, Category: CategoryDateTime, Ordered: true,
+	Parse: func(env *Env, text string) (Value, error) {
+		return timeValue(datetime.ParseDate(text, timeSetting(env)))
+	},
+	AppendText: func(_ *Env, dst []byte, v Value) []byte { return datetime.Date(v.n).Append(dst) },
+	AppendJSON: func(_ *Env, dst []byte, v Value) []byte {
+		return append(datetime.Date(v.n).Append(append(dst, '"')), '"')
+	},
+	DecodeBinary: func(data []byte) (Value, error) {
+		if len(data) != 4 {
+			return Null, errTimeBinarySize
+		}
+		return timeValue(datetime.Date(binary.BigEndian.Uint32(data)).Check())
+	},
+	AppendBinary: func(dst []byte, v Value) []byte { return binary.BigEndian.AppendUint32(dst, uint32(v.n)) },
+})
+
+// Timestamp holds a datetime.Timestamp that is the reading of a wall clock.
+var Timestamp = defineTimestamp(
+	Type{OID: 1114, Name: "timestamp", SQLName: "timestamp without time zone"},
+	datetime.ParseReading, func(*Env) *time.Location { return nil })
+
+// TimestampTZ holds a datetime.Timestamp that is an instant.
+var TimestampTZ = defineTimestamp(
+	Type{OID: 1184, Name: "timestamptz", SQLName: "timestamp with time zone", Preferred: true},
+	datetime.ParseInstant, func(env *Env) *time.Location { return env.Zone })
+
+var errTimeBinarySize = sqlerr.New(sqlerr.InvalidBinaryRepresentation, "incorrect binary data format")
+
+// NewTime returns t, which is between 4713 BC and 294276 AD, as a timestamptz.
+func NewTime(t time.Time) Value { return NewInt(int64(datetime.FromTime(t))) }
+
+// Time returns a finite timestamptz, in UTC.
+func (v Value) Time() time.Time { return datetime.Timestamp(v.n).Time() }
+
+// LoadZone reads a value of the TimeZone setting. The canonical name is what
+// SHOW prints, and loads as the same zone.
+func LoadZone(name string) (zone *time.Location, canonical string, err error) {
+	if zone, err = datetime.SessionZone(name); err != nil {
+		return nil, "", err
+	}
+	return zone, zone.String(), nil
+}
+
+func defineTimestamp(t Type, parse func(string, datetime.Setting) (datetime.Timestamp, error), shownIn func(*Env) *time.Location) *Type {
+	t.Size, t.Category, t.Ordered = 8, CategoryDateTime, true
+	t.Parse = func(env *Env, text string) (Value, error) { return timeValue(parse(text, timeSetting(env))) }
+	t.AppendText = func(env *Env, dst []byte, v Value) []byte {
+		return datetime.Timestamp(v.n).Append(dst, shownIn(env), datetime.Text)
+	}
+	t.AppendJSON = func(env *Env, dst []byte, v Value) []byte {
+		return append(datetime.Timestamp(v.n).Append(append(dst, '"'), shownIn(env), datetime.JSON), '"')
+	}
+	t.DecodeBinary = func(data []byte) (Value, error) {
+		if len(data) != 8 {
+			return Null, errTimeBinarySize
+		}
+		return timeValue(datetime.Timestamp(binary.BigEndian.Uint64(data)).Check())
+	}
+	t.AppendBinary = func(dst []byte, v Value) []byte { return binary.BigEndian.AppendUint64(dst, uint64(v.n)) }
+	t.Modifiers = timestampModifiers(t.SQLName[len("timestamp"):])
+	return define(t)
+}
+
+// timestampModifiers takes the words that follow the precision in the type's name.
+func timestampModifiers(suffix string) *Modifiers {
+	return &Modifiers{
+		Pack: func(args []int32) (Modifier, error) {
+			switch {
+			case len(args) != 1:
+				return NoModifier, sqlerr.New(sqlerr.InvalidParameterValue, "invalid type modifier")
+			case args[0] < 0:
+				return NoModifier, sqlerr.New(sqlerr.InvalidParameterValue, "TIMESTAMP(%d) precision must not be negative", args[0])
+			}
+			return Modifier(min(args[0], datetime.MaxPrecision)), nil
+		},
+		Format: func(mod Modifier) string {
+			if mod == NoModifier {
+				return "timestamp" + suffix
+			}
+			return fmt.Sprintf("timestamp(%d)%s", mod, suffix)
+		},
+		Apply: func(v Value, mod Modifier, _ bool) (Value, error) {
+			if mod == NoModifier {
+				return v, nil
+			}
+			return timeValue(datetime.Timestamp(v.n).Round(int(mod)))
+		},
+	}
+}
+
+func timeSetting(env *Env) datetime.Setting { return datetime.Setting{Zone: env.Zone, Clock: env} }
+
+func timeValue[T datetime.Date | datetime.Timestamp](t T, err error) (Value, error) {
+	if err != nil {
+		return Null, err
+	}
+	return NewInt(int64(t)), nil
+}
