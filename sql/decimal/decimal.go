@@ -108,12 +108,15 @@ func coefficient(d *apd.Decimal) *big.Int {
 // scaledTo returns d * 10^scale, truncated.
 func scaledTo(d *apd.Decimal, scale int) *big.Int { return shift(coefficient(d), scale-Scale(d)) }
 
-// shift returns n * 10^places, truncated.
+// shift returns n * 10^places, truncated. The result may be n itself.
 func shift(n *big.Int, places int) *big.Int {
-	if places < 0 {
+	switch {
+	case places < 0:
 		return new(big.Int).Quo(n, powerOfTen(-places))
+	case places > 0:
+		return new(big.Int).Mul(n, powerOfTen(places))
 	}
-	return new(big.Int).Mul(n, powerOfTen(places))
+	return n
 }
 
 func powerOfTen(exponent int) *big.Int {

@@ -1,0 +1,148 @@
+package functions
+
+import (
+	_ "embed" // for postgresNames
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// MaxArguments bounds the arguments of one call.
+const MaxArguments = 100
+
+// postgresNames lists the functions and operators that PostgreSQL offers its
+// users, to tell what Eddy lacks from what is misspelt.
+//
+//go:embed postgres_names.txt
+var postgresNames string
+
+var sortedPostgresNames = sync.OnceValue(func() []string { return strings.Fields(postgresNames) })
+
+func notYetBuilt(name string) bool {
+	_, inPostgres := slices.BinarySearch(sortedPostgresNames(), name)
+	return inPostgres && overloads[name] == nil
+}
+
+// Resolve picks the overload of a function or aggregate. The result belongs to
+// the caller, who casts each argument implicitly to its entry in Args.
+func Resolve(name string, args []*types.Type) (*Function, error) {
+	if len(args) > MaxArguments {
+		return nil, sqlerr.New(sqlerr.TooManyArguments, "cannot pass more than %d arguments to a function", MaxArguments)
+	}
+	best := bestOverloads(overloads[name], args)
+	if len(best) == 1 {
+		return best[0].instantiate(args)
+	}
+	if f := castFunction(name, args); f != nil {
+		return f, nil
+	}
+	names := make([]string, len(args))
+	for i, t := range args {
+		names[i] = t.SQLName
+	}
+	call := name + "(" + strings.Join(names, ", ") + ")"
+	switch {
+	case len(best) > 1:
+		return nil, sqlerr.New(sqlerr.AmbiguousFunction, "function %s is not unique", call).
+			WithHint("Could not choose a best candidate function. You might need to add explicit type casts.")
+	case notYetBuilt(name):
+		return nil, sqlerr.Unsupported("function %s", name)
+	}
+	return nil, sqlerr.New(sqlerr.UndefinedFunction, "function %s does not exist", call).
+		WithHint("No function matches the given name and argument types. You might need to add explicit type casts.")
+}
+
+// ResolveOperator is Resolve for an operator. A prefix operator has one argument.
+func ResolveOperator(symbol string, args ...*types.Type) (*Function, error) {
+	if f := exactOverload(overloads[symbol], assumeAlike(args)); f != nil {
+		return f.instantiate(args)
+	}
+	best := bestOverloads(overloads[symbol], args)
+	if len(best) == 1 {
+		return best[0].instantiate(args)
+	}
+	call := symbol + " " + args[len(args)-1].SQLName
+	hint := "No operator matches the given name and argument type. You might need to add an explicit type cast."
+	if len(args) == 2 {
+		call = args[0].SQLName + " " + call
+		hint = "No operator matches the given name and argument types. You might need to add explicit type casts."
+	}
+	switch {
+	case len(best) > 1:
+		return nil, sqlerr.New(sqlerr.AmbiguousFunction, "operator is not unique: %s", call).
+			WithHint("Could not choose a best candidate operator. You might need to add explicit type casts.")
+	case notYetBuilt(symbol):
+		return nil, sqlerr.Unsupported("operator %s", symbol)
+	}
+	return nil, sqlerr.New(sqlerr.UndefinedFunction, "operator does not exist: %s", call).WithHint("%s", hint)
+}
+
+// instantiate copies f for one call.
+func (f *Function) instantiate(args []*types.Type) (*Function, error) {
+	call := *f
+	call.Variadic, call.Args = false, make([]*types.Type, len(args))
+	for i, actual := range args {
+		switch declared := f.parameter(i); {
+		case declared != types.Any:
+			call.Args[i] = declared
+		case actual == types.Unknown:
+			call.Args[i] = types.Text
+		default:
+			call.Args[i] = actual
+		}
+	}
+	if f.Specialize != nil {
+		if err := f.Specialize(&call); err != nil {
+			return nil, err
+		}
+	}
+	return &call, nil
+}
+
+// castFunction reads a call such as float8(x) or date(x) as a cast, if it is one.
+func castFunction(name string, args []*types.Type) *Function {
+	to := types.ByName(name)
+	if to == nil || len(args) != 1 || to.Category == types.CategoryPseudo || to == types.Unknown {
+		return nil
+	}
+	f := &Function{Name: name, Args: takes(to), Result: to, Scalar: firstArgument}
+	if from := args[0]; from != to && from != types.Unknown {
+		cast := FindCast(from, to, Explicit)
+		if cast == nil {
+			return nil
+		}
+		if cast.Convert != nil {
+			f.Args, f.Volatility, f.Scalar = takes(from), cast.Volatility, cast.Convert
+		}
+	}
+	return f
+}
+
+// CommonType returns the type that the branches of a construct such as UNION or
+// CASE are cast to.
+func CommonType(construct string, candidates []*types.Type) (*types.Type, error) {
+	common := types.Unknown
+	for _, t := range candidates {
+		switch {
+		case t == types.Unknown || t == common:
+		case common == types.Unknown:
+			common = t
+		case t.Category != common.Category:
+			return nil, sqlerr.New(sqlerr.DatatypeMismatch, "%s types %s and %s cannot be matched", construct, common, t)
+		case !common.Preferred && coerces(common, t) && !coerces(t, common):
+			common = t
+		}
+	}
+	if common == types.Unknown {
+		return types.Text, nil
+	}
+	for _, t := range candidates {
+		if !coerces(t, common) {
+			return nil, sqlerr.New(sqlerr.CannotCoerce, "%s could not convert type %s to %s", construct, t, common)
+		}
+	}
+	return common, nil
+}
