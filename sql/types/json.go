@@ -12,6 +12,9 @@ import (
 // not exceed the bound of encoding/json.
 const MaxJSONDepth = 10_000
 
+// ErrJSONTooDeep refuses json that is nested beyond MaxJSONDepth.
+var ErrJSONTooDeep = sqlerr.New(sqlerr.StatementTooComplex, "json is nested more than %d levels deep", MaxJSONDepth)
+
 // JSON is the json type: text that has been checked, and is kept as written.
 var JSON = define(Type{
 	OID: 114, Name: "json", SQLName: "json", Size: -1, Category: CategoryUser,
@@ -30,12 +33,12 @@ var JSON = define(Type{
 
 func parseJSON(_ *Env, text string) (Value, error) {
 	if len(text) > MaxJSONDepth && nestsTooDeeply(text) {
-		return Null, sqlerr.New(sqlerr.StatementTooComplex, "json is nested more than %d levels deep", MaxJSONDepth)
+		return Null, ErrJSONTooDeep
 	}
 	if data := []byte(text); !json.Valid(data) {
 		cause := json.Unmarshal(data, new(json.RawMessage))
 		return Null, sqlerr.New(sqlerr.InvalidTextRepresentation, "invalid input syntax for type json").
-			WithDetail("Found %v.", cause)
+			WithDetail("The text is not JSON: %v.", cause)
 	}
 	return NewString(text), nil
 }
@@ -57,15 +60,32 @@ func nestsTooDeeply(text string) bool {
 	return depth > MaxJSONDepth
 }
 
+// The characters that JSON escapes by a letter, and those letters.
+const jsonSpecials, jsonEscapes = "\"\\\b\f\n\r\t", `"\bfnrt`
+
+// JSONStringSize returns the bytes that AppendJSONString appends.
+func JSONStringSize(s string) int {
+	size := len(s) + len(`""`)
+	for i := range len(s) {
+		switch c := s[i]; {
+		case c >= ' ' && c != '"' && c != '\\':
+		case strings.IndexByte(jsonSpecials, c) >= 0:
+			size++
+		default:
+			size += len("u0000")
+		}
+	}
+	return size
+}
+
 // AppendJSONString quotes s as to_json does, escaping only what JSON requires.
 func AppendJSONString(dst []byte, s string) []byte {
-	const special, escapes = "\"\\\b\f\n\r\t", `"\bfnrt`
 	dst = append(dst, '"')
 	for i := range len(s) {
 		if c := s[i]; c >= ' ' && c != '"' && c != '\\' {
 			dst = append(dst, c)
-		} else if at := strings.IndexByte(special, c); at >= 0 {
-			dst = append(dst, '\\', escapes[at])
+		} else if at := strings.IndexByte(jsonSpecials, c); at >= 0 {
+			dst = append(dst, '\\', jsonEscapes[at])
 		} else {
 			dst = fmt.Appendf(dst, `\u%04x`, c)
 		}

@@ -1,0 +1,109 @@
+package functions
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+func init() {
+	registerMatchOperators("~~", matchLike)
+	register(pure("like_escape", takes(types.Text, types.Text), types.Text, rewriteLikeEscape))
+}
+
+// registerMatchOperators adds an operator with its negated and case-blind forms.
+func registerMatchOperators(symbol string, match func(ctx *Context, s, pattern string, ignoreCase bool) (bool, error)) {
+	for _, name := range []string{symbol, symbol + "*", "!" + symbol, "!" + symbol + "*"} {
+		negated, ignoreCase := strings.HasPrefix(name, "!"), strings.HasSuffix(name, "*")
+		register(pure(name, takes(types.Text, types.Text), types.Bool, func(ctx *Context, args []types.Value) (types.Value, error) {
+			matched, err := match(ctx, args[0].Str(), args[1].Str(), ignoreCase)
+			return types.NewBool(matched != negated), err
+		}))
+	}
+}
+
+var errTrailingLikeEscape = sqlerr.New(sqlerr.InvalidEscapeSequence, "LIKE pattern must not end with escape character")
+
+// matchLike only ever goes back to the latest %, since an earlier one can gain
+// nothing by taking more. That bounds its steps by the product of the lengths.
+func matchLike(ctx *Context, s, pattern string, ignoreCase bool) (bool, error) {
+	if ignoreCase {
+		s, pattern = lowerASCII(s), lowerASCII(pattern)
+	}
+	var retryText, retryPattern string
+	for retries := 0; s != ""; {
+		switch {
+		case pattern == "":
+		case pattern == "%":
+			return true, nil
+		case pattern == `\`:
+			return false, errTrailingLikeEscape
+		case pattern[0] == '%':
+			pattern = pattern[1:]
+			retryText, retryPattern = s, pattern
+			continue
+		case pattern[0] == '_':
+			s, pattern = afterFirstCharacter(s), pattern[1:]
+			continue
+		default:
+			if literal := strings.TrimPrefix(pattern, `\`); literal[0] == s[0] {
+				s, pattern = s[1:], literal[1:]
+				continue
+			}
+		}
+		if retryPattern == "" {
+			return false, nil
+		}
+		retries++
+		if err := ctx.pollCancel(retries); err != nil {
+			return false, err
+		}
+		retryText = skipToPossibleMatch(afterFirstCharacter(retryText), retryPattern[0])
+		s, pattern = retryText, retryPattern
+	}
+	return strings.TrimLeft(pattern, "%") == "", nil
+}
+
+func afterFirstCharacter(s string) string {
+	_, size := utf8.DecodeRuneInString(s)
+	return s[size:]
+}
+
+func skipToPossibleMatch(s string, firstOfPattern byte) string {
+	if firstOfPattern == '_' || firstOfPattern == '\\' {
+		return s
+	}
+	if at := strings.IndexByte(s, firstOfPattern); at >= 0 {
+		return s[at:]
+	}
+	return ""
+}
+
+// rewriteLikeEscape turns a pattern with its own escape character, or none,
+// into one that uses the backslash.
+func rewriteLikeEscape(_ *Context, args []types.Value) (types.Value, error) {
+	pattern, escape := args[0].Str(), args[1].Str()
+	if afterFirstCharacter(escape) != "" {
+		return types.Null, sqlerr.New(sqlerr.InvalidEscapeSequence, "invalid escape string").
+			WithHint("Escape string must be empty or one character.")
+	}
+	if len(pattern)+strings.Count(pattern, `\`) > types.MaxValueSize {
+		return types.Null, errValueTooLarge
+	}
+	var rewritten strings.Builder
+	escaped := false
+	for _, r := range pattern {
+		switch {
+		case escaped:
+			escaped = false
+		case string(r) == escape:
+			r, escaped = '\\', true
+		case r == '\\':
+			rewritten.WriteRune(r)
+		}
+		rewritten.WriteRune(r)
+	}
+	return types.NewString(rewritten.String()), nil
+}

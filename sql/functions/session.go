@@ -1,0 +1,85 @@
+package functions
+
+import (
+	"time"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// ServerVersion is the version of PostgreSQL that Eddy reports and follows.
+const ServerVersion = "16.0"
+
+func init() {
+	text := types.Text
+	role := func(ctx *Context) types.Value { return types.NewString(ctx.Role) }
+	register(
+		sessionFact("version", func(*Context) types.Value { return types.NewString("PostgreSQL " + ServerVersion + " (Eddy)") }),
+		sessionFact("current_database", func(ctx *Context) types.Value { return types.NewString(ctx.Database) }),
+		sessionFact("current_schema", func(ctx *Context) types.Value {
+			if len(ctx.Schemas) == 0 {
+				return types.Null
+			}
+			return types.NewString(ctx.Schemas[0])
+		}),
+		sessionFact("current_user", role),
+		sessionFact("session_user", role),
+
+		Function{Name: "pg_backend_pid", Result: types.Int4, Volatility: SessionBound, Scalar: backendProcessID},
+		Function{Name: "current_setting", Args: takes(text), Result: text, Volatility: SessionBound, Scalar: currentSetting},
+		Function{Name: "current_setting", Args: takes(text, types.Bool), Result: text, Volatility: SessionBound, Scalar: currentSetting},
+		Function{Name: "set_config", Args: takes(text, text, types.Bool), Result: text, Volatility: Volatile, CalledOnNull: true, Scalar: setConfig},
+		Function{Name: "pg_sleep", Args: takes(types.Float8), Result: types.Void, Volatility: Volatile, Scalar: sleepSeconds},
+
+		Function{Name: "pg_typeof", Args: takes(types.Any), Result: text, CalledOnNull: true, Specialize: specializeTypeOf},
+		// Its own row lets a literal be named before it is taken for text.
+		Function{Name: "pg_typeof", Args: takes(types.Unknown), Result: text, CalledOnNull: true, Specialize: specializeTypeOf},
+	)
+}
+
+func sessionFact(name string, read func(*Context) types.Value) Function {
+	return Function{Name: name, Result: types.Text, Volatility: Stable, Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
+		return read(ctx), nil
+	}}
+}
+
+func backendProcessID(ctx *Context, _ []types.Value) (types.Value, error) {
+	return types.NewInt(int64(ctx.Session.ProcessID())), nil
+}
+
+func currentSetting(ctx *Context, args []types.Value) (types.Value, error) {
+	value, err := ctx.Session.Setting(args[0].Str())
+	if missingOK := len(args) == 2 && args[1].Bool(); missingOK && sqlerr.Is(err, sqlerr.UndefinedObject) {
+		return types.Null, nil
+	}
+	return types.NewString(value), err
+}
+
+func setConfig(ctx *Context, args []types.Value) (types.Value, error) {
+	switch {
+	case args[0].IsNull():
+		return types.Null, sqlerr.New(sqlerr.NullValueNotAllowed, "SET requires parameter name")
+	case args[1].IsNull():
+		return types.Null, sqlerr.Unsupported("set_config with a null value").WithHint("Use RESET.")
+	}
+	value, err := ctx.Session.SetSetting(args[0].Str(), args[1].Str(), args[2].Bool())
+	return types.NewString(value), err
+}
+
+func sleepSeconds(ctx *Context, args []types.Value) (types.Value, error) {
+	const longest = 1 << 62 // over a century, and safe from overflow
+	var err error
+	if seconds := args[0].Float(); seconds > 0 {
+		err = ctx.Session.Sleep(ctx.Cancel, time.Duration(min(seconds*float64(time.Second), longest)))
+	}
+	return types.NewString(""), err
+}
+
+func specializeTypeOf(f *Function) error {
+	name := types.NewString(f.Args[0].SQLName)
+	if f.Args[0] == types.Unknown {
+		f.Args[0] = types.Text
+	}
+	f.Scalar = func(*Context, []types.Value) (types.Value, error) { return name, nil }
+	return nil
+}

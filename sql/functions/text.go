@@ -1,0 +1,114 @@
+package functions
+
+import (
+	"crypto/md5"
+	"encoding/hex"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+func init() {
+	text, integer := types.Text, types.Int4
+	one, two := takes(text), takes(text, text)
+	registerAs(pure("length", one, integer, measuring(utf8.RuneCountInString)), "char_length", "character_length")
+	registerAs(pure("strpos", two, integer, positionInText), "position")
+	registerAs(pure("starts_with", two, types.Bool, func(_ *Context, args []types.Value) (types.Value, error) {
+		return types.NewBool(strings.HasPrefix(args[0].Str(), args[1].Str())), nil
+	}), "^@")
+	register(
+		pure("octet_length", one, integer, measuring(func(s string) int { return len(s) })),
+		pure("ascii", one, integer, measuring(firstCodePoint)),
+		pure("chr", takes(integer), text, characterOfCode),
+		pure("lower", one, text, rewriting(lowerASCII)),
+		pure("upper", one, text, rewriting(func(s string) string { return strings.Map(upperLetter, s) })),
+		pure("initcap", one, text, rewriting(capitalizeWords)),
+		pure("reverse", one, text, rewriting(func(s string) string {
+			characters := []rune(s)
+			slices.Reverse(characters)
+			return string(characters)
+		})),
+		pure("md5", one, text, rewriting(func(s string) string {
+			sum := md5.Sum([]byte(s))
+			return hex.EncodeToString(sum[:])
+		})),
+	)
+}
+
+func measuring(measure func(string) int) Scalar {
+	return func(_ *Context, args []types.Value) (types.Value, error) {
+		return types.NewInt(int64(measure(args[0].Str()))), nil
+	}
+}
+
+func rewriting(rewrite func(string) string) Scalar {
+	return func(_ *Context, args []types.Value) (types.Value, error) {
+		return types.NewString(rewrite(args[0].Str())), nil
+	}
+}
+
+func characterCount(s string) int64 { return int64(utf8.RuneCountInString(s)) }
+
+func positionInText(_ *Context, args []types.Value) (types.Value, error) {
+	before, _, found := strings.Cut(args[0].Str(), args[1].Str())
+	if !found {
+		return types.NewInt(0), nil
+	}
+	return types.NewInt(characterCount(before) + 1), nil
+}
+
+func firstCodePoint(s string) int {
+	for _, r := range s {
+		return int(r)
+	}
+	return 0
+}
+
+func characterOfCode(_ *Context, args []types.Value) (types.Value, error) {
+	switch code := rune(args[0].Int()); {
+	case code < 0:
+		return types.Null, sqlerr.New(sqlerr.InvalidParameterValue, "character number must be positive")
+	case code == 0:
+		return types.Null, sqlerr.New(sqlerr.ProgramLimitExceeded, "null character not permitted")
+	case code > utf8.MaxRune:
+		return types.Null, sqlerr.New(sqlerr.ProgramLimitExceeded, "requested character too large for encoding: %d", code)
+	case !utf8.ValidRune(code):
+		return types.Null, sqlerr.New(sqlerr.ProgramLimitExceeded, "requested character not valid for encoding: %d", code)
+	default:
+		return types.NewString(string(code)), nil
+	}
+}
+
+// In the C locale only ASCII has letters and digits.
+
+func lowerLetter(r rune) rune {
+	if 'A' <= r && r <= 'Z' {
+		return r + ('a' - 'A')
+	}
+	return r
+}
+
+func upperLetter(r rune) rune {
+	if 'a' <= r && r <= 'z' {
+		return r - ('a' - 'A')
+	}
+	return r
+}
+
+func lowerASCII(s string) string { return strings.Map(lowerLetter, s) }
+
+func isLetterOrDigit(r rune) bool { return lowerLetter(r) != upperLetter(r) || '0' <= r && r <= '9' }
+
+func capitalizeWords(s string) string {
+	inWord := false
+	return strings.Map(func(r rune) rune {
+		if r = lowerLetter(r); !inWord {
+			r = upperLetter(r)
+		}
+		inWord = isLetterOrDigit(r)
+		return r
+	}, s)
+}

@@ -1,0 +1,90 @@
+package functions
+
+import (
+	"strings"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// The functions that return a part of a string.
+func init() {
+	text, integer := types.Text, types.Int4
+	registerAs(pure("substr", takes(text, integer), text, substringByPosition), "substring")
+	registerAs(pure("substr", takes(text, integer, integer), text, substringByPosition), "substring")
+	register(
+		pure("left", takes(text, integer), text, leftPart),
+		pure("right", takes(text, integer), text, rightPart),
+		pure("split_part", takes(text, text, integer), text, splitPart),
+	)
+	for name, trim := range map[string]func(s, characters string) string{
+		"btrim": strings.Trim, "ltrim": strings.TrimLeft, "rtrim": strings.TrimRight,
+	} {
+		register(
+			pure(name, takes(text), text, rewriting(func(s string) string { return trim(s, " ") })),
+			pure(name, takes(text, text), text, func(_ *Context, args []types.Value) (types.Value, error) {
+				return partOf(args[0], trim(args[0].Str(), args[1].Str())), nil
+			}),
+		)
+	}
+}
+
+// partOf copies a small part, which would otherwise keep all of whole in memory
+// while its Footprint told of the part alone.
+func partOf(whole types.Value, part string) types.Value {
+	const toleratedWaste = 64
+	if len(whole.Str()) > 2*len(part)+toleratedWaste {
+		part = strings.Clone(part)
+	}
+	return types.NewString(part)
+}
+
+func substringByPosition(_ *Context, args []types.Value) (types.Value, error) {
+	skipped := args[1].Int() - 1
+	_, part := types.SplitAtCharacter(args[0].Str(), skipped)
+	if len(args) == 3 {
+		if args[2].Int() < 0 {
+			return types.Null, sqlerr.New(sqlerr.SubstringError, "negative substring length not allowed")
+		}
+		part, _ = types.SplitAtCharacter(part, args[2].Int()+min(skipped, 0))
+	}
+	return partOf(args[0], part), nil
+}
+
+func leftPart(_ *Context, args []types.Value) (types.Value, error) {
+	s, n := args[0].Str(), args[1].Int()
+	if n < 0 {
+		n += characterCount(s)
+	}
+	part, _ := types.SplitAtCharacter(s, n)
+	return partOf(args[0], part), nil
+}
+
+func rightPart(_ *Context, args []types.Value) (types.Value, error) {
+	s, skipped := args[0].Str(), -args[1].Int()
+	if skipped <= 0 {
+		skipped += characterCount(s)
+	}
+	_, part := types.SplitAtCharacter(s, skipped)
+	return partOf(args[0], part), nil
+}
+
+func splitPart(_ *Context, args []types.Value) (types.Value, error) {
+	s, separator, position := args[0].Str(), args[1].Str(), args[2].Int()
+	switch {
+	case position == 0:
+		return types.Null, sqlerr.New(sqlerr.InvalidParameterValue, "field position must not be zero")
+	case separator == "" && (position == 1 || position == -1):
+		return args[0], nil
+	case separator == "":
+		return types.NewString(""), nil
+	case position < 0:
+		position += int64(strings.Count(s, separator)) + 2
+	}
+	for field := range strings.SplitSeq(s, separator) {
+		if position--; position == 0 {
+			return partOf(args[0], field), nil
+		}
+	}
+	return types.NewString(""), nil
+}
