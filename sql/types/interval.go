@@ -20,8 +20,8 @@ var Interval = define(Type{
 		return append(datetime.Interval(v.Interval()).Append(append(dst, '"')), '"')
 	},
 	DecodeBinary: func(data []byte) (Value, error) {
-		if len(data) != 16 {
-			return Null, errTimeBinarySize
+		if err := checkBinarySize(data, 16); err != nil {
+			return Null, err
 		}
 		return NewInterval(Duration{
 			Micros: int64(binary.BigEndian.Uint64(data)),

@@ -1,7 +1,6 @@
 package types
 
 import (
-	"encoding/binary"
 	"fmt"
 	"time"
 
@@ -20,12 +19,9 @@ var Date = define(Type{
 		return append(datetime.Date(v.n).Append(append(dst, '"')), '"')
 	},
 	DecodeBinary: func(data []byte) (Value, error) {
-		if len(data) != 4 {
-			return Null, errTimeBinarySize
-		}
-		return timeValue(datetime.Date(binary.BigEndian.Uint32(data)).Check())
+		return decodeTime(data, 4, datetime.Date.Check)
 	},
-	AppendBinary: func(dst []byte, v Value) []byte { return binary.BigEndian.AppendUint32(dst, uint32(v.n)) },
+	AppendBinary: func(dst []byte, v Value) []byte { return appendBigEndian(dst, v.n, 4) },
 })
 
 // Timestamp holds a datetime.Timestamp that is the reading of a wall clock.
@@ -37,8 +33,6 @@ var Timestamp = defineTimestamp(
 var TimestampTZ = defineTimestamp(
 	Type{OID: 1184, Name: "timestamptz", SQLName: "timestamp with time zone", Preferred: true},
 	datetime.ParseInstant, func(env *Env) *time.Location { return env.Zone })
-
-var errTimeBinarySize = sqlerr.New(sqlerr.InvalidBinaryRepresentation, "incorrect binary data format")
 
 // NewTime returns t, which is between 4713 BC and 294276 AD, as a timestamptz.
 func NewTime(t time.Time) Value { return NewInt(int64(datetime.FromTime(t))) }
@@ -64,13 +58,8 @@ func defineTimestamp(t Type, parse func(string, datetime.Setting) (datetime.Time
 	t.AppendJSON = func(env *Env, dst []byte, v Value) []byte {
 		return append(datetime.Timestamp(v.n).Append(append(dst, '"'), shownIn(env), datetime.JSON), '"')
 	}
-	t.DecodeBinary = func(data []byte) (Value, error) {
-		if len(data) != 8 {
-			return Null, errTimeBinarySize
-		}
-		return timeValue(datetime.Timestamp(binary.BigEndian.Uint64(data)).Check())
-	}
-	t.AppendBinary = func(dst []byte, v Value) []byte { return binary.BigEndian.AppendUint64(dst, uint64(v.n)) }
+	t.DecodeBinary = func(data []byte) (Value, error) { return decodeTime(data, 8, datetime.Timestamp.Check) }
+	t.AppendBinary = func(dst []byte, v Value) []byte { return appendBigEndian(dst, v.n, 8) }
 	t.Modifiers = timestampModifiers(t.SQLName[len("timestamp"):])
 	return define(t)
 }
@@ -109,4 +98,12 @@ func timeValue[T datetime.Date | datetime.Timestamp](t T, err error) (Value, err
 		return Null, err
 	}
 	return NewInt(int64(t)), nil
+}
+
+func decodeTime[T datetime.Date | datetime.Timestamp](data []byte, size int, check func(T) (T, error)) (Value, error) {
+	n, err := decodeBigEndian(data, size)
+	if err != nil {
+		return Null, err
+	}
+	return timeValue(check(T(n)))
 }

@@ -1,6 +1,7 @@
 package datetime
 
 import (
+	"cmp"
 	"strings"
 	"time"
 )
@@ -24,7 +25,7 @@ var offsetAbbreviations = map[int]string{
 	0:    "azost* egst* gmt uct ut utc wet z zulu",
 	60:   "bst* cet met mez wat wetdst*",
 	120:  "bdst* cest* cetdst* eet ist mest* mesz* metdst* sast",
-	180:  "eat eest* eetdst* fet idt* msk",
+	180:  "eat eest* eetdst* fet idt*",
 	210:  "irt",
 	240:  "msd* mut ret sct",
 	270:  "aft",
@@ -76,6 +77,7 @@ var zoneAbbreviations = map[string]string{
 	"Asia/Yerevan":                   "amst",
 	"Atlantic/Stanley":               "fkst fkt",
 	"Australia/Lord_Howe":            "lhdt",
+	"Europe/Moscow":                  "msk",
 	"Europe/Volgograd":               "volt",
 	"Indian/Chagos":                  "iot",
 	"Pacific/Easter":                 "easst east",
@@ -109,14 +111,21 @@ var abbreviations = func() map[string]abbreviation {
 	return byName
 }()
 
-func abbreviatedZone(name string, year int) (*time.Location, bool) {
-	found, ok := abbreviations[name]
-	if name == "msk" && year >= 2011 && year <= 2014 {
-		found.follows = "Europe/Moscow" // whose standard time was an hour later for a while
+// LookupZone finds the zone of an abbreviation, an IANA name or a POSIX offset,
+// in any letter case.
+func LookupZone(name string) (*time.Location, error) {
+	found := abbreviations[strings.ToLower(name)]
+	if found.fixed != nil {
+		return found.fixed, nil
 	}
-	if found.follows == "" {
-		return found.fixed, ok
+	return namedZone(cmp.Or(found.follows, name))
+}
+
+// LookupZoneIn is LookupZone for converting a time in a given year. It knows that
+// MSK never meant Moscow's summer time, though it was an hour later for a while.
+func LookupZoneIn(name string, year int) (*time.Location, error) {
+	if strings.EqualFold(name, "msk") && (year < 2011 || year > 2014) {
+		return time.FixedZone("", 3*60*60), nil
 	}
-	zone, err := namedZone(found.follows)
-	return zone, err == nil
+	return LookupZone(name)
 }

@@ -46,7 +46,12 @@ func (c *checked) interval(months, days, micros int64) (Interval, error) {
 
 func fitsInt64(f float64) bool { return f >= math.MinInt64 && f < math.MaxInt64 }
 
-func floorMod(n, unit int64) int64 { return (n%unit + unit) % unit }
+func floorMod(n, unit int64) int64 {
+	if n%unit < 0 {
+		return n%unit + unit
+	}
+	return n % unit
+}
 
 func floorDiv(n, unit int64) int64 {
 	if n%unit < 0 {

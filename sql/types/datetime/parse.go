@@ -215,12 +215,12 @@ func (p *momentParser) finish() (moment, error) {
 		}
 	}
 	switch {
-	case p.has(partConstant):
+	case p.seen&^partZone == partConstant|partDate:
 		return moment{isConstant: true, constant: p.constant}, nil
-	case !p.has(partDate), p.addDaylight && !p.statedOffset:
+	case !p.has(partDate), p.has(partConstant), p.addDaylight && !p.statedOffset:
 		return moment{}, errSyntax
 	case p.abbreviation != "":
-		if p.zone, err = LookupZone(p.abbreviation, p.year); err != nil {
+		if p.zone, err = LookupZoneIn(p.abbreviation, p.year); err != nil {
 			return moment{}, err
 		}
 	}

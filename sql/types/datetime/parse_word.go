@@ -60,7 +60,8 @@ func (p *momentParser) word(word string) error {
 	}
 	if constant, ok := constants[word]; ok {
 		p.constant = constant
-		return p.claim(partConstant | partDate)
+		p.seen |= partConstant
+		return p.setDate(unixEpochDay) // so that no other date may be stated
 	}
 	switch word {
 	case "at", "on":

@@ -75,15 +75,3 @@ func (c *checked) round(micros int64, precision int) int64 {
 	}
 	return c.add(micros, step/2) / step * step
 }
-
-// truncate drops what is less than a length other than the week.
-func (i Interval) truncate(to unit) Interval {
-	switch length := unitLengths[to]; {
-	case length.Months != 0:
-		return Interval{Months: i.Months - i.Months%length.Months}
-	case length.Days != 0:
-		return Interval{Months: i.Months, Days: i.Days}
-	default:
-		return Interval{Months: i.Months, Days: i.Days, Micros: i.Micros - i.Micros%length.Micros}
-	}
-}

@@ -1,6 +1,11 @@
 package datetime
 
-import "strings"
+import (
+	"strings"
+	"time"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
+)
 
 // unit is a length of time, or another field that can be extracted.
 type unit uint8
@@ -78,3 +83,21 @@ var unitLengths = [...]Interval{
 }
 
 func (u unit) isLength() bool { return u >= unitMicrosecond && u <= unitMillennium }
+
+func (u unit) isZone() bool { return u >= unitZone && u <= unitZoneMinute }
+
+// unitError refuses a unit's name, as unknown or as meaningless for a type.
+func unitError(name string, known bool, typeName string) *sqlerr.Error {
+	if known {
+		return sqlerr.New(sqlerr.FeatureNotSupported, `unit "%s" not supported for type %s`, strings.ToLower(name), typeName)
+	}
+	return sqlerr.New(sqlerr.InvalidParameterValue, `unit "%s" not recognized for type %s`, strings.ToLower(name), typeName)
+}
+
+// timestampTypeName is for functions that take a nil zone to mean a reading.
+func timestampTypeName(zone *time.Location) string {
+	if zone == nil {
+		return "timestamp without time zone"
+	}
+	return "timestamp with time zone"
+}

@@ -71,15 +71,6 @@ func sessionZone(setting string) (*time.Location, error) {
 	return namedZone(setting)
 }
 
-// LookupZone finds the zone of an abbreviation, an IANA name or a POSIX offset,
-// in any letter case. An abbreviation has the meaning it had in that year.
-func LookupZone(name string, year int) (*time.Location, error) {
-	if zone, ok := abbreviatedZone(strings.ToLower(name), year); ok {
-		return zone, nil
-	}
-	return namedZone(name)
-}
-
 // OffsetZone returns the zone that is always this far east of Greenwich.
 func OffsetZone(offset Interval) (*time.Location, error) {
 	if offset.Months != 0 || offset.Days != 0 {

@@ -1,0 +1,40 @@
+package functions
+
+import (
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/sql/types/datetime"
+)
+
+func init() {
+	register(
+		Function{Name: "now", Result: types.TimestampTZ, Volatility: Stable, Scalar: transactionTimestamp},
+		Function{Name: "transaction_timestamp", Result: types.TimestampTZ, Volatility: Stable, Scalar: transactionTimestamp},
+		Function{Name: "statement_timestamp", Result: types.TimestampTZ, Volatility: Stable, Scalar: statementTimestamp},
+		Function{Name: "clock_timestamp", Result: types.TimestampTZ, Volatility: Volatile, Scalar: clockTimestamp},
+		Function{Name: "localtimestamp", Result: types.Timestamp, Volatility: Stable, Scalar: localTimestamp},
+		Function{Name: "current_date", Result: types.Date, Volatility: Stable, Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
+			return timeResult(currentDate(ctx))
+		}},
+	)
+}
+
+func transactionTimestamp(ctx *Context, _ []types.Value) (types.Value, error) {
+	return types.NewTime(ctx.Now()), nil
+}
+
+func statementTimestamp(ctx *Context, _ []types.Value) (types.Value, error) {
+	ctx.ClockRead = true
+	return types.NewTime(ctx.StatementTime), nil
+}
+
+func clockTimestamp(ctx *Context, _ []types.Value) (types.Value, error) {
+	return types.NewTime(ctx.Session.WallClock()), nil
+}
+
+func localTimestamp(ctx *Context, _ []types.Value) (types.Value, error) {
+	return timeResult(datetime.FromTime(ctx.Now()).Local(ctx.Zone))
+}
+
+func currentDate(ctx *Context) (datetime.Date, error) {
+	return datetime.FromTime(ctx.Now()).LocalDate(ctx.Zone)
+}
