@@ -1,0 +1,204 @@
+// Package schema defines tables, indexes and the other named objects, and the
+// immutable Catalog that holds them. Objects are stored as JSON, so their field
+// tags are part of the data format. An object in a Catalog is never modified:
+// DDL puts a changed copy in a new Catalog.
+package schema
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// ID identifies an object or a range of keys. IDs are unique across databases
+// and never reused.
+type ID uint32
+
+// The fixed IDs.
+const (
+	// Shared stands in for the database of built-in objects, which all see.
+	Shared ID = iota
+	// DefaultDatabase is the database named postgres.
+	DefaultDatabase
+	// CatalogID is notified of every commit that changes the catalog.
+	CatalogID
+	// ObjectCounter numbers objects.
+	ObjectCounter
+
+	// SubscriptionIDs and TaskIDs each start a block of 100 for their package.
+	SubscriptionIDs ID = 100
+	TaskIDs         ID = 200
+
+	// FirstUserID follows all built-in objects.
+	FirstUserID ID = 16384
+)
+
+// The schemas that every database has.
+const (
+	Public    = "public"
+	Eddy      = "eddy"
+	PGCatalog = "pg_catalog"
+	// Internal holds the tables behind Eddy's views. Only those views see it.
+	Internal = "eddy_internal"
+)
+
+// Name is an object's full name.
+type Name struct {
+	Database ID     `json:"database"`
+	Schema   string `json:"schema"`
+	Name     string `json:"name"`
+}
+
+// Sibling returns another name in the same schema.
+func (n Name) Sibling(name string) Name {
+	n.Name = name
+	return n
+}
+
+// Header is what all objects have.
+type Header struct {
+	ID ID `json:"id"`
+	Name
+}
+
+// Head returns the object's ID and name.
+func (h Header) Head() Header { return h }
+
+// Object is a Table, Sequence, View or Watch.
+type Object interface {
+	Head() Header
+	// Storage lists the IDs whose keys belong to the object and go with it.
+	Storage() []ID
+}
+
+// Table is a table with its indexes.
+type Table struct {
+	Header
+	// Columns are in order of ID.
+	Columns []Column `json:"columns"`
+	// Indexes starts with the primary index, which holds the rows.
+	Indexes    []Index  `json:"indexes"`
+	LastColumn ColumnID `json:"last_column"`
+}
+
+// ColumnID identifies a column within its table, and is never reused there.
+type ColumnID uint16
+
+// Column is a column of a table.
+type Column struct {
+	ID       ColumnID       `json:"id"`
+	Name     string         `json:"name"`
+	Type     types.Ref      `json:"type"`
+	Modifier types.Modifier `json:"modifier"`
+	NotNull  bool           `json:"not_null,omitempty"`
+	// Default is an expression in SQL.
+	Default string `json:"default,omitempty"`
+	// Missing is the stored form of the value in rows older than the column.
+	Missing []byte `json:"missing,omitempty"`
+	// Sequence is the sequence that a serial column owns.
+	Sequence ID `json:"sequence,omitempty"`
+}
+
+// Index orders a table's rows. A primary index without columns is keyed by a
+// hidden row number and has no name. An index gets a new ID when it is rebuilt.
+type Index struct {
+	ID      ID            `json:"id"`
+	Name    string        `json:"name,omitempty"`
+	Columns []IndexColumn `json:"columns,omitempty"`
+	Unique  bool          `json:"unique,omitempty"`
+	// Constraint marks an index made for PRIMARY KEY or UNIQUE.
+	Constraint bool `json:"constraint,omitempty"`
+}
+
+// IndexColumn is one part of an index's key.
+type IndexColumn struct {
+	ID         ColumnID `json:"id"`
+	Descending bool     `json:"descending,omitempty"`
+}
+
+// Sequence counts from 1 to Max.
+type Sequence struct {
+	Header
+	// Counter holds the value. A restart takes a new one, so it can be rolled back.
+	Counter ID    `json:"counter"`
+	Max     int64 `json:"max"`
+}
+
+// View is a built-in relation. It is defined by Query or, if that is empty, has
+// Columns and gets its rows from the running server.
+type View struct {
+	Header
+	Query   string
+	Columns []Column
+}
+
+// Watch asks the commit pipeline to record the last commit that changes any of
+// Tables, atomically with that commit. It has no name.
+type Watch struct {
+	Header
+	Tables []TableRef `json:"tables"`
+}
+
+// TableRef refers to a table from outside the catalog's dependencies. It means
+// the table of that name or, if there is none, the table that once had it.
+type TableRef = Header
+
+// Storage implements Object. The table's own ID counts its hidden row numbers.
+func (t *Table) Storage() []ID {
+	ids := []ID{t.ID}
+	for _, index := range t.Indexes {
+		ids = append(ids, index.ID)
+	}
+	return ids
+}
+
+// Storage implements Object.
+func (s *Sequence) Storage() []ID { return []ID{s.Counter} }
+
+// Storage implements Object.
+func (*View) Storage() []ID { return nil }
+
+// Storage implements Object.
+func (w *Watch) Storage() []ID { return []ID{w.ID} }
+
+// Primary returns the index that holds the rows.
+func (t *Table) Primary() *Index { return &t.Indexes[0] }
+
+// Ordinal returns the position of a column, or -1.
+func (t *Table) Ordinal(id ColumnID) int {
+	i, found := slices.BinarySearchFunc(t.Columns, id, func(c Column, id ColumnID) int { return cmp.Compare(c.ID, id) })
+	if !found {
+		return -1
+	}
+	return i
+}
+
+// OrdinalOf returns the position of the column with a name, or -1.
+func (t *Table) OrdinalOf(name string) int {
+	return slices.IndexFunc(t.Columns, func(c Column) bool { return c.Name == name })
+}
+
+// IndexNamed returns the position of an index, or -1.
+func (t *Table) IndexNamed(name string) int {
+	return slices.IndexFunc(t.Indexes, func(i Index) bool { return i.Name == name })
+}
+
+// AddColumn appends a column and gives it an ID.
+func (t *Table) AddColumn(c Column) {
+	t.LastColumn++
+	c.ID = t.LastColumn
+	t.Columns = append(t.Columns, c)
+}
+
+// Clone returns a copy whose columns and indexes may be changed.
+func (t *Table) Clone() *Table {
+	clone := *t
+	clone.Columns, clone.Indexes = slices.Clone(t.Columns), slices.Clone(t.Indexes)
+	return &clone
+}
+
+// Covers reports whether a column is part of the index's key.
+func (i *Index) Covers(id ColumnID) bool {
+	return slices.ContainsFunc(i.Columns, func(c IndexColumn) bool { return c.ID == id })
+}

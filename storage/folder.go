@@ -1,0 +1,144 @@
+package storage
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cockroachdb/pebble"
+	"github.com/cockroachdb/pebble/bloom"
+	"github.com/cockroachdb/pebble/vfs"
+)
+
+// FormatVersion is the newest data format that this build reads and the one it writes.
+const FormatVersion = 1
+
+// A data folder holds these. The format is a file of its own, so that it can be
+// read without opening a store that may be too new to open.
+const (
+	lockFile   = "eddy.lock"
+	formatFile = "FORMAT"
+	storeDir   = "store"
+)
+
+const (
+	blockCacheSize = 256 << 20
+	memTableSize   = 32 << 20
+)
+
+// folder is an open data folder.
+type folder struct {
+	db   *pebble.DB
+	lock io.Closer
+}
+
+func openFolder(options Options) (*folder, error) {
+	disk, dir := options.FS, options.Dir
+	if err := disk.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("cannot create the data folder: %w", err)
+	}
+	lock, err := disk.Lock(disk.PathJoin(dir, lockFile))
+	if _, cannotOpen := errors.AsType[*fs.PathError](err); cannotOpen {
+		return nil, fmt.Errorf("cannot write to the data folder: %w", err)
+	} else if err != nil {
+		return nil, fmt.Errorf("data folder %q is in use by another server", dir)
+	}
+	f := &folder{lock: lock}
+	if err = checkFormat(disk, dir); err == nil {
+		f.db, err = openPebble(options)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("data folder %q: %w", dir, err), lock.Close())
+	}
+	if err := errors.Join(syncDir(disk, dir), syncDir(disk, disk.PathDir(dir))); err != nil {
+		return nil, errors.Join(err, f.close())
+	}
+	return f, nil
+}
+
+func (f *folder) close() error { return errors.Join(f.db.Close(), f.lock.Close()) }
+
+// checkFormat refuses a format that this build cannot read, and marks a new folder.
+func checkFormat(disk vfs.FS, dir string) error {
+	names, err := disk.List(dir)
+	if err != nil {
+		return err
+	}
+	if !slices.Contains(names, formatFile) {
+		if slices.Contains(names, storeDir) {
+			return fmt.Errorf("it has a %s folder but no %s file", storeDir, formatFile)
+		}
+		return writeFormat(disk, dir)
+	}
+	file, err := disk.Open(disk.PathJoin(dir, formatFile))
+	if err != nil {
+		return err
+	}
+	text, err := io.ReadAll(file)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	version, err := strconv.Atoi(strings.TrimSpace(string(text)))
+	switch {
+	case err != nil || version < 1:
+		return fmt.Errorf("its %s file does not hold a version number", formatFile)
+	case version > FormatVersion:
+		return fmt.Errorf("it has format %d, and this release reads formats up to %d: use a newer release", version, FormatVersion)
+	}
+	return nil
+}
+
+func writeFormat(disk vfs.FS, dir string) error {
+	path := disk.PathJoin(dir, formatFile)
+	file, err := disk.Create(path + ".new")
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(file, FormatVersion)
+	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return errors.Join(disk.Rename(path+".new", path), syncDir(disk, dir))
+}
+
+func syncDir(disk vfs.FS, dir string) error {
+	file, err := disk.OpenDir(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
+}
+
+func openPebble(options Options) (*pebble.DB, error) {
+	cache := pebble.NewCache(blockCacheSize)
+	defer cache.Unref()
+	comparer := *pebble.DefaultComparer
+	comparer.Split = func(key []byte) int { return len(key) } // lets point reads use Bloom filters
+	return pebble.Open(options.FS.PathJoin(options.Dir, storeDir), &pebble.Options{
+		FS:                    options.FS,
+		Logger:                pebbleLogger{options.Logger},
+		FormatMajorVersion:    pebble.FormatVirtualSSTables,
+		Comparer:              &comparer,
+		Cache:                 cache,
+		MemTableSize:          memTableSize,
+		L0StopWritesThreshold: 100,
+		Levels:                []pebble.LevelOptions{{FilterPolicy: bloom.FilterPolicy(10)}},
+	})
+}
+
+type pebbleLogger struct{ *slog.Logger }
+
+func (l pebbleLogger) Infof(format string, args ...any) { l.Debug(fmt.Sprintf(format, args...)) }
+
+// Fatalf reports that a write failed and its outcome is unknown. Stopping is the
+// only way never to acknowledge it; the next start recovers from the log.
+func (l pebbleLogger) Fatalf(format string, args ...any) {
+	message := fmt.Sprintf(format, args...)
+	l.Error("storage failed", "cause", message)
+	panic("storage failed: " + message)
+}

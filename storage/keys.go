@@ -1,0 +1,88 @@
+package storage
+
+import (
+	"bytes"
+	"encoding/binary"
+
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// The key space. Numbers are big-endian.
+//
+//	m                               the last commit's number and time
+//	c object                        an object's definition
+//	d database counter              the highest value that may have been used
+//	d database watch                the last commit that the watch saw
+//	d database index columns        a row, or a unique index's entry
+//	d database index columns row    any other entry
+//
+// The value of an entry is its row's key, without the prefix.
+const (
+	metaTag    = 'm'
+	catalogTag = 'c'
+	dataTag    = 'd'
+
+	// PrefixLength is the length of a data key's tag, database and ID.
+	PrefixLength = 9
+)
+
+var metaKey = []byte{metaTag}
+
+func catalogKey(id schema.ID) []byte {
+	return binary.BigEndian.AppendUint32([]byte{catalogTag}, uint32(id))
+}
+
+// AppendPrefix appends the start of all keys that belong to id.
+func AppendPrefix(dst []byte, database, id schema.ID) []byte {
+	dst = binary.BigEndian.AppendUint32(append(dst, dataTag), uint32(database))
+	return binary.BigEndian.AppendUint32(dst, uint32(id))
+}
+
+// AppendKeyColumn appends one column of an index's key.
+func AppendKeyColumn(dst []byte, column schema.IndexColumn, v types.Value) []byte {
+	start := len(dst)
+	dst = types.AppendKey(dst, v)
+	if column.Descending {
+		types.InvertKey(dst[start:])
+	}
+	return dst
+}
+
+// IndexKey returns the prefix and columns of row's key in index. If unique is
+// false, other rows may share them, and the row's own key must follow.
+func IndexKey(table *schema.Table, index *schema.Index, row []types.Value) (key []byte, unique bool) {
+	key = AppendPrefix(make([]byte, 0, 32), table.Database, index.ID)
+	unique = index.Unique
+	for _, column := range index.Columns {
+		v := row[table.Ordinal(column.ID)]
+		key, unique = AppendKeyColumn(key, column, v), unique && !v.IsNull()
+	}
+	return key, unique
+}
+
+// Span is the keys from Start up to but not including End.
+type Span struct{ Start, End []byte }
+
+// PrefixSpan returns the keys that start with prefix.
+func PrefixSpan(prefix []byte) Span { return Span{prefix, PrefixEnd(prefix)} }
+
+// PrefixEnd returns the first key after all that start with prefix.
+func PrefixEnd(prefix []byte) []byte {
+	end := bytes.Clone(prefix)
+	for end[len(end)-1] == 0xff { // stops at the tag, if not before
+		end = end[:len(end)-1]
+	}
+	end[len(end)-1]++
+	return end
+}
+
+// Contains reports whether key is in the span.
+func (s Span) Contains(key []byte) bool {
+	return bytes.Compare(s.Start, key) <= 0 && bytes.Compare(key, s.End) < 0
+}
+
+// Overlaps reports whether the spans share a key.
+func (s Span) Overlaps(other Span) bool {
+	return bytes.Compare(s.Start, other.End) < 0 && bytes.Compare(other.Start, s.End) < 0
+}

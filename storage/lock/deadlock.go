@@ -1,0 +1,56 @@
+package lock
+
+import "slices"
+
+// untangle reports whether owner can wait without a deadlock. A cycle in which
+// someone waits only for its turn in a queue is broken by letting it overtake.
+func untangle(owner *Owner) bool {
+	for {
+		s := search{goal: owner, visited: map[*Owner]bool{}}
+		if !s.leadsBack(owner) {
+			return true
+		}
+		if s.queued == nil {
+			return false
+		}
+		s.queued.overtakes = true
+		s.queued.resource.wake()
+	}
+}
+
+// search walks the graph of who waits for whom.
+type search struct {
+	goal    *Owner
+	visited map[*Owner]bool
+	queued  *waiter // on the cycle found, and behind a waiter rather than a holder
+}
+
+func (s *search) leadsBack(from *Owner) bool {
+	w := from.waiting
+	if w == nil || s.visited[from] {
+		return false
+	}
+	s.visited[from] = true
+	for _, h := range w.resource.holders {
+		if h.blocks(from, w.mode) && (h.owner == s.goal || s.leadsBack(h.owner)) {
+			return true
+		}
+	}
+	if w.overtakes {
+		return false
+	}
+	queue := w.resource.queue
+	for _, earlier := range slices.Backward(queue[:slices.Index(queue, w)]) {
+		if earlier.mode&w.mode.conflicts() == 0 {
+			continue
+		}
+		if earlier.owner == s.goal || s.leadsBack(earlier.owner) {
+			s.queued = w
+			return true
+		}
+		if earlier.mode == w.mode && !earlier.overtakes {
+			break // it waits for all the others that w does
+		}
+	}
+	return false
+}

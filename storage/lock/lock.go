@@ -1,0 +1,239 @@
+// Package lock grants locks on named resources in order of arrival, with
+// PostgreSQL's modes, and detects a deadlock at the moment it would form.
+package lock
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
+)
+
+// Mode is a lock's strength. Modes are bits, so a Mode is also a set of them.
+type Mode uint8
+
+// The modes. Rows, unique keys and names are locked in Exclusive.
+const (
+	AccessShare       Mode = 1 << iota // reading a table
+	RowExclusive                       // writing its rows
+	ShareRowExclusive                  // building an index
+	Exclusive                          // changing its definition
+)
+
+func (m Mode) conflicts() Mode {
+	switch m {
+	case AccessShare:
+		return Exclusive
+	case RowExclusive:
+		return ShareRowExclusive | Exclusive
+	case ShareRowExclusive:
+		return RowExclusive | ShareRowExclusive | Exclusive
+	default:
+		return ^Mode(0)
+	}
+}
+
+// Manager holds all locks. The zero Manager is ready for use.
+type Manager struct {
+	mu        sync.Mutex
+	resources map[string]*resource
+	peak      int // of len(resources)
+}
+
+// Owner is a transaction, as locks know it. One goroutine uses it at a time.
+type Owner struct {
+	// Timeout, if not zero, bounds each wait.
+	Timeout time.Duration
+
+	held    []grant // in order of acquisition
+	waiting *waiter
+}
+
+type resource struct {
+	name    string
+	holders []holder
+	queue   []*waiter
+}
+
+type holder struct {
+	owner *Owner
+	modes Mode
+}
+
+type grant struct {
+	resource *resource
+	mode     Mode
+}
+
+type waiter struct {
+	grant
+	owner *Owner
+	// overtakes lets the waiter pass the queue, where waiting its turn would deadlock.
+	overtakes bool
+	granted   chan struct{}
+}
+
+var (
+	errDeadlock = sqlerr.New(sqlerr.DeadlockDetected, "deadlock detected")
+	errTimeout  = sqlerr.New(sqlerr.LockNotAvailable, "canceling statement due to lock timeout")
+)
+
+// Acquire waits until owner holds the named resource in mode.
+func (m *Manager) Acquire(ctx context.Context, owner *Owner, name []byte, mode Mode) error {
+	m.mu.Lock()
+	r := m.resource(name)
+	held := r.modesOf(owner)
+	if held&mode != 0 {
+		m.mu.Unlock()
+		return nil
+	}
+	if len(r.queue) == 0 && !r.heldAgainst(owner, mode) {
+		r.give(owner, mode)
+		m.mu.Unlock()
+		return nil
+	}
+	w := &waiter{grant: grant{r, mode}, owner: owner, overtakes: held != 0, granted: make(chan struct{})}
+	r.queue, owner.waiting = append(r.queue, w), w
+	r.wake()
+	deadlocked := !untangle(owner)
+	if deadlocked {
+		m.withdraw(w)
+	}
+	m.mu.Unlock()
+	if deadlocked {
+		return errDeadlock
+	}
+	return m.wait(ctx, w)
+}
+
+func (m *Manager) wait(ctx context.Context, w *waiter) error {
+	if w.owner.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, w.owner.Timeout, errTimeout)
+		defer cancel()
+	}
+	select {
+	case <-w.granted:
+		return nil
+	case <-ctx.Done():
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		if w.owner.waiting == w {
+			m.withdraw(w)
+		}
+		return context.Cause(ctx)
+	}
+}
+
+// Held returns the number of locks held, as a mark for ReleaseTo.
+func (o *Owner) Held() int { return len(o.held) }
+
+// Holds reports whether owner holds the named resource in mode.
+func (m *Manager) Holds(owner *Owner, name []byte, mode Mode) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	r := m.resources[string(name)]
+	return r != nil && r.modesOf(owner)&mode != 0
+}
+
+// ReleaseTo releases all but the first keep of owner's locks.
+func (m *Manager) ReleaseTo(owner *Owner, keep int) {
+	const batch = 4096 // so that a huge transaction does not stall all others
+	for len(owner.held) > keep {
+		from := max(keep, len(owner.held)-batch)
+		m.mu.Lock()
+		for _, g := range owner.held[from:] {
+			g.resource.take(owner, g.mode)
+			m.settle(g.resource)
+		}
+		m.mu.Unlock()
+		owner.held = slices.Delete(owner.held, from, len(owner.held))
+	}
+}
+
+func (m *Manager) resource(name []byte) *resource {
+	r := m.resources[string(name)]
+	if r == nil {
+		if m.resources == nil {
+			m.resources = map[string]*resource{}
+		}
+		r = &resource{name: string(name)}
+		m.resources[r.name] = r
+		m.peak = max(m.peak, len(m.resources))
+	}
+	return r
+}
+
+func (m *Manager) withdraw(w *waiter) {
+	w.resource.queue = slices.DeleteFunc(w.resource.queue, func(other *waiter) bool { return other == w })
+	w.owner.waiting = nil
+	m.settle(w.resource)
+}
+
+// settle follows any change that may unblock a waiter or leave r unused.
+func (m *Manager) settle(r *resource) {
+	r.wake()
+	if len(r.holders) > 0 {
+		return
+	}
+	delete(m.resources, r.name)
+	if m.peak > 1<<16 && len(m.resources) < m.peak/64 { // a map never shrinks by itself
+		smaller := make(map[string]*resource, len(m.resources))
+		for _, r := range m.resources {
+			smaller[r.name] = r
+		}
+		m.resources, m.peak = smaller, len(smaller)
+	}
+}
+
+// wake grants each waiter that conflicts with no holder and no earlier waiter.
+func (r *resource) wake() {
+	var ahead Mode
+	r.queue = slices.DeleteFunc(r.queue, func(w *waiter) bool {
+		if !w.overtakes && ahead&w.mode.conflicts() != 0 || r.heldAgainst(w.owner, w.mode) {
+			ahead |= w.mode
+			return false
+		}
+		r.give(w.owner, w.mode)
+		w.owner.waiting = nil
+		close(w.granted)
+		return true
+	})
+}
+
+func (r *resource) indexOf(owner *Owner) int {
+	return slices.IndexFunc(r.holders, func(h holder) bool { return h.owner == owner })
+}
+
+func (r *resource) modesOf(owner *Owner) Mode {
+	if i := r.indexOf(owner); i >= 0 {
+		return r.holders[i].modes
+	}
+	return 0
+}
+
+func (r *resource) heldAgainst(owner *Owner, mode Mode) bool {
+	return slices.ContainsFunc(r.holders, func(h holder) bool { return h.blocks(owner, mode) })
+}
+
+func (h holder) blocks(owner *Owner, mode Mode) bool {
+	return h.owner != owner && h.modes&mode.conflicts() != 0
+}
+
+func (r *resource) give(owner *Owner, mode Mode) {
+	owner.held = append(owner.held, grant{r, mode})
+	if i := r.indexOf(owner); i >= 0 {
+		r.holders[i].modes |= mode
+	} else {
+		r.holders = append(r.holders, holder{owner, mode})
+	}
+}
+
+func (r *resource) take(owner *Owner, mode Mode) {
+	i := r.indexOf(owner)
+	if r.holders[i].modes &^= mode; r.holders[i].modes == 0 {
+		r.holders = slices.Delete(r.holders, i, i+1)
+	}
+}

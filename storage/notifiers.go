@@ -1,0 +1,119 @@
+package storage
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/eddydb/eddy/sql/schema"
+)
+
+// maxUndelivered bounds the published commits that listeners have yet to see.
+const maxUndelivered = 4096
+
+// Listener hears of commits.
+type Listener interface {
+	// Notify is called once for each commit that touches anything the listener
+	// watches, in order. It holds up all other listeners, so it must not wait for
+	// a client or a commit. The commit's snapshot is only lent.
+	Notify(*Commit)
+}
+
+// Notifiers tells each table's listeners of its commits, off the writers' path.
+// Besides tables, one can watch schema.CatalogID, the ID of a schema.Watch, and
+// any ID given to Store.Touch.
+type Notifiers struct {
+	queue chan *Commit
+	wake  chan struct{}
+	done  chan struct{}
+
+	delivering sync.Mutex
+	position   *Snapshot // of the last commit delivered
+
+	mu     sync.Mutex
+	tables map[schema.ID]map[Listener]struct{}
+}
+
+func startNotifiers(at *Snapshot) *Notifiers {
+	n := &Notifiers{
+		queue:    make(chan *Commit, maxUndelivered),
+		wake:     make(chan struct{}, 1),
+		done:     make(chan struct{}),
+		position: at.Retain(),
+		tables:   map[schema.ID]map[Listener]struct{}{},
+	}
+	go func() {
+		defer close(n.done)
+		for range n.wake {
+			n.CatchUp(func(*Snapshot) {})
+		}
+	}()
+	return n
+}
+
+func (n *Notifiers) stop() {
+	close(n.wake)
+	<-n.done
+	n.position.Release()
+}
+
+// Watch adds a listener to a table. Called from Notify or CatchUp, it takes
+// effect exactly at the next commit.
+func (n *Notifiers) Watch(table schema.ID, listener Listener) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.tables[table] == nil {
+		n.tables[table] = map[Listener]struct{}{}
+	}
+	n.tables[table][listener] = struct{}{}
+}
+
+// Unwatch removes a listener from a table.
+func (n *Notifiers) Unwatch(table schema.ID, listener Listener) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if delete(n.tables[table], listener); len(n.tables[table]) == 0 {
+		delete(n.tables, table)
+	}
+}
+
+// CatchUp delivers every commit acknowledged so far, and then calls do between
+// two commits, lending it the snapshot of the earlier. The limits of Notify
+// apply to do.
+func (n *Notifiers) CatchUp(do func(at *Snapshot)) {
+	n.delivering.Lock()
+	defer n.delivering.Unlock()
+	for range len(n.queue) {
+		commit := <-n.queue
+		for _, listener := range n.listenersOf(commit) {
+			listener.Notify(commit)
+		}
+		n.position.Release()
+		n.position = commit.Snapshot
+	}
+	do(n.position)
+}
+
+func (n *Notifiers) enqueue(commit *Commit) {
+	commit.Retain()
+	n.queue <- commit
+	select {
+	case n.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (n *Notifiers) listenersOf(commit *Commit) []Listener {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	var listeners []Listener
+	for _, ids := range [...][]schema.ID{commit.Tables, commit.notify} {
+		for _, id := range ids {
+			for listener := range n.tables[id] {
+				if !slices.Contains(listeners, listener) {
+					listeners = append(listeners, listener)
+				}
+			}
+		}
+	}
+	return listeners
+}

@@ -1,0 +1,192 @@
+package storage
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/cockroachdb/pebble"
+
+	"github.com/eddydb/eddy/sql/schema"
+)
+
+// maxGroupSize bounds the commits that share one sync.
+const maxGroupSize = 1024
+
+// Commit is a published commit. Its Snapshot is the state just after it.
+type Commit struct {
+	*Snapshot
+	*WriteSet
+
+	notify  []schema.ID     // beyond Tables
+	watches []*schema.Watch // that record this commit
+}
+
+// proposal is a write set waiting for its number.
+type proposal struct {
+	writes *WriteSet
+	notify []schema.ID
+	// unwatched is a watch that must not see this commit.
+	unwatched schema.ID
+	// reads must not have changed after the commit readAt.
+	reads  []Span
+	readAt int64
+
+	outcome chan error
+}
+
+// pipeline is the queue of the one goroutine that writes to Pebble.
+type pipeline struct {
+	proposals chan *proposal
+	stopped   chan struct{}
+}
+
+// submit returns once p is durable and published, or refused. It cannot be
+// cancelled, so a caller always knows the outcome.
+func (q pipeline) submit(p *proposal) error {
+	p.outcome = make(chan error, 1)
+	q.proposals <- p
+	return <-p.outcome
+}
+
+func (q pipeline) stop() {
+	close(q.proposals)
+	<-q.stopped
+}
+
+func (s *Store) startPipeline() {
+	s.pipeline = pipeline{proposals: make(chan *proposal, maxGroupSize), stopped: make(chan struct{})}
+	go func() {
+		defer close(s.pipeline.stopped)
+		for first := range s.pipeline.proposals {
+			group := []*proposal{first}
+			for range len(s.pipeline.proposals) {
+				group = append(group, <-s.pipeline.proposals)
+			}
+			s.commitGroup(group)
+		}
+	}()
+}
+
+func (s *Store) commitGroup(group []*proposal) {
+	commits, accepted := make([]*Commit, 0, len(group)), group[:0]
+	last := s.latest // only this goroutine sets it
+	for _, p := range group {
+		commit, err := s.number(p, last)
+		if err != nil {
+			p.outcome <- err
+			continue
+		}
+		commits, accepted, last = append(commits, commit), append(accepted, p), commit.Snapshot
+	}
+	for i, commit := range commits {
+		// The log is sequential, so syncing the last commit syncs them all.
+		if err := s.apply(commit, i == len(commits)-1); err != nil {
+			panic(fmt.Sprintf("storage failed: commit %d: %v", commit.Seq, err))
+		}
+	}
+	for i, commit := range commits {
+		s.publish(commit)
+		accepted[i].outcome <- nil
+	}
+}
+
+// number decides whether p commits, and everything about it that depends on the
+// commits before it.
+func (s *Store) number(p *proposal, last *Snapshot) (*Commit, error) {
+	catalog, err := catalogAfter(last.Catalog, p.writes)
+	if err != nil {
+		return nil, err
+	}
+	commit := &Commit{
+		Snapshot: &Snapshot{Seq: last.Seq + 1, Time: s.clock.Now().Truncate(time.Microsecond), Catalog: catalog},
+		WriteSet: p.writes,
+		notify:   p.notify,
+	}
+	if commit.Time.Before(last.Time) {
+		commit.Time = last.Time
+	}
+	if err := s.admit(p, commit.Seq); err != nil {
+		return nil, err
+	}
+	if catalog != last.Catalog {
+		commit.notify = append(commit.notify, schema.CatalogID)
+	}
+	for _, table := range commit.Tables {
+		for _, watch := range catalog.WatchesOf(table) {
+			if watch.ID != p.unwatched && !slices.Contains(commit.watches, watch) {
+				commit.watches, commit.notify = append(commit.watches, watch), append(commit.notify, watch.ID)
+			}
+		}
+	}
+	return commit, nil
+}
+
+// apply writes a commit as one atomic batch and takes its snapshot.
+func (s *Store) apply(commit *Commit, sync bool) error {
+	batch := s.folder.db.NewBatch()
+	// Only an indexed batch can fail to record an operation.
+	for _, span := range commit.Dropped {
+		_ = batch.DeleteRange(span.Start, span.End, nil)
+	}
+	for _, w := range commit.Writes {
+		if w.Value == nil {
+			_ = batch.Delete(w.Key, nil)
+		} else {
+			_ = batch.Set(w.Key, w.Value, nil)
+		}
+	}
+	for _, watch := range commit.watches {
+		_ = batch.Set(AppendPrefix(nil, watch.Database, watch.ID), encodeInt(commit.Seq), nil)
+	}
+	_ = batch.Set(metaKey, append(encodeInt(commit.Seq), encodeInt(commit.Time.UnixMicro())...), nil)
+	if err := batch.Commit(&pebble.WriteOptions{Sync: sync}); err != nil {
+		return err
+	}
+	commit.data = s.folder.db.NewSnapshot()
+	return batch.Close()
+}
+
+func (s *Store) publish(commit *Commit) {
+	s.mu.Lock()
+	previous := s.latest
+	s.latest = commit.Retain()
+	for _, table := range commit.Tables {
+		activity := s.activity[table]
+		activity.Changed = commit.Seq
+		if slices.Contains(commit.Rekeyed, table) {
+			activity.Rekeyed = commit.Seq
+		}
+		s.activity[table] = activity
+		if len(commit.Dropped) > 0 && commit.Catalog.Object(table) == nil {
+			delete(s.activity, table)
+		}
+	}
+	s.history.trim(commit.Seq)
+	s.mu.Unlock()
+	previous.Release()
+	s.counters.forget(commit.Dropped)
+	s.Notifiers.enqueue(commit)
+}
+
+// LastSeen returns the last commit in view that changed one of a watch's tables,
+// or 0.
+func LastSeen(view *View, watch *schema.Watch) (int64, error) {
+	value, err := view.Get(AppendPrefix(nil, watch.Database, watch.ID))
+	return decodeInt(value), err
+}
+
+func encodeInt(n int64) []byte { return binary.BigEndian.AppendUint64(make([]byte, 0, 16), uint64(n)) }
+
+// decodeInt reads a missing value as 0.
+func decodeInt(value []byte) int64 {
+	if value == nil {
+		return 0
+	}
+	return int64(binary.BigEndian.Uint64(value))
+}
+
+func decodeMeta(value []byte) (seq int64, at time.Time) {
+	return decodeInt(value), time.UnixMicro(decodeInt(value[8:]))
+}

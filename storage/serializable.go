@@ -1,0 +1,75 @@
+package storage
+
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
+)
+
+// MaxHistoryWrites bounds the writes remembered for open SERIALIZABLE
+// transactions. One that outlives them fails when it commits.
+const MaxHistoryWrites = 2_000_000
+
+// history holds the recent write sets against which a SERIALIZABLE transaction
+// is checked. If nothing that it read has changed by the time it commits, it
+// could have run entirely at that moment, so commit order is a serial order.
+// Transactions that only read need no check: a snapshot is a prefix of it.
+type history struct {
+	commits []*WriteSet // consecutive
+	first   int64       // the number of commits[0]
+	writes  int
+	readers map[int64]int // open transactions by the number of their snapshot
+}
+
+var errReadChanged = sqlerr.New(sqlerr.SerializationFailure,
+	"could not serialize access due to read/write dependencies among transactions").
+	WithHint("The transaction might succeed if retried.")
+
+// admit checks p's reads, and records it as commit seq if they stand.
+func (s *Store) admit(p *proposal, seq int64) error {
+	h := &s.history
+	if len(p.reads) > 0 {
+		// Only this goroutine changes commits, so it reads them without the mutex.
+		skip := p.readAt + 1 - h.first
+		if skip < 0 || slices.ContainsFunc(h.commits[skip:], func(w *WriteSet) bool { return w.Touches(p.reads) }) {
+			return errReadChanged
+		}
+	}
+	if len(h.commits) == 0 {
+		h.first = seq
+	}
+	h.commits, h.writes = append(h.commits, p.writes), h.writes+len(p.writes.Writes)+1
+	return nil
+}
+
+// trim forgets the published commits that no reader needs.
+func (h *history) trim(published int64) {
+	unneeded := published
+	for seq := range h.readers {
+		unneeded = min(unneeded, seq)
+	}
+	for h.first <= published && (h.first <= unneeded || h.writes > MaxHistoryWrites) {
+		h.writes -= len(h.commits[0].Writes) + 1
+		h.commits[0] = nil
+		h.commits, h.first = h.commits[1:], h.first+1
+	}
+}
+
+// pinHistory returns the latest snapshot and keeps the write sets that follow it.
+func (s *Store) pinHistory() *Snapshot {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.history.readers == nil {
+		s.history.readers = map[int64]int{}
+	}
+	s.history.readers[s.latest.Seq]++
+	return s.latest.Retain()
+}
+
+func (s *Store) unpinHistory(seq int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.history.readers[seq]--; s.history.readers[seq] == 0 {
+		delete(s.history.readers, seq)
+	}
+}

@@ -1,0 +1,154 @@
+package storage
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/storage/lock"
+)
+
+// Catalog returns the catalog that the transaction's next View would have, if
+// nothing were committed before then.
+func (tx *Tx) Catalog() *schema.Catalog {
+	if tx.snapshot != nil {
+		return tx.overlay(tx.snapshot.Catalog)
+	}
+	return tx.overlay(tx.store.Catalog())
+}
+
+// HasDefinitions reports whether the transaction has changed the catalog.
+func (tx *Tx) HasDefinitions() bool { return len(tx.definitions) > 0 }
+
+func (tx *Tx) overlay(base *schema.Catalog) *schema.Catalog {
+	if len(tx.definitions) == 0 {
+		return base
+	}
+	if tx.base != base {
+		tx.base, tx.overlaid = base, base.With(tx.definitions...)
+	}
+	return tx.overlaid
+}
+
+// LockTable locks a table until the end of the transaction. A transaction that
+// keeps its snapshot may only read a table that has been redefined since.
+func (tx *Tx) LockTable(ctx context.Context, id schema.ID, mode lock.Mode) error {
+	if err := tx.store.locks.Acquire(ctx, &tx.owner, catalogKey(id), mode); err != nil {
+		return err
+	}
+	if mode != lock.AccessShare && tx.snapshot != nil && tx.snapshot.Catalog.Object(id) != tx.store.Catalog().Object(id) {
+		return ErrConcurrentUpdate
+	}
+	return nil
+}
+
+// OwnsTable reports whether no other transaction can be using a table.
+func (tx *Tx) OwnsTable(id schema.ID) bool {
+	return tx.HasDefinitions() && tx.store.locks.Holds(&tx.owner, catalogKey(id), lock.Exclusive)
+}
+
+// ClaimName reports whether a name is free, having waited for any other
+// transaction that is giving or taking it. It stays so for this transaction.
+func (tx *Tx) ClaimName(ctx context.Context, name schema.Name) (free bool, err error) {
+	if err := tx.Lock(ctx, fmt.Appendf(nil, "n%d\x00%s\x00%s", name.Database, name.Schema, name.Name)); err != nil {
+		return false, err
+	}
+	if tx.Catalog().Lookup(name) != nil {
+		return false, nil
+	}
+	if tx.snapshot != nil {
+		if holder := tx.store.Catalog().Lookup(name); holder != nil && holder != tx.snapshot.Catalog.Object(holder.Head().ID) {
+			return false, ErrConcurrentUpdate
+		}
+	}
+	return true, nil
+}
+
+// Define creates or replaces an object, which the transaction has locked. Storage
+// that the old definition had and the new one lacks is dropped.
+func (tx *Tx) Define(ctx context.Context, object schema.Object) error {
+	return tx.change(ctx, schema.Change{ID: object.Head().ID, Object: object})
+}
+
+// Drop removes an object, which the transaction has locked, with its storage.
+func (tx *Tx) Drop(ctx context.Context, id schema.ID) error {
+	return tx.change(ctx, schema.Change{ID: id})
+}
+
+func (tx *Tx) change(ctx context.Context, change schema.Change) error {
+	old := tx.Catalog().Object(change.ID)
+	if err := tx.moveNames(ctx, old, change.Object); err != nil {
+		return err
+	}
+	before, err := encodeObject(old)
+	if err != nil {
+		return err
+	}
+	after, err := encodeObject(change.Object)
+	if err != nil {
+		return err
+	}
+	if err := tx.Write(Write{Key: catalogKey(change.ID), Old: before, Value: after}); err != nil {
+		return err
+	}
+	if old != nil {
+		tx.dropStorage(old, change.Object)
+	}
+	if tx.HasDefinitions() && tx.base != nil {
+		tx.overlaid = tx.overlaid.With(change)
+	} else {
+		tx.base = nil
+	}
+	tx.definitions = append(tx.definitions, change)
+	return nil
+}
+
+// moveNames locks the names that an object gives up and claims those it takes.
+func (tx *Tx) moveNames(ctx context.Context, old, object schema.Object) error {
+	had, has := slices.Collect(schema.Names(old)), slices.Collect(schema.Names(object))
+	for _, name := range had {
+		if !slices.Contains(has, name) {
+			if _, err := tx.ClaimName(ctx, name); err != nil {
+				return err
+			}
+		}
+	}
+	for i, name := range has {
+		free, err := slices.Contains(had, name), error(nil)
+		if !free {
+			free, err = tx.ClaimName(ctx, name)
+		}
+		if err != nil {
+			return err
+		}
+		if !free || slices.Contains(has[:i], name) {
+			return sqlerr.New(sqlerr.DuplicateTable, "relation \"%s\" already exists", name.Name)
+		}
+	}
+	return nil
+}
+
+func (tx *Tx) dropStorage(old, object schema.Object) {
+	var kept []schema.ID
+	if object != nil {
+		kept = object.Storage()
+	}
+	for _, id := range old.Storage() {
+		if slices.Contains(kept, id) {
+			continue
+		}
+		if table, ok := old.(*schema.Table); ok && id == table.Primary().ID {
+			tx.emptied = append(tx.emptied, table.ID)
+		}
+		span := PrefixSpan(AppendPrefix(nil, old.Head().Database, id))
+		tx.dropped = append(tx.dropped, span)
+		view := View{own: tx.frozenWrites()}
+		view.eachOwn(span, false, func(w Write) bool {
+			tx.writes.Delete(w)
+			tx.size -= w.footprint()
+			return true
+		})
+	}
+}

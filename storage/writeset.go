@@ -1,0 +1,43 @@
+package storage
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/eddydb/eddy/sql/schema"
+)
+
+// Write is the net change to one key.
+type Write struct {
+	Key []byte
+	// Old and Value are the values before and after; nil if there is none.
+	Old, Value []byte
+	// Table is set if the key is a row's.
+	Table schema.ID
+}
+
+// WriteSet is everything that one commit changes. It is immutable.
+type WriteSet struct {
+	// Writes are in key order, and none is inside a dropped span.
+	Writes  []Write
+	Dropped []Span
+	// Tables lists, in order, the tables whose rows change.
+	Tables []schema.ID
+	// Rekeyed lists the tables in which an update changed a primary key.
+	Rekeyed []schema.ID
+}
+
+// Within returns the writes to a span.
+func (w *WriteSet) Within(span Span) []Write {
+	byKey := func(write Write, key []byte) int { return bytes.Compare(write.Key, key) }
+	start, _ := slices.BinarySearchFunc(w.Writes, span.Start, byKey)
+	length, _ := slices.BinarySearchFunc(w.Writes[start:], span.End, byKey)
+	return w.Writes[start : start+length]
+}
+
+// Touches reports whether the commit changes a key in any of spans.
+func (w *WriteSet) Touches(spans []Span) bool {
+	return slices.ContainsFunc(spans, func(span Span) bool {
+		return len(w.Within(span)) > 0 || slices.ContainsFunc(w.Dropped, span.Overlaps)
+	})
+}
