@@ -17,17 +17,20 @@ func init() {
 	)
 }
 
-func matchRegex(_ *Context, s, source string, ignoreCase bool) (bool, error) {
+func matchRegex(ctx *Context, s, source string, ignoreCase bool) (bool, error) {
 	pattern, err := regex.Compile(source, ignoreCase)
-	return err == nil && pattern.Matches(s), err
+	if err != nil {
+		return false, err
+	}
+	return pattern.Matches(ctx.Cancel, s)
 }
 
-func substringByRegex(_ *Context, args []types.Value) (types.Value, error) {
+func substringByRegex(ctx *Context, args []types.Value) (types.Value, error) {
 	pattern, err := regex.Compile(args[1].Str(), false)
 	if err != nil {
 		return types.Null, err
 	}
-	part, found, err := pattern.Extract(args[0].Str())
+	part, found, err := pattern.Extract(ctx.Cancel, args[0].Str())
 	if !found {
 		return types.Null, err
 	}

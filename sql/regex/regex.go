@@ -4,7 +4,10 @@
 package regex
 
 import (
+	"context"
+	"io"
 	"regexp"
+	"strings"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -60,11 +63,17 @@ func Compile(source string, ignoreCase bool) (*Pattern, error) {
 }
 
 // Matches reports whether the pattern matches anywhere in s.
-func (p *Pattern) Matches(s string) bool { return p.compiled.MatchString(s) }
+func (p *Pattern) Matches(ctx context.Context, s string) (bool, error) {
+	if p.mayTakeLong(s) {
+		matched := p.compiled.MatchReader(cancellableText{ctx, strings.NewReader(s)})
+		return matched, context.Cause(ctx)
+	}
+	return p.compiled.MatchString(s), nil
+}
 
 // Extract returns the text of the first group in the first match, or of the
 // whole match if the pattern has no group.
-func (p *Pattern) Extract(s string) (part string, found bool, err error) {
+func (p *Pattern) Extract(ctx context.Context, s string) (part string, found bool, err error) {
 	group := min(p.compiled.NumSubexp(), 1)
 	switch {
 	case p.hasLazyQuantifier:
@@ -72,11 +81,33 @@ func (p *Pattern) Extract(s string) (part string, found bool, err error) {
 	case group > 0 && p.hasChoice:
 		return "", false, sqlerr.Unsupported("extracting a group from a pattern with alternatives or quantified groups")
 	}
-	bounds := p.compiled.FindStringSubmatchIndex(s)
-	if bounds == nil || bounds[2*group] < 0 {
-		return "", false, nil
+	var bounds []int
+	if p.mayTakeLong(s) {
+		bounds = p.compiled.FindReaderSubmatchIndex(cancellableText{ctx, strings.NewReader(s)})
+		err = context.Cause(ctx)
+	} else {
+		bounds = p.compiled.FindStringSubmatchIndex(s)
+	}
+	if err != nil || bounds == nil || bounds[2*group] < 0 {
+		return "", false, err
 	}
 	return s[bounds[2*group]:bounds[2*group+1]], true, nil
+}
+
+// mayTakeLong decides for the slower way to match, which can be cancelled.
+func (p *Pattern) mayTakeLong(s string) bool { return len(s)*len(p.compiled.String()) > 1<<26 }
+
+// cancellableText ends early once its context is done.
+type cancellableText struct {
+	ctx  context.Context
+	text io.RuneReader
+}
+
+func (c cancellableText) ReadRune() (rune, int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return 0, 0, err
+	}
+	return c.text.ReadRune()
 }
 
 func invalid(reason string) error {
