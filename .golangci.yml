@@ -13,6 +13,11 @@ linters:
     - nolintlint
     - unconvert
     - wastedassign
+  settings:
+    errcheck:
+      exclude-functions:
+        # It has already checked the error that it returns.
+        - (*github.com/eddydb/eddy/tests/harness.Conn).ExpectError
   exclusions:
     presets: [std-error-handling]
 
