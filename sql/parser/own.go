@@ -1,0 +1,73 @@
+package parser
+
+import (
+	"github.com/eddydb/eddy/sql/sqlerr"
+)
+
+// ownStatement is one of the statements that Eddy adds to PostgreSQL's.
+type ownStatement struct {
+	// opening is the tokens that it starts with, and no statement of
+	// PostgreSQL's does. That is why no word has to be reserved.
+	opening []string
+	// needsMore is set where the opening alone is PostgreSQL's.
+	needsMore bool
+	// parse reads what follows the opening.
+	parse func(*cursor) Tree
+}
+
+var ownStatements []ownStatement
+
+// The table is filled in init because a subscription's query is itself looked
+// up in it.
+func init() {
+	ownStatements = []ownStatement{
+		{opening: []string{"subscribe"}, parse: func(c *cursor) Tree { return parseSubscribe(c, false) }},
+		{opening: []string{"explain", "subscribe"}, parse: func(c *cursor) Tree { return parseSubscribe(c, true) }},
+		{opening: []string{"fetch", "subscription"}, needsMore: true, parse: parseFetchSubscription},
+		{opening: []string{"unsubscribe"}, parse: parseUnsubscribe},
+		{opening: []string{"schedule"}, parse: parseSchedule},
+		{opening: []string{"alter", "schedule"}, parse: parseAlterSchedule},
+		{opening: []string{"unschedule"}, parse: parseUnschedule},
+		{opening: []string{"copy", "(", "subscribe"}, parse: unsupported("COPY (SUBSCRIBE ...)")},
+		{opening: []string{"enable", "cdc"}, parse: unsupported("ENABLE CDC")},
+		{opening: []string{"disable", "cdc"}, parse: unsupported("DISABLE CDC")},
+		{opening: []string{"create", "sink"}, parse: unsupported("CREATE SINK")},
+		{opening: []string{"alter", "sink"}, parse: unsupported("ALTER SINK")},
+		{opening: []string{"drop", "sink"}, parse: unsupported("DROP SINK")},
+	}
+}
+
+// recognize returns nil for a statement in PostgreSQL's grammar.
+func recognize(text string) *ownStatement {
+	start := newCursor(text)
+	for i := range ownStatements {
+		own := &ownStatements[i]
+		if !start.tok.is(own.opening[0]) {
+			continue
+		}
+		if c := start; c.accept(own.opening...) && (!own.needsMore || !c.atEnd()) {
+			return own
+		}
+	}
+	return nil
+}
+
+func (own *ownStatement) parseStatement(text string) (Tree, error) {
+	c := newCursor(text)
+	c.expect(own.opening...)
+	tree := own.parse(&c)
+	if !c.atEnd() {
+		c.unexpected()
+	}
+	if c.err != nil {
+		return nil, c.err
+	}
+	return tree, nil
+}
+
+func unsupported(name string) func(*cursor) Tree {
+	return func(c *cursor) Tree {
+		c.refuse(sqlerr.Unsupported("%s", name).At(0))
+		return nil
+	}
+}

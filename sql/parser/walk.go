@@ -1,0 +1,45 @@
+package parser
+
+import (
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+)
+
+// walk visits the messages of a tree, children first, with their depth.
+func walk(message protoreflect.Message, depth int, visit func(message protoreflect.Message, depth int)) {
+	message.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
+		switch {
+		case field.Message() == nil:
+		case field.IsList():
+			for i := range value.List().Len() {
+				walk(value.List().Get(i).Message(), depth+1, visit)
+			}
+		default:
+			walk(value.Message(), depth+1, visit)
+		}
+		return true
+	})
+	visit(message, depth)
+}
+
+// mapLocations replaces each location in a tree, the unknown -1 included.
+func mapLocations(tree proto.Message, convert func(location int) int) {
+	walk(tree.ProtoReflect(), 0, func(message protoreflect.Message, _ int) {
+		if field := message.Descriptor().Fields().ByName("location"); field != nil && field.Kind() == protoreflect.Int32Kind {
+			message.Set(field, protoreflect.ValueOfInt32(int32(convert(int(message.Get(field).Int())))))
+		}
+	})
+}
+
+func messageDepth(tree proto.Message) (deepest int) {
+	walk(tree.ProtoReflect(), 1, func(_ protoreflect.Message, depth int) { deepest = max(deepest, depth) })
+	return deepest
+}
+
+// withoutLocations returns a copy that is equal to that of any tree with the
+// same meaning.
+func withoutLocations(tree proto.Message) proto.Message {
+	tree = proto.Clone(tree)
+	mapLocations(tree, func(int) int { return 0 })
+	return tree
+}
