@@ -57,9 +57,9 @@ func NewWholeRowDecoder(table *schema.Table) *RowDecoder {
 
 // Decode fills the decoder's slots of dst.
 func (d *RowDecoder) Decode(dst []types.Value, data []byte) {
+	wanted := d.columns
 	_, width := binary.Uvarint(data)
 	data = data[width:]
-	wanted := d.columns
 	for len(wanted) > 0 && len(data) > 0 {
 		id, width := binary.Uvarint(data)
 		if id == wanted[0].id {

@@ -108,6 +108,13 @@ func (s *Store) Catalog() *schema.Catalog {
 	return s.latest.Catalog
 }
 
+// Seq returns the number of the last published commit.
+func (s *Store) Seq() int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.latest.Seq
+}
+
 // Activity says when a table last changed.
 func (s *Store) Activity(table schema.ID) Activity {
 	s.mu.Lock()

@@ -103,13 +103,11 @@ func (tx *Tx) View() *View {
 	return view
 }
 
-// Current returns the latest value of a locked key, whatever the isolation level,
-// and the latest commit.
-func (tx *Tx) Current(key []byte) (value []byte, seq int64, err error) {
+// Current returns the latest value of a locked key, whatever the isolation level.
+func (tx *Tx) Current(key []byte) ([]byte, error) {
 	view := View{snapshot: tx.store.Latest(), own: tx.writes}
 	defer view.Close()
-	value, err = view.Get(key)
-	return value, view.Seq(), err
+	return view.Get(key)
 }
 
 // Lock takes an exclusive lock on a key, until the end of the transaction.
@@ -117,13 +115,10 @@ func (tx *Tx) Lock(ctx context.Context, key []byte) error {
 	return tx.store.locks.Acquire(ctx, &tx.owner, key, lock.Exclusive)
 }
 
-// Claim locks a key that must be unique, and reports whether it is free.
-func (tx *Tx) Claim(ctx context.Context, key []byte) (free bool, err error) {
-	if err := tx.Lock(ctx, key); err != nil {
-		return false, err
-	}
-	current, seq, err := tx.Current(key)
-	if err != nil || tx.snapshot == nil || tx.snapshot.Seq == seq {
+// IsFree reports whether a locked key that must be unique can be taken.
+func (tx *Tx) IsFree(key []byte) (bool, error) {
+	current, err := tx.Current(key)
+	if err != nil || tx.snapshot == nil {
 		return current == nil, err
 	}
 	seen, err := (&View{snapshot: tx.snapshot, own: tx.writes}).Get(key)

@@ -1,0 +1,178 @@
+package executor
+
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/executor/table"
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
+	"github.com/eddydb/eddy/storage/lock"
+)
+
+// redefinition is a compiled TableChange.
+type redefinition struct {
+	plan.TableChange
+	rows operator
+	// values gives each column of the new definition from a row of the old.
+	values evaluators
+}
+
+func (c *compiler) define(s *plan.Define) body {
+	changes := make([]redefinition, len(s.Changes))
+	for i, change := range s.Changes {
+		changes[i] = c.redefinition(change)
+	}
+	return func(f *frame, _ func([]types.Value) error) (int64, error) {
+		for _, change := range changes {
+			if err := change.run(f); err != nil {
+				return 0, err
+			}
+		}
+		return 0, nil
+	}
+}
+
+func (c *compiler) redefinition(change plan.TableChange) redefinition {
+	r := redefinition{TableChange: change}
+	if change.Rows == nil || change.New == nil {
+		return r
+	}
+	r.rows = c.scan(r.Rows, plan.Columns{}.With(r.Rows.Columns...))
+	for _, column := range change.New.Columns {
+		e := change.Fill[column.ID]
+		if ordinal := change.Old.Ordinal(column.ID); e == nil && ordinal >= 0 {
+			e = plan.NewExpr(plan.ColumnRef, column.Type.Type)
+			e.Column = r.Rows.Columns[ordinal]
+		} else if e == nil {
+			e = plan.NewConst(column.Type.Type, types.Null)
+		}
+		r.values = append(r.values, c.expr(e))
+	}
+	return r
+}
+
+func (r *redefinition) run(f *frame) error {
+	if err := r.updateOldSerials(f); err != nil {
+		return err
+	}
+	if r.New == nil {
+		return f.tx.Drop(f.Context.Cancel, r.Old.ID)
+	}
+	defined := r.New.Clone()
+	for _, step := range []func(*frame, *schema.Table) error{r.identify, r.createSerials, r.setMissing} {
+		if err := step(f, defined); err != nil {
+			return err
+		}
+	}
+	if err := f.tx.Define(f.Context.Cancel, defined); err != nil {
+		return err
+	}
+	return r.fitRows(f, defined)
+}
+
+func (r *redefinition) rebuilds() bool { return r.New.Primary().ID == 0 }
+
+// identify gives IDs to what is new.
+func (r *redefinition) identify(f *frame, t *schema.Table) (err error) {
+	if t.ID == 0 {
+		if t.ID, err = f.tx.Store().NewID(); err != nil {
+			return err
+		}
+		err = f.tx.LockTable(f.Context.Cancel, t.ID, lock.Exclusive)
+	}
+	for i := 0; err == nil && i < len(t.Indexes); i++ {
+		if t.Indexes[i].ID == 0 {
+			t.Indexes[i].ID, err = f.tx.Store().NewID()
+		}
+	}
+	return err
+}
+
+func (r *redefinition) createSerials(f *frame, t *schema.Table) error {
+	for i := range t.Columns {
+		sequence, isSerial := r.Serials[t.Columns[i].ID]
+		if !isSerial {
+			continue
+		}
+		id, err := f.tx.Store().NewID()
+		if err != nil {
+			return err
+		}
+		sequence.ID, sequence.Counter, t.Columns[i].Sequence = id, id, id
+		if err := f.tx.Define(f.Context.Cancel, &sequence); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// updateOldSerials drops the sequences of dropped columns, and restarts others.
+func (r *redefinition) updateOldSerials(f *frame) (err error) {
+	for i := 0; r.Old != nil && err == nil && i < len(r.Old.Columns); i++ {
+		switch column := r.Old.Columns[i]; {
+		case column.Sequence == 0:
+		case r.New == nil || r.New.Ordinal(column.ID) < 0:
+			err = f.tx.Drop(f.Context.Cancel, column.Sequence)
+		case r.RestartSerials:
+			sequence := *f.view.Catalog.Object(column.Sequence).(*schema.Sequence)
+			if sequence.Counter, err = f.tx.Store().NewID(); err == nil {
+				err = f.tx.Define(f.Context.Cancel, &sequence)
+			}
+		}
+	}
+	return err
+}
+
+// setMissing records the defaults of added columns, so that no row is rewritten.
+func (r *redefinition) setMissing(f *frame, t *schema.Table) error {
+	for i := range t.Columns {
+		column := &t.Columns[i]
+		if r.rebuilds() {
+			column.Missing = nil
+		} else if r.Fill[column.ID] != nil {
+			v, err := r.values[i](f)
+			if err != nil {
+				return err
+			}
+			column.Missing = types.AppendStored(nil, v)
+		}
+	}
+	return nil
+}
+
+// fitRows rewrites the existing rows, or checks them and enters them in new indexes.
+func (r *redefinition) fitRows(f *frame, t *schema.Table) error {
+	if r.rows == nil || !r.needsRows() {
+		return nil
+	}
+	if f.tx.Store().Activity(t.ID).Changed > f.view.Seq() { // only if the view is older than the lock
+		return storage.ErrConcurrentUpdate
+	}
+	builder := table.NewBuilder(f.tx, t, &f.Context.Env)
+	row := table.Row{Values: make([]types.Value, len(r.values))}
+	return r.rows(f, func() error {
+		err := r.values.into(f, row.Values)
+		if err != nil {
+			return err
+		} else if r.rebuilds() {
+			return builder.Insert(f.Context.Cancel, row.Values)
+		}
+		row.Key, err = []byte(f.slots[r.Rows.Key].Str()), builder.CheckNotNull(row.Values)
+		for i := 1; err == nil && i < len(t.Indexes); i++ {
+			if r.New.Indexes[i].ID == 0 {
+				err = builder.AddEntry(f.Context.Cancel, &t.Indexes[i], row)
+			}
+		}
+		return err
+	})
+}
+
+func (r *redefinition) needsRows() bool {
+	return slices.ContainsFunc(r.New.Indexes, func(index schema.Index) bool { return index.ID == 0 }) ||
+		slices.ContainsFunc(r.New.Columns, func(column schema.Column) bool {
+			ordinal := r.Old.Ordinal(column.ID)
+			return column.NotNull && (ordinal < 0 || !r.Old.Columns[ordinal].NotNull)
+		})
+}

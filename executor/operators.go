@@ -1,0 +1,244 @@
+package executor
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// operator calls emit once for each row, with the row in the frame's slots, and
+// stops at the first error.
+type operator func(f *frame, emit func() error) error
+
+// operator compiles a node, of whose columns only the needed have to be set.
+func (c *compiler) operator(node plan.Node, needed plan.Columns) operator {
+	switch n := node.(type) {
+	case *plan.Scan:
+		return c.scan(n, needed)
+	case *plan.ServerView:
+		return c.serverView(n)
+	case *plan.Values:
+		return c.values(n)
+	case *plan.Generate:
+		return c.generate(n)
+	case *plan.Filter:
+		return c.filter(n, needed)
+	case *plan.Project:
+		return c.project(n, needed)
+	case *plan.Join:
+		return c.join(n, needed)
+	case *plan.Aggregate:
+		return c.aggregate(n)
+	case *plan.Distinct:
+		return c.distinct(n, needed)
+	case *plan.Sort:
+		sort := c.sort(n, needed)
+		return func(f *frame, emit func() error) error { return sort(f, math.MaxInt64, emit) }
+	case *plan.Limit:
+		return c.limit(n, needed)
+	case *plan.SetOperation:
+		return c.setOperation(n)
+	}
+	panic(fmt.Sprintf("executor: unknown operator %T", node))
+}
+
+func (c *compiler) serverView(n *plan.ServerView) operator {
+	source := c.views[n.View.ID]
+	return func(f *frame, emit func() error) error {
+		return source(f.Context, func(row []types.Value) error {
+			layout(n.Columns).restore(f, row)
+			return emit()
+		})
+	}
+}
+
+func (c *compiler) values(n *plan.Values) operator {
+	rows := make([]evaluators, len(n.Rows))
+	for i, row := range n.Rows {
+		rows[i] = compileEach(row, c.plain)
+	}
+	return func(f *frame, emit func() error) error {
+		for _, row := range rows {
+			if err := cmp.Or(f.step(), assign(f, n.Columns, row)); err != nil {
+				return err
+			}
+			if err := emit(); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func assign(f *frame, columns []plan.Column, values evaluators) (err error) {
+	for i, evaluate := range values {
+		if f.slots[columns[i]], err = evaluate(f); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *compiler) filter(n *plan.Filter, needed plan.Columns) operator {
+	input, conditions := c.operator(n.Input, needed.Union(reads(n.Conditions...))), c.exprs(n.Conditions)
+	return func(f *frame, emit func() error) error {
+		return input(f, func() error {
+			if ok, err := conditions.hold(f); !ok {
+				return err
+			}
+			return emit()
+		})
+	}
+}
+
+func (c *compiler) project(n *plan.Project, needed plan.Columns) operator {
+	var columns []plan.Column
+	var exprs []*plan.Expr
+	for i, e := range n.Exprs {
+		if needed.Has(n.Columns[i]) || plan.UsageOf(e).Volatile() {
+			columns, exprs = append(columns, n.Columns[i]), append(exprs, e)
+		}
+	}
+	input, values := c.operator(n.Input, needed.Union(reads(exprs...))), c.exprs(exprs)
+	return func(f *frame, emit func() error) error {
+		return input(f, func() error {
+			if err := assign(f, columns, values); err != nil {
+				return err
+			}
+			return emit()
+		})
+	}
+}
+
+func (c *compiler) distinct(n *plan.Distinct, needed plan.Columns) operator {
+	input := c.operator(n.Input, needed.With(n.On...))
+	return func(f *frame, emit func() error) error {
+		memory := account{frame: f}
+		defer memory.release()
+		seen := map[string]struct{}{}
+		var key []byte
+		return input(f, func() error {
+			key = layout(n.On).key(f, key[:0])
+			if _, repeated := seen[string(key)]; repeated {
+				return nil
+			}
+			seen[string(key)] = struct{}{}
+			if err := memory.grow(len(key) + entryOverhead); err != nil {
+				return err
+			}
+			return emit()
+		})
+	}
+}
+
+func (c *compiler) limit(n *plan.Limit, needed plan.Columns) operator {
+	var input boundedOperator
+	if sort, ok := n.Input.(*plan.Sort); ok {
+		input = c.sort(sort, needed)
+	} else {
+		rows := c.operator(n.Input, needed)
+		input = func(f *frame, _ int64, emit func() error) error { return rows(f, emit) }
+	}
+	bounds := c.exprs([]*plan.Expr{n.Offset, n.Count})
+	errFull := errors.New("limit reached") // its own, as it may pass through other limits
+	return func(f *frame, emit func() error) error {
+		skip, end, err := window(f, bounds)
+		if err != nil || end == skip {
+			return err
+		}
+		var position int64
+		err = input(f, end, func() error {
+			if position++; position <= skip {
+				return nil
+			}
+			if err := emit(); err != nil || position < end {
+				return err
+			}
+			return errFull
+		})
+		if errors.Is(err, errFull) {
+			return nil
+		}
+		return err
+	}
+}
+
+// window evaluates OFFSET and LIMIT into the positions of the first row to keep
+// and the first after it to drop.
+func window(f *frame, bounds evaluators) (skip, end int64, err error) {
+	var values [2]types.Value
+	if err := bounds.into(f, values[:]); err != nil {
+		return 0, 0, err
+	}
+	skip, count := values[0].Int(), values[1].Int()
+	switch {
+	case skip < 0:
+		return 0, 0, sqlerr.New(sqlerr.InvalidRowCountInOffset, "OFFSET must not be negative")
+	case count < 0:
+		return 0, 0, sqlerr.New(sqlerr.InvalidRowCountInLimit, "LIMIT must not be negative")
+	case values[1].IsNull() || count > math.MaxInt64-skip:
+		return skip, math.MaxInt64, nil
+	}
+	return skip, skip + count, nil
+}
+
+func (c *compiler) setOperation(n *plan.SetOperation) operator {
+	side := func(node plan.Node, columns []plan.Column) operator {
+		input := c.operator(node, plan.Columns{}.With(columns...))
+		return func(f *frame, emit func() error) error {
+			return input(f, func() error {
+				for i, column := range columns {
+					f.slots[n.Columns[i]] = f.slots[column]
+				}
+				return emit()
+			})
+		}
+	}
+	left, right := side(n.Left, n.LeftColumns), side(n.Right, n.RightColumns)
+	if n.Kind != plan.UnionAll {
+		return cancelOut(left, right, n.Columns, n.Kind == plan.IntersectAll)
+	}
+	return func(f *frame, emit func() error) error {
+		if err := left(f, emit); err != nil {
+			return err
+		}
+		return right(f, emit)
+	}
+}
+
+// cancelOut pairs each left row with an equal right row not yet used, and keeps
+// either the paired or the unpaired.
+func cancelOut(left, right operator, columns layout, keepPaired bool) operator {
+	return func(f *frame, emit func() error) error {
+		memory := account{frame: f}
+		defer memory.release()
+		unused := map[string]int{}
+		var key []byte
+		err := right(f, func() error {
+			key = columns.key(f, key[:0])
+			if unused[string(key)]++; unused[string(key)] > 1 {
+				return nil
+			}
+			return memory.grow(len(key) + entryOverhead)
+		})
+		if err != nil {
+			return err
+		}
+		return left(f, func() error {
+			key = columns.key(f, key[:0])
+			paired := unused[string(key)] > 0
+			if paired {
+				unused[string(key)]--
+			}
+			if paired != keepPaired {
+				return nil
+			}
+			return emit()
+		})
+	}
+}

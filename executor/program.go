@@ -1,0 +1,179 @@
+package executor
+
+import (
+	"errors"
+
+	"github.com/eddydb/eddy/planner"
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
+)
+
+// Program is a compiled plan. It is immutable.
+type Program struct {
+	*plan.Plan
+	body body
+	// slots and memos size a frame.
+	slots, memos int
+}
+
+// body runs a statement, and returns the number of rows read or written. The row
+// given to emit lasts only for the call.
+type body func(f *frame, emit func([]types.Value) error) (int64, error)
+
+// Inputs is what differs between runs of a program.
+type Inputs struct {
+	Context  *functions.Context
+	Params   []types.Value
+	Literals []parser.Literal
+}
+
+// Sink receives a statement's result.
+type Sink interface {
+	// Start is called first, with the plan that is about to run.
+	Start(*plan.Plan) error
+	// Row must not keep the slice.
+	Row([]types.Value) error
+}
+
+// compiler builds one Program.
+type compiler struct {
+	*Program
+	views map[schema.ID]ViewSource
+	// compiled keeps a subquery that a plan mentions twice from running twice.
+	compiled map[*plan.Expr]evaluator
+}
+
+// Compile compiles a plan, without caching it.
+func (e *Executor) Compile(p *plan.Plan) *Program {
+	c := &compiler{Program: &Program{Plan: p, slots: p.Columns}, views: e.views, compiled: map[*plan.Expr]evaluator{}}
+	switch s := p.Statement.(type) {
+	case *plan.Query:
+		c.body = c.query(s)
+	case *plan.Insert:
+		c.body = c.insert(s)
+	case *plan.Update:
+		c.body = c.change(s.Target, s.Set, s.Returning)
+	case *plan.Delete:
+		c.body = c.change(s.Target, nil, s.Returning)
+	case *plan.Define:
+		c.body = c.define(s)
+	case *plan.Explain:
+		c.body = explain(s.Lines)
+	}
+	return c.Program
+}
+
+// Executable reports whether Execute runs the program. Other statements are the
+// session's to carry out.
+func (p *Program) Executable() bool { return p.body != nil }
+
+// errStaleView asks for the statement to be undone and run on a newer snapshot.
+var errStaleView = errors.New("a row moved after the statement's snapshot")
+
+// Execute runs a program that was prepared for request, and returns its row count.
+// If it fails, the caller must roll back what it may have written.
+func (e *Executor) Execute(tx *storage.Tx, request planner.Request, program *Program, inputs Inputs, sink Sink) (int64, error) {
+	view, program, err := e.lock(tx, request, program, inputs.Context)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { view.Close() }()
+	f, err := program.newFrame(inputs)
+	if err != nil {
+		return 0, err
+	}
+	if err := sink.Start(program.Plan); err != nil {
+		return 0, err
+	}
+	before := tx.Savepoint()
+	for {
+		f.tx, f.view = tx, view
+		count, err := program.body(f, sink.Row)
+		if !errors.Is(err, errStaleView) {
+			return count, err
+		}
+		tx.Undo(before) // the locks stay, so that each attempt gets further
+		view.Close()
+		view, f.memory = tx.View(), 0
+		clear(f.memos)
+	}
+}
+
+// lock takes a program's locks and a view, and plans again for as long as the
+// catalog turns out to have changed meanwhile.
+func (e *Executor) lock(tx *storage.Tx, request planner.Request, program *Program, ctx *functions.Context) (*storage.View, *Program, error) {
+	for {
+		for _, l := range program.Locks {
+			if err := tx.LockTable(ctx.Cancel, l.Table, l.Mode); err != nil {
+				return nil, nil, err
+			}
+		}
+		for _, name := range program.Names {
+			if _, err := tx.ClaimName(ctx.Cancel, name); err != nil {
+				return nil, nil, err
+			}
+		}
+		view := tx.View()
+		if view.Catalog == program.Catalog {
+			return view, program, nil
+		}
+		request.Catalog = view.Catalog
+		view.Close()
+		var err error
+		if program, err = e.Prepare(request); err != nil {
+			return nil, nil, err
+		}
+	}
+}
+
+// Read runs a query on a view of its catalog, outside any transaction.
+func (p *Program) Read(view *storage.View, inputs Inputs, emit func([]types.Value) error) error {
+	f, err := p.newFrame(inputs)
+	if err != nil {
+		return err
+	}
+	f.view = view
+	_, err = p.body(f, emit)
+	return err
+}
+
+// Evaluate returns an argument of one of Eddy's own statements.
+func (p *Program) Evaluate(e *plan.Expr, inputs Inputs) (types.Value, error) {
+	c := &compiler{Program: &Program{Plan: p.Plan}}
+	evaluate := c.unhoisted(e, c.plain)
+	f, err := c.newFrame(inputs)
+	if err != nil {
+		return types.Null, err
+	}
+	return evaluate(f)
+}
+
+func (c *compiler) query(q *plan.Query) body {
+	input, output := c.operator(q.Root, reads(q.Output...)), c.exprs(q.Output)
+	return func(f *frame, emit func([]types.Value) error) (count int64, err error) {
+		row := make([]types.Value, len(output))
+		err = input(f, func() error {
+			if err := output.into(f, row); err != nil {
+				return err
+			}
+			count++
+			return emit(row)
+		})
+		return count, err
+	}
+}
+
+func explain(lines []string) body {
+	return func(_ *frame, emit func([]types.Value) error) (int64, error) {
+		for _, line := range lines {
+			if err := emit([]types.Value{types.NewString(line)}); err != nil {
+				return 0, err
+			}
+		}
+		return int64(len(lines)), nil
+	}
+}

@@ -1,0 +1,178 @@
+package executor
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
+)
+
+// scanner is a compiled Scan.
+type scanner struct {
+	*plan.Scan
+	filter evaluators
+	// A row is decoded in two steps, so that one which fails the filter costs little.
+	tested, rest *storage.RowDecoder
+	fixed        []evaluators
+	lower, upper evaluator // may be nil
+}
+
+func (c *compiler) scan(n *plan.Scan, needed plan.Columns) operator { return c.scanner(n, needed).run }
+
+func (c *compiler) scanner(n *plan.Scan, needed plan.Columns) *scanner {
+	tested := reads(n.Filter...)
+	s := &scanner{Scan: n, filter: c.exprs(n.Filter), tested: decoderOf(n, tested), rest: decoderOf(n, needed.Without(tested))}
+	for _, values := range n.Access.Fixed {
+		s.fixed = append(s.fixed, c.exprs(values))
+	}
+	if bound := n.Access.Lower.Value; bound != nil {
+		s.lower = c.expr(bound)
+	}
+	if bound := n.Access.Upper.Value; bound != nil {
+		s.upper = c.expr(bound)
+	}
+	return s
+}
+
+func decoderOf(n *plan.Scan, wanted plan.Columns) *storage.RowDecoder {
+	slots := make([]int, len(n.Columns))
+	for i, column := range n.Columns {
+		if slots[i] = -1; wanted.Has(column) {
+			slots[i] = int(column)
+		}
+	}
+	return storage.NewRowDecoder(n.Table, slots)
+}
+
+// load puts a stored row in the frame, and reports whether it passes the filter.
+func (s *scanner) load(f *frame, key, stored []byte) (bool, error) {
+	s.tested.Decode(f.slots, stored)
+	if ok, err := s.filter.hold(f); !ok {
+		return false, err
+	}
+	s.rest.Decode(f.slots, stored)
+	if s.Key != 0 {
+		f.slots[s.Key], f.slots[s.Stored] = types.NewString(string(key)), types.NewString(string(stored))
+	}
+	return true, nil
+}
+
+func (s *scanner) run(f *frame, emit func() error) error {
+	visit := func(key, stored []byte) error {
+		if err := f.step(); err != nil {
+			return err
+		}
+		if ok, err := s.load(f, key, stored); !ok {
+			return err
+		}
+		return emit()
+	}
+	if s.Access.Index != s.Table.Primary() {
+		visit = s.throughEntries(f, visit)
+	}
+	prefixes, err := s.prefixes(f)
+	if err != nil {
+		return err
+	}
+	for _, prefix := range prefixes {
+		if err := s.search(f, prefix, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// throughEntries adapts a visitor of rows to the entries of a secondary index.
+func (s *scanner) throughEntries(f *frame, visit func(key, stored []byte) error) func(key, value []byte) error {
+	key := storage.AppendPrefix(nil, s.Table.Database, s.Table.Primary().ID)
+	return func(_, suffix []byte) error {
+		key = append(key[:storage.PrefixLength], suffix...)
+		stored, err := f.view.Get(key)
+		if err != nil {
+			return err
+		} else if stored == nil {
+			return sqlerr.New(sqlerr.DataCorrupted, "index \"%s\" has an entry without a row", s.Access.Index.Name)
+		}
+		return visit(key, stored)
+	}
+}
+
+// prefixes returns a key for each combination of the fixed values, in scan order.
+func (s *scanner) prefixes(f *frame) ([][]byte, error) {
+	index := s.Access.Index
+	prefixes := [][]byte{storage.AppendPrefix(nil, s.Table.Database, index.ID)}
+	for i, alternatives := range s.fixed {
+		values := make([]types.Value, max(1, len(alternatives))) // none stands for IS NULL
+		if err := alternatives.into(f, values); err != nil {
+			return nil, err
+		}
+		var longer [][]byte
+		for _, prefix := range prefixes {
+			for _, v := range values {
+				if !v.IsNull() || len(alternatives) == 0 {
+					longer = append(longer, storage.AppendKeyColumn(slices.Clip(prefix), index.Columns[i], v))
+				}
+			}
+		}
+		prefixes = longer
+	}
+	slices.SortFunc(prefixes, bytes.Compare)
+	if prefixes = slices.CompactFunc(prefixes, bytes.Equal); s.Access.Reverse {
+		slices.Reverse(prefixes)
+	}
+	return prefixes, nil
+}
+
+func (s *scanner) search(f *frame, prefix []byte, visit func(key, value []byte) error) error {
+	if err := f.step(); err != nil {
+		return err
+	}
+	if s.Access.Point() {
+		value, err := f.view.Get(prefix)
+		if value == nil {
+			return err
+		}
+		return visit(prefix, value)
+	}
+	span := storage.PrefixSpan(prefix)
+	if s.Access.Ranged() {
+		var err error
+		if span, err = s.narrow(f, span, s.Access.Index.Columns[len(s.fixed)]); err != nil {
+			return err
+		}
+	}
+	return f.view.Scan(span, s.Access.Reverse, visit)
+}
+
+// narrow applies the bounds on the column that follows the span's prefix.
+func (s *scanner) narrow(f *frame, span storage.Span, column schema.IndexColumn) (storage.Span, error) {
+	prefix := slices.Clip(span.Start)
+	cut := func(v types.Value, inclusive, fromBelow bool) {
+		key := storage.AppendKeyColumn(prefix, column, v)
+		starts := fromBelow != column.Descending
+		if starts != inclusive {
+			key = storage.PrefixEnd(key)
+		}
+		if starts {
+			span.Start = key
+		} else {
+			span.End = key
+		}
+	}
+	cut(types.Null, false, false) // NULL sorts last, and is in no range
+	for i, bound := range []evaluator{s.lower, s.upper} {
+		if bound == nil {
+			continue
+		}
+		v, err := bound(f)
+		if err != nil || v.IsNull() {
+			return storage.Span{}, err
+		}
+		cut(v, [...]bool{s.Access.Lower.Inclusive, s.Access.Upper.Inclusive}[i], i == 0)
+	}
+	return span, nil
+}

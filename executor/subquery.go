@@ -1,0 +1,175 @@
+package executor
+
+import (
+	"errors"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// errDecided stops a subquery whose answer is known. It never passes another
+// subquery on its way up, as none of them emits.
+var errDecided = errors.New("subquery decided")
+
+// candidates yields the right-hand values of IN or ANY.
+type candidates func(f *frame, emit func(types.Value) error) error
+
+func (c *compiler) subquery(e *plan.Expr, args evaluators) evaluator {
+	rows := c.operator(e.Query, plan.Columns{}.With(e.Column))
+	values := func(f *frame, emit func(types.Value) error) error {
+		return rows(f, func() error { return emit(f.slots[e.Column]) })
+	}
+	correlated := !plan.UsageOfNode(e.Query).Free().Empty()
+	var evaluate evaluator
+	switch {
+	case e.Op == plan.Any && correlated:
+		return anyByScan(e.Comparison, args[0], values)
+	case e.Op == plan.Any:
+		return c.anyBySet(e.Comparison, args[0], values)
+	case e.Op == plan.Exists:
+		evaluate = exists(rows)
+	default:
+		evaluate = onlyValue(values)
+	}
+	if correlated {
+		return evaluate
+	}
+	return c.once(evaluate)
+}
+
+func exists(rows operator) evaluator {
+	return func(f *frame) (types.Value, error) {
+		err := rows(f, func() error { return errDecided })
+		if errors.Is(err, errDecided) {
+			return types.NewBool(true), nil
+		}
+		return types.NewBool(false), err
+	}
+}
+
+func onlyValue(values candidates) evaluator {
+	return func(f *frame) (result types.Value, err error) {
+		found := false
+		err = values(f, func(v types.Value) error {
+			if found {
+				return sqlerr.New(sqlerr.CardinalityViolation, "more than one row returned by a subquery used as an expression")
+			}
+			result, found = v, true
+			return nil
+		})
+		return result, err
+	}
+}
+
+// minHashedList is the length from which hashing an IN list beats walking it.
+const minHashedList = 8
+
+func (c *compiler) in(e *plan.Expr, subject evaluator, list evaluators) evaluator {
+	values := func(f *frame, emit func(types.Value) error) error {
+		for _, item := range list {
+			v, err := item(f)
+			if err == nil {
+				err = emit(v)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if len(list) >= minHashedList && plan.UsageOf(e.Args[1:]...).Constant() {
+		return c.anyBySet(functions.Equal, subject, values)
+	}
+	return anyByScan(functions.Equal, subject, values)
+}
+
+func anyByScan(comparison functions.Comparison, subject evaluator, values candidates) evaluator {
+	return func(f *frame) (types.Value, error) {
+		left, err := subject(f)
+		if err != nil {
+			return types.Null, err
+		}
+		result := types.NewBool(false)
+		err = values(f, func(right types.Value) error {
+			if left.IsNull() || right.IsNull() {
+				result = types.Null
+			} else if comparison.Holds(types.Compare(left, right)) {
+				return errDecided
+			}
+			return nil
+		})
+		if errors.Is(err, errDecided) {
+			return types.NewBool(true), nil
+		}
+		return result, err
+	}
+}
+
+// valueSet answers ANY over fixed values: equality by hashing, and every other
+// comparison from the two extremes.
+type valueSet struct {
+	members         map[string]struct{}
+	least, greatest types.Value
+	hasNull         bool
+	key             []byte
+}
+
+func (c *compiler) anyBySet(comparison functions.Comparison, subject evaluator, values candidates) evaluator {
+	index := c.newMemo()
+	return func(f *frame) (types.Value, error) {
+		left, err := subject(f)
+		m := &f.memos[index]
+		if err == nil && m.set == nil {
+			m.set, err = collect(f, values, comparison == functions.Equal)
+		}
+		if err != nil {
+			return types.Null, err
+		}
+		return m.set.any(left, comparison), nil
+	}
+}
+
+func collect(f *frame, values candidates, hashed bool) (*valueSet, error) {
+	s := &valueSet{members: map[string]struct{}{}}
+	memory := account{frame: f} // held until the statement ends
+	return s, values(f, func(v types.Value) error {
+		if v.IsNull() {
+			s.hasNull = true
+			return nil
+		}
+		if types.Compare(v, s.least) < 0 {
+			s.least = v
+		}
+		if s.greatest.IsNull() || types.Compare(v, s.greatest) > 0 {
+			s.greatest = v
+		}
+		if !hashed || s.has(v) {
+			return nil
+		}
+		s.members[string(s.key)] = struct{}{}
+		return memory.grow(len(s.key) + entryOverhead)
+	})
+}
+
+func (s *valueSet) has(v types.Value) bool {
+	s.key = types.AppendKey(s.key[:0], v)
+	_, found := s.members[string(s.key)]
+	return found
+}
+
+func (s *valueSet) any(left types.Value, comparison functions.Comparison) types.Value {
+	switch {
+	case s.least.IsNull():
+	case left.IsNull():
+		return types.Null
+	case comparison.Holds(types.Compare(left, s.least)), comparison.Holds(types.Compare(left, s.greatest)),
+		comparison == functions.Equal && s.has(left):
+		return types.NewBool(true)
+	}
+	if s.hasNull {
+		return types.Null
+	}
+	return types.NewBool(false)
+}

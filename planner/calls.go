@@ -1,0 +1,227 @@
+package planner
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// block collects the calls that a SELECT computes apart from its expressions.
+// Each is replaced by a reference to the column that will hold its value.
+type block struct {
+	aggregates []plan.AggregateCall
+	sets       plan.Generate
+}
+
+func (b *binder) call(s *scope, node *pg.FuncCall) (*plan.Expr, error) {
+	e, err := b.application(s, node)
+	switch {
+	case err != nil:
+		return nil, err
+	case e.Op == plan.Call && e.Function.Aggregate != nil:
+		return b.aggregate(s, node, e)
+	case e.Op == plan.Call && e.Function.Generator != nil:
+		return b.setReturning(s, e)
+	}
+	return e, nil
+}
+
+// application binds a call without regard to where it stands.
+func (b *binder) application(s *scope, node *pg.FuncCall) (*plan.Expr, error) {
+	if err := handles(node, "funcname", "args", "funcformat", "agg_star", "agg_distinct", "agg_order", "agg_filter"); err != nil {
+		return nil, err
+	}
+	args, err := b.exprs(s, node.Args)
+	if err != nil {
+		return nil, err
+	}
+	name, builtin := builtinName(node.Funcname)
+	if !builtin {
+		name = strings.Join(words(node.Funcname), ".")
+	}
+	function, err := functions.Resolve(name, typesOf(args))
+	if t := types.ByName(name); err != nil && t != nil && t.Ordered && len(args) == 1 { // date(x) is a cast
+		return b.cast(args[0], t, types.NoModifier, functions.Explicit)
+	} else if err != nil {
+		return nil, err
+	}
+	if function.Aggregate == nil {
+		if extra := aggregateSyntax(node, name); extra != "" {
+			return nil, sqlerr.New(sqlerr.WrongObjectType, "%s specified, but %s is not an aggregate function", extra, name)
+		}
+	} else if len(args) == 0 && !node.AggStar {
+		return nil, sqlerr.New(sqlerr.WrongObjectType, "%s(*) must be used to call a parameterless aggregate function", name)
+	}
+	return b.apply(function, args)
+}
+
+func aggregateSyntax(node *pg.FuncCall, name string) string {
+	switch {
+	case node.AggStar:
+		return name + "(*)"
+	case node.AggDistinct:
+		return "DISTINCT"
+	case node.AggOrder != nil:
+		return "ORDER BY"
+	case node.AggFilter != nil:
+		return "FILTER"
+	}
+	return ""
+}
+
+func (b *binder) aggregate(s *scope, node *pg.FuncCall, e *plan.Expr) (*plan.Expr, error) {
+	call := plan.AggregateCall{Function: e.Function, Args: e.Args, Distinct: node.AggDistinct}
+	var err error
+	if call.Filter, err = b.condition(s.in("FILTER"), node.AggFilter, "FILTER"); err != nil {
+		return nil, err
+	}
+	call.OrderBy, err = b.sortKeys(node.AggOrder, func(node *pg.Node) (*plan.Expr, error) { return b.expr(s, node) })
+	if err != nil {
+		return nil, err
+	}
+	if err := b.checkAggregate(s, &call); err != nil {
+		return nil, err
+	}
+	ref := plan.NewExpr(plan.ColumnRef, e.Type)
+	for _, earlier := range s.block.aggregates {
+		if b.sameAggregate(&earlier, &call) {
+			ref.Column = earlier.Column
+			return ref, nil
+		}
+	}
+	ref = b.newColumn(e.Type, types.NoModifier, origin{})
+	call.Column = ref.Column
+	s.block.aggregates = append(s.block.aggregates, call)
+	return ref, nil
+}
+
+func (b *binder) checkAggregate(s *scope, call *plan.AggregateCall) error {
+	exprs := call.Exprs()
+	if s.block != nil {
+		if nested := s.block.aggregateIn(exprs...); nested != nil {
+			return sqlerr.New(sqlerr.GroupingError, "aggregate function calls cannot be nested").At(nested.Offset)
+		}
+		if set := referenceTo(s.block.sets.Columns, exprs...); set != nil {
+			return sqlerr.New(sqlerr.FeatureNotSupported, "aggregate function calls cannot contain set-returning function calls").At(set.Offset)
+		}
+	}
+	if reads := plan.UsageOf(exprs...).Free(); !reads.Empty() && !reads.Intersects(s.own()) {
+		return sqlerr.Unsupported("an aggregate over only the columns of an outer query")
+	}
+	if s.block == nil {
+		return sqlerr.New(sqlerr.GroupingError, "aggregate functions are not allowed in %s", s.clause)
+	}
+	if !call.Distinct {
+		return nil
+	}
+	for _, key := range call.OrderBy {
+		if !slices.ContainsFunc(call.Args, func(arg *plan.Expr) bool { return b.same(arg.Unlabelled(), key.Expr.Unlabelled()) }) {
+			return sqlerr.New(sqlerr.InvalidColumnReference,
+				"in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list").At(startOf(key.Expr))
+		}
+	}
+	for _, arg := range call.Args {
+		if err := ordered(arg, equalityOperator); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *binder) sameAggregate(x, y *plan.AggregateCall) bool {
+	sameDirection := func(p, q plan.SortKey) bool { return p.Descending == q.Descending && p.NullsFirst == q.NullsFirst }
+	return x.Function.Name == y.Function.Name && x.Distinct == y.Distinct && len(x.Args) == len(y.Args) &&
+		slices.EqualFunc(x.OrderBy, y.OrderBy, sameDirection) && slices.EqualFunc(x.Exprs(), y.Exprs(), b.same)
+}
+
+func (k *block) aggregateIn(exprs ...*plan.Expr) *plan.Expr {
+	return referenceTo((&plan.Aggregate{Calls: k.aggregates}).Parts().Defines, exprs...)
+}
+
+// referenceTo returns the first reference in exprs to one of columns, or nil.
+func referenceTo(columns []plan.Column, exprs ...*plan.Expr) (found *plan.Expr) {
+	plan.Walk(exprs, func(e *plan.Expr) {
+		if e.Op == plan.ColumnRef && slices.Contains(columns, e.Column) {
+			found = cmp.Or(found, e)
+		}
+	})
+	return found
+}
+
+// own returns the columns that the scope's own FROM clause provides.
+func (s *scope) own() plan.Columns {
+	var columns plan.Columns
+	for _, r := range append(slices.Clip(s.relations), &relation{columns: s.columns}) {
+		for _, column := range r.columns {
+			if column.expr != nil {
+				columns.Add(column.expr.Column)
+			}
+		}
+	}
+	return columns
+}
+
+func (b *binder) setReturning(s *scope, e *plan.Expr) (*plan.Expr, error) {
+	if s.block == nil || s.noSets != "" {
+		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "set-returning functions are not allowed in %s", cmp.Or(s.noSets, s.clause))
+	}
+	sets := &s.block.sets
+	if referenceTo(sets.Columns, e.Args...) != nil {
+		return nil, sqlerr.Unsupported("a set-returning function inside another")
+	}
+	if i := slices.IndexFunc(sets.Calls, func(earlier *plan.Expr) bool { return b.same(earlier, e) }); i >= 0 {
+		ref := plan.NewExpr(plan.ColumnRef, e.Type)
+		ref.Column = sets.Columns[i]
+		return ref, nil
+	}
+	ref := b.newColumn(e.Type, types.NoModifier, origin{})
+	sets.Calls, sets.Columns = append(sets.Calls, e), append(sets.Columns, ref.Column)
+	return ref, nil
+}
+
+// keywordFunctions are the functions behind the keywords that take no brackets.
+var keywordFunctions = map[pg.SQLValueFunctionOp]string{
+	pg.SQLValueFunctionOp_SVFOP_CURRENT_DATE:        "current_date",
+	pg.SQLValueFunctionOp_SVFOP_CURRENT_TIMESTAMP:   "now",
+	pg.SQLValueFunctionOp_SVFOP_CURRENT_TIMESTAMP_N: "now",
+	pg.SQLValueFunctionOp_SVFOP_LOCALTIMESTAMP:      "localtimestamp",
+	pg.SQLValueFunctionOp_SVFOP_LOCALTIMESTAMP_N:    "localtimestamp",
+	pg.SQLValueFunctionOp_SVFOP_CURRENT_ROLE:        "current_user",
+	pg.SQLValueFunctionOp_SVFOP_CURRENT_USER:        "current_user",
+	pg.SQLValueFunctionOp_SVFOP_USER:                "current_user",
+	pg.SQLValueFunctionOp_SVFOP_SESSION_USER:        "session_user",
+	pg.SQLValueFunctionOp_SVFOP_CURRENT_CATALOG:     "current_database",
+	pg.SQLValueFunctionOp_SVFOP_CURRENT_SCHEMA:      "current_schema",
+}
+
+// keywordOf returns the keyword, in lower case.
+func keywordOf(node *pg.SQLValueFunction) string {
+	return strings.ToLower(strings.TrimSuffix(strings.TrimPrefix(node.Op.String(), "SVFOP_"), "_N"))
+}
+
+func (b *binder) keywordFunction(node *pg.SQLValueFunction) (*plan.Expr, error) {
+	name, ok := keywordFunctions[node.Op]
+	if !ok {
+		return nil, sqlerr.Unsupported("%s", strings.ToUpper(keywordOf(node)))
+	}
+	function, err := functions.Resolve(name, nil)
+	if err != nil {
+		return nil, err
+	}
+	e, err := b.apply(function, nil)
+	if err != nil || node.Typmod < 0 {
+		return e, err
+	}
+	precision, err := e.Type.Modifiers.Pack([]int32{node.Typmod})
+	if err != nil {
+		return nil, err
+	}
+	return b.cast(e, e.Type, precision, functions.Explicit)
+}

@@ -1,0 +1,321 @@
+package planner
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/storage/lock"
+)
+
+// definer plans one DDL statement by working out each table's new definition.
+// The executor derives the work on rows and indexes from the difference.
+type definer struct {
+	*binder
+	edits []*tableEdit
+}
+
+func (b *binder) definition(node *pg.Node) (plan.Statement, error) {
+	d := &definer{binder: b}
+	b.plan.Params = nil // DDL takes none
+	var err error
+	switch n := node.Node.(type) {
+	case *pg.Node_CreateStmt:
+		b.plan.Tag, err = "CREATE TABLE", d.createTable(n.CreateStmt)
+	case *pg.Node_IndexStmt:
+		b.plan.Tag, err = "CREATE INDEX", d.createIndex(n.IndexStmt)
+	case *pg.Node_AlterTableStmt:
+		b.plan.Tag, err = "ALTER TABLE", d.alterTable(n.AlterTableStmt)
+	case *pg.Node_RenameStmt:
+		err = d.rename(n.RenameStmt)
+	case *pg.Node_DropStmt:
+		err = d.drop(n.DropStmt)
+	case *pg.Node_TruncateStmt:
+		b.plan.Tag, err = "TRUNCATE TABLE", d.truncate(n.TruncateStmt)
+	default:
+		err = unsupportedNode(node)
+	}
+	define := &plan.Define{}
+	for _, edit := range d.edits {
+		define.Changes = append(define.Changes, edit.TableChange)
+	}
+	return define, err
+}
+
+// edit returns the statement's change to an existing table.
+func (d *definer) edit(table *schema.Table) *tableEdit {
+	if i := slices.IndexFunc(d.edits, func(e *tableEdit) bool { return e.Old == table }); i >= 0 {
+		return d.edits[i]
+	}
+	edit := d.newEdit(table.Clone())
+	edit.Old = table
+	var rows *relation
+	edit.Rows, rows = d.scan(table)
+	edit.oldColumns = rows.namespace()
+	d.exposeKeys(edit.Rows)
+	return edit
+}
+
+func (d *definer) newEdit(table *schema.Table) *tableEdit {
+	edit := &tableEdit{binder: d.binder, TableChange: plan.TableChange{
+		New: table, Fill: map[schema.ColumnID]*plan.Expr{}, Serials: map[schema.ColumnID]schema.Sequence{},
+	}}
+	d.edits = append(d.edits, edit)
+	return edit
+}
+
+// editNamed is edit by name. With missingOK, it returns nil for a missing table.
+func (d *definer) editNamed(node *pg.RangeVar, mode lock.Mode, missingOK bool) (*tableEdit, error) {
+	ref, err := d.reference(node)
+	if err != nil {
+		return nil, err
+	}
+	ref.offset = -1 // PostgreSQL gives DDL's errors no position
+	table, err := d.userTable(ref, mode)
+	if missingOK && sqlerr.Is(err, sqlerr.UndefinedTable) {
+		d.notice(sqlerr.SuccessfulCompletion, "relation \"%s\" does not exist, skipping", node.Relname)
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return d.edit(table), nil
+}
+
+// exists reports whether a name is taken, and notes that IF NOT EXISTS skips it.
+// The name is locked, so that a transaction that is creating it is waited for.
+func (d *definer) exists(name schema.Name, ifNotExists bool) (bool, error) {
+	d.plan.Names = append(d.plan.Names, name)
+	switch {
+	case d.Catalog.Lookup(name) == nil:
+		return false, nil
+	case !ifNotExists:
+		return true, sqlerr.New(sqlerr.DuplicateTable, "relation \"%s\" already exists", name.Name)
+	}
+	d.notice(sqlerr.DuplicateTable, "relation \"%s\" already exists, skipping", name.Name)
+	return true, nil
+}
+
+// creationName returns the full name of a new relation.
+func (d *definer) creationName(node *pg.RangeVar) (schema.Name, error) {
+	ref, err := d.reference(node)
+	if i := slices.IndexFunc(d.SearchPath, schema.Exists); ref.Schema == "" && i >= 0 {
+		ref.Schema = d.SearchPath[i]
+	}
+	switch {
+	case err != nil:
+	case node.Relpersistence == "t" || ref.Schema == "pg_temp":
+		err = sqlerr.Unsupported("a temporary table")
+	case node.Relpersistence == "u":
+		err = sqlerr.Unsupported("an unlogged table")
+	case ref.Schema == "":
+		err = sqlerr.New(sqlerr.InvalidSchemaName, "no schema has been selected to create in").At(ref.offset)
+	case !schema.Exists(ref.Schema):
+		err = undefinedSchema(ref.Schema).At(ref.offset)
+	case ref.Schema != schema.Public:
+		err = sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied to create \"%s\"", ref)
+	}
+	return ref.Name, err
+}
+
+func undefinedSchema(name string) *sqlerr.Error {
+	return sqlerr.New(sqlerr.InvalidSchemaName, "schema \"%s\" does not exist", name)
+}
+
+func (d *definer) createTable(stmt *pg.CreateStmt) error {
+	if err := handles(stmt, "relation", "table_elts", "oncommit", "if_not_exists"); err != nil {
+		return err
+	}
+	name, err := d.creationName(stmt.Relation)
+	if err != nil {
+		return err
+	}
+	if stmt.Oncommit != pg.OnCommitAction_ONCOMMIT_NOOP {
+		return sqlerr.New(sqlerr.InvalidTableDefinition, "ON COMMIT can only be used on temporary tables")
+	}
+	if exists, err := d.exists(name, stmt.IfNotExists); exists {
+		return err
+	}
+	edit := d.newEdit(&schema.Table{Header: schema.Header{Name: name}, Indexes: []schema.Index{{}}})
+	var keys []*pg.Constraint
+	for _, element := range stmt.TableElts {
+		switch n := element.Node.(type) {
+		case *pg.Node_ColumnDef:
+			if edit.New.OrdinalOf(n.ColumnDef.Colname) >= 0 {
+				return duplicateColumn(n.ColumnDef.Colname)
+			}
+			own, err := edit.addColumn(n.ColumnDef)
+			if err != nil {
+				return err
+			}
+			keys = append(keys, own...)
+		case *pg.Node_Constraint:
+			keys = append(keys, n.Constraint)
+		default:
+			return unsupportedNode(element)
+		}
+	}
+	return edit.addKeys(keys)
+}
+
+func (d *definer) createIndex(stmt *pg.IndexStmt) error {
+	if err := handles(stmt, "idxname", "relation", "access_method", "index_params", "unique", "if_not_exists"); err != nil {
+		return err
+	}
+	if stmt.AccessMethod != "btree" {
+		return sqlerr.Unsupported("index method \"%s\"", stmt.AccessMethod)
+	}
+	edit, err := d.editNamed(stmt.Relation, lock.ShareRowExclusive, false)
+	if err != nil {
+		return err
+	}
+	index := schema.Index{Name: stmt.Idxname, Unique: stmt.Unique}
+	if index.Columns, err = each(stmt.IndexParams, edit.indexColumn); err != nil {
+		return err
+	}
+	if index.Name != "" {
+		if exists, err := d.exists(edit.New.Sibling(index.Name), stmt.IfNotExists); exists {
+			d.edits = nil
+			return err
+		}
+	}
+	return edit.addIndex(index, "idx")
+}
+
+func (d *definer) truncate(stmt *pg.TruncateStmt) error {
+	for _, node := range stmt.Relations {
+		edit, err := d.editNamed(node.GetRangeVar(), lock.Exclusive, false)
+		if err != nil {
+			return err
+		}
+		edit.rebuild()
+		edit.Rows, edit.RestartSerials = nil, stmt.RestartSeqs
+	}
+	return nil
+}
+
+func (d *definer) drop(stmt *pg.DropStmt) error {
+	d.plan.Tag = "DROP " + featureName(stmt.RemoveType.String())
+	wantIndex := stmt.RemoveType == pg.ObjectType_OBJECT_INDEX
+	if !wantIndex && stmt.RemoveType != pg.ObjectType_OBJECT_TABLE {
+		return sqlerr.Unsupported("%s", d.plan.Tag)
+	}
+	if err := handles(stmt, "objects", "remove_type", "behavior", "missing_ok"); err != nil {
+		return err
+	}
+	for _, object := range stmt.Objects {
+		parts := append([]string{""}, words(object.GetList().Items)...)
+		if len(parts) > 3 {
+			return unsupported("catalogname")
+		}
+		ref := reference{schema.Name{Database: d.Database, Schema: parts[len(parts)-2], Name: parts[len(parts)-1]}, -1}
+		var err error
+		switch found, _ := d.find(ref); {
+		case found == nil:
+			err = d.dropMissing(stmt, ref)
+		case wantIndex:
+			err = d.dropIndex(ref)
+		default:
+			var table *schema.Table
+			if table, err = d.userTable(ref, lock.Exclusive); err == nil {
+				d.edit(table).New = nil
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *definer) dropMissing(stmt *pg.DropStmt, ref reference) error {
+	err := sqlerr.New(sqlerr.UndefinedTable, "%s \"%s\" does not exist", strings.ToLower(featureName(stmt.RemoveType.String())), ref.Name.Name)
+	if ref.Schema != "" && !schema.Exists(ref.Schema) {
+		err = undefinedSchema(ref.Schema)
+	} else if stmt.RemoveType == pg.ObjectType_OBJECT_INDEX {
+		err.Code = sqlerr.UndefinedObject
+	}
+	if !stmt.MissingOk {
+		return err
+	}
+	d.notice(sqlerr.SuccessfulCompletion, "%s, skipping", err.Message)
+	return nil
+}
+
+// editIndex returns the change to the table that has the named index.
+func (d *definer) editIndex(ref reference) (*tableEdit, error) {
+	object, isIndex := d.find(ref)
+	if object == nil {
+		return nil, ref.undefined()
+	} else if !isIndex {
+		return nil, sqlerr.New(sqlerr.WrongObjectType, "\"%s\" is not an index", ref.Name.Name)
+	}
+	table := object.(*schema.Table)
+	d.lock(table, lock.Exclusive)
+	return d.edit(table), nil
+}
+
+func (d *definer) dropIndex(ref reference) error {
+	edit, err := d.editIndex(ref)
+	if err != nil {
+		return err
+	}
+	name := ref.Name.Name
+	if edit.Old.Indexes[edit.Old.IndexNamed(name)].Constraint {
+		return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop index %[1]s because constraint %[1]s on table %[2]s requires it", name, edit.Old.Name.Name).
+			WithHint("You can drop constraint %s on table %s instead.", name, edit.Old.Name.Name)
+	}
+	edit.dropIndexes(func(index schema.Index) bool { return index.Name == name })
+	return nil
+}
+
+func (d *definer) rename(stmt *pg.RenameStmt) error {
+	d.plan.Tag = "ALTER TABLE"
+	switch kind := stmt.RenameType; {
+	case kind == pg.ObjectType_OBJECT_INDEX:
+		d.plan.Tag = "ALTER INDEX"
+		return d.renameIndex(stmt)
+	case kind == pg.ObjectType_OBJECT_COLUMN && stmt.RelationType == pg.ObjectType_OBJECT_TABLE:
+	case kind != pg.ObjectType_OBJECT_TABLE && kind != pg.ObjectType_OBJECT_TABCONSTRAINT:
+		return sqlerr.Unsupported("ALTER %s ... RENAME", featureName(kind.String()))
+	}
+	edit, err := d.editNamed(stmt.Relation, lock.Exclusive, stmt.MissingOk)
+	if edit == nil {
+		return err
+	}
+	if stmt.RenameType == pg.ObjectType_OBJECT_COLUMN {
+		return edit.renameColumn(stmt.Subname, stmt.Newname)
+	}
+	name := &edit.New.Name.Name
+	if stmt.RenameType == pg.ObjectType_OBJECT_TABCONSTRAINT {
+		i := edit.constraintNamed(stmt.Subname)
+		if i < 0 {
+			return sqlerr.New(sqlerr.UndefinedObject, "constraint \"%s\" for table \"%s\" does not exist", stmt.Subname, *name)
+		}
+		name = &edit.New.Indexes[i].Name
+	}
+	*name = stmt.Newname
+	_, err = d.exists(edit.New.Sibling(stmt.Newname), false)
+	return err
+}
+
+func (d *definer) renameIndex(stmt *pg.RenameStmt) error {
+	ref, err := d.reference(stmt.Relation)
+	if err != nil {
+		return err
+	}
+	ref.offset = -1
+	edit, err := d.editIndex(ref)
+	if stmt.MissingOk && sqlerr.Is(err, sqlerr.UndefinedTable) {
+		d.notice(sqlerr.SuccessfulCompletion, "%s, skipping", err)
+		return nil
+	} else if err != nil {
+		return err
+	}
+	edit.New.Indexes[edit.New.IndexNamed(ref.Name.Name)].Name = stmt.Newname
+	_, err = d.exists(edit.New.Sibling(stmt.Newname), false)
+	return err
+}

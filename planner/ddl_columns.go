@@ -1,0 +1,216 @@
+package planner
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// MaxTableColumns is PostgreSQL's bound on a table's columns, dropped ones included.
+const MaxTableColumns = 1600
+
+// tableEdit builds one table's new definition.
+type tableEdit struct {
+	*binder
+	plan.TableChange
+	// oldColumns is what USING sees.
+	oldColumns namespace
+}
+
+type serialType struct {
+	*types.Type
+	max int64
+}
+
+var serialTypes = map[string]serialType{
+	"smallserial": {types.Int2, math.MaxInt16}, "serial2": {types.Int2, math.MaxInt16},
+	"serial": {types.Int4, math.MaxInt32}, "serial4": {types.Int4, math.MaxInt32},
+	"bigserial": {types.Int8, math.MaxInt64}, "serial8": {types.Int8, math.MaxInt64},
+}
+
+// addColumn returns the column's PRIMARY KEY and UNIQUE constraints, for adding
+// once all columns are there.
+func (t *tableEdit) addColumn(def *pg.ColumnDef) ([]*pg.Constraint, error) {
+	if err := handles(def, "colname", "type_name", "is_local", "constraints"); err != nil {
+		return nil, err
+	}
+	if t.New.LastColumn >= MaxTableColumns {
+		return nil, sqlerr.New(sqlerr.TooManyColumns, "tables can have at most %d columns", MaxTableColumns)
+	}
+	if err := checkColumnName(def.Colname); err != nil {
+		return nil, err
+	}
+	t.New.AddColumn(schema.NewColumn(def.Colname, nil))
+	column := &t.New.Columns[len(t.New.Columns)-1]
+	if err := t.setNewType(column, def.TypeName); err != nil {
+		return nil, err
+	}
+	keys, err := t.constrainColumn(column, def.Constraints)
+	if err != nil || t.Old == nil || column.Default == "" {
+		return keys, err
+	}
+	if t.Fill[column.ID], err = t.defaultOf(column); err == nil && plan.UsageOf(t.Fill[column.ID]).Volatile() {
+		t.rebuild()
+	}
+	return keys, err
+}
+
+func checkColumnName(name string) error {
+	if slices.Contains(systemColumns, name) {
+		return sqlerr.New(sqlerr.DuplicateColumn, "column name \"%s\" conflicts with a system column name", name)
+	}
+	return nil
+}
+
+func (t *tableEdit) setNewType(column *schema.Column, name *pg.TypeName) (err error) {
+	base, builtin := builtinName(name.Names)
+	serial, isSerial := serialTypes[base]
+	if !isSerial || !builtin {
+		column.Type.Type, column.Modifier, err = resolveType(name)
+		return err
+	}
+	if err := handles(name, "names", "typemod"); err != nil {
+		return err
+	}
+	sequence := t.New.Sibling(t.unusedName(column.Name, "seq"))
+	t.Serials[column.ID] = schema.Sequence{Header: schema.Header{Name: sequence}, Max: serial.max}
+	qualified := parser.QuoteIdentifier(sequence.Schema) + "." + parser.QuoteIdentifier(sequence.Name)
+	column.Type.Type, column.NotNull, column.Default = serial.Type, true, fmt.Sprintf("nextval(%s)", parser.QuoteLiteral(qualified))
+	return nil
+}
+
+func (t *tableEdit) constrainColumn(column *schema.Column, constraints []*pg.Node) (keys []*pg.Constraint, err error) {
+	conflict := func(what string) error {
+		return sqlerr.New(sqlerr.SyntaxError, "%s for column \"%s\" of table \"%s\"", what, column.Name, t.New.Name.Name)
+	}
+	hasDefault, nullable := column.Default != "", false
+	for _, node := range constraints {
+		c := node.GetConstraint()
+		switch c.Contype {
+		case pg.ConstrType_CONSTR_NULL:
+			nullable = true
+		case pg.ConstrType_CONSTR_NOTNULL:
+			column.NotNull = true
+		case pg.ConstrType_CONSTR_DEFAULT:
+			if hasDefault {
+				return nil, placed(conflict("multiple default values specified"), c.Location)
+			}
+			hasDefault, err = true, t.setDefault(column, c.RawExpr)
+		case pg.ConstrType_CONSTR_PRIMARY, pg.ConstrType_CONSTR_UNIQUE:
+			c.Keys = []*pg.Node{{Node: &pg.Node_String_{String_: &pg.String{Sval: column.Name}}}}
+			keys = append(keys, c)
+		case pg.ConstrType_CONSTR_ATTR_NOT_DEFERRABLE, pg.ConstrType_CONSTR_ATTR_IMMEDIATE: // as all are
+		default:
+			err = unsupported(c.Contype.String()).At(int(c.Location))
+		}
+		if nullable && column.NotNull {
+			err = placed(conflict("conflicting NULL/NOT NULL declarations"), c.Location)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return keys, nil
+}
+
+// setDefault checks a default, which may be nil, and stores its text.
+func (t *tableEdit) setDefault(column *schema.Column, node *pg.Node) error {
+	if column.Default = ""; node == nil {
+		return nil
+	}
+	e, err := t.expr(&scope{clause: defaultClause}, node)
+	if err == nil && e.Type == types.Unknown {
+		e, err = t.settle(e, column.Type.Type, column.Modifier)
+	}
+	if err != nil {
+		return err
+	}
+	if _, err := t.assigned(e, column, "default expression"); err != nil {
+		return sqlerr.From(err).Unplaced()
+	}
+	switch {
+	case e.Op != plan.Const && e.Op != plan.Literal:
+		column.Default, err = parser.FormatExpression(node)
+	case !e.Value.IsNull(): // read now, so that it means the same in every session
+		exact := types.NewEnv(t.Env.Zone)
+		column.Default = parser.QuoteLiteral(e.Type.Text(&exact, e.Value)) + "::" + e.Type.Name
+	}
+	return err
+}
+
+func (t *tableEdit) columnNamed(name string) (*schema.Column, error) {
+	ordinal := t.New.OrdinalOf(name)
+	if ordinal < 0 {
+		return nil, noSuchColumn(t.New, name)
+	}
+	return &t.New.Columns[ordinal], nil
+}
+
+func columnExists(table *schema.Table, name string) *sqlerr.Error {
+	return sqlerr.New(sqlerr.DuplicateColumn, "column \"%s\" of relation \"%s\" already exists", name, table.Name.Name)
+}
+
+func (t *tableEdit) renameColumn(from, to string) error {
+	ordinal := t.New.OrdinalOf(from)
+	if ordinal < 0 {
+		return undefinedColumn(from)
+	} else if t.New.OrdinalOf(to) >= 0 {
+		return columnExists(t.New, to)
+	}
+	t.New.Columns[ordinal].Name = to
+	return checkColumnName(to)
+}
+
+func (t *tableEdit) dropColumn(id schema.ColumnID) {
+	t.dropIndexes(func(index schema.Index) bool { return index.Covers(id) })
+	t.New.Columns = slices.DeleteFunc(t.New.Columns, func(c schema.Column) bool { return c.ID == id })
+	delete(t.Fill, id)
+	delete(t.Serials, id)
+}
+
+func (t *tableEdit) changeType(column *schema.Column, def *pg.ColumnDef) error {
+	if err := handles(def, "type_name", "raw_default"); err != nil {
+		return err
+	}
+	ordinal := t.Old.Ordinal(column.ID)
+	if ordinal < 0 || t.Fill[column.ID] != nil {
+		return sqlerr.Unsupported("giving column \"%s\" a type twice in one statement", column.Name)
+	}
+	var err error
+	if column.Type.Type, column.Modifier, err = resolveType(def.TypeName); err != nil {
+		return sqlerr.From(err).Unplaced()
+	}
+	old := t.oldColumns.columns[ordinal].expr
+	value, subject := old, fmt.Sprintf("column \"%s\"", column.Name)
+	if def.RawDefault != nil {
+		if value, err = t.expr(&scope{namespace: t.oldColumns, clause: transformClause}, def.RawDefault); err != nil {
+			return err
+		}
+		subject = "result of USING clause for " + subject
+	}
+	if value, err = t.assigned(value, column, "expression"); err == nil {
+		subject = fmt.Sprintf("default for column \"%s\"", column.Name)
+		_, err = t.defaultOf(column)
+	}
+	if sqlerr.Is(err, sqlerr.DatatypeMismatch) {
+		return sqlerr.New(sqlerr.DatatypeMismatch, "%s cannot be cast automatically to type %s", subject, column.Type.Type)
+	} else if err != nil {
+		return err
+	}
+	if same := value.Unlabelled(); same.Op != plan.ColumnRef || same.Column != old.Column {
+		t.Fill[column.ID] = value
+		t.rebuild()
+	}
+	if slices.ContainsFunc(t.New.Indexes, func(index schema.Index) bool { return index.Covers(column.ID) }) {
+		return indexable(column)
+	}
+	return nil
+}

@@ -1,0 +1,241 @@
+package planner
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// source is a bound item of FROM.
+type source struct {
+	node plan.Node
+	namespace
+}
+
+func oneRow() plan.Node { return &plan.Values{Rows: [][]*plan.Expr{{}}} }
+
+func (b *binder) fromClause(outer *scope, items []*pg.Node) (plan.Node, namespace, error) {
+	all := source{node: oneRow()}
+	for i, item := range items {
+		next, err := b.fromItem(&scope{outer: outer, namespace: all.namespace}, item)
+		if err != nil {
+			return nil, namespace{}, err
+		}
+		if all.namespace, err = all.join(next.namespace); err != nil {
+			return nil, namespace{}, err
+		}
+		if i == 0 {
+			all.node = next.node
+		} else {
+			all.node = newJoin(plan.InnerJoin, all.node, next.node)
+		}
+	}
+	return all.node, all.namespace, nil
+}
+
+// fromItem binds one item. The scope holds those to its left, which only a
+// LATERAL item may see.
+func (b *binder) fromItem(lateral *scope, node *pg.Node) (source, error) {
+	switch n := node.Node.(type) {
+	case *pg.Node_RangeVar:
+		return b.namedRelation(n.RangeVar)
+	case *pg.Node_JoinExpr:
+		return b.join(lateral, n.JoinExpr)
+	case *pg.Node_RangeFunction:
+		return b.functionSource(lateral, n.RangeFunction)
+	case *pg.Node_RangeSubselect:
+		if !n.RangeSubselect.Lateral {
+			lateral = lateral.outer
+		}
+		selected, err := b.typedSelect(lateral, n.RangeSubselect.Subquery.GetSelectStmt())
+		if err != nil {
+			return source{}, err
+		}
+		return b.derived(selected, &relation{}, n.RangeSubselect.Alias)
+	}
+	return source{}, unsupportedNode(node)
+}
+
+// derived makes a relation of a SELECT.
+func (b *binder) derived(selected selection, r *relation, alias *pg.Alias) (source, error) {
+	p := b.projection(selected.node)
+	for _, o := range selected.outputs {
+		r.columns = append(r.columns, output{o.name, p.column(o.expr)})
+	}
+	return b.aliased(p.finish(), r, alias)
+}
+
+// aliased gives r the names in alias, which may be nil.
+func (b *binder) aliased(node plan.Node, r *relation, alias *pg.Alias) (source, error) {
+	if alias != nil {
+		r.name, r.hides, r.schema = alias.Aliasname, r.name, ""
+		if len(alias.Colnames) > len(r.columns) {
+			return source{}, sqlerr.New(sqlerr.InvalidColumnReference, "table \"%s\" has %d columns available but %d columns specified",
+				r.name, len(r.columns), len(alias.Colnames))
+		}
+		for i, name := range words(alias.Colnames) {
+			r.columns[i].name = name
+		}
+	}
+	for _, column := range r.columns {
+		if column.expr != nil {
+			from := &b.origins[column.expr.Column]
+			from.relation, from.name = r.name, column.name
+		}
+	}
+	return source{node, r.namespace()}, nil
+}
+
+func (b *binder) functionSource(lateral *scope, item *pg.RangeFunction) (source, error) {
+	if err := handles(item, "lateral", "ordinality", "functions", "alias"); err != nil {
+		return source{}, err
+	}
+	node := item.Functions[0].GetList().Items[0]
+	s := lateral.in("functions in FROM")
+	var e *plan.Expr
+	var err error
+	if call := node.GetFuncCall(); call != nil {
+		e, err = b.application(s, call)
+	} else {
+		e, err = b.expr(s, node)
+	}
+	if err == nil && e.Op == plan.Call && e.Function.Aggregate != nil {
+		err = sqlerr.New(sqlerr.GroupingError, "aggregate functions are not allowed in functions in FROM")
+	}
+	if err != nil {
+		return source{}, placed(err, locationOf(node))
+	}
+	r := &relation{name: b.targetName(&pg.ResTarget{Val: node})}
+	value := output{r.name, b.newColumn(e.Type, e.Modifier, origin{})}
+	if item.Alias != nil {
+		value.name = item.Alias.Aliasname
+	}
+	r.columns = []output{value}
+	if item.Ordinality {
+		r.columns = append(r.columns, output{"ordinality", b.newColumn(types.Int8, types.NoModifier, origin{})})
+	}
+	return b.aliased(functionNode(e, r.columns), r, item.Alias)
+}
+
+// functionNode yields the value or values of e, with their number if there is a
+// second column.
+func functionNode(e *plan.Expr, outputs []output) plan.Node {
+	columns := make([]plan.Column, 2)
+	for i, o := range outputs {
+		columns[i] = o.expr.Column
+	}
+	if e.Op == plan.Call && e.Function.Generator != nil {
+		return &plan.Generate{Calls: []*plan.Expr{e}, Columns: columns[:1], Ordinality: columns[1]}
+	}
+	row := []*plan.Expr{e, plan.NewConst(types.Int8, types.NewInt(1))}
+	return &plan.Values{Columns: columns[:len(outputs)], Rows: [][]*plan.Expr{row[:len(outputs)]}}
+}
+
+func newJoin(kind plan.JoinKind, left, right plan.Node) *plan.Join {
+	free := plan.UsageOfNode(right).Free()
+	return &plan.Join{Kind: kind, Left: left, Right: right, Loop: !free.Empty() && free.Intersects(plan.UsageOfNode(left).Defines)}
+}
+
+var joinKinds = map[pg.JoinType]plan.JoinKind{
+	pg.JoinType_JOIN_INNER: plan.InnerJoin,
+	pg.JoinType_JOIN_LEFT:  plan.LeftJoin,
+	pg.JoinType_JOIN_RIGHT: plan.LeftJoin,
+	pg.JoinType_JOIN_FULL:  plan.FullJoin,
+}
+
+func (b *binder) join(lateral *scope, node *pg.JoinExpr) (source, error) {
+	if err := handles(node, "jointype", "is_natural", "larg", "rarg", "using_clause", "quals", "alias"); err != nil {
+		return source{}, err
+	}
+	left, err := b.fromItem(lateral, node.Larg)
+	if err != nil {
+		return source{}, err
+	}
+	visible := namespace{slices.Concat(left.relations, lateral.relations), slices.Concat(left.columns, lateral.columns)}
+	right, err := b.fromItem(&scope{outer: lateral.outer, namespace: visible}, node.Rarg)
+	if err != nil {
+		return source{}, err
+	}
+	join := newJoin(joinKinds[node.Jointype], left.node, right.node)
+	if join.Loop && (node.Jointype == pg.JoinType_JOIN_RIGHT || join.Kind == plan.FullJoin) {
+		return source{}, sqlerr.New(sqlerr.InvalidColumnReference, "invalid reference to FROM-clause entry").
+			WithDetail("The combining JOIN type must be INNER or LEFT for a LATERAL reference.")
+	}
+	if node.Jointype == pg.JoinType_JOIN_RIGHT {
+		join.Left, join.Right = join.Right, join.Left
+	}
+	joined := source{node: join}
+	if joined.namespace, err = left.join(right.namespace); err != nil {
+		return source{}, err
+	}
+	if node.IsNatural || node.UsingClause != nil {
+		joined.node, joined.columns, err = b.joinUsing(join, node, left.columns, right.columns)
+	} else {
+		var on *plan.Expr
+		on, err = b.condition(&scope{outer: lateral.outer, namespace: joined.namespace, clause: "JOIN conditions"}, node.Quals, "JOIN/ON")
+		join.On = on.Conjuncts()
+	}
+	if err != nil || node.Alias == nil {
+		return joined, err
+	}
+	return b.aliased(joined.node, &relation{columns: joined.columns}, node.Alias)
+}
+
+// joinUsing equates the named columns, and returns the columns of the join:
+// each such pair merged into one, and then the rest.
+func (b *binder) joinUsing(join *plan.Join, node *pg.JoinExpr, left, right []output) (plan.Node, []output, error) {
+	names := words(node.UsingClause)
+	if node.IsNatural {
+		for _, column := range left {
+			if slices.ContainsFunc(right, func(o output) bool { return o.name == column.name }) {
+				names = append(names, column.name)
+			}
+		}
+	}
+	p := b.projection(join)
+	var merged []output
+	for i, name := range names {
+		if slices.Contains(names[:i], name) && !node.IsNatural {
+			return nil, nil, sqlerr.New(sqlerr.DuplicateColumn, "column name \"%s\" appears more than once in USING clause", name)
+		}
+		equal, value, err := b.mergeColumn(node.Jointype, name, left, right)
+		if err != nil {
+			return nil, nil, err
+		}
+		join.On, merged = append(join.On, equal), append(merged, output{name, p.column(value)})
+	}
+	rest := slices.DeleteFunc(slices.Concat(left, right), func(o output) bool { return slices.Contains(names, o.name) })
+	return p.finish(), append(merged, rest...), nil
+}
+
+func (b *binder) mergeColumn(kind pg.JoinType, name string, left, right []output) (equal, value *plan.Expr, err error) {
+	pair := make([]*plan.Expr, 2)
+	for i, columns := range [][]output{left, right} {
+		side := [...]string{"left", "right"}[i]
+		found, err := findColumn(columns, name)
+		if err != nil {
+			return nil, nil, sqlerr.New(sqlerr.AmbiguousColumn, "common column name \"%s\" appears more than once in %s table", name, side)
+		} else if found < 0 || columns[found].expr == nil {
+			return nil, nil, sqlerr.New(sqlerr.UndefinedColumn, "column \"%s\" specified in USING clause does not exist in %s table", name, side)
+		}
+		pair[i], _ = columns[found].at(-1)
+	}
+	operands := slices.Clone(pair)
+	if value, err = b.unify("JOIN/USING", pair); err != nil {
+		return nil, nil, err
+	}
+	switch kind {
+	case pg.JoinType_JOIN_FULL:
+		value.Op, value.Args = plan.Coalesce, pair
+	case pg.JoinType_JOIN_RIGHT:
+		value = pair[1]
+	default:
+		value = pair[0]
+	}
+	equal, err = b.operator("=", operands...)
+	return equal, value, err
+}

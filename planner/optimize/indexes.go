@@ -1,0 +1,183 @@
+package optimize
+
+import (
+	"math"
+	"slices"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
+)
+
+// The share of a table that a condition is taken to keep.
+const (
+	uniqueShare   = 1e-30
+	equalityShare = 0.01
+	boundShare    = 0.3
+)
+
+// chooseIndexes gives each scan its access path, and drops each sort that the
+// path makes needless.
+func chooseIndexes(node plan.Node) plan.Node { return chooseIndexesUnder(node, false) }
+
+func chooseIndexesUnder(node plan.Node, limited bool) plan.Node {
+	if scan, ok := node.(*plan.Scan); ok {
+		scan.Access = bestAccess(scan, scan.Filter, nil)
+		return scan
+	}
+	_, isLimit := node.(*plan.Limit)
+	rewriteInputs(node, func(input plan.Node) plan.Node { return chooseIndexesUnder(input, isLimit) })
+	sort, ok := node.(*plan.Sort)
+	if !ok {
+		return node
+	}
+	scan := leadingScan(sort.Input)
+	if scan == nil {
+		return sort
+	}
+	access := bestAccess(scan, scan.Filter, sort.Keys)
+	// Reading a whole table through a secondary index is slower than sorting it.
+	if !orient(scan, &access, sort.Keys) || !limited && access.Index != scan.Table.Primary() && selectivity(access) == 1 {
+		return sort
+	}
+	scan.Access = access
+	return sort.Input
+}
+
+// leadingScan returns the scan whose order node keeps, or nil.
+func leadingScan(node plan.Node) *plan.Scan {
+	switch n := node.(type) {
+	case *plan.Scan:
+		return n
+	case *plan.Filter:
+		return leadingScan(n.Input)
+	case *plan.Project:
+		return leadingScan(n.Input)
+	case *plan.Join:
+		if n.Kind != plan.FullJoin {
+			return leadingScan(n.Left)
+		}
+	}
+	return nil
+}
+
+// bestAccess returns the narrowest access that conditions allow. Of equals it
+// prefers one that gives order, and then the earliest index.
+func bestAccess(scan *plan.Scan, conditions []*plan.Expr, order []plan.SortKey) plan.Access {
+	limits := limitsOf(scan, conditions)
+	var best plan.Access
+	bestCost := math.Inf(1)
+	for i := range scan.Table.Indexes {
+		access := accessThrough(scan, &scan.Table.Indexes[i], limits)
+		cost := selectivity(access)
+		if probe := access; order != nil && orient(scan, &probe, order) {
+			cost *= 0.9
+		}
+		if cost < bestCost {
+			best, bestCost = access, cost
+		}
+	}
+	return best
+}
+
+func selectivity(access plan.Access) float64 {
+	if access.Point() {
+		return uniqueShare
+	}
+	share := math.Pow(equalityShare, float64(len(access.Fixed)))
+	for _, bound := range []plan.Bound{access.Lower, access.Upper} {
+		if bound.Value != nil {
+			share *= boundShare
+		}
+	}
+	return share
+}
+
+// columnLimits is what conditions say about one column.
+type columnLimits struct {
+	fixed        bool
+	values       plan.KeyValues
+	lower, upper plan.Bound
+}
+
+func limitsOf(scan *plan.Scan, conditions []*plan.Expr) map[plan.Column]columnLimits {
+	own := plan.Columns{}.With(scan.Columns...)
+	limits := map[plan.Column]columnLimits{}
+	note := func(subject *plan.Expr, comparison functions.Comparison, values ...*plan.Expr) {
+		subject = subject.Unlabelled()
+		if subject.Op != plan.ColumnRef || !own.Has(subject.Column) {
+			return
+		}
+		if usage := plan.UsageOf(values...); !usage.Volatile() && !usage.Free().Intersects(own) {
+			limits[subject.Column] = limits[subject.Column].with(comparison, values)
+		}
+	}
+	for _, e := range conditions {
+		switch e.Op {
+		case plan.Compare:
+			note(e.Args[0], e.Comparison, e.Args[1])
+			note(e.Args[1], e.Comparison.Commuted(), e.Args[0])
+		case plan.In:
+			note(e.Args[0], functions.Equal, e.Args[1:]...)
+		case plan.IsNull:
+			note(e.Args[0], functions.Equal)
+		}
+	}
+	return limits
+}
+
+func (l columnLimits) with(comparison functions.Comparison, values []*plan.Expr) columnLimits {
+	switch comparison {
+	case functions.Equal:
+		if !l.fixed || len(values) < len(l.values) {
+			l.fixed, l.values = true, values
+		}
+	case functions.Greater, functions.GreaterOrEqual:
+		l.lower = plan.Bound{Value: values[0], Inclusive: comparison == functions.GreaterOrEqual}
+	case functions.Less, functions.LessOrEqual:
+		l.upper = plan.Bound{Value: values[0], Inclusive: comparison == functions.LessOrEqual}
+	}
+	return l
+}
+
+func accessThrough(scan *plan.Scan, index *schema.Index, limits map[plan.Column]columnLimits) plan.Access {
+	access := plan.Access{Index: index}
+	hasList := false // a second list would multiply the spans
+	for _, column := range index.Columns {
+		l := limits[scan.Columns[scan.Table.Ordinal(column.ID)]]
+		if !l.fixed || hasList && len(l.values) > 1 {
+			access.Lower, access.Upper = l.lower, l.upper
+			break
+		}
+		access.Fixed, hasList = append(access.Fixed, l.values), hasList || len(l.values) > 1
+	}
+	return access
+}
+
+// orient reports whether access can yield rows in order, and sets its direction.
+func orient(scan *plan.Scan, access *plan.Access, order []plan.SortKey) bool {
+	columns := access.Index.Columns
+	if primary := scan.Table.Primary(); access.Index != primary {
+		columns = slices.Concat(columns, primary.Columns) // entries that tie are in row order
+	}
+	directed := false
+	for i, column := range columns {
+		if len(order) == 0 {
+			break
+		}
+		key := order[0]
+		subject := key.Expr.Unlabelled()
+		matches := subject.Op == plan.ColumnRef && subject.Column == scan.Columns[scan.Table.Ordinal(column.ID)]
+		if single := i < len(access.Fixed) && len(access.Fixed[i]) <= 1; !single {
+			reverse := key.Descending != column.Descending
+			if !matches || key.NullsFirst != key.Descending || directed && reverse != access.Reverse {
+				return false
+			}
+			access.Reverse, directed = reverse, true
+		}
+		if matches {
+			order = order[1:]
+		}
+	}
+	return len(order) == 0
+}

@@ -1,0 +1,96 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Describe returns one line for each operator of a query or a write, indented
+// under the operator that reads it.
+func Describe(statement Statement) []string {
+	var d description
+	switch s := statement.(type) {
+	case *Query:
+		d.node(s.Root, 0)
+		d.subqueries(s.Output, 0)
+	case *Insert:
+		d.line(0, "Insert on "+s.Table.Name.Name)
+		d.node(s.Source, 1)
+	case *Update:
+		d.line(0, "Update on "+s.Target.Table.Name.Name)
+		d.node(s.Target, 1)
+	case *Delete:
+		d.line(0, "Delete on "+s.Target.Table.Name.Name)
+		d.node(s.Target, 1)
+	}
+	return d
+}
+
+type description []string
+
+func (d *description) line(depth int, text string) {
+	*d = append(*d, strings.Repeat("  ", depth)+text)
+}
+
+func (d *description) node(node Node, depth int) {
+	d.line(depth, label(node))
+	parts := node.Parts()
+	for _, input := range parts.Inputs {
+		d.node(*input, depth+1)
+	}
+	d.subqueries(parts.Exprs, depth+1)
+}
+
+func (d *description) subqueries(exprs []*Expr, depth int) {
+	Walk(exprs, func(e *Expr) {
+		if e.Query != nil {
+			d.line(depth, "Subquery")
+			d.node(e.Query, depth+1)
+		}
+	})
+}
+
+func label(node Node) string {
+	switch n := node.(type) {
+	case *Scan:
+		return scanLabel(n)
+	case *ServerView:
+		return "View Scan on " + n.View.Name.Name
+	case *Generate:
+		return "Function Scan on " + n.Calls[0].Function.Name
+	case *Join:
+		kind := [...]string{InnerJoin: "Join", LeftJoin: "Left Join", FullJoin: "Full Join"}[n.Kind]
+		if len(n.LeftKeys) > 0 {
+			return "Hash " + kind
+		}
+		return "Nested Loop " + kind
+	case *SetOperation:
+		return [...]string{UnionAll: "Append", IntersectAll: "Intersect", ExceptAll: "Except"}[n.Kind]
+	}
+	return strings.TrimPrefix(fmt.Sprintf("%T", node), "*plan.")
+}
+
+func scanLabel(n *Scan) string {
+	access := n.Access
+	var keys []string
+	for i, column := range access.Index.Columns {
+		name := n.Table.Columns[n.Table.Ordinal(column.ID)].Name
+		if i < len(access.Fixed) {
+			keys = append(keys, name+" =")
+		} else if i == len(access.Fixed) && access.Ranged() {
+			keys = append(keys, name+" range")
+		}
+	}
+	if len(keys) == 0 && access.Index == n.Table.Primary() && !access.Reverse {
+		return "Seq Scan on " + n.Table.Name.Name
+	}
+	text := "Index Scan"
+	if access.Reverse {
+		text += " Backward"
+	}
+	text += fmt.Sprintf(" using %s on %s", access.Index.Name, n.Table.Name.Name)
+	if len(keys) > 0 {
+		text += " (" + strings.Join(keys, ", ") + ")"
+	}
+	return text
+}

@@ -1,0 +1,108 @@
+package plan
+
+import (
+	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage/lock"
+)
+
+// Plan is one statement, bound to one version of the catalog.
+type Plan struct {
+	Statement Statement
+	// Tag is the command tag, without a count.
+	Tag     string
+	Catalog *schema.Catalog
+	// Result is nil if the statement returns no rows.
+	Result []ResultColumn
+	// Columns is one more than the highest Column in the plan.
+	Columns int
+
+	Params []*types.Type
+	// UsedParams holds the index of each parameter that the plan mentions.
+	UsedParams map[int]bool
+	Literals   []LiteralSlot
+	// Pinned lists the statement's literals that the plan depends on. It serves
+	// any statement of the same shape in which these have the same text.
+	Pinned []int
+
+	// Locks and Names must be taken before the plan runs.
+	Locks []TableLock
+	Names []schema.Name
+	// Notices are sent when it does.
+	Notices []*sqlerr.Error
+
+	Bindings []Binding
+	// Unrepeatable names something the statement uses whose value depends on more
+	// than the data, the time and the settings that a subscription keeps.
+	Unrepeatable string
+}
+
+// ResultColumn describes a column of a result.
+type ResultColumn struct {
+	Name     string
+	Type     *types.Type
+	Modifier types.Modifier
+	// Table and Column are set if it is a table's column, unchanged.
+	Table  schema.ID
+	Column schema.ColumnID
+}
+
+// NewResultColumn describes a computed column.
+func NewResultColumn(name string, t *types.Type) ResultColumn {
+	return ResultColumn{Name: name, Type: t, Modifier: types.NoModifier}
+}
+
+// TableLock is a lock on a table.
+type TableLock struct {
+	Table schema.ID
+	Mode  lock.Mode
+}
+
+// Binding records what a table's name meant and which columns it had, so that a
+// query can be bound again after DDL and still mean the same. It is stored.
+type Binding struct {
+	// Written is the name in the query, in which Schema may be empty.
+	Written schema.Name     `json:"written"`
+	Table   schema.TableRef `json:"table"`
+	Columns []BoundColumn   `json:"columns"`
+}
+
+// BoundColumn means the column of that name or, if there is none, of that ID.
+type BoundColumn struct {
+	ID   schema.ColumnID `json:"id"`
+	Name string          `json:"name"`
+}
+
+// LiteralSlot is a constant that is read from its text each time the plan runs:
+// so that one plan serves all statements of a shape, or because its value
+// depends on the time or the time zone.
+type LiteralSlot struct {
+	// Source indexes the statement's literals. If it is -1, Text is used.
+	Source   int
+	Text     string
+	Negated  bool
+	Type     *types.Type
+	Modifier types.Modifier // only for an interval, where it gives the unit
+}
+
+// Read returns the slot's value in a statement with the given literals.
+func (s *LiteralSlot) Read(env *types.Env, literals []parser.Literal) (v types.Value, err error) {
+	text, offset := s.Text, -1
+	if s.Source >= 0 {
+		text, offset = literals[s.Source].Text, literals[s.Source].Offset
+	}
+	if s.Negated {
+		text = "-" + text
+	}
+	if s.Type == types.Interval {
+		v, err = types.ParseInterval(text, s.Modifier)
+	} else {
+		v, err = s.Type.Parse(env, text)
+	}
+	if err != nil {
+		return v, sqlerr.From(err).At(offset)
+	}
+	return v, nil
+}

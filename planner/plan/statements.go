@@ -1,0 +1,183 @@
+package plan
+
+import (
+	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/schema"
+)
+
+// Statement is one of the types in this file.
+type Statement interface{ statement() }
+
+// Query returns Output for each row of Root.
+type Query struct {
+	Root   Node
+	Output []*Expr
+}
+
+// Insert adds Row, which has one expression a column, for each row of Source.
+type Insert struct {
+	Table  *schema.Table
+	Source Node
+	Row    []*Expr
+	Returning
+}
+
+// Update changes the rows of Target. Set has one entry a column: nil keeps it.
+type Update struct {
+	Target *Scan
+	Set    []*Expr
+	Returning
+}
+
+// Delete removes the rows of Target.
+type Delete struct {
+	Target *Scan
+	Returning
+}
+
+// Returning computes Output with the row written or deleted in Columns.
+type Returning struct {
+	Columns []Column
+	Output  []*Expr
+}
+
+// Define is any DDL: a list of tables that get new definitions.
+type Define struct{ Changes []TableChange }
+
+// TableChange replaces the definition Old with New; either may be nil. The table
+// and the indexes of New that have no ID yet get one and are built.
+type TableChange struct {
+	Old, New *schema.Table
+	// Rows reads the old table. If it is nil, the new one starts empty.
+	Rows *Scan
+	// Fill gives the value, in existing rows, of each added or converted column.
+	// Unless the primary index is rebuilt, these are constants.
+	Fill map[schema.ColumnID]*Expr
+	// Serials are the sequences to make for new columns.
+	Serials map[schema.ColumnID]schema.Sequence
+	// RestartSerials resets the sequences of existing columns.
+	RestartSerials bool
+}
+
+// Explain shows a plan without running it.
+type Explain struct{ Lines []string }
+
+// Unplanned stands for DDL that was only described. As in PostgreSQL, its names
+// are not looked up until it runs.
+type Unplanned struct{}
+
+// Control is a statement that starts, ends or rewinds a transaction.
+type Control struct {
+	Action    ControlAction
+	Savepoint string
+	Modes     []Assignment // of Begin
+	Chain     bool
+}
+
+// ControlAction is the kind of a Control.
+type ControlAction uint8
+
+// The actions.
+const (
+	Begin ControlAction = iota
+	Commit
+	Rollback
+	Savepoint
+	Release
+	RollbackTo
+)
+
+// Set changes settings.
+type Set struct {
+	Assignments []Assignment
+	Local       bool
+	// Transaction marks SET TRANSACTION.
+	Transaction bool
+}
+
+// Assignment gives a setting a list of values. None resets it, and an empty
+// Name resets all.
+type Assignment struct {
+	Name   string
+	Values []string
+}
+
+// Show returns a setting, or all if Name is empty.
+type Show struct{ Name string }
+
+// Deallocate drops a prepared statement, or all if Name is empty.
+type Deallocate struct{ Name string }
+
+// DiscardAll resets a session.
+type DiscardAll struct{}
+
+// The expressions in Eddy's own statements are constants or parameters, and nil
+// for a clause that was left out.
+
+// Subscribe creates a subscription or, with Explain, describes one.
+type Subscribe struct {
+	Explain bool
+	Query   *parser.Statement
+	Plan    *Plan
+
+	Snapshot, Format, Numbers, Name, Group, TTL, Tick *Expr
+}
+
+// Target is a subscription's ID or a group's name.
+type Target struct{ ID, Group *Expr }
+
+// Fetch returns a subscription's diffs.
+type Fetch struct {
+	Target
+	After, Limit, Wait *Expr
+	// Rows asks for native rows. The result's columns are then the subscription's.
+	Rows bool
+}
+
+// Unsubscribe drops a subscription or a group.
+type Unsubscribe struct {
+	Target
+	IfExists bool
+}
+
+// Schedule creates a task.
+type Schedule struct {
+	OrReplace  bool
+	Name, Body *Expr
+	Trigger    parser.Trigger
+	Count      *Expr
+	Unit       string
+	Spec, Zone *Expr
+	Tables     []schema.TableRef
+}
+
+// AlterSchedule pauses, resumes or runs a task.
+type AlterSchedule struct {
+	Name   *Expr
+	Action parser.ScheduleAction
+}
+
+// Unschedule drops a task.
+type Unschedule struct {
+	Name     *Expr
+	IfExists bool
+}
+
+func (*Query) statement()         {}
+func (*Insert) statement()        {}
+func (*Update) statement()        {}
+func (*Delete) statement()        {}
+func (*Define) statement()        {}
+func (*Explain) statement()       {}
+func (*Unplanned) statement()     {}
+func (*Control) statement()       {}
+func (*Set) statement()           {}
+func (*Show) statement()          {}
+func (*Deallocate) statement()    {}
+func (*DiscardAll) statement()    {}
+func (*Subscribe) statement()     {}
+func (*Fetch) statement()         {}
+func (*Unsubscribe) statement()   {}
+func (*Schedule) statement()      {}
+func (*AlterSchedule) statement() {}
+func (*Unschedule) statement()    {}

@@ -1,0 +1,188 @@
+// Package planner binds a parsed statement's names and types and produces a
+// plan. It is the last package that sees a parse tree.
+//
+// It accepts only what it understands: each kind of parse node lists the fields
+// that it handles, and any other that is set is refused with 0A000, so a clause
+// can never be ignored.
+package planner
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// Request is a statement and all that its meaning depends on.
+type Request struct {
+	Statement  *parser.Statement
+	Catalog    *schema.Catalog
+	Database   schema.ID
+	SearchPath []string
+	// Params has an entry for each $n that may be used: nil asks for its type to
+	// be inferred.
+	Params []*types.Type
+	// Env is used to check literals. The plan does not depend on it.
+	Env *types.Env
+	// Bindings, from an earlier plan of the statement, fix what its tables mean.
+	Bindings []plan.Binding
+	// DescribeOnly leaves DDL Unplanned.
+	DescribeOnly bool
+}
+
+// Plan binds and optimizes a statement. Error positions are relative to its text.
+func Plan(request Request) (*plan.Plan, error) {
+	p, err := bind(request)
+	if err != nil {
+		return nil, err
+	}
+	if i := slices.Index(p.Params, nil); i >= 0 {
+		return nil, sqlerr.New(sqlerr.IndeterminateDatatype, "could not determine data type of parameter $%d", i+1)
+	}
+	return p, nil
+}
+
+func bind(request Request) (*plan.Plan, error) {
+	tree, err := request.Statement.Parse()
+	if err != nil {
+		return nil, err
+	}
+	b := newBinder(request)
+	if standard, ok := tree.(*parser.Standard); ok {
+		b.plan.Statement, err = b.statement(standard.Node)
+	} else {
+		b.plan.Statement, err = b.eddyStatement(tree)
+	}
+	if err != nil {
+		return nil, err
+	}
+	b.plan.Columns, b.plan.Pinned = len(b.origins), b.pinnedLiterals()
+	return b.plan, nil
+}
+
+// binder holds the state of planning one statement.
+type binder struct {
+	Request
+	plan *plan.Plan
+	// origins says where each plan.Column comes from.
+	origins []origin
+	// lifted and pinned mark the statement's literals that became slots, and those
+	// on whose values the plan came to depend all the same.
+	lifted, pinned []bool
+	// subqueryNames holds the name that each bound subquery gives its column.
+	subqueryNames map[*pg.SubLink]string
+	// stored is set while binding text from the catalog, not from the statement.
+	stored bool
+}
+
+// origin names a column for messages and result descriptions.
+type origin struct {
+	relation, name string
+	// scan and ordinal are set for a table's column.
+	scan    *plan.Scan
+	ordinal int
+}
+
+func newBinder(request Request) *binder {
+	literals := len(request.Statement.Literals)
+	return &binder{
+		Request: request,
+		plan:    &plan.Plan{Catalog: request.Catalog, Params: slices.Clone(request.Params), UsedParams: map[int]bool{}},
+		origins: make([]origin, 1),
+		lifted:  make([]bool, literals),
+		pinned:  make([]bool, literals),
+
+		subqueryNames: map[*pg.SubLink]string{},
+	}
+}
+
+// newColumn returns a reference to a new column.
+func (b *binder) newColumn(t *types.Type, modifier types.Modifier, from origin) *plan.Expr {
+	ref := plan.NewExpr(plan.ColumnRef, t)
+	ref.Column, ref.Modifier = plan.Column(len(b.origins)), modifier
+	b.origins = append(b.origins, from)
+	return ref
+}
+
+func (b *binder) notice(code sqlerr.Code, format string, args ...any) {
+	b.plan.Notices = append(b.plan.Notices, sqlerr.New(code, format, args...))
+}
+
+func (b *binder) statement(node *pg.Node) (plan.Statement, error) {
+	switch n := node.Node.(type) {
+	case *pg.Node_SelectStmt:
+		return b.query(n.SelectStmt)
+	case *pg.Node_InsertStmt:
+		return b.insert(n.InsertStmt)
+	case *pg.Node_UpdateStmt:
+		return b.update(n.UpdateStmt)
+	case *pg.Node_DeleteStmt:
+		return b.delete(n.DeleteStmt)
+	case *pg.Node_ExplainStmt:
+		return b.explain(n.ExplainStmt)
+	case *pg.Node_TransactionStmt:
+		return b.control(n.TransactionStmt)
+	case *pg.Node_VariableSetStmt:
+		return b.set(n.VariableSetStmt)
+	case *pg.Node_VariableShowStmt:
+		return b.show(n.VariableShowStmt)
+	case *pg.Node_DeallocateStmt:
+		return b.deallocate(n.DeallocateStmt), nil
+	case *pg.Node_DiscardStmt:
+		return b.discard(n.DiscardStmt)
+	}
+	if b.DescribeOnly {
+		return &plan.Unplanned{}, nil
+	}
+	return b.definition(node)
+}
+
+func (b *binder) explain(stmt *pg.ExplainStmt) (plan.Statement, error) {
+	if len(stmt.Options) > 0 {
+		option := stmt.Options[0].GetDefElem()
+		return nil, sqlerr.Unsupported("EXPLAIN option \"%s\"", option.Defname).At(int(option.Location))
+	}
+	b.DescribeOnly = false
+	statement, err := b.statement(stmt.Query)
+	if err != nil {
+		return nil, err
+	}
+	b.plan.Tag, b.plan.Result = "EXPLAIN", explainResult
+	return &plan.Explain{Lines: plan.Describe(statement)}, nil
+}
+
+var explainResult = []plan.ResultColumn{plan.NewResultColumn("QUERY PLAN", types.Text)}
+
+// placed gives an error a position, unless it is nil or has one.
+func placed[Offset int | int32](err error, offset Offset) error {
+	if err == nil {
+		return nil
+	}
+	return sqlerr.From(err).At(int(offset))
+}
+
+// each binds every item of a list.
+func each[From, To any](items []From, bind func(From) (To, error)) ([]To, error) {
+	bound := make([]To, len(items))
+	for i, item := range items {
+		var err error
+		if bound[i], err = bind(item); err != nil {
+			return nil, err
+		}
+	}
+	return bound, nil
+}
+
+// words returns a list of String nodes, such as the parts of a name.
+func words(nodes []*pg.Node) []string {
+	list := make([]string, len(nodes))
+	for i, node := range nodes {
+		list[i] = node.GetString_().GetSval()
+	}
+	return list
+}

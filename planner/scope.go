@@ -1,0 +1,194 @@
+package planner
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/sqlerr"
+)
+
+// scope is the context in which an expression is bound.
+type scope struct {
+	// outer is the scope of the enclosing query, or nil.
+	outer *scope
+	namespace
+	// clause names where the expression stands, for messages: "WHERE".
+	clause string
+	// block collects aggregates and set-returning calls. It is nil where neither
+	// is allowed.
+	block *block
+	// noSets names a construct that cannot hold a set-returning call.
+	noSets string
+}
+
+// namespace is the names that a FROM clause, or a part of one, makes visible.
+type namespace struct {
+	// relations are reached by qualified names.
+	relations []*relation
+	// columns are reached by bare names, and are what * stands for.
+	columns []output
+}
+
+type relation struct {
+	name string
+	// schema is set for a table without an alias.
+	schema string
+	// hides is the table's name, if there is an alias.
+	hides   string
+	columns []output
+}
+
+// output is a named expression. A nil expr stands for a column that a stored
+// query could once see and that has since been dropped.
+type output struct {
+	name string
+	expr *plan.Expr
+}
+
+// in returns the scope for a clause that allows no aggregates.
+func (s scope) in(clause string) *scope {
+	s.clause, s.block = clause, nil
+	return &s
+}
+
+// withoutSets returns the scope inside a construct that evaluates conditionally.
+func (s scope) withoutSets(construct string) *scope {
+	s.noSets = construct
+	return &s
+}
+
+func (r *relation) namespace() namespace {
+	return namespace{relations: []*relation{r}, columns: r.columns}
+}
+
+// join returns the names of two sides together.
+func (n namespace) join(other namespace) (namespace, error) {
+	for _, r := range other.relations {
+		if r.name != "" && n.relation("", r.name) != nil {
+			return n, sqlerr.New(sqlerr.DuplicateAlias, "table name \"%s\" specified more than once", r.name)
+		}
+	}
+	return namespace{slices.Concat(n.relations, other.relations), slices.Concat(n.columns, other.columns)}, nil
+}
+
+func (n namespace) relation(schemaName, name string) *relation {
+	for _, r := range n.relations {
+		if r.name == name && (schemaName == "" || schemaName == r.schema) {
+			return r
+		}
+	}
+	return nil
+}
+
+// findColumn returns the position of a name among columns, or -1.
+func findColumn(columns []output, name string) (int, error) {
+	found := -1
+	for i, column := range columns {
+		if column.name != name {
+			continue
+		}
+		if found >= 0 {
+			return 0, sqlerr.New(sqlerr.AmbiguousColumn, "column reference \"%s\" is ambiguous", name)
+		}
+		found = i
+	}
+	return found, nil
+}
+
+// at returns the column as written at a location.
+func (o output) at(location int32) (*plan.Expr, error) {
+	if o.expr == nil {
+		return nil, undefinedColumn(o.name).At(int(location))
+	}
+	e := *o.expr
+	e.Offset = int(location)
+	return &e, nil
+}
+
+func undefinedColumn(name string) *sqlerr.Error {
+	return sqlerr.New(sqlerr.UndefinedColumn, "column \"%s\" does not exist", name)
+}
+
+func isStar(ref *pg.ColumnRef) bool {
+	return ref != nil && ref.Fields[len(ref.Fields)-1].GetAStar() != nil
+}
+
+var systemColumns = []string{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"}
+
+func (s *scope) column(ref *pg.ColumnRef) (*plan.Expr, error) {
+	parts := words(ref.Fields)
+	name := parts[len(parts)-1]
+	switch {
+	case s.clause == defaultClause:
+		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "cannot use column reference in DEFAULT expression")
+	case isStar(ref):
+		return nil, sqlerr.Unsupported("a whole-row reference")
+	}
+	missing := undefinedColumn(name)
+	if len(parts) > 1 {
+		r, err := s.qualifier(parts[:len(parts)-1])
+		if err != nil {
+			return nil, err
+		}
+		s = &scope{namespace: namespace{columns: r.columns}}
+		missing = sqlerr.New(sqlerr.UndefinedColumn, "column %s.%s does not exist", r.name, name)
+	}
+	for level := s; level != nil; level = level.outer {
+		if i, err := findColumn(level.columns, name); err != nil {
+			return nil, err
+		} else if i >= 0 {
+			return level.columns[i].at(ref.Location)
+		}
+	}
+	if _, err := s.qualifier([]string{name}); err == nil {
+		return nil, sqlerr.Unsupported("a whole-row reference")
+	} else if slices.Contains(systemColumns, name) {
+		return nil, sqlerr.Unsupported("system column %s", name)
+	}
+	return nil, missing
+}
+
+// qualifier returns the relation that the leading parts of a name refer to.
+func (s *scope) qualifier(parts []string) (*relation, error) {
+	schemaName, name := "", parts[len(parts)-1]
+	if len(parts) > 2 {
+		return nil, sqlerr.Unsupported("a cross-database reference (%s)", strings.Join(parts, "."))
+	} else if len(parts) == 2 {
+		schemaName = parts[0]
+	}
+	var alias string
+	for level := s; level != nil; level = level.outer {
+		if r := level.relation(schemaName, name); r != nil {
+			return r, nil
+		}
+		if i := slices.IndexFunc(level.relations, func(r *relation) bool { return r.hides == name }); i >= 0 {
+			alias = level.relations[i].name
+		}
+	}
+	if alias != "" {
+		return nil, sqlerr.New(sqlerr.UndefinedTable, "invalid reference to FROM-clause entry for table \"%s\"", name).
+			WithHint("Perhaps you meant to reference the table alias \"%s\".", alias)
+	}
+	return nil, sqlerr.New(sqlerr.UndefinedTable, "missing FROM-clause entry for table \"%s\"", name)
+}
+
+// expand returns the columns that * or relation.* stands for.
+func (s *scope) expand(ref *pg.ColumnRef) ([]output, error) {
+	columns := s.columns
+	if qualifier := words(ref.Fields[:len(ref.Fields)-1]); len(qualifier) > 0 {
+		r, err := s.qualifier(qualifier)
+		if err != nil {
+			return nil, placed(err, ref.Location)
+		}
+		columns = r.columns
+	} else if len(s.relations) == 0 {
+		return nil, sqlerr.New(sqlerr.SyntaxError, "SELECT * with no tables specified is not valid").At(int(ref.Location))
+	}
+	return each(columns, func(column output) (output, error) {
+		e, err := column.at(ref.Location)
+		return output{column.name, e}, err
+	})
+}

@@ -1,0 +1,180 @@
+package planner
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/optimize"
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// MaxResultColumns is PostgreSQL's bound on a select list.
+const MaxResultColumns = 1664
+
+// selection is a bound SELECT: outputs are evaluated for each row of node. They
+// are left to whoever uses it, who may still give an Unknown one a type, and so
+// they are computed only for rows that a LIMIT keeps.
+type selection struct {
+	node    plan.Node
+	outputs []output
+}
+
+func exprsOf(outputs []output) []*plan.Expr {
+	exprs := make([]*plan.Expr, len(outputs))
+	for i, o := range outputs {
+		exprs[i] = o.expr
+	}
+	return exprs
+}
+
+func (b *binder) query(stmt *pg.SelectStmt) (plan.Statement, error) {
+	selected, err := b.typedSelect(nil, stmt)
+	if err != nil {
+		return nil, err
+	}
+	b.plan.Tag, b.plan.Result = "SELECT", b.describe(selected.outputs)
+	return &plan.Query{Root: optimize.Node(selected.node), Output: exprsOf(selected.outputs)}, nil
+}
+
+func (b *binder) describe(outputs []output) []plan.ResultColumn {
+	result := make([]plan.ResultColumn, len(outputs))
+	for i, o := range outputs {
+		result[i] = plan.ResultColumn{Name: o.name, Type: o.expr.Type, Modifier: o.expr.Modifier}
+		if from := b.origins[o.expr.Column]; o.expr.Op == plan.ColumnRef && from.scan != nil {
+			result[i].Table, result[i].Column = from.scan.Table.ID, from.scan.Table.Columns[from.ordinal].ID
+		}
+	}
+	return result
+}
+
+// typedSelect binds a SELECT whose untyped outputs are text.
+func (b *binder) typedSelect(outer *scope, stmt *pg.SelectStmt) (selection, error) {
+	selected, err := b.selectStatement(outer, stmt)
+	if err != nil {
+		return selected, err
+	}
+	return selected, b.typeOutputs(selected.outputs)
+}
+
+func (b *binder) typeOutputs(outputs []output) (err error) {
+	for i := range outputs {
+		if outputs[i].expr, err = b.typed(outputs[i].expr); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *binder) selectStatement(outer *scope, stmt *pg.SelectStmt) (selection, error) {
+	err := handles(stmt, "distinct_clause", "target_list", "from_clause", "where_clause", "group_clause", "group_distinct",
+		"having_clause", "values_lists", "sort_clause", "limit_offset", "limit_count", "limit_option", "op", "all", "larg", "rarg")
+	if err != nil {
+		return selection{}, err
+	}
+	q := &selectClauses{binder: b, stmt: stmt, scope: &scope{outer: outer}}
+	switch {
+	case stmt.Op != pg.SetOperation_SETOP_NONE:
+		err = q.over(b.setOperation(outer, stmt))
+	case stmt.ValuesLists != nil:
+		err = q.over(b.values(outer, stmt.ValuesLists))
+	default:
+		err = q.bindCore()
+	}
+	if err != nil {
+		return selection{}, err
+	}
+	for _, step := range []func() error{q.bindOrder, q.bindDistinct, q.group, q.expandSets, q.arrange, q.limit} {
+		if err := step(); err != nil {
+			return selection{}, err
+		}
+	}
+	return q.selection, nil
+}
+
+// selectClauses holds one SELECT while its clauses are bound, and then stacked
+// into operators in the order in which SQL applies them.
+type selectClauses struct {
+	*binder
+	selection
+	stmt  *pg.SelectStmt
+	scope *scope
+	block block
+
+	having     *plan.Expr
+	order      []plan.SortKey
+	distinctOn []*plan.Expr
+	// identity is columns that tell the rows apart, where grouping provides them.
+	identity []*plan.Expr
+}
+
+// over starts from VALUES or a set operation, whose ORDER BY sees only its result.
+func (q *selectClauses) over(source selection, err error) error {
+	q.selection, q.scope.columns, q.scope.clause = source, slices.Clone(source.outputs), "ORDER BY"
+	return err
+}
+
+func (q *selectClauses) bindCore() error {
+	var err error
+	if q.node, q.scope.namespace, err = q.fromClause(q.scope.outer, q.stmt.FromClause); err != nil {
+		return err
+	}
+	q.scope.block = &q.block
+	if q.outputs, err = q.targets(q.scope, q.stmt.TargetList); err != nil {
+		return err
+	}
+	where, err := q.condition(q.scope.in("WHERE"), q.stmt.WhereClause, "WHERE")
+	if err != nil {
+		return err
+	}
+	q.node = filtered(q.node, where)
+	q.having, err = q.condition(q.scope.withoutSets("HAVING"), q.stmt.HavingClause, "HAVING")
+	return err
+}
+
+func filtered(node plan.Node, condition *plan.Expr) plan.Node {
+	if condition == nil {
+		return node
+	}
+	return &plan.Filter{Input: node, Conditions: condition.Conjuncts()}
+}
+
+func (q *selectClauses) expandSets() error {
+	if len(q.block.sets.Calls) > 0 {
+		q.node = &plan.Join{Left: q.node, Right: &q.block.sets, Loop: true}
+	}
+	return nil
+}
+
+func (q *selectClauses) limit() error {
+	stmt := q.stmt
+	if stmt.LimitOption == pg.LimitOption_LIMIT_OPTION_WITH_TIES {
+		return sqlerr.Unsupported("FETCH FIRST ... WITH TIES")
+	}
+	if stmt.LimitCount == nil && stmt.LimitOffset == nil {
+		return nil
+	}
+	offset, err := q.rowCount(stmt.LimitOffset, "OFFSET")
+	if err != nil {
+		return err
+	}
+	count, err := q.rowCount(stmt.LimitCount, "LIMIT")
+	q.node = &plan.Limit{Input: q.node, Count: count, Offset: offset}
+	return err
+}
+
+func (q *selectClauses) rowCount(node *pg.Node, clause string) (*plan.Expr, error) {
+	if node == nil {
+		return plan.NewConst(types.Int8, types.Null), nil
+	}
+	e, err := q.expr(q.scope.in(clause), node)
+	if err != nil {
+		return nil, err
+	}
+	if plan.UsageOf(e).Free().Intersects(q.scope.own()) {
+		return nil, sqlerr.New(sqlerr.InvalidColumnReference, "argument of %s must not contain variables", clause).At(startOf(e))
+	}
+	return q.required(e, types.Int8, clause)
+}

@@ -1,0 +1,82 @@
+package planner
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/optimize"
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+func (b *binder) subquery(s *scope, link *pg.SubLink) (*plan.Expr, error) {
+	if s.clause == defaultClause || s.clause == transformClause {
+		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "cannot use subquery in %s", s.clause[:len(s.clause)-1])
+	}
+	inner, err := b.typedSelect(s, link.Subselect.GetSelectStmt())
+	if err != nil {
+		return nil, err
+	}
+	switch link.SubLinkType {
+	case pg.SubLinkType_EXISTS_SUBLINK:
+		e := plan.NewExpr(plan.Exists, types.Bool)
+		e.Query, b.subqueryNames[link] = optimize.Node(inner.node), "exists"
+		return e, nil
+	case pg.SubLinkType_EXPR_SUBLINK:
+		if len(inner.outputs) != 1 {
+			return nil, sqlerr.New(sqlerr.SyntaxError, "subquery must return only one column")
+		}
+		value := inner.outputs[0].expr
+		e := plan.NewExpr(plan.Subquery, value.Type)
+		e.Modifier, b.subqueryNames[link] = value.Modifier, inner.outputs[0].name
+		b.attach(e, inner.node, value)
+		return e, nil
+	case pg.SubLinkType_ANY_SUBLINK, pg.SubLinkType_ALL_SUBLINK:
+		return b.quantified(s, link, inner)
+	}
+	return nil, unsupported(link.SubLinkType.String())
+}
+
+// attach makes e read value from each row of node.
+func (b *binder) attach(e *plan.Expr, node plan.Node, value *plan.Expr) {
+	p := b.projection(node)
+	e.Column = p.column(value).Column
+	e.Query = optimize.Node(p.finish())
+}
+
+var opposites = map[functions.Comparison]functions.Comparison{
+	functions.Equal: functions.NotEqual, functions.NotEqual: functions.Equal,
+	functions.Less: functions.GreaterOrEqual, functions.GreaterOrEqual: functions.Less,
+	functions.Greater: functions.LessOrEqual, functions.LessOrEqual: functions.Greater,
+}
+
+// quantified binds IN, ANY and ALL. ALL holds where ANY of the opposite does not.
+func (b *binder) quantified(s *scope, link *pg.SubLink, inner selection) (*plan.Expr, error) {
+	subject, err := b.expr(s, link.Testexpr)
+	if err != nil {
+		return nil, err
+	}
+	if len(inner.outputs) > 1 {
+		return nil, sqlerr.New(sqlerr.SyntaxError, "subquery has too many columns")
+	} else if len(inner.outputs) == 0 {
+		return nil, sqlerr.New(sqlerr.SyntaxError, "subquery has too few columns")
+	}
+	symbol := "="
+	if link.OperName != nil {
+		if symbol, err = operatorName(link.OperName); err != nil {
+			return nil, err
+		}
+	}
+	test, err := b.comparison("ANY or ALL", symbol, subject, inner.outputs[0].expr)
+	if err != nil {
+		return nil, err
+	}
+	e := plan.NewExpr(plan.Any, types.Bool, test.Args[0])
+	b.attach(e, inner.node, test.Args[1])
+	all := link.SubLinkType == pg.SubLinkType_ALL_SUBLINK
+	if e.Comparison = test.Comparison; all {
+		e.Comparison = opposites[test.Comparison]
+	}
+	return notIf(all, e), nil
+}

@@ -1,0 +1,100 @@
+package planner
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
+)
+
+// featureNames gives the SQL name of parse nodes, fields and enum values where
+// spelling out the parser's own name would not.
+var featureNames = map[string]string{
+	"A_ArrayExpr": "ARRAY", "A_Indirection": "subscripting or field selection", "RowExpr": "a row constructor",
+	"CollateClause": "COLLATE", "GroupingSet": "GROUPING SETS, ROLLUP or CUBE", "GroupingFunc": "GROUPING",
+	"NamedArgExpr": "a named argument", "CurrentOfExpr": "WHERE CURRENT OF", "RangeTableSample": "TABLESAMPLE",
+	"RangeTableFunc": "XMLTABLE", "XmlExpr": "XML", "TableLikeClause": "CREATE TABLE ... LIKE",
+	"MultiAssignRef": "assignment to a list of columns",
+
+	"ViewStmt": "CREATE VIEW", "CreatedbStmt": "CREATE DATABASE", "DropdbStmt": "DROP DATABASE",
+	"CreateSeqStmt": "CREATE SEQUENCE", "AlterSeqStmt": "ALTER SEQUENCE", "CreateTrigStmt": "CREATE TRIGGER",
+	"CreateEnumStmt": "CREATE TYPE", "CompositeTypeStmt": "CREATE TYPE", "RuleStmt": "CREATE RULE",
+	"ClosePortalStmt": "CLOSE", "FetchStmt": "FETCH from a cursor", "ConstraintsSetStmt": "SET CONSTRAINTS",
+	"VacuumStmt": "VACUUM or ANALYZE", "GrantStmt": "GRANT or REVOKE", "CheckPointStmt": "CHECKPOINT",
+	"DefineStmt": "CREATE AGGREGATE, OPERATOR, TYPE or COLLATION",
+
+	"with_clause": "WITH", "into_clause": "SELECT INTO", "window_clause": "WINDOW", "over": "a window function",
+	"locking_clause": "FOR UPDATE or FOR SHARE", "on_conflict_clause": "ON CONFLICT", "from_clause": "UPDATE ... FROM",
+	"using_clause": "DELETE ... USING", "agg_within_group": "WITHIN GROUP", "func_variadic": "VARIADIC",
+	"array_bounds": "an array type", "pct_type": "%TYPE", "use_op": "ORDER BY ... USING",
+	"indirection": "assignment to a subscript or field", "is_rowsfrom": "ROWS FROM", "coldeflist": "a column definition list",
+	"inh_relations": "table inheritance", "partspec": "partitioning", "partbound": "partitioning",
+	"of_typename": "a typed table", "options": "a storage parameter", "tablespacename": "TABLESPACE",
+	"indexspace": "TABLESPACE", "table_space": "TABLESPACE", "coll_clause": "COLLATE", "collation": "COLLATE",
+	"initdeferred": "DEFERRABLE", "including": "INCLUDE", "index_including_params": "INCLUDE",
+	"indexname": "USING INDEX", "where_clause": "a partial index", "expr": "an index on an expression",
+	"opclass": "an operator class", "concurrent": "CONCURRENTLY", "storage_name": "STORAGE",
+	"catalogname": "a cross-database reference", "join_using_alias": "an alias for USING",
+
+	"CONSTR_FOREIGN": "a foreign key", "CONSTR_CHECK": "a CHECK constraint", "CONSTR_EXCLUSION": "an exclusion constraint",
+	"CONSTR_IDENTITY": "an identity column", "CONSTR_GENERATED": "a generated column",
+	"CONSTR_ATTR_DEFERRABLE": "DEFERRABLE", "CONSTR_ATTR_DEFERRED": "INITIALLY DEFERRED",
+	"AEXPR_OP_ANY": "ANY over an array", "AEXPR_OP_ALL": "ALL over an array", "AEXPR_SIMILAR": "SIMILAR TO",
+	"ARRAY_SUBLINK": "ARRAY", "OBJECT_MATVIEW": "MATERIALIZED VIEW", "OBJECT_TABCONSTRAINT": "CONSTRAINT",
+}
+
+var (
+	parserAffixes = regexp.MustCompile(`^(OBJECT|AT|SVFOP|TRANS_STMT)_|Stmt$`)
+	wordBoundary  = regexp.MustCompile(`([a-z])([A-Z])`)
+)
+
+// featureName turns CreateFunctionStmt into CREATE FUNCTION.
+func featureName(parserName string) string {
+	if name, ok := featureNames[parserName]; ok {
+		return name
+	}
+	name := wordBoundary.ReplaceAllString(parserAffixes.ReplaceAllString(parserName, ""), "$1 $2")
+	return strings.ToUpper(strings.ReplaceAll(name, "_", " "))
+}
+
+func unsupported(parserName string) *sqlerr.Error {
+	return sqlerr.Unsupported("%s", featureName(parserName))
+}
+
+// unsupportedNode refuses a whole kind of parse node.
+func unsupportedNode(node *pg.Node) error {
+	return unsupported(string(content(node).Descriptor().Name())).At(locationOf(node))
+}
+
+// handles refuses a parse node in which a field other than the given ones is set.
+func handles(node proto.Message, handled ...protoreflect.Name) error {
+	message := node.ProtoReflect()
+	fields := message.Descriptor().Fields()
+	for i := range fields.Len() {
+		field := fields.Get(i)
+		if name := field.Name(); name != "location" && !slices.Contains(handled, name) && message.Has(field) {
+			return unsupported(string(name)).At(locationIn(message))
+		}
+	}
+	return nil
+}
+
+// content returns the one message that a Node wraps.
+func content(node *pg.Node) protoreflect.Message {
+	message := node.ProtoReflect()
+	return message.Get(message.WhichOneof(message.Descriptor().Oneofs().Get(0))).Message()
+}
+
+func locationOf(node *pg.Node) int { return locationIn(content(node)) }
+
+func locationIn(message protoreflect.Message) int {
+	if field := message.Descriptor().Fields().ByName("location"); field != nil {
+		return int(message.Get(field).Int())
+	}
+	return -1
+}
