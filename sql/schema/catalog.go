@@ -14,6 +14,10 @@ type Catalog struct {
 	byID    *btree.BTreeG[Change]
 	byName  *btree.BTreeG[named]
 	watches func() map[ID][]*Watch
+	// copying guards Copy, which writes to a part of a tree that readers never
+	// use. The trees' own locks are off: with them, a lookup made during Objects
+	// would deadlock with a concurrent With.
+	copying sync.Mutex
 }
 
 // Change defines an object or, if Object is nil, drops it.
@@ -30,12 +34,13 @@ type named struct {
 
 // NewCatalog returns a catalog of the given objects.
 func NewCatalog(objects ...Object) *Catalog {
+	unlocked := btree.Options{NoLocks: true}
 	empty := &Catalog{
-		byID: btree.NewBTreeG(func(a, b Change) bool { return a.ID < b.ID }),
-		byName: btree.NewBTreeG(func(a, b named) bool {
+		byID: btree.NewBTreeGOptions(func(a, b Change) bool { return a.ID < b.ID }, unlocked),
+		byName: btree.NewBTreeGOptions(func(a, b named) bool {
 			x, y := a.name, b.name
 			return cmp.Or(cmp.Compare(x.Name, y.Name), cmp.Compare(x.Schema, y.Schema), cmp.Compare(x.Database, y.Database)) < 0
-		}),
+		}, unlocked),
 	}
 	changes := make([]Change, len(objects))
 	for i, object := range objects {
@@ -47,7 +52,9 @@ func NewCatalog(objects ...Object) *Catalog {
 // With returns the catalog after changes. Names may pass between objects in any
 // order, as long as they are unique in the end.
 func (c *Catalog) With(changes ...Change) *Catalog {
+	c.copying.Lock()
 	next := &Catalog{byID: c.byID.Copy(), byName: c.byName.Copy()}
+	c.copying.Unlock()
 	next.watches = sync.OnceValue(next.indexWatches)
 	for _, change := range changes {
 		for name := range Names(c.Object(change.ID)) {
