@@ -38,8 +38,8 @@ type folder struct {
 }
 
 func openFolder(options Options) (*folder, error) {
-	disk, dir := options.FS, options.Dir
-	if err := disk.MkdirAll(dir, 0o700); err != nil {
+	disk, dir := options.FS, options.FS.PathJoin(options.Dir) // without a trailing slash
+	if err := makeDir(disk, dir); err != nil {
 		return nil, fmt.Errorf("cannot create the data folder: %w", err)
 	}
 	lock, err := disk.Lock(disk.PathJoin(dir, lockFile))
@@ -104,6 +104,21 @@ func writeFormat(disk vfs.FS, dir string) error {
 		return err
 	}
 	return errors.Join(disk.Rename(path+".new", path), syncDir(disk, dir))
+}
+
+// makeDir creates dir and any missing parents so that they survive a crash.
+func makeDir(disk vfs.FS, dir string) error {
+	parent := disk.PathDir(dir)
+	if _, err := disk.Stat(dir); parent == dir || !errors.Is(err, fs.ErrNotExist) {
+		return disk.MkdirAll(dir, 0o700)
+	}
+	if err := makeDir(disk, parent); err != nil {
+		return err
+	}
+	if err := disk.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return syncDir(disk, parent)
 }
 
 func syncDir(disk vfs.FS, dir string) error {
