@@ -78,16 +78,16 @@ func (c *cursor) expect(words ...string) {
 
 // stringArg reads a string in any form, or a parameter.
 func (c *cursor) stringArg() Arg {
-	switch tok := c.tok; {
-	case tok.kind == tokenParam:
+	switch tok := c.tok; tok.kind {
+	case tokenParam:
 		n, _ := paramNumber(c.advance()) // Split has checked it
 		if n == 0 {
 			c.refuse(sqlerr.New(sqlerr.UndefinedParameter, "there is no parameter $0").At(tok.start))
 		}
 		return Arg{Kind: ArgParam, Param: n, Offset: tok.start}
-	case tok.kind == tokenString:
+	case tokenString:
 		return Arg{Kind: ArgString, Text: unquote(c.advance().text), Offset: tok.start}
-	case tok.kind == tokenSpecialString:
+	case tokenSpecialString:
 		node := c.decodeByGrammar()
 		if cast := node.GetTypeCast(); cast != nil { // N'...'
 			node = cast.GetArg()
@@ -139,7 +139,7 @@ func (c *cursor) numberArg() Arg {
 }
 
 // intervalArg reads a string or a parameter, with or without INTERVAL before
-// it, or INTERVAL N unit.
+// it, or INTERVAL N unit, where N may be quoted.
 func (c *cursor) intervalArg() Arg {
 	start := c.tok.start
 	if !c.accept("interval") {
@@ -150,9 +150,16 @@ func (c *cursor) intervalArg() Arg {
 		return Arg{Kind: ArgString, Text: count + " " + c.unit(intervalUnits), Offset: start}
 	}
 	arg := c.stringArg()
-	if arg.Kind == ArgParam && unitOf(c.tok, intervalUnits) != "" {
+	switch {
+	case unitOf(c.tok, intervalUnits) == "":
+	case arg.Kind == ArgParam:
 		c.refuse(sqlerr.Unsupported("a unit after an interval parameter in this clause").
 			WithHint("Pass the whole interval as the parameter.").At(c.tok.start))
+	case arg.Text == "" || strings.Trim(arg.Text, decimalDigits) != "": // the unit would also truncate
+		c.refuse(sqlerr.Unsupported("a unit after anything but a whole number in this clause").
+			WithHint("Put the unit inside the quotes.").At(c.tok.start))
+	default:
+		arg.Text += " " + c.unit(intervalUnits)
 	}
 	arg.Offset = start
 	return arg

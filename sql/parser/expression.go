@@ -33,7 +33,7 @@ func ParseExpression(text string) (*pg.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	if statement != nil && !statement.terminated {
+	if statement != nil && statement.semicolon == 0 {
 		node, err := parseStandard(expressionPrefix, text)
 		if err != nil {
 			return nil, err

@@ -94,7 +94,10 @@ func (s *splitter) nextStatement() (*Statement, error) {
 		return nil, nil
 	}
 	text := s.text[start:previous.end()]
-	statement := &Statement{Text: text, Offset: start, Params: params, own: recognize(text), terminated: tok.kind != tokenEnd}
+	statement := &Statement{Text: text, Offset: start, Params: params, own: recognize(text)}
+	if tok.kind != tokenEnd {
+		statement.semicolon = tok.start - start
+	}
 	if statement.own == nil && len(text) <= maxShapedBytes {
 		statement.Shape = string(shape)
 		statement.Literals = slices.Concat(literals)

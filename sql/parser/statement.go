@@ -23,10 +23,10 @@ type Statement struct {
 	// Params is the highest $n.
 	Params int
 
-	own        *ownStatement // nil in PostgreSQL's grammar
-	terminated bool          // by a semicolon
-	tree       Tree
-	err        error
+	own       *ownStatement // nil in PostgreSQL's grammar
+	semicolon int           // its offset from the start of Text, or 0 if there is none
+	tree      Tree
+	err       error
 }
 
 // Parse returns the statement's tree. Its locations and an error's position
@@ -54,8 +54,8 @@ func (s *Statement) parse() (Tree, error) {
 // blameSemicolon words an early end as the client sees it: Text has lost the
 // semicolon that cut it short.
 func (s *Statement) blameSemicolon(err *sqlerr.Error) *sqlerr.Error {
-	if message, ok := strings.CutSuffix(err.Message, " "+atEndOfInput); ok && s.terminated {
-		return errorNear(message, ";", len(s.Text))
+	if message, ok := strings.CutSuffix(err.Message, " "+atEndOfInput); ok && s.semicolon > 0 {
+		return errorNear(message, ";", s.semicolon)
 	}
 	return err
 }

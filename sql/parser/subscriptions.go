@@ -20,7 +20,7 @@ func parseSubscribe(c *cursor, explain bool) Tree {
 	switch {
 	case err != nil:
 		c.refuse(sqlerr.From(err))
-	case query == nil || query.own != nil || query.terminated:
+	case query == nil || query.own != nil || query.semicolon > 0:
 		c.unexpected()
 	default:
 		subscribe.Query = query
