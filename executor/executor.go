@@ -67,7 +67,7 @@ func (e *Executor) Prepare(request planner.Request) (*Program, error) {
 		return nil, err
 	}
 	program := e.Compile(p)
-	if statement.Shape != "" && cacheable(p.Statement) {
+	if statement.Shape != "" && program.Reusable() {
 		added := variant{program: program}
 		for _, i := range p.Pinned {
 			added.pinned = append(added.pinned, statement.Literals[i].Text)
@@ -103,11 +103,11 @@ func (v variant) serves(statement *parser.Statement) bool {
 	return slices.EqualFunc(v.program.Pinned, v.pinned, func(i int, text string) bool { return statement.Literals[i].Text == text })
 }
 
-// cacheable leaves out DDL, which runs once and whose plan holds values that
-// depend on the session.
-func cacheable(statement plan.Statement) bool {
-	switch statement.(type) {
-	case *plan.Define, *plan.Unplanned:
+// Reusable reports whether the program may be kept. DDL runs once, and its plan
+// holds values that depend on the session.
+func (p *Program) Reusable() bool {
+	switch p.Statement.(type) {
+	case *plan.Define, *plan.Unplanned, *plan.Schedule:
 		return false
 	}
 	return true

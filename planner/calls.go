@@ -47,9 +47,7 @@ func (b *binder) application(s *scope, node *pg.FuncCall) (*plan.Expr, error) {
 		name = strings.Join(words(node.Funcname), ".")
 	}
 	function, err := functions.Resolve(name, typesOf(args))
-	if t := types.ByName(name); err != nil && t != nil && t.Ordered && len(args) == 1 { // date(x) is a cast
-		return b.cast(args[0], t, types.NoModifier, functions.Explicit)
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
 	if function.Aggregate == nil {

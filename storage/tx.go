@@ -3,6 +3,7 @@ package storage
 import (
 	"bytes"
 	"context"
+	"iter"
 	"slices"
 	"time"
 
@@ -115,6 +116,9 @@ func (tx *Tx) Lock(ctx context.Context, key []byte) error {
 	return tx.store.locks.Acquire(ctx, &tx.owner, key, lock.Exclusive)
 }
 
+// Holds reports whether the transaction has locked a key.
+func (tx *Tx) Holds(key []byte) bool { return tx.store.locks.Holds(&tx.owner, key, lock.Exclusive) }
+
 // IsFree reports whether a locked key that must be unique can be taken.
 func (tx *Tx) IsFree(key []byte) (bool, error) {
 	current, err := tx.Current(key)
@@ -157,6 +161,12 @@ func (tx *Tx) Write(w Write) error {
 }
 
 func (w Write) footprint() int { return len(w.Key) + len(w.Old) + len(w.Value) + writeOverhead }
+
+// Writes yields the transaction's writes to a span so far, in order.
+func (tx *Tx) Writes(span Span) iter.Seq[Write] {
+	view := &View{own: tx.frozenWrites()}
+	return func(yield func(Write) bool) { view.eachOwn(span, false, yield) }
+}
 
 // NoteRekeyed records that an update moved one of a table's rows to another key.
 func (tx *Tx) NoteRekeyed(table schema.ID) {

@@ -3,6 +3,7 @@ package storage
 import (
 	"bytes"
 	"slices"
+	"sort"
 
 	"github.com/eddydb/eddy/sql/schema"
 )
@@ -35,8 +36,15 @@ func (w *WriteSet) Within(span Span) []Write {
 	return w.Writes[start : start+length]
 }
 
-// Touches reports whether the commit changes a key in any of spans.
+// Touches reports whether the commit changes a key in any of spans, which are in
+// order and do not overlap.
 func (w *WriteSet) Touches(spans []Span) bool {
+	if len(w.Writes) < len(spans) && len(w.Dropped) == 0 {
+		return slices.ContainsFunc(w.Writes, func(write Write) bool {
+			i := sort.Search(len(spans), func(i int) bool { return bytes.Compare(write.Key, spans[i].End) < 0 })
+			return i < len(spans) && spans[i].Contains(write.Key)
+		})
+	}
 	return slices.ContainsFunc(spans, func(span Span) bool {
 		return len(w.Within(span)) > 0 || slices.ContainsFunc(w.Dropped, span.Overlaps)
 	})

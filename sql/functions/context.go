@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 )
 
@@ -16,9 +17,9 @@ type Context struct {
 	// StatementTime is when the statement began. Whoever reads it sets ClockRead.
 	StatementTime time.Time
 
-	Database, Role string
-	// Schemas is the part of the search path that exists.
-	Schemas []string
+	Database   schema.ID
+	Role       string
+	SearchPath []string
 
 	// Session is nil in a live query, which may only call Stable functions.
 	Session Session

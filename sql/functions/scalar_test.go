@@ -182,7 +182,7 @@ func (s *notingSession) SetValue(_ context.Context, sequence string, value int64
 func TestSessionFunctions(t *testing.T) {
 	for _, c := range []struct{ call, outcome, asked string }{
 		{"version()", "text 'PostgreSQL 16.0 (Eddy)'", ""},
-		{"current_database()", "text 'shop'", ""},
+		{"current_database()", "text 'postgres'", ""},
 		{"session_user()", "text 'clerk'", ""},
 		{"current_schema()", "text NULL", ""},
 		{"current_setting('a.b')", "error 42704 no a.b", ""},
@@ -195,7 +195,7 @@ func TestSessionFunctions(t *testing.T) {
 		{"setval('s', 5, 'f')", "int8 5", "s=5 false"},
 	} {
 		ctx, session := scalarContext(t.Context()), new(notingSession)
-		ctx.Database, ctx.Role, ctx.Session = "shop", "clerk", session
+		ctx.Role, ctx.Session = "clerk", session
 		if got := outcomeOf(ctx, c.call); got != c.outcome || session.asked != c.asked {
 			t.Errorf("%s: got %s and asked %q", c.call, got, session.asked)
 		}

@@ -1,29 +1,32 @@
 package functions
 
 import (
+	"slices"
 	"time"
 
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// ServerVersion is the version of PostgreSQL that Eddy reports and follows.
-const ServerVersion = "16.0"
+// The version of PostgreSQL that Eddy reports and follows.
+const ServerVersion, ServerVersionNumber = "16.0", "160000"
 
 func init() {
 	text := types.Text
 	role := func(ctx *Context) types.Value { return types.NewString(ctx.Role) }
 	register(
 		sessionFact("version", func(*Context) types.Value { return types.NewString("PostgreSQL " + ServerVersion + " (Eddy)") }),
-		sessionFact("current_database", func(ctx *Context) types.Value { return types.NewString(ctx.Database) }),
+		sessionFact("current_database", func(*Context) types.Value { return types.NewString(schema.DefaultDatabaseName) }),
 		sessionFact("current_schema", func(ctx *Context) types.Value {
-			if len(ctx.Schemas) == 0 {
-				return types.Null
+			if i := slices.IndexFunc(ctx.SearchPath, schema.Exists); i >= 0 {
+				return types.NewString(ctx.SearchPath[i])
 			}
-			return types.NewString(ctx.Schemas[0])
+			return types.Null
 		}),
 		sessionFact("current_user", role),
 		sessionFact("session_user", role),
+		Function{Name: "eddy.database_id", Result: types.Int8, Volatility: Stable, Scalar: databaseID},
 
 		Function{Name: "pg_backend_pid", Result: types.Int4, Volatility: SessionBound, Scalar: backendProcessID},
 		Function{Name: "current_setting", Args: takes(text), Result: text, Volatility: SessionBound, Scalar: currentSetting},
@@ -41,6 +44,11 @@ func sessionFact(name string, read func(*Context) types.Value) Function {
 	return Function{Name: name, Result: types.Text, Volatility: Stable, Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
 		return read(ctx), nil
 	}}
+}
+
+// databaseID lets a built-in view pick its database's rows from a shared table.
+func databaseID(ctx *Context, _ []types.Value) (types.Value, error) {
+	return types.NewInt(int64(ctx.Database)), nil
 }
 
 func backendProcessID(ctx *Context, _ []types.Value) (types.Value, error) {

@@ -25,6 +25,8 @@ const (
 	CatalogID
 	// ObjectCounter numbers objects.
 	ObjectCounter
+	// TickID is notified of the empty commits that move the clock of live queries.
+	TickID
 
 	// SubscriptionIDs and TaskIDs each start a block of 100 for their package.
 	SubscriptionIDs ID = 100
@@ -33,6 +35,9 @@ const (
 	// FirstUserID follows all built-in objects.
 	FirstUserID ID = 16384
 )
+
+// DefaultDatabaseName and Superuser name the one database and the one role.
+const DefaultDatabaseName, Superuser = "postgres", "postgres"
 
 // The schemas that every database has.
 const (

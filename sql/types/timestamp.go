@@ -37,6 +37,14 @@ var TimestampTZ = defineTimestamp(
 // NewTime returns t, which is between 4713 BC and 294276 AD, as a timestamptz.
 func NewTime(t time.Time) Value { return NewInt(int64(datetime.FromTime(t))) }
 
+// NullIfZero returns a timestamptz, or NULL for the zero time.
+func NullIfZero(t time.Time) Value {
+	if t.IsZero() {
+		return Null
+	}
+	return NewTime(t)
+}
+
 // Time returns a finite timestamptz, in UTC.
 func (v Value) Time() time.Time { return datetime.Timestamp(v.n).Time() }
 

@@ -142,3 +142,11 @@ func (v Value) mustBe(kind Kind) {
 		panic("types: value read as another kind")
 	}
 }
+
+// NullIfEmpty returns a string, or NULL for an empty one.
+func NullIfEmpty(s string) Value {
+	if s == "" {
+		return Null
+	}
+	return NewString(s)
+}

@@ -1,0 +1,98 @@
+package subscriptions
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/eddydb/eddy/executor/table"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
+	"github.com/eddydb/eddy/subscriptions/live"
+)
+
+// Definition is all that is stored of a subscription.
+type Definition struct {
+	live.Spec
+	Name string        `json:"name,omitempty"`
+	TTL  time.Duration `json:"ttl"`
+}
+
+const idCounter = schema.SubscriptionIDs
+
+var (
+	definitions = table.NewRecords(schema.InternalTable(schema.SubscriptionIDs+1, "subscriptions", 1,
+		schema.NewColumn("id", types.Int8), schema.NewColumn("definition", types.JSON)))
+	names = table.NewRecords(schema.InternalTable(schema.SubscriptionIDs+3, "subscription_names", 3,
+		schema.NewColumn("database", types.Int8), schema.NewColumn("owner", types.Text),
+		schema.NewColumn("name", types.Text), schema.NewColumn("id", types.Int8)))
+)
+
+// Builtin returns the objects that the catalog must have for this package.
+func Builtin() []schema.Object { return []schema.Object{definitions.Table, names.Table, listing} }
+
+func definitionKey(id int64) []byte { return definitions.Key(types.NewInt(id)) }
+
+func (d *Definition) nameValues() []types.Value {
+	return []types.Value{types.NewInt(int64(d.Query.Database)), types.NewString(d.Query.Role), types.NewString(d.Name)}
+}
+
+func (d *Definition) nameKey() []byte { return names.Key(d.nameValues()...) }
+
+func (d *Definition) encode() ([]types.Value, error) {
+	encoded, err := json.Marshal(d)
+	return []types.Value{types.NewInt(d.ID), types.NewString(string(encoded))}, err
+}
+
+func decodeDefinition(row []types.Value) (*Definition, error) {
+	var d Definition
+	if err := json.Unmarshal([]byte(row[1].Str()), &d); err != nil {
+		return nil, fmt.Errorf("definition of subscription %d: %w", row[0].Int(), err)
+	}
+	return &d, nil
+}
+
+// insert stores a new definition. Its name, if it has one, is locked and free.
+func (d *Definition) insert(ctx context.Context, tx *storage.Tx) error {
+	row, err := d.encode()
+	if err == nil && d.Name != "" {
+		err = names.Put(ctx, tx, table.Row{}, append(d.nameValues(), row[0]))
+	}
+	if err != nil {
+		return err
+	}
+	return definitions.Put(ctx, tx, table.Row{}, row)
+}
+
+// erase deletes a definition, if it is still there. Like a SUBSCRIBE, it locks
+// the name first.
+func (d *Definition) erase(ctx context.Context, tx *storage.Tx) error {
+	if d.Name != "" {
+		named, err := names.Lock(ctx, tx, d.nameKey())
+		if err == nil && named.Key != nil && named.Values[3].Int() == d.ID {
+			err = names.Put(ctx, tx, named, nil)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	row, err := definitions.Lock(ctx, tx, definitionKey(d.ID))
+	if err != nil {
+		return err
+	}
+	return definitions.Put(ctx, tx, row, nil)
+}
+
+// uncommitted returns the definition that tx has stored and not yet committed, or nil.
+func uncommitted(tx *storage.Tx, id int64) (*Definition, error) {
+	if !tx.Holds(definitionKey(id)) {
+		return nil, nil
+	}
+	stored, err := tx.Current(definitionKey(id))
+	if stored == nil {
+		return nil, err
+	}
+	return decodeDefinition(definitions.Decode(stored))
+}

@@ -1,0 +1,92 @@
+package subscriptions
+
+import (
+	"context"
+	"time"
+
+	"github.com/eddydb/eddy/storage"
+)
+
+// sweepInterval is the least time between two looks for expired subscriptions.
+const sweepInterval = time.Second
+
+// activity says when a subscription or a group was last in use. It is not stored:
+// a restart gives every subscription its whole ttl again.
+type activity struct {
+	renewed, lastFetch time.Time
+	fetches            int // in progress
+}
+
+func (a *activity) count(fetches int, now time.Time) {
+	a.fetches, a.renewed, a.lastFetch = a.fetches+fetches, now, now
+}
+
+// use returns the activity of a subscription together with that of its group.
+func (s *subscription) use() activity {
+	a := s.activity
+	if g := s.group; g != nil {
+		if a.fetches += g.fetches; g.renewed.After(a.renewed) {
+			a.renewed = g.renewed
+		}
+		if g.lastFetch.After(a.lastFetch) {
+			a.lastFetch = g.lastFetch
+		}
+	}
+	return a
+}
+
+// deadline returns when the subscription expires if it is not used after now.
+func (s *subscription) deadline(now time.Time) time.Time {
+	if a := s.use(); a.fetches == 0 {
+		return a.renewed.Add(s.TTL)
+	}
+	return now.Add(s.TTL)
+}
+
+// hasExpired never goes back to false, so a subscription that was once refused stays gone.
+func (s *subscription) hasExpired(now time.Time) bool {
+	s.expired = s.expired || !now.Before(s.deadline(now))
+	return s.expired
+}
+
+func (r *Registry) expire(now time.Time) {
+	expired := r.sweep(now)
+	if len(expired) == 0 {
+		return
+	}
+	err := r.store.Update(func(tx *storage.Tx) error {
+		tx.SetLockTimeout(time.Millisecond) // an open transaction may be redefining one
+		for _, d := range expired {
+			before := tx.Savepoint()
+			if err := d.erase(context.Background(), tx); err != nil {
+				tx.RollbackTo(before)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		r.logger.Error("cannot drop expired subscriptions", "cause", err)
+	}
+}
+
+// sweep returns the expired subscriptions, and sets the alarm for the next.
+func (r *Registry) sweep(now time.Time) (expired []*Definition) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var next time.Time
+	for _, s := range r.byID {
+		deadline := now
+		if s.hasExpired(now) {
+			expired = append(expired, s.Definition)
+		} else {
+			deadline = s.deadline(now)
+		}
+		if next.IsZero() || deadline.Before(next) {
+			next = deadline
+		}
+	}
+	if !next.IsZero() {
+		r.expiry.Set(now.Add(max(next.Sub(now), sweepInterval)))
+	}
+	return expired
+}

@@ -1,0 +1,59 @@
+package subscriptions
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/subscriptions/live"
+)
+
+var listing = &schema.View{
+	Header: schema.EddyName(schema.SubscriptionIDs+5, "subscriptions"),
+	Columns: []schema.Column{
+		schema.NewColumn("id", types.Int8), schema.NewColumn("name", types.Text), schema.NewColumn("owner", types.Text),
+		schema.NewColumn("query", types.Text), schema.NewColumn("mode", types.Text), schema.NewColumn("seq", types.Int8),
+		schema.NewColumn("pending", types.Int8), schema.NewColumn("bytes", types.Int8),
+		schema.NewColumn("last_fetch", types.TimestampTZ), schema.NewColumn("last_error", types.Text),
+	},
+}
+
+// list yields the rows of eddy.subscriptions.
+func (r *Registry) list(ctx *functions.Context, emit func([]types.Value) error) error {
+	latest := r.catchUp()
+	for _, s := range r.copies(ctx.Database) {
+		status := r.engine.Status(s.live, latest)
+		var seq, failure types.Value
+		if status.Seq != 0 {
+			seq = types.NewInt(status.Seq)
+		}
+		if status.Err != nil {
+			failure = types.NewString(status.Err.Error())
+		}
+		err := emit([]types.Value{
+			types.NewInt(s.ID), types.NullIfEmpty(s.Name), types.NewString(s.Query.Role), types.NewString(s.Query.Text),
+			types.NewString(live.Mode), seq, types.NewInt(int64(status.Pending)), types.NewInt(int64(status.Bytes)),
+			types.NullIfZero(s.lastFetch), failure,
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// copies returns a database's subscriptions, for reading without the mutex.
+func (r *Registry) copies(database schema.ID) (copies []subscription) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	now := r.clock.Now()
+	for _, s := range r.byID {
+		if s.Query.Database == database && !s.hasExpired(now) {
+			copies = append(copies, subscription{Definition: s.Definition, activity: s.use(), live: s.live})
+		}
+	}
+	slices.SortFunc(copies, func(a, b subscription) int { return cmp.Compare(a.ID, b.ID) })
+	return copies
+}

@@ -1,0 +1,155 @@
+package live
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+	"github.com/tidwall/btree"
+
+	"github.com/eddydb/eddy/executor"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/storage"
+	"github.com/eddydb/eddy/storage/alarm"
+)
+
+// Engine runs all live queries.
+type Engine struct {
+	store    *storage.Store
+	executor *executor.Executor
+	clock    clockwork.Clock
+	logger   *slog.Logger
+
+	ticks   *alarm.Alarm
+	ctx     context.Context // of every evaluation
+	cancel  context.CancelFunc
+	workers sync.WaitGroup
+
+	mu sync.Mutex
+	// position and catalog are those of the last commit that the engine has heard of.
+	position int64
+	catalog  *schema.Catalog
+	queries  map[identity]*query
+	made     int // queries, ever
+	groups   map[groupKey]*group
+	watched  map[schema.ID]int // queries by table
+
+	router  router                // idle queries
+	clocked *btree.BTreeG[*query] // idle queries that read the clock, by nextLook
+	busy    *btree.BTreeG[*query] // by through
+	ready   []*query              // busy queries waiting for a worker
+	work    sync.Cond
+	backlog backlog
+}
+
+func newTree[T any](compare func(a, b T) int) *btree.BTreeG[T] {
+	return btree.NewBTreeGOptions(func(a, b T) bool { return compare(a, b) < 0 }, btree.Options{NoLocks: true})
+}
+
+// Start returns an Engine without subscriptions.
+func Start(store *storage.Store, compiler *executor.Executor, clock clockwork.Clock, logger *slog.Logger) *Engine {
+	e := &Engine{
+		store: store, executor: compiler, clock: clock, logger: logger, ticks: alarm.New(clock),
+		queries: map[identity]*query{}, groups: map[groupKey]*group{}, watched: map[schema.ID]int{},
+		router:  newRouter(),
+		clocked: newTree(func(a, b *query) int { return cmp.Or(a.nextLook.Compare(b.nextLook), a.number-b.number) }),
+		busy:    newTree(func(a, b *query) int { return cmp.Or(cmp.Compare(a.through, b.through), a.number-b.number) }),
+	}
+	e.work.L = &e.mu
+	e.ctx, e.cancel = context.WithCancel(context.Background())
+	store.Notifiers.CatchUp(func(at *storage.Snapshot) {
+		e.position, e.catalog = at.Seq, at.Catalog
+		store.Notifiers.Watch(schema.CatalogID, e)
+		store.Notifiers.Watch(schema.TickID, e)
+	})
+	// More workers than cores, so that a few slow queries do not hold up the rest.
+	for range max(8, 2*runtime.GOMAXPROCS(0)) {
+		e.workers.Go(e.runWorker)
+	}
+	e.ticks.Start(e.tick)
+	return e
+}
+
+// Close must follow the removal of every subscription.
+func (e *Engine) Close() {
+	e.ticks.Stop()
+	e.mu.Lock()
+	e.cancel()
+	e.work.Broadcast()
+	e.mu.Unlock()
+	e.workers.Wait()
+}
+
+// Notify implements storage.Listener. It ignores a commit that it has already seen.
+func (e *Engine) Notify(commit *storage.Commit) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if commit.Seq <= e.position {
+		return
+	}
+	e.position = commit.Seq
+	wake := func(q *query) { e.wake(q, commit.Seq-1) }
+	if commit.Catalog != e.catalog {
+		e.catalog = commit.Catalog
+		for _, q := range e.queries {
+			if tables := q.tables(e.catalog); !slices.Equal(tables, q.watching) {
+				e.watch(q, tables)
+				wake(q)
+			}
+		}
+	}
+	e.router.route(commit.Writes, wake)
+	for q, ok := e.clocked.Min(); ok && !commit.Time.Before(q.nextLook); q, ok = e.clocked.Min() {
+		wake(q)
+	}
+	if e.busy.Len() > 0 {
+		e.backlog.add(commit)
+	}
+}
+
+// watch makes tables, some of which may be nil, the ones that notify the engine for q.
+func (e *Engine) watch(q *query, tables []*schema.Table) {
+	for _, table := range tables {
+		if table != nil {
+			e.watched[table.ID]++
+			e.store.Notifiers.Watch(table.ID, e)
+		}
+	}
+	for _, table := range q.watching {
+		if table == nil {
+			continue
+		}
+		if e.watched[table.ID]--; e.watched[table.ID] == 0 {
+			delete(e.watched, table.ID)
+			e.store.Notifiers.Unwatch(table.ID, e)
+		}
+	}
+	q.watching = tables
+}
+
+// tick makes an empty commit, on which the queries that read the clock run again.
+func (e *Engine) tick(now time.Time) {
+	if next, ok := e.nextLook(); ok && !now.Before(next) {
+		if err := e.store.Touch(schema.TickID); err != nil {
+			e.logger.Error("cannot advance the clock of live queries", "cause", err)
+		}
+		e.store.Notifiers.CatchUp(func(*storage.Snapshot) {})
+	}
+	if next, ok := e.nextLook(); ok {
+		e.ticks.Set(next)
+	}
+}
+
+func (e *Engine) nextLook() (time.Time, bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if q, ok := e.clocked.Min(); ok {
+		return q.nextLook, true
+	}
+	return time.Time{}, false
+}

@@ -1,0 +1,117 @@
+package live
+
+import (
+	"cmp"
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/eddydb/eddy/storage"
+)
+
+// feed is what a fetch reads: a Subscription or a group.
+type feed interface {
+	state() *reader
+	// activate starts whatever is dormant.
+	activate(e *Engine, at *storage.Snapshot)
+	// frontier returns the commit up to which all entries are in the queues.
+	frontier() int64
+	// pending yields them in order of first.
+	pending() iter.Seq[queued]
+	// subscriptions yields all, or at least those that no longer reach after.
+	subscriptions(all bool, after int64) iter.Seq[*Subscription]
+	// failure is the error to raise once there is nothing else to hand over.
+	failure() error
+}
+
+func (s *Subscription) activate(e *Engine, at *storage.Snapshot) { e.activate(s, at) }
+
+func (s *Subscription) frontier() int64 {
+	if s.query.busy {
+		return s.query.through
+	}
+	return math.MaxInt64
+}
+
+func (s *Subscription) pending() iter.Seq[queued] {
+	return func(yield func(queued) bool) {
+		for _, e := range s.entries {
+			if !yield(queued{s, e}) {
+				return
+			}
+		}
+	}
+}
+
+func (s *Subscription) subscriptions(bool, int64) iter.Seq[*Subscription] {
+	return func(yield func(*Subscription) bool) { yield(s) }
+}
+
+func (s *Subscription) failure() error { return s.query.err }
+
+// resume drops what a reader that stands at the commit after already holds, and
+// starts afresh, at the latest commit, each subscription that cannot go on from there.
+func resume(f feed, after int64, latest *storage.Snapshot) {
+	future := after > latest.Seq
+	for s := range f.subscriptions(future, after) {
+		if future || !s.reaches(after) {
+			s.join(after+1, latest)
+		}
+	}
+	if !future {
+		for _, s := range acknowledgeThrough(f, after) {
+			s.join(after+1, latest)
+		}
+	}
+}
+
+// acknowledgeThrough drops the entries up to a commit, and returns the subscriptions
+// that have merged a diff across it.
+func acknowledgeThrough(f feed, seq int64) (straddling []*Subscription) {
+	var held []*Subscription
+	for e := range f.pending() {
+		if e.first > seq {
+			break
+		} else if e.seq <= seq {
+			held = append(held, e.member)
+		} else if e.kind == KindDiff {
+			straddling = append(straddling, e.member)
+		}
+	}
+	for _, s := range held {
+		s.acknowledge()
+	}
+	return straddling
+}
+
+// collect returns the first diffs of a feed, in order, and the commit at which
+// they leave its reader. It ends only between spans that do not overlap.
+func collect(f feed, limit int) (diffs []Diff, end int64) {
+	_, inGroup := f.(*group)
+	frontier := f.frontier()
+	whole, reach := 0, int64(0) // diffs[:whole] end at end; all of diffs at reach
+	for e := range f.pending() {
+		if e.first > reach {
+			if whole, end = len(diffs), reach; whole >= limit {
+				break
+			}
+		}
+		if reach = max(reach, e.seq); reach > frontier {
+			diffs, reach = diffs[:whole], end
+			break
+		}
+		if e.shown(inGroup) {
+			diffs = append(diffs, e.diff(e.member.Spec))
+		}
+	}
+	slices.SortStableFunc(diffs, func(a, b Diff) int { return cmp.Or(cmp.Compare(a.Seq, b.Seq), cmp.Compare(a.ID, b.ID)) })
+	return diffs, reach
+}
+
+func (e *entry) diff(spec *Spec) Diff {
+	c := e.change
+	if e.merged != nil {
+		c = e.merged.change()
+	}
+	return Diff{Spec: spec, Seq: e.seq, Kind: e.kind, Added: c.added, Removed: c.removed, Err: e.err}
+}

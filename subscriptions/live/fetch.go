@@ -1,0 +1,206 @@
+package live
+
+import (
+	"context"
+	"time"
+
+	"github.com/eddydb/eddy/storage"
+)
+
+// Request is the clauses of a fetch.
+type Request struct {
+	// After, if HasAfter, is the commit as of which the reader holds the result.
+	// Without it, what is returned is consumed.
+	After    int64
+	HasAfter bool
+	Limit    int
+	Wait     time.Duration
+	// Idle, which may be nil, is called before the fetch first waits for a commit.
+	// Its result is called when the wait is over.
+	Idle func() (busy func())
+}
+
+// reader is the state that the fetches of one feed share.
+type reader struct {
+	current *fetch // may be nil
+	// barrier is the commit that current is waiting to be covered, or nil.
+	barrier *storage.Snapshot
+	// sealed is the last commit at which the reader may come to stand.
+	sealed int64
+	closed bool
+	cause  error
+}
+
+func (r *reader) state() *reader { return r }
+
+func (r *reader) signal() {
+	if r.current != nil {
+		select {
+		case r.current.news <- struct{}{}:
+		default:
+		}
+	}
+}
+
+func (r *reader) setBarrier(at *storage.Snapshot) {
+	if r.barrier != nil {
+		r.barrier.Release()
+	}
+	if r.barrier = at; at != nil {
+		r.sealed = at.Retain().Seq
+	}
+}
+
+// pass ends the current fetch, in favour of next.
+func (r *reader) pass(next *fetch) {
+	r.signal()
+	r.setBarrier(nil)
+	r.current = next
+}
+
+func (r *reader) close(cause error) {
+	r.pass(nil)
+	r.closed, r.cause = true, cause
+}
+
+// Fetch returns a subscription's next diffs.
+func (e *Engine) Fetch(ctx context.Context, s *Subscription, request Request) ([]Diff, error) {
+	return e.fetch(ctx, s, request)
+}
+
+// FetchGroup returns the next diffs of a group, which may have no members.
+func (e *Engine) FetchGroup(ctx context.Context, owner Owner, name string, request Request) ([]Diff, error) {
+	e.mu.Lock()
+	g := e.groupNamed(groupKey{owner, name})
+	g.fetches++
+	e.mu.Unlock()
+	defer func() {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		g.fetches--
+		e.releaseGroup(g)
+	}()
+	return e.fetch(ctx, g, request)
+}
+
+// fetch is one FETCH in progress.
+type fetch struct {
+	Request
+	engine *Engine
+	feed   feed
+	news   chan struct{}
+}
+
+// progress is what a fetch must do next.
+type progress uint8
+
+const (
+	needsBarrier progress = iota
+	awaitsQueries
+	awaitsCommit
+	finished
+)
+
+func (e *Engine) fetch(ctx context.Context, from feed, request Request) (diffs []Diff, err error) {
+	f := &fetch{Request: request, engine: e, feed: from, news: make(chan struct{}, 1)}
+	f.begin()
+	defer f.end()
+	var timeUp <-chan time.Time
+	for next := needsBarrier; next != finished; next, diffs, err = f.look(ctx) {
+		switch {
+		case next == needsBarrier:
+			e.store.Notifiers.CatchUp(f.setBarrier)
+			continue
+		case next == awaitsCommit && timeUp == nil:
+			timer := e.clock.NewTimer(f.Wait)
+			defer timer.Stop()
+			if timeUp = timer.Chan(); f.Idle != nil {
+				defer f.Idle()()
+			}
+		}
+		select {
+		case <-f.news:
+		case <-ctx.Done():
+		case <-timeUp:
+			f.Wait = 0
+		}
+	}
+	return diffs, err
+}
+
+func (f *fetch) begin() {
+	f.engine.mu.Lock()
+	defer f.engine.mu.Unlock()
+	if r := f.feed.state(); !r.closed {
+		r.pass(f)
+	}
+}
+
+func (f *fetch) end() {
+	f.engine.mu.Lock()
+	defer f.engine.mu.Unlock()
+	if r := f.feed.state(); r.current == f {
+		r.pass(nil)
+	}
+}
+
+// setBarrier makes the fetch cover every commit up to the latest.
+func (f *fetch) setBarrier(latest *storage.Snapshot) {
+	e := f.engine
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if r := f.feed.state(); r.current == f {
+		e.position = latest.Seq
+		r.setBarrier(latest)
+		f.feed.activate(e, latest)
+		if f.HasAfter {
+			resume(f.feed, f.After, latest)
+			if f.After > latest.Seq { // so the reader now holds nothing
+				f.After = 0
+			}
+		}
+	}
+}
+
+// look returns the fetch's result, if it is ready.
+func (f *fetch) look(ctx context.Context) (progress, []Diff, error) {
+	f.engine.mu.Lock()
+	defer f.engine.mu.Unlock()
+	r := f.feed.state()
+	switch {
+	case ctx.Err() != nil:
+		return finished, nil, context.Cause(ctx)
+	case r.current != f:
+		return finished, nil, r.cause
+	case r.barrier != nil && f.feed.frontier() < r.barrier.Seq:
+		return awaitsQueries, nil, nil
+	}
+	r.setBarrier(nil)
+	if f.HasAfter && len(acknowledgeThrough(f.feed, f.After)) > 0 {
+		return needsBarrier, nil, nil
+	}
+	diffs, end := collect(f.feed, f.Limit)
+	if r.sealed = max(r.sealed, end); !f.HasAfter {
+		acknowledgeThrough(f.feed, end)
+	}
+	switch {
+	case len(diffs) > 0:
+		return finished, diffs, nil
+	case f.feed.failure() != nil || f.Wait <= 0:
+		return finished, nil, f.feed.failure()
+	case f.holdsBack(end):
+		return needsBarrier, nil, nil
+	}
+	return awaitsCommit, nil, nil
+}
+
+// holdsBack reports whether a slower member keeps entries after end from being
+// collected. A barrier makes sure that it gets to a commit where the others stand.
+func (f *fetch) holdsBack(end int64) bool {
+	for e := range f.feed.pending() {
+		if e.seq > end {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,131 @@
+package live
+
+// A queue is full, and merges what comes next, at either of these.
+const (
+	MaxQueuedDiffs = 10_000
+	MaxQueuedBytes = 16 << 20
+)
+
+// maxOverflow bounds the entries that a full queue takes so as not to merge across
+// a barrier.
+const maxOverflow = 8
+
+// entry is what happened to a result in the commits from first to seq. One whose
+// change is empty is kept only to mark that the states inside its span are unknown.
+type entry struct {
+	first, seq int64
+	kind       Kind
+	change
+	merged netChange // replaces change once others are merged in
+	size   int       // of a diff
+	err    error
+	// recovered marks the first diff after an error.
+	recovered bool
+}
+
+// shown reports whether a reader gets a row for the entry. Only a group is told
+// in rows when an error begins and ends.
+func (e *entry) shown(inGroup bool) bool {
+	if e.kind == KindDiff {
+		return !e.empty() || len(e.merged) > 0 || e.recovered && inGroup
+	}
+	return e.kind != KindError || inGroup
+}
+
+func (e *entry) snapshotSize() int {
+	if e.kind != KindSnapshot {
+		return 0
+	}
+	return sizeOf(e.added)
+}
+
+func (e *entry) absorb(next entry) (growth int) {
+	if e.merged == nil {
+		e.merged = netChange{}
+		e.merged.add(e.change)
+		e.change = change{}
+	}
+	growth = e.merged.add(next.change)
+	e.seq, e.size, e.recovered = next.seq, e.size+growth, e.recovered || next.recovered
+	return growth
+}
+
+// queue holds the entries that a subscription's reader has not acknowledged.
+type queue struct {
+	owner   *Subscription
+	group   *group // may be nil
+	entries []*entry
+	bytes   int
+	// overflow counts the entries added since it became full.
+	overflow int
+	// base is the earliest commit from which entries can take a reader on.
+	base int64
+	// omitted is set while base is the commit of a first snapshot that was not wanted.
+	omitted bool
+}
+
+// push adds an entry or, if the queue is full, merges it with the last. The reader
+// may stand at the commit sealed, so that is not merged across if it can be helped.
+func (q *queue) push(next entry, sealed int64) {
+	if len(q.entries) < MaxQueuedDiffs && q.bytes < MaxQueuedBytes {
+		q.overflow = 0
+		q.append(next)
+		return
+	}
+	if q.group != nil {
+		sealed = max(sealed, q.group.sealed)
+	}
+	open := func(kind Kind) bool {
+		last := q.entries[len(q.entries)-1]
+		return last.kind == kind && (last.first > sealed || next.seq <= sealed || q.overflow >= maxOverflow)
+	}
+	if open(KindError) { // an error is a state, which next replaces
+		next.first = q.entries[len(q.entries)-1].first
+		q.forget(q.entries[len(q.entries)-1])
+		q.entries = q.entries[:len(q.entries)-1]
+	}
+	if next.kind == KindDiff && open(KindDiff) {
+		q.bytes += q.entries[len(q.entries)-1].absorb(next)
+		return
+	}
+	q.overflow++
+	q.append(next)
+}
+
+func (q *queue) append(e entry) {
+	q.entries, q.bytes = append(q.entries, &e), q.bytes+e.size
+	if q.group != nil {
+		q.group.queued.Set(queued{q.owner, &e})
+	}
+}
+
+func (q *queue) forget(e *entry) {
+	q.bytes -= e.size
+	if q.group != nil {
+		q.group.queued.Delete(queued{q.owner, e})
+	}
+}
+
+// acknowledge drops the first entry.
+func (q *queue) acknowledge() {
+	first := q.entries[0]
+	q.forget(first)
+	q.entries[0], q.entries = nil, q.entries[1:]
+	q.base, q.omitted = first.seq, false
+	if q.group != nil {
+		q.group.base = max(q.group.base, q.base)
+	}
+}
+
+func (q *queue) clear() {
+	for _, e := range q.entries {
+		q.forget(e)
+	}
+	q.entries, q.base, q.omitted = nil, 0, false
+}
+
+// startWithout starts the queue after a snapshot at seq that is not to be sent.
+func (q *queue) startWithout(seq int64) { q.base, q.omitted = seq, true }
+
+// reaches reports whether nothing that follows the commit after has been dropped.
+func (q *queue) reaches(after int64) bool { return after >= q.base || after == 0 && q.omitted }

@@ -1,0 +1,90 @@
+package live
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// Owner is the role and the database to which a subscription belongs.
+type Owner struct {
+	Database schema.ID `json:"database"`
+	Role     string    `json:"role"`
+}
+
+// Spec defines a subscription. It is stored, so its tags are part of the data format.
+type Spec struct {
+	ID    int64  `json:"id"`
+	Query Query  `json:"query"`
+	Group string `json:"group,omitempty"`
+	// NoSnapshots leaves out the first snapshot and sends a reset for any other.
+	NoSnapshots bool   `json:"no_snapshots,omitempty"`
+	Format      Format `json:"format"`
+}
+
+// Query is a SELECT with all that its result depends on, apart from the data.
+type Query struct {
+	Owner
+	Text       string         `json:"text"`
+	Params     []Param        `json:"params,omitempty"`
+	SearchPath []string       `json:"search_path"`
+	TimeZone   string         `json:"time_zone"`
+	Tick       time.Duration  `json:"tick"`
+	Bindings   []plan.Binding `json:"bindings,omitempty"`
+	Columns    []Column       `json:"columns"`
+}
+
+// Param is the value of a $n, in stored form.
+type Param struct {
+	Type  types.Ref `json:"type"`
+	Value []byte    `json:"value"`
+}
+
+// Column is a column of a query's result.
+type Column struct {
+	Name string    `json:"name"`
+	Type types.Ref `json:"type"`
+}
+
+// Bind fixes the query's parameters, tables and columns as they are in its plan.
+func (q *Query) Bind(p *plan.Plan, params []types.Value) {
+	q.Bindings = p.Bindings
+	for _, column := range p.Result {
+		q.Columns = append(q.Columns, Column{column.Name, types.Ref{Type: column.Type}})
+	}
+	for i := range p.UsedParams {
+		for len(q.Params) <= i { // the rest belong to the statement's options
+			q.Params = append(q.Params, Param{types.Ref{Type: types.Text}, types.AppendStored(nil, types.Null)})
+		}
+		q.Params[i] = Param{types.Ref{Type: p.Params[i]}, types.AppendStored(nil, params[i])}
+	}
+}
+
+// SameStatement reports whether two queries were written alike.
+func (q *Query) SameStatement(other *Query) bool {
+	return q.Text == other.Text && slices.EqualFunc(q.Params, other.Params, func(a, b Param) bool {
+		return a.Type == b.Type && slices.Equal(a.Value, b.Value)
+	})
+}
+
+// identity is equal for queries that can share their state.
+type identity [sha256.Size]byte
+
+func (q *Query) identity() identity {
+	encoded, _ := json.Marshal(q) // it has no value that JSON cannot hold
+	return sha256.Sum256(encoded)
+}
+
+// tables returns the tables that the query means in a catalog: nil for one that is gone.
+func (q *Query) tables(catalog *schema.Catalog) []*schema.Table {
+	tables := make([]*schema.Table, len(q.Bindings))
+	for i, binding := range q.Bindings {
+		tables[i] = catalog.Follow(binding.Table)
+	}
+	return tables
+}

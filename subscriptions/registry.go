@@ -1,0 +1,176 @@
+package subscriptions
+
+import (
+	"log/slog"
+	"sync"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/eddydb/eddy/executor"
+	"github.com/eddydb/eddy/executor/table"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/storage"
+	"github.com/eddydb/eddy/storage/alarm"
+	"github.com/eddydb/eddy/subscriptions/live"
+)
+
+// Registry holds every subscription.
+type Registry struct {
+	store  *storage.Store
+	engine *live.Engine
+	clock  clockwork.Clock
+	logger *slog.Logger
+	expiry *alarm.Alarm
+
+	mu     sync.Mutex
+	byID   map[int64]*subscription
+	groups map[groupKey]*group
+}
+
+type subscription struct {
+	*Definition
+	activity
+	live  *live.Subscription
+	group *group // may be nil
+	// expired is set between the end of its life and the commit that deletes it.
+	expired bool
+}
+
+type groupKey struct {
+	live.Owner
+	name string
+}
+
+// group exists while it has members or is being fetched.
+type group struct {
+	activity
+	key     groupKey
+	members map[*subscription]struct{}
+}
+
+// Start loads the stored subscriptions and serves eddy.subscriptions.
+func Start(store *storage.Store, programs *executor.Executor, clock clockwork.Clock, logger *slog.Logger) (*Registry, error) {
+	r := &Registry{
+		store: store, engine: live.Start(store, programs, clock, logger), clock: clock, logger: logger,
+		expiry: alarm.New(clock), byID: map[int64]*subscription{}, groups: map[groupKey]*group{},
+	}
+	programs.ServeView(listing, r.list)
+	var err error
+	store.Notifiers.CatchUp(func(at *storage.Snapshot) {
+		store.Notifiers.Watch(definitions.ID, r)
+		err = r.restore(at)
+	})
+	r.expiry.Start(r.expire)
+	if err != nil {
+		r.Close()
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *Registry) restore(at *storage.Snapshot) error {
+	view := at.View(nil)
+	defer view.Close()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return definitions.Scan(view, definitions.Key(), func(row table.Row) error {
+		d, err := decodeDefinition(row.Values)
+		if err == nil {
+			r.add(d, r.engine.Restore(&d.Spec))
+		}
+		return err
+	})
+}
+
+// Close must follow the end of every statement.
+func (r *Registry) Close() {
+	r.expiry.Stop()
+	r.store.Notifiers.CatchUp(func(*storage.Snapshot) { r.store.Notifiers.Unwatch(definitions.ID, r) })
+	for _, s := range r.byID {
+		r.engine.Remove(s.live, nil)
+	}
+	r.engine.Close()
+}
+
+// Notify implements storage.Listener.
+func (r *Registry) Notify(commit *storage.Commit) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, w := range commit.Within(storage.PrefixSpan(definitions.Key())) {
+		if w.Old != nil {
+			r.remove(definitions.Decode(w.Old)[0].Int(), w.Value != nil)
+		}
+		if w.Value == nil {
+			continue
+		}
+		if d, err := decodeDefinition(definitions.Decode(w.Value)); err != nil {
+			r.logger.Error("cannot start a subscription", "cause", err)
+		} else {
+			r.add(d, r.engine.Add(&d.Spec, commit))
+		}
+	}
+}
+
+func (r *Registry) add(d *Definition, running *live.Subscription) {
+	s := &subscription{Definition: d, live: running, activity: activity{renewed: r.clock.Now()}}
+	if d.Group != "" {
+		s.group = r.groupNamed(groupKey{d.Query.Owner, d.Group})
+		s.group.members[s] = struct{}{}
+	}
+	r.byID[d.ID] = s
+	r.expiry.Set(s.renewed.Add(s.TTL))
+}
+
+func (r *Registry) remove(id int64, replaced bool) {
+	s := r.byID[id]
+	if s == nil {
+		return
+	}
+	delete(r.byID, id)
+	if s.group != nil {
+		delete(s.group.members, s)
+		r.releaseGroup(s.group)
+	}
+	if replaced {
+		r.engine.Remove(s.live, nil)
+	} else {
+		r.engine.Remove(s.live, errUnknown(id))
+	}
+}
+
+func (r *Registry) groupNamed(key groupKey) *group {
+	if r.groups[key] == nil {
+		r.groups[key] = &group{key: key, members: map[*subscription]struct{}{}}
+	}
+	return r.groups[key]
+}
+
+func (r *Registry) releaseGroup(g *group) {
+	if len(g.members) == 0 && g.fetches == 0 {
+		delete(r.groups, g.key)
+	}
+}
+
+// catchUp brings the registry up to every acknowledged commit, and returns the last.
+func (r *Registry) catchUp() (seq int64) {
+	r.store.Notifiers.CatchUp(func(at *storage.Snapshot) { seq = at.Seq })
+	return seq
+}
+
+// with calls use, under the mutex, with one of owner's subscriptions.
+func (r *Registry) with(owner live.Owner, id int64, use func(*subscription)) error {
+	r.catchUp()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	s := r.byID[id]
+	if s == nil || s.Query.Owner != owner || s.hasExpired(r.clock.Now()) {
+		return errUnknown(id)
+	}
+	use(s)
+	return nil
+}
+
+func errUnknown(id int64) error {
+	return sqlerr.New(sqlerr.UndefinedObject, "subscription %d does not exist", id).
+		WithHint("A subscription is dropped when it has not been fetched for the length of its ttl.")
+}
