@@ -1,0 +1,94 @@
+package scheduler
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/storage"
+)
+
+// retryInterval is the pause after a run whose outcome could not be stored.
+const retryInterval = time.Second
+
+// errUnwanted ends a run whose task was paused, replaced or dropped meanwhile.
+var errUnwanted = errors.New("the task has changed")
+
+// start begins a run. The caller holds the mutex.
+func (s *Scheduler) start(sl *slot) {
+	ctx, cancel := context.WithCancel(context.Background())
+	a := &attempt{of: *sl.task}
+	sl.running, sl.cancel = a, cancel
+	s.runs.Go(func() {
+		defer cancel()
+		var retry time.Time
+		if err := s.run(ctx, a); err != nil && ctx.Err() == nil && !errors.Is(err, errUnwanted) {
+			s.logger.Error("cannot record a task's run", "task", a.of.name, "cause", err)
+			retry = s.now().Add(retryInterval)
+		}
+		s.store.Notifiers.CatchUp(func(*storage.Snapshot) {}) // so that the slot has seen the run's commit
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		sl.running, sl.retry = nil, retry
+		sl.settle()
+	})
+}
+
+// run commits the body with its record or, if that fails, the record of the failure.
+func (s *Scheduler) run(ctx context.Context, a *attempt) error {
+	select {
+	case s.permits <- struct{}{}:
+		defer func() { <-s.permits }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	a.started, a.seen = s.now(), s.store.Seq()
+	err := s.store.Update(func(tx *storage.Tx) error {
+		tx.Unwatched = a.of.Watch
+		if err := s.runner(ctx, tx, a.of.Job); err != nil {
+			return err
+		}
+		return s.record(ctx, tx, a)
+	})
+	if err == nil || ctx.Err() != nil || errors.Is(err, errUnwanted) {
+		return err
+	}
+	a.failure = sqlerr.From(err).Message
+	s.logger.Warn("a task failed", "task", a.of.name, "code", sqlerr.From(err).Code, "cause", a.failure)
+	return s.store.Update(func(tx *storage.Tx) error { return s.record(ctx, tx, a) })
+}
+
+// record adds a run's bookkeeping to its transaction. The task's row is locked only
+// now, so that a run which hangs can still be paused or dropped.
+func (s *Scheduler) record(ctx context.Context, tx *storage.Tx, a *attempt) error {
+	tx.SetLockTimeout(0)
+	locked, err := lockTask(ctx, tx, a.of.key())
+	if err != nil {
+		return err
+	}
+	// The body may have changed its own task, so it is the committed row that counts.
+	view := s.store.LatestView()
+	defer view.Close()
+	stored, err := view.Get(a.of.key())
+	if err != nil {
+		return err
+	}
+	committed, err := decodeTask(tasks.Decode(stored))
+	switch {
+	case err != nil:
+		return err
+	case !committed.wants(a):
+		return errUnwanted
+	case locked.task == nil:
+		return nil
+	}
+	a.finished = s.now()
+	if err := locked.finish(a); err != nil {
+		return err
+	}
+	if err := locked.logRun(ctx, a); err != nil {
+		return err
+	}
+	return locked.save(ctx)
+}

@@ -1,0 +1,169 @@
+package scheduler
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/eddydb/eddy/executor/table"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
+	"github.com/eddydb/eddy/storage/alarm"
+)
+
+// MaxConcurrentRuns bounds the tasks that run at once. Others that are due wait.
+const MaxConcurrentRuns = 64
+
+// Runner runs a job's statements in a transaction, and does not end it.
+type Runner func(ctx context.Context, tx *storage.Tx, job Job) error
+
+// Scheduler starts each task when it is due.
+type Scheduler struct {
+	store  *storage.Store
+	clock  clockwork.Clock
+	logger *slog.Logger
+	runner Runner
+	alarm  *alarm.Alarm
+
+	permits chan struct{}
+	runs    sync.WaitGroup
+
+	mu    sync.Mutex
+	slots map[string]*slot // by key
+}
+
+// slot is what the Scheduler knows of one name. It outlives its task until the
+// last run has ended, so that runs never overlap.
+type slot struct {
+	scheduler *Scheduler
+	key       string
+	task      *task // nil if dropped
+	// changed is the last commit that the task's watch has seen.
+	changed int64
+	// retry is the time before which not to run, after a run could not be recorded.
+	retry   time.Time
+	running *attempt
+	cancel  context.CancelFunc
+}
+
+// New returns a Scheduler that accepts statements but runs nothing yet.
+func New(store *storage.Store, clock clockwork.Clock, logger *slog.Logger) *Scheduler {
+	return &Scheduler{
+		store: store, clock: clock, logger: logger, alarm: alarm.New(clock),
+		permits: make(chan struct{}, MaxConcurrentRuns), slots: map[string]*slot{},
+	}
+}
+
+// Start loads the stored tasks and begins to run them. Close must follow, even if it fails.
+func (s *Scheduler) Start(runner Runner) (err error) {
+	s.runner = runner
+	s.store.Notifiers.CatchUp(func(at *storage.Snapshot) {
+		s.store.Notifiers.Watch(tasks.ID, s)
+		view := at.View(nil)
+		defer view.Close()
+		err = tasks.Scan(view, tasks.Key(), func(row table.Row) error { return s.update(view, row.Key, row.Values) })
+	})
+	s.alarm.Start(s.startDue)
+	return err
+}
+
+// Close cancels the runs in progress, which stay due.
+func (s *Scheduler) Close() {
+	s.alarm.Stop()
+	s.mu.Lock()
+	for _, slot := range s.slots {
+		if slot.running != nil {
+			slot.cancel()
+		}
+	}
+	s.mu.Unlock()
+	s.runs.Wait()
+}
+
+func (s *Scheduler) now() time.Time { return s.clock.Now().Truncate(time.Microsecond) }
+
+// Notify implements storage.Listener for the table of tasks.
+func (s *Scheduler) Notify(commit *storage.Commit) {
+	view := commit.View(nil)
+	defer view.Close()
+	for _, w := range commit.Within(storage.PrefixSpan(tasks.Key())) {
+		if err := s.update(view, w.Key, tasks.Decode(w.Value)); err != nil {
+			s.logger.Error("cannot load a task", "cause", err)
+		}
+	}
+}
+
+// update follows a change to a task's row, which is nil if it was deleted.
+func (s *Scheduler) update(view *storage.View, key []byte, row []types.Value) error {
+	t, err := decodeTask(row)
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	sl := s.slots[string(key)]
+	if sl == nil {
+		sl = &slot{scheduler: s, key: string(key)}
+		s.slots[sl.key] = sl
+	}
+	if sl.task != nil {
+		s.store.Notifiers.Unwatch(sl.task.Watch, sl)
+	}
+	if sl.task, sl.changed = t, 0; t != nil && t.Watch != 0 {
+		s.store.Notifiers.Watch(t.Watch, sl)
+		sl.changed, err = storage.LastSeen(view, view.Catalog.Object(t.Watch).(*schema.Watch))
+	}
+	if sl.running != nil && !t.wants(sl.running) {
+		sl.cancel()
+	}
+	sl.settle()
+	return err
+}
+
+// Notify implements storage.Listener for the task's watch.
+func (sl *slot) Notify(commit *storage.Commit) {
+	sl.scheduler.mu.Lock()
+	defer sl.scheduler.mu.Unlock()
+	if sl.task != nil && sl.task.Watch != 0 {
+		sl.changed = commit.Seq
+		sl.settle()
+	}
+}
+
+func (sl *slot) due() (at time.Time, ok bool) {
+	if sl.task == nil || sl.running != nil {
+		return at, false
+	}
+	if at, ok = sl.task.due(sl.changed); at.Before(sl.retry) {
+		at = sl.retry
+	}
+	return at, ok
+}
+
+// settle follows any change to a slot.
+func (sl *slot) settle() {
+	s := sl.scheduler
+	if at, ok := sl.due(); ok && at.IsZero() {
+		s.alarm.Set(s.now())
+	} else if ok {
+		s.alarm.Set(at)
+	} else if sl.task == nil && sl.running == nil {
+		delete(s.slots, sl.key)
+	}
+}
+
+func (s *Scheduler) startDue(now time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, sl := range s.slots {
+		if at, ok := sl.due(); ok && at.After(now) {
+			s.alarm.Set(at)
+		} else if ok {
+			s.start(sl)
+		}
+	}
+}

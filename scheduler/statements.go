@@ -1,0 +1,111 @@
+package scheduler
+
+import (
+	"context"
+
+	"github.com/eddydb/eddy/planner"
+	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/storage"
+)
+
+// Definition is what SCHEDULE says of a task.
+type Definition struct {
+	Name      string
+	Schedule  Schedule
+	Job       Job
+	OrReplace bool
+}
+
+// Schedule creates or replaces a task. A replacement keeps the history, and its
+// place in a repeating schedule that has not changed.
+func (s *Scheduler) Schedule(ctx context.Context, tx *storage.Tx, d Definition) error {
+	if err := planner.CheckTaskBody(d.Job.SQL); err != nil {
+		return err
+	}
+	locked, err := lockTask(ctx, tx, tasks.Key(keyValues(d.Job.Database, d.Name)...))
+	switch {
+	case err != nil:
+		return err
+	case locked.task == nil:
+		locked.task = &task{name: d.Name}
+	case !d.OrReplace:
+		return sqlerr.New(sqlerr.DuplicateObject, "task \"%s\" already exists", d.Name).WithHint("Use SCHEDULE OR REPLACE.")
+	}
+	if !d.Schedule.repeats() || d.Schedule.Text != locked.Schedule.Text {
+		if locked.next, err = d.Schedule.first(s.now()); err != nil {
+			return err
+		}
+	}
+	if locked.Revision, err = s.store.NewID(); err != nil {
+		return err
+	}
+	locked.Schedule, locked.Job = d.Schedule, d.Job
+	if err := locked.watch(ctx, d.Schedule.tables); err != nil {
+		return err
+	}
+	return locked.save(ctx)
+}
+
+// watch makes tables the ones whose changes wake the task. A change that has not
+// been answered yet is kept, as long as there are any.
+func (l lockedTask) watch(ctx context.Context, tables []schema.TableRef) error {
+	switch {
+	case tables != nil:
+		if l.Watch == 0 {
+			l.Watch = l.Revision
+		}
+		return l.tx.Define(ctx, &schema.Watch{Header: schema.Header{ID: l.Watch, Name: schema.Name{Database: l.Job.Database}}, Tables: tables})
+	case l.Watch != 0:
+		id := l.Watch
+		l.Watch = 0
+		return l.tx.Drop(ctx, id)
+	}
+	return nil
+}
+
+func lockExisting(ctx context.Context, tx *storage.Tx, database schema.ID, name string) (lockedTask, error) {
+	locked, err := lockTask(ctx, tx, tasks.Key(keyValues(database, name)...))
+	if err == nil && locked.task == nil {
+		err = sqlerr.New(sqlerr.UndefinedObject, "task \"%s\" does not exist", name)
+	}
+	return locked, err
+}
+
+// Alter pauses or resumes a task, or asks for a run.
+func (s *Scheduler) Alter(ctx context.Context, tx *storage.Tx, database schema.ID, name string, action parser.ScheduleAction) error {
+	locked, err := lockExisting(ctx, tx, database, name)
+	if err != nil {
+		return err
+	}
+	switch action {
+	case parser.Pause:
+		locked.paused = true
+	case parser.Resume:
+		err = locked.resume(s.now())
+	case parser.RunNow:
+		locked.Requested++
+	}
+	if err != nil {
+		return err
+	}
+	return locked.save(ctx)
+}
+
+// Unschedule drops a task with its history.
+func (s *Scheduler) Unschedule(ctx context.Context, tx *storage.Tx, database schema.ID, name string) error {
+	locked, err := lockExisting(ctx, tx, database, name)
+	if err != nil {
+		return err
+	}
+	for run := locked.runs; run > max(0, locked.runs-KeptRuns); run-- {
+		if err := locked.forgetRun(ctx, run); err != nil {
+			return err
+		}
+	}
+	if err := locked.watch(ctx, nil); err != nil {
+		return err
+	}
+	return tasks.Put(ctx, tx, locked.row, nil)
+}
