@@ -1,0 +1,50 @@
+// Command eddy is a database that speaks PostgreSQL's protocol and in which any
+// query can be live.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/eddydb/eddy/storage"
+)
+
+const usage = `Usage:
+  eddy serve [flags]   run the server; "eddy serve --help" lists the flags
+  eddy version         print the version
+`
+
+// errUsage follows a message that has already said what was wrong.
+var errUsage = errors.New("usage")
+
+func main() {
+	switch err := run(os.Args[1:]); {
+	case errors.Is(err, errUsage):
+		os.Exit(2)
+	case err != nil && !errors.Is(err, flag.ErrHelp):
+		fmt.Fprintln(os.Stderr, "eddy:", err)
+		os.Exit(1)
+	}
+}
+
+func run(args []string) error {
+	if len(args) > 0 {
+		switch args[0] {
+		case "serve":
+			return serve(args[1:])
+		case "version", "--version":
+			build, _ := debug.ReadBuildInfo() // a module's binary always has it
+			fmt.Printf("eddy %s (data format %d)\n", build.Main.Version, storage.FormatVersion)
+			return nil
+		case "help", "--help", "-h":
+			fmt.Print(usage)
+			return nil
+		}
+		fmt.Fprintf(os.Stderr, "eddy: unknown command %q\n", args[0])
+	}
+	fmt.Fprint(os.Stderr, usage)
+	return errUsage
+}

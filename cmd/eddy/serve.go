@@ -1,0 +1,60 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/eddydb/eddy/server"
+)
+
+func serve(args []string) error {
+	config := server.Config{Logger: slog.New(slog.NewTextHandler(os.Stderr, nil))}
+	flags := flag.NewFlagSet("eddy serve", flag.ContinueOnError)
+	flags.StringVar(&config.DataDir, "data", "./eddy-data", "the `folder` that holds the data, created if need be")
+	flags.StringVar(&config.Listen, "listen", "127.0.0.1:5433", "the loopback `address` for PostgreSQL clients")
+	if err := parseFlags(flags, args); err != nil {
+		return err
+	}
+	interrupted, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer restoreSignals()
+	running, err := server.Start(config)
+	if err != nil {
+		return err
+	}
+	addr := running.Addr()
+	config.Logger.Info("ready", "data", config.DataDir, "connect", fmt.Sprintf("psql -h %s -p %d -U postgres", addr.IP, addr.Port))
+	<-interrupted.Done()
+	restoreSignals() // so that a second one ends the process at once
+	config.Logger.Info("stopping")
+	return running.Close()
+}
+
+// parseFlags takes each flag from the arguments or else from its EDDY_* variable.
+func parseFlags(flags *flag.FlagSet, args []string) (err error) {
+	flags.VisitAll(func(f *flag.Flag) {
+		variable := "EDDY_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
+		f.Usage += " [" + variable + "]"
+		if value := os.Getenv(variable); value != "" {
+			err = errors.Join(err, f.Value.Set(value))
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
+		return err
+	} else if err != nil {
+		return errUsage
+	}
+	if flags.NArg() > 0 {
+		return fmt.Errorf("unexpected argument %q", flags.Arg(0))
+	}
+	return nil
+}

@@ -1,0 +1,122 @@
+// Package server puts Eddy's parts together.
+package server
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"slices"
+
+	"github.com/cockroachdb/pebble/vfs"
+	"github.com/jonboulle/clockwork"
+
+	"github.com/eddydb/eddy/executor"
+	"github.com/eddydb/eddy/scheduler"
+	"github.com/eddydb/eddy/storage"
+	"github.com/eddydb/eddy/subscriptions"
+	"github.com/eddydb/eddy/wire"
+	"github.com/eddydb/eddy/wire/session"
+)
+
+// Config says where a server keeps its data and listens.
+type Config struct {
+	DataDir string
+	// Listen is a loopback host and a port. Port 0 picks a free one.
+	Listen string
+
+	// These default to the real disk, the real clock and slog's default logger.
+	FS     vfs.FS
+	Clock  clockwork.Clock
+	Logger *slog.Logger
+}
+
+// Server is a running Eddy.
+type Server struct {
+	addr *net.TCPAddr
+	// stops undo the steps of Start, in their order.
+	stops []func() error
+}
+
+// Start opens the data folder and accepts connections.
+func Start(config Config) (*Server, error) {
+	config.FS = cmp.Or(config.FS, vfs.Default)
+	config.Clock = cmp.Or(config.Clock, clockwork.NewRealClock())
+	config.Logger = cmp.Or(config.Logger, slog.Default())
+	s := &Server{}
+	if err := s.start(config); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func (s *Server) start(config Config) error {
+	addr, err := loopback(config.Listen)
+	if err != nil {
+		return err
+	}
+	store, err := storage.Open(storage.Options{
+		Dir: config.DataDir, FS: config.FS, Clock: config.Clock, Logger: config.Logger,
+		Builtin: slices.Concat(subscriptions.Builtin(), scheduler.Builtin()),
+	})
+	if err != nil {
+		return fmt.Errorf("--data: %w", err)
+	}
+	s.stops = append(s.stops, store.Close)
+	listener, err := net.ListenTCP("tcp", addr)
+	if err != nil {
+		return fmt.Errorf("--listen: %w", err)
+	}
+	backend, err := s.startBackend(store, config)
+	if err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	s.addr = listener.Addr().(*net.TCPAddr)
+	s.stops = append(s.stops, wire.Serve(listener, backend).Close)
+	return nil
+}
+
+func (s *Server) startBackend(store *storage.Store, config Config) (b *session.Backend, err error) {
+	b = &session.Backend{
+		Store: store, Executor: executor.New(), Scheduler: scheduler.New(store, config.Clock, config.Logger),
+		Clock: config.Clock, Logger: config.Logger,
+	}
+	if b.Subscriptions, err = subscriptions.Start(store, b.Executor, config.Clock, config.Logger); err != nil {
+		return nil, err
+	}
+	s.onClose(b.Subscriptions.Close)
+	s.onClose(b.Scheduler.Close)
+	return b, b.Scheduler.Start(b.RunJob)
+}
+
+func (s *Server) onClose(stop func()) {
+	s.stops = append(s.stops, func() error {
+		stop()
+		return nil
+	})
+}
+
+// loopback refuses any other address, since there are no passwords.
+func loopback(listen string) (*net.TCPAddr, error) {
+	addr, err := net.ResolveTCPAddr("tcp", listen)
+	if err != nil {
+		return nil, fmt.Errorf("--listen takes HOST:PORT: %w", err)
+	} else if !addr.IP.IsLoopback() {
+		return nil, fmt.Errorf("--listen: %q is not a loopback address, and Eddy has no authentication: use 127.0.0.1:%d", listen, addr.Port)
+	}
+	return addr, nil
+}
+
+// Addr returns the address on which the server listens.
+func (s *Server) Addr() *net.TCPAddr { return s.addr }
+
+// Close ends all connections, rolls back what they had not committed, and closes
+// the data folder.
+func (s *Server) Close() (err error) {
+	for _, stop := range slices.Backward(s.stops) {
+		err = errors.Join(err, stop())
+	}
+	s.stops = nil
+	return err
+}

@@ -1,0 +1,189 @@
+package wire
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"net"
+	"os"
+	"time"
+
+	"github.com/jackc/pgproto3/v2"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/wire/session"
+)
+
+var (
+	errIdleInTransaction = sqlerr.New(sqlerr.IdleInTransactionTimeout, "terminating connection due to idle-in-transaction timeout")
+	errClientGone        = sqlerr.New(sqlerr.ConnectionFailure, "connection to client lost")
+)
+
+// conn is one client's connection, served by one goroutine.
+type conn struct {
+	server *Server
+	socket net.Conn
+	in     frames
+	// out holds the messages not yet sent, and broken the error that ended sending.
+	out    []byte
+	broken error
+
+	session   *session.Session
+	processID int32
+	secret    [4]byte
+	// skipping is set from an error in the extended protocol until the next Sync.
+	skipping bool
+}
+
+func newConn(server *Server, socket net.Conn) *conn {
+	return &conn{server: server, socket: socket, in: frames{bufio.NewReaderSize(socket, bufferSize)}}
+}
+
+func (c *conn) serve() {
+	defer c.socket.Close()
+	defer context.AfterFunc(c.server.ctx, func() {
+		_ = c.socket.SetReadDeadline(time.Now())
+		_ = c.socket.SetWriteDeadline(time.Now().Add(farewellTimeout))
+	})()
+	err := c.startup()
+	for err == nil {
+		err = c.serveMessage()
+	}
+	if c.session != nil {
+		c.server.unregister(c)
+	}
+	if c.server.ctx.Err() != nil {
+		err = errShutdown
+	}
+	if fatal, ok := errors.AsType[*sqlerr.Error](err); ok {
+		_ = c.socket.SetWriteDeadline(time.Now().Add(farewellTimeout))
+		c.send(errorResponse("FATAL", fatal, ""))
+		_ = c.flush() // the connection ends either way
+	}
+}
+
+// setReadDeadline never puts off the one that a shutdown has set.
+func (c *conn) setReadDeadline(deadline time.Time) {
+	_ = c.socket.SetReadDeadline(deadline) // if the socket is closed, the read says so
+	if c.server.ctx.Err() != nil {
+		_ = c.socket.SetReadDeadline(time.Now())
+	}
+}
+
+// serveMessage handles the next message. An error ends the connection.
+func (c *conn) serveMessage() error {
+	kind, body, err := c.receive()
+	if err != nil {
+		return err
+	}
+	switch kind {
+	case 'X':
+		return io.EOF
+	case 'S':
+		c.skipping = false
+		c.report(c.session.Sync(), "")
+		return c.ready()
+	case 'H':
+		return c.flush()
+	case 'Q':
+		return handle(c, body, c.query)
+	case 'P':
+		return handle(c, body, c.parse)
+	case 'B':
+		return handle(c, body, c.bind)
+	case 'D':
+		return handle(c, body, c.describe)
+	case 'E':
+		return handle(c, body, c.execute)
+	case 'C':
+		return handle(c, body, c.close)
+	case 'F':
+		c.report(sqlerr.Unsupported("the function call protocol"), "")
+		return c.ready()
+	case 'd', 'c', 'f': // as in PostgreSQL, what is left of a COPY is dropped
+		return nil
+	}
+	return errProtocol("invalid frontend message type %d", kind)
+}
+
+// handle decodes a message and, unless it is to be skipped, passes it to its handler.
+func handle[M any, P interface {
+	*M
+	pgproto3.FrontendMessage
+}](c *conn, body []byte, handler func(P)) error {
+	message := P(new(M))
+	if err := decode(message, body); err != nil {
+		return err
+	}
+	if !c.skipping {
+		handler(message)
+	}
+	return c.flushIfFull()
+}
+
+func (c *conn) receive() (kind byte, body []byte, err error) {
+	if c.server.ctx.Err() != nil {
+		return 0, nil, errShutdown
+	}
+	timeout := c.session.IdleTimeout()
+	if timeout == 0 {
+		return c.in.next()
+	}
+	c.setReadDeadline(time.Now().Add(timeout))
+	defer c.setReadDeadline(time.Time{})
+	if kind, body, err = c.in.next(); errors.Is(err, os.ErrDeadlineExceeded) {
+		err = errIdleInTransaction
+	}
+	return kind, body, err
+}
+
+func (c *conn) query(m *pgproto3.Query) {
+	c.report(c.session.Query(m.String), m.String)
+	_ = c.ready() // a failure is kept in broken
+}
+
+// report fails the statement if there is an error, whose position is in sql.
+func (c *conn) report(err error, sql string) {
+	if err == nil {
+		return
+	}
+	c.session.Fail()
+	if failure := sqlerr.From(err); failure.Code != sqlerr.AdminShutdown {
+		c.send(errorResponse("ERROR", failure, sql))
+	}
+}
+
+func (c *conn) reportSettings() {
+	c.session.ReportSettings(func(name, value string) { c.send(&pgproto3.ParameterStatus{Name: name, Value: value}) })
+}
+
+func (c *conn) ready() error {
+	if c.server.ctx.Err() != nil {
+		return errShutdown
+	}
+	c.reportSettings()
+	c.send(&pgproto3.ReadyForQuery{TxStatus: byte(c.session.Status())})
+	return c.flush()
+}
+
+// Idle implements session.Client. Only a read shows that the client has gone, so it
+// peeks past whatever the client has sent ahead.
+func (c *conn) Idle() (busy func()) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		var err error
+		for err == nil && c.in.Buffered() < c.in.Size() {
+			_, err = c.in.Peek(c.in.Buffered() + 1)
+		}
+		if err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
+			c.session.Interrupt(errClientGone)
+		}
+	}()
+	return func() {
+		c.setReadDeadline(time.Now())
+		<-done
+		c.setReadDeadline(time.Time{})
+	}
+}

@@ -1,0 +1,120 @@
+package wire
+
+import (
+	"encoding/binary"
+	"math"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/jackc/pgproto3/v2"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/wire/session/settings"
+)
+
+// MaxRowSize bounds a row on the wire, as PostgreSQL does.
+const MaxRowSize = 1 << 30
+
+// send buffers a message.
+func (c *conn) send(message pgproto3.BackendMessage) {
+	if out, err := message.Encode(c.out); err != nil {
+		c.broken = err
+	} else {
+		c.out = out
+	}
+}
+
+// beginMessage and endMessage enclose a message that is appended to out in place.
+func (c *conn) beginMessage(kind byte) (start int) {
+	c.out = append(c.out, kind, 0, 0, 0, 0)
+	return len(c.out) - 4
+}
+
+func (c *conn) endMessage(start int) {
+	binary.BigEndian.PutUint32(c.out[start:], uint32(len(c.out)-start))
+}
+
+func (c *conn) flush() error {
+	if c.broken == nil && len(c.out) > 0 {
+		if _, err := c.socket.Write(c.out); err != nil {
+			c.broken = errClientGone
+		}
+	}
+	if c.out = c.out[:0]; cap(c.out) > 8*bufferSize {
+		c.out = nil
+	}
+	return c.broken
+}
+
+func (c *conn) flushIfFull() error {
+	if len(c.out) < bufferSize {
+		return c.broken
+	}
+	return c.flush()
+}
+
+// Columns implements session.Client.
+func (c *conn) Columns(columns []plan.ResultColumn) error {
+	c.send(describeColumns(columns, nil))
+	return c.broken
+}
+
+// Row implements session.Client. It writes each value straight into the buffer.
+func (c *conn) Row(env *types.Env, columns []plan.ResultColumn, inBinary []bool, values []types.Value) error {
+	row := append(c.out, 'D', 0, 0, 0, 0) // which joins out only once it is whole
+	start := len(row) - 4
+	row = binary.BigEndian.AppendUint16(row, uint16(len(values)))
+	for i, v := range values {
+		if row = binary.BigEndian.AppendUint32(row, math.MaxUint32); v.IsNull() {
+			continue
+		}
+		from := len(row)
+		if inBinary != nil && inBinary[i] {
+			row = columns[i].Type.AppendBinary(row, v)
+		} else {
+			row = columns[i].Type.AppendText(env, row, v)
+		}
+		if len(row)-start > MaxRowSize {
+			return sqlerr.New(sqlerr.ProgramLimitExceeded, "result row is larger than %d MiB", MaxRowSize>>20)
+		}
+		binary.BigEndian.PutUint32(row[from-4:], uint32(len(row)-from))
+	}
+	c.out = row
+	c.endMessage(start)
+	return c.flushIfFull()
+}
+
+// Complete implements session.Client.
+func (c *conn) Complete(tag string) error {
+	if tag == "" {
+		c.send(&pgproto3.EmptyQueryResponse{})
+	} else {
+		c.send(&pgproto3.CommandComplete{CommandTag: []byte(tag)})
+	}
+	return c.flushIfFull()
+}
+
+// Notice implements session.Client.
+func (c *conn) Notice(severity settings.Severity, notice *sqlerr.Error) {
+	c.send((*pgproto3.NoticeResponse)(errorResponse(severity.String(), notice, "")))
+}
+
+// errorResponse counts the position in characters of sql, as clients expect.
+func errorResponse(severity string, err *sqlerr.Error, sql string) *pgproto3.ErrorResponse {
+	response := &pgproto3.ErrorResponse{
+		Severity: severity, SeverityUnlocalized: severity, Code: string(err.Code),
+		Message: sendable(err.Message), Detail: sendable(err.Detail), Hint: sendable(err.Hint),
+		SchemaName: err.Schema, TableName: err.Table, ColumnName: err.Column, ConstraintName: err.Constraint, Routine: err.Routine,
+	}
+	if err.Position > 0 && err.Position <= len(sql)+1 && sql != "" {
+		response.Position = int32(utf8.RuneCountInString(sql[:err.Position-1]) + 1)
+	}
+	return response
+}
+
+// sendable keeps what a client wrote from ending a message's field or its valid UTF-8.
+func sendable(text string) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", "\uFFFD"), "\uFFFD")
+}

@@ -1,0 +1,179 @@
+package session
+
+import (
+	"errors"
+	"iter"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// Portal is a prepared statement with its parameters, ready to run. It lasts no
+// longer than its transaction.
+type Portal struct {
+	*Prepared
+	// Binary says for each column whether it is sent in binary.
+	Binary []bool
+
+	params []types.Value
+	// depth is the number of savepoints that were in force when it was made.
+	depth int
+	run   *run // once started
+	done  bool
+	// next and stop are set while it is suspended, and err once it has then ended.
+	next func() ([]types.Value, bool)
+	stop func()
+	err  error
+}
+
+// Argument is a parameter as the client sent it. Data is nil for NULL.
+type Argument struct {
+	Data   []byte
+	Binary bool
+}
+
+// Bind makes a portal. There must be an argument for each parameter, and an entry
+// of binary for each column.
+func (s *Session) Bind(name string, p *Prepared, args []Argument, binary []bool) (err error) {
+	defer s.contain(&err)
+	s.begin()
+	if name == "" {
+		s.ClosePortal("")
+	} else if s.portals[name] != nil {
+		return sqlerr.New(sqlerr.DuplicateCursor, "cursor \"%s\" already exists", name)
+	}
+	env := s.env()
+	if p.statement != nil {
+		request := s.request(p.statement, p.Params, &env)
+		request.DescribeOnly = true
+		program, err := s.plan(p, request)
+		if err == nil && program.Result != nil {
+			err = p.checkColumns(program.Result)
+		}
+		if err != nil {
+			return p.place(err)
+		}
+	}
+	portal := &Portal{Prepared: p, Binary: binary, params: make([]types.Value, len(args)), depth: len(s.tx.savepoints)}
+	for i, arg := range args {
+		if portal.params[i], err = arg.decode(&env, p.Params[i]); err != nil {
+			return err
+		}
+	}
+	s.portals[name] = portal
+	return nil
+}
+
+func (a Argument) decode(env *types.Env, t *types.Type) (types.Value, error) {
+	if a.Data == nil {
+		return types.Null, nil
+	} else if a.Binary {
+		return t.DecodeBinary(a.Data)
+	}
+	text := string(a.Data)
+	if err := types.CheckText(text); err != nil {
+		return types.Null, err
+	}
+	return t.Parse(env, text)
+}
+
+// Portal returns a portal.
+func (s *Session) Portal(name string) (*Portal, error) {
+	if p := s.portals[name]; p != nil {
+		return p, nil
+	}
+	return nil, sqlerr.New(sqlerr.InvalidCursorName, "portal \"%s\" does not exist", name)
+}
+
+// ClosePortal drops a portal, if there is one.
+func (s *Session) ClosePortal(name string) {
+	if p := s.portals[name]; p != nil && p.stop != nil {
+		p.stop()
+	}
+	delete(s.portals, name)
+}
+
+// closePortals drops those made with at least depth savepoints in force.
+func (s *Session) closePortals(depth int) {
+	for name, p := range s.portals {
+		if p.depth >= depth {
+			s.ClosePortal(name)
+		}
+	}
+}
+
+// Execute runs a portal until it completes or, if limit is positive, has sent that
+// many rows. It reports whether it was suspended.
+func (s *Session) Execute(p *Portal, limit int64) (suspended bool, err error) {
+	defer s.contain(&err)
+	if p.statement == nil {
+		return false, s.client.Complete("")
+	}
+	s.forgetInterrupt()
+	ctx, cancel := s.statementContext()
+	defer cancel()
+	if p.run == nil {
+		err = s.startPortal(p)
+	} else if err = s.admit(p.run.program.Statement); err == nil && p.Columns == nil {
+		err = sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the portal has already been run")
+	}
+	if err != nil {
+		return false, p.place(err)
+	}
+	p.run.call.Cancel = ctx
+	var count int64
+	switch {
+	case p.done:
+	case p.next == nil && (limit <= 0 || p.Columns == nil):
+		p.run.emit, p.done = p.send, true
+		count, err = p.run.execute()
+	default:
+		count, err = p.pull(limit)
+	}
+	if err != nil || !p.done {
+		return err == nil, p.place(err)
+	}
+	return false, s.client.Complete(p.run.commandTag(count))
+}
+
+func (s *Session) startPortal(p *Portal) (err error) {
+	r := s.newRun(p.statement, p.Params, p.params)
+	r.start = p.checkColumns
+	if r.program, err = s.plan(p.Prepared, r.request); err == nil {
+		p.run = r
+	}
+	return err
+}
+
+func (p *Portal) send(values []types.Value) error {
+	return p.run.client.Row(&p.run.call.Env, p.Columns, p.Binary, values)
+}
+
+var errPortalClosed = errors.New("the portal was closed")
+
+// pull runs the statement as a coroutine, so that it can stop between two rows.
+func (p *Portal) pull(limit int64) (count int64, err error) {
+	if p.next == nil {
+		p.next, p.stop = iter.Pull(func(yield func([]types.Value) bool) {
+			defer p.run.contain(&p.err)
+			p.run.emit = func(values []types.Value) error {
+				if !yield(values) {
+					return errPortalClosed
+				}
+				return nil
+			}
+			_, p.err = p.run.execute()
+		})
+	}
+	for ; limit <= 0 || count < limit; count++ {
+		values, ok := p.next()
+		if !ok {
+			p.done = true
+			return count, p.err
+		}
+		if err := p.send(values); err != nil {
+			return count, err
+		}
+	}
+	return count, nil
+}

@@ -1,0 +1,129 @@
+package session
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/eddydb/eddy/executor"
+	"github.com/eddydb/eddy/planner"
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// Prepared is a prepared statement. Its parameters and columns never change.
+type Prepared struct {
+	// SQL is the text to which error positions are relative.
+	SQL    string
+	Params []*types.Type
+	// Columns is nil if the statement returns no rows.
+	Columns []plan.ResultColumn
+
+	statement *parser.Statement // nil if SQL is empty
+	// program is the latest plan, made with searchPath.
+	program    *executor.Program
+	searchPath []string
+}
+
+// Prepare plans a statement under a name. A parameter type that is nil, or left
+// out, is inferred.
+func (s *Session) Prepare(name, sql string, params []*types.Type) (err error) {
+	defer s.contain(&err)
+	if name == "" {
+		s.CloseStatement("")
+	}
+	statements, err := s.split(sql)
+	switch {
+	case err != nil:
+		return err
+	case len(statements) > 1:
+		return sqlerr.New(sqlerr.SyntaxError, "cannot insert multiple commands into a prepared statement")
+	case s.statements[name] != nil:
+		return sqlerr.New(sqlerr.DuplicatePreparedStatement, "prepared statement \"%s\" already exists", name)
+	}
+	s.begin()
+	p := &Prepared{SQL: sql, Params: slices.DeleteFunc(slices.Clone(params), func(t *types.Type) bool { return t == nil })}
+	if len(statements) == 1 {
+		p.statement = statements[0]
+		if err := s.describe(p, params); err != nil {
+			return p.place(err)
+		}
+	}
+	s.statements[name] = p
+	return nil
+}
+
+func (s *Session) describe(p *Prepared, params []*types.Type) (err error) {
+	r := s.newRun(p.statement, append(params, make([]*types.Type, max(0, p.statement.Params-len(params)))...), nil)
+	r.request.DescribeOnly = true
+	if r.program, err = s.prepare(r.request); err != nil {
+		return err
+	}
+	p.Params = r.program.Params
+	p.remember(r.request, r.program)
+	p.Columns, err = r.resultOf(r.program.Plan)
+	return err
+}
+
+func (p *Prepared) remember(request planner.Request, program *executor.Program) {
+	if p.program, p.searchPath = nil, request.SearchPath; program.Reusable() {
+		p.program = program
+	}
+}
+
+// plan returns the statement's program for a request, planning again only if it must.
+func (s *Session) plan(p *Prepared, request planner.Request) (*executor.Program, error) {
+	if p.program != nil && p.program.Catalog == request.Catalog && slices.Equal(p.searchPath, request.SearchPath) {
+		return p.program, s.admit(p.program.Statement)
+	}
+	program, err := s.prepare(request)
+	if err == nil {
+		p.remember(request, program)
+	}
+	return program, err
+}
+
+// checkColumns refuses a result that a client, going by the description, would misread.
+func (p *Prepared) checkColumns(columns []plan.ResultColumn) error {
+	if slices.EqualFunc(p.Columns, columns, func(a, b plan.ResultColumn) bool {
+		return a.Name == b.Name && a.Type == b.Type && a.Modifier == b.Modifier
+	}) {
+		return nil
+	}
+	err := sqlerr.New(sqlerr.FeatureNotSupported, "cached plan must not change result type")
+	err.Routine = "RevalidateCachedQuery"
+	return err
+}
+
+// place makes an error's position relative to SQL.
+func (p *Prepared) place(err error) error {
+	if err == nil || p.statement == nil {
+		return err
+	}
+	return sqlerr.From(err).Shifted(p.statement.Offset)
+}
+
+// Statement returns a prepared statement.
+func (s *Session) Statement(name string) (*Prepared, error) {
+	if p := s.statements[name]; p != nil {
+		return p, nil
+	} else if name == "" {
+		return nil, sqlerr.New(sqlerr.InvalidStatementName, "unnamed prepared statement does not exist")
+	}
+	return nil, sqlerr.New(sqlerr.InvalidStatementName, "prepared statement \"%s\" does not exist", name)
+}
+
+// CloseStatement drops a prepared statement, if there is one.
+func (s *Session) CloseStatement(name string) { delete(s.statements, name) }
+
+// deallocate drops a named statement, or all for an empty name.
+func (s *Session) deallocate(name string) error {
+	if name == "" {
+		maps.DeleteFunc(s.statements, func(name string, _ *Prepared) bool { return name != "" })
+		return nil
+	}
+	_, err := s.Statement(name)
+	s.CloseStatement(name)
+	return err
+}

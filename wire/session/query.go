@@ -1,0 +1,98 @@
+package session
+
+import (
+	"github.com/eddydb/eddy/executor"
+	"github.com/eddydb/eddy/planner"
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// Query runs the statements of a simple query. Error positions are relative to sql.
+func (s *Session) Query(sql string) (err error) {
+	defer s.contain(&err)
+	s.forgetInterrupt()
+	delete(s.statements, "")
+	s.ClosePortal("")
+	statements, err := s.split(sql)
+	if err != nil {
+		return err
+	}
+	tag := ""
+	for i, statement := range statements {
+		if s.begin(); len(statements) > 1 {
+			s.tx.scope = max(s.tx.scope, oneQuery)
+		}
+		if tag, err = s.runSimple(statement); err != nil {
+			return sqlerr.From(err).Shifted(statement.Offset)
+		}
+		if i < len(statements)-1 {
+			if err := s.client.Complete(tag); err != nil {
+				return err
+			}
+		}
+	}
+	if err := s.Sync(); err != nil { // the last statement is complete only once it has committed
+		return err
+	}
+	return s.client.Complete(tag)
+}
+
+// split returns a query's statements, none of which runs if any has a syntax error.
+func (s *Session) split(sql string) ([]*parser.Statement, error) {
+	statements, err := parser.Split(sql)
+	for i := 0; err == nil && len(statements) > 1 && i < len(statements); i++ {
+		request := planner.Request{Statement: statements[i], Database: s.database, SearchPath: s.settings.SearchPath}
+		if err = s.Executor.CheckSyntax(request); err != nil {
+			err = sqlerr.From(err).Shifted(statements[i].Offset)
+		}
+	}
+	return statements, err
+}
+
+func (s *Session) runSimple(statement *parser.Statement) (string, error) {
+	ctx, cancel := s.statementContext()
+	defer cancel()
+	r := s.newRun(statement, nil, nil)
+	r.call.Cancel = ctx
+	r.start = func(columns []plan.ResultColumn) error { return s.client.Columns(columns) }
+	r.emit = func(values []types.Value) error { return s.client.Row(&r.call.Env, r.columns, nil, values) }
+	var err error
+	if r.program, err = s.prepare(r.request); err != nil {
+		return "", err
+	}
+	count, err := r.execute()
+	return r.commandTag(count), err
+}
+
+// request returns a statement with what its meaning depends on in this session now.
+func (s *Session) request(statement *parser.Statement, params []*types.Type, env *types.Env) planner.Request {
+	request := planner.Request{
+		Statement: statement, Catalog: s.tx.Catalog(), Database: s.database,
+		SearchPath: s.settings.SearchPath, Params: params, Env: env,
+	}
+	if statement.Shape == "" && !s.tx.HasDefinitions() {
+		tree, _ := statement.Parse() // an error comes again when it is planned
+		if _, subscribes := tree.(*parser.Subscribe); subscribes {
+			request.Catalog = s.Store.Catalog() // it is outside the transaction and its snapshot
+		}
+	}
+	return request
+}
+
+// prepare plans a statement, if the state of the transaction admits it.
+func (s *Session) prepare(request planner.Request) (*executor.Program, error) {
+	program, err := s.Executor.Prepare(request)
+	switch {
+	case err == nil:
+		return program, s.admit(program.Statement)
+	case s.tx.failed && !sqlerr.Is(err, sqlerr.SyntaxError):
+		return nil, errFailedTransaction
+	}
+	return nil, err
+}
+
+func (s *Session) env() types.Env {
+	return types.Env{Zone: s.settings.Zone, ExtraFloatDigits: s.settings.ExtraFloatDigits, TransactionTime: s.tx.began}
+}

@@ -1,0 +1,149 @@
+package session
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/eddydb/eddy/executor"
+	"github.com/eddydb/eddy/planner"
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/wire/session/settings"
+)
+
+// run is one execution of a statement.
+type run struct {
+	*Session
+	request planner.Request
+	program *executor.Program
+	call    functions.Context
+	params  []types.Value
+
+	// start receives the columns of a result, and emit its rows.
+	start   func([]plan.ResultColumn) error
+	emit    func([]types.Value) error
+	columns []plan.ResultColumn
+	tag     string
+}
+
+func (s *Session) newRun(statement *parser.Statement, paramTypes []*types.Type, params []types.Value) *run {
+	r := &run{Session: s, params: params}
+	r.call = functions.Context{
+		Env: s.env(), StatementTime: s.now(),
+		Database: s.database, Role: s.role, SearchPath: s.settings.SearchPath, Session: host{r},
+	}
+	r.request = s.request(statement, paramTypes, &r.call.Env)
+	return r
+}
+
+func (r *run) inputs() executor.Inputs {
+	return executor.Inputs{Context: &r.call, Params: r.params, Literals: r.request.Statement.Literals}
+}
+
+// execute carries out the program, and returns the number of rows that it read or wrote.
+func (r *run) execute() (count int64, err error) {
+	r.tag = r.program.Tag
+	r.tx.SetLockTimeout(r.settings.LockTimeout)
+	if writes(r.program.Statement) {
+		if err := r.checkWritable(r.tag); err != nil {
+			return 0, err
+		}
+	}
+	if r.program.Executable() {
+		return r.Executor.Execute(r.tx.Tx, r.request, r.program, r.inputs(), r)
+	}
+	if err := r.Start(r.program.Plan); err != nil {
+		return 0, err
+	}
+	switch statement := r.program.Statement.(type) {
+	case *plan.Control:
+		r.tag, err = r.control(statement, r.tag)
+	case *plan.Set:
+		err = r.set(statement)
+	case *plan.Show:
+		err = r.show(statement)
+	case *plan.Deallocate:
+		err = r.deallocate(statement.Name)
+	case *plan.DiscardAll:
+		err = r.discardAll()
+	case *plan.Subscribe:
+		err = r.subscribe(statement)
+	case *plan.Fetch:
+		return r.fetch(statement)
+	case *plan.Unsubscribe:
+		err = r.unsubscribe(statement)
+	case *plan.Schedule:
+		err = r.schedule(statement)
+	case *plan.AlterSchedule:
+		err = r.alterSchedule(statement)
+	case *plan.Unschedule:
+		err = r.unschedule(statement)
+	default:
+		err = fmt.Errorf("cannot run a %T", statement)
+	}
+	return 0, err
+}
+
+func writes(statement plan.Statement) bool {
+	switch statement.(type) {
+	case *plan.Insert, *plan.Update, *plan.Delete, *plan.Define, *plan.Schedule, *plan.AlterSchedule, *plan.Unschedule:
+		return true
+	}
+	return false
+}
+
+// Start implements executor.Sink.
+func (r *run) Start(p *plan.Plan) (err error) {
+	for _, notice := range p.Notices {
+		r.notify(settings.Notice, notice)
+	}
+	if r.columns, err = r.resultOf(p); err != nil || r.columns == nil {
+		return err
+	}
+	return r.start(r.columns)
+}
+
+// Row implements executor.Sink.
+func (r *run) Row(values []types.Value) error { return r.emit(values) }
+
+// resultOf returns the columns of a statement's result, or nil if it has none.
+func (r *run) resultOf(p *plan.Plan) ([]plan.ResultColumn, error) {
+	switch statement := p.Statement.(type) {
+	case *plan.Show:
+		return r.showColumns(statement)
+	case *plan.Fetch:
+		return r.fetchColumns(statement)
+	}
+	return p.Result, nil
+}
+
+func (r *run) commandTag(count int64) string {
+	switch r.tag {
+	case "INSERT":
+		return "INSERT 0 " + strconv.FormatInt(count, 10)
+	case "SELECT", "UPDATE", "DELETE", "FETCH":
+		return r.tag + " " + strconv.FormatInt(count, 10)
+	}
+	return r.tag
+}
+
+// skipMissing turns the error that something does not exist into a notice, for IF EXISTS.
+func (r *run) skipMissing(ifExists bool, err error) error {
+	if !ifExists || !sqlerr.Is(err, sqlerr.UndefinedObject) {
+		return err
+	}
+	r.notify(settings.Notice, sqlerr.New(sqlerr.SuccessfulCompletion, "%s, skipping", err))
+	return nil
+}
+
+func (s *Session) discardAll() error {
+	if s.tx.scope != oneStatement {
+		return sqlerr.New(sqlerr.ActiveTransaction, "DISCARD ALL cannot run inside a transaction block")
+	}
+	s.resetSettings()
+	s.sequences = sequenceHistory{}
+	return s.deallocate("")
+}

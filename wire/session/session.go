@@ -1,0 +1,164 @@
+package session
+
+import (
+	"context"
+	"log/slog"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/eddydb/eddy/executor"
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/scheduler"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
+	"github.com/eddydb/eddy/subscriptions"
+	"github.com/eddydb/eddy/wire/session/settings"
+)
+
+// Backend is what all sessions share.
+type Backend struct {
+	Store         *storage.Store
+	Executor      *executor.Executor
+	Subscriptions *subscriptions.Registry
+	Scheduler     *scheduler.Scheduler
+	Clock         clockwork.Clock
+	Logger        *slog.Logger
+}
+
+// Client is the other end of a session.
+type Client interface {
+	// Columns comes before the rows of a statement in a simple query.
+	Columns([]plan.ResultColumn) error
+	// Row must not keep values. Each column is in text unless binary says otherwise.
+	Row(env *types.Env, columns []plan.ResultColumn, binary []bool, values []types.Value) error
+	// Complete ends a statement. The tag of an empty one is empty.
+	Complete(tag string) error
+	Notice(settings.Severity, *sqlerr.Error)
+	// Idle is called before a long wait, during which the client is to Interrupt the
+	// session if it goes away. Its result is called when the wait is over.
+	Idle() (busy func())
+}
+
+// Login is what a client says of itself.
+type Login struct {
+	ProcessID      int32
+	Role, Database string
+	Settings       map[string]string
+}
+
+// Session is one client's state.
+type Session struct {
+	*Backend
+	client    Client
+	processID int32
+	database  schema.ID
+	role      string
+
+	// initial is what RESET goes back to, and reported what the client has been told.
+	initial, reported *settings.Values
+	config
+	tx         *transaction // nil between transactions
+	statements map[string]*Prepared
+	portals    map[string]*Portal
+	sequences  sequenceHistory
+
+	parent context.Context
+	mu     sync.Mutex
+	ctx    context.Context // lasts until an Interrupt
+	cancel context.CancelCauseFunc
+}
+
+// config is the settings as they are, and as they will be if the transaction commits.
+type config struct{ settings, lasting *settings.Values }
+
+// Open starts a session, whose statements are cancelled when ctx is.
+func (b *Backend) Open(ctx context.Context, login Login, client Client) (*Session, error) {
+	if login.Role != schema.Superuser {
+		return nil, sqlerr.New(sqlerr.InvalidAuthorization, "role \"%s\" does not exist", login.Role).
+			WithHint("Connect as \"%s\".", schema.Superuser)
+	}
+	if login.Database != schema.DefaultDatabaseName {
+		return nil, sqlerr.New(sqlerr.InvalidCatalogName, "database \"%s\" does not exist", login.Database).
+			WithHint("Connect to \"%s\".", schema.DefaultDatabaseName)
+	}
+	values := settings.Defaults()
+	for name, value := range login.Settings {
+		var err error
+		if values, err = values.With(name, value); err != nil {
+			return nil, err
+		}
+	}
+	s := &Session{
+		Backend: b, client: client, processID: login.ProcessID, database: schema.DefaultDatabase, role: login.Role,
+		initial: values, config: config{values, values}, parent: ctx,
+		statements: map[string]*Prepared{}, portals: map[string]*Portal{},
+	}
+	s.ctx, s.cancel = context.WithCancelCause(ctx)
+	return s, nil
+}
+
+// Close rolls back what is unfinished.
+func (s *Session) Close() {
+	s.rollback()
+	s.Interrupt(context.Canceled)
+}
+
+// Interrupt fails the statement that is running, if any, with cause.
+func (s *Session) Interrupt(cause error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.cancel(cause)
+}
+
+// forgetInterrupt drops an Interrupt that came while nothing was running.
+func (s *Session) forgetInterrupt() {
+	if s.ctx.Err() != nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.ctx, s.cancel = context.WithCancelCause(s.parent)
+	}
+}
+
+var errStatementTimeout = sqlerr.New(sqlerr.QueryCanceled, "canceling statement due to statement timeout")
+
+func (s *Session) statementContext() (context.Context, context.CancelFunc) {
+	if s.settings.StatementTimeout == 0 {
+		return s.ctx, func() {}
+	}
+	return context.WithTimeoutCause(s.ctx, s.settings.StatementTimeout, errStatementTimeout)
+}
+
+// IdleTimeout returns how long the client may now stay silent, or 0 for ever.
+func (s *Session) IdleTimeout() time.Duration {
+	if s.tx == nil {
+		return 0
+	}
+	return s.settings.IdleInTransactionTimeout
+}
+
+// ReportSettings calls send for each setting of which the client has yet to be told.
+func (s *Session) ReportSettings(send func(name, value string)) {
+	s.settings.Report(s.reported, send)
+	s.reported = s.settings
+}
+
+func (s *Session) notify(severity settings.Severity, notice *sqlerr.Error) {
+	if severity >= s.settings.MinMessages {
+		s.client.Notice(severity, notice)
+	}
+}
+
+// contain, when deferred, turns a panic into the failure of one statement.
+func (s *Session) contain(err *error) {
+	if cause := recover(); cause != nil {
+		s.Logger.Error("a statement panicked", "cause", cause, "stack", string(debug.Stack()))
+		*err = sqlerr.New(sqlerr.InternalError, "internal error: %v", cause)
+	}
+}
+
+func (s *Session) now() time.Time { return s.Clock.Now().Truncate(time.Microsecond) }

@@ -1,0 +1,148 @@
+package session
+
+import (
+	"strings"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/wire/session/settings"
+)
+
+// These settings are kept in the transaction, and end with it.
+const (
+	isolationMode  = "transaction_isolation"
+	readOnlyMode   = "transaction_read_only"
+	deferrableMode = "transaction_deferrable"
+)
+
+func (s *Session) set(statement *plan.Set) error {
+	if statement.Local && s.tx.scope == oneStatement {
+		name := "SET LOCAL"
+		if statement.Transaction {
+			name = "SET TRANSACTION"
+		}
+		s.notify(settings.Warning, errNeedsBlock(name))
+	}
+	return s.assign(statement.Assignments, statement.Local)
+}
+
+func (s *Session) assign(assignments []plan.Assignment, local bool) (err error) {
+	for i := 0; err == nil && i < len(assignments); i++ {
+		var value string
+		switch a := assignments[i]; {
+		case a.Name == "":
+			s.resetSettings()
+			continue
+		case a.Values != nil:
+			value, err = settings.Join(a.Name, a.Values)
+		case isMode(a.Name):
+			value = s.settings.Reset("default_" + a.Name)
+		default:
+			value = s.initial.Reset(a.Name)
+		}
+		if err == nil {
+			err = s.setSetting(assignments[i].Name, value, local)
+		}
+	}
+	return err
+}
+
+func (s *Session) resetSettings() {
+	reset := s.initial.ResetAll(s.settings)
+	s.config = config{reset, reset}
+}
+
+func isMode(name string) bool {
+	name = strings.ToLower(name)
+	return name == isolationMode || name == readOnlyMode || name == deferrableMode
+}
+
+func (s *Session) setSetting(name, value string, local bool) error {
+	if isMode(name) {
+		return s.tx.setMode(strings.ToLower(name), value)
+	}
+	changed, err := s.settings.With(name, value)
+	if err != nil {
+		return err
+	}
+	if !local && s.lasting == s.settings {
+		s.lasting = changed
+	} else if !local {
+		s.lasting, _ = s.lasting.With(name, value) // it has just been accepted
+	}
+	s.settings = changed
+	return nil
+}
+
+func (tx *transaction) setMode(name, value string) error {
+	if name == isolationMode {
+		level, err := settings.ParseIsolation(name, value)
+		switch {
+		case err != nil || level == tx.Isolation:
+			return err
+		case tx.Started():
+			return sqlerr.New(sqlerr.ActiveTransaction, "SET TRANSACTION ISOLATION LEVEL must be called before any query")
+		case len(tx.savepoints) > 0:
+			return sqlerr.New(sqlerr.ActiveTransaction, "SET TRANSACTION ISOLATION LEVEL must not be called in a subtransaction")
+		}
+		tx.Isolation = level
+		return nil
+	}
+	on, err := settings.ParseBool(name, value)
+	switch {
+	case err != nil:
+	case name == deferrableMode: // a transaction that only reads never has to wait or retry
+		tx.deferrable = on
+	case tx.readOnly && !on && (tx.Started() || len(tx.savepoints) > 0):
+		return sqlerr.New(sqlerr.ActiveTransaction, "transaction read-write mode must be set before any query")
+	default:
+		tx.readOnly = on
+	}
+	return err
+}
+
+// setting returns a setting's value, and its name as SHOW spells it.
+func (s *Session) setting(name string) (spelled, value string, err error) {
+	switch strings.ToLower(name) {
+	case isolationMode:
+		return isolationMode, settings.FormatIsolation(s.tx.Isolation), nil
+	case readOnlyMode:
+		return readOnlyMode, settings.FormatBool(s.tx.readOnly), nil
+	case deferrableMode:
+		return deferrableMode, settings.FormatBool(s.tx.deferrable), nil
+	}
+	return s.settings.Get(name)
+}
+
+func textColumns(names ...string) []plan.ResultColumn {
+	columns := make([]plan.ResultColumn, len(names))
+	for i, name := range names {
+		columns[i] = plan.NewResultColumn(name, types.Text)
+	}
+	return columns
+}
+
+func (s *Session) showColumns(show *plan.Show) ([]plan.ResultColumn, error) {
+	if show.Name == "" {
+		return textColumns("name", "setting", "description"), nil
+	}
+	name, _, err := s.setting(show.Name)
+	return textColumns(name), err
+}
+
+func (r *run) show(show *plan.Show) error {
+	if show.Name != "" {
+		_, value, err := r.setting(show.Name)
+		if err != nil {
+			return err
+		}
+		return r.Row([]types.Value{types.NewString(value)})
+	}
+	for name, value := range r.settings.All() {
+		if err := r.Row([]types.Value{types.NewString(name), types.NewString(value), types.Null}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,86 @@
+package session
+
+import (
+	"context"
+	"strings"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/scheduler"
+	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
+	"github.com/eddydb/eddy/wire/session/settings"
+)
+
+const taskName = "the task's name"
+
+func (r *run) schedule(statement *plan.Schedule) (err error) {
+	a := &arguments{run: r}
+	d := scheduler.Definition{Name: a.name(taskName, statement.Name), OrReplace: statement.OrReplace, Job: scheduler.Job{
+		Database: r.database, Owner: r.role, SQL: a.text("the task's body", statement.Body),
+		SearchPath: r.settings.SearchPath, TimeZone: r.settings.Zone.String(),
+	}}
+	switch statement.Trigger {
+	case parser.Every:
+		d.Schedule, err = scheduler.Every(a.integer("EVERY", statement.Count, 0), statement.Unit)
+	case parser.OnceAfter:
+		d.Schedule, err = scheduler.OnceAfter(a.integer("ONCE AFTER", statement.Count, 0), statement.Unit)
+	case parser.Cron:
+		d.Schedule, err = scheduler.Cron(a.text("CRON", statement.Spec), a.name("TIME ZONE", statement.Zone))
+	case parser.OnChange:
+		d.Schedule = scheduler.OnChange(statement.Tables)
+	}
+	if a.err != nil {
+		return a.err
+	} else if err != nil {
+		return err
+	}
+	return r.Scheduler.Schedule(r.call.Cancel, r.tx.Tx, d)
+}
+
+func (r *run) alterSchedule(statement *plan.AlterSchedule) error {
+	a := &arguments{run: r}
+	name := a.text(taskName, statement.Name)
+	if a.err != nil {
+		return a.err
+	}
+	return r.Scheduler.Alter(r.call.Cancel, r.tx.Tx, r.database, name, statement.Action)
+}
+
+func (r *run) unschedule(statement *plan.Unschedule) error {
+	a := &arguments{run: r}
+	name := a.text(taskName, statement.Name)
+	if a.err != nil {
+		return a.err
+	}
+	return r.skipMissing(statement.IfExists, r.Scheduler.Unschedule(r.call.Cancel, r.tx.Tx, r.database, name))
+}
+
+// RunJob implements scheduler.Runner, in a session of its own.
+func (b *Backend) RunJob(ctx context.Context, tx *storage.Tx, job scheduler.Job) (err error) {
+	path := make([]string, len(job.SearchPath))
+	for i, name := range job.SearchPath {
+		path[i] = parser.QuoteIdentifier(name)
+	}
+	s, err := b.Open(ctx, Login{Role: job.Owner, Database: schema.DefaultDatabaseName, Settings: map[string]string{
+		"search_path": strings.Join(path, ", "), "TimeZone": job.TimeZone,
+	}}, noClient{})
+	if err != nil {
+		return err
+	}
+	defer s.Interrupt(context.Canceled)
+	s.adopt(tx)
+	s.tx.scope = block
+	return s.Query(job.SQL)
+}
+
+// noClient drops what a task's statements return.
+type noClient struct{}
+
+func (noClient) Columns([]plan.ResultColumn) error                                { return nil }
+func (noClient) Row(*types.Env, []plan.ResultColumn, []bool, []types.Value) error { return nil }
+func (noClient) Complete(string) error                                            { return nil }
+func (noClient) Notice(settings.Severity, *sqlerr.Error)                          {}
+func (noClient) Idle() func()                                                     { return func() {} }

@@ -1,0 +1,139 @@
+package wire
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/binary"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgproto3/v2"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/wire/session"
+)
+
+// StartupTimeout is how long a client has to log in.
+const StartupTimeout = time.Minute
+
+// The codes that stand in place of a protocol version.
+const (
+	cancelRequest = 80877102
+	tlsRequest    = 80877103
+	gssRequest    = 80877104
+)
+
+// startup reads a connection's first messages and opens its session.
+func (c *conn) startup() error {
+	c.setReadDeadline(time.Now().Add(StartupTimeout))
+	defer c.setReadDeadline(time.Time{})
+	for range 3 { // each kind of encryption may be asked for once
+		body, err := c.in.body(MaxStartupSize)
+		if err != nil {
+			return err
+		} else if len(body) < 4 {
+			break
+		}
+		switch code := binary.BigEndian.Uint32(body); {
+		case code == tlsRequest || code == gssRequest:
+			c.out = append(c.out, 'N')
+			if err := c.flush(); err != nil {
+				return err
+			}
+		case code == cancelRequest:
+			if len(body) >= 8 {
+				c.server.cancel(int32(binary.BigEndian.Uint32(body[4:])), body[8:])
+			}
+			return io.EOF
+		case code>>16 != 3:
+			return sqlerr.New(sqlerr.FeatureNotSupported, "unsupported frontend protocol %d.%d: server supports 3.0", code>>16, code&0xffff)
+		default:
+			return c.login(code, body[4:])
+		}
+	}
+	return errProtocol("invalid startup packet")
+}
+
+func (c *conn) login(version uint32, body []byte) error {
+	var hello pgproto3.StartupMessage // which would refuse any version but its own
+	if err := decode(&hello, append(binary.BigEndian.AppendUint32(nil, pgproto3.ProtocolVersionNumber), body...)); err != nil {
+		return err
+	}
+	login, extensions, err := readLogin(hello.Parameters)
+	if err != nil {
+		return err
+	}
+	if version != pgproto3.ProtocolVersionNumber || len(extensions) > 0 {
+		c.negotiate(extensions)
+	}
+	_, _ = rand.Read(c.secret[:]) // never fails
+	if err := c.server.register(c, login); err != nil {
+		return err
+	}
+	c.send(&pgproto3.AuthenticationOk{})
+	c.reportSettings()
+	c.send(&pgproto3.BackendKeyData{ProcessID: uint32(c.processID), SecretKey: binary.BigEndian.Uint32(c.secret[:])})
+	return c.ready()
+}
+
+// negotiate tells a newer client to use version 3.0, and which extensions it must do without.
+func (c *conn) negotiate(extensions []string) {
+	start := c.beginMessage('v')
+	c.out = binary.BigEndian.AppendUint32(c.out, pgproto3.ProtocolVersionNumber)
+	c.out = binary.BigEndian.AppendUint32(c.out, uint32(len(extensions)))
+	for _, name := range extensions {
+		c.out = append(append(c.out, name...), 0)
+	}
+	c.endMessage(start)
+}
+
+func readLogin(parameters map[string]string) (login session.Login, extensions []string, err error) {
+	if login.Settings, err = readOptions(parameters["options"]); err != nil {
+		return login, nil, err
+	}
+	for name, value := range parameters {
+		if err := types.CheckText(name + value); err != nil {
+			return login, nil, err
+		}
+		switch key := strings.ToLower(name); {
+		case key == "user":
+			login.Role = value
+		case key == "database":
+			login.Database = value
+		case key == "options":
+		case key == "replication":
+			return login, nil, sqlerr.Unsupported("a replication connection")
+		case strings.HasPrefix(key, "_pq_."):
+			extensions = append(extensions, name)
+		default:
+			login.Settings[key] = value
+		}
+	}
+	if login.Role == "" {
+		return login, nil, sqlerr.New(sqlerr.InvalidAuthorization, "no user name specified in startup packet")
+	}
+	login.Database = cmp.Or(login.Database, login.Role)
+	slices.Sort(extensions)
+	return login, extensions, nil
+}
+
+// readOptions reads PGOPTIONS: "-c name=value" or "--name=value", with \ before a space in a value.
+func readOptions(options string) (map[string]string, error) {
+	const space = "\x00" // which a startup message cannot hold
+	settings := map[string]string{}
+	for word := range strings.FieldsSeq(strings.NewReplacer(`\\`, `\`, `\ `, space).Replace(options)) {
+		if word == "-c" {
+			continue
+		}
+		word = strings.TrimPrefix(strings.TrimPrefix(word, "-c"), "--")
+		name, value, ok := strings.Cut(strings.ReplaceAll(word, space, " "), "=")
+		if !ok {
+			return nil, sqlerr.New(sqlerr.SyntaxError, "invalid option \"%s\": expected -c name=value", name)
+		}
+		settings[strings.ToLower(strings.ReplaceAll(name, "-", "_"))] = value
+	}
+	return settings, nil
+}
