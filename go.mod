@@ -18,6 +18,8 @@ require (
 	pgregory.net/rapid v1.3.0
 )
 
+require go.uber.org/goleak v1.3.0
+
 require (
 	github.com/DataDog/zstd v1.5.7 // indirect; older ones export xxHash symbols that clash with pg_query's
 	github.com/beorn7/perks v1.0.1 // indirect

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/jonboulle/clockwork"
+	"github.com/tidwall/btree"
 
 	"github.com/eddydb/eddy/executor/table"
 	"github.com/eddydb/eddy/sql/schema"
@@ -34,20 +35,8 @@ type Scheduler struct {
 
 	mu    sync.Mutex
 	slots map[string]*slot // by key
-}
-
-// slot is what the Scheduler knows of one name. It outlives its task until the
-// last run has ended, so that runs never overlap.
-type slot struct {
-	scheduler *Scheduler
-	key       string
-	task      *task // nil if dropped
-	// changed is the last commit that the task's watch has seen.
-	changed int64
-	// retry is the time before which not to run, after a run could not be recorded.
-	retry   time.Time
-	running *attempt
-	cancel  context.CancelFunc
+	// queue holds the slots that have a run to come and none in progress, the earliest first.
+	queue *btree.BTreeG[*slot]
 }
 
 // New returns a Scheduler that accepts statements but runs nothing yet.
@@ -55,6 +44,7 @@ func New(store *storage.Store, clock clockwork.Clock, logger *slog.Logger) *Sche
 	return &Scheduler{
 		store: store, clock: clock, logger: logger, alarm: alarm.New(clock),
 		permits: make(chan struct{}, MaxConcurrentRuns), slots: map[string]*slot{},
+		queue: btree.NewBTreeGOptions((*slot).before, btree.Options{NoLocks: true}),
 	}
 }
 
@@ -124,46 +114,15 @@ func (s *Scheduler) update(view *storage.View, key []byte, row []types.Value) er
 	return err
 }
 
-// Notify implements storage.Listener for the task's watch.
-func (sl *slot) Notify(commit *storage.Commit) {
-	sl.scheduler.mu.Lock()
-	defer sl.scheduler.mu.Unlock()
-	if sl.task != nil && sl.task.Watch != 0 {
-		sl.changed = commit.Seq
-		sl.settle()
-	}
-}
-
-func (sl *slot) due() (at time.Time, ok bool) {
-	if sl.task == nil || sl.running != nil {
-		return at, false
-	}
-	if at, ok = sl.task.due(sl.changed); at.Before(sl.retry) {
-		at = sl.retry
-	}
-	return at, ok
-}
-
-// settle follows any change to a slot.
-func (sl *slot) settle() {
-	s := sl.scheduler
-	if at, ok := sl.due(); ok && at.IsZero() {
-		s.alarm.Set(s.now())
-	} else if ok {
-		s.alarm.Set(at)
-	} else if sl.task == nil && sl.running == nil {
-		delete(s.slots, sl.key)
-	}
-}
-
 func (s *Scheduler) startDue(now time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, sl := range s.slots {
-		if at, ok := sl.due(); ok && at.After(now) {
-			s.alarm.Set(at)
-		} else if ok {
-			s.start(sl)
+	for sl, ok := s.queue.Min(); ok; sl, ok = s.queue.Min() {
+		if sl.queuedFor.After(now) {
+			s.alarm.Set(sl.queuedFor)
+			return
 		}
+		s.queue.PopMin()
+		s.start(sl)
 	}
 }

@@ -42,7 +42,7 @@ func startChild(cmd *exec.Cmd, ready *regexp.Regexp) (*child, []string, error) {
 		case <-deadline:
 			_ = c.end(os.Kill)
 			return nil, nil, fmt.Errorf("%s did not become ready:\n%s", cmd.Path, c.stderr())
-		case <-time.After(5 * time.Millisecond):
+		case <-time.After(pollInterval):
 		}
 	}
 }

@@ -141,13 +141,17 @@ func (c *Conn) Value(sql string, args ...any) string {
 // ExpectRows checks a query's rows, in order, each written as its values joined by "|".
 func (c *Conn) ExpectRows(sql string, want ...string) {
 	c.t.Helper()
-	var got []string
-	for _, row := range c.Rows(sql) {
-		got = append(got, strings.Join(row, "|"))
-	}
-	if !slices.Equal(got, want) {
+	if got := c.joinedRows(sql); !slices.Equal(got, want) {
 		c.t.Fatalf("%.200s:\n got %q\nwant %q", sql, got, want)
 	}
+}
+
+func (c *Conn) joinedRows(sql string) (joined []string) {
+	c.t.Helper()
+	for _, row := range c.Rows(sql) {
+		joined = append(joined, strings.Join(row, "|"))
+	}
+	return joined
 }
 
 // ExpectError checks that sql fails with the SQLSTATE code, and returns the error.

@@ -1,0 +1,2 @@
+// Package tasks tests scheduled tasks over the wire, on a fake clock.
+package tasks
