@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/jackc/pgproto3/v2"
@@ -46,10 +47,7 @@ func (c *conn) serve() {
 		_ = c.socket.SetReadDeadline(time.Now())
 		_ = c.socket.SetWriteDeadline(time.Now().Add(farewellTimeout))
 	})()
-	err := c.startup()
-	for err == nil {
-		err = c.serveMessage()
-	}
+	err := c.converse()
 	if c.session != nil {
 		c.server.unregister(c)
 	}
@@ -61,6 +59,21 @@ func (c *conn) serve() {
 		c.send(errorResponse("FATAL", fatal, ""))
 		_ = c.flush() // the connection ends either way
 	}
+}
+
+// converse returns why the connection ends. A panic that no statement has contained
+// ends it too, and no other.
+func (c *conn) converse() (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			c.server.backend.Logger.Error("a connection panicked", "cause", cause, "stack", string(debug.Stack()))
+			err = sqlerr.New(sqlerr.InternalError, "internal error: %v", cause)
+		}
+	}()
+	for err = c.startup(); err == nil; {
+		err = c.serveMessage()
+	}
+	return err
 }
 
 // setReadDeadline never puts off the one that a shutdown has set.
@@ -99,6 +112,9 @@ func (c *conn) serveMessage() error {
 	case 'C':
 		return handle(c, body, c.close)
 	case 'F':
+		if c.skipping {
+			return nil
+		}
 		c.report(sqlerr.Unsupported("the function call protocol"), "")
 		return c.ready()
 	case 'd', 'c', 'f': // as in PostgreSQL, what is left of a COPY is dropped

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -120,20 +121,26 @@ func readLogin(parameters map[string]string) (login session.Login, extensions []
 	return login, extensions, nil
 }
 
-// readOptions reads PGOPTIONS: "-c name=value" or "--name=value", with \ before a space in a value.
+// In PGOPTIONS, spaces part the words and \ takes the next character as it is.
+var (
+	optionWord   = regexp.MustCompile(`(?s)(?:\\.|\S)+`)
+	optionEscape = regexp.MustCompile(`(?s)\\(.)`)
+)
+
+// readOptions reads PGOPTIONS: "-c name=value", "-cname=value" or "--name=value".
 func readOptions(options string) (map[string]string, error) {
-	const space = "\x00" // which a startup message cannot hold
 	settings := map[string]string{}
-	for word := range strings.FieldsSeq(strings.NewReplacer(`\\`, `\`, `\ `, space).Replace(options)) {
-		if word == "-c" {
-			continue
+	for words := optionWord.FindAllString(options, -1); len(words) > 0; words = words[1:] {
+		word := words[0]
+		if word == "-c" && len(words) > 1 {
+			words = words[1:]
+			word += words[0]
 		}
-		word = strings.TrimPrefix(strings.TrimPrefix(word, "-c"), "--")
-		name, value, ok := strings.Cut(strings.ReplaceAll(word, space, " "), "=")
-		if !ok {
-			return nil, sqlerr.New(sqlerr.SyntaxError, "invalid option \"%s\": expected -c name=value", name)
+		name, value, ok := strings.Cut(optionEscape.ReplaceAllString(word, "$1"), "=")
+		if !ok || !strings.HasPrefix(name, "-c") && !strings.HasPrefix(name, "--") {
+			return nil, sqlerr.New(sqlerr.SyntaxError, "invalid option \"%s\": expected -c name=value", word)
 		}
-		settings[strings.ToLower(strings.ReplaceAll(name, "-", "_"))] = value
+		settings[strings.ToLower(strings.ReplaceAll(name[2:], "-", "_"))] = value
 	}
 	return settings, nil
 }

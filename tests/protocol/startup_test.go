@@ -86,6 +86,10 @@ func TestStartupIsRefused(t *testing.T) {
 			{"user", "missing", "FATAL 28000"},
 			{"user", "", "FATAL 28000"},
 			{"TimeZone", "Nowhere/Land", "FATAL 22023"},
+			{"options", "-c missing=1", "FATAL 42704"},
+			{"options", "-c jit", "FATAL 42601"},
+			{"options", "jit=off", "FATAL 42601"},
+			{"options", "-c", "FATAL 42601"},
 		} {
 			c, hello := dial(t, server), startup(server)
 			hello.Parameters[refusal.key] = refusal.value
@@ -97,6 +101,17 @@ func TestStartupIsRefused(t *testing.T) {
 				t.Errorf("%s=%q: got %s, want %s", refusal.key, refusal.value, got, refusal.want)
 			}
 			c.expect("closed")
+		}
+	})
+}
+
+func TestOptions(t *testing.T) {
+	harness.OnEachServer(t, func(t *testing.T, server harness.Endpoint) {
+		t.Setenv("PGOPTIONS", `-c lock_timeout=5s  -cTimeZone=Asia/Tokyo --statement-timeout=1h -c app.note=a\ b\\c\=d`)
+		conn := server.Connect(t)
+		conn.MustExec("SET lock_timeout = 0; RESET ALL")
+		for name, want := range map[string]string{"lock_timeout": "5s", "timezone": "Asia/Tokyo", "statement_timeout": "1h", "app.note": `a b\c=d`} {
+			conn.ExpectRows("SHOW "+name, want)
 		}
 	})
 }

@@ -20,6 +20,8 @@ type Portal struct {
 	depth int
 	run   *run // once started
 	done  bool
+	// failed is set once an Execute has, which a portal older than a savepoint outlives.
+	failed bool
 	// next and stop are set while it is suspended, and err once it has then ended.
 	next func() ([]types.Value, bool)
 	stop func()
@@ -105,14 +107,17 @@ func (s *Session) closePortals(depth int) {
 // Execute runs a portal until it completes or, if limit is positive, has sent that
 // many rows. It reports whether it was suspended.
 func (s *Session) Execute(p *Portal, limit int64) (suspended bool, err error) {
-	defer s.contain(&err)
 	if p.statement == nil {
 		return false, s.client.Complete("")
 	}
+	defer func() { p.failed = p.failed || err != nil && !sqlerr.Is(err, sqlerr.InFailedTransaction) }()
+	defer s.contain(&err)
 	s.forgetInterrupt()
 	ctx, cancel := s.statementContext()
 	defer cancel()
-	if p.run == nil {
+	if p.failed && !s.tx.failed {
+		err = sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the portal cannot be run after it has failed")
+	} else if p.run == nil {
 		err = s.startPortal(p)
 	} else if err = s.admit(p.run.program.Statement); err == nil && p.Columns == nil {
 		err = sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the portal has already been run")

@@ -135,7 +135,7 @@ func (s *Session) statementContext() (context.Context, context.CancelFunc) {
 
 // IdleTimeout returns how long the client may now stay silent, or 0 for ever.
 func (s *Session) IdleTimeout() time.Duration {
-	if s.tx == nil {
+	if s.tx == nil || s.tx.scope != block {
 		return 0
 	}
 	return s.settings.IdleInTransactionTimeout
