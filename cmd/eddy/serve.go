@@ -14,6 +14,10 @@ import (
 	"github.com/eddydb/eddy/server"
 )
 
+// unsupportedProtection lists the variables that, if ignored, would leave a server
+// more open than its operator believes.
+var unsupportedProtection = []string{"EDDY_PASSWORD", "EDDY_TLS_CERT", "EDDY_TLS_KEY"}
+
 func serve(args []string) error {
 	config := server.Config{Logger: slog.New(slog.NewTextHandler(os.Stderr, nil))}
 	flags := flag.NewFlagSet("eddy serve", flag.ContinueOnError)
@@ -21,6 +25,11 @@ func serve(args []string) error {
 	flags.StringVar(&config.Listen, "listen", "127.0.0.1:5433", "the loopback `address` for PostgreSQL clients")
 	if err := parseFlags(flags, args); err != nil {
 		return err
+	}
+	for _, variable := range unsupportedProtection {
+		if os.Getenv(variable) != "" {
+			return fmt.Errorf("%s is not supported: unset it to serve on loopback with no password or TLS", variable)
+		}
 	}
 	interrupted, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer restoreSignals()

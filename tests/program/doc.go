@@ -1,0 +1,2 @@
+// Package program tests the eddy binary: its flags, its signals and what survives kill -9.
+package program

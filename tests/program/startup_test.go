@@ -1,0 +1,123 @@
+package program
+
+import (
+	"context"
+	"errors"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/eddydb/eddy/tests/harness"
+)
+
+func TestMain(m *testing.M) { harness.Main(m) }
+
+const anyPort = "127.0.0.1:0"
+
+// expectRefusal runs "eddy serve", which must exit with status 1 and a line that holds want.
+func expectRefusal(t *testing.T, want string, args ...string) {
+	t.Helper()
+	binary := harness.Binary(t)
+	ctx, cancel := context.WithTimeout(t.Context(), harness.Patience)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, binary, append([]string{"serve"}, args...)...)
+	cmd.Dir = t.TempDir()
+	out, err := cmd.CombinedOutput()
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	if !ok || exit.ExitCode() != 1 || !strings.Contains(string(out), want) || strings.Count(string(out), "\n") != 1 {
+		t.Fatalf("%q: got %v with %q, want status 1 with %q", args, err, out, want)
+	}
+}
+
+func expectNoFolder(t *testing.T, dir string) {
+	t.Helper()
+	if _, err := os.Stat(dir); !errors.Is(err, os.ErrNotExist) {
+		t.Fatalf("%s: got %v, want it not to exist", dir, err)
+	}
+}
+
+func occupyPort(t *testing.T) (addr, port string) {
+	t.Helper()
+	listener, err := net.Listen("tcp", anyPort)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = listener.Close() })
+	addr = listener.Addr().String()
+	return addr, addr[strings.LastIndex(addr, ":"):]
+}
+
+func TestFolderInUse(t *testing.T) {
+	first := harness.StartProcess(t)
+	expectRefusal(t, "in use by another server", "--data", first.DataDir, "--listen", anyPort)
+	first.Connect(t).MustExec("CREATE TABLE t (a int)")
+}
+
+func TestNewerFormat(t *testing.T) {
+	p := harness.StartProcess(t)
+	p.Stop()
+	if err := os.WriteFile(filepath.Join(p.DataDir, "FORMAT"), []byte("999\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	expectRefusal(t, "it has format 999", "--data", p.DataDir, "--listen", anyPort)
+}
+
+func TestPortInUse(t *testing.T) {
+	addr, _ := occupyPort(t)
+	expectRefusal(t, "--listen: listen tcp "+addr+": bind: address already in use", "--listen", addr)
+}
+
+// The port is taken, so a server that tried to bind first would give another message.
+func TestOnlyLoopback(t *testing.T) {
+	_, port := occupyPort(t)
+	dir := filepath.Join(t.TempDir(), "data")
+	for _, host := range []string{"", "0.0.0.0", "[::]"} {
+		expectRefusal(t, "is not a loopback address", "--data", dir, "--listen", host+port)
+	}
+	expectRefusal(t, "--listen takes HOST:PORT", "--data", dir, "--listen", "5433")
+	expectNoFolder(t, dir)
+}
+
+func TestVariables(t *testing.T) {
+	taken, _ := occupyPort(t)
+	dir := filepath.Join(t.TempDir(), "data")
+	t.Setenv("EDDY_LISTEN", taken)
+	t.Setenv("EDDY_DATA", dir)
+	p := harness.StartProcess(t) // whose flags win
+	expectNoFolder(t, dir)
+	expectRefusal(t, taken)
+	t.Setenv("EDDY_DATA", p.DataDir)
+	expectRefusal(t, "in use by another server", "--listen", anyPort)
+}
+
+func TestProtectionThatIsNotBuiltIsRefused(t *testing.T) {
+	for _, variable := range []string{"EDDY_PASSWORD", "EDDY_TLS_CERT", "EDDY_TLS_KEY"} {
+		t.Run(variable, func(t *testing.T) {
+			t.Setenv(variable, "value")
+			expectRefusal(t, variable+" is not supported", "--listen", anyPort)
+		})
+	}
+}
+
+func TestTerminationWhileBusy(t *testing.T) {
+	p := harness.StartProcess(t)
+	holder := p.Connect(t)
+	holder.MustExec("CREATE TABLE t (a int); INSERT INTO t VALUES (1); SCHEDULE 'slow' ONCE AFTER 0 AS 'SELECT pg_sleep(3600)'")
+	holder.MustExec("SUBSCRIBE (snapshot off) SELECT a FROM t; FETCH SUBSCRIPTION 1")
+	holder.MustExec("BEGIN; UPDATE t SET a = 2")
+	waiting := []*harness.Pending{
+		p.Connect(t).StartBlocked("BEGIN; UPDATE t SET a = 3"),
+		p.Connect(t).StartBlocked("FETCH SUBSCRIPTION 1 WAIT '1 hour'"),
+		p.Connect(t).StartBlocked("FETCH SUBSCRIPTION GROUP 'g' WAIT '1 hour'"),
+		p.Connect(t).StartBlocked("SELECT count(*) FROM generate_series(1, 1e15::bigint)"),
+	}
+	p.Stop()
+	for _, statement := range waiting {
+		statement.ExpectError("57P01")
+	}
+	p.Restart()
+	p.Connect(t).ExpectRows("SELECT a, run_count FROM t, eddy.tasks", "1|0")
+}
