@@ -3,11 +3,15 @@ package scheduler
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage"
 )
+
+// MaxErrorLength bounds the characters stored and logged of a run's error, which may quote any value.
+const MaxErrorLength = 2000
 
 // retryInterval is the pause after a run whose outcome could not be stored.
 const retryInterval = time.Second
@@ -54,7 +58,7 @@ func (s *Scheduler) run(ctx context.Context, a *attempt) error {
 	if err == nil || ctx.Err() != nil || errors.Is(err, errUnwanted) {
 		return err
 	}
-	a.failure = sqlerr.From(err).Message
+	a.failure = fmt.Sprintf("%.*s", MaxErrorLength, sqlerr.From(err).Message)
 	s.logger.Warn("a task failed", "task", a.of.name, "code", sqlerr.From(err).Code, "cause", a.failure)
 	return s.store.Update(func(tx *storage.Tx) error { return s.record(ctx, tx, a) })
 }

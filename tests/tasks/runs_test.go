@@ -86,3 +86,9 @@ func TestTaskChangesItself(t *testing.T) {
 		}
 	}
 }
+
+func TestLongErrorIsCut(t *testing.T) {
+	w := start(t)
+	w.MustExec("SCHEDULE 't' ONCE AFTER 0 AS $$SELECT repeat('é', 100000)::int$$")
+	w.AwaitRows("SELECT length(last_error), right(error, 1) FROM eddy.tasks, eddy.task_runs", "2000|é")
+}
