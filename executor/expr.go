@@ -114,7 +114,7 @@ func (c *compiler) unhoisted(e *plan.Expr, compile func(*plan.Expr) evaluator) e
 		return coalesce(args)
 	case plan.Extreme:
 		return extreme(e.Comparison, args)
-	case plan.Subquery, plan.Exists, plan.Any:
+	case plan.Subquery, plan.Exists, plan.Any, plan.InRows:
 		if c.compiled[e] == nil {
 			c.compiled[e] = c.subquery(e, args)
 		}

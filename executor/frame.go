@@ -26,6 +26,9 @@ type frame struct {
 	view *storage.View
 	tx   *storage.Tx // nil in a live query
 
+	// written holds the keys that the statement has written and may come across again.
+	written map[string]bool
+
 	memory int
 	steps  uint
 }
@@ -35,6 +38,7 @@ type memo struct {
 	done  bool
 	value types.Value
 	set   *valueSet
+	rows  *rowSet
 }
 
 func (p *Program) newFrame(inputs Inputs) (*frame, error) {

@@ -41,6 +41,8 @@ func (c *compiler) operator(node plan.Node, needed plan.Columns) operator {
 		return func(f *frame, emit func() error) error { return sort(f, math.MaxInt64, emit) }
 	case *plan.Limit:
 		return c.limit(n, needed)
+	case *plan.Lock:
+		return c.lock(n, needed)
 	case *plan.SetOperation:
 		return c.setOperation(n)
 	}

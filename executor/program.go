@@ -56,9 +56,9 @@ func (e *Executor) Compile(p *plan.Plan) *Program {
 	case *plan.Insert:
 		c.body = c.insert(s)
 	case *plan.Update:
-		c.body = c.change(s.Target, s.Set, s.Returning)
+		c.body = c.change(s.Rows, s.Set, s.Returning)
 	case *plan.Delete:
-		c.body = c.change(s.Target, nil, s.Returning)
+		c.body = c.change(s.Rows, nil, s.Returning)
 	case *plan.Define:
 		c.body = c.define(s)
 	case *plan.Explain:
@@ -98,7 +98,7 @@ func (e *Executor) Execute(tx *storage.Tx, request planner.Request, program *Pro
 		}
 		tx.Undo(before) // the locks stay, so that each attempt gets further
 		view.Close()
-		view, f.memory = tx.View(), 0
+		view, f.memory, f.written = tx.View(), 0, nil
 		clear(f.memos)
 	}
 }

@@ -21,9 +21,7 @@ type scanner struct {
 	lower, upper evaluator // may be nil
 }
 
-func (c *compiler) scan(n *plan.Scan, needed plan.Columns) operator { return c.scanner(n, needed).run }
-
-func (c *compiler) scanner(n *plan.Scan, needed plan.Columns) *scanner {
+func (c *compiler) scan(n *plan.Scan, needed plan.Columns) operator {
 	tested := reads(n.Filter...)
 	s := &scanner{Scan: n, filter: c.exprs(n.Filter), tested: decoderOf(n, tested), rest: decoderOf(n, needed.Without(tested))}
 	for _, values := range n.Access.Fixed {
@@ -35,7 +33,7 @@ func (c *compiler) scanner(n *plan.Scan, needed plan.Columns) *scanner {
 	if bound := n.Access.Upper.Value; bound != nil {
 		s.upper = c.expr(bound)
 	}
-	return s
+	return s.run
 }
 
 func decoderOf(n *plan.Scan, wanted plan.Columns) *storage.RowDecoder {
@@ -163,7 +161,7 @@ func (s *scanner) narrow(f *frame, span storage.Span, column schema.IndexColumn)
 			span.End = key
 		}
 	}
-	cut(types.Null, false, false) // NULL sorts last, and is in no range
+	cut(types.Null, false, column.NullsLow) // NULL is in no range
 	for i, bound := range []evaluator{s.lower, s.upper} {
 		if bound == nil {
 			continue

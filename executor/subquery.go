@@ -17,6 +17,9 @@ var errDecided = errors.New("subquery decided")
 type candidates func(f *frame, emit func(types.Value) error) error
 
 func (c *compiler) subquery(e *plan.Expr, args evaluators) evaluator {
+	if e.Op == plan.InRows {
+		return c.inRows(e, args)
+	}
 	rows := c.operator(e.Query, plan.Columns{}.With(e.Column))
 	values := func(f *frame, emit func(types.Value) error) error {
 		return rows(f, func() error { return emit(f.slots[e.Column]) })

@@ -7,7 +7,6 @@ import (
 	"github.com/eddydb/eddy/executor/table"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/types"
-	"github.com/eddydb/eddy/storage"
 )
 
 // write runs a statement that calls wrote with each row it writes or deletes.
@@ -57,91 +56,68 @@ func (c *compiler) insert(s *plan.Insert) body {
 }
 
 // change compiles an UPDATE or, if set is nil, a DELETE.
-func (c *compiler) change(target *plan.Scan, set []*plan.Expr, r plan.Returning) body {
-	rows := c.scanner(target, plan.Columns{}.With(target.Columns...))
+func (c *compiler) change(rows *plan.Lock, set []*plan.Expr, r plan.Returning) body {
+	target := rows.Target
+	needed := reads(r.Output...).With(target.Columns...)
 	assignments := make(evaluators, len(set))
 	for i, e := range set {
 		if e != nil {
-			assignments[i] = c.expr(e)
+			assignments[i], needed = c.expr(e), needed.Union(reads(e))
 		}
 	}
+	source, joined := c.lock(rows, needed), rows.Input != plan.Node(target)
 	return c.returning(r, func(f *frame, wrote func([]types.Value) error) error {
-		ch := &changer{scanner: rows, writer: table.NewWriter(f.tx, target.Table, &f.Context.Env)}
-		return rows.run(f, func() error {
-			old, err := ch.lock(f)
-			if old.Key == nil {
-				return err
+		writer := table.NewWriter(f.tx, target.Table, &f.Context.Env)
+		return source(f, func() error {
+			old := rowOf(f, target)
+			var row []types.Value
+			if set != nil {
+				var err error
+				if row, err = assignments.over(f, old.Values); err != nil {
+					return err
+				}
 			}
-			row := old.Values
-			if set == nil {
-				err = ch.writer.Delete(f.Context.Cancel, old)
-			} else {
-				row, err = ch.update(f, old, assignments)
-			}
+			key, err := writer.Update(f.Context.Cancel, old, row)
 			if err != nil {
 				return err
+			}
+			if joined {
+				f.noteWritten(old.Key)
+			}
+			if set == nil {
+				return wrote(old.Values)
+			} else if !bytes.Equal(key, old.Key) {
+				f.noteWritten(key)
 			}
 			return wrote(row)
 		})
 	})
 }
 
-// changer is one run of an UPDATE or DELETE.
-type changer struct {
-	*scanner
-	writer *table.Writer
-	// moved holds the keys to which this run has moved rows.
-	moved map[string]bool
+// rowOf returns the row that a scan has put in the frame.
+func rowOf(f *frame, scan *plan.Scan) table.Row {
+	return table.Row{
+		Key: []byte(f.slots[scan.Key].Str()), Stored: []byte(f.slots[scan.Stored].Str()),
+		Values: layout(scan.Columns).save(f, make([]types.Value, 0, len(scan.Columns))),
+	}
 }
 
-// lock locks the row in the frame and returns its latest version, or the zero Row
-// if it should no longer be changed. As in PostgreSQL, READ COMMITTED tests a
-// newer version against the WHERE clause again, and higher levels fail.
-func (ch *changer) lock(f *frame) (table.Row, error) {
-	key, seen := []byte(f.slots[ch.Key].Str()), []byte(f.slots[ch.Stored].Str())
-	if err := ch.writer.Lock(f.Context.Cancel, key); err != nil || ch.moved[string(key)] {
-		return table.Row{}, err
-	}
-	current := seen
-	activity := f.tx.Store().Activity(ch.Table.ID)
-	if activity.Changed > f.view.Seq() {
-		var err error
-		if current, err = f.tx.Current(key); err != nil {
-			return table.Row{}, err
-		}
-	}
-	switch {
-	case bytes.Equal(current, seen):
-	case f.tx.Isolation != storage.ReadCommitted:
-		return table.Row{}, storage.ErrConcurrentUpdate
-	case activity.Rekeyed > f.view.Seq(): // the row may live on under another key
-		return table.Row{}, errStaleView
-	case current == nil:
-		return table.Row{}, nil
-	default:
-		if ok, err := ch.load(f, key, current); !ok {
-			return table.Row{}, err
-		}
-	}
-	values := layout(ch.Columns).save(f, make([]types.Value, 0, len(ch.Columns)))
-	return table.Row{Key: key, Stored: current, Values: values}, nil
-}
-
-func (ch *changer) update(f *frame, old table.Row, assignments evaluators) (row []types.Value, err error) {
-	row = slices.Clone(old.Values)
-	for i, evaluate := range assignments {
+// over returns a copy of row with the columns that have an evaluator replaced.
+func (list evaluators) over(f *frame, row []types.Value) (_ []types.Value, err error) {
+	row = slices.Clone(row)
+	for i, evaluate := range list {
 		if evaluate != nil {
 			if row[i], err = evaluate(f); err != nil {
 				return nil, err
 			}
 		}
 	}
-	key, err := ch.writer.Update(f.Context.Cancel, old, row)
-	if err == nil && !bytes.Equal(key, old.Key) {
-		if ch.moved == nil {
-			ch.moved = map[string]bool{}
-		}
-		ch.moved[string(key)] = true
+	return row, nil
+}
+
+func (f *frame) noteWritten(key []byte) {
+	if f.written == nil {
+		f.written = map[string]bool{}
 	}
-	return row, err
+	f.written[string(key)] = true
 }

@@ -84,6 +84,7 @@ func (b *binder) aggregate(s *scope, node *pg.FuncCall, e *plan.Expr) (*plan.Exp
 	if err != nil {
 		return nil, err
 	}
+	s = s.levelOf(plan.UsageOf(call.Exprs()...).Free())
 	if err := b.checkAggregate(s, &call); err != nil {
 		return nil, err
 	}
@@ -109,9 +110,6 @@ func (b *binder) checkAggregate(s *scope, call *plan.AggregateCall) error {
 		if set := referenceTo(s.block.sets.Columns, exprs...); set != nil {
 			return sqlerr.New(sqlerr.FeatureNotSupported, "aggregate function calls cannot contain set-returning function calls").At(set.Offset)
 		}
-	}
-	if reads := plan.UsageOf(exprs...).Free(); !reads.Empty() && !reads.Intersects(s.own()) {
-		return sqlerr.Unsupported("an aggregate over only the columns of an outer query")
 	}
 	if s.block == nil {
 		return sqlerr.New(sqlerr.GroupingError, "aggregate functions are not allowed in %s", s.clause)
@@ -151,6 +149,17 @@ func referenceTo(columns []plan.Column, exprs ...*plan.Expr) (found *plan.Expr) 
 		}
 	})
 	return found
+}
+
+// levelOf returns the query to which an aggregate belongs: the innermost whose
+// columns it reads, or its own if it reads none.
+func (s *scope) levelOf(reads plan.Columns) *scope {
+	for level := s; level != nil; level = level.outer {
+		if reads.Intersects(level.own()) {
+			return level
+		}
+	}
+	return s
 }
 
 // own returns the columns that the scope's own FROM clause provides.

@@ -104,14 +104,11 @@ func (t *tableEdit) indexColumn(node *pg.Node) (schema.IndexColumn, error) {
 		return schema.IndexColumn{}, err
 	}
 	descending := element.Ordering == pg.SortByDir_SORTBY_DESC
-	if nullsFirst(element.NullsOrdering, descending) != descending {
-		return schema.IndexColumn{}, sqlerr.Unsupported("an index with NULLS FIRST or LAST against its direction")
-	}
 	ordinal := t.New.OrdinalOf(element.Name)
 	if ordinal < 0 {
 		return schema.IndexColumn{}, undefinedColumn(element.Name)
 	}
-	return schema.IndexColumn{ID: t.New.Columns[ordinal].ID, Descending: descending}, nil
+	return schema.IndexColumn{ID: t.New.Columns[ordinal].ID, Descending: descending, NullsLow: nullsFirst(element.NullsOrdering, descending) != descending}, nil
 }
 
 // addIndex adds a secondary index, and names it with suffix if it has no name.

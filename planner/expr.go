@@ -95,6 +95,9 @@ func (b *binder) logical(s *scope, node *pg.BoolExpr) (*plan.Expr, error) {
 }
 
 func (b *binder) nullTest(s *scope, node *pg.NullTest) (*plan.Expr, error) {
+	if isRow(node.Arg) {
+		return b.rowNullTest(s, node)
+	}
 	e, err := b.expr(s, node.Arg)
 	if err == nil && e.Op != plan.Param { // being tested says nothing of a parameter's type
 		e, err = b.typed(e)

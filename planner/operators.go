@@ -35,6 +35,9 @@ func (b *binder) operation(s *scope, node *pg.A_Expr) (*plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	if e, err := b.rowOperation(s, node, symbol); e != nil || err != nil {
+		return e, err
+	}
 	var operands []*pg.Node
 	if node.Lexpr != nil {
 		operands = append(operands, node.Lexpr)

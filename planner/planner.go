@@ -11,6 +11,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/eddydb/eddy/planner/optimize"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
@@ -108,6 +109,8 @@ func (b *binder) newColumn(t *types.Type, modifier types.Modifier, from origin) 
 	b.origins = append(b.origins, from)
 	return ref
 }
+
+func (*binder) optimize(node plan.Node) plan.Node { return optimize.Node(node) }
 
 func (b *binder) notice(code sqlerr.Code, format string, args ...any) {
 	b.plan.Notices = append(b.plan.Notices, sqlerr.New(code, format, args...))

@@ -5,7 +5,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/eddydb/eddy/planner/optimize"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
@@ -36,7 +35,7 @@ func (b *binder) query(stmt *pg.SelectStmt) (plan.Statement, error) {
 		return nil, err
 	}
 	b.plan.Tag, b.plan.Result = "SELECT", b.describe(selected.outputs)
-	return &plan.Query{Root: optimize.Node(selected.node), Output: exprsOf(selected.outputs)}, nil
+	return &plan.Query{Root: b.optimize(selected.node), Output: exprsOf(selected.outputs)}, nil
 }
 
 func (b *binder) describe(outputs []output) []plan.ResultColumn {

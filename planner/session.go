@@ -6,7 +6,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/eddydb/eddy/planner/optimize"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
@@ -95,7 +94,7 @@ func (b *binder) show(stmt *pg.VariableShowStmt) (plan.Statement, error) {
 			return nil, err
 		}
 		b.plan.Result = b.describe(selected.outputs)
-		return &plan.Query{Root: optimize.Node(selected.node), Output: exprsOf(selected.outputs)}, nil
+		return &plan.Query{Root: b.optimize(selected.node), Output: exprsOf(selected.outputs)}, nil
 	}
 	if name == "all" {
 		name = ""

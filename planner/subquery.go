@@ -3,25 +3,28 @@ package planner
 import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/eddydb/eddy/planner/optimize"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func (b *binder) subquery(s *scope, link *pg.SubLink) (*plan.Expr, error) {
+func (b *binder) innerSelect(s *scope, link *pg.SubLink) (selection, error) {
 	if s.clause == defaultClause || s.clause == transformClause {
-		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "cannot use subquery in %s", s.clause[:len(s.clause)-1])
+		return selection{}, sqlerr.New(sqlerr.FeatureNotSupported, "cannot use subquery in %s", s.clause[:len(s.clause)-1])
 	}
-	inner, err := b.typedSelect(s, link.Subselect.GetSelectStmt())
+	return b.typedSelect(s, link.Subselect.GetSelectStmt())
+}
+
+func (b *binder) subquery(s *scope, link *pg.SubLink) (*plan.Expr, error) {
+	inner, err := b.innerSelect(s, link)
 	if err != nil {
 		return nil, err
 	}
 	switch link.SubLinkType {
 	case pg.SubLinkType_EXISTS_SUBLINK:
 		e := plan.NewExpr(plan.Exists, types.Bool)
-		e.Query, b.subqueryNames[link] = optimize.Node(inner.node), "exists"
+		e.Query, b.subqueryNames[link] = b.optimize(inner.node), "exists"
 		return e, nil
 	case pg.SubLinkType_EXPR_SUBLINK:
 		if len(inner.outputs) != 1 {
@@ -42,7 +45,7 @@ func (b *binder) subquery(s *scope, link *pg.SubLink) (*plan.Expr, error) {
 func (b *binder) attach(e *plan.Expr, node plan.Node, value *plan.Expr) {
 	p := b.projection(node)
 	e.Column = p.column(value).Column
-	e.Query = optimize.Node(p.finish())
+	e.Query = b.optimize(p.finish())
 }
 
 var opposites = map[functions.Comparison]functions.Comparison{
@@ -53,14 +56,12 @@ var opposites = map[functions.Comparison]functions.Comparison{
 
 // quantified binds IN, ANY and ALL. ALL holds where ANY of the opposite does not.
 func (b *binder) quantified(s *scope, link *pg.SubLink, inner selection) (*plan.Expr, error) {
-	subject, err := b.expr(s, link.Testexpr)
+	subject, err := b.testedFields(s, link.Testexpr)
+	if err == nil {
+		err = checkWidth(inner, len(subject))
+	}
 	if err != nil {
 		return nil, err
-	}
-	if len(inner.outputs) > 1 {
-		return nil, sqlerr.New(sqlerr.SyntaxError, "subquery has too many columns")
-	} else if len(inner.outputs) == 0 {
-		return nil, sqlerr.New(sqlerr.SyntaxError, "subquery has too few columns")
 	}
 	symbol := "="
 	if link.OperName != nil {
@@ -68,15 +69,34 @@ func (b *binder) quantified(s *scope, link *pg.SubLink, inner selection) (*plan.
 			return nil, err
 		}
 	}
-	test, err := b.comparison("ANY or ALL", symbol, subject, inner.outputs[0].expr)
+	all := link.SubLinkType == pg.SubLinkType_ALL_SUBLINK
+	if len(subject) != 1 {
+		return b.quantifiedRow(symbol, all, subject, inner)
+	}
+	test, err := b.comparison("ANY or ALL", symbol, subject[0], inner.outputs[0].expr)
 	if err != nil {
 		return nil, err
 	}
 	e := plan.NewExpr(plan.Any, types.Bool, test.Args[0])
 	b.attach(e, inner.node, test.Args[1])
-	all := link.SubLinkType == pg.SubLinkType_ALL_SUBLINK
 	if e.Comparison = test.Comparison; all {
 		e.Comparison = opposites[test.Comparison]
 	}
 	return notIf(all, e), nil
+}
+
+func (b *binder) testedFields(s *scope, node *pg.Node) ([]*plan.Expr, error) {
+	if isRow(node) {
+		return b.fields(s, node)
+	}
+	return b.exprs(s, []*pg.Node{node})
+}
+
+func checkWidth(inner selection, width int) error {
+	if len(inner.outputs) > width {
+		return sqlerr.New(sqlerr.SyntaxError, "subquery has too many columns")
+	} else if len(inner.outputs) < width {
+		return sqlerr.New(sqlerr.SyntaxError, "subquery has too few columns")
+	}
+	return nil
 }

@@ -29,8 +29,8 @@ var featureNames = map[string]string{
 	"DefineStmt": "CREATE AGGREGATE, OPERATOR, TYPE or COLLATION",
 
 	"with_clause": "WITH", "into_clause": "SELECT INTO", "window_clause": "WINDOW", "over": "a window function",
-	"locking_clause": "FOR UPDATE or FOR SHARE", "on_conflict_clause": "ON CONFLICT", "from_clause": "UPDATE ... FROM",
-	"using_clause": "DELETE ... USING", "agg_within_group": "WITHIN GROUP", "func_variadic": "VARIADIC",
+	"locking_clause": "FOR UPDATE or FOR SHARE", "on_conflict_clause": "ON CONFLICT",
+	"agg_within_group": "WITHIN GROUP", "func_variadic": "VARIADIC",
 	"array_bounds": "an array type", "pct_type": "%TYPE", "use_op": "ORDER BY ... USING",
 	"indirection": "assignment to a subscript or field", "is_rowsfrom": "ROWS FROM", "coldeflist": "a column definition list",
 	"inh_relations": "table inheritance", "partspec": "partitioning", "partbound": "partitioning",

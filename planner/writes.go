@@ -5,7 +5,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/eddydb/eddy/planner/optimize"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
@@ -35,13 +34,26 @@ func (b *binder) writeTarget(node *pg.RangeVar) (*plan.Scan, *scope, error) {
 	return scan, &scope{namespace: from.namespace}, err
 }
 
-// restrict makes scan yield the rows to change, with their keys and stored forms.
-func (b *binder) restrict(scan *plan.Scan, s *scope, where *pg.Node) error {
-	condition, err := b.condition(s.in("WHERE"), where, "WHERE")
-	scan.Filter = condition.Conjuncts()
+// rowsToChange binds the FROM or USING and the WHERE of an UPDATE or DELETE. It adds
+// the names of the former to s.
+func (b *binder) rowsToChange(scan *plan.Scan, s *scope, from []*pg.Node, where *pg.Node) (*plan.Lock, error) {
 	b.exposeKeys(scan)
-	optimize.Node(scan)
-	return err
+	var input plan.Node = scan
+	if from != nil {
+		others, names, err := b.fromClause(nil, from)
+		if err == nil {
+			s.namespace, err = s.join(names)
+		}
+		if err != nil {
+			return nil, err
+		}
+		input = newJoin(plan.InnerJoin, scan, others)
+	}
+	condition, err := b.condition(s.in("WHERE"), where, "WHERE")
+	if err != nil {
+		return nil, err
+	}
+	return &plan.Lock{Input: b.optimize(filtered(input, condition)), Target: scan, Recheck: condition.Conjuncts()}, nil
 }
 
 func (b *binder) exposeKeys(scan *plan.Scan) {
@@ -107,17 +119,18 @@ func (b *binder) defaultOf(column *schema.Column) (*plan.Expr, error) {
 }
 
 func (b *binder) update(stmt *pg.UpdateStmt) (plan.Statement, error) {
-	if err := handles(stmt, "relation", "target_list", "where_clause", "returning_list"); err != nil {
+	if err := handles(stmt, "relation", "target_list", "from_clause", "where_clause", "returning_list"); err != nil {
 		return nil, err
 	}
 	scan, s, err := b.writeTarget(stmt.Relation)
 	if err != nil {
 		return nil, err
 	}
-	if err := b.restrict(scan, s, stmt.WhereClause); err != nil {
+	rows, err := b.rowsToChange(scan, s, stmt.FromClause, stmt.WhereClause)
+	if err != nil {
 		return nil, err
 	}
-	update := &plan.Update{Target: scan, Set: make([]*plan.Expr, len(scan.Columns))}
+	update := &plan.Update{Rows: rows, Set: make([]*plan.Expr, len(scan.Columns))}
 	for _, node := range stmt.TargetList {
 		target := node.GetResTarget()
 		ordinal, err := targetColumn(scan.Table, target)
@@ -146,19 +159,20 @@ func assignedValue(node *pg.Node) *pg.Node {
 }
 
 func (b *binder) delete(stmt *pg.DeleteStmt) (plan.Statement, error) {
-	if err := handles(stmt, "relation", "where_clause", "returning_list"); err != nil {
+	if err := handles(stmt, "relation", "using_clause", "where_clause", "returning_list"); err != nil {
 		return nil, err
 	}
 	scan, s, err := b.writeTarget(stmt.Relation)
 	if err != nil {
 		return nil, err
 	}
-	if err := b.restrict(scan, s, stmt.WhereClause); err != nil {
+	rows, err := b.rowsToChange(scan, s, stmt.UsingClause, stmt.WhereClause)
+	if err != nil {
 		return nil, err
 	}
 	b.plan.Tag = "DELETE"
 	returning, err := b.returning(scan, s, stmt.ReturningList)
-	return &plan.Delete{Target: scan, Returning: returning}, err
+	return &plan.Delete{Rows: rows, Returning: returning}, err
 }
 
 func (b *binder) insert(stmt *pg.InsertStmt) (plan.Statement, error) {
@@ -189,7 +203,7 @@ func (b *binder) insert(stmt *pg.InsertStmt) (plan.Statement, error) {
 			}
 		}
 	}
-	b.plan.Tag, insert.Source = "INSERT", optimize.Node(source)
+	b.plan.Tag, insert.Source = "INSERT", b.optimize(source)
 	insert.Returning, err = b.returning(scan, s, stmt.ReturningList)
 	return insert, err
 }

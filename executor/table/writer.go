@@ -42,8 +42,7 @@ func NewBuilder(tx *storage.Tx, table *schema.Table, env *types.Env) *Writer {
 	return &Writer{tx: tx, table: table, env: env, alone: true, building: true}
 }
 
-// Lock locks a key. Update and Delete need the lock on their row's.
-func (w *Writer) Lock(ctx context.Context, key []byte) error {
+func (w *Writer) lock(ctx context.Context, key []byte) error {
 	if w.alone {
 		return nil
 	}
@@ -56,13 +55,8 @@ func (w *Writer) Insert(ctx context.Context, values []types.Value) error {
 	return err
 }
 
-// Delete removes a row.
-func (w *Writer) Delete(ctx context.Context, old Row) error {
-	_, err := w.Update(ctx, old, nil)
-	return err
-}
-
-// Update replaces a row, and returns the key that it now has.
+// Update replaces a row whose key is locked, and returns the key that it now has.
+// Nil values delete it.
 func (w *Writer) Update(ctx context.Context, old Row, values []types.Value) ([]byte, error) {
 	row := Row{Values: values}
 	if values != nil {
@@ -159,7 +153,7 @@ func (w *Writer) moveEntry(ctx context.Context, index *schema.Index, old, row Ro
 		return nil
 	}
 	if from.unique { // whoever wants the key must wait to see if it is really given up
-		if err := w.Lock(ctx, from.key); err != nil {
+		if err := w.lock(ctx, from.key); err != nil {
 			return err
 		}
 	}
@@ -177,7 +171,7 @@ func (w *Writer) moveEntry(ctx context.Context, index *schema.Index, old, row Ro
 }
 
 func (w *Writer) claim(ctx context.Context, index *schema.Index, key []byte, values []types.Value) error {
-	if err := w.Lock(ctx, key); err != nil {
+	if err := w.lock(ctx, key); err != nil {
 		return err
 	}
 	free, err := w.tx.IsFree(key)

@@ -170,7 +170,7 @@ func orient(scan *plan.Scan, access *plan.Access, order []plan.SortKey) bool {
 		matches := subject.Op == plan.ColumnRef && subject.Column == scan.Columns[scan.Table.Ordinal(column.ID)]
 		if single := i < len(access.Fixed) && len(access.Fixed[i]) <= 1; !single {
 			reverse := key.Descending != column.Descending
-			if !matches || key.NullsFirst != key.Descending || directed && reverse != access.Reverse {
+			if !matches || (key.NullsFirst != key.Descending) != column.NullsLow || directed && reverse != access.Reverse {
 				return false
 			}
 			access.Reverse, directed = reverse, true

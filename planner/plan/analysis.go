@@ -43,7 +43,7 @@ func (u *Usage) addExpr(e *Expr) {
 		u.Defines.Add(e.Column)
 	case Call:
 		u.Volatility = max(u.Volatility, e.Function.Volatility)
-	case Subquery, Exists, Any:
+	case Subquery, Exists, Any, InRows:
 		u.addNode(e.Query)
 	}
 	for _, arg := range e.Args {

@@ -17,11 +17,11 @@ func Describe(statement Statement) []string {
 		d.line(0, "Insert on "+s.Table.Name.Name)
 		d.node(s.Source, 1)
 	case *Update:
-		d.line(0, "Update on "+s.Target.Table.Name.Name)
-		d.node(s.Target, 1)
+		d.line(0, "Update on "+s.Rows.Target.Table.Name.Name)
+		d.node(s.Rows.Input, 1)
 	case *Delete:
-		d.line(0, "Delete on "+s.Target.Table.Name.Name)
-		d.node(s.Target, 1)
+		d.line(0, "Delete on "+s.Rows.Target.Table.Name.Name)
+		d.node(s.Rows.Input, 1)
 	}
 	return d
 }

@@ -35,6 +35,7 @@ const (
 	Subquery // Column of Query's only row
 	Exists   // Query has a row
 	Any      // Args[0] Comparison Column, for some row of Query
+	InRows   // Args equal Columns, for some row of Query
 )
 
 // Expr is a typed expression. Every Expr in a finished plan has a known type.
@@ -44,6 +45,7 @@ type Expr struct {
 	Explicit   bool
 	Modifier   types.Modifier
 	Column     Column
+	Columns    []Column
 	Index      int
 	Type       *types.Type
 	Args       []*Expr

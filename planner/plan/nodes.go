@@ -155,6 +155,17 @@ type Limit struct {
 	Count, Offset *Expr
 }
 
+// Lock locks Target's row in each row of Input. If another transaction has changed
+// that, it yields the new version, provided that all of Recheck still holds.
+type Lock struct {
+	Input   Node
+	Target  *Scan
+	Recheck []*Expr
+}
+
+// Parts implements Node.
+func (n *Lock) Parts() Parts { return Parts{Inputs: []*Node{&n.Input}, Exprs: n.Recheck} }
+
 // SetKind is the kind of a set operation.
 type SetKind uint8
 

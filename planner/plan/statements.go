@@ -22,16 +22,16 @@ type Insert struct {
 	Returning
 }
 
-// Update changes the rows of Target. Set has one entry a column: nil keeps it.
+// Update changes Rows. Set has one entry a column: nil keeps it.
 type Update struct {
-	Target *Scan
-	Set    []*Expr
+	Rows *Lock
+	Set  []*Expr
 	Returning
 }
 
-// Delete removes the rows of Target.
+// Delete removes Rows.
 type Delete struct {
-	Target *Scan
+	Rows *Lock
 	Returning
 }
 

@@ -1,6 +1,7 @@
 package functions
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -23,6 +24,7 @@ func init() {
 			Volatility: Stable, CalledOnNull: true, Specialize: specializeConcatWithSeparator,
 		},
 		pure("repeat", takes(text, integer), text, repeatText),
+		pure("translate", takes(text, text, text), text, translateText),
 		pure("replace", takes(text, text, text), text, replaceText),
 		Function{
 			Name: "string_agg", Args: takes(text, text), Result: text, CalledOnNull: true,
@@ -166,4 +168,18 @@ func (a *stringAggregate) Result(*Context) (types.Value, error) {
 		return types.Null, nil
 	}
 	return types.NewString(a.joined.String()), nil
+}
+
+func translateText(_ *Context, args []types.Value) (types.Value, error) {
+	to, replacements := []rune(args[2].Str()), map[rune]rune{}
+	for i, r := range slices.Backward([]rune(args[1].Str())) { // so that the first mention counts
+		if replacements[r] = -1; i < len(to) {
+			replacements[r] = to[i]
+		}
+	}
+	translated := strings.Map(func(r rune) rune { return cmp.Or(replacements[r], r) }, args[0].Str())
+	if len(translated) > types.MaxValueSize {
+		return types.Null, errValueTooLarge
+	}
+	return types.NewString(translated), nil
 }

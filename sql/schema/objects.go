@@ -120,6 +120,8 @@ type Index struct {
 type IndexColumn struct {
 	ID         ColumnID `json:"id"`
 	Descending bool     `json:"descending,omitempty"`
+	// NullsLow makes NULL less than any value, where otherwise it is greater.
+	NullsLow bool `json:"nulls_low,omitempty"`
 }
 
 // Sequence counts from 1 to Max.

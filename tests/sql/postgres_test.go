@@ -20,7 +20,9 @@ func TestRecordings(t *testing.T) {
 			if d.Rewrite {
 				want = outputs["simple"]
 			}
-			reportMismatches(t, d, want, outputs)
+			for _, mismatch := range describeMismatches(d, want, outputs) {
+				t.Error(mismatch)
+			}
 			return want
 		})
 	})

@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -18,9 +19,15 @@ func TestMain(m *testing.M) { harness.Main(m) }
 func TestScripts(t *testing.T) {
 	datadriven.Walk(t, recordedScripts, func(t *testing.T, path string) {
 		s := newScript(t, func() harness.Endpoint { return harness.StartEddy(t).Endpoint })
+		var mismatches []string // reported last, since a failure would end the script
+		defer func() {
+			for _, mismatch := range mismatches {
+				t.Error(mismatch)
+			}
+		}()
 		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
-			reportMismatches(t, d, d.Expected, s.run(t, d))
-			return d.Expected // so that a script goes on after a failure, and Eddy's answers are never recorded
+			mismatches = append(mismatches, describeMismatches(d, d.Expected, s.run(t, d))...)
+			return d.Expected // so that Eddy's answers are never recorded
 		})
 	})
 }
@@ -63,9 +70,8 @@ func (s script) run(t *testing.T, d *datadriven.TestData) map[string]string {
 	return outputs
 }
 
-// reportMismatches reports each distinct wrong output once.
-func reportMismatches(t *testing.T, d *datadriven.TestData, want string, outputs map[string]string) {
-	t.Helper()
+// describeMismatches describes each distinct wrong output once.
+func describeMismatches(d *datadriven.TestData, want string, outputs map[string]string) (mismatches []string) {
 	wrong := map[string][]string{}
 	for _, protocol := range slices.Sorted(maps.Keys(outputs)) {
 		if got := outputs[protocol]; got != want {
@@ -73,6 +79,7 @@ func reportMismatches(t *testing.T, d *datadriven.TestData, want string, outputs
 		}
 	}
 	for got, protocols := range wrong {
-		t.Errorf("%s\n%s\n---- want\n%s---- got (%s)\n%s", d.Pos, d.Input, want, strings.Join(protocols, ", "), got)
+		mismatches = append(mismatches, fmt.Sprintf("%s\n%s\n---- want\n%s---- got (%s)\n%s", d.Pos, d.Input, want, strings.Join(protocols, ", "), got))
 	}
+	return mismatches
 }

@@ -1,0 +1,75 @@
+package executor
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
+)
+
+// locker is a compiled Lock.
+type locker struct {
+	*plan.Lock
+	recheck evaluators
+	decoder *storage.RowDecoder
+	// row is every slot of the target's.
+	row layout
+}
+
+func (c *compiler) lock(n *plan.Lock, needed plan.Columns) operator {
+	target := n.Target
+	l := &locker{
+		Lock: n, recheck: c.exprs(n.Recheck), decoder: decoderOf(target, plan.Columns{}.With(target.Columns...)),
+		row: append(slices.Clip(target.Columns), target.Key, target.Stored),
+	}
+	input := c.operator(n.Input, needed.Union(reads(n.Recheck...)).With(target.Key, target.Stored))
+	return func(f *frame, emit func() error) error {
+		alone := f.tx.OwnsTable(target.Table.ID)
+		var found []types.Value
+		return input(f, func() error {
+			if n.Input != plan.Node(target) { // a join may go on to use the row as it found it
+				found = l.row.save(f, found[:0])
+				defer l.row.restore(f, found)
+			}
+			if ok, err := l.lock(f, alone); !ok {
+				return err
+			}
+			return emit()
+		})
+	}
+}
+
+// lock locks the target's row and puts its latest version in the frame, or reports
+// that it no longer qualifies. As in PostgreSQL, READ COMMITTED tests a newer
+// version against the conditions again, and higher levels fail.
+func (l *locker) lock(f *frame, alone bool) (bool, error) {
+	if f.written[f.slots[l.Target.Key].Str()] {
+		return false, nil
+	}
+	key := []byte(f.slots[l.Target.Key].Str())
+	if !alone {
+		if err := f.tx.Lock(f.Context.Cancel, key); err != nil {
+			return false, err
+		}
+	}
+	activity := f.tx.Store().Activity(l.Target.Table.ID)
+	if activity.Changed <= f.view.Seq() {
+		return true, nil
+	}
+	current, err := f.tx.Current(key)
+	switch {
+	case err != nil || bytes.Equal(current, []byte(f.slots[l.Target.Stored].Str())):
+		return err == nil, err
+	case f.tx.Isolation != storage.ReadCommitted:
+		return false, storage.ErrConcurrentUpdate
+	case activity.Rekeyed > f.view.Seq(): // the row may live on under another key
+		return false, errStaleView
+	case current == nil:
+		return false, nil
+	}
+	l.decoder.Decode(f.slots, current)
+	f.slots[l.Target.Stored] = types.NewString(string(current))
+	return l.recheck.hold(f)
+}

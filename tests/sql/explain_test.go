@@ -1,0 +1,33 @@
+package sql
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/eddydb/eddy/tests/harness"
+)
+
+func TestPredicatesUseIndexes(t *testing.T) {
+	conn := harness.StartEddy(t).Connect(t)
+	conn.MustExec(`CREATE TABLE room (id int PRIMARY KEY, name text UNIQUE);
+		CREATE TABLE post (id bigint PRIMARY KEY, room int, at timestamptz); CREATE INDEX recent ON post (room, at DESC)`)
+	for sql, want := range map[string]string{
+		"SELECT * FROM room WHERE id = 1":                                     "Index Scan using room_pkey on room (id =)",
+		"SELECT * FROM post WHERE id IN (1, 2)":                               "Index Scan using post_pkey on post (id =)",
+		"SELECT * FROM post WHERE (id, room) > (5, 1)":                        "Index Scan using post_pkey on post (id range)",
+		"SELECT * FROM post WHERE room = 1 AND at > now()":                    "Index Scan using recent on post (room =, at range)",
+		"SELECT * FROM post WHERE room = 1 ORDER BY at LIMIT 5":               "Limit; Index Scan Backward using recent on post (room =)",
+		"DELETE FROM room WHERE name = 'a'":                                   "Delete on room; Index Scan using room_name_key on room (name =)",
+		"UPDATE post SET at = now() WHERE id BETWEEN 1 AND 9":                 "Update on post; Index Scan using post_pkey on post (id range)",
+		"SELECT * FROM post WHERE at > now()":                                 "Seq Scan on post",
+		"SELECT * FROM post JOIN room r ON r.id = room WHERE r.name = 'hall'": "Nested Loop Join; Index Scan using room_name_key on room (name =); Index Scan using recent on post (room =)",
+	} {
+		var lines []string
+		for _, row := range conn.Rows("EXPLAIN " + sql) {
+			lines = append(lines, strings.TrimSpace(row[0]))
+		}
+		if got := strings.Join(lines, "; "); got != want {
+			t.Errorf("%s:\n got %s\nwant %s", sql, got, want)
+		}
+	}
+}
