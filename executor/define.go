@@ -69,6 +69,9 @@ func (r *redefinition) run(f *frame) error {
 	if err := f.tx.Define(f.Context.Cancel, defined); err != nil {
 		return err
 	}
+	if r.Old != nil && r.Rows == nil {
+		return f.tx.Record(defined, storage.Truncate, nil, nil)
+	}
 	return r.fitRows(f, defined)
 }
 

@@ -16,14 +16,16 @@ type scanner struct {
 	*plan.Scan
 	filter evaluators
 	// A row is decoded in two steps, so that one which fails the filter costs little.
-	tested, rest *storage.RowDecoder
-	fixed        []evaluators
-	lower, upper evaluator // may be nil
+	testedColumns, restColumns plan.Columns
+	tested, rest               *storage.RowDecoder
+	fixed                      []evaluators
+	lower, upper               evaluator // may be nil
 }
 
 func (c *compiler) scan(n *plan.Scan, needed plan.Columns) operator {
-	tested := reads(n.Filter...)
-	s := &scanner{Scan: n, filter: c.exprs(n.Filter), tested: decoderOf(n, tested), rest: decoderOf(n, needed.Without(tested))}
+	s := &scanner{Scan: n, filter: c.exprs(n.Filter), testedColumns: reads(n.Filter...)}
+	s.restColumns = needed.Without(s.testedColumns)
+	s.tested, s.rest = decoderOf(n, s.testedColumns), decoderOf(n, s.restColumns)
 	for _, values := range n.Access.Fixed {
 		s.fixed = append(s.fixed, c.exprs(values))
 	}
@@ -60,11 +62,15 @@ func (s *scanner) load(f *frame, key, stored []byte) (bool, error) {
 }
 
 func (s *scanner) run(f *frame, emit func() error) error {
+	load := s.load
+	if s.Table.ID == schema.Changes.ID {
+		load = s.loadEvents(f)
+	}
 	visit := func(key, stored []byte) error {
 		if err := f.step(); err != nil {
 			return err
 		}
-		if ok, err := s.load(f, key, stored); !ok {
+		if ok, err := load(f, key, stored); !ok {
 			return err
 		}
 		return emit()

@@ -97,6 +97,10 @@ func (b *binder) namedRelation(node *pg.RangeVar) (source, error) {
 
 // scan gives each of a table's columns a plan column.
 func (b *binder) scan(table *schema.Table) (*plan.Scan, *relation) {
+	if table == schema.Changes { // of which each database has its own
+		table = table.Clone()
+		table.Database = b.Database
+	}
 	scan := &plan.Scan{Table: table, Access: plan.Access{Index: table.Primary()}}
 	r := &relation{name: table.Name.Name, schema: table.Schema}
 	for i, column := range table.Columns {

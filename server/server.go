@@ -16,6 +16,7 @@ import (
 	"github.com/eddydb/eddy/scheduler"
 	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/subscriptions"
+	"github.com/eddydb/eddy/subscriptions/changelog"
 	"github.com/eddydb/eddy/wire"
 	"github.com/eddydb/eddy/wire/session"
 )
@@ -82,6 +83,8 @@ func (s *Server) startBackend(store *storage.Store, config Config) (b *session.B
 		Store: store, Executor: executor.New(), Scheduler: scheduler.New(store, config.Clock, config.Logger),
 		Clock: config.Clock, Logger: config.Logger,
 	}
+	b.Logs = changelog.Start(store, config.Clock, config.Logger)
+	s.stops = append(s.stops, b.Logs.Close)
 	if b.Subscriptions, err = subscriptions.Start(store, b.Executor, config.Clock, config.Logger); err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"encoding/binary"
 	"encoding/json"
 	"fmt"
 
@@ -13,6 +12,7 @@ type storedObject struct {
 	Table    *schema.Table    `json:"table,omitempty"`
 	Sequence *schema.Sequence `json:"sequence,omitempty"`
 	Watch    *schema.Watch    `json:"watch,omitempty"`
+	Capture  *schema.Capture  `json:"capture,omitempty"`
 }
 
 var catalogSpan = PrefixSpan([]byte{catalogTag})
@@ -28,12 +28,14 @@ func encodeObject(object schema.Object) ([]byte, error) {
 		return json.Marshal(storedObject{Sequence: object})
 	case *schema.Watch:
 		return json.Marshal(storedObject{Watch: object})
+	case *schema.Capture:
+		return json.Marshal(storedObject{Capture: object})
 	}
 	return nil, fmt.Errorf("cannot store a %T", object)
 }
 
 func decodeCatalogChange(key, value []byte) (schema.Change, error) {
-	change := schema.Change{ID: schema.ID(binary.BigEndian.Uint32(key[1:]))}
+	change := schema.Change{ID: catalogID(key)}
 	if value == nil {
 		return change, nil
 	}
@@ -48,6 +50,8 @@ func decodeCatalogChange(key, value []byte) (schema.Change, error) {
 		change.Object = stored.Sequence
 	case stored.Watch != nil:
 		change.Object = stored.Watch
+	case stored.Capture != nil:
+		change.Object = stored.Capture
 	default:
 		return change, fmt.Errorf("object %d is of an unknown kind", change.ID)
 	}

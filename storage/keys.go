@@ -17,7 +17,8 @@ import (
 //	d database index columns        a row, or a unique index's entry
 //	d database index columns row    any other entry
 //
-// The value of an entry is its row's key, without the prefix.
+// The value of an entry is its row's key, without the prefix. The keys of the change
+// log are in log_format.go.
 const (
 	metaTag    = 'm'
 	catalogTag = 'c'
@@ -32,6 +33,8 @@ var metaKey = []byte{metaTag}
 func catalogKey(id schema.ID) []byte {
 	return binary.BigEndian.AppendUint32([]byte{catalogTag}, uint32(id))
 }
+
+func catalogID(key []byte) schema.ID { return schema.ID(binary.BigEndian.Uint32(key[1:])) }
 
 // AppendPrefix appends the start of all keys that belong to id.
 func AppendPrefix(dst []byte, database, id schema.ID) []byte {

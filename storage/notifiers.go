@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/eddydb/eddy/sql/schema"
@@ -19,8 +18,8 @@ type Listener interface {
 }
 
 // Notifiers tells each table's listeners of its commits, off the writers' path.
-// Besides tables, one can watch schema.CatalogID, the ID of a schema.Watch, and
-// any ID given to Store.Touch.
+// Besides tables, one can watch schema.CatalogID, the ID of a schema.Watch or
+// schema.Capture, and any ID given to Store.Touch.
 type Notifiers struct {
 	queue chan *Commit
 	wake  chan struct{}
@@ -106,11 +105,12 @@ func (n *Notifiers) listenersOf(commit *Commit) []Listener {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	var listeners []Listener
+	seen := map[Listener]bool{}
 	for _, ids := range [...][]schema.ID{commit.Tables, commit.notify} {
 		for _, id := range ids {
 			for listener := range n.tables[id] {
-				if !slices.Contains(listeners, listener) {
-					listeners = append(listeners, listener)
+				if !seen[listener] {
+					listeners, seen[listener] = append(listeners, listener), true
 				}
 			}
 		}

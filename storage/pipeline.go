@@ -25,8 +25,10 @@ type Commit struct {
 
 // proposal is a write set waiting for its number.
 type proposal struct {
-	writes *WriteSet
-	notify []schema.ID
+	writes     *WriteSet
+	notify     []schema.ID
+	rowChanges []rowChange
+	cleared    []schema.ID // logs, by database
 	// unwatched is a watch that must not see this commit.
 	unwatched schema.ID
 	// reads must not have changed after the commit readAt.
@@ -107,9 +109,13 @@ func (s *Store) number(p *proposal, last *Snapshot) (*Commit, error) {
 	if commit.Time.Before(last.Time) {
 		commit.Time = last.Time
 	}
-	if err := s.admit(p, commit.Seq); err != nil {
+	if err := s.history.check(p); err != nil {
 		return nil, err
 	}
+	if err := s.log(p, commit, last.Catalog); err != nil {
+		return nil, err
+	}
+	s.history.add(commit)
 	if catalog != last.Catalog {
 		commit.notify = append(commit.notify, schema.CatalogID)
 	}

@@ -25,21 +25,23 @@ var errReadChanged = sqlerr.New(sqlerr.SerializationFailure,
 	"could not serialize access due to read/write dependencies among transactions").
 	WithHint("The transaction might succeed if retried.")
 
-// admit checks p's reads, and records it as commit seq if they stand.
-func (s *Store) admit(p *proposal, seq int64) error {
-	h := &s.history
-	if len(p.reads) > 0 {
-		// Only this goroutine changes commits, so it reads them without the mutex.
-		skip := p.readAt + 1 - h.first
-		if skip < 0 || slices.ContainsFunc(h.commits[skip:], func(w *WriteSet) bool { return w.Touches(p.reads) }) {
-			return errReadChanged
-		}
+// check refuses a proposal whose reads have changed. Only the pipeline's goroutine
+// changes commits, so check and add need no mutex.
+func (h *history) check(p *proposal) error {
+	if len(p.reads) == 0 {
+		return nil
 	}
-	if len(h.commits) == 0 {
-		h.first = seq
+	if skip := p.readAt + 1 - h.first; skip < 0 || slices.ContainsFunc(h.commits[skip:], func(w *WriteSet) bool { return w.Touches(p.reads) }) {
+		return errReadChanged
 	}
-	h.commits, h.writes = append(h.commits, p.writes), h.writes+len(p.writes.Writes)+1
 	return nil
+}
+
+func (h *history) add(commit *Commit) {
+	if len(h.commits) == 0 {
+		h.first = commit.Seq
+	}
+	h.commits, h.writes = append(h.commits, commit.WriteSet), h.writes+len(commit.Writes)+1
 }
 
 // trim forgets the published commits that no reader needs.

@@ -27,11 +27,12 @@ type Options struct {
 type Store struct {
 	Notifiers *Notifiers
 
-	folder   *folder
-	clock    clockwork.Clock
-	locks    lock.Manager
-	counters counters
-	pipeline pipeline
+	folder    *folder
+	clock     clockwork.Clock
+	locks     lock.Manager
+	counters  counters
+	pipeline  pipeline
+	logWriter logWriter
 
 	mu       sync.Mutex
 	latest   *Snapshot
@@ -50,7 +51,8 @@ func Open(options Options) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{folder: folder, clock: options.Clock, activity: map[schema.ID]Activity{}}
-	if s.latest, err = recoverSnapshot(folder, options.Builtin); err != nil {
+	s.logWriter.heads = map[schema.ID]LogHead{}
+	if s.latest, err = recoverSnapshot(folder, append(options.Builtin, schema.Changes)); err != nil {
 		return nil, errors.Join(fmt.Errorf("data folder %q: %w", options.Dir, err), folder.close())
 	}
 	s.Notifiers = startNotifiers(s.latest)

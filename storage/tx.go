@@ -44,6 +44,8 @@ type Tx struct {
 	Isolation Isolation
 	// Unwatched is a schema.Watch that does not see this transaction's commit.
 	Unwatched schema.ID
+	// Author is recorded with each change. It may be replaced, but not modified.
+	Author *Author
 
 	store    *Store
 	owner    lock.Owner
@@ -65,6 +67,8 @@ type changes struct {
 	dropped     []Span
 	emptied     []schema.ID // tables whose rows are in dropped
 	rekeyed     []schema.ID
+	rowChanges  []rowChange
+	cleared     []schema.ID // logs, by database
 }
 
 // Savepoint is a state to which a transaction can go back, any number of times.
@@ -74,7 +78,7 @@ type Savepoint struct {
 }
 
 // Begin starts a transaction, which must end in Commit or Rollback.
-func (s *Store) Begin(level Isolation) *Tx { return &Tx{store: s, Isolation: level} }
+func (s *Store) Begin(level Isolation) *Tx { return &Tx{store: s, Isolation: level, Author: nobody} }
 
 // Store returns the store that the transaction runs on.
 func (tx *Tx) Store() *Store { return tx.store }
@@ -146,14 +150,20 @@ func (tx *Tx) Write(w Write) error {
 			btree.Options{Degree: 16, NoLocks: true})
 	}
 	if earlier, rewritten := tx.writes.Set(w); rewritten {
-		tx.size -= earlier.footprint()
+		if tx.size -= earlier.footprint(); w.Table != 0 {
+			tx.size += len(earlier.Value) // which its rowChange keeps
+		}
 		if w.Old = earlier.Old; w.Old == nil && w.Value == nil {
 			tx.writes.Delete(w)
 			return nil
 		}
 		tx.writes.Set(w)
 	}
-	if tx.size += w.footprint(); tx.size > MaxTransactionSize {
+	return tx.grow(w.footprint())
+}
+
+func (tx *Tx) grow(bytes int) error {
+	if tx.size += bytes; tx.size > MaxTransactionSize {
 		return sqlerr.New(sqlerr.ProgramLimitExceeded, "transaction writes more than %d MiB", MaxTransactionSize>>20).
 			WithHint("Split the work into several transactions.")
 	}
@@ -209,10 +219,10 @@ func (tx *Tx) frozenWrites() *btree.BTreeG[Write] {
 // Commit ends the transaction. If it returns nil, the changes are durable.
 func (tx *Tx) Commit() error {
 	defer tx.Rollback()
-	if (tx.writes == nil || tx.writes.Len() == 0) && len(tx.dropped) == 0 {
+	if (tx.writes == nil || tx.writes.Len() == 0) && len(tx.dropped) == 0 && len(tx.rowChanges) == 0 {
 		return nil
 	}
-	p := &proposal{writes: tx.writeSet(), unwatched: tx.Unwatched}
+	p := &proposal{writes: tx.writeSet(), unwatched: tx.Unwatched, rowChanges: tx.rowChanges, cleared: tx.cleared}
 	if tx.reads != nil {
 		p.reads, p.readAt = tx.reads.Spans(), tx.snapshot.Seq
 	}

@@ -1,6 +1,6 @@
 // Package table is the one path by which rows are written. It keeps a table's
-// indexes and constraints, and takes the locks that make them hold under
-// concurrency.
+// indexes and constraints, takes the locks that make them hold under concurrency,
+// and records each change for the log.
 package table
 
 import (
@@ -67,6 +67,7 @@ func (w *Writer) Update(ctx context.Context, old Row, values []types.Value) ([]b
 		if row.Key, err = w.keyOf(old, values); err != nil {
 			return nil, err
 		}
+		row.Stored = storage.EncodeRow(w.table, w.tx.Store().Seq(), values)
 	}
 	if err := w.writeRow(ctx, old, row); err != nil {
 		return nil, err
@@ -76,7 +77,21 @@ func (w *Writer) Update(ctx context.Context, old Row, values []types.Value) ([]b
 			return nil, err
 		}
 	}
-	return row.Key, nil
+	return row.Key, w.record(old, row)
+}
+
+// record offers a change to the log, unless it is the work of DDL or of the server.
+func (w *Writer) record(old, row Row) error {
+	op := storage.Update
+	switch {
+	case w.building || w.table.Database == schema.Shared:
+		return nil
+	case old.Key == nil:
+		op = storage.Insert
+	case row.Key == nil:
+		op = storage.Delete
+	}
+	return w.tx.Record(w.table, op, old.Stored, row.Stored)
 }
 
 // AddEntry enters an existing row in a new index.
@@ -125,8 +140,7 @@ func (w *Writer) writeRow(ctx context.Context, old, row Row) error {
 		}
 		old = Row{}
 	}
-	stored := storage.EncodeRow(w.table, w.tx.Store().Seq(), row.Values)
-	return w.tx.Write(storage.Write{Table: w.table.ID, Key: row.Key, Old: old.Stored, Value: stored})
+	return w.tx.Write(storage.Write{Table: w.table.ID, Key: row.Key, Old: old.Stored, Value: row.Stored})
 }
 
 // entry is a row's key and value in a secondary index.

@@ -28,9 +28,11 @@ const (
 	// TickID is notified of the empty commits that move the clock of live queries.
 	TickID
 
-	// SubscriptionIDs and TaskIDs each start a block of 100 for their package.
+	// Each of these starts a block of 100 for one package.
 	SubscriptionIDs ID = 100
 	TaskIDs         ID = 200
+	LogIDs          ID = 300
+	SinkIDs         ID = 400
 
 	// FirstUserID follows all built-in objects.
 	FirstUserID ID = 16384
@@ -70,7 +72,7 @@ type Header struct {
 // Head returns the object's ID and name.
 func (h Header) Head() Header { return h }
 
-// Object is a Table, Sequence, View or Watch.
+// Object is a Table, Sequence, View, Watch or Capture.
 type Object interface {
 	Head() Header
 	// Storage lists the IDs whose keys belong to the object and go with it.

@@ -92,3 +92,15 @@ func AppendJSONString(dst []byte, s string) []byte {
 	}
 	return append(dst, '"')
 }
+
+// AppendJSONValue is AppendJSON for a value that may be NULL. It can quote the
+// numbers that JavaScript would round.
+func (t *Type) AppendJSONValue(env *Env, dst []byte, v Value, quoteNumbers bool) []byte {
+	switch {
+	case v.IsNull():
+		return append(dst, "null"...)
+	case quoteNumbers && (t == Int8 || t == Numeric):
+		return append(t.AppendText(env, append(dst, '"'), v), '"')
+	}
+	return t.AppendJSON(env, dst, v)
+}

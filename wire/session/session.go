@@ -17,6 +17,7 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/subscriptions"
+	"github.com/eddydb/eddy/subscriptions/changelog"
 	"github.com/eddydb/eddy/wire/session/settings"
 )
 
@@ -25,6 +26,7 @@ type Backend struct {
 	Store         *storage.Store
 	Executor      *executor.Executor
 	Subscriptions *subscriptions.Registry
+	Logs          *changelog.Logs
 	Scheduler     *scheduler.Scheduler
 	Clock         clockwork.Clock
 	Logger        *slog.Logger

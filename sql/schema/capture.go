@@ -1,0 +1,92 @@
+package schema
+
+import (
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// Capture asks the commit pipeline to put the changes to some of a database's tables
+// in its log. It is either a reader of the log, whose position is stored under its
+// ID, or, if it has Retention, what ENABLE CDC has turned on. It has no name.
+type Capture struct {
+	Header
+	// All covers every table but those in Tables. Otherwise it covers only those.
+	All    bool       `json:"all,omitempty"`
+	Tables []TableRef `json:"tables,omitempty"`
+	// Pattern is a valid regular expression that a table's Label must also match.
+	Pattern   string     `json:"pattern,omitempty"`
+	Retention *Retention `json:"retention,omitempty"`
+
+	compile sync.Once
+	pattern *regexp.Regexp
+}
+
+// Retention bounds a log.
+type Retention struct {
+	// Capacity is the number of events kept when no reader needs them.
+	Capacity int64 `json:"capacity"`
+	// MaxBytes is the most that is kept, even for a reader.
+	MaxBytes int64 `json:"max_bytes"`
+}
+
+// DefaultRetention holds until ENABLE CDC says otherwise.
+var DefaultRetention = Retention{Capacity: 65536, MaxBytes: 10 << 30}
+
+// Storage implements Object.
+func (c *Capture) Storage() []ID { return []ID{c.ID} }
+
+// Covers reports whether the changes to a table are captured.
+func (c *Capture) Covers(table Header) bool {
+	c.compile.Do(func() { c.pattern = regexp.MustCompile(c.Pattern) })
+	return table.Database == c.Database && c.All != slices.ContainsFunc(c.Tables, table.Succeeds) &&
+		(c.Pattern == "" || c.pattern.MatchString(table.Label()))
+}
+
+// Succeeds reports whether a table is ref's, under any name, or has taken its name.
+func (h Header) Succeeds(ref TableRef) bool { return h.ID == ref.ID || h.Name == ref.Name }
+
+// Label is how an event names a table: with its schema, unless that is public.
+func (n Name) Label() string {
+	if n.Schema == Public {
+		return n.Name
+	}
+	return n.Schema + "." + n.Name
+}
+
+// Captures returns a database's captures.
+func (c *Catalog) Captures(database ID) []*Capture { return c.captures()[database] }
+
+// Enabled returns the capture of ENABLE CDC, or nil if a database has never had one.
+func (c *Catalog) Enabled(database ID) *Capture {
+	for _, capture := range c.Captures(database) {
+		if capture.Retention != nil {
+			return capture
+		}
+	}
+	return nil
+}
+
+func (c *Catalog) indexCaptures() map[ID][]*Capture {
+	captures := map[ID][]*Capture{}
+	for object := range c.Objects() {
+		if capture, ok := object.(*Capture); ok {
+			captures[capture.Database] = append(captures[capture.Database], capture)
+		}
+	}
+	return captures
+}
+
+// Changes is eddy.changes. Each database has its own rows, which are the records of
+// its log, in a format of their own.
+var Changes = func() *Table {
+	t := InternalTable(LogIDs, "changes", 1,
+		NewColumn("seq", types.Int8), NewColumn("commit_seq", types.Int8), NewColumn("committed_at", types.TimestampTZ),
+		NewColumn("table_name", types.Text), NewColumn("op", types.Text),
+		NewColumn("key", types.JSON), NewColumn("old_row", types.JSON), NewColumn("new_row", types.JSON),
+		NewColumn("role_name", types.Text), NewColumn("actor", types.Text), NewColumn("last_in_commit", types.Bool))
+	t.Schema = Eddy
+	return t
+}()

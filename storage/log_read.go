@@ -1,0 +1,97 @@
+package storage
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/eddydb/eddy/sql/schema"
+)
+
+const maxCachedLayouts = 1024
+
+// layouts is keyed by contents, so it holds for every store and snapshot.
+var layouts, _ = lru.New[digest, *Layout](maxCachedLayouts) // fails only for a size of zero
+
+// LogHead returns the head of a database's log.
+func (v *View) LogHead(database schema.ID) (LogHead, error) {
+	value, err := v.Get(AppendPrefix(nil, database, logHeadID))
+	if value == nil {
+		return LogHead{}, err
+	}
+	return LogHead{Latest: decodeInt(value), Bytes: decodeInt(value[8:]), Cleared: decodeInt(value[16:])}, nil
+}
+
+// LogTail returns the tail of a database's log.
+func (v *View) LogTail(database schema.ID) (tail LogTail, err error) {
+	value, err := v.Get(AppendPrefix(nil, database, logTailID))
+	if value != nil {
+		err = json.Unmarshal(value, &tail)
+	}
+	return tail, err
+}
+
+// Position returns the stored position of a reader.
+func (v *View) Position(reader *schema.Capture) (int64, error) {
+	value, err := v.Get(PositionKey(reader))
+	return decodeInt(value), err
+}
+
+// Position returns the latest position of a reader that is locked, and false if the
+// reader is gone or has none yet.
+func (tx *Tx) Position(reader *schema.Capture) (int64, bool, error) {
+	value, err := tx.Current(PositionKey(reader))
+	return decodeInt(value), value != nil, err
+}
+
+// ScanLog calls visit for each event after a seq, until it fails. The record can be
+// kept by copying it, and decoded again.
+func (v *View) ScanLog(database schema.ID, after int64, visit func(e *Event, record []byte) error) error {
+	decoder := v.NewEventDecoder(database)
+	return v.Scan(eventSpan(database, after, math.MaxInt64), false, func(_, record []byte) error {
+		event, err := decoder.Decode(record)
+		if err != nil {
+			return err
+		}
+		return visit(event, record)
+	})
+}
+
+// EventDecoder reads the records of one database's log.
+type EventDecoder struct {
+	view     *View
+	database schema.ID
+	layout   digest // of event
+	event    Event
+}
+
+// NewEventDecoder returns a decoder that lasts as long as the view.
+func (v *View) NewEventDecoder(database schema.ID) *EventDecoder {
+	return &EventDecoder{view: v, database: database}
+}
+
+// Decode returns an event that lasts as long as record, and until the next call.
+func (d *EventDecoder) Decode(record []byte) (_ *Event, err error) {
+	if layout := decodeEvent(&d.event, record); layout != d.layout || d.event.Table == nil {
+		d.layout = layout
+		d.event.Table, err = d.loadLayout()
+	}
+	return &d.event, err
+}
+
+func (d *EventDecoder) loadLayout() (*Layout, error) {
+	if layout, ok := layouts.Get(d.layout); ok {
+		return layout, nil
+	}
+	encoded, err := d.view.Get(layoutKey(d.database, d.layout))
+	if err != nil {
+		return nil, fmt.Errorf("layout of a logged table: %w", err)
+	}
+	layout, err := decodeLayout(encoded)
+	if err == nil {
+		layouts.Add(d.layout, layout)
+	}
+	return layout, err
+}

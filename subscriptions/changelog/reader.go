@@ -1,0 +1,181 @@
+package changelog
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/storage"
+)
+
+// Reader reads the events that one capture covers. It is safe for concurrent use.
+type Reader struct {
+	logs    *Logs
+	capture *schema.Capture
+
+	mu sync.Mutex
+	// acknowledged may be ahead of the stored position.
+	acknowledged int64
+	// The events after quietFrom and up to quietThrough are all of other tables.
+	quietFrom, quietThrough int64
+}
+
+// Reader returns a reader for a capture from AddReader.
+func (l *Logs) Reader(capture *schema.Capture) *Reader { return &Reader{logs: l, capture: capture} }
+
+// Position returns the last event that the reader has acknowledged.
+func (r *Reader) Position(view *storage.View) (int64, error) {
+	stored, err := view.Position(r.capture)
+	return r.atLeastAcknowledged(stored), err
+}
+
+func (r *Reader) atLeastAcknowledged(position int64) int64 {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return max(position, r.acknowledged)
+}
+
+// Acknowledge moves the position up to an event. That is stored within TidyInterval.
+func (r *Reader) Acknowledge(seq int64) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if seq > r.acknowledged {
+		r.acknowledged = seq
+		r.logs.storeSoon(r)
+	}
+}
+
+// lock locks the reader's position and returns it, or false if it has none stored.
+func (r *Reader) lock(ctx context.Context, tx *storage.Tx) (position int64, exists bool, err error) {
+	if err := tx.Lock(ctx, storage.PositionKey(r.capture)); err != nil {
+		return 0, false, err
+	}
+	position, exists, err = tx.Position(r.capture)
+	return r.atLeastAcknowledged(position), exists && err == nil, err
+}
+
+// Read calls visit for each of the reader's events after a seq, until it fails or, if
+// limit is not negative, has had that many.
+// An event's Last marks the last of its commit that is the reader's. If any of the
+// reader's events after that seq has been trimmed, the error is 55000.
+func (r *Reader) Read(view *storage.View, after, limit int64, visit func(*storage.Event) error) error {
+	latest, err := checkPosition(view, r.capture, after)
+	if err != nil || limit == 0 {
+		return err
+	}
+	s := &scan{capture: r.capture, decoder: view.NewEventDecoder(r.capture.Database), left: limit, visit: visit, last: after}
+	err = view.ScanLog(r.capture.Database, r.skipQuiet(after), s.next)
+	if errors.Is(err, errEnough) {
+		return nil
+	} else if err == nil {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.quietFrom, r.quietThrough = s.last, latest
+	}
+	return err
+}
+
+func (r *Reader) skipQuiet(after int64) int64 {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if after >= r.quietFrom {
+		return max(after, r.quietThrough)
+	}
+	return after
+}
+
+// scan picks out a reader's events. It holds each back until it knows whether
+// another follows in the same commit.
+type scan struct {
+	capture *schema.Capture
+	decoder *storage.EventDecoder
+	left    int64
+	visit   func(*storage.Event) error
+	last    int64 // visited
+
+	table   *storage.Layout // of the previous event
+	covered bool            // table is
+	held    []byte          // a record, or empty
+}
+
+func (s *scan) next(e *storage.Event, record []byte) error {
+	if e.Table != s.table {
+		s.table, s.covered = e.Table, s.capture.Covers(e.Table.Header)
+	}
+	if len(s.held) > 0 && (s.covered || e.Last) {
+		held, err := s.decoder.Decode(s.held)
+		if err != nil {
+			return err
+		}
+		held.Last, s.held = !s.covered, s.held[:0]
+		if err := s.emit(held); err != nil {
+			return err
+		}
+	}
+	if s.covered && e.Last {
+		return s.emit(e)
+	} else if s.covered {
+		s.held = append(s.held, record...)
+	}
+	return nil
+}
+
+func (s *scan) emit(e *storage.Event) error {
+	if err := s.visit(e); err != nil {
+		return err
+	}
+	if s.last, s.left = e.Seq, s.left-1; s.left == 0 {
+		return errEnough
+	}
+	return nil
+}
+
+// Consume is Read from the reader's position, which tx moves past each event that
+// it gives to visit. Another transaction that consumes waits until tx has ended.
+func (r *Reader) Consume(ctx context.Context, tx *storage.Tx, view *storage.View, limit int64, visit func(*storage.Event) error) error {
+	from, exists, err := r.lock(ctx, tx)
+	if !exists {
+		return err
+	}
+	if head, err := view.LogHead(r.capture.Database); err != nil || from >= head.Latest { // another has got past the view
+		return err
+	}
+	return r.Read(view, from, limit, func(e *storage.Event) error {
+		if err := tx.SetPosition(r.capture, e.Seq); err != nil {
+			return err
+		}
+		return visit(e)
+	})
+}
+
+// Watch returns a channel that is signalled after each commit with events for the
+// reader, until stop is called.
+func (r *Reader) Watch() (news <-chan struct{}, stop func()) {
+	signal := make(signal, 1)
+	r.logs.store.Notifiers.Watch(r.capture.ID, signal)
+	return signal, func() { r.logs.store.Notifiers.Unwatch(r.capture.ID, signal) }
+}
+
+type signal chan struct{}
+
+// Notify implements storage.Listener.
+func (s signal) Notify(*storage.Commit) {
+	select {
+	case s <- struct{}{}:
+	default:
+	}
+}
+
+// Pending counts the reader's events that it has not acknowledged, and their bytes.
+func (r *Reader) Pending(view *storage.View) (events, bytes int64, err error) {
+	position, err := r.Position(view)
+	if err != nil {
+		return 0, 0, err
+	}
+	err = r.Read(view, position, -1, func(e *storage.Event) error {
+		events, bytes = events+1, bytes+int64(len(e.Old)+len(e.New))
+		return nil
+	})
+	return events, bytes, err
+}

@@ -1,0 +1,97 @@
+package changelog
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/storage"
+)
+
+var errEnough = errors.New("enough events")
+
+// Trim removes from each log the events that it need no longer keep.
+func (l *Logs) Trim() error {
+	l.trimming.Lock()
+	defer l.trimming.Unlock()
+	view := l.store.LatestView()
+	defer view.Close()
+	return l.trim(view, schema.DefaultDatabase)
+}
+
+func (l *Logs) trim(view *storage.View, database schema.ID) error {
+	head, err := view.LogHead(database)
+	if err != nil {
+		return err
+	}
+	tail, err := view.LogTail(database)
+	if err != nil {
+		return err
+	}
+	t := trimmer{view: view, database: database, head: head, tail: tail, Retention: schema.DefaultRetention, tables: map[*storage.Layout]*tableState{}}
+	if enabled := view.Catalog.Enabled(database); enabled != nil {
+		t.Retention = *enabled.Retention
+	}
+	if err := view.ScanLog(database, tail.Trimmed, t.consider); err != nil && !errors.Is(err, errEnough) {
+		return err
+	} else if t.tail.Trimmed == tail.Trimmed {
+		return nil
+	}
+	return l.store.Update(func(tx *storage.Tx) error { return tx.TrimLog(database, tail.Trimmed, t.tail) })
+}
+
+// trimmer moves a log's tail over the events that can go.
+type trimmer struct {
+	schema.Retention
+	view     *storage.View
+	database schema.ID
+	head     storage.LogHead
+	tail     storage.LogTail
+	tables   map[*storage.Layout]*tableState
+}
+
+type tableState struct {
+	// acknowledged is the position of the table's slowest reader.
+	acknowledged int64
+	// mark is its place in the tail's Tables, or -1.
+	mark int
+}
+
+func (t *trimmer) consider(e *storage.Event, _ []byte) error {
+	table, err := t.stateOf(e.Table)
+	if err != nil {
+		return err
+	}
+	recent := e.Seq > max(t.head.Latest-t.Capacity, t.head.Cleared)
+	if (recent || e.Seq > table.acknowledged) && t.head.Bytes-e.Offset <= t.MaxBytes {
+		return errEnough
+	}
+	if table.mark < 0 {
+		table.mark = slices.IndexFunc(t.tail.Tables, func(mark storage.TrimmedTable) bool { return mark.Header == e.Table.Header })
+	}
+	if table.mark < 0 {
+		table.mark, t.tail.Tables = len(t.tail.Tables), append(t.tail.Tables, storage.TrimmedTable{Header: e.Table.Header})
+	}
+	t.tail.Trimmed, t.tail.Tables[table.mark].Trimmed = e.Seq, e.Seq
+	return nil
+}
+
+func (t *trimmer) stateOf(layout *storage.Layout) (*tableState, error) {
+	if known := t.tables[layout]; known != nil {
+		return known, nil
+	}
+	table := &tableState{acknowledged: math.MaxInt64, mark: -1}
+	for _, capture := range t.view.Catalog.Captures(t.database) {
+		if capture.Retention != nil || !capture.Covers(layout.Header) {
+			continue
+		}
+		position, err := t.view.Position(capture)
+		if err != nil {
+			return nil, err
+		}
+		table.acknowledged = min(table.acknowledged, position)
+	}
+	t.tables[layout] = table
+	return table, nil
+}
