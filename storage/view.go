@@ -140,7 +140,7 @@ func (c storedCursor) advance() {
 	if c.reverse {
 		c.Prev()
 	} else {
-		c.Next()
+		c.NextPrefix() // seeks past a row's older versions, through each of which Next would step
 	}
 }
 
