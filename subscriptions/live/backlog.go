@@ -7,27 +7,37 @@ import (
 	"github.com/eddydb/eddy/storage"
 )
 
-// A query that is further behind than either of these skips ahead.
+// A query that is further behind than any of these skips ahead.
 const (
 	// MaxLag is the age of the next commit that it would run on.
 	MaxLag = 2 * time.Second
 	// MaxBacklog is the number of commits, each with its snapshot, kept for it.
 	MaxBacklog = 20_000
+	// MaxBacklogBytes is the size of what they wrote. The latest is kept at any size.
+	MaxBacklogBytes = 256 << 20
 )
 
 // backlog is the recent commits that busy queries have yet to look at.
 type backlog struct {
 	commits []*storage.Commit
+	bytes   int
 	// floor is the last commit that was let go.
 	floor int64
 }
 
 func (b *backlog) add(commit *storage.Commit) {
 	commit.Retain()
-	b.commits = append(b.commits, commit)
-	if len(b.commits) > MaxBacklog {
+	b.commits, b.bytes = append(b.commits, commit), b.bytes+writtenBy(commit)
+	for len(b.commits) > MaxBacklog || len(b.commits) > 1 && b.bytes > MaxBacklogBytes {
 		b.dropThrough(b.commits[0].Seq)
 	}
+}
+
+func writtenBy(commit *storage.Commit) (bytes int) {
+	for _, w := range commit.Writes {
+		bytes += len(w.Key) + len(w.Old) + len(w.Value)
+	}
+	return bytes
 }
 
 func (b *backlog) after(seq int64) []*storage.Commit {
@@ -38,7 +48,7 @@ func (b *backlog) last() *storage.Commit { return b.commits[len(b.commits)-1] }
 
 func (b *backlog) dropThrough(seq int64) {
 	for len(b.commits) > 0 && b.commits[0].Seq <= seq {
-		b.floor = b.commits[0].Seq
+		b.floor, b.bytes = b.commits[0].Seq, b.bytes-writtenBy(b.commits[0])
 		b.commits[0].Release()
 		b.commits[0], b.commits = nil, b.commits[1:]
 	}

@@ -141,6 +141,11 @@ func (q *Query) RunsIn(catalog *schema.Catalog) bool {
 		if table == nil || table.ID != q.Bindings[i].Table.ID {
 			return false
 		}
+		for _, bound := range q.Bindings[i].Columns {
+			if namesake := table.OrdinalOf(bound.Name); namesake >= 0 && table.Columns[namesake].ID != bound.ID {
+				return false
+			}
+		}
 	}
 	_, err := (&evaluator{Query: q}).plan(catalog)
 	return err == nil

@@ -51,18 +51,21 @@ func (s *Subscription) failure() error { return s.query.err }
 
 // resume drops what a reader that stands at the commit after already holds, and
 // starts afresh, at the latest commit, each subscription that cannot go on from there.
-func resume(f feed, after int64, latest *storage.Snapshot) {
+// It returns where the reader stands: at 0, holding nothing, if after is yet to come.
+func resume(f feed, after int64, latest *storage.Snapshot) int64 {
 	future := after > latest.Seq
+	if future {
+		after = 0
+	}
 	for s := range f.subscriptions(future, after) {
 		if future || !s.reaches(after) {
 			s.join(after+1, latest)
 		}
 	}
-	if !future {
-		for _, s := range acknowledgeThrough(f, after) {
-			s.join(after+1, latest)
-		}
+	for _, s := range acknowledgeThrough(f, after) {
+		s.join(after+1, latest)
 	}
+	return after
 }
 
 // acknowledgeThrough drops the entries up to a commit, and returns the subscriptions

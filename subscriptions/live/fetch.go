@@ -15,7 +15,7 @@ type Request struct {
 	HasAfter bool
 	Limit    int
 	Wait     time.Duration
-	// Idle, which may be nil, is called before the fetch first waits for a commit.
+	// Idle, which may be nil, is called before the fetch first waits.
 	// Its result is called when the wait is over.
 	Idle func() (busy func())
 }
@@ -105,18 +105,17 @@ func (e *Engine) fetch(ctx context.Context, from feed, request Request) (diffs [
 	f := &fetch{Request: request, engine: e, feed: from, news: make(chan struct{}, 1)}
 	f.begin()
 	defer f.end()
+	next := needsBarrier
+	look := func(latest *storage.Snapshot) { next, diffs, err = f.look(ctx, latest, next) }
+	if e.store.Notifiers.CatchUp(look); next != finished && f.Idle != nil {
+		defer f.Idle()()
+	}
 	var timeUp <-chan time.Time
-	for next := needsBarrier; next != finished; next, diffs, err = f.look(ctx) {
-		switch {
-		case next == needsBarrier:
-			e.store.Notifiers.CatchUp(f.setBarrier)
-			continue
-		case next == awaitsCommit && timeUp == nil:
+	for ; next != finished; e.store.Notifiers.CatchUp(look) {
+		if next == awaitsCommit && timeUp == nil {
 			timer := e.clock.NewTimer(f.Wait)
 			defer timer.Stop()
-			if timeUp = timer.Chan(); f.Idle != nil {
-				defer f.Idle()()
-			}
+			timeUp = timer.Chan()
 		}
 		select {
 		case <-f.news:
@@ -144,35 +143,40 @@ func (f *fetch) end() {
 	}
 }
 
+// look returns the fetch's result, or what it must wait for. It runs between two
+// commits, so it never sees only some of the members that one commit starts.
+func (f *fetch) look(ctx context.Context, latest *storage.Snapshot, last progress) (next progress, diffs []Diff, err error) {
+	f.engine.mu.Lock()
+	defer f.engine.mu.Unlock()
+	if ctx.Err() != nil {
+		return finished, nil, context.Cause(ctx)
+	} else if r := f.feed.state(); r.current != f {
+		return finished, nil, r.cause
+	}
+	if next = last; next != needsBarrier {
+		next, diffs, err = f.take()
+	}
+	for next == needsBarrier {
+		f.setBarrier(latest)
+		next, diffs, err = f.take()
+	}
+	return next, diffs, err
+}
+
 // setBarrier makes the fetch cover every commit up to the latest.
 func (f *fetch) setBarrier(latest *storage.Snapshot) {
-	e := f.engine
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if r := f.feed.state(); r.current == f {
-		e.position = latest.Seq
-		r.setBarrier(latest)
-		f.feed.activate(e, latest)
-		if f.HasAfter {
-			resume(f.feed, f.After, latest)
-			if f.After > latest.Seq { // so the reader now holds nothing
-				f.After = 0
-			}
-		}
+	f.engine.position = latest.Seq
+	f.feed.state().setBarrier(latest)
+	f.feed.activate(f.engine, latest)
+	if f.HasAfter {
+		f.After = resume(f.feed, f.After, latest)
 	}
 }
 
-// look returns the fetch's result, if it is ready.
-func (f *fetch) look(ctx context.Context) (progress, []Diff, error) {
-	f.engine.mu.Lock()
-	defer f.engine.mu.Unlock()
+// take returns the diffs that are ready, once the barrier has been passed.
+func (f *fetch) take() (progress, []Diff, error) {
 	r := f.feed.state()
-	switch {
-	case ctx.Err() != nil:
-		return finished, nil, context.Cause(ctx)
-	case r.current != f:
-		return finished, nil, r.cause
-	case r.barrier != nil && f.feed.frontier() < r.barrier.Seq:
+	if r.barrier != nil && f.feed.frontier() < r.barrier.Seq {
 		return awaitsQueries, nil, nil
 	}
 	r.setBarrier(nil)

@@ -79,9 +79,13 @@ func (q *queue) push(next entry, sealed int64) {
 		last := q.entries[len(q.entries)-1]
 		return last.kind == kind && (last.first > sealed || next.seq <= sealed || q.overflow >= maxOverflow)
 	}
-	if open(KindError) { // an error is a state, which next replaces
-		next.first = q.entries[len(q.entries)-1].first
-		q.forget(q.entries[len(q.entries)-1])
+	if last := q.entries[len(q.entries)-1]; open(KindError) { // an error is a state, which next prolongs or replaces
+		if next.kind == KindDiff && !next.recovered {
+			last.seq = next.seq
+			return
+		}
+		next.first = last.first
+		q.forget(last)
 		q.entries = q.entries[:len(q.entries)-1]
 	}
 	if next.kind == KindDiff && open(KindDiff) {
