@@ -138,6 +138,15 @@ func (b *binder) statement(node *pg.Node) (plan.Statement, error) {
 		return b.deallocate(n.DeallocateStmt), nil
 	case *pg.Node_DiscardStmt:
 		return b.discard(n.DiscardStmt)
+	case *pg.Node_ListenStmt:
+		b.plan.Tag = "LISTEN"
+		return &plan.Listen{Channel: n.ListenStmt.Conditionname}, nil
+	case *pg.Node_UnlistenStmt:
+		b.plan.Tag = "UNLISTEN"
+		return &plan.Unlisten{Channel: n.UnlistenStmt.Conditionname}, nil
+	case *pg.Node_NotifyStmt:
+		b.plan.Tag = "NOTIFY"
+		return &plan.Notify{Channel: n.NotifyStmt.Conditionname, Payload: n.NotifyStmt.Payload}, nil
 	}
 	if b.DescribeOnly {
 		return &plan.Unplanned{}, nil

@@ -17,6 +17,7 @@ import (
 	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/subscriptions"
 	"github.com/eddydb/eddy/subscriptions/changelog"
+	"github.com/eddydb/eddy/subscriptions/channels"
 	"github.com/eddydb/eddy/wire"
 	"github.com/eddydb/eddy/wire/session"
 )
@@ -81,7 +82,7 @@ func (s *Server) start(config Config) error {
 func (s *Server) startBackend(store *storage.Store, config Config) (b *session.Backend, err error) {
 	b = &session.Backend{
 		Store: store, Executor: executor.New(), Scheduler: scheduler.New(store, config.Clock, config.Logger),
-		Clock: config.Clock, Logger: config.Logger,
+		Channels: channels.Start(store), Clock: config.Clock, Logger: config.Logger,
 	}
 	b.Logs = changelog.Start(store, config.Clock, config.Logger)
 	s.stops = append(s.stops, b.Logs.Close)

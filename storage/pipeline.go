@@ -18,6 +18,8 @@ const maxGroupSize = 1024
 type Commit struct {
 	*Snapshot
 	*WriteSet
+	// Messages are in the order sent, and all have one sender.
+	Messages []*Message
 
 	notify  []schema.ID     // beyond Tables
 	watches []*schema.Watch // that record this commit
@@ -29,6 +31,7 @@ type proposal struct {
 	notify     []schema.ID
 	rowChanges []rowChange
 	cleared    []schema.ID // logs, by database
+	messages   []*Message
 	// unwatched is a watch that must not see this commit.
 	unwatched schema.ID
 	// reads must not have changed after the commit readAt.
@@ -104,6 +107,7 @@ func (s *Store) number(p *proposal, last *Snapshot) (*Commit, error) {
 	commit := &Commit{
 		Snapshot: &Snapshot{Seq: last.Seq + 1, Time: s.clock.Now().Truncate(time.Microsecond), Catalog: catalog},
 		WriteSet: p.writes,
+		Messages: p.messages,
 		notify:   p.notify,
 	}
 	if commit.Time.Before(last.Time) {
@@ -116,6 +120,9 @@ func (s *Store) number(p *proposal, last *Snapshot) (*Commit, error) {
 		return nil, err
 	}
 	s.history.add(commit)
+	if len(p.messages) > 0 {
+		commit.notify = append(commit.notify, schema.MessagesID)
+	}
 	if catalog != last.Catalog {
 		commit.notify = append(commit.notify, schema.CatalogID)
 	}

@@ -54,6 +54,7 @@ type Tx struct {
 	reads    *ReadSet  // Serializable only
 
 	changes
+	notified map[Message]bool // the notifications among messages
 	// overlaid caches base with definitions applied.
 	base, overlaid *schema.Catalog
 }
@@ -69,6 +70,7 @@ type changes struct {
 	rekeyed     []schema.ID
 	rowChanges  []rowChange
 	cleared     []schema.ID // logs, by database
+	messages    []*Message
 }
 
 // Savepoint is a state to which a transaction can go back, any number of times.
@@ -204,6 +206,7 @@ func (tx *Tx) Undo(saved Savepoint) {
 	if len(saved.definitions) != len(tx.definitions) {
 		tx.base = nil
 	}
+	tx.unsend(len(saved.messages))
 	tx.changes = saved.changes
 	tx.writes = tx.frozenWrites()
 }
@@ -220,9 +223,9 @@ func (tx *Tx) frozenWrites() *btree.BTreeG[Write] {
 func (tx *Tx) Commit() error {
 	defer tx.Rollback()
 	if (tx.writes == nil || tx.writes.Len() == 0) && len(tx.dropped) == 0 && len(tx.rowChanges) == 0 {
-		return nil
+		return tx.commitMessages()
 	}
-	p := &proposal{writes: tx.writeSet(), unwatched: tx.Unwatched, rowChanges: tx.rowChanges, cleared: tx.cleared}
+	p := &proposal{writes: tx.writeSet(), unwatched: tx.Unwatched, rowChanges: tx.rowChanges, cleared: tx.cleared, messages: tx.messages}
 	if tx.reads != nil {
 		p.reads, p.readAt = tx.reads.Spans(), tx.snapshot.Seq
 	}

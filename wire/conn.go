@@ -100,7 +100,10 @@ func (c *conn) serveMessage() error {
 	case 'H':
 		return c.flush()
 	case 'Q':
-		return handle(c, body, c.query)
+		if err := handle(c, body, c.query); err != nil || c.skipping {
+			return err
+		}
+		return c.ready()
 	case 'P':
 		return handle(c, body, c.parse)
 	case 'B':
@@ -142,22 +145,22 @@ func (c *conn) receive() (kind byte, body []byte, err error) {
 	if c.server.ctx.Err() != nil {
 		return 0, nil, errShutdown
 	}
-	timeout := c.session.IdleTimeout()
-	if timeout == 0 {
-		return c.in.next()
+	var deadline time.Time
+	if timeout := c.session.IdleTimeout(); timeout > 0 {
+		deadline = time.Now().Add(timeout)
+		c.setReadDeadline(deadline)
+		defer c.setReadDeadline(time.Time{})
 	}
-	c.setReadDeadline(time.Now().Add(timeout))
-	defer c.setReadDeadline(time.Time{})
-	if kind, body, err = c.in.next(); errors.Is(err, os.ErrDeadlineExceeded) {
+	if err = c.relayNotifications(deadline); err == nil {
+		kind, body, err = c.in.next()
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) && !deadline.IsZero() {
 		err = errIdleInTransaction
 	}
 	return kind, body, err
 }
 
-func (c *conn) query(m *pgproto3.Query) {
-	c.report(c.session.Query(m.String), m.String)
-	_ = c.ready() // a failure is kept in broken
-}
+func (c *conn) query(m *pgproto3.Query) { c.report(c.session.Query(m.String), m.String) }
 
 // report fails the statement if there is an error, whose position is in sql.
 func (c *conn) report(err error, sql string) {
@@ -177,6 +180,9 @@ func (c *conn) reportSettings() {
 func (c *conn) ready() error {
 	if c.server.ctx.Err() != nil {
 		return errShutdown
+	}
+	if err := c.sendNotifications(); err != nil {
+		return err
 	}
 	c.reportSettings()
 	c.send(&pgproto3.ReadyForQuery{TxStatus: byte(c.session.Status())})

@@ -37,6 +37,10 @@ type Session interface {
 	// SetSetting returns the new value in canonical form.
 	SetSetting(name, value string, local bool) (string, error)
 
+	// Notify sends a notification when the transaction commits.
+	Notify(channel, payload string) error
+	ListeningChannels() []string
+
 	// The sequence methods take a name as it would be written in SQL.
 	NextValue(ctx context.Context, sequence string) (int64, error)
 	CurrentValue(sequence string) (int64, error)

@@ -27,6 +27,8 @@ const (
 	ObjectCounter
 	// TickID is notified of the empty commits that move the clock of live queries.
 	TickID
+	// MessagesID is notified of every commit that carries messages.
+	MessagesID
 
 	// Each of these starts a block of 100 for one package.
 	SubscriptionIDs ID = 100

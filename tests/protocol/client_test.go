@@ -23,6 +23,7 @@ type client struct {
 	settings map[string]string           // from ParameterStatus
 	columns  []pgproto3.FieldDescription // of the latest RowDescription, without names
 	failure  pgproto3.ErrorResponse      // the latest
+	sender   uint32                      // of the latest notification
 }
 
 func dial(t *testing.T, server harness.Endpoint) *client {
@@ -115,6 +116,9 @@ func (c *client) summarise(message pgproto3.BackendMessage) string {
 		return string(m.CommandTag)
 	case *pgproto3.DataRow:
 		return "Row " + strings.Join(harness.Cells(m.Values), "|")
+	case *pgproto3.NotificationResponse:
+		c.sender = m.PID
+		return "Notification " + m.Channel + ":" + m.Payload
 	case *pgproto3.ParameterDescription:
 		return fmt.Sprint("Parameters ", m.ParameterOIDs)
 	case *pgproto3.NegotiateProtocolVersion:

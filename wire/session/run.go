@@ -69,6 +69,12 @@ func (r *run) execute() (count int64, err error) {
 		err = r.deallocate(statement.Name)
 	case *plan.DiscardAll:
 		err = r.discardAll()
+	case *plan.Listen:
+		err = r.listen(statement.Channel)
+	case *plan.Unlisten:
+		err = r.unlisten(statement.Channel)
+	case *plan.Notify:
+		err = host{r}.Notify(statement.Channel, statement.Payload)
 	case *plan.Subscribe:
 		err = r.subscribe(statement)
 	case *plan.Fetch:
@@ -145,5 +151,8 @@ func (s *Session) discardAll() error {
 	}
 	s.resetSettings()
 	s.sequences = sequenceHistory{}
+	if err := s.unlisten(""); err != nil {
+		return err
+	}
 	return s.deallocate("")
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/subscriptions"
 	"github.com/eddydb/eddy/subscriptions/changelog"
+	"github.com/eddydb/eddy/subscriptions/channels"
 	"github.com/eddydb/eddy/wire/session/settings"
 )
 
@@ -27,6 +28,7 @@ type Backend struct {
 	Executor      *executor.Executor
 	Subscriptions *subscriptions.Registry
 	Logs          *changelog.Logs
+	Channels      *channels.Hub
 	Scheduler     *scheduler.Scheduler
 	Clock         clockwork.Clock
 	Logger        *slog.Logger
@@ -68,6 +70,7 @@ type Session struct {
 	statements map[string]*Prepared
 	portals    map[string]*Portal
 	sequences  sequenceHistory
+	mailbox    *channels.Mailbox
 
 	parent context.Context
 	mu     sync.Mutex
@@ -107,6 +110,7 @@ func (b *Backend) Open(ctx context.Context, login Login, client Client) (*Sessio
 // Close rolls back what is unfinished.
 func (s *Session) Close() {
 	s.rollback()
+	s.closeMailbox()
 	s.Interrupt(context.Canceled)
 }
 

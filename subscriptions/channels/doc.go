@@ -1,0 +1,7 @@
+// Package channels carries NOTIFY to the sessions that LISTEN.
+//
+// LISTEN, UNLISTEN and NOTIFY all arrive as messages of a commit, so they take
+// effect exactly there and in commit order, and a commit's own notifications
+// follow its changes to who listens. Nothing here waits for a client or has a
+// goroutine: each listening session has a bounded Mailbox, which it empties itself.
+package channels

@@ -1,0 +1,129 @@
+package channels
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/storage"
+)
+
+// MaxUnreadBytes bounds a mailbox. It is checked between commits, so that no single
+// commit is too large for a listener that keeps up.
+const MaxUnreadBytes = 64 << 20
+
+var errOverflow = sqlerr.New(sqlerr.ProgramLimitExceeded,
+	"terminating connection because more than %d MiB of notifications are unread", MaxUnreadBytes>>20).
+	WithHint("A listener must keep reading from its connection, and not stay in a transaction.")
+
+// Mailbox holds one session's channels and the notifications that it has yet to take.
+type Mailbox struct {
+	hub       *Hub
+	database  schema.ID
+	processID int32
+
+	// channels numbers each from 1, in the order of joining.
+	channels map[string]int
+	joins    int
+
+	unread []*storage.Message
+	size   int
+	// lastCommit is that of the latest message put.
+	lastCommit int64
+	overflowed bool
+
+	// wake is set during a Watch, until it has been called.
+	wake         func()
+	overflowOnly bool
+}
+
+// Close stops listening.
+func (m *Mailbox) Close() {
+	m.hub.mu.Lock()
+	defer m.hub.mu.Unlock()
+	m.hub.leaveAll(m)
+	delete(m.hub.mailboxes, m.processID)
+}
+
+// Channels lists the channels, in the order in which they were joined.
+func (m *Mailbox) Channels() []string {
+	m.hub.mu.Lock()
+	defer m.hub.mu.Unlock()
+	return slices.SortedFunc(maps.Keys(m.channels), func(a, b string) int { return m.channels[a] - m.channels[b] })
+}
+
+// Err reports that notifications were lost, after which the session must end.
+func (m *Mailbox) Err() error {
+	m.hub.mu.Lock()
+	defer m.hub.mu.Unlock()
+	if m.overflowed {
+		return errOverflow
+	}
+	return nil
+}
+
+// Take empties the mailbox. The messages are shared, and must not be changed.
+func (m *Mailbox) Take() []*storage.Message {
+	m.hub.mu.Lock()
+	defer m.hub.mu.Unlock()
+	taken := m.unread
+	m.unread, m.size = nil, 0
+	return taken
+}
+
+// Watch calls wake once, as soon as there is an Err or, unless overflowOnly, something
+// to Take. Wake must not block. It is not called after stop, which reports whether it was.
+func (m *Mailbox) Watch(overflowOnly bool, wake func()) (stop func() (woken bool)) {
+	m.hub.mu.Lock()
+	defer m.hub.mu.Unlock()
+	m.wake, m.overflowOnly = wake, overflowOnly
+	m.wakeIfDue()
+	return func() bool {
+		m.hub.mu.Lock()
+		defer m.hub.mu.Unlock()
+		woken := m.wake == nil
+		m.wake = nil
+		return woken
+	}
+}
+
+func (m *Mailbox) wakeIfDue() {
+	if m.wake != nil && (m.overflowed || len(m.unread) > 0 && !m.overflowOnly) {
+		m.wake()
+		m.wake = nil
+	}
+}
+
+func (m *Mailbox) put(commit int64, message *storage.Message) {
+	if m.overflowed || commit != m.lastCommit && m.size > MaxUnreadBytes {
+		m.unread, m.size, m.overflowed = nil, 0, true
+	} else {
+		m.unread, m.size, m.lastCommit = append(m.unread, message), m.size+message.Size(), commit
+	}
+	m.wakeIfDue()
+}
+
+// retune applies a commit's Listen and Unlisten messages. As in PostgreSQL, what is
+// unread on a channel that it leaves is dropped.
+func (m *Mailbox) retune(messages []*storage.Message) {
+	left := false
+	for _, message := range messages {
+		switch {
+		case message.Kind == storage.Listen:
+			m.hub.join(m, message.Channel)
+		case message.Kind == storage.Unlisten && message.Channel == "":
+			m.hub.leaveAll(m)
+		case message.Kind == storage.Unlisten:
+			m.hub.leave(m, message.Channel)
+		}
+		left = left || message.Kind == storage.Unlisten
+	}
+	if !left {
+		return
+	}
+	m.unread, m.size = slices.DeleteFunc(m.unread, func(u *storage.Message) bool { return m.channels[u.Channel] == 0 }), 0
+	for _, message := range m.unread {
+		m.size += message.Size()
+	}
+}
