@@ -9,6 +9,9 @@ import (
 )
 
 func (c *compiler) generate(n *plan.Generate) operator {
+	if function := n.Calls[0].Function; function.Table != nil {
+		return numbered(n.Ordinality, c.tableFunction(n))
+	}
 	sets := make([]candidates, len(n.Calls))
 	for i, call := range n.Calls {
 		arguments := c.arguments(call.Function, c.exprs(call.Args))
@@ -20,23 +23,44 @@ func (c *compiler) generate(n *plan.Generate) operator {
 			return call.Function.Generator(f.Context, values, emit)
 		}
 	}
+	return numbered(n.Ordinality, func(f *frame, emit func() error) error {
+		if len(sets) > 1 {
+			return inLockstep(f, sets, n.Columns, emit)
+		}
+		return sets[0](f, func(v types.Value) error {
+			f.slots[n.Columns[0]] = v
+			return emit()
+		})
+	})
+}
+
+func (c *compiler) tableFunction(n *plan.Generate) operator {
+	call := n.Calls[0]
+	arguments := c.arguments(call.Function, c.exprs(call.Args))
+	return func(f *frame, emit func() error) error {
+		values, err := arguments(f)
+		if values == nil {
+			return err
+		}
+		return call.Function.Table(f.Context, values, func(row []types.Value) error {
+			layout(n.Columns).restore(f, row)
+			return emit()
+		})
+	}
+}
+
+// numbered counts input's rows in a column, unless that is 0.
+func numbered(column plan.Column, input operator) operator {
 	return func(f *frame, emit func() error) error {
 		var number int64
-		row := func() error {
-			if number++; n.Ordinality != 0 {
-				f.slots[n.Ordinality] = types.NewInt(number)
+		return input(f, func() error {
+			if number++; column != 0 {
+				f.slots[column] = types.NewInt(number)
 			}
 			if err := f.step(); err != nil {
 				return err
 			}
 			return emit()
-		}
-		if len(sets) > 1 {
-			return inLockstep(f, sets, n.Columns, row)
-		}
-		return sets[0](f, func(v types.Value) error {
-			f.slots[n.Columns[0]] = v
-			return row()
 		})
 	}
 }

@@ -35,6 +35,8 @@ type Inputs struct {
 type Sink interface {
 	// Start is called first, with the plan that is about to run.
 	Start(*plan.Plan) error
+	// Reads is called with the view that the statement reads, and again if that is replaced.
+	Reads(*storage.View)
 	// Row must not keep the slice.
 	Row([]types.Value) error
 }
@@ -92,6 +94,7 @@ func (e *Executor) Execute(tx *storage.Tx, request planner.Request, program *Pro
 	before := tx.Savepoint()
 	for {
 		f.tx, f.view = tx, view
+		sink.Reads(view)
 		count, err := program.body(f, sink.Row)
 		if !errors.Is(err, errStaleView) {
 			return count, err

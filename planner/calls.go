@@ -25,6 +25,8 @@ func (b *binder) call(s *scope, node *pg.FuncCall) (*plan.Expr, error) {
 	switch {
 	case err != nil:
 		return nil, err
+	case e.Op == plan.Call && e.Function.Table != nil:
+		return nil, sqlerr.Unsupported("calling %s() outside FROM", e.Function.Name)
 	case e.Op == plan.Call && e.Function.Aggregate != nil:
 		return b.aggregate(s, node, e)
 	case e.Op == plan.Call && e.Function.Generator != nil:

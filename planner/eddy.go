@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
@@ -49,6 +50,8 @@ func (b *binder) eddyStatement(tree parser.Tree) (statement plan.Statement, err 
 		statement, err = a.fetch(t)
 	case *parser.Unsubscribe:
 		b.plan.Tag, statement = "UNSUBSCRIBE", &plan.Unsubscribe{Target: a.target(t.Target), IfExists: t.IfExists}
+	case *parser.SwitchCapture:
+		statement, err = a.switchCapture(t)
 	case *parser.Schedule:
 		statement, err = a.schedule(t)
 	case *parser.AlterSchedule:
@@ -61,44 +64,91 @@ func (b *binder) eddyStatement(tree parser.Tree) (statement plan.Statement, err 
 	return statement, cmp.Or(a.err, err)
 }
 
-func (a *arguments) subscribe(t *parser.Subscribe) (plan.Statement, error) {
-	s := &plan.Subscribe{Explain: t.Explain, Query: t.Query}
-	options := map[string]struct {
-		into **plan.Expr
-		t    *types.Type
-	}{
-		"snapshot": {&s.Snapshot, types.Bool},
-		"format":   {&s.Format, types.Text}, "numbers": {&s.Numbers, types.Text},
-		"name": {&s.Name, types.Text}, "group": {&s.Group, types.Text},
-		"ttl": {&s.TTL, types.Interval}, "tick": {&s.Tick, types.Interval},
-	}
-	for _, given := range t.Options {
-		option, known := options[given.Name]
+// option is one of the options that a statement takes.
+type option struct {
+	name string
+	t    *types.Type
+	into **plan.Expr
+}
+
+func (a *arguments) options(statement string, given []parser.Option, known ...option) error {
+	for _, o := range given {
+		i := slices.IndexFunc(known, func(k option) bool { return k.name == o.Name })
 		switch {
-		case !known:
-			return nil, sqlerr.New(sqlerr.SyntaxError, "unrecognized SUBSCRIBE option \"%s\"", given.Name).
-				WithHint("The options are snapshot, format, numbers, name, group, ttl and tick.").At(given.Offset)
-		case *option.into != nil:
-			return nil, sqlerr.New(sqlerr.SyntaxError, "option \"%s\" is given more than once", given.Name).At(given.Offset)
-		case given.Value.Kind != parser.ArgAbsent:
-			*option.into = a.bind(given.Value, option.t)
-		case option.t == types.Bool:
-			*option.into = plan.NewConst(types.Bool, types.NewBool(true))
+		case i < 0:
+			names, _ := each(known, func(k option) (string, error) { return k.name, nil })
+			return sqlerr.New(sqlerr.SyntaxError, "unrecognized %s option \"%s\"", statement, o.Name).
+				WithHint("The options are %s.", strings.Join(names, ", ")).At(o.Offset)
+		case *known[i].into != nil:
+			return sqlerr.New(sqlerr.SyntaxError, "option \"%s\" is given more than once", o.Name).At(o.Offset)
+		case o.Value.Kind != parser.ArgAbsent:
+			*known[i].into = a.bind(o.Value, known[i].t)
+		case known[i].t == types.Bool:
+			*known[i].into = plan.NewConst(types.Bool, types.NewBool(true))
 		default:
-			return nil, sqlerr.New(sqlerr.SyntaxError, "option \"%s\" requires a value", given.Name).At(given.Offset)
+			return sqlerr.New(sqlerr.SyntaxError, "option \"%s\" requires a value", o.Name).At(o.Offset)
 		}
+	}
+	return nil
+}
+
+// tables looks up a list of tables, unless the statement is only being described.
+func (a *arguments) tables(names []parser.Name) (tables []schema.TableRef, err error) {
+	if a.DescribeOnly {
+		return nil, nil
+	}
+	for _, name := range names {
+		table, err := a.userTable(reference{schema.Name{Database: a.Database, Schema: name.Schema, Name: name.Name}, name.Offset}, lock.AccessShare)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(tables, table.Header) {
+			tables = append(tables, table.Header)
+		}
+	}
+	return tables, nil
+}
+
+func (a *arguments) switchCapture(t *parser.SwitchCapture) (_ plan.Statement, err error) {
+	s := &plan.SwitchCapture{On: t.On}
+	if a.plan.Tag = "DISABLE CDC"; t.On {
+		a.plan.Tag = "ENABLE CDC"
+	}
+	if s.Tables, err = a.tables(t.Tables); err != nil {
+		return nil, err
+	}
+	return s, a.options(a.plan.Tag, t.Options, option{"capacity", types.Int8, &s.Capacity}, option{"max_bytes", types.Int8, &s.MaxBytes})
+}
+
+func (a *arguments) subscribe(t *parser.Subscribe) (_ plan.Statement, err error) {
+	s := &plan.Subscribe{Explain: t.Explain, Copy: t.Copy, Query: t.Query, After: a.bind(t.After, types.Int8)}
+	switch {
+	case t.Explain:
+		a.plan.Tag, a.plan.Result = "EXPLAIN", explainResult
+	case t.Copy:
+		a.plan.Tag = "COPY"
+	default:
+		a.plan.Tag, a.plan.Result = "SUBSCRIBE", []plan.ResultColumn{plan.NewResultColumn("subscription_id", types.Int8)}
+	}
+	known := []option{{"name", types.Text, &s.Name}, {"numbers", types.Text, &s.Numbers}, {"ttl", types.Interval, &s.TTL}}
+	if t.Query == nil {
+		a.DescribeOnly = false // as a query's tables are looked up at once
+		if s.Tables, err = a.tables(t.Tables); err != nil {
+			return nil, err
+		}
+		return s, a.options("SUBSCRIBE TO", t.Options, known...)
+	}
+	err = a.options("SUBSCRIBE", t.Options, append(known, option{"snapshot", types.Bool, &s.Snapshot},
+		option{"format", types.Text, &s.Format}, option{"group", types.Text, &s.Group}, option{"tick", types.Interval, &s.Tick})...)
+	if err != nil {
+		return nil, err
 	}
 	request := a.Request
 	request.Statement, request.Params = t.Query, a.plan.Params
-	var err error
 	if s.Plan, err = Live(request); err != nil {
 		return nil, sqlerr.From(err).Shifted(t.Query.Offset)
 	}
 	a.plan.Params = s.Plan.Params
-	a.plan.Tag, a.plan.Result = "SUBSCRIBE", []plan.ResultColumn{plan.NewResultColumn("subscription_id", types.Int8)}
-	if t.Explain {
-		a.plan.Tag, a.plan.Result = "EXPLAIN", explainResult
-	}
 	return s, nil
 }
 
@@ -126,14 +176,14 @@ func (a *arguments) fetch(t *parser.FetchSubscription) (plan.Statement, error) {
 		After:  a.bind(t.After, types.Int8),
 		Limit:  a.bind(t.Limit, types.Int8),
 		Wait:   a.bind(t.Wait, types.Interval),
-		Rows:   t.Form == parser.FormRows,
+		Form:   t.Form,
 	}
 	switch {
-	case t.Form == parser.FormChanges:
-		return nil, sqlerr.New(sqlerr.WrongObjectType, "AS CHANGES needs a row-level subscription").WithHint("Use AS DIFFS or AS ROWS.")
-	case fetch.Rows && fetch.Group != nil:
-		return nil, sqlerr.New(sqlerr.WrongObjectType, "a group cannot be fetched AS ROWS")
-	case fetch.Rows && t.ID.Kind == parser.ArgParam:
+	case t.Form == parser.FormDefault && (fetch.Group != nil || t.ID.Kind == parser.ArgParam):
+		fetch.Form = parser.FormDiffs
+	case t.Form != parser.FormDiffs && fetch.Group != nil:
+		return nil, sqlerr.New(sqlerr.WrongObjectType, "a group can only be fetched AS DIFFS")
+	case t.Form == parser.FormRows && t.ID.Kind == parser.ArgParam:
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "AS ROWS needs a literal subscription id").
 			WithDetail("The result's columns depend on the subscription.").At(t.ID.Offset)
 	}
@@ -148,17 +198,7 @@ func (a *arguments) schedule(t *parser.Schedule) (plan.Statement, error) {
 		Spec: a.bind(t.Spec, types.Text), Zone: a.bind(t.Zone, types.Text), Body: a.bind(t.Body, types.Text),
 	}
 	a.plan.Tag = "SCHEDULE"
-	if a.DescribeOnly {
-		return s, nil
-	}
-	for _, name := range t.Tables {
-		table, err := a.userTable(reference{schema.Name{Database: a.Database, Schema: name.Schema, Name: name.Name}, name.Offset}, lock.AccessShare)
-		if err != nil {
-			return nil, err
-		}
-		if !slices.Contains(s.Tables, table.Header) {
-			s.Tables = append(s.Tables, table.Header)
-		}
-	}
-	return s, nil
+	var err error
+	s.Tables, err = a.tables(t.Tables)
+	return s, err
 }

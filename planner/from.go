@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -110,29 +111,34 @@ func (b *binder) functionSource(lateral *scope, item *pg.RangeFunction) (source,
 		return source{}, placed(err, locationOf(node))
 	}
 	r := &relation{name: b.targetName(&pg.ResTarget{Val: node})}
-	value := output{r.name, b.newColumn(e.Type, e.Modifier, origin{})}
-	if item.Alias != nil {
-		value.name = item.Alias.Aliasname
+	if e.Op == plan.Call && e.Function.Table != nil {
+		for _, column := range e.Function.Columns {
+			r.columns = append(r.columns, output{column.Name, b.newColumn(column.Type.Type, column.Modifier, origin{})})
+		}
+	} else {
+		r.columns = []output{{cmp.Or(item.Alias.GetAliasname(), r.name), b.newColumn(e.Type, e.Modifier, origin{})}}
 	}
-	r.columns = []output{value}
 	if item.Ordinality {
 		r.columns = append(r.columns, output{"ordinality", b.newColumn(types.Int8, types.NoModifier, origin{})})
 	}
-	return b.aliased(functionNode(e, r.columns), r, item.Alias)
+	return b.aliased(functionNode(e, r.columns, item.Ordinality), r, item.Alias)
 }
 
-// functionNode yields the value or values of e, with their number if there is a
-// second column.
-func functionNode(e *plan.Expr, outputs []output) plan.Node {
-	columns := make([]plan.Column, 2)
+// functionNode yields the value or rows of e. If they are numbered, that is the last output.
+func functionNode(e *plan.Expr, outputs []output, numbered bool) plan.Node {
+	columns := make([]plan.Column, len(outputs))
 	for i, o := range outputs {
 		columns[i] = o.expr.Column
 	}
-	if e.Op == plan.Call && e.Function.Generator != nil {
-		return &plan.Generate{Calls: []*plan.Expr{e}, Columns: columns[:1], Ordinality: columns[1]}
+	if e.Op != plan.Call || e.Function.Scalar != nil {
+		row := []*plan.Expr{e, plan.NewConst(types.Int8, types.NewInt(1))}
+		return &plan.Values{Columns: columns, Rows: [][]*plan.Expr{row[:len(outputs)]}}
 	}
-	row := []*plan.Expr{e, plan.NewConst(types.Int8, types.NewInt(1))}
-	return &plan.Values{Columns: columns[:len(outputs)], Rows: [][]*plan.Expr{row[:len(outputs)]}}
+	node := &plan.Generate{Calls: []*plan.Expr{e}, Columns: columns}
+	if last := len(columns) - 1; numbered {
+		node.Columns, node.Ordinality = columns[:last], columns[last]
+	}
+	return node
 }
 
 func newJoin(kind plan.JoinKind, left, right plan.Node) *plan.Join {

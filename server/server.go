@@ -86,7 +86,7 @@ func (s *Server) startBackend(store *storage.Store, config Config) (b *session.B
 	}
 	b.Logs = changelog.Start(store, config.Clock, config.Logger)
 	s.stops = append(s.stops, b.Logs.Close)
-	if b.Subscriptions, err = subscriptions.Start(store, b.Executor, config.Clock, config.Logger); err != nil {
+	if b.Subscriptions, err = subscriptions.Start(store, b.Executor, b.Logs, config.Clock, config.Logger); err != nil {
 		return nil, err
 	}
 	s.onClose(b.Subscriptions.Close)

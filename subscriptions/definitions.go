@@ -4,20 +4,41 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/eddydb/eddy/executor/table"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
+	"github.com/eddydb/eddy/subscriptions/changelog"
 	"github.com/eddydb/eddy/subscriptions/live"
 )
 
-// Definition is all that is stored of a subscription.
+// Definition is all that is stored of a subscription. A row-level one has Tables, and
+// of its Query only the owner, the time zone and a Text that describes it.
 type Definition struct {
 	live.Spec
-	Name string        `json:"name,omitempty"`
-	TTL  time.Duration `json:"ttl"`
+	Name string `json:"name,omitempty"`
+	// TTL is 0 for never.
+	TTL time.Duration `json:"ttl"`
+
+	Tables []schema.TableRef `json:"tables,omitempty"`
+	// Reader is its schema.Capture.
+	Reader schema.ID `json:"reader,omitempty"`
+	// After, if not nil, is the event after which a new one starts.
+	After *int64 `json:"-"`
+}
+
+// RowLevel reports whether the subscription is to events, not to a query.
+func (d *Definition) RowLevel() bool { return d.Tables != nil }
+
+// runsIn reports whether a catalog has all that the subscription needs.
+func (d *Definition) runsIn(catalog *schema.Catalog) bool {
+	if !d.RowLevel() {
+		return d.Query.RunsIn(catalog)
+	}
+	return !slices.ContainsFunc(d.Tables, func(table schema.TableRef) bool { return catalog.Object(table.ID) == nil })
 }
 
 const idCounter = schema.SubscriptionIDs
@@ -56,6 +77,11 @@ func decodeDefinition(row []types.Value) (*Definition, error) {
 
 // insert stores a new definition. Its name, if it has one, is locked and free.
 func (d *Definition) insert(ctx context.Context, tx *storage.Tx) error {
+	if d.RowLevel() {
+		if err := d.addReader(ctx, tx); err != nil {
+			return err
+		}
+	}
 	row, err := d.encode()
 	if err == nil && d.Name != "" {
 		err = names.Put(ctx, tx, table.Row{}, append(d.nameValues(), row[0]))
@@ -79,11 +105,26 @@ func (d *Definition) erase(ctx context.Context, tx *storage.Tx) error {
 		}
 	}
 	row, err := definitions.Lock(ctx, tx, definitionKey(d.ID))
+	if row.Key == nil {
+		return err
+	}
+	stored, err := decodeDefinition(row.Values)
+	if err == nil && stored.RowLevel() {
+		err = changelog.DropReader(ctx, tx, stored.Query.Database, stored.Reader)
+	}
 	if err != nil {
 		return err
 	}
 	return definitions.Put(ctx, tx, row, nil)
 }
+
+// heldBy reports whether tx has locked the definition or consumed its events.
+func (d *Definition) heldBy(tx *storage.Tx) bool {
+	return tx.Holds(definitionKey(d.ID)) || d.RowLevel() && tx.Holds(storage.AppendPrefix(nil, d.Query.Database, d.Reader))
+}
+
+// AwaitsCommit reports whether a subscription takes effect only when tx commits.
+func AwaitsCommit(tx *storage.Tx, id int64) bool { return tx.Holds(definitionKey(id)) }
 
 // uncommitted returns the definition that tx has stored and not yet committed, or nil.
 func uncommitted(tx *storage.Tx, id int64) (*Definition, error) {

@@ -45,7 +45,7 @@ func (s *subscription) deadline(now time.Time) time.Time {
 
 // hasExpired never goes back to false, so a subscription that was once refused stays gone.
 func (s *subscription) hasExpired(now time.Time) bool {
-	s.expired = s.expired || !now.Before(s.deadline(now))
+	s.expired = s.expired || s.TTL != 0 && !now.Before(s.deadline(now))
 	return s.expired
 }
 
@@ -75,6 +75,9 @@ func (r *Registry) sweep(now time.Time) (expired []*Definition) {
 	defer r.mu.Unlock()
 	var next time.Time
 	for _, s := range r.byID {
+		if s.TTL == 0 {
+			continue
+		}
 		deadline := now
 		if s.hasExpired(now) {
 			expired = append(expired, s.Definition)

@@ -3,30 +3,52 @@ package subscriptions
 import (
 	"context"
 
+	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/subscriptions/live"
 )
 
-// Fetch returns a subscription's next diffs. One that waits for the commit of the
-// caller's transaction, own, has none yet.
-func (r *Registry) Fetch(ctx context.Context, own *storage.Tx, owner live.Owner, id int64, request live.Request) ([]live.Diff, error) {
-	var fetched *subscription
-	err := r.with(owner, id, func(s *subscription) {
-		fetched = s
-		s.count(+1, r.clock.Now())
-	})
-	if err != nil {
-		if d, readErr := uncommitted(own, id); d != nil || readErr != nil {
-			return nil, readErr
+// use counts a subscription of one kind as being fetched until done is called. It
+// returns nil for one that waits for the commit of the caller's transaction, own.
+func (r *Registry) use(own *storage.Tx, owner live.Owner, id int64, rowLevel bool) (s *subscription, done func(), err error) {
+	err = r.with(owner, id, func(found *subscription) {
+		if found.RowLevel() == rowLevel {
+			s = found
+			s.count(+1, r.clock.Now())
 		}
-		return nil, err
+	})
+	switch {
+	case err != nil && AwaitsCommit(own, id):
+		_, err = r.Definition(own, owner, id)
+		return nil, nil, err
+	case err != nil:
+		return nil, nil, err
+	case s == nil:
+		return nil, nil, ErrWrongKind(id, !rowLevel)
 	}
-	defer func() {
+	return s, func() {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		fetched.count(-1, r.clock.Now())
-	}()
-	return r.engine.Fetch(ctx, fetched.live, request)
+		s.count(-1, r.clock.Now())
+	}, nil
+}
+
+// ErrWrongKind refuses to read a subscription, which is rowLevel or not, as the other kind.
+func ErrWrongKind(id int64, rowLevel bool) error {
+	if rowLevel {
+		return sqlerr.New(sqlerr.WrongObjectType, "subscription %d is row-level", id).WithHint("Fetch it AS CHANGES.")
+	}
+	return sqlerr.New(sqlerr.WrongObjectType, "subscription %d is to a query", id).WithHint("Fetch it AS DIFFS or AS ROWS.")
+}
+
+// Fetch returns the next diffs of a subscription to a query.
+func (r *Registry) Fetch(ctx context.Context, own *storage.Tx, owner live.Owner, id int64, request live.Request) ([]live.Diff, error) {
+	s, done, err := r.use(own, owner, id, false)
+	if s == nil {
+		return nil, err
+	}
+	defer done()
+	return r.engine.Fetch(ctx, s.live, request)
 }
 
 // FetchGroup returns the next diffs of a group's members.

@@ -24,9 +24,14 @@ var listing = &schema.View{
 func (r *Registry) list(ctx *functions.Context, emit func([]types.Value) error) error {
 	latest := r.catchUp()
 	for _, s := range r.copies(ctx.Database) {
-		status := r.engine.Status(s.live, latest)
+		mode, status := live.Mode, live.Status{}
+		if s.RowLevel() {
+			mode, status = "row-level", r.eventStatus(s.events)
+		} else {
+			status = r.engine.Status(s.live, latest)
+		}
 		var seq, failure types.Value
-		if status.Seq != 0 {
+		if status.Seq != 0 || s.RowLevel() {
 			seq = types.NewInt(status.Seq)
 		}
 		if status.Err != nil {
@@ -34,7 +39,7 @@ func (r *Registry) list(ctx *functions.Context, emit func([]types.Value) error) 
 		}
 		err := emit([]types.Value{
 			types.NewInt(s.ID), types.NullIfEmpty(s.Name), types.NewString(s.Query.Role), types.NewString(s.Query.Text),
-			types.NewString(live.Mode), seq, types.NewInt(int64(status.Pending)), types.NewInt(int64(status.Bytes)),
+			types.NewString(mode), seq, types.NewInt(int64(status.Pending)), types.NewInt(int64(status.Bytes)),
 			types.NullIfZero(s.lastFetch), failure,
 		})
 		if err != nil {
@@ -51,7 +56,7 @@ func (r *Registry) copies(database schema.ID) (copies []subscription) {
 	now := r.clock.Now()
 	for _, s := range r.byID {
 		if s.Query.Database == database && !s.hasExpired(now) {
-			copies = append(copies, subscription{Definition: s.Definition, activity: s.use(), live: s.live})
+			copies = append(copies, subscription{Definition: s.Definition, activity: s.use(), live: s.live, events: s.events})
 		}
 	}
 	slices.SortFunc(copies, func(a, b subscription) int { return cmp.Compare(a.ID, b.ID) })

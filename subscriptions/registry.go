@@ -8,9 +8,11 @@ import (
 
 	"github.com/eddydb/eddy/executor"
 	"github.com/eddydb/eddy/executor/table"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/storage/alarm"
+	"github.com/eddydb/eddy/subscriptions/changelog"
 	"github.com/eddydb/eddy/subscriptions/live"
 )
 
@@ -18,6 +20,7 @@ import (
 type Registry struct {
 	store  *storage.Store
 	engine *live.Engine
+	logs   *changelog.Logs
 	clock  clockwork.Clock
 	logger *slog.Logger
 	expiry *alarm.Alarm
@@ -30,8 +33,10 @@ type Registry struct {
 type subscription struct {
 	*Definition
 	activity
-	live  *live.Subscription
-	group *group // may be nil
+	// One of live and events is set.
+	live   *live.Subscription
+	events *eventFeed
+	group  *group // may be nil
 	// expired is set between the end of its life and the commit that deletes it.
 	expired bool
 }
@@ -49,9 +54,9 @@ type group struct {
 }
 
 // Start loads the stored subscriptions and serves eddy.subscriptions.
-func Start(store *storage.Store, programs *executor.Executor, clock clockwork.Clock, logger *slog.Logger) (*Registry, error) {
+func Start(store *storage.Store, programs *executor.Executor, logs *changelog.Logs, clock clockwork.Clock, logger *slog.Logger) (*Registry, error) {
 	r := &Registry{
-		store: store, engine: live.Start(store, programs, clock, logger), clock: clock, logger: logger,
+		store: store, engine: live.Start(store, programs, clock, logger), logs: logs, clock: clock, logger: logger,
 		expiry: alarm.New(clock), byID: map[int64]*subscription{}, groups: map[groupKey]*group{},
 	}
 	programs.ServeView(listing, r.list)
@@ -76,7 +81,7 @@ func (r *Registry) restore(at *storage.Snapshot) error {
 	return definitions.Scan(view, definitions.Key(), func(row table.Row) error {
 		d, err := decodeDefinition(row.Values)
 		if err == nil {
-			r.add(d, r.engine.Restore(&d.Spec))
+			r.add(d, at.Catalog, r.engine.Restore)
 		}
 		return err
 	})
@@ -86,8 +91,8 @@ func (r *Registry) restore(at *storage.Snapshot) error {
 func (r *Registry) Close() {
 	r.expiry.Stop()
 	r.store.Notifiers.CatchUp(func(*storage.Snapshot) { r.store.Notifiers.Unwatch(definitions.ID, r) })
-	for _, s := range r.byID {
-		r.engine.Remove(s.live, nil)
+	for id := range r.byID {
+		r.remove(id, false)
 	}
 	r.engine.Close()
 }
@@ -97,8 +102,11 @@ func (r *Registry) Notify(commit *storage.Commit) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, w := range commit.Within(storage.PrefixSpan(definitions.Key())) {
+		var old *subscription
 		if w.Old != nil {
-			r.remove(definitions.Decode(w.Old)[0].Int(), w.Value != nil)
+			id := definitions.Decode(w.Old)[0].Int()
+			old = r.byID[id]
+			r.remove(id, w.Value != nil)
 		}
 		if w.Value == nil {
 			continue
@@ -106,19 +114,29 @@ func (r *Registry) Notify(commit *storage.Commit) {
 		if d, err := decodeDefinition(definitions.Decode(w.Value)); err != nil {
 			r.logger.Error("cannot start a subscription", "cause", err)
 		} else {
-			r.add(d, r.engine.Add(&d.Spec, commit))
+			r.add(d, commit.Catalog, func(spec *live.Spec) *live.Subscription { return r.engine.Add(spec, commit) })
+			if old != nil && old.RowLevel() { // which knows what has been acknowledged
+				r.byID[d.ID].events = old.events
+			}
 		}
 	}
 }
 
-func (r *Registry) add(d *Definition, running *live.Subscription) {
-	s := &subscription{Definition: d, live: running, activity: activity{renewed: r.clock.Now()}}
+func (r *Registry) add(d *Definition, catalog *schema.Catalog, start func(*live.Spec) *live.Subscription) {
+	s := &subscription{Definition: d, activity: activity{renewed: r.clock.Now()}}
+	if d.RowLevel() {
+		s.events = r.newEventFeed(d, catalog)
+	} else {
+		s.live = start(&d.Spec)
+	}
 	if d.Group != "" {
 		s.group = r.groupNamed(groupKey{d.Query.Owner, d.Group})
 		s.group.members[s] = struct{}{}
 	}
 	r.byID[d.ID] = s
-	r.expiry.Set(s.renewed.Add(s.TTL))
+	if s.TTL != 0 {
+		r.expiry.Set(s.renewed.Add(s.TTL))
+	}
 }
 
 func (r *Registry) remove(id int64, replaced bool) {
@@ -131,9 +149,14 @@ func (r *Registry) remove(id int64, replaced bool) {
 		delete(s.group.members, s)
 		r.releaseGroup(s.group)
 	}
-	if replaced {
+	switch {
+	case s.RowLevel() && replaced:
+		s.events.yield(errSuperseded)
+	case s.RowLevel():
+		s.events.yield(errUnknown(id))
+	case replaced:
 		r.engine.Remove(s.live, nil)
-	} else {
+	default:
 		r.engine.Remove(s.live, errUnknown(id))
 	}
 }

@@ -13,25 +13,25 @@ import (
 	"github.com/eddydb/eddy/subscriptions/live"
 )
 
-// Subscribe stores a definition and returns its id. It takes effect at once, unless
+// Subscribe stores a definition and sets its id. It takes effect at once, unless
 // it needs what the caller's transaction, own, has yet to commit.
-func (r *Registry) Subscribe(ctx context.Context, own *storage.Tx, d *Definition) (int64, error) {
-	if own.HasDefinitions() && !d.Query.RunsIn(r.store.Catalog()) || d.Name != "" && own.Holds(d.nameKey()) {
+func (r *Registry) Subscribe(ctx context.Context, own *storage.Tx, d *Definition) error {
+	if own.HasDefinitions() && !d.runsIn(r.store.Catalog()) || d.Name != "" && own.Holds(d.nameKey()) {
 		_, err := r.put(ctx, own, d)
-		return d.ID, err
+		return err
 	}
 	var did effect
 	err := r.store.Update(func(tx *storage.Tx) (err error) {
 		did, err = r.put(ctx, tx, d)
 		return err
 	})
-	if err != nil || did == kept {
-		return d.ID, err
+	if err != nil || did == kept || d.RowLevel() {
+		return err
 	}
 	if err = r.awaitStart(ctx, d); err != nil && did == created {
-		return 0, errors.Join(err, r.store.Update(func(tx *storage.Tx) error { return d.erase(context.WithoutCancel(ctx), tx) }))
+		return errors.Join(err, r.store.Update(func(tx *storage.Tx) error { return d.erase(context.WithoutCancel(ctx), tx) }))
 	}
-	return d.ID, err
+	return err
 }
 
 // effect is what a SUBSCRIBE did.
@@ -85,6 +85,7 @@ func (r *Registry) replace(ctx context.Context, tx *storage.Tx, d *Definition) (
 		return kept, sqlerr.New(sqlerr.DuplicateObject, "subscription \"%s\" already exists with a different query", d.Name).
 			WithHint("Use another name, or UNSUBSCRIBE %d first.", d.ID)
 	}
+	d.Reader = existing.Reader
 	row, err := d.encode()
 	if err != nil || row[1].Str() == old.Values[1].Str() {
 		return kept, err
@@ -149,7 +150,7 @@ func (r *Registry) drop(ctx context.Context, own *storage.Tx, doomed []*Definiti
 	return r.store.Update(func(tx *storage.Tx) error {
 		for _, d := range doomed {
 			in := tx
-			if own.Holds(definitionKey(d.ID)) {
+			if d.heldBy(own) {
 				in = own
 			}
 			if err := d.erase(ctx, in); err != nil {

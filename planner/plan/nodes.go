@@ -72,6 +72,7 @@ type Values struct {
 }
 
 // Generate runs set-returning calls side by side, padding the shorter with NULL.
+// Each has one column, except a table function, which is always alone.
 type Generate struct {
 	Columns    []Column
 	Calls      []*Expr

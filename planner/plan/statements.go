@@ -114,11 +114,14 @@ type DiscardAll struct{}
 // The expressions in Eddy's own statements are constants or parameters, and nil
 // for a clause that was left out.
 
-// Subscribe creates a subscription or, with Explain, describes one.
+// Subscribe creates a subscription, to Query or else to the events of Tables. With
+// Explain it only describes one, and with Copy it also streams it.
 type Subscribe struct {
-	Explain bool
-	Query   *parser.Statement
-	Plan    *Plan
+	Explain, Copy bool
+	Query         *parser.Statement
+	Plan          *Plan
+	Tables        []schema.TableRef
+	After         *Expr
 
 	Snapshot, Format, Numbers, Name, Group, TTL, Tick *Expr
 }
@@ -130,14 +133,21 @@ type Target struct{ ID, Group *Expr }
 type Fetch struct {
 	Target
 	After, Limit, Wait *Expr
-	// Rows asks for native rows. The result's columns are then the subscription's.
-	Rows bool
+	// Form is left to the subscription only if ID is a constant.
+	Form parser.FetchForm
 }
 
 // Unsubscribe drops a subscription or a group.
 type Unsubscribe struct {
 	Target
 	IfExists bool
+}
+
+// SwitchCapture is ENABLE CDC or DISABLE CDC. Tables is nil for all.
+type SwitchCapture struct {
+	On                 bool
+	Tables             []schema.TableRef
+	Capacity, MaxBytes *Expr
 }
 
 // Schedule creates a task.
@@ -178,6 +188,7 @@ func (*DiscardAll) statement()    {}
 func (*Subscribe) statement()     {}
 func (*Fetch) statement()         {}
 func (*Unsubscribe) statement()   {}
+func (*SwitchCapture) statement() {}
 func (*Schedule) statement()      {}
 func (*AlterSchedule) statement() {}
 func (*Unschedule) statement()    {}

@@ -46,4 +46,6 @@ type Session interface {
 	CurrentValue(sequence string) (int64, error)
 	SetValue(ctx context.Context, sequence string, value int64, called bool) error
 	LastValue() (int64, error)
+
+	ChangeLog() ChangeLog
 }

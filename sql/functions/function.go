@@ -5,6 +5,7 @@
 package functions
 
 import (
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 )
 
@@ -44,6 +45,9 @@ type Scalar func(ctx *Context, args []types.Value) (types.Value, error)
 // It must read args before it first emits.
 type Generator func(ctx *Context, args []types.Value, emit func(types.Value) error) error
 
+// TableFunction is a Generator of rows. The row given to emit lasts only for the call.
+type TableFunction func(ctx *Context, args []types.Value, emit func([]types.Value) error) error
+
 // Accumulator is the state of one aggregate over one group.
 type Accumulator interface {
 	// Add takes one row's arguments. It may keep the values, but not the slice.
@@ -52,7 +56,7 @@ type Accumulator interface {
 }
 
 // Function is one overload of a function, operator or aggregate. Exactly one of
-// Scalar, Generator, Aggregate and Comparison is set once it is resolved.
+// Scalar, Generator, Table, Aggregate and Comparison is set once it is resolved.
 type Function struct {
 	Name string
 	Args []*types.Type
@@ -66,6 +70,9 @@ type Function struct {
 
 	Scalar    Scalar
 	Generator Generator
+	// Table yields rows of Columns, in place of a Result.
+	Table     TableFunction
+	Columns   []schema.Column
 	Aggregate func() Accumulator
 	// Comparison marks an operator that types.Compare decides. The planner can
 	// serve these from indexes and hash tables.

@@ -43,12 +43,15 @@ type Name struct {
 	Offset       int
 }
 
-// Subscribe is [EXPLAIN] SUBSCRIBE [(options)] query.
+// Subscribe is SUBSCRIBE, perhaps inside EXPLAIN or COPY ... TO STDOUT.
 type Subscribe struct {
-	Explain bool
-	Options []Option
+	Explain, Copy bool
+	Options       []Option
 	// Query has an Offset relative to the enclosing statement.
 	Query *Statement
+	// Tables and After are those of SUBSCRIBE TO, which has no Query.
+	Tables []Name
+	After  Arg
 }
 
 // Target names a subscription or a group: exactly one is present.

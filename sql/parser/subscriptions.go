@@ -7,13 +7,16 @@ import (
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
-func parseSubscribe(c *cursor, explain bool) Tree {
+func parseSubscribe(c *cursor, explain bool) *Subscribe {
 	subscribe := &Subscribe{Explain: explain}
 	if atOptions(*c) {
 		subscribe.Options = c.options()
 	}
-	if c.tok.is("to") {
-		return unsupported("SUBSCRIBE ... TO")(c)
+	if !explain && c.accept("to") {
+		if subscribe.Tables = c.tables(); c.accept("after") {
+			subscribe.After = c.numberArg()
+		}
+		return subscribe
 	}
 	rest := splitter{lexer: lexer{text: c.text, pos: c.tok.start}}
 	query, err := rest.nextStatement()
@@ -26,6 +29,33 @@ func parseSubscribe(c *cursor, explain bool) Tree {
 		subscribe.Query = query
 		c.skipRest()
 	}
+	return subscribe
+}
+
+func parseCopySubscribe(c *cursor) Tree {
+	inner := *c
+	for depth := 0; !c.atEnd() && (depth > 0 || !c.tok.is(")")); c.advance() {
+		if c.tok.is("(") {
+			depth++
+		} else if c.tok.is(")") {
+			depth--
+		}
+	}
+	if inner.text = c.text[:c.tok.start]; inner.tok.start == c.tok.start {
+		c.unexpected()
+		return nil
+	}
+	subscribe := parseSubscribe(&inner, false)
+	if !inner.atEnd() {
+		inner.unexpected()
+	}
+	if inner.err != nil {
+		c.refuse(inner.err)
+	}
+	if c.expect(")", "to", "stdout"); !c.atEnd() {
+		c.refuse(sqlerr.Unsupported("an option of COPY (SUBSCRIBE ...)").At(c.tok.start))
+	}
+	subscribe.Copy = true
 	return subscribe
 }
 

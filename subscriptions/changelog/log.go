@@ -39,12 +39,15 @@ func Start(store *storage.Store, clock clockwork.Clock, logger *slog.Logger) *Lo
 	store.Notifiers.Watch(schema.Changes.ID, l)
 	store.Notifiers.Watch(schema.CatalogID, l)
 	l.tidySoon()
-	l.alarm.Start(func(time.Time) {
-		if err := errors.Join(l.storePositions(), l.Trim()); err != nil {
-			l.logger.Error("cannot tidy the change log", "cause", err)
-		}
-	})
+	l.alarm.Start(func(time.Time) { l.Tidy() })
 	return l
+}
+
+// Tidy does at once what is otherwise done every TidyInterval.
+func (l *Logs) Tidy() {
+	if err := errors.Join(l.storePositions(), l.Trim()); err != nil {
+		l.logger.Error("cannot tidy the change log", "cause", err)
+	}
 }
 
 // Close stores the positions of all readers, which must have stopped.

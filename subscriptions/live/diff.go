@@ -70,14 +70,7 @@ func (f Format) AppendRow(env *types.Env, dst []byte, columns []Column, values [
 		if f.Objects {
 			dst = append(types.AppendJSONString(dst, column.Name), ':')
 		}
-		switch t := column.Type.Type; {
-		case values[i].IsNull():
-			dst = append(dst, "null"...)
-		case f.QuoteNumbers && (t == types.Int8 || t == types.Numeric):
-			dst = append(t.AppendText(env, append(dst, '"'), values[i]), '"')
-		default:
-			dst = t.AppendJSON(env, dst, values[i])
-		}
+		dst = column.Type.AppendJSONValue(env, dst, values[i], f.QuoteNumbers)
 	}
 	return append(dst, brackets[1])
 }

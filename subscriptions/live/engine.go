@@ -103,7 +103,7 @@ func (e *Engine) Notify(commit *storage.Commit) {
 			}
 		}
 	}
-	e.router.route(commit.Writes, wake)
+	e.router.route(commit.WriteSet, wake)
 	for q, ok := e.clocked.Min(); ok && !commit.Time.Before(q.nextLook); q, ok = e.clocked.Min() {
 		wake(q)
 	}

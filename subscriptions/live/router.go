@@ -45,18 +45,24 @@ func (r router) remove(q *query) {
 }
 
 // route calls wake for each query that read what a commit changes. Since wake
-// removes the query, none is found twice. A dropped span needs no routing: it
-// comes with a new definition of its table.
-func (r router) route(writes []storage.Write, wake func(*query)) {
-	for i := 0; i < len(writes) && !r.spans.IsEmpty(); i++ {
-		key := writes[i].Key
-		candidates, _ := r.spans.AllIntersections(key, key)
+// removes the query, none is found twice.
+func (r router) route(changes *storage.WriteSet, wake func(*query)) {
+	// The tree includes the ends of spans, so what it finds is checked again.
+	search := func(start, end []byte, touched func(storage.Span) bool) {
+		candidates, _ := r.spans.AllIntersections(start, end)
 		for _, found := range candidates {
-			if found.Contains(key) { // the tree includes a span's end
+			if touched(found.Span) {
 				for q := range found.queries {
 					wake(q)
 				}
 			}
 		}
+	}
+	for _, span := range changes.Dropped {
+		search(span.Start, span.End, span.Overlaps)
+	}
+	for i := 0; i < len(changes.Writes) && !r.spans.IsEmpty(); i++ {
+		key := changes.Writes[i].Key
+		search(key, key, func(span storage.Span) bool { return span.Contains(key) })
 	}
 }

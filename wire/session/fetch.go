@@ -5,8 +5,11 @@ import (
 	"time"
 
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/subscriptions"
 	"github.com/eddydb/eddy/subscriptions/live"
 )
 
@@ -19,18 +22,43 @@ var (
 		column("subscription_id", types.Int8), column("seq", types.Int8), column("kind", types.Text),
 		column("added_rows", types.JSON), column("removed_rows", types.JSON),
 	}
-	groupColumns = append(slices.Clip(diffColumns), column("error", types.Text))
+	groupColumns  = append(slices.Clip(diffColumns), column("error", types.Text))
+	changeColumns = func() (columns []plan.ResultColumn) {
+		for _, c := range schema.Changes.Columns {
+			columns = append(columns, column(c.Name, c.Type.Type))
+		}
+		return columns
+	}()
 )
 
-func (r *run) fetchColumns(statement *plan.Fetch) ([]plan.ResultColumn, error) {
-	if statement.Group != nil {
-		return groupColumns, nil
-	} else if !statement.Rows {
-		return diffColumns, nil
+// formOf returns the form in which a fetch answers, and the subscription if that depends on it.
+func (r *run) formOf(statement *plan.Fetch) (parser.FetchForm, *subscriptions.Definition, error) {
+	if statement.Form == parser.FormDiffs || statement.Form == parser.FormChanges {
+		return statement.Form, nil, nil
 	}
 	d, err := r.Subscriptions.Definition(r.tx.Tx, r.owner(), statement.ID.Value.Int())
-	if err != nil {
+	switch {
+	case err != nil:
+		return 0, nil, err
+	case d.RowLevel() && statement.Form == parser.FormRows:
+		return 0, nil, subscriptions.ErrWrongKind(d.ID, true)
+	case d.RowLevel():
+		return parser.FormChanges, d, nil
+	}
+	return max(statement.Form, parser.FormDiffs), d, nil
+}
+
+func (r *run) fetchColumns(statement *plan.Fetch) (_ []plan.ResultColumn, err error) {
+	var d *subscriptions.Definition
+	switch r.form, d, err = r.formOf(statement); {
+	case err != nil:
 		return nil, err
+	case statement.Group != nil:
+		return groupColumns, nil
+	case r.form == parser.FormDiffs:
+		return diffColumns, nil
+	case r.form == parser.FormChanges:
+		return changeColumns, nil
 	}
 	columns := []plan.ResultColumn{column("eddy_seq", types.Int8), column("eddy_op", types.Text)}
 	for _, c := range d.Query.Columns {
@@ -48,27 +76,51 @@ func (r *run) fetch(statement *plan.Fetch) (count int64, err error) {
 		Wait:  a.duration("WAIT", statement.Wait, 0, 0),
 		Idle:  r.client.Idle,
 	}
-	var diffs []live.Diff
-	switch {
-	case a.err != nil:
-		return 0, a.err
-	case statement.Group != nil:
-		diffs, err = r.Subscriptions.FetchGroup(r.call.Cancel, r.owner(), group, request)
-	default:
-		diffs, err = r.Subscriptions.Fetch(r.call.Cancel, r.tx.Tx, r.owner(), id, request)
-	}
 	emit := func(values []types.Value) error {
 		count++
 		return r.Row(values)
 	}
-	for i := 0; err == nil && i < len(diffs); i++ {
-		if statement.Rows {
-			err = r.sendRows(diffs[i], emit)
-		} else {
-			err = r.sendDiff(diffs[i], emit)
+	switch {
+	case a.err != nil:
+		err = a.err
+	case statement.Group != nil:
+		var diffs []live.Diff
+		if diffs, err = r.Subscriptions.FetchGroup(r.call.Cancel, r.owner(), group, request); err == nil {
+			err = r.sendDiffs(diffs, emit)
 		}
+	case r.form == parser.FormChanges:
+		err = r.fetchEvents(id, request, emit)
+	default:
+		err = r.fetchDiffs(id, request, emit)
 	}
 	return count, err
+}
+
+func (r *run) fetchEvents(id int64, request live.Request, emit func([]types.Value) error) error {
+	rows, err := r.Subscriptions.FetchEvents(r.call.Cancel, r.tx.Tx, r.owner(), id, request)
+	for i := 0; err == nil && i < len(rows); i++ {
+		err = emit(rows[i])
+	}
+	return err
+}
+
+func (r *run) fetchDiffs(id int64, request live.Request, emit func([]types.Value) error) error {
+	diffs, err := r.Subscriptions.Fetch(r.call.Cancel, r.tx.Tx, r.owner(), id, request)
+	if err != nil {
+		return err
+	}
+	return r.sendDiffs(diffs, emit)
+}
+
+func (r *run) sendDiffs(diffs []live.Diff, emit func([]types.Value) error) (err error) {
+	send := r.sendDiff
+	if r.form == parser.FormRows {
+		send = r.sendRows
+	}
+	for i := 0; err == nil && i < len(diffs); i++ {
+		err = send(diffs[i], emit)
+	}
+	return err
 }
 
 func (r *run) sendDiff(d live.Diff, emit func([]types.Value) error) error {

@@ -51,6 +51,7 @@ func (h host) SetSetting(name, value string, local bool) (string, error) {
 		return "", err
 	}
 	h.call.Env = h.env()
+	h.sign()
 	return h.Setting(name)
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/wire/session/settings"
 )
 
@@ -21,12 +22,14 @@ type run struct {
 	program *executor.Program
 	call    functions.Context
 	params  []types.Value
+	view    *storage.View // while the executor runs it
 
 	// start receives the columns of a result, and emit its rows.
 	start   func([]plan.ResultColumn) error
 	emit    func([]types.Value) error
 	columns []plan.ResultColumn
 	tag     string
+	form    parser.FetchForm // of a fetch
 }
 
 func (s *Session) newRun(statement *parser.Statement, paramTypes []*types.Type, params []types.Value) *run {
@@ -53,6 +56,7 @@ func (r *run) execute() (count int64, err error) {
 		}
 	}
 	if r.program.Executable() {
+		r.sign()
 		return r.Executor.Execute(r.tx.Tx, r.request, r.program, r.inputs(), r)
 	}
 	if err := r.Start(r.program.Plan); err != nil {
@@ -81,6 +85,8 @@ func (r *run) execute() (count int64, err error) {
 		return r.fetch(statement)
 	case *plan.Unsubscribe:
 		err = r.unsubscribe(statement)
+	case *plan.SwitchCapture:
+		err = r.switchCapture(statement)
 	case *plan.Schedule:
 		err = r.schedule(statement)
 	case *plan.AlterSchedule:
@@ -95,7 +101,7 @@ func (r *run) execute() (count int64, err error) {
 
 func writes(statement plan.Statement) bool {
 	switch statement.(type) {
-	case *plan.Insert, *plan.Update, *plan.Delete, *plan.Define, *plan.Schedule, *plan.AlterSchedule, *plan.Unschedule:
+	case *plan.Insert, *plan.Update, *plan.Delete, *plan.Define, *plan.SwitchCapture, *plan.Schedule, *plan.AlterSchedule, *plan.Unschedule:
 		return true
 	}
 	return false
@@ -111,6 +117,9 @@ func (r *run) Start(p *plan.Plan) (err error) {
 	}
 	return r.start(r.columns)
 }
+
+// Reads implements executor.Sink.
+func (r *run) Reads(view *storage.View) { r.view = view }
 
 // Row implements executor.Sink.
 func (r *run) Row(values []types.Value) error { return r.emit(values) }

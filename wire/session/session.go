@@ -42,6 +42,11 @@ type Client interface {
 	Row(env *types.Env, columns []plan.ResultColumn, binary []bool, values []types.Value) error
 	// Complete ends a statement. The tag of an empty one is empty.
 	Complete(tag string) error
+	// CopyOut starts a COPY TO STDOUT in text, and CopyData sends one of its rows.
+	CopyOut(columns int) error
+	CopyData(row []byte) error
+	// Flush sends what has been buffered.
+	Flush() error
 	Notice(settings.Severity, *sqlerr.Error)
 	// Idle is called before a long wait, during which the client is to Interrupt the
 	// session if it goes away. Its result is called when the wait is over.
@@ -71,6 +76,7 @@ type Session struct {
 	portals    map[string]*Portal
 	sequences  sequenceHistory
 	mailbox    *channels.Mailbox
+	author     author
 
 	parent context.Context
 	mu     sync.Mutex

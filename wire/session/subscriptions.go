@@ -1,6 +1,7 @@
 package session
 
 import (
+	"strings"
 	"time"
 
 	"github.com/eddydb/eddy/planner/plan"
@@ -18,34 +19,46 @@ const (
 func (s *Session) owner() live.Owner { return live.Owner{Database: s.database, Role: s.role} }
 
 func (r *run) subscribe(statement *plan.Subscribe) error {
-	a := &arguments{run: r}
-	d := &subscriptions.Definition{
-		Name: a.name("name", statement.Name),
-		TTL:  a.duration("ttl", statement.TTL, minTTL, defaultTTL),
-		Spec: live.Spec{
-			Group:       a.name("group", statement.Group),
-			NoSnapshots: !a.value("snapshot", statement.Snapshot, types.NewBool(true)).Bool(),
-			Format: live.Format{
-				Objects:      a.either("format", statement.Format, "arrays", "objects"),
-				QuoteNumbers: a.either("numbers", statement.Numbers, "json", "strings"),
-			},
-			Query: live.Query{
-				Owner: r.owner(), Text: statement.Query.Text, SearchPath: r.settings.SearchPath, TimeZone: r.settings.Zone.String(),
-				Tick: a.duration("tick", statement.Tick, minTick, defaultTick),
-			},
-		},
-	}
-	if a.err != nil {
-		return a.err
+	d, err := r.definition(statement)
+	if err != nil {
+		return err
 	} else if statement.Explain {
 		return r.explainSubscription(statement.Plan)
 	}
-	d.Query.Bind(statement.Plan, r.params)
-	id, err := r.Subscriptions.Subscribe(r.call.Cancel, r.tx.Tx, d)
-	if err != nil {
+	if err = r.Subscriptions.Subscribe(r.call.Cancel, r.tx.Tx, d); err != nil {
 		return err
+	} else if statement.Copy {
+		return r.stream(d)
 	}
-	return r.Row([]types.Value{types.NewInt(id)})
+	return r.Row([]types.Value{types.NewInt(d.ID)})
+}
+
+func (r *run) definition(statement *plan.Subscribe) (*subscriptions.Definition, error) {
+	a := &arguments{run: r}
+	d := &subscriptions.Definition{Name: a.name("name", statement.Name), Tables: statement.Tables}
+	d.Query.Owner, d.Query.TimeZone = r.owner(), r.settings.Zone.String()
+	d.Format.QuoteNumbers = a.either("numbers", statement.Numbers, "json", "strings")
+	if !d.RowLevel() || statement.Copy && d.Name == "" { // a stream's must go even if the server crashes
+		d.TTL = defaultTTL
+	}
+	d.TTL = a.duration("ttl", statement.TTL, minTTL, d.TTL)
+	if d.RowLevel() {
+		labels := make([]string, len(d.Tables))
+		for i, table := range d.Tables {
+			labels[i] = table.Label()
+		}
+		if d.Query.Text = "TO " + strings.Join(labels, ", "); statement.After != nil {
+			d.After = new(a.atLeast("AFTER", statement.After, 0, 0))
+		}
+		return d, a.err
+	}
+	d.Group = a.name("group", statement.Group)
+	d.NoSnapshots = !a.value("snapshot", statement.Snapshot, types.NewBool(true)).Bool()
+	d.Format.Objects = a.either("format", statement.Format, "arrays", "objects")
+	d.Query.Tick = a.duration("tick", statement.Tick, minTick, defaultTick)
+	d.Query.Text, d.Query.SearchPath = statement.Query.Text, r.settings.SearchPath
+	d.Query.Bind(statement.Plan, r.params)
+	return d, a.err
 }
 
 func (r *run) explainSubscription(p *plan.Plan) error {

@@ -84,3 +84,6 @@ func (noClient) Row(*types.Env, []plan.ResultColumn, []bool, []types.Value) erro
 func (noClient) Complete(string) error                                            { return nil }
 func (noClient) Notice(settings.Severity, *sqlerr.Error)                          {}
 func (noClient) Idle() func()                                                     { return func() {} }
+func (noClient) CopyOut(int) error                                                { return sqlerr.Unsupported("COPY TO STDOUT in a task") }
+func (noClient) CopyData([]byte) error                                            { return nil }
+func (noClient) Flush() error                                                     { return nil }

@@ -19,6 +19,8 @@ type transaction struct {
 	failed     bool
 	readOnly   bool
 	deferrable bool
+	// tidies is set if the log is to be trimmed as soon as the transaction has committed.
+	tidies bool
 	// start is the state before the transaction, and savepoints those marked since.
 	start      savepoint
 	savepoints []savepoint
@@ -86,6 +88,9 @@ func (s *Session) commit() error {
 	if err := s.tx.Commit(); err != nil {
 		s.rollback()
 		return err
+	}
+	if s.tx.tidies {
+		s.Logs.Tidy()
 	}
 	s.tx, s.settings = nil, s.lasting
 	return nil

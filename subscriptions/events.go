@@ -1,0 +1,178 @@
+package subscriptions
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/eddydb/eddy/executor/changes"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
+	"github.com/eddydb/eddy/subscriptions/changelog"
+	"github.com/eddydb/eddy/subscriptions/live"
+)
+
+// MaxFetchBytes ends a fetch of events early, once their rows take this much.
+const MaxFetchBytes = 64 << 20
+
+// eventFeed is a row-level subscription: a reader of the log, with one fetch at a time.
+type eventFeed struct {
+	*changelog.Reader
+	// turn is held by the fetch in progress, and yield, under the registry's mutex, ends it.
+	turn  chan struct{}
+	yield context.CancelCauseFunc
+}
+
+var (
+	errSuperseded = errors.New("a newer fetch has begun")
+	errFetchFull  = errors.New("the fetch is full")
+)
+
+func (r *Registry) newEventFeed(d *Definition, catalog *schema.Catalog) *eventFeed {
+	return &eventFeed{Reader: r.logs.Reader(catalog.Object(d.Reader).(*schema.Capture)), turn: make(chan struct{}, 1), yield: func(error) {}}
+}
+
+// addReader gives a new row-level subscription its place in the log.
+func (d *Definition) addReader(ctx context.Context, tx *storage.Tx) error {
+	reader, err := changelog.AddReader(ctx, tx, d.Query.Database, d.Tables, "")
+	if err != nil {
+		return err
+	}
+	if d.Reader = reader.ID; d.After != nil {
+		return changelog.Rewind(tx, reader, *d.After)
+	}
+	return nil
+}
+
+func (s *subscription) renderer() (*changes.Renderer, error) {
+	zone, _, err := types.LoadZone(s.Query.TimeZone)
+	env := types.NewEnv(zone)
+	return &changes.Renderer{Env: &env, QuoteNumbers: s.Format.QuoteNumbers}, err
+}
+
+// FetchEvents returns a row-level subscription's next events, as rows of eddy.changes.
+func (r *Registry) FetchEvents(ctx context.Context, own *storage.Tx, owner live.Owner, id int64, request live.Request) ([][]types.Value, error) {
+	s, done, err := r.use(own, owner, id, true)
+	if s == nil {
+		return nil, err
+	}
+	defer done()
+	ctx, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	r.mu.Lock()
+	s.events.yield(errSuperseded)
+	s.events.yield = end
+	r.mu.Unlock()
+	var rows [][]types.Value
+	select {
+	case s.events.turn <- struct{}{}:
+		rows, err = r.awaitEvents(ctx, s, request)
+		<-s.events.turn
+	case <-ctx.Done():
+		err = context.Cause(ctx)
+	}
+	if errors.Is(err, errSuperseded) {
+		return nil, nil
+	}
+	return rows, err
+}
+
+func (r *Registry) awaitEvents(ctx context.Context, s *subscription, request live.Request) ([][]types.Value, error) {
+	news, stop := s.events.Watch()
+	defer stop()
+	var timeUp <-chan time.Time
+	for {
+		rows, err := r.readEvents(ctx, s, request)
+		if err != nil || len(rows) > 0 || request.Wait <= 0 {
+			return rows, err
+		}
+		if timeUp == nil {
+			timer := r.clock.NewTimer(request.Wait)
+			defer timer.Stop()
+			if timeUp = timer.Chan(); request.Idle != nil {
+				defer request.Idle()()
+			}
+		}
+		select {
+		case <-news:
+		case <-timeUp:
+			request.Wait = 0
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+}
+
+func (r *Registry) readEvents(ctx context.Context, s *subscription, request live.Request) (rows [][]types.Value, err error) {
+	renderer, err := s.renderer()
+	if err != nil {
+		return nil, err
+	}
+	view := r.store.LatestView()
+	defer view.Close()
+	position := request.After
+	if position == 0 {
+		if position, err = s.events.Position(view); err != nil {
+			return nil, err
+		}
+	}
+	size := 0
+	err = s.events.Read(view, position, int64(request.Limit), func(e *storage.Event) error {
+		if rows = append(rows, slices.Clone(renderer.Row(e))); !request.HasAfter {
+			position = e.Seq
+		}
+		if size += len(e.Old) + len(e.New); size >= MaxFetchBytes {
+			return errFetchFull
+		}
+		return nil
+	})
+	if err != nil && !errors.Is(err, errFetchFull) {
+		return nil, err
+	} else if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	s.events.Acknowledge(position)
+	return rows, nil
+}
+
+// Consume gives emit up to limit of a row-level subscription's next events in view,
+// or all for a negative limit. They are acknowledged if tx commits.
+func (r *Registry) Consume(ctx context.Context, tx *storage.Tx, view *storage.View, owner live.Owner, id, limit int64, emit func([]types.Value) error) error {
+	s, done, err := r.use(tx, owner, id, true)
+	if s == nil {
+		return err
+	}
+	defer done()
+	renderer, err := s.renderer()
+	if err != nil {
+		return err
+	}
+	return s.events.Consume(ctx, tx, view, limit, func(e *storage.Event) error { return emit(renderer.Row(e)) })
+}
+
+// Named returns the id of one of owner's subscriptions, which own may not have committed yet.
+func (r *Registry) Named(own *storage.Tx, owner live.Owner, name string) (int64, error) {
+	d := Definition{Name: name, Spec: live.Spec{Query: live.Query{Owner: owner}}}
+	stored, err := own.Current(d.nameKey())
+	if err != nil {
+		return 0, err
+	} else if stored == nil {
+		return 0, sqlerr.New(sqlerr.UndefinedObject, "subscription \"%s\" does not exist", name)
+	}
+	return names.Decode(stored)[3].Int(), nil
+}
+
+// eventStatus is the Status of a row-level subscription, in events.
+func (r *Registry) eventStatus(feed *eventFeed) (status live.Status) {
+	view := r.store.LatestView()
+	defer view.Close()
+	if status.Seq, status.Err = feed.Position(view); status.Err == nil {
+		var events, bytes int64
+		events, bytes, status.Err = feed.Pending(view)
+		status.Pending, status.Bytes = int(events), int(bytes)
+	}
+	return status
+}

@@ -1,0 +1,2 @@
+// Package changes tests the change log and its readers over the wire.
+package changes

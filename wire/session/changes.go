@@ -1,0 +1,72 @@
+package session
+
+import (
+	"github.com/eddydb/eddy/executor/changes"
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
+	"github.com/eddydb/eddy/subscriptions/changelog"
+	"github.com/eddydb/eddy/wire/session/settings"
+)
+
+// author is who a session's changes are logged under, given one set of settings.
+type author struct {
+	*storage.Author
+	under *settings.Values
+}
+
+// sign makes the transaction's next changes the session's, with its eddy.actor.
+func (s *Session) sign() {
+	if s.author.under != s.settings {
+		_, actor, _ := s.settings.Get("eddy.actor") // which need not be set
+		s.author = author{&storage.Author{Role: []byte(s.role), Actor: []byte(actor)}, s.settings}
+	}
+	s.tx.Author = s.author.Author
+}
+
+func (r *run) switchCapture(statement *plan.SwitchCapture) error {
+	a := &arguments{run: r}
+	change := changelog.Switch{Database: r.database, On: statement.On, Tables: statement.Tables, Capacity: -1, MaxBytes: -1}
+	if statement.Capacity != nil {
+		change.Capacity = a.atLeast("capacity", statement.Capacity, 1, 0)
+	}
+	if statement.MaxBytes != nil {
+		change.MaxBytes = a.atLeast("max_bytes", statement.MaxBytes, 1, 0)
+	}
+	if a.err != nil {
+		return a.err
+	}
+	r.tx.tidies = true
+	return change.Apply(r.call.Cancel, r.tx.Tx)
+}
+
+// ChangeLog returns the host itself.
+func (h host) ChangeLog() functions.ChangeLog { return h }
+
+func (h host) Capturing() bool { return changelog.Capturing(h.view.Catalog, h.database) }
+
+func (h host) LatestSeq() (int64, error) {
+	head, err := h.view.LogHead(h.database)
+	return head.Latest, err
+}
+
+func (h host) Since(seq int64, emit func([]types.Value) error) error {
+	renderer := changes.Renderer{Env: &h.call.Env}
+	return changelog.Since(h.view, h.database, seq, func(e *storage.Event) error { return emit(renderer.Row(e)) })
+}
+
+func (h host) Consume(subscription types.Value, limit int64, emit func([]types.Value) error) error {
+	id, err := int64(0), h.checkWritable("eddy.consume()")
+	switch {
+	case err != nil:
+	case subscription.Kind() == types.KindString:
+		id, err = h.Subscriptions.Named(h.tx.Tx, h.owner(), subscription.Str())
+	default:
+		id = subscription.Int()
+	}
+	if err != nil {
+		return err
+	}
+	return h.Subscriptions.Consume(h.call.Cancel, h.tx.Tx, h.view, h.owner(), id, limit, emit)
+}
