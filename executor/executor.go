@@ -107,7 +107,7 @@ func (v variant) serves(statement *parser.Statement) bool {
 // holds values that depend on the session.
 func (p *Program) Reusable() bool {
 	switch p.Statement.(type) {
-	case *plan.Define, *plan.Unplanned, *plan.Schedule, *plan.SwitchCapture:
+	case *plan.Define, *plan.Unplanned, *plan.Schedule, *plan.SwitchCapture, *plan.CreateSink:
 		return false
 	}
 	return true

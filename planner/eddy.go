@@ -58,6 +58,12 @@ func (b *binder) eddyStatement(tree parser.Tree) (statement plan.Statement, err 
 		b.plan.Tag, statement = "ALTER SCHEDULE", &plan.AlterSchedule{Name: a.bind(t.Name, types.Text), Action: t.Action}
 	case *parser.Unschedule:
 		b.plan.Tag, statement = "UNSCHEDULE", &plan.Unschedule{Name: a.bind(t.Name, types.Text), IfExists: t.IfExists}
+	case *parser.CreateSink:
+		statement, err = a.createSink(t)
+	case *parser.AlterSink:
+		statement, err = a.alterSink(t)
+	case *parser.DropSink:
+		b.plan.Tag, statement = "DROP SINK", &plan.DropSink{Name: t.Name, IfExists: t.IfExists}
 	default:
 		err = fmt.Errorf("cannot plan a %T", tree)
 	}

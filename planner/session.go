@@ -83,6 +83,7 @@ func (b *binder) set(stmt *pg.VariableSetStmt) (plan.Statement, error) {
 var listings = map[string]string{
 	"subscriptions": "SELECT * FROM eddy.subscriptions ORDER BY id",
 	"schedules":     "SELECT * FROM eddy.tasks ORDER BY name",
+	"sinks":         "SELECT * FROM eddy.sinks ORDER BY name",
 }
 
 func (b *binder) show(stmt *pg.VariableShowStmt) (plan.Statement, error) {

@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
+	"os"
 	"slices"
 
 	"github.com/cockroachdb/pebble/vfs"
@@ -18,6 +20,7 @@ import (
 	"github.com/eddydb/eddy/subscriptions"
 	"github.com/eddydb/eddy/subscriptions/changelog"
 	"github.com/eddydb/eddy/subscriptions/channels"
+	"github.com/eddydb/eddy/subscriptions/sinks"
 	"github.com/eddydb/eddy/wire"
 	"github.com/eddydb/eddy/wire/session"
 )
@@ -27,11 +30,14 @@ type Config struct {
 	DataDir string
 	// Listen is a loopback host and a port. Port 0 picks a free one.
 	Listen string
+	// CDCConfig, if set, defines the sink "default": a URL, "stdout" or a JSON file.
+	CDCConfig string
 
-	// These default to the real disk, the real clock and slog's default logger.
+	// These default to the real disk, the real clock, slog's default logger and os.Stdout.
 	FS     vfs.FS
 	Clock  clockwork.Clock
 	Logger *slog.Logger
+	Stdout io.Writer
 }
 
 // Server is a running Eddy.
@@ -46,6 +52,7 @@ func Start(config Config) (*Server, error) {
 	config.FS = cmp.Or(config.FS, vfs.Default)
 	config.Clock = cmp.Or(config.Clock, clockwork.NewRealClock())
 	config.Logger = cmp.Or(config.Logger, slog.Default())
+	config.Stdout = cmp.Or(config.Stdout, io.Writer(os.Stdout))
 	s := &Server{}
 	if err := s.start(config); err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -60,7 +67,7 @@ func (s *Server) start(config Config) error {
 	}
 	store, err := storage.Open(storage.Options{
 		Dir: config.DataDir, FS: config.FS, Clock: config.Clock, Logger: config.Logger,
-		Builtin: slices.Concat(subscriptions.Builtin(), scheduler.Builtin()),
+		Builtin: slices.Concat(subscriptions.Builtin(), scheduler.Builtin(), sinks.Builtin()),
 	})
 	if err != nil {
 		return fmt.Errorf("--data: %w", err)
@@ -86,12 +93,30 @@ func (s *Server) startBackend(store *storage.Store, config Config) (b *session.B
 	}
 	b.Logs = changelog.Start(store, config.Clock, config.Logger)
 	s.stops = append(s.stops, b.Logs.Close)
+	if err := s.startSinks(b, config); err != nil {
+		return nil, err
+	}
 	if b.Subscriptions, err = subscriptions.Start(store, b.Executor, b.Logs, config.Clock, config.Logger); err != nil {
 		return nil, err
 	}
 	s.onClose(b.Subscriptions.Close)
 	s.onClose(b.Scheduler.Close)
 	return b, b.Scheduler.Start(b.RunJob)
+}
+
+func (s *Server) startSinks(b *session.Backend, config Config) error {
+	b.Sinks = sinks.New(b.Store, b.Logs, config.Stdout, config.Clock, config.Logger)
+	s.stops = append(s.stops, b.Sinks.Close)
+	if config.CDCConfig != "" {
+		options, err := sinks.ReadFlag(config.CDCConfig)
+		if err == nil {
+			err = b.Sinks.SetDefault(options)
+		}
+		if err != nil {
+			return fmt.Errorf("--cdc-config: %w", err)
+		}
+	}
+	return b.Sinks.Start(b.Executor)
 }
 
 func (s *Server) onClose(stop func()) {

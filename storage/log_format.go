@@ -161,5 +161,6 @@ type LogTail struct {
 // TrimmedTable is the last event of a table that is gone.
 type TrimmedTable struct {
 	schema.Header
-	Trimmed int64 `json:"trimmed"`
+	Trimmed   int64 `json:"trimmed"`
+	CommitSeq int64 `json:"commit_seq"`
 }

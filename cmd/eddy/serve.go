@@ -23,6 +23,7 @@ func serve(args []string) error {
 	flags := flag.NewFlagSet("eddy serve", flag.ContinueOnError)
 	flags.StringVar(&config.DataDir, "data", "./eddy-data", "the `folder` that holds the data, created if need be")
 	flags.StringVar(&config.Listen, "listen", "127.0.0.1:5433", "the loopback `address` for PostgreSQL clients")
+	flags.StringVar(&config.CDCConfig, "cdc-config", "", "send all changes to this `destination`: a URL, stdout, or as a JSON file says")
 	if err := parseFlags(flags, args); err != nil {
 		return err
 	}
@@ -31,6 +32,7 @@ func serve(args []string) error {
 			return fmt.Errorf("%s is not supported: unset it to serve on loopback with no password or TLS", variable)
 		}
 	}
+	signal.Ignore(syscall.SIGPIPE) // a sink on a closed standard output must only fail
 	interrupted, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer restoreSignals()
 	running, err := server.Start(config)

@@ -1,9 +1,5 @@
 package parser
 
-import (
-	"github.com/eddydb/eddy/sql/sqlerr"
-)
-
 // ownStatement is one of the statements that Eddy adds to PostgreSQL's.
 type ownStatement struct {
 	// opening is the tokens that it starts with, and no statement of
@@ -31,9 +27,9 @@ func init() {
 		{opening: []string{"copy", "(", "subscribe"}, parse: parseCopySubscribe},
 		{opening: []string{"enable", "cdc"}, parse: parseSwitchCapture(true)},
 		{opening: []string{"disable", "cdc"}, parse: parseSwitchCapture(false)},
-		{opening: []string{"create", "sink"}, parse: unsupported("CREATE SINK")},
-		{opening: []string{"alter", "sink"}, parse: unsupported("ALTER SINK")},
-		{opening: []string{"drop", "sink"}, parse: unsupported("DROP SINK")},
+		{opening: []string{"create", "sink"}, parse: parseCreateSink},
+		{opening: []string{"alter", "sink"}, parse: parseAlterSink},
+		{opening: []string{"drop", "sink"}, parse: parseDropSink},
 	}
 }
 
@@ -63,11 +59,4 @@ func (own *ownStatement) parseStatement(text string) (Tree, error) {
 		return nil, c.err
 	}
 	return tree, nil
-}
-
-func unsupported(name string) func(*cursor) Tree {
-	return func(c *cursor) Tree {
-		c.refuse(sqlerr.Unsupported("%s", name).At(0))
-		return nil
-	}
 }

@@ -66,7 +66,7 @@ func (r *Reader) Read(view *storage.View, after, limit int64, visit func(*storag
 	}
 	s := &scan{capture: r.capture, decoder: view.NewEventDecoder(r.capture.Database), left: limit, visit: visit, last: after}
 	err = view.ScanLog(r.capture.Database, r.skipQuiet(after), s.next)
-	if errors.Is(err, errEnough) {
+	if errors.Is(err, ErrEnough) {
 		return nil
 	} else if err == nil {
 		r.mu.Lock()
@@ -126,7 +126,7 @@ func (s *scan) emit(e *storage.Event) error {
 		return err
 	}
 	if s.last, s.left = e.Seq, s.left-1; s.left == 0 {
-		return errEnough
+		return ErrEnough
 	}
 	return nil
 }

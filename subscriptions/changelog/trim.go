@@ -9,7 +9,8 @@ import (
 	"github.com/eddydb/eddy/storage"
 )
 
-var errEnough = errors.New("enough events")
+// ErrEnough ends a Read early, and without error, when its visitor returns it.
+var ErrEnough = errors.New("enough events")
 
 // Trim removes from each log the events that it need no longer keep.
 func (l *Logs) Trim() error {
@@ -33,7 +34,7 @@ func (l *Logs) trim(view *storage.View, database schema.ID) error {
 	if enabled := view.Catalog.Enabled(database); enabled != nil {
 		t.Retention = *enabled.Retention
 	}
-	if err := view.ScanLog(database, tail.Trimmed, t.consider); err != nil && !errors.Is(err, errEnough) {
+	if err := view.ScanLog(database, tail.Trimmed, t.consider); err != nil && !errors.Is(err, ErrEnough) {
 		return err
 	} else if t.tail.Trimmed == tail.Trimmed {
 		return nil
@@ -65,7 +66,7 @@ func (t *trimmer) consider(e *storage.Event, _ []byte) error {
 	}
 	recent := e.Seq > max(t.head.Latest-t.Capacity, t.head.Cleared)
 	if (recent || e.Seq > table.acknowledged) && t.head.Bytes-e.Offset <= t.MaxBytes {
-		return errEnough
+		return ErrEnough
 	}
 	if table.mark < 0 {
 		table.mark = slices.IndexFunc(t.tail.Tables, func(mark storage.TrimmedTable) bool { return mark.Header == e.Table.Header })
@@ -73,7 +74,7 @@ func (t *trimmer) consider(e *storage.Event, _ []byte) error {
 	if table.mark < 0 {
 		table.mark, t.tail.Tables = len(t.tail.Tables), append(t.tail.Tables, storage.TrimmedTable{Header: e.Table.Header})
 	}
-	t.tail.Trimmed, t.tail.Tables[table.mark].Trimmed = e.Seq, e.Seq
+	t.tail.Trimmed, t.tail.Tables[table.mark].Trimmed, t.tail.Tables[table.mark].CommitSeq = e.Seq, e.Seq, e.CommitSeq
 	return nil
 }
 

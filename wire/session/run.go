@@ -93,6 +93,12 @@ func (r *run) execute() (count int64, err error) {
 		err = r.alterSchedule(statement)
 	case *plan.Unschedule:
 		err = r.unschedule(statement)
+	case *plan.CreateSink:
+		err = r.createSink(statement)
+	case *plan.AlterSink:
+		err = r.alterSink(statement)
+	case *plan.DropSink:
+		err = r.dropSink(statement)
 	default:
 		err = fmt.Errorf("cannot run a %T", statement)
 	}
@@ -101,7 +107,8 @@ func (r *run) execute() (count int64, err error) {
 
 func writes(statement plan.Statement) bool {
 	switch statement.(type) {
-	case *plan.Insert, *plan.Update, *plan.Delete, *plan.Define, *plan.SwitchCapture, *plan.Schedule, *plan.AlterSchedule, *plan.Unschedule:
+	case *plan.Insert, *plan.Update, *plan.Delete, *plan.Define, *plan.SwitchCapture, *plan.Schedule, *plan.AlterSchedule, *plan.Unschedule,
+		*plan.CreateSink, *plan.AlterSink, *plan.DropSink:
 		return true
 	}
 	return false

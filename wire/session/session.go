@@ -19,6 +19,7 @@ import (
 	"github.com/eddydb/eddy/subscriptions"
 	"github.com/eddydb/eddy/subscriptions/changelog"
 	"github.com/eddydb/eddy/subscriptions/channels"
+	"github.com/eddydb/eddy/subscriptions/sinks"
 	"github.com/eddydb/eddy/wire/session/settings"
 )
 
@@ -28,6 +29,7 @@ type Backend struct {
 	Executor      *executor.Executor
 	Subscriptions *subscriptions.Registry
 	Logs          *changelog.Logs
+	Sinks         *sinks.Service
 	Channels      *channels.Hub
 	Scheduler     *scheduler.Scheduler
 	Clock         clockwork.Clock

@@ -1,0 +1,129 @@
+package sinks
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
+)
+
+// renderer writes one body, an event at a time and on one line.
+type renderer struct {
+	*config
+	env           types.Env
+	shapes        map[*storage.Layout]*shape
+	index         int64 // of the previous event, or 0
+	before, after []types.Value
+}
+
+// shape is the text that all events with one layout share.
+type shape struct {
+	*storage.Layout
+	openings [storage.Truncate + 1]string // by Op
+	names    []string                     // quoted, with a colon
+	all      []int
+	// rowID is the column of a primary key that is one integer, or -1.
+	rowID int
+}
+
+func newRenderer(c *config) *renderer {
+	return &renderer{config: c, env: types.NewEnv(time.UTC), shapes: map[*storage.Layout]*shape{}}
+}
+
+func (r *renderer) shapeOf(layout *storage.Layout) *shape {
+	if known := r.shapes[layout]; known != nil {
+		return known
+	}
+	s := &shape{Layout: layout, rowID: -1}
+	for op := range s.openings {
+		s.openings[op] = `{"op":"` + strings.ToUpper(storage.Op(op).String()) + `","table":` + string(types.AppendJSONString(nil, layout.Label()))
+	}
+	for i, column := range layout.Columns {
+		s.names, s.all = append(s.names, string(types.AppendJSONString(nil, column.Name))+":"), append(s.all, i)
+	}
+	if len(layout.Key) == 1 {
+		switch layout.Columns[layout.Key[0]].Type.Type {
+		case types.Int2, types.Int4, types.Int8:
+			s.rowID = layout.Key[0]
+		}
+	}
+	r.shapes[layout] = s
+	return s
+}
+
+// appendEvent appends an event, with what opens or closes its group and the body.
+func (r *renderer) appendEvent(dst []byte, e *storage.Event, final bool) []byte {
+	if r.index != 0 {
+		dst = append(dst, ',')
+	} else if r.serviceID == "" {
+		dst = append(dst, `{"payload":[`...)
+	} else {
+		dst = append(types.AppendJSONString(append(dst, `{"service_id":`...), r.serviceID), `,"payload":[`...)
+	}
+	if e.CommitSeq != r.index {
+		dst = strconv.AppendInt(append(dst, `{"index":`...), e.CommitSeq, 10)
+		dst = strconv.AppendInt(append(dst, `,"commit_timestamp":`...), time.UnixMicro(e.Time).UnixMilli(), 10)
+		dst, r.index = append(dst, `,"events":[`...), e.CommitSeq
+	}
+	if dst = append(r.appendMembers(dst, e), '}'); e.Last {
+		dst = append(dst, "]}"...)
+	}
+	if final {
+		dst = append(dst, "]}"...)
+	}
+	return dst
+}
+
+func (r *renderer) appendMembers(dst []byte, e *storage.Event) []byte {
+	s := r.shapeOf(e.Table)
+	dst = append(dst, s.openings[e.Op]...)
+	hasBefore, hasAfter := e.Op == storage.Update || e.Op == storage.Delete, e.Op == storage.Update || e.Op == storage.Insert
+	var keyed []types.Value
+	if hasAfter {
+		r.after = s.Decode(r.after, e.New)
+		if keyed = r.after; s.rowID >= 0 {
+			dst = strconv.AppendInt(append(dst, `,"new_row_id":`...), keyed[s.rowID].Int(), 10)
+		}
+	}
+	if hasBefore {
+		r.before = s.Decode(r.before, e.Old)
+		if keyed = r.before; s.rowID >= 0 {
+			dst = strconv.AppendInt(append(dst, `,"old_row_id":`...), keyed[s.rowID].Int(), 10)
+		}
+	}
+	if keyed != nil && s.Key != nil && s.rowID < 0 {
+		dst = r.appendObject(append(dst, `,"key":`...), s, keyed, s.Key)
+	}
+	if hasBefore && !r.rowIDsOnly {
+		dst = r.appendObject(append(dst, `,"before":`...), s, r.before, s.all)
+	}
+	if hasAfter && !r.rowIDsOnly {
+		dst = r.appendObject(append(dst, `,"after":`...), s, r.after, s.all)
+	}
+	return dst
+}
+
+func (r *renderer) appendObject(dst []byte, s *shape, row []types.Value, columns []int) []byte {
+	dst = append(dst, '{')
+	for n, i := range columns {
+		if n > 0 {
+			dst = append(dst, ',')
+		}
+		t, start := s.Columns[i].Type.Type, len(dst)
+		if dst = t.AppendJSONValue(&r.env, append(dst, s.names[i]...), row[i], false); t == types.JSON {
+			joinLines(dst[start:])
+		}
+	}
+	return append(dst, '}')
+}
+
+// joinLines puts JSON on one line. A raw line break in it can only be white space.
+func joinLines(text []byte) {
+	for i, c := range text {
+		if c == '\n' || c == '\r' {
+			text[i] = ' '
+		}
+	}
+}

@@ -1,0 +1,60 @@
+package sinks
+
+import (
+	"context"
+	"sync"
+
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
+	"github.com/eddydb/eddy/subscriptions/changelog"
+)
+
+// tally counts a sink's events up to a place in the log, from the same origin as the
+// sink's passed, so that no event is counted twice however often the view is read.
+type tally struct {
+	mu              sync.Mutex
+	through, events int64
+}
+
+// list yields the rows of the view statuses.
+func (s *Service) list(ctx *functions.Context, emit func([]types.Value) error) error {
+	s.store.Notifiers.CatchUp(func(*storage.Snapshot) {})
+	for _, k := range s.all() {
+		row, err := k.status(ctx.Cancel)
+		if err != nil {
+			return err
+		} else if err := emit(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (k *sink) status(ctx context.Context) ([]types.Value, error) {
+	k.mu.Lock()
+	w, p, passed, t := k.current, k.progress, k.passed, k.tally
+	k.mu.Unlock()
+	pending, err := t.pending(ctx, w, p.position, passed)
+	return append(p.row(k.id), types.NewInt(pending)), err
+}
+
+// pending counts the events after a position. Across a gap it is an upper bound.
+func (t *tally) pending(ctx context.Context, w *worker, position, passed int64) (int64, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	view := w.sink.service.store.LatestView()
+	defer view.Close()
+	if t.through <= position {
+		t.through, t.events = position, passed
+	}
+	err := w.log.Read(view, t.through, -1, func(e *storage.Event) error {
+		t.through, t.events = e.Seq, t.events+1
+		return context.Cause(ctx)
+	})
+	if changelog.IsGap(err) {
+		head, err := view.LogHead(w.name.Database)
+		return t.events - passed + head.Latest - t.through, err
+	}
+	return t.events - passed, err
+}

@@ -1,0 +1,149 @@
+package sinks
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/subscriptions/changelog"
+)
+
+// MaxErrorLength bounds the characters of a sink's last error.
+const MaxErrorLength = 2000
+
+// worker delivers a sink's events for as long as its definition stays the same.
+type worker struct {
+	*definition
+	sink    *sink
+	stored  []byte // the definition's row
+	capture *schema.Capture
+	log     *changelog.Reader
+
+	ctx    context.Context
+	cancel context.CancelFunc
+	done   chan struct{}
+
+	webhook webhook
+}
+
+func (w *worker) logger() *slog.Logger { return w.sink.service.logger.With("sink", w.name.Name) }
+
+func (w *worker) work() {
+	if w.paused || w.sink.state().haltedRun == w.run {
+		return
+	}
+	defer w.webhook.disconnect()
+	news, stop := w.log.Watch()
+	defer stop()
+	for w.ctx.Err() == nil {
+		switch err := w.step(news); {
+		case err == nil || w.ctx.Err() != nil:
+		case changelog.IsGap(err):
+			w.halt(err)
+			return
+		default:
+			w.fail(fmt.Errorf("cannot read the change log: %w", err))
+			w.sleep(w.minBackoff, nil)
+		}
+	}
+}
+
+func (w *worker) step(news <-chan struct{}) error {
+	if w.sink.state().haltedRun != 0 {
+		return w.skipGap()
+	}
+	b, err := w.gather(news)
+	if err != nil {
+		return err
+	}
+	return w.deliver(b)
+}
+
+// sleep waits for a time, or for news.
+func (w *worker) sleep(d time.Duration, news <-chan struct{}) {
+	timer := w.sink.service.clock.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.Chan():
+	case <-news:
+	case <-w.ctx.Done():
+	}
+}
+
+// deliver returns nil once a batch has been acknowledged or dropped.
+func (w *worker) deliver(b *batch) error {
+	var backoff time.Duration
+	for attempts := int64(1); w.ctx.Err() == nil; attempts++ {
+		m, err := w.prepare(b)
+		if err != nil {
+			return err
+		}
+		failure := w.send(m)
+		switch err := m.body.end(); {
+		case failure == nil:
+			w.record(b.events, func(p *progress) { p.position, p.deliveredIndex, p.lastError = b.last, b.lastIndex, "" })
+			return nil
+		case err != nil:
+			return err
+		case w.ctx.Err() != nil:
+		case attempts == w.maxAttempts:
+			w.drop(b, failure)
+			return nil
+		default:
+			w.fail(failure)
+			backoff = w.nextBackoff(backoff)
+			w.sleep(backoff, nil)
+		}
+	}
+	return w.ctx.Err()
+}
+
+func (w *worker) send(m *message) error {
+	if w.endpoint == nil {
+		return w.sink.service.stdout.writeLine(w.ctx, m.body)
+	}
+	return w.webhook.post(w.ctx, w.sink.service.clock, w.config, m)
+}
+
+// describe makes an error, which may quote a receiver, fit for a text column.
+func describe(err error) string {
+	text, _ := types.SplitAtCharacter(strings.ToValidUTF8(strings.ReplaceAll(err.Error(), "\x00", ""), "?"), MaxErrorLength)
+	return text
+}
+
+// fail records an error. Only the first of a series is logged.
+func (w *worker) fail(err error) {
+	text := describe(err)
+	if w.sink.state().lastError == "" {
+		w.logger().Warn("cannot deliver to a sink, and will try again", "cause", text)
+	}
+	w.record(0, func(p *progress) { p.lastError = text })
+}
+
+func (w *worker) drop(b *batch, failure error) {
+	text := describe(fmt.Errorf("dropped %d events, up to index %d, after %d attempts: %w", b.events, b.lastIndex, w.maxAttempts, failure))
+	w.logger().Error("a sink dropped a batch", "cause", text)
+	w.record(b.events, func(p *progress) { p.position, p.dropped, p.lastError = b.last, p.dropped+b.events, text })
+}
+
+func (w *worker) halt(gap error) {
+	text := fmt.Sprintf("paused because %v; ALTER SINK ... RESUME goes on without them", gap)
+	w.logger().Error("a sink has lost events", "cause", text)
+	w.record(0, func(p *progress) { p.haltedRun, p.lastError = w.run, text })
+}
+
+func (w *worker) skipGap() error {
+	view := w.sink.service.store.LatestView()
+	defer view.Close()
+	position, lost, err := w.log.SkipGap(view, w.sink.state().position)
+	if err != nil {
+		return err
+	}
+	w.logger().Warn("a sink goes on without its trimmed events", "dropped", lost)
+	w.record(-1, func(p *progress) { p.position, p.dropped, p.haltedRun, p.lastError = position, p.dropped+lost, 0, "" })
+	return nil
+}
