@@ -48,8 +48,8 @@ func (h *webhook) post(ctx context.Context, clock clockwork.Clock, c *config, m 
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	// A transaction cannot be split, so a fixed time would stop a large one for ever.
-	portions := time.Duration(1 + m.length/MaxHeldBytes)
-	timeout := portions * min(c.timeout, maxTimeout/portions)
+	portions := 1 + m.length/MaxHeldBytes
+	timeout := time.Duration(portions * min(c.timeout.Nanoseconds(), maxTimeout.Nanoseconds()/portions))
 	timer := clock.AfterFunc(timeout, func() { cancel(fmt.Errorf("no answer in %s: see transmit_timeout", timeout)) })
 	defer timer.Stop()
 	request := &http.Request{Method: http.MethodPost, URL: c.endpoint, Header: m.header, Body: io.NopCloser(m.body), ContentLength: m.length}

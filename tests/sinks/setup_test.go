@@ -184,7 +184,7 @@ func start(t *testing.T, options ...harness.Option) *world {
 
 func (w *world) restart() {
 	w.eddy.Restart()
-	w.Conn = w.eddy.Connect(w.receiver.t)
+	w.Conn = w.eddy.Connect(w.t)
 }
 
 // createSink creates the sink s, for all tables.
@@ -199,6 +199,6 @@ func (w *world) insert(ids ...int) {
 }
 
 func (w *world) awaitError(part string) {
-	w.receiver.t.Helper()
+	w.t.Helper()
 	w.AwaitRows("SELECT strpos(last_error, '"+part+"') > 0 FROM eddy.sinks WHERE name = 's'", "t")
 }
