@@ -9,7 +9,7 @@ ifeq ($(shell uname -s),Darwin)
 export CGO_CFLAGS := $(shell go env CGO_CFLAGS) -DHAVE_STRCHRNUL
 endif
 
-.PHONY: run build test test-full record lint
+.PHONY: run build test test-full record bench lint
 
 run: build
 	bin/eddy serve
@@ -28,6 +28,10 @@ test-full:
 # Rewrites the SQL scripts' expected output from real PostgreSQL.
 record:
 	go test -tags full ./tests/sql -run TestRecordings -rewrite
+
+# For one workload: make bench BENCH='-workload drain'
+bench: build
+	go run ./tests/bench $(BENCH)
 
 lint: $(GOLANGCI_LINT)
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt is needed: $$unformatted"; exit 1; }

@@ -5,13 +5,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"sync"
 	"syscall"
 	"testing"
 )
-
-var eddyReady = regexp.MustCompile(`psql -h 127\.0\.0\.1 -p (\d+) -U postgres`)
 
 var buildBinary = sync.OnceValues(func() (string, error) {
 	dir, err := sharedDir("eddy-bin-")
@@ -76,13 +73,11 @@ func (p *Process) Stop() {
 func (p *Process) Restart() {
 	p.t.Helper()
 	p.Kill()
-	cmd := exec.Command(Binary(p.t), "serve", "--data", p.DataDir, "--listen", anyLoopbackPort)
-	started, match, err := startChild(cmd, eddyReady)
+	program, err := Serve(Binary(p.t), p.DataDir)
 	if err != nil {
 		p.t.Fatal(err)
 	}
-	p.child = started
-	p.Endpoint = Endpoint{Addr: "127.0.0.1:" + match[1], Database: defaultDatabase}
+	p.child, p.Endpoint = program.child, program.Endpoint
 }
 
 // Log returns what the program has written to standard error since it last started.

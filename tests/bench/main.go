@@ -1,0 +1,83 @@
+// Bench measures the eddy program, on a real disk and over loopback, and prints a table.
+//
+// Each workload is one file and one entry in workloads. It checks what the server stored
+// or delivered, and returns an error instead of figures if that is wrong. A missed target
+// is reported, and is not an error.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+	"time"
+)
+
+type workload struct {
+	name string
+	run  func(context.Context, options) ([]figure, error)
+}
+
+var workloads = []workload{
+	{"capture", measureCapture},
+	{"drain", measureDrain},
+	{"memory", measureMemory},
+}
+
+type options struct {
+	binary, dir   string
+	rounds        int
+	duration      time.Duration
+	events        int
+	rowsPerCommit int
+}
+
+func main() {
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run() error {
+	var names []string
+	for _, w := range workloads {
+		names = append(names, w.name)
+	}
+	var o options
+	only := flag.String("workload", "", fmt.Sprintf("run only one of %v", names))
+	flag.StringVar(&o.binary, "eddy", "bin/eddy", "the program to measure")
+	flag.StringVar(&o.dir, "dir", "bin", "where to make data folders: a real disk, which /tmp often is not")
+	flag.IntVar(&o.rounds, "rounds", 5, "runs of which the median is taken")
+	flag.DurationVar(&o.duration, "duration", 3*time.Second, "length of a timed run")
+	flag.IntVar(&o.events, "events", 1_000_000, "size of a backlog")
+	flag.IntVar(&o.rowsPerCommit, "rows-per-commit", 100, "events in each transaction of a backlog")
+	flag.Parse()
+	switch {
+	case flag.NArg() > 0:
+		return fmt.Errorf("unexpected argument %q: choose a workload with -workload", flag.Arg(0))
+	case *only != "" && !slices.Contains(names, *only):
+		return fmt.Errorf("-workload: %q is not one of %v", *only, names)
+	case o.rounds < 1 || o.duration <= 0 || o.rowsPerCommit < 1 || o.events < memorySamples:
+		return fmt.Errorf("-rounds, -duration and -rows-per-commit must be positive, and -events at least %d", memorySamples)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	results := newTable(os.Stdout)
+	defer results.Flush()
+	for _, w := range workloads {
+		if *only != "" && *only != w.name {
+			continue
+		}
+		fmt.Fprintln(os.Stderr, "running", w.name)
+		figures, err := w.run(ctx, o)
+		if err != nil {
+			return fmt.Errorf("%s: %w", w.name, err)
+		}
+		results.add(w.name, figures)
+	}
+	return nil
+}

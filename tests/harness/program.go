@@ -1,0 +1,31 @@
+package harness
+
+import (
+	"os/exec"
+	"regexp"
+	"syscall"
+)
+
+var eddyReady = regexp.MustCompile(`psql -h 127\.0\.0\.1 -p (\d+) -U postgres`)
+
+// Program is a running "eddy serve", for a caller that is not a test. Tests use Process.
+type Program struct {
+	Endpoint
+	child *child
+}
+
+// Serve runs binary on a data folder and a free loopback port, and waits until it is ready.
+func Serve(binary, dataDir string, flags ...string) (*Program, error) {
+	args := append([]string{"serve", "--data", dataDir, "--listen", anyLoopbackPort}, flags...)
+	started, match, err := startChild(exec.Command(binary, args...), eddyReady)
+	if err != nil {
+		return nil, err
+	}
+	return &Program{Endpoint{Addr: "127.0.0.1:" + match[1], Database: defaultDatabase}, started}, nil
+}
+
+// PID returns the operating system's process ID.
+func (p *Program) PID() int { return p.child.cmd.Process.Pid }
+
+// Stop sends SIGTERM, and fails unless the program exits with status 0.
+func (p *Program) Stop() error { return p.child.end(syscall.SIGTERM) }
