@@ -10,7 +10,7 @@ import (
 
 const (
 	memorySamples = 100
-	// flatMiB is the extra growth that still counts as flat: one of the store's memtables.
+	// flatMiB is the growth that still counts as flat: one of the store's memtables.
 	flatMiB = 32
 )
 
@@ -30,11 +30,11 @@ func measureMemory(ctx context.Context, o options) ([]figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	extra := growth(dead) - growth(off)
+	grown := growth(dead)
 	return []figure{
 		{measure: fmt.Sprintf("peak MiB in each quarter of %d rows, capture off", o.events), value: quarterPeaks(off)},
 		{measure: "the same behind a dead receiver", value: quarterPeaks(dead)},
-		{"growth in the second half, beyond capture off", fmt.Sprintf("%.0f MiB", extra), fmt.Sprintf("at most %d MiB", flatMiB), extra <= flatMiB},
+		{"its growth in the second half", fmt.Sprintf("%.0f MiB", grown), fmt.Sprintf("at most %d MiB", flatMiB), grown <= flatMiB},
 	}, nil
 }
 
