@@ -17,6 +17,7 @@ type redefinition struct {
 	rows operator
 	// values gives each column of the new definition from a row of the old.
 	values evaluators
+	rules  *rules
 }
 
 func (c *compiler) define(s *plan.Define) body {
@@ -30,6 +31,11 @@ func (c *compiler) define(s *plan.Define) body {
 				return 0, err
 			}
 		}
+		for _, change := range changes {
+			if err := change.validateKeys(f); err != nil {
+				return 0, err
+			}
+		}
 		return 0, nil
 	}
 }
@@ -39,6 +45,7 @@ func (c *compiler) redefinition(change plan.TableChange) redefinition {
 	if change.Rows == nil || change.New == nil {
 		return r
 	}
+	r.rules = c.rules(r.Rules)
 	r.rows = c.scan(r.Rows, plan.Columns{}.With(r.Rows.Columns...))
 	for _, column := range change.New.Columns {
 		e := change.Fill[column.ID]
@@ -153,19 +160,20 @@ func (r *redefinition) fitRows(f *frame, t *schema.Table) error {
 	if f.tx.Store().Activity(t.ID).Changed > f.view.Seq() { // only if the view is older than the lock
 		return storage.ErrConcurrentUpdate
 	}
-	builder := table.NewBuilder(f.tx, t, &f.Context.Env)
+	builder := table.NewBuilder(f.tx, t, &f.Context.Env, r.rules.in(f))
 	row := table.Row{Values: make([]types.Value, len(r.values))}
 	return r.rows(f, func() error {
 		err := r.values.into(f, row.Values)
 		if err != nil {
 			return err
 		} else if r.rebuilds() {
-			return builder.Insert(f.Context.Cancel, row.Values)
+			_, err = builder.Insert(f.Context.Cancel, row.Values)
+			return err
 		}
-		row.Key, err = []byte(f.slots[r.Rows.Key].Str()), builder.CheckNotNull(row.Values)
+		row.Key, err = []byte(f.slots[r.Rows.Key].Str()), builder.Check(row.Values)
 		for i := 1; err == nil && i < len(t.Indexes); i++ {
 			if r.New.Indexes[i].ID == 0 {
-				err = builder.AddEntry(f.Context.Cancel, &t.Indexes[i], row)
+				err = builder.AddEntry(f.Context.Cancel, i, row)
 			}
 		}
 		return err
@@ -174,8 +182,42 @@ func (r *redefinition) fitRows(f *frame, t *schema.Table) error {
 
 func (r *redefinition) needsRows() bool {
 	return slices.ContainsFunc(r.New.Indexes, func(index schema.Index) bool { return index.ID == 0 }) ||
+		slices.ContainsFunc(r.New.Checks, func(check schema.Check) bool {
+			return !check.NotValid && !slices.ContainsFunc(r.Old.Checks, func(old schema.Check) bool { return old.Expression == check.Expression && !old.NotValid })
+		}) ||
 		slices.ContainsFunc(r.New.Columns, func(column schema.Column) bool {
 			ordinal := r.Old.Ordinal(column.ID)
 			return column.NotNull && (ordinal < 0 || !r.Old.Columns[ordinal].NotNull)
 		})
+}
+
+// validateKeys checks existing rows against the foreign keys that are new, or whose
+// columns have new values at either end.
+func (r *redefinition) validateKeys(f *frame) error {
+	if r.rows == nil {
+		return nil
+	}
+	catalog := f.tx.Catalog()
+	filled := func(columns []schema.ColumnID) bool {
+		return slices.ContainsFunc(columns, func(id schema.ColumnID) bool { return r.Fill[id] != nil })
+	}
+	references := slices.DeleteFunc(catalog.References(catalog.Object(r.Old.ID).(*schema.Table)), func(key schema.Reference) bool {
+		return !filled(key.Columns) && slices.ContainsFunc(r.Old.ForeignKeys, func(old schema.ForeignKey) bool {
+			return !old.NotValid && old.Parent == key.ForeignKey.Parent && old.MatchFull == key.MatchFull &&
+				slices.Equal(old.Columns, key.Columns) && slices.Equal(old.ParentColumns, key.ParentColumns)
+		})
+	})
+	for _, key := range catalog.Referrers(r.Old.ID) {
+		if filled(key.ParentColumns) {
+			references = append(references, key)
+		}
+	}
+	for _, key := range references {
+		if !key.NotValid {
+			if err := table.Validate(f.Context.Cancel, f.tx, key, &f.Context.Env); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

@@ -7,7 +7,6 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/eddydb/eddy/planner"
-	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
@@ -67,7 +66,7 @@ func (e *Executor) Prepare(request planner.Request) (*Program, error) {
 		return nil, err
 	}
 	program := e.Compile(p)
-	if statement.Shape != "" && program.Reusable() {
+	if statement.Shape != "" && !p.Transient {
 		added := variant{program: program}
 		for _, i := range p.Pinned {
 			added.pinned = append(added.pinned, statement.Literals[i].Text)
@@ -101,14 +100,4 @@ func keyOf(request planner.Request) cacheKey {
 
 func (v variant) serves(statement *parser.Statement) bool {
 	return slices.EqualFunc(v.program.Pinned, v.pinned, func(i int, text string) bool { return statement.Literals[i].Text == text })
-}
-
-// Reusable reports whether the program may be kept. DDL runs once, and its plan
-// holds values that depend on the session.
-func (p *Program) Reusable() bool {
-	switch p.Statement.(type) {
-	case *plan.Define, *plan.Unplanned, *plan.Schedule, *plan.SwitchCapture, *plan.CreateSink:
-		return false
-	}
-	return true
 }

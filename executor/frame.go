@@ -3,7 +3,9 @@ package executor
 import (
 	"context"
 
+	"github.com/eddydb/eddy/executor/table"
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
@@ -28,6 +30,8 @@ type frame struct {
 
 	// written holds the keys that the statement has written and may come across again.
 	written map[string]bool
+	rules   map[*schema.Table]*rules
+	writes  *table.Statement // nil until it writes
 
 	memory int
 	steps  uint
@@ -43,7 +47,7 @@ type memo struct {
 
 func (p *Program) newFrame(inputs Inputs) (*frame, error) {
 	values := make([]types.Value, p.slots+len(p.Literals))
-	f := &frame{Inputs: inputs, slots: values[:p.slots], literals: values[p.slots:], memos: make([]memo, p.memos)}
+	f := &frame{Inputs: inputs, rules: p.rules, slots: values[:p.slots], literals: values[p.slots:], memos: make([]memo, p.memos)}
 	for i := range p.Literals {
 		var err error
 		if f.literals[i], err = p.Literals[i].Read(&inputs.Context.Env, inputs.Literals); err != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
 )
@@ -18,22 +19,25 @@ type locker struct {
 	row layout
 }
 
-func (c *compiler) lock(n *plan.Lock, needed plan.Columns) operator {
+func (c *compiler) locker(n *plan.Lock) *locker {
 	target := n.Target
-	l := &locker{
+	return &locker{
 		Lock: n, recheck: c.exprs(n.Recheck), decoder: decoderOf(target, plan.Columns{}.With(target.Columns...)),
 		row: append(slices.Clip(target.Columns), target.Key, target.Stored),
 	}
+}
+
+func (c *compiler) lock(n *plan.Lock, needed plan.Columns) operator {
+	l, target := c.locker(n), n.Target
 	input := c.operator(n.Input, needed.Union(reads(n.Recheck...)).With(target.Key, target.Stored))
 	return func(f *frame, emit func() error) error {
-		alone := f.tx.OwnsTable(target.Table.ID)
 		var found []types.Value
 		return input(f, func() error {
 			if n.Input != plan.Node(target) { // a join may go on to use the row as it found it
 				found = l.row.save(f, found[:0])
 				defer l.row.restore(f, found)
 			}
-			if ok, err := l.lock(f, alone); !ok {
+			if ok, err := l.lock(f); !ok {
 				return err
 			}
 			return emit()
@@ -44,15 +48,22 @@ func (c *compiler) lock(n *plan.Lock, needed plan.Columns) operator {
 // lock locks the target's row and puts its latest version in the frame, or reports
 // that it no longer qualifies. As in PostgreSQL, READ COMMITTED tests a newer
 // version against the conditions again, and higher levels fail.
-func (l *locker) lock(f *frame, alone bool) (bool, error) {
+func (l *locker) lock(f *frame) (bool, error) {
 	if f.written[f.slots[l.Target.Key].Str()] {
 		return false, nil
 	}
 	key := []byte(f.slots[l.Target.Key].Str())
-	if !alone {
-		if err := f.tx.Lock(f.Context.Cancel, key); err != nil {
+	switch {
+	case f.tx.OwnsTable(l.Target.Table.ID):
+	case l.Wait == plan.WaitForLock:
+		if err := f.tx.LockRow(f.Context.Cancel, key, l.Mode); err != nil {
 			return false, err
 		}
+	case f.tx.TryLockRow(key, l.Mode):
+	case l.Wait == plan.NoWait:
+		return false, sqlerr.New(sqlerr.LockNotAvailable, "could not obtain lock on row in relation \"%s\"", l.Target.Table.Name.Name)
+	default:
+		return false, nil
 	}
 	activity := f.tx.Store().Activity(l.Target.Table.ID)
 	if activity.Changed <= f.view.Seq() {

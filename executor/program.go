@@ -18,6 +18,7 @@ type Program struct {
 	body body
 	// slots and memos size a frame.
 	slots, memos int
+	rules        map[*schema.Table]*rules
 }
 
 // body runs a statement, and returns the number of rows read or written. The row
@@ -51,22 +52,38 @@ type compiler struct {
 
 // Compile compiles a plan, without caching it.
 func (e *Executor) Compile(p *plan.Plan) *Program {
-	c := &compiler{Program: &Program{Plan: p, slots: p.Columns}, views: e.views, compiled: map[*plan.Expr]evaluator{}}
+	c := &compiler{Program: &Program{Plan: p, slots: p.Columns, rules: map[*schema.Table]*rules{}}, views: e.views, compiled: map[*plan.Expr]evaluator{}}
+	for _, r := range p.Rules {
+		c.Program.rules[r.Table] = c.rules(r)
+	}
 	switch s := p.Statement.(type) {
-	case *plan.Query:
-		c.body = c.query(s)
-	case *plan.Insert:
-		c.body = c.insert(s)
-	case *plan.Update:
-		c.body = c.change(s.Rows, s.Set, s.Returning)
-	case *plan.Delete:
-		c.body = c.change(s.Rows, nil, s.Returning)
 	case *plan.Define:
 		c.body = c.define(s)
 	case *plan.Explain:
 		c.body = explain(s.Lines)
+	default:
+		if c.body = c.statement(s); c.body != nil && p.Writes {
+			c.body = buffered(c.body)
+		}
 	}
 	return c.Program
+}
+
+// statement compiles a query or a write, and returns nil for anything else.
+func (c *compiler) statement(statement plan.Statement) body {
+	switch s := statement.(type) {
+	case *plan.Query:
+		return c.query(s)
+	case *plan.Insert:
+		return c.insert(s)
+	case *plan.Update:
+		return c.change(s.Rows, s.Set, s.Returning)
+	case *plan.Delete:
+		return c.change(s.Rows, nil, s.Returning)
+	case *plan.Merge:
+		return c.merge(s)
+	}
+	return nil
 }
 
 // Executable reports whether Execute runs the program. Other statements are the
@@ -101,7 +118,7 @@ func (e *Executor) Execute(tx *storage.Tx, request planner.Request, program *Pro
 		}
 		tx.Undo(before) // the locks stay, so that each attempt gets further
 		view.Close()
-		view, f.memory, f.written = tx.View(), 0, nil
+		view, f.memory, f.written, f.writes = tx.View(), 0, nil, nil
 		clear(f.memos)
 	}
 }

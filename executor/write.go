@@ -12,25 +12,19 @@ import (
 // write runs a statement that calls wrote with each row it writes or deletes.
 type write func(f *frame, wrote func(row []types.Value) error) error
 
-// returning counts a write's rows and sends its RETURNING list. That waits until
-// all are written, so a client that stops reading cannot leave it half done.
-func (c *compiler) returning(r plan.Returning, run write) body {
-	output := c.exprs(r.Output)
-	return func(f *frame, emit func([]types.Value) error) (count int64, err error) {
+// buffered holds back a statement's result until it has done all its writing and
+// locking. So it can start again, and a client that stops reading cannot leave it half done.
+func buffered(run body) body {
+	return func(f *frame, emit func([]types.Value) error) (int64, error) {
 		memory := account{frame: f}
 		var results [][]types.Value
-		err = run(f, func(row []types.Value) error {
-			if count++; r.Output == nil {
-				return nil
-			}
-			layout(r.Columns).restore(f, row)
-			result := make([]types.Value, len(output))
-			if err := output.into(f, result); err != nil {
-				return err
-			}
-			results = append(results, result)
-			return memory.hold(result)
+		count, err := run(f, func(row []types.Value) error {
+			results = append(results, slices.Clone(row))
+			return memory.hold(row)
 		})
+		if err == nil {
+			err = f.finishWrites()
+		}
 		for i := 0; err == nil && i < len(results); i++ {
 			err = emit(results[i])
 		}
@@ -38,16 +32,55 @@ func (c *compiler) returning(r plan.Returning, run write) body {
 	}
 }
 
+// returning counts a write's rows and yields its RETURNING list.
+func (c *compiler) returning(r plan.Returning, run write) body {
+	output := c.exprs(r.Output)
+	return func(f *frame, emit func([]types.Value) error) (count int64, err error) {
+		result := make([]types.Value, len(output))
+		err = run(f, func(row []types.Value) error {
+			if count++; r.Output == nil {
+				return nil
+			}
+			layout(r.Columns).restore(f, row)
+			if err := output.into(f, result); err != nil {
+				return err
+			}
+			return emit(result)
+		})
+		return count, err
+	}
+}
+
 func (c *compiler) insert(s *plan.Insert) body {
-	source, values := c.operator(s.Source, reads(s.Row...)), c.exprs(s.Row)
+	source, values, insert := c.operator(s.Source, reads(s.Row...)), c.exprs(s.Row), c.inserter(s.Table, s.OnConflict)
 	return c.returning(s.Returning, func(f *frame, wrote func([]types.Value) error) error {
-		writer := table.NewWriter(f.tx, s.Table, &f.Context.Env)
-		row := make([]types.Value, len(values))
+		w, row := f.writer(s.Table), make([]types.Value, len(values))
 		return source(f, func() error {
 			if err := values.into(f, row); err != nil {
 				return err
 			}
-			if err := writer.Insert(f.Context.Cancel, row); err != nil {
+			written, err := insert(f, w, row)
+			if written == nil || err != nil {
+				return err
+			}
+			return wrote(written)
+		})
+	})
+}
+
+func sparseReads(exprs []*plan.Expr) plan.Columns {
+	return reads(slices.DeleteFunc(slices.Clone(exprs), func(e *plan.Expr) bool { return e == nil })...)
+}
+
+// change compiles an UPDATE or, if set is nil, a DELETE.
+func (c *compiler) change(rows *plan.Lock, set []*plan.Expr, r plan.Returning) body {
+	target, assignments := rows.Target, c.sparse(set)
+	source := c.lock(rows, reads(r.Output...).Union(sparseReads(set)).With(target.Columns...))
+	return c.returning(r, func(f *frame, wrote func([]types.Value) error) error {
+		w := f.writer(target.Table)
+		return source(f, func() error {
+			row, err := f.update(w, rowOf(f, target), assignments, rows.Input != plan.Node(target))
+			if err != nil {
 				return err
 			}
 			return wrote(row)
@@ -55,43 +88,24 @@ func (c *compiler) insert(s *plan.Insert) body {
 	})
 }
 
-// change compiles an UPDATE or, if set is nil, a DELETE.
-func (c *compiler) change(rows *plan.Lock, set []*plan.Expr, r plan.Returning) body {
-	target := rows.Target
-	needed := reads(r.Output...).With(target.Columns...)
-	assignments := make(evaluators, len(set))
-	for i, e := range set {
-		if e != nil {
-			assignments[i], needed = c.expr(e), needed.Union(reads(e))
+// update applies set to a locked row and returns the result or, if set is nil, deletes
+// and returns it. The statement may come across a row again if it has moved, or by mayRecur.
+func (f *frame) update(w *table.Writer, old table.Row, set evaluators, mayRecur bool) (row []types.Value, err error) {
+	if set != nil {
+		if row, err = set.over(f, old.Values); err != nil {
+			return nil, err
 		}
 	}
-	source, joined := c.lock(rows, needed), rows.Input != plan.Node(target)
-	return c.returning(r, func(f *frame, wrote func([]types.Value) error) error {
-		writer := table.NewWriter(f.tx, target.Table, &f.Context.Env)
-		return source(f, func() error {
-			old := rowOf(f, target)
-			var row []types.Value
-			if set != nil {
-				var err error
-				if row, err = assignments.over(f, old.Values); err != nil {
-					return err
-				}
-			}
-			key, err := writer.Update(f.Context.Cancel, old, row)
-			if err != nil {
-				return err
-			}
-			if joined {
-				f.noteWritten(old.Key)
-			}
-			if set == nil {
-				return wrote(old.Values)
-			} else if !bytes.Equal(key, old.Key) {
-				f.noteWritten(key)
-			}
-			return wrote(row)
-		})
-	})
+	key, err := w.Update(f.Context.Cancel, old, row)
+	if mayRecur {
+		f.noteWritten(old.Key)
+	}
+	if set == nil {
+		return old.Values, err
+	} else if !bytes.Equal(key, old.Key) {
+		f.noteWritten(key)
+	}
+	return row, err
 }
 
 // rowOf returns the row that a scan has put in the frame.

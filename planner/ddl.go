@@ -17,6 +17,8 @@ import (
 type definer struct {
 	*binder
 	edits []*tableEdit
+	// cascade is set if what depends on a dropped object goes with it.
+	cascade bool
 }
 
 func (b *binder) definition(node *pg.Node) (plan.Statement, error) {
@@ -39,8 +41,14 @@ func (b *binder) definition(node *pg.Node) (plan.Statement, error) {
 	default:
 		err = unsupportedNode(node)
 	}
+	if err == nil {
+		err = d.settleReferrers()
+	}
 	define := &plan.Define{}
 	for _, edit := range d.edits {
+		if err == nil {
+			err = edit.finish()
+		}
 		define.Changes = append(define.Changes, edit.TableChange)
 	}
 	return define, err
@@ -61,7 +69,7 @@ func (d *definer) edit(table *schema.Table) *tableEdit {
 }
 
 func (d *definer) newEdit(table *schema.Table) *tableEdit {
-	edit := &tableEdit{binder: d.binder, TableChange: plan.TableChange{
+	edit := &tableEdit{definer: d, TableChange: plan.TableChange{
 		New: table, Fill: map[schema.ColumnID]*plan.Expr{}, Serials: map[schema.ColumnID]schema.Sequence{},
 	}}
 	d.edits = append(d.edits, edit)
@@ -158,11 +166,12 @@ func (d *definer) createTable(stmt *pg.CreateStmt) error {
 			return unsupportedNode(element)
 		}
 	}
-	return edit.addKeys(keys)
+	return edit.addConstraints(keys)
 }
 
 func (d *definer) createIndex(stmt *pg.IndexStmt) error {
-	if err := handles(stmt, "idxname", "relation", "access_method", "index_params", "unique", "if_not_exists"); err != nil {
+	if err := handles(stmt, "idxname", "relation", "access_method", "index_params", "index_including_params", "where_clause",
+		"unique", "nulls_not_distinct", "if_not_exists"); err != nil {
 		return err
 	}
 	if stmt.AccessMethod != "btree" {
@@ -172,11 +181,11 @@ func (d *definer) createIndex(stmt *pg.IndexStmt) error {
 	if err != nil {
 		return err
 	}
-	index := schema.Index{Name: stmt.Idxname, Unique: stmt.Unique}
-	if index.Columns, err = each(stmt.IndexParams, edit.indexColumn); err != nil {
+	index, err := edit.index(stmt)
+	if err != nil {
 		return err
 	}
-	if index.Name != "" {
+	if stmt.Idxname != "" {
 		if exists, err := d.exists(edit.New.Sibling(index.Name), stmt.IfNotExists); exists {
 			d.edits = nil
 			return err
@@ -191,10 +200,23 @@ func (d *definer) truncate(stmt *pg.TruncateStmt) error {
 		if err != nil {
 			return err
 		}
-		edit.rebuild()
-		edit.Rows, edit.RestartSerials = nil, stmt.RestartSeqs
+		edit.empty(stmt)
+	}
+	for i := 0; stmt.Behavior == pg.DropBehavior_DROP_CASCADE && i < len(d.edits); i++ {
+		for _, reference := range d.Catalog.Referrers(d.edits[i].Old.ID) {
+			if child := d.edit(reference.Child); !child.truncates() {
+				d.lock(reference.Child, lock.Exclusive)
+				d.notice(sqlerr.SuccessfulCompletion, "truncate cascades to table \"%s\"", reference.Child.Name.Name)
+				child.empty(stmt)
+			}
+		}
 	}
 	return nil
+}
+
+func (t *tableEdit) empty(stmt *pg.TruncateStmt) {
+	t.rebuild()
+	t.Rows, t.RestartSerials = nil, stmt.RestartSeqs
 }
 
 func (d *definer) drop(stmt *pg.DropStmt) error {
@@ -206,6 +228,7 @@ func (d *definer) drop(stmt *pg.DropStmt) error {
 	if err := handles(stmt, "objects", "remove_type", "behavior", "missing_ok"); err != nil {
 		return err
 	}
+	d.cascade = stmt.Behavior == pg.DropBehavior_DROP_CASCADE
 	for _, object := range stmt.Objects {
 		parts := append([]string{""}, words(object.GetList().Items)...)
 		if len(parts) > 3 {
@@ -268,6 +291,7 @@ func (d *definer) dropIndex(ref reference) error {
 		return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop index %[1]s because constraint %[1]s on table %[2]s requires it", name, edit.Old.Name.Name).
 			WithHint("You can drop constraint %s on table %s instead.", name, edit.Old.Name.Name)
 	}
+	edit.dropping = "index " + name
 	edit.dropIndexes(func(index schema.Index) bool { return index.Name == name })
 	return nil
 }
@@ -291,6 +315,11 @@ func (d *definer) rename(stmt *pg.RenameStmt) error {
 	}
 	name := &edit.New.Name.Name
 	if stmt.RenameType == pg.ObjectType_OBJECT_TABCONSTRAINT {
+		if name, _ := edit.constraintFields(stmt.Subname); name != nil {
+			*name, err = edit.constraintName(stmt.Newname, nil, "")
+			edit.sortChecks()
+			return err
+		}
 		i := edit.constraintNamed(stmt.Subname)
 		if i < 0 {
 			return sqlerr.New(sqlerr.UndefinedObject, "constraint \"%s\" for table \"%s\" does not exist", stmt.Subname, *name)

@@ -23,6 +23,7 @@ func (d *definer) alterTable(stmt *pg.AlterTableStmt) error {
 			if isDrop(command) != dropping {
 				continue
 			}
+			d.cascade = d.cascade || command.Behavior == pg.DropBehavior_DROP_CASCADE
 			if err := edit.alter(command); err != nil {
 				return err
 			}
@@ -50,19 +51,23 @@ func (t *tableEdit) alter(command *pg.AlterTableCmd) error {
 		if err != nil {
 			return err
 		}
-		return t.addKeys(keys)
+		return t.addConstraints(keys)
 	case pg.AlterTableType_AT_AddConstraint:
-		if err := t.addKeys([]*pg.Constraint{command.Def.GetConstraint()}); err != nil {
+		if err := t.addConstraints([]*pg.Constraint{command.Def.GetConstraint()}); err != nil {
 			return sqlerr.From(err).Unplaced()
 		}
 		return nil
 	case pg.AlterTableType_AT_DropConstraint:
-		if t.constraintNamed(command.Name) < 0 {
-			err := sqlerr.New(sqlerr.UndefinedObject, "constraint \"%s\" of relation \"%s\" does not exist", command.Name, t.New.Name.Name)
-			return t.skipOrFail(command, err, sqlerr.SuccessfulCompletion)
+		if !t.New.HasConstraint(command.Name) {
+			return t.skipOrFail(command, t.errNoConstraint(command.Name), sqlerr.SuccessfulCompletion)
 		}
-		t.dropIndexes(func(index schema.Index) bool { return index.Name == command.Name })
+		t.dropping = "constraint " + command.Name + " on table " + t.New.Name.Name
+		t.dropConstraint(command.Name)
 		return nil
+	case pg.AlterTableType_AT_ValidateConstraint:
+		return t.validateConstraint(command.Name)
+	case pg.AlterTableType_AT_AlterConstraint:
+		return t.alterConstraint(command.Def.GetConstraint())
 	case pg.AlterTableType_AT_DropColumn, pg.AlterTableType_AT_ColumnDefault, pg.AlterTableType_AT_SetNotNull,
 		pg.AlterTableType_AT_DropNotNull, pg.AlterTableType_AT_AlterColumnType:
 		column, err := t.columnNamed(command.Name)
@@ -86,7 +91,7 @@ func (t *tableEdit) skipOrFail(command *pg.AlterTableCmd, err error, notice sqle
 func (t *tableEdit) alterColumn(column *schema.Column, command *pg.AlterTableCmd) error {
 	switch command.Subtype {
 	case pg.AlterTableType_AT_DropColumn:
-		t.dropColumn(column.ID)
+		return t.dropColumn(*column)
 	case pg.AlterTableType_AT_ColumnDefault:
 		if err := t.setDefault(column, command.Def); err != nil {
 			return sqlerr.From(err).Unplaced()

@@ -19,8 +19,10 @@ const MaxTableColumns = 1600
 
 // tableEdit builds one table's new definition.
 type tableEdit struct {
-	*binder
+	*definer
 	plan.TableChange
+	// dropping names the part of the table that is being dropped, for messages.
+	dropping string
 	// oldColumns is what USING sees.
 	oldColumns namespace
 }
@@ -36,8 +38,8 @@ var serialTypes = map[string]serialType{
 	"bigserial": {types.Int8, math.MaxInt64}, "serial8": {types.Int8, math.MaxInt64},
 }
 
-// addColumn returns the column's PRIMARY KEY and UNIQUE constraints, for adding
-// once all columns are there.
+// addColumn returns those of the column's constraints that are added once all
+// columns are there.
 func (t *tableEdit) addColumn(def *pg.ColumnDef) ([]*pg.Constraint, error) {
 	if err := handles(def, "colname", "type_name", "is_local", "constraints"); err != nil {
 		return nil, err
@@ -91,6 +93,7 @@ func (t *tableEdit) constrainColumn(column *schema.Column, constraints []*pg.Nod
 	conflict := func(what string) error {
 		return sqlerr.New(sqlerr.SyntaxError, "%s for column \"%s\" of table \"%s\"", what, column.Name, t.New.Name.Name)
 	}
+	itself := []*pg.Node{pg.MakeStrNode(column.Name)}
 	hasDefault, nullable := column.Default != "", false
 	for _, node := range constraints {
 		c := node.GetConstraint()
@@ -104,10 +107,20 @@ func (t *tableEdit) constrainColumn(column *schema.Column, constraints []*pg.Nod
 				return nil, placed(conflict("multiple default values specified"), c.Location)
 			}
 			hasDefault, err = true, t.setDefault(column, c.RawExpr)
-		case pg.ConstrType_CONSTR_PRIMARY, pg.ConstrType_CONSTR_UNIQUE:
-			c.Keys = []*pg.Node{{Node: &pg.Node_String_{String_: &pg.String{Sval: column.Name}}}}
-			keys = append(keys, c)
-		case pg.ConstrType_CONSTR_ATTR_NOT_DEFERRABLE, pg.ConstrType_CONSTR_ATTR_IMMEDIATE: // as all are
+		case pg.ConstrType_CONSTR_PRIMARY, pg.ConstrType_CONSTR_UNIQUE, pg.ConstrType_CONSTR_GENERATED:
+			if c.Contype == pg.ConstrType_CONSTR_GENERATED && hasDefault {
+				return nil, placed(conflict("both default and generation expression specified"), c.Location)
+			}
+			c.Keys, keys, hasDefault = itself, append(keys, c), hasDefault || c.Contype == pg.ConstrType_CONSTR_GENERATED
+		case pg.ConstrType_CONSTR_FOREIGN, pg.ConstrType_CONSTR_CHECK:
+			c.FkAttrs, keys = itself, append(keys, c)
+		case pg.ConstrType_CONSTR_ATTR_DEFERRABLE, pg.ConstrType_CONSTR_ATTR_DEFERRED:
+			if len(keys) == 0 || keys[len(keys)-1].Contype == pg.ConstrType_CONSTR_CHECK {
+				return nil, sqlerr.New(sqlerr.SyntaxError, "misplaced DEFERRABLE clause").At(int(c.Location))
+			}
+			last := keys[len(keys)-1]
+			last.Deferrable, last.Initdeferred = true, last.Initdeferred || c.Contype == pg.ConstrType_CONSTR_ATTR_DEFERRED
+		case pg.ConstrType_CONSTR_ATTR_NOT_DEFERRABLE, pg.ConstrType_CONSTR_ATTR_IMMEDIATE: // the defaults
 		default:
 			err = unsupported(c.Contype.String()).At(int(c.Location))
 		}
@@ -169,11 +182,27 @@ func (t *tableEdit) renameColumn(from, to string) error {
 	return checkColumnName(to)
 }
 
-func (t *tableEdit) dropColumn(id schema.ColumnID) {
-	t.dropIndexes(func(index schema.Index) bool { return index.Covers(id) })
+func (t *tableEdit) dropColumn(column schema.Column) error {
+	id := column.ID
+	t.dropping = "column " + column.Name + " of table " + t.New.Name.Name
+	for _, other := range slices.Clone(t.New.Columns) {
+		if !other.Generated.Reads(id) {
+			continue
+		} else if !t.cascade {
+			return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop %s because other objects depend on it", t.dropping)
+		}
+		t.notice(sqlerr.SuccessfulCompletion, "drop cascades to column %s of table %s", other.Name, t.New.Name.Name)
+		if err := t.dropColumn(other); err != nil {
+			return err
+		}
+	}
+	t.dropIndexes(func(index schema.Index) bool { return index.Reads(id) })
+	t.dropForeignKeys(func(k schema.ForeignKey) bool { return slices.Contains(k.Columns, id) })
+	t.New.Checks = slices.DeleteFunc(t.New.Checks, func(c schema.Check) bool { return c.Expression.Reads(id) })
 	t.New.Columns = slices.DeleteFunc(t.New.Columns, func(c schema.Column) bool { return c.ID == id })
 	delete(t.Fill, id)
 	delete(t.Serials, id)
+	return nil
 }
 
 func (t *tableEdit) changeType(column *schema.Column, def *pg.ColumnDef) error {
@@ -183,6 +212,9 @@ func (t *tableEdit) changeType(column *schema.Column, def *pg.ColumnDef) error {
 	ordinal := t.Old.Ordinal(column.ID)
 	if ordinal < 0 || t.Fill[column.ID] != nil {
 		return sqlerr.Unsupported("giving column \"%s\" a type twice in one statement", column.Name)
+	}
+	if slices.ContainsFunc(t.New.Columns, func(c schema.Column) bool { return c.Generated.Reads(column.ID) }) {
+		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot alter type of a column used by a generated column")
 	}
 	var err error
 	if column.Type.Type, column.Modifier, err = resolveType(def.TypeName); err != nil {
@@ -205,7 +237,7 @@ func (t *tableEdit) changeType(column *schema.Column, def *pg.ColumnDef) error {
 	} else if err != nil {
 		return err
 	}
-	if same := value.Unlabelled(); same.Op != plan.ColumnRef || same.Column != old.Column {
+	if same := value.Unlabelled(); same.Op != plan.ColumnRef || same.Column != old.Column || t.computesWith(column.ID) {
 		t.Fill[column.ID] = value
 		t.rebuild()
 	}

@@ -8,6 +8,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
@@ -47,10 +48,7 @@ func (t *tableEdit) addKeys(constraints []*pg.Constraint) error {
 			if isPrimary(c) != primary {
 				continue
 			}
-			if !primary && c.Contype != pg.ConstrType_CONSTR_UNIQUE {
-				return unsupported(c.Contype.String()).At(int(c.Location))
-			}
-			if err := handles(c, "contype", "conname", "keys"); err != nil {
+			if err := handles(c, "contype", "conname", "keys", "nulls_not_distinct", "including"); err != nil {
 				return err
 			}
 			i := slices.IndexFunc(keys, func(key *pg.Constraint) bool { return slices.Equal(words(key.Keys), words(c.Keys)) })
@@ -70,7 +68,11 @@ func (t *tableEdit) addKeys(constraints []*pg.Constraint) error {
 }
 
 func (t *tableEdit) addKey(c *pg.Constraint, primary bool) error {
-	index := schema.Index{Name: c.Conname, Unique: true, Constraint: true}
+	index := schema.Index{Name: c.Conname, Unique: true, Constraint: true, NullsNotDistinct: c.NullsNotDistinct}
+	var err error
+	if index.Include, err = t.columnIDs(words(c.Including)); err != nil {
+		return err
+	}
 	kind, location := "unique", int(c.Location)
 	if primary {
 		kind = "primary key"
@@ -98,17 +100,102 @@ func (t *tableEdit) addKey(c *pg.Constraint, primary bool) error {
 	return t.checkIndex(index)
 }
 
-func (t *tableEdit) indexColumn(node *pg.Node) (schema.IndexColumn, error) {
+func (t *tableEdit) columnIDs(names []string) (ids []schema.ColumnID, err error) {
+	for _, name := range names {
+		ordinal := t.New.OrdinalOf(name)
+		if ordinal < 0 {
+			return nil, undefinedColumn(name)
+		}
+		ids = append(ids, t.New.Columns[ordinal].ID)
+	}
+	return ids, nil
+}
+
+func (t *tableEdit) index(stmt *pg.IndexStmt) (index schema.Index, err error) {
+	index = schema.Index{Name: stmt.Idxname, Unique: stmt.Unique, NullsNotDistinct: stmt.NullsNotDistinct}
+	if index.Columns, err = each(stmt.IndexParams, t.indexColumn); err != nil {
+		return index, err
+	}
+	var names []string
+	for _, node := range slices.Concat(stmt.IndexParams, stmt.IndexIncludingParams) {
+		name, fallback := t.impliedName(node.GetIndexElem().Expr)
+		names = append(names, cmp.Or(node.GetIndexElem().Name, name, fallback, "expr"))
+	}
+	if index.Include, err = t.columnIDs(names[len(stmt.IndexParams):]); err != nil {
+		return index, err
+	}
+	if index.Name == "" {
+		index.Name = t.unusedName(strings.Join(names, "_"), "idx")
+	}
+	if stmt.WhereClause == nil {
+		return index, nil
+	}
+	var e *plan.Expr
+	if index.Where, e, err = t.store(t.New, stmt.WhereClause, indexPredicateClause); err == nil && !immutable(e) {
+		err = sqlerr.New(sqlerr.InvalidObjectDefinition, "functions in index predicate must be marked IMMUTABLE")
+	}
+	return index, err
+}
+
+// byteOrderClasses are the operator classes that sort as Eddy does anyway.
+var byteOrderClasses = []string{"text_pattern_ops", "varchar_pattern_ops", "bpchar_pattern_ops", "text_ops", "varchar_ops"}
+
+func (t *tableEdit) indexColumn(node *pg.Node) (column schema.IndexColumn, err error) {
 	element := node.GetIndexElem()
-	if err := handles(element, "name", "ordering", "nulls_ordering"); err != nil {
-		return schema.IndexColumn{}, err
+	if err := handles(element, "name", "expr", "opclass", "ordering", "nulls_ordering"); err != nil {
+		return column, err
 	}
-	descending := element.Ordering == pg.SortByDir_SORTBY_DESC
-	ordinal := t.New.OrdinalOf(element.Name)
-	if ordinal < 0 {
-		return schema.IndexColumn{}, undefinedColumn(element.Name)
+	if element.Opclass != nil {
+		if class, _ := builtinName(element.Opclass); !slices.Contains(byteOrderClasses, class) {
+			return column, sqlerr.Unsupported("operator class %s", class)
+		}
 	}
-	return schema.IndexColumn{ID: t.New.Columns[ordinal].ID, Descending: descending, NullsLow: nullsFirst(element.NullsOrdering, descending) != descending}, nil
+	column.Descending = element.Ordering == pg.SortByDir_SORTBY_DESC
+	column.NullsLow = nullsFirst(element.NullsOrdering, column.Descending) != column.Descending
+	if element.Expr == nil {
+		ids, err := t.columnIDs([]string{element.Name})
+		if err == nil {
+			column.ID = ids[0]
+		}
+		return column, err
+	}
+	stored, e, err := t.store(t.New, element.Expr, indexClause)
+	switch {
+	case err != nil:
+	case e.Op == plan.ColumnRef:
+		column.ID = stored.Columns[0].ID
+	case !immutable(e):
+		err = sqlerr.New(sqlerr.InvalidObjectDefinition, "functions in index expression must be marked IMMUTABLE")
+	default:
+		column.Expression = stored
+	}
+	return column, err
+}
+
+// computesWith reports whether an index or a check has an expression over a column.
+func (t *tableEdit) computesWith(id schema.ColumnID) bool {
+	return slices.ContainsFunc(t.New.Indexes, func(index schema.Index) bool { return index.Computed() && index.Reads(id) }) ||
+		slices.ContainsFunc(t.New.Checks, func(check schema.Check) bool { return check.Expression.Reads(id) })
+}
+
+// retypeIndexes records the types that the indexes' expressions have in the new definition.
+func (t *tableEdit) retypeIndexes() error {
+	for i, rule := range t.Rules.Indexes {
+		index := &t.New.Indexes[i]
+		index.Columns = slices.Clone(index.Columns)
+		for j, key := range rule.Keys {
+			if index.Columns[j].Expression == nil {
+				continue
+			} else if !immutable(key) {
+				return sqlerr.New(sqlerr.InvalidObjectDefinition, "functions in index expression must be marked IMMUTABLE")
+			}
+			index.Columns[j].Type.Type = key.Type
+			if err := indexable(&schema.Column{Type: index.Columns[j].Type}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // addIndex adds a secondary index, and names it with suffix if it has no name.
@@ -129,6 +216,9 @@ func (t *tableEdit) checkIndex(index schema.Index) error {
 		return sqlerr.New(sqlerr.TooManyColumns, "cannot use more than %d columns in an index", MaxIndexColumns)
 	}
 	for _, column := range index.Columns {
+		if column.Expression != nil {
+			continue
+		}
 		if err := indexable(&t.New.Columns[t.New.Ordinal(column.ID)]); err != nil {
 			return err
 		}

@@ -43,6 +43,11 @@ func (a *arguments) target(t parser.Target) plan.Target {
 
 func (b *binder) eddyStatement(tree parser.Tree) (statement plan.Statement, err error) {
 	a := &arguments{binder: b}
+	switch tree.(type) {
+	case *parser.Subscribe, *parser.FetchSubscription, *parser.Unsubscribe: // which are outside transactions
+	default:
+		b.plan.Writes = true
+	}
 	switch t := tree.(type) {
 	case *parser.Subscribe:
 		statement, err = a.subscribe(t)
@@ -101,6 +106,7 @@ func (a *arguments) options(statement string, given []parser.Option, known ...op
 // tables looks up a list of tables, unless the statement is only being described.
 func (a *arguments) tables(names []parser.Name) (tables []schema.TableRef, err error) {
 	if a.DescribeOnly {
+		a.plan.Transient = true
 		return nil, nil
 	}
 	for _, name := range names {

@@ -88,6 +88,12 @@ func (b *binder) aliased(node plan.Node, r *relation, alias *pg.Alias) (source, 
 			from.relation, from.name = r.name, column.name
 		}
 	}
+	r.node = node
+	if scan, ok := node.(*plan.Scan); ok && scan.Same == nil {
+		if err := b.bindIndexes(scan); err != nil {
+			return source{}, err
+		}
+	}
 	return source{node, r.namespace()}, nil
 }
 

@@ -63,7 +63,7 @@ func (b *binder) literal(text string, offset int, t *types.Type, modifier types.
 	e.Offset = offset
 	if slot.Source, slot.Negated = b.sourceOf(text, offset); slot.Source >= 0 {
 		b.lifted[slot.Source] = true
-	} else if t.Category != types.CategoryDateTime {
+	} else if t.Category != types.CategoryDateTime || b.frozen {
 		return e, nil
 	}
 	e.Op, e.Index = plan.Literal, len(b.plan.Literals)

@@ -161,7 +161,7 @@ func (q *selectClauses) arrange() error {
 		q.order[i].Expr = p.shared(key.Expr)
 	}
 	for i, o := range q.outputs {
-		if ref := p.find(o.expr); ref != nil {
+		if ref := p.find(o.expr); ref != nil && q.stmt.LockingClause == nil { // a locked row may be newer than its sort key
 			q.outputs[i].expr = ref
 		}
 	}

@@ -79,6 +79,10 @@ type binder struct {
 	subqueryNames map[*pg.SubLink]string
 	// stored is set while binding text from the catalog, not from the statement.
 	stored bool
+	// frozen is set while its dates and times are to be read once and for all.
+	frozen bool
+	// cascading holds the tables whose referrers are in the plan's Rules.
+	cascading []*schema.Table
 }
 
 // origin names a column for messages and result descriptions.
@@ -126,6 +130,10 @@ func (b *binder) statement(node *pg.Node) (plan.Statement, error) {
 		return b.update(n.UpdateStmt)
 	case *pg.Node_DeleteStmt:
 		return b.delete(n.DeleteStmt)
+	case *pg.Node_MergeStmt:
+		return b.merge(n.MergeStmt)
+	case *pg.Node_ConstraintsSetStmt:
+		return b.setConstraints(n.ConstraintsSetStmt)
 	case *pg.Node_ExplainStmt:
 		return b.explain(n.ExplainStmt)
 	case *pg.Node_TransactionStmt:
@@ -148,7 +156,7 @@ func (b *binder) statement(node *pg.Node) (plan.Statement, error) {
 		b.plan.Tag = "NOTIFY"
 		return &plan.Notify{Channel: n.NotifyStmt.Conditionname, Payload: n.NotifyStmt.Payload}, nil
 	}
-	if b.DescribeOnly {
+	if b.plan.Writes, b.plan.Transient = true, true; b.DescribeOnly {
 		return &plan.Unplanned{}, nil
 	}
 	return b.definition(node)
@@ -164,7 +172,7 @@ func (b *binder) explain(stmt *pg.ExplainStmt) (plan.Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.plan.Tag, b.plan.Result = "EXPLAIN", explainResult
+	b.plan.Tag, b.plan.Result, b.plan.Writes = "EXPLAIN", explainResult, false
 	return &plan.Explain{Lines: plan.Describe(statement)}, nil
 }
 

@@ -39,6 +39,7 @@ type relation struct {
 	// hides is the table's name, if there is an alias.
 	hides   string
 	columns []output
+	node    plan.Node // that yields its rows
 }
 
 // output is a named expression. A nil expr stands for a column that a stored

@@ -69,7 +69,7 @@ func (b *binder) typeOutputs(outputs []output) (err error) {
 
 func (b *binder) selectStatement(outer *scope, stmt *pg.SelectStmt) (selection, error) {
 	err := handles(stmt, "distinct_clause", "target_list", "from_clause", "where_clause", "group_clause", "group_distinct",
-		"having_clause", "values_lists", "sort_clause", "limit_offset", "limit_count", "limit_option", "op", "all", "larg", "rarg")
+		"having_clause", "values_lists", "sort_clause", "limit_offset", "limit_count", "limit_option", "op", "all", "larg", "rarg", "locking_clause")
 	if err != nil {
 		return selection{}, err
 	}
@@ -85,7 +85,7 @@ func (b *binder) selectStatement(outer *scope, stmt *pg.SelectStmt) (selection, 
 	if err != nil {
 		return selection{}, err
 	}
-	for _, step := range []func() error{q.bindOrder, q.bindDistinct, q.group, q.expandSets, q.arrange, q.limit} {
+	for _, step := range []func() error{q.bindOrder, q.bindDistinct, q.group, q.expandSets, q.arrange, q.lockRows, q.limit} {
 		if err := step(); err != nil {
 			return selection{}, err
 		}

@@ -1,6 +1,8 @@
 package planner
 
 import (
+	"slices"
+
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/plan"
@@ -10,7 +12,7 @@ import (
 )
 
 func (b *binder) innerSelect(s *scope, link *pg.SubLink) (selection, error) {
-	if s.clause == defaultClause || s.clause == transformClause {
+	if slices.Contains([]string{defaultClause, transformClause, checkClause, generationClause, indexClause, indexPredicateClause}, s.clause) {
 		return selection{}, sqlerr.New(sqlerr.FeatureNotSupported, "cannot use subquery in %s", s.clause[:len(s.clause)-1])
 	}
 	return b.typedSelect(s, link.Subselect.GetSelectStmt())

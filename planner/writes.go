@@ -1,8 +1,6 @@
 package planner
 
 import (
-	"slices"
-
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/plan"
@@ -20,12 +18,15 @@ const (
 )
 
 // writeTarget binds the table of an INSERT, UPDATE or DELETE.
-func (b *binder) writeTarget(node *pg.RangeVar) (*plan.Scan, *scope, error) {
+func (b *binder) writeTarget(node *pg.RangeVar, existingRows bool) (*plan.Scan, *scope, error) {
 	ref, err := b.reference(node)
 	if err != nil {
 		return nil, nil, err
 	}
 	table, err := b.userTable(ref, lock.RowExclusive)
+	if err == nil {
+		_, err = b.writes(table, existingRows)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -53,7 +54,7 @@ func (b *binder) rowsToChange(scan *plan.Scan, s *scope, from []*pg.Node, where 
 	if err != nil {
 		return nil, err
 	}
-	return &plan.Lock{Input: b.optimize(filtered(input, condition)), Target: scan, Recheck: condition.Conjuncts()}, nil
+	return &plan.Lock{Input: b.optimize(filtered(input, condition)), Target: scan, Mode: lock.NoKeyUpdate, Recheck: condition.Conjuncts()}, nil
 }
 
 func (b *binder) exposeKeys(scan *plan.Scan) {
@@ -94,7 +95,10 @@ func (b *binder) value(s *scope, node *pg.Node, column *schema.Column) (*plan.Ex
 	if node.GetSetToDefault() != nil {
 		return b.defaultOf(column)
 	}
-	e, err := b.expr(s, node)
+	e, err := b.assignedExpr(s, node)
+	if err == nil {
+		err = checkAssignable(column, s.clause != "UPDATE")
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +126,7 @@ func (b *binder) update(stmt *pg.UpdateStmt) (plan.Statement, error) {
 	if err := handles(stmt, "relation", "target_list", "from_clause", "where_clause", "returning_list"); err != nil {
 		return nil, err
 	}
-	scan, s, err := b.writeTarget(stmt.Relation)
+	scan, s, err := b.writeTarget(stmt.Relation, true)
 	if err != nil {
 		return nil, err
 	}
@@ -130,23 +134,59 @@ func (b *binder) update(stmt *pg.UpdateStmt) (plan.Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	update := &plan.Update{Rows: rows, Set: make([]*plan.Expr, len(scan.Columns))}
-	for _, node := range stmt.TargetList {
-		target := node.GetResTarget()
-		ordinal, err := targetColumn(scan.Table, target)
-		if err != nil {
-			return nil, err
-		}
-		if update.Set[ordinal] != nil {
-			return nil, sqlerr.New(sqlerr.SyntaxError, "multiple assignments to same column \"%s\"", target.Name)
-		}
-		if update.Set[ordinal], err = b.value(s.in("UPDATE"), assignedValue(target.Val), &scan.Table.Columns[ordinal]); err != nil {
-			return nil, err
-		}
+	update := &plan.Update{Rows: rows}
+	if update.Set, err = b.assignments(scan.Table, s, stmt.TargetList); err != nil {
+		return nil, err
 	}
 	b.plan.Tag = "UPDATE"
 	update.Returning, err = b.returning(scan, s, stmt.ReturningList)
 	return update, err
+}
+
+// assignments binds a SET list, with nil for each column that it leaves alone.
+func (b *binder) assignments(table *schema.Table, s *scope, list []*pg.Node) ([]*plan.Expr, error) {
+	set := make([]*plan.Expr, len(table.Columns))
+	for _, node := range list {
+		target := node.GetResTarget()
+		ordinal, err := targetColumn(table, target)
+		if err != nil {
+			return nil, err
+		}
+		if set[ordinal] != nil {
+			return nil, sqlerr.New(sqlerr.SyntaxError, "multiple assignments to same column \"%s\"", target.Name)
+		}
+		if set[ordinal], err = b.value(s.in("UPDATE"), assignedValue(target.Val), &table.Columns[ordinal]); err != nil {
+			return nil, err
+		}
+	}
+	return set, nil
+}
+
+// assignedExpr is expr, but also takes one column's share of SET (a, b) = (SELECT ...).
+func (b *binder) assignedExpr(s *scope, node *pg.Node) (*plan.Expr, error) {
+	multiple := node.GetMultiAssignRef()
+	if multiple == nil {
+		return b.expr(s, node)
+	}
+	mismatch := sqlerr.New(sqlerr.SyntaxError, "number of columns does not match number of values").At(locationOf(multiple.Source))
+	link := multiple.Source.GetSubLink()
+	if isRow(multiple.Source) {
+		return nil, mismatch
+	} else if link.GetSubLinkType() != pg.SubLinkType_EXPR_SUBLINK {
+		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "source for a multiple-column UPDATE item must be a sub-SELECT or ROW() expression").At(locationOf(multiple.Source))
+	}
+	inner, err := b.innerSelect(s, link)
+	if err != nil {
+		return nil, err
+	} else if len(inner.outputs) != int(multiple.Ncolumns) {
+		return nil, mismatch
+	} else if plan.UsageOf(exprsOf(inner.outputs)...).Volatile() || plan.UsageOfNode(inner.node).Volatile() { // it runs for each column
+		return nil, sqlerr.Unsupported("assigning a volatile subquery to a list of columns")
+	}
+	value := inner.outputs[multiple.Colno-1].expr
+	e := plan.NewExpr(plan.Subquery, value.Type)
+	b.attach(e, inner.node, value)
+	return e, nil
 }
 
 // assignedValue picks a column's own value out of SET (a, b) = (x, y).
@@ -162,7 +202,7 @@ func (b *binder) delete(stmt *pg.DeleteStmt) (plan.Statement, error) {
 	if err := handles(stmt, "relation", "using_clause", "where_clause", "returning_list"); err != nil {
 		return nil, err
 	}
-	scan, s, err := b.writeTarget(stmt.Relation)
+	scan, s, err := b.writeTarget(stmt.Relation, true)
 	if err != nil {
 		return nil, err
 	}
@@ -173,131 +213,4 @@ func (b *binder) delete(stmt *pg.DeleteStmt) (plan.Statement, error) {
 	b.plan.Tag = "DELETE"
 	returning, err := b.returning(scan, s, stmt.ReturningList)
 	return &plan.Delete{Rows: rows, Returning: returning}, err
-}
-
-func (b *binder) insert(stmt *pg.InsertStmt) (plan.Statement, error) {
-	// OVERRIDING concerns only identity columns, so it has no effect on other tables.
-	if err := handles(stmt, "relation", "cols", "select_stmt", "returning_list", "override"); err != nil {
-		return nil, err
-	}
-	scan, s, err := b.writeTarget(stmt.Relation)
-	if err != nil {
-		return nil, err
-	}
-	targets, err := newInsertTargets(scan.Table, stmt.Cols)
-	if err != nil {
-		return nil, err
-	}
-	insert := &plan.Insert{Table: scan.Table, Row: make([]*plan.Expr, len(scan.Columns))}
-	source, values, err := b.insertSource(targets, stmt.SelectStmt.GetSelectStmt())
-	if err != nil {
-		return nil, err
-	}
-	for i, value := range values {
-		insert.Row[targets.ordinals[i]] = value
-	}
-	for i, value := range insert.Row {
-		if value == nil {
-			if insert.Row[i], err = b.defaultOf(&scan.Table.Columns[i]); err != nil {
-				return nil, err
-			}
-		}
-	}
-	b.plan.Tag, insert.Source = "INSERT", b.optimize(source)
-	insert.Returning, err = b.returning(scan, s, stmt.ReturningList)
-	return insert, err
-}
-
-// insertTargets is the columns that an INSERT may fill, in its order.
-type insertTargets struct {
-	table    *schema.Table
-	ordinals []int
-	named    []*pg.Node
-}
-
-func newInsertTargets(table *schema.Table, named []*pg.Node) (insertTargets, error) {
-	t := insertTargets{table: table, named: named}
-	for _, node := range named {
-		target := node.GetResTarget()
-		ordinal, err := targetColumn(table, target)
-		if err != nil {
-			return t, err
-		}
-		if slices.Contains(t.ordinals, ordinal) {
-			return t, duplicateColumn(target.Name).At(int(target.Location))
-		}
-		t.ordinals = append(t.ordinals, ordinal)
-	}
-	if named == nil {
-		for i := range table.Columns {
-			t.ordinals = append(t.ordinals, i)
-		}
-	}
-	return t, nil
-}
-
-func duplicateColumn(name string) *sqlerr.Error {
-	return sqlerr.New(sqlerr.DuplicateColumn, "column \"%s\" specified more than once", name)
-}
-
-func (t insertTargets) column(i int) *schema.Column { return &t.table.Columns[t.ordinals[i]] }
-
-// fit checks the number of values, and binds each for its column.
-func (t insertTargets) fit(count int, offsetOf func(int) int, bind func(int) (*plan.Expr, error)) ([]*plan.Expr, error) {
-	if count > len(t.ordinals) {
-		return nil, sqlerr.New(sqlerr.SyntaxError, "INSERT has more expressions than target columns").At(offsetOf(len(t.ordinals)))
-	} else if count < len(t.named) {
-		return nil, sqlerr.New(sqlerr.SyntaxError, "INSERT has more target columns than expressions").At(locationOf(t.named[count]))
-	}
-	values := make([]*plan.Expr, count)
-	for i := range values {
-		var err error
-		if values[i], err = bind(i); err != nil {
-			return nil, err
-		}
-	}
-	return values, nil
-}
-
-// insertSource returns a node and the values to insert for each of its rows.
-func (b *binder) insertSource(targets insertTargets, stmt *pg.SelectStmt) (plan.Node, []*plan.Expr, error) {
-	if stmt == nil { // DEFAULT VALUES
-		return oneRow(), nil, nil
-	}
-	if stmt.ValuesLists != nil && handles(stmt, "values_lists", "limit_option", "op") == nil {
-		return b.insertValues(targets, stmt.ValuesLists)
-	}
-	selected, err := b.selectStatement(nil, stmt)
-	if err != nil {
-		return nil, nil, err
-	}
-	exprs := exprsOf(selected.outputs)
-	values, err := targets.fit(len(exprs),
-		func(i int) int { return startOf(exprs[i]) },
-		func(i int) (*plan.Expr, error) { return b.assigned(exprs[i], targets.column(i), "expression") })
-	return selected.node, values, err
-}
-
-// insertValues binds each value for its column, where VALUES alone would look
-// for a type common to all rows.
-func (b *binder) insertValues(targets insertTargets, lists []*pg.Node) (plan.Node, []*plan.Expr, error) {
-	s := &scope{clause: "VALUES"}
-	rows, err := valueRows(lists, func(items []*pg.Node) ([]*plan.Expr, error) {
-		return targets.fit(len(items),
-			func(i int) int { return locationOf(items[i]) },
-			func(i int) (*plan.Expr, error) { return b.value(s, items[i], targets.column(i)) })
-	})
-	if err != nil {
-		return nil, nil, err
-	}
-	if len(rows) == 1 {
-		return oneRow(), rows[0], nil
-	}
-	node := &plan.Values{Rows: rows}
-	refs := make([]*plan.Expr, len(rows[0]))
-	for i := range refs {
-		refs[i] = b.newColumn(targets.column(i).Type.Type, targets.column(i).Modifier, origin{})
-		node.Columns = append(node.Columns, refs[i].Column)
-	}
-	return node, refs, nil
 }

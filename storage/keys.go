@@ -54,18 +54,6 @@ func AppendKeyColumn(dst []byte, column schema.IndexColumn, v types.Value) []byt
 	return dst
 }
 
-// IndexKey returns the prefix and columns of row's key in index. If unique is
-// false, other rows may share them, and the row's own key must follow.
-func IndexKey(table *schema.Table, index *schema.Index, row []types.Value) (key []byte, unique bool) {
-	key = AppendPrefix(make([]byte, 0, 32), table.Database, index.ID)
-	unique = index.Unique
-	for _, column := range index.Columns {
-		v := row[table.Ordinal(column.ID)]
-		key, unique = AppendKeyColumn(key, column, v), unique && !v.IsNull()
-	}
-	return key, unique
-}
-
 // Span is the keys from Start up to but not including End.
 type Span struct{ Start, End []byte }
 

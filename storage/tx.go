@@ -67,6 +67,7 @@ type changes struct {
 	definitions []schema.Change
 	dropped     []Span
 	emptied     []schema.ID // tables whose rows are in dropped
+	deferral    deferral
 	rekeyed     []schema.ID
 	rowChanges  []rowChange
 	cleared     []schema.ID // logs, by database
@@ -108,37 +109,6 @@ func (tx *Tx) View() *View {
 	}
 	view.Catalog = tx.overlay(view.snapshot.Catalog)
 	return view
-}
-
-// Current returns the latest value of a locked key, whatever the isolation level.
-func (tx *Tx) Current(key []byte) ([]byte, error) {
-	view := View{snapshot: tx.store.Latest(), own: tx.writes}
-	defer view.Close()
-	return view.Get(key)
-}
-
-// Lock takes an exclusive lock on a key, until the end of the transaction.
-func (tx *Tx) Lock(ctx context.Context, key []byte) error {
-	return tx.store.locks.Acquire(ctx, &tx.owner, key, lock.Exclusive)
-}
-
-// Holds reports whether the transaction has locked a key.
-func (tx *Tx) Holds(key []byte) bool { return tx.store.locks.Holds(&tx.owner, key, lock.Exclusive) }
-
-// IsFree reports whether a locked key that must be unique can be taken.
-func (tx *Tx) IsFree(key []byte) (bool, error) {
-	current, err := tx.Current(key)
-	if err != nil || tx.snapshot == nil {
-		return current == nil, err
-	}
-	seen, err := (&View{snapshot: tx.snapshot, own: tx.writes}).Get(key)
-	switch {
-	case current == nil && seen != nil: // the snapshot would hold the key twice
-		return false, ErrConcurrentUpdate
-	case current != nil && seen == nil && tx.reads != nil && tx.reads.contains(key):
-		return false, errReadChanged
-	}
-	return current == nil, err
 }
 
 // SetLockTimeout bounds each wait for a lock. Zero waits for ever.
@@ -222,6 +192,9 @@ func (tx *Tx) frozenWrites() *btree.BTreeG[Write] {
 // Commit ends the transaction. If it returns nil, the changes are durable.
 func (tx *Tx) Commit() error {
 	defer tx.Rollback()
+	if err := tx.CheckDeferred(context.Background()); err != nil {
+		return err
+	}
 	if (tx.writes == nil || tx.writes.Len() == 0) && len(tx.dropped) == 0 && len(tx.rowChanges) == 0 {
 		return tx.commitMessages()
 	}

@@ -12,28 +12,47 @@ import (
 // maxShownValue bounds the bytes shown of each value of a failing row.
 const maxShownValue = 64
 
-func (w *Writer) nullError(ordinal int, values []types.Value) error {
+func (w *Writer) nullError(ordinal int, row []types.Value) error {
 	column, name := w.table.Columns[ordinal].Name, w.table.Name.Name
 	err := sqlerr.New(sqlerr.NotNullViolation, "column \"%s\" of relation \"%s\" contains null values", column, name)
 	if !w.building {
-		shown := make([]string, len(values))
-		for i := range values {
-			if shown[i] = w.text(i, values); len(shown[i]) > maxShownValue {
-				shown[i] = strings.ToValidUTF8(shown[i][:maxShownValue], "") + "..."
-			}
-		}
-		err = sqlerr.New(sqlerr.NotNullViolation, "null value in column \"%s\" of relation \"%s\" violates not-null constraint", column, name).
-			WithDetail("Failing row contains (%s).", strings.Join(shown, ", "))
+		err = w.withRow(sqlerr.New(sqlerr.NotNullViolation, "null value in column \"%s\" of relation \"%s\" violates not-null constraint", column, name), row)
 	}
 	err.Schema, err.Table, err.Column = w.table.Schema, name, column
 	return err
 }
 
-func (w *Writer) duplicateError(index *schema.Index, values []types.Value) error {
+func (w *Writer) checkError(constraint string, row []types.Value) error {
+	name := w.table.Name.Name
+	err := sqlerr.New(sqlerr.CheckViolation, "check constraint \"%s\" of relation \"%s\" is violated by some row", constraint, name)
+	if !w.building {
+		err = w.withRow(sqlerr.New(sqlerr.CheckViolation, "new row for relation \"%s\" violates check constraint \"%s\"", name, constraint), row)
+	}
+	err.Schema, err.Table, err.Constraint = w.table.Schema, name, constraint
+	return err
+}
+
+func (w *Writer) withRow(err *sqlerr.Error, row []types.Value) *sqlerr.Error {
+	shown := make([]string, len(row))
+	for i, v := range row {
+		if shown[i] = text(w.env, w.table.Columns[i].Type, v); len(shown[i]) > maxShownValue {
+			shown[i] = strings.ToValidUTF8(shown[i][:maxShownValue], "") + "..."
+		}
+	}
+	return err.WithDetail("Failing row contains (%s).", strings.Join(shown, ", "))
+}
+
+func (w *Writer) duplicateError(position int, row []types.Value) error {
+	index := &w.table.Indexes[position]
+	values, _ := w.indexValues(position, row) // as they have just been
 	var names, shown []string
-	for _, column := range index.Columns {
-		i := w.table.Ordinal(column.ID)
-		names, shown = append(names, parser.QuoteIdentifier(w.table.Columns[i].Name)), append(shown, w.text(i, values))
+	for i, column := range index.Columns {
+		if column.Expression != nil {
+			names, shown = append(names, column.Expression.Text), append(shown, text(w.env, column.Type, values[i]))
+		} else {
+			c := w.table.Columns[w.table.Ordinal(column.ID)]
+			names, shown = append(names, parser.QuoteIdentifier(c.Name)), append(shown, text(w.env, c.Type, values[i]))
+		}
 	}
 	message, state := "duplicate key value violates unique constraint", "already exists"
 	if w.building {
@@ -45,9 +64,37 @@ func (w *Writer) duplicateError(index *schema.Index, values []types.Value) error
 	return err
 }
 
-func (w *Writer) text(ordinal int, values []types.Value) string {
-	if values[ordinal].IsNull() {
+func describeKey(env *types.Env, table *schema.Table, columns []schema.ColumnID, key []types.Value) string {
+	var names, shown []string
+	for i, id := range columns {
+		column := table.Columns[table.Ordinal(id)]
+		names, shown = append(names, column.Name), append(shown, text(env, column.Type, key[i]))
+	}
+	return "(" + strings.Join(names, ", ") + ")=(" + strings.Join(shown, ", ") + ")"
+}
+
+func text(env *types.Env, t types.Ref, v types.Value) string {
+	if v.IsNull() {
 		return "null"
 	}
-	return w.table.Columns[ordinal].Type.Text(w.env, values[ordinal])
+	return t.Text(env, v)
+}
+
+func (l link) childError() *sqlerr.Error {
+	return l.violation("insert or update on table \"%s\" violates foreign key constraint \"%s\"", l.Child.Name.Name, l.Name)
+}
+
+func (l link) violation(format string, args ...any) *sqlerr.Error {
+	err := sqlerr.New(sqlerr.ForeignKeyViolation, format, args...)
+	err.Schema, err.Table, err.Constraint = l.Child.Schema, l.Child.Name.Name, l.Name
+	return err
+}
+
+func (l link) errNoParent(key []types.Value) error {
+	return l.childError().WithDetail("Key %s is not present in table \"%s\".", describeKey(l.env, l.Child, l.Columns, key), l.Parent.Name.Name)
+}
+
+func (l link) errStillReferenced(key []types.Value) error {
+	return l.violation("update or delete on table \"%s\" violates foreign key constraint \"%s\" on table \"%s\"", l.Parent.Name.Name, l.Name, l.Child.Name.Name).
+		WithDetail("Key %s is still referenced from table \"%s\".", describeKey(l.env, l.Parent, l.ParentColumns, key), l.Child.Name.Name)
 }

@@ -66,6 +66,6 @@ func (r Records) Put(ctx context.Context, tx *storage.Tx, old Row, values []type
 		return nil
 	}
 	env := types.NewEnv(time.UTC)
-	_, err := NewWriter(tx, r.Table, &env).Update(ctx, old, values)
+	_, err := NewWriter(tx, r.Table, &env, nil).Update(ctx, old, values)
 	return err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
+	"github.com/eddydb/eddy/storage/lock"
 )
 
 // Row is a row that is in a table.
@@ -20,50 +21,84 @@ type Row struct {
 	Values      []types.Value
 }
 
+// Rules evaluates the expressions in a table's definition.
+type Rules interface {
+	// Generate computes a row's generated columns, in place.
+	Generate(row []types.Value) error
+	// Broken returns the name of a CHECK constraint that a row breaks, or "".
+	Broken(row []types.Value) (string, error)
+	// IndexValues returns a row's key in an index that has expressions or a condition,
+	// or nil if the row is not in it.
+	IndexValues(index int, row []types.Value) ([]types.Value, error)
+	// Default returns a column's default, and Fit a value as it would be assigned to it.
+	Default(column int) (types.Value, error)
+	Fit(column int, v types.Value) (types.Value, error)
+}
+
 // Writer changes one table in one transaction, which holds a lock on the table.
-// It keeps none of the slices of values that it is given.
+// It keeps none of the slices of values that it is given, but fills in their
+// generated columns.
 type Writer struct {
 	tx    *storage.Tx
 	table *schema.Table
 	env   *types.Env
+	rules Rules // nil for a table without expressions
 	// alone is set if no other transaction can write, so keys need no locks.
 	alone bool
 	// building is set if the rows were in the table before its definition was.
 	building bool
+
+	outgoing []outgoing
+	incoming []incoming
+	scratch  [4]types.Value
 }
 
-// NewWriter returns a Writer that prints values in errors with env.
-func NewWriter(tx *storage.Tx, table *schema.Table, env *types.Env) *Writer {
-	return &Writer{tx: tx, table: table, env: env, alone: tx.OwnsTable(table.ID)}
+// NewWriter returns a Writer that prints values in errors with env. It knows nothing
+// of foreign keys: one from a Statement does.
+func NewWriter(tx *storage.Tx, table *schema.Table, env *types.Env, rules Rules) *Writer {
+	return &Writer{tx: tx, table: table, env: env, rules: rules, alone: tx.OwnsTable(table.ID)}
 }
 
 // NewBuilder returns a Writer for fitting existing rows to a new definition.
-func NewBuilder(tx *storage.Tx, table *schema.Table, env *types.Env) *Writer {
-	return &Writer{tx: tx, table: table, env: env, alone: true, building: true}
+func NewBuilder(tx *storage.Tx, table *schema.Table, env *types.Env, rules Rules) *Writer {
+	return &Writer{tx: tx, table: table, env: env, rules: rules, alone: true, building: true}
 }
 
-func (w *Writer) lock(ctx context.Context, key []byte) error {
+func (w *Writer) lock(ctx context.Context, key []byte, mode lock.Mode) error {
 	if w.alone {
 		return nil
 	}
-	return w.tx.Lock(ctx, key)
+	return w.tx.LockRow(ctx, key, mode)
 }
 
-// Insert adds a row.
-func (w *Writer) Insert(ctx context.Context, values []types.Value) error {
-	_, err := w.Update(ctx, Row{}, values)
-	return err
+// Insert adds a row, and returns its key.
+func (w *Writer) Insert(ctx context.Context, values []types.Value) ([]byte, error) {
+	return w.Update(ctx, Row{}, values)
 }
 
-// Update replaces a row whose key is locked, and returns the key that it now has.
-// Nil values delete it.
+// Update replaces a row that is locked at least in NoKeyUpdate, and returns the key
+// that it now has. Nil values delete it.
 func (w *Writer) Update(ctx context.Context, old Row, values []types.Value) ([]byte, error) {
-	row := Row{Values: values}
 	if values != nil {
-		if err := w.CheckNotNull(values); err != nil {
+		if err := w.complete(values); err != nil {
 			return nil, err
 		}
-		var err error
+	}
+	return w.write(ctx, old, values)
+}
+
+func (w *Writer) complete(values []types.Value) error {
+	if w.rules != nil {
+		if err := w.rules.Generate(values); err != nil {
+			return err
+		}
+	}
+	return w.Check(values)
+}
+
+func (w *Writer) write(ctx context.Context, old Row, values []types.Value) (_ []byte, err error) {
+	row := Row{Values: values}
+	if values != nil {
 		if row.Key, err = w.keyOf(old, values); err != nil {
 			return nil, err
 		}
@@ -73,9 +108,12 @@ func (w *Writer) Update(ctx context.Context, old Row, values []types.Value) ([]b
 		return nil, err
 	}
 	for i := 1; i < len(w.table.Indexes); i++ {
-		if err := w.moveEntry(ctx, &w.table.Indexes[i], old, row); err != nil {
+		if err := w.moveEntry(ctx, i, old, row); err != nil {
 			return nil, err
 		}
+	}
+	if err := w.noteKeys(old.Values, values); err != nil {
+		return nil, err
 	}
 	return row.Key, w.record(old, row)
 }
@@ -94,19 +132,26 @@ func (w *Writer) record(old, row Row) error {
 	return w.tx.Record(w.table, op, old.Stored, row.Stored)
 }
 
-// AddEntry enters an existing row in a new index.
-func (w *Writer) AddEntry(ctx context.Context, index *schema.Index, row Row) error {
+// AddEntry enters an existing row in the index at a position.
+func (w *Writer) AddEntry(ctx context.Context, index int, row Row) error {
 	return w.moveEntry(ctx, index, Row{}, row)
 }
 
-// CheckNotNull enforces the table's NOT NULL constraints.
-func (w *Writer) CheckNotNull(values []types.Value) error {
+// Check enforces the table's NOT NULL and CHECK constraints.
+func (w *Writer) Check(values []types.Value) error {
 	for i := range values {
 		if values[i].IsNull() && w.table.Columns[i].NotNull {
 			return w.nullError(i, values)
 		}
 	}
-	return nil
+	if w.rules == nil {
+		return nil
+	}
+	broken, err := w.rules.Broken(values)
+	if broken != "" {
+		return w.checkError(broken, values)
+	}
+	return err
 }
 
 func (w *Writer) keyOf(old Row, values []types.Value) ([]byte, error) {
@@ -114,83 +159,34 @@ func (w *Writer) keyOf(old Row, values []types.Value) ([]byte, error) {
 	if len(primary.Columns) == 0 && old.Key != nil {
 		return old.Key, nil
 	}
-	key, _ := storage.IndexKey(w.table, primary, values)
+	e, err := w.indexKey(0, values)
 	if len(primary.Columns) > 0 {
-		return key, nil
+		return e.key, err
 	}
 	number, ok, err := w.tx.Store().Counter(w.table.Database, w.table.ID).Next(math.MaxInt64)
 	if err == nil && !ok {
 		err = fmt.Errorf("row numbers of table %s are used up", w.table.Name.Name)
 	}
-	return types.AppendKey(key, types.NewInt(number)), err
+	return types.AppendKey(e.key, types.NewInt(number)), err
 }
 
 func (w *Writer) writeRow(ctx context.Context, old, row Row) error {
 	if !bytes.Equal(old.Key, row.Key) {
 		if old.Key != nil {
+			if err := w.lock(ctx, old.Key, lock.Exclusive); err != nil {
+				return err
+			}
 			if err := w.tx.Write(storage.Write{Table: w.table.ID, Key: old.Key, Old: old.Stored}); err != nil || row.Key == nil {
 				return err
 			}
 			w.tx.NoteRekeyed(w.table.ID)
 		}
-		if primary := w.table.Primary(); primary.Unique {
-			if err := w.claim(ctx, primary, row.Key, row.Values); err != nil {
+		if w.table.Primary().Unique {
+			if err := w.claim(ctx, 0, row.Key, row.Values); err != nil {
 				return err
 			}
 		}
 		old = Row{}
 	}
 	return w.tx.Write(storage.Write{Table: w.table.ID, Key: row.Key, Old: old.Stored, Value: row.Stored})
-}
-
-// entry is a row's key and value in a secondary index.
-type entry struct {
-	key, value []byte
-	unique     bool
-}
-
-func (w *Writer) entryOf(index *schema.Index, row Row) (e entry) {
-	if row.Key == nil {
-		return e
-	}
-	e.value = row.Key[storage.PrefixLength:]
-	if e.key, e.unique = storage.IndexKey(w.table, index, row.Values); !e.unique {
-		e.key = append(e.key, e.value...)
-	}
-	return e
-}
-
-// moveEntry changes an index for a change of row; either row may be absent.
-func (w *Writer) moveEntry(ctx context.Context, index *schema.Index, old, row Row) error {
-	from, to := w.entryOf(index, old), w.entryOf(index, row)
-	if bytes.Equal(from.key, to.key) && bytes.Equal(from.value, to.value) {
-		return nil
-	}
-	if from.unique { // whoever wants the key must wait to see if it is really given up
-		if err := w.lock(ctx, from.key); err != nil {
-			return err
-		}
-	}
-	if from.key != nil {
-		if err := w.tx.Write(storage.Write{Key: from.key, Old: from.value}); err != nil || to.key == nil {
-			return err
-		}
-	}
-	if to.unique {
-		if err := w.claim(ctx, index, to.key, row.Values); err != nil {
-			return err
-		}
-	}
-	return w.tx.Write(storage.Write{Key: to.key, Value: to.value})
-}
-
-func (w *Writer) claim(ctx context.Context, index *schema.Index, key []byte, values []types.Value) error {
-	if err := w.lock(ctx, key); err != nil {
-		return err
-	}
-	free, err := w.tx.IsFree(key)
-	if err == nil && !free {
-		return w.duplicateError(index, values)
-	}
-	return err
 }

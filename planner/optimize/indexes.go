@@ -26,7 +26,8 @@ func chooseIndexesUnder(node plan.Node, limited bool) plan.Node {
 		return scan
 	}
 	_, isLimit := node.(*plan.Limit)
-	rewriteInputs(node, func(input plan.Node) plan.Node { return chooseIndexesUnder(input, isLimit) })
+	_, isLock := node.(*plan.Lock)
+	rewriteInputs(node, func(input plan.Node) plan.Node { return chooseIndexesUnder(input, isLimit || isLock && limited) })
 	sort, ok := node.(*plan.Sort)
 	if !ok {
 		return node
@@ -68,7 +69,10 @@ func bestAccess(scan *plan.Scan, conditions []*plan.Expr, order []plan.SortKey) 
 	var best plan.Access
 	bestCost := math.Inf(1)
 	for i := range scan.Table.Indexes {
-		access := accessThrough(scan, &scan.Table.Indexes[i], limits)
+		if !scan.Holds(i, conditions) {
+			continue
+		}
+		access := accessThrough(scan, i, limits)
 		cost := selectivity(access)
 		if probe := access; order != nil && orient(scan, &probe, order) {
 			cost *= 0.9
@@ -85,6 +89,9 @@ func selectivity(access plan.Access) float64 {
 		return uniqueShare
 	}
 	share := math.Pow(equalityShare, float64(len(access.Fixed)))
+	if access.Index.Where != nil {
+		share *= boundShare
+	}
 	for _, bound := range []plan.Bound{access.Lower, access.Upper} {
 		if bound.Value != nil {
 			share *= boundShare
@@ -100,16 +107,18 @@ type columnLimits struct {
 	lower, upper plan.Bound
 }
 
-func limitsOf(scan *plan.Scan, conditions []*plan.Expr) map[plan.Column]columnLimits {
+// limit is a condition on an expression over a scan's row, by values from outside it.
+type limit struct {
+	subject    *plan.Expr
+	comparison functions.Comparison
+	values     []*plan.Expr
+}
+
+func limitsOf(scan *plan.Scan, conditions []*plan.Expr) (limits []limit) {
 	own := plan.Columns{}.With(scan.Columns...)
-	limits := map[plan.Column]columnLimits{}
 	note := func(subject *plan.Expr, comparison functions.Comparison, values ...*plan.Expr) {
-		subject = subject.Unlabelled()
-		if subject.Op != plan.ColumnRef || !own.Has(subject.Column) {
-			return
-		}
 		if usage := plan.UsageOf(values...); !usage.Volatile() && !usage.Free().Intersects(own) {
-			limits[subject.Column] = limits[subject.Column].with(comparison, values)
+			limits = append(limits, limit{subject, comparison, values})
 		}
 	}
 	for _, e := range conditions {
@@ -140,11 +149,16 @@ func (l columnLimits) with(comparison functions.Comparison, values []*plan.Expr)
 	return l
 }
 
-func accessThrough(scan *plan.Scan, index *schema.Index, limits map[plan.Column]columnLimits) plan.Access {
-	access := plan.Access{Index: index}
+func accessThrough(scan *plan.Scan, position int, limits []limit) plan.Access {
+	access := plan.Access{Index: &scan.Table.Indexes[position]}
 	hasList := false // a second list would multiply the spans
-	for _, column := range index.Columns {
-		l := limits[scan.Columns[scan.Table.Ordinal(column.ID)]]
+	for column := range access.Index.Columns {
+		var l columnLimits
+		for _, limit := range limits {
+			if scan.IsKey(position, column, limit.subject) {
+				l = l.with(limit.comparison, limit.values)
+			}
+		}
 		if !l.fixed || hasList && len(l.values) > 1 {
 			access.Lower, access.Upper = l.lower, l.upper
 			break
@@ -156,7 +170,7 @@ func accessThrough(scan *plan.Scan, index *schema.Index, limits map[plan.Column]
 
 // orient reports whether access can yield rows in order, and sets its direction.
 func orient(scan *plan.Scan, access *plan.Access, order []plan.SortKey) bool {
-	columns := access.Index.Columns
+	columns, position := access.Index.Columns, slices.IndexFunc(scan.Table.Indexes, func(index schema.Index) bool { return index.ID == access.Index.ID })
 	if primary := scan.Table.Primary(); access.Index != primary {
 		columns = slices.Concat(columns, primary.Columns) // entries that tie are in row order
 	}
@@ -166,8 +180,8 @@ func orient(scan *plan.Scan, access *plan.Access, order []plan.SortKey) bool {
 			break
 		}
 		key := order[0]
-		subject := key.Expr.Unlabelled()
-		matches := subject.Op == plan.ColumnRef && subject.Column == scan.Columns[scan.Table.Ordinal(column.ID)]
+		matches := i < len(access.Index.Columns) && scan.IsKey(position, i, key.Expr) ||
+			i >= len(access.Index.Columns) && scan.IsKey(0, i-len(access.Index.Columns), key.Expr)
 		if single := i < len(access.Fixed) && len(access.Fixed[i]) <= 1; !single {
 			reverse := key.Descending != column.Descending
 			if !matches || (key.NullsFirst != key.Descending) != column.NullsLow || directed && reverse != access.Reverse {

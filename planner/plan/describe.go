@@ -19,6 +19,9 @@ func Describe(statement Statement) []string {
 	case *Update:
 		d.line(0, "Update on "+s.Rows.Target.Table.Name.Name)
 		d.node(s.Rows.Input, 1)
+	case *Merge:
+		d.line(0, "Merge on "+s.Rows.Target.Table.Name.Name)
+		d.node(s.Rows.Input, 1)
 	case *Delete:
 		d.line(0, "Delete on "+s.Rows.Target.Table.Name.Name)
 		d.node(s.Rows.Input, 1)
@@ -74,7 +77,12 @@ func scanLabel(n *Scan) string {
 	access := n.Access
 	var keys []string
 	for i, column := range access.Index.Columns {
-		name := n.Table.Columns[n.Table.Ordinal(column.ID)].Name
+		var name string
+		if column.Expression != nil {
+			name = column.Expression.Text
+		} else {
+			name = n.Table.Columns[n.Table.Ordinal(column.ID)].Name
+		}
 		if i < len(access.Fixed) {
 			keys = append(keys, name+" =")
 		} else if i == len(access.Fixed) && access.Ranged() {

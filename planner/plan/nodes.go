@@ -5,6 +5,7 @@ import (
 
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/storage/lock"
 )
 
 // Node is a relational operator.
@@ -31,6 +32,9 @@ type Scan struct {
 	Filter      []*Expr
 	// Access narrows the search. Filter alone decides which rows qualify.
 	Access Access
+	// Indexes is as in Rules. Same, which is for planning only, compares expressions with its.
+	Indexes []IndexRule
+	Same    func(a, b *Expr) bool
 }
 
 // Access is a part of an index: fixed leading columns, then a range of the next.
@@ -162,7 +166,19 @@ type Lock struct {
 	Input   Node
 	Target  *Scan
 	Recheck []*Expr
+	Mode    lock.Mode
+	Wait    Wait
 }
+
+// Wait says what to do about a row that another transaction has locked.
+type Wait uint8
+
+// The choices, from the weakest.
+const (
+	WaitForLock Wait = iota
+	SkipLocked
+	NoWait
+)
 
 // Parts implements Node.
 func (n *Lock) Parts() Parts { return Parts{Inputs: []*Node{&n.Input}, Exprs: n.Recheck} }

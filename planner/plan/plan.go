@@ -33,6 +33,16 @@ type Plan struct {
 	// Notices are sent when it does.
 	Notices []*sqlerr.Error
 
+	// Rules has an entry for each table that the statement may write.
+	Rules []*Rules
+	// Writes is set if a read-only transaction must refuse the statement.
+	Writes bool
+	// Locking is the clause, after a space, by which a query locks rows.
+	Locking string
+	// Transient is set if the plan must not be kept: it only describes the statement,
+	// or it holds values that depend on the session.
+	Transient bool
+
 	Bindings []Binding
 	// Unrepeatable names something the statement uses whose value depends on more
 	// than the data, the time and the settings that a subscription keeps.

@@ -16,10 +16,39 @@ type Query struct {
 
 // Insert adds Row, which has one expression a column, for each row of Source.
 type Insert struct {
-	Table  *schema.Table
-	Source Node
-	Row    []*Expr
+	Table      *schema.Table
+	Source     Node
+	Row        []*Expr
+	OnConflict *OnConflict // may be nil
 	Returning
+}
+
+// OnConflict says what an Insert does with a row whose key is taken in one of Arbiters,
+// which are positions of indexes. If Set is nil, that is nothing.
+type OnConflict struct {
+	Arbiters []int
+	// Existing and Excluded hold the row that is there and the one that was to be inserted.
+	Existing, Excluded []Column
+	Set, Where         []*Expr
+}
+
+// Merge applies the first of Whens that fits to each row of Rows, whose Input is a
+// left join to its Target.
+type Merge struct {
+	Rows  *Lock
+	Whens []MergeWhen
+}
+
+// MergeWhen inserts Set if it is not Matched. Otherwise it updates by Set or, if that is nil, deletes.
+type MergeWhen struct {
+	Matched, Skip  bool
+	Condition, Set []*Expr
+}
+
+// SetConstraints is SET CONSTRAINTS. Names is nil for ALL.
+type SetConstraints struct {
+	Names    []string
+	Deferred bool
 }
 
 // Update changes Rows. Set has one entry a column: nil keeps it.
@@ -48,6 +77,8 @@ type Define struct{ Changes []TableChange }
 // and the indexes of New that have no ID yet get one and are built.
 type TableChange struct {
 	Old, New *schema.Table
+	// Rules are those of New, without the checks that existing rows need not pass.
+	Rules *Rules
 	// Rows reads the old table. If it is nil, the new one starts empty.
 	Rows *Scan
 	// Fill gives the value, in existing rows, of each added or converted column.
@@ -173,22 +204,24 @@ type Unschedule struct {
 	IfExists bool
 }
 
-func (*Query) statement()         {}
-func (*Insert) statement()        {}
-func (*Update) statement()        {}
-func (*Delete) statement()        {}
-func (*Define) statement()        {}
-func (*Explain) statement()       {}
-func (*Unplanned) statement()     {}
-func (*Control) statement()       {}
-func (*Set) statement()           {}
-func (*Show) statement()          {}
-func (*Deallocate) statement()    {}
-func (*DiscardAll) statement()    {}
-func (*Subscribe) statement()     {}
-func (*Fetch) statement()         {}
-func (*Unsubscribe) statement()   {}
-func (*SwitchCapture) statement() {}
-func (*Schedule) statement()      {}
-func (*AlterSchedule) statement() {}
-func (*Unschedule) statement()    {}
+func (*Query) statement()          {}
+func (*Insert) statement()         {}
+func (*Update) statement()         {}
+func (*Delete) statement()         {}
+func (*Merge) statement()          {}
+func (*SetConstraints) statement() {}
+func (*Define) statement()         {}
+func (*Explain) statement()        {}
+func (*Unplanned) statement()      {}
+func (*Control) statement()        {}
+func (*Set) statement()            {}
+func (*Show) statement()           {}
+func (*Deallocate) statement()     {}
+func (*DiscardAll) statement()     {}
+func (*Subscribe) statement()      {}
+func (*Fetch) statement()          {}
+func (*Unsubscribe) statement()    {}
+func (*SwitchCapture) statement()  {}
+func (*Schedule) statement()       {}
+func (*AlterSchedule) statement()  {}
+func (*Unschedule) statement()     {}

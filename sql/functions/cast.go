@@ -44,7 +44,7 @@ func FindCast(from, to *types.Type, coercion Coercion) *Cast {
 }
 
 func castThroughText(from, to *types.Type) *Cast {
-	cast := &Cast{From: from, To: to, Volatility: Stable}
+	cast := &Cast{From: from, To: to, Volatility: max(textVolatility(from), textVolatility(to))}
 	switch {
 	case from == types.Unknown:
 		cast.Coercion = Implicit
@@ -59,4 +59,13 @@ func castThroughText(from, to *types.Type) *Cast {
 		return to.Parse(&ctx.Env, from.Text(&ctx.Env, args[0]))
 	}
 	return cast
+}
+
+// textVolatility says whether a type's text form depends on the session.
+func textVolatility(t *types.Type) Volatility {
+	switch t.Category {
+	case types.CategoryBool, types.CategoryNumeric, types.CategoryString, types.CategoryUser, types.CategoryUnknown:
+		return Immutable
+	}
+	return Stable
 }

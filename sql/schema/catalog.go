@@ -11,10 +11,11 @@ import (
 // Catalog is one version of all objects in all databases. It is immutable, so
 // two equal pointers mean that nothing has changed.
 type Catalog struct {
-	byID     *btree.BTreeG[Change]
-	byName   *btree.BTreeG[named]
-	watches  func() map[ID][]*Watch
-	captures func() map[ID][]*Capture
+	byID      *btree.BTreeG[Change]
+	byName    *btree.BTreeG[named]
+	watches   func() map[ID][]*Watch
+	captures  func() map[ID][]*Capture
+	referrers func() map[ID][]Reference
 	// copying guards Copy, which writes to a part of a tree that readers never
 	// use. The trees' own locks are off: with them, a lookup made during Objects
 	// would deadlock with a concurrent With.
@@ -57,6 +58,7 @@ func (c *Catalog) With(changes ...Change) *Catalog {
 	next := &Catalog{byID: c.byID.Copy(), byName: c.byName.Copy()}
 	c.copying.Unlock()
 	next.watches, next.captures = sync.OnceValue(next.indexWatches), sync.OnceValue(next.indexCaptures)
+	next.referrers = sync.OnceValue(next.indexReferrers)
 	for _, change := range changes {
 		for name := range Names(c.Object(change.ID)) {
 			next.byName.Delete(named{name: name})

@@ -89,6 +89,9 @@ type Table struct {
 	// Indexes starts with the primary index, which holds the rows.
 	Indexes    []Index  `json:"indexes"`
 	LastColumn ColumnID `json:"last_column"`
+	// Checks are in order of name, which is that in which they are tested.
+	Checks      []Check      `json:"checks,omitempty"`
+	ForeignKeys []ForeignKey `json:"foreign_keys,omitempty"`
 }
 
 // ColumnID identifies a column within its table, and is never reused there.
@@ -103,6 +106,8 @@ type Column struct {
 	NotNull  bool           `json:"not_null,omitempty"`
 	// Default is an expression in SQL.
 	Default string `json:"default,omitempty"`
+	// Generated computes the column whenever its row is written.
+	Generated *Expression `json:"generated,omitempty"`
 	// Missing is the stored form of the value in rows older than the column.
 	Missing []byte `json:"missing,omitempty"`
 	// Sequence is the sequence that a serial column owns.
@@ -117,13 +122,20 @@ type Index struct {
 	Columns []IndexColumn `json:"columns,omitempty"`
 	Unique  bool          `json:"unique,omitempty"`
 	// Constraint marks an index made for PRIMARY KEY or UNIQUE.
-	Constraint bool `json:"constraint,omitempty"`
+	Constraint       bool `json:"constraint,omitempty"`
+	NullsNotDistinct bool `json:"nulls_not_distinct,omitempty"`
+	// Where makes the index partial.
+	Where *Expression `json:"where,omitempty"`
+	// Include is only remembered: an entry leads to its row in any case.
+	Include []ColumnID `json:"include,omitempty"`
 }
 
-// IndexColumn is one part of an index's key.
+// IndexColumn is one part of an index's key: a column, or else an Expression of a Type.
 type IndexColumn struct {
-	ID         ColumnID `json:"id"`
-	Descending bool     `json:"descending,omitempty"`
+	ID         ColumnID    `json:"id,omitempty"`
+	Expression *Expression `json:"expression,omitempty"`
+	Type       types.Ref   `json:"type,omitzero"`
+	Descending bool        `json:"descending,omitempty"`
 	// NullsLow makes NULL less than any value, where otherwise it is greater.
 	NullsLow bool `json:"nulls_low,omitempty"`
 }
@@ -202,10 +214,11 @@ func (t *Table) AddColumn(c Column) {
 	t.Columns = append(t.Columns, c)
 }
 
-// Clone returns a copy whose columns and indexes may be changed.
+// Clone returns a copy whose columns, indexes and constraints may be changed.
 func (t *Table) Clone() *Table {
 	clone := *t
 	clone.Columns, clone.Indexes = slices.Clone(t.Columns), slices.Clone(t.Indexes)
+	clone.Checks, clone.ForeignKeys = slices.Clone(t.Checks), slices.Clone(t.ForeignKeys)
 	return &clone
 }
 
@@ -213,3 +226,6 @@ func (t *Table) Clone() *Table {
 func (i *Index) Covers(id ColumnID) bool {
 	return slices.ContainsFunc(i.Columns, func(c IndexColumn) bool { return c.ID == id })
 }
+
+// Computed reports whether the index has a condition or an expression.
+func (i *Index) Computed() bool { return i.Where != nil || i.Covers(0) }

@@ -20,8 +20,14 @@ func Compare(a, b Value) int {
 		return cmp.Compare(floatRank(a.Float()), floatRank(b.Float()))
 	case KindNumeric:
 		return compareNumeric(a, b)
-	case KindString:
+	case KindString, KindJSONB:
 		return strings.Compare(a.Str(), b.Str())
+	case KindPadded:
+		return strings.Compare(strings.TrimRight(a.Str(), " "), strings.TrimRight(b.Str(), " "))
+	case KindLabel:
+		return cmp.Compare(a.scale, b.scale)
+	case KindList:
+		return compareLists(a.List(), b.List())
 	case KindInterval:
 		aDays, aMicros := a.Interval().normalized()
 		bDays, bMicros := b.Interval().normalized()
@@ -52,8 +58,14 @@ func AppendKey(dst []byte, v Value) []byte {
 		return binary.BigEndian.AppendUint64(dst, floatRank(v.Float()))
 	case KindNumeric:
 		return appendNumericKey(dst, v.Numeric())
-	case KindString:
+	case KindString, KindJSONB:
 		return appendStringKey(dst, v.Str())
+	case KindPadded:
+		return appendStringKey(dst, strings.TrimRight(v.Str(), " "))
+	case KindLabel:
+		return appendIntKey(dst, int64(v.scale))
+	case KindList:
+		return appendListKey(dst, v.List())
 	case KindInterval:
 		days, micros := v.Interval().normalized()
 		return appendIntKey(appendIntKey(dst, days), micros)

@@ -18,6 +18,10 @@ const (
 	tagInterval       // varint months, days and microseconds
 	tagString         // length, bytes
 	tagWideNumeric    // length, form, sign, varint exponent, big-endian coefficient
+	tagList           // length, varint counts of items and dimensions, the dimensions, the items
+	tagPadded         // length, bytes
+	tagLabel          // length, varint rank, bytes
+	tagJSONB          // length, bytes
 )
 
 // AppendStored appends the stored form of v.
@@ -39,6 +43,14 @@ func AppendStored(dst []byte, v Value) []byte {
 		return appendVarints(append(dst, tagInterval), int64(d.Months), int64(d.Days), d.Micros)
 	case KindString:
 		return appendSized(dst, tagString, v.Str())
+	case KindList:
+		return appendSized(dst, tagList, storeList(v.List()))
+	case KindPadded:
+		return appendSized(dst, tagPadded, v.Str())
+	case KindLabel:
+		return appendSized(dst, tagLabel, append(appendVarints(nil, int64(v.scale)), v.Str()...))
+	case KindJSONB:
+		return appendSized(dst, tagJSONB, v.Str())
 	default:
 		return append(dst, tagNull)
 	}
@@ -68,12 +80,26 @@ func DecodeStored(data []byte) (Value, []byte) {
 		days, data := cutVarint(data)
 		micros, data := cutVarint(data)
 		return NewInterval(Duration{Months: int32(months), Days: int32(days), Micros: micros}), data
+	}
+	payload, data := cutSized(data)
+	return decodeSized(tag, payload), data
+}
+
+func decodeSized(tag byte, payload []byte) Value {
+	switch tag {
 	case tagString:
-		payload, data := cutSized(data)
-		return NewString(string(payload)), data
+		return NewString(string(payload))
 	case tagWideNumeric:
-		payload, data := cutSized(data)
-		return NewNumeric(loadWideNumeric(payload)), data
+		return NewNumeric(loadWideNumeric(payload))
+	case tagList:
+		return NewList(loadList(payload))
+	case tagPadded:
+		return NewPadded(string(payload))
+	case tagLabel:
+		rank, label := cutVarint(payload)
+		return NewLabel(string(label), int32(rank))
+	case tagJSONB:
+		return NewJSONB(string(payload))
 	}
 	panic("types: unknown tag in a stored value")
 }

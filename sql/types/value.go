@@ -19,15 +19,21 @@ const (
 	KindNumeric
 	KindString // also json
 	KindInterval
+	KindList // an array or a record
+
+	// These are strings too, but do not compare as their bytes do.
+	KindPadded // char(n): trailing spaces do not count
+	KindLabel  // an enum's: by rank
+	KindJSONB  // in its canonical text
 )
 
 // Value is one immutable SQL value in three words. The zero Value is NULL.
 // Calling the accessor of another kind is a bug in the caller.
 type Value struct {
 	_     [0]func()      // == would compare pointers: use Compare
-	ptr   unsafe.Pointer // a string's bytes, a wide numeric, or a Duration
+	ptr   unsafe.Pointer // a string's bytes, a wide numeric, a Duration or a List
 	n     int64          // an integer, a float's bits, a string's length, or a coefficient
-	scale int32          // of a compact numeric
+	scale int32          // of a compact numeric, or a label's rank
 	kind  Kind
 }
 
@@ -58,6 +64,24 @@ func NewFloat(f float64) Value { return Value{kind: KindFloat, n: int64(math.Flo
 // NewString returns a value of any type that is held as a string.
 func NewString(s string) Value {
 	return Value{kind: KindString, ptr: unsafe.Pointer(unsafe.StringData(s)), n: int64(len(s))}
+}
+
+// NewPadded returns a char(n).
+func NewPadded(s string) Value { return NewString(s).as(KindPadded) }
+
+// NewJSONB returns a jsonb, of text that is already canonical.
+func NewJSONB(s string) Value { return NewString(s).as(KindJSONB) }
+
+// NewLabel returns a value of an enum.
+func NewLabel(label string, rank int32) Value {
+	v := NewString(label).as(KindLabel)
+	v.scale = rank
+	return v
+}
+
+func (v Value) as(kind Kind) Value {
+	v.kind = kind
+	return v
 }
 
 // NewInterval returns an interval.
@@ -96,9 +120,11 @@ func (v Value) Int() int64 { return v.n }
 // Float returns a float.
 func (v Value) Float() float64 { return math.Float64frombits(uint64(v.n)) }
 
-// Str returns a string.
+// Str returns the bytes of any kind of string.
 func (v Value) Str() string {
-	v.mustBe(KindString)
+	if v.kind < KindPadded {
+		v.mustBe(KindString)
+	}
 	return unsafe.String((*byte)(v.ptr), v.n)
 }
 
@@ -127,8 +153,12 @@ func (v Value) Numeric() *apd.Decimal {
 func (v Value) Footprint() int {
 	size := int(unsafe.Sizeof(v))
 	switch {
-	case v.kind == KindString:
+	case v.kind == KindString || v.kind >= KindPadded:
 		return size + int(v.n)
+	case v.kind == KindList:
+		for _, item := range v.List().Items {
+			size += item.Footprint()
+		}
 	case v.kind == KindNumeric && v.ptr != nil:
 		return size + int(v.Numeric().Size())
 	}

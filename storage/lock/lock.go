@@ -14,12 +14,19 @@ import (
 // Mode is a lock's strength. Modes are bits, so a Mode is also a set of them.
 type Mode uint8
 
-// The modes. Rows, unique keys and names are locked in Exclusive.
+// The modes of a table.
 const (
 	AccessShare       Mode = 1 << iota // reading a table
 	RowExclusive                       // writing its rows
 	ShareRowExclusive                  // building an index
 	Exclusive                          // changing its definition
+)
+
+// The modes of a row, which with Exclusive conflict in just the same way.
+const (
+	KeyShare    = AccessShare       // relying on its keys
+	Share       = RowExclusive      // relying on all of it
+	NoKeyUpdate = ShareRowExclusive // changing anything but its keys
 )
 
 func (m Mode) conflicts() Mode {
@@ -79,6 +86,17 @@ var (
 	errDeadlock = sqlerr.New(sqlerr.DeadlockDetected, "deadlock detected")
 	errTimeout  = sqlerr.New(sqlerr.LockNotAvailable, "canceling statement due to lock timeout")
 )
+
+// TryAcquire is Acquire if that needs no wait, and otherwise reports false.
+func (m *Manager) TryAcquire(owner *Owner, name []byte, mode Mode) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	r := m.resource(name)
+	if r.modesOf(owner)&mode == 0 && !r.heldAgainst(owner, mode) {
+		r.give(owner, mode)
+	}
+	return r.modesOf(owner)&mode != 0
+}
 
 // Acquire waits until owner holds the named resource in mode.
 func (m *Manager) Acquire(ctx context.Context, owner *Owner, name []byte, mode Mode) error {

@@ -67,7 +67,7 @@ func (s *Session) describe(p *Prepared, params []*types.Type) (err error) {
 }
 
 func (p *Prepared) remember(request planner.Request, program *executor.Program) {
-	if p.program, p.searchPath = nil, request.SearchPath; program.Reusable() {
+	if p.program, p.searchPath = nil, request.SearchPath; !program.Transient {
 		p.program = program
 	}
 }

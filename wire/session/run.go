@@ -50,8 +50,8 @@ func (r *run) inputs() executor.Inputs {
 func (r *run) execute() (count int64, err error) {
 	r.tag = r.program.Tag
 	r.tx.SetLockTimeout(r.settings.LockTimeout)
-	if writes(r.program.Statement) {
-		if err := r.checkWritable(r.tag); err != nil {
+	if r.program.Writes {
+		if err := r.checkWritable(r.tag + r.program.Locking); err != nil {
 			return 0, err
 		}
 	}
@@ -67,6 +67,8 @@ func (r *run) execute() (count int64, err error) {
 		r.tag, err = r.control(statement, r.tag)
 	case *plan.Set:
 		err = r.set(statement)
+	case *plan.SetConstraints:
+		err = r.setConstraints(statement)
 	case *plan.Show:
 		err = r.show(statement)
 	case *plan.Deallocate:
@@ -105,15 +107,6 @@ func (r *run) execute() (count int64, err error) {
 	return 0, err
 }
 
-func writes(statement plan.Statement) bool {
-	switch statement.(type) {
-	case *plan.Insert, *plan.Update, *plan.Delete, *plan.Define, *plan.SwitchCapture, *plan.Schedule, *plan.AlterSchedule, *plan.Unschedule,
-		*plan.CreateSink, *plan.AlterSink, *plan.DropSink:
-		return true
-	}
-	return false
-}
-
 // Start implements executor.Sink.
 func (r *run) Start(p *plan.Plan) (err error) {
 	for _, notice := range p.Notices {
@@ -146,7 +139,7 @@ func (r *run) commandTag(count int64) string {
 	switch r.tag {
 	case "INSERT":
 		return "INSERT 0 " + strconv.FormatInt(count, 10)
-	case "SELECT", "UPDATE", "DELETE", "FETCH":
+	case "SELECT", "UPDATE", "DELETE", "MERGE", "FETCH":
 		return r.tag + " " + strconv.FormatInt(count, 10)
 	}
 	return r.tag

@@ -73,7 +73,10 @@ func (b *Backend) RunJob(ctx context.Context, tx *storage.Tx, job scheduler.Job)
 	defer s.Interrupt(context.Canceled)
 	s.adopt(tx)
 	s.tx.scope = block
-	return s.Query(job.SQL)
+	if err := s.Query(job.SQL); err != nil {
+		return err
+	}
+	return tx.CheckDeferred(ctx)
 }
 
 // noClient drops what a task's statements return.

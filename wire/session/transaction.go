@@ -85,7 +85,11 @@ func (s *Session) Sync() error {
 
 func (s *Session) commit() error {
 	s.closePortals(0)
-	if err := s.tx.Commit(); err != nil {
+	err := s.tx.CheckDeferred(s.ctx)
+	if err == nil {
+		err = s.tx.Commit()
+	}
+	if err != nil {
 		s.rollback()
 		return err
 	}
@@ -214,4 +218,11 @@ func (s *Session) checkWritable(what string) error {
 		return sqlerr.New(sqlerr.ReadOnlyTransaction, "cannot execute %s in a read-only transaction", what)
 	}
 	return nil
+}
+
+func (r *run) setConstraints(statement *plan.SetConstraints) error {
+	if r.tx.scope == oneStatement {
+		r.notify(settings.Warning, errNeedsBlock("SET CONSTRAINTS"))
+	}
+	return r.tx.SetConstraints(r.call.Cancel, statement.Names, statement.Deferred)
 }

@@ -1,0 +1,118 @@
+package executor
+
+import (
+	"github.com/eddydb/eddy/executor/table"
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// rules is a compiled plan.Rules. An evaluator is nil where there is no expression.
+type rules struct {
+	table                             *schema.Table
+	row                               layout
+	generated, checks, defaults, fits evaluators
+	indexKeys, indexConditions        []evaluators
+}
+
+// rules returns nil for a table without expressions.
+func (c *compiler) rules(r *plan.Rules) *rules {
+	compiled := &rules{
+		table: r.Table, row: r.Row,
+		generated: c.sparse(r.Generated), checks: c.sparse(r.Checks), defaults: c.sparse(r.Defaults), fits: c.sparse(r.Fits),
+	}
+	for _, index := range r.Indexes {
+		compiled.indexKeys, compiled.indexConditions = append(compiled.indexKeys, c.exprs(index.Keys)), append(compiled.indexConditions, c.exprs(index.Where))
+	}
+	if compiled.generated == nil && compiled.checks == nil && compiled.fits == nil && r.Indexes == nil {
+		return nil
+	}
+	return compiled
+}
+
+// sparse compiles a list with gaps, and returns nil if it is all gaps.
+func (c *compiler) sparse(exprs []*plan.Expr) (list evaluators) {
+	for i, e := range exprs {
+		if e == nil {
+			continue
+		} else if list == nil {
+			list = make(evaluators, len(exprs))
+		}
+		list[i] = c.expr(e)
+	}
+	return list
+}
+
+func (r *rules) in(f *frame) table.Rules {
+	if r == nil {
+		return nil
+	}
+	return runningRules{r, f}
+}
+
+// writer returns the statement's writer for a table that the plan has rules for.
+func (f *frame) writer(t *schema.Table) *table.Writer {
+	if f.writes == nil {
+		f.writes = table.NewStatement(f.tx, f.view.Catalog, &f.Context.Env, func(t *schema.Table) table.Rules { return f.rules[t].in(f) })
+	}
+	return f.writes.Writer(t)
+}
+
+// finishWrites must follow a statement's last write, and come before its first result.
+func (f *frame) finishWrites() error {
+	writes := f.writes
+	if f.writes = nil; writes == nil {
+		return nil
+	}
+	return writes.Finish(f.Context.Cancel)
+}
+
+// runningRules implements table.Rules.
+type runningRules struct {
+	*rules
+	f *frame
+}
+
+func (r runningRules) Generate(row []types.Value) (err error) {
+	r.row.restore(r.f, row)
+	for i := 0; err == nil && i < len(r.generated); i++ {
+		if r.generated[i] != nil {
+			row[i], err = r.generated[i](r.f)
+		}
+	}
+	return err
+}
+
+func (r runningRules) Broken(row []types.Value) (string, error) {
+	r.row.restore(r.f, row)
+	for i, check := range r.checks {
+		if check == nil {
+			continue
+		}
+		if v, err := check(r.f); err != nil {
+			return "", err
+		} else if !v.IsNull() && !v.Bool() {
+			return r.table.Checks[i].Name, nil
+		}
+	}
+	return "", nil
+}
+
+func (r runningRules) IndexValues(index int, row []types.Value) ([]types.Value, error) {
+	r.row.restore(r.f, row)
+	if ok, err := r.indexConditions[index].hold(r.f); !ok {
+		return nil, err
+	}
+	values := make([]types.Value, len(r.indexKeys[index]))
+	if err := r.indexKeys[index].into(r.f, values); err != nil {
+		return nil, err
+	}
+	return values, nil
+}
+
+func (r runningRules) Default(column int) (types.Value, error) { return r.defaults[column](r.f) }
+
+func (r runningRules) Fit(column int, v types.Value) (types.Value, error) {
+	r.f.slots[r.row[column]] = v
+	return r.fits[column](r.f)
+}

@@ -1,0 +1,165 @@
+package table
+
+import (
+	"context"
+	"slices"
+
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
+	"github.com/eddydb/eddy/storage/lock"
+)
+
+// Statement is the writers of one statement. As in PostgreSQL, foreign keys act and
+// are checked only when it has written all of its rows.
+type Statement struct {
+	tx      *storage.Tx
+	catalog *schema.Catalog
+	env     *types.Env
+	rules   func(*schema.Table) Rules
+	writers []*Writer
+}
+
+// NewStatement returns a Statement that asks rules for those of each table it writes.
+func NewStatement(tx *storage.Tx, catalog *schema.Catalog, env *types.Env, rules func(*schema.Table) Rules) *Statement {
+	return &Statement{tx: tx, catalog: catalog, env: env, rules: rules}
+}
+
+// outgoing is a foreign key of a writer's table, with the keys that now need a parent.
+type outgoing struct {
+	link
+	needed Keys
+}
+
+// incoming is a foreign key to a writer's table, with the keys that are gone.
+type incoming struct {
+	link
+	deleted, updated Keys
+}
+
+// Writer returns the statement's writer for a table.
+func (s *Statement) Writer(table *schema.Table) *Writer {
+	if i := slices.IndexFunc(s.writers, func(w *Writer) bool { return w.table == table }); i >= 0 {
+		return s.writers[i]
+	}
+	w := NewWriter(s.tx, table, s.env, s.rules(table))
+	for _, reference := range s.catalog.References(table) {
+		w.outgoing = append(w.outgoing, outgoing{link: link{reference, s.tx, s.env}})
+	}
+	for _, reference := range s.catalog.Referrers(table.ID) {
+		w.incoming = append(w.incoming, incoming{link: link{reference, s.tx, s.env}})
+	}
+	s.writers = append(s.writers, w)
+	return w
+}
+
+func sameKey(a, b []types.Value) bool {
+	return slices.EqualFunc(a, b, func(x, y types.Value) bool { return types.Compare(x, y) == 0 })
+}
+
+// noteKeys records what a change means for foreign keys. Either row may be nil.
+func (w *Writer) noteKeys(old, row []types.Value) error {
+	for i := 0; row != nil && i < len(w.outgoing); i++ {
+		o := &w.outgoing[i]
+		key, err := o.keyOf(row)
+		if err != nil {
+			return err
+		} else if key != nil && (old == nil || !sameKey(key, pick(w.table, o.Columns, old))) {
+			o.needed.add(KeyChange{Key: key})
+		}
+	}
+	for i := 0; old != nil && i < len(w.incoming); i++ {
+		in := &w.incoming[i]
+		switch key := pick(w.table, in.ParentColumns, old); {
+		case slices.ContainsFunc(key, types.Value.IsNull):
+		case row == nil:
+			in.deleted.add(KeyChange{Key: key})
+		case !sameKey(key, pick(w.table, in.ParentColumns, row)):
+			in.updated.add(KeyChange{key, pick(w.table, in.ParentColumns, row)})
+		}
+	}
+	return nil
+}
+
+// Finish carries out the actions of foreign keys, and those that they set off, and
+// then checks what is left.
+func (s *Statement) Finish(ctx context.Context) error {
+	var checks []func() error
+	for acted := true; acted; {
+		acted = false
+		for i := 0; i < len(s.writers); i++ {
+			for j := range s.writers[i].incoming {
+				in := &s.writers[i].incoming[j]
+				deleted, updated := in.deleted, in.updated
+				in.deleted, in.updated = Keys{}, Keys{}
+				for _, gone := range []struct {
+					*Keys
+					action schema.Action
+				}{{&deleted, in.OnDelete}, {&updated, in.OnUpdate}} {
+					if len(gone.list) == 0 {
+						continue
+					}
+					if err := s.act(ctx, in.link, gone.Keys, gone.action); err != nil {
+						return err
+					}
+					if acted = true; gone.action == schema.NoAction || gone.action == schema.SetDefault {
+						checks = append(checks, func() error { return in.verify(ctx, gone.Keys, link.errStillReferenced) })
+					}
+				}
+			}
+		}
+	}
+	for _, w := range s.writers {
+		for i := range w.outgoing {
+			checks = append(checks, func() error { return w.outgoing[i].verify(ctx, &w.outgoing[i].needed, link.errNoParent) })
+		}
+	}
+	for _, check := range checks {
+		if err := check(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Statement) act(ctx context.Context, l link, gone *Keys, action schema.Action) error {
+	if action == schema.NoAction {
+		return nil
+	} else if action == schema.Restrict {
+		return l.forbid(ctx, gone, link.errStillReferenced)
+	}
+	w := s.Writer(l.Child)
+	return l.children(ctx, gone, lock.NoKeyUpdate, func(child Row, change KeyChange) error {
+		if err := s.tx.CheckUnchanged(child.Key, child.Stored); err != nil {
+			return err
+		}
+		values, err := w.follow(l, child.Values, change, action)
+		if err == nil {
+			_, err = w.Update(ctx, child, values)
+		}
+		return err
+	})
+}
+
+// follow returns a child's row after an action, or nil if it is deleted.
+func (w *Writer) follow(l link, row []types.Value, change KeyChange, action schema.Action) (_ []types.Value, err error) {
+	if action == schema.Cascade && change.New == nil {
+		return nil, nil
+	}
+	row = slices.Clone(row)
+	for i, id := range l.Columns {
+		switch ordinal := w.table.Ordinal(id); {
+		case change.New == nil && l.SetOnDelete != nil && !slices.Contains(l.SetOnDelete, id):
+		case action == schema.Cascade:
+			row[ordinal], err = w.rules.Fit(ordinal, change.New[i])
+		case action == schema.SetDefault:
+			row[ordinal], err = w.rules.Default(ordinal)
+		default:
+			row[ordinal] = types.Null
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return row, nil
+}

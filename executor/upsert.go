@@ -1,0 +1,49 @@
+package executor
+
+import (
+	"github.com/eddydb/eddy/executor/table"
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
+)
+
+// inserter adds a row, and returns it as it was written, or nil if it was not.
+type inserter func(f *frame, w *table.Writer, row []types.Value) ([]types.Value, error)
+
+func (c *compiler) inserter(t *schema.Table, conflict *plan.OnConflict) inserter {
+	if conflict == nil {
+		return func(f *frame, w *table.Writer, row []types.Value) ([]types.Value, error) {
+			_, err := w.Insert(f.Context.Cancel, row)
+			return row, err
+		}
+	}
+	set, where, decoder, updates := c.sparse(conflict.Set), c.exprs(conflict.Where), storage.NewWholeRowDecoder(t), conflict.Set != nil
+	return func(f *frame, w *table.Writer, row []types.Value) ([]types.Value, error) {
+		existing, inserted, err := w.Upsert(f.Context.Cancel, row, conflict.Arbiters, updates)
+		switch {
+		case err != nil || !inserted && !updates:
+			return nil, err
+		case inserted && updates:
+			f.noteWritten(existing.Key)
+			fallthrough
+		case inserted:
+			return row, nil
+		case f.written[string(existing.Key)]:
+			return nil, errTwice("ON CONFLICT DO UPDATE").WithHint("Ensure that no rows proposed for insertion within the same command have duplicate constrained values.")
+		}
+		existing.Values = make([]types.Value, len(row))
+		decoder.Decode(existing.Values, existing.Stored)
+		layout(conflict.Existing).restore(f, existing.Values)
+		layout(conflict.Excluded).restore(f, row)
+		if ok, err := where.hold(f); !ok {
+			return nil, err
+		}
+		return f.update(w, existing, set, true)
+	}
+}
+
+func errTwice(command string) *sqlerr.Error {
+	return sqlerr.New(sqlerr.CardinalityViolation, "%s command cannot affect row a second time", command)
+}

@@ -1,0 +1,327 @@
+package planner
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage/lock"
+)
+
+// addConstraints adds what was written with the columns or after them, once all columns are there.
+func (t *tableEdit) addConstraints(constraints []*pg.Constraint) error {
+	isKey := func(c *pg.Constraint) bool {
+		return c.Contype == pg.ConstrType_CONSTR_PRIMARY || c.Contype == pg.ConstrType_CONSTR_UNIQUE
+	}
+	if err := t.addKeys(slices.DeleteFunc(slices.Clone(constraints), func(c *pg.Constraint) bool { return !isKey(c) })); err != nil {
+		return err
+	}
+	for _, c := range constraints {
+		var err error
+		switch {
+		case isKey(c):
+		case c.Contype == pg.ConstrType_CONSTR_CHECK:
+			err = t.addCheck(c)
+		case c.Contype == pg.ConstrType_CONSTR_FOREIGN:
+			err = t.addForeignKey(c)
+		case c.Contype == pg.ConstrType_CONSTR_GENERATED:
+			err = t.generate(&t.New.Columns[t.New.OrdinalOf(words(c.Keys)[0])], c.RawExpr)
+		default:
+			err = unsupported(c.Contype.String()).At(int(c.Location))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return t.checkGenerated()
+}
+
+// constraintName returns the name that was given, or makes one such as orders_total_check.
+func (t *tableEdit) constraintName(given string, columns []string, suffix string) (string, error) {
+	if t.New.HasConstraint(given) {
+		return "", sqlerr.New(sqlerr.DuplicateObject, "constraint \"%s\" for relation \"%s\" already exists", given, t.New.Name.Name)
+	}
+	name := cmp.Or(given, joinName(t.New.Name.Name, strings.Join(columns, "_"), suffix))
+	for n := 1; t.New.HasConstraint(name); n++ {
+		name = joinName(t.New.Name.Name, strings.Join(columns, "_"), suffix+strconv.Itoa(n))
+	}
+	return name, nil
+}
+
+func (t *tableEdit) addCheck(c *pg.Constraint) error {
+	stored, e, err := t.store(t.New, c.RawExpr, checkClause)
+	if err == nil {
+		_, err = t.required(e, types.Bool, "CHECK")
+	}
+	if err != nil {
+		return err
+	}
+	var only []string
+	if len(stored.Columns) == 1 {
+		only = []string{stored.Columns[0].Name}
+	}
+	name, err := t.constraintName(c.Conname, only, "check")
+	t.New.Checks = append(t.New.Checks, schema.Check{Name: name, Expression: stored, NotValid: c.SkipValidation && t.Old != nil})
+	t.sortChecks()
+	return err
+}
+
+func (t *tableEdit) sortChecks() {
+	slices.SortFunc(t.New.Checks, func(a, b schema.Check) int { return strings.Compare(a.Name, b.Name) })
+}
+
+func immutable(e *plan.Expr) bool { return plan.UsageOf(e).Volatility == functions.Immutable }
+
+func (t *tableEdit) generate(column *schema.Column, node *pg.Node) error {
+	stored, e, err := t.store(t.New, node, generationClause)
+	if err != nil {
+		return err
+	} else if !immutable(e) {
+		return sqlerr.New(sqlerr.InvalidObjectDefinition, "generation expression is not immutable")
+	}
+	column.Generated = stored
+	t.rebuild()
+	return nil
+}
+
+func (t *tableEdit) checkGenerated() error {
+	for _, column := range t.New.Columns {
+		for _, other := range t.New.Columns {
+			if other.Generated != nil && column.Generated.Reads(other.ID) {
+				return sqlerr.New(sqlerr.InvalidObjectDefinition, "cannot use generated column \"%s\" in column generation expression", other.Name)
+			}
+		}
+	}
+	return nil
+}
+
+var actions = map[string]schema.Action{"r": schema.Restrict, "c": schema.Cascade, "n": schema.SetNull, "d": schema.SetDefault}
+
+func (t *tableEdit) addForeignKey(c *pg.Constraint) (err error) {
+	key := schema.ForeignKey{
+		MatchFull: c.FkMatchtype == "f", OnDelete: actions[c.FkDelAction], OnUpdate: actions[c.FkUpdAction],
+		Deferrable: c.Deferrable || c.Initdeferred, InitiallyDeferred: c.Initdeferred, NotValid: c.SkipValidation && t.Old != nil,
+	}
+	parent, err := t.parentNamed(c.Pktable)
+	if err != nil {
+		return err
+	} else if parent != t.New {
+		key.Parent = parent.ID
+	}
+	for _, list := range []struct {
+		into  *[]schema.ColumnID
+		table *schema.Table
+		names []*pg.Node
+	}{{&key.Columns, t.New, c.FkAttrs}, {&key.ParentColumns, parent, c.PkAttrs}, {&key.SetOnDelete, t.New, c.FkDelSetCols}} {
+		for _, name := range words(list.names) {
+			ordinal := list.table.OrdinalOf(name)
+			if ordinal < 0 {
+				return sqlerr.New(sqlerr.UndefinedColumn, "column \"%s\" referenced in foreign key constraint does not exist", name)
+			}
+			*list.into = append(*list.into, list.table.Columns[ordinal].ID)
+		}
+	}
+	if c.PkAttrs == nil {
+		for _, column := range parent.Primary().Columns {
+			key.ParentColumns = append(key.ParentColumns, column.ID)
+		}
+	}
+	if key.Name, err = t.constraintName(c.Conname, words(c.FkAttrs), "fkey"); err != nil {
+		return err
+	}
+	t.New.ForeignKeys = append(t.New.ForeignKeys, key)
+	return checkReference(schema.Reference{ForeignKey: &key, Child: t.New, Parent: parent})
+}
+
+// parentNamed returns the new definition of the table that a foreign key refers to. It
+// gets one even if nothing changes, so that a transaction which knows the old cannot write to it.
+func (t *tableEdit) parentNamed(node *pg.RangeVar) (*schema.Table, error) {
+	if t.Old == nil && node.Relname == t.New.Name.Name && cmp.Or(node.Schemaname, t.New.Schema) == t.New.Schema {
+		return t.New, nil
+	}
+	parent, err := t.editNamed(node, lock.ShareRowExclusive, false)
+	if err != nil {
+		return nil, err
+	}
+	return parent.New, nil
+}
+
+func checkReference(r schema.Reference) error {
+	switch parent := r.Parent.Name.Name; {
+	case r.ParentColumns == nil:
+		return sqlerr.New(sqlerr.UndefinedObject, "there is no primary key for referenced table \"%s\"", parent)
+	case r.Parent.UniqueIndex(r.ParentColumns) == nil:
+		return sqlerr.New(sqlerr.InvalidForeignKey, "there is no unique constraint matching given keys for referenced table \"%s\"", parent)
+	case len(r.Columns) != len(r.ParentColumns):
+		return sqlerr.New(sqlerr.InvalidForeignKey, "number of referencing and referenced columns for foreign key disagree")
+	case slices.ContainsFunc(r.SetOnDelete, func(id schema.ColumnID) bool { return !slices.Contains(r.Columns, id) }):
+		return sqlerr.New(sqlerr.InvalidColumnReference, "a column in an ON DELETE SET action must be part of the foreign key")
+	}
+	for i := range r.Columns {
+		column, target := r.Child.Columns[r.Child.Ordinal(r.Columns[i])], r.Parent.Columns[r.Parent.Ordinal(r.ParentColumns[i])]
+		from, to := column.Type.Type, target.Type.Type
+		if column.Generated != nil && (r.OnUpdate.Writes() || r.OnDelete > schema.Cascade) {
+			return sqlerr.New(sqlerr.SyntaxError, "invalid action for foreign key constraint containing generated column")
+		} else if from == to || relabels(from, to) || relabels(to, from) {
+			continue
+		} else if functions.FindCast(from, to, functions.Implicit) != nil {
+			return sqlerr.Unsupported("a foreign key from %s to %s", from, to)
+		}
+		return sqlerr.New(sqlerr.DatatypeMismatch, "foreign key constraint \"%s\" cannot be implemented", r.Name).
+			WithDetail("Key columns \"%s\" and \"%s\" are of incompatible types: %s and %s.", column.Name, target.Name, from, to)
+	}
+	return nil
+}
+
+// relabels reports whether every value of one type is, as it stands, a value of another.
+func relabels(from, to *types.Type) bool {
+	cast := functions.FindCast(from, to, functions.Implicit)
+	return cast != nil && cast.Convert == nil
+}
+
+func (t *tableEdit) errNoConstraint(name string) error {
+	return sqlerr.New(sqlerr.UndefinedObject, "constraint \"%s\" of relation \"%s\" does not exist", name, t.New.Name.Name)
+}
+
+func (t *tableEdit) dropConstraint(name string) {
+	t.dropIndexes(func(index schema.Index) bool { return index.Constraint && index.Name == name })
+	t.New.Checks = slices.DeleteFunc(t.New.Checks, func(c schema.Check) bool { return c.Name == name })
+	t.dropForeignKeys(func(k schema.ForeignKey) bool { return k.Name == name })
+}
+
+func (t *tableEdit) dropForeignKeys(doomed func(schema.ForeignKey) bool) {
+	t.New.ForeignKeys = slices.DeleteFunc(t.New.ForeignKeys, doomed)
+}
+
+// constraintFields returns the name of a CHECK or foreign key, and whether it is NOT VALID.
+func (t *tableEdit) constraintFields(name string) (named *string, notValid *bool) {
+	if i := slices.IndexFunc(t.New.Checks, func(c schema.Check) bool { return c.Name == name }); i >= 0 {
+		return &t.New.Checks[i].Name, &t.New.Checks[i].NotValid
+	} else if i := slices.IndexFunc(t.New.ForeignKeys, func(k schema.ForeignKey) bool { return k.Name == name }); i >= 0 {
+		return &t.New.ForeignKeys[i].Name, &t.New.ForeignKeys[i].NotValid
+	}
+	return nil, nil
+}
+
+func (t *tableEdit) validateConstraint(name string) error {
+	if _, notValid := t.constraintFields(name); notValid != nil {
+		*notValid = false
+		return nil
+	} else if t.New.HasConstraint(name) {
+		return sqlerr.New(sqlerr.WrongObjectType, "constraint \"%s\" of relation \"%s\" is not a foreign key or check constraint", name, t.New.Name.Name)
+	}
+	return t.errNoConstraint(name)
+}
+
+func (t *tableEdit) alterConstraint(c *pg.Constraint) error {
+	if i := slices.IndexFunc(t.New.ForeignKeys, func(k schema.ForeignKey) bool { return k.Name == c.Conname }); i >= 0 {
+		t.New.ForeignKeys[i].Deferrable, t.New.ForeignKeys[i].InitiallyDeferred = c.Deferrable, c.Initdeferred
+		return nil
+	} else if t.New.HasConstraint(c.Conname) {
+		return sqlerr.New(sqlerr.WrongObjectType, "constraint \"%s\" of relation \"%s\" is not a foreign key constraint", c.Conname, t.New.Name.Name)
+	}
+	return t.errNoConstraint(c.Conname)
+}
+
+// settleReferrers follows a statement's changes to the foreign keys that refer to the
+// tables it changes. One that has lost its key goes with cascade, and otherwise stops it.
+func (d *definer) settleReferrers() error {
+	for i := 0; i < len(d.edits); i++ {
+		parent := d.edits[i]
+		if parent.Old == nil {
+			continue
+		}
+		for _, reference := range d.Catalog.Referrers(parent.Old.ID) {
+			if err := d.settleReferrer(parent, reference); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (d *definer) settleReferrer(parent *tableEdit, r schema.Reference) error {
+	if i := slices.IndexFunc(d.edits, func(e *tableEdit) bool { return e.Old == r.Child }); i >= 0 {
+		child := d.edits[i]
+		if child.New == nil || !child.New.HasConstraint(r.Name) || parent.truncates() && child.truncates() {
+			return nil
+		}
+		r.Child = child.New
+	}
+	switch name := parent.Old.Name.Name; {
+	case parent.truncates():
+		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot truncate a table referenced in a foreign key constraint").
+			WithDetail("Table \"%s\" references \"%s\".", r.Child.Name.Name, name).
+			WithHint("Truncate table \"%s\" at the same time, or use TRUNCATE ... CASCADE.", r.Child.Name.Name)
+	case parent.New != nil && parent.New.UniqueIndex(r.ParentColumns) != nil:
+		if r.Parent = parent.New; len(parent.Fill) > 0 {
+			d.lock(r.Child, lock.ShareRowExclusive)
+		}
+		return checkReference(r)
+	case !d.cascade:
+		return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop %s because other objects depend on it", cmp.Or(parent.dropping, "table "+name)).
+			WithDetail("constraint %s on table %s depends on it", r.Name, r.Child.Name.Name).WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
+	}
+	d.notice(sqlerr.SuccessfulCompletion, "drop cascades to constraint %s on table %s", r.Name, r.Child.Name.Name)
+	child := d.Catalog.Object(r.Child.ID).(*schema.Table)
+	d.lock(child, lock.Exclusive)
+	d.edit(child).dropConstraint(r.Name)
+	return nil
+}
+
+func (t *tableEdit) truncates() bool { return t.Old != nil && t.New != nil && t.Rows == nil }
+
+// finish checks what can only be checked of a whole new definition, and binds its expressions.
+func (t *tableEdit) finish() (err error) {
+	if t.New == nil {
+		return nil
+	}
+	for _, r := range t.Catalog.References(t.New) {
+		if i := slices.IndexFunc(t.edits, func(e *tableEdit) bool { return e.Old == r.Parent }); i >= 0 {
+			r.Parent = t.edits[i].New
+		}
+		if err := checkReference(r); err != nil {
+			return err
+		} else if len(t.Fill) > 0 {
+			t.lock(r.Parent, lock.ShareRowExclusive)
+		}
+	}
+	if t.Rules, err = t.bindRules(t.New); err != nil {
+		return sqlerr.From(err).Unplaced()
+	}
+	for i, check := range t.New.Checks {
+		if check.NotValid {
+			t.Rules.Checks[i] = nil
+		}
+	}
+	return t.retypeIndexes()
+}
+
+func (b *binder) setConstraints(stmt *pg.ConstraintsSetStmt) (plan.Statement, error) {
+	statement := &plan.SetConstraints{Deferred: stmt.Deferred}
+	for _, node := range stmt.Constraints {
+		name, found, deferrable := node.GetRangeVar().Relname, false, false
+		for object := range b.Catalog.Objects() {
+			if table, ok := object.(*schema.Table); ok && table.Database == b.Database && table.HasConstraint(name) {
+				found = true
+				deferrable = deferrable || slices.ContainsFunc(table.ForeignKeys, func(k schema.ForeignKey) bool { return k.Name == name && k.Deferrable })
+			}
+		}
+		if !found {
+			return nil, sqlerr.New(sqlerr.UndefinedObject, "constraint \"%s\" does not exist", name)
+		} else if !deferrable && stmt.Deferred {
+			return nil, sqlerr.New(sqlerr.WrongObjectType, "constraint \"%s\" is not deferrable", name)
+		}
+		statement.Names = append(statement.Names, name)
+	}
+	b.plan.Tag = "SET CONSTRAINTS"
+	return statement, nil
+}

@@ -1,0 +1,157 @@
+package planner
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+)
+
+func (b *binder) insert(stmt *pg.InsertStmt) (plan.Statement, error) {
+	// OVERRIDING concerns only identity columns, so it has no effect on other tables.
+	if err := handles(stmt, "relation", "cols", "select_stmt", "on_conflict_clause", "returning_list", "override"); err != nil {
+		return nil, err
+	}
+	scan, s, err := b.writeTarget(stmt.Relation, false)
+	if err != nil {
+		return nil, err
+	}
+	targets, err := newInsertTargets(scan.Table, stmt.Cols)
+	if err != nil {
+		return nil, err
+	}
+	insert := &plan.Insert{Table: scan.Table}
+	source, values, err := b.insertSource(targets, stmt.SelectStmt.GetSelectStmt())
+	if err != nil {
+		return nil, err
+	}
+	if insert.Row, err = b.withDefaults(targets, values); err != nil {
+		return nil, err
+	}
+	if stmt.OnConflictClause != nil {
+		if insert.OnConflict, err = b.onConflict(stmt.OnConflictClause, scan, s); err != nil {
+			return nil, err
+		}
+	}
+	b.plan.Tag, insert.Source = "INSERT", b.optimize(source)
+	insert.Returning, err = b.returning(scan, s, stmt.ReturningList)
+	return insert, err
+}
+
+// withDefaults returns a whole row, from the values of the targets that have one.
+func (b *binder) withDefaults(targets insertTargets, values []*plan.Expr) (row []*plan.Expr, err error) {
+	row = make([]*plan.Expr, len(targets.table.Columns))
+	for i, value := range values {
+		row[targets.ordinals[i]] = value
+	}
+	for i := 0; err == nil && i < len(row); i++ {
+		if row[i] == nil {
+			row[i], err = b.defaultOf(&targets.table.Columns[i])
+		}
+	}
+	return row, err
+}
+
+// insertTargets is the columns that an INSERT may fill, in its order.
+type insertTargets struct {
+	table    *schema.Table
+	ordinals []int
+	named    []*pg.Node
+}
+
+func newInsertTargets(table *schema.Table, named []*pg.Node) (insertTargets, error) {
+	t := insertTargets{table: table, named: named}
+	for _, node := range named {
+		target := node.GetResTarget()
+		ordinal, err := targetColumn(table, target)
+		if err != nil {
+			return t, err
+		}
+		if slices.Contains(t.ordinals, ordinal) {
+			return t, duplicateColumn(target.Name).At(int(target.Location))
+		}
+		t.ordinals = append(t.ordinals, ordinal)
+	}
+	if named == nil {
+		for i := range table.Columns {
+			t.ordinals = append(t.ordinals, i)
+		}
+	}
+	return t, nil
+}
+
+func duplicateColumn(name string) *sqlerr.Error {
+	return sqlerr.New(sqlerr.DuplicateColumn, "column \"%s\" specified more than once", name)
+}
+
+func (t insertTargets) column(i int) *schema.Column { return &t.table.Columns[t.ordinals[i]] }
+
+// fit checks the number of values, and binds each for its column.
+func (t insertTargets) fit(count int, offsetOf func(int) int, bind func(int) (*plan.Expr, error)) ([]*plan.Expr, error) {
+	if count > len(t.ordinals) {
+		return nil, sqlerr.New(sqlerr.SyntaxError, "INSERT has more expressions than target columns").At(offsetOf(len(t.ordinals)))
+	} else if count < len(t.named) {
+		return nil, sqlerr.New(sqlerr.SyntaxError, "INSERT has more target columns than expressions").At(locationOf(t.named[count]))
+	}
+	values := make([]*plan.Expr, count)
+	for i := range values {
+		var err error
+		if values[i], err = bind(i); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
+}
+
+// insertSource returns a node and the values to insert for each of its rows.
+func (b *binder) insertSource(targets insertTargets, stmt *pg.SelectStmt) (plan.Node, []*plan.Expr, error) {
+	if stmt == nil { // DEFAULT VALUES
+		return oneRow(), nil, nil
+	}
+	if stmt.ValuesLists != nil && handles(stmt, "values_lists", "limit_option", "op") == nil {
+		return b.insertValues(targets, stmt.ValuesLists)
+	}
+	selected, err := b.selectStatement(nil, stmt)
+	if err != nil {
+		return nil, nil, err
+	}
+	exprs := exprsOf(selected.outputs)
+	values, err := targets.fit(len(exprs),
+		func(i int) int { return startOf(exprs[i]) },
+		func(i int) (*plan.Expr, error) {
+			if err := checkAssignable(targets.column(i), true); err != nil {
+				return nil, err
+			}
+			return b.assigned(exprs[i], targets.column(i), "expression")
+		})
+	return selected.node, values, err
+}
+
+// insertValues binds each value for its column, where VALUES alone would look
+// for a type common to all rows.
+func (b *binder) insertValues(targets insertTargets, lists []*pg.Node) (plan.Node, []*plan.Expr, error) {
+	s := &scope{clause: "VALUES"}
+	rows, err := valueRows(lists, func(items []*pg.Node) ([]*plan.Expr, error) { return b.insertRow(s, targets, items) })
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(rows) == 1 {
+		return oneRow(), rows[0], nil
+	}
+	node := &plan.Values{Rows: rows}
+	refs := make([]*plan.Expr, len(rows[0]))
+	for i := range refs {
+		refs[i] = b.newColumn(targets.column(i).Type.Type, targets.column(i).Modifier, origin{})
+		node.Columns = append(node.Columns, refs[i].Column)
+	}
+	return node, refs, nil
+}
+
+func (b *binder) insertRow(s *scope, targets insertTargets, items []*pg.Node) ([]*plan.Expr, error) {
+	return targets.fit(len(items),
+		func(i int) int { return locationOf(items[i]) },
+		func(i int) (*plan.Expr, error) { return b.value(s, items[i], targets.column(i)) })
+}

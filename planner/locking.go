@@ -1,0 +1,150 @@
+package planner
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/storage/lock"
+)
+
+var lockStrengths = map[pg.LockClauseStrength]struct {
+	mode lock.Mode
+	name string
+}{
+	pg.LockClauseStrength_LCS_FORKEYSHARE:    {lock.KeyShare, "FOR KEY SHARE"},
+	pg.LockClauseStrength_LCS_FORSHARE:       {lock.Share, "FOR SHARE"},
+	pg.LockClauseStrength_LCS_FORNOKEYUPDATE: {lock.NoKeyUpdate, "FOR NO KEY UPDATE"},
+	pg.LockClauseStrength_LCS_FORUPDATE:      {lock.Exclusive, "FOR UPDATE"},
+}
+
+var lockWaits = map[pg.LockWaitPolicy]plan.Wait{pg.LockWaitPolicy_LockWaitSkip: plan.SkipLocked, pg.LockWaitPolicy_LockWaitError: plan.NoWait}
+
+// lockRows applies FOR UPDATE and its like: after ORDER BY, and before LIMIT.
+func (q *selectClauses) lockRows() error {
+	if q.stmt.LockingClause == nil {
+		return nil
+	}
+	var locks []*plan.Lock
+	for _, node := range q.stmt.LockingClause {
+		clause := node.GetLockingClause()
+		strength := lockStrengths[clause.Strength]
+		scans, err := q.lockedScans(clause, strength.name)
+		if err != nil {
+			return err
+		}
+		q.plan.Unrepeatable, q.plan.Locking, q.plan.Writes = strength.name, " "+strength.name, true
+		for _, scan := range scans {
+			i := slices.IndexFunc(locks, func(l *plan.Lock) bool { return l.Target == scan })
+			if i < 0 {
+				i, locks = len(locks), append(locks, &plan.Lock{Target: scan})
+			}
+			locks[i].Mode, locks[i].Wait = max(locks[i].Mode, strength.mode), max(locks[i].Wait, lockWaits[clause.WaitPolicy])
+		}
+	}
+	recheck := conditionsIn(q.node)
+	for _, l := range locks {
+		if l.Target.Key == 0 {
+			q.exposeKeys(l.Target)
+		}
+		l.Input, l.Recheck, q.node = q.node, recheck, l
+	}
+	return nil
+}
+
+// lockedScans returns the tables that a locking clause applies to.
+func (q *selectClauses) lockedScans(clause *pg.LockingClause, name string) (scans []*plan.Scan, err error) {
+	if obstacle := q.lockObstacle(); obstacle != "" {
+		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "%s is not allowed with %s", name, obstacle)
+	}
+	relations := q.scope.relations
+	if clause.LockedRels != nil {
+		relations, err = each(clause.LockedRels, func(node *pg.Node) (*relation, error) {
+			named := node.GetRangeVar()
+			if named.Schemaname != "" {
+				return nil, sqlerr.New(sqlerr.SyntaxError, "%s must specify unqualified relation names", name).At(int(named.Location))
+			} else if r := q.scope.relation("", named.Relname); r != nil {
+				return r, nil
+			}
+			return nil, sqlerr.New(sqlerr.UndefinedTable, "relation \"%s\" in %s clause not found in FROM clause", named.Relname, name).At(int(named.Location))
+		})
+	}
+	for i := 0; err == nil && i < len(relations); i++ {
+		err = q.eachScan(relations[i].node, name, func(scan *plan.Scan) { scans = append(scans, scan) })
+	}
+	if slices.ContainsFunc(scans, func(scan *plan.Scan) bool { return padded(q.node, scan, false) }) {
+		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "%s cannot be applied to the nullable side of an outer join", name)
+	}
+	return scans, err
+}
+
+func (q *selectClauses) lockObstacle() string {
+	switch {
+	case q.stmt.Op != pg.SetOperation_SETOP_NONE:
+		return "UNION/INTERSECT/EXCEPT"
+	case q.stmt.DistinctClause != nil:
+		return "DISTINCT clause"
+	case q.stmt.GroupClause != nil:
+		return "GROUP BY clause"
+	case q.having != nil:
+		return "HAVING clause"
+	case len(q.block.aggregates) > 0:
+		return "aggregate functions"
+	case len(q.block.sets.Calls) > 0:
+		return "set-returning functions in the target list"
+	}
+	return ""
+}
+
+// eachScan visits the tables behind a relation, if its columns are theirs unchanged.
+func (b *binder) eachScan(node plan.Node, name string, visit func(*plan.Scan)) error {
+	switch n := node.(type) {
+	case *plan.Values, *plan.Generate:
+		return nil
+	case *plan.Scan:
+		if n.Table.Database == schema.Shared || n.Table.ID == schema.Changes.ID {
+			return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied: \"%s\" is a system view", n.Table.Name.Name)
+		}
+		visit(n)
+		return nil
+	case *plan.Filter, *plan.Join, *plan.Sort:
+		for _, input := range node.Parts().Inputs {
+			if err := b.eachScan(*input, name, visit); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return sqlerr.Unsupported("%s on a subquery or view that computes, groups or limits", name).WithHint("Put the clause in the subquery.")
+}
+
+// padded reports whether an outer join in node can put NULLs in place of scan's row.
+func padded(node plan.Node, scan *plan.Scan, nullable bool) bool {
+	if join, ok := node.(*plan.Join); ok {
+		return padded(join.Left, scan, nullable || join.Kind == plan.FullJoin) || padded(join.Right, scan, nullable || join.Kind != plan.InnerJoin)
+	}
+	return nullable && node == plan.Node(scan) ||
+		slices.ContainsFunc(node.Parts().Inputs, func(input *plan.Node) bool { return padded(*input, scan, nullable) })
+}
+
+// conditionsIn returns what must hold of every row that node yields.
+func conditionsIn(node plan.Node) []*plan.Expr {
+	switch n := node.(type) {
+	case *plan.Filter:
+		return append(conditionsIn(n.Input), n.Conditions...)
+	case *plan.Project:
+		return conditionsIn(n.Input)
+	case *plan.Sort:
+		return conditionsIn(n.Input)
+	case *plan.Join:
+		if n.Kind == plan.InnerJoin {
+			return slices.Concat(conditionsIn(n.Left), conditionsIn(n.Right), n.On)
+		} else if n.Kind == plan.LeftJoin {
+			return conditionsIn(n.Left)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,72 @@
+package planner
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/storage/lock"
+)
+
+func (b *binder) merge(stmt *pg.MergeStmt) (plan.Statement, error) {
+	if err := handles(stmt, "relation", "source_relation", "join_condition", "merge_when_clauses"); err != nil {
+		return nil, err
+	}
+	scan, target, err := b.writeTarget(stmt.Relation, true)
+	if err != nil {
+		return nil, err
+	}
+	b.exposeKeys(scan)
+	source, err := b.fromItem(&scope{outer: target.outer}, stmt.SourceRelation)
+	if err != nil {
+		return nil, err
+	}
+	both := *target
+	if both.namespace, err = target.join(source.namespace); err != nil {
+		return nil, err
+	}
+	on, err := b.condition(both.in("JOIN conditions"), stmt.JoinCondition, "JOIN/ON")
+	if err != nil {
+		return nil, err
+	}
+	join := &plan.Join{Kind: plan.LeftJoin, Left: source.node, Right: scan, On: on.Conjuncts()}
+	merge := &plan.Merge{Rows: &plan.Lock{Input: b.optimize(join), Target: scan, Mode: lock.NoKeyUpdate, Recheck: on.Conjuncts()}}
+	for _, node := range stmt.MergeWhenClauses {
+		clause, s := node.GetMergeWhenClause(), &both
+		if !clause.Matched {
+			s = &scope{outer: target.outer, namespace: source.namespace}
+		}
+		if slices.ContainsFunc(merge.Whens, func(w plan.MergeWhen) bool { return w.Matched == clause.Matched && w.Condition == nil }) {
+			return nil, sqlerr.New(sqlerr.SyntaxError, "unreachable WHEN clause specified after unconditional WHEN clause")
+		}
+		when, err := b.mergeWhen(clause, scan.Table, s)
+		if err != nil {
+			return nil, err
+		}
+		merge.Whens = append(merge.Whens, when)
+	}
+	b.plan.Tag = "MERGE"
+	return merge, nil
+}
+
+func (b *binder) mergeWhen(clause *pg.MergeWhenClause, table *schema.Table, s *scope) (plan.MergeWhen, error) {
+	condition, err := b.condition(s.in("MERGE WHEN conditions"), clause.Condition, "WHEN")
+	when := plan.MergeWhen{Matched: clause.Matched, Condition: condition.Conjuncts(), Skip: clause.CommandType == pg.CmdType_CMD_NOTHING}
+	switch {
+	case err != nil:
+	case clause.CommandType == pg.CmdType_CMD_UPDATE:
+		when.Set, err = b.assignments(table, s, clause.TargetList)
+	case clause.CommandType == pg.CmdType_CMD_INSERT:
+		var targets insertTargets
+		if targets, err = newInsertTargets(table, clause.TargetList); err != nil {
+			return when, err
+		}
+		if when.Set, err = b.insertRow(s.in("VALUES"), targets, clause.Values); err == nil {
+			when.Set, err = b.withDefaults(targets, when.Set)
+		}
+	}
+	return when, err
+}

@@ -1,0 +1,135 @@
+package schema
+
+import "slices"
+
+// Expression is SQL over one row of a table. It keeps meaning the same columns when
+// they are renamed.
+type Expression struct {
+	Text    string        `json:"text"`
+	Table   string        `json:"table"`
+	Columns []NamedColumn `json:"columns,omitempty"`
+	// Zone and, if one says 'now', Time in microseconds are those in which its literals were read.
+	Zone string `json:"zone"`
+	Time int64  `json:"time,omitempty"`
+}
+
+// NamedColumn is a column, with the name by which some stored text knows it.
+type NamedColumn struct {
+	ID   ColumnID `json:"id"`
+	Name string   `json:"name"`
+}
+
+// Reads reports whether an expression, which may be nil, uses a column.
+func (e *Expression) Reads(id ColumnID) bool {
+	return e != nil && slices.ContainsFunc(e.Columns, func(c NamedColumn) bool { return c.ID == id })
+}
+
+// Check is a CHECK constraint.
+type Check struct {
+	Name       string      `json:"name"`
+	Expression *Expression `json:"expression"`
+	// NotValid is set until the rows older than the constraint have been checked.
+	NotValid bool `json:"not_valid,omitempty"`
+}
+
+// ForeignKey makes Columns refer to ParentColumns, which are a unique key of Parent.
+type ForeignKey struct {
+	Name          string     `json:"name"`
+	Columns       []ColumnID `json:"columns"`
+	Parent        ID         `json:"parent"` // 0 for its own table
+	ParentColumns []ColumnID `json:"parent_columns"`
+	MatchFull     bool       `json:"match_full,omitempty"`
+
+	OnDelete Action `json:"on_delete,omitempty"`
+	OnUpdate Action `json:"on_update,omitempty"`
+	// SetOnDelete, if not empty, limits ON DELETE SET to some of Columns.
+	SetOnDelete []ColumnID `json:"set_on_delete,omitempty"`
+
+	Deferrable        bool `json:"deferrable,omitempty"`
+	InitiallyDeferred bool `json:"initially_deferred,omitempty"`
+	NotValid          bool `json:"not_valid,omitempty"`
+}
+
+// Action is what becomes of the rows that refer to a key which is deleted or changed.
+type Action uint8
+
+// The actions. Their numbers are part of the data format.
+const (
+	NoAction Action = iota
+	Restrict
+	Cascade
+	SetNull
+	SetDefault
+)
+
+// Writes reports whether the action changes the rows.
+func (a Action) Writes() bool { return a >= Cascade }
+
+// Reference is a foreign key with the tables at its two ends.
+type Reference struct {
+	*ForeignKey
+	Child, Parent *Table
+}
+
+// References returns a table's foreign keys.
+func (c *Catalog) References(child *Table) []Reference {
+	references := make([]Reference, len(child.ForeignKeys))
+	for i := range child.ForeignKeys {
+		references[i] = Reference{&child.ForeignKeys[i], child, child}
+		if id := child.ForeignKeys[i].Parent; id != 0 {
+			references[i].Parent, _ = c.Object(id).(*Table)
+		}
+	}
+	return references
+}
+
+// Referrers returns the foreign keys that refer to a table, its own included.
+func (c *Catalog) Referrers(parent ID) []Reference { return c.referrers()[parent] }
+
+func (c *Catalog) indexReferrers() map[ID][]Reference {
+	referrers := map[ID][]Reference{}
+	for object := range c.Objects() {
+		child, ok := object.(*Table)
+		if !ok {
+			continue
+		}
+		for _, reference := range c.References(child) {
+			if reference.Parent != nil { // as it may be midway through a DROP
+				referrers[reference.Parent.ID] = append(referrers[reference.Parent.ID], reference)
+			}
+		}
+	}
+	return referrers
+}
+
+// UniqueIndex returns an index that makes exactly these columns unique, or nil.
+func (t *Table) UniqueIndex(columns []ColumnID) *Index {
+	for i := range t.Indexes {
+		if index := &t.Indexes[i]; index.Unique && len(index.Columns) == len(columns) && index.Leads(columns) {
+			return index
+		}
+	}
+	return nil
+}
+
+// Leads reports whether the index has all rows, and starts with the columns in some order.
+func (i *Index) Leads(columns []ColumnID) bool {
+	if i.Where != nil || len(i.Columns) < len(columns) {
+		return false
+	}
+	leading := Index{Columns: i.Columns[:len(columns)]}
+	return !slices.ContainsFunc(columns, func(id ColumnID) bool { return !leading.Covers(id) })
+}
+
+// Reads reports whether the index's key or its condition uses a column.
+func (i *Index) Reads(id ColumnID) bool {
+	return i.Where.Reads(id) || slices.Contains(i.Include, id) ||
+		slices.ContainsFunc(i.Columns, func(c IndexColumn) bool { return c.ID == id || c.Expression.Reads(id) })
+}
+
+// HasConstraint reports whether any kind of the table's constraints has a name.
+func (t *Table) HasConstraint(name string) bool {
+	return slices.ContainsFunc(t.Indexes, func(i Index) bool { return i.Constraint && i.Name == name }) ||
+		slices.ContainsFunc(t.Checks, func(c Check) bool { return c.Name == name }) ||
+		slices.ContainsFunc(t.ForeignKeys, func(k ForeignKey) bool { return k.Name == name })
+}

@@ -1,0 +1,69 @@
+package storage
+
+import (
+	"context"
+	"maps"
+	"slices"
+)
+
+// deferral is the constraint checks that a transaction has put off.
+type deferral struct {
+	checks []DeferredCheck
+	// modes holds what SET CONSTRAINTS has said, by name, with "" for all. It is copied on write.
+	modes map[string]bool
+}
+
+// DeferredCheck is a check of one constraint that may wait for the commit.
+type DeferredCheck struct {
+	Constraint string
+	// Initially is whether the constraint is deferred until SET CONSTRAINTS says otherwise.
+	Initially bool
+	Run       func(context.Context) error
+}
+
+func (d *deferral) defers(check DeferredCheck) bool {
+	for _, name := range [...]string{check.Constraint, ""} {
+		if deferred, said := d.modes[name]; said {
+			return deferred
+		}
+	}
+	return check.Initially
+}
+
+// Check runs a deferrable check, or keeps it for later if it is deferred.
+func (tx *Tx) Check(ctx context.Context, check DeferredCheck) error {
+	if !tx.deferral.defers(check) {
+		return check.Run(ctx)
+	}
+	tx.deferral.checks = append(tx.deferral.checks, check)
+	return nil
+}
+
+// SetConstraints defers the named constraints, or all if there are no names, or
+// checks them from now on at once, starting with what is overdue.
+func (tx *Tx) SetConstraints(ctx context.Context, names []string, deferred bool) error {
+	modes := map[string]bool{"": deferred}
+	if names != nil {
+		clear(modes)
+		maps.Copy(modes, tx.deferral.modes)
+		for _, name := range names {
+			modes[name] = deferred
+		}
+	}
+	waiting := slices.Clone(tx.deferral.checks)
+	tx.deferral = deferral{modes: modes}
+	for _, check := range waiting {
+		if err := tx.Check(ctx, check); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CheckDeferred runs the checks that are still waiting. Commit does too, but cannot be cancelled.
+func (tx *Tx) CheckDeferred(ctx context.Context) error {
+	if len(tx.deferral.checks) == 0 {
+		return nil
+	}
+	return tx.SetConstraints(ctx, nil, false)
+}
