@@ -26,6 +26,11 @@ func (c *compiler) define(s *plan.Define) body {
 		changes[i] = c.redefinition(change)
 	}
 	return func(f *frame, _ func([]types.Value) error) (int64, error) {
+		for _, change := range s.Objects {
+			if err := changeObject(f, change); err != nil {
+				return 0, err
+			}
+		}
 		for _, change := range changes {
 			if err := change.run(f); err != nil {
 				return 0, err

@@ -17,6 +17,8 @@ import (
 type definer struct {
 	*binder
 	edits []*tableEdit
+	// objects are the changes to what is not a table.
+	objects []plan.ObjectChange
 	// cascade is set if what depends on a dropped object goes with it.
 	cascade bool
 }
@@ -44,7 +46,7 @@ func (b *binder) definition(node *pg.Node) (plan.Statement, error) {
 	if err == nil {
 		err = d.settleReferrers()
 	}
-	define := &plan.Define{}
+	define := &plan.Define{Objects: d.objects}
 	for _, edit := range d.edits {
 		if err == nil {
 			err = edit.finish()

@@ -63,8 +63,8 @@ func (b *binder) userTable(ref reference, mode lock.Mode) (*schema.Table, error)
 	return table, nil
 }
 
-func (b *binder) lock(table *schema.Table, mode lock.Mode) {
-	if l := (plan.TableLock{Table: table.ID, Mode: mode}); !slices.Contains(b.plan.Locks, l) {
+func (b *binder) lock(object schema.Object, mode lock.Mode) {
+	if l := (plan.TableLock{Table: object.Head().ID, Mode: mode}); !slices.Contains(b.plan.Locks, l) {
 		b.plan.Locks = append(b.plan.Locks, l)
 	}
 }

@@ -3,33 +3,31 @@ package storage
 import (
 	"encoding/json"
 	"fmt"
+	"reflect"
 
 	"github.com/eddydb/eddy/sql/schema"
 )
 
-// storedObject is the JSON form of a definition. One field is set.
-type storedObject struct {
-	Table    *schema.Table    `json:"table,omitempty"`
-	Sequence *schema.Sequence `json:"sequence,omitempty"`
-	Watch    *schema.Watch    `json:"watch,omitempty"`
-	Capture  *schema.Capture  `json:"capture,omitempty"`
+// storedKinds lists the kinds of object that can be stored. A definition is a JSON
+// object with one member, named for its kind.
+var storedKinds = map[string]reflect.Type{
+	"capture":  reflect.TypeFor[*schema.Capture](),
+	"sequence": reflect.TypeFor[*schema.Sequence](),
+	"table":    reflect.TypeFor[*schema.Table](),
+	"watch":    reflect.TypeFor[*schema.Watch](),
 }
 
 var catalogSpan = PrefixSpan([]byte{catalogTag})
 
 // encodeObject returns the value of an object's catalog key: nil for nil.
 func encodeObject(object schema.Object) ([]byte, error) {
-	switch object := object.(type) {
-	case nil:
+	if object == nil {
 		return nil, nil
-	case *schema.Table:
-		return json.Marshal(storedObject{Table: object})
-	case *schema.Sequence:
-		return json.Marshal(storedObject{Sequence: object})
-	case *schema.Watch:
-		return json.Marshal(storedObject{Watch: object})
-	case *schema.Capture:
-		return json.Marshal(storedObject{Capture: object})
+	}
+	for name, kind := range storedKinds {
+		if kind == reflect.TypeOf(object) {
+			return json.Marshal(map[string]schema.Object{name: object})
+		}
 	}
 	return nil, fmt.Errorf("cannot store a %T", object)
 }
@@ -39,20 +37,17 @@ func decodeCatalogChange(key, value []byte) (schema.Change, error) {
 	if value == nil {
 		return change, nil
 	}
-	var stored storedObject
-	if err := json.Unmarshal(value, &stored); err != nil {
-		return change, fmt.Errorf("definition of object %d: %w", change.ID, err)
+	var stored map[string]json.RawMessage
+	err := json.Unmarshal(value, &stored)
+	for name, definition := range stored {
+		if kind, known := storedKinds[name]; known {
+			change.Object = reflect.New(kind.Elem()).Interface().(schema.Object)
+			err = json.Unmarshal(definition, change.Object)
+		}
 	}
-	switch {
-	case stored.Table != nil:
-		change.Object = stored.Table
-	case stored.Sequence != nil:
-		change.Object = stored.Sequence
-	case stored.Watch != nil:
-		change.Object = stored.Watch
-	case stored.Capture != nil:
-		change.Object = stored.Capture
-	default:
+	if err != nil {
+		return change, fmt.Errorf("definition of object %d: %w", change.ID, err)
+	} else if change.Object == nil {
 		return change, fmt.Errorf("object %d is of an unknown kind", change.ID)
 	}
 	return change, nil

@@ -70,8 +70,16 @@ type Returning struct {
 	Output  []*Expr
 }
 
-// Define is any DDL: a list of tables that get new definitions.
-type Define struct{ Changes []TableChange }
+// Define is any DDL: the tables and other objects that get new definitions. Objects
+// are changed first, in order.
+type Define struct {
+	Objects []ObjectChange
+	Changes []TableChange
+}
+
+// ObjectChange replaces Old, which is not a table, with New; either may be nil. New
+// gets the IDs that it lacks when the plan runs.
+type ObjectChange struct{ Old, New schema.Object }
 
 // TableChange replaces the definition Old with New; either may be nil. The table
 // and the indexes of New that have no ID yet get one and are built.

@@ -74,9 +74,14 @@ type Header struct {
 // Head returns the object's ID and name.
 func (h Header) Head() Header { return h }
 
-// Object is a Table, Sequence, View, Watch or Capture.
+// IDs implements Object.
+func (h *Header) IDs() []*ID { return []*ID{&h.ID} }
+
+// Object is a pointer to anything that the catalog holds.
 type Object interface {
 	Head() Header
+	// IDs points to the fields that need an ID of their own before it is stored.
+	IDs() []*ID
 	// Storage lists the IDs whose keys belong to the object and go with it.
 	Storage() []ID
 }
@@ -175,6 +180,9 @@ func (t *Table) Storage() []ID {
 	}
 	return ids
 }
+
+// IDs implements Object.
+func (s *Sequence) IDs() []*ID { return []*ID{&s.ID, &s.Counter} }
 
 // Storage implements Object.
 func (s *Sequence) Storage() []ID { return []ID{s.Counter} }

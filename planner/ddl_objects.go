@@ -1,0 +1,36 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/storage/lock"
+)
+
+// createObject adds an object that is not a table. Its IDs are left 0.
+func (d *definer) createObject(object schema.Object) {
+	d.plan.Names = slices.AppendSeq(d.plan.Names, schema.Names(object))
+	d.objects = append(d.objects, plan.ObjectChange{New: object})
+}
+
+// replaceObject locks an object of the catalog that is not a table, and gives it a new
+// definition, such as a changed schema.Copy. The statement's last word on it counts.
+func (d *definer) replaceObject(old, replacement schema.Object) {
+	d.lock(old, lock.Exclusive)
+	if i := slices.IndexFunc(d.objects, func(c plan.ObjectChange) bool { return c.Old == old }); i >= 0 {
+		d.objects[i].New = replacement
+		return
+	}
+	d.objects = append(d.objects, plan.ObjectChange{Old: old, New: replacement})
+}
+
+// dropObject drops any object of the catalog.
+func (d *definer) dropObject(object schema.Object) {
+	if table, ok := object.(*schema.Table); ok {
+		d.lock(table, lock.Exclusive)
+		d.edit(table).New = nil
+		return
+	}
+	d.replaceObject(object, nil)
+}
