@@ -152,13 +152,25 @@ func (b *binder) typeCast(s *scope, cast *pg.TypeCast) (*plan.Expr, error) {
 }
 
 func resolveType(name *pg.TypeName) (*types.Type, types.Modifier, error) {
-	if err := handles(name, "names", "typmods", "typemod"); err != nil {
+	t, modifier, err := resolveNamedType(name)
+	if err != nil || name.ArrayBounds == nil {
+		return t, modifier, err
+	}
+	if t.Array == nil {
+		return nil, 0, sqlerr.New(sqlerr.UndefinedObject, "type \"%s[]\" does not exist", t.Name).At(int(name.Location))
+	}
+	return t.Array, modifier, nil
+}
+
+// resolveNamedType leaves out the brackets after the name.
+func resolveNamedType(name *pg.TypeName) (*types.Type, types.Modifier, error) {
+	if err := handles(name, "names", "typmods", "typemod", "array_bounds"); err != nil {
 		return nil, 0, err
 	}
 	base, builtin := builtinName(name.Names)
 	t := types.ByName(base)
 	switch {
-	case builtin && t != nil && t.Category != types.CategoryPseudo && t != types.Unknown:
+	case builtin && t != nil && t.Innermost().Category != types.CategoryPseudo && t != types.Unknown:
 		modifier, err := resolveModifier(t, name.Typmods)
 		return t, modifier, placed(err, name.Location)
 	case builtin && (t != nil || types.NotYetBuilt(base)):

@@ -63,7 +63,7 @@ func (b *binder) literal(text string, offset int, t *types.Type, modifier types.
 	e.Offset = offset
 	if slot.Source, slot.Negated = b.sourceOf(text, offset); slot.Source >= 0 {
 		b.lifted[slot.Source] = true
-	} else if t.Category != types.CategoryDateTime || b.frozen {
+	} else if t.Innermost().Category != types.CategoryDateTime || b.frozen {
 		return e, nil
 	}
 	e.Op, e.Index = plan.Literal, len(b.plan.Literals)
@@ -185,7 +185,7 @@ func (m *matcher) matchValues(x, y *plan.Expr) bool {
 			m.slots, texts = append(m.slots, e.Index), append(texts, m.plan.Literals[e.Index].Text)
 		}
 	}
-	if x.Type.Category == types.CategoryDateTime && len(texts) == 2 { // the values depend on the session
+	if x.Type.Innermost().Category == types.CategoryDateTime && len(texts) == 2 { // the values depend on the session
 		return texts[0] == texts[1]
 	}
 	return slices.Equal(types.AppendStored(nil, x.Value), types.AppendStored(nil, y.Value))

@@ -30,7 +30,7 @@ var featureNames = map[string]string{
 	"with_clause": "WITH", "into_clause": "SELECT INTO", "window_clause": "WINDOW", "over": "a window function",
 
 	"agg_within_group": "WITHIN GROUP", "func_variadic": "VARIADIC",
-	"array_bounds": "an array type", "pct_type": "%TYPE", "use_op": "ORDER BY ... USING",
+	"pct_type": "%TYPE", "use_op": "ORDER BY ... USING",
 	"indirection": "assignment to a subscript or field", "is_rowsfrom": "ROWS FROM", "coldeflist": "a column definition list",
 	"inh_relations": "table inheritance", "partspec": "partitioning", "partbound": "partitioning",
 	"of_typename": "a typed table", "options": "a storage parameter", "tablespacename": "TABLESPACE",

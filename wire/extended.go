@@ -34,8 +34,11 @@ func parameterTypes(oids []uint32) ([]*types.Type, error) {
 		if oid == 0 || oid == types.Unknown.OID {
 			continue
 		}
-		if params[i] = types.ByOID(oid); params[i] != nil && params[i] != types.Any {
+		if params[i] = types.ByOID(oid); params[i] != nil && !params[i].IsPlaceholder() {
 			continue
+		}
+		if params[i] != nil {
+			return nil, sqlerr.Unsupported("a parameter of type %s", params[i])
 		}
 		if name, known := types.NameOfMissing(oid); known {
 			return nil, sqlerr.Unsupported("type %s", name)

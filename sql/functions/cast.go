@@ -35,6 +35,9 @@ func registerCasts(rows ...Cast) {
 func FindCast(from, to *types.Type, coercion Coercion) *Cast {
 	cast := casts[[2]*types.Type{from, to}]
 	if cast == nil {
+		cast = castOfArrays(from, to)
+	}
+	if cast == nil {
 		cast = castThroughText(from, to)
 	}
 	if cast == nil || cast.Coercion > coercion {
@@ -63,7 +66,7 @@ func castThroughText(from, to *types.Type) *Cast {
 
 // textVolatility says whether a type's text form depends on the session.
 func textVolatility(t *types.Type) Volatility {
-	switch t.Category {
+	switch t.Innermost().Category {
 	case types.CategoryBool, types.CategoryNumeric, types.CategoryString, types.CategoryUser, types.CategoryUnknown:
 		return Immutable
 	}

@@ -78,7 +78,7 @@ type Function struct {
 	// serve these from indexes and hash tables.
 	Comparison Comparison
 
-	// Specialize completes a copy of an overload that takes types.Any, once
+	// Specialize completes a copy of an overload that takes a placeholder, once
 	// Args holds the actual types.
 	Specialize func(f *Function) error
 }

@@ -12,7 +12,7 @@ func bestOverloads(all []*Function, args []*types.Type) []*Function {
 	if f := exactOverload(all, args); f != nil {
 		return []*Function{f}
 	}
-	best := filter(all, func(f *Function) bool { return f.accepts(args, coerces) })
+	best := filter(all, func(f *Function) bool { return f.callable(args) })
 	best = keepHighest(best, args, identical)
 	best = keepHighest(best, args, func(actual, declared *types.Type) bool {
 		return actual == declared || declared.Preferred && declared.Category == actual.Category
@@ -22,7 +22,7 @@ func bestOverloads(all []*Function, args []*types.Type) []*Function {
 	}
 	if len(best) > 1 {
 		alike := assumeAlike(args)
-		if left := filter(best, func(f *Function) bool { return f.accepts(alike, coerces) }); len(left) == 1 {
+		if left := filter(best, func(f *Function) bool { return f.callable(alike) }); len(left) == 1 {
 			return left
 		}
 	}
@@ -44,7 +44,10 @@ type typeMatch func(actual, declared *types.Type) bool
 func identical(actual, declared *types.Type) bool { return actual == declared }
 
 func coerces(actual, declared *types.Type) bool {
-	return actual == declared || declared == types.Any || FindCast(actual, declared, Implicit) != nil
+	if declared.IsPlaceholder() {
+		return fitsPlaceholder(actual, declared)
+	}
+	return actual == declared || FindCast(actual, declared, Implicit) != nil
 }
 
 // parameter returns the type declared for an argument.

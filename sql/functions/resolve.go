@@ -84,15 +84,15 @@ func ResolveOperator(symbol string, args ...*types.Type) (*Function, error) {
 func (f *Function) instantiate(args []*types.Type) (*Function, error) {
 	call := *f
 	call.Variadic, call.Args = false, make([]*types.Type, len(args))
+	placeholders, _ := f.substitution(args)
+	var err error
 	for i, actual := range args {
-		switch declared := f.parameter(i); {
-		case declared != types.Any:
-			call.Args[i] = declared
-		case actual == types.Unknown:
-			call.Args[i] = types.Text
-		default:
-			call.Args[i] = actual
+		if call.Args[i], err = placeholders.argument(f.parameter(i), actual); err != nil {
+			return nil, err
 		}
+	}
+	if call.Result, err = placeholders.resolve(f.Result); err != nil {
+		return nil, err
 	}
 	if f.Specialize != nil {
 		if err := f.Specialize(&call); err != nil {

@@ -13,8 +13,8 @@ func init() {
 	text, integer := types.Text, types.Int4
 	register(
 		pure("||", takes(text, text), text, binaryValue(joinTwo)),
-		Function{Name: "||", Args: takes(text, types.Any), Result: text, Specialize: specializeJoin(1)},
-		Function{Name: "||", Args: takes(types.Any, text), Result: text, Specialize: specializeJoin(0)},
+		Function{Name: "||", Args: takes(text, types.AnyNonArray), Result: text, Specialize: specializeJoin(1)},
+		Function{Name: "||", Args: takes(types.AnyNonArray, text), Result: text, Specialize: specializeJoin(0)},
 		Function{
 			Name: "concat", Args: takes(types.Any), Variadic: true, Result: text,
 			Volatility: Stable, CalledOnNull: true, Specialize: specializeConcat,

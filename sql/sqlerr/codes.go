@@ -26,6 +26,7 @@ const (
 	InvalidArgumentForPower        Code = "2201F"
 	InvalidRowCountInLimit         Code = "2201W"
 	InvalidRowCountInOffset        Code = "2201X"
+	ArraySubscriptError            Code = "2202E"
 	CharacterNotInRepertoire       Code = "22021"
 	InvalidParameterValue          Code = "22023"
 	InvalidEscapeSequence          Code = "22025"

@@ -20,13 +20,6 @@ var postgresTypes = map[uint32]string{
 	4536: "int8multirange", 5038: "pg_snapshot", 5069: "xid8",
 }
 
-// postgresArrays gives the element type of the arrays that drivers commonly send.
-var postgresArrays = map[uint32]uint32{
-	199: 114, 1000: 16, 1001: 17, 1003: 19, 1005: 21, 1007: 23, 1009: 25, 1014: 1042, 1015: 1043,
-	1016: 20, 1021: 700, 1022: 701, 1028: 26, 1041: 869, 1115: 1114, 1182: 1082, 1183: 1083,
-	1185: 1184, 1187: 1186, 1231: 1700, 2951: 2950, 3807: 3802,
-}
-
 // NotYetBuilt reports whether PostgreSQL has a type of this pg_type name and
 // Eddy does not.
 func NotYetBuilt(name string) bool {
@@ -44,8 +37,10 @@ func NameOfMissing(oid uint32) (string, bool) {
 	if ByOID(oid) != nil {
 		return "", false
 	}
-	if element, ok := postgresArrays[oid]; ok {
-		return postgresTypes[element] + "[]", true
+	for element, name := range postgresTypes {
+		if arrayOIDs[element] == oid {
+			return name + "[]", true
+		}
 	}
 	name, ok := postgresTypes[oid]
 	return name, ok

@@ -1,6 +1,9 @@
 package types
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+)
 
 // Category groups the types that implicit casts may choose among. The values
 // are those of pg_type.typcategory.
@@ -8,14 +11,16 @@ type Category byte
 
 // The categories in use.
 const (
-	CategoryBool     Category = 'B'
-	CategoryDateTime Category = 'D'
-	CategoryNumeric  Category = 'N'
-	CategoryPseudo   Category = 'P'
-	CategoryString   Category = 'S'
-	CategoryTimespan Category = 'T'
-	CategoryUser     Category = 'U'
-	CategoryUnknown  Category = 'X'
+	CategoryArray     Category = 'A'
+	CategoryComposite Category = 'C'
+	CategoryBool      Category = 'B'
+	CategoryDateTime  Category = 'D'
+	CategoryNumeric   Category = 'N'
+	CategoryPseudo    Category = 'P'
+	CategoryString    Category = 'S'
+	CategoryTimespan  Category = 'T'
+	CategoryUser      Category = 'U'
+	CategoryUnknown   Category = 'X'
 )
 
 // Modifier is a type's parameters, such as the 10 and 2 of numeric(10,2),
@@ -39,6 +44,12 @@ type Type struct {
 	Category  Category
 	Preferred bool // within its category
 	Ordered   bool // has equality and order, so it can be sorted, grouped and indexed
+
+	// Element is set for an array type. Array is nil for that, and for a pseudo-type.
+	Element, Array *Type
+	// Fields is set for a record type.
+	Fields []Field
+	depth  int
 
 	Parse        func(env *Env, text string) (Value, error)
 	AppendText   func(env *Env, dst []byte, v Value) []byte
@@ -69,6 +80,10 @@ var (
 // define makes a built-in type known by its name and OID.
 func define(t Type) *Type {
 	typesByOID[t.OID], typesByName[t.Name] = &t, &t
+	if oid, ok := arrayOIDs[t.OID]; ok {
+		array := t.AddArray(oid)
+		typesByOID[oid], typesByName[array.Name] = array, array
+	}
 	return &t
 }
 
@@ -87,11 +102,16 @@ func (t *Type) Text(env *Env, v Value) string { return string(t.AppendText(env, 
 type Ref struct{ *Type }
 
 // MarshalText stores the type's name.
-func (r Ref) MarshalText() ([]byte, error) { return []byte(r.Name), nil }
+func (r Ref) MarshalText() ([]byte, error) {
+	if r.Innermost().IsAnonymous() {
+		return storeAnonymous(r.Type)
+	}
+	return []byte(r.Name), nil
+}
 
 // UnmarshalText finds the type again.
 func (r *Ref) UnmarshalText(name []byte) error {
-	if r.Type = ByName(string(name)); r.Type == nil {
+	if r.Type = cmp.Or(ByName(string(name)), loadAnonymous(string(name))); r.Type == nil {
 		return fmt.Errorf("unknown type %q", name)
 	}
 	return nil

@@ -1,0 +1,103 @@
+package functions
+
+import (
+	"cmp"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+const categoryOfEnums types.Category = 'E'
+
+// fitsPlaceholder reports whether one argument, taken alone, suits a placeholder.
+func fitsPlaceholder(actual, declared *types.Type) bool {
+	switch declared {
+	case types.AnyArray, types.AnyCompatibleArray:
+		return actual.Element != nil || actual == types.Unknown
+	case types.AnyNonArray:
+		return actual.Element == nil
+	case types.AnyEnum:
+		return actual.Category == categoryOfEnums || actual == types.Unknown
+	case types.AnyRecord:
+		return actual.IsRecord() || actual == types.Unknown
+	}
+	return declared == types.Any || declared == types.AnyElement || declared == types.AnyCompatible
+}
+
+// substitution holds the types that a signature's placeholders stand for in one call.
+type substitution struct{ element, compatible, record *types.Type }
+
+// substitution reports false if the arguments disagree about a placeholder.
+func (f *Function) substitution(args []*types.Type) (s substitution, consistent bool) {
+	var compatible []*types.Type
+	needsEnum := false
+	for i, actual := range args {
+		declared := f.parameter(i)
+		if declared == types.AnyArray || declared == types.AnyCompatibleArray {
+			actual = actual.Innermost()
+		}
+		needsEnum = needsEnum || declared == types.AnyEnum
+		switch {
+		case declared == types.AnyCompatible || declared == types.AnyCompatibleArray:
+			compatible = append(compatible, actual)
+		case actual == types.Unknown || declared == types.Any || !declared.IsPlaceholder():
+		case declared == types.AnyRecord:
+			s.record = actual
+		default:
+			if s.element = cmp.Or(s.element, actual); s.element != actual {
+				return s, false
+			}
+		}
+	}
+	var err error
+	if compatible != nil {
+		s.compatible, err = CommonType("argument", compatible)
+	}
+	return s, err == nil && (!needsEnum || s.element != nil)
+}
+
+// callable reports whether f can take args, after implicit casts.
+func (f *Function) callable(args []*types.Type) bool {
+	if !f.accepts(args, coerces) {
+		return false
+	}
+	_, consistent := f.substitution(args)
+	return consistent
+}
+
+// argument returns the type in which an argument is passed.
+func (s substitution) argument(declared, actual *types.Type) (*types.Type, error) {
+	switch {
+	case declared != types.Any && declared != types.AnyRecord:
+		return s.resolve(declared)
+	case actual != types.Unknown:
+		return actual, nil
+	case declared == types.Any:
+		return types.Text, nil
+	case s.record == nil:
+		return nil, types.ErrAnonymousInput
+	}
+	return s.record, nil
+}
+
+// resolve returns the type that a declared one stands for.
+func (s substitution) resolve(declared *types.Type) (*types.Type, error) {
+	var t *types.Type
+	switch declared {
+	case types.AnyElement, types.AnyNonArray, types.AnyEnum, types.AnyArray:
+		t = s.element
+	case types.AnyCompatible, types.AnyCompatibleArray:
+		t = s.compatible
+	default:
+		return declared, nil
+	}
+	switch {
+	case t == nil:
+		return nil, sqlerr.New(sqlerr.DatatypeMismatch, "could not determine polymorphic type because input has type unknown")
+	case declared != types.AnyArray && declared != types.AnyCompatibleArray:
+		return t, nil
+	case t.Array == nil:
+		return nil, sqlerr.New(sqlerr.UndefinedObject, "could not find array type for data type %s", t)
+	}
+	return t.Array, nil
+}

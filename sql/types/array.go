@@ -1,0 +1,154 @@
+package types
+
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
+)
+
+// The bounds on one array.
+const (
+	MaxArrayDimensions = 6
+	MaxArrayItems      = 1 << 24
+)
+
+// ErrArrayTooLarge refuses an array of more than MaxArrayItems.
+var ErrArrayTooLarge = sqlerr.New(sqlerr.ProgramLimitExceeded, "array size exceeds the maximum allowed (%d)", MaxArrayItems)
+
+// arrayOIDs gives the OID of a built-in type's array, by the element's OID.
+var arrayOIDs = map[uint32]uint32{
+	16: 1000, 17: 1001, 18: 1002, 19: 1003, 20: 1016, 21: 1005, 22: 1006, 23: 1007, 24: 1008, 25: 1009,
+	26: 1028, 27: 1010, 28: 1011, 29: 1012, 30: 1013, 114: 199, 142: 143, 600: 1017, 601: 1018, 602: 1019,
+	603: 1020, 604: 1027, 628: 629, 650: 651, 700: 1021, 701: 1022, 718: 719, 774: 775, 790: 791, 829: 1040,
+	869: 1041, 1033: 1034, 1042: 1014, 1043: 1015, 1082: 1182, 1083: 1183, 1114: 1115, 1184: 1185, 1186: 1187, 1266: 1270,
+	1560: 1561, 1562: 1563, 1700: 1231, 1790: 2201, 2202: 2207, 2203: 2208, 2204: 2209, 2205: 2210, 2206: 2211, 2249: 2287,
+	2950: 2951, 2970: 2949, 3220: 3221, 3614: 3643, 3615: 3645, 3642: 3644, 3734: 3735, 3769: 3770, 3802: 3807, 3904: 3905,
+	3906: 3907, 3908: 3909, 3910: 3911, 3912: 3913, 3926: 3927, 4072: 4073, 4089: 4090, 4096: 4097, 4191: 4192, 4451: 6150,
+	4532: 6151, 4533: 6152, 4534: 6153, 4535: 6155, 4536: 6157, 5038: 5039, 5069: 271,
+}
+
+// AddArray gives t an array type, named after it, and returns that. Built-in
+// types have one already. It must be called once t is otherwise complete.
+func (t *Type) AddArray(oid uint32) *Type {
+	array := &Type{
+		OID: oid, Name: "_" + t.Name, SQLName: t.SQLName + "[]", Size: -1,
+		Category: CategoryArray, Ordered: t.Ordered, Element: t,
+	}
+	array.Parse = func(env *Env, text string) (Value, error) { return parseArray(env, t, text) }
+	array.AppendText = func(env *Env, dst []byte, v Value) []byte { return appendArrayText(env, dst, t, v.List()) }
+	array.DecodeBinary = func(data []byte) (Value, error) { return decodeArray(t, data) }
+	array.AppendBinary = func(dst []byte, v Value) []byte { return appendArrayBinary(dst, t, v.List()) }
+	array.AppendJSON = func(env *Env, dst []byte, v Value) []byte {
+		return v.List().AppendNested(dst, '[', ']', func(dst []byte, item Value) []byte { return appendJSONOrNull(env, dst, t, item) })
+	}
+	if t.Modifiers != nil {
+		array.Modifiers = elementModifiers(t.Modifiers)
+	}
+	t.Array = array
+	return array
+}
+
+func appendJSONOrNull(env *Env, dst []byte, t *Type, v Value) []byte {
+	if v.IsNull() {
+		return append(dst, "null"...)
+	}
+	return t.AppendJSON(env, dst, v)
+}
+
+func elementModifiers(element *Modifiers) *Modifiers {
+	modifiers := *element
+	modifiers.Format = func(mod Modifier) string { return element.Format(mod) + "[]" }
+	modifiers.Apply = func(v Value, mod Modifier, explicit bool) (Value, error) {
+		return v.List().Map(func(item Value) (Value, error) { return element.Apply(item, mod, explicit) })
+	}
+	return &modifiers
+}
+
+// Innermost returns the element type of an array type, and any other type itself.
+func (t *Type) Innermost() *Type {
+	if t.Element != nil {
+		return t.Element
+	}
+	return t
+}
+
+// ArrayType returns the type of an array of t's values. An array of arrays has
+// their own type, and one more dimension.
+func (t *Type) ArrayType() (*Type, error) {
+	if array := t.Innermost().Array; array != nil {
+		return array, nil
+	}
+	return nil, sqlerr.New(sqlerr.UndefinedObject, "could not find array type for data type %s", t)
+}
+
+// Upper returns the last subscript.
+func (d Dimension) Upper() int64 { return int64(d.Lower) + int64(d.Length) - 1 }
+
+// CountItems returns how many items an array of some dimensions holds, or
+// refuses dimensions that no array may have.
+func CountItems(dims []Dimension) (int, error) {
+	if len(dims) > MaxArrayDimensions {
+		return 0, TooManyDimensions(len(dims))
+	}
+	count := min(len(dims), 1)
+	for _, d := range dims {
+		if count *= int(d.Length); d.Length < 0 || count > MaxArrayItems {
+			return 0, ErrArrayTooLarge
+		}
+		if d.Upper() >= 1<<31-1 {
+			return 0, sqlerr.New(sqlerr.ProgramLimitExceeded, "array lower bound is too large: %d", d.Lower)
+		}
+	}
+	return count, nil
+}
+
+// TooManyDimensions refuses more than MaxArrayDimensions.
+func TooManyDimensions(count int) *sqlerr.Error {
+	return sqlerr.New(sqlerr.ProgramLimitExceeded, "number of array dimensions (%d) exceeds the maximum allowed (%d)", count, MaxArrayDimensions)
+}
+
+// NewShapedArray returns an array of checked dimensions, and takes ownership of both slices.
+func NewShapedArray(items []Value, dims []Dimension) (Value, error) {
+	if count, err := CountItems(dims); count == 0 {
+		return NewArray(nil), err
+	}
+	return NewList(List{Items: items, Dims: dims}), nil
+}
+
+// Map returns a list of the same shape, with each item that is not NULL converted.
+func (l List) Map(convert func(Value) (Value, error)) (_ Value, err error) {
+	l.Items = slices.Clone(l.Items)
+	for i, item := range l.Items {
+		if item.IsNull() {
+			continue
+		}
+		if l.Items[i], err = convert(item); err != nil {
+			return Null, err
+		}
+	}
+	return NewList(l), nil
+}
+
+// AppendNested writes an array's items between commas, with brackets around each dimension.
+func (l List) AppendNested(dst []byte, opening, closing byte, appendItem func([]byte, Value) []byte) []byte {
+	dst = append(dst, opening)
+	for i, step := 0, l.Stride(); i < len(l.Items); i += step {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		if len(l.Dims) > 1 {
+			dst = List{Items: l.Items[i : i+step], Dims: l.Dims[1:]}.AppendNested(dst, opening, closing, appendItem)
+		} else {
+			dst = appendItem(dst, l.Items[i])
+		}
+	}
+	return append(dst, closing)
+}
+
+// Stride returns how many items one subscript of the first dimension covers.
+func (l List) Stride() int {
+	if len(l.Dims) == 0 {
+		return 1
+	}
+	return len(l.Items) / int(l.Dims[0].Length)
+}
