@@ -41,7 +41,7 @@ var serialTypes = map[string]serialType{
 // addColumn returns those of the column's constraints that are added once all
 // columns are there.
 func (t *tableEdit) addColumn(def *pg.ColumnDef) ([]*pg.Constraint, error) {
-	if err := handles(def, "colname", "type_name", "is_local", "constraints"); err != nil {
+	if err := handles(def, "colname", "type_name", "is_local", "constraints", "coll_clause"); err != nil {
 		return nil, err
 	}
 	if t.New.LastColumn >= MaxTableColumns {
@@ -53,6 +53,9 @@ func (t *tableEdit) addColumn(def *pg.ColumnDef) ([]*pg.Constraint, error) {
 	t.New.AddColumn(schema.NewColumn(def.Colname, nil))
 	column := &t.New.Columns[len(t.New.Columns)-1]
 	if err := t.setNewType(column, def.TypeName); err != nil {
+		return nil, err
+	}
+	if err := checkColumnCollation(def.CollClause, column.Type.Type); err != nil {
 		return nil, err
 	}
 	keys, err := t.constrainColumn(column, def.Constraints)
@@ -206,7 +209,7 @@ func (t *tableEdit) dropColumn(column schema.Column) error {
 }
 
 func (t *tableEdit) changeType(column *schema.Column, def *pg.ColumnDef) error {
-	if err := handles(def, "type_name", "raw_default"); err != nil {
+	if err := handles(def, "type_name", "raw_default", "coll_clause"); err != nil {
 		return err
 	}
 	ordinal := t.Old.Ordinal(column.ID)
@@ -219,6 +222,9 @@ func (t *tableEdit) changeType(column *schema.Column, def *pg.ColumnDef) error {
 	var err error
 	if column.Type.Type, column.Modifier, err = resolveType(def.TypeName); err != nil {
 		return sqlerr.From(err).Unplaced()
+	}
+	if err := checkColumnCollation(def.CollClause, column.Type.Type); err != nil {
+		return err
 	}
 	old := t.oldColumns.columns[ordinal].expr
 	value, subject := old, fmt.Sprintf("column \"%s\"", column.Name)

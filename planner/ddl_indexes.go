@@ -138,11 +138,11 @@ func (t *tableEdit) index(stmt *pg.IndexStmt) (index schema.Index, err error) {
 }
 
 // byteOrderClasses are the operator classes that sort as Eddy does anyway.
-var byteOrderClasses = []string{"text_pattern_ops", "varchar_pattern_ops", "bpchar_pattern_ops", "text_ops", "varchar_ops"}
+var byteOrderClasses = []string{"text_pattern_ops", "varchar_pattern_ops", "bpchar_pattern_ops", "text_ops", "varchar_ops", "bpchar_ops"}
 
 func (t *tableEdit) indexColumn(node *pg.Node) (column schema.IndexColumn, err error) {
 	element := node.GetIndexElem()
-	if err := handles(element, "name", "expr", "opclass", "ordering", "nulls_ordering"); err != nil {
+	if err := handles(element, "name", "expr", "opclass", "collation", "ordering", "nulls_ordering"); err != nil {
 		return column, err
 	}
 	if element.Opclass != nil {
@@ -156,10 +156,14 @@ func (t *tableEdit) indexColumn(node *pg.Node) (column schema.IndexColumn, err e
 		ids, err := t.columnIDs([]string{element.Name})
 		if err == nil {
 			column.ID = ids[0]
+			err = checkCollation(element.Collation, t.New.Columns[t.New.Ordinal(column.ID)].Type.Type)
 		}
 		return column, err
 	}
 	stored, e, err := t.store(t.New, element.Expr, indexClause)
+	if err == nil {
+		err = checkCollation(element.Collation, e.Type)
+	}
 	switch {
 	case err != nil:
 	case e.Op == plan.ColumnRef:

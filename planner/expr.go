@@ -31,6 +31,8 @@ func (b *binder) unplacedExpr(s *scope, node *pg.Node) (*plan.Expr, error) {
 		return s.column(n.ColumnRef)
 	case *pg.Node_TypeCast:
 		return b.typeCast(s, n.TypeCast)
+	case *pg.Node_CollateClause:
+		return b.collate(s, n.CollateClause)
 	case *pg.Node_AExpr:
 		return b.operation(s, n.AExpr)
 	case *pg.Node_BoolExpr:

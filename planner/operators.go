@@ -14,7 +14,7 @@ import (
 func (b *binder) operation(s *scope, node *pg.A_Expr) (*plan.Expr, error) {
 	var build func(symbol string, args ...*plan.Expr) (*plan.Expr, error)
 	switch node.Kind {
-	case pg.A_Expr_Kind_AEXPR_OP, pg.A_Expr_Kind_AEXPR_LIKE, pg.A_Expr_Kind_AEXPR_ILIKE:
+	case pg.A_Expr_Kind_AEXPR_OP, pg.A_Expr_Kind_AEXPR_LIKE, pg.A_Expr_Kind_AEXPR_ILIKE, pg.A_Expr_Kind_AEXPR_SIMILAR:
 		build = b.operator
 	case pg.A_Expr_Kind_AEXPR_DISTINCT, pg.A_Expr_Kind_AEXPR_NOT_DISTINCT:
 		build = func(_ string, args ...*plan.Expr) (*plan.Expr, error) {

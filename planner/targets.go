@@ -50,6 +50,8 @@ func (b *binder) impliedName(node *pg.Node) (name, fallback string) {
 	case *pg.Node_TypeCast:
 		name, _ = b.impliedName(n.TypeCast.Arg)
 		fallback, _ = builtinName(n.TypeCast.TypeName.Names)
+	case *pg.Node_CollateClause:
+		return b.impliedName(n.CollateClause.Arg)
 	case *pg.Node_CaseExpr:
 		name, _ = b.impliedName(n.CaseExpr.Defresult)
 		fallback = "case"

@@ -16,7 +16,7 @@ import (
 // spelling out the parser's own name would not.
 var featureNames = map[string]string{
 	"A_ArrayExpr": "ARRAY", "A_Indirection": "subscripting or field selection", "RowExpr": "a row constructor",
-	"CollateClause": "COLLATE", "GroupingSet": "GROUPING SETS, ROLLUP or CUBE", "GroupingFunc": "GROUPING",
+	"GroupingSet": "GROUPING SETS, ROLLUP or CUBE", "GroupingFunc": "GROUPING",
 	"NamedArgExpr": "a named argument", "CurrentOfExpr": "WHERE CURRENT OF", "RangeTableSample": "TABLESAMPLE",
 	"RangeTableFunc": "XMLTABLE", "XmlExpr": "XML", "TableLikeClause": "CREATE TABLE ... LIKE",
 
@@ -43,7 +43,7 @@ var featureNames = map[string]string{
 	"CONSTR_EXCLUSION":       "an exclusion constraint",
 	"CONSTR_IDENTITY":        "an identity column",
 	"CONSTR_ATTR_DEFERRABLE": "DEFERRABLE", "CONSTR_ATTR_DEFERRED": "INITIALLY DEFERRED",
-	"AEXPR_OP_ANY": "ANY over an array", "AEXPR_OP_ALL": "ALL over an array", "AEXPR_SIMILAR": "SIMILAR TO",
+	"AEXPR_OP_ANY": "ANY over an array", "AEXPR_OP_ALL": "ALL over an array",
 	"ARRAY_SUBLINK": "ARRAY", "OBJECT_MATVIEW": "MATERIALIZED VIEW", "OBJECT_TABCONSTRAINT": "CONSTRAINT",
 }
 

@@ -67,7 +67,7 @@ func castThroughText(from, to *types.Type) *Cast {
 // textVolatility says whether a type's text form depends on the session.
 func textVolatility(t *types.Type) Volatility {
 	switch t.Innermost().Category {
-	case types.CategoryBool, types.CategoryNumeric, types.CategoryString, types.CategoryUser, types.CategoryUnknown:
+	case types.CategoryBool, types.CategoryNumeric, types.CategoryString, types.CategoryUser, types.CategoryInternal, types.CategoryUnknown:
 		return Immutable
 	}
 	return Stable

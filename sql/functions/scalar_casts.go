@@ -38,10 +38,10 @@ func init() {
 		Cast{From: types.Varchar, To: types.Text},
 		Cast{From: types.Text, To: types.Varchar},
 	)
-	for _, to := range takes(types.Text, types.Varchar) {
-		registerCasts(Cast{From: types.Bool, To: to, Coercion: Assignment, Convert: converting(func(v types.Value) types.Value {
-			return types.NewString(strconv.FormatBool(v.Bool()))
-		})})
+	for _, to := range takes(types.Text, types.Varchar, types.Bpchar) {
+		registerCasts(Cast{From: types.Bool, To: to, Coercion: Assignment, Convert: func(ctx *Context, args []types.Value) (types.Value, error) {
+			return to.Parse(&ctx.Env, strconv.FormatBool(args[0].Bool()))
+		}})
 	}
 }
 

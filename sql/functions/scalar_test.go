@@ -182,9 +182,9 @@ func (s *notingSession) SetValue(_ context.Context, sequence string, value int64
 func TestSessionFunctions(t *testing.T) {
 	for _, c := range []struct{ call, outcome, asked string }{
 		{"version()", "text 'PostgreSQL 16.0 (Eddy)'", ""},
-		{"current_database()", "text 'postgres'", ""},
-		{"session_user()", "text 'clerk'", ""},
-		{"current_schema()", "text NULL", ""},
+		{"current_database()", "name 'postgres'", ""},
+		{"session_user()", "name 'clerk'", ""},
+		{"current_schema()", "name NULL", ""},
 		{"current_setting('a.b')", "error 42704 no a.b", ""},
 		{"current_setting('a.b', 't')", "text NULL", ""},
 		{"set_config('timezone', 'utc', bool?)", "text 'UTC'", "timezone=utc false"},

@@ -16,7 +16,9 @@ func init() {
 	text := types.Text
 	role := func(ctx *Context) types.Value { return types.NewString(ctx.Role) }
 	register(
-		sessionFact("version", func(*Context) types.Value { return types.NewString("PostgreSQL " + ServerVersion + " (Eddy)") }),
+		Function{Name: "version", Result: text, Volatility: Stable, Scalar: func(*Context, []types.Value) (types.Value, error) {
+			return types.NewString("PostgreSQL " + ServerVersion + " (Eddy)"), nil
+		}},
 		sessionFact("current_database", func(*Context) types.Value { return types.NewString(schema.DefaultDatabaseName) }),
 		sessionFact("current_schema", func(ctx *Context) types.Value {
 			if i := slices.IndexFunc(ctx.SearchPath, schema.Exists); i >= 0 {
@@ -41,7 +43,7 @@ func init() {
 }
 
 func sessionFact(name string, read func(*Context) types.Value) Function {
-	return Function{Name: name, Result: types.Text, Volatility: Stable, Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
+	return Function{Name: name, Result: types.Name, Volatility: Stable, Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
 		return read(ctx), nil
 	}}
 }

@@ -1,8 +1,6 @@
 package functions
 
 import (
-	"crypto/md5"
-	"encoding/hex"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -20,7 +18,7 @@ func init() {
 		return types.NewBool(strings.HasPrefix(args[0].Str(), args[1].Str())), nil
 	}), "^@")
 	register(
-		pure("octet_length", one, integer, measuring(func(s string) int { return len(s) })),
+		pure("octet_length", one, integer, measuring(byteCount)),
 		pure("ascii", one, integer, measuring(firstCodePoint)),
 		pure("chr", takes(integer), text, characterOfCode),
 		pure("lower", one, text, rewriting(lowerASCII)),
@@ -31,10 +29,7 @@ func init() {
 			slices.Reverse(characters)
 			return string(characters)
 		})),
-		pure("md5", one, text, rewriting(func(s string) string {
-			sum := md5.Sum([]byte(s))
-			return hex.EncodeToString(sum[:])
-		})),
+		pure("md5", one, text, rewriting(md5InHex)),
 	)
 }
 

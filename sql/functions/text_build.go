@@ -82,10 +82,10 @@ func specializeConcatWithSeparator(f *Function) error {
 func joinPresent(ctx *Context, separator string, argTypes []*types.Type, args []types.Value) (types.Value, error) {
 	parts, size := make([]string, 0, len(args)), -len(separator)
 	for i, v := range args {
-		switch v.Kind() {
-		case types.KindNull:
+		switch {
+		case v.IsNull():
 			continue
-		case types.KindString:
+		case argTypes[i].Category == types.CategoryString:
 			parts = append(parts, v.Str())
 		default:
 			parts = append(parts, argTypes[i].Text(&ctx.Env, v))

@@ -10,8 +10,8 @@ import (
 // The functions that return a part of a string.
 func init() {
 	text, integer := types.Text, types.Int4
-	registerAs(pure("substr", takes(text, integer), text, substringByPosition), "substring")
-	registerAs(pure("substr", takes(text, integer, integer), text, substringByPosition), "substring")
+	registerAs(pure("substr", takes(text, integer), text, substringOf(types.SplitAtCharacter)), "substring")
+	registerAs(pure("substr", takes(text, integer, integer), text, substringOf(types.SplitAtCharacter)), "substring")
 	register(
 		pure("left", takes(text, integer), text, leftPart),
 		pure("right", takes(text, integer), text, rightPart),
@@ -39,16 +39,23 @@ func partOf(whole types.Value, part string) types.Value {
 	return types.NewString(part)
 }
 
-func substringByPosition(_ *Context, args []types.Value) (types.Value, error) {
-	skipped := args[1].Int() - 1
-	_, part := types.SplitAtCharacter(args[0].Str(), skipped)
-	if len(args) == 3 {
-		if args[2].Int() < 0 {
-			return types.Null, sqlerr.New(sqlerr.SubstringError, "negative substring length not allowed")
+// splitter divides a string after n of its characters or bytes, or at its nearer end.
+type splitter func(s string, n int64) (before, after string)
+
+var errNegativeLength = sqlerr.New(sqlerr.SubstringError, "negative substring length not allowed")
+
+func substringOf(split splitter) Scalar {
+	return func(_ *Context, args []types.Value) (types.Value, error) {
+		skipped := args[1].Int() - 1
+		_, part := split(args[0].Str(), skipped)
+		if len(args) == 3 {
+			if args[2].Int() < 0 {
+				return types.Null, errNegativeLength
+			}
+			part, _ = split(part, args[2].Int()+min(skipped, 0))
 		}
-		part, _ = types.SplitAtCharacter(part, args[2].Int()+min(skipped, 0))
+		return partOf(args[0], part), nil
 	}
-	return partOf(args[0], part), nil
 }
 
 func leftPart(_ *Context, args []types.Value) (types.Value, error) {

@@ -7,6 +7,8 @@ import "time"
 type Env struct {
 	Zone             *time.Location
 	ExtraFloatDigits int
+	// EscapeBytea is set when bytea_output is escape.
+	EscapeBytea bool
 	// TransactionTime must be read through Now.
 	TransactionTime time.Time
 	// ClockRead records that a result depends on the time, which is how a live

@@ -18,7 +18,7 @@ var (
 	Varchar = defineString(Type{
 		OID: 1043, Name: "varchar", SQLName: "character varying", Size: -1,
 		Category: CategoryString, Ordered: true,
-		Modifiers: &Modifiers{Pack: packVarcharModifier, Format: formatVarchar, Apply: applyVarcharModifier},
+		Modifiers: &Modifiers{Pack: lengthPacker("varchar"), Format: formatVarchar, Apply: applyVarcharModifier},
 	})
 )
 
@@ -29,12 +29,16 @@ func defineString(t Type) *Type {
 	t.Parse = func(_ *Env, text string) (Value, error) { return NewString(text), nil }
 	t.AppendText = appendVerbatim
 	t.DecodeBinary = decodeString
-	t.AppendBinary = func(dst []byte, v Value) []byte { return append(dst, v.Str()...) }
-	t.AppendJSON = func(_ *Env, dst []byte, v Value) []byte { return AppendJSONString(dst, v.Str()) }
+	t.AppendBinary = appendBytes
+	t.AppendJSON = appendQuoted
 	return define(t)
 }
 
 func appendVerbatim(_ *Env, dst []byte, v Value) []byte { return append(dst, v.Str()...) }
+
+func appendBytes(dst []byte, v Value) []byte { return append(dst, v.Str()...) }
+
+func appendQuoted(_ *Env, dst []byte, v Value) []byte { return AppendJSONString(dst, v.Str()) }
 
 func decodeString(data []byte) (Value, error) {
 	s := string(data)
@@ -75,30 +79,37 @@ func SplitAtCharacter(s string, n int64) (before, after string) {
 	return s, ""
 }
 
-func packVarcharModifier(args []int32) (Modifier, error) {
-	switch {
-	case len(args) != 1:
-		return NoModifier, sqlerr.New(sqlerr.InvalidParameterValue, "invalid type modifier")
-	case args[0] < 1:
-		return NoModifier, sqlerr.New(sqlerr.InvalidParameterValue, "length for type varchar must be at least 1")
-	case args[0] > maxVarcharLength:
-		return NoModifier, sqlerr.New(sqlerr.InvalidParameterValue, "length for type varchar cannot exceed %d", maxVarcharLength)
+func lengthPacker(typeName string) func([]int32) (Modifier, error) {
+	return func(args []int32) (Modifier, error) {
+		switch {
+		case len(args) != 1:
+			return NoModifier, sqlerr.New(sqlerr.InvalidParameterValue, "invalid type modifier")
+		case args[0] < 1:
+			return NoModifier, sqlerr.New(sqlerr.InvalidParameterValue, "length for type %s must be at least 1", typeName)
+		case args[0] > maxVarcharLength:
+			return NoModifier, sqlerr.New(sqlerr.InvalidParameterValue, "length for type %s cannot exceed %d", typeName, maxVarcharLength)
+		}
+		return Modifier(args[0] + modifierOffset), nil
 	}
-	return Modifier(args[0] + modifierOffset), nil
 }
 
 func formatVarchar(mod Modifier) string {
 	return fmt.Sprintf("character varying(%d)", mod-modifierOffset)
 }
 
-// applyVarcharModifier always lets trailing spaces be cut, as the standard says.
 func applyVarcharModifier(v Value, mod Modifier, explicit bool) (Value, error) {
 	if mod == NoModifier {
 		return v, nil
 	}
-	kept, excess := SplitAtCharacter(v.Str(), int64(mod-modifierOffset))
+	kept, err := cutToLength(v.Str(), mod, explicit, formatVarchar)
+	return NewString(kept), err
+}
+
+// cutToLength always lets trailing spaces be cut, as the standard says.
+func cutToLength(s string, mod Modifier, explicit bool, format func(Modifier) string) (string, error) {
+	kept, excess := SplitAtCharacter(s, int64(mod-modifierOffset))
 	if !explicit && strings.Trim(excess, " ") != "" {
-		return Null, sqlerr.New(sqlerr.StringDataRightTruncation, "value too long for type %s", formatVarchar(mod))
+		return kept, sqlerr.New(sqlerr.StringDataRightTruncation, "value too long for type %s", format(mod))
 	}
-	return NewString(kept), nil
+	return kept, nil
 }

@@ -1,6 +1,7 @@
 package sinks
 
 import (
+	"encoding/base64"
 	"strconv"
 	"strings"
 	"time"
@@ -112,11 +113,17 @@ func (r *renderer) appendObject(dst []byte, s *shape, row []types.Value, columns
 			dst = append(dst, ',')
 		}
 		t, start := s.Columns[i].Type.Type, len(dst)
-		if dst = t.AppendJSONValue(&r.env, append(dst, s.names[i]...), row[i], false); t == types.JSON {
+		if t == types.Bytea && !row[i].IsNull() {
+			dst = appendBase64(append(dst, s.names[i]...), row[i].Str())
+		} else if dst = t.AppendJSONValue(&r.env, append(dst, s.names[i]...), row[i], false); t == types.JSON {
 			joinLines(dst[start:])
 		}
 	}
 	return append(dst, '}')
+}
+
+func appendBase64(dst []byte, data string) []byte {
+	return append(base64.StdEncoding.AppendEncode(append(dst, '"'), []byte(data)), '"')
 }
 
 // joinLines puts JSON on one line. A raw line break in it can only be white space.

@@ -34,6 +34,14 @@ func TestEvents(t *testing.T) {
 	w.AwaitRows("SHOW SINKS", fmt.Sprintf("s|%s|f|%d|0|0|NULL", w.URL, last.Index))
 }
 
+func TestByteaIsBase64(t *testing.T) {
+	w := start(t)
+	w.MustExec("CREATE TABLE files (digest bytea PRIMARY KEY, content bytea, missing bytea)")
+	w.createSink(prompt)
+	w.MustExec(`INSERT INTO files VALUES ('\x00fbff22', '', NULL)`)
+	w.expect(`{"op":"INSERT","table":"files","key":{"digest":"APv/Ig=="},"after":{"digest":"APv/Ig==","content":"","missing":null}}`)
+}
+
 func TestStdoutHasOneBodyALine(t *testing.T) {
 	w := start(t)
 	w.MustExec("CREATE TABLE docs (doc json); CREATE SINK s TO 'stdout' WITH (max_batch_size = 1)")

@@ -32,6 +32,7 @@ var definitions = sync.OnceValue(func() map[string]*definition {
 		{"TimeZone", "UTC", applyZone, reported},
 		{"search_path", `"$user", public`, applySearchPath, silent},
 		{"extra_float_digits", "1", applyFloatDigits, silent},
+		{"bytea_output", "hex", applyByteaOutput, silent},
 		{"client_min_messages", "notice", applyMinMessages, silent},
 		{"default_transaction_isolation", "read committed", applyIsolation, silent},
 		{"default_transaction_read_only", "off", boolean(func(v *Values, on bool) { v.DefaultReadOnly = on }), reported},
@@ -90,6 +91,12 @@ func applySearchPath(v *Values, name, value string) (string, error) {
 func applyFloatDigits(v *Values, name, value string) (canonical string, err error) {
 	v.ExtraFloatDigits, canonical, err = parseInteger(name, value, -15, 3)
 	return canonical, err
+}
+
+func applyByteaOutput(v *Values, name, value string) (string, error) {
+	format, err := choice("escape", "hex")(v, name, value)
+	v.EscapeBytea = format == "escape"
+	return format, err
 }
 
 func applyMinMessages(v *Values, name, value string) (string, error) {

@@ -20,6 +20,7 @@ type Values struct {
 	Zone             *time.Location
 	SearchPath       []string
 	ExtraFloatDigits int
+	EscapeBytea      bool
 	// A timeout of zero waits for ever.
 	StatementTimeout, LockTimeout, IdleInTransactionTimeout time.Duration
 

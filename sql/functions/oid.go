@@ -1,0 +1,29 @@
+package functions
+
+import (
+	"math"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+func init() {
+	unsigned := converting(func(v types.Value) types.Value { return types.NewInt(int64(uint32(v.Int()))) })
+	signed := converting(func(v types.Value) types.Value { return types.NewInt(int64(int32(v.Int()))) })
+	registerCasts(
+		Cast{From: types.Int2, To: types.OID, Convert: unsigned},
+		Cast{From: types.Int4, To: types.OID, Convert: unsigned},
+		Cast{From: types.Int8, To: types.OID, Convert: bigintToOID},
+		Cast{From: types.OID, To: types.Int4, Coercion: Assignment, Convert: signed},
+		Cast{From: types.OID, To: types.Int8, Coercion: Assignment},
+	)
+	registerComparisons(types.OID)
+	registerMinMax(types.OID)
+}
+
+func bigintToOID(_ *Context, args []types.Value) (types.Value, error) {
+	if n := args[0].Int(); n < 0 || n > math.MaxUint32 {
+		return types.Null, sqlerr.New(sqlerr.NumericValueOutOfRange, "OID out of range")
+	}
+	return args[0], nil
+}
