@@ -33,6 +33,11 @@ type frame struct {
 	rules   map[*schema.Table]*rules
 	writes  *table.Statement // nil until it writes
 
+	// severalWrites is set if WITH has writes, any of which may come across the rows of another.
+	severalWrites bool
+	// runs counts the values that renew has given.
+	runs int64
+
 	memory int
 	steps  uint
 }
@@ -43,6 +48,8 @@ type memo struct {
 	value types.Value
 	set   *valueSet
 	rows  *rowSet
+	spool *spool
+	work  [][]types.Value
 }
 
 func (p *Program) newFrame(inputs Inputs) (*frame, error) {

@@ -22,6 +22,14 @@ func (c *compiler) operator(node plan.Node, needed plan.Columns) operator {
 		return c.scan(n, needed)
 	case *plan.ServerView:
 		return c.serverView(n)
+	case *plan.CommonScan:
+		return c.commonScan(n)
+	case *plan.With:
+		return c.with(n, needed)
+	case *plan.Recursive:
+		return c.recursive(n)
+	case *plan.WorkTable:
+		return c.workTable(n)
 	case *plan.Values:
 		return c.values(n)
 	case *plan.Generate:

@@ -47,7 +47,9 @@ type compiler struct {
 	*Program
 	views map[schema.ID]ViewSource
 	// compiled keeps a subquery that a plan mentions twice from running twice.
-	compiled map[*plan.Expr]evaluator
+	compiled  map[*plan.Expr]evaluator
+	common    map[*plan.CommonTable]*commonTable
+	workMemos map[plan.Column]int
 }
 
 // Compile compiles a plan, without caching it.
@@ -63,7 +65,7 @@ func (e *Executor) Compile(p *plan.Plan) *Program {
 		c.body = explain(s.Lines)
 	default:
 		if c.body = c.statement(s); c.body != nil && p.Writes {
-			c.body = buffered(c.body)
+			c.body = buffered(c.withSideEffects(c.body))
 		}
 	}
 	return c.Program
@@ -112,7 +114,7 @@ func (e *Executor) Execute(tx *storage.Tx, request planner.Request, program *Pro
 	for {
 		f.tx, f.view = tx, view
 		sink.Reads(view)
-		count, err := program.body(f, sink.Row)
+		count, err := program.run(f, sink.Row)
 		if !errors.Is(err, errStaleView) {
 			return count, err
 		}
@@ -121,6 +123,11 @@ func (e *Executor) Execute(tx *storage.Tx, request planner.Request, program *Pro
 		view, f.memory, f.written, f.writes = tx.View(), 0, nil, nil
 		clear(f.memos)
 	}
+}
+
+func (p *Program) run(f *frame, emit func([]types.Value) error) (int64, error) {
+	defer f.closeSpools()
+	return p.body(f, emit)
 }
 
 // lock takes a program's locks and a view, and plans again for as long as the
@@ -157,7 +164,7 @@ func (p *Program) Read(view *storage.View, inputs Inputs, emit func([]types.Valu
 		return err
 	}
 	f.view = view
-	_, err = p.body(f, emit)
+	_, err = p.run(f, emit)
 	return err
 }
 

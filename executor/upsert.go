@@ -15,7 +15,10 @@ type inserter func(f *frame, w *table.Writer, row []types.Value) ([]types.Value,
 func (c *compiler) inserter(t *schema.Table, conflict *plan.OnConflict) inserter {
 	if conflict == nil {
 		return func(f *frame, w *table.Writer, row []types.Value) ([]types.Value, error) {
-			_, err := w.Insert(f.Context.Cancel, row)
+			key, err := w.Insert(f.Context.Cancel, row)
+			if f.severalWrites {
+				f.noteWritten(key)
+			}
 			return row, err
 		}
 	}
@@ -25,7 +28,7 @@ func (c *compiler) inserter(t *schema.Table, conflict *plan.OnConflict) inserter
 		switch {
 		case err != nil || !inserted && !updates:
 			return nil, err
-		case inserted && updates:
+		case inserted && (updates || f.severalWrites):
 			f.noteWritten(existing.Key)
 			fallthrough
 		case inserted:

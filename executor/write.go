@@ -97,7 +97,7 @@ func (f *frame) update(w *table.Writer, old table.Row, set evaluators, mayRecur 
 		}
 	}
 	key, err := w.Update(f.Context.Cancel, old, row)
-	if mayRecur {
+	if mayRecur || f.severalWrites {
 		f.noteWritten(old.Key)
 	}
 	if set == nil {

@@ -43,6 +43,9 @@ func (b *binder) fromClause(outer *scope, items []*pg.Node) (plan.Node, namespac
 func (b *binder) fromItem(lateral *scope, node *pg.Node) (source, error) {
 	switch n := node.Node.(type) {
 	case *pg.Node_RangeVar:
+		if q := b.withQueryNamed(n.RangeVar); q != nil {
+			return b.withReference(lateral.outer, q, n.RangeVar)
+		}
 		return b.namedRelation(n.RangeVar)
 	case *pg.Node_JoinExpr:
 		return b.join(lateral, n.JoinExpr)

@@ -12,7 +12,7 @@ import (
 
 func (b *binder) insert(stmt *pg.InsertStmt) (plan.Statement, error) {
 	// OVERRIDING concerns only identity columns, so it has no effect on other tables.
-	if err := handles(stmt, "relation", "cols", "select_stmt", "on_conflict_clause", "returning_list", "override"); err != nil {
+	if err := handles(stmt, "with_clause", "relation", "cols", "select_stmt", "on_conflict_clause", "returning_list", "override"); err != nil {
 		return nil, err
 	}
 	scan, s, err := b.writeTarget(stmt.Relation, false)

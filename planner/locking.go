@@ -102,7 +102,7 @@ func (q *selectClauses) lockObstacle() string {
 // eachScan visits the tables behind a relation, if its columns are theirs unchanged.
 func (b *binder) eachScan(node plan.Node, name string, visit func(*plan.Scan)) error {
 	switch n := node.(type) {
-	case *plan.Values, *plan.Generate:
+	case *plan.Values, *plan.Generate, *plan.WorkTable:
 		return nil
 	case *plan.Scan:
 		if n.Table.Database == schema.Shared || n.Table.ID == schema.Changes.ID {

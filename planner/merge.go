@@ -12,7 +12,7 @@ import (
 )
 
 func (b *binder) merge(stmt *pg.MergeStmt) (plan.Statement, error) {
-	if err := handles(stmt, "relation", "source_relation", "join_condition", "merge_when_clauses"); err != nil {
+	if err := handles(stmt, "with_clause", "relation", "source_relation", "join_condition", "merge_when_clauses"); err != nil {
 		return nil, err
 	}
 	scan, target, err := b.writeTarget(stmt.Relation, true)

@@ -77,6 +77,7 @@ type binder struct {
 	lifted, pinned []bool
 	// subqueryNames holds the name that each bound subquery gives its column.
 	subqueryNames map[*pg.SubLink]string
+	with          withState
 	// stored is set while binding text from the catalog, not from the statement.
 	stored bool
 	// frozen is set while its dates and times are to be read once and for all.
@@ -121,6 +122,14 @@ func (b *binder) notice(code sqlerr.Code, format string, args ...any) {
 }
 
 func (b *binder) statement(node *pg.Node) (plan.Statement, error) {
+	if withClauseOf(node) != nil {
+		return b.statementWith(node)
+	}
+	return b.bareStatement(node)
+}
+
+// bareStatement binds all of a statement but the WITH clause of a write.
+func (b *binder) bareStatement(node *pg.Node) (plan.Statement, error) {
 	switch n := node.Node.(type) {
 	case *pg.Node_SelectStmt:
 		return b.query(n.SelectStmt)

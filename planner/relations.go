@@ -178,6 +178,8 @@ func (b *binder) storedSelect(text string) (selection, error) {
 
 // whileStored binds text that is not part of the statement.
 func whileStored[T any](b *binder, bind func() (T, error)) (T, error) {
+	defer b.restoreVisible(b.with.visible)
+	b.with.visible = nil
 	was := b.stored
 	b.stored = true
 	result, err := bind()

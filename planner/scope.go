@@ -40,6 +40,8 @@ type relation struct {
 	hides   string
 	columns []output
 	node    plan.Node // that yields its rows
+	// isWorkTable is set for a recursive query's reference to itself.
+	isWorkTable bool
 }
 
 // output is a named expression. A nil expr stands for a column that a stored

@@ -68,7 +68,12 @@ func (b *binder) typeOutputs(outputs []output) (err error) {
 }
 
 func (b *binder) selectStatement(outer *scope, stmt *pg.SelectStmt) (selection, error) {
-	err := handles(stmt, "distinct_clause", "target_list", "from_clause", "where_clause", "group_clause", "group_distinct",
+	return b.selectWith(outer, stmt, b.bareSelect)
+}
+
+// bareSelect binds all of a SELECT but its WITH clause.
+func (b *binder) bareSelect(outer *scope, stmt *pg.SelectStmt) (selection, error) {
+	err := handles(stmt, "with_clause", "distinct_clause", "target_list", "from_clause", "where_clause", "group_clause", "group_distinct",
 		"having_clause", "values_lists", "sort_clause", "limit_offset", "limit_count", "limit_option", "op", "all", "larg", "rarg", "locking_clause")
 	if err != nil {
 		return selection{}, err
@@ -85,7 +90,7 @@ func (b *binder) selectStatement(outer *scope, stmt *pg.SelectStmt) (selection, 
 	if err != nil {
 		return selection{}, err
 	}
-	for _, step := range []func() error{q.bindOrder, q.bindDistinct, q.group, q.expandSets, q.arrange, q.lockRows, q.limit} {
+	for _, step := range []func() error{q.bindOrder, q.checkRecursiveTerm, q.bindDistinct, q.group, q.expandSets, q.arrange, q.lockRows, q.limit} {
 		if err := step(); err != nil {
 			return selection{}, err
 		}

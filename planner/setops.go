@@ -17,14 +17,18 @@ var setKinds = map[pg.SetOperation]plan.SetKind{
 }
 
 func (b *binder) setOperation(outer *scope, stmt *pg.SelectStmt) (selection, error) {
-	name := strings.TrimPrefix(stmt.Op.String(), "SETOP_")
 	sides, err := each([]*pg.SelectStmt{stmt.Larg, stmt.Rarg}, func(side *pg.SelectStmt) (selection, error) {
 		return b.selectStatement(outer, side)
 	})
 	if err != nil {
 		return selection{}, err
 	}
-	left, right := sides[0], sides[1]
+	return b.combine(stmt, sides[0], sides[1])
+}
+
+// combine applies a set operation to its bound sides.
+func (b *binder) combine(stmt *pg.SelectStmt, left, right selection) (selection, error) {
+	name := strings.TrimPrefix(stmt.Op.String(), "SETOP_")
 	if len(left.outputs) != len(right.outputs) {
 		err := sqlerr.New(sqlerr.SyntaxError, "each %s query must have the same number of columns", name)
 		if len(right.outputs) > 0 {

@@ -27,7 +27,7 @@ var featureNames = map[string]string{
 	"VacuumStmt": "VACUUM or ANALYZE", "GrantStmt": "GRANT or REVOKE", "CheckPointStmt": "CHECKPOINT",
 	"DefineStmt": "CREATE AGGREGATE, OPERATOR, TYPE or COLLATION",
 
-	"with_clause": "WITH", "into_clause": "SELECT INTO", "window_clause": "WINDOW", "over": "a window function",
+	"into_clause": "SELECT INTO", "window_clause": "WINDOW", "over": "a window function",
 
 	"agg_within_group": "WITHIN GROUP", "func_variadic": "VARIADIC",
 	"pct_type": "%TYPE", "use_op": "ORDER BY ... USING",
@@ -39,6 +39,8 @@ var featureNames = map[string]string{
 	"indexname": "USING INDEX",
 	"opclass":   "an operator class", "concurrent": "CONCURRENTLY", "storage_name": "STORAGE",
 	"catalogname": "a cross-database reference", "join_using_alias": "an alias for USING",
+
+	"search_clause": "SEARCH in a WITH query", "cycle_clause": "CYCLE in a WITH query",
 
 	"CONSTR_EXCLUSION":       "an exclusion constraint",
 	"CONSTR_IDENTITY":        "an identity column",

@@ -8,6 +8,8 @@ type Usage struct {
 	// Defines holds every column that is defined inside.
 	Defines    Columns
 	Volatility functions.Volatility
+	// Locks is set if it locks rows.
+	Locks bool
 }
 
 // UsageOf analyses expressions.
@@ -52,6 +54,12 @@ func (u *Usage) addExpr(e *Expr) {
 }
 
 func (u *Usage) addNode(node Node) {
+	switch n := node.(type) {
+	case *Lock:
+		u.Locks = true
+	case *With:
+		u.Volatility = max(u.Volatility, n.Volatility)
+	}
 	parts := node.Parts()
 	u.reads.Add(parts.Reads...)
 	for _, column := range parts.Defines {

@@ -59,6 +59,12 @@ func label(node Node) string {
 		return scanLabel(n)
 	case *ServerView:
 		return "View Scan on " + n.View.Name.Name
+	case *CommonScan:
+		return "CTE Scan on " + n.Table.Name
+	case *Recursive:
+		return "Recursive Union"
+	case *WorkTable:
+		return "WorkTable Scan"
 	case *Generate:
 		return "Function Scan on " + n.Calls[0].Function.Name
 	case *Join:

@@ -33,6 +33,8 @@ type Plan struct {
 	// Notices are sent when it does.
 	Notices []*sqlerr.Error
 
+	// SideEffects are the writes in WITH. Each comes after those that it reads.
+	SideEffects []*CommonTable
 	// Rules has an entry for each table that the statement may write.
 	Rules []*Rules
 	// Writes is set if a read-only transaction must refuse the statement.

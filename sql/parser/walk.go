@@ -1,6 +1,7 @@
 package parser
 
 import (
+	pg "github.com/pganalyze/pg_query_go/v5"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 )
@@ -20,6 +21,17 @@ func walk(message protoreflect.Message, depth int, visit func(message protorefle
 		return true
 	})
 	visit(message, depth)
+}
+
+// TableNames counts the table names in a tree that have no schema.
+func TableNames(tree proto.Message) map[string]int {
+	counts := map[string]int{}
+	walk(tree.ProtoReflect(), 0, func(message protoreflect.Message, _ int) {
+		if name, ok := message.Interface().(*pg.RangeVar); ok && name.Schemaname == "" {
+			counts[name.Relname]++
+		}
+	})
+	return counts
 }
 
 // mapLocations replaces each location in a tree, the unknown -1 included.

@@ -74,6 +74,7 @@ const (
 	ReservedName                   Code = "42939"
 	UndefinedTable                 Code = "42P01"
 	UndefinedParameter             Code = "42P02"
+	InvalidRecursion               Code = "42P19"
 	DuplicateCursor                Code = "42P03"
 	DuplicatePreparedStatement     Code = "42P05"
 	DuplicateTable                 Code = "42P07"

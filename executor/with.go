@@ -1,0 +1,155 @@
+package executor
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// commonTable is a compiled CommonTable.
+type commonTable struct {
+	*plan.CommonTable
+	body body
+	memo int
+}
+
+// spool holds the rows that a common table has yielded so far. Its query runs as a
+// coroutine, a row at a time, and has slots of its own that no reader disturbs.
+type spool struct {
+	run    int64
+	rows   [][]types.Value
+	memory account
+	next   func() (struct{}, bool)
+	stop   func()
+	err    error
+}
+
+func (c *compiler) commonTable(t *plan.CommonTable) *commonTable {
+	if c.common[t] == nil {
+		if c.common == nil {
+			c.common = map[*plan.CommonTable]*commonTable{}
+		}
+		compiled := &commonTable{CommonTable: t, body: c.statement(t.Statement), memo: c.newMemo()}
+		c.common[t] = compiled
+	}
+	return c.common[t]
+}
+
+func (t *commonTable) open(f *frame) *spool {
+	var run int64
+	if t.Run != 0 {
+		run = f.slots[t.Run].Int()
+	}
+	m := &f.memos[t.memo]
+	if m.spool != nil && m.spool.run == run {
+		return m.spool
+	}
+	m.spool.close()
+	s := &spool{run: run, memory: account{frame: f}}
+	s.next, s.stop = iter.Pull(func(yield func(struct{}) bool) {
+		_, s.err = t.body(f, func(row []types.Value) error {
+			s.rows = append(s.rows, slices.Clone(row))
+			if err := s.memory.hold(row); err != nil || yield(struct{}{}) {
+				return err
+			}
+			return errAbandoned
+		})
+	})
+	m.spool = s
+	return s
+}
+
+// has reports whether there is a row at a position, which is at most one past those held.
+func (s *spool) has(position int) bool {
+	if position < len(s.rows) {
+		return true
+	}
+	_, more := s.next()
+	return more
+}
+
+func (s *spool) close() {
+	if s != nil {
+		s.stop()
+		s.memory.release()
+	}
+}
+
+// closeSpools ends the queries that were not read to their end. It must be called
+// before the frame's view is closed.
+func (f *frame) closeSpools() {
+	for i := range f.memos {
+		f.memos[i].spool.close()
+	}
+}
+
+func (c *compiler) commonScan(n *plan.CommonScan) operator {
+	table := c.commonTable(n.Table)
+	return func(f *frame, emit func() error) error {
+		s := table.open(f)
+		for i := 0; s.has(i); i++ {
+			if err := f.yield(n.Columns, s.rows[i], emit); err != nil {
+				return err
+			}
+		}
+		return s.err
+	}
+}
+
+// yield emits a row that was held.
+func (f *frame) yield(columns layout, row []types.Value, emit func() error) error {
+	if err := f.step(); err != nil {
+		return err
+	}
+	columns.restore(f, row)
+	return emit()
+}
+
+func (c *compiler) with(n *plan.With, needed plan.Columns) operator {
+	input := c.operator(n.Input, needed)
+	return func(f *frame, emit func() error) error {
+		f.renew(n.Run)
+		return input(f, emit)
+	}
+}
+
+// renew gives a column a value that it has not had before.
+func (f *frame) renew(column plan.Column) {
+	f.runs++
+	f.slots[column] = types.NewInt(f.runs)
+}
+
+// withSideEffects runs the writes in WITH around main, each to its end. As in
+// PostgreSQL, those that nothing reads come last, and in reverse.
+func (c *compiler) withSideEffects(main body) body {
+	if len(c.SideEffects) == 0 {
+		return main
+	}
+	var before, after []*commonTable
+	for _, t := range c.SideEffects {
+		if t.Read {
+			before = append(before, c.commonTable(t))
+		} else {
+			after = slices.Insert(after, 0, c.commonTable(t))
+		}
+	}
+	return func(f *frame, emit func([]types.Value) error) (count int64, err error) {
+		f.severalWrites = true
+		for _, t := range before {
+			s := t.open(f)
+			for s.has(len(s.rows)) {
+				continue
+			}
+			if s.err != nil {
+				return 0, s.err
+			}
+		}
+		count, err = main(f, emit)
+		for i := 0; err == nil && i < len(after); i++ {
+			_, err = after[i].body(f, func([]types.Value) error { return nil })
+		}
+		return count, err
+	}
+}
