@@ -8,79 +8,26 @@ import (
 )
 
 func init() {
-	anything := takes(types.Any)
-	register(
-		Function{Name: "to_json", Args: anything, Result: types.JSON, Volatility: Stable, Specialize: buildingJSON(writeJSONScalar)},
-		Function{
-			Name: "json_agg", Args: anything, Result: types.JSON, Volatility: Stable, CalledOnNull: true,
-			Specialize: func(f *Function) error {
-				element := f.Args[0]
-				f.Aggregate = func() Accumulator { return &jsonAggregate{element: element} }
-				return nil
-			},
-		},
-	)
-	for name, write := range map[string]jsonLayout{"json_build_array": writeJSONArray, "json_build_object": writeJSONObject} {
-		for _, args := range [][]*types.Type{nil, anything} {
-			register(Function{
-				Name: name, Args: args, Variadic: args != nil, Result: types.JSON,
-				Volatility: Stable, CalledOnNull: true, Specialize: buildingJSON(write),
-			})
+	for _, j := range jsonFlavors {
+		register(
+			Function{Name: "to_" + j.Name, Args: takes(types.AnyElement), Result: j.Type, Volatility: Stable, Specialize: buildingJSON(j.convert)},
+			pure(j.Name+"_object", takes(types.Text.Array), j.Type, j.objectOfPairs),
+			pure(j.Name+"_object", takes(types.Text.Array, types.Text.Array), j.Type, j.objectOfArrays),
+		)
+		for name, layout := range map[string]jsonLayout{"_build_array": j.array(JSONRules{}), "_build_object": j.object(JSONRules{})} {
+			for _, args := range [][]*types.Type{nil, takes(types.Any)} {
+				register(Function{
+					Name: j.Name + name, Args: args, Variadic: args != nil, Result: j.Type,
+					Volatility: Stable, CalledOnNull: true, Specialize: buildingJSON(layout),
+				})
+			}
 		}
 	}
-}
-
-// jsonWriter builds a document, and writes no more values after an error.
-type jsonWriter struct {
-	document []byte
-	err      error
-}
-
-func (w *jsonWriter) punctuate(s string) { w.document = append(w.document, s...) }
-
-func (w *jsonWriter) value(ctx *Context, t *types.Type, v types.Value) {
-	size := 0 // only a string is large enough to measure beforehand
-	switch {
-	case v.Kind() != types.KindString:
-	case t == types.JSON:
-		size = len(v.Str())
-	default:
-		size = types.JSONStringSize(v.Str())
+	for name, list := range map[string]*types.Type{"array_to_json": types.AnyArray, "row_to_json": types.AnyRecord} {
+		for _, args := range [][]*types.Type{takes(list), takes(list, types.Bool)} {
+			register(Function{Name: name, Args: args, Result: types.JSON, Volatility: Stable, Specialize: buildingJSON(listToJSON)})
+		}
 	}
-	switch {
-	case w.err != nil:
-	case len(w.document)+size > types.MaxValueSize:
-		w.err = errValueTooLarge
-	case v.IsNull():
-		w.punctuate("null")
-	default:
-		w.document = t.AppendJSON(&ctx.Env, w.document, v)
-	}
-}
-
-// key writes a value's JSON form, in quotes if it has none.
-func (w *jsonWriter) key(ctx *Context, t *types.Type, v types.Value) {
-	start := len(w.document)
-	switch {
-	case v.IsNull():
-		w.err = sqlerr.New(sqlerr.NullValueNotAllowed, "null value not allowed for object key")
-	case t == types.JSON:
-		w.err = sqlerr.New(sqlerr.InvalidParameterValue, "key value must be scalar, not array, composite, or json")
-	}
-	if w.value(ctx, t, v); w.err == nil && w.document[start] != '"' {
-		w.document = append(slices.Insert(w.document, start, '"'), '"')
-	}
-}
-
-// result leaves the writer as it is, so that more can follow.
-func (w *jsonWriter) result(closing string) (types.Value, error) {
-	switch {
-	case w.err != nil:
-		return types.Null, w.err
-	case len(w.document)+len(closing) > types.MaxValueSize:
-		return types.Null, errValueTooLarge
-	}
-	return types.NewString(string(w.document) + closing), nil
 }
 
 // jsonLayout makes a document of a call's arguments.
@@ -94,58 +41,101 @@ func buildingJSON(layout jsonLayout) func(*Function) error {
 	}
 }
 
-func writeJSONScalar(ctx *Context, argTypes []*types.Type, args []types.Value) (types.Value, error) {
-	var w jsonWriter
+func (j jsonFlavor) convert(ctx *Context, argTypes []*types.Type, args []types.Value) (types.Value, error) {
+	w := jsonWriter{flavor: j}
 	w.value(ctx, argTypes[0], args[0])
-	return w.result("")
+	return w.enclosed("", "")
 }
 
-func writeJSONArray(ctx *Context, argTypes []*types.Type, args []types.Value) (types.Value, error) {
-	w := jsonWriter{document: []byte("[")}
-	for i, v := range args {
-		if i > 0 {
-			w.punctuate(", ")
+// listToJSON can break the line between the outermost parts of an array or a record.
+func listToJSON(ctx *Context, argTypes []*types.Type, args []types.Value) (types.Value, error) {
+	if len(args) == 1 || !args[1].Bool() {
+		return plainJSON.convert(ctx, argTypes, args)
+	}
+	w, t, list := jsonWriter{flavor: plainJSON}, argTypes[0], args[0].List()
+	for i, stride := 0, list.Stride(); i < len(list.Items); i += stride {
+		switch w.next(",\n "); {
+		case t.IsRecord():
+			w.document = append(types.AppendJSONString(w.document, t.Fields[i].Name), ':')
+			w.value(ctx, t.Fields[i].Type.Type, list.Items[i])
+		case len(list.Dims) > 1:
+			w.value(ctx, t, types.NewList(types.List{Items: list.Items[i : i+stride], Dims: list.Dims[1:]}))
+		default:
+			w.value(ctx, t.Element, list.Items[i])
 		}
-		w.value(ctx, argTypes[i], v)
 	}
-	return w.result("]")
+	if t.IsRecord() {
+		return w.enclosed("{", "}")
+	}
+	return w.enclosed("[", "]")
 }
 
-func writeJSONObject(ctx *Context, argTypes []*types.Type, args []types.Value) (types.Value, error) {
-	if len(args)%2 != 0 {
-		return types.Null, sqlerr.New(sqlerr.InvalidParameterValue, "argument list must have even number of elements").
-			WithHint("The arguments of json_build_object() must consist of alternating keys and values.")
-	}
-	w := jsonWriter{document: []byte("{")}
-	for i := 0; i < len(args) && w.err == nil; i += 2 {
-		if i > 0 {
-			w.punctuate(", ")
+func (j jsonFlavor) array(rules JSONRules) jsonLayout {
+	return func(ctx *Context, argTypes []*types.Type, args []types.Value) (types.Value, error) {
+		w := jsonWriter{flavor: j}
+		for i, v := range args {
+			if !rules.AbsentOnNull || !v.IsNull() {
+				w.next(", ")
+				w.value(ctx, argTypes[i], v)
+			}
 		}
-		w.key(ctx, argTypes[i], args[i])
-		w.punctuate(" : ")
-		w.value(ctx, argTypes[i+1], args[i+1])
+		return w.enclosed("[", "]")
 	}
-	return w.result("}")
 }
 
-type jsonAggregate struct {
-	element *types.Type
-	writer  jsonWriter
+func (j jsonFlavor) object(rules JSONRules) jsonLayout {
+	return func(ctx *Context, argTypes []*types.Type, args []types.Value) (types.Value, error) {
+		if len(args)%2 != 0 {
+			return types.Null, invalidParameter("argument list must have even number of elements").
+				WithHint("The arguments of %s_build_object() must consist of alternating keys and values.", j.Name)
+		}
+		w := jsonObjectWriter{jsonWriter: jsonWriter{flavor: j}, rules: rules}
+		for i := 0; i < len(args); i += 2 {
+			if j.canonical && args[i].IsNull() {
+				return types.Null, invalidParameter("argument %d: key must not be null", i+1)
+			}
+			if err := w.member(ctx, argTypes[i:], args[i:]); err != nil {
+				return types.Null, err
+			}
+		}
+		return w.enclosed("{", "}")
+	}
 }
 
-func (a *jsonAggregate) Add(ctx *Context, args []types.Value) error {
-	if a.writer.document == nil {
-		a.writer.punctuate("[")
-	} else {
-		a.writer.punctuate(", ")
+func (j jsonFlavor) objectOfPairs(ctx *Context, args []types.Value) (types.Value, error) {
+	switch list := args[0].List(); {
+	case len(list.Dims) > 2:
+		return types.Null, errJSONSubscripts
+	case len(list.Dims) == 2 && list.Dims[1].Length != 2:
+		return types.Null, sqlerr.New(sqlerr.ArraySubscriptError, "array must have two columns")
+	case len(list.Items)%2 != 0:
+		return types.Null, sqlerr.New(sqlerr.ArraySubscriptError, "array must have even number of elements")
+	default:
+		return j.objectOfTexts(ctx, list.Items)
 	}
-	a.writer.value(ctx, a.element, args[0])
-	return a.writer.err
 }
 
-func (a *jsonAggregate) Result(*Context) (types.Value, error) {
-	if a.writer.document == nil {
-		return types.Null, nil
+func (j jsonFlavor) objectOfArrays(ctx *Context, args []types.Value) (types.Value, error) {
+	keys, values := args[0].List(), args[1].List()
+	switch {
+	case len(keys.Dims) > 1 || len(keys.Dims) != len(values.Dims):
+		return types.Null, errJSONSubscripts
+	case len(keys.Items) != len(values.Items):
+		return types.Null, sqlerr.New(sqlerr.ArraySubscriptError, "mismatched array dimensions")
 	}
-	return a.writer.result("]")
+	pairs := make([]types.Value, 0, 2*len(keys.Items))
+	for i, key := range keys.Items {
+		pairs = append(pairs, key, values.Items[i])
+	}
+	return j.objectOfTexts(ctx, pairs)
+}
+
+func (j jsonFlavor) objectOfTexts(ctx *Context, pairs []types.Value) (types.Value, error) {
+	w, texts := jsonObjectWriter{jsonWriter: jsonWriter{flavor: j}}, takes(types.Text, types.Text)
+	for pair := range slices.Chunk(pairs, 2) {
+		if err := w.member(ctx, texts, pair); err != nil {
+			return types.Null, err
+		}
+	}
+	return w.enclosed("{", "}")
 }

@@ -1,129 +1,82 @@
 package functions
 
 import (
-	"encoding/json"
-	"strings"
-	"unicode"
-
-	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/jsondoc"
 	"github.com/eddydb/eddy/sql/types"
 )
 
 func init() {
-	for key, find := range map[*types.Type]jsonFinder{types.Text: findJSONField, types.Int4: findJSONElement} {
+	for _, j := range jsonFlavors {
+		for _, out := range j.outputs() {
+			register(
+				pure("->"+out.symbol, takes(j.Type, types.Text), out.result, j.extracting(out, j.field)),
+				pure("->"+out.symbol, takes(j.Type, types.Int4), out.result, j.extracting(out, j.element)),
+				pure("#>"+out.symbol, takes(j.Type, types.Text.Array), out.result, j.extracting(out, j.followArray)),
+				Function{
+					Name: j.Name + "_extract_path" + out.suffix, Args: takes(j.Type, types.Text), Variadic: true,
+					Result: out.result, Scalar: j.extracting(out, j.follow),
+				},
+			)
+		}
 		register(
-			pure("->", takes(types.JSON, key), types.JSON, extractJSON(find, func(part json.RawMessage) (types.Value, error) {
-				return types.NewString(string(part)), nil
+			pure(j.Name+"_typeof", takes(j.Type), types.Text, converting(func(v types.Value) types.Value {
+				return types.NewString(documentOf(v).Kind().String())
 			})),
-			pure("->>", takes(types.JSON, key), types.Text, extractJSON(find, jsonAsText)),
+			pure(j.Name+"_array_length", takes(j.Type), types.Int4, jsonArrayLength),
+			pure(j.Name+"_strip_nulls", takes(j.Type), j.Type, j.stripNulls),
 		)
 	}
-	register(
-		pure("json_typeof", takes(types.JSON), types.Text, rewriting(jsonKind)),
-		pure("json_array_length", takes(types.JSON), types.Int4, jsonArrayLength),
-	)
 }
 
-// jsonFinder returns a part of a document as it was written, or nil.
-type jsonFinder func(document string, key types.Value) (json.RawMessage, error)
-
-func extractJSON(find jsonFinder, convert func(json.RawMessage) (types.Value, error)) Scalar {
+func (j jsonFlavor) extracting(out jsonOutput, find func(jsondoc.Value, []types.Value) jsondoc.Value) Scalar {
 	return func(_ *Context, args []types.Value) (types.Value, error) {
-		part, err := find(args[0].Str(), args[1])
-		if part == nil {
+		document, err := j.open(args[0])
+		if err != nil {
 			return types.Null, err
 		}
-		return convert(part)
+		return out.convert(find(document, args[1:])), nil
 	}
 }
 
-func jsonKind(document string) string {
-	switch strings.TrimLeft(document, " \t\r\n")[0] {
-	case '{':
-		return "object"
-	case '[':
-		return "array"
-	case '"':
-		return "string"
-	case 't', 'f':
-		return "boolean"
-	case 'n':
-		return "null"
-	}
-	return "number"
+func (j jsonFlavor) field(document jsondoc.Value, args []types.Value) jsondoc.Value {
+	return document.Field(args[0].Str(), j.canonical)
 }
 
-// decodeJSON reads a valid document, which fails only if functions have nested
-// it more deeply than input may be.
-func decodeJSON[T any](document string) (decoded T, err error) {
-	if json.Unmarshal([]byte(document), &decoded) != nil {
-		return decoded, types.ErrJSONTooDeep
+// element takes a jsonb scalar for an array of one, as PostgreSQL does.
+func (j jsonFlavor) element(document jsondoc.Value, args []types.Value) jsondoc.Value {
+	index := int(args[0].Int())
+	if j.canonical && document.Kind().Scalar() && (index == 0 || index == -1) {
+		return document
 	}
-	return decoded, nil
+	return document.Element(index)
 }
 
-// findJSONField finds the last of several fields with the same name.
-func findJSONField(document string, name types.Value) (json.RawMessage, error) {
-	if jsonKind(document) != "object" {
-		return nil, nil
+func (j jsonFlavor) follow(document jsondoc.Value, path []types.Value) jsondoc.Value {
+	steps, hasNull := jsonPath(path)
+	if hasNull {
+		return jsondoc.Value{}
 	}
-	fields, err := decodeJSON[map[string]json.RawMessage](document)
-	return fields[name.Str()], err
+	return document.Follow(steps, j.canonical)
 }
 
-func findJSONElement(document string, index types.Value) (json.RawMessage, error) {
-	if jsonKind(document) != "array" {
-		return nil, nil
-	}
-	elements, err := decodeJSON[[]json.RawMessage](document)
-	i := int(index.Int())
-	if i < 0 {
-		i += len(elements)
-	}
-	if i < 0 || i >= len(elements) {
-		return nil, err
-	}
-	return elements[i], nil
-}
-
-func jsonAsText(part json.RawMessage) (types.Value, error) {
-	written := string(part)
-	switch {
-	case written == "null":
-		return types.Null, nil
-	case written[0] != '"':
-		return types.NewString(written), nil
-	}
-	s, err := decodeJSON[string](written)
-	switch {
-	case strings.Contains(s, "\x00"):
-		return types.Null, sqlerr.New(sqlerr.UntranslatableCharacter, "unsupported Unicode escape sequence").
-			WithDetail(`\u0000 cannot be converted to text.`)
-	case hadLoneSurrogate(written, s):
-		return types.Null, sqlerr.New(sqlerr.InvalidTextRepresentation, "invalid input syntax for type json").
-			WithDetail("Unicode surrogates must come in pairs.")
-	}
-	return types.NewString(s), err
-}
-
-// hadLoneSurrogate looks for a replacement character that decoding put in.
-func hadLoneSurrogate(written, decoded string) bool {
-	const replacement = string(unicode.ReplacementChar)
-	count := strings.Count(decoded, replacement)
-	if count == 0 {
-		return false
-	}
-	escapes := lowerASCII(strings.ReplaceAll(written, `\\`, ""))
-	return count > strings.Count(written, replacement)+strings.Count(escapes, `\ufffd`)
+func (j jsonFlavor) followArray(document jsondoc.Value, args []types.Value) jsondoc.Value {
+	return j.follow(document, args[0].List().Items)
 }
 
 func jsonArrayLength(_ *Context, args []types.Value) (types.Value, error) {
-	switch jsonKind(args[0].Str()) {
-	case "array":
-		elements, err := decodeJSON[[]json.RawMessage](args[0].Str())
-		return types.NewInt(int64(len(elements))), err
-	case "object":
-		return types.Null, sqlerr.New(sqlerr.InvalidParameterValue, "cannot get array length of a non-array")
+	switch document := documentOf(args[0]); document.Kind() {
+	case jsondoc.Array:
+		return types.NewInt(int64(document.Len())), nil
+	case jsondoc.Object:
+		return types.Null, invalidParameter("cannot get array length of a non-array")
 	}
-	return types.Null, sqlerr.New(sqlerr.InvalidParameterValue, "cannot get array length of a scalar")
+	return types.Null, invalidParameter("cannot get array length of a scalar")
+}
+
+func (j jsonFlavor) stripNulls(_ *Context, args []types.Value) (types.Value, error) {
+	document, err := j.open(args[0])
+	if err != nil {
+		return types.Null, err
+	}
+	return j.wrap(document.StripNulls(j.canonical)), nil
 }

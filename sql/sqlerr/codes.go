@@ -30,6 +30,7 @@ const (
 	CharacterNotInRepertoire       Code = "22021"
 	InvalidParameterValue          Code = "22023"
 	InvalidEscapeSequence          Code = "22025"
+	DuplicateJSONKey               Code = "22030"
 	InvalidTextRepresentation      Code = "22P02"
 	InvalidBinaryRepresentation    Code = "22P03"
 	UntranslatableCharacter        Code = "22P05"

@@ -1,19 +1,9 @@
 package types
 
 import (
-	"encoding/json"
-	"fmt"
-	"strings"
-
+	"github.com/eddydb/eddy/sql/jsondoc"
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
-
-// MaxJSONDepth bounds the nesting of arrays and objects in json input. It must
-// not exceed the bound of encoding/json.
-const MaxJSONDepth = 10_000
-
-// ErrJSONTooDeep refuses json that is nested beyond MaxJSONDepth.
-var ErrJSONTooDeep = sqlerr.New(sqlerr.StatementTooComplex, "json is nested more than %d levels deep", MaxJSONDepth)
 
 // JSON is the json type: text that has been checked, and is kept as written.
 var JSON = define(Type{
@@ -31,67 +21,56 @@ var JSON = define(Type{
 	AppendJSON:   appendVerbatim,
 })
 
+// jsonbVersion starts the binary form of jsonb, which is otherwise its text.
+const jsonbVersion = 1
+
+// JSONB is the jsonb type, held as the text that it prints.
+var JSONB = define(Type{
+	OID: 3802, Name: "jsonb", SQLName: "jsonb", Size: -1, Category: CategoryUser, Ordered: true,
+	Parse:      parseJSONB,
+	AppendText: appendVerbatim,
+	DecodeBinary: func(data []byte) (Value, error) {
+		if len(data) == 0 {
+			return Null, errBinaryTooShort
+		}
+		if data[0] != jsonbVersion {
+			return Null, sqlerr.New(sqlerr.InvalidBinaryRepresentation, "unsupported jsonb version number %d", data[0])
+		}
+		v, err := decodeString(data[1:])
+		if err != nil {
+			return Null, err
+		}
+		return parseJSONB(nil, v.Str())
+	},
+	AppendBinary: func(dst []byte, v Value) []byte { return append(append(dst, jsonbVersion), v.Str()...) },
+	AppendJSON:   appendVerbatim,
+})
+
 func parseJSON(_ *Env, text string) (Value, error) {
-	if len(text) > MaxJSONDepth && nestsTooDeeply(text) {
-		return Null, ErrJSONTooDeep
-	}
-	if data := []byte(text); !json.Valid(data) {
-		cause := json.Unmarshal(data, new(json.RawMessage))
-		return Null, sqlerr.New(sqlerr.InvalidTextRepresentation, "invalid input syntax for type json").
-			WithDetail("The text is not JSON: %v.", cause)
+	if err := jsondoc.Check(text); err != nil {
+		return Null, err
 	}
 	return NewString(text), nil
 }
 
-func nestsTooDeeply(text string) bool {
-	depth, quoted := 0, false
-	for i := 0; i < len(text) && depth <= MaxJSONDepth; i++ {
-		switch c := text[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case !quoted && (c == '[' || c == '{'):
-			depth++
-		case !quoted && (c == ']' || c == '}'):
-			depth--
-		}
+func parseJSONB(_ *Env, text string) (Value, error) {
+	if err := jsondoc.Check(text); err != nil {
+		return Null, err
 	}
-	return depth > MaxJSONDepth
+	return ToJSONB(text)
 }
 
-// The characters that JSON escapes by a letter, and those letters.
-const jsonSpecials, jsonEscapes = "\"\\\b\f\n\r\t", `"\bfnrt`
-
-// JSONStringSize returns the bytes that AppendJSONString appends.
-func JSONStringSize(s string) int {
-	size := len(s) + len(`""`)
-	for i := range len(s) {
-		switch c := s[i]; {
-		case c >= ' ' && c != '"' && c != '\\':
-		case strings.IndexByte(jsonSpecials, c) >= 0:
-			size++
-		default:
-			size += len("u0000")
-		}
+// ToJSONB returns the jsonb of a document that is valid and within the limits.
+func ToJSONB(document string) (Value, error) {
+	canonical, err := jsondoc.Of(document).Canonical()
+	if err != nil {
+		return Null, err
 	}
-	return size
+	return NewJSONB(canonical), nil
 }
 
-// AppendJSONString quotes s as to_json does, escaping only what JSON requires.
-func AppendJSONString(dst []byte, s string) []byte {
-	dst = append(dst, '"')
-	for i := range len(s) {
-		if c := s[i]; c >= ' ' && c != '"' && c != '\\' {
-			dst = append(dst, c)
-		} else if at := strings.IndexByte(jsonSpecials, c); at >= 0 {
-			dst = append(dst, '\\', jsonEscapes[at])
-		} else {
-			dst = fmt.Appendf(dst, `\u%04x`, c)
-		}
-	}
-	return append(dst, '"')
-}
+// AppendJSONString quotes s as to_json does.
+func AppendJSONString(dst []byte, s string) []byte { return jsondoc.AppendQuoted(dst, s) }
 
 // AppendJSONValue is AppendJSON for a value that may be NULL. It can quote the
 // numbers that JavaScript would round.

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/cockroachdb/apd/v3"
+
+	"github.com/eddydb/eddy/sql/jsondoc"
 )
 
 // Compare orders two values of one type. NULL equals itself and sorts last;
@@ -20,8 +22,10 @@ func Compare(a, b Value) int {
 		return cmp.Compare(floatRank(a.Float()), floatRank(b.Float()))
 	case KindNumeric:
 		return compareNumeric(a, b)
-	case KindString, KindJSONB:
+	case KindString:
 		return strings.Compare(a.Str(), b.Str())
+	case KindJSONB:
+		return jsondoc.Compare(a.Str(), b.Str())
 	case KindPadded:
 		return strings.Compare(strings.TrimRight(a.Str(), " "), strings.TrimRight(b.Str(), " "))
 	case KindLabel:
@@ -58,8 +62,10 @@ func AppendKey(dst []byte, v Value) []byte {
 		return binary.BigEndian.AppendUint64(dst, floatRank(v.Float()))
 	case KindNumeric:
 		return appendNumericKey(dst, v.Numeric())
-	case KindString, KindJSONB:
+	case KindString:
 		return appendStringKey(dst, v.Str())
+	case KindJSONB:
+		return jsondoc.AppendKey(dst, v.Str())
 	case KindPadded:
 		return appendStringKey(dst, strings.TrimRight(v.Str(), " "))
 	case KindLabel:

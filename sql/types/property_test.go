@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/eddydb/eddy/sql/jsondoc"
 	"github.com/eddydb/eddy/sql/types"
 )
 
@@ -72,7 +73,7 @@ func TestEveryFormRoundTrips(t *testing.T) {
 			t.Fatalf("%s has the wrong stored length", text)
 		}
 		document := typ.AppendJSON(&env, nil, v)
-		if !json.Valid(document) || typ == types.Text && len(document) != types.JSONStringSize(text) {
+		if !json.Valid(document) || typ == types.Text && len(document) != jsondoc.QuotedSize(text) {
 			t.Fatalf("%s has the JSON form %s", text, document)
 		}
 	})

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/eddydb/eddy/sql/jsondoc"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -143,12 +144,12 @@ func TestCheckTextNamesTheBytes(t *testing.T) {
 
 func TestJSONDepthLimit(t *testing.T) {
 	nested := func(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
-	for _, text := range []string{nested(types.MaxJSONDepth), `"\"` + nested(types.MaxJSONDepth+1) + `"`} {
+	for _, text := range []string{nested(jsondoc.MaxJSONDepth), `"\"` + nested(jsondoc.MaxJSONDepth+1) + `"`} {
 		if _, err := types.JSON.Parse(nil, text); err != nil {
 			t.Errorf("%.5s: %v", text, err)
 		}
 	}
-	if _, err := types.JSON.Parse(nil, nested(types.MaxJSONDepth+1)); !sqlerr.Is(err, sqlerr.StatementTooComplex) {
+	if _, err := types.JSON.Parse(nil, nested(jsondoc.MaxJSONDepth+1)); !sqlerr.Is(err, sqlerr.StatementTooComplex) {
 		t.Errorf("one level too deep: %v", err)
 	}
 }

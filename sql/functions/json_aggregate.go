@@ -1,0 +1,77 @@
+package functions
+
+import "github.com/eddydb/eddy/sql/types"
+
+func init() {
+	for _, j := range jsonFlavors {
+		for suffix, rules := range map[string]JSONRules{
+			"": {}, "_strict": {AbsentOnNull: true},
+			"_unique": {UniqueKeys: true}, "_unique_strict": {AbsentOnNull: true, UniqueKeys: true},
+		} {
+			register(j.aggregate("_object_agg"+suffix, takes(types.Any, types.Any), func(args []*types.Type) Accumulator {
+				return &jsonObjectAggregate{args: args, writer: jsonObjectWriter{jsonWriter: jsonWriter{flavor: j}, rules: rules}}
+			}))
+			if !rules.UniqueKeys {
+				register(j.aggregate("_agg"+suffix, takes(types.AnyElement), func(args []*types.Type) Accumulator {
+					return &jsonArrayAggregate{element: args[0], rules: rules, writer: jsonWriter{flavor: j}}
+				}))
+			}
+		}
+	}
+}
+
+func (j jsonFlavor) aggregate(suffix string, args []*types.Type, start func(args []*types.Type) Accumulator) Function {
+	return Function{
+		Name: j.Name + suffix, Args: args, Result: j.Type, Volatility: Stable, CalledOnNull: true,
+		Specialize: func(f *Function) error {
+			actual := f.Args
+			f.Aggregate = func() Accumulator { return start(actual) }
+			return nil
+		},
+	}
+}
+
+type jsonArrayAggregate struct {
+	element *types.Type
+	rules   JSONRules
+	writer  jsonWriter
+	started bool
+}
+
+func (a *jsonArrayAggregate) Add(ctx *Context, args []types.Value) error {
+	if a.started = true; a.rules.AbsentOnNull && args[0].IsNull() {
+		return nil
+	}
+	if a.writer.next(", "); args[0].Kind() == types.KindList {
+		a.writer.next("\n ")
+	}
+	a.writer.value(ctx, a.element, args[0])
+	return a.writer.err
+}
+
+func (a *jsonArrayAggregate) Result(*Context) (types.Value, error) {
+	if !a.started {
+		return types.Null, nil
+	}
+	return a.writer.enclosed("[", "]")
+}
+
+type jsonObjectAggregate struct {
+	args    []*types.Type
+	writer  jsonObjectWriter
+	started bool
+}
+
+func (a *jsonObjectAggregate) Add(ctx *Context, args []types.Value) error {
+	if a.started = true; a.writer.flavor.canonical && args[0].IsNull() {
+		return invalidParameter("field name must not be null")
+	}
+	return a.writer.member(ctx, a.args, args)
+}
+
+func (a *jsonObjectAggregate) Result(*Context) (types.Value, error) {
+	if !a.started {
+		return types.Null, nil
+	}
+	return a.writer.enclosed("{ ", " }")
+}

@@ -1,0 +1,102 @@
+package functions
+
+import (
+	"github.com/eddydb/eddy/sql/jsondoc"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+func init() {
+	registerComparisons(types.JSONB)
+	both, withName, withNames := takes(types.JSONB, types.JSONB), takes(types.JSONB, types.Text), takes(types.JSONB, types.Text.Array)
+	registerAs(pure("@>", both, types.Bool, testingJSONB(jsonbContains)), "jsonb_contains")
+	registerAs(pure("<@", both, types.Bool, testingJSONB(func(a, b types.Value) bool { return jsonbContains(b, a) })), "jsonb_contained")
+	registerAs(pure("?", withName, types.Bool, testingJSONB(jsonbHas)), "jsonb_exists")
+	registerAs(pure("?|", withNames, types.Bool, testingJSONB(jsonbHasAny)), "jsonb_exists_any")
+	registerAs(pure("?&", withNames, types.Bool, testingJSONB(jsonbHasAll)), "jsonb_exists_all")
+	register(pure("jsonb_pretty", takes(types.JSONB), types.Text, func(_ *Context, args []types.Value) (types.Value, error) {
+		text, err := documentOf(args[0]).Pretty()
+		return types.NewString(text), err
+	}))
+
+	registerCasts(
+		Cast{From: types.JSONB, To: types.JSON, Coercion: Assignment, Convert: converting(func(v types.Value) types.Value {
+			return types.NewString(v.Str())
+		})},
+		Cast{From: types.JSON, To: types.JSONB, Coercion: Assignment, Convert: func(_ *Context, args []types.Value) (types.Value, error) {
+			return types.ToJSONB(args[0].Str())
+		}},
+	)
+	for _, to := range takes(types.Bool, types.Int2, types.Int4, types.Int8, types.Float4, types.Float8, types.Numeric) {
+		registerCasts(Cast{From: types.JSONB, To: to, Coercion: Explicit, Convert: jsonbToScalar(to)})
+	}
+}
+
+func testingJSONB(test func(a, b types.Value) bool) Scalar {
+	return func(_ *Context, args []types.Value) (types.Value, error) {
+		return types.NewBool(test(args[0], args[1])), nil
+	}
+}
+
+func jsonbContains(a, b types.Value) bool { return documentOf(a).Contains(documentOf(b)) }
+
+func jsonbHas(document, wanted types.Value) bool {
+	for name := range documentOf(document).Names {
+		if name == wanted.Str() {
+			return true
+		}
+	}
+	return false
+}
+
+// nameSet returns the strings of an array, less its NULLs.
+func nameSet(array types.Value) map[string]bool {
+	names := map[string]bool{}
+	for _, item := range array.List().Items {
+		if !item.IsNull() {
+			names[item.Str()] = true
+		}
+	}
+	return names
+}
+
+func jsonbHasAny(document, names types.Value) bool {
+	wanted := nameSet(names)
+	for name := range documentOf(document).Names {
+		if wanted[name] {
+			return true
+		}
+	}
+	return false
+}
+
+func jsonbHasAll(document, names types.Value) bool {
+	missing := nameSet(names)
+	for name := range documentOf(document).Names {
+		if delete(missing, name); len(missing) == 0 {
+			break
+		}
+	}
+	return len(missing) == 0
+}
+
+func jsonbToScalar(to *types.Type) Scalar {
+	wanted, through := jsondoc.Number, types.Numeric
+	if to == types.Bool {
+		wanted, through = jsondoc.Boolean, to
+	}
+	return func(ctx *Context, args []types.Value) (types.Value, error) {
+		document := documentOf(args[0])
+		switch kind := document.Kind(); kind {
+		case wanted:
+		case jsondoc.Number:
+			return types.Null, invalidParameter("cannot cast jsonb numeric to type %s", to)
+		default:
+			return types.Null, invalidParameter("cannot cast jsonb %s to type %s", kind, to)
+		}
+		v, err := through.Parse(&ctx.Env, document.Text)
+		if err != nil || through == to {
+			return v, err
+		}
+		return FindCast(through, to, Explicit).Convert(ctx, []types.Value{v})
+	}
+}

@@ -1,0 +1,212 @@
+// Package jsondoc reads and rewrites JSON as text, without building a tree.
+//
+// Every Value is valid JSON: text from outside goes through Check first. A jsonb
+// is a Value in canonical form, which is how PostgreSQL prints it, and functions
+// that need that form say so.
+package jsondoc
+
+import (
+	"iter"
+	"strings"
+)
+
+// Kind is the type of a JSON value.
+type Kind byte
+
+// The kinds, in the order in which jsonb sorts them.
+const (
+	Null Kind = iota + 1
+	String
+	Number
+	Boolean
+	Array
+	Object
+)
+
+func (k Kind) String() string {
+	return [...]string{"", "null", "string", "number", "boolean", "array", "object"}[k]
+}
+
+// Scalar reports whether the kind holds no other values.
+func (k Kind) Scalar() bool { return k < Array }
+
+// Value is a document or a part of one. The zero Value stands for a missing part.
+type Value struct {
+	// Text has no white space around it, and shares the document's memory.
+	Text    string
+	offset  int         // in the document
+	lengths map[int]int // of the document's long containers, by offset
+}
+
+// Of returns a whole document, which must be valid.
+func Of(document string) Value { return Value{Text: strings.Trim(document, " \t\r\n")} }
+
+// Exists reports whether v is not the zero Value.
+func (v Value) Exists() bool { return v.Text != "" }
+
+// Kind returns the type of a value that exists.
+func (v Value) Kind() Kind { return kindOf(v.Text[0]) }
+
+func kindOf(first byte) Kind {
+	switch first {
+	case '{':
+		return Object
+	case '[':
+		return Array
+	case '"':
+		return String
+	case 't', 'f':
+		return Boolean
+	case 'n':
+		return Null
+	}
+	return Number
+}
+
+// Outlined notes where v's long containers end, so that a walk through every
+// level does not read the innermost once for each level above it.
+func (v Value) Outlined() Value {
+	const long = 256
+	if len(v.Text) <= long || v.lengths != nil {
+		return v
+	}
+	v.lengths = map[int]int{}
+	var open []int
+	for i := 0; i < len(v.Text); i++ {
+		switch v.Text[i] {
+		case '"':
+			i = stringEnd(v.Text, i) - 1
+		case '[', '{':
+			open = append(open, i)
+		case ']', '}':
+			start := open[len(open)-1]
+			if open = open[:len(open)-1]; i-start > long {
+				v.lengths[v.offset+start] = i + 1 - start
+			}
+		}
+	}
+	return v
+}
+
+// partAt returns the value that starts at an index of v's text.
+func (v Value) partAt(start int) Value {
+	var end int
+	if kindOf(v.Text[start]).Scalar() {
+		end = tokenEnd(v.Text, start)
+	} else if length, known := v.lengths[v.offset+start]; known {
+		end = start + length
+	} else {
+		end = containerEnd(v.Text, start)
+	}
+	return Value{Text: v.Text[start:end], offset: v.offset + start, lengths: v.lengths}
+}
+
+// Elements yields the elements of an array.
+func (v Value) Elements() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		for i := nextToken(v.Text, 1); i < len(v.Text)-1; {
+			part := v.partAt(i)
+			if !yield(part) {
+				return
+			}
+			i = nextToken(v.Text, i+len(part.Text))
+		}
+	}
+}
+
+// Members yields the keys and values of an object, as they are written.
+func (v Value) Members() iter.Seq2[Value, Value] {
+	return func(yield func(Value, Value) bool) {
+		for i := nextToken(v.Text, 1); i < len(v.Text)-1; {
+			key := v.partAt(i)
+			i = nextToken(v.Text, i+len(key.Text))
+			part := v.partAt(i)
+			if !yield(key, part) {
+				return
+			}
+			i = nextToken(v.Text, i+len(part.Text))
+		}
+	}
+}
+
+// Empty reports whether v is an array or an object with nothing in it.
+func (v Value) Empty() bool { return !v.Kind().Scalar() && nextToken(v.Text, 1) == len(v.Text)-1 }
+
+// Len counts the elements of an array.
+func (v Value) Len() (count int) {
+	for range v.Elements() {
+		count++
+	}
+	return count
+}
+
+// tokens yields the brackets, keys and scalars of a document.
+func tokens(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for i := 0; i < len(text); {
+			end := tokenEnd(text, i)
+			if !yield(text[i:end]) {
+				return
+			}
+			i = nextToken(text, end)
+		}
+	}
+}
+
+func separates(c byte) bool { return c <= ' ' || c == ',' || c == ':' }
+
+func closes(c byte) bool { return c == ']' || c == '}' }
+
+func nextToken(text string, i int) int {
+	for i < len(text) && separates(text[i]) {
+		i++
+	}
+	return i
+}
+
+func tokenEnd(text string, i int) int {
+	switch text[i] {
+	case '"':
+		return stringEnd(text, i)
+	case '[', ']', '{', '}':
+		return i + 1
+	}
+	for i < len(text) && !separates(text[i]) && !closes(text[i]) {
+		i++
+	}
+	return i
+}
+
+// stringEnd returns the index after the string at i, or the end of a text that
+// does not close it.
+func stringEnd(text string, i int) int {
+	for {
+		found := strings.IndexByte(text[i+1:], '"')
+		if found < 0 {
+			return len(text)
+		}
+		i += found + 1
+		backslashes := 0
+		for text[i-1-backslashes] == '\\' {
+			backslashes++
+		}
+		if backslashes%2 == 0 {
+			return i + 1
+		}
+	}
+}
+
+func containerEnd(text string, i int) int {
+	for depth := 0; ; i++ {
+		switch text[i] {
+		case '"':
+			i = stringEnd(text, i) - 1
+		case '[', '{':
+			depth++
+		case ']', '}':
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		}
+	}
+}
