@@ -18,8 +18,9 @@ type aggregateCall struct {
 	arguments func(*frame) ([]types.Value, error)
 	// order is ORDER BY and then, as in PostgreSQL, the arguments of DISTINCT. If
 	// there is any, a group's rows are held and added once they are sorted.
-	order []plan.SortKey
-	keys  evaluators
+	order  []plan.SortKey
+	keys   evaluators
+	direct evaluators
 }
 
 type group struct {
@@ -34,32 +35,27 @@ type aggregateState struct {
 }
 
 func (c *compiler) aggregate(n *plan.Aggregate) operator {
-	input := c.operator(n.Input, reads(n.Parts().Exprs...).With(n.GroupBy...))
-	calls := make([]aggregateCall, len(n.Calls))
-	for i := range calls {
-		calls[i] = c.aggregateCall(&n.Calls[i])
-	}
+	input, calls := c.operator(n.Input, reads(n.Parts().Exprs...).With(n.GroupBy...)), c.aggregateCalls(n.Calls)
 	return func(f *frame, emit func() error) error {
-		g := &grouper{by: n.GroupBy, calls: calls, memory: account{frame: f}, byKey: map[string]*group{}}
-		defer g.memory.release()
-		if len(n.GroupBy) == 0 { // one group, even without rows
-			if _, err := g.current(f); err != nil {
-				return err
-			}
+		memory := account{frame: f}
+		defer memory.release()
+		g, err := newGrouper(n.GroupBy, calls, &memory)
+		if err != nil {
+			return err
 		}
 		if err := input(f, func() error { return g.add(f) }); err != nil {
 			return err
 		}
-		for _, group := range g.groups {
-			if err := g.finish(f, group); err != nil {
-				return err
-			}
-			if err := emit(); err != nil {
-				return err
-			}
-		}
-		return nil
+		return g.yield(f, emit)
 	}
+}
+
+func (c *compiler) aggregateCalls(calls []plan.AggregateCall) []aggregateCall {
+	compiled := make([]aggregateCall, len(calls))
+	for i := range calls {
+		compiled[i] = c.aggregateCall(&calls[i])
+	}
+	return compiled
 }
 
 func (c *compiler) aggregateCall(call *plan.AggregateCall) aggregateCall {
@@ -69,6 +65,7 @@ func (c *compiler) aggregateCall(call *plan.AggregateCall) aggregateCall {
 		arguments:     c.arguments(call.Function, c.exprs(call.Args)),
 		order:         slices.Clip(call.OrderBy),
 		keys:          c.exprs(plan.SortExprs(call.OrderBy)),
+		direct:        c.exprs(call.Direct),
 	}
 	if call.Distinct { // a held row has the arguments right after the keys
 		compiled.order = append(compiled.order, make([]plan.SortKey, len(call.Args))...)
@@ -76,14 +73,30 @@ func (c *compiler) aggregateCall(call *plan.AggregateCall) aggregateCall {
 	return compiled
 }
 
+// input returns the current row's arguments, or nil if the call skips the row.
+func (call *aggregateCall) input(f *frame) ([]types.Value, error) {
+	if ok, err := call.filter.hold(f); !ok {
+		return nil, err
+	}
+	return call.arguments(f)
+}
+
 // grouper is one run of an Aggregate. Groups are kept in order of first appearance.
 type grouper struct {
 	by     layout
 	calls  []aggregateCall
-	memory account
+	memory *account
 	byKey  map[string]*group
 	groups []*group
 	key    []byte
+}
+
+func newGrouper(by layout, calls []aggregateCall, memory *account) (g *grouper, err error) {
+	g = &grouper{by: by, calls: calls, memory: memory, byKey: map[string]*group{}}
+	if len(by) == 0 { // one group, even without rows
+		_, err = g.current(memory.frame)
+	}
+	return g, err
 }
 
 func (g *grouper) current(f *frame) (*group, error) {
@@ -93,7 +106,9 @@ func (g *grouper) current(f *frame) (*group, error) {
 	}
 	added := &group{key: g.by.save(f, nil), states: make([]aggregateState, len(g.calls))}
 	for i, call := range g.calls {
-		added.states[i].accumulator = call.Function.Aggregate()
+		if call.Function.Aggregate != nil {
+			added.states[i].accumulator = call.Function.Aggregate()
+		}
 	}
 	g.byKey[string(g.key)], g.groups = added, append(g.groups, added)
 	if err := g.memory.grow(len(g.key) + entryOverhead + accumulatorSize*len(g.calls)); err != nil {
@@ -105,19 +120,15 @@ func (g *grouper) current(f *frame) (*group, error) {
 func (g *grouper) add(f *frame) error {
 	group, err := g.current(f)
 	for i := 0; err == nil && i < len(g.calls); i++ {
-		err = g.feed(f, &g.calls[i], &group.states[i])
+		var args []types.Value
+		if args, err = g.calls[i].input(f); args != nil {
+			err = g.feed(f, &g.calls[i], &group.states[i], args)
+		}
 	}
 	return err
 }
 
-func (g *grouper) feed(f *frame, call *aggregateCall, state *aggregateState) error {
-	if ok, err := call.filter.hold(f); !ok {
-		return err
-	}
-	args, err := call.arguments(f)
-	if args == nil {
-		return err
-	}
+func (g *grouper) feed(f *frame, call *aggregateCall, state *aggregateState, args []types.Value) error {
 	if len(call.order) == 0 {
 		return state.accumulator.Add(f.Context, args)
 	}
@@ -142,21 +153,49 @@ func (g *grouper) feed(f *frame, call *aggregateCall, state *aggregateState) err
 	return g.memory.hold(row)
 }
 
-// finish puts a group's key and results in the frame.
-func (g *grouper) finish(f *frame, group *group) error {
-	g.by.restore(f, group.key)
-	for i, call := range g.calls {
-		state := &group.states[i]
-		err := sortRows(f, call.order, state.held)
-		for r := 0; err == nil && r < len(state.held); r++ {
-			err = state.accumulator.Add(f.Context, state.held[r].values[len(call.keys):])
+// yield emits each group's key and results.
+func (g *grouper) yield(f *frame, emit func() error) (err error) {
+	for _, group := range g.groups {
+		g.by.restore(f, group.key)
+		for i := range g.calls {
+			if f.slots[g.calls[i].Column], err = g.calls[i].result(f, &group.states[i]); err != nil {
+				return err
+			}
 		}
-		if err == nil {
-			f.slots[call.Column], err = state.accumulator.Result(f.Context)
+		if err := f.step(); err != nil {
+			return err
 		}
-		if err != nil {
+		if err := emit(); err != nil {
 			return err
 		}
 	}
-	return f.step()
+	return nil
+}
+
+func (call *aggregateCall) result(f *frame, state *aggregateState) (types.Value, error) {
+	if err := sortRows(f, call.order, state.held); err != nil {
+		return types.Null, err
+	} else if call.Function.OrderedSet != nil {
+		return call.orderedSetResult(f, state.held)
+	}
+	for _, row := range state.held {
+		if err := state.accumulator.Add(f.Context, row.values[len(call.keys):]); err != nil {
+			return types.Null, err
+		}
+	}
+	return state.accumulator.Result(f.Context)
+}
+
+func (call *aggregateCall) orderedSetResult(f *frame, rows []sortedRow) (types.Value, error) {
+	direct := make([]types.Value, len(call.direct))
+	if err := call.direct.into(f, direct); err != nil {
+		return types.Null, err
+	}
+	group := functions.SortedGroup{Compare: func(a, b []types.Value) int { return compareKeys(call.order, a, b) }}
+	for _, row := range rows {
+		if call.Function.CalledOnNull || !row.values[0].IsNull() {
+			group.Rows = append(group.Rows, row.values)
+		}
+	}
+	return call.Function.OrderedSet.Result(direct, group)
 }

@@ -42,6 +42,12 @@ func (c *compiler) operator(node plan.Node, needed plan.Columns) operator {
 		return c.join(n, needed)
 	case *plan.Aggregate:
 		return c.aggregate(n)
+	case *plan.GroupingSets:
+		return c.groupingSets(n)
+	case *plan.Window:
+		return c.window(n, needed)
+	case *plan.LimitWithTies:
+		return c.limitWithTies(n, needed)
 	case *plan.Distinct:
 		return c.distinct(n, needed)
 	case *plan.Sort:

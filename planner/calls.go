@@ -18,6 +18,10 @@ import (
 type block struct {
 	aggregates []plan.AggregateCall
 	sets       plan.Generate
+	groupings  []groupingCall
+	// windows have no input until all are known.
+	windows      []*plan.Window
+	namedWindows map[string]namedWindow
 }
 
 func (b *binder) call(s *scope, node *pg.FuncCall) (*plan.Expr, error) {
@@ -27,7 +31,9 @@ func (b *binder) call(s *scope, node *pg.FuncCall) (*plan.Expr, error) {
 		return nil, err
 	case e.Op == plan.Call && e.Function.Table != nil:
 		return nil, sqlerr.Unsupported("calling %s() outside FROM", e.Function.Name)
-	case e.Op == plan.Call && e.Function.Aggregate != nil:
+	case node.Over != nil:
+		return b.windowCall(s, node, e)
+	case e.Op == plan.Call && (e.Function.Aggregate != nil || e.Function.OrderedSet != nil):
 		return b.aggregate(s, node, e)
 	case e.Op == plan.Call && e.Function.Generator != nil:
 		return b.setReturning(s, e)
@@ -37,10 +43,10 @@ func (b *binder) call(s *scope, node *pg.FuncCall) (*plan.Expr, error) {
 
 // application binds a call without regard to where it stands.
 func (b *binder) application(s *scope, node *pg.FuncCall) (*plan.Expr, error) {
-	if err := handles(node, "funcname", "args", "funcformat", "agg_star", "agg_distinct", "agg_order", "agg_filter"); err != nil {
+	if err := handles(node, "funcname", "args", "funcformat", "agg_star", "agg_distinct", "agg_order", "agg_filter", "agg_within_group", "over"); err != nil {
 		return nil, err
 	}
-	args, err := b.exprs(s, node.Args)
+	args, err := b.exprs(s, argumentsOf(node))
 	if err != nil {
 		return nil, err
 	}
@@ -52,28 +58,13 @@ func (b *binder) application(s *scope, node *pg.FuncCall) (*plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if function.Aggregate == nil {
-		if extra := aggregateSyntax(node, name); extra != "" {
-			return nil, sqlerr.New(sqlerr.WrongObjectType, "%s specified, but %s is not an aggregate function", extra, name)
-		}
-	} else if len(args) == 0 && !node.AggStar {
-		return nil, sqlerr.New(sqlerr.WrongObjectType, "%s(*) must be used to call a parameterless aggregate function", name)
+	if err = checkCallSyntax(node, function); err == nil && node.AggWithinGroup {
+		err = b.fitOrderedSet(node, function, args)
+	}
+	if err != nil {
+		return nil, err
 	}
 	return b.apply(function, args)
-}
-
-func aggregateSyntax(node *pg.FuncCall, name string) string {
-	switch {
-	case node.AggStar:
-		return name + "(*)"
-	case node.AggDistinct:
-		return "DISTINCT"
-	case node.AggOrder != nil:
-		return "ORDER BY"
-	case node.AggFilter != nil:
-		return "FILTER"
-	}
-	return ""
 }
 
 func (b *binder) aggregate(s *scope, node *pg.FuncCall, e *plan.Expr) (*plan.Expr, error) {
@@ -82,34 +73,41 @@ func (b *binder) aggregate(s *scope, node *pg.FuncCall, e *plan.Expr) (*plan.Exp
 	if call.Filter, err = b.condition(s.in("FILTER"), node.AggFilter, "FILTER"); err != nil {
 		return nil, err
 	}
-	call.OrderBy, err = b.sortKeys(node.AggOrder, func(node *pg.Node) (*plan.Expr, error) { return b.expr(s, node) })
-	if err != nil {
+	if err := b.aggregateOrder(s, node, &call); err != nil {
 		return nil, err
 	}
 	s = s.levelOf(plan.UsageOf(call.Exprs()...).Free())
 	if err := b.checkAggregate(s, &call); err != nil {
 		return nil, err
 	}
-	ref := plan.NewExpr(plan.ColumnRef, e.Type)
-	for _, earlier := range s.block.aggregates {
+	return b.callColumn(&s.block.aggregates, call, e.Type), nil
+}
+
+// callColumn adds call to calls unless its like is there, and refers to its result.
+func (b *binder) callColumn(calls *[]plan.AggregateCall, call plan.AggregateCall, t *types.Type) *plan.Expr {
+	for _, earlier := range *calls {
 		if b.sameAggregate(&earlier, &call) {
+			ref := plan.NewExpr(plan.ColumnRef, t)
 			ref.Column = earlier.Column
-			return ref, nil
+			return ref
 		}
 	}
-	ref = b.newColumn(e.Type, types.NoModifier, origin{})
+	ref := b.newColumn(t, types.NoModifier, origin{})
 	call.Column = ref.Column
-	s.block.aggregates = append(s.block.aggregates, call)
-	return ref, nil
+	*calls = append(*calls, call)
+	return ref
 }
 
 func (b *binder) checkAggregate(s *scope, call *plan.AggregateCall) error {
 	exprs := call.Exprs()
 	if s.block != nil {
-		if nested := s.block.aggregateIn(exprs...); nested != nil {
+		if nested := cmp.Or(s.block.aggregateIn(exprs...), s.block.groupingIn(exprs...)); nested != nil {
 			return sqlerr.New(sqlerr.GroupingError, "aggregate function calls cannot be nested").At(nested.Offset)
 		}
-		if set := referenceTo(s.block.sets.Columns, exprs...); set != nil {
+		if window := s.block.windowIn(exprs...); window != nil {
+			return sqlerr.New(sqlerr.GroupingError, "aggregate function calls cannot contain window function calls").At(window.Offset)
+		}
+		if set := s.block.setIn(exprs...); set != nil {
 			return sqlerr.New(sqlerr.FeatureNotSupported, "aggregate function calls cannot contain set-returning function calls").At(set.Offset)
 		}
 	}
@@ -142,6 +140,8 @@ func (b *binder) sameAggregate(x, y *plan.AggregateCall) bool {
 func (k *block) aggregateIn(exprs ...*plan.Expr) *plan.Expr {
 	return referenceTo((&plan.Aggregate{Calls: k.aggregates}).Parts().Defines, exprs...)
 }
+
+func (k *block) setIn(exprs ...*plan.Expr) *plan.Expr { return referenceTo(k.sets.Columns, exprs...) }
 
 // referenceTo returns the first reference in exprs to one of columns, or nil.
 func referenceTo(columns []plan.Column, exprs ...*plan.Expr) (found *plan.Expr) {

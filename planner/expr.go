@@ -49,6 +49,8 @@ func (b *binder) unplacedExpr(s *scope, node *pg.Node) (*plan.Expr, error) {
 		return b.extreme(s, n.MinMaxExpr)
 	case *pg.Node_FuncCall:
 		return b.call(s, n.FuncCall)
+	case *pg.Node_GroupingFunc:
+		return b.groupingCall(s, n.GroupingFunc)
 	case *pg.Node_SqlvalueFunction:
 		return b.keywordFunction(n.SqlvalueFunction)
 	case *pg.Node_SubLink:

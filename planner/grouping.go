@@ -13,25 +13,55 @@ import (
 // group applies GROUP BY, the aggregates and HAVING, and restates the later
 // clauses in terms of their results.
 func (q *selectClauses) group() error {
-	keys, err := each(q.stmt.GroupClause, q.groupKey)
-	if err != nil || len(keys) == 0 && len(q.block.aggregates) == 0 && q.having == nil {
+	if q.stmt.GroupClause == nil && len(q.block.aggregates) == 0 && len(q.block.groupings) == 0 && q.having == nil {
+		return nil
+	}
+	g := &groupBinder{q: q, keys: q.projection(q.node)}
+	sets, err := g.clause()
+	if err != nil {
 		return err
 	}
-	p := q.projection(q.node)
-	aggregate := &plan.Aggregate{Calls: q.block.aggregates}
-	for _, key := range keys {
-		if ref := p.shared(key); !slices.Contains(aggregate.GroupBy, ref.Column) {
-			aggregate.GroupBy, q.identity = append(aggregate.GroupBy, ref.Column), append(q.identity, ref)
+	masks, err := each(q.block.groupings, g.mask)
+	if err != nil {
+		return err
+	}
+	g.common = sets.common()
+	written := len(g.all)
+	if err := g.restate(q.afterGrouping()); err != nil {
+		return err
+	}
+	for _, call := range q.block.aggregates {
+		if err := g.restate(pointersTo(call.Direct)); err != nil {
+			return sqlerr.From(err).WithDetail("Direct arguments of an ordered-set aggregate must use only grouped columns.")
 		}
 	}
-	for _, e := range q.afterGrouping() {
-		*e = p.substitute(*e)
-		if err := q.checkGrouped(aggregate, *e, p.provided); err != nil {
+	if input := g.keys.finish(); len(sets) == 1 && len(masks) == 0 {
+		q.node = &plan.Aggregate{Input: input, GroupBy: g.all, Calls: q.block.aggregates}
+	} else {
+		for i := range sets {
+			sets[i] = slices.Concat(sets[i], g.all[written:])
+		}
+		q.node = &plan.GroupingSets{Input: input, Keys: g.all, Sets: sets, Calls: q.block.aggregates, Masks: masks}
+	}
+	q.node = filtered(q.node, q.having)
+	return nil
+}
+
+// groupBinder makes a column of each key of a GROUP BY clause.
+type groupBinder struct {
+	q    *selectClauses
+	keys *projection
+	// all holds the keys of any grouping set, and common those of every one.
+	all, common []plan.Column
+}
+
+func (g *groupBinder) restate(exprs []**plan.Expr) error {
+	for _, e := range exprs {
+		*e = g.keys.substitute(*e)
+		if err := g.checkGrouped(*e); err != nil {
 			return err
 		}
 	}
-	aggregate.Input = p.finish()
-	q.node = filtered(aggregate, q.having)
 	return nil
 }
 
@@ -43,6 +73,12 @@ func (q *selectClauses) groupKey(node *pg.Node) (*plan.Expr, error) {
 	if call := q.block.aggregateIn(e); call != nil {
 		return nil, sqlerr.New(sqlerr.GroupingError, "aggregate functions are not allowed in GROUP BY").At(call.Offset)
 	}
+	if call := q.block.groupingIn(e); call != nil {
+		return nil, sqlerr.New(sqlerr.GroupingError, "grouping operations are not allowed in GROUP BY").At(call.Offset)
+	}
+	if err := q.block.refuseWindows("GROUP BY", e); err != nil {
+		return nil, err
+	}
 	if call := referenceTo(q.block.sets.Columns, e); call != nil {
 		return nil, sqlerr.Unsupported("a set-returning function in GROUP BY").At(call.Offset)
 	}
@@ -51,6 +87,15 @@ func (q *selectClauses) groupKey(node *pg.Node) (*plan.Expr, error) {
 
 // afterGrouping returns the expressions that are evaluated once a group.
 func (q *selectClauses) afterGrouping() []**plan.Expr {
+	exprs := append(q.afterWindows(), q.block.windowInputs()...)
+	if q.having != nil {
+		exprs = append(exprs, &q.having)
+	}
+	return exprs
+}
+
+// afterWindows returns those of them that may use the results of window functions.
+func (q *selectClauses) afterWindows() []**plan.Expr {
 	var exprs []**plan.Expr
 	for i := range q.outputs {
 		exprs = append(exprs, &q.outputs[i].expr)
@@ -64,22 +109,19 @@ func (q *selectClauses) afterGrouping() []**plan.Expr {
 	for i := range q.block.sets.Calls {
 		exprs = append(exprs, &q.block.sets.Calls[i])
 	}
-	if q.having != nil {
-		exprs = append(exprs, &q.having)
-	}
 	return exprs
 }
 
 // checkGrouped refuses a use of an input column that has no one value in a group.
 // A column whose table's primary key is grouped has one, and joins the key.
-func (q *selectClauses) checkGrouped(aggregate *plan.Aggregate, e *plan.Expr, inputs plan.Columns) error {
-	for column := range plan.UsageOf(e).Free().Intersection(inputs).All() {
-		if slices.Contains(aggregate.GroupBy, column) {
+func (g *groupBinder) checkGrouped(e *plan.Expr) error {
+	for column := range plan.UsageOf(e).Free().Intersection(g.keys.provided).All() {
+		if slices.Contains(g.all, column) {
 			continue
 		}
-		from := q.origins[column]
-		if from.scan != nil && keyedBy(from.scan, aggregate.GroupBy) {
-			aggregate.GroupBy = append(aggregate.GroupBy, column)
+		from := g.q.origins[column]
+		if from.scan != nil && keyedBy(from.scan, g.common) {
+			g.all = append(g.all, column)
 			continue
 		}
 		if ref := referenceTo([]plan.Column{column}, e); ref != nil {

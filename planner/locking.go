@@ -93,6 +93,8 @@ func (q *selectClauses) lockObstacle() string {
 		return "HAVING clause"
 	case len(q.block.aggregates) > 0:
 		return "aggregate functions"
+	case len(q.block.windowColumns()) > 0:
+		return "window functions"
 	case len(q.block.sets.Calls) > 0:
 		return "set-returning functions in the target list"
 	}

@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
@@ -17,19 +18,38 @@ const (
 func (b *binder) sortKeys(nodes []*pg.Node, bind func(*pg.Node) (*plan.Expr, error)) ([]plan.SortKey, error) {
 	return each(nodes, func(node *pg.Node) (key plan.SortKey, err error) {
 		by := node.GetSortBy()
-		if err := handles(by, "node", "sortby_dir", "sortby_nulls"); err != nil {
+		if err := handles(by, "node", "sortby_dir", "sortby_nulls", "use_op"); err != nil {
 			return key, err
 		}
-		key.Descending = by.SortbyDir == pg.SortByDir_SORTBY_DESC
-		key.NullsFirst = nullsFirst(by.SortbyNulls, key.Descending)
 		if key.Expr, err = bind(by.Node); err != nil {
 			return key, err
 		}
 		if key.Expr, err = b.typed(key.Expr); err != nil {
 			return key, err
 		}
-		return key, ordered(key.Expr, orderingOperator)
+		key.Descending, err = descending(by, key.Expr)
+		key.NullsFirst = nullsFirst(by.SortbyNulls, key.Descending)
+		return key, err
 	})
+}
+
+// descending returns the direction of a sort key, if it can be sorted.
+func descending(by *pg.SortBy, key *plan.Expr) (bool, error) {
+	if by.UseOp == nil {
+		return by.SortbyDir == pg.SortByDir_SORTBY_DESC, ordered(key, orderingOperator)
+	}
+	symbol, err := operatorName(by.UseOp)
+	if err != nil {
+		return false, placed(err, by.Location)
+	}
+	operator, err := functions.ResolveOperator(symbol, key.Type, key.Type)
+	if err != nil {
+		return false, placed(err, by.Location)
+	} else if operator.Comparison != functions.Less && operator.Comparison != functions.Greater {
+		return false, sqlerr.New(sqlerr.WrongObjectType, "operator %s is not a valid ordering operator", symbol).
+			WithHint(`Ordering operators must be "<" or ">" members of btree operator families.`).At(int(by.Location))
+	}
+	return operator.Comparison == functions.Greater, ordered(key, orderingOperator)
 }
 
 func nullsFirst(nulls pg.SortByNulls, descending bool) bool {

@@ -74,7 +74,8 @@ func (b *binder) selectStatement(outer *scope, stmt *pg.SelectStmt) (selection, 
 // bareSelect binds all of a SELECT but its WITH clause.
 func (b *binder) bareSelect(outer *scope, stmt *pg.SelectStmt) (selection, error) {
 	err := handles(stmt, "with_clause", "distinct_clause", "target_list", "from_clause", "where_clause", "group_clause", "group_distinct",
-		"having_clause", "values_lists", "sort_clause", "limit_offset", "limit_count", "limit_option", "op", "all", "larg", "rarg", "locking_clause")
+		"having_clause", "values_lists", "sort_clause", "limit_offset", "limit_count", "limit_option", "op", "all", "larg", "rarg", "locking_clause",
+		"window_clause")
 	if err != nil {
 		return selection{}, err
 	}
@@ -90,7 +91,7 @@ func (b *binder) bareSelect(outer *scope, stmt *pg.SelectStmt) (selection, error
 	if err != nil {
 		return selection{}, err
 	}
-	for _, step := range []func() error{q.bindOrder, q.checkRecursiveTerm, q.bindDistinct, q.group, q.expandSets, q.arrange, q.lockRows, q.limit} {
+	for _, step := range []func() error{q.bindOrder, q.checkRecursiveTerm, q.bindDistinct, q.group, q.applyWindows, q.expandSets, q.arrange, q.lockRows, q.limit} {
 		if err := step(); err != nil {
 			return selection{}, err
 		}
@@ -126,6 +127,9 @@ func (q *selectClauses) bindCore() error {
 		return err
 	}
 	q.scope.block = &q.block
+	if err := q.bindNamedWindows(); err != nil {
+		return err
+	}
 	if q.outputs, err = q.targets(q.scope, q.stmt.TargetList); err != nil {
 		return err
 	}
@@ -134,8 +138,10 @@ func (q *selectClauses) bindCore() error {
 		return err
 	}
 	q.node = filtered(q.node, where)
-	q.having, err = q.condition(q.scope.withoutSets("HAVING"), q.stmt.HavingClause, "HAVING")
-	return err
+	if q.having, err = q.condition(q.scope.withoutSets("HAVING"), q.stmt.HavingClause, "HAVING"); err != nil {
+		return err
+	}
+	return q.block.refuseWindows("HAVING", q.having.Conjuncts()...)
 }
 
 func filtered(node plan.Node, condition *plan.Expr) plan.Node {
@@ -154,9 +160,6 @@ func (q *selectClauses) expandSets() error {
 
 func (q *selectClauses) limit() error {
 	stmt := q.stmt
-	if stmt.LimitOption == pg.LimitOption_LIMIT_OPTION_WITH_TIES {
-		return sqlerr.Unsupported("FETCH FIRST ... WITH TIES")
-	}
 	if stmt.LimitCount == nil && stmt.LimitOffset == nil {
 		return nil
 	}
@@ -165,7 +168,15 @@ func (q *selectClauses) limit() error {
 		return err
 	}
 	count, err := q.rowCount(stmt.LimitCount, "LIMIT")
-	q.node = &plan.Limit{Input: q.node, Count: count, Offset: offset}
+	limit := plan.Limit{Input: q.node, Count: count, Offset: offset}
+	switch {
+	case stmt.LimitOption != pg.LimitOption_LIMIT_OPTION_WITH_TIES:
+		q.node = &limit
+	case stmt.LimitCount.GetAConst().GetIsnull():
+		return sqlerr.New(sqlerr.InvalidRowCountInLimit, "row count cannot be null in FETCH FIRST ... WITH TIES clause")
+	default: // the order may go on past what was written
+		q.node = &plan.LimitWithTies{Limit: limit, Keys: plan.SortExprs(q.order[:len(stmt.SortClause)])}
+	}
 	return err
 }
 

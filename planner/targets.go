@@ -55,6 +55,8 @@ func (b *binder) impliedName(node *pg.Node) (name, fallback string) {
 	case *pg.Node_CaseExpr:
 		name, _ = b.impliedName(n.CaseExpr.Defresult)
 		fallback = "case"
+	case *pg.Node_GroupingFunc:
+		name = "grouping"
 	case *pg.Node_CoalesceExpr:
 		name = "coalesce"
 	case *pg.Node_MinMaxExpr:

@@ -16,7 +16,7 @@ import (
 // spelling out the parser's own name would not.
 var featureNames = map[string]string{
 	"A_ArrayExpr": "ARRAY", "A_Indirection": "subscripting or field selection", "RowExpr": "a row constructor",
-	"GroupingSet": "GROUPING SETS, ROLLUP or CUBE", "GroupingFunc": "GROUPING",
+
 	"NamedArgExpr": "a named argument", "CurrentOfExpr": "WHERE CURRENT OF", "RangeTableSample": "TABLESAMPLE",
 	"RangeTableFunc": "XMLTABLE", "XmlExpr": "XML", "TableLikeClause": "CREATE TABLE ... LIKE",
 
@@ -27,11 +27,11 @@ var featureNames = map[string]string{
 	"VacuumStmt": "VACUUM or ANALYZE", "GrantStmt": "GRANT or REVOKE", "CheckPointStmt": "CHECKPOINT",
 	"DefineStmt": "CREATE AGGREGATE, OPERATOR, TYPE or COLLATION",
 
-	"into_clause": "SELECT INTO", "window_clause": "WINDOW", "over": "a window function",
+	"into_clause": "SELECT INTO",
 
-	"agg_within_group": "WITHIN GROUP", "func_variadic": "VARIADIC",
-	"pct_type": "%TYPE", "use_op": "ORDER BY ... USING",
-	"indirection": "assignment to a subscript or field", "is_rowsfrom": "ROWS FROM", "coldeflist": "a column definition list",
+	"func_variadic": "VARIADIC",
+	"pct_type":      "%TYPE",
+	"indirection":   "assignment to a subscript or field", "is_rowsfrom": "ROWS FROM", "coldeflist": "a column definition list",
 	"inh_relations": "table inheritance", "partspec": "partitioning", "partbound": "partitioning",
 	"of_typename": "a typed table", "options": "a storage parameter", "tablespacename": "TABLESPACE",
 	"indexspace": "TABLESPACE", "table_space": "TABLESPACE", "coll_clause": "COLLATE", "collation": "COLLATE",

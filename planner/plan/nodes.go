@@ -134,6 +134,9 @@ type AggregateCall struct {
 	Distinct bool
 	Filter   *Expr // may be nil
 	OrderBy  []SortKey
+	// Direct is evaluated once a group, for an ordered-set aggregate. That has no
+	// Args: it takes the values of OrderBy.
+	Direct []*Expr
 }
 
 // SortKey is one term of an ORDER BY.
@@ -241,7 +244,7 @@ func (n *Aggregate) Parts() Parts {
 
 // Exprs returns all that the call evaluates.
 func (c *AggregateCall) Exprs() []*Expr {
-	exprs := slices.Concat(c.Args, SortExprs(c.OrderBy))
+	exprs := slices.Concat(c.Args, c.Direct, SortExprs(c.OrderBy))
 	if c.Filter != nil {
 		exprs = append(exprs, c.Filter)
 	}

@@ -38,9 +38,13 @@ func Sqrt(d *apd.Decimal) (*apd.Decimal, error) {
 		return d, nil
 	}
 	_, weight := leadingGroup(d)
-	scale := inexactScale(2*weight+1, d)
+	return SqrtToScale(d, inexactScale(2*weight+1, d)), nil
+}
+
+// SqrtToScale returns the square root of a finite d that is not negative.
+func SqrtToScale(d *apd.Decimal, scale int) *apd.Decimal {
 	root := new(big.Int).Sqrt(scaledTo(d, 2*(scale+1)))
-	return Round(New(root, scale+1), scale, HalfAwayFromZero), nil
+	return Round(New(root, scale+1), scale, HalfAwayFromZero)
 }
 
 // Exp returns e to the power of d.

@@ -15,11 +15,23 @@ func init() {
 		aggregateOf("sum", takes(types.Int4), types.Int8, folding(addBigints)),
 		aggregateOf("sum", takes(types.Int8), types.Numeric, func() Accumulator { return new(exactTotal) }),
 		aggregateOf("sum", takes(types.Numeric), types.Numeric, func() Accumulator { return new(exactTotal) }),
-		aggregateOf("sum", takes(types.Float4), types.Float4, folding(addFloatValues[float32])),
-		aggregateOf("sum", takes(types.Float8), types.Float8, folding(addFloatValues[float64])),
+		aggregateOf("sum", takes(types.Float4), types.Float4, rowByRow(folding(addFloatValues[float32]))),
+		aggregateOf("sum", takes(types.Float8), types.Float8, rowByRow(folding(addFloatValues[float64]))),
 
 		aggregateOf("bool_or", takes(types.Bool), types.Bool, folding(greaterValue)),
+		aggregateOf("any_value", takes(types.AnyElement), types.AnyElement, folding(func(first, _ types.Value) (types.Value, error) { return first, nil })),
 	)
+	for name, combine := range map[string]func(a, b int64) int64{
+		"bit_and": func(a, b int64) int64 { return a & b },
+		"bit_or":  func(a, b int64) int64 { return a | b },
+		"bit_xor": func(a, b int64) int64 { return a ^ b },
+	} {
+		for _, t := range takes(types.Int2, types.Int4, types.Int8) {
+			register(aggregateOf(name, takes(t), t, folding(func(a, b types.Value) (types.Value, error) {
+				return types.NewInt(combine(a.Int(), b.Int())), nil
+			})))
+		}
+	}
 	registerAs(aggregateOf("bool_and", takes(types.Bool), types.Bool, folding(lesserValue)), "every")
 	for _, t := range takes(types.Int2, types.Int4, types.Int8, types.Numeric) {
 		register(aggregateOf("avg", takes(t), types.Numeric, func() Accumulator { return new(exactMean) }))
@@ -80,7 +92,8 @@ func (c *rowCounter) Add(*Context, []types.Value) error {
 
 func (c *rowCounter) Result(*Context) (types.Value, error) { return types.NewInt(c.rows), nil }
 
-// fold starts from the first value and combines each later one into it.
+// fold starts from the first value and combines each later one into it, by an
+// operation that is associative.
 type fold struct {
 	state   types.Value
 	combine func(state, next types.Value) (types.Value, error)

@@ -52,11 +52,13 @@ type TableFunction func(ctx *Context, args []types.Value, emit func([]types.Valu
 type Accumulator interface {
 	// Add takes one row's arguments. It may keep the values, but not the slice.
 	Add(ctx *Context, args []types.Value) error
+	// Result leaves the state as it is: a window goes on adding, and keeps the value.
 	Result(ctx *Context) (types.Value, error)
 }
 
 // Function is one overload of a function, operator or aggregate. Exactly one of
-// Scalar, Generator, Table, Aggregate and Comparison is set once it is resolved.
+// Scalar, Generator, Table, Aggregate, OrderedSet, Window and Comparison is set
+// once it is resolved.
 type Function struct {
 	Name string
 	Args []*types.Type
@@ -71,9 +73,11 @@ type Function struct {
 	Scalar    Scalar
 	Generator Generator
 	// Table yields rows of Columns, in place of a Result.
-	Table     TableFunction
-	Columns   []schema.Column
-	Aggregate func() Accumulator
+	Table      TableFunction
+	Columns    []schema.Column
+	Aggregate  func() Accumulator
+	OrderedSet *OrderedSet
+	Window     WindowFunction
 	// Comparison marks an operator that types.Compare decides. The planner can
 	// serve these from indexes and hash tables.
 	Comparison Comparison

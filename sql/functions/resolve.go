@@ -39,20 +39,28 @@ func Resolve(name string, args []*types.Type) (*Function, error) {
 	if f := castFunction(name, args); f != nil {
 		return f, nil
 	}
-	names := make([]string, len(args))
-	for i, t := range args {
-		names[i] = t.SQLName
-	}
-	call := name + "(" + strings.Join(names, ", ") + ")"
 	switch {
 	case len(best) > 1:
-		return nil, sqlerr.New(sqlerr.AmbiguousFunction, "function %s is not unique", call).
+		return nil, sqlerr.New(sqlerr.AmbiguousFunction, "function %s is not unique", signature(name, args)).
 			WithHint("Could not choose a best candidate function. You might need to add explicit type casts.")
 	case notYetBuilt(name):
 		return nil, sqlerr.Unsupported("function %s", name)
 	}
-	return nil, sqlerr.New(sqlerr.UndefinedFunction, "function %s does not exist", call).
+	return nil, Undefined(name, args)
+}
+
+// Undefined is the error for a call that no function takes.
+func Undefined(name string, args []*types.Type) *sqlerr.Error {
+	return sqlerr.New(sqlerr.UndefinedFunction, "function %s does not exist", signature(name, args)).
 		WithHint("No function matches the given name and argument types. You might need to add explicit type casts.")
+}
+
+func signature(name string, args []*types.Type) string {
+	names := make([]string, len(args))
+	for i, t := range args {
+		names[i] = t.SQLName
+	}
+	return name + "(" + strings.Join(names, ", ") + ")"
 }
 
 // ResolveOperator is Resolve for an operator. A prefix operator has one argument.

@@ -1,0 +1,36 @@
+package executor
+
+import (
+	"errors"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+func (c *compiler) limitWithTies(n *plan.LimitWithTies, needed plan.Columns) operator {
+	input, keys, bounds := c.operator(n.Input, needed.Union(reads(n.Keys...))), c.exprs(n.Keys), c.exprs([]*plan.Expr{n.Offset, n.Count})
+	errFull := errors.New("ties ended") // its own, as it may pass through other limits
+	return func(f *frame, emit func() error) error {
+		skip, end, err := window(f, bounds)
+		if err != nil || end == skip {
+			return err
+		}
+		var position int64
+		last, row := make([]types.Value, len(keys)), make([]types.Value, len(keys))
+		err = input(f, func() error {
+			if position++; position <= skip {
+				return nil
+			} else if err := keys.into(f, row); err != nil {
+				return err
+			} else if position > end && !sameValues(row, last) {
+				return errFull
+			}
+			last, row = row, last
+			return emit()
+		})
+		if errors.Is(err, errFull) {
+			return nil
+		}
+		return err
+	}
+}

@@ -1,0 +1,178 @@
+package planner
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// PostgreSQL's bounds on GROUP BY and GROUPING.
+const (
+	MaxGroupingSets      = 4096
+	MaxCubeElements      = 12
+	MaxGroupingArguments = 31
+)
+
+var errTooManyGroupingSets = sqlerr.New(sqlerr.StatementTooComplex, "too many grouping sets present (maximum %d)", MaxGroupingSets)
+
+// groupingSets is a list of sets of keys. A plain GROUP BY has one.
+type groupingSets [][]plan.Column
+
+// groupingCall is a call of GROUPING, whose arguments have yet to be found among the keys.
+type groupingCall struct {
+	column plan.Column
+	args   []*plan.Expr
+}
+
+// clause expands GROUP BY into its sets.
+func (g *groupBinder) clause() (groupingSets, error) {
+	sets, err := g.product(g.q.stmt.GroupClause)
+	if err != nil {
+		return nil, err
+	}
+	for i, set := range sets {
+		slices.Sort(set)
+		sets[i] = slices.Compact(set)
+	}
+	if g.q.stmt.GroupDistinct {
+		slices.SortFunc(sets, func(a, b []plan.Column) int { return slices.Compare(b, a) })
+		sets = slices.CompactFunc(sets, slices.Equal)
+	}
+	return sets, nil
+}
+
+// product returns each way to take one set from every item.
+func (g *groupBinder) product(items []*pg.Node) (groupingSets, error) {
+	sets := groupingSets{nil}
+	for _, item := range items {
+		choices, err := g.item(item)
+		if err != nil {
+			return nil, err
+		} else if len(sets)*len(choices) > MaxGroupingSets {
+			return nil, errTooManyGroupingSets.At(locationOf(item))
+		}
+		var longer groupingSets
+		for _, set := range sets {
+			for _, choice := range choices {
+				longer = append(longer, withKeys(set, choice))
+			}
+		}
+		sets = longer
+	}
+	return sets, nil
+}
+
+func withKeys(set, keys []plan.Column) []plan.Column {
+	set = slices.Clone(set)
+	for _, key := range keys {
+		if !slices.Contains(set, key) {
+			set = append(set, key)
+		}
+	}
+	return set
+}
+
+func (g *groupBinder) item(node *pg.Node) (groupingSets, error) {
+	if row := node.GetRowExpr(); row != nil && row.RowFormat == pg.CoercionForm_COERCE_IMPLICIT_CAST {
+		return g.product(row.Args)
+	} else if set := node.GetGroupingSet(); set != nil {
+		sets, err := g.construct(set)
+		return sets, placed(err, set.Location)
+	}
+	key, err := g.q.groupKey(node)
+	if err != nil {
+		return nil, err
+	}
+	ref := g.keys.shared(key)
+	if !slices.Contains(g.all, ref.Column) {
+		g.all, g.q.identity = append(g.all, ref.Column), append(g.q.identity, ref)
+	}
+	return groupingSets{{ref.Column}}, nil
+}
+
+// construct expands (), GROUPING SETS, ROLLUP or CUBE.
+func (g *groupBinder) construct(node *pg.GroupingSet) (groupingSets, error) {
+	if node.Kind == pg.GroupingSetKind_GROUPING_SET_CUBE && len(node.Content) > MaxCubeElements {
+		return nil, sqlerr.New(sqlerr.TooManyColumns, "CUBE is limited to %d elements", MaxCubeElements)
+	}
+	var sets groupingSets
+	if node.Kind != pg.GroupingSetKind_GROUPING_SET_SETS {
+		sets = groupingSets{nil}
+	}
+	for _, element := range node.Content {
+		inner, err := g.item(element)
+		if err != nil {
+			return nil, err
+		}
+		switch node.Kind {
+		case pg.GroupingSetKind_GROUPING_SET_ROLLUP:
+			sets = slices.Insert(sets, 0, withKeys(sets[0], inner[0]))
+		case pg.GroupingSetKind_GROUPING_SET_CUBE:
+			var doubled groupingSets
+			for _, set := range sets {
+				doubled = append(doubled, withKeys(set, inner[0]), set)
+			}
+			sets = doubled
+		default:
+			sets = append(sets, inner...)
+		}
+		if len(sets) > MaxGroupingSets {
+			return nil, errTooManyGroupingSets
+		}
+	}
+	return sets, nil
+}
+
+// common returns the keys that are in every set.
+func (sets groupingSets) common() []plan.Column {
+	return slices.DeleteFunc(slices.Clone(sets[0]), func(key plan.Column) bool {
+		return slices.ContainsFunc(sets, func(set []plan.Column) bool { return !slices.Contains(set, key) })
+	})
+}
+
+func (b *binder) groupingCall(s *scope, node *pg.GroupingFunc) (*plan.Expr, error) {
+	if len(node.Args) > MaxGroupingArguments {
+		return nil, sqlerr.New(sqlerr.TooManyArguments, "GROUPING must have fewer than %d arguments", MaxGroupingArguments+1)
+	}
+	args, err := b.exprs(s, node.Args)
+	if err != nil {
+		return nil, err
+	}
+	if s = s.levelOf(plan.UsageOf(args...).Free()); s.block == nil {
+		return nil, sqlerr.New(sqlerr.GroupingError, "grouping operations are not allowed in %s", s.clause)
+	}
+	for _, earlier := range s.block.groupings {
+		if slices.EqualFunc(earlier.args, args, b.same) {
+			ref := plan.NewExpr(plan.ColumnRef, types.Int4)
+			ref.Column = earlier.column
+			return ref, nil
+		}
+	}
+	ref := b.newColumn(types.Int4, types.NoModifier, origin{})
+	s.block.groupings = append(s.block.groupings, groupingCall{ref.Column, args})
+	return ref, nil
+}
+
+// groupingIn returns the first call of GROUPING in exprs, or nil.
+func (k *block) groupingIn(exprs ...*plan.Expr) *plan.Expr {
+	columns := make([]plan.Column, len(k.groupings))
+	for i, call := range k.groupings {
+		columns[i] = call.column
+	}
+	return referenceTo(columns, exprs...)
+}
+
+func (g *groupBinder) mask(call groupingCall) (mask plan.GroupingMask, err error) {
+	mask.Column = call.column
+	mask.Keys, err = each(call.args, func(arg *plan.Expr) (plan.Column, error) {
+		if key := g.keys.substitute(arg); key.Op == plan.ColumnRef && slices.Contains(g.all, key.Column) {
+			return key.Column, nil
+		}
+		return 0, sqlerr.New(sqlerr.GroupingError, "arguments to GROUPING must be grouping expressions of the associated query level").At(startOf(arg))
+	})
+	return mask, err
+}
