@@ -36,7 +36,8 @@ type frame struct {
 	// severalWrites is set if WITH has writes, any of which may come across the rows of another.
 	severalWrites bool
 	// runs counts the values that renew has given.
-	runs int64
+	runs         int64
+	measurements map[plan.Node]*measurement
 
 	memory int
 	steps  uint

@@ -17,7 +17,12 @@ type operator func(f *frame, emit func() error) error
 
 // operator compiles a node, of whose columns only the needed have to be set.
 func (c *compiler) operator(node plan.Node, needed plan.Columns) operator {
+	if c.measuring != nil && !c.measuring[node] {
+		return c.measured(node, needed)
+	}
 	switch n := node.(type) {
+	case *plan.Input:
+		return supplied(n.Columns, func(f *frame, emit func([]types.Value) error) error { return f.Input(emit) })
 	case *plan.Scan:
 		return c.scan(n, needed)
 	case *plan.ServerView:
@@ -65,9 +70,17 @@ func (c *compiler) operator(node plan.Node, needed plan.Columns) operator {
 
 func (c *compiler) serverView(n *plan.ServerView) operator {
 	source := c.views[n.View.ID]
+	return supplied(n.Columns, func(f *frame, emit func([]types.Value) error) error { return source(f.Context, emit) })
+}
+
+// supplied is the operator for rows that come from outside the executor.
+func supplied(columns layout, source func(f *frame, emit func([]types.Value) error) error) operator {
 	return func(f *frame, emit func() error) error {
-		return source(f.Context, func(row []types.Value) error {
-			layout(n.Columns).restore(f, row)
+		return source(f, func(row []types.Value) error {
+			if err := f.step(); err != nil {
+				return err
+			}
+			columns.restore(f, row)
 			return emit()
 		})
 	}

@@ -30,6 +30,8 @@ type Inputs struct {
 	Context  *functions.Context
 	Params   []types.Value
 	Literals []parser.Literal
+	// Input yields the rows of a plan.Input.
+	Input func(emit func([]types.Value) error) error
 }
 
 // Sink receives a statement's result.
@@ -50,6 +52,8 @@ type compiler struct {
 	compiled  map[*plan.Expr]evaluator
 	common    map[*plan.CommonTable]*commonTable
 	workMemos map[plan.Column]int
+	// measuring is not nil under EXPLAIN ANALYZE, and holds the nodes being wrapped for it.
+	measuring map[plan.Node]bool
 }
 
 // Compile compiles a plan, without caching it.
@@ -62,7 +66,7 @@ func (e *Executor) Compile(p *plan.Plan) *Program {
 	case *plan.Define:
 		c.body = c.define(s)
 	case *plan.Explain:
-		c.body = explain(s.Lines)
+		c.body = c.explain(s)
 	default:
 		if c.body = c.statement(s); c.body != nil && p.Writes {
 			c.body = buffered(c.withSideEffects(c.body))
@@ -107,10 +111,10 @@ func (e *Executor) Execute(tx *storage.Tx, request planner.Request, program *Pro
 	if err != nil {
 		return 0, err
 	}
+	before := tx.Savepoint()
 	if err := sink.Start(program.Plan); err != nil {
 		return 0, err
 	}
-	before := tx.Savepoint()
 	for {
 		f.tx, f.view = tx, view
 		sink.Reads(view)
@@ -170,7 +174,7 @@ func (p *Program) Read(view *storage.View, inputs Inputs, emit func([]types.Valu
 
 // Evaluate returns an argument of one of Eddy's own statements.
 func (p *Program) Evaluate(e *plan.Expr, inputs Inputs) (types.Value, error) {
-	c := &compiler{Program: &Program{Plan: p.Plan}}
+	c := &compiler{Program: &Program{Plan: p.Plan, slots: p.Columns}}
 	evaluate := c.unhoisted(e, c.plain)
 	f, err := c.newFrame(inputs)
 	if err != nil {
@@ -191,16 +195,5 @@ func (c *compiler) query(q *plan.Query) body {
 			return emit(row)
 		})
 		return count, err
-	}
-}
-
-func explain(lines []string) body {
-	return func(_ *frame, emit func([]types.Value) error) (int64, error) {
-		for _, line := range lines {
-			if err := emit([]types.Value{types.NewString(line)}); err != nil {
-				return 0, err
-			}
-		}
-		return int64(len(lines)), nil
 	}
 }

@@ -32,6 +32,8 @@ type Request struct {
 	Env *types.Env
 	// Bindings, from an earlier plan of the statement, fix what its tables mean.
 	Bindings []plan.Binding
+	// Prepared returns the types of a prepared statement's parameters, for EXECUTE.
+	Prepared func(name string) ([]*types.Type, error)
 	// DescribeOnly leaves DDL Unplanned.
 	DescribeOnly bool
 }
@@ -143,6 +145,8 @@ func (b *binder) bareStatement(node *pg.Node) (plan.Statement, error) {
 		return b.merge(n.MergeStmt)
 	case *pg.Node_ConstraintsSetStmt:
 		return b.setConstraints(n.ConstraintsSetStmt)
+	case *pg.Node_CopyStmt:
+		return b.copy(n.CopyStmt)
 	case *pg.Node_ExplainStmt:
 		return b.explain(n.ExplainStmt)
 	case *pg.Node_TransactionStmt:
@@ -165,27 +169,14 @@ func (b *binder) bareStatement(node *pg.Node) (plan.Statement, error) {
 		b.plan.Tag = "NOTIFY"
 		return &plan.Notify{Channel: n.NotifyStmt.Conditionname, Payload: n.NotifyStmt.Payload}, nil
 	}
+	if statement, err := b.utility(node); statement != nil || err != nil {
+		return statement, err
+	}
 	if b.plan.Writes, b.plan.Transient = true, true; b.DescribeOnly {
 		return &plan.Unplanned{}, nil
 	}
 	return b.definition(node)
 }
-
-func (b *binder) explain(stmt *pg.ExplainStmt) (plan.Statement, error) {
-	if len(stmt.Options) > 0 {
-		option := stmt.Options[0].GetDefElem()
-		return nil, sqlerr.Unsupported("EXPLAIN option \"%s\"", option.Defname).At(int(option.Location))
-	}
-	b.DescribeOnly = false
-	statement, err := b.statement(stmt.Query)
-	if err != nil {
-		return nil, err
-	}
-	b.plan.Tag, b.plan.Result, b.plan.Writes = "EXPLAIN", explainResult, false
-	return &plan.Explain{Lines: plan.Describe(statement)}, nil
-}
-
-var explainResult = []plan.ResultColumn{plan.NewResultColumn("QUERY PLAN", types.Text)}
 
 // placed gives an error a position, unless it is nil or has one.
 func placed[Offset int | int32](err error, offset Offset) error {

@@ -12,7 +12,7 @@ import (
 )
 
 func (b *binder) innerSelect(s *scope, link *pg.SubLink) (selection, error) {
-	if slices.Contains([]string{defaultClause, transformClause, checkClause, generationClause, indexClause, indexPredicateClause}, s.clause) {
+	if slices.Contains([]string{defaultClause, transformClause, checkClause, generationClause, indexClause, indexPredicateClause, copyWhereClause, executeClause}, s.clause) {
 		return selection{}, sqlerr.New(sqlerr.FeatureNotSupported, "cannot use subquery in %s", s.clause[:len(s.clause)-1])
 	}
 	return b.typedSelect(s, link.Subselect.GetSelectStmt())

@@ -23,7 +23,6 @@ var featureNames = map[string]string{
 	"ViewStmt": "CREATE VIEW", "CreatedbStmt": "CREATE DATABASE", "DropdbStmt": "DROP DATABASE",
 	"CreateSeqStmt": "CREATE SEQUENCE", "AlterSeqStmt": "ALTER SEQUENCE", "CreateTrigStmt": "CREATE TRIGGER",
 	"CreateEnumStmt": "CREATE TYPE", "CompositeTypeStmt": "CREATE TYPE", "RuleStmt": "CREATE RULE",
-	"ClosePortalStmt": "CLOSE", "FetchStmt": "FETCH from a cursor",
 	"VacuumStmt": "VACUUM or ANALYZE", "GrantStmt": "GRANT or REVOKE", "CheckPointStmt": "CHECKPOINT",
 	"DefineStmt": "CREATE AGGREGATE, OPERATOR, TYPE or COLLATION",
 

@@ -124,6 +124,9 @@ func (s *Store) Activity(table schema.ID) Activity {
 	return s.activity[table]
 }
 
+// Locks returns the manager of all locks, for those that storage itself knows nothing of.
+func (s *Store) Locks() *lock.Manager { return &s.locks }
+
 // Touch makes a commit that changes nothing and notifies the listeners of ids.
 func (s *Store) Touch(ids ...schema.ID) error {
 	return s.pipeline.submit(&proposal{writes: &WriteSet{}, notify: ids})

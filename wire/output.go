@@ -105,7 +105,7 @@ func (c *conn) Notice(severity settings.Severity, notice *sqlerr.Error) {
 func errorResponse(severity string, err *sqlerr.Error, sql string) *pgproto3.ErrorResponse {
 	response := &pgproto3.ErrorResponse{
 		Severity: severity, SeverityUnlocalized: severity, Code: string(err.Code),
-		Message: sendable(err.Message), Detail: sendable(err.Detail), Hint: sendable(err.Hint),
+		Message: sendable(err.Message), Detail: sendable(err.Detail), Hint: sendable(err.Hint), Where: sendable(err.Context),
 		SchemaName: err.Schema, TableName: err.Table, ColumnName: err.Column, ConstraintName: err.Constraint, Routine: err.Routine,
 	}
 	if err.Position > 0 && err.Position <= len(sql)+1 && sql != "" {

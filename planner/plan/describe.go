@@ -8,7 +8,12 @@ import (
 // Describe returns one line for each operator of a query or a write, indented
 // under the operator that reads it.
 func Describe(statement Statement) []string {
-	var d description
+	return Annotate(statement, func(Node) string { return "" })
+}
+
+// Annotate is Describe with a note after each operator.
+func Annotate(statement Statement, note func(Node) string) []string {
+	d := description{note: note}
 	switch s := statement.(type) {
 	case *Query:
 		d.node(s.Root, 0)
@@ -26,17 +31,20 @@ func Describe(statement Statement) []string {
 		d.line(0, "Delete on "+s.Rows.Target.Table.Name.Name)
 		d.node(s.Rows.Input, 1)
 	}
-	return d
+	return d.lines
 }
 
-type description []string
+type description struct {
+	lines []string
+	note  func(Node) string
+}
 
 func (d *description) line(depth int, text string) {
-	*d = append(*d, strings.Repeat("  ", depth)+text)
+	d.lines = append(d.lines, strings.Repeat("  ", depth)+text)
 }
 
 func (d *description) node(node Node, depth int) {
-	d.line(depth, label(node))
+	d.line(depth, label(node)+d.note(node))
 	parts := node.Parts()
 	for _, input := range parts.Inputs {
 		d.node(*input, depth+1)

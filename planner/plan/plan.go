@@ -16,6 +16,9 @@ type Plan struct {
 	Catalog *schema.Catalog
 	// Result is nil if the statement returns no rows.
 	Result []ResultColumn
+	// Copy and Cursor are set where the statement is wrapped in a COPY or a DECLARE.
+	Copy   *Copy
+	Cursor *Cursor
 	// Columns is one more than the highest Column in the plan.
 	Columns int
 

@@ -98,8 +98,11 @@ type TableChange struct {
 	RestartSerials bool
 }
 
-// Explain shows a plan without running it.
-type Explain struct{ Lines []string }
+// Explain shows a statement's plan. With Analyze it also runs it.
+type Explain struct {
+	Statement                Statement
+	Analyze, Timing, Summary bool
+}
 
 // Unplanned stands for DDL that was only described. As in PostgreSQL, its names
 // are not looked up until it runs.

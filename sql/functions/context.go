@@ -48,4 +48,5 @@ type Session interface {
 	LastValue() (int64, error)
 
 	ChangeLog() ChangeLog
+	AdvisoryLocks() AdvisoryLocks
 }

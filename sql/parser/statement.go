@@ -59,3 +59,12 @@ func (s *Statement) blameSemicolon(err *sqlerr.Error) *sqlerr.Error {
 	}
 	return err
 }
+
+// AfterKeyword returns the offset in Text that follows the first use of a reserved word.
+func (s *Statement) AfterKeyword(word string) int {
+	c := newCursor(s.Text)
+	for !c.atEnd() && !c.tok.is(word) {
+		c.advance()
+	}
+	return c.tok.end()
+}

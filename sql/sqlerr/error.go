@@ -15,6 +15,8 @@ type Error struct {
 	Message string
 	Detail  string
 	Hint    string
+	// Context says what was being done, such as which line was being copied.
+	Context string
 	// Position is one more than the byte offset of the fault, or 0 if unknown.
 	Position int
 

@@ -6,7 +6,7 @@ import "slices"
 // someone waits only for its turn in a queue is broken by letting it overtake.
 func untangle(owner *Owner) bool {
 	for {
-		s := search{goal: owner, visited: map[*Owner]bool{}}
+		s := search{goal: owner.party(), visited: map[*Owner]bool{}}
 		if !s.leadsBack(owner) {
 			return true
 		}
@@ -26,13 +26,14 @@ type search struct {
 }
 
 func (s *search) leadsBack(from *Owner) bool {
+	from = from.party()
 	w := from.waiting
 	if w == nil || s.visited[from] {
 		return false
 	}
 	s.visited[from] = true
 	for _, h := range w.resource.holders {
-		if h.blocks(from, w.mode) && (h.owner == s.goal || s.leadsBack(h.owner)) {
+		if h.blocks(from, w.mode) && (h.owner.party() == s.goal || s.leadsBack(h.owner)) {
 			return true
 		}
 	}
@@ -44,7 +45,7 @@ func (s *search) leadsBack(from *Owner) bool {
 		if earlier.mode&w.mode.conflicts() == 0 {
 			continue
 		}
-		if earlier.owner == s.goal || s.leadsBack(earlier.owner) {
+		if earlier.owner.party() == s.goal || s.leadsBack(earlier.owner) {
 			s.queued = w
 			return true
 		}

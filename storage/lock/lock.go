@@ -3,6 +3,7 @@
 package lock
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -53,6 +54,9 @@ type Manager struct {
 type Owner struct {
 	// Timeout, if not zero, bounds each wait.
 	Timeout time.Duration
+	// Session, if not nil, is another owner that the same goroutine uses. The two never
+	// wait for each other, and count as one in a deadlock.
+	Session *Owner
 
 	held    []grant // in order of acquisition
 	waiting *waiter
@@ -113,7 +117,7 @@ func (m *Manager) Acquire(ctx context.Context, owner *Owner, name []byte, mode M
 		return nil
 	}
 	w := &waiter{grant: grant{r, mode}, owner: owner, overtakes: held != 0, granted: make(chan struct{})}
-	r.queue, owner.waiting = append(r.queue, w), w
+	r.queue, owner.party().waiting = append(r.queue, w), w
 	r.wake()
 	deadlocked := !untangle(owner)
 	if deadlocked {
@@ -138,10 +142,26 @@ func (m *Manager) wait(ctx context.Context, w *waiter) error {
 	case <-ctx.Done():
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		if w.owner.waiting == w {
+		if w.owner.party().waiting == w {
 			m.withdraw(w)
 		}
 		return context.Cause(ctx)
+	}
+}
+
+func (o *Owner) party() *Owner { return cmp.Or(o.Session, o) }
+
+// Release releases one of owner's locks, which makes its marks invalid.
+func (m *Manager) Release(owner *Owner, name []byte, mode Mode) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for i, g := range slices.Backward(owner.held) {
+		if g.mode == mode && g.resource.name == string(name) {
+			owner.held = slices.Delete(owner.held, i, i+1)
+			g.resource.take(owner, mode)
+			m.settle(g.resource)
+			return
+		}
 	}
 }
 
@@ -186,7 +206,7 @@ func (m *Manager) resource(name []byte) *resource {
 
 func (m *Manager) withdraw(w *waiter) {
 	w.resource.queue = slices.DeleteFunc(w.resource.queue, func(other *waiter) bool { return other == w })
-	w.owner.waiting = nil
+	w.owner.party().waiting = nil
 	m.settle(w.resource)
 }
 
@@ -215,7 +235,7 @@ func (r *resource) wake() {
 			return false
 		}
 		r.give(w.owner, w.mode)
-		w.owner.waiting = nil
+		w.owner.party().waiting = nil
 		close(w.granted)
 		return true
 	})
@@ -237,7 +257,7 @@ func (r *resource) heldAgainst(owner *Owner, mode Mode) bool {
 }
 
 func (h holder) blocks(owner *Owner, mode Mode) bool {
-	return h.owner != owner && h.modes&mode.conflicts() != 0
+	return h.owner.party() != owner.party() && h.modes&mode.conflicts() != 0
 }
 
 func (r *resource) give(owner *Owner, mode Mode) {

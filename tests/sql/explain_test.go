@@ -31,3 +31,12 @@ func TestPredicatesUseIndexes(t *testing.T) {
 		}
 	}
 }
+
+func TestExplainAnalyzeRunsAndCounts(t *testing.T) {
+	conn := harness.StartEddy(t).Connect(t)
+	conn.MustExec("CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1), (2), (3)")
+	conn.ExpectRows("EXPLAIN (COSTS OFF) DELETE FROM t WHERE id > 1", "Delete on t", "  Index Scan using t_pkey on t (id range)")
+	conn.ExpectRows("EXPLAIN (ANALYZE, TIMING OFF, SUMMARY OFF) DELETE FROM t WHERE id > 1",
+		"Delete on t", "  Index Scan using t_pkey on t (id range) (actual rows=2 loops=1)")
+	conn.ExpectRows("SELECT * FROM t", "1")
+}

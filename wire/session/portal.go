@@ -17,9 +17,10 @@ type Portal struct {
 
 	params []types.Value
 	// depth is the number of savepoints that were in force when it was made.
-	depth int
-	run   *run // once started
-	done  bool
+	depth  int
+	run    *run    // once started
+	cursor *cursor // if it was made by DECLARE
+	done   bool
 	// failed is set once an Execute has, which a portal older than a savepoint outlives.
 	failed bool
 	// next and stop are set while it is suspended, and err once it has then ended.

@@ -24,6 +24,7 @@ type Prepared struct {
 	// program is the latest plan, made with searchPath.
 	program    *executor.Program
 	searchPath []string
+	executing  bool // under an EXECUTE
 }
 
 // Prepare plans a statement under a name. A parameter type that is nil, or left
@@ -126,4 +127,55 @@ func (s *Session) deallocate(name string) error {
 	_, err := s.Statement(name)
 	s.CloseStatement(name)
 	return err
+}
+
+func (s *Session) preparedParams(name string) ([]*types.Type, error) {
+	p, err := s.Statement(name)
+	if err != nil {
+		return nil, err
+	}
+	return p.Params, nil
+}
+
+// prepareNamed carries out a PREPARE.
+func (s *Session) prepareNamed(statement *plan.Prepare) error {
+	if err := s.Prepare(statement.Name, statement.SQL, slices.Clone(statement.Params)); err != nil {
+		return sqlerr.From(err).Shifted(statement.Offset)
+	}
+	return nil
+}
+
+// executePrepared turns the run of an EXECUTE into one of the statement that it names.
+func (r *run) executePrepared(statement *plan.Execute) (_ int64, err error) {
+	p, params := r.statements[statement.Name], make([]types.Value, len(statement.Args))
+	if p.statement == nil {
+		return 0, nil
+	} else if p.executing {
+		return 0, sqlerr.New(sqlerr.StatementTooComplex, "prepared statement \"%s\" executes itself", statement.Name)
+	}
+	p.executing = true
+	defer func() { p.executing = false }()
+	for i, arg := range statement.Args {
+		if params[i], err = r.program.Evaluate(arg, r.inputs()); err != nil {
+			return 0, err
+		}
+	}
+	start := r.start
+	r.start = func(columns []plan.ResultColumn) error {
+		if err := p.checkColumns(columns); err != nil {
+			return err
+		}
+		return start(columns)
+	}
+	r.request, r.params = r.Session.request(p.statement, p.Params, &r.call.Env), params
+	var count int64
+	program, err := r.plan(p, r.request)
+	if err == nil {
+		r.program = program
+		count, err = r.execute()
+	}
+	if err != nil {
+		return 0, sqlerr.From(err).Unplaced()
+	}
+	return count, nil
 }

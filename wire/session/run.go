@@ -25,8 +25,14 @@ type run struct {
 	view    *storage.View // while the executor runs it
 
 	// start receives the columns of a result, and emit its rows.
-	start   func([]plan.ResultColumn) error
-	emit    func([]types.Value) error
+	start func([]plan.ResultColumn) error
+	emit  func([]types.Value) error
+	// input yields the rows of a COPY FROM, and finish ends a COPY TO.
+	input  func(emit func([]types.Value) error) error
+	finish func() error
+	// opened is set in a cursor's run, and is called once that has its snapshot.
+	opened func(*plan.Cursor) error
+
 	columns []plan.ResultColumn
 	tag     string
 	form    parser.FetchForm // of a fetch
@@ -43,7 +49,11 @@ func (s *Session) newRun(statement *parser.Statement, paramTypes []*types.Type, 
 }
 
 func (r *run) inputs() executor.Inputs {
-	return executor.Inputs{Context: &r.call, Params: r.params, Literals: r.request.Statement.Literals}
+	inputs := executor.Inputs{Context: &r.call, Params: r.params, Literals: r.request.Statement.Literals}
+	if r.program.Copy != nil {
+		inputs.Input = func(emit func([]types.Value) error) error { return r.input(emit) } // which Start sets
+	}
+	return inputs
 }
 
 // execute carries out the program, and returns the number of rows that it read or wrote.
@@ -55,10 +65,22 @@ func (r *run) execute() (count int64, err error) {
 			return 0, err
 		}
 	}
-	if r.program.Executable() {
-		r.sign()
-		return r.Executor.Execute(r.tx.Tx, r.request, r.program, r.inputs(), r)
+	if r.program.Cursor != nil && r.opened == nil {
+		return 0, r.declare(r.program.Cursor)
+	} else if execute, ok := r.program.Statement.(*plan.Execute); ok {
+		return r.executePrepared(execute)
+	} else if !r.program.Executable() {
+		return r.dispatch()
 	}
+	r.sign()
+	if count, err = r.Executor.Execute(r.tx.Tx, r.request, r.program, r.inputs(), r); err == nil && r.finish != nil {
+		err = r.finish()
+	}
+	return count, err
+}
+
+// dispatch carries out a statement that is the session's own.
+func (r *run) dispatch() (count int64, err error) {
 	if err := r.Start(r.program.Plan); err != nil {
 		return 0, err
 	}
@@ -71,6 +93,14 @@ func (r *run) execute() (count int64, err error) {
 		err = r.setConstraints(statement)
 	case *plan.Show:
 		err = r.show(statement)
+	case *plan.FetchCursor:
+		return r.fetchCursor(statement)
+	case *plan.CloseCursor:
+		err = r.closeCursor(statement.Name)
+	case *plan.LockTables:
+		err = r.lockTables(statement)
+	case *plan.Prepare:
+		err = r.prepareNamed(statement)
 	case *plan.Deallocate:
 		err = r.deallocate(statement.Name)
 	case *plan.DiscardAll:
@@ -112,6 +142,11 @@ func (r *run) Start(p *plan.Plan) (err error) {
 	for _, notice := range p.Notices {
 		r.notify(settings.Notice, notice)
 	}
+	if p.Copy != nil {
+		return r.startCopy(p.Copy)
+	} else if p.Cursor != nil {
+		return r.opened(p.Cursor)
+	}
 	if r.columns, err = r.resultOf(p); err != nil || r.columns == nil {
 		return err
 	}
@@ -131,6 +166,10 @@ func (r *run) resultOf(p *plan.Plan) ([]plan.ResultColumn, error) {
 		return r.showColumns(statement)
 	case *plan.Fetch:
 		return r.fetchColumns(statement)
+	case *plan.FetchCursor:
+		return r.cursorColumns(statement), nil
+	case *plan.Execute:
+		return r.statements[statement.Name].Columns, nil
 	}
 	return p.Result, nil
 }
@@ -139,7 +178,7 @@ func (r *run) commandTag(count int64) string {
 	switch r.tag {
 	case "INSERT":
 		return "INSERT 0 " + strconv.FormatInt(count, 10)
-	case "SELECT", "UPDATE", "DELETE", "MERGE", "FETCH":
+	case "SELECT", "UPDATE", "DELETE", "MERGE", "FETCH", "MOVE", "COPY":
 		return r.tag + " " + strconv.FormatInt(count, 10)
 	}
 	return r.tag
@@ -159,6 +198,8 @@ func (s *Session) discardAll() error {
 		return sqlerr.New(sqlerr.ActiveTransaction, "DISCARD ALL cannot run inside a transaction block")
 	}
 	s.resetSettings()
+	s.releaseAdvisoryLocks()
+	_ = s.closeCursor("") // which cannot fail
 	s.sequences = sequenceHistory{}
 	if err := s.unlisten(""); err != nil {
 		return err

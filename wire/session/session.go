@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"io"
 	"log/slog"
 	"runtime/debug"
 	"sync"
@@ -44,9 +45,12 @@ type Client interface {
 	Row(env *types.Env, columns []plan.ResultColumn, binary []bool, values []types.Value) error
 	// Complete ends a statement. The tag of an empty one is empty.
 	Complete(tag string) error
-	// CopyOut starts a COPY TO STDOUT in text, and CopyData sends one of its rows.
-	CopyOut(columns int) error
+	// CopyIn starts a COPY FROM STDIN, and returns the client's data.
+	CopyIn(columns int, binary bool) (io.Reader, error)
+	// CopyOut starts a COPY TO STDOUT, CopyData sends one of its rows, and CopyDone ends it.
+	CopyOut(columns int, binary bool) error
 	CopyData(row []byte) error
+	CopyDone() error
 	// Flush sends what has been buffered.
 	Flush() error
 	Notice(settings.Severity, *sqlerr.Error)
@@ -78,6 +82,8 @@ type Session struct {
 	portals    map[string]*Portal
 	sequences  sequenceHistory
 	mailbox    *channels.Mailbox
+	paramsOf   func(statement string) ([]*types.Type, error)
+	advisory   advisoryLocks
 	author     author
 
 	parent context.Context
@@ -112,12 +118,14 @@ func (b *Backend) Open(ctx context.Context, login Login, client Client) (*Sessio
 		statements: map[string]*Prepared{}, portals: map[string]*Portal{},
 	}
 	s.ctx, s.cancel = context.WithCancelCause(ctx)
+	s.paramsOf = s.preparedParams // bound once, not for each statement
 	return s, nil
 }
 
 // Close rolls back what is unfinished.
 func (s *Session) Close() {
 	s.rollback()
+	s.releaseAdvisoryLocks()
 	s.closeMailbox()
 	s.Interrupt(context.Canceled)
 }

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"io"
 	"strings"
 
 	"github.com/eddydb/eddy/planner/plan"
@@ -71,6 +72,8 @@ func (b *Backend) RunJob(ctx context.Context, tx *storage.Tx, job scheduler.Job)
 		return err
 	}
 	defer s.Interrupt(context.Canceled)
+	defer s.releaseAdvisoryLocks()
+	defer s.closePortals(0)
 	s.adopt(tx)
 	s.tx.scope = block
 	if err := s.Query(job.SQL); err != nil {
@@ -78,6 +81,8 @@ func (b *Backend) RunJob(ctx context.Context, tx *storage.Tx, job scheduler.Job)
 	}
 	return tx.CheckDeferred(ctx)
 }
+
+var errCopyInTask = sqlerr.Unsupported("COPY in a task")
 
 // noClient drops what a task's statements return.
 type noClient struct{}
@@ -87,6 +92,8 @@ func (noClient) Row(*types.Env, []plan.ResultColumn, []bool, []types.Value) erro
 func (noClient) Complete(string) error                                            { return nil }
 func (noClient) Notice(settings.Severity, *sqlerr.Error)                          {}
 func (noClient) Idle() func()                                                     { return func() {} }
-func (noClient) CopyOut(int) error                                                { return sqlerr.Unsupported("COPY TO STDOUT in a task") }
+func (noClient) CopyIn(int, bool) (io.Reader, error)                              { return nil, errCopyInTask }
+func (noClient) CopyOut(int, bool) error                                          { return errCopyInTask }
+func (noClient) CopyDone() error                                                  { return nil }
 func (noClient) CopyData([]byte) error                                            { return nil }
 func (noClient) Flush() error                                                     { return nil }

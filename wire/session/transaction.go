@@ -71,6 +71,7 @@ func (s *Session) begin() {
 }
 
 func (s *Session) adopt(tx *storage.Tx) {
+	tx.LockOwner().Session = &s.advisory.owner
 	readOnly := s.settings.DefaultReadOnly
 	s.tx = &transaction{Tx: tx, began: s.now(), readOnly: readOnly, start: savepoint{config: s.config, readOnly: readOnly}}
 }
@@ -84,12 +85,20 @@ func (s *Session) Sync() error {
 }
 
 func (s *Session) commit() error {
-	s.closePortals(0)
-	err := s.tx.CheckDeferred(s.ctx)
+	holding, err := s.holdCursors()
+	for _, p := range holding {
+		p.depth = held
+	}
+	if s.closePortals(0); err == nil {
+		err = s.tx.CheckDeferred(s.ctx)
+	}
 	if err == nil {
 		err = s.tx.Commit()
 	}
 	if err != nil {
+		for _, p := range holding {
+			p.depth = 0
+		}
 		s.rollback()
 		return err
 	}

@@ -1,0 +1,79 @@
+package executor
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// measurement is what EXPLAIN ANALYZE finds of one operator, over all of its runs.
+type measurement struct {
+	rows, loops int64
+	// elapsed leaves out the time of the operators above.
+	elapsed time.Duration
+}
+
+func (c *compiler) explain(s *plan.Explain) body {
+	run := func(*frame, func([]types.Value) error) (int64, error) { return 0, nil }
+	if s.Analyze {
+		c.measuring = map[plan.Node]bool{}
+		run = c.withSideEffects(c.statement(s.Statement))
+	}
+	return func(f *frame, emit func([]types.Value) error) (int64, error) {
+		f.measurements = map[plan.Node]*measurement{}
+		start := time.Now()
+		_, err := run(f, func([]types.Value) error { return nil })
+		if err == nil {
+			err = f.finishWrites()
+		}
+		if err != nil {
+			return 0, err
+		}
+		lines := plan.Annotate(s.Statement, func(node plan.Node) string { return f.measurements[node].describe(s.Timing) })
+		if s.Analyze && s.Summary {
+			lines = append(lines, fmt.Sprintf("Execution Time: %.3f ms", time.Since(start).Seconds()*1000))
+		}
+		for _, line := range lines {
+			if err := emit([]types.Value{types.NewString(line)}); err != nil {
+				return 0, err
+			}
+		}
+		return int64(len(lines)), nil
+	}
+}
+
+// describe gives averages for one run, as PostgreSQL does.
+func (m *measurement) describe(timing bool) string {
+	if m == nil {
+		return ""
+	}
+	elapsed := ""
+	if timing {
+		elapsed = fmt.Sprintf("time=%.3f ", m.elapsed.Seconds()*1000/float64(m.loops))
+	}
+	return fmt.Sprintf(" (actual %srows=%.0f loops=%d)", elapsed, float64(m.rows)/float64(m.loops), m.loops)
+}
+
+func (c *compiler) measured(node plan.Node, needed plan.Columns) operator {
+	c.measuring[node] = true
+	defer delete(c.measuring, node)
+	input := c.operator(node, needed)
+	return func(f *frame, emit func() error) error {
+		m := f.measurements[node]
+		if m == nil {
+			m = &measurement{}
+			f.measurements[node] = m
+		}
+		m.loops++
+		resumed := time.Now()
+		err := input(f, func() error {
+			m.rows, m.elapsed = m.rows+1, m.elapsed+time.Since(resumed)
+			defer func() { resumed = time.Now() }()
+			return emit()
+		})
+		m.elapsed += time.Since(resumed)
+		return err
+	}
+}

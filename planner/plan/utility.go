@@ -1,0 +1,69 @@
+package plan
+
+import (
+	"github.com/eddydb/eddy/sql/copyformat"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// Copy makes a plan a COPY. Its statement's result goes out in Format or, if Into names
+// a table, the statement reads its Input in it.
+type Copy struct {
+	Format *copyformat.Format
+	Into   string
+}
+
+// Input yields the rows that a client sends.
+type Input struct{ Columns []Column }
+
+// Parts implements Node.
+func (n *Input) Parts() Parts { return Parts{Defines: n.Columns} }
+
+// Cursor makes a plan a DECLARE, of its query.
+type Cursor struct {
+	Name                   string
+	Columns                []ResultColumn
+	Scroll, NoScroll, Hold bool
+}
+
+// Origin is what a move of a cursor counts from.
+type Origin uint8
+
+// The origins. Only Stepwise returns the rows on the way.
+const (
+	Stepwise Origin = iota
+	Absolute
+	Relative
+)
+
+// FetchCursor is FETCH or MOVE. A negative Count goes backward.
+type FetchCursor struct {
+	Name   string
+	Origin Origin
+	Count  int64
+	Move   bool
+}
+
+// CloseCursor closes a cursor, or all if Name is empty.
+type CloseCursor struct{ Name string }
+
+// Prepare is PREPARE. Its statement is SQL, which starts at Offset.
+type Prepare struct {
+	Name, SQL string
+	Offset    int
+	Params    []*types.Type
+}
+
+// Execute runs a prepared statement.
+type Execute struct {
+	Name string
+	Args []*Expr
+}
+
+// LockTables takes the plan's Locks, without a snapshot.
+type LockTables struct{ NoWait bool }
+
+func (*FetchCursor) statement() {}
+func (*CloseCursor) statement() {}
+func (*Prepare) statement()     {}
+func (*Execute) statement()     {}
+func (*LockTables) statement()  {}

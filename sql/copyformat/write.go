@@ -1,0 +1,125 @@
+package copyformat
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"strings"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// Writer writes rows. Each result lasts until the next call.
+type Writer struct {
+	*Format
+	Env         *types.Env
+	line, field []byte
+}
+
+// Start returns what comes before the rows, which may be nothing.
+func (w *Writer) Start() ([]byte, error) {
+	if w.Kind == Binary {
+		return append([]byte(signature), make([]byte, 8)...), nil
+	} else if !w.Header {
+		return nil, nil
+	}
+	w.line = w.line[:0]
+	for i, column := range w.Columns {
+		w.separate(i)
+		w.appendField([]byte(column.Name), false)
+	}
+	return w.endLine()
+}
+
+// End returns what comes after them.
+func (w *Writer) End() []byte {
+	if w.Kind == Binary {
+		return []byte{0xff, 0xff}
+	}
+	return nil
+}
+
+// Row returns one row.
+func (w *Writer) Row(values []types.Value) ([]byte, error) {
+	if w.line = w.line[:0]; w.Kind == Binary {
+		return w.binaryRow(values), nil
+	}
+	for i, v := range values {
+		if w.separate(i); v.IsNull() {
+			w.line = append(w.line, w.Null...)
+			continue
+		}
+		w.field = w.Columns[i].Type.AppendText(w.Env, w.field[:0], v)
+		w.appendField(w.field, w.Columns[i].ForceQuote)
+	}
+	return w.endLine()
+}
+
+func (w *Writer) binaryRow(values []types.Value) []byte {
+	w.line = binary.BigEndian.AppendUint16(w.line, uint16(len(values)))
+	for i, v := range values {
+		if w.line = binary.BigEndian.AppendUint32(w.line, math.MaxUint32); !v.IsNull() {
+			start := len(w.line)
+			w.line = w.Columns[i].Type.AppendBinary(w.line, v)
+			binary.BigEndian.PutUint32(w.line[start-4:], uint32(len(w.line)-start))
+		}
+	}
+	return w.line
+}
+
+func (w *Writer) separate(column int) {
+	if column > 0 {
+		w.line = append(w.line, w.Delimiter)
+	}
+}
+
+func (w *Writer) endLine() ([]byte, error) {
+	if w.line = append(w.line, '\n'); w.Encoding == nil {
+		return w.line, nil
+	}
+	encoded, err := w.Encoding.NewEncoder().Bytes(w.line)
+	if err != nil {
+		return nil, sqlerr.New(sqlerr.UntranslatableCharacter, "a row has a character with no equivalent in encoding \"%s\"", w.Encoding)
+	}
+	return encoded, nil
+}
+
+// The control characters of the text format, and the letters that stand for them.
+const controls, controlLetters = "\b\f\n\r\t\v", "bfnrtv"
+
+func (w *Writer) appendField(field []byte, forceQuote bool) {
+	if w.Kind == CSV {
+		w.appendCSV(field, forceQuote)
+		return
+	}
+	for _, c := range field {
+		if c < ' ' {
+			if i := strings.IndexByte(controls, c); i >= 0 {
+				w.line = append(w.line, '\\', controlLetters[i])
+				continue
+			}
+		}
+		if c == '\\' || c == w.Delimiter {
+			w.line = append(w.line, '\\')
+		}
+		w.line = append(w.line, c)
+	}
+}
+
+func (w *Writer) appendCSV(field []byte, quoted bool) {
+	quoted = quoted || string(field) == w.Null || len(w.Columns) == 1 && string(field) == endMarker ||
+		bytes.ContainsAny(field, "\r\n") || bytes.IndexByte(field, w.Delimiter) >= 0 || bytes.IndexByte(field, w.Quote) >= 0
+	if !quoted {
+		w.line = append(w.line, field...)
+		return
+	}
+	w.line = append(w.line, w.Quote)
+	for _, c := range field {
+		if c == w.Quote || c == w.Escape {
+			w.line = append(w.line, w.Escape)
+		}
+		w.line = append(w.line, c)
+	}
+	w.line = append(w.line, w.Quote)
+}
