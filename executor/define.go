@@ -18,6 +18,7 @@ type redefinition struct {
 	// values gives each column of the new definition from a row of the old.
 	values evaluators
 	rules  *rules
+	source body
 }
 
 func (c *compiler) define(s *plan.Define) body {
@@ -26,6 +27,9 @@ func (c *compiler) define(s *plan.Define) body {
 		changes[i] = c.redefinition(change)
 	}
 	return func(f *frame, _ func([]types.Value) error) (int64, error) {
+		if err := checkDependents(f, s); err != nil {
+			return 0, err
+		}
 		for _, change := range s.Objects {
 			if err := changeObject(f, change); err != nil {
 				return 0, err
@@ -37,7 +41,9 @@ func (c *compiler) define(s *plan.Define) body {
 			}
 		}
 		for _, change := range changes {
-			if err := change.validateKeys(f); err != nil {
+			if change.source != nil { // the statement's only change
+				return change.load(f)
+			} else if err := change.validateKeys(f); err != nil {
 				return 0, err
 			}
 		}
@@ -46,7 +52,7 @@ func (c *compiler) define(s *plan.Define) body {
 }
 
 func (c *compiler) redefinition(change plan.TableChange) redefinition {
-	r := redefinition{TableChange: change}
+	r := redefinition{TableChange: change, source: c.statement(change.Source)}
 	if change.Rows == nil || change.New == nil {
 		return r
 	}

@@ -1,8 +1,13 @@
 package executor
 
 import (
+	"slices"
+
+	"github.com/eddydb/eddy/executor/table"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/storage/lock"
 )
 
@@ -23,4 +28,45 @@ func changeObject(f *frame, change plan.ObjectChange) (err error) {
 		return err
 	}
 	return f.tx.Define(f.Context.Cancel, object)
+}
+
+// checkDependents fails DDL that was planned in a kept snapshot, if what it redefines has
+// since gained a dependent that it knows nothing of.
+func checkDependents(f *frame, s *plan.Define) error {
+	latest := f.tx.Store().Catalog()
+	if f.tx.Isolation == storage.ReadCommitted {
+		return nil
+	}
+	var redefined []schema.Object
+	for _, change := range s.Objects {
+		if change.Old != nil {
+			redefined = append(redefined, change.Old)
+		}
+	}
+	for _, change := range s.Changes {
+		if change.Old != nil {
+			redefined = append(redefined, change.Old)
+		}
+	}
+	for _, object := range redefined {
+		if slices.ContainsFunc(latest.Dependents(object), func(dependent schema.Object) bool { return f.tx.IsNewer(dependent) }) {
+			return storage.ErrConcurrentUpdate
+		}
+	}
+	return nil
+}
+
+// load fills a new table with the rows of its query.
+func (r *redefinition) load(f *frame) (int64, error) {
+	t := f.tx.Catalog().Lookup(r.New.Name).(*schema.Table)
+	w, row := table.NewWriter(f.tx, t, &f.Context.Env, nil), make([]types.Value, len(t.Columns))
+	count, err := r.source(f, func(values []types.Value) error {
+		copy(row, values)
+		_, err := w.Insert(f.Context.Cancel, row)
+		return err
+	})
+	if err != nil {
+		return 0, err
+	}
+	return count, f.finishWrites()
 }

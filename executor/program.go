@@ -117,6 +117,7 @@ func (e *Executor) Execute(tx *storage.Tx, request planner.Request, program *Pro
 	}
 	for {
 		f.tx, f.view = tx, view
+		f.Context.Catalog = view.Catalog
 		sink.Reads(view)
 		count, err := program.run(f, sink.Row)
 		if !errors.Is(err, errStaleView) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/eddydb/eddy/executor/table"
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
 
@@ -34,20 +35,41 @@ func buffered(run body) body {
 
 // returning counts a write's rows and yields its RETURNING list.
 func (c *compiler) returning(r plan.Returning, run write) body {
-	output := c.exprs(r.Output)
+	output, checks := c.exprs(r.Output), c.viewChecks(r.Checks)
 	return func(f *frame, emit func([]types.Value) error) (count int64, err error) {
 		result := make([]types.Value, len(output))
 		err = run(f, func(row []types.Value) error {
-			if count++; r.Output == nil {
+			if count++; r.Output == nil && r.Checks == nil {
 				return nil
 			}
 			layout(r.Columns).restore(f, row)
+			if err := checks(f); err != nil || r.Output == nil {
+				return err
+			}
 			if err := output.into(f, result); err != nil {
 				return err
 			}
 			return emit(result)
 		})
 		return count, err
+	}
+}
+
+// viewChecks tests the row in the frame against the views that it was written through.
+func (c *compiler) viewChecks(checks []plan.ViewCheck) func(*frame) error {
+	conditions := make([]evaluators, len(checks))
+	for i, check := range checks {
+		conditions[i] = c.exprs(check.Conditions)
+	}
+	return func(f *frame) error {
+		for i, check := range checks {
+			if ok, err := conditions[i].hold(f); err != nil {
+				return err
+			} else if !ok {
+				return sqlerr.New(sqlerr.WithCheckOptionViolation, "new row violates check option for view \"%s\"", check.View)
+			}
+		}
+		return nil
 	}
 }
 

@@ -21,6 +21,10 @@ type definer struct {
 	objects []plan.ObjectChange
 	// cascade is set if what depends on a dropped object goes with it.
 	cascade bool
+	// doomed lists the whole objects that are dropped, and dropped is the same as a set.
+	doomed     []schema.Object
+	dropped    map[schema.Object]bool
+	casualties []casualty
 }
 
 func (b *binder) definition(node *pg.Node) (plan.Statement, error) {
@@ -38,13 +42,28 @@ func (b *binder) definition(node *pg.Node) (plan.Statement, error) {
 		err = d.rename(n.RenameStmt)
 	case *pg.Node_DropStmt:
 		err = d.drop(n.DropStmt)
+	case *pg.Node_ViewStmt:
+		b.plan.Tag, err = "CREATE VIEW", d.createView(n.ViewStmt)
+	case *pg.Node_CreateSchemaStmt:
+		b.plan.Tag, err = "CREATE SCHEMA", d.createSchema(n.CreateSchemaStmt)
+	case *pg.Node_AlterObjectSchemaStmt:
+		err = d.setSchema(n.AlterObjectSchemaStmt)
+	case *pg.Node_AlterOwnerStmt:
+		err = d.alterOwner(n.AlterOwnerStmt)
+	case *pg.Node_CommentStmt:
+		b.plan.Tag, err = "COMMENT", d.comment(n.CommentStmt)
 	case *pg.Node_TruncateStmt:
 		b.plan.Tag, err = "TRUNCATE TABLE", d.truncate(n.TruncateStmt)
 	default:
 		err = unsupportedNode(node)
 	}
+	return d.conclude(err)
+}
+
+// conclude completes the plan, unless planning it has failed with err.
+func (d *definer) conclude(err error) (plan.Statement, error) {
 	if err == nil {
-		err = d.settleReferrers()
+		err = d.settleDependents()
 	}
 	define := &plan.Define{Objects: d.objects}
 	for _, edit := range d.edits {
@@ -109,47 +128,34 @@ func (d *definer) exists(name schema.Name, ifNotExists bool) (bool, error) {
 	return true, nil
 }
 
-// creationName returns the full name of a new relation.
-func (d *definer) creationName(node *pg.RangeVar) (schema.Name, error) {
-	ref, err := d.reference(node)
-	if i := slices.IndexFunc(d.SearchPath, schema.Exists); ref.Schema == "" && i >= 0 {
-		ref.Schema = d.SearchPath[i]
-	}
-	switch {
-	case err != nil:
-	case node.Relpersistence == "t" || ref.Schema == "pg_temp":
-		err = sqlerr.Unsupported("a temporary table")
-	case node.Relpersistence == "u":
-		err = sqlerr.Unsupported("an unlogged table")
-	case ref.Schema == "":
-		err = sqlerr.New(sqlerr.InvalidSchemaName, "no schema has been selected to create in").At(ref.offset)
-	case !schema.Exists(ref.Schema):
-		err = undefinedSchema(ref.Schema).At(ref.offset)
-	case ref.Schema != schema.Public:
-		err = sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied to create \"%s\"", ref)
-	}
-	return ref.Name, err
+var onCommitActions = map[pg.OnCommitAction]schema.OnCommit{
+	pg.OnCommitAction_ONCOMMIT_DELETE_ROWS: schema.DeleteRows, pg.OnCommitAction_ONCOMMIT_DROP: schema.DropTable,
 }
 
-func undefinedSchema(name string) *sqlerr.Error {
-	return sqlerr.New(sqlerr.InvalidSchemaName, "schema \"%s\" does not exist", name)
+// newTable starts a table without columns. It returns nil if there is to be none.
+func (d *definer) newTable(node *pg.RangeVar, onCommit pg.OnCommitAction, ifNotExists bool) (*tableEdit, error) {
+	name, err := d.creationName(node)
+	if err != nil {
+		return nil, err
+	}
+	if onCommit != pg.OnCommitAction_ONCOMMIT_NOOP && !name.Temporary() {
+		return nil, sqlerr.New(sqlerr.InvalidTableDefinition, "ON COMMIT can only be used on temporary tables")
+	}
+	if exists, err := d.exists(name, ifNotExists); exists {
+		return nil, err
+	}
+	return d.newEdit(&schema.Table{Header: schema.Header{Name: name}, Indexes: []schema.Index{{}}, OnCommit: onCommitActions[onCommit]}), nil
 }
 
 func (d *definer) createTable(stmt *pg.CreateStmt) error {
 	if err := handles(stmt, "relation", "table_elts", "oncommit", "if_not_exists"); err != nil {
 		return err
 	}
-	name, err := d.creationName(stmt.Relation)
-	if err != nil {
+	edit, err := d.newTable(stmt.Relation, stmt.Oncommit, stmt.IfNotExists)
+	if edit == nil {
 		return err
 	}
-	if stmt.Oncommit != pg.OnCommitAction_ONCOMMIT_NOOP {
-		return sqlerr.New(sqlerr.InvalidTableDefinition, "ON COMMIT can only be used on temporary tables")
-	}
-	if exists, err := d.exists(name, stmt.IfNotExists); exists {
-		return err
-	}
-	edit := d.newEdit(&schema.Table{Header: schema.Header{Name: name}, Indexes: []schema.Index{{}}})
+	var likes []*likeness
 	var keys []*pg.Constraint
 	for _, element := range stmt.TableElts {
 		switch n := element.Node.(type) {
@@ -164,11 +170,21 @@ func (d *definer) createTable(stmt *pg.CreateStmt) error {
 			keys = append(keys, own...)
 		case *pg.Node_Constraint:
 			keys = append(keys, n.Constraint)
+		case *pg.Node_TableLikeClause:
+			like, err := edit.addLikeColumns(n.TableLikeClause)
+			if err != nil {
+				return err
+			}
+			likes = append(likes, like)
 		default:
 			return unsupportedNode(element)
 		}
 	}
-	return edit.addConstraints(keys)
+	err = edit.addConstraints(keys)
+	for i := 0; err == nil && i < len(likes); i++ {
+		err = likes[i].addConstraints()
+	}
+	return err
 }
 
 func (d *definer) createIndex(stmt *pg.IndexStmt) error {
@@ -223,30 +239,29 @@ func (t *tableEdit) empty(stmt *pg.TruncateStmt) {
 
 func (d *definer) drop(stmt *pg.DropStmt) error {
 	d.plan.Tag = "DROP " + featureName(stmt.RemoveType.String())
+	d.cascade = stmt.Behavior == pg.DropBehavior_DROP_CASCADE
 	wantIndex := stmt.RemoveType == pg.ObjectType_OBJECT_INDEX
-	if !wantIndex && stmt.RemoveType != pg.ObjectType_OBJECT_TABLE {
+	if stmt.RemoveType == pg.ObjectType_OBJECT_SCHEMA {
+		return d.dropSchemas(stmt)
+	} else if !wantIndex && stmt.RemoveType != pg.ObjectType_OBJECT_TABLE && stmt.RemoveType != pg.ObjectType_OBJECT_VIEW {
 		return sqlerr.Unsupported("%s", d.plan.Tag)
 	}
 	if err := handles(stmt, "objects", "remove_type", "behavior", "missing_ok"); err != nil {
 		return err
 	}
-	d.cascade = stmt.Behavior == pg.DropBehavior_DROP_CASCADE
 	for _, object := range stmt.Objects {
-		parts := append([]string{""}, words(object.GetList().Items)...)
-		if len(parts) > 3 {
-			return unsupported("catalogname")
+		ref, err := d.dottedName(words(object.GetList().Items))
+		if err != nil {
+			return err
 		}
-		ref := reference{schema.Name{Database: d.Database, Schema: parts[len(parts)-2], Name: parts[len(parts)-1]}, -1}
-		var err error
 		switch found, _ := d.find(ref); {
 		case found == nil:
 			err = d.dropMissing(stmt, ref)
 		case wantIndex:
 			err = d.dropIndex(ref)
 		default:
-			var table *schema.Table
-			if table, err = d.userTable(ref, lock.Exclusive); err == nil {
-				d.edit(table).New = nil
+			if found, err = d.userRelation(ref, stmt.RemoveType); err == nil {
+				d.dropObject(found)
 			}
 		}
 		if err != nil {
@@ -258,8 +273,8 @@ func (d *definer) drop(stmt *pg.DropStmt) error {
 
 func (d *definer) dropMissing(stmt *pg.DropStmt, ref reference) error {
 	err := sqlerr.New(sqlerr.UndefinedTable, "%s \"%s\" does not exist", strings.ToLower(featureName(stmt.RemoveType.String())), ref.Name.Name)
-	if ref.Schema != "" && !schema.Exists(ref.Schema) {
-		err = undefinedSchema(ref.Schema)
+	if ref.Schema != "" && !d.hasSchema(ref.Schema) {
+		err = schema.UndefinedSchema(ref.Schema)
 	} else if stmt.RemoveType == pg.ObjectType_OBJECT_INDEX {
 		err.Code = sqlerr.UndefinedObject
 	}
@@ -301,6 +316,11 @@ func (d *definer) dropIndex(ref reference) error {
 func (d *definer) rename(stmt *pg.RenameStmt) error {
 	d.plan.Tag = "ALTER TABLE"
 	switch kind := stmt.RenameType; {
+	case d.renamesView(stmt):
+		return d.renameView(stmt)
+	case kind == pg.ObjectType_OBJECT_SCHEMA:
+		d.plan.Tag = "ALTER SCHEMA"
+		return d.renameSchema(stmt.Subname, stmt.Newname)
 	case kind == pg.ObjectType_OBJECT_INDEX:
 		d.plan.Tag = "ALTER INDEX"
 		return d.renameIndex(stmt)

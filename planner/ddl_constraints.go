@@ -144,12 +144,18 @@ func (t *tableEdit) addForeignKey(c *pg.Constraint) (err error) {
 // parentNamed returns the new definition of the table that a foreign key refers to. It
 // gets one even if nothing changes, so that a transaction which knows the old cannot write to it.
 func (t *tableEdit) parentNamed(node *pg.RangeVar) (*schema.Table, error) {
-	if t.Old == nil && node.Relname == t.New.Name.Name && cmp.Or(node.Schemaname, t.New.Schema) == t.New.Schema {
+	if t.Old == nil && node.Relname == t.New.Name.Name && (cmp.Or(node.Schemaname, t.New.Schema) == t.New.Schema || t.New.Temporary() && node.Schemaname == schema.TemporaryAlias) {
 		return t.New, nil
 	}
 	parent, err := t.editNamed(node, lock.ShareRowExclusive, false)
 	if err != nil {
 		return nil, err
+	}
+	switch {
+	case t.New.Temporary() && !parent.New.Temporary():
+		return nil, sqlerr.New(sqlerr.InvalidTableDefinition, "constraints on temporary tables may reference only temporary tables")
+	case !t.New.Temporary() && parent.New.Temporary():
+		return nil, sqlerr.New(sqlerr.InvalidTableDefinition, "constraints on permanent tables may reference only permanent tables")
 	}
 	return parent.New, nil
 }
@@ -266,11 +272,8 @@ func (d *definer) settleReferrer(parent *tableEdit, r schema.Reference) error {
 			d.lock(r.Child, lock.ShareRowExclusive)
 		}
 		return checkReference(r)
-	case !d.cascade:
-		return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop %s because other objects depend on it", cmp.Or(parent.dropping, "table "+name)).
-			WithDetail("constraint %s on table %s depends on it", r.Name, r.Child.Name.Name).WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
 	}
-	d.notice(sqlerr.SuccessfulCompletion, "drop cascades to constraint %s on table %s", r.Name, r.Child.Name.Name)
+	d.lose("constraint "+r.Name+" on "+d.describeObject(r.Child), cmp.Or(parent.dropping, d.describeObject(parent.Old)))
 	child := d.Catalog.Object(r.Child.ID).(*schema.Table)
 	d.lock(child, lock.Exclusive)
 	d.edit(child).dropConstraint(r.Name)

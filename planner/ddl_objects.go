@@ -25,8 +25,14 @@ func (d *definer) replaceObject(old, replacement schema.Object) {
 	d.objects = append(d.objects, plan.ObjectChange{Old: old, New: replacement})
 }
 
-// dropObject drops any object of the catalog.
+// dropObject drops any object of the catalog. What depends on it is settled later.
 func (d *definer) dropObject(object schema.Object) {
+	if d.dropped[object] {
+		return
+	} else if d.dropped == nil {
+		d.dropped = map[schema.Object]bool{}
+	}
+	d.doomed, d.dropped[object] = append(d.doomed, object), true
 	if table, ok := object.(*schema.Table); ok {
 		d.lock(table, lock.Exclusive)
 		d.edit(table).New = nil

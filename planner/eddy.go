@@ -114,6 +114,9 @@ func (a *arguments) tables(names []parser.Name) (tables []schema.TableRef, err e
 		if err != nil {
 			return nil, err
 		}
+		if table.Temporary() {
+			return nil, sqlerr.Unsupported("following the changes to a temporary table").At(name.Offset)
+		}
 		if !slices.Contains(tables, table.Header) {
 			tables = append(tables, table.Header)
 		}
@@ -171,7 +174,7 @@ func Live(request Request) (*plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if standard, ok := tree.(*parser.Standard); !ok || standard.Node.GetSelectStmt() == nil {
+	if standard, ok := tree.(*parser.Standard); !ok || standard.Node.GetSelectStmt() == nil || intoClause(standard.Node.GetSelectStmt()) != nil {
 		return nil, sqlerr.Unsupported("subscribing to anything but a SELECT").At(0)
 	}
 	p, err := bind(request)

@@ -15,11 +15,15 @@ func (b *binder) insert(stmt *pg.InsertStmt) (plan.Statement, error) {
 	if err := handles(stmt, "with_clause", "relation", "cols", "select_stmt", "on_conflict_clause", "returning_list", "override"); err != nil {
 		return nil, err
 	}
-	scan, s, err := b.writeTarget(stmt.Relation, false)
+	scan, s, err := b.writeTarget(stmt.Relation, "insert into")
 	if err != nil {
 		return nil, err
 	}
-	targets, err := newInsertTargets(scan.Table, stmt.Cols)
+	named, err := b.insertColumns(s.through, stmt)
+	if err != nil {
+		return nil, err
+	}
+	targets, err := newInsertTargets(scan.Table, named)
 	if err != nil {
 		return nil, err
 	}

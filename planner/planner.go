@@ -25,13 +25,15 @@ type Request struct {
 	Catalog    *schema.Catalog
 	Database   schema.ID
 	SearchPath []string
+	// TemporarySchema is where DDL puts temporary objects. Only SearchPath finds them.
+	TemporarySchema string
 	// Params has an entry for each $n that may be used: nil asks for its type to
 	// be inferred.
 	Params []*types.Type
 	// Env is used to check literals. The plan does not depend on it.
 	Env *types.Env
 	// Bindings, from an earlier plan of the statement, fix what its tables mean.
-	Bindings []plan.Binding
+	Bindings []schema.Binding
 	// Prepared returns the types of a prepared statement's parameters, for EXECUTE.
 	Prepared func(name string) ([]*types.Type, error)
 	// DescribeOnly leaves DDL Unplanned.
@@ -86,6 +88,7 @@ type binder struct {
 	frozen bool
 	// cascading holds the tables whose referrers are in the plan's Rules.
 	cascading []*schema.Table
+	views     expansion
 }
 
 // origin names a column for messages and result descriptions.
@@ -134,7 +137,16 @@ func (b *binder) statement(node *pg.Node) (plan.Statement, error) {
 func (b *binder) bareStatement(node *pg.Node) (plan.Statement, error) {
 	switch n := node.Node.(type) {
 	case *pg.Node_SelectStmt:
+		if intoClause(n.SelectStmt) != nil {
+			return b.selectInto(node)
+		}
 		return b.query(n.SelectStmt)
+	case *pg.Node_CreateTableAsStmt:
+		return b.createTableAs(n.CreateTableAsStmt)
+	case *pg.Node_CreatedbStmt:
+		return b.createDatabase(n.CreatedbStmt)
+	case *pg.Node_DropdbStmt:
+		return b.dropDatabase(n.DropdbStmt)
 	case *pg.Node_InsertStmt:
 		return b.insert(n.InsertStmt)
 	case *pg.Node_UpdateStmt:

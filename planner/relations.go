@@ -7,7 +7,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/plan"
-	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage/lock"
@@ -21,7 +20,32 @@ type reference struct {
 
 func (b *binder) reference(node *pg.RangeVar) (reference, error) {
 	ref := reference{schema.Name{Database: b.Database, Schema: node.Schemaname, Name: node.Relname}, int(node.Location)}
-	return ref, handles(node, "schemaname", "relname", "inh", "relpersistence", "alias")
+	if node.Catalogname != "" && !b.isCurrentDatabase(node.Catalogname) {
+		return ref, sqlerr.New(sqlerr.FeatureNotSupported, "cross-database references are not implemented: \"%s.%s\"", node.Catalogname, ref).At(ref.offset)
+	}
+	return ref, handles(node, "catalogname", "schemaname", "relname", "inh", "relpersistence", "alias")
+}
+
+func (b *binder) isCurrentDatabase(name string) bool {
+	database := b.Catalog.Database(name)
+	return database != nil && database.ID == b.Database
+}
+
+// dottedName is reference for a name that the grammar gives as a list.
+func (b *binder) dottedName(parts []string) (reference, error) {
+	if len(parts) > 3 {
+		return reference{}, sqlerr.New(sqlerr.SyntaxError, "improper relation name (too many dotted names): %s", strings.Join(parts, "."))
+	}
+	parts = append(make([]string, 3-len(parts)), parts...)
+	return b.reference(&pg.RangeVar{Catalogname: parts[0], Schemaname: parts[1], Relname: parts[2], Location: -1})
+}
+
+func (b *binder) hasSchema(name string) bool {
+	return b.Catalog.HasSchema(b.Database, name, b.SearchPath)
+}
+
+func errSystemView(ref reference) error {
+	return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied: \"%s\" is a system view", ref)
 }
 
 func (r reference) String() string {
@@ -55,7 +79,7 @@ func (b *binder) userTable(ref reference, mode lock.Mode) (*schema.Table, error)
 	case object == nil:
 		return nil, ref.undefined()
 	case object.Head().Database == schema.Shared:
-		return nil, sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied: \"%s\" is a system view", ref)
+		return nil, errSystemView(ref)
 	case !isTable || isIndex:
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "\"%s\" is not a table", ref.Name.Name)
 	}
@@ -74,25 +98,46 @@ func (b *binder) namedRelation(node *pg.RangeVar) (source, error) {
 	if err != nil {
 		return source{}, err
 	}
-	if i := slices.IndexFunc(b.Bindings, func(bound plan.Binding) bool { return bound.Written == ref.Name }); i >= 0 && !b.stored {
-		return b.boundTable(ref, b.Bindings[i], node.Alias)
+	found, err := b.resolve(ref)
+	if err != nil {
+		return source{}, err
 	}
-	object, isIndex := b.find(ref)
-	if isIndex {
-		return source{}, sqlerr.New(sqlerr.WrongObjectType, "\"%s\" is an index", ref.Name.Name).At(ref.offset)
-	}
-	switch object := object.(type) {
+	b.lock(found.Object, lock.AccessShare)
+	switch object := found.Object.(type) {
 	case *schema.Table:
-		b.lock(object, lock.AccessShare)
-		b.record(ref, object)
 		scan, r := b.scan(object)
-		return b.aliased(scan, r, node.Alias)
+		return b.aliased(scan, found.shown(r), node.Alias)
 	case *schema.View:
-		return b.view(object, node.Alias)
+		rows, r, err := b.view(object)
+		if err != nil {
+			return source{}, err
+		}
+		return b.aliased(rows, found.shown(r), node.Alias)
 	case *schema.Sequence:
 		return source{}, sqlerr.Unsupported("reading a sequence as a table").At(ref.offset)
 	}
 	return source{}, ref.undefined()
+}
+
+// resolve returns the relation that a query reads under a name.
+func (b *binder) resolve(ref reference) (resolved, error) {
+	found, bound := b.recalled(ref)
+	var isIndex bool
+	if !bound {
+		found.Object, isIndex = b.find(ref)
+	}
+	switch {
+	case found.Object == nil:
+		return found, ref.undefined()
+	case isIndex:
+		return found, sqlerr.New(sqlerr.WrongObjectType, "\"%s\" is an index", ref.Name.Name).At(ref.offset)
+	case found.Head().Temporary():
+		b.plan.Unrepeatable = "the temporary " + kindOf(found.Object) + " " + ref.Name.Name
+	}
+	if !bound {
+		b.record(ref, found.Object)
+	}
+	return found, nil
 }
 
 // scan gives each of a table's columns a plan column.
@@ -108,72 +153,6 @@ func (b *binder) scan(table *schema.Table) (*plan.Scan, *relation) {
 		scan.Columns, r.columns = append(scan.Columns, ref.Column), append(r.columns, output{column.Name, ref})
 	}
 	return scan, r
-}
-
-func (b *binder) record(ref reference, table *schema.Table) {
-	if slices.ContainsFunc(b.plan.Bindings, func(bound plan.Binding) bool { return bound.Written == ref.Name }) {
-		return
-	}
-	binding := plan.Binding{Written: ref.Name, Table: table.Header}
-	for _, column := range table.Columns {
-		binding.Columns = append(binding.Columns, plan.BoundColumn{ID: column.ID, Name: column.Name})
-	}
-	b.plan.Bindings = append(b.plan.Bindings, binding)
-}
-
-// boundTable shows a table with the name and the columns that it had in binding.
-func (b *binder) boundTable(ref reference, binding plan.Binding, alias *pg.Alias) (source, error) {
-	table := b.Catalog.Follow(binding.Table)
-	if table == nil {
-		return source{}, ref.undefined()
-	}
-	scan, current := b.scan(table)
-	r := &relation{name: binding.Table.Name.Name, schema: binding.Table.Schema}
-	for _, bound := range binding.Columns {
-		ordinal := table.OrdinalOf(bound.Name)
-		if ordinal < 0 && table.ID == binding.Table.ID {
-			ordinal = table.Ordinal(bound.ID)
-		}
-		column := output{name: bound.Name}
-		if ordinal >= 0 {
-			column.expr = current.columns[ordinal].expr
-		}
-		r.columns = append(r.columns, column)
-	}
-	return b.aliased(scan, r, alias)
-}
-
-func (b *binder) view(view *schema.View, alias *pg.Alias) (source, error) {
-	r := &relation{name: view.Name.Name, schema: view.Schema}
-	if view.Query != "" {
-		selected, err := b.storedSelect(view.Query)
-		if err != nil {
-			return source{}, err
-		}
-		return b.derived(selected, r, alias)
-	}
-	b.plan.Unrepeatable = view.Schema + "." + view.Name.Name
-	node := &plan.ServerView{View: view}
-	for _, column := range view.Columns {
-		ref := b.newColumn(column.Type.Type, column.Modifier, origin{})
-		node.Columns, r.columns = append(node.Columns, ref.Column), append(r.columns, output{column.Name, ref})
-	}
-	return b.aliased(node, r, alias)
-}
-
-// storedSelect binds one of the server's own queries.
-func (b *binder) storedSelect(text string) (selection, error) {
-	return whileStored(b, func() (selection, error) {
-		statements, err := parser.Split(text)
-		if err != nil {
-			return selection{}, err
-		}
-		tree, err := statements[0].Parse()
-		if err != nil {
-			return selection{}, err
-		}
-		return b.typedSelect(nil, tree.(*parser.Standard).Node.GetSelectStmt())
-	})
 }
 
 // whileStored binds text that is not part of the statement.

@@ -86,9 +86,9 @@ func (b *binder) recall(stored *schema.Expression, table *schema.Table, row []*p
 		if err != nil {
 			return nil, err
 		}
-		env, session := types.NewEnv(zone), b.Env
+		env, session, frozen := types.NewEnv(zone), b.Env, b.frozen
 		env.TransactionTime, b.Env, b.frozen = time.UnixMicro(stored.Time), &env, true
-		defer func() { b.Env, b.frozen = session, false }()
+		defer func() { b.Env, b.frozen = session, frozen }()
 		return b.expr(&scope{namespace: r.namespace(), clause: checkClause}, node)
 	})
 }

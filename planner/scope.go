@@ -22,6 +22,8 @@ type scope struct {
 	block *block
 	// noSets names a construct that cannot hold a set-returning call.
 	noSets string
+	// through is set in the scope of a write whose target is a view.
+	through *passage
 }
 
 // namespace is the names that a FROM clause, or a part of one, makes visible.
@@ -70,11 +72,16 @@ func (r *relation) namespace() namespace {
 // join returns the names of two sides together.
 func (n namespace) join(other namespace) (namespace, error) {
 	for _, r := range other.relations {
-		if r.name != "" && n.relation("", r.name) != nil {
+		if slices.ContainsFunc(n.relations, r.clashes) {
 			return n, sqlerr.New(sqlerr.DuplicateAlias, "table name \"%s\" specified more than once", r.name)
 		}
 	}
 	return namespace{slices.Concat(n.relations, other.relations), slices.Concat(n.columns, other.columns)}, nil
+}
+
+// clashes reports whether two relations cannot be told apart, even by their schemas.
+func (r *relation) clashes(other *relation) bool {
+	return r.name != "" && r.name == other.name && (r.schema == other.schema || r.schema == "" || other.schema == "")
 }
 
 func (n namespace) relation(schemaName, name string) *relation {
@@ -165,6 +172,9 @@ func (s *scope) qualifier(parts []string) (*relation, error) {
 	var alias string
 	for level := s; level != nil; level = level.outer {
 		if r := level.relation(schemaName, name); r != nil {
+			if schemaName == "" && slices.ContainsFunc(level.relations, func(other *relation) bool { return other.name == name && other.schema != r.schema }) {
+				return nil, sqlerr.New(sqlerr.AmbiguousAlias, "table reference \"%s\" is ambiguous", name)
+			}
 			return r, nil
 		}
 		if i := slices.IndexFunc(level.relations, func(r *relation) bool { return r.hides == name }); i >= 0 {

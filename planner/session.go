@@ -111,7 +111,9 @@ func (b *binder) deallocate(stmt *pg.DeallocateStmt) plan.Statement {
 }
 
 func (b *binder) discard(stmt *pg.DiscardStmt) (plan.Statement, error) {
-	if b.plan.Tag = featureName(stmt.Target.String()); stmt.Target != pg.DiscardMode_DISCARD_ALL {
+	if b.plan.Tag = featureName(stmt.Target.String()); stmt.Target == pg.DiscardMode_DISCARD_TEMP {
+		return &plan.DiscardTemporary{}, nil
+	} else if stmt.Target != pg.DiscardMode_DISCARD_ALL {
 		return nil, sqlerr.Unsupported("%s", b.plan.Tag)
 	}
 	return &plan.DiscardAll{}, nil

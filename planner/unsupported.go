@@ -18,15 +18,14 @@ var featureNames = map[string]string{
 	"A_ArrayExpr": "ARRAY", "A_Indirection": "subscripting or field selection", "RowExpr": "a row constructor",
 
 	"NamedArgExpr": "a named argument", "CurrentOfExpr": "WHERE CURRENT OF", "RangeTableSample": "TABLESAMPLE",
-	"RangeTableFunc": "XMLTABLE", "XmlExpr": "XML", "TableLikeClause": "CREATE TABLE ... LIKE",
+	"RangeTableFunc": "XMLTABLE", "XmlExpr": "XML",
 
-	"ViewStmt": "CREATE VIEW", "CreatedbStmt": "CREATE DATABASE", "DropdbStmt": "DROP DATABASE",
 	"CreateSeqStmt": "CREATE SEQUENCE", "AlterSeqStmt": "ALTER SEQUENCE", "CreateTrigStmt": "CREATE TRIGGER",
 	"CreateEnumStmt": "CREATE TYPE", "CompositeTypeStmt": "CREATE TYPE", "RuleStmt": "CREATE RULE",
 	"VacuumStmt": "VACUUM or ANALYZE", "GrantStmt": "GRANT or REVOKE", "CheckPointStmt": "CHECKPOINT",
 	"DefineStmt": "CREATE AGGREGATE, OPERATOR, TYPE or COLLATION",
 
-	"into_clause": "SELECT INTO",
+	"into_clause": "SELECT INTO in a subquery",
 
 	"func_variadic": "VARIADIC",
 	"pct_type":      "%TYPE",
@@ -37,6 +36,7 @@ var featureNames = map[string]string{
 	"initdeferred": "a deferrable unique key", "deferrable": "a deferrable unique key",
 	"indexname": "USING INDEX",
 	"opclass":   "an operator class", "concurrent": "CONCURRENTLY", "storage_name": "STORAGE",
+	"schema_elts": "CREATE SCHEMA with statements inside",
 	"catalogname": "a cross-database reference", "join_using_alias": "an alias for USING",
 
 	"search_clause": "SEARCH in a WITH query", "cycle_clause": "CYCLE in a WITH query",

@@ -24,7 +24,7 @@ func (b *binder) onConflict(clause *pg.OnConflictClause, scan *plan.Scan, s *sco
 	}
 	excluded := b.rowOf(scan.Table)
 	both := *s
-	if both.namespace, err = s.join(rowScope("excluded", scan.Table, excluded).namespace); err != nil {
+	if both.namespace, err = s.join(s.through.excluded(scan.Table, excluded).namespace); err != nil {
 		return nil, err
 	}
 	conflict.Excluded = columnsOf(excluded)

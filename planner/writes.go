@@ -1,6 +1,8 @@
 package planner
 
 import (
+	"slices"
+
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/plan"
@@ -17,11 +19,17 @@ const (
 	transformClause = "transform expressions"
 )
 
-// writeTarget binds the table of an INSERT, UPDATE or DELETE.
-func (b *binder) writeTarget(node *pg.RangeVar, existingRows bool) (*plan.Scan, *scope, error) {
+// writeTarget binds the table of an INSERT, UPDATE, DELETE or MERGE. The verb is for messages.
+func (b *binder) writeTarget(node *pg.RangeVar, verb string) (*plan.Scan, *scope, error) {
 	ref, err := b.reference(node)
 	if err != nil {
 		return nil, nil, err
+	}
+	existingRows := verb != "insert into"
+	if object, _ := b.find(ref); object != nil && object.Head().Database != schema.Shared {
+		if view, ok := object.(*schema.View); ok {
+			return b.viewTarget(view, node.Alias, verb, existingRows)
+		}
 	}
 	table, err := b.userTable(ref, lock.RowExclusive)
 	if err == nil {
@@ -54,7 +62,11 @@ func (b *binder) rowsToChange(scan *plan.Scan, s *scope, from []*pg.Node, where 
 	if err != nil {
 		return nil, err
 	}
-	return &plan.Lock{Input: b.optimize(filtered(input, condition)), Target: scan, Mode: lock.NoKeyUpdate, Recheck: condition.Conjuncts()}, nil
+	conditions := append(s.through.conditions(), condition.Conjuncts()...)
+	if conditions != nil {
+		input = &plan.Filter{Input: input, Conditions: slices.Clone(conditions)}
+	}
+	return &plan.Lock{Input: b.optimize(input), Target: scan, Mode: lock.NoKeyUpdate, Recheck: conditions}, nil
 }
 
 func (b *binder) exposeKeys(scan *plan.Scan) {
@@ -64,7 +76,7 @@ func (b *binder) exposeKeys(scan *plan.Scan) {
 
 func (b *binder) returning(scan *plan.Scan, s *scope, list []*pg.Node) (plan.Returning, error) {
 	if list == nil {
-		return plan.Returning{}, nil
+		return plan.Returning{Columns: scan.Columns, Checks: s.through.checks()}, nil
 	}
 	outputs, err := b.targets(s.in("RETURNING"), list)
 	if err == nil {
@@ -74,7 +86,7 @@ func (b *binder) returning(scan *plan.Scan, s *scope, list []*pg.Node) (plan.Ret
 		return plan.Returning{}, err
 	}
 	b.plan.Result = b.describe(outputs)
-	return plan.Returning{Columns: scan.Columns, Output: exprsOf(outputs)}, nil
+	return plan.Returning{Columns: scan.Columns, Output: exprsOf(outputs), Checks: s.through.checks()}, nil
 }
 
 // targetColumn returns the ordinal of a column that is assigned to.
@@ -126,7 +138,7 @@ func (b *binder) update(stmt *pg.UpdateStmt) (plan.Statement, error) {
 	if err := handles(stmt, "with_clause", "relation", "target_list", "from_clause", "where_clause", "returning_list"); err != nil {
 		return nil, err
 	}
-	scan, s, err := b.writeTarget(stmt.Relation, true)
+	scan, s, err := b.writeTarget(stmt.Relation, "update")
 	if err != nil {
 		return nil, err
 	}
@@ -145,6 +157,10 @@ func (b *binder) update(stmt *pg.UpdateStmt) (plan.Statement, error) {
 
 // assignments binds a SET list, with nil for each column that it leaves alone.
 func (b *binder) assignments(table *schema.Table, s *scope, list []*pg.Node) ([]*plan.Expr, error) {
+	list, err := s.through.baseTargets(list, "update")
+	if err != nil {
+		return nil, err
+	}
 	set := make([]*plan.Expr, len(table.Columns))
 	for _, node := range list {
 		target := node.GetResTarget()
@@ -202,7 +218,7 @@ func (b *binder) delete(stmt *pg.DeleteStmt) (plan.Statement, error) {
 	if err := handles(stmt, "with_clause", "relation", "using_clause", "where_clause", "returning_list"); err != nil {
 		return nil, err
 	}
-	scan, s, err := b.writeTarget(stmt.Relation, true)
+	scan, s, err := b.writeTarget(stmt.Relation, "delete from")
 	if err != nil {
 		return nil, err
 	}

@@ -3,10 +3,12 @@ package scheduler
 import (
 	"context"
 
+	"github.com/eddydb/eddy/executor/table"
 	"github.com/eddydb/eddy/planner"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
 )
 
@@ -108,4 +110,16 @@ func (s *Scheduler) Unschedule(ctx context.Context, tx *storage.Tx, database sch
 		return err
 	}
 	return tasks.Put(ctx, tx, locked.row, nil)
+}
+
+// UnscheduleAll drops a database's tasks.
+func (s *Scheduler) UnscheduleAll(ctx context.Context, tx *storage.Tx, database schema.ID) error {
+	view := tx.View()
+	defer view.Close()
+	return tasks.Scan(view, tasks.Key(types.NewInt(int64(database))), func(row table.Row) error {
+		if err := s.Unschedule(ctx, tx, database, row.Values[1].Str()); !sqlerr.Is(err, sqlerr.UndefinedObject) {
+			return err
+		}
+		return nil // its last run has removed it meanwhile
+	})
 }

@@ -91,6 +91,9 @@ func (s *Server) startBackend(store *storage.Store, config Config) (b *session.B
 		Store: store, Executor: executor.New(), Scheduler: scheduler.New(store, config.Clock, config.Logger),
 		Channels: channels.Start(store), Clock: config.Clock, Logger: config.Logger,
 	}
+	if err := b.DropTemporary(); err != nil {
+		return nil, err
+	}
 	b.Logs = changelog.Start(store, config.Clock, config.Logger)
 	s.stops = append(s.stops, b.Logs.Close)
 	if err := s.startSinks(b, config); err != nil {

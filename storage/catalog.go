@@ -12,10 +12,16 @@ import (
 // object with one member, named for its kind.
 var storedKinds = map[string]reflect.Type{
 	"capture":  reflect.TypeFor[*schema.Capture](),
+	"database": reflect.TypeFor[*schema.Database](),
+	"schema":   reflect.TypeFor[*schema.Namespace](),
+	"view":     reflect.TypeFor[*schema.View](),
 	"sequence": reflect.TypeFor[*schema.Sequence](),
 	"table":    reflect.TypeFor[*schema.Table](),
 	"watch":    reflect.TypeFor[*schema.Watch](),
 }
+
+// tombstone is stored for one of schema.Initial that has been dropped, or it would come back.
+const tombstone = "null"
 
 var catalogSpan = PrefixSpan([]byte{catalogTag})
 
@@ -34,7 +40,7 @@ func encodeObject(object schema.Object) ([]byte, error) {
 
 func decodeCatalogChange(key, value []byte) (schema.Change, error) {
 	change := schema.Change{ID: catalogID(key)}
-	if value == nil {
+	if value == nil || string(value) == tombstone {
 		return change, nil
 	}
 	var stored map[string]json.RawMessage
@@ -80,5 +86,5 @@ func loadCatalog(view *View, builtin []schema.Object) (*schema.Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	return schema.NewCatalog(builtin...).With(changes...), nil
+	return schema.NewCatalog(append(schema.Initial(), builtin...)...).With(changes...), nil
 }

@@ -90,6 +90,9 @@ func (tx *Tx) change(ctx context.Context, change schema.Change) error {
 	if err != nil {
 		return err
 	}
+	if after == nil && change.ID < schema.FirstUserID {
+		after = []byte(tombstone)
+	}
 	if err := tx.Write(Write{Key: catalogKey(change.ID), Old: before, Value: after}); err != nil {
 		return err
 	}
@@ -151,4 +154,14 @@ func (tx *Tx) dropStorage(old, object schema.Object) {
 			return true
 		})
 	}
+}
+
+// DropDatabase drops the keys that a database has left once its objects are gone: its log.
+func (tx *Tx) DropDatabase(database schema.ID) {
+	tx.dropped = append(tx.dropped, Span{AppendPrefix(nil, database, 0), AppendPrefix(nil, database+1, 0)})
+}
+
+// IsNewer reports whether a committed definition is one that the transaction's kept snapshot lacks.
+func (tx *Tx) IsNewer(object schema.Object) bool {
+	return tx.snapshot != nil && tx.snapshot.Catalog.Object(object.Head().ID) != object
 }

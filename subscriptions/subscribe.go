@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/eddydb/eddy/executor/table"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage"
@@ -168,4 +169,17 @@ func (r *Registry) Definition(own *storage.Tx, owner live.Owner, id int64) (*Def
 		err = r.with(owner, id, func(s *subscription) { d = s.Definition })
 	}
 	return d, err
+}
+
+// DropAll deletes a database's subscriptions, as part of tx.
+func (*Registry) DropAll(ctx context.Context, tx *storage.Tx, database schema.ID) error {
+	view := tx.View()
+	defer view.Close()
+	return definitions.Scan(view, definitions.Key(), func(row table.Row) error {
+		d, err := decodeDefinition(row.Values)
+		if err != nil || d.Query.Database != database {
+			return err
+		}
+		return d.erase(ctx, tx)
+	})
 }

@@ -24,6 +24,10 @@ var (
 // conn is one client's connection, served by one goroutine.
 type conn struct {
 	server *Server
+	// ctx ends when the server shuts down, or another session terminates this one.
+	ctx       context.Context
+	terminate context.CancelCauseFunc
+
 	socket net.Conn
 	in     frames
 	// out holds the messages not yet sent, and broken the error that ended sending.
@@ -38,12 +42,15 @@ type conn struct {
 }
 
 func newConn(server *Server, socket net.Conn) *conn {
-	return &conn{server: server, socket: socket, in: frames{bufio.NewReaderSize(socket, bufferSize)}}
+	c := &conn{server: server, socket: socket, in: frames{bufio.NewReaderSize(socket, bufferSize)}}
+	c.ctx, c.terminate = context.WithCancelCause(server.ctx)
+	return c
 }
 
 func (c *conn) serve() {
 	defer c.socket.Close()
-	defer context.AfterFunc(c.server.ctx, func() {
+	defer c.terminate(nil)
+	defer context.AfterFunc(c.ctx, func() {
 		_ = c.socket.SetReadDeadline(time.Now())
 		_ = c.socket.SetWriteDeadline(time.Now().Add(farewellTimeout))
 	})()
@@ -51,7 +58,7 @@ func (c *conn) serve() {
 	if c.session != nil {
 		c.server.unregister(c)
 	}
-	if c.server.ctx.Err() != nil {
+	if c.ctx.Err() != nil {
 		err = errShutdown
 	}
 	if fatal, ok := errors.AsType[*sqlerr.Error](err); ok {
@@ -79,7 +86,7 @@ func (c *conn) converse() (err error) {
 // setReadDeadline never puts off the one that a shutdown has set.
 func (c *conn) setReadDeadline(deadline time.Time) {
 	_ = c.socket.SetReadDeadline(deadline) // if the socket is closed, the read says so
-	if c.server.ctx.Err() != nil {
+	if c.ctx.Err() != nil {
 		_ = c.socket.SetReadDeadline(time.Now())
 	}
 }
@@ -142,7 +149,7 @@ func handle[M any, P interface {
 }
 
 func (c *conn) receive() (kind byte, body []byte, err error) {
-	if c.server.ctx.Err() != nil {
+	if c.ctx.Err() != nil {
 		return 0, nil, errShutdown
 	}
 	var deadline time.Time
@@ -178,7 +185,7 @@ func (c *conn) reportSettings() {
 }
 
 func (c *conn) ready() error {
-	if c.server.ctx.Err() != nil {
+	if c.ctx.Err() != nil {
 		return errShutdown
 	}
 	if err := c.sendNotifications(); err != nil {

@@ -40,7 +40,7 @@ func (c *conn) relayNotifications(deadline time.Time) error {
 		if woken := stop(); !woken {
 			return err
 		}
-		if c.server.ctx.Err() != nil {
+		if c.ctx.Err() != nil {
 			return errShutdown
 		} else if err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
 			return err

@@ -82,7 +82,8 @@ func (s *Server) register(c *conn, login session.Login) (err error) {
 		s.lastProcessID = s.lastProcessID%math.MaxInt32 + 1
 		login.ProcessID = s.lastProcessID
 	}
-	if c.session, err = s.backend.Open(s.ctx, login, c); err == nil {
+	login.Terminate = func() { c.terminate(errShutdown) }
+	if c.session, err = s.backend.Open(c.ctx, login, c); err == nil {
 		c.processID, s.byProcessID[login.ProcessID] = login.ProcessID, c
 	}
 	return err

@@ -48,7 +48,10 @@ type Plan struct {
 	// or it holds values that depend on the session.
 	Transient bool
 
-	Bindings []Binding
+	// Temporary is set if it creates something in the session's temporary schema.
+	Temporary bool
+
+	Bindings []schema.Binding
 	// Unrepeatable names something the statement uses whose value depends on more
 	// than the data, the time and the settings that a subscription keeps.
 	Unrepeatable string
@@ -73,21 +76,6 @@ func NewResultColumn(name string, t *types.Type) ResultColumn {
 type TableLock struct {
 	Table schema.ID
 	Mode  lock.Mode
-}
-
-// Binding records what a table's name meant and which columns it had, so that a
-// query can be bound again after DDL and still mean the same. It is stored.
-type Binding struct {
-	// Written is the name in the query, in which Schema may be empty.
-	Written schema.Name     `json:"written"`
-	Table   schema.TableRef `json:"table"`
-	Columns []BoundColumn   `json:"columns"`
-}
-
-// BoundColumn means the column of that name or, if there is none, of that ID.
-type BoundColumn struct {
-	ID   schema.ColumnID `json:"id"`
-	Name string          `json:"name"`
 }
 
 // LiteralSlot is a constant that is read from its text each time the plan runs:

@@ -68,6 +68,14 @@ type Delete struct {
 type Returning struct {
 	Columns []Column
 	Output  []*Expr
+	// Checks must hold of that row.
+	Checks []ViewCheck
+}
+
+// ViewCheck is a view's WITH CHECK OPTION.
+type ViewCheck struct {
+	View       string
+	Conditions []*Expr
 }
 
 // Define is any DDL: the tables and other objects that get new definitions. Objects
@@ -89,6 +97,8 @@ type TableChange struct {
 	Rules *Rules
 	// Rows reads the old table. If it is nil, the new one starts empty.
 	Rows *Scan
+	// Source, if not nil, is a query whose rows fill a new table.
+	Source Statement
 	// Fill gives the value, in existing rows, of each added or converted column.
 	// Unless the primary index is rebuilt, these are constants.
 	Fill map[schema.ColumnID]*Expr

@@ -17,6 +17,8 @@ type Context struct {
 	// StatementTime is when the statement began. Whoever reads it sets ClockRead.
 	StatementTime time.Time
 
+	// Catalog is the one in which the statement runs. A function whose value it decides is SessionBound.
+	Catalog    *schema.Catalog
 	Database   schema.ID
 	Role       string
 	SearchPath []string

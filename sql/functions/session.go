@@ -1,10 +1,8 @@
 package functions
 
 import (
-	"slices"
 	"time"
 
-	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -19,12 +17,8 @@ func init() {
 		Function{Name: "version", Result: text, Volatility: Stable, Scalar: func(*Context, []types.Value) (types.Value, error) {
 			return types.NewString("PostgreSQL " + ServerVersion + " (Eddy)"), nil
 		}},
-		sessionFact("current_database", func(*Context) types.Value { return types.NewString(schema.DefaultDatabaseName) }),
-		sessionFact("current_schema", func(ctx *Context) types.Value {
-			if i := slices.IndexFunc(ctx.SearchPath, schema.Exists); i >= 0 {
-				return types.NewString(ctx.SearchPath[i])
-			}
-			return types.Null
+		sessionFact("current_database", func(ctx *Context) types.Value {
+			return types.NewString(ctx.Catalog.Object(ctx.Database).Head().Name.Name)
 		}),
 		sessionFact("current_user", role),
 		sessionFact("session_user", role),

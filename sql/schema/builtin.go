@@ -27,6 +27,3 @@ func InternalTable(id ID, name string, keyColumns int, columns ...Column) *Table
 func EddyName(id ID, name string) Header {
 	return Header{ID: id, Name: Name{Database: Shared, Schema: Eddy, Name: name}}
 }
-
-// Exists reports whether users can see a schema of this name.
-func Exists(schema string) bool { return schema == Public || schema == Eddy || schema == PGCatalog }

@@ -41,7 +41,7 @@ func (c *Capture) Storage() []ID { return []ID{c.ID} }
 // Covers reports whether the changes to a table are captured.
 func (c *Capture) Covers(table Header) bool {
 	c.compile.Do(func() { c.pattern = regexp.MustCompile(c.Pattern) })
-	return table.Database == c.Database && c.All != slices.ContainsFunc(c.Tables, table.Succeeds) &&
+	return table.Database == c.Database && !table.Temporary() && c.All != slices.ContainsFunc(c.Tables, table.Succeeds) &&
 		(c.Pattern == "" || c.pattern.MatchString(table.Label()))
 }
 

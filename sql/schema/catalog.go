@@ -11,11 +11,13 @@ import (
 // Catalog is one version of all objects in all databases. It is immutable, so
 // two equal pointers mean that nothing has changed.
 type Catalog struct {
-	byID      *btree.BTreeG[Change]
-	byName    *btree.BTreeG[named]
-	watches   func() map[ID][]*Watch
-	captures  func() map[ID][]*Capture
-	referrers func() map[ID][]Reference
+	byID       *btree.BTreeG[Change]
+	byName     *btree.BTreeG[named]
+	watches    func() map[ID][]*Watch
+	captures   func() map[ID][]*Capture
+	referrers  func() map[ID][]Reference
+	dependents func() map[ID][]Object
+	members    func() map[Name][]Object
 	// copying guards Copy, which writes to a part of a tree that readers never
 	// use. The trees' own locks are off: with them, a lookup made during Objects
 	// would deadlock with a concurrent With.
@@ -58,6 +60,7 @@ func (c *Catalog) With(changes ...Change) *Catalog {
 	next := &Catalog{byID: c.byID.Copy(), byName: c.byName.Copy()}
 	c.copying.Unlock()
 	next.watches, next.captures = sync.OnceValue(next.indexWatches), sync.OnceValue(next.indexCaptures)
+	next.dependents, next.members = sync.OnceValue(next.indexDependents), sync.OnceValue(next.indexMembers)
 	next.referrers = sync.OnceValue(next.indexReferrers)
 	for _, change := range changes {
 		for name := range Names(c.Object(change.ID)) {
@@ -117,11 +120,13 @@ func (c *Catalog) Lookup(name Name) Object {
 // Search looks a name up in its schema or, if it has none, in each of path. It
 // returns the full name that it found.
 func (c *Catalog) Search(name Name, path []string) (Object, Name) {
-	if name.Schema != "" {
+	if name.Schema == TemporaryAlias || name.Temporary() {
+		path = []string{temporaryIn(path, name.Schema)}
+	} else if name.Schema != "" {
 		path = []string{name.Schema}
 	}
 	for _, name.Schema = range path {
-		if object := c.Lookup(name); object != nil {
+		if object := c.Lookup(name); object != nil && name.Schema != "" {
 			return object, name
 		}
 	}

@@ -26,6 +26,7 @@ func (e *Expression) Reads(id ColumnID) bool {
 
 // Check is a CHECK constraint.
 type Check struct {
+	Remark
 	Name       string      `json:"name"`
 	Expression *Expression `json:"expression"`
 	// NotValid is set until the rows older than the constraint have been checked.
@@ -34,6 +35,7 @@ type Check struct {
 
 // ForeignKey makes Columns refer to ParentColumns, which are a unique key of Parent.
 type ForeignKey struct {
+	Remark
 	Name          string     `json:"name"`
 	Columns       []ColumnID `json:"columns"`
 	Parent        ID         `json:"parent"` // 0 for its own table

@@ -36,14 +36,17 @@ const (
 	LogIDs          ID = 300
 	SinkIDs         ID = 400
 
+	// defaultPublic is the schema public that DefaultDatabase starts with.
+	defaultPublic ID = 2200
+
 	// FirstUserID follows all built-in objects.
 	FirstUserID ID = 16384
 )
 
-// DefaultDatabaseName and Superuser name the one database and the one role.
+// DefaultDatabaseName and Superuser name the first database and the one role.
 const DefaultDatabaseName, Superuser = "postgres", "postgres"
 
-// The schemas that every database has.
+// The schemas that every database starts with.
 const (
 	Public    = "public"
 	Eddy      = "eddy"
@@ -77,11 +80,16 @@ func (h Header) Head() Header { return h }
 // IDs implements Object.
 func (h *Header) IDs() []*ID { return []*ID{&h.ID} }
 
+// MoveTo implements Object.
+func (h *Header) MoveTo(schema string) { h.Schema = schema }
+
 // Object is a pointer to anything that the catalog holds.
 type Object interface {
 	Head() Header
 	// IDs points to the fields that need an ID of their own before it is stored.
 	IDs() []*ID
+	// MoveTo changes the schema of an object that is not yet in a catalog.
+	MoveTo(schema string)
 	// Storage lists the IDs whose keys belong to the object and go with it.
 	Storage() []ID
 }
@@ -89,6 +97,7 @@ type Object interface {
 // Table is a table with its indexes.
 type Table struct {
 	Header
+	Remark
 	// Columns are in order of ID.
 	Columns []Column `json:"columns"`
 	// Indexes starts with the primary index, which holds the rows.
@@ -97,13 +106,25 @@ type Table struct {
 	// Checks are in order of name, which is that in which they are tested.
 	Checks      []Check      `json:"checks,omitempty"`
 	ForeignKeys []ForeignKey `json:"foreign_keys,omitempty"`
+	OnCommit    OnCommit     `json:"on_commit,omitempty"`
 }
+
+// OnCommit is what each commit does to a temporary table.
+type OnCommit uint8
+
+// The actions. Their numbers are part of the data format.
+const (
+	PreserveRows OnCommit = iota
+	DeleteRows
+	DropTable
+)
 
 // ColumnID identifies a column within its table, and is never reused there.
 type ColumnID uint16
 
 // Column is a column of a table.
 type Column struct {
+	Remark
 	ID       ColumnID       `json:"id"`
 	Name     string         `json:"name"`
 	Type     types.Ref      `json:"type"`
@@ -122,6 +143,10 @@ type Column struct {
 // Index orders a table's rows. A primary index without columns is keyed by a
 // hidden row number and has no name. An index gets a new ID when it is rebuilt.
 type Index struct {
+	Remark
+	// ConstraintRemark is the comment on the constraint, which is not that on its index.
+	ConstraintRemark Remark `json:"constraint_remark,omitzero"`
+
 	ID      ID            `json:"id"`
 	Name    string        `json:"name,omitempty"`
 	Columns []IndexColumn `json:"columns,omitempty"`
@@ -148,17 +173,10 @@ type IndexColumn struct {
 // Sequence counts from 1 to Max.
 type Sequence struct {
 	Header
+	Remark
 	// Counter holds the value. A restart takes a new one, so it can be rolled back.
 	Counter ID    `json:"counter"`
 	Max     int64 `json:"max"`
-}
-
-// View is a built-in relation. It is defined by Query or, if that is empty, has
-// Columns and gets its rows from the running server.
-type View struct {
-	Header
-	Query   string
-	Columns []Column
 }
 
 // Watch asks the commit pipeline to record the last commit that changes any of
@@ -186,9 +204,6 @@ func (s *Sequence) IDs() []*ID { return []*ID{&s.ID, &s.Counter} }
 
 // Storage implements Object.
 func (s *Sequence) Storage() []ID { return []ID{s.Counter} }
-
-// Storage implements Object.
-func (*View) Storage() []ID { return nil }
 
 // Storage implements Object.
 func (w *Watch) Storage() []ID { return []ID{w.ID} }

@@ -18,7 +18,11 @@ func (l *Logs) Trim() error {
 	defer l.trimming.Unlock()
 	view := l.store.LatestView()
 	defer view.Close()
-	return l.trim(view, schema.DefaultDatabase)
+	var err error
+	for _, database := range view.Catalog.Databases() {
+		err = errors.Join(err, l.trim(view, database.Head().ID))
+	}
+	return err
 }
 
 func (l *Logs) trim(view *storage.View, database schema.ID) error {

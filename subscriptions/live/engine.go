@@ -113,20 +113,20 @@ func (e *Engine) Notify(commit *storage.Commit) {
 }
 
 // watch makes tables, some of which may be nil, the ones that notify the engine for q.
-func (e *Engine) watch(q *query, tables []*schema.Table) {
+func (e *Engine) watch(q *query, tables []schema.Object) {
 	for _, table := range tables {
 		if table != nil {
-			e.watched[table.ID]++
-			e.store.Notifiers.Watch(table.ID, e)
+			e.watched[table.Head().ID]++
+			e.store.Notifiers.Watch(table.Head().ID, e)
 		}
 	}
 	for _, table := range q.watching {
 		if table == nil {
 			continue
 		}
-		if e.watched[table.ID]--; e.watched[table.ID] == 0 {
-			delete(e.watched, table.ID)
-			e.store.Notifiers.Unwatch(table.ID, e)
+		if e.watched[table.Head().ID]--; e.watched[table.Head().ID] == 0 {
+			delete(e.watched, table.Head().ID)
+			e.store.Notifiers.Unwatch(table.Head().ID, e)
 		}
 	}
 	q.watching = tables

@@ -27,7 +27,7 @@ type evaluator struct {
 	literals []parser.Literal
 	zone     *time.Location
 	// bound is what the query's tables were when it was last bound, and still are in catalog.
-	bound   []*schema.Table
+	bound   []schema.Object
 	catalog *schema.Catalog
 }
 
@@ -43,7 +43,7 @@ type outcome struct {
 func (e *Engine) evaluate(ctx context.Context, ev *evaluator, at *storage.Snapshot, last []Row) (out outcome) {
 	var reads storage.ReadSet
 	view := at.View(&reads)
-	env := &functions.Context{Cancel: ctx, StatementTime: at.Time, Database: ev.Database, Role: ev.Role, SearchPath: ev.SearchPath}
+	env := &functions.Context{Cancel: ctx, StatementTime: at.Time, Catalog: at.Catalog, Database: ev.Database, Role: ev.Role, SearchPath: ev.SearchPath}
 	defer func() {
 		if cause := recover(); cause != nil {
 			e.logger.Error("a live query panicked", "cause", cause, "stack", string(debug.Stack()))
@@ -137,12 +137,12 @@ func (ev *evaluator) plan(catalog *schema.Catalog) (*plan.Plan, error) {
 
 // RunsIn reports whether a catalog has the tables and columns to which the query was bound.
 func (q *Query) RunsIn(catalog *schema.Catalog) bool {
-	for i, table := range q.tables(catalog) {
-		if table == nil || table.ID != q.Bindings[i].Table.ID {
+	for i, table := range q.tables(catalog)[:len(q.Bindings)] {
+		if table == nil || table.Head().ID != q.Bindings[i].Table.ID {
 			return false
 		}
 		for _, bound := range q.Bindings[i].Columns {
-			if namesake := table.OrdinalOf(bound.Name); namesake >= 0 && table.Columns[namesake].ID != bound.ID {
+			if slices.ContainsFunc(schema.ColumnsOf(table), func(c schema.Column) bool { return c.Name == bound.Name && c.ID != bound.ID }) {
 				return false
 			}
 		}

@@ -16,7 +16,7 @@ type query struct {
 	subscribers map[*Subscription]struct{}
 	// joiners are the subscribers that wait for the query to reach their commit.
 	joiners  map[*Subscription]struct{}
-	watching []*schema.Table
+	watching []schema.Object
 
 	evaluated bool
 	rows      []Row // the last good result

@@ -30,13 +30,13 @@ type Spec struct {
 // Query is a SELECT with all that its result depends on, apart from the data.
 type Query struct {
 	Owner
-	Text       string         `json:"text"`
-	Params     []Param        `json:"params,omitempty"`
-	SearchPath []string       `json:"search_path"`
-	TimeZone   string         `json:"time_zone"`
-	Tick       time.Duration  `json:"tick"`
-	Bindings   []plan.Binding `json:"bindings,omitempty"`
-	Columns    []Column       `json:"columns"`
+	Text       string           `json:"text"`
+	Params     []Param          `json:"params,omitempty"`
+	SearchPath []string         `json:"search_path"`
+	TimeZone   string           `json:"time_zone"`
+	Tick       time.Duration    `json:"tick"`
+	Bindings   []schema.Binding `json:"bindings,omitempty"`
+	Columns    []Column         `json:"columns"`
 }
 
 // Param is the value of a $n, in stored form.
@@ -80,11 +80,12 @@ func (q *Query) identity() identity {
 	return sha256.Sum256(encoded)
 }
 
-// tables returns the tables that the query means in a catalog: nil for one that is gone.
-func (q *Query) tables(catalog *schema.Catalog) []*schema.Table {
-	tables := make([]*schema.Table, len(q.Bindings))
+// tables returns the tables and views that the query means in a catalog, with nil for one that
+// is gone, and then those that the views read.
+func (q *Query) tables(catalog *schema.Catalog) []schema.Object {
+	tables := make([]schema.Object, len(q.Bindings))
 	for i, binding := range q.Bindings {
-		tables[i] = catalog.Follow(binding.Table)
+		tables[i] = catalog.FollowRelation(binding.Table)
 	}
-	return tables
+	return catalog.Beneath(tables)
 }

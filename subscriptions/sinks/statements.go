@@ -5,8 +5,10 @@ import (
 	"crypto/rand"
 	"maps"
 
+	"github.com/eddydb/eddy/executor/table"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/subscriptions/changelog"
 )
@@ -107,4 +109,13 @@ func Drop(ctx context.Context, tx *storage.Tx, name Name) error {
 		return err
 	}
 	return definitions.Put(ctx, tx, locked.row, nil)
+}
+
+// DropAll removes a database's sinks.
+func DropAll(ctx context.Context, tx *storage.Tx, database schema.ID) error {
+	view := tx.View()
+	defer view.Close()
+	return definitions.Scan(view, definitions.Key(types.NewInt(int64(database))), func(row table.Row) error {
+		return Drop(ctx, tx, Name{database, row.Values[1].Str()})
+	})
 }

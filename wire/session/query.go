@@ -43,7 +43,7 @@ func (s *Session) Query(sql string) (err error) {
 func (s *Session) split(sql string) ([]*parser.Statement, error) {
 	statements, err := parser.Split(sql)
 	for i := 0; err == nil && len(statements) > 1 && i < len(statements); i++ {
-		request := planner.Request{Statement: statements[i], Database: s.database, SearchPath: s.settings.SearchPath}
+		request := planner.Request{Statement: statements[i], Database: s.database, SearchPath: s.searchPath()}
 		if err = s.Executor.CheckSyntax(request); err != nil {
 			err = sqlerr.From(err).Shifted(statements[i].Offset)
 		}
@@ -70,7 +70,7 @@ func (s *Session) runSimple(statement *parser.Statement) (string, error) {
 func (s *Session) request(statement *parser.Statement, params []*types.Type, env *types.Env) planner.Request {
 	request := planner.Request{
 		Statement: statement, Catalog: s.tx.Catalog(), Database: s.database,
-		SearchPath: s.settings.SearchPath, Params: params, Env: env, Prepared: s.paramsOf,
+		SearchPath: s.searchPath(), TemporarySchema: s.temporary.name, Params: params, Env: env, Prepared: s.paramsOf,
 	}
 	if statement.Shape == "" && !s.tx.HasDefinitions() {
 		tree, _ := statement.Parse() // an error comes again when it is planned

@@ -42,9 +42,10 @@ func (s *Session) newRun(statement *parser.Statement, paramTypes []*types.Type, 
 	r := &run{Session: s, params: params}
 	r.call = functions.Context{
 		Env: s.env(), StatementTime: s.now(),
-		Database: s.database, Role: s.role, SearchPath: s.settings.SearchPath, Session: host{r},
+		Database: s.database, Role: s.role, Session: host{r},
 	}
 	r.request = s.request(statement, paramTypes, &r.call.Env)
+	r.call.Catalog, r.call.SearchPath = r.request.Catalog, r.request.SearchPath
 	return r
 }
 
@@ -60,7 +61,7 @@ func (r *run) inputs() executor.Inputs {
 func (r *run) execute() (count int64, err error) {
 	r.tag = r.program.Tag
 	r.tx.SetLockTimeout(r.settings.LockTimeout)
-	if r.program.Writes {
+	if r.program.Writes && !writesOnlyTemporary(r.program.Plan) {
 		if err := r.checkWritable(r.tag + r.program.Locking); err != nil {
 			return 0, err
 		}
@@ -105,6 +106,12 @@ func (r *run) dispatch() (count int64, err error) {
 		err = r.deallocate(statement.Name)
 	case *plan.DiscardAll:
 		err = r.discardAll()
+	case *plan.DiscardTemporary:
+		err = r.discardTemporary(r.call.Cancel, r.tx.Tx)
+	case *plan.CreateDatabase:
+		err = r.createDatabase(statement)
+	case *plan.DropDatabase:
+		err = r.dropDatabase(statement)
 	case *plan.Listen:
 		err = r.listen(statement.Channel)
 	case *plan.Unlisten:
@@ -139,6 +146,7 @@ func (r *run) dispatch() (count int64, err error) {
 
 // Start implements executor.Sink.
 func (r *run) Start(p *plan.Plan) (err error) {
+	r.tag, r.temporary.used = p.Tag, r.temporary.used || p.Temporary
 	for _, notice := range p.Notices {
 		r.notify(settings.Notice, notice)
 	}
@@ -202,6 +210,8 @@ func (s *Session) discardAll() error {
 	_ = s.closeCursor("") // which cannot fail
 	s.sequences = sequenceHistory{}
 	if err := s.unlisten(""); err != nil {
+		return err
+	} else if err := s.discardTemporary(s.ctx, s.tx.Tx); err != nil {
 		return err
 	}
 	return s.deallocate("")

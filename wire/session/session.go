@@ -35,6 +35,8 @@ type Backend struct {
 	Scheduler     *scheduler.Scheduler
 	Clock         clockwork.Clock
 	Logger        *slog.Logger
+
+	occupants occupants
 }
 
 // Client is the other end of a session.
@@ -64,6 +66,8 @@ type Login struct {
 	ProcessID      int32
 	Role, Database string
 	Settings       map[string]string
+	// Terminate has the connection end soon. It is nil for a task's run, which does not keep a database open.
+	Terminate func()
 }
 
 // Session is one client's state.
@@ -85,6 +89,7 @@ type Session struct {
 	paramsOf   func(statement string) ([]*types.Type, error)
 	advisory   advisoryLocks
 	author     author
+	temporary  temporarySchema
 
 	parent context.Context
 	mu     sync.Mutex
@@ -101,10 +106,6 @@ func (b *Backend) Open(ctx context.Context, login Login, client Client) (*Sessio
 		return nil, sqlerr.New(sqlerr.InvalidAuthorization, "role \"%s\" does not exist", login.Role).
 			WithHint("Connect as \"%s\".", schema.Superuser)
 	}
-	if login.Database != schema.DefaultDatabaseName {
-		return nil, sqlerr.New(sqlerr.InvalidCatalogName, "database \"%s\" does not exist", login.Database).
-			WithHint("Connect to \"%s\".", schema.DefaultDatabaseName)
-	}
 	values := settings.Defaults()
 	for name, value := range login.Settings {
 		var err error
@@ -113,19 +114,26 @@ func (b *Backend) Open(ctx context.Context, login Login, client Client) (*Sessio
 		}
 	}
 	s := &Session{
-		Backend: b, client: client, processID: login.ProcessID, database: schema.DefaultDatabase, role: login.Role,
+		Backend: b, client: client, processID: login.ProcessID, role: login.Role,
 		initial: values, config: config{values, values}, parent: ctx,
 		statements: map[string]*Prepared{}, portals: map[string]*Portal{},
+	}
+	if err := b.occupants.enter(s, b.Store, login); err != nil {
+		return nil, err
 	}
 	s.ctx, s.cancel = context.WithCancelCause(ctx)
 	s.paramsOf = s.preparedParams // bound once, not for each statement
 	return s, nil
 }
 
-// Close rolls back what is unfinished.
+// Close rolls back what is unfinished, and drops what is temporary.
 func (s *Session) Close() {
+	defer s.occupants.leave(s)
 	s.rollback()
 	s.releaseAdvisoryLocks()
+	if err := s.Store.Update(func(tx *storage.Tx) error { return s.discardTemporary(context.Background(), tx) }); err != nil {
+		s.Logger.Error("cannot drop temporary tables", "cause", err)
+	}
 	s.closeMailbox()
 	s.Interrupt(context.Canceled)
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/scheduler"
 	"github.com/eddydb/eddy/sql/parser"
-	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
@@ -65,7 +64,11 @@ func (b *Backend) RunJob(ctx context.Context, tx *storage.Tx, job scheduler.Job)
 	for i, name := range job.SearchPath {
 		path[i] = parser.QuoteIdentifier(name)
 	}
-	s, err := b.Open(ctx, Login{Role: job.Owner, Database: schema.DefaultDatabaseName, Settings: map[string]string{
+	database := tx.Catalog().Object(job.Database)
+	if database == nil {
+		return sqlerr.New(sqlerr.InvalidCatalogName, "the task's database has been dropped")
+	}
+	s, err := b.Open(ctx, Login{Role: job.Owner, Database: database.Head().Name.Name, Settings: map[string]string{
 		"search_path": strings.Join(path, ", "), "TimeZone": job.TimeZone,
 	}}, noClient{})
 	if err != nil {
@@ -79,7 +82,10 @@ func (b *Backend) RunJob(ctx context.Context, tx *storage.Tx, job scheduler.Job)
 	if err := s.Query(job.SQL); err != nil {
 		return err
 	}
-	return tx.CheckDeferred(ctx)
+	if err := tx.CheckDeferred(ctx); err != nil {
+		return err
+	}
+	return s.discardTemporary(ctx, tx)
 }
 
 var errCopyInTask = sqlerr.Unsupported("COPY in a task")

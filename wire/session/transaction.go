@@ -93,6 +93,9 @@ func (s *Session) commit() error {
 		err = s.tx.CheckDeferred(s.ctx)
 	}
 	if err == nil {
+		err = s.applyOnCommit()
+	}
+	if err == nil {
 		err = s.tx.Commit()
 	}
 	if err != nil {

@@ -84,7 +84,12 @@ func applySearchPath(v *Values, name, value string) (string, error) {
 	if err != nil {
 		return "", errInvalid(name, value).WithDetail("List syntax is invalid.")
 	}
-	v.SearchPath = slices.DeleteFunc(path, func(name string) bool { return name == "$user" }) // no role has a schema
+	for i, name := range path {
+		if name == "$user" {
+			path[i] = schema.Superuser
+		}
+	}
+	v.SearchPath = slices.DeleteFunc(path, schema.IsTemporary) // a session finds only its own, as pg_temp
 	return value, nil
 }
 

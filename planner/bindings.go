@@ -1,0 +1,77 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/sql/schema"
+)
+
+// Stored text is bound again whenever it is planned, and its bindings keep its meaning.
+// A view holds on to relations and columns by ID, and DDL cannot take them away. A
+// subscription holds nothing back, so it means whatever has the name that it knew, and
+// follows a rename only if nothing does.
+
+// resolved is what a relation's name means.
+type resolved struct {
+	schema.Object
+	// binding is nil unless the name is in stored text.
+	binding *schema.Binding
+	byName  bool
+}
+
+// recalled returns what a name meant in the stored text that is being bound, if any.
+func (b *binder) recalled(ref reference) (resolved, bool) {
+	var bindings []schema.Binding
+	inView := len(b.views.open) > 0
+	if inView {
+		bindings = b.views.open[len(b.views.open)-1].Bindings
+	} else if !b.stored {
+		bindings = b.Bindings
+	}
+	i := slices.IndexFunc(bindings, func(bound schema.Binding) bool { return bound.Written == ref.Name })
+	switch {
+	case i < 0:
+		return resolved{}, false
+	case inView:
+		return resolved{b.Catalog.Object(bindings[i].Table.ID), &bindings[i], false}, true
+	}
+	return resolved{b.Catalog.FollowRelation(bindings[i].Table), &bindings[i], true}, true
+}
+
+// record adds what a name means to the plan's bindings.
+func (b *binder) record(ref reference, object schema.Object) {
+	if slices.ContainsFunc(b.plan.Bindings, func(bound schema.Binding) bool { return bound.Written == ref.Name }) {
+		return
+	}
+	binding := schema.Binding{Written: ref.Name, Table: object.Head()}
+	for _, column := range schema.ColumnsOf(object) {
+		binding.Columns = append(binding.Columns, schema.NamedColumn{ID: column.ID, Name: column.Name})
+	}
+	b.plan.Bindings = append(b.plan.Bindings, binding)
+}
+
+// ordinal returns the present position of a column that the text knew, or -1.
+func (r resolved) ordinal(bound schema.NamedColumn) int {
+	columns := schema.ColumnsOf(r.Object)
+	if i := slices.IndexFunc(columns, func(c schema.Column) bool { return r.byName && c.Name == bound.Name }); i >= 0 || r.Head().ID != r.binding.Table.ID {
+		return i
+	}
+	return slices.IndexFunc(columns, func(c schema.Column) bool { return c.ID == bound.ID })
+}
+
+// shown gives a relation the name and the columns that the text knew.
+func (r resolved) shown(current *relation) *relation {
+	if r.binding == nil || r.Head().Database == schema.Shared {
+		return current
+	}
+	known := *current
+	known.name, known.schema, known.columns = r.binding.Table.Name.Name, r.binding.Table.Schema, nil
+	for _, bound := range r.binding.Columns {
+		column := output{name: bound.Name}
+		if ordinal := r.ordinal(bound); ordinal >= 0 {
+			column.expr = current.columns[ordinal].expr
+		}
+		known.columns = append(known.columns, column)
+	}
+	return &known
+}

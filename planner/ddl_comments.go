@@ -1,0 +1,108 @@
+package planner
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/storage/lock"
+)
+
+func (d *definer) comment(stmt *pg.CommentStmt) error {
+	remark, err := d.commented(stmt.Objtype, stmt.Object)
+	if err == nil {
+		remark.Comment = stmt.Comment
+	}
+	return err
+}
+
+// commented returns the remark of what a COMMENT names, in its new definition.
+func (d *definer) commented(kind pg.ObjectType, name *pg.Node) (*schema.Remark, error) {
+	var object schema.Object
+	var err error
+	switch parts := words(name.GetList().GetItems()); kind {
+	case pg.ObjectType_OBJECT_SCHEMA:
+		object, err = d.userSchema(name.GetString_().Sval)
+	case pg.ObjectType_OBJECT_DATABASE:
+		object, err = d.database(name.GetString_().Sval)
+	case pg.ObjectType_OBJECT_COLUMN, pg.ObjectType_OBJECT_TABCONSTRAINT:
+		return d.commentedPart(kind, parts)
+	case pg.ObjectType_OBJECT_INDEX:
+		return d.commentedIndex(parts)
+	case pg.ObjectType_OBJECT_TABLE, pg.ObjectType_OBJECT_VIEW, pg.ObjectType_OBJECT_SEQUENCE:
+		var ref reference
+		if ref, err = d.dottedName(parts); err == nil {
+			object, err = d.userRelation(ref, kind)
+		}
+	default:
+		err = sqlerr.Unsupported("COMMENT ON %s", featureName(kind.String()))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return d.redefine(object).(schema.Commentable).Remarks(), nil
+}
+
+// redefine returns a copy of an object, which takes its place.
+func (d *definer) redefine(object schema.Object) schema.Object {
+	switch old := object.(type) {
+	case *schema.Table:
+		d.lock(old, lock.Exclusive)
+		return d.edit(old).New
+	case *schema.View:
+		return d.editView(old)
+	}
+	replacement := schema.Copy(object)
+	d.replaceObject(object, replacement)
+	return replacement
+}
+
+func (d *definer) commentedIndex(parts []string) (*schema.Remark, error) {
+	ref, err := d.dottedName(parts)
+	if err != nil {
+		return nil, err
+	}
+	edit, err := d.editIndex(ref)
+	if err != nil {
+		return nil, err
+	}
+	return &edit.New.Indexes[edit.New.IndexNamed(ref.Name.Name)].Remark, nil
+}
+
+func (d *definer) commentedPart(kind pg.ObjectType, parts []string) (*schema.Remark, error) {
+	if len(parts) < 2 {
+		return nil, sqlerr.New(sqlerr.SyntaxError, "column name must be qualified")
+	}
+	name := parts[len(parts)-1]
+	ref, err := d.dottedName(parts[:len(parts)-1])
+	if err != nil {
+		return nil, err
+	}
+	object, err := d.alteredRelation(&pg.RangeVar{Schemaname: ref.Schema, Relname: ref.Name.Name}, pg.ObjectType_OBJECT_TABLE, false)
+	if err != nil {
+		return nil, err
+	}
+	if object = d.redefine(object); kind == pg.ObjectType_OBJECT_TABCONSTRAINT {
+		return constraintRemark(object, name)
+	}
+	columns := schema.ColumnsOf(object)
+	if i := slices.IndexFunc(columns, func(c schema.Column) bool { return c.Name == name }); i >= 0 {
+		return &columns[i].Remark, nil
+	}
+	return nil, sqlerr.New(sqlerr.UndefinedColumn, "column \"%s\" of relation \"%s\" does not exist", name, ref)
+}
+
+func constraintRemark(object schema.Object, name string) (*schema.Remark, error) {
+	if table, ok := object.(*schema.Table); ok {
+		if i := slices.IndexFunc(table.Checks, func(c schema.Check) bool { return c.Name == name }); i >= 0 {
+			return &table.Checks[i].Remark, nil
+		} else if i := slices.IndexFunc(table.ForeignKeys, func(k schema.ForeignKey) bool { return k.Name == name }); i >= 0 {
+			return &table.ForeignKeys[i].Remark, nil
+		} else if i := table.IndexNamed(name); i >= 0 && table.Indexes[i].Constraint {
+			return &table.Indexes[i].ConstraintRemark, nil
+		}
+	}
+	return nil, sqlerr.New(sqlerr.UndefinedObject, "constraint \"%s\" for table \"%s\" does not exist", name, object.Head().Name.Name)
+}

@@ -1,0 +1,220 @@
+package planner
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/storage/lock"
+)
+
+// intoClause returns the INTO of a SELECT, or nil. A set operation has it on the far left.
+func intoClause(stmt *pg.SelectStmt) *pg.IntoClause { return leftmost(stmt).GetIntoClause() }
+
+func leftmost(stmt *pg.SelectStmt) *pg.SelectStmt {
+	for stmt.GetLarg() != nil {
+		stmt = stmt.Larg
+	}
+	return stmt
+}
+
+// selectInto plans SELECT INTO as the CREATE TABLE AS that it is.
+func (b *binder) selectInto(node *pg.Node) (plan.Statement, error) {
+	query := proto.CloneOf(node)
+	first := leftmost(query.GetSelectStmt())
+	stmt := &pg.CreateTableAsStmt{Query: query, Into: first.IntoClause, Objtype: pg.ObjectType_OBJECT_TABLE}
+	first.IntoClause = nil
+	return b.createTableAs(stmt)
+}
+
+// createTableAs differs from other DDL in that its query takes parameters.
+func (b *binder) createTableAs(stmt *pg.CreateTableAsStmt) (plan.Statement, error) {
+	if stmt.Objtype != pg.ObjectType_OBJECT_TABLE {
+		return nil, sqlerr.Unsupported("CREATE %s", featureName(stmt.Objtype.String()))
+	} else if err := handles(stmt.Into, "rel", "col_names", "on_commit", "skip_data"); err != nil {
+		return nil, err
+	} else if stmt.Query.GetSelectStmt() == nil {
+		return nil, sqlerr.Unsupported("CREATE TABLE AS EXECUTE")
+	}
+	source, err := b.query(stmt.Query.GetSelectStmt())
+	if err != nil {
+		return nil, err
+	}
+	result := b.plan.Result
+	if b.plan.Tag, b.plan.Result, b.plan.Writes, b.plan.Transient = "CREATE TABLE AS", nil, true, true; b.DescribeOnly {
+		return &plan.Unplanned{}, nil
+	}
+	d := &definer{binder: b}
+	edit, err := d.newTable(stmt.Into.Rel, stmt.Into.OnCommit, stmt.IfNotExists)
+	if edit != nil {
+		err = edit.addResultColumns(result, words(stmt.Into.ColNames))
+		if !stmt.Into.SkipData {
+			b.plan.Tag, edit.Source = "SELECT", source
+		}
+	}
+	return d.conclude(err)
+}
+
+func (t *tableEdit) addResultColumns(result []plan.ResultColumn, names []string) (err error) {
+	if len(names) > len(result) {
+		return sqlerr.New(sqlerr.SyntaxError, "too many column names were specified")
+	}
+	outputs := make([]output, len(result))
+	for i, column := range result {
+		outputs[i] = output{column.Name, t.newColumn(column.Type, column.Modifier, origin{})}
+	}
+	t.New.Columns, err = t.resultColumns(outputs, names)
+	for _, column := range t.New.Columns {
+		t.New.LastColumn, err = column.ID, cmp.Or(err, checkColumnName(column.Name))
+	}
+	return err
+}
+
+// The bits of LIKE's options, as the grammar sets them.
+const (
+	likeComments    = 1 << 0
+	likeConstraints = 1 << 2
+	likeDefaults    = 1 << 3
+	likeGenerated   = 1 << 4
+	likeIndexes     = 1 << 6
+)
+
+// likeness is a LIKE whose columns have been added to a new table.
+type likeness struct {
+	*tableEdit
+	source  *schema.Table // nil for a view
+	options uint32
+	ids     map[schema.ColumnID]schema.ColumnID
+}
+
+func (l *likeness) includes(option uint32) bool { return l.options&option != 0 }
+
+func (t *tableEdit) addLikeColumns(clause *pg.TableLikeClause) (*likeness, error) {
+	ref, err := t.reference(clause.Relation)
+	if err != nil {
+		return nil, err
+	}
+	object, isIndex := t.find(ref)
+	if object == nil {
+		return nil, ref.undefined()
+	} else if kind := kindOf(object); isIndex || kind != "table" && kind != "view" {
+		return nil, sqlerr.New(sqlerr.WrongObjectType, "relation \"%s\" is invalid in LIKE clause", ref.Name.Name).At(ref.offset)
+	} else if object.Head().Database == schema.Shared {
+		return nil, sqlerr.Unsupported("LIKE with a system view").At(ref.offset)
+	}
+	t.lock(object, lock.AccessShare)
+	l := &likeness{tableEdit: t, options: clause.Options, ids: map[schema.ColumnID]schema.ColumnID{}}
+	l.source, _ = object.(*schema.Table)
+	for _, column := range schema.ColumnsOf(object) {
+		if t.New.OrdinalOf(column.Name) >= 0 {
+			return nil, duplicateColumn(column.Name)
+		} else if t.New.LastColumn >= MaxTableColumns {
+			return nil, sqlerr.New(sqlerr.TooManyColumns, "tables can have at most %d columns", MaxTableColumns)
+		}
+		t.New.AddColumn(l.column(column))
+		l.ids[column.ID] = t.New.LastColumn
+	}
+	for _, column := range schema.ColumnsOf(object) {
+		if l.includes(likeGenerated) {
+			t.New.Columns[t.New.Ordinal(l.ids[column.ID])].Generated = l.expression(column.Generated)
+		}
+	}
+	return l, nil
+}
+
+func (l *likeness) column(original schema.Column) schema.Column {
+	column := schema.Column{Name: original.Name, Type: original.Type, Modifier: original.Modifier, NotNull: original.NotNull, Remark: l.remark(original.Remark)}
+	if l.includes(likeDefaults) {
+		column.Default = original.Default
+	}
+	return column
+}
+
+func (l *likeness) remark(original schema.Remark) schema.Remark {
+	if l.includes(likeComments) {
+		return original
+	}
+	return schema.Remark{}
+}
+
+// expression returns a copy, or nil for nil, that reads the new table's columns.
+func (l *likeness) expression(original *schema.Expression) *schema.Expression {
+	if original == nil {
+		return nil
+	}
+	e := *original
+	e.Columns = slices.Clone(e.Columns)
+	for i := range e.Columns {
+		e.Columns[i].ID = l.ids[e.Columns[i].ID]
+	}
+	return &e
+}
+
+// addConstraints follows the table's own, whose names come first.
+func (l *likeness) addConstraints() error {
+	if l.source == nil {
+		return nil
+	}
+	for _, check := range l.source.Checks {
+		if !l.includes(likeConstraints) {
+			break
+		} else if _, err := l.constraintName(check.Name, nil, ""); err != nil {
+			return err
+		}
+		l.New.Checks = append(l.New.Checks, schema.Check{Name: check.Name, Expression: l.expression(check.Expression), Remark: l.remark(check.Remark)})
+	}
+	l.sortChecks()
+	for i, original := range l.source.Indexes {
+		switch {
+		case !l.includes(likeIndexes) || original.Name == "":
+		case i > 0:
+			l.New.Indexes = append(l.New.Indexes, l.index(original, false))
+		case l.New.Primary().Name != "":
+			return sqlerr.New(sqlerr.InvalidTableDefinition, "multiple primary keys for table \"%s\" are not allowed", l.New.Name.Name)
+		default:
+			*l.New.Primary() = l.index(original, true)
+		}
+	}
+	return nil
+}
+
+func (l *likeness) index(index schema.Index, primary bool) schema.Index {
+	index.ID, index.Where, index.Remark = 0, l.expression(index.Where), l.remark(index.Remark)
+	index.Columns, index.Include = slices.Clone(index.Columns), slices.Clone(index.Include)
+	var names []string
+	for i := range index.Columns {
+		column := &index.Columns[i]
+		if column.Expression = l.expression(column.Expression); column.Expression != nil {
+			names = append(names, l.expressionName(column.Expression))
+			continue
+		}
+		column.ID = l.ids[column.ID]
+		names = append(names, l.New.Columns[l.New.Ordinal(column.ID)].Name)
+	}
+	for i, id := range index.Include {
+		index.Include[i] = l.ids[id]
+		names = append(names, l.New.Columns[l.New.Ordinal(l.ids[id])].Name)
+	}
+	switch {
+	case primary:
+		index.Name = l.unusedName("", "pkey")
+	case index.Constraint:
+		index.Name = l.unusedName(strings.Join(names, "_"), "key")
+	default:
+		index.Name = l.unusedName(strings.Join(names, "_"), "idx")
+	}
+	return index
+}
+
+func (b *binder) expressionName(e *schema.Expression) string {
+	node, _ := parser.ParseExpression(e.Text) // it was read back when it was stored
+	name, fallback := b.impliedName(node)
+	return cmp.Or(name, fallback, "expr")
+}

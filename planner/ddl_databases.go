@@ -1,0 +1,79 @@
+package planner
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+)
+
+var (
+	// templates are the names of the empty databases from which PostgreSQL copies a new one.
+	templates = []string{"template0", "template1"}
+	byteOrder = []string{"c", "posix", "c.utf-8", "c.utf8"}
+
+	// databaseOptions gives the values of each option that describe Eddy's databases.
+	databaseOptions = map[string][]string{
+		"owner": {schema.Superuser}, "template": templates, "encoding": {"utf8", "utf-8", "unicode"},
+		"locale": byteOrder, "lc_collate": byteOrder, "lc_ctype": byteOrder, "locale_provider": {"libc"},
+		"tablespace": {"pg_default"}, "connection_limit": {"-1"}, "strategy": {"wal_log", "file_copy"},
+		"allow_connections": {"true", "on"}, "is_template": {"false", "off"},
+		"icu_locale": nil, "icu_rules": nil, "collation_version": nil, "oid": nil,
+	}
+)
+
+func (b *binder) createDatabase(stmt *pg.CreatedbStmt) (plan.Statement, error) {
+	b.plan.Tag, b.plan.Writes = "CREATE DATABASE", true
+	var seen []string
+	for _, node := range stmt.Options {
+		option := node.GetDefElem()
+		if slices.Contains(seen, option.Defname) {
+			return nil, sqlerr.New(sqlerr.SyntaxError, "conflicting or redundant options").At(int(option.Location))
+		} else if err := b.checkDatabaseOption(option); err != nil {
+			return nil, err
+		}
+		seen = append(seen, option.Defname)
+	}
+	if slices.Contains(templates, stmt.Dbname) {
+		return nil, sqlerr.New(sqlerr.DuplicateDatabase, "database \"%s\" already exists", stmt.Dbname)
+	}
+	return &plan.CreateDatabase{Name: stmt.Dbname}, nil
+}
+
+func (b *binder) checkDatabaseOption(option *pg.DefElem) error {
+	value := option.Arg.GetString_().GetSval()
+	if number := option.Arg.GetInteger(); number != nil {
+		value = strconv.Itoa(int(number.Ival))
+	}
+	switch accepted, known := databaseOptions[option.Defname]; {
+	case !known:
+		return sqlerr.New(sqlerr.SyntaxError, "option \"%s\" not recognized", option.Defname).At(int(option.Location))
+	case option.Arg == nil || slices.Contains(accepted, strings.ToLower(value)):
+		return nil
+	case option.Defname == "owner":
+		return sqlerr.New(sqlerr.UndefinedObject, "role \"%s\" does not exist", value)
+	case option.Defname == "template" && b.Catalog.Database(value) == nil:
+		return sqlerr.New(sqlerr.InvalidCatalogName, "template database \"%s\" does not exist", value)
+	}
+	return sqlerr.Unsupported("a database with %s \"%s\"", strings.ToUpper(option.Defname), value)
+}
+
+func (b *binder) dropDatabase(stmt *pg.DropdbStmt) (plan.Statement, error) {
+	b.plan.Tag, b.plan.Writes = "DROP DATABASE", true
+	if slices.Contains(templates, stmt.Dbname) {
+		return nil, sqlerr.New(sqlerr.WrongObjectType, "cannot drop a template database")
+	}
+	return &plan.DropDatabase{Name: stmt.Dbname, IfExists: stmt.MissingOk, Force: stmt.Options != nil}, nil // FORCE is the only option
+}
+
+func (b *binder) database(name string) (*schema.Database, error) {
+	if database := b.Catalog.Database(name); database != nil {
+		return database, nil
+	}
+	return nil, schema.UndefinedDatabase(name)
+}

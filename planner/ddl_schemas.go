@@ -1,0 +1,255 @@
+package planner
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/storage/lock"
+)
+
+func (d *definer) createSchema(stmt *pg.CreateSchemaStmt) error {
+	if err := handles(stmt, "schemaname", "authrole", "if_not_exists"); err != nil {
+		return err
+	} else if err := checkRole(stmt.Authrole); err != nil {
+		return err
+	}
+	name := stmt.Schemaname
+	if name == "" {
+		name = schema.Superuser
+	}
+	err := d.claimSchemaName(name)
+	if stmt.IfNotExists && sqlerr.Is(err, sqlerr.DuplicateSchema) {
+		d.notice(sqlerr.DuplicateSchema, "%s, skipping", err)
+		return nil
+	}
+	d.createObject(&schema.Namespace{Header: schema.Header{Name: schema.NamespaceName(d.Database, name)}})
+	return err
+}
+
+// checkRole refuses any role but the one that there is. It takes nil.
+func checkRole(role *pg.RoleSpec) error {
+	if name := role.GetRolename(); name != "" && name != schema.Superuser {
+		return sqlerr.New(sqlerr.UndefinedObject, "role \"%s\" does not exist", name)
+	} else if role.GetRoletype() == pg.RoleSpecType_ROLESPEC_PUBLIC {
+		return sqlerr.New(sqlerr.UndefinedObject, "role \"public\" does not exist")
+	}
+	return nil
+}
+
+func (d *definer) claimSchemaName(name string) error {
+	d.plan.Names = append(d.plan.Names, schema.NamespaceName(d.Database, name))
+	if strings.HasPrefix(name, "pg_") {
+		return sqlerr.New(sqlerr.ReservedName, "unacceptable schema name \"%s\"", name).WithDetail("The prefix \"pg_\" is reserved for system schemas.")
+	} else if schema.IsSystem(name) || d.Catalog.Namespace(d.Database, name) != nil {
+		return sqlerr.New(sqlerr.DuplicateSchema, "schema \"%s\" already exists", name)
+	}
+	return nil
+}
+
+// userSchema returns a schema that the statement will change.
+func (d *definer) userSchema(name string) (*schema.Namespace, error) {
+	if namespace := d.Catalog.Namespace(d.Database, name); namespace != nil {
+		return namespace, nil
+	} else if schema.IsSystem(name) {
+		return nil, sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied: \"%s\" is a system schema", name)
+	}
+	return nil, schema.UndefinedSchema(name)
+}
+
+func (d *definer) dropSchemas(stmt *pg.DropStmt) error {
+	for _, name := range words(stmt.Objects) {
+		switch namespace, err := d.userSchema(name); {
+		case err == nil:
+			d.dropObject(namespace)
+		case schema.IsSystem(name):
+			return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop schema %s because it is required by the database system", name)
+		case stmt.MissingOk:
+			d.notice(sqlerr.SuccessfulCompletion, "%s, skipping", err)
+		default:
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *definer) renameSchema(from, to string) error {
+	old, err := d.userSchema(from)
+	if err != nil {
+		return err
+	} else if err := d.claimSchemaName(to); err != nil {
+		return err
+	}
+	renamed := schema.Copy(old)
+	renamed.Name.Name = to
+	d.replaceObject(old, renamed)
+	for _, member := range d.Catalog.Dependents(old) {
+		d.move(member, to)
+	}
+	return nil
+}
+
+func (d *definer) setSchema(stmt *pg.AlterObjectSchemaStmt) error {
+	d.plan.Tag = "ALTER " + featureName(stmt.ObjectType.String())
+	if stmt.Relation == nil {
+		return sqlerr.Unsupported("%s ... SET SCHEMA", d.plan.Tag)
+	}
+	object, err := d.alteredRelation(stmt.Relation, stmt.ObjectType, stmt.MissingOk)
+	if object == nil {
+		return err
+	}
+	if object.Head().Temporary() || stmt.Newschema == schema.TemporaryAlias {
+		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot move objects into or out of temporary schemas")
+	} else if d.ownerOf(object) != nil {
+		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot move an owned sequence into another schema")
+	}
+	target, err := d.userSchema(stmt.Newschema)
+	if err != nil || stmt.Newschema == object.Head().Schema {
+		return err
+	}
+	d.lock(target, lock.RowExclusive)
+	moved := []schema.Object{object}
+	for _, column := range schema.ColumnsOf(object) {
+		if column.Sequence != 0 {
+			moved = append(moved, d.Catalog.Object(column.Sequence))
+		}
+	}
+	for _, object := range moved {
+		for name := range schema.Names(object) {
+			name.Schema = stmt.Newschema
+			if d.plan.Names = append(d.plan.Names, name); d.Catalog.Lookup(name) != nil {
+				return sqlerr.New(sqlerr.DuplicateTable, "relation \"%s\" already exists in schema \"%s\"", name.Name, name.Schema)
+			}
+		}
+		d.move(object, stmt.Newschema)
+	}
+	return nil
+}
+
+// move puts an object in another schema.
+func (d *definer) move(object schema.Object, to string) {
+	table, isTable := object.(*schema.Table)
+	if !isTable {
+		moved := schema.Copy(object)
+		moved.MoveTo(to)
+		d.replaceObject(object, moved)
+		return
+	}
+	d.lock(table, lock.Exclusive)
+	moved := d.edit(table).New
+	moved.MoveTo(to)
+	for i, column := range moved.Columns {
+		if column.Sequence == 0 {
+			continue
+		}
+		name := parser.QuoteIdentifier(d.Catalog.Object(column.Sequence).Head().Name.Name)
+		call := func(in string) string {
+			return fmt.Sprintf("nextval(%s)", parser.QuoteLiteral(parser.QuoteIdentifier(in)+"."+name))
+		}
+		if column.Default == call(table.Schema) {
+			moved.Columns[i].Default = call(to)
+		}
+	}
+}
+
+// alterOwner accepts the one role, which owns everything already.
+func (d *definer) alterOwner(stmt *pg.AlterOwnerStmt) (err error) {
+	d.plan.Tag = "ALTER " + featureName(stmt.ObjectType.String())
+	switch name := stmt.Object.GetString_().GetSval(); stmt.ObjectType {
+	case pg.ObjectType_OBJECT_SCHEMA:
+		_, err = d.userSchema(name)
+	case pg.ObjectType_OBJECT_DATABASE:
+		_, err = d.database(name)
+	default:
+		err = sqlerr.Unsupported("%s ... OWNER TO", d.plan.Tag)
+	}
+	if err != nil {
+		return err
+	}
+	return checkRole(stmt.Newowner)
+}
+
+// creationName returns the full name of a new relation.
+func (d *definer) creationName(node *pg.RangeVar) (schema.Name, error) {
+	return d.placeNew(node, node.Relpersistence == "t")
+}
+
+// placeNew picks the schema of a new relation, and keeps that from being dropped.
+func (d *definer) placeNew(node *pg.RangeVar, temporary bool) (schema.Name, error) {
+	ref, err := d.reference(node)
+	if err != nil {
+		return ref.Name, err
+	}
+	if i := slices.IndexFunc(d.SearchPath, d.canDefaultTo); ref.Schema == "" && !temporary && i >= 0 {
+		ref.Schema = d.SearchPath[i]
+	}
+	switch namespace := d.Catalog.Namespace(d.Database, ref.Schema); {
+	case ref.Schema == "" && temporary || ref.Schema == schema.TemporaryAlias || ref.Schema != "" && ref.Schema == d.TemporarySchema:
+		ref.Schema, d.plan.Temporary = d.TemporarySchema, true
+	case ref.Schema == "":
+		err = sqlerr.New(sqlerr.InvalidSchemaName, "no schema has been selected to create in").At(ref.offset)
+	case schema.IsSystem(ref.Schema):
+		err = sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied to create \"%s\"", ref)
+	case namespace == nil:
+		err = schema.UndefinedSchema(ref.Schema).At(ref.offset)
+	case temporary:
+		err = sqlerr.New(sqlerr.InvalidTableDefinition, "cannot create temporary relation in non-temporary schema").At(ref.offset)
+	default:
+		d.lock(namespace, lock.RowExclusive)
+	}
+	if err == nil && node.Relpersistence == "u" {
+		err = sqlerr.Unsupported("an unlogged relation")
+	}
+	return ref.Name, err
+}
+
+func (d *definer) canDefaultTo(name string) bool {
+	return name == schema.TemporaryAlias || d.Catalog.HasSchema(d.Database, name, nil)
+}
+
+var relationKinds = map[pg.ObjectType]string{
+	pg.ObjectType_OBJECT_TABLE: "table", pg.ObjectType_OBJECT_VIEW: "view", pg.ObjectType_OBJECT_SEQUENCE: "sequence",
+}
+
+// userRelation returns a relation of a kind, which the statement will change.
+func (d *definer) userRelation(ref reference, kind pg.ObjectType) (schema.Object, error) {
+	switch object, isIndex := d.find(ref); {
+	case object == nil && ref.Schema != "" && !d.hasSchema(ref.Schema):
+		return nil, schema.UndefinedSchema(ref.Schema)
+	case object == nil:
+		return nil, ref.undefined()
+	case object.Head().Database == schema.Shared:
+		return nil, errSystemView(ref)
+	case isIndex || kindOf(object) != relationKinds[kind]:
+		return nil, sqlerr.New(sqlerr.WrongObjectType, "\"%s\" is not a %s", ref.Name.Name, strings.ToLower(featureName(kind.String())))
+	default:
+		return object, nil
+	}
+}
+
+// alteredRelation is userRelation for ALTER, in which TABLE stands for any kind. With
+// missingOK, it returns nil for one that is missing.
+func (d *definer) alteredRelation(node *pg.RangeVar, kind pg.ObjectType, missingOK bool) (schema.Object, error) {
+	ref, err := d.reference(node)
+	if err != nil {
+		return nil, err
+	}
+	ref.offset = -1
+	object, _ := d.find(ref)
+	if object == nil && missingOK {
+		d.notice(sqlerr.SuccessfulCompletion, "relation \"%s\" does not exist, skipping", node.Relname)
+		return nil, nil
+	} else if object != nil && kind == pg.ObjectType_OBJECT_TABLE {
+		for other, name := range relationKinds {
+			if name == kindOf(object) {
+				kind = other
+			}
+		}
+	}
+	return d.userRelation(ref, kind)
+}

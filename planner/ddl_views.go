@@ -1,0 +1,230 @@
+package planner
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+var checkOptions = map[pg.ViewCheckOption]schema.CheckOption{
+	pg.ViewCheckOption_LOCAL_CHECK_OPTION: schema.LocalCheck, pg.ViewCheckOption_CASCADED_CHECK_OPTION: schema.CascadedCheck,
+}
+
+func (d *definer) createView(stmt *pg.ViewStmt) error {
+	if err := handles(stmt, "view", "aliases", "query", "replace", "with_check_option"); err != nil {
+		return err
+	}
+	view, err := d.bindView(stmt)
+	if err != nil {
+		return err
+	}
+	temporary := stmt.View.Relpersistence == "t"
+	if !temporary && slices.ContainsFunc(view.Bindings, func(bound schema.Binding) bool { return bound.Table.Temporary() }) {
+		temporary = true
+		d.notice(sqlerr.SuccessfulCompletion, "view \"%s\" will be a temporary view", stmt.View.Relname)
+	}
+	if view.Name, err = d.placeNew(stmt.View, temporary); err != nil {
+		return err
+	}
+	if old := d.Catalog.Lookup(view.Name); stmt.Replace && old != nil {
+		return d.replaceView(old, view)
+	} else if exists, err := d.exists(view.Name, false); exists {
+		return err
+	}
+	d.createObject(view)
+	return nil
+}
+
+// bindView returns a view without its name.
+func (d *definer) bindView(stmt *pg.ViewStmt) (*schema.View, error) {
+	query := stmt.Query.GetSelectStmt()
+	if intoClause(query) != nil {
+		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "views must not contain SELECT INTO")
+	}
+	d.Env.ClockRead = false
+	selected, err := d.typedSelect(nil, query)
+	if err != nil {
+		return nil, err
+	}
+	view := &schema.View{
+		Query: d.Statement.Text, Bindings: d.plan.Bindings, Zone: d.Env.Zone.String(), Check: checkOptions[stmt.WithCheckOption],
+		SearchPath: slices.DeleteFunc(slices.Clone(d.SearchPath), schema.IsTemporary),
+	}
+	if d.Env.ClockRead {
+		view.Time = d.Env.TransactionTime.UnixMicro()
+	}
+	if view.Check != schema.NoCheck && (updateObstacle(query) != "" || !d.isPerRow(query)) {
+		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "WITH CHECK OPTION is supported only on automatically updatable views")
+	} else if len(stmt.Aliases) > len(selected.outputs) {
+		return nil, sqlerr.New(sqlerr.SyntaxError, "CREATE VIEW specifies more column names than columns")
+	}
+	view.Columns, err = d.resultColumns(selected.outputs, words(stmt.Aliases))
+	return view, err
+}
+
+// resultColumns makes a relation's columns of a query's, of which the first take names.
+func (b *binder) resultColumns(outputs []output, names []string) ([]schema.Column, error) {
+	if len(outputs) > MaxTableColumns {
+		return nil, sqlerr.New(sqlerr.TooManyColumns, "tables can have at most %d columns", MaxTableColumns)
+	}
+	var table schema.Table
+	for i, o := range outputs {
+		if i < len(names) {
+			o.name = names[i]
+		}
+		if table.OrdinalOf(o.name) >= 0 {
+			return nil, duplicateColumn(o.name)
+		} else if o.expr.Type.Category == types.CategoryPseudo {
+			return nil, sqlerr.New(sqlerr.InvalidTableDefinition, "column \"%s\" has pseudo-type %s", o.name, o.expr.Type)
+		}
+		table.AddColumn(schema.Column{Name: o.name, Type: types.Ref{Type: o.expr.Type}, Modifier: o.expr.Modifier})
+	}
+	return table.Columns, nil
+}
+
+// replaceView lets a view gain columns, but not change those that others may read.
+func (d *definer) replaceView(holder schema.Object, view *schema.View) error {
+	old, isView := holder.(*schema.View)
+	if !isView {
+		return sqlerr.New(sqlerr.WrongObjectType, "\"%s\" is not a view", view.Name.Name)
+	} else if len(view.Columns) < len(old.Columns) {
+		return sqlerr.New(sqlerr.InvalidTableDefinition, "cannot drop columns from view")
+	}
+	for i, was := range old.Columns {
+		switch now := view.Columns[i]; {
+		case now.Name != was.Name:
+			return sqlerr.New(sqlerr.InvalidTableDefinition, "cannot change name of view column \"%s\" to \"%s\"", was.Name, now.Name).
+				WithHint("Use ALTER VIEW ... RENAME COLUMN ... to change name of view column instead.")
+		case now.Type != was.Type || now.Modifier != was.Modifier:
+			return sqlerr.New(sqlerr.InvalidTableDefinition, "cannot change data type of view column \"%s\" from %s to %s", was.Name, columnTypeName(was), columnTypeName(now))
+		}
+		view.Columns[i].Remark = was.Remark
+	}
+	view.ID, view.Remark = old.ID, old.Remark
+	d.replaceObject(old, view)
+	return nil
+}
+
+func columnTypeName(column schema.Column) string {
+	if column.Modifier == types.NoModifier || column.Type.Modifiers == nil {
+		return column.Type.SQLName
+	}
+	return column.Type.Modifiers.Format(column.Modifier)
+}
+
+// editView returns a copy of a view, which takes its place.
+func (d *definer) editView(old *schema.View) *schema.View {
+	view := schema.Copy(old)
+	view.Columns = slices.Clone(old.Columns)
+	d.replaceObject(old, view)
+	return view
+}
+
+// renamesView reports whether a statement is for renameView. ALTER TABLE also takes a view.
+func (d *definer) renamesView(stmt *pg.RenameStmt) bool {
+	kind := stmt.RenameType
+	if kind == pg.ObjectType_OBJECT_COLUMN {
+		kind = stmt.RelationType
+	}
+	if kind != pg.ObjectType_OBJECT_TABLE {
+		return kind == pg.ObjectType_OBJECT_VIEW
+	}
+	ref, _ := d.reference(stmt.Relation) // whose error comes again
+	object, _ := d.find(ref)
+	_, isView := object.(*schema.View)
+	return isView
+}
+
+func (d *definer) renameView(stmt *pg.RenameStmt) error {
+	if stmt.RenameType == pg.ObjectType_OBJECT_VIEW || stmt.RelationType == pg.ObjectType_OBJECT_VIEW {
+		d.plan.Tag = "ALTER VIEW"
+	}
+	object, err := d.alteredRelation(stmt.Relation, pg.ObjectType_OBJECT_VIEW, stmt.MissingOk)
+	if object == nil {
+		return err
+	}
+	view := d.editView(object.(*schema.View))
+	if stmt.RenameType != pg.ObjectType_OBJECT_COLUMN {
+		view.Name.Name = stmt.Newname
+		_, err = d.exists(view.Name, false)
+		return err
+	}
+	columns := schema.Table{Header: view.Header, Columns: view.Columns}
+	ordinal := columns.OrdinalOf(stmt.Subname)
+	if ordinal < 0 {
+		return undefinedColumn(stmt.Subname)
+	} else if columns.OrdinalOf(stmt.Newname) >= 0 {
+		return columnExists(&columns, stmt.Newname)
+	}
+	view.Columns[ordinal].Name = stmt.Newname
+	return nil
+}
+
+// settleViews follows a statement's changes to the views on the tables that it alters.
+// One that has lost a column or a key goes, and one whose column changes type stops it.
+func (d *definer) settleViews() error {
+	for i := 0; i < len(d.edits); i++ {
+		edit := d.edits[i]
+		if edit.Old == nil || edit.New == nil {
+			continue
+		}
+		for _, dependent := range d.Catalog.Dependents(edit.Old) {
+			if view, ok := dependent.(*schema.View); ok && !d.dropped[view] {
+				if err := edit.settleView(view); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (t *tableEdit) settleView(view *schema.View) error {
+	for _, old := range t.Old.Columns {
+		switch ordinal := t.New.Ordinal(old.ID); {
+		case ordinal < 0:
+			if t.reads(view, old.ID) {
+				t.dropDependent(view, "column "+old.Name+" of "+t.describeObject(t.Old))
+				return nil
+			}
+		case t.Fill[old.ID] != nil || t.New.Columns[ordinal].Type != old.Type || t.New.Columns[ordinal].Modifier != old.Modifier:
+			if t.reads(view, old.ID) {
+				return sqlerr.New(sqlerr.FeatureNotSupported, "cannot alter type of a column used by a view or rule").
+					WithDetail("rule _RETURN on %s depends on column \"%s\"", t.describeObject(view), old.Name)
+			}
+		}
+	}
+	if primary := t.Old.Primary(); primary.Name != "" && t.New.Primary().ID != primary.ID && t.constraintNamed(primary.Name) < 0 {
+		keyless := t.Old.Clone()
+		*keyless.Primary() = schema.Index{}
+		if sqlerr.Is(t.tryView(view, t.Catalog.With(schema.Change{ID: keyless.ID, Object: keyless})), sqlerr.GroupingError) {
+			t.dropDependent(view, "constraint "+primary.Name+" on "+t.describeObject(t.Old))
+		}
+	}
+	return nil
+}
+
+// reads reports whether a view's own text uses a column: that is, fails to bind without it.
+func (t *tableEdit) reads(view *schema.View, id schema.ColumnID) bool {
+	blind := schema.Copy(view)
+	blind.Bindings = slices.Clone(view.Bindings)
+	for i := range blind.Bindings {
+		binding := &blind.Bindings[i]
+		if j := slices.IndexFunc(binding.Columns, func(c schema.NamedColumn) bool { return c.ID == id }); j >= 0 && binding.Table.ID == t.Old.ID {
+			binding.Columns = slices.Clone(binding.Columns)
+			binding.Columns[j].ID = 0
+		}
+	}
+	return t.tryView(blind, t.Catalog) != nil
+}
+
+func (b *binder) tryView(view *schema.View, catalog *schema.Catalog) error {
+	trial := newBinder(b.Request)
+	trial.Catalog = catalog
+	_, _, err := trial.view(view)
+	return err
+}

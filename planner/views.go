@@ -1,0 +1,118 @@
+package planner
+
+import (
+	"slices"
+	"time"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// MaxViewDepth bounds views on views, and MaxViewUses the views that one statement
+// expands, which can double at each level.
+const (
+	MaxViewDepth = 100
+	MaxViewUses  = 2000
+)
+
+// expansion is the state of binding users' views into a statement.
+type expansion struct {
+	// open holds the views whose text is being bound, the innermost last.
+	open []*schema.View
+	uses int
+}
+
+// view returns a node that yields a view's rows, and the view's columns.
+func (b *binder) view(view *schema.View) (plan.Node, *relation, error) {
+	r := &relation{name: view.Name.Name, schema: view.Schema}
+	if view.Query == "" {
+		b.plan.Unrepeatable = view.Schema + "." + view.Name.Name
+		node := &plan.ServerView{View: view}
+		for _, column := range view.Columns {
+			ref := b.newColumn(column.Type.Type, column.Modifier, origin{})
+			node.Columns, r.columns = append(node.Columns, ref.Column), append(r.columns, output{column.Name, ref})
+		}
+		return node, r, nil
+	}
+	selected, err := withinView(b, view, func(stmt *pg.SelectStmt) (selection, error) { return b.typedSelect(nil, stmt) })
+	if err != nil {
+		return nil, nil, err
+	}
+	for i, column := range view.Columns {
+		selected.outputs[i].name = column.Name
+	}
+	p := b.projection(selected.node)
+	for _, o := range selected.outputs {
+		r.columns = append(r.columns, output{o.name, p.column(o.expr)})
+	}
+	return p.finish(), r, nil
+}
+
+// withinView binds a view's query, or parts of it, with the meaning that its names and
+// literals had when it was defined.
+func withinView[T any](b *binder, view *schema.View, bind func(*pg.SelectStmt) (T, error)) (T, error) {
+	return whileStored(b, func() (none T, err error) {
+		stmt, err := parseStoredSelect(view.Query)
+		if err != nil {
+			return none, err
+		} else if view.Database == schema.Shared {
+			return bind(stmt)
+		} else if err := b.views.admit(view); err != nil {
+			return none, err
+		}
+		zone, _, err := types.LoadZone(view.Zone)
+		if err != nil {
+			return none, err
+		}
+		request, frozen, open := b.Request, b.frozen, b.views.open
+		defer func() { b.Request, b.frozen, b.views.open = request, frozen, open }()
+		env := *b.Env
+		env.Zone, env.TransactionTime = zone, time.UnixMicro(view.Time)
+		b.Env, b.SearchPath, b.frozen, b.views.open = &env, view.SearchPath, true, append(open, view)
+		return bind(stmt)
+	})
+}
+
+func (e *expansion) admit(view *schema.View) error {
+	switch e.uses++; {
+	case slices.Contains(e.open, view):
+		return sqlerr.New(sqlerr.InvalidObjectDefinition, "infinite recursion detected in rules for relation \"%s\"", view.Name.Name)
+	case len(e.open) >= MaxViewDepth:
+		return sqlerr.New(sqlerr.StatementTooComplex, "views are nested more than %d deep", MaxViewDepth)
+	case e.uses > MaxViewUses:
+		return sqlerr.New(sqlerr.StatementTooComplex, "statement uses views more than %d times", MaxViewUses)
+	}
+	return nil
+}
+
+func parseStoredSelect(text string) (*pg.SelectStmt, error) {
+	statements, err := parser.Split(text)
+	if err != nil {
+		return nil, err
+	}
+	tree, err := statements[0].Parse()
+	if err != nil {
+		return nil, err
+	}
+	node := tree.(*parser.Standard).Node
+	if definition := node.GetViewStmt(); definition != nil {
+		node = definition.Query
+	}
+	return node.GetSelectStmt(), nil
+}
+
+// storedSelect binds one of the server's own queries.
+func (b *binder) storedSelect(text string) (selection, error) {
+	return whileStored(b, func() (selection, error) {
+		stmt, err := parseStoredSelect(text)
+		if err != nil {
+			return selection{}, err
+		}
+		return b.typedSelect(nil, stmt)
+	})
+}
