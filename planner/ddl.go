@@ -37,7 +37,8 @@ func (b *binder) definition(node *pg.Node) (plan.Statement, error) {
 	case *pg.Node_IndexStmt:
 		b.plan.Tag, err = "CREATE INDEX", d.createIndex(n.IndexStmt)
 	case *pg.Node_AlterTableStmt:
-		b.plan.Tag, err = "ALTER TABLE", d.alterTable(n.AlterTableStmt)
+		b.plan.Tag = "ALTER TABLE"
+		err = d.alterTable(n.AlterTableStmt)
 	case *pg.Node_RenameStmt:
 		err = d.rename(n.RenameStmt)
 	case *pg.Node_DropStmt:

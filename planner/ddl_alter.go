@@ -9,7 +9,9 @@ import (
 )
 
 func (d *definer) alterTable(stmt *pg.AlterTableStmt) error {
-	if stmt.Objtype != pg.ObjectType_OBJECT_TABLE {
+	if stmt.Objtype == pg.ObjectType_OBJECT_VIEW || stmt.Objtype == pg.ObjectType_OBJECT_TABLE && d.namesView(stmt.Relation) {
+		return d.alterView(stmt)
+	} else if stmt.Objtype != pg.ObjectType_OBJECT_TABLE {
 		return sqlerr.Unsupported("ALTER %s", featureName(stmt.Objtype.String()))
 	}
 	edit, err := d.editNamed(stmt.Relation, lock.Exclusive, stmt.MissingOk)

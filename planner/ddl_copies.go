@@ -27,7 +27,7 @@ func leftmost(stmt *pg.SelectStmt) *pg.SelectStmt {
 
 // selectInto plans SELECT INTO as the CREATE TABLE AS that it is.
 func (b *binder) selectInto(node *pg.Node) (plan.Statement, error) {
-	query := proto.CloneOf(node)
+	query := proto.Clone(node).(*pg.Node)
 	first := leftmost(query.GetSelectStmt())
 	stmt := &pg.CreateTableAsStmt{Query: query, Into: first.IntoClause, Objtype: pg.ObjectType_OBJECT_TABLE}
 	first.IntoClause = nil
@@ -43,6 +43,7 @@ func (b *binder) createTableAs(stmt *pg.CreateTableAsStmt) (plan.Statement, erro
 	} else if stmt.Query.GetSelectStmt() == nil {
 		return nil, sqlerr.Unsupported("CREATE TABLE AS EXECUTE")
 	}
+	b.with.outermost = stmt.Query.GetSelectStmt().WithClause
 	source, err := b.query(stmt.Query.GetSelectStmt())
 	if err != nil {
 		return nil, err

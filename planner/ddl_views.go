@@ -133,10 +133,31 @@ func (d *definer) renamesView(stmt *pg.RenameStmt) bool {
 	if kind != pg.ObjectType_OBJECT_TABLE {
 		return kind == pg.ObjectType_OBJECT_VIEW
 	}
-	ref, _ := d.reference(stmt.Relation) // whose error comes again
+	return d.namesView(stmt.Relation)
+}
+
+func (d *definer) namesView(node *pg.RangeVar) bool {
+	ref, _ := d.reference(node) // whose error comes again
 	object, _ := d.find(ref)
 	_, isView := object.(*schema.View)
 	return isView
+}
+
+func (d *definer) alterView(stmt *pg.AlterTableStmt) error {
+	d.plan.Tag = "ALTER " + featureName(stmt.Objtype.String())
+	view, err := d.alteredRelation(stmt.Relation, pg.ObjectType_OBJECT_VIEW, stmt.MissingOk)
+	for i := 0; view != nil && err == nil && i < len(stmt.Cmds); i++ {
+		switch command := stmt.Cmds[i].GetAlterTableCmd(); command.Subtype {
+		case pg.AlterTableType_AT_ChangeOwner:
+			err = checkRole(command.Newowner)
+		case pg.AlterTableType_AT_ColumnDefault, pg.AlterTableType_AT_SetRelOptions, pg.AlterTableType_AT_ResetRelOptions:
+			err = sqlerr.Unsupported("ALTER VIEW ... %s", featureName(command.Subtype.String()))
+		default:
+			err = sqlerr.New(sqlerr.WrongObjectType, "ALTER action %s cannot be performed on relation \"%s\"", featureName(command.Subtype.String()), stmt.Relation.Relname).
+				WithDetail("This operation is not supported for views.")
+		}
+	}
+	return err
 }
 
 func (d *definer) renameView(stmt *pg.RenameStmt) error {

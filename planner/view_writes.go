@@ -174,7 +174,7 @@ func (p *passage) baseTargets(targets []*pg.Node, verb string) ([]*pg.Node, erro
 		return targets, nil
 	}
 	return each(targets, func(node *pg.Node) (*pg.Node, error) {
-		node = proto.CloneOf(node)
+		node = proto.Clone(node).(*pg.Node)
 		target := node.GetResTarget()
 		i, _ := findColumn(p.columns, target.Name) // a view's names are distinct
 		if i < 0 {
