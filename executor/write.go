@@ -6,7 +6,6 @@ import (
 
 	"github.com/eddydb/eddy/executor/table"
 	"github.com/eddydb/eddy/planner/plan"
-	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
 
@@ -43,7 +42,7 @@ func (c *compiler) returning(r plan.Returning, run write) body {
 				return nil
 			}
 			layout(r.Columns).restore(f, row)
-			if err := checks(f); err != nil || r.Output == nil {
+			if err := checks(f, row); err != nil || r.Output == nil {
 				return err
 			}
 			if err := output.into(f, result); err != nil {
@@ -56,17 +55,17 @@ func (c *compiler) returning(r plan.Returning, run write) body {
 }
 
 // viewChecks tests the row in the frame against the views that it was written through.
-func (c *compiler) viewChecks(checks []plan.ViewCheck) func(*frame) error {
+func (c *compiler) viewChecks(checks []plan.ViewCheck) func(*frame, []types.Value) error {
 	conditions := make([]evaluators, len(checks))
 	for i, check := range checks {
 		conditions[i] = c.exprs(check.Conditions)
 	}
-	return func(f *frame) error {
+	return func(f *frame, row []types.Value) error {
 		for i, check := range checks {
 			if ok, err := conditions[i].hold(f); err != nil {
 				return err
 			} else if !ok {
-				return sqlerr.New(sqlerr.WithCheckOptionViolation, "new row violates check option for view \"%s\"", check.View)
+				return f.writer(check.Table).ViewError(check.View, row)
 			}
 		}
 		return nil

@@ -67,7 +67,7 @@ func (b *binder) copyOut(stmt *pg.CopyStmt) (plan.Statement, error) {
 		return nil, sqlerr.From(err).Unplaced()
 	}
 	scan, isTable := from.node.(*plan.Scan)
-	if !isTable || scan.Table.Name.Name != stmt.Relation.Relname {
+	if !isTable || b.namesView(stmt.Relation) {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "cannot copy from view \"%s\"", stmt.Relation.Relname).WithHint("Try the COPY (SELECT ...) TO variant.")
 	}
 	targets, err := copyTargets(scan, words(stmt.Attlist))
@@ -77,7 +77,7 @@ func (b *binder) copyOut(stmt *pg.CopyStmt) (plan.Statement, error) {
 }
 
 func (b *binder) copyIn(stmt *pg.CopyStmt) (plan.Statement, error) {
-	scan, s, err := b.writeTarget(stmt.Relation, false)
+	scan, s, err := b.writeTarget(stmt.Relation, copying)
 	if err != nil {
 		return nil, sqlerr.From(err).Unplaced()
 	}

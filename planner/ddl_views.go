@@ -28,7 +28,7 @@ func (d *definer) createView(stmt *pg.ViewStmt) error {
 		d.notice(sqlerr.SuccessfulCompletion, "view \"%s\" will be a temporary view", stmt.View.Relname)
 	}
 	if view.Name, err = d.placeNew(stmt.View, temporary); err != nil {
-		return err
+		return sqlerr.From(err).Unplaced()
 	}
 	if old := d.Catalog.Lookup(view.Name); stmt.Replace && old != nil {
 		return d.replaceView(old, view)
@@ -136,9 +136,9 @@ func (d *definer) renamesView(stmt *pg.RenameStmt) bool {
 	return d.namesView(stmt.Relation)
 }
 
-func (d *definer) namesView(node *pg.RangeVar) bool {
-	ref, _ := d.reference(node) // whose error comes again
-	object, _ := d.find(ref)
+func (b *binder) namesView(node *pg.RangeVar) bool {
+	ref, _ := b.reference(node) // whose error comes again
+	object, _ := b.find(ref)
 	_, isView := object.(*schema.View)
 	return isView
 }

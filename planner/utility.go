@@ -8,6 +8,7 @@ import (
 
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage/lock"
@@ -132,7 +133,7 @@ func (b *binder) lockTables(stmt *pg.LockStmt) (plan.Statement, error) {
 	for _, node := range stmt.Relations {
 		ref, err := b.reference(node.GetRangeVar())
 		if ref.offset = -1; err == nil {
-			_, err = b.userTable(ref, tableLocks[stmt.Mode])
+			err = b.lockRelation(ref, tableLocks[stmt.Mode])
 		}
 		if err != nil {
 			return nil, err
@@ -142,9 +143,27 @@ func (b *binder) lockTables(stmt *pg.LockStmt) (plan.Statement, error) {
 	return &plan.LockTables{NoWait: stmt.Nowait}, nil
 }
 
+// lockRelation locks a table, or a view with all that it reads.
+func (b *binder) lockRelation(ref reference, mode lock.Mode) error {
+	object, _ := b.find(ref)
+	if _, isView := object.(*schema.View); !isView || object.Head().Database == schema.Shared {
+		_, err := b.userTable(ref, mode)
+		return err
+	}
+	for _, relation := range b.Catalog.Beneath([]schema.Object{object}) {
+		if relation != nil && relation.Head().Database != schema.Shared {
+			b.lock(relation, mode)
+		}
+	}
+	return nil
+}
+
 var explainResult = []plan.ResultColumn{plan.NewResultColumn("QUERY PLAN", types.Text)}
 
 func (b *binder) explain(stmt *pg.ExplainStmt) (_ plan.Statement, err error) {
+	if stmt.Query.GetCreateTableAsStmt() != nil || intoClause(stmt.Query.GetSelectStmt()) != nil {
+		return nil, sqlerr.Unsupported("EXPLAIN of CREATE TABLE AS")
+	}
 	on := map[string]bool{"timing": true, "summary": true}
 	for _, node := range stmt.Options {
 		switch option := node.GetDefElem(); {

@@ -29,10 +29,12 @@ type viewFilter struct {
 }
 
 // viewTarget is writeTarget for a view.
-func (b *binder) viewTarget(view *schema.View, alias *pg.Alias, verb string, existingRows bool) (*plan.Scan, *scope, error) {
-	if verb == "merge into" {
+func (b *binder) viewTarget(view *schema.View, alias *pg.Alias, verb writeVerb, existingRows bool) (*plan.Scan, *scope, error) {
+	if verb == merging {
 		return nil, nil, sqlerr.New(sqlerr.FeatureNotSupported, "cannot execute MERGE on relation \"%s\"", view.Name.Name).
 			WithDetail("This operation is not supported for views.")
+	} else if verb == copying {
+		return nil, nil, sqlerr.New(sqlerr.WrongObjectType, "cannot copy to view \"%s\"", view.Name.Name)
 	}
 	p, err := b.passThrough(view, verb)
 	if err == nil {
@@ -46,7 +48,7 @@ func (b *binder) viewTarget(view *schema.View, alias *pg.Alias, verb string, exi
 }
 
 // passThrough binds a view down to its table.
-func (b *binder) passThrough(view *schema.View, verb string) (*passage, error) {
+func (b *binder) passThrough(view *schema.View, verb writeVerb) (*passage, error) {
 	b.lock(view, lock.RowExclusive)
 	return withinView(b, view, func(stmt *pg.SelectStmt) (*passage, error) {
 		obstacle := func(detail string) error {
@@ -76,13 +78,13 @@ func (b *binder) passThrough(view *schema.View, verb string) (*passage, error) {
 		for i := 0; view.Check == schema.CascadedCheck && i < len(p.filters); i++ {
 			p.filters[i].checked = true
 		}
-		p.filters = append(p.filters, viewFilter{plan.ViewCheck{View: view.Name.Name, Conditions: where.Conjuncts()}, view.Check != schema.NoCheck})
+		p.filters = append(p.filters, viewFilter{plan.ViewCheck{View: view.Name.Name, Table: p.scan.Table, Conditions: where.Conjuncts()}, view.Check != schema.NoCheck})
 		return p, b.typeOutputs(p.columns)
 	})
 }
 
 // passageBase binds the one relation in a simple view's FROM.
-func (b *binder) passageBase(node *pg.RangeVar, verb string) (*passage, *scope, error) {
+func (b *binder) passageBase(node *pg.RangeVar, verb writeVerb) (*passage, *scope, error) {
 	ref, err := b.reference(node)
 	if err != nil {
 		return nil, nil, err
@@ -169,7 +171,7 @@ func (p *passage) baseOrdinal(column output) int {
 }
 
 // baseTargets renames the columns that a statement assigns to, from the view's to the table's.
-func (p *passage) baseTargets(targets []*pg.Node, verb string) ([]*pg.Node, error) {
+func (p *passage) baseTargets(targets []*pg.Node, verb writeVerb) ([]*pg.Node, error) {
 	if p == nil {
 		return targets, nil
 	}
@@ -197,7 +199,7 @@ func (b *binder) insertColumns(p *passage, stmt *pg.InsertStmt) ([]*pg.Node, err
 	if p == nil || source == nil {
 		return stmt.Cols, nil
 	} else if stmt.Cols != nil {
-		return p.baseTargets(stmt.Cols, "insert into")
+		return p.baseTargets(stmt.Cols, inserting)
 	}
 	var named []*pg.Node
 	for _, column := range p.columns[:min(b.widthOf(source), len(p.columns))] {
@@ -206,7 +208,7 @@ func (b *binder) insertColumns(p *passage, stmt *pg.InsertStmt) ([]*pg.Node, err
 	if named == nil {
 		return nil, sqlerr.Unsupported("inserting through a view without naming its columns")
 	}
-	return p.baseTargets(named, "insert into")
+	return p.baseTargets(named, inserting)
 }
 
 // widthOf returns the number of a query's columns. If it does not bind, any will do.

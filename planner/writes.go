@@ -19,13 +19,24 @@ const (
 	transformClause = "transform expressions"
 )
 
-// writeTarget binds the table of an INSERT, UPDATE, DELETE or MERGE. The verb is for messages.
-func (b *binder) writeTarget(node *pg.RangeVar, verb string) (*plan.Scan, *scope, error) {
+// writeVerb is a kind of write, as messages put it.
+type writeVerb string
+
+const (
+	inserting writeVerb = "insert into"
+	updating  writeVerb = "update"
+	deleting  writeVerb = "delete from"
+	merging   writeVerb = "merge into"
+	copying   writeVerb = "copy to"
+)
+
+// writeTarget binds the table or view that a statement writes.
+func (b *binder) writeTarget(node *pg.RangeVar, verb writeVerb) (*plan.Scan, *scope, error) {
 	ref, err := b.reference(node)
 	if err != nil {
 		return nil, nil, err
 	}
-	existingRows := verb != "insert into"
+	existingRows := verb != inserting && verb != copying
 	if object, _ := b.find(ref); object != nil && object.Head().Database != schema.Shared {
 		if view, ok := object.(*schema.View); ok {
 			return b.viewTarget(view, node.Alias, verb, existingRows)
@@ -138,7 +149,7 @@ func (b *binder) update(stmt *pg.UpdateStmt) (plan.Statement, error) {
 	if err := handles(stmt, "with_clause", "relation", "target_list", "from_clause", "where_clause", "returning_list"); err != nil {
 		return nil, err
 	}
-	scan, s, err := b.writeTarget(stmt.Relation, "update")
+	scan, s, err := b.writeTarget(stmt.Relation, updating)
 	if err != nil {
 		return nil, err
 	}
@@ -157,7 +168,7 @@ func (b *binder) update(stmt *pg.UpdateStmt) (plan.Statement, error) {
 
 // assignments binds a SET list, with nil for each column that it leaves alone.
 func (b *binder) assignments(table *schema.Table, s *scope, list []*pg.Node) ([]*plan.Expr, error) {
-	list, err := s.through.baseTargets(list, "update")
+	list, err := s.through.baseTargets(list, updating)
 	if err != nil {
 		return nil, err
 	}
@@ -218,7 +229,7 @@ func (b *binder) delete(stmt *pg.DeleteStmt) (plan.Statement, error) {
 	if err := handles(stmt, "with_clause", "relation", "using_clause", "where_clause", "returning_list"); err != nil {
 		return nil, err
 	}
-	scan, s, err := b.writeTarget(stmt.Relation, "delete from")
+	scan, s, err := b.writeTarget(stmt.Relation, deleting)
 	if err != nil {
 		return nil, err
 	}

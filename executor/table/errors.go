@@ -32,6 +32,11 @@ func (w *Writer) checkError(constraint string, row []types.Value) error {
 	return err
 }
 
+// ViewError is the error for a row that the view which it was written through would not show.
+func (w *Writer) ViewError(view string, row []types.Value) error {
+	return w.withRow(sqlerr.New(sqlerr.WithCheckOptionViolation, "new row violates check option for view \"%s\"", view), row)
+}
+
 func (w *Writer) withRow(err *sqlerr.Error, row []types.Value) *sqlerr.Error {
 	shown := make([]string, len(row))
 	for i, v := range row {

@@ -75,6 +75,7 @@ type Returning struct {
 // ViewCheck is a view's WITH CHECK OPTION.
 type ViewCheck struct {
 	View       string
+	Table      *schema.Table
 	Conditions []*Expr
 }
 

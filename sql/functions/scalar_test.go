@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -196,6 +197,7 @@ func TestSessionFunctions(t *testing.T) {
 	} {
 		ctx, session := scalarContext(t.Context()), new(notingSession)
 		ctx.Role, ctx.Session = "clerk", session
+		ctx.Catalog, ctx.Database = schema.NewCatalog(schema.Initial()...), schema.DefaultDatabase
 		if got := outcomeOf(ctx, c.call); got != c.outcome || session.asked != c.asked {
 			t.Errorf("%s: got %s and asked %q", c.call, got, session.asked)
 		}

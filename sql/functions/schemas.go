@@ -9,7 +9,7 @@ import (
 
 func init() {
 	register(
-		Function{Name: "current_schema", Result: types.Text, Volatility: SessionBound, Scalar: currentSchema},
+		Function{Name: "current_schema", Result: types.Name, Volatility: SessionBound, Scalar: currentSchema},
 	)
 }
 
