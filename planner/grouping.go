@@ -16,7 +16,7 @@ func (q *selectClauses) group() error {
 	if q.stmt.GroupClause == nil && len(q.block.aggregates) == 0 && len(q.block.groupings) == 0 && q.having == nil {
 		return nil
 	}
-	g := &groupBinder{q: q, keys: q.projection(q.node)}
+	g := &groupBinder{q: q, keys: q.projection(q.node), constants: &projection{binder: q.binder}}
 	sets, err := g.clause()
 	if err != nil {
 		return err
@@ -35,7 +35,8 @@ func (q *selectClauses) group() error {
 			return sqlerr.From(err).WithDetail("Direct arguments of an ordered-set aggregate must use only grouped columns.")
 		}
 	}
-	if input := g.keys.finish(); len(sets) == 1 && len(masks) == 0 {
+	g.constants.project.Input = g.keys.finish()
+	if input := g.constants.finish(); len(sets) == 1 && len(masks) == 0 {
 		q.node = &plan.Aggregate{Input: input, GroupBy: g.all, Calls: q.block.aggregates}
 	} else {
 		for i := range sets {
@@ -51,12 +52,33 @@ func (q *selectClauses) group() error {
 type groupBinder struct {
 	q    *selectClauses
 	keys *projection
+	// constants holds the keys that read no column. Each stands only for its own
+	// place in the select list: a set that lacks it leaves equal constants alone.
+	constants *projection
 	// all holds the keys of any grouping set, and common those of every one.
 	all, common []plan.Column
 }
 
+// column returns a reference to the column that holds a key.
+func (g *groupBinder) column(key *plan.Expr) *plan.Expr {
+	if !plan.UsageOf(key).Constant() {
+		return g.keys.shared(key)
+	}
+	outputs := exprsOf(g.q.outputs)
+	if i := slices.IndexFunc(outputs, func(e *plan.Expr) bool { return g.q.same(e, key) }); i >= 0 && !slices.Contains(outputs, key) {
+		key = outputs[i]
+	}
+	if i := slices.Index(g.constants.project.Exprs, key); i >= 0 {
+		return g.constants.refs[i]
+	}
+	return g.constants.column(key)
+}
+
 func (g *groupBinder) restate(exprs []**plan.Expr) error {
 	for _, e := range exprs {
+		if i := slices.Index(g.constants.project.Exprs, *e); i >= 0 {
+			*e = g.constants.refs[i]
+		}
 		*e = g.keys.substitute(*e)
 		if err := g.checkGrouped(*e); err != nil {
 			return err

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -87,7 +88,7 @@ func (g *groupBinder) item(node *pg.Node) (groupingSets, error) {
 	if err != nil {
 		return nil, err
 	}
-	ref := g.keys.shared(key)
+	ref := g.column(key)
 	if !slices.Contains(g.all, ref.Column) {
 		g.all, g.q.identity = append(g.all, ref.Column), append(g.q.identity, ref)
 	}
@@ -169,7 +170,7 @@ func (k *block) groupingIn(exprs ...*plan.Expr) *plan.Expr {
 func (g *groupBinder) mask(call groupingCall) (mask plan.GroupingMask, err error) {
 	mask.Column = call.column
 	mask.Keys, err = each(call.args, func(arg *plan.Expr) (plan.Column, error) {
-		if key := g.keys.substitute(arg); key.Op == plan.ColumnRef && slices.Contains(g.all, key.Column) {
+		if key := cmp.Or(g.constants.find(arg), g.keys.substitute(arg)); key.Op == plan.ColumnRef && slices.Contains(g.all, key.Column) {
 			return key.Column, nil
 		}
 		return 0, sqlerr.New(sqlerr.GroupingError, "arguments to GROUPING must be grouping expressions of the associated query level").At(startOf(arg))

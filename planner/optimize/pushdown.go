@@ -29,6 +29,9 @@ func push(node plan.Node, conditions []*plan.Expr) plan.Node {
 			below, conditions = splitIndependent(conditions, plan.Columns{}.With(n.Parts().Defines...))
 		}
 		n.Input = push(n.Input, below)
+	case *plan.Window: // whole partitions can go
+		below, conditions = splitIndependent(conditions, definedBy(n).Without(n.PartitionColumns()))
+		n.Input = push(n.Input, below)
 	case *plan.Join:
 		conditions = pushIntoJoin(n, conditions)
 	default:

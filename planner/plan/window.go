@@ -63,6 +63,16 @@ const (
 // Keys returns the expressions of PARTITION BY and then of ORDER BY.
 func (s *WindowSpec) Keys() []*Expr { return slices.Concat(s.Partition, SortExprs(s.Order)) }
 
+// PartitionColumns returns the columns that have one value in a partition.
+func (s *WindowSpec) PartitionColumns() (columns Columns) {
+	for _, e := range s.Partition {
+		if e.Op == ColumnRef {
+			columns.Add(e.Column)
+		}
+	}
+	return columns
+}
+
 // Exprs returns the keys and the frame's offsets.
 func (s *WindowSpec) Exprs() []*Expr {
 	return slices.DeleteFunc(append(s.Keys(), s.Frame.Start.Offset, s.Frame.End.Offset), func(e *Expr) bool { return e == nil })
