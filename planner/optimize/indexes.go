@@ -26,8 +26,11 @@ func chooseIndexesUnder(node plan.Node, limited bool) plan.Node {
 		return scan
 	}
 	_, isLimit := node.(*plan.Limit)
+	_, hasTies := node.(*plan.LimitWithTies)
 	_, isLock := node.(*plan.Lock)
-	rewriteInputs(node, func(input plan.Node) plan.Node { return chooseIndexesUnder(input, isLimit || isLock && limited) })
+	rewriteInputs(node, func(input plan.Node) plan.Node {
+		return chooseIndexesUnder(input, isLimit || hasTies || isLock && limited)
+	})
 	sort, ok := node.(*plan.Sort)
 	if !ok {
 		return node
