@@ -21,7 +21,8 @@ var errInvalidRangeOffset = sqlerr.New(sqlerr.InvalidPrecedingOrFollowing, "inva
 // how it applies to the sort key.
 func ResolveRange(key, offset *types.Type) (*types.Type, RangeOrder, error) {
 	const unsupported = "RANGE with offset PRECEDING/FOLLOWING is not supported for column type %s"
-	wanted, order := key, RangeOrder(nil)
+	var order RangeOrder
+	wanted := key
 	switch key {
 	case types.Int2, types.Int4, types.Int8:
 		if order = integerRange; offset != types.Unknown {
