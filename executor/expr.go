@@ -89,7 +89,7 @@ func (c *compiler) unhoisted(e *plan.Expr, compile func(*plan.Expr) evaluator) e
 		return let(e.Column, args[0], args[1])
 	case plan.Call:
 		return c.call(e.Function, args)
-	case plan.Relabel:
+	case plan.Relabel, plan.Items:
 		return args[0]
 	case plan.Constrain:
 		return strict(args[0], func(v types.Value) (types.Value, error) { return e.Type.Modifiers.Apply(v, e.Modifier, e.Explicit) })

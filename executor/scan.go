@@ -114,6 +114,12 @@ func (s *scanner) prefixes(f *frame) ([][]byte, error) {
 		if err := alternatives.into(f, values); err != nil {
 			return nil, err
 		}
+		for n, e := range s.Access.Fixed[i] {
+			if array := values[n]; e.Op == plan.Items && !array.IsNull() {
+				values[n] = types.Null
+				values = append(values, array.List().Items...)
+			}
+		}
 		var longer [][]byte
 		for _, prefix := range prefixes {
 			for _, v := range values {

@@ -70,11 +70,24 @@ func onlyValue(values candidates) evaluator {
 const minHashedList = 8
 
 func (c *compiler) in(e *plan.Expr, subject evaluator, list evaluators) evaluator {
-	values := func(f *frame, emit func(types.Value) error) error {
-		for _, item := range list {
-			v, err := item(f)
-			if err == nil {
-				err = emit(v)
+	exprs := plan.KeyValues(e.Args[1:])
+	if (len(list) >= minHashedList || exprs.HasArray()) && plan.UsageOf(exprs...).Constant() {
+		return c.anyBySet(functions.Equal, subject, listed(exprs, list))
+	}
+	return anyByScan(functions.Equal, subject, listed(exprs, list))
+}
+
+// listed yields the values of an IN list. A NULL array counts as one NULL.
+func listed(exprs plan.KeyValues, list evaluators) candidates {
+	return func(f *frame, emit func(types.Value) error) error {
+		for i, entry := range list {
+			v, err := entry(f)
+			items := []types.Value{v}
+			if exprs[i].Op == plan.Items && err == nil && !v.IsNull() {
+				items = v.List().Items
+			}
+			for n := 0; err == nil && n < len(items); n++ {
+				err = emit(items[n])
 			}
 			if err != nil {
 				return err
@@ -82,10 +95,6 @@ func (c *compiler) in(e *plan.Expr, subject evaluator, list evaluators) evaluato
 		}
 		return nil
 	}
-	if len(list) >= minHashedList && plan.UsageOf(e.Args[1:]...).Constant() {
-		return c.anyBySet(functions.Equal, subject, values)
-	}
-	return anyByScan(functions.Equal, subject, values)
 }
 
 func anyByScan(comparison functions.Comparison, subject evaluator, values candidates) evaluator {

@@ -29,10 +29,13 @@ func (b *binder) call(s *scope, node *pg.FuncCall) (*plan.Expr, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case e.Op == plan.Call && e.Function.Table != nil:
-		return nil, sqlerr.Unsupported("calling %s() outside FROM", e.Function.Name)
 	case node.Over != nil:
 		return b.windowCall(s, node, e)
+	case e.Op == plan.Call && e.Function.Table != nil:
+		return b.setReturning(s, callOf(e.Function.AsGenerator(), e.Args...))
+	case e.Type == types.AnyRecord:
+		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "could not determine row type for result of %s", e.Function.Name).
+			WithHint("Provide a non-null record argument, or call the function in the FROM clause using a column definition list.")
 	case e.Op == plan.Call && (e.Function.Aggregate != nil || e.Function.OrderedSet != nil):
 		return b.aggregate(s, node, e)
 	case e.Op == plan.Call && e.Function.Generator != nil:
@@ -43,10 +46,10 @@ func (b *binder) call(s *scope, node *pg.FuncCall) (*plan.Expr, error) {
 
 // application binds a call without regard to where it stands.
 func (b *binder) application(s *scope, node *pg.FuncCall) (*plan.Expr, error) {
-	if err := handles(node, "funcname", "args", "funcformat", "agg_star", "agg_distinct", "agg_order", "agg_filter", "agg_within_group", "over"); err != nil {
+	if err := handles(node, "funcname", "args", "funcformat", "func_variadic", "agg_star", "agg_distinct", "agg_order", "agg_filter", "agg_within_group", "over"); err != nil {
 		return nil, err
 	}
-	args, err := b.exprs(s, argumentsOf(node))
+	args, err := b.arguments(s, node)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +57,11 @@ func (b *binder) application(s *scope, node *pg.FuncCall) (*plan.Expr, error) {
 	if !builtin {
 		name = strings.Join(words(node.Funcname), ".")
 	}
-	function, err := functions.Resolve(name, typesOf(args))
+	resolve := functions.Resolve
+	if node.FuncVariadic {
+		resolve = functions.ResolveVariadic
+	}
+	function, err := resolve(name, typesOf(args))
 	if err != nil {
 		return nil, err
 	}
@@ -182,9 +189,6 @@ func (b *binder) setReturning(s *scope, e *plan.Expr) (*plan.Expr, error) {
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "set-returning functions are not allowed in %s", cmp.Or(s.noSets, s.clause))
 	}
 	sets := &s.block.sets
-	if referenceTo(sets.Columns, e.Args...) != nil {
-		return nil, sqlerr.Unsupported("a set-returning function inside another")
-	}
 	if i := slices.IndexFunc(sets.Calls, func(earlier *plan.Expr) bool { return b.same(earlier, e) }); i >= 0 {
 		ref := plan.NewExpr(plan.ColumnRef, e.Type)
 		ref.Column = sets.Columns[i]

@@ -141,7 +141,7 @@ func (b *binder) typeCast(s *scope, cast *pg.TypeCast) (*plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	e, err := b.expr(s, cast.Arg)
+	e, err := b.exprToward(s, cast.Arg, t, functions.Explicit)
 	if err != nil {
 		return nil, err
 	}

@@ -28,7 +28,13 @@ func (b *binder) unplacedExpr(s *scope, node *pg.Node) (*plan.Expr, error) {
 	case *pg.Node_ParamRef:
 		return b.param(int(n.ParamRef.Number))
 	case *pg.Node_ColumnRef:
-		return s.column(n.ColumnRef)
+		return b.columnOrRow(s, n.ColumnRef)
+	case *pg.Node_AArrayExpr:
+		return b.arrayExpr(s, n.AArrayExpr)
+	case *pg.Node_RowExpr:
+		return b.rowExpr(s, node)
+	case *pg.Node_AIndirection:
+		return b.indirection(s, n.AIndirection.Arg, n.AIndirection.Indirection)
 	case *pg.Node_TypeCast:
 		return b.typeCast(s, n.TypeCast)
 	case *pg.Node_CollateClause:
@@ -106,7 +112,10 @@ func (b *binder) nullTest(s *scope, node *pg.NullTest) (*plan.Expr, error) {
 	if err == nil && e.Op != plan.Param { // being tested says nothing of a parameter's type
 		e, err = b.typed(e)
 	}
-	return notIf(node.Nulltesttype == pg.NullTestType_IS_NOT_NULL, plan.NewExpr(plan.IsNull, types.Bool, e)), err
+	if err != nil {
+		return nil, err
+	}
+	return isNullTest(e, node.Nulltesttype == pg.NullTestType_IS_NOT_NULL), nil
 }
 
 var booleanTests = map[pg.BoolTestType]struct {

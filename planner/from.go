@@ -1,14 +1,12 @@
 package planner
 
 import (
-	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/sqlerr"
-	"github.com/eddydb/eddy/sql/types"
 )
 
 // source is a bound item of FROM.
@@ -100,56 +98,6 @@ func (b *binder) aliased(node plan.Node, r *relation, alias *pg.Alias) (source, 
 	return source{node, r.namespace()}, nil
 }
 
-func (b *binder) functionSource(lateral *scope, item *pg.RangeFunction) (source, error) {
-	if err := handles(item, "lateral", "ordinality", "functions", "alias"); err != nil {
-		return source{}, err
-	}
-	node := item.Functions[0].GetList().Items[0]
-	s := lateral.in("functions in FROM")
-	var e *plan.Expr
-	var err error
-	if call := node.GetFuncCall(); call != nil {
-		e, err = b.application(s, call)
-	} else {
-		e, err = b.expr(s, node)
-	}
-	if err == nil && e.Op == plan.Call && e.Function.Aggregate != nil {
-		err = sqlerr.New(sqlerr.GroupingError, "aggregate functions are not allowed in functions in FROM")
-	}
-	if err != nil {
-		return source{}, placed(err, locationOf(node))
-	}
-	r := &relation{name: b.targetName(&pg.ResTarget{Val: node})}
-	if e.Op == plan.Call && e.Function.Table != nil {
-		for _, column := range e.Function.Columns {
-			r.columns = append(r.columns, output{column.Name, b.newColumn(column.Type.Type, column.Modifier, origin{})})
-		}
-	} else {
-		r.columns = []output{{cmp.Or(item.Alias.GetAliasname(), r.name), b.newColumn(e.Type, e.Modifier, origin{})}}
-	}
-	if item.Ordinality {
-		r.columns = append(r.columns, output{"ordinality", b.newColumn(types.Int8, types.NoModifier, origin{})})
-	}
-	return b.aliased(functionNode(e, r.columns, item.Ordinality), r, item.Alias)
-}
-
-// functionNode yields the value or rows of e. If they are numbered, that is the last output.
-func functionNode(e *plan.Expr, outputs []output, numbered bool) plan.Node {
-	columns := make([]plan.Column, len(outputs))
-	for i, o := range outputs {
-		columns[i] = o.expr.Column
-	}
-	if e.Op != plan.Call || e.Function.Scalar != nil {
-		row := []*plan.Expr{e, plan.NewConst(types.Int8, types.NewInt(1))}
-		return &plan.Values{Columns: columns, Rows: [][]*plan.Expr{row[:len(outputs)]}}
-	}
-	node := &plan.Generate{Calls: []*plan.Expr{e}, Columns: columns}
-	if last := len(columns) - 1; numbered {
-		node.Columns, node.Ordinality = columns[:last], columns[last]
-	}
-	return node
-}
-
 func newJoin(kind plan.JoinKind, left, right plan.Node) *plan.Join {
 	free := plan.UsageOfNode(right).Free()
 	return &plan.Join{Kind: kind, Left: left, Right: right, Loop: !free.Empty() && free.Intersects(plan.UsageOfNode(left).Defines)}
@@ -194,6 +142,7 @@ func (b *binder) join(lateral *scope, node *pg.JoinExpr) (source, error) {
 		on, err = b.condition(&scope{outer: lateral.outer, namespace: joined.namespace, clause: "JOIN conditions"}, node.Quals, "JOIN/ON")
 		join.On = on.Conjuncts()
 	}
+	markOptional(join, left, right)
 	if err != nil || node.Alias == nil {
 		return joined, err
 	}

@@ -21,6 +21,9 @@ func (q *selectClauses) group() error {
 	if err != nil {
 		return err
 	}
+	if q.expandSetsIn(g.keys.project.Exprs); q.ranSets {
+		g.keys.project.Input, g.keys.provided = q.node, plan.UsageOfNode(q.node).Defines
+	}
 	masks, err := each(q.block.groupings, g.mask)
 	if err != nil {
 		return err
@@ -88,7 +91,7 @@ func (g *groupBinder) restate(exprs []**plan.Expr) error {
 }
 
 func (q *selectClauses) groupKey(node *pg.Node) (*plan.Expr, error) {
-	e, err := q.term(q.scope.in("GROUP BY"), node, "GROUP BY")
+	e, err := q.term(q.scope, node, "GROUP BY")
 	if err != nil {
 		return nil, err
 	}
@@ -100,9 +103,6 @@ func (q *selectClauses) groupKey(node *pg.Node) (*plan.Expr, error) {
 	}
 	if err := q.block.refuseWindows("GROUP BY", e); err != nil {
 		return nil, err
-	}
-	if call := referenceTo(q.block.sets.Columns, e); call != nil {
-		return nil, sqlerr.Unsupported("a set-returning function in GROUP BY").At(call.Offset)
 	}
 	return e, ordered(e, equalityOperator)
 }

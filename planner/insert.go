@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -8,6 +9,7 @@ import (
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
 )
 
 func (b *binder) insert(stmt *pg.InsertStmt) (plan.Statement, error) {
@@ -23,7 +25,7 @@ func (b *binder) insert(stmt *pg.InsertStmt) (plan.Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	targets, err := newInsertTargets(scan.Table, named)
+	targets, err := b.newInsertTargets(scan.Table, named)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +51,11 @@ func (b *binder) insert(stmt *pg.InsertStmt) (plan.Statement, error) {
 func (b *binder) withDefaults(targets insertTargets, values []*plan.Expr) (row []*plan.Expr, err error) {
 	row = make([]*plan.Expr, len(targets.table.Columns))
 	for i, value := range values {
-		row[targets.ordinals[i]] = value
+		ordinal := targets.ordinals[i]
+		whole := cmp.Or(row[ordinal], plan.NewConst(targets.table.Columns[ordinal].Type.Type, types.Null))
+		if row[ordinal], err = b.replaced(whole, targets.parts[i].steps, value); err != nil {
+			return nil, err
+		}
 	}
 	for i := 0; err == nil && i < len(row); i++ {
 		if row[i] == nil {
@@ -63,10 +69,11 @@ func (b *binder) withDefaults(targets insertTargets, values []*plan.Expr) (row [
 type insertTargets struct {
 	table    *schema.Table
 	ordinals []int
+	parts    []part
 	named    []*pg.Node
 }
 
-func newInsertTargets(table *schema.Table, named []*pg.Node) (insertTargets, error) {
+func (b *binder) newInsertTargets(table *schema.Table, named []*pg.Node) (insertTargets, error) {
 	t := insertTargets{table: table, named: named}
 	for _, node := range named {
 		target := node.GetResTarget()
@@ -74,14 +81,18 @@ func newInsertTargets(table *schema.Table, named []*pg.Node) (insertTargets, err
 		if err != nil {
 			return t, err
 		}
-		if slices.Contains(t.ordinals, ordinal) {
+		if i := slices.Index(t.ordinals, ordinal); i >= 0 && (t.parts[i].steps == nil || target.Indirection == nil) {
 			return t, duplicateColumn(target.Name).At(int(target.Location))
 		}
-		t.ordinals = append(t.ordinals, ordinal)
+		p, err := b.partOf(&scope{clause: "INSERT"}, &table.Columns[ordinal], target)
+		if err != nil {
+			return t, err
+		}
+		t.ordinals, t.parts = append(t.ordinals, ordinal), append(t.parts, p)
 	}
 	if named == nil {
 		for i := range table.Columns {
-			t.ordinals = append(t.ordinals, i)
+			t.ordinals, t.parts = append(t.ordinals, i), append(t.parts, part{column: &table.Columns[i]})
 		}
 	}
 	return t, nil
@@ -91,7 +102,7 @@ func duplicateColumn(name string) *sqlerr.Error {
 	return sqlerr.New(sqlerr.DuplicateColumn, "column \"%s\" specified more than once", name)
 }
 
-func (t insertTargets) column(i int) *schema.Column { return &t.table.Columns[t.ordinals[i]] }
+func (t insertTargets) column(i int) *schema.Column { return t.parts[i].column }
 
 // fit checks the number of values, and binds each for its column.
 func (t insertTargets) fit(count int, offsetOf func(int) int, bind func(int) (*plan.Expr, error)) ([]*plan.Expr, error) {
@@ -157,5 +168,5 @@ func (b *binder) insertValues(targets insertTargets, lists []*pg.Node) (plan.Nod
 func (b *binder) insertRow(s *scope, targets insertTargets, items []*pg.Node) ([]*plan.Expr, error) {
 	return targets.fit(len(items),
 		func(i int) int { return locationOf(items[i]) },
-		func(i int) (*plan.Expr, error) { return b.value(s, items[i], targets.column(i)) })
+		func(i int) (*plan.Expr, error) { return b.partValue(s, items[i], targets.parts[i]) })
 }

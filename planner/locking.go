@@ -95,7 +95,7 @@ func (q *selectClauses) lockObstacle() string {
 		return "aggregate functions"
 	case len(q.block.windowColumns()) > 0:
 		return "window functions"
-	case len(q.block.sets.Calls) > 0:
+	case q.ranSets:
 		return "set-returning functions in the target list"
 	}
 	return ""

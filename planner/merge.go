@@ -6,7 +6,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/plan"
-	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage/lock"
 )
@@ -42,7 +41,7 @@ func (b *binder) merge(stmt *pg.MergeStmt) (plan.Statement, error) {
 		if slices.ContainsFunc(merge.Whens, func(w plan.MergeWhen) bool { return w.Matched == clause.Matched && w.Condition == nil }) {
 			return nil, sqlerr.New(sqlerr.SyntaxError, "unreachable WHEN clause specified after unconditional WHEN clause")
 		}
-		when, err := b.mergeWhen(clause, scan.Table, s)
+		when, err := b.mergeWhen(clause, scan, s)
 		if err != nil {
 			return nil, err
 		}
@@ -52,16 +51,16 @@ func (b *binder) merge(stmt *pg.MergeStmt) (plan.Statement, error) {
 	return merge, nil
 }
 
-func (b *binder) mergeWhen(clause *pg.MergeWhenClause, table *schema.Table, s *scope) (plan.MergeWhen, error) {
+func (b *binder) mergeWhen(clause *pg.MergeWhenClause, scan *plan.Scan, s *scope) (plan.MergeWhen, error) {
 	condition, err := b.condition(s.in("MERGE WHEN conditions"), clause.Condition, "WHEN")
 	when := plan.MergeWhen{Matched: clause.Matched, Condition: condition.Conjuncts(), Skip: clause.CommandType == pg.CmdType_CMD_NOTHING}
 	switch {
 	case err != nil:
 	case clause.CommandType == pg.CmdType_CMD_UPDATE:
-		when.Set, err = b.assignments(table, s, clause.TargetList)
+		when.Set, err = b.assignments(scan, s, clause.TargetList)
 	case clause.CommandType == pg.CmdType_CMD_INSERT:
 		var targets insertTargets
-		if targets, err = newInsertTargets(table, clause.TargetList); err != nil {
+		if targets, err = b.newInsertTargets(scan.Table, clause.TargetList); err != nil {
 			return when, err
 		}
 		if when.Set, err = b.insertRow(s.in("VALUES"), targets, clause.Values); err == nil {

@@ -21,6 +21,10 @@ func (b *binder) operation(s *scope, node *pg.A_Expr) (*plan.Expr, error) {
 			e, err := b.isDistinct(args[0], args[1])
 			return notIf(node.Kind == pg.A_Expr_Kind_AEXPR_NOT_DISTINCT, e), err
 		}
+	case pg.A_Expr_Kind_AEXPR_OP_ANY, pg.A_Expr_Kind_AEXPR_OP_ALL:
+		build = func(symbol string, args ...*plan.Expr) (*plan.Expr, error) {
+			return b.overArray(symbol, node.Kind == pg.A_Expr_Kind_AEXPR_OP_ALL, args[0], args[1])
+		}
 	case pg.A_Expr_Kind_AEXPR_NULLIF:
 		build = b.nullIf
 	case pg.A_Expr_Kind_AEXPR_IN:

@@ -19,19 +19,11 @@ func isRow(node *pg.Node) bool { return node.GetRowExpr() != nil }
 func (b *binder) fields(s *scope, node *pg.Node) ([]*plan.Expr, error) {
 	var fields []*plan.Expr
 	for _, arg := range node.GetRowExpr().Args {
-		if ref := arg.GetColumnRef(); isStar(ref) {
-			columns, err := s.expand(ref)
-			if err != nil {
-				return nil, err
-			}
-			fields = append(fields, exprsOf(columns)...)
-			continue
-		}
-		e, err := b.expr(s, arg)
+		columns, err := b.expanded(s, arg)
 		if err != nil {
 			return nil, err
 		}
-		fields = append(fields, e)
+		fields = append(fields, exprsOf(columns)...)
 	}
 	return fields, nil
 }

@@ -42,6 +42,12 @@ type relation struct {
 	hides   string
 	columns []output
 	node    plan.Node // that yields its rows
+	// scalar marks a function's one value, which stands for the whole row too.
+	scalar bool
+	// optional is the input of the innermost outer join that may find no row of the
+	// relation. present, once it is needed, is a column that is then NULL.
+	optional *plan.Node
+	present  *plan.Expr
 	// isWorkTable is set for a recursive query's reference to itself.
 	isWorkTable bool
 }
@@ -131,11 +137,8 @@ var systemColumns = []string{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"}
 func (s *scope) column(ref *pg.ColumnRef) (*plan.Expr, error) {
 	parts := words(ref.Fields)
 	name := parts[len(parts)-1]
-	switch {
-	case s.clause == defaultClause:
+	if s.clause == defaultClause {
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "cannot use column reference in DEFAULT expression")
-	case isStar(ref):
-		return nil, sqlerr.Unsupported("a whole-row reference")
 	}
 	missing := undefinedColumn(name)
 	if len(parts) > 1 {
@@ -153,9 +156,7 @@ func (s *scope) column(ref *pg.ColumnRef) (*plan.Expr, error) {
 			return level.columns[i].at(ref.Location)
 		}
 	}
-	if _, err := s.qualifier([]string{name}); err == nil {
-		return nil, sqlerr.Unsupported("a whole-row reference")
-	} else if slices.Contains(systemColumns, name) {
+	if slices.Contains(systemColumns, name) {
 		return nil, sqlerr.Unsupported("system column %s", name)
 	}
 	return nil, missing

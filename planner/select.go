@@ -107,6 +107,8 @@ type selectClauses struct {
 	stmt  *pg.SelectStmt
 	scope *scope
 	block block
+	// ranSets is true once set-returning calls have moved from block to node.
+	ranSets bool
 
 	having     *plan.Expr
 	order      []plan.SortKey
@@ -149,13 +151,6 @@ func filtered(node plan.Node, condition *plan.Expr) plan.Node {
 		return node
 	}
 	return &plan.Filter{Input: node, Conditions: condition.Conjuncts()}
-}
-
-func (q *selectClauses) expandSets() error {
-	if len(q.block.sets.Calls) > 0 {
-		q.node = &plan.Join{Left: q.node, Right: &q.block.sets, Loop: true}
-	}
-	return nil
 }
 
 func (q *selectClauses) limit() error {

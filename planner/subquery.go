@@ -37,6 +37,9 @@ func (b *binder) subquery(s *scope, link *pg.SubLink) (*plan.Expr, error) {
 		e.Modifier, b.subqueryNames[link] = value.Modifier, inner.outputs[0].name
 		b.attach(e, inner.node, value)
 		return e, nil
+	case pg.SubLinkType_ARRAY_SUBLINK:
+		b.subqueryNames[link] = "array"
+		return b.arraySubquery(inner)
 	case pg.SubLinkType_ANY_SUBLINK, pg.SubLinkType_ALL_SUBLINK:
 		return b.quantified(s, link, inner)
 	}

@@ -14,19 +14,14 @@ func (b *binder) targets(s *scope, nodes []*pg.Node) ([]output, error) {
 	outputs := []output{}
 	for _, node := range nodes {
 		target := node.GetResTarget()
-		if ref := target.Val.GetColumnRef(); isStar(ref) {
-			columns, err := s.expand(ref)
-			if err != nil {
-				return nil, err
-			}
-			outputs = append(outputs, columns...)
-		} else {
-			e, err := b.expr(s, target.Val)
-			if err != nil {
-				return nil, err
-			}
-			outputs = append(outputs, output{b.targetName(target), e})
+		columns, err := b.expanded(s, target.Val)
+		if err != nil {
+			return nil, err
 		}
+		if !endsInStar(target.Val) {
+			columns[0].name = b.targetName(target)
+		}
+		outputs = append(outputs, columns...)
 		if len(outputs) > MaxResultColumns {
 			return nil, sqlerr.New(sqlerr.TooManyColumns, "target lists can have at most %d entries", MaxResultColumns)
 		}
@@ -44,7 +39,14 @@ func (b *binder) targetName(target *pg.ResTarget) string {
 func (b *binder) impliedName(node *pg.Node) (name, fallback string) {
 	switch n := node.GetNode().(type) {
 	case *pg.Node_ColumnRef:
-		name, _ = builtinName(n.ColumnRef.Fields)
+		name = lastField(n.ColumnRef.Fields)
+	case *pg.Node_AIndirection:
+		name, fallback = b.impliedName(n.AIndirection.Arg)
+		name = cmp.Or(lastField(n.AIndirection.Indirection), name)
+	case *pg.Node_AArrayExpr:
+		name = "array"
+	case *pg.Node_RowExpr:
+		name = "row"
 	case *pg.Node_FuncCall:
 		name, _ = builtinName(n.FuncCall.Funcname)
 	case *pg.Node_TypeCast:

@@ -15,9 +15,7 @@ import (
 // featureNames gives the SQL name of parse nodes, fields and enum values where
 // spelling out the parser's own name would not.
 var featureNames = map[string]string{
-	"A_ArrayExpr": "ARRAY", "A_Indirection": "subscripting or field selection", "RowExpr": "a row constructor",
-
-	"NamedArgExpr": "a named argument", "CurrentOfExpr": "WHERE CURRENT OF", "RangeTableSample": "TABLESAMPLE",
+	"CurrentOfExpr": "WHERE CURRENT OF", "RangeTableSample": "TABLESAMPLE",
 	"RangeTableFunc": "XMLTABLE", "XmlExpr": "XML",
 
 	"CreateSeqStmt": "CREATE SEQUENCE", "AlterSeqStmt": "ALTER SEQUENCE", "CreateTrigStmt": "CREATE TRIGGER",
@@ -27,9 +25,7 @@ var featureNames = map[string]string{
 
 	"into_clause": "SELECT INTO in a subquery",
 
-	"func_variadic": "VARIADIC",
 	"pct_type":      "%TYPE",
-	"indirection":   "assignment to a subscript or field", "is_rowsfrom": "ROWS FROM", "coldeflist": "a column definition list",
 	"inh_relations": "table inheritance", "partspec": "partitioning", "partbound": "partitioning",
 	"of_typename": "a typed table", "options": "a storage parameter", "tablespacename": "TABLESPACE",
 	"indexspace": "TABLESPACE", "table_space": "TABLESPACE", "coll_clause": "COLLATE", "collation": "COLLATE",
@@ -44,8 +40,7 @@ var featureNames = map[string]string{
 	"CONSTR_EXCLUSION":       "an exclusion constraint",
 	"CONSTR_IDENTITY":        "an identity column",
 	"CONSTR_ATTR_DEFERRABLE": "DEFERRABLE", "CONSTR_ATTR_DEFERRED": "INITIALLY DEFERRED",
-	"AEXPR_OP_ANY": "ANY over an array", "AEXPR_OP_ALL": "ALL over an array",
-	"ARRAY_SUBLINK": "ARRAY", "OBJECT_MATVIEW": "MATERIALIZED VIEW", "OBJECT_TABCONSTRAINT": "CONSTRAINT",
+	"OBJECT_MATVIEW": "MATERIALIZED VIEW", "OBJECT_TABCONSTRAINT": "CONSTRAINT",
 }
 
 var (

@@ -28,7 +28,7 @@ func (b *binder) onConflict(clause *pg.OnConflictClause, scan *plan.Scan, s *sco
 		return nil, err
 	}
 	conflict.Excluded = columnsOf(excluded)
-	if conflict.Set, err = b.assignments(scan.Table, &both, clause.TargetList); err != nil {
+	if conflict.Set, err = b.assignments(scan, &both, clause.TargetList); err != nil {
 		return nil, err
 	}
 	where, err := b.condition(both.in("WHERE"), clause.WhereClause, "WHERE")

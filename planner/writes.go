@@ -1,11 +1,13 @@
 package planner
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
@@ -106,7 +108,7 @@ func targetColumn(table *schema.Table, target *pg.ResTarget) (int, error) {
 	if ordinal < 0 {
 		return 0, noSuchColumn(table, target.Name).At(int(target.Location))
 	}
-	return ordinal, handles(target, "name", "val")
+	return ordinal, handles(target, "name", "val", "indirection")
 }
 
 func noSuchColumn(table *schema.Table, name string) *sqlerr.Error {
@@ -118,7 +120,7 @@ func (b *binder) value(s *scope, node *pg.Node, column *schema.Column) (*plan.Ex
 	if node.GetSetToDefault() != nil {
 		return b.defaultOf(column)
 	}
-	e, err := b.assignedExpr(s, node)
+	e, err := b.assignedExpr(s, node, column.Type.Type)
 	if err == nil {
 		err = checkAssignable(column, s.clause != "UPDATE")
 	}
@@ -158,7 +160,7 @@ func (b *binder) update(stmt *pg.UpdateStmt) (plan.Statement, error) {
 		return nil, err
 	}
 	update := &plan.Update{Rows: rows}
-	if update.Set, err = b.assignments(scan.Table, s, stmt.TargetList); err != nil {
+	if update.Set, err = b.assignments(scan, s, stmt.TargetList); err != nil {
 		return nil, err
 	}
 	b.plan.Tag = "UPDATE"
@@ -167,22 +169,32 @@ func (b *binder) update(stmt *pg.UpdateStmt) (plan.Statement, error) {
 }
 
 // assignments binds a SET list, with nil for each column that it leaves alone.
-func (b *binder) assignments(table *schema.Table, s *scope, list []*pg.Node) ([]*plan.Expr, error) {
+func (b *binder) assignments(scan *plan.Scan, s *scope, list []*pg.Node) ([]*plan.Expr, error) {
 	list, err := s.through.baseTargets(list, updating)
 	if err != nil {
 		return nil, err
 	}
-	set := make([]*plan.Expr, len(table.Columns))
+	table, s := scan.Table, s.in("UPDATE")
+	set, whole := make([]*plan.Expr, len(table.Columns)), make([]bool, len(table.Columns))
 	for _, node := range list {
 		target := node.GetResTarget()
 		ordinal, err := targetColumn(table, target)
 		if err != nil {
 			return nil, err
 		}
-		if set[ordinal] != nil {
+		if whole[ordinal] || set[ordinal] != nil && target.Indirection == nil {
 			return nil, sqlerr.New(sqlerr.SyntaxError, "multiple assignments to same column \"%s\"", target.Name)
 		}
-		if set[ordinal], err = b.value(s.in("UPDATE"), assignedValue(target.Val), &table.Columns[ordinal]); err != nil {
+		whole[ordinal] = target.Indirection == nil
+		p, err := b.partOf(s, &table.Columns[ordinal], target)
+		if err != nil {
+			return nil, err
+		}
+		value, err := b.partValue(s, assignedValue(target.Val), p)
+		if err != nil {
+			return nil, err
+		}
+		if set[ordinal], err = b.replaced(cmp.Or(set[ordinal], scanned(scan, ordinal)), p.steps, value); err != nil {
 			return nil, err
 		}
 	}
@@ -190,10 +202,10 @@ func (b *binder) assignments(table *schema.Table, s *scope, list []*pg.Node) ([]
 }
 
 // assignedExpr is expr, but also takes one column's share of SET (a, b) = (SELECT ...).
-func (b *binder) assignedExpr(s *scope, node *pg.Node) (*plan.Expr, error) {
+func (b *binder) assignedExpr(s *scope, node *pg.Node, t *types.Type) (*plan.Expr, error) {
 	multiple := node.GetMultiAssignRef()
 	if multiple == nil {
-		return b.expr(s, node)
+		return b.exprToward(s, node, t, functions.Assignment)
 	}
 	mismatch := sqlerr.New(sqlerr.SyntaxError, "number of columns does not match number of values").At(locationOf(multiple.Source))
 	link := multiple.Source.GetSubLink()

@@ -141,7 +141,7 @@ func limitsOf(scan *plan.Scan, conditions []*plan.Expr) (limits []limit) {
 func (l columnLimits) with(comparison functions.Comparison, values []*plan.Expr) columnLimits {
 	switch comparison {
 	case functions.Equal:
-		if !l.fixed || len(values) < len(l.values) {
+		if !l.fixed || len(values) < len(l.values) || l.values.Several() && !plan.KeyValues(values).Several() {
 			l.fixed, l.values = true, values
 		}
 	case functions.Greater, functions.GreaterOrEqual:
@@ -162,11 +162,11 @@ func accessThrough(scan *plan.Scan, position int, limits []limit) plan.Access {
 				l = l.with(limit.comparison, limit.values)
 			}
 		}
-		if !l.fixed || hasList && len(l.values) > 1 {
+		if !l.fixed || hasList && l.values.Several() {
 			access.Lower, access.Upper = l.lower, l.upper
 			break
 		}
-		access.Fixed, hasList = append(access.Fixed, l.values), hasList || len(l.values) > 1
+		access.Fixed, hasList = append(access.Fixed, l.values), hasList || l.values.Several()
 	}
 	return access
 }
@@ -185,7 +185,7 @@ func orient(scan *plan.Scan, access *plan.Access, order []plan.SortKey) bool {
 		key := order[0]
 		matches := i < len(access.Index.Columns) && scan.IsKey(position, i, key.Expr) ||
 			i >= len(access.Index.Columns) && scan.IsKey(0, i-len(access.Index.Columns), key.Expr)
-		if single := i < len(access.Fixed) && len(access.Fixed[i]) <= 1; !single {
+		if single := i < len(access.Fixed) && !access.Fixed[i].Several(); !single {
 			reverse := key.Descending != column.Descending
 			if !matches || (key.NullsFirst != key.Descending) != column.NullsLow || directed && reverse != access.Reverse {
 				return false

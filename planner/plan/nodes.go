@@ -57,6 +57,14 @@ func (a *Access) Point() bool {
 // KeyValues is the values that one column of an index may have. None means NULL.
 type KeyValues []*Expr
 
+// Several reports whether the column may have more than one value.
+func (v KeyValues) Several() bool { return len(v) > 1 || v.HasArray() }
+
+// HasArray reports whether any of the values stands for the items of an array.
+func (v KeyValues) HasArray() bool {
+	return slices.ContainsFunc(v, func(e *Expr) bool { return e.Op == Items })
+}
+
 // Bound is one end of a range; open if Value is nil.
 type Bound struct {
 	Value     *Expr

@@ -35,7 +35,7 @@ func registerCasts(rows ...Cast) {
 func FindCast(from, to *types.Type, coercion Coercion) *Cast {
 	cast := casts[[2]*types.Type{from, to}]
 	if cast == nil {
-		cast = castOfArrays(from, to)
+		cast = castOfLists(from, to)
 	}
 	if cast == nil {
 		cast = castThroughText(from, to)

@@ -1,12 +1,22 @@
 package functions
 
-import "github.com/eddydb/eddy/sql/types"
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// castOfLists casts between arrays or between records, or is nil.
+func castOfLists(from, to *types.Type) *Cast {
+	if from.Element == nil || to.Element == nil {
+		return castOfRecords(from, to)
+	}
+	return castOfArrays(from, to)
+}
 
 // castOfArrays casts each element, or is nil.
 func castOfArrays(from, to *types.Type) *Cast {
-	if from.Element == nil || to.Element == nil {
-		return nil
-	}
 	element := FindCast(from.Element, to.Element, Explicit)
 	if element == nil {
 		return nil
@@ -22,4 +32,64 @@ func castOfArrays(from, to *types.Type) *Cast {
 		}
 	}
 	return cast
+}
+
+// castOfRecords casts each field of an anonymous record, or to one, or is nil.
+func castOfRecords(from, to *types.Type) *Cast {
+	if !from.IsRecord() || !to.IsRecord() || !from.IsAnonymous() && !to.IsAnonymous() || len(from.Fields) != len(to.Fields) {
+		return nil
+	}
+	cast, converters := &Cast{From: from, To: to}, make([]Scalar, len(to.Fields))
+	for i, field := range to.Fields {
+		if source := from.Fields[i].Type.Type; source != field.Type.Type {
+			part := FindCast(source, field.Type.Type, Explicit)
+			if part == nil {
+				return nil
+			}
+			converters[i], cast.Coercion, cast.Volatility = part.Convert, max(cast.Coercion, part.Coercion), max(cast.Volatility, part.Volatility)
+		}
+	}
+	cast.Convert = func(ctx *Context, args []types.Value) (_ types.Value, err error) {
+		items := slices.Clone(args[0].List().Items)
+		for i, convert := range converters {
+			if convert == nil || items[i].IsNull() {
+				continue
+			}
+			if items[i], err = convert(ctx, items[i:i+1]); err != nil {
+				return types.Null, err
+			}
+		}
+		return types.FitRecord(to.Fields, items)
+	}
+	return cast
+}
+
+// commonRecord returns the type that two different record types, or arrays of
+// them, are both cast to. PostgreSQL lets each value keep fields of its own.
+func commonRecord(construct string, a, b *types.Type) (*types.Type, error) {
+	if a.Element != nil {
+		element, err := commonRecord(construct, a.Element, b.Element)
+		if err != nil {
+			return nil, err
+		}
+		return element.Array, nil
+	}
+	if !a.IsAnonymous() {
+		return a, nil
+	} else if !b.IsAnonymous() {
+		return b, nil
+	}
+	unlike := sqlerr.Unsupported("%s over records with unlike fields", construct)
+	if len(a.Fields) != len(b.Fields) {
+		return nil, unlike
+	}
+	fields := make([]types.Field, len(a.Fields))
+	for i, field := range a.Fields {
+		t, err := CommonType(construct, takes(field.Type.Type, b.Fields[i].Type.Type))
+		if err != nil {
+			return nil, unlike
+		}
+		fields[i] = types.NewField(field.Name, t)
+	}
+	return types.RecordOf(fields), nil
 }

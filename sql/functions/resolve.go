@@ -51,7 +51,12 @@ func Resolve(name string, args []*types.Type) (*Function, error) {
 
 // Undefined is the error for a call that no function takes.
 func Undefined(name string, args []*types.Type) *sqlerr.Error {
-	return sqlerr.New(sqlerr.UndefinedFunction, "function %s does not exist", signature(name, args)).
+	return UndefinedCall(signature(name, args))
+}
+
+// UndefinedCall is Undefined for a call that is already spelt out.
+func UndefinedCall(call string) *sqlerr.Error {
+	return sqlerr.New(sqlerr.UndefinedFunction, "function %s does not exist", call).
 		WithHint("No function matches the given name and argument types. You might need to add explicit type casts.")
 }
 
@@ -102,7 +107,7 @@ func (f *Function) instantiate(args []*types.Type) (*Function, error) {
 	if call.Result, err = placeholders.resolve(f.Result); err != nil {
 		return nil, err
 	}
-	if f.Specialize != nil {
+	if f.Specialize != nil && f.Result != types.AnyRecord {
 		if err := f.Specialize(&call); err != nil {
 			return nil, err
 		}
@@ -140,6 +145,11 @@ func CommonType(construct string, candidates []*types.Type) (*types.Type, error)
 			common = t
 		case t.Category != common.Category:
 			return nil, sqlerr.New(sqlerr.DatatypeMismatch, "%s types %s and %s cannot be matched", construct, common, t)
+		case t.Innermost().IsRecord() && common.Innermost().IsRecord():
+			var err error
+			if common, err = commonRecord(construct, common, t); err != nil {
+				return nil, err
+			}
 		case !common.Preferred && coerces(common, t) && !coerces(t, common):
 			common = t
 		}

@@ -12,6 +12,17 @@ const (
 	MaxArrayItems      = 1 << 24
 )
 
+// MaxListSize bounds the Footprint of an array or a record that is made of other values.
+const MaxListSize = 512 << 20
+
+// CheckListSize refuses a size beyond MaxListSize.
+func CheckListSize(size int) error {
+	if size > MaxListSize {
+		return sqlerr.New(sqlerr.ProgramLimitExceeded, "array or record exceeds the maximum size (%d bytes)", MaxListSize)
+	}
+	return nil
+}
+
 // ErrArrayTooLarge refuses an array of more than MaxArrayItems.
 var ErrArrayTooLarge = sqlerr.New(sqlerr.ProgramLimitExceeded, "array size exceeds the maximum allowed (%d)", MaxArrayItems)
 
@@ -112,7 +123,8 @@ func NewShapedArray(items []Value, dims []Dimension) (Value, error) {
 	if count, err := CountItems(dims); count == 0 {
 		return NewArray(nil), err
 	}
-	return NewList(List{Items: items, Dims: dims}), nil
+	array := NewList(List{Items: items, Dims: dims})
+	return array, CheckListSize(array.Footprint())
 }
 
 // Map returns a list of the same shape, with each item that is not NULL converted.

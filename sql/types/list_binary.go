@@ -123,5 +123,5 @@ func decodeRecord(fields []Field, data []byte) (Value, error) {
 	if d.require(len(d.data) == 0, errBinaryTooLong); d.err != nil {
 		return Null, d.err
 	}
-	return fitRecord(fields, items)
+	return FitRecord(fields, items)
 }

@@ -112,8 +112,8 @@ func appendRecordJSON(dst []byte, fields []Field, l List, appendItem func([]byte
 	return append(dst, '}')
 }
 
-// fitRecord makes a record of items, each fitted to its field's modifier.
-func fitRecord(fields []Field, items []Value) (_ Value, err error) {
+// FitRecord makes a record of items, each fitted to its field's modifier.
+func FitRecord(fields []Field, items []Value) (_ Value, err error) {
 	for i, field := range fields {
 		if field.Modifier == NoModifier || items[i].IsNull() {
 			continue

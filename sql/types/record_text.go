@@ -65,7 +65,7 @@ func parseRecord(env *Env, fields []Field, text string) (_ Value, err error) {
 	} else if trimBlanks(rest) != "" {
 		return malformed("Junk after right parenthesis.")
 	}
-	return fitRecord(fields, items)
+	return FitRecord(fields, items)
 }
 
 // scanField unquotes the field that text starts with, and says how many bytes it took.

@@ -92,10 +92,31 @@ func spellAsText(binary, text outcome) {
 	}
 }
 
+var unpunctuated = strings.NewReplacer(`"`, "", `\`, "", "(", "", ")", "", "{", "", "}", "")
+
+// leavesOf lists the numbers and strings in a decoded record, between commas.
+func leavesOf(value any) string {
+	switch v := value.(type) {
+	case nil:
+		return ""
+	case []any:
+		leaves := make([]string, len(v))
+		for i, item := range v {
+			leaves[i] = leavesOf(item)
+		}
+		return strings.Join(leaves, ",")
+	}
+	return fmt.Sprint(value)
+}
+
 func sameValue(oid uint32, binary, text []byte) bool {
 	dataType, known := typeMap.TypeForOID(oid)
 	if !known || oid == pgtype.JSONOID {
 		return string(binary) == string(text)
+	}
+	if oid == pgtype.RecordOID || oid == pgtype.RecordArrayOID { // pgx reads these only in binary
+		value, err := dataType.Codec.DecodeValue(typeMap, oid, pgtype.BinaryFormatCode, binary)
+		return err == nil && unpunctuated.Replace(leavesOf(value)) == unpunctuated.Replace(string(text))
 	}
 	respell := func(format int16, data []byte) (string, error) {
 		value, err := dataType.Codec.DecodeValue(typeMap, oid, format, data)

@@ -1,0 +1,174 @@
+package planner
+
+import (
+	"cmp"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// rangeCall is one function in FROM.
+type rangeCall struct {
+	name string
+	expr *plan.Expr
+}
+
+func (c rangeCall) isTable() bool { return c.expr.Op == plan.Call && c.expr.Function.Table != nil }
+
+// asSet returns the call as one of a generator.
+func (c rangeCall) asSet() *plan.Expr {
+	switch e := c.expr; {
+	case c.isTable():
+		return callOf(e.Function.AsGenerator(), e.Args...)
+	case e.Op == plan.Call && e.Function.Generator != nil:
+		return e
+	}
+	set := callOf(functions.Singleton(c.name, c.expr.Type), c.expr)
+	set.Modifier = c.expr.Modifier
+	return set
+}
+
+func (b *binder) functionSource(lateral *scope, item *pg.RangeFunction) (source, error) {
+	if err := handles(item, "lateral", "ordinality", "functions", "alias", "is_rowsfrom", "coldeflist"); err != nil {
+		return source{}, err
+	}
+	calls, err := b.rangeCalls(lateral.in("functions in FROM"), item)
+	if err != nil {
+		return source{}, err
+	}
+	r, generate := &relation{name: calls[0].name}, &plan.Generate{}
+	if len(calls) == 1 {
+		calls[0].name = cmp.Or(item.Alias.GetAliasname(), r.name)
+	}
+	define := func(t *types.Type, modifier types.Modifier) *plan.Expr {
+		ref := b.newColumn(t, modifier, origin{})
+		generate.Columns = append(generate.Columns, ref.Column)
+		return ref
+	}
+	for _, call := range calls {
+		if call.isTable() && (len(calls) == 1 || len(call.expr.Function.Columns) == 1) {
+			for _, column := range call.expr.Function.Columns {
+				r.columns = append(r.columns, output{column.Name, define(column.Type.Type, column.Modifier)})
+			}
+			if r.scalar = len(r.columns) == 1; len(calls) > 1 {
+				call.expr = call.asSet()
+			}
+			generate.Calls = append(generate.Calls, call.expr)
+			continue
+		}
+		set := call.asSet()
+		generate.Calls = append(generate.Calls, set)
+		if ref := define(set.Type, set.Modifier); set.Type.IsRecord() {
+			r.columns = append(r.columns, fieldsOf(ref)...)
+		} else {
+			r.columns, r.scalar = append(r.columns, output{call.name, ref}), true
+		}
+	}
+	if item.Ordinality {
+		ref := b.newColumn(types.Int8, types.NoModifier, origin{})
+		generate.Ordinality, r.columns = ref.Column, append(r.columns, output{"ordinality", ref})
+	}
+	selected := selection{node: generate, outputs: r.columns}
+	return b.derived(selected, &relation{name: r.name, scalar: r.scalar && len(r.columns) == 1}, item.Alias)
+}
+
+func (b *binder) rangeCalls(s *scope, item *pg.RangeFunction) (calls []rangeCall, _ error) {
+	for _, entry := range item.Functions {
+		node, own := entry.GetList().Items[0], entry.GetList().Items[1].GetList().GetItems()
+		if own != nil && item.Coldeflist != nil {
+			return nil, sqlerr.New(sqlerr.SyntaxError, "multiple column definition lists are not allowed for the same function")
+		}
+		definitions, nodes := slices.Concat(own, item.Coldeflist), splitUnnest(node)
+		if item.Coldeflist != nil && (len(item.Functions) > 1 || len(nodes) > 1 || item.Ordinality) {
+			return nil, sqlerr.New(sqlerr.SyntaxError, "a column definition list cannot be used with several functions or WITH ORDINALITY").
+				WithHint("Put the column definition list inside ROWS FROM().").At(locationOf(item.Coldeflist[0]))
+		}
+		for _, node := range nodes {
+			e, err := b.rangeCall(s, node, definitions)
+			if err != nil {
+				return nil, placed(err, locationOf(node))
+			}
+			calls = append(calls, rangeCall{b.targetName(&pg.ResTarget{Val: node}), e})
+		}
+	}
+	return calls, nil
+}
+
+// splitUnnest restates unnest of several arrays as a call for each.
+func splitUnnest(node *pg.Node) (nodes []*pg.Node) {
+	call := node.GetFuncCall()
+	if !slices.Equal(words(call.GetFuncname()), []string{"unnest"}) || len(call.Args) < 2 || handles(call, "funcname", "args", "funcformat") != nil {
+		return []*pg.Node{node}
+	}
+	for _, arg := range call.Args {
+		nodes = append(nodes, pg.MakeFuncCallNode(call.Funcname, []*pg.Node{arg}, call.Location))
+	}
+	return nodes
+}
+
+func (b *binder) rangeCall(s *scope, node *pg.Node, definitions []*pg.Node) (e *plan.Expr, err error) {
+	if call := node.GetFuncCall(); call != nil {
+		e, err = b.application(s, call)
+	} else {
+		e, err = b.expr(s, node)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case e.Op == plan.Call && e.Function.Aggregate != nil:
+		return nil, sqlerr.New(sqlerr.GroupingError, "aggregate functions are not allowed in functions in FROM")
+	case len(definitions) > 0:
+		return e, b.defineResult(e, definitions)
+	case e.Type == types.AnyRecord:
+		return nil, sqlerr.New(sqlerr.SyntaxError, "a column definition list is required for functions returning \"record\"")
+	}
+	return e, nil
+}
+
+// defineResult gives a call, in place, the record type of a column definition list.
+func (b *binder) defineResult(e *plan.Expr, definitions []*pg.Node) error {
+	if e.Type == nil || e.Type != types.AnyRecord && !e.Type.IsAnonymous() {
+		return sqlerr.New(sqlerr.SyntaxError, "a column definition list is only allowed for functions returning \"record\"").At(locationOf(definitions[0]))
+	}
+	fields, err := b.definedFields(definitions)
+	if err != nil {
+		return err
+	}
+	actual := e.Type
+	if e.Type = types.RecordOf(fields); actual == types.AnyRecord {
+		return e.Function.Returning(e.Type)
+	}
+	if !slices.EqualFunc(actual.Fields, fields, func(x, y types.Field) bool {
+		return x.Type == y.Type && (x.Modifier == y.Modifier || y.Modifier == types.NoModifier)
+	}) {
+		return sqlerr.New(sqlerr.DatatypeMismatch, "function return row and query-specified return row do not match")
+	}
+	return nil
+}
+
+func (b *binder) definedFields(definitions []*pg.Node) ([]types.Field, error) {
+	if len(definitions) > MaxTableColumns {
+		return nil, sqlerr.New(sqlerr.TooManyColumns, "column definition lists can have at most %d entries", MaxTableColumns)
+	}
+	var fields []types.Field
+	for _, node := range definitions {
+		definition := node.GetColumnDef()
+		if err := handles(definition, "colname", "type_name", "is_local"); err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(fields, func(field types.Field) bool { return field.Name == definition.Colname }) {
+			return nil, duplicateColumn(definition.Colname)
+		}
+		t, modifier, err := resolveType(definition.TypeName)
+		if err != nil {
+			return nil, err
+		}
+		fields = append(fields, types.Field{Name: definition.Colname, Type: types.Ref{Type: t}, Modifier: modifier})
+	}
+	return fields, nil
+}

@@ -1,0 +1,49 @@
+package planner
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// arguments binds a call's arguments, and puts those with names in the order of the parameters.
+func (b *binder) arguments(s *scope, node *pg.FuncCall) ([]*plan.Expr, error) {
+	if !slices.ContainsFunc(node.Args, func(arg *pg.Node) bool { return arg.GetNamedArgExpr() != nil }) {
+		return b.exprs(s, argumentsOf(node))
+	}
+	var names, written []string
+	var args []*plan.Expr
+	for i, arg := range node.Args[:min(len(node.Args), functions.MaxArguments)] {
+		name, label := arg.GetNamedArgExpr().GetName(), ""
+		switch {
+		case name == "" && i > 0 && names[i-1] != "":
+			return nil, sqlerr.New(sqlerr.SyntaxError, "positional argument cannot follow named argument").At(locationOf(arg))
+		case name != "" && slices.Contains(names, name):
+			return nil, sqlerr.New(sqlerr.SyntaxError, "argument name \"%s\" used more than once", name).At(locationOf(arg))
+		case name != "":
+			arg, label = arg.GetNamedArgExpr().Arg, name+" => "
+		}
+		e, err := b.expr(s, arg)
+		if err != nil {
+			return nil, err
+		}
+		names, args, written = append(names, name), append(args, e), append(written, label+e.Type.SQLName)
+	}
+	function, _ := builtinName(node.Funcname)
+	placements := functions.PlaceArguments(function, names)
+	if placements == nil {
+		return nil, functions.UndefinedCall(function + "(" + strings.Join(written, ", ") + ")")
+	}
+	return each(placements, func(p functions.Placement) (*plan.Expr, error) {
+		if p.Argument < 0 {
+			return plan.NewConst(types.Unknown, types.NewString(p.Default)), nil
+		}
+		return args[p.Argument], nil
+	})
+}

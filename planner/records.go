@@ -1,0 +1,200 @@
+package planner
+
+import (
+	"slices"
+	"strconv"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// recordOf makes an anonymous record of typed outputs.
+func recordOf(outputs []output) (*plan.Expr, error) {
+	fields := make([]types.Field, len(outputs))
+	for i, o := range outputs {
+		if o.expr.Type.Depth() >= types.MaxRecordDepth {
+			return nil, sqlerr.New(sqlerr.StatementTooComplex, "records are nested more than %d levels deep", types.MaxRecordDepth)
+		}
+		fields[i] = types.Field{Name: o.name, Type: types.Ref{Type: o.expr.Type}, Modifier: o.expr.Modifier}
+	}
+	return callOf(functions.RecordConstructor(types.RecordOf(fields)), exprsOf(outputs)...), nil
+}
+
+func (b *binder) rowExpr(s *scope, node *pg.Node) (*plan.Expr, error) {
+	fields, err := b.fields(s, node)
+	if err != nil {
+		return nil, err
+	} else if len(fields) > MaxResultColumns {
+		return nil, sqlerr.New(sqlerr.TooManyColumns, "ROW expressions can have at most %d entries", MaxResultColumns)
+	}
+	outputs := make([]output, len(fields))
+	for i, field := range fields {
+		outputs[i] = output{"f" + strconv.Itoa(i+1), field}
+	}
+	if err := b.typeOutputs(outputs); err != nil {
+		return nil, err
+	}
+	return recordOf(outputs)
+}
+
+// rowOfType binds a row constructor as a record of a given type.
+func (b *binder) rowOfType(s *scope, node *pg.Node, t *types.Type, coercion functions.Coercion) (*plan.Expr, error) {
+	mismatch := sqlerr.New(sqlerr.CannotCoerce, "cannot cast type record to %s", t)
+	var values []*plan.Expr
+	for _, arg := range node.GetRowExpr().Args {
+		if isRow(arg) && len(values) < len(t.Fields) {
+			value, err := b.exprToward(s, arg, t.Fields[len(values)].Type.Type, coercion)
+			if err != nil {
+				return nil, err
+			}
+			values = append(values, value)
+			continue
+		}
+		expanded, err := b.expanded(s, arg)
+		if err != nil {
+			return nil, err
+		}
+		values = append(values, exprsOf(expanded)...)
+	}
+	if len(values) > len(t.Fields) {
+		return nil, mismatch.WithDetail("Input has too many columns.")
+	} else if len(values) < len(t.Fields) {
+		return nil, mismatch.WithDetail("Input has too few columns.")
+	}
+	for i, field := range t.Fields {
+		converted, err := b.convert(values[i], field.Type.Type, field.Modifier, coercion)
+		if err != nil {
+			return nil, err
+		} else if converted == nil {
+			return nil, mismatch.WithDetail("Cannot cast type %s to %s in column %d.", values[i].Type, field.Type.Type, i+1).At(startOf(values[i]))
+		}
+		values[i] = converted
+	}
+	return callOf(functions.RecordConstructor(t), values...), nil
+}
+
+// endsInStar reports whether a node stands for a list of columns, where a list may have one.
+func endsInStar(node *pg.Node) bool {
+	steps := node.GetAIndirection().GetIndirection()
+	return isStar(node.GetColumnRef()) || len(steps) > 0 && steps[len(steps)-1].GetAStar() != nil
+}
+
+// expanded binds an entry of a list: the columns that a * stands for, or one without a name.
+func (b *binder) expanded(s *scope, node *pg.Node) ([]output, error) {
+	if !endsInStar(node) {
+		e, err := b.expr(s, node)
+		return []output{{expr: e}}, err
+	} else if ref := node.GetColumnRef(); ref != nil {
+		return s.expand(ref)
+	}
+	path := node.GetAIndirection()
+	record, err := b.indirection(s, path.Arg, path.Indirection[:len(path.Indirection)-1])
+	if err != nil {
+		return nil, err
+	} else if !record.Type.IsRecord() {
+		return nil, sqlerr.New(sqlerr.WrongObjectType, "type %s is not composite", record.Type)
+	}
+	return fieldsOf(record), nil
+}
+
+func fieldsOf(record *plan.Expr) []output {
+	outputs := make([]output, len(record.Type.Fields))
+	for i, field := range record.Type.Fields {
+		outputs[i] = output{field.Name, fieldAt(record, i)}
+	}
+	return outputs
+}
+
+func fieldAt(record *plan.Expr, position int) *plan.Expr {
+	e := callOf(functions.FieldSelection(record.Type, position), record)
+	e.Modifier = record.Type.Fields[position].Modifier
+	return e
+}
+
+// columnOrRow binds a name that is a column's or, failing that, a relation's.
+func (b *binder) columnOrRow(s *scope, ref *pg.ColumnRef) (*plan.Expr, error) {
+	parts := words(ref.Fields)
+	if isStar(ref) && s.clause != defaultClause {
+		r, err := s.qualifier(parts[:len(parts)-1])
+		if err != nil {
+			return nil, err
+		}
+		return b.wholeRow(r, ref.Location)
+	}
+	e, err := s.column(ref)
+	if sqlerr.Is(err, sqlerr.UndefinedColumn) && len(parts) == 1 {
+		if r, missing := s.qualifier(parts); missing == nil {
+			return b.wholeRow(r, ref.Location)
+		}
+	}
+	return e, err
+}
+
+func (b *binder) wholeRow(r *relation, location int32) (*plan.Expr, error) {
+	columns, err := each(r.columns, func(column output) (output, error) {
+		e, err := column.at(location)
+		return output{column.name, e}, err
+	})
+	if err != nil {
+		return nil, err
+	} else if r.scalar {
+		return columns[0].expr, nil
+	}
+	row, err := recordOf(columns)
+	if err != nil || r.optional == nil {
+		return row, err
+	}
+	absent := plan.NewExpr(plan.IsNull, types.Bool, b.presence(r))
+	return plan.NewExpr(plan.Case, row.Type, absent, plan.NewConst(row.Type, types.Null), row), nil
+}
+
+// presence returns a column that is NULL only where an outer join found no row of r.
+func (b *binder) presence(r *relation) *plan.Expr {
+	if scan, ok := r.node.(*plan.Scan); ok {
+		if i := slices.IndexFunc(scan.Table.Columns, func(c schema.Column) bool { return c.NotNull }); i >= 0 {
+			return scanned(scan, i)
+		}
+	}
+	if r.present == nil {
+		p := b.projection(*r.optional)
+		r.present = p.column(plan.NewConst(types.Bool, types.NewBool(true)))
+		*r.optional = p.finish()
+	}
+	return r.present
+}
+
+// scanned refers to a column of a scan by its ordinal.
+func scanned(scan *plan.Scan, ordinal int) *plan.Expr {
+	column := &scan.Table.Columns[ordinal]
+	ref := plan.NewExpr(plan.ColumnRef, column.Type.Type)
+	ref.Column, ref.Modifier = scan.Columns[ordinal], column.Modifier
+	return ref
+}
+
+// markOptional notes, of the relations under an outer join, on which input they may be missing.
+func markOptional(join *plan.Join, left, right source) {
+	for _, side := range []source{left, right} {
+		input := &join.Right
+		if side.node == join.Left {
+			input = &join.Left
+		}
+		for _, r := range side.relations {
+			if r.optional == nil && (join.Kind == plan.FullJoin || join.Kind == plan.LeftJoin && input == &join.Right) {
+				r.optional = input
+			}
+		}
+	}
+}
+
+// isNullTest binds IS NULL or its negation, which for a record test every field.
+func isNullTest(e *plan.Expr, negated bool) *plan.Expr {
+	if e.Type.IsRecord() {
+		return callOf(functions.RecordNullTest(!negated), e)
+	}
+	return notIf(negated, plan.NewExpr(plan.IsNull, types.Bool, e))
+}
