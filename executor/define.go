@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/eddydb/eddy/executor/table"
@@ -19,6 +20,7 @@ type redefinition struct {
 	values evaluators
 	rules  *rules
 	source body
+	verify evaluators
 }
 
 func (c *compiler) define(s *plan.Define) body {
@@ -59,7 +61,7 @@ func (c *compiler) redefinition(change plan.TableChange) redefinition {
 	if change.Rows == nil || change.New == nil {
 		return r
 	}
-	r.rules = c.rules(r.Rules)
+	r.rules, r.verify = c.rules(r.Rules), c.exprs(r.Verify)
 	r.rows = c.scan(r.Rows, plan.Columns{}.With(r.Rows.Columns...))
 	for _, column := range change.New.Columns {
 		e := change.Fill[column.ID]
@@ -114,41 +116,6 @@ func (r *redefinition) identify(f *frame, t *schema.Table) (err error) {
 	return err
 }
 
-func (r *redefinition) createSerials(f *frame, t *schema.Table) error {
-	for i := range t.Columns {
-		sequence, isSerial := r.Serials[t.Columns[i].ID]
-		if !isSerial {
-			continue
-		}
-		id, err := f.tx.Store().NewID()
-		if err != nil {
-			return err
-		}
-		sequence.ID, sequence.Counter, t.Columns[i].Sequence = id, id, id
-		if err := f.tx.Define(f.Context.Cancel, &sequence); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// updateOldSerials drops the sequences of dropped columns, and restarts others.
-func (r *redefinition) updateOldSerials(f *frame) (err error) {
-	for i := 0; r.Old != nil && err == nil && i < len(r.Old.Columns); i++ {
-		switch column := r.Old.Columns[i]; {
-		case column.Sequence == 0:
-		case r.New == nil || r.New.Ordinal(column.ID) < 0:
-			err = f.tx.Drop(f.Context.Cancel, column.Sequence)
-		case r.RestartSerials:
-			sequence := *f.view.Catalog.Object(column.Sequence).(*schema.Sequence)
-			if sequence.Counter, err = f.tx.Store().NewID(); err == nil {
-				err = f.tx.Define(f.Context.Cancel, &sequence)
-			}
-		}
-	}
-	return err
-}
-
 // setMissing records the defaults of added columns, so that no row is rewritten.
 func (r *redefinition) setMissing(f *frame, t *schema.Table) error {
 	for i := range t.Columns {
@@ -176,8 +143,9 @@ func (r *redefinition) fitRows(f *frame, t *schema.Table) error {
 	}
 	builder := table.NewBuilder(f.tx, t, &f.Context.Env, r.rules.in(f))
 	row := table.Row{Values: make([]types.Value, len(r.values))}
+	verified := make([]types.Value, len(r.verify))
 	return r.rows(f, func() error {
-		err := r.values.into(f, row.Values)
+		err := cmp.Or(r.verify.into(f, verified), r.values.into(f, row.Values))
 		if err != nil {
 			return err
 		} else if r.rebuilds() {
@@ -195,7 +163,7 @@ func (r *redefinition) fitRows(f *frame, t *schema.Table) error {
 }
 
 func (r *redefinition) needsRows() bool {
-	return slices.ContainsFunc(r.New.Indexes, func(index schema.Index) bool { return index.ID == 0 }) ||
+	return len(r.Verify) > 0 || slices.ContainsFunc(r.New.Indexes, func(index schema.Index) bool { return index.ID == 0 }) ||
 		slices.ContainsFunc(r.New.Checks, func(check schema.Check) bool {
 			return !check.NotValid && !slices.ContainsFunc(r.Old.Checks, func(old schema.Check) bool { return old.Expression == check.Expression && !old.NotValid })
 		}) ||

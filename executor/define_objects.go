@@ -17,6 +17,11 @@ func changeObject(f *frame, change plan.ObjectChange) (err error) {
 		return f.tx.Drop(f.Context.Cancel, change.Old.Head().ID)
 	}
 	object := schema.Copy(change.New)
+	if sequence, ok := object.(*schema.Sequence); ok && sequence.Origin == nil {
+		if err := carryOn(f, change.Old.(*schema.Sequence), sequence); err != nil {
+			return err
+		}
+	}
 	for _, id := range object.IDs() {
 		if *id != 0 {
 			continue

@@ -2,6 +2,7 @@ package executor
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -91,7 +92,7 @@ func keyOf(request planner.Request) cacheKey {
 	var params []byte
 	for _, t := range request.Params {
 		if t != nil {
-			params = append(params, t.Name...)
+			params = strconv.AppendUint(params, uint64(t.OID), 10)
 		}
 		params = append(params, ',')
 	}

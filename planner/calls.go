@@ -46,6 +46,9 @@ func (b *binder) call(s *scope, node *pg.FuncCall) (*plan.Expr, error) {
 
 // application binds a call without regard to where it stands.
 func (b *binder) application(s *scope, node *pg.FuncCall) (*plan.Expr, error) {
+	if takesSequence(node) {
+		return b.sequenceCall(s, node)
+	}
 	if err := handles(node, "funcname", "args", "funcformat", "func_variadic", "agg_star", "agg_distinct", "agg_order", "agg_filter", "agg_within_group", "over"); err != nil {
 		return nil, err
 	}

@@ -78,7 +78,10 @@ func (b *binder) assigned(e *plan.Expr, column *schema.Column, what string) (*pl
 		err = sqlerr.New(sqlerr.DatatypeMismatch, "column \"%s\" is of type %s but %s is of type %s", column.Name, column.Type.Type, what, e.Type).
 			WithHint("You will need to rewrite or cast the expression.").At(startOf(e))
 	}
-	return converted, err
+	if err != nil {
+		return nil, err
+	}
+	return b.inDomain(converted, column.Domain)
 }
 
 // unify converts exprs, in place, to their common type, and returns a prototype
@@ -137,7 +140,7 @@ func startOf(e *plan.Expr) int {
 }
 
 func (b *binder) typeCast(s *scope, cast *pg.TypeCast) (*plan.Expr, error) {
-	t, modifier, err := resolveType(cast.TypeName)
+	t, modifier, err := b.resolveType(cast.TypeName)
 	if err != nil {
 		return nil, err
 	}
@@ -148,11 +151,17 @@ func (b *binder) typeCast(s *scope, cast *pg.TypeCast) (*plan.Expr, error) {
 	if e, err = b.cast(e, t, modifier, functions.Explicit); err == nil && e.Modifier != modifier {
 		e = plan.NewExpr(plan.Relabel, t, e) // to drop the modifier
 	}
-	return e, err
+	if err != nil {
+		return nil, err
+	} else if e.Domain != 0 {
+		e = plan.NewExpr(plan.Relabel, t, e)
+		e.Modifier = modifier
+	}
+	return b.inDomain(e, b.domainNamed(cast.TypeName))
 }
 
-func resolveType(name *pg.TypeName) (*types.Type, types.Modifier, error) {
-	t, modifier, err := resolveNamedType(name)
+func (b *binder) resolveType(name *pg.TypeName) (*types.Type, types.Modifier, error) {
+	t, modifier, err := b.resolveNamedType(name)
 	if err != nil || name.ArrayBounds == nil {
 		return t, modifier, err
 	}
@@ -163,9 +172,12 @@ func resolveType(name *pg.TypeName) (*types.Type, types.Modifier, error) {
 }
 
 // resolveNamedType leaves out the brackets after the name.
-func resolveNamedType(name *pg.TypeName) (*types.Type, types.Modifier, error) {
+func (b *binder) resolveNamedType(name *pg.TypeName) (*types.Type, types.Modifier, error) {
 	if err := handles(name, "names", "typmods", "typemod", "array_bounds"); err != nil {
 		return nil, 0, err
+	}
+	if object := b.findType(name.Names); object != nil {
+		return b.userType(object, name)
 	}
 	base, builtin := builtinName(name.Names)
 	t := types.ByName(base)

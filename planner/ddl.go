@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -30,15 +31,22 @@ type definer struct {
 func (b *binder) definition(node *pg.Node) (plan.Statement, error) {
 	d := &definer{binder: b}
 	b.plan.Params = nil // DDL takes none
-	var err error
-	switch n := node.Node.(type) {
+	planned, err := d.typeDefinition(node)
+	if planned {
+		node = nil
+	}
+	switch n := node.GetNode().(type) {
+	case nil:
 	case *pg.Node_CreateStmt:
 		b.plan.Tag, err = "CREATE TABLE", d.createTable(n.CreateStmt)
 	case *pg.Node_IndexStmt:
 		b.plan.Tag, err = "CREATE INDEX", d.createIndex(n.IndexStmt)
 	case *pg.Node_AlterTableStmt:
-		b.plan.Tag = "ALTER TABLE"
 		err = d.alterTable(n.AlterTableStmt)
+	case *pg.Node_VacuumStmt:
+		err = d.vacuum(n.VacuumStmt)
+	case *pg.Node_ReindexStmt:
+		err = d.reindex(n.ReindexStmt)
 	case *pg.Node_RenameStmt:
 		err = d.rename(n.RenameStmt)
 	case *pg.Node_DropStmt:
@@ -122,6 +130,8 @@ func (d *definer) exists(name schema.Name, ifNotExists bool) (bool, error) {
 	switch {
 	case d.Catalog.Lookup(name) == nil:
 		return false, nil
+	case schema.IsType(d.Catalog.Lookup(name)):
+		return true, duplicateType(name)
 	case !ifNotExists:
 		return true, sqlerr.New(sqlerr.DuplicateTable, "relation \"%s\" already exists", name.Name)
 	}
@@ -149,7 +159,9 @@ func (d *definer) newTable(node *pg.RangeVar, onCommit pg.OnCommitAction, ifNotE
 }
 
 func (d *definer) createTable(stmt *pg.CreateStmt) error {
-	if err := handles(stmt, "relation", "table_elts", "oncommit", "if_not_exists"); err != nil {
+	if err := handles(stmt, "relation", "table_elts", "oncommit", "if_not_exists", "options", "tablespacename", "access_method"); err != nil {
+		return err
+	} else if err := cmp.Or(checkTablespace(stmt.Tablespacename), checkTableMethod(stmt.AccessMethod), checkParameters(tableParameters, stmt.Options)); err != nil {
 		return err
 	}
 	edit, err := d.newTable(stmt.Relation, stmt.Oncommit, stmt.IfNotExists)
@@ -190,11 +202,13 @@ func (d *definer) createTable(stmt *pg.CreateStmt) error {
 
 func (d *definer) createIndex(stmt *pg.IndexStmt) error {
 	if err := handles(stmt, "idxname", "relation", "access_method", "index_params", "index_including_params", "where_clause",
-		"unique", "nulls_not_distinct", "if_not_exists"); err != nil {
+		"unique", "nulls_not_distinct", "if_not_exists", "concurrent", "options", "table_space"); err != nil {
 		return err
 	}
-	if stmt.AccessMethod != "btree" {
-		return sqlerr.Unsupported("index method \"%s\"", stmt.AccessMethod)
+	if err := checkIndexMethod(stmt); err != nil {
+		return err
+	} else if stmt.Concurrent {
+		d.plan.Standalone = "CREATE INDEX CONCURRENTLY"
 	}
 	edit, err := d.editNamed(stmt.Relation, lock.ShareRowExclusive, false)
 	if err != nil {
@@ -247,8 +261,12 @@ func (d *definer) drop(stmt *pg.DropStmt) error {
 	} else if !wantIndex && stmt.RemoveType != pg.ObjectType_OBJECT_TABLE && stmt.RemoveType != pg.ObjectType_OBJECT_VIEW {
 		return sqlerr.Unsupported("%s", d.plan.Tag)
 	}
-	if err := handles(stmt, "objects", "remove_type", "behavior", "missing_ok"); err != nil {
+	if err := handles(stmt, "objects", "remove_type", "behavior", "missing_ok", "concurrent"); err != nil {
 		return err
+	} else if stmt.Concurrent && (len(stmt.Objects) > 1 || stmt.Behavior == pg.DropBehavior_DROP_CASCADE) {
+		return sqlerr.New(sqlerr.FeatureNotSupported, "DROP INDEX CONCURRENTLY does not support CASCADE or dropping multiple objects")
+	} else if stmt.Concurrent {
+		d.plan.Standalone = "DROP INDEX CONCURRENTLY"
 	}
 	for _, object := range stmt.Objects {
 		ref, err := d.dottedName(words(object.GetList().Items))

@@ -1,6 +1,9 @@
 package planner
 
 import (
+	"cmp"
+	"slices"
+
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/sql/schema"
@@ -8,38 +11,106 @@ import (
 	"github.com/eddydb/eddy/storage/lock"
 )
 
+// pass orders the commands of one ALTER TABLE as PostgreSQL does, wherever they are written.
+type pass uint8
+
+const (
+	dropPass pass = iota
+	typePass
+	addColumnPass
+	notNullPass
+	keyPass
+	constraintPass
+	lastPass
+)
+
+func passOf(command *pg.AlterTableCmd) pass {
+	switch command.Subtype {
+	case pg.AlterTableType_AT_DropColumn, pg.AlterTableType_AT_DropConstraint, pg.AlterTableType_AT_DropNotNull,
+		pg.AlterTableType_AT_DropIdentity, pg.AlterTableType_AT_DropExpression:
+		return dropPass
+	case pg.AlterTableType_AT_AlterColumnType:
+		return typePass
+	case pg.AlterTableType_AT_AddColumn:
+		return addColumnPass
+	case pg.AlterTableType_AT_SetNotNull:
+		return notNullPass
+	case pg.AlterTableType_AT_AddConstraint:
+		if kind := command.Def.GetConstraint().Contype; kind == pg.ConstrType_CONSTR_PRIMARY || kind == pg.ConstrType_CONSTR_UNIQUE {
+			return keyPass
+		}
+		return constraintPass
+	case pg.AlterTableType_AT_ColumnDefault:
+		if command.Def == nil {
+			return dropPass
+		}
+		return constraintPass
+	case pg.AlterTableType_AT_AddIdentity:
+		return constraintPass
+	}
+	return lastPass
+}
+
 func (d *definer) alterTable(stmt *pg.AlterTableStmt) error {
+	d.plan.Tag = "ALTER " + featureName(stmt.Objtype.String())
 	if stmt.Objtype == pg.ObjectType_OBJECT_VIEW || stmt.Objtype == pg.ObjectType_OBJECT_TABLE && d.namesView(stmt.Relation) {
 		return d.alterView(stmt)
-	} else if stmt.Objtype != pg.ObjectType_OBJECT_TABLE {
-		return sqlerr.Unsupported("ALTER %s", featureName(stmt.Objtype.String()))
+	} else if stmt.Objtype != pg.ObjectType_OBJECT_INDEX && relationKinds[stmt.Objtype] == "" {
+		return sqlerr.Unsupported("%s", d.plan.Tag)
 	}
-	edit, err := d.editNamed(stmt.Relation, lock.Exclusive, stmt.MissingOk)
-	if edit == nil {
+	object, isIndex, err := d.relationNamed(stmt.Relation, stmt.MissingOk)
+	if object == nil {
+		return err
+	} else if _, isTable := object.(*schema.Table); !isTable || isIndex || stmt.Objtype != pg.ObjectType_OBJECT_TABLE {
+		return d.alterOtherRelation(stmt, object, isIndex)
+	}
+	edit, err := d.editNamed(stmt.Relation, lock.Exclusive, false)
+	if err != nil {
 		return err
 	}
-	// As in PostgreSQL, what is dropped goes first, wherever it is written.
-	for _, dropping := range []bool{true, false} {
+	for current := dropPass; current <= lastPass; current++ {
+		if current == keyPass {
+			err = edit.addConstraints(edit.columnConstraints)
+		}
 		for _, node := range stmt.Cmds {
-			command := node.GetAlterTableCmd()
-			if isDrop(command) != dropping {
-				continue
+			if command := node.GetAlterTableCmd(); err == nil && passOf(command) == current {
+				d.cascade = d.cascade || command.Behavior == pg.DropBehavior_DROP_CASCADE
+				err = edit.alter(command)
 			}
-			d.cascade = d.cascade || command.Behavior == pg.DropBehavior_DROP_CASCADE
-			if err := edit.alter(command); err != nil {
-				return err
-			}
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func isDrop(command *pg.AlterTableCmd) bool {
-	switch command.Subtype {
-	case pg.AlterTableType_AT_DropColumn, pg.AlterTableType_AT_DropConstraint:
-		return true
+// alterOtherRelation checks commands for an index or a sequence, which ALTER TABLE also takes.
+func (d *definer) alterOtherRelation(stmt *pg.AlterTableStmt, object schema.Object, isIndex bool) error {
+	_, isSequence := object.(*schema.Sequence)
+	switch name := stmt.Relation.Relname; {
+	case stmt.Objtype == pg.ObjectType_OBJECT_SEQUENCE && !isSequence:
+		return notSequence(name)
+	case stmt.Objtype == pg.ObjectType_OBJECT_INDEX && !isIndex:
+		return sqlerr.New(sqlerr.WrongObjectType, "\"%s\" is not an index", name)
 	}
-	return command.Subtype == pg.AlterTableType_AT_ColumnDefault && command.Def == nil
+	var parameters map[string]parameter
+	if isIndex {
+		parameters = indexParameters
+	}
+	for _, node := range stmt.Cmds {
+		command := node.GetAlterTableCmd()
+		action := featureName(command.Subtype.String())
+		switch tuned, err := tuneRelation(command, parameters); {
+		case !tuned && stmt.Objtype == pg.ObjectType_OBJECT_TABLE && passOf(command) != lastPass && command.Subtype != pg.AlterTableType_AT_ColumnDefault:
+			return sqlerr.New(sqlerr.WrongObjectType, "ALTER action %s cannot be performed on relation \"%s\"", action, stmt.Relation.Relname)
+		case !tuned:
+			return sqlerr.Unsupported("%s ... %s", d.plan.Tag, action)
+		case err != nil:
+			return err
+		}
+	}
+	return nil
 }
 
 func (t *tableEdit) alter(command *pg.AlterTableCmd) error {
@@ -50,12 +121,12 @@ func (t *tableEdit) alter(command *pg.AlterTableCmd) error {
 			return t.skipOrFail(command, columnExists(t.New, def.Colname), sqlerr.DuplicateColumn)
 		}
 		keys, err := t.addColumn(def)
-		if err != nil {
-			return err
-		}
-		return t.addConstraints(keys)
+		t.columnConstraints = append(t.columnConstraints, keys...)
+		return err
 	case pg.AlterTableType_AT_AddConstraint:
-		if err := t.addConstraints([]*pg.Constraint{command.Def.GetConstraint()}); err != nil {
+		if c := command.Def.GetConstraint(); c.Indexname != "" {
+			return t.adoptIndex(c)
+		} else if err := t.addConstraints([]*pg.Constraint{c}); err != nil {
 			return sqlerr.From(err).Unplaced()
 		}
 		return nil
@@ -71,14 +142,19 @@ func (t *tableEdit) alter(command *pg.AlterTableCmd) error {
 	case pg.AlterTableType_AT_AlterConstraint:
 		return t.alterConstraint(command.Def.GetConstraint())
 	case pg.AlterTableType_AT_DropColumn, pg.AlterTableType_AT_ColumnDefault, pg.AlterTableType_AT_SetNotNull,
-		pg.AlterTableType_AT_DropNotNull, pg.AlterTableType_AT_AlterColumnType:
+		pg.AlterTableType_AT_DropNotNull, pg.AlterTableType_AT_AlterColumnType, pg.AlterTableType_AT_DropExpression,
+		pg.AlterTableType_AT_AddIdentity, pg.AlterTableType_AT_SetIdentity, pg.AlterTableType_AT_DropIdentity,
+		pg.AlterTableType_AT_SetStatistics, pg.AlterTableType_AT_SetOptions, pg.AlterTableType_AT_ResetOptions,
+		pg.AlterTableType_AT_SetStorage, pg.AlterTableType_AT_SetCompression:
 		column, err := t.columnNamed(command.Name)
-		if err != nil {
+		if err == nil {
+			return t.alterColumn(column, command)
+		} else if command.Subtype == pg.AlterTableType_AT_DropColumn {
 			return t.skipOrFail(command, err, sqlerr.SuccessfulCompletion)
 		}
-		return t.alterColumn(column, command)
+		return err
 	}
-	return sqlerr.Unsupported("ALTER TABLE ... %s", featureName(command.Subtype.String()))
+	return t.tune(command)
 }
 
 // skipOrFail turns err into a notice under IF EXISTS or IF NOT EXISTS.
@@ -95,18 +171,89 @@ func (t *tableEdit) alterColumn(column *schema.Column, command *pg.AlterTableCmd
 	case pg.AlterTableType_AT_DropColumn:
 		return t.dropColumn(*column)
 	case pg.AlterTableType_AT_ColumnDefault:
-		if err := t.setDefault(column, command.Def); err != nil {
+		if column.Identity != "" {
+			return t.errColumn(sqlerr.SyntaxError, column, "is an identity column")
+		} else if column.Generated != nil {
+			return t.errColumn(sqlerr.SyntaxError, column, "is a generated column")
+		} else if err := t.setDefault(column, command.Def); err != nil {
 			return sqlerr.From(err).Unplaced()
 		}
 	case pg.AlterTableType_AT_SetNotNull:
 		column.NotNull = true
 	case pg.AlterTableType_AT_DropNotNull:
-		if t.New.Primary().Covers(column.ID) {
+		if column.Identity != "" {
+			return t.errColumn(sqlerr.SyntaxError, column, "is an identity column")
+		} else if t.New.Primary().Covers(column.ID) {
 			return sqlerr.New(sqlerr.InvalidTableDefinition, "column \"%s\" is in a primary key", column.Name)
 		}
 		column.NotNull = false
-	default:
+	case pg.AlterTableType_AT_AlterColumnType:
 		return t.changeType(column, command.Def.GetColumnDef())
+	case pg.AlterTableType_AT_DropExpression:
+		if column.Generated == nil {
+			return t.skipOrFail(command, t.errColumn(sqlerr.ObjectNotInPrerequisiteState, column, "is not a stored generated column"), sqlerr.SuccessfulCompletion)
+		}
+		column.Generated = nil
+	case pg.AlterTableType_AT_AddIdentity:
+		return t.addIdentity(column, command.Def.GetConstraint())
+	case pg.AlterTableType_AT_SetIdentity:
+		return t.setIdentity(column, command.Def.GetList().Items)
+	case pg.AlterTableType_AT_DropIdentity:
+		return t.dropIdentity(column, command)
+	default:
+		return tuneColumn(column, command)
 	}
 	return nil
+}
+
+// adoptIndex carries out ADD CONSTRAINT ... USING INDEX.
+func (t *tableEdit) adoptIndex(c *pg.Constraint) error {
+	if err := handles(c, "contype", "conname", "indexname"); err != nil {
+		return err
+	} else if err := t.checkAdoptable(c.Indexname); err != nil {
+		return placed(err, c.Location)
+	}
+	i := t.New.IndexNamed(c.Indexname)
+	index := &t.New.Indexes[i]
+	if index.Name, index.Constraint = cmp.Or(c.Conname, index.Name), true; index.Name != c.Indexname {
+		t.notice(sqlerr.SuccessfulCompletion, "ALTER TABLE / ADD CONSTRAINT USING INDEX will rename index \"%s\" to \"%s\"", c.Indexname, index.Name)
+	}
+	if c.Contype == pg.ConstrType_CONSTR_UNIQUE {
+		return nil
+	} else if len(t.New.Primary().Columns) > 0 {
+		return sqlerr.New(sqlerr.InvalidTableDefinition, "multiple primary keys for table \"%s\" are not allowed", t.New.Name.Name)
+	}
+	for _, column := range index.Columns {
+		t.New.Columns[t.New.Ordinal(column.ID)].NotNull = true
+	}
+	*t.New.Primary() = *index
+	t.New.Indexes = slices.Delete(t.New.Indexes, i, i+1)
+	t.rebuild()
+	return nil
+}
+
+func (t *tableEdit) checkAdoptable(name string) error {
+	i := t.New.IndexNamed(name)
+	if holder := t.Catalog.Lookup(t.New.Sibling(name)); i < 0 && (holder == nil || holder == t.Old) {
+		return sqlerr.New(sqlerr.UndefinedObject, "index \"%s\" does not exist", name)
+	} else if i < 0 {
+		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "index \"%s\" does not belong to table \"%s\"", name, t.New.Name.Name)
+	}
+	index := &t.New.Indexes[i]
+	var err *sqlerr.Error
+	switch unusual := slices.IndexFunc(index.Columns, func(c schema.IndexColumn) bool { return c.Descending || c.NullsLow }); {
+	case index.Constraint:
+		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "index \"%s\" is already associated with a constraint", name)
+	case !index.Unique:
+		err = sqlerr.New(sqlerr.WrongObjectType, "\"%s\" is not a unique index", name)
+	case index.Covers(0):
+		err = sqlerr.New(sqlerr.WrongObjectType, "index \"%s\" contains expressions", name)
+	case index.Where != nil:
+		err = sqlerr.New(sqlerr.WrongObjectType, "\"%s\" is a partial index", name)
+	case unusual >= 0:
+		err = sqlerr.New(sqlerr.WrongObjectType, "index \"%s\" column number %d does not have default sorting behavior", name, unusual+1)
+	default:
+		return nil
+	}
+	return err.WithDetail("Cannot create a primary key or unique constraint using such an index.")
 }

@@ -2,13 +2,11 @@ package planner
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/plan"
-	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
@@ -25,23 +23,20 @@ type tableEdit struct {
 	dropping string
 	// oldColumns is what USING sees.
 	oldColumns namespace
+	// relabelled is set if its rows are only rewritten for an enum's new label.
+	relabelled bool
+	// columnConstraints were written in ADD COLUMN, and wait for their pass.
+	columnConstraints []*pg.Constraint
 }
 
-type serialType struct {
-	*types.Type
-	max int64
-}
-
-var serialTypes = map[string]serialType{
-	"smallserial": {types.Int2, math.MaxInt16}, "serial2": {types.Int2, math.MaxInt16},
-	"serial": {types.Int4, math.MaxInt32}, "serial4": {types.Int4, math.MaxInt32},
-	"bigserial": {types.Int8, math.MaxInt64}, "serial8": {types.Int8, math.MaxInt64},
+var serialTypes = map[string]*types.Type{
+	"smallserial": types.Int2, "serial2": types.Int2, "serial": types.Int4, "serial4": types.Int4, "bigserial": types.Int8, "serial8": types.Int8,
 }
 
 // addColumn returns those of the column's constraints that are added once all
 // columns are there.
 func (t *tableEdit) addColumn(def *pg.ColumnDef) ([]*pg.Constraint, error) {
-	if err := handles(def, "colname", "type_name", "is_local", "constraints", "coll_clause"); err != nil {
+	if err := handles(def, "colname", "type_name", "is_local", "constraints", "coll_clause", "storage_name", "compression"); err != nil {
 		return nil, err
 	}
 	if t.New.LastColumn >= MaxTableColumns {
@@ -54,15 +49,18 @@ func (t *tableEdit) addColumn(def *pg.ColumnDef) ([]*pg.Constraint, error) {
 	column := &t.New.Columns[len(t.New.Columns)-1]
 	if err := t.setNewType(column, def.TypeName); err != nil {
 		return nil, err
+	} else if err := checkStorage(column, def.StorageName, def.Compression); err != nil {
+		return nil, err
 	}
 	if err := checkColumnCollation(def.CollClause, column.Type.Type); err != nil {
 		return nil, err
 	}
 	keys, err := t.constrainColumn(column, def.Constraints)
-	if err != nil || t.Old == nil || column.Default == "" {
+	if err != nil || t.Old == nil || column.Default == "" && column.Domain == 0 ||
+		slices.ContainsFunc(keys, func(c *pg.Constraint) bool { return c.Contype == pg.ConstrType_CONSTR_GENERATED }) {
 		return keys, err
 	}
-	if t.Fill[column.ID], err = t.defaultOf(column); err == nil && plan.UsageOf(t.Fill[column.ID]).Volatile() {
+	if t.Fill[column.ID], err = t.defaultOf(column); err == nil && (column.Domain != 0 || plan.UsageOf(t.Fill[column.ID]).Volatile()) {
 		t.rebuild()
 	}
 	return keys, err
@@ -75,21 +73,35 @@ func checkColumnName(name string) error {
 	return nil
 }
 
-func (t *tableEdit) setNewType(column *schema.Column, name *pg.TypeName) (err error) {
+func (t *tableEdit) setNewType(column *schema.Column, name *pg.TypeName) error {
 	base, builtin := builtinName(name.Names)
 	serial, isSerial := serialTypes[base]
 	if !isSerial || !builtin {
-		column.Type.Type, column.Modifier, err = resolveType(name)
-		return err
+		return t.setType(column, name)
 	}
 	if err := handles(name, "names", "typemod"); err != nil {
 		return err
 	}
-	sequence := t.New.Sibling(t.unusedName(column.Name, "seq"))
-	t.Serials[column.ID] = schema.Sequence{Header: schema.Header{Name: sequence}, Max: serial.max}
-	qualified := parser.QuoteIdentifier(sequence.Schema) + "." + parser.QuoteIdentifier(sequence.Name)
-	column.Type.Type, column.NotNull, column.Default = serial.Type, true, fmt.Sprintf("nextval(%s)", parser.QuoteLiteral(qualified))
-	return nil
+	column.Type.Type = serial
+	return t.addSerial(column, nil)
+}
+
+// valueSources are the clauses that give a column its value, of which it may have one.
+var valueSources = map[pg.ConstrType]string{
+	pg.ConstrType_CONSTR_DEFAULT: "default", pg.ConstrType_CONSTR_IDENTITY: "identity", pg.ConstrType_CONSTR_GENERATED: "generation expression",
+}
+
+func twoSources(one, other string) string {
+	switch {
+	case one == other:
+		return map[string]string{
+			"default": "multiple default values specified", "identity": "multiple identity specifications",
+			"generation expression": "multiple generation clauses specified",
+		}[one]
+	case len(one) > len(other):
+		one, other = other, one
+	}
+	return "both " + one + " and " + other + " specified"
 }
 
 func (t *tableEdit) constrainColumn(column *schema.Column, constraints []*pg.Node) (keys []*pg.Constraint, err error) {
@@ -97,24 +109,28 @@ func (t *tableEdit) constrainColumn(column *schema.Column, constraints []*pg.Nod
 		return sqlerr.New(sqlerr.SyntaxError, "%s for column \"%s\" of table \"%s\"", what, column.Name, t.New.Name.Name)
 	}
 	itself := []*pg.Node{pg.MakeStrNode(column.Name)}
-	hasDefault, nullable := column.Default != "", false
+	source, nullable := "", false
+	if column.Default != "" {
+		source = valueSources[pg.ConstrType_CONSTR_DEFAULT]
+	}
 	for _, node := range constraints {
 		c := node.GetConstraint()
+		if another := valueSources[c.Contype]; another != "" && source != "" {
+			return nil, placed(conflict(twoSources(source, another)), c.Location)
+		} else if another != "" {
+			source = another
+		}
 		switch c.Contype {
 		case pg.ConstrType_CONSTR_NULL:
 			nullable = true
 		case pg.ConstrType_CONSTR_NOTNULL:
 			column.NotNull = true
 		case pg.ConstrType_CONSTR_DEFAULT:
-			if hasDefault {
-				return nil, placed(conflict("multiple default values specified"), c.Location)
-			}
-			hasDefault, err = true, t.setDefault(column, c.RawExpr)
+			err = t.setDefault(column, c.RawExpr)
+		case pg.ConstrType_CONSTR_IDENTITY:
+			err = t.makeIdentity(column, c)
 		case pg.ConstrType_CONSTR_PRIMARY, pg.ConstrType_CONSTR_UNIQUE, pg.ConstrType_CONSTR_GENERATED:
-			if c.Contype == pg.ConstrType_CONSTR_GENERATED && hasDefault {
-				return nil, placed(conflict("both default and generation expression specified"), c.Location)
-			}
-			c.Keys, keys, hasDefault = itself, append(keys, c), hasDefault || c.Contype == pg.ConstrType_CONSTR_GENERATED
+			c.Keys, keys = itself, append(keys, c)
 		case pg.ConstrType_CONSTR_FOREIGN, pg.ConstrType_CONSTR_CHECK:
 			c.FkAttrs, keys = itself, append(keys, c)
 		case pg.ConstrType_CONSTR_ATTR_DEFERRABLE, pg.ConstrType_CONSTR_ATTR_DEFERRED:
@@ -138,26 +154,27 @@ func (t *tableEdit) constrainColumn(column *schema.Column, constraints []*pg.Nod
 }
 
 // setDefault checks a default, which may be nil, and stores its text.
-func (t *tableEdit) setDefault(column *schema.Column, node *pg.Node) error {
-	if column.Default = ""; node == nil {
+func (b *binder) setDefault(column *schema.Column, node *pg.Node) error {
+	if column.Default, column.DefaultUses = "", nil; node == nil {
 		return nil
 	}
-	e, err := t.expr(&scope{clause: defaultClause}, node)
+	e, err := b.expr(&scope{clause: defaultClause}, node)
 	if err == nil && e.Type == types.Unknown {
-		e, err = t.settle(e, column.Type.Type, column.Modifier)
+		e, err = b.settle(e, column.Type.Type, column.Modifier)
 	}
 	if err != nil {
 		return err
 	}
-	if _, err := t.assigned(e, column, "default expression"); err != nil {
+	if _, err := b.assigned(e, column, "default expression"); err != nil {
 		return sqlerr.From(err).Unplaced()
 	}
 	switch {
 	case e.Op != plan.Const && e.Op != plan.Literal:
-		column.Default, err = parser.FormatExpression(node)
+		column.Default, column.DefaultUses, err = b.storedText(node)
 	case !e.Value.IsNull(): // read now, so that it means the same in every session
-		exact := types.NewEnv(t.Env.Zone)
-		column.Default = parser.QuoteLiteral(e.Type.Text(&exact, e.Value)) + "::" + e.Type.Name
+		column.Default, column.DefaultUses = b.storedConstant(e.Type, e.Value)
+	case column.Domain != 0: // it overrides the domain's default
+		column.Default = "NULL"
 	}
 	return err
 }
@@ -213,18 +230,23 @@ func (t *tableEdit) changeType(column *schema.Column, def *pg.ColumnDef) error {
 		return err
 	}
 	ordinal := t.Old.Ordinal(column.ID)
-	if ordinal < 0 || t.Fill[column.ID] != nil {
-		return sqlerr.Unsupported("giving column \"%s\" a type twice in one statement", column.Name)
+	if old := t.Old.Columns[ordinal]; old.Type != column.Type || old.Modifier != column.Modifier || t.Fill[column.ID] != nil {
+		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot alter type of column \"%s\" twice", column.Name)
 	}
 	if slices.ContainsFunc(t.New.Columns, func(c schema.Column) bool { return c.Generated.Reads(column.ID) }) {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot alter type of a column used by a generated column")
 	}
-	var err error
-	if column.Type.Type, column.Modifier, err = resolveType(def.TypeName); err != nil {
+	err := t.setType(column, def.TypeName)
+	if err != nil {
 		return sqlerr.From(err).Unplaced()
 	}
 	if err := checkColumnCollation(def.CollClause, column.Type.Type); err != nil {
 		return err
+	}
+	if column.Identity != "" {
+		if err := t.alterIdentitySequence(column, nil); err != nil {
+			return err
+		}
 	}
 	old := t.oldColumns.columns[ordinal].expr
 	value, subject := old, fmt.Sprintf("column \"%s\"", column.Name)

@@ -29,6 +29,8 @@ func (d *definer) commented(kind pg.ObjectType, name *pg.Node) (*schema.Remark, 
 		object, err = d.database(name.GetString_().Sval)
 	case pg.ObjectType_OBJECT_COLUMN, pg.ObjectType_OBJECT_TABCONSTRAINT:
 		return d.commentedPart(kind, parts)
+	case pg.ObjectType_OBJECT_TYPE, pg.ObjectType_OBJECT_DOMAIN:
+		object, err = d.typeNamed(name.GetTypeName().Names, kind)
 	case pg.ObjectType_OBJECT_INDEX:
 		return d.commentedIndex(parts)
 	case pg.ObjectType_OBJECT_TABLE, pg.ObjectType_OBJECT_VIEW, pg.ObjectType_OBJECT_SEQUENCE:

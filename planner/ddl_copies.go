@@ -38,7 +38,9 @@ func (b *binder) selectInto(node *pg.Node) (plan.Statement, error) {
 func (b *binder) createTableAs(stmt *pg.CreateTableAsStmt) (plan.Statement, error) {
 	if stmt.Objtype != pg.ObjectType_OBJECT_TABLE {
 		return nil, sqlerr.Unsupported("CREATE %s", featureName(stmt.Objtype.String()))
-	} else if err := handles(stmt.Into, "rel", "col_names", "on_commit", "skip_data"); err != nil {
+	} else if err := handles(stmt.Into, "rel", "col_names", "on_commit", "skip_data", "options"); err != nil {
+		return nil, err
+	} else if err := checkParameters(tableParameters, stmt.Into.Options); err != nil {
 		return nil, err
 	} else if stmt.Query.GetSelectStmt() == nil {
 		return nil, sqlerr.Unsupported("CREATE TABLE AS EXECUTE")
@@ -70,6 +72,7 @@ func (t *tableEdit) addResultColumns(result []plan.ResultColumn, names []string)
 	outputs := make([]output, len(result))
 	for i, column := range result {
 		outputs[i] = output{column.Name, t.newColumn(column.Type, column.Modifier, origin{})}
+		outputs[i].expr.Domain = column.Domain
 	}
 	t.New.Columns, err = t.resultColumns(outputs, names)
 	for _, column := range t.New.Columns {
@@ -84,6 +87,7 @@ const (
 	likeConstraints = 1 << 2
 	likeDefaults    = 1 << 3
 	likeGenerated   = 1 << 4
+	likeIdentity    = 1 << 5
 	likeIndexes     = 1 << 6
 )
 
@@ -121,6 +125,9 @@ func (t *tableEdit) addLikeColumns(clause *pg.TableLikeClause) (*likeness, error
 		}
 		t.New.AddColumn(l.column(column))
 		l.ids[column.ID] = t.New.LastColumn
+		if err := l.copyIdentity(column); err != nil {
+			return nil, err
+		}
 	}
 	for _, column := range schema.ColumnsOf(object) {
 		if l.includes(likeGenerated) {
@@ -132,10 +139,24 @@ func (t *tableEdit) addLikeColumns(clause *pg.TableLikeClause) (*likeness, error
 
 func (l *likeness) column(original schema.Column) schema.Column {
 	column := schema.Column{Name: original.Name, Type: original.Type, Modifier: original.Modifier, NotNull: original.NotNull, Remark: l.remark(original.Remark)}
-	if l.includes(likeDefaults) {
-		column.Default = original.Default
+	if column.Domain = original.Domain; l.includes(likeDefaults) && original.Identity == "" {
+		column.Default, column.DefaultUses = original.Default, original.DefaultUses
 	}
 	return column
+}
+
+// copyIdentity gives the last column a sequence of its own, like that of an identity column.
+func (l *likeness) copyIdentity(original schema.Column) error {
+	if original.Identity == "" || !l.includes(likeIdentity) {
+		return nil
+	}
+	column := &l.New.Columns[len(l.New.Columns)-1]
+	column.Identity = original.Identity
+	err := l.addSerial(column, nil)
+	sequence, model := l.Serials[column.ID], l.Catalog.Object(original.DefaultUses[0]).(*schema.Sequence)
+	sequence.Steps, sequence.Start, sequence.Cache, sequence.Origin = model.Steps, model.Start, model.Cache, &schema.Position{Last: model.Start}
+	l.Serials[column.ID] = sequence
+	return err
 }
 
 func (l *likeness) remark(original schema.Remark) schema.Remark {

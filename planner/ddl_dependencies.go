@@ -47,7 +47,7 @@ func (d *definer) dropDependents(object schema.Object) {
 }
 
 func (d *definer) dropDependent(object schema.Object, needs string) {
-	if d.ownerOf(object) != nil {
+	if isOwned(object) {
 		return // it is in its table's schema, and goes with that
 	}
 	d.lose(d.describeObject(object), needs)
@@ -55,22 +55,11 @@ func (d *definer) dropDependent(object schema.Object, needs string) {
 	d.dropDependents(object)
 }
 
-// ownerOf returns the table that a sequence belongs to, or nil.
-func (d *definer) ownerOf(object schema.Object) *schema.Table {
-	if _, ok := object.(*schema.Sequence); !ok {
-		return nil
-	}
-	head := object.Head()
-	for _, member := range d.Catalog.Members(head.Database, head.Schema) {
-		if table, ok := member.(*schema.Table); ok && slices.ContainsFunc(table.Columns, func(c schema.Column) bool { return c.Sequence == head.ID }) {
-			return table
-		}
-	}
-	return nil
+// isOwned reports whether an object is a sequence that belongs to a table.
+func isOwned(object schema.Object) bool {
+	sequence, ok := object.(*schema.Sequence)
+	return ok && sequence.Owner.Table != 0
 }
-
-// dropParts drops the columns and defaults that need one of d.doomed.
-func (d *definer) dropParts() error { return nil }
 
 func (d *definer) lose(what, needs string) {
 	d.casualties = append(d.casualties, casualty{what, needs})
@@ -123,6 +112,8 @@ func (b *binder) describeObject(object schema.Object) string {
 func kindOf(object schema.Object) string {
 	if _, ok := object.(*schema.Namespace); ok {
 		return "schema"
+	} else if schema.IsType(object) {
+		return "type"
 	}
 	return strings.ToLower(reflect.TypeOf(object).Elem().Name())
 }

@@ -48,7 +48,9 @@ func (t *tableEdit) addKeys(constraints []*pg.Constraint) error {
 			if isPrimary(c) != primary {
 				continue
 			}
-			if err := handles(c, "contype", "conname", "keys", "nulls_not_distinct", "including"); err != nil {
+			if err := handles(c, "contype", "conname", "keys", "nulls_not_distinct", "including", "options", "indexspace"); err != nil {
+				return err
+			} else if err := cmp.Or(checkTablespace(c.Indexspace), checkParameters(indexParameters, c.Options)); err != nil {
 				return err
 			}
 			i := slices.IndexFunc(keys, func(key *pg.Constraint) bool { return slices.Equal(words(key.Keys), words(c.Keys)) })

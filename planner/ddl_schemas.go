@@ -1,13 +1,11 @@
 package planner
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage/lock"
@@ -105,7 +103,7 @@ func (d *definer) setSchema(stmt *pg.AlterObjectSchemaStmt) error {
 	}
 	if object.Head().Temporary() || stmt.Newschema == schema.TemporaryAlias {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot move objects into or out of temporary schemas")
-	} else if d.ownerOf(object) != nil {
+	} else if isOwned(object) {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot move an owned sequence into another schema")
 	}
 	target, err := d.userSchema(stmt.Newschema)
@@ -114,10 +112,8 @@ func (d *definer) setSchema(stmt *pg.AlterObjectSchemaStmt) error {
 	}
 	d.lock(target, lock.RowExclusive)
 	moved := []schema.Object{object}
-	for _, column := range schema.ColumnsOf(object) {
-		if column.Sequence != 0 {
-			moved = append(moved, d.Catalog.Object(column.Sequence))
-		}
+	for _, sequence := range d.Catalog.SequencesOf(object.Head().ID) {
+		moved = append(moved, sequence)
 	}
 	for _, object := range moved {
 		for name := range schema.Names(object) {
@@ -133,28 +129,7 @@ func (d *definer) setSchema(stmt *pg.AlterObjectSchemaStmt) error {
 
 // move puts an object in another schema.
 func (d *definer) move(object schema.Object, to string) {
-	table, isTable := object.(*schema.Table)
-	if !isTable {
-		moved := schema.Copy(object)
-		moved.MoveTo(to)
-		d.replaceObject(object, moved)
-		return
-	}
-	d.lock(table, lock.Exclusive)
-	moved := d.edit(table).New
-	moved.MoveTo(to)
-	for i, column := range moved.Columns {
-		if column.Sequence == 0 {
-			continue
-		}
-		name := parser.QuoteIdentifier(d.Catalog.Object(column.Sequence).Head().Name.Name)
-		call := func(in string) string {
-			return fmt.Sprintf("nextval(%s)", parser.QuoteLiteral(parser.QuoteIdentifier(in)+"."+name))
-		}
-		if column.Default == call(table.Schema) {
-			moved.Columns[i].Default = call(to)
-		}
-	}
+	d.redefine(object).MoveTo(to)
 }
 
 // alterOwner accepts the one role, which owns everything already.
@@ -201,9 +176,6 @@ func (d *definer) placeNew(node *pg.RangeVar, temporary bool) (schema.Name, erro
 		err = sqlerr.New(sqlerr.InvalidTableDefinition, "cannot create temporary relation in non-temporary schema").At(ref.offset)
 	default:
 		d.lock(namespace, lock.RowExclusive)
-	}
-	if err == nil && node.Relpersistence == "u" {
-		err = sqlerr.Unsupported("an unlogged relation")
 	}
 	return ref.Name, err
 }

@@ -51,7 +51,7 @@ func (d *definer) bindView(stmt *pg.ViewStmt) (*schema.View, error) {
 		return nil, err
 	}
 	view := &schema.View{
-		Query: d.Statement.Text, Bindings: d.plan.Bindings, Zone: d.Env.Zone.String(), Check: checkOptions[stmt.WithCheckOption],
+		Query: d.Statement.Text, Bindings: d.plan.Bindings, Uses: d.viewUses(), Zone: d.Env.Zone.String(), Check: checkOptions[stmt.WithCheckOption],
 		SearchPath: slices.DeleteFunc(slices.Clone(d.SearchPath), schema.IsTemporary),
 	}
 	if d.Env.ClockRead {
@@ -81,7 +81,7 @@ func (b *binder) resultColumns(outputs []output, names []string) ([]schema.Colum
 		} else if o.expr.Type.Category == types.CategoryPseudo {
 			return nil, sqlerr.New(sqlerr.InvalidTableDefinition, "column \"%s\" has pseudo-type %s", o.name, o.expr.Type)
 		}
-		table.AddColumn(schema.Column{Name: o.name, Type: types.Ref{Type: o.expr.Type}, Modifier: o.expr.Modifier})
+		table.AddColumn(schema.Column{Name: o.name, Type: types.Ref{Type: o.expr.Type}, Modifier: o.expr.Modifier, Domain: o.expr.Domain})
 	}
 	return table.Columns, nil
 }
@@ -190,7 +190,7 @@ func (d *definer) renameView(stmt *pg.RenameStmt) error {
 func (d *definer) settleViews() error {
 	for i := 0; i < len(d.edits); i++ {
 		edit := d.edits[i]
-		if edit.Old == nil || edit.New == nil {
+		if edit.Old == nil || edit.New == nil || edit.relabelled {
 			continue
 		}
 		for _, dependent := range d.Catalog.Dependents(edit.Old) {

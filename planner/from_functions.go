@@ -164,7 +164,7 @@ func (b *binder) definedFields(definitions []*pg.Node) ([]types.Field, error) {
 		if slices.ContainsFunc(fields, func(field types.Field) bool { return field.Name == definition.Colname }) {
 			return nil, duplicateColumn(definition.Colname)
 		}
-		t, modifier, err := resolveType(definition.TypeName)
+		t, modifier, err := b.resolveType(definition.TypeName)
 		if err != nil {
 			return nil, err
 		}

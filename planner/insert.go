@@ -13,7 +13,6 @@ import (
 )
 
 func (b *binder) insert(stmt *pg.InsertStmt) (plan.Statement, error) {
-	// OVERRIDING concerns only identity columns, so it has no effect on other tables.
 	if err := handles(stmt, "with_clause", "relation", "cols", "select_stmt", "on_conflict_clause", "returning_list", "override"); err != nil {
 		return nil, err
 	}
@@ -29,6 +28,7 @@ func (b *binder) insert(stmt *pg.InsertStmt) (plan.Statement, error) {
 	if err != nil {
 		return nil, err
 	}
+	targets.override = stmt.Override
 	insert := &plan.Insert{Table: scan.Table}
 	source, values, err := b.insertSource(targets, stmt.SelectStmt.GetSelectStmt())
 	if err != nil {
@@ -58,7 +58,7 @@ func (b *binder) withDefaults(targets insertTargets, values []*plan.Expr) (row [
 		}
 	}
 	for i := 0; err == nil && i < len(row); i++ {
-		if row[i] == nil {
+		if row[i] == nil || targets.ignores(&targets.table.Columns[i]) {
 			row[i], err = b.defaultOf(&targets.table.Columns[i])
 		}
 	}
@@ -71,6 +71,7 @@ type insertTargets struct {
 	ordinals []int
 	parts    []part
 	named    []*pg.Node
+	override pg.OverridingKind
 }
 
 func (b *binder) newInsertTargets(table *schema.Table, named []*pg.Node) (insertTargets, error) {
@@ -102,7 +103,21 @@ func duplicateColumn(name string) *sqlerr.Error {
 	return sqlerr.New(sqlerr.DuplicateColumn, "column \"%s\" specified more than once", name)
 }
 
-func (t insertTargets) column(i int) *schema.Column { return t.parts[i].column }
+// ignores reports whether a column takes its default even if it is given a value.
+func (t insertTargets) ignores(column *schema.Column) bool {
+	return column.Identity != "" && t.override == pg.OverridingKind_OVERRIDING_USER_VALUE
+}
+
+// column returns a target. Under OVERRIDING, an identity column takes any value.
+func (t insertTargets) column(i int) *schema.Column {
+	column := *t.parts[i].column
+	if t.ignores(&column) {
+		column.Default, column.Identity = "", ""
+	} else if t.override == pg.OverridingKind_OVERRIDING_SYSTEM_VALUE {
+		column.Identity = ""
+	}
+	return &column
+}
 
 // fit checks the number of values, and binds each for its column.
 func (t insertTargets) fit(count int, offsetOf func(int) int, bind func(int) (*plan.Expr, error)) ([]*plan.Expr, error) {

@@ -60,7 +60,9 @@ func (b *binder) literal(text string, offset int, t *types.Type, modifier types.
 		return nil, placed(err, offset)
 	}
 	e := plan.NewConst(t, value)
-	e.Offset = offset
+	if e.Offset = offset; b.onLiteral != nil {
+		b.onLiteral(text, e)
+	}
 	if slot.Source, slot.Negated = b.sourceOf(text, offset); slot.Source >= 0 {
 		b.lifted[slot.Source] = true
 	} else if t.Innermost().Category != types.CategoryDateTime || b.frozen {

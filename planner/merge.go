@@ -63,6 +63,7 @@ func (b *binder) mergeWhen(clause *pg.MergeWhenClause, scan *plan.Scan, s *scope
 		if targets, err = b.newInsertTargets(scan.Table, clause.TargetList); err != nil {
 			return when, err
 		}
+		targets.override = clause.Override
 		if when.Set, err = b.insertRow(s.in("VALUES"), targets, clause.Values); err == nil {
 			when.Set, err = b.withDefaults(targets, when.Set)
 		}

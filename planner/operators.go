@@ -76,6 +76,7 @@ func (b *binder) operator(symbol string, args ...*plan.Expr) (*plan.Expr, error)
 
 // apply converts args to the types that function takes, and calls it.
 func (b *binder) apply(function *functions.Function, args []*plan.Expr) (*plan.Expr, error) {
+	b.nameDomain(function, args)
 	e := plan.NewExpr(plan.Call, function.Result, make([]*plan.Expr, len(args))...)
 	for i, arg := range args {
 		var err error

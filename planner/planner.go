@@ -86,6 +86,14 @@ type binder struct {
 	stored bool
 	// frozen is set while its dates and times are to be read once and for all.
 	frozen bool
+	// mentions holds the sequences and types that the statement names, by offset.
+	mentions map[int32]mentioned
+	// storedDepth counts the stored texts, one within another, that are being bound.
+	storedDepth int
+	// domainDepth and domainChecks count the domains whose constraints are being bound, and those constraints.
+	domainDepth, domainChecks int
+	// onLiteral, if set, is told of each literal that gets a type.
+	onLiteral func(written string, e *plan.Expr)
 	// cascading holds the tables whose referrers are in the plan's Rules.
 	cascading []*schema.Table
 	views     expansion
@@ -100,10 +108,13 @@ type origin struct {
 }
 
 func newBinder(request Request) *binder {
-	literals := len(request.Statement.Literals)
+	literals, params := len(request.Statement.Literals), slices.Clone(request.Params)
+	for i, t := range params {
+		params[i] = request.Catalog.Current(t)
+	}
 	return &binder{
 		Request: request,
-		plan:    &plan.Plan{Catalog: request.Catalog, Params: slices.Clone(request.Params), UsedParams: map[int]bool{}},
+		plan:    &plan.Plan{Catalog: request.Catalog, Params: params, UsedParams: map[int]bool{}},
 		origins: make([]origin, 1),
 		lifted:  make([]bool, literals),
 		pinned:  make([]bool, literals),

@@ -58,7 +58,7 @@ func (r reference) String() string {
 // find returns what a name refers to, or nil. For an index, that is its table.
 func (b *binder) find(ref reference) (object schema.Object, isIndex bool) {
 	object, name := b.Catalog.Search(ref.Name, b.SearchPath)
-	if object == nil || name.Schema == schema.Internal && !b.stored {
+	if object == nil || schema.IsType(object) || name.Schema == schema.Internal && !b.stored {
 		return nil, false
 	}
 	return object, object.Head().Name.Name != name.Name
@@ -114,7 +114,7 @@ func (b *binder) namedRelation(node *pg.RangeVar) (source, error) {
 		}
 		return b.aliased(rows, found.shown(r), node.Alias)
 	case *schema.Sequence:
-		return source{}, sqlerr.Unsupported("reading a sequence as a table").At(ref.offset)
+		return b.sequenceRow(object, node.Alias)
 	}
 	return source{}, ref.undefined()
 }
@@ -150,6 +150,7 @@ func (b *binder) scan(table *schema.Table) (*plan.Scan, *relation) {
 	r := &relation{name: table.Name.Name, schema: table.Schema}
 	for i, column := range table.Columns {
 		ref := b.newColumn(column.Type.Type, column.Modifier, origin{scan: scan, ordinal: i})
+		ref.Domain = column.Domain
 		scan.Columns, r.columns = append(scan.Columns, ref.Column), append(r.columns, output{column.Name, ref})
 	}
 	return scan, r
@@ -160,9 +161,9 @@ func whileStored[T any](b *binder, bind func() (T, error)) (T, error) {
 	defer b.restoreVisible(b.with.visible)
 	b.with.visible = nil
 	was := b.stored
-	b.stored = true
+	b.stored, b.storedDepth = true, b.storedDepth+1
 	result, err := bind()
-	b.stored = was
+	b.stored, b.storedDepth = was, b.storedDepth-1
 	if err != nil {
 		return result, sqlerr.From(err).Unplaced()
 	}

@@ -66,7 +66,7 @@ func (b *binder) store(table *schema.Table, node *pg.Node, clause string) (*sche
 			stored.Columns = append(stored.Columns, schema.NamedColumn{ID: column.ID, Name: column.Name})
 		}
 	}
-	stored.Text, err = parser.FormatExpression(node)
+	stored.Text, stored.Uses, err = b.storedText(node)
 	return stored, e, err
 }
 
@@ -217,7 +217,7 @@ func (b *binder) bindActions(r *plan.Rules, columns []schema.ColumnID) (err erro
 // checkAssignable refuses a value other than DEFAULT for a generated column.
 func checkAssignable(column *schema.Column, inserting bool) error {
 	if column.Generated == nil {
-		return nil
+		return checkNotIdentity(column, inserting)
 	}
 	err := sqlerr.New(sqlerr.GeneratedAlways, "column \"%s\" can only be updated to DEFAULT", column.Name)
 	if inserting {

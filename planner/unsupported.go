@@ -18,9 +18,7 @@ var featureNames = map[string]string{
 	"CurrentOfExpr": "WHERE CURRENT OF", "RangeTableSample": "TABLESAMPLE",
 	"RangeTableFunc": "XMLTABLE", "XmlExpr": "XML",
 
-	"CreateSeqStmt": "CREATE SEQUENCE", "AlterSeqStmt": "ALTER SEQUENCE", "CreateTrigStmt": "CREATE TRIGGER",
-	"CreateEnumStmt": "CREATE TYPE", "CompositeTypeStmt": "CREATE TYPE", "RuleStmt": "CREATE RULE",
-	"VacuumStmt": "VACUUM or ANALYZE", "GrantStmt": "GRANT or REVOKE", "CheckPointStmt": "CHECKPOINT",
+	"CreateTrigStmt": "CREATE TRIGGER", "CompositeTypeStmt": "a composite type", "RuleStmt": "CREATE RULE",
 	"DefineStmt": "CREATE AGGREGATE, OPERATOR, TYPE or COLLATION",
 
 	"into_clause": "SELECT INTO in a subquery",
@@ -30,15 +28,13 @@ var featureNames = map[string]string{
 	"of_typename": "a typed table", "options": "a storage parameter", "tablespacename": "TABLESPACE",
 	"indexspace": "TABLESPACE", "table_space": "TABLESPACE", "coll_clause": "COLLATE", "collation": "COLLATE",
 	"initdeferred": "a deferrable unique key", "deferrable": "a deferrable unique key",
-	"indexname": "USING INDEX",
-	"opclass":   "an operator class", "concurrent": "CONCURRENTLY", "storage_name": "STORAGE",
+	"indexname": "USING INDEX", "opclass": "an operator class",
 	"schema_elts": "CREATE SCHEMA with statements inside",
 	"catalogname": "a cross-database reference", "join_using_alias": "an alias for USING",
 
 	"search_clause": "SEARCH in a WITH query", "cycle_clause": "CYCLE in a WITH query",
 
 	"CONSTR_EXCLUSION":       "an exclusion constraint",
-	"CONSTR_IDENTITY":        "an identity column",
 	"CONSTR_ATTR_DEFERRABLE": "DEFERRABLE", "CONSTR_ATTR_DEFERRED": "INITIALLY DEFERRED",
 	"OBJECT_MATVIEW": "MATERIALIZED VIEW", "OBJECT_TABCONSTRAINT": "CONSTRAINT",
 }

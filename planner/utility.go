@@ -87,7 +87,7 @@ func (b *binder) prepare(stmt *pg.PrepareStmt) (plan.Statement, error) {
 		if name, _ := builtinName(node.GetTypeName().Names); name == types.Unknown.Name {
 			return nil, nil
 		}
-		t, _, err := resolveType(node.GetTypeName())
+		t, _, err := b.resolveType(node.GetTypeName())
 		return t, err
 	})
 	return prepare, err

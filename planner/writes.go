@@ -131,11 +131,15 @@ func (b *binder) value(s *scope, node *pg.Node, column *schema.Column) (*plan.Ex
 }
 
 func (b *binder) defaultOf(column *schema.Column) (*plan.Expr, error) {
-	if column.Default == "" {
+	text := column.Default
+	if domain, ok := b.Catalog.Object(column.Domain).(*schema.Domain); ok && column.Generated == nil {
+		text = cmp.Or(text, domain.Value.Default, "NULL")
+	}
+	if text == "" {
 		return plan.NewConst(column.Type.Type, types.Null), nil
 	}
 	return whileStored(b, func() (*plan.Expr, error) {
-		node, err := parser.ParseExpression(column.Default)
+		node, err := parser.ParseExpression(text)
 		if err != nil {
 			return nil, err
 		}

@@ -15,6 +15,8 @@ var storedKinds = map[string]reflect.Type{
 	"database": reflect.TypeFor[*schema.Database](),
 	"schema":   reflect.TypeFor[*schema.Namespace](),
 	"view":     reflect.TypeFor[*schema.View](),
+	"domain":   reflect.TypeFor[*schema.Domain](),
+	"enum":     reflect.TypeFor[*schema.Enum](),
 	"sequence": reflect.TypeFor[*schema.Sequence](),
 	"table":    reflect.TypeFor[*schema.Table](),
 	"watch":    reflect.TypeFor[*schema.Watch](),

@@ -17,14 +17,16 @@ const (
 	maxBlock   = 65536
 )
 
-// Counter hands out rising numbers outside transactions.
+// Counter hands out numbers outside transactions. Its callers always give it the same steps.
 type Counter struct {
 	store *Store
 	key   []byte
 
-	mu             sync.Mutex
-	last, reserved int64
-	block          int64 // 0 until loaded
+	mu       sync.Mutex
+	position schema.Position
+	// spare counts the steps from position to the one that is stored.
+	spare int64
+	block int64 // 0 until loaded
 }
 
 type counters struct {
@@ -32,7 +34,7 @@ type counters struct {
 	byKey map[string]*Counter
 }
 
-// Counter returns the counter stored under id, which starts at 1.
+// Counter returns the counter stored under id.
 func (s *Store) Counter(database, id schema.ID) *Counter {
 	key := AppendPrefix(make([]byte, 0, PrefixLength), database, id)
 	s.counters.mu.Lock()
@@ -57,53 +59,88 @@ func (s *Store) NewID() (schema.ID, error) {
 	return schema.FirstUserID + schema.ID(n-1), err
 }
 
-// Next returns the next number, or false if that would pass limit.
+// Next counts from 1, and returns false if that would pass limit.
 func (c *Counter) Next(limit int64) (n int64, ok bool, err error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if err := c.load(); err != nil || c.last >= limit {
-		return 0, false, err
-	}
-	if c.last == c.reserved {
-		if err := c.reserve(c.last + min(c.block, limit-c.last)); err != nil {
-			return 0, false, err
-		}
-		c.block = min(2*c.block, maxBlock)
-	}
-	c.last++
-	return c.last, true, nil
+	return c.Advance(schema.Position{Last: 1}, schema.Steps{Increment: 1, Min: 1, Max: limit})
 }
 
-// Set makes last the number most recently handed out.
-func (c *Counter) Set(last int64) error {
+// Advance returns the next number, or false if there is none. A counter that has never
+// been used stands at origin.
+func (c *Counter) Advance(origin schema.Position, steps schema.Steps) (n int64, ok bool, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if err := c.reserve(last); err != nil {
+	if c.spare > 0 {
+		c.spare, c.position.Last = c.spare-1, c.position.Last+steps.Increment
+		return c.position.Last, true, nil
+	}
+	if err := c.load(origin); err != nil {
+		return 0, false, err
+	}
+	n = c.position.Last
+	switch room, again := steps.Room(n); {
+	case !c.position.Called:
+	case room > 0:
+		n += steps.Increment
+	case steps.Cycle:
+		n = again
+	default:
+		return 0, false, nil
+	}
+	room, _ := steps.Room(n)
+	spare := int64(min(room, uint64(c.block)))
+	if err := c.save(schema.Position{Last: n + spare*steps.Increment, Called: true}); err != nil {
+		return 0, false, err
+	}
+	c.position, c.spare, c.block = schema.Position{Last: n, Called: true}, spare, min(2*c.block, maxBlock)
+	return n, true, nil
+}
+
+// Position returns where the counter stands, and how many numbers it has in reserve.
+func (c *Counter) Position(origin schema.Position) (_ schema.Position, spare int64, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	err = c.load(origin)
+	return c.position, c.spare, err
+}
+
+// Set moves the counter.
+func (c *Counter) Set(position schema.Position) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err := c.save(position); err != nil {
 		return err
 	}
-	c.last, c.block = last, firstBlock
+	c.position, c.spare, c.block = position, 0, firstBlock
 	return nil
 }
 
-func (c *Counter) load() error {
+func (c *Counter) load(origin schema.Position) error {
 	if c.block != 0 {
 		return nil
 	}
 	view := c.store.LatestView()
 	defer view.Close()
 	value, err := view.Get(c.key)
-	if err == nil {
-		c.last, c.reserved, c.block = decodeInt(value), decodeInt(value), firstBlock
+	if err != nil {
+		return err
 	}
-	return err
+	if c.position, c.block = origin, firstBlock; value != nil {
+		c.position = schema.Position{Last: decodeInt(value), Called: len(value) == len(encodeInt(0))}
+	}
+	return nil
 }
 
-func (c *Counter) reserve(upTo int64) error {
-	err := c.store.pipeline.submit(&proposal{writes: &WriteSet{Writes: []Write{{Key: c.key, Value: encodeInt(upTo)}}}})
-	if err == nil {
-		c.reserved = upTo
+// write stores a number, with one more byte if it is yet to be handed out.
+func (c *Counter) write(position schema.Position) Write {
+	value := encodeInt(position.Last)
+	if !position.Called {
+		value = append(value, 0)
 	}
-	return err
+	return Write{Key: c.key, Value: value}
+}
+
+func (c *Counter) save(position schema.Position) error {
+	return c.store.pipeline.submit(&proposal{writes: &WriteSet{Writes: []Write{c.write(position)}}})
 }
 
 // forget evicts the counters of dropped objects.
@@ -119,8 +156,8 @@ func (c *counters) forget(dropped []Span) {
 func (s *Store) saveCounters() error {
 	var writes []Write
 	for _, c := range s.counters.byKey {
-		if c.last != c.reserved {
-			writes = append(writes, Write{Key: c.key, Value: encodeInt(c.last)})
+		if c.spare > 0 {
+			writes = append(writes, c.write(c.position))
 		}
 	}
 	if len(writes) == 0 {

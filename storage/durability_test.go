@@ -103,7 +103,7 @@ func TestCounterNeverRepeats(t *testing.T) {
 func TestCounterSetAndLimit(t *testing.T) {
 	s := newStore(t)
 	s.count()
-	check(t, s.counter().Set(math.MaxInt64-1))
+	check(t, s.counter().Set(schema.Position{Last: math.MaxInt64}))
 	s.crash()
 	if got := s.count(); got != math.MaxInt64 {
 		t.Errorf("got %d", got)

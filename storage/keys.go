@@ -12,7 +12,7 @@ import (
 //
 //	m                               the last commit's number and time
 //	c object                        an object's definition
-//	d database counter              the highest value that may have been used
+//	d database counter              the furthest value that may have been used
 //	d database watch                the last commit that the watch saw
 //	d database index columns        a row, or a unique index's entry
 //	d database index columns row    any other entry

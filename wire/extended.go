@@ -21,14 +21,14 @@ func (c *conn) reply(answer pgproto3.BackendMessage, err error, sql string) {
 }
 
 func (c *conn) parse(m *pgproto3.Parse) {
-	params, err := parameterTypes(m.ParameterOIDs)
+	params, err := c.parameterTypes(m.ParameterOIDs)
 	if err == nil {
 		err = c.session.Prepare(m.Name, m.Query, params)
 	}
 	c.reply(&pgproto3.ParseComplete{}, err, m.Query)
 }
 
-func parameterTypes(oids []uint32) ([]*types.Type, error) {
+func (c *conn) parameterTypes(oids []uint32) ([]*types.Type, error) {
 	params := make([]*types.Type, len(oids))
 	for i, oid := range oids {
 		if oid == 0 || oid == types.Unknown.OID {
@@ -39,6 +39,9 @@ func parameterTypes(oids []uint32) ([]*types.Type, error) {
 		}
 		if params[i] != nil {
 			return nil, sqlerr.Unsupported("a parameter of type %s", params[i])
+		}
+		if params[i] = c.session.UserType(oid); params[i] != nil {
+			continue
 		}
 		if name, known := types.NameOfMissing(oid); known {
 			return nil, sqlerr.Unsupported("type %s", name)

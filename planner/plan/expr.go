@@ -2,6 +2,7 @@ package plan
 
 import (
 	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 )
 
@@ -53,6 +54,8 @@ type Expr struct {
 	Value      types.Value
 	Function   *functions.Function
 	Query      Node
+	// Domain is set for a table's column of a domain, and for a cast to one.
+	Domain schema.ID
 	// Offset is where the expression was written, or -1.
 	Offset int
 }

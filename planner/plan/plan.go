@@ -42,6 +42,8 @@ type Plan struct {
 	Rules []*Rules
 	// Writes is set if a read-only transaction must refuse the statement.
 	Writes bool
+	// Standalone names a statement that cannot run inside a transaction block.
+	Standalone string
 	// Locking is the clause, after a space, by which a query locks rows.
 	Locking string
 	// Transient is set if the plan must not be kept: it only describes the statement,
@@ -52,6 +54,8 @@ type Plan struct {
 	Temporary bool
 
 	Bindings []schema.Binding
+	// NamesTypes is set if the statement names an enum or a domain, which DDL may change.
+	NamesTypes bool
 	// Unrepeatable names something the statement uses whose value depends on more
 	// than the data, the time and the settings that a subscription keeps.
 	Unrepeatable string
@@ -62,6 +66,8 @@ type ResultColumn struct {
 	Name     string
 	Type     *types.Type
 	Modifier types.Modifier
+	// Domain is the domain that Type is the base of, or 0.
+	Domain schema.ID
 	// Table and Column are set if it is a table's column, unchanged.
 	Table  schema.ID
 	Column schema.ColumnID

@@ -103,11 +103,16 @@ type TableChange struct {
 	// Fill gives the value, in existing rows, of each added or converted column.
 	// Unless the primary index is rebuilt, these are constants.
 	Fill map[schema.ColumnID]*Expr
+	// Verify is evaluated for each existing row, for the errors that it may raise.
+	Verify []*Expr
 	// Serials are the sequences to make for new columns.
 	Serials map[schema.ColumnID]schema.Sequence
 	// RestartSerials resets the sequences of existing columns.
 	RestartSerials bool
 }
+
+// NewSerial stands, in a column's DefaultUses, for its entry in Serials, which has no ID yet.
+const NewSerial schema.ID = 0
 
 // Explain shows a statement's plan. With Analyze it also runs it.
 type Explain struct {

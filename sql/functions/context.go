@@ -48,6 +48,10 @@ type Session interface {
 	CurrentValue(sequence string) (int64, error)
 	SetValue(ctx context.Context, sequence string, value int64, called bool) error
 	LastValue() (int64, error)
+	// SequencePosition also returns how many values are in reserve.
+	SequencePosition(sequence string) (schema.Position, int64, error)
+	// SerialSequence names the sequence that a column owns, or returns "".
+	SerialSequence(table, column string) (string, error)
 
 	ChangeLog() ChangeLog
 	AdvisoryLocks() AdvisoryLocks

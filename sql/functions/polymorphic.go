@@ -7,8 +7,6 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-const categoryOfEnums types.Category = 'E'
-
 // fitsPlaceholder reports whether one argument, taken alone, suits a placeholder.
 func fitsPlaceholder(actual, declared *types.Type) bool {
 	switch declared {
@@ -17,7 +15,7 @@ func fitsPlaceholder(actual, declared *types.Type) bool {
 	case types.AnyNonArray:
 		return actual.Element == nil
 	case types.AnyEnum:
-		return actual.Category == categoryOfEnums || actual == types.Unknown
+		return actual.Category == types.CategoryEnum || actual == types.Unknown
 	case types.AnyRecord:
 		return actual.IsRecord() || actual == types.Unknown
 	}

@@ -1,6 +1,9 @@
 package functions
 
-import "github.com/eddydb/eddy/sql/types"
+import (
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
+)
 
 func init() {
 	setValue := func(ctx *Context, args []types.Value) (int64, error) {
@@ -17,7 +20,28 @@ func init() {
 		sequenceFunction("lastval", nil, func(ctx *Context, _ []types.Value) (int64, error) { return ctx.Session.LastValue() }),
 		sequenceFunction("setval", takes(types.Text, types.Int8), setValue),
 		sequenceFunction("setval", takes(types.Text, types.Int8, types.Bool), setValue),
+		Function{
+			Name: "pg_get_serial_sequence", Args: takes(types.Text, types.Text), Result: types.Text, Volatility: SessionBound,
+			Scalar: func(ctx *Context, args []types.Value) (types.Value, error) {
+				name, err := ctx.Session.SerialSequence(args[0].Str(), args[1].Str())
+				return types.NullIfEmpty(name), err
+			},
+		},
 	)
+}
+
+// SequenceColumns compute the columns of a sequence that is read as a table, from its name.
+var SequenceColumns = []*Function{
+	sequenceColumn("last_value", types.Int8, func(p schema.Position, _ int64) types.Value { return types.NewInt(p.Last) }),
+	sequenceColumn("log_cnt", types.Int8, func(_ schema.Position, spare int64) types.Value { return types.NewInt(spare) }),
+	sequenceColumn("is_called", types.Bool, func(p schema.Position, _ int64) types.Value { return types.NewBool(p.Called) }),
+}
+
+func sequenceColumn(name string, t *types.Type, pick func(schema.Position, int64) types.Value) *Function {
+	return &Function{Name: name, Args: takes(types.Text), Result: t, Volatility: SessionBound, Scalar: func(ctx *Context, args []types.Value) (types.Value, error) {
+		position, spare, err := ctx.Session.SequencePosition(args[0].Str())
+		return pick(position, spare), err
+	}}
 }
 
 func sequenceFunction(name string, args []*types.Type, call func(*Context, []types.Value) (int64, error)) Function {

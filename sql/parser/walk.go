@@ -34,6 +34,11 @@ func TableNames(tree proto.Message) map[string]int {
 	return counts
 }
 
+// Visit calls visit for each message of a tree, children first.
+func Visit(tree proto.Message, visit func(proto.Message)) {
+	walk(tree.ProtoReflect(), 0, func(message protoreflect.Message, _ int) { visit(message.Interface()) })
+}
+
 // mapLocations replaces each location in a tree, the unknown -1 included.
 func mapLocations(tree proto.Message, convert func(location int) int) {
 	walk(tree.ProtoReflect(), 0, func(message protoreflect.Message, _ int) {

@@ -18,6 +18,7 @@ type Catalog struct {
 	referrers  func() map[ID][]Reference
 	dependents func() map[ID][]Object
 	members    func() map[Name][]Object
+	owned      func() map[ID][]*Sequence
 	// copying guards Copy, which writes to a part of a tree that readers never
 	// use. The trees' own locks are off: with them, a lookup made during Objects
 	// would deadlock with a concurrent With.
@@ -62,6 +63,7 @@ func (c *Catalog) With(changes ...Change) *Catalog {
 	next.watches, next.captures = sync.OnceValue(next.indexWatches), sync.OnceValue(next.indexCaptures)
 	next.dependents, next.members = sync.OnceValue(next.indexDependents), sync.OnceValue(next.indexMembers)
 	next.referrers = sync.OnceValue(next.indexReferrers)
+	next.owned = sync.OnceValue(next.indexOwned)
 	for _, change := range changes {
 		for name := range Names(c.Object(change.ID)) {
 			next.byName.Delete(named{name: name})
@@ -72,7 +74,7 @@ func (c *Catalog) With(changes ...Change) *Catalog {
 			next.byID.Set(change)
 		}
 	}
-	for _, change := range changes {
+	for _, change := range next.link(changes) {
 		object := next.Object(change.ID)
 		for name := range Names(object) {
 			next.byName.Set(named{name, object})

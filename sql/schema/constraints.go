@@ -8,6 +8,8 @@ type Expression struct {
 	Text    string        `json:"text"`
 	Table   string        `json:"table"`
 	Columns []NamedColumn `json:"columns,omitempty"`
+	// Uses lists the sequences and types that Text names.
+	Uses []ID `json:"uses,omitempty"`
 	// Zone and, if one says 'now', Time in microseconds are those in which its literals were read.
 	Zone string `json:"zone"`
 	Time int64  `json:"time,omitempty"`

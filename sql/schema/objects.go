@@ -136,8 +136,12 @@ type Column struct {
 	Generated *Expression `json:"generated,omitempty"`
 	// Missing is the stored form of the value in rows older than the column.
 	Missing []byte `json:"missing,omitempty"`
-	// Sequence is the sequence that a serial column owns.
-	Sequence ID `json:"sequence,omitempty"`
+	// DefaultUses lists the sequences and types that Default names.
+	DefaultUses []ID `json:"default_uses,omitempty"`
+	// Domain is set if Type and Modifier are those of a domain's base.
+	Domain ID `json:"domain,omitempty"`
+	// Identity is set if Default draws from the column's own sequence, for good.
+	Identity Identity `json:"identity,omitempty"`
 }
 
 // Index orders a table's rows. A primary index without columns is keyed by a
@@ -170,15 +174,6 @@ type IndexColumn struct {
 	NullsLow bool `json:"nulls_low,omitempty"`
 }
 
-// Sequence counts from 1 to Max.
-type Sequence struct {
-	Header
-	Remark
-	// Counter holds the value. A restart takes a new one, so it can be rolled back.
-	Counter ID    `json:"counter"`
-	Max     int64 `json:"max"`
-}
-
 // Watch asks the commit pipeline to record the last commit that changes any of
 // Tables, atomically with that commit. It has no name.
 type Watch struct {
@@ -198,12 +193,6 @@ func (t *Table) Storage() []ID {
 	}
 	return ids
 }
-
-// IDs implements Object.
-func (s *Sequence) IDs() []*ID { return []*ID{&s.ID, &s.Counter} }
-
-// Storage implements Object.
-func (s *Sequence) Storage() []ID { return []ID{s.Counter} }
 
 // Storage implements Object.
 func (w *Watch) Storage() []ID { return []ID{w.ID} }

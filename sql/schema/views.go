@@ -1,6 +1,9 @@
 package schema
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // View is a relation without rows of its own. A user's view has all of these fields. A
 // built-in one has just Query or, if it gets its rows from the running server, Columns.
@@ -12,6 +15,8 @@ type View struct {
 	Columns []Column `json:"columns"`
 	// Bindings say by ID what the names of relations and columns in Query mean.
 	Bindings []Binding `json:"bindings,omitempty"`
+	// Uses does the same for sequences and users' types.
+	Uses map[string]ID `json:"uses,omitempty"`
 	// SearchPath is that of Query's other names. Zone and Time are as in an Expression.
 	SearchPath []string `json:"search_path"`
 	Zone       string   `json:"zone"`
@@ -48,7 +53,7 @@ func (v *View) DependsOn() []ID {
 	for i, binding := range v.Bindings {
 		ids[i] = binding.Table.ID
 	}
-	return ids
+	return slices.AppendSeq(ids, maps.Values(v.Uses))
 }
 
 // ColumnsOf returns the columns of a table or a view, and nil for anything else.

@@ -15,6 +15,7 @@ const (
 	CategoryComposite Category = 'C'
 	CategoryBool      Category = 'B'
 	CategoryDateTime  Category = 'D'
+	CategoryEnum      Category = 'E'
 	CategoryNumeric   Category = 'N'
 	CategoryPseudo    Category = 'P'
 	CategoryString    Category = 'S'
@@ -33,7 +34,7 @@ const NoModifier Modifier = -1
 // MaxValueSize bounds the bytes of one value.
 const MaxValueSize = 256 << 20
 
-// Type describes a SQL type. There is one Type a type, so pointers compare.
+// Type describes a SQL type. There is one Type a type in a catalog, so pointers compare.
 // None of its functions is called with NULL, and none keeps a buffer it is given.
 type Type struct {
 	OID     uint32
@@ -47,6 +48,8 @@ type Type struct {
 
 	// Element is set for an array type. Array is nil for that, and for a pseudo-type.
 	Element, Array *Type
+	// Labels are an enum's values, in order.
+	Labels []Value
 	// Fields is set for a record type.
 	Fields []Field
 	depth  int
@@ -105,13 +108,15 @@ type Ref struct{ *Type }
 func (r Ref) MarshalText() ([]byte, error) {
 	if r.Innermost().IsAnonymous() {
 		return storeAnonymous(r.Type)
+	} else if r.IsEnum() {
+		return storeEnum(r.Type), nil
 	}
 	return []byte(r.Name), nil
 }
 
 // UnmarshalText finds the type again.
 func (r *Ref) UnmarshalText(name []byte) error {
-	if r.Type = cmp.Or(ByName(string(name)), loadAnonymous(string(name))); r.Type == nil {
+	if r.Type = cmp.Or(ByName(string(name)), loadAnonymous(string(name)), loadEnum(string(name))); r.Type == nil {
 		return fmt.Errorf("unknown type %q", name)
 	}
 	return nil

@@ -97,7 +97,7 @@ func (e *Engine) Notify(commit *storage.Commit) {
 	if commit.Catalog != e.catalog {
 		e.catalog = commit.Catalog
 		for _, q := range e.queries {
-			if tables := q.tables(e.catalog); !slices.Equal(tables, q.watching) {
+			if tables := q.tables(e.catalog); q.NamesTypes || !slices.Equal(tables, q.watching) {
 				e.watch(q, tables)
 				wake(q)
 			}

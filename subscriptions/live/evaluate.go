@@ -90,7 +90,7 @@ func (ev *evaluator) read(view *storage.View, env *functions.Context, last []Row
 
 // outdatedBy reports whether a catalog defines any of the query's tables differently.
 func (ev *evaluator) outdatedBy(catalog *schema.Catalog) bool {
-	if catalog != ev.catalog && slices.Equal(ev.bound, ev.tables(catalog)) {
+	if catalog != ev.catalog && !ev.NamesTypes && slices.Equal(ev.bound, ev.tables(catalog)) {
 		ev.catalog = catalog
 	}
 	return catalog != ev.catalog
@@ -126,7 +126,7 @@ func (ev *evaluator) plan(catalog *schema.Catalog) (*plan.Plan, error) {
 		return nil, err
 	}
 	for i, column := range ev.Columns {
-		if now := p.Result[i].Type; now != column.Type.Type {
+		if now := p.Result[i].Type; !types.Same(now, column.Type.Type) {
 			return nil, sqlerr.New(sqlerr.DatatypeMismatch, "column \"%s\" of the subscription has changed from %s to %s", column.Name, column.Type.Type, now).
 				WithHint("Subscribe again.")
 		}

@@ -37,6 +37,8 @@ type Query struct {
 	Tick       time.Duration    `json:"tick"`
 	Bindings   []schema.Binding `json:"bindings,omitempty"`
 	Columns    []Column         `json:"columns"`
+	// NamesTypes has the query bound again after any DDL.
+	NamesTypes bool `json:"names_types,omitempty"`
 }
 
 // Param is the value of a $n, in stored form.
@@ -53,7 +55,7 @@ type Column struct {
 
 // Bind fixes the query's parameters, tables and columns as they are in its plan.
 func (q *Query) Bind(p *plan.Plan, params []types.Value) {
-	q.Bindings = p.Bindings
+	q.Bindings, q.NamesTypes = p.Bindings, p.NamesTypes
 	for _, column := range p.Result {
 		q.Columns = append(q.Columns, Column{column.Name, types.Ref{Type: column.Type}})
 	}
@@ -68,7 +70,7 @@ func (q *Query) Bind(p *plan.Plan, params []types.Value) {
 // SameStatement reports whether two queries were written alike.
 func (q *Query) SameStatement(other *Query) bool {
 	return q.Text == other.Text && slices.EqualFunc(q.Params, other.Params, func(a, b Param) bool {
-		return a.Type == b.Type && slices.Equal(a.Value, b.Value)
+		return types.Same(a.Type.Type, b.Type.Type) && slices.Equal(a.Value, b.Value)
 	})
 }
 

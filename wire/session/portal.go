@@ -56,6 +56,9 @@ func (s *Session) Bind(name string, p *Prepared, args []Argument, binary []bool)
 		if err != nil {
 			return p.place(err)
 		}
+		for i, t := range p.Params { // an enum may have gained labels
+			p.Params[i] = request.Catalog.Current(t)
+		}
 	}
 	portal := &Portal{Prepared: p, Binary: binary, params: make([]types.Value, len(args)), depth: len(s.tx.savepoints)}
 	for i, arg := range args {

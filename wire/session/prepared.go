@@ -8,6 +8,7 @@ import (
 	"github.com/eddydb/eddy/planner"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -61,7 +62,7 @@ func (s *Session) describe(p *Prepared, params []*types.Type) (err error) {
 	if r.program, err = s.prepare(r.request); err != nil {
 		return err
 	}
-	p.Params = r.program.Params
+	p.Params = slices.Clone(r.program.Params)
 	p.remember(r.request, r.program)
 	p.Columns, err = r.resultOf(r.program.Plan)
 	return err
@@ -88,7 +89,7 @@ func (s *Session) plan(p *Prepared, request planner.Request) (*executor.Program,
 // checkColumns refuses a result that a client, going by the description, would misread.
 func (p *Prepared) checkColumns(columns []plan.ResultColumn) error {
 	if slices.EqualFunc(p.Columns, columns, func(a, b plan.ResultColumn) bool {
-		return a.Name == b.Name && a.Type == b.Type && a.Modifier == b.Modifier
+		return a.Name == b.Name && types.Same(a.Type, b.Type) && a.Modifier == b.Modifier
 	}) {
 		return nil
 	}
@@ -103,6 +104,12 @@ func (p *Prepared) place(err error) error {
 		return err
 	}
 	return sqlerr.From(err).Shifted(p.statement.Offset)
+}
+
+// UserType returns the enum, array of one or base of a domain that has an OID, or nil.
+func (s *Session) UserType(oid uint32) *types.Type {
+	s.begin()
+	return s.tx.Catalog().TypeByOID(s.database, schema.ID(oid))
 }
 
 // Statement returns a prepared statement.

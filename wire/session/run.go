@@ -23,6 +23,7 @@ type run struct {
 	call    functions.Context
 	params  []types.Value
 	view    *storage.View // while the executor runs it
+	drawing openSequence  // the last that it used
 
 	// start receives the columns of a result, and emit its rows.
 	start func([]plan.ResultColumn) error
@@ -61,6 +62,9 @@ func (r *run) inputs() executor.Inputs {
 func (r *run) execute() (count int64, err error) {
 	r.tag = r.program.Tag
 	r.tx.SetLockTimeout(r.settings.LockTimeout)
+	if r.program.Standalone != "" && r.tx.scope != oneStatement {
+		return 0, sqlerr.New(sqlerr.ActiveTransaction, "%s cannot run inside a transaction block", r.program.Standalone)
+	}
 	if r.program.Writes && !writesOnlyTemporary(r.program.Plan) {
 		if err := r.checkWritable(r.tag + r.program.Locking); err != nil {
 			return 0, err

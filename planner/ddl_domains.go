@@ -1,0 +1,194 @@
+package planner
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage/lock"
+)
+
+// domainEdit builds a domain's new definition.
+type domainEdit struct {
+	*definer
+	domain *schema.Domain
+}
+
+func (d *definer) createDomain(stmt *pg.CreateDomainStmt) error {
+	name, err := d.newTypeName(words(stmt.Domainname)...)
+	if err != nil {
+		return err
+	}
+	e := domainEdit{d, &schema.Domain{Header: schema.Header{Name: name}, Value: schema.Column{ID: 1, Name: "value"}}}
+	value := &e.domain.Value
+	if err = d.setType(value, stmt.TypeName); err == nil {
+		err = checkColumnCollation(stmt.CollClause, value.Type.Type)
+	}
+	if base, ok := d.Catalog.Object(value.Domain).(*schema.Domain); ok {
+		value.Default, value.DefaultUses = base.Value.Default, base.Value.DefaultUses
+	}
+	seen := map[pg.ConstrType]bool{}
+	for i := 0; err == nil && i < len(stmt.Constraints); i++ {
+		c := stmt.Constraints[i].GetConstraint()
+		switch c.Contype {
+		case pg.ConstrType_CONSTR_DEFAULT:
+			if err = d.setDefault(value, c.RawExpr); seen[c.Contype] {
+				err = sqlerr.New(sqlerr.SyntaxError, "multiple default expressions")
+			}
+		case pg.ConstrType_CONSTR_NOTNULL, pg.ConstrType_CONSTR_NULL:
+			value.NotNull = c.Contype == pg.ConstrType_CONSTR_NOTNULL
+		default:
+			err = e.addCheck(c)
+		}
+		if seen[c.Contype] = true; seen[pg.ConstrType_CONSTR_NULL] && seen[pg.ConstrType_CONSTR_NOTNULL] {
+			err = sqlerr.New(sqlerr.SyntaxError, "conflicting NULL/NOT NULL constraints")
+		}
+	}
+	d.createObject(e.domain)
+	return unplaced(err)
+}
+
+func unplaced(err error) error {
+	if err == nil {
+		return nil
+	}
+	return sqlerr.From(err).Unplaced()
+}
+
+func (e domainEdit) checkNamed(name string) int {
+	return slices.IndexFunc(e.domain.Checks, func(check schema.Check) bool { return check.Name == name })
+}
+
+func (e domainEdit) freeName(name string) error {
+	if e.checkNamed(name) < 0 {
+		return nil
+	}
+	return sqlerr.New(sqlerr.DuplicateObject, "constraint \"%s\" for domain \"%s\" already exists", name, e.domain.Name.Name)
+}
+
+func (e domainEdit) sortChecks() {
+	slices.SortFunc(e.domain.Checks, func(a, b schema.Check) int { return strings.Compare(a.Name, b.Name) })
+}
+
+var notForDomains = map[pg.ConstrType]string{
+	pg.ConstrType_CONSTR_UNIQUE: "unique", pg.ConstrType_CONSTR_PRIMARY: "primary key",
+	pg.ConstrType_CONSTR_FOREIGN: "foreign key", pg.ConstrType_CONSTR_EXCLUSION: "exclusion",
+}
+
+func (e domainEdit) addCheck(c *pg.Constraint) error {
+	if kind := notForDomains[c.Contype]; kind != "" {
+		return sqlerr.New(sqlerr.SyntaxError, "%s constraints not possible for domains", kind)
+	} else if c.Contype != pg.ConstrType_CONSTR_CHECK {
+		return sqlerr.Unsupported("%s on a domain", featureName(c.Contype.String()))
+	} else if err := e.freeName(c.Conname); err != nil {
+		return err
+	}
+	check := schema.Check{Name: cmp.Or(c.Conname, joinName(e.domain.Name.Name, "", "check")), NotValid: c.SkipValidation}
+	for n := 1; e.checkNamed(check.Name) >= 0; n++ {
+		check.Name = joinName(e.domain.Name.Name, "", "check"+strconv.Itoa(n))
+	}
+	stored, bound, err := e.store(e.domain.Row(), c.RawExpr, checkClause)
+	if err == nil {
+		_, err = e.required(bound, types.Bool, "CHECK")
+	}
+	if check.Expression = stored; err == nil && !check.NotValid {
+		err = e.validate(&check)
+	}
+	e.domain.Checks = append(e.domain.Checks, check)
+	e.sortChecks()
+	return err
+}
+
+// validate has existing rows tested against a check or, if that is nil, for nulls.
+func (e domainEdit) validate(check *schema.Check) (err error) {
+	for object := range e.Catalog.Objects() {
+		table, ok := object.(*schema.Table)
+		for i := 0; ok && i < len(table.Columns); i++ {
+			column := table.Columns[i]
+			if !slices.ContainsFunc(e.domains(column.Domain), func(base *schema.Domain) bool { return base.ID == e.domain.ID }) {
+				continue
+			}
+			e.lock(table, lock.ShareRowExclusive)
+			edit := e.edit(table)
+			value := edit.oldColumns.columns[i].expr
+			holds, code, fault := isNotNull(value), sqlerr.NotNullViolation, "null values"
+			if check != nil {
+				code, fault = sqlerr.CheckViolation, "values that violate the new constraint"
+				if holds, err = e.recallCondition(check.Expression, e.domain.Row(), []*plan.Expr{value}, "CHECK"); err != nil {
+					return err
+				}
+			}
+			violation := sqlerr.New(code, "column \"%s\" of table \"%s\" contains %s", column.Name, table.Name.Name, fault)
+			violation.Schema, violation.Table, violation.Column = table.Schema, table.Name.Name, column.Name
+			edit.Verify = append(edit.Verify, guarded(value, holds, violation))
+		}
+	}
+	return nil
+}
+
+func (d *definer) editDomain(names []*pg.Node) (domainEdit, error) {
+	old, err := d.typeNamed(names, pg.ObjectType_OBJECT_DOMAIN)
+	if err != nil {
+		return domainEdit{}, err
+	}
+	domain := schema.Copy(old).(*schema.Domain)
+	domain.Checks = slices.Clone(domain.Checks)
+	d.replaceObject(old, domain)
+	return domainEdit{d, domain}, nil
+}
+
+func (d *definer) alterDomain(stmt *pg.AlterDomainStmt) error {
+	e, err := d.editDomain(stmt.TypeName)
+	if err != nil {
+		return err
+	}
+	switch stmt.Subtype {
+	case "T":
+		return unplaced(d.setDefault(&e.domain.Value, stmt.Def))
+	case "N":
+		e.domain.Value.NotNull = false
+		return nil
+	case "O":
+		e.domain.Value.NotNull = true
+		return e.validate(nil)
+	case "C":
+		return unplaced(e.addCheck(stmt.Def.GetConstraint()))
+	}
+	i := e.checkNamed(stmt.Name)
+	missing := sqlerr.New(sqlerr.UndefinedObject, "constraint \"%s\" of domain \"%s\" does not exist", stmt.Name, e.domain.Name.Name)
+	switch {
+	case i < 0 && stmt.MissingOk:
+		d.notice(sqlerr.SuccessfulCompletion, "%s, skipping", missing)
+	case i < 0:
+		return missing
+	case stmt.Subtype == "V":
+		e.domain.Checks[i].NotValid = false
+		return e.validate(&e.domain.Checks[i])
+	default:
+		e.domain.Checks = slices.Delete(e.domain.Checks, i, i+1)
+	}
+	return nil
+}
+
+func (d *definer) renameDomainCheck(stmt *pg.RenameStmt) error {
+	e, err := d.editDomain(stmt.Object.GetList().Items)
+	if err != nil {
+		return err
+	}
+	i := e.checkNamed(stmt.Subname)
+	if i < 0 {
+		return sqlerr.New(sqlerr.UndefinedObject, "constraint \"%s\" for domain %s does not exist", stmt.Subname, schema.TypeName(e.domain.Name))
+	} else if err := e.freeName(stmt.Newname); err != nil {
+		return err
+	}
+	e.domain.Checks[i].Name = stmt.Newname
+	e.sortChecks()
+	return nil
+}

@@ -1,0 +1,154 @@
+package planner
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage/lock"
+)
+
+// relabeller carries out RENAME VALUE. Rows and stored expressions spell a label out, so both are rewritten.
+type relabeller struct {
+	*definer
+	enum *schema.Enum
+	from string
+	to   types.Value
+	// changed is set when any text is.
+	changed bool
+	err     error
+}
+
+func (d *definer) renameLabel(enum *schema.Enum, from string, to types.Label) error {
+	r := &relabeller{definer: d, enum: enum, from: from, to: types.NewLabel(to.Text, to.Rank)}
+	changes := []schema.Change{{ID: enum.ID, Object: enum}}
+	var tables []schema.ID
+	for object := range d.Catalog.Objects() {
+		if object.Head().Database != d.Database {
+			continue
+		}
+		r.changed = false
+		switch old := object.(type) {
+		case *schema.Table:
+			if table := r.table(old); r.changed || slices.ContainsFunc(table.Columns, r.holdsLabels) {
+				changes, tables = append(changes, schema.Change{ID: old.ID, Object: table}), append(tables, old.ID)
+			}
+		case *schema.Domain:
+			domain := schema.Copy(old)
+			r.columnDefault(&domain.Value)
+			if domain.Checks = r.checks(old.Checks, old.Row()); r.changed {
+				changes = append(changes, schema.Change{ID: old.ID, Object: domain})
+				d.replaceObject(old, domain)
+			}
+		case *schema.View:
+			view := schema.Copy(old)
+			if view.Query = r.text(old.Query, func(b *binder) (*plan.Expr, error) { _, _, err := b.view(old); return nil, err }); r.changed {
+				d.replaceObject(old, view)
+			}
+		}
+	}
+	d.Catalog = d.Catalog.With(changes...) // in which the new text is bound
+	for _, id := range tables {
+		table := d.Catalog.Object(id).(*schema.Table)
+		d.lock(table, lock.Exclusive)
+		r.rows(d.edit(table))
+	}
+	return r.err
+}
+
+func (r *relabeller) isEnum(t *types.Type) bool { return t.Innermost().OID == uint32(r.enum.ID) }
+
+func (r *relabeller) holdsLabels(column schema.Column) bool { return r.isEnum(column.Type.Type) }
+
+func (r *relabeller) value(v types.Value) (types.Value, error) {
+	if v.Kind() == types.KindList {
+		return v.List().Map(r.value)
+	} else if v.Str() == r.from {
+		return r.to, nil
+	}
+	return v, nil
+}
+
+func (r *relabeller) rows(edit *tableEdit) {
+	for i, column := range edit.Old.Columns {
+		if !r.holdsLabels(column) {
+			continue
+		}
+		e := plan.NewExpr(plan.Call, column.Type.Type, edit.oldColumns.columns[i].expr)
+		e.Function = &functions.Function{Name: "relabel", Result: e.Type, Scalar: func(_ *functions.Context, args []types.Value) (types.Value, error) {
+			return r.value(args[0])
+		}}
+		edit.Fill[column.ID], edit.relabelled = e, true
+		edit.rebuild()
+	}
+}
+
+func (r *relabeller) table(old *schema.Table) *schema.Table {
+	table := old.Clone()
+	for i := range table.Columns {
+		r.columnDefault(&table.Columns[i])
+		table.Columns[i].Generated = r.expression(table.Columns[i].Generated, old)
+	}
+	for i := range table.Indexes {
+		index := &table.Indexes[i]
+		index.Where, index.Columns = r.expression(index.Where, old), slices.Clone(index.Columns)
+		for j := range index.Columns {
+			index.Columns[j].Expression = r.expression(index.Columns[j].Expression, old)
+		}
+	}
+	table.Checks = r.checks(old.Checks, old)
+	return table
+}
+
+func (r *relabeller) checks(checks []schema.Check, table *schema.Table) []schema.Check {
+	checks = slices.Clone(checks)
+	for i := range checks {
+		checks[i].Expression = r.expression(checks[i].Expression, table)
+	}
+	return checks
+}
+
+func (r *relabeller) columnDefault(column *schema.Column) {
+	if column.Default != "" && (r.holdsLabels(*column) || slices.Contains(column.DefaultUses, r.enum.ID)) {
+		column.Default = r.text(column.Default, func(b *binder) (*plan.Expr, error) { return b.defaultOf(column) })
+	}
+}
+
+func (r *relabeller) expression(old *schema.Expression, table *schema.Table) *schema.Expression {
+	if old == nil {
+		return nil
+	}
+	e := *old
+	e.Text = r.text(old.Text, func(b *binder) (*plan.Expr, error) { return b.recall(old, table, b.rowOf(table)) })
+	return &e
+}
+
+// text returns stored text with the new label in the literals that bind gives the enum's type.
+func (r *relabeller) text(text string, bind func(*binder) (*plan.Expr, error)) string {
+	replacements, trial := map[int][2]string{}, newBinder(r.Request)
+	trial.onLiteral = func(written string, e *plan.Expr) {
+		if r.isEnum(e.Type) && trial.storedDepth == 1 {
+			renamed, _ := r.value(e.Value) // it never fails
+			if now := e.Type.Text(r.Env, renamed); now != e.Type.Text(r.Env, e.Value) {
+				replacements[e.Offset] = [2]string{parser.QuoteLiteral(written), parser.QuoteLiteral(now)}
+			}
+		}
+	}
+	if _, err := bind(trial); err != nil {
+		r.err = err
+	}
+	for _, offset := range slices.Backward(slices.Sorted(maps.Keys(replacements))) {
+		rest, found := strings.CutPrefix(text[offset:], replacements[offset][0])
+		if !found {
+			r.err = sqlerr.Unsupported("renaming a label in the expression %s", text)
+		}
+		text, r.changed = text[:offset]+replacements[offset][1]+rest, true
+	}
+	return text
+}

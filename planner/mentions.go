@@ -1,0 +1,88 @@
+package planner
+
+import (
+	"slices"
+	"strconv"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/storage/lock"
+)
+
+// Stored text names a sequence or a user's type by its ID, as nextval('16384') and
+// eddy_internal."16385", so that it follows a rename and ignores the search path.
+
+// A view keeps its text as it was written, and beside it the ID that each name meant.
+
+// mentioned is a sequence or a type that the statement names.
+type mentioned struct {
+	schema.Object
+	written string
+}
+
+func (b *binder) mention(object schema.Object, written string, offset int) {
+	if b.stored {
+		return
+	}
+	if b.mentions == nil {
+		b.mentions = map[int32]mentioned{}
+	}
+	b.mentions[int32(offset)] = mentioned{object, written}
+}
+
+// viewUses returns and locks all that the statement mentions.
+func (b *binder) viewUses() map[string]schema.ID {
+	uses := map[string]schema.ID{}
+	for _, m := range b.mentions {
+		uses[m.written] = m.Head().ID
+		b.lock(m.Object, lock.AccessShare)
+	}
+	return uses
+}
+
+// meantInView returns what a name means in the view that is being bound, or nil.
+func (b *binder) meantInView(written string) schema.Object {
+	if len(b.views.open) == 0 {
+		return nil
+	}
+	return b.Catalog.Object(b.views.open[len(b.views.open)-1].Uses[written])
+}
+
+// withIDs returns a copy of a tree that has been bound, with IDs for the names that it
+// mentions. It locks those objects, so that none is dropped before the text is stored.
+func (b *binder) withIDs(node *pg.Node) (_ *pg.Node, uses []schema.ID) {
+	use := func(location int32) (id string, ok bool) {
+		object := b.mentions[location].Object
+		if object == nil {
+			return "", false
+		}
+		if b.lock(object, lock.AccessShare); !slices.Contains(uses, object.Head().ID) {
+			uses = append(uses, object.Head().ID)
+		}
+		return strconv.Itoa(int(object.Head().ID)), true
+	}
+	node = proto.Clone(node).(*pg.Node)
+	parser.Visit(node, func(message proto.Message) {
+		switch n := message.(type) {
+		case *pg.A_Const:
+			if id, ok := use(n.Location); ok {
+				n.Val = &pg.A_Const_Sval{Sval: &pg.String{Sval: id}}
+			}
+		case *pg.TypeName:
+			if id, ok := use(n.Location); ok {
+				n.Names = []*pg.Node{pg.MakeStrNode(schema.Internal), pg.MakeStrNode(id)}
+			}
+		}
+	})
+	return node, uses
+}
+
+// storedText returns an expression that has been bound in the form in which it is kept.
+func (b *binder) storedText(node *pg.Node) (text string, uses []schema.ID, err error) {
+	node, uses = b.withIDs(node)
+	text, err = parser.FormatExpression(node)
+	return text, uses, err
+}

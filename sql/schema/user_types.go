@@ -1,0 +1,162 @@
+package schema
+
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// Enum is an enumerated type. Types take their names from among those of relations.
+type Enum struct {
+	Header
+	Remark
+	Array ID `json:"array"`
+	// Labels are in order of rank.
+	Labels []types.Label `json:"labels"`
+	// Type is set by the Catalog, in which every use of the enum has this same pointer.
+	Type *types.Type `json:"-"`
+}
+
+// Domain is a type with constraints. Its values have the base Type, and are checked
+// when they are cast to the domain or assigned to one of its columns.
+type Domain struct {
+	Header
+	Remark
+	// Value is the VALUE of Checks. Its own Domain is the one on which this is based.
+	Value  Column  `json:"value"`
+	Checks []Check `json:"checks,omitempty"`
+}
+
+// IDs implements Object.
+func (e *Enum) IDs() []*ID { return []*ID{&e.ID, &e.Array} }
+
+// Storage implements Object.
+func (*Enum) Storage() []ID { return nil }
+
+// Storage implements Object.
+func (*Domain) Storage() []ID { return nil }
+
+// DependsOn implements Dependent.
+func (d *Domain) DependsOn() []ID { return append([]ID{d.Value.UserType()}, d.Value.DefaultUses...) }
+
+// Row returns the table of one column over which the domain's checks are written.
+func (d *Domain) Row() *Table { return &Table{Columns: []Column{d.Value}} }
+
+// IsType reports whether an object, which may be nil, is an Enum or a Domain.
+func IsType(object Object) bool {
+	switch object.(type) {
+	case *Enum, *Domain:
+		return true
+	}
+	return false
+}
+
+// TypeName returns a type's name as messages give it.
+func TypeName(name Name) string {
+	if name.Schema == Public {
+		return parser.QuoteIdentifier(name.Name)
+	}
+	return parser.QuoteIdentifier(name.Schema) + "." + parser.QuoteIdentifier(name.Name)
+}
+
+// UserType returns the ID of the domain or else the enum that a column has, or 0.
+func (c *Column) UserType() ID {
+	if c.Domain == 0 && c.Type.IsEnum() {
+		return ID(c.Type.Innermost().OID)
+	}
+	return c.Domain
+}
+
+// Current returns the catalog's version of an enum or its array, and any other type itself.
+func (c *Catalog) Current(t *types.Type) *types.Type {
+	if !t.IsEnum() {
+		return t
+	}
+	switch enum, exists := c.Object(ID(t.Innermost().OID)).(*Enum); {
+	case !exists:
+		return t
+	case t.Element != nil:
+		return enum.Type.Array
+	default:
+		return enum.Type
+	}
+}
+
+// TypeByOID returns a user's type in a database, or nil. For a domain, that is its base.
+func (c *Catalog) TypeByOID(database, oid ID) *types.Type {
+	if object := c.Object(oid); object != nil && object.Head().Database == database {
+		switch object := object.(type) {
+		case *Enum:
+			return object.Type
+		case *Domain:
+			return object.Value.Type.Type
+		}
+	}
+	for object := range c.Objects() {
+		if enum, ok := object.(*Enum); ok && enum.Array == oid && enum.Database == database {
+			return enum.Type.Array
+		}
+	}
+	return nil
+}
+
+// link makes the Type of each changed enum, and gives it to every object that has another
+// version. It is for a catalog under construction, and returns changes with those it added.
+func (c *Catalog) link(changes []Change) []Change {
+	var candidates []Object
+	newEnums := false
+	for _, change := range changes {
+		object := c.Object(change.ID)
+		if enum, ok := object.(*Enum); ok {
+			linked := *enum
+			linked.Type, newEnums = types.NewEnum(uint32(enum.ID), uint32(enum.Array), enum.Name.Name, TypeName(enum.Name), enum.Labels), true
+			c.byID.Set(Change{enum.ID, &linked})
+		}
+		candidates = append(candidates, object)
+	}
+	if newEnums {
+		candidates = slices.Collect(c.Objects())
+	}
+	for _, object := range candidates {
+		if linked := c.linked(object); linked != object {
+			change := Change{object.Head().ID, linked}
+			c.byID.Set(change)
+			changes = append(slices.Clip(changes), change)
+		}
+	}
+	return changes
+}
+
+// linked returns object, or a copy if any of its types is out of date.
+func (c *Catalog) linked(object Object) Object {
+	stale := func(column Column) bool { return c.Current(column.Type.Type) != column.Type.Type }
+	renewed := func(columns []Column) []Column {
+		columns = slices.Clone(columns)
+		for i := range columns {
+			columns[i].Type.Type = c.Current(columns[i].Type.Type)
+		}
+		return columns
+	}
+	switch old := object.(type) {
+	case *Table:
+		if slices.ContainsFunc(old.Columns, stale) {
+			table := *old
+			table.Columns = renewed(old.Columns)
+			return &table
+		}
+	case *View:
+		if slices.ContainsFunc(old.Columns, stale) {
+			view := *old
+			view.Columns = renewed(old.Columns)
+			return &view
+		}
+	case *Domain:
+		if stale(old.Value) {
+			domain := *old
+			domain.Value.Type.Type = c.Current(old.Value.Type.Type)
+			return &domain
+		}
+	}
+	return object
+}
