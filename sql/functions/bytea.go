@@ -22,6 +22,7 @@ func init() {
 	registerAs(pure("substr", takes(bytea, integer, integer), bytea, substringOf(splitAtByte)), "substring")
 	register(
 		pure("||", two, bytea, binaryValue(joinTwo)),
+		pure("bit_length", one, integer, bitLength),
 		pure("bit_count", one, bigint, measuring(countSetBits)),
 		pure("position", two, integer, func(_ *Context, args []types.Value) (types.Value, error) {
 			return types.NewInt(int64(strings.Index(args[0].Str(), args[1].Str()) + 1)), nil

@@ -32,6 +32,7 @@ type Session interface {
 	ProcessID() int32
 	// WallClock returns the time at this instant.
 	WallClock() time.Time
+	Random() *Random
 	Sleep(ctx context.Context, d time.Duration) error
 
 	// Setting fails with UndefinedObject for an unknown name.

@@ -2,9 +2,9 @@ package functions
 
 import (
 	"math"
-	"math/rand/v2"
 
 	"github.com/eddydb/eddy/sql/decimal"
+	"github.com/eddydb/eddy/sql/libm"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -30,8 +30,8 @@ func init() {
 	}
 	registerAs(pure("ceil", one, double, totalFloat(math.Ceil)), "ceiling")
 	registerAs(pure("sqrt", one, double, partialFloat(floatSqrt)), "|/")
-	registerAs(pure("cbrt", one, double, totalFloat(math.Cbrt)), "||/")
-	registerAs(pure("log", one, double, partialFloat(floatLogarithm(preciseLog10))), "log10")
+	registerAs(pure("cbrt", one, double, totalFloat(libm.Cbrt)), "||/")
+	registerAs(pure("log", one, double, partialFloat(floatLogarithm(libm.Log10))), "log10")
 	registerAs(pure("^", two, double, binaryFloat[float64](floatPower)), "power", "pow")
 	register(
 		pure("floor", one, double, totalFloat(math.Floor)),
@@ -39,11 +39,8 @@ func init() {
 		pure("trunc", one, double, totalFloat(math.Trunc)),
 		pure("sign", one, double, totalFloat(floatSign)),
 		pure("exp", one, double, partialFloat(floatExp)),
-		pure("ln", one, double, partialFloat(floatLogarithm(preciseLog))),
+		pure("ln", one, double, partialFloat(floatLogarithm(libm.Log))),
 		pure("pi", nil, double, func(*Context, []types.Value) (types.Value, error) { return types.NewFloat(math.Pi), nil }),
-		Function{Name: "random", Result: double, Volatility: Volatile, Scalar: func(*Context, []types.Value) (types.Value, error) {
-			return types.NewFloat(rand.Float64()), nil
-		}},
 	)
 }
 
@@ -124,7 +121,7 @@ func floatExp(x float64) (float64, error) {
 	if isInfinite(x) || math.IsNaN(x) {
 		return math.Exp(x), nil
 	}
-	return inFloatRange(preciseExp(x), false, false)
+	return inFloatRange(libm.Exp(x), false, false)
 }
 
 func floatLogarithm(log func(float64) float64) func(float64) (float64, error) {
@@ -152,9 +149,5 @@ func floatPower(x, y float64) (float64, error) {
 	case x == 0 || isInfinite(x) || isInfinite(y):
 		return math.Pow(x, y), nil
 	}
-	result := precisePow(math.Abs(x), y)
-	if x < 0 && math.Mod(y, 2) != 0 {
-		result = -result
-	}
-	return inFloatRange(result, false, false)
+	return inFloatRange(libm.Pow(x, y), false, false)
 }

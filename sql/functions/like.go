@@ -10,17 +10,25 @@ import (
 
 func init() {
 	registerMatchOperators("~~", matchLike)
-	register(pure("like_escape", takes(types.Text, types.Text), types.Text, rewriteLikeEscape))
+	text, bytea := types.Text, types.Bytea
+	register(
+		pure("like_escape", takes(text, text), text, likeEscape(types.SplitAtCharacter)),
+		pure("like_escape", takes(bytea, bytea), bytea, likeEscape(splitAtByte)),
+		pure("~~", takes(bytea, bytea), types.Bool, matchLikeBytes(false)),
+		pure("!~~", takes(bytea, bytea), types.Bool, matchLikeBytes(true)),
+	)
 }
 
 // registerMatchOperators adds an operator with its negated and case-blind forms.
 func registerMatchOperators(symbol string, match func(ctx *Context, s, pattern string, ignoreCase bool) (bool, error)) {
 	for _, name := range []string{symbol, symbol + "*", "!" + symbol, "!" + symbol + "*"} {
 		negated, ignoreCase := strings.HasPrefix(name, "!"), strings.HasSuffix(name, "*")
-		register(pure(name, takes(types.Text, types.Text), types.Bool, func(ctx *Context, args []types.Value) (types.Value, error) {
-			matched, err := match(ctx, args[0].Str(), args[1].Str(), ignoreCase)
-			return types.NewBool(matched != negated), err
-		}))
+		for _, subject := range takes(types.Text, types.Bpchar) { // whose trailing spaces count here
+			register(pure(name, takes(subject, types.Text), types.Bool, func(ctx *Context, args []types.Value) (types.Value, error) {
+				matched, err := match(ctx, args[0].Str(), args[1].Str(), ignoreCase)
+				return types.NewBool(matched != negated), err
+			}))
+		}
 	}
 }
 
@@ -81,29 +89,45 @@ func skipToPossibleMatch(s string, firstOfPattern byte) string {
 	return ""
 }
 
-// rewriteLikeEscape turns a pattern with its own escape character, or none,
-// into one that uses the backslash.
-func rewriteLikeEscape(_ *Context, args []types.Value) (types.Value, error) {
-	pattern, escape := args[0].Str(), args[1].Str()
-	if afterFirstCharacter(escape) != "" {
-		return types.Null, sqlerr.New(sqlerr.InvalidEscapeSequence, "invalid escape string").
-			WithHint("Escape string must be empty or one character.")
-	}
-	if len(pattern)+strings.Count(pattern, `\`) > types.MaxValueSize {
-		return types.Null, errValueTooLarge
-	}
-	var rewritten strings.Builder
-	escaped := false
-	for _, r := range pattern {
-		switch {
-		case escaped:
-			escaped = false
-		case string(r) == escape:
-			r, escaped = '\\', true
-		case r == '\\':
-			rewritten.WriteRune(r)
+// matchLikeBytes reads each byte as a character.
+func matchLikeBytes(negated bool) Scalar {
+	widen := func(v types.Value) string {
+		var text strings.Builder
+		for _, c := range []byte(v.Str()) {
+			text.WriteRune(rune(c))
 		}
-		rewritten.WriteRune(r)
+		return text.String()
 	}
-	return types.NewString(rewritten.String()), nil
+	return func(ctx *Context, args []types.Value) (types.Value, error) {
+		matched, err := matchLike(ctx, widen(args[0]), widen(args[1]), false)
+		return types.NewBool(matched != negated), err
+	}
+}
+
+var errInvalidEscapeString = sqlerr.New(sqlerr.InvalidEscapeSequence, "invalid escape string").
+	WithHint("Escape string must be empty or one character.")
+
+// likeEscape turns a pattern with its own escape character, or none, into one
+// that uses the backslash.
+func likeEscape(split splitter) Scalar {
+	return func(_ *Context, args []types.Value) (types.Value, error) {
+		escape, excess := split(args[1].Str(), 1)
+		if excess != "" {
+			return types.Null, errInvalidEscapeString
+		}
+		var rewritten strings.Builder
+		escaped := false
+		for c, rest := split(args[0].Str(), 1); c != ""; c, rest = split(rest, 1) {
+			switch {
+			case escaped:
+				escaped = false
+			case c == escape:
+				c, escaped = `\`, true
+			case c == `\`:
+				rewritten.WriteString(c)
+			}
+			rewritten.WriteString(c)
+		}
+		return sized(rewritten.String())
+	}
 }

@@ -1,6 +1,7 @@
 package functions
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -19,6 +20,7 @@ func init() {
 	}), "^@")
 	register(
 		pure("octet_length", one, integer, measuring(byteCount)),
+		pure("bit_length", one, integer, bitLength),
 		pure("ascii", one, integer, measuring(firstCodePoint)),
 		pure("chr", takes(integer), text, characterOfCode),
 		pure("lower", one, text, rewriting(lowerASCII)),
@@ -43,6 +45,14 @@ func rewriting(rewrite func(string) string) Scalar {
 	return func(_ *Context, args []types.Value) (types.Value, error) {
 		return types.NewString(rewrite(args[0].Str())), nil
 	}
+}
+
+func bitLength(_ *Context, args []types.Value) (types.Value, error) {
+	bits := 8 * int64(len(args[0].Str()))
+	if bits > math.MaxInt32 {
+		return types.Null, integerOutOfRange(types.Int4)
+	}
+	return types.NewInt(bits), nil
 }
 
 func characterCount(s string) int64 { return int64(utf8.RuneCountInString(s)) }

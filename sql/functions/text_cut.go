@@ -1,6 +1,7 @@
 package functions
 
 import (
+	"math"
 	"strings"
 
 	"github.com/eddydb/eddy/sql/sqlerr"
@@ -17,6 +18,12 @@ func init() {
 		pure("right", takes(text, integer), text, rightPart),
 		pure("split_part", takes(text, text, integer), text, splitPart),
 	)
+	for t, split := range map[*types.Type]splitter{text: types.SplitAtCharacter, types.Bytea: splitAtByte} {
+		register(
+			pure("overlay", takes(t, t, integer), t, overlayOf(t, split)),
+			pure("overlay", takes(t, t, integer, integer), t, overlayOf(t, split)),
+		)
+	}
 	for name, trim := range map[string]func(s, characters string) string{
 		"btrim": strings.Trim, "ltrim": strings.TrimLeft, "rtrim": strings.TrimRight,
 	} {
@@ -55,6 +62,27 @@ func substringOf(split splitter) Scalar {
 			part, _ = split(part, args[2].Int()+min(skipped, 0))
 		}
 		return partOf(args[0], part), nil
+	}
+}
+
+func overlayOf(t *types.Type, split splitter) Scalar {
+	return func(_ *Context, args []types.Value) (types.Value, error) {
+		s, inserted, start := args[0].Str(), args[1].Str(), args[2].Int()
+		replaced := int64(len(inserted))
+		if len(args) == 4 {
+			replaced = args[3].Int()
+		} else if t == types.Text {
+			replaced = characterCount(inserted)
+		}
+		switch {
+		case start <= 0:
+			return types.Null, errNegativeLength
+		case start+replaced > math.MaxInt32:
+			return types.Null, integerOutOfRange(types.Int4)
+		}
+		before, _ := split(s, start-1)
+		_, after := split(s, start-1+replaced)
+		return sized(before + inserted + after)
 	}
 }
 

@@ -1,114 +1,128 @@
-// Package regex runs PostgreSQL's regular expressions, as the C locale reads
-// them, on Go's linear-time engine. It translates each construct, and refuses
-// those that Go's engine lacks or would answer differently.
+// Package regex runs PostgreSQL's regular expressions, as the C locale reads them.
+//
+// PostgreSQL does not try alternatives in order, as Perl and the libraries that
+// follow it do. It takes the longest match, or the shortest if the first
+// quantifier is lazy, and only then divides that text among the groups, each
+// part again taking the most or the least that leaves the rest a match.
+//
+// So a pattern becomes one automaton in which each part has its own entry and
+// exit. Walking all of it finds a match in linear time, and walking its parts,
+// forwards and backwards, finds where they meet. A lookaround is answered for
+// every position by one walk. Only back-references need trial and error, which
+// MaxBackReferenceSteps bounds.
 package regex
 
 import (
 	"context"
-	"io"
-	"regexp"
-	"strings"
+	"sync"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
-// MaxPatternSize bounds the bytes of a pattern.
-const MaxPatternSize = 1 << 20
+// The bounds on a pattern's bytes, nested parentheses and states, and on the
+// work of one search with back-references.
+const (
+	MaxPatternSize        = 1 << 20
+	MaxPatternDepth       = 1000
+	MaxPatternStates      = 1 << 20
+	MaxBackReferenceSteps = 1 << 28
+)
 
 const (
 	cachedPatterns = 256
-	// maxCachedSize keeps the largest programs out of the cache.
+	// maxCachedSize keeps out of the cache a pattern with more bytes or states.
 	maxCachedSize = 16 << 10
 )
 
 // Pattern is a compiled expression. It is safe for concurrent use.
 type Pattern struct {
-	compiled *regexp.Regexp
-	// These make it a matter of dialect which text a match or a group covers.
-	hasLazyQuantifier, hasChoice bool
+	automaton
+	root              *part
+	groups            int
+	hasBackReferences bool
+	ignoreCase        bool
+	// opens holds the bytes at which a match may start, after the first.
+	opens    [256]bool
+	matchers sync.Pool
 }
 
 type cacheKey struct {
-	source     string
-	ignoreCase bool
+	source  string
+	options Options
 }
 
 var cache, _ = lru.New[cacheKey, *Pattern](cachedPatterns) // fails only for a size below 1
 
 // Compile returns the pattern, from a cache if it was used lately.
-func Compile(source string, ignoreCase bool) (*Pattern, error) {
-	key := cacheKey{source, ignoreCase}
+func Compile(source string, options Options) (*Pattern, error) {
+	key := cacheKey{source, options}
 	if p, ok := cache.Get(key); ok {
 		return p, nil
 	}
 	if len(source) > MaxPatternSize {
 		return nil, sqlerr.New(sqlerr.ProgramLimitExceeded, "regular expression is longer than %d bytes", MaxPatternSize)
 	}
-	t := translator{rest: source, ignoreCase: ignoreCase}
-	if err := t.translate(); err != nil {
+	syntax := parser{rest: source, Options: options}
+	tree, err := syntax.pattern()
+	if err != nil {
 		return nil, err
 	}
-	compiled, err := regexp.Compile(string(t.out))
-	if err != nil { // the syntax is sound, so it is the size
-		return nil, invalid("regular expression is too complex")
+	p := &Pattern{groups: len(syntax.groups), hasBackReferences: syntax.hasBackReferences, ignoreCase: syntax.IgnoreCase}
+	for _, look := range syntax.lookarounds {
+		p.lookarounds = append(p.lookarounds, lookaround{p.standalone(look.children[0]), look.constraint})
 	}
-	compiled.Longest()
-	p := &Pattern{compiled: compiled, hasLazyQuantifier: t.hasLazyQuantifier, hasChoice: t.hasChoice}
-	if len(source) <= maxCachedSize {
+	if p.root = p.standalone(tree); p.full() {
+		return nil, errTooComplex
+	}
+	p.opens = p.openingBytes(p.root)
+	if max(len(source), len(p.edges[forward])) <= maxCachedSize {
 		cache.Add(key, p)
 	}
 	return p, nil
 }
 
-// Matches reports whether the pattern matches anywhere in s.
-func (p *Pattern) Matches(ctx context.Context, s string) (bool, error) {
-	if p.mayTakeLong(s) {
-		matched := p.compiled.MatchReader(cancellableText{ctx, strings.NewReader(s)})
-		return matched, context.Cause(ctx)
+// Groups returns the number of capturing groups.
+func (p *Pattern) Groups() int { return p.groups }
+
+// Span is a range of bytes.
+type Span struct{ Start, End int }
+
+// Found is false for a group that took no part in a match.
+func (s Span) Found() bool { return s.Start >= 0 }
+
+// Of returns the span's part of text.
+func (s Span) Of(text string) string { return text[s.Start:s.End] }
+
+// Matches reports whether the pattern matches anywhere in text.
+func (p *Pattern) Matches(ctx context.Context, text string) (bool, error) {
+	m := p.matcher(ctx, text)
+	defer m.release()
+	if p.hasBackReferences {
+		return m.find(0, true), m.err
 	}
-	return p.compiled.MatchString(s), nil
+	return m.search(0, true).Found(), m.err
 }
 
-// Extract returns the text of the first group in the first match, or of the
-// whole match if the pattern has no group.
-func (p *Pattern) Extract(ctx context.Context, s string) (part string, found bool, err error) {
-	group := min(p.compiled.NumSubexp(), 1)
-	switch {
-	case p.hasLazyQuantifier:
-		return "", false, sqlerr.Unsupported("extracting text with a non-greedy quantifier")
-	case group > 0 && p.hasChoice:
-		return "", false, sqlerr.Unsupported("extracting a group from a pattern with alternatives or quantified groups")
+// Each visits the matches that start at or after an offset and do not overlap,
+// until visit returns false. A match is its own span and then, if withGroups is
+// set, those of the groups. It lasts only for the call.
+func (p *Pattern) Each(ctx context.Context, text string, from int, withGroups bool, visit func(match []Span) bool) error {
+	m := p.matcher(ctx, text)
+	defer m.release()
+	for m.find(from, withGroups) && m.err == nil && visit(m.spans) {
+		if from = m.spans[0].End; from == m.spans[0].Start {
+			if from == len(text) {
+				break
+			}
+			_, from = m.characterAt(from, forward)
+		}
 	}
-	var bounds []int
-	if p.mayTakeLong(s) {
-		bounds = p.compiled.FindReaderSubmatchIndex(cancellableText{ctx, strings.NewReader(s)})
-		err = context.Cause(ctx)
-	} else {
-		bounds = p.compiled.FindStringSubmatchIndex(s)
-	}
-	if err != nil || bounds == nil || bounds[2*group] < 0 {
-		return "", false, err
-	}
-	return s[bounds[2*group]:bounds[2*group+1]], true, nil
+	return m.err
 }
 
-// mayTakeLong decides for the slower way to match, which can be cancelled.
-func (p *Pattern) mayTakeLong(s string) bool { return len(s)*len(p.compiled.String()) > 1<<26 }
-
-// cancellableText ends early once its context is done.
-type cancellableText struct {
-	ctx  context.Context
-	text io.RuneReader
-}
-
-func (c cancellableText) ReadRune() (rune, int, error) {
-	if err := c.ctx.Err(); err != nil {
-		return 0, 0, err
-	}
-	return c.text.ReadRune()
-}
+var errTooComplex = invalid("regular expression is too complex")
 
 func invalid(reason string) error {
 	return sqlerr.New(sqlerr.InvalidRegularExpression, "invalid regular expression: %s", reason)

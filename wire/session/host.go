@@ -3,12 +3,16 @@ package session
 import (
 	"context"
 	"time"
+
+	"github.com/eddydb/eddy/sql/functions"
 )
 
 // host implements functions.Session for one run.
 type host struct{ *run }
 
 func (h host) ProcessID() int32 { return h.processID }
+
+func (h host) Random() *functions.Random { return &h.random }
 
 func (h host) WallClock() time.Time { return h.now() }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/eddydb/eddy/executor"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/scheduler"
+	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
@@ -85,6 +86,7 @@ type Session struct {
 	statements map[string]*Prepared
 	portals    map[string]*Portal
 	sequences  sequenceHistory
+	random     functions.Random
 	mailbox    *channels.Mailbox
 	paramsOf   func(statement string) ([]*types.Type, error)
 	advisory   advisoryLocks

@@ -1,0 +1,85 @@
+package functions
+
+import (
+	"math"
+
+	"github.com/cockroachdb/apd/v3"
+
+	"github.com/eddydb/eddy/sql/decimal"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+func init() {
+	double, numeric, integer := types.Float8, types.Numeric, types.Int4
+	register(
+		pure("width_bucket", takes(double, double, double, integer), integer, widthBucket(bucketsBelowFloat)),
+		pure("width_bucket", takes(numeric, numeric, numeric, integer), integer, widthBucket(bucketsBelowNumeric)),
+	)
+}
+
+func numberForm(v types.Value) apd.Form {
+	switch {
+	case v.Kind() == types.KindNumeric:
+		return v.Numeric().Form
+	case math.IsNaN(v.Float()):
+		return apd.NaN
+	case isInfinite(v.Float()):
+		return apd.Infinite
+	}
+	return apd.Finite
+}
+
+// widthBucket calls bucketsBelow only for an operand between the bounds.
+func widthBucket(bucketsBelow func(x, first, last types.Value, count int64) (int64, error)) Scalar {
+	return func(_ *Context, args []types.Value) (types.Value, error) {
+		x, first, last, count := args[0], args[1], args[2], args[3].Int()
+		problem, direction := "", types.Compare(last, first)
+		switch {
+		case count <= 0:
+			problem = "count must be greater than zero"
+		case numberForm(x) == apd.NaN || numberForm(first) == apd.NaN || numberForm(last) == apd.NaN:
+			problem = "operand, lower bound, and upper bound cannot be NaN"
+		case numberForm(first) == apd.Infinite || numberForm(last) == apd.Infinite:
+			problem = "lower and upper bounds must be finite"
+		case direction == 0:
+			problem = "lower bound cannot equal upper bound"
+		case types.Compare(x, first)*direction < 0:
+			return types.NewInt(0), nil
+		case types.Compare(x, last)*direction < 0:
+			below, err := bucketsBelow(x, first, last, count)
+			return types.NewInt(min(below+1, count)), err
+		case count == math.MaxInt32:
+			return types.Null, integerOutOfRange(types.Int4)
+		default:
+			return types.NewInt(count + 1), nil
+		}
+		return types.Null, sqlerr.New(sqlerr.InvalidArgumentForWidthBucket, "%s", problem)
+	}
+}
+
+func bucketsBelowFloat(x, first, last types.Value, count int64) (int64, error) {
+	offset, width := x.Float()-first.Float(), last.Float()-first.Float()
+	if isInfinite(width) {
+		offset, width = x.Float()/2-first.Float()/2, last.Float()/2-first.Float()/2
+	}
+	return int64(float64(count) * (offset / width)), nil
+}
+
+func bucketsBelowNumeric(x, first, last types.Value, count int64) (int64, error) {
+	width, err := decimal.Subtract(last.Numeric(), first.Numeric())
+	if err != nil {
+		return 0, err
+	}
+	n, err := decimal.Subtract(x.Numeric(), first.Numeric())
+	if err == nil {
+		n, err = decimal.Multiply(n, apd.New(count, 0))
+	}
+	if err == nil {
+		n, err = decimal.DivideWhole(n, width)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return n.Int64()
+}

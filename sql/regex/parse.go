@@ -1,0 +1,260 @@
+package regex
+
+import (
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// maxRepetitions is the most that a bound may ask for in PostgreSQL.
+const maxRepetitions = 255
+
+type parser struct {
+	Options
+	rest  string
+	depth int
+	// groups has nil for one that is still open.
+	groups []*node
+	// lookarounds has each after those inside it.
+	lookarounds                     []*node
+	inLookaround, hasBackReferences bool
+}
+
+var errUnbalancedParentheses = invalid("parentheses () not balanced")
+
+func (p *parser) pattern() (*node, error) {
+	if err := p.embeddedOptions(); err != nil {
+		return nil, err
+	}
+	switch p.dialect {
+	case 'b', 'e':
+		return nil, unsupported("the option " + string(p.dialect))
+	case 'q':
+		var pieces []*node
+		for _, r := range p.rest {
+			pieces = append(pieces, p.one(member{character: r}))
+		}
+		return newSequence(pieces), nil
+	}
+	tree, err := p.alternatives()
+	if err == nil && p.rest != "" {
+		err = errUnbalancedParentheses
+	}
+	return tree, err
+}
+
+func (p *parser) skip(prefix string) (found bool) {
+	p.rest, found = strings.CutPrefix(p.rest, prefix)
+	return found
+}
+
+func (p *parser) next() rune {
+	r, size := utf8.DecodeRuneInString(p.rest)
+	p.rest = p.rest[size:]
+	return r
+}
+
+// take consumes up to most characters of an ASCII set.
+func (p *parser) take(set *characterSet, most int) (taken string) {
+	n := 0
+	for n < min(most, len(p.rest)) && set.has(rune(p.rest[n])) {
+		n++
+	}
+	taken, p.rest = p.rest[:n], p.rest[n:]
+	return taken
+}
+
+func (p *parser) skipIgnored() {
+	for {
+		switch {
+		case p.skip("(?#"):
+			_, p.rest, _ = strings.Cut(p.rest, ")")
+		case p.expanded && p.skip("#"):
+			_, p.rest, _ = strings.Cut(p.rest, "\n")
+		case !p.expanded || p.take(spaces, len(p.rest)) == "":
+			return
+		}
+	}
+}
+
+func (p *parser) alternatives() (*node, error) {
+	var branches, pieces []*node
+	for {
+		if p.skipIgnored(); p.rest != "" && p.rest[0] != ')' && p.rest[0] != '|' {
+			piece, err := p.piece()
+			if err != nil {
+				return nil, err
+			}
+			pieces = append(pieces, piece)
+			continue
+		}
+		if branches, pieces = append(branches, newSequence(pieces)), nil; !p.skip("|") {
+			break
+		}
+	}
+	if len(branches) == 1 {
+		return branches[0], nil
+	}
+	return compose(choice, longest, branches...), nil
+}
+
+// piece reads an atom with its quantifier, or a constraint, which takes none.
+func (p *parser) piece() (*node, error) {
+	if p.atQuantifier() {
+		return nil, invalid("quantifier operand invalid")
+	}
+	if n, err := p.assertion(); n != nil || err != nil {
+		return n, err
+	}
+	atom, err := p.atom()
+	if p.skipIgnored(); err != nil || !p.atQuantifier() {
+		return atom, err
+	}
+	least, most, prefers := 0, unbounded, longest
+	switch p.next() {
+	case '+':
+		least = 1
+	case '?':
+		most = 1
+	case '{':
+		if least, most, prefers, err = p.bound(); err != nil {
+			return nil, err
+		}
+	}
+	if p.skip("?") && prefers == longest {
+		prefers = shortest
+	}
+	return newRepetition(atom, least, most, prefers), nil
+}
+
+func (p *parser) atQuantifier() bool {
+	ahead := *p
+	if ahead.skip("{") {
+		ahead.skipIgnored()
+		return ahead.take(digits, 1) != ""
+	}
+	return ahead.skip("*") || ahead.skip("+") || ahead.skip("?")
+}
+
+// bound reads what follows a brace. A single count has no preference.
+func (p *parser) bound() (least, most int, prefers preference, err error) {
+	count := func() int {
+		p.skipIgnored()
+		text := p.take(digits, len(p.rest))
+		if p.skipIgnored(); text == "" {
+			return unbounded
+		}
+		n, _ := strconv.Atoi(text) // too many digits give the largest int
+		return n
+	}
+	least = count()
+	if most = least; p.skip(",") {
+		most, prefers = count(), longest
+	}
+	switch {
+	case p.rest == "":
+		err = invalid("braces {} not balanced")
+	case !p.skip("}") || most != unbounded && least > most || max(least, most) > maxRepetitions:
+		err = invalid("invalid repetition count(s)")
+	}
+	return least, most, prefers, err
+}
+
+var constraintSpellings = []struct {
+	text       string
+	constraint constraint
+}{
+	{"^", lineStart}, {"$", lineEnd}, {`\A`, textStart}, {`\Z`, textEnd},
+	{`\m`, wordStart}, {"[[:<:]]", wordStart}, {`\M`, wordEnd}, {"[[:>:]]", wordEnd}, {`\y`, wordEdge}, {`\Y`, notWordEdge},
+	{"(?=", ahead}, {"(?!", notAhead}, {"(?<=", behind}, {"(?<!", notBehind},
+}
+
+// assertion reads a constraint, or returns nil.
+func (p *parser) assertion() (*node, error) {
+	for _, spelling := range constraintSpellings {
+		if !p.skip(spelling.text) {
+			continue
+		}
+		n := &node{kind: assertion, constraint: spelling.constraint}
+		switch {
+		case n.constraint == lineStart && !p.newlineAnchors:
+			n.constraint = textStart
+		case n.constraint == lineEnd && !p.newlineAnchors:
+			n.constraint = textEnd
+		case n.constraint >= ahead:
+			outer := p.inLookaround
+			p.inLookaround = true
+			inner, err := p.parenthesized()
+			n.children, n.number = []*node{inner}, len(p.lookarounds)
+			p.lookarounds, p.inLookaround = append(p.lookarounds, n), outer
+			return n, err
+		}
+		return n, nil
+	}
+	return nil, nil
+}
+
+func (p *parser) atom() (*node, error) {
+	switch r := p.next(); r {
+	case '(':
+		return p.group()
+	case '[':
+		return p.bracket()
+	case '.':
+		return p.allBut(new(characterSet)), nil
+	case '\\':
+		if number := p.backReferenceNumber(); number > 0 {
+			return p.backReference(number)
+		}
+		m, err := p.escapedMember()
+		return p.one(m), err
+	default:
+		return p.one(member{character: r}), nil
+	}
+}
+
+func (p *parser) group() (*node, error) {
+	if p.skip("?:") || p.inLookaround {
+		return p.parenthesized()
+	}
+	p.groups = append(p.groups, nil)
+	number := len(p.groups)
+	inner, err := p.parenthesized()
+	if err != nil {
+		return nil, err
+	}
+	n := compose(group, indifferent, inner)
+	n.number, n.divided, p.groups[number-1] = number, true, n
+	return n, nil
+}
+
+func (p *parser) parenthesized() (*node, error) {
+	if p.depth++; p.depth > MaxPatternDepth {
+		return nil, errTooComplex
+	}
+	inner, err := p.alternatives()
+	if p.depth--; err == nil && !p.skip(")") {
+		err = errUnbalancedParentheses
+	}
+	return inner, err
+}
+
+// backReferenceNumber reads the digits after a backslash, unless they are an
+// octal escape: those that start with 0, or are several and name no group.
+func (p *parser) backReferenceNumber() int {
+	before := p.rest
+	text := p.take(digits, len(p.rest))
+	if n, err := strconv.Atoi(text); err == nil && text[0] != '0' && (len(text) == 1 || n <= len(p.groups)) {
+		return n
+	}
+	p.rest = before
+	return 0
+}
+
+func (p *parser) backReference(number int) (*node, error) {
+	if p.inLookaround || number > len(p.groups) || p.groups[number-1] == nil {
+		return nil, invalid("invalid backreference number")
+	}
+	p.hasBackReferences = true
+	return &node{kind: backReference, number: number, children: []*node{p.groups[number-1]}, divided: true}, nil
+}
