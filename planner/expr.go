@@ -80,7 +80,10 @@ func (b *binder) condition(s *scope, node *pg.Node, construct string) (*plan.Exp
 	if err != nil {
 		return nil, err
 	}
-	return b.required(e, types.Bool, construct)
+	if e, err = b.required(e, types.Bool, construct); err != nil || s.clause != "WHERE" || construct != "WHERE" {
+		return e, err
+	}
+	return b.withPrefixBounds(e), nil
 }
 
 func not(e *plan.Expr) *plan.Expr { return plan.NewExpr(plan.Not, types.Bool, e) }

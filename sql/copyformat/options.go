@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/ianaindex"
 
+	"github.com/eddydb/eddy/sql/charset"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -74,21 +74,10 @@ func (f *Format) Check() error {
 	return nil
 }
 
-// ianaNames gives the standard name for each of PostgreSQL's that differs from it.
-var ianaNames = strings.NewReplacer(
-	"LATIN10", "ISO-8859-16", "LATIN9", "ISO-8859-15", "LATIN8", "ISO-8859-14", "LATIN7", "ISO-8859-13",
-	"ISO8859", "ISO-8859-", "WINDOWS", "windows-", "WIN866", "IBM866", "WIN", "windows-", "KOI8", "KOI8-",
-	"SJIS", "Shift_JIS", "SHIFTJIS", "Shift_JIS", "EUC", "EUC-", "UHC", "EUC-KR", "UTF16", "UTF-16",
-)
-
 // EncodingNamed returns one of PostgreSQL's encodings, or nil for UTF-8.
 func EncodingNamed(name string) (encoding.Encoding, error) {
-	plain := strings.NewReplacer("-", "", "_", "").Replace(strings.ToUpper(name))
-	if plain == "UTF8" || plain == "UNICODE" || plain == "SQLASCII" {
-		return nil, nil
-	}
-	found, err := ianaindex.IANA.Encoding(ianaNames.Replace(plain))
-	if found == nil || err != nil {
+	found, known := charset.Named(name)
+	if !known {
 		return nil, sqlerr.New(sqlerr.InvalidParameterValue, "argument to option \"encoding\" must be a valid encoding name")
 	}
 	return found, nil

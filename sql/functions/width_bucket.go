@@ -2,6 +2,8 @@ package functions
 
 import (
 	"math"
+	"slices"
+	"sort"
 
 	"github.com/cockroachdb/apd/v3"
 
@@ -15,7 +17,19 @@ func init() {
 	register(
 		pure("width_bucket", takes(double, double, double, integer), integer, widthBucket(bucketsBelowFloat)),
 		pure("width_bucket", takes(numeric, numeric, numeric, integer), integer, widthBucket(bucketsBelowNumeric)),
+		pure("width_bucket", takes(types.AnyCompatible, types.AnyCompatibleArray), integer, binaryValue(bucketByThresholds)),
 	)
+}
+
+func bucketByThresholds(x, array types.Value) (types.Value, error) {
+	thresholds := array.List()
+	switch {
+	case len(thresholds.Dims) > 1:
+		return types.Null, sqlerr.New(sqlerr.ArraySubscriptError, "thresholds must be one-dimensional array")
+	case slices.ContainsFunc(thresholds.Items, types.Value.IsNull):
+		return types.Null, sqlerr.New(sqlerr.NullValueNotAllowed, "thresholds array must not contain NULLs")
+	}
+	return types.NewInt(int64(sort.Search(len(thresholds.Items), func(i int) bool { return types.Compare(x, thresholds.Items[i]) < 0 }))), nil
 }
 
 func numberForm(v types.Value) apd.Form {

@@ -19,6 +19,8 @@ func TestPredicatesUseIndexes(t *testing.T) {
 		"SELECT * FROM post WHERE room = 1 ORDER BY at LIMIT 5":               "Limit; Index Scan Backward using recent on post (room =)",
 		"DELETE FROM room WHERE name = 'a'":                                   "Delete on room; Index Scan using room_name_key on room (name =)",
 		"UPDATE post SET at = now() WHERE id BETWEEN 1 AND 9":                 "Update on post; Index Scan using post_pkey on post (id range)",
+		"SELECT * FROM room WHERE name LIKE 'ha%'":                            "Index Scan using room_name_key on room (name range)",
+		"SELECT * FROM room WHERE name LIKE '%ll'":                            "Seq Scan on room",
 		"SELECT * FROM post WHERE at > now()":                                 "Seq Scan on post",
 		"SELECT * FROM post JOIN room r ON r.id = room WHERE r.name = 'hall'": "Nested Loop Join; Index Scan using room_name_key on room (name =); Index Scan using recent on post (room =)",
 	} {

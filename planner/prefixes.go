@@ -1,0 +1,90 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// withPrefixBounds adds to a filter the ranges that its tests such as
+// LIKE 'abc%' imply, so that an index can serve them.
+func (b *binder) withPrefixBounds(filter *plan.Expr) *plan.Expr {
+	conditions := filter.Conjuncts()
+	var bounds []*plan.Expr
+	for _, e := range conditions {
+		if e.Op == plan.Call {
+			bounds = append(bounds, b.prefixBounds(e)...)
+		}
+	}
+	if bounds == nil {
+		return filter
+	}
+	return plan.NewExpr(plan.And, types.Bool, append(conditions, bounds...)...)
+}
+
+func (b *binder) prefixBounds(test *plan.Expr) []*plan.Expr {
+	lower, upper := functions.PrefixBounds(test.Function)
+	if lower == nil || !b.readsIndexedColumn(test.Args[0]) || !immutable(test.Args[0]) {
+		return nil
+	}
+	pattern := test.Args[1]
+	if !b.mayHavePrefix(pattern, lower) {
+		return nil
+	}
+	bound := func(comparison functions.Comparison, f *functions.Function) *plan.Expr {
+		limit := plan.NewExpr(plan.Call, types.Text, pattern)
+		e := plan.NewExpr(plan.Compare, types.Bool, test.Args[0], limit)
+		limit.Function, e.Comparison = f, comparison
+		return e
+	}
+	return []*plan.Expr{bound(functions.GreaterOrEqual, lower), bound(functions.Less, upper)}
+}
+
+// readsIndexedColumn reports whether e is a column that an index reads, or a function of one alone.
+func (b *binder) readsIndexedColumn(e *plan.Expr) bool {
+	for (e.Op == plan.Relabel || e.Op == plan.Call) && len(e.Args) == 1 {
+		e = e.Args[0]
+	}
+	from := b.origins[e.Column]
+	return e.Op == plan.ColumnRef && from.scan != nil && slices.ContainsFunc(from.scan.Table.Indexes, func(index schema.Index) bool {
+		return index.Reads(from.scan.Table.Columns[from.ordinal].ID)
+	})
+}
+
+// mayHavePrefix judges a pattern by how it starts. It pins a literal, since a
+// plan that suits 'abc%' does not suit '%abc'.
+func (b *binder) mayHavePrefix(pattern *plan.Expr, prefixOf *functions.Function) bool {
+	switch pattern = pattern.Unlabelled(); pattern.Op {
+	case plan.Param:
+		return true
+	case plan.Const, plan.Literal:
+		if pattern.Op == plan.Literal && b.plan.Literals[pattern.Index].Source >= 0 {
+			b.pinned[b.plan.Literals[pattern.Index].Source] = true
+		}
+		if pattern.Value.IsNull() {
+			return false
+		}
+		prefix, err := prefixOf.Scalar(nil, []types.Value{pattern.Value})
+		return err == nil && prefix.Str() != ""
+	case plan.Call:
+		name := pattern.Function.Name
+		return (name == "||" || name == "like_escape" || name == "lower" || name == "upper") && pattern.Args[0].Type == types.Text &&
+			isFixed(pattern) && b.mayHavePrefix(pattern.Args[0], prefixOf)
+	}
+	return false
+}
+
+// isFixed reports whether e is made only of constants, parameters and immutable calls.
+func isFixed(e *plan.Expr) bool {
+	switch e.Op {
+	case plan.Const, plan.Literal, plan.Param:
+		return true
+	case plan.Relabel, plan.Call:
+		return (e.Function == nil || e.Function.Volatility == functions.Immutable) &&
+			!slices.ContainsFunc(e.Args, func(arg *plan.Expr) bool { return !isFixed(arg) })
+	}
+	return false
+}

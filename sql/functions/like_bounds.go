@@ -1,0 +1,42 @@
+package functions
+
+import (
+	"strings"
+
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// PrefixBounds returns two functions of the second argument of f, a test on
+// text. Whatever passes the test is at least the first and below the second.
+// They are nil unless f is LIKE or starts_with.
+func PrefixBounds(f *Function) (lower, upper *Function) {
+	prefixOf := func(prefix string) string { return prefix }
+	switch {
+	case len(f.Args) != 2 || f.Args[0] != types.Text:
+		return nil, nil
+	case f.Name == "~~":
+		prefixOf = likePrefix
+	case f.Name != "^@" && f.Name != "starts_with":
+		return nil, nil
+	}
+	const afterEveryCharacter = "\xff" // no byte of UTF-8 is as high
+	return new(pure("prefix_start", takes(types.Text), types.Text, rewriting(prefixOf))),
+		new(pure("prefix_end", takes(types.Text), types.Text, rewriting(func(s string) string { return prefixOf(s) + afterEveryCharacter })))
+}
+
+// likePrefix returns what a pattern has before its first wildcard.
+func likePrefix(pattern string) string {
+	var prefix strings.Builder
+	for {
+		at := strings.IndexAny(pattern, `%_\`)
+		switch {
+		case at < 0:
+			return prefix.String() + pattern
+		case pattern[at] != '\\' || at == len(pattern)-1:
+			return prefix.String() + pattern[:at]
+		}
+		prefix.WriteString(pattern[:at])
+		prefix.WriteByte(pattern[at+1])
+		pattern = pattern[at+2:]
+	}
+}
