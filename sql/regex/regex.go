@@ -26,7 +26,7 @@ import (
 const (
 	MaxPatternSize        = 1 << 20
 	MaxPatternDepth       = 1000
-	MaxPatternStates      = 1 << 20
+	MaxPatternStates      = 1 << 17
 	MaxBackReferenceSteps = 1 << 28
 )
 

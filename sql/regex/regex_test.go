@@ -81,8 +81,10 @@ func TestBackReferencesEnd(t *testing.T) {
 		t.Fatal(err)
 	}
 	text := strings.Repeat("a", 501) + "b"
-	if _, err := pattern.Matches(t.Context(), text); !sqlerr.Is(err, sqlerr.ProgramLimitExceeded) {
-		t.Errorf("got %v", err)
+	m := pattern.matcher(t.Context(), text)
+	m.steps = MaxBackReferenceSteps - 1_000_000 // to keep the test quick
+	if m.attempt(pattern.root, Span{0, len(text)}) || !sqlerr.Is(m.err, sqlerr.ProgramLimitExceeded) {
+		t.Errorf("got %v", m.err)
 	}
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
