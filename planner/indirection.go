@@ -174,19 +174,19 @@ func lastField(path []*pg.Node) string {
 
 // part is what INSERT or UPDATE assigns to: a column, or what a path leads to inside it.
 type part struct {
-	// column has the type of the part.
-	column *schema.Column
-	steps  []step
+	// column has the type of the part, and whole is the table's.
+	column, whole *schema.Column
+	steps         []step
 }
 
 func (b *binder) partOf(s *scope, column *schema.Column, target *pg.ResTarget) (part, error) {
 	steps, err := b.steps(s, column.Type.Type, column.Modifier, target.GetIndirection())
 	if len(steps) == 0 {
-		return part{column: column}, placed(err, target.GetLocation())
+		return part{column: column, whole: column}, placed(err, target.GetLocation())
 	}
-	inner, last := *column, steps[len(steps)-1]
-	inner.Type.Type, inner.Modifier = last.read.Result, last.modifier
-	return part{&inner, steps}, nil
+	last := steps[len(steps)-1]
+	inner := &schema.Column{Name: column.Name, Type: types.Ref{Type: last.read.Result}, Modifier: last.modifier}
+	return part{inner, column, steps}, checkAssignable(column, s.clause != "UPDATE")
 }
 
 // partValue is value for a part, which has no default.
@@ -195,6 +195,15 @@ func (b *binder) partValue(s *scope, node *pg.Node, p part) (*plan.Expr, error) 
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "cannot set an array element or a subfield to DEFAULT").At(locationOf(node))
 	}
 	return b.value(s, node, p.column)
+}
+
+// withPart returns a column's value once a part of it is assigned.
+func (b *binder) withPart(old *plan.Expr, p part, value *plan.Expr) (*plan.Expr, error) {
+	e, err := b.replaced(old, p.steps, value)
+	if err != nil || p.steps == nil {
+		return e, err
+	}
+	return b.assigned(e, p.whole, "expression")
 }
 
 // replaced returns whole with value at the end of steps.

@@ -53,7 +53,7 @@ func (b *binder) withDefaults(targets insertTargets, values []*plan.Expr) (row [
 	for i, value := range values {
 		ordinal := targets.ordinals[i]
 		whole := cmp.Or(row[ordinal], plan.NewConst(targets.table.Columns[ordinal].Type.Type, types.Null))
-		if row[ordinal], err = b.replaced(whole, targets.parts[i].steps, value); err != nil {
+		if row[ordinal], err = b.withPart(whole, targets.parts[i], value); err != nil {
 			return nil, err
 		}
 	}

@@ -198,7 +198,7 @@ func (b *binder) assignments(scan *plan.Scan, s *scope, list []*pg.Node) ([]*pla
 		if err != nil {
 			return nil, err
 		}
-		if set[ordinal], err = b.replaced(cmp.Or(set[ordinal], scanned(scan, ordinal)), p.steps, value); err != nil {
+		if set[ordinal], err = b.withPart(cmp.Or(set[ordinal], scanned(scan, ordinal)), p, value); err != nil {
 			return nil, err
 		}
 	}

@@ -23,7 +23,7 @@ const (
 
 	Compare    // Args[0] Comparison Args[1], both of one type
 	In         // Args[0] equals one of Args[1:], all of one type
-	Items      // each item of the array Args[0]. It stands only in the list of an In
+	Items      // each item of the array Args[0]. It stands only in the list of an In, which no items make false even for NULL
 	IsNull     // Args[0]
 	IsDistinct // Args[0] from Args[1], both of one type
 	And        // Args

@@ -38,6 +38,7 @@ var queries = []string{
 	"SELECT count(*), sum(v), min(k), max(id) FROM a",
 	"SELECT k, count(DISTINCT v), max(v) FROM b GROUP BY k HAVING count(*) > 1",
 	"SELECT DISTINCT k, v FROM c",
+	"SELECT k, (array_agg(b ORDER BY id))[1].v FROM b WHERE id = ANY (ARRAY(SELECT v FROM a)) GROUP BY k",
 	"SELECT * FROM a ORDER BY id DESC LIMIT 2",
 	"SELECT * FROM b ORDER BY k, v, id LIMIT 3 OFFSET 1",
 	"SELECT id FROM a WHERE EXISTS (SELECT FROM b WHERE b.k = a.k)",
