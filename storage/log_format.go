@@ -147,7 +147,11 @@ type LogHead struct {
 }
 
 func (h LogHead) encode() []byte {
-	return binary.BigEndian.AppendUint64(append(encodeInt(h.Latest), encodeInt(h.Bytes)...), uint64(h.Cleared))
+	encoded := make([]byte, 0, 24)
+	for _, n := range [...]int64{h.Latest, h.Bytes, h.Cleared} {
+		encoded = binary.BigEndian.AppendUint64(encoded, uint64(n))
+	}
+	return encoded
 }
 
 // LogTail is the end of a log at which it is trimmed.
@@ -156,6 +160,8 @@ type LogTail struct {
 	Trimmed int64 `json:"trimmed"`
 	// Tables says the same for each table, so a reader can tell if it has lost anything.
 	Tables []TrimmedTable `json:"tables"`
+	// Forgotten is the last trimmed event of the tables that Tables no longer lists.
+	Forgotten int64 `json:"forgotten,omitempty"`
 }
 
 // TrimmedTable is the last event of a table that is gone.

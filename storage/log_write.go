@@ -51,20 +51,30 @@ func PositionKey(reader *schema.Capture) []byte { return AppendPrefix(nil, reade
 // SetPosition stores the last event that a reader has acknowledged. A new reader that
 // is given none starts with the events of its own commit.
 func (tx *Tx) SetPosition(reader *schema.Capture, seq int64) error {
+	tx.repositioned = true
 	return tx.Write(Write{Key: PositionKey(reader), Value: encodeInt(seq)})
 }
 
 // logWriter is the pipeline's part in the logs.
 type logWriter struct {
-	heads map[schema.ID]LogHead // by database, once read
+	heads map[schema.ID]*keyedHead // by database, once read
 	// tables says how the changes to each table are logged under catalog.
 	catalog *schema.Catalog
 	tables  map[*schema.Table]*loggedTable
+	// scratch holds the writes of a small logEntry.
+	scratch [8]Write
+}
+
+type keyedHead struct {
+	LogHead
+	key []byte
 }
 
 type loggedTable struct {
-	captures []schema.ID // none if it is not logged
-	layout   digest
+	// notify is the captures that cover it and then the log itself, or nil if it is not
+	// logged. Commits share it.
+	notify []schema.ID
+	layout digest
 	// unstored is the layout, until a commit has taken it.
 	unstored []byte
 }
@@ -72,7 +82,7 @@ type loggedTable struct {
 // logEntry is what one commit adds to one database's log. No commit writes to two.
 type logEntry struct {
 	database schema.ID
-	head     LogHead
+	head     *keyedHead
 	writes   []Write
 }
 
@@ -82,9 +92,9 @@ func (s *Store) log(p *proposal, commit *Commit, before *schema.Catalog) error {
 	if w.catalog != commit.Catalog {
 		w.catalog, w.tables = commit.Catalog, map[*schema.Table]*loggedTable{}
 	}
-	captured := slices.DeleteFunc(p.rowChanges, func(c rowChange) bool { return w.table(c.table).captures == nil })
+	captured := slices.DeleteFunc(p.rowChanges, func(c rowChange) bool { return w.table(c.table).notify == nil })
 	readers := newReaders(commit, before)
-	var entry logEntry
+	entry := logEntry{writes: w.scratch[:0]}
 	switch {
 	case len(captured) > 0:
 		entry.database = captured[0].table.Database
@@ -106,19 +116,27 @@ func (s *Store) log(p *proposal, commit *Commit, before *schema.Catalog) error {
 	if len(p.cleared) > 0 {
 		entry.head.Cleared = entry.head.Latest
 	}
-	w.heads[entry.database] = entry.head
-	commit.add(append(entry.writes, Write{Key: AppendPrefix(nil, entry.database, logHeadID), Value: entry.head.encode()}))
-	commit.notify = append(commit.notify, schema.Changes.ID)
+	commit.add(append(entry.writes, Write{Key: entry.head.key, Value: entry.head.encode()}))
+	clear(w.scratch[:])
+	if len(captured) == 0 {
+		commit.notify = append(commit.notify, schema.Changes.ID)
+	}
 	return nil
 }
 
-func (s *Store) logHead(database schema.ID) (LogHead, error) {
-	if head, known := s.logWriter.heads[database]; known {
+func (s *Store) logHead(database schema.ID) (*keyedHead, error) {
+	if head := s.logWriter.heads[database]; head != nil {
 		return head, nil
 	}
 	view := s.LatestView()
 	defer view.Close()
-	return view.LogHead(database)
+	stored, err := view.LogHead(database)
+	if err != nil {
+		return nil, err
+	}
+	head := &keyedHead{stored, AppendPrefix(nil, database, logHeadID)}
+	s.logWriter.heads[database] = head
+	return head, nil
 }
 
 // newReaders returns the readers that a commit defines without giving them a position.
@@ -141,10 +159,11 @@ func (w *logWriter) table(table *schema.Table) *loggedTable {
 		logged = &loggedTable{}
 		for _, capture := range w.catalog.Captures(table.Database) {
 			if capture.Covers(table.Header) {
-				logged.captures = append(logged.captures, capture.ID)
+				logged.notify = append(logged.notify, capture.ID)
 			}
 		}
-		if w.tables[table] = logged; logged.captures != nil {
+		if w.tables[table] = logged; logged.notify != nil {
+			logged.notify = slices.Clip(append(logged.notify, schema.Changes.ID))
 			logged.layout, logged.unstored = encodeLayout(table)
 		}
 	}
@@ -153,12 +172,16 @@ func (w *logWriter) table(table *schema.Table) *loggedTable {
 
 func (w *logWriter) addEvents(entry *logEntry, changes []rowChange, commit *Commit) {
 	const headerSize = 64 // enough for a key and the fixed part of a record, as a rule
-	var seen []*loggedTable
+	seen := make([]*loggedTable, 0, 4)
 	entry.writes = slices.Grow(entry.writes, len(changes)+1)
 	for i, change := range changes {
 		logged := w.table(change.table)
 		if !slices.Contains(seen, logged) {
-			seen, commit.notify = append(seen, logged), append(commit.notify, logged.captures...)
+			if seen = append(seen, logged); commit.notify == nil {
+				commit.notify = logged.notify
+			} else {
+				commit.notify = append(commit.notify, logged.notify...)
+			}
 		}
 		if logged.unstored != nil {
 			entry.writes = append(entry.writes, Write{Key: layoutKey(entry.database, logged.layout), Value: logged.unstored})
@@ -169,7 +192,7 @@ func (w *logWriter) addEvents(entry *logEntry, changes []rowChange, commit *Comm
 			Seq: entry.head.Latest, CommitSeq: commit.Seq, Time: commit.Time.UnixMicro(), Offset: entry.head.Bytes,
 			Op: change.op, Last: i == len(changes)-1, Role: change.author.Role, Actor: change.author.Actor, Old: change.old, New: change.new,
 		}
-		key := appendEventKey(make([]byte, 0, headerSize+len(event.Role)+len(event.Old)+len(event.New)), entry.database, event.Seq)
+		key := appendEventKey(make([]byte, 0, headerSize+len(event.Role)+len(event.Actor)+len(event.Old)+len(event.New)), entry.database, event.Seq)
 		both := appendEvent(key, &event, logged.layout)
 		entry.writes = append(entry.writes, Write{Key: both[:len(key):len(key)], Value: both[len(key):]})
 		entry.head.Bytes += int64(len(both))

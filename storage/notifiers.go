@@ -26,7 +26,8 @@ type Notifiers struct {
 	done  chan struct{}
 
 	delivering sync.Mutex
-	position   *Snapshot // of the last commit delivered
+	position   *Snapshot  // of the last commit delivered
+	audience   []Listener // of the commit being delivered
 
 	mu     sync.Mutex
 	tables map[schema.ID]map[Listener]struct{}
@@ -83,9 +84,11 @@ func (n *Notifiers) CatchUp(do func(at *Snapshot)) {
 	defer n.delivering.Unlock()
 	for range len(n.queue) {
 		commit := <-n.queue
-		for _, listener := range n.listenersOf(commit) {
+		n.audience = n.appendListeners(n.audience[:0], commit)
+		for _, listener := range n.audience {
 			listener.Notify(commit)
 		}
+		clear(n.audience)
 		n.position.Release()
 		n.position = commit.Snapshot
 	}
@@ -101,10 +104,9 @@ func (n *Notifiers) enqueue(commit *Commit) {
 	}
 }
 
-func (n *Notifiers) listenersOf(commit *Commit) []Listener {
+func (n *Notifiers) appendListeners(listeners []Listener, commit *Commit) []Listener {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	var listeners []Listener
 	seen := map[Listener]bool{}
 	for _, ids := range [...][]schema.ID{commit.Tables, commit.notify} {
 		for _, id := range ids {

@@ -51,7 +51,7 @@ func Open(options Options) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{folder: folder, clock: options.Clock, activity: map[schema.ID]Activity{}}
-	s.logWriter.heads = map[schema.ID]LogHead{}
+	s.logWriter.heads = map[schema.ID]*keyedHead{}
 	if s.latest, err = recoverSnapshot(folder, append(options.Builtin, schema.Changes)); err != nil {
 		return nil, errors.Join(fmt.Errorf("data folder %q: %w", options.Dir, err), folder.close())
 	}

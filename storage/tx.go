@@ -72,6 +72,8 @@ type changes struct {
 	rowChanges  []rowChange
 	cleared     []schema.ID // logs, by database
 	messages    []*Message
+	// repositioned is set once a reader of a log has been given a position.
+	repositioned bool
 }
 
 // Savepoint is a state to which a transaction can go back, any number of times.
@@ -199,6 +201,9 @@ func (tx *Tx) Commit() error {
 		return tx.commitMessages()
 	}
 	p := &proposal{writes: tx.writeSet(), unwatched: tx.Unwatched, rowChanges: tx.rowChanges, cleared: tx.cleared, messages: tx.messages}
+	if tx.repositioned {
+		p.notify = []schema.ID{schema.PositionsID}
+	}
 	if tx.reads != nil {
 		p.reads, p.readAt = tx.reads.Spans(), tx.snapshot.Seq
 	}

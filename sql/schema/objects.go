@@ -29,6 +29,8 @@ const (
 	TickID
 	// MessagesID is notified of every commit that carries messages.
 	MessagesID
+	// PositionsID is notified of every commit that moves a reader of a change log.
+	PositionsID
 
 	// Each of these starts a block of 100 for one package.
 	SubscriptionIDs ID = 100

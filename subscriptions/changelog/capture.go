@@ -115,7 +115,14 @@ func checkPosition(view *storage.View, reader *schema.Capture, after int64) (int
 		return 0, sqlerr.New(sqlerr.InvalidParameterValue, "the change log has no event %d: its latest seq is %d", after, head.Latest)
 	}
 	tail, err := view.LogTail(reader.Database)
-	if slices.ContainsFunc(tail.Tables, func(t storage.TrimmedTable) bool { return t.Trimmed > after && reader.Covers(t.Header) }) {
+	lost := slices.ContainsFunc(tail.Tables, func(t storage.TrimmedTable) bool { return t.Trimmed > after && reader.Covers(t.Header) })
+	if err == nil && !lost && after < tail.Forgotten {
+		// Nothing of a reader's is forgotten beyond its stored position. Before that, or if it has none, it may be.
+		var stored int64
+		stored, err = view.Position(reader)
+		lost = after < stored || view.Catalog.Object(reader.ID) == nil
+	}
+	if lost {
 		return 0, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "events after seq %d have been trimmed: the oldest seq left is %d", after, tail.Trimmed+1).
 			WithHint("Copy the tables again, and go on from eddy.cdc_latest_seq() as read in the same transaction.")
 	}

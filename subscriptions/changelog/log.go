@@ -38,7 +38,8 @@ func Start(store *storage.Store, clock clockwork.Clock, logger *slog.Logger) *Lo
 	l := &Logs{store: store, clock: clock, logger: logger, alarm: alarm.New(clock), unstored: map[*Reader]struct{}{}}
 	store.Notifiers.Watch(schema.Changes.ID, l)
 	store.Notifiers.Watch(schema.CatalogID, l)
-	l.TidySoon()
+	store.Notifiers.Watch(schema.PositionsID, l)
+	l.tidySoon()
 	l.alarm.Start(func(time.Time) { l.Tidy() })
 	return l
 }
@@ -57,16 +58,16 @@ func (l *Logs) Close() error {
 }
 
 // Notify implements storage.Listener.
-func (l *Logs) Notify(*storage.Commit) { l.TidySoon() }
+func (l *Logs) Notify(*storage.Commit) { l.tidySoon() }
 
-// TidySoon has the logs trimmed within TidyInterval. It follows a commit that moves a position.
-func (l *Logs) TidySoon() { l.alarm.Set(l.clock.Now().Add(TidyInterval)) }
+// tidySoon has the logs trimmed within TidyInterval.
+func (l *Logs) tidySoon() { l.alarm.Set(l.clock.Now().Add(TidyInterval)) }
 
 func (l *Logs) storeSoon(r *Reader) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.unstored[r] = struct{}{}
-	l.TidySoon()
+	l.tidySoon()
 }
 
 func (l *Logs) storePositions() error {
@@ -83,7 +84,6 @@ func (l *Logs) Store(readers ...*Reader) error {
 	if len(readers) == 0 {
 		return nil
 	}
-	defer l.TidySoon()
 	return l.store.Update(func(tx *storage.Tx) error {
 		tx.SetLockTimeout(time.Millisecond)
 		for _, r := range readers {

@@ -1,6 +1,7 @@
 package changelog
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -11,6 +12,10 @@ import (
 
 // ErrEnough ends a Read early, and without error, when its visitor returns it.
 var ErrEnough = errors.New("enough events")
+
+// MaxFormerTables bounds the dropped or renamed tables whose last trimmed event a log
+// remembers although no reader could have missed it.
+const MaxFormerTables = 256
 
 // Trim removes from each log the events that it need no longer keep.
 func (l *Logs) Trim() error {
@@ -42,6 +47,8 @@ func (l *Logs) trim(view *storage.View, database schema.ID) error {
 		return err
 	} else if t.tail.Trimmed == tail.Trimmed {
 		return nil
+	} else if err := t.forgetFormerTables(); err != nil {
+		return err
 	}
 	return l.store.Update(func(tx *storage.Tx) error { return tx.TrimLog(database, tail.Trimmed, t.tail) })
 }
@@ -99,4 +106,45 @@ func (t *trimmer) stateOf(layout *storage.Layout) (*tableState, error) {
 	}
 	t.tables[layout] = table
 	return table, nil
+}
+
+// forgetFormerTables keeps the tail, which every read decodes, from growing with each
+// table that has ever existed.
+func (t *trimmer) forgetFormerTables() error {
+	if len(t.tail.Tables) <= MaxFormerTables {
+		return nil
+	}
+	slices.SortFunc(t.tail.Tables, func(a, b storage.TrimmedTable) int { return cmp.Compare(b.Trimmed, a.Trimmed) })
+	kept, former := t.tail.Tables[:0], 0
+	for _, mark := range t.tail.Tables {
+		needed, err := t.needs(mark)
+		if err != nil {
+			return err
+		} else if !needed {
+			former++
+		}
+		if needed || former <= MaxFormerTables {
+			kept = append(kept, mark)
+		} else {
+			t.tail.Forgotten = max(t.tail.Forgotten, mark.Trimmed)
+		}
+	}
+	t.tail.Tables = kept
+	return nil
+}
+
+// needs reports whether a mark's table still exists, or a reader has yet to be told of its loss.
+func (t *trimmer) needs(mark storage.TrimmedTable) (bool, error) {
+	if table := t.view.Catalog.Object(mark.ID); table != nil && table.Head() == mark.Header {
+		return true, nil
+	}
+	for _, capture := range t.view.Catalog.Captures(t.database) {
+		if capture.Retention != nil || !capture.Covers(mark.Header) {
+			continue
+		}
+		if position, err := t.view.Position(capture); err != nil || position < mark.Trimmed {
+			return true, err
+		}
+	}
+	return false, nil
 }

@@ -103,7 +103,6 @@ func (k *sink) storeProgress() error {
 		return putProgress(context.Background(), tx, k.id, p.row(k.id))
 	})
 	if err == nil {
-		k.service.logs.TidySoon()
 		return nil
 	}
 	k.mu.Lock()
