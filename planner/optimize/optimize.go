@@ -10,6 +10,7 @@ var passes = []func(plan.Node) plan.Node{
 	pushDownFilters,
 	chooseJoinMethods,
 	chooseIndexes,
+	dropSortsOfFunctions,
 }
 
 // Node optimizes a tree, which it takes over.

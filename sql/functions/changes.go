@@ -18,7 +18,7 @@ type ChangeLog interface {
 
 func init() {
 	events := func(name string, volatility Volatility, rows TableFunction, args ...*types.Type) Function {
-		return Function{Name: name, Args: args, Columns: schema.Changes.Columns, Volatility: volatility, CalledOnNull: true, Table: rows}
+		return Function{Name: name, Args: args, Columns: schema.Changes.Columns, Volatility: volatility, CalledOnNull: true, Table: rows, Rising: true}
 	}
 	register(
 		Function{Name: "eddy.cdc_enabled", Result: types.Bool, Volatility: SessionBound, Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {

@@ -73,8 +73,10 @@ type Function struct {
 	Scalar    Scalar
 	Generator Generator
 	// Table yields rows of Columns, in place of a Result.
-	Table      TableFunction
-	Columns    []schema.Column
+	Table   TableFunction
+	Columns []schema.Column
+	// Rising says that the first of Columns is greater in each row than in the one before.
+	Rising     bool
 	Aggregate  func() Accumulator
 	OrderedSet *OrderedSet
 	Window     WindowFunction

@@ -120,6 +120,15 @@ func TestConsumeIsTransactional(t *testing.T) {
 	conn.ExpectRows("SELECT eddy.cdc_enabled()", "f")
 }
 
+func TestConsumeInOrderStopsAtTheLimit(t *testing.T) {
+	_, conn := start(t, "SUBSCRIBE (name = 'feed') TO t; INSERT INTO t SELECT generate_series(1, 8)")
+	conn.ExpectRows("SELECT seq FROM eddy.consume('feed') ORDER BY seq LIMIT 2", "1", "2")
+	conn.ExpectRows("SELECT key->>'id' FROM eddy.consume('feed') e WHERE op = 'insert' ORDER BY e.seq, op LIMIT 1", "3")
+	conn.ExpectRows("SELECT seq FROM (SELECT * FROM eddy.consume('feed')) e ORDER BY 1 LIMIT 1", "4")
+	conn.ExpectRows("SELECT seq FROM eddy.consume('feed', 2) ORDER BY seq DESC", "6", "5")
+	conn.ExpectRows("SELECT seq FROM eddy.consume('feed') ORDER BY -seq", "8", "7")
+}
+
 func TestCopyStreamsUntilCancelled(t *testing.T) {
 	for subscription, want := range map[string][]string{
 		"SELECT v FROM t": {"snapshot\t[]\t[]", "diff\t" + `[["a\\tb"]]` + "\t[]"},

@@ -1,0 +1,28 @@
+package optimize
+
+import "github.com/eddydb/eddy/planner/plan"
+
+// dropSortsOfFunctions drops each sort into the order that a table function already has.
+// A LIMIT then stops the function, which matters if reading its rows uses them up.
+func dropSortsOfFunctions(node plan.Node) plan.Node {
+	rewriteInputs(node, dropSortsOfFunctions)
+	if sort, ok := node.(*plan.Sort); ok && len(sort.Keys) > 0 {
+		if key := sort.Keys[0]; !key.Descending && key.Expr.Op == plan.ColumnRef && rises(sort.Input, key.Expr.Column) {
+			return sort.Input
+		}
+	}
+	return node
+}
+
+// rises reports whether a column is greater in each of node's rows than in the one before.
+func rises(node plan.Node, column plan.Column) bool {
+	switch n := node.(type) {
+	case *plan.Generate:
+		return n.Calls[0].Function.Rising && n.Columns[0] == column
+	case *plan.Filter:
+		return rises(n.Input, column)
+	case *plan.Project:
+		return rises(n.Input, column)
+	}
+	return false
+}
