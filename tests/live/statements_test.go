@@ -129,3 +129,16 @@ func TestPreparedSubscribeSeesLaterDDL(t *testing.T) {
 	f.MustExec("ALTER TABLE item ADD COLUMN note text")
 	f.expect(f.Value(subscribe, 1), "2 snapshot +[1,0,null]")
 }
+
+func TestTransferLeavesTheSumWithoutADiff(t *testing.T) {
+	f := start(t, itemTable+", (2, 100)")
+	f.MustExec("SUBSCRIBE SELECT sum(n) FROM item")
+	f.expect("1", "1 snapshot +[100]")
+	f.MustExec("BEGIN")
+	f.MustExec("UPDATE item SET n = n - 30 WHERE id = 2")
+	f.MustExec("UPDATE item SET n = n + 30 WHERE id = 1")
+	f.MustExec("COMMIT")
+	f.expect("1")
+	f.MustExec(bump)
+	f.expect("1", "1 diff -[100] +[102]")
+}
