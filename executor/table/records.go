@@ -61,11 +61,15 @@ func (r Records) Lock(ctx context.Context, tx *storage.Tx, key []byte) (Row, err
 }
 
 // Put replaces a row from Lock, or adds one for the zero Row. Nil values delete it.
+// A row that it adds is locked as by Lock, so the transaction Holds its key.
 func (r Records) Put(ctx context.Context, tx *storage.Tx, old Row, values []types.Value) error {
 	if old.Key == nil && values == nil {
 		return nil
 	}
 	env := types.NewEnv(time.UTC)
-	_, err := NewWriter(tx, r.Table, &env, nil).Update(ctx, old, values)
-	return err
+	key, err := NewWriter(tx, r.Table, &env, nil).Update(ctx, old, values)
+	if err != nil || old.Key != nil {
+		return err
+	}
+	return tx.Lock(ctx, key)
 }
