@@ -18,7 +18,7 @@ func dropSortsOfFunctions(node plan.Node) plan.Node {
 func rises(node plan.Node, column plan.Column) bool {
 	switch n := node.(type) {
 	case *plan.Generate:
-		return n.Calls[0].Function.Rising && n.Columns[0] == column
+		return len(n.Calls) == 1 && n.Calls[0].Op == plan.Call && n.Calls[0].Function.Rising && n.Columns[0] == column
 	case *plan.Filter:
 		return rises(n.Input, column)
 	case *plan.Project:

@@ -58,6 +58,18 @@ func TestEventsKeepTheirColumns(t *testing.T) {
 		`4|t|insert|NULL|NULL|{"x":true}`)
 }
 
+func TestEventsKeepTheirTypes(t *testing.T) {
+	server, conn := start(t, `CREATE TYPE mood AS ENUM ('calm', 'cross'); CREATE DOMAIN age AS int CHECK (VALUE > 0);
+		CREATE TABLE pets (m mood PRIMARY KEY, past mood[], a age); ENABLE CDC`)
+	conn.MustExec("INSERT INTO pets VALUES ('cross', '{calm}', 3)")
+	conn.MustExec("ALTER TYPE mood ADD VALUE 'sleepy' BEFORE 'calm'")
+	conn.MustExec("INSERT INTO pets VALUES ('sleepy', '{sleepy,cross}', 4)")
+	conn.MustExec("DROP TABLE pets; DROP TYPE mood; DROP DOMAIN age")
+	server.Restart()
+	server.Connect(t).ExpectRows("SELECT new_row FROM eddy.changes",
+		`{"m":"cross","past":["calm"],"a":3}`, `{"m":"sleepy","past":["sleepy","cross"],"a":4}`)
+}
+
 func TestStateAtCommitCounts(t *testing.T) {
 	server, conn := start(t, "BEGIN; ENABLE CDC; ROLLBACK")
 	writer := server.Connect(t)
