@@ -37,3 +37,11 @@ func currentSchema(ctx *Context, _ []types.Value) (types.Value, error) {
 	}
 	return types.Null, nil
 }
+
+func currentSchemas(ctx *Context, args []types.Value) (types.Value, error) {
+	var items []types.Value
+	for _, name := range visibleSchemas(ctx, args[0].Bool()) {
+		items = append(items, types.NewString(name))
+	}
+	return types.NewArray(items), nil
+}

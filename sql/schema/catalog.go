@@ -169,3 +169,15 @@ func (c *Catalog) indexWatches() map[ID][]*Watch {
 	}
 	return watches
 }
+
+// Index returns the index with an ID, and its table, or nil.
+func (c *Catalog) Index(id ID) (*Table, *Index) {
+	for object := range c.Objects() {
+		if table, ok := object.(*Table); ok {
+			if i := slices.IndexFunc(table.Indexes, func(index Index) bool { return index.ID == id }); i >= 0 {
+				return table, &table.Indexes[i]
+			}
+		}
+	}
+	return nil, nil
+}

@@ -121,3 +121,21 @@ func (c *Catalog) indexMembers() map[Name][]Object {
 func UndefinedDatabase(name string) *sqlerr.Error {
 	return sqlerr.New(sqlerr.InvalidCatalogName, "database \"%s\" does not exist", name)
 }
+
+// Undefined is the error for a relation's name, as it was written, that means nothing.
+func (n Name) Undefined() *sqlerr.Error {
+	written := n.Name
+	if n.Schema != "" {
+		written = n.Schema + "." + written
+	}
+	if n.Schema == PGCatalog || n.Schema == "information_schema" || n.Schema == "" && strings.HasPrefix(n.Name, "pg_") {
+		return sqlerr.Unsupported("system catalog %s", written)
+	}
+	return sqlerr.New(sqlerr.UndefinedTable, "relation \"%s\" does not exist", written)
+}
+
+// Visible reports whether a search path finds an object without its schema.
+func (c *Catalog) Visible(database ID, name Name, path []string) bool {
+	object, found := c.Search(Name{Database: database, Name: name.Name}, path)
+	return object != nil && found.Schema == name.Schema
+}
