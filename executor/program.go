@@ -107,6 +107,7 @@ func (e *Executor) Execute(tx *storage.Tx, request planner.Request, program *Pro
 		return 0, err
 	}
 	defer func() { view.Close() }()
+	inputs.Context.Catalog = view.Catalog
 	f, err := program.newFrame(inputs)
 	if err != nil {
 		return 0, err
@@ -117,7 +118,6 @@ func (e *Executor) Execute(tx *storage.Tx, request planner.Request, program *Pro
 	}
 	for {
 		f.tx, f.view = tx, view
-		f.Context.Catalog = view.Catalog
 		sink.Reads(view)
 		count, err := program.run(f, sink.Row)
 		if !errors.Is(err, errStaleView) {

@@ -103,7 +103,7 @@ func (b *binder) describeObject(object schema.Object) string {
 		return kindOf(object) + " " + name.Name
 	}
 	written := parser.QuoteIdentifier(name.Name)
-	if _, found := b.Catalog.Search(schema.Name{Database: name.Database, Name: name.Name}, b.SearchPath); found != name {
+	if !b.Catalog.Visible(b.Database, name, b.SearchPath) {
 		written = parser.QuoteIdentifier(name.Schema) + "." + written
 	}
 	return kindOf(object) + " " + written

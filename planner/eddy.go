@@ -178,6 +178,9 @@ func Live(request Request) (*plan.Plan, error) {
 		return nil, sqlerr.Unsupported("subscribing to anything but a SELECT").At(0)
 	}
 	p, err := bind(request)
+	if err == nil && slices.ContainsFunc(p.Result, func(c plan.ResultColumn) bool { return c.Type.Innermost() == types.RegClass }) {
+		p.Unrepeatable = "regclass"
+	}
 	if err == nil && p.Unrepeatable != "" {
 		return nil, sqlerr.Unsupported("subscribing to a query that uses %s", p.Unrepeatable).
 			WithDetail("Its value can change without a commit.")

@@ -59,6 +59,9 @@ func (b *binder) literal(text string, offset int, t *types.Type, modifier types.
 	if err != nil {
 		return nil, placed(err, offset)
 	}
+	if t.Innermost() == types.RegClass {
+		b.plan.Unrepeatable = "regclass"
+	}
 	e := plan.NewConst(t, value)
 	if e.Offset = offset; b.onLiteral != nil {
 		b.onLiteral(text, e)

@@ -64,12 +64,7 @@ func (b *binder) find(ref reference) (object schema.Object, isIndex bool) {
 	return object, object.Head().Name.Name != name.Name
 }
 
-func (r reference) undefined() error {
-	if r.Schema == schema.PGCatalog || r.Schema == "information_schema" || r.Schema == "" && strings.HasPrefix(r.Name.Name, "pg_") {
-		return sqlerr.Unsupported("system catalog %s", r).At(r.offset)
-	}
-	return sqlerr.New(sqlerr.UndefinedTable, "relation \"%s\" does not exist", r).At(r.offset)
-}
+func (r reference) undefined() error { return r.Undefined().At(r.offset) }
 
 // userTable returns a table that the statement will change, and locks it.
 func (b *binder) userTable(ref reference, mode lock.Mode) (*schema.Table, error) {

@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
@@ -73,6 +74,7 @@ func withinView[T any](b *binder, view *schema.View, bind func(*pg.SelectStmt) (
 		defer func() { b.Request, b.frozen, b.views.open = request, frozen, open }()
 		env := *b.Env
 		env.Zone, env.TransactionTime = zone, time.UnixMicro(view.Time)
+		env.Relations = &functions.Context{Catalog: b.Catalog, Database: b.Database, SearchPath: view.SearchPath}
 		b.Env, b.SearchPath, b.frozen, b.views.open = &env, view.SearchPath, true, append(open, view)
 		return bind(stmt)
 	})

@@ -66,6 +66,9 @@ func castThroughText(from, to *types.Type) *Cast {
 
 // textVolatility says whether a type's text form depends on the session.
 func textVolatility(t *types.Type) Volatility {
+	if t.Innermost() == types.RegClass {
+		return SessionBound
+	}
 	switch t.Innermost().Category {
 	case types.CategoryBool, types.CategoryNumeric, types.CategoryString, types.CategoryUser, types.CategoryInternal, types.CategoryUnknown:
 		return Immutable

@@ -10,13 +10,15 @@ import (
 func init() {
 	unsigned := converting(func(v types.Value) types.Value { return types.NewInt(int64(uint32(v.Int()))) })
 	signed := converting(func(v types.Value) types.Value { return types.NewInt(int64(int32(v.Int()))) })
-	registerCasts(
-		Cast{From: types.Int2, To: types.OID, Convert: unsigned},
-		Cast{From: types.Int4, To: types.OID, Convert: unsigned},
-		Cast{From: types.Int8, To: types.OID, Convert: bigintToOID},
-		Cast{From: types.OID, To: types.Int4, Coercion: Assignment, Convert: signed},
-		Cast{From: types.OID, To: types.Int8, Coercion: Assignment},
-	)
+	for _, t := range []*types.Type{types.OID, types.RegClass} {
+		registerCasts(
+			Cast{From: types.Int2, To: t, Convert: unsigned},
+			Cast{From: types.Int4, To: t, Convert: unsigned},
+			Cast{From: types.Int8, To: t, Convert: bigintToOID},
+			Cast{From: t, To: types.Int4, Coercion: Assignment, Convert: signed},
+			Cast{From: t, To: types.Int8, Coercion: Assignment},
+		)
+	}
 	registerComparisons(types.OID)
 	registerMinMax(types.OID)
 }

@@ -12,7 +12,9 @@ import (
 
 func init() {
 	class, oid, text := types.RegClass, types.OID, types.Text
-	named := func(ctx *Context, args []types.Value) (types.Value, error) { return class.Parse(&ctx.Env, args[0].Str()) }
+	named := func(ctx *Context, args []types.Value) (types.Value, error) {
+		return class.Parse(&ctx.Env, args[0].Str())
+	}
 	registerCasts(
 		Cast{From: class, To: oid}, Cast{From: oid, To: class},
 		Cast{From: text, To: class, Volatility: SessionBound, Convert: named},

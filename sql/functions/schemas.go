@@ -10,6 +10,7 @@ import (
 func init() {
 	register(
 		Function{Name: "current_schema", Result: types.Name, Volatility: SessionBound, Scalar: currentSchema},
+		Function{Name: "current_schemas", Args: takes(types.Bool), Result: types.Name.Array, Volatility: SessionBound, Scalar: currentSchemas},
 	)
 }
 

@@ -18,7 +18,7 @@ func init() {
 			return types.NewString("PostgreSQL " + ServerVersion + " (Eddy)"), nil
 		}},
 		sessionFact("current_database", func(ctx *Context) types.Value {
-			return types.NewString(ctx.Catalog.Object(ctx.Database).Head().Name.Name)
+			return types.NewString(ctx.databaseName())
 		}),
 		sessionFact("current_user", role),
 		sessionFact("session_user", role),

@@ -3,6 +3,7 @@ package schema
 import (
 	"cmp"
 	"iter"
+	"slices"
 	"sync"
 
 	"github.com/tidwall/btree"

@@ -9,6 +9,8 @@ type Env struct {
 	ExtraFloatDigits int
 	// EscapeBytea is set when bytea_output is escape.
 	EscapeBytea bool
+	// Relations is nil where no catalog is at hand.
+	Relations Relations
 	// TransactionTime must be read through Now.
 	TransactionTime time.Time
 	// ClockRead records that a result depends on the time, which is how a live

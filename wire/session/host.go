@@ -37,6 +37,7 @@ func (h host) SetSetting(name, value string, local bool) (string, error) {
 		return "", err
 	}
 	h.call.Env = h.env()
+	h.call.SearchPath = h.searchPath()
 	h.sign()
 	return h.Setting(name)
 }
