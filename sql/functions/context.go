@@ -17,7 +17,8 @@ type Context struct {
 	// StatementTime is when the statement began. Whoever reads it sets ClockRead.
 	StatementTime time.Time
 
-	// Catalog is the one in which the statement runs. A function whose value it decides is SessionBound.
+	// Catalog is the one in which the statement runs. A function that reads more of it than
+	// the schemas of SearchPath is SessionBound.
 	Catalog    *schema.Catalog
 	Database   schema.ID
 	Role       string

@@ -9,8 +9,8 @@ import (
 
 func init() {
 	register(
-		Function{Name: "current_schema", Result: types.Name, Volatility: SessionBound, Scalar: currentSchema},
-		Function{Name: "current_schemas", Args: takes(types.Bool), Result: types.Name.Array, Volatility: SessionBound, Scalar: currentSchemas},
+		Function{Name: "current_schema", Result: types.Name, Volatility: Stable, Scalar: currentSchema},
+		Function{Name: "current_schemas", Args: takes(types.Bool), Result: types.Name.Array, Volatility: Stable, Scalar: currentSchemas},
 	)
 }
 

@@ -83,11 +83,14 @@ func (q *Query) identity() identity {
 }
 
 // tables returns the tables and views that the query means in a catalog, with nil for one that
-// is gone, and then those that the views read.
+// is gone, and then the other objects on which its result depends.
 func (q *Query) tables(catalog *schema.Catalog) []schema.Object {
 	tables := make([]schema.Object, len(q.Bindings))
 	for i, binding := range q.Bindings {
 		tables[i] = catalog.FollowRelation(binding.Table)
+	}
+	for _, name := range q.SearchPath { // which current_schema reads
+		tables = append(tables, catalog.Lookup(schema.NamespaceName(q.Database, name)))
 	}
 	return catalog.Beneath(tables)
 }

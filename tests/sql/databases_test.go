@@ -66,7 +66,7 @@ func TestDropDatabaseRemovesAllThatRunsInIt(t *testing.T) {
 	shop := in(server.Endpoint, "shop").Connect(t)
 	for _, sql := range []string{
 		"CREATE TABLE t (id serial)", "INSERT INTO t DEFAULT VALUES", "CREATE TEMP TABLE scratch ()",
-		"SUBSCRIBE SELECT * FROM t WITH (name = 'rows')", "SUBSCRIBE TO t", "CREATE SINK out TO 'stdout'",
+		"SUBSCRIBE (name = 'rows') SELECT * FROM t", "SUBSCRIBE TO t", "CREATE SINK out TO 'stdout'",
 		"SCHEDULE 'react' ON CHANGE OF t AS 'SELECT 1'", "BEGIN", "INSERT INTO t DEFAULT VALUES",
 	} {
 		shop.MustExec(sql)
