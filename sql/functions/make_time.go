@@ -17,6 +17,13 @@ func init() {
 	}
 	register(
 		pure("make_timestamptz", slices.Concat(dayAndClock, takes(types.Text)), types.TimestampTZ, makeTimestampInZone),
+		pure("make_interval", append(slices.Repeat(takes(types.Int4), 6), types.Float8), types.Interval, func(_ *Context, args []types.Value) (types.Value, error) {
+			var parts [6]int64
+			for i := range parts {
+				parts[i] = args[i].Int()
+			}
+			return intervalResult(datetime.MakeInterval(parts, args[6].Float()))
+		}),
 		pure("make_date", day, types.Date, func(_ *Context, args []types.Value) (types.Value, error) {
 			return timeResult(makeDate(args))
 		}),

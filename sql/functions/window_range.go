@@ -34,6 +34,8 @@ func ResolveRange(key, offset *types.Type) (*types.Type, RangeOrder, error) {
 		order = numericRange
 	case types.Date, types.Timestamp, types.TimestampTZ, types.Interval:
 		wanted, order = types.Interval, calendarRange(key)
+	case types.Time, types.TimeTZ:
+		wanted, order = types.Interval, clockFlavor{key}.rangeOrder
 	default:
 		return nil, nil, sqlerr.New(sqlerr.FeatureNotSupported, unsupported, key)
 	}
