@@ -183,5 +183,9 @@ func (b *binder) insertValues(targets insertTargets, lists []*pg.Node) (plan.Nod
 func (b *binder) insertRow(s *scope, targets insertTargets, items []*pg.Node) ([]*plan.Expr, error) {
 	return targets.fit(len(items),
 		func(i int) int { return locationOf(items[i]) },
-		func(i int) (*plan.Expr, error) { return b.partValue(s, items[i], targets.parts[i]) })
+		func(i int) (*plan.Expr, error) {
+			part := targets.parts[i]
+			part.column = targets.column(i)
+			return b.partValue(s, items[i], part)
+		})
 }

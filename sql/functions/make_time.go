@@ -15,15 +15,12 @@ func init() {
 		register(Function{Name: "make_" + f.Name, Args: dayAndClock, Result: f.Type, Volatility: f.calendar,
 			Scalar: func(ctx *Context, args []types.Value) (types.Value, error) { return makeTimestamp(args, f.zone(ctx)) }})
 	}
+	parts := append(slices.Repeat(takes(types.Int4), 6), types.Float8)
+	for given := range len(parts) + 1 {
+		register(pure("make_interval", parts[:given], types.Interval, makeInterval))
+	}
 	register(
 		pure("make_timestamptz", slices.Concat(dayAndClock, takes(types.Text)), types.TimestampTZ, makeTimestampInZone),
-		pure("make_interval", append(slices.Repeat(takes(types.Int4), 6), types.Float8), types.Interval, func(_ *Context, args []types.Value) (types.Value, error) {
-			var parts [6]int64
-			for i := range parts {
-				parts[i] = args[i].Int()
-			}
-			return intervalResult(datetime.MakeInterval(parts, args[6].Float()))
-		}),
 		pure("make_date", day, types.Date, func(_ *Context, args []types.Value) (types.Value, error) {
 			return timeResult(makeDate(args))
 		}),
@@ -51,4 +48,17 @@ func makeTimestampInZone(_ *Context, args []types.Value) (types.Value, error) {
 		return types.Null, err
 	}
 	return makeTimestamp(args, zone)
+}
+
+func makeInterval(_ *Context, args []types.Value) (types.Value, error) {
+	var whole [6]int64
+	var seconds float64
+	for i, v := range args {
+		if i < len(whole) {
+			whole[i] = v.Int()
+		} else {
+			seconds = v.Float()
+		}
+	}
+	return intervalResult(datetime.MakeInterval(whole, seconds))
 }
