@@ -68,7 +68,9 @@ func (tx *Tx) StillSees(key []byte, exists bool) (bool, error) {
 }
 
 // Holds reports whether the transaction has locked a key.
-func (tx *Tx) Holds(key []byte) bool { return tx.store.locks.Holds(&tx.owner, key, lock.Exclusive) }
+func (tx *Tx) Holds(key []byte) bool {
+	return tx.store.locks.Holds(&tx.owner, key, lock.NoKeyUpdate|lock.Exclusive)
+}
 
 // IsFree reports whether a locked key that must be unique can be taken.
 func (tx *Tx) IsFree(key []byte) (bool, error) {
