@@ -91,7 +91,7 @@ func (d *definer) alterEnum(stmt *pg.AlterEnumStmt) error {
 	return insertLabel(enum, position, stmt.NewVal)
 }
 
-// renamesEmptyLabel tells RENAME VALUE ” TO 'x' from ADD VALUE 'x' BEFORE ”.
+// renamesEmptyLabel tells renaming the empty label from adding a label before it.
 func (d *definer) renamesEmptyLabel() bool {
 	return len(d.Statement.Literals) > 0 && d.Statement.Literals[0].Text == ""
 }

@@ -60,6 +60,8 @@ func (b *binder) withDefaults(targets insertTargets, values []*plan.Expr) (row [
 	for i := 0; err == nil && i < len(row); i++ {
 		if row[i] == nil || targets.ignores(&targets.table.Columns[i]) {
 			row[i], err = b.defaultOf(&targets.table.Columns[i])
+		} else if domain := targets.table.Columns[i].Domain; domain != 0 && targets.parts[slices.Index(targets.ordinals, i)].steps != nil {
+			row[i], err = b.inDomain(row[i], domain)
 		}
 	}
 	return row, err

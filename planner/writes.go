@@ -202,6 +202,14 @@ func (b *binder) assignments(scan *plan.Scan, s *scope, list []*pg.Node) ([]*pla
 			return nil, err
 		}
 	}
+	for i, value := range set {
+		var err error
+		if value != nil && !whole[i] { // a domain's value is checked once all its parts are in
+			if set[i], err = b.inDomain(value, table.Columns[i].Domain); err != nil {
+				return nil, err
+			}
+		}
+	}
 	return set, nil
 }
 
