@@ -109,7 +109,7 @@ func (b *binder) execute(stmt *pg.ExecuteStmt) (plan.Statement, error) {
 		if err != nil {
 			return nil, err
 		}
-		converted, err := b.convert(arg, t, types.NoModifier, functions.Assignment)
+		converted, err := b.convert(arg, b.Catalog.Current(t), types.NoModifier, functions.Assignment)
 		if err != nil {
 			return nil, err
 		} else if converted == nil {
