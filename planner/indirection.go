@@ -203,7 +203,9 @@ func (b *binder) withPart(old *plan.Expr, p part, value *plan.Expr) (*plan.Expr,
 	if err != nil || p.steps == nil {
 		return e, err
 	}
-	return b.assigned(e, p.whole, "expression")
+	whole := *p.whole
+	whole.Domain = 0 // which is checked once all parts are in
+	return b.assigned(e, &whole, "expression")
 }
 
 // replaced returns whole with value at the end of steps.
