@@ -8,6 +8,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/eddydb/eddy/planner"
+	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
@@ -35,6 +36,7 @@ type cacheKey struct {
 	database   schema.ID
 	searchPath string
 	params     string
+	switches   plan.Switches
 }
 
 type variant struct {
@@ -58,7 +60,7 @@ func (e *Executor) Prepare(request planner.Request) (*Program, error) {
 	key := keyOf(request)
 	variants, _ := e.cache.Get(key)
 	for _, v := range variants {
-		if v.program.Catalog == request.Catalog && v.serves(statement) {
+		if v.serves(statement) && request.Suits(v.program.Plan) {
 			return v.program, nil
 		}
 	}
@@ -72,7 +74,7 @@ func (e *Executor) Prepare(request planner.Request) (*Program, error) {
 		for _, i := range p.Pinned {
 			added.pinned = append(added.pinned, statement.Literals[i].Text)
 		}
-		variants = slices.DeleteFunc(slices.Clone(variants), func(v variant) bool { return v.program.Catalog != p.Catalog })
+		variants = slices.DeleteFunc(slices.Clone(variants), func(v variant) bool { return !request.Suits(v.program.Plan) })
 		e.cache.Add(key, append(variants[max(0, len(variants)+1-maxCachedVariants):], added))
 	}
 	return program, nil
@@ -96,7 +98,7 @@ func keyOf(request planner.Request) cacheKey {
 		}
 		params = append(params, ',')
 	}
-	return cacheKey{request.Statement.Shape, request.Database, strings.Join(request.SearchPath, "\x00"), string(params)}
+	return cacheKey{request.Statement.Shape, request.Database, strings.Join(request.SearchPath, "\x00"), string(params), request.Switches}
 }
 
 func (v variant) serves(statement *parser.Statement) bool {

@@ -45,12 +45,14 @@ type frame struct {
 
 // memo is the result of something that is computed at most once a run.
 type memo struct {
-	done  bool
-	value types.Value
-	set   *valueSet
-	rows  *rowSet
-	spool *spool
-	work  [][]types.Value
+	done   bool
+	value  types.Value
+	set    *valueSet
+	rows   *rowSet
+	spool  *spool
+	lookup *lookupState
+	cache  *resultCache
+	work   [][]types.Value
 }
 
 func (p *Program) newFrame(inputs Inputs) (*frame, error) {

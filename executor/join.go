@@ -1,6 +1,8 @@
 package executor
 
 import (
+	"errors"
+
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -36,6 +38,9 @@ func (c *compiler) join(n *plan.Join, needed plan.Columns) operator {
 // probe pairs each left row with those that candidates yields for it. It calls
 // matched for each pair, and emit for a left row that an outer join pads.
 func (j *joiner) probe(f *frame, candidates operator, matched, emit func() error) error {
+	if j.tests() {
+		return j.test(f, candidates, emit)
+	}
 	var found bool
 	try := func() error {
 		if ok, err := j.on.hold(f); !ok {
@@ -50,6 +55,27 @@ func (j *joiner) probe(f *frame, candidates operator, matched, emit func() error
 			return err
 		}
 		j.rightColumns.setNull(f)
+		return emit()
+	})
+}
+
+// tests reports whether the join only asks if a left row has a match.
+func (j *joiner) tests() bool { return j.kind == plan.SemiJoin || j.kind == plan.AntiJoin }
+
+func (j *joiner) test(f *frame, candidates operator, emit func() error) error {
+	try := func() error {
+		if ok, err := j.on.hold(f); !ok {
+			return err
+		}
+		return errDecided
+	}
+	return j.left(f, func() error {
+		err := candidates(f, try)
+		if found := errors.Is(err, errDecided); err != nil && !found {
+			return err
+		} else if found == (j.kind == plan.AntiJoin) {
+			return nil
+		}
 		return emit()
 	})
 }
@@ -93,27 +119,14 @@ type heldRow struct {
 	matched bool
 }
 
-// keyed computes t.key, and reports whether it can equal another.
-func (t *hashTable) keyed(f *frame, keys evaluators) (bool, error) {
-	t.key = t.key[:0]
-	for _, evaluate := range keys {
-		v, err := evaluate(f)
-		if err != nil || v.IsNull() {
-			return false, err
-		}
-		t.key = types.AppendKey(t.key, v)
-	}
-	return true, nil
-}
-
 func (t *hashTable) build(f *frame) error {
 	if t.buckets != nil {
 		return nil
 	}
 	t.buckets = map[string][]*heldRow{}
 	return t.right(f, func() error {
-		keyed, err := t.keyed(f, t.rightKeys)
-		if err != nil {
+		keyed, err := t.rightKeys.key(f, &t.key)
+		if err != nil || t.tests() && len(t.on) == 0 && (!keyed || t.buckets[string(t.key)] != nil) {
 			return err
 		}
 		row := &heldRow{values: t.rightColumns.save(f, make([]types.Value, 0, len(t.rightColumns)))}
@@ -134,7 +147,7 @@ func (t *hashTable) candidates(f *frame, emit func() error) error {
 	if err := t.build(f); err != nil {
 		return err
 	}
-	if keyed, err := t.keyed(f, t.leftKeys); !keyed {
+	if keyed, err := t.leftKeys.key(f, &t.key); !keyed {
 		return err
 	}
 	for _, row := range t.buckets[string(t.key)] {

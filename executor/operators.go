@@ -29,6 +29,10 @@ func (c *compiler) operator(node plan.Node, needed plan.Columns) operator {
 		return c.serverView(n)
 	case *plan.CommonScan:
 		return c.commonScan(n)
+	case *plan.Subplan:
+		return c.operator(n.Input, needed)
+	case *plan.Lookup:
+		return c.lookup(n, needed)
 	case *plan.With:
 		return c.with(n, needed)
 	case *plan.Recursive:

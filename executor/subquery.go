@@ -36,7 +36,9 @@ func (c *compiler) subquery(e *plan.Expr, args evaluators) evaluator {
 	default:
 		evaluate = onlyValue(values)
 	}
-	if correlated {
+	if subplan, ok := e.Query.(*plan.Subplan); ok && subplan.Cached && correlated {
+		return c.cached(evaluate, plan.UsageOfNode(subplan).Free())
+	} else if correlated {
 		return evaluate
 	}
 	return c.once(evaluate)

@@ -177,6 +177,7 @@ func Live(request Request) (*plan.Plan, error) {
 	if standard, ok := tree.(*parser.Standard); !ok || standard.Node.GetSelectStmt() == nil || intoClause(standard.Node.GetSelectStmt()) != nil {
 		return nil, sqlerr.Unsupported("subscribing to anything but a SELECT").At(0)
 	}
+	request.Sizes, request.Switches = nil, plan.Switches{} // the same plan whenever it is made
 	p, err := bind(request)
 	if err == nil && slices.ContainsFunc(p.Result, func(c plan.ResultColumn) bool { return c.Type.Innermost() == types.RegClass }) {
 		p.Unrepeatable = "regclass"

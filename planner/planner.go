@@ -36,6 +36,9 @@ type Request struct {
 	Bindings []schema.Binding
 	// Prepared returns the types of a prepared statement's parameters, for EXECUTE.
 	Prepared func(name string) ([]*types.Type, error)
+	// Switches and Sizes steer the optimizer. Sizes may be nil.
+	Switches plan.Switches
+	Sizes    Sizes
 	// DescribeOnly leaves DDL Unplanned.
 	DescribeOnly bool
 }
@@ -66,6 +69,7 @@ func bind(request Request) (*plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	b.optimizer.Finish()
 	b.plan.Columns, b.plan.Pinned = len(b.origins), b.pinnedLiterals()
 	return b.plan, nil
 }
@@ -73,7 +77,8 @@ func bind(request Request) (*plan.Plan, error) {
 // binder holds the state of planning one statement.
 type binder struct {
 	Request
-	plan *plan.Plan
+	plan      *plan.Plan
+	optimizer optimize.Optimizer
 	// origins says where each plan.Column comes from.
 	origins []origin
 	// lifted and pinned mark the statement's literals that became slots, and those
@@ -112,7 +117,7 @@ func newBinder(request Request) *binder {
 	for i, t := range params {
 		params[i] = request.Catalog.Current(t)
 	}
-	return &binder{
+	b := &binder{
 		Request: request,
 		plan:    &plan.Plan{Catalog: request.Catalog, Params: params, UsedParams: map[int]bool{}},
 		origins: make([]origin, 1),
@@ -121,6 +126,8 @@ func newBinder(request Request) *binder {
 
 		subqueryNames: map[*pg.SubLink]string{},
 	}
+	b.startOptimizer()
+	return b
 }
 
 // newColumn returns a reference to a new column.
@@ -130,8 +137,6 @@ func (b *binder) newColumn(t *types.Type, modifier types.Modifier, from origin) 
 	b.origins = append(b.origins, from)
 	return ref
 }
-
-func (*binder) optimize(node plan.Node) plan.Node { return optimize.Node(node) }
 
 func (b *binder) notice(code sqlerr.Code, format string, args ...any) {
 	b.plan.Notices = append(b.plan.Notices, sqlerr.New(code, format, args...))

@@ -178,6 +178,6 @@ func (b *binder) quantifiedRow(symbol string, all bool, left []*plan.Expr, inner
 	for _, test := range tests {
 		e.Args, e.Columns = append(e.Args, test.Args[0]), append(e.Columns, p.column(test.Args[1]).Column)
 	}
-	e.Query = b.optimize(p.finish())
+	e.Query = b.optimizer.Subquery(p.finish())
 	return notIf(all, e), nil
 }

@@ -26,7 +26,7 @@ func (b *binder) subquery(s *scope, link *pg.SubLink) (*plan.Expr, error) {
 	switch link.SubLinkType {
 	case pg.SubLinkType_EXISTS_SUBLINK:
 		e := plan.NewExpr(plan.Exists, types.Bool)
-		e.Query, b.subqueryNames[link] = b.optimize(inner.node), "exists"
+		e.Query, b.subqueryNames[link] = b.optimizer.Subquery(inner.node), "exists"
 		return e, nil
 	case pg.SubLinkType_EXPR_SUBLINK:
 		if len(inner.outputs) != 1 {
@@ -50,7 +50,7 @@ func (b *binder) subquery(s *scope, link *pg.SubLink) (*plan.Expr, error) {
 func (b *binder) attach(e *plan.Expr, node plan.Node, value *plan.Expr) {
 	p := b.projection(node)
 	e.Column = p.column(value).Column
-	e.Query = b.optimize(p.finish())
+	e.Query = b.optimizer.Subquery(p.finish())
 }
 
 var opposites = map[functions.Comparison]functions.Comparison{

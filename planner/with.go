@@ -260,8 +260,8 @@ func (b *binder) share(q *withQuery) error {
 	}
 	query := &plan.Query{Output: exprsOf(selected.outputs)}
 	usage := plan.UsageOfNode(&plan.Project{Input: selected.node, Exprs: query.Output})
+	q.shared = &plan.CommonTable{Name: q.Ctename, Statement: query, Rows: b.optimizer.Rows(selected.node), Outer: slices.Collect(usage.Free().All())}
 	query.Root = b.optimize(selected.node)
-	q.shared = &plan.CommonTable{Name: q.Ctename, Statement: query, Outer: slices.Collect(usage.Free().All())}
 	if clause := q.clause; q.shared.Outer != nil {
 		if clause.rerun == nil {
 			clause.rerun = &plan.With{Run: b.newColumn(types.Int8, types.NoModifier, origin{}).Column}

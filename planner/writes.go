@@ -75,11 +75,14 @@ func (b *binder) rowsToChange(scan *plan.Scan, s *scope, from []*pg.Node, where 
 	if err != nil {
 		return nil, err
 	}
+	for _, check := range s.through.checks() {
+		b.optimizer.Keep(check.Conditions)
+	}
 	conditions := append(s.through.conditions(), condition.Conjuncts()...)
 	if conditions != nil {
 		input = &plan.Filter{Input: input, Conditions: slices.Clone(conditions)}
 	}
-	return &plan.Lock{Input: b.optimize(input), Target: scan, Mode: lock.NoKeyUpdate, Recheck: conditions}, nil
+	return b.optimizeRows(&plan.Lock{Input: input, Target: scan, Mode: lock.NoKeyUpdate, Recheck: conditions}), nil
 }
 
 func (b *binder) exposeKeys(scan *plan.Scan) {

@@ -11,6 +11,7 @@ import (
 // The key space. Numbers are big-endian.
 //
 //	m                               the last commit's number and time
+//	n rows                          the number of rows whose keys have that prefix
 //	c object                        an object's definition
 //	d database counter              the furthest value that may have been used
 //	d database watch                the last commit that the watch saw
@@ -23,6 +24,7 @@ const (
 	metaTag    = 'm'
 	catalogTag = 'c'
 	dataTag    = 'd'
+	sizeTag    = 'n'
 
 	// PrefixLength is the length of a data key's tag, database and ID.
 	PrefixLength = 9

@@ -150,6 +150,7 @@ func (s *Store) apply(commit *Commit, sync bool) error {
 			_ = batch.Set(w.Key, w.Value, nil)
 		}
 	}
+	s.sizes.count(commit.WriteSet, batch)
 	for _, watch := range commit.watches {
 		_ = batch.Set(AppendPrefix(nil, watch.Database, watch.ID), encodeInt(commit.Seq), nil)
 	}

@@ -31,6 +31,7 @@ type Store struct {
 	clock     clockwork.Clock
 	locks     lock.Manager
 	counters  counters
+	sizes     sizes
 	pipeline  pipeline
 	logWriter logWriter
 
@@ -52,7 +53,10 @@ func Open(options Options) (*Store, error) {
 	}
 	s := &Store{folder: folder, clock: options.Clock, activity: map[schema.ID]Activity{}}
 	s.logWriter.heads = map[schema.ID]*keyedHead{}
-	if s.latest, err = recoverSnapshot(folder, append(options.Builtin, schema.Changes)); err != nil {
+	if s.latest, err = recoverSnapshot(folder, append(options.Builtin, schema.Changes)); err == nil {
+		err = s.sizes.load(s.latest)
+	}
+	if err != nil {
 		return nil, errors.Join(fmt.Errorf("data folder %q: %w", options.Dir, err), folder.close())
 	}
 	s.Notifiers = startNotifiers(s.latest)

@@ -4,73 +4,57 @@ import (
 	"slices"
 
 	"github.com/eddydb/eddy/planner/plan"
-	"github.com/eddydb/eddy/sql/functions"
 )
 
-// chooseJoinMethods looks rows up in an index where one fits, and otherwise
-// hashes on the equalities. Without row counts, a lookup is the safer choice:
-// its cost never depends on the size of the table that it probes.
-func chooseJoinMethods(node plan.Node) plan.Node {
-	rewriteInputs(node, chooseJoinMethods)
-	join, ok := node.(*plan.Join)
-	if !ok {
-		return node
+// planJoins is restrict for a join, or for conditions that may become joins. Each join
+// that it builds has one of the inputs on its right.
+func (o *Optimizer) planJoins(node plan.Node, conditions []*plan.Expr, wanted goal) plan.Node {
+	g := &graph{Optimizer: o, goal: wanted, owners: map[plan.Column]*input{}}
+	g.collect(node, conditions, true)
+	conditions = g.joinSubqueries(append(g.conditions, conditions...))
+	if len(g.inputs) == 1 {
+		return g.planInput(g.inputs[0], conditions, wanted)
 	}
-	if join.Kind == plan.InnerJoin && !join.Loop && canLookUp(join.Left, join.On) &&
-		guessRows(join.Right) < guessRows(join.Left) {
-		join.Left, join.Right = join.Right, join.Left
+	g.classify(conditions)
+	for _, in := range g.inputs {
+		g.settle(in)
 	}
-	if join.Kind != plan.FullJoin && canLookUp(join.Right, join.On) {
-		scan := join.Right.(*plan.Scan)
-		scan.Filter, join.On, join.Loop = append(scan.Filter, join.On...), nil, true
+	steps := g.cheapestOrder()
+	result := g.planInput(steps[0].input, steps[0].own, wanted)
+	for _, s := range steps[1:] {
+		join := &plan.Join{Kind: s.kind, Left: result, On: s.match, Loop: s.loop || s.lookup}
+		own := s.own
+		if join.Loop {
+			own, join.On = slices.Concat(own, s.match), nil
+		}
+		if join.Right = g.planInput(s.input, own, goal{repeated: wanted.repeated || join.Loop}); !join.Loop {
+			extractKeys(join)
+		}
+		result = filtered(join, s.then)
 	}
-	if !join.Loop {
-		extractKeys(join)
-	}
-	return join
+	return filtered(result, g.last)
 }
 
-// canLookUp reports whether on fixes more of an index than node's own filter does.
-func canLookUp(node plan.Node, on []*plan.Expr) bool {
-	scan, ok := node.(*plan.Scan)
-	if !ok {
-		return false
+func (g *graph) planInput(in *input, conditions []*plan.Expr, wanted goal) plan.Node {
+	switch n := in.node.(type) {
+	case *plan.Filter:
+		return g.restrict(n, conditions, wanted)
+	case *plan.Join:
+		if narrowOuterJoin(n, conditions); n.Kind != plan.FullJoin {
+			return g.restrict(n, conditions, wanted)
+		}
 	}
-	alone, joined := bestAccess(scan, scan.Filter, nil), bestAccess(scan, slices.Concat(scan.Filter, on), nil)
-	return len(joined.Fixed) > 0 && selectivity(joined) < selectivity(alone)
+	return g.descend(in.node, conditions, wanted)
 }
 
+// extractKeys makes hash keys of a join's equalities.
 func extractKeys(join *plan.Join) {
 	left, right := definedBy(join.Left), definedBy(join.Right)
-	join.On = slices.DeleteFunc(join.On, func(e *plan.Expr) bool {
-		if e.Op != plan.Compare || e.Comparison != functions.Equal {
-			return false
+	join.On = slices.DeleteFunc(slices.Clone(join.On), func(e *plan.Expr) bool {
+		a, b, ok := sides(e, right, left)
+		if ok {
+			join.LeftKeys, join.RightKeys = append(join.LeftKeys, a), append(join.RightKeys, b)
 		}
-		a, b := e.Args[0], e.Args[1]
-		if !independent(a, right) {
-			a, b = b, a
-		}
-		if !independent(a, right) || !independent(b, left) {
-			return false
-		}
-		join.LeftKeys, join.RightKeys = append(join.LeftKeys, a), append(join.RightKeys, b)
-		return true
+		return ok
 	})
-}
-
-// guessRows ranks an input by the share of a table that it is likely to yield.
-func guessRows(node plan.Node) float64 {
-	switch n := node.(type) {
-	case *plan.Scan:
-		share := selectivity(bestAccess(n, n.Filter, nil))
-		if len(n.Filter) > 0 {
-			share /= 2
-		}
-		return share
-	case *plan.Values, *plan.Limit:
-		return equalityShare
-	case *plan.Project:
-		return guessRows(n.Input)
-	}
-	return 1
 }

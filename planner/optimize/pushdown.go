@@ -6,57 +6,135 @@ import (
 	"github.com/eddydb/eddy/planner/plan"
 )
 
-// pushDownFilters moves each condition as close to its tables as it can go.
-func pushDownFilters(node plan.Node) plan.Node { return push(node, nil) }
-
-// push returns node restricted to the rows for which conditions hold.
-func push(node plan.Node, conditions []*plan.Expr) plan.Node {
-	var below []*plan.Expr
-	switch n := node.(type) {
-	case *plan.Filter:
-		return push(n.Input, slices.Concat(n.Conditions, conditions))
-	case *plan.Scan:
-		n.Filter, conditions = append(n.Filter, conditions...), nil
-	case *plan.Sort:
-		n.Input, conditions = push(n.Input, conditions), nil
-	case *plan.Project:
-		if !plan.UsageOf(n.Exprs...).Volatile() {
-			below, conditions = splitIndependent(conditions, plan.Columns{}.With(n.Columns...))
-		}
-		n.Input = push(n.Input, below)
-	case *plan.Aggregate:
-		if len(n.GroupBy) > 0 {
-			below, conditions = splitIndependent(conditions, plan.Columns{}.With(n.Parts().Defines...))
-		}
-		n.Input = push(n.Input, below)
-	case *plan.Window: // whole partitions can go
-		below, conditions = splitIndependent(conditions, definedBy(n).Without(n.PartitionColumns()))
-		n.Input = push(n.Input, below)
-	case *plan.Join:
-		conditions = pushIntoJoin(n, conditions)
-	default:
-		rewriteInputs(node, pushDownFilters)
+// restrict returns node restricted to the rows for which conditions hold, with each
+// condition as close to its tables as it can go, and with its joins planned.
+func (o *Optimizer) restrict(node plan.Node, conditions []*plan.Expr, g goal) plan.Node {
+	if filter, ok := node.(*plan.Filter); ok {
+		return o.restrict(filter.Input, slices.Concat(simplified(filter.Conditions), conditions), g)
 	}
-	if len(conditions) == 0 {
-		return node
+	if _, isJoin := node.(*plan.Join); isJoin || slices.ContainsFunc(conditions, testsSubquery) {
+		return o.planJoins(node, conditions, g)
 	}
-	return &plan.Filter{Input: node, Conditions: conditions}
+	return o.descend(node, conditions, g)
 }
 
-// pushIntoJoin returns the conditions that must stay above the join.
-func pushIntoJoin(join *plan.Join, conditions []*plan.Expr) []*plan.Expr {
-	var left, right []*plan.Expr
-	leftColumns, rightColumns := definedBy(join.Left), definedBy(join.Right)
-	if join.Kind == plan.InnerJoin {
-		conditions, join.On = slices.Concat(join.On, conditions), nil
-	}
-	if join.Kind != plan.FullJoin {
-		left, conditions = splitIndependent(conditions, rightColumns)
-		if join.Kind == plan.InnerJoin {
-			conditions, join.On = nil, conditions
+// descend is restrict for an operator that is neither a Filter nor a join that can be reordered.
+func (o *Optimizer) descend(node plan.Node, conditions []*plan.Expr, g goal) plan.Node {
+	inner := goal{repeated: g.repeated}
+	switch n := node.(type) {
+	case *plan.Scan:
+		n.Filter = append(n.Filter, conditions...)
+		return n
+	case *plan.Limit:
+		inner.first = rowsWanted(n)
+	case *plan.Sort:
+		inner.first, inner.order = g.first, n.Keys
+	case *plan.Project:
+		inner = g
+	case *plan.Lock:
+		inner = g
+		if o.rechecked == nil {
+			o.rechecked = map[*plan.Expr]bool{}
 		}
-		right, join.On = splitIndependent(join.On, leftColumns)
+		for _, e := range n.Recheck {
+			o.rechecked[e] = true
+		}
+	case *plan.Recursive:
+		n.Seed, n.Step = o.restrict(n.Seed, nil, inner), o.restrict(n.Step, nil, goal{repeated: true})
+		return filtered(n, conditions)
 	}
-	join.Left, join.Right = push(join.Left, left), push(join.Right, right)
-	return conditions
+	inputs := node.Parts().Inputs
+	below, above := divide(node, conditions)
+	for i, input := range inputs {
+		*input = o.restrict(*input, below[i], inner)
+	}
+	if join, ok := node.(*plan.Join); ok {
+		extractKeys(join)
+	}
+	return filtered(node, above)
+}
+
+// divide returns the conditions to apply to each of node's inputs, and those that must stay above it.
+func divide(node plan.Node, conditions []*plan.Expr) (below [2][]*plan.Expr, above []*plan.Expr) {
+	if len(conditions) == 0 {
+		return below, nil
+	}
+	switch n := node.(type) {
+	case *plan.Sort:
+		below[0] = conditions
+	case *plan.Project:
+		if plan.UsageOf(n.Exprs...).Volatile() {
+			return below, conditions
+		}
+		below[0], above = restated(conditions, n.Columns, n.Exprs)
+	case *plan.Aggregate:
+		if len(n.GroupBy) == 0 {
+			return below, conditions
+		}
+		below[0], above = splitIndependent(conditions, plan.Columns{}.With(n.Parts().Defines...))
+	case *plan.Distinct:
+		below[0], above = splitIndependent(conditions, definedBy(n).Without(plan.Columns{}.With(n.On...)))
+	case *plan.Window: // whole partitions can go
+		below[0], above = splitIndependent(conditions, definedBy(n).Without(n.PartitionColumns()))
+	case *plan.SetOperation:
+		for _, e := range conditions {
+			if hasSubquery(e) || plan.UsageOf(e).Volatile() {
+				above = append(above, e)
+			} else {
+				below[0], below[1] = append(below[0], renamed(e, n.Columns, n.LeftColumns)), append(below[1], renamed(e, n.Columns, n.RightColumns))
+			}
+		}
+	default:
+		above = conditions
+	}
+	return below, above
+}
+
+// maxGrowth bounds the size of a condition that is restated, as one that names a column
+// twice doubles with each projection that it passes.
+const maxGrowth = 200
+
+// restated puts conditions in terms of what columns are computed from, or leaves them.
+func restated(conditions []*plan.Expr, columns []plan.Column, exprs []*plan.Expr) (below, left []*plan.Expr) {
+	computed := plan.Columns{}.With(columns...)
+	for _, e := range conditions {
+		if independent(e, computed) {
+			below = append(below, e)
+			continue
+		}
+		whole := replaceColumns(e, func(ref *plan.Expr) *plan.Expr {
+			if i := slices.Index(columns, ref.Column); i >= 0 {
+				return exprs[i]
+			}
+			return ref
+		})
+		if hasSubquery(whole) || plan.UsageOf(whole).Volatile() || size(whole) > max(maxGrowth, size(e)) {
+			left = append(left, e)
+		} else {
+			below = append(below, whole.Conjuncts()...)
+		}
+	}
+	return below, left
+}
+
+func renamed(e *plan.Expr, from, to []plan.Column) *plan.Expr {
+	return replaceColumns(e, func(ref *plan.Expr) *plan.Expr {
+		other := *ref
+		if i := slices.Index(from, ref.Column); i >= 0 {
+			other.Column = to[i]
+		}
+		return &other
+	})
+}
+
+// filterInScans only joins each scan with the filter right above it, so that it may use an index.
+func filterInScans(node plan.Node) plan.Node {
+	rewriteInputs(node, filterInScans)
+	if filter, ok := node.(*plan.Filter); ok {
+		if scan, ok := filter.Input.(*plan.Scan); ok {
+			scan.Filter = append(scan.Filter, filter.Conditions...)
+			return scan
+		}
+	}
+	return node
 }

@@ -13,30 +13,35 @@ func Describe(statement Statement) []string {
 
 // Annotate is Describe with a note after each operator.
 func Annotate(statement Statement, note func(Node) string) []string {
-	d := description{note: note}
+	d := description{note: note, shown: map[*CommonTable]bool{}}
+	d.statement(statement, 0)
+	return d.lines
+}
+
+func (d *description) statement(statement Statement, depth int) {
 	switch s := statement.(type) {
 	case *Query:
-		d.node(s.Root, 0)
-		d.subqueries(s.Output, 0)
+		d.node(s.Root, depth)
+		d.subqueries(s.Output, depth)
 	case *Insert:
-		d.line(0, "Insert on "+s.Table.Name.Name)
-		d.node(s.Source, 1)
+		d.line(depth, "Insert on "+s.Table.Name.Name)
+		d.node(s.Source, depth+1)
 	case *Update:
-		d.line(0, "Update on "+s.Rows.Target.Table.Name.Name)
-		d.node(s.Rows.Input, 1)
+		d.line(depth, "Update on "+s.Rows.Target.Table.Name.Name)
+		d.node(s.Rows.Input, depth+1)
 	case *Merge:
-		d.line(0, "Merge on "+s.Rows.Target.Table.Name.Name)
-		d.node(s.Rows.Input, 1)
+		d.line(depth, "Merge on "+s.Rows.Target.Table.Name.Name)
+		d.node(s.Rows.Input, depth+1)
 	case *Delete:
-		d.line(0, "Delete on "+s.Rows.Target.Table.Name.Name)
-		d.node(s.Rows.Input, 1)
+		d.line(depth, "Delete on "+s.Rows.Target.Table.Name.Name)
+		d.node(s.Rows.Input, depth+1)
 	}
-	return d.lines
 }
 
 type description struct {
 	lines []string
 	note  func(Node) string
+	shown map[*CommonTable]bool
 }
 
 func (d *description) line(depth int, text string) {
@@ -45,6 +50,10 @@ func (d *description) line(depth int, text string) {
 
 func (d *description) node(node Node, depth int) {
 	d.line(depth, label(node)+d.note(node))
+	if scan, ok := node.(*CommonScan); ok && !d.shown[scan.Table] {
+		d.shown[scan.Table] = true
+		d.statement(scan.Table.Statement, depth+1)
+	}
 	parts := node.Parts()
 	for _, input := range parts.Inputs {
 		d.node(*input, depth+1)
@@ -54,7 +63,9 @@ func (d *description) node(node Node, depth int) {
 
 func (d *description) subqueries(exprs []*Expr, depth int) {
 	Walk(exprs, func(e *Expr) {
-		if e.Query != nil {
+		if _, titled := e.Query.(*Subplan); titled {
+			d.node(e.Query, depth)
+		} else if e.Query != nil {
 			d.line(depth, "Subquery")
 			d.node(e.Query, depth+1)
 		}
@@ -69,6 +80,10 @@ func label(node Node) string {
 		return "View Scan on " + n.View.Name.Name
 	case *CommonScan:
 		return "CTE Scan on " + n.Table.Name
+	case *Lookup:
+		return "Hash Lookup"
+	case *Subplan:
+		return "Subquery"
 	case *Recursive:
 		return "Recursive Union"
 	case *WorkTable:
@@ -76,7 +91,7 @@ func label(node Node) string {
 	case *Generate:
 		return "Function Scan on " + n.Calls[0].Function.Name
 	case *Join:
-		kind := [...]string{InnerJoin: "Join", LeftJoin: "Left Join", FullJoin: "Full Join"}[n.Kind]
+		kind := [...]string{InnerJoin: "Join", LeftJoin: "Left Join", FullJoin: "Full Join", SemiJoin: "Semi Join", AntiJoin: "Anti Join"}[n.Kind]
 		if len(n.LeftKeys) > 0 {
 			return "Hash " + kind
 		}

@@ -112,6 +112,9 @@ const (
 	InnerJoin JoinKind = iota
 	LeftJoin
 	FullJoin
+	// SemiJoin keeps each left row that has a match, once, and AntiJoin each that has none.
+	SemiJoin
+	AntiJoin
 )
 
 // Join pairs the rows for which the keys are equal and all of On holds. Matches

@@ -30,6 +30,10 @@ type Plan struct {
 	// any statement of the same shape in which these have the same text.
 	Pinned []int
 
+	// Switches and Sizes are what the optimizer went by.
+	Switches Switches
+	Sizes    []TableSize
+
 	// Locks and Names must be taken before the plan runs.
 	Locks []TableLock
 	Names []schema.Name

@@ -16,6 +16,8 @@ type CommonTable struct {
 	// is computed anew for each value of Run, which a With defines.
 	Outer []Column
 	Run   Column
+	// Rows is a guess at its size, or 0.
+	Rows float64
 	// Read is set if any scan refers to it.
 	Read bool
 }

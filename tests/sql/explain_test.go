@@ -7,6 +7,21 @@ import (
 	"github.com/eddydb/eddy/tests/harness"
 )
 
+func planOf(conn *harness.Conn, sql string) string {
+	var lines []string
+	for _, row := range conn.Rows("EXPLAIN " + sql) {
+		lines = append(lines, strings.TrimSpace(row[0]))
+	}
+	return strings.Join(lines, "; ")
+}
+
+func expectPlan(t *testing.T, conn *harness.Conn, sql, want string) {
+	t.Helper()
+	if got := planOf(conn, sql); got != want {
+		t.Errorf("%s:\n got %s\nwant %s", sql, got, want)
+	}
+}
+
 func TestPredicatesUseIndexes(t *testing.T) {
 	conn := harness.StartEddy(t).Connect(t)
 	conn.MustExec(`CREATE TABLE room (id int PRIMARY KEY, name text UNIQUE);
@@ -24,13 +39,7 @@ func TestPredicatesUseIndexes(t *testing.T) {
 		"SELECT * FROM post WHERE at > now()":                                 "Seq Scan on post",
 		"SELECT * FROM post JOIN room r ON r.id = room WHERE r.name = 'hall'": "Nested Loop Join; Index Scan using room_name_key on room (name =); Index Scan using recent on post (room =)",
 	} {
-		var lines []string
-		for _, row := range conn.Rows("EXPLAIN " + sql) {
-			lines = append(lines, strings.TrimSpace(row[0]))
-		}
-		if got := strings.Join(lines, "; "); got != want {
-			t.Errorf("%s:\n got %s\nwant %s", sql, got, want)
-		}
+		expectPlan(t, conn, sql, want)
 	}
 }
 

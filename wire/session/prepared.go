@@ -76,7 +76,7 @@ func (p *Prepared) remember(request planner.Request, program *executor.Program) 
 
 // plan returns the statement's program for a request, planning again only if it must.
 func (s *Session) plan(p *Prepared, request planner.Request) (*executor.Program, error) {
-	if p.program != nil && p.program.Catalog == request.Catalog && slices.Equal(p.searchPath, request.SearchPath) {
+	if p.program != nil && request.Suits(p.program.Plan) && slices.Equal(p.searchPath, request.SearchPath) {
 		return p.program, s.admit(p.program.Statement)
 	}
 	program, err := s.prepare(request)

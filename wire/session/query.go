@@ -70,7 +70,7 @@ func (s *Session) runSimple(statement *parser.Statement) (string, error) {
 func (s *Session) request(statement *parser.Statement, params []*types.Type, env *types.Env) planner.Request {
 	request := planner.Request{
 		Statement: statement, Catalog: s.tx.Catalog(), Database: s.database,
-		SearchPath: s.searchPath(), TemporarySchema: s.temporary.name, Params: params, Env: env, Prepared: s.paramsOf,
+		SearchPath: s.searchPath(), TemporarySchema: s.temporary.name, Params: params, Env: env, Switches: s.settings.Switches, Sizes: s.Store, Prepared: s.paramsOf,
 	}
 	if statement.Shape == "" && !s.tx.HasDefinitions() {
 		tree, _ := statement.Parse() // an error comes again when it is planned

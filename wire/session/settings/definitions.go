@@ -39,6 +39,8 @@ var definitions = sync.OnceValue(func() map[string]*definition {
 		{"statement_timeout", "0", timeout(func(v *Values, d time.Duration) { v.StatementTimeout = d }), silent},
 		{"lock_timeout", "0", timeout(func(v *Values, d time.Duration) { v.LockTimeout = d }), silent},
 		{"idle_in_transaction_session_timeout", "0", timeout(func(v *Values, d time.Duration) { v.IdleInTransactionTimeout = d }), silent},
+		{"eddy.rewrites", "on", boolean(func(v *Values, on bool) { v.Switches.NoRewrites = !on }), silent},
+		{"eddy.indexes", "on", boolean(func(v *Values, on bool) { v.Switches.NoIndexes = !on }), silent},
 
 		// Only the value that Eddy implements is accepted.
 		{"client_encoding", "UTF8", applyEncoding, reported},

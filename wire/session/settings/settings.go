@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage"
@@ -27,6 +28,7 @@ type Values struct {
 	DefaultIsolation storage.Isolation
 	DefaultReadOnly  bool
 	MinMessages      Severity
+	Switches         plan.Switches
 
 	text map[string]string // by lower-case name
 }

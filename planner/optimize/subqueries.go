@@ -1,0 +1,158 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// testsSubquery reports whether e is EXISTS or IN over a subquery, or the negation of one.
+func testsSubquery(e *plan.Expr) bool {
+	if e.Op == plan.Not {
+		e = e.Args[0]
+	}
+	_, deferred := e.Query.(*plan.Subplan)
+	return deferred && (e.Op == plan.Exists || e.Op == plan.InRows || e.Op == plan.Any && e.Comparison == functions.Equal)
+}
+
+// semiJoin is a test of a subquery, as rows that read nothing of the graph and the conditions that do.
+type semiJoin struct {
+	subplan *plan.Subplan
+	kind    plan.JoinKind
+	rows    plan.Node
+	on      []*plan.Expr
+}
+
+// joinSubqueries makes inputs of the subqueries that conditions test, and returns the conditions that are left.
+func (g *graph) joinSubqueries(conditions []*plan.Expr) (rest []*plan.Expr) {
+	for _, e := range conditions {
+		semi := g.asSemiJoin(e)
+		switch {
+		case semi != nil && g.shouldLead(semi, conditions):
+			// In place, so that a Lock rechecks a newer row against the same row of the subquery.
+			*e = *plan.NewExpr(plan.And, types.Bool, g.addLeading(semi)...)
+			rest = append(rest, e.Args...)
+		case semi != nil && !g.rechecked[e]:
+			g.add(semi.rows, semi.kind).on = semi.on
+		default:
+			rest = append(rest, e)
+			continue
+		}
+		g.deferred = slices.DeleteFunc(g.deferred, func(s *plan.Subplan) bool { return s == semi.subplan })
+	}
+	return rest
+}
+
+// asSemiJoin returns nil for a condition that is best left as it is. It changes nothing.
+func (g *graph) asSemiJoin(e *plan.Expr) *semiJoin {
+	if !testsSubquery(e) || slices.Contains(g.kept, e) {
+		return nil
+	}
+	semi := &semiJoin{kind: plan.SemiJoin}
+	if e.Op == plan.Not {
+		semi.kind, e = plan.AntiJoin, e.Args[0]
+	}
+	semi.subplan = e.Query.(*plan.Subplan)
+	usage := plan.UsageOfNode(semi.subplan)
+	if plan.UsageOf(e.Args...).Volatile() || !plan.UsageOf(e).Free().Intersects(g.columns) ||
+		!repeatable(usage) && (g.repeated || !usage.Free().Empty()) || !slices.Contains(g.deferred, semi.subplan) {
+		return nil
+	}
+	if semi.rows, semi.on = uncorrelated(semi.subplan.Input, g.columns); plan.UsageOfNode(semi.rows).Free().Intersects(g.columns) {
+		return nil
+	}
+	columns := e.Columns
+	if e.Op == plan.Any {
+		columns = []plan.Column{e.Column}
+	}
+	for i, column := range columns {
+		if subject := columnOf(e.Args[i]); semi.kind == plan.AntiJoin && (!g.neverNull(subject) || !notNullIn(semi.rows, column)) {
+			return nil // a NULL on either side would make NOT IN unknown
+		}
+		semi.on = append(semi.on, equality(e.Args[i], referenceTo(column, e.Args[i].Type)))
+	}
+	return semi
+}
+
+// uncorrelated returns a copy of the top of node, without the conditions there that read outer.
+func uncorrelated(node plan.Node, outer plan.Columns) (_ plan.Node, correlated []*plan.Expr) {
+	switch n := node.(type) {
+	case *plan.Project:
+		project := *n
+		project.Input, correlated = uncorrelated(n.Input, outer)
+		return &project, correlated
+	case *plan.Filter:
+		var own []*plan.Expr
+		for _, e := range simplified(n.Conditions) {
+			if plan.UsageOf(e).Free().Intersects(outer) {
+				correlated = append(correlated, e)
+			} else {
+				own = append(own, e)
+			}
+		}
+		return filtered(n.Input, own), correlated
+	}
+	return node, nil
+}
+
+func (g *graph) neverNull(column plan.Column) bool {
+	in := g.owners[column]
+	return in != nil && in.kind == plan.InnerJoin && notNullIn(in.node, column)
+}
+
+func notNullIn(node plan.Node, column plan.Column) bool {
+	switch n := node.(type) {
+	case *plan.Filter:
+		return notNullIn(n.Input, column)
+	case *plan.Scan:
+		i := slices.Index(n.Columns, column)
+		return i >= 0 && n.Table.Columns[i].NotNull
+	}
+	return false
+}
+
+// shouldLead reports whether it is cheaper to look a table's rows up from those of the
+// subquery than to read the table.
+func (g *graph) shouldLead(semi *semiJoin, conditions []*plan.Expr) bool {
+	inner := definedBy(semi.rows)
+	if semi.kind != plan.SemiJoin || g.repeated || slices.ContainsFunc(semi.on, func(e *plan.Expr) bool {
+		_, _, ok := sides(e, inner, g.columns)
+		return !ok || hasSubquery(e)
+	}) {
+		return false
+	}
+	rows := g.Rows(semi.rows)
+	return slices.ContainsFunc(g.inputsOf(plan.UsageOf(semi.on...).Free()), func(in *input) bool {
+		others := g.columns.Without(in.usage.Defines)
+		own, _ := splitIndependent(conditions, others)
+		keys, _ := splitIndependent(semi.on, others)
+		return in.kind == plan.InnerJoin && !sorted(in.node) &&
+			rows*g.estimate(in.node, slices.Concat(own, keys)).cost < g.estimate(in.node, own).cost
+	})
+}
+
+func sorted(node plan.Node) bool {
+	if project, ok := node.(*plan.Project); ok {
+		return sorted(project.Input)
+	}
+	_, ok := node.(*plan.Sort)
+	return ok
+}
+
+// addLeading adds the subquery's distinct keys as the input of an inner join, and returns its
+// conditions. They are sorted, so that the result's order does not depend on which duplicate came first.
+func (g *graph) addLeading(semi *semiJoin) (on []*plan.Expr) {
+	inner, project := definedBy(semi.rows), &plan.Project{Input: semi.rows}
+	sort := &plan.Sort{}
+	for _, e := range semi.on {
+		outer, key, _ := sides(e, inner, g.columns)
+		ref := g.NewColumn(key.Type)
+		project.Columns, project.Exprs = append(project.Columns, ref.Column), append(project.Exprs, key)
+		sort.Keys, on = append(sort.Keys, plan.SortKey{Expr: ref}), append(on, equality(outer, ref))
+	}
+	sort.Input = &plan.Distinct{Input: project, On: project.Columns}
+	g.add(sort, plan.InnerJoin)
+	return on
+}
