@@ -90,7 +90,7 @@ func asList(or *plan.Expr) *plan.Expr {
 		if column != 0 && !slices.ContainsFunc(or.Args, func(arm *plan.Expr) bool {
 			values := valuesOf(column, arm)
 			list.Args = append(list.Args, values...)
-			return values == nil
+			return values == nil || plan.KeyValues(values).HasArray()
 		}) {
 			return list
 		}
@@ -134,7 +134,7 @@ func rejectsNulls(conditions []*plan.Expr, columns plan.Columns) bool {
 			return !slices.ContainsFunc(e.Args, func(arm *plan.Expr) bool { return !rejectsNulls([]*plan.Expr{arm}, columns) })
 		case e.Op == plan.Not && e.Args[0].Op == plan.IsNull:
 			return becomesNull(e.Args[0].Args[0], columns)
-		case e.Op == plan.Any:
+		case e.Op == plan.Any, e.Op == plan.In:
 			return becomesNull(e.Args[0], columns)
 		}
 		return becomesNull(e, columns)
@@ -146,8 +146,10 @@ func becomesNull(e *plan.Expr, columns plan.Columns) bool {
 	switch e.Op {
 	case plan.ColumnRef:
 		return columns.Has(e.Column)
-	case plan.Relabel, plan.Constrain, plan.Not, plan.In:
+	case plan.Relabel, plan.Constrain, plan.Not:
 		return becomesNull(e.Args[0], columns)
+	case plan.In: // an array may be empty
+		return !plan.KeyValues(e.Args[1:]).HasArray() && becomesNull(e.Args[0], columns)
 	case plan.Call, plan.Compare:
 		return (e.Op == plan.Compare || !e.Function.CalledOnNull) &&
 			slices.ContainsFunc(e.Args, func(arg *plan.Expr) bool { return becomesNull(arg, columns) })

@@ -74,7 +74,7 @@ func (g *graph) carryOver(e *plan.Expr, members map[plan.Column]*member) {
 		if usage := plan.UsageOf(values...); values == nil || usage.Volatile() || usage.Free().Intersects(g.columns) {
 			continue
 		}
-		m.fixed = m.fixed || len(values) == 1
+		m.fixed = m.fixed || !plan.KeyValues(values).Several()
 		for _, other := range m.members {
 			if other.input != m.input {
 				carried := *e

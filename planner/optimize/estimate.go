@@ -117,6 +117,9 @@ func (o *Optimizer) estimateScan(scan *plan.Scan, conditions []*plan.Expr) estim
 	access := o.access(scan, conditions, nil)
 	seeks, visited := 1.0, max(1, whole*selectivity(access))
 	for _, values := range access.Fixed {
+		if values.HasArray() {
+			seeks *= rowsPerValue
+		}
 		if seeks *= max(1, float64(len(values))); !plan.UsageOf(values...).Free().Empty() {
 			visited = min(visited, rowsPerValue)
 		}
