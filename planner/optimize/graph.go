@@ -149,6 +149,6 @@ func (g *graph) settle(in *input) {
 		in.after = append(in.after, g.inputsOf(plan.UsageOf(in.on...).Free().Without(in.usage.Defines))...)
 	}
 	if len(g.inputs) > 1 {
-		in.estimate = g.Optimizer.estimate(in.node, in.own)
+		in.estimate = g.estimate(in.node, in.own)
 	}
 }

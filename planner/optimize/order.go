@@ -159,7 +159,7 @@ func (g *graph) chooseMethod(s *step, rows float64) float64 {
 	if s.match == nil || !repeatable(s.usage) || plan.UsageOf(s.match...).Volatile() {
 		return hashed
 	}
-	each := g.Optimizer.estimate(s.node, slices.Concat(s.own, s.match)).cost
+	each := g.estimate(s.node, slices.Concat(s.own, s.match)).cost
 	if s.lookup = each < s.cost && (rows*each < hashed || g.RowCount == nil && slices.ContainsFunc(s.match, isEquality)); s.lookup {
 		return rows * each
 	}
