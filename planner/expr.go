@@ -61,6 +61,11 @@ func (b *binder) unplacedExpr(s *scope, node *pg.Node) (*plan.Expr, error) {
 		return b.keywordFunction(n.SqlvalueFunction)
 	case *pg.Node_SubLink:
 		return b.subquery(s, n.SubLink)
+	case *pg.Node_JsonIsPredicate:
+		return b.isJSON(s, n.JsonIsPredicate)
+	case *pg.Node_JsonObjectConstructor, *pg.Node_JsonArrayConstructor, *pg.Node_JsonArrayQueryConstructor,
+		*pg.Node_JsonObjectAgg, *pg.Node_JsonArrayAgg:
+		return b.constructJSON(s, jsonConstructionOf(node))
 	case *pg.Node_SetToDefault:
 		return nil, sqlerr.New(sqlerr.SyntaxError, "DEFAULT is not allowed in this context")
 	}

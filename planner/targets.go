@@ -59,6 +59,9 @@ func (b *binder) impliedName(node *pg.Node) (name, fallback string) {
 		fallback = "case"
 	case *pg.Node_GroupingFunc:
 		name = "grouping"
+	case *pg.Node_JsonObjectConstructor, *pg.Node_JsonArrayConstructor, *pg.Node_JsonArrayQueryConstructor,
+		*pg.Node_JsonObjectAgg, *pg.Node_JsonArrayAgg:
+		name = jsonConstructionOf(node).keyword()
 	case *pg.Node_CoalesceExpr:
 		name = "coalesce"
 	case *pg.Node_MinMaxExpr:

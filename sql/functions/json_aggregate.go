@@ -8,19 +8,30 @@ func init() {
 			"": {}, "_strict": {AbsentOnNull: true},
 			"_unique": {UniqueKeys: true}, "_unique_strict": {AbsentOnNull: true, UniqueKeys: true},
 		} {
-			register(j.aggregate("_object_agg"+suffix, takes(types.Any, types.Any), func(args []*types.Type) Accumulator {
-				return &jsonObjectAggregate{args: args, writer: jsonObjectWriter{jsonWriter: jsonWriter{flavor: j}, rules: rules}}
-			}))
+			register(j.aggregate("_object_agg"+suffix, takes(types.Any, types.Any), j.objectAggregate(rules)))
 			if !rules.UniqueKeys {
-				register(j.aggregate("_agg"+suffix, takes(types.AnyElement), func(args []*types.Type) Accumulator {
-					return &jsonArrayAggregate{element: args[0], rules: rules, writer: jsonWriter{flavor: j}}
-				}))
+				register(j.aggregate("_agg"+suffix, takes(types.AnyElement), j.arrayAggregate(rules)))
 			}
 		}
 	}
 }
 
-func (j jsonFlavor) aggregate(suffix string, args []*types.Type, start func(args []*types.Type) Accumulator) Function {
+// jsonAggregateStart starts a group, given the types of the arguments.
+type jsonAggregateStart func(args []*types.Type) Accumulator
+
+func (j jsonFlavor) arrayAggregate(rules JSONRules) jsonAggregateStart {
+	return func(args []*types.Type) Accumulator {
+		return &jsonArrayAggregate{element: args[0], rules: rules, writer: jsonWriter{flavor: j}}
+	}
+}
+
+func (j jsonFlavor) objectAggregate(rules JSONRules) jsonAggregateStart {
+	return func(args []*types.Type) Accumulator {
+		return &jsonObjectAggregate{args: args, writer: jsonObjectWriter{jsonWriter: jsonWriter{flavor: j}, rules: rules}}
+	}
+}
+
+func (j jsonFlavor) aggregate(suffix string, args []*types.Type, start jsonAggregateStart) Function {
 	return Function{
 		Name: j.Name + suffix, Args: args, Result: j.Type, Volatility: Stable, CalledOnNull: true,
 		Specialize: func(f *Function) error {

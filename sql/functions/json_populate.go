@@ -118,29 +118,3 @@ func expectedJSONArray(key string, at []int) error {
 	}
 	return err.WithHint(`See the array element %s of key "%s".`, subscripts, key)
 }
-
-// populateRecords emits a record for each object of an array.
-func (j jsonFlavor) populateRecords(ctx *Context, name string, fields []types.Field, base, source types.Value, emit func([]types.Value) error) error {
-	document, err := j.open(source)
-	switch kind := document.Kind(); {
-	case err != nil:
-		return err
-	case kind == jsondoc.Array:
-	case j.canonical:
-		return invalidParameter("cannot call %s on a non-array", name)
-	case kind == jsondoc.Object:
-		return invalidParameter("cannot call %s on an object", name)
-	default:
-		return invalidParameter("cannot call %s on a scalar", name)
-	}
-	return eachElement(ctx, document, func(object jsondoc.Value) error {
-		if object.Kind() != jsondoc.Object {
-			return invalidParameter("argument of %s must be an array of objects", name)
-		}
-		items, err := populateRecord(ctx, fields, base, object)
-		if err != nil {
-			return err
-		}
-		return emit(items)
-	})
-}

@@ -16,8 +16,13 @@ const recordedScripts = "testdata/recorded"
 
 func TestMain(m *testing.M) { harness.Main(m) }
 
-func TestScripts(t *testing.T) {
-	datadriven.Walk(t, recordedScripts, func(t *testing.T, path string) {
+func TestScripts(t *testing.T) { runScripts(t, recordedScripts) }
+
+// These were recorded from PostgreSQL 16, and stand apart so that 15 can check all the others.
+func TestScriptsOfVersion16(t *testing.T) { runScripts(t, "testdata/postgres16") }
+
+func runScripts(t *testing.T, dir string) {
+	datadriven.Walk(t, dir, func(t *testing.T, path string) {
 		s := newScript(t, func() harness.Endpoint { return harness.StartEddy(t).Endpoint })
 		var mismatches []string // reported last, since a failure would end the script
 		defer func() {
