@@ -42,7 +42,7 @@ func copyTargets(scan *plan.Scan, names []string) (insertTargets, error) {
 	targets := insertTargets{table: table}
 	for i, column := range table.Columns {
 		if len(names) == 0 && column.Generated == nil {
-			targets.ordinals = append(targets.ordinals, i)
+			targets.add(i, part{column: &table.Columns[i]})
 		}
 	}
 	for _, name := range names {
@@ -55,7 +55,7 @@ func copyTargets(scan *plan.Scan, names []string) (insertTargets, error) {
 		case slices.Contains(targets.ordinals, ordinal):
 			return targets, duplicateColumn(name)
 		default:
-			targets.ordinals = append(targets.ordinals, ordinal)
+			targets.add(ordinal, part{column: &table.Columns[ordinal]})
 		}
 	}
 	return targets, nil

@@ -76,6 +76,10 @@ type insertTargets struct {
 	override pg.OverridingKind
 }
 
+func (t *insertTargets) add(ordinal int, p part) {
+	t.ordinals, t.parts = append(t.ordinals, ordinal), append(t.parts, p)
+}
+
 func (b *binder) newInsertTargets(table *schema.Table, named []*pg.Node) (insertTargets, error) {
 	t := insertTargets{table: table, named: named}
 	for _, node := range named {
@@ -91,11 +95,11 @@ func (b *binder) newInsertTargets(table *schema.Table, named []*pg.Node) (insert
 		if err != nil {
 			return t, err
 		}
-		t.ordinals, t.parts = append(t.ordinals, ordinal), append(t.parts, p)
+		t.add(ordinal, p)
 	}
 	if named == nil {
 		for i := range table.Columns {
-			t.ordinals, t.parts = append(t.ordinals, i), append(t.parts, part{column: &table.Columns[i]})
+			t.add(i, part{column: &table.Columns[i]})
 		}
 	}
 	return t, nil
