@@ -165,6 +165,11 @@ func checkReference(r schema.Reference) error {
 	case r.ParentColumns == nil:
 		return sqlerr.New(sqlerr.UndefinedObject, "there is no primary key for referenced table \"%s\"", parent)
 	case r.Parent.UniqueIndex(r.ParentColumns) == nil:
+		if slices.ContainsFunc(r.Parent.Indexes, func(i schema.Index) bool {
+			return i.Deferrable && len(i.Columns) == len(r.ParentColumns) && i.Leads(r.ParentColumns)
+		}) {
+			return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "cannot use a deferrable unique constraint for referenced table \"%s\"", parent)
+		}
 		return sqlerr.New(sqlerr.InvalidForeignKey, "there is no unique constraint matching given keys for referenced table \"%s\"", parent)
 	case len(r.Columns) != len(r.ParentColumns):
 		return sqlerr.New(sqlerr.InvalidForeignKey, "number of referencing and referenced columns for foreign key disagree")
@@ -176,21 +181,18 @@ func checkReference(r schema.Reference) error {
 		from, to := column.Type.Type, target.Type.Type
 		if column.Generated != nil && (r.OnUpdate.Writes() || r.OnDelete > schema.Cascade) {
 			return sqlerr.New(sqlerr.SyntaxError, "invalid action for foreign key constraint containing generated column")
-		} else if from == to || relabels(from, to) || relabels(to, from) {
+		} else if functions.SameForm(from, to) {
 			continue
-		} else if functions.FindCast(from, to, functions.Implicit) != nil {
+		} else if cast := functions.FindCast(from, to, functions.Implicit); cast != nil {
+			if cast.Volatility == functions.Immutable && functions.FindCast(to, from, functions.Assignment) != nil {
+				continue
+			}
 			return sqlerr.Unsupported("a foreign key from %s to %s", from, to)
 		}
 		return sqlerr.New(sqlerr.DatatypeMismatch, "foreign key constraint \"%s\" cannot be implemented", r.Name).
 			WithDetail("Key columns \"%s\" and \"%s\" are of incompatible types: %s and %s.", column.Name, target.Name, from, to)
 	}
 	return nil
-}
-
-// relabels reports whether every value of one type is, as it stands, a value of another.
-func relabels(from, to *types.Type) bool {
-	cast := functions.FindCast(from, to, functions.Implicit)
-	return cast != nil && cast.Convert == nil
 }
 
 func (t *tableEdit) errNoConstraint(name string) error {
@@ -315,7 +317,7 @@ func (b *binder) setConstraints(stmt *pg.ConstraintsSetStmt) (plan.Statement, er
 		for object := range b.Catalog.Objects() {
 			if table, ok := object.(*schema.Table); ok && table.Database == b.Database && table.HasConstraint(name) {
 				found = true
-				deferrable = deferrable || slices.ContainsFunc(table.ForeignKeys, func(k schema.ForeignKey) bool { return k.Name == name && k.Deferrable })
+				deferrable = deferrable || table.Defers(name)
 			}
 		}
 		if !found {

@@ -48,12 +48,14 @@ func (t *tableEdit) addKeys(constraints []*pg.Constraint) error {
 			if isPrimary(c) != primary {
 				continue
 			}
-			if err := handles(c, "contype", "conname", "keys", "nulls_not_distinct", "including", "options", "indexspace"); err != nil {
+			if err := handles(c, "contype", "conname", "keys", "nulls_not_distinct", "including", "options", "indexspace", "deferrable", "initdeferred"); err != nil {
 				return err
+			} else if primary && c.Deferrable {
+				return sqlerr.Unsupported("a deferrable primary key").At(int(c.Location))
 			} else if err := cmp.Or(checkTablespace(c.Indexspace), checkParameters(indexParameters, c.Options)); err != nil {
 				return err
 			}
-			i := slices.IndexFunc(keys, func(key *pg.Constraint) bool { return slices.Equal(words(key.Keys), words(c.Keys)) })
+			i := slices.IndexFunc(keys, func(key *pg.Constraint) bool { return sameIndex(key, c) })
 			if i < 0 || primary {
 				keys = append(keys, c)
 			} else {
@@ -69,8 +71,16 @@ func (t *tableEdit) addKeys(constraints []*pg.Constraint) error {
 	return nil
 }
 
+func sameIndex(a, b *pg.Constraint) bool {
+	return slices.Equal(words(a.Keys), words(b.Keys)) && slices.Equal(words(a.Including), words(b.Including)) &&
+		a.NullsNotDistinct == b.NullsNotDistinct && a.Deferrable == b.Deferrable && a.Initdeferred == b.Initdeferred
+}
+
 func (t *tableEdit) addKey(c *pg.Constraint, primary bool) error {
-	index := schema.Index{Name: c.Conname, Unique: true, Constraint: true, NullsNotDistinct: c.NullsNotDistinct}
+	index := schema.Index{
+		Name: c.Conname, Unique: !c.Deferrable, Constraint: true, NullsNotDistinct: c.NullsNotDistinct,
+		Deferrable: c.Deferrable, InitiallyDeferred: c.Initdeferred,
+	}
 	var err error
 	if index.Include, err = t.columnIDs(words(c.Including)); err != nil {
 		return err

@@ -27,7 +27,7 @@ var featureNames = map[string]string{
 	"inh_relations": "table inheritance", "partspec": "partitioning", "partbound": "partitioning",
 	"of_typename": "a typed table", "options": "a storage parameter", "tablespacename": "TABLESPACE",
 	"indexspace": "TABLESPACE", "table_space": "TABLESPACE", "coll_clause": "COLLATE", "collation": "COLLATE",
-	"initdeferred": "a deferrable unique key", "deferrable": "a deferrable unique key",
+	"initdeferred": "DEFERRABLE with USING INDEX", "deferrable": "DEFERRABLE with USING INDEX",
 	"indexname": "USING INDEX", "opclass": "an operator class",
 	"schema_elts": "CREATE SCHEMA with statements inside",
 	"catalogname": "a cross-database reference", "join_using_alias": "an alias for USING",

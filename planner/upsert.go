@@ -16,8 +16,12 @@ func (b *binder) onConflict(clause *pg.OnConflictClause, scan *plan.Scan, s *sco
 		return nil, sqlerr.New(sqlerr.SyntaxError, "ON CONFLICT DO UPDATE requires inference specification or constraint name").
 			WithHint("For example, ON CONFLICT (column_name).").At(int(clause.Location))
 	}
-	if conflict.Arbiters, err = b.arbiters(clause.Infer, scan, s); err != nil || !updates {
-		return conflict, err
+	if conflict.Arbiters, err = b.arbiters(clause.Infer, scan, s); err != nil {
+		return nil, err
+	} else if slices.ContainsFunc(conflict.Arbiters, func(i int) bool { return scan.Table.Indexes[i].Deferrable }) {
+		return nil, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "ON CONFLICT does not support deferrable unique constraints/exclusion constraints as arbiters")
+	} else if !updates {
+		return conflict, nil
 	}
 	if _, err := b.writes(scan.Table, true); err != nil {
 		return nil, err
@@ -56,8 +60,8 @@ func (b *binder) arbiters(target *pg.InferClause, scan *plan.Scan, s *scope) (ar
 	if err != nil {
 		return nil, err
 	}
-	for i := range table.Indexes {
-		if table.Indexes[i].Unique && (target == nil || b.infers(scan, i, keys, where.Conjuncts())) {
+	for i, index := range table.Indexes {
+		if (index.Unique || index.Deferrable) && (target == nil || b.infers(scan, i, keys, where.Conjuncts())) {
 			arbiters = append(arbiters, i)
 		}
 	}

@@ -224,8 +224,14 @@ func (b *binder) assignedExpr(s *scope, node *pg.Node, t *types.Type) (*plan.Exp
 	}
 	mismatch := sqlerr.New(sqlerr.SyntaxError, "number of columns does not match number of values").At(locationOf(multiple.Source))
 	link := multiple.Source.GetSubLink()
-	if isRow(multiple.Source) {
-		return nil, mismatch
+	if isRow(multiple.Source) { // one that assignedValue could not take apart
+		fields, err := b.fields(s, multiple.Source)
+		if err != nil {
+			return nil, err
+		} else if len(fields) != int(multiple.Ncolumns) {
+			return nil, mismatch
+		}
+		return fields[multiple.Colno-1], nil
 	} else if link.GetSubLinkType() != pg.SubLinkType_EXPR_SUBLINK {
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "source for a multiple-column UPDATE item must be a sub-SELECT or ROW() expression").At(locationOf(multiple.Source))
 	}
@@ -243,10 +249,10 @@ func (b *binder) assignedExpr(s *scope, node *pg.Node, t *types.Type) (*plan.Exp
 	return e, nil
 }
 
-// assignedValue picks a column's own value out of SET (a, b) = (x, y).
+// assignedValue picks a column's own value out of SET (a, b) = (x, y), unless the row has a *.
 func assignedValue(node *pg.Node) *pg.Node {
 	multiple := node.GetMultiAssignRef()
-	if values := multiple.GetSource().GetRowExpr().GetArgs(); multiple != nil && len(values) == int(multiple.Ncolumns) {
+	if values := multiple.GetSource().GetRowExpr().GetArgs(); multiple != nil && len(values) == int(multiple.Ncolumns) && !slices.ContainsFunc(values, endsInStar) {
 		return values[multiple.Colno-1]
 	}
 	return node

@@ -69,11 +69,12 @@ func (w *Writer) duplicateError(position int, row []types.Value) error {
 	return err
 }
 
-func describeKey(env *types.Env, table *schema.Table, columns []schema.ColumnID, key []types.Value) string {
+// describe shows a key, which has the parent's types, under the names of either table's columns.
+func (l link) describe(table *schema.Table, columns []schema.ColumnID, key []types.Value) string {
 	var names, shown []string
 	for i, id := range columns {
-		column := table.Columns[table.Ordinal(id)]
-		names, shown = append(names, column.Name), append(shown, text(env, column.Type, key[i]))
+		_, t := l.Types(i)
+		names, shown = append(names, table.Columns[table.Ordinal(id)].Name), append(shown, text(l.env, types.Ref{Type: t}, key[i]))
 	}
 	return "(" + strings.Join(names, ", ") + ")=(" + strings.Join(shown, ", ") + ")"
 }
@@ -96,10 +97,10 @@ func (l link) violation(format string, args ...any) *sqlerr.Error {
 }
 
 func (l link) errNoParent(key []types.Value) error {
-	return l.childError().WithDetail("Key %s is not present in table \"%s\".", describeKey(l.env, l.Child, l.Columns, key), l.Parent.Name.Name)
+	return l.childError().WithDetail("Key %s is not present in table \"%s\".", l.describe(l.Child, l.Columns, key), l.Parent.Name.Name)
 }
 
 func (l link) errStillReferenced(key []types.Value) error {
 	return l.violation("update or delete on table \"%s\" violates foreign key constraint \"%s\" on table \"%s\"", l.Parent.Name.Name, l.Name, l.Child.Name.Name).
-		WithDetail("Key %s is still referenced from table \"%s\".", describeKey(l.env, l.Parent, l.ParentColumns, key), l.Child.Name.Name)
+		WithDetail("Key %s is still referenced from table \"%s\".", l.describe(l.Parent, l.ParentColumns, key), l.Child.Name.Name)
 }

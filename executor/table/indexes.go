@@ -15,6 +15,8 @@ type entry struct {
 	key, value []byte
 	// unique is false if other rows may have the same columns, so that its own key must follow.
 	unique bool
+	// guarded is the start of key that a deferrable constraint allows only once, or nil.
+	guarded []byte
 }
 
 // indexValues returns a row's value for each column of an index, or nil if it is not in it.
@@ -37,9 +39,12 @@ func (w *Writer) indexKey(position int, row []types.Value) (entry, error) {
 		return entry{}, err
 	}
 	index := &w.table.Indexes[position]
-	e := entry{key: storage.AppendPrefix(make([]byte, 0, 32), w.table.Database, index.ID), unique: index.Unique}
+	e := entry{key: storage.AppendPrefix(make([]byte, 0, 32), w.table.Database, index.ID), unique: index.Unique || index.Deferrable}
 	for i, v := range values {
 		e.key, e.unique = storage.AppendKeyColumn(e.key, index.Columns[i], v), e.unique && (!v.IsNull() || index.NullsNotDistinct)
+	}
+	if e.unique && index.Deferrable {
+		e.unique, e.guarded = false, e.key
 	}
 	return e, nil
 }
@@ -73,6 +78,11 @@ func (w *Writer) moveEntry(ctx context.Context, index int, old, row Row) error {
 			return err
 		}
 	}
+	if from.guarded != nil {
+		if err := w.lock(ctx, from.guarded, lock.NoKeyUpdate); err != nil {
+			return err
+		}
+	}
 	if from.key != nil {
 		if err := w.tx.Write(storage.Write{Key: from.key, Old: from.value}); err != nil || to.key == nil {
 			return err
@@ -83,7 +93,10 @@ func (w *Writer) moveEntry(ctx context.Context, index int, old, row Row) error {
 			return err
 		}
 	}
-	return w.tx.Write(storage.Write{Key: to.key, Value: to.value})
+	if err := w.tx.Write(storage.Write{Key: to.key, Value: to.value}); err != nil || to.guarded == nil {
+		return err
+	}
+	return w.noteIfRepeated(ctx, index, to.guarded, row.Values)
 }
 
 func (w *Writer) claim(ctx context.Context, index int, key []byte, row []types.Value) error {

@@ -64,6 +64,13 @@ type link struct {
 	schema.Reference
 	tx  *storage.Tx
 	env *types.Env
+	// Keys are kept and compared in the parent's types.
+	toParent, toChild *keyCast
+}
+
+func newLink(reference schema.Reference, tx *storage.Tx, env *types.Env) link {
+	toParent, toChild := keyCasts(reference, env)
+	return link{reference, tx, env, toParent, toChild}
 }
 
 // hasParent locks the parent of a key, and reports whether there is one.
@@ -102,7 +109,11 @@ func (l link) children(ctx context.Context, keys *Keys, mode lock.Mode, visit fu
 	match := func(key, stored []byte) (Row, int, bool) {
 		row := Row{Key: key, Stored: stored, Values: make([]types.Value, len(l.Child.Columns))}
 		decoder.Decode(row.Values, stored)
-		hashed = hashKey(hashed[:0], pick(l.Child, l.Columns, row.Values))
+		values, err := l.toParent.apply(pick(l.Child, l.Columns, row.Values))
+		if err != nil { // no parent can have a key that does not fit its type
+			return row, 0, false
+		}
+		hashed = hashKey(hashed[:0], values)
 		i, ok := keys.index[string(hashed)]
 		return row, i, ok
 	}
@@ -145,7 +156,7 @@ func (l link) children(ctx context.Context, keys *Keys, mode lock.Mode, visit fu
 // form, or else in one pass over the table for all of them.
 func (l link) search(ctx context.Context, view *storage.View, keys *Keys, found func(key, stored []byte)) error {
 	rows := storage.AppendPrefix(nil, l.Child.Database, l.Child.Primary().ID)
-	i := slices.IndexFunc(l.Child.Indexes, func(index schema.Index) bool { return index.Leads(l.Columns) })
+	i := slices.IndexFunc(l.Child.Indexes, func(index schema.Index) bool { return l.toParent == nil && index.Leads(l.Columns) })
 	spans := []storage.Span{storage.PrefixSpan(rows)}
 	if i >= 0 {
 		spans = spans[:0]
@@ -198,6 +209,8 @@ func (l link) verify(ctx context.Context, keys *Keys, blame func(link, []types.V
 		current, exists := l.current()
 		if !exists {
 			return nil
+		} else if !current.hasTypesOf(l) { // keys are in the old types
+			return Validate(ctx, l.tx, current.Reference, l.env)
 		}
 		orphans, err := current.orphans(ctx, keys)
 		if err != nil {
@@ -220,23 +233,32 @@ func (l link) current() (_ link, exists bool) {
 	}
 	for _, reference := range catalog.References(child) {
 		if reference.Parent.ID == l.Parent.ID && slices.Equal(reference.Columns, l.Columns) && slices.Equal(reference.ParentColumns, l.ParentColumns) {
-			l.Reference = reference
-			return l, true
+			return newLink(reference, l.tx, l.env), true
 		}
 	}
 	return l, false
 }
 
+func (l link) hasTypesOf(other link) bool {
+	for i := range l.Columns {
+		_, now := l.Types(i)
+		if _, then := other.Types(i); now != then {
+			return false
+		}
+	}
+	return true
+}
+
 // Validate checks that all rows of a foreign key's table have their parent.
 func Validate(ctx context.Context, tx *storage.Tx, reference schema.Reference, env *types.Env) error {
-	l, index := link{reference, tx, env}, reference.Parent.UniqueIndex(reference.ParentColumns)
+	l, index := newLink(reference, tx, env), reference.Parent.UniqueIndex(reference.ParentColumns)
 	decoder, row := storage.NewWholeRowDecoder(l.Child), make([]types.Value, len(l.Child.Columns))
 	view := tx.LatestView()
 	defer view.Close()
 	return view.Scan(storage.PrefixSpan(storage.AppendPrefix(nil, l.Child.Database, l.Child.Primary().ID)), false, func(_, stored []byte) error {
 		decoder.Decode(row, stored)
 		key, err := l.keyOf(row)
-		if key == nil {
+		if key == nil || err != nil {
 			return err
 		}
 		if parent, err := view.Get(prefixIn(l.Parent, index, l.ParentColumns, key)); err != nil || parent != nil {
@@ -250,7 +272,7 @@ func Validate(ctx context.Context, tx *storage.Tx, reference schema.Reference, e
 func (l link) keyOf(row []types.Value) ([]types.Value, error) {
 	key := pick(l.Child, l.Columns, row)
 	if !slices.ContainsFunc(key, types.Value.IsNull) {
-		return key, nil
+		return l.toParent.apply(key)
 	} else if l.MatchFull && slices.ContainsFunc(key, func(v types.Value) bool { return !v.IsNull() }) {
 		return nil, l.childError().WithDetail("MATCH FULL does not allow mixing of null and nonnull key values.")
 	}

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bytes"
 	"context"
 	"slices"
 
@@ -44,10 +45,10 @@ func (s *Statement) Writer(table *schema.Table) *Writer {
 	}
 	w := NewWriter(s.tx, table, s.env, s.rules(table))
 	for _, reference := range s.catalog.References(table) {
-		w.outgoing = append(w.outgoing, outgoing{link: link{reference, s.tx, s.env}})
+		w.outgoing = append(w.outgoing, outgoing{link: newLink(reference, s.tx, s.env)})
 	}
 	for _, reference := range s.catalog.Referrers(table.ID) {
-		w.incoming = append(w.incoming, incoming{link: link{reference, s.tx, s.env}})
+		w.incoming = append(w.incoming, incoming{link: newLink(reference, s.tx, s.env)})
 	}
 	s.writers = append(s.writers, w)
 	return w
@@ -57,6 +58,14 @@ func sameKey(a, b []types.Value) bool {
 	return slices.EqualFunc(a, b, func(x, y types.Value) bool { return types.Compare(x, y) == 0 })
 }
 
+// identicalKey tells apart even equal values, such as 1.0 and 1.00, since a cascade copies them.
+func identicalKey(a, b []types.Value) bool {
+	var x, y [64]byte
+	return slices.EqualFunc(a, b, func(v, w types.Value) bool {
+		return bytes.Equal(types.AppendStored(x[:0], v), types.AppendStored(y[:0], w))
+	})
+}
+
 // noteKeys records what a change means for foreign keys. Either row may be nil.
 func (w *Writer) noteKeys(old, row []types.Value) error {
 	for i := 0; row != nil && i < len(w.outgoing); i++ {
@@ -64,7 +73,7 @@ func (w *Writer) noteKeys(old, row []types.Value) error {
 		key, err := o.keyOf(row)
 		if err != nil {
 			return err
-		} else if key != nil && (old == nil || !sameKey(key, pick(w.table, o.Columns, old))) {
+		} else if key != nil && (old == nil || !sameKey(pick(w.table, o.Columns, row), pick(w.table, o.Columns, old))) {
 			o.needed.add(KeyChange{Key: key})
 		}
 	}
@@ -74,7 +83,7 @@ func (w *Writer) noteKeys(old, row []types.Value) error {
 		case slices.ContainsFunc(key, types.Value.IsNull):
 		case row == nil:
 			in.deleted.add(KeyChange{Key: key})
-		case !sameKey(key, pick(w.table, in.ParentColumns, row)):
+		case !identicalKey(key, pick(w.table, in.ParentColumns, row)):
 			in.updated.add(KeyChange{key, pick(w.table, in.ParentColumns, row)})
 		}
 	}
@@ -110,6 +119,11 @@ func (s *Statement) Finish(ctx context.Context) error {
 		}
 	}
 	for _, w := range s.writers {
+		for _, repeat := range w.repeats {
+			if err := s.tx.Check(ctx, repeat); err != nil {
+				return err
+			}
+		}
 		for i := range w.outgoing {
 			checks = append(checks, func() error { return w.outgoing[i].verify(ctx, &w.outgoing[i].needed, link.errNoParent) })
 		}
@@ -145,6 +159,10 @@ func (s *Statement) act(ctx context.Context, l link, gone *Keys, action schema.A
 func (w *Writer) follow(l link, row []types.Value, change KeyChange, action schema.Action) (_ []types.Value, err error) {
 	if action == schema.Cascade && change.New == nil {
 		return nil, nil
+	} else if action == schema.Cascade {
+		if change.New, err = l.toChild.apply(change.New); err != nil {
+			return nil, err
+		}
 	}
 	row = slices.Clone(row)
 	for i, id := range l.Columns {
@@ -155,7 +173,7 @@ func (w *Writer) follow(l link, row []types.Value, change KeyChange, action sche
 		case action == schema.SetDefault:
 			row[ordinal], err = w.rules.Default(ordinal)
 		default:
-			row[ordinal] = types.Null
+			row[ordinal], err = w.rules.Fit(ordinal, types.Null) // which a domain may forbid
 		}
 		if err != nil {
 			return nil, err

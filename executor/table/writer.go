@@ -50,6 +50,7 @@ type Writer struct {
 
 	outgoing []outgoing
 	incoming []incoming
+	repeats  []storage.DeferredCheck
 	scratch  [4]types.Value
 }
 

@@ -75,3 +75,9 @@ func textVolatility(t *types.Type) Volatility {
 	}
 	return Stable
 }
+
+// SameForm reports whether the values of two types can be compared as they stand.
+func SameForm(a, b *types.Type) bool {
+	relabels := func(cast *Cast) bool { return cast != nil && cast.Convert == nil }
+	return a == b || relabels(FindCast(a, b, Implicit)) || relabels(FindCast(b, a, Implicit))
+}

@@ -1,6 +1,10 @@
 package schema
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/sql/types"
+)
 
 // Expression is SQL over one row of a table. It keeps meaning the same columns when
 // they are renamed.
@@ -75,6 +79,11 @@ type Reference struct {
 	Child, Parent *Table
 }
 
+// Types returns the types of the columns at a position of the key.
+func (r Reference) Types(position int) (child, parent *types.Type) {
+	return r.Child.Columns[r.Child.Ordinal(r.Columns[position])].Type.Type, r.Parent.Columns[r.Parent.Ordinal(r.ParentColumns[position])].Type.Type
+}
+
 // References returns a table's foreign keys.
 func (c *Catalog) References(child *Table) []Reference {
 	references := make([]Reference, len(child.ForeignKeys))
@@ -114,6 +123,12 @@ func (t *Table) UniqueIndex(columns []ColumnID) *Index {
 		}
 	}
 	return nil
+}
+
+// Defers reports whether the table has a deferrable constraint of a name.
+func (t *Table) Defers(name string) bool {
+	return slices.ContainsFunc(t.Indexes, func(i Index) bool { return i.Deferrable && i.Name == name }) ||
+		slices.ContainsFunc(t.ForeignKeys, func(k ForeignKey) bool { return k.Deferrable && k.Name == name })
 }
 
 // Leads reports whether the index has all rows, and starts with the columns in some order.

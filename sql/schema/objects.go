@@ -160,6 +160,10 @@ type Index struct {
 	// Constraint marks an index made for PRIMARY KEY or UNIQUE.
 	Constraint       bool `json:"constraint,omitempty"`
 	NullsNotDistinct bool `json:"nulls_not_distinct,omitempty"`
+	// Deferrable marks a UNIQUE constraint that is checked after the statement or later.
+	// Its index is not Unique, as it may hold duplicates until then.
+	Deferrable        bool `json:"deferrable,omitempty"`
+	InitiallyDeferred bool `json:"initially_deferred,omitempty"`
 	// Where makes the index partial.
 	Where *Expression `json:"where,omitempty"`
 	// Include is only remembered: an entry leads to its row in any case.

@@ -30,6 +30,30 @@ func TestRacingUpserts(t *testing.T) {
 	})
 }
 
+func TestRacingForADeferredUniqueKey(t *testing.T) {
+	const take, release = "INSERT INTO seats VALUES (2, 'a')", "DELETE FROM seats"
+	for name, r := range map[string]race{
+		"taken":        {first: take, second: "INSERT INTO seats VALUES (2, 'b')", then: "COMMIT", code: "23505", rows: []string{"1|old", "2|a"}},
+		"not taken":    {first: take, second: "INSERT INTO seats VALUES (2, 'b')", then: "ROLLBACK", rows: []string{"1|old", "2|b"}},
+		"released":     {first: release, second: "INSERT INTO seats VALUES (1, 'b')", then: "COMMIT", rows: []string{"1|b"}},
+		"not released": {first: release, second: "INSERT INTO seats VALUES (1, 'b')", then: "ROLLBACK", code: "23505", rows: []string{"1|old"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			withPair(t, func(_ *testing.T, a, b *harness.Conn) {
+				a.MustExec("CREATE TABLE seats (seat int UNIQUE INITIALLY DEFERRED, guest text); INSERT INTO seats VALUES (1, 'old')")
+				a.MustExec("BEGIN; " + r.first)
+				second := b.StartBlocked(r.second)
+				if a.MustExec(r.then); r.code != "" {
+					second.ExpectError(r.code)
+				} else {
+					second.ExpectTag("INSERT 0 1")
+				}
+				a.ExpectRows("SELECT * FROM seats ORDER BY seat", r.rows...)
+			})
+		})
+	}
+}
+
 func TestUpsertsLoseNothing(t *testing.T) {
 	harness.OnEachServer(t, func(t *testing.T, server harness.Endpoint) {
 		conn := server.Connect(t)

@@ -1,0 +1,45 @@
+package table
+
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// keyCast converts a foreign key between its two tables, where their columns hold equal
+// values in different forms, as integer and numeric do. Nil leaves a key as it is.
+type keyCast struct {
+	context functions.Context
+	columns []functions.Scalar // nil for a column that needs no conversion
+}
+
+// keyCasts returns the casts from a child's key to its parent's, and back.
+func keyCasts(r schema.Reference, env *types.Env) (toParent, toChild *keyCast) {
+	for i := range r.Columns {
+		child, parent := r.Types(i)
+		if functions.SameForm(child, parent) {
+			continue
+		} else if toParent == nil {
+			toParent = &keyCast{functions.Context{Env: *env}, make([]functions.Scalar, len(r.Columns))}
+			toChild = &keyCast{functions.Context{Env: *env}, make([]functions.Scalar, len(r.Columns))}
+		}
+		toParent.columns[i] = functions.FindCast(child, parent, functions.Implicit).Convert
+		toChild.columns[i] = functions.FindCast(parent, child, functions.Assignment).Convert
+	}
+	return toParent, toChild
+}
+
+func (c *keyCast) apply(key []types.Value) (_ []types.Value, err error) {
+	if c == nil {
+		return key, nil
+	}
+	key = slices.Clone(key)
+	for i := 0; err == nil && i < len(key); i++ {
+		if c.columns[i] != nil && !key[i].IsNull() {
+			key[i], err = c.columns[i](&c.context, key[i:i+1])
+		}
+	}
+	return key, err
+}
