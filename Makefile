@@ -22,8 +22,10 @@ test:
 	go test -race $$(go list ./... | grep -E '$(CONCURRENT)')
 
 # Also needs psql and the PostgreSQL server, which the tests start themselves.
+STATEMENTS := 100000
 test-full:
-	go test -tags full ./tests/...
+	go test -tags full $$(go list -tags full ./tests/... | grep -v /differential)
+	go test -tags full -timeout 30m ./tests/differential -statements $(STATEMENTS)
 
 # Rewrites the SQL scripts' expected output from real PostgreSQL.
 record:

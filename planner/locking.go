@@ -142,9 +142,10 @@ func conditionsIn(node plan.Node) []*plan.Expr {
 	case *plan.Sort:
 		return conditionsIn(n.Input)
 	case *plan.Join:
-		if n.Kind == plan.InnerJoin {
+		switch n.Kind {
+		case plan.InnerJoin:
 			return slices.Concat(conditionsIn(n.Left), conditionsIn(n.Right), n.On)
-		} else if n.Kind == plan.LeftJoin {
+		case plan.LeftJoin:
 			return conditionsIn(n.Left)
 		}
 	}

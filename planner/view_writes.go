@@ -30,10 +30,11 @@ type viewFilter struct {
 
 // viewTarget is writeTarget for a view.
 func (b *binder) viewTarget(view *schema.View, alias *pg.Alias, verb writeVerb, existingRows bool) (*plan.Scan, *scope, error) {
-	if verb == merging {
+	switch verb {
+	case merging:
 		return nil, nil, sqlerr.New(sqlerr.FeatureNotSupported, "cannot execute MERGE on relation \"%s\"", view.Name.Name).
 			WithDetail("This operation is not supported for views.")
-	} else if verb == copying {
+	case copying:
 		return nil, nil, sqlerr.New(sqlerr.WrongObjectType, "cannot copy to view \"%s\"", view.Name.Name)
 	}
 	p, err := b.passThrough(view, verb)

@@ -137,9 +137,10 @@ func (s *Statement) Finish(ctx context.Context) error {
 }
 
 func (s *Statement) act(ctx context.Context, l link, gone *Keys, action schema.Action) error {
-	if action == schema.NoAction {
+	switch action {
+	case schema.NoAction:
 		return nil
-	} else if action == schema.Restrict {
+	case schema.Restrict:
 		return l.forbid(ctx, gone, link.errStillReferenced)
 	}
 	w := s.Writer(l.Child)

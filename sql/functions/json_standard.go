@@ -50,7 +50,7 @@ func (c JSONConstructor) Function(args []*types.Type, result *types.Type) *Funct
 // IsJSON returns the IS JSON predicate on text, json or jsonb, which accepts
 // documents of some kinds.
 func IsJSON(t *types.Type, kinds []jsondoc.Kind, uniqueKeys bool) *Function {
-	name := fmt.Sprint("is json", kinds, uniqueKeys)
+	name := fmt.Sprintf("is json %d %t", kinds, uniqueKeys)
 	f := pure(name, takes(t), types.Bool, func(_ *Context, args []types.Value) (types.Value, error) {
 		if !isJSON(t) {
 			if err := jsondoc.Check(args[0].Str()); sqlerr.Is(err, sqlerr.InvalidTextRepresentation) {

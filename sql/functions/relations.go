@@ -98,7 +98,8 @@ func toRegClass(ctx *Context, args []types.Value) (types.Value, error) {
 }
 
 func objectDescription(ctx *Context, args []types.Value) (types.Value, error) {
-	catalog, comment := "pg_class", ""
+	var comment string
+	catalog := "pg_class"
 	if namespace, ok := ctx.object(args[0].Int()).(*schema.Namespace); ok {
 		catalog, comment = "pg_namespace", namespace.Comment
 	} else {

@@ -48,7 +48,8 @@ func numberForm(v types.Value) apd.Form {
 func widthBucket(bucketsBelow func(x, first, last types.Value, count int64) (int64, error)) Scalar {
 	return func(_ *Context, args []types.Value) (types.Value, error) {
 		x, first, last, count := args[0], args[1], args[2], args[3].Int()
-		problem, direction := "", types.Compare(last, first)
+		direction := types.Compare(last, first)
+		var problem string
 		switch {
 		case count <= 0:
 			problem = "count must be greater than zero"

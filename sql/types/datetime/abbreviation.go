@@ -9,7 +9,7 @@ import (
 // offsetAbbreviations lists PostgreSQL's default abbreviations by their minutes
 // east of Greenwich. A star marks daylight-saving time.
 var offsetAbbreviations = map[int]string{
-	-600: "hst taht",
+	-600: "hst taht", //nolint:misspell // Tahiti
 	-570: "mart",
 	-540: "akst gamt",
 	-480: "akdt* pst",
