@@ -48,4 +48,6 @@ func checkCollation(nodes []*pg.Node, t *types.Type) error {
 	return sqlerr.New(sqlerr.UndefinedObject, `collation "%s" for encoding "UTF8" does not exist`, strings.Join(words(nodes), "."))
 }
 
-func collatable(t *types.Type) bool { return t.Innermost().Category == types.CategoryString || t == types.Unknown }
+func collatable(t *types.Type) bool {
+	return t.Innermost().Category == types.CategoryString || t == types.Unknown
+}

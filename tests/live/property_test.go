@@ -15,7 +15,8 @@ import (
 
 const randomTables = `CREATE TABLE a (id int PRIMARY KEY, k int, v int); CREATE INDEX ON a (k);
 	CREATE TABLE b (id int PRIMARY KEY, k int, v int); CREATE INDEX ON b (k, v);
-	CREATE TABLE c (id int, k int, v int)`
+	CREATE TABLE c (id int, k int, v int);
+	CREATE VIEW pairs AS SELECT k, a.id, b.v FROM a JOIN b USING (k)`
 
 // queries have only integer columns, and no ties under a LIMIT.
 var queries = []string{
@@ -54,6 +55,13 @@ var queries = []string{
 	"SELECT k FROM a WHERE id = 1 UNION ALL SELECT k FROM c",
 	"SELECT k FROM a INTERSECT ALL SELECT k FROM b",
 	"SELECT v FROM c EXCEPT ALL SELECT v FROM a",
+	"WITH t AS MATERIALIZED (SELECT k, sum(v) s FROM b GROUP BY k) SELECT x.k, y.k FROM t x JOIN t y ON x.s = y.k",
+	"WITH RECURSIVE up AS (SELECT id, k FROM a WHERE id = 4 UNION SELECT a.id, a.k FROM a JOIN up ON a.id = up.k) TABLE up",
+	"SELECT a.id, top.id FROM a LEFT JOIN LATERAL (SELECT id FROM b WHERE b.k = a.k ORDER BY v DESC, id LIMIT 1) top ON true",
+	"SELECT DISTINCT ON (k) k, id FROM b ORDER BY k, v, id",
+	"SELECT id, e::int FROM a, jsonb_array_elements_text(jsonb_build_array(k, v)) e WHERE to_jsonb(a) @> '{\"k\": 1}'",
+	"SELECT id FROM a WHERE (k, v) >= ALL (SELECT k, v FROM b)",
+	"SELECT * FROM pairs WHERE k = 1",
 }
 
 func pick[T any](random *rand.Rand, from ...T) T { return from[random.IntN(len(from))] }
@@ -70,7 +78,13 @@ func randomWrite(random *rand.Rand) string {
 		return fmt.Sprintf("DELETE FROM %s WHERE %s = %d", table, pick(random, "id", "k"), id)
 	case n < 11:
 		return fmt.Sprintf("UPDATE %s SET id = %d WHERE id = %d", table, random.IntN(10), id)
-	case n < 22:
+	case n < 15:
+		return fmt.Sprintf(pick(random,
+			"INSERT INTO a VALUES (%d, %s, 0) ON CONFLICT (id) DO UPDATE SET k = excluded.k, v = a.k",
+			"MERGE INTO b USING (VALUES (%d, %s::int)) s (id, k) ON b.id = s.id WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT VALUES (s.id, s.k, 1)",
+			"WITH moved AS (DELETE FROM c WHERE id = %d RETURNING *) UPDATE a SET v = %s FROM moved WHERE a.id = moved.k",
+		), id, value())
+	case n < 24:
 		return fmt.Sprintf("UPDATE %s SET %s = %s WHERE id %s %d", table, pick(random, "k", "v"), value(), pick(random, "=", "=", ">"), id)
 	}
 	return fmt.Sprintf("INSERT INTO %s VALUES (%d, %s, %s)", table, id, value(), value())
