@@ -30,6 +30,8 @@ type Inputs struct {
 	Context  *functions.Context
 	Params   []types.Value
 	Literals []parser.Literal
+	// Replica is set under session_replication_role = replica, where foreign keys do not act.
+	Replica bool
 	// Input yields the rows of a plan.Input.
 	Input func(emit func([]types.Value) error) error
 }

@@ -54,6 +54,7 @@ func (r *rules) in(f *frame) table.Rules {
 func (f *frame) writer(t *schema.Table) *table.Writer {
 	if f.writes == nil {
 		f.writes = table.NewStatement(f.tx, f.view.Catalog, &f.Context.Env, func(t *schema.Table) table.Rules { return f.rules[t].in(f) })
+		f.writes.IgnoresForeignKeys = f.Replica
 	}
 	return f.writes.Writer(t)
 }

@@ -137,6 +137,9 @@ func (t *tableEdit) alter(command *pg.AlterTableCmd) error {
 		t.dropping = "constraint " + command.Name + " on table " + t.New.Name.Name
 		t.dropConstraint(command.Name)
 		return nil
+	case pg.AlterTableType_AT_DisableTrigAll, pg.AlterTableType_AT_EnableTrigAll:
+		t.New.TriggersDisabled = command.Subtype == pg.AlterTableType_AT_DisableTrigAll
+		return nil
 	case pg.AlterTableType_AT_ValidateConstraint:
 		return t.validateConstraint(command.Name)
 	case pg.AlterTableType_AT_AlterConstraint:

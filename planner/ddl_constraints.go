@@ -113,6 +113,8 @@ func (t *tableEdit) addForeignKey(c *pg.Constraint) (err error) {
 	parent, err := t.parentNamed(c.Pktable)
 	if err != nil {
 		return err
+	} else if t.New.TriggersDisabled || parent.TriggersDisabled { // the new key would have to act alone
+		return sqlerr.Unsupported("adding a foreign key under DISABLE TRIGGER ALL").WithHint("Use ENABLE TRIGGER ALL on both tables first.")
 	} else if parent != t.New {
 		key.Parent = parent.ID
 	}

@@ -137,7 +137,7 @@ func (t *tableEdit) tune(command *pg.AlterTableCmd) error {
 	index := command.Name
 	switch command.Subtype {
 	case pg.AlterTableType_AT_DropCluster, pg.AlterTableType_AT_DropOids, pg.AlterTableType_AT_DisableRowSecurity,
-		pg.AlterTableType_AT_NoForceRowSecurity, pg.AlterTableType_AT_EnableTrigAll, pg.AlterTableType_AT_EnableTrigUser,
+		pg.AlterTableType_AT_NoForceRowSecurity, pg.AlterTableType_AT_EnableTrigUser,
 		pg.AlterTableType_AT_DisableTrigUser:
 		return nil
 	case pg.AlterTableType_AT_SetAccessMethod:

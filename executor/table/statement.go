@@ -14,6 +14,9 @@ import (
 // Statement is the writers of one statement. As in PostgreSQL, foreign keys act and
 // are checked only when it has written all of its rows.
 type Statement struct {
+	// IgnoresForeignKeys turns off their checks and actions. It must be set before the first Writer.
+	IgnoresForeignKeys bool
+
 	tx      *storage.Tx
 	catalog *schema.Catalog
 	env     *types.Env
@@ -44,13 +47,15 @@ func (s *Statement) Writer(table *schema.Table) *Writer {
 		return s.writers[i]
 	}
 	w := NewWriter(s.tx, table, s.env, s.rules(table))
+	if s.writers = append(s.writers, w); s.IgnoresForeignKeys || table.TriggersDisabled {
+		return w
+	}
 	for _, reference := range s.catalog.References(table) {
 		w.outgoing = append(w.outgoing, outgoing{link: newLink(reference, s.tx, s.env)})
 	}
 	for _, reference := range s.catalog.Referrers(table.ID) {
 		w.incoming = append(w.incoming, incoming{link: newLink(reference, s.tx, s.env)})
 	}
-	s.writers = append(s.writers, w)
 	return w
 }
 

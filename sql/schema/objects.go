@@ -109,6 +109,8 @@ type Table struct {
 	Checks      []Check      `json:"checks,omitempty"`
 	ForeignKeys []ForeignKey `json:"foreign_keys,omitempty"`
 	OnCommit    OnCommit     `json:"on_commit,omitempty"`
+	// TriggersDisabled keeps writes to this table from setting off foreign keys, at either end.
+	TriggersDisabled bool `json:"triggers_disabled,omitempty"`
 }
 
 // OnCommit is what each commit does to a temporary table.

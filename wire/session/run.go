@@ -51,7 +51,7 @@ func (s *Session) newRun(statement *parser.Statement, paramTypes []*types.Type, 
 }
 
 func (r *run) inputs() executor.Inputs {
-	inputs := executor.Inputs{Context: &r.call, Params: r.params, Literals: r.request.Statement.Literals}
+	inputs := executor.Inputs{Context: &r.call, Params: r.params, Literals: r.request.Statement.Literals, Replica: r.settings.Replica}
 	if r.program.Copy != nil {
 		inputs.Input = func(emit func([]types.Value) error) error { return r.input(emit) } // which Start sets
 	}

@@ -39,6 +39,7 @@ var definitions = sync.OnceValue(func() map[string]*definition {
 		{"statement_timeout", "0", timeout(func(v *Values, d time.Duration) { v.StatementTimeout = d }), silent},
 		{"lock_timeout", "0", timeout(func(v *Values, d time.Duration) { v.LockTimeout = d }), silent},
 		{"idle_in_transaction_session_timeout", "0", timeout(func(v *Values, d time.Duration) { v.IdleInTransactionTimeout = d }), silent},
+		{"session_replication_role", "origin", applyReplicationRole, silent},
 		{"eddy.rewrites", "on", boolean(func(v *Values, on bool) { v.Switches.NoRewrites = !on }), silent},
 		{"eddy.indexes", "on", boolean(func(v *Values, on bool) { v.Switches.NoIndexes = !on }), silent},
 
@@ -104,6 +105,12 @@ func applyByteaOutput(v *Values, name, value string) (string, error) {
 	format, err := choice("escape", "hex")(v, name, value)
 	v.EscapeBytea = format == "escape"
 	return format, err
+}
+
+func applyReplicationRole(v *Values, name, value string) (string, error) {
+	role, err := choice("origin", "replica", "local")(v, name, value)
+	v.Replica = role == "replica"
+	return role, err
 }
 
 func applyMinMessages(v *Values, name, value string) (string, error) {

@@ -27,6 +27,7 @@ type Values struct {
 
 	DefaultIsolation storage.Isolation
 	DefaultReadOnly  bool
+	Replica          bool
 	MinMessages      Severity
 	Switches         plan.Switches
 
