@@ -188,6 +188,10 @@ func (b *binder) resolveNamedType(name *pg.TypeName) (*types.Type, types.Modifie
 	case builtin && (t != nil || types.NotYetBuilt(base)):
 		return nil, 0, sqlerr.Unsupported("type %s", base).At(int(name.Location))
 	}
+	if relation := b.findRelationType(name.Names); relation != nil {
+		b.rowTypes = append(b.rowTypes, relation)
+		return b.userType(relation, name)
+	}
 	return nil, 0, sqlerr.New(sqlerr.UndefinedObject, "type \"%s\" does not exist", strings.Join(words(name.Names), ".")).At(int(name.Location))
 }
 

@@ -72,6 +72,9 @@ func (b *binder) definition(node *pg.Node) (plan.Statement, error) {
 // conclude completes the plan, unless planning it has failed with err.
 func (d *definer) conclude(err error) (plan.Statement, error) {
 	if err == nil {
+		err = d.refuseStoredRowTypes()
+	}
+	if err == nil {
 		err = d.settleDependents()
 	}
 	define := &plan.Define{Objects: d.objects}

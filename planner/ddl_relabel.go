@@ -39,6 +39,10 @@ func (d *definer) renameLabel(enum *schema.Enum, from string, to types.Label) er
 			if table := r.table(old); r.changed || slices.ContainsFunc(table.Columns, r.holdsLabels) {
 				changes, tables = append(changes, schema.Change{ID: old.ID, Object: table}), append(tables, old.ID)
 			}
+		case *schema.Composite:
+			if slices.ContainsFunc(old.Columns, r.holdsLabels) {
+				return sqlerr.Unsupported("renaming a label of an enum that a composite type uses")
+			}
 		case *schema.Domain:
 			domain := schema.Copy(old)
 			r.columnDefault(&domain.Value)

@@ -10,7 +10,7 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// typeDefinition plans a statement about a sequence, an enum or a domain, and reports whether node is one.
+// typeDefinition plans a statement about a sequence or a user's type, and reports whether node is one.
 func (d *definer) typeDefinition(node *pg.Node) (planned bool, err error) {
 	switch n := node.Node.(type) {
 	case *pg.Node_CreateSeqStmt:
@@ -19,6 +19,8 @@ func (d *definer) typeDefinition(node *pg.Node) (planned bool, err error) {
 		d.plan.Tag, err = "ALTER SEQUENCE", d.alterSequence(n.AlterSeqStmt)
 	case *pg.Node_CreateEnumStmt:
 		d.plan.Tag, err = "CREATE TYPE", d.createEnum(n.CreateEnumStmt)
+	case *pg.Node_CompositeTypeStmt:
+		d.plan.Tag, err = "CREATE TYPE", d.createComposite(n.CompositeTypeStmt)
 	case *pg.Node_AlterEnumStmt:
 		d.plan.Tag, err = "ALTER TYPE", d.alterEnum(n.AlterEnumStmt)
 	case *pg.Node_CreateDomainStmt:
@@ -64,22 +66,31 @@ func rangeVarOf(parts []string) *pg.RangeVar {
 // newTypeName returns the full name of a new type, which must be free.
 func (d *definer) newTypeName(parts ...string) (schema.Name, error) {
 	name, err := d.creationName(rangeVarOf(parts))
-	if d.plan.Names = append(d.plan.Names, name); err == nil && d.Catalog.Lookup(name) != nil {
-		err = duplicateType(name)
+	if err != nil {
+		return name, err
 	}
-	return name, err
+	return name, d.claimTypeName(name)
+}
+
+func (d *definer) claimTypeName(name schema.Name) error {
+	if d.plan.Names = append(d.plan.Names, name); d.Catalog.Lookup(name) != nil {
+		return duplicateType(name)
+	}
+	return nil
 }
 
 func duplicateType(name schema.Name) error {
 	return sqlerr.New(sqlerr.DuplicateObject, "type \"%s\" already exists", name.Name)
 }
 
-// typeNamed returns an enum or a domain. The kind DOMAIN takes only the latter.
+// typeNamed returns a user's type. The kind DOMAIN takes only a domain.
 func (d *definer) typeNamed(names []*pg.Node, kind pg.ObjectType) (schema.Object, error) {
 	object := d.findType(names)
 	base, builtin := builtinName(names)
 	_, isDomain := object.(*schema.Domain)
 	switch exists := object != nil || builtin && types.ByName(base) != nil; {
+	case !exists && d.findRelationType(names) != nil:
+		return nil, sqlerr.New(sqlerr.WrongObjectType, "%s is a table's row type", base)
 	case !exists:
 		return nil, sqlerr.New(sqlerr.UndefinedObject, "type \"%s\" does not exist", strings.Join(words(names), "."))
 	case kind == pg.ObjectType_OBJECT_DOMAIN && !isDomain:
@@ -107,6 +118,8 @@ func (d *definer) renameType(old schema.Object, parts ...string) (err error) {
 	renamed := schema.Copy(old)
 	switch renamed := renamed.(type) {
 	case *schema.Enum:
+		renamed.Name, err = d.newTypeName(parts...)
+	case *schema.Composite:
 		renamed.Name, err = d.newTypeName(parts...)
 	case *schema.Domain:
 		renamed.Name, err = d.newTypeName(parts...)

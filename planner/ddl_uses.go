@@ -25,6 +25,8 @@ func (d *definer) dropParts() error {
 				r.table(object)
 			case *schema.Domain:
 				r.domain(object)
+			case *schema.Composite:
+				r.composite(object)
 			}
 		}
 	}

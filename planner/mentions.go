@@ -33,12 +33,18 @@ func (b *binder) mention(object schema.Object, written string, offset int) {
 	b.mentions[int32(offset)] = mentioned{object, written}
 }
 
+// keep locks an object that a definition is about to name.
+func (b *binder) keep(object schema.Object) {
+	b.lock(object, lock.AccessShare)
+	b.storesRowType = b.storesRowType || slices.Contains(b.rowTypes, object)
+}
+
 // viewUses returns and locks all that the statement mentions.
 func (b *binder) viewUses() map[string]schema.ID {
 	uses := map[string]schema.ID{}
 	for _, m := range b.mentions {
 		uses[m.written] = m.Head().ID
-		b.lock(m.Object, lock.AccessShare)
+		b.keep(m.Object)
 	}
 	return uses
 }
@@ -59,7 +65,7 @@ func (b *binder) withIDs(node *pg.Node) (_ *pg.Node, uses []schema.ID) {
 		if object == nil {
 			return "", false
 		}
-		if b.lock(object, lock.AccessShare); !slices.Contains(uses, object.Head().ID) {
+		if b.keep(object); !slices.Contains(uses, object.Head().ID) {
 			uses = append(uses, object.Head().ID)
 		}
 		return strconv.Itoa(int(object.Head().ID)), true

@@ -93,6 +93,9 @@ type binder struct {
 	frozen bool
 	// mentions holds the sequences and types that the statement names, by offset.
 	mentions map[int32]mentioned
+	// rowTypes are the relations named as types. storesRowType is set if a definition would name one.
+	rowTypes      []schema.Object
+	storesRowType bool
 	// storedDepth counts the stored texts, one within another, that are being bound.
 	storedDepth int
 	// domainDepth and domainChecks count the domains whose constraints are being bound, and those constraints.

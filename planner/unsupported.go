@@ -18,7 +18,7 @@ var featureNames = map[string]string{
 	"CurrentOfExpr": "WHERE CURRENT OF", "RangeTableSample": "TABLESAMPLE",
 	"RangeTableFunc": "XMLTABLE", "XmlExpr": "XML",
 
-	"CreateTrigStmt": "CREATE TRIGGER", "CompositeTypeStmt": "a composite type", "RuleStmt": "CREATE RULE",
+	"CreateTrigStmt": "CREATE TRIGGER", "RuleStmt": "CREATE RULE",
 	"DefineStmt": "CREATE AGGREGATE, OPERATOR, TYPE or COLLATION",
 
 	"into_clause": "SELECT INTO in a subquery",

@@ -21,7 +21,7 @@ import (
 // that its domain is based on or casts to included.
 const maxDomainChecks = 1000
 
-// findType returns the enum or domain of a name that no built-in type hides, or nil.
+// findType returns the user's type of a name that no built-in type hides, or nil.
 func (b *binder) findType(names []*pg.Node) schema.Object {
 	base, builtin := builtinName(names)
 	if builtin && (types.ByName(base) != nil || types.NotYetBuilt(base)) || len(names) > 2 {
@@ -43,7 +43,7 @@ func (b *binder) findType(names []*pg.Node) schema.Object {
 	return object
 }
 
-// userType returns the type of the values of an enum or a domain.
+// userType returns the type of the values of a user's type, or of a relation's rows.
 func (b *binder) userType(object schema.Object, name *pg.TypeName) (*types.Type, types.Modifier, error) {
 	b.mention(object, strings.Join(words(name.Names), "."), int(name.Location))
 	b.plan.NamesTypes = true
@@ -52,7 +52,7 @@ func (b *binder) userType(object schema.Object, name *pg.TypeName) (*types.Type,
 	case name.Typmods != nil:
 		return nil, 0, sqlerr.New(sqlerr.SyntaxError, "type modifier is not allowed for type \"%s\"", object.Head().Name.Name).At(int(name.Location))
 	case !isDomain:
-		return object.(*schema.Enum).Type, types.NoModifier, nil
+		return b.Catalog.TypeOf(object), types.NoModifier, nil
 	case name.ArrayBounds != nil:
 		return nil, 0, sqlerr.Unsupported("an array of a domain").At(int(name.Location))
 	}
@@ -73,7 +73,9 @@ func (d *definer) setType(column *schema.Column, name *pg.TypeName) (err error) 
 		d.lock(object, lock.AccessShare)
 	}
 	column.Domain = d.domainNamed(name)
-	column.Type.Type, column.Modifier, err = d.resolveType(name)
+	if column.Type.Type, column.Modifier, err = d.resolveType(name); err == nil && d.hasRowType(*column) {
+		return errStoredRowType()
+	}
 	return err
 }
 
@@ -81,15 +83,15 @@ func (d *definer) setType(column *schema.Column, name *pg.TypeName) (err error) 
 func (b *binder) storedConstant(t *types.Type, v types.Value) (text string, uses []schema.ID) {
 	exact := types.NewEnv(b.Env.Zone)
 	text = parser.QuoteLiteral(t.Text(&exact, v))
-	if !t.IsEnum() {
+	if !t.IsUserDefined() {
 		return text + "::" + parser.QuoteIdentifier(t.Name), nil
 	}
-	enum := b.Catalog.Object(schema.ID(t.Innermost().OID))
-	b.lock(enum, lock.AccessShare)
-	if text += fmt.Sprintf(`::%s."%d"`, schema.Internal, enum.Head().ID); t.Element != nil {
+	object := b.Catalog.Object(schema.ID(t.Innermost().OID))
+	b.keep(object)
+	if text += fmt.Sprintf(`::%s."%d"`, schema.Internal, object.Head().ID); t.Element != nil {
 		text += "[]"
 	}
-	return text, []schema.ID{enum.Head().ID}
+	return text, []schema.ID{object.Head().ID}
 }
 
 // domains returns a domain and those that it is based on, innermost first. It returns none for 0.

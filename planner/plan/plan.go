@@ -58,7 +58,7 @@ type Plan struct {
 	Temporary bool
 
 	Bindings []schema.Binding
-	// NamesTypes is set if the statement names an enum or a domain, which DDL may change.
+	// NamesTypes is set if the statement names a user's type, which DDL may change.
 	NamesTypes bool
 	// Unrepeatable names something the statement uses whose value depends on more
 	// than the data, the time and the settings that a subscription keeps.

@@ -43,10 +43,10 @@ func (d *Domain) DependsOn() []ID { return append([]ID{d.Value.UserType()}, d.Va
 // Row returns the table of one column over which the domain's checks are written.
 func (d *Domain) Row() *Table { return &Table{Columns: []Column{d.Value}} }
 
-// IsType reports whether an object, which may be nil, is an Enum or a Domain.
+// IsType reports whether an object, which may be nil, is an Enum, a Domain or a Composite.
 func IsType(object Object) bool {
 	switch object.(type) {
-	case *Enum, *Domain:
+	case *Enum, *Domain, *Composite:
 		return true
 	}
 	return false
@@ -60,62 +60,75 @@ func TypeName(name Name) string {
 	return parser.QuoteIdentifier(name.Schema) + "." + parser.QuoteIdentifier(name.Name)
 }
 
-// UserType returns the ID of the domain or else the enum that a column has, or 0.
+// UserType returns the ID of the domain or else the user's type that a column has, or 0.
 func (c *Column) UserType() ID {
-	if c.Domain == 0 && c.Type.IsEnum() {
+	if c.Domain == 0 && c.Type.IsUserDefined() {
 		return ID(c.Type.Innermost().OID)
 	}
 	return c.Domain
 }
 
-// Current returns the catalog's version of an enum or its array, and any other type itself.
+// Current returns the catalog's version of a user's type or its array, and any other type itself.
 func (c *Catalog) Current(t *types.Type) *types.Type {
-	if !t.IsEnum() {
+	if !t.IsUserDefined() {
 		return t
 	}
-	switch enum, exists := c.Object(ID(t.Innermost().OID)).(*Enum); {
-	case !exists:
+	switch current := c.TypeOf(c.Object(ID(t.Innermost().OID))); {
+	case current == nil:
 		return t
 	case t.Element != nil:
-		return enum.Type.Array
+		return current.Array
 	default:
-		return enum.Type
+		return current
 	}
+}
+
+// TypeOf returns the type that an object defines, or nil. For a domain, that is its base.
+func (c *Catalog) TypeOf(object Object) *types.Type {
+	switch object := object.(type) {
+	case *Enum:
+		return object.Type
+	case *Domain:
+		return object.Value.Type.Type
+	}
+	return c.RowType(object)
 }
 
 // TypeByOID returns a user's type in a database, or nil. For a domain, that is its base.
 func (c *Catalog) TypeByOID(database, oid ID) *types.Type {
-	if object := c.Object(oid); object != nil && object.Head().Database == database {
-		switch object := object.(type) {
-		case *Enum:
-			return object.Type
-		case *Domain:
-			return object.Value.Type.Type
+	if object := c.Object(oid &^ rowArrayBit); object != nil && object.Head().Database == database {
+		t := c.TypeOf(object)
+		if t != nil && oid&rowArrayBit != 0 {
+			return t.Array
 		}
+		return t
 	}
 	for object := range c.Objects() {
-		if enum, ok := object.(*Enum); ok && enum.Array == oid && enum.Database == database {
-			return enum.Type.Array
+		if IsType(object) && object.Head().Database == database && slices.ContainsFunc(object.IDs(), func(id *ID) bool { return *id == oid }) {
+			return c.TypeOf(object).Array
 		}
 	}
 	return nil
 }
 
-// link makes the Type of each changed enum, and gives it to every object that has another
-// version. It is for a catalog under construction, and returns changes with those it added.
+// link makes the Type of each changed enum, and gives every object the current version
+// of its types. It is for a catalog under construction, and returns changes with those it added.
 func (c *Catalog) link(changes []Change) []Change {
 	var candidates []Object
-	newEnums := false
+	newTypes := false
 	for _, change := range changes {
 		object := c.Object(change.ID)
 		if enum, ok := object.(*Enum); ok {
 			linked := *enum
-			linked.Type, newEnums = types.NewEnum(uint32(enum.ID), uint32(enum.Array), enum.Name.Name, TypeName(enum.Name), enum.Labels), true
+			linked.Type, newTypes = types.NewEnum(uint32(enum.ID), uint32(enum.Array), enum.Name.Name, TypeName(enum.Name), enum.Labels), true
 			c.byID.Set(Change{enum.ID, &linked})
+		}
+		if _, ok := object.(*Composite); ok {
+			newTypes = true
 		}
 		candidates = append(candidates, object)
 	}
-	if newEnums {
+	if newTypes {
 		candidates = slices.Collect(c.Objects())
 	}
 	for _, object := range candidates {

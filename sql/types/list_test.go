@@ -32,7 +32,7 @@ func TestListsSurviveTextAndBinary(t *testing.T) {
 		v, _ := NewShapedArray(items, dims)
 		return v
 	}
-	pairs := NewComposite(1, 2, "pair", []Field{NewField("a", Text), NewField("b", Text.Array)}).Array
+	pairs := NamedRecord(1, 2, "pair", "pair", []Field{NewField("a", Text), NewField("b", Text.Array)}).Array
 	for range 500 {
 		want := array(func() Value { return NewRecord([]Value{text(), array(text)}) })
 		written := pairs.Text(nil, want)

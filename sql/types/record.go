@@ -39,7 +39,7 @@ func (t *Type) IsRecord() bool { return t.Fields != nil }
 // Depth returns how many levels of records t has.
 func (t *Type) Depth() int { return t.Innermost().depth }
 
-// recordTypes holds each anonymous record type for as long as anything else does.
+// recordTypes holds each record type for as long as anything else does.
 var recordTypes = struct {
 	sync.Mutex
 	byFields map[string]weak.Pointer[Type]
@@ -47,7 +47,15 @@ var recordTypes = struct {
 
 // RecordOf returns the one anonymous record type with these fields.
 func RecordOf(fields []Field) *Type {
-	var description []byte
+	return internRecord(nil, fields, func() *Type {
+		t := newRecordType(recordOID, arrayOIDs[recordOID], "record", "record", fields)
+		t.DecodeBinary = decodeAnonymous
+		return t
+	})
+}
+
+// internRecord returns the one type with a description and fields, which it builds if there is none.
+func internRecord(description []byte, fields []Field, build func() *Type) *Type {
 	for _, field := range fields {
 		description = fmt.Appendf(description, "%q%p,%d", field.Name, field.Type.Type, field.Modifier)
 	}
@@ -56,8 +64,7 @@ func RecordOf(fields []Field) *Type {
 	defer recordTypes.Unlock()
 	t := recordTypes.byFields[key].Value()
 	if t == nil {
-		t = NewComposite(recordOID, arrayOIDs[recordOID], "record", fields)
-		t.DecodeBinary = decodeAnonymous
+		t = build()
 		recordTypes.byFields[key] = weak.Make(t)
 		runtime.AddCleanup(t, forgetRecordType, key)
 	}
@@ -80,11 +87,11 @@ var ErrAnonymousInput = sqlerr.New(sqlerr.FeatureNotSupported, "input of anonymo
 
 func decodeAnonymous([]byte) (Value, error) { return Null, ErrAnonymousInput }
 
-// NewComposite returns a new record type with a name, and its array.
-func NewComposite(oid, arrayOID uint32, name string, fields []Field) *Type {
+// newRecordType returns a new record type, and its array.
+func newRecordType(oid, arrayOID uint32, name, sqlName string, fields []Field) *Type {
 	fields = append([]Field{}, fields...)
 	t := &Type{
-		OID: oid, Name: name, SQLName: name, Size: -1, Category: CategoryComposite, Fields: fields, depth: 1,
+		OID: oid, Name: name, SQLName: sqlName, Size: -1, Category: CategoryComposite, Fields: fields, depth: 1,
 		Ordered:      !slices.ContainsFunc(fields, func(f Field) bool { return !f.Type.Ordered }),
 		Parse:        func(env *Env, text string) (Value, error) { return parseRecord(env, fields, text) },
 		AppendText:   func(env *Env, dst []byte, v Value) []byte { return appendRecordText(env, dst, fields, v.List()) },

@@ -110,13 +110,15 @@ func (r Ref) MarshalText() ([]byte, error) {
 		return storeAnonymous(r.Type)
 	} else if r.IsEnum() {
 		return storeEnum(r.Type), nil
+	} else if r.IsComposite() {
+		return storeComposite(r.Type)
 	}
 	return []byte(r.Name), nil
 }
 
 // UnmarshalText finds the type again.
 func (r *Ref) UnmarshalText(name []byte) error {
-	if r.Type = cmp.Or(ByName(string(name)), loadAnonymous(string(name)), loadEnum(string(name))); r.Type == nil {
+	if r.Type = cmp.Or(ByName(string(name)), loadAnonymous(string(name)), loadEnum(string(name)), loadComposite(string(name))); r.Type == nil {
 		return fmt.Errorf("unknown type %q", name)
 	}
 	return nil
