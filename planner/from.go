@@ -111,7 +111,7 @@ var joinKinds = map[pg.JoinType]plan.JoinKind{
 }
 
 func (b *binder) join(lateral *scope, node *pg.JoinExpr) (source, error) {
-	if err := handles(node, "jointype", "is_natural", "larg", "rarg", "using_clause", "quals", "alias"); err != nil {
+	if err := handles(node, "jointype", "is_natural", "larg", "rarg", "using_clause", "quals", "alias", "join_using_alias"); err != nil {
 		return source{}, err
 	}
 	left, err := b.fromItem(lateral, node.Larg)
@@ -143,6 +143,10 @@ func (b *binder) join(lateral *scope, node *pg.JoinExpr) (source, error) {
 		join.On = on.Conjuncts()
 	}
 	markOptional(join, left, right)
+	if alias := node.JoinUsingAlias; err == nil && alias != nil {
+		merged := &relation{name: alias.Aliasname, columns: joined.columns[:len(node.UsingClause)], node: oneRow()}
+		joined.namespace, err = joined.join(namespace{relations: []*relation{merged}})
+	}
 	if err != nil || node.Alias == nil {
 		return joined, err
 	}

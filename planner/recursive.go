@@ -43,6 +43,7 @@ func (b *binder) selfReference(q *withQuery, r *relation, name *pg.RangeVar) (so
 		return source{}, misplacedRecursion(name, "more than once")
 	}
 	state.reference, r.isWorkTable, r.columns = name, true, b.columnsLike(state.columns)
+	r.unlisted = exprsOf(r.columns[len(r.columns)-len(q.addedNames()):])
 	return b.aliased(&plan.WorkTable{Round: state.node.Round, Columns: columnsOf(exprsOf(r.columns))}, r, name.Alias)
 }
 
@@ -82,11 +83,22 @@ func (b *binder) recursiveTerms(outer *scope, q *withQuery, stmt *pg.SelectStmt)
 	if err == nil {
 		state.columns, err = q.named(seed.outputs)
 	}
+	declared := state.columns
+	if err == nil {
+		seed, err = b.traversed(q, seed, declared, false)
+	}
 	if err != nil {
 		return selection{}, err
 	}
-	step, err := b.selectStatement(outer, stmt.Rarg)
+	state.columns = append(declared, seed.outputs[len(declared):]...)
+	term, err := q.passingParent(stmt.Rarg)
+	if err != nil {
+		return selection{}, err
+	}
+	step, err := b.selectStatement(outer, term)
 	if err != nil || state.reference == nil {
+		return selection{}, err
+	} else if step, err = b.traversed(q, step, declared, true); err != nil {
 		return selection{}, err
 	}
 	if place := forbiddenPlace(&plan.Project{Input: step.node, Exprs: exprsOf(step.outputs)}, node.Round); place != "" {

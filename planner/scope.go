@@ -50,6 +50,8 @@ type relation struct {
 	present  *plan.Expr
 	// isWorkTable is set for a recursive query's reference to itself.
 	isWorkTable bool
+	// unlisted are the columns that * leaves out.
+	unlisted []*plan.Expr
 }
 
 // output is a named expression. A nil expr stands for a column that a stored
@@ -191,15 +193,20 @@ func (s *scope) qualifier(parts []string) (*relation, error) {
 
 // expand returns the columns that * or relation.* stands for.
 func (s *scope) expand(ref *pg.ColumnRef) ([]output, error) {
-	columns := s.columns
+	columns, relations := s.columns, s.relations
 	if qualifier := words(ref.Fields[:len(ref.Fields)-1]); len(qualifier) > 0 {
 		r, err := s.qualifier(qualifier)
 		if err != nil {
 			return nil, placed(err, ref.Location)
 		}
-		columns = r.columns
+		columns, relations = r.columns, []*relation{r}
 	} else if len(s.relations) == 0 {
 		return nil, sqlerr.New(sqlerr.SyntaxError, "SELECT * with no tables specified is not valid").At(int(ref.Location))
+	}
+	for _, r := range relations {
+		if len(r.unlisted) > 0 {
+			columns = slices.DeleteFunc(slices.Clone(columns), func(o output) bool { return slices.Contains(r.unlisted, o.expr) })
+		}
 	}
 	return each(columns, func(column output) (output, error) {
 		e, err := column.at(ref.Location)

@@ -18,7 +18,7 @@ var featureNames = map[string]string{
 	"CurrentOfExpr": "WHERE CURRENT OF", "RangeTableSample": "TABLESAMPLE",
 	"RangeTableFunc": "XMLTABLE", "XmlExpr": "XML",
 
-	"CreateTrigStmt": "CREATE TRIGGER", "RuleStmt": "CREATE RULE",
+	"CreateTrigStmt": "CREATE TRIGGER", "RuleStmt": "CREATE RULE", "RefreshMatViewStmt": "REFRESH MATERIALIZED VIEW",
 	"DefineStmt": "CREATE AGGREGATE, OPERATOR, TYPE or COLLATION",
 
 	"into_clause": "SELECT INTO in a subquery",
@@ -30,9 +30,7 @@ var featureNames = map[string]string{
 	"initdeferred": "DEFERRABLE with USING INDEX", "deferrable": "DEFERRABLE with USING INDEX",
 	"indexname": "USING INDEX", "opclass": "an operator class",
 	"schema_elts": "CREATE SCHEMA with statements inside",
-	"catalogname": "a cross-database reference", "join_using_alias": "an alias for USING",
-
-	"search_clause": "SEARCH in a WITH query", "cycle_clause": "CYCLE in a WITH query",
+	"catalogname": "a cross-database reference",
 
 	"CONSTR_EXCLUSION":       "an exclusion constraint",
 	"CONSTR_ATTR_DEFERRABLE": "DEFERRABLE", "CONSTR_ATTR_DEFERRED": "INITIALLY DEFERRED",

@@ -104,7 +104,7 @@ func (b *binder) enterWith(outer *scope, node *pg.WithClause, mentions map[strin
 	visible, first := slices.Clip(b.with.visible), len(b.with.visible)
 	for _, item := range node.Ctes {
 		q := &withQuery{CommonTableExpr: item.GetCommonTableExpr(), clause: clause, sees: visible}
-		if err := handles(q.CommonTableExpr, "ctename", "aliascolnames", "ctematerialized", "ctequery"); err != nil {
+		if err := handles(q.CommonTableExpr, "ctename", "aliascolnames", "ctematerialized", "ctequery", "search_clause", "cycle_clause"); err != nil {
 			return nil, err
 		}
 		if slices.ContainsFunc(visible[first:], func(other *withQuery) bool { return other.Ctename == q.Ctename }) {
@@ -162,10 +162,12 @@ func (b *binder) withBody(q *withQuery) (selection, error) {
 	defer func() { b.with.visible, b.with.defining, q.recursion = visible, defining, nil }()
 	stmt := q.Ctequery.GetSelectStmt()
 	switch {
+	case q.clause.Recursive && stmt.GetOp() == pg.SetOperation_SETOP_UNION && parser.TableNames(stmt)[q.Ctename] > 0:
+		return b.recursiveQuery(q, stmt)
+	case q.addedNames() != nil:
+		return selection{}, sqlerr.New(sqlerr.SyntaxError, "WITH query is not recursive").At(int(q.Location))
 	case stmt == nil:
 		return b.withWrite(q)
-	case q.clause.Recursive && stmt.Op == pg.SetOperation_SETOP_UNION && parser.TableNames(stmt)[q.Ctename] > 0:
-		return b.recursiveQuery(q, stmt)
 	}
 	return b.typedSelect(q.clause.outer, stmt)
 }
