@@ -48,6 +48,7 @@ var definitions = sync.OnceValue(func() map[string]*definition {
 		{"DateStyle", "ISO, MDY", applyDateStyle, reported},
 		{"IntervalStyle", "postgres", only("postgres"), reported},
 		{"standard_conforming_strings", "on", only("on", "true", "1"), reported},
+		{"session_authorization", schema.Superuser, only(schema.Superuser), reported},
 		{"default_tablespace", "", only(""), silent},
 		{"default_table_access_method", "heap", only("heap"), silent},
 
@@ -67,7 +68,6 @@ var definitions = sync.OnceValue(func() map[string]*definition {
 		{"integer_datetimes", "on", nil, reported},
 		{"in_hot_standby", "off", nil, reported},
 		{"is_superuser", "on", nil, reported},
-		{"session_authorization", schema.Superuser, nil, reported},
 		{"max_identifier_length", "63", nil, silent},
 	} {
 		byKey[strings.ToLower(d.name)] = &d
