@@ -32,6 +32,29 @@ func init() {
 		)
 	}
 	register(pure("date_trunc", takes(types.Text, instant, types.Text), instant, truncateInZone))
+	for name, backwards := range map[string]bool{"date_add": false, "date_subtract": true} {
+		register(
+			Function{Name: name, Args: takes(instant, types.Interval), Result: instant, Volatility: Stable, Scalar: shiftInZone(backwards)},
+			pure(name, takes(instant, types.Interval, types.Text), instant, shiftInZone(backwards)),
+		)
+	}
+}
+
+// shiftInZone moves an instant by the calendar of the zone in a third argument, or else the session's.
+func shiftInZone(backwards bool) Scalar {
+	return func(ctx *Context, args []types.Value) (_ types.Value, err error) {
+		zone, by := ctx.Zone, asInterval(args[1])
+		if len(args) > 2 {
+			zone, err = datetime.LookupZone(args[2].Str())
+		}
+		if err == nil && backwards {
+			by, err = by.Negate()
+		}
+		if err != nil {
+			return types.Null, err
+		}
+		return timeResult(asTimestamp(args[0]).Add(by, zone))
+	}
 }
 
 func atTimeZone(convert func(datetime.Timestamp, *time.Location) (datetime.Timestamp, error)) Scalar {
