@@ -185,16 +185,23 @@ func checkReference(r schema.Reference) error {
 			return sqlerr.New(sqlerr.SyntaxError, "invalid action for foreign key constraint containing generated column")
 		} else if functions.SameForm(from, to) {
 			continue
-		} else if cast := functions.FindCast(from, to, functions.Implicit); cast != nil {
-			if cast.Volatility == functions.Immutable && functions.FindCast(to, from, functions.Assignment) != nil {
-				continue
-			}
+		}
+		cast := functions.FindCast(from, to, functions.Implicit)
+		if cast != nil && cast.Volatility == functions.Immutable && functions.FindCast(to, from, functions.Assignment) != nil {
+			continue
+		} else if cast != nil || sameOperatorFamily(from, to) {
 			return sqlerr.Unsupported("a foreign key from %s to %s", from, to)
 		}
 		return sqlerr.New(sqlerr.DatatypeMismatch, "foreign key constraint \"%s\" cannot be implemented", r.Name).
 			WithDetail("Key columns \"%s\" and \"%s\" are of incompatible types: %s and %s.", column.Name, target.Name, from, to)
 	}
 	return nil
+}
+
+// sameOperatorFamily reports whether one PostgreSQL index can compare both types, cast or no cast.
+func sameOperatorFamily(a, b *types.Type) bool {
+	families := [][]*types.Type{{types.Date, types.Timestamp, types.TimestampTZ}, {types.Name, types.Varchar}}
+	return slices.ContainsFunc(families, func(f []*types.Type) bool { return slices.Contains(f, a) && slices.Contains(f, b) })
 }
 
 func (t *tableEdit) errNoConstraint(name string) error {
