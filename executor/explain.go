@@ -1,7 +1,6 @@
 package executor
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/eddydb/eddy/planner/plan"
@@ -31,9 +30,14 @@ func (c *compiler) explain(s *plan.Explain) body {
 		if err != nil {
 			return 0, err
 		}
-		lines := plan.Annotate(s.Statement, func(node plan.Node) string { return f.measurements[node].describe(s.Timing) })
-		if s.Analyze && s.Summary {
-			lines = append(lines, fmt.Sprintf("Execution Time: %.3f ms", time.Since(start).Seconds()*1000))
+		report := explanation{s, plan.Outline(s.Statement), f.measurements, time.Since(start)}
+		format := report.text
+		if s.JSON {
+			format = report.json
+		}
+		lines, err := format()
+		if err != nil {
+			return 0, err
 		}
 		for _, line := range lines {
 			if err := emit([]types.Value{types.NewString(line)}); err != nil {
@@ -42,18 +46,6 @@ func (c *compiler) explain(s *plan.Explain) body {
 		}
 		return int64(len(lines)), nil
 	}
-}
-
-// describe gives averages for one run, as PostgreSQL does.
-func (m *measurement) describe(timing bool) string {
-	if m == nil {
-		return ""
-	}
-	elapsed := ""
-	if timing {
-		elapsed = fmt.Sprintf("time=%.3f ", m.elapsed.Seconds()*1000/float64(m.loops))
-	}
-	return fmt.Sprintf(" (actual %srows=%.0f loops=%d)", elapsed, float64(m.rows)/float64(m.loops), m.loops)
 }
 
 func (c *compiler) measured(node plan.Node, needed plan.Columns) operator {

@@ -35,7 +35,27 @@ func (c *compiler) scan(n *plan.Scan, needed plan.Columns) operator {
 	if bound := n.Access.Upper.Value; bound != nil {
 		s.upper = c.expr(bound)
 	}
+	if n.Access.Row != nil {
+		return s.oneRow(c.expr(n.Access.Row))
+	}
 	return s.run
+}
+
+func (s *scanner) oneRow(keyOf evaluator) operator {
+	return func(f *frame, emit func() error) error {
+		value, err := keyOf(f)
+		if err != nil {
+			return err
+		}
+		key := []byte(value.Str())
+		stored, err := f.view.Get(key)
+		if stored == nil {
+			return err
+		} else if ok, err := s.load(f, key, stored); !ok {
+			return err
+		}
+		return emit()
+	}
 }
 
 func decoderOf(n *plan.Scan, wanted plan.Columns) *storage.RowDecoder {

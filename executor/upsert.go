@@ -25,6 +25,7 @@ func (c *compiler) inserter(t *schema.Table, conflict *plan.OnConflict) inserter
 	set, where, decoder, updates := c.sparse(conflict.Set), c.exprs(conflict.Where), storage.NewWholeRowDecoder(t), conflict.Set != nil
 	return func(f *frame, w *table.Writer, row []types.Value) ([]types.Value, error) {
 		existing, inserted, err := w.Upsert(f.Context.Cancel, row, conflict.Arbiters, updates)
+		f.slots[conflict.Updated] = types.NewBool(!inserted)
 		switch {
 		case err != nil || !inserted && !updates:
 			return nil, err

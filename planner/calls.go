@@ -26,9 +26,15 @@ type block struct {
 
 func (b *binder) call(s *scope, node *pg.FuncCall) (*plan.Expr, error) {
 	e, err := b.application(s, node)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
+	}
+	return b.collected(s, node, e)
+}
+
+// collected hands a call that is not a scalar's to its block.
+func (b *binder) collected(s *scope, node *pg.FuncCall, e *plan.Expr) (*plan.Expr, error) {
+	switch {
 	case node.Over != nil:
 		return b.windowCall(s, node, e)
 	case e.Op == plan.Call && e.Function.Table != nil:
@@ -66,6 +72,9 @@ func (b *binder) application(s *scope, node *pg.FuncCall) (*plan.Expr, error) {
 	}
 	function, err := resolve(name, typesOf(args))
 	if err != nil {
+		if field := callAsField(node, args); field != nil {
+			return field, nil
+		}
 		return nil, err
 	}
 	if err = checkCallSyntax(node, function); err == nil && node.AggWithinGroup {
@@ -73,6 +82,8 @@ func (b *binder) application(s *scope, node *pg.FuncCall) (*plan.Expr, error) {
 	}
 	if err != nil {
 		return nil, err
+	} else if strings.Contains(name, "_populate_record") && b.holdsDomains(args[0].Type) {
+		return nil, sqlerr.Unsupported("%s with a domain in a composite type", name)
 	}
 	return b.apply(function, args)
 }

@@ -27,6 +27,9 @@ func (b *binder) convert(e *plan.Expr, t *types.Type, modifier types.Modifier, c
 		if cast == nil {
 			return nil, nil
 		}
+		if cast.Volatility > functions.Stable {
+			b.plan.Unrepeatable = cmp.Or(b.plan.Unrepeatable, "a cast from "+e.Type.SQLName+" to "+t.SQLName)
+		}
 		e = plan.NewExpr(plan.Relabel, t, e)
 		if cast.Convert != nil {
 			e.Op, e.Function = plan.Call, &functions.Function{Name: t.Name, Result: t, Volatility: cast.Volatility, Scalar: cast.Convert}
@@ -73,15 +76,21 @@ func (b *binder) required(e *plan.Expr, t *types.Type, construct string) (*plan.
 
 // assigned converts e for storing in a column. What names e in the error.
 func (b *binder) assigned(e *plan.Expr, column *schema.Column, what string) (*plan.Expr, error) {
+	converted, err := b.fitted(e, column, what)
+	if err != nil {
+		return nil, err
+	}
+	return b.inDomain(converted, column.Domain)
+}
+
+// fitted is assigned without the constraints of domains.
+func (b *binder) fitted(e *plan.Expr, column *schema.Column, what string) (*plan.Expr, error) {
 	converted, err := b.convert(e, column.Type.Type, column.Modifier, functions.Assignment)
 	if converted == nil && err == nil {
 		err = sqlerr.New(sqlerr.DatatypeMismatch, "column \"%s\" is of type %s but %s is of type %s", column.Name, column.Type.Type, what, e.Type).
 			WithHint("You will need to rewrite or cast the expression.").At(startOf(e))
 	}
-	if err != nil {
-		return nil, err
-	}
-	return b.inDomain(converted, column.Domain)
+	return converted, err
 }
 
 // unify converts exprs, in place, to their common type, and returns a prototype

@@ -23,29 +23,51 @@ func (d *definer) createComposite(stmt *pg.CompositeTypeStmt) error {
 	} else if err := d.claimTypeName(name); err != nil {
 		return err
 	}
-	composite, fields := &schema.Composite{Header: schema.Header{Name: name}}, 0
-	for i, node := range stmt.Coldeflist {
+	composite := &schema.Composite{Header: schema.Header{Name: name}}
+	for _, node := range stmt.Coldeflist {
 		definition := node.GetColumnDef()
-		column := schema.Column{ID: schema.ColumnID(i + 1), Name: definition.Colname}
-		if err := d.setType(&column, definition.TypeName); err != nil {
-			return unplaced(err)
-		} else if err := checkColumnCollation(definition.CollClause, column.Type.Type); err != nil {
+		if composite.OrdinalOf(definition.Colname) >= 0 {
+			return duplicateColumn(definition.Colname)
+		} else if err := d.addField(composite, definition); err != nil {
 			return err
 		}
-		switch fields += 1 + countFields(column.Type.Type); {
-		case slices.ContainsFunc(composite.Columns, func(c schema.Column) bool { return c.Name == column.Name }):
-			return duplicateColumn(column.Name)
-		case column.Domain != 0:
-			return sqlerr.Unsupported("a domain in a composite type")
-		case fields > maxCompositeFields:
-			return sqlerr.New(sqlerr.TooManyColumns, "composite types can have at most %d fields, nested ones included", maxCompositeFields)
-		case column.Type.Depth() >= maxCompositeDepth:
-			return sqlerr.New(sqlerr.StatementTooComplex, "composite types are nested more than %d levels deep", maxCompositeDepth)
-		}
-		composite.Columns = append(composite.Columns, column)
 	}
 	d.createObject(composite)
 	return nil
+}
+
+func (d *definer) addField(composite *schema.Composite, definition *pg.ColumnDef) error {
+	column := schema.Column{ID: 1, Name: definition.Colname}
+	if n := len(composite.Columns); n > 0 {
+		column.ID = composite.Columns[n-1].ID + 1
+	}
+	composite.Columns = append(composite.Columns, column)
+	return d.setFieldType(composite, len(composite.Columns)-1, definition)
+}
+
+func (d *definer) setFieldType(composite *schema.Composite, ordinal int, definition *pg.ColumnDef) error {
+	column, fields := &composite.Columns[ordinal], 0
+	if err := d.setType(column, definition.TypeName); err != nil {
+		return unplaced(err)
+	}
+	for _, column := range composite.Columns {
+		fields += 1 + countFields(column.Type.Type)
+	}
+	switch {
+	case composite.ID != 0 && contains(column.Type.Type, composite.ID):
+		return sqlerr.New(sqlerr.InvalidTableDefinition, "composite type %s cannot be made a member of itself", schema.TypeName(composite.Name))
+	case fields > maxCompositeFields:
+		return sqlerr.New(sqlerr.TooManyColumns, "composite types can have at most %d fields, nested ones included", maxCompositeFields)
+	case column.Type.Depth() >= maxCompositeDepth:
+		return sqlerr.New(sqlerr.StatementTooComplex, "composite types are nested more than %d levels deep", maxCompositeDepth)
+	}
+	return checkColumnCollation(definition.CollClause, column.Type.Type)
+}
+
+// contains reports whether t is a composite type or its array, or has one as a field at any depth.
+func contains(t *types.Type, composite schema.ID) bool {
+	t = t.Innermost()
+	return t.OID == uint32(composite) || slices.ContainsFunc(t.Fields, func(field types.Field) bool { return contains(field.Type.Type, composite) })
 }
 
 func countFields(t *types.Type) (count int) {
@@ -92,6 +114,19 @@ func (d *definer) refuseStoredRowTypes() error {
 
 func (d *definer) hasRowType(column schema.Column) bool {
 	return isRelation(d.Catalog.Object(column.UserType()))
+}
+
+// withoutRowType returns a column's type, with a record in place of a relation's row type.
+// That is enough for a view, whose values get their types from its query.
+func (d *definer) withoutRowType(column schema.Column) *types.Type {
+	if !d.hasRowType(column) {
+		return column.Type.Type
+	}
+	record := types.RecordOf(column.Type.Innermost().Fields)
+	if column.Type.Element != nil {
+		return record.Array
+	}
+	return record
 }
 
 func errStoredRowType() error {

@@ -26,6 +26,9 @@ type definer struct {
 	doomed     []schema.Object
 	dropped    map[schema.Object]bool
 	casualties []casualty
+	// idle and verb are as in a plan.Define.
+	idle []*schema.Table
+	verb string
 }
 
 func (b *binder) definition(node *pg.Node) (plan.Statement, error) {
@@ -77,7 +80,7 @@ func (d *definer) conclude(err error) (plan.Statement, error) {
 	if err == nil {
 		err = d.settleDependents()
 	}
-	define := &plan.Define{Objects: d.objects}
+	define := &plan.Define{Objects: d.objects, Idle: d.idle, Verb: d.verb}
 	for _, edit := range d.edits {
 		if err == nil {
 			err = edit.finish()
@@ -85,6 +88,11 @@ func (d *definer) conclude(err error) (plan.Statement, error) {
 		define.Changes = append(define.Changes, edit.TableChange)
 	}
 	return define, err
+}
+
+// needsIdle notes a table that no cursor of the session may be reading.
+func (d *definer) needsIdle(verb string, table *schema.Table) {
+	d.idle, d.verb = append(d.idle, table), cmp.Or(d.verb, verb)
 }
 
 // edit returns the statement's change to an existing table.
@@ -217,6 +225,7 @@ func (d *definer) createIndex(stmt *pg.IndexStmt) error {
 	if err != nil {
 		return err
 	}
+	d.needsIdle("CREATE INDEX", edit.Old)
 	index, err := edit.index(stmt)
 	if err != nil {
 		return err
@@ -251,6 +260,7 @@ func (d *definer) truncate(stmt *pg.TruncateStmt) error {
 }
 
 func (t *tableEdit) empty(stmt *pg.TruncateStmt) {
+	t.needsIdle("TRUNCATE", t.Old)
 	t.rebuild()
 	t.Rows, t.RestartSerials = nil, stmt.RestartSeqs
 }

@@ -68,6 +68,7 @@ func (d *definer) alterTable(stmt *pg.AlterTableStmt) error {
 	if err != nil {
 		return err
 	}
+	d.needsIdle("ALTER TABLE", edit.Old)
 	for current := dropPass; current <= lastPass; current++ {
 		if current == keyPass {
 			err = edit.addConstraints(edit.columnConstraints)
@@ -186,7 +187,7 @@ func (t *tableEdit) alterColumn(column *schema.Column, command *pg.AlterTableCmd
 	case pg.AlterTableType_AT_DropNotNull:
 		if column.Identity != "" {
 			return t.errColumn(sqlerr.SyntaxError, column, "is an identity column")
-		} else if t.New.Primary().Covers(column.ID) {
+		} else if t.New.PrimaryKey().Covers(column.ID) {
 			return sqlerr.New(sqlerr.InvalidTableDefinition, "column \"%s\" is in a primary key", column.Name)
 		}
 		column.NotNull = false
@@ -223,7 +224,7 @@ func (t *tableEdit) adoptIndex(c *pg.Constraint) error {
 	}
 	if c.Contype == pg.ConstrType_CONSTR_UNIQUE {
 		return nil
-	} else if len(t.New.Primary().Columns) > 0 {
+	} else if t.New.PrimaryKey().Name != "" {
 		return sqlerr.New(sqlerr.InvalidTableDefinition, "multiple primary keys for table \"%s\" are not allowed", t.New.Name.Name)
 	}
 	for _, column := range index.Columns {

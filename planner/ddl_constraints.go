@@ -131,7 +131,9 @@ func (t *tableEdit) addForeignKey(c *pg.Constraint) (err error) {
 			*list.into = append(*list.into, list.table.Columns[ordinal].ID)
 		}
 	}
-	if c.PkAttrs == nil {
+	if c.PkAttrs == nil && parent.PrimaryKey().Deferrable {
+		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "cannot use a deferrable primary key for referenced table \"%s\"", parent.Name.Name)
+	} else if c.PkAttrs == nil {
 		for _, column := range parent.Primary().Columns {
 			key.ParentColumns = append(key.ParentColumns, column.ID)
 		}

@@ -42,11 +42,15 @@ func (b *binder) createTableAs(stmt *pg.CreateTableAsStmt) (plan.Statement, erro
 		return nil, err
 	} else if err := checkParameters(tableParameters, stmt.Into.Options); err != nil {
 		return nil, err
-	} else if stmt.Query.GetSelectStmt() == nil {
-		return nil, sqlerr.Unsupported("CREATE TABLE AS EXECUTE")
 	}
-	b.with.outermost = stmt.Query.GetSelectStmt().WithClause
-	source, err := b.query(stmt.Query.GetSelectStmt())
+	source, err := b.inline(stmt.Query, func(node *pg.Node) (plan.Statement, error) {
+		query := node.GetSelectStmt()
+		if query == nil {
+			return nil, sqlerr.New(sqlerr.WrongObjectType, "prepared statement is not a SELECT")
+		}
+		b.with.outermost = query.WithClause
+		return b.query(query)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +63,10 @@ func (b *binder) createTableAs(stmt *pg.CreateTableAsStmt) (plan.Statement, erro
 	if edit != nil {
 		err = edit.addResultColumns(result, words(stmt.Into.ColNames))
 		if !stmt.Into.SkipData {
-			b.plan.Tag, edit.Source = "SELECT", source
+			edit.Source = source
+		}
+		if !stmt.Into.SkipData || b.inlined != nil {
+			b.plan.Tag = "SELECT"
 		}
 	}
 	return d.conclude(err)
@@ -194,12 +201,12 @@ func (l *likeness) addConstraints() error {
 	}
 	l.sortChecks()
 	for i, original := range l.source.Indexes {
-		switch {
+		switch primary := i == 0 || original.DeferrablePrimary; {
 		case !l.includes(likeIndexes) || original.Name == "":
-		case i > 0:
-			l.New.Indexes = append(l.New.Indexes, l.index(original, false))
-		case l.New.Primary().Name != "":
+		case primary && l.New.PrimaryKey().Name != "":
 			return sqlerr.New(sqlerr.InvalidTableDefinition, "multiple primary keys for table \"%s\" are not allowed", l.New.Name.Name)
+		case i > 0:
+			l.New.Indexes = append(l.New.Indexes, l.index(original, primary))
 		default:
 			*l.New.Primary() = l.index(original, true)
 		}

@@ -112,7 +112,9 @@ func (e domainEdit) validate(check *schema.Check) (err error) {
 		table, ok := object.(*schema.Table)
 		for i := 0; ok && i < len(table.Columns); i++ {
 			column := table.Columns[i]
-			if !slices.ContainsFunc(e.domains(column.Domain), func(base *schema.Domain) bool { return base.ID == e.domain.ID }) {
+			if e.isWithin(column) {
+				return errColumnUsesType(e.domain, table, column)
+			} else if !e.isBaseOf(column.Domain) {
 				continue
 			}
 			e.lock(table, lock.ShareRowExclusive)
@@ -131,6 +133,30 @@ func (e domainEdit) validate(check *schema.Check) (err error) {
 		}
 	}
 	return nil
+}
+
+func (e domainEdit) isBaseOf(domain schema.ID) bool {
+	return slices.ContainsFunc(e.domains(domain), func(base *schema.Domain) bool { return base.ID == e.domain.ID })
+}
+
+// isWithin reports whether a column's items or fields, at any depth, are of the domain.
+func (e domainEdit) isWithin(column schema.Column) bool {
+	uses := func(part schema.Column) bool { return e.isBaseOf(part.Domain) || e.isWithin(part) }
+	if element, isArray := column.Domain.Element(); isArray {
+		column.Domain = element
+		return uses(column)
+	}
+	switch object := e.Catalog.Object(column.UserType()).(type) {
+	case *schema.Domain:
+		return e.isWithin(object.Value)
+	case *schema.Composite:
+		return slices.ContainsFunc(object.Columns, uses)
+	}
+	return false
+}
+
+func errColumnUsesType(userType schema.Object, table *schema.Table, column schema.Column) error {
+	return sqlerr.New(sqlerr.FeatureNotSupported, "cannot alter type \"%s\" because column \"%s.%s\" uses it", userType.Head().Name.Name, table.Name.Name, column.Name)
 }
 
 func (d *definer) editDomain(names []*pg.Node) (domainEdit, error) {

@@ -50,8 +50,6 @@ func (t *tableEdit) addKeys(constraints []*pg.Constraint) error {
 			}
 			if err := handles(c, "contype", "conname", "keys", "nulls_not_distinct", "including", "options", "indexspace", "deferrable", "initdeferred"); err != nil {
 				return err
-			} else if primary && c.Deferrable {
-				return sqlerr.Unsupported("a deferrable primary key").At(int(c.Location))
 			} else if err := cmp.Or(checkTablespace(c.Indexspace), checkParameters(indexParameters, c.Options)); err != nil {
 				return err
 			}
@@ -79,7 +77,7 @@ func sameIndex(a, b *pg.Constraint) bool {
 func (t *tableEdit) addKey(c *pg.Constraint, primary bool) error {
 	index := schema.Index{
 		Name: c.Conname, Unique: !c.Deferrable, Constraint: true, NullsNotDistinct: c.NullsNotDistinct,
-		Deferrable: c.Deferrable, InitiallyDeferred: c.Initdeferred,
+		Deferrable: c.Deferrable, InitiallyDeferred: c.Initdeferred, DeferrablePrimary: primary && c.Deferrable,
 	}
 	var err error
 	if index.Include, err = t.columnIDs(words(c.Including)); err != nil {
@@ -103,10 +101,12 @@ func (t *tableEdit) addKey(c *pg.Constraint, primary bool) error {
 	if !primary {
 		return t.addIndex(index, "key")
 	}
-	if len(t.New.Primary().Columns) > 0 {
+	if t.New.PrimaryKey().Name != "" {
 		return sqlerr.New(sqlerr.InvalidTableDefinition, "multiple primary keys for table \"%s\" are not allowed", t.New.Name.Name).At(location)
 	}
-	index.Name = cmp.Or(index.Name, t.unusedName("", "pkey"))
+	if index.Name = cmp.Or(index.Name, t.unusedName("", "pkey")); index.Deferrable {
+		return t.addIndex(index, "pkey")
+	}
 	*t.New.Primary() = index
 	t.rebuild()
 	return t.checkIndex(index)

@@ -35,6 +35,7 @@ func (d *definer) dropObject(object schema.Object) {
 	d.doomed, d.dropped[object] = append(d.doomed, object), true
 	if table, ok := object.(*schema.Table); ok {
 		d.lock(table, lock.Exclusive)
+		d.needsIdle("DROP TABLE", table)
 		d.edit(table).New = nil
 		return
 	}

@@ -52,6 +52,10 @@ func (d *definer) renameLabel(enum *schema.Enum, from string, to types.Label) er
 			}
 		case *schema.View:
 			view := schema.Copy(old)
+			view.Columns = slices.Clone(old.Columns)
+			for i := range view.Columns {
+				r.columnDefault(&view.Columns[i])
+			}
 			if view.Query = r.text(old.Query, func(b *binder) (*plan.Expr, error) { _, _, err := b.view(old); return nil, err }); r.changed {
 				d.replaceObject(old, view)
 			}

@@ -12,7 +12,7 @@ import (
 )
 
 func (d *definer) createSchema(stmt *pg.CreateSchemaStmt) error {
-	if err := handles(stmt, "schemaname", "authrole", "if_not_exists"); err != nil {
+	if err := handles(stmt, "schemaname", "authrole", "if_not_exists", "schema_elts"); err != nil {
 		return err
 	} else if err := checkRole(stmt.Authrole); err != nil {
 		return err
@@ -27,6 +27,9 @@ func (d *definer) createSchema(stmt *pg.CreateSchemaStmt) error {
 		return nil
 	}
 	d.createObject(&schema.Namespace{Header: schema.Header{Name: schema.NamespaceName(d.Database, name)}})
+	if err == nil && stmt.SchemaElts != nil {
+		d.plan.Elements, err = d.schemaElements(name, stmt.SchemaElts)
+	}
 	return err
 }
 

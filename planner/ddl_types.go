@@ -21,6 +21,11 @@ func (d *definer) typeDefinition(node *pg.Node) (planned bool, err error) {
 		d.plan.Tag, err = "CREATE TYPE", d.createEnum(n.CreateEnumStmt)
 	case *pg.Node_CompositeTypeStmt:
 		d.plan.Tag, err = "CREATE TYPE", d.createComposite(n.CompositeTypeStmt)
+	case *pg.Node_AlterTableStmt:
+		if n.AlterTableStmt.Objtype != pg.ObjectType_OBJECT_TYPE {
+			return false, nil
+		}
+		err = d.alterComposite(n.AlterTableStmt)
 	case *pg.Node_AlterEnumStmt:
 		d.plan.Tag, err = "ALTER TYPE", d.alterEnum(n.AlterEnumStmt)
 	case *pg.Node_CreateDomainStmt:
@@ -137,6 +142,8 @@ func (d *definer) renameTypeOrSequence(stmt *pg.RenameStmt) (planned bool, err e
 			return true, err
 		}
 		return true, d.renameType(old, old.Head().Schema, stmt.Newname)
+	case kind == pg.ObjectType_OBJECT_ATTRIBUTE:
+		return true, d.renameField(stmt)
 	case kind == pg.ObjectType_OBJECT_DOMCONSTRAINT:
 		d.plan.Tag = "ALTER DOMAIN"
 		return true, d.renameDomainCheck(stmt)

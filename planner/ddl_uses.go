@@ -23,6 +23,8 @@ func (d *definer) dropParts() error {
 			switch object := object.(type) {
 			case *schema.Table:
 				r.table(object)
+			case *schema.View:
+				r.view(object)
 			case *schema.Domain:
 				r.domain(object)
 			case *schema.Composite:
@@ -108,6 +110,15 @@ func (r *release) table(old *schema.Table) {
 		}
 		if r.loses(uses, "index "+index.Name, nil) {
 			edit().dropIndexes(func(other schema.Index) bool { return other.Name == index.Name })
+		}
+	}
+}
+
+func (r *release) view(old *schema.View) {
+	view, exists := r.latest(old).(*schema.View)
+	for i := 0; exists && i < len(view.Columns); i++ {
+		if column := view.Columns[i]; r.loses(column.DefaultUses, "default value for column "+column.Name+" of "+r.describeObject(old), nil) {
+			r.err = r.setDefault(&r.editView(old).Columns[i], nil)
 		}
 	}
 }

@@ -63,6 +63,9 @@ func (d *definer) bindView(stmt *pg.ViewStmt) (*schema.View, error) {
 		return nil, sqlerr.New(sqlerr.SyntaxError, "CREATE VIEW specifies more column names than columns")
 	}
 	view.Columns, err = d.resultColumns(selected.outputs, words(stmt.Aliases))
+	for i, column := range view.Columns {
+		view.Columns[i].Type.Type = d.withoutRowType(column)
+	}
 	return view, err
 }
 
@@ -102,7 +105,7 @@ func (d *definer) replaceView(holder schema.Object, view *schema.View) error {
 		case now.Type != was.Type || now.Modifier != was.Modifier:
 			return sqlerr.New(sqlerr.InvalidTableDefinition, "cannot change data type of view column \"%s\" from %s to %s", was.Name, columnTypeName(was), columnTypeName(now))
 		}
-		view.Columns[i].Remark = was.Remark
+		view.Columns[i].Remark, view.Columns[i].Default, view.Columns[i].DefaultUses = was.Remark, was.Default, was.DefaultUses
 	}
 	view.ID, view.Remark = old.ID, old.Remark
 	d.replaceObject(old, view)
@@ -118,8 +121,8 @@ func columnTypeName(column schema.Column) string {
 
 // editView returns a copy of a view, which takes its place.
 func (d *definer) editView(old *schema.View) *schema.View {
-	view := schema.Copy(old)
-	view.Columns = slices.Clone(old.Columns)
+	view := schema.Copy(d.latest(old).(*schema.View))
+	view.Columns = slices.Clone(view.Columns)
 	d.replaceObject(old, view)
 	return view
 }
@@ -150,7 +153,9 @@ func (d *definer) alterView(stmt *pg.AlterTableStmt) error {
 		switch command := stmt.Cmds[i].GetAlterTableCmd(); command.Subtype {
 		case pg.AlterTableType_AT_ChangeOwner:
 			err = checkRole(command.Newowner)
-		case pg.AlterTableType_AT_ColumnDefault, pg.AlterTableType_AT_SetRelOptions, pg.AlterTableType_AT_ResetRelOptions:
+		case pg.AlterTableType_AT_ColumnDefault:
+			err = d.setViewDefault(view.(*schema.View), command)
+		case pg.AlterTableType_AT_SetRelOptions, pg.AlterTableType_AT_ResetRelOptions:
 			err = sqlerr.Unsupported("ALTER VIEW ... %s", featureName(command.Subtype.String()))
 		default:
 			err = sqlerr.New(sqlerr.WrongObjectType, "ALTER action %s cannot be performed on relation \"%s\"", featureName(command.Subtype.String()), stmt.Relation.Relname).
@@ -158,6 +163,16 @@ func (d *definer) alterView(stmt *pg.AlterTableStmt) error {
 		}
 	}
 	return err
+}
+
+func (d *definer) setViewDefault(old *schema.View, command *pg.AlterTableCmd) error {
+	view := d.editView(old)
+	columns := schema.Table{Header: view.Header, Columns: view.Columns}
+	ordinal := columns.OrdinalOf(command.Name)
+	if ordinal < 0 {
+		return noSuchColumn(&columns, command.Name)
+	}
+	return unplaced(d.setDefault(&view.Columns[ordinal], command.Def))
 }
 
 func (d *definer) renameView(stmt *pg.RenameStmt) error {

@@ -139,7 +139,7 @@ func (a *arguments) subscribe(t *parser.Subscribe) (_ plan.Statement, err error)
 	s := &plan.Subscribe{Explain: t.Explain, Copy: t.Copy, Query: t.Query, After: a.bind(t.After, types.Int8)}
 	switch {
 	case t.Explain:
-		a.plan.Tag, a.plan.Result = "EXPLAIN", explainResult
+		a.plan.Tag, a.plan.Result = "EXPLAIN", explainResult(types.Text)
 	case t.Copy:
 		a.plan.Tag = "COPY"
 	default:
@@ -179,8 +179,10 @@ func Live(request Request) (*plan.Plan, error) {
 	}
 	request.Sizes, request.Switches = nil, plan.Switches{} // the same plan whenever it is made
 	p, err := bind(request)
-	if err == nil && slices.ContainsFunc(p.Result, func(c plan.ResultColumn) bool { return c.Type.Innermost() == types.RegClass }) {
-		p.Unrepeatable = "regclass"
+	for i := 0; err == nil && i < len(p.Result); i++ {
+		if t := p.Result[i].Type; t.NamesObjects() {
+			p.Unrepeatable = t.Innermost().Name
+		}
 	}
 	if err == nil && p.Unrepeatable != "" {
 		return nil, sqlerr.Unsupported("subscribing to a query that uses %s", p.Unrepeatable).

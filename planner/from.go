@@ -57,7 +57,7 @@ func (b *binder) fromItem(lateral *scope, node *pg.Node) (source, error) {
 		if err != nil {
 			return source{}, err
 		}
-		return b.derived(selected, &relation{}, n.RangeSubselect.Alias)
+		return b.derived(selected, &relation{lockReach: selected.reach}, n.RangeSubselect.Alias)
 	}
 	return source{}, unsupportedNode(node)
 }
@@ -73,7 +73,7 @@ func (b *binder) derived(selected selection, r *relation, alias *pg.Alias) (sour
 
 // aliased gives r the names in alias, which may be nil.
 func (b *binder) aliased(node plan.Node, r *relation, alias *pg.Alias) (source, error) {
-	if alias != nil {
+	if r.fields = slices.Clone(r.columns); alias != nil {
 		r.name, r.hides, r.schema = alias.Aliasname, r.name, ""
 		if len(alias.Colnames) > len(r.columns) {
 			return source{}, sqlerr.New(sqlerr.InvalidColumnReference, "table \"%s\" has %d columns available but %d columns specified",
@@ -150,7 +150,7 @@ func (b *binder) join(lateral *scope, node *pg.JoinExpr) (source, error) {
 	if err != nil || node.Alias == nil {
 		return joined, err
 	}
-	return b.aliased(joined.node, &relation{columns: joined.columns}, node.Alias)
+	return b.aliased(joined.node, &relation{columns: joined.columns, lockReach: lockReach{inner: joined.relations}}, node.Alias)
 }
 
 // joinUsing equates the named columns, and returns the columns of the join:

@@ -29,25 +29,28 @@ func (st step) from(whole *plan.Expr) *plan.Expr {
 	return e
 }
 
-// steps binds a path into a type. Subscripts in a row are one step.
-func (b *binder) steps(s *scope, t *types.Type, modifier types.Modifier, path []*pg.Node) (steps []step, err error) {
+// steps binds a path into a type.
+func (b *binder) steps(s *scope, t *types.Type, modifier types.Modifier, path []*pg.Node) (steps []step, _ error) {
 	for len(path) > 0 {
-		length := slices.IndexFunc(path, func(node *pg.Node) bool { return node.GetAIndices() == nil })
-		if length < 0 {
-			length = len(path)
-		}
-		var next step
-		if length == 0 {
-			next, err = fieldStep(t, path[0])
-		} else {
-			next, err = b.subscriptStep(s, t, modifier, path[:length])
-		}
+		next, length, err := b.firstStep(s, t, modifier, path)
 		if err != nil {
 			return nil, err
 		}
-		steps, path, t, modifier = append(steps, next), path[max(length, 1):], next.read.Result, next.modifier
+		steps, path, t, modifier = append(steps, next), path[length:], next.read.Result, next.modifier
 	}
 	return steps, nil
+}
+
+// firstStep binds the start of a path, and returns its length. Subscripts in a row are one step.
+func (b *binder) firstStep(s *scope, t *types.Type, modifier types.Modifier, path []*pg.Node) (st step, length int, err error) {
+	if length = slices.IndexFunc(path, func(node *pg.Node) bool { return node.GetAIndices() == nil }); length == 0 {
+		st, err = fieldStep(t, path[0])
+		return st, 1, err
+	} else if length < 0 {
+		length = len(path)
+	}
+	st, err = b.subscriptStep(s, t, modifier, path[:length])
+	return st, length, err
 }
 
 func fieldStep(t *types.Type, node *pg.Node) (step, error) {
@@ -152,12 +155,19 @@ func (b *binder) indirection(s *scope, node *pg.Node, path []*pg.Node) (*plan.Ex
 	if err != nil {
 		return nil, err
 	}
-	steps, err := b.steps(s, e.Type, e.Modifier, path)
-	if err != nil {
-		return nil, placed(err, startOf(e))
-	}
-	for _, st := range steps {
-		e = st.from(e)
+	for rest := path; len(rest) > 0; {
+		st, length, err := b.firstStep(s, e.Type, e.Modifier, rest)
+		if name := rest[0].GetString_(); name != nil && (sqlerr.Is(err, sqlerr.UndefinedColumn) || sqlerr.Is(err, sqlerr.WrongObjectType)) {
+			e, err = b.fieldAsCall(s, e, name.Sval, placed(err, startOf(e)))
+		} else if err != nil {
+			err = placed(err, startOf(e))
+		} else {
+			e = st.from(e)
+		}
+		if err != nil {
+			return nil, err
+		}
+		rest = rest[length:]
 	}
 	return e, nil
 }
@@ -203,9 +213,7 @@ func (b *binder) withPart(old *plan.Expr, p part, value *plan.Expr) (*plan.Expr,
 	if err != nil || p.steps == nil {
 		return e, err
 	}
-	whole := *p.whole
-	whole.Domain = 0 // which is checked once all parts are in
-	return b.assigned(e, &whole, "expression")
+	return b.fitted(e, p.whole, "expression") // domains are checked once all parts are in
 }
 
 // replaced returns whole with value at the end of steps.

@@ -24,7 +24,7 @@ func (b *binder) insert(stmt *pg.InsertStmt) (plan.Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	targets, err := b.newInsertTargets(scan.Table, named)
+	targets, err := b.newInsertTargets(s.through.withDefaults(scan.Table), named)
 	if err != nil {
 		return nil, err
 	}
@@ -43,15 +43,17 @@ func (b *binder) insert(stmt *pg.InsertStmt) (plan.Statement, error) {
 		}
 	}
 	b.plan.Tag, insert.Source = "INSERT", b.optimize(source)
-	insert.Returning, err = b.returning(scan, s, stmt.ReturningList)
+	insert.Returning, err = b.returning(scan, withXmax(s, insert.OnConflict), stmt.ReturningList)
 	return insert, err
 }
 
 // withDefaults returns a whole row, from the values of the targets that have one.
 func (b *binder) withDefaults(targets insertTargets, values []*plan.Expr) (row []*plan.Expr, err error) {
 	row = make([]*plan.Expr, len(targets.table.Columns))
+	inParts := make([]bool, len(row))
 	for i, value := range values {
 		ordinal := targets.ordinals[i]
+		inParts[ordinal] = targets.parts[i].steps != nil
 		whole := cmp.Or(row[ordinal], plan.NewConst(targets.table.Columns[ordinal].Type.Type, types.Null))
 		if row[ordinal], err = b.withPart(whole, targets.parts[i], value); err != nil {
 			return nil, err
@@ -60,8 +62,8 @@ func (b *binder) withDefaults(targets insertTargets, values []*plan.Expr) (row [
 	for i := 0; err == nil && i < len(row); i++ {
 		if row[i] == nil || targets.ignores(&targets.table.Columns[i]) {
 			row[i], err = b.defaultOf(&targets.table.Columns[i])
-		} else if domain := targets.table.Columns[i].Domain; domain != 0 && targets.parts[slices.Index(targets.ordinals, i)].steps != nil {
-			row[i], err = b.inDomain(row[i], domain)
+		} else if inParts[i] {
+			row[i], err = b.inDomain(row[i], targets.table.Columns[i].Domain)
 		}
 	}
 	return row, err

@@ -59,8 +59,8 @@ func (b *binder) literal(text string, offset int, t *types.Type, modifier types.
 	if err != nil {
 		return nil, placed(err, offset)
 	}
-	if t.Innermost() == types.RegClass {
-		b.plan.Unrepeatable = "regclass"
+	if t.NamesObjects() {
+		b.plan.Unrepeatable = t.Innermost().Name
 	}
 	e := plan.NewConst(t, value)
 	if e.Offset = offset; b.onLiteral != nil {
@@ -82,7 +82,7 @@ func (b *binder) sourceOf(text string, offset int) (source int, negated bool) {
 	literals := b.Statement.Literals
 	i, exact := slices.BinarySearchFunc(literals, offset, func(l parser.Literal, offset int) int { return cmp.Compare(l.Offset, offset) })
 	switch {
-	case b.stored || offset < 0 || i == len(literals):
+	case b.stored || b.inlined != nil || offset < 0 || i == len(literals):
 		return -1, false
 	case exact && literals[i].Text == text:
 		return i, false
@@ -103,7 +103,10 @@ func (b *binder) pinnedLiterals() []int {
 }
 
 func (b *binder) param(number int) (*plan.Expr, error) {
-	if b.stored || number < 1 || number > len(b.plan.Params) {
+	if b.inlined != nil && !b.stored && number >= 1 && number <= len(b.inlined.Args) {
+		argument := *b.inlined.Args[number-1]
+		return &argument, nil
+	} else if b.stored || number < 1 || number > len(b.plan.Params) {
 		return nil, sqlerr.New(sqlerr.UndefinedParameter, "there is no parameter $%d", number)
 	}
 	e := plan.NewExpr(plan.Param, cmp.Or(b.plan.Params[number-1], types.Unknown))

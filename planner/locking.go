@@ -23,8 +23,34 @@ var lockStrengths = map[pg.LockClauseStrength]struct {
 
 var lockWaits = map[pg.LockWaitPolicy]plan.Wait{pg.LockWaitPolicy_LockWaitSkip: plan.SkipLocked, pg.LockWaitPolicy_LockWaitError: plan.NoWait}
 
+// lockReach is what a locking clause finds in a relation. It does not reach into a WITH query.
+type lockReach struct {
+	table *plan.Scan
+	// inner is the FROM clause of a subquery or a view, and obstacle what forbids locking it.
+	inner    []*relation
+	obstacle string
+}
+
+// eachScan visits the tables within reach of the clause with a name.
+func (r lockReach) eachScan(name string, visit func(*plan.Scan)) error {
+	if r.obstacle != "" {
+		return sqlerr.New(sqlerr.FeatureNotSupported, "%s is not allowed with %s", name, r.obstacle)
+	} else if scan := r.table; scan != nil {
+		if scan.Table.Database == schema.Shared || scan.Table.ID == schema.Changes.ID {
+			return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied: \"%s\" is a system view", scan.Table.Name.Name)
+		}
+		visit(scan)
+	}
+	for _, inner := range r.inner {
+		if err := inner.eachScan(name, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // lockRows applies FOR UPDATE and its like: after ORDER BY, and before LIMIT.
-func (q *selectClauses) lockRows() error {
+func (q *selectClauses) lockRows() (err error) {
 	if q.stmt.LockingClause == nil {
 		return nil
 	}
@@ -45,24 +71,15 @@ func (q *selectClauses) lockRows() error {
 			locks[i].Mode, locks[i].Wait = max(locks[i].Mode, strength.mode), max(locks[i].Wait, lockWaits[clause.WaitPolicy])
 		}
 	}
-	recheck := conditionsIn(q.node)
-	for _, l := range locks {
-		if l.Target.Key == 0 {
-			q.exposeKeys(l.Target)
-		}
-		l.Input, l.Recheck, q.node = q.node, recheck, l
-	}
-	return nil
+	q.node, err = q.underLocks(q.node, locks)
+	return err
 }
 
 // lockedScans returns the tables that a locking clause applies to.
 func (q *selectClauses) lockedScans(clause *pg.LockingClause, name string) (scans []*plan.Scan, err error) {
-	if obstacle := q.lockObstacle(); obstacle != "" {
-		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "%s is not allowed with %s", name, obstacle)
-	}
-	relations := q.scope.relations
-	if clause.LockedRels != nil {
-		relations, err = each(clause.LockedRels, func(node *pg.Node) (*relation, error) {
+	reach := lockReach{inner: q.scope.relations, obstacle: q.lockObstacle()}
+	if clause.LockedRels != nil && reach.obstacle == "" {
+		reach.inner, err = each(clause.LockedRels, func(node *pg.Node) (*relation, error) {
 			named := node.GetRangeVar()
 			if named.Schemaname != "" {
 				return nil, sqlerr.New(sqlerr.SyntaxError, "%s must specify unqualified relation names", name).At(int(named.Location))
@@ -72,8 +89,8 @@ func (q *selectClauses) lockedScans(clause *pg.LockingClause, name string) (scan
 			return nil, sqlerr.New(sqlerr.UndefinedTable, "relation \"%s\" in %s clause not found in FROM clause", named.Relname, name).At(int(named.Location))
 		})
 	}
-	for i := 0; err == nil && i < len(relations); i++ {
-		err = q.eachScan(relations[i].node, name, func(scan *plan.Scan) { scans = append(scans, scan) })
+	if err == nil {
+		err = reach.eachScan(name, func(scan *plan.Scan) { scans = append(scans, scan) })
 	}
 	if slices.ContainsFunc(scans, func(scan *plan.Scan) bool { return padded(q.node, scan, false) }) {
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "%s cannot be applied to the nullable side of an outer join", name)
@@ -101,28 +118,6 @@ func (q *selectClauses) lockObstacle() string {
 	return ""
 }
 
-// eachScan visits the tables behind a relation, if its columns are theirs unchanged.
-func (b *binder) eachScan(node plan.Node, name string, visit func(*plan.Scan)) error {
-	switch n := node.(type) {
-	case *plan.Values, *plan.Generate, *plan.WorkTable:
-		return nil
-	case *plan.Scan:
-		if n.Table.Database == schema.Shared || n.Table.ID == schema.Changes.ID {
-			return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied: \"%s\" is a system view", n.Table.Name.Name)
-		}
-		visit(n)
-		return nil
-	case *plan.Filter, *plan.Join, *plan.Sort:
-		for _, input := range node.Parts().Inputs {
-			if err := b.eachScan(*input, name, visit); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	return sqlerr.Unsupported("%s on a subquery or view that computes, groups or limits", name).WithHint("Put the clause in the subquery.")
-}
-
 // padded reports whether an outer join in node can put NULLs in place of scan's row.
 func padded(node plan.Node, scan *plan.Scan, nullable bool) bool {
 	if join, ok := node.(*plan.Join); ok {
@@ -130,24 +125,4 @@ func padded(node plan.Node, scan *plan.Scan, nullable bool) bool {
 	}
 	return nullable && node == plan.Node(scan) ||
 		slices.ContainsFunc(node.Parts().Inputs, func(input *plan.Node) bool { return padded(*input, scan, nullable) })
-}
-
-// conditionsIn returns what must hold of every row that node yields.
-func conditionsIn(node plan.Node) []*plan.Expr {
-	switch n := node.(type) {
-	case *plan.Filter:
-		return append(conditionsIn(n.Input), n.Conditions...)
-	case *plan.Project:
-		return conditionsIn(n.Input)
-	case *plan.Sort:
-		return conditionsIn(n.Input)
-	case *plan.Join:
-		switch n.Kind {
-		case plan.InnerJoin:
-			return slices.Concat(conditionsIn(n.Left), conditionsIn(n.Right), n.On)
-		case plan.LeftJoin:
-			return conditionsIn(n.Left)
-		}
-	}
-	return nil
 }

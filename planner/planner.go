@@ -34,8 +34,8 @@ type Request struct {
 	Env *types.Env
 	// Bindings, from an earlier plan of the statement, fix what its tables mean.
 	Bindings []schema.Binding
-	// Prepared returns the types of a prepared statement's parameters, for EXECUTE.
-	Prepared func(name string) ([]*types.Type, error)
+	// Prepared returns a prepared statement, which is nil if empty, and the types of its parameters.
+	Prepared func(name string) (*parser.Statement, []*types.Type, error)
 	// Switches and Sizes steer the optimizer. Sizes may be nil.
 	Switches plan.Switches
 	Sizes    Sizes
@@ -105,6 +105,8 @@ type binder struct {
 	// cascading holds the tables whose referrers are in the plan's Rules.
 	cascading []*schema.Table
 	views     expansion
+	// inlined is set while a prepared statement is bound in place of its EXECUTE.
+	inlined *plan.Execute
 }
 
 // origin names a column for messages and result descriptions.

@@ -1,14 +1,12 @@
 package planner
 
 import (
-	"slices"
 	"strconv"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
-	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -114,81 +112,6 @@ func fieldAt(record *plan.Expr, position int) *plan.Expr {
 	e := callOf(functions.FieldSelection(record.Type, position), record)
 	e.Modifier = record.Type.Fields[position].Modifier
 	return e
-}
-
-// columnOrRow binds a name that is a column's or, failing that, a relation's.
-func (b *binder) columnOrRow(s *scope, ref *pg.ColumnRef) (*plan.Expr, error) {
-	parts := words(ref.Fields)
-	if isStar(ref) && s.clause != defaultClause {
-		r, err := s.qualifier(parts[:len(parts)-1])
-		if err != nil {
-			return nil, err
-		}
-		return b.wholeRow(r, ref.Location)
-	}
-	e, err := s.column(ref)
-	if sqlerr.Is(err, sqlerr.UndefinedColumn) && len(parts) == 1 {
-		if r, missing := s.qualifier(parts); missing == nil {
-			return b.wholeRow(r, ref.Location)
-		}
-	}
-	return e, err
-}
-
-func (b *binder) wholeRow(r *relation, location int32) (*plan.Expr, error) {
-	columns, err := each(r.columns, func(column output) (output, error) {
-		e, err := column.at(location)
-		return output{column.name, e}, err
-	})
-	if err != nil {
-		return nil, err
-	} else if r.scalar {
-		return columns[0].expr, nil
-	}
-	row, err := recordOf(columns)
-	if err != nil || r.optional == nil {
-		return row, err
-	}
-	absent := plan.NewExpr(plan.IsNull, types.Bool, b.presence(r))
-	return plan.NewExpr(plan.Case, row.Type, absent, plan.NewConst(row.Type, types.Null), row), nil
-}
-
-// presence returns a column that is NULL only where an outer join found no row of r.
-func (b *binder) presence(r *relation) *plan.Expr {
-	if scan, ok := r.node.(*plan.Scan); ok {
-		if i := slices.IndexFunc(scan.Table.Columns, func(c schema.Column) bool { return c.NotNull }); i >= 0 {
-			return scanned(scan, i)
-		}
-	}
-	if r.present == nil {
-		p := b.projection(*r.optional)
-		r.present = p.column(plan.NewConst(types.Bool, types.NewBool(true)))
-		*r.optional = p.finish()
-	}
-	return r.present
-}
-
-// scanned refers to a column of a scan by its ordinal.
-func scanned(scan *plan.Scan, ordinal int) *plan.Expr {
-	column := &scan.Table.Columns[ordinal]
-	ref := plan.NewExpr(plan.ColumnRef, column.Type.Type)
-	ref.Column, ref.Modifier = scan.Columns[ordinal], column.Modifier
-	return ref
-}
-
-// markOptional notes, of the relations under an outer join, on which input they may be missing.
-func markOptional(join *plan.Join, left, right source) {
-	for _, side := range []source{left, right} {
-		input := &join.Right
-		if side.node == join.Left {
-			input = &join.Left
-		}
-		for _, r := range side.relations {
-			if r.optional == nil && (join.Kind == plan.FullJoin || join.Kind == plan.LeftJoin && input == &join.Right) {
-				r.optional = input
-			}
-		}
-	}
 }
 
 // isNullTest binds IS NULL or its negation, which for a record test every field.

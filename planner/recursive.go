@@ -120,7 +120,7 @@ func (b *binder) recursiveTerms(outer *scope, q *withQuery, stmt *pg.SelectStmt)
 	}
 	op := union.node.(*plan.SetOperation)
 	node.Seed, node.SeedColumns, node.Step, node.StepColumns, node.Columns = op.Left, op.LeftColumns, op.Right, op.RightColumns, op.Columns
-	return selection{node, union.outputs}, nil
+	return selection{node: node, outputs: union.outputs}, nil
 }
 
 // forbiddenPlace names a construct in node that holds the work table and would need

@@ -142,7 +142,7 @@ func (b *binder) scan(table *schema.Table) (*plan.Scan, *relation) {
 		table.Database = b.Database
 	}
 	scan := &plan.Scan{Table: table, Access: plan.Access{Index: table.Primary()}}
-	r := &relation{name: table.Name.Name, schema: table.Schema}
+	r := &relation{name: table.Name.Name, schema: table.Schema, named: table, lockReach: lockReach{table: scan}}
 	for i, column := range table.Columns {
 		ref := b.newColumn(column.Type.Type, column.Modifier, origin{scan: scan, ordinal: i})
 		ref.Domain = column.Domain

@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
@@ -42,6 +43,11 @@ type relation struct {
 	hides   string
 	columns []output
 	node    plan.Node // that yields its rows
+	// named is the table or view that gives the whole row its type, and fields its
+	// columns before any alias.
+	named  schema.Object
+	fields []output
+	lockReach
 	// scalar marks a function's one value, which stands for the whole row too.
 	scalar bool
 	// optional is the input of the innermost outer join that may find no row of the
@@ -142,16 +148,16 @@ func (s *scope) column(ref *pg.ColumnRef) (*plan.Expr, error) {
 	if s.clause == defaultClause {
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "cannot use column reference in DEFAULT expression")
 	}
-	missing := undefinedColumn(name)
+	missing, qualifier, searched := undefinedColumn(name), "", s
 	if len(parts) > 1 {
 		r, err := s.qualifier(parts[:len(parts)-1])
 		if err != nil {
 			return nil, err
 		}
-		s = &scope{namespace: namespace{columns: r.columns}}
+		qualifier, searched = r.name, &scope{namespace: namespace{columns: r.columns}}
 		missing = sqlerr.New(sqlerr.UndefinedColumn, "column %s.%s does not exist", r.name, name)
 	}
-	for level := s; level != nil; level = level.outer {
+	for level := searched; level != nil; level = level.outer {
 		if i, err := findColumn(level.columns, name); err != nil {
 			return nil, err
 		} else if i >= 0 {
@@ -161,7 +167,7 @@ func (s *scope) column(ref *pg.ColumnRef) (*plan.Expr, error) {
 	if slices.Contains(systemColumns, name) {
 		return nil, sqlerr.Unsupported("system column %s", name)
 	}
-	return nil, missing
+	return nil, s.withSuggestion(missing, qualifier, name)
 }
 
 // qualifier returns the relation that the leading parts of a name refer to.

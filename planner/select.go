@@ -19,6 +19,7 @@ const MaxResultColumns = 1664
 type selection struct {
 	node    plan.Node
 	outputs []output
+	reach   lockReach
 }
 
 func exprsOf(outputs []output) []*plan.Expr {
@@ -96,6 +97,7 @@ func (b *binder) bareSelect(outer *scope, stmt *pg.SelectStmt) (selection, error
 			return selection{}, err
 		}
 	}
+	q.reach = lockReach{inner: q.scope.relations, obstacle: q.lockObstacle()}
 	return q.selection, nil
 }
 

@@ -57,11 +57,11 @@ func (b *binder) combine(stmt *pg.SelectStmt, left, right selection) (selection,
 	switch {
 	case stmt.All:
 	case op.Kind == plan.UnionAll:
-		return selection{&plan.Distinct{Input: op, On: op.Columns}, outputs}, nil
+		return selection{node: &plan.Distinct{Input: op, On: op.Columns}, outputs: outputs}, nil
 	default:
 		op.Left = &plan.Distinct{Input: op.Left, On: op.LeftColumns}
 	}
-	return selection{op, outputs}, nil
+	return selection{node: op, outputs: outputs}, nil
 }
 
 // materialize returns a node that has a column for each output.
@@ -94,7 +94,7 @@ func (b *binder) values(outer *scope, lists []*pg.Node) (selection, error) {
 		outputs[i] = output{fmt.Sprintf("column%d", i+1), b.newColumn(common.Type, common.Modifier, origin{})}
 		node.Columns = append(node.Columns, outputs[i].expr.Column)
 	}
-	return selection{node, outputs}, nil
+	return selection{node: node, outputs: outputs}, nil
 }
 
 func valueRows(lists []*pg.Node, bind func(items []*pg.Node) ([]*plan.Expr, error)) ([][]*plan.Expr, error) {

@@ -114,7 +114,7 @@ func (b *binder) traversed(q *withQuery, term selection, declared []output, recu
 	for i, e := range added {
 		outputs = append(outputs, output{names[i], e})
 	}
-	return selection{p.finish(), outputs}, err
+	return selection{node: p.finish(), outputs: outputs}, err
 }
 
 func (t *traversal) added(q *withQuery) (added []*plan.Expr, err error) {

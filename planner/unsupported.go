@@ -15,8 +15,8 @@ import (
 // featureNames gives the SQL name of parse nodes, fields and enum values where
 // spelling out the parser's own name would not.
 var featureNames = map[string]string{
-	"CurrentOfExpr": "WHERE CURRENT OF", "RangeTableSample": "TABLESAMPLE",
-	"RangeTableFunc": "XMLTABLE", "XmlExpr": "XML",
+	"RangeTableSample": "TABLESAMPLE",
+	"RangeTableFunc":   "XMLTABLE", "XmlExpr": "XML",
 
 	"CreateTrigStmt": "CREATE TRIGGER", "RuleStmt": "CREATE RULE", "RefreshMatViewStmt": "REFRESH MATERIALIZED VIEW",
 	"DefineStmt": "CREATE AGGREGATE, OPERATOR, TYPE or COLLATION",
@@ -29,7 +29,6 @@ var featureNames = map[string]string{
 	"indexspace": "TABLESPACE", "table_space": "TABLESPACE", "coll_clause": "COLLATE", "collation": "COLLATE",
 	"initdeferred": "DEFERRABLE with USING INDEX", "deferrable": "DEFERRABLE with USING INDEX",
 	"indexname": "USING INDEX", "opclass": "an operator class",
-	"schema_elts": "CREATE SCHEMA with statements inside",
 	"catalogname": "a cross-database reference",
 
 	"CONSTR_EXCLUSION":       "an exclusion constraint",

@@ -21,6 +21,8 @@ type passage struct {
 	columns []output
 	// filters has an entry for each view, the innermost first.
 	filters []viewFilter
+	// defaults holds, by position in the table, that of the outermost view that has one.
+	defaults map[int]string
 }
 
 type viewFilter struct {
@@ -44,7 +46,7 @@ func (b *binder) viewTarget(view *schema.View, alias *pg.Alias, verb writeVerb, 
 	if err != nil {
 		return nil, nil, err
 	}
-	from, err := b.aliased(p.scan, &relation{name: view.Name.Name, schema: view.Schema, columns: p.columns}, alias)
+	from, err := b.aliased(p.scan, &relation{name: view.Name.Name, schema: view.Schema, named: view, columns: p.columns}, alias)
 	return p.scan, &scope{namespace: from.namespace, through: p}, err
 }
 
@@ -71,6 +73,14 @@ func (b *binder) passThrough(view *schema.View, verb writeVerb) (*passage, error
 		}
 		for i, column := range view.Columns {
 			p.columns[i].name = column.Name
+			if column.Default == "" || verb == deleting {
+				continue
+			}
+			ordinal := p.baseOrdinal(p.columns[i])
+			if ordinal < 0 || checkAssignable(&p.scan.Table.Columns[ordinal], true) != nil {
+				return nil, sqlerr.Unsupported("writing through a view with a default for a computed or generated column")
+			}
+			p.defaults[ordinal] = column.Default
 		}
 		where, err := b.condition(s.in("WHERE"), stmt.WhereClause, "WHERE")
 		if err != nil {
@@ -96,7 +106,7 @@ func (b *binder) passageBase(node *pg.RangeVar, verb writeVerb) (*passage, *scop
 	} else if base.Head().Database == schema.Shared {
 		return nil, nil, errSystemView(ref)
 	}
-	p, r := &passage{}, &relation{}
+	p, r := &passage{defaults: map[int]string{}}, &relation{}
 	switch object := base.Object.(type) {
 	case *schema.Table:
 		p.scan, r = b.scan(object)
@@ -143,6 +153,18 @@ func (b *binder) isPerRow(stmt *pg.SelectStmt) bool {
 		_, err = trial.targets(&scope{namespace: names, clause: "RETURNING"}, stmt.TargetList)
 	}
 	return err == nil
+}
+
+// withDefaults returns the table as if it had the defaults of the views.
+func (p *passage) withDefaults(table *schema.Table) *schema.Table {
+	if p == nil || len(p.defaults) == 0 {
+		return table
+	}
+	table = table.Clone()
+	for ordinal, text := range p.defaults {
+		table.Columns[ordinal].Default = text
+	}
+	return table
 }
 
 // conditions returns what holds of the rows that the view shows.
@@ -227,7 +249,9 @@ func (b *binder) widthOf(stmt *pg.SelectStmt) int {
 // excluded returns the scope of a row that could not be inserted.
 func (p *passage) excluded(table *schema.Table, row []*plan.Expr) *scope {
 	if p == nil {
-		return rowScope("excluded", table, row)
+		s := rowScope("excluded", table, row)
+		s.relations[0].named, s.relations[0].fields = table, s.columns
+		return s
 	}
 	r := &relation{name: "excluded"}
 	for _, column := range p.columns {

@@ -31,7 +31,11 @@ type expansion struct {
 // view returns a node that yields a view's rows, and the view's columns.
 func (b *binder) view(view *schema.View) (plan.Node, *relation, error) {
 	r := &relation{name: view.Name.Name, schema: view.Schema}
+	if view.Database != schema.Shared {
+		r.named = view
+	}
 	if view.Query == "" {
+		r.obstacle = "a system view"
 		b.plan.Unrepeatable = view.Schema + "." + view.Name.Name
 		node := &plan.ServerView{View: view}
 		for _, column := range view.Columns {
@@ -47,6 +51,7 @@ func (b *binder) view(view *schema.View) (plan.Node, *relation, error) {
 	for i, column := range view.Columns {
 		selected.outputs[i].name = column.Name
 	}
+	r.lockReach = selected.reach
 	p := b.projection(selected.node)
 	for _, o := range selected.outputs {
 		r.columns = append(r.columns, output{o.name, p.column(o.expr)})

@@ -200,7 +200,7 @@ func (b *binder) withQueryNamed(name *pg.RangeVar) *withQuery {
 }
 
 // withReference binds a reference to q from a query that outer encloses.
-func (b *binder) withReference(outer *scope, q *withQuery, name *pg.RangeVar) (from source, err error) {
+func (b *binder) withReference(outer *scope, q *withQuery, name *pg.RangeVar) (source, error) {
 	r := &relation{name: q.Ctename}
 	if q.recursion != nil {
 		return b.selfReference(q, r, name)
@@ -212,11 +212,10 @@ func (b *binder) withReference(outer *scope, q *withQuery, name *pg.RangeVar) (f
 	}
 	if b.inlines(outer, q) {
 		selected, err := b.take(q)
-		if err == nil {
-			from, err = b.derived(selected, r, name.Alias)
+		if err != nil {
+			return source{}, err
 		}
-		r.node = oneRow() // a locking clause does not reach into a WITH query
-		return from, err
+		return b.derived(selected, r, name.Alias)
 	}
 	if q.shared == nil {
 		if err := b.share(q); err != nil {
@@ -224,9 +223,7 @@ func (b *binder) withReference(outer *scope, q *withQuery, name *pg.RangeVar) (f
 		}
 	}
 	q.shared.Read, r.columns = true, b.columnsLike(q.columns)
-	from, err = b.aliased(&plan.CommonScan{Table: q.shared, Columns: columnsOf(exprsOf(r.columns))}, r, name.Alias)
-	r.node = oneRow()
-	return from, err
+	return b.aliased(&plan.CommonScan{Table: q.shared, Columns: columnsOf(exprsOf(r.columns))}, r, name.Alias)
 }
 
 func (b *binder) inlines(outer *scope, q *withQuery) bool {

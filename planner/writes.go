@@ -71,6 +71,12 @@ func (b *binder) rowsToChange(scan *plan.Scan, s *scope, from []*pg.Node, where 
 		}
 		input = newJoin(plan.InnerJoin, scan, others)
 	}
+	if current := where.GetCurrentOfExpr(); current != nil {
+		key, err := b.currentRow(scan, s, current)
+		rows := b.optimizeRows(&plan.Lock{Input: input, Target: scan, Mode: lock.NoKeyUpdate})
+		scan.Access = plan.Access{Index: scan.Table.Primary(), Row: key}
+		return rows, err
+	}
 	condition, err := b.condition(s.in("WHERE"), where, "WHERE")
 	if err != nil {
 		return nil, err
@@ -86,6 +92,9 @@ func (b *binder) rowsToChange(scan *plan.Scan, s *scope, from []*pg.Node, where 
 }
 
 func (b *binder) exposeKeys(scan *plan.Scan) {
+	if scan.Key != 0 {
+		return
+	}
 	scan.Key = b.newColumn(types.Text, types.NoModifier, origin{}).Column
 	scan.Stored = b.newColumn(types.Text, types.NoModifier, origin{}).Column
 }
@@ -181,7 +190,7 @@ func (b *binder) assignments(scan *plan.Scan, s *scope, list []*pg.Node) ([]*pla
 	if err != nil {
 		return nil, err
 	}
-	table, s := scan.Table, s.in("UPDATE")
+	table, s := s.through.withDefaults(scan.Table), s.in("UPDATE")
 	set, whole := make([]*plan.Expr, len(table.Columns)), make([]bool, len(table.Columns))
 	for _, node := range list {
 		target := node.GetResTarget()

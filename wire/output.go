@@ -56,8 +56,8 @@ func (c *conn) flushIfFull() error {
 }
 
 // Columns implements session.Client.
-func (c *conn) Columns(columns []plan.ResultColumn) error {
-	c.send(describeColumns(columns, nil))
+func (c *conn) Columns(columns []plan.ResultColumn, inBinary []bool) error {
+	c.send(describeColumns(columns, inBinary))
 	return c.broken
 }
 

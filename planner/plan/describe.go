@@ -8,14 +8,28 @@ import (
 // Describe returns one line for each operator of a query or a write, indented
 // under the operator that reads it.
 func Describe(statement Statement) []string {
-	return Annotate(statement, func(Node) string { return "" })
+	var lines []string
+	for _, step := range Outline(statement) {
+		lines = append(lines, step.String())
+	}
+	return lines
 }
 
-// Annotate is Describe with a note after each operator.
-func Annotate(statement Statement, note func(Node) string) []string {
-	d := description{note: note, shown: map[*CommonTable]bool{}}
+// Step is one line of a plan's description.
+type Step struct {
+	Depth int
+	Label string
+	// Node is nil for a write and for a heading.
+	Node Node
+}
+
+func (s Step) String() string { return strings.Repeat("  ", s.Depth) + s.Label }
+
+// Outline returns the steps of a query or a write. Each is followed by those that it reads.
+func Outline(statement Statement) []Step {
+	d := description{shown: map[*CommonTable]bool{}}
 	d.statement(statement, 0)
-	return d.lines
+	return d.steps
 }
 
 func (d *description) statement(statement Statement, depth int) {
@@ -39,17 +53,16 @@ func (d *description) statement(statement Statement, depth int) {
 }
 
 type description struct {
-	lines []string
-	note  func(Node) string
+	steps []Step
 	shown map[*CommonTable]bool
 }
 
 func (d *description) line(depth int, text string) {
-	d.lines = append(d.lines, strings.Repeat("  ", depth)+text)
+	d.steps = append(d.steps, Step{Depth: depth, Label: text})
 }
 
 func (d *description) node(node Node, depth int) {
-	d.line(depth, label(node)+d.note(node))
+	d.steps = append(d.steps, Step{depth, label(node), node})
 	if scan, ok := node.(*CommonScan); ok && !d.shown[scan.Table] {
 		d.shown[scan.Table] = true
 		d.statement(scan.Table.Statement, depth+1)
@@ -104,6 +117,9 @@ func label(node Node) string {
 
 func scanLabel(n *Scan) string {
 	access := n.Access
+	if access.Row != nil {
+		return "Cursor Scan on " + n.Table.Name.Name
+	}
 	var keys []string
 	for i, column := range access.Index.Columns {
 		var name string

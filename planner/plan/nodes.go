@@ -43,6 +43,8 @@ type Access struct {
 	Fixed        []KeyValues
 	Lower, Upper Bound
 	Reverse      bool
+	// Row, for WHERE CURRENT OF, is the key of the only row to read. Filter does not repeat it.
+	Row *Expr
 }
 
 // Ranged reports whether the column after the fixed ones has a bound.

@@ -19,6 +19,8 @@ type Plan struct {
 	// Copy and Cursor are set where the statement is wrapped in a COPY or a DECLARE.
 	Copy   *Copy
 	Cursor *Cursor
+	// Elements is set for a CREATE SCHEMA with statements inside.
+	Elements *SchemaElements
 	// Columns is one more than the highest Column in the plan.
 	Columns int
 

@@ -30,6 +30,8 @@ type OnConflict struct {
 	// Existing and Excluded hold the row that is there and the one that was to be inserted.
 	Existing, Excluded []Column
 	Set, Where         []*Expr
+	// Updated holds whether the row that was written was there already.
+	Updated Column
 }
 
 // Merge applies the first of Whens that fits to each row of Rows, whose Input is a
@@ -84,6 +86,9 @@ type ViewCheck struct {
 type Define struct {
 	Objects []ObjectChange
 	Changes []TableChange
+	// Idle holds the tables that the session must not be reading, and Verb what is done to them.
+	Idle []*schema.Table
+	Verb string
 }
 
 // ObjectChange replaces Old, which is not a table, with New; either may be nil. New
@@ -116,8 +121,8 @@ const NewSerial schema.ID = 0
 
 // Explain shows a statement's plan. With Analyze it also runs it.
 type Explain struct {
-	Statement                Statement
-	Analyze, Timing, Summary bool
+	Statement                      Statement
+	Analyze, Timing, Summary, JSON bool
 }
 
 // Unplanned stands for DDL that was only described. As in PostgreSQL, its names

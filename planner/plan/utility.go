@@ -2,6 +2,7 @@ package plan
 
 import (
 	"github.com/eddydb/eddy/sql/copyformat"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 )
 
@@ -20,9 +21,13 @@ func (n *Input) Parts() Parts { return Parts{Defines: n.Columns} }
 
 // Cursor makes a plan a DECLARE, of its query.
 type Cursor struct {
-	Name                   string
-	Columns                []ResultColumn
-	Scroll, NoScroll, Hold bool
+	Name                           string
+	Columns                        []ResultColumn
+	Scroll, NoScroll, Hold, Binary bool
+	// Tables are those for WHERE CURRENT OF. The query yields a key of each after Columns.
+	Tables []schema.ID
+	// Locks is set if they are the ones that its locking clause applies to.
+	Locks bool
 }
 
 // Origin is what a move of a cursor counts from.
@@ -57,6 +62,18 @@ type Prepare struct {
 type Execute struct {
 	Name string
 	Args []*Expr
+}
+
+// SchemaElements are statements to run in order, with a new Schema first on the search path.
+type SchemaElements struct {
+	Schema     string
+	Statements []SchemaElement
+}
+
+// SchemaElement is SQL that starts at Offset in its CREATE SCHEMA.
+type SchemaElement struct {
+	SQL    string
+	Offset int
 }
 
 // LockTables takes the plan's Locks, without a snapshot.

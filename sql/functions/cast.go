@@ -66,7 +66,7 @@ func castThroughText(from, to *types.Type) *Cast {
 
 // textVolatility says whether a type's text form depends on the session.
 func textVolatility(t *types.Type) Volatility {
-	if t.Innermost() == types.RegClass {
+	if t.NamesObjects() {
 		return SessionBound
 	}
 	switch t.Innermost().Category {

@@ -41,6 +41,11 @@ type Session interface {
 	// SetSetting returns the new value in canonical form.
 	SetSetting(name, value string, local bool) (string, error)
 
+	// CurrentRow returns the key of the row of a table that a cursor stands on.
+	CurrentRow(cursor string, table *schema.Table) (types.Value, error)
+	// TransactionID numbers the transaction when it is first called.
+	TransactionID() (int64, error)
+
 	// Notify sends a notification when the transaction commits.
 	Notify(channel, payload string) error
 	ListeningChannels() []string

@@ -17,6 +17,13 @@ func init() {
 		pure("~~", takes(bytea, bytea), types.Bool, matchLikeBytes(false)),
 		pure("!~~", takes(bytea, bytea), types.Bool, matchLikeBytes(true)),
 	)
+	for name, symbol := range map[string]string{"like": "~~", "notlike": "!~~"} {
+		for _, operator := range overloads[symbol] {
+			if operator.Args[0] != types.Bpchar {
+				register(pure(name, operator.Args, types.Bool, operator.Scalar))
+			}
+		}
+	}
 }
 
 // registerMatchOperators adds an operator with its negated and case-blind forms.

@@ -60,7 +60,13 @@ func (ctx *Context) RelationName(oid int64) string {
 	name, _ := ctx.relation(oid)
 	if name.Name == "" {
 		return ""
-	} else if ctx.Catalog.Visible(ctx.Database, name, ctx.SearchPath) {
+	}
+	return ctx.written(name)
+}
+
+// written returns a name with its schema, if that is needed to find it.
+func (ctx *Context) written(name schema.Name) string {
+	if ctx.Catalog.Visible(ctx.Database, name, ctx.SearchPath) {
 		return parser.QuoteIdentifier(name.Name)
 	}
 	return parser.QuoteIdentifier(name.Schema) + "." + parser.QuoteIdentifier(name.Name)

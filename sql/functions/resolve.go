@@ -43,7 +43,7 @@ func Resolve(name string, args []*types.Type) (*Function, error) {
 	case len(best) > 1:
 		return nil, sqlerr.New(sqlerr.AmbiguousFunction, "function %s is not unique", signature(name, args)).
 			WithHint("Could not choose a best candidate function. You might need to add explicit type casts.")
-	case notYetBuilt(name):
+	case notYetBuilt(name) && (len(args) != 1 || types.ByName(name) == nil):
 		return nil, sqlerr.Unsupported("function %s", name)
 	}
 	return nil, Undefined(name, args)
@@ -124,7 +124,7 @@ func castFunction(name string, args []*types.Type) *Function {
 	f := &Function{Name: name, Args: takes(to), Result: to, Scalar: firstArgument}
 	if from := args[0]; from != to && from != types.Unknown {
 		cast := FindCast(from, to, Explicit)
-		if cast == nil {
+		if cast == nil || from.IsRecord() { // or name(row) could not mean a field
 			return nil
 		}
 		if cast.Convert != nil {

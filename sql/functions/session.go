@@ -29,10 +29,6 @@ func init() {
 		Function{Name: "current_setting", Args: takes(text, types.Bool), Result: text, Volatility: SessionBound, Scalar: currentSetting},
 		Function{Name: "set_config", Args: takes(text, text, types.Bool), Result: text, Volatility: Volatile, CalledOnNull: true, Scalar: setConfig},
 		Function{Name: "pg_sleep", Args: takes(types.Float8), Result: types.Void, Volatility: Volatile, Scalar: sleepSeconds},
-
-		Function{Name: "pg_typeof", Args: takes(types.Any), Result: text, CalledOnNull: true, Specialize: specializeTypeOf},
-		// Its own row lets a literal be named before it is taken for text.
-		Function{Name: "pg_typeof", Args: takes(types.Unknown), Result: text, CalledOnNull: true, Specialize: specializeTypeOf},
 	)
 }
 
@@ -77,13 +73,4 @@ func sleepSeconds(ctx *Context, args []types.Value) (types.Value, error) {
 		err = ctx.Session.Sleep(ctx.Cancel, time.Duration(min(seconds*float64(time.Second), longest)))
 	}
 	return types.NewString(""), err
-}
-
-func specializeTypeOf(f *Function) error {
-	name := types.NewString(f.Args[0].SQLName)
-	if f.Args[0] == types.Unknown {
-		f.Args[0] = types.Text
-	}
-	f.Scalar = func(*Context, []types.Value) (types.Value, error) { return name, nil }
-	return nil
 }

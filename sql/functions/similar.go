@@ -15,8 +15,19 @@ func init() {
 		pure("similar_to_escape", takes(text), text, func(_ *Context, args []types.Value) (types.Value, error) {
 			return similarToRegex(args[0], types.NewString(`\`))
 		}),
+		Function{Name: "similar_escape", Args: takes(text, text), Result: text, CalledOnNull: true, Scalar: similarEscape},
 		pure("substring", takes(text, text, text), text, substringBySimilar),
 	)
+}
+
+// similarEscape takes NULL for the usual escape character.
+func similarEscape(_ *Context, args []types.Value) (types.Value, error) {
+	if args[0].IsNull() {
+		return types.Null, nil
+	} else if args[1].IsNull() {
+		return similarToRegex(args[0], types.NewString(`\`))
+	}
+	return similarToRegex(args[0], args[1])
 }
 
 func substringBySimilar(ctx *Context, args []types.Value) (types.Value, error) {

@@ -13,7 +13,7 @@ import (
 func init() {
 	text, integer := types.Text, types.Int4
 	one, two := takes(text), takes(text, text)
-	registerAs(pure("length", one, integer, measuring(utf8.RuneCountInString)), "char_length", "character_length")
+	registerAs(pure("length", one, integer, measuring(utf8.RuneCountInString)), "char_length", "character_length", "textlen")
 	registerAs(pure("strpos", two, integer, positionInText), "position")
 	registerAs(pure("starts_with", two, types.Bool, func(_ *Context, args []types.Value) (types.Value, error) {
 		return types.NewBool(strings.HasPrefix(args[0].Str(), args[1].Str())), nil

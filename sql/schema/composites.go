@@ -1,8 +1,12 @@
 package schema
 
-import "github.com/eddydb/eddy/sql/types"
+import (
+	"slices"
 
-// Composite is a record type made by CREATE TYPE. Its columns never change.
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// Composite is a record type made by CREATE TYPE.
 type Composite struct {
 	Header
 	Remark
@@ -16,18 +20,18 @@ func (c *Composite) IDs() []*ID { return []*ID{&c.ID, &c.Array} }
 // Storage implements Object.
 func (*Composite) Storage() []ID { return nil }
 
-// rowArrayBit turns a relation's ID into the OID of an array of its rows.
-const rowArrayBit ID = 1 << 31
+// OrdinalOf returns the position of the column with a name, or -1.
+func (c *Composite) OrdinalOf(name string) int {
+	return slices.IndexFunc(c.Columns, func(column Column) bool { return column.Name == name })
+}
 
 // RowType returns the type of a Composite or of a table's or view's rows, and nil for anything else.
 func (c *Catalog) RowType(object Object) *types.Type {
-	var array ID
 	columns := ColumnsOf(object)
 	switch object := object.(type) {
 	case *Composite:
-		array, columns = object.Array, object.Columns
+		columns = object.Columns
 	case *Table, *View:
-		array = object.Head().ID | rowArrayBit
 	default:
 		return nil
 	}
@@ -35,6 +39,15 @@ func (c *Catalog) RowType(object Object) *types.Type {
 	for i, column := range columns {
 		fields[i] = types.Field{Name: column.Name, Type: types.Ref{Type: c.Current(column.Type.Type)}, Modifier: column.Modifier}
 	}
+	return RowTypeWith(object, fields)
+}
+
+// RowTypeWith returns the version of an object's RowType that has these fields.
+func RowTypeWith(object Object, fields []types.Field) *types.Type {
 	head := object.Head()
+	array := ArrayOf(head.ID)
+	if composite, ok := object.(*Composite); ok {
+		array = composite.Array
+	}
 	return types.NamedRecord(uint32(head.ID), uint32(array), head.Name.Name, TypeName(head.Name), fields)
 }

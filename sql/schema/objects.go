@@ -31,6 +31,8 @@ const (
 	MessagesID
 	// PositionsID is notified of every commit that moves a reader of a change log.
 	PositionsID
+	// TransactionCounter numbers the transactions that ask for a number.
+	TransactionCounter
 
 	// Each of these starts a block of 100 for one package.
 	SubscriptionIDs ID = 100
@@ -142,7 +144,7 @@ type Column struct {
 	Missing []byte `json:"missing,omitempty"`
 	// DefaultUses lists the sequences and types that Default names.
 	DefaultUses []ID `json:"default_uses,omitempty"`
-	// Domain is set if Type and Modifier are those of a domain's base.
+	// Domain is set if Type and Modifier are those of a domain's base. For an array of that, it is the ArrayOf.
 	Domain ID `json:"domain,omitempty"`
 	// Identity is set if Default draws from the column's own sequence, for good.
 	Identity Identity `json:"identity,omitempty"`
@@ -162,10 +164,12 @@ type Index struct {
 	// Constraint marks an index made for PRIMARY KEY or UNIQUE.
 	Constraint       bool `json:"constraint,omitempty"`
 	NullsNotDistinct bool `json:"nulls_not_distinct,omitempty"`
-	// Deferrable marks a UNIQUE constraint that is checked after the statement or later.
+	// Deferrable marks a constraint that is checked after the statement or later.
 	// Its index is not Unique, as it may hold duplicates until then.
 	Deferrable        bool `json:"deferrable,omitempty"`
 	InitiallyDeferred bool `json:"initially_deferred,omitempty"`
+	// DeferrablePrimary marks a PRIMARY KEY that is Deferrable, and so cannot hold the rows.
+	DeferrablePrimary bool `json:"deferrable_primary,omitempty"`
 	// Where makes the index partial.
 	Where *Expression `json:"where,omitempty"`
 	// Include is only remembered: an entry leads to its row in any case.
@@ -207,6 +211,11 @@ func (w *Watch) Storage() []ID { return []ID{w.ID} }
 
 // Primary returns the index that holds the rows.
 func (t *Table) Primary() *Index { return &t.Indexes[0] }
+
+// PrimaryKey returns the index of the PRIMARY KEY constraint. If there is none, it has no name and no columns.
+func (t *Table) PrimaryKey() *Index {
+	return &t.Indexes[max(0, slices.IndexFunc(t.Indexes, func(i Index) bool { return i.DeferrablePrimary }))]
+}
 
 // Ordinal returns the position of a column, or -1.
 func (t *Table) Ordinal(id ColumnID) int {

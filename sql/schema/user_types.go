@@ -65,8 +65,17 @@ func (c *Column) UserType() ID {
 	if c.Domain == 0 && c.Type.IsUserDefined() {
 		return ID(c.Type.Innermost().OID)
 	}
-	return c.Domain
+	id, _ := c.Domain.Element()
+	return id
 }
+
+const arrayBit ID = 1 << 31
+
+// ArrayOf returns the OID of an array of a domain, or of a relation's rows. No object has it.
+func ArrayOf(element ID) ID { return element | arrayBit }
+
+// Element undoes ArrayOf, and leaves any other ID as it is.
+func (id ID) Element() (_ ID, isArray bool) { return id &^ arrayBit, id&arrayBit != 0 }
 
 // Current returns the catalog's version of a user's type or its array, and any other type itself.
 func (c *Catalog) Current(t *types.Type) *types.Type {
@@ -96,9 +105,10 @@ func (c *Catalog) TypeOf(object Object) *types.Type {
 
 // TypeByOID returns a user's type in a database, or nil. For a domain, that is its base.
 func (c *Catalog) TypeByOID(database, oid ID) *types.Type {
-	if object := c.Object(oid &^ rowArrayBit); object != nil && object.Head().Database == database {
+	element, isArray := oid.Element()
+	if object := c.Object(element); object != nil && object.Head().Database == database {
 		t := c.TypeOf(object)
-		if t != nil && oid&rowArrayBit != 0 {
+		if t != nil && isArray {
 			return t.Array
 		}
 		return t

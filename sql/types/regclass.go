@@ -7,11 +7,14 @@ import (
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
-// Relations translates between the names of relations, as written in SQL, and their OIDs.
+// Relations translates between the names of relations and types, as written in SQL, and their OIDs.
 type Relations interface {
 	RelationOID(written string) (int64, error)
 	// RelationName returns "" if there is none.
 	RelationName(oid int64) string
+	TypeOID(written string) (int64, error)
+	// UserTypeName returns "" if there is none.
+	UserTypeName(oid int64) string
 }
 
 // RegClass is an OID that is written as the name of its relation.
@@ -24,11 +27,11 @@ var RegClass = define(Type{
 	AppendJSON:   func(env *Env, dst []byte, v Value) []byte { return AppendJSONString(dst, regClassText(env, v)) },
 })
 
-const noRelation = "-"
+const noObject = "-"
 
 func parseRegClass(env *Env, text string) (Value, error) {
 	switch {
-	case text == noRelation:
+	case text == noObject:
 		return NewInt(0), nil
 	case text != "" && strings.Trim(text, "0123456789") == "":
 		return parseOID(env, text)
@@ -41,7 +44,7 @@ func parseRegClass(env *Env, text string) (Value, error) {
 
 func regClassText(env *Env, v Value) string {
 	if v.Int() == 0 {
-		return noRelation
+		return noObject
 	} else if env.Relations != nil {
 		if name := env.Relations.RelationName(v.Int()); name != "" {
 			return name

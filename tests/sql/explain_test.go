@@ -51,3 +51,24 @@ func TestExplainAnalyzeRunsAndCounts(t *testing.T) {
 		"Delete on t", "  Index Scan using t_pkey on t (id range) (actual rows=2 loops=1)")
 	conn.ExpectRows("SELECT * FROM t", "1")
 }
+
+func TestExplainExecutePlansWithTheArguments(t *testing.T) {
+	conn := harness.StartEddy(t).Connect(t)
+	conn.MustExec("CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1), (2); PREPARE d AS DELETE FROM t WHERE id = $1")
+	expectPlan(t, conn, "EXECUTE d (1)", "Delete on t; Index Scan using t_pkey on t (id =)")
+	conn.MustExec("EXPLAIN ANALYZE EXECUTE d (2)")
+	conn.ExpectRows("SELECT * FROM t", "1")
+}
+
+func TestExplainAsJSONNestsTheOperators(t *testing.T) {
+	conn := harness.StartEddy(t).Connect(t)
+	conn.MustExec("CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1), (2), (3)")
+	got := conn.Value("EXPLAIN (ANALYZE, TIMING OFF, SUMMARY OFF, FORMAT JSON) SELECT (SELECT id FROM t u WHERE u.id + 1 = 2) FROM t WHERE id > 1 LIMIT 5")
+	const want = `[{"Plan": {"Node Type": "Limit", "Actual Rows": 2, "Actual Loops": 1, "Plans": [
+		{"Node Type": "Index Scan", "Relation Name": "t", "Index Name": "t_pkey", "Actual Rows": 2, "Actual Loops": 1},
+		{"Node Type": "Subquery", "Actual Rows": 1, "Actual Loops": 1, "Plans": [
+			{"Node Type": "Seq Scan", "Relation Name": "t", "Actual Rows": 1, "Actual Loops": 1}]}]}}]`
+	if conn.Value("SELECT $1::text::jsonb = $2::text::jsonb", got, want) != "t" {
+		t.Errorf("got %s\nwant %s", got, want)
+	}
+}

@@ -55,6 +55,7 @@ func (r *run) declare(declared *plan.Cursor) error {
 		}
 		query.opened = func(final *plan.Cursor) error {
 			c.Cursor, c.forwardOnly, p.Columns = final, final.NoScroll, final.Columns
+			p.Binary = slices.Repeat([]bool{final.Binary}, len(final.Columns))
 			return query.emit(nil)
 		}
 		_, p.err = query.execute()
@@ -104,7 +105,7 @@ func (c *cursor) moveTo(position int64) ([]types.Value, error) {
 	if c.position = max(0, min(position, c.count()+1)); c.position == 0 || c.position > c.count() {
 		return nil, nil
 	} else if row := c.rows[c.position-1-c.forgotten]; row != nil {
-		return row, nil
+		return row[:len(c.Columns)], nil
 	}
 	return []types.Value{}, nil
 }
@@ -129,6 +130,16 @@ func (s *Session) cursorNamed(name string) (*cursor, error) {
 func (s *Session) cursorColumns(fetch *plan.FetchCursor) []plan.ResultColumn {
 	if p := s.portals[fetch.Name]; p != nil && !fetch.Move {
 		return p.Columns
+	}
+	return nil
+}
+
+// fetchesBinary returns the formats that a simple query's result has, or nil for text.
+func (r *run) fetchesBinary() []bool {
+	if fetch, ok := r.program.Statement.(*plan.FetchCursor); ok {
+		if p := r.portals[fetch.Name]; p != nil {
+			return p.Binary
+		}
 	}
 	return nil
 }

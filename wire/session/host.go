@@ -2,9 +2,11 @@ package session
 
 import (
 	"context"
+	"math"
 	"time"
 
 	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
 )
 
 // host implements functions.Session for one run.
@@ -40,4 +42,11 @@ func (h host) SetSetting(name, value string, local bool) (string, error) {
 	h.call.SearchPath = h.searchPath()
 	h.sign()
 	return h.Setting(name)
+}
+
+func (h host) TransactionID() (_ int64, err error) {
+	if h.tx.id == 0 {
+		h.tx.id, _, err = h.Store.Counter(schema.Shared, schema.TransactionCounter).Next(math.MaxInt64)
+	}
+	return h.tx.id, err
 }

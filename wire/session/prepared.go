@@ -136,12 +136,12 @@ func (s *Session) deallocate(name string) error {
 	return err
 }
 
-func (s *Session) preparedParams(name string) ([]*types.Type, error) {
+func (s *Session) preparedStatement(name string) (*parser.Statement, []*types.Type, error) {
 	p, err := s.Statement(name)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return p.Params, nil
+	return p.statement, p.Params, nil
 }
 
 // prepareNamed carries out a PREPARE.

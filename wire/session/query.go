@@ -56,8 +56,10 @@ func (s *Session) runSimple(statement *parser.Statement) (string, error) {
 	defer cancel()
 	r := s.newRun(statement, nil, nil)
 	r.call.Cancel = ctx
-	r.start = func(columns []plan.ResultColumn) error { return s.client.Columns(columns) }
-	r.emit = func(values []types.Value) error { return s.client.Row(&r.call.Env, r.columns, nil, values) }
+	r.start = func(columns []plan.ResultColumn) error { return s.client.Columns(columns, r.fetchesBinary()) }
+	r.emit = func(values []types.Value) error {
+		return s.client.Row(&r.call.Env, r.columns, r.fetchesBinary(), values)
+	}
 	var err error
 	if r.program, err = s.prepare(r.request); err != nil {
 		return "", err
@@ -70,7 +72,7 @@ func (s *Session) runSimple(statement *parser.Statement) (string, error) {
 func (s *Session) request(statement *parser.Statement, params []*types.Type, env *types.Env) planner.Request {
 	request := planner.Request{
 		Statement: statement, Catalog: s.tx.Catalog(), Database: s.database,
-		SearchPath: s.searchPath(), TemporarySchema: s.temporary.name, Params: params, Env: env, Switches: s.settings.Switches, Sizes: s.Store, Prepared: s.paramsOf,
+		SearchPath: s.searchPath(), TemporarySchema: s.temporary.name, Params: params, Env: env, Switches: s.settings.Switches, Sizes: s.Store, Prepared: s.preparedAs,
 	}
 	if statement.Shape == "" && !s.tx.HasDefinitions() {
 		tree, _ := statement.Parse() // an error comes again when it is planned

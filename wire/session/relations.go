@@ -19,3 +19,7 @@ func (r relations) RelationOID(written string) (int64, error) {
 }
 
 func (r relations) RelationName(oid int64) string { return r.context().RelationName(oid) }
+
+func (r relations) TypeOID(written string) (int64, error) { return r.context().TypeOID(written) }
+
+func (r relations) UserTypeName(oid int64) string { return r.context().UserTypeName(oid) }

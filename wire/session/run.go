@@ -34,9 +34,10 @@ type run struct {
 	// opened is set in a cursor's run, and is called once that has its snapshot.
 	opened func(*plan.Cursor) error
 
-	columns []plan.ResultColumn
-	tag     string
-	form    parser.FetchForm // of a fetch
+	elements *plan.SchemaElements
+	columns  []plan.ResultColumn
+	tag      string
+	form     parser.FetchForm // of a fetch
 }
 
 func (s *Session) newRun(statement *parser.Statement, paramTypes []*types.Type, params []types.Value) *run {
@@ -77,9 +78,17 @@ func (r *run) execute() (count int64, err error) {
 	} else if !r.program.Executable() {
 		return r.dispatch()
 	}
+	if define, ok := r.program.Statement.(*plan.Define); ok {
+		if err := r.checkNotInUse(define); err != nil {
+			return 0, err
+		}
+	}
 	r.sign()
 	if count, err = r.Executor.Execute(r.tx.Tx, r.request, r.program, r.inputs(), r); err == nil && r.finish != nil {
 		err = r.finish()
+	}
+	if err == nil && r.elements != nil {
+		err = r.createElements(r.elements)
 	}
 	return count, err
 }
@@ -150,7 +159,7 @@ func (r *run) dispatch() (count int64, err error) {
 
 // Start implements executor.Sink.
 func (r *run) Start(p *plan.Plan) (err error) {
-	r.tag, r.temporary.used = p.Tag, r.temporary.used || p.Temporary
+	r.tag, r.elements, r.temporary.used = p.Tag, p.Elements, r.temporary.used || p.Temporary
 	for _, notice := range p.Notices {
 		r.notify(settings.Notice, notice)
 	}

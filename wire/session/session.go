@@ -14,6 +14,7 @@ import (
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/scheduler"
 	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
@@ -43,7 +44,7 @@ type Backend struct {
 // Client is the other end of a session.
 type Client interface {
 	// Columns comes before the rows of a statement in a simple query.
-	Columns([]plan.ResultColumn) error
+	Columns(columns []plan.ResultColumn, binary []bool) error
 	// Row must not keep values. Each column is in text unless binary says otherwise.
 	Row(env *types.Env, columns []plan.ResultColumn, binary []bool, values []types.Value) error
 	// Complete ends a statement. The tag of an empty one is empty.
@@ -88,7 +89,7 @@ type Session struct {
 	sequences  sequenceHistory
 	random     functions.Random
 	mailbox    *channels.Mailbox
-	paramsOf   func(statement string) ([]*types.Type, error)
+	preparedAs func(name string) (*parser.Statement, []*types.Type, error)
 	advisory   advisoryLocks
 	author     author
 	temporary  temporarySchema
@@ -124,7 +125,7 @@ func (b *Backend) Open(ctx context.Context, login Login, client Client) (*Sessio
 		return nil, err
 	}
 	s.ctx, s.cancel = context.WithCancelCause(ctx)
-	s.paramsOf = s.preparedParams // bound once, not for each statement
+	s.preparedAs = s.preparedStatement // bound once, not for each statement
 	return s, nil
 }
 

@@ -93,7 +93,7 @@ var errCopyInTask = sqlerr.Unsupported("COPY in a task")
 // noClient drops what a task's statements return.
 type noClient struct{}
 
-func (noClient) Columns([]plan.ResultColumn) error                                { return nil }
+func (noClient) Columns([]plan.ResultColumn, []bool) error                        { return nil }
 func (noClient) Row(*types.Env, []plan.ResultColumn, []bool, []types.Value) error { return nil }
 func (noClient) Complete(string) error                                            { return nil }
 func (noClient) Notice(settings.Severity, *sqlerr.Error)                          {}

@@ -14,6 +14,7 @@ import (
 type transaction struct {
 	*storage.Tx
 	began time.Time
+	id    int64 // 0 until it is asked for
 	scope scope
 	// failed is set from an error in a block until the rollback that ends it.
 	failed     bool

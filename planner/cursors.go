@@ -1,0 +1,103 @@
+package planner
+
+import (
+	"math"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// The grammar's flags for a cursor.
+const cursorBinary, cursorScroll, cursorNoScroll, cursorHold = 0x1, 0x2, 0x4, 0x20
+
+func (b *binder) declare(stmt *pg.DeclareCursorStmt) (plan.Statement, error) {
+	cursor := &plan.Cursor{
+		Name: stmt.Portalname, Binary: stmt.Options&cursorBinary != 0,
+		Scroll: stmt.Options&cursorScroll != 0, NoScroll: stmt.Options&cursorNoScroll != 0, Hold: stmt.Options&cursorHold != 0,
+	}
+	query, err := b.cursorQuery(cursor, stmt.Query.GetSelectStmt())
+	switch {
+	case err != nil:
+	case cursor.Scroll && cursor.NoScroll:
+		err = sqlerr.New(sqlerr.InvalidCursorDefinition, "cannot specify both SCROLL and NO SCROLL")
+	case b.plan.Rules != nil:
+		err = sqlerr.New(sqlerr.FeatureNotSupported, "DECLARE CURSOR must not contain data-modifying statements in WITH")
+	case b.plan.Locking != "" && (cursor.Hold || cursor.Scroll):
+		err = sqlerr.Unsupported("a SCROLL or WITH HOLD cursor with%s", b.plan.Locking)
+	}
+	b.plan.Tag, b.plan.Cursor = "DECLARE CURSOR", cursor
+	return query, err
+}
+
+// cursorQuery binds a cursor's query, with the keys of its Tables after its columns.
+func (b *binder) cursorQuery(cursor *plan.Cursor, stmt *pg.SelectStmt) (plan.Statement, error) {
+	if intoClause(stmt) != nil {
+		return nil, sqlerr.New(sqlerr.SyntaxError, "SELECT ... INTO is not allowed here")
+	}
+	b.with.outermost = stmt.WithClause
+	selected, err := b.typedSelect(nil, stmt)
+	if err != nil {
+		return nil, err
+	}
+	cursor.Columns, cursor.Locks = b.describe(selected.outputs), stmt.LockingClause != nil
+	query := &plan.Query{Output: exprsOf(selected.outputs)}
+	for _, scan := range currentScans(selected.node, cursor.Locks) {
+		b.exposeKeys(scan)
+		key := plan.NewExpr(plan.ColumnRef, types.Text)
+		key.Column = scan.Key
+		cursor.Tables, query.Output = append(cursor.Tables, scan.Table.ID), append(query.Output, key)
+	}
+	query.Root = b.optimize(selected.node)
+	return query, nil
+}
+
+// currentScans returns the tables that have a current row: those that a query locks, or
+// else the only one that it reads row by row.
+func currentScans(node plan.Node, locks bool) []*plan.Scan {
+	switch n := node.(type) {
+	case *plan.Scan:
+		if !locks {
+			return []*plan.Scan{n}
+		}
+	case *plan.Lock:
+		return append(slices.DeleteFunc(currentScans(n.Input, true), func(scan *plan.Scan) bool { return scan == n.Target }), n.Target)
+	case *plan.Filter, *plan.Project, *plan.Sort, *plan.Limit, *plan.LimitWithTies:
+		return currentScans(*node.Parts().Inputs[0], locks)
+	}
+	return nil
+}
+
+// currentRow binds WHERE CURRENT OF as the key of a row of scan.
+func (b *binder) currentRow(scan *plan.Scan, s *scope, clause *pg.CurrentOfExpr) (*plan.Expr, error) {
+	if s.through != nil {
+		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "WHERE CURRENT OF on a view is not implemented")
+	}
+	cursor, table := clause.CursorName, scan.Table
+	return b.apply(&functions.Function{
+		Name: "current of", Result: types.Text, Volatility: functions.SessionBound,
+		Scalar: func(ctx *functions.Context, _ []types.Value) (types.Value, error) {
+			return ctx.Session.CurrentRow(cursor, table)
+		},
+	}, nil)
+}
+
+func (b *binder) fetchCursor(stmt *pg.FetchStmt) plan.Statement {
+	fetch := &plan.FetchCursor{Name: stmt.Portalname, Count: min(stmt.HowMany, math.MaxInt64/2), Move: stmt.Ismove}
+	switch stmt.Direction {
+	case pg.FetchDirection_FETCH_BACKWARD:
+		fetch.Count = -fetch.Count
+	case pg.FetchDirection_FETCH_ABSOLUTE:
+		fetch.Origin = plan.Absolute
+	case pg.FetchDirection_FETCH_RELATIVE:
+		fetch.Origin = plan.Relative
+	}
+	if b.plan.Tag = "FETCH"; fetch.Move {
+		b.plan.Tag = "MOVE"
+	}
+	return fetch
+}

@@ -1,0 +1,169 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// maxDomainChecks bounds the constraints that one value must pass, those of the domains
+// that its domain is based on or casts to included.
+const maxDomainChecks = 1000
+
+// domains returns a domain and those that it is based on, innermost first. It returns none for 0.
+func (b *binder) domains(id schema.ID) (chain []*schema.Domain) {
+	for domain, ok := b.Catalog.Object(id).(*schema.Domain); ok; domain, ok = b.Catalog.Object(domain.Value.Domain).(*schema.Domain) {
+		chain = append(chain, domain)
+	}
+	slices.Reverse(chain)
+	return chain
+}
+
+// inDomain returns e, which has the base type of a domain, as a value that has passed its
+// constraints and those of the domains of its items and fields. The domain may be 0.
+func (b *binder) inDomain(e *plan.Expr, id schema.ID) (*plan.Expr, error) {
+	chain := b.domains(id)
+	if id == 0 && !b.holdsDomains(e.Type) {
+		return e, nil
+	}
+	if b.domainDepth++; b.domainDepth == 1 {
+		b.domainChecks = 0
+	}
+	defer func() { b.domainDepth-- }()
+	checked, err := b.sharing(e, func(value *plan.Expr) (*plan.Expr, error) {
+		if chain == nil {
+			return b.withCheckedParts(value, id)
+		}
+		result, err := b.withCheckedParts(value, chain[0].Value.Domain)
+		if err != nil {
+			return nil, err
+		}
+		name := schema.TypeName(chain[len(chain)-1].Name)
+		if slices.ContainsFunc(chain, func(domain *schema.Domain) bool { return domain.Value.NotNull }) {
+			result = guarded(result, isNotNull(value), sqlerr.New(sqlerr.NotNullViolation, "domain %s does not allow null values", name))
+		}
+		for _, domain := range chain {
+			for _, check := range domain.Checks {
+				if b.domainChecks++; b.domainChecks > maxDomainChecks {
+					return nil, sqlerr.New(sqlerr.StatementTooComplex, "domain %s has more than %d constraints, or refers to itself", name, maxDomainChecks)
+				}
+				holds, err := b.recallCondition(check.Expression, domain.Row(), []*plan.Expr{value}, "CHECK")
+				if err != nil {
+					return nil, err
+				}
+				violation := sqlerr.New(sqlerr.CheckViolation, "value for domain %s violates check constraint \"%s\"", name, check.Name)
+				violation.Schema, violation.Constraint = domain.Schema, check.Name
+				result = guarded(result, holds, violation)
+			}
+		}
+		return result, nil
+	})
+	if err == nil {
+		checked.Modifier, checked.Domain = e.Modifier, id
+	}
+	return checked, err
+}
+
+// fieldDomains returns the Domain of each field of a composite type, and nil for any other.
+func (b *binder) fieldDomains(t *types.Type) (ids []schema.ID) {
+	if t.IsComposite() {
+		if composite, ok := b.Catalog.Object(schema.ID(t.Innermost().OID)).(*schema.Composite); ok {
+			for _, column := range composite.Columns {
+				ids = append(ids, column.Domain)
+			}
+		}
+	}
+	return ids
+}
+
+// holdsDomains reports whether a composite type, or its array, has a domain at any depth.
+func (b *binder) holdsDomains(t *types.Type) bool {
+	for i, id := range b.fieldDomains(t) {
+		if id != 0 || b.holdsDomains(t.Innermost().Fields[i].Type.Type) {
+			return true
+		}
+	}
+	return false
+}
+
+// withCheckedParts returns a copy of a value, which may be evaluated many times, that fails
+// if an item or a field is not in its domain. array is 0 or the ArrayOf the items' domain.
+func (b *binder) withCheckedParts(value *plan.Expr, array schema.ID) (*plan.Expr, error) {
+	result := plan.NewExpr(plan.Relabel, value.Type, value)
+	if array == 0 && !b.holdsDomains(value.Type) {
+		return result, nil
+	}
+	if isArray(value) {
+		domain, _ := array.Element()
+		failing, err := b.checkItems(value, domain)
+		return callOf(firstOf(value.Type), value, failing), err
+	}
+	parts := []*plan.Expr{value}
+	for i, id := range b.fieldDomains(value.Type) {
+		field, err := b.inDomain(fieldAt(value, i), id)
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, field)
+	}
+	return plan.NewExpr(plan.Case, value.Type, isNotNull(value), callOf(firstOf(value.Type), parts...), result), nil
+}
+
+// checkItems returns a subquery that reads all of an array's items as values of a domain.
+func (b *binder) checkItems(array *plan.Expr, domain schema.ID) (*plan.Expr, error) {
+	item := b.newColumn(array.Type.Element, array.Modifier, origin{})
+	checked, err := b.inDomain(item, domain)
+	if err != nil {
+		return nil, err
+	}
+	items := &functions.Function{Name: "unnest", Result: item.Type, Generator: func(_ *functions.Context, args []types.Value, emit func(types.Value) error) error {
+		for _, v := range args[0].List().Items {
+			if err := emit(v); err != nil {
+				return err
+			}
+		}
+		return nil
+	}}
+	e := plan.NewExpr(plan.Exists, types.Bool)
+	e.Query = &plan.Filter{
+		Input:      &plan.Generate{Columns: []plan.Column{item.Column}, Calls: []*plan.Expr{callOf(items, array)}},
+		Conditions: []*plan.Expr{callOf(firstOf(types.Bool), plan.NewConst(types.Bool, types.NewBool(false)), checked)},
+	}
+	return e, nil
+}
+
+// firstOf returns its first argument. The others are there for the errors that they may raise.
+func firstOf(t *types.Type) *functions.Function {
+	return &functions.Function{Name: "checked", Result: t, CalledOnNull: true, Scalar: func(_ *functions.Context, args []types.Value) (types.Value, error) {
+		return args[0], nil
+	}}
+}
+
+func isNotNull(e *plan.Expr) *plan.Expr { return not(plan.NewExpr(plan.IsNull, types.Bool, e)) }
+
+// guarded returns value, but fails if a condition is false.
+func guarded(value, condition *plan.Expr, violation *sqlerr.Error) *plan.Expr {
+	e := plan.NewExpr(plan.Call, value.Type, value, condition)
+	e.Function = &functions.Function{
+		Name: "check", Result: value.Type, CalledOnNull: true,
+		Scalar: func(_ *functions.Context, args []types.Value) (types.Value, error) {
+			if !args[1].IsNull() && !args[1].Bool() {
+				return types.Null, violation
+			}
+			return args[0], nil
+		},
+	}
+	return e
+}
+
+// nameDomain makes pg_typeof name the domain of a column or a cast, and not its base.
+func (b *binder) nameDomain(function *functions.Function, args []*plan.Expr) {
+	if function.Name == "pg_typeof" && args[0].Domain != 0 {
+		oid := types.NewInt(int64(args[0].Domain))
+		function.Scalar = func(*functions.Context, []types.Value) (types.Value, error) { return oid, nil }
+	}
+}

@@ -1,0 +1,42 @@
+package planner
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
+)
+
+// maxTypos bounds the edits between a name that does not exist and one that is suggested.
+const maxTypos = 3
+
+// withSuggestion hints at the one or two columns nearest to a name. One in another
+// relation than the qualifier, which may be empty, is that much further.
+func (s *scope) withSuggestion(err *sqlerr.Error, qualifier, name string) *sqlerr.Error {
+	var nearest []string
+	least := maxTypos
+	for level := s; level != nil; level = level.outer {
+		for _, r := range level.relations {
+			for _, column := range r.columns {
+				distance := levenshtein.ComputeDistance(column.name, name)
+				if column.expr == nil || r.name == "" || distance > len(name)/2 {
+					continue
+				} else if qualifier != "" {
+					distance += levenshtein.ComputeDistance(r.name, qualifier)
+				}
+				if distance < least {
+					least, nearest = distance, nil
+				}
+				if distance == least {
+					nearest = append(nearest, fmt.Sprintf("the column \"%s.%s\"", r.name, column.name))
+				}
+			}
+		}
+	}
+	if len(nearest) == 0 || len(nearest) > 2 {
+		return err
+	}
+	return err.WithHint("Perhaps you meant to reference %s.", strings.Join(nearest, " or "))
+}

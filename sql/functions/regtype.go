@@ -1,0 +1,110 @@
+package functions
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+func init() {
+	regtype := types.RegType
+	registerCasts(Cast{From: regtype, To: types.OID}, Cast{From: types.OID, To: regtype})
+	register(
+		Function{Name: "to_regtype", Args: takes(types.Text), Result: regtype, Volatility: SessionBound, Scalar: toRegType},
+		Function{Name: "format_type", Args: takes(types.OID, types.Int4), Result: types.Text, Volatility: SessionBound, CalledOnNull: true, Scalar: formatType},
+	)
+	for _, arg := range takes(types.Any, types.Unknown) { // the latter names a literal before it is taken for text
+		register(Function{Name: "pg_typeof", Args: takes(arg), Result: regtype, Volatility: SessionBound, CalledOnNull: true, Specialize: specializeTypeOf})
+	}
+}
+
+func specializeTypeOf(f *Function) error {
+	oid := types.NewInt(int64(f.Args[0].OID))
+	if f.Args[0] == types.Unknown {
+		f.Args[0] = types.Text
+	}
+	f.Scalar = func(*Context, []types.Value) (types.Value, error) { return oid, nil }
+	return nil
+}
+
+// TypeOID implements types.Relations.
+func (ctx *Context) TypeOID(written string) (int64, error) {
+	parts, isArray, err := parser.ParseTypeName(written)
+	if err != nil {
+		return 0, err
+	}
+	name := schema.Name{Database: ctx.Database, Name: parts[len(parts)-1]}
+	if len(parts) > 1 {
+		name.Schema = parts[len(parts)-2]
+	}
+	var t *types.Type
+	if name.Schema == "" || name.Schema == schema.PGCatalog {
+		if t = types.ByName(name.Name); types.NotYetBuilt(name.Name) {
+			return 0, sqlerr.Unsupported("type %s", name.Name)
+		}
+	} else if !ctx.Catalog.HasSchema(ctx.Database, name.Schema, ctx.SearchPath) {
+		return 0, schema.UndefinedSchema(name.Schema)
+	}
+	if object, found := ctx.Catalog.Search(name, ctx.SearchPath); t == nil && object != nil && object.Head().Name == found && found.Schema != schema.Internal {
+		if domain, ok := object.(*schema.Domain); ok && isArray {
+			return int64(schema.ArrayOf(domain.ID)), nil
+		} else if ok {
+			return int64(domain.ID), nil
+		}
+		t = ctx.Catalog.TypeOf(object)
+	}
+	if isArray && t != nil {
+		t = t.Array
+	}
+	if t == nil {
+		return 0, sqlerr.New(sqlerr.UndefinedObject, "type \"%s\" does not exist", strings.Join(parts, ".")+arraySuffix(isArray))
+	}
+	return int64(t.OID), nil
+}
+
+func arraySuffix(isArray bool) string {
+	if isArray {
+		return "[]"
+	}
+	return ""
+}
+
+// UserTypeName implements types.Relations.
+func (ctx *Context) UserTypeName(oid int64) string {
+	t := ctx.Catalog.TypeByOID(ctx.Database, schema.ID(oid))
+	if t == nil {
+		return ""
+	}
+	id, isArray := schema.ID(oid).Element()
+	if _, isDomain := ctx.object(int64(id)).(*schema.Domain); !isDomain {
+		id, isArray = schema.ID(t.Innermost().OID), t.Element != nil
+	}
+	return ctx.written(ctx.Catalog.Object(id).Head().Name) + arraySuffix(isArray)
+}
+
+func toRegType(ctx *Context, args []types.Value) (types.Value, error) {
+	v, err := types.RegType.Parse(&ctx.Env, args[0].Str())
+	if sqlerr.Is(err, sqlerr.UndefinedObject) || sqlerr.Is(err, sqlerr.InvalidSchemaName) {
+		return types.Null, nil
+	}
+	return v, err
+}
+
+func formatType(ctx *Context, args []types.Value) (types.Value, error) {
+	if args[0].IsNull() {
+		return types.Null, nil
+	}
+	name := cmp.Or(types.NameOfOID(&ctx.Env, args[0].Int()), "???")
+	switch t := types.ByOID(uint32(args[0].Int())); {
+	case t == nil || t.Modifiers == nil || args[1].IsNull():
+	case args[1].Int() >= 0:
+		name = t.Modifiers.Format(types.Modifier(args[1].Int()))
+	case t.Innermost() == types.Bpchar: // as "character" alone means a length of 1
+		name = types.Bpchar.Name + arraySuffix(t.Element != nil)
+	}
+	return types.NewString(name), nil
+}

@@ -1,0 +1,46 @@
+package session
+
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+func (h host) CurrentRow(name string, table *schema.Table) (types.Value, error) {
+	c, err := h.cursorNamed(name)
+	if err != nil {
+		return types.Null, err
+	}
+	unfit := func(format string, args ...any) (types.Value, error) {
+		return types.Null, sqlerr.New(sqlerr.InvalidCursorState, "cursor \"%s\" "+format, append([]any{name}, args...)...)
+	}
+	switch i := slices.Index(c.Tables, table.ID); {
+	case c.portal.depth == held:
+		return unfit("is held from a previous transaction")
+	case i < 0 && c.Locks:
+		return unfit("does not have a FOR UPDATE/SHARE reference to table \"%s\"", table.Name.Name)
+	case i < 0:
+		return unfit("is not a simply updatable scan of table \"%s\"", table.Name.Name)
+	case slices.Contains(c.Tables[i+1:], table.ID):
+		return unfit("has multiple FOR UPDATE/SHARE references to table \"%s\"", table.Name.Name)
+	case c.position <= c.forgotten || c.position > c.count():
+		return unfit("is not positioned on a row")
+	default:
+		return c.rows[c.position-1-c.forgotten][len(c.Columns)+i], nil
+	}
+}
+
+// checkNotInUse refuses to alter, empty or drop a table that an open cursor or a suspended portal reads.
+func (r *run) checkNotInUse(define *plan.Define) error {
+	for _, table := range define.Idle {
+		for _, p := range r.portals {
+			if p.next != nil && (p.cursor != nil || !p.done) && p.depth != held && slices.ContainsFunc(p.run.program.Locks, func(l plan.TableLock) bool { return l.Table == table.ID }) {
+				return sqlerr.New(sqlerr.ObjectInUse, "cannot %s \"%s\" because it is being used by active queries in this session", define.Verb, table.Name.Name)
+			}
+		}
+	}
+	return nil
+}
