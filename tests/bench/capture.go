@@ -4,20 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
-	"sync/atomic"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/eddydb/eddy/sql/schema"
 )
 
-const (
-	captureWriters = 8
-	captureTarget  = 0.85
-	warmUp         = 500 * time.Millisecond
-)
+const captureTarget = 0.85
 
 // measureCapture compares the rates of single-row commits with capture on and off.
 func measureCapture(ctx context.Context, o options) ([]figure, error) {
@@ -35,7 +27,7 @@ func measureCapture(ctx context.Context, o options) ([]figure, error) {
 	return []figure{
 		{measure: "commits/s, capture off", value: spread(rates[false])},
 		{measure: "commits/s, capture on", value: spread(rates[true])},
-		{"on as a share of off", fmt.Sprintf("%.1f%%", 100*ratio), fmt.Sprintf("at least %.0f%%", 100*captureTarget), ratio >= captureTarget},
+		share("on as a share of off", ratio, captureTarget),
 	}, nil
 }
 
@@ -47,41 +39,18 @@ func commitRate(ctx context.Context, s server, captured bool, duration time.Dura
 	if err := s.exec(ctx, setup...); err != nil {
 		return 0, err
 	}
-	conns := make([]*pgx.Conn, captureWriters)
-	for i := range conns {
-		conn, err := pgx.Connect(ctx, s.URL())
-		if err != nil {
-			return 0, err
-		}
-		defer conn.Close(ctx)
-		conns[i] = conn
-	}
-	var lastID atomic.Int64
-	if err := insertFor(ctx, conns, &lastID, warmUp); err != nil {
+	w, err := s.newWriters(ctx, insertOrder, func(n int) []any { return orderOf(n).values() })
+	if err != nil {
 		return 0, err
 	}
-	warm, start := lastID.Load(), time.Now()
-	if err := insertFor(ctx, conns, &lastID, duration); err != nil {
+	if _, err := w.writeFor(ctx, warmUp); err != nil {
 		return 0, err
 	}
-	rate := float64(lastID.Load()-warm) / time.Since(start).Seconds()
-	return rate, checkLog(ctx, s, captured, int(lastID.Load()))
-}
-
-// insertFor has each connection commit one order after another.
-func insertFor(ctx context.Context, conns []*pgx.Conn, lastID *atomic.Int64, duration time.Duration) error {
-	end, errs := time.Now().Add(duration), make([]error, len(conns))
-	var writers sync.WaitGroup
-	for i, conn := range conns {
-		writers.Go(func() {
-			for errs[i] == nil && time.Now().Before(end) {
-				row := orderOf(int(lastID.Add(1)))
-				_, errs[i] = conn.Exec(ctx, "INSERT INTO orders VALUES ($1, $2, $3, $4)", row.ID, row.Customer, row.Status, row.Note)
-			}
-		})
+	b, err := w.writeFor(ctx, duration)
+	if err != nil {
+		return 0, err
 	}
-	writers.Wait()
-	return errors.Join(errs...)
+	return b.rate(), checkLog(ctx, s, captured, w.commits)
 }
 
 // checkLog checks that each commit left a row and, if captured, an event, and that the

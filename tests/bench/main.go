@@ -1,6 +1,6 @@
 // Bench measures the eddy program, on a real disk and over loopback, and prints a table.
 //
-// Each workload is one file and one entry in workloads. It checks what the server stored
+// Each workload has a file and an entry in workloads. It checks what the server stored
 // or delivered, and returns an error instead of figures if that is wrong. A missed target
 // is reported, and is not an error.
 package main
@@ -25,14 +25,22 @@ var workloads = []workload{
 	{"capture", measureCapture},
 	{"drain", measureDrain},
 	{"memory", measureMemory},
+	{"chat", measureChat},
+	{"dashboard", measureDashboard},
+	{"bystanders", measureBystanders},
+	{"fanout", measureFanout},
 }
 
 type options struct {
-	binary, dir   string
-	rounds        int
-	duration      time.Duration
-	events        int
-	rowsPerCommit int
+	binary, dir      string
+	rounds           int
+	duration         time.Duration
+	events           int
+	rowsPerCommit    int
+	rooms, rerunners int
+	rows             int
+	bystanders       int
+	waiters, commits int
 }
 
 func main() {
@@ -55,14 +63,20 @@ func run() error {
 	flag.DurationVar(&o.duration, "duration", 3*time.Second, "length of a timed run")
 	flag.IntVar(&o.events, "events", 1_000_000, "size of a backlog")
 	flag.IntVar(&o.rowsPerCommit, "rows-per-commit", 100, "events in each transaction of a backlog")
+	flag.IntVar(&o.rooms, "rooms", 100_000, "chat: rooms, each with a subscription")
+	flag.IntVar(&o.rerunners, "rerunners", 4, "chat: connections on which PostgreSQL runs a room's query again")
+	flag.IntVar(&o.rows, "rows", 500_000, fmt.Sprintf("dashboard: orders; the large table has %d times as many", largeFactor))
+	flag.IntVar(&o.bystanders, "bystanders", 100_000, "bystanders: subscriptions")
+	flag.IntVar(&o.waiters, "waiters", 1000, "fanout: waiting connections")
+	flag.IntVar(&o.commits, "commits", 20, "fanout: timed commits")
 	flag.Parse()
 	switch {
 	case flag.NArg() > 0:
 		return fmt.Errorf("unexpected argument %q: choose a workload with -workload", flag.Arg(0))
 	case *only != "" && !slices.Contains(names, *only):
 		return fmt.Errorf("-workload: %q is not one of %v", *only, names)
-	case o.rounds < 1 || o.duration <= 0 || o.rowsPerCommit < 1 || o.events < memorySamples:
-		return fmt.Errorf("-rounds, -duration and -rows-per-commit must be positive, and -events at least %d", memorySamples)
+	case o.duration <= 0 || min(o.rounds, o.rowsPerCommit, o.rooms, o.rerunners, o.rows, o.bystanders, o.waiters, o.commits) < 1 || o.events < memorySamples:
+		return fmt.Errorf("-duration and every count must be positive, and -events at least %d", memorySamples)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

@@ -39,17 +39,37 @@ func StartPostgres(t testing.TB) Endpoint {
 }
 
 func startCluster() (addr string, err error) {
-	bin, err := postgresBinDir()
-	if err != nil {
-		return "", err
-	}
 	dir, err := sharedDir("eddy-postgres-")
 	if err != nil {
 		return "", err
 	}
-	owner, err := handToPostgresUser(dir)
+	postgres, err := ServePostgres(dir, "fsync=off", "deadlock_timeout=50ms")
 	if err != nil {
 		return "", err
+	}
+	teardowns <- postgres.Stop
+	return postgres.Addr, nil
+}
+
+// Postgres is a running PostgreSQL server, for a caller that is not a test. Tests use StartPostgres.
+type Postgres struct {
+	Endpoint
+	child *child
+}
+
+// ServePostgres makes a cluster in the empty folder dir and serves it on a free loopback port. Each
+// setting is "name=value". If the caller is root, the user "postgres" must be able to reach dir.
+func ServePostgres(dir string, settings ...string) (*Postgres, error) {
+	bin, err := postgresBinDir()
+	if err != nil {
+		return nil, err
+	}
+	if dir, err = filepath.Abs(dir); err != nil {
+		return nil, err
+	}
+	owner, err := handToPostgresUser(dir)
+	if err != nil {
+		return nil, err
 	}
 	command := func(program string, args ...string) *exec.Cmd {
 		cmd := exec.Command(filepath.Join(bin, program), append([]string{"-D", dir}, args...)...)
@@ -60,20 +80,25 @@ func startCluster() (addr string, err error) {
 	}
 	initdb := command("initdb", "--username=postgres", "--auth=trust", "--locale=C", "--encoding=UTF8", "--no-sync")
 	if out, err := initdb.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("initdb: %w\n%s", err, out)
+		return nil, fmt.Errorf("initdb: %w\n%s", err, out)
 	}
 	port, err := freePort()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	postgres, _, err := startChild(command("postgres", "-h", "127.0.0.1", "-p", port,
-		"--unix_socket_directories=", "--fsync=off", "--timezone=UTC", "--jit=off", "--deadlock_timeout=50ms"), postgresReady)
+	args := []string{"-h", "127.0.0.1", "-p", port, "--unix_socket_directories=", "--timezone=UTC", "--jit=off"}
+	for _, setting := range settings {
+		args = append(args, "-c", setting)
+	}
+	started, _, err := startChild(command("postgres", args...), postgresReady)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	teardowns <- func() error { return postgres.end(syscall.SIGINT) }
-	return "127.0.0.1:" + port, nil
+	return &Postgres{Endpoint{Addr: "127.0.0.1:" + port, Database: defaultDatabase}, started}, nil
 }
+
+// Stop ends the server's sessions and shuts it down.
+func (p *Postgres) Stop() error { return p.child.end(syscall.SIGINT) }
 
 // postgresBinDir finds the server's programs, which Debian keeps off the PATH.
 func postgresBinDir() (string, error) {
@@ -89,7 +114,7 @@ func postgresBinDir() (string, error) {
 	return "", errors.New("initdb is neither in `pg_config --bindir` nor in /usr/lib/postgresql/*/bin: install the PostgreSQL server")
 }
 
-// handToPostgresUser gives dir to the user "postgres" when the tests run as root, which PostgreSQL
+// handToPostgresUser gives dir to the user "postgres" when the caller is root, which PostgreSQL
 // refuses to run as. It returns that user, or nil if the current one will do.
 func handToPostgresUser(dir string) (*syscall.Credential, error) {
 	if os.Geteuid() != 0 {
