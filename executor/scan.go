@@ -17,6 +17,7 @@ type scanner struct {
 	filter evaluators
 	// A row is decoded in two steps, so that one which fails the filter costs little.
 	testedColumns, restColumns plan.Columns
+	testsKey                   bool
 	tested, rest               *storage.RowDecoder
 	fixed                      []evaluators
 	lower, upper               evaluator // may be nil
@@ -24,7 +25,7 @@ type scanner struct {
 
 func (c *compiler) scan(n *plan.Scan, needed plan.Columns) operator {
 	s := &scanner{Scan: n, filter: c.exprs(n.Filter), testedColumns: reads(n.Filter...)}
-	s.restColumns = needed.Without(s.testedColumns)
+	s.restColumns, s.testsKey = needed.Without(s.testedColumns), s.testedColumns.Has(n.Key)
 	s.tested, s.rest = decoderOf(n, s.testedColumns), decoderOf(n, s.restColumns)
 	for _, values := range n.Access.Fixed {
 		s.fixed = append(s.fixed, c.exprs(values))
@@ -70,7 +71,9 @@ func decoderOf(n *plan.Scan, wanted plan.Columns) *storage.RowDecoder {
 
 // load puts a stored row in the frame, and reports whether it passes the filter.
 func (s *scanner) load(f *frame, key, stored []byte) (bool, error) {
-	s.tested.Decode(f.slots, stored)
+	if s.tested.Decode(f.slots, stored); s.testsKey {
+		f.slots[s.Key] = types.NewString(string(key))
+	}
 	if ok, err := s.filter.hold(f); !ok {
 		return false, err
 	}

@@ -189,6 +189,9 @@ func (s *scope) levelOf(reads plan.Columns) *scope {
 func (s *scope) own() plan.Columns {
 	var columns plan.Columns
 	for _, r := range append(slices.Clip(s.relations), &relation{columns: s.columns}) {
+		if r.table != nil && r.table.Key != 0 {
+			columns.Add(r.table.Key)
+		}
 		for _, column := range r.columns {
 			if column.expr != nil {
 				columns.Add(column.expr.Column)

@@ -26,6 +26,8 @@ func (b *binder) convert(e *plan.Expr, t *types.Type, modifier types.Modifier, c
 		cast := functions.FindCast(e.Type, t, coercion)
 		if cast == nil {
 			return nil, nil
+		} else if isRowID(e.Type) || isRowID(t) {
+			return nil, types.ErrTIDAsValue
 		}
 		if cast.Volatility > functions.Stable {
 			b.plan.Unrepeatable = cmp.Or(b.plan.Unrepeatable, "a cast from "+e.Type.SQLName+" to "+t.SQLName)

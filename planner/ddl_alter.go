@@ -212,7 +212,7 @@ func (t *tableEdit) alterColumn(column *schema.Column, command *pg.AlterTableCmd
 
 // adoptIndex carries out ADD CONSTRAINT ... USING INDEX.
 func (t *tableEdit) adoptIndex(c *pg.Constraint) error {
-	if err := handles(c, "contype", "conname", "indexname"); err != nil {
+	if err := handles(c, "contype", "conname", "indexname", "deferrable", "initdeferred"); err != nil {
 		return err
 	} else if err := t.checkAdoptable(c.Indexname); err != nil {
 		return placed(err, c.Location)
@@ -222,13 +222,18 @@ func (t *tableEdit) adoptIndex(c *pg.Constraint) error {
 	if index.Name, index.Constraint = cmp.Or(c.Conname, index.Name), true; index.Name != c.Indexname {
 		t.notice(sqlerr.SuccessfulCompletion, "ALTER TABLE / ADD CONSTRAINT USING INDEX will rename index \"%s\" to \"%s\"", c.Indexname, index.Name)
 	}
-	if c.Contype == pg.ConstrType_CONSTR_UNIQUE {
-		return nil
-	} else if t.New.PrimaryKey().Name != "" {
+	primary := c.Contype == pg.ConstrType_CONSTR_PRIMARY
+	if primary && t.New.PrimaryKey().Name != "" {
 		return sqlerr.New(sqlerr.InvalidTableDefinition, "multiple primary keys for table \"%s\" are not allowed", t.New.Name.Name)
 	}
-	for _, column := range index.Columns {
-		t.New.Columns[t.New.Ordinal(column.ID)].NotNull = true
+	for i := 0; primary && i < len(index.Columns); i++ {
+		t.New.Columns[t.New.Ordinal(index.Columns[i].ID)].NotNull = true
+	}
+	if c.Deferrable { // its entries have another form
+		index.ID, index.Unique, index.Deferrable, index.InitiallyDeferred, index.DeferrablePrimary = 0, false, true, c.Initdeferred, primary
+	}
+	if !primary || c.Deferrable {
+		return nil
 	}
 	*t.New.Primary() = *index
 	t.New.Indexes = slices.Delete(t.New.Indexes, i, i+1)

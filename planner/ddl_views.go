@@ -15,7 +15,9 @@ var checkOptions = map[pg.ViewCheckOption]schema.CheckOption{
 }
 
 func (d *definer) createView(stmt *pg.ViewStmt) error {
-	if err := handles(stmt, "view", "aliases", "query", "replace", "with_check_option"); err != nil {
+	if err := handles(stmt, "view", "aliases", "query", "replace", "with_check_option", "options"); err != nil {
+		return err
+	} else if err := checkViewOptions(stmt.Options); err != nil {
 		return err
 	}
 	view, err := d.bindView(stmt)
@@ -37,6 +39,16 @@ func (d *definer) createView(stmt *pg.ViewStmt) error {
 	}
 	d.createObject(view)
 	return nil
+}
+
+// viewParameters guard against other roles and their functions, of which there are none.
+var viewParameters = map[string]parameter{"security_barrier": {}, "security_invoker": {}}
+
+func checkViewOptions(options []*pg.Node) error {
+	if hasOption(options, "check_option") {
+		return sqlerr.Unsupported("the parameter check_option").WithHint("Use WITH CHECK OPTION.")
+	}
+	return checkParameters(viewParameters, options)
 }
 
 // bindView returns a view without its name.
@@ -81,7 +93,9 @@ func (b *binder) resultColumns(outputs []output, names []string) ([]schema.Colum
 		}
 		if table.OrdinalOf(o.name) >= 0 {
 			return nil, duplicateColumn(o.name)
-		} else if o.expr.Type.Category == types.CategoryPseudo {
+		} else if isRowID(o.expr.Type) {
+			return nil, types.ErrTIDAsValue
+		} else if o.expr.Type.Category == types.CategoryPseudo || o.expr.Type.Innermost().IsAnonymous() {
 			return nil, sqlerr.New(sqlerr.InvalidTableDefinition, "column \"%s\" has pseudo-type %s", o.name, o.expr.Type)
 		}
 		table.AddColumn(schema.Column{Name: o.name, Type: types.Ref{Type: o.expr.Type}, Modifier: o.expr.Modifier, Domain: o.expr.Domain})
@@ -156,7 +170,7 @@ func (d *definer) alterView(stmt *pg.AlterTableStmt) error {
 		case pg.AlterTableType_AT_ColumnDefault:
 			err = d.setViewDefault(view.(*schema.View), command)
 		case pg.AlterTableType_AT_SetRelOptions, pg.AlterTableType_AT_ResetRelOptions:
-			err = sqlerr.Unsupported("ALTER VIEW ... %s", featureName(command.Subtype.String()))
+			err = checkViewOptions(command.Def.GetList().Items)
 		default:
 			err = sqlerr.New(sqlerr.WrongObjectType, "ALTER action %s cannot be performed on relation \"%s\"", featureName(command.Subtype.String()), stmt.Relation.Relname).
 				WithDetail("This operation is not supported for views.")

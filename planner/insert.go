@@ -150,7 +150,11 @@ func (b *binder) insertSource(targets insertTargets, stmt *pg.SelectStmt) (plan.
 		return oneRow(), nil, nil
 	}
 	if stmt.ValuesLists != nil && handles(stmt, "values_lists", "limit_option", "op") == nil {
-		return b.insertValues(targets, stmt.ValuesLists)
+		items := stmt.ValuesLists[0].GetList().Items
+		if len(stmt.ValuesLists) > 1 || !slices.ContainsFunc(items, endsInStar) {
+			return b.insertValues(targets, stmt.ValuesLists)
+		}
+		stmt = selectListOf(items)
 	}
 	selected, err := b.selectStatement(nil, stmt)
 	if err != nil {
@@ -166,6 +170,15 @@ func (b *binder) insertSource(targets insertTargets, stmt *pg.SelectStmt) (plan.
 			return b.assigned(exprs[i], targets.column(i), "expression")
 		})
 	return selected.node, values, err
+}
+
+// selectListOf restates one row of VALUES as a SELECT, in which a * may stand for several.
+func selectListOf(items []*pg.Node) *pg.SelectStmt {
+	stmt := &pg.SelectStmt{Op: pg.SetOperation_SETOP_NONE}
+	for _, item := range items {
+		stmt.TargetList = append(stmt.TargetList, pg.MakeResTargetNodeWithVal(item, -1))
+	}
+	return stmt
 }
 
 // insertValues binds each value for its column, where VALUES alone would look

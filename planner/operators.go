@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -76,6 +77,9 @@ func (b *binder) operator(symbol string, args ...*plan.Expr) (*plan.Expr, error)
 
 // apply converts args to the types that function takes, and calls it.
 func (b *binder) apply(function *functions.Function, args []*plan.Expr) (*plan.Expr, error) {
+	if slices.ContainsFunc(function.Args, isRowID) && !takesRowIDs(function) {
+		return nil, types.ErrTIDAsValue
+	}
 	b.nameDomain(function, args)
 	e := plan.NewExpr(plan.Call, function.Result, make([]*plan.Expr, len(args))...)
 	for i, arg := range args {

@@ -68,6 +68,8 @@ func bind(request Request) (*plan.Plan, error) {
 	}
 	if err != nil {
 		return nil, err
+	} else if b.showsRowID {
+		return nil, types.ErrTIDAsValue
 	}
 	b.optimizer.Finish()
 	b.plan.Columns, b.plan.Pinned = len(b.origins), b.pinnedLiterals()
@@ -96,6 +98,8 @@ type binder struct {
 	// rowTypes are the relations named as types. storesRowType is set if a definition would name one.
 	rowTypes      []schema.Object
 	storesRowType bool
+	// showsRowID is set if a result would hold a ctid.
+	showsRowID bool
 	// storedDepth counts the stored texts, one within another, that are being bound.
 	storedDepth int
 	// domainDepth and domainChecks count the domains whose constraints are being bound, and those constraints.

@@ -15,7 +15,9 @@ import (
 func recordOf(outputs []output) (*plan.Expr, error) {
 	fields := make([]types.Field, len(outputs))
 	for i, o := range outputs {
-		if o.expr.Type.Depth() >= types.MaxRecordDepth {
+		if isRowID(o.expr.Type) {
+			return nil, types.ErrTIDAsValue
+		} else if o.expr.Type.Depth() >= types.MaxRecordDepth {
 			return nil, sqlerr.New(sqlerr.StatementTooComplex, "records are nested more than %d levels deep", types.MaxRecordDepth)
 		}
 		fields[i] = types.Field{Name: o.name, Type: types.Ref{Type: o.expr.Type}, Modifier: o.expr.Modifier}

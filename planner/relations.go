@@ -101,7 +101,9 @@ func (b *binder) namedRelation(node *pg.RangeVar) (source, error) {
 	switch object := found.Object.(type) {
 	case *schema.Table:
 		scan, r := b.scan(object)
-		return b.aliased(scan, found.shown(r), node.Alias)
+		r = found.shown(r)
+		b.offerRowID(r)
+		return b.aliased(scan, r, node.Alias)
 	case *schema.View:
 		rows, r, err := b.view(object)
 		if err != nil {

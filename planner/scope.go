@@ -48,6 +48,8 @@ type relation struct {
 	named  schema.Object
 	fields []output
 	lockReach
+	// rowID, if not nil, binds ctid.
+	rowID func() *plan.Expr
 	// scalar marks a function's one value, which stands for the whole row too.
 	scalar bool
 	// optional is the input of the innermost outer join that may find no row of the
@@ -115,7 +117,7 @@ func findColumn(columns []output, name string) (int, error) {
 			continue
 		}
 		if found >= 0 {
-			return 0, sqlerr.New(sqlerr.AmbiguousColumn, "column reference \"%s\" is ambiguous", name)
+			return 0, errAmbiguousColumn(name)
 		}
 		found = i
 	}
@@ -132,6 +134,10 @@ func (o output) at(location int32) (*plan.Expr, error) {
 	return &e, nil
 }
 
+func errAmbiguousColumn(name string) error {
+	return sqlerr.New(sqlerr.AmbiguousColumn, "column reference \"%s\" is ambiguous", name)
+}
+
 func undefinedColumn(name string) *sqlerr.Error {
 	return sqlerr.New(sqlerr.UndefinedColumn, "column \"%s\" does not exist", name)
 }
@@ -139,8 +145,6 @@ func undefinedColumn(name string) *sqlerr.Error {
 func isStar(ref *pg.ColumnRef) bool {
 	return ref != nil && ref.Fields[len(ref.Fields)-1].GetAStar() != nil
 }
-
-var systemColumns = []string{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"}
 
 func (s *scope) column(ref *pg.ColumnRef) (*plan.Expr, error) {
 	parts := words(ref.Fields)
@@ -154,7 +158,7 @@ func (s *scope) column(ref *pg.ColumnRef) (*plan.Expr, error) {
 		if err != nil {
 			return nil, err
 		}
-		qualifier, searched = r.name, &scope{namespace: namespace{columns: r.columns}}
+		qualifier, searched = r.name, &scope{namespace: r.namespace()}
 		missing = sqlerr.New(sqlerr.UndefinedColumn, "column %s.%s does not exist", r.name, name)
 	}
 	for level := searched; level != nil; level = level.outer {
@@ -162,10 +166,9 @@ func (s *scope) column(ref *pg.ColumnRef) (*plan.Expr, error) {
 			return nil, err
 		} else if i >= 0 {
 			return level.columns[i].at(ref.Location)
+		} else if e, err := systemColumn(level.relations, name); e != nil || err != nil {
+			return e, err
 		}
-	}
-	if slices.Contains(systemColumns, name) {
-		return nil, sqlerr.Unsupported("system column %s", name)
 	}
 	return nil, s.withSuggestion(missing, qualifier, name)
 }

@@ -42,6 +42,7 @@ func (b *binder) query(stmt *pg.SelectStmt) (plan.Statement, error) {
 func (b *binder) describe(outputs []output) []plan.ResultColumn {
 	result := make([]plan.ResultColumn, len(outputs))
 	for i, o := range outputs {
+		b.showsRowID = b.showsRowID || isRowID(o.expr.Type)
 		result[i] = plan.ResultColumn{Name: o.name, Type: o.expr.Type, Modifier: o.expr.Modifier, Domain: o.expr.Domain}
 		if from := b.origins[o.expr.Column]; o.expr.Op == plan.ColumnRef && from.scan != nil {
 			result[i].Table, result[i].Column = from.scan.Table.ID, from.scan.Table.Columns[from.ordinal].ID

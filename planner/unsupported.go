@@ -18,8 +18,9 @@ var featureNames = map[string]string{
 	"RangeTableSample": "TABLESAMPLE",
 	"RangeTableFunc":   "XMLTABLE", "XmlExpr": "XML",
 
-	"CreateTrigStmt": "CREATE TRIGGER", "RuleStmt": "CREATE RULE", "RefreshMatViewStmt": "REFRESH MATERIALIZED VIEW",
-	"DefineStmt": "CREATE AGGREGATE, OPERATOR, TYPE or COLLATION",
+	"CreateTrigStmt": "CREATE TRIGGER", "RuleStmt": "CREATE RULE", "CheckPointStmt": "CHECKPOINT", "CreateStatsStmt": "CREATE STATISTICS",
+	"RefreshMatViewStmt": "REFRESH MATERIALIZED VIEW",
+	"DefineStmt":         "CREATE AGGREGATE, OPERATOR, TYPE or COLLATION",
 
 	"into_clause": "SELECT INTO in a subquery",
 
@@ -27,7 +28,6 @@ var featureNames = map[string]string{
 	"inh_relations": "table inheritance", "partspec": "partitioning", "partbound": "partitioning",
 	"of_typename": "a typed table", "options": "a storage parameter", "tablespacename": "TABLESPACE",
 	"indexspace": "TABLESPACE", "table_space": "TABLESPACE", "coll_clause": "COLLATE", "collation": "COLLATE",
-	"initdeferred": "DEFERRABLE with USING INDEX", "deferrable": "DEFERRABLE with USING INDEX",
 	"indexname": "USING INDEX", "opclass": "an operator class",
 	"catalogname": "a cross-database reference",
 

@@ -6,7 +6,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/plan"
-	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -102,19 +101,4 @@ func (b *binder) infers(scan *plan.Scan, position int, keys, where []*plan.Expr)
 		}
 	}
 	return !slices.Contains(matches, false) && scan.Holds(position, where)
-}
-
-// withXmax returns the scope of an INSERT's RETURNING list. Its one system column is how
-// applications tell a row that an upsert updated from one that it inserted.
-func withXmax(s *scope, conflict *plan.OnConflict) *scope {
-	if s.through != nil {
-		return s
-	}
-	updated := plan.NewConst(types.Bool, types.NewBool(false))
-	if conflict != nil {
-		updated.Op, updated.Column = plan.ColumnRef, conflict.Updated
-	}
-	target, xmax := *s.relations[0], callOf(functions.UpsertXmax, updated)
-	target.columns, target.unlisted = append(slices.Clip(target.columns), output{"xmax", xmax}), []*plan.Expr{xmax}
-	return &scope{namespace: target.namespace()}
 }

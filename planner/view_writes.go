@@ -237,7 +237,11 @@ func (b *binder) insertColumns(p *passage, stmt *pg.InsertStmt) ([]*pg.Node, err
 // widthOf returns the number of a query's columns. If it does not bind, any will do.
 func (b *binder) widthOf(stmt *pg.SelectStmt) int {
 	if stmt.ValuesLists != nil {
-		return len(stmt.ValuesLists[0].GetList().Items)
+		items := stmt.ValuesLists[0].GetList().Items
+		if !slices.ContainsFunc(items, endsInStar) {
+			return len(items)
+		}
+		stmt = selectListOf(items)
 	}
 	selected, err := b.selectStatement(nil, stmt)
 	if err != nil {

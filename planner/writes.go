@@ -59,7 +59,9 @@ func (b *binder) writeTarget(node *pg.RangeVar, verb writeVerb) (*plan.Scan, *sc
 // rowsToChange binds the FROM or USING and the WHERE of an UPDATE or DELETE. It adds
 // the names of the former to s.
 func (b *binder) rowsToChange(scan *plan.Scan, s *scope, from []*pg.Node, where *pg.Node) (*plan.Lock, error) {
-	b.exposeKeys(scan)
+	if b.exposeKeys(scan); s.through == nil {
+		b.offerRowID(s.relations[0])
+	}
 	var input plan.Node = scan
 	if from != nil {
 		others, names, err := b.fromClause(nil, from)

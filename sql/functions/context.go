@@ -38,6 +38,8 @@ type Session interface {
 
 	// Setting fails with UndefinedObject for an unknown name.
 	Setting(name string) (string, error)
+	// InitialSetting returns the value that RESET gives.
+	InitialSetting(name string) string
 	// SetSetting returns the new value in canonical form.
 	SetSetting(name, value string, local bool) (string, error)
 

@@ -19,8 +19,8 @@ func init() {
 			Cast{From: t, To: types.Int8, Coercion: Assignment},
 		)
 	}
-	registerComparisons(types.OID)
-	registerMinMax(types.OID)
+	registerComparisons(types.OID, types.TID)
+	registerMinMax(types.OID, types.TID)
 }
 
 func bigintToOID(_ *Context, args []types.Value) (types.Value, error) {

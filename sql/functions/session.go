@@ -20,6 +20,12 @@ func init() {
 		sessionFact("current_database", func(ctx *Context) types.Value {
 			return types.NewString(ctx.databaseName())
 		}),
+		sessionFact("getdatabaseencoding", func(*Context) types.Value { return types.NewString("UTF8") }),
+		Function{Name: "pg_client_encoding", Result: types.Name, Volatility: SessionBound, Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
+			return currentSetting(ctx, []types.Value{types.NewString("client_encoding")})
+		}},
+		// There are no standbys.
+		pure("pg_is_in_recovery", nil, types.Bool, func(*Context, []types.Value) (types.Value, error) { return types.NewBool(false), nil }),
 		sessionFact("current_user", role),
 		sessionFact("session_user", role),
 		Function{Name: "eddy.database_id", Result: types.Int8, Volatility: Stable, Scalar: databaseID},
@@ -60,7 +66,7 @@ func setConfig(ctx *Context, args []types.Value) (types.Value, error) {
 	case args[0].IsNull():
 		return types.Null, sqlerr.New(sqlerr.NullValueNotAllowed, "SET requires parameter name")
 	case args[1].IsNull():
-		return types.Null, sqlerr.Unsupported("set_config with a null value").WithHint("Use RESET.")
+		args = []types.Value{args[0], types.NewString(ctx.Session.InitialSetting(args[0].Str())), args[2]}
 	}
 	value, err := ctx.Session.SetSetting(args[0].Str(), args[1].Str(), args[2].Bool())
 	return types.NewString(value), err

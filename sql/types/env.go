@@ -9,6 +9,8 @@ type Env struct {
 	ExtraFloatDigits int
 	// EscapeBytea is set when bytea_output is escape.
 	EscapeBytea bool
+	// ISOIntervals is set when IntervalStyle is iso_8601.
+	ISOIntervals bool
 	// Relations is nil where no catalog is at hand.
 	Relations Relations
 	// TransactionTime must be read through Now.

@@ -15,9 +15,9 @@ var Interval = define(Type{
 	OID: 1186, Name: "interval", SQLName: "interval", Size: 16,
 	Category: CategoryTimespan, Preferred: true, Ordered: true,
 	Parse:      func(_ *Env, text string) (Value, error) { return ParseInterval(text, NoModifier) },
-	AppendText: func(_ *Env, dst []byte, v Value) []byte { return datetime.Interval(v.Interval()).Append(dst) },
-	AppendJSON: func(_ *Env, dst []byte, v Value) []byte {
-		return append(datetime.Interval(v.Interval()).Append(append(dst, '"')), '"')
+	AppendText: appendInterval,
+	AppendJSON: func(env *Env, dst []byte, v Value) []byte {
+		return append(appendInterval(env, append(dst, '"'), v), '"')
 	},
 	DecodeBinary: func(data []byte) (Value, error) {
 		if err := checkBinarySize(data, 16); err != nil {
@@ -108,4 +108,11 @@ func restrictInterval(interval datetime.Interval, mod Modifier) (Value, error) {
 		return Null, err
 	}
 	return NewInterval(Duration(interval)), nil
+}
+
+func appendInterval(env *Env, dst []byte, v Value) []byte {
+	if env.ISOIntervals {
+		return datetime.Interval(v.Interval()).AppendISO(dst)
+	}
+	return datetime.Interval(v.Interval()).Append(dst)
 }

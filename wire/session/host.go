@@ -34,6 +34,8 @@ func (h host) Setting(name string) (string, error) {
 	return value, err
 }
 
+func (h host) InitialSetting(name string) string { return h.resetValue(name) }
+
 func (h host) SetSetting(name, value string, local bool) (string, error) {
 	if err := h.setSetting(name, value, local); err != nil {
 		return "", err

@@ -96,5 +96,8 @@ func (s *Session) prepare(request planner.Request) (*executor.Program, error) {
 }
 
 func (s *Session) env() types.Env {
-	return types.Env{Relations: relations{s}, Zone: s.settings.Zone, ExtraFloatDigits: s.settings.ExtraFloatDigits, EscapeBytea: s.settings.EscapeBytea, TransactionTime: s.tx.began}
+	return types.Env{
+		Relations: relations{s}, Zone: s.settings.Zone, TransactionTime: s.tx.began,
+		ExtraFloatDigits: s.settings.ExtraFloatDigits, EscapeBytea: s.settings.EscapeBytea, ISOIntervals: s.settings.ISOIntervals,
+	}
 }

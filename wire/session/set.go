@@ -36,16 +36,21 @@ func (s *Session) assign(assignments []plan.Assignment, local bool) (err error) 
 			continue
 		case a.Values != nil:
 			value, err = settings.Join(a.Name, a.Values)
-		case isMode(a.Name):
-			value = s.settings.Reset("default_" + a.Name)
 		default:
-			value = s.initial.Reset(a.Name)
+			value = s.resetValue(a.Name)
 		}
 		if err == nil {
 			err = s.setSetting(assignments[i].Name, value, local)
 		}
 	}
 	return err
+}
+
+func (s *Session) resetValue(name string) string {
+	if isMode(name) {
+		return s.settings.Reset("default_" + name)
+	}
+	return s.initial.Reset(name)
 }
 
 func (s *Session) resetSettings() {

@@ -27,11 +27,12 @@ const reported, silent = true, false
 
 var definitions = sync.OnceValue(func() map[string]*definition {
 	byKey := map[string]*definition{}
-	for _, d := range []definition{
+	for _, d := range append(tuning(), []definition{
 		{"application_name", "", anyText, reported},
 		{"TimeZone", "UTC", applyZone, reported},
 		{"search_path", `"$user", public`, applySearchPath, silent},
 		{"extra_float_digits", "1", applyFloatDigits, silent},
+		{"IntervalStyle", "postgres", applyIntervalStyle, reported},
 		{"bytea_output", "hex", applyByteaOutput, silent},
 		{"client_min_messages", "notice", applyMinMessages, silent},
 		{"default_transaction_isolation", "read committed", applyIsolation, silent},
@@ -46,7 +47,7 @@ var definitions = sync.OnceValue(func() map[string]*definition {
 		// Only the value that Eddy implements is accepted.
 		{"client_encoding", "UTF8", applyEncoding, reported},
 		{"DateStyle", "ISO, MDY", applyDateStyle, reported},
-		{"IntervalStyle", "postgres", only("postgres"), reported},
+		{"role", "none", applyRole, silent},
 		{"standard_conforming_strings", "on", only("on", "true", "1"), reported},
 		{"session_authorization", schema.Superuser, only(schema.Superuser), reported},
 		{"default_tablespace", "", only(""), silent},
@@ -68,8 +69,9 @@ var definitions = sync.OnceValue(func() map[string]*definition {
 		{"integer_datetimes", "on", nil, reported},
 		{"in_hot_standby", "off", nil, reported},
 		{"is_superuser", "on", nil, reported},
+		{"lc_collate", "C", nil, silent},
 		{"max_identifier_length", "63", nil, silent},
-	} {
+	}...) {
 		byKey[strings.ToLower(d.name)] = &d
 	}
 	return byKey
@@ -105,6 +107,21 @@ func applyByteaOutput(v *Values, name, value string) (string, error) {
 	format, err := choice("escape", "hex")(v, name, value)
 	v.EscapeBytea = format == "escape"
 	return format, err
+}
+
+func applyIntervalStyle(v *Values, name, value string) (string, error) {
+	style, err := choice("postgres", "postgres_verbose", "sql_standard", "iso_8601")(v, name, value)
+	if v.ISOIntervals = style == "iso_8601"; err == nil && !v.ISOIntervals && style != "postgres" {
+		return "", errUnsupported(name, value)
+	}
+	return style, err
+}
+
+func applyRole(_ *Values, _, value string) (string, error) {
+	if value != "none" && value != schema.Superuser {
+		return "", sqlerr.New(sqlerr.InvalidParameterValue, "role \"%s\" does not exist", value)
+	}
+	return value, nil
 }
 
 func applyReplicationRole(v *Values, name, value string) (string, error) {

@@ -22,6 +22,7 @@ type Values struct {
 	SearchPath       []string
 	ExtraFloatDigits int
 	EscapeBytea      bool
+	ISOIntervals     bool
 	// A timeout of zero waits for ever.
 	StatementTimeout, LockTimeout, IdleInTransactionTimeout time.Duration
 

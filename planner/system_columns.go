@@ -1,0 +1,62 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+var systemColumns = []string{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"}
+
+// systemColumn returns the column of a name that one of relations has without listing it, or nil.
+func systemColumn(relations []*relation, name string) (*plan.Expr, error) {
+	if !slices.Contains(systemColumns, name) {
+		return nil, nil
+	}
+	switch tables := slices.DeleteFunc(slices.Clone(relations), func(r *relation) bool { return r.table == nil }); {
+	case len(tables) == 0:
+		return nil, nil
+	case len(tables) > 1:
+		return nil, errAmbiguousColumn(name)
+	case name != "ctid" || tables[0].rowID == nil:
+		return nil, sqlerr.Unsupported("system column %s", name)
+	default:
+		return tables[0].rowID(), nil
+	}
+}
+
+// offerRowID gives ctid to a relation whose table is scanned.
+func (b *binder) offerRowID(r *relation) {
+	r.rowID = func() *plan.Expr {
+		b.exposeKeys(r.table)
+		ref := plan.NewExpr(plan.ColumnRef, types.TID)
+		ref.Column, b.plan.Unrepeatable = r.table.Key, "ctid"
+		b.origins[ref.Column] = origin{relation: r.name, name: "ctid"}
+		return ref
+	}
+}
+
+func isRowID(t *types.Type) bool { return t.Innermost() == types.TID }
+
+// takesRowIDs reports whether a function only compares its arguments or passes them on.
+func takesRowIDs(f *functions.Function) bool {
+	return f.Result == types.Bool || isRowID(f.Result) || f.Name == "count"
+}
+
+// withXmax returns the scope of an INSERT's RETURNING list. Its xmax is how applications
+// tell a row that an upsert updated from one that it inserted.
+func withXmax(s *scope, conflict *plan.OnConflict) *scope {
+	if s.through != nil {
+		return s
+	}
+	updated := plan.NewConst(types.Bool, types.NewBool(false))
+	if conflict != nil {
+		updated.Op, updated.Column = plan.ColumnRef, conflict.Updated
+	}
+	target, xmax := *s.relations[0], callOf(functions.UpsertXmax, updated)
+	target.columns, target.unlisted = append(slices.Clip(target.columns), output{"xmax", xmax}), []*plan.Expr{xmax}
+	return &scope{namespace: target.namespace()}
+}
