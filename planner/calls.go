@@ -29,7 +29,11 @@ func (b *binder) call(s *scope, node *pg.FuncCall) (*plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return b.collected(s, node, e)
+	populates := e.Op == plan.Call && strings.Contains(e.Function.Name, "_populate_record")
+	if e, err = b.collected(s, node, e); err != nil || !populates {
+		return e, err
+	}
+	return b.inDomain(e, 0)
 }
 
 // collected hands a call that is not a scalar's to its block.
@@ -82,8 +86,6 @@ func (b *binder) application(s *scope, node *pg.FuncCall) (*plan.Expr, error) {
 	}
 	if err != nil {
 		return nil, err
-	} else if strings.Contains(name, "_populate_record") && b.holdsDomains(args[0].Type) {
-		return nil, sqlerr.Unsupported("%s with a domain in a composite type", name)
 	}
 	return b.apply(function, args)
 }

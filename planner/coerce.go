@@ -15,6 +15,7 @@ import (
 
 // convert returns e as type t with a modifier, or nil if coercion allows no cast.
 func (b *binder) convert(e *plan.Expr, t *types.Type, modifier types.Modifier, coercion functions.Coercion) (*plan.Expr, error) {
+	isNew := e.Type != t
 	if e.Type == types.Unknown {
 		var err error
 		if e, err = b.settle(e, t, modifier); err != nil {
@@ -41,6 +42,9 @@ func (b *binder) convert(e *plan.Expr, t *types.Type, modifier types.Modifier, c
 	if modifier != types.NoModifier && modifier != e.Modifier {
 		e = plan.NewExpr(plan.Constrain, t, e)
 		e.Modifier, e.Explicit, e.Offset = modifier, coercion == functions.Explicit, offset
+	}
+	if isNew {
+		return b.inDomain(e, 0) // for the fields of a composite type
 	}
 	return e, nil
 }

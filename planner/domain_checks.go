@@ -136,6 +136,32 @@ func (b *binder) checkItems(array *plan.Expr, domain schema.ID) (*plan.Expr, err
 	return e, nil
 }
 
+// checkedRecord returns the checks of a record that a function has made: by its type, or by
+// the domains that a query gives its fields.
+func (b *binder) checkedRecord(record *plan.Expr, domains []schema.ID) (checks []*plan.Expr, _ error) {
+	if b.holdsDomains(record.Type) {
+		check, err := b.inDomain(record, 0)
+		return []*plan.Expr{check}, err
+	}
+	for i, id := range domains {
+		field := fieldAt(record, i)
+		if check, err := b.inDomain(field, id); err != nil {
+			return nil, err
+		} else if check != field {
+			checks = append(checks, check)
+		}
+	}
+	return checks, nil
+}
+
+// passing returns a condition that is true unless one of checks fails, or nil if there are none.
+func passing(checks []*plan.Expr) *plan.Expr {
+	if checks == nil {
+		return nil
+	}
+	return callOf(firstOf(types.Bool), append([]*plan.Expr{plan.NewConst(types.Bool, types.NewBool(true))}, checks...)...)
+}
+
 // firstOf returns its first argument. The others are there for the errors that they may raise.
 func firstOf(t *types.Type) *functions.Function {
 	return &functions.Function{Name: "checked", Result: t, CalledOnNull: true, Scalar: func(_ *functions.Context, args []types.Value) (types.Value, error) {

@@ -26,7 +26,11 @@ func (b *binder) unplacedExpr(s *scope, node *pg.Node) (*plan.Expr, error) {
 	case *pg.Node_AConst:
 		return b.constant(n.AConst)
 	case *pg.Node_ParamRef:
-		return b.param(int(n.ParamRef.Number))
+		e, err := b.param(int(n.ParamRef.Number))
+		if err != nil {
+			return nil, err
+		}
+		return b.inDomain(e, 0)
 	case *pg.Node_ColumnRef:
 		return b.columnOrRow(s, n.ColumnRef)
 	case *pg.Node_AArrayExpr:

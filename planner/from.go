@@ -150,7 +150,7 @@ func (b *binder) join(lateral *scope, node *pg.JoinExpr) (source, error) {
 	if err != nil || node.Alias == nil {
 		return joined, err
 	}
-	return b.aliased(joined.node, &relation{columns: joined.columns, lockReach: lockReach{inner: joined.relations}}, node.Alias)
+	return b.aliased(joined.node, &relation{columns: joined.columns, unlockable: "a join", lockReach: lockReach{inner: joined.relations}}, node.Alias)
 }
 
 // joinUsing equates the named columns, and returns the columns of the join:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -16,6 +17,8 @@ import (
 type rangeCall struct {
 	name string
 	expr *plan.Expr
+	// domains has an entry for each of the columns that the query defines for it.
+	domains []schema.ID
 }
 
 func (c rangeCall) isTable() bool { return c.expr.Op == plan.Call && c.expr.Function.Table != nil }
@@ -50,6 +53,7 @@ func (b *binder) functionSource(lateral *scope, item *pg.RangeFunction) (source,
 		generate.Columns = append(generate.Columns, ref.Column)
 		return ref
 	}
+	var checks []*plan.Expr
 	for _, call := range calls {
 		if call.isTable() && (len(calls) == 1 || len(call.expr.Function.Columns) == 1) {
 			for _, column := range call.expr.Function.Columns {
@@ -64,7 +68,11 @@ func (b *binder) functionSource(lateral *scope, item *pg.RangeFunction) (source,
 		set := call.asSet()
 		generate.Calls = append(generate.Calls, set)
 		if ref := define(set.Type, set.Modifier); set.Type.IsRecord() {
-			r.columns = append(r.columns, fieldsOf(ref)...)
+			more, err := b.checkedRecord(ref, call.domains)
+			if err != nil {
+				return source{}, err
+			}
+			r.columns, checks = append(r.columns, fieldsOf(ref)...), append(checks, more...)
 		} else {
 			r.columns, r.scalar = append(r.columns, output{call.name, ref}), true
 		}
@@ -73,8 +81,8 @@ func (b *binder) functionSource(lateral *scope, item *pg.RangeFunction) (source,
 		ref := b.newColumn(types.Int8, types.NoModifier, origin{})
 		generate.Ordinality, r.columns = ref.Column, append(r.columns, output{"ordinality", ref})
 	}
-	selected := selection{node: generate, outputs: r.columns}
-	return b.derived(selected, &relation{name: r.name, scalar: r.scalar && len(r.columns) == 1}, item.Alias)
+	selected := selection{node: filtered(generate, passing(checks)), outputs: r.columns}
+	return b.derived(selected, &relation{name: r.name, unlockable: "a function", scalar: r.scalar && len(r.columns) == 1}, item.Alias)
 }
 
 func (b *binder) rangeCalls(s *scope, item *pg.RangeFunction) (calls []rangeCall, _ error) {
@@ -93,7 +101,11 @@ func (b *binder) rangeCalls(s *scope, item *pg.RangeFunction) (calls []rangeCall
 			if err != nil {
 				return nil, placed(err, locationOf(node))
 			}
-			calls = append(calls, rangeCall{b.targetName(&pg.ResTarget{Val: node}), e})
+			call := rangeCall{name: b.targetName(&pg.ResTarget{Val: node}), expr: e}
+			for _, definition := range definitions {
+				call.domains = append(call.domains, b.domainNamed(definition.GetColumnDef().TypeName))
+			}
+			calls = append(calls, call)
 		}
 	}
 	return calls, nil

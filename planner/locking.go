@@ -83,7 +83,9 @@ func (q *selectClauses) lockedScans(clause *pg.LockingClause, name string) (scan
 			named := node.GetRangeVar()
 			if named.Schemaname != "" {
 				return nil, sqlerr.New(sqlerr.SyntaxError, "%s must specify unqualified relation names", name).At(int(named.Location))
-			} else if r := q.scope.relation("", named.Relname); r != nil {
+			} else if r := q.scope.relation("", named.Relname); r != nil && r.unlockable != "" {
+				return nil, sqlerr.New(sqlerr.FeatureNotSupported, "%s cannot be applied to %s", name, r.unlockable).At(int(named.Location))
+			} else if r != nil {
 				return r, nil
 			}
 			return nil, sqlerr.New(sqlerr.UndefinedTable, "relation \"%s\" in %s clause not found in FROM clause", named.Relname, name).At(int(named.Location))

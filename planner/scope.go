@@ -48,6 +48,8 @@ type relation struct {
 	named  schema.Object
 	fields []output
 	lockReach
+	// unlockable says what it is, if FOR UPDATE OF may not name it.
+	unlockable string
 	// rowID, if not nil, binds ctid.
 	rowID func() *plan.Expr
 	// scalar marks a function's one value, which stands for the whole row too.

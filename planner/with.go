@@ -201,7 +201,7 @@ func (b *binder) withQueryNamed(name *pg.RangeVar) *withQuery {
 
 // withReference binds a reference to q from a query that outer encloses.
 func (b *binder) withReference(outer *scope, q *withQuery, name *pg.RangeVar) (source, error) {
-	r := &relation{name: q.Ctename}
+	r := &relation{name: q.Ctename, unlockable: "a WITH query"}
 	if q.recursion != nil {
 		return b.selfReference(q, r, name)
 	} else if err := b.define(q); err != nil {

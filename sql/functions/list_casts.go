@@ -34,9 +34,9 @@ func castOfArrays(from, to *types.Type) *Cast {
 	return cast
 }
 
-// castOfRecords casts each field of an anonymous record, or to one, or is nil.
+// castOfRecords casts each field of an anonymous record, or to one, or between versions of one type, or is nil.
 func castOfRecords(from, to *types.Type) *Cast {
-	if !from.IsRecord() || !to.IsRecord() || !from.IsAnonymous() && !to.IsAnonymous() || len(from.Fields) != len(to.Fields) {
+	if !from.IsRecord() || !to.IsRecord() || !from.IsAnonymous() && !to.IsAnonymous() && from.OID != to.OID || len(from.Fields) != len(to.Fields) {
 		return nil
 	}
 	cast, converters := &Cast{From: from, To: to}, make([]Scalar, len(to.Fields))
