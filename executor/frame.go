@@ -20,6 +20,8 @@ const entryOverhead = 48
 // frame is the state of one run of a Program.
 type frame struct {
 	Inputs
+	// Host is for the operators that a Kit's user has added.
+	Host any
 	// slots holds the plan's columns, then the arguments of each call.
 	slots    []types.Value
 	literals []types.Value

@@ -3,7 +3,6 @@ package executor
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"math"
 
 	"github.com/eddydb/eddy/planner/plan"
@@ -69,7 +68,7 @@ func (c *compiler) operator(node plan.Node, needed plan.Columns) operator {
 	case *plan.SetOperation:
 		return c.setOperation(n)
 	}
-	panic(fmt.Sprintf("executor: unknown operator %T", node))
+	return c.extension(node, needed)
 }
 
 func (c *compiler) serverView(n *plan.ServerView) operator {

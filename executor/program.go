@@ -56,6 +56,8 @@ type compiler struct {
 	workMemos map[plan.Column]int
 	// measuring is not nil under EXPLAIN ANALYZE, and holds the nodes being wrapped for it.
 	measuring map[plan.Node]bool
+	// extension compiles the operators that a Kit's user has added.
+	extension func(plan.Node, plan.Columns) Operator
 }
 
 // Compile compiles a plan, without caching it.

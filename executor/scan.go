@@ -24,6 +24,14 @@ type scanner struct {
 }
 
 func (c *compiler) scan(n *plan.Scan, needed plan.Columns) operator {
+	s := c.scanner(n, needed)
+	if n.Access.Row != nil {
+		return s.oneRow(c.expr(n.Access.Row))
+	}
+	return s.run
+}
+
+func (c *compiler) scanner(n *plan.Scan, needed plan.Columns) *scanner {
 	s := &scanner{Scan: n, filter: c.exprs(n.Filter), testedColumns: reads(n.Filter...)}
 	s.restColumns, s.testsKey = needed.Without(s.testedColumns), s.testedColumns.Has(n.Key)
 	s.tested, s.rest = decoderOf(n, s.testedColumns), decoderOf(n, s.restColumns)
@@ -36,10 +44,7 @@ func (c *compiler) scan(n *plan.Scan, needed plan.Columns) operator {
 	if bound := n.Access.Upper.Value; bound != nil {
 		s.upper = c.expr(bound)
 	}
-	if n.Access.Row != nil {
-		return s.oneRow(c.expr(n.Access.Row))
-	}
-	return s.run
+	return s
 }
 
 func (s *scanner) oneRow(keyOf evaluator) operator {
@@ -79,7 +84,10 @@ func (s *scanner) load(f *frame, key, stored []byte) (bool, error) {
 	}
 	s.rest.Decode(f.slots, stored)
 	if s.Key != 0 {
-		f.slots[s.Key], f.slots[s.Stored] = types.NewString(string(key)), types.NewString(string(stored))
+		f.slots[s.Key] = types.NewString(string(key))
+	}
+	if s.Stored != 0 {
+		f.slots[s.Stored] = types.NewString(string(stored))
 	}
 	return true, nil
 }
@@ -89,7 +97,7 @@ func (s *scanner) run(f *frame, emit func() error) error {
 	if s.Table.ID == schema.Changes.ID {
 		load = s.loadEvents(f)
 	}
-	visit := func(key, stored []byte) error {
+	return s.Search(f, func(key, stored []byte) error {
 		if err := f.step(); err != nil {
 			return err
 		}
@@ -97,7 +105,11 @@ func (s *scanner) run(f *frame, emit func() error) error {
 			return err
 		}
 		return emit()
-	}
+	})
+}
+
+// Search visits the stored rows that Access leads to, whether or not they qualify.
+func (s *scanner) Search(f *frame, visit func(key, stored []byte) error) error {
 	if s.Access.Index != s.Table.Primary() {
 		visit = s.throughEntries(f, visit)
 	}

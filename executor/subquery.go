@@ -5,7 +5,6 @@ import (
 
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
-	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
 
@@ -59,7 +58,7 @@ func onlyValue(values candidates) evaluator {
 		found := false
 		err = values(f, func(v types.Value) error {
 			if found {
-				return sqlerr.New(sqlerr.CardinalityViolation, "more than one row returned by a subquery used as an expression")
+				return functions.SeveralRows()
 			}
 			result, found = v, true
 			return nil

@@ -167,30 +167,6 @@ func (a *arguments) subscribe(t *parser.Subscribe) (_ plan.Statement, err error)
 	return s, nil
 }
 
-// Live plans a query for a subscription, and refuses one whose result is not a
-// function of the data and the time.
-func Live(request Request) (*plan.Plan, error) {
-	tree, err := request.Statement.Parse()
-	if err != nil {
-		return nil, err
-	}
-	if standard, ok := tree.(*parser.Standard); !ok || standard.Node.GetSelectStmt() == nil || intoClause(standard.Node.GetSelectStmt()) != nil {
-		return nil, sqlerr.Unsupported("subscribing to anything but a SELECT").At(0)
-	}
-	request.Sizes, request.Switches = nil, plan.Switches{} // the same plan whenever it is made
-	p, err := bind(request)
-	for i := 0; err == nil && i < len(p.Result); i++ {
-		if t := p.Result[i].Type; t.NamesObjects() {
-			p.Unrepeatable = t.Innermost().Name
-		}
-	}
-	if err == nil && p.Unrepeatable != "" {
-		return nil, sqlerr.Unsupported("subscribing to a query that uses %s", p.Unrepeatable).
-			WithDetail("Its value can change without a commit.")
-	}
-	return p, err
-}
-
 func (a *arguments) fetch(t *parser.FetchSubscription) (plan.Statement, error) {
 	fetch := &plan.Fetch{
 		Target: a.target(t.Target),

@@ -200,7 +200,7 @@ func (q *selectClauses) arrange() error {
 		q.node = &plan.Sort{Input: q.node, Keys: q.order}
 	}
 	if q.stmt.DistinctClause != nil && !q.plainDistinct() {
-		q.node = &plan.Distinct{Input: q.node, On: on}
+		q.node = &plan.Distinct{Input: q.node, On: on, KeepsRow: true}
 	}
 	return nil
 }

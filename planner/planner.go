@@ -55,7 +55,10 @@ func Plan(request Request) (*plan.Plan, error) {
 	return p, nil
 }
 
-func bind(request Request) (*plan.Plan, error) {
+func bind(request Request) (*plan.Plan, error) { return bindThen(request, func(*binder) {}) }
+
+// bindThen calls finish when the plan is optimized, and may still gain columns and pin literals.
+func bindThen(request Request, finish func(*binder)) (*plan.Plan, error) {
 	tree, err := request.Statement.Parse()
 	if err != nil {
 		return nil, err
@@ -72,6 +75,7 @@ func bind(request Request) (*plan.Plan, error) {
 		return nil, types.ErrTIDAsValue
 	}
 	b.optimizer.Finish()
+	finish(b)
 	b.plan.Columns, b.plan.Pinned = len(b.origins), b.pinnedLiterals()
 	return b.plan, nil
 }

@@ -25,6 +25,10 @@ import (
 	"github.com/eddydb/eddy/wire/session"
 )
 
+// DefaultMemory and MinMemory are for Config.Memory. Half of it is for subscriptions, and
+// an eighth for the cache of stored data.
+const DefaultMemory, MinMemory = 4 << 30, 16 << 20
+
 // Config says where a server keeps its data and listens.
 type Config struct {
 	DataDir string
@@ -32,6 +36,8 @@ type Config struct {
 	Listen string
 	// CDCConfig, if set, defines the sink "default": a URL, "stdout" or a JSON file.
 	CDCConfig string
+	// Memory is what the server shares out, in bytes, or 0 for DefaultMemory.
+	Memory int64
 
 	// These default to the real disk, the real clock, slog's default logger and os.Stdout.
 	FS     vfs.FS
@@ -53,6 +59,9 @@ func Start(config Config) (*Server, error) {
 	config.Clock = cmp.Or(config.Clock, clockwork.NewRealClock())
 	config.Logger = cmp.Or(config.Logger, slog.Default())
 	config.Stdout = cmp.Or(config.Stdout, io.Writer(os.Stdout))
+	if config.Memory = cmp.Or(config.Memory, DefaultMemory); config.Memory < MinMemory {
+		return nil, fmt.Errorf("--memory must be at least %d MB", MinMemory>>20)
+	}
 	s := &Server{}
 	if err := s.start(config); err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -66,7 +75,7 @@ func (s *Server) start(config Config) error {
 		return err
 	}
 	store, err := storage.Open(storage.Options{
-		Dir: config.DataDir, FS: config.FS, Clock: config.Clock, Logger: config.Logger,
+		Dir: config.DataDir, FS: config.FS, Clock: config.Clock, Logger: config.Logger, CacheSize: config.Memory / 8,
 		Builtin: slices.Concat(subscriptions.Builtin(), scheduler.Builtin(), sinks.Builtin()),
 	})
 	if err != nil {
@@ -99,7 +108,7 @@ func (s *Server) startBackend(store *storage.Store, config Config) (b *session.B
 	if err := s.startSinks(b, config); err != nil {
 		return nil, err
 	}
-	if b.Subscriptions, err = subscriptions.Start(store, b.Executor, b.Logs, config.Clock, config.Logger); err != nil {
+	if b.Subscriptions, err = subscriptions.Start(store, b.Executor, b.Logs, config.Memory/2, config.Clock, config.Logger); err != nil {
 		return nil, err
 	}
 	s.onClose(b.Subscriptions.Close)

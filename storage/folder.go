@@ -26,10 +26,7 @@ const (
 	storeDir   = "store"
 )
 
-const (
-	blockCacheSize = 256 << 20
-	memTableSize   = 32 << 20
-)
+const memTableSize = 32 << 20
 
 // folder is an open data folder.
 type folder struct {
@@ -130,7 +127,7 @@ func syncDir(disk vfs.FS, dir string) error {
 }
 
 func openPebble(options Options) (*pebble.DB, error) {
-	cache := pebble.NewCache(blockCacheSize)
+	cache := pebble.NewCache(options.CacheSize)
 	defer cache.Unref()
 	comparer := *pebble.DefaultComparer
 	comparer.Split = func(key []byte) int { return len(key) } // lets point reads use Bloom filters

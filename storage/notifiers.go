@@ -95,6 +95,9 @@ func (n *Notifiers) CatchUp(do func(at *Snapshot)) {
 	do(n.position)
 }
 
+// Previous lends a listener, during Notify, the snapshot of the commit before.
+func (n *Notifiers) Previous() *Snapshot { return n.position }
+
 func (n *Notifiers) enqueue(commit *Commit) {
 	commit.Retain()
 	n.queue <- commit

@@ -19,6 +19,8 @@ type Options struct {
 	FS     vfs.FS
 	Clock  clockwork.Clock
 	Logger *slog.Logger
+	// CacheSize is the memory, in bytes, for what has been read from disk.
+	CacheSize int64
 	// Builtin objects are in every catalog, and their definitions are not stored.
 	Builtin []schema.Object
 }

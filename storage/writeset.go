@@ -28,6 +28,14 @@ type WriteSet struct {
 	Rekeyed []schema.ID
 }
 
+// Size returns the bytes of the keys and of their values before and after.
+func (w *WriteSet) Size() (bytes int) {
+	for _, write := range w.Writes {
+		bytes += len(write.Key) + len(write.Old) + len(write.Value)
+	}
+	return bytes
+}
+
 // Within returns the writes to a span.
 func (w *WriteSet) Within(span Span) []Write {
 	byKey := func(write Write, key []byte) int { return bytes.Compare(write.Key, key) }

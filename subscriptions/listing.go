@@ -16,7 +16,7 @@ var listing = &schema.View{
 		schema.NewColumn("id", types.Int8), schema.NewColumn("name", types.Text), schema.NewColumn("owner", types.Text),
 		schema.NewColumn("query", types.Text), schema.NewColumn("mode", types.Text), schema.NewColumn("seq", types.Int8),
 		schema.NewColumn("pending", types.Int8), schema.NewColumn("bytes", types.Int8),
-		schema.NewColumn("last_fetch", types.TimestampTZ), schema.NewColumn("last_error", types.Text),
+		schema.NewColumn("last_fetch", types.TimestampTZ), schema.NewColumn("last_error", types.Text), schema.NewColumn("lag", types.Interval),
 	},
 }
 
@@ -24,13 +24,14 @@ var listing = &schema.View{
 func (r *Registry) list(ctx *functions.Context, emit func([]types.Value) error) error {
 	latest := r.catchUp()
 	for _, s := range r.copies(ctx.Database) {
-		mode, status := live.Mode, live.Status{}
+		var status live.Status
+		var seq, failure, lag types.Value
 		if s.RowLevel() {
-			mode, status = "row-level", r.eventStatus(s.events)
-		} else {
-			status = r.engine.Status(s.live, latest)
+			status = r.eventStatus(s.events)
+			status.Mode = "row-level"
+		} else if status = r.engine.Status(s.live, latest); status.Seq != 0 {
+			lag = types.NewInterval(types.Duration{Micros: status.Lag.Microseconds()})
 		}
-		var seq, failure types.Value
 		if status.Seq != 0 || s.RowLevel() {
 			seq = types.NewInt(status.Seq)
 		}
@@ -39,8 +40,8 @@ func (r *Registry) list(ctx *functions.Context, emit func([]types.Value) error) 
 		}
 		err := emit([]types.Value{
 			types.NewInt(s.ID), types.NullIfEmpty(s.Name), types.NewString(s.Query.Role), types.NewString(s.Query.Text),
-			types.NewString(mode), seq, types.NewInt(int64(status.Pending)), types.NewInt(int64(status.Bytes)),
-			types.NullIfZero(s.lastFetch), failure,
+			types.NewString(string(status.Mode)), seq, types.NewInt(int64(status.Pending)), types.NewInt(int64(status.Bytes)),
+			types.NullIfZero(s.lastFetch), failure, lag,
 		})
 		if err != nil {
 			return err

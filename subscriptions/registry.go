@@ -53,10 +53,10 @@ type group struct {
 	members map[*subscription]struct{}
 }
 
-// Start loads the stored subscriptions and serves eddy.subscriptions.
-func Start(store *storage.Store, programs *executor.Executor, logs *changelog.Logs, clock clockwork.Clock, logger *slog.Logger) (*Registry, error) {
+// Start loads the stored subscriptions, which may hold so many bytes in all, and serves eddy.subscriptions.
+func Start(store *storage.Store, programs *executor.Executor, logs *changelog.Logs, memory int64, clock clockwork.Clock, logger *slog.Logger) (*Registry, error) {
 	r := &Registry{
-		store: store, engine: live.Start(store, programs, clock, logger), logs: logs, clock: clock, logger: logger,
+		store: store, engine: live.Start(store, programs, memory, clock, logger), logs: logs, clock: clock, logger: logger,
 		expiry: alarm.New(clock), byID: map[int64]*subscription{}, groups: map[groupKey]*group{},
 	}
 	programs.ServeView(listing, r.list)

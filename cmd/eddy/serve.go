@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/docker/go-units"
+
 	"github.com/eddydb/eddy/server"
 )
 
@@ -24,6 +26,10 @@ func serve(args []string) error {
 	flags.StringVar(&config.DataDir, "data", "./eddy-data", "the `folder` that holds the data, created if need be")
 	flags.StringVar(&config.Listen, "listen", "127.0.0.1:5433", "the loopback `address` for PostgreSQL clients")
 	flags.StringVar(&config.CDCConfig, "cdc-config", "", "send all changes to this `destination`: a URL, stdout, or as a JSON file says")
+	flags.Func("memory", "the `size`, such as 512MB, to share between subscriptions and the cache (default 4GB)", func(size string) (err error) {
+		config.Memory, err = units.RAMInBytes(size)
+		return err
+	})
 	if err := parseFlags(flags, args); err != nil {
 		return err
 	}

@@ -68,7 +68,7 @@ func leadingScan(node plan.Node) *plan.Scan {
 // bestAccess returns the narrowest access that conditions allow. Of equals it
 // prefers one that gives order, and then the earliest index.
 func bestAccess(scan *plan.Scan, conditions []*plan.Expr, order []plan.SortKey) plan.Access {
-	limits := limitsOf(scan, conditions)
+	limits := scan.Limits(conditions)
 	var best plan.Access
 	bestCost := math.Inf(1)
 	for i := range scan.Table.Indexes {
@@ -110,34 +110,6 @@ type columnLimits struct {
 	lower, upper plan.Bound
 }
 
-// limit is a condition on an expression over a scan's row, by values from outside it.
-type limit struct {
-	subject    *plan.Expr
-	comparison functions.Comparison
-	values     []*plan.Expr
-}
-
-func limitsOf(scan *plan.Scan, conditions []*plan.Expr) (limits []limit) {
-	own := plan.Columns{}.With(scan.Columns...)
-	note := func(subject *plan.Expr, comparison functions.Comparison, values ...*plan.Expr) {
-		if usage := plan.UsageOf(values...); !usage.Volatile() && !usage.Free().Intersects(own) {
-			limits = append(limits, limit{subject, comparison, values})
-		}
-	}
-	for _, e := range conditions {
-		switch e.Op {
-		case plan.Compare:
-			note(e.Args[0], e.Comparison, e.Args[1])
-			note(e.Args[1], e.Comparison.Commuted(), e.Args[0])
-		case plan.In:
-			note(e.Args[0], functions.Equal, e.Args[1:]...)
-		case plan.IsNull:
-			note(e.Args[0], functions.Equal)
-		}
-	}
-	return limits
-}
-
 func (l columnLimits) with(comparison functions.Comparison, values []*plan.Expr) columnLimits {
 	switch comparison {
 	case functions.Equal:
@@ -152,14 +124,14 @@ func (l columnLimits) with(comparison functions.Comparison, values []*plan.Expr)
 	return l
 }
 
-func accessThrough(scan *plan.Scan, position int, limits []limit) plan.Access {
+func accessThrough(scan *plan.Scan, position int, limits []plan.KeyLimit) plan.Access {
 	access := plan.Access{Index: &scan.Table.Indexes[position]}
 	hasList := false // a second list would multiply the spans
 	for column := range access.Index.Columns {
 		var l columnLimits
 		for _, limit := range limits {
-			if scan.IsKey(position, column, limit.subject) {
-				l = l.with(limit.comparison, limit.values)
+			if scan.IsKey(position, column, limit.Subject) {
+				l = l.with(limit.Comparison, limit.Values)
 			}
 		}
 		if !l.fixed || hasList && l.values.Several() {

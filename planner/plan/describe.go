@@ -62,7 +62,7 @@ func (d *description) line(depth int, text string) {
 }
 
 func (d *description) node(node Node, depth int) {
-	d.steps = append(d.steps, Step{depth, label(node), node})
+	d.steps = append(d.steps, Step{depth, Label(node), node})
 	if scan, ok := node.(*CommonScan); ok && !d.shown[scan.Table] {
 		d.shown[scan.Table] = true
 		d.statement(scan.Table.Statement, depth+1)
@@ -85,7 +85,12 @@ func (d *description) subqueries(exprs []*Expr, depth int) {
 	})
 }
 
-func label(node Node) string {
+func (k JoinKind) String() string {
+	return [...]string{InnerJoin: "Join", LeftJoin: "Left Join", FullJoin: "Full Join", SemiJoin: "Semi Join", AntiJoin: "Anti Join"}[k]
+}
+
+// Label names one operator.
+func Label(node Node) string {
 	switch n := node.(type) {
 	case *Scan:
 		return scanLabel(n)
@@ -104,11 +109,10 @@ func label(node Node) string {
 	case *Generate:
 		return "Function Scan on " + n.Calls[0].Function.Name
 	case *Join:
-		kind := [...]string{InnerJoin: "Join", LeftJoin: "Left Join", FullJoin: "Full Join", SemiJoin: "Semi Join", AntiJoin: "Anti Join"}[n.Kind]
 		if len(n.LeftKeys) > 0 {
-			return "Hash " + kind
+			return "Hash " + n.Kind.String()
 		}
-		return "Nested Loop " + kind
+		return "Nested Loop " + n.Kind.String()
 	case *SetOperation:
 		return [...]string{UnionAll: "Append", IntersectAll: "Intersect", ExceptAll: "Except"}[n.Kind]
 	}

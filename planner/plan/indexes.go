@@ -1,6 +1,39 @@
 package plan
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/sql/functions"
+)
+
+// KeyLimit is a condition on an expression over a scan's row, by values from outside it.
+type KeyLimit struct {
+	Subject    *Expr
+	Comparison functions.Comparison
+	Values     KeyValues
+}
+
+// Limits returns what conditions say that an index could serve.
+func (n *Scan) Limits(conditions []*Expr) (limits []KeyLimit) {
+	own := Columns{}.With(n.Columns...)
+	note := func(subject *Expr, comparison functions.Comparison, values ...*Expr) {
+		if usage := UsageOf(values...); !usage.Volatile() && !usage.Free().Intersects(own) {
+			limits = append(limits, KeyLimit{subject, comparison, values})
+		}
+	}
+	for _, e := range conditions {
+		switch e.Op {
+		case Compare:
+			note(e.Args[0], e.Comparison, e.Args[1])
+			note(e.Args[1], e.Comparison.Commuted(), e.Args[0])
+		case In:
+			note(e.Args[0], functions.Equal, e.Args[1:]...)
+		case IsNull:
+			note(e.Args[0], functions.Equal)
+		}
+	}
+	return limits
+}
 
 // IsKey reports whether e is a column of the index at a position.
 func (n *Scan) IsKey(index, column int, e *Expr) bool {

@@ -162,6 +162,8 @@ type SortKey struct {
 type Distinct struct {
 	Input Node
 	On    []Column
+	// KeepsRow is set if other columns of that row may be read, or its place in the order matters.
+	KeepsRow bool
 }
 
 // Sort orders rows, and leaves ties in the order of its input.

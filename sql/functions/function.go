@@ -66,6 +66,8 @@ type Function struct {
 	Variadic   bool
 	Result     *types.Type
 	Volatility Volatility
+	// ReadsClock is set if the result is the time, or follows from it.
+	ReadsClock bool
 	// CalledOnNull passes NULL arguments in. Otherwise the caller answers for
 	// them: a scalar gives NULL, a generator no rows, an aggregate skips the row.
 	CalledOnNull bool

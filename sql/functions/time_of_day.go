@@ -49,7 +49,7 @@ func (f clockFlavor) register(now string, dated *types.Type) {
 			return timeResult(f.load(args[1-date]).On(asDate(args[date])))
 		}))
 	}
-	register(Function{Name: now, Result: f.Type, Volatility: Stable, Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
+	register(Function{Name: now, Result: f.Type, Volatility: Stable, ReadsClock: true, Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
 		return f.at(datetime.FromTime(ctx.Now()), ctx.Zone)
 	}})
 	registerCasts(Cast{From: types.TimestampTZ, To: f.Type, Coercion: Assignment, Volatility: Stable, Convert: func(ctx *Context, args []types.Value) (types.Value, error) {
@@ -88,7 +88,7 @@ func init() {
 		}),
 	)
 	for _, zone := range takes(types.Text, types.Interval) {
-		register(Function{Name: "timezone", Args: takes(zone, types.TimeTZ), Result: types.TimeTZ, Volatility: Stable, Scalar: func(ctx *Context, args []types.Value) (types.Value, error) {
+		register(Function{Name: "timezone", Args: takes(zone, types.TimeTZ), Result: types.TimeTZ, Volatility: Stable, ReadsClock: true, Scalar: func(ctx *Context, args []types.Value) (types.Value, error) {
 			zone, err := zoneArgument(args[0], datetime.FromTime(ctx.Now()))
 			if err != nil {
 				return types.Null, err

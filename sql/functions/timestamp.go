@@ -46,7 +46,7 @@ func init() {
 			pure("-", takes(t, t), types.Interval, subtractTimestamps),
 			pure("isfinite", takes(t), types.Bool, isFiniteTimestamp),
 			Function{Name: "age", Args: takes(t, t), Result: types.Interval, Volatility: f.calendar, Scalar: f.age},
-			Function{Name: "age", Args: takes(t), Result: types.Interval, Volatility: Stable, Scalar: f.ageToday},
+			Function{Name: "age", Args: takes(t), Result: types.Interval, Volatility: Stable, ReadsClock: true, Scalar: f.ageToday},
 			pure("date_bin", takes(types.Interval, t, t), t, binTimestamp),
 			Function{Name: "date_trunc", Args: takes(types.Text, t), Result: t, Volatility: f.calendar, Scalar: f.truncate},
 			Function{Name: "generate_series", Args: takes(t, t, types.Interval), Result: t, Volatility: f.calendar, Generator: f.series},

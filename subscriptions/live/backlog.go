@@ -27,17 +27,10 @@ type backlog struct {
 
 func (b *backlog) add(commit *storage.Commit) {
 	commit.Retain()
-	b.commits, b.bytes = append(b.commits, commit), b.bytes+writtenBy(commit)
+	b.commits, b.bytes = append(b.commits, commit), b.bytes+commit.Size()
 	for len(b.commits) > MaxBacklog || len(b.commits) > 1 && b.bytes > MaxBacklogBytes {
 		b.dropThrough(b.commits[0].Seq)
 	}
-}
-
-func writtenBy(commit *storage.Commit) (bytes int) {
-	for _, w := range commit.Writes {
-		bytes += len(w.Key) + len(w.Old) + len(w.Value)
-	}
-	return bytes
 }
 
 func (b *backlog) after(seq int64) []*storage.Commit {
@@ -48,7 +41,7 @@ func (b *backlog) last() *storage.Commit { return b.commits[len(b.commits)-1] }
 
 func (b *backlog) dropThrough(seq int64) {
 	for len(b.commits) > 0 && b.commits[0].Seq <= seq {
-		b.floor, b.bytes = b.commits[0].Seq, b.bytes-writtenBy(b.commits[0])
+		b.floor, b.bytes = b.commits[0].Seq, b.bytes-b.commits[0].Size()
 		b.commits[0].Release()
 		b.commits[0], b.commits = nil, b.commits[1:]
 	}

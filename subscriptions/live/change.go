@@ -3,14 +3,14 @@ package live
 import (
 	"maps"
 	"slices"
+
+	"github.com/eddydb/eddy/executor/incremental"
 )
 
-// Row is a row of a result, as types.AppendStoredRow writes it. Two rows are the
-// same only if a client would see them so: 1.0 is not 1.00.
-type Row string
+// Row is a row of a result.
+type Row = incremental.Row
 
-// rowOverhead estimates what a row takes beyond its bytes.
-const rowOverhead = 24
+const rowOverhead = incremental.RowOverhead
 
 // change takes one bag of rows to another. Its slices are shared and never modified.
 type change struct{ added, removed []Row }
@@ -36,6 +36,9 @@ func compare(before, after []Row) (c change) {
 	}
 	if len(before) == 0 || len(after) == 0 {
 		return change{added: slices.Clone(after), removed: slices.Clone(before)}
+	}
+	if len(before) == 1 && len(after) == 1 {
+		return change{added: []Row{after[0]}, removed: []Row{before[0]}}
 	}
 	unmatched := make(map[Row]int, len(before))
 	for _, row := range before {

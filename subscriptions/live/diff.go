@@ -1,6 +1,7 @@
 package live
 
 import (
+	"sync"
 	"time"
 
 	"github.com/eddydb/eddy/sql/types"
@@ -28,6 +29,16 @@ type Diff struct {
 	Kind           Kind
 	Added, Removed []Row
 	Err            error
+	shared         *sharing
+}
+
+// sharing is what the entries have in common that one change has put in several queues.
+type sharing struct {
+	// queues counts them, so that its memory is recorded once.
+	queues int
+
+	rendering sync.Mutex
+	rendered  map[Format][2]string
 }
 
 // Format says how rows are written as JSON.
@@ -38,11 +49,24 @@ type Format struct {
 	QuoteNumbers bool `json:"quote_numbers,omitempty"`
 }
 
-// Values appends a row's values to dst.
-func (r Row) Values(dst []types.Value) []types.Value { return types.DecodeStoredRow(dst, []byte(r)) }
+// JSON writes the rows as two arrays, with times in zone, which must be the query's.
+func (d *Diff) JSON(zone *time.Location) (added, removed string) {
+	if d.shared == nil {
+		return d.render(d.Added, zone), d.render(d.Removed, zone)
+	}
+	d.shared.rendering.Lock()
+	defer d.shared.rendering.Unlock()
+	texts, found := d.shared.rendered[d.Format]
+	if !found {
+		if texts = [2]string{d.render(d.Added, zone), d.render(d.Removed, zone)}; d.shared.rendered == nil {
+			d.shared.rendered = map[Format][2]string{}
+		}
+		d.shared.rendered[d.Format] = texts
+	}
+	return texts[0], texts[1]
+}
 
-// JSON writes rows of the subscription as an array, with times in zone.
-func (s *Spec) JSON(rows []Row, zone *time.Location) string {
+func (s *Spec) render(rows []Row, zone *time.Location) string {
 	env := types.NewEnv(zone)
 	var values []types.Value
 	text := append(make([]byte, 0, 2+sizeOf(rows)), '[')

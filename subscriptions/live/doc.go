@@ -1,13 +1,13 @@
 // Package live keeps the results of queries current and hands out their diffs.
 // It stores nothing: all of its state can be rebuilt from a Spec and a snapshot.
 //
+// Queries that differ only in constants share a shape, which has their plans.
 // Subscriptions to the same Query share one query, which is idle or busy. An idle
-// query is right as of the latest commit and costs nothing: the key ranges that it
-// last read sit in the router, and only a commit that writes to one wakes it. A
-// busy query is right as of some earlier commit, and works through the backlog of
-// later ones on a pool of workers, running again on the snapshot of each that
-// touches what it read. One that falls too far behind skips ahead, which merges
-// the commits in between.
+// query is right as of the latest commit and costs nothing: only a commit that
+// writes to what it read wakes it. A busy query is right as of some earlier commit,
+// and works through the later ones that affect it on a pool of workers. If it can,
+// it takes an incremental step for each, and otherwise it runs again on the commit's
+// snapshot. One that falls too far behind skips ahead, which merges the commits in between.
 //
 // Each subscription has a queue of entries, each of which covers a span of
 // commits. A fetch first sets a barrier at the latest commit and waits for its

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -13,10 +12,14 @@ import (
 	"github.com/tidwall/btree"
 
 	"github.com/eddydb/eddy/executor"
+	"github.com/eddydb/eddy/executor/incremental"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/storage/alarm"
 )
+
+// MaxQueryBytes bounds the memory that one query holds: its result, and what it needs to maintain that.
+const MaxQueryBytes = 256 << 20
 
 // Engine runs all live queries.
 type Engine struct {
@@ -24,6 +27,8 @@ type Engine struct {
 	executor *executor.Executor
 	clock    clockwork.Clock
 	logger   *slog.Logger
+	budget   *incremental.Budget
+	changes  *incremental.Router
 
 	ticks   *alarm.Alarm
 	ctx     context.Context // of every evaluation
@@ -34,43 +39,41 @@ type Engine struct {
 	// position and catalog are those of the last commit that the engine has heard of.
 	position int64
 	catalog  *schema.Catalog
-	queries  map[identity]*query
+	shapes   map[shapeKey]*shape
 	made     int // queries, ever
 	groups   map[groupKey]*group
-	watched  map[schema.ID]int // queries by table
+	watched  map[schema.ID]int // shapes by table
 
 	router  router                // idle queries
 	clocked *btree.BTreeG[*query] // idle queries that read the clock, by nextLook
 	busy    *btree.BTreeG[*query] // by through
-	ready   []*query              // busy queries waiting for a worker
-	work    sync.Cond
-	backlog backlog
+	// quick and slow hold the busy queries that wait for a worker.
+	quick, slow lane
+	backlog     backlog
 }
 
 func newTree[T any](compare func(a, b T) int) *btree.BTreeG[T] {
 	return btree.NewBTreeGOptions(func(a, b T) bool { return compare(a, b) < 0 }, btree.Options{NoLocks: true})
 }
 
-// Start returns an Engine without subscriptions.
-func Start(store *storage.Store, compiler *executor.Executor, clock clockwork.Clock, logger *slog.Logger) *Engine {
+// Start returns an Engine without subscriptions, which may hold so many bytes in all.
+func Start(store *storage.Store, compiler *executor.Executor, memory int64, clock clockwork.Clock, logger *slog.Logger) *Engine {
 	e := &Engine{
 		store: store, executor: compiler, clock: clock, logger: logger, ticks: alarm.New(clock),
-		queries: map[identity]*query{}, groups: map[groupKey]*group{}, watched: map[schema.ID]int{},
+		budget: &incremental.Budget{Total: memory, Each: min(memory, MaxQueryBytes)},
+		shapes: map[shapeKey]*shape{}, groups: map[groupKey]*group{}, watched: map[schema.ID]int{},
 		router:  newRouter(),
 		clocked: newTree(func(a, b *query) int { return cmp.Or(a.nextLook.Compare(b.nextLook), a.number-b.number) }),
 		busy:    newTree(func(a, b *query) int { return cmp.Or(cmp.Compare(a.through, b.through), a.number-b.number) }),
 	}
-	e.work.L = &e.mu
+	e.changes = incremental.NewRouter(e.budget, store.RowCount)
 	e.ctx, e.cancel = context.WithCancel(context.Background())
 	store.Notifiers.CatchUp(func(at *storage.Snapshot) {
 		e.position, e.catalog = at.Seq, at.Catalog
 		store.Notifiers.Watch(schema.CatalogID, e)
 		store.Notifiers.Watch(schema.TickID, e)
 	})
-	// More workers than cores, so that a few slow queries do not hold up the rest.
-	for range max(8, 2*runtime.GOMAXPROCS(0)) {
-		e.workers.Go(e.runWorker)
-	}
+	e.startLanes()
 	e.ticks.Start(e.tick)
 	return e
 }
@@ -80,7 +83,8 @@ func (e *Engine) Close() {
 	e.ticks.Stop()
 	e.mu.Lock()
 	e.cancel()
-	e.work.Broadcast()
+	e.quick.work.Broadcast()
+	e.slow.work.Broadcast()
 	e.mu.Unlock()
 	e.workers.Wait()
 }
@@ -93,34 +97,47 @@ func (e *Engine) Notify(commit *storage.Commit) {
 		return
 	}
 	e.position = commit.Seq
-	wake := func(q *query) { e.wake(q, commit.Seq-1) }
 	if commit.Catalog != e.catalog {
-		e.catalog = commit.Catalog
-		for _, q := range e.queries {
-			if tables := q.tables(e.catalog); q.NamesTypes || !slices.Equal(tables, q.watching) {
-				e.watch(q, tables)
-				wake(q)
-			}
-		}
+		e.redefine(commit.Catalog)
 	}
-	e.router.route(commit.WriteSet, wake)
+	e.changes.Route(commit)
+	e.router.route(commit.WriteSet, e.wakeForCommit)
 	for q, ok := e.clocked.Min(); ok && !commit.Time.Before(q.nextLook); q, ok = e.clocked.Min() {
-		wake(q)
+		e.wakeForCommit(q)
 	}
 	if e.busy.Len() > 0 {
 		e.backlog.add(commit)
+	} else {
+		e.changes.Forget(commit.Seq)
 	}
 }
 
-// watch makes tables, some of which may be nil, the ones that notify the engine for q.
-func (e *Engine) watch(q *query, tables []schema.Object) {
+// redefine wakes the queries whose tables a new catalog defines differently.
+func (e *Engine) redefine(catalog *schema.Catalog) {
+	e.catalog = catalog
+	for _, s := range e.shapes {
+		if len(s.queries) == 0 {
+			continue
+		}
+		if tables := s.tables(catalog); s.NamesTypes || !slices.Equal(tables, s.watching) {
+			e.watch(s, tables)
+			s.redefined = e.position
+			for _, q := range s.queries {
+				e.wakeForCommit(q)
+			}
+		}
+	}
+}
+
+// watch makes tables, some of which may be nil, the ones that notify the engine for s.
+func (e *Engine) watch(s *shape, tables []schema.Object) {
 	for _, table := range tables {
 		if table != nil {
 			e.watched[table.Head().ID]++
 			e.store.Notifiers.Watch(table.Head().ID, e)
 		}
 	}
-	for _, table := range q.watching {
+	for _, table := range s.watching {
 		if table == nil {
 			continue
 		}
@@ -129,7 +146,7 @@ func (e *Engine) watch(q *query, tables []schema.Object) {
 			e.store.Notifiers.Unwatch(table.Head().ID, e)
 		}
 	}
-	q.watching = tables
+	s.watching = tables
 }
 
 // tick makes an empty commit, on which the queries that read the clock run again.

@@ -3,12 +3,9 @@ package live
 import (
 	"context"
 	"runtime/debug"
-	"slices"
-	"time"
 
 	"github.com/eddydb/eddy/executor"
-	"github.com/eddydb/eddy/planner"
-	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/executor/incremental"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
@@ -17,136 +14,185 @@ import (
 	"github.com/eddydb/eddy/storage"
 )
 
-// MaxResultSize bounds the memory of one query's result.
-const MaxResultSize = 256 << 20
+// maxPatience bounds the re-evaluations between two attempts to maintain a query.
+const maxPatience = 1024
 
-// evaluator runs one Query from scratch. One goroutine uses it at a time.
+// evaluator computes one Query's result. One goroutine uses it at a time.
+//
+// Re-evaluation has the last word. If maintaining the query fails, whether for memory or
+// on an expression that the executor would not have reached, it is run as any other.
 type evaluator struct {
 	*Query
-	program  *executor.Program // nil if the query did not bind
+	engine   *Engine
+	shape    *shape
 	literals []parser.Literal
-	zone     *time.Location
-	// bound is what the query's tables were when it was last bound, and still are in catalog.
-	bound   []schema.Object
+	params   []types.Value
+	// wake is for the changes that state is given.
+	wake func()
+
+	plans *compiled // nil if the query did not bind
+	// catalog is the last that plans were found to suit.
 	catalog *schema.Catalog
+
+	// The last good result is that of state or, if that is nil, rows.
+	state *incremental.State
+	rows  []Row
+	// held is the memory of rows.
+	held int
+	// wait counts down from patience the re-evaluations until the next load.
+	wait, patience int
 }
 
-// outcome is what a query gives as of one commit, and what that depended on.
+// span is the commits that one run covers.
+type span struct {
+	// since is the one before them. Nothing that the query watches differs between it and
+	// before, which is nil if the query has no state.
+	since      int64
+	before, at *storage.Snapshot
+}
+
+// outcome is what a run found, and what a re-evaluation depended on.
 type outcome struct {
-	rows      []Row
 	change    change // from the last good result
 	err       error
 	reads     []storage.Span
 	readClock bool
 }
 
-func (e *Engine) evaluate(ctx context.Context, ev *evaluator, at *storage.Snapshot, last []Row) (out outcome) {
-	var reads storage.ReadSet
-	view := at.View(&reads)
-	env := &functions.Context{Cancel: ctx, StatementTime: at.Time, Catalog: at.Catalog, Database: ev.Database, Role: ev.Role, SearchPath: ev.SearchPath}
-	defer func() {
-		if cause := recover(); cause != nil {
-			e.logger.Error("a live query panicked", "cause", cause, "stack", string(debug.Stack()))
-			out.err = sqlerr.New(sqlerr.InternalError, "internal error: %v", cause)
-		}
-		view.Close()
-		if out.reads, out.readClock = reads.Spans(), env.ClockRead; out.err != nil {
-			out.err = sqlerr.From(out.err).Unplaced()
-		}
-	}()
-	if ev.program == nil || ev.outdatedBy(at.Catalog) {
-		if out.err = ev.bind(e.executor, at.Catalog); out.err != nil {
+func (ev *evaluator) evaluate(ctx context.Context, s span) (out outcome) {
+	if ev.outdatedBy(s.at.Catalog) {
+		ev.dropState()
+		ev.catalog, ev.wait, ev.patience = s.at.Catalog, 0, 0
+		out.err = ev.guarded(func() (err error) {
+			ev.plans, err = ev.engine.plansFor(ev.shape, ev.Query, ev.literals, s.at.Catalog)
+			return err
+		})
+		if out.err != nil {
+			ev.plans = nil
 			return out
 		}
 	}
-	env.Env, env.TransactionTime = types.NewEnv(ev.zone), at.Time
-	if out.rows, out.err = ev.read(view, env, last); out.err == nil {
-		out.change = compare(last, out.rows)
+	if ev.state != nil {
+		if ev.guarded(func() error { return ev.step(ctx, s, &out) }) == nil || ctx.Err() != nil {
+			return out
+		}
+		ev.dropState()
+	}
+	loads := ev.plans.flow != nil && ev.wait == 0
+	if loads && ev.guarded(func() error { return ev.load(ctx, s.at, &out) }) == nil {
+		return out
+	}
+	if out.err = ev.guarded(func() error { return ev.rerun(ctx, s.at, &out) }); !loads {
+		ev.wait = max(0, ev.wait-1)
+	} else if out.err == nil {
+		ev.wait, ev.patience = ev.patience, min(2*ev.patience+1, maxPatience)
 	}
 	return out
 }
 
-func (ev *evaluator) read(view *storage.View, env *functions.Context, last []Row) ([]Row, error) {
-	inputs := executor.Inputs{Context: env, Literals: ev.literals, Params: make([]types.Value, len(ev.Params))}
-	for i, param := range ev.Params {
-		inputs.Params[i], _ = types.DecodeStored(param.Value)
+// guarded turns a panic into an error, and takes the position off any other.
+func (ev *evaluator) guarded(do func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			ev.engine.logger.Error("a live query panicked", "cause", cause, "stack", string(debug.Stack()))
+			err = sqlerr.New(sqlerr.InternalError, "internal error: %v", cause)
+		}
+	}()
+	if err := do(); err != nil {
+		return sqlerr.From(err).Unplaced()
 	}
-	rows, size := make([]Row, 0, len(last)), 0
-	var stored []byte
-	err := ev.program.Read(view, inputs, func(values []types.Value) error {
-		stored = types.AppendStoredRow(stored[:0], values)
-		if size += len(stored) + rowOverhead; size > MaxResultSize {
-			return sqlerr.New(sqlerr.OutOfMemory, "the result of a subscription is larger than %d MiB", MaxResultSize>>20)
-		}
-		if i := len(rows); i < len(last) && last[i] == Row(stored) {
-			rows = append(rows, last[i])
-		} else {
-			rows = append(rows, Row(stored))
-		}
-		return nil
-	})
-	return rows, err
+	return nil
 }
 
-// outdatedBy reports whether a catalog defines any of the query's tables differently.
-func (ev *evaluator) outdatedBy(catalog *schema.Catalog) bool {
-	if catalog != ev.catalog && !ev.NamesTypes && slices.Equal(ev.bound, ev.tables(catalog)) {
-		ev.catalog = catalog
+func (ev *evaluator) inputs(ctx context.Context, at *storage.Snapshot) executor.Inputs {
+	env := &functions.Context{
+		Env: types.NewEnv(ev.plans.zone), Cancel: ctx, StatementTime: at.Time,
+		Catalog: at.Catalog, Database: ev.Database, Role: ev.Role, SearchPath: ev.SearchPath,
 	}
-	return catalog != ev.catalog
+	env.TransactionTime = at.Time
+	return executor.Inputs{Context: env, Literals: ev.literals, Params: ev.params}
 }
 
-func (ev *evaluator) bind(compiler *executor.Executor, catalog *schema.Catalog) error {
-	ev.program, ev.bound, ev.catalog = nil, ev.tables(catalog), catalog
-	p, err := ev.plan(catalog)
-	if err == nil {
-		ev.program = compiler.Compile(p)
+func (ev *evaluator) step(ctx context.Context, s span, out *outcome) error {
+	before, after := s.before.View(nil), s.at.View(nil)
+	defer before.Close()
+	defer after.Close()
+	added, removed, err := ev.state.Step(before, s.since, after, ev.inputs(ctx, s.at))
+	out.change = compare(removed, added)
+	return err
+}
+
+func (ev *evaluator) load(ctx context.Context, at *storage.Snapshot, out *outcome) (err error) {
+	view := at.View(nil)
+	defer view.Close()
+	ev.engine.budget.Grow(-ev.held) // so that a result which has fitted does not stand in its own way
+	defer ev.engine.budget.Grow(ev.held)
+	if ev.state, err = ev.plans.flow.Load(view, ev.inputs(ctx, at), ev.wake); err == nil {
+		out.change, ev.patience = compare(ev.rows, ev.state.Rows()), 0
+		ev.hold(nil)
 	}
 	return err
 }
 
-func (ev *evaluator) plan(catalog *schema.Catalog) (*plan.Plan, error) {
-	statements, err := parser.Split(ev.Text)
-	if err != nil {
-		return nil, err
-	}
-	if ev.zone, _, err = types.LoadZone(ev.TimeZone); err != nil {
-		return nil, err
-	}
-	env := types.NewEnv(ev.zone)
-	request := planner.Request{
-		Statement: statements[0], Catalog: catalog, Database: ev.Database,
-		SearchPath: ev.SearchPath, Env: &env, Bindings: ev.Bindings,
-	}
-	for _, param := range ev.Params {
-		request.Params = append(request.Params, param.Type.Type)
-	}
-	p, err := planner.Live(request)
-	if err != nil {
-		return nil, err
-	}
-	for i, column := range ev.Columns {
-		if now := p.Result[i].Type; !types.Same(now, column.Type.Type) {
-			return nil, sqlerr.New(sqlerr.DatatypeMismatch, "column \"%s\" of the subscription has changed from %s to %s", column.Name, column.Type.Type, now).
-				WithHint("Subscribe again.")
+func (ev *evaluator) rerun(ctx context.Context, at *storage.Snapshot, out *outcome) error {
+	var reads storage.ReadSet
+	view, inputs := at.View(&reads), ev.inputs(ctx, at)
+	defer func() {
+		view.Close()
+		out.reads, out.readClock = reads.Spans(), inputs.Context.ClockRead
+	}()
+	rows, size := make([]Row, 0, len(ev.rows)), 0
+	var stored []byte
+	err := ev.plans.whole.Read(view, inputs, func(values []types.Value) error {
+		stored = types.AppendStoredRow(stored[:0], values)
+		size += len(stored) + rowOverhead
+		if i := len(rows); i < len(ev.rows) && ev.rows[i] == Row(stored) {
+			rows = append(rows, ev.rows[i])
+		} else {
+			rows = append(rows, Row(stored))
 		}
+		return ev.engine.budget.Check(size, size-ev.held)
+	})
+	if err == nil {
+		out.change = compare(ev.rows, rows)
+		ev.hold(rows)
 	}
-	ev.literals = request.Statement.Literals
-	return p, nil
+	return err
 }
 
-// RunsIn reports whether a catalog has the tables and columns to which the query was bound.
-func (q *Query) RunsIn(catalog *schema.Catalog) bool {
-	for i, table := range q.tables(catalog)[:len(q.Bindings)] {
-		if table == nil || table.Head().ID != q.Bindings[i].Table.ID {
-			return false
-		}
-		for _, bound := range q.Bindings[i].Columns {
-			if slices.ContainsFunc(schema.ColumnsOf(table), func(c schema.Column) bool { return c.Name == bound.Name && c.ID != bound.ID }) {
-				return false
-			}
-		}
+func (ev *evaluator) hold(rows []Row) {
+	size := sizeOf(rows)
+	ev.engine.budget.Grow(size - ev.held)
+	ev.rows, ev.held = rows, size
+}
+
+// dropState keeps only the result.
+func (ev *evaluator) dropState() {
+	if ev.state != nil {
+		ev.hold(ev.state.Rows())
+		ev.state.Close()
+		ev.state = nil
 	}
-	_, err := (&evaluator{Query: q}).plan(catalog)
-	return err == nil
+}
+
+func (ev *evaluator) close() {
+	if ev.hold(nil); ev.state != nil {
+		ev.state.Close()
+		ev.state = nil
+	}
+}
+
+func (ev *evaluator) result() []Row {
+	if ev.state != nil {
+		return ev.state.Rows()
+	}
+	return ev.rows
+}
+
+// outdatedBy reports whether the query has to be bound again in a catalog.
+func (ev *evaluator) outdatedBy(catalog *schema.Catalog) bool {
+	if ev.plans != nil && catalog != ev.catalog && ev.shape.suits(ev.plans, catalog) {
+		ev.catalog = catalog
+	}
+	return catalog != ev.catalog
 }

@@ -116,5 +116,5 @@ func (e *entry) diff(spec *Spec) Diff {
 	if e.merged != nil {
 		c = e.merged.change()
 	}
-	return Diff{Spec: spec, Seq: e.seq, Kind: e.kind, Added: c.added, Removed: c.removed, Err: e.err}
+	return Diff{Spec: spec, Seq: e.seq, Kind: e.kind, Added: c.added, Removed: c.removed, Err: e.err, shared: e.shared}
 }

@@ -68,7 +68,6 @@ func (g *group) place(s *Subscription) {
 		s.standing = s.query.through + 1
 		g.busy.Set(s)
 	}
-	g.signal()
 }
 
 func (g *group) activate(e *Engine, at *storage.Snapshot) {

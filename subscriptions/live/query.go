@@ -4,62 +4,85 @@ import (
 	"context"
 	"time"
 
-	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
 )
 
 // query is the state that the subscriptions to one Query share.
 type query struct {
 	evaluator
-	identity    identity
+	constants   constants
 	number      int
 	subscribers map[*Subscription]struct{}
 	// joiners are the subscribers that wait for the query to reach their commit.
-	joiners  map[*Subscription]struct{}
-	watching []schema.Object
+	joiners map[*Subscription]struct{}
 
+	// These are as its last run left them.
 	evaluated bool
-	rows      []Row // the last good result
-	err       error // if the query has failed since
+	mode      Mode
+	bytes     int
+	snapshot  []Row // the result, once a subscriber has wanted it
+	err       error // if the query has failed since its last good result
 	reads     []storage.Span
 	nextLook  time.Time // zero unless it reads the clock
 
 	busy bool
-	// through is the commit as of which a busy query is right.
+	// through is the commit as of which a busy query is right. If it has a state, nothing
+	// that it watches has changed between before and that.
 	through int64
+	before  *storage.Snapshot
 	abort   context.CancelFunc // while it runs
+	// overruns counts its latest runs that were slow.
+	overruns int
 }
 
-// queryFor returns the shared state of a Query, which if new is busy reaching at.
-func (e *Engine) queryFor(definition *Query, at *storage.Snapshot) *query {
-	identity := definition.identity()
-	q := e.queries[identity]
-	if q == nil {
-		e.made++
-		q = &query{
-			evaluator: evaluator{Query: definition}, identity: identity, number: e.made,
-			subscribers: map[*Subscription]struct{}{}, joiners: map[*Subscription]struct{}{},
-		}
-		e.queries[identity] = q
-		e.watch(q, q.tables(at.Catalog))
-		e.wake(q, at.Seq-1)
+// queryFor returns the shared state of a subscription's Query, which if new is busy reaching at.
+func (e *Engine) queryFor(s *Subscription, at *storage.Snapshot) *query {
+	key := constantsOf(&s.Query, s.literals)
+	if q := s.shape.queries[key]; q != nil {
+		return q
 	}
+	e.made++
+	q := &query{
+		evaluator: evaluator{Query: &s.Query, engine: e, shape: s.shape, literals: s.literals}, constants: key, number: e.made,
+		subscribers: map[*Subscription]struct{}{},
+	}
+	for _, param := range q.Params {
+		value, _ := types.DecodeStored(param.Value)
+		q.params = append(q.params, value)
+	}
+	q.evaluator.wake = func() { e.wakeForCommit(q) }
+	if q.shape.queries[key] = q; len(q.shape.queries) == 1 {
+		e.watch(q.shape, q.tables(at.Catalog))
+	}
+	e.wake(q, at.Seq-1)
 	return q
 }
 
 // drop forgets a query that has lost its last subscriber.
 func (e *Engine) drop(q *query) {
-	delete(e.queries, q.identity)
-	e.watch(q, nil)
-	if q.abort != nil {
-		q.abort()
+	if delete(q.shape.queries, q.constants); len(q.shape.queries) == 0 {
+		e.watch(q.shape, nil)
 	}
-	if q.busy {
+	if q.abort != nil { // its worker closes it
+		q.abort()
+	} else {
+		q.close()
+	}
+	if q.setBefore(nil); q.busy {
 		e.busy.Delete(q)
 		e.trimBacklog()
 	} else {
 		e.unpark(q)
 	}
+}
+
+// wakeForCommit is wake for the commit of which the engine is being notified.
+func (e *Engine) wakeForCommit(q *query) {
+	if !q.busy && q.state != nil {
+		q.setBefore(e.store.Notifiers.Previous())
+	}
+	e.wake(q, e.position-1)
 }
 
 // wake makes an idle query busy, and right as of through.
@@ -68,14 +91,21 @@ func (e *Engine) wake(q *query, through int64) {
 		return
 	}
 	e.unpark(q)
-	q.busy = true
-	e.advance(q, through)
+	q.busy, q.through = true, through
+	e.busy.Set(q)
+	for s := range q.subscribers {
+		s.place()
+	}
 	e.enqueue(q)
 }
 
-func (e *Engine) enqueue(q *query) {
-	e.ready = append(e.ready, q)
-	e.work.Signal()
+func (q *query) setBefore(at *storage.Snapshot) {
+	if q.before != nil {
+		q.before.Release()
+	}
+	if q.before = at; at != nil {
+		at.Retain()
+	}
 }
 
 // advance records that a busy query is right as of through.
@@ -90,6 +120,7 @@ func (e *Engine) advance(q *query, through int64) {
 func (e *Engine) park(q *query) {
 	e.busy.Delete(q)
 	q.busy = false
+	q.setBefore(nil)
 	q.announce()
 	e.router.add(q)
 	if !q.nextLook.IsZero() {
@@ -99,8 +130,9 @@ func (e *Engine) park(q *query) {
 }
 
 func (e *Engine) unpark(q *query) {
-	e.router.remove(q)
-	e.clocked.Delete(q)
+	if e.router.remove(q); !q.nextLook.IsZero() {
+		e.clocked.Delete(q)
+	}
 }
 
 // announce tells the subscribers how far the query has got.
@@ -113,17 +145,27 @@ func (q *query) announce() {
 	}
 }
 
+// affectedBy leaves out the changes that an incremental state is given.
 func (q *query) affectedBy(commit *storage.Commit) bool {
 	return commit.Touches(q.reads) || q.outdatedBy(commit.Catalog) || !q.nextLook.IsZero() && !commit.Time.Before(q.nextLook)
+}
+
+// currentRows must not be called while the query runs.
+func (q *query) currentRows() []Row {
+	if q.snapshot == nil {
+		q.snapshot = q.result()
+	}
+	return q.snapshot
 }
 
 // record takes in the outcome of a run that covers the commits from first to at.
 func (q *query) record(out outcome, first int64, at *storage.Snapshot) {
 	recovered := q.err != nil && out.err == nil
 	failedAnew := out.err != nil && (q.err == nil || q.err.Error() != out.err.Error())
-	q.evaluated, q.err, q.reads, q.nextLook = true, out.err, out.reads, time.Time{}
-	if out.err == nil {
-		q.rows = out.rows
+	q.evaluated, q.err, q.reads, q.nextLook, q.snapshot = true, out.err, out.reads, time.Time{}, nil
+	if q.mode, q.bytes = Reevaluated, q.held; q.state != nil {
+		q.mode, q.bytes = Incremental, q.state.Bytes()
+		q.setBefore(at)
 	}
 	if out.readClock { // queries with one tick look together, and share a commit
 		q.nextLook = at.Time.Truncate(q.Tick).Add(q.Tick)
@@ -133,6 +175,8 @@ func (q *query) record(out outcome, first int64, at *storage.Snapshot) {
 		news = entry{first: first, seq: at.Seq, kind: KindError, err: out.err}
 	} else if out.change.empty() && !recovered && first == at.Seq {
 		return
+	} else if len(q.subscribers) > 1 {
+		news.shared = &sharing{}
 	}
 	for s := range q.subscribers {
 		s.receive(news)

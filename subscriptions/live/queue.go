@@ -1,5 +1,7 @@
 package live
 
+import "github.com/eddydb/eddy/executor/incremental"
+
 // A queue is full, and merges what comes next, at either of these.
 const (
 	MaxQueuedDiffs = 10_000
@@ -10,6 +12,9 @@ const (
 // a barrier.
 const maxOverflow = 8
 
+// entrySize estimates the memory of an entry without rows.
+const entrySize = 160
+
 // entry is what happened to a result in the commits from first to seq. One whose
 // change is empty is kept only to mark that the states inside its span are unknown.
 type entry struct {
@@ -18,6 +23,7 @@ type entry struct {
 	change
 	merged netChange // replaces change once others are merged in
 	size   int       // of a diff
+	shared *sharing  // may be nil
 	err    error
 	// recovered marks the first diff after an error.
 	recovered bool
@@ -39,20 +45,20 @@ func (e *entry) snapshotSize() int {
 	return sizeOf(e.added)
 }
 
-func (e *entry) absorb(next entry) (growth int) {
+func (e *entry) absorb(next entry) {
 	if e.merged == nil {
 		e.merged = netChange{}
 		e.merged.add(e.change)
-		e.change = change{}
+		e.change, e.shared = change{}, nil
 	}
-	growth = e.merged.add(next.change)
+	growth := e.merged.add(next.change)
 	e.seq, e.size, e.recovered = next.seq, e.size+growth, e.recovered || next.recovered
-	return growth
 }
 
 // queue holds the entries that a subscription's reader has not acknowledged.
 type queue struct {
 	owner   *Subscription
+	budget  *incremental.Budget
 	group   *group // may be nil
 	entries []*entry
 	bytes   int
@@ -67,7 +73,7 @@ type queue struct {
 // push adds an entry or, if the queue is full, merges it with the last. The reader
 // may stand at the commit sealed, so that is not merged across if it can be helped.
 func (q *queue) push(next entry, sealed int64) {
-	if len(q.entries) < MaxQueuedDiffs && q.bytes < MaxQueuedBytes {
+	if !q.full() {
 		q.overflow = 0
 		q.append(next)
 		return
@@ -89,22 +95,44 @@ func (q *queue) push(next entry, sealed int64) {
 		q.entries = q.entries[:len(q.entries)-1]
 	}
 	if next.kind == KindDiff && open(KindDiff) {
-		q.bytes += q.entries[len(q.entries)-1].absorb(next)
+		last := q.entries[len(q.entries)-1]
+		q.count(last, -1)
+		last.absorb(next)
+		q.count(last, +1)
 		return
 	}
 	q.overflow++
 	q.append(next)
 }
 
+// full also holds when memory is short, as a merged diff is never much larger than the result.
+func (q *queue) full() bool {
+	return len(q.entries) >= MaxQueuedDiffs || q.bytes >= MaxQueuedBytes ||
+		len(q.entries) > maxOverflow && q.budget.Used() > q.budget.Total/8*7
+}
+
+// count records the memory of an entry that comes (+1) or goes (-1).
+func (q *queue) count(e *entry, sign int) {
+	bytes := entrySize + e.size
+	if e.shared != nil {
+		if e.shared.queues += sign; e.shared.queues != max(sign, 0) {
+			bytes = entrySize
+		}
+	}
+	q.bytes += sign * e.size
+	q.budget.Grow(sign * bytes)
+}
+
 func (q *queue) append(e entry) {
-	q.entries, q.bytes = append(q.entries, &e), q.bytes+e.size
+	q.entries = append(q.entries, &e)
+	q.count(&e, +1)
 	if q.group != nil {
 		q.group.queued.Set(queued{q.owner, &e})
 	}
 }
 
 func (q *queue) forget(e *entry) {
-	q.bytes -= e.size
+	q.count(e, -1)
 	if q.group != nil {
 		q.group.queued.Delete(queued{q.owner, e})
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/eddydb/eddy/storage"
 )
 
-// router finds the idle queries that have read a key, at a cost that does not
+// router finds the idle re-evaluated queries that have read a key, at a cost that does not
 // depend on the others.
 type router struct {
 	spans *interval.SearchTree[*readers, []byte]

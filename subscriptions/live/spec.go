@@ -1,8 +1,6 @@
 package live
 
 import (
-	"crypto/sha256"
-	"encoding/json"
 	"slices"
 	"time"
 
@@ -72,14 +70,6 @@ func (q *Query) SameStatement(other *Query) bool {
 	return q.Text == other.Text && slices.EqualFunc(q.Params, other.Params, func(a, b Param) bool {
 		return types.Same(a.Type.Type, b.Type.Type) && slices.Equal(a.Value, b.Value)
 	})
-}
-
-// identity is equal for queries that can share their state.
-type identity [sha256.Size]byte
-
-func (q *Query) identity() identity {
-	encoded, _ := json.Marshal(q) // it has no value that JSON cannot hold
-	return sha256.Sum256(encoded)
 }
 
 // tables returns the tables and views that the query means in a catalog, with nil for one that

@@ -3,15 +3,21 @@ package live
 import (
 	"context"
 
+	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/storage"
 )
+
+// subscriptionSize estimates the memory of a subscription, and of a query, without rows.
+const subscriptionSize = 2 << 10
 
 // Subscription is one reader's position in the diffs of a query.
 type Subscription struct {
 	*Spec
 	reader
 	queue
-	query *query // nil while dormant
+	shape    *shape
+	literals []parser.Literal
+	query    *query // nil while dormant
 
 	// joining is the commit of the snapshot that it waits for, which is to cover
 	// the commits from joinFirst.
@@ -33,16 +39,22 @@ func (e *Engine) Add(spec *Spec, commit *storage.Commit) *Subscription {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	s.started = make(chan struct{})
+	if err := e.budget.Check(0, 1); err != nil {
+		s.start(err)
+	}
 	e.activate(s, commit.Snapshot)
 	return s
 }
 
 // Restore adds a subscription that is dormant, and costs nothing, until it is fetched.
+// It takes spec over.
 func (e *Engine) Restore(spec *Spec) *Subscription {
+	key, literals := spec.Query.divide()
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	s := &Subscription{Spec: spec}
-	s.owner = s
+	s := &Subscription{Spec: spec, shape: e.shapeFor(key, &spec.Query), literals: literals}
+	s.owner, s.budget = s, e.budget
+	e.budget.Grow(subscriptionSize + len(spec.Query.Text))
 	if spec.Group != "" {
 		s.group = e.groupNamed(groupKey{spec.Query.Owner, spec.Group})
 		s.group.members[s], s.group.dormant[s] = struct{}{}, struct{}{}
@@ -74,6 +86,8 @@ func (e *Engine) Remove(s *Subscription, cause error) {
 		}
 		s.query = nil
 	}
+	e.releaseShape(s.shape)
+	e.budget.Grow(-subscriptionSize - len(s.Query.Text))
 	if s.group != nil {
 		s.moved()
 		delete(s.group.members, s)
@@ -92,7 +106,7 @@ func (e *Engine) activate(s *Subscription, at *storage.Snapshot) {
 }
 
 func (e *Engine) attach(s *Subscription, at *storage.Snapshot) {
-	s.query = e.queryFor(&s.Query, at)
+	s.query = e.queryFor(s, at)
 	s.query.subscribers[s] = struct{}{}
 	s.join(at.Seq, at)
 }
@@ -103,6 +117,9 @@ func (s *Subscription) join(first int64, at *storage.Snapshot) {
 	s.stopJoining()
 	s.clear()
 	s.joining, s.joinFirst = at.Retain(), min(first, at.Seq)
+	if s.query.joiners == nil {
+		s.query.joiners = map[*Subscription]struct{}{}
+	}
 	s.query.joiners[s] = struct{}{}
 	s.admitIfReached()
 	s.moved()
@@ -145,14 +162,16 @@ func (s *Subscription) stopJoining() {
 	if s.joining != nil {
 		s.joining.Release()
 		s.joining = nil
-		delete(s.query.joiners, s)
+		if delete(s.query.joiners, s); len(s.query.joiners) == 0 {
+			s.query.joiners = nil
+		}
 	}
 }
 
 func (s *Subscription) pushSnapshot(first, seq int64) {
 	snapshot := entry{first: first, seq: seq, kind: KindReset}
 	if !s.NoSnapshots {
-		snapshot.kind, snapshot.added = KindSnapshot, s.query.rows
+		snapshot.kind, snapshot.added = KindSnapshot, s.query.currentRows()
 	}
 	s.push(snapshot, s.sealed)
 }
@@ -172,6 +191,12 @@ func (s *Subscription) receive(news entry) {
 // moved follows any change in how far the query has got.
 func (s *Subscription) moved() {
 	s.signal()
+	if s.place(); s.group != nil {
+		s.group.signal()
+	}
+}
+
+func (s *Subscription) place() {
 	if s.group != nil {
 		s.group.place(s)
 	}
@@ -183,28 +208,4 @@ func (s *Subscription) stops() [2]*storage.Snapshot {
 		return [...]*storage.Snapshot{s.joining, s.group.barrier}
 	}
 	return [...]*storage.Snapshot{s.joining, nil}
-}
-
-// Status is the state of a subscription.
-type Status struct {
-	// Seq is the commit up to which its diffs have been computed, or 0 if it is dormant.
-	Seq            int64
-	Pending, Bytes int
-	Err            error
-}
-
-// Status returns a subscription's state, given that commit latest has been delivered.
-func (e *Engine) Status(s *Subscription, latest int64) Status {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if s.query == nil {
-		return Status{}
-	}
-	status := Status{Seq: min(s.frontier(), max(latest, e.position)), Err: s.query.err}
-	for _, queued := range s.entries {
-		if queued.shown(s.group != nil) {
-			status.Pending, status.Bytes = status.Pending+1, status.Bytes+queued.size+queued.snapshotSize()
-		}
-	}
-	return status
 }

@@ -2,64 +2,73 @@ package live
 
 import (
 	"context"
+	"math"
 	"slices"
+	"time"
 
 	"github.com/eddydb/eddy/storage"
 )
 
-// runWorker gives busy queries one run each, in turn.
-func (e *Engine) runWorker() {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for e.ctx.Err() == nil {
-		if len(e.ready) == 0 {
-			e.work.Wait()
-			continue
-		}
-		q := e.ready[0]
-		e.ready[0], e.ready = nil, e.ready[1:]
-		if len(q.subscribers) == 0 {
-			continue
-		}
-		if e.skipUnaffecting(q) && e.run(q) && e.skipUnaffecting(q) {
-			e.enqueue(q)
-		}
-		e.trimBacklog()
+// turn runs a busy query once, if it has to.
+func (e *Engine) turn(q *query) {
+	if len(q.subscribers) == 0 {
+		return
 	}
+	if e.skipUnaffecting(q) && e.run(q) && e.skipUnaffecting(q) {
+		e.enqueue(q)
+	}
+	e.trimBacklog()
 }
 
 // skipUnaffecting takes a busy query up to the next commit on which it must run.
 // If there is none, it parks the query and reports false.
 func (e *Engine) skipUnaffecting(q *query) bool {
-	if !q.evaluated || q.through < e.backlog.floor {
-		return true
+	next := int64(math.MaxInt64)
+	if q.state != nil {
+		next = q.state.Next()
 	}
-	pending := e.backlog.after(q.through)
-	next := slices.IndexFunc(pending, q.affectedBy)
-	if next < 0 {
+	if q.state == nil || q.through < q.shape.redefined {
+		if !q.evaluated || q.through < e.backlog.floor {
+			return true
+		}
+		pending := e.backlog.after(q.through)
+		if i := slices.IndexFunc(pending, q.affectedBy); i >= 0 {
+			next = min(next, pending[i].Seq)
+		}
+	}
+	if next == math.MaxInt64 {
 		e.park(q)
-	} else if through := pending[next].Seq - 1; through > q.through {
-		e.advance(q, through)
+		return false
+	} else if next-1 > q.through {
+		e.advance(q, next-1)
 	}
-	return next >= 0
+	return true
 }
 
 // run evaluates a query once, without the mutex, and reports whether it is still wanted.
 func (e *Engine) run(q *query) bool {
-	at := e.target(q).Retain()
-	defer at.Release()
+	s := span{since: q.through, before: q.before, at: e.target(q).Retain()}
+	defer s.at.Release()
+	if q.before = nil; s.before != nil {
+		defer s.before.Release()
+	}
 	ctx, abort := context.WithCancel(e.ctx)
 	defer abort()
 	q.abort = abort
 	e.mu.Unlock()
-	out := e.evaluate(ctx, &q.evaluator, at, q.rows)
+	began := time.Now()
+	out := q.evaluate(ctx, s)
+	took := time.Since(began)
 	e.mu.Lock()
-	q.abort = nil
-	if ctx.Err() != nil {
+	if q.abort = nil; ctx.Err() != nil {
+		q.close()
 		return false
 	}
-	q.record(out, q.through+1, at)
-	e.advance(q, at.Seq)
+	if q.overruns++; took <= QuickRun {
+		q.overruns = 0
+	}
+	q.record(out, s.since+1, s.at)
+	e.advance(q, s.at.Seq)
 	return true
 }
 
@@ -86,9 +95,10 @@ func (e *Engine) target(q *query) *storage.Snapshot {
 }
 
 func (e *Engine) trimBacklog() {
+	through := e.position
 	if slowest, ok := e.busy.Min(); ok {
-		e.backlog.dropThrough(slowest.through)
-	} else {
-		e.backlog.dropThrough(e.position)
+		through = slowest.through
 	}
+	e.backlog.dropThrough(through)
+	e.changes.Forget(through)
 }

@@ -95,7 +95,7 @@ func TestLeavingWhileAQueryRunsConsumesNothing(t *testing.T) {
 
 func TestResultPastItsSizeLimit(t *testing.T) {
 	f := start(t, itemTable)
-	f.MustExec(fmt.Sprintf("SUBSCRIBE SELECT repeat('x', n * %d) FROM item", live.MaxResultSize))
+	f.MustExec(fmt.Sprintf("SUBSCRIBE SELECT repeat('x', n * %d) FROM item", live.MaxQueryBytes))
 	f.MustExec(bump)
 	f.expect("1", `1 snapshot +[""]`)
 	f.ExpectError("53200", "FETCH SUBSCRIPTION 1")

@@ -128,9 +128,10 @@ func (r *run) sendDiff(d live.Diff, emit func([]types.Value) error) error {
 	if err != nil {
 		return err
 	}
+	added, removed := d.JSON(zone)
 	values := []types.Value{
 		types.NewInt(d.ID), types.NewInt(d.Seq), types.NewString(string(d.Kind)),
-		types.NewString(d.JSON(d.Added, zone)), types.NewString(d.JSON(d.Removed, zone)), types.Null,
+		types.NewString(added), types.NewString(removed), types.Null,
 	}
 	if d.Err != nil {
 		values[5] = types.NewString(string(sqlerr.From(d.Err).Code) + ": " + d.Err.Error())

@@ -23,7 +23,7 @@ func (r *run) subscribe(statement *plan.Subscribe) error {
 	if err != nil {
 		return err
 	} else if statement.Explain {
-		return r.explainSubscription(statement.Plan)
+		return r.explainSubscription(statement)
 	}
 	if err = r.Subscriptions.Subscribe(r.call.Cancel, r.tx.Tx, d); err != nil {
 		return err
@@ -61,13 +61,14 @@ func (r *run) definition(statement *plan.Subscribe) (*subscriptions.Definition, 
 	return d, a.err
 }
 
-func (r *run) explainSubscription(p *plan.Plan) error {
-	for _, line := range live.Explain(p) {
-		if err := r.Row([]types.Value{types.NewString(line)}); err != nil {
-			return err
-		}
+func (r *run) explainSubscription(statement *plan.Subscribe) error {
+	request := r.request
+	request.Statement, request.Params = statement.Query, statement.Plan.Params
+	lines, err := live.Explain(request, statement.Plan)
+	for i := 0; err == nil && i < len(lines); i++ {
+		err = r.Row([]types.Value{types.NewString(lines[i])})
 	}
-	return nil
+	return err
 }
 
 func (r *run) unsubscribe(statement *plan.Unsubscribe) error {

@@ -1,0 +1,178 @@
+package incremental
+
+import (
+	"context"
+	"fmt"
+	"hash/maphash"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/eddydb/eddy/executor"
+	"github.com/eddydb/eddy/planner/dataflow"
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
+)
+
+// route sorts the changes to one table by some of its columns, once for all plans
+// that select rows by those. The Router's mutex guards all that changes in it.
+type route struct {
+	identity
+	ranged bool
+	// newClassifier makes one for a goroutine.
+	newClassifier func() classifier
+
+	users int
+	// classify is nil until anything needs the route's changes.
+	classify classifier
+	watchers watchers
+	// recent holds the batches of the Router's history, by hash.
+	recent map[uint64][]*batch
+
+	index *index // may be nil
+	// waste counts the rows that searches have passed over for want of an index.
+	waste atomic.Int64
+}
+
+type identity struct {
+	table *schema.Table
+	keys  string
+}
+
+// address is where a row belongs in a route. Keys are only hashed: a row that reaches
+// a watch by mistake fails its Source's filter.
+type address struct {
+	hash uint64
+	// rank is the key of the ranged column.
+	rank string
+}
+
+// everywhere is the address of what all watches must see.
+var everywhere address
+
+var hashSeed = maphash.MakeSeed()
+
+func hashOf(key []byte) uint64 { return maphash.Bytes(hashSeed, key) | 1 }
+
+// classifier returns the address of a stored row.
+type classifier func(stored []byte) address
+
+// batch is the rows at one address that one commit removes and adds.
+type batch struct {
+	route *route
+	address
+	seq  int64
+	rows []version
+	// emptied stands for the removal of all rows.
+	emptied bool
+}
+
+type version struct {
+	key, stored []byte
+	weight      int
+}
+
+func newRoute(p *plan.Plan, scan *plan.Scan, spec *dataflow.Route) *route {
+	var exprs []*plan.Expr
+	for _, m := range spec.Matches {
+		exprs = append(exprs, m.Key)
+	}
+	if spec.Ranged != nil {
+		exprs = append(exprs, spec.Ranged)
+	}
+	kit := executor.NewKit(&plan.Plan{Columns: p.Columns}, nil)
+	row, keys := kit.Scanner(&plan.Scan{Table: scan.Table, Columns: scan.Columns}, reads(exprs...)), kit.Exprs(exprs...)
+	matches := len(spec.Matches)
+	return &route{
+		identity: identity{scan.Table, fmt.Sprint(matches, fingerprint(scan, exprs))}, ranged: spec.Ranged != nil,
+		newClassifier: func() classifier {
+			// It has no literals to fail on.
+			f, _ := kit.NewFrame(executor.Inputs{Context: &functions.Context{Env: types.NewEnv(time.UTC), Cancel: context.Background()}})
+			values := make([]types.Value, len(keys))
+			var key []byte
+			return func(stored []byte) (at address) {
+				if _, _ = row.Load(f, nil, stored); keys.Into(f, values) != nil { // whoever reads the row may fail too
+					return everywhere
+				}
+				key = key[:0]
+				for _, v := range values[:matches] {
+					key = types.AppendKey(key, v)
+				}
+				if at.hash = hashOf(key); len(values) > matches {
+					at.rank = string(types.AppendKey(key[:0], values[matches]))
+				}
+				return at
+			}
+		},
+	}
+}
+
+// fingerprint is equal for expressions over two scans of a table only if their values are.
+func fingerprint(scan *plan.Scan, exprs []*plan.Expr) string {
+	var text strings.Builder
+	plan.Walk(exprs, func(e *plan.Expr) {
+		if ordinal := slices.Index(scan.Columns, e.Column); e.Op == plan.ColumnRef && ordinal >= 0 {
+			fmt.Fprintf(&text, "(%d)", ordinal)
+		} else {
+			fmt.Fprintf(&text, "(%d %d %d %t %d %d %p %p %q)",
+				e.Op, len(e.Args), e.Comparison, e.Explicit, e.Modifier, e.Column, e.Type, e.Function, types.AppendStored(nil, e.Value))
+		}
+	})
+	return text.String()
+}
+
+func (r *route) rowSpan() storage.Span {
+	return storage.PrefixSpan(storage.AppendPrefix(nil, r.table.Database, r.table.Primary().ID))
+}
+
+// sort appends a batch for each address at which a commit changes the table.
+func (r *route) sort(batches []*batch, commit *storage.Commit) []*batch {
+	if commit.Catalog.Object(r.table.ID) != r.table { // its queries are planned again
+		return batches
+	}
+	first, span := len(batches), r.rowSpan()
+	if slices.ContainsFunc(commit.Dropped, span.Overlaps) {
+		batches = append(batches, &batch{route: r, seq: commit.Seq, emptied: true})
+	}
+	byAddress := map[address]*batch{}
+	for _, w := range commit.Within(span) {
+		for _, row := range [...]version{{w.Key, w.Old, -1}, {w.Key, w.Value, +1}} {
+			if row.stored == nil {
+				continue
+			}
+			at := r.classify(row.stored)
+			if byAddress[at] == nil {
+				byAddress[at] = &batch{route: r, address: at, seq: commit.Seq}
+				batches = append(batches, byAddress[at])
+			}
+			byAddress[at].rows = append(byAddress[at].rows, row)
+		}
+	}
+	for _, b := range batches[first:] {
+		if r.recent[b.hash] = append(r.recent[b.hash], b); r.index != nil {
+			r.index.follow(b, +1)
+		}
+		if b.emptied {
+			r.dropIndex()
+		}
+	}
+	return batches
+}
+
+// forget drops the oldest batch at its hash.
+func (r *route) forget(b *batch) {
+	recent := r.recent[b.hash]
+	if len(recent) == 0 || recent[0] != b { // the route has been out of use since
+		return
+	}
+	if recent[0], r.recent[b.hash] = nil, recent[1:]; len(recent) == 1 {
+		delete(r.recent, b.hash)
+	}
+	if r.index != nil {
+		r.index.follow(b, -1)
+	}
+}

@@ -1,0 +1,220 @@
+package incremental
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"sync"
+
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/storage"
+)
+
+// MaxHistoryBytes bounds the writes that are kept for States that lag. The latest
+// commit is kept at any size.
+const MaxHistoryBytes = 256 << 20
+
+// Router hands the rows that commits change to the States that watch them.
+type Router struct {
+	budget   *Budget
+	rowCount func(*schema.Table) int64
+
+	mu sync.Mutex
+	// routes and byTable hold those that some State's program has.
+	routes  map[identity]*route
+	byTable map[schema.ID][]*route
+	// history is the commits after floor, whose snapshots it does not use.
+	history      []routed
+	historyBytes int
+	floor        int64
+}
+
+type routed struct {
+	*storage.Commit
+	batches []*batch
+	bytes   int
+}
+
+// delivery is a batch in a State's inbox.
+type delivery struct {
+	*batch
+	to *watch
+}
+
+// NewRouter returns a Router without States.
+func NewRouter(budget *Budget, rowCount func(*schema.Table) int64) *Router {
+	return &Router{budget: budget, rowCount: rowCount, routes: map[identity]*route{}, byTable: map[schema.ID][]*route{}}
+}
+
+// Route must be called, in order, with every commit to a table that a State reads.
+func (r *Router) Route(commit *storage.Commit) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	entry := routed{Commit: commit, bytes: commit.Size()}
+	for _, table := range commit.Tables {
+		for _, route := range r.byTable[table] {
+			if route.classify != nil {
+				entry.batches = route.sort(entry.batches, commit)
+			}
+		}
+	}
+	for _, b := range entry.batches {
+		b.route.watchers.each(b.address, func(w *watch) {
+			s := w.instance.state
+			if len(s.inbox) == 0 {
+				s.wake()
+			}
+			s.receive(delivery{b, w})
+		})
+	}
+	r.history, r.historyBytes = append(r.history, entry), r.historyBytes+entry.bytes
+	for len(r.history) > 1 && r.historyBytes > MaxHistoryBytes {
+		r.forget(r.history[0].Seq)
+	}
+}
+
+// Forget says that every State that is being loaded or has changes to take is right as of a commit.
+func (r *Router) Forget(through int64) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.forget(through)
+}
+
+func (r *Router) forget(through int64) {
+	for len(r.history) > 0 && r.history[0].Seq <= through {
+		oldest := r.history[0]
+		for _, b := range oldest.batches {
+			b.route.forget(b)
+		}
+		r.floor, r.historyBytes = oldest.Seq, r.historyBytes-oldest.bytes
+		r.history[0], r.history = routed{}, r.history[1:]
+	}
+}
+
+// receive gives up on a State that lags by more than the history.
+func (s *State) receive(d delivery) {
+	if s.lost = s.lost || len(s.inbox) > 0 && s.inbox[0].seq <= s.program.router.floor; s.lost {
+		s.inbox = nil
+	} else {
+		s.inbox = append(s.inbox, d)
+	}
+}
+
+// collect moves a State's changes up to a commit to its watches, and returns the number of
+// rows. It reports false if they do not tell all that happened.
+func (r *Router) collect(s *State, through int64) (rows int, whole bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	due := s.inbox[:sort.Search(len(s.inbox), func(i int) bool { return s.inbox[i].seq > through })]
+	whole = !s.lost
+	for _, d := range due {
+		if d.route == d.to.route { // or else the watch has ended, or has been given the rows by another
+			rows, whole = rows+len(d.rows), whole && !d.emptied
+			d.to.pending = append(d.to.pending, d.batch)
+			d.to.instance.markDirty()
+		}
+	}
+	clear(due)
+	if s.inbox = s.inbox[len(due):]; len(s.inbox) == 0 {
+		s.inbox = nil
+	}
+	return rows, whole
+}
+
+// update adds the keys that watches have asked for, as of a commit, and ends other watches.
+func (r *Router) update(asking, ended []*watch, at int64) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, w := range ended {
+		if w.asking = false; w.route != nil {
+			w.route.watchers.remove(w)
+		}
+	}
+	for _, w := range asking {
+		if w.asking {
+			r.enlist(w, at)
+		}
+	}
+	if len(asking) > 0 {
+		s := asking[0].instance.state
+		s.lost = s.lost || at < r.floor
+		slices.SortFunc(s.inbox, func(a, b delivery) int { return cmp.Compare(a.seq, b.seq) })
+	}
+}
+
+func (r *Router) enlist(w *watch, at int64) {
+	s, size, known := w.instance.state, w.size(), w.route != nil
+	catchUp := func(hash uint64) {
+		recent := w.route.recent[hash]
+		for _, b := range recent[sort.Search(len(recent), func(i int) bool { return recent[i].seq > at }):] {
+			if b.address == everywhere || w.admits(b.address) {
+				s.inbox = append(s.inbox, delivery{b, w})
+			}
+		}
+	}
+	if w.route != w.wanted {
+		if known {
+			w.route.watchers.remove(w)
+		}
+		w.route = w.wanted
+		r.activate(w.route)
+		w.route.watchers.enter(w)
+		catchUp(everywhere.hash)
+	}
+	for _, hash := range w.asked {
+		if w.route.watchers.add(w, hash) {
+			if catchUp(hash); known {
+				s.strays++
+			}
+		}
+	}
+	w.asked, w.asking = nil, false
+	w.instance.grow(w.size() - size)
+}
+
+// activate has a route sort commits, those of the history first.
+func (r *Router) activate(route *route) {
+	if route.classify != nil {
+		return
+	}
+	route.classify, route.watchers, route.recent = route.newClassifier(), newWatchers(), map[uint64][]*batch{}
+	for i := range r.history {
+		r.history[i].batches = route.sort(r.history[i].batches, r.history[i].Commit)
+	}
+}
+
+// intern returns the route in use that equals made, or else made.
+func (r *Router) intern(made *route) *route {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return cmp.Or(r.routes[made.identity], made)
+}
+
+func (r *Router) retain(routes []*route) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, route := range routes {
+		if route.users++; route.users == 1 {
+			r.routes[route.identity], r.byTable[route.table.ID] = route, append(r.byTable[route.table.ID], route)
+		}
+	}
+}
+
+func (r *Router) release(routes []*route) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, unused := range routes {
+		if unused.users--; unused.users > 0 {
+			continue
+		}
+		if r.routes[unused.identity] == unused {
+			delete(r.routes, unused.identity)
+		}
+		table := unused.table.ID
+		if r.byTable[table] = slices.DeleteFunc(r.byTable[table], func(other *route) bool { return other == unused }); len(r.byTable[table]) == 0 {
+			delete(r.byTable, table)
+		}
+		unused.dropIndex()
+		unused.classify, unused.watchers, unused.recent = nil, watchers{}, nil
+	}
+}

@@ -1,0 +1,97 @@
+package incremental
+
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/executor"
+	"github.com/eddydb/eddy/planner/dataflow"
+	"github.com/eddydb/eddy/planner/plan"
+)
+
+// MaxWatchedKeys bounds the keys that a join watches in one table. Past it, the join
+// is given every change that the query's constants admit.
+const MaxWatchedKeys = 4096
+
+// source is a table's rows and their changes.
+type source struct {
+	*search
+	slot    int
+	changes *executor.Scanner
+	// own is by the constants. probe, which may be nil, is by a join's keys too.
+	own, probe *selector
+}
+
+func (c *compiler) source(n *dataflow.Source, needed plan.Columns) operator {
+	unjoined := scanFor(n, needed)
+	unjoined.Filter, unjoined.Access = n.Own, plan.Access{}
+	s := &source{search: c.search(n, needed, true), slot: c.newSlot(), changes: c.kit.Scanner(unjoined, needed), own: c.selector(n.Scan, &n.Route)}
+	if n.Probe != nil {
+		s.probe = c.selector(n.Scan, n.Probe)
+	}
+	return s
+}
+
+func scanFor(n *dataflow.Source, needed plan.Columns) *plan.Scan {
+	scan := *n.Scan
+	if !needed.Has(scan.Key) {
+		scan.Key = 0
+	}
+	return &scan
+}
+
+func (s *source) load(r *run, emit emitter) error {
+	if r.View() == r.after {
+		if err := s.watch(r); err != nil {
+			return err
+		}
+	}
+	return s.run(r, func() error { return emit(1) })
+}
+
+// watch asks for the changes to the rows that are about to be searched for.
+func (s *source) watch(r *run) (err error) {
+	w := slotOf[watch](r, s.slot)
+	if w.wanted == s.own.route && w.settled {
+		return nil
+	}
+	if !w.asking {
+		w.instance, w.asking, r.asking = r.instance, true, append(r.asking, w)
+	}
+	if len(w.asked) > 2*MaxWatchedKeys {
+		slices.Sort(w.asked)
+		w.asked = slices.Compact(w.asked)
+		w.settled = len(w.asked) > MaxWatchedKeys
+	}
+	if s.probe != nil && !w.settled && len(w.hashes) <= MaxWatchedKeys {
+		w.wanted = s.probe.route
+		w.asked, err = s.probe.hashes(r, w.asked)
+		return err
+	}
+	w.wanted, w.settled = s.own.route, true
+	if w.asked, err = s.own.hashes(r, nil); err == nil && s.own.ranged {
+		w.low, w.high, err = s.own.bounds(r)
+	}
+	return err
+}
+
+func (s *source) step(r *run, emit emitter) error {
+	w, _ := r.instance.slots[s.slot].(*watch)
+	if w == nil {
+		return nil
+	}
+	pending := w.pending
+	w.pending = nil
+	for _, b := range pending {
+		for _, row := range b.rows {
+			if ok, err := s.changes.Load(r.Frame, row.key, row.stored); err != nil {
+				return err
+			} else if !ok {
+				continue
+			}
+			if err := emit(row.weight); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

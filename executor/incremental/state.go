@@ -1,0 +1,248 @@
+package incremental
+
+import (
+	"errors"
+	"math"
+
+	"github.com/eddydb/eddy/executor"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
+)
+
+const (
+	// minReload is the number of changed rows up to which a step is always taken.
+	minReload = 256
+	// minStrays is the number of keys that a State may always come to watch after its load.
+	minStrays = 16
+	// instanceSize and slotSize estimate the memory of an instance that holds no rows.
+	instanceSize, slotSize = 160, 176
+)
+
+// ErrReload says that loading a new State is the better way, or the only one, to go on.
+var ErrReload = errors.New("the query is to be loaded again")
+
+var errClock = errors.New("the query reads the clock")
+
+// State is what a Program holds for one set of constants.
+type State struct {
+	program *Program
+	root    instance
+	bytes   int
+	// work is the number of rows that its load read. strays counts the keys that it has
+	// come to watch since, as nothing tells when a key stops mattering.
+	work, strays int
+
+	// The Router's mutex guards these.
+	inbox []delivery // by seq
+	wake  func()
+	// lost is set if it has missed changes that the Router no longer had.
+	lost bool
+}
+
+// instance is the state of the operators of a whole query, or of one branch of a join.
+type instance struct {
+	state *State
+	slots []any
+	bytes int
+
+	// The rest is for a branch.
+	siblings *branches
+	binding  string
+	rows     bag
+	dirty    bool
+}
+
+// slotOf returns an operator's state in the current instance.
+func slotOf[T any](r *run, slot int) *T {
+	if r.instance.slots[slot] == nil {
+		r.instance.slots[slot] = new(T)
+	}
+	return r.instance.slots[slot].(*T)
+}
+
+// each visits the instance and all branches in it.
+func (in *instance) each(visit func(*instance)) {
+	visit(in)
+	for _, slot := range in.slots {
+		if nested, ok := slot.(*branches); ok {
+			for _, branch := range nested.byBinding.Scan {
+				branch.each(visit)
+			}
+		}
+	}
+}
+
+func (in *instance) appendWatches(watches []*watch) []*watch {
+	for _, slot := range in.slots {
+		if w, ok := slot.(*watch); ok {
+			watches = append(watches, w)
+		}
+	}
+	return watches
+}
+
+// Load runs the query on a view, for which the Router must have every later commit. The
+// Router calls wake, with its mutex held, whenever a commit brings the State changes.
+func (p *Program) Load(view *storage.View, inputs executor.Inputs, wake func()) (_ *State, err error) {
+	s := &State{program: p, wake: wake}
+	p.router.retain(p.routes)
+	loaded := false
+	defer func() {
+		if !loaded {
+			s.Close()
+		}
+	}()
+	r, err := s.newRun(inputs, nil, view, view.Seq())
+	if err != nil {
+		return nil, err
+	}
+	r.start(&s.root, p.slots)
+	if _, err := p.root.fill(r); err != nil {
+		return nil, err
+	} else if err := r.verify(); err != nil {
+		return nil, err
+	}
+	r.finish()
+	s.work, s.strays, loaded = r.work, 0, true
+	return s, nil
+}
+
+// Next returns the first commit that has changes for the State, or math.MaxInt64.
+func (s *State) Next() int64 {
+	s.program.router.mu.Lock()
+	defer s.program.router.mu.Unlock()
+	if s.lost {
+		return 0
+	} else if len(s.inbox) == 0 {
+		return math.MaxInt64
+	}
+	return s.inbox[0].seq
+}
+
+// Step takes the State from the commit since, as of which it is right, to that of after.
+// Nothing that it watches may differ between before and since. A row may be both added and removed.
+//
+// After an error, the State is good only for Rows, which are as they were, and for Close.
+func (s *State) Step(before *storage.View, since int64, after *storage.View, inputs executor.Inputs) (added, removed []Row, err error) {
+	changed, whole := s.program.router.collect(s, after.Seq())
+	if !whole || changed > max(minReload, s.work) || s.strays > max(minStrays, s.work/2) {
+		return nil, nil, ErrReload
+	}
+	r, err := s.newRun(inputs, before, after, since)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer r.finish()
+	changes, err := s.program.root.advance(r)
+	if err != nil {
+		return nil, nil, err
+	}
+	for entry, weight := range changes.all() {
+		if _, row := splitEntry(entry); weight > 0 {
+			added = append(added, Row(row))
+		} else {
+			removed = append(removed, Row(row))
+		}
+	}
+	return added, removed, nil
+}
+
+// Rows returns the result, in order.
+func (s *State) Rows() []Row {
+	w := s.root.slots[s.program.root.slot].(*window)
+	rows := make([]Row, 0, max(0, min(w.end, w.rows.Len())-w.skip))
+	for entry := range w.shown() {
+		_, row := splitEntry(entry)
+		rows = append(rows, Row(row))
+	}
+	return rows
+}
+
+// Bytes estimates the State's memory.
+func (s *State) Bytes() int { return s.bytes }
+
+// Close gives up the State's watches and memory.
+func (s *State) Close() {
+	var watches []*watch
+	s.root.each(func(in *instance) { watches = in.appendWatches(watches) })
+	s.program.router.update(nil, watches, 0)
+	s.program.router.release(s.program.routes)
+	s.program.router.budget.Grow(-s.bytes)
+}
+
+// run is one load or step.
+type run struct {
+	*executor.Frame
+	slots    []types.Value
+	state    *State
+	instance *instance
+
+	before, after *storage.View
+	since         int64
+
+	// asking and ended are the watches that the Router is to hear of.
+	asking, ended []*watch
+	// partition is the rows of the Regroup whose body is about to run.
+	partition partitionRows
+
+	// passing is the memory of changes on their way, and grown what the State has gained.
+	passing, grown int
+	work           int
+	buffer, key    []byte
+	argument       [1]types.Value
+}
+
+func (s *State) newRun(inputs executor.Inputs, before, after *storage.View, since int64) (*run, error) {
+	f, err := s.program.kit.NewFrame(inputs)
+	if err != nil {
+		return nil, err
+	}
+	r := &run{Frame: f, slots: f.Slots(), state: s, instance: &s.root, before: before, after: after, since: since}
+	f.Host = r
+	f.Read(after)
+	return r, nil
+}
+
+// start makes a new instance the current one.
+func (r *run) start(in *instance, slots int) {
+	in.state, in.slots, r.instance = r.state, make([]any, slots), in
+	r.grow(instanceSize + slots*slotSize)
+}
+
+func (r *run) finish() {
+	if len(r.asking)+len(r.ended) > 0 {
+		r.state.program.router.update(r.asking, r.ended, r.after.Seq())
+	}
+}
+
+func (r *run) grow(bytes int) {
+	r.instance.grow(bytes)
+	r.grown += bytes
+}
+
+func (in *instance) grow(bytes int) {
+	in.bytes, in.state.bytes = in.bytes+bytes, in.state.bytes+bytes
+	in.state.program.router.budget.Grow(bytes)
+}
+
+// check must be called once a row by every loop that holds rows.
+func (r *run) check() error {
+	if err := r.Step(); err != nil {
+		return err
+	}
+	return r.verify()
+}
+
+// verify fails if the State has outgrown its memory, or has come to depend on the time.
+func (r *run) verify() error {
+	if r.Context.ClockRead {
+		return errClock
+	}
+	unrecorded := r.passing
+	if r.grown > 0 {
+		unrecorded++ // so that what is recorded is held against the total too
+	}
+	return r.state.program.router.budget.Check(r.state.bytes+r.passing, unrecorded)
+}
+
+func (r *run) value(e executor.Evaluators) (types.Value, error) { return e[0](r.Frame) }

@@ -1,0 +1,117 @@
+package dataflow
+
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+func (b *builder) aggregate(input rows, by []plan.Column, calls ...plan.AggregateCall) rows {
+	n := &plan.Aggregate{Input: input.Node, GroupBy: by, Calls: calls}
+	result := rows{Node: n, size: input.size + 1}
+	for _, key := range references(by) {
+		result.order = append(result.order, orderKey{value: key})
+	}
+	if slices.ContainsFunc(calls, func(call plan.AggregateCall) bool {
+		return call.OrderBy != nil || call.Function.Reversible() == nil && call.Function.Extreme() == 0
+	}) {
+		result.Node = b.regroup(input, references(by), n).Node
+	}
+	return result
+}
+
+func references(columns []plan.Column) (refs []*plan.Expr) {
+	for _, column := range columns {
+		refs = append(refs, referenceTo(column, types.Unknown))
+	}
+	return refs
+}
+
+// regroup runs body, which it takes over, on one partition at a time.
+func (b *builder) regroup(input rows, keys []*plan.Expr, body plan.Node) rows {
+	partition := &Partition{Columns: slices.Collect(definedBy(input.Node).All()), Place: b.NewColumn(types.Text).Column}
+	*body.Parts().Inputs[0] = partition
+	n := &Regroup{Input: input.Node, Keys: keys, Position: input.order.position(), Body: body, Partition: partition}
+	return rows{Node: n, order: orderOfPlace(partition.Place), size: input.size + 1}
+}
+
+func (b *builder) window(n *plan.Window) rows { return b.regroup(b.inputOf(n), n.Partition, n) }
+
+func (b *builder) distinct(n *plan.Distinct) rows {
+	if !n.KeepsRow {
+		return b.aggregate(b.restate(n.Input), n.On)
+	}
+	firsts := b.regroup(b.restate(n.Input), references(n.On), n)
+	firsts.Node.(*Regroup).Head = integer(1)
+	return firsts
+}
+
+// highestRowNumber returns a bound that conditions set on a window's row_number, or nil.
+func highestRowNumber(n *Regroup, conditions []*plan.Expr) *plan.Expr {
+	window, ok := n.Body.(*plan.Window)
+	if !ok || len(window.Calls) != 1 || window.Calls[0].Function.Name != "row_number" {
+		return nil
+	}
+	own := definedBy(n)
+	for _, e := range conditions {
+		for i := 0; e.Op == plan.Compare && i < 2; i++ {
+			number, bound, comparison := e.Args[i].Unlabelled(), e.Args[1-i], e.Comparison
+			if i == 1 {
+				comparison = comparison.Commuted()
+			}
+			if number.Op == plan.ColumnRef && number.Column == window.Calls[0].Column && !comparison.Holds(1) &&
+				!reads(bound).Intersects(own) && !queriesTables(bound) {
+				return bound
+			}
+		}
+	}
+	return nil
+}
+
+// count returns a call that counts the rows for which filter, which may be nil, holds.
+func (b *builder) count(filter *plan.Expr) (plan.AggregateCall, *plan.Expr) {
+	function, _ := functions.Resolve("count", nil) // which is built in
+	ref := b.NewColumn(types.Int8)
+	return plan.AggregateCall{Column: ref.Column, Function: function, Filter: filter}, ref
+}
+
+func (b *builder) setOperation(n *plan.SetOperation) rows {
+	left, right := b.restate(n.Left), b.restate(n.Right)
+	if n.Kind == plan.UnionAll {
+		return b.union(left, right, n.LeftColumns, n.RightColumns, n.Columns)
+	}
+	left, yes := b.computed(left, truth(true))
+	right, no := b.computed(right, truth(false))
+	isLeft := b.NewColumn(types.Bool)
+	with := func(columns []plan.Column, side *plan.Expr) []plan.Column {
+		return append(slices.Clip(columns), side.Column)
+	}
+	both := b.union(left, right, with(n.LeftColumns, yes), with(n.RightColumns, no), with(n.Columns, isLeft))
+	countLeft, lefts := b.count(isLeft)
+	countRight, rights := b.count(logic(plan.Not, isLeft))
+	groups, copies := b.computed(b.aggregate(both, n.Columns, countLeft, countRight), call(types.Int8,
+		func(_ *functions.Context, counts []types.Value) (types.Value, error) {
+			paired := min(counts[0].Int(), counts[1].Int())
+			if n.Kind == plan.IntersectAll {
+				return types.NewInt(paired), nil
+			}
+			return types.NewInt(counts[0].Int() - paired), nil
+		}, lefts, rights))
+	ordinal := b.NewColumn(types.Int8)
+	groups.order = append(groups.order, orderKey{value: ordinal})
+	return groups.under(&Repeat{Input: groups.Node, Columns: n.Columns, Copies: copies.Column, Ordinal: ordinal.Column})
+}
+
+func (b *builder) union(left, right rows, leftColumns, rightColumns, columns []plan.Column) rows {
+	side := func(r rows, isRight bool, columns []plan.Column) (plan.Node, []plan.Column) {
+		r, place := b.computed(r, append(order{{value: truth(isRight)}}, r.order...).position())
+		return r.Node, append(slices.Clip(columns), place.Column)
+	}
+	place := b.NewColumn(types.Text).Column
+	n := &plan.SetOperation{Kind: plan.UnionAll, Columns: append(slices.Clip(columns), place)}
+	n.Left, n.LeftColumns = side(left, false, leftColumns)
+	n.Right, n.RightColumns = side(right, true, rightColumns)
+	return rows{n, orderOfPlace(place), left.sorted && right.sorted, left.size + right.size + 1}
+}

@@ -1,0 +1,175 @@
+package dataflow
+
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+func (b *builder) plannedJoin(n *plan.Join) rows {
+	left, right := b.restate(n.Left), b.restate(n.Right)
+	nested, on := split(append(equalities(n.LeftKeys, n.RightKeys), n.On...), queriesTables)
+	switch {
+	case n.Kind == plan.InnerJoin:
+		return b.filter(b.join(n.Kind, left, right, on), nested)
+	case n.Kind != plan.FullJoin && nested != nil:
+		return b.join(n.Kind, left, b.filter(b.restricted(right, on), nested), nil)
+	case n.Kind != plan.FullJoin:
+		return b.join(n.Kind, left, right, on)
+	case nested != nil:
+		return b.refuse("a FULL JOIN has a subquery in its condition")
+	}
+	return b.fullJoin(left, right, on)
+}
+
+// restricted applies conditions to right: in its Source, if that is all that it is.
+func (b *builder) restricted(right rows, on []*plan.Expr) rows {
+	if source, ok := right.Node.(*Source); ok {
+		scan := *source.Scan
+		scan.Filter = slices.Concat(scan.Filter, on)
+		right.Node = b.newSource(&scan, nil)
+		return right
+	}
+	return b.filter(right, on)
+}
+
+// fullJoin is the left join, and then the right rows without a match.
+func (b *builder) fullJoin(left, right rows, on []*plan.Expr) rows {
+	leftColumns, rightColumns := slices.Collect(definedBy(left).All()), slices.Collect(definedBy(right).All())
+	unmatched, padding := b.computed(b.join(plan.AntiJoin, right, left, on), null(types.Unknown))
+	columns := slices.Concat(leftColumns, rightColumns)
+	padded := append(slices.Repeat([]plan.Column{padding.Column}, len(leftColumns)), rightColumns...)
+	return b.union(b.join(plan.LeftJoin, left, right, on), unmatched, columns, padded, columns)
+}
+
+func (b *builder) join(kind plan.JoinKind, left, right rows, on []*plan.Expr) rows {
+	j := &Join{Kind: kind, Left: left.Node, Right: right.Node, On: on, Matching: on}
+	leftColumns := definedBy(left.Node)
+	binding := plan.UsageOfNode(right.Node).Free().Intersection(leftColumns)
+	if !b.probe(j, leftColumns, !binding.Empty()) {
+		if j.Method, j.Binding = Held, slices.Collect(binding.All()); j.Binding != nil {
+			j.Method = Branched
+		}
+	}
+	if j.Method != Branched {
+		j.findKeys(leftColumns)
+		if _, fixed := j.Right.(*Fixed); fixed && binding.Empty() && j.LeftKeys != nil {
+			j.Method = Held
+		} else if !fixed && Stateless(j.Left) {
+			j.Reverse = b.reverse(j)
+		}
+	}
+	if kind == plan.SemiJoin || kind == plan.AntiJoin {
+		right.order, right.sorted = nil, true
+	}
+	return rows{j, slices.Concat(left.order, right.order), left.sorted && right.sorted, left.size + right.size + 1}
+}
+
+// probe has j look its right rows up in their table, if it can and that is of use.
+func (b *builder) probe(j *Join, left plan.Columns, correlated bool) bool {
+	if _, fixed := j.Right.(*Fixed); fixed {
+		return true
+	}
+	var source *Source
+	var on []*plan.Expr
+	var rebuild func(plan.Node) plan.Node
+	rebuild = func(node plan.Node) plan.Node {
+		switch n := node.(type) {
+		case *Source:
+			scan := *n.Scan
+			above, inScan := split(j.On, reading(definedBy(j.Right).Without(definedBy(n))))
+			scan.Filter = slices.Concat(inScan, scan.Filter)
+			source, on = b.newSource(&scan, left), append(on, above...)
+			return source
+		case *plan.Filter:
+			joined, own := split(n.Conditions, reading(left))
+			on = append(on, joined...)
+			return &plan.Filter{Input: rebuild(n.Input), Conditions: own}
+		case *plan.Project:
+			if !reads(n.Exprs...).Intersects(left) {
+				return &plan.Project{Input: rebuild(n.Input), Columns: n.Columns, Exprs: n.Exprs}
+			}
+		}
+		return nil
+	}
+	right := rebuild(j.Right)
+	if source == nil || source.Probe == nil && !correlated {
+		return false
+	}
+	j.Right, j.On, j.Matching = right, on, slices.Concat(source.Joined, on)
+	return true
+}
+
+func (n *Join) findKeys(leftColumns plan.Columns) {
+	readsLeft, readsRight := reading(leftColumns), reading(definedBy(n.Right))
+	for _, e := range n.Matching {
+		if e.Op != plan.Compare || e.Comparison != functions.Equal {
+			continue
+		}
+		for i, left := range e.Args {
+			if right := e.Args[1-i]; readsLeft(left) && !readsRight(left) && readsRight(right) && !readsLeft(right) {
+				n.LeftKeys, n.RightKeys = append(n.LeftKeys, left), append(n.RightKeys, right)
+			}
+		}
+	}
+}
+
+// reverse plans a search for the left rows of a right one, or returns nil if holding them is better.
+func (b *builder) reverse(j *Join) plan.Node {
+	search := b.withSources(b.Node(&plan.Filter{Input: logical(j.Left), Conditions: j.Matching}))
+	if j.LeftKeys != nil && !keyedBy(search, definedBy(j.Right)) {
+		return nil
+	}
+	return search
+}
+
+// logical returns a copy of a stateless tree as the binder would have written it.
+func logical(node plan.Node) plan.Node {
+	switch n := node.(type) {
+	case *Source:
+		scan := *n.Scan
+		scan.Filter, scan.Access = nil, plan.Access{Index: scan.Table.Primary()}
+		return &plan.Filter{Input: &scan, Conditions: n.Own}
+	case *plan.Filter:
+		return &plan.Filter{Input: logical(n.Input), Conditions: n.Conditions}
+	case *plan.Project:
+		return &plan.Project{Input: logical(n.Input), Columns: n.Columns, Exprs: n.Exprs}
+	case *plan.SetOperation:
+		union := *n
+		union.Left, union.Right = logical(n.Left), logical(n.Right)
+		return &union
+	case *Join:
+		right := logical(n.Right)
+		loop := plan.UsageOfNode(right).Free().Intersects(definedBy(n.Left))
+		return &plan.Join{Kind: n.Kind, Left: logical(n.Left), Right: right, On: n.Matching, Loop: loop}
+	}
+	return node
+}
+
+func (b *builder) withSources(node plan.Node) plan.Node {
+	switch n := node.(type) {
+	case *plan.Scan:
+		return b.newSource(n, nil)
+	case *plan.Lookup:
+		if _, ok := n.Input.(*plan.Scan); ok {
+			return b.withSources(withoutLookup(n))
+		}
+	}
+	for _, input := range node.Parts().Inputs {
+		*input = b.withSources(*input)
+	}
+	return node
+}
+
+// keyedBy reports whether the values of columns lead a search to its rows.
+func keyedBy(node plan.Node, columns plan.Columns) bool {
+	switch n := node.(type) {
+	case *Source:
+		return slices.ContainsFunc(n.Route.Matches, func(m Match) bool { return reads(m.Values...).Intersects(columns) })
+	case *plan.SetOperation:
+		return keyedBy(n.Left, columns) && keyedBy(n.Right, columns)
+	}
+	return slices.ContainsFunc(node.Parts().Inputs, func(input *plan.Node) bool { return keyedBy(*input, columns) })
+}

@@ -1,0 +1,139 @@
+package dataflow
+
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
+)
+
+func (b *builder) scan(n *plan.Scan) rows {
+	if n.Table.Database == schema.Shared {
+		return b.refuse("it reads %s, which the server writes", n.Table.Label())
+	}
+	own := definedBy(n)
+	// A subquery that the row has no part in comes first, so that its value can lead to an index.
+	after, before := split(n.Filter, func(condition *plan.Expr) (dependent bool) {
+		plan.Walk([]*plan.Expr{condition}, func(e *plan.Expr) {
+			dependent = dependent || e.Query != nil && readsTables(e.Query) && reads(e).Intersects(own)
+		})
+		return dependent
+	})
+	if n.Filter = before; !slices.ContainsFunc(before, queriesTables) {
+		return b.filter(b.source(n), after)
+	}
+	values := b.subqueries(b.unit(), before)
+	return b.filter(b.join(plan.InnerJoin, values, b.source(n), nil), after)
+}
+
+// withoutLookup gives a Lookup's equalities back to its input. A Source has a better use for them.
+func withoutLookup(n *plan.Lookup) plan.Node {
+	conditions := equalities(n.Keys, n.Values)
+	if scan, ok := n.Input.(*plan.Scan); ok {
+		scan.Filter = append(conditions, scan.Filter...)
+		return scan
+	}
+	return &plan.Filter{Input: n.Input, Conditions: conditions}
+}
+
+func (b *builder) source(n *plan.Scan) rows {
+	access := n.Access
+	if atMostOne(n) {
+		return rows{b.newSource(n, nil), nil, true, 1}
+	}
+	var keys order
+	if position := slices.IndexFunc(n.Table.Indexes, func(index schema.Index) bool { return index.ID == access.Index.ID }); position > 0 {
+		for i, column := range access.Index.Columns {
+			if i >= len(access.Fixed) || access.Fixed[i].Several() {
+				keys = append(keys, orderKey{value: keyOf(n, position, i), descending: column.Descending != access.Reverse, nullsLow: column.NullsLow})
+			}
+		}
+	}
+	key := b.NewColumn(types.Text)
+	n.Key = key.Column
+	keys = append(keys, orderKey{value: key, descending: access.Reverse, encoded: true, prefix: storage.PrefixLength})
+	return rows{b.newSource(n, nil), keys, true, 1}
+}
+
+func keyOf(n *plan.Scan, index, column int) *plan.Expr {
+	if id := n.Table.Indexes[index].Columns[column].ID; id != 0 {
+		ordinal := n.Table.Ordinal(id)
+		return referenceTo(n.Columns[ordinal], n.Table.Columns[ordinal].Type.Type)
+	}
+	return n.Indexes[index].Keys[column]
+}
+
+// newSource takes the conditions that read any of left for those of a join.
+func (b *builder) newSource(n *plan.Scan, left plan.Columns) *Source {
+	s := &Source{Scan: n}
+	s.Joined, s.Own = split(n.Filter, reading(left))
+	s.Route = b.route(n, s.Own)
+	if joined := b.route(n, s.Joined).Matches; len(joined) > 0 {
+		s.Probe = &Route{Matches: append(slices.Clip(s.Route.Matches), joined...)}
+		if s.Route.listed() && (Route{Matches: joined}).listed() { // two lists would multiply
+			s.Probe.Matches = joined
+		}
+	}
+	return s
+}
+
+// route picks the conditions by which to find out quickly whether a row qualifies.
+// It takes computed keys only for want of columns, as plans that have them share less.
+func (b *builder) route(n *plan.Scan, conditions []*plan.Expr) (route Route) {
+	limits := n.Limits(conditions)
+	for _, limit := range limits {
+		key := limit.Subject.Unlabelled()
+		switch {
+		case key.Op != plan.ColumnRef || !slices.Contains(n.Columns, key.Column) || limit.Comparison == functions.NotEqual:
+		case limit.Comparison == functions.Equal:
+			route.match(key, limit.Values)
+		case route.Ranged != nil && route.Ranged.Column != key.Column:
+		case limit.Comparison == functions.Greater || limit.Comparison == functions.GreaterOrEqual:
+			route.Ranged, route.Lower = key, limit.Values[0]
+		default:
+			route.Ranged, route.Upper = key, limit.Values[0]
+		}
+	}
+	for _, limit := range limits {
+		if len(route.Matches) == 0 && limit.Comparison == functions.Equal && dependsOnRowAlone(limit.Subject, n) {
+			route.match(b.pinned(limit.Subject), limit.Values)
+		}
+	}
+	return route
+}
+
+func (r *Route) match(key *plan.Expr, values plan.KeyValues) {
+	if !values.Several() || !r.listed() {
+		r.Matches = append(r.Matches, Match{key, values})
+	}
+}
+
+func (r Route) listed() bool {
+	return slices.ContainsFunc(r.Matches, func(m Match) bool { return m.Values.Several() })
+}
+
+func dependsOnRowAlone(e *plan.Expr, n *plan.Scan) bool {
+	usage := plan.UsageOf(e)
+	alone := usage.Volatility == functions.Immutable && !usage.Free().Empty() && usage.Free().Without(definedBy(n)).Empty()
+	plan.Walk([]*plan.Expr{e}, func(part *plan.Expr) {
+		timely := part.Op == plan.Literal && part.Type.Innermost().Category == types.CategoryDateTime
+		alone = alone && part.Op != plan.Param && part.Query == nil && !timely
+	})
+	return alone
+}
+
+// pinned returns a copy of e with constants for its literals.
+func (b *builder) pinned(e *plan.Expr) *plan.Expr {
+	copied := *e
+	if copied.Args = make([]*plan.Expr, len(e.Args)); e.Op == plan.Literal {
+		b.pin(e)
+		copied.Op = plan.Const
+	}
+	for i, arg := range e.Args {
+		copied.Args[i] = b.pinned(arg)
+	}
+	return &copied
+}

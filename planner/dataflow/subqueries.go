@@ -1,0 +1,140 @@
+package dataflow
+
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// subqueries joins input to each subquery over tables that exprs have, and puts the
+// outcome in its place. No such join adds or drops a row.
+func (b *builder) subqueries(input rows, exprs []*plan.Expr) rows {
+	for _, e := range exprs {
+		if e.Op == plan.Let {
+			b.lets.Add(e.Column)
+		}
+		if input = b.subqueries(input, e.Args); e.Query == nil || !readsTables(e.Query) {
+			continue
+		} else if reads(e).Intersects(b.lets) {
+			b.refuse("a subquery is tested against an operand that another test shares")
+		} else if input.size > MaxOperators {
+			b.refuse("it needs more than %d operators", MaxOperators)
+		}
+		if b.obstacle != "" {
+			break
+		}
+		var outcome *plan.Expr
+		input, outcome = b.subquery(input, e)
+		*e = *outcome
+	}
+	return input
+}
+
+func (b *builder) subquery(input rows, e *plan.Expr) (_ rows, outcome *plan.Expr) {
+	single := atMostOne(e.Query)
+	inner, first := b.once(e.Query, func() rows { return b.restate(e.Query) })
+	correlated := plan.UsageOfNode(inner.Node).Free().Intersects(definedBy(input.Node))
+	switch {
+	case e.Op == plan.Exists:
+		tests, found := b.summary(b.firstRows(inner, 1), nil)
+		return b.attach(input, tests, nil), found[0]
+	case e.Op == plan.Subquery:
+		return b.scalar(input, inner, referenceTo(e.Column, e.Type), single, first)
+	case correlated:
+		return b.anyOfCorrelated(input, inner, e)
+	case e.Op == plan.InRows:
+		return b.refuse("it has an IN over several columns that is not a plain condition"), truth(false)
+	}
+	return b.anyOf(input, inner, e)
+}
+
+// attach adds the columns of right, which has at most one match for each row of input.
+func (b *builder) attach(input, right rows, on []*plan.Expr) rows {
+	right.order, right.sorted = nil, true
+	return b.join(plan.LeftJoin, input, right, on)
+}
+
+// atMostOne reports whether an ordinary plan can never have two rows.
+func atMostOne(node plan.Node) bool {
+	switch n := node.(type) {
+	case *plan.Scan:
+		return n.Access.Point() && !slices.ContainsFunc(n.Access.Fixed, plan.KeyValues.Several)
+	case *plan.Aggregate:
+		return len(n.GroupBy) == 0
+	case *plan.Subplan, *plan.Project, *plan.Filter:
+		return atMostOne(*node.Parts().Inputs[0])
+	}
+	return false
+}
+
+// firstRows spares reading more rows than can matter, where that takes no more memory.
+func (b *builder) firstRows(input rows, count int64) rows {
+	if !input.sorted || !Stateless(input.Node) {
+		return input
+	}
+	return b.topK(input, null(types.Int8), integer(count))
+}
+
+// summary is one row that says, for each of tests, whether it holds of any row. A nil
+// test always does. Unlike a count, that seldom changes.
+func (b *builder) summary(input rows, tests ...*plan.Expr) (_ rows, found []*plan.Expr) {
+	calls, counts := make([]plan.AggregateCall, len(tests)), make([]*plan.Expr, len(tests))
+	for i, test := range tests {
+		calls[i], counts[i] = b.count(test)
+	}
+	result, found := b.aggregate(input, nil, calls...), make([]*plan.Expr, len(tests))
+	for i, count := range counts {
+		result, found[i] = b.computed(result, compare(count, functions.Greater, integer(0)))
+	}
+	return result, found
+}
+
+func (b *builder) scalar(input, inner rows, value *plan.Expr, single, first bool) (_ rows, outcome *plan.Expr) {
+	if single {
+		if inner, outcome = b.computed(inner, value); !first {
+			inner = buffered(inner)
+		}
+		return b.attach(input, inner, nil), outcome
+	}
+	outcome = b.NewColumn(value.Type)
+	only := plan.AggregateCall{Column: outcome.Column, Function: functions.OnlyValue, Args: []*plan.Expr{value}}
+	return b.attach(input, b.aggregate(b.firstRows(inner, 2), nil, only), nil), outcome
+}
+
+// threeValued is true, or else NULL, or else false.
+func threeValued(holds, unknown *plan.Expr) *plan.Expr {
+	return logic(plan.Case, holds, truth(true), unknown, null(types.Bool), truth(false))
+}
+
+func (b *builder) anyOfCorrelated(input, inner rows, e *plan.Expr) (_ rows, outcome *plan.Expr) {
+	test := compare(e.Args[0], e.Comparison, referenceTo(e.Column, e.Args[0].Type))
+	if e.Op == plan.InRows {
+		test = logic(plan.And, equalities(e.Args, references(e.Columns))...)
+	}
+	tests, found := b.summary(inner, test, logic(plan.IsNull, test))
+	return b.attach(input, tests, nil), threeValued(found[0], found[1])
+}
+
+// anyOf decides equality by a join, and any other comparison from the two extremes.
+func (b *builder) anyOf(input, inner rows, e *plan.Expr) (_ rows, outcome *plan.Expr) {
+	subject, value := e.Args[0], referenceTo(e.Column, e.Args[0].Type)
+	var holds *plan.Expr
+	if e.Comparison == functions.Equal {
+		values, member := b.computed(inner, value)
+		holds = compare(subject, functions.Equal, member)
+		input = b.attach(input, b.aggregate(values, []plan.Column{member.Column}), []*plan.Expr{holds})
+	} else {
+		var extremes []plan.AggregateCall
+		holds = logic(plan.Or)
+		for _, name := range []string{"min", "max"} {
+			end := b.NewColumn(value.Type)
+			extremes = append(extremes, plan.AggregateCall{Column: end.Column, Function: &functions.Function{Name: name}, Args: []*plan.Expr{value}})
+			holds.Args = append(holds.Args, compare(subject, e.Comparison, end))
+		}
+		input = b.attach(input, b.aggregate(inner, nil, extremes...), nil)
+	}
+	tests, found := b.summary(inner, nil, logic(plan.IsNull, value))
+	return b.attach(input, tests, nil), threeValued(holds, logic(plan.Or, found[1], logic(plan.And, found[0], logic(plan.IsNull, subject))))
+}

@@ -1,0 +1,47 @@
+package live
+
+import "time"
+
+// Status is the state of a subscription.
+type Status struct {
+	Mode Mode
+	// Seq is the commit up to which its diffs have been computed, or 0 if it is dormant.
+	Seq int64
+	// Lag is how long ago the first commit was that the query has yet to take in.
+	Lag time.Duration
+	// Bytes is the memory of the Pending diffs and of the query, which other subscriptions may share.
+	Pending, Bytes int
+	Err            error
+}
+
+// Status returns a subscription's state, given that commit latest has been delivered.
+func (e *Engine) Status(s *Subscription, latest int64) Status {
+	status := e.progress(s, latest)
+	if status.Mode != "" {
+		return status
+	}
+	status.Mode = Reevaluated // it has not run yet
+	if plans, err := e.plansFor(s.shape, &s.Query, s.literals, e.store.Catalog()); err == nil && plans.flow != nil {
+		status.Mode = Incremental
+	}
+	return status
+}
+
+func (e *Engine) progress(s *Subscription, latest int64) Status {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	q := s.query
+	if q == nil {
+		return Status{}
+	}
+	status := Status{Mode: q.mode, Seq: min(s.frontier(), max(latest, e.position)), Bytes: q.bytes, Err: q.err}
+	if pending := e.backlog.after(q.through); q.busy && len(pending) > 0 {
+		status.Lag = e.clock.Since(pending[0].Time)
+	}
+	for _, queued := range s.entries {
+		if queued.shown(s.group != nil) {
+			status.Pending, status.Bytes = status.Pending+1, status.Bytes+queued.size+queued.snapshotSize()
+		}
+	}
+	return status
+}
