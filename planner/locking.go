@@ -6,7 +6,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/plan"
-	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage/lock"
 )
@@ -36,7 +35,7 @@ func (r lockReach) eachScan(name string, visit func(*plan.Scan)) error {
 	if r.obstacle != "" {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "%s is not allowed with %s", name, r.obstacle)
 	} else if scan := r.table; scan != nil {
-		if scan.Table.Database == schema.Shared || scan.Table.ID == schema.Changes.ID {
+		if scan.Table.WrittenByServer() {
 			return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied: \"%s\" is a system view", scan.Table.Name.Name)
 		}
 		visit(scan)

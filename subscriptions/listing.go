@@ -16,7 +16,8 @@ var listing = &schema.View{
 		schema.NewColumn("id", types.Int8), schema.NewColumn("name", types.Text), schema.NewColumn("owner", types.Text),
 		schema.NewColumn("query", types.Text), schema.NewColumn("mode", types.Text), schema.NewColumn("seq", types.Int8),
 		schema.NewColumn("pending", types.Int8), schema.NewColumn("bytes", types.Int8),
-		schema.NewColumn("last_fetch", types.TimestampTZ), schema.NewColumn("last_error", types.Text), schema.NewColumn("lag", types.Interval),
+		schema.NewColumn("last_fetch", types.TimestampTZ), schema.NewColumn("last_error", types.Text),
+		schema.NewColumn("lag", types.Interval), schema.NewColumn("steps", types.Int8), schema.NewColumn("runs", types.Int8),
 	},
 }
 
@@ -25,12 +26,13 @@ func (r *Registry) list(ctx *functions.Context, emit func([]types.Value) error) 
 	latest := r.catchUp()
 	for _, s := range r.copies(ctx.Database) {
 		var status live.Status
-		var seq, failure, lag types.Value
+		var seq, failure, lag, steps, runs types.Value
 		if s.RowLevel() {
 			status = r.eventStatus(s.events)
 			status.Mode = "row-level"
 		} else if status = r.engine.Status(s.live, latest); status.Seq != 0 {
 			lag = types.NewInterval(types.Duration{Micros: status.Lag.Microseconds()})
+			steps, runs = types.NewInt(status.Steps), types.NewInt(status.Runs)
 		}
 		if status.Seq != 0 || s.RowLevel() {
 			seq = types.NewInt(status.Seq)
@@ -41,7 +43,7 @@ func (r *Registry) list(ctx *functions.Context, emit func([]types.Value) error) 
 		err := emit([]types.Value{
 			types.NewInt(s.ID), types.NullIfEmpty(s.Name), types.NewString(s.Query.Role), types.NewString(s.Query.Text),
 			types.NewString(string(status.Mode)), seq, types.NewInt(int64(status.Pending)), types.NewInt(int64(status.Bytes)),
-			types.NullIfZero(s.lastFetch), failure, lag,
+			types.NullIfZero(s.lastFetch), failure, lag, steps, runs,
 		})
 		if err != nil {
 			return err

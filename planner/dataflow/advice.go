@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/eddydb/eddy/planner/plan"
-	"github.com/eddydb/eddy/sql/schema"
 )
 
 // Advice returns a CREATE INDEX for each search that passes over rows for want of one.
@@ -16,7 +15,7 @@ func (f *Flow) Advice() []string { return advise(nil, f.Root, nil) }
 func AdviceFor(query *plan.Query) (statements []string) {
 	b := &builder{pin: func(*plan.Expr) {}}
 	contains(&plan.Project{Input: query.Root, Exprs: query.Output}, func(node plan.Node) bool {
-		if scan, ok := node.(*plan.Scan); ok && scan.Table.Database != schema.Shared {
+		if scan, ok := node.(*plan.Scan); ok && !scan.Table.WrittenByServer() {
 			statements = advise(statements, b.newSource(scan, nil), nil)
 		}
 		return false

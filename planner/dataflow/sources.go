@@ -11,7 +11,7 @@ import (
 )
 
 func (b *builder) scan(n *plan.Scan) rows {
-	if n.Table.Database == schema.Shared {
+	if n.Table.WrittenByServer() {
 		return b.refuse("it reads %s, which the server writes", n.Table.Label())
 	}
 	own := definedBy(n)

@@ -90,3 +90,6 @@ var Changes = func() *Table {
 	t.Schema = Eddy
 	return t
 }()
+
+// WrittenByServer reports whether the table's rows come from the server and not from statements.
+func (t *Table) WrittenByServer() bool { return t.Database == Shared || t.ID == Changes.ID }

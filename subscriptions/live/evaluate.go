@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"errors"
 	"runtime/debug"
 
 	"github.com/eddydb/eddy/executor"
@@ -54,12 +55,18 @@ type span struct {
 // outcome is what a run found, and what a re-evaluation depended on.
 type outcome struct {
 	change    change // from the last good result
+	stepped   bool
 	err       error
 	reads     []storage.Span
 	readClock bool
 }
 
 func (ev *evaluator) evaluate(ctx context.Context, s span) (out outcome) {
+	defer func() {
+		if out.err != nil { // its position is in the query, and not in the fetch that raises it
+			out.err = sqlerr.From(out.err).Unplaced()
+		}
+	}()
 	if ev.outdatedBy(s.at.Catalog) {
 		ev.dropState()
 		ev.catalog, ev.wait, ev.patience = s.at.Catalog, 0, 0
@@ -73,13 +80,13 @@ func (ev *evaluator) evaluate(ctx context.Context, s span) (out outcome) {
 		}
 	}
 	if ev.state != nil {
-		if ev.guarded(func() error { return ev.step(ctx, s, &out) }) == nil || ctx.Err() != nil {
+		if out.stepped = ev.maintains(func() error { return ev.step(ctx, s, &out) }); out.stepped || ctx.Err() != nil {
 			return out
 		}
 		ev.dropState()
 	}
 	loads := ev.plans.flow != nil && ev.wait == 0
-	if loads && ev.guarded(func() error { return ev.load(ctx, s.at, &out) }) == nil {
+	if loads && ev.maintains(func() error { return ev.load(ctx, s.at, &out) }) {
 		return out
 	}
 	if out.err = ev.guarded(func() error { return ev.rerun(ctx, s.at, &out) }); !loads {
@@ -90,7 +97,16 @@ func (ev *evaluator) evaluate(ctx context.Context, s span) (out outcome) {
 	return out
 }
 
-// guarded turns a panic into an error, and takes the position off any other.
+// maintains reports whether a step or a load succeeds.
+func (ev *evaluator) maintains(do func() error) bool {
+	err := ev.guarded(do)
+	if err != nil && !errors.Is(err, incremental.ErrReload) && !errors.Is(err, context.Canceled) {
+		ev.engine.logger.Debug("a live query cannot be maintained", "query", ev.Text, "cause", err)
+	}
+	return err == nil
+}
+
+// guarded turns a panic into an error.
 func (ev *evaluator) guarded(do func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -98,10 +114,7 @@ func (ev *evaluator) guarded(do func() error) (err error) {
 			err = sqlerr.New(sqlerr.InternalError, "internal error: %v", cause)
 		}
 	}()
-	if err := do(); err != nil {
-		return sqlerr.From(err).Unplaced()
-	}
-	return nil
+	return do()
 }
 
 func (ev *evaluator) inputs(ctx context.Context, at *storage.Snapshot) executor.Inputs {

@@ -18,13 +18,14 @@ type query struct {
 	joiners map[*Subscription]struct{}
 
 	// These are as its last run left them.
-	evaluated bool
-	mode      Mode
-	bytes     int
-	snapshot  []Row // the result, once a subscriber has wanted it
-	err       error // if the query has failed since its last good result
-	reads     []storage.Span
-	nextLook  time.Time // zero unless it reads the clock
+	evaluated   bool
+	steps, runs int64
+	mode        Mode
+	bytes       int
+	snapshot    []Row // the result, once a subscriber has wanted it
+	err         error // if the query has failed since its last good result
+	reads       []storage.Span
+	nextLook    time.Time // zero unless it reads the clock
 
 	busy bool
 	// through is the commit as of which a busy query is right. If it has a state, nothing
@@ -163,6 +164,11 @@ func (q *query) record(out outcome, first int64, at *storage.Snapshot) {
 	recovered := q.err != nil && out.err == nil
 	failedAnew := out.err != nil && (q.err == nil || q.err.Error() != out.err.Error())
 	q.evaluated, q.err, q.reads, q.nextLook, q.snapshot = true, out.err, out.reads, time.Time{}, nil
+	if out.stepped {
+		q.steps++
+	} else {
+		q.runs++
+	}
 	if q.mode, q.bytes = Reevaluated, q.held; q.state != nil {
 		q.mode, q.bytes = Incremental, q.state.Bytes()
 		q.setBefore(at)

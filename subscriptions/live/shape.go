@@ -175,8 +175,8 @@ func (q *Query) plan(request planner.Request) (*plan.Plan, error) {
 	}
 	for i, column := range q.Columns {
 		if now := p.Result[i].Type; !types.Same(now, column.Type.Type) {
-			return nil, sqlerr.New(sqlerr.DatatypeMismatch, "column \"%s\" of the subscription has changed from %s to %s", column.Name, column.Type.Type, now).
-				WithHint("Subscribe again.")
+			return nil, sqlerr.New(sqlerr.DatatypeMismatch, "the type of column \"%s\" has changed since the subscription was made", column.Name).
+				WithDetail("It was %s, and is %s as now defined.", column.Type.Type, now).WithHint("Subscribe again.")
 		}
 	}
 	return p, nil

@@ -11,7 +11,9 @@ type Status struct {
 	Lag time.Duration
 	// Bytes is the memory of the Pending diffs and of the query, which other subscriptions may share.
 	Pending, Bytes int
-	Err            error
+	// Steps and Runs count how often the query has taken in changes, and has been run whole.
+	Steps, Runs int64
+	Err         error
 }
 
 // Status returns a subscription's state, given that commit latest has been delivered.
@@ -34,7 +36,7 @@ func (e *Engine) progress(s *Subscription, latest int64) Status {
 	if q == nil {
 		return Status{}
 	}
-	status := Status{Mode: q.mode, Seq: min(s.frontier(), max(latest, e.position)), Bytes: q.bytes, Err: q.err}
+	status := Status{Mode: q.mode, Seq: min(s.frontier(), max(latest, e.position)), Bytes: q.bytes, Steps: q.steps, Runs: q.runs, Err: q.err}
 	if pending := e.backlog.after(q.through); q.busy && len(pending) > 0 {
 		status.Lag = e.clock.Since(pending[0].Time)
 	}

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"io"
 	"log/slog"
 	"testing"
 
@@ -29,6 +30,18 @@ func WithClock(clock clockwork.Clock) Option {
 // WithFS makes the server keep its data in fs.
 func WithFS(fs vfs.FS) Option {
 	return func(config *server.Config) { config.FS = fs }
+}
+
+// WithMemory sets --memory.
+func WithMemory(bytes int64) Option {
+	return func(config *server.Config) { config.Memory = bytes }
+}
+
+// WithLog has the server log everything to w.
+func WithLog(w io.Writer) Option {
+	return func(config *server.Config) {
+		config.Logger = slog.New(slog.NewTextHandler(w, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	}
 }
 
 // StartEddy starts a server on an in-memory file system. Its warnings go to the test's log.

@@ -32,14 +32,26 @@ const (
 	bump      = "UPDATE item SET n = n + 1"
 )
 
-func start(t *testing.T, setup string) *fixture {
+func start(t *testing.T, setup string, options ...harness.Option) *fixture {
 	t.Helper()
 	f := &fixture{t: t, clock: clockwork.NewFakeClockAt(time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC))}
-	f.server = harness.StartEddy(t, harness.WithClock(f.clock))
+	f.server = harness.StartEddy(t, append(options, harness.WithClock(f.clock))...)
 	f.Conn = f.connect()
 	f.MustExec(setup)
 	return f
 }
+
+// fallbackLog fails a test if a live query gets its result only by falling back on re-evaluation.
+type fallbackLog struct{ t *testing.T }
+
+func (l fallbackLog) Write(line []byte) (int, error) {
+	if strings.Contains(string(line), "a live query") {
+		l.t.Errorf("%s", line)
+	}
+	return len(line), nil
+}
+
+func failOnFallback(t *testing.T) harness.Option { return harness.WithLog(fallbackLog{t}) }
 
 func (f *fixture) connect() *harness.Conn { return f.server.Connect(f.t) }
 

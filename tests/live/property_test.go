@@ -16,7 +16,10 @@ import (
 const randomTables = `CREATE TABLE a (id int PRIMARY KEY, k int, v int); CREATE INDEX ON a (k);
 	CREATE TABLE b (id int PRIMARY KEY, k int, v int); CREATE INDEX ON b (k, v);
 	CREATE TABLE c (id int, k int, v int);
+	CREATE TABLE d (id smallint, k bigint, v int, PRIMARY KEY (k, id)); CREATE INDEX ON d (v DESC) WHERE id > 1;
 	CREATE VIEW pairs AS SELECT k, a.id, b.v FROM a JOIN b USING (k)`
+
+var randomTableNames = []string{"a", "b", "c", "d"}
 
 // queries have only integer columns, and no ties under a LIMIT.
 var queries = []string{
@@ -67,13 +70,23 @@ var queries = []string{
 func pick[T any](random *rand.Rand, from ...T) T { return from[random.IntN(len(from))] }
 
 func randomWrite(random *rand.Rand) string {
-	table, id := pick(random, "a", "b", "c"), random.IntN(10)
+	switch table := pick(random, randomTableNames...); random.IntN(40) {
+	case 0:
+		return "TRUNCATE " + table
+	case 1:
+		return pick(random, "CREATE INDEX IF NOT EXISTS extra ON "+table+" (v)", "DROP INDEX IF EXISTS extra")
+	}
+	return randomRowWrite(random)
+}
+
+func breaksKey(err error) bool {
+	return slices.Contains([]string{"23502", "23505"}, harness.SQLState(err))
+}
+
+func randomRowWrite(random *rand.Rand) string {
+	table, id := pick(random, randomTableNames...), random.IntN(10)
 	value := func() string { return pick(random, "NULL", "0", "1", "1", "2", "2", "3", "4") }
 	switch n := random.IntN(40); {
-	case n == 0:
-		return "TRUNCATE " + table
-	case n == 1:
-		return pick(random, "CREATE INDEX IF NOT EXISTS extra ON "+table+" (v)", "DROP INDEX IF EXISTS extra")
 	case n < 6:
 		return fmt.Sprintf("DELETE FROM %s WHERE %s = %d", table, pick(random, "id", "k"), id)
 	case n < 11:
@@ -97,7 +110,7 @@ func randomTransaction(random *rand.Rand, c *harness.Conn) error {
 	}
 	for range 1 + random.IntN(4) {
 		_, err := c.Try("SAVEPOINT s; " + randomWrite(random))
-		if slices.Contains([]string{"23505", "40P01", "42P07"}, harness.SQLState(err)) || err == nil && random.IntN(8) == 0 {
+		if breaksKey(err) || slices.Contains([]string{"40P01", "42P07"}, harness.SQLState(err)) || err == nil && random.IntN(8) == 0 {
 			_, err = c.Try("ROLLBACK TO s")
 		}
 		if err != nil {
@@ -108,14 +121,17 @@ func randomTransaction(random *rand.Rand, c *harness.Conn) error {
 	return err
 }
 
-func (f *fixture) expectFresh(r *replica, id int64, query string) {
+func (f *fixture) expectFresh(r *replica, query string, ids ...int64) {
 	f.t.Helper()
 	var want []string
 	for _, row := range f.Rows(query) {
 		want = append(want, strings.ToLower("["+strings.Join(row, ",")+"]"))
 	}
-	if slices.Sort(want); !slices.Equal(r.sorted(id), want) {
-		f.t.Fatalf("%s, at seq %d:\n holds %v\n fresh %v", query, r.seq, r.sorted(id), want)
+	slices.Sort(want)
+	for _, id := range ids {
+		if !slices.Equal(r.sorted(id), want) {
+			f.t.Fatalf("%s\nsubscription %d, at seq %d:\n holds %v\n fresh %v", query, id, r.seq, r.sorted(id), want)
+		}
 	}
 }
 
@@ -127,7 +143,7 @@ func eachSeed(t *testing.T, seeds uint64, test func(*testing.T, *rand.Rand)) {
 
 func TestDiffsAddUpToAFreshSelect(t *testing.T) {
 	eachSeed(t, 2, func(t *testing.T, random *rand.Rand) {
-		f, r := start(t, randomTables), newReplica(t)
+		f, r := start(t, randomTables, failOnFallback(t)), newReplica(t)
 		for _, query := range queries {
 			f.MustExec("SUBSCRIBE (group = 'g') " + query)
 		}
@@ -141,7 +157,7 @@ func TestDiffsAddUpToAFreshSelect(t *testing.T) {
 				t.Fatalf("one commit gave diffs from seq %d to %d", diffs[0].seq, r.seq)
 			}
 			for i, query := range queries {
-				f.expectFresh(r, int64(i+1), query)
+				f.expectFresh(r, query, int64(i+1))
 			}
 		}
 	})
@@ -226,7 +242,7 @@ const lasting = "ttl = '1 year'"
 
 func TestSubscribersArriveAmidConcurrentWrites(t *testing.T) {
 	eachSeed(t, 2, func(t *testing.T, random *rand.Rand) {
-		f := start(t, randomTables)
+		f := start(t, randomTables, failOnFallback(t))
 		stop := f.write(random, randomTransaction)
 		var followers []*follower
 		var followed []string
@@ -241,7 +257,7 @@ func TestSubscribersArriveAmidConcurrentWrites(t *testing.T) {
 		stop()
 		for i, c := range followers {
 			c.drain(f)
-			f.expectFresh(c.replica, number(t, c.target), followed[i])
+			f.expectFresh(c.replica, followed[i], number(t, c.target))
 		}
 	})
 }
@@ -278,7 +294,7 @@ func TestGroupMembersAgreeAtEveryFetch(t *testing.T) {
 		stop()
 		c.drain(f)
 		for id := range members {
-			f.expectFresh(c.replica, int64(id+1), totals[0])
+			f.expectFresh(c.replica, totals[0], int64(id+1))
 		}
 	})
 }
