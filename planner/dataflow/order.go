@@ -32,9 +32,6 @@ func orderOfPlace(place plan.Column) order {
 
 // position is a string that sorts as the keys do.
 func (o order) position() *plan.Expr {
-	if len(o) == 1 && o[0].encoded && o[0].prefix == 0 {
-		return o[0].value
-	}
 	args := make([]*plan.Expr, len(o))
 	for i, key := range o {
 		args[i] = key.value

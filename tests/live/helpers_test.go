@@ -45,7 +45,7 @@ func start(t *testing.T, setup string, options ...harness.Option) *fixture {
 type fallbackLog struct{ t *testing.T }
 
 func (l fallbackLog) Write(line []byte) (int, error) {
-	if strings.Contains(string(line), "a live query") {
+	if strings.Contains(string(line), "a live query") && !l.t.Failed() {
 		l.t.Errorf("%s", line)
 	}
 	return len(line), nil
