@@ -60,13 +60,14 @@ type memo struct {
 func (p *Program) newFrame(inputs Inputs) (*frame, error) {
 	values := make([]types.Value, p.slots+len(p.Literals))
 	f := &frame{Inputs: inputs, rules: p.rules, slots: values[:p.slots], literals: values[p.slots:], memos: make([]memo, p.memos)}
-	for i := range p.Literals {
-		var err error
-		if f.literals[i], err = p.Literals[i].Read(&inputs.Context.Env, inputs.Literals); err != nil {
-			return nil, err
-		}
+	return f, p.readLiterals(f)
+}
+
+func (p *Program) readLiterals(f *frame) (err error) {
+	for i := 0; err == nil && i < len(p.Literals); i++ {
+		f.literals[i], err = p.Literals[i].Read(&f.Context.Env, f.Literals)
 	}
-	return f, nil
+	return err
 }
 
 // step is called once a row by every loop, so that any can be cancelled.

@@ -40,6 +40,19 @@ func (k Kit) Exprs(exprs ...*plan.Expr) Evaluators { return k.compiler.exprs(exp
 // NewFrame must follow all compiling.
 func (k Kit) NewFrame(inputs Inputs) (*Frame, error) { return k.compiler.newFrame(inputs) }
 
+// Reuse makes one of the Kit's frames, which has been Cleared, as good as new.
+func (k Kit) Reuse(f *Frame, inputs Inputs) error {
+	f.Inputs = inputs
+	return k.compiler.readLiterals(f)
+}
+
+// Clear drops all that a run has left in the frame.
+func (f *frame) Clear() {
+	clear(f.slots)
+	clear(f.memos)
+	*f = frame{rules: f.rules, slots: f.slots, literals: f.literals, memos: f.memos}
+}
+
 // LayoutOf returns the needed columns that node provides.
 func LayoutOf(node plan.Node, needed plan.Columns) Layout { return layoutOf(node, needed) }
 

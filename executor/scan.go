@@ -21,7 +21,11 @@ type scanner struct {
 	tested, rest               *storage.RowDecoder
 	fixed                      []evaluators
 	lower, upper               evaluator // may be nil
+	// single is set if each of fixed is one value.
+	single bool
 }
+
+const usualKeyLength = 32
 
 func (c *compiler) scan(n *plan.Scan, needed plan.Columns) operator {
 	s := c.scanner(n, needed)
@@ -38,6 +42,7 @@ func (c *compiler) scanner(n *plan.Scan, needed plan.Columns) *scanner {
 	for _, values := range n.Access.Fixed {
 		s.fixed = append(s.fixed, c.exprs(values))
 	}
+	s.single = !slices.ContainsFunc(n.Access.Fixed, func(values plan.KeyValues) bool { return len(values) == 0 || values.Several() })
 	if bound := n.Access.Lower.Value; bound != nil {
 		s.lower = c.expr(bound)
 	}
@@ -113,6 +118,13 @@ func (s *scanner) Search(f *frame, visit func(key, stored []byte) error) error {
 	if s.Access.Index != s.Table.Primary() {
 		visit = s.throughEntries(f, visit)
 	}
+	if s.single {
+		prefix, err := s.onlyPrefix(f)
+		if prefix == nil {
+			return err
+		}
+		return s.search(f, prefix, visit)
+	}
 	prefixes, err := s.prefixes(f)
 	if err != nil {
 		return err
@@ -138,6 +150,19 @@ func (s *scanner) throughEntries(f *frame, visit func(key, stored []byte) error)
 		}
 		return visit(key, stored)
 	}
+}
+
+// onlyPrefix is prefixes where there is at most one.
+func (s *scanner) onlyPrefix(f *frame) ([]byte, error) {
+	prefix := storage.AppendPrefix(make([]byte, 0, usualKeyLength), s.Table.Database, s.Access.Index.ID)
+	for i, value := range s.fixed {
+		v, err := value[0](f)
+		if err != nil || v.IsNull() {
+			return nil, err
+		}
+		prefix = storage.AppendKeyColumn(prefix, s.Access.Index.Columns[i], v)
+	}
+	return prefix, nil
 }
 
 // prefixes returns a key for each combination of the fixed values, in scan order.

@@ -139,7 +139,10 @@ func openPebble(options Options) (*pebble.DB, error) {
 		Cache:                 cache,
 		MemTableSize:          memTableSize,
 		L0StopWritesThreshold: 100,
-		Levels:                []pebble.LevelOptions{{FilterPolicy: bloom.FilterPolicy(10)}},
+		// One index block a file, and frequent restarts in a block, keep a search short.
+		Levels: []pebble.LevelOptions{{
+			FilterPolicy: bloom.FilterPolicy(10), IndexBlockSize: 1 << 20, BlockRestartInterval: 8,
+		}},
 	})
 }
 

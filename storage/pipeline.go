@@ -140,25 +140,30 @@ func (s *Store) number(p *proposal, last *Snapshot) (*Commit, error) {
 func (s *Store) apply(commit *Commit, sync bool) error {
 	batch := s.folder.db.NewBatch()
 	// Only an indexed batch can fail to record an operation.
+	put := func(key, value []byte) {
+		if s.hot.write(key, value, commit.Seq); value == nil {
+			_ = batch.Delete(key, nil)
+		} else {
+			_ = batch.Set(key, value, nil)
+		}
+	}
 	for _, span := range commit.Dropped {
+		s.hot.drop(commit.Seq)
 		_ = batch.DeleteRange(span.Start, span.End, nil)
 	}
 	for _, w := range commit.Writes {
-		if w.Value == nil {
-			_ = batch.Delete(w.Key, nil)
-		} else {
-			_ = batch.Set(w.Key, w.Value, nil)
-		}
+		put(w.Key, w.Value)
 	}
-	s.sizes.count(commit.WriteSet, batch)
+	s.ceilings.follow(commit.WriteSet)
+	s.sizes.count(commit.WriteSet, put)
 	for _, watch := range commit.watches {
-		_ = batch.Set(AppendPrefix(nil, watch.Database, watch.ID), encodeInt(commit.Seq), nil)
+		put(AppendPrefix(nil, watch.Database, watch.ID), encodeInt(commit.Seq))
 	}
-	_ = batch.Set(metaKey, append(encodeInt(commit.Seq), encodeInt(commit.Time.UnixMicro())...), nil)
+	put(metaKey, append(encodeInt(commit.Seq), encodeInt(commit.Time.UnixMicro())...))
 	if err := batch.Commit(&pebble.WriteOptions{Sync: sync}); err != nil {
 		return err
 	}
-	commit.data = s.folder.db.NewSnapshot()
+	commit.data, commit.hot = s.folder.db.NewSnapshot(), s.hot
 	return batch.Close()
 }
 

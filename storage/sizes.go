@@ -3,8 +3,6 @@ package storage
 import (
 	"sync"
 
-	"github.com/cockroachdb/pebble"
-
 	"github.com/eddydb/eddy/sql/schema"
 )
 
@@ -38,12 +36,12 @@ func (s *sizes) load(snapshot *Snapshot) error {
 	})
 }
 
-// count applies a commit to the counts, and adds those that change to its batch.
-func (s *sizes) count(writes *WriteSet, batch *pebble.Batch) {
+// count applies a commit to the counts, and puts those that change.
+func (s *sizes) count(writes *WriteSet, put func(key, value []byte)) {
 	for _, span := range writes.Dropped {
 		if len(span.Start) == PrefixLength {
 			prefix := rowPrefix(span.Start)
-			s.add(prefix, -s.rows[prefix], batch)
+			s.add(prefix, -s.rows[prefix], put)
 		}
 	}
 	var prefix rowPrefix
@@ -53,7 +51,7 @@ func (s *sizes) count(writes *WriteSet, batch *pebble.Batch) {
 			continue
 		}
 		if rowPrefix(w.Key) != prefix {
-			s.add(prefix, added, batch)
+			s.add(prefix, added, put)
 			prefix, added = rowPrefix(w.Key), 0
 		}
 		if w.Old == nil {
@@ -62,19 +60,19 @@ func (s *sizes) count(writes *WriteSet, batch *pebble.Batch) {
 			added--
 		}
 	}
-	s.add(prefix, added, batch)
+	s.add(prefix, added, put)
 }
 
-func (s *sizes) add(prefix rowPrefix, added int64, batch *pebble.Batch) {
+func (s *sizes) add(prefix rowPrefix, added int64, put func(key, value []byte)) {
 	if added == 0 {
 		return
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.rows[prefix] += added; s.rows[prefix] > 0 {
-		_ = batch.Set(prefix.sizeKey(), encodeInt(s.rows[prefix]), nil)
+		put(prefix.sizeKey(), encodeInt(s.rows[prefix]))
 	} else {
 		delete(s.rows, prefix)
-		_ = batch.Delete(prefix.sizeKey(), nil)
+		put(prefix.sizeKey(), nil)
 	}
 }

@@ -30,8 +30,10 @@ type Store struct {
 	Notifiers *Notifiers
 
 	folder    *folder
+	hot       *hotKeys
 	clock     clockwork.Clock
 	locks     lock.Manager
+	ceilings  ceilings
 	counters  counters
 	sizes     sizes
 	pipeline  pipeline
@@ -53,9 +55,10 @@ func Open(options Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{folder: folder, clock: options.Clock, activity: map[schema.ID]Activity{}}
+	s := &Store{folder: folder, hot: newHotKeys(options.CacheSize), clock: options.Clock, activity: map[schema.ID]Activity{}}
+	s.ceilings.byIndex = map[rowPrefix]ceiling{}
 	s.logWriter.heads = map[schema.ID]*keyedHead{}
-	if s.latest, err = recoverSnapshot(folder, append(options.Builtin, schema.Changes)); err == nil {
+	if s.latest, err = s.recoverSnapshot(append(options.Builtin, schema.Changes)); err == nil {
 		err = s.sizes.load(s.latest)
 	}
 	if err != nil {
@@ -70,8 +73,8 @@ func Open(options Options) (*Store, error) {
 	return s, nil
 }
 
-func recoverSnapshot(folder *folder, builtin []schema.Object) (*Snapshot, error) {
-	snapshot := &Snapshot{data: folder.db.NewSnapshot()}
+func (s *Store) recoverSnapshot(builtin []schema.Object) (*Snapshot, error) {
+	snapshot := &Snapshot{data: s.folder.db.NewSnapshot(), hot: s.hot}
 	view := snapshot.View(nil)
 	defer view.Close()
 	meta, err := view.Get(metaKey)

@@ -74,7 +74,7 @@ func (tx *Tx) Holds(key []byte) bool {
 
 // IsFree reports whether a locked key that must be unique can be taken.
 func (tx *Tx) IsFree(key []byte) (bool, error) {
-	current, err := tx.Current(key)
+	current, err := tx.currentOfNew(key)
 	if err != nil || tx.snapshot == nil {
 		return current == nil, err
 	}
@@ -86,6 +86,18 @@ func (tx *Tx) IsFree(key []byte) (bool, error) {
 		return false, errReadChanged
 	}
 	return current == nil, err
+}
+
+// currentOfNew is Current for a key that is expected to be missing.
+func (tx *Tx) currentOfNew(key []byte) ([]byte, error) {
+	view := View{snapshot: tx.store.Latest(), own: tx.writes}
+	defer view.Close()
+	if w, ok := view.ownWrite(key); ok {
+		return w.Value, nil
+	} else if above, err := tx.store.ceilings.above(key, view.snapshot); above || err != nil {
+		return nil, err
+	}
+	return view.snapshot.get(key)
 }
 
 // LockMark returns a mark for UnlockTo.

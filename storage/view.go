@@ -21,6 +21,7 @@ type Snapshot struct {
 	Catalog *schema.Catalog
 
 	data *pebble.Snapshot
+	hot  *hotKeys
 	refs atomic.Int32
 }
 
@@ -60,15 +61,26 @@ func (v *View) Close() { v.snapshot.Release() }
 
 // Get returns a key's value, which the caller may keep but not modify, or nil.
 func (v *View) Get(key []byte) ([]byte, error) {
-	if v.own != nil {
-		if w, ok := v.own.Get(Write{Key: key}); ok {
-			return w.Value, nil
-		}
+	if w, ok := v.ownWrite(key); ok {
+		return w.Value, nil
 	}
 	if v.reads != nil {
 		v.reads.addKey(key)
 	}
-	value, closer, err := v.snapshot.data.Get(key)
+	return v.snapshot.get(key)
+}
+
+func (v *View) ownWrite(key []byte) (_ Write, found bool) {
+	if v.own == nil {
+		return Write{}, false
+	}
+	return v.own.Get(Write{Key: key})
+}
+
+func (s *Snapshot) get(key []byte) ([]byte, error) { return s.hot.get(key, s.Seq, s.read) }
+
+func (s *Snapshot) read(key []byte) ([]byte, error) {
+	value, closer, err := s.data.Get(key)
 	if errors.Is(err, pebble.ErrNotFound) {
 		return nil, nil
 	} else if err != nil {

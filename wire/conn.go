@@ -196,11 +196,14 @@ func (c *conn) ready() error {
 	return c.flush()
 }
 
+// unwatchedWait is how long a statement waits before Idle goes to any trouble.
+const unwatchedWait = 5 * time.Millisecond
+
 // Idle implements session.Client. Only a read shows that the client has gone, so it
 // peeks past whatever the client has sent ahead.
 func (c *conn) Idle() (busy func()) {
 	done := make(chan struct{})
-	go func() {
+	watch := time.AfterFunc(unwatchedWait, func() {
 		defer close(done)
 		var err error
 		for err == nil && c.in.Buffered() < c.in.Size() {
@@ -209,8 +212,11 @@ func (c *conn) Idle() (busy func()) {
 		if err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
 			c.session.Interrupt(errClientGone)
 		}
-	}()
+	})
 	return func() {
+		if watch.Stop() {
+			return
+		}
 		c.setReadDeadline(time.Now())
 		<-done
 		c.setReadDeadline(time.Time{})

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -19,6 +20,10 @@ import (
 // unsupportedProtection lists the variables that, if ignored, would leave a server
 // more open than its operator believes.
 var unsupportedProtection = []string{"EDDY_PASSWORD", "EDDY_TLS_CERT", "EDDY_TLS_KEY"}
+
+// spareThreads run beyond one a core. Go lets a compaction or the collector keep its
+// thread for 10 ms at a time, and the kernel makes room for a statement much sooner.
+const spareThreads = 2
 
 func serve(args []string) error {
 	config := server.Config{Logger: slog.New(slog.NewTextHandler(os.Stderr, nil))}
@@ -37,6 +42,9 @@ func serve(args []string) error {
 		if os.Getenv(variable) != "" {
 			return fmt.Errorf("%s is not supported: unset it to serve on loopback with no password or TLS", variable)
 		}
+	}
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + spareThreads)
 	}
 	signal.Ignore(syscall.SIGPIPE) // a sink on a closed standard output must only fail
 	interrupted, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

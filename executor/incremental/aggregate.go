@@ -121,7 +121,7 @@ func (call *aggregateCall) add(r *run, t *tally, weight int) error {
 
 func valueOf(entry string) types.Value {
 	_, row := splitEntry(entry)
-	v, _ := types.DecodeStored(bytesOf(row))
+	v, _ := types.DecodeShared(row)
 	return v
 }
 

@@ -156,6 +156,10 @@ func (j *join) step(r *run, emit emitter) error {
 
 // takeRights starts on the snapshot before the changes, and ends on the one after.
 func (j *join) takeRights(r *run, rights *bag, columns executor.Layout, lefts *bag, emit emitter) error {
+	if rights.Len() == 0 {
+		r.Read(r.after)
+		return nil
+	}
 	var touched, alone bag // the left rows that may gain their first match or lose their last, and what that changes
 	err := r.replay(rights, columns, func(weight int) error {
 		return j.stayed(r, lefts, func(row string, copies int) error {

@@ -3,6 +3,7 @@ package incremental
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/eddydb/eddy/executor"
 	"github.com/eddydb/eddy/planner/dataflow"
@@ -16,6 +17,8 @@ type Program struct {
 	root   *topK
 	slots  int // of the outermost instance
 	routes []*route
+	// finished holds runs that can be used again.
+	finished sync.Pool
 }
 
 // operator puts rows in the frame's slots, as the executor's do, and emits a weight for each.

@@ -123,6 +123,9 @@ func (r *Router) collect(s *State, through int64) (rows int, whole bool) {
 
 // update adds the keys that watches have asked for, as of a commit, and ends other watches.
 func (r *Router) update(asking, ended []*watch, at int64) {
+	for _, w := range asking {
+		w.keepNewKeys()
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, w := range ended {
@@ -161,13 +164,13 @@ func (r *Router) enlist(w *watch, at int64) {
 		w.route.watchers.enter(w)
 		catchUp(everywhere.hash)
 	}
-	for _, hash := range w.asked {
-		if w.route.watchers.add(w, hash) {
-			if catchUp(hash); known {
-				s.strays++
-			}
+	added := slices.DeleteFunc(w.asked, func(hash uint64) bool { return !w.route.watchers.add(w, hash) })
+	for _, hash := range added {
+		if catchUp(hash); known {
+			s.strays++
 		}
 	}
+	w.hashes = merged(w.hashes, added)
 	w.asked, w.asking = nil, false
 	w.instance.grow(w.size() - size)
 }

@@ -21,7 +21,12 @@ const RowOverhead = 32
 
 // Values appends a row's values to dst.
 func (r Row) Values(dst []types.Value) []types.Value {
-	return types.DecodeStoredRow(dst, bytesOf(string(r)))
+	for rest := string(r); rest != ""; {
+		var v types.Value
+		v, rest = types.DecodeShared(rest)
+		dst = append(dst, v)
+	}
+	return dst
 }
 
 // bytesOf and stringOf share memory with their argument, which nobody may modify meanwhile.
@@ -42,9 +47,8 @@ func (r *run) encode(columns executor.Layout) string {
 }
 
 func (r *run) decode(columns executor.Layout, row string) {
-	data := bytesOf(row)
 	for _, column := range columns {
-		r.slots[column], data = types.DecodeStored(data)
+		r.slots[column], row = types.DecodeShared(row)
 	}
 }
 
@@ -127,12 +131,11 @@ func (r *run) release(rows *bag) {
 }
 
 // replay emits the rows of a bag.
-func (r *run) replay(rows *bag, columns executor.Layout, emit emitter) error {
-	for row, weight := range rows.all() {
+func (r *run) replay(rows *bag, columns executor.Layout, emit emitter) (err error) {
+	rows.Scan(func(row string, weight int) bool {
 		r.decode(columns, row)
-		if err := emit(weight); err != nil {
-			return err
-		}
-	}
-	return nil
+		err = emit(weight)
+		return err == nil
+	})
+	return err
 }

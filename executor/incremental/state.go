@@ -102,8 +102,9 @@ func (p *Program) Load(view *storage.View, inputs executor.Inputs, wake func()) 
 	} else if err := r.verify(); err != nil {
 		return nil, err
 	}
+	s.work = r.work
 	r.finish()
-	s.work, s.strays, loaded = r.work, 0, true
+	s.strays, loaded = 0, true
 	return s, nil
 }
 
@@ -192,15 +193,17 @@ type run struct {
 	argument       [1]types.Value
 }
 
-func (s *State) newRun(inputs executor.Inputs, before, after *storage.View, since int64) (*run, error) {
-	f, err := s.program.kit.NewFrame(inputs)
-	if err != nil {
-		return nil, err
+func (s *State) newRun(inputs executor.Inputs, before, after *storage.View, since int64) (_ *run, err error) {
+	r, reused := s.program.finished.Get().(*run)
+	if reused {
+		err = s.program.kit.Reuse(r.Frame, inputs)
+	} else {
+		r = &run{}
+		r.Frame, err = s.program.kit.NewFrame(inputs)
 	}
-	r := &run{Frame: f, slots: f.Slots(), state: s, instance: &s.root, before: before, after: after, since: since}
-	f.Host = r
-	f.Read(after)
-	return r, nil
+	r.slots, r.state, r.instance, r.before, r.after, r.since, r.Host = r.Slots(), s, &s.root, before, after, since, r
+	r.Read(after)
+	return r, err
 }
 
 // start makes a new instance the current one.
@@ -209,10 +212,15 @@ func (r *run) start(in *instance, slots int) {
 	r.grow(instanceSize + slots*slotSize)
 }
 
+// finish ends the run, which must not be used again.
 func (r *run) finish() {
+	p := r.state.program
 	if len(r.asking)+len(r.ended) > 0 {
-		r.state.program.router.update(r.asking, r.ended, r.after.Seq())
+		p.router.update(r.asking, r.ended, r.after.Seq())
 	}
+	r.Clear()
+	*r = run{Frame: r.Frame, buffer: r.buffer, key: r.key}
+	p.finished.Put(r)
 }
 
 func (r *run) grow(bytes int) {

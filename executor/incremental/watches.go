@@ -2,10 +2,10 @@ package incremental
 
 import (
 	"encoding/binary"
+	"slices"
 	"strings"
 
 	"github.com/rdleal/intervalst/interval"
-	"github.com/tidwall/btree"
 )
 
 // watchedKeySize estimates the memory of one key of a watch, and watchedRangeSize that of a range.
@@ -27,9 +27,33 @@ type watch struct {
 	low, high string
 
 	// These are what the Router has added. The route is nil before, and once it has ended.
-	id     uint64
-	route  *route
+	id    watchID
+	route *route
+	// hashes is sorted.
 	hashes []uint64
+}
+
+// keepNewKeys leaves in asked, sorted, the hashes that the watch does not have yet.
+func (w *watch) keepNewKeys() {
+	slices.Sort(w.asked)
+	w.asked = slices.DeleteFunc(slices.Compact(w.asked), func(hash uint64) bool {
+		_, has := slices.BinarySearch(w.hashes, hash)
+		return has && w.route == w.wanted
+	})
+}
+
+// merged adds sorted hashes to others.
+func merged(hashes, added []uint64) []uint64 {
+	had := len(hashes)
+	hashes = append(hashes, added...)
+	for to := len(hashes) - 1; len(added) > 0; to-- {
+		if last := added[len(added)-1]; had == 0 || hashes[had-1] < last {
+			hashes[to], added = last, added[:len(added)-1]
+		} else {
+			hashes[to], had = hashes[had-1], had-1
+		}
+	}
+	return hashes
 }
 
 func (w *watch) admits(at address) bool {
@@ -38,20 +62,24 @@ func (w *watch) admits(at address) bool {
 
 // watchers finds a route's watches by address.
 type watchers struct {
-	lastID uint64
-	byID   map[uint64]*watch
-	// points has no pointers, as there may be millions.
-	points *btree.BTreeG[point]
+	lastID watchID
+	byID   map[watchID]*watch
+	points map[uint64]watchList
 	ranges *interval.SearchTree[map[*watch]struct{}, string]
 }
 
-type point struct{ hash, watch uint64 }
+// watchID stands for a watch where there may be millions, which the collector then need not follow.
+type watchID uint64
+
+// watchList is the watches of one key. Those that have ended are taken out once they are half of it.
+type watchList struct {
+	ids   []watchID
+	ended int
+}
 
 func newWatchers() watchers {
 	return watchers{
-		byID: map[uint64]*watch{},
-		points: btree.NewBTreeGOptions(func(a, b point) bool { return a.hash < b.hash || a.hash == b.hash && a.watch < b.watch },
-			btree.Options{NoLocks: true}),
+		byID: map[watchID]*watch{}, points: map[uint64]watchList{},
 		ranges: interval.NewSearchTreeWithOptions[map[*watch]struct{}](strings.Compare, interval.TreeWithIntervalPoint()),
 	}
 }
@@ -67,30 +95,29 @@ func (s *watchers) enter(w *watch) {
 
 // The tree of ranges fails only for one that ends before it starts, and add takes none.
 
-// add reports whether the watch did not have the hash yet.
-func (s *watchers) add(w *watch, hash uint64) (added bool) {
+// add takes a hash that the watch does not have yet, and reports false if no row can have it.
+func (s *watchers) add(w *watch, hash uint64) bool {
 	if !w.route.ranged {
-		_, had := s.points.Set(point{hash, w.id})
-		added = !had
+		list := s.points[hash]
+		s.points[hash] = watchList{append(list.ids, w.id), list.ended}
+		return true
 	} else if low, high := rangeKey(hash, w.low), rangeKey(hash, w.high); low <= high {
 		watches, found := s.ranges.Find(low, high)
 		if !found {
 			watches = map[*watch]struct{}{}
 			_ = s.ranges.Insert(low, high, watches)
 		}
-		_, had := watches[w]
-		watches[w], added = struct{}{}, !had
+		watches[w] = struct{}{}
+		return true
 	}
-	if added {
-		w.hashes = append(w.hashes, hash)
-	}
-	return added
+	return false
 }
 
 func (s *watchers) remove(w *watch) {
+	delete(s.byID, w.id)
 	for _, hash := range w.hashes {
 		if !w.route.ranged {
-			s.points.Delete(point{hash, w.id})
+			s.removePoint(hash)
 			continue
 		}
 		low, high := rangeKey(hash, w.low), rangeKey(hash, w.high)
@@ -99,8 +126,17 @@ func (s *watchers) remove(w *watch) {
 			_ = s.ranges.Delete(low, high)
 		}
 	}
-	delete(s.byID, w.id)
 	w.route, w.hashes = nil, nil
+}
+
+func (s *watchers) removePoint(hash uint64) {
+	list := s.points[hash]
+	if list.ended++; 2*list.ended >= len(list.ids) {
+		list = watchList{ids: slices.DeleteFunc(list.ids, func(id watchID) bool { return s.byID[id] == nil })}
+	}
+	if s.points[hash] = list; len(list.ids) == 0 {
+		delete(s.points, hash)
+	}
 }
 
 func (s *watchers) each(at address, visit func(*watch)) {
@@ -110,12 +146,11 @@ func (s *watchers) each(at address, visit func(*watch)) {
 			visit(w)
 		}
 	case at.rank == "":
-		s.points.Ascend(point{hash: at.hash}, func(p point) bool {
-			if p.hash == at.hash {
-				visit(s.byID[p.watch])
+		for _, id := range s.points[at.hash].ids {
+			if w := s.byID[id]; w != nil {
+				visit(w)
 			}
-			return p.hash == at.hash
-		})
+		}
 	default:
 		key := rangeKey(at.hash, at.rank)
 		found, _ := s.ranges.AllIntersections(key, key)

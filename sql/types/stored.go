@@ -2,6 +2,7 @@ package types
 
 import (
 	"encoding/binary"
+	"unsafe"
 
 	"github.com/cockroachdb/apd/v3"
 )
@@ -83,6 +84,18 @@ func DecodeStored(data []byte) (Value, []byte) {
 	}
 	payload, data := cutSized(data)
 	return decodeSized(tag, payload), data
+}
+
+// DecodeShared is DecodeStored for data that never changes, whose memory a string may then share.
+func DecodeShared(data string) (Value, string) {
+	stored := unsafe.Slice(unsafe.StringData(data), len(data))
+	if stored[0] != tagString {
+		v, rest := DecodeStored(stored)
+		return v, data[len(data)-len(rest):]
+	}
+	payload, rest := cutSized(stored[1:])
+	end := len(data) - len(rest)
+	return NewString(data[end-len(payload) : end]), data[end:]
 }
 
 func decodeSized(tag byte, payload []byte) Value {

@@ -1,7 +1,6 @@
 package types
 
 import (
-	"cmp"
 	"fmt"
 )
 
@@ -118,8 +117,10 @@ func (r Ref) MarshalText() ([]byte, error) {
 
 // UnmarshalText finds the type again.
 func (r *Ref) UnmarshalText(name []byte) error {
-	if r.Type = cmp.Or(ByName(string(name)), loadAnonymous(string(name)), loadEnum(string(name)), loadComposite(string(name))); r.Type == nil {
-		return fmt.Errorf("unknown type %q", name)
+	for _, load := range [...]func(string) *Type{ByName, loadAnonymous, loadEnum, loadComposite} {
+		if r.Type = load(string(name)); r.Type != nil {
+			return nil
+		}
 	}
-	return nil
+	return fmt.Errorf("unknown type %q", name)
 }

@@ -68,7 +68,7 @@ func (d *Diff) JSON(zone *time.Location) (added, removed string) {
 
 func (s *Spec) render(rows []Row, zone *time.Location) string {
 	env := types.NewEnv(zone)
-	var values []types.Value
+	values := make([]types.Value, 0, len(s.Query.Columns))
 	text := append(make([]byte, 0, 2+sizeOf(rows)), '[')
 	for i, row := range rows {
 		if i > 0 {

@@ -30,7 +30,7 @@ type lane struct {
 func (e *Engine) startLanes() {
 	cores := runtime.GOMAXPROCS(0)
 	e.quick.patience, e.slow.patience = QuickRun, slowRun
-	for l, workers := range map[*lane]int{&e.quick: cores, &e.slow: max(1, cores/2)} {
+	for l, workers := range map[*lane]int{&e.quick: cores, &e.slow: max(1, cores/3)} {
 		l.work.L = &e.mu
 		for range workers {
 			e.workers.Go(func() { e.serve(l) })

@@ -1,0 +1,102 @@
+package storage
+
+import (
+	"bytes"
+	"hash/maphash"
+	"sync"
+	"sync/atomic"
+)
+
+const (
+	// maxHotEntry bounds a key and value that hotKeys keeps.
+	maxHotEntry = 512
+	// cacheBytesPerHotKey sizes hotKeys, which so takes at most about a seventh of the cache's size.
+	cacheBytesPerHotKey = 4096
+)
+
+// hotKeys answers for the keys that are read again and again, at a fraction of the cost of a
+// search in Pebble. It has only the newest value of each, and knows since when that holds.
+type hotKeys struct {
+	seed  maphash.Seed
+	slots []hotSlot
+	// dropped is the last commit that dropped a span, which voids all earlier entries.
+	dropped atomic.Int64
+}
+
+// hotSlot serves the keys of some hashes, one at a time.
+type hotSlot struct {
+	sync.Mutex
+	// written is the last commit that wrote any of them.
+	written int64
+	// missed is the hash of the last that was read in vain. It is kept if it is the next too.
+	missed uint64
+
+	// entry is a key, and then its value as of the commit since and all later ones.
+	entry     []byte
+	keyLength int32
+	absent    bool
+	since     int64
+}
+
+func newHotKeys(cacheSize int64) *hotKeys {
+	return &hotKeys{seed: maphash.MakeSeed(), slots: make([]hotSlot, max(1, cacheSize/cacheBytesPerHotKey))}
+}
+
+func (h *hotKeys) lock(hash uint64) *hotSlot {
+	slot := &h.slots[hash%uint64(len(h.slots))]
+	slot.Lock()
+	return slot
+}
+
+// get returns a key's value as of a commit, from read if need be.
+func (h *hotKeys) get(key []byte, seq int64, read func(key []byte) ([]byte, error)) ([]byte, error) {
+	hash, dropped := maphash.Bytes(h.seed, key), h.dropped.Load()
+	slot := h.lock(hash)
+	if slot.has(key) && dropped <= slot.since && slot.since <= seq {
+		defer slot.Unlock()
+		return slot.value(), nil
+	}
+	again := slot.missed == hash
+	slot.missed = hash
+	slot.Unlock()
+	value, err := read(key)
+	if again && err == nil {
+		slot.Lock()
+		defer slot.Unlock()
+		if since := max(slot.written, dropped); since <= seq {
+			slot.keep(key, value, since)
+		}
+	}
+	return value, err
+}
+
+// write and drop must precede any read of their commit. A nil value deletes.
+
+func (h *hotKeys) write(key, value []byte, seq int64) {
+	slot := h.lock(maphash.Bytes(h.seed, key))
+	defer slot.Unlock()
+	if slot.written = seq; slot.has(key) {
+		slot.entry = nil
+		slot.keep(key, value, seq)
+	}
+}
+
+func (h *hotKeys) drop(seq int64) { h.dropped.Store(seq) }
+
+func (s *hotSlot) has(key []byte) bool {
+	return s.entry != nil && bytes.Equal(s.entry[:s.keyLength], key)
+}
+
+func (s *hotSlot) value() []byte {
+	if s.absent {
+		return nil
+	}
+	return s.entry[s.keyLength:len(s.entry):len(s.entry)]
+}
+
+func (s *hotSlot) keep(key, value []byte, since int64) {
+	if size := len(key) + len(value); size <= maxHotEntry {
+		s.entry = append(append(make([]byte, 0, size), key...), value...)
+		s.keyLength, s.absent, s.since = int32(len(key)), value == nil, since
+	}
+}
