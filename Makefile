@@ -25,6 +25,7 @@ test:
 STATEMENTS := 100000
 test-full:
 	go test -tags full $$(go list -tags full ./tests/... | grep -v /differential)
+	go test ./tests/live -run TestRandomQueries -commits 10000
 	go test -tags full -timeout 30m ./tests/differential -statements $(STATEMENTS)
 
 # Rewrites the SQL scripts' expected output from real PostgreSQL.

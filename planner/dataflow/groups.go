@@ -15,7 +15,7 @@ func (b *builder) aggregate(input rows, by []plan.Column, calls ...plan.Aggregat
 		result.order = append(result.order, orderKey{value: key})
 	}
 	if slices.ContainsFunc(calls, func(call plan.AggregateCall) bool {
-		return call.OrderBy != nil || call.Function.Reversible() == nil && call.Function.Extreme() == 0
+		return len(call.OrderBy) > 0 || call.Function.Reversible() == nil && call.Function.Extreme() == 0
 	}) {
 		result.Node = b.regroup(input, references(by), n).Node
 	}

@@ -87,6 +87,9 @@ func (e *Engine) Close() {
 	e.slow.work.Broadcast()
 	e.mu.Unlock()
 	e.workers.Wait()
+	if bytes := e.budget.Used(); bytes != 0 {
+		e.logger.Error("a live query has miscounted its memory", "bytes", bytes)
+	}
 }
 
 // Notify implements storage.Listener. It ignores a commit that it has already seen.

@@ -1,0 +1,45 @@
+package live_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/eddydb/eddy/server"
+	"github.com/eddydb/eddy/tests/harness"
+)
+
+// subscriptionMiB is what subscriptions get of the least memory.
+const subscriptionMiB = server.MinMemory / 2 >> 20
+
+// sized has a result of n + mib MiB.
+func sized(mib int) string {
+	return fmt.Sprintf("SELECT repeat('x', 1000) FROM item, generate_series(1, (n + %d) * 1000)", mib)
+}
+
+func TestSubscribeIsRefusedPastTheTotal(t *testing.T) {
+	f := start(t, itemTable, harness.WithMemory(server.MinMemory))
+	f.MustExec("SUBSCRIBE " + sized(subscriptionMiB-3))
+	f.MustExec("SUBSCRIBE " + sized(subscriptionMiB-3)) // which shares the first one's
+	f.ExpectError("53200", "SUBSCRIBE "+sized(4))
+	f.ExpectRows("SELECT id FROM eddy.subscriptions", "1", "2")
+	f.MustExec("UNSUBSCRIBE 1; UNSUBSCRIBE 2")
+	f.MustExec("SUBSCRIBE " + sized(4))
+}
+
+func TestOnlyTheSubscriptionThatOutgrowsMemoryFails(t *testing.T) {
+	f := start(t, itemTable, harness.WithMemory(server.MinMemory))
+	f.MustExec("SUBSCRIBE (snapshot = off) " + sized(0) + "; SUBSCRIBE (snapshot = off) SELECT n FROM item")
+	f.MustExec("UPDATE item SET n = $1", subscriptionMiB+1)
+	f.ExpectError("53200", "FETCH SUBSCRIPTION 1")
+	f.expect("2", fmt.Sprintf("2 diff -[0] +[%d]", subscriptionMiB+1))
+	f.MustExec("UPDATE item SET n = 0")
+	f.expect("1")
+}
+
+func TestQueryWhoseStateDoesNotFitIsReevaluated(t *testing.T) {
+	f := start(t, "CREATE TABLE wide AS SELECT n, repeat('x', 1000) || n AS text FROM generate_series(1, 9000) n", harness.WithMemory(server.MinMemory))
+	f.MustExec("SUBSCRIBE SELECT right(max(text), 4) FROM wide")
+	f.MustExec("DELETE FROM wide WHERE n = 999")
+	f.expect("1", `1 snapshot +["x999"]`, `1 diff -["x999"] +["x998"]`)
+	f.ExpectRows("SELECT mode, bytes < 1000 FROM eddy.subscriptions", "re-evaluated|t")
+}
