@@ -13,6 +13,7 @@ import (
 var storedKinds = map[string]reflect.Type{
 	"capture":   reflect.TypeFor[*schema.Capture](),
 	"database":  reflect.TypeFor[*schema.Database](),
+	"role":      reflect.TypeFor[*schema.Role](),
 	"schema":    reflect.TypeFor[*schema.Namespace](),
 	"view":      reflect.TypeFor[*schema.View](),
 	"domain":    reflect.TypeFor[*schema.Domain](),

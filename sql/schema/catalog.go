@@ -20,6 +20,8 @@ type Catalog struct {
 	dependents func() map[ID][]Object
 	members    func() map[Name][]Object
 	owned      func() map[ID][]*Sequence
+	// rights remembers the answers of RightsOf.
+	rights sync.Map
 	// copying guards Copy, which writes to a part of a tree that readers never
 	// use. The trees' own locks are off: with them, a lookup made during Objects
 	// would deadlock with a concurrent With.

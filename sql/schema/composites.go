@@ -10,6 +10,7 @@ import (
 type Composite struct {
 	Header
 	Remark
+	Access
 	Array   ID       `json:"array"`
 	Columns []Column `json:"columns"`
 }

@@ -13,6 +13,7 @@ import (
 type Database struct {
 	Header
 	Remark
+	Access
 }
 
 // Namespace is a schema. Its name is in no schema. Its members are the objects whose
@@ -20,6 +21,7 @@ type Database struct {
 type Namespace struct {
 	Header
 	Remark
+	Access
 }
 
 // Storage implements Object.
@@ -36,10 +38,9 @@ func NamespaceName(database ID, name string) Name { return Name{Database: databa
 
 // Initial returns the objects that a new data folder has. Users may change them.
 func Initial() []Object {
-	return []Object{
+	return append(initialRoles(),
 		&Database{Header: Header{ID: DefaultDatabase, Name: DatabaseName(DefaultDatabaseName)}},
-		&Namespace{Header: Header{ID: defaultPublic, Name: NamespaceName(DefaultDatabase, Public)}},
-	}
+		PublicSchema(DefaultDatabase, defaultPublic))
 }
 
 // Database returns the database with a name, or nil.

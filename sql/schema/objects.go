@@ -47,7 +47,7 @@ const (
 	FirstUserID ID = 16384
 )
 
-// DefaultDatabaseName and Superuser name the first database and the one role.
+// DefaultDatabaseName and Superuser name the first database and the first role.
 const DefaultDatabaseName, Superuser = "postgres", "postgres"
 
 // The schemas that every database starts with.
@@ -102,6 +102,7 @@ type Object interface {
 type Table struct {
 	Header
 	Remark
+	Access
 	// Columns are in order of ID.
 	Columns []Column `json:"columns"`
 	// Indexes starts with the primary index, which holds the rows.

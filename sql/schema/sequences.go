@@ -11,6 +11,7 @@ import (
 type Sequence struct {
 	Header
 	Remark
+	Access
 	// Counter holds the position. A change of options takes a new one, so it can be rolled back.
 	Counter ID `json:"counter"`
 	// Origin is the position until Counter is first used. A plan leaves it nil to

@@ -11,6 +11,7 @@ import (
 type Enum struct {
 	Header
 	Remark
+	Access
 	Array ID `json:"array"`
 	// Labels are in order of rank.
 	Labels []types.Label `json:"labels"`
@@ -23,6 +24,7 @@ type Enum struct {
 type Domain struct {
 	Header
 	Remark
+	Access
 	// Value is the VALUE of Checks. Its own Domain is the one on which this is based.
 	Value  Column  `json:"value"`
 	Checks []Check `json:"checks,omitempty"`

@@ -10,6 +10,7 @@ import (
 type View struct {
 	Header
 	Remark
+	Access
 	// Query is a SELECT, or the CREATE VIEW that holds one.
 	Query   string   `json:"query"`
 	Columns []Column `json:"columns"`

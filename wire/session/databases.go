@@ -33,7 +33,7 @@ func (r *run) createDatabase(statement *plan.CreateDatabase) error {
 		if database.ID, err = r.Store.NewID(); err != nil {
 			return err
 		}
-		public := &schema.Namespace{Header: schema.Header{Name: schema.NamespaceName(database.ID, schema.Public)}}
+		public := schema.PublicSchema(database.ID, 0)
 		if public.ID, err = r.Store.NewID(); err != nil {
 			return err
 		} else if err := tx.Define(ctx, database); err != nil {

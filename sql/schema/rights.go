@@ -1,0 +1,196 @@
+package schema
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
+)
+
+// Rights answers what one role may do in one database, as of one catalog. It is immutable.
+type Rights struct {
+	// Role has only its ID if it has been dropped, and may then do what everyone may.
+	*Role
+	Catalog *Catalog
+	// database gives DatabaseOwner its member.
+	database ID
+	// inherited holds the role and those whose privileges it has, the nearest first, and
+	// groups all that it is a member of.
+	inherited, groups []ID
+}
+
+type rightsKey struct{ role, database ID }
+
+// RightsOf returns a role's rights.
+func (c *Catalog) RightsOf(role, database ID) *Rights {
+	key := rightsKey{role, database}
+	if known, ok := c.rights.Load(key); ok {
+		return known.(*Rights)
+	}
+	r := &Rights{Role: c.RoleByID(role), Catalog: c, database: database}
+	if r.Role == nil {
+		r.Role = &Role{Header: Header{ID: role, Name: RoleName(c.NameOfRole(role))}}
+	} else {
+		r.inherited, r.groups = r.closure(true), r.closure(false)
+	}
+	c.rights.Store(key, r)
+	return r
+}
+
+// In returns the same role's rights as of another catalog.
+func (r *Rights) In(catalog *Catalog) *Rights {
+	if catalog == r.Catalog {
+		return r
+	}
+	return catalog.RightsOf(r.ID, r.database)
+}
+
+// Of returns another role's rights.
+func (r *Rights) Of(role ID) *Rights { return r.Catalog.RightsOf(role, r.database) }
+
+func (r *Rights) closure(inheriting bool) []ID {
+	ids, seen := []ID{r.ID}, map[ID]bool{r.ID: true}
+	add := func(id ID) {
+		if !seen[id] {
+			ids, seen[id] = append(ids, id), true
+		}
+	}
+	database, _ := r.Catalog.Object(r.database).(*Database)
+	for i := 0; i < len(ids); i++ {
+		role := r.Catalog.RoleByID(ids[i])
+		if role == nil || inheriting && !role.Inherit {
+			continue
+		}
+		for _, membership := range role.MemberOf {
+			add(membership.Role)
+		}
+		if database != nil && database.OwnerID() == role.ID {
+			add(DatabaseOwner)
+		}
+	}
+	return ids
+}
+
+// Inherited lists the role and those whose privileges it has, the nearest first.
+func (r *Rights) Inherited() []ID { return r.inherited }
+
+// ActsAs reports whether the role has another's privileges.
+func (r *Rights) ActsAs(role ID) bool { return r.Superuser || slices.Contains(r.inherited, role) }
+
+// MayBecome reports whether the role may SET ROLE to another.
+func (r *Rights) MayBecome(role ID) bool { return r.Superuser || r.BelongsTo(role) }
+
+// BelongsTo reports whether the role is another or a member of it, which being a superuser does not make it.
+func (r *Rights) BelongsTo(role ID) bool { return slices.Contains(r.groups, role) }
+
+// Administers reports whether the role holds the admin option on another.
+func (r *Rights) Administers(group ID) bool {
+	return r.Superuser || slices.ContainsFunc(r.groups, func(id ID) bool {
+		role := r.Catalog.RoleByID(id)
+		return role != nil && slices.ContainsFunc(role.MemberOf, func(m Membership) bool { return m.Role == group && m.Admin })
+	})
+}
+
+// Owns reports whether the role may do what an object's owner may.
+func (r *Rights) Owns(object Object) bool {
+	owned, ok := r.Current(object).(Owned)
+	return r.Superuser || ok && r.ActsAs(owned.OwnerID())
+}
+
+// Current returns the version of an object that the rights go by: the object itself if it is gone.
+func (r *Rights) Current(object Object) Object {
+	if current := r.Catalog.Object(object.Head().ID); current != nil {
+		return current
+	}
+	return object
+}
+
+// Held returns the privileges that the role has on this version of an object.
+func (r *Rights) Held(object Owned) Privileges {
+	class, access := ClassOf(object), object.AccessControl()
+	if r.Superuser || access.ACL == nil && r.ActsAs(access.OwnerID()) {
+		return class.All()
+	}
+	var held Privileges
+	for _, grant := range EffectiveACL(object) {
+		if grant.Grantee == Everyone || r.ActsAs(grant.Grantee) {
+			held |= grant.Privileges
+		}
+	}
+	if object.Head().Database != Shared && r.ActsAs(ReadAllData) {
+		held |= map[Class]Privileges{Relations: Select, Sequences: Select, Schemas: Usage}[class]
+	}
+	if object.Head().Database != Shared && r.ActsAs(WriteAllData) {
+		held |= map[Class]Privileges{Relations: Insert | Update | Delete, Sequences: Update, Schemas: Usage}[class]
+	}
+	return held
+}
+
+// Grantable returns the privileges that the role may pass on.
+func (r *Rights) Grantable(object Owned) (options Privileges) {
+	if r.ActsAs(object.OwnerID()) {
+		return ClassOf(object).All()
+	}
+	for _, grant := range object.AccessControl().ACL {
+		if r.ActsAs(grant.Grantee) {
+			options |= grant.Options
+		}
+	}
+	return options
+}
+
+// Require fails unless the role has any of the privileges on an object.
+func (r *Rights) Require(object Object, anyOf Privileges) error {
+	if r.Superuser || r.Held(r.Current(object).(Owned))&anyOf != 0 {
+		return nil
+	}
+	return Denied(object)
+}
+
+// RequireOwner fails unless the role Owns an object.
+func (r *Rights) RequireOwner(object Object) error {
+	if r.Owns(object) {
+		return nil
+	}
+	return NotOwner(KindOf(object), object.Head().Name.Name)
+}
+
+// RequireUsage fails unless the role may look names up in a schema. It always may in the
+// system's and its temporary one.
+func (r *Rights) RequireUsage(schema string) error {
+	if r.Superuser {
+		return nil
+	} else if namespace := r.Catalog.Namespace(r.database, schema); namespace != nil {
+		return r.Require(namespace, Usage)
+	}
+	return nil
+}
+
+// RequireRead fails unless the role may SELECT from a relation.
+func (r *Rights) RequireRead(relation Object) error {
+	if err := r.RequireUsage(r.Current(relation).Head().Schema); err != nil {
+		return err
+	}
+	return r.Require(relation, Select)
+}
+
+// Denied is the error for a privilege that is lacking.
+func Denied(object Object) *sqlerr.Error {
+	return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for %s %s", KindOf(object), object.Head().Name.Name)
+}
+
+// NotOwner is the error for what only an owner may do.
+func NotOwner(kind, name string) *sqlerr.Error {
+	return sqlerr.New(sqlerr.InsufficientPrivilege, "must be owner of %s %s", kind, name)
+}
+
+// KindOf names an object's kind, as messages do.
+func KindOf(object Object) string {
+	if _, ok := object.(*Namespace); ok {
+		return "schema"
+	} else if IsType(object) {
+		return "type"
+	}
+	return strings.ToLower(reflect.TypeOf(object).Elem().Name())
+}
