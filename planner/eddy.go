@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	pg "github.com/pganalyze/pg_query_go/v5"
+
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/parser"
@@ -28,13 +30,34 @@ func (a *arguments) bind(arg parser.Arg, t *types.Type) *plan.Expr {
 	}
 	var e *plan.Expr
 	var err error
-	if arg.Kind != parser.ArgParam {
+	if arg.IsLiteral() {
 		e, err = a.literal(arg.Text, arg.Offset, t, types.NoModifier)
-	} else if e, err = a.param(arg.Param); err == nil {
+	} else if e, err = a.asWritten(arg); err == nil {
 		e, err = a.cast(e, t, types.NoModifier, functions.Explicit)
 	}
 	a.err = placed(err, arg.Offset)
 	return e
+}
+
+// asWritten binds an argument with its own casts, as the grammar would have given it.
+func (a *arguments) asWritten(arg parser.Arg) (*plan.Expr, error) {
+	var node *pg.Node
+	switch arg.Kind {
+	case parser.ArgParam:
+		node = pg.MakeParamRefNode(int32(arg.Param), -1)
+	case parser.ArgNumber:
+		node = &pg.Node{Node: &pg.Node_AConst{AConst: &pg.A_Const{Val: &pg.A_Const_Fval{Fval: &pg.Float{Fval: arg.Text}}, Location: -1}}}
+	default:
+		node = pg.MakeAConstStrNode(arg.Text, -1)
+	}
+	for _, name := range arg.Casts {
+		node = &pg.Node{Node: &pg.Node_TypeCast{TypeCast: &pg.TypeCast{Arg: node, TypeName: name, Location: -1}}}
+	}
+	e, err := a.expr(&scope{}, node)
+	if err != nil {
+		return nil, sqlerr.From(err).Unplaced()
+	}
+	return e, nil
 }
 
 func (a *arguments) target(t parser.Target) plan.Target {
@@ -176,11 +199,11 @@ func (a *arguments) fetch(t *parser.FetchSubscription) (plan.Statement, error) {
 		Form:   t.Form,
 	}
 	switch {
-	case t.Form == parser.FormDefault && (fetch.Group != nil || t.ID.Kind == parser.ArgParam):
+	case t.Form == parser.FormDefault && (fetch.Group != nil || !t.ID.IsLiteral()):
 		fetch.Form = parser.FormDiffs
 	case t.Form != parser.FormDiffs && fetch.Group != nil:
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "a group can only be fetched AS DIFFS")
-	case t.Form == parser.FormRows && t.ID.Kind == parser.ArgParam:
+	case t.Form == parser.FormRows && !t.ID.IsLiteral():
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "AS ROWS needs a literal subscription id").
 			WithDetail("The result's columns depend on the subscription.").At(t.ID.Offset)
 	}

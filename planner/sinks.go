@@ -44,7 +44,7 @@ func (a *arguments) sinkOptions(options []parser.Option) (bound []plan.SinkOptio
 			return nil, sqlerr.New(sqlerr.SyntaxError, "option \"%s\" requires a value", given.Name).At(given.Offset)
 		case kind == parser.ArgWord && given.Name == "secret" && given.Value.Text != "none": // a word has lost its capitals
 			return nil, sqlerr.New(sqlerr.SyntaxError, "option \"secret\" must be in single quotes").At(given.Offset)
-		case kind == parser.ArgParam && t != nil:
+		case !given.Value.IsLiteral() && t != nil:
 			option.Value = a.bind(given.Value, t)
 		default:
 			option.Value = a.bind(given.Value, types.Text)

@@ -28,7 +28,12 @@ type Arg struct {
 	Text   string
 	Param  int // n of $n
 	Offset int
+	// Casts are those written around it, the innermost first.
+	Casts []*pg.TypeName
 }
+
+// IsLiteral reports whether the value can be read off the text.
+func (a Arg) IsLiteral() bool { return a.Kind != ArgParam && a.Casts == nil }
 
 // Option is one "name [=] [value]" of a parenthesised list.
 type Option struct {

@@ -142,3 +142,11 @@ func TestTransferLeavesTheSumWithoutADiff(t *testing.T) {
 	f.MustExec(bump)
 	f.expect("1", "1 diff -[100] +[102]")
 }
+
+func TestCastGivesParameterItsType(t *testing.T) {
+	f := start(t, "")
+	described, err := f.Prepare(t.Context(), "", "FETCH SUBSCRIPTION $1::int AFTER ($2) WAIT CAST($3 AS text)")
+	if want := []uint32{pgtype.Int4OID, pgtype.Int8OID, pgtype.TextOID}; err != nil || !slices.Equal(described.ParamOIDs, want) {
+		t.Errorf("got %+v, error %v; want parameters %v", described, err, want)
+	}
+}
