@@ -29,6 +29,7 @@ var workloads = []workload{
 	{"dashboard", measureDashboard},
 	{"bystanders", measureBystanders},
 	{"fanout", measureFanout},
+	{"connect", measureConnect},
 }
 
 type options struct {

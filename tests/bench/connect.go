@@ -1,0 +1,61 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// connectsPerRound is how many connections each server gets in one turn.
+const connectsPerRound = 200
+
+// measureConnect times a new connection's first query, on the two servers in turn.
+func measureConnect(ctx context.Context, o options) ([]figure, error) {
+	return onNewServer(ctx, o, func(eddy server) ([]figure, error) {
+		return onNewPostgres(ctx, o, func(peer server) ([]figure, error) {
+			var times [2][]float64
+			for range 1 + o.rounds { // the first warms up
+				for i, s := range []server{eddy, peer} {
+					micros, err := connectTime(ctx, s)
+					if err != nil {
+						return nil, err
+					}
+					times[i] = append(times[i], micros)
+				}
+			}
+			ours, theirs := times[0][1:], times[1][1:]
+			ratio := median(ours) / median(theirs)
+			return []figure{
+				{measure: "µs to connect and SELECT 1", value: spread(ours)},
+				{measure: "the same, PostgreSQL", value: spread(theirs)},
+				{"as a share of PostgreSQL's time", fmt.Sprintf("%.1f%%", 100*ratio), "at most 100%", ratio <= 1},
+			}, nil
+		})
+	})
+}
+
+// connectTime returns the median microseconds of one round.
+func connectTime(ctx context.Context, s server) (float64, error) {
+	config, err := pgconn.ParseConfig(s.URL())
+	if err != nil {
+		return 0, err
+	}
+	times := make([]float64, connectsPerRound)
+	for i := range times {
+		began := time.Now()
+		conn, err := pgconn.ConnectConfig(ctx, config)
+		if err != nil {
+			return 0, err
+		}
+		results, err := conn.Exec(ctx, "SELECT 1").ReadAll()
+		times[i] = 1000 * milliseconds(time.Since(began))
+		if _ = conn.Close(ctx); err != nil {
+			return 0, err
+		} else if got := fmt.Sprintf("%s", results[0].Rows); got != "[[1]]" {
+			return 0, fmt.Errorf("SELECT 1 gave %s", got)
+		}
+	}
+	return median(times), nil
+}
