@@ -16,6 +16,7 @@ import (
 
 	"github.com/eddydb/eddy/executor"
 	"github.com/eddydb/eddy/scheduler"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/subscriptions"
 	"github.com/eddydb/eddy/subscriptions/changelog"
@@ -76,7 +77,7 @@ func (s *Server) start(config Config) error {
 	}
 	store, err := storage.Open(storage.Options{
 		Dir: config.DataDir, FS: config.FS, Clock: config.Clock, Logger: config.Logger, CacheSize: config.Memory / 8,
-		Builtin: slices.Concat(subscriptions.Builtin(), scheduler.Builtin(), sinks.Builtin()),
+		Builtin: slices.Concat(subscriptions.Builtin(), scheduler.Builtin(), sinks.Builtin(), []schema.Object{session.ActivityView}),
 	})
 	if err != nil {
 		return fmt.Errorf("--data: %w", err)
@@ -100,6 +101,7 @@ func (s *Server) startBackend(store *storage.Store, config Config) (b *session.B
 		Store: store, Executor: executor.New(), Scheduler: scheduler.New(store, config.Clock, config.Logger),
 		Channels: channels.Start(store), Clock: config.Clock, Logger: config.Logger,
 	}
+	b.Executor.ServeView(session.ActivityView, b.ListActivity)
 	if err := b.DropTemporary(); err != nil {
 		return nil, err
 	}

@@ -36,6 +36,9 @@ func catalogKey(id schema.ID) []byte {
 	return binary.BigEndian.AppendUint32([]byte{catalogTag}, uint32(id))
 }
 
+// IsObjectLock tells the name of a lock on a table or another object from that of one on a key.
+func IsObjectLock(name string) bool { return name[0] == catalogTag }
+
 func catalogID(key []byte) schema.ID { return schema.ID(binary.BigEndian.Uint32(key[1:])) }
 
 // AppendPrefix appends the start of all keys that belong to id.

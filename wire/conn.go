@@ -167,7 +167,10 @@ func (c *conn) receive() (kind byte, body []byte, err error) {
 	return kind, body, err
 }
 
-func (c *conn) query(m *pgproto3.Query) { c.report(c.session.Query(m.String), m.String) }
+func (c *conn) query(m *pgproto3.Query) {
+	c.session.ShowActive(m.String)
+	c.report(c.session.Query(m.String), m.String)
+}
 
 // report fails the statement if there is an error, whose position is in sql.
 func (c *conn) report(err error, sql string) {
@@ -192,6 +195,7 @@ func (c *conn) ready() error {
 		return err
 	}
 	c.reportSettings()
+	c.session.ShowIdle()
 	c.send(&pgproto3.ReadyForQuery{TxStatus: byte(c.session.Status())})
 	return c.flush()
 }

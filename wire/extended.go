@@ -21,6 +21,7 @@ func (c *conn) reply(answer pgproto3.BackendMessage, err error, sql string) {
 }
 
 func (c *conn) parse(m *pgproto3.Parse) {
+	c.session.ShowActive(m.Query)
 	params, err := c.parameterTypes(m.ParameterOIDs)
 	if err == nil {
 		err = c.session.Prepare(m.Name, m.Query, params)
@@ -149,6 +150,7 @@ func (c *conn) execute(m *pgproto3.Execute) {
 		c.reply(nil, err, "")
 		return
 	}
+	c.session.ShowActive(portal.SQL)
 	var answer pgproto3.BackendMessage
 	suspended, err := c.session.Execute(portal, int64(int32(m.MaxRows)))
 	if suspended {

@@ -23,10 +23,7 @@ const (
 	farewellTimeout = time.Second
 )
 
-var (
-	errShutdown = sqlerr.New(sqlerr.AdminShutdown, "terminating connection due to administrator command")
-	errCanceled = sqlerr.New(sqlerr.QueryCanceled, "canceling statement due to user request")
-)
+var errShutdown = sqlerr.New(sqlerr.AdminShutdown, "terminating connection due to administrator command")
 
 // Server serves the connections of one listener.
 type Server struct {
@@ -82,6 +79,7 @@ func (s *Server) register(c *conn, login session.Login) (err error) {
 		s.lastProcessID = s.lastProcessID%math.MaxInt32 + 1
 		login.ProcessID = s.lastProcessID
 	}
+	login.Address = c.socket.RemoteAddr().(*net.TCPAddr).AddrPort()
 	login.Terminate = func() { c.terminate(errShutdown) }
 	if c.session, err = s.backend.Open(c.ctx, login, c); err == nil {
 		c.processID, s.byProcessID[login.ProcessID] = login.ProcessID, c
@@ -100,6 +98,6 @@ func (s *Server) cancel(processID int32, secret []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if c := s.byProcessID[processID]; c != nil && subtle.ConstantTimeCompare(c.secret[:], secret) == 1 {
-		c.session.Interrupt(errCanceled)
+		c.session.Interrupt(session.ErrCanceled)
 	}
 }

@@ -64,4 +64,5 @@ type Session interface {
 
 	ChangeLog() ChangeLog
 	AdvisoryLocks() AdvisoryLocks
+	Backends() Backends
 }

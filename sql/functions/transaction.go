@@ -20,6 +20,9 @@ func init() {
 	}
 }
 
+// XID cuts a transaction's number to 32 bits, which are never 0.
+func XID(id int64) types.Value { return types.NewInt((id-1)%math.MaxUint32 + 1) }
+
 // UpsertXmax gives the xmax of a row that an INSERT returns, by whether it was there
 // already: the transaction's own number, which is never 0, or else 0.
 var UpsertXmax = &Function{
@@ -29,6 +32,6 @@ var UpsertXmax = &Function{
 			return types.NewInt(0), nil
 		}
 		id, err := ctx.Session.TransactionID()
-		return types.NewInt((id-1)%math.MaxUint32 + 1), err
+		return XID(id), err
 	},
 }

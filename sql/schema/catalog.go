@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/tidwall/btree"
@@ -115,7 +116,7 @@ func (c *Catalog) Object(id ID) Object {
 // Lookup returns the object that takes up a name, or nil. For the name of an
 // index, that is its table.
 func (c *Catalog) Lookup(name Name) Object {
-	if name.Schema == Eddy || name.Schema == Internal {
+	if IsSystem(name.Schema) {
 		name.Database = Shared
 	}
 	found, _ := c.byName.Get(named{name: name})
@@ -129,6 +130,12 @@ func (c *Catalog) Search(name Name, path []string) (Object, Name) {
 		path = []string{temporaryIn(path, name.Schema)}
 	} else if name.Schema != "" {
 		path = []string{name.Schema}
+	} else if strings.HasPrefix(name.Name, "pg_") && !slices.Contains(path, PGCatalog) { // as all of its names start
+		first := 0
+		if len(path) > 0 && IsTemporary(path[0]) {
+			first = 1
+		}
+		path = slices.Insert(slices.Clone(path), first, PGCatalog)
 	}
 	for _, name.Schema = range path {
 		if object := c.Lookup(name); object != nil && name.Schema != "" {

@@ -39,6 +39,7 @@ const (
 	TaskIDs         ID = 200
 	LogIDs          ID = 300
 	SinkIDs         ID = 400
+	SessionIDs      ID = 900
 
 	// defaultPublic is the schema public that DefaultDatabase starts with.
 	defaultPublic ID = 2200

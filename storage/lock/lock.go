@@ -165,6 +165,16 @@ func (m *Manager) Release(owner *Owner, name []byte, mode Mode) {
 	}
 }
 
+// Awaited names the resource that an owner, or any in its session, is waiting for. Any goroutine may ask.
+func (m *Manager) Awaited(session *Owner) (name string, waits bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if w := session.waiting; w != nil {
+		return w.resource.name, true
+	}
+	return "", false
+}
+
 // Held returns the number of locks held, as a mark for ReleaseTo.
 func (o *Owner) Held() int { return len(o.held) }
 

@@ -74,7 +74,7 @@ func (r *run) fetch(statement *plan.Fetch) (count int64, err error) {
 		After: a.atLeast("AFTER", statement.After, 0, 0), HasAfter: statement.After != nil,
 		Limit: int(min(MaxFetch, a.atLeast("LIMIT", statement.Limit, 1, MaxFetch))),
 		Wait:  a.duration("WAIT", statement.Wait, 0, 0),
-		Idle:  r.client.Idle,
+		Idle:  r.awaitDiffs,
 	}
 	emit := func(values []types.Value) error {
 		count++

@@ -21,6 +21,8 @@ func (h host) WallClock() time.Time { return h.now() }
 func (h host) Sleep(ctx context.Context, d time.Duration) error {
 	timer := h.Clock.NewTimer(d)
 	defer timer.Stop()
+	h.showWait(waitInSleep)
+	defer h.showWait(waitEvent{})
 	select {
 	case <-timer.Chan():
 		return nil
@@ -43,12 +45,14 @@ func (h host) SetSetting(name, value string, local bool) (string, error) {
 	h.call.Env = h.env()
 	h.call.SearchPath = h.searchPath()
 	h.sign()
+	h.showProgress()
 	return h.Setting(name)
 }
 
 func (h host) TransactionID() (_ int64, err error) {
 	if h.tx.id == 0 {
 		h.tx.id, _, err = h.Store.Counter(schema.Shared, schema.TransactionCounter).Next(math.MaxInt64)
+		h.showProgress()
 	}
 	return h.tx.id, err
 }

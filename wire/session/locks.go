@@ -11,6 +11,9 @@ import (
 	"github.com/eddydb/eddy/wire/session/settings"
 )
 
+// advisoryPrefix starts the name of an advisory lock, and no key.
+const advisoryPrefix = "a"
+
 // advisoryLocks is the locks that a session holds beyond its transactions.
 type advisoryLocks struct {
 	owner lock.Owner
@@ -22,7 +25,7 @@ func (h host) lockOf(l functions.AdvisoryLock) (name []byte, mode lock.Mode) {
 	if mode = lock.Exclusive; l.Shared {
 		mode = lock.Share
 	}
-	return fmt.Appendf(nil, "a%d %d %t", h.database, l.Key, l.Pair), mode
+	return fmt.Appendf(nil, advisoryPrefix+"%d %d %t", h.database, l.Key, l.Pair), mode
 }
 
 // AdvisoryLocks returns the host itself.

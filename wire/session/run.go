@@ -41,6 +41,7 @@ type run struct {
 }
 
 func (s *Session) newRun(statement *parser.Statement, paramTypes []*types.Type, params []types.Value) *run {
+	s.showProgress()
 	r := &run{Session: s, params: params}
 	r.call = functions.Context{
 		Env: s.env(), StatementTime: s.now(),

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"log/slog"
+	"net/netip"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -39,6 +40,7 @@ type Backend struct {
 	Logger        *slog.Logger
 
 	occupants occupants
+	roster    roster
 }
 
 // Client is the other end of a session.
@@ -68,6 +70,7 @@ type Login struct {
 	ProcessID      int32
 	Role, Database string
 	Settings       map[string]string
+	Address        netip.AddrPort
 	// Terminate has the connection end soon. It is nil for a task's run, which does not keep a database open.
 	Terminate func()
 }
@@ -93,6 +96,7 @@ type Session struct {
 	advisory   advisoryLocks
 	author     author
 	temporary  temporarySchema
+	activity   activity
 
 	parent context.Context
 	mu     sync.Mutex
@@ -126,11 +130,15 @@ func (b *Backend) Open(ctx context.Context, login Login, client Client) (*Sessio
 	}
 	s.ctx, s.cancel = context.WithCancelCause(ctx)
 	s.preparedAs = s.preparedStatement // bound once, not for each statement
+	if login.Terminate != nil {
+		b.roster.add(s, login)
+	}
 	return s, nil
 }
 
 // Close rolls back what is unfinished, and drops what is temporary.
 func (s *Session) Close() {
+	defer s.roster.remove(s)
 	defer s.occupants.leave(s)
 	s.rollback()
 	s.releaseAdvisoryLocks()

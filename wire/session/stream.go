@@ -28,7 +28,7 @@ func (r *run) stream(d *subscriptions.Definition) (err error) {
 	if r.columns = diffColumns; d.RowLevel() {
 		fetch, seqColumn, r.columns = r.fetchEvents, 0, changeColumns
 	}
-	request := live.Request{HasAfter: true, Limit: MaxFetch, Wait: time.Hour, Idle: r.client.Idle}
+	request := live.Request{HasAfter: true, Limit: MaxFetch, Wait: time.Hour, Idle: r.awaitDiffs}
 	columns := make([]copyformat.Column, len(r.columns))
 	for i, c := range r.columns {
 		columns[i].Type = c.Type

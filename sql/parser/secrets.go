@@ -1,0 +1,45 @@
+package parser
+
+import "strings"
+
+// Hidden stands for the part of a query that WithoutSecrets leaves out.
+const Hidden = "<hidden>"
+
+// WithoutSecrets returns a query up to where it may first give a password, or a sink's
+// endpoint or secret. It goes by tokens alone, so the query may be cut short or mistyped.
+func WithoutSecrets(sql string) string {
+	sql = strings.TrimPrefix(sql, byteOrderMark)
+	for c := newCursor(sql); !c.atEnd(); c.advance() {
+		if offset := c.skipToSecret(); offset >= 0 {
+			return sql[:offset] + Hidden
+		}
+	}
+	return sql
+}
+
+// skipToSecret reads one statement, and returns the offset of its first secret or -1.
+func (c *cursor) skipToSecret() int {
+	defines := c.accept("create") || c.accept("alter")
+	role := defines && (c.tok.is("role") || c.tok.is("user") || c.tok.is("group"))
+	sink := defines && c.tok.is("sink")
+	task := c.tok.is("schedule")
+	for !c.atEnd() && !c.tok.is(";") {
+		switch tok := c.advance(); {
+		case sink && (tok.is("to") || tok.is("(") || c.tok.isString() || c.err != nil),
+			task && tok.is("as") && mentionsSecret(c.text[tok.end():]):
+			return c.tok.start
+		case tok.is("password") || tok.is("secret"):
+			// A string without its end is a fault, after which the lexer has only an empty token.
+			if c.accept("="); role || c.tok.isString() || c.err != nil {
+				return c.tok.start
+			}
+		}
+	}
+	return -1
+}
+
+// mentionsSecret errs on the side of hiding, for SQL that is itself quoted.
+func mentionsSecret(sql string) bool {
+	sql = strings.ToLower(sql)
+	return strings.Contains(sql, "password") || strings.Contains(sql, "sink")
+}
