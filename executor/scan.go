@@ -29,7 +29,9 @@ const usualKeyLength = 32
 
 func (c *compiler) scan(n *plan.Scan, needed plan.Columns) operator {
 	s := c.scanner(n, needed)
-	if n.Access.Row != nil {
+	if n.Table.IsCatalog() {
+		return s.catalogRows
+	} else if n.Access.Row != nil {
 		return s.oneRow(c.expr(n.Access.Row))
 	}
 	return s.run

@@ -177,13 +177,15 @@ func (b *binder) typeCast(s *scope, cast *pg.TypeCast) (*plan.Expr, error) {
 
 func (b *binder) resolveType(name *pg.TypeName) (*types.Type, types.Modifier, error) {
 	t, modifier, err := b.resolveNamedType(name)
-	if err != nil || name.ArrayBounds == nil {
-		return t, modifier, err
-	}
-	if t.Array == nil {
+	if err != nil {
+		return nil, 0, err
+	} else if name.ArrayBounds != nil && t.Array == nil {
 		return nil, 0, sqlerr.New(sqlerr.UndefinedObject, "type \"%s[]\" does not exist", t.Name).At(int(name.Location))
+	} else if name.ArrayBounds != nil {
+		t = t.Array
 	}
-	return t.Array, modifier, nil
+	b.noteType(name, t, modifier)
+	return t, modifier, nil
 }
 
 // resolveNamedType leaves out the brackets after the name.

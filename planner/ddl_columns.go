@@ -3,6 +3,7 @@ package planner
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -173,6 +174,9 @@ func (b *binder) setDefault(column *schema.Column, node *pg.Node) error {
 		column.Default, column.DefaultUses, err = b.storedText(node)
 	case !e.Value.IsNull(): // read now, so that it means the same in every session
 		column.Default, column.DefaultUses = b.storedConstant(e.Type, e.Value)
+		if e.Type == types.Interval && column.Type.Type == e.Type && column.Modifier != types.NoModifier && node.GetAConst() != nil {
+			column.Default = strings.TrimSuffix(column.Default, `"interval"`) + columnTypeName(*column) // as PostgreSQL shows it
+		}
 	case column.Domain != 0: // it overrides the domain's default
 		column.Default = "NULL"
 	}

@@ -160,6 +160,8 @@ func (t *tableEdit) indexColumn(node *pg.Node) (column schema.IndexColumn, err e
 	if element.Opclass != nil {
 		if class, _ := builtinName(element.Opclass); !slices.Contains(byteOrderClasses, class) {
 			return column, sqlerr.Unsupported("operator class %s", class)
+		} else if strings.HasSuffix(class, "_pattern_ops") {
+			column.Class = class
 		}
 	}
 	column.Descending = element.Ordering == pg.SortByDir_SORTBY_DESC

@@ -18,6 +18,7 @@ func (b *binder) expr(s *scope, node *pg.Node) (*plan.Expr, error) {
 	if e.Offset < 0 {
 		e.Offset = locationOf(node)
 	}
+	b.noteExpr(s, node, e)
 	return e, nil
 }
 

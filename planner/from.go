@@ -39,6 +39,14 @@ func (b *binder) fromClause(outer *scope, items []*pg.Node) (plan.Node, namespac
 // fromItem binds one item. The scope holds those to its left, which only a
 // LATERAL item may see.
 func (b *binder) fromItem(lateral *scope, node *pg.Node) (source, error) {
+	item, err := b.unnotedItem(lateral, node)
+	if err == nil {
+		b.noteSource(node, item)
+	}
+	return item, err
+}
+
+func (b *binder) unnotedItem(lateral *scope, node *pg.Node) (source, error) {
 	switch n := node.Node.(type) {
 	case *pg.Node_RangeVar:
 		if q := b.withQueryNamed(n.RangeVar); q != nil {
@@ -163,6 +171,9 @@ func (b *binder) joinUsing(join *plan.Join, node *pg.JoinExpr, left, right []out
 				names = append(names, column.name)
 			}
 		}
+	}
+	if b.noting() {
+		b.notes.Merged[node] = names
 	}
 	p := b.projection(join)
 	var merged []output

@@ -143,7 +143,9 @@ func (g *groupBinder) checkGrouped(e *plan.Expr) error {
 		}
 		from := g.q.origins[column]
 		if from.scan != nil && keyedBy(from.scan, g.common) {
-			g.all = append(g.all, column)
+			if g.all = append(g.all, column); g.q.noting() {
+				g.q.notes.keys = append(g.q.notes.keys, from.scan.Table.Primary().ID)
+			}
 			continue
 		}
 		if ref := referenceTo([]plan.Column{column}, e); ref != nil {

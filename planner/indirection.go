@@ -77,6 +77,9 @@ func isSlice(node *pg.Node) bool { return node.GetAIndices().IsSlice }
 func (b *binder) subscriptStep(s *scope, t *types.Type, modifier types.Modifier, nodes []*pg.Node) (step, error) {
 	if t == types.JSONB {
 		return b.jsonbStep(s, nodes)
+	} else if t == types.Name && len(nodes) == 1 && !isSlice(nodes[0]) {
+		position, err := b.subscript(s, nodes[0].GetAIndices().Uidx, types.Null)
+		return step{functions.NameByte, functions.NameByteAssignment, []*plan.Expr{position}, types.NoModifier}, err
 	}
 	if t.Element == nil {
 		return step{}, sqlerr.New(sqlerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", t)

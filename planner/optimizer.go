@@ -29,8 +29,14 @@ func (b *binder) startOptimizer() {
 	}
 }
 
+// catalogRowsPerObject is a guess at the size of any system catalog.
+const catalogRowsPerObject = 4
+
 // rowCount gives one answer a table, and notes it in the plan.
 func (b *binder) rowCount(table *schema.Table) int64 {
+	if table.IsCatalog() {
+		return int64(b.Catalog.Len()) * catalogRowsPerObject
+	}
 	i := slices.IndexFunc(b.plan.Sizes, func(size plan.TableSize) bool { return size.Table.ID == table.ID })
 	if i < 0 {
 		i, b.plan.Sizes = len(b.plan.Sizes), append(b.plan.Sizes, plan.TableSize{Table: table, Rows: b.Sizes.RowCount(table)})

@@ -64,6 +64,9 @@ func (q *selectClauses) term(s *scope, node *pg.Node, clause string) (*plan.Expr
 		return nil, placed(err, locationOf(node))
 	}
 	if i >= 0 {
+		if q.noting() {
+			q.notes.Terms[node] = i
+		}
 		q.outputs[i].expr, err = q.typed(q.outputs[i].expr)
 		return q.outputs[i].expr, err
 	}

@@ -113,6 +113,8 @@ type binder struct {
 	// cascading holds the tables whose referrers are in the plan's Rules.
 	cascading []*schema.Table
 	views     expansion
+	// notes is nil unless stored text is bound in order to be written out.
+	notes *notes
 	// inlined is set while a prepared statement is bound in place of its EXECUTE.
 	inlined *plan.Execute
 }

@@ -26,7 +26,7 @@ func (p *projection) column(e *plan.Expr) *plan.Expr {
 		return e
 	}
 	ref := p.newColumn(e.Type, e.Modifier, origin{})
-	ref.Offset, ref.Domain = startOf(e), e.Domain
+	ref.Offset, ref.Domain, ref.Described = startOf(e), e.Domain, e.Described
 	p.project.Columns, p.project.Exprs = append(p.project.Columns, ref.Column), append(p.project.Exprs, e)
 	p.refs = append(p.refs, ref)
 	return ref

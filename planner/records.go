@@ -89,7 +89,16 @@ func (b *binder) expanded(s *scope, node *pg.Node) ([]output, error) {
 	if !endsInStar(node) {
 		e, err := b.expr(s, node)
 		return []output{{expr: e}}, err
-	} else if ref := node.GetColumnRef(); ref != nil {
+	}
+	outputs, err := b.star(s, node)
+	if err == nil {
+		b.noteStar(s, node, outputs)
+	}
+	return outputs, err
+}
+
+func (b *binder) star(s *scope, node *pg.Node) ([]output, error) {
+	if ref := node.GetColumnRef(); ref != nil {
 		return s.expand(ref)
 	}
 	path := node.GetAIndirection()

@@ -96,7 +96,7 @@ func (b *binder) recursiveTerms(outer *scope, q *withQuery, stmt *pg.SelectStmt)
 		return selection{}, err
 	}
 	step, err := b.selectStatement(outer, term)
-	if err != nil || state.reference == nil {
+	if b.noteOutputs(stmt.Rarg, step.outputs); err != nil || state.reference == nil {
 		return selection{}, err
 	} else if step, err = b.traversed(q, step, declared, true); err != nil {
 		return selection{}, err

@@ -102,7 +102,9 @@ func (b *binder) namedRelation(node *pg.RangeVar) (source, error) {
 	case *schema.Table:
 		scan, r := b.scan(object)
 		r = found.shown(r)
-		b.offerRowID(r)
+		if b.offerSystemColumns(r); object.IsCatalog() {
+			b.plan.Unrepeatable = "the system catalog " + object.Name.Name
+		}
 		return b.aliased(scan, r, node.Alias)
 	case *schema.View:
 		rows, r, err := b.view(object)
@@ -147,7 +149,7 @@ func (b *binder) scan(table *schema.Table) (*plan.Scan, *relation) {
 	r := &relation{name: table.Name.Name, schema: table.Schema, named: table, lockReach: lockReach{table: scan}}
 	for i, column := range table.Columns {
 		ref := b.newColumn(column.Type.Type, column.Modifier, origin{scan: scan, ordinal: i})
-		ref.Domain = column.Domain
+		ref.Domain, ref.Described = column.Domain, schema.ColumnRef{Table: table.ID, Column: column.ID}
 		scan.Columns, r.columns = append(scan.Columns, ref.Column), append(r.columns, output{column.Name, ref})
 	}
 	return scan, r

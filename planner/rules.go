@@ -73,15 +73,19 @@ func (b *binder) store(table *schema.Table, node *pg.Node, clause string) (*sche
 // recall binds a stored expression to a row of its table. Its literals mean what they
 // did when it was stored.
 func (b *binder) recall(stored *schema.Expression, table *schema.Table, row []*plan.Expr) (*plan.Expr, error) {
+	node, err := parser.ParseExpression(stored.Text)
+	if err != nil {
+		return nil, sqlerr.From(err).Unplaced()
+	}
+	return b.recallTree(stored, node, table, row)
+}
+
+func (b *binder) recallTree(stored *schema.Expression, node *pg.Node, table *schema.Table, row []*plan.Expr) (*plan.Expr, error) {
 	r := &relation{name: stored.Table}
 	for _, column := range stored.Columns {
 		r.columns = append(r.columns, output{column.Name, row[table.Ordinal(column.ID)]})
 	}
 	return whileStored(b, func() (*plan.Expr, error) {
-		node, err := parser.ParseExpression(stored.Text)
-		if err != nil {
-			return nil, err
-		}
 		zone, _, err := types.LoadZone(stored.Zone)
 		if err != nil {
 			return nil, err

@@ -50,8 +50,8 @@ type relation struct {
 	lockReach
 	// unlockable says what it is, if FOR UPDATE OF may not name it.
 	unlockable string
-	// rowID, if not nil, binds ctid.
-	rowID func() *plan.Expr
+	// rowID and tableOID, if not nil, bind ctid and tableoid.
+	rowID, tableOID func() *plan.Expr
 	// scalar marks a function's one value, which stands for the whole row too.
 	scalar bool
 	// optional is the input of the innermost outer join that may find no row of the

@@ -44,8 +44,8 @@ func (b *binder) describe(outputs []output) []plan.ResultColumn {
 	for i, o := range outputs {
 		b.showsRowID = b.showsRowID || isRowID(o.expr.Type)
 		result[i] = plan.ResultColumn{Name: o.name, Type: o.expr.Type, Modifier: o.expr.Modifier, Domain: o.expr.Domain}
-		if from := b.origins[o.expr.Column]; o.expr.Op == plan.ColumnRef && from.scan != nil {
-			result[i].Table, result[i].Column = from.scan.Table.ID, from.scan.Table.Columns[from.ordinal].ID
+		if o.expr.Op == plan.ColumnRef {
+			result[i].Table, result[i].Column = o.expr.Described.Table, o.expr.Described.Column
 		}
 	}
 	return result
@@ -70,7 +70,9 @@ func (b *binder) typeOutputs(outputs []output) (err error) {
 }
 
 func (b *binder) selectStatement(outer *scope, stmt *pg.SelectStmt) (selection, error) {
-	return b.selectWith(outer, stmt, b.bareSelect)
+	selected, err := b.selectWith(outer, stmt, b.bareSelect)
+	b.noteOutputs(stmt, selected.outputs)
+	return selected, err
 }
 
 // bareSelect binds all of a SELECT but its WITH clause.

@@ -21,6 +21,8 @@ func systemColumn(relations []*relation, name string) (*plan.Expr, error) {
 		return nil, nil
 	case len(tables) > 1:
 		return nil, errAmbiguousColumn(name)
+	case name == "tableoid" && tables[0].tableOID != nil:
+		return tables[0].tableOID(), nil
 	case name != "ctid" || tables[0].rowID == nil:
 		return nil, sqlerr.Unsupported("system column %s", name)
 	default:
@@ -28,8 +30,14 @@ func systemColumn(relations []*relation, name string) (*plan.Expr, error) {
 	}
 }
 
-// offerRowID gives ctid to a relation whose table is scanned.
-func (b *binder) offerRowID(r *relation) {
+// offerSystemColumns gives tableoid, and ctid if it has keys, to a relation whose table is scanned.
+func (b *binder) offerSystemColumns(r *relation) {
+	r.tableOID = func() *plan.Expr {
+		return b.unlessAbsent(r, plan.NewConst(types.OID, types.NewInt(int64(r.table.Table.ID))))
+	}
+	if r.table.Table.IsCatalog() {
+		return
+	}
 	r.rowID = func() *plan.Expr {
 		b.exposeKeys(r.table)
 		ref := plan.NewExpr(plan.ColumnRef, types.TID)

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
-	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
@@ -42,7 +42,13 @@ func (q *withQuery) passingParent(term *pg.SelectStmt) (*pg.SelectStmt, error) {
 	column := func(name string) *pg.Node {
 		return pg.MakeColumnRefNode([]*pg.Node{pg.MakeStrNode(parent), pg.MakeStrNode(name)}, -1)
 	}
-	term = proto.Clone(term).(*pg.SelectStmt)
+	written := term
+	term = &pg.SelectStmt{} // it shares its parts, so that what is noted of them holds for what was written
+	written.ProtoReflect().Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
+		term.ProtoReflect().Set(field, value)
+		return true
+	})
+	term.TargetList = slices.Clip(term.TargetList)
 	for _, name := range q.addedNames() {
 		term.TargetList = append(term.TargetList, pg.MakeResTargetNodeWithNameAndVal("?column?", column(name), -1))
 	}

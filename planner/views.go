@@ -38,13 +38,17 @@ func (b *binder) view(view *schema.View) (plan.Node, *relation, error) {
 		r.obstacle = "a system view"
 		b.plan.Unrepeatable = view.Schema + "." + view.Name.Name
 		node := &plan.ServerView{View: view}
-		for _, column := range view.Columns {
+		for i, column := range view.Columns {
 			ref := b.newColumn(column.Type.Type, column.Modifier, origin{})
+			ref.Described = viewColumn(view, i)
 			node.Columns, r.columns = append(node.Columns, ref.Column), append(r.columns, output{column.Name, ref})
 		}
 		return node, r, nil
 	}
 	selected, err := withinView(b, view, func(stmt *pg.SelectStmt) (selection, error) { return b.typedSelect(nil, stmt) })
+	if err == nil && view.Database == schema.Shared && view.Columns != nil {
+		selected.outputs, err = b.conformed(selected.outputs, view)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -53,10 +57,32 @@ func (b *binder) view(view *schema.View) (plan.Node, *relation, error) {
 	}
 	r.lockReach = selected.reach
 	p := b.projection(selected.node)
-	for _, o := range selected.outputs {
-		r.columns = append(r.columns, output{o.name, p.column(o.expr)})
+	for i, o := range selected.outputs {
+		ref := *p.column(o.expr)
+		ref.Described = viewColumn(view, i)
+		r.columns = append(r.columns, output{o.name, &ref})
 	}
 	return p.finish(), r, nil
+}
+
+func viewColumn(view *schema.View, ordinal int) schema.ColumnRef {
+	return schema.ColumnRef{Table: view.ID, Column: schema.ColumnID(ordinal + 1)}
+}
+
+// conformed returns a built-in view's columns from the outputs of their names, and NULL for the rest.
+func (b *binder) conformed(outputs []output, view *schema.View) ([]output, error) {
+	columns := schema.Table{Columns: view.Columns}
+	if i := slices.IndexFunc(outputs, func(o output) bool { return columns.OrdinalOf(o.name) < 0 }); i >= 0 {
+		return nil, sqlerr.New(sqlerr.InternalError, "view %s has no column %s", view.Name.Name, outputs[i].name)
+	}
+	return each(view.Columns, func(column schema.Column) (output, error) {
+		e := plan.NewConst(column.Type.Type, types.Null)
+		if i := slices.IndexFunc(outputs, func(o output) bool { return o.name == column.Name }); i >= 0 {
+			e = outputs[i].expr
+		}
+		e, err := b.cast(e, column.Type.Type, column.Modifier, functions.Explicit)
+		return output{column.Name, e}, err
+	})
 }
 
 // withinView binds a view's query, or parts of it, with the meaning that its names and
@@ -67,6 +93,8 @@ func withinView[T any](b *binder, view *schema.View, bind func(*pg.SelectStmt) (
 		if err != nil {
 			return none, err
 		} else if view.Database == schema.Shared {
+			defer func(path []string) { b.SearchPath = path }(b.SearchPath)
+			b.SearchPath = nil
 			return bind(stmt)
 		} else if err := b.views.admit(view); err != nil {
 			return none, err

@@ -55,11 +55,19 @@ func (b *binder) wholeRow(r *relation, location int32) (*plan.Expr, error) {
 	if err == nil && r.named != nil {
 		row = callOf(functions.RecordConstructor(schema.RowTypeWith(r.named, row.Type.Fields)), row.Args...)
 	}
-	if err != nil || r.optional == nil {
-		return row, err
+	if err != nil {
+		return nil, err
+	}
+	return b.unlessAbsent(r, row), nil
+}
+
+// unlessAbsent returns e, but NULL where an outer join found no row of r.
+func (b *binder) unlessAbsent(r *relation, e *plan.Expr) *plan.Expr {
+	if r.optional == nil {
+		return e
 	}
 	absent := plan.NewExpr(plan.IsNull, types.Bool, b.presence(r))
-	return plan.NewExpr(plan.Case, row.Type, absent, plan.NewConst(row.Type, types.Null), row), nil
+	return plan.NewExpr(plan.Case, e.Type, absent, plan.NewConst(e.Type, types.Null), e)
 }
 
 // presence returns a column that is NULL only where an outer join found no row of r.

@@ -60,7 +60,7 @@ func (b *binder) writeTarget(node *pg.RangeVar, verb writeVerb) (*plan.Scan, *sc
 // the names of the former to s.
 func (b *binder) rowsToChange(scan *plan.Scan, s *scope, from []*pg.Node, where *pg.Node) (*plan.Lock, error) {
 	if b.exposeKeys(scan); s.through == nil {
-		b.offerRowID(s.relations[0])
+		b.offerSystemColumns(s.relations[0])
 	}
 	var input plan.Node = scan
 	if from != nil {

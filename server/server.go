@@ -15,6 +15,7 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/eddydb/eddy/executor"
+	"github.com/eddydb/eddy/executor/catalogs"
 	"github.com/eddydb/eddy/scheduler"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/storage"
@@ -77,7 +78,7 @@ func (s *Server) start(config Config) error {
 	}
 	store, err := storage.Open(storage.Options{
 		Dir: config.DataDir, FS: config.FS, Clock: config.Clock, Logger: config.Logger, CacheSize: config.Memory / 8,
-		Builtin: slices.Concat(subscriptions.Builtin(), scheduler.Builtin(), sinks.Builtin(), []schema.Object{session.ActivityView}),
+		Builtin: slices.Concat(subscriptions.Builtin(), scheduler.Builtin(), sinks.Builtin(), catalogs.Builtin(), []schema.Object{session.ActivityView}),
 	})
 	if err != nil {
 		return fmt.Errorf("--data: %w", err)

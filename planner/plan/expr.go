@@ -56,6 +56,8 @@ type Expr struct {
 	Query      Node
 	// Domain is set for a table's column of a domain, and for a cast to one.
 	Domain schema.ID
+	// Described is the column of a table or a view that a ColumnRef shows unchanged, if any.
+	Described schema.ColumnRef
 	// Offset is where the expression was written, or -1.
 	Offset int
 }

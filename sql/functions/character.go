@@ -67,3 +67,19 @@ func integerToChar(_ *Context, args []types.Value) (types.Value, error) {
 	}
 	return types.NewInt(int64(byte(args[0].Int()))), nil
 }
+
+// NameByte reads a name as an array of "char" that starts at 0 and is padded with zeros.
+var NameByte = &Function{Name: "[]", Result: types.Char, Scalar: func(_ *Context, args []types.Value) (types.Value, error) {
+	switch name, i := args[0].Str(), args[1].Int(); {
+	case i < 0 || i > types.MaxNameSize:
+		return types.Null, nil
+	case i < int64(len(name)):
+		return types.NewInt(int64(name[i])), nil
+	}
+	return types.NewInt(0), nil
+}}
+
+// NameByteAssignment refuses to undo NameByte, as the result might not be text.
+var NameByteAssignment = &Function{Name: "[]=", Result: types.Name, CalledOnNull: true, Scalar: func(*Context, []types.Value) (types.Value, error) {
+	return types.Null, sqlerr.Unsupported("assigning to a byte of a name")
+}}

@@ -40,6 +40,7 @@ type Session interface {
 	Setting(name string) (string, error)
 	// InitialSetting returns the value that RESET gives.
 	InitialSetting(name string) string
+	Settings() []Setting
 	// SetSetting returns the new value in canonical form.
 	SetSetting(name, value string, local bool) (string, error)
 
@@ -62,7 +63,18 @@ type Session interface {
 	// SerialSequence names the sequence that a column owns, or returns "".
 	SerialSequence(table, column string) (string, error)
 
+	// RowCount returns the number of rows that commits have left in a table.
+	RowCount(*schema.Table) int64
+
 	ChangeLog() ChangeLog
 	AdvisoryLocks() AdvisoryLocks
 	Backends() Backends
+}
+
+// Setting describes a run-time parameter. Its values are counts of Unit, if it has one.
+type Setting struct {
+	Name, Kind, Unit      string
+	Value, Initial, Reset string
+	// Fixed is set if it cannot be changed.
+	Fixed bool
 }

@@ -17,8 +17,11 @@ func castOfLists(from, to *types.Type) *Cast {
 
 // castOfArrays casts each element, or is nil.
 func castOfArrays(from, to *types.Type) *Cast {
-	element := FindCast(from.Element, to.Element, Explicit)
-	if element == nil {
+	element := &Cast{}
+	if from.Element != to.Element {
+		element = FindCast(from.Element, to.Element, Explicit)
+	}
+	if element == nil || to.IsVector() {
 		return nil
 	}
 	cast := &Cast{From: from, To: to, Coercion: element.Coercion, Volatility: element.Volatility}

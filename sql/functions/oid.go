@@ -10,7 +10,7 @@ import (
 func init() {
 	unsigned := converting(func(v types.Value) types.Value { return types.NewInt(int64(uint32(v.Int()))) })
 	signed := converting(func(v types.Value) types.Value { return types.NewInt(int64(int32(v.Int()))) })
-	for _, t := range []*types.Type{types.OID, types.RegClass, types.RegType} {
+	for _, t := range append(takes(types.OID), types.RegTypes...) {
 		registerCasts(
 			Cast{From: types.Int2, To: t, Convert: unsigned},
 			Cast{From: types.Int4, To: t, Convert: unsigned},
@@ -19,7 +19,7 @@ func init() {
 			Cast{From: t, To: types.Int8, Coercion: Assignment},
 		)
 	}
-	registerComparisons(types.OID, types.TID)
+	registerComparisons(types.OID, types.TID, types.OIDVector)
 	registerMinMax(types.OID, types.TID)
 }
 

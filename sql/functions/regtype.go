@@ -12,9 +12,8 @@ import (
 
 func init() {
 	regtype := types.RegType
-	registerCasts(Cast{From: regtype, To: types.OID}, Cast{From: types.OID, To: regtype})
+	RegisterNames(regtype, Names{OID: (*Context).typeOID, Name: (*Context).userTypeName})
 	register(
-		Function{Name: "to_regtype", Args: takes(types.Text), Result: regtype, Volatility: SessionBound, Scalar: toRegType},
 		Function{Name: "format_type", Args: takes(types.OID, types.Int4), Result: types.Text, Volatility: SessionBound, CalledOnNull: true, Scalar: formatType},
 	)
 	for _, arg := range takes(types.Any, types.Unknown) { // the latter names a literal before it is taken for text
@@ -31,8 +30,7 @@ func specializeTypeOf(f *Function) error {
 	return nil
 }
 
-// TypeOID implements types.Relations.
-func (ctx *Context) TypeOID(written string) (int64, error) {
+func (ctx *Context) typeOID(written string) (int64, error) {
 	parts, isArray, err := parser.ParseTypeName(written)
 	if err != nil {
 		return 0, err
@@ -73,8 +71,7 @@ func arraySuffix(isArray bool) string {
 	return ""
 }
 
-// UserTypeName implements types.Relations.
-func (ctx *Context) UserTypeName(oid int64) string {
+func (ctx *Context) userTypeName(oid int64) string {
 	t := ctx.Catalog.TypeByOID(ctx.Database, schema.ID(oid))
 	if t == nil {
 		return ""
@@ -86,25 +83,23 @@ func (ctx *Context) UserTypeName(oid int64) string {
 	return ctx.written(ctx.Catalog.Object(id).Head().Name) + arraySuffix(isArray)
 }
 
-func toRegType(ctx *Context, args []types.Value) (types.Value, error) {
-	v, err := types.RegType.Parse(&ctx.Env, args[0].Str())
-	if sqlerr.Is(err, sqlerr.UndefinedObject) || sqlerr.Is(err, sqlerr.InvalidSchemaName) {
-		return types.Null, nil
-	}
-	return v, err
-}
-
 func formatType(ctx *Context, args []types.Value) (types.Value, error) {
 	if args[0].IsNull() {
 		return types.Null, nil
+	} else if args[1].IsNull() {
+		return types.NewString(cmp.Or(types.NameOfOID(&ctx.Env, args[0].Int()), "???")), nil
 	}
-	name := cmp.Or(types.NameOfOID(&ctx.Env, args[0].Int()), "???")
-	switch t := types.ByOID(uint32(args[0].Int())); {
-	case t == nil || t.Modifiers == nil || args[1].IsNull():
-	case args[1].Int() >= 0:
-		name = t.Modifiers.Format(types.Modifier(args[1].Int()))
+	return types.NewString(FormatType(&ctx.Env, args[0].Int(), types.Modifier(args[1].Int()))), nil
+}
+
+// FormatType names a type with a modifier, as a definition must.
+func FormatType(env *types.Env, oid int64, modifier types.Modifier) string {
+	switch t := types.ByOID(uint32(oid)); {
+	case t == nil || t.Modifiers == nil:
+	case modifier >= 0:
+		return t.Modifiers.Format(modifier)
 	case t.Innermost() == types.Bpchar: // as "character" alone means a length of 1
-		name = types.Bpchar.Name + arraySuffix(t.Element != nil)
+		return types.Bpchar.Name + arraySuffix(t.Element != nil)
 	}
-	return types.NewString(name), nil
+	return cmp.Or(types.NameOfOID(env, oid), "???")
 }

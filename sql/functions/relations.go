@@ -1,7 +1,6 @@
 package functions
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/eddydb/eddy/sql/parser"
@@ -11,24 +10,10 @@ import (
 )
 
 func init() {
-	class, oid, text := types.RegClass, types.OID, types.Text
-	named := func(ctx *Context, args []types.Value) (types.Value, error) {
-		return class.Parse(&ctx.Env, args[0].Str())
-	}
-	registerCasts(
-		Cast{From: class, To: oid}, Cast{From: oid, To: class},
-		Cast{From: text, To: class, Volatility: SessionBound, Convert: named},
-		Cast{From: types.Varchar, To: class, Volatility: SessionBound, Convert: named},
-	)
-	register(
-		Function{Name: "to_regclass", Args: takes(text), Result: class, Volatility: SessionBound, Scalar: toRegClass},
-		Function{Name: "obj_description", Args: takes(oid), Result: text, Volatility: SessionBound, Scalar: objectDescription},
-		Function{Name: "obj_description", Args: takes(oid, types.Name), Result: text, Volatility: SessionBound, Scalar: objectDescription},
-		Function{Name: "col_description", Args: takes(oid, types.Int4), Result: text, Volatility: SessionBound, Scalar: columnDescription},
-	)
+	RegisterNames(types.RegClass, Names{OID: (*Context).RelationOID, Name: (*Context).RelationName})
 }
 
-// RelationOID implements types.Relations.
+// RelationOID returns the OID of a relation or an index, by its name as written in SQL.
 func (ctx *Context) RelationOID(written string) (int64, error) {
 	parts, err := parser.SplitIdentifiers(written, '.')
 	if err != nil || len(parts) == 0 {
@@ -55,9 +40,9 @@ func (ctx *Context) RelationOID(written string) (int64, error) {
 	}
 }
 
-// RelationName implements types.Relations.
+// RelationName returns the name of a relation or an index as it is written in SQL, or "".
 func (ctx *Context) RelationName(oid int64) string {
-	name, _ := ctx.relation(oid)
+	name := ctx.RelationNamed(oid)
 	if name.Name == "" {
 		return ""
 	}
@@ -72,57 +57,25 @@ func (ctx *Context) written(name schema.Name) string {
 	return parser.QuoteIdentifier(name.Schema) + "." + parser.QuoteIdentifier(name.Name)
 }
 
-// relation returns the name of the relation or index with an OID, and its comment.
-func (ctx *Context) relation(oid int64) (schema.Name, string) {
+// RelationNamed returns the name of the relation or index with an OID, or an empty one.
+func (ctx *Context) RelationNamed(oid int64) schema.Name {
 	switch object := ctx.object(oid).(type) {
-	case *schema.Table, *schema.View, *schema.Sequence:
-		return object.Head().Name, object.(schema.Commentable).Remarks().Comment
+	case *schema.Table, *schema.View, *schema.Sequence, *schema.Composite:
+		return object.Head().Name
 	}
-	if table, index := ctx.Catalog.Index(schema.ID(oid)); table != nil && table.Database == ctx.Database {
-		return table.Sibling(index.Name), index.Comment
+	if table, index := ctx.Catalog.Index(schema.ID(oid)); table != nil && table.SeenFrom(ctx.Database) {
+		return table.Sibling(index.Name)
 	}
-	return schema.Name{}, ""
+	return schema.Name{}
 }
 
 // object returns what has an OID, if the database can see it.
 func (ctx *Context) object(oid int64) schema.Object {
 	object := ctx.Catalog.Object(schema.ID(oid))
-	if object == nil || object.Head().Database != ctx.Database && object.Head().Schema != schema.Eddy {
+	if object == nil || !object.Head().SeenFrom(ctx.Database) {
 		return nil
 	}
 	return object
 }
 
 func (ctx *Context) databaseName() string { return ctx.Catalog.Object(ctx.Database).Head().Name.Name }
-
-func toRegClass(ctx *Context, args []types.Value) (types.Value, error) {
-	v, err := types.RegClass.Parse(&ctx.Env, args[0].Str())
-	if sqlerr.Is(err, sqlerr.UndefinedTable) || sqlerr.Is(err, sqlerr.InvalidSchemaName) {
-		return types.Null, nil
-	}
-	return v, err
-}
-
-func objectDescription(ctx *Context, args []types.Value) (types.Value, error) {
-	var comment string
-	catalog := "pg_class"
-	if namespace, ok := ctx.object(args[0].Int()).(*schema.Namespace); ok {
-		catalog, comment = "pg_namespace", namespace.Comment
-	} else {
-		_, comment = ctx.relation(args[0].Int())
-	}
-	if len(args) == 2 && args[1].Str() != catalog {
-		return types.Null, nil
-	}
-	return types.NullIfEmpty(comment), nil
-}
-
-func columnDescription(ctx *Context, args []types.Value) (types.Value, error) {
-	columns := schema.ColumnsOf(ctx.object(args[0].Int()))
-	if i := slices.IndexFunc(columns, func(c schema.Column) bool { return int64(c.ID) == args[1].Int() }); i >= 0 {
-		return types.NullIfEmpty(columns[i].Comment), nil
-	} else if args[1].Int() == 0 {
-		return objectDescription(ctx, args[:1])
-	}
-	return types.Null, nil
-}

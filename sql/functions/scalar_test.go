@@ -182,7 +182,7 @@ func (s *notingSession) SetValue(_ context.Context, sequence string, value int64
 
 func TestSessionFunctions(t *testing.T) {
 	for _, c := range []struct{ call, outcome, asked string }{
-		{"version()", "text 'PostgreSQL 16.0 (Eddy)'", ""},
+		{"version()", "text 'PostgreSQL 15.0 (Eddy)'", ""},
 		{"current_database()", "name 'postgres'", ""},
 		{"session_user()", "name 'clerk'", ""},
 		{"current_schema()", "name NULL", ""},

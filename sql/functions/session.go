@@ -7,8 +7,9 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// The version of PostgreSQL that Eddy reports and follows.
-const ServerVersion, ServerVersionNumber = "16.0", "160000"
+// The version that Eddy reports is that of the PostgreSQL whose catalogs it has. Clients choose
+// their catalog queries by it, and pg_dump refuses a server newer than itself.
+const ServerVersion, ServerVersionNumber = "15.0", "150000"
 
 func init() {
 	text := types.Text

@@ -1,6 +1,9 @@
 package parser
 
 import (
+	"iter"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -27,6 +30,17 @@ var keywords = sync.OnceValue(func() map[string]pg.KeywordKind {
 	}
 	return kinds
 })
+
+// Keywords yields each keyword in order, with the letter of its category in pg_get_keywords.
+func Keywords() iter.Seq2[string, byte] {
+	return func(yield func(string, byte) bool) {
+		for _, word := range slices.Sorted(maps.Keys(keywords())) {
+			if kind := keywords()[word]; kind != pg.KeywordKind_NO_KEYWORD && !yield(word, " UCTR"[kind]) {
+				return
+			}
+		}
+	}
+}
 
 // QuoteIdentifier quotes name only when needed, as quote_ident does.
 func QuoteIdentifier(name string) string {

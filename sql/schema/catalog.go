@@ -22,7 +22,8 @@ type Catalog struct {
 	members    func() map[Name][]Object
 	owned      func() map[ID][]*Sequence
 	// rights remembers the answers of RightsOf.
-	rights sync.Map
+	rights  sync.Map
+	holders func() map[ID]Object
 	// copying guards Copy, which writes to a part of a tree that readers never
 	// use. The trees' own locks are off: with them, a lookup made during Objects
 	// would deadlock with a concurrent With.
@@ -67,7 +68,7 @@ func (c *Catalog) With(changes ...Change) *Catalog {
 	next.watches, next.captures = sync.OnceValue(next.indexWatches), sync.OnceValue(next.indexCaptures)
 	next.dependents, next.members = sync.OnceValue(next.indexDependents), sync.OnceValue(next.indexMembers)
 	next.referrers = sync.OnceValue(next.indexReferrers)
-	next.owned = sync.OnceValue(next.indexOwned)
+	next.owned, next.holders = sync.OnceValue(next.indexOwned), sync.OnceValue(next.indexHolders)
 	for _, change := range changes {
 		for name := range Names(c.Object(change.ID)) {
 			next.byName.Delete(named{name: name})
@@ -180,14 +181,32 @@ func (c *Catalog) indexWatches() map[ID][]*Watch {
 	return watches
 }
 
+// Len returns the number of objects.
+func (c *Catalog) Len() int { return c.byID.Len() }
+
 // Index returns the index with an ID, and its table, or nil.
 func (c *Catalog) Index(id ID) (*Table, *Index) {
+	table, ok := c.holders()[id].(*Table)
+	if !ok {
+		return nil, nil
+	}
+	return table, &table.Indexes[slices.IndexFunc(table.Indexes, func(index Index) bool { return index.ID == id })]
+}
+
+// indexHolders maps the ID of an index to its table, and that of an array type to its element.
+func (c *Catalog) indexHolders() map[ID]Object {
+	holders := map[ID]Object{}
 	for object := range c.Objects() {
-		if table, ok := object.(*Table); ok {
-			if i := slices.IndexFunc(table.Indexes, func(index Index) bool { return index.ID == id }); i >= 0 {
-				return table, &table.Indexes[i]
+		switch holder := object.(type) {
+		case *Table:
+			for _, index := range holder.Indexes {
+				holders[index.ID] = holder
 			}
+		case *Enum:
+			holders[holder.Array] = holder
+		case *Composite:
+			holders[holder.Array] = holder
 		}
 	}
-	return nil, nil
+	return holders
 }

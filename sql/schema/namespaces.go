@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -65,8 +66,16 @@ func (c *Catalog) HasSchema(database ID, name string, path []string) bool {
 
 // IsSystem reports whether a schema is one that every database has and nobody can change.
 func IsSystem(schema string) bool {
-	return schema == Eddy || schema == PGCatalog || schema == Internal || schema == "information_schema"
+	return schema == Eddy || schema == PGCatalog || schema == Internal || schema == InformationSchema
 }
+
+// SeenFrom reports whether the name is a database's own, or is built in and shown to all.
+func (n Name) SeenFrom(database ID) bool {
+	return n.Database == database || n.Database == Shared && IsSystem(n.Schema) && n.Schema != Internal
+}
+
+// IsCatalog reports whether the table's rows are computed from the Catalog.
+func (t *Table) IsCatalog() bool { return t.Schema == PGCatalog }
 
 // UndefinedSchema is the error for a schema that does not exist.
 func UndefinedSchema(name string) *sqlerr.Error {
@@ -123,13 +132,17 @@ func UndefinedDatabase(name string) *sqlerr.Error {
 	return sqlerr.New(sqlerr.InvalidCatalogName, "database \"%s\" does not exist", name)
 }
 
+// missingViews matches the views of PostgreSQL's pg_catalog that Eddy lacks, and that would be wrong if empty.
+var missingViews = regexp.MustCompile(`^pg_(stat_.*|statio_.*|locks|cursors|prepared_statements|config|file_settings|` +
+	`hba_file_rules|ident_file_mappings|backend_memory_contexts|shmem_allocations|timezone_abbrevs)$`)
+
 // Undefined is the error for a relation's name, as it was written, that means nothing.
 func (n Name) Undefined() *sqlerr.Error {
 	written := n.Name
 	if n.Schema != "" {
 		written = n.Schema + "." + written
 	}
-	if n.Schema == PGCatalog || n.Schema == "information_schema" || n.Schema == "" && strings.HasPrefix(n.Name, "pg_") {
+	if n.Schema == InformationSchema || (n.Schema == PGCatalog || n.Schema == "") && missingViews.MatchString(n.Name) {
 		return sqlerr.Unsupported("system catalog %s", written)
 	}
 	return sqlerr.New(sqlerr.UndefinedTable, "relation \"%s\" does not exist", written)

@@ -56,6 +56,8 @@ const (
 	Public    = "public"
 	Eddy      = "eddy"
 	PGCatalog = "pg_catalog"
+	// InformationSchema holds the standard's views over PGCatalog.
+	InformationSchema = "information_schema"
 	// Internal holds the tables behind Eddy's views. Only those views see it.
 	Internal = "eddy_internal"
 )
@@ -186,6 +188,8 @@ type IndexColumn struct {
 	Descending bool        `json:"descending,omitempty"`
 	// NullsLow makes NULL less than any value, where otherwise it is greater.
 	NullsLow bool `json:"nulls_low,omitempty"`
+	// Class is a pattern operator class. It is only remembered: all text sorts bytewise.
+	Class string `json:"class,omitempty"`
 }
 
 // Watch asks the commit pipeline to record the last commit that changes any of

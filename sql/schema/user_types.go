@@ -108,17 +108,15 @@ func (c *Catalog) TypeOf(object Object) *types.Type {
 // TypeByOID returns a user's type in a database, or nil. For a domain, that is its base.
 func (c *Catalog) TypeByOID(database, oid ID) *types.Type {
 	element, isArray := oid.Element()
-	if object := c.Object(element); object != nil && object.Head().Database == database {
+	if object := c.Object(element); object != nil && object.Head().SeenFrom(database) {
 		t := c.TypeOf(object)
 		if t != nil && isArray {
 			return t.Array
 		}
 		return t
 	}
-	for object := range c.Objects() {
-		if IsType(object) && object.Head().Database == database && slices.ContainsFunc(object.IDs(), func(id *ID) bool { return *id == oid }) {
-			return c.TypeOf(object).Array
-		}
+	if object := c.holders()[oid]; IsType(object) && object.Head().Database == database {
+		return c.TypeOf(object).Array
 	}
 	return nil
 }

@@ -6,7 +6,8 @@ import (
 )
 
 // View is a relation without rows of its own. A user's view has all of these fields. A
-// built-in one has just Query or, if it gets its rows from the running server, Columns.
+// built-in one has Query or, if it gets its rows from the running server, Columns. With
+// both, each column is the query's output of that name, or else NULL.
 type View struct {
 	Header
 	Remark

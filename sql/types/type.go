@@ -1,7 +1,10 @@
 package types
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 )
 
 // Category groups the types that implicit casts may choose among. The values
@@ -53,6 +56,8 @@ type Type struct {
 	Fields []Field
 	depth  int
 
+	namesObjects bool
+
 	Parse        func(env *Env, text string) (Value, error)
 	AppendText   func(env *Env, dst []byte, v Value) []byte
 	DecodeBinary func(data []byte) (Value, error)
@@ -91,6 +96,11 @@ func define(t Type) *Type {
 
 // ByOID returns a type, or nil.
 func ByOID(oid uint32) *Type { return typesByOID[oid] }
+
+// Builtin returns the built-in types and their arrays, in order of OID.
+func Builtin() []*Type {
+	return slices.SortedFunc(maps.Values(typesByOID), func(a, b *Type) int { return cmp.Compare(a.OID, b.OID) })
+}
 
 // ByName returns the type with a pg_type name, or nil.
 func ByName(name string) *Type { return typesByName[name] }

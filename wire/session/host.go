@@ -56,3 +56,7 @@ func (h host) TransactionID() (_ int64, err error) {
 	}
 	return h.tx.id, err
 }
+
+func (h host) Settings() []functions.Setting { return h.settings.Listing(h.initial) }
+
+func (h host) RowCount(table *schema.Table) int64 { return h.Store.RowCount(table) }

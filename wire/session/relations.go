@@ -1,6 +1,9 @@
 package session
 
-import "github.com/eddydb/eddy/sql/functions"
+import (
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/types"
+)
 
 // relations implements types.Relations, with a session's catalog and search path as they are at each call.
 type relations struct{ session *Session }
@@ -14,12 +17,10 @@ func (r relations) context() *functions.Context {
 	return ctx
 }
 
-func (r relations) RelationOID(written string) (int64, error) {
-	return r.context().RelationOID(written)
+func (r relations) ObjectOID(kind *types.Type, written string) (int64, error) {
+	return r.context().ObjectOID(kind, written)
 }
 
-func (r relations) RelationName(oid int64) string { return r.context().RelationName(oid) }
-
-func (r relations) TypeOID(written string) (int64, error) { return r.context().TypeOID(written) }
-
-func (r relations) UserTypeName(oid int64) string { return r.context().UserTypeName(oid) }
+func (r relations) ObjectName(kind *types.Type, oid int64) string {
+	return r.context().ObjectName(kind, oid)
+}

@@ -19,6 +19,9 @@ import (
 //go:embed zones.txt
 var zoneNames string
 
+// ZoneNames returns the names of all time zones.
+func ZoneNames() []string { return strings.Fields(zoneNames) }
+
 // ianaZones maps lower-case names to loaders that run once. The list bounds
 // this cache, and keeps users' text away from the file system.
 var ianaZones = sync.OnceValue(func() map[string]func() (*time.Location, error) {

@@ -50,6 +50,7 @@ var definitions = sync.OnceValue(func() map[string]*definition {
 		{"role", "none", applyRole, silent},
 		{"standard_conforming_strings", "on", only("on", "true", "1"), reported},
 		{"session_authorization", schema.Superuser, only(schema.Superuser), reported},
+		{"transaction_timeout", "0", only("0"), silent}, // pg_dump sets it from version 17 on
 		{"default_tablespace", "", only(""), silent},
 		{"default_table_access_method", "heap", only("heap"), silent},
 
@@ -70,7 +71,10 @@ var definitions = sync.OnceValue(func() map[string]*definition {
 		{"in_hot_standby", "off", nil, reported},
 		{"is_superuser", "on", nil, reported},
 		{"lc_collate", "C", nil, silent},
+		{"lc_ctype", "C", nil, silent},
 		{"max_identifier_length", "63", nil, silent},
+		{"max_index_keys", "32", nil, silent},
+		{"max_function_args", "100", nil, silent},
 	}...) {
 		byKey[strings.ToLower(d.name)] = &d
 	}

@@ -1,0 +1,63 @@
+package catalogs
+
+import (
+	"strings"
+
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+const defaultCollation, cCollation schema.ID = 100, 950
+
+// collations all sort bytewise.
+var collations = map[schema.ID]string{defaultCollation: "default", cCollation: "C", 951: "POSIX", 12340: "ucs_basic"}
+
+func init() {
+	fillers["pg_collation"] = (*snapshot).fillCollations
+	functions.RegisterNames(types.RegCollation, functions.Names{OID: collationNamed, Name: collationName})
+}
+
+// collationOf returns 0 for a type that takes none.
+func collationOf(t *types.Type) schema.ID {
+	switch t = t.Innermost(); {
+	case t == types.Name:
+		return cCollation
+	case t.Category == types.CategoryString || t == types.NodeTree:
+		return defaultCollation
+	}
+	return 0
+}
+
+func (*snapshot) fillCollations(out *rows) {
+	out.common(cells{{"collnamespace", number(catalogNamespace)}, {"collowner", bootstrapRole}, {"collisdeterministic", yes}, {"collencoding", number(-1)}})
+	for oid, name := range collations {
+		locale := choose(oid == defaultCollation, types.Null, text(choose(name == "POSIX", name, "C")))
+		out.add(cells{
+			{"oid", number(oid)}, {"collname", text(name)}, {"collprovider", number(choose(oid == defaultCollation, 'd', 'c'))},
+			{"collcollate", locale}, {"collctype", locale},
+		})
+	}
+}
+
+func collationNamed(_ *functions.Context, written string) (int64, error) {
+	wanted, err := singleName(strings.TrimPrefix(written, schema.PGCatalog+"."))
+	if err != nil {
+		return 0, err
+	}
+	for oid, name := range collations {
+		if name == wanted {
+			return int64(oid), nil
+		}
+	}
+	return 0, sqlerr.New(sqlerr.UndefinedObject, `collation "%s" for encoding "UTF8" does not exist`, wanted)
+}
+
+func collationName(_ *functions.Context, oid int64) string {
+	if name, known := collations[schema.ID(oid)]; known {
+		return parser.QuoteIdentifier(name)
+	}
+	return ""
+}

@@ -1,0 +1,107 @@
+package catalogs
+
+import (
+	"embed"
+	"io/fs"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+//go:embed relations.txt
+var relationList string
+
+//go:embed views/*.sql
+var viewFiles embed.FS
+
+// The OIDs of the catalogs that other rows refer to.
+const (
+	pgType, pgProc, pgClass, pgDatabase             schema.ID = 1247, 1255, 1259, 1262
+	pgAttrdef, pgConstraint, pgNamespace, pgRewrite schema.ID = 2604, 2606, 2615, 2618
+	pgExtension, pgDescription, pgSharedDescription schema.ID = 3079, 2609, 2396
+)
+
+// Builtin returns the relations of pg_catalog and information_schema.
+func Builtin() []schema.Object { return slices.Clone(definitions()) }
+
+var definitions = sync.OnceValue(func() (objects []schema.Object) {
+	queries := viewQueries()
+	for _, paragraph := range strings.Split(relationList, "\n\n")[1:] {
+		parts := strings.Split(paragraph, "\nindex ")
+		words := strings.Fields(parts[0])
+		namespace, name, _ := strings.Cut(words[1], ".")
+		table := &schema.Table{Header: schema.Header{ID: parseID(words[2]), Name: schema.Name{Schema: namespace, Name: name}}}
+		for _, word := range words[3:] {
+			table.AddColumn(parseColumn(word))
+		}
+		if words[0] == "view" {
+			query, defined := queries[words[1]]
+			if !defined {
+				query = "SELECT WHERE false"
+			}
+			objects = append(objects, &schema.View{Header: table.Header, Columns: table.Columns, Query: query})
+			continue
+		}
+		table.Indexes = make([]schema.Index, 1)
+		for _, line := range parts[1:] {
+			addIndex(table, strings.Fields(line))
+		}
+		objects = append(objects, table)
+	}
+	return objects
+})
+
+// viewQueries reads the statements of the form CREATE VIEW schema.name AS query.
+func viewQueries() map[string]string {
+	queries := map[string]string{}
+	files, _ := fs.Glob(viewFiles, "views/*.sql") // the pattern and the files are fixed
+	for _, file := range files {
+		text, _ := viewFiles.ReadFile(file)
+		for _, statement := range strings.Split(string(text), "CREATE VIEW ")[1:] {
+			name, rest, _ := strings.Cut(statement, " AS\n")
+			queries[name], _, _ = strings.Cut(rest, ";\n")
+		}
+	}
+	return queries
+}
+
+func parseID(word string) schema.ID {
+	id, err := strconv.ParseUint(word, 10, 32)
+	if err != nil {
+		panic(err) // the list is fixed
+	}
+	return schema.ID(id)
+}
+
+// standIns are the types that Eddy has only as those of columns that are always NULL.
+var standIns = []*types.Type{
+	types.StandIn(869, "inet"), types.StandIn(types.AnyArray.OID, "anyarray"), types.StandIn(3220, "pg_lsn"), types.StandIn(3361, "pg_ndistinct"),
+	types.StandIn(3402, "pg_dependencies"), types.StandIn(5017, "pg_mcv_list"), types.StandIn(10028, "_pg_statistic"),
+}
+
+func parseColumn(word string) schema.Column {
+	word, notNull := strings.CutSuffix(word, "!")
+	name, typeName, _ := strings.Cut(word, ":")
+	column := schema.NewColumn(name, types.ByName(typeName))
+	if column.NotNull = notNull; column.Type.Type == nil || column.Type.Type == types.AnyArray {
+		column.Type.Type = standIns[slices.IndexFunc(standIns, func(t *types.Type) bool { return t.Name == typeName })]
+	}
+	return column
+}
+
+func addIndex(table *schema.Table, words []string) {
+	unique := words[2] != "plain"
+	index := schema.Index{Name: words[0], ID: parseID(words[1]), Unique: unique, Constraint: unique}
+	for _, name := range words[3:] {
+		index.Columns = append(index.Columns, schema.IndexColumn{ID: table.Columns[table.OrdinalOf(name)].ID})
+	}
+	if words[2] == "primary" {
+		table.Indexes[0] = index
+	} else {
+		table.Indexes = append(table.Indexes, index)
+	}
+}

@@ -1,0 +1,195 @@
+package catalogs
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+const (
+	heapMethod, btreeMethod schema.ID = 2, 403
+	// An operator class, and its family, have this OID plus their place in operatorClasses.
+	firstOperatorClass = 11000
+)
+
+func init() {
+	fillers["pg_index"], fillers["pg_am"] = (*snapshot).fillIndexes, (*snapshot).fillMethods
+	fillers["pg_opclass"], fillers["pg_opfamily"] = (*snapshot).fillOperatorClasses, (*snapshot).fillOperatorFamilies
+	functions.Register(
+		describer("pg_get_indexdef", types.Text, indexDefinition, types.OID),
+		describer("pg_get_indexdef", types.Text, indexDefinition, types.OID, types.Int4, types.Bool),
+	)
+}
+
+func (*snapshot) fillMethods(out *rows) {
+	out.add(cells{{"oid", number(heapMethod)}, {"amname", text("heap")}, {"amtype", number('t')}, {"amhandler", number(procedureOID(heapHandler))}})
+	out.add(cells{{"oid", number(btreeMethod)}, {"amname", text("btree")}, {"amtype", number('i')}, {"amhandler", number(procedureOID(btreeHandler))}})
+}
+
+// operatorClasses are named without their "_ops", mostly for the type that they order.
+var operatorClasses = strings.Fields(`array bool bpchar bpchar_pattern bytea char date enum float4 float8 int2 int4 int8 interval jsonb name
+	numeric oid oidvector record text text_pattern time timestamp timestamptz timetz uuid varchar varchar_pattern`)
+
+func (*snapshot) fillOperatorClasses(out *rows) {
+	out.common(cells{{"opcmethod", number(btreeMethod)}, {"opcnamespace", number(catalogNamespace)}, {"opcowner", bootstrapRole}})
+	for i, class := range operatorClasses {
+		name, pattern := strings.CutSuffix(class, "_pattern")
+		t := cmp.Or(types.ByName(strings.Replace(name, "varchar", "text", 1)), types.ByName("any"+name))
+		out.add(cells{
+			{"oid", number(firstOperatorClass + i)}, {"opcname", text(class + "_ops")}, {"opcfamily", number(firstOperatorClass + i)},
+			{"opcintype", number(t.OID)}, {"opcdefault", flag(!pattern && name != "varchar")},
+		})
+	}
+}
+
+func (*snapshot) fillOperatorFamilies(out *rows) {
+	out.common(cells{{"opfmethod", number(btreeMethod)}, {"opfnamespace", number(catalogNamespace)}, {"opfowner", bootstrapRole}})
+	for i, class := range operatorClasses {
+		out.add(cells{{"oid", number(firstOperatorClass + i)}, {"opfname", text(class + "_ops")}})
+	}
+}
+
+func operatorClassOf(key schema.IndexColumn, t *types.Type) int {
+	class := t.Name
+	switch {
+	case key.Class != "":
+		class = strings.TrimSuffix(key.Class, "_ops")
+	case t.Element != nil && t != types.OIDVector:
+		class = "array"
+	case t.IsEnum():
+		class = "enum"
+	case t.IsRecord():
+		class = "record"
+	case t.NamesObjects():
+		class = "oid"
+	case !slices.Contains(operatorClasses, class) || t == types.Varchar:
+		class = "text"
+	}
+	return firstOperatorClass + slices.Index(operatorClasses, class)
+}
+
+func nullsFirst(key schema.IndexColumn) bool { return key.NullsLow != key.Descending }
+
+func keyNumbers(index *schema.Index) []schema.ColumnID {
+	ids := make([]schema.ColumnID, len(index.Columns))
+	for i, key := range index.Columns {
+		ids[i] = key.ID
+	}
+	return ids
+}
+
+func (s *snapshot) fillIndexes(out *rows) {
+	out.common(cells{{"indisvalid", yes}, {"indisready", yes}, {"indislive", yes}})
+	for _, r := range s.relations() {
+		if r.kind != indexKind {
+			continue
+		}
+		table, index := r.object.(*schema.Table), r.index
+		var collations, classes, options []types.Value
+		for _, key := range index.Columns {
+			t := key.Type.Type
+			if key.Expression == nil {
+				t = table.Columns[table.Ordinal(key.ID)].Type.Type
+			}
+			collations, classes = append(collations, number(collationOf(t))), append(classes, number(operatorClassOf(key, t)))
+			options = append(options, number(choose(key.Descending, 1, 0)|choose(nullsFirst(key), 2, 0)))
+		}
+		all := append(keyNumbers(index), index.Include...)
+		out.add(cells{
+			{"indexrelid", number(index.ID)}, {"indrelid", number(table.ID)}, {"indnatts", number(len(all))}, {"indnkeyatts", number(len(index.Columns))},
+			{"indisunique", flag(index.Unique || index.Deferrable)}, {"indnullsnotdistinct", flag(index.NullsNotDistinct)},
+			{"indisprimary", flag(index == table.PrimaryKey())}, {"indimmediate", flag(!index.Deferrable)},
+			{"indkey", types.NewVector(numbers(all))}, {"indcollation", types.NewVector(collations)},
+			{"indclass", types.NewVector(classes)}, {"indoption", types.NewVector(options)},
+			{"indexprs", choose(index.Covers(0), nodeTree(keysTree, index.ID, 0), types.Null)},
+			{"indpred", choose(index.Where != nil, nodeTree(predicateTree, index.ID, 0), types.Null)},
+		})
+	}
+}
+
+// visibleIndex returns nil for an OID that is not that of an index which the database sees.
+func visibleIndex(ctx *functions.Context, oid schema.ID) (*schema.Table, *schema.Index) {
+	if table, index := ctx.Catalog.Index(oid); table != nil && table.SeenFrom(ctx.Database) && index.Name != "" {
+		return table, index
+	}
+	return nil, nil
+}
+
+func indexDefinition(ctx *functions.Context, args []types.Value) (types.Value, error) {
+	table, index := visibleIndex(ctx, schema.ID(args[0].Int()))
+	if table == nil {
+		return types.Null, nil
+	}
+	pretty := len(args) == 3 && args[2].Bool()
+	writer := writerFor(ctx, pretty)
+	keys := make([]string, len(index.Columns))
+	for i, key := range index.Columns {
+		var err error
+		if key.Expression == nil {
+			keys[i] = columnNames(table, key.ID)
+		} else if keys[i], err = writer.IndexKey(table, key.Expression); err != nil {
+			return types.Null, err
+		}
+	}
+	if len(args) == 3 && args[1].Int() != 0 {
+		for _, id := range index.Include {
+			keys = append(keys, columnNames(table, id))
+		}
+		if n := args[1].Int(); n > 0 && n <= int64(len(keys)) {
+			return text(keys[n-1]), nil
+		}
+		return text(""), nil
+	}
+	for i, key := range index.Columns {
+		keys[i] += keyOptions(key)
+	}
+	tableName := choose(pretty, ctx.RelationName(int64(table.ID)), qualified(table.Name, ctx.SearchPath))
+	definition := "CREATE " + choose(index.Unique || index.Deferrable, "UNIQUE ", "") + "INDEX " + parser.QuoteIdentifier(index.Name) +
+		" ON " + tableName + " USING btree (" + strings.Join(keys, ", ") + ")" + includeClause(table, index) + nullsClause(index)
+	if index.Where == nil {
+		return text(definition), nil
+	}
+	where, err := writer.Condition(table, index.Where)
+	return text(definition + " WHERE " + where), err
+}
+
+func qualified(name schema.Name, path []string) string {
+	if name.Temporary() && slices.Contains(path, name.Schema) {
+		name.Schema = schema.TemporaryAlias
+	}
+	return parser.QuoteIdentifier(name.Schema) + "." + parser.QuoteIdentifier(name.Name)
+}
+
+func keyOptions(key schema.IndexColumn) (options string) {
+	if key.Class != "" {
+		options = " " + key.Class
+	}
+	if key.Descending {
+		options += " DESC"
+	}
+	if key.NullsLow {
+		options += choose(nullsFirst(key), " NULLS FIRST", " NULLS LAST")
+	}
+	return options
+}
+
+func includeClause(table *schema.Table, index *schema.Index) string {
+	return choose(len(index.Include) > 0, " INCLUDE ("+columnNames(table, index.Include...)+")", "")
+}
+
+func nullsClause(index *schema.Index) string {
+	return choose(index.NullsNotDistinct, " NULLS NOT DISTINCT", "")
+}
+
+func columnNames(table *schema.Table, ids ...schema.ColumnID) string {
+	names := make([]string, len(ids))
+	for i, id := range ids {
+		names[i] = parser.QuoteIdentifier(table.Columns[table.Ordinal(id)].Name)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,100 @@
+package catalogs
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/sql/types/datetime"
+)
+
+// The functions that list the server's settings, time zones, keywords and encodings.
+func init() {
+	functions.Register(
+		tableFunction("pg_show_all_settings", listSettings, parseColumns(
+			"name:text setting:text unit:text context:text vartype:text source:text boot_val:text reset_val:text pending_restart:bool")),
+		tableFunction("pg_timezone_names", listZones, parseColumns("name:text abbrev:text utc_offset:interval is_dst:bool")),
+		tableFunction("pg_get_keywords", listKeywords, parseColumns("word:text catcode:char catdesc:text")),
+		tableFunction("pg_options_to_table", listOptions, parseColumns("option_name:text option_value:text"), types.Text.Array),
+		describer("pg_encoding_to_char", types.Name, func(_ *functions.Context, args []types.Value) (types.Value, error) {
+			return text(map[int64]string{0: "SQL_ASCII", utf8Encoding: "UTF8"}[args[0].Int()]), nil
+		}, types.Int4),
+		describer("pg_char_to_encoding", types.Int4, func(_ *functions.Context, args []types.Value) (types.Value, error) {
+			name := strings.NewReplacer("-", "", "_", "").Replace(strings.ToUpper(args[0].Str()))
+			return number(map[string]int{"SQLASCII": 1, "UTF8": utf8Encoding + 1, "UNICODE": utf8Encoding + 1}[name] - 1), nil
+		}, types.Name),
+		describer("pg_sequence_last_value", types.Int8, func(ctx *functions.Context, args []types.Value) (types.Value, error) {
+			position, _, err := ctx.Session.SequencePosition(strconv.FormatInt(args[0].Int(), 10))
+			return choose(position.Called, number(position.Last), types.Null), err
+		}, types.RegClass),
+	)
+}
+
+func tableFunction(name string, rows functions.TableFunction, columns []schema.Column, args ...*types.Type) functions.Function {
+	return functions.Function{Name: name, Args: args, Columns: columns, Volatility: functions.SessionBound, Table: rows}
+}
+
+func parseColumns(list string) (columns []schema.Column) {
+	for word := range strings.FieldsSeq(list) {
+		columns = append(columns, parseColumn(word))
+	}
+	return columns
+}
+
+func listSettings(ctx *functions.Context, _ []types.Value, emit func([]types.Value) error) error {
+	for _, s := range ctx.Session.Settings() {
+		source := choose(s.Value != s.Reset, "session", choose(s.Value != s.Initial, "client", "default"))
+		if err := emit([]types.Value{
+			text(s.Name), text(s.Value), types.NullIfEmpty(s.Unit), text(choose(s.Fixed, "internal", "user")), text(s.Kind),
+			text(source), text(s.Initial), text(s.Reset), no,
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func listZones(ctx *functions.Context, _ []types.Value, emit func([]types.Value) error) error {
+	for _, name := range datetime.ZoneNames() {
+		zone, err := datetime.SessionZone(name)
+		if err != nil {
+			return err
+		}
+		now := ctx.Now().In(zone)
+		abbreviation, seconds := now.Zone()
+		offset := types.NewInterval(types.Duration{Micros: int64(seconds) * 1e6})
+		if err := emit([]types.Value{text(name), text(abbreviation), offset, flag(now.IsDST())}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var keywordCategories = map[byte]string{
+	'U': "unreserved", 'C': "unreserved (cannot be function or type name)", 'T': "reserved (can be function or type name)", 'R': "reserved",
+}
+
+func listKeywords(_ *functions.Context, _ []types.Value, emit func([]types.Value) error) error {
+	for word, category := range parser.Keywords() {
+		if err := emit([]types.Value{text(word), number(category), text(keywordCategories[category])}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func listOptions(_ *functions.Context, args []types.Value, emit func([]types.Value) error) error {
+	for _, option := range args[0].List().Items {
+		if option.IsNull() {
+			continue
+		}
+		name, value, given := strings.Cut(option.Str(), "=")
+		if err := emit([]types.Value{text(name), choose(given, text(value), types.Null)}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,130 @@
+package catalogs
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/eddydb/eddy/planner"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// The functions behind information_schema, which clients call too.
+func init() {
+	for name, measure := range map[string]func(*types.Type, types.Modifier) types.Value{
+		"char_max_length": maxLength, "char_octet_length": octetLength, "numeric_precision": numericPrecision,
+		"numeric_precision_radix": numericRadix, "numeric_scale": numericScale, "datetime_precision": datetimePrecision,
+	} {
+		functions.Register(typeMeasure(name, types.Int4, measure))
+	}
+	functions.Register(
+		typeMeasure("interval_type", types.Text, intervalFields),
+		functions.Function{
+			Name: "information_schema._pg_expandarray", Args: []*types.Type{types.AnyArray}, Table: expandArray, Specialize: func(f *functions.Function) error {
+				f.Columns = []schema.Column{schema.NewColumn("x", f.Args[0].Element), schema.NewColumn("n", types.Int4)}
+				return nil
+			},
+		},
+		describer("pg_relation_is_updatable", types.Int4, relationIsUpdatable, types.RegClass, types.Bool),
+		describer("pg_column_is_updatable", types.Bool, columnIsUpdatable, types.RegClass, types.Int2, types.Bool),
+	)
+}
+
+func typeMeasure(name string, result *types.Type, measure func(*types.Type, types.Modifier) types.Value) functions.Function {
+	return functions.Function{
+		Name: "information_schema._pg_" + name, Args: []*types.Type{types.OID, types.Int4}, Result: result,
+		Scalar: func(_ *functions.Context, args []types.Value) (types.Value, error) {
+			return measure(types.ByOID(uint32(args[0].Int())), types.Modifier(args[1].Int())), nil
+		},
+	}
+}
+
+// lengthOffset is added to the parameters of the string types and of numeric in a modifier.
+const lengthOffset = 4
+
+func maxLength(t *types.Type, modifier types.Modifier) types.Value {
+	return choose((t == types.Varchar || t == types.Bpchar) && modifier >= 0, number(modifier-lengthOffset), types.Null)
+}
+
+func octetLength(t *types.Type, modifier types.Modifier) types.Value {
+	const longestCharacter, unbounded = 4, 1 << 30
+	if t != types.Text && t != types.Varchar && t != types.Bpchar {
+		return types.Null
+	}
+	return number(choose(modifier >= 0, (modifier-lengthOffset)*longestCharacter, unbounded))
+}
+
+var binaryPrecisions = map[*types.Type]int{types.Int2: 16, types.Int4: 32, types.Int8: 64, types.Float4: 24, types.Float8: 53}
+
+func numericPrecision(t *types.Type, modifier types.Modifier) types.Value {
+	if bits, binary := binaryPrecisions[t]; binary {
+		return number(bits)
+	}
+	return choose(t == types.Numeric && modifier >= 0, number((modifier-lengthOffset)>>16), types.Null)
+}
+
+func numericRadix(t *types.Type, _ types.Modifier) types.Value {
+	return choose(t == types.Numeric, number(10), choose(binaryPrecisions[t] > 0, number(2), types.Null))
+}
+
+func numericScale(t *types.Type, modifier types.Modifier) types.Value {
+	if t == types.Int2 || t == types.Int4 || t == types.Int8 {
+		return number(0)
+	}
+	return choose(t == types.Numeric && modifier >= 0, number(uint16(modifier-lengthOffset)), types.Null)
+}
+
+func datetimePrecision(t *types.Type, modifier types.Modifier) types.Value {
+	const fullPrecision, notGiven = 6, 0xffff
+	switch {
+	case t == nil || t.Category != types.CategoryDateTime && t != types.Interval:
+		return types.Null
+	case t == types.Date:
+		return number(0)
+	}
+	return number(choose(uint16(modifier) == notGiven, fullPrecision, uint16(modifier)))
+}
+
+func intervalFields(t *types.Type, modifier types.Modifier) types.Value {
+	if t != types.Interval || modifier < 0 {
+		return types.Null
+	}
+	_, fields, _ := strings.Cut(t.Modifiers.Format(modifier), " ")
+	return types.NullIfEmpty(strings.ToUpper(fields))
+}
+
+func expandArray(_ *functions.Context, args []types.Value, emit func([]types.Value) error) error {
+	array := args[0].List()
+	for i := 0; i*array.Stride() < len(array.Items); i++ {
+		if err := emit([]types.Value{choose(len(array.Dims) == 1, array.Items[i], types.Null), number(i + 1)}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writableColumns reports whether rows can be deleted from a relation, and returns the columns that can be assigned.
+func writableColumns(ctx *functions.Context, oid types.Value) (columns []schema.ColumnID, deletable bool) {
+	switch object := visibleObject(ctx, schema.ID(oid.Int())).(type) {
+	case *schema.Table:
+		for _, column := range object.Columns {
+			columns = append(columns, column.ID)
+		}
+		return choose(object.WrittenByServer(), nil, columns), !object.WrittenByServer()
+	case *schema.View:
+		return planner.WritableColumns(ctx.Catalog, object)
+	}
+	return nil, false
+}
+
+func relationIsUpdatable(ctx *functions.Context, args []types.Value) (types.Value, error) {
+	const updateBit, insertBit, deleteBit = 4, 8, 16
+	columns, deletable := writableColumns(ctx, args[0])
+	return number(choose(len(columns) > 0, updateBit|insertBit, 0) | choose(deletable, deleteBit, 0)), nil
+}
+
+func columnIsUpdatable(ctx *functions.Context, args []types.Value) (types.Value, error) {
+	columns, _ := writableColumns(ctx, args[0])
+	return flag(slices.Contains(columns, schema.ColumnID(args[1].Int()))), nil
+}

@@ -1,0 +1,174 @@
+package catalogs
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+func init() { fillers["pg_type"], fillers["pg_enum"] = (*snapshot).fillTypes, (*snapshot).fillLabels }
+
+// layout is how PostgreSQL stores a type. Clients compare a column's with its type's.
+type layout struct {
+	size           int16
+	byValue        bool
+	align, storage rune
+}
+
+func layoutOf(t *types.Type) layout {
+	switch {
+	case t.IsVector():
+		return layout{-1, false, 'i', 'p'}
+	case t.Element != nil:
+		return layout{-1, false, choose(layoutOf(t.Element).align == 'd', 'd', 'i'), 'x'}
+	case t.IsRecord() || t == types.AnyRecord || t == types.AnyArray || t == types.AnyCompatibleArray:
+		return layout{-1, false, 'd', 'x'}
+	case t.Category == types.CategoryPseudo:
+		return layout{4, true, 'i', 'p'}
+	case t == types.TID:
+		return layout{6, false, 's', 'p'}
+	case t.Size == -1:
+		return layout{-1, false, 'i', choose(t == types.Numeric, 'm', 'x')}
+	case t.Size == 1 || t == types.Name || t == types.UUID || t == types.Unknown:
+		return layout{t.Size, t.Size == 1, 'c', 'p'}
+	case t.Size == 2:
+		return layout{2, true, 's', 'p'}
+	}
+	return layout{t.Size, t.Size <= 8, choose(t.Size == 4 || t == types.ACLItem, 'i', 'd'), 'p'}
+}
+
+// Some of the routines that read and write a type have an underscore after its name, and some do not.
+var plainRoutineNames = strings.Fields(`bool bytea char name int8 int2 int2vector int4 regproc text oid tid xid oidvector float4 float8
+	unknown aclitem bpchar varchar regprocedure regclass regtype regnamespace regrole regcollation`)
+
+var routineSuffixes = []string{"in", "out", "recv", "send"}
+
+// routinePrefix returns what the names of a built-in type's input and output routines start with.
+func routinePrefix(t *types.Type) string {
+	switch {
+	case slices.Contains(plainRoutineNames, t.Name):
+		return t.Name
+	case t.Element != nil:
+		return "array_"
+	}
+	return t.Name + "_"
+}
+
+func routines(prefix string) cells {
+	oid := func(suffix string) types.Value { return number(procedureOID(prefix + suffix)) }
+	return cells{{"typinput", oid("in")}, {"typoutput", oid("out")}, {"typreceive", oid("recv")}, {"typsend", oid("send")}}
+}
+
+func storageOf(t *types.Type) cells {
+	l := layoutOf(t)
+	return cells{
+		{"typlen", number(l.size)}, {"typbyval", flag(l.byValue)}, {"typalign", number(l.align)}, {"typstorage", number(l.storage)},
+		{"typcategory", number(t.Category)}, {"typcollation", number(collationOf(t))},
+	}
+}
+
+var builtinTypes = sync.OnceValue(func() []*types.Type {
+	return slices.Concat(types.Builtin(), []*types.Type{types.TID, types.TID.Array}, slices.DeleteFunc(slices.Clone(standIns), func(t *types.Type) bool {
+		return types.ByOID(t.OID) != nil
+	}))
+})
+
+func (s *snapshot) fillTypes(out *rows) {
+	out.common(cells{
+		{"typnamespace", number(catalogNamespace)}, {"typowner", bootstrapRole}, {"typtype", number('b')},
+		{"typisdefined", yes}, {"typdelim", number(',')}, {"typtypmod", number(-1)},
+	})
+	for _, t := range builtinTypes() {
+		row := cells{{"oid", number(t.OID)}, {"typname", text(t.Name)}, {"typispreferred", flag(t.Preferred)}}
+		if t.Innermost().Category == types.CategoryPseudo || t == types.Unknown {
+			row = append(row, cells{{"typtype", number('p')}, {"typcategory", number(t.Innermost().Category)}}...)
+		}
+		if t.Array != nil {
+			row = append(row, cells{{"typarray", number(t.Array.OID)}}...)
+		}
+		if t.Element != nil {
+			row = append(row, cells{{"typelem", number(t.Element.OID)}, {"typsubscript", number(procedureOID(arraySubscripts))}}...)
+		} else if t == types.Name {
+			row = append(row, cells{{"typelem", number(types.Char.OID)}}...)
+		}
+		out.add(storageOf(t), routines(routinePrefix(t)), row)
+	}
+	for _, object := range s.objects() {
+		s.addUserType(out, object)
+	}
+}
+
+// addUserType adds the type that an object defines, if any, and its array.
+func (s *snapshot) addUserType(out *rows, object schema.Object) {
+	head := object.Head()
+	array, like := schema.ArrayOf(head.ID), types.AnyRecord
+	var details cells
+	switch object := object.(type) {
+	case *schema.Enum:
+		array, like = object.Array, object.Type
+		details = append(routines("enum_"), cells{{"typtype", number('e')}}...)
+	case *schema.Domain:
+		like, details = object.Value.Type.Type, s.domainDetails(object)
+	case *schema.Composite, *schema.Table, *schema.View:
+		if composite, ok := object.(*schema.Composite); ok {
+			array = composite.Array
+		}
+		details = append(routines("record_"), cells{{"typtype", number('c')}, {"typcategory", number('C')}, {"typrelid", number(head.ID)}}...)
+	default:
+		return
+	}
+	place := cells{{"typnamespace", s.namespaceOf(object)}, {"typowner", s.owner(object)}}
+	out.add(place, storageOf(like), details, cells{{"oid", number(head.ID)}, {"typname", text(head.Name.Name)}, {"typarray", number(array)}})
+	out.add(place, routines("array_"), cells{
+		{"oid", number(array)}, {"typname", text(s.arrayName(head))}, {"typelem", number(head.ID)}, {"typcategory", number('A')},
+		{"typlen", number(-1)}, {"typalign", number(choose(layoutOf(like).align == 'd', 'd', 'i'))}, {"typstorage", number('x')},
+		{"typcollation", number(collationOf(like))}, {"typsubscript", number(procedureOID(arraySubscripts))},
+	})
+}
+
+// arrayName puts an underscore before a type's name and, if that is taken or too long, its OID after.
+func (s *snapshot) arrayName(element schema.Header) string {
+	name := "_" + element.Name.Name
+	if len(name) <= types.MaxNameSize && s.catalog.Lookup(element.Sibling(name)) == nil {
+		return name
+	}
+	suffix := "_" + types.OID.Text(nil, number(element.ID))
+	return strings.ToValidUTF8(name[:min(len(name), types.MaxNameSize-len(suffix))], "") + suffix
+}
+
+func (s *snapshot) domainDetails(domain *schema.Domain) cells {
+	base := &domain.Value
+	details := append(routines(choose(base.Type.IsEnum() && base.Type.Element == nil, "enum_", routinePrefix(base.Type.Type))), cells{
+		{"typinput", number(procedureOID("domain_in"))}, {"typreceive", number(procedureOID("domain_recv"))},
+		{"typtype", number('d')}, {"typbasetype", number(typeOID(base))}, {"typtypmod", number(modifierOf(base))}, {"typnotnull", flag(base.NotNull)},
+		{"typndims", number(choose(base.Domain == 0 && base.Type.Element != nil, 1, 0))},
+	}...)
+	if base.Default == "" {
+		return details
+	}
+	ctx := &functions.Context{Catalog: s.catalog, Database: s.database, SearchPath: []string{schema.Public}}
+	written, _ := writerFor(ctx, false).Default(domain, base) // pg_get_expr reports any error
+	return append(details, cells{{"typdefaultbin", nodeTree(defaultTree, domain.ID, 0)}, {"typdefault", types.NullIfEmpty(written)}}...)
+}
+
+func (s *snapshot) fillLabels(out *rows) {
+	var labels numbered[cells]
+	for _, enum := range objectsOf[*schema.Enum](s) {
+		// Some clients sort labels by OID, so an enum's are consecutive.
+		for i, label := range enum.Labels {
+			row := cells{{"enumtypid", number(enum.ID)}, {"enumsortorder", types.NewFloat(float64(i + 1))}, {"enumlabel", text(label.Text)}}
+			if i == 0 {
+				labels.add(row, enum.ID, "")
+			} else {
+				labels.addFrom(labels.oids[len(labels.oids)-1], row)
+			}
+		}
+	}
+	for oid, row := range labels.all {
+		out.add(row, cells{{"oid", number(oid)}})
+	}
+}

@@ -1,0 +1,44 @@
+-- Each column of a view in relations.txt is the output of its name, cast to its type, or else NULL.
+
+CREATE VIEW pg_catalog.pg_tables AS
+SELECT nspname AS schemaname, relname AS tablename, pg_get_userbyid(relowner) AS tableowner, relhasindex AS hasindexes,
+  relhasrules AS hasrules, relhastriggers AS hastriggers, relrowsecurity AS rowsecurity
+FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE relkind = 'r';
+
+CREATE VIEW pg_catalog.pg_views AS
+SELECT nspname AS schemaname, relname AS viewname, pg_get_userbyid(relowner) AS viewowner, pg_get_viewdef(v.oid) AS definition
+FROM pg_class v JOIN pg_namespace n ON n.oid = relnamespace WHERE relkind = 'v';
+
+CREATE VIEW pg_catalog.pg_indexes AS
+SELECT nspname AS schemaname, t.relname AS tablename, i.relname AS indexname, pg_get_indexdef(indexrelid) AS indexdef
+FROM pg_class t JOIN pg_namespace n ON n.oid = t.relnamespace JOIN pg_index ON indrelid = t.oid JOIN pg_class i ON i.oid = indexrelid;
+
+CREATE VIEW pg_catalog.pg_sequences AS
+SELECT nspname AS schemaname, relname AS sequencename, pg_get_userbyid(relowner) AS sequenceowner, seqtypid AS data_type,
+  seqstart AS start_value, seqmin AS min_value, seqmax AS max_value, seqincrement AS increment_by, seqcycle AS cycle,
+  seqcache AS cache_size, pg_sequence_last_value(seqrelid) AS last_value
+FROM pg_sequence JOIN pg_class c ON c.oid = seqrelid JOIN pg_namespace n ON n.oid = relnamespace
+WHERE NOT pg_is_other_temp_schema(relnamespace);
+
+CREATE VIEW pg_catalog.pg_settings AS
+SELECT * FROM pg_show_all_settings();
+
+CREATE VIEW pg_catalog.pg_timezone_names AS
+SELECT * FROM pg_timezone_names();
+
+CREATE VIEW pg_catalog.pg_available_extensions AS
+SELECT extname AS name, extversion AS default_version, extversion AS installed_version, obj_description(oid, 'pg_extension') AS comment
+FROM pg_extension;
+
+CREATE VIEW pg_catalog.pg_available_extension_versions AS
+SELECT extname AS name, extversion AS version, true AS installed, true AS superuser, false AS trusted, extrelocatable AS relocatable,
+  obj_description(oid, 'pg_extension') AS comment
+FROM pg_extension;
+
+-- Rows are counted, and none is ever dead. Scans and writes are not counted, so those columns are NULL.
+CREATE VIEW pg_catalog.pg_stat_all_tables AS
+SELECT t.oid AS relid, nspname AS schemaname, relname, pg_stat_get_live_tuples(t.oid) AS n_live_tup, 0 AS n_dead_tup
+FROM pg_class t JOIN pg_namespace n ON n.oid = relnamespace WHERE relkind = 'r';
+
+CREATE VIEW pg_catalog.pg_stat_user_tables AS
+SELECT * FROM pg_stat_all_tables WHERE schemaname <> 'pg_catalog';

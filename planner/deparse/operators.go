@@ -1,0 +1,178 @@
+package deparse
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+func (w *Writer) operation(e *pg.A_Expr) phrase {
+	symbol := lastWord(e.Name)
+	switch e.Kind {
+	case pg.A_Expr_Kind_AEXPR_DISTINCT, pg.A_Expr_Kind_AEXPR_NOT_DISTINCT:
+		left, right := w.operands(symbol, e.Lexpr, e.Rexpr)
+		distinct := w.compound(operation, w.operand(left)+" IS DISTINCT FROM "+w.operand(right))
+		if e.Kind == pg.A_Expr_Kind_AEXPR_NOT_DISTINCT {
+			return w.not(distinct)
+		}
+		return distinct
+	case pg.A_Expr_Kind_AEXPR_NULLIF:
+		left, right := w.operands(symbol, e.Lexpr, e.Rexpr)
+		return phrase{"NULLIF(" + left.text + ", " + right.text + ")", atom}
+	case pg.A_Expr_Kind_AEXPR_OP_ANY, pg.A_Expr_Kind_AEXPR_OP_ALL:
+		return w.overArray(symbol, e.Kind == pg.A_Expr_Kind_AEXPR_OP_ALL, e.Lexpr, e.Rexpr)
+	case pg.A_Expr_Kind_AEXPR_IN:
+		return w.inList(symbol, e.Lexpr, e.Rexpr.GetList().Items)
+	case pg.A_Expr_Kind_AEXPR_BETWEEN, pg.A_Expr_Kind_AEXPR_NOT_BETWEEN, pg.A_Expr_Kind_AEXPR_BETWEEN_SYM, pg.A_Expr_Kind_AEXPR_NOT_BETWEEN_SYM:
+		return w.between(symbol, e.Lexpr, e.Rexpr.GetList().Items)
+	}
+	if e.Lexpr == nil {
+		return w.compound(operation, symbol+" "+w.operand(w.converted(e.Rexpr, w.operandTypes(symbol, e.Rexpr)[0])))
+	}
+	return w.binary(symbol, e.Lexpr, e.Rexpr)
+}
+
+var arithmetic = map[string]form{"+": additive, "-": additive, "*": multiplicative, "/": multiplicative, "%": multiplicative}
+
+func (w *Writer) binary(symbol string, leftNode, rightNode *pg.Node) phrase {
+	f, isArithmetic := arithmetic[symbol]
+	if !isArithmetic {
+		f = operation
+	}
+	left, right := w.operands(symbol, leftNode, rightNode)
+	return w.compound(f, w.within(f, true, left)+" "+symbol+" "+w.within(f, false, right))
+}
+
+func (w *Writer) operands(symbol string, left, right *pg.Node) (_, _ phrase) {
+	wanted := w.operandTypes(symbol, left, right)
+	return w.converted(left, wanted[0]), w.converted(right, wanted[1])
+}
+
+// operandTypes returns the types that an operator takes its operands as, each nil if it is not known.
+func (w *Writer) operandTypes(symbol string, nodes ...*pg.Node) []*types.Type {
+	if actual := w.typesOf(nodes...); actual != nil && !isRow(nodes...) {
+		return resolveOperator(symbol, actual...)
+	}
+	return make([]*types.Type, len(nodes))
+}
+
+// PostgreSQL has operators between the types of a family, where Eddy widens one operand.
+var (
+	numberFamilies = [][]*types.Type{{types.Int2, types.Int4, types.Int8}, {types.Float4, types.Float8}}
+	otherFamilies  = [][]*types.Type{{types.Date, types.Timestamp, types.TimestampTZ}, {types.Name, types.Text}}
+)
+
+func resolveOperator(symbol string, actual ...*types.Type) []*types.Type {
+	f, err := functions.ResolveOperator(symbol, actual...)
+	if err != nil {
+		return make([]*types.Type, len(actual))
+	}
+	var families [][]*types.Type
+	if f.Comparison != 0 {
+		families = slices.Concat(numberFamilies, otherFamilies)
+	} else if arithmetic[symbol] != atom && symbol != "%" {
+		families = numberFamilies
+	}
+	for i, t := range actual {
+		if slices.ContainsFunc(families, func(family []*types.Type) bool {
+			return slices.Contains(family, t) && slices.Contains(family, f.Args[i])
+		}) {
+			f.Args[i] = t
+		}
+	}
+	return f.Args
+}
+
+func (w *Writer) quantified(subject phrase, symbol string, all bool, array phrase) phrase {
+	quantifier := " ANY ("
+	if all {
+		quantifier = " ALL ("
+	}
+	return w.compound(loose, w.operand(subject)+" "+symbol+quantifier+w.operand(array)+")")
+}
+
+func (w *Writer) overArray(symbol string, all bool, subject, array *pg.Node) phrase {
+	wanted := make([]*types.Type, 2)
+	if actual := w.typesOf(subject, array); actual != nil {
+		if wanted = resolveOperator(symbol, actual[0], actual[1].Innermost()); wanted[1] != nil {
+			wanted[1] = wanted[1].Array
+		}
+	}
+	list := w.converted(array, wanted[1])
+	if array.GetSubLink() != nil { // without a cast, it would be read as ANY of the query's rows
+		list = phrase{list.text + "::" + w.typeName(w.typeOf(array)), atom}
+	}
+	return w.quantified(w.converted(subject, wanted[0]), symbol, all, list)
+}
+
+// inList writes IN as ANY of an array of the items that read no column, and a comparison for each other.
+func (w *Writer) inList(symbol string, subject *pg.Node, items []*pg.Node) phrase {
+	var parts []phrase
+	fixed := slices.DeleteFunc(slices.Clone(items), readsColumns)
+	if actual := w.typesOf(append([]*pg.Node{subject}, fixed...)...); len(fixed) > 1 && actual != nil && !isRow(subject) {
+		if common, err := functions.CommonType("IN", actual); err == nil && common.Array != nil && nameable(plain(common)) {
+			wanted := resolveOperator(symbol, actual[0], common)
+			array := phrase{"ARRAY[" + w.allConverted(fixed, common) + "]", atom}
+			if wanted[1] != nil && wanted[1] != common {
+				array = w.cast(array, common.Array, plain(wanted[1].Array))
+			}
+			parts = append(parts, w.quantified(w.converted(subject, wanted[0]), symbol, symbol == "<>", array))
+			items = slices.DeleteFunc(slices.Clone(items), func(item *pg.Node) bool { return !readsColumns(item) })
+		}
+	}
+	for _, item := range items {
+		parts = append(parts, w.binary(symbol, subject, item))
+	}
+	result := parts[0]
+	for _, part := range parts[1:] {
+		result = w.logic(map[string]form{"=": disjunction, "<>": conjunction}[symbol], result, part)
+	}
+	return result
+}
+
+func (w *Writer) between(words string, subject *pg.Node, bounds []*pg.Node) phrase {
+	inner, outer, above, below := conjunction, disjunction, ">=", "<="
+	if strings.HasPrefix(words, "NOT") {
+		inner, outer, above, below = disjunction, conjunction, "<", ">"
+	}
+	within := func(low, high *pg.Node) phrase {
+		return w.logic(inner, w.binary(above, subject, low), w.binary(below, subject, high))
+	}
+	if strings.HasSuffix(words, "SYMMETRIC") {
+		return w.logic(outer, within(bounds[0], bounds[1]), within(bounds[1], bounds[0]))
+	}
+	return within(bounds[0], bounds[1])
+}
+
+func (w *Writer) subquery(link *pg.SubLink) string {
+	stmt := link.Subselect.GetSelectStmt()
+	query := "(" + w.query(stmt, nil, false) + ")"
+	switch link.SubLinkType {
+	case pg.SubLinkType_EXISTS_SUBLINK:
+		return "(EXISTS " + query + ")"
+	case pg.SubLinkType_ARRAY_SUBLINK:
+		return "ARRAY" + query
+	case pg.SubLinkType_EXPR_SUBLINK:
+		return query
+	}
+	symbol := "="
+	if link.OperName != nil {
+		symbol = lastWord(link.OperName)
+	}
+	var subject string
+	if row := link.Testexpr.GetRowExpr(); row != nil {
+		subject = strings.TrimPrefix(w.row(row.Args, nil), when(len(row.Args) > 1, "ROW"))
+	} else {
+		subject = w.operand(w.converted(link.Testexpr, resolveOperator(symbol, w.typeOf(link.Testexpr).Type, w.Outputs[stmt][0].Type)[0]))
+	}
+	if link.SubLinkType == pg.SubLinkType_ALL_SUBLINK {
+		return "(" + subject + " " + symbol + " ALL " + query + ")"
+	} else if symbol == "=" {
+		return "(" + subject + " IN " + query + ")"
+	}
+	return "(" + subject + " " + symbol + " ANY " + query + ")"
+}

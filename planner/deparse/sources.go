@@ -1,0 +1,136 @@
+package deparse
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/sql/schema"
+)
+
+func aliasOf(node *pg.Node) *pg.Alias {
+	return cmp.Or(node.GetRangeVar().GetAlias(), node.GetRangeSubselect().GetAlias(), node.GetRangeFunction().GetAlias(), node.GetJoinExpr().GetAlias())
+}
+
+// nameSources gives each source of a query a name that no enclosing query uses. Under a
+// join that knows columns by their names alone, they keep those that the text knew.
+func (w *Writer) nameSources(items []*pg.Node, byName bool) {
+	for _, item := range items {
+		if j := item.GetJoinExpr(); j != nil {
+			w.nameSources([]*pg.Node{j.Larg, j.Rarg}, byName || len(w.Merged[j]) > 0 || j.Alias != nil)
+		}
+		source := w.Sources[item]
+		if source == nil {
+			continue
+		}
+		base := cmp.Or(source.Name, "unnamed_subquery")
+		if source.Object != nil && aliasOf(item) == nil {
+			base = source.Object.Head().Name.Name
+		}
+		name := base
+		for n := 1; slices.ContainsFunc(w.open, func(other *Source) bool { return w.names[other] == name }); n++ {
+			suffix := "_" + strconv.Itoa(n)
+			name = strings.ToValidUTF8(base[:min(len(base), maxName-len(suffix))], "") + suffix
+		}
+		w.names[source], w.open = name, append(slices.Clip(w.open), source)
+		w.keepsNames[source] = byName || aliasOf(item).GetColnames() != nil
+	}
+}
+
+const maxName = 63
+
+// nameOf returns what the innermost source that the text knows by a name is now called.
+func (w *Writer) nameOf(known string) string {
+	for _, source := range slices.Backward(w.open) {
+		if source.Name == known {
+			return w.names[source]
+		}
+	}
+	return known
+}
+
+func (w *Writer) source(node *pg.Node) string {
+	source := w.Sources[node]
+	listsColumns := aliasOf(node).GetColnames() != nil
+	var text, implied string
+	switch n := node.Node.(type) {
+	case *pg.Node_RangeVar:
+		text, implied = quote(n.RangeVar.Relname), n.RangeVar.Relname
+		if source.Object != nil {
+			text, implied = when(!n.RangeVar.Inh, "ONLY ")+w.relationName(source.Object), source.Object.Head().Name.Name
+			listsColumns = w.keepsNames[source] && !slices.Equal(source.Known, source.Current) || listsColumns
+		}
+	case *pg.Node_RangeSubselect:
+		text = when(n.RangeSubselect.Lateral, "LATERAL ") + "(" + w.query(n.RangeSubselect.Subquery.GetSelectStmt(), nil, true) + ")"
+	case *pg.Node_RangeFunction:
+		if text, listsColumns = w.functions(n.RangeFunction), true; n.RangeFunction.Coldeflist != nil {
+			return text + " " + quote(w.names[source]) + w.definitions(n.RangeFunction.Coldeflist)
+		}
+	case *pg.Node_JoinExpr:
+		if text = w.joined(n.JoinExpr); source == nil {
+			return w.enclosed(text)
+		}
+		text = "(" + text + ")"
+	}
+	if listsColumns {
+		return text + " " + quote(w.names[source]) + "(" + join(source.Known, ", ", quote) + ")"
+	}
+	return text + when(w.names[source] != implied, " "+quote(w.names[source]))
+}
+
+// relationName adds the schema where a WITH query might hide the relation.
+func (w *Writer) relationName(object schema.Object) string {
+	head := object.Head()
+	if slices.Contains(w.queryNames, head.Name.Name) {
+		return quote(head.Schema) + "." + quote(head.Name.Name)
+	}
+	return w.Context.RelationName(int64(head.ID))
+}
+
+var joinKeywords = map[pg.JoinType]string{pg.JoinType_JOIN_LEFT: " LEFT", pg.JoinType_JOIN_RIGHT: " RIGHT", pg.JoinType_JOIN_FULL: " FULL"}
+
+func (w *Writer) joined(j *pg.JoinExpr) string {
+	merged := w.Merged[j]
+	crosses := j.Jointype == pg.JoinType_JOIN_INNER && j.Quals == nil && len(merged) == 0
+	text := w.source(j.Larg) + w.clause(partIndent, joinKeywords[j.Jointype]+when(crosses, " CROSS")+" JOIN ")
+	if right := w.source(j.Rarg); w.Pretty && w.Sources[j.Rarg] == nil {
+		text += "(" + right + ")"
+	} else {
+		text += right
+	}
+	switch {
+	case j.JoinUsingAlias != nil:
+		return text + " USING (" + join(merged, ", ", quote) + ") AS " + quote(j.JoinUsingAlias.Aliasname)
+	case len(merged) > 0:
+		return text + " USING (" + join(merged, ", ", quote) + ")"
+	case j.Quals != nil:
+		return text + " ON " + w.enclosed(w.condition(j.Quals).text)
+	}
+	return text + when(!crosses, " ON TRUE")
+}
+
+func (w *Writer) functions(item *pg.RangeFunction) string {
+	lateral := item.Lateral
+	text := join(item.Functions, ", ", func(entry *pg.Node) string {
+		call, columns := entry.GetList().Items[0], entry.GetList().Items[1].GetList().GetItems()
+		lateral = lateral || readsColumns(call)
+		written := w.expr(call).text
+		if cast := call.GetTypeCast(); cast != nil {
+			written = "CAST(" + written + " AS " + w.typeName(w.Types[cast.TypeName]) + ")"
+		}
+		return written + when(columns != nil, " AS "+w.definitions(columns))
+	})
+	if item.IsRowsfrom {
+		text = "ROWS FROM(" + text + ")"
+	}
+	return when(lateral, "LATERAL ") + text + when(item.Ordinality, " WITH ORDINALITY")
+}
+
+func (w *Writer) definitions(columns []*pg.Node) string {
+	return "(" + join(columns, ", ", func(node *pg.Node) string {
+		return quote(node.GetColumnDef().Colname) + " " + w.typeName(w.Types[node.GetColumnDef().TypeName])
+	}) + ")"
+}

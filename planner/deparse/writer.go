@@ -1,0 +1,96 @@
+package deparse
+
+import (
+	"regexp"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// Writer writes one tree.
+type Writer struct {
+	*Facts
+	// Context decides which names need their schema, and how values are written.
+	Context *functions.Context
+	// Pretty leaves out the brackets that precedence makes needless.
+	Pretty bool
+
+	indent int
+	// names has what each source is called, and open holds those of the enclosing queries.
+	names map[*Source]string
+	open  []*Source
+	// queryNames are those of the WITH queries so far.
+	queryNames []string
+	// keepsNames holds the sources whose columns go by their Known names.
+	keepsNames map[*Source]bool
+	err        error
+}
+
+// Expression writes an expression. If it is an untyped literal, it is one of type t.
+func (w *Writer) Expression(node *pg.Node, t *types.Type) (string, error) {
+	return w.finish(w.unconverted(node, plain(t)).text)
+}
+
+// Query writes a SELECT whose columns have these names.
+func (w *Writer) Query(stmt *pg.SelectStmt, names []string) (string, error) {
+	w.names, w.keepsNames = map[*Source]string{}, map[*Source]bool{}
+	return w.finish(w.query(stmt, names, true))
+}
+
+// lineBreak takes the spaces before it away. No SQL text holds its first byte.
+const lineBreak = "\x00\n"
+
+var lineEnds = regexp.MustCompile(" *\x00")
+
+func (w *Writer) finish(text string) (string, error) {
+	return lineEnds.ReplaceAllString(text, ""), w.err
+}
+
+// The steps of indentation, and the depth from which they shrink.
+const queryIndent, partIndent, indentLimit = 8, 4, 40
+
+// line starts a line, at an offset from the present indentation.
+func (w *Writer) line(offset int) string {
+	depth := max(0, w.indent+min(offset, 0))
+	if depth >= indentLimit {
+		depth = (depth - indentLimit) / partIndent % indentLimit
+	}
+	return lineBreak + strings.Repeat(" ", depth+max(offset, 0))
+}
+
+// clause starts a line with a keyword of the query that is being written.
+func (w *Writer) clause(offset int, keyword string) string {
+	return w.line(-queryIndent) + strings.Repeat(" ", offset) + keyword
+}
+
+func join[T any](items []T, separator string, write func(T) string) string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = write(item)
+	}
+	return strings.Join(texts, separator)
+}
+
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}
+
+var quote = parser.QuoteIdentifier
+
+func word(node *pg.Node) string { return node.GetString_().GetSval() }
+
+func quotedWord(node *pg.Node) string { return quote(word(node)) }
+
+func lastWord(nodes []*pg.Node) string { return word(nodes[len(nodes)-1]) }
+
+// nameList writes names in brackets, or nothing if there are none.
+func nameList(names []*pg.Node) string {
+	return when(len(names) > 0, "("+join(names, ", ", quotedWord)+")")
+}

@@ -1,0 +1,69 @@
+package types
+
+import (
+	"strings"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
+)
+
+// The arrays of one dimension that start at 0, have no NULL, and are written between spaces.
+var (
+	Int2Vector = defineVector(22, "int2vector", Int2)
+	OIDVector  = defineVector(30, "oidvector", OID)
+)
+
+// NodeTree is pg_node_tree. A value says which stored expression it stands for.
+var NodeTree = define(outputOnly(194, "pg_node_tree", CategoryInternal))
+
+// IsVector reports whether t is Int2Vector or OIDVector.
+func (t *Type) IsVector() bool { return t.Element != nil && t.Element.Array != t }
+
+// NewVector returns an Int2Vector or an OIDVector, and takes ownership of items.
+func NewVector(items []Value) Value {
+	if len(items) == 0 {
+		return NewArray(nil)
+	}
+	return NewList(List{Items: items, Dims: []Dimension{{Length: int32(len(items))}}})
+}
+
+func defineVector(oid uint32, name string, element *Type) *Type {
+	t := *element.Array
+	t.OID, t.Name, t.SQLName = oid, name, name
+	t.Parse = func(env *Env, text string) (_ Value, err error) {
+		words := strings.Fields(text)
+		items := make([]Value, len(words))
+		for i := 0; err == nil && i < len(words); i++ {
+			items[i], err = element.Parse(env, words[i])
+		}
+		return NewVector(items), err
+	}
+	t.AppendText = func(env *Env, dst []byte, v Value) []byte {
+		for i, item := range v.List().Items {
+			if i > 0 {
+				dst = append(dst, ' ')
+			}
+			dst = element.AppendText(env, dst, item)
+		}
+		return dst
+	}
+	typesByOID[oid], typesByName[name] = &t, &t
+	return &t
+}
+
+// outputOnly returns a type whose values are strings that only the server makes.
+func outputOnly(oid uint32, name string, category Category) Type {
+	refusal := sqlerr.New(sqlerr.FeatureNotSupported, "cannot accept a value of type %s", name)
+	return Type{
+		OID: oid, Name: name, SQLName: name, Size: -1, Category: category, Ordered: true,
+		Parse:        func(*Env, string) (Value, error) { return Null, refusal },
+		DecodeBinary: func([]byte) (Value, error) { return Null, refusal },
+		AppendText:   appendVerbatim, AppendBinary: appendBytes, AppendJSON: appendQuoted,
+	}
+}
+
+// StandIn returns a type for a catalog's column that is always NULL, and whose real
+// type Eddy lacks. No name finds it.
+func StandIn(oid uint32, name string) *Type {
+	t := outputOnly(oid, name, CategoryUser)
+	return &t
+}
