@@ -9,7 +9,13 @@ ifeq ($(shell uname -s),Darwin)
 export CGO_CFLAGS := $(shell go env CGO_CFLAGS) -DHAVE_STRCHRNUL
 endif
 
-.PHONY: run build test test-full record bench lint
+# What the full tests run beside Eddy.
+DEBIAN_PACKAGES := postgresql psql=postgresql-client pgbouncer \
+	python3-psycopg2 python3-psycopg python3-psycopg-pool python3-asyncpg python3-sqlalchemy python3-alembic python3-django python3-flake8 \
+	javac=default-jdk-headless libpostgresql-jdbc-java libhikaricp-java libslf4j-java node=nodejs npm=npm
+NODE_MODULES := tests/drivers/node/node_modules/.package-lock.json
+
+.PHONY: run build test test-full test-tools record bench lint lint-drivers
 
 run: build
 	bin/eddy serve
@@ -21,12 +27,18 @@ test:
 	go test $$(go list ./... | grep -Ev '$(CONCURRENT)')
 	go test -race $$(go list ./... | grep -E '$(CONCURRENT)')
 
-# Also needs psql and the PostgreSQL server, which the tests start themselves.
 STATEMENTS := 100000
-test-full:
+test-full: test-tools
 	go test -tags full $$(go list -tags full ./tests/... | grep -v /differential)
 	go test ./tests/live -run TestRandomQueries -commits 10000
 	go test -tags full -timeout 30m ./tests/differential -statements $(STATEMENTS)
+
+test-tools:
+	tests/install-packages $(DEBIAN_PACKAGES)
+	@$(MAKE) -s $(NODE_MODULES)
+
+$(NODE_MODULES): tests/drivers/node/package-lock.json
+	cd $(<D) && npm ci --ignore-scripts
 
 # Rewrites the SQL scripts' expected output from real PostgreSQL.
 record:
@@ -37,9 +49,15 @@ bench: build
 	go run ./tests/bench $(BENCH)
 
 lint: $(GOLANGCI_LINT)
-	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt is needed: $$unformatted"; exit 1; }
+	@unformatted=$$(gofmt -l $$(find . -name node_modules -prune -o -name '*.go' -print)) && test -z "$$unformatted" || { echo "gofmt is needed: $$unformatted"; exit 1; }
 	go vet -tags full ./...
 	$(GOLANGCI_LINT) run
+
+lint-drivers: $(GOLANGCI_LINT) test-tools
+	cd tests/drivers/go && "$(CURDIR)/$(GOLANGCI_LINT)" run
+	cd tests/drivers/python && /usr/bin/python3 -m flake8
+	cd tests/drivers/node && node_modules/.bin/eslint --max-warnings 0
+	javac -Xlint:all,-path -Werror -cp /usr/share/java/HikariCP.jar -d bin/classes tests/drivers/java/*.java
 
 $(GOLANGCI_LINT):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

@@ -2,6 +2,8 @@ module github.com/eddydb/eddy
 
 go 1.26.8
 
+ignore node_modules
+
 require (
 	github.com/agnivade/levenshtein v1.2.1
 	github.com/cockroachdb/apd/v3 v3.2.3

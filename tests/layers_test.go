@@ -39,7 +39,7 @@ func sourceImports(t *testing.T) []sourceImport {
 		if err != nil {
 			return err
 		}
-		if entry.IsDir() && file != "." && (entry.Name() == "testdata" || entry.Name()[0] == '.') {
+		if entry.IsDir() && file != "." && (entry.Name() == "testdata" || entry.Name() == "node_modules" || entry.Name()[0] == '.') {
 			return fs.SkipDir
 		}
 		if !strings.HasSuffix(file, ".go") || strings.HasSuffix(file, "_test.go") {
