@@ -40,5 +40,12 @@ CREATE VIEW pg_catalog.pg_stat_all_tables AS
 SELECT t.oid AS relid, nspname AS schemaname, relname, pg_stat_get_live_tuples(t.oid) AS n_live_tup, 0 AS n_dead_tup
 FROM pg_class t JOIN pg_namespace n ON n.oid = relnamespace WHERE relkind = 'r';
 
+CREATE VIEW pg_catalog.pg_stat_all_indexes AS
+SELECT indrelid AS relid, indexrelid, nspname AS schemaname, t.relname, i.relname AS indexrelname
+FROM pg_class t JOIN pg_namespace n ON n.oid = t.relnamespace JOIN pg_index ON indrelid = t.oid JOIN pg_class i ON i.oid = indexrelid;
+
+CREATE VIEW pg_catalog.pg_stat_user_indexes AS
+SELECT * FROM pg_stat_all_indexes WHERE schemaname <> 'pg_catalog';
+
 CREATE VIEW pg_catalog.pg_stat_user_tables AS
 SELECT * FROM pg_stat_all_tables WHERE schemaname <> 'pg_catalog';
