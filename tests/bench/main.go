@@ -65,7 +65,7 @@ func run() error {
 	flag.IntVar(&o.events, "events", 1_000_000, "size of a backlog")
 	flag.IntVar(&o.rowsPerCommit, "rows-per-commit", 100, "events in each transaction of a backlog")
 	flag.IntVar(&o.rooms, "rooms", 100_000, "chat: rooms, each with a subscription")
-	flag.IntVar(&o.rerunners, "rerunners", 4, "chat: connections on which PostgreSQL runs a room's query again")
+	flag.IntVar(&o.rerunners, "rerunners", 2, "chat: connections on which PostgreSQL runs a room's query again")
 	flag.IntVar(&o.rows, "rows", 500_000, fmt.Sprintf("dashboard: orders; the large table has %d times as many", largeFactor))
 	flag.IntVar(&o.bystanders, "bystanders", 100_000, "bystanders: subscriptions")
 	flag.IntVar(&o.waiters, "waiters", 1000, "fanout: waiting connections")
