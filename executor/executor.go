@@ -24,8 +24,9 @@ const (
 
 // Executor prepares statements. It is safe for concurrent use.
 type Executor struct {
-	cache *lru.Cache[cacheKey, []variant]
-	views map[schema.ID]ViewSource
+	sortMemory int
+	cache      *lru.Cache[cacheKey, []variant]
+	views      map[schema.ID]ViewSource
 }
 
 // ViewSource yields the rows of a built-in view that has no query.
@@ -44,10 +45,10 @@ type variant struct {
 	pinned  []string // the texts of program.Pinned
 }
 
-// New returns an Executor.
-func New() *Executor {
+// New returns an Executor in which a sort moves to disk what passes sortMemory bytes.
+func New(sortMemory int) *Executor {
 	cache, _ := lru.New[cacheKey, []variant](maxCachedShapes) // fails only for a size of zero
-	return &Executor{cache: cache, views: map[schema.ID]ViewSource{}}
+	return &Executor{cache: cache, sortMemory: min(sortMemory, MaxQueryMemory/4), views: map[schema.ID]ViewSource{}}
 }
 
 // ServeView gives a built-in view its rows. It must be called before any Prepare.

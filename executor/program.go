@@ -50,6 +50,8 @@ type Sink interface {
 type compiler struct {
 	*Program
 	views map[schema.ID]ViewSource
+	// sortMemory is 0 if sorts are not to spill.
+	sortMemory int
 	// compiled keeps a subquery that a plan mentions twice from running twice.
 	compiled  map[*plan.Expr]evaluator
 	common    map[*plan.CommonTable]*commonTable
@@ -62,7 +64,7 @@ type compiler struct {
 
 // Compile compiles a plan, without caching it.
 func (e *Executor) Compile(p *plan.Plan) *Program {
-	c := &compiler{Program: &Program{Plan: p, slots: p.Columns, rules: map[*schema.Table]*rules{}}, views: e.views, compiled: map[*plan.Expr]evaluator{}}
+	c := &compiler{Program: &Program{Plan: p, slots: p.Columns, rules: map[*schema.Table]*rules{}}, views: e.views, sortMemory: e.sortMemory, compiled: map[*plan.Expr]evaluator{}}
 	for _, r := range p.Rules {
 		c.Program.rules[r.Table] = c.rules(r)
 	}

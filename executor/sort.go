@@ -2,6 +2,7 @@ package executor
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/eddydb/eddy/planner/plan"
@@ -36,6 +37,10 @@ func compareKeys(keys []plan.SortKey, a, b []types.Value) int {
 	return 0
 }
 
+func compareSorted(keys []plan.SortKey, a, b sortedRow) int {
+	return cmp.Or(compareKeys(keys, a.values, b.values), cmp.Compare(a.arrival, b.arrival))
+}
+
 // sortRows sorts stably, and can be cancelled.
 func sortRows(f *frame, keys []plan.SortKey, rows []sortedRow) (err error) {
 	slices.SortFunc(rows, func(a, b sortedRow) int {
@@ -43,7 +48,7 @@ func sortRows(f *frame, keys []plan.SortKey, rows []sortedRow) (err error) {
 			return 0
 		}
 		err = f.step()
-		return cmp.Or(compareKeys(keys, a.values, b.values), cmp.Compare(a.arrival, b.arrival))
+		return compareSorted(keys, a, b)
 	})
 	return err
 }
@@ -51,9 +56,10 @@ func sortRows(f *frame, keys []plan.SortKey, rows []sortedRow) (err error) {
 func (c *compiler) sort(n *plan.Sort, needed plan.Columns) boundedOperator {
 	exprs := plan.SortExprs(n.Keys)
 	input, keys, columns := c.operator(n.Input, needed.Union(reads(exprs...))), c.exprs(exprs), layoutOf(n.Input, needed)
+	room := cmp.Or(c.sortMemory, math.MaxInt)
 	return func(f *frame, first int64, emit func() error) error {
-		s := sorter{keys: n.Keys, first: first, memory: account{frame: f}}
-		defer s.memory.release()
+		s := sorter{keys: n.Keys, first: first, memory: account{frame: f}, room: room}
+		defer s.close()
 		row := make([]types.Value, len(keys), len(keys)+len(columns))
 		err := input(f, func() error {
 			if err := keys.into(f, row); err != nil || s.beaten(row) {
@@ -61,25 +67,27 @@ func (c *compiler) sort(n *plan.Sort, needed plan.Columns) boundedOperator {
 			}
 			return s.add(slices.Clone(columns.save(f, row)))
 		})
-		if err == nil {
-			err = sortRows(f, n.Keys, s.rows)
+		if err != nil {
+			return err
 		}
-		for i := 0; err == nil && i < len(s.rows); i++ {
-			columns.restore(f, s.rows[i].values[len(keys):])
-			if err = f.step(); err == nil {
-				err = emit()
+		return s.each(func(sorted []types.Value) error {
+			if err := f.step(); err != nil {
+				return err
 			}
-		}
-		return err
+			columns.restore(f, sorted[len(keys):])
+			return emit()
+		})
 	}
 }
 
 // sorter collects rows. If only the first few are wanted, it never holds much
-// more than twice that many.
+// more than twice that many. Whenever they take more than room, they go to a file.
 type sorter struct {
 	keys     []plan.SortKey
 	first    int64
 	memory   account
+	room     int
+	spilled  spill
 	rows     []sortedRow
 	arrivals int
 	// last is a row known to have first-1 others before it, or nil.
@@ -94,8 +102,12 @@ func (s *sorter) beaten(row []types.Value) bool {
 
 func (s *sorter) add(row []types.Value) error {
 	s.rows, s.arrivals = append(s.rows, sortedRow{row, s.arrivals}), s.arrivals+1
-	if err := s.memory.hold(row); err != nil || len(s.rows) < minSortBatch || int64(len(s.rows))/2 < s.first {
+	if err := s.memory.hold(row); err != nil {
 		return err
+	} else if s.memory.bytes > s.room {
+		return s.spill()
+	} else if len(s.rows) < minSortBatch || int64(len(s.rows))/2 < s.first {
+		return nil
 	}
 	if err := sortRows(s.memory.frame, s.keys, s.rows); err != nil {
 		return err
@@ -109,4 +121,43 @@ func (s *sorter) add(row []types.Value) error {
 		}
 	}
 	return nil
+}
+
+func (s *sorter) spill() error {
+	f := s.memory.frame
+	if s.spilled.file == nil {
+		file, err := f.view.NewScratch()
+		if err != nil {
+			return err
+		}
+		s.spilled.file = file
+	}
+	if err := sortRows(f, s.keys, s.rows); err != nil {
+		return err
+	}
+	rows := s.rows
+	s.rows = nil
+	s.memory.release()
+	return s.spilled.add(f, rows)
+}
+
+// each yields the rows in order.
+func (s *sorter) each(emit func([]types.Value) error) error {
+	if s.spilled.file != nil {
+		if err := s.spill(); err != nil {
+			return err
+		}
+		return s.spilled.merge(s.keys, s.room, emit)
+	}
+	err := sortRows(s.memory.frame, s.keys, s.rows)
+	for i := 0; err == nil && i < len(s.rows); i++ {
+		err = emit(s.rows[i].values)
+	}
+	return err
+}
+
+func (s *sorter) close() {
+	if s.memory.release(); s.spilled.file != nil {
+		_ = s.spilled.file.Close() // the next start removes what is left
+	}
 }

@@ -67,7 +67,7 @@ func (a *arguments) target(t parser.Target) plan.Target {
 func (b *binder) eddyStatement(tree parser.Tree) (statement plan.Statement, err error) {
 	a := &arguments{binder: b}
 	switch tree.(type) {
-	case *parser.Subscribe, *parser.FetchSubscription, *parser.Unsubscribe: // which are outside transactions
+	case *parser.Subscribe, *parser.FetchSubscription, *parser.Unsubscribe, *parser.Backup: // which are outside transactions
 	default:
 		b.plan.Writes = true
 	}
@@ -80,6 +80,8 @@ func (b *binder) eddyStatement(tree parser.Tree) (statement plan.Statement, err 
 		b.plan.Tag, statement = "UNSUBSCRIBE", &plan.Unsubscribe{Target: a.target(t.Target), IfExists: t.IfExists}
 	case *parser.SwitchCapture:
 		statement, err = a.switchCapture(t)
+	case *parser.Backup:
+		b.plan.Tag, b.plan.Result, statement = "BACKUP", []plan.ResultColumn{plan.NewResultColumn("data", types.Bytea)}, &plan.Backup{}
 	case *parser.Schedule:
 		statement, err = a.schedule(t)
 	case *parser.AlterSchedule:

@@ -139,6 +139,14 @@ func (b *binder) indexRules(table *schema.Table, row []*plan.Expr) (rules []plan
 	return rules, nil
 }
 
+// RulesOf returns a plan that has only a table's Rules.
+func RulesOf(table *schema.Table, catalog *schema.Catalog, env *types.Env) (*plan.Plan, error) {
+	b := newBinder(Request{Statement: &parser.Statement{}, Catalog: catalog, Database: table.Database, Env: env})
+	rules, err := b.bindRules(table)
+	b.plan.Rules, b.plan.Columns = []*plan.Rules{rules}, len(b.origins)
+	return b.plan, err
+}
+
 func (b *binder) bindRules(table *schema.Table) (_ *plan.Rules, err error) {
 	row := b.rowOf(table)
 	r := &plan.Rules{Table: table, Row: columnsOf(row), Generated: make([]*plan.Expr, len(row))}

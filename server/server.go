@@ -27,8 +27,8 @@ import (
 	"github.com/eddydb/eddy/wire/session"
 )
 
-// DefaultMemory and MinMemory are for Config.Memory. Half of it is for subscriptions, and
-// an eighth for the cache of stored data.
+// DefaultMemory and MinMemory are for Config.Memory. Half of it is for subscriptions, an
+// eighth for the cache of stored data, and a thirty-second for any one sort.
 const DefaultMemory, MinMemory = 4 << 30, 16 << 20
 
 // Config says where a server keeps its data and listens.
@@ -46,6 +46,8 @@ type Config struct {
 	Clock  clockwork.Clock
 	Logger *slog.Logger
 	Stdout io.Writer
+	// Halt is called when a write to disk has failed, and must not return. By default it ends the process.
+	Halt func(error)
 }
 
 // Server is a running Eddy.
@@ -55,13 +57,31 @@ type Server struct {
 	stops []func() error
 }
 
+func (c Config) withDefaults() Config {
+	c.FS = cmp.Or(c.FS, vfs.Default)
+	c.Clock = cmp.Or(c.Clock, clockwork.NewRealClock())
+	c.Logger = cmp.Or(c.Logger, slog.Default())
+	c.Stdout = cmp.Or(c.Stdout, io.Writer(os.Stdout))
+	c.Memory = cmp.Or(c.Memory, DefaultMemory)
+	if c.Halt == nil {
+		c.Halt = func(err error) {
+			c.Logger.Error("stopping, as a write to disk has failed", "cause", err)
+			os.Exit(1)
+		}
+	}
+	return c
+}
+
+func (c Config) storage() storage.Options {
+	return storage.Options{
+		Dir: c.DataDir, FS: c.FS, Clock: c.Clock, Logger: c.Logger, Halt: c.Halt, CacheSize: c.Memory / 8,
+		Builtin: slices.Concat(subscriptions.Builtin(), scheduler.Builtin(), sinks.Builtin(), catalogs.Builtin(), []schema.Object{session.ActivityView}),
+	}
+}
+
 // Start opens the data folder and accepts connections.
 func Start(config Config) (*Server, error) {
-	config.FS = cmp.Or(config.FS, vfs.Default)
-	config.Clock = cmp.Or(config.Clock, clockwork.NewRealClock())
-	config.Logger = cmp.Or(config.Logger, slog.Default())
-	config.Stdout = cmp.Or(config.Stdout, io.Writer(os.Stdout))
-	if config.Memory = cmp.Or(config.Memory, DefaultMemory); config.Memory < MinMemory {
+	if config = config.withDefaults(); config.Memory < MinMemory {
 		return nil, fmt.Errorf("--memory must be at least %d MB", MinMemory>>20)
 	}
 	s := &Server{}
@@ -76,10 +96,7 @@ func (s *Server) start(config Config) error {
 	if err != nil {
 		return err
 	}
-	store, err := storage.Open(storage.Options{
-		Dir: config.DataDir, FS: config.FS, Clock: config.Clock, Logger: config.Logger, CacheSize: config.Memory / 8,
-		Builtin: slices.Concat(subscriptions.Builtin(), scheduler.Builtin(), sinks.Builtin(), catalogs.Builtin(), []schema.Object{session.ActivityView}),
-	})
+	store, err := storage.Open(config.storage())
 	if err != nil {
 		return fmt.Errorf("--data: %w", err)
 	}
@@ -99,7 +116,7 @@ func (s *Server) start(config Config) error {
 
 func (s *Server) startBackend(store *storage.Store, config Config) (b *session.Backend, err error) {
 	b = &session.Backend{
-		Store: store, Executor: executor.New(), Scheduler: scheduler.New(store, config.Clock, config.Logger),
+		Store: store, Executor: executor.New(int(config.Memory / 32)), Scheduler: scheduler.New(store, config.Clock, config.Logger),
 		Channels: channels.Start(store), Clock: config.Clock, Logger: config.Logger,
 	}
 	b.Executor.ServeView(session.ActivityView, b.ListActivity)

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"log/slog"
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/cockroachdb/pebble"
 	"github.com/cockroachdb/pebble/bloom"
@@ -24,17 +24,43 @@ const (
 	lockFile   = "eddy.lock"
 	formatFile = "FORMAT"
 	storeDir   = "store"
+	scratchDir = "scratch"
 )
 
-const memTableSize = 32 << 20
+// A memtable takes a quarter of the cache, within these.
+const minMemTable, maxMemTable = 256 << 10, 32 << 20
 
 // folder is an open data folder.
 type folder struct {
-	db   *pebble.DB
-	lock io.Closer
+	disk vfs.FS
+	dir  string
+	hot  *hotKeys
+	// scratches counts those that have been made.
+	scratches atomic.Int64
+	db        *pebble.DB
+	lock      io.Closer
 }
 
 func openFolder(options Options) (*folder, error) {
+	f, err := lockFolder(options)
+	if err != nil {
+		return nil, err
+	}
+	disk, dir := f.disk, f.dir
+	if err = checkFormat(disk, dir); err == nil {
+		f.db, err = openPebble(options)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("data folder %q: %w", dir, err), f.lock.Close())
+	}
+	if err := errors.Join(disk.RemoveAll(disk.PathJoin(dir, scratchDir)), syncDir(disk, dir), syncDir(disk, disk.PathDir(dir))); err != nil {
+		return nil, errors.Join(err, f.close())
+	}
+	return f, nil
+}
+
+// lockFolder creates the folder if need be, and leaves it to the caller to open the store.
+func lockFolder(options Options) (*folder, error) {
 	disk, dir := options.FS, options.FS.PathJoin(options.Dir) // without a trailing slash
 	if err := makeDir(disk, dir); err != nil {
 		return nil, fmt.Errorf("cannot create the data folder: %w", err)
@@ -45,17 +71,7 @@ func openFolder(options Options) (*folder, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("data folder %q is in use by another server", dir)
 	}
-	f := &folder{lock: lock}
-	if err = checkFormat(disk, dir); err == nil {
-		f.db, err = openPebble(options)
-	}
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("data folder %q: %w", dir, err), lock.Close())
-	}
-	if err := errors.Join(syncDir(disk, dir), syncDir(disk, disk.PathDir(dir))); err != nil {
-		return nil, errors.Join(err, f.close())
-	}
-	return f, nil
+	return &folder{disk: disk, dir: dir, lock: lock, hot: newHotKeys(options.CacheSize)}, nil
 }
 
 func (f *folder) close() error { return errors.Join(f.db.Close(), f.lock.Close()) }
@@ -68,7 +84,7 @@ func checkFormat(disk vfs.FS, dir string) error {
 	}
 	if !slices.Contains(names, formatFile) {
 		if slices.Contains(names, storeDir) {
-			return fmt.Errorf("it has a %s folder but no %s file", storeDir, formatFile)
+			return fmt.Errorf("it has a %s folder but no %s file, as after a restore that did not finish", storeDir, formatFile)
 		}
 		return writeFormat(disk, dir)
 	}
@@ -85,9 +101,13 @@ func checkFormat(disk vfs.FS, dir string) error {
 	case err != nil || version < 1:
 		return fmt.Errorf("its %s file does not hold a version number", formatFile)
 	case version > FormatVersion:
-		return fmt.Errorf("it has format %d, and this release reads formats up to %d: use a newer release", version, FormatVersion)
+		return errNewerFormat(version)
 	}
 	return nil
+}
+
+func errNewerFormat(version int) error {
+	return fmt.Errorf("it has format %d, and this release reads formats up to %d: use a newer release", version, FormatVersion)
 }
 
 func writeFormat(disk vfs.FS, dir string) error {
@@ -129,31 +149,23 @@ func syncDir(disk vfs.FS, dir string) error {
 func openPebble(options Options) (*pebble.DB, error) {
 	cache := pebble.NewCache(options.CacheSize)
 	defer cache.Unref()
+	failed := options.failures()
+	defer failed.contain()
 	comparer := *pebble.DefaultComparer
 	comparer.Split = func(key []byte) int { return len(key) } // lets point reads use Bloom filters
 	return pebble.Open(options.FS.PathJoin(options.Dir, storeDir), &pebble.Options{
 		FS:                    options.FS,
-		Logger:                pebbleLogger{options.Logger},
+		ReadOnly:              options.readOnly,
+		Logger:                failed,
+		EventListener:         &pebble.EventListener{BackgroundError: failed.background},
 		FormatMajorVersion:    pebble.FormatVirtualSSTables,
 		Comparer:              &comparer,
 		Cache:                 cache,
-		MemTableSize:          memTableSize,
+		MemTableSize:          uint64(min(max(options.CacheSize/4, minMemTable), maxMemTable)),
 		L0StopWritesThreshold: 100,
 		// One index block a file, and frequent restarts in a block, keep a search short.
 		Levels: []pebble.LevelOptions{{
 			FilterPolicy: bloom.FilterPolicy(10), IndexBlockSize: 1 << 20, BlockRestartInterval: 8,
 		}},
 	})
-}
-
-type pebbleLogger struct{ *slog.Logger }
-
-func (l pebbleLogger) Infof(format string, args ...any) { l.Debug(fmt.Sprintf(format, args...)) }
-
-// Fatalf reports that a write failed and its outcome is unknown. Stopping is the
-// only way never to acknowledge it; the next start recovers from the log.
-func (l pebbleLogger) Fatalf(format string, args ...any) {
-	message := fmt.Sprintf(format, args...)
-	l.Error("storage failed", "cause", message)
-	panic("storage failed: " + message)
 }

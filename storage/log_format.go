@@ -162,6 +162,23 @@ type LogTail struct {
 	Tables []TrimmedTable `json:"tables"`
 	// Forgotten is the last trimmed event of the tables that Tables no longer lists.
 	Forgotten int64 `json:"forgotten,omitempty"`
+	// Skipped has an entry for each restore.
+	Skipped []SkippedEvents `json:"skipped,omitempty"`
+}
+
+// SkippedEvents is the numbers after one seq, up to and including another, that a restore has left out.
+type SkippedEvents struct {
+	After   int64 `json:"after"`
+	Through int64 `json:"through"`
+}
+
+// Between counts the events that have been written after one seq, up to and including another.
+func (t *LogTail) Between(after, through int64) int64 {
+	events := through - after
+	for _, skipped := range t.Skipped {
+		events -= max(0, min(through, skipped.Through)-max(after, skipped.After))
+	}
+	return events
 }
 
 // TrimmedTable is the last event of a table that is gone.

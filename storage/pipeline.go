@@ -88,7 +88,7 @@ func (s *Store) commitGroup(group []*proposal) {
 	for i, commit := range commits {
 		// The log is sequential, so syncing the last commit syncs them all.
 		if err := s.apply(commit, i == len(commits)-1); err != nil {
-			panic(fmt.Sprintf("storage failed: commit %d: %v", commit.Seq, err))
+			s.failed.fatal(fmt.Errorf("commit %d: %w", commit.Seq, err))
 		}
 	}
 	for i, commit := range commits {
@@ -138,17 +138,18 @@ func (s *Store) number(p *proposal, last *Snapshot) (*Commit, error) {
 
 // apply writes a commit as one atomic batch and takes its snapshot.
 func (s *Store) apply(commit *Commit, sync bool) error {
+	defer s.failed.contain()
 	batch := s.folder.db.NewBatch()
 	// Only an indexed batch can fail to record an operation.
 	put := func(key, value []byte) {
-		if s.hot.write(key, value, commit.Seq); value == nil {
+		if s.folder.hot.write(key, value, commit.Seq); value == nil {
 			_ = batch.Delete(key, nil)
 		} else {
 			_ = batch.Set(key, value, nil)
 		}
 	}
 	for _, span := range commit.Dropped {
-		s.hot.drop(commit.Seq)
+		s.folder.hot.drop(commit.Seq)
 		_ = batch.DeleteRange(span.Start, span.End, nil)
 	}
 	for _, w := range commit.Writes {
@@ -159,11 +160,11 @@ func (s *Store) apply(commit *Commit, sync bool) error {
 	for _, watch := range commit.watches {
 		put(AppendPrefix(nil, watch.Database, watch.ID), encodeInt(commit.Seq))
 	}
-	put(metaKey, append(encodeInt(commit.Seq), encodeInt(commit.Time.UnixMicro())...))
+	put(metaKey, encodeMeta(commit.Seq, commit.Time))
 	if err := batch.Commit(&pebble.WriteOptions{Sync: sync}); err != nil {
 		return err
 	}
-	commit.data, commit.hot = s.folder.db.NewSnapshot(), s.hot
+	commit.data, commit.folder = s.folder.db.NewSnapshot(), s.folder
 	return batch.Close()
 }
 
@@ -204,6 +205,10 @@ func decodeInt(value []byte) int64 {
 		return 0
 	}
 	return int64(binary.BigEndian.Uint64(value))
+}
+
+func encodeMeta(seq int64, at time.Time) []byte {
+	return append(encodeInt(seq), encodeInt(at.UnixMicro())...)
 }
 
 func decodeMeta(value []byte) (seq int64, at time.Time) {

@@ -18,12 +18,14 @@ type sizes struct {
 }
 
 // RowCount returns the number of rows that commits have left in a table.
-func (s *Store) RowCount(table *schema.Table) int64 {
+func (s *Store) RowCount(table *schema.Table) int64 { return s.sizes.of(table) }
+
+func (s *sizes) of(table *schema.Table) int64 {
 	var prefix rowPrefix
 	AppendPrefix(prefix[:0], table.Database, table.Primary().ID)
-	s.sizes.mu.RLock()
-	defer s.sizes.mu.RUnlock()
-	return s.sizes.rows[prefix]
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.rows[prefix]
 }
 
 func (s *sizes) load(snapshot *Snapshot) error {

@@ -19,18 +19,24 @@ type Options struct {
 	FS     vfs.FS
 	Clock  clockwork.Clock
 	Logger *slog.Logger
+	// Halt is called when a write to disk has failed, and must not return. If it is nil, the store panics.
+	Halt func(error)
 	// CacheSize is the memory, in bytes, for what has been read from disk.
 	CacheSize int64
 	// Builtin objects are in every catalog, and their definitions are not stored.
 	Builtin []schema.Object
+
+	readOnly bool
 }
+
+func (o Options) failures() *failures { return &failures{logger: o.Logger, halt: o.Halt} }
 
 // Store is one data folder.
 type Store struct {
 	Notifiers *Notifiers
 
 	folder    *folder
-	hot       *hotKeys
+	failed    *failures
 	clock     clockwork.Clock
 	locks     lock.Manager
 	ceilings  ceilings
@@ -55,10 +61,10 @@ func Open(options Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{folder: folder, hot: newHotKeys(options.CacheSize), clock: options.Clock, activity: map[schema.ID]Activity{}}
+	s := &Store{folder: folder, failed: options.failures(), clock: options.Clock, activity: map[schema.ID]Activity{}}
 	s.ceilings.byIndex = map[rowPrefix]ceiling{}
 	s.logWriter.heads = map[schema.ID]*keyedHead{}
-	if s.latest, err = s.recoverSnapshot(append(options.Builtin, schema.Changes)); err == nil {
+	if s.latest, err = folder.snapshot(options.Builtin); err == nil {
 		err = s.sizes.load(s.latest)
 	}
 	if err != nil {
@@ -73,8 +79,9 @@ func Open(options Options) (*Store, error) {
 	return s, nil
 }
 
-func (s *Store) recoverSnapshot(builtin []schema.Object) (*Snapshot, error) {
-	snapshot := &Snapshot{data: s.folder.db.NewSnapshot(), hot: s.hot}
+// snapshot returns what the folder holds, which the caller must release.
+func (f *folder) snapshot(builtin []schema.Object) (*Snapshot, error) {
+	snapshot := &Snapshot{data: f.db.NewSnapshot(), folder: f}
 	view := snapshot.View(nil)
 	defer view.Close()
 	meta, err := view.Get(metaKey)
@@ -84,7 +91,7 @@ func (s *Store) recoverSnapshot(builtin []schema.Object) (*Snapshot, error) {
 	if meta != nil {
 		snapshot.Seq, snapshot.Time = decodeMeta(meta)
 	}
-	if snapshot.Catalog, err = loadCatalog(view, builtin); err != nil {
+	if snapshot.Catalog, err = loadCatalog(view, append(builtin, schema.Changes)); err != nil {
 		return nil, err
 	}
 	return snapshot.Retain(), nil

@@ -20,9 +20,9 @@ type Snapshot struct {
 	Time    time.Time
 	Catalog *schema.Catalog
 
-	data *pebble.Snapshot
-	hot  *hotKeys
-	refs atomic.Int32
+	data   *pebble.Snapshot
+	folder *folder
+	refs   atomic.Int32
 }
 
 // Retain adds a reference.
@@ -77,7 +77,7 @@ func (v *View) ownWrite(key []byte) (_ Write, found bool) {
 	return v.own.Get(Write{Key: key})
 }
 
-func (s *Snapshot) get(key []byte) ([]byte, error) { return s.hot.get(key, s.Seq, s.read) }
+func (s *Snapshot) get(key []byte) ([]byte, error) { return s.folder.hot.get(key, s.Seq, s.read) }
 
 func (s *Snapshot) read(key []byte) ([]byte, error) {
 	value, closer, err := s.data.Get(key)

@@ -41,7 +41,8 @@ func (d *Definition) runsIn(catalog *schema.Catalog) bool {
 	return !slices.ContainsFunc(d.Tables, func(table schema.TableRef) bool { return catalog.Object(table.ID) == nil })
 }
 
-const idCounter = schema.SubscriptionIDs
+// IDCounter numbers subscriptions.
+const IDCounter = schema.SubscriptionIDs
 
 var (
 	definitions = table.NewRecords(schema.InternalTable(schema.SubscriptionIDs+1, "subscriptions", 1,

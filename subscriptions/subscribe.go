@@ -62,7 +62,7 @@ func (r *Registry) put(ctx context.Context, tx *storage.Tx, d *Definition) (effe
 		}
 	}
 	var err error
-	if d.ID, _, err = r.store.Counter(schema.Shared, idCounter).Next(math.MaxInt64); err != nil {
+	if d.ID, _, err = r.store.Counter(schema.Shared, IDCounter).Next(math.MaxInt64); err != nil {
 		return kept, err
 	}
 	return created, d.insert(ctx, tx)

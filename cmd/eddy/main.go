@@ -13,8 +13,13 @@ import (
 )
 
 const usage = `Usage:
-  eddy serve [flags]   run the server; "eddy serve --help" lists the flags
-  eddy version         print the version
+  eddy serve [flags]          run the server
+  eddy backup --to FILE       copy the data of a running server
+  eddy restore --from FILE    make a new data folder of a backup
+  eddy check                  verify a data folder
+  eddy version                print the version
+
+"eddy COMMAND --help" lists a command's flags.
 `
 
 // errUsage follows a message that has already said what was wrong.
@@ -35,6 +40,12 @@ func run(args []string) error {
 		switch args[0] {
 		case "serve":
 			return serve(args[1:])
+		case "backup":
+			return backup(args[1:])
+		case "restore":
+			return restore(args[1:])
+		case "check":
+			return check(args[1:])
 		case "version", "--version":
 			build, _ := debug.ReadBuildInfo() // a module's binary always has it
 			fmt.Printf("eddy %s (data format %d)\n", build.Main.Version, storage.FormatVersion)

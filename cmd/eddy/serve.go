@@ -28,7 +28,7 @@ const spareThreads = 2
 func serve(args []string) error {
 	config := server.Config{Logger: slog.New(slog.NewTextHandler(os.Stderr, nil))}
 	flags := flag.NewFlagSet("eddy serve", flag.ContinueOnError)
-	flags.StringVar(&config.DataDir, "data", "./eddy-data", "the `folder` that holds the data, created if need be")
+	flags.StringVar(&config.DataDir, "data", defaultDataDir, "the `folder` that holds the data, created if need be")
 	flags.StringVar(&config.Listen, "listen", "127.0.0.1:5433", "the loopback `address` for PostgreSQL clients")
 	flags.StringVar(&config.CDCConfig, "cdc-config", "", "send all changes to this `destination`: a URL, stdout, or as a JSON file says")
 	flags.Func("memory", "the `size`, such as 512MB, to share between subscriptions and the cache (default 4GB)", func(size string) (err error) {

@@ -213,6 +213,9 @@ type SwitchCapture struct {
 	Capacity, MaxBytes *Expr
 }
 
+// Backup yields a copy of all data.
+type Backup struct{}
+
 // Schedule creates a task.
 type Schedule struct {
 	OrReplace  bool
@@ -254,6 +257,7 @@ func (*Subscribe) statement()      {}
 func (*Fetch) statement()          {}
 func (*Unsubscribe) statement()    {}
 func (*SwitchCapture) statement()  {}
+func (*Backup) statement()         {}
 func (*Schedule) statement()       {}
 func (*AlterSchedule) statement()  {}
 func (*Unschedule) statement()     {}

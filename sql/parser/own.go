@@ -11,6 +11,11 @@ type ownStatement struct {
 	parse func(*cursor) Tree
 }
 
+// Backup is BACKUP.
+type Backup struct{}
+
+func (*Backup) tree() {}
+
 var ownStatements []ownStatement
 
 // The table is filled in init because a subscription's query is itself looked
@@ -30,6 +35,7 @@ func init() {
 		{opening: []string{"create", "sink"}, parse: parseCreateSink},
 		{opening: []string{"alter", "sink"}, parse: parseAlterSink},
 		{opening: []string{"drop", "sink"}, parse: parseDropSink},
+		{opening: []string{"backup"}, parse: func(*cursor) Tree { return &Backup{} }},
 	}
 }
 

@@ -105,6 +105,8 @@ func DropReader(ctx context.Context, tx *storage.Tx, database, id schema.ID) err
 	return tx.Drop(ctx, id)
 }
 
+const copyAgain = "Copy the tables again, and go on from eddy.cdc_latest_seq() as read in the same transaction."
+
 // checkPosition refuses a position from which the log cannot take a reader on. It
 // returns the log's latest event.
 func checkPosition(view *storage.View, reader *schema.Capture, after int64) (int64, error) {
@@ -115,6 +117,12 @@ func checkPosition(view *storage.View, reader *schema.Capture, after int64) (int
 		return 0, sqlerr.New(sqlerr.InvalidParameterValue, "the change log has no event %d: its latest seq is %d", after, head.Latest)
 	}
 	tail, err := view.LogTail(reader.Database)
+	for _, skipped := range tail.Skipped {
+		if skipped.After < after && after < skipped.Through {
+			return 0, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "seq %d belongs to a history that a restore has replaced after seq %d", after, skipped.After).
+				WithHint(copyAgain)
+		}
+	}
 	lost := slices.ContainsFunc(tail.Tables, func(t storage.TrimmedTable) bool { return t.Trimmed > after && reader.Covers(t.Header) })
 	if err == nil && !lost && after < tail.Forgotten {
 		// Nothing of a reader's is forgotten beyond its stored position. Before that, or if it has none, it may be.
@@ -124,7 +132,7 @@ func checkPosition(view *storage.View, reader *schema.Capture, after int64) (int
 	}
 	if lost {
 		return 0, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "events after seq %d have been trimmed: the oldest seq left is %d", after, tail.Trimmed+1).
-			WithHint("Copy the tables again, and go on from eddy.cdc_latest_seq() as read in the same transaction.")
+			WithHint(copyAgain)
 	}
 	return head.Latest, err
 }

@@ -27,7 +27,7 @@ func (r *Reader) SkipGap(view *storage.View, after int64) (position, lost int64,
 			last = table
 		}
 	}
-	position, lost = last.Trimmed, last.Trimmed-after
+	position, lost = last.Trimmed, tail.Between(after, last.Trimmed)
 	err = r.Read(view, position, -1, func(e *storage.Event) error {
 		if e.CommitSeq != last.CommitSeq {
 			return ErrEnough

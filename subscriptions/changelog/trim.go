@@ -75,7 +75,7 @@ func (t *trimmer) consider(e *storage.Event, _ []byte) error {
 	if err != nil {
 		return err
 	}
-	recent := e.Seq > max(t.head.Latest-t.Capacity, t.head.Cleared)
+	recent := e.Seq > t.head.Cleared && t.tail.Between(e.Seq, t.head.Latest) < t.Capacity
 	if (recent || e.Seq > table.acknowledged) && t.head.Bytes-e.Offset <= t.MaxBytes {
 		return ErrEnough
 	}

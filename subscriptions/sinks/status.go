@@ -2,6 +2,7 @@ package sinks
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	"github.com/eddydb/eddy/sql/functions"
@@ -53,8 +54,9 @@ func (t *tally) pending(ctx context.Context, w *worker, position, passed int64) 
 		return context.Cause(ctx)
 	})
 	if changelog.IsGap(err) {
-		head, err := view.LogHead(w.name.Database)
-		return t.events - passed + head.Latest - t.through, err
+		head, headErr := view.LogHead(w.name.Database)
+		tail, tailErr := view.LogTail(w.name.Database)
+		return t.events - passed + tail.Between(t.through, head.Latest), errors.Join(headErr, tailErr)
 	}
 	return t.events - passed, err
 }

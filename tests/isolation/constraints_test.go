@@ -76,7 +76,7 @@ func TestUpsertsLoseNothing(t *testing.T) {
 
 func TestParentRacesChild(t *testing.T) {
 	const remove, adopt, violation = "DELETE FROM t WHERE id = 1", "INSERT INTO child VALUES ('a')", "23503"
-	for _, level := range []string{readCommitted, repeatableRead, serializable} {
+	for _, level := range levels {
 		for _, action := range []string{"NO ACTION", "CASCADE"} {
 			run := func(name string, test func(a, b *harness.Conn)) {
 				t.Run(fmt.Sprint(level, "/", action, "/", name), func(t *testing.T) {

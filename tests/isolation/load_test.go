@@ -56,7 +56,7 @@ func commitWithRetries(conn *harness.Conn, level, body string) error {
 
 func TestConcurrentTransfers(t *testing.T) {
 	const accounts = 8
-	for _, level := range []string{readCommitted, repeatableRead, serializable} {
+	for _, level := range levels {
 		t.Run(level, func(t *testing.T) {
 			harness.OnEachServer(t, func(t *testing.T, server harness.Endpoint) {
 				conn := server.Connect(t)

@@ -20,6 +20,8 @@ const (
 	allRows     = "SELECT id, n FROM t ORDER BY id"
 )
 
+var levels = []string{readCommitted, repeatableRead, serializable}
+
 // withPair runs test on each server with two connections and the table t.
 func withPair(t *testing.T, test func(t *testing.T, a, b *harness.Conn)) {
 	harness.OnEachServer(t, func(t *testing.T, server harness.Endpoint) {
@@ -31,7 +33,7 @@ func withPair(t *testing.T, test func(t *testing.T, a, b *harness.Conn)) {
 
 // atEachLevel is withPair with both connections in a transaction that has taken its snapshot.
 func atEachLevel(t *testing.T, test func(t *testing.T, level string, a, b *harness.Conn)) {
-	for _, level := range []string{readCommitted, repeatableRead, serializable} {
+	for _, level := range levels {
 		t.Run(level, func(t *testing.T) {
 			withPair(t, func(t *testing.T, a, b *harness.Conn) {
 				a.MustExec("BEGIN ISOLATION LEVEL " + level + "; SELECT count(*) FROM t WHERE id = 0")

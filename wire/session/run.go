@@ -140,6 +140,8 @@ func (r *run) dispatch() (count int64, err error) {
 		err = r.unsubscribe(statement)
 	case *plan.SwitchCapture:
 		err = r.switchCapture(statement)
+	case *plan.Backup:
+		err = r.backup()
 	case *plan.Schedule:
 		err = r.schedule(statement)
 	case *plan.AlterSchedule:

@@ -1,0 +1,64 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/eddydb/eddy/executor"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/storage"
+	"github.com/eddydb/eddy/subscriptions"
+)
+
+// Restore makes a new data folder of a backup.
+func Restore(config Config, backup io.Reader) error {
+	return storage.Restore(config.withDefaults().storage(), backup, subscriptions.IDCounter, schema.TransactionCounter)
+}
+
+// Contents is what Check has found to be sound.
+type Contents struct{ Commit, Tables, Rows, Events int64 }
+
+// Check verifies a data folder that no server is using, and changes none of its data.
+// It calls progress once a row, with the number that it has seen and that of all.
+func Check(config Config, progress func(rows, total int64)) (found Contents, err error) {
+	in, err := storage.Inspect(config.withDefaults().storage())
+	if err != nil {
+		return found, err
+	}
+	defer func() { err = errors.Join(err, in.Close()) }()
+	var tables []*schema.Table
+	var total int64
+	for object := range in.Catalog.Objects() {
+		if table, ok := object.(*schema.Table); ok && table.ID != schema.Changes.ID {
+			tables, total = append(tables, table), total+in.RowCount(table)
+		}
+	}
+	found.Commit = in.Seq()
+	programs := executor.New(0)
+	for _, table := range tables {
+		before := found.Rows
+		fault := programs.Verify(in.View, table, func() {
+			found.Rows++
+			progress(found.Rows, total)
+		})
+		if rows := found.Rows - before; fault == nil && rows != in.RowCount(table) {
+			fault = fmt.Errorf("it has %d rows, and should have %d", rows, in.RowCount(table))
+		}
+		if fault != nil {
+			err = errors.Join(err, fmt.Errorf("table %s: %w", table.Label(), fault))
+		}
+		if table.WrittenByServer() {
+			found.Rows, total = before, total-in.RowCount(table)
+		} else {
+			found.Tables++
+		}
+	}
+	for _, database := range in.Catalog.Databases() {
+		events, fault := in.VerifyLog(database.Head().ID)
+		if found.Events += events; fault != nil {
+			err = errors.Join(err, fmt.Errorf("the change log of database %s: %w", database.Head().Name.Name, fault))
+		}
+	}
+	return found, err
+}

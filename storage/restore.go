@@ -1,0 +1,93 @@
+package storage
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/cockroachdb/pebble"
+
+	"github.com/eddydb/eddy/sql/schema"
+)
+
+// Restore makes a data folder, which must be empty or missing, of a backup. Until that is
+// complete it has no format file, so no server opens it.
+//
+// The server that was backed up may have gone on, and its clients hold numbers from that history.
+// So commits, events and the given counters go on from the time in microseconds, which no
+// earlier history has reached.
+func Restore(options Options, backup io.Reader, counters ...schema.ID) (err error) {
+	f, err := lockFolder(options)
+	if err != nil {
+		return err
+	}
+	disk, dir := f.disk, f.dir
+	defer func() { err = errors.Join(err, f.lock.Close()) }()
+	if names, err := disk.List(dir); err != nil {
+		return err
+	} else if slices.Contains(names, storeDir) || slices.Contains(names, formatFile) {
+		return fmt.Errorf("data folder %q already has data: restore into a new one", dir)
+	}
+	if f.db, err = openPebble(options); err == nil {
+		err = errors.Join(f.fill(options, backup, counters), f.db.Close())
+	}
+	if err != nil {
+		return errors.Join(err, disk.RemoveAll(disk.PathJoin(dir, storeDir)))
+	}
+	return writeFormat(disk, dir)
+}
+
+func (f *folder) fill(options Options, backup io.Reader, counters []schema.ID) error {
+	batch := f.db.NewBatch()
+	defer batch.Close()
+	commit := func() error {
+		defer batch.Reset()
+		return batch.Commit(pebble.NoSync)
+	}
+	put := func(key, value []byte) error {
+		if _ = batch.Set(key, value, nil); batch.Len() < backupChunk {
+			return nil
+		}
+		return commit()
+	}
+	if err := readBackup(backup, put); err != nil {
+		return err
+	} else if err := commit(); err != nil {
+		return err
+	}
+	restored, err := f.snapshot(options.Builtin)
+	if err != nil {
+		return err
+	}
+	defer restored.Release()
+	if err := moveAhead(restored, options.Clock.Now().UnixMicro(), counters, put); err != nil {
+		return err
+	} else if err := commit(); err != nil {
+		return err
+	}
+	return f.db.Flush()
+}
+
+func moveAhead(restored *Snapshot, floor int64, counters []schema.ID, put func(key, value []byte) error) error {
+	view := restored.View(nil)
+	defer view.Close()
+	if floor <= restored.Time.UnixMicro() {
+		return fmt.Errorf("the backup was made at %s, and this machine's clock is earlier", restored.Time.UTC())
+	}
+	err := put(metaKey, encodeMeta(floor, restored.Time))
+	for _, id := range counters {
+		err = errors.Join(err, put(AppendPrefix(nil, schema.Shared, id), encodeInt(floor)))
+	}
+	for _, database := range view.Catalog.Databases() {
+		id := database.Head().ID
+		head, headErr := view.LogHead(id)
+		tail, tailErr := view.LogTail(id)
+		tail.Skipped, head.Latest = append(tail.Skipped, SkippedEvents{head.Latest, floor}), floor
+		encoded, _ := json.Marshal(tail) // as it was before
+		err = errors.Join(err, headErr, tailErr,
+			put(AppendPrefix(nil, id, logHeadID), head.encode()), put(AppendPrefix(nil, id, logTailID), encoded))
+	}
+	return err
+}

@@ -1,0 +1,69 @@
+package storage
+
+import (
+	"errors"
+	"io"
+	"strconv"
+
+	"github.com/cockroachdb/pebble/vfs"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
+)
+
+const (
+	// MaxScratchBytes bounds one Scratch.
+	MaxScratchBytes = 32 << 30
+	// MinFreeDisk is what scratch files leave for commits.
+	MinFreeDisk = 256 << 20
+)
+
+// Scratch is a file in the data folder for what does not fit in memory. It does not survive a restart.
+type Scratch struct {
+	disk vfs.FS
+	path string
+	file vfs.File
+	size int64
+}
+
+// NewScratch returns an empty file, which must be closed.
+func (v *View) NewScratch() (*Scratch, error) {
+	f := v.snapshot.folder
+	dir := f.disk.PathJoin(f.dir, scratchDir)
+	s := &Scratch{disk: f.disk, path: f.disk.PathJoin(dir, strconv.FormatInt(f.scratches.Add(1), 10))}
+	err := f.disk.MkdirAll(dir, 0o700)
+	if err == nil {
+		s.file, err = f.disk.Create(s.path)
+	}
+	return s, scratchError(err)
+}
+
+// Append adds data, which it may overwrite.
+func (s *Scratch) Append(data []byte) error {
+	if s.size += int64(len(data)); s.size > MaxScratchBytes {
+		return sqlerr.New(sqlerr.ConfigurationLimitExceeded, "a temporary file needs more than %d GiB", MaxScratchBytes>>30)
+	} else if usage, err := s.disk.GetDiskUsage(s.path); err == nil && usage.AvailBytes < MinFreeDisk {
+		return sqlerr.New(sqlerr.DiskFull, "a temporary file would leave less than %d MiB free on the disk", MinFreeDisk>>20)
+	}
+	_, err := s.file.Write(data)
+	return scratchError(err)
+}
+
+// Size returns how much has been appended.
+func (s *Scratch) Size() int64 { return s.size }
+
+// Section reads the bytes from start up to end.
+func (s *Scratch) Section(start, end int64) io.Reader {
+	return io.NewSectionReader(s.file, start, end-start)
+}
+
+// Close removes the file.
+func (s *Scratch) Close() error {
+	return scratchError(errors.Join(s.file.Close(), s.disk.Remove(s.path)))
+}
+
+func scratchError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return sqlerr.New(sqlerr.IOError, "could not use a temporary file: %v", err)
+}
