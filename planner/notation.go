@@ -15,7 +15,9 @@ import (
 // arguments binds a call's arguments, and puts those with names in the order of the parameters.
 func (b *binder) arguments(s *scope, node *pg.FuncCall) ([]*plan.Expr, error) {
 	if !slices.ContainsFunc(node.Args, func(arg *pg.Node) bool { return arg.GetNamedArgExpr() != nil }) {
-		return b.exprs(s, argumentsOf(node))
+		args, err := b.exprs(s, argumentsOf(node))
+		// As in PostgreSQL, a parameter of type void is no argument: it is how JDBC marks the result.
+		return slices.DeleteFunc(args, func(e *plan.Expr) bool { return e.Op == plan.Param && e.Type == types.Void && !node.AggWithinGroup }), err
 	}
 	var names, written []string
 	var args []*plan.Expr

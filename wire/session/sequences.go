@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"github.com/eddydb/eddy/sql/parser"
@@ -144,12 +145,13 @@ func (h host) SerialSequence(written, column string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	table, ok := object.(*schema.Table)
-	if !ok || table.OrdinalOf(column) < 0 {
+	columns := schema.ColumnsOf(object)
+	i := slices.IndexFunc(columns, func(c schema.Column) bool { return c.Name == column })
+	if i < 0 {
 		return "", sqlerr.New(sqlerr.UndefinedColumn, "column \"%s\" of relation \"%s\" does not exist", column, object.Head().Name.Name)
 	}
-	for _, sequence := range h.tx.Catalog().SequencesOf(table.ID) {
-		if sequence.Owner.Column == table.Columns[table.OrdinalOf(column)].ID {
+	for _, sequence := range h.tx.Catalog().SequencesOf(object.Head().ID) {
+		if sequence.Owner.Column == columns[i].ID {
 			return parser.QuoteIdentifier(sequence.Schema) + "." + parser.QuoteIdentifier(sequence.Name.Name), nil
 		}
 	}

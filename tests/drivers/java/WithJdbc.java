@@ -2,6 +2,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.CallableStatement;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
@@ -62,6 +63,12 @@ public final class WithJdbc {
             insert.setBytes(7, new byte[] {0, -1});
             insert.setObject(8, added);
             equal(insert.executeUpdate(), "1");
+        }
+        try (CallableStatement call = conn.prepareCall("{? = call upper(?)}")) {
+            call.registerOutParameter(1, Types.VARCHAR);
+            call.setString(2, "a");
+            call.execute();
+            equal(call.getString(1), "A");
         }
         query("ALTER TABLE books ADD COLUMN in_print boolean NOT NULL DEFAULT true");
         try (PreparedStatement select = conn.prepareStatement("SELECT * FROM books WHERE title = ?")) {

@@ -62,6 +62,7 @@ with engine.begin() as conn:
     Operations(context).alter_column("authors", "name", type_=sa.String(200))
     removal, [retyping] = sorted(compare_metadata(context, Base.metadata), key=lambda change: isinstance(change, list))
     equal((removal[0], removal[3].name, retyping[0], retyping[5].length), ("remove_column", "in_print", "modify_type", 200))
+    conn.execute(sa.text("CREATE VIEW titles AS SELECT id, title FROM books"))
 
 inspector = sa.inspect(engine)
 equal(sorted(inspector.get_table_names()), ["authors", "books"])
@@ -71,6 +72,7 @@ equal([(index["name"], index["column_names"]) for index in inspector.get_indexes
 equal([check["name"] for check in inspector.get_check_constraints("books")], ["not_negative"])
 equal([(enum["name"], enum["labels"]) for enum in inspector.get_enums()], [("binding", ["paper", "cloth"])])
 equal(inspector.get_columns("books")[0]["identity"]["increment"], 1)
+equal([(column["name"], str(column["type"])) for column in inspector.get_columns("titles")], [("id", "BIGINT"), ("title", "TEXT")])
 
 
 def query(sql, *params):
