@@ -149,7 +149,7 @@ func (r *Router) claimIndex(run *run, route *route) (_ *index, build bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch {
-	case r.floor > run.since:
+	case max(r.floor, r.resumed[route.table.ID]) > run.since:
 		return nil, false
 	case route.index != nil && route.index.ready:
 		return route.index, false

@@ -2,10 +2,12 @@ package incremental
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/eddydb/eddy/executor"
 	"github.com/eddydb/eddy/planner/dataflow"
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/types"
 )
 
 // join pairs a removed left row with the right rows as they were, an added one with
@@ -16,6 +18,9 @@ type join struct {
 	left                      operator
 	leftColumns, rightColumns executor.Layout
 	on, matching              executor.Evaluators
+	// mark may be 0. aloneColumns is it and the left columns.
+	mark         plan.Column
+	aloneColumns executor.Layout
 	// lefts is nil if no right row ever changes.
 	lefts  side
 	rights rightSide
@@ -43,6 +48,9 @@ func (c *compiler) join(n *dataflow.Join, needed plan.Columns) operator {
 	j := &join{
 		kind: n.Kind, left: c.operator(n.Left, fromLeft), on: c.kit.Exprs(n.On...), matching: c.kit.Exprs(n.Matching...),
 		leftColumns: executor.LayoutOf(n.Left, fromLeft), rightColumns: executor.LayoutOf(n.Right, needed),
+	}
+	if j.mark, j.aloneColumns = n.Mark, j.leftColumns; j.mark != 0 {
+		j.aloneColumns = append(slices.Clip(j.leftColumns), j.mark)
 	}
 	leftKey, rightKey := hashKey(c.kit.Exprs(n.LeftKeys...)), hashKey(c.kit.Exprs(n.RightKeys...))
 	switch n.Method {
@@ -107,7 +115,11 @@ var errMatched = errors.New("found a match")
 
 func (j *join) hasMatch(r *run) (bool, error) {
 	err := j.matches(r, func(int) error { return errMatched })
-	if errors.Is(err, errMatched) {
+	matched := errors.Is(err, errMatched)
+	if j.mark != 0 {
+		r.slots[j.mark] = types.NewBool(matched)
+	}
+	if matched {
 		return true, nil
 	}
 	return false, err
@@ -115,7 +127,7 @@ func (j *join) hasMatch(r *run) (bool, error) {
 
 // standsAlone reports whether a left row is yielded without a right one.
 func (j *join) standsAlone(matched bool) bool {
-	return j.kind != plan.InnerJoin && matched == (j.kind == plan.SemiJoin)
+	return j.mark != 0 || j.kind != plan.InnerJoin && matched == (j.kind == plan.SemiJoin)
 }
 
 func (j *join) emitAlone(r *run, weight int, emit emitter) error {
@@ -178,7 +190,7 @@ func (j *join) takeRights(r *run, rights *bag, columns executor.Layout, lefts *b
 		return r.replay(&touched, j.leftColumns, func(copies int) error {
 			matched, err := j.hasMatch(r)
 			if j.standsAlone(matched) {
-				alone.add(r.encode(j.leftColumns), sign*copies)
+				alone.add(r.encode(j.aloneColumns), sign*copies)
 			}
 			return err
 		})
@@ -194,7 +206,7 @@ func (j *join) takeRights(r *run, rights *bag, columns executor.Layout, lefts *b
 	} else if err := countAlone(+1); err != nil {
 		return err
 	}
-	return r.replay(&alone, j.leftColumns, func(weight int) error { return j.emitAlone(r, weight, emit) })
+	return r.replay(&alone, j.aloneColumns, func(weight int) error { return j.emitAlone(r, weight, emit) })
 }
 
 // stayed yields the left rows that match the current right row, but for those among changed that are removed.

@@ -39,11 +39,13 @@ type compiler struct {
 	slots int
 	// partitioned is the columns that the last Regroup's body wants.
 	partitioned executor.Layout
+	// leads holds each Lead as it was last compiled.
+	leads map[*dataflow.TopK]*topK
 }
 
 // Compile compiles a Flow with the plan that gives it its columns and literals.
 func (r *Router) Compile(p *plan.Plan, flow *dataflow.Flow) *Program {
-	c := &compiler{Program: &Program{router: r}, plan: p}
+	c := &compiler{Program: &Program{router: r}, plan: p, leads: map[*dataflow.TopK]*topK{}}
 	c.kit = executor.NewKit(p, c.extend)
 	c.root = c.topK(flow.Root, flow.Output)
 	c.Program.slots = c.slots

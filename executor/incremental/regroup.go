@@ -16,11 +16,14 @@ const partitionSize = 160
 
 // regroup runs its body on a partition before a change and after it. What is the same in both cancels out.
 type regroup struct {
-	slot                 int
-	input                operator
-	body                 executor.Operator
-	columns              executor.Layout
-	keys, position, head executor.Evaluators // head may be empty
+	slot           int
+	input          operator
+	body           executor.Operator
+	columns        executor.Layout
+	keys, position executor.Evaluators
+	// These are its Head. last may be empty.
+	last, peers executor.Evaluators
+	dense       bool
 }
 
 type partitions = btree.Map[string, *sortedSet]
@@ -33,8 +36,8 @@ type partitionRows struct {
 
 func (c *compiler) regroup(n *dataflow.Regroup, needed plan.Columns) operator {
 	g := &regroup{slot: c.newSlot(), body: c.kit.Operator(n.Body, needed), keys: c.kit.Exprs(n.Keys...), position: c.kit.Exprs(n.Position)}
-	if g.columns = c.partitioned; n.Head != nil {
-		g.head = c.kit.Exprs(n.Head)
+	if g.columns = c.partitioned; n.Head.Last != nil {
+		g.last, g.peers, g.dense = c.kit.Exprs(n.Head.Last), c.kit.Exprs(n.Head.Peers...), n.Head.Dense
 	}
 	g.input = c.operator(n.Input, reads(n.Keys...).Union(reads(n.Position)).With(g.columns...))
 	return g
@@ -115,26 +118,48 @@ func (g *regroup) load(r *run, emit emitter) error {
 	if err != nil {
 		return err
 	}
-	head, err := g.headOf(r)
-	slotOf[partitions](r, g.slot).Scan(func(_ string, rows *sortedSet) bool {
-		if err == nil {
-			err = g.run(r, partitionRows{rows, head}, 1, emit)
+	for _, rows := range slotOf[partitions](r, g.slot).Scan {
+		if err := g.run(r, rows, 1, emit); err != nil {
+			return err
 		}
-		return err == nil
-	})
-	return err
+	}
+	return nil
 }
 
-func (g *regroup) headOf(r *run) (int, error) {
-	if len(g.head) == 0 {
+// headOf returns how many of a partition's first rows can matter.
+func (g *regroup) headOf(r *run, rows *sortedSet) (head int, err error) {
+	if len(g.last) == 0 {
 		return math.MaxInt, nil
 	}
-	head, err := r.value(g.head)
-	return int(max(0, head.Int())), err
+	last, err := r.value(g.last)
+	if err != nil || len(g.peers) == 0 {
+		return int(max(0, last.Int())), err
+	}
+	var rank int64
+	var tied string
+	for entry := range rows.Scan {
+		_, row := splitEntry(entry)
+		r.decode(g.columns, row)
+		peers, err := r.groupKey(g.peers)
+		if peers != tied && g.dense {
+			rank++
+		} else if peers != tied {
+			rank = int64(head + 1)
+		}
+		if err != nil || rank > last.Int() {
+			return head, err
+		}
+		head, tied = head+1, peers
+	}
+	return head, nil
 }
 
-func (g *regroup) run(r *run, rows partitionRows, weight int, emit emitter) error {
-	r.partition = rows
+func (g *regroup) run(r *run, rows *sortedSet, weight int, emit emitter) error {
+	head, err := g.headOf(r, rows)
+	if err != nil {
+		return err
+	}
+	r.partition = partitionRows{rows, head}
 	return g.body(r.Frame, func() error { return emit(weight) })
 }
 
@@ -165,16 +190,19 @@ func (g *regroup) step(r *run, emit emitter) error {
 }
 
 func (g *regroup) change(r *run, key string, changes *bag, emit emitter) error {
-	head, err := g.headOf(r)
 	first, _, changed := changes.Min()
-	if err != nil || !changed {
-		return err
+	if !changed {
+		return nil
 	}
 	rows := g.rowsOf(r, key)
-	last, full := rows.GetAt(head - 1)
-	shows := !full || first <= last
+	head, err := g.headOf(r, rows)
+	if err != nil {
+		return err
+	}
+	beyond, full := rows.GetAt(head)
+	shows := !full || first <= beyond
 	if shows {
-		if err := g.run(r, partitionRows{rows, head}, -1, emit); err != nil {
+		if err := g.run(r, rows, -1, emit); err != nil {
 			return err
 		}
 	}
@@ -192,5 +220,5 @@ func (g *regroup) change(r *run, key string, changes *bag, emit emitter) error {
 	if !shows {
 		return nil
 	}
-	return g.run(r, partitionRows{rows, head}, +1, emit)
+	return g.run(r, rows, +1, emit)
 }

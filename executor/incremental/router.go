@@ -14,6 +14,9 @@ import (
 // commit is kept at any size.
 const MaxHistoryBytes = 256 << 20
 
+// These estimate what the history, and the inboxes that point into it, take beyond the keys and values that were written.
+const commitSize, writeSize, batchSize, versionSize, deliverySize = 512, 72, 160, 56, 24
+
 // Router hands the rows that commits change to the States that watch them.
 type Router struct {
 	budget   *Budget
@@ -27,6 +30,8 @@ type Router struct {
 	history      []routed
 	historyBytes int
 	floor        int64
+	// resumed gives the commit before which the history may lack those of a table.
+	resumed map[schema.ID]int64
 }
 
 type routed struct {
@@ -43,14 +48,27 @@ type delivery struct {
 
 // NewRouter returns a Router without States.
 func NewRouter(budget *Budget, rowCount func(*schema.Table) int64) *Router {
-	return &Router{budget: budget, rowCount: rowCount, routes: map[identity]*route{}, byTable: map[schema.ID][]*route{}}
+	return &Router{
+		budget: budget, rowCount: rowCount, routes: map[identity]*route{}, byTable: map[schema.ID][]*route{}, resumed: map[schema.ID]int64{},
+	}
+}
+
+// Resume says that Route, which may have missed commits to a table, gets all after one.
+// A State that is about to be closed can have kept an index over the gap.
+func (r *Router) Resume(table schema.ID, after int64) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.resumed[table] = after
+	for _, route := range r.byTable[table] {
+		route.dropIndex()
+	}
 }
 
 // Route must be called, in order, with every commit to a table that a State reads.
 func (r *Router) Route(commit *storage.Commit) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	entry := routed{Commit: commit, bytes: commit.Size()}
+	entry := routed{Commit: commit, bytes: commitSize + commit.Size() + len(commit.Writes)*writeSize}
 	for _, table := range commit.Tables {
 		for _, route := range r.byTable[table] {
 			if route.classify != nil {
@@ -59,12 +77,14 @@ func (r *Router) Route(commit *storage.Commit) {
 		}
 	}
 	for _, b := range entry.batches {
+		entry.bytes += batchSize + len(b.rows)*versionSize
 		b.route.watchers.each(b.address, func(w *watch) {
 			s := w.instance.state
 			if len(s.inbox) == 0 {
 				s.wake()
 			}
 			s.receive(delivery{b, w})
+			entry.bytes += deliverySize
 		})
 	}
 	r.history, r.historyBytes = append(r.history, entry), r.historyBytes+entry.bytes

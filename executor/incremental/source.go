@@ -15,6 +15,11 @@ const MaxWatchedKeys = 4096
 // source is a table's rows and their changes.
 type source struct {
 	*search
+	inlets []*inlet
+}
+
+// inlet is one way by which changes reach a source. No row passes two.
+type inlet struct {
 	slot    int
 	changes *executor.Scanner
 	// own is by the constants. probe, which may be nil, is by a join's keys too.
@@ -22,11 +27,17 @@ type source struct {
 }
 
 func (c *compiler) source(n *dataflow.Source, needed plan.Columns) operator {
-	unjoined := scanFor(n, needed)
-	unjoined.Filter, unjoined.Access = n.Own, plan.Access{}
-	s := &source{search: c.search(n, needed, true), slot: c.newSlot(), changes: c.kit.Scanner(unjoined, needed), own: c.selector(n.Scan, &n.Route)}
+	s, arms := &source{search: c.search(n, needed, true)}, n.Arms
+	if arms == nil {
+		arms = []dataflow.Arm{{Conditions: n.Own, Route: n.Route}}
+	}
+	for _, arm := range arms {
+		unjoined := scanFor(n, needed)
+		unjoined.Filter, unjoined.Access = arm.Conditions, plan.Access{}
+		s.inlets = append(s.inlets, &inlet{slot: c.newSlot(), changes: c.kit.Scanner(unjoined, needed), own: c.selector(n.Scan, &arm.Route)})
+	}
 	if n.Probe != nil {
-		s.probe = c.selector(n.Scan, n.Probe)
+		s.inlets[0].probe = c.selector(n.Scan, n.Probe)
 	}
 	return s
 }
@@ -40,16 +51,23 @@ func scanFor(n *dataflow.Source, needed plan.Columns) *plan.Scan {
 }
 
 func (s *source) load(r *run, emit emitter) error {
-	if r.View() == r.after {
-		if err := s.watch(r); err != nil {
+	for i := 0; i < len(s.inlets) && r.View() == r.after; i++ {
+		if err := s.inlets[i].watch(r); err != nil {
 			return err
 		}
 	}
 	return s.run(r, func() error { return emit(1) })
 }
 
+func (s *source) step(r *run, emit emitter) (err error) {
+	for i := 0; err == nil && i < len(s.inlets); i++ {
+		err = s.inlets[i].step(r, emit)
+	}
+	return err
+}
+
 // watch asks for the changes to the rows that are about to be searched for.
-func (s *source) watch(r *run) (err error) {
+func (s *inlet) watch(r *run) (err error) {
 	w := slotOf[watch](r, s.slot)
 	if w.wanted == s.own.route && w.settled {
 		return nil
@@ -74,7 +92,7 @@ func (s *source) watch(r *run) (err error) {
 	return err
 }
 
-func (s *source) step(r *run, emit emitter) error {
+func (s *inlet) step(r *run, emit emitter) error {
 	w, _ := r.instance.slots[s.slot].(*watch)
 	if w == nil {
 		return nil

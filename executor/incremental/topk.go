@@ -3,13 +3,13 @@ package incremental
 import (
 	"cmp"
 	"errors"
-	"iter"
 	"math"
 
 	"github.com/eddydb/eddy/executor"
 	"github.com/eddydb/eddy/planner/dataflow"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
 )
 
 // spareRows is how many rows a refill takes beyond twice those that it needs.
@@ -24,60 +24,20 @@ type topK struct {
 	place            plan.Column
 	position, bounds executor.Evaluators
 	refills, sorted  bool
-}
-
-// window is the state of a topK.
-type window struct {
-	// rows is all of the input up to the last of them, and all of it if whole.
-	rows  sortedSet
-	whole bool
-	bytes int
-	// It shows the rows from skip up to end, and holds at most capacity.
-	skip, end, capacity int
+	// lead may be nil. leads is set for one that is another's.
+	lead  *topK
+	leads bool
 }
 
 func (c *compiler) topK(n *dataflow.TopK, columns executor.Layout) *topK {
-	return &topK{
+	t := &topK{
 		slot: c.newSlot(), input: c.operator(n.Input, reads(n.Position).With(columns...)), columns: columns, place: n.Place,
 		position: c.kit.Exprs(n.Position), bounds: c.kit.Exprs(n.Offset, n.Count), refills: dataflow.Stateless(n.Input), sorted: n.Sorted,
 	}
-}
-
-func (w *window) shown() iter.Seq[string] {
-	return func(yield func(string) bool) {
-		first, ok := w.rows.GetAt(w.skip)
-		if left := w.end - w.skip; ok && left > 0 {
-			w.rows.Ascend(first, func(entry string) bool {
-				left--
-				return yield(entry) && left > 0
-			})
-		}
+	if t.lead, t.leads = c.leads[n.Lead], n.Leads; t.leads {
+		c.leads[n] = t
 	}
-}
-
-func (w *window) insert(entry string) {
-	w.rows.Insert(entry)
-	w.bytes += len(entry) + RowOverhead
-}
-
-func (w *window) remove(entry string) {
-	w.rows.Delete(entry)
-	w.bytes -= len(entry) + RowOverhead
-}
-
-func (w *window) trim() {
-	for w.rows.Len() > w.capacity {
-		last, _ := w.rows.Max()
-		w.remove(last)
-		w.whole = false
-	}
-}
-
-func (w *window) lastPosition() (position string) {
-	if last, ok := w.rows.Max(); ok {
-		position, _ = splitEntry(last)
-	}
-	return position
+	return t
 }
 
 func (t *topK) load(r *run, emit emitter) error {
@@ -111,8 +71,19 @@ func (t *topK) fill(r *run) (*window, error) {
 	} else if t.refills {
 		w.capacity = w.end
 	}
+	if t.leads {
+		w.skip = 0
+	}
 	err = t.read(r, w)
-	r.grow(w.bytes)
+	if r.grow(w.bytes); err != nil || t.lead == nil {
+		return w, err
+	}
+	more := &bag{}
+	defer func(before int) { r.grow(w.bytes - before) }(w.bytes)
+	defer r.release(more)
+	if err = t.followLead(r, w, more); err == nil {
+		w.apply(more)
+	}
 	return w, err
 }
 
@@ -163,33 +134,51 @@ func (t *topK) advance(r *run) (*bag, error) {
 	if w.skip == w.end {
 		return &bag{}, nil
 	}
+	defer func(before int) { r.grow(w.bytes - before) }(w.bytes)
+	if w.widening {
+		return t.widen(r, w)
+	}
 	changes, err := t.within(r, w)
+	if err == nil && t.lead != nil {
+		err = t.followLead(r, w, changes)
+	}
 	if err = cmp.Or(err, r.verify()); err != nil || changes.Len() == 0 {
 		return changes, err
+	} else if !w.whole && w.sizeAfter(changes) < w.end {
+		return t.refill(r, w, w.end)
 	}
-	size := w.rows.Len()
-	for _, weight := range changes.all() {
-		size += weight
-	}
-	defer func(before int) { r.grow(w.bytes - before) }(w.bytes)
-	if !w.whole && size < w.end {
-		return t.refill(r, w)
-	}
-	shown := &bag{}
-	for entry, weight := range changes.all() {
-		if weight < 0 {
-			w.shift(entry, -1, shown)
-			w.remove(entry)
+	return w.apply(changes), nil
+}
+
+// followLead adds to changes the rows that follow from more of the lead's, until they fill the window.
+func (t *topK) followLead(r *run, w *window, changes *bag) error {
+	defer func(before *storage.View) { r.before = before }(r.before)
+	r.before = r.after // as all else has been taken in
+	for lead := slotOf[window](r, t.lead.slot); w.sizeAfter(changes) < w.end && lead.hidesRows(); {
+		lead.widening = true
+		more, err := t.within(r, w)
+		if err != nil {
+			return err
+		}
+		for entry, weight := range more.all() {
+			changes.add(entry, weight)
 		}
 	}
-	for entry, weight := range changes.all() {
-		if weight > 0 {
-			w.insert(entry)
-			w.shift(entry, +1, shown)
-		}
+	return nil
+}
+
+// widen returns the entries that a lead shows besides those that it did.
+func (t *topK) widen(r *run, w *window) (*bag, error) {
+	end := 2*w.end + spareRows
+	if w.widening = false; !w.whole && w.rows.Len() < end {
+		return t.refill(r, w, end)
 	}
-	w.trim()
-	return shown, nil
+	added := &bag{}
+	for entry := range w.between(w.end, end) {
+		added.add(entry, +1)
+	}
+	w.end, w.capacity = end, max(w.capacity, end)
+	return added, nil
 }
 
 // within returns the input's changes, but for those past the rows that are held. Those may
@@ -207,23 +196,11 @@ func (t *topK) within(r *run, w *window) (*bag, error) {
 	}, func() (string, error) { return r.entry(position.Str(), t.columns), nil })
 }
 
-// shift notes what shows because an entry is in the window: itself or, if it is among the
-// skipped, the first row, which pushes out the one after the last.
-func (w *window) shift(entry string, weight int, shown *bag) {
-	first, shows := w.rows.GetAt(w.skip)
-	next, overflows := w.rows.GetAt(w.end)
-	if !shows || overflows && entry >= next {
-		return
-	}
-	if shown.add(max(entry, first), weight); overflows {
-		shown.add(next, -weight)
-	}
-}
-
-func (t *topK) refill(r *run, w *window) (*bag, error) {
-	fresh := window{skip: w.skip, end: w.end, capacity: 2*w.end + spareRows}
+// refill reads the input again, for a window that ends at end.
+func (t *topK) refill(r *run, w *window, end int) (*bag, error) {
+	fresh := window{skip: w.skip, end: end, capacity: 2*end + spareRows}
 	if !t.sorted { // each refill reads all, so they must get rarer
-		fresh.capacity = 2*w.capacity + spareRows
+		fresh.capacity = 2*max(w.capacity, end) + spareRows
 	}
 	if err := cmp.Or(t.read(r, &fresh), r.verify()); err != nil {
 		return nil, err

@@ -41,6 +41,8 @@ type builder struct {
 	// shared holds the subqueries and WITH queries that have been restated.
 	shared map[plan.Node]rows
 	lets   plan.Columns
+	// definite holds the INs whose NULL counts as false.
+	definite map[*plan.Expr]bool
 }
 
 // rows is a restated operator.
@@ -57,7 +59,7 @@ func (r rows) under(node plan.Node) rows { return rows{node, r.order, r.sorted, 
 
 // Of restates a query, which it takes over. The Flow is nil if there is an Obstacle.
 func Of(query *plan.Query, optimizer *optimize.Optimizer, pin func(*plan.Expr)) (*Flow, Obstacle) {
-	b := &builder{Optimizer: optimizer, pin: pin, shared: map[plan.Node]rows{}}
+	b := &builder{Optimizer: optimizer, pin: pin, shared: map[plan.Node]rows{}, definite: map[*plan.Expr]bool{}}
 	if contains(&plan.Project{Input: query.Root, Exprs: query.Output}, func(plan.Node) bool { return false }, readsClock) {
 		return nil, ReadsClock
 	}
@@ -180,14 +182,15 @@ func (b *builder) unit() rows { return b.fixed(&plan.Values{Rows: [][]*plan.Expr
 
 // filter tests the conditions without subqueries first, which may guard the others.
 func (b *builder) filter(input rows, conditions []*plan.Expr) rows {
-	if window, ok := input.Node.(*Regroup); ok && window.Head == nil {
-		window.Head = highestRowNumber(window, conditions)
+	if window, ok := input.Node.(*Regroup); ok && window.Head.Last == nil {
+		window.Head = headUnder(window, conditions)
 	}
 	nested, simple := split(conditions, queriesTables)
 	if len(simple) > 0 {
 		input = input.under(&plan.Filter{Input: input.Node, Conditions: simple})
 	}
 	for i := range nested {
+		nested[i] = b.asCondition(nested[i])
 		input = b.subqueries(input, nested[i:i+1])
 		input = input.under(&plan.Filter{Input: input.Node, Conditions: nested[i : i+1]})
 	}

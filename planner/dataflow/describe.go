@@ -1,6 +1,7 @@
 package dataflow
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -35,6 +36,8 @@ func label(node plan.Node) string {
 	case *TopK:
 		if unlimited(n.Count) {
 			return "Result"
+		} else if n.Leads {
+			return "First rows: as many as the Limit above needs"
 		} else if Stateless(n.Input) {
 			return "Limit: holds its rows, and refills by reading"
 		}
@@ -42,7 +45,7 @@ func label(node plan.Node) string {
 	case *plan.Aggregate:
 		return "Aggregate: updates the group"
 	case *Regroup:
-		if n.Head != nil {
+		if n.Head.Last != nil {
 			return plan.Label(n.Body) + ": recomputes the first rows of the partition"
 		} else if _, ok := n.Body.(*plan.Aggregate); ok {
 			return "Aggregate: recomputes the group"
@@ -61,7 +64,11 @@ func label(node plan.Node) string {
 }
 
 func (n *Join) describe() string {
-	text := n.Kind.String() + ": " + [...]string{
+	kind := n.Kind.String()
+	if n.Mark != 0 {
+		kind = "Test for a match"
+	}
+	text := kind + ": " + [...]string{
 		Probed: "looks right rows up", Held: "holds right rows", Branched: "maintains the right side for each left value",
 	}[n.Method]
 	if n.Reverse != nil {
@@ -73,18 +80,25 @@ func (n *Join) describe() string {
 }
 
 func (s *Source) describeRoute() string {
+	var arms []string
+	for _, arm := range s.Arms {
+		arms = append(arms, s.keysOf(&arm.Route))
+	}
+	if keys := cmp.Or(strings.Join(slices.Compact(arms), " or by "), s.keysOf(s.Lookup())); keys != "" {
+		return ": gets changes by " + keys
+	}
+	return ": gets every change"
+}
+
+func (s *Source) keysOf(route *Route) string {
 	var keys []string
-	route := s.Lookup()
 	for _, m := range route.Matches {
 		keys = append(keys, s.nameOf(m.Key)+" =")
 	}
 	if route.Ranged != nil {
 		keys = append(keys, s.nameOf(route.Ranged)+" range")
 	}
-	if keys == nil {
-		return ": gets every change"
-	}
-	return ": gets changes by " + strings.Join(keys, ", ")
+	return strings.Join(keys, ", ")
 }
 
 const computedKey = "an expression"

@@ -33,7 +33,7 @@ func references(columns []plan.Column) (refs []*plan.Expr) {
 func (b *builder) regroup(input rows, keys []*plan.Expr, body plan.Node) rows {
 	partition := &Partition{Columns: slices.Collect(definedBy(input.Node).All()), Place: b.NewColumn(types.Text).Column}
 	*body.Parts().Inputs[0] = partition
-	n := &Regroup{Input: input.Node, Keys: keys, Position: input.order.position(), Body: body, Partition: partition}
+	n := &Regroup{Input: input.Node, Keys: keys, Position: input.order.position(), Body: body, Partition: partition, input: input}
 	return rows{Node: n, order: orderOfPlace(partition.Place), size: input.size + 1}
 }
 
@@ -44,24 +44,44 @@ func (b *builder) distinct(n *plan.Distinct) rows {
 		return b.aggregate(b.restate(n.Input), n.On)
 	}
 	firsts := b.regroup(b.restate(n.Input), references(n.On), n)
-	firsts.Node.(*Regroup).Head = integer(1)
+	firsts.Node.(*Regroup).Head.Last = integer(1)
 	return firsts
 }
 
-// highestRowNumber returns a bound that conditions set on a window's row_number, or nil.
-func highestRowNumber(n *Regroup, conditions []*plan.Expr) *plan.Expr {
+// ranksOnly reports whether each of a window's calls depends only on the rows that come before.
+func ranksOnly(window *plan.Window) bool {
+	return !slices.ContainsFunc(window.Calls, func(call plan.AggregateCall) bool {
+		return !slices.Contains([]string{"row_number", "rank", "dense_rank"}, call.Function.Name)
+	})
+}
+
+// headUnder returns the rows to which conditions on a window's ranks limit it.
+func headUnder(n *Regroup, conditions []*plan.Expr) Head {
 	window, ok := n.Body.(*plan.Window)
-	if !ok || len(window.Calls) != 1 || window.Calls[0].Function.Name != "row_number" {
-		return nil
+	if !ok || !ranksOnly(window) {
+		return Head{}
 	}
-	own := definedBy(n)
+	for _, call := range window.Calls {
+		switch last := upperBound(call.Column, conditions, definedBy(n)); {
+		case last == nil:
+		case call.Function.Name == "row_number":
+			return Head{Last: last}
+		case len(window.Order) > 0:
+			return Head{last, plan.SortExprs(window.Order), call.Function.Name == "dense_rank"}
+		}
+	}
+	return Head{}
+}
+
+// upperBound returns a value that conditions let a column not exceed, and that reads nothing of own; or nil.
+func upperBound(column plan.Column, conditions []*plan.Expr, own plan.Columns) *plan.Expr {
 	for _, e := range conditions {
 		for i := 0; e.Op == plan.Compare && i < 2; i++ {
 			number, bound, comparison := e.Args[i].Unlabelled(), e.Args[1-i], e.Comparison
 			if i == 1 {
 				comparison = comparison.Commuted()
 			}
-			if number.Op == plan.ColumnRef && number.Column == window.Calls[0].Column && !comparison.Holds(1) &&
+			if number.Op == plan.ColumnRef && number.Column == column && !comparison.Holds(1) &&
 				!reads(bound).Intersects(own) && !queriesTables(bound) {
 				return bound
 			}

@@ -45,7 +45,7 @@ func (b *builder) fullJoin(left, right rows, on []*plan.Expr) rows {
 }
 
 func (b *builder) join(kind plan.JoinKind, left, right rows, on []*plan.Expr) rows {
-	j := &Join{Kind: kind, Left: left.Node, Right: right.Node, On: on, Matching: on}
+	j := &Join{Kind: kind, Left: left.Node, Right: right.Node, On: on, Matching: on, left: left}
 	leftColumns := definedBy(left.Node)
 	binding := plan.UsageOfNode(right.Node).Free().Intersection(leftColumns)
 	if !b.probe(j, leftColumns, !binding.Empty()) {
@@ -118,7 +118,7 @@ func (n *Join) findKeys(leftColumns plan.Columns) {
 
 // reverse plans a search for the left rows of a right one, or returns nil if holding them is better.
 func (b *builder) reverse(j *Join) plan.Node {
-	search := b.withSources(b.Node(&plan.Filter{Input: logical(j.Left), Conditions: j.Matching}))
+	search := b.withSources(b.Node(&plan.Filter{Input: b.logical(j.Left), Conditions: j.Matching}))
 	if j.LeftKeys != nil && !keyedBy(search, definedBy(j.Right)) {
 		return nil
 	}
@@ -126,24 +126,29 @@ func (b *builder) reverse(j *Join) plan.Node {
 }
 
 // logical returns a copy of a stateless tree as the binder would have written it.
-func logical(node plan.Node) plan.Node {
+func (b *builder) logical(node plan.Node) plan.Node {
 	switch n := node.(type) {
 	case *Source:
 		scan := *n.Scan
 		scan.Filter, scan.Access = nil, plan.Access{Index: scan.Table.Primary()}
 		return &plan.Filter{Input: &scan, Conditions: n.Own}
 	case *plan.Filter:
-		return &plan.Filter{Input: logical(n.Input), Conditions: n.Conditions}
+		return &plan.Filter{Input: b.logical(n.Input), Conditions: n.Conditions}
 	case *plan.Project:
-		return &plan.Project{Input: logical(n.Input), Columns: n.Columns, Exprs: n.Exprs}
+		return &plan.Project{Input: b.logical(n.Input), Columns: n.Columns, Exprs: n.Exprs}
 	case *plan.SetOperation:
 		union := *n
-		union.Left, union.Right = logical(n.Left), logical(n.Right)
+		union.Left, union.Right = b.logical(n.Left), b.logical(n.Right)
 		return &union
 	case *Join:
-		right := logical(n.Right)
+		right := b.logical(n.Right)
+		if n.Mark != 0 {
+			matched := logic(plan.Exists)
+			matched.Query = b.withSources(b.Node(&plan.Filter{Input: right, Conditions: n.Matching}))
+			return &plan.Project{Input: b.logical(n.Left), Columns: []plan.Column{n.Mark}, Exprs: []*plan.Expr{matched}}
+		}
 		loop := plan.UsageOfNode(right).Free().Intersects(definedBy(n.Left))
-		return &plan.Join{Kind: n.Kind, Left: logical(n.Left), Right: right, On: n.Matching, Loop: loop}
+		return &plan.Join{Kind: n.Kind, Left: b.logical(n.Left), Right: right, On: n.Matching, Loop: loop}
 	}
 	return node
 }

@@ -17,6 +17,14 @@ type Source struct {
 	// Route follows from Own. Probe, which may be nil, adds the equalities of Joined.
 	Route Route
 	Probe *Route
+	// Arms, if there are any, stand in for Route, and there is no Probe.
+	Arms []Arm
+}
+
+// Arm is the rows that one arm of an OR is the first to admit.
+type Arm struct {
+	Conditions []*plan.Expr
+	Route      Route
 }
 
 // Route is conditions that can be indexed. A row that breaks them does not qualify.
@@ -83,6 +91,10 @@ type Join struct {
 	// Reverse is an ordinary plan, over Sources, for the left rows that match a right
 	// one. Without it they are held, unless Right never changes.
 	Reverse plan.Node
+	// Mark, unless it is 0, has a semi join yield every left row, and is set to whether that has a match.
+	Mark plan.Column
+
+	left rows
 }
 
 // HoldsLeft reports whether the left rows are kept in memory.
@@ -99,6 +111,10 @@ type TopK struct {
 	Place plan.Column
 	// Sorted is set if reading Input afresh can stop at the last row that is wanted.
 	Sorted bool
+	// Lead, which may be nil, is a TopK within Input whose first rows lead to Input's first.
+	Lead *TopK
+	// Leads is set for such a one. It skips nothing, and yields more whenever its rows prove too few.
+	Leads bool
 	// sortedBy is the first key, or nil, if an index on that would make it so.
 	sortedBy *plan.Expr
 }
@@ -108,11 +124,21 @@ type Regroup struct {
 	Input    plan.Node
 	Keys     []*plan.Expr
 	Position *plan.Expr
-	// Head, if not nil, is how many rows of a partition can matter.
-	Head *plan.Expr
+	Head     Head
 	// Body is one of the executor's operators, whose input is Partition.
 	Body      plan.Node
 	Partition *Partition
+
+	input rows
+}
+
+// Head is the rows of a partition that can matter: all, or those whose rank is at most Last.
+type Head struct {
+	Last *plan.Expr // may be nil
+	// Rows tie if they agree on Peers. Without any, none do.
+	Peers []*plan.Expr
+	// Dense is set if ties leave no gap in the ranks.
+	Dense bool
 }
 
 // Partition is the rows of one partition of a Regroup, with each position in Place.
@@ -137,7 +163,11 @@ func (n *Buffer) Parts() plan.Parts { return plan.Parts{Inputs: []*plan.Node{&n.
 
 // Parts implements plan.Node.
 func (n *Join) Parts() plan.Parts {
-	return plan.Parts{Inputs: []*plan.Node{&n.Left, &n.Right}, Exprs: n.Matching}
+	parts := plan.Parts{Inputs: []*plan.Node{&n.Left, &n.Right}, Exprs: n.Matching}
+	if n.Mark != 0 {
+		parts.Defines = []plan.Column{n.Mark}
+	}
+	return parts
 }
 
 // Parts implements plan.Node.

@@ -1,6 +1,8 @@
 package dataflow
 
 import (
+	"slices"
+
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
@@ -68,6 +70,16 @@ func (b *builder) placed(r rows) rows {
 func unlimited(count *plan.Expr) bool { return count.Op == plan.Const && count.Value.IsNull() }
 
 func (b *builder) topK(input rows, offset, count *plan.Expr) rows {
+	n := b.newTopK(input, offset, count)
+	if !unlimited(count) && !Stateless(n.Input) {
+		if led := (leader{b, n}).under(n.Input, input.order); led != nil {
+			n.Input = led
+		}
+	}
+	return rows{n, orderOfPlace(n.Place), true, input.size + 1}
+}
+
+func (b *builder) newTopK(input rows, offset, count *plan.Expr) *TopK {
 	n := &TopK{
 		Input: input.Node, Position: input.order.position(), Offset: offset, Count: count,
 		Place: b.NewColumn(types.Text).Column, Sorted: input.sorted,
@@ -75,5 +87,66 @@ func (b *builder) topK(input rows, offset, count *plan.Expr) rows {
 	if !input.sorted && len(input.order) > 0 && !unlimited(count) {
 		n.sortedBy = input.order[0].value
 	}
-	return rows{n, orderOfPlace(n.Place), true, input.size + 1}
+	return n
+}
+
+// column returns the column that the key is, or 0.
+func (k orderKey) column() plan.Column {
+	if value := k.value.Unlabelled(); value.Op == plan.ColumnRef {
+		return value.Column
+	}
+	return 0
+}
+
+func (k orderKey) sameValue(other orderKey) bool {
+	return k.value == other.value || k.column() != 0 && k.column() == other.column()
+}
+
+// distinct leaves out the keys that repeat an earlier one.
+func (o order) distinct() (keys order) {
+	for _, key := range o {
+		if !slices.ContainsFunc(keys, key.sameValue) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+func (o order) startsWith(first order) bool {
+	return len(o) >= len(first) && slices.EqualFunc(o[:len(first)], first, func(a, b orderKey) bool {
+		return a.sameValue(b) && a.descending == b.descending && a.nullsLow == b.nullsLow
+	})
+}
+
+// before returns the keys before the first that reads any of columns.
+func (o order) before(columns ...plan.Column) order {
+	unwanted := reading(plan.Columns{}.With(columns...))
+	if i := slices.IndexFunc(o, func(key orderKey) bool { return unwanted(key.value) }); i >= 0 {
+		return o[:i]
+	}
+	return o
+}
+
+// beforeProject returns the first keys, as far as they can be stated over a projection's input.
+func (o order) beforeProject(n *plan.Project) order {
+	keys := slices.Clone(o)
+	for i, key := range keys {
+		if at := slices.Index(n.Columns, key.column()); at >= 0 {
+			keys[i].value = n.Exprs[at]
+		}
+	}
+	return keys.before(n.Columns...)
+}
+
+// throughPrimaryKey returns the fewest first keys that include a table's primary key, or nil.
+func (o order) throughPrimaryKey(n *plan.Scan) order {
+	length := 0
+	for i, column := range n.Table.Primary().Columns {
+		at := slices.IndexFunc(o, func(key orderKey) bool { return column.ID != 0 && n.IsKey(0, i, key.value) })
+		if at < 0 {
+			return nil
+		}
+		length = max(length, at+1)
+	}
+	return append(order(nil), o[:length]...)
 }

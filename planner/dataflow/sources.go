@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/eddydb/eddy/planner/plan"
-	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
@@ -76,64 +75,8 @@ func (b *builder) newSource(n *plan.Scan, left plan.Columns) *Source {
 		if s.Route.listed() && (Route{Matches: joined}).listed() { // two lists would multiply
 			s.Probe.Matches = joined
 		}
+	} else {
+		s.Arms = b.arms(s)
 	}
 	return s
-}
-
-// route picks the conditions by which to find out quickly whether a row qualifies.
-// It takes computed keys only for want of columns, as plans that have them share less.
-func (b *builder) route(n *plan.Scan, conditions []*plan.Expr) (route Route) {
-	limits := n.Limits(conditions)
-	for _, limit := range limits {
-		key := limit.Subject.Unlabelled()
-		switch {
-		case key.Op != plan.ColumnRef || !slices.Contains(n.Columns, key.Column) || limit.Comparison == functions.NotEqual:
-		case limit.Comparison == functions.Equal:
-			route.match(key, limit.Values)
-		case route.Ranged != nil && route.Ranged.Column != key.Column:
-		case limit.Comparison == functions.Greater || limit.Comparison == functions.GreaterOrEqual:
-			route.Ranged, route.Lower = key, limit.Values[0]
-		default:
-			route.Ranged, route.Upper = key, limit.Values[0]
-		}
-	}
-	for _, limit := range limits {
-		if len(route.Matches) == 0 && limit.Comparison == functions.Equal && dependsOnRowAlone(limit.Subject, n) {
-			route.match(b.pinned(limit.Subject), limit.Values)
-		}
-	}
-	return route
-}
-
-func (r *Route) match(key *plan.Expr, values plan.KeyValues) {
-	if !values.Several() || !r.listed() {
-		r.Matches = append(r.Matches, Match{key, values})
-	}
-}
-
-func (r Route) listed() bool {
-	return slices.ContainsFunc(r.Matches, func(m Match) bool { return m.Values.Several() })
-}
-
-func dependsOnRowAlone(e *plan.Expr, n *plan.Scan) bool {
-	usage := plan.UsageOf(e)
-	alone := usage.Volatility == functions.Immutable && !usage.Free().Empty() && usage.Free().Without(definedBy(n)).Empty()
-	plan.Walk([]*plan.Expr{e}, func(part *plan.Expr) {
-		timely := part.Op == plan.Literal && part.Type.Innermost().Category == types.CategoryDateTime
-		alone = alone && part.Op != plan.Param && part.Query == nil && !timely
-	})
-	return alone
-}
-
-// pinned returns a copy of e with constants for its literals.
-func (b *builder) pinned(e *plan.Expr) *plan.Expr {
-	copied := *e
-	if copied.Args = make([]*plan.Expr, len(e.Args)); e.Op == plan.Literal {
-		b.pin(e)
-		copied.Op = plan.Const
-	}
-	for i, arg := range e.Args {
-		copied.Args[i] = b.pinned(arg)
-	}
-	return &copied
 }

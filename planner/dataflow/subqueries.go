@@ -36,6 +36,11 @@ func (b *builder) subquery(input rows, e *plan.Expr) (_ rows, outcome *plan.Expr
 	single := atMostOne(e.Query)
 	inner, first := b.once(e.Query, func() rows { return b.restate(e.Query) })
 	correlated := plan.UsageOfNode(inner.Node).Free().Intersects(definedBy(input.Node))
+	if first && (e.Op == plan.Exists && correlated || b.definite[e]) {
+		if marked, matched := b.mark(input, inner, e); matched != nil {
+			return marked, matched
+		}
+	}
 	switch {
 	case e.Op == plan.Exists:
 		tests, found := b.summary(b.firstRows(inner, 1), nil)
@@ -48,6 +53,41 @@ func (b *builder) subquery(input rows, e *plan.Expr) (_ rows, outcome *plan.Expr
 		return b.refuse("it has an IN over several columns that is not a plain condition"), truth(false)
 	}
 	return b.anyOf(input, inner, e)
+}
+
+// mark decides an EXISTS, or an IN that need not tell NULL from false, by looking up each
+// row's match. The outcome is nil if no key leads to it.
+func (b *builder) mark(input, inner rows, e *plan.Expr) (_ rows, outcome *plan.Expr) {
+	var on []*plan.Expr
+	switch e.Op {
+	case plan.Any:
+		on = append(on, compare(e.Args[0], functions.Equal, referenceTo(e.Column, e.Args[0].Type)))
+	case plan.InRows:
+		on = equalities(e.Args, references(e.Columns))
+	}
+	marked := b.join(plan.SemiJoin, input, inner, on)
+	if j := marked.Node.(*Join); j.Method == Probed && j.LeftKeys != nil {
+		outcome = b.NewColumn(types.Bool)
+		j.Mark = outcome.Column
+	}
+	return marked, outcome
+}
+
+// asCondition returns a copy of e, as far as only its being true counts, and notes the INs there as definite.
+func (b *builder) asCondition(e *plan.Expr) *plan.Expr {
+	copied := *e
+	switch {
+	case e.Op == plan.InRows || e.Op == plan.Any && e.Comparison == functions.Equal:
+		b.definite[&copied] = true
+	case e.Op == plan.And || e.Op == plan.Or:
+		copied.Args = make([]*plan.Expr, len(e.Args))
+		for i, arg := range e.Args {
+			copied.Args[i] = b.asCondition(arg)
+		}
+	default:
+		return e
+	}
+	return &copied
 }
 
 // attach adds the columns of right, which has at most one match for each row of input.

@@ -136,8 +136,10 @@ func (e *Engine) redefine(catalog *schema.Catalog) {
 func (e *Engine) watch(s *shape, tables []schema.Object) {
 	for _, table := range tables {
 		if table != nil {
-			e.watched[table.Head().ID]++
-			e.store.Notifiers.Watch(table.Head().ID, e)
+			if e.watched[table.Head().ID]++; e.watched[table.Head().ID] == 1 {
+				e.store.Notifiers.Watch(table.Head().ID, e)
+				e.changes.Resume(table.Head().ID, e.position)
+			}
 		}
 	}
 	for _, table := range s.watching {

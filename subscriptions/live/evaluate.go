@@ -70,12 +70,12 @@ func (ev *evaluator) evaluate(ctx context.Context, s span) (out outcome) {
 	if ev.outdatedBy(s.at.Catalog) {
 		ev.dropState()
 		ev.catalog, ev.wait, ev.patience = s.at.Catalog, 0, 0
+		var plans *compiled
 		out.err = ev.guarded(func() (err error) {
-			ev.plans, err = ev.engine.plansFor(ev.shape, ev.Query, ev.literals, s.at.Catalog)
+			plans, err = ev.engine.plansFor(ev.shape, ev.Query, ev.literals, s.at.Catalog)
 			return err
 		})
-		if out.err != nil {
-			ev.plans = nil
+		if ev.setPlans(plans); out.err != nil {
 			return out
 		}
 	}
@@ -188,7 +188,14 @@ func (ev *evaluator) dropState() {
 	}
 }
 
+func (ev *evaluator) setPlans(plans *compiled) {
+	ev.plans.use(ev.engine.budget, -1)
+	plans.use(ev.engine.budget, +1)
+	ev.plans = plans
+}
+
 func (ev *evaluator) close() {
+	ev.setPlans(nil)
 	if ev.hold(nil); ev.state != nil {
 		ev.state.Close()
 		ev.state = nil

@@ -22,8 +22,9 @@ type query struct {
 	steps, runs int64
 	mode        Mode
 	bytes       int
-	snapshot    []Row // the result, once a subscriber has wanted it
-	err         error // if the query has failed since its last good result
+	snapshot    *snapshot // once a subscriber has wanted it
+	copies      *copies   // likewise
+	err         error     // if the query has failed since its last good result
 	reads       []storage.Span
 	nextLook    time.Time // zero unless it reads the clock
 
@@ -52,7 +53,7 @@ func (e *Engine) queryFor(s *Subscription, at *storage.Snapshot) *query {
 		value, _ := types.DecodeStored(param.Value)
 		q.params = append(q.params, value)
 	}
-	q.evaluator.wake = func() { e.wakeForCommit(q) }
+	q.wake = func() { e.wakeForCommit(q) }
 	if q.shape.queries[key] = q; len(q.shape.queries) == 1 {
 		e.watch(q.shape, q.tables(at.Catalog))
 	}
@@ -151,14 +152,6 @@ func (q *query) affectedBy(commit *storage.Commit) bool {
 	return commit.Touches(q.reads) || q.outdatedBy(commit.Catalog) || !q.nextLook.IsZero() && !commit.Time.Before(q.nextLook)
 }
 
-// currentRows must not be called while the query runs.
-func (q *query) currentRows() []Row {
-	if q.snapshot == nil {
-		q.snapshot = q.result()
-	}
-	return q.snapshot
-}
-
 // record takes in the outcome of a run that covers the commits from first to at.
 func (q *query) record(out outcome, first int64, at *storage.Snapshot) {
 	recovered := q.err != nil && out.err == nil
@@ -168,6 +161,7 @@ func (q *query) record(out outcome, first int64, at *storage.Snapshot) {
 		q.steps++
 	} else {
 		q.runs++
+		q.replaceCopies()
 	}
 	if q.mode, q.bytes = Reevaluated, q.held; q.state != nil {
 		q.mode, q.bytes = Incremental, q.state.Bytes()

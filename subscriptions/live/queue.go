@@ -21,10 +21,11 @@ type entry struct {
 	first, seq int64
 	kind       Kind
 	change
-	merged netChange // replaces change once others are merged in
-	size   int       // of a diff
-	shared *sharing  // may be nil
-	err    error
+	merged   netChange // replaces change once others are merged in
+	size     int       // of a diff
+	shared   *sharing  // may be nil
+	snapshot *snapshot // for one of that kind
+	err      error
 	// recovered marks the first diff after an error.
 	recovered bool
 }
@@ -114,10 +115,10 @@ func (q *queue) full() bool {
 // count records the memory of an entry that comes (+1) or goes (-1).
 func (q *queue) count(e *entry, sign int) {
 	bytes := entrySize + e.size
-	if e.shared != nil {
-		if e.shared.queues += sign; e.shared.queues != max(sign, 0) {
-			bytes = entrySize
-		}
+	if e.snapshot != nil {
+		e.snapshot.count(q.budget, sign)
+	} else if e.shared != nil && !firstOrLast(&e.shared.queues, sign) {
+		bytes = entrySize
 	}
 	q.bytes += sign * e.size
 	q.budget.Grow(sign * bytes)

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/eddydb/eddy/executor"
@@ -22,6 +23,9 @@ import (
 // maxPlansOfShape bounds the plans that a shape keeps for new queries. They differ in
 // the literals that they pin.
 const maxPlansOfShape = 16
+
+// These estimate the memory of a query's plans.
+const plansSize, plannedColumnSize, plannedLiteralSize = 4 << 10, 1 << 10, 640
 
 // shape is what queries that differ only in constants share.
 type shape struct {
@@ -87,7 +91,7 @@ func (e *Engine) releaseShape(s *shape) {
 	}
 }
 
-// compiled is a query's plans. It is immutable.
+// compiled is a query's plans. Only users changes.
 type compiled struct {
 	whole *executor.Program
 	// flow is nil if the query can only be re-evaluated.
@@ -97,6 +101,17 @@ type compiled struct {
 	bound []schema.Object
 	// pinned gives the text of each literal that the plans depend on.
 	pinned map[int]string
+
+	// bytes is recorded while any query uses the plans.
+	bytes int
+	users atomic.Int64
+}
+
+// use counts a query that starts (+1) or ceases (-1) to use plans, which may be nil.
+func (c *compiled) use(budget *incremental.Budget, sign int) {
+	if c != nil && c.users.Add(int64(sign)) == int64(max(sign, 0)) {
+		budget.Grow(sign * c.bytes)
+	}
 }
 
 // suits reports whether a catalog defines all of the shape's tables as the plans' did.
@@ -135,6 +150,7 @@ func (e *Engine) plansFor(s *shape, q *Query, literals []parser.Literal, catalog
 		return nil, err
 	}
 	c := &compiled{whole: e.executor.Compile(whole), zone: request.Env.Zone, bound: s.tables(catalog), pinned: map[int]string{}}
+	c.bytes = plansSize + maintained.Plan.Columns*plannedColumnSize + len(whole.Literals)*plannedLiteralSize
 	if maintained.Flow != nil {
 		c.flow = e.changes.Compile(maintained.Plan, maintained.Flow)
 	}

@@ -7,8 +7,8 @@ import (
 	"github.com/eddydb/eddy/storage"
 )
 
-// subscriptionSize estimates the memory of a subscription, and of a query, without rows.
-const subscriptionSize = 2 << 10
+// subscriptionSize estimates the memory of a subscription, and of a query, without rows or literals.
+const subscriptionSize, literalSize = 2 << 10, 64
 
 // Subscription is one reader's position in the diffs of a query.
 type Subscription struct {
@@ -54,12 +54,20 @@ func (e *Engine) Restore(spec *Spec) *Subscription {
 	defer e.mu.Unlock()
 	s := &Subscription{Spec: spec, shape: e.shapeFor(key, &spec.Query), literals: literals}
 	s.owner, s.budget = s, e.budget
-	e.budget.Grow(subscriptionSize + len(spec.Query.Text))
+	e.budget.Grow(s.size())
 	if spec.Group != "" {
 		s.group = e.groupNamed(groupKey{spec.Query.Owner, spec.Group})
 		s.group.members[s], s.group.dormant[s] = struct{}{}, struct{}{}
 	}
 	return s
+}
+
+func (s *Subscription) size() int {
+	size := subscriptionSize + len(s.Query.Text) + len(s.literals)*literalSize
+	for _, param := range s.Query.Params {
+		size += len(param.Value)
+	}
+	return size
 }
 
 // AwaitStart returns the error, if any, with which an added subscription started.
@@ -87,7 +95,7 @@ func (e *Engine) Remove(s *Subscription, cause error) {
 		s.query = nil
 	}
 	e.releaseShape(s.shape)
-	e.budget.Grow(-subscriptionSize - len(s.Query.Text))
+	e.budget.Grow(-s.size())
 	if s.group != nil {
 		s.moved()
 		delete(s.group.members, s)
@@ -169,11 +177,12 @@ func (s *Subscription) stopJoining() {
 }
 
 func (s *Subscription) pushSnapshot(first, seq int64) {
-	snapshot := entry{first: first, seq: seq, kind: KindReset}
+	start := entry{first: first, seq: seq, kind: KindReset}
 	if !s.NoSnapshots {
-		snapshot.kind, snapshot.added = KindSnapshot, s.query.currentRows()
+		start.snapshot = s.query.currentSnapshot()
+		start.kind, start.added = KindSnapshot, start.snapshot.rows
 	}
-	s.push(snapshot, s.sealed)
+	s.push(start, s.sealed)
 }
 
 // receive takes in what a run of the query found.

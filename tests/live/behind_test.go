@@ -111,3 +111,14 @@ func TestSnapshotLargerThanTheBufferDoesNotFillIt(t *testing.T) {
 	}
 	f.expect("1", `1 diff -["0"] +["1"]`, `1 diff -["1"] +["2"]`)
 }
+
+func TestIndexInMemoryMissesNoCommitOfATableThatWasNotWatched(t *testing.T) {
+	f := start(t, itemTable+"; CREATE TABLE t AS SELECT generate_series(1, 200) k; CREATE VIEW v AS TABLE t")
+	f.MustExec(`SUBSCRIBE SELECT (SELECT count(*) FROM generate_series(1, n * 1000000000000)), (SELECT count(*) FROM v WHERE k = g)
+		FROM item, generate_series(1, 5) g`)
+	f.MustExec(bump) // which it never gets past, so that it keeps its index on t
+	f.MustExec("CREATE OR REPLACE VIEW v AS SELECT 1 k")
+	f.MustExec("INSERT INTO t VALUES (0)")
+	f.MustExec("SUBSCRIBE SELECT k FROM t WHERE k = 0")
+	f.expect("2", "2 snapshot +[0]")
+}

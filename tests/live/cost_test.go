@@ -30,6 +30,11 @@ func TestOnlyChangesThatCanMatterReachAQuery(t *testing.T) {
 		{"SELECT * FROM posts WHERE author IS NULL", "DELETE FROM posts WHERE id = 2", "INSERT INTO posts VALUES (0)"},
 		{"SELECT count(*) FROM posts WHERE author BETWEEN 3 AND 5", "DELETE FROM posts WHERE id IN (2, 6)", "DELETE FROM posts WHERE id = 5"},
 		{"SELECT * FROM posts WHERE room = 4 AND author > 3", "INSERT INTO posts VALUES (10, 4, 1), (11, 5, 9)", "INSERT INTO posts VALUES (12, 4, 9)"},
+		{"SELECT * FROM posts WHERE room = 2 OR author = 3", "INSERT INTO posts VALUES (10, 3, 2)", "INSERT INTO posts VALUES (11, 2, 3)"},
+		{
+			"SELECT id FROM posts WHERE id > 0 AND (room = 2 AND author = 3 OR room = 3 AND author = 2)",
+			"INSERT INTO posts VALUES (10, 3, 3), (-1, 2, 3)", "INSERT INTO posts VALUES (11, 3, 2)",
+		},
 		{"SELECT * FROM users WHERE lower(name) = 'ann'", "UPDATE users SET name = 'Bo'", "INSERT INTO users VALUES (0, 'Ann')"},
 		{joined, "UPDATE users SET name = 'x' WHERE id <> 2", "UPDATE users SET name = 'x' WHERE id = 2"},
 		{joined + " ORDER BY p.id DESC LIMIT 3", "INSERT INTO posts VALUES (10, 3, 2)", "INSERT INTO posts VALUES (11, 2, 3)"},
@@ -51,6 +56,33 @@ func TestOnlyChangesThatCanMatterReachAQuery(t *testing.T) {
 				t.Errorf("got %s, want a snapshot and a diff", diffs)
 			}
 		})
+	}
+}
+
+func TestStateFollowsTheRowsThatAreShown(t *testing.T) {
+	f := start(t, chatTables+"; INSERT INTO posts SELECT n, n % 9, n % 9 + 1 FROM generate_series(10, 3000) n", failOnFallback(t))
+	r, ids := newReplica(t), map[string]int64{}
+	for _, query := range []string{
+		"SELECT p.id, c.n FROM posts p, LATERAL (SELECT count(*) n FROM posts WHERE room = p.id) c ORDER BY p.id DESC LIMIT 3",
+		`SELECT p.id, length(name), n FROM posts p JOIN users u ON u.id = author
+			LEFT JOIN (SELECT room, count(*) n FROM posts GROUP BY room) c ON c.room = p.id ORDER BY author, p.id DESC LIMIT 3 OFFSET 2`,
+		"SELECT p.id, count(u.id) FROM posts p LEFT JOIN users u ON u.id = author GROUP BY p.id ORDER BY p.id DESC LIMIT 3",
+		"SELECT id FROM posts WHERE room NOT IN (SELECT id FROM users WHERE id > 3) ORDER BY id DESC LIMIT 3",
+		"SELECT id, rank() OVER (ORDER BY author DESC) r FROM posts ORDER BY r, id DESC LIMIT 3",
+		"SELECT id, row_number() OVER (ORDER BY id DESC) FROM posts ORDER BY id DESC LIMIT 3",
+		"SELECT count(*) FROM posts p WHERE id = 1 OR EXISTS (SELECT FROM users WHERE id = p.room)",
+		"SELECT count(*) FROM posts p WHERE id = 1 OR room IN (SELECT id FROM users)",
+		"SELECT count(*) FROM posts p WHERE id = 1 OR (room, 'u') IN (TABLE users)",
+	} {
+		ids[query] = number(t, f.Value("SUBSCRIBE (group = 'g') "+query))
+	}
+	for _, write := range []string{"INSERT INTO posts VALUES (3001, 3000, 9)", "DELETE FROM posts WHERE id > 2950", "DELETE FROM users WHERE id = 1"} {
+		f.MustExec(write)
+		r.apply(f.fetch("GROUP 'g'"))
+		for query, id := range ids {
+			f.expectFresh(r, query, id)
+		}
+		f.ExpectRows("SELECT query, mode, bytes FROM eddy.subscriptions WHERE mode <> 'incremental' OR bytes > 60000")
 	}
 }
 

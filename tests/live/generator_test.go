@@ -57,7 +57,10 @@ func (g *generator) comparison(in scope) string {
 
 func (g *generator) condition(in scope, depth int) string {
 	if depth == 0 || g.oneIn(2) {
-		return g.fill(g.of("?", "?", "?", "? AND ?", "(? OR ?)"), in)
+		return g.fill(g.of("?", "?", "?", "? AND ?", "(? OR ?)", "(@ = ¤ OR @ = @ AND ? OR @ IS NULL)", "(@ = ¤ OR @ = ¤)"), in)
+	}
+	if g.oneIn(4) {
+		return "(" + g.lookup(in) + " OR " + g.comparison(in) + ")"
 	}
 	nested := g.fill(g.of(
 		"EXISTS (%s)", "NOT EXISTS (%s)", "@ IN (SELECT k FROM (%s) s)", "@ NOT IN (SELECT v FROM (%s) s)",
@@ -65,6 +68,38 @@ func (g *generator) condition(in scope, depth int) string {
 		"(@ IN (SELECT id FROM (%s) s)) IS NULL", "@ = (SELECT max(k) FROM (%s) s)", "@ < (SELECT count(*) FROM (%s) s)",
 	), in)
 	return fmt.Sprintf(nested, g.query(in, depth-1)) + g.fill(g.of("", "", " AND ?", " OR ?"), in)
+}
+
+// lookup is a test that a key of one table decides.
+func (g *generator) lookup(in scope) string {
+	name, own := g.alias()
+	from := " FROM " + g.of(randomTableNames...) + " " + name + " WHERE " + g.of("true", g.comparison(own))
+	if g.oneIn(3) {
+		return g.of(in...) + " IN (SELECT " + g.of(own...) + from + ")"
+	}
+	return g.of("", "NOT ") + "EXISTS (SELECT" + from + " AND " + g.of(own...) + " = " + g.of(in...) + ")"
+}
+
+// page is the first rows of a table, with what belongs to each.
+func (g *generator) page(outer scope, depth int) string {
+	name, own := g.alias()
+	table, all := g.of("a", "b")+" "+name, slices.Concat(own, outer)
+	order := " ORDER BY " + g.of("", own[1]+", ", own[2]+" DESC, ", "("+g.lookup(own)+") IS TRUE, ") + own[0] + g.of("", " DESC")
+	limit := " LIMIT " + g.of("1", "2", "¤") + g.of("", "", " OFFSET 1")
+	right, added := g.item(all, "LATERAL ", depth)
+	switch g.IntN(4) {
+	case 0:
+		return fmt.Sprintf("SELECT * FROM %s WHERE %s%s%s", table, g.condition(all, depth), order, limit)
+	case 1:
+		return fmt.Sprintf("SELECT %s, %s AS k, %s AS v FROM %s %s %s ON %s = %s GROUP BY %[1]s HAVING %[9]s%s%s", own[0], g.aggregate(added),
+			g.aggregate(added), table, g.of("JOIN", "LEFT JOIN"), right, g.of(added...), g.of(own...), g.of("true", "count(*) > 1"), order, limit)
+	case 2:
+		return fmt.Sprintf("SELECT id, k, n::int AS v FROM (SELECT id, k, %s n FROM %s ORDER BY %s%s) s", g.of(
+			"rank() OVER (ORDER BY k DESC)", "dense_rank() OVER (ORDER BY k DESC, v)", "row_number() OVER (ORDER BY k DESC, id)",
+		), table, g.of("k DESC, id", "n, id DESC", "k DESC, v, id", "n DESC, id"), limit)
+	}
+	return fmt.Sprintf("SELECT %s, %s, %s FROM %s %s (%s) %s ON true%s, 2, 3%s", own[0], added[1], added[2], table,
+		g.of("JOIN LATERAL", "LEFT JOIN LATERAL"), g.query(all, depth-1), strings.TrimSuffix(added[0], ".id"), order, limit)
 }
 
 func (g *generator) value(in scope, depth int) string {
@@ -153,18 +188,21 @@ func (g *generator) order() string {
 // query may read the outer columns.
 func (g *generator) query(outer scope, depth int) string {
 	inner := func() string { return g.query(outer, depth-1) }
-	switch choice := g.IntN(16); {
+	switch choice := g.IntN(18); {
 	case choice < 3:
 		return fmt.Sprintf("%s %s LIMIT %s OFFSET %s", g.selection(outer, depth), g.order(), g.of("1", "2", "3", "¤"), g.of("0", "0", "1"))
 	case choice == 3: // which an index can give
 		return fmt.Sprintf("SELECT * FROM %s WHERE k = %s ORDER BY id %s LIMIT 2", g.of("a", "b", "d"), g.of(append(scope{"¤"}, outer...)...), g.of("", "DESC"))
+	case depth > 0 && choice >= 16:
+		return g.page(outer, depth)
 	case depth == 0 || choice > 8:
 		return g.selection(outer, depth)
 	case choice < 6:
 		return fmt.Sprintf("(%s) %s %s (%s)", inner(), g.of("UNION", "INTERSECT", "EXCEPT"), g.of("", "ALL"), inner())
 	case choice == 6:
-		return fmt.Sprintf("SELECT id, k, n::int AS v FROM (SELECT *, row_number() OVER (PARTITION BY k %s) n FROM (%s) s) s WHERE n %s",
-			g.order(), inner(), g.of("= 1", "<= ¤", "< 3", "> 1"))
+		return fmt.Sprintf("SELECT id, k, n::int AS v FROM (SELECT *, %s) n FROM (%s) s) s WHERE n %s", g.of(
+			"row_number() OVER (PARTITION BY k "+g.order(), "rank() OVER (ORDER BY k DESC", "dense_rank() OVER (PARTITION BY k ORDER BY v",
+		), inner(), g.of("= 1", "<= ¤", "< 3", "> 1"))
 	case choice == 7:
 		return fmt.Sprintf("SELECT DISTINCT ON (k) * FROM (%s) s ORDER BY k, v DESC, id", inner())
 	}

@@ -2,6 +2,7 @@ package live_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/eddydb/eddy/server"
@@ -42,4 +43,42 @@ func TestQueryWhoseStateDoesNotFitIsReevaluated(t *testing.T) {
 	f.MustExec("DELETE FROM wide WHERE n = 999")
 	f.expect("1", `1 snapshot +["x999"]`, `1 diff -["x999"] +["x998"]`)
 	f.ExpectRows("SELECT mode, bytes < 1000 FROM eddy.subscriptions", "re-evaluated|t")
+}
+
+// refusesOneOf reports whether some SUBSCRIBE fails for want of memory.
+func (f *fixture) refusesOneOf(times int, statement func(i int) string) bool {
+	f.t.Helper()
+	for i := range times {
+		if _, err := f.Try(statement(i)); harness.SQLState(err) == "53200" {
+			return true
+		} else if err != nil {
+			f.t.Fatal(err)
+		}
+	}
+	return false
+}
+
+func TestPlansCountTowardsTheTotal(t *testing.T) {
+	f, list := start(t, itemTable, harness.WithMemory(server.MinMemory)), strings.Repeat("7, ", 2000)
+	const each = 2 * subscriptionMiB // as a plan with such a list takes over 1 MiB
+	if f.refusesOneOf(each, func(i int) string { return fmt.Sprintf("SUBSCRIBE SELECT n FROM item WHERE n IN (%s%d)", list, i) }) {
+		t.Error("a shared plan is counted many times")
+	}
+	if !f.refusesOneOf(each, func(i int) string { return fmt.Sprintf("SUBSCRIBE SELECT n n%d FROM item WHERE n IN (%s0)", i, list) }) {
+		t.Error("plans are not counted")
+	}
+}
+
+func TestUnreadSnapshotsCountTowardsTheTotal(t *testing.T) {
+	f := start(t, itemTable+"; CREATE TABLE other (n int)", harness.WithMemory(server.MinMemory))
+	if !f.refusesOneOf(2*subscriptionMiB, func(int) string {
+		f.MustExec("TRUNCATE other") // after which the query has new copies of its rows
+		return "SUBSCRIBE " + sized(1) + " WHERE NOT EXISTS (TABLE other)"
+	}) {
+		t.Error("snapshots are not counted")
+	}
+	for _, row := range f.Rows("SELECT id FROM eddy.subscriptions") {
+		f.MustExec("FETCH SUBSCRIPTION " + row[0])
+	}
+	f.MustExec("SUBSCRIBE " + sized(subscriptionMiB-4))
 }

@@ -64,6 +64,9 @@ var queries = []string{
 	"SELECT DISTINCT ON (k) k, id FROM b ORDER BY k, v, id",
 	"SELECT id, e::int FROM a, jsonb_array_elements_text(jsonb_build_array(k, v)) e WHERE to_jsonb(a) @> '{\"k\": 1}'",
 	"SELECT id FROM a WHERE (k, v) >= ALL (SELECT k, v FROM b)",
+	"SELECT id FROM a WHERE id = 1 OR (k, v) IN (SELECT v, k FROM c)",
+	`SELECT a.id FROM a, LATERAL (SELECT count(*) n FROM c WHERE c.k = a.k) s
+		WHERE n < 3 ORDER BY EXISTS (SELECT FROM b WHERE b.id = a.v), a.id LIMIT 2`,
 	"SELECT * FROM pairs WHERE k = 1",
 }
 

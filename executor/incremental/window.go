@@ -1,0 +1,97 @@
+package incremental
+
+import "iter"
+
+// window is the state of a topK.
+type window struct {
+	// rows is all of the input up to the last of them, and all of it if whole.
+	rows  sortedSet
+	whole bool
+	bytes int
+	// It shows the rows from skip up to end, and holds at most capacity.
+	skip, end, capacity int
+	// widening has the next step of a lead show more rows.
+	widening bool
+}
+
+func (w *window) shown() iter.Seq[string] { return w.between(w.skip, w.end) }
+
+func (w *window) between(from, to int) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		first, ok := w.rows.GetAt(from)
+		if left := to - from; ok && left > 0 {
+			w.rows.Ascend(first, func(entry string) bool {
+				left--
+				return yield(entry) && left > 0
+			})
+		}
+	}
+}
+
+// hidesRows reports whether the input may have rows after those that are shown.
+func (w *window) hidesRows() bool { return !w.whole || w.rows.Len() > w.end }
+
+func (w *window) sizeAfter(changes *bag) int {
+	size := w.rows.Len()
+	for _, weight := range changes.all() {
+		size += weight
+	}
+	return size
+}
+
+// apply takes in changes, and returns those to the entries that are shown.
+func (w *window) apply(changes *bag) *bag {
+	shown := &bag{}
+	for entry, weight := range changes.all() {
+		if weight < 0 {
+			w.shift(entry, -1, shown)
+			w.remove(entry)
+		}
+	}
+	for entry, weight := range changes.all() {
+		if weight > 0 {
+			w.insert(entry)
+			w.shift(entry, +1, shown)
+		}
+	}
+	w.trim()
+	return shown
+}
+
+func (w *window) insert(entry string) {
+	w.rows.Insert(entry)
+	w.bytes += len(entry) + RowOverhead
+}
+
+func (w *window) remove(entry string) {
+	w.rows.Delete(entry)
+	w.bytes -= len(entry) + RowOverhead
+}
+
+func (w *window) trim() {
+	for w.rows.Len() > w.capacity {
+		last, _ := w.rows.Max()
+		w.remove(last)
+		w.whole = false
+	}
+}
+
+func (w *window) lastPosition() (position string) {
+	if last, ok := w.rows.Max(); ok {
+		position, _ = splitEntry(last)
+	}
+	return position
+}
+
+// shift notes what shows because an entry is in the window: itself or, if it is among the
+// skipped, the first row, which pushes out the one after the last.
+func (w *window) shift(entry string, weight int, shown *bag) {
+	first, shows := w.rows.GetAt(w.skip)
+	next, overflows := w.rows.GetAt(w.end)
+	if !shows || overflows && entry >= next {
+		return
+	}
+	if shown.add(max(entry, first), weight); overflows {
+		shown.add(next, -weight)
+	}
+}
