@@ -25,6 +25,8 @@ require go.uber.org/goleak v1.3.0
 
 require github.com/docker/go-units v0.5.0
 
+require github.com/xdg-go/stringprep v1.0.5
+
 require (
 	github.com/DataDog/zstd v1.5.7 // indirect; older ones export xxHash symbols that clash with pg_query's
 	github.com/beorn7/perks v1.0.1 // indirect

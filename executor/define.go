@@ -32,10 +32,8 @@ func (c *compiler) define(s *plan.Define) body {
 		if err := checkDependents(f, s); err != nil {
 			return 0, err
 		}
-		for _, change := range s.Objects {
-			if err := changeObject(f, change); err != nil {
-				return 0, err
-			}
+		if err := changeObjects(f, s.Objects); err != nil {
+			return 0, err
 		}
 		for _, change := range changes {
 			if err := change.run(f); err != nil {

@@ -11,6 +11,21 @@ import (
 	"github.com/eddydb/eddy/storage/lock"
 )
 
+// changeObjects makes a statement's changes in order. Those that follow a new role may give it members.
+func changeObjects(f *frame, changes []plan.ObjectChange) error {
+	for _, change := range changes {
+		if role, ok := change.New.(*schema.Role); ok && role.MembershipIn(0) >= 0 {
+			role = schema.Copy(role)
+			role.MemberOf, change.New = slices.Clone(role.MemberOf), role
+			role.MemberOf[role.MembershipIn(0)].Role = f.tx.Catalog().Lookup(changes[0].New.Head().Name).Head().ID
+		}
+		if err := changeObject(f, change); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // changeObject creates, replaces or drops an object that is not a table.
 func changeObject(f *frame, change plan.ObjectChange) (err error) {
 	if change.New == nil {
@@ -29,7 +44,11 @@ func changeObject(f *frame, change plan.ObjectChange) (err error) {
 			return err
 		}
 	}
-	if err := f.tx.LockTable(f.Context.Cancel, object.Head().ID, lock.Exclusive); err != nil {
+	mode := lock.Exclusive
+	if change.Adjusts {
+		mode = lock.RowExclusive
+	}
+	if err := f.tx.LockTable(f.Context.Cancel, object.Head().ID, mode); err != nil {
 		return err
 	}
 	return f.tx.Define(f.Context.Cancel, object)

@@ -142,9 +142,12 @@ func (p *Program) run(f *frame, emit func([]types.Value) error) (int64, error) {
 }
 
 // lock takes a program's locks and a view, and plans again for as long as the
-// catalog turns out to have changed meanwhile.
+// catalog turns out to have changed meanwhile. A role waits for no lock that it has no right to.
 func (e *Executor) lock(tx *storage.Tx, request planner.Request, program *Program, ctx *functions.Context) (*storage.View, *Program, error) {
 	for {
+		if err := program.Authorize(request.Rights); err != nil {
+			return nil, nil, err
+		}
 		for _, l := range program.Locks {
 			if err := tx.LockTable(ctx.Cancel, l.Table, l.Mode); err != nil {
 				return nil, nil, err
@@ -159,7 +162,8 @@ func (e *Executor) lock(tx *storage.Tx, request planner.Request, program *Progra
 		if view.Catalog == program.Catalog {
 			return view, program, nil
 		}
-		request.Catalog = view.Catalog
+		request.Catalog, request.Rights = view.Catalog, request.Rights.In(tx.LatestCatalog())
+		ctx.Rights = request.Rights
 		view.Close()
 		var err error
 		if program, err = e.Prepare(request); err != nil {

@@ -9,9 +9,10 @@ import (
 // columns in use are rendered.
 func (s *scanner) loadEvents(f *frame) func(f *frame, key, record []byte) (bool, error) {
 	decoder, renderer := f.view.NewEventDecoder(s.Table.Database), changes.Renderer{Env: &f.Context.Env}
+	audience := changes.Audience{Rights: f.Context.Rights}
 	return func(f *frame, _, record []byte) (bool, error) {
 		event, err := decoder.Decode(record)
-		if err != nil {
+		if err != nil || !audience.Sees(event) {
 			return false, err
 		}
 		render := func(wanted plan.Columns) {

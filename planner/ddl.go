@@ -20,6 +20,8 @@ type definer struct {
 	edits []*tableEdit
 	// objects are the changes to what is not a table.
 	objects []plan.ObjectChange
+	// drops is set in a DROP.
+	drops bool
 	// cascade is set if what depends on a dropped object goes with it.
 	cascade bool
 	// doomed lists the whole objects that are dropped, and dropped is the same as a set.
@@ -32,9 +34,12 @@ type definer struct {
 }
 
 func (b *binder) definition(node *pg.Node) (plan.Statement, error) {
-	d := &definer{binder: b}
+	d := &definer{binder: b, drops: node.GetDropStmt() != nil}
 	b.plan.Params = nil // DDL takes none
-	planned, err := d.typeDefinition(node)
+	planned, err := d.accessDefinition(node)
+	if !planned {
+		planned, err = d.typeDefinition(node)
+	}
 	if planned {
 		node = nil
 	}
@@ -80,6 +85,12 @@ func (d *definer) conclude(err error) (plan.Statement, error) {
 	if err == nil {
 		err = d.settleDependents()
 	}
+	if err == nil {
+		err = d.settleOwners()
+	}
+	if !slices.ContainsFunc(d.edits, func(edit *tableEdit) bool { return edit.Source != nil }) { // no query runs
+		d.plan.Needs = slices.DeleteFunc(d.plan.Needs, func(need plan.Need) bool { return !isOnSchema(need) })
+	}
 	define := &plan.Define{Objects: d.objects, Idle: d.idle, Verb: d.verb}
 	for _, edit := range d.edits {
 		if err == nil {
@@ -117,8 +128,17 @@ func (d *definer) newEdit(table *schema.Table) *tableEdit {
 	return edit
 }
 
-// editNamed is edit by name. With missingOK, it returns nil for a missing table.
+// editNamed is edit by name, for the table's owner. With missingOK, it returns nil for a missing table.
 func (d *definer) editNamed(node *pg.RangeVar, mode lock.Mode, missingOK bool) (*tableEdit, error) {
+	return d.editIf(node, mode, missingOK, d.mustOwn)
+}
+
+// editWith is editNamed for any role that has a privilege.
+func (d *definer) editWith(privilege schema.Privileges, node *pg.RangeVar, mode lock.Mode) (*tableEdit, error) {
+	return d.editIf(node, mode, false, func(table schema.Object) error { return d.Rights.Require(table, privilege) })
+}
+
+func (d *definer) editIf(node *pg.RangeVar, mode lock.Mode, missingOK bool, allow func(schema.Object) error) (*tableEdit, error) {
 	ref, err := d.reference(node)
 	if err != nil {
 		return nil, err
@@ -128,7 +148,10 @@ func (d *definer) editNamed(node *pg.RangeVar, mode lock.Mode, missingOK bool) (
 	if missingOK && sqlerr.Is(err, sqlerr.UndefinedTable) {
 		d.notice(sqlerr.SuccessfulCompletion, "relation \"%s\" does not exist, skipping", node.Relname)
 		return nil, nil
-	} else if err != nil {
+	} else if err == nil {
+		err = allow(table)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return d.edit(table), nil
@@ -222,6 +245,9 @@ func (d *definer) createIndex(stmt *pg.IndexStmt) error {
 		d.plan.Standalone = "CREATE INDEX CONCURRENTLY"
 	}
 	edit, err := d.editNamed(stmt.Relation, lock.ShareRowExclusive, false)
+	if err == nil {
+		err = d.mustCreateIn(d.Rights, edit.Old.Schema)
+	}
 	if err != nil {
 		return err
 	}
@@ -241,7 +267,7 @@ func (d *definer) createIndex(stmt *pg.IndexStmt) error {
 
 func (d *definer) truncate(stmt *pg.TruncateStmt) error {
 	for _, node := range stmt.Relations {
-		edit, err := d.editNamed(node.GetRangeVar(), lock.Exclusive, false)
+		edit, err := d.editWith(schema.Truncate, node.GetRangeVar(), lock.Exclusive)
 		if err != nil {
 			return err
 		}
@@ -249,10 +275,19 @@ func (d *definer) truncate(stmt *pg.TruncateStmt) error {
 	}
 	for i := 0; stmt.Behavior == pg.DropBehavior_DROP_CASCADE && i < len(d.edits); i++ {
 		for _, reference := range d.Catalog.Referrers(d.edits[i].Old.ID) {
-			if child := d.edit(reference.Child); !child.truncates() {
+			if err := d.Rights.Require(reference.Child, schema.Truncate); err != nil {
+				return err
+			} else if child := d.edit(reference.Child); !child.truncates() {
 				d.lock(reference.Child, lock.Exclusive)
 				d.notice(sqlerr.SuccessfulCompletion, "truncate cascades to table \"%s\"", reference.Child.Name.Name)
 				child.empty(stmt)
+			}
+		}
+	}
+	for i := 0; stmt.RestartSeqs && i < len(d.edits); i++ {
+		for _, sequence := range d.Catalog.SequencesOf(d.edits[i].Old.ID) {
+			if err := d.mustOwn(sequence); err != nil {
+				return err
 			}
 		}
 	}
@@ -324,6 +359,8 @@ func (d *definer) editIndex(ref reference) (*tableEdit, error) {
 		return nil, ref.undefined()
 	} else if !isIndex {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "\"%s\" is not an index", ref.Name.Name)
+	} else if err := d.mustOwnNamed(object, ref.Name.Name); err != nil {
+		return nil, err
 	}
 	table := object.(*schema.Table)
 	d.lock(table, lock.Exclusive)

@@ -58,7 +58,7 @@ func (d *definer) alterTable(stmt *pg.AlterTableStmt) error {
 	} else if stmt.Objtype != pg.ObjectType_OBJECT_INDEX && relationKinds[stmt.Objtype] == "" {
 		return sqlerr.Unsupported("%s", d.plan.Tag)
 	}
-	object, isIndex, err := d.relationNamed(stmt.Relation, stmt.MissingOk)
+	object, isIndex, err := d.ownRelation(stmt.Relation, stmt.MissingOk)
 	if object == nil {
 		return err
 	} else if _, isTable := object.(*schema.Table); !isTable || isIndex || stmt.Objtype != pg.ObjectType_OBJECT_TABLE {
@@ -101,6 +101,12 @@ func (d *definer) alterOtherRelation(stmt *pg.AlterTableStmt, object schema.Obje
 	}
 	for _, node := range stmt.Cmds {
 		command := node.GetAlterTableCmd()
+		if command.Subtype == pg.AlterTableType_AT_ChangeOwner {
+			if err := d.changeOtherOwner(object, stmt.Relation.Relname, command.Newowner); err != nil {
+				return err
+			}
+			continue
+		}
 		action := featureName(command.Subtype.String())
 		switch tuned, err := tuneRelation(command, parameters); {
 		case !tuned && stmt.Objtype == pg.ObjectType_OBJECT_TABLE && passOf(command) != lastPass && command.Subtype != pg.AlterTableType_AT_ColumnDefault:
@@ -114,8 +120,24 @@ func (d *definer) alterOtherRelation(stmt *pg.AlterTableStmt, object schema.Obje
 	return nil
 }
 
+// changeOtherOwner is OWNER TO for a sequence, or for an index, which stays its table's owner's.
+func (d *definer) changeOtherOwner(object schema.Object, name string, to *pg.RoleSpec) error {
+	table, isIndex := object.(*schema.Table)
+	if !isIndex {
+		return d.changeOwner(object, to)
+	}
+	owner, err := d.role(to)
+	if err == nil && owner.ID != table.OwnerID() {
+		d.plan.Warnings = append(d.plan.Warnings, sqlerr.New(sqlerr.WrongObjectType, "cannot change owner of index \"%s\"", name).
+			WithHint("Change the ownership of the index's table, instead."))
+	}
+	return err
+}
+
 func (t *tableEdit) alter(command *pg.AlterTableCmd) error {
 	switch command.Subtype {
+	case pg.AlterTableType_AT_ChangeOwner:
+		return t.changeOwner(t.Old, command.Newowner)
 	case pg.AlterTableType_AT_AddColumn:
 		def := command.Def.GetColumnDef()
 		if t.New.OrdinalOf(def.Colname) >= 0 {

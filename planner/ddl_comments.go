@@ -24,9 +24,11 @@ func (d *definer) commented(kind pg.ObjectType, name *pg.Node) (*schema.Remark, 
 	var err error
 	switch parts := words(name.GetList().GetItems()); kind {
 	case pg.ObjectType_OBJECT_SCHEMA:
-		object, err = d.userSchema(name.GetString_().Sval)
+		object, err = d.ownSchema(name.GetString_().Sval)
 	case pg.ObjectType_OBJECT_DATABASE:
-		object, err = d.database(name.GetString_().Sval)
+		object, err = d.ownDatabase(name.GetString_().Sval)
+	case pg.ObjectType_OBJECT_ROLE:
+		return d.commentedRole(name.GetString_().Sval)
 	case pg.ObjectType_OBJECT_COLUMN, pg.ObjectType_OBJECT_TABCONSTRAINT:
 		return d.commentedPart(kind, parts)
 	case pg.ObjectType_OBJECT_TYPE, pg.ObjectType_OBJECT_DOMAIN:
@@ -56,7 +58,7 @@ func (d *definer) redefine(object schema.Object) schema.Object {
 	case *schema.View:
 		return d.editView(old)
 	}
-	replacement := schema.Copy(object)
+	replacement := schema.Copy(d.latest(object))
 	d.replaceObject(object, replacement)
 	return replacement
 }

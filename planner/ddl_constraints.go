@@ -151,7 +151,7 @@ func (t *tableEdit) parentNamed(node *pg.RangeVar) (*schema.Table, error) {
 	if t.Old == nil && node.Relname == t.New.Name.Name && (cmp.Or(node.Schemaname, t.New.Schema) == t.New.Schema || t.New.Temporary() && node.Schemaname == schema.TemporaryAlias) {
 		return t.New, nil
 	}
-	parent, err := t.editNamed(node, lock.ShareRowExclusive, false)
+	parent, err := t.editWith(schema.References, node, lock.ShareRowExclusive)
 	if err != nil {
 		return nil, err
 	}

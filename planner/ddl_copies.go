@@ -116,10 +116,12 @@ func (t *tableEdit) addLikeColumns(clause *pg.TableLikeClause) (*likeness, error
 	object, isIndex := t.find(ref)
 	if object == nil {
 		return nil, ref.undefined()
-	} else if kind := kindOf(object); isIndex || kind != "table" && kind != "view" {
+	} else if kind := schema.KindOf(object); isIndex || kind != "table" && kind != "view" {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "relation \"%s\" is invalid in LIKE clause", ref.Name.Name).At(ref.offset)
 	} else if object.Head().Database == schema.Shared {
 		return nil, sqlerr.Unsupported("LIKE with a system view").At(ref.offset)
+	} else if err := t.Rights.Require(object, schema.Select); err != nil {
+		return nil, err
 	}
 	t.lock(object, lock.AccessShare)
 	l := &likeness{tableEdit: t, options: clause.Options, ids: map[schema.ColumnID]schema.ColumnID{}}

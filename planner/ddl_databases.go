@@ -19,7 +19,7 @@ var (
 
 	// databaseOptions gives the values of each option that describe Eddy's databases.
 	databaseOptions = map[string][]string{
-		"owner": {schema.Superuser}, "template": templates, "encoding": {"utf8", "utf-8", "unicode"},
+		"owner": nil, "template": templates, "encoding": {"utf8", "utf-8", "unicode"},
 		"locale": byteOrder, "lc_collate": byteOrder, "lc_ctype": byteOrder, "locale_provider": {"libc"},
 		"tablespace": {"pg_default"}, "connection_limit": {"-1"}, "strategy": {"wal_log", "file_copy"},
 		"allow_connections": {"true", "on"}, "is_template": {"false", "off"},
@@ -28,8 +28,9 @@ var (
 )
 
 func (b *binder) createDatabase(stmt *pg.CreatedbStmt) (plan.Statement, error) {
-	b.plan.Tag, b.plan.Writes = "CREATE DATABASE", true
+	b.plan.Tag, b.plan.Writes, b.plan.Transient = "CREATE DATABASE", true, true
 	var seen []string
+	owner := b.Catalog.NameOfRole(b.Rights.ID)
 	for _, node := range stmt.Options {
 		option := node.GetDefElem()
 		if slices.Contains(seen, option.Defname) {
@@ -37,12 +38,18 @@ func (b *binder) createDatabase(stmt *pg.CreatedbStmt) (plan.Statement, error) {
 		} else if err := b.checkDatabaseOption(option); err != nil {
 			return nil, err
 		}
-		seen = append(seen, option.Defname)
+		if seen = append(seen, option.Defname); option.Defname == "owner" && option.Arg != nil {
+			owner = optionText(option)
+		}
+	}
+	role, err := b.roleNamed(owner)
+	if err != nil {
+		return nil, err
 	}
 	if slices.Contains(templates, stmt.Dbname) {
 		return nil, sqlerr.New(sqlerr.DuplicateDatabase, "database \"%s\" already exists", stmt.Dbname)
 	}
-	return &plan.CreateDatabase{Name: stmt.Dbname}, nil
+	return &plan.CreateDatabase{Name: stmt.Dbname, Owner: role.ID}, nil
 }
 
 func (b *binder) checkDatabaseOption(option *pg.DefElem) error {
@@ -53,10 +60,8 @@ func (b *binder) checkDatabaseOption(option *pg.DefElem) error {
 	switch accepted, known := databaseOptions[option.Defname]; {
 	case !known:
 		return sqlerr.New(sqlerr.SyntaxError, "option \"%s\" not recognized", option.Defname).At(int(option.Location))
-	case option.Arg == nil || slices.Contains(accepted, strings.ToLower(value)):
+	case option.Arg == nil || option.Defname == "owner" || slices.Contains(accepted, strings.ToLower(value)):
 		return nil
-	case option.Defname == "owner":
-		return sqlerr.New(sqlerr.UndefinedObject, "role \"%s\" does not exist", value)
 	case option.Defname == "template" && b.Catalog.Database(value) == nil:
 		return sqlerr.New(sqlerr.InvalidCatalogName, "template database \"%s\" does not exist", value)
 	}
@@ -69,6 +74,15 @@ func (b *binder) dropDatabase(stmt *pg.DropdbStmt) (plan.Statement, error) {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "cannot drop a template database")
 	}
 	return &plan.DropDatabase{Name: stmt.Dbname, IfExists: stmt.MissingOk, Force: stmt.Options != nil}, nil // FORCE is the only option
+}
+
+// ownDatabase returns a database that the statement will change.
+func (d *definer) ownDatabase(name string) (*schema.Database, error) {
+	database, err := d.database(name)
+	if err != nil {
+		return nil, err
+	}
+	return database, d.mustOwn(database)
 }
 
 func (b *binder) database(name string) (*schema.Database, error) {

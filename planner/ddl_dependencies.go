@@ -2,7 +2,6 @@ package planner
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -100,20 +99,11 @@ func (d *definer) reportCasualties(named []schema.Object) error {
 func (b *binder) describeObject(object schema.Object) string {
 	name := object.Head().Name
 	if name.Schema == "" {
-		return kindOf(object) + " " + name.Name
+		return schema.KindOf(object) + " " + name.Name
 	}
 	written := parser.QuoteIdentifier(name.Name)
 	if !b.Catalog.Visible(b.Database, name, b.SearchPath) {
 		written = parser.QuoteIdentifier(name.Schema) + "." + written
 	}
-	return kindOf(object) + " " + written
-}
-
-func kindOf(object schema.Object) string {
-	if _, ok := object.(*schema.Namespace); ok {
-		return "schema"
-	} else if schema.IsType(object) {
-		return "type"
-	}
-	return strings.ToLower(reflect.TypeOf(object).Elem().Name())
+	return schema.KindOf(object) + " " + written
 }

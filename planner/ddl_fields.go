@@ -28,12 +28,15 @@ func (d *definer) editFields(name *pg.RangeVar) (*fieldEdit, error) {
 	if err != nil {
 		return nil, err
 	}
+	d.needUsage(ref.Schema)
 	object, _ := d.Catalog.Search(ref.Name, d.SearchPath)
 	old, isComposite := object.(*schema.Composite)
 	if object == nil || schema.IsType(object) && !isComposite {
 		return nil, ref.Undefined()
 	} else if !isComposite {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "\"%s\" is not a composite type", name.Relname)
+	} else if !d.Rights.Owns(old) {
+		return nil, schema.NotOwner("table", name.Relname) // as PostgreSQL calls it
 	}
 	e := &fieldEdit{definer: d, old: old, composite: schema.Copy(old)}
 	e.composite.Columns = slices.Clone(old.Columns)

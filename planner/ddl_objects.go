@@ -19,10 +19,22 @@ func (d *definer) createObject(object schema.Object) {
 func (d *definer) replaceObject(old, replacement schema.Object) {
 	d.lock(old, lock.Exclusive)
 	if i := slices.IndexFunc(d.objects, func(c plan.ObjectChange) bool { return c.Old == old }); i >= 0 {
-		d.objects[i].New = replacement
+		d.objects[i].New, d.objects[i].Adjusts = replacement, false
 		return
 	}
 	d.objects = append(d.objects, plan.ObjectChange{Old: old, New: replacement})
+}
+
+// adjustObject is replaceObject for a change to privileges or to a role. It waits for
+// other DDL but not for readers and writers, who could otherwise put off a REVOKE for ever.
+func (d *definer) adjustObject(old, replacement schema.Object) {
+	if i := slices.IndexFunc(d.objects, func(c plan.ObjectChange) bool { return c.Old == old }); i >= 0 {
+		d.objects[i].New = replacement
+		return
+	}
+	d.lock(old, lock.RowExclusive)
+	d.plan.Names = append(d.plan.Names, old.Head().Name)
+	d.objects = append(d.objects, plan.ObjectChange{Old: old, New: replacement, Adjusts: true})
 }
 
 // dropObject drops any object of the catalog. What depends on it is settled later.

@@ -6,12 +6,13 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
 // schemaElements cuts the statements out of a CREATE SCHEMA. As in PostgreSQL, sequences
 // come first, and then tables, views and indexes.
-func (d *definer) schemaElements(schemaName string, nodes []*pg.Node) (*plan.SchemaElements, error) {
+func (d *definer) schemaElements(schemaName string, owner schema.ID, nodes []*pg.Node) (*plan.SchemaElements, error) {
 	text := d.Statement.Text
 	starts, err := createKeywords(text)
 	if err != nil {
@@ -36,7 +37,7 @@ func (d *definer) schemaElements(schemaName string, nodes []*pg.Node) (*plan.Sch
 	if len(starts) != len(nodes)+1 {
 		return nil, sqlerr.Unsupported("the word CREATE as a name inside CREATE SCHEMA").WithHint("Put it in double quotes.")
 	}
-	return &plan.SchemaElements{Schema: schemaName, Statements: slices.Concat(byKind[:]...)}, nil
+	return &plan.SchemaElements{Schema: schemaName, Owner: owner, Statements: slices.Concat(byKind[:]...)}, nil
 }
 
 func createKeywords(text string) (offsets []int, _ error) {

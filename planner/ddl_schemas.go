@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,33 +15,24 @@ import (
 func (d *definer) createSchema(stmt *pg.CreateSchemaStmt) error {
 	if err := handles(stmt, "schemaname", "authrole", "if_not_exists", "schema_elts"); err != nil {
 		return err
-	} else if err := checkRole(stmt.Authrole); err != nil {
+	}
+	owner, err := d.role(cmp.Or(stmt.Authrole, currentUser.GetRoleSpec()))
+	if err != nil {
+		return err
+	} else if err := cmp.Or(d.mustCreateSchemas(), d.mustBeMember(owner)); err != nil {
 		return err
 	}
-	name := stmt.Schemaname
-	if name == "" {
-		name = schema.Superuser
-	}
-	err := d.claimSchemaName(name)
+	name := cmp.Or(stmt.Schemaname, owner.Name.Name)
+	err = d.claimSchemaName(name)
 	if stmt.IfNotExists && sqlerr.Is(err, sqlerr.DuplicateSchema) {
 		d.notice(sqlerr.DuplicateSchema, "%s, skipping", err)
 		return nil
 	}
-	d.createObject(&schema.Namespace{Header: schema.Header{Name: schema.NamespaceName(d.Database, name)}})
+	d.createObject(&schema.Namespace{Header: schema.Header{Name: schema.NamespaceName(d.Database, name)}, Access: schema.Access{OwnerRole: owner.ID}})
 	if err == nil && stmt.SchemaElts != nil {
-		d.plan.Elements, err = d.schemaElements(name, stmt.SchemaElts)
+		d.plan.Elements, err = d.schemaElements(name, owner.ID, stmt.SchemaElts)
 	}
 	return err
-}
-
-// checkRole refuses any role but the one that there is. It takes nil.
-func checkRole(role *pg.RoleSpec) error {
-	if name := role.GetRolename(); name != "" && name != schema.Superuser {
-		return sqlerr.New(sqlerr.UndefinedObject, "role \"%s\" does not exist", name)
-	} else if role.GetRoletype() == pg.RoleSpecType_ROLESPEC_PUBLIC {
-		return sqlerr.New(sqlerr.UndefinedObject, "role \"public\" does not exist")
-	}
-	return nil
 }
 
 func (d *definer) claimSchemaName(name string) error {
@@ -53,7 +45,16 @@ func (d *definer) claimSchemaName(name string) error {
 	return nil
 }
 
-// userSchema returns a schema that the statement will change.
+// ownSchema returns a schema that the statement will change.
+func (d *definer) ownSchema(name string) (*schema.Namespace, error) {
+	namespace, err := d.userSchema(name)
+	if err != nil {
+		return nil, err
+	}
+	return namespace, d.mustOwn(namespace)
+}
+
+// userSchema returns a schema that is not the system's.
 func (d *definer) userSchema(name string) (*schema.Namespace, error) {
 	if namespace := d.Catalog.Namespace(d.Database, name); namespace != nil {
 		return namespace, nil
@@ -65,12 +66,12 @@ func (d *definer) userSchema(name string) (*schema.Namespace, error) {
 
 func (d *definer) dropSchemas(stmt *pg.DropStmt) error {
 	for _, name := range words(stmt.Objects) {
-		switch namespace, err := d.userSchema(name); {
+		switch namespace, err := d.ownSchema(name); {
 		case err == nil:
 			d.dropObject(namespace)
 		case schema.IsSystem(name):
 			return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop schema %s because it is required by the database system", name)
-		case stmt.MissingOk:
+		case stmt.MissingOk && namespace == nil:
 			d.notice(sqlerr.SuccessfulCompletion, "%s, skipping", err)
 		default:
 			return err
@@ -80,10 +81,10 @@ func (d *definer) dropSchemas(stmt *pg.DropStmt) error {
 }
 
 func (d *definer) renameSchema(from, to string) error {
-	old, err := d.userSchema(from)
+	old, err := d.ownSchema(from)
 	if err != nil {
 		return err
-	} else if err := d.claimSchemaName(to); err != nil {
+	} else if err := cmp.Or(d.mustCreateSchemas(), d.claimSchemaName(to)); err != nil {
 		return err
 	}
 	renamed := schema.Copy(old)
@@ -110,6 +111,9 @@ func (d *definer) setSchema(stmt *pg.AlterObjectSchemaStmt) error {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot move an owned sequence into another schema")
 	}
 	target, err := d.userSchema(stmt.Newschema)
+	if err == nil {
+		err = d.Rights.Require(target, schema.Create)
+	}
 	if err != nil || stmt.Newschema == object.Head().Schema {
 		return err
 	}
@@ -133,23 +137,6 @@ func (d *definer) setSchema(stmt *pg.AlterObjectSchemaStmt) error {
 // move puts an object in another schema.
 func (d *definer) move(object schema.Object, to string) {
 	d.redefine(object).MoveTo(to)
-}
-
-// alterOwner accepts the one role, which owns everything already.
-func (d *definer) alterOwner(stmt *pg.AlterOwnerStmt) (err error) {
-	d.plan.Tag = "ALTER " + featureName(stmt.ObjectType.String())
-	switch name := stmt.Object.GetString_().GetSval(); stmt.ObjectType {
-	case pg.ObjectType_OBJECT_SCHEMA:
-		_, err = d.userSchema(name)
-	case pg.ObjectType_OBJECT_DATABASE:
-		_, err = d.database(name)
-	default:
-		err = sqlerr.Unsupported("%s ... OWNER TO", d.plan.Tag)
-	}
-	if err != nil {
-		return err
-	}
-	return checkRole(stmt.Newowner)
 }
 
 // creationName returns the full name of a new relation.
@@ -180,7 +167,10 @@ func (d *definer) placeNew(node *pg.RangeVar, temporary bool) (schema.Name, erro
 	default:
 		d.lock(namespace, lock.RowExclusive)
 	}
-	return ref.Name, err
+	if err != nil {
+		return ref.Name, err
+	}
+	return ref.Name, d.mustCreateIn(d.Rights, ref.Schema)
 }
 
 func (d *definer) canDefaultTo(name string) bool {
@@ -200,9 +190,12 @@ func (d *definer) userRelation(ref reference, kind pg.ObjectType) (schema.Object
 		return nil, ref.undefined()
 	case object.Head().Database == schema.Shared:
 		return nil, errSystemView(ref)
-	case isIndex || kindOf(object) != relationKinds[kind]:
+	case isIndex || schema.KindOf(object) != relationKinds[kind]:
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "\"%s\" is not a %s", ref.Name.Name, strings.ToLower(featureName(kind.String())))
 	default:
+		if err := d.mustOwn(object); err != nil {
+			return nil, err
+		}
 		return object, nil
 	}
 }
@@ -221,7 +214,7 @@ func (d *definer) alteredRelation(node *pg.RangeVar, kind pg.ObjectType, missing
 		return nil, nil
 	} else if object != nil && kind == pg.ObjectType_OBJECT_TABLE {
 		for other, name := range relationKinds {
-			if name == kindOf(object) {
+			if name == schema.KindOf(object) {
 				kind = other
 			}
 		}

@@ -29,6 +29,7 @@ func (d *definer) createSequence(stmt *pg.CreateSeqStmt) error {
 	if err != nil {
 		return err
 	}
+	sequence.OwnerRole = d.Rights.ID
 	d.createObject(sequence)
 	return d.setOwner(sequence, options["owned_by"])
 }
@@ -58,13 +59,24 @@ func (d *definer) relationNamed(node *pg.RangeVar, missingOK bool) (object schem
 	return object, isIndex, err
 }
 
+// ownRelation is relationNamed for one that the statement will change.
+func (d *definer) ownRelation(node *pg.RangeVar, missingOK bool) (object schema.Object, isIndex bool, err error) {
+	if object, isIndex, err = d.relationNamed(node, missingOK); object != nil {
+		err = d.mustOwnNamed(object, node.Relname)
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	return object, isIndex, nil
+}
+
 func notSequence(name string) error {
 	return sqlerr.New(sqlerr.WrongObjectType, "\"%s\" is not a sequence", name)
 }
 
 // editSequence returns the new definition of a sequence, or nil if it is missing.
 func (d *definer) editSequence(node *pg.RangeVar, missingOK bool) (*schema.Sequence, error) {
-	object, _, err := d.relationNamed(node, missingOK)
+	object, _, err := d.ownRelation(node, missingOK)
 	if object == nil {
 		return nil, err
 	}
@@ -116,6 +128,8 @@ func (d *definer) setOwner(sequence *schema.Sequence, option *pg.DefElem) error 
 	table, err := d.userTable(reference{schema.Name{Database: d.Database, Schema: parts[0], Name: parts[1]}, -1}, lock.AccessShare)
 	if err != nil {
 		return err
+	} else if table.OwnerID() != sequence.OwnerID() {
+		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "sequence must have same owner as table it is linked to")
 	} else if table.Schema != sequence.Schema {
 		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "sequence must be in same schema as table it is linked to")
 	}

@@ -115,8 +115,6 @@ func checkStorage(column *schema.Column, storage, compression string) error {
 // tuneRelation checks a command that any kind of relation takes, and reports whether it is one.
 func tuneRelation(command *pg.AlterTableCmd, parameters map[string]parameter) (bool, error) {
 	switch command.Subtype {
-	case pg.AlterTableType_AT_ChangeOwner:
-		return true, checkRole(command.Newowner)
 	case pg.AlterTableType_AT_SetTableSpace:
 		return true, checkTablespace(command.Name)
 	case pg.AlterTableType_AT_SetRelOptions:

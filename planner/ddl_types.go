@@ -43,8 +43,9 @@ func (d *definer) typeDefinition(node *pg.Node) (planned bool, err error) {
 		if !isTypeKind(n.AlterOwnerStmt.ObjectType) {
 			return false, nil
 		}
-		if _, err = d.typeToAlter(n.AlterOwnerStmt.Object, n.AlterOwnerStmt.ObjectType); err == nil {
-			err = checkRole(n.AlterOwnerStmt.Newowner)
+		var object schema.Object
+		if object, err = d.typeToAlter(n.AlterOwnerStmt.Object, n.AlterOwnerStmt.ObjectType); err == nil {
+			err = d.changeOwner(object, n.AlterOwnerStmt.Newowner)
 		}
 	case *pg.Node_AlterObjectSchemaStmt:
 		if !isTypeKind(n.AlterObjectSchemaStmt.ObjectType) {
@@ -88,7 +89,7 @@ func duplicateType(name schema.Name) error {
 	return sqlerr.New(sqlerr.DuplicateObject, "type \"%s\" already exists", name.Name)
 }
 
-// typeNamed returns a user's type. The kind DOMAIN takes only a domain.
+// typeNamed returns a user's type, which the statement will change. The kind DOMAIN takes only a domain.
 func (d *definer) typeNamed(names []*pg.Node, kind pg.ObjectType) (schema.Object, error) {
 	object := d.findType(names)
 	base, builtin := builtinName(names)
@@ -103,7 +104,7 @@ func (d *definer) typeNamed(names []*pg.Node, kind pg.ObjectType) (schema.Object
 	case object == nil:
 		return nil, sqlerr.Unsupported("changing the built-in type %s", base)
 	}
-	return object, nil
+	return object, d.mustOwn(object)
 }
 
 func (d *definer) typeToAlter(name *pg.Node, kind pg.ObjectType) (schema.Object, error) {
@@ -187,7 +188,7 @@ func (d *definer) dropTypesOrSequences(stmt *pg.DropStmt) error {
 }
 
 func (d *definer) sequenceToDrop(node *pg.RangeVar) (schema.Object, error) {
-	object, _, err := d.relationNamed(node, false)
+	object, _, err := d.ownRelation(node, false)
 	sequence, isSequence := object.(*schema.Sequence)
 	switch {
 	case sqlerr.Is(err, sqlerr.UndefinedTable):

@@ -17,10 +17,11 @@ var checkOptions = map[pg.ViewCheckOption]schema.CheckOption{
 func (d *definer) createView(stmt *pg.ViewStmt) error {
 	if err := handles(stmt, "view", "aliases", "query", "replace", "with_check_option", "options"); err != nil {
 		return err
-	} else if err := checkViewOptions(stmt.Options); err != nil {
-		return err
 	}
 	view, err := d.bindView(stmt)
+	if err == nil {
+		err = setViewOptions(view, stmt.Options, false)
+	}
 	if err != nil {
 		return err
 	}
@@ -41,14 +42,24 @@ func (d *definer) createView(stmt *pg.ViewStmt) error {
 	return nil
 }
 
-// viewParameters guard against other roles and their functions, of which there are none.
 var viewParameters = map[string]parameter{"security_barrier": {}, "security_invoker": {}}
 
-func checkViewOptions(options []*pg.Node) error {
+func setViewOptions(view *schema.View, options []*pg.Node, reset bool) error {
 	if hasOption(options, "check_option") {
 		return sqlerr.Unsupported("the parameter check_option").WithHint("Use WITH CHECK OPTION.")
+	} else if err := checkParameters(viewParameters, options); err != nil {
+		return err
 	}
-	return checkParameters(viewParameters, options)
+	for _, node := range options {
+		on, _ := types.Bool.Parse(nil, parameterText(node.GetDefElem())) // it has been checked
+		switch node.GetDefElem().Defname {
+		case "security_barrier":
+			view.Barrier = on.Bool() && !reset
+		case "security_invoker":
+			view.Invoker = on.Bool() && !reset
+		}
+	}
+	return nil
 }
 
 // bindView returns a view without its name.
@@ -108,6 +119,8 @@ func (d *definer) replaceView(holder schema.Object, view *schema.View) error {
 	old, isView := holder.(*schema.View)
 	if !isView {
 		return sqlerr.New(sqlerr.WrongObjectType, "\"%s\" is not a view", view.Name.Name)
+	} else if err := d.mustOwn(old); err != nil {
+		return err
 	} else if len(view.Columns) < len(old.Columns) {
 		return sqlerr.New(sqlerr.InvalidTableDefinition, "cannot drop columns from view")
 	}
@@ -121,7 +134,7 @@ func (d *definer) replaceView(holder schema.Object, view *schema.View) error {
 		}
 		view.Columns[i].Remark, view.Columns[i].Default, view.Columns[i].DefaultUses = was.Remark, was.Default, was.DefaultUses
 	}
-	view.ID, view.Remark = old.ID, old.Remark
+	view.ID, view.Remark, view.Access = old.ID, old.Remark, old.Access
 	d.replaceObject(old, view)
 	return nil
 }
@@ -166,11 +179,11 @@ func (d *definer) alterView(stmt *pg.AlterTableStmt) error {
 	for i := 0; view != nil && err == nil && i < len(stmt.Cmds); i++ {
 		switch command := stmt.Cmds[i].GetAlterTableCmd(); command.Subtype {
 		case pg.AlterTableType_AT_ChangeOwner:
-			err = checkRole(command.Newowner)
+			err = d.changeOwner(view, command.Newowner)
 		case pg.AlterTableType_AT_ColumnDefault:
 			err = d.setViewDefault(view.(*schema.View), command)
 		case pg.AlterTableType_AT_SetRelOptions, pg.AlterTableType_AT_ResetRelOptions:
-			err = checkViewOptions(command.Def.GetList().Items)
+			err = setViewOptions(d.editView(view.(*schema.View)), command.Def.GetList().Items, command.Subtype == pg.AlterTableType_AT_ResetRelOptions)
 		default:
 			err = sqlerr.New(sqlerr.WrongObjectType, "ALTER action %s cannot be performed on relation \"%s\"", featureName(command.Subtype.String()), stmt.Relation.Relname).
 				WithDetail("This operation is not supported for views.")

@@ -128,6 +128,15 @@ func (a *arguments) options(statement string, given []parser.Option, known ...op
 	return nil
 }
 
+// readTables is tables for a statement that follows their changes.
+func (a *arguments) readTables(names []parser.Name) ([]schema.TableRef, error) {
+	tables, err := a.tables(names)
+	for _, table := range tables {
+		a.need(a.Catalog.Object(table.ID), schema.Select)
+	}
+	return tables, err
+}
+
 // tables looks up a list of tables, unless the statement is only being described.
 func (a *arguments) tables(names []parser.Name) (tables []schema.TableRef, err error) {
 	if a.DescribeOnly {
@@ -173,7 +182,7 @@ func (a *arguments) subscribe(t *parser.Subscribe) (_ plan.Statement, err error)
 	known := []option{{"name", types.Text, &s.Name}, {"numbers", types.Text, &s.Numbers}, {"ttl", types.Interval, &s.TTL}}
 	if t.Query == nil {
 		a.DescribeOnly = false // as a query's tables are looked up at once
-		if s.Tables, err = a.tables(t.Tables); err != nil {
+		if s.Tables, err = a.readTables(t.Tables); err != nil {
 			return nil, err
 		}
 		return s, a.options("SUBSCRIBE TO", t.Options, known...)
@@ -188,7 +197,7 @@ func (a *arguments) subscribe(t *parser.Subscribe) (_ plan.Statement, err error)
 	if s.Plan, err = Live(request); err != nil {
 		return nil, sqlerr.From(err).Shifted(t.Query.Offset)
 	}
-	a.plan.Params = s.Plan.Params
+	a.plan.Params, a.plan.Needs = s.Plan.Params, s.Plan.Needs
 	return s, nil
 }
 
@@ -221,6 +230,6 @@ func (a *arguments) schedule(t *parser.Schedule) (plan.Statement, error) {
 	}
 	a.plan.Tag = "SCHEDULE"
 	var err error
-	s.Tables, err = a.tables(t.Tables)
+	s.Tables, err = a.readTables(t.Tables)
 	return s, err
 }

@@ -121,8 +121,8 @@ func (t insertTargets) column(i int) *schema.Column {
 	column := *t.parts[i].column
 	if t.ignores(&column) {
 		column.Default, column.Identity = "", ""
-	} else if t.override == pg.OverridingKind_OVERRIDING_SYSTEM_VALUE {
-		column.Identity = ""
+	} else if t.override == pg.OverridingKind_OVERRIDING_SYSTEM_VALUE && column.Identity != "" {
+		column.Identity = schema.IdentityByDefault
 	}
 	return &column
 }

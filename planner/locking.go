@@ -25,6 +25,8 @@ var lockWaits = map[pg.LockWaitPolicy]plan.Wait{pg.LockWaitPolicy_LockWaitSkip: 
 // lockReach is what a locking clause finds in a relation. It does not reach into a WITH query.
 type lockReach struct {
 	table *plan.Scan
+	// route is set for a table or a view.
+	route route
 	// inner is the FROM clause of a subquery or a view, and obstacle what forbids locking it.
 	inner    []*relation
 	obstacle string
@@ -91,6 +93,7 @@ func (q *selectClauses) lockedScans(clause *pg.LockingClause, name string) (scan
 		})
 	}
 	if err == nil {
+		q.needToLockRows(reach)
 		err = reach.eachScan(name, func(scan *plan.Scan) { scans = append(scans, scan) })
 	}
 	if slices.ContainsFunc(scans, func(scan *plan.Scan) bool { return padded(q.node, scan, false) }) {

@@ -68,7 +68,7 @@ func (d *definer) reindex(stmt *pg.ReindexStmt) error {
 	} else if stmt.Relation == nil {
 		return sqlerr.Unsupported("REINDEX of more than one table")
 	}
-	object, isIndex, err := d.relationNamed(stmt.Relation, false)
+	object, isIndex, err := d.ownRelation(stmt.Relation, false)
 	switch _, isTable := object.(*schema.Table); {
 	case err != nil:
 	case stmt.Kind == pg.ReindexObjectType_REINDEX_OBJECT_INDEX && !isIndex:

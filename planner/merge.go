@@ -6,9 +6,14 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage/lock"
 )
+
+var mergePrivileges = map[pg.CmdType]schema.Privileges{
+	pg.CmdType_CMD_INSERT: schema.Insert, pg.CmdType_CMD_UPDATE: schema.Update, pg.CmdType_CMD_DELETE: schema.Delete,
+}
 
 func (b *binder) merge(stmt *pg.MergeStmt) (plan.Statement, error) {
 	if err := handles(stmt, "with_clause", "relation", "source_relation", "join_condition", "merge_when_clauses"); err != nil {
@@ -19,6 +24,7 @@ func (b *binder) merge(stmt *pg.MergeStmt) (plan.Statement, error) {
 		return nil, err
 	}
 	b.exposeKeys(scan)
+	b.needAlong(target.relations[0].route, schema.Relations.All()) // or DO NOTHING alone would lock its rows
 	source, err := b.fromItem(&scope{outer: target.outer}, stmt.SourceRelation)
 	if err != nil {
 		return nil, err
@@ -44,6 +50,9 @@ func (b *binder) merge(stmt *pg.MergeStmt) (plan.Statement, error) {
 		when, err := b.mergeWhen(clause, scan, s)
 		if err != nil {
 			return nil, err
+		}
+		if privilege := mergePrivileges[clause.CommandType]; privilege != 0 {
+			b.needAlong(target.relations[0].route, privilege)
 		}
 		merge.Whens = append(merge.Whens, when)
 	}

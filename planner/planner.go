@@ -25,6 +25,11 @@ type Request struct {
 	Catalog    *schema.Catalog
 	Database   schema.ID
 	SearchPath []string
+	// Rights are the current role's, by the latest catalog. Only DDL's plans depend on them.
+	Rights      *schema.Rights
+	SessionRole schema.ID
+	// RoleSetting checks an ALTER ROLE ... SET, and returns the name and the value to store.
+	RoleSetting func(plan.Assignment) (name, value string, err error)
 	// TemporarySchema is where DDL puts temporary objects. Only SearchPath finds them.
 	TemporarySchema string
 	// Params has an entry for each $n that may be used: nil asks for its type to
@@ -70,7 +75,7 @@ func bindThen(request Request, finish func(*binder)) (*plan.Plan, error) {
 		b.plan.Statement, err = b.eddyStatement(tree)
 	}
 	if err != nil {
-		return nil, err
+		return nil, b.blameSchema(err)
 	} else if b.showsRowID {
 		return nil, types.ErrTIDAsValue
 	}
@@ -155,6 +160,10 @@ func (b *binder) newColumn(t *types.Type, modifier types.Modifier, from origin) 
 
 func (b *binder) notice(code sqlerr.Code, format string, args ...any) {
 	b.plan.Notices = append(b.plan.Notices, sqlerr.New(code, format, args...))
+}
+
+func (b *binder) warn(code sqlerr.Code, format string, args ...any) {
+	b.plan.Warnings = append(b.plan.Warnings, sqlerr.New(code, format, args...))
 }
 
 func (b *binder) statement(node *pg.Node) (plan.Statement, error) {

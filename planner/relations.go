@@ -57,6 +57,7 @@ func (r reference) String() string {
 
 // find returns what a name refers to, or nil. For an index, that is its table.
 func (b *binder) find(ref reference) (object schema.Object, isIndex bool) {
+	b.needUsage(ref.Schema)
 	object, name := b.Catalog.Search(ref.Name, b.SearchPath)
 	if object == nil || schema.IsType(object) || name.Schema == schema.Internal && !b.stored {
 		return nil, false
@@ -98,9 +99,12 @@ func (b *binder) namedRelation(node *pg.RangeVar) (source, error) {
 		return source{}, err
 	}
 	b.lock(found.Object, lock.AccessShare)
+	steps := b.routeTo(found.Object)
+	b.needAlong(steps, schema.Select)
 	switch object := found.Object.(type) {
 	case *schema.Table:
 		scan, r := b.scan(object)
+		r.route = steps
 		r = found.shown(r)
 		if b.offerSystemColumns(r); object.IsCatalog() {
 			b.plan.Unrepeatable = "the system catalog " + object.Name.Name
@@ -111,6 +115,7 @@ func (b *binder) namedRelation(node *pg.RangeVar) (source, error) {
 		if err != nil {
 			return source{}, err
 		}
+		r.route = steps
 		return b.aliased(rows, found.shown(r), node.Alias)
 	case *schema.Sequence:
 		return b.sequenceRow(object, node.Alias)
@@ -131,9 +136,11 @@ func (b *binder) resolve(ref reference) (resolved, error) {
 	case isIndex:
 		return found, sqlerr.New(sqlerr.WrongObjectType, "\"%s\" is an index", ref.Name.Name).At(ref.offset)
 	case found.Head().Temporary():
-		b.plan.Unrepeatable = "the temporary " + kindOf(found.Object) + " " + ref.Name.Name
+		b.plan.Unrepeatable = "the temporary " + schema.KindOf(found.Object) + " " + ref.Name.Name
 	}
-	if !bound {
+	if b.plan.NamesTypes = b.plan.NamesTypes || found.Head().Database == schema.Shared; bound {
+		b.needUsage(found.Head().Schema)
+	} else {
 		b.record(ref, found.Object)
 	}
 	return found, nil

@@ -52,6 +52,8 @@ type relation struct {
 	unlockable string
 	// rowID and tableOID, if not nil, bind ctid and tableoid.
 	rowID, tableOID func() *plan.Expr
+	// onRead is set for the target of a write.
+	onRead func()
 	// scalar marks a function's one value, which stands for the whole row too.
 	scalar bool
 	// optional is the input of the innermost outer join that may find no row of the
@@ -167,6 +169,7 @@ func (s *scope) column(ref *pg.ColumnRef) (*plan.Expr, error) {
 		if i, err := findColumn(level.columns, name); err != nil {
 			return nil, err
 		} else if i >= 0 {
+			level.readColumn(level.columns[i])
 			return level.columns[i].at(ref.Location)
 		} else if e, err := systemColumn(level.relations, name); e != nil || err != nil {
 			return e, err
@@ -189,6 +192,7 @@ func (s *scope) qualifier(parts []string) (*relation, error) {
 			if schemaName == "" && slices.ContainsFunc(level.relations, func(other *relation) bool { return other.name == name && other.schema != r.schema }) {
 				return nil, sqlerr.New(sqlerr.AmbiguousAlias, "table reference \"%s\" is ambiguous", name)
 			}
+			r.read()
 			return r, nil
 		}
 		if i := slices.IndexFunc(level.relations, func(r *relation) bool { return r.hides == name }); i >= 0 {
@@ -215,7 +219,7 @@ func (s *scope) expand(ref *pg.ColumnRef) ([]output, error) {
 		return nil, sqlerr.New(sqlerr.SyntaxError, "SELECT * with no tables specified is not valid").At(int(ref.Location))
 	}
 	for _, r := range relations {
-		if len(r.unlisted) > 0 {
+		if r.read(); len(r.unlisted) > 0 {
 			columns = slices.DeleteFunc(slices.Clone(columns), func(o output) bool { return slices.Contains(r.unlisted, o.expr) })
 		}
 	}

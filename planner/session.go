@@ -54,7 +54,6 @@ func constantText(c *pg.A_Const) string {
 
 func (b *binder) set(stmt *pg.VariableSetStmt) (plan.Statement, error) {
 	b.plan.Tag = "SET"
-	assignment := plan.Assignment{Name: stmt.Name}
 	switch stmt.Kind {
 	case pg.VariableSetKind_VAR_RESET, pg.VariableSetKind_VAR_RESET_ALL:
 		b.plan.Tag = "RESET"
@@ -69,6 +68,11 @@ func (b *binder) set(stmt *pg.VariableSetStmt) (plan.Statement, error) {
 		}
 		return nil, sqlerr.Unsupported("SET %s", stmt.Name)
 	}
+	return &plan.Set{Assignments: []plan.Assignment{assignmentOf(stmt)}, Local: stmt.IsLocal}, nil
+}
+
+func assignmentOf(stmt *pg.VariableSetStmt) plan.Assignment {
+	assignment := plan.Assignment{Name: stmt.Name}
 	for _, arg := range stmt.Args {
 		text := constantText(arg.GetAConst())
 		if cast := arg.GetTypeCast(); cast != nil { // SET TIME ZONE INTERVAL '...'
@@ -76,7 +80,7 @@ func (b *binder) set(stmt *pg.VariableSetStmt) (plan.Statement, error) {
 		}
 		assignment.Values = append(assignment.Values, text)
 	}
-	return &plan.Set{Assignments: []plan.Assignment{assignment}, Local: stmt.IsLocal}, nil
+	return assignment
 }
 
 // listings are the SHOW statements that stand for a query.

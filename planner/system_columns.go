@@ -26,6 +26,7 @@ func systemColumn(relations []*relation, name string) (*plan.Expr, error) {
 	case name != "ctid" || tables[0].rowID == nil:
 		return nil, sqlerr.Unsupported("system column %s", name)
 	default:
+		tables[0].read()
 		return tables[0].rowID(), nil
 	}
 }

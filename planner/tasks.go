@@ -1,6 +1,8 @@
 package planner
 
 import (
+	"slices"
+
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/sql/parser"
@@ -28,6 +30,9 @@ func checkTaskBody(sql string) error {
 		if err != nil {
 			return err
 		}
+		if givesSecret(tree) {
+			return sqlerr.Unsupported("a password or a sink's secret in a task").WithHint("Its text is stored, and shown in eddy.tasks.")
+		}
 		if statement.Params > 0 {
 			return sqlerr.New(sqlerr.UndefinedParameter, "there is no parameter $%d", statement.Params)
 		}
@@ -37,6 +42,24 @@ func checkTaskBody(sql string) error {
 		}
 	}
 	return nil
+}
+
+// givesSecret reports whether a statement has one, or schedules a task that may have.
+func givesSecret(tree parser.Tree) bool {
+	isSecret := func(option parser.Option) bool { return option.Name == "secret" && option.Value.Kind != parser.ArgWord }
+	switch t := tree.(type) {
+	case *parser.Schedule:
+		return parser.WithoutSecrets(t.Body.Text) != t.Body.Text
+	case *parser.CreateSink:
+		return slices.ContainsFunc(t.Options, isSecret)
+	case *parser.AlterSink:
+		return slices.ContainsFunc(t.Options, isSecret)
+	case *parser.Standard:
+		return slices.ContainsFunc(slices.Concat(t.Node.GetCreateRoleStmt().GetOptions(), t.Node.GetAlterRoleStmt().GetOptions()), func(option *pg.Node) bool {
+			return option.GetDefElem().Defname == "password" && option.GetDefElem().Arg != nil
+		})
+	}
+	return false
 }
 
 func endsOrStarts(stmt *pg.TransactionStmt) bool { return stmt != nil && stmt.SavepointName == "" }

@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -16,6 +17,13 @@ func (b *binder) onConflict(clause *pg.OnConflictClause, scan *plan.Scan, s *sco
 	if updates && clause.Infer == nil {
 		return nil, sqlerr.New(sqlerr.SyntaxError, "ON CONFLICT DO UPDATE requires inference specification or constraint name").
 			WithHint("For example, ON CONFLICT (column_name).").At(int(clause.Location))
+	}
+	target := s.relations[0]
+	if updates {
+		b.needAlong(target.route, schema.Update)
+	}
+	if clause.Infer != nil {
+		target.read()
 	}
 	if conflict.Arbiters, err = b.arbiters(clause.Infer, scan, s); err != nil {
 		return nil, err

@@ -24,6 +24,7 @@ func (b *binder) findType(names []*pg.Node) schema.Object {
 	if len(names) == 2 {
 		name.Schema = words(names)[0]
 	}
+	b.needUsage(name.Schema)
 	object, _ := b.Catalog.Search(name, b.SearchPath)
 	if id, err := strconv.Atoi(base); err == nil && name.Schema == schema.Internal && b.stored {
 		object = b.Catalog.Object(schema.ID(id))

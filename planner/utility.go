@@ -42,7 +42,7 @@ func (b *binder) lockTables(stmt *pg.LockStmt) (plan.Statement, error) {
 	for _, node := range stmt.Relations {
 		ref, err := b.reference(node.GetRangeVar())
 		if ref.offset = -1; err == nil {
-			err = b.lockRelation(ref, tableLocks[stmt.Mode])
+			err = b.lockRelation(ref, tableLocks[stmt.Mode], privilegesToLock(stmt.Mode))
 		}
 		if err != nil {
 			return nil, err
@@ -52,9 +52,24 @@ func (b *binder) lockTables(stmt *pg.LockStmt) (plan.Statement, error) {
 	return &plan.LockTables{NoWait: stmt.Nowait}, nil
 }
 
+// privilegesToLock returns those of which one is needed for one of PostgreSQL's modes.
+func privilegesToLock(mode int32) schema.Privileges {
+	const accessShare, rowExclusive, changes = 1, 3, schema.Update | schema.Delete | schema.Truncate
+	switch mode {
+	case accessShare:
+		return schema.Select
+	case rowExclusive:
+		return schema.Insert | changes
+	}
+	return changes
+}
+
 // lockRelation locks a table, or a view with all that it reads.
-func (b *binder) lockRelation(ref reference, mode lock.Mode) error {
+func (b *binder) lockRelation(ref reference, mode lock.Mode, anyOf schema.Privileges) error {
 	object, _ := b.find(ref)
+	if object != nil {
+		b.needBeneath(object, anyOf)
+	}
 	if _, isView := object.(*schema.View); !isView || object.Head().Database == schema.Shared {
 		_, err := b.userTable(ref, mode)
 		return err

@@ -9,6 +9,7 @@ import (
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage/lock"
 )
 
@@ -17,6 +18,10 @@ import (
 type passage struct {
 	view *schema.View
 	scan *plan.Scan
+	// route leads from the view, which it leaves out, to the table.
+	route route
+	// barrier is set if any of the views is one.
+	barrier bool
 	// columns are expressions over the scan.
 	columns []output
 	// filters has an entry for each view, the innermost first.
@@ -46,7 +51,9 @@ func (b *binder) viewTarget(view *schema.View, alias *pg.Alias, verb writeVerb, 
 	if err != nil {
 		return nil, nil, err
 	}
-	from, err := b.aliased(p.scan, &relation{name: view.Name.Name, schema: view.Schema, named: view, columns: p.columns}, alias)
+	r := &relation{name: view.Name.Name, schema: view.Schema, named: view, columns: p.columns}
+	b.guardTarget(r, append(b.routeTo(view), p.route...), verb)
+	from, err := b.aliased(p.scan, r, alias)
 	return p.scan, &scope{namespace: from.namespace, through: p}, err
 }
 
@@ -65,7 +72,7 @@ func (b *binder) passThrough(view *schema.View, verb writeVerb) (*passage, error
 		if err != nil {
 			return nil, err
 		}
-		if p.view = view; !b.isPerRow(stmt) {
+		if p.view, p.barrier = view, p.barrier || view.Barrier; !b.isPerRow(stmt) {
 			return nil, obstacle("Views that return aggregate, window or set-returning functions")
 		}
 		if p.columns, err = b.targets(s.in("SELECT"), stmt.TargetList); err != nil {
@@ -118,6 +125,7 @@ func (b *binder) passageBase(node *pg.RangeVar, verb writeVerb) (*passage, *scop
 	default:
 		return nil, nil, sqlerr.New(sqlerr.WrongObjectType, "cannot change relation \"%s\"", ref.Name.Name)
 	}
+	p.route = append(b.routeTo(base.Object), p.route...)
 	from, err := b.aliased(p.scan, base.shown(r), node.Alias)
 	return p, &scope{namespace: from.namespace}, err
 }
@@ -173,6 +181,17 @@ func (p *passage) conditions() (conditions []*plan.Expr) {
 		conditions = append(conditions, p.filters[i].Conditions...)
 	}
 	return conditions
+}
+
+// behindBarrier keeps a condition, which may be nil, from being evaluated for a row that a barrier hides.
+func (p *passage) behindBarrier(condition *plan.Expr) *plan.Expr {
+	if p == nil || !p.barrier || condition == nil {
+		return condition
+	}
+	for _, shown := range slices.Backward(p.conditions()) {
+		condition = plan.NewExpr(plan.Case, types.Bool, shown, condition, plan.NewConst(types.Bool, types.NewBool(false)))
+	}
+	return condition
 }
 
 // checks returns what must hold of the rows that are written.

@@ -62,6 +62,10 @@ func (b *binder) view(view *schema.View) (plan.Node, *relation, error) {
 		ref.Described = viewColumn(view, i)
 		r.columns = append(r.columns, output{o.name, &ref})
 	}
+	if view.Barrier { // no condition moves below a limit
+		unbounded := plan.NewConst(types.Int8, types.Null)
+		return &plan.Limit{Input: p.finish(), Count: unbounded, Offset: unbounded}, r, nil
+	}
 	return p.finish(), r, nil
 }
 

@@ -52,6 +52,7 @@ func (b *binder) writeTarget(node *pg.RangeVar, verb writeVerb) (*plan.Scan, *sc
 		return nil, nil, err
 	}
 	scan, r := b.scan(table)
+	b.guardTarget(r, b.routeTo(table), verb)
 	from, err := b.aliased(scan, r, node.Alias)
 	return scan, &scope{namespace: from.namespace}, err
 }
@@ -86,7 +87,7 @@ func (b *binder) rowsToChange(scan *plan.Scan, s *scope, from []*pg.Node, where 
 	for _, check := range s.through.checks() {
 		b.optimizer.Keep(check.Conditions)
 	}
-	conditions := append(s.through.conditions(), condition.Conjuncts()...)
+	conditions := append(s.through.conditions(), s.through.behindBarrier(condition).Conjuncts()...)
 	if conditions != nil {
 		input = &plan.Filter{Input: input, Conditions: slices.Clone(conditions)}
 	}
@@ -151,6 +152,10 @@ func (b *binder) defaultOf(column *schema.Column) (*plan.Expr, error) {
 	}
 	if text == "" {
 		return plan.NewConst(column.Type.Type, types.Null), nil
+	} else if column.Identity != "" {
+		if own, ok := b.Catalog.Object(column.DefaultUses[0]).(*schema.Sequence); ok && own.NextValue() == text {
+			return b.assigned(callOf(functions.NextIdentity, oidText(own)), column, "default expression")
+		}
 	}
 	return whileStored(b, func() (*plan.Expr, error) {
 		node, err := parser.ParseExpression(text)

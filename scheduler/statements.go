@@ -21,8 +21,8 @@ type Definition struct {
 }
 
 // Schedule creates or replaces a task. A replacement keeps the history, and its
-// place in a repeating schedule that has not changed.
-func (s *Scheduler) Schedule(ctx context.Context, tx *storage.Tx, d Definition) error {
+// place in a repeating schedule that has not changed, but not its owner.
+func (s *Scheduler) Schedule(ctx context.Context, tx *storage.Tx, rights *schema.Rights, d Definition) error {
 	if err := planner.CheckTaskBody(d.Job.SQL); err != nil {
 		return err
 	}
@@ -34,6 +34,8 @@ func (s *Scheduler) Schedule(ctx context.Context, tx *storage.Tx, d Definition) 
 		locked.task = &task{name: d.Name}
 	case !d.OrReplace:
 		return sqlerr.New(sqlerr.DuplicateObject, "task \"%s\" already exists", d.Name).WithHint("Use SCHEDULE OR REPLACE.")
+	case !rights.ActsAs(locked.Job.Owner):
+		return schema.NotOwner("task", d.Name)
 	}
 	if !d.Schedule.repeats() || d.Schedule.Text != locked.Schedule.Text {
 		if locked.next, err = d.Schedule.first(s.now()); err != nil {
@@ -67,17 +69,19 @@ func (l lockedTask) watch(ctx context.Context, tables []schema.TableRef) error {
 	return nil
 }
 
-func lockExisting(ctx context.Context, tx *storage.Tx, database schema.ID, name string) (lockedTask, error) {
+func lockExisting(ctx context.Context, tx *storage.Tx, rights *schema.Rights, database schema.ID, name string) (lockedTask, error) {
 	locked, err := lockTask(ctx, tx, tasks.Key(keyValues(database, name)...))
 	if err == nil && locked.task == nil {
 		err = sqlerr.New(sqlerr.UndefinedObject, "task \"%s\" does not exist", name)
+	} else if err == nil && !rights.ActsAs(locked.Job.Owner) {
+		err = schema.NotOwner("task", name)
 	}
 	return locked, err
 }
 
 // Alter pauses or resumes a task, or asks for a run.
-func (s *Scheduler) Alter(ctx context.Context, tx *storage.Tx, database schema.ID, name string, action parser.ScheduleAction) error {
-	locked, err := lockExisting(ctx, tx, database, name)
+func (s *Scheduler) Alter(ctx context.Context, tx *storage.Tx, rights *schema.Rights, database schema.ID, name string, action parser.ScheduleAction) error {
+	locked, err := lockExisting(ctx, tx, rights, database, name)
 	if err != nil {
 		return err
 	}
@@ -96,8 +100,8 @@ func (s *Scheduler) Alter(ctx context.Context, tx *storage.Tx, database schema.I
 }
 
 // Unschedule drops a task with its history.
-func (s *Scheduler) Unschedule(ctx context.Context, tx *storage.Tx, database schema.ID, name string) error {
-	locked, err := lockExisting(ctx, tx, database, name)
+func (s *Scheduler) Unschedule(ctx context.Context, tx *storage.Tx, rights *schema.Rights, database schema.ID, name string) error {
+	locked, err := lockExisting(ctx, tx, rights, database, name)
 	if err != nil {
 		return err
 	}
@@ -112,12 +116,26 @@ func (s *Scheduler) Unschedule(ctx context.Context, tx *storage.Tx, database sch
 	return tasks.Put(ctx, tx, locked.row, nil)
 }
 
+// TasksOf names a role's tasks in all databases.
+func (*Scheduler) TasksOf(tx *storage.Tx, role schema.ID) (names []schema.Name, err error) {
+	view := tx.View()
+	defer view.Close()
+	err = tasks.Scan(view, tasks.Key(), func(row table.Row) error {
+		t, err := decodeTask(row.Values)
+		if err == nil && t.Job.Owner == role {
+			names = append(names, schema.Name{Database: t.Job.Database, Name: t.name})
+		}
+		return err
+	})
+	return names, err
+}
+
 // UnscheduleAll drops a database's tasks.
 func (s *Scheduler) UnscheduleAll(ctx context.Context, tx *storage.Tx, database schema.ID) error {
 	view := tx.View()
 	defer view.Close()
 	return tasks.Scan(view, tasks.Key(types.NewInt(int64(database))), func(row table.Row) error {
-		if err := s.Unschedule(ctx, tx, database, row.Values[1].Str()); !sqlerr.Is(err, sqlerr.UndefinedObject) {
+		if err := s.Unschedule(ctx, tx, view.Catalog.RightsOf(schema.SuperuserID, database), database, row.Values[1].Str()); !sqlerr.Is(err, sqlerr.UndefinedObject) {
 			return err
 		}
 		return nil // its last run has removed it meanwhile

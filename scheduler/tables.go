@@ -20,7 +20,7 @@ var (
 
 	tasks = table.NewRecords(schema.InternalTable(schema.TaskIDs, "tasks", 2,
 		column("database", types.Int8), column("name", types.Text),
-		column("schedule", types.Text), column("sql", types.Text), column("owner", types.Text), column("paused", types.Bool),
+		column("schedule", types.Text), column("sql", types.Text), column("owner", types.Int8), column("paused", types.Bool),
 		column("next_run", types.TimestampTZ), column("last_run", types.TimestampTZ), column("run_count", types.Int8),
 		column("last_error", types.Text), column("state", types.JSON)))
 	runs = table.NewRecords(schema.InternalTable(schema.TaskIDs+2, "task_runs", 3,
@@ -32,13 +32,14 @@ var (
 func Builtin() []schema.Object {
 	return []schema.Object{
 		tasks.Table, runs.Table,
-		&schema.View{Header: schema.EddyName(schema.TaskIDs+4, "tasks"), Query: `
-			SELECT name, schedule, sql, owner, paused, CASE WHEN NOT paused THEN next_run END AS next_run,
+		&schema.View{Header: schema.EddyName(schema.TaskIDs+4, "tasks"), Barrier: true, Query: `
+			SELECT name, schedule, sql, eddy.role_name(owner) AS owner, paused, CASE WHEN NOT paused THEN next_run END AS next_run,
 				last_run, run_count, last_error
-			FROM eddy_internal.tasks WHERE database = eddy.database_id()`},
-		&schema.View{Header: schema.EddyName(schema.TaskIDs+5, "task_runs"), Query: `
+			FROM eddy_internal.tasks WHERE database = eddy.database_id() AND eddy.acts_as(owner)`},
+		&schema.View{Header: schema.EddyName(schema.TaskIDs+5, "task_runs"), Barrier: true, Query: `
 			SELECT name, run, started_at, finished_at, error
-			FROM eddy_internal.task_runs WHERE database = eddy.database_id()`},
+			FROM eddy_internal.task_runs JOIN eddy_internal.tasks USING (database, name)
+			WHERE database = eddy.database_id() AND eddy.acts_as(owner)`},
 	}
 }
 
@@ -68,7 +69,7 @@ func decodeTask(row []types.Value) (*task, error) {
 	if err := json.Unmarshal([]byte(row[10].Str()), &t.state); err != nil {
 		return nil, fmt.Errorf("state of task %q: %w", t.name, err)
 	}
-	t.Job.Database, t.Job.SQL, t.Job.Owner = schema.ID(row[0].Int()), row[3].Str(), row[4].Str()
+	t.Job.Database, t.Job.SQL, t.Job.Owner = schema.ID(row[0].Int()), row[3].Str(), schema.ID(row[4].Int())
 	return t, nil
 }
 
@@ -93,7 +94,7 @@ func (l lockedTask) save(ctx context.Context) error {
 		return err
 	}
 	return tasks.Put(ctx, l.tx, l.row, append(l.keyValues(),
-		types.NewString(l.Schedule.Text), types.NewString(l.Job.SQL), types.NewString(l.Job.Owner), types.NewBool(l.paused),
+		types.NewString(l.Schedule.Text), types.NewString(l.Job.SQL), types.NewInt(int64(l.Job.Owner)), types.NewBool(l.paused),
 		types.NullIfZero(l.next), types.NullIfZero(l.lastRun), types.NewInt(l.runs),
 		types.NullIfEmpty(l.lastError), types.NewString(string(state))))
 }

@@ -12,7 +12,7 @@ const changeInterval = time.Second
 // Job is a task's SQL with all that its meaning depends on. It is stored.
 type Job struct {
 	Database   schema.ID `json:"-"`
-	Owner      string    `json:"-"`
+	Owner      schema.ID `json:"-"`
 	SQL        string    `json:"-"`
 	SearchPath []string  `json:"search_path"`
 	TimeZone   string    `json:"time_zone"`

@@ -10,6 +10,7 @@ import (
 	"net"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/cockroachdb/pebble/vfs"
 	"github.com/jonboulle/clockwork"
@@ -24,6 +25,7 @@ import (
 	"github.com/eddydb/eddy/subscriptions/channels"
 	"github.com/eddydb/eddy/subscriptions/sinks"
 	"github.com/eddydb/eddy/wire"
+	"github.com/eddydb/eddy/wire/auth"
 	"github.com/eddydb/eddy/wire/session"
 )
 
@@ -34,8 +36,15 @@ const DefaultMemory, MinMemory = 4 << 30, 16 << 20
 // Config says where a server keeps its data and listens.
 type Config struct {
 	DataDir string
-	// Listen is a loopback host and a port. Port 0 picks a free one.
+	// Listen is a host and a port. Port 0 picks a free one.
 	Listen string
+	// Password, if set, becomes the superuser's.
+	Password string
+	// TLSCert and TLSKey name PEM files. They may both be empty.
+	TLSCert, TLSKey string
+	// StartupTimeout and MaxUnauthenticated default to wire's.
+	StartupTimeout     time.Duration
+	MaxUnauthenticated int
 	// CDCConfig, if set, defines the sink "default": a URL, "stdout" or a JSON file.
 	CDCConfig string
 	// Memory is what the server shares out, in bytes, or 0 for DefaultMemory.
@@ -92,8 +101,16 @@ func Start(config Config) (*Server, error) {
 }
 
 func (s *Server) start(config Config) error {
-	addr, err := loopback(config.Listen)
+	addr, err := net.ResolveTCPAddr("tcp", config.Listen)
 	if err != nil {
+		return fmt.Errorf("--listen takes HOST:PORT: %w", err)
+	}
+	_, noFolder := config.FS.Stat(config.DataDir)
+	if err := mayListen(addr, config.Password != "" || noFolder == nil); err != nil { // before a folder is made in vain
+		return err
+	}
+	options := wire.Options{StartupTimeout: config.StartupTimeout, MaxUnauthenticated: config.MaxUnauthenticated}
+	if options.Certificate, err = auth.LoadCertificate(config.TLSCert, config.TLSKey); err != nil {
 		return err
 	}
 	store, err := storage.Open(config.storage())
@@ -101,6 +118,16 @@ func (s *Server) start(config Config) error {
 		return fmt.Errorf("--data: %w", err)
 	}
 	s.stops = append(s.stops, store.Close)
+	if config.Password != "" {
+		if err := auth.SetSuperuserPassword(store, config.Password); err != nil {
+			return fmt.Errorf("EDDY_PASSWORD: %w", err)
+		}
+	}
+	if err := mayListen(addr, auth.Protected(store.Catalog())); err != nil {
+		return err
+	} else if !addr.IP.IsLoopback() && options.Certificate == nil {
+		config.Logger.Warn("connections from the network are not encrypted: set --tls-cert and --tls-key")
+	}
 	listener, err := net.ListenTCP("tcp", addr)
 	if err != nil {
 		return fmt.Errorf("--listen: %w", err)
@@ -110,7 +137,7 @@ func (s *Server) start(config Config) error {
 		return errors.Join(err, listener.Close())
 	}
 	s.addr = listener.Addr().(*net.TCPAddr)
-	s.stops = append(s.stops, wire.Serve(listener, backend).Close)
+	s.stops = append(s.stops, wire.Serve(listener, backend, options).Close)
 	return nil
 }
 
@@ -158,15 +185,12 @@ func (s *Server) onClose(stop func()) {
 	})
 }
 
-// loopback refuses any other address, since there are no passwords.
-func loopback(listen string) (*net.TCPAddr, error) {
-	addr, err := net.ResolveTCPAddr("tcp", listen)
-	if err != nil {
-		return nil, fmt.Errorf("--listen takes HOST:PORT: %w", err)
-	} else if !addr.IP.IsLoopback() {
-		return nil, fmt.Errorf("--listen: %q is not a loopback address, and Eddy has no authentication: use 127.0.0.1:%d", listen, addr.Port)
+// mayListen refuses to go beyond loopback until the superuser has a password.
+func mayListen(addr *net.TCPAddr, protected bool) error {
+	if protected || addr.IP.IsLoopback() {
+		return nil
 	}
-	return addr, nil
+	return fmt.Errorf("--listen: %s is not a loopback address, and the superuser has no password: set EDDY_PASSWORD, or use 127.0.0.1:%d", addr, addr.Port)
 }
 
 // Addr returns the address on which the server listens.

@@ -55,6 +55,7 @@ type Event struct {
 // Layout is what a table was when an event was written.
 type Layout struct {
 	schema.Header
+	schema.Access
 	Columns []schema.Column `json:"columns"`
 	// Key has the position of each column of the primary key.
 	Key []int `json:"key,omitempty"`
@@ -73,7 +74,7 @@ func (l *Layout) Decode(dst []types.Value, row []byte) []types.Value {
 type digest [8]byte
 
 func encodeLayout(table *schema.Table) (digest, []byte) {
-	layout := Layout{Header: table.Header, Columns: table.Columns}
+	layout := Layout{Header: table.Header, Access: table.Access, Columns: table.Columns}
 	for _, column := range table.Primary().Columns {
 		layout.Key = append(layout.Key, table.Ordinal(column.ID))
 	}

@@ -19,6 +19,15 @@ func (tx *Tx) Catalog() *schema.Catalog {
 	return tx.overlay(tx.store.Catalog())
 }
 
+// LatestCatalog is Catalog as if the transaction kept no snapshot. Privileges go by it.
+func (tx *Tx) LatestCatalog() *schema.Catalog {
+	latest := tx.store.Catalog()
+	if tx.snapshot == nil || tx.snapshot.Catalog == latest || !tx.HasDefinitions() {
+		return tx.overlay(latest)
+	}
+	return latest.With(tx.definitions...)
+}
+
 // HasDefinitions reports whether the transaction has changed the catalog.
 func (tx *Tx) HasDefinitions() bool { return len(tx.definitions) > 0 }
 

@@ -48,7 +48,7 @@ var (
 	definitions = table.NewRecords(schema.InternalTable(schema.SubscriptionIDs+1, "subscriptions", 1,
 		schema.NewColumn("id", types.Int8), schema.NewColumn("definition", types.JSON)))
 	names = table.NewRecords(schema.InternalTable(schema.SubscriptionIDs+3, "subscription_names", 3,
-		schema.NewColumn("database", types.Int8), schema.NewColumn("owner", types.Text),
+		schema.NewColumn("database", types.Int8), schema.NewColumn("owner", types.Int8),
 		schema.NewColumn("name", types.Text), schema.NewColumn("id", types.Int8)))
 )
 
@@ -58,7 +58,7 @@ func Builtin() []schema.Object { return []schema.Object{definitions.Table, names
 func definitionKey(id int64) []byte { return definitions.Key(types.NewInt(id)) }
 
 func (d *Definition) nameValues() []types.Value {
-	return []types.Value{types.NewInt(int64(d.Query.Database)), types.NewString(d.Query.Role), types.NewString(d.Name)}
+	return []types.Value{types.NewInt(int64(d.Query.Database)), types.NewInt(int64(d.Query.Role)), types.NewString(d.Name)}
 }
 
 func (d *Definition) nameKey() []byte { return names.Key(d.nameValues()...) }

@@ -53,6 +53,22 @@ func (s *subscription) renderer() (*changes.Renderer, error) {
 	return &changes.Renderer{Env: &env, QuoteNumbers: s.Format.QuoteNumbers}, err
 }
 
+// audience fails while the owner may not read one of the subscription's tables. Its events
+// wait meanwhile. Those of a dropped table that it could not read are passed over.
+func (s *subscription) audience(catalog *schema.Catalog) (*changes.Audience, error) {
+	rights := catalog.RightsOf(s.Query.Role, s.Query.Database)
+	for _, ref := range s.Tables {
+		for _, table := range []schema.Object{catalog.Object(ref.ID), catalog.Follow(ref)} {
+			if table, ok := table.(*schema.Table); ok && table != nil {
+				if err := rights.RequireRead(table); err != nil {
+					return nil, err
+				}
+			}
+		}
+	}
+	return &changes.Audience{Rights: rights}, nil
+}
+
 // FetchEvents returns a row-level subscription's next events, as rows of eddy.changes.
 func (r *Registry) FetchEvents(ctx context.Context, own *storage.Tx, owner live.Owner, id int64, request live.Request) ([][]types.Value, error) {
 	s, done, err := r.use(own, owner, id, true)
@@ -113,6 +129,10 @@ func (r *Registry) readEvents(ctx context.Context, s *subscription, request live
 	}
 	view := r.store.LatestView()
 	defer view.Close()
+	audience, err := s.audience(view.Catalog)
+	if err != nil {
+		return nil, err
+	}
 	position := request.After
 	if position == 0 {
 		if position, err = s.events.Position(view); err != nil {
@@ -120,11 +140,14 @@ func (r *Registry) readEvents(ctx context.Context, s *subscription, request live
 		}
 	}
 	size := 0
-	err = s.events.Read(view, position, int64(request.Limit), func(e *storage.Event) error {
+	err = s.events.Read(view, position, -1, func(e *storage.Event) error {
+		if !audience.Sees(e) {
+			return nil
+		}
 		if rows = append(rows, slices.Clone(renderer.Row(e))); !request.HasAfter {
 			position = e.Seq
 		}
-		if size += len(e.Old) + len(e.New); size >= MaxFetchBytes {
+		if size += len(e.Old) + len(e.New); size >= MaxFetchBytes || len(rows) == request.Limit {
 			return errFetchFull
 		}
 		return nil
@@ -150,7 +173,20 @@ func (r *Registry) Consume(ctx context.Context, tx *storage.Tx, view *storage.Vi
 	if err != nil {
 		return err
 	}
-	return s.events.Consume(ctx, tx, view, limit, func(e *storage.Event) error { return emit(renderer.Row(e)) })
+	audience, err := s.audience(tx.LatestCatalog())
+	if err != nil || limit == 0 {
+		return err
+	}
+	return s.events.Consume(ctx, tx, view, -1, func(e *storage.Event) error {
+		if !audience.Sees(e) {
+			return nil
+		} else if err := emit(renderer.Row(e)); err != nil {
+			return err
+		} else if limit--; limit == 0 {
+			return changelog.ErrEnough
+		}
+		return nil
+	})
 }
 
 // Named returns the id of one of owner's subscriptions, which own may not have committed yet.
@@ -166,10 +202,13 @@ func (r *Registry) Named(own *storage.Tx, owner live.Owner, name string) (int64,
 }
 
 // eventStatus is the Status of a row-level subscription, in events.
-func (r *Registry) eventStatus(feed *eventFeed) (status live.Status) {
-	view := r.store.LatestView()
+func (r *Registry) eventStatus(s *subscription) (status live.Status) {
+	feed, view := s.events, r.store.LatestView()
 	defer view.Close()
 	if status.Seq, status.Err = feed.Position(view); status.Err == nil {
+		_, status.Err = s.audience(view.Catalog)
+	}
+	if status.Err == nil {
 		var events, bytes int64
 		events, bytes, status.Err = feed.Pending(view)
 		status.Pending, status.Bytes = int(events), int(bytes)

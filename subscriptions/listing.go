@@ -25,10 +25,13 @@ var listing = &schema.View{
 func (r *Registry) list(ctx *functions.Context, emit func([]types.Value) error) error {
 	latest := r.catchUp()
 	for _, s := range r.copies(ctx.Database) {
+		if !ctx.Rights.ActsAs(s.Query.Role) {
+			continue
+		}
 		var status live.Status
 		var seq, failure, lag, steps, runs types.Value
 		if s.RowLevel() {
-			status = r.eventStatus(s.events)
+			status = r.eventStatus(&s)
 			status.Mode = "row-level"
 		} else if status = r.engine.Status(s.live, latest); status.Seq != 0 {
 			lag = types.NewInterval(types.Duration{Micros: status.Lag.Microseconds()})
@@ -41,7 +44,7 @@ func (r *Registry) list(ctx *functions.Context, emit func([]types.Value) error) 
 			failure = types.NewString(status.Err.Error())
 		}
 		err := emit([]types.Value{
-			types.NewInt(s.ID), types.NullIfEmpty(s.Name), types.NewString(s.Query.Role), types.NewString(s.Query.Text),
+			types.NewInt(s.ID), types.NullIfEmpty(s.Name), types.NewString(ctx.Rights.Catalog.NameOfRole(s.Query.Role)), types.NewString(s.Query.Text),
 			types.NewString(string(status.Mode)), seq, types.NewInt(int64(status.Pending)), types.NewInt(int64(status.Bytes)),
 			types.NullIfZero(s.lastFetch), failure, lag, steps, runs,
 		})

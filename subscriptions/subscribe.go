@@ -134,7 +134,7 @@ func (r *Registry) UnsubscribeGroup(ctx context.Context, own *storage.Tx, owner 
 		}
 		if d, err := decodeDefinition(definitions.Decode(w.Value)); err != nil {
 			return err
-		} else if d.Group == name {
+		} else if d.Group == name && d.Query.Owner == owner {
 			members = append(members, d)
 		}
 	}
@@ -165,19 +165,21 @@ func (r *Registry) drop(ctx context.Context, own *storage.Tx, doomed []*Definiti
 // Definition returns one of owner's subscriptions, which own may not have committed yet.
 func (r *Registry) Definition(own *storage.Tx, owner live.Owner, id int64) (*Definition, error) {
 	d, err := uncommitted(own, id)
-	if d == nil && err == nil {
+	if d != nil && d.Query.Owner != owner {
+		return nil, errUnknown(id)
+	} else if d == nil && err == nil {
 		err = r.with(owner, id, func(s *subscription) { d = s.Definition })
 	}
 	return d, err
 }
 
-// DropAll deletes a database's subscriptions, as part of tx.
-func (*Registry) DropAll(ctx context.Context, tx *storage.Tx, database schema.ID) error {
+// DropWhere deletes the subscriptions of some owners, as part of tx.
+func (*Registry) DropWhere(ctx context.Context, tx *storage.Tx, doomed func(live.Owner) bool) error {
 	view := tx.View()
 	defer view.Close()
 	return definitions.Scan(view, definitions.Key(), func(row table.Row) error {
 		d, err := decodeDefinition(row.Values)
-		if err != nil || d.Query.Database != database {
+		if err != nil || !doomed(d.Query.Owner) {
 			return err
 		}
 		return d.erase(ctx, tx)

@@ -28,27 +28,31 @@ type conn struct {
 	ctx       context.Context
 	terminate context.CancelCauseFunc
 
-	socket net.Conn
-	in     frames
+	// stream is the socket, or TLS over it.
+	socket, stream net.Conn
+	in             frames
 	// out holds the messages not yet sent, and broken the error that ended sending.
 	out    []byte
 	broken error
 
-	session   *session.Session
-	processID int32
-	secret    [4]byte
+	leaveLobby func()
+	session    *session.Session
+	processID  int32
+	secret     [4]byte
 	// skipping is set from an error in the extended protocol until the next Sync.
 	skipping bool
 }
 
 func newConn(server *Server, socket net.Conn) *conn {
-	c := &conn{server: server, socket: socket, in: frames{bufio.NewReaderSize(socket, bufferSize)}}
+	c := &conn{server: server, socket: socket, stream: socket, in: frames{bufio.NewReaderSize(socket, bufferSize)}}
 	c.ctx, c.terminate = context.WithCancelCause(server.ctx)
+	c.leaveLobby = server.lobby.enter(c.terminate)
 	return c
 }
 
 func (c *conn) serve() {
-	defer c.socket.Close()
+	defer c.leaveLobby()
+	defer func() { _ = c.stream.Close() }()
 	defer c.terminate(nil)
 	defer context.AfterFunc(c.ctx, func() {
 		_ = c.socket.SetReadDeadline(time.Now())
@@ -59,7 +63,7 @@ func (c *conn) serve() {
 		c.server.unregister(c)
 	}
 	if c.ctx.Err() != nil {
-		err = errShutdown
+		err = context.Cause(c.ctx)
 	}
 	if fatal, ok := errors.AsType[*sqlerr.Error](err); ok {
 		_ = c.socket.SetWriteDeadline(time.Now().Add(farewellTimeout))

@@ -38,7 +38,7 @@ func (c *conn) endMessage(start int) {
 
 func (c *conn) flush() error {
 	if c.broken == nil && len(c.out) > 0 {
-		if _, err := c.socket.Write(c.out); err != nil {
+		if _, err := c.stream.Write(c.out); err != nil {
 			c.broken = errClientGone
 		}
 	}

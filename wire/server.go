@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"context"
 	"crypto/subtle"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/wire/auth"
 	"github.com/eddydb/eddy/wire/session"
 )
 
@@ -28,6 +30,8 @@ var errShutdown = sqlerr.New(sqlerr.AdminShutdown, "terminating connection due t
 // Server serves the connections of one listener.
 type Server struct {
 	backend  *session.Backend
+	options  Options
+	lobby    lobby
 	listener net.Listener
 	ctx      context.Context
 	shutdown context.CancelCauseFunc
@@ -38,9 +42,20 @@ type Server struct {
 	lastProcessID int32
 }
 
+// Options may all be zero.
+type Options struct {
+	// Certificate offers TLS.
+	Certificate *auth.Certificate
+	// These take the place of the constants of the same names.
+	StartupTimeout     time.Duration
+	MaxUnauthenticated int
+}
+
 // Serve accepts connections until Close, and takes ownership of the listener.
-func Serve(listener net.Listener, backend *session.Backend) *Server {
-	s := &Server{backend: backend, listener: listener, byProcessID: map[int32]*conn{}}
+func Serve(listener net.Listener, backend *session.Backend, options Options) *Server {
+	s := &Server{backend: backend, options: options, listener: listener, byProcessID: map[int32]*conn{}, lobby: lobby{
+		timeout: cmp.Or(options.StartupTimeout, StartupTimeout), capacity: cmp.Or(options.MaxUnauthenticated, MaxUnauthenticated), vacancy: make(chan struct{}, 1),
+	}}
 	s.ctx, s.shutdown = context.WithCancelCause(context.Background())
 	s.running.Go(s.accept)
 	return s

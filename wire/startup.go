@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/jackc/pgproto3/v2"
 
@@ -16,9 +15,6 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/wire/session"
 )
-
-// StartupTimeout is how long a client has to log in.
-const StartupTimeout = time.Minute
 
 // The codes that stand in place of a protocol version.
 const (
@@ -29,8 +25,6 @@ const (
 
 // startup reads a connection's first messages and opens its session.
 func (c *conn) startup() error {
-	c.setReadDeadline(time.Now().Add(StartupTimeout))
-	defer c.setReadDeadline(time.Time{})
 	for range 3 { // each kind of encryption may be asked for once
 		body, err := c.in.body(MaxStartupSize)
 		if err != nil {
@@ -39,7 +33,11 @@ func (c *conn) startup() error {
 			break
 		}
 		switch code := binary.BigEndian.Uint32(body); {
-		case code == tlsRequest || code == gssRequest:
+		case code == tlsRequest:
+			if err := c.encrypt(); err != nil {
+				return err
+			}
+		case code == gssRequest:
 			c.out = append(c.out, 'N')
 			if err := c.flush(); err != nil {
 				return err
@@ -70,11 +68,17 @@ func (c *conn) login(version uint32, body []byte) error {
 	if version != pgproto3.ProtocolVersionNumber || len(extensions) > 0 {
 		c.negotiate(extensions)
 	}
-	_, _ = rand.Read(c.secret[:]) // never fails
-	if err := c.server.register(c, login); err != nil {
+	role, err := c.authenticate(login.user)
+	if err != nil {
 		return err
 	}
+	c.leaveLobby()
 	c.send(&pgproto3.AuthenticationOk{})
+	login.Role = role.ID
+	_, _ = rand.Read(c.secret[:]) // never fails
+	if err := c.server.register(c, login.Login); err != nil {
+		return err
+	}
 	c.reportSettings()
 	c.send(&pgproto3.BackendKeyData{ProcessID: uint32(c.processID), SecretKey: binary.BigEndian.Uint32(c.secret[:])})
 	return c.ready()
@@ -91,7 +95,13 @@ func (c *conn) negotiate(extensions []string) {
 	c.endMessage(start)
 }
 
-func readLogin(parameters map[string]string) (login session.Login, extensions []string, err error) {
+// claim is a login whose user has yet to be authenticated.
+type claim struct {
+	session.Login
+	user string
+}
+
+func readLogin(parameters map[string]string) (login claim, extensions []string, err error) {
 	if login.Settings, err = readOptions(parameters["options"]); err != nil {
 		return login, nil, err
 	}
@@ -101,7 +111,7 @@ func readLogin(parameters map[string]string) (login session.Login, extensions []
 		}
 		switch key := strings.ToLower(name); {
 		case key == "user":
-			login.Role = value
+			login.user = value
 		case key == "database":
 			login.Database = value
 		case key == "options":
@@ -113,10 +123,10 @@ func readLogin(parameters map[string]string) (login session.Login, extensions []
 			login.Settings[key] = value
 		}
 	}
-	if login.Role == "" {
+	if login.user == "" {
 		return login, nil, sqlerr.New(sqlerr.InvalidAuthorization, "no user name specified in startup packet")
 	}
-	login.Database = cmp.Or(login.Database, login.Role)
+	login.Database = cmp.Or(login.Database, login.user)
 	slices.Sort(extensions)
 	return login, extensions, nil
 }

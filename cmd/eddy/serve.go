@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"log/slog"
+	"net"
 	"os"
 	"os/signal"
 	"runtime"
@@ -17,10 +18,6 @@ import (
 	"github.com/eddydb/eddy/server"
 )
 
-// unsupportedProtection lists the variables that, if ignored, would leave a server
-// more open than its operator believes.
-var unsupportedProtection = []string{"EDDY_PASSWORD", "EDDY_TLS_CERT", "EDDY_TLS_KEY"}
-
 // spareThreads run beyond one a core. Go lets a compaction or the collector keep its
 // thread for 10 ms at a time, and the kernel makes room for a statement much sooner.
 const spareThreads = 2
@@ -29,7 +26,9 @@ func serve(args []string) error {
 	config := server.Config{Logger: slog.New(slog.NewTextHandler(os.Stderr, nil))}
 	flags := flag.NewFlagSet("eddy serve", flag.ContinueOnError)
 	flags.StringVar(&config.DataDir, "data", defaultDataDir, "the `folder` that holds the data, created if need be")
-	flags.StringVar(&config.Listen, "listen", "127.0.0.1:5433", "the loopback `address` for PostgreSQL clients")
+	flags.StringVar(&config.Listen, "listen", "127.0.0.1:5433", "the `address` for PostgreSQL clients; beyond loopback, set EDDY_PASSWORD")
+	flags.StringVar(&config.TLSCert, "tls-cert", "", "offer TLS with the certificate chain in this PEM `file`")
+	flags.StringVar(&config.TLSKey, "tls-key", "", "the PEM `file` with the certificate's private key")
 	flags.StringVar(&config.CDCConfig, "cdc-config", "", "send all changes to this `destination`: a URL, stdout, or as a JSON file says")
 	flags.Func("memory", "the `size`, such as 512MB, to share between subscriptions and the cache (default 4GB)", func(size string) (err error) {
 		config.Memory, err = units.RAMInBytes(size)
@@ -38,11 +37,7 @@ func serve(args []string) error {
 	if err := parseFlags(flags, args); err != nil {
 		return err
 	}
-	for _, variable := range unsupportedProtection {
-		if os.Getenv(variable) != "" {
-			return fmt.Errorf("%s is not supported: unset it to serve on loopback with no password or TLS", variable)
-		}
-	}
+	config.Password = os.Getenv("EDDY_PASSWORD") // not a flag, which any user of the machine could read
 	if os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + spareThreads)
 	}
@@ -53,7 +48,10 @@ func serve(args []string) error {
 	if err != nil {
 		return err
 	}
-	addr := running.Addr()
+	addr := *running.Addr()
+	if addr.IP.IsUnspecified() {
+		addr.IP = net.IPv4(127, 0, 0, 1)
+	}
 	config.Logger.Info("ready", "data", config.DataDir, "connect", fmt.Sprintf("psql -h %s -p %d -U postgres", addr.IP, addr.Port))
 	<-interrupted.Done()
 	restoreSignals() // so that a second one ends the process at once

@@ -44,6 +44,7 @@ func (w *Writer) withRow(err *sqlerr.Error, row []types.Value) *sqlerr.Error {
 			shown[i] = strings.ToValidUTF8(shown[i][:maxShownValue], "") + "..."
 		}
 	}
+	err.Reveals = uint32(w.table.ID)
 	return err.WithDetail("Failing row contains (%s).", strings.Join(shown, ", "))
 }
 
@@ -65,7 +66,7 @@ func (w *Writer) duplicateError(position int, row []types.Value) error {
 	}
 	err := sqlerr.New(sqlerr.UniqueViolation, "%s \"%s\"", message, index.Name).
 		WithDetail("Key (%s)=(%s) %s.", strings.Join(names, ", "), strings.Join(shown, ", "), state)
-	err.Schema, err.Table, err.Constraint = w.table.Schema, w.table.Name.Name, index.Name
+	err.Schema, err.Table, err.Constraint, err.Reveals = w.table.Schema, w.table.Name.Name, index.Name, uint32(w.table.ID)
 	return err
 }
 
@@ -97,10 +98,13 @@ func (l link) violation(format string, args ...any) *sqlerr.Error {
 }
 
 func (l link) errNoParent(key []types.Value) error {
-	return l.childError().WithDetail("Key %s is not present in table \"%s\".", l.describe(l.Child, l.Columns, key), l.Parent.Name.Name)
+	err := l.childError()
+	err.Reveals = uint32(l.Child.ID)
+	return err.WithDetail("Key %s is not present in table \"%s\".", l.describe(l.Child, l.Columns, key), l.Parent.Name.Name)
 }
 
 func (l link) errStillReferenced(key []types.Value) error {
-	return l.violation("update or delete on table \"%s\" violates foreign key constraint \"%s\" on table \"%s\"", l.Parent.Name.Name, l.Name, l.Child.Name.Name).
-		WithDetail("Key %s is still referenced from table \"%s\".", l.describe(l.Parent, l.ParentColumns, key), l.Child.Name.Name)
+	err := l.violation("update or delete on table \"%s\" violates foreign key constraint \"%s\" on table \"%s\"", l.Parent.Name.Name, l.Name, l.Child.Name.Name)
+	err.Reveals = uint32(l.Parent.ID)
+	return err.WithDetail("Key %s is still referenced from table \"%s\".", l.describe(l.Parent, l.ParentColumns, key), l.Child.Name.Name)
 }

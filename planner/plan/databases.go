@@ -1,7 +1,12 @@
 package plan
 
+import "github.com/eddydb/eddy/sql/schema"
+
 // CreateDatabase makes an empty database.
-type CreateDatabase struct{ Name string }
+type CreateDatabase struct {
+	Name  string
+	Owner schema.ID
+}
 
 // DropDatabase removes a database. With Force, it first ends the sessions in it.
 type DropDatabase struct {

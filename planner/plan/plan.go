@@ -21,6 +21,8 @@ type Plan struct {
 	Cursor *Cursor
 	// Elements is set for a CREATE SCHEMA with statements inside.
 	Elements *SchemaElements
+	// Departure is set for DROP ROLE and DROP OWNED.
+	Departure *Departure
 	// Columns is one more than the highest Column in the plan.
 	Columns int
 
@@ -39,8 +41,10 @@ type Plan struct {
 	// Locks and Names must be taken before the plan runs.
 	Locks []TableLock
 	Names []schema.Name
-	// Notices are sent when it does.
-	Notices []*sqlerr.Error
+	// Needs must be met.
+	Needs []Need
+	// Notices and Warnings are sent when it runs.
+	Notices, Warnings []*sqlerr.Error
 
 	// SideEffects are the writes in WITH. Each comes after those that it reads.
 	SideEffects []*CommonTable
@@ -60,7 +64,8 @@ type Plan struct {
 	Temporary bool
 
 	Bindings []schema.Binding
-	// NamesTypes is set if the statement names a user's type, which DDL may change.
+	// NamesTypes is set if any DDL may change the statement's meaning: it names a user's
+	// type, or reads a built-in relation, whose rows depend on privileges.
 	NamesTypes bool
 	// Unrepeatable names something the statement uses whose value depends on more
 	// than the data, the time and the settings that a subscription keeps.

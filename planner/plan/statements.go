@@ -93,7 +93,11 @@ type Define struct {
 
 // ObjectChange replaces Old, which is not a table, with New; either may be nil. New
 // gets the IDs that it lacks when the plan runs.
-type ObjectChange struct{ Old, New schema.Object }
+type ObjectChange struct {
+	Old, New schema.Object
+	// Adjusts is set if those who use the object need not be waited for. It may then be a table.
+	Adjusts bool
+}
 
 // TableChange replaces the definition Old with New; either may be nil. The table
 // and the indexes of New that have no ID yet get one and are built.

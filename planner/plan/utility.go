@@ -67,6 +67,7 @@ type Execute struct {
 // SchemaElements are statements to run in order, with a new Schema first on the search path.
 type SchemaElements struct {
 	Schema     string
+	Owner      schema.ID
 	Statements []SchemaElement
 }
 

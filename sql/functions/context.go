@@ -21,8 +21,10 @@ type Context struct {
 	// the schemas of SearchPath is SessionBound.
 	Catalog    *schema.Catalog
 	Database   schema.ID
-	Role       string
 	SearchPath []string
+	// Rights are the current role's.
+	Rights      *schema.Rights
+	SessionUser *schema.Role
 
 	// Session is nil in a live query, which may only call Stable functions.
 	Session Session
@@ -54,7 +56,7 @@ type Session interface {
 	ListeningChannels() []string
 
 	// The sequence methods take a name as it would be written in SQL.
-	NextValue(ctx context.Context, sequence string) (int64, error)
+	NextValue(ctx context.Context, sequence string, needsAnyOf schema.Privileges) (int64, error)
 	CurrentValue(sequence string) (int64, error)
 	SetValue(ctx context.Context, sequence string, value int64, called bool) error
 	LastValue() (int64, error)

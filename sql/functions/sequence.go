@@ -12,7 +12,7 @@ func init() {
 	}
 	register(
 		sequenceFunction("nextval", takes(types.Text), func(ctx *Context, args []types.Value) (int64, error) {
-			return ctx.Session.NextValue(ctx.Cancel, args[0].Str())
+			return ctx.Session.NextValue(ctx.Cancel, args[0].Str(), schema.Usage|schema.Update)
 		}),
 		sequenceFunction("currval", takes(types.Text), func(ctx *Context, args []types.Value) (int64, error) {
 			return ctx.Session.CurrentValue(args[0].Str())
@@ -29,6 +29,11 @@ func init() {
 		},
 	)
 }
+
+// NextIdentity is nextval for an identity column, which needs no privilege on its sequence.
+var NextIdentity = new(sequenceFunction("nextval", takes(types.Text), func(ctx *Context, args []types.Value) (int64, error) {
+	return ctx.Session.NextValue(ctx.Cancel, args[0].Str(), 0)
+}))
 
 // SequenceColumns compute the columns of a sequence that is read as a table, from its name.
 var SequenceColumns = []*Function{

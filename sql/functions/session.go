@@ -13,7 +13,6 @@ const ServerVersion, ServerVersionNumber = "15.0", "150000"
 
 func init() {
 	text := types.Text
-	role := func(ctx *Context) types.Value { return types.NewString(ctx.Role) }
 	register(
 		Function{Name: "version", Result: text, Volatility: Stable, Scalar: func(*Context, []types.Value) (types.Value, error) {
 			return types.NewString("PostgreSQL " + ServerVersion + " (Eddy)"), nil
@@ -27,8 +26,8 @@ func init() {
 		}},
 		// There are no standbys.
 		pure("pg_is_in_recovery", nil, types.Bool, func(*Context, []types.Value) (types.Value, error) { return types.NewBool(false), nil }),
-		sessionFact("current_user", role),
-		sessionFact("session_user", role),
+		sessionFact("current_user", func(ctx *Context) types.Value { return types.NewString(ctx.Rights.Name.Name) }),
+		sessionFact("session_user", func(ctx *Context) types.Value { return types.NewString(ctx.SessionUser.Name.Name) }),
 		Function{Name: "eddy.database_id", Result: types.Int8, Volatility: Stable, Scalar: databaseID},
 
 		Function{Name: "pg_backend_pid", Result: types.Int4, Volatility: SessionBound, Scalar: backendProcessID},

@@ -119,6 +119,9 @@ type Access struct {
 	ACL ACL `json:"acl,omitzero"`
 }
 
+// OwnerOnly is the Access of a built-in relation that only superusers may read.
+var OwnerOnly = Access{ACL: Relations.DefaultACL(SuperuserID)}
+
 // Owned is an object with an Access.
 type Owned interface {
 	Object

@@ -175,6 +175,26 @@ func (r *Rights) RequireRead(relation Object) error {
 	return r.Require(relation, Select)
 }
 
+// Grounds returns objects, of which some may be nil, followed by the others on whose
+// definitions it depends whether the role may read them.
+func (r *Rights) Grounds(objects []Object) []Object {
+	readers := []*Rights{r}
+	for _, object := range objects {
+		if view, ok := object.(*View); ok {
+			readers = append(readers, r.Of(view.OwnerID()))
+		}
+		if object != nil && !r.Superuser {
+			objects = append(objects, r.Catalog.Lookup(NamespaceName(r.database, object.Head().Schema)))
+		}
+	}
+	for _, reader := range readers {
+		for _, id := range reader.inherited {
+			objects = append(objects, r.Catalog.Object(id))
+		}
+	}
+	return objects
+}
+
 // Denied is the error for a privilege that is lacking.
 func Denied(object Object) *sqlerr.Error {
 	return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for %s %s", KindOf(object), object.Head().Name.Name)

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"crypto/rand"
 	"slices"
 	"strconv"
 	"time"
@@ -129,4 +130,16 @@ func (r *Role) Expired(now time.Time) bool {
 // MembershipIn returns the position of a group in MemberOf, or -1.
 func (r *Role) MembershipIn(group ID) int {
 	return slices.IndexFunc(r.MemberOf, func(m Membership) bool { return m.Role == group })
+}
+
+// SetVerifier changes the password of a role that is not yet in a catalog.
+func (r *Role) SetVerifier(verifier string) {
+	if r.Verifier = verifier; r.Pepper == nil && verifier != "" {
+		r.Pepper = []byte(rand.Text())
+	}
+}
+
+// StillNeeded is the error for dropping a role that something names.
+func (r *Role) StillNeeded(detail string) *sqlerr.Error {
+	return sqlerr.New(sqlerr.DependentObjectsStillExist, "role \"%s\" cannot be dropped because some objects depend on it", r.Name.Name).WithDetail("%s", detail)
 }

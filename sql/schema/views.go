@@ -25,6 +25,10 @@ type View struct {
 	Time       int64    `json:"time,omitempty"`
 
 	Check CheckOption `json:"check,omitempty"`
+	// Invoker has its relations read with the caller's privileges, not the owner's.
+	Invoker bool `json:"invoker,omitempty"`
+	// Barrier keeps a caller's conditions away from the rows that it hides.
+	Barrier bool `json:"barrier,omitempty"`
 }
 
 // CheckOption says which conditions a row written through a view must meet.

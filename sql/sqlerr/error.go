@@ -21,6 +21,8 @@ type Error struct {
 	Position int
 
 	Schema, Table, Column, Constraint string
+	// Reveals is the ID of the table whose values Detail shows, or 0.
+	Reveals uint32
 	// Routine is set only where drivers are known to depend on it.
 	Routine string
 }

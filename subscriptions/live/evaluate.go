@@ -120,9 +120,9 @@ func (ev *evaluator) guarded(do func() error) (err error) {
 func (ev *evaluator) inputs(ctx context.Context, at *storage.Snapshot) executor.Inputs {
 	env := &functions.Context{
 		Env: types.NewEnv(ev.plans.zone), Cancel: ctx, StatementTime: at.Time,
-		Catalog: at.Catalog, Database: ev.Database, Role: ev.Role, SearchPath: ev.SearchPath,
+		Catalog: at.Catalog, Database: ev.Database, Rights: ev.rights(at.Catalog), SearchPath: ev.SearchPath,
 	}
-	env.TransactionTime = at.Time
+	env.TransactionTime, env.SessionUser = at.Time, env.Rights.Role
 	return executor.Inputs{Context: env, Literals: ev.literals, Params: ev.params}
 }
 

@@ -176,7 +176,7 @@ func (q *Query) request(catalog *schema.Catalog) (planner.Request, error) {
 	zone, _, zoneErr := types.LoadZone(q.TimeZone)
 	request := planner.Request{
 		Statement: statement, Catalog: catalog, Database: q.Database,
-		SearchPath: q.SearchPath, Env: new(types.NewEnv(zone)), Bindings: q.Bindings,
+		SearchPath: q.SearchPath, Env: new(types.NewEnv(zone)), Bindings: q.Bindings, Rights: q.rights(catalog),
 	}
 	for _, param := range q.Params {
 		request.Params = append(request.Params, param.Type.Type)
@@ -186,6 +186,9 @@ func (q *Query) request(catalog *schema.Catalog) (planner.Request, error) {
 
 func (q *Query) plan(request planner.Request) (*plan.Plan, error) {
 	p, err := planner.Live(request)
+	if err == nil {
+		err = p.Authorize(request.Rights)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 // Owner is the role and the database to which a subscription belongs.
 type Owner struct {
 	Database schema.ID `json:"database"`
-	Role     string    `json:"role"`
+	Role     schema.ID `json:"role"`
 }
 
 // Spec defines a subscription. It is stored, so its tags are part of the data format.
@@ -82,5 +82,9 @@ func (q *Query) tables(catalog *schema.Catalog) []schema.Object {
 	for _, name := range q.SearchPath { // which current_schema reads
 		tables = append(tables, catalog.Lookup(schema.NamespaceName(q.Database, name)))
 	}
-	return catalog.Beneath(tables)
+	return q.rights(catalog).Grounds(catalog.Beneath(tables))
+}
+
+func (q *Query) rights(catalog *schema.Catalog) *schema.Rights {
+	return catalog.RightsOf(q.Role, q.Database)
 }

@@ -36,7 +36,7 @@ var (
 func Builtin() []schema.Object {
 	return []schema.Object{
 		definitions.Table, progresses.Table, statuses,
-		&schema.View{Header: schema.EddyName(schema.SinkIDs+5, "sinks"), Query: `
+		&schema.View{Header: schema.EddyName(schema.SinkIDs+5, "sinks"), Access: schema.OwnerOnly, Query: `
 			SELECT name, endpoint, paused OR run = coalesce(halted_run, 0) AS paused,
 				coalesce(delivered_index, 0) AS delivered_index, coalesce(pending, 0) AS pending,
 				coalesce(dropped, 0) AS dropped, last_error

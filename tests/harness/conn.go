@@ -1,8 +1,10 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -16,15 +18,26 @@ const (
 	defaultDatabase = "postgres"
 )
 
-// Endpoint says where a database is served. The user is "postgres", with no password.
+// Endpoint says where a database is served, and who logs in: by default "postgres", with no password.
 type Endpoint struct {
-	Addr     string // host:port
-	Database string
+	Addr           string // host:port
+	Database       string
+	User, Password string
+}
+
+// As returns the endpoint for another user.
+func (e Endpoint) As(user, password string) Endpoint {
+	e.User, e.Password = user, password
+	return e
 }
 
 // URL is the connection string, for pgx and for psql.
 func (e Endpoint) URL() string {
-	return "postgres://postgres@" + e.Addr + "/" + e.Database + "?sslmode=disable"
+	user := url.User(cmp.Or(e.User, "postgres"))
+	if e.Password != "" {
+		user = url.UserPassword(user.Username(), e.Password)
+	}
+	return "postgres://" + user.String() + "@" + e.Addr + "/" + e.Database + "?sslmode=disable"
 }
 
 // Conn is a pgx connection with shorthands that fail the test. Only the test's goroutine may call

@@ -44,6 +44,9 @@ func WithLog(w io.Writer) Option {
 	}
 }
 
+// Reconfigure changes how the server is configured from its next start.
+func (e *Eddy) Reconfigure(option Option) { option(&e.config) }
+
 // StartEddy starts a server on an in-memory file system. Its warnings go to the test's log.
 func StartEddy(t testing.TB, options ...Option) *Eddy {
 	t.Helper()

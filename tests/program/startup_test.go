@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/eddydb/eddy/tests/harness"
 )
 
@@ -79,6 +81,10 @@ func TestOnlyLoopback(t *testing.T) {
 	}
 	expectRefusal(t, "--listen takes HOST:PORT", "--data", dir, "--listen", "5433")
 	expectNoFolder(t, dir)
+
+	p := harness.StartProcess(t)
+	p.Stop()
+	expectRefusal(t, "the superuser has no password", "--data", p.DataDir, "--listen", port)
 }
 
 func TestVariables(t *testing.T) {
@@ -93,13 +99,22 @@ func TestVariables(t *testing.T) {
 	expectRefusal(t, "in use by another server", "--listen", anyPort)
 }
 
-func TestProtectionThatIsNotBuiltIsRefused(t *testing.T) {
-	for _, variable := range []string{"EDDY_PASSWORD", "EDDY_TLS_CERT", "EDDY_TLS_KEY"} {
-		t.Run(variable, func(t *testing.T) {
-			t.Setenv(variable, "value")
-			expectRefusal(t, variable+" is not supported", "--listen", anyPort)
-		})
+func TestPasswordVariable(t *testing.T) {
+	t.Setenv("EDDY_PASSWORD", "open sesame")
+	p := harness.StartProcess(t)
+	p.As("postgres", "open sesame").Connect(t).ExpectRows("SELECT current_user", "postgres")
+	if _, err := pgx.Connect(t.Context(), p.As("postgres", "wrong").URL()); harness.SQLState(err) != "28P01" {
+		t.Errorf("a wrong password: got %v", err)
 	}
+	if strings.Contains(p.Log(), "sesame") {
+		t.Errorf("the log has the password:\n%s", p.Log())
+	}
+}
+
+func TestTLSFlags(t *testing.T) {
+	expectRefusal(t, "--tls-cert and --tls-key go together", "--listen", anyPort, "--tls-cert", "server.crt")
+	t.Setenv("EDDY_TLS_KEY", "server.key")
+	expectRefusal(t, "--tls-cert: open server.crt", "--listen", anyPort, "--tls-cert", "server.crt")
 }
 
 func TestTerminationWhileBusy(t *testing.T) {

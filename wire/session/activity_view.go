@@ -10,9 +10,6 @@ import (
 	"github.com/eddydb/eddy/storage"
 )
 
-// superuserOID is PostgreSQL's for the first role.
-const superuserOID = 10
-
 // ActivityView is pg_stat_activity. Its client_addr is text, for want of inet.
 var ActivityView = &schema.View{
 	Header: schema.Header{ID: schema.SessionIDs, Name: schema.Name{Database: schema.Shared, Schema: schema.PGCatalog, Name: "pg_stat_activity"}},
@@ -31,16 +28,16 @@ var ActivityView = &schema.View{
 }
 
 // ListActivity yields the rows of ActivityView.
-func (b *Backend) ListActivity(_ *functions.Context, emit func([]types.Value) error) error {
+func (b *Backend) ListActivity(ctx *functions.Context, emit func([]types.Value) error) error {
 	for _, c := range b.roster.all() {
-		if err := emit(c.activityRow()); err != nil {
+		if err := emit(c.activityRow(ctx.Rights)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c *connection) activityRow() []types.Value {
+func (c *connection) activityRow(reader *schema.Rights) []types.Value {
 	s := c.session
 	a := s.activity.read()
 	if resource, waits := s.Store.Locks().Awaited(&s.advisory.owner); waits {
@@ -54,10 +51,10 @@ func (c *connection) activityRow() []types.Value {
 		transactionID = functions.XID(a.transactionID)
 	}
 	_, application, _ := a.settings.Get("application_name") // which always exists
-	return []types.Value{
+	row := []types.Value{
 		types.NewInt(int64(s.database)), database,
 		types.NewInt(int64(c.ProcessID)), types.Null,
-		types.NewInt(superuserOID), types.NewString(c.Role),
+		types.NewInt(int64(c.Role)), types.NewString(reader.Catalog.NameOfRole(c.Role)),
 		types.NewString(application),
 		types.NewString(c.Address.Addr().Unmap().String()), types.Null, types.NewInt(int64(c.Address.Port())),
 		types.NewTime(c.began), types.NullIfZero(a.transactionStart),
@@ -66,6 +63,12 @@ func (c *connection) activityRow() []types.Value {
 		transactionID, types.Null,
 		types.Null, types.NewString(parser.WithoutSecrets(strings.ToValidUTF8(a.query, ""))), types.NewString("client backend"),
 	}
+	if !reader.ActsAs(c.Role) && !reader.ActsAs(schema.ReadAllStats) {
+		const clientAddr, query = 7, 20
+		clear(row[clientAddr:])
+		row[query] = types.NewString("<insufficient privilege>")
+	}
+	return row
 }
 
 func (a shown) state() string {

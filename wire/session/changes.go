@@ -4,6 +4,7 @@ import (
 	"github.com/eddydb/eddy/executor/changes"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/subscriptions/changelog"
@@ -14,18 +15,37 @@ import (
 type author struct {
 	*storage.Author
 	under *settings.Values
+	role  *schema.Role
 }
 
 // sign makes the transaction's next changes the session's, with its eddy.actor.
 func (s *Session) sign() {
-	if s.author.under != s.settings {
+	if role := s.rights().Role; s.author.under != s.settings || s.author.role != role {
 		_, actor, _ := s.settings.Get("eddy.actor") // which need not be set
-		s.author = author{&storage.Author{Role: []byte(s.role), Actor: []byte(actor)}, s.settings}
+		s.author = author{&storage.Author{Role: []byte(role.Name.Name), Actor: []byte(actor)}, s.settings, role}
 	}
 	s.tx.Author = s.author.Author
 }
 
+// maySwitchCapture leaves a table's capture to its owner, and the log as a whole to the database's.
+func (r *run) maySwitchCapture(statement *plan.SwitchCapture) error {
+	rights := r.rights()
+	enabled, database := rights.Catalog.Enabled(r.database), rights.Catalog.Object(r.database)
+	if rights.Owns(database) || statement.Tables == nil || statement.Capacity != nil || statement.MaxBytes != nil || !statement.On && enabled != nil && enabled.All {
+		return rights.RequireOwner(database)
+	}
+	for _, table := range statement.Tables {
+		if err := rights.RequireOwner(r.program.Catalog.Object(table.ID)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (r *run) switchCapture(statement *plan.SwitchCapture) error {
+	if err := r.maySwitchCapture(statement); err != nil {
+		return err
+	}
 	a := &arguments{run: r}
 	change := changelog.Switch{Database: r.database, On: statement.On, Tables: statement.Tables, Capacity: -1, MaxBytes: -1}
 	if statement.Capacity != nil {
@@ -52,8 +72,13 @@ func (h host) LatestSeq() (int64, error) {
 }
 
 func (h host) Since(seq int64, emit func([]types.Value) error) error {
-	renderer := changes.Renderer{Env: &h.call.Env}
-	return changelog.Since(h.view, h.database, seq, func(e *storage.Event) error { return emit(renderer.Row(e)) })
+	renderer, audience := changes.Renderer{Env: &h.call.Env}, changes.Audience{Rights: h.call.Rights}
+	return changelog.Since(h.view, h.database, seq, func(e *storage.Event) error {
+		if audience.Sees(e) {
+			return emit(renderer.Row(e))
+		}
+		return nil
+	})
 }
 
 func (h host) Consume(subscription types.Value, limit int64, emit func([]types.Value) error) error {

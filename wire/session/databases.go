@@ -7,6 +7,8 @@ import (
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage"
+	"github.com/eddydb/eddy/storage/lock"
+	"github.com/eddydb/eddy/subscriptions/live"
 	"github.com/eddydb/eddy/subscriptions/sinks"
 	"github.com/eddydb/eddy/wire/session/settings"
 )
@@ -24,7 +26,16 @@ func (r *run) alone(statement func(ctx context.Context, tx *storage.Tx) error) e
 
 func (r *run) createDatabase(statement *plan.CreateDatabase) error {
 	return r.alone(func(ctx context.Context, tx *storage.Tx) (err error) {
-		database := &schema.Database{Header: schema.Header{Name: schema.DatabaseName(statement.Name)}}
+		if rights := r.rights(); !rights.Superuser && !rights.CreateDB {
+			return denied("permission denied to create database")
+		} else if !rights.MayBecome(statement.Owner) {
+			return denied("must be member of role \"%s\"", rights.Catalog.NameOfRole(statement.Owner))
+		} else if err := tx.LockTable(ctx, statement.Owner, lock.AccessShare); err != nil {
+			return err
+		} else if tx.Catalog().RoleByID(statement.Owner) == nil {
+			return sqlerr.New(sqlerr.UndefinedObject, "role %d was concurrently dropped", statement.Owner)
+		}
+		database := &schema.Database{Header: schema.Header{Name: schema.DatabaseName(statement.Name)}, Access: schema.Access{OwnerRole: statement.Owner}}
 		if free, err := tx.ClaimName(ctx, database.Name); err != nil {
 			return err
 		} else if !free {
@@ -56,12 +67,16 @@ func (r *run) dropDatabase(statement *plan.DropDatabase) error {
 			return nil
 		case database == nil:
 			return schema.UndefinedDatabase(statement.Name)
+		case !r.rights().Owns(database):
+			return schema.NotOwner("database", statement.Name)
 		case database.ID == r.database:
 			return sqlerr.New(sqlerr.ObjectInUse, "cannot drop the currently open database")
 		case database.ID == schema.DefaultDatabase:
 			return sqlerr.Unsupported("dropping the database \"%s\"", statement.Name)
 		default:
-			if reopen, err = r.occupants.vacate(ctx, database, statement.Force); err != nil {
+			if err := r.occupants.mayEvict(r.rights(), database.ID); err != nil && statement.Force {
+				return err
+			} else if reopen, err = r.occupants.vacate(ctx, database, statement.Force); err != nil {
 				return err
 			}
 			return r.eraseDatabase(ctx, tx, database)
@@ -71,7 +86,10 @@ func (r *run) dropDatabase(statement *plan.DropDatabase) error {
 
 // eraseDatabase removes a database that has no connections, with all that runs in it.
 func (b *Backend) eraseDatabase(ctx context.Context, tx *storage.Tx, database *schema.Database) error {
-	for _, erase := range []func(context.Context, *storage.Tx, schema.ID) error{b.Scheduler.UnscheduleAll, b.Subscriptions.DropAll, sinks.DropAll} {
+	unsubscribe := func(ctx context.Context, tx *storage.Tx, id schema.ID) error {
+		return b.Subscriptions.DropWhere(ctx, tx, func(owner live.Owner) bool { return owner.Database == id })
+	}
+	for _, erase := range []func(context.Context, *storage.Tx, schema.ID) error{b.Scheduler.UnscheduleAll, unsubscribe, sinks.DropAll} {
 		if err := erase(ctx, tx, database.ID); err != nil {
 			return err
 		}

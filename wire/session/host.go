@@ -43,7 +43,7 @@ func (h host) SetSetting(name, value string, local bool) (string, error) {
 		return "", err
 	}
 	h.call.Env = h.env()
-	h.call.SearchPath = h.searchPath()
+	h.call.SearchPath, h.call.Rights, h.call.SessionUser = h.searchPath(), h.rights(), h.who().user
 	h.sign()
 	h.showProgress()
 	return h.Setting(name)

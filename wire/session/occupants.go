@@ -17,6 +17,7 @@ const VacateTimeout = 5 * time.Second
 type occupants struct {
 	mu         sync.Mutex
 	byDatabase map[schema.ID]*occupancy
+	byRole     map[schema.ID]int32
 	entries    int64
 }
 
@@ -29,7 +30,7 @@ type occupancy struct {
 
 func (o *occupants) of(database schema.ID) *occupancy {
 	if o.byDatabase == nil {
-		o.byDatabase = map[schema.ID]*occupancy{}
+		o.byDatabase, o.byRole = map[schema.ID]*occupancy{}, map[schema.ID]int32{}
 	}
 	if o.byDatabase[database] == nil {
 		o.byDatabase[database] = &occupancy{sessions: map[*Session]func(){}}
@@ -41,18 +42,25 @@ func (o *occupants) of(database schema.ID) *occupancy {
 func (o *occupants) enter(s *Session, store *storage.Store, login Login) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	database := store.Catalog().Database(login.Database)
+	catalog := store.Catalog()
+	database := catalog.Database(login.Database)
 	if database == nil {
 		return schema.UndefinedDatabase(login.Database).WithHint("Connect to \"%s\", and use CREATE DATABASE.", schema.DefaultDatabaseName)
 	}
 	o.entries++
 	s.database, s.temporary.name = database.ID, schema.TemporarySchema(o.entries)
-	if login.Terminate == nil {
+	switch rights := catalog.RightsOf(login.Role, database.ID); {
+	case login.Terminate == nil:
 		return nil
-	} else if o.of(database.ID).vacant != nil {
+	case !rights.Superuser && rights.ConnectionLimit >= 0 && o.byRole[login.Role] >= rights.ConnectionLimit:
+		return sqlerr.New(sqlerr.TooManyConnections, "too many connections for role \"%s\"", rights.Name.Name)
+	case rights.Require(database, schema.Connect) != nil:
+		return denied("permission denied for database \"%s\"", login.Database).WithDetail("User does not have CONNECT privilege.")
+	case o.of(database.ID).vacant != nil:
 		return sqlerr.New(sqlerr.ObjectInUse, "database \"%s\" is being dropped", login.Database)
 	}
 	o.of(database.ID).sessions[s] = login.Terminate
+	o.byRole[login.Role]++
 	return nil
 }
 
@@ -60,10 +68,25 @@ func (o *occupants) leave(s *Session) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if in := o.byDatabase[s.database]; in != nil && in.sessions[s] != nil {
+		if o.byRole[s.authenticated]--; o.byRole[s.authenticated] == 0 {
+			delete(o.byRole, s.authenticated)
+		}
 		if delete(in.sessions, s); len(in.sessions) == 0 && in.vacant != nil {
 			close(in.vacant)
 		}
 	}
+}
+
+// mayEvict refuses a role that may not end each of a database's sessions.
+func (o *occupants) mayEvict(rights *schema.Rights, database schema.ID) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for s := range o.of(database).sessions {
+		if err := maySignal(rights, s.authenticated, "terminate", "process"); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // vacate closes a database to new sessions until reopen is called, even if it fails, and

@@ -73,6 +73,7 @@ func (s *Session) request(statement *parser.Statement, params []*types.Type, env
 	request := planner.Request{
 		Statement: statement, Catalog: s.tx.Catalog(), Database: s.database,
 		SearchPath: s.searchPath(), TemporarySchema: s.temporary.name, Params: params, Env: env, Switches: s.settings.Switches, Sizes: s.Store, Prepared: s.preparedAs,
+		Rights: s.rights(), SessionRole: s.settings.SessionRole, RoleSetting: s.roleSetting,
 	}
 	if statement.Shape == "" && !s.tx.HasDefinitions() {
 		tree, _ := statement.Parse() // an error comes again when it is planned

@@ -79,6 +79,9 @@ func (h host) CancelBackend(processID int32) (bool, error) {
 	if c == nil {
 		return false, nil
 	}
+	if err := maySignal(h.call.Rights, c.Role, "cancel", "query"); err != nil {
+		return false, err
+	}
 	c.session.Interrupt(ErrCanceled)
 	return true, context.Cause(h.call.Cancel) // for it may have cancelled itself
 }
@@ -87,6 +90,9 @@ func (h host) TerminateBackend(processID int32, timeout time.Duration) (bool, er
 	c := h.signalled(processID)
 	if c == nil {
 		return false, nil
+	}
+	if err := maySignal(h.call.Rights, c.Role, "terminate", "process"); err != nil {
+		return false, err
 	}
 	if c.Terminate(); timeout == 0 {
 		return true, context.Cause(h.call.Cancel)

@@ -34,10 +34,11 @@ type run struct {
 	// opened is set in a cursor's run, and is called once that has its snapshot.
 	opened func(*plan.Cursor) error
 
-	elements *plan.SchemaElements
-	columns  []plan.ResultColumn
-	tag      string
-	form     parser.FetchForm // of a fetch
+	elements  *plan.SchemaElements
+	departure *plan.Departure
+	columns   []plan.ResultColumn
+	tag       string
+	form      parser.FetchForm // of a fetch
 }
 
 func (s *Session) newRun(statement *parser.Statement, paramTypes []*types.Type, params []types.Value) *run {
@@ -45,10 +46,11 @@ func (s *Session) newRun(statement *parser.Statement, paramTypes []*types.Type, 
 	r := &run{Session: s, params: params}
 	r.call = functions.Context{
 		Env: s.env(), StatementTime: s.now(),
-		Database: s.database, Role: s.role, Session: host{r},
+		Database: s.database, Session: host{r},
 	}
 	r.request = s.request(statement, paramTypes, &r.call.Env)
 	r.call.Catalog, r.call.SearchPath = r.request.Catalog, r.request.SearchPath
+	r.call.Rights, r.call.SessionUser = r.request.Rights, s.identity.user
 	return r
 }
 
@@ -91,12 +93,17 @@ func (r *run) execute() (count int64, err error) {
 	if err == nil && r.elements != nil {
 		err = r.createElements(r.elements)
 	}
-	return count, err
+	if err == nil && r.departure != nil {
+		err = r.depart(r.departure)
+	}
+	return count, r.censor(err)
 }
 
 // dispatch carries out a statement that is the session's own.
 func (r *run) dispatch() (count int64, err error) {
-	if err := r.Start(r.program.Plan); err != nil {
+	if err := r.program.Authorize(r.request.Rights); err != nil {
+		return 0, err
+	} else if err := r.Start(r.program.Plan); err != nil {
 		return 0, err
 	}
 	switch statement := r.program.Statement.(type) {
@@ -148,12 +155,8 @@ func (r *run) dispatch() (count int64, err error) {
 		err = r.alterSchedule(statement)
 	case *plan.Unschedule:
 		err = r.unschedule(statement)
-	case *plan.CreateSink:
-		err = r.createSink(statement)
-	case *plan.AlterSink:
-		err = r.alterSink(statement)
-	case *plan.DropSink:
-		err = r.dropSink(statement)
+	case *plan.CreateSink, *plan.AlterSink, *plan.DropSink:
+		err = r.sink(statement)
 	default:
 		err = fmt.Errorf("cannot run a %T", statement)
 	}
@@ -162,9 +165,12 @@ func (r *run) dispatch() (count int64, err error) {
 
 // Start implements executor.Sink.
 func (r *run) Start(p *plan.Plan) (err error) {
-	r.tag, r.elements, r.temporary.used = p.Tag, p.Elements, r.temporary.used || p.Temporary
+	r.tag, r.elements, r.departure, r.temporary.used = p.Tag, p.Elements, p.Departure, r.temporary.used || p.Temporary
 	for _, notice := range p.Notices {
 		r.notify(settings.Notice, notice)
+	}
+	for _, warning := range p.Warnings {
+		r.notify(settings.Warning, warning)
 	}
 	if p.Copy != nil {
 		return r.startCopy(p.Copy)
@@ -221,7 +227,7 @@ func (s *Session) discardAll() error {
 	if s.tx.scope != oneStatement {
 		return sqlerr.New(sqlerr.ActiveTransaction, "DISCARD ALL cannot run inside a transaction block")
 	}
-	s.resetSettings()
+	s.resetSettings(config{s.initial, s.initial})
 	s.releaseAdvisoryLocks()
 	_ = s.closeCursor("") // which cannot fail
 	s.sequences = sequenceHistory{}

@@ -11,7 +11,7 @@ import (
 // createElements runs the statements inside a CREATE SCHEMA, once the schema is there.
 func (r *run) createElements(elements *plan.SchemaElements) error {
 	outside, inside := r.settings, *r.settings
-	inside.SearchPath = slices.Concat([]string{elements.Schema}, outside.SearchPath)
+	inside.Role, inside.SearchPath = elements.Owner, slices.Concat([]string{elements.Schema}, r.who().path)
 	r.settings = &inside
 	defer func() { r.settings = outside }()
 	for _, element := range elements.Statements {

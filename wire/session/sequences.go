@@ -29,6 +29,8 @@ func (h *sequenceHistory) record(id schema.ID, value int64) {
 type openSequence struct {
 	*schema.Sequence
 	written string
+	// checked is the privileges of which the role was found to have one.
+	checked schema.Privileges
 	counter *storage.Counter
 }
 
@@ -48,23 +50,29 @@ func (h host) relation(written string) (schema.Object, error) {
 	if len(parts) == 2 {
 		name.Schema = parts[0]
 	}
+	if err := h.call.Rights.RequireUsage(name.Schema); err != nil {
+		return nil, err
+	}
 	if object, _ := h.tx.Catalog().Search(name, h.call.SearchPath); object != nil {
 		return object, nil
 	}
 	return nil, sqlerr.New(sqlerr.UndefinedTable, "relation \"%s\" does not exist", name.Name)
 }
 
-func (h host) sequence(written string) (*schema.Sequence, error) {
+// sequence finds one on which the role has any of some privileges, or any at all if there are none.
+func (h host) sequence(written string, anyOf schema.Privileges) (*schema.Sequence, error) {
 	object, err := h.relation(written)
-	if sequence, ok := object.(*schema.Sequence); ok || err != nil {
+	if sequence, ok := object.(*schema.Sequence); ok && anyOf != 0 {
+		return sequence, h.call.Rights.Require(sequence, anyOf)
+	} else if ok || err != nil {
 		return sequence, err
 	}
 	return nil, sqlerr.New(sqlerr.WrongObjectType, "\"%s\" is not a sequence", object.Head().Name.Name)
 }
 
-func (h host) openSequence(ctx context.Context, function, written string) (openSequence, error) {
-	for h.drawing.Sequence == nil || h.drawing.written != written {
-		sequence, err := h.sequence(written)
+func (h host) openSequence(ctx context.Context, function, written string, anyOf schema.Privileges) (openSequence, error) {
+	for h.drawing.Sequence == nil || h.drawing.written != written || h.drawing.checked != anyOf {
+		sequence, err := h.sequence(written, anyOf)
 		if err == nil {
 			err = h.checkWritable(function)
 		}
@@ -75,14 +83,14 @@ func (h host) openSequence(ctx context.Context, function, written string) (openS
 			return openSequence{}, err
 		}
 		if h.tx.Catalog().Object(sequence.ID) == sequence { // or else it changed during the wait
-			h.drawing = openSequence{sequence, written, h.Store.Counter(sequence.Database, sequence.Counter)}
+			h.drawing = openSequence{sequence, written, anyOf, h.Store.Counter(sequence.Database, sequence.Counter)}
 		}
 	}
 	return h.drawing, nil
 }
 
-func (h host) NextValue(ctx context.Context, written string) (int64, error) {
-	s, err := h.openSequence(ctx, "nextval()", written)
+func (h host) NextValue(ctx context.Context, written string, anyOf schema.Privileges) (int64, error) {
+	s, err := h.openSequence(ctx, "nextval()", written, anyOf)
 	if err != nil {
 		return 0, err
 	}
@@ -101,7 +109,7 @@ func (h host) NextValue(ctx context.Context, written string) (int64, error) {
 }
 
 func (h host) SetValue(ctx context.Context, written string, value int64, called bool) error {
-	s, err := h.openSequence(ctx, "setval()", written)
+	s, err := h.openSequence(ctx, "setval()", written, schema.Update)
 	switch {
 	case err != nil:
 		return err
@@ -114,7 +122,7 @@ func (h host) SetValue(ctx context.Context, written string, value int64, called 
 }
 
 func (h host) CurrentValue(written string) (int64, error) {
-	sequence, err := h.sequence(written)
+	sequence, err := h.sequence(written, schema.Select|schema.Usage)
 	if err != nil {
 		return 0, err
 	}
@@ -126,14 +134,15 @@ func (h host) CurrentValue(written string) (int64, error) {
 }
 
 func (h host) LastValue() (int64, error) {
-	if h.tx.Catalog().Object(h.sequences.last) == nil {
+	sequence := h.tx.Catalog().Object(h.sequences.last)
+	if sequence == nil {
 		return 0, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "lastval is not yet defined in this session")
 	}
-	return h.sequences.current[h.sequences.last], nil
+	return h.sequences.current[h.sequences.last], h.call.Rights.Require(sequence, schema.Select|schema.Usage)
 }
 
 func (h host) SequencePosition(written string) (schema.Position, int64, error) {
-	sequence, err := h.sequence(written)
+	sequence, err := h.sequence(written, 0) // the plan has needed SELECT, perhaps of a view's owner
 	if err != nil {
 		return schema.Position{}, 0, err
 	}

@@ -67,10 +67,12 @@ type Client interface {
 
 // Login is what a client says of itself.
 type Login struct {
-	ProcessID      int32
-	Role, Database string
-	Settings       map[string]string
-	Address        netip.AddrPort
+	ProcessID int32
+	// Role has been authenticated.
+	Role     schema.ID
+	Database string
+	Settings map[string]string
+	Address  netip.AddrPort
 	// Terminate has the connection end soon. It is nil for a task's run, which does not keep a database open.
 	Terminate func()
 }
@@ -81,22 +83,25 @@ type Session struct {
 	client    Client
 	processID int32
 	database  schema.ID
-	role      string
+	// authenticated is the role that logged in.
+	authenticated schema.ID
+	identity      identity
 
 	// initial is what RESET goes back to, and reported what the client has been told.
 	initial, reported *settings.Values
 	config
-	tx         *transaction // nil between transactions
-	statements map[string]*Prepared
-	portals    map[string]*Portal
-	sequences  sequenceHistory
-	random     functions.Random
-	mailbox    *channels.Mailbox
-	preparedAs func(name string) (*parser.Statement, []*types.Type, error)
-	advisory   advisoryLocks
-	author     author
-	temporary  temporarySchema
-	activity   activity
+	tx          *transaction // nil between transactions
+	statements  map[string]*Prepared
+	portals     map[string]*Portal
+	sequences   sequenceHistory
+	random      functions.Random
+	mailbox     *channels.Mailbox
+	preparedAs  func(name string) (*parser.Statement, []*types.Type, error)
+	roleSetting func(plan.Assignment) (name, value string, err error)
+	advisory    advisoryLocks
+	author      author
+	temporary   temporarySchema
+	activity    activity
 
 	parent context.Context
 	mu     sync.Mutex
@@ -109,27 +114,22 @@ type config struct{ settings, lasting *settings.Values }
 
 // Open starts a session, whose statements are cancelled when ctx is.
 func (b *Backend) Open(ctx context.Context, login Login, client Client) (*Session, error) {
-	if login.Role != schema.Superuser {
-		return nil, sqlerr.New(sqlerr.InvalidAuthorization, "role \"%s\" does not exist", login.Role).
-			WithHint("Connect as \"%s\".", schema.Superuser)
-	}
-	values := settings.Defaults()
-	for name, value := range login.Settings {
-		var err error
-		if values, err = values.With(name, value); err != nil {
-			return nil, err
-		}
+	user := b.Store.Catalog().RoleByID(login.Role)
+	if user == nil {
+		return nil, sqlerr.New(sqlerr.InvalidAuthorization, "role with OID %d does not exist", login.Role)
 	}
 	s := &Session{
-		Backend: b, client: client, processID: login.ProcessID, role: login.Role,
-		initial: values, config: config{values, values}, parent: ctx,
+		Backend: b, client: client, processID: login.ProcessID, authenticated: login.Role, parent: ctx,
 		statements: map[string]*Prepared{}, portals: map[string]*Portal{},
 	}
 	if err := b.occupants.enter(s, b.Store, login); err != nil {
 		return nil, err
+	} else if err := s.start(user, login.Settings); err != nil {
+		b.occupants.leave(s)
+		return nil, err
 	}
 	s.ctx, s.cancel = context.WithCancelCause(ctx)
-	s.preparedAs = s.preparedStatement // bound once, not for each statement
+	s.preparedAs, s.roleSetting = s.preparedStatement, s.checkRoleSetting // bound once, not for each statement
 	if login.Terminate != nil {
 		b.roster.add(s, login)
 	}

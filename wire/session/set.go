@@ -32,7 +32,7 @@ func (s *Session) assign(assignments []plan.Assignment, local bool) (err error) 
 		var value string
 		switch a := assignments[i]; {
 		case a.Name == "":
-			s.resetSettings()
+			s.resetSettings(s.config)
 			continue
 		case a.Values != nil:
 			value, err = settings.Join(a.Name, a.Values)
@@ -53,9 +53,10 @@ func (s *Session) resetValue(name string) string {
 	return s.initial.Reset(name)
 }
 
-func (s *Session) resetSettings() {
+// resetSettings takes the session's roles from those given.
+func (s *Session) resetSettings(roles config) {
 	reset := s.initial.ResetAll(s.settings)
-	s.config = config{reset, reset}
+	s.config = config{reset.WithIdentityOf(roles.settings), reset.WithIdentityOf(roles.lasting)}
 }
 
 func isMode(name string) bool {
@@ -66,14 +67,30 @@ func isMode(name string) bool {
 func (s *Session) setSetting(name, value string, local bool) error {
 	if isMode(name) {
 		return s.tx.setMode(strings.ToLower(name), value)
-	}
-	changed, err := s.settings.With(name, value)
-	if err != nil {
+	} else if err := s.maySet(name); err != nil {
 		return err
 	}
-	if !local && s.lasting == s.settings {
+	return s.change(name, value, local)
+}
+
+// change is setSetting for one that the role is known to be allowed, unless it names a role.
+func (s *Session) change(name, value string, local bool) error {
+	var apply func(*settings.Values) *settings.Values
+	changed, err := s.settings.With(name, value)
+	if key := strings.ToLower(name); key == settings.RoleSetting || key == settings.SessionSetting {
+		if apply, err = s.changeIdentity(key, value); err == nil {
+			changed = apply(s.settings)
+		}
+	}
+	switch {
+	case err != nil:
+		return err
+	case local:
+	case s.lasting == s.settings:
 		s.lasting = changed
-	} else if !local {
+	case apply != nil:
+		s.lasting = apply(s.lasting)
+	default:
 		s.lasting, _ = s.lasting.With(name, value) // it has just been accepted
 	}
 	s.settings = changed

@@ -1,10 +1,26 @@
 package session
 
 import (
+	"strings"
+
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/subscriptions/sinks"
 )
+
+// sink carries out a statement about sinks, which reach the server's files and network.
+func (r *run) sink(statement plan.Statement) error {
+	if !r.rights().Superuser {
+		return denied("must be superuser to %s", strings.ToLower(r.tag)+"s")
+	}
+	switch statement := statement.(type) {
+	case *plan.CreateSink:
+		return r.createSink(statement)
+	case *plan.AlterSink:
+		return r.alterSink(statement)
+	}
+	return r.dropSink(statement.(*plan.DropSink))
+}
 
 func (r *run) createSink(statement *plan.CreateSink) error {
 	options, err := r.sinkOptions(statement.Options)

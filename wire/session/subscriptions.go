@@ -16,7 +16,7 @@ const (
 	defaultTick, minTick = time.Second, 10 * time.Millisecond
 )
 
-func (s *Session) owner() live.Owner { return live.Owner{Database: s.database, Role: s.role} }
+func (s *Session) owner() live.Owner { return live.Owner{Database: s.database, Role: s.settings.Role} }
 
 func (r *run) subscribe(statement *plan.Subscribe) error {
 	d, err := r.definition(statement)
@@ -56,7 +56,7 @@ func (r *run) definition(statement *plan.Subscribe) (*subscriptions.Definition, 
 	d.NoSnapshots = !a.value("snapshot", statement.Snapshot, types.NewBool(true)).Bool()
 	d.Format.Objects = a.either("format", statement.Format, "arrays", "objects")
 	d.Query.Tick = a.duration("tick", statement.Tick, minTick, defaultTick)
-	d.Query.Text, d.Query.SearchPath = statement.Query.Text, r.settings.SearchPath
+	d.Query.Text, d.Query.SearchPath = statement.Query.Text, r.who().path
 	d.Query.Bind(statement.Plan, r.params)
 	return d, a.err
 }

@@ -19,7 +19,7 @@ const taskName = "the task's name"
 func (r *run) schedule(statement *plan.Schedule) (err error) {
 	a := &arguments{run: r}
 	d := scheduler.Definition{Name: a.name(taskName, statement.Name), OrReplace: statement.OrReplace, Job: scheduler.Job{
-		Database: r.database, Owner: r.role, SQL: a.text("the task's body", statement.Body),
+		Database: r.database, Owner: r.settings.Role, SQL: a.text("the task's body", statement.Body),
 		SearchPath: r.settings.SearchPath, TimeZone: r.settings.Zone.String(),
 	}}
 	switch statement.Trigger {
@@ -37,7 +37,7 @@ func (r *run) schedule(statement *plan.Schedule) (err error) {
 	} else if err != nil {
 		return err
 	}
-	return r.Scheduler.Schedule(r.call.Cancel, r.tx.Tx, d)
+	return r.Scheduler.Schedule(r.call.Cancel, r.tx.Tx, r.rights(), d)
 }
 
 func (r *run) alterSchedule(statement *plan.AlterSchedule) error {
@@ -46,7 +46,7 @@ func (r *run) alterSchedule(statement *plan.AlterSchedule) error {
 	if a.err != nil {
 		return a.err
 	}
-	return r.Scheduler.Alter(r.call.Cancel, r.tx.Tx, r.database, name, statement.Action)
+	return r.Scheduler.Alter(r.call.Cancel, r.tx.Tx, r.rights(), r.database, name, statement.Action)
 }
 
 func (r *run) unschedule(statement *plan.Unschedule) error {
@@ -55,7 +55,7 @@ func (r *run) unschedule(statement *plan.Unschedule) error {
 	if a.err != nil {
 		return a.err
 	}
-	return r.skipMissing(statement.IfExists, r.Scheduler.Unschedule(r.call.Cancel, r.tx.Tx, r.database, name))
+	return r.skipMissing(statement.IfExists, r.Scheduler.Unschedule(r.call.Cancel, r.tx.Tx, r.rights(), r.database, name))
 }
 
 // RunJob implements scheduler.Runner, in a session of its own.

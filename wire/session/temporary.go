@@ -24,9 +24,9 @@ type temporarySchema struct {
 
 func (s *Session) searchPath() []string {
 	if !s.temporary.used {
-		return s.settings.SearchPath
+		return s.who().path
 	}
-	return schema.WithTemporary(s.settings.SearchPath, s.temporary.name)
+	return schema.WithTemporary(s.who().path, s.temporary.name)
 }
 
 // writesOnlyTemporary reports whether a plan is one that a read-only transaction allows.
@@ -71,9 +71,10 @@ func (s *Session) runQuietly(sql string) error {
 	if err != nil {
 		return err
 	}
-	client := s.client
-	defer func() { s.client = client }()
-	s.client, s.tx.readOnly = noClient{}, false
+	client, own, privileged := s.client, s.settings, *s.settings
+	defer func() { s.client, s.settings = client, own }()
+	privileged.Role = schema.SuperuserID // as the tables may be another role's, since a SET ROLE
+	s.client, s.settings, s.tx.readOnly = noClient{}, &privileged, false
 	if _, err := s.runSimple(statements[0]); err != nil {
 		return sqlerr.From(err).Unplaced()
 	}

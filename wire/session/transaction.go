@@ -91,7 +91,7 @@ func (s *Session) commit() error {
 		p.depth = held
 	}
 	if s.closePortals(0); err == nil {
-		err = s.tx.CheckDeferred(s.ctx)
+		err = s.censor(s.tx.CheckDeferred(s.ctx))
 	}
 	if err == nil {
 		err = s.applyOnCommit()
@@ -237,5 +237,5 @@ func (r *run) setConstraints(statement *plan.SetConstraints) error {
 	if r.tx.scope == oneStatement {
 		r.notify(settings.Warning, errNeedsBlock("SET CONSTRAINTS"))
 	}
-	return r.tx.SetConstraints(r.call.Cancel, statement.Names, statement.Deferred)
+	return r.censor(r.tx.SetConstraints(r.call.Cancel, statement.Names, statement.Deferred))
 }

@@ -29,6 +29,8 @@ var definitions = sync.OnceValue(func() map[string]*definition {
 	byKey := map[string]*definition{}
 	for _, d := range append(tuning(), []definition{
 		{"application_name", "", anyText, reported},
+		{RoleSetting, NoRole, anyText, silent},
+		{SessionSetting, schema.Superuser, anyText, reported},
 		{"TimeZone", "UTC", applyZone, reported},
 		{"search_path", `"$user", public`, applySearchPath, silent},
 		{"extra_float_digits", "1", applyFloatDigits, silent},
@@ -47,9 +49,8 @@ var definitions = sync.OnceValue(func() map[string]*definition {
 		// Only the value that Eddy implements is accepted.
 		{"client_encoding", "UTF8", applyEncoding, reported},
 		{"DateStyle", "ISO, MDY", applyDateStyle, reported},
-		{"role", "none", applyRole, silent},
 		{"standard_conforming_strings", "on", only("on", "true", "1"), reported},
-		{"session_authorization", schema.Superuser, only(schema.Superuser), reported},
+		{"password_encryption", "scram-sha-256", only("scram-sha-256"), silent},
 		{"transaction_timeout", "0", only("0"), silent}, // pg_dump sets it from version 17 on
 		{"default_tablespace", "", only(""), silent},
 		{"default_table_access_method", "heap", only("heap"), silent},
@@ -93,11 +94,6 @@ func applySearchPath(v *Values, name, value string) (string, error) {
 	if err != nil {
 		return "", errInvalid(name, value).WithDetail("List syntax is invalid.")
 	}
-	for i, name := range path {
-		if name == "$user" {
-			path[i] = schema.Superuser
-		}
-	}
 	v.SearchPath = slices.DeleteFunc(path, schema.IsTemporary) // a session finds only its own, as pg_temp
 	return value, nil
 }
@@ -119,13 +115,6 @@ func applyIntervalStyle(v *Values, name, value string) (string, error) {
 		return "", errUnsupported(name, value)
 	}
 	return style, err
-}
-
-func applyRole(_ *Values, _, value string) (string, error) {
-	if value != "none" && value != schema.Superuser {
-		return "", sqlerr.New(sqlerr.InvalidParameterValue, "role \"%s\" does not exist", value)
-	}
-	return value, nil
 }
 
 func applyReplicationRole(v *Values, name, value string) (string, error) {

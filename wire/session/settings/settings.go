@@ -12,12 +12,16 @@ import (
 
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage"
 )
 
 // Values is the value of every setting. Its fields are those that the server acts on.
 type Values struct {
+	// Role is the current role, and SessionRole the one that SET ROLE NONE goes back to.
+	Role, SessionRole schema.ID
+
 	Zone             *time.Location
 	SearchPath       []string
 	ExtraFloatDigits int

@@ -1,0 +1,104 @@
+package planner
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+)
+
+func (d *definer) dropRoles(stmt *pg.DropRoleStmt) error {
+	if d.lockRoles(); !d.managesRoles() {
+		return denied("permission denied to drop role")
+	}
+	var doomed []*schema.Role
+	for _, node := range stmt.Roles {
+		if node.GetRoleSpec().Roletype != pg.RoleSpecType_ROLESPEC_CSTRING {
+			return sqlerr.New(sqlerr.InvalidParameterValue, "cannot use special role specifier in DROP ROLE")
+		}
+		role, err := d.role(node.GetRoleSpec())
+		if err != nil && stmt.MissingOk {
+			d.notice(sqlerr.SuccessfulCompletion, "%s, skipping", err)
+			continue
+		} else if err == nil {
+			err = d.checkDroppable(role)
+		}
+		if err != nil {
+			return err
+		}
+		doomed = append(doomed, role)
+		d.replaceObject(role, nil)
+	}
+	isLost := func(m schema.Membership) bool { return hasRole(doomed, m.Role) }
+	for _, role := range d.Catalog.Roles() {
+		if !hasRole(doomed, role.ID) && slices.ContainsFunc(role.MemberOf, isLost) {
+			member := d.editRole(role)
+			member.MemberOf = slices.DeleteFunc(member.MemberOf, isLost)
+		}
+	}
+	d.plan.Departure = &plan.Departure{Roles: doomed}
+	return nil
+}
+
+func (d *definer) checkDroppable(role *schema.Role) error {
+	switch {
+	case role.ID == d.Rights.ID:
+		return sqlerr.New(sqlerr.ObjectInUse, "current user cannot be dropped")
+	case role.ID == d.SessionRole:
+		return sqlerr.New(sqlerr.ObjectInUse, "session user cannot be dropped")
+	case role.Superuser && !d.Rights.Superuser:
+		return denied("must be superuser to drop superusers")
+	case role.ID < schema.FirstUserID:
+		return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop role %s because it is required by the database system", role.Name.Name)
+	}
+	if ties := d.tiesOf(role); ties != nil {
+		return role.StillNeeded(strings.Join(ties[:min(len(ties), maxListedCasualties)], "\n"))
+	}
+	return nil
+}
+
+// tiesOf describes what names a role. Of other databases it gives only counts.
+func (d *definer) tiesOf(role *schema.Role) (lines []string) {
+	catalog, elsewhere := d.Rights.Catalog, map[schema.ID]int{}
+	note := func(database schema.ID, owns, mentioned bool, describe func() string) {
+		switch {
+		case !owns && !mentioned:
+		case database != d.Database && database != schema.Shared:
+			elsewhere[database]++
+		case owns:
+			lines = append(lines, "owner of "+describe())
+		default:
+			lines = append(lines, "privileges for "+describe())
+		}
+	}
+	for object := range catalog.Objects() {
+		if owned, ok := object.(schema.Owned); ok {
+			note(object.Head().Database, owned.OwnerID() == role.ID, owned.AccessControl().ACL.Mentions(role.ID), func() string { return d.describeObject(object) })
+		}
+	}
+	for _, creator := range catalog.Roles() {
+		for _, entry := range catalog.DefaultsOf(creator) {
+			note(entry.Database, creator.ID == role.ID, entry.ACL.Mentions(role.ID), func() string {
+				text := fmt.Sprintf("default privileges on new %ss belonging to role %s", classNames[entry.Class], creator.Name.Name)
+				if entry.Namespace != 0 {
+					text += " in schema " + catalog.Object(entry.Namespace).Head().Name.Name
+				}
+				return text
+			})
+		}
+	}
+	for _, database := range slices.Sorted(maps.Keys(elsewhere)) {
+		noun := "objects"
+		if elsewhere[database] == 1 {
+			noun = "object"
+		}
+		lines = append(lines, fmt.Sprintf("%d %s in database %s", elsewhere[database], noun, catalog.Object(database).Head().Name.Name))
+	}
+	return lines
+}

@@ -1,0 +1,260 @@
+package planner
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+)
+
+var grantClasses = map[pg.ObjectType]schema.Class{
+	pg.ObjectType_OBJECT_TABLE: schema.Relations, pg.ObjectType_OBJECT_SEQUENCE: schema.Sequences,
+	pg.ObjectType_OBJECT_SCHEMA: schema.Schemas, pg.ObjectType_OBJECT_DATABASE: schema.Databases,
+}
+
+var classNames = map[schema.Class]string{
+	schema.Relations: "relation", schema.Sequences: "sequence", schema.Schemas: "schema", schema.Databases: "database",
+}
+
+// granting is a GRANT or a REVOKE, apart from its objects.
+type granting struct {
+	*definer
+	*pg.GrantStmt
+	class    schema.Class
+	grantees []schema.ID
+	// privileges is 0 for ALL.
+	privileges schema.Privileges
+}
+
+func (d *definer) granting(stmt *pg.GrantStmt, alsoValid schema.Privileges) (g granting, err error) {
+	if g = (granting{definer: d, GrantStmt: stmt, class: grantClasses[stmt.Objtype]}); g.class == "" {
+		return g, sqlerr.Unsupported("a privilege on a %s", strings.ToLower(featureName(stmt.Objtype.String())))
+	}
+	g.grantees, err = each(stmt.Grantees, func(node *pg.Node) (schema.ID, error) {
+		if node.GetRoleSpec().Roletype == pg.RoleSpecType_ROLESPEC_PUBLIC {
+			return schema.Everyone, nil
+		}
+		role, err := d.role(node.GetRoleSpec())
+		if err != nil {
+			return 0, err
+		}
+		d.keepRole(role)
+		return role.ID, nil
+	})
+	if err != nil {
+		return g, err
+	}
+	for _, node := range stmt.Privileges {
+		named := node.GetAccessPriv()
+		switch privilege := schema.PrivilegeNamed(named.PrivName); {
+		case named.Cols != nil:
+			return g, sqlerr.Unsupported("a privilege on a column").WithHint("Grant it on a view that has only those columns.")
+		case privilege == 0:
+			return g, sqlerr.New(sqlerr.SyntaxError, "unrecognized privilege type \"%s\"", named.PrivName)
+		case privilege&(g.class.All()|alsoValid) == 0:
+			return g, errInvalidPrivilege(privilege, classNames[g.class])
+		default:
+			g.privileges |= privilege
+		}
+	}
+	return g, nil
+}
+
+func errInvalidPrivilege(privilege schema.Privileges, kind string) error {
+	return sqlerr.New(sqlerr.InvalidGrantOperation, "invalid privilege type %s for %s", strings.Replace(privilege.Names()[0], "TEMPORARY", "TEMP", 1), kind)
+}
+
+func (d *definer) grant(stmt *pg.GrantStmt) error {
+	var alsoValid schema.Privileges
+	if d.plan.Tag = grantTag(stmt.IsGrant); stmt.Objtype == pg.ObjectType_OBJECT_TABLE {
+		alsoValid = schema.Usage // as TABLE also takes a sequence
+	}
+	if stmt.Grantor != nil {
+		if grantor, err := d.role(stmt.Grantor); err != nil {
+			return err
+		} else if grantor.ID != d.Rights.ID {
+			return sqlerr.New(sqlerr.FeatureNotSupported, "grantor must be current user")
+		}
+	}
+	g, err := d.granting(stmt, alsoValid)
+	for i := 0; err == nil && i < len(stmt.Objects); i++ {
+		var objects []schema.Object
+		objects, err = g.objectsNamed(stmt.Objects[i])
+		for j := 0; err == nil && j < len(objects); j++ {
+			err = g.applyTo(objects[j])
+		}
+	}
+	return err
+}
+
+func grantTag(grants bool) string {
+	if grants {
+		return "GRANT"
+	}
+	return "REVOKE"
+}
+
+func (g granting) objectsNamed(node *pg.Node) ([]schema.Object, error) {
+	name, all := node.GetString_().GetSval(), g.Targtype == pg.GrantTargetType_ACL_TARGET_ALL_IN_SCHEMA
+	switch {
+	case g.class == schema.Databases:
+		database, err := g.database(name)
+		return []schema.Object{database}, err
+	case schema.IsSystem(name):
+		return nil, sqlerr.Unsupported("changing the privileges of a system schema")
+	case g.class == schema.Schemas || all:
+		namespace, err := g.userSchema(name)
+		if err != nil || !all {
+			return []schema.Object{namespace}, err
+		}
+		g.needUsage(name)
+		return slices.DeleteFunc(slices.Clone(g.Catalog.Dependents(namespace)), func(o schema.Object) bool { return schema.ClassOf(o) != g.class }), nil
+	}
+	name = node.GetRangeVar().Relname
+	switch object, isIndex, err := g.relationNamed(node.GetRangeVar(), false); {
+	case err != nil:
+		return nil, err
+	case object.Head().Database == schema.Shared:
+		return nil, sqlerr.Unsupported("changing the privileges of a system view")
+	case isIndex:
+		return nil, sqlerr.New(sqlerr.WrongObjectType, "\"%s\" is an index", name)
+	case g.class == schema.Sequences && schema.ClassOf(object) != g.class:
+		return nil, notSequence(name)
+	default:
+		return []schema.Object{object}, nil
+	}
+}
+
+func (g granting) applyTo(old schema.Object) (err error) {
+	object, name := schema.Copy(g.latest(old)).(schema.Owned), old.Head().Name.Name
+	class := schema.ClassOf(object)
+	wanted := g.privileges & class.All()
+	switch {
+	case g.privileges == 0:
+		wanted = class.All()
+	case wanted != g.privileges && class == schema.Relations:
+		return errInvalidPrivilege(schema.Usage, "table")
+	case wanted != g.privileges:
+		g.warn(sqlerr.InvalidGrantOperation, "sequence \"%s\" only supports USAGE, SELECT, and UPDATE privileges", name)
+	}
+	grantor, allowed := g.Rights.Grantor(object, wanted)
+	if allowed == 0 && g.Rights.Held(object) == 0 && !g.Rights.Owns(object) {
+		if class == schema.Relations {
+			return denied("permission denied for table %s", name)
+		}
+		return schema.Denied(object)
+	}
+	code, outcome := sqlerr.PrivilegeNotRevoked, "could be revoked"
+	if g.IsGrant {
+		code, outcome = sqlerr.PrivilegeNotGranted, "were granted"
+	}
+	if allowed == 0 {
+		g.warn(code, "no privileges %s for \"%s\"", outcome, name)
+		return nil
+	} else if allowed != wanted && g.privileges != 0 {
+		g.warn(code, "not all privileges %s for \"%s\"", outcome, name)
+	}
+	g.adjustObject(old, object)
+	object.AccessControl().ACL, err = g.changed(schema.EffectiveACL(object), object.OwnerID(), grantor, allowed)
+	return err
+}
+
+// changed returns an ACL after the statement.
+func (g granting) changed(acl schema.ACL, owner, grantor schema.ID, privileges schema.Privileges) (_ schema.ACL, err error) {
+	for i := 0; err == nil && i < len(g.grantees); i++ {
+		grant := schema.Grant{Grantee: g.grantees[i], Grantor: grantor, Privileges: privileges}
+		if g.GrantOption {
+			grant.Options = privileges
+		}
+		if g.IsGrant {
+			acl, err = g.Rights.Grant(acl, owner, grant)
+			continue
+		} else if g.GrantOption {
+			grant.Privileges = 0
+		}
+		acl, err = g.Rights.Revoke(acl, owner, grant, g.Behavior == pg.DropBehavior_DROP_CASCADE)
+	}
+	return acl, err
+}
+
+func (d *definer) alterDefaultPrivileges(stmt *pg.AlterDefaultPrivilegesStmt) error {
+	options, err := optionsByName(stmt.Options)
+	if err != nil {
+		return err
+	}
+	g, err := d.granting(stmt.Action, 0)
+	if err != nil {
+		return err
+	}
+	specs, places := []*pg.Node{currentUser}, []schema.ID{0}
+	if option := options["roles"]; option != nil {
+		specs = option.Arg.GetList().Items
+	}
+	if option := options["schemas"]; option != nil && g.class == schema.Schemas {
+		return sqlerr.New(sqlerr.InvalidGrantOperation, "cannot use IN SCHEMA clause when using GRANT/REVOKE ON SCHEMAS")
+	} else if option != nil {
+		places, err = each(words(option.Arg.GetList().Items), func(name string) (schema.ID, error) {
+			namespace, err := d.userSchema(name)
+			if err != nil {
+				return 0, err
+			}
+			return namespace.ID, nil
+		})
+	}
+	for i := 0; err == nil && i < len(specs); i++ {
+		var role *schema.Role
+		if role, err = d.role(specs[i].GetRoleSpec()); err == nil {
+			err = d.mustBeMember(role)
+		}
+		for j := 0; err == nil && j < len(places); j++ {
+			err = g.changeDefault(d.editRole(role), places[j])
+		}
+	}
+	return err
+}
+
+func (g granting) changeDefault(role *schema.Role, namespace schema.ID) (err error) {
+	entry, usual := schema.DefaultACL{Database: g.Database, Namespace: namespace, Class: g.class}, schema.ACL{}
+	if namespace == 0 {
+		usual = g.class.DefaultACL(role.ID)
+	}
+	entry.ACL, role.Defaults = usual, g.Catalog.DefaultsOf(role)
+	if i := slices.IndexFunc(role.Defaults, func(d schema.DefaultACL) bool {
+		return d.Database == entry.Database && d.Namespace == namespace && d.Class == g.class
+	}); i >= 0 {
+		entry.ACL, role.Defaults = role.Defaults[i].ACL, slices.Delete(role.Defaults, i, i+1)
+	}
+	privileges := g.privileges
+	if privileges == 0 {
+		privileges = g.class.All()
+	}
+	entry.ACL, err = g.changed(entry.ACL, role.ID, role.ID, privileges)
+	if entry.ACL = entry.ACL.Sorted(); !slices.Equal(entry.ACL, usual) {
+		role.Defaults = append(role.Defaults, entry)
+	}
+	return err
+}
+
+// stripDefaults removes the database's default privileges of and for roles.
+func (d *definer) stripDefaults(roles []*schema.Role) {
+	for _, role := range d.Catalog.Roles() {
+		var kept []schema.DefaultACL
+		changed := false
+		for _, entry := range role.Defaults {
+			acl := slices.DeleteFunc(slices.Clone(entry.ACL), func(g schema.Grant) bool { return hasRole(roles, g.Grantee) })
+			if entry.Database == d.Database && (hasRole(roles, role.ID) || len(acl) < len(entry.ACL)) {
+				changed, entry.ACL = true, acl
+				if hasRole(roles, role.ID) || entry.Namespace != 0 && len(acl) == 0 || entry.Namespace == 0 && slices.Equal(acl, entry.Class.DefaultACL(role.ID)) {
+					continue
+				}
+			}
+			kept = append(kept, entry)
+		}
+		if changed {
+			d.editRole(role).Defaults = kept
+		}
+	}
+}

@@ -1,0 +1,301 @@
+package planner
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/scram"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// accessDefinition plans a statement about roles or privileges, and reports whether node is one.
+func (d *definer) accessDefinition(node *pg.Node) (planned bool, err error) {
+	switch n := node.Node.(type) {
+	case *pg.Node_CreateRoleStmt:
+		d.plan.Tag, err = "CREATE ROLE", d.createRole(n.CreateRoleStmt)
+	case *pg.Node_AlterRoleStmt:
+		d.plan.Tag, err = "ALTER ROLE", d.alterRole(n.AlterRoleStmt)
+	case *pg.Node_AlterRoleSetStmt:
+		d.plan.Tag, err = "ALTER ROLE", d.alterRoleSetting(n.AlterRoleSetStmt)
+	case *pg.Node_RenameStmt:
+		if n.RenameStmt.RenameType != pg.ObjectType_OBJECT_ROLE {
+			return false, nil
+		}
+		d.plan.Tag, err = "ALTER ROLE", d.renameRole(n.RenameStmt.Subname, n.RenameStmt.Newname)
+	case *pg.Node_DropRoleStmt:
+		d.plan.Tag, err = "DROP ROLE", d.dropRoles(n.DropRoleStmt)
+	case *pg.Node_GrantRoleStmt:
+		d.plan.Tag, err = grantTag(n.GrantRoleStmt.IsGrant)+" ROLE", d.grantRoles(n.GrantRoleStmt)
+	case *pg.Node_GrantStmt:
+		err = d.grant(n.GrantStmt)
+	case *pg.Node_AlterDefaultPrivilegesStmt:
+		d.plan.Tag, err = "ALTER DEFAULT PRIVILEGES", d.alterDefaultPrivileges(n.AlterDefaultPrivilegesStmt)
+	case *pg.Node_ReassignOwnedStmt:
+		d.plan.Tag, err = "REASSIGN OWNED", d.reassignOwned(n.ReassignOwnedStmt)
+	case *pg.Node_DropOwnedStmt:
+		d.plan.Tag, err = "DROP OWNED", d.dropOwned(n.DropOwnedStmt)
+	default:
+		return false, nil
+	}
+	return true, err
+}
+
+var currentUser = &pg.Node{Node: &pg.Node_RoleSpec{RoleSpec: &pg.RoleSpec{Roletype: pg.RoleSpecType_ROLESPEC_CURRENT_USER}}}
+
+func (b *binder) role(spec *pg.RoleSpec) (*schema.Role, error) {
+	switch spec.Roletype {
+	case pg.RoleSpecType_ROLESPEC_CSTRING:
+		return b.roleNamed(spec.Rolename)
+	case pg.RoleSpecType_ROLESPEC_PUBLIC:
+		return nil, schema.UndefinedRole("public")
+	case pg.RoleSpecType_ROLESPEC_SESSION_USER:
+		return b.roleNamed(b.Catalog.NameOfRole(b.SessionRole))
+	}
+	return b.roleNamed(b.Catalog.NameOfRole(b.Rights.ID))
+}
+
+func (b *binder) roleNamed(name string) (*schema.Role, error) {
+	if role := b.Catalog.Role(name); role != nil {
+		return role, nil
+	}
+	return nil, schema.UndefinedRole(name)
+}
+
+// lockRoles makes changes to roles take turns, so that two cannot together make a circle of members.
+func (d *definer) lockRoles() { d.plan.Names = append(d.plan.Names, schema.RoleName("")) }
+
+// editRole returns a copy of a role, which takes its place. A new role is its own copy.
+func (d *definer) editRole(old *schema.Role) *schema.Role {
+	if old.ID == 0 {
+		return old
+	}
+	role := schema.Copy(d.latest(old).(*schema.Role))
+	role.MemberOf, role.Settings = slices.Clone(role.MemberOf), slices.Clone(role.Settings)
+	d.lockRoles()
+	d.adjustObject(old, role)
+	return role
+}
+
+func (d *definer) managesRoles() bool { return d.Rights.Superuser || d.Rights.CreateRole }
+
+// mustManage refuses all but superusers for a superuser, and those with CREATEROLE for another role.
+func (d *definer) mustManage(role *schema.Role, verb, otherwise string) error {
+	if role.Superuser && !d.Rights.Superuser {
+		return denied("must be superuser to %s superusers", verb)
+	} else if !d.managesRoles() {
+		return denied("%s", otherwise)
+	}
+	return nil
+}
+
+func checkNotReserved(name, detail string) error {
+	if strings.HasPrefix(name, "pg_") {
+		return sqlerr.New(sqlerr.ReservedName, "role name \"%s\" is reserved", name).WithDetail("%s", detail)
+	}
+	return nil
+}
+
+const reservedPrefix, reservedRoles = `Role names starting with "pg_" are reserved.`, "Cannot alter reserved roles."
+
+func (d *definer) claimRoleName(name string) error {
+	if d.lockRoles(); d.Catalog.Role(name) != nil && !strings.HasPrefix(name, "pg_") {
+		return sqlerr.New(sqlerr.DuplicateObject, "role \"%s\" already exists", name)
+	}
+	return checkNotReserved(name, reservedPrefix)
+}
+
+func optionsByName(nodes []*pg.Node) (map[string]*pg.DefElem, error) {
+	options := map[string]*pg.DefElem{}
+	for _, node := range nodes {
+		option := node.GetDefElem()
+		if options[option.Defname] != nil {
+			return nil, errRedundant.At(int(option.Location))
+		}
+		options[option.Defname] = option
+	}
+	return options, nil
+}
+
+func (d *definer) createRole(stmt *pg.CreateRoleStmt) error {
+	role := schema.NewRole(0, stmt.Role)
+	role.Login = stmt.StmtType == pg.RoleStmtType_ROLESTMT_USER
+	options, err := optionsByName(stmt.Options)
+	if err == nil {
+		err = d.setAttributes(role, options)
+	}
+	switch {
+	case err != nil:
+		return err
+	case d.Rights.Superuser:
+	case role.Superuser:
+		return denied("must be superuser to create superusers")
+	case role.Replication:
+		return denied("must be superuser to create replication users")
+	case role.BypassRLS:
+		return denied("must be superuser to create bypassrls users")
+	case !d.Rights.CreateRole:
+		return denied("permission denied to create role")
+	}
+	if err := d.claimRoleName(stmt.Role); err != nil {
+		return err
+	}
+	d.createObject(role)
+	return d.addFirstMemberships(role, options)
+}
+
+func (d *definer) setAttributes(role *schema.Role, options map[string]*pg.DefElem) error {
+	for name, flag := range map[string]*bool{
+		"superuser": &role.Superuser, "inherit": &role.Inherit, "createrole": &role.CreateRole, "createdb": &role.CreateDB,
+		"canlogin": &role.Login, "isreplication": &role.Replication, "bypassrls": &role.BypassRLS,
+	} {
+		if option := options[name]; option != nil {
+			*flag = option.Arg.GetBoolean().GetBoolval()
+		}
+	}
+	if options["sysid"] != nil {
+		d.notice(sqlerr.SuccessfulCompletion, "SYSID can no longer be specified")
+	}
+	if option := options["connectionlimit"]; option != nil {
+		if role.ConnectionLimit = option.Arg.GetInteger().GetIval(); role.ConnectionLimit < -1 {
+			return sqlerr.New(sqlerr.InvalidParameterValue, "invalid connection limit: %d", role.ConnectionLimit)
+		}
+	}
+	if option := options["validUntil"]; option != nil {
+		until, err := types.TimestampTZ.Parse(d.Env, optionText(option))
+		if err != nil {
+			return err
+		}
+		role.ValidUntil = new(until.Int())
+	}
+	if option := options["password"]; option != nil {
+		return d.setPassword(role, option.Arg.GetString_())
+	}
+	return nil
+}
+
+// setPassword takes a password, its verifier, or nil for none.
+func (d *definer) setPassword(role *schema.Role, given *pg.String) error {
+	verifier, err := scram.VerifierFor(given.GetSval())
+	if given != nil && verifier == "" && err == nil {
+		d.notice(sqlerr.SuccessfulCompletion, "empty string is not a valid password, clearing password")
+	}
+	role.SetVerifier(verifier)
+	return err
+}
+
+func (d *definer) alterRole(stmt *pg.AlterRoleStmt) error {
+	if err := checkNotReserved(stmt.Role.Rolename, reservedRoles); err != nil {
+		return err
+	}
+	options, err := optionsByName(stmt.Options)
+	if err != nil {
+		return err
+	}
+	old, err := d.role(stmt.Role)
+	if err != nil {
+		return err
+	}
+	members := options["rolemembers"] // which ALTER GROUP gives alone
+	switch ownPassword := old.ID == d.Rights.ID && len(options) == 1 && options["password"] != nil; {
+	case d.Rights.Superuser:
+	case old.Superuser || options["superuser"] != nil:
+		return denied("must be superuser to alter superuser roles or change superuser attribute")
+	case old.Replication || options["isreplication"] != nil:
+		return denied("must be superuser to alter replication roles or change replication attribute")
+	case options["bypassrls"] != nil:
+		return denied("must be superuser to change bypassrls attribute")
+	case !d.Rights.CreateRole && !ownPassword && members == nil:
+		return denied("permission denied")
+	}
+	if members != nil {
+		return d.changeMembers(old, members.Arg.GetList().Items, membershipChange{grants: stmt.Action > 0, grantor: d.Rights.ID})
+	}
+	role := d.editRole(old)
+	if err := d.setAttributes(role, options); err != nil || role.Superuser || role.ID != schema.SuperuserID {
+		return err
+	}
+	return sqlerr.New(sqlerr.FeatureNotSupported, "permission denied to alter role").WithDetail("The bootstrap user must have the SUPERUSER attribute.")
+}
+
+func (d *definer) alterRoleSetting(stmt *pg.AlterRoleSetStmt) error {
+	if stmt.Role == nil {
+		return sqlerr.Unsupported("ALTER ROLE ALL")
+	} else if err := checkNotReserved(stmt.Role.Rolename, reservedRoles); err != nil {
+		return err
+	}
+	old, err := d.role(stmt.Role)
+	if err == nil && old.ID != d.Rights.ID {
+		err = d.mustManage(old, "alter", "permission denied")
+	}
+	if err != nil {
+		return err
+	}
+	var setting schema.RoleSetting
+	if stmt.Database != "" {
+		database, err := d.database(stmt.Database)
+		if err != nil {
+			return err
+		}
+		setting.Database = database.ID
+	}
+	if stmt.Setstmt.Kind == pg.VariableSetKind_VAR_SET_CURRENT || stmt.Setstmt.Kind == pg.VariableSetKind_VAR_SET_MULTI {
+		return sqlerr.Unsupported("this form of ALTER ROLE ... SET")
+	}
+	assignment := assignmentOf(stmt.Setstmt)
+	if assignment.Name != "" {
+		if setting.Name, setting.Value, err = d.RoleSetting(assignment); err != nil {
+			return err
+		}
+	}
+	role := d.editRole(old)
+	role.Settings = slices.DeleteFunc(role.Settings, func(s schema.RoleSetting) bool {
+		return s.Database == setting.Database && (strings.EqualFold(s.Name, setting.Name) || setting.Name == "" && d.mayReset(s.Name))
+	})
+	if assignment.Values != nil {
+		role.Settings = append(role.Settings, setting)
+	}
+	return nil
+}
+
+func (d *definer) mayReset(name string) bool {
+	_, _, err := d.RoleSetting(assignmentOf(&pg.VariableSetStmt{Name: name}))
+	return err == nil
+}
+
+func (d *definer) renameRole(from, to string) error {
+	old, err := d.roleNamed(from)
+	switch {
+	case err != nil:
+		return err
+	case old.ID == d.SessionRole:
+		return sqlerr.New(sqlerr.FeatureNotSupported, "session user cannot be renamed")
+	case old.ID == d.Rights.ID:
+		return sqlerr.New(sqlerr.FeatureNotSupported, "current user cannot be renamed")
+	}
+	if err := cmp.Or(checkNotReserved(from, reservedPrefix), d.claimRoleName(to), d.mustManage(old, "rename", "permission denied to rename role")); err != nil {
+		return err
+	} else if old.ID == schema.SuperuserID {
+		return sqlerr.Unsupported("renaming the role \"%s\"", from)
+	}
+	d.editRole(old).Name.Name = to
+	return nil
+}
+
+// commentedRole returns the remark of a role, in its new definition.
+func (d *definer) commentedRole(name string) (*schema.Remark, error) {
+	role, err := d.roleNamed(name)
+	switch {
+	case err != nil:
+		return nil, err
+	case role.Superuser && !d.Rights.Superuser:
+		return nil, denied("must be superuser")
+	case !d.managesRoles():
+		return nil, denied("must have CREATEROLE privilege")
+	}
+	return &d.editRole(role).Remark, nil
+}

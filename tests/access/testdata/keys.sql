@@ -1,0 +1,54 @@
+postgres: CREATE USER alice => CREATE ROLE
+postgres: CREATE USER bob => CREATE ROLE
+postgres: GRANT CREATE ON SCHEMA public TO PUBLIC => GRANT
+alice: CREATE TABLE parent (id int PRIMARY KEY) => CREATE TABLE
+alice: INSERT INTO parent VALUES (1), (2), (3) => INSERT 0 3
+bob: CREATE TABLE child (id int REFERENCES parent ON DELETE CASCADE) => 42501 permission denied for table parent
+alice: GRANT REFERENCES ON parent TO bob => GRANT
+bob: CREATE TABLE child (id int REFERENCES parent ON DELETE CASCADE) => CREATE TABLE
+bob: CREATE TABLE strict (id int REFERENCES parent DEFERRABLE INITIALLY DEFERRED) => CREATE TABLE
+bob: INSERT INTO child VALUES (1), (2) => INSERT 0 2
+bob: INSERT INTO strict VALUES (3) => INSERT 0 1
+bob: INSERT INTO child VALUES (9) => 23503 insert or update on table "child" violates foreign key constraint "child_id_fkey" (Key (id)=(9) is not present in table "parent".)
+alice: DELETE FROM parent WHERE id = 1 => DELETE 1
+bob: SELECT * FROM child => 2
+alice: TRUNCATE parent CASCADE => 42501 permission denied for table child
+bob: GRANT TRUNCATE ON child, strict TO alice => GRANT
+
+-- Sequences
+alice: CREATE SEQUENCE s => CREATE SEQUENCE
+alice: CREATE TABLE serials (id serial, n int) => CREATE TABLE
+alice: CREATE TABLE identities (id int GENERATED ALWAYS AS IDENTITY, n int) => CREATE TABLE
+alice: GRANT INSERT, TRUNCATE ON serials, identities TO bob => GRANT
+bob: SELECT nextval('s') => 42501 permission denied for sequence s
+bob: SELECT nextval('s' || '') => 42501 permission denied for sequence s
+bob: SELECT currval('s') => 42501 permission denied for sequence s
+bob: SELECT setval('s', 5) => 42501 permission denied for sequence s
+bob: SELECT last_value FROM s => 42501 permission denied for sequence s
+bob: INSERT INTO serials (n) VALUES (1) => 42501 permission denied for sequence serials_id_seq
+bob: INSERT INTO identities (n) VALUES (1) => INSERT 0 1
+bob: INSERT INTO identities OVERRIDING SYSTEM VALUE VALUES (DEFAULT, 2) => INSERT 0 1
+bob: SELECT lastval() => 42501 permission denied for sequence identities_id_seq
+bob: SELECT nextval('identities_id_seq') => 42501 permission denied for sequence identities_id_seq
+bob: TRUNCATE identities RESTART IDENTITY => 42501 must be owner of sequence identities_id_seq
+bob: CREATE TABLE thief (id int DEFAULT nextval('identities_id_seq')) => CREATE TABLE
+bob: INSERT INTO thief DEFAULT VALUES => 42501 permission denied for sequence identities_id_seq
+alice: GRANT USAGE ON ALL SEQUENCES IN SCHEMA public TO bob => GRANT
+bob: SELECT nextval('s') => 1
+bob: SELECT currval('s'), lastval() => 1|1
+bob: SELECT nextval('s'), setval('s', 5) => 42501 permission denied for sequence s
+bob: SELECT last_value FROM s => 42501 permission denied for sequence s
+bob: INSERT INTO serials (n) VALUES (1) => INSERT 0 1
+alice: GRANT SELECT, UPDATE ON TABLE s TO bob => GRANT
+alice: REVOKE USAGE ON SEQUENCE s FROM bob => REVOKE
+bob: SELECT setval('s', 5) => 5
+bob: SELECT nextval('s') => 6
+bob: SELECT last_value FROM s => 6
+bob: ALTER SEQUENCE s RESTART => 42501 must be owner of sequence s
+bob: DROP SEQUENCE s => 42501 must be owner of sequence s
+bob: CREATE SEQUENCE mine OWNED BY serials.n => 55000 sequence must have same owner as table it is linked to
+alice: GRANT INSERT ON SEQUENCE s TO bob => 0LP01 invalid privilege type INSERT for sequence
+alice: GRANT INSERT, SELECT ON s TO bob => GRANT [WARNING 0LP01 sequence "s" only supports USAGE, SELECT, and UPDATE privileges]
+alice: GRANT USAGE ON serials TO bob => 0LP01 invalid privilege type USAGE for table
+alice: GRANT USAGE ON SEQUENCE serials TO bob => 42809 "serials" is not a sequence
+alice: GRANT SELECT ON parent_pkey TO bob => 42809 "parent_pkey" is an index
