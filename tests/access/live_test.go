@@ -161,10 +161,10 @@ func TestCaptureIsForOwners(t *testing.T) {
 	}
 }
 
-func TestSinksAndServerFiles(t *testing.T) {
+func TestSinksBackupsAndServerFiles(t *testing.T) {
 	c := newCast(t)
 	c.admin.MustExec("ALTER DATABASE postgres OWNER TO alice; GRANT pg_read_all_data TO alice")
-	for _, sql := range []string{"CREATE SINK out FOR s.t TO 'stdout'", "ALTER SINK out PAUSE", "SELECT * FROM eddy.sinks", "SHOW SINKS", "DROP SINK IF EXISTS out"} {
+	for _, sql := range []string{"CREATE SINK out FOR s.t TO 'stdout'", "ALTER SINK out PAUSE", "SELECT * FROM eddy.sinks", "SHOW SINKS", "DROP SINK IF EXISTS out", "BACKUP"} {
 		c.alice.ExpectError("42501", sql)
 		c.admin.MustExec(sql)
 	}

@@ -8,6 +8,9 @@ import (
 
 // backup sends the whole server's data as of the latest commit.
 func (r *run) backup() error {
+	if !r.rights().Superuser {
+		return denied("must be superuser to take a backup")
+	}
 	view := r.Store.LatestView()
 	defer view.Close()
 	return view.Backup(func(chunk []byte) error {
