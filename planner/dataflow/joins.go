@@ -81,6 +81,9 @@ func (b *builder) probe(j *Join, left plan.Columns, correlated bool) bool {
 			scan := *n.Scan
 			above, inScan := split(j.On, reading(definedBy(j.Right).Without(definedBy(n))))
 			scan.Filter = slices.Concat(inScan, scan.Filter)
+			if len(inScan) > 0 {
+				scan.Access = b.narrowed(scan)
+			}
 			source, on = b.newSource(&scan, left), append(on, above...)
 			return source
 		case *plan.Filter:
@@ -100,6 +103,21 @@ func (b *builder) probe(j *Join, left plan.Columns, correlated bool) bool {
 	}
 	j.Right, j.On, j.Matching = right, on, slices.Concat(source.Joined, on)
 	return true
+}
+
+// narrowed returns an access that uses a join's conditions, which the optimizer meant for a hash
+// table, if there is one that also reads in the order of the primary key.
+func (b *builder) narrowed(scan plan.Scan) plan.Access {
+	old := scan.Access
+	if old.Index.ID != scan.Table.Primary().ID || old.Reverse || len(old.Fixed) > 0 {
+		return old
+	}
+	planned, ok := b.Node(b.logical(&Source{Scan: &scan, Own: slices.Clone(scan.Filter)})).(*plan.Scan)
+	if !ok || len(planned.Access.Fixed) == 0 || slices.ContainsFunc(planned.Access.Fixed, plan.KeyValues.Several) ||
+		planned.Access.Index.ID != old.Index.ID && len(planned.Access.Fixed) < len(planned.Access.Index.Columns) {
+		return old
+	}
+	return planned.Access
 }
 
 func (n *Join) findKeys(leftColumns plan.Columns) {
