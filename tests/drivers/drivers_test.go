@@ -4,8 +4,6 @@ package drivers
 
 import (
 	"context"
-	"net"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -61,33 +59,15 @@ func build(t *testing.T, dir string, command ...string) {
 }
 
 func onEachTarget(t *testing.T, driver, dir string, command ...string) {
-	for _, target := range []struct {
-		name  string
-		start func(testing.TB) harness.Endpoint
-	}{
-		{"postgres", harness.StartPostgres},
-		{"eddy", startEddy},
-		{"pgbouncer", func(t testing.TB) harness.Endpoint { return harness.StartPgBouncer(t, startEddy(t)) }},
-	} {
+	for _, target := range targets {
 		t.Run(driver+"/"+target.name, func(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), harness.Patience)
 			defer cancel()
 			cmd := exec.CommandContext(ctx, command[0], slices.Concat(command[1:], []string{target.name})...)
-			cmd.Dir, cmd.Env, cmd.Stderr = dir, environment(target.start(t)), t.Output()
+			cmd.Dir, cmd.Env, cmd.Stderr = dir, target.start(t), t.Output()
 			if out, err := cmd.Output(); err != nil || !strings.HasSuffix(string(out), "ok\n") {
 				t.Errorf("%s: error %v, output:\n%s", cmd, err, out)
 			}
 		})
-	}
-}
-
-func startEddy(t testing.TB) harness.Endpoint { return harness.StartEddy(t).Endpoint }
-
-// environment has nothing of the caller's that could lead a driver to another server.
-func environment(server harness.Endpoint) []string {
-	host, port, _ := net.SplitHostPort(server.Addr)
-	return []string{
-		"PATH=" + os.Getenv("PATH"), "DATABASE_URL=" + server.URL(),
-		"PGHOST=" + host, "PGPORT=" + port, "PGDATABASE=" + server.Database, "PGUSER=postgres", "PGSSLMODE=disable",
 	}
 }

@@ -22,7 +22,7 @@ const pgBouncerConfig = `[databases]
 listen_addr = 127.0.0.1
 listen_port = %s
 unix_socket_dir =
-auth_type = trust
+auth_type = scram-sha-256
 auth_file = users
 pool_mode = transaction
 server_round_robin = 1
@@ -32,7 +32,8 @@ ignore_startup_parameters = extra_float_digits
 // pgBouncerWarmConnections is how many connections PgBouncer has to the server at first.
 const pgBouncerWarmConnections = 3
 
-// StartPgBouncer puts PgBouncer, in transaction mode, in front of a server.
+// StartPgBouncer puts PgBouncer, in transaction mode, in front of a server. It lets in the
+// endpoint's user, who must have a password.
 func StartPgBouncer(t testing.TB, server Endpoint) Endpoint {
 	t.Helper()
 	addr, started, err := servePgBouncer(server)
@@ -71,7 +72,7 @@ func servePgBouncer(server Endpoint) (addr string, started *child, err error) {
 	serverHost, serverPort, _ := net.SplitHostPort(server.Addr)
 	for name, text := range map[string]string{
 		"pgbouncer.ini": fmt.Sprintf(pgBouncerConfig, serverHost, serverPort, port),
-		"users":         `"postgres" ""` + "\n",
+		"users":         fmt.Sprintf("%q %q\n", server.User, server.Password),
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644); err != nil {
 			return "", nil, err

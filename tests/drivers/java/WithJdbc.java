@@ -29,6 +29,8 @@ public final class WithJdbc {
                 + (target.equals("pgbouncer") ? "?prepareThreshold=0" : ""));
         POOL.setUsername(System.getenv("PGUSER"));
         POOL.setPassword(System.getenv("PGPASSWORD"));
+        POOL.addDataSourceProperty("sslmode", System.getenv("PGSSLMODE"));
+        POOL.addDataSourceProperty("sslrootcert", System.getenv().getOrDefault("PGSSLROOTCERT", ""));
         try (POOL) {
             query(Files.readString(Path.of("../schema.sql")));
             try (Connection conn = POOL.getConnection()) {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import postgres from 'postgres'
 import { live, schema, target } from './check.js'
 
-const sql = postgres(target === 'pgbouncer' ? { prepare: false } : {})
+const sql = postgres(process.env.DATABASE_URL, target === 'pgbouncer' ? { prepare: false } : {})
 
 await sql.unsafe(schema)
 const [author] = await sql`INSERT INTO authors (name) VALUES (${"Jane O'Austen"}) RETURNING id`
