@@ -86,6 +86,7 @@ func (d *definer) mustAdminister(group *schema.Role) error {
 }
 
 func (d *definer) changeMembers(group *schema.Role, specs []*pg.Node, change membershipChange) error {
+	d.lockRoles()
 	members, err := each(specs, func(node *pg.Node) (*schema.Role, error) { return d.role(node.GetRoleSpec()) })
 	if err == nil {
 		err = d.mustAdminister(group)

@@ -66,7 +66,7 @@ func (b *binder) roleNamed(name string) (*schema.Role, error) {
 	return nil, schema.UndefinedRole(name)
 }
 
-// lockRoles makes changes to roles take turns, so that two cannot together make a circle of members.
+// lockRoles makes changes to names and memberships take turns, so that two cannot together make a circle of members.
 func (d *definer) lockRoles() { d.plan.Names = append(d.plan.Names, schema.RoleName("")) }
 
 // editRole returns a copy of a role, which takes its place. A new role is its own copy.
@@ -76,7 +76,6 @@ func (d *definer) editRole(old *schema.Role) *schema.Role {
 	}
 	role := schema.Copy(d.latest(old).(*schema.Role))
 	role.MemberOf, role.Settings = slices.Clone(role.MemberOf), slices.Clone(role.Settings)
-	d.lockRoles()
 	d.adjustObject(old, role)
 	return role
 }

@@ -17,7 +17,9 @@ type route []plan.Need
 // routeTo returns the last step to a relation that the text being bound names.
 func (b *binder) routeTo(relation schema.Object) route {
 	step := plan.Need{Object: relation}
-	if open := b.views.open; len(open) > 0 && !open[len(open)-1].Invoker {
+	if b.views.builtin {
+		return nil
+	} else if open := b.views.open; len(open) > 0 && !open[len(open)-1].Invoker {
 		step.Through = open[len(open)-1]
 	}
 	return route{step}

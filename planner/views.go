@@ -26,6 +26,8 @@ type expansion struct {
 	// open holds the views whose text is being bound, the innermost last.
 	open []*schema.View
 	uses int
+	// builtin is set within the text of a built-in view, which needs no privileges.
+	builtin bool
 }
 
 // view returns a node that yields a view's rows, and the view's columns.
@@ -97,8 +99,8 @@ func withinView[T any](b *binder, view *schema.View, bind func(*pg.SelectStmt) (
 		if err != nil {
 			return none, err
 		} else if view.Database == schema.Shared {
-			defer func(path []string) { b.SearchPath = path }(b.SearchPath)
-			b.SearchPath = nil
+			defer func(path []string, was bool) { b.SearchPath, b.views.builtin = path, was }(b.SearchPath, b.views.builtin)
+			b.SearchPath, b.views.builtin = nil, true
 			return bind(stmt)
 		} else if err := b.views.admit(view); err != nil {
 			return none, err

@@ -152,13 +152,25 @@ func (s *snapshot) classDetails(r relation) cells {
 	case sequenceKind:
 		return cells{{"relfilenode", number(r.ID)}, {"relpages", number(1)}, {"reltuples", types.NewFloat(1)}}
 	case viewKind:
-		if view, ok := r.object.(*schema.View); ok && view.Check != schema.NoCheck {
-			option := text("check_option=" + choose(view.Check == schema.LocalCheck, "local", "cascaded"))
-			return cells{{"relhasrules", yes}, {"reloptions", types.NewArray([]types.Value{option})}}
+		if view, ok := r.object.(*schema.View); ok {
+			return cells{{"relhasrules", yes}, {"reloptions", arrayOrNull(viewOptions(view))}}
 		}
 		return cells{{"relhasrules", yes}}
 	}
 	return nil
+}
+
+func viewOptions(view *schema.View) (options []types.Value) {
+	if view.Check != schema.NoCheck {
+		options = append(options, text("check_option="+choose(view.Check == schema.LocalCheck, "local", "cascaded")))
+	}
+	if view.Barrier {
+		options = append(options, text("security_barrier=true"))
+	}
+	if view.Invoker {
+		options = append(options, text("security_invoker=true"))
+	}
+	return options
 }
 
 func (s *snapshot) fillSequences(out *rows) {

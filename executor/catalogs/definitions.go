@@ -34,7 +34,7 @@ var definitions = sync.OnceValue(func() (objects []schema.Object) {
 		parts := strings.Split(paragraph, "\nindex ")
 		words := strings.Fields(parts[0])
 		namespace, name, _ := strings.Cut(words[1], ".")
-		table := &schema.Table{Header: schema.Header{ID: parseID(words[2]), Name: schema.Name{Schema: namespace, Name: name}}}
+		table := &schema.Table{Header: schema.Header{ID: parseID(words[2]), Name: schema.Name{Schema: namespace, Name: name}}, Access: builtinAccess(name)}
 		for _, word := range words[3:] {
 			table.AddColumn(parseColumn(word))
 		}
@@ -43,7 +43,7 @@ var definitions = sync.OnceValue(func() (objects []schema.Object) {
 			if !defined {
 				query = "SELECT WHERE false"
 			}
-			objects = append(objects, &schema.View{Header: table.Header, Columns: table.Columns, Query: query})
+			objects = append(objects, &schema.View{Header: table.Header, Access: table.Access, Columns: table.Columns, Query: query})
 			continue
 		}
 		table.Indexes = make([]schema.Index, 1)

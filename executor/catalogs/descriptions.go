@@ -52,6 +52,11 @@ func (s *snapshot) fillDescriptions(out *rows) {
 }
 
 func (s *snapshot) fillSharedDescriptions(out *rows) {
+	for _, role := range s.catalog.Roles() {
+		if role.Comment != "" {
+			out.add(cells{{"objoid", number(role.ID)}, {"classoid", number(pgAuthid)}, {"description", text(role.Comment)}})
+		}
+	}
 	for _, object := range s.catalog.Databases() {
 		if database, ok := object.(*schema.Database); ok && database.Comment != "" {
 			out.add(cells{{"objoid", number(database.ID)}, {"classoid", number(pgDatabase)}, {"description", text(database.Comment)}})

@@ -27,6 +27,11 @@ func init() {
 			return number(map[string]int{"SQLASCII": 1, "UTF8": utf8Encoding + 1, "UNICODE": utf8Encoding + 1}[name] - 1), nil
 		}, types.Name),
 		describer("pg_sequence_last_value", types.Int8, func(ctx *functions.Context, args []types.Value) (types.Value, error) {
+			if sequence, ok := visibleObject(ctx, schema.ID(args[0].Int())).(*schema.Sequence); ok {
+				if err := ctx.Rights.Require(sequence, schema.Select|schema.Usage); err != nil {
+					return types.Null, err
+				}
+			}
 			position, _, err := ctx.Session.SequencePosition(strconv.FormatInt(args[0].Int(), 10))
 			return choose(position.Called, number(position.Last), types.Null), err
 		}, types.RegClass),

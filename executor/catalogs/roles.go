@@ -1,75 +1,114 @@
 package catalogs
 
 import (
-	"fmt"
+	"slices"
 
 	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
-	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
 
+const pgAuthid schema.ID = 1260
+
 // bootstrapRole is the OID of the superuser, who owns all that is built in.
-var bootstrapRole = number(10)
+var bootstrapRole = number(schema.SuperuserID)
 
 func init() {
-	fillers["pg_authid"] = (*snapshot).fillRoles
+	fillers["pg_authid"], fillers["pg_auth_members"] = (*snapshot).fillRoles, (*snapshot).fillMembers
+	fillers["pg_db_role_setting"], fillers["pg_default_acl"] = (*snapshot).fillRoleSettings, (*snapshot).fillDefaultACLs
 	functions.RegisterNames(types.RegRole, functions.Names{OID: roleNamed, Name: roleName})
-	functions.Register(
-		describer("pg_get_userbyid", types.Name, userByID, types.OID),
-		describer("acldefault", types.ACLItem.Array, defaultACL, types.Char, types.OID),
-	)
+	functions.Register(describer("pg_get_userbyid", types.Name, func(ctx *functions.Context, args []types.Value) (types.Value, error) {
+		return text(ctx.Catalog.NameOfRole(schema.ID(args[0].Int()))), nil
+	}, types.OID))
+}
+
+// builtinAccess keeps the catalogs of passwords to superusers, as PostgreSQL does, although they show none.
+func builtinAccess(name string) schema.Access {
+	return choose(name == "pg_authid" || name == "pg_shadow", schema.OwnerOnly, schema.Access{})
 }
 
 // owner returns the OID of the role that owns an object.
-func (version) owner(schema.Object) types.Value { return bootstrapRole }
+func (version) owner(object schema.Object) types.Value {
+	if owned, ok := object.(schema.Owned); ok {
+		return number(owned.OwnerID())
+	}
+	return bootstrapRole
+}
 
 // acl returns an object's grants, or NULL if it has those that it started with.
-func (version) acl(schema.Object) types.Value { return types.Null }
-
-func (*snapshot) fillRoles(out *rows) {
-	out.add(cells{
-		{"oid", bootstrapRole}, {"rolname", text(schema.Superuser)}, {"rolsuper", yes}, {"rolinherit", yes}, {"rolcreaterole", yes},
-		{"rolcreatedb", yes}, {"rolcanlogin", yes}, {"rolreplication", yes}, {"rolbypassrls", yes}, {"rolconnlimit", number(-1)},
-	})
-}
-
-func roleNamed(_ *functions.Context, written string) (int64, error) {
-	name, err := singleName(written)
-	if err == nil && name != schema.Superuser {
-		err = sqlerr.New(sqlerr.UndefinedObject, "role \"%s\" does not exist", name)
+func (v version) acl(object schema.Object) types.Value {
+	owned, ok := object.(schema.Owned)
+	if !ok || owned.AccessControl().ACL == nil || schema.IsSystem(object.Head().Schema) {
+		return types.Null
 	}
-	return bootstrapRole.Int(), err
+	return v.aclItems(owned.AccessControl().ACL)
 }
 
-func roleName(_ *functions.Context, oid int64) string {
-	return choose(oid == bootstrapRole.Int(), schema.Superuser, "")
-}
-
-func userByID(ctx *functions.Context, args []types.Value) (types.Value, error) {
-	if name := roleName(ctx, args[0].Int()); name != "" {
-		return text(name), nil
+// fillRoles leaves rolpassword NULL: pg_dumpall would take any mask for the password itself.
+func (s *snapshot) fillRoles(out *rows) {
+	for _, r := range s.catalog.Roles() {
+		until := types.Null
+		if r.ValidUntil != nil {
+			until = number(*r.ValidUntil)
+		}
+		out.add(cells{
+			{"oid", number(r.ID)}, {"rolname", text(r.Name.Name)}, {"rolsuper", flag(r.Superuser)}, {"rolinherit", flag(r.Inherit)},
+			{"rolcreaterole", flag(r.CreateRole)}, {"rolcreatedb", flag(r.CreateDB)}, {"rolcanlogin", flag(r.Login)},
+			{"rolreplication", flag(r.Replication)}, {"rolbypassrls", flag(r.BypassRLS)}, {"rolconnlimit", number(r.ConnectionLimit)}, {"rolvaliduntil", until},
+		})
 	}
-	return text(fmt.Sprintf("unknown (OID=%d)", args[0].Int())), nil
 }
 
-// defaultGrants has what PUBLIC and the owner may do with a new object, by acldefault's letter for its kind.
-var defaultGrants = map[int64][2]string{
-	'c': {}, 'r': {"", "arwdDxt"}, 's': {"", "rwU"}, 'd': {"Tc", "CTc"}, 'f': {"X", "X"}, 'l': {"U", "U"}, 'L': {"", "rw"},
-	'n': {"", "UC"}, 'p': {"", "sA"}, 't': {"", "C"}, 'F': {"", "U"}, 'S': {"", "U"}, 'T': {"U", "U"},
-}
-
-func defaultACL(ctx *functions.Context, args []types.Value) (types.Value, error) {
-	grants, known := defaultGrants[args[0].Int()]
-	if !known {
-		return types.Null, sqlerr.New(sqlerr.InternalError, "unrecognized object type abbreviation: %c", rune(args[0].Int()))
-	}
-	var items []types.Value
-	owner := types.RegRole.Text(&ctx.Env, args[1])
-	for i, grantee := range []string{"", owner} {
-		if grants[i] != "" {
-			items = append(items, text(grantee+"="+grants[i]+"/"+owner))
+func (s *snapshot) fillMembers(out *rows) {
+	for _, role := range s.catalog.Roles() {
+		for _, m := range role.MemberOf {
+			out.add(cells{{"roleid", number(m.Role)}, {"member", number(role.ID)}, {"grantor", number(m.Grantor)}, {"admin_option", flag(m.Admin)}})
 		}
 	}
-	return types.NewArray(items), nil
+}
+
+func (s *snapshot) fillRoleSettings(out *rows) {
+	for _, role := range s.catalog.Roles() {
+		byDatabase := map[schema.ID][]types.Value{}
+		for _, setting := range role.Settings {
+			byDatabase[setting.Database] = append(byDatabase[setting.Database], text(setting.Name+"="+setting.Value))
+		}
+		for database, config := range byDatabase {
+			if database == schema.Shared || s.catalog.Object(database) != nil {
+				out.add(cells{{"setdatabase", number(database)}, {"setrole", number(role.ID)}, {"setconfig", types.NewArray(config)}})
+			}
+		}
+	}
+}
+
+func (s *snapshot) fillDefaultACLs(out *rows) {
+	var entries numbered[cells]
+	for _, role := range s.catalog.Roles() {
+		for _, d := range slices.DeleteFunc(s.catalog.DefaultsOf(role), func(d schema.DefaultACL) bool { return d.Database != s.database }) {
+			entries.add(cells{
+				{"defaclrole", number(role.ID)}, {"defaclnamespace", number(d.Namespace)}, {"defaclobjtype", number(d.Class[0])}, {"defaclacl", s.aclItems(d.ACL)},
+			}, role.ID, []any{d.Namespace, d.Class})
+		}
+	}
+	for oid, entry := range entries.all {
+		out.add(cells{{"oid", number(oid)}}, entry)
+	}
+}
+
+func roleNamed(ctx *functions.Context, written string) (int64, error) {
+	name, err := singleName(written)
+	if err != nil {
+		return 0, err
+	} else if role := ctx.Catalog.Role(name); role != nil {
+		return int64(role.ID), nil
+	}
+	return 0, schema.UndefinedRole(name)
+}
+
+func roleName(ctx *functions.Context, oid int64) string {
+	if role := ctx.Catalog.RoleByID(schema.ID(oid)); role != nil {
+		return parser.QuoteIdentifier(role.Name.Name)
+	}
+	return ""
 }

@@ -31,9 +31,9 @@ func (c *Catalog) RightsOf(role, database ID) *Rights {
 	r := &Rights{Role: c.RoleByID(role), Catalog: c, database: database}
 	if r.Role == nil {
 		r.Role = &Role{Header: Header{ID: role, Name: RoleName(c.NameOfRole(role))}}
-	} else {
-		r.inherited, r.groups = r.closure(true), r.closure(false)
+		return r
 	}
+	r.inherited, r.groups = r.closure(true), r.closure(false)
 	c.rights.Store(key, r)
 	return r
 }

@@ -232,3 +232,24 @@ func TestDropRoleWaitsForWhatNamesIt(t *testing.T) {
 	c.bob.ExpectRows("SELECT * FROM s.t")
 	c.admin.MustExec("GRANT USAGE ON SCHEMA s TO staff; SET ROLE staff; SELECT * FROM s.t")
 }
+
+func TestRolesWithOneQueryGetTheirOwnRows(t *testing.T) {
+	c := newCast(t)
+	c.admin.MustExec(`CREATE TABLE notes (who text, n int); CREATE INDEX ON notes (who);
+		CREATE VIEW mine AS SELECT n FROM notes WHERE who = current_user AND who || current_user <> ''; GRANT SELECT ON mine TO PUBLIC`)
+	alices, bobs := c.alice.Value("SUBSCRIBE SELECT * FROM mine"), c.bob.Value("SUBSCRIBE SELECT * FROM mine")
+	c.admin.MustExec("INSERT INTO notes VALUES ('alice', 1), ('bob', 2), ('robert', 3)")
+	expectAdded(t, c.alice, alices, "[][[1]]")
+	expectAdded(t, c.bob, bobs, "[][[2]]")
+	c.admin.MustExec("ALTER ROLE bob RENAME TO robert")
+	expectAdded(t, c.bob, bobs, "[[3]]")
+}
+
+func TestConcurrentGrantsCannotMakeACircle(t *testing.T) {
+	c := newCast(t)
+	c.admin.MustExec("BEGIN; GRANT alice TO bob")
+	c.carol.MustExec("ALTER ROLE carol PASSWORD NULL")
+	closing := c.Connect(t).StartBlocked("GRANT bob TO alice")
+	c.admin.MustExec("COMMIT")
+	closing.ExpectError("0LP01")
+}

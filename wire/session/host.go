@@ -44,7 +44,7 @@ func (h host) SetSetting(name, value string, local bool) (string, error) {
 	}
 	h.call.Env = h.env()
 	h.call.SearchPath, h.call.Rights, h.call.SessionUser = h.searchPath(), h.rights(), h.who().user
-	h.sign()
+	h.sign(h.call.Rights.Role)
 	h.showProgress()
 	return h.Setting(name)
 }

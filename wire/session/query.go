@@ -70,10 +70,11 @@ func (s *Session) runSimple(statement *parser.Statement) (string, error) {
 
 // request returns a statement with what its meaning depends on in this session now.
 func (s *Session) request(statement *parser.Statement, params []*types.Type, env *types.Env) planner.Request {
+	who := s.who()
 	request := planner.Request{
 		Statement: statement, Catalog: s.tx.Catalog(), Database: s.database,
-		SearchPath: s.searchPath(), TemporarySchema: s.temporary.name, Params: params, Env: env, Switches: s.settings.Switches, Sizes: s.Store, Prepared: s.preparedAs,
-		Rights: s.rights(), SessionRole: s.settings.SessionRole, RoleSetting: s.roleSetting,
+		SearchPath: s.temporary.within(who.path), TemporarySchema: s.temporary.name, Params: params, Env: env, Switches: s.settings.Switches, Sizes: s.Store, Prepared: s.preparedAs,
+		Rights: who.rights, SessionRole: s.settings.SessionRole, RoleSetting: s.roleSetting,
 	}
 	if statement.Shape == "" && !s.tx.HasDefinitions() {
 		tree, _ := statement.Parse() // an error comes again when it is planned

@@ -86,7 +86,7 @@ func (r *run) execute() (count int64, err error) {
 			return 0, err
 		}
 	}
-	r.sign()
+	r.sign(r.call.Rights.Role)
 	if count, err = r.Executor.Execute(r.tx.Tx, r.request, r.program, r.inputs(), r); err == nil && r.finish != nil {
 		err = r.finish()
 	}

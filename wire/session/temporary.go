@@ -22,11 +22,14 @@ type temporarySchema struct {
 	used bool
 }
 
-func (s *Session) searchPath() []string {
-	if !s.temporary.used {
-		return s.who().path
+func (s *Session) searchPath() []string { return s.temporary.within(s.who().path) }
+
+// within returns a search path with the schema, if that is in use.
+func (t temporarySchema) within(path []string) []string {
+	if !t.used {
+		return path
 	}
-	return schema.WithTemporary(s.who().path, s.temporary.name)
+	return schema.WithTemporary(path, t.name)
 }
 
 // writesOnlyTemporary reports whether a plan is one that a read-only transaction allows.

@@ -16,7 +16,7 @@ FROM pg_class t JOIN pg_namespace n ON n.oid = t.relnamespace JOIN pg_index ON i
 CREATE VIEW pg_catalog.pg_sequences AS
 SELECT nspname AS schemaname, relname AS sequencename, pg_get_userbyid(relowner) AS sequenceowner, seqtypid AS data_type,
   seqstart AS start_value, seqmin AS min_value, seqmax AS max_value, seqincrement AS increment_by, seqcycle AS cycle,
-  seqcache AS cache_size, pg_sequence_last_value(seqrelid) AS last_value
+  seqcache AS cache_size, CASE WHEN has_sequence_privilege(seqrelid, 'SELECT, USAGE') THEN pg_sequence_last_value(seqrelid) END AS last_value
 FROM pg_sequence JOIN pg_class c ON c.oid = seqrelid JOIN pg_namespace n ON n.oid = relnamespace
 WHERE NOT pg_is_other_temp_schema(relnamespace);
 

@@ -11,16 +11,19 @@ FROM pg_class t JOIN pg_namespace n ON n.oid = relnamespace, LATERAL (
   SELECT concat_ws('_', relnamespace, attrelid, attnum, 'not_null')::name, 'c', false, false, NULL
   FROM pg_attribute WHERE attrelid = t.oid AND attnum > 0 AND attnotnull
 ) k (name, kind, can_defer, defers, index)
-WHERE relkind = 'r' AND NOT pg_is_other_temp_schema(relnamespace);
+WHERE relkind = 'r' AND NOT pg_is_other_temp_schema(relnamespace)
+  AND (pg_has_role(relowner, 'USAGE') OR has_table_privilege(t.oid, 'INSERT, UPDATE, DELETE, TRUNCATE, REFERENCES, TRIGGER'));
 
 CREATE VIEW information_schema.check_constraints AS
 SELECT current_database() AS constraint_catalog, nspname AS constraint_schema, conname AS constraint_name,
   substr(pg_get_constraintdef(k.oid), length('CHECK ') + 1) AS check_clause
 FROM pg_constraint k JOIN pg_namespace n ON n.oid = connamespace WHERE contype = 'c'
+  AND pg_has_role(coalesce((SELECT relowner FROM pg_class WHERE oid = conrelid), (SELECT typowner FROM pg_type WHERE oid = contypid)), 'USAGE')
 UNION ALL
 SELECT current_database(), nspname, concat_ws('_', relnamespace, attrelid, attnum, 'not_null')::name, attname || ' IS NOT NULL'
 FROM pg_class t JOIN pg_namespace n ON n.oid = relnamespace JOIN pg_attribute ON attrelid = t.oid
-WHERE relkind = 'r' AND attnum > 0 AND attnotnull;
+WHERE relkind = 'r' AND attnum > 0 AND attnotnull
+  AND pg_has_role(relowner, 'USAGE');
 
 CREATE VIEW information_schema.key_column_usage AS
 SELECT current_database() AS constraint_catalog, nspname AS constraint_schema, conname AS constraint_name,
@@ -28,7 +31,8 @@ SELECT current_database() AS constraint_catalog, nspname AS constraint_schema, c
   (SELECT array_position(indkey::int2[], confkey[part.position]) + 1 FROM pg_index WHERE indexrelid = conindid AND contype = 'f') AS position_in_unique_constraint
 FROM pg_class t JOIN pg_namespace n ON n.oid = relnamespace JOIN pg_constraint ON conrelid = t.oid
   CROSS JOIN unnest(conkey) WITH ORDINALITY part (number, position) JOIN pg_attribute ON attrelid = t.oid AND attnum = part.number
-WHERE contype <> 'c' AND NOT pg_is_other_temp_schema(relnamespace);
+WHERE contype <> 'c' AND NOT pg_is_other_temp_schema(relnamespace)
+  AND (pg_has_role(relowner, 'USAGE') OR has_table_privilege(t.oid, 'SELECT, INSERT, UPDATE, REFERENCES'));
 
 -- A foreign key uses the columns that it refers to.
 CREATE VIEW information_schema.constraint_column_usage AS
@@ -36,14 +40,16 @@ SELECT current_database() AS table_catalog, tn.nspname AS table_schema, relname 
   current_database() AS constraint_catalog, kn.nspname AS constraint_schema, conname AS constraint_name
 FROM pg_constraint JOIN pg_namespace kn ON kn.oid = connamespace
   JOIN pg_class t ON t.oid = coalesce(nullif(confrelid, 0), conrelid) JOIN pg_namespace tn ON tn.oid = relnamespace
-  JOIN pg_attribute ON attrelid = t.oid AND attnum = ANY (coalesce(confkey, conkey));
+  JOIN pg_attribute ON attrelid = t.oid AND attnum = ANY (coalesce(confkey, conkey))
+WHERE pg_has_role(relowner, 'USAGE');
 
 CREATE VIEW information_schema.constraint_table_usage AS
 SELECT current_database() AS table_catalog, tn.nspname AS table_schema, relname AS table_name,
   current_database() AS constraint_catalog, kn.nspname AS constraint_schema, conname AS constraint_name
 FROM pg_constraint JOIN pg_namespace kn ON kn.oid = connamespace
   JOIN pg_class t ON t.oid = coalesce(nullif(confrelid, 0), conrelid) JOIN pg_namespace tn ON tn.oid = relnamespace
-WHERE contype <> 'c';
+WHERE contype <> 'c'
+  AND pg_has_role(relowner, 'USAGE');
 
 CREATE VIEW information_schema.referential_constraints AS
 SELECT current_database() AS constraint_catalog, fn.nspname AS constraint_schema, f.conname AS constraint_name,
@@ -53,7 +59,8 @@ SELECT current_database() AS constraint_catalog, fn.nspname AS constraint_schema
 FROM pg_constraint f JOIN pg_namespace fn ON fn.oid = f.connamespace
   LEFT JOIN pg_constraint u ON u.oid = f.conindid LEFT JOIN pg_namespace un ON un.oid = u.connamespace,
   (SELECT ARRAY['NO ACTION', 'RESTRICT', 'CASCADE', 'SET NULL', 'SET DEFAULT']) action (words)
-WHERE f.contype = 'f';
+WHERE f.contype = 'f' AND (pg_has_role((SELECT relowner FROM pg_class WHERE oid = f.conrelid), 'USAGE')
+  OR has_table_privilege(f.conrelid, 'INSERT, UPDATE, DELETE, TRUNCATE, REFERENCES, TRIGGER'));
 
 CREATE VIEW information_schema.domain_constraints AS
 SELECT current_database() AS constraint_catalog, nspname AS constraint_schema, conname AS constraint_name,

@@ -2,23 +2,27 @@ CREATE VIEW information_schema.information_schema_catalog_name AS
 SELECT current_database() AS catalog_name;
 
 CREATE VIEW information_schema.schemata AS
-SELECT current_database() AS catalog_name, nspname AS schema_name, pg_get_userbyid(nspowner) AS schema_owner FROM pg_namespace;
+SELECT current_database() AS catalog_name, nspname AS schema_name, pg_get_userbyid(nspowner) AS schema_owner FROM pg_namespace
+WHERE pg_has_role(nspowner, 'USAGE') OR has_schema_privilege(oid, 'CREATE, USAGE');
 
 CREATE VIEW information_schema.tables AS
 SELECT current_database() AS table_catalog, nspname AS table_schema, relname AS table_name,
   CASE WHEN relpersistence = 't' THEN 'LOCAL TEMPORARY' WHEN relkind = 'v' THEN 'VIEW' ELSE 'BASE TABLE' END AS table_type,
   CASE WHEN relkind = 'v' AND pg_relation_is_updatable(c.oid, false) & 8 = 0 THEN 'NO' ELSE 'YES' END AS is_insertable_into, 'NO' AS is_typed
 FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-WHERE relkind IN ('r', 'v') AND NOT pg_is_other_temp_schema(relnamespace);
+WHERE relkind IN ('r', 'v') AND NOT pg_is_other_temp_schema(relnamespace)
+  AND (pg_has_role(relowner, 'USAGE') OR has_table_privilege(c.oid, 'SELECT, INSERT, UPDATE, DELETE, TRUNCATE, REFERENCES, TRIGGER'));
 
 CREATE VIEW information_schema.views AS
-SELECT current_database() AS table_catalog, nspname AS table_schema, relname AS table_name, pg_get_viewdef(c.oid) AS view_definition,
-  coalesce(upper(split_part(reloptions[1], '=', 2)), 'NONE') AS check_option,
+SELECT current_database() AS table_catalog, nspname AS table_schema, relname AS table_name,
+  CASE WHEN pg_has_role(relowner, 'USAGE') THEN pg_get_viewdef(c.oid) END AS view_definition,
+  CASE reloptions[1] WHEN 'check_option=local' THEN 'LOCAL' WHEN 'check_option=cascaded' THEN 'CASCADED' ELSE 'NONE' END AS check_option,
   CASE WHEN pg_relation_is_updatable(c.oid, false) & 4 = 0 THEN 'NO' ELSE 'YES' END AS is_updatable,
   CASE WHEN pg_relation_is_updatable(c.oid, false) & 8 = 0 THEN 'NO' ELSE 'YES' END AS is_insertable_into,
   'NO' AS is_trigger_updatable, 'NO' AS is_trigger_deletable, 'NO' AS is_trigger_insertable_into
 FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-WHERE relkind = 'v' AND NOT pg_is_other_temp_schema(relnamespace);
+WHERE relkind = 'v' AND NOT pg_is_other_temp_schema(relnamespace)
+  AND (pg_has_role(relowner, 'USAGE') OR has_table_privilege(c.oid, 'SELECT, INSERT, UPDATE, DELETE, TRUNCATE, REFERENCES, TRIGGER'));
 
 -- "held" is the type of a column's values: its own, or the one that its domain is based on.
 CREATE VIEW information_schema.columns AS
@@ -51,7 +55,8 @@ FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace JOIN pg_attribute ON
   LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
   LEFT JOIN pg_sequence ON seqrelid = CASE WHEN attidentity <> '' THEN
     to_regclass(pg_get_serial_sequence(quote_ident(n.nspname) || '.' || quote_ident(relname), attname)) END
-WHERE relkind IN ('r', 'v') AND attnum > 0 AND NOT attisdropped AND NOT pg_is_other_temp_schema(relnamespace);
+WHERE relkind IN ('r', 'v') AND attnum > 0 AND NOT attisdropped AND NOT pg_is_other_temp_schema(relnamespace)
+  AND (pg_has_role(relowner, 'USAGE') OR has_table_privilege(c.oid, 'SELECT, INSERT, UPDATE, REFERENCES'));
 
 CREATE VIEW information_schema.column_domain_usage AS
 SELECT domain_catalog, domain_schema, domain_name, table_catalog, table_schema, table_name, column_name
@@ -66,7 +71,8 @@ SELECT current_database() AS sequence_catalog, nspname AS sequence_schema, relna
   seqstart AS start_value, seqmin AS minimum_value, seqmax AS maximum_value, seqincrement AS increment,
   CASE WHEN seqcycle THEN 'YES' ELSE 'NO' END AS cycle_option
 FROM pg_sequence JOIN pg_class c ON c.oid = seqrelid JOIN pg_namespace n ON n.oid = relnamespace
-WHERE NOT pg_is_other_temp_schema(relnamespace) AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = c.tableoid AND objid = c.oid AND deptype = 'i');
+WHERE NOT pg_is_other_temp_schema(relnamespace) AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = c.tableoid AND objid = c.oid AND deptype = 'i')
+  AND (pg_has_role(relowner, 'USAGE') OR has_sequence_privilege(seqrelid, 'SELECT, UPDATE, USAGE'));
 
 CREATE VIEW information_schema.view_table_usage AS
 SELECT DISTINCT current_database() AS view_catalog, vn.nspname AS view_schema, v.relname AS view_name,
@@ -74,7 +80,8 @@ SELECT DISTINCT current_database() AS view_catalog, vn.nspname AS view_schema, v
 FROM pg_rewrite r JOIN pg_depend ON classid = r.tableoid AND objid = r.oid AND deptype = 'n'
   JOIN pg_class v ON v.oid = ev_class JOIN pg_namespace vn ON vn.oid = v.relnamespace
   JOIN pg_class t ON refclassid = t.tableoid AND t.oid = refobjid JOIN pg_namespace tn ON tn.oid = t.relnamespace
-WHERE t.relkind IN ('r', 'v');
+WHERE t.relkind IN ('r', 'v')
+  AND pg_has_role(t.relowner, 'USAGE');
 
 CREATE VIEW information_schema.view_column_usage AS
 SELECT current_database() AS view_catalog, vn.nspname AS view_schema, v.relname AS view_name,
@@ -82,4 +89,5 @@ SELECT current_database() AS view_catalog, vn.nspname AS view_schema, v.relname 
 FROM pg_rewrite r JOIN pg_depend ON classid = r.tableoid AND objid = r.oid AND deptype = 'n'
   JOIN pg_class v ON v.oid = ev_class JOIN pg_namespace vn ON vn.oid = v.relnamespace
   JOIN pg_class t ON refclassid = t.tableoid AND t.oid = refobjid JOIN pg_namespace tn ON tn.oid = t.relnamespace
-  JOIN pg_attribute ON attrelid = t.oid AND attnum = refobjsubid;
+  JOIN pg_attribute ON attrelid = t.oid AND attnum = refobjsubid
+WHERE pg_has_role(t.relowner, 'USAGE');

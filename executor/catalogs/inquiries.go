@@ -1,0 +1,195 @@
+package catalogs
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// An inquiry says whether a role may do any of a list of things to an object. The first of its
+// arguments is the object's name or OID. It answers NULL for an OID that nothing has.
+type inquiry func(ctx *functions.Context, who *schema.Rights, args []types.Value) (types.Value, error)
+
+const columnPrivileges = schema.Select | schema.Insert | schema.Update | schema.References
+
+func init() {
+	registerInquiry("has_table_privilege", asking(schema.Relations.All(), findRelation))
+	registerInquiry("has_any_column_privilege", asking(columnPrivileges, findRelation))
+	registerInquiry("has_column_privilege", asking(columnPrivileges, findColumn), types.Text)
+	registerInquiry("has_column_privilege", asking(columnPrivileges, findColumn), types.Int2)
+	registerInquiry("has_sequence_privilege", asking(schema.Sequences.All(), findSequence))
+	registerInquiry("has_schema_privilege", asking(schema.Schemas.All(), findSchema))
+	registerInquiry("has_database_privilege", asking(schema.Databases.All(), findDatabase))
+	registerInquiry("has_type_privilege", askingOfAll(schema.Usage, types.RegType))
+	registerInquiry("has_function_privilege", askingOfAll(schema.Execute, types.RegProcedure))
+	registerInquiry("pg_has_role", hasRole)
+}
+
+// registerInquiry adds the forms that take a role's name, its OID, or neither for the current role.
+func registerInquiry(name string, ask inquiry, more ...*types.Type) {
+	for _, object := range []*types.Type{choose(name == "pg_has_role", types.Name, types.Text), types.OID} {
+		args := slices.Concat([]*types.Type{object}, more, []*types.Type{types.Text})
+		functions.Register(describer(name, types.Bool, func(ctx *functions.Context, args []types.Value) (types.Value, error) {
+			return ask(ctx, ctx.Rights, args)
+		}, args...))
+		for _, role := range []*types.Type{types.Name, types.OID} {
+			functions.Register(describer(name, types.Bool, func(ctx *functions.Context, args []types.Value) (types.Value, error) {
+				id, err := roleID(ctx, args[0])
+				if err != nil && args[0].Str() != "public" {
+					return types.Null, err
+				}
+				return ask(ctx, ctx.Rights.Of(id), args[1:])
+			}, append([]*types.Type{role}, args...)...))
+		}
+	}
+}
+
+func isName(v types.Value) bool { return v.Kind() == types.KindString }
+
+func roleID(ctx *functions.Context, role types.Value) (schema.ID, error) {
+	if !isName(role) {
+		return schema.ID(role.Int()), nil
+	} else if found := ctx.Rights.Catalog.Role(role.Str()); found != nil {
+		return found.ID, nil
+	}
+	return schema.Everyone, schema.UndefinedRole(role.Str())
+}
+
+// oidOf reads a name as a value of one of types.RegTypes.
+func oidOf(ctx *functions.Context, kind *types.Type, object types.Value) (int64, error) {
+	if isName(object) {
+		return ctx.ObjectOID(kind, object.Str())
+	}
+	return object.Int(), nil
+}
+
+// eachAsked calls ask with each item of a list, in capitals and without its WITH ... OPTION.
+func eachAsked(list types.Value, ask func(item string, withOption bool) (valid bool)) error {
+	for item := range strings.SplitSeq(list.Str(), ",") {
+		item = strings.TrimSpace(item)
+		name, option, withOption := strings.Cut(strings.ToUpper(item), " WITH ")
+		if withOption && option != "GRANT OPTION" && option != "ADMIN OPTION" || !ask(name, withOption) {
+			return sqlerr.New(sqlerr.InvalidParameterValue, "unrecognized privilege type: \"%s\"", item)
+		}
+	}
+	return nil
+}
+
+func askedPrivileges(list types.Value, valid schema.Privileges) (plain, options schema.Privileges, err error) {
+	err = eachAsked(list, func(name string, withOption bool) bool {
+		privilege := schema.PrivilegeNamed(name) & valid
+		*choose(withOption, &options, &plain) |= privilege
+		return privilege != 0
+	})
+	return plain, options, err
+}
+
+func asking(valid schema.Privileges, find func(*functions.Context, []types.Value) (schema.Owned, error)) inquiry {
+	return func(ctx *functions.Context, who *schema.Rights, args []types.Value) (types.Value, error) {
+		plain, options, err := askedPrivileges(args[len(args)-1], valid)
+		if err != nil {
+			return types.Null, err
+		}
+		object, err := find(ctx, args)
+		if object == nil {
+			return types.Null, err
+		}
+		return flag(who.Held(object)&plain != 0 || who.Grantable(object)&options != 0), nil
+	}
+}
+
+// askingOfAll is for the objects that everyone may use, and whose privileges cannot be changed.
+func askingOfAll(valid schema.Privileges, kind *types.Type) inquiry {
+	return func(ctx *functions.Context, who *schema.Rights, args []types.Value) (types.Value, error) {
+		plain, _, err := askedPrivileges(args[1], valid)
+		if err != nil {
+			return types.Null, err
+		}
+		oid, err := oidOf(ctx, kind, args[0])
+		object := visibleObject(ctx, schema.ID(oid))
+		if err != nil || ctx.ObjectName(kind, oid) == "" && (kind != types.RegType || types.ByOID(uint32(oid)) == nil) {
+			return types.Null, err
+		}
+		return flag(plain != 0 || who.Superuser || object != nil && who.Owns(object)), nil
+	}
+}
+
+func findRelation(ctx *functions.Context, args []types.Value) (schema.Owned, error) {
+	oid, err := oidOf(ctx, types.RegClass, args[0])
+	if err != nil || ctx.RelationNamed(oid).Name == "" {
+		return nil, err
+	} else if table, _ := ctx.Catalog.Index(schema.ID(oid)); table != nil {
+		return &schema.Table{Header: table.Header, Access: schema.Access{OwnerRole: table.OwnerRole}}, nil
+	}
+	object, _ := visibleObject(ctx, schema.ID(oid)).(schema.Owned)
+	return object, nil
+}
+
+func findSequence(ctx *functions.Context, args []types.Value) (schema.Owned, error) {
+	object, err := findRelation(ctx, args)
+	if object != nil && schema.ClassOf(object) != schema.Sequences {
+		return nil, sqlerr.New(sqlerr.WrongObjectType, "\"%s\" is not a sequence", object.Head().Name.Name)
+	}
+	return object, err
+}
+
+func findColumn(ctx *functions.Context, args []types.Value) (schema.Owned, error) {
+	object, err := findRelation(ctx, args)
+	if object == nil {
+		return nil, err
+	}
+	columns, err := version{ctx.Catalog, ctx.Database}.columns(relation{object: object})
+	if slices.ContainsFunc(columns, func(c schema.Column) bool {
+		return isName(args[1]) && c.Name == args[1].Str() || !isName(args[1]) && int64(c.ID) == args[1].Int()
+	}) {
+		return object, nil
+	} else if err == nil && isName(args[1]) {
+		err = sqlerr.New(sqlerr.UndefinedColumn, "column \"%s\" of relation \"%s\" does not exist", args[1].Str(), object.Head().Name.Name)
+	}
+	return nil, err
+}
+
+func findSchema(ctx *functions.Context, args []types.Value) (schema.Owned, error) {
+	var oid schema.ID
+	if !isName(args[0]) {
+		oid = schema.ID(args[0].Int())
+	} else if oid = (version{ctx.Catalog, ctx.Database}).namespaceOID(args[0].Str()); oid == 0 {
+		return nil, schema.UndefinedSchema(args[0].Str())
+	}
+	if namespace, ok := visibleObject(ctx, oid).(*schema.Namespace); ok {
+		return namespace, nil
+	} else if namespaceName(ctx, int64(oid)) == "" {
+		return nil, nil
+	}
+	open := choose(oid == ownTemporarySchema(ctx), schema.Schemas.All(), choose(oid < firstTemporaryNamespace, schema.Usage, 0))
+	return &schema.Namespace{Access: schema.Access{ACL: schema.ACL{{Grantee: schema.Everyone, Privileges: open}}}}, nil
+}
+
+func findDatabase(ctx *functions.Context, args []types.Value) (schema.Owned, error) {
+	if !isName(args[0]) {
+		if database, ok := ctx.Catalog.Object(schema.ID(args[0].Int())).(*schema.Database); ok {
+			return database, nil
+		}
+		return nil, nil
+	} else if database := ctx.Catalog.Database(args[0].Str()); database != nil {
+		return database, nil
+	}
+	return nil, schema.UndefinedDatabase(args[0].Str())
+}
+
+func hasRole(ctx *functions.Context, who *schema.Rights, args []types.Value) (types.Value, error) {
+	role, err := roleID(ctx, args[0])
+	if err != nil {
+		return types.Null, err
+	}
+	has := false
+	err = eachAsked(args[1], func(name string, withOption bool) bool {
+		has = has || withOption && who.Administers(role) || !withOption && choose(name == "USAGE", who.ActsAs, who.MayBecome)(role)
+		return name == "USAGE" || name == "MEMBER"
+	})
+	return flag(has), err
+}
