@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/eddydb/eddy/tests/harness"
 )
 
 var (
@@ -65,12 +67,35 @@ func (f *fixture) commitAtRandom(random *rand.Rand) {
 	}
 }
 
+// compare takes one round trip.
+func (f *fixture) compare(r *replica, trials []trial) {
+	sql := "FETCH SUBSCRIPTION GROUP 'g'"
+	for _, t := range trials {
+		sql += "; " + t.query
+	}
+	results, err := f.PgConn().Exec(f.t.Context(), sql).ReadAll()
+	if err != nil {
+		f.t.Fatalf("%s: %v", sql, err)
+	}
+	for i, result := range results {
+		var rows [][]string
+		for _, row := range result.Rows {
+			rows = append(rows, harness.Cells(row))
+		}
+		if i == 0 {
+			r.apply(parseDiffs(f.t, rows))
+		} else {
+			r.expect(trials[i-1].query, rows, trials[i-1].incremental, trials[i-1].reevaluated)
+		}
+	}
+}
+
 func TestRandomQueriesAgreeInEveryMode(t *testing.T) {
 	var steps, reloads int64
 	for seed := *firstSeed; seed < *firstSeed+*commits/commitsPerSeed; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
-			f, r := start(t, randomTables+"; CREATE TABLE commits AS SELECT 0 n", failOnFallback(t)), newReplica(t)
+			f, r := start(t, randomTables+"; CREATE TABLE commits AS SELECT 0 n", failOnFallback(t), harness.WithMemory(256<<20)), newReplica(t)
 			for range 30 {
 				f.commitAtRandom(g.Rand)
 			}
@@ -88,10 +113,7 @@ func TestRandomQueriesAgreeInEveryMode(t *testing.T) {
 					trials = append(trials, f.startTrial(g.instance(g.of(templates...))))
 				}
 				f.commitAtRandom(g.Rand)
-				r.apply(f.fetch("GROUP 'g'"))
-				for _, trial := range trials {
-					f.expectFresh(r, trial.query, trial.incremental, trial.reevaluated)
-				}
+				f.compare(r, trials)
 			}
 			for len(trials) > 0 {
 				leave(0)

@@ -126,14 +126,19 @@ func randomTransaction(random *rand.Rand, c *harness.Conn) error {
 
 func (f *fixture) expectFresh(r *replica, query string, ids ...int64) {
 	f.t.Helper()
+	r.expect(query, f.Rows(query), ids...)
+}
+
+func (r *replica) expect(query string, fresh [][]string, ids ...int64) {
+	r.t.Helper()
 	var want []string
-	for _, row := range f.Rows(query) {
+	for _, row := range fresh {
 		want = append(want, strings.ToLower("["+strings.Join(row, ",")+"]"))
 	}
 	slices.Sort(want)
 	for _, id := range ids {
 		if !slices.Equal(r.sorted(id), want) {
-			f.t.Fatalf("%s\nsubscription %d, at seq %d:\n holds %v\n fresh %v", query, id, r.seq, r.sorted(id), want)
+			r.t.Fatalf("%s\nsubscription %d, at seq %d:\n holds %v\n fresh %v", query, id, r.seq, r.sorted(id), want)
 		}
 	}
 }
