@@ -22,6 +22,7 @@ type workload struct {
 }
 
 var workloads = []workload{
+	{"pgbench", measurePgbench},
 	{"capture", measureCapture},
 	{"drain", measureDrain},
 	{"memory", measureMemory},
@@ -37,6 +38,7 @@ type options struct {
 	rounds           int
 	duration         time.Duration
 	events           int
+	scale            int
 	rowsPerCommit    int
 	rooms, rerunners int
 	rows             int
@@ -62,6 +64,7 @@ func run() error {
 	flag.StringVar(&o.dir, "dir", "bin", "where to make data folders: a real disk, which /tmp often is not")
 	flag.IntVar(&o.rounds, "rounds", 5, "runs of which the median is taken")
 	flag.DurationVar(&o.duration, "duration", 3*time.Second, "length of a timed run")
+	flag.IntVar(&o.scale, "scale", 10, "pgbench: its scale factor")
 	flag.IntVar(&o.events, "events", 1_000_000, "size of a backlog")
 	flag.IntVar(&o.rowsPerCommit, "rows-per-commit", 100, "events in each transaction of a backlog")
 	flag.IntVar(&o.rooms, "rooms", 100_000, "chat: rooms, each with a subscription")
@@ -76,7 +79,7 @@ func run() error {
 		return fmt.Errorf("unexpected argument %q: choose a workload with -workload", flag.Arg(0))
 	case *only != "" && !slices.Contains(names, *only):
 		return fmt.Errorf("-workload: %q is not one of %v", *only, names)
-	case o.duration <= 0 || min(o.rounds, o.rowsPerCommit, o.rooms, o.rerunners, o.rows, o.bystanders, o.waiters, o.commits) < 1 || o.events < memorySamples:
+	case o.duration <= 0 || min(o.rounds, o.scale, o.rowsPerCommit, o.rooms, o.rerunners, o.rows, o.bystanders, o.waiters, o.commits) < 1 || o.events < memorySamples:
 		return fmt.Errorf("-duration and every count must be positive, and -events at least %d", memorySamples)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
