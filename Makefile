@@ -15,7 +15,7 @@ DEBIAN_PACKAGES := postgresql psql=postgresql-client pgbouncer \
 	javac=default-jdk-headless libpostgresql-jdbc-java libhikaricp-java libslf4j-java node=nodejs npm=npm
 NODE_MODULES := tests/drivers/node/node_modules/.package-lock.json
 
-.PHONY: run build test test-full test-tools record bench lint lint-drivers
+.PHONY: run build test test-full test-tools record bench linter lint lint-drivers
 
 run: build
 	bin/eddy serve
@@ -28,9 +28,10 @@ test:
 	go test -race $$(go list ./... | grep -E '$(CONCURRENT)')
 
 STATEMENTS := 100000
+COMMITS := 20000
 test-full: test-tools
 	go test -tags full $$(go list -tags full ./tests/... | grep -v /differential)
-	go test ./tests/live -run TestRandomQueries -commits 10000
+	go test ./tests/live -run TestRandomQueries -commits $(COMMITS)
 	go test -tags full -timeout 30m ./tests/differential -statements $(STATEMENTS)
 
 test-tools:
@@ -48,12 +49,14 @@ record:
 bench: build
 	go run ./tests/bench $(BENCH)
 
-lint: $(GOLANGCI_LINT)
+linter: $(GOLANGCI_LINT)
+
+lint: linter
 	@unformatted=$$(gofmt -l $$(find . -name node_modules -prune -o -name '*.go' -print)) && test -z "$$unformatted" || { echo "gofmt is needed: $$unformatted"; exit 1; }
 	go vet -tags full ./...
 	$(GOLANGCI_LINT) run
 
-lint-drivers: $(GOLANGCI_LINT) test-tools
+lint-drivers: linter test-tools
 	cd tests/drivers/go && "$(CURDIR)/$(GOLANGCI_LINT)" run
 	cd tests/drivers/python && /usr/bin/python3 -m flake8
 	cd tests/drivers/node && node_modules/.bin/eslint --max-warnings 0
