@@ -199,7 +199,6 @@ func (d *definer) alterRole(stmt *pg.AlterRoleStmt) error {
 	if err != nil {
 		return err
 	}
-	members := options["rolemembers"] // which ALTER GROUP gives alone
 	switch ownPassword := old.ID == d.Rights.ID && len(options) == 1 && options["password"] != nil; {
 	case d.Rights.Superuser:
 	case old.Superuser || options["superuser"] != nil:
@@ -208,10 +207,10 @@ func (d *definer) alterRole(stmt *pg.AlterRoleStmt) error {
 		return denied("must be superuser to alter replication roles or change replication attribute")
 	case options["bypassrls"] != nil:
 		return denied("must be superuser to change bypassrls attribute")
-	case !d.Rights.CreateRole && !ownPassword && members == nil:
+	case !d.Rights.CreateRole && !ownPassword:
 		return denied("permission denied")
 	}
-	if members != nil {
+	if members := options["rolemembers"]; members != nil { // which ALTER GROUP gives alone
 		return d.changeMembers(old, members.Arg.GetList().Items, membershipChange{grants: stmt.Action > 0, grantor: d.Rights.ID})
 	}
 	role := d.editRole(old)

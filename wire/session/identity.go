@@ -101,7 +101,7 @@ func (s *Session) changeIdentity(setting, name string) (func(*settings.Values) *
 
 func (s *Session) maySet(name string) error {
 	if settings.NeedsSuperuser(name) && !s.rights().Superuser {
-		return denied("permission denied to set parameter \"%s\"", strings.ToLower(name))
+		return denied("permission denied to set parameter \"%s\"", name)
 	}
 	return nil
 }
