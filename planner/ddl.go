@@ -83,6 +83,9 @@ func (d *definer) conclude(err error) (plan.Statement, error) {
 		err = d.refuseStoredRowTypes()
 	}
 	if err == nil {
+		err = d.refuseBuiltin()
+	}
+	if err == nil {
 		err = d.settleDependents()
 	}
 	if err == nil {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage/lock"
 )
 
@@ -52,4 +53,23 @@ func (d *definer) dropObject(object schema.Object) {
 		return
 	}
 	d.replaceObject(object, nil)
+}
+
+// refuseBuiltin stops a statement that would change anything in a system schema, by whatever path.
+func (d *definer) refuseBuiltin() error {
+	var changed []schema.Object
+	for _, change := range d.objects {
+		changed = append(changed, change.Old)
+	}
+	for _, edit := range d.edits {
+		if edit.Old != nil {
+			changed = append(changed, edit.Old)
+		}
+	}
+	for _, object := range changed {
+		if object != nil && schema.IsSystem(object.Head().Schema) {
+			return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied: \"%s\" is a system %s", object.Head().Name.Name, schema.KindOf(object))
+		}
+	}
+	return nil
 }

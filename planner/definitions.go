@@ -36,7 +36,7 @@ func (w Writer) writer(b *binder) *deparse.Writer {
 // Default writes the default or the generation expression of a column of a relation or a domain.
 func (w Writer) Default(holder schema.Object, column *schema.Column) (string, error) {
 	if column.Generated != nil {
-		text, _, err := w.overRow(holder.(*schema.Table), column.Generated, column.Type.Type)
+		text, _, err := w.overRow(holder.(*schema.Table), column.Generated, typeOfColumn(column))
 		return text, err
 	} else if column.Default == "" {
 		return "", nil
@@ -49,31 +49,35 @@ func (w Writer) Default(holder schema.Object, column *schema.Column) (string, er
 	if _, err := whileStored(b, func() (*plan.Expr, error) { return b.expr(&scope{clause: defaultClause}, node) }); err != nil {
 		return "", err
 	}
-	return w.writer(b).Expression(node, column.Type.Type)
+	return w.writer(b).Expression(node, typeOfColumn(column))
+}
+
+func typeOfColumn(column *schema.Column) deparse.Type {
+	return deparse.Type{Type: column.Type.Type, Modifier: column.Modifier}
 }
 
 // Condition writes a check or an index's predicate. A table without an ID is a domain's Row.
 func (w Writer) Condition(table *schema.Table, stored *schema.Expression) (string, error) {
-	text, _, err := w.overRow(table, stored, types.Bool)
+	text, _, err := w.overRow(table, stored, deparse.Type{Type: types.Bool, Modifier: types.NoModifier})
 	return text, err
 }
 
 // Expression writes an index's expression.
 func (w Writer) Expression(table *schema.Table, stored *schema.Expression) (string, error) {
-	text, _, err := w.overRow(table, stored, types.Text)
+	text, _, err := w.overRow(table, stored, deparse.Type{})
 	return text, err
 }
 
 // IndexKey is Expression with the brackets that CREATE INDEX needs.
 func (w Writer) IndexKey(table *schema.Table, stored *schema.Expression) (string, error) {
-	text, node, err := w.overRow(table, stored, types.Text)
+	text, node, err := w.overRow(table, stored, deparse.Type{})
 	if node.GetFuncCall() != nil || node.GetCoalesceExpr() != nil || node.GetMinMaxExpr() != nil || node.GetAExpr().GetKind() == pg.A_Expr_Kind_AEXPR_NULLIF {
 		return text, err
 	}
 	return "(" + text + ")", err
 }
 
-func (w Writer) overRow(table *schema.Table, stored *schema.Expression, t *types.Type) (string, *pg.Node, error) {
+func (w Writer) overRow(table *schema.Table, stored *schema.Expression, t deparse.Type) (string, *pg.Node, error) {
 	node, err := parser.ParseExpression(stored.Text)
 	if err != nil {
 		return "", nil, err

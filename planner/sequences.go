@@ -41,6 +41,14 @@ func (b *binder) sequenceCall(s *scope, node *pg.FuncCall) (*plan.Expr, error) {
 			return nil, err
 		}
 	}
+	if t := args[0].Type; t == types.RegClass || t == types.OID {
+		if args[0], err = b.implicitly(args[0], types.OID); err == nil {
+			args[0], err = b.cast(args[0], types.Text, types.NoModifier, functions.Explicit)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
 	name, _ := builtinName(node.Funcname)
 	function, err := functions.Resolve(name, typesOf(args))
 	if err != nil {

@@ -33,7 +33,7 @@ type expansion struct {
 // view returns a node that yields a view's rows, and the view's columns.
 func (b *binder) view(view *schema.View) (plan.Node, *relation, error) {
 	r := &relation{name: view.Name.Name, schema: view.Schema}
-	if view.Database != schema.Shared {
+	if view.Columns != nil {
 		r.named = view
 	}
 	if view.Query == "" {
@@ -87,6 +87,10 @@ func (b *binder) conformed(outputs []output, view *schema.View) ([]output, error
 			e = outputs[i].expr
 		}
 		e, err := b.cast(e, column.Type.Type, column.Modifier, functions.Explicit)
+		if err == nil && column.Domain != 0 {
+			e = plan.NewExpr(plan.Relabel, e.Type, e)
+			e.Modifier, e.Domain = column.Modifier, column.Domain
+		}
 		return output{column.Name, e}, err
 	})
 }

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"errors"
 	"sync"
 
 	"github.com/eddydb/eddy/sql/schema"
@@ -26,6 +27,29 @@ func (s *sizes) of(table *schema.Table) int64 {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	return s.rows[prefix]
+}
+
+// maxCountedSize bounds the bytes that StoredSize reads.
+const maxCountedSize = 16 << 20
+
+var errCountedEnough = errors.New("counted enough")
+
+// StoredSize returns the bytes of the committed keys and values under one of a database's IDs. Past
+// maxCountedSize it goes by the files that hold them, which are compressed and lack the newest writes.
+func (s *Store) StoredSize(database, id schema.ID) (size int64, _ error) {
+	view, span := s.LatestView(), PrefixSpan(AppendPrefix(nil, database, id))
+	defer view.Close()
+	err := view.Scan(span, false, func(key, value []byte) error {
+		if size += int64(len(key) + len(value)); size >= maxCountedSize {
+			return errCountedEnough
+		}
+		return nil
+	})
+	if !errors.Is(err, errCountedEnough) {
+		return size, err
+	}
+	onDisk, err := s.folder.db.EstimateDiskUsage(span.Start, span.End)
+	return max(size, int64(onDisk)), readError(err)
 }
 
 func (s *sizes) load(snapshot *Snapshot) error {

@@ -1,6 +1,7 @@
 package catalogs
 
 import (
+	"cmp"
 	"embed"
 	"io/fs"
 	"slices"
@@ -25,10 +26,13 @@ const (
 	pgExtension, pgDescription, pgSharedDescription schema.ID = 3079, 2609, 2396
 )
 
-// Builtin returns the relations of pg_catalog and information_schema.
+// Builtin returns the objects in pg_catalog and information_schema.
 func Builtin() []schema.Object { return slices.Clone(definitions()) }
 
 var definitions = sync.OnceValue(func() (objects []schema.Object) {
+	for _, domain := range standardDomains {
+		objects = append(objects, domain)
+	}
 	queries := viewQueries()
 	for _, paragraph := range strings.Split(relationList, "\n\n")[1:] {
 		parts := strings.Split(paragraph, "\nindex ")
@@ -77,19 +81,15 @@ func parseID(word string) schema.ID {
 	return schema.ID(id)
 }
 
-// standIns are the types that Eddy has only as those of columns that are always NULL.
-var standIns = []*types.Type{
-	types.StandIn(869, "inet"), types.StandIn(types.AnyArray.OID, "anyarray"), types.StandIn(3220, "pg_lsn"), types.StandIn(3361, "pg_ndistinct"),
-	types.StandIn(3402, "pg_dependencies"), types.StandIn(5017, "pg_mcv_list"), types.StandIn(10028, "_pg_statistic"),
-}
-
 func parseColumn(word string) schema.Column {
 	word, notNull := strings.CutSuffix(word, "!")
 	name, typeName, _ := strings.Cut(word, ":")
-	column := schema.NewColumn(name, types.ByName(typeName))
-	if column.NotNull = notNull; column.Type.Type == nil || column.Type.Type == types.AnyArray {
-		column.Type.Type = standIns[slices.IndexFunc(standIns, func(t *types.Type) bool { return t.Name == typeName })]
+	column := schema.NewColumn(name, cmp.Or(types.StandIn(typeName), types.ByName(typeName)))
+	if i := slices.IndexFunc(standardDomains, func(d *schema.Domain) bool { return d.Name.Name == typeName }); i >= 0 {
+		domain := standardDomains[i]
+		column.Type, column.Modifier, column.Domain = domain.Value.Type, domain.Value.Modifier, domain.ID
 	}
+	column.NotNull = notNull
 	return column
 }
 

@@ -48,7 +48,7 @@ func (s *snapshot) fillDescriptions(out *rows) {
 	for oid, c := range s.constraints().all {
 		add(pgConstraint, oid, 0, c.comment)
 	}
-	add(pgExtension, eddyExtension, 0, "live queries, the change log, sinks and tasks")
+	add(pgExtension, eddyExtension, 0, extensionComment)
 }
 
 func (s *snapshot) fillSharedDescriptions(out *rows) {

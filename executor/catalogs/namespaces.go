@@ -24,6 +24,8 @@ const (
 	utf8Encoding                                  = 6
 )
 
+const extensionVersion, extensionComment = "1.0", "live queries, the change log, sinks and tasks"
+
 var systemNamespaces = map[string]schema.ID{
 	schema.PGCatalog: catalogNamespace, schema.InformationSchema: informationNamespace, schema.Eddy: eddyNamespace,
 }
@@ -31,6 +33,9 @@ var systemNamespaces = map[string]schema.ID{
 func init() {
 	fillers["pg_namespace"], fillers["pg_database"] = (*snapshot).fillNamespaces, (*snapshot).fillDatabases
 	fillers["pg_tablespace"], fillers["pg_extension"] = (*snapshot).fillTablespaces, (*snapshot).fillExtensions
+	functions.Register(tableFunction("pg_available_extensions", func(_ *functions.Context, _ []types.Value, emit func([]types.Value) error) error {
+		return emit([]types.Value{text(schema.Eddy), text(extensionVersion), text(extensionComment)})
+	}, parseColumns("name:name default_version:text comment:text")))
 	functions.RegisterNames(types.RegNamespace, functions.Names{OID: namespaceNamed, Name: namespaceName})
 }
 
@@ -113,6 +118,6 @@ func (*snapshot) fillTablespaces(out *rows) {
 func (*snapshot) fillExtensions(out *rows) {
 	out.add(cells{
 		{"oid", number(eddyExtension)}, {"extname", text(schema.Eddy)}, {"extowner", bootstrapRole},
-		{"extnamespace", number(catalogNamespace)}, {"extversion", text("1.0")},
+		{"extnamespace", number(catalogNamespace)}, {"extversion", text(extensionVersion)},
 	})
 }

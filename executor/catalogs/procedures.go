@@ -219,11 +219,11 @@ func procedureWithArguments(ctx *functions.Context, written string) (int64, erro
 	}
 	var wanted []types.Value
 	for argument := range strings.FieldsFuncSeq(strings.TrimSpace(list), func(r rune) bool { return r == ',' }) {
-		oid, err := types.RegType.Parse(&ctx.Env, argument)
+		oid, err := ctx.ObjectOID(types.RegType, argument)
 		if err != nil {
 			return 0, err
 		}
-		wanted = append(wanted, oid)
+		wanted = append(wanted, number(oid))
 	}
 	for _, p := range overloads {
 		if slices.CompareFunc(typeOIDs(p.Args), wanted, types.Compare) == 0 {

@@ -1,18 +1,97 @@
 package catalogs
 
 import (
+	"context"
+	"slices"
+
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// The functions that measure what is stored.
+// The functions that measure what is stored. A primary key holds its table's rows, and takes no room of its own.
 func init() {
-	functions.Register(describer("pg_stat_get_live_tuples", types.Int8, func(ctx *functions.Context, args []types.Value) (types.Value, error) {
-		table, ok := visibleObject(ctx, schema.ID(args[0].Int())).(*schema.Table)
-		if !ok || table.WrittenByServer() {
-			return number(0), nil
+	functions.Register(
+		describer("pg_stat_get_live_tuples", types.Int8, liveRows, types.OID),
+		describer("pg_relation_size", types.Int8, relationSize(true, false), types.RegClass),
+		describer("pg_relation_size", types.Int8, forkSize, types.RegClass, types.Text),
+		describer("pg_table_size", types.Int8, relationSize(true, false), types.RegClass),
+		describer("pg_indexes_size", types.Int8, relationSize(false, true), types.RegClass),
+		describer("pg_total_relation_size", types.Int8, relationSize(true, true), types.RegClass),
+		describer("pg_database_size", types.Int8, databaseSize, types.OID),
+		describer("pg_database_size", types.Int8, namedDatabaseSize, types.Name),
+	)
+}
+
+func liveRows(ctx *functions.Context, args []types.Value) (types.Value, error) {
+	table, ok := visibleObject(ctx, schema.ID(args[0].Int())).(*schema.Table)
+	switch {
+	case !ok:
+		return number(0), nil
+	case table.IsCatalog():
+		rows, err := IndexOf(ctx, table, table.Primary())
+		return number(len(rows)), err
+	}
+	return number(ctx.Session.RowCount(table)), nil
+}
+
+func sizeOf(ctx *functions.Context, database schema.ID, indexes ...schema.Index) (total int64, _ error) {
+	for _, index := range indexes {
+		size, err := ctx.Session.StoredSize(database, index.ID)
+		if err != nil {
+			return 0, err
+		} else if total += size; ctx.Cancel.Err() != nil {
+			return 0, context.Cause(ctx.Cancel)
 		}
-		return number(ctx.Session.RowCount(table)), nil
-	}, types.OID))
+	}
+	return total, nil
+}
+
+// relationSize returns the function that measures a relation itself, its indexes or both.
+func relationSize(itself, indexes bool) functions.Scalar {
+	return func(ctx *functions.Context, args []types.Value) (types.Value, error) {
+		oid := schema.ID(args[0].Int())
+		if ctx.RelationNamed(int64(oid)).Name == "" {
+			return types.Null, nil
+		}
+		var parts []schema.Index
+		if table, ok := visibleObject(ctx, oid).(*schema.Table); ok && !table.IsCatalog() {
+			parts = slices.Concat(choose(itself, table.Indexes[:1], nil), choose(indexes, table.Indexes[1:], nil))
+		} else if table, index := visibleIndex(ctx, oid); itself && table != nil && !table.IsCatalog() && index != table.Primary() {
+			parts = []schema.Index{*index}
+		}
+		size, err := sizeOf(ctx, ctx.Database, parts...)
+		return number(size), err
+	}
+}
+
+func forkSize(ctx *functions.Context, args []types.Value) (types.Value, error) {
+	if !slices.Contains([]string{"main", "fsm", "vm", "init"}, args[1].Str()) {
+		return types.Null, sqlerr.New(sqlerr.InvalidParameterValue, "invalid fork name").WithHint(`Valid fork names are "main", "fsm", "vm", and "init".`)
+	}
+	return relationSize(args[1].Str() == "main", false)(ctx, args)
+}
+
+func databaseSize(ctx *functions.Context, args []types.Value) (types.Value, error) {
+	database, ok := ctx.Catalog.Object(schema.ID(args[0].Int())).(*schema.Database)
+	if !ok {
+		return types.Null, nil
+	}
+	indexes := slices.Clone(schema.Changes.Indexes)
+	for object := range ctx.Catalog.Objects() {
+		if table, ok := object.(*schema.Table); ok && table.Database == database.ID {
+			indexes = append(indexes, table.Indexes...)
+		}
+	}
+	size, err := sizeOf(ctx, database.ID, indexes...)
+	return number(size), err
+}
+
+func namedDatabaseSize(ctx *functions.Context, args []types.Value) (types.Value, error) {
+	database := ctx.Catalog.Database(args[0].Str())
+	if database == nil {
+		return types.Null, schema.UndefinedDatabase(args[0].Str())
+	}
+	return databaseSize(ctx, []types.Value{number(database.ID)})
 }

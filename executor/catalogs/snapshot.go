@@ -13,8 +13,8 @@ import (
 	"github.com/eddydb/eddy/storage"
 )
 
-// maxSnapshots bounds the versions of databases whose rows are kept.
-const maxSnapshots = 16
+// maxSnapshots bounds the versions whose rows are kept, and maxVersions those of one database.
+const maxSnapshots, maxVersions = 16, 3
 
 // version is one database in one catalog.
 type version struct {
@@ -45,6 +45,10 @@ func snapshotOf(ctx *functions.Context) *snapshot {
 		s.objects, s.relations = sync.OnceValue(s.listObjects), sync.OnceValue(s.listRelations)
 		s.constraints, s.defaults = sync.OnceValue(s.listConstraints), sync.OnceValue(s.listDefaults)
 		snapshots.Add(v, s)
+		siblings := slices.DeleteFunc(snapshots.Keys(), func(other version) bool { return other.database != v.database })
+		for _, oldest := range siblings[:max(0, len(siblings)-maxVersions)] {
+			snapshots.Remove(oldest)
+		}
 	}
 	return s
 }

@@ -10,6 +10,27 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
+// standardDomains are the types of information_schema's columns.
+var standardDomains = []*schema.Domain{
+	standardDomain(13800, "sql_identifier", types.Name, types.NoModifier, ""),
+	standardDomain(13801, "character_data", types.Varchar, types.NoModifier, ""),
+	standardDomain(13802, "cardinal_number", types.Int4, types.NoModifier, "value >= 0"),
+	standardDomain(13803, "yes_or_no", types.Varchar, lengthOffset+3, "value IN ('YES', 'NO')"),
+	standardDomain(13804, "time_stamp", types.TimestampTZ, 2, ""),
+}
+
+func standardDomain(id schema.ID, name string, base *types.Type, modifier types.Modifier, check string) *schema.Domain {
+	domain := &schema.Domain{
+		Header: schema.Header{ID: id, Name: schema.Name{Schema: schema.InformationSchema, Name: name}},
+		Value:  schema.Column{ID: 1, Name: "value", Type: types.Ref{Type: base}, Modifier: modifier},
+	}
+	if check != "" {
+		expression := &schema.Expression{Text: check, Columns: []schema.NamedColumn{{ID: 1, Name: "value"}}, Zone: "UTC"}
+		domain.Checks = []schema.Check{{Name: name + "_check", Expression: expression}}
+	}
+	return domain
+}
+
 // The functions behind information_schema, which clients call too.
 func init() {
 	for name, measure := range map[string]func(*types.Type, types.Modifier) types.Value{
@@ -26,6 +47,7 @@ func init() {
 				return nil
 			},
 		},
+		baseTypeFact("truetypid", types.OID, "atttypid", "typbasetype"), baseTypeFact("truetypmod", types.Int4, "atttypmod", "typtypmod"),
 		describer("pg_relation_is_updatable", types.Int4, relationIsUpdatable, types.RegClass, types.Bool),
 		describer("pg_column_is_updatable", types.Bool, columnIsUpdatable, types.RegClass, types.Int2, types.Bool),
 	)
@@ -38,6 +60,26 @@ func typeMeasure(name string, result *types.Type, measure func(*types.Type, type
 			return measure(types.ByOID(uint32(args[0].Int())), types.Modifier(args[1].Int())), nil
 		},
 	}
+}
+
+// baseTypeFact returns a function of a row of pg_attribute and its row of pg_type. It reads a field
+// of the first or, for a domain, of the second.
+func baseTypeFact(name string, result *types.Type, ofColumn, ofDomain string) functions.Function {
+	specialize := func(f *functions.Function) error {
+		field := func(arg int, name string) int {
+			return slices.IndexFunc(f.Args[arg].Fields, func(field types.Field) bool { return field.Name == name })
+		}
+		own, kind, base := field(0, ofColumn), field(1, "typtype"), field(1, ofDomain)
+		if min(own, kind, base) < 0 || f.Args[0].Fields[own].Type.Type != result || f.Args[1].Fields[base].Type.Type != result {
+			return functions.Undefined(f.Name, f.Args)
+		}
+		f.Scalar = func(_ *functions.Context, args []types.Value) (types.Value, error) {
+			column, t := args[0].List().Items, args[1].List().Items
+			return choose(t[kind].Int() == 'd', t[base], column[own]), nil
+		}
+		return nil
+	}
+	return functions.Function{Name: "information_schema._pg_" + name, Args: []*types.Type{types.AnyRecord, types.AnyRecord}, Result: result, Specialize: specialize}
 }
 
 // lengthOffset is added to the parameters of the string types and of numeric in a modifier.

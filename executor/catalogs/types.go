@@ -72,8 +72,8 @@ func storageOf(t *types.Type) cells {
 }
 
 var builtinTypes = sync.OnceValue(func() []*types.Type {
-	return slices.Concat(types.Builtin(), []*types.Type{types.TID, types.TID.Array}, slices.DeleteFunc(slices.Clone(standIns), func(t *types.Type) bool {
-		return types.ByOID(t.OID) != nil
+	return slices.Concat(types.Builtin(), []*types.Type{types.TID, types.TID.Array}, slices.DeleteFunc(slices.Clone(types.StandIns), func(t *types.Type) bool {
+		return types.ByOID(t.OID) != nil || t.Name[0] == '_' // an array of a catalog's rows is listed with that
 	}))
 })
 

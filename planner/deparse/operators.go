@@ -43,9 +43,29 @@ func (w *Writer) binary(symbol string, leftNode, rightNode *pg.Node) phrase {
 	if !isArithmetic {
 		f = operation
 	}
+	if left, right := leftNode.GetRowExpr().GetArgs(), rightNode.GetRowExpr().GetArgs(); len(left) > 0 && len(left) == len(right) &&
+		w.typesOf(slices.Concat(left, right)...) != nil {
+		return w.rowComparison(symbol, left, right)
+	}
 	left, right := w.operands(symbol, leftNode, rightNode)
 	return w.compound(f, w.within(f, true, left)+" "+symbol+" "+w.within(f, false, right))
 }
+
+// rowComparison writes = and <> field by field.
+func (w *Writer) rowComparison(symbol string, left, right []*pg.Node) phrase {
+	pairs, lefts, rights := make([]phrase, len(left)), make([]phrase, len(left)), make([]phrase, len(left))
+	for i := range left {
+		lefts[i], rights[i] = w.operands(symbol, left[i], right[i])
+		pairs[i] = w.compound(operation, w.operand(lefts[i])+" "+symbol+" "+w.operand(rights[i]))
+	}
+	if f, splits := connectives[symbol]; splits {
+		return w.logic(f, pairs...)
+	}
+	text := func(p phrase) string { return p.text }
+	return phrase{"(ROW(" + join(lefts, ", ", text) + ") " + symbol + " ROW(" + join(rights, ", ", text) + "))", loose}
+}
+
+var connectives = map[string]form{"=": conjunction, "<>": disjunction}
 
 func (w *Writer) operands(symbol string, left, right *pg.Node) (_, _ phrase) {
 	wanted := w.operandTypes(symbol, left, right)

@@ -131,12 +131,17 @@ func (w *Writer) listItem(position int, text string) string {
 }
 
 var groupingKeywords = map[pg.GroupingSetKind]string{
-	pg.GroupingSetKind_GROUPING_SET_ROLLUP: "ROLLUP", pg.GroupingSetKind_GROUPING_SET_CUBE: "CUBE", pg.GroupingSetKind_GROUPING_SET_SETS: "GROUPING SETS ",
+	pg.GroupingSetKind_GROUPING_SET_ROLLUP: "ROLLUP", pg.GroupingSetKind_GROUPING_SET_CUBE: "CUBE",
 }
 
 func (w *Writer) groups(nodes []*pg.Node, targets []target) string {
 	return join(nodes, ", ", func(node *pg.Node) string {
-		if set := node.GetGroupingSet(); set != nil {
+		if set := node.GetGroupingSet(); set.GetKind() == pg.GroupingSetKind_GROUPING_SET_SETS {
+			return "GROUPING SETS (" + join(set.Content, ", ", func(item *pg.Node) string {
+				text, bare := w.groups([]*pg.Node{item}, targets), item.GetGroupingSet() == nil && !isRow(item)
+				return when(bare, "(") + text + when(bare, ")")
+			}) + ")"
+		} else if set != nil {
 			return groupingKeywords[set.Kind] + "(" + w.groups(set.Content, targets) + ")"
 		} else if row := node.GetRowExpr(); row.GetRowFormat() == pg.CoercionForm_COERCE_IMPLICIT_CAST {
 			return "(" + w.groups(row.Args, targets) + ")"
@@ -183,7 +188,11 @@ func (w *Writer) setOperation(stmt *pg.SelectStmt, names []string, visible bool)
 		w.indent -= queryIndent
 		return text + w.line(0) + ")"
 	}
-	return side(stmt.Larg, true) + w.line(0) + strings.TrimPrefix(stmt.Op.String(), "SETOP_") + " " + when(stmt.All, "ALL ") + side(stmt.Rarg, false)
+	left, gap := side(stmt.Larg, true), w.line(0)
+	if strings.HasSuffix(left, gap+")") {
+		gap = " "
+	}
+	return left + gap + strings.TrimPrefix(stmt.Op.String(), "SETOP_") + " " + when(stmt.All, "ALL ") + side(stmt.Rarg, false)
 }
 
 func (w *Writer) limits(stmt *pg.SelectStmt) (text string) {

@@ -30,9 +30,14 @@ type Writer struct {
 	err        error
 }
 
-// Expression writes an expression. If it is an untyped literal, it is one of type t.
-func (w *Writer) Expression(node *pg.Node, t *types.Type) (string, error) {
-	return w.finish(w.unconverted(node, plain(t)).text)
+// Expression writes an expression that is assigned to a t, unless that is the zero Type.
+// The cast to it does not show, but its brackets do.
+func (w *Writer) Expression(node *pg.Node, t Type) (string, error) {
+	p, own := w.unconverted(node, plain(t.Type)), w.typeOf(node)
+	if t.Type != nil && (own.Type != t.Type || t.Modifier != types.NoModifier && own.Modifier != t.Modifier) {
+		return w.finish(w.operand(p))
+	}
+	return w.finish(p.text)
 }
 
 // Query writes a SELECT whose columns have these names.

@@ -67,6 +67,8 @@ type Session interface {
 
 	// RowCount returns the number of rows that commits have left in a table.
 	RowCount(*schema.Table) int64
+	// StoredSize estimates the bytes under one of a database's IDs.
+	StoredSize(database, id schema.ID) (int64, error)
 
 	ChangeLog() ChangeLog
 	AdvisoryLocks() AdvisoryLocks

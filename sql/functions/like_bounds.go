@@ -1,6 +1,7 @@
 package functions
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/eddydb/eddy/sql/types"
@@ -8,7 +9,7 @@ import (
 
 // PrefixBounds returns two functions of the second argument of f, a test on
 // text. Whatever passes the test is at least the first and below the second.
-// They are nil unless f is LIKE or starts_with.
+// They are nil unless f is LIKE, ~ or starts_with.
 func PrefixBounds(f *Function) (lower, upper *Function) {
 	prefixOf := func(prefix string) string { return prefix }
 	switch {
@@ -16,6 +17,8 @@ func PrefixBounds(f *Function) (lower, upper *Function) {
 		return nil, nil
 	case f.Name == "~~":
 		prefixOf = likePrefix
+	case f.Name == "~":
+		prefixOf = regexPrefix
 	case f.Name != "^@" && f.Name != "starts_with":
 		return nil, nil
 	}
@@ -39,4 +42,16 @@ func likePrefix(pattern string) string {
 		prefix.WriteByte(pattern[at+1])
 		pattern = pattern[at+2:]
 	}
+}
+
+// anchoredStart matches a regular expression without alternatives that starts with plain
+// characters, alone or in brackets, of which none is optional.
+var anchoredStart = regexp.MustCompile(`^\^(?:\((\w+)(?:\.\*)?\)|(\w+))(?:$|[$.\[\\+])[^|]*$`)
+
+// regexPrefix returns something that all of a regular expression's matches start with.
+func regexPrefix(pattern string) string {
+	if parts := anchoredStart.FindStringSubmatch(pattern); parts != nil {
+		return parts[1] + parts[2]
+	}
+	return ""
 }

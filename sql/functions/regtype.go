@@ -47,7 +47,12 @@ func (ctx *Context) typeOID(written string) (int64, error) {
 	} else if !ctx.Catalog.HasSchema(ctx.Database, name.Schema, ctx.SearchPath) {
 		return 0, schema.UndefinedSchema(name.Schema)
 	}
-	if object, found := ctx.Catalog.Search(name, ctx.SearchPath); t == nil && object != nil && object.Head().Name == found && found.Schema != schema.Internal {
+	object, found := ctx.Catalog.Search(name, ctx.SearchPath)
+	if element, underscored := strings.CutPrefix(name.Name, "_"); t == nil && object == nil && underscored && !isArray { // as pg_type names an array
+		object, found = ctx.Catalog.Search(name.Sibling(element), ctx.SearchPath)
+		isArray = ctx.Catalog.TypeOf(object) != nil
+	}
+	if t == nil && object != nil && object.Head().Name == found && found.Schema != schema.Internal {
 		if domain, ok := object.(*schema.Domain); ok && isArray {
 			return int64(schema.ArrayOf(domain.ID)), nil
 		} else if ok {

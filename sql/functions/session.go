@@ -20,10 +20,6 @@ func init() {
 		sessionFact("current_database", func(ctx *Context) types.Value {
 			return types.NewString(ctx.databaseName())
 		}),
-		sessionFact("getdatabaseencoding", func(*Context) types.Value { return types.NewString("UTF8") }),
-		Function{Name: "pg_client_encoding", Result: types.Name, Volatility: SessionBound, Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
-			return currentSetting(ctx, []types.Value{types.NewString("client_encoding")})
-		}},
 		// There are no standbys.
 		pure("pg_is_in_recovery", nil, types.Bool, func(*Context, []types.Value) (types.Value, error) { return types.NewBool(false), nil }),
 		sessionFact("current_user", func(ctx *Context) types.Value { return types.NewString(ctx.Rights.Name.Name) }),

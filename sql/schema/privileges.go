@@ -260,5 +260,8 @@ func (c *Catalog) NewAccess(owner *Role, class Class, name Name) Access {
 // PublicSchema returns the schema with which a database starts.
 func PublicSchema(database, id ID) *Namespace {
 	acl := Schemas.DefaultACL(DatabaseOwner).With(Grant{Grantee: Everyone, Grantor: DatabaseOwner, Privileges: Usage})
-	return &Namespace{Header: Header{ID: id, Name: NamespaceName(database, Public)}, Access: Access{OwnerRole: DatabaseOwner, ACL: acl}}
+	return &Namespace{
+		Header: Header{ID: id, Name: NamespaceName(database, Public)}, Access: Access{OwnerRole: DatabaseOwner, ACL: acl},
+		Remark: Remark{Comment: "standard public schema"}, // pg_dump takes any other for a change
+	}
 }

@@ -1,6 +1,7 @@
 package types
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/eddydb/eddy/sql/sqlerr"
@@ -61,9 +62,19 @@ func outputOnly(oid uint32, name string, category Category) Type {
 	}
 }
 
-// StandIn returns a type for a catalog's column that is always NULL, and whose real
-// type Eddy lacks. No name finds it.
-func StandIn(oid uint32, name string) *Type {
-	t := outputOnly(oid, name, CategoryUser)
-	return &t
+// StandIns are the types that Eddy has only for catalogs' columns that are always NULL. No name
+// in SQL finds them, but a view or a copy of a catalog stores them.
+var StandIns = []*Type{
+	standIn(869, "inet"), standIn(2277, "anyarray"), standIn(3220, "pg_lsn"), standIn(3361, "pg_ndistinct"),
+	standIn(3402, "pg_dependencies"), standIn(5017, "pg_mcv_list"), standIn(1<<31|2619, "_pg_statistic"),
+}
+
+func standIn(oid uint32, name string) *Type { return new(outputOnly(oid, name, CategoryUser)) }
+
+// StandIn returns the one of StandIns with a name, or nil.
+func StandIn(name string) *Type {
+	if i := slices.IndexFunc(StandIns, func(t *Type) bool { return t.Name == name }); i >= 0 {
+		return StandIns[i]
+	}
+	return nil
 }

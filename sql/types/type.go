@@ -127,7 +127,7 @@ func (r Ref) MarshalText() ([]byte, error) {
 
 // UnmarshalText finds the type again.
 func (r *Ref) UnmarshalText(name []byte) error {
-	for _, load := range [...]func(string) *Type{ByName, loadAnonymous, loadEnum, loadComposite} {
+	for _, load := range [...]func(string) *Type{StandIn, ByName, loadAnonymous, loadEnum, loadComposite} {
 		if r.Type = load(string(name)); r.Type != nil {
 			return nil
 		}

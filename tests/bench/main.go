@@ -31,6 +31,7 @@ var workloads = []workload{
 	{"bystanders", measureBystanders},
 	{"fanout", measureFanout},
 	{"connect", measureConnect},
+	{"describe", measureDescribe},
 }
 
 type options struct {

@@ -60,3 +60,7 @@ func (h host) TransactionID() (_ int64, err error) {
 func (h host) Settings() []functions.Setting { return h.settings.Listing(h.initial) }
 
 func (h host) RowCount(table *schema.Table) int64 { return h.Store.RowCount(table) }
+
+func (h host) StoredSize(database, id schema.ID) (int64, error) {
+	return h.Store.StoredSize(database, id)
+}

@@ -54,7 +54,7 @@ FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace JOIN pg_attribute ON
   LEFT JOIN pg_type held ON held.oid = coalesce(d.typbasetype, atttypid) LEFT JOIN pg_namespace hn ON hn.oid = held.typnamespace
   LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
   LEFT JOIN pg_sequence ON seqrelid = CASE WHEN attidentity <> '' THEN
-    to_regclass(pg_get_serial_sequence(quote_ident(n.nspname) || '.' || quote_ident(relname), attname)) END
+    (SELECT objid FROM pg_depend WHERE refclassid = c.tableoid AND refobjid = c.oid AND refobjsubid = attnum AND classid = c.tableoid AND deptype = 'i') END
 WHERE relkind IN ('r', 'v') AND attnum > 0 AND NOT attisdropped AND NOT pg_is_other_temp_schema(relnamespace)
   AND (pg_has_role(relowner, 'USAGE') OR has_table_privilege(c.oid, 'SELECT, INSERT, UPDATE, REFERENCES'));
 

@@ -1,0 +1,72 @@
+//go:build full
+
+package catalogs
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/eddydb/eddy/tests/harness"
+)
+
+var (
+	// incidental matches what differs between two dumps of one database.
+	incidental = regexp.MustCompile(`(?m)^(\\(un)?restrict .*|-- Dumped from .*)\n`)
+	copiedRows = regexp.MustCompile(`(?ms)FROM stdin;\n.*?^\\\.$`)
+	// newerSetting is what pg_dump writes from version 17 on, and PostgreSQL 15 does not know.
+	newerSetting = "SET transaction_timeout = 0;\n"
+)
+
+// contents returns a dump of a database's definitions and data, with each table's rows in order.
+func (c client) contents(server harness.Endpoint) string {
+	return copiedRows.ReplaceAllStringFunc(incidental.ReplaceAllString(c.run("", "pg_dump", server.URL()), ""), func(rows string) string {
+		return strings.Join(slices.Sorted(strings.SplitSeq(rows, "\n")), "\n")
+	})
+}
+
+func TestDumpsMoveInAndOut(t *testing.T) {
+	for _, script := range []string{"shop.sql", "views.sql"} {
+		t.Run(script, func(t *testing.T) {
+			eddy, postgres := bothLoaded(t, script)
+			withEachClient(t, func(t *testing.T, c client) {
+				expectSame(t, "Eddy's dump", c.contents(eddy), c.contents(postgres))
+
+				// Loading rewords some definitions, so each copy is compared with PostgreSQL's copy of itself.
+				copyOf := func(from, to harness.Endpoint, options ...string) string {
+					dump := c.run("", "pg_dump", append(options, from.URL())...)
+					if to.Addr == postgres.Addr {
+						dump = strings.Replace(dump, newerSetting, "", 1)
+					}
+					c.psql(to, dump)
+					return c.contents(to)
+				}
+				want := copyOf(postgres, harness.StartPostgres(t))
+				expectSame(t, "PostgreSQL into Eddy", copyOf(postgres, harness.StartEddy(t).Endpoint), want)
+				expectSame(t, "the same with INSERT", copyOf(postgres, harness.StartEddy(t).Endpoint, "--column-inserts"), want)
+				expectSame(t, "Eddy into PostgreSQL", copyOf(eddy, harness.StartPostgres(t)), want)
+				second := harness.StartEddy(t).Endpoint
+				expectSame(t, "Eddy into Eddy", copyOf(eddy, second), want)
+				expectSame(t, "the same over what is there", copyOf(eddy, second, "--clean"), want)
+
+				archive, third := filepath.Join(t.TempDir(), "archive"), harness.StartEddy(t).Endpoint
+				c.run("", "pg_dump", "--format=custom", "--file="+archive, eddy.URL())
+				c.run("", "pg_restore", "--jobs=2", "--dbname="+third.URL(), archive)
+				expectSame(t, "pg_restore", c.contents(third), want)
+			})
+		})
+	}
+}
+
+func TestDumpLeavesOutEddysOwnObjects(t *testing.T) {
+	eddy := harness.StartEddy(t).Endpoint
+	conn := loaded(t, eddy, "shop.sql")
+	c := client{t: t}
+	before := c.contents(eddy)
+	for _, sql := range []string{"ENABLE CDC", "SUBSCRIBE SELECT * FROM orders", "SCHEDULE 'tidy' EVERY 1 HOUR AS $$DELETE FROM notes$$", "CREATE TEMP TABLE scratch (n serial)"} {
+		conn.MustExec(sql)
+	}
+	expectSame(t, "the dump", c.contents(eddy), before)
+}
