@@ -13,26 +13,18 @@ const connectsPerRound = 200
 
 // measureConnect times a new connection's first query, on the two servers in turn.
 func measureConnect(ctx context.Context, o options) ([]figure, error) {
-	return onNewServer(ctx, o, func(eddy server) ([]figure, error) {
-		return onNewPostgres(ctx, o, func(peer server) ([]figure, error) {
-			var times [2][]float64
-			for range 1 + o.rounds { // the first warms up
-				for i, s := range []server{eddy, peer} {
-					micros, err := connectTime(ctx, s)
-					if err != nil {
-						return nil, err
-					}
-					times[i] = append(times[i], micros)
-				}
-			}
-			ours, theirs := times[0][1:], times[1][1:]
-			ratio := median(ours) / median(theirs)
-			return []figure{
-				{measure: "µs to connect and SELECT 1", value: spread(ours)},
-				{measure: "the same, PostgreSQL", value: spread(theirs)},
-				{"as a share of PostgreSQL's time", fmt.Sprintf("%.1f%%", 100*ratio), "at most 100%", ratio <= 1},
-			}, nil
-		})
+	return onPair(ctx, o, func(p pair) ([]figure, error) {
+		times, err := p.inTurns(1+o.rounds, func(s server) (float64, error) { return connectTime(ctx, s) })
+		if err != nil {
+			return nil, err
+		}
+		ours, theirs := times[0][1:], times[1][1:] // the first round warms up
+		ratio := median(ours) / median(theirs)
+		return []figure{
+			{measure: "µs to connect and SELECT 1", value: spread(ours)},
+			{measure: "the same, PostgreSQL", value: spread(theirs)},
+			{"as a share of PostgreSQL's time", fmt.Sprintf("%.1f%%", 100*ratio), "at most 100%", ratio <= 1},
+		}, nil
 	})
 }
 

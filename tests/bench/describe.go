@@ -13,33 +13,31 @@ const describedTables = 1000
 
 // measureDescribe times psql's \d of one table among many, on the two servers in turn.
 func measureDescribe(ctx context.Context, o options) ([]figure, error) {
-	return onNewServer(ctx, o, func(eddy server) ([]figure, error) {
-		return onNewPostgres(ctx, o, func(peer server) ([]figure, error) {
-			for _, s := range []server{eddy, peer} {
-				if err := createDescribed(ctx, s); err != nil {
-					return nil, err
-				}
-			}
-			if err := peer.settle(ctx); err != nil {
+	return onPair(ctx, o, func(p pair) ([]figure, error) {
+		for _, s := range p {
+			if err := createDescribed(ctx, s); err != nil {
 				return nil, err
 			}
-			steady, err := compareDescribes(ctx, o, eddy, peer, 100, "")
-			if err != nil {
-				return nil, err
-			}
-			changing, err := compareDescribes(ctx, o, eddy, peer, 5, "COMMENT ON TABLE t0 IS 'changed';\n")
-			if err != nil {
-				return nil, err
-			}
-			ratio := median(steady[0]) / median(steady[1])
-			return []figure{
-				{measure: fmt.Sprintf(`ms for \d of one of %d tables`, describedTables), value: spread(steady[0])},
-				{measure: "the same, PostgreSQL", value: spread(steady[1])},
-				{"as a multiple of PostgreSQL's time", fmt.Sprintf("%.2fx", ratio), "at most 3x", ratio <= 3},
-				{measure: `ms for a DDL statement and then \d`, value: spread(changing[0])},
-				{measure: "the same, PostgreSQL", value: spread(changing[1])},
-			}, nil
-		})
+		}
+		if err := p[1].settle(ctx); err != nil {
+			return nil, err
+		}
+		steady, err := compareDescribes(ctx, o, p, 100, "")
+		if err != nil {
+			return nil, err
+		}
+		changing, err := compareDescribes(ctx, o, p, 5, "COMMENT ON TABLE t0 IS 'changed';\n")
+		if err != nil {
+			return nil, err
+		}
+		ratio := median(steady[0]) / median(steady[1])
+		return []figure{
+			{measure: fmt.Sprintf(`ms for \d of one of %d tables`, describedTables), value: spread(steady[0])},
+			{measure: "the same, PostgreSQL", value: spread(steady[1])},
+			{"as a multiple of PostgreSQL's time", fmt.Sprintf("%.2fx", ratio), "at most 3x", ratio <= 3},
+			{measure: `ms for a DDL statement and then \d`, value: spread(changing[0])},
+			{measure: "the same, PostgreSQL", value: spread(changing[1])},
+		}, nil
 	})
 }
 
@@ -54,14 +52,14 @@ func createDescribed(ctx context.Context, s server) error {
 }
 
 // compareDescribes returns each server's milliseconds in each round, for before and one \d.
-func compareDescribes(ctx context.Context, o options, eddy, peer server, describesPerRound int, before string) (times [2][]float64, _ error) {
+func compareDescribes(ctx context.Context, o options, p pair, describesPerRound int, before string) (times [2][]float64, _ error) {
 	for round := range 1 + o.rounds { // the first warms up
 		var script strings.Builder
 		for i := range describesPerRound {
 			fmt.Fprintf(&script, "%s\\d t%d\n", before, (round*describesPerRound+i)*7%describedTables)
 		}
 		var outputs [2][]byte
-		for i, s := range []server{eddy, peer} {
+		for i, s := range p {
 			psql := exec.CommandContext(ctx, "psql", "--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1", s.URL())
 			psql.Stdin = strings.NewReader(script.String())
 			began := time.Now()

@@ -31,20 +31,6 @@ var bulkQueries = []struct{ name, sql string }{
 	},
 }
 
-// pair is Eddy and PostgreSQL.
-type pair [2]server
-
-// inTurns measures each server in every round, and neither always first.
-func (p pair) inTurns(rounds int, measure func(server) (float64, error)) (results [2][]float64, err error) {
-	for turn := 0; err == nil && turn < 2*rounds; turn++ {
-		i := (turn + turn/2) % 2
-		var result float64
-		result, err = measure(p[i])
-		results[i] = append(results[i], result)
-	}
-	return results, err
-}
-
 // timeInTurns compares the times of a job.
 func (p pair) timeInTurns(name string, rounds int, job func(server) error) ([]figure, error) {
 	times, err := p.inTurns(rounds, func(s server) (float64, error) {
@@ -63,16 +49,13 @@ func (p pair) timeInTurns(name string, rounds int, job func(server) error) ([]fi
 
 // measurePgbench compares the two servers under stock pgbench, and on its tables.
 func measurePgbench(ctx context.Context, o options) ([]figure, error) {
-	return onNewServer(ctx, o, func(eddy server) ([]figure, error) {
-		return onNewPostgres(ctx, o, func(peer server) ([]figure, error) {
-			p := pair{eddy, peer}
-			bulk, err := p.bulkJobs(ctx, o)
-			if err != nil {
-				return nil, err
-			}
-			rates, err := p.transactions(ctx, o)
-			return append(rates, bulk...), err
-		})
+	return onPair(ctx, o, func(p pair) ([]figure, error) {
+		bulk, err := p.bulkJobs(ctx, o)
+		if err != nil {
+			return nil, err
+		}
+		rates, err := p.transactions(ctx, o)
+		return append(rates, bulk...), err
 	})
 }
 
