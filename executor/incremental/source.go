@@ -72,8 +72,11 @@ func (s *inlet) watch(r *run) (err error) {
 	if w.wanted == s.own.route && w.settled {
 		return nil
 	}
+	if w.instance == nil { // only once, as the Router reads it
+		w.instance = r.instance
+	}
 	if !w.asking {
-		w.instance, w.asking, r.asking = r.instance, true, append(r.asking, w)
+		w.asking, r.asking = true, append(r.asking, w)
 	}
 	if len(w.asked) > 2*MaxWatchedKeys {
 		slices.Sort(w.asked)
