@@ -42,9 +42,9 @@ type Config struct {
 	Password string
 	// TLSCert and TLSKey name PEM files. They may both be empty.
 	TLSCert, TLSKey string
-	// StartupTimeout and MaxUnauthenticated default to wire's.
-	StartupTimeout     time.Duration
-	MaxUnauthenticated int
+	// These default to the constants of the same names in wire and subscriptions.
+	StartupTimeout                                       time.Duration
+	MaxUnauthenticated, MaxConnections, MaxSubscriptions int
 	// CDCConfig, if set, defines the sink "default": a URL, "stdout" or a JSON file.
 	CDCConfig string
 	// Memory is what the server shares out, in bytes, or 0 for DefaultMemory.
@@ -61,7 +61,8 @@ type Config struct {
 
 // Server is a running Eddy.
 type Server struct {
-	addr *net.TCPAddr
+	addr  *net.TCPAddr
+	store *storage.Store
 	// stops undo the steps of Start, in their order.
 	stops []func() error
 }
@@ -109,7 +110,7 @@ func (s *Server) start(config Config) error {
 	if err := mayListen(addr, config.Password != "" || noFolder == nil); err != nil { // before a folder is made in vain
 		return err
 	}
-	options := wire.Options{StartupTimeout: config.StartupTimeout, MaxUnauthenticated: config.MaxUnauthenticated}
+	options := wire.Options{StartupTimeout: config.StartupTimeout, MaxUnauthenticated: config.MaxUnauthenticated, MaxConnections: config.MaxConnections}
 	if options.Certificate, err = auth.LoadCertificate(config.TLSCert, config.TLSKey); err != nil {
 		return err
 	}
@@ -117,7 +118,7 @@ func (s *Server) start(config Config) error {
 	if err != nil {
 		return fmt.Errorf("--data: %w", err)
 	}
-	s.stops = append(s.stops, store.Close)
+	s.store, s.stops = store, append(s.stops, store.Close)
 	if config.Password != "" {
 		if err := auth.SetSuperuserPassword(store, config.Password); err != nil {
 			return fmt.Errorf("EDDY_PASSWORD: %w", err)
@@ -155,7 +156,8 @@ func (s *Server) startBackend(store *storage.Store, config Config) (b *session.B
 	if err := s.startSinks(b, config); err != nil {
 		return nil, err
 	}
-	if b.Subscriptions, err = subscriptions.Start(store, b.Executor, b.Logs, config.Memory/2, config.Clock, config.Logger); err != nil {
+	limits := subscriptions.Limits{Memory: config.Memory / 2, Count: cmp.Or(config.MaxSubscriptions, subscriptions.MaxSubscriptions)}
+	if b.Subscriptions, err = subscriptions.Start(store, b.Executor, b.Logs, limits, config.Clock, config.Logger); err != nil {
 		return nil, err
 	}
 	s.onClose(b.Subscriptions.Close)
@@ -195,6 +197,9 @@ func mayListen(addr *net.TCPAddr, protected bool) error {
 
 // Addr returns the address on which the server listens.
 func (s *Server) Addr() *net.TCPAddr { return s.addr }
+
+// PinnedSnapshots returns how many versions of the data are held, the latest included.
+func (s *Server) PinnedSnapshots() int { return s.store.PinnedSnapshots() }
 
 // Close ends all connections, rolls back what they had not committed, and closes
 // the data folder.

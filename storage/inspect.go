@@ -66,3 +66,6 @@ func (in *Inspection) VerifyLog(database schema.ID) (events int64, err error) {
 	}
 	return events, err
 }
+
+// PinnedSnapshots returns how many versions of the data are held, the latest included.
+func (s *Store) PinnedSnapshots() int { return s.folder.db.Metrics().Snapshots.Count }

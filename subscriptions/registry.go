@@ -16,6 +16,17 @@ import (
 	"github.com/eddydb/eddy/subscriptions/live"
 )
 
+// MaxSubscriptions is the usual Limits.Count.
+const MaxSubscriptions = 2_000_000
+
+// Limits bound all of a server's subscriptions together.
+type Limits struct {
+	// Memory is for their results and state, in bytes.
+	Memory int64
+	// Count is that of the committed ones at which a new one is refused.
+	Count int
+}
+
 // Registry holds every subscription.
 type Registry struct {
 	store  *storage.Store
@@ -24,6 +35,7 @@ type Registry struct {
 	clock  clockwork.Clock
 	logger *slog.Logger
 	expiry *alarm.Alarm
+	limits Limits
 
 	mu     sync.Mutex
 	byID   map[int64]*subscription
@@ -53,11 +65,11 @@ type group struct {
 	members map[*subscription]struct{}
 }
 
-// Start loads the stored subscriptions, which may hold so many bytes in all, and serves eddy.subscriptions.
-func Start(store *storage.Store, programs *executor.Executor, logs *changelog.Logs, memory int64, clock clockwork.Clock, logger *slog.Logger) (*Registry, error) {
+// Start loads the stored subscriptions and serves eddy.subscriptions.
+func Start(store *storage.Store, programs *executor.Executor, logs *changelog.Logs, limits Limits, clock clockwork.Clock, logger *slog.Logger) (*Registry, error) {
 	r := &Registry{
-		store: store, engine: live.Start(store, programs, memory, clock, logger), logs: logs, clock: clock, logger: logger,
-		expiry: alarm.New(clock), byID: map[int64]*subscription{}, groups: map[groupKey]*group{},
+		store: store, engine: live.Start(store, programs, limits.Memory, clock, logger), logs: logs, clock: clock, logger: logger,
+		limits: limits, expiry: alarm.New(clock), byID: map[int64]*subscription{}, groups: map[groupKey]*group{},
 	}
 	programs.ServeView(listing, r.list)
 	var err error

@@ -61,11 +61,31 @@ func (r *Registry) put(ctx context.Context, tx *storage.Tx, d *Definition) (effe
 			}
 		}
 	}
-	var err error
+	err := r.checkRoom()
+	if err != nil {
+		return kept, err
+	}
 	if d.ID, _, err = r.store.Counter(schema.Shared, IDCounter).Next(math.MaxInt64); err != nil {
 		return kept, err
 	}
 	return created, d.insert(ctx, tx)
+}
+
+func (r *Registry) checkRoom() error {
+	if r.count() >= r.limits.Count {
+		r.catchUp() // some may just have been dropped
+		if r.count() >= r.limits.Count {
+			return sqlerr.New(sqlerr.ProgramLimitExceeded, "a server can have at most %d subscriptions", r.limits.Count).
+				WithHint("Use UNSUBSCRIBE, or a shorter ttl.")
+		}
+	}
+	return nil
+}
+
+func (r *Registry) count() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.byID)
 }
 
 // renew restarts the ttl of d's namesake, and reports false if that has run out.

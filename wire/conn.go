@@ -41,6 +41,8 @@ type conn struct {
 	secret     [4]byte
 	// skipping is set from an error in the extended protocol until the next Sync.
 	skipping bool
+	// idle is set from a ReadyForQuery until the next message.
+	idle bool
 }
 
 func newConn(server *Server, socket net.Conn) *conn {
@@ -157,7 +159,7 @@ func (c *conn) receive() (kind byte, body []byte, err error) {
 		return 0, nil, errShutdown
 	}
 	var deadline time.Time
-	if timeout := c.session.IdleTimeout(); timeout > 0 {
+	if timeout := c.session.IdleTimeout(); timeout > 0 && c.idle {
 		deadline = time.Now().Add(timeout)
 		c.setReadDeadline(deadline)
 		defer c.setReadDeadline(time.Time{})
@@ -165,7 +167,7 @@ func (c *conn) receive() (kind byte, body []byte, err error) {
 	if err = c.relayNotifications(deadline); err == nil {
 		kind, body, err = c.in.next()
 	}
-	if errors.Is(err, os.ErrDeadlineExceeded) && !deadline.IsZero() {
+	if c.idle = false; errors.Is(err, os.ErrDeadlineExceeded) && !deadline.IsZero() {
 		err = errIdleInTransaction
 	}
 	return kind, body, err
@@ -200,6 +202,7 @@ func (c *conn) ready() error {
 	}
 	c.reportSettings()
 	c.session.ShowIdle()
+	c.idle = true
 	c.send(&pgproto3.ReadyForQuery{TxStatus: byte(c.session.Status())})
 	return c.flush()
 }

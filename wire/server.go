@@ -49,6 +49,7 @@ type Options struct {
 	// These take the place of the constants of the same names.
 	StartupTimeout     time.Duration
 	MaxUnauthenticated int
+	MaxConnections     int
 }
 
 // Serve accepts connections until Close, and takes ownership of the listener.
@@ -87,7 +88,7 @@ func (s *Server) accept() {
 func (s *Server) register(c *conn, login session.Login) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.byProcessID) >= MaxConnections {
+	if len(s.byProcessID) >= cmp.Or(s.options.MaxConnections, MaxConnections) {
 		return sqlerr.New(sqlerr.TooManyConnections, "sorry, too many clients already")
 	}
 	for login.ProcessID == 0 || s.byProcessID[login.ProcessID] != nil {

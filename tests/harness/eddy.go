@@ -87,3 +87,6 @@ func (e *Eddy) Restart() {
 	e.running = running
 	e.Endpoint = Endpoint{Addr: running.Addr().String(), Database: defaultDatabase}
 }
+
+// PinnedSnapshots returns how many versions of its data the running server holds.
+func (e *Eddy) PinnedSnapshots() int { return e.running.PinnedSnapshots() }

@@ -67,22 +67,24 @@ func (c *client) expectRefusal() {
 	}
 }
 
+var malformedMessages = map[string]string{
+	"2 GB announced":              "Q\x7f\xff\xff\xff",
+	"negative length":             "Q\xff\xff\xff\xff",
+	"length below its own size":   "Q\x00\x00\x00\x01",
+	"unknown type":                frame("?", ""),
+	"empty Query":                 frame("Q", ""),
+	"unterminated Query":          frame("Q", "SELECT 1"),
+	"truncated Parse":             frame("P", "\x00SELECT 1\x00\x00\x05"),
+	"truncated Bind":              frame("B", "\x00\x00\x00\x00\x00\x02\x00\x00\x00\x09a"),
+	"negative Bind value":         frame("B", "\x00\x00\x00\x00\x00\x01\xff\xff\xff\xfe\x00\x00"),
+	"negative FunctionCall value": frame("F", "\x00\x00\x00\x01\x00\x00\x00\x01\xff\xff\xff\xfe\x00\x00"),
+	"truncated FunctionCall":      frame("F", "\x00"),
+	"Describe of nothing":         frame("D", "X\x00"),
+	"truncated Execute":           frame("E", "\x00\x00"),
+}
+
 func TestMalformedMessages(t *testing.T) {
-	for name, data := range map[string]string{
-		"2 GB announced":              "Q\x7f\xff\xff\xff",
-		"negative length":             "Q\xff\xff\xff\xff",
-		"length below its own size":   "Q\x00\x00\x00\x01",
-		"unknown type":                frame("?", ""),
-		"empty Query":                 frame("Q", ""),
-		"unterminated Query":          frame("Q", "SELECT 1"),
-		"truncated Parse":             frame("P", "\x00SELECT 1\x00\x00\x05"),
-		"truncated Bind":              frame("B", "\x00\x00\x00\x00\x00\x02\x00\x00\x00\x09a"),
-		"negative Bind value":         frame("B", "\x00\x00\x00\x00\x00\x01\xff\xff\xff\xfe\x00\x00"),
-		"negative FunctionCall value": frame("F", "\x00\x00\x00\x01\x00\x00\x00\x01\xff\xff\xff\xfe\x00\x00"),
-		"truncated FunctionCall":      frame("F", "\x00"),
-		"Describe of nothing":         frame("D", "X\x00"),
-		"truncated Execute":           frame("E", "\x00\x00"),
-	} {
+	for name, data := range malformedMessages {
 		t.Run(name, func(t *testing.T) {
 			withBystander(t, func(server harness.Endpoint) {
 				connect(t, server).sendBytes(data + frame("S", "")).expectRefusal()
@@ -91,14 +93,16 @@ func TestMalformedMessages(t *testing.T) {
 	}
 }
 
+var malformedStartups = map[string]string{
+	"2 GB announced":    "\x7f\xff\xff\xff",
+	"negative length":   "\xff\xff\xff\xff",
+	"no version":        frame("", ""),
+	"protocol 2":        frame("", "\x00\x02\x00\x00\x00"),
+	"unterminated name": frame("", "\x00\x03\x00\x00user"),
+}
+
 func TestMalformedStartup(t *testing.T) {
-	for name, data := range map[string]string{
-		"2 GB announced":    "\x7f\xff\xff\xff",
-		"negative length":   "\xff\xff\xff\xff",
-		"no version":        frame("", ""),
-		"protocol 2":        frame("", "\x00\x02\x00\x00\x00"),
-		"unterminated name": frame("", "\x00\x03\x00\x00user"),
-	} {
+	for name, data := range malformedStartups {
 		t.Run(name, func(t *testing.T) {
 			withBystander(t, func(server harness.Endpoint) {
 				dial(t, server).sendBytes(data).expectRefusal()

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/eddydb/eddy/executor"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
@@ -14,6 +13,9 @@ import (
 // MaxCursorHistory bounds the rows that a cursor keeps for going back, unless it is
 // declared SCROLL. Past it, the cursor only goes forward.
 const MaxCursorHistory = 16 << 20
+
+// rowOverhead is what a kept row takes beyond its values.
+const rowOverhead = 24
 
 // held is the depth of a portal that has outlived its transaction.
 const held = -1
@@ -63,8 +65,12 @@ func (r *run) declare(declared *plan.Cursor) error {
 	if _, opened := c.source(); !opened {
 		return p.err
 	}
-	p.cursor, p.next, r.portals[declared.Name] = c, c.next, p
-	return nil
+	p.cursor, p.next = c, c.next
+	err := r.keepPortal(declared.Name, p)
+	if err != nil {
+		p.stop()
+	}
+	return err
 }
 
 // count returns the number of rows read so far.
@@ -79,15 +85,13 @@ func (c *cursor) readTo(position int64, keep bool) error {
 			break
 		}
 		c.forwardOnly = c.forwardOnly || !c.Scroll && c.size > MaxCursorHistory
+		growth := rowOverhead + footprint(row)
 		if c.forwardOnly && !keep {
-			c.forgotten, c.rows, c.size = c.count(), nil, 0
+			c.forgotten, c.rows, growth = c.count(), nil, growth-c.size
 		}
 		c.rows = append(c.rows, slices.Clone(row))
-		for _, v := range row {
-			c.size += v.Footprint()
-		}
-		if c.size > executor.MaxQueryMemory {
-			c.portal.err, c.ended = sqlerr.New(sqlerr.OutOfMemory, "cursor holds more than %d MiB of rows", executor.MaxQueryMemory>>20), true
+		if err := c.portal.run.growCursor(c, growth); err != nil {
+			c.portal.err, c.ended = err, true
 		}
 	}
 	return c.portal.err

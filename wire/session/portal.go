@@ -16,6 +16,7 @@ type Portal struct {
 	Binary []bool
 
 	params []types.Value
+	size   int // towards MaxPortalBytes
 	// depth is the number of savepoints that were in force when it was made.
 	depth  int
 	run    *run    // once started
@@ -66,8 +67,7 @@ func (s *Session) Bind(name string, p *Prepared, args []Argument, binary []bool)
 			return err
 		}
 	}
-	s.portals[name] = portal
-	return nil
+	return s.keepPortal(name, portal)
 }
 
 func (a Argument) decode(env *types.Env, t *types.Type) (types.Value, error) {
@@ -89,14 +89,6 @@ func (s *Session) Portal(name string) (*Portal, error) {
 		return p, nil
 	}
 	return nil, sqlerr.New(sqlerr.InvalidCursorName, "portal \"%s\" does not exist", name)
-}
-
-// ClosePortal drops a portal, if there is one.
-func (s *Session) ClosePortal(name string) {
-	if p := s.portals[name]; p != nil && p.stop != nil {
-		p.stop()
-	}
-	delete(s.portals, name)
 }
 
 // closePortals drops those made with at least depth savepoints in force.

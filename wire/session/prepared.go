@@ -1,7 +1,6 @@
 package session
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/eddydb/eddy/executor"
@@ -52,8 +51,7 @@ func (s *Session) Prepare(name, sql string, params []*types.Type) (err error) {
 			return p.place(err)
 		}
 	}
-	s.statements[name] = p
-	return nil
+	return s.keepStatement(name, p)
 }
 
 func (s *Session) describe(p *Prepared, params []*types.Type) (err error) {
@@ -122,13 +120,14 @@ func (s *Session) Statement(name string) (*Prepared, error) {
 	return nil, sqlerr.New(sqlerr.InvalidStatementName, "prepared statement \"%s\" does not exist", name)
 }
 
-// CloseStatement drops a prepared statement, if there is one.
-func (s *Session) CloseStatement(name string) { delete(s.statements, name) }
-
 // deallocate drops a named statement, or all for an empty name.
 func (s *Session) deallocate(name string) error {
 	if name == "" {
-		maps.DeleteFunc(s.statements, func(name string, _ *Prepared) bool { return name != "" })
+		for name := range s.statements {
+			if name != "" {
+				s.CloseStatement(name)
+			}
+		}
 		return nil
 	}
 	_, err := s.Statement(name)

@@ -103,6 +103,8 @@ type Session struct {
 	temporary   temporarySchema
 	activity    activity
 
+	statementUsage, portalUsage usage
+
 	parent context.Context
 	mu     sync.Mutex
 	ctx    context.Context // lasts until an Interrupt

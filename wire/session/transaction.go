@@ -201,6 +201,9 @@ func (s *Session) savepoint(c *plan.Control) error {
 		}[c.Action])
 	}
 	if c.Action == plan.Savepoint {
+		if len(tx.savepoints) >= MaxSavepoints {
+			return errTooManySavepoints
+		}
 		tx.savepoints = append(tx.savepoints, savepoint{tx.Savepoint(), s.config, c.Savepoint, tx.readOnly})
 		return nil
 	}

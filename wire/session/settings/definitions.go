@@ -41,7 +41,7 @@ var definitions = sync.OnceValue(func() map[string]*definition {
 		{"default_transaction_read_only", "off", boolean(func(v *Values, on bool) { v.DefaultReadOnly = on }), reported},
 		{"statement_timeout", "0", timeout(func(v *Values, d time.Duration) { v.StatementTimeout = d }), silent},
 		{"lock_timeout", "0", timeout(func(v *Values, d time.Duration) { v.LockTimeout = d }), silent},
-		{"idle_in_transaction_session_timeout", "0", timeout(func(v *Values, d time.Duration) { v.IdleInTransactionTimeout = d }), silent},
+		{"idle_in_transaction_session_timeout", "1d", timeout(func(v *Values, d time.Duration) { v.IdleInTransactionTimeout = d }), silent},
 		{"session_replication_role", "origin", applyReplicationRole, silent},
 		{"eddy.rewrites", "on", boolean(func(v *Values, on bool) { v.Switches.NoRewrites = !on }), silent},
 		{"eddy.indexes", "on", boolean(func(v *Values, on bool) { v.Switches.NoIndexes = !on }), silent},
