@@ -12,7 +12,7 @@ import (
 	"github.com/eddydb/eddy/tests/harness"
 )
 
-var transactions = flag.Int("transactions", 300, "the length of a history of appends")
+var transactions = flag.Int("transactions", 300, "the length of a history")
 
 // appendsPerWindow is how many go to a few keys before the next few take their place.
 const appendsPerWindow, keysPerWindow = 60, 4
