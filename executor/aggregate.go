@@ -21,6 +21,7 @@ type aggregateCall struct {
 	order  []plan.SortKey
 	keys   evaluators
 	direct evaluators
+	growth growth
 }
 
 type group struct {
@@ -66,6 +67,7 @@ func (c *compiler) aggregateCall(call *plan.AggregateCall) aggregateCall {
 		order:         slices.Clip(call.OrderBy),
 		keys:          c.exprs(plan.SortExprs(call.OrderBy)),
 		direct:        c.exprs(call.Direct),
+		growth:        growthOf(call.Function),
 	}
 	if call.Distinct { // a held row has the arguments right after the keys
 		compiled.order = append(compiled.order, make([]plan.SortKey, len(call.Args))...)
@@ -130,6 +132,9 @@ func (g *grouper) add(f *frame) error {
 
 func (g *grouper) feed(f *frame, call *aggregateCall, state *aggregateState, args []types.Value) error {
 	if len(call.order) == 0 {
+		if call.growth.possible(args) {
+			return g.memory.accumulate(state.accumulator, args)
+		}
 		return state.accumulator.Add(f.Context, args)
 	}
 	if call.Distinct {

@@ -92,7 +92,7 @@ func (c *compiler) unhoisted(e *plan.Expr, compile func(*plan.Expr) evaluator) e
 	case plan.Relabel, plan.Items:
 		return args[0]
 	case plan.Constrain:
-		return strict(args[0], func(v types.Value) (types.Value, error) { return e.Type.Modifiers.Apply(v, e.Modifier, e.Explicit) })
+		return weighed(strict(args[0], func(v types.Value) (types.Value, error) { return e.Type.Modifiers.Apply(v, e.Modifier, e.Explicit) }))
 	case plan.Compare:
 		return compare(e.Comparison, args[0], args[1])
 	case plan.In:
@@ -144,6 +144,9 @@ func (c *compiler) arguments(function *functions.Function, args evaluators) func
 
 func (c *compiler) call(function *functions.Function, args evaluators) evaluator {
 	arguments := c.arguments(function, args)
+	if mayHandleLarge(function) {
+		return weighedCall(function, arguments)
+	}
 	return func(f *frame) (types.Value, error) {
 		values, err := arguments(f)
 		if values == nil {

@@ -11,7 +11,7 @@ import (
 	"github.com/eddydb/eddy/storage"
 )
 
-// MaxQueryMemory bounds the rows that one statement's operators hold at a time.
+// MaxQueryMemory bounds the rows and large values that one statement holds at a time.
 const MaxQueryMemory = 1 << 30
 
 // entryOverhead estimates what a held row or hash key takes beyond its values.
@@ -42,7 +42,9 @@ type frame struct {
 	measurements map[plan.Node]*measurement
 
 	memory int
-	steps  uint
+	// large holds the sizes of the latest results of weighed expressions, once any has been large.
+	large map[*site]int
+	steps uint
 }
 
 // memo is the result of something that is computed at most once a run.

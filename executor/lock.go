@@ -52,6 +52,9 @@ func (l *locker) lock(f *frame) (bool, error) {
 	if f.written[f.slots[l.Target.Key].Str()] {
 		return false, nil
 	}
+	if err := f.tx.LockOwner().CheckRoom(); err != nil {
+		return false, err
+	}
 	key := []byte(f.slots[l.Target.Key].Str())
 	switch {
 	case f.tx.OwnsTable(l.Target.Table.ID):

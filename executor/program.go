@@ -131,7 +131,7 @@ func (e *Executor) Execute(tx *storage.Tx, request planner.Request, program *Pro
 		}
 		tx.Undo(before) // the locks stay, so that each attempt gets further
 		view.Close()
-		view, f.memory, f.written, f.writes = tx.View(), 0, nil, nil
+		view, f.memory, f.large, f.written, f.writes = tx.View(), 0, nil, nil, nil
 		clear(f.memos)
 	}
 }

@@ -33,7 +33,7 @@ func (c *compiler) subquery(e *plan.Expr, args evaluators) evaluator {
 	case e.Op == plan.Exists:
 		evaluate = exists(rows)
 	default:
-		evaluate = onlyValue(values)
+		evaluate = weighed(onlyValue(values))
 	}
 	if subplan, ok := e.Query.(*plan.Subplan); ok && subplan.Cached && correlated {
 		return c.cached(evaluate, plan.UsageOfNode(subplan).Free())

@@ -11,6 +11,7 @@ import (
 
 // expr binds an expression. Its type may still be Unknown.
 func (b *binder) expr(s *scope, node *pg.Node) (*plan.Expr, error) {
+	sqlerr.AbortIfDone(b.Cancel)
 	e, err := b.unplacedExpr(s, node)
 	if err != nil {
 		return nil, placed(err, locationOf(node))

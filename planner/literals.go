@@ -133,6 +133,7 @@ func (b *binder) settle(e *plan.Expr, t *types.Type, modifier types.Modifier) (*
 // same reports whether two expressions always have the same value, and pins the
 // literals on which that rests.
 func (b *binder) same(x, y *plan.Expr) bool {
+	sqlerr.AbortIfDone(b.Cancel)
 	m := matcher{binder: b}
 	if !m.match(x, y) {
 		return false

@@ -22,6 +22,7 @@ func (b *binder) startOptimizer() {
 	b.plan.Switches = b.Switches
 	b.optimizer = optimize.Optimizer{
 		Switches:  b.Switches,
+		Cancel:    b.Cancel,
 		NewColumn: func(t *types.Type) *plan.Expr { return b.newColumn(t, types.NoModifier, origin{}) },
 	}
 	if b.Sizes != nil {

@@ -7,6 +7,7 @@
 package planner
 
 import (
+	"context"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -46,6 +47,8 @@ type Request struct {
 	Sizes    Sizes
 	// DescribeOnly leaves DDL Unplanned.
 	DescribeOnly bool
+	// Cancel, if not nil, ends planning early.
+	Cancel context.Context
 }
 
 // Plan binds and optimizes a statement. Error positions are relative to its text.
@@ -63,7 +66,8 @@ func Plan(request Request) (*plan.Plan, error) {
 func bind(request Request) (*plan.Plan, error) { return bindThen(request, func(*binder) {}) }
 
 // bindThen calls finish when the plan is optimized, and may still gain columns and pin literals.
-func bindThen(request Request, finish func(*binder)) (*plan.Plan, error) {
+func bindThen(request Request, finish func(*binder)) (_ *plan.Plan, err error) {
+	defer sqlerr.Catch(&err)
 	tree, err := request.Statement.Parse()
 	if err != nil {
 		return nil, err
@@ -152,6 +156,7 @@ func newBinder(request Request) *binder {
 
 // newColumn returns a reference to a new column.
 func (b *binder) newColumn(t *types.Type, modifier types.Modifier, from origin) *plan.Expr {
+	sqlerr.AbortIfDone(b.Cancel)
 	ref := plan.NewExpr(plan.ColumnRef, t)
 	ref.Column, ref.Modifier = plan.Column(len(b.origins)), modifier
 	b.origins = append(b.origins, from)

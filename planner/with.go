@@ -15,6 +15,9 @@ import (
 // once more. Past that it is shared, as a chain of copies grows exponentially.
 const maxCopies = 64
 
+// MaxWithQueries bounds those of one statement, as a chain of them is run by recursion.
+const MaxWithQueries = 10_000
+
 // withState is what a binder knows of WITH clauses.
 type withState struct {
 	// visible holds the WITH queries in scope, innermost last.
@@ -22,8 +25,8 @@ type withState struct {
 	// outermost is the one clause that may hold writes.
 	outermost *pg.WithClause
 	// defining is the innermost WITH query that is being bound.
-	defining *withQuery
-	copies   int
+	defining        *withQuery
+	copies, queries int
 }
 
 // withClause is one WITH clause while its statement is bound.
@@ -100,6 +103,9 @@ func (b *binder) restoreVisible(visible []*withQuery) { b.with.visible = visible
 
 // enterWith binds a clause's queries and makes them visible.
 func (b *binder) enterWith(outer *scope, node *pg.WithClause, mentions map[string]int) (*withClause, error) {
+	if b.with.queries += len(node.Ctes); b.with.queries > MaxWithQueries {
+		return nil, sqlerr.New(sqlerr.StatementTooComplex, "a statement can have at most %d WITH queries", MaxWithQueries)
+	}
 	clause := &withClause{WithClause: node, outer: outer, within: b.with.defining, mentions: mentions}
 	visible, first := slices.Clip(b.with.visible), len(b.with.visible)
 	for _, item := range node.Ctes {

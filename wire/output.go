@@ -99,6 +99,7 @@ func (c *conn) Complete(tag string) error {
 // Notice implements session.Client.
 func (c *conn) Notice(severity settings.Severity, notice *sqlerr.Error) {
 	c.send((*pgproto3.NoticeResponse)(errorResponse(severity.String(), notice, "")))
+	_ = c.flushIfFull() // the next row or tag meets the same error
 }
 
 // errorResponse counts the position in characters of sql, as clients expect.

@@ -95,6 +95,11 @@ func newRoute(p *plan.Plan, scan *plan.Scan, spec *dataflow.Route) *route {
 			values := make([]types.Value, len(keys))
 			var key []byte
 			return func(stored []byte) (at address) {
+				defer func() {
+					if recover() != nil { // which then fails the queries, and not the server
+						at = everywhere
+					}
+				}()
 				if _, _ = row.Load(f, nil, stored); keys.Into(f, values) != nil { // whoever reads the row may fail too
 					return everywhere
 				}

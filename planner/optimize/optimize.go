@@ -8,6 +8,7 @@
 package optimize
 
 import (
+	"context"
 	"slices"
 
 	"github.com/eddydb/eddy/planner/plan"
@@ -23,6 +24,8 @@ type Optimizer struct {
 	// that it reads is one that wakes it.
 	RowCount  func(*schema.Table) int64
 	NewColumn func(*types.Type) *plan.Expr
+	// Cancel, if not nil, ends optimizing with an sqlerr.Abort.
+	Cancel context.Context
 
 	// deferred holds the subqueries that have not become joins, innermost first.
 	deferred []*plan.Subplan

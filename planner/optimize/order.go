@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
 const (
@@ -80,6 +81,7 @@ func (g *graph) orderFrom(start *input, share float64) (steps []step, cost float
 	}
 	steps = append(make([]step, 0, len(g.inputs)), step{input: start, yields: rows})
 	for len(steps) < len(g.inputs) {
+		sqlerr.AbortIfDone(g.Cancel)
 		var next step
 		for _, in := range g.inputs {
 			if in.joined || slices.ContainsFunc(in.after, func(first *input) bool { return !first.joined }) {

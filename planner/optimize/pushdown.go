@@ -4,11 +4,13 @@ import (
 	"slices"
 
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
 // restrict returns node restricted to the rows for which conditions hold, with each
 // condition as close to its tables as it can go, and with its joins planned.
 func (o *Optimizer) restrict(node plan.Node, conditions []*plan.Expr, g goal) plan.Node {
+	sqlerr.AbortIfDone(o.Cancel)
 	if filter, ok := node.(*plan.Filter); ok {
 		return o.restrict(filter.Input, slices.Concat(simplified(filter.Conditions), conditions), g)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
 
@@ -28,6 +29,7 @@ type semiJoin struct {
 // joinSubqueries makes inputs of the subqueries that conditions test, and returns the conditions that are left.
 func (g *graph) joinSubqueries(conditions []*plan.Expr) (rest []*plan.Expr) {
 	for _, e := range conditions {
+		sqlerr.AbortIfDone(g.Cancel)
 		semi := g.asSemiJoin(e)
 		switch {
 		case semi != nil && g.shouldLead(semi, conditions):

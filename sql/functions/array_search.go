@@ -1,6 +1,7 @@
 package functions
 
 import (
+	"context"
 	"iter"
 	"slices"
 
@@ -153,6 +154,9 @@ func Quantified(operator *Function, array *types.Type, all bool) *Function {
 		}
 		result, operands := types.NewBool(all), [2]types.Value{args[0]}
 		for _, operands[1] = range args[1].List().Items {
+			if operator.Comparison == 0 && ctx.Cancel.Err() != nil {
+				return types.Null, context.Cause(ctx.Cancel)
+			}
 			var outcome types.Value
 			if !operands[0].IsNull() && !operands[1].IsNull() {
 				outcome, err = test(ctx, operands[:])

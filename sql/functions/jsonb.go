@@ -8,8 +8,8 @@ import (
 func init() {
 	registerComparisons(types.JSONB)
 	both, withName, withNames := takes(types.JSONB, types.JSONB), takes(types.JSONB, types.Text), takes(types.JSONB, types.Text.Array)
-	registerAs(pure("@>", both, types.Bool, testingJSONB(jsonbContains)), "jsonb_contains")
-	registerAs(pure("<@", both, types.Bool, testingJSONB(func(a, b types.Value) bool { return jsonbContains(b, a) })), "jsonb_contained")
+	registerAs(pure("@>", both, types.Bool, jsonbContains(0, 1)), "jsonb_contains")
+	registerAs(pure("<@", both, types.Bool, jsonbContains(1, 0)), "jsonb_contained")
 	registerAs(pure("?", withName, types.Bool, testingJSONB(jsonbHas)), "jsonb_exists")
 	registerAs(pure("?|", withNames, types.Bool, testingJSONB(jsonbHasAny)), "jsonb_exists_any")
 	registerAs(pure("?&", withNames, types.Bool, testingJSONB(jsonbHasAll)), "jsonb_exists_all")
@@ -37,7 +37,12 @@ func testingJSONB(test func(a, b types.Value) bool) Scalar {
 	}
 }
 
-func jsonbContains(a, b types.Value) bool { return documentOf(a).Contains(documentOf(b)) }
+// jsonbContains takes the positions of its arguments.
+func jsonbContains(whole, part int) Scalar {
+	return func(ctx *Context, args []types.Value) (types.Value, error) {
+		return types.NewBool(documentOf(args[whole]).Contains(ctx.Cancel, documentOf(args[part]))), nil
+	}
+}
 
 func jsonbHas(document, wanted types.Value) bool {
 	for name := range documentOf(document).Names {

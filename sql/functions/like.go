@@ -48,7 +48,10 @@ func matchLike(ctx *Context, s, pattern string, ignoreCase bool) (bool, error) {
 		s, pattern = lowerASCII(s), lowerASCII(pattern)
 	}
 	var retryText, retryPattern string
-	for retries := 0; s != ""; {
+	for step := 0; s != ""; step++ {
+		if err := ctx.pollCancel(step); err != nil {
+			return false, err
+		}
 		switch {
 		case pattern == "":
 		case pattern == "%":
@@ -70,10 +73,6 @@ func matchLike(ctx *Context, s, pattern string, ignoreCase bool) (bool, error) {
 		}
 		if retryPattern == "" {
 			return false, nil
-		}
-		retries++
-		if err := ctx.pollCancel(retries); err != nil {
-			return false, err
 		}
 		retryText = skipToPossibleMatch(afterFirstCharacter(retryText), retryPattern[0])
 		s, pattern = retryText, retryPattern

@@ -24,16 +24,29 @@ func init() {
 			pure("overlay", takes(t, t, integer, integer), t, overlayOf(t, split)),
 		)
 	}
-	for name, trim := range map[string]func(s, characters string) string{
-		"btrim": strings.Trim, "ltrim": strings.TrimLeft, "rtrim": strings.TrimRight,
+	for name, trim := range map[string]func(string, func(rune) bool) string{
+		"btrim": strings.TrimFunc, "ltrim": strings.TrimLeftFunc, "rtrim": strings.TrimRightFunc,
 	} {
 		register(
-			pure(name, takes(text), text, rewriting(func(s string) string { return trim(s, " ") })),
+			pure(name, takes(text), text, rewriting(func(s string) string { return trim(s, isAmong(" ")) })),
 			pure(name, takes(text, text), text, func(_ *Context, args []types.Value) (types.Value, error) {
-				return partOf(args[0], trim(args[0].Str(), args[1].Str())), nil
+				return partOf(args[0], trim(args[0].Str(), isAmong(args[1].Str()))), nil
 			}),
 		)
 	}
+}
+
+// isAmong returns a test whose cost does not grow with the number of characters.
+func isAmong(characters string) func(rune) bool {
+	const few = 64
+	if len(characters) <= few {
+		return func(r rune) bool { return strings.ContainsRune(characters, r) }
+	}
+	set := map[rune]bool{}
+	for _, r := range characters {
+		set[r] = true
+	}
+	return func(r rune) bool { return set[r] }
 }
 
 // partOf copies a small part, which would otherwise keep all of whole in memory

@@ -1,9 +1,12 @@
 package jsondoc
 
 import (
+	"context"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
 // Field returns the value of the last key with a name, if v is an object. In a
@@ -94,31 +97,31 @@ func (v Value) Names(yield func(string) bool) {
 	}
 }
 
-// Contains is the @> operator on canonical documents.
-func (v Value) Contains(pattern Value) bool {
+// Contains is the @> operator on canonical documents. It calls sqlerr.Abort when ctx ends.
+func (v Value) Contains(ctx context.Context, pattern Value) bool {
 	if v.Kind() == Array && pattern.Kind().Scalar() { // at the top level only
 		pattern = Of("[" + pattern.Text + "]")
 	}
 	if pattern = pattern.Outlined(); pattern.lengths != nil {
 		v = v.Outlined()
 	}
-	return v.contains(pattern)
+	return v.contains(ctx, pattern)
 }
 
-func (v Value) contains(pattern Value) bool {
+func (v Value) contains(ctx context.Context, pattern Value) bool {
 	switch kind := v.Kind(); {
 	case kind != pattern.Kind():
 		return false
 	case kind == Object:
-		return v.containsMembers(pattern)
+		return v.containsMembers(ctx, pattern)
 	case kind == Array:
-		return v.containsElements(pattern)
+		return v.containsElements(ctx, pattern)
 	}
 	return withoutPadding(v.Text) == withoutPadding(pattern.Text)
 }
 
 // containsMembers reads each object once, as the keys of both are in order.
-func (v Value) containsMembers(pattern Value) bool {
+func (v Value) containsMembers(ctx context.Context, pattern Value) bool {
 	wanted := pattern.appendMembers(make([]member, 0, 4))
 	for key, part := range v.Members() {
 		if len(wanted) == 0 {
@@ -126,7 +129,7 @@ func (v Value) containsMembers(pattern Value) bool {
 		}
 		switch order := compareNames(key.Unquoted(), wanted[0].name); {
 		case order < 0:
-		case order > 0 || !part.contains(wanted[0].value):
+		case order > 0 || !part.contains(ctx, wanted[0].value):
 			return false
 		default:
 			wanted = wanted[1:]
@@ -135,7 +138,7 @@ func (v Value) containsMembers(pattern Value) bool {
 	return len(wanted) == 0
 }
 
-func (v Value) containsElements(pattern Value) bool {
+func (v Value) containsElements(ctx context.Context, pattern Value) bool {
 	scalars := map[string]bool{}
 	var containers []Value
 	for wanted := range pattern.Elements() {
@@ -149,7 +152,8 @@ func (v Value) containsElements(pattern Value) bool {
 		if element.Kind().Scalar() {
 			delete(scalars, withoutPadding(element.Text))
 		} else {
-			containers = slices.DeleteFunc(containers, element.contains)
+			sqlerr.AbortIfDone(ctx)
+			containers = slices.DeleteFunc(containers, func(wanted Value) bool { return element.contains(ctx, wanted) })
 		}
 		if len(scalars)+len(containers) == 0 {
 			break

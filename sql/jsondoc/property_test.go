@@ -73,7 +73,7 @@ func TestCanonicalFormKeepsTheMeaning(t *testing.T) {
 		if !reflect.DeepEqual(decoded(text), decoded(once)) || canonical(t, once) != once || canonical(t, pretty) != once {
 			t.Fatalf("%s became %s and %s", text, once, pretty)
 		}
-		if document := jsondoc.Of(once); !document.Contains(document) {
+		if document := jsondoc.Of(once); !document.Contains(t.Context(), document) {
 			t.Fatalf("%s does not contain itself", once)
 		}
 	}

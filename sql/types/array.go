@@ -23,6 +23,14 @@ func CheckListSize(size int) error {
 	return nil
 }
 
+// limitText aborts the writing of a list, whose text can be far larger than its value:
+// a numeric has many zeros, and each level of records doubles the quotes.
+func limitText(size int) {
+	if size > MaxListSize {
+		sqlerr.Abort(CheckListSize(size))
+	}
+}
+
 // ErrArrayTooLarge refuses an array of more than MaxArrayItems.
 var ErrArrayTooLarge = sqlerr.New(sqlerr.ProgramLimitExceeded, "array size exceeds the maximum allowed (%d)", MaxArrayItems)
 
@@ -130,12 +138,15 @@ func NewShapedArray(items []Value, dims []Dimension) (Value, error) {
 // Map returns a list of the same shape, with each item that is not NULL converted.
 func (l List) Map(convert func(Value) (Value, error)) (_ Value, err error) {
 	l.Items = slices.Clone(l.Items)
+	size := 0
 	for i, item := range l.Items {
 		if item.IsNull() {
 			continue
 		}
 		if l.Items[i], err = convert(item); err != nil {
 			return Null, err
+		} else if size += l.Items[i].Footprint(); size > MaxListSize {
+			return Null, CheckListSize(size)
 		}
 	}
 	return NewList(l), nil
@@ -143,6 +154,7 @@ func (l List) Map(convert func(Value) (Value, error)) (_ Value, err error) {
 
 // AppendNested writes an array's items between commas, with brackets around each dimension.
 func (l List) AppendNested(dst []byte, opening, closing byte, appendItem func([]byte, Value) []byte) []byte {
+	start := len(dst)
 	dst = append(dst, opening)
 	for i, step := 0, l.Stride(); i < len(l.Items); i += step {
 		if i > 0 {
@@ -153,6 +165,7 @@ func (l List) AppendNested(dst []byte, opening, closing byte, appendItem func([]
 		} else {
 			dst = appendItem(dst, l.Items[i])
 		}
+		limitText(len(dst) - start)
 	}
 	return append(dst, closing)
 }

@@ -109,12 +109,14 @@ func newRecordType(oid, arrayOID uint32, name, sqlName string, fields []Field) *
 }
 
 func appendRecordJSON(dst []byte, fields []Field, l List, appendItem func([]byte, *Type, Value) []byte) []byte {
+	start := len(dst)
 	dst = append(dst, '{')
 	for i, field := range fields {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
 		dst = appendItem(append(AppendJSONString(dst, field.Name), ':'), field.Type.Type, l.Items[i])
+		limitText(len(dst) - start)
 	}
 	return append(dst, '}')
 }

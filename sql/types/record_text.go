@@ -9,6 +9,7 @@ import (
 
 func appendRecordText(env *Env, dst []byte, fields []Field, l List) []byte {
 	var text []byte
+	start := len(dst)
 	dst = append(dst, '(')
 	for i, item := range l.Items {
 		if i > 0 {
@@ -18,6 +19,7 @@ func appendRecordText(env *Env, dst []byte, fields []Field, l List) []byte {
 			continue
 		}
 		text = fields[i].Type.AppendText(env, text[:0], item)
+		limitText(len(dst) - start + len(text) + bytes.Count(text, []byte(`"`)) + bytes.Count(text, []byte(`\`)))
 		if len(text) > 0 && !bytes.ContainsAny(text, `(),"\`+listBlanks) {
 			dst = append(dst, text...)
 			continue

@@ -38,6 +38,7 @@ const MaxValueSize = 256 << 20
 
 // Type describes a SQL type. There is one Type a type in a catalog, so pointers compare.
 // None of its functions is called with NULL, and none keeps a buffer it is given.
+// AppendText and AppendJSON call sqlerr.Abort for a list that would pass MaxListSize.
 type Type struct {
 	OID     uint32
 	Name    string // as in pg_type: int4

@@ -149,6 +149,9 @@ func (v Value) Numeric() *apd.Decimal {
 	return (*apd.Decimal)(v.ptr)
 }
 
+// Inline reports whether v points to nothing, so that its Footprint is the least there is.
+func (v Value) Inline() bool { return v.ptr == nil }
+
 // Footprint estimates the bytes of memory that holding v takes.
 func (v Value) Footprint() int {
 	size := int(unsafe.Sizeof(v))

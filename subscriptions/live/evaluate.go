@@ -114,6 +114,7 @@ func (ev *evaluator) guarded(do func() error) (err error) {
 			err = sqlerr.New(sqlerr.InternalError, "internal error: %v", cause)
 		}
 	}()
+	defer sqlerr.Catch(&err)
 	return do()
 }
 

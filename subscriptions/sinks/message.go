@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/subscriptions/changelog"
 )
@@ -78,7 +79,8 @@ func (w *worker) newBody(b *batch) *body {
 }
 
 // renderChunk appends to rendered.
-func (b *body) renderChunk() error {
+func (b *body) renderChunk() (err error) {
+	defer sqlerr.Catch(&err)
 	if err := b.worker.ctx.Err(); err != nil {
 		return err
 	}

@@ -43,8 +43,8 @@ func (r *run) declare(declared *plan.Cursor) error {
 	} else if r.portals[declared.Name] != nil {
 		return sqlerr.New(sqlerr.DuplicateCursor, "cursor \"%s\" already exists", declared.Name)
 	}
-	query := r.newRun(r.request.Statement, r.request.Params, r.params)
-	query.program, query.call.Cancel = r.program, r.call.Cancel
+	query := r.newRun(r.call.Cancel, r.request.Statement, r.request.Params, r.params)
+	query.program = r.program
 	p := &Portal{Prepared: &Prepared{statement: r.request.Statement}, depth: len(r.tx.savepoints), run: query}
 	c := &cursor{portal: p}
 	c.source, p.stop = iter.Pull(func(yield func([]types.Value) bool) {

@@ -37,6 +37,9 @@ func (h host) Acquire(l functions.AdvisoryLock, forTransaction, wait bool) (acqu
 	if owner.Timeout = h.settings.LockTimeout; forTransaction {
 		owner = h.tx.LockOwner()
 	}
+	if err = owner.CheckRoom(); err != nil {
+		return false, err
+	}
 	if wait {
 		err = locks.Acquire(h.call.Cancel, owner, name, mode)
 		acquired = err == nil

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"errors"
 	"iter"
 
@@ -48,7 +49,10 @@ func (s *Session) Bind(name string, p *Prepared, args []Argument, binary []bool)
 	}
 	env := s.env()
 	if p.statement != nil {
-		request := s.request(p.statement, p.Params, &env)
+		s.forgetInterrupt()
+		ctx, cancel := s.statementContext()
+		defer cancel()
+		request := s.request(ctx, p.statement, p.Params, &env)
 		request.DescribeOnly = true
 		program, err := s.plan(p, request)
 		if err == nil && program.Result != nil {
@@ -114,7 +118,7 @@ func (s *Session) Execute(p *Portal, limit int64) (suspended bool, err error) {
 	if p.failed && !s.tx.failed {
 		err = sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the portal cannot be run after it has failed")
 	} else if p.run == nil {
-		err = s.startPortal(p)
+		err = s.startPortal(ctx, p)
 	} else if err = s.admit(p.run.program.Statement); err == nil && p.Columns == nil {
 		err = sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the portal has already been run")
 	}
@@ -137,8 +141,8 @@ func (s *Session) Execute(p *Portal, limit int64) (suspended bool, err error) {
 	return false, s.client.Complete(p.run.commandTag(count))
 }
 
-func (s *Session) startPortal(p *Portal) (err error) {
-	r := s.newRun(p.statement, p.Params, p.params)
+func (s *Session) startPortal(ctx context.Context, p *Portal) (err error) {
+	r := s.newRun(ctx, p.statement, p.Params, p.params)
 	r.start = p.checkColumns
 	if r.program, err = s.plan(p.Prepared, r.request); err == nil {
 		p.run = r

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"slices"
 
 	"github.com/eddydb/eddy/executor"
@@ -31,6 +32,13 @@ type Prepared struct {
 // out, is inferred.
 func (s *Session) Prepare(name, sql string, params []*types.Type) (err error) {
 	defer s.contain(&err)
+	s.forgetInterrupt()
+	ctx, cancel := s.statementContext()
+	defer cancel()
+	return s.prepareAs(ctx, name, sql, params)
+}
+
+func (s *Session) prepareAs(ctx context.Context, name, sql string, params []*types.Type) error {
 	if name == "" {
 		s.CloseStatement("")
 	}
@@ -47,15 +55,15 @@ func (s *Session) Prepare(name, sql string, params []*types.Type) (err error) {
 	p := &Prepared{SQL: sql, Params: slices.DeleteFunc(slices.Clone(params), func(t *types.Type) bool { return t == nil })}
 	if len(statements) == 1 {
 		p.statement = statements[0]
-		if err := s.describe(p, params); err != nil {
+		if err := s.describe(ctx, p, params); err != nil {
 			return p.place(err)
 		}
 	}
 	return s.keepStatement(name, p)
 }
 
-func (s *Session) describe(p *Prepared, params []*types.Type) (err error) {
-	r := s.newRun(p.statement, append(params, make([]*types.Type, max(0, p.statement.Params-len(params)))...), nil)
+func (s *Session) describe(ctx context.Context, p *Prepared, params []*types.Type) (err error) {
+	r := s.newRun(ctx, p.statement, append(params, make([]*types.Type, max(0, p.statement.Params-len(params)))...), nil)
 	r.request.DescribeOnly = true
 	if r.program, err = s.prepare(r.request); err != nil {
 		return err
@@ -144,8 +152,8 @@ func (s *Session) preparedStatement(name string) (*parser.Statement, []*types.Ty
 }
 
 // prepareNamed carries out a PREPARE.
-func (s *Session) prepareNamed(statement *plan.Prepare) error {
-	if err := s.Prepare(statement.Name, statement.SQL, slices.Clone(statement.Params)); err != nil {
+func (r *run) prepareNamed(statement *plan.Prepare) error {
+	if err := r.prepareAs(r.call.Cancel, statement.Name, statement.SQL, slices.Clone(statement.Params)); err != nil {
 		return sqlerr.From(err).Shifted(statement.Offset)
 	}
 	return nil
@@ -173,7 +181,7 @@ func (r *run) executePrepared(statement *plan.Execute) (_ int64, err error) {
 		}
 		return start(columns)
 	}
-	r.request, r.params = r.Session.request(p.statement, p.Params, &r.call.Env), params
+	r.request, r.params = r.Session.request(r.call.Cancel, p.statement, p.Params, &r.call.Env), params
 	var count int64
 	program, err := r.plan(p, r.request)
 	if err == nil {

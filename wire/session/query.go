@@ -1,6 +1,8 @@
 package session
 
 import (
+	"context"
+
 	"github.com/eddydb/eddy/executor"
 	"github.com/eddydb/eddy/planner"
 	"github.com/eddydb/eddy/planner/plan"
@@ -54,8 +56,7 @@ func (s *Session) split(sql string) ([]*parser.Statement, error) {
 func (s *Session) runSimple(statement *parser.Statement) (string, error) {
 	ctx, cancel := s.statementContext()
 	defer cancel()
-	r := s.newRun(statement, nil, nil)
-	r.call.Cancel = ctx
+	r := s.newRun(ctx, statement, nil, nil)
 	r.start = func(columns []plan.ResultColumn) error { return s.client.Columns(columns, r.fetchesBinary()) }
 	r.emit = func(values []types.Value) error {
 		return s.client.Row(&r.call.Env, r.columns, r.fetchesBinary(), values)
@@ -69,12 +70,12 @@ func (s *Session) runSimple(statement *parser.Statement) (string, error) {
 }
 
 // request returns a statement with what its meaning depends on in this session now.
-func (s *Session) request(statement *parser.Statement, params []*types.Type, env *types.Env) planner.Request {
+func (s *Session) request(ctx context.Context, statement *parser.Statement, params []*types.Type, env *types.Env) planner.Request {
 	who := s.who()
 	request := planner.Request{
 		Statement: statement, Catalog: s.tx.Catalog(), Database: s.database,
 		SearchPath: s.temporary.within(who.path), TemporarySchema: s.temporary.name, Params: params, Env: env, Switches: s.settings.Switches, Sizes: s.Store, Prepared: s.preparedAs,
-		Rights: who.rights, SessionRole: s.settings.SessionRole, RoleSetting: s.roleSetting,
+		Rights: who.rights, SessionRole: s.settings.SessionRole, RoleSetting: s.roleSetting, Cancel: ctx,
 	}
 	if statement.Shape == "" && !s.tx.HasDefinitions() {
 		tree, _ := statement.Parse() // an error comes again when it is planned

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"fmt"
 	"strconv"
 
@@ -41,14 +42,14 @@ type run struct {
 	form      parser.FetchForm // of a fetch
 }
 
-func (s *Session) newRun(statement *parser.Statement, paramTypes []*types.Type, params []types.Value) *run {
+func (s *Session) newRun(ctx context.Context, statement *parser.Statement, paramTypes []*types.Type, params []types.Value) *run {
 	s.showProgress()
 	r := &run{Session: s, params: params}
 	r.call = functions.Context{
-		Env: s.env(), StatementTime: s.now(),
+		Env: s.env(), Cancel: ctx, StatementTime: s.now(),
 		Database: s.database, Session: host{r},
 	}
-	r.request = s.request(statement, paramTypes, &r.call.Env)
+	r.request = s.request(ctx, statement, paramTypes, &r.call.Env)
 	r.call.Catalog, r.call.SearchPath = r.request.Catalog, r.request.SearchPath
 	r.call.Rights, r.call.SessionUser = r.request.Rights, s.identity.user
 	return r

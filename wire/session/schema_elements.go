@@ -27,8 +27,7 @@ func (r *run) createElement(sql string) error {
 	if err != nil {
 		return err
 	}
-	element := r.newRun(statements[0], nil, nil)
-	element.call.Cancel = r.call.Cancel
+	element := r.newRun(r.call.Cancel, statements[0], nil, nil)
 	if element.program, err = r.prepare(element.request); err == nil {
 		_, err = element.execute()
 	}

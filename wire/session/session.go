@@ -196,9 +196,11 @@ func (s *Session) notify(severity settings.Severity, notice *sqlerr.Error) {
 	}
 }
 
-// contain, when deferred, turns a panic into the failure of one statement.
+// contain, when deferred, turns an Abort or a panic into the failure of one statement.
 func (s *Session) contain(err *error) {
-	if cause := recover(); cause != nil {
+	if cause := recover(); sqlerr.Aborted(cause) != nil {
+		*err = sqlerr.Aborted(cause)
+	} else if cause != nil {
 		s.Logger.Error("a statement panicked", "cause", cause, "stack", string(debug.Stack()))
 		*err = sqlerr.New(sqlerr.InternalError, "internal error: %v", cause)
 	}

@@ -96,7 +96,24 @@ func (v *Values) With(name, value string) (*Values, error) {
 	}
 	changed.text = maps.Clone(v.text)
 	changed.text[key] = value
+	if err := changed.checkSize(); err != nil {
+		return nil, err
+	}
 	return &changed, nil
+}
+
+// The limits on a session's settings: the number of those that it has named itself, and the size of all.
+const MaxCustom, MaxBytes = 2000, 64 << 20
+
+func (v *Values) checkSize() error {
+	size := 0
+	for key, value := range v.text {
+		size += len(key) + len(value)
+	}
+	if len(v.text) > len(definitions())+MaxCustom || size > MaxBytes {
+		return sqlerr.New(sqlerr.ProgramLimitExceeded, "a session can have at most %d custom settings, and %d MiB of settings", MaxCustom, MaxBytes>>20)
+	}
+	return nil
 }
 
 // Reset returns the value to which RESET takes a setting of a session that started with v.

@@ -1,0 +1,91 @@
+package sql
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/eddydb/eddy/planner"
+	"github.com/eddydb/eddy/tests/harness"
+	"github.com/eddydb/eddy/wire/session/settings"
+)
+
+const endless = "generate_series(1, 1000000000000) n"
+
+// numbered joins n copies of a format, each given its number.
+func numbered(n int, format, separator string) string {
+	parts := make([]string, n)
+	for i := range parts {
+		parts[i] = fmt.Sprintf(format, i)
+	}
+	return strings.Join(parts, separator)
+}
+
+// Left alone, each of these would outlast the harness's patience.
+func TestLongLoopsCanBeCancelled(t *testing.T) {
+	eddy := harness.StartEddy(t)
+	conn := eddy.Connect(t)
+	conn.MustExec(`CREATE TABLE t AS SELECT n AS id, 1 AS k, 'x' AS v FROM generate_series(1, 10000) n;
+		CREATE TABLE documents AS SELECT jsonb_agg(ARRAY[n]) AS up, jsonb_agg(ARRAY[100001 - n]) AS down FROM generate_series(1, 100000) n;
+		SET statement_timeout = 50`)
+	for name, sql := range map[string]string{
+		"series":             "SELECT count(*) FROM " + endless,
+		"cross join":         "SELECT count(*) FROM t a, t b, t c",
+		"hash join":          "SELECT count(*) FROM t a JOIN t b USING (k) JOIN t c USING (k)",
+		"recursion":          "WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT n FROM r) SELECT count(*) FROM r",
+		"sort":               "SELECT n FROM " + endless + " ORDER BY -n",
+		"set operation":      "SELECT 1 EXCEPT SELECT n % 2 FROM " + endless,
+		"window":             "SELECT array_agg(n) OVER (ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) IS NULL FROM generate_series(1, 300000) n",
+		"calls in one row":   "SELECT ARRAY[" + numbered(10000, "length(md5(s)) + %d", ", ") + "] FROM (SELECT repeat('x', 20000000) AS s OFFSET 0) s",
+		"factorials":         "SELECT count(factorial(32000 + n % 2)) FROM " + endless,
+		"LIKE":               "SELECT repeat('a', 2000000) LIKE '%' || repeat('a', 1000000) || 'b'",
+		"LIKE ANY":           "SELECT repeat('a', 10000000) ILIKE ANY (array_fill('b'::text, ARRAY[100000]))",
+		"regular expression": "SELECT repeat('a', 20000000) SIMILAR TO repeat('%a', 5000) || 'b'",
+		"containment":        "SELECT up @> down FROM documents",
+		"CREATE INDEX":       "CREATE INDEX ON t (md5(repeat(v, 10000000)))",
+		"ALTER TABLE":        "ALTER TABLE t ALTER v TYPE text USING md5(repeat(v, 10000000))",
+		"COPY":               "COPY (SELECT n FROM " + endless + " WHERE n < 0) TO STDOUT",
+		"planning of FROM":   "SELECT FROM " + numbered(20000, "t t%d", ", "),
+	} {
+		t.Log(name)
+		conn.ExpectError("57014", sql)
+	}
+	if _, err := conn.Prepare(t.Context(), "", "SELECT FROM "+numbered(20000, "t t%d", ", ")); harness.SQLState(err) != "57014" {
+		t.Errorf("Parse: got %v, want 57014", err)
+	}
+	conn.MustExec("RESET statement_timeout")
+	pid, admin := conn.PgConn().PID(), eddy.Connect(t)
+	running := conn.Start("SELECT up @> down FROM documents")
+	admin.AwaitRows(fmt.Sprint("SELECT state FROM pg_stat_activity WHERE pid = ", pid), "active")
+	admin.MustExec("SELECT pg_cancel_backend($1)", pid)
+	running.ExpectError("57014")
+}
+
+func TestTrimTakesLinearTime(t *testing.T) {
+	harness.StartEddy(t).Connect(t).ExpectRows("SELECT btrim(repeat('é', 1000000) || 'x', repeat('è', 1000000) || 'é')", "x")
+}
+
+// Where they can, these hold one string many times, which counts for much and takes little.
+func TestStatementsFailPastTheirMemory(t *testing.T) {
+	conn := harness.StartEddy(t).Connect(t)
+	const rows = "(SELECT n, repeat('x', 1000000) AS s FROM generate_series(1, 2000) n) r"
+	for _, sql := range []string{
+		"SELECT n, max(s) IS NULL FROM " + rows + " GROUP BY n",
+		"SELECT array_agg(s) IS NULL FROM " + rows + " GROUP BY n % 10",
+		"SELECT lead(s) OVER () IS NULL FROM " + rows,
+		"WITH kept AS MATERIALIZED (SELECT * FROM " + rows + ") SELECT a.s = b.s FROM kept a JOIN kept b USING (n)",
+		"SELECT " + numbered(20, "array_fill(repeat('x', 1000000), ARRAY[100 + %d]) IS NULL", ", "),
+		"SELECT " + numbered(20, "(SELECT array_agg(s) FROM "+rows+" WHERE n < 100 + %d) IS NULL", ", "),
+		"SELECT count(s) FROM (SELECT string_agg(repeat('x', 20000000), '') AS s FROM generate_series(1, 100) n GROUP BY n) g",
+	} {
+		conn.ExpectError("53200", sql)
+	}
+	conn.ExpectRows("SELECT count(array_fill(s, ARRAY[100])) FROM "+rows, "2000")
+}
+
+func TestStatementsFailPastOtherSizes(t *testing.T) {
+	conn := harness.StartEddy(t).Connect(t)
+	conn.ExpectError("54001", "WITH "+numbered(planner.MaxWithQueries+1, "w%d AS (SELECT)", ", ")+" SELECT")
+	conn.ExpectError("54000", fmt.Sprintf("SELECT set_config('a.b' || n, '', true) FROM generate_series(0, %d) n", settings.MaxCustom))
+	conn.ExpectError("54000", fmt.Sprintf("SELECT set_config('a.b', repeat('x', %d), true)", settings.MaxBytes))
+}
