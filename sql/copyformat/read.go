@@ -94,8 +94,9 @@ func (r *Reader) nextText() (string, error) {
 	return line, nil
 }
 
+const byteOrderMark = "\uFEFF"
+
 func (r *Reader) skipHeader() error {
-	const byteOrderMark = "\uFEFF"
 	if start, _ := r.in.Peek(len(byteOrderMark)); string(start) == byteOrderMark { // an error comes again at the next read
 		_, _ = r.in.Discard(len(byteOrderMark))
 	}

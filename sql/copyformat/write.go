@@ -15,6 +15,8 @@ type Writer struct {
 	*Format
 	Env         *types.Env
 	line, field []byte
+	// begun is set once a line of text has been written.
+	begun bool
 }
 
 // Start returns what comes before the rows, which may be nothing.
@@ -75,6 +77,7 @@ func (w *Writer) separate(column int) {
 }
 
 func (w *Writer) endLine() ([]byte, error) {
+	w.begun = true
 	if w.line = append(w.line, '\n'); w.Encoding == nil {
 		return w.line, nil
 	}
@@ -89,9 +92,13 @@ func (w *Writer) endLine() ([]byte, error) {
 const controls, controlLetters = "\b\f\n\r\t\v", "bfnrtv"
 
 func (w *Writer) appendField(field []byte, forceQuote bool) {
+	// A reader skips a byte-order mark that starts the data, so there it is quoted or escaped.
+	marked := !w.begun && len(w.line) == 0 && bytes.HasPrefix(field, []byte(byteOrderMark))
 	if w.Kind == CSV {
-		w.appendCSV(field, forceQuote)
+		w.appendCSV(field, forceQuote || marked)
 		return
+	} else if marked {
+		w.line = append(w.line, '\\')
 	}
 	for _, c := range field {
 		if c < ' ' {

@@ -38,6 +38,15 @@ func defineVector(oid uint32, name string, element *Type) *Type {
 		}
 		return NewVector(items), err
 	}
+	t.DecodeBinary = func(data []byte) (Value, error) {
+		v, err := element.Array.DecodeBinary(data)
+		if err != nil {
+			return Null, err
+		} else if l := v.List(); len(l.Dims) > 1 || len(l.Dims) == 1 && l.Dims[0].Lower != 0 || slices.ContainsFunc(l.Items, Value.IsNull) {
+			return Null, sqlerr.New(sqlerr.InvalidBinaryRepresentation, "invalid %s data", name)
+		}
+		return v, nil
+	}
 	t.AppendText = func(env *Env, dst []byte, v Value) []byte {
 		for i, item := range v.List().Items {
 			if i > 0 {

@@ -88,7 +88,7 @@ func TestKeysSortAsValuesDo(t *testing.T) {
 	}))
 }
 
-func checkKeyOrder(t *rapid.T, values []types.Value) {
+func checkKeyOrder(t rapid.TB, values []types.Value) {
 	for i, a := range values {
 		for j, b := range values {
 			aKey, bKey, order := types.AppendKey(nil, a), types.AppendKey(nil, b), types.Compare(a, b)
