@@ -88,6 +88,7 @@ func TestCertificateFiles(t *testing.T) {
 	cert, key := newCertificate(t)
 	for name, vary := range map[string]func([]byte) []byte{
 		"CRLF":          func(b []byte) []byte { return bytes.ReplaceAll(b, []byte("\n"), []byte("\r\n")) },
+		"CR":            func(b []byte) []byte { return bytes.ReplaceAll(b, []byte("\n"), []byte("\r")) },
 		"BOM":           func(b []byte) []byte { return slices.Concat([]byte("\uFEFF"), b) },
 		"no last break": bytes.TrimSpace,
 		"preamble":      func(b []byte) []byte { return slices.Concat([]byte("Bag Attributes\n\n"), b, []byte("\n\n")) },
@@ -107,6 +108,7 @@ func TestCertificateFiles(t *testing.T) {
 		"may have been switched":                {key, cert},
 		"private key does not match public key": {cert, otherKey},
 		"is not in PEM form":                    {binary.Bytes, key},
+		"none of them indented":                 {cert, bytes.ReplaceAll(key, []byte("\n"), []byte("\n  "))},
 		"--tls-key: ":                           {cert, nil},
 		"is encrypted":                          {cert, pem.EncodeToMemory(&pem.Block{Type: "ENCRYPTED PRIVATE KEY", Bytes: []byte("sealed")})},
 	} {

@@ -5,9 +5,11 @@ import (
 	"crypto"
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -58,14 +60,18 @@ func LoadCertificate(certFile, keyFile string) (*Certificate, error) {
 	return c, nil
 }
 
+// lineEnds are those that RFC 7468 allows besides LF.
+var lineEnds = regexp.MustCompile(`\r\n?`)
+
 func readPEM(path string) ([]byte, error) {
 	saved, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), saved)
-	if err == nil && !bytes.Contains(text, []byte("-----BEGIN ")) {
-		err = fmt.Errorf("%s is not in PEM form: it has no line that starts with -----BEGIN", path)
+	text = lineEnds.ReplaceAll(text, []byte("\n"))
+	if block, _ := pem.Decode(text); err == nil && block == nil {
+		err = fmt.Errorf("%s is not in PEM form: it needs a -----BEGIN line, base64 and an -----END line, none of them indented", path)
 	}
 	return text, err
 }
