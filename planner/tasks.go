@@ -1,7 +1,9 @@
 package planner
 
 import (
+	"net/url"
 	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -46,12 +48,11 @@ func checkTaskBody(sql string) error {
 
 // givesSecret reports whether a statement has one, or schedules a task that may have.
 func givesSecret(tree parser.Tree) bool {
-	isSecret := func(option parser.Option) bool { return option.Name == "secret" && option.Value.Kind != parser.ArgWord }
 	switch t := tree.(type) {
 	case *parser.Schedule:
 		return parser.WithoutSecrets(t.Body.Text) != t.Body.Text
 	case *parser.CreateSink:
-		return slices.ContainsFunc(t.Options, isSecret)
+		return mayHoldPassword(t.Endpoint) || slices.ContainsFunc(t.Options, isSecret)
 	case *parser.AlterSink:
 		return slices.ContainsFunc(t.Options, isSecret)
 	case *parser.Standard:
@@ -60,6 +61,16 @@ func givesSecret(tree parser.Tree) bool {
 		})
 	}
 	return false
+}
+
+func isSecret(option parser.Option) bool {
+	return option.Name == "secret" && option.Value.Kind != parser.ArgWord || option.Name == "endpoint" && mayHoldPassword(option.Value)
+}
+
+// mayHoldPassword is also true of an endpoint with a user that is not a valid URL.
+func mayHoldPassword(endpoint parser.Arg) bool {
+	parsed, err := url.Parse(endpoint.Text)
+	return strings.Contains(endpoint.Text, "@") && (err != nil || parsed.Host == "" || parsed.User != nil)
 }
 
 func endsOrStarts(stmt *pg.TransactionStmt) bool { return stmt != nil && stmt.SavepointName == "" }

@@ -25,18 +25,22 @@ func (c *cursor) skipToSecret() int {
 	task := c.tok.is("schedule")
 	for !c.atEnd() && !c.tok.is(";") {
 		switch tok := c.advance(); {
-		case sink && (tok.is("to") || tok.is("(") || c.tok.isString() || c.err != nil),
+		case sink && (tok.is("to") || tok.is("(") || c.atString()),
 			task && tok.is("as") && mentionsSecret(c.text[tok.end():]):
 			return c.tok.start
 		case tok.is("password") || tok.is("secret"):
-			// A string without its end is a fault, after which the lexer has only an empty token.
-			if c.accept("="); role || c.tok.isString() || c.err != nil {
+			if c.accept("="); role || c.atString() {
 				return c.tok.start
 			}
+		case role && !tok.is("until") && c.atString(): // as after IDENTIFIED BY, or a misspelt PASSWORD
+			return c.tok.start
 		}
 	}
 	return -1
 }
+
+// atString is also true at a string without its end: a fault, after which the lexer has only an empty token.
+func (c *cursor) atString() bool { return c.tok.isString() || c.err != nil }
 
 // mentionsSecret errs on the side of hiding, for SQL that is itself quoted.
 func mentionsSecret(sql string) bool {

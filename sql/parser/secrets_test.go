@@ -11,6 +11,8 @@ func TestWithoutSecrets(t *testing.T) {
 		"alter user a encrypted password/**/$q$xyz$q$":                 "alter user a encrypted password/**/",
 		`ALTER ROLE a PASSWORD "xyz"`:                                  "ALTER ROLE a PASSWORD ",
 		"\uFEFFALTER ROLE a PASSWORD xyz":                              "ALTER ROLE a PASSWORD ",
+		"CREATE USER a IDENTIFIED BY 'xyz'":                            "CREATE USER a IDENTIFIED BY ",
+		"ALTER USER a VALID UNTIL 'infinity' PASSWROD 'xyz'":           "ALTER USER a VALID UNTIL 'infinity' PASSWROD ",
 		"ALTER ROEL a PASSWORD E'xyz'":                                 "ALTER ROEL a PASSWORD ",
 		"SELECT 1;; CREATE GROUP g PASSWORD = xyz; SELECT 2":           "SELECT 1;; CREATE GROUP g PASSWORD = ",
 		"UPDATE users SET password = 'xyz'":                            "UPDATE users SET password = ",

@@ -251,13 +251,15 @@ func TestPasswordsAreNeverShown(t *testing.T) {
 		"CREATE USER alice PASSWORD 'hunter2'":                                                                  "42710",
 		"SCHEDULE 't' ONCE AFTER 0 AS $$SELECT 1; ALTER USER alice PASSWORD 'hunter2'$$":                        "0A000",
 		"SCHEDULE 't' ONCE AFTER 0 AS $$SCHEDULE 'u' ONCE AFTER 0 AS $u$CREATE ROLE r PASSWORD 'hunter2'$u$ $$": "0A000",
+		"SCHEDULE 't' ONCE AFTER 0 AS $$CREATE SINK s TO 'http://u:hunter2@127.0.0.1'$$":                        "0A000",
+		"SCHEDULE 't' ONCE AFTER 0 AS $$ALTER SINK s SET (endpoint = 'u:hunter2@127.0.0.1')$$":                  "0A000",
 		"SCHEDULE 't' ONCE AFTER 0 AS $$ALTER SINK s SET (secret = 'hunter2')$$":                                "0A000",
 	} {
 		if err := admin.ExpectError(code, sql); strings.Contains(err.Message+err.Detail+err.Hint, "hunter2") {
 			t.Errorf("%s: got %+v", sql, err)
 		}
 	}
-	admin.MustExec("SCHEDULE 't' ONCE AFTER 1 DAY AS 'ALTER USER alice PASSWORD NULL'")
+	admin.MustExec("SCHEDULE 't' ONCE AFTER 1 DAY AS $$ALTER USER alice PASSWORD NULL; CREATE SINK s TO 'http://127.0.0.1/@shop'$$")
 	eddy.As("alice", "hunter2").Connect(t).MustExec("ALTER USER alice PASSWORD 'hunter2'")
 	admin.ExpectRows("SELECT query FROM pg_stat_activity WHERE usename = 'alice'", "ALTER USER alice PASSWORD <hidden>")
 	eddy.Stop()
