@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage/lock"
@@ -166,10 +167,14 @@ func (b *binder) scan(table *schema.Table) (*plan.Scan, *relation) {
 func whileStored[T any](b *binder, bind func() (T, error)) (T, error) {
 	defer b.restoreVisible(b.with.visible)
 	b.with.visible = nil
-	was := b.stored
+	was, env := b.stored, b.Env
+	if env.Relations != nil { // the names in its constants were its author's to look up
+		b.Env = new(*env)
+		b.Env.Relations = &functions.Context{Catalog: b.Catalog, Database: b.Database, SearchPath: b.SearchPath}
+	}
 	b.stored, b.storedDepth = true, b.storedDepth+1
 	result, err := bind()
-	b.stored, b.storedDepth = was, b.storedDepth-1
+	b.stored, b.storedDepth, b.Env = was, b.storedDepth-1, env
 	if err != nil {
 		return result, sqlerr.From(err).Unplaced()
 	}

@@ -77,6 +77,8 @@ func databaseSize(ctx *functions.Context, args []types.Value) (types.Value, erro
 	database, ok := ctx.Catalog.Object(schema.ID(args[0].Int())).(*schema.Database)
 	if !ok {
 		return types.Null, nil
+	} else if err := ctx.Rights.Require(database, schema.Connect); err != nil && !ctx.Rights.ActsAs(schema.ReadAllStats) {
+		return types.Null, err
 	}
 	indexes := slices.Clone(schema.Changes.Indexes)
 	for object := range ctx.Catalog.Objects() {

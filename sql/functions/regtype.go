@@ -44,8 +44,8 @@ func (ctx *Context) typeOID(written string) (int64, error) {
 		if t = types.ByName(name.Name); types.NotYetBuilt(name.Name) {
 			return 0, sqlerr.Unsupported("type %s", name.Name)
 		}
-	} else if !ctx.Catalog.HasSchema(ctx.Database, name.Schema, ctx.SearchPath) {
-		return 0, schema.UndefinedSchema(name.Schema)
+	} else if err := ctx.checkSchema(name.Schema); err != nil {
+		return 0, err
 	}
 	object, found := ctx.Catalog.Search(name, ctx.SearchPath)
 	if element, underscored := strings.CutPrefix(name.Name, "_"); t == nil && object == nil && underscored && !isArray { // as pg_type names an array

@@ -27,9 +27,10 @@ func (ctx *Context) RelationOID(written string) (int64, error) {
 	if len(parts) > 1 {
 		name.Schema = parts[len(parts)-2]
 	}
+	if err := ctx.checkSchema(name.Schema); err != nil {
+		return 0, err
+	}
 	switch object, found := ctx.Catalog.Search(name, ctx.SearchPath); {
-	case name.Schema != "" && !ctx.Catalog.HasSchema(ctx.Database, name.Schema, ctx.SearchPath):
-		return 0, schema.UndefinedSchema(name.Schema)
 	case object == nil || found.Schema == schema.Internal:
 		return 0, name.Undefined()
 	case object.Head().Name.Name == name.Name:
@@ -38,6 +39,19 @@ func (ctx *Context) RelationOID(written string) (int64, error) {
 		table := object.(*schema.Table)
 		return int64(table.Indexes[table.IndexNamed(name.Name)].ID), nil
 	}
+}
+
+// checkSchema fails unless a name may be looked up in the schema, if any, that it is written with.
+// Stored text is read without Rights.
+func (ctx *Context) checkSchema(name string) error {
+	switch {
+	case name == "":
+	case !ctx.Catalog.HasSchema(ctx.Database, name, ctx.SearchPath):
+		return schema.UndefinedSchema(name)
+	case ctx.Rights != nil:
+		return ctx.Rights.RequireUsage(name)
+	}
+	return nil
 }
 
 // RelationName returns the name of a relation or an index as it is written in SQL, or "".

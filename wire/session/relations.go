@@ -5,12 +5,12 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// relations implements types.Relations, with a session's catalog and search path as they are at each call.
+// relations implements types.Relations, with a session's catalog, search path and rights as they are at each call.
 type relations struct{ session *Session }
 
 func (r relations) context() *functions.Context {
 	s := r.session
-	ctx := &functions.Context{Catalog: s.Store.Catalog(), Database: s.database, SearchPath: s.searchPath()}
+	ctx := &functions.Context{Catalog: s.Store.Catalog(), Database: s.database, SearchPath: s.searchPath(), Rights: s.rights()}
 	if s.tx != nil {
 		ctx.Catalog = s.tx.Catalog()
 	}
