@@ -31,6 +31,9 @@ func (d *definer) commented(kind pg.ObjectType, name *pg.Node) (*schema.Remark, 
 		return d.commentedRole(name.GetString_().Sval)
 	case pg.ObjectType_OBJECT_COLUMN, pg.ObjectType_OBJECT_TABCONSTRAINT:
 		return d.commentedPart(kind, parts)
+	case pg.ObjectType_OBJECT_DOMCONSTRAINT:
+		items := name.GetList().Items
+		return d.commentedDomainCheck(items[0].GetTypeName().Names, items[1].GetString_().Sval)
 	case pg.ObjectType_OBJECT_TYPE, pg.ObjectType_OBJECT_DOMAIN:
 		object, err = d.typeNamed(name.GetTypeName().Names, kind)
 	case pg.ObjectType_OBJECT_INDEX:
@@ -96,6 +99,18 @@ func (d *definer) commentedPart(kind pg.ObjectType, parts []string) (*schema.Rem
 		return &columns[i].Remark, nil
 	}
 	return nil, sqlerr.New(sqlerr.UndefinedColumn, "column \"%s\" of relation \"%s\" does not exist", name, ref)
+}
+
+func (d *definer) commentedDomainCheck(domain []*pg.Node, name string) (*schema.Remark, error) {
+	e, err := d.editDomain(domain)
+	if err != nil {
+		return nil, err
+	}
+	check, err := e.existingCheck(name)
+	if err != nil {
+		return nil, err
+	}
+	return &check.Remark, nil
 }
 
 func constraintRemark(object schema.Object, name string) (*schema.Remark, error) {

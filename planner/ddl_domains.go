@@ -66,6 +66,13 @@ func (e domainEdit) checkNamed(name string) int {
 	return slices.IndexFunc(e.domain.Checks, func(check schema.Check) bool { return check.Name == name })
 }
 
+func (e domainEdit) existingCheck(name string) (*schema.Check, error) {
+	if i := e.checkNamed(name); i >= 0 {
+		return &e.domain.Checks[i], nil
+	}
+	return nil, sqlerr.New(sqlerr.UndefinedObject, "constraint \"%s\" for domain %s does not exist", name, schema.TypeName(e.domain.Name))
+}
+
 func (e domainEdit) freeName(name string) error {
 	if e.checkNamed(name) < 0 {
 		return nil
@@ -208,13 +215,13 @@ func (d *definer) renameDomainCheck(stmt *pg.RenameStmt) error {
 	if err != nil {
 		return err
 	}
-	i := e.checkNamed(stmt.Subname)
-	if i < 0 {
-		return sqlerr.New(sqlerr.UndefinedObject, "constraint \"%s\" for domain %s does not exist", stmt.Subname, schema.TypeName(e.domain.Name))
+	check, err := e.existingCheck(stmt.Subname)
+	if err != nil {
+		return err
 	} else if err := e.freeName(stmt.Newname); err != nil {
 		return err
 	}
-	e.domain.Checks[i].Name = stmt.Newname
+	check.Name = stmt.Newname
 	e.sortChecks()
 	return nil
 }

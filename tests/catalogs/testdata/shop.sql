@@ -7,6 +7,7 @@ COMMENT ON TYPE status IS 'where an order is';
 CREATE TYPE billing.address AS (street text, zip varchar(8), floors int[]);
 CREATE DOMAIN email AS varchar(80) NOT NULL DEFAULT 'nobody@example.com' CHECK (VALUE LIKE '%@%');
 CREATE DOMAIN percent AS numeric(5, 2) CONSTRAINT in_range CHECK (VALUE BETWEEN 0 AND 100);
+COMMENT ON CONSTRAINT in_range ON DOMAIN percent IS 'no more than all';
 CREATE SEQUENCE billing.numbers AS integer START 1000 INCREMENT -5 MINVALUE -7 MAXVALUE 5000 CACHE 1 CYCLE;
 
 CREATE TABLE customers (
