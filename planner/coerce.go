@@ -154,7 +154,17 @@ func startOf(e *plan.Expr) int {
 	return start
 }
 
+// isUntypedNull recognises NULL::unknown, which pg_dump writes for a NULL that nothing gives a type.
+func isUntypedNull(cast *pg.TypeCast) bool {
+	name, builtin := builtinName(cast.TypeName.Names)
+	return cast.Arg.GetAConst().GetIsnull() && builtin && name == types.Unknown.Name && cast.TypeName.ArrayBounds == nil && cast.TypeName.Typmods == nil
+}
+
 func (b *binder) typeCast(s *scope, cast *pg.TypeCast) (*plan.Expr, error) {
+	if isUntypedNull(cast) && b.findType(cast.TypeName.Names) == nil {
+		b.noteType(cast.TypeName, types.Unknown, types.NoModifier)
+		return b.expr(s, cast.Arg)
+	}
 	t, modifier, err := b.resolveType(cast.TypeName)
 	if err != nil {
 		return nil, err

@@ -49,6 +49,8 @@ func (n *notes) columnNamed(s *scope, ref *pg.ColumnRef) deparse.Column {
 	for level := s; level != nil; level = level.outer {
 		if i, _ := findColumn(level.columns, name); i >= 0 {
 			return n.column(level.namespace, level.columns[i])
+		} else if holders := systemColumnHolders(level.relations, name); holders != nil {
+			return deparse.Column{Source: n.source(holders[0]), Ordinal: -1, Name: name}
 		}
 	}
 	if r, err := s.qualifier(parts); err == nil {

@@ -11,12 +11,19 @@ import (
 
 var systemColumns = []string{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"}
 
-// systemColumn returns the column of a name that one of relations has without listing it, or nil.
-func systemColumn(relations []*relation, name string) (*plan.Expr, error) {
-	if !slices.Contains(systemColumns, name) {
-		return nil, nil
+// systemColumnHolders returns those of relations that have a column of a name without listing it.
+func systemColumnHolders(relations []*relation, name string) (tables []*relation) {
+	for _, r := range relations {
+		if r.table != nil && slices.Contains(systemColumns, name) {
+			tables = append(tables, r)
+		}
 	}
-	switch tables := slices.DeleteFunc(slices.Clone(relations), func(r *relation) bool { return r.table == nil }); {
+	return tables
+}
+
+// systemColumn returns that column of the one relation which has it, or nil.
+func systemColumn(relations []*relation, name string) (*plan.Expr, error) {
+	switch tables := systemColumnHolders(relations, name); {
 	case len(tables) == 0:
 		return nil, nil
 	case len(tables) > 1:

@@ -40,13 +40,18 @@ func (w *Writer) call(node *pg.Node) string {
 	default:
 		text += when(order != "", " ORDER BY "+order) + ")"
 	}
-	if call.AggFilter != nil {
-		text += " FILTER (WHERE " + w.condition(call.AggFilter).text + ")"
+	return text + w.aggregateClauses(call.AggFilter, call.Over)
+}
+
+// aggregateClauses writes FILTER and OVER, either of which may be nil.
+func (w *Writer) aggregateClauses(filter *pg.Node, over *pg.WindowDef) (text string) {
+	if filter != nil {
+		text = " FILTER (WHERE " + w.condition(filter).text + ")"
 	}
-	if call.Over != nil && call.Over.Name != "" {
-		return text + " OVER " + quote(call.Over.Name)
-	} else if call.Over != nil {
-		return text + " OVER " + w.window(call.Over)
+	if over != nil && over.Name != "" {
+		return text + " OVER " + quote(over.Name)
+	} else if over != nil {
+		return text + " OVER " + w.window(over)
 	}
 	return text
 }

@@ -135,6 +135,8 @@ func (w *Writer) bareConstant(node *pg.Node) phrase {
 		return w.constant(e.Value, plain(e.Type))
 	} else if written := node.GetAConst().GetSval(); written != nil {
 		return phrase{literal(written.Sval), atom}
+	} else if node.GetAConst().GetIsnull() {
+		return phrase{"NULL::unknown", atom}
 	}
 	return w.verbatim(node)
 }

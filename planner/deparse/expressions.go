@@ -2,17 +2,14 @@ package deparse
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/eddydb/eddy/sql/parser"
-	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
 
@@ -33,6 +30,8 @@ func (w *Writer) expr(node *pg.Node) phrase {
 	case *pg.Node_CollateClause:
 		arg := w.unconverted(n.CollateClause.Arg, plain(types.Text))
 		return w.compound(loose, w.operand(arg)+" COLLATE "+quote(lastWord(n.CollateClause.Collname)))
+	case *pg.Node_JsonIsPredicate:
+		return w.jsonTest(n.JsonIsPredicate)
 	case *pg.Node_SubLink:
 		return phrase{w.subquery(n.SubLink), operation}
 	case *pg.Node_AArrayExpr:
@@ -70,7 +69,7 @@ func (w *Writer) atom(node *pg.Node) string {
 		keyword, precise := strings.CutSuffix(strings.TrimPrefix(n.SqlvalueFunction.Op.String(), "SVFOP_"), "_N")
 		return keyword + when(precise, "("+strconv.Itoa(int(n.SqlvalueFunction.Typmod))+")")
 	}
-	return ""
+	return w.jsonConstructor(node)
 }
 
 // spelled turns the name of a constant, such as IS_NOT_NULL, into its words.
@@ -194,45 +193,10 @@ func (w *Writer) branches(e *pg.CaseExpr, t *types.Type) string {
 	return text + w.line(0) + "END"
 }
 
-var placeholders = regexp.MustCompile(`\$[0-9]+`)
-
-// verbatim leaves a construct to the grammar's own deparser, and writes only the expressions in it.
+// verbatim leaves a node that names nothing to the grammar's own deparser.
 func (w *Writer) verbatim(node *pg.Node) phrase {
-	var parts []string
-	skeleton := proto.Clone(node).(*pg.Node)
-	var hollow func(original, copied protoreflect.Message)
-	hollow = func(original, copied protoreflect.Message) {
-		part, _ := original.Interface().(*pg.Node)
-		if part != node && w.Exprs[part] != nil {
-			parts = append(parts, w.operand(w.expr(part)))
-			copied.Interface().(*pg.Node).Node = pg.MakeParamRefNode(int32(len(parts)), -1).Node
-			return
-		} else if part.GetSelectStmt() != nil {
-			w.err = sqlerr.Unsupported("writing out a definition that has JSON_ARRAY of a query")
-		}
-		original.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
-			if field.Message() != nil && field.IsList() {
-				for i := range value.List().Len() {
-					hollow(value.List().Get(i).Message(), copied.Get(field).List().Get(i).Message())
-				}
-			} else if field.Message() != nil {
-				hollow(value.Message(), copied.Get(field).Message())
-			}
-			return true
-		})
-	}
-	hollow(node.ProtoReflect(), skeleton.ProtoReflect())
-	text, err := parser.FormatExpression(skeleton)
+	text, err := parser.FormatExpression(node)
 	w.err = cmp.Or(w.err, err)
-	text = placeholders.ReplaceAllStringFunc(text, func(placeholder string) string {
-		if n, _ := strconv.Atoi(placeholder[1:]); n >= 1 && n <= len(parts) {
-			return parts[n-1]
-		}
-		return placeholder
-	})
-	if node.GetJsonIsPredicate() != nil {
-		return w.compound(operation, text)
-	}
 	return phrase{text, atom}
 }
 

@@ -30,17 +30,37 @@ func (w *Writer) nameSources(items []*pg.Node, byName bool) {
 		if source.Object != nil && aliasOf(item) == nil {
 			base = source.Object.Head().Name.Name
 		}
-		name := base
-		for n := 1; slices.ContainsFunc(w.open, func(other *Source) bool { return w.names[other] == name }); n++ {
-			suffix := "_" + strconv.Itoa(n)
-			name = strings.ToValidUTF8(base[:min(len(base), maxName-len(suffix))], "") + suffix
-		}
+		name := freeName(base, func(name string) bool {
+			return slices.ContainsFunc(w.open, func(other *Source) bool { return w.names[other] == name })
+		})
 		w.names[source], w.open = name, append(slices.Clip(w.open), source)
-		w.keepsNames[source] = byName || aliasOf(item).GetColnames() != nil
+		w.listsColumns[source] = source.tellColumnsApart() || aliasOf(item).GetColnames() != nil
+		w.keepsNames[source] = byName || w.listsColumns[source]
 	}
 }
 
 const maxName = 63
+
+// freeName returns base, with a number after it if it is taken.
+func freeName(base string, taken func(string) bool) string {
+	name := base
+	for n := 1; taken(name); n++ {
+		suffix := "_" + strconv.Itoa(n)
+		name = strings.ToValidUTF8(base[:min(len(base), maxName-len(suffix))], "") + suffix
+	}
+	return name
+}
+
+// tellColumnsApart renames each column that has an earlier one's name, which a * could
+// reach and a name cannot. It reports whether there was any.
+func (s *Source) tellColumnsApart() (renamed bool) {
+	for i, name := range s.Known {
+		if slices.Contains(s.Known[:i], name) {
+			s.Known[i], renamed = freeName(name, func(name string) bool { return slices.Contains(s.Known, name) }), true
+		}
+	}
+	return renamed
+}
 
 // nameOf returns what the innermost source that the text knows by a name is now called.
 func (w *Writer) nameOf(known string) string {
@@ -54,7 +74,7 @@ func (w *Writer) nameOf(known string) string {
 
 func (w *Writer) source(node *pg.Node) string {
 	source := w.Sources[node]
-	listsColumns := aliasOf(node).GetColnames() != nil
+	listsColumns := w.listsColumns[source]
 	var text, implied string
 	switch n := node.Node.(type) {
 	case *pg.Node_RangeVar:

@@ -27,7 +27,9 @@ type Writer struct {
 	queryNames []string
 	// keepsNames holds the sources whose columns go by their Known names.
 	keepsNames map[*Source]bool
-	err        error
+	// listsColumns holds those of them whose alias must list the names.
+	listsColumns map[*Source]bool
+	err          error
 }
 
 // Expression writes an expression that is assigned to a t, unless that is the zero Type.
@@ -42,7 +44,7 @@ func (w *Writer) Expression(node *pg.Node, t Type) (string, error) {
 
 // Query writes a SELECT whose columns have these names.
 func (w *Writer) Query(stmt *pg.SelectStmt, names []string) (string, error) {
-	w.names, w.keepsNames = map[*Source]string{}, map[*Source]bool{}
+	w.names, w.keepsNames, w.listsColumns = map[*Source]string{}, map[*Source]bool{}, map[*Source]bool{}
 	return w.finish(w.query(stmt, names, true))
 }
 

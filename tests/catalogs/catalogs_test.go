@@ -207,7 +207,13 @@ const renames = `ALTER TABLE b RENAME TO r; ALTER TABLE a RENAME t TO title; ALT
 
 // standardJSON is what only PostgreSQL 16 reads.
 const standardJSON = `CREATE VIEW standard AS SELECT JSON_OBJECT('k': id + 1, '$1' VALUE t ABSENT ON NULL RETURNING jsonb) AS o, JSON_ARRAY(id, t) AS l,
-	t || '1' IS JSON SCALAR AS valid, (SELECT JSON_ARRAYAGG(id ORDER BY id DESC) FROM b) AS ids FROM a`
+	t || '1' IS JSON SCALAR AS valid, (SELECT JSON_ARRAYAGG(id ORDER BY id DESC) FROM b) AS ids,
+	JSON_ARRAY(SELECT b.t || ' SELECT $1' FROM b WHERE a_id >= a.id ORDER BY id DESC RETURNING jsonb) AS texts,
+	JSON_ARRAY(WITH w AS (SELECT id FROM b) (SELECT id FROM w ORDER BY 1 LIMIT 1) UNION ALL VALUES (7)) AS mixed,
+	JSON_ARRAY(SELECT JSON_ARRAY(VALUES (a.id))::text FROM b FORMAT JSON) AS nested,
+	JSON_OBJECT() AS bare, JSON_ARRAY() AS empty, JSON_ARRAY(NULL, t FORMAT JSON, (SELECT 1) NULL ON NULL RETURNING word) AS formatted,
+	JSON_OBJECT(id + 1: j WITH UNIQUE KEYS RETURNING bytea) AS bytes, '{"a": 1, "a": 2}' IS NOT JSON WITH UNIQUE KEYS AS repeats,
+	JSON_OBJECTAGG(t: f ABSENT ON NULL) FILTER (WHERE NOT ok) OVER (ORDER BY id) AS pairs, JSON_ARRAYAGG(f NULL ON NULL) OVER () AS gaps FROM a`
 
 func TestViewDefinitionsMeanTheSame(t *testing.T) {
 	conn := loaded(t, harness.StartEddy(t).Endpoint, "views.sql")
