@@ -13,7 +13,8 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// accessDefinition plans a statement about roles or privileges, and reports whether node is one.
+// accessDefinition plans a statement about roles, privileges or the settings that sessions start with,
+// and reports whether node is one.
 func (d *definer) accessDefinition(node *pg.Node) (planned bool, err error) {
 	switch n := node.Node.(type) {
 	case *pg.Node_CreateRoleStmt:
@@ -22,6 +23,8 @@ func (d *definer) accessDefinition(node *pg.Node) (planned bool, err error) {
 		d.plan.Tag, err = "ALTER ROLE", d.alterRole(n.AlterRoleStmt)
 	case *pg.Node_AlterRoleSetStmt:
 		d.plan.Tag, err = "ALTER ROLE", d.alterRoleSetting(n.AlterRoleSetStmt)
+	case *pg.Node_AlterDatabaseSetStmt:
+		d.plan.Tag, err = "ALTER DATABASE", d.alterDatabaseSetting(n.AlterDatabaseSetStmt)
 	case *pg.Node_RenameStmt:
 		if n.RenameStmt.RenameType != pg.ObjectType_OBJECT_ROLE {
 			return false, nil
@@ -75,7 +78,7 @@ func (d *definer) editRole(old *schema.Role) *schema.Role {
 		return old
 	}
 	role := schema.Copy(d.latest(old).(*schema.Role))
-	role.MemberOf, role.Settings = slices.Clone(role.MemberOf), slices.Clone(role.Settings)
+	role.MemberOf = slices.Clone(role.MemberOf)
 	d.adjustObject(old, role)
 	return role
 }
@@ -218,51 +221,6 @@ func (d *definer) alterRole(stmt *pg.AlterRoleStmt) error {
 		return err
 	}
 	return sqlerr.New(sqlerr.FeatureNotSupported, "permission denied to alter role").WithDetail("The bootstrap user must have the SUPERUSER attribute.")
-}
-
-func (d *definer) alterRoleSetting(stmt *pg.AlterRoleSetStmt) error {
-	if stmt.Role == nil {
-		return sqlerr.Unsupported("ALTER ROLE ALL")
-	} else if err := checkNotReserved(stmt.Role.Rolename, reservedRoles); err != nil {
-		return err
-	}
-	old, err := d.role(stmt.Role)
-	if err == nil && old.ID != d.Rights.ID {
-		err = d.mustManage(old, "alter", "permission denied")
-	}
-	if err != nil {
-		return err
-	}
-	var setting schema.RoleSetting
-	if stmt.Database != "" {
-		database, err := d.database(stmt.Database)
-		if err != nil {
-			return err
-		}
-		setting.Database = database.ID
-	}
-	if stmt.Setstmt.Kind == pg.VariableSetKind_VAR_SET_CURRENT || stmt.Setstmt.Kind == pg.VariableSetKind_VAR_SET_MULTI {
-		return sqlerr.Unsupported("this form of ALTER ROLE ... SET")
-	}
-	assignment := assignmentOf(stmt.Setstmt)
-	if assignment.Name != "" {
-		if setting.Name, setting.Value, err = d.RoleSetting(assignment); err != nil {
-			return err
-		}
-	}
-	role := d.editRole(old)
-	role.Settings = slices.DeleteFunc(role.Settings, func(s schema.RoleSetting) bool {
-		return s.Database == setting.Database && (strings.EqualFold(s.Name, setting.Name) || setting.Name == "" && d.mayReset(s.Name))
-	})
-	if assignment.Values != nil {
-		role.Settings = append(role.Settings, setting)
-	}
-	return nil
-}
-
-func (d *definer) mayReset(name string) bool {
-	_, _, err := d.RoleSetting(assignmentOf(&pg.VariableSetStmt{Name: name}))
-	return err == nil
 }
 
 func (d *definer) renameRole(from, to string) error {

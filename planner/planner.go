@@ -29,8 +29,8 @@ type Request struct {
 	// Rights are the current role's, by the latest catalog. Only DDL's plans depend on them.
 	Rights      *schema.Rights
 	SessionRole schema.ID
-	// RoleSetting checks an ALTER ROLE ... SET, and returns the name and the value to store.
-	RoleSetting func(plan.Assignment) (name, value string, err error)
+	// CheckSetting checks the SET of a role or a database, and returns the name and the value to store.
+	CheckSetting func(plan.Assignment) (name, value string, err error)
 	// TemporarySchema is where DDL puts temporary objects. Only SearchPath finds them.
 	TemporarySchema string
 	// Params has an entry for each $n that may be used: nil asks for its type to

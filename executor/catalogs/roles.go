@@ -69,15 +69,23 @@ func (s *snapshot) fillMembers(out *rows) {
 }
 
 func (s *snapshot) fillRoleSettings(out *rows) {
-	for _, role := range s.catalog.Roles() {
+	add := func(role schema.ID, settings []schema.Setting) {
 		byDatabase := map[schema.ID][]types.Value{}
-		for _, setting := range role.Settings {
+		for _, setting := range settings {
 			byDatabase[setting.Database] = append(byDatabase[setting.Database], text(setting.Name+"="+setting.Value))
 		}
 		for database, config := range byDatabase {
 			if database == schema.Shared || s.catalog.Object(database) != nil {
-				out.add(cells{{"setdatabase", number(database)}, {"setrole", number(role.ID)}, {"setconfig", types.NewArray(config)}})
+				out.add(cells{{"setdatabase", number(database)}, {"setrole", number(role)}, {"setconfig", types.NewArray(config)}})
 			}
+		}
+	}
+	for _, role := range s.catalog.Roles() {
+		add(role.ID, role.Settings)
+	}
+	for _, object := range s.catalog.Databases() {
+		if database, ok := object.(*schema.Database); ok {
+			add(0, database.Settings)
 		}
 	}
 }

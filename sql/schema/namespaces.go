@@ -15,6 +15,8 @@ type Database struct {
 	Header
 	Remark
 	Access
+	// Settings are for the sessions of all roles, whose own come after.
+	Settings []Setting `json:"settings,omitempty"`
 }
 
 // Namespace is a schema. Its name is in no schema. Its members are the objects whose

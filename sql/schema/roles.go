@@ -48,9 +48,9 @@ type Role struct {
 	// Pepper is random and set with the first password. The salts of unknown users come from it.
 	Pepper []byte `json:"pepper,omitempty"`
 
-	MemberOf []Membership  `json:"member_of,omitempty"`
-	Settings []RoleSetting `json:"settings,omitempty"`
-	Defaults []DefaultACL  `json:"defaults,omitempty"`
+	MemberOf []Membership `json:"member_of,omitempty"`
+	Settings []Setting    `json:"settings,omitempty"`
+	Defaults []DefaultACL `json:"defaults,omitempty"`
 }
 
 // Membership is a role's place in another.
@@ -60,8 +60,8 @@ type Membership struct {
 	Admin   bool `json:"admin,omitempty"`
 }
 
-// RoleSetting is a value with which a role's sessions start: in one database or, for Shared, in all.
-type RoleSetting struct {
+// Setting is a value with which sessions start: in one database or, for Shared, in all.
+type Setting struct {
 	Database ID     `json:"database,omitempty"`
 	Name     string `json:"name"`
 	Value    string `json:"value"`

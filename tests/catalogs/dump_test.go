@@ -60,6 +60,19 @@ func TestDumpsMoveInAndOut(t *testing.T) {
 	}
 }
 
+func TestDumpKeepsTheDatabasesSettings(t *testing.T) {
+	from, to, c := harness.StartEddy(t).Endpoint, harness.StartEddy(t).Endpoint, client{t: t}
+	admin := from.Connect(t)
+	admin.MustExec("CREATE DATABASE shop")
+	admin.MustExec(`ALTER DATABASE shop SET search_path = "a b", public; ALTER DATABASE shop SET timezone = 'Asia/Tokyo'`)
+	from.Database = "shop"
+	c.psql(to, c.run("", "pg_dump", "--create", from.URL()))
+	to.Database = "shop"
+	to.Connect(t).ExpectRows("SELECT current_setting('search_path'), current_setting('TimeZone')", `"a b", public|Asia/Tokyo`)
+	c.run("", "vacuumdb", "--analyze-in-stages", "--dbname="+to.URL()) // as PostgreSQL's manual advises after a move
+	admin.ExpectError("0A000", "SET quote_all_identifiers = true")
+}
+
 func TestDumpLeavesOutEddysOwnObjects(t *testing.T) {
 	eddy := harness.StartEddy(t).Endpoint
 	conn := loaded(t, eddy, "shop.sql")

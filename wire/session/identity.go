@@ -51,19 +51,15 @@ func denied(format string, args ...any) *sqlerr.Error {
 	return sqlerr.New(sqlerr.InsufficientPrivilege, format, args...)
 }
 
-// start gives a new session its settings: its role's, its role's for the database, and the client's.
+// start gives a new session its settings: its database's, its role's, its role's for the database, and the client's.
 func (s *Session) start(user *schema.Role, asked map[string]string) error {
 	s.settings = settings.Defaults().As(user, nil)
 	s.initial, s.lasting = s.settings, s.settings
-	for _, database := range []schema.ID{schema.Shared, s.database} {
-		for _, stored := range user.Settings {
-			if stored.Database != database {
-				continue
-			} else if err := s.change(stored.Name, stored.Value, false); err != nil {
-				s.notify(settings.Warning, sqlerr.From(err))
-			}
-		}
+	if database, ok := s.Store.Catalog().Object(s.database).(*schema.Database); ok {
+		s.applyStored(database.Settings, s.database)
 	}
+	s.applyStored(user.Settings, schema.Shared)
+	s.applyStored(user.Settings, s.database)
 	for name, value := range asked {
 		if isMode(name) { // which has no transaction to go to
 			_, err := s.settings.With(name, value)
@@ -74,6 +70,17 @@ func (s *Session) start(user *schema.Role, asked map[string]string) error {
 	}
 	s.initial = s.settings
 	return nil
+}
+
+// applyStored applies those settings that are for a database. One that no longer holds gives a warning.
+func (s *Session) applyStored(stored []schema.Setting, database schema.ID) {
+	for _, setting := range stored {
+		if setting.Database != database {
+			continue
+		} else if err := s.change(setting.Name, setting.Value, false); err != nil {
+			s.notify(settings.Warning, sqlerr.From(err))
+		}
+	}
 }
 
 // changeIdentity carries out SET ROLE or SET SESSION AUTHORIZATION. It returns what that does to a set of values.
@@ -117,8 +124,8 @@ func maySignal(rights *schema.Rights, target schema.ID, verb, object string) err
 	return nil
 }
 
-// checkRoleSetting implements planner.Request.RoleSetting.
-func (s *Session) checkRoleSetting(a plan.Assignment) (name, value string, err error) {
+// checkStoredSetting implements planner.Request.CheckSetting.
+func (s *Session) checkStoredSetting(a plan.Assignment) (name, value string, err error) {
 	if err := s.maySet(a.Name); err != nil || a.Values == nil {
 		return a.Name, "", err
 	} else if value, err = settings.Join(a.Name, a.Values); err != nil {

@@ -90,18 +90,18 @@ type Session struct {
 	// initial is what RESET goes back to, and reported what the client has been told.
 	initial, reported *settings.Values
 	config
-	tx          *transaction // nil between transactions
-	statements  map[string]*Prepared
-	portals     map[string]*Portal
-	sequences   sequenceHistory
-	random      functions.Random
-	mailbox     *channels.Mailbox
-	preparedAs  func(name string) (*parser.Statement, []*types.Type, error)
-	roleSetting func(plan.Assignment) (name, value string, err error)
-	advisory    advisoryLocks
-	author      author
-	temporary   temporarySchema
-	activity    activity
+	tx           *transaction // nil between transactions
+	statements   map[string]*Prepared
+	portals      map[string]*Portal
+	sequences    sequenceHistory
+	random       functions.Random
+	mailbox      *channels.Mailbox
+	preparedAs   func(name string) (*parser.Statement, []*types.Type, error)
+	settingCheck func(plan.Assignment) (name, value string, err error)
+	advisory     advisoryLocks
+	author       author
+	temporary    temporarySchema
+	activity     activity
 
 	statementUsage, portalUsage usage
 
@@ -131,7 +131,7 @@ func (b *Backend) Open(ctx context.Context, login Login, client Client) (*Sessio
 		return nil, err
 	}
 	s.ctx, s.cancel = context.WithCancelCause(ctx)
-	s.preparedAs, s.roleSetting = s.preparedStatement, s.checkRoleSetting // bound once, not for each statement
+	s.preparedAs, s.settingCheck = s.preparedStatement, s.checkStoredSetting // bound once, not for each statement
 	if login.Terminate != nil {
 		b.roster.add(s, login)
 	}

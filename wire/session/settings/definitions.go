@@ -50,6 +50,7 @@ var definitions = sync.OnceValue(func() map[string]*definition {
 		{"client_encoding", "UTF8", applyEncoding, reported},
 		{"DateStyle", "ISO, MDY", applyDateStyle, reported},
 		{"standard_conforming_strings", "on", only("on", "true", "1"), reported},
+		{"quote_all_identifiers", "off", only("off", "false", "0"), silent},
 		{"password_encryption", "scram-sha-256", only("scram-sha-256"), silent},
 		{"transaction_timeout", "0", only("0"), silent}, // pg_dump sets it from version 17 on
 		{"default_tablespace", "", only(""), silent},

@@ -5,22 +5,22 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
-// tuning returns the settings by which applications steer PostgreSQL's planner and its
-// use of memory. They change no result, so they are checked and kept, and have no effect.
+// tuning returns the settings by which applications steer PostgreSQL's planner, its vacuum
+// and its use of memory. They change no result, so they are checked and kept, and have no effect.
 func tuning() []definition {
-	workers := func(_ *Values, name, value string) (string, error) {
-		_, canonical, err := parseInteger(name, value, 0, 1024)
-		return canonical, err
-	}
+	workers := between(0, 1024)
 	list := []definition{
 		{"work_mem", "4MB", applyMemory, silent},
 		{"maintenance_work_mem", "64MB", applyMemory, silent},
 		{"max_parallel_workers_per_gather", "2", workers, silent},
 		{"max_parallel_maintenance_workers", "2", workers, silent},
+		{"default_statistics_target", "100", between(1, 10000), silent},
+		{"vacuum_cost_delay", "0", timeout(func(*Values, time.Duration) {}), silent},
 		{"random_page_cost", "4", applyCost, silent},
 		{"seq_page_cost", "1", applyCost, silent},
 		{"plan_cache_mode", "auto", choice("auto", "force_generic_plan", "force_custom_plan"), silent},
@@ -29,6 +29,13 @@ func tuning() []definition {
 		list = append(list, definition{"enable_" + method, "on", boolean(nil), silent})
 	}
 	return list
+}
+
+func between(low, high int) applier {
+	return func(_ *Values, name, value string) (string, error) {
+		_, canonical, err := parseInteger(name, value, low, high)
+		return canonical, err
+	}
 }
 
 var (
