@@ -143,8 +143,12 @@ func (w *Writer) functions(item *pg.RangeFunction) string {
 		}
 		return written + when(columns != nil, " AS "+w.definitions(columns))
 	})
-	if item.IsRowsfrom {
+	first := item.Functions[0].GetList().Items
+	switch args, isUnnest := strings.CutPrefix(text, "unnest("); {
+	case len(item.Functions) > 1 || first[1].GetList() != nil:
 		text = "ROWS FROM(" + text + ")"
+	case isUnnest && len(first[0].GetFuncCall().GetArgs()) > 1: // which is syntax, and no function
+		text = "UNNEST(" + args
 	}
 	return when(lateral, "LATERAL ") + text + when(item.Ordinality, " WITH ORDINALITY")
 }

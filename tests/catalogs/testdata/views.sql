@@ -30,6 +30,7 @@ CREATE VIEW locked AS SELECT id FROM a FOR UPDATE OF a SKIP LOCKED;
 CREATE VIEW fields AS SELECT (p).* FROM (SELECT ROW(1, 'x')::pair AS p) s;
 CREATE VIEW rowwise AS SELECT id FROM a WHERE (id, t) < (1, 'x') AND (id, t) IN (SELECT id, t FROM b);
 CREATE VIEW twins (p, q, r, s) AS SELECT * FROM (SELECT a.id, b.id FROM a, b) s, unnest(ARRAY[1, 2], ARRAY['a']) u;
+CREATE VIEW zipped AS SELECT * FROM ROWS FROM (unnest(ARRAY[1])) u, ROWS FROM (generate_series(1, 2), unnest(ARRAY['a'])) z (m, n);
 CREATE VIEW hidden AS SELECT count(*) AS n FROM (SELECT tableoid FROM a) s WHERE EXISTS (SELECT FROM b WHERE tableoid <> s.tableoid);
 CREATE VIEW untyped AS SELECT json_build_object('k', NULL) AS p, concat(t, NULL) AS q, NULL IS NULL AS r FROM a;
 CREATE VIEW catalogued AS SELECT relname FROM pg_class WHERE oid = 'a'::regclass AND relkind = 'r';
