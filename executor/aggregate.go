@@ -102,6 +102,9 @@ func newGrouper(by layout, calls []aggregateCall, memory *account) (g *grouper, 
 }
 
 func (g *grouper) current(f *frame) (*group, error) {
+	if len(g.by) == 0 && len(g.groups) > 0 {
+		return g.groups[0], nil
+	}
 	g.key = g.by.key(f, g.key[:0])
 	if found := g.byKey[string(g.key)]; found != nil {
 		return found, nil

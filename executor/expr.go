@@ -143,6 +143,9 @@ func (c *compiler) arguments(function *functions.Function, args evaluators) func
 }
 
 func (c *compiler) call(function *functions.Function, args evaluators) evaluator {
+	if len(args) == 2 && !function.CalledOnNull {
+		return c.binaryCall(function.Scalar, args[0], args[1])
+	}
 	arguments := c.arguments(function, args)
 	if mayHandleLarge(function) {
 		return weighedCall(function, arguments)
@@ -153,6 +156,25 @@ func (c *compiler) call(function *functions.Function, args evaluators) evaluator
 			return types.Null, err
 		}
 		return function.Scalar(f.Context, values)
+	}
+}
+
+// binaryCall is call, without its loops, for the shape that most operators have.
+func (c *compiler) binaryCall(function functions.Scalar, left, right evaluator) evaluator {
+	start := c.slots
+	c.slots += 2
+	return func(f *frame) (types.Value, error) {
+		a, err := left(f)
+		if err != nil {
+			return types.Null, err
+		}
+		b, err := right(f)
+		if err != nil || a.IsNull() || b.IsNull() {
+			return types.Null, err
+		}
+		values := f.slots[start : start+2]
+		values[0], values[1] = a, b
+		return function(f.Context, values)
 	}
 }
 

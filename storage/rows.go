@@ -58,6 +58,9 @@ func NewWholeRowDecoder(table *schema.Table) *RowDecoder {
 // Decode fills the decoder's slots of dst.
 func (d *RowDecoder) Decode(dst []types.Value, data []byte) {
 	wanted := d.columns
+	if len(wanted) == 0 {
+		return
+	}
 	_, width := binary.Uvarint(data)
 	data = data[width:]
 	for len(wanted) > 0 && len(data) > 0 {

@@ -123,7 +123,7 @@ func (tx *Tx) Write(w Write) error {
 		tx.writes = btree.NewBTreeGOptions(func(a, b Write) bool { return bytes.Compare(a.Key, b.Key) < 0 },
 			btree.Options{Degree: 16, NoLocks: true})
 	}
-	if earlier, rewritten := tx.writes.Set(w); rewritten {
+	if earlier, rewritten := tx.writes.Load(w); rewritten {
 		if tx.size -= earlier.footprint(); w.Table != 0 {
 			tx.size += len(earlier.Value) // which its rowChange keeps
 		}

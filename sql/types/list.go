@@ -19,7 +19,7 @@ type List struct {
 type Dimension struct{ Length, Lower int32 }
 
 // NewList returns an array or a record, and takes ownership of l's slices.
-func NewList(l List) Value { return Value{kind: KindList, ptr: unsafe.Pointer(&l)} }
+func NewList(l List) Value { return Value{form: form{kind: KindList}, ptr: unsafe.Pointer(&l)} }
 
 // NewArray returns an array of one dimension that starts at 1, and takes ownership of items.
 func NewArray(items []Value) Value {

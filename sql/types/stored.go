@@ -71,7 +71,7 @@ func DecodeStored(data []byte) (Value, []byte) {
 		n, data := cutVarint(data)
 		return NewInt(n), data
 	case tagFloat:
-		return Value{kind: KindFloat, n: int64(binary.LittleEndian.Uint64(data))}, data[8:]
+		return Value{form: form{kind: KindFloat}, n: int64(binary.LittleEndian.Uint64(data))}, data[8:]
 	case tagCompactNumeric:
 		coefficient, data := cutVarint(data)
 		scale, data := cutVarint(data)

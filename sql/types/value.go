@@ -30,11 +30,16 @@ const (
 // Value is one immutable SQL value in three words. The zero Value is NULL.
 // Calling the accessor of another kind is a bug in the caller.
 type Value struct {
-	_     [0]func()      // == would compare pointers: use Compare
-	ptr   unsafe.Pointer // a string's bytes, a wide numeric, a Duration or a List
-	n     int64          // an integer, a float's bits, a string's length, or a coefficient
-	scale int32          // of a compact numeric, or a label's rank
+	_   [0]func()      // == would compare pointers: use Compare
+	ptr unsafe.Pointer // a string's bytes, a wide numeric, a Duration or a List
+	n   int64          // an integer, a float's bits, a string's length, or a coefficient
+	form
+}
+
+// form is apart because Go keeps only structs of up to four fields in registers.
+type form struct {
 	kind  Kind
+	scale int32 // of a compact numeric, or a label's rank
 }
 
 // Null is the SQL NULL of every type.
@@ -50,20 +55,20 @@ type Duration struct {
 // NewBool returns a boolean.
 func NewBool(b bool) Value {
 	if b {
-		return Value{kind: KindBool, n: 1}
+		return Value{form: form{kind: KindBool}, n: 1}
 	}
-	return Value{kind: KindBool}
+	return Value{form: form{kind: KindBool}}
 }
 
 // NewInt returns an integer of any width, a date or a timestamp.
-func NewInt(n int64) Value { return Value{kind: KindInt, n: n} }
+func NewInt(n int64) Value { return Value{form: form{kind: KindInt}, n: n} }
 
 // NewFloat returns a float. A real must already be rounded to 32 bits.
-func NewFloat(f float64) Value { return Value{kind: KindFloat, n: int64(math.Float64bits(f))} }
+func NewFloat(f float64) Value { return Value{form: form{kind: KindFloat}, n: int64(math.Float64bits(f))} }
 
 // NewString returns a value of any type that is held as a string.
 func NewString(s string) Value {
-	return Value{kind: KindString, ptr: unsafe.Pointer(unsafe.StringData(s)), n: int64(len(s))}
+	return Value{form: form{kind: KindString}, ptr: unsafe.Pointer(unsafe.StringData(s)), n: int64(len(s))}
 }
 
 // NewPadded returns a char(n).
@@ -85,19 +90,19 @@ func (v Value) as(kind Kind) Value {
 }
 
 // NewInterval returns an interval.
-func NewInterval(d Duration) Value { return Value{kind: KindInterval, ptr: unsafe.Pointer(&d)} }
+func NewInterval(d Duration) Value { return Value{form: form{kind: KindInterval}, ptr: unsafe.Pointer(&d)} }
 
 // NewCompactNumeric returns coefficient / 10^scale without allocating. The
 // scale, which is the number of digits shown after the point, is not negative.
 func NewCompactNumeric(coefficient int64, scale int32) Value {
-	return Value{kind: KindNumeric, n: coefficient, scale: scale}
+	return Value{form: form{KindNumeric, scale}, n: coefficient}
 }
 
 // NewNumeric returns a numeric and takes ownership of d. A finite d has an
 // exponent of zero or less, which is minus the scale.
 func NewNumeric(d *apd.Decimal) Value {
 	if d.Form != apd.Finite || !d.Coeff.IsInt64() {
-		return Value{kind: KindNumeric, ptr: unsafe.Pointer(d)}
+		return Value{form: form{kind: KindNumeric}, ptr: unsafe.Pointer(d)}
 	}
 	if d.Negative {
 		return NewCompactNumeric(-d.Coeff.Int64(), -d.Exponent)
