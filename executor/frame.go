@@ -2,6 +2,7 @@ package executor
 
 import (
 	"context"
+	"slices"
 
 	"github.com/eddydb/eddy/executor/table"
 	"github.com/eddydb/eddy/planner/plan"
@@ -70,6 +71,13 @@ func (p *Program) readLiterals(f *frame) (err error) {
 		f.literals[i], err = p.Literals[i].Read(&f.Context.Env, f.Literals)
 	}
 	return err
+}
+
+// fork returns a frame in which another goroutine can evaluate Stable expressions, until cancel ends.
+func (f *frame) fork(cancel context.Context) *frame {
+	ctx, inputs := *f.Context, f.Inputs
+	ctx.Cancel, ctx.Session, ctx.Relations, inputs.Context = cancel, nil, &ctx, &ctx
+	return &frame{Inputs: inputs, slots: slices.Clone(f.slots), literals: f.literals, memos: make([]memo, len(f.memos)), view: f.view}
 }
 
 // step is called once a row by every loop, so that any can be cancelled.

@@ -33,6 +33,8 @@ func (c *compiler) scan(n *plan.Scan, needed plan.Columns) operator {
 		return s.catalogRows
 	} else if n.Access.Row != nil {
 		return s.oneRow(c.expr(n.Access.Row))
+	} else if s.mayBeLong() {
+		return s.long(layoutOf(n, needed.With(n.Key, n.Stored)))
 	}
 	return s.run
 }
@@ -83,6 +85,9 @@ func decoderOf(n *plan.Scan, wanted plan.Columns) *storage.RowDecoder {
 
 // load puts a stored row in the frame, and reports whether it passes the filter.
 func (s *scanner) load(f *frame, key, stored []byte) (bool, error) {
+	if err := f.step(); err != nil {
+		return false, err
+	}
 	if s.tested.Decode(f.slots, stored); s.testsKey {
 		f.slots[s.Key] = types.NewString(string(key))
 	}
@@ -105,9 +110,6 @@ func (s *scanner) run(f *frame, emit func() error) error {
 		load = s.loadEvents(f)
 	}
 	return s.Search(f, func(key, stored []byte) error {
-		if err := f.step(); err != nil {
-			return err
-		}
 		if ok, err := load(f, key, stored); !ok {
 			return err
 		}
@@ -210,19 +212,20 @@ func (s *scanner) search(f *frame, prefix []byte, visit func(key, value []byte) 
 		}
 		return visit(prefix, value)
 	}
-	span := storage.PrefixSpan(prefix)
-	if s.Access.Ranged() {
-		var err error
-		if span, err = s.narrow(f, span, s.Access.Index.Columns[len(s.fixed)]); err != nil {
-			return err
-		}
+	span, err := s.span(f, prefix)
+	if err != nil {
+		return err
 	}
 	return f.view.Scan(span, s.Access.Reverse, visit)
 }
 
-// narrow applies the bounds on the column that follows the span's prefix.
-func (s *scanner) narrow(f *frame, span storage.Span, column schema.IndexColumn) (storage.Span, error) {
-	prefix := slices.Clip(span.Start)
+// span returns the keys with a prefix that are within the bounds on the next column.
+func (s *scanner) span(f *frame, prefix []byte) (storage.Span, error) {
+	span := storage.PrefixSpan(prefix)
+	if !s.Access.Ranged() {
+		return span, nil
+	}
+	prefix, column := slices.Clip(prefix), s.Access.Index.Columns[len(s.fixed)]
 	cut := func(v types.Value, inclusive, fromBelow bool) {
 		key := storage.AppendKeyColumn(prefix, column, v)
 		starts := fromBelow != column.Descending

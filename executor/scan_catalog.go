@@ -3,7 +3,6 @@ package executor
 import (
 	"github.com/eddydb/eddy/executor/catalogs"
 	"github.com/eddydb/eddy/sql/types"
-	"github.com/eddydb/eddy/storage"
 )
 
 // catalogRows is run for a system catalog, whose indexes are in memory.
@@ -27,13 +26,10 @@ func (s *scanner) catalogRows(f *frame, emit func() error) error {
 		return emit()
 	}
 	for _, prefix := range prefixes {
-		span := storage.PrefixSpan(prefix)
-		if s.Access.Ranged() {
-			if span, err = s.narrow(f, span, s.Access.Index.Columns[len(s.fixed)]); err != nil {
-				return err
-			}
-		}
-		if err := index.Scan(span, s.Access.Reverse, visit); err != nil {
+		span, err := s.span(f, prefix)
+		if err != nil {
+			return err
+		} else if err := index.Scan(span, s.Access.Reverse, visit); err != nil {
 			return err
 		}
 	}

@@ -11,6 +11,9 @@ func (s *scanner) loadEvents(f *frame) func(f *frame, key, record []byte) (bool,
 	decoder, renderer := f.view.NewEventDecoder(s.Table.Database), changes.Renderer{Env: &f.Context.Env}
 	audience := changes.Audience{Rights: f.Context.Rights}
 	return func(f *frame, _, record []byte) (bool, error) {
+		if err := f.step(); err != nil {
+			return false, err
+		}
 		event, err := decoder.Decode(record)
 		if err != nil || !audience.Sees(event) {
 			return false, err

@@ -30,7 +30,7 @@ import (
 )
 
 // DefaultMemory and MinMemory are for Config.Memory. Half of it is for subscriptions, an
-// eighth for the cache of stored data, and a thirty-second for any one sort.
+// eighth for the cache of stored data, an eighth for any one transaction, and a thirty-second for any one sort.
 const DefaultMemory, MinMemory = 4 << 30, 16 << 20
 
 // Config says where a server keeps its data and listens.
@@ -85,7 +85,8 @@ func (c Config) withDefaults() Config {
 func (c Config) storage() storage.Options {
 	return storage.Options{
 		Dir: c.DataDir, FS: c.FS, Clock: c.Clock, Logger: c.Logger, Halt: c.Halt, CacheSize: c.Memory / 8,
-		Builtin: slices.Concat(subscriptions.Builtin(), scheduler.Builtin(), sinks.Builtin(), catalogs.Builtin(), []schema.Object{session.ActivityView}),
+		TransactionMemory: int(min(c.Memory/8, storage.MaxTransactionSize/4)),
+		Builtin:           slices.Concat(subscriptions.Builtin(), scheduler.Builtin(), sinks.Builtin(), catalogs.Builtin(), []schema.Object{session.ActivityView}),
 	}
 }
 

@@ -23,12 +23,17 @@ type ceiling struct {
 }
 
 // follow must precede any read of the commit that makes the writes.
-func (c *ceilings) follow(set *WriteSet) {
+func (c *ceilings) follow(set *WriteSet, bulk *bulk) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, span := range set.Dropped {
+	for _, span := range set.dropped {
 		if len(span.Start) == PrefixLength && bytes.Equal(span.End, PrefixEnd(span.Start)) {
 			delete(c.byIndex, rowPrefix(span.Start))
+		}
+	}
+	if bulk != nil {
+		for _, last := range bulk.last {
+			c.raise(rowPrefix(last), last)
 		}
 	}
 	for i, w := range set.Writes { // which are in order

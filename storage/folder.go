@@ -38,6 +38,8 @@ type folder struct {
 	// scratches counts those that have been made.
 	scratches atomic.Int64
 	db        *pebble.DB
+	options   *pebble.Options
+	failed    *failures
 	lock      io.Closer
 }
 
@@ -48,7 +50,7 @@ func openFolder(options Options) (*folder, error) {
 	}
 	disk, dir := f.disk, f.dir
 	if err = checkFormat(disk, dir); err == nil {
-		f.db, err = openPebble(options)
+		err = f.openPebble(options)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("data folder %q: %w", dir, err), f.lock.Close())
@@ -71,7 +73,7 @@ func lockFolder(options Options) (*folder, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("data folder %q is in use by another server", dir)
 	}
-	return &folder{disk: disk, dir: dir, lock: lock, hot: newHotKeys(options.CacheSize)}, nil
+	return &folder{disk: disk, dir: dir, lock: lock, hot: newHotKeys(options.CacheSize), failed: options.failures()}, nil
 }
 
 func (f *folder) close() error { return errors.Join(f.db.Close(), f.lock.Close()) }
@@ -146,18 +148,17 @@ func syncDir(disk vfs.FS, dir string) error {
 	return errors.Join(file.Sync(), file.Close())
 }
 
-func openPebble(options Options) (*pebble.DB, error) {
+func (f *folder) openPebble(options Options) (err error) {
 	cache := pebble.NewCache(options.CacheSize)
 	defer cache.Unref()
-	failed := options.failures()
-	defer failed.contain()
+	defer f.failed.contain()
 	comparer := *pebble.DefaultComparer
 	comparer.Split = func(key []byte) int { return len(key) } // lets point reads use Bloom filters
-	return pebble.Open(options.FS.PathJoin(options.Dir, storeDir), &pebble.Options{
+	f.options = &pebble.Options{
 		FS:                    options.FS,
 		ReadOnly:              options.readOnly,
-		Logger:                failed,
-		EventListener:         &pebble.EventListener{BackgroundError: failed.background},
+		Logger:                f.failed,
+		EventListener:         &pebble.EventListener{BackgroundError: f.failed.background},
 		FormatMajorVersion:    pebble.FormatVirtualSSTables,
 		Comparer:              &comparer,
 		Cache:                 cache,
@@ -167,5 +168,8 @@ func openPebble(options Options) (*pebble.DB, error) {
 		Levels: []pebble.LevelOptions{{
 			FilterPolicy: bloom.FilterPolicy(10), IndexBlockSize: 1 << 20, BlockRestartInterval: 8,
 		}},
-	})
+	}
+	f.options.Experimental.DisableIngestAsFlushable = func() bool { return true } // so that a bulk is never in the write-ahead log
+	f.db, err = pebble.Open(f.disk.PathJoin(f.dir, storeDir), f.options.EnsureDefaults())
+	return err
 }

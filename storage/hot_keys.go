@@ -19,8 +19,9 @@ const (
 type hotKeys struct {
 	seed  maphash.Seed
 	slots []hotSlot
-	// dropped is the last commit that dropped a span, which voids all earlier entries.
-	dropped atomic.Int64
+	// swept is the last commit that changed a whole span, which voids the earlier entries of
+	// all IDs that end in the same byte.
+	swept [256]atomic.Int64
 }
 
 // hotSlot serves the keys of some hashes, one at a time.
@@ -50,9 +51,12 @@ func (h *hotKeys) lock(hash uint64) *hotSlot {
 
 // get returns a key's value as of a commit, from read if need be.
 func (h *hotKeys) get(key []byte, seq int64, read func(key []byte) ([]byte, error)) ([]byte, error) {
-	hash, dropped := maphash.Bytes(h.seed, key), h.dropped.Load()
+	if len(key) < PrefixLength {
+		return read(key)
+	}
+	hash, swept := maphash.Bytes(h.seed, key), h.swept[key[PrefixLength-1]].Load()
 	slot := h.lock(hash)
-	if slot.has(key) && dropped <= slot.since && slot.since <= seq {
+	if slot.has(key) && swept <= slot.since && slot.since <= seq {
 		defer slot.Unlock()
 		return slot.value(), nil
 	}
@@ -63,14 +67,14 @@ func (h *hotKeys) get(key []byte, seq int64, read func(key []byte) ([]byte, erro
 	if again && err == nil {
 		slot.Lock()
 		defer slot.Unlock()
-		if since := max(slot.written, dropped); since <= seq {
+		if since := max(slot.written, swept); since <= seq {
 			slot.keep(key, value, since)
 		}
 	}
 	return value, err
 }
 
-// write and drop must precede any read of their commit. A nil value deletes.
+// write and sweep must precede any read of their commit. A nil value deletes.
 
 func (h *hotKeys) write(key, value []byte, seq int64) {
 	slot := h.lock(maphash.Bytes(h.seed, key))
@@ -81,7 +85,15 @@ func (h *hotKeys) write(key, value []byte, seq int64) {
 	}
 }
 
-func (h *hotKeys) drop(seq int64) { h.dropped.Store(seq) }
+func (h *hotKeys) sweep(span Span, seq int64) {
+	if index := span.Start[:PrefixLength]; bytes.Compare(span.End, PrefixEnd(index)) <= 0 {
+		h.swept[index[PrefixLength-1]].Store(seq)
+		return
+	}
+	for i := range h.swept {
+		h.swept[i].Store(seq)
+	}
+}
 
 func (s *hotSlot) has(key []byte) bool {
 	return s.entry != nil && bytes.Equal(s.entry[:s.keyLength], key)

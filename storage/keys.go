@@ -65,6 +65,12 @@ type Span struct{ Start, End []byte }
 // PrefixSpan returns the keys that start with prefix.
 func PrefixSpan(prefix []byte) Span { return Span{prefix, PrefixEnd(prefix)} }
 
+// IDSpan returns the keys that belong to an index, or to another of a database's IDs.
+func IDSpan(database, id schema.ID) Span { return PrefixSpan(AppendPrefix(nil, database, id)) }
+
+// RowSpan returns the keys of a table's rows.
+func RowSpan(table *schema.Table) Span { return IDSpan(table.Database, table.Primary().ID) }
+
 // PrefixEnd returns the first key after all that start with prefix.
 func PrefixEnd(prefix []byte) []byte {
 	end := bytes.Clone(prefix)

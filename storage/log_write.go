@@ -24,11 +24,19 @@ type rowChange struct {
 // rowChangeOverhead is what a rowChange takes. Its rows are those of the writes.
 const rowChangeOverhead = 72
 
+func (c rowChange) footprint() int {
+	return rowChangeOverhead + len(c.author.Role) + len(c.author.Actor)
+}
+
 // Record notes a change to a table, in order, for the log. Whether it is captured is
 // decided at the commit. It keeps the stored rows, which are nil where there is none.
 func (tx *Tx) Record(table *schema.Table, op Op, before, after []byte) error {
-	tx.rowChanges = append(tx.rowChanges, rowChange{table, tx.Author, op, before, after})
-	return tx.grow(rowChangeOverhead + len(tx.Author.Role) + len(tx.Author.Actor))
+	change := rowChange{table, tx.Author, op, before, after}
+	if len(tx.rowChanges) == cap(tx.rowChanges) { // append would soon grow it by only a quarter at a time
+		tx.rowChanges = slices.Grow(tx.rowChanges, len(tx.rowChanges))
+	}
+	tx.rowChanges = append(tx.rowChanges, change)
+	return tx.grow(change.footprint())
 }
 
 // ClearLog gives up, at the commit, the events in a database's log.
@@ -91,6 +99,11 @@ func (s *Store) log(p *proposal, commit *Commit, before *schema.Catalog) error {
 	w := &s.logWriter
 	if w.catalog != commit.Catalog {
 		w.catalog, w.tables = commit.Catalog, map[*schema.Table]*loggedTable{}
+	}
+	if p.spilled != nil {
+		if i := slices.IndexFunc(p.spilled.unlogged, func(t *schema.Table) bool { return w.table(t).notify != nil }); i >= 0 {
+			return errUnlogged(p.spilled.unlogged[i])
+		}
 	}
 	captured := slices.DeleteFunc(p.rowChanges, func(c rowChange) bool { return w.table(c.table).notify == nil })
 	readers := newReaders(commit, before)

@@ -32,6 +32,9 @@ type proposal struct {
 	rowChanges []rowChange
 	cleared    []schema.ID // logs, by database
 	messages   []*Message
+	// bulk and spilled are nil unless the transaction is large.
+	bulk    *bulk
+	spilled *spilled
 	// unwatched is a watch that must not see this commit.
 	unwatched schema.ID
 	// reads must not have changed after the commit readAt.
@@ -87,8 +90,8 @@ func (s *Store) commitGroup(group []*proposal) {
 	}
 	for i, commit := range commits {
 		// The log is sequential, so syncing the last commit syncs them all.
-		if err := s.apply(commit, i == len(commits)-1); err != nil {
-			s.failed.fatal(fmt.Errorf("commit %d: %w", commit.Seq, err))
+		if err := s.apply(commit, accepted[i], i == len(commits)-1); err != nil {
+			s.folder.failed.fatal(fmt.Errorf("commit %d: %w", commit.Seq, err))
 		}
 	}
 	for i, commit := range commits {
@@ -136,36 +139,68 @@ func (s *Store) number(p *proposal, last *Snapshot) (*Commit, error) {
 	return commit, nil
 }
 
-// apply writes a commit as one atomic batch and takes its snapshot.
-func (s *Store) apply(commit *Commit, sync bool) error {
-	defer s.failed.contain()
+// apply writes a commit atomically and takes its snapshot.
+func (s *Store) apply(commit *Commit, p *proposal, sync bool) (err error) {
+	defer s.folder.failed.contain()
+	for _, span := range commit.dropped {
+		s.folder.hot.sweep(span, commit.Seq)
+	}
+	s.ceilings.follow(commit.WriteSet, p.bulk)
+	if p.bulk != nil {
+		err = s.applyBulk(commit, p)
+	} else {
+		err = s.applyBatch(commit, p, sync)
+	}
+	if err == nil {
+		commit.data, commit.folder = s.folder.db.NewSnapshot(), s.folder
+	}
+	return err
+}
+
+func (s *Store) applyBatch(commit *Commit, p *proposal, sync bool) error {
 	batch := s.folder.db.NewBatch()
 	// Only an indexed batch can fail to record an operation.
-	put := func(key, value []byte) {
+	for _, span := range commit.dropped {
+		_ = batch.DeleteRange(span.Start, span.End, nil)
+	}
+	s.eachWrite(commit, p, func(key, value []byte) {
 		if s.folder.hot.write(key, value, commit.Seq); value == nil {
 			_ = batch.Delete(key, nil)
 		} else {
 			_ = batch.Set(key, value, nil)
 		}
+	})
+	if err := batch.Commit(&pebble.WriteOptions{Sync: sync}); err != nil {
+		return err
 	}
-	for _, span := range commit.Dropped {
-		s.folder.hot.drop(commit.Seq)
-		_ = batch.DeleteRange(span.Start, span.End, nil)
+	return batch.Close()
+}
+
+// applyBulk also makes the earlier commits durable: Pebble first flushes them, as it finds metaKey among their keys.
+func (s *Store) applyBulk(commit *Commit, p *proposal) error {
+	for _, last := range p.bulk.last {
+		s.folder.hot.sweep(PrefixSpan(last[:PrefixLength]), commit.Seq)
 	}
+	var rest []Write
+	s.eachWrite(commit, p, func(key, value []byte) {
+		if !p.bulk.has(key) {
+			s.folder.hot.write(key, value, commit.Seq)
+			rest = append(rest, Write{Key: key, Value: value})
+		}
+	})
+	return p.bulk.ingest(commit.dropped, rest)
+}
+
+// eachWrite gives a commit's listed writes, and then the pipeline's own bookkeeping.
+func (s *Store) eachWrite(commit *Commit, p *proposal, put func(key, value []byte)) {
 	for _, w := range commit.Writes {
 		put(w.Key, w.Value)
 	}
-	s.ceilings.follow(commit.WriteSet)
-	s.sizes.count(commit.WriteSet, put)
+	s.sizes.count(commit.WriteSet, p.spilled, put)
 	for _, watch := range commit.watches {
 		put(AppendPrefix(nil, watch.Database, watch.ID), encodeInt(commit.Seq))
 	}
 	put(metaKey, encodeMeta(commit.Seq, commit.Time))
-	if err := batch.Commit(&pebble.WriteOptions{Sync: sync}); err != nil {
-		return err
-	}
-	commit.data, commit.folder = s.folder.db.NewSnapshot(), s.folder
-	return batch.Close()
 }
 
 func (s *Store) publish(commit *Commit) {
@@ -179,14 +214,14 @@ func (s *Store) publish(commit *Commit) {
 			activity.Rekeyed = commit.Seq
 		}
 		s.activity[table] = activity
-		if len(commit.Dropped) > 0 && commit.Catalog.Object(table) == nil {
+		if len(commit.dropped) > 0 && commit.Catalog.Object(table) == nil {
 			delete(s.activity, table)
 		}
 	}
 	s.history.trim(commit.Seq)
 	s.mu.Unlock()
 	previous.Release()
-	s.counters.forget(commit.Dropped)
+	s.counters.forget(commit.dropped)
 	s.Notifiers.enqueue(commit)
 }
 

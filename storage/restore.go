@@ -30,7 +30,7 @@ func Restore(options Options, backup io.Reader, counters ...schema.ID) (err erro
 	} else if slices.Contains(names, storeDir) || slices.Contains(names, formatFile) {
 		return fmt.Errorf("data folder %q already has data: restore into a new one", dir)
 	}
-	if f.db, err = openPebble(options); err == nil {
+	if err = f.openPebble(options); err == nil {
 		err = errors.Join(f.fill(options, backup, counters), f.db.Close())
 	}
 	if err != nil {

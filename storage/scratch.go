@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// MaxScratchBytes bounds one Scratch.
+	// MaxScratchBytes bounds one Scratch, and what one transaction spills.
 	MaxScratchBytes = 32 << 30
 	// MinFreeDisk is what scratch files leave for commits.
 	MinFreeDisk = 256 << 20
@@ -28,21 +28,35 @@ type Scratch struct {
 // NewScratch returns an empty file, which must be closed.
 func (v *View) NewScratch() (*Scratch, error) {
 	f := v.snapshot.folder
-	dir := f.disk.PathJoin(f.dir, scratchDir)
-	s := &Scratch{disk: f.disk, path: f.disk.PathJoin(dir, strconv.FormatInt(f.scratches.Add(1), 10))}
-	err := f.disk.MkdirAll(dir, 0o700)
-	if err == nil {
-		s.file, err = f.disk.Create(s.path)
+	path, err := f.newScratchPath()
+	if err != nil {
+		return nil, err
 	}
-	return s, scratchError(err)
+	file, err := f.disk.Create(path)
+	return &Scratch{disk: f.disk, path: path, file: file}, scratchError(err)
+}
+
+func (f *folder) newScratchPath() (string, error) {
+	dir := f.disk.PathJoin(f.dir, scratchDir)
+	if err := f.disk.MkdirAll(dir, 0o700); err != nil {
+		return "", scratchError(err)
+	}
+	return f.disk.PathJoin(dir, strconv.FormatInt(f.scratches.Add(1), 10)), checkRoom(f.disk, dir)
+}
+
+func checkRoom(disk vfs.FS, path string) error {
+	if usage, err := disk.GetDiskUsage(path); err == nil && usage.AvailBytes < MinFreeDisk {
+		return sqlerr.New(sqlerr.DiskFull, "a temporary file would leave less than %d MiB free on the disk", MinFreeDisk>>20)
+	}
+	return nil
 }
 
 // Append adds data, which it may overwrite.
 func (s *Scratch) Append(data []byte) error {
 	if s.size += int64(len(data)); s.size > MaxScratchBytes {
 		return sqlerr.New(sqlerr.ConfigurationLimitExceeded, "a temporary file needs more than %d GiB", MaxScratchBytes>>30)
-	} else if usage, err := s.disk.GetDiskUsage(s.path); err == nil && usage.AvailBytes < MinFreeDisk {
-		return sqlerr.New(sqlerr.DiskFull, "a temporary file would leave less than %d MiB free on the disk", MinFreeDisk>>20)
+	} else if err := checkRoom(s.disk, s.path); err != nil {
+		return err
 	}
 	_, err := s.file.Write(data)
 	return scratchError(err)

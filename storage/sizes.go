@@ -37,7 +37,7 @@ var errCountedEnough = errors.New("counted enough")
 // StoredSize returns the bytes of the committed keys and values under one of a database's IDs. Past
 // maxCountedSize it goes by the files that hold them, which are compressed and lack the newest writes.
 func (s *Store) StoredSize(database, id schema.ID) (size int64, _ error) {
-	view, span := s.LatestView(), PrefixSpan(AppendPrefix(nil, database, id))
+	view, span := s.LatestView(), IDSpan(database, id)
 	defer view.Close()
 	err := view.Scan(span, false, func(key, value []byte) error {
 		if size += int64(len(key) + len(value)); size >= maxCountedSize {
@@ -63,8 +63,13 @@ func (s *sizes) load(snapshot *Snapshot) error {
 }
 
 // count applies a commit to the counts, and puts those that change.
-func (s *sizes) count(writes *WriteSet, put func(key, value []byte)) {
-	for _, span := range writes.Dropped {
+func (s *sizes) count(writes *WriteSet, spilled *spilled, put func(key, value []byte)) {
+	if spilled != nil {
+		for prefix, index := range spilled.indexes {
+			s.add(prefix, index.addedRows, put)
+		}
+	}
+	for _, span := range writes.dropped {
 		if len(span.Start) == PrefixLength {
 			prefix := rowPrefix(span.Start)
 			s.add(prefix, -s.rows[prefix], put)
@@ -73,18 +78,14 @@ func (s *sizes) count(writes *WriteSet, put func(key, value []byte)) {
 	var prefix rowPrefix
 	var added int64
 	for _, w := range writes.Writes {
-		if w.Table == 0 || w.Table == schema.Changes.ID || (w.Old == nil) == (w.Value == nil) {
+		if w.addedRows() == 0 {
 			continue
 		}
 		if rowPrefix(w.Key) != prefix {
 			s.add(prefix, added, put)
 			prefix, added = rowPrefix(w.Key), 0
 		}
-		if w.Old == nil {
-			added++
-		} else {
-			added--
-		}
+		added += w.addedRows()
 	}
 	s.add(prefix, added, put)
 }

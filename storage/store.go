@@ -23,6 +23,8 @@ type Options struct {
 	Halt func(error)
 	// CacheSize is the memory, in bytes, for what has been read from disk.
 	CacheSize int64
+	// TransactionMemory is how many bytes of writes a transaction holds before they spill to disk.
+	TransactionMemory int
 	// Builtin objects are in every catalog, and their definitions are not stored.
 	Builtin []schema.Object
 
@@ -36,7 +38,6 @@ type Store struct {
 	Notifiers *Notifiers
 
 	folder    *folder
-	failed    *failures
 	clock     clockwork.Clock
 	locks     lock.Manager
 	ceilings  ceilings
@@ -44,6 +45,8 @@ type Store struct {
 	sizes     sizes
 	pipeline  pipeline
 	logWriter logWriter
+
+	transactionMemory int
 
 	mu       sync.Mutex
 	latest   *Snapshot
@@ -61,7 +64,7 @@ func Open(options Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{folder: folder, failed: options.failures(), clock: options.Clock, activity: map[schema.ID]Activity{}}
+	s := &Store{folder: folder, transactionMemory: options.TransactionMemory, clock: options.Clock, activity: map[schema.ID]Activity{}}
 	s.ceilings.byIndex = map[rowPrefix]ceiling{}
 	s.logWriter.heads = map[schema.ID]*keyedHead{}
 	if s.latest, err = folder.snapshot(options.Builtin); err == nil {

@@ -1,24 +1,21 @@
 package storage
 
 import (
-	"bytes"
 	"context"
 	"iter"
 	"slices"
 	"time"
-
-	"github.com/tidwall/btree"
 
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage/lock"
 )
 
-// MaxTransactionSize bounds the memory that a transaction's writes take.
+// MaxTransactionSize bounds the memory that a transaction's locks take, and those of its writes that cannot spill.
 const MaxTransactionSize = 2 << 30
 
-// writeOverhead estimates what a write and its lock take beyond key and values.
-const writeOverhead = 200
+// These estimate what a lock takes, and a write beyond its key and values.
+const lockOverhead, writeOverhead = 160, 160
 
 // Isolation is a transaction's isolation level.
 type Isolation uint8
@@ -54,7 +51,8 @@ type Tx struct {
 	reads    *ReadSet  // Serializable only
 
 	changes
-	notified map[Message]bool // the notifications among messages
+	spillStores []*spillStore
+	notified    map[Message]bool // the notifications among messages
 	// overlaid caches base with definitions applied.
 	base, overlaid *schema.Catalog
 }
@@ -62,16 +60,17 @@ type Tx struct {
 // changes is the part of a transaction that a savepoint restores. Its slices
 // are only appended to.
 type changes struct {
-	writes      *btree.BTreeG[Write] // nil while empty
-	size        int
-	definitions []schema.Change
-	dropped     []Span
-	emptied     []schema.ID // tables whose rows are in dropped
-	deferral    deferral
-	rekeyed     []schema.ID
-	rowChanges  []rowChange
-	cleared     []schema.ID // logs, by database
-	messages    []*Message
+	own pending
+	// size is the memory that they take, and unspillable what the last spill left of that.
+	size, unspillable int
+	definitions       []schema.Change
+	dropped           []Span
+	emptied           []schema.ID // tables whose rows are in dropped
+	deferral          deferral
+	rekeyed           []schema.ID
+	rowChanges        []rowChange
+	cleared           []schema.ID // logs, by database
+	messages          []*Message
 	// repositioned is set once a reader of a log has been given a position.
 	repositioned bool
 }
@@ -103,14 +102,21 @@ func (tx *Tx) View() *View {
 			tx.snapshot, tx.reads = tx.store.pinHistory(), &ReadSet{}
 		}
 	}
-	view := &View{own: tx.frozenWrites(), reads: tx.reads}
 	if tx.snapshot != nil {
-		view.snapshot = tx.snapshot.Retain()
-	} else {
-		view.snapshot = tx.store.Latest()
+		return tx.viewOf(tx.snapshot.Retain(), tx.reads)
 	}
-	view.Catalog = tx.overlay(view.snapshot.Catalog)
-	return view
+	return tx.LatestView()
+}
+
+// LatestView returns the last commit with the transaction's writes, whatever the
+// isolation level.
+func (tx *Tx) LatestView() *View { return tx.viewOf(tx.store.Latest(), nil) }
+
+func (tx *Tx) viewOf(snapshot *Snapshot, reads *ReadSet) *View {
+	if tx.own.spilled != nil {
+		tx.own.spilled.store.refs.Add(1)
+	}
+	return &View{Catalog: tx.overlay(snapshot.Catalog), snapshot: snapshot, own: tx.own.frozen(), reads: reads}
 }
 
 // SetLockTimeout bounds each wait for a lock. Zero waits for ever.
@@ -119,37 +125,51 @@ func (tx *Tx) SetLockTimeout(timeout time.Duration) { tx.owner.Timeout = timeout
 // Write records a change to a key, and keeps w's slices. Old is the value that
 // the transaction saw there.
 func (tx *Tx) Write(w Write) error {
-	if tx.writes == nil {
-		tx.writes = btree.NewBTreeGOptions(func(a, b Write) bool { return bytes.Compare(a.Key, b.Key) < 0 },
-			btree.Options{Degree: 16, NoLocks: true})
+	if tx.own.recent == nil {
+		tx.own.recent = newWriteTree()
 	}
-	if earlier, rewritten := tx.writes.Load(w); rewritten {
+	if earlier, rewritten := tx.own.recent.Load(w); rewritten {
 		if tx.size -= earlier.footprint(); w.Table != 0 {
 			tx.size += len(earlier.Value) // which its rowChange keeps
 		}
 		if w.Old = earlier.Old; w.Old == nil && w.Value == nil {
-			tx.writes.Delete(w)
+			tx.own.recent.Delete(w)
 			return nil
 		}
-		tx.writes.Set(w)
+		tx.own.recent.Set(w)
 	}
-	return tx.grow(w.footprint())
+	if err := tx.grow(w.footprint()); err != nil || tx.size-tx.unspillable <= tx.store.transactionMemory {
+		return err
+	}
+	return tx.spill()
 }
 
 func (tx *Tx) grow(bytes int) error {
-	if tx.size += bytes; tx.size > MaxTransactionSize {
-		return sqlerr.New(sqlerr.ProgramLimitExceeded, "transaction writes more than %d MiB", MaxTransactionSize>>20).
-			WithHint("Split the work into several transactions.")
+	if tx.size += bytes; tx.size+tx.owner.Held()*lockOverhead > MaxTransactionSize {
+		return errTooLarge("transaction holds more than %d MiB of locks and changes", MaxTransactionSize>>20)
 	}
 	return nil
 }
 
+func errTooLarge(format string, limit int) error {
+	return sqlerr.New(sqlerr.ProgramLimitExceeded, format, limit).WithHint("Split the work into several transactions.")
+}
+
 func (w Write) footprint() int { return len(w.Key) + len(w.Old) + len(w.Value) + writeOverhead }
 
-// Writes yields the transaction's writes to a span so far, in order.
+// Writes yields the transaction's writes so far to a span of one of the server's own tables, in order.
 func (tx *Tx) Writes(span Span) iter.Seq[Write] {
-	view := &View{own: tx.frozenWrites()}
-	return func(yield func(Write) bool) { view.eachOwn(span, false, yield) }
+	own := tx.own.frozen()
+	return func(yield func(Write) bool) { own.eachRecent(span, false, yield) }
+}
+
+// HasWritten reports whether the transaction has changed a table's rows.
+func (tx *Tx) HasWritten(table *schema.Table) bool {
+	rows := RowSpan(table)
+	for range tx.Writes(rows) {
+		return true
+	}
+	return tx.own.spilled.covers(rows.Start)
 }
 
 // NoteRekeyed records that an update moved one of a table's rows to another key.
@@ -162,7 +182,7 @@ func (tx *Tx) NoteRekeyed(table schema.ID) {
 // Savepoint returns the current state.
 func (tx *Tx) Savepoint() Savepoint {
 	saved := Savepoint{changes: tx.changes, locks: tx.owner.Held()}
-	saved.writes = tx.frozenWrites()
+	saved.own = tx.own.frozen()
 	return saved
 }
 
@@ -180,15 +200,7 @@ func (tx *Tx) Undo(saved Savepoint) {
 	}
 	tx.unsend(len(saved.messages))
 	tx.changes = saved.changes
-	tx.writes = tx.frozenWrites()
-}
-
-// frozenWrites returns a copy-on-write copy of the writes.
-func (tx *Tx) frozenWrites() *btree.BTreeG[Write] {
-	if tx.writes == nil {
-		return nil
-	}
-	return tx.writes.Copy()
+	tx.own = tx.own.frozen()
 }
 
 // Commit ends the transaction. If it returns nil, the changes are durable.
@@ -197,10 +209,17 @@ func (tx *Tx) Commit() error {
 	if err := tx.CheckDeferred(context.Background()); err != nil {
 		return err
 	}
-	if (tx.writes == nil || tx.writes.Len() == 0) && len(tx.dropped) == 0 && len(tx.rowChanges) == 0 {
+	if tx.own.empty() && len(tx.dropped) == 0 && len(tx.rowChanges) == 0 {
 		return tx.commitMessages()
 	}
 	p := &proposal{writes: tx.writeSet(), unwatched: tx.Unwatched, rowChanges: tx.rowChanges, cleared: tx.cleared, messages: tx.messages}
+	if p.spilled = tx.own.spilled; p.spilled != nil || tx.size > int(tx.store.folder.options.MemTableSize) {
+		p.bulk = &bulk{tableFiles: tableFiles{folder: tx.store.folder}}
+		defer p.bulk.discard()
+		if err := tx.writeBulk(p.bulk); err != nil {
+			return err
+		}
+	}
 	if tx.repositioned {
 		p.notify = []schema.ID{schema.PositionsID}
 	}
@@ -211,7 +230,17 @@ func (tx *Tx) Commit() error {
 }
 
 func (tx *Tx) writeSet() *WriteSet {
-	set := &WriteSet{Writes: tx.writes.Items(), Dropped: tx.dropped, Rekeyed: tx.rekeyed, Tables: slices.Clone(tx.emptied)}
+	set := &WriteSet{Swept: slices.Clip(tx.dropped), dropped: tx.dropped, Rekeyed: tx.rekeyed, Tables: slices.Clone(tx.emptied)}
+	if tx.own.recent != nil {
+		set.Writes = tx.own.recent.Items()
+	}
+	if tx.own.spilled != nil {
+		for prefix, index := range tx.own.spilled.indexes {
+			if set.Swept = append(set.Swept, PrefixSpan(prefix[:])); index.table != 0 {
+				set.Tables = append(set.Tables, index.table)
+			}
+		}
+	}
 	for i, w := range set.Writes {
 		if w.Table != 0 && (i == 0 || w.Table != set.Writes[i-1].Table) {
 			set.Tables = append(set.Tables, w.Table)
@@ -231,5 +260,8 @@ func (tx *Tx) Rollback() {
 	if tx.snapshot != nil {
 		tx.snapshot.Release()
 	}
-	tx.snapshot, tx.reads = nil, nil
+	for _, store := range tx.spillStores {
+		store.release()
+	}
+	tx.snapshot, tx.reads, tx.spillStores = nil, nil, nil
 }

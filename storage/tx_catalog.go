@@ -154,14 +154,12 @@ func (tx *Tx) dropStorage(old, object schema.Object) {
 		if table, ok := old.(*schema.Table); ok && id == table.Primary().ID {
 			tx.emptied = append(tx.emptied, table.ID)
 		}
-		span := PrefixSpan(AppendPrefix(nil, old.Head().Database, id))
-		tx.dropped = append(tx.dropped, span)
-		view := View{own: tx.frozenWrites()}
-		view.eachOwn(span, false, func(w Write) bool {
-			tx.writes.Delete(w)
+		span := IDSpan(old.Head().Database, id)
+		tx.dropped, tx.own.spilled = append(tx.dropped, span), tx.own.spilled.without(span)
+		for w := range tx.Writes(span) {
+			tx.own.recent.Delete(w)
 			tx.size -= w.footprint()
-			return true
-		})
+		}
 	}
 }
 

@@ -9,9 +9,9 @@ import (
 
 // Current returns the latest value of a locked key, whatever the isolation level.
 func (tx *Tx) Current(key []byte) ([]byte, error) {
-	view := View{snapshot: tx.store.Latest(), own: tx.writes}
-	defer view.Close()
-	return view.Get(key)
+	latest := tx.store.Latest()
+	defer latest.Release()
+	return tx.own.over(latest, key)
 }
 
 // Lock takes an exclusive lock on a key, until the end of the transaction.
@@ -21,6 +21,9 @@ func (tx *Tx) Lock(ctx context.Context, key []byte) error {
 
 // LockRow locks the key of a row, or of an entry, until the end of the transaction.
 func (tx *Tx) LockRow(ctx context.Context, key []byte, mode lock.Mode) error {
+	if err := tx.grow(0); err != nil {
+		return err
+	}
 	return tx.store.locks.Acquire(ctx, &tx.owner, key, mode)
 }
 
@@ -29,18 +32,8 @@ func (tx *Tx) TryLockRow(key []byte, mode lock.Mode) bool {
 	return tx.store.locks.TryAcquire(&tx.owner, key, mode)
 }
 
-// LatestView returns the last commit with the transaction's writes, whatever the
-// isolation level.
-func (tx *Tx) LatestView() *View {
-	view := &View{snapshot: tx.store.Latest(), own: tx.frozenWrites()}
-	view.Catalog = tx.overlay(view.snapshot.Catalog)
-	return view
-}
-
 // seen returns a key's value in the snapshot that the transaction keeps.
-func (tx *Tx) seen(key []byte) ([]byte, error) {
-	return (&View{snapshot: tx.snapshot, own: tx.writes}).Get(key)
-}
+func (tx *Tx) seen(key []byte) ([]byte, error) { return tx.own.over(tx.snapshot, key) }
 
 // CheckUnchanged fails a transaction that keeps a snapshot in which a key does not
 // have its current value.
@@ -90,14 +83,15 @@ func (tx *Tx) IsFree(key []byte) (bool, error) {
 
 // currentOfNew is Current for a key that is expected to be missing.
 func (tx *Tx) currentOfNew(key []byte) ([]byte, error) {
-	view := View{snapshot: tx.store.Latest(), own: tx.writes}
-	defer view.Close()
-	if w, ok := view.ownWrite(key); ok {
-		return w.Value, nil
-	} else if above, err := tx.store.ceilings.above(key, view.snapshot); above || err != nil {
+	if value, found, err := tx.own.get(key); found || err != nil {
+		return value, err
+	}
+	latest := tx.store.Latest()
+	defer latest.Release()
+	if above, err := tx.store.ceilings.above(key, latest); above || err != nil {
 		return nil, err
 	}
-	return view.snapshot.get(key)
+	return latest.get(key)
 }
 
 // LockMark returns a mark for UnlockTo.

@@ -22,7 +22,7 @@ func (r rows) with(writes rows) rows {
 }
 
 // Some keys are prefixes of others, or end in the extreme bytes.
-var modelKeys = []string{"", "\x00", "a", "a\x00", "a\xff", "aa", "b", "c", "d", "e", "\xff", "\xff\xff"}
+var modelKeys = []string{"\x00", "\x00\x00", "a", "a\x00", "a\xff", "aa", "b", "c", "d", "e", "\xff", "\xff\xff"}
 
 func checkView(t *testing.T, random *rand.Rand, view *View, want rows) {
 	t.Helper()
@@ -53,11 +53,19 @@ func checkView(t *testing.T, random *rand.Rand, view *View, want rows) {
 }
 
 func TestTransactionsAgreeWithAMap(t *testing.T) {
-	for seed := range uint64(4) {
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			s, random, committed := newStore(t), rand.New(rand.NewPCG(seed, 0)), rows{}
+	for seed, memory := range []int{1 << 20, 1 << 20, 1 << 20, 0, 3 * writeOverhead, 8 * writeOverhead} {
+		t.Run(fmt.Sprint("seed ", seed, " spilling past ", memory), func(t *testing.T) {
+			s, random, committed, table := newStore(t), rand.New(rand.NewPCG(uint64(seed), 0)), rows{}, newTable(tableA, "a")
+			s.transactionMemory = memory
+			check(t, s.Update(func(tx *Tx) error { return tx.Define(t.Context(), table) }))
 			for range 40 {
 				committed = runRandomTransaction(t, s, random, committed)
+				if counted := s.RowCount(table); counted != int64(len(committed)) {
+					t.Fatalf("%d rows are counted, want %d", counted, len(committed))
+				}
+			}
+			if left, _ := s.disk.List(s.disk.PathJoin(s.dir, scratchDir)); len(left) > 0 {
+				t.Errorf("scratch files are left: %q", left)
 			}
 			s.crash()
 			view := s.LatestView()

@@ -2,15 +2,12 @@ package storage
 
 import (
 	"bytes"
-	"errors"
 	"sync/atomic"
 	"time"
 
 	"github.com/cockroachdb/pebble"
-	"github.com/tidwall/btree"
 
 	"github.com/eddydb/eddy/sql/schema"
-	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
 // Snapshot is the store as of one commit. It is reference-counted: whoever
@@ -49,20 +46,24 @@ type View struct {
 	Catalog *schema.Catalog
 
 	snapshot *Snapshot
-	own      *btree.BTreeG[Write] // may be nil
-	reads    *ReadSet             // may be nil
+	own      pending
+	reads    *ReadSet // may be nil
 }
 
 // Seq returns the number of the last commit that the view sees.
 func (v *View) Seq() int64 { return v.snapshot.Seq }
 
-// Close releases the view's snapshot.
-func (v *View) Close() { v.snapshot.Release() }
+// Close releases what the view reads.
+func (v *View) Close() {
+	if v.snapshot.Release(); v.own.spilled != nil {
+		v.own.spilled.store.release()
+	}
+}
 
 // Get returns a key's value, which the caller may keep but not modify, or nil.
 func (v *View) Get(key []byte) ([]byte, error) {
-	if w, ok := v.ownWrite(key); ok {
-		return w.Value, nil
+	if value, found, err := v.own.get(key); found || err != nil {
+		return value, err
 	}
 	if v.reads != nil {
 		v.reads.addKey(key)
@@ -70,118 +71,33 @@ func (v *View) Get(key []byte) ([]byte, error) {
 	return v.snapshot.get(key)
 }
 
-func (v *View) ownWrite(key []byte) (_ Write, found bool) {
-	if v.own == nil {
-		return Write{}, false
-	}
-	return v.own.Get(Write{Key: key})
-}
-
-func (s *Snapshot) get(key []byte) ([]byte, error) { return s.folder.hot.get(key, s.Seq, s.read) }
-
-func (s *Snapshot) read(key []byte) ([]byte, error) {
-	value, closer, err := s.data.Get(key)
-	if errors.Is(err, pebble.ErrNotFound) {
-		return nil, nil
-	} else if err != nil {
-		return nil, readError(err)
-	}
-	value = bytes.Clone(value)
-	return value, readError(closer.Close())
+func (s *Snapshot) get(key []byte) ([]byte, error) {
+	return s.folder.hot.get(key, s.Seq, func(key []byte) ([]byte, error) { return readKey(s.data, key) })
 }
 
 // Scan calls visit for each key in span, in order, until it fails. The key and
 // value last only for the call.
-func (v *View) Scan(span Span, reverse bool, visit func(key, value []byte) error) (err error) {
+func (v *View) Scan(span Span, reverse bool, visit func(key, value []byte) error) error {
 	if bytes.Compare(span.Start, span.End) >= 0 {
 		return nil
 	}
 	if v.reads != nil {
 		v.reads.addSpan(span)
 	}
-	iterator, err := v.snapshot.data.NewIter(&pebble.IterOptions{LowerBound: span.Start, UpperBound: span.End})
-	if err != nil {
-		return readError(err)
-	}
-	defer func() {
-		if closeErr := iterator.Close(); closeErr != nil {
-			err = readError(closeErr)
-		}
-	}()
-	stored := storedCursor{Iterator: iterator, reverse: reverse}
-	stored.start()
-	v.eachOwn(span, reverse, func(w Write) bool {
-		if err = stored.visitUntil(w.Key, visit); err == nil && w.Value != nil {
-			err = visit(w.Key, w.Value)
-		}
-		return err == nil
-	})
-	if err != nil {
-		return err
-	}
-	return stored.visitUntil(nil, visit)
+	return v.scan(span, reverse, visit)
 }
 
-func (v *View) eachOwn(span Span, reverse bool, visit func(Write) bool) {
-	switch {
-	case v.own == nil:
-	case reverse:
-		v.own.Descend(Write{Key: span.End}, func(w Write) bool {
-			return bytes.Equal(w.Key, span.End) || span.Contains(w.Key) && visit(w)
+func (v *View) scan(span Span, reverse bool, visit visitor) error {
+	return withCursor(v.snapshot.data, span, reverse, func(stored cursor) error {
+		err := v.own.scan(span, reverse, func(key, value []byte) error {
+			if err := stored.visitUntil(key, visit); err != nil || value == nil {
+				return err
+			}
+			return visit(key, value)
 		})
-	default:
-		v.own.Ascend(Write{Key: span.Start}, func(w Write) bool { return span.Contains(w.Key) && visit(w) })
-	}
-}
-
-// storedCursor walks committed keys in one direction.
-type storedCursor struct {
-	*pebble.Iterator
-	reverse bool
-}
-
-func (c storedCursor) start() {
-	if c.reverse {
-		c.Last()
-	} else {
-		c.First()
-	}
-}
-
-func (c storedCursor) advance() {
-	if c.reverse {
-		c.Prev()
-	} else {
-		c.NextPrefix() // seeks past a row's older versions, through each of which Next would step
-	}
-}
-
-// visitUntil visits the keys before stop, or all if it is nil, and skips stop.
-func (c storedCursor) visitUntil(stop []byte, visit func(key, value []byte) error) error {
-	for ; c.Valid(); c.advance() {
-		if stop != nil {
-			order := bytes.Compare(c.Key(), stop)
-			if order == 0 {
-				c.advance()
-			}
-			if order == 0 || order > 0 != c.reverse {
-				break
-			}
-		}
-		value, err := c.ValueAndErr()
 		if err != nil {
-			return readError(err)
-		}
-		if err := visit(c.Key(), value); err != nil {
 			return err
 		}
-	}
-	return readError(c.Error())
-}
-
-func readError(err error) error {
-	if err == nil {
-		return nil
-	}
-	return sqlerr.New(sqlerr.IOError, "could not read from storage: %v", err)
+		return stored.visitUntil(nil, visit)
+	})
 }

@@ -17,11 +17,25 @@ type Write struct {
 	Table schema.ID
 }
 
+func (w Write) addedRows() int64 {
+	switch {
+	case w.Table == 0 || w.Table == schema.Changes.ID || (w.Old == nil) == (w.Value == nil):
+		return 0
+	case w.Old == nil:
+		return +1
+	}
+	return -1
+}
+
 // WriteSet is everything that one commit changes. It is immutable.
 type WriteSet struct {
-	// Writes are in key order, and none is inside a dropped span.
-	Writes  []Write
-	Dropped []Span
+	// Writes are in key order.
+	Writes []Write
+	// Swept are the spans in which any key may have changed without being in Writes: those
+	// that are dropped, and the indexes of a transaction that has spilled.
+	Swept []Span
+	// dropped has no write inside it.
+	dropped []Span
 	// Tables lists, in order, the tables whose rows change.
 	Tables []schema.ID
 	// Rekeyed lists the tables in which an update changed a primary key.
@@ -47,13 +61,13 @@ func (w *WriteSet) Within(span Span) []Write {
 // Touches reports whether the commit changes a key in any of spans, which are in
 // order and do not overlap.
 func (w *WriteSet) Touches(spans []Span) bool {
-	if len(w.Writes) < len(spans) && len(w.Dropped) == 0 {
+	if len(w.Writes) < len(spans) && len(w.Swept) == 0 {
 		return slices.ContainsFunc(w.Writes, func(write Write) bool {
 			i := sort.Search(len(spans), func(i int) bool { return bytes.Compare(write.Key, spans[i].End) < 0 })
 			return i < len(spans) && spans[i].Contains(write.Key)
 		})
 	}
 	return slices.ContainsFunc(spans, func(span Span) bool {
-		return len(w.Within(span)) > 0 || slices.ContainsFunc(w.Dropped, span.Overlaps)
+		return len(w.Within(span)) > 0 || slices.ContainsFunc(w.Swept, span.Overlaps)
 	})
 }

@@ -128,7 +128,7 @@ func (r *Router) indexOf(run *run, route *route) (*index, error) {
 	defer func() { r.completeIndex(route, x, entries, bytes) }()
 	var rows []indexEntry
 	classify, size := route.newClassifier(), 0
-	err := run.after.Scan(route.rowSpan(), false, func(key, stored []byte) error {
+	err := run.after.Scan(storage.RowSpan(route.table), false, func(key, stored []byte) error {
 		rows = append(rows, indexEntry{classify(stored).hash, string(key[storage.PrefixLength:]), 1})
 		size += len(key) - storage.PrefixLength + indexEntrySize
 		return run.Step()
@@ -161,7 +161,7 @@ func (r *Router) claimIndex(run *run, route *route) (_ *index, build bool) {
 		return nil, false
 	}
 	r.activate(route)
-	if slices.ContainsFunc(route.recent[everywhere.hash], func(b *batch) bool { return b.emptied }) {
+	if slices.ContainsFunc(route.recent[everywhere.hash], func(b *batch) bool { return b.swept }) {
 		return nil, false
 	}
 	x := &index{router: r, entries: newEntries(), built: run.after.Seq()}

@@ -67,8 +67,8 @@ type batch struct {
 	address
 	seq  int64
 	rows []version
-	// emptied stands for the removal of all rows.
-	emptied bool
+	// swept stands for a change to any rows.
+	swept bool
 }
 
 type version struct {
@@ -130,18 +130,14 @@ func fingerprint(scan *plan.Scan, exprs []*plan.Expr) string {
 	return text.String()
 }
 
-func (r *route) rowSpan() storage.Span {
-	return storage.PrefixSpan(storage.AppendPrefix(nil, r.table.Database, r.table.Primary().ID))
-}
-
 // sort appends a batch for each address at which a commit changes the table.
 func (r *route) sort(batches []*batch, commit *storage.Commit) []*batch {
 	if commit.Catalog.Object(r.table.ID) != r.table { // its queries are planned again
 		return batches
 	}
-	first, span := len(batches), r.rowSpan()
-	if slices.ContainsFunc(commit.Dropped, span.Overlaps) {
-		batches = append(batches, &batch{route: r, seq: commit.Seq, emptied: true})
+	first, span := len(batches), storage.RowSpan(r.table)
+	if slices.ContainsFunc(commit.Swept, span.Overlaps) {
+		batches = append(batches, &batch{route: r, seq: commit.Seq, swept: true})
 	}
 	byAddress := map[address]*batch{}
 	for _, w := range commit.Within(span) {
@@ -161,7 +157,7 @@ func (r *route) sort(batches []*batch, commit *storage.Commit) []*batch {
 		if r.recent[b.hash] = append(r.recent[b.hash], b); r.index != nil {
 			r.index.follow(b, +1)
 		}
-		if b.emptied {
+		if b.swept {
 			r.dropIndex()
 		}
 	}

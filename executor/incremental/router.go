@@ -129,7 +129,7 @@ func (r *Router) collect(s *State, through int64) (rows int, whole bool) {
 	whole = !s.lost
 	for _, d := range due {
 		if d.route == d.to.route { // or else the watch has ended, or has been given the rows by another
-			rows, whole = rows+len(d.rows), whole && !d.emptied
+			rows, whole = rows+len(d.rows), whole && !d.swept
 			d.to.pending = append(d.to.pending, d.batch)
 			d.to.instance.markDirty()
 		}

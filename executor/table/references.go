@@ -255,7 +255,7 @@ func Validate(ctx context.Context, tx *storage.Tx, reference schema.Reference, e
 	decoder, row := storage.NewWholeRowDecoder(l.Child), make([]types.Value, len(l.Child.Columns))
 	view := tx.LatestView()
 	defer view.Close()
-	return view.Scan(storage.PrefixSpan(storage.AppendPrefix(nil, l.Child.Database, l.Child.Primary().ID)), false, func(_, stored []byte) error {
+	return view.Scan(storage.RowSpan(l.Child), false, func(_, stored []byte) error {
 		decoder.Decode(row, stored)
 		key, err := l.keyOf(row)
 		if key == nil || err != nil {

@@ -14,7 +14,7 @@ import (
 func Verify(view *storage.View, table *schema.Table, env *types.Env, rules Rules, progress func()) error {
 	w, decoder := &Writer{table: table, env: env, rules: rules}, storage.NewWholeRowDecoder(table)
 	spanOf := func(index schema.Index) storage.Span {
-		return storage.PrefixSpan(storage.AppendPrefix(nil, table.Database, index.ID))
+		return storage.IDSpan(table.Database, index.ID)
 	}
 	row, entries := Row{Values: make([]types.Value, len(table.Columns))}, make([]int, len(table.Indexes))
 	err := view.Scan(spanOf(table.Indexes[0]), false, func(key, stored []byte) error {

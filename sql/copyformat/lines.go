@@ -23,12 +23,8 @@ func (r *Reader) readLine() (string, error) {
 	for quoted, escaped := false, false; ; {
 		c, err := r.in.ReadByte()
 		switch {
-		case errors.Is(err, io.EOF) && quoted:
-			return "", errFormat("unterminated CSV quoted field")
-		case errors.Is(err, io.EOF) && len(r.buffer) > 0:
-			return string(r.buffer), nil
 		case err != nil:
-			return "", err
+			return r.lastLine(err, quoted)
 		case len(r.buffer) >= types.MaxValueSize:
 			return "", sqlerr.New(sqlerr.ProgramLimitExceeded, "line is longer than %d MiB", types.MaxValueSize>>20)
 		case escaped:
@@ -45,6 +41,17 @@ func (r *Reader) readLine() (string, error) {
 		}
 		r.buffer = append(r.buffer, c)
 	}
+}
+
+// lastLine returns a line that the end of the data has cut short.
+func (r *Reader) lastLine(err error, quoted bool) (string, error) {
+	switch {
+	case !errors.Is(err, io.EOF) || len(r.buffer) == 0:
+		return "", err
+	case quoted:
+		return "", errFormat("unterminated CSV quoted field")
+	}
+	return string(r.buffer), nil
 }
 
 func (r *Reader) endLine(c byte) error {

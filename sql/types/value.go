@@ -64,7 +64,9 @@ func NewBool(b bool) Value {
 func NewInt(n int64) Value { return Value{form: form{kind: KindInt}, n: n} }
 
 // NewFloat returns a float. A real must already be rounded to 32 bits.
-func NewFloat(f float64) Value { return Value{form: form{kind: KindFloat}, n: int64(math.Float64bits(f))} }
+func NewFloat(f float64) Value {
+	return Value{form: form{kind: KindFloat}, n: int64(math.Float64bits(f))}
+}
 
 // NewString returns a value of any type that is held as a string.
 func NewString(s string) Value {
@@ -90,7 +92,9 @@ func (v Value) as(kind Kind) Value {
 }
 
 // NewInterval returns an interval.
-func NewInterval(d Duration) Value { return Value{form: form{kind: KindInterval}, ptr: unsafe.Pointer(&d)} }
+func NewInterval(d Duration) Value {
+	return Value{form: form{kind: KindInterval}, ptr: unsafe.Pointer(&d)}
+}
 
 // NewCompactNumeric returns coefficient / 10^scale without allocating. The
 // scale, which is the number of digits shown after the point, is not negative.

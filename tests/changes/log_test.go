@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/eddydb/eddy/server"
 	"github.com/eddydb/eddy/tests/harness"
 )
 
@@ -81,6 +82,18 @@ func TestStateAtCommitCounts(t *testing.T) {
 	writer.MustExec("COMMIT")
 	conn.MustExec("ENABLE CDC ON t; CREATE TABLE late (n int); INSERT INTO late VALUES (6); INSERT INTO t VALUES (7)")
 	conn.ExpectRows("SELECT coalesce(new_row->>'id', new_row->>'n') FROM eddy.changes", "3", "1", "5", "6", "7")
+}
+
+func TestTransactionsThatSpill(t *testing.T) {
+	const fill = "INSERT INTO t SELECT n, repeat('x', 20000) FROM generate_series(1, 500) n"
+	small := harness.StartEddy(t, harness.WithMemory(server.MinMemory))
+	conn, writer := small.Connect(t), small.Connect(t)
+	conn.MustExec("CREATE TABLE t (id int PRIMARY KEY, v text)")
+	writer.MustExec("BEGIN; " + fill)
+	conn.MustExec("ENABLE CDC")
+	writer.ExpectError("54000", "COMMIT")
+	writer.MustExec(fill + "; UPDATE t SET v = 'y'")
+	conn.ExpectRows("SELECT op, count(*), min(seq), sum(length(new_row->>'v')) FROM eddy.changes GROUP BY 1 ORDER BY 1", "insert|500|1|10000000", "update|500|501|500")
 }
 
 func TestLatestSeqFollowsTheSnapshot(t *testing.T) {

@@ -13,6 +13,8 @@ type disk struct {
 	*vfs.MemFS
 	fault      func(operation int64) error
 	operations atomic.Int64
+	// failed is set by the first fault. One in a temporary file fails only its statement.
+	failed atomic.Bool
 
 	// cut is set before any sync is ignored, so what a client learns while it is not set is on the disk.
 	cut atomic.Bool
@@ -29,6 +31,7 @@ func (d *disk) attempt(do func() error) error {
 	d.inUse.RLock()
 	defer d.inUse.RUnlock()
 	if err := d.fault(d.operations.Add(1)); err != nil {
+		d.failed.Store(true)
 		return err
 	}
 	return do()
@@ -62,6 +65,16 @@ func (*disk) Lock(string) (io.Closer, error) { return io.NopCloser(nil), nil }
 
 func (d *disk) Rename(from, to string) error {
 	return d.attempt(func() error { return d.MemFS.Rename(from, to) })
+}
+
+func (d *disk) Link(from, to string) error {
+	return d.attempt(func() error { return d.MemFS.Link(from, to) })
+}
+
+func (d *disk) RemoveAll(name string) error {
+	d.inUse.RLock()
+	defer d.inUse.RUnlock()
+	return d.MemFS.RemoveAll(name)
 }
 
 func (d *disk) Remove(name string) error {

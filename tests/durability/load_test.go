@@ -18,7 +18,8 @@ const writers = 3
 
 // The setup's statements may each be repeated after a crash.
 var setup = []string{
-	`CREATE TABLE IF NOT EXISTS progress (writer int PRIMARY KEY, n int);
+	`CREATE TABLE IF NOT EXISTS progress (writer int PRIMARY KEY, n int, bulk int);
+	CREATE TABLE IF NOT EXISTS bulk (writer int, i int, n int, pad text, PRIMARY KEY (writer, i), UNIQUE (n, writer, i));
 	CREATE TABLE IF NOT EXISTS accounts (id int PRIMARY KEY, balance int);
 	CREATE TABLE IF NOT EXISTS entries (id serial, writer int, n int, pad text, UNIQUE (writer, n));
 	CREATE INDEX IF NOT EXISTS odd ON entries ((n + id)) WHERE n % 2 = 1;
@@ -37,6 +38,11 @@ func transaction(random *rand.Rand, writer int) string {
 		writer, 1<<random.IntN(18), random.IntN(5), 5+random.IntN(5))
 	if random.IntN(6) == 0 {
 		sql += fmt.Sprintf("DROP TABLE IF EXISTS copy%d; CREATE TABLE copy%[1]d AS TABLE accounts; CREATE INDEX ON copy%[1]d (balance);", writer)
+	}
+	if random.IntN(25) == 0 { // too much for memory, so it spills and commits as files
+		sql += fmt.Sprintf(`DELETE FROM bulk WHERE writer = %d;
+			INSERT INTO bulk SELECT writer, i, n, repeat('x', 100000) FROM progress, generate_series(1, 25) i WHERE writer = %[1]d;
+			UPDATE progress SET bulk = n WHERE writer = %[1]d;`, writer)
 	}
 	return sql + fmt.Sprintf("COMMIT; SELECT n FROM progress WHERE writer = %d", writer)
 }
@@ -73,7 +79,7 @@ func (l load) converse(ctx context.Context, next func(rows [][][]byte) string) (
 	var rows [][][]byte
 	for sql := next(nil); sql != ""; sql = next(rows) {
 		results, err := conn.Exec(ctx, sql).ReadAll()
-		if code := harness.SQLState(err); code != "" && ctx.Err() == nil {
+		if code := harness.SQLState(err); code != "" && ctx.Err() == nil && (code != "58030" || !l.disk.failed.Load()) {
 			l.t.Errorf("%.80s: %v", sql, err)
 		}
 		if err != nil {
@@ -151,6 +157,8 @@ func (k *knowledge) verify(t *testing.T, conn *harness.Conn) {
 	t.Helper()
 	conn.MustExec(setup[0])
 	conn.ExpectRows("SELECT sum(balance), sum(abs(balance)) = 2 * (SELECT sum(n) FROM progress) FROM accounts", "0|t")
+	conn.ExpectRows(`SELECT writer FROM progress p WHERE ARRAY(SELECT n FROM bulk WHERE writer = p.writer)
+		<> ARRAY(SELECT bulk FROM generate_series(1, 25) WHERE bulk IS NOT NULL)`)
 	for writer, known := range k.latest {
 		conn.ExpectRows(fmt.Sprintf(`SELECT n >= %d, ARRAY(SELECT n FROM entries WHERE writer = p.writer ORDER BY n) =
 			ARRAY(SELECT generate_series(greatest(1, n - 2), n)) FROM progress p WHERE writer = %d`, known, writer), "t|t")

@@ -47,7 +47,7 @@ func (s *Session) applyOnCommit() error {
 	for _, member := range s.tx.Catalog().Members(s.database, s.temporary.name) {
 		if table, ok := member.(*schema.Table); ok && table.OnCommit != schema.PreserveRows {
 			tables[table.OnCommit] = append(tables[table.OnCommit], schema.TemporaryAlias+"."+parser.QuoteIdentifier(table.Name.Name))
-			written = written || table.OnCommit == schema.DeleteRows && s.hasWritten(table)
+			written = written || table.OnCommit == schema.DeleteRows && s.tx.HasWritten(table)
 		}
 	}
 	if doomed := tables[schema.DropTable]; doomed != nil {
@@ -59,13 +59,6 @@ func (s *Session) applyOnCommit() error {
 		return nil
 	}
 	return s.runQuietly("TRUNCATE " + strings.Join(tables[schema.DeleteRows], ", "))
-}
-
-func (s *Session) hasWritten(table *schema.Table) bool {
-	for range s.tx.Writes(storage.PrefixSpan(storage.AppendPrefix(nil, table.Database, table.Primary().ID))) {
-		return true
-	}
-	return false
 }
 
 // runQuietly runs a statement of the server's own, in a transaction that is ending.

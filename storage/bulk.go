@@ -1,0 +1,156 @@
+package storage
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/cockroachdb/pebble/objstorage/objstorageprovider"
+	"github.com/cockroachdb/pebble/sstable"
+
+	"github.com/eddydb/eddy/sql/schema"
+)
+
+// tableFileSize is that of the files that Pebble writes itself.
+const tableFileSize = 2 << 20
+
+// isBulkKey tells users' rows and index entries from the keys whose writes the pipeline and its listeners must see one by one.
+func isBulkKey(key []byte) bool {
+	return len(key) > PrefixLength && key[0] == dataTag && schema.ID(binary.BigEndian.Uint32(key[1:])) != schema.Shared
+}
+
+// tableFiles writes keys, in order, to scratch files that Pebble can take in as they are.
+type tableFiles struct {
+	folder *folder
+	paths  []string
+	open   *sstable.Writer // nil between files
+}
+
+func (t *tableFiles) writer() (*sstable.Writer, error) {
+	if t.open != nil && t.open.EstimatedSize() < tableFileSize {
+		return t.open, nil
+	} else if err := t.cut(); err != nil {
+		return nil, err
+	}
+	path, err := t.folder.newScratchPath()
+	if err != nil {
+		return nil, err
+	}
+	file, err := t.folder.disk.Create(path)
+	if err != nil {
+		return nil, scratchError(err)
+	}
+	options := t.folder.options
+	t.paths = append(t.paths, path)
+	t.open = sstable.NewWriter(objstorageprovider.NewFileWritable(file), options.MakeWriterOptions(0, options.FormatMajorVersion.MaxTableFormat()))
+	return t.open, nil
+}
+
+// put deletes the key if value is nil.
+func (t *tableFiles) put(key, value []byte) error {
+	w, err := t.writer()
+	if err != nil {
+		return err
+	} else if value == nil {
+		return scratchError(w.Delete(key))
+	}
+	return scratchError(w.Set(key, value))
+}
+
+func (t *tableFiles) drop(span Span) error {
+	w, err := t.writer()
+	if err != nil {
+		return err
+	}
+	return scratchError(w.DeleteRange(span.Start, span.End))
+}
+
+// cut ends a file, and syncs it.
+func (t *tableFiles) cut() error {
+	if t.open == nil {
+		return nil
+	}
+	defer func() { t.open = nil }()
+	return scratchError(t.open.Close())
+}
+
+// discard removes the files that Pebble has not taken. The next start removes any that it cannot.
+func (t *tableFiles) discard() {
+	_ = t.cut()
+	for _, path := range t.paths {
+		_ = t.folder.disk.Remove(path)
+	}
+}
+
+// bulk is the rows and index entries of a large commit. Its transaction writes them as
+// files, so they hold up no other commit, and skip the write-ahead log and the memtable.
+type bulk struct {
+	tableFiles
+	// last is the last key of each index, in order. No file has keys of two.
+	last [][]byte
+}
+
+func (tx *Tx) writeBulk(into *bulk) error {
+	indexes := map[rowPrefix]spilledIndex{}
+	if tx.own.spilled != nil {
+		maps.Copy(indexes, tx.own.spilled.indexes)
+	}
+	for from := []byte{dataTag}; from != nil; {
+		span := Span{from, PrefixEnd([]byte{dataTag})}
+		from = nil
+		tx.own.eachRecent(span, false, func(w Write) bool {
+			if isBulkKey(w.Key) {
+				indexes[rowPrefix(w.Key)], from = spilledIndex{}, PrefixEnd(w.Key[:PrefixLength])
+			}
+			return from == nil
+		})
+	}
+	for _, index := range slices.SortedFunc(maps.Keys(indexes), func(a, b rowPrefix) int { return bytes.Compare(a[:], b[:]) }) {
+		var last []byte
+		err := tx.own.scan(Span{append(index[:], 0), PrefixEnd(index[:])}, false, func(key, value []byte) error {
+			last = append(last[:0], key...)
+			return into.put(key, value)
+		})
+		if err = errors.Join(err, into.cut()); err != nil {
+			return err
+		}
+		into.last = append(into.last, last)
+	}
+	return nil
+}
+
+// has reports whether a key of the commit is in the files.
+func (b *bulk) has(key []byte) bool {
+	if !isBulkKey(key) {
+		return false
+	}
+	_, found := slices.BinarySearchFunc(b.last, key, func(last, key []byte) int { return bytes.Compare(last[:PrefixLength], key[:PrefixLength]) })
+	return found
+}
+
+// ingest applies the files and the rest of their commit, atomically and durably. Of writes to one key, the last counts.
+func (b *bulk) ingest(dropped []Span, rest []Write) error {
+	type step struct {
+		key []byte
+		do  func() error
+	}
+	var steps []step
+	for _, w := range slices.Backward(rest) {
+		steps = append(steps, step{w.Key, func() error { return b.put(w.Key, w.Value) }})
+	}
+	for _, span := range (&ReadSet{spans: slices.Clone(dropped)}).Spans() {
+		steps = append(steps, step{span.Start, func() error { return b.drop(span) }})
+	}
+	for _, last := range append(b.last, []byte{0xff}) { // files must not overlap
+		steps = append(steps, step{last, b.cut})
+	}
+	slices.SortStableFunc(steps, func(a, b step) int { return bytes.Compare(a.key, b.key) })
+	for _, step := range slices.CompactFunc(steps, func(a, b step) bool { return bytes.Equal(a.key, b.key) }) {
+		if err := step.do(); err != nil {
+			return err
+		}
+	}
+	return b.folder.db.Ingest(b.paths)
+}

@@ -1,0 +1,84 @@
+package storage
+
+import (
+	"bytes"
+	"errors"
+
+	"github.com/cockroachdb/pebble"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
+)
+
+// readKey returns a copy of a key's value, or nil.
+func readKey(data *pebble.Snapshot, key []byte) ([]byte, error) {
+	value, closer, err := data.Get(key)
+	if errors.Is(err, pebble.ErrNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, readError(err)
+	}
+	value = bytes.Clone(value)
+	return value, readError(closer.Close())
+}
+
+// cursor walks a span of Pebble's keys in one direction.
+type cursor struct {
+	*pebble.Iterator
+	reverse bool
+}
+
+// withCursor lends use a cursor that stands on the span's first key.
+func withCursor(data *pebble.Snapshot, span Span, reverse bool, use func(cursor) error) (err error) {
+	iterator, err := data.NewIter(&pebble.IterOptions{LowerBound: span.Start, UpperBound: span.End})
+	if err != nil {
+		return readError(err)
+	}
+	defer func() {
+		if closeErr := iterator.Close(); closeErr != nil {
+			err = readError(closeErr)
+		}
+	}()
+	if reverse {
+		iterator.Last()
+	} else {
+		iterator.First()
+	}
+	return use(cursor{iterator, reverse})
+}
+
+func (c cursor) advance() bool {
+	if c.reverse {
+		return c.Prev()
+	}
+	return c.NextPrefix() // seeks past a row's older versions, through each of which Next would step
+}
+
+// visitUntil visits the keys before stop, or all if it is nil, and skips stop.
+func (c cursor) visitUntil(stop []byte, visit visitor) error {
+	for valid := c.Valid(); valid; valid = c.advance() {
+		if stop != nil {
+			order := bytes.Compare(c.Key(), stop)
+			if order == 0 {
+				c.advance()
+			}
+			if order == 0 || order > 0 != c.reverse {
+				break
+			}
+		}
+		value, err := c.ValueAndErr()
+		if err != nil {
+			return readError(err)
+		}
+		if err := visit(c.Key(), value); err != nil {
+			return err
+		}
+	}
+	return readError(c.Error())
+}
+
+func readError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return sqlerr.New(sqlerr.IOError, "could not read from storage: %v", err)
+}

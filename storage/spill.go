@@ -1,0 +1,207 @@
+package storage
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"sync/atomic"
+
+	"github.com/cockroachdb/pebble"
+
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+)
+
+// spilled is the rows and index entries that a transaction has moved out of memory. It is immutable.
+type spilled struct {
+	store *spillStore
+	data  *pebble.Snapshot
+	bytes int64
+	// indexes are those whose keys in data count.
+	indexes map[rowPrefix]spilledIndex
+	// unlogged are the tables whose changes have been forgotten, as no log wanted them.
+	unlogged []*schema.Table
+}
+
+type spilledIndex struct {
+	// table and addedRows are set if the keys are rows'.
+	table     schema.ID
+	addedRows int64
+}
+
+// covers reports whether there may be keys of the same index as key. A nil spilled has none.
+func (s *spilled) covers(key []byte) bool {
+	if s == nil || len(key) < PrefixLength {
+		return false
+	}
+	_, found := s.indexes[rowPrefix(key)]
+	return found
+}
+
+// without returns what is left when an index is dropped.
+func (s *spilled) without(index Span) *spilled {
+	if !s.covers(index.Start) {
+		return s
+	}
+	rest := *s
+	rest.indexes = maps.Clone(s.indexes)
+	delete(rest.indexes, rowPrefix(index.Start))
+	return &rest
+}
+
+// A spilled value follows a byte, without which it stands for a deletion.
+
+func mark(dst, value []byte) []byte {
+	if value == nil {
+		return dst
+	}
+	return append(append(dst, 0), value...)
+}
+
+func unmark(marked []byte) []byte {
+	if len(marked) == 0 {
+		return nil
+	}
+	return marked[1:]
+}
+
+// spillStore is a Pebble of one transaction's own, under the scratch folder. The transaction
+// and its views each hold a reference.
+type spillStore struct {
+	folder *folder
+	dir    string
+	db     *pebble.DB
+	// versions has a snapshot for each spill, to any of which a savepoint may go back.
+	versions []*pebble.Snapshot
+	refs     atomic.Int32
+}
+
+func (f *folder) newSpillStore() (_ *spillStore, err error) {
+	s := &spillStore{folder: f}
+	if s.dir, err = f.newScratchPath(); err != nil {
+		return nil, err
+	}
+	options := f.options.Clone()
+	options.DisableWAL, options.MemTableSize = true, minMemTable // it only ever takes whole files
+	defer f.failed.contain()
+	if s.db, err = pebble.Open(s.dir, options); err != nil {
+		return nil, scratchError(errors.Join(err, f.disk.RemoveAll(s.dir)))
+	}
+	s.refs.Store(1)
+	return s, nil
+}
+
+func (s *spillStore) release() {
+	if s.refs.Add(-1) > 0 {
+		return
+	}
+	for _, version := range s.versions {
+		_ = version.Close() // never fails
+	}
+	if err := errors.Join(s.db.Close(), s.folder.disk.RemoveAll(s.dir)); err != nil {
+		s.folder.failed.logger.Warn("a temporary folder is left until the next start", "cause", err)
+	}
+}
+
+// add takes in the keys that write gives, in order, as a new version.
+func (s *spillStore) add(write func(put visitor) error) (*pebble.Snapshot, error) {
+	files := tableFiles{folder: s.folder}
+	defer files.discard()
+	if err := errors.Join(write(files.put), files.cut()); err != nil {
+		return nil, err
+	}
+	defer s.folder.failed.contain()
+	if err := s.db.Ingest(files.paths); err != nil {
+		return nil, scratchError(err)
+	}
+	s.versions = append(s.versions, s.db.NewSnapshot())
+	return s.versions[len(s.versions)-1], nil
+}
+
+// nextSpill returns a copy of what has been spilled, in a store that has nothing newer.
+func (tx *Tx) nextSpill() (_ *spilled, err error) {
+	next := &spilled{indexes: map[rowPrefix]spilledIndex{}}
+	if earlier := tx.own.spilled; earlier != nil {
+		*next = *earlier
+		next.indexes, next.unlogged = maps.Clone(earlier.indexes), slices.Clip(earlier.unlogged)
+		if versions := earlier.store.versions; earlier.data == versions[len(versions)-1] {
+			return next, nil
+		}
+	}
+	if next.store, err = tx.store.folder.newSpillStore(); err != nil {
+		return nil, err
+	}
+	if tx.spillStores = append(tx.spillStores, next.store); next.data != nil { // a rollback has gone back to it
+		_, err = next.store.add(func(put visitor) error {
+			return withCursor(next.data, PrefixSpan([]byte{dataTag}), false, func(c cursor) error { return c.visitUntil(nil, put) })
+		})
+	}
+	return next, err
+}
+
+// spill moves the recent rows and index entries to disk.
+func (tx *Tx) spill() error {
+	next, err := tx.nextSpill()
+	if err != nil {
+		return err
+	}
+	kept := newWriteTree()
+	next.data, err = next.store.add(func(put visitor) (err error) {
+		marked := []byte{}
+		tx.own.recent.Scan(func(w Write) bool {
+			if !isBulkKey(w.Key) {
+				kept.Load(w)
+				return true
+			}
+			index := next.indexes[rowPrefix(w.Key)]
+			next.indexes[rowPrefix(w.Key)] = spilledIndex{w.Table, index.addedRows + w.addedRows()}
+			marked = mark(marked[:0], w.Value)
+			next.bytes += int64(len(w.Key) + len(marked))
+			err = put(w.Key, marked)
+			return err == nil
+		})
+		return err
+	})
+	if err != nil {
+		return err
+	} else if next.bytes > MaxScratchBytes {
+		return errTooLarge("transaction writes more than %d GiB", MaxScratchBytes>>30)
+	}
+	tx.own = pending{kept, next}
+	tx.forgetUncaptured(next)
+	tx.size = tx.sizeAfterSpill()
+	tx.unspillable = tx.size
+	return nil
+}
+
+// forgetUncaptured drops the changes that no log wants as things stand.
+func (tx *Tx) forgetUncaptured(in *spilled) {
+	catalog, captured := tx.LatestCatalog(), []rowChange(nil)
+	for _, change := range tx.rowChanges {
+		if slices.ContainsFunc(catalog.Captures(change.table.Database), func(c *schema.Capture) bool { return c.Covers(change.table.Header) }) {
+			captured = append(captured, change)
+		} else if !slices.Contains(in.unlogged, change.table) {
+			in.unlogged = append(in.unlogged, change.table)
+		}
+	}
+	tx.rowChanges = captured
+}
+
+func (tx *Tx) sizeAfterSpill() (size int) {
+	for _, change := range tx.rowChanges {
+		size += change.footprint() + len(change.old) + len(change.new)
+	}
+	for _, message := range tx.messages {
+		size += message.Size() + writeOverhead
+	}
+	tx.own.recent.Scan(func(w Write) bool {
+		size += w.footprint()
+		return true
+	})
+	return size
+}
+
+func errUnlogged(table *schema.Table) error {
+	return sqlerr.New(sqlerr.ProgramLimitExceeded, "transaction is too large for capture of table \"%s\" to have begun during it", table.Name.Name).
+		WithHint("Run the transaction again.")
+}
