@@ -28,6 +28,7 @@ var layers = map[string]int{
 	"planner":       2,
 	"storage":       1,
 	"sql":           0,
+	"clients":       0,
 }
 
 // sourceImport is one import of one file that is not a test.
