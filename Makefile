@@ -12,16 +12,23 @@ endif
 # What the full tests run beside Eddy.
 DEBIAN_PACKAGES := postgresql psql=postgresql-client pgbouncer \
 	python3-psycopg2 python3-psycopg python3-psycopg-pool python3-asyncpg python3-sqlalchemy python3-alembic python3-django python3-flake8 \
-	javac=default-jdk-headless libpostgresql-jdbc-java libhikaricp-java libslf4j-java node=nodejs npm=npm
+	javac=default-jdk-headless libpostgresql-jdbc-java libhikaricp-java libslf4j-java node=nodejs npm=npm \
+	mypy cargo=cargo cargo-clippy=rust-clippy rustfmt=rustfmt librust-tokio-postgres-dev
 NODE_MODULES := tests/drivers/node/node_modules/.package-lock.json
 
-.PHONY: run build test test-full test-tools record bench linter lint lint-drivers
+.PHONY: run demo build dist test test-full test-tools record bench linter lint lint-drivers lint-clients
 
 run: build
 	bin/eddy serve
 
+demo: build
+	@bin/eddy demo
+
 build:
 	go build -o bin/eddy ./cmd/eddy
+
+dist:
+	cmd/eddy/dist.sh
 
 test:
 	go test $$(go list ./... | grep -Ev '$(CONCURRENT)')
@@ -61,6 +68,11 @@ lint-drivers: linter test-tools
 	cd tests/drivers/python && /usr/bin/python3 -m flake8
 	cd tests/drivers/node && node_modules/.bin/eslint --max-warnings 0
 	javac -Xlint:all,-path -Werror -cp /usr/share/java/HikariCP.jar -d bin/classes tests/drivers/java/*.java
+
+lint-clients: linter test-tools
+	cd clients/go && "$(CURDIR)/$(GOLANGCI_LINT)" run
+	cd clients/python && /usr/bin/python3 -m flake8 && /usr/bin/python3 -m mypy --strict --cache-dir /dev/null eddy examples
+	cd clients/rust && cargo fmt --check && cargo clippy --offline --all-targets -- --deny warnings
 
 $(GOLANGCI_LINT):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

@@ -13,6 +13,7 @@ import (
 )
 
 const usage = `Usage:
+  eddy demo                   watch a live query on a throwaway server
   eddy serve [flags]          run the server
   eddy backup --to FILE       copy the data of a running server
   eddy restore --from FILE    make a new data folder of a backup
@@ -38,6 +39,8 @@ func main() {
 func run(args []string) error {
 	if len(args) > 0 {
 		switch args[0] {
+		case "demo":
+			return demo(args[1:])
 		case "serve":
 			return serve(args[1:])
 		case "backup":

@@ -71,6 +71,10 @@ func parseFlags(flags *flag.FlagSet, args []string) (err error) {
 	if err != nil {
 		return err
 	}
+	return parseArguments(flags, args)
+}
+
+func parseArguments(flags *flag.FlagSet, args []string) error {
 	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
 		return err
 	} else if err != nil {
