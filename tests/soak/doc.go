@@ -1,0 +1,2 @@
+// Package soak checks that a server under a changing load keeps nothing of what has gone.
+package soak
