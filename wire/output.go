@@ -14,9 +14,6 @@ import (
 	"github.com/eddydb/eddy/wire/session/settings"
 )
 
-// MaxRowSize bounds a row on the wire, as PostgreSQL does.
-const MaxRowSize = 1 << 30
-
 // send buffers a message.
 func (c *conn) send(message pgproto3.BackendMessage) {
 	if out, err := message.Encode(c.out); err != nil {
@@ -76,8 +73,8 @@ func (c *conn) Row(env *types.Env, columns []plan.ResultColumn, inBinary []bool,
 		} else {
 			row = columns[i].Type.AppendText(env, row, v)
 		}
-		if len(row)-start > MaxRowSize {
-			return sqlerr.New(sqlerr.ProgramLimitExceeded, "result row is larger than %d MiB", MaxRowSize>>20)
+		if len(row)-start > types.MaxRowSize {
+			return types.ErrRowTooLarge
 		}
 		binary.BigEndian.PutUint32(row[from-4:], uint32(len(row)-from))
 	}

@@ -45,7 +45,7 @@ func (w *Writer) End() []byte {
 // Row returns one row.
 func (w *Writer) Row(values []types.Value) ([]byte, error) {
 	if w.line = w.line[:0]; w.Kind == Binary {
-		return w.binaryRow(values), nil
+		return w.binaryRow(values)
 	}
 	for i, v := range values {
 		if w.separate(i); v.IsNull() {
@@ -53,21 +53,26 @@ func (w *Writer) Row(values []types.Value) ([]byte, error) {
 			continue
 		}
 		w.field = w.Columns[i].Type.AppendText(w.Env, w.field[:0], v)
+		if len(w.line)+len(w.field) > types.MaxRowSize {
+			return nil, types.ErrRowTooLarge
+		}
 		w.appendField(w.field, w.Columns[i].ForceQuote)
 	}
 	return w.endLine()
 }
 
-func (w *Writer) binaryRow(values []types.Value) []byte {
+func (w *Writer) binaryRow(values []types.Value) ([]byte, error) {
 	w.line = binary.BigEndian.AppendUint16(w.line, uint16(len(values)))
 	for i, v := range values {
 		if w.line = binary.BigEndian.AppendUint32(w.line, math.MaxUint32); !v.IsNull() {
 			start := len(w.line)
-			w.line = w.Columns[i].Type.AppendBinary(w.line, v)
+			if w.line = w.Columns[i].Type.AppendBinary(w.line, v); len(w.line) > types.MaxRowSize {
+				return nil, types.ErrRowTooLarge
+			}
 			binary.BigEndian.PutUint32(w.line[start-4:], uint32(len(w.line)-start))
 		}
 	}
-	return w.line
+	return w.line, nil
 }
 
 func (w *Writer) separate(column int) {

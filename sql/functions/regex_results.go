@@ -2,6 +2,7 @@ package functions
 
 import (
 	"cmp"
+	"context"
 	"strings"
 
 	"github.com/eddydb/eddy/sql/regex"
@@ -151,6 +152,9 @@ func (c *regexCall) replace() (types.Value, error) {
 // writeReplacement reads \1 to \9, \& and \\, and leaves any other backslash as it is.
 func (c *regexCall) writeReplacement(result *strings.Builder, match []regex.Span) error {
 	for rest := c.replacement; result.Len() <= types.MaxValueSize; {
+		if c.Cancel.Err() != nil {
+			return context.Cause(c.Cancel)
+		}
 		plain, after, _ := strings.Cut(rest, `\`)
 		if after == "" {
 			result.WriteString(rest)

@@ -23,14 +23,27 @@ func TestTextOfAListIsLimited(t *testing.T) {
 			appendRecordJSON(buffer, fields, pair.List(), func(dst []byte, t *Type, v Value) []byte { return t.AppendJSON(nil, dst, v) })
 		},
 	} {
-		err := func() (err error) {
-			defer sqlerr.Catch(&err)
-			write()
-			return nil
-		}()
-		if !sqlerr.Is(err, sqlerr.ProgramLimitExceeded) {
-			t.Errorf("%s: got %v, want 54000", name, err)
-		}
+		expectTooLarge(t, name, write)
+	}
+}
+
+func expectTooLarge(t *testing.T, name string, write func()) {
+	t.Helper()
+	err := func() (err error) {
+		defer sqlerr.Catch(&err)
+		write()
+		return nil
+	}()
+	if !sqlerr.Is(err, sqlerr.ProgramLimitExceeded) {
+		t.Errorf("%s: got %v, want 54000", name, err)
+	}
+}
+
+func TestRowsAndKeysAreLimited(t *testing.T) {
+	full := make([]byte, MaxRowSize, MaxRowSize+100) // whose pages are never touched
+	for name, v := range map[string]Value{"text": NewString("a"), "char": NewPadded("a"), "jsonb": NewJSONB("1"), "array": NewArray([]Value{NewInt(1)})} {
+		expectTooLarge(t, "key of "+name, func() { AppendKey(full, v) })
+		expectTooLarge(t, "stored "+name, func() { AppendStored(full, v) })
 	}
 }
 

@@ -58,6 +58,7 @@ func appendListKey(dst []byte, l List) []byte {
 	for _, item := range l.Items {
 		dst = AppendKey(dst, item)
 	}
+	LimitRow(len(dst))
 	dst = append(dst, KeyPresent-1)
 	for _, n := range l.shape() {
 		dst = binary.BigEndian.AppendUint32(dst, uint32(n)^1<<31)

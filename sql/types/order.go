@@ -49,7 +49,7 @@ const (
 
 // AppendKey appends bytes that sort as Compare does, so equal values such as
 // 1.0 and 1.00 have equal keys. No key is a prefix of another of its type.
-// Keys serve indexes and hash tables, and are never decoded.
+// Keys serve indexes and hash tables, and are never decoded. All of dst is subject to LimitRow.
 func AppendKey(dst []byte, v Value) []byte {
 	if v.kind == KindNull {
 		return append(dst, KeyNull)
@@ -65,6 +65,7 @@ func AppendKey(dst []byte, v Value) []byte {
 	case KindString:
 		return appendStringKey(dst, v.Str())
 	case KindJSONB:
+		LimitRow(len(dst) + len(v.Str()))
 		return jsondoc.AppendKey(dst, v.Str())
 	case KindPadded:
 		return appendStringKey(dst, strings.TrimRight(v.Str(), " "))
@@ -94,6 +95,7 @@ func appendIntKey(dst []byte, n int64) []byte {
 }
 
 func appendStringKey(dst []byte, s string) []byte {
+	LimitRow(len(dst) + len(s))
 	dst = append(dst, strings.ReplaceAll(s, "\x00", "\x00\xff")...)
 	return append(dst, 0, 1)
 }

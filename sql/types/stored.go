@@ -25,7 +25,7 @@ const (
 	tagJSONB          // length, bytes
 )
 
-// AppendStored appends the stored form of v.
+// AppendStored appends the stored form of v. All of dst is subject to LimitRow.
 func AppendStored(dst []byte, v Value) []byte {
 	switch v.kind {
 	case KindBool:
@@ -170,6 +170,7 @@ func cutVarint(data []byte) (int64, []byte) {
 }
 
 func appendSized[T string | []byte](dst []byte, tag byte, payload T) []byte {
+	LimitRow(len(dst) + len(payload))
 	return append(binary.AppendUvarint(append(dst, tag), uint64(len(payload))), payload...)
 }
 

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
 // Category groups the types that implicit casts may choose among. The values
@@ -35,6 +37,20 @@ const NoModifier Modifier = -1
 
 // MaxValueSize bounds the bytes of one value.
 const MaxValueSize = 256 << 20
+
+// MaxRowSize bounds a row or a key once it is written out. It can hold one value many times,
+// so the memory that its values take says nothing of that.
+const MaxRowSize = 1 << 30
+
+// ErrRowTooLarge refuses more than MaxRowSize.
+var ErrRowTooLarge = sqlerr.New(sqlerr.ProgramLimitExceeded, "row or key is larger than %d MiB", MaxRowSize>>20)
+
+// LimitRow calls sqlerr.Abort if a size is past MaxRowSize.
+func LimitRow(size int) {
+	if size > MaxRowSize {
+		sqlerr.Abort(ErrRowTooLarge)
+	}
+}
 
 // Type describes a SQL type. There is one Type a type in a catalog, so pointers compare.
 // None of its functions is called with NULL, and none keeps a buffer it is given.

@@ -76,6 +76,7 @@ func (s *Spec) render(rows []Row, zone *time.Location) string {
 		}
 		values = row.Values(values[:0])
 		text = s.Format.AppendRow(&env, text, s.Query.Columns, values)
+		types.LimitRow(len(text))
 	}
 	return string(append(text, ']'))
 }

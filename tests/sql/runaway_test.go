@@ -41,6 +41,7 @@ func TestLongLoopsCanBeCancelled(t *testing.T) {
 		"LIKE":               "SELECT repeat('a', 2000000) LIKE '%' || repeat('a', 1000000) || 'b'",
 		"LIKE ANY":           "SELECT repeat('a', 10000000) ILIKE ANY (array_fill('b'::text, ARRAY[100000]))",
 		"regular expression": "SELECT repeat('a', 20000000) SIMILAR TO repeat('%a', 5000) || 'b'",
+		"replacement":        `SELECT regexp_replace(repeat('a', 1000000), 'a', repeat('\9', 1000000), 'g')`,
 		"containment":        "SELECT up @> down FROM documents",
 		"CREATE INDEX":       "CREATE INDEX ON t (md5(repeat(v, 10000000)))",
 		"ALTER TABLE":        "ALTER TABLE t ALTER v TYPE text USING md5(repeat(v, 10000000))",
@@ -59,6 +60,18 @@ func TestLongLoopsCanBeCancelled(t *testing.T) {
 	admin.AwaitRows(fmt.Sprint("SELECT state FROM pg_stat_activity WHERE pid = ", pid), "active")
 	admin.MustExec("SELECT pg_cancel_backend($1)", pid)
 	running.ExpectError("57014")
+}
+
+// The results are more than the sockets hold, so the statements cannot end before they are read.
+func TestCancelEndsAStringOfShortStatements(t *testing.T) {
+	eddy := harness.StartEddy(t)
+	conn := eddy.Connect(t).PgConn()
+	results := conn.Exec(t.Context(), strings.Repeat("SELECT repeat('x', 10000);", 10000))
+	results.NextResult()
+	eddy.Connect(t).MustExec("SELECT pg_cancel_backend($1)", conn.PID())
+	if err := results.Close(); harness.SQLState(err) != "57014" {
+		t.Errorf("got %v, want 57014", err)
+	}
 }
 
 func TestTrimTakesLinearTime(t *testing.T) {

@@ -32,6 +32,8 @@ func (s *Session) Query(sql string) (err error) {
 		if i < len(statements)-1 {
 			if err := s.client.Complete(tag); err != nil {
 				return err
+			} else if s.ctx.Err() != nil { // which a short statement does not notice
+				return context.Cause(s.ctx)
 			}
 		}
 	}
@@ -45,6 +47,9 @@ func (s *Session) Query(sql string) (err error) {
 func (s *Session) split(sql string) ([]*parser.Statement, error) {
 	statements, err := parser.Split(sql)
 	for i := 0; err == nil && len(statements) > 1 && i < len(statements); i++ {
+		if s.ctx.Err() != nil {
+			return nil, context.Cause(s.ctx)
+		}
 		request := planner.Request{Statement: statements[i], Database: s.database, SearchPath: s.searchPath()}
 		if err = s.Executor.CheckSyntax(request); err != nil {
 			err = sqlerr.From(err).Shifted(statements[i].Offset)
