@@ -41,8 +41,8 @@ type subscription struct {
 func (c *Client) subscribe(ctx context.Context, durable bool, statement string, args ...any) *subscription {
 	s := &subscription{client: c, durable: durable, link: link{config: c.config}}
 	s.ctx, s.cancel = context.WithCancel(ctx)
-	context.AfterFunc(s.ctx, s.close)
 	if s.err = c.add(s); s.err == nil {
+		context.AfterFunc(s.ctx, s.close)
 		s.err = s.request(func(ctx context.Context, conn *pgx.Conn) error {
 			return conn.QueryRow(ctx, statement, args...).Scan(&s.id)
 		})

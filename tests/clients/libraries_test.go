@@ -15,12 +15,12 @@ import (
 
 func TestEachLibrarysOwnTests(t *testing.T) {
 	t.Parallel()
-	env := []string{"DATABASE_URL=" + harness.StartProcess(t).URL()}
 	for library, command := range map[string][]string{
-		"go":     {"go", "test", "."},
+		"go":     {"go", "test", "-tags", "full", "-count=1", "."},
 		"python": {python, "-B", "-m", "unittest", "tests/test_asyncio.py"},
 		"rust":   {"cargo", "test", "--offline", "--lib", "--target-dir", "target"},
 	} {
+		env := []string{"DATABASE_URL=" + harness.StartProcess(t).URL()}
 		if _, err := runIn(library, env, command...); err != nil {
 			t.Error(err)
 		}
