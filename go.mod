@@ -26,7 +26,10 @@ require go.uber.org/goleak v1.3.0
 
 require github.com/docker/go-units v0.5.0
 
-require github.com/xdg-go/stringprep v1.0.5
+require (
+	github.com/coder/websocket v1.8.15
+	github.com/xdg-go/stringprep v1.0.5
+)
 
 require github.com/munnerz/goautoneg v0.0.0-20191010083416-a7dc8b61c822 // indirect
 
@@ -51,7 +54,7 @@ require (
 	github.com/kr/text v0.2.0 // indirect
 	github.com/pkg/errors v0.9.1 // indirect
 	github.com/pmezard/go-difflib v1.0.0 // indirect
-	github.com/prometheus/client_golang v1.25.0 // indirect
+	github.com/prometheus/client_golang v1.25.0
 	github.com/prometheus/client_model v0.6.3 // indirect
 	github.com/prometheus/common v0.72.0 // indirect
 	github.com/prometheus/procfs v0.22.0 // indirect

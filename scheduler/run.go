@@ -55,9 +55,13 @@ func (s *Scheduler) run(ctx context.Context, a *attempt) error {
 		}
 		return s.record(ctx, tx, a)
 	})
-	if err == nil || ctx.Err() != nil || errors.Is(err, errUnwanted) {
+	if err == nil {
+		s.succeeded.Add(1)
+		return nil
+	} else if ctx.Err() != nil || errors.Is(err, errUnwanted) {
 		return err
 	}
+	s.failed.Add(1)
 	a.failure = fmt.Sprintf("%.*s", MaxErrorLength, sqlerr.From(err).Message)
 	s.logger.Warn("a task failed", "task", a.of.name, "code", sqlerr.From(err).Code, "cause", a.failure)
 	return s.store.Update(func(tx *storage.Tx) error { return s.record(ctx, tx, a) })

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -32,6 +33,8 @@ type Scheduler struct {
 
 	permits chan struct{}
 	runs    sync.WaitGroup
+	// succeeded and failed count the runs since the start.
+	succeeded, failed atomic.Int64
 
 	mu    sync.Mutex
 	slots map[string]*slot // by key
@@ -73,6 +76,9 @@ func (s *Scheduler) Close() {
 	s.mu.Unlock()
 	s.runs.Wait()
 }
+
+// Runs counts those that have ended since the start, apart from cancelled ones.
+func (s *Scheduler) Runs() (succeeded, failed int64) { return s.succeeded.Load(), s.failed.Load() }
 
 func (s *Scheduler) now() time.Time { return s.clock.Now().Truncate(time.Microsecond) }
 

@@ -27,6 +27,7 @@ import (
 	"github.com/eddydb/eddy/wire"
 	"github.com/eddydb/eddy/wire/auth"
 	"github.com/eddydb/eddy/wire/session"
+	"github.com/eddydb/eddy/wire/web"
 )
 
 // DefaultMemory and MinMemory are for Config.Memory. Half of it is for subscriptions, an
@@ -38,11 +39,15 @@ type Config struct {
 	DataDir string
 	// Listen is a host and a port. Port 0 picks a free one.
 	Listen string
+	// HTTP, if set, is the same for HTTP clients and the console.
+	HTTP string
+	// HTTPOrigins lists, with commas, the origins whose pages may use it.
+	HTTPOrigins string
 	// Password, if set, becomes the superuser's.
 	Password string
 	// TLSCert and TLSKey name PEM files. They may both be empty.
 	TLSCert, TLSKey string
-	// These default to the constants of the same names in wire and subscriptions.
+	// These default to the constants of the same names in wire, session and subscriptions.
 	StartupTimeout                                       time.Duration
 	MaxUnauthenticated, MaxConnections, MaxSubscriptions int
 	// CDCConfig, if set, defines the sink "default": a URL, "stdout" or a JSON file.
@@ -61,8 +66,9 @@ type Config struct {
 
 // Server is a running Eddy.
 type Server struct {
-	addr  *net.TCPAddr
-	store *storage.Store
+	addr     *net.TCPAddr
+	httpAddr *net.TCPAddr // may be nil
+	store    *storage.Store
 	// stops undo the steps of Start, in their order.
 	stops []func() error
 }
@@ -103,15 +109,19 @@ func Start(config Config) (*Server, error) {
 }
 
 func (s *Server) start(config Config) error {
-	addr, err := net.ResolveTCPAddr("tcp", config.Listen)
+	ports, err := resolvePorts(config)
 	if err != nil {
-		return fmt.Errorf("--listen takes HOST:PORT: %w", err)
-	}
-	_, noFolder := config.FS.Stat(config.DataDir)
-	if err := mayListen(addr, config.Password != "" || noFolder == nil); err != nil { // before a folder is made in vain
 		return err
 	}
-	options := wire.Options{StartupTimeout: config.StartupTimeout, MaxUnauthenticated: config.MaxUnauthenticated, MaxConnections: config.MaxConnections}
+	origins, err := web.ParseOrigins(config.HTTPOrigins)
+	if err != nil {
+		return fmt.Errorf("--http-origins: %w", err)
+	}
+	_, noFolder := config.FS.Stat(config.DataDir)
+	if err := ports.mayListen(config.Password != "" || noFolder == nil); err != nil { // before a folder is made in vain
+		return err
+	}
+	options := wire.Options{StartupTimeout: config.StartupTimeout, MaxUnauthenticated: config.MaxUnauthenticated}
 	if options.Certificate, err = auth.LoadCertificate(config.TLSCert, config.TLSKey); err != nil {
 		return err
 	}
@@ -125,28 +135,31 @@ func (s *Server) start(config Config) error {
 			return fmt.Errorf("EDDY_PASSWORD: %w", err)
 		}
 	}
-	if err := mayListen(addr, auth.Protected(store.Catalog())); err != nil {
+	if err := ports.mayListen(auth.Protected(store.Catalog())); err != nil {
 		return err
-	} else if !addr.IP.IsLoopback() && options.Certificate == nil {
+	} else if ports.exposed() != nil && options.Certificate == nil {
 		config.Logger.Warn("connections from the network are not encrypted: set --tls-cert and --tls-key")
 	}
-	listener, err := net.ListenTCP("tcp", addr)
-	if err != nil {
-		return fmt.Errorf("--listen: %w", err)
+	if err := ports.listen(); err != nil {
+		return err
 	}
 	backend, err := s.startBackend(store, config)
 	if err != nil {
-		return errors.Join(err, listener.Close())
+		return errors.Join(err, ports.close())
 	}
-	s.addr = listener.Addr().(*net.TCPAddr)
-	s.stops = append(s.stops, wire.Serve(listener, backend, options).Close)
+	s.addr = ports.postgres.addr
+	s.stops = append(s.stops, wire.Serve(ports.postgres.listener, backend, options).Close)
+	if ports.http != nil {
+		s.httpAddr = ports.http.addr
+		s.stops = append(s.stops, web.Serve(ports.http.listener, backend, web.Options{Options: options, Origins: origins}).Close)
+	}
 	return nil
 }
 
 func (s *Server) startBackend(store *storage.Store, config Config) (b *session.Backend, err error) {
 	b = &session.Backend{
 		Store: store, Executor: executor.New(int(config.Memory / 32)), Scheduler: scheduler.New(store, config.Clock, config.Logger),
-		Channels: channels.Start(store), Clock: config.Clock, Logger: config.Logger,
+		Channels: channels.Start(store), Clock: config.Clock, Logger: config.Logger, MaxConnections: config.MaxConnections,
 	}
 	b.Executor.ServeView(session.ActivityView, b.ListActivity)
 	if err := b.DropTemporary(); err != nil {
@@ -188,16 +201,11 @@ func (s *Server) onClose(stop func()) {
 	})
 }
 
-// mayListen refuses to go beyond loopback until the superuser has a password.
-func mayListen(addr *net.TCPAddr, protected bool) error {
-	if protected || addr.IP.IsLoopback() {
-		return nil
-	}
-	return fmt.Errorf("--listen: %s is not a loopback address, and the superuser has no password: set EDDY_PASSWORD, or use 127.0.0.1:%d", addr, addr.Port)
-}
-
 // Addr returns the address on which the server listens.
 func (s *Server) Addr() *net.TCPAddr { return s.addr }
+
+// HTTPAddr returns the address of Config.HTTP, or nil if that is not set.
+func (s *Server) HTTPAddr() *net.TCPAddr { return s.httpAddr }
 
 // PinnedSnapshots returns how many versions of the data are held, the latest included.
 func (s *Server) PinnedSnapshots() int { return s.store.PinnedSnapshots() }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
+	"sync"
 
 	"github.com/eddydb/eddy/sql/schema"
 )
@@ -65,6 +66,9 @@ func (tx *Tx) SetPosition(reader *schema.Capture, seq int64) error {
 
 // logWriter is the pipeline's part in the logs.
 type logWriter struct {
+	// turn is held from the numbering of a group until it is published, and while taps change.
+	turn  sync.Mutex
+	taps  []*schema.Capture
 	heads map[schema.ID]*keyedHead // by database, once read
 	// tables says how the changes to each table are logged under catalog.
 	catalog *schema.Catalog
@@ -170,7 +174,7 @@ func (w *logWriter) table(table *schema.Table) *loggedTable {
 	logged := w.tables[table]
 	if logged == nil {
 		logged = &loggedTable{}
-		for _, capture := range w.catalog.Captures(table.Database) {
+		for _, capture := range slices.Concat(w.catalog.Captures(table.Database), w.taps) {
 			if capture.Covers(table.Header) {
 				logged.notify = append(logged.notify, capture.ID)
 			}

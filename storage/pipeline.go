@@ -78,6 +78,8 @@ func (s *Store) startPipeline() {
 }
 
 func (s *Store) commitGroup(group []*proposal) {
+	s.logWriter.turn.Lock()
+	defer s.logWriter.turn.Unlock()
 	commits, accepted := make([]*Commit, 0, len(group)), group[:0]
 	last := s.latest // only this goroutine sets it
 	for _, p := range group {

@@ -5,4 +5,7 @@
 // A definition is a row of an internal table, and the Registry learns of it as any
 // listener learns of a commit. So a subscription starts exactly at the commit that
 // stored it, whichever transaction that was.
+//
+// The subscriptions of a Feed are the exception: they last as long as a connection,
+// and start between two commits.
 package subscriptions

@@ -18,8 +18,8 @@ import (
 // MaxFetchBytes ends a fetch of events early, once their rows take this much.
 const MaxFetchBytes = 64 << 20
 
-// eventFeed is a row-level subscription: a reader of the log, with one fetch at a time.
-type eventFeed struct {
+// eventReader is a row-level subscription: a reader of the log, with one fetch at a time.
+type eventReader struct {
 	*changelog.Reader
 	// turn is held by the fetch in progress, and yield, under the registry's mutex, ends it.
 	turn  chan struct{}
@@ -31,8 +31,8 @@ var (
 	errFetchFull  = errors.New("the fetch is full")
 )
 
-func (r *Registry) newEventFeed(d *Definition, catalog *schema.Catalog) *eventFeed {
-	return &eventFeed{Reader: r.logs.Reader(catalog.Object(d.Reader).(*schema.Capture)), turn: make(chan struct{}, 1), yield: func(error) {}}
+func (r *Registry) newEventReader(d *Definition, catalog *schema.Catalog) *eventReader {
+	return &eventReader{Reader: r.logs.Reader(catalog.Object(d.Reader).(*schema.Capture)), turn: make(chan struct{}, 1), yield: func(error) {}}
 }
 
 // addReader gives a new row-level subscription its place in the log.
@@ -203,14 +203,21 @@ func (r *Registry) Named(own *storage.Tx, owner live.Owner, name string) (int64,
 
 // eventStatus is the Status of a row-level subscription, in events.
 func (r *Registry) eventStatus(s *subscription) (status live.Status) {
-	feed, view := s.events, r.store.LatestView()
+	view := r.store.LatestView()
 	defer view.Close()
-	if status.Seq, status.Err = feed.Position(view); status.Err == nil {
+	var pending func(*storage.View) (events, bytes int64, err error)
+	if s.tail != nil {
+		pending, status.Seq = s.tail.Pending, s.tail.Position()
+	} else {
+		pending = s.events.Pending
+		status.Seq, status.Err = s.events.Position(view)
+	}
+	if status.Err == nil {
 		_, status.Err = s.audience(view.Catalog)
 	}
 	if status.Err == nil {
 		var events, bytes int64
-		events, bytes, status.Err = feed.Pending(view)
+		events, bytes, status.Err = pending(view)
 		status.Pending, status.Bytes = int(events), int(bytes)
 	}
 	return status

@@ -3,6 +3,7 @@ package subscriptions
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
@@ -65,6 +66,32 @@ func (r *Registry) copies(database schema.ID) (copies []subscription) {
 			copies = append(copies, subscription{Definition: s.Definition, activity: s.use(), live: s.live, events: s.events})
 		}
 	}
+	for m := range r.members {
+		if m.Query.Database == database {
+			listed := &Definition{Spec: m.Spec, Tables: m.Tables}
+			listed.ID = m.listedAs
+			copies = append(copies, subscription{Definition: listed, live: m.live, tail: m.tail})
+		}
+	}
 	slices.SortFunc(copies, func(a, b subscription) int { return cmp.Compare(a.ID, b.ID) })
 	return copies
+}
+
+// Load sums up all subscriptions.
+type Load struct {
+	// Stored and InFeeds count them.
+	Stored, InFeeds int
+	Bytes           int64
+	// Lag is that of the query which is furthest behind.
+	Lag time.Duration
+}
+
+// Load takes a time that does not depend on the number of subscriptions.
+func (r *Registry) Load() (load Load) {
+	r.catchUp()
+	load.Bytes, load.Lag = r.engine.Load()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	load.Stored, load.InFeeds = len(r.byID), len(r.members)
+	return load
 }

@@ -40,14 +40,18 @@ type Registry struct {
 	mu     sync.Mutex
 	byID   map[int64]*subscription
 	groups map[groupKey]*group
+	// members are those of all feeds, and enlisted counts all that there have been.
+	members  map[*member]struct{}
+	enlisted int64
 }
 
 type subscription struct {
 	*Definition
 	activity
-	// One of live and events is set.
+	// One of live, events and, in a Feed, tail is set.
 	live   *live.Subscription
-	events *eventFeed
+	events *eventReader
+	tail   *changelog.Tail
 	group  *group // may be nil
 	// expired is set between the end of its life and the commit that deletes it.
 	expired bool
@@ -69,7 +73,7 @@ type group struct {
 func Start(store *storage.Store, programs *executor.Executor, logs *changelog.Logs, limits Limits, clock clockwork.Clock, logger *slog.Logger) (*Registry, error) {
 	r := &Registry{
 		store: store, engine: live.Start(store, programs, limits.Memory, clock, logger), logs: logs, clock: clock, logger: logger,
-		limits: limits, expiry: alarm.New(clock), byID: map[int64]*subscription{}, groups: map[groupKey]*group{},
+		limits: limits, expiry: alarm.New(clock), byID: map[int64]*subscription{}, groups: map[groupKey]*group{}, members: map[*member]struct{}{},
 	}
 	programs.ServeView(listing, r.list)
 	var err error
@@ -137,7 +141,7 @@ func (r *Registry) Notify(commit *storage.Commit) {
 func (r *Registry) add(d *Definition, catalog *schema.Catalog, start func(*live.Spec) *live.Subscription) {
 	s := &subscription{Definition: d, activity: activity{renewed: r.clock.Now()}}
 	if d.RowLevel() {
-		s.events = r.newEventFeed(d, catalog)
+		s.events = r.newEventReader(d, catalog)
 	} else {
 		s.live = start(&d.Spec)
 	}

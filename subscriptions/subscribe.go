@@ -85,7 +85,7 @@ func (r *Registry) checkRoom() error {
 func (r *Registry) count() int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return len(r.byID)
+	return len(r.byID) + len(r.members)
 }
 
 // renew restarts the ttl of d's namesake, and reports false if that has run out.

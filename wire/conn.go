@@ -37,7 +37,6 @@ type conn struct {
 
 	leaveLobby func()
 	session    *session.Session
-	processID  int32
 	secret     [4]byte
 	// skipping is set from an error in the extended protocol until the next Sync.
 	skipping bool
@@ -48,7 +47,7 @@ type conn struct {
 func newConn(server *Server, socket net.Conn) *conn {
 	c := &conn{server: server, socket: socket, stream: socket, in: frames{bufio.NewReaderSize(socket, bufferSize)}}
 	c.ctx, c.terminate = context.WithCancelCause(server.ctx)
-	c.leaveLobby = server.lobby.enter(c.terminate)
+	c.leaveLobby = server.lobby.Enter(c.terminate)
 	return c
 }
 
@@ -58,7 +57,7 @@ func (c *conn) serve() {
 	defer c.terminate(nil)
 	defer context.AfterFunc(c.ctx, func() {
 		_ = c.socket.SetReadDeadline(time.Now())
-		_ = c.socket.SetWriteDeadline(time.Now().Add(farewellTimeout))
+		_ = c.socket.SetWriteDeadline(time.Now().Add(FarewellTimeout))
 	})()
 	err := c.converse()
 	if c.session != nil {
@@ -68,7 +67,7 @@ func (c *conn) serve() {
 		err = context.Cause(c.ctx)
 	}
 	if fatal, ok := errors.AsType[*sqlerr.Error](err); ok {
-		_ = c.socket.SetWriteDeadline(time.Now().Add(farewellTimeout))
+		_ = c.socket.SetWriteDeadline(time.Now().Add(FarewellTimeout))
 		c.send(errorResponse("FATAL", fatal, ""))
 		_ = c.flush() // the connection ends either way
 	}
@@ -156,7 +155,7 @@ func handle[M any, P interface {
 
 func (c *conn) receive() (kind byte, body []byte, err error) {
 	if c.ctx.Err() != nil {
-		return 0, nil, errShutdown
+		return 0, nil, ErrShutdown
 	}
 	var deadline time.Time
 	if timeout := c.session.IdleTimeout(); timeout > 0 && c.idle {
@@ -195,7 +194,7 @@ func (c *conn) reportSettings() {
 
 func (c *conn) ready() error {
 	if c.ctx.Err() != nil {
-		return errShutdown
+		return ErrShutdown
 	}
 	if err := c.sendNotifications(); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"container/list"
 	"sync"
 	"time"
@@ -20,9 +21,9 @@ var (
 	errDisplaced    = sqlerr.New(sqlerr.TooManyConnections, "too many connections are waiting to log in")
 )
 
-// lobby holds the connections that have yet to log in. When it is full the oldest makes
+// Lobby holds the connections that have yet to log in. When it is full the oldest makes
 // way, so silent connections can delay a real client but not shut it out.
-type lobby struct {
+type Lobby struct {
 	timeout  time.Duration
 	capacity int
 	// vacancy is signalled when one leaves.
@@ -37,8 +38,16 @@ type visitor struct {
 	dismiss func(cause error)
 }
 
-// enter waits for a place, which is held until leave is first called. Only one goroutine calls it.
-func (l *lobby) enter(dismiss func(cause error)) (leave func()) {
+// NewLobby returns the lobby of one listener.
+func NewLobby(options Options) *Lobby {
+	return &Lobby{
+		timeout: cmp.Or(options.StartupTimeout, StartupTimeout), capacity: cmp.Or(options.MaxUnauthenticated, MaxUnauthenticated),
+		vacancy: make(chan struct{}, 1),
+	}
+}
+
+// Enter waits for a place, which is held until leave is first called. Only one goroutine calls it.
+func (l *Lobby) Enter(dismiss func(cause error)) (leave func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for l.waiting.Len() >= l.capacity {

@@ -41,7 +41,7 @@ func (c *conn) relayNotifications(deadline time.Time) error {
 			return err
 		}
 		if c.ctx.Err() != nil {
-			return errShutdown
+			return ErrShutdown
 		} else if err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
 			return err
 		}

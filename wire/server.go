@@ -1,11 +1,9 @@
 package wire
 
 import (
-	"cmp"
 	"context"
 	"crypto/subtle"
 	"errors"
-	"math"
 	"net"
 	"sync"
 	"time"
@@ -15,31 +13,28 @@ import (
 	"github.com/eddydb/eddy/wire/session"
 )
 
-// MaxConnections bounds the sessions open at once.
-const MaxConnections = 10_000
-
 const (
 	// acceptPause follows a failure to accept, such as having run out of files.
 	acceptPause = 100 * time.Millisecond
-	// farewellTimeout is how long a client has to take its last message.
-	farewellTimeout = time.Second
+	// FarewellTimeout is how long a client has to take its last message.
+	FarewellTimeout = time.Second
 )
 
-var errShutdown = sqlerr.New(sqlerr.AdminShutdown, "terminating connection due to administrator command")
+// ErrShutdown ends a connection that the server, or another session, has terminated.
+var ErrShutdown = sqlerr.New(sqlerr.AdminShutdown, "terminating connection due to administrator command")
 
 // Server serves the connections of one listener.
 type Server struct {
 	backend  *session.Backend
 	options  Options
-	lobby    lobby
+	lobby    *Lobby
 	listener net.Listener
 	ctx      context.Context
 	shutdown context.CancelCauseFunc
 	running  sync.WaitGroup
 
-	mu            sync.Mutex
-	byProcessID   map[int32]*conn
-	lastProcessID int32
+	mu          sync.Mutex
+	byProcessID map[int32]*conn
 }
 
 // Options may all be zero.
@@ -49,14 +44,11 @@ type Options struct {
 	// These take the place of the constants of the same names.
 	StartupTimeout     time.Duration
 	MaxUnauthenticated int
-	MaxConnections     int
 }
 
 // Serve accepts connections until Close, and takes ownership of the listener.
 func Serve(listener net.Listener, backend *session.Backend, options Options) *Server {
-	s := &Server{backend: backend, options: options, listener: listener, byProcessID: map[int32]*conn{}, lobby: lobby{
-		timeout: cmp.Or(options.StartupTimeout, StartupTimeout), capacity: cmp.Or(options.MaxUnauthenticated, MaxUnauthenticated), vacancy: make(chan struct{}, 1),
-	}}
+	s := &Server{backend: backend, options: options, listener: listener, byProcessID: map[int32]*conn{}, lobby: NewLobby(options)}
 	s.ctx, s.shutdown = context.WithCancelCause(context.Background())
 	s.running.Go(s.accept)
 	return s
@@ -65,7 +57,7 @@ func Serve(listener net.Listener, backend *session.Backend, options Options) *Se
 // Close ends every connection and rolls back its transaction.
 func (s *Server) Close() error {
 	err := s.listener.Close()
-	s.shutdown(errShutdown)
+	s.shutdown(ErrShutdown)
 	s.running.Wait()
 	return err
 }
@@ -84,30 +76,24 @@ func (s *Server) accept() {
 	}
 }
 
-// register opens a connection's session, under a process ID that is not in use.
+// register opens a connection's session.
 func (s *Server) register(c *conn, login session.Login) (err error) {
+	login.Protocol, login.Address = session.Postgres, c.socket.RemoteAddr().(*net.TCPAddr).AddrPort()
+	login.Terminate = func() { c.terminate(ErrShutdown) }
+	if c.session, err = s.backend.Open(c.ctx, login, c); err != nil {
+		return err
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.byProcessID) >= cmp.Or(s.options.MaxConnections, MaxConnections) {
-		return sqlerr.New(sqlerr.TooManyConnections, "sorry, too many clients already")
-	}
-	for login.ProcessID == 0 || s.byProcessID[login.ProcessID] != nil {
-		s.lastProcessID = s.lastProcessID%math.MaxInt32 + 1
-		login.ProcessID = s.lastProcessID
-	}
-	login.Address = c.socket.RemoteAddr().(*net.TCPAddr).AddrPort()
-	login.Terminate = func() { c.terminate(errShutdown) }
-	if c.session, err = s.backend.Open(c.ctx, login, c); err == nil {
-		c.processID, s.byProcessID[login.ProcessID] = login.ProcessID, c
-	}
-	return err
+	s.byProcessID[c.session.ProcessID()] = c
+	return nil
 }
 
 func (s *Server) unregister(c *conn) {
-	c.session.Close()
+	defer c.session.Close() // only then may another session have its process ID
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	delete(s.byProcessID, c.processID)
+	delete(s.byProcessID, c.session.ProcessID())
 }
 
 func (s *Server) cancel(processID int32, secret []byte) {

@@ -80,7 +80,7 @@ func (c *conn) login(version uint32, body []byte) error {
 		return err
 	}
 	c.reportSettings()
-	c.send(&pgproto3.BackendKeyData{ProcessID: uint32(c.processID), SecretKey: binary.BigEndian.Uint32(c.secret[:])})
+	c.send(&pgproto3.BackendKeyData{ProcessID: uint32(c.session.ProcessID()), SecretKey: binary.BigEndian.Uint32(c.secret[:])})
 	return c.ready()
 }
 

@@ -27,6 +27,8 @@ func serve(args []string) error {
 	flags := flag.NewFlagSet("eddy serve", flag.ContinueOnError)
 	flags.StringVar(&config.DataDir, "data", defaultDataDir, "the `folder` that holds the data, created if need be")
 	flags.StringVar(&config.Listen, "listen", "127.0.0.1:5433", "the `address` for PostgreSQL clients; beyond loopback, set EDDY_PASSWORD")
+	flags.StringVar(&config.HTTP, "http", "", "the `address` for the console, WebSockets, Server-Sent Events and metrics")
+	flags.StringVar(&config.HTTPOrigins, "http-origins", "", "the `origins`, with commas between, whose pages may connect to --http")
 	flags.StringVar(&config.TLSCert, "tls-cert", "", "offer TLS with the certificate chain in this PEM `file`")
 	flags.StringVar(&config.TLSKey, "tls-key", "", "the PEM `file` with the certificate's private key")
 	flags.StringVar(&config.CDCConfig, "cdc-config", "", "send all changes to this `destination`: a URL, stdout, or as a JSON file says")
@@ -48,15 +50,27 @@ func serve(args []string) error {
 	if err != nil {
 		return err
 	}
-	addr := *running.Addr()
-	if addr.IP.IsUnspecified() {
-		addr.IP = net.IPv4(127, 0, 0, 1)
+	if running.HTTPAddr() != nil {
+		scheme := "http"
+		if config.TLSCert != "" {
+			scheme = "https"
+		}
+		config.Logger.Info("serving HTTP", "console", fmt.Sprintf("%s://%s/", scheme, reachable(*running.HTTPAddr())))
 	}
+	addr := reachable(*running.Addr())
 	config.Logger.Info("ready", "data", config.DataDir, "connect", fmt.Sprintf("psql -h %s -p %d -U postgres", addr.IP, addr.Port))
 	<-interrupted.Done()
 	restoreSignals() // so that a second one ends the process at once
 	config.Logger.Info("stopping")
 	return running.Close()
+}
+
+// reachable returns an address at which this machine's clients find a listener.
+func reachable(addr net.TCPAddr) *net.TCPAddr {
+	if addr.IP.IsUnspecified() {
+		addr.IP = net.IPv4(127, 0, 0, 1)
+	}
+	return &addr
 }
 
 // parseFlags takes each flag from the arguments or else from its EDDY_* variable.

@@ -123,7 +123,7 @@ func checkPosition(view *storage.View, reader *schema.Capture, after int64) (int
 				WithHint(copyAgain)
 		}
 	}
-	lost := slices.ContainsFunc(tail.Tables, func(t storage.TrimmedTable) bool { return t.Trimmed > after && reader.Covers(t.Header) })
+	lost := hasLost(tail, reader, after)
 	if err == nil && !lost && after < tail.Forgotten {
 		// Nothing of a reader's is forgotten beyond its stored position. Before that, or if it has none, it may be.
 		var stored int64
@@ -131,10 +131,19 @@ func checkPosition(view *storage.View, reader *schema.Capture, after int64) (int
 		lost = after < stored || view.Catalog.Object(reader.ID) == nil
 	}
 	if lost {
-		return 0, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "events after seq %d have been trimmed: the oldest seq left is %d", after, tail.Trimmed+1).
-			WithHint(copyAgain)
+		return 0, errTrimmed(tail, after)
 	}
 	return head.Latest, err
+}
+
+// hasLost reports whether the log remembers having trimmed one of a reader's events after a seq.
+func hasLost(tail storage.LogTail, reader *schema.Capture, after int64) bool {
+	return slices.ContainsFunc(tail.Tables, func(t storage.TrimmedTable) bool { return t.Trimmed > after && reader.Covers(t.Header) })
+}
+
+func errTrimmed(tail storage.LogTail, after int64) error {
+	return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "events after seq %d have been trimmed: the oldest seq left is %d", after, tail.Trimmed+1).
+		WithHint(copyAgain)
 }
 
 // Since calls visit for each event after a seq. It fails if any has been trimmed.

@@ -6,4 +6,6 @@
 // and only stored ones let the log be trimmed, so a crash can repeat events but not
 // lose them. The log remembers the last event that it has trimmed of each table,
 // which is how a reader that was left behind knows whether it has missed any.
+//
+// A Tail is a reader that lasts only as long as a connection, and is held in memory.
 package changelog

@@ -26,6 +26,7 @@ type Logs struct {
 	clock  clockwork.Clock
 	logger *slog.Logger
 	alarm  *alarm.Alarm
+	taps   taps
 
 	trimming sync.Mutex
 
@@ -36,6 +37,7 @@ type Logs struct {
 // Start begins to trim the logs.
 func Start(store *storage.Store, clock clockwork.Clock, logger *slog.Logger) *Logs {
 	l := &Logs{store: store, clock: clock, logger: logger, alarm: alarm.New(clock), unstored: map[*Reader]struct{}{}}
+	l.taps = taps{store: store, byTable: map[schema.TableRef]*tap{}}
 	store.Notifiers.Watch(schema.Changes.ID, l)
 	store.Notifiers.Watch(schema.CatalogID, l)
 	store.Notifiers.Watch(schema.PositionsID, l)
@@ -46,6 +48,7 @@ func Start(store *storage.Store, clock clockwork.Clock, logger *slog.Logger) *Lo
 
 // Tidy does at once what is otherwise done every TidyInterval.
 func (l *Logs) Tidy() {
+	l.taps.expire(l.clock.Now(), l.alarm.Set)
 	if err := errors.Join(l.storePositions(), l.Trim()); err != nil {
 		l.logger.Error("cannot tidy the change log", "cause", err)
 	}

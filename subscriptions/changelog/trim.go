@@ -3,7 +3,6 @@ package changelog
 import (
 	"cmp"
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/eddydb/eddy/sql/schema"
@@ -39,7 +38,7 @@ func (l *Logs) trim(view *storage.View, database schema.ID) error {
 	if err != nil {
 		return err
 	}
-	t := trimmer{view: view, database: database, head: head, tail: tail, Retention: schema.DefaultRetention, tables: map[*storage.Layout]*tableState{}}
+	t := trimmer{taps: &l.taps, view: view, database: database, head: head, tail: tail, Retention: schema.DefaultRetention, tables: map[*storage.Layout]*tableState{}}
 	if enabled := view.Catalog.Enabled(database); enabled != nil {
 		t.Retention = *enabled.Retention
 	}
@@ -56,6 +55,7 @@ func (l *Logs) trim(view *storage.View, database schema.ID) error {
 // trimmer moves a log's tail over the events that can go.
 type trimmer struct {
 	schema.Retention
+	taps     *taps
 	view     *storage.View
 	database schema.ID
 	head     storage.LogHead
@@ -93,19 +93,25 @@ func (t *trimmer) stateOf(layout *storage.Layout) (*tableState, error) {
 	if known := t.tables[layout]; known != nil {
 		return known, nil
 	}
-	table := &tableState{acknowledged: math.MaxInt64, mark: -1}
+	acknowledged, err := t.slowest(layout.Header)
+	t.tables[layout] = &tableState{acknowledged: acknowledged, mark: -1}
+	return t.tables[layout], err
+}
+
+// slowest returns the lowest position among a table's readers and tails.
+func (t *trimmer) slowest(table schema.Header) (int64, error) {
+	slowest := t.taps.slowest(table)
 	for _, capture := range t.view.Catalog.Captures(t.database) {
-		if capture.Retention != nil || !capture.Covers(layout.Header) {
+		if capture.Retention != nil || !capture.Covers(table) {
 			continue
 		}
 		position, err := t.view.Position(capture)
 		if err != nil {
-			return nil, err
+			return 0, err
 		}
-		table.acknowledged = min(table.acknowledged, position)
+		slowest = min(slowest, position)
 	}
-	t.tables[layout] = table
-	return table, nil
+	return slowest, nil
 }
 
 // forgetFormerTables keeps the tail, which every read decodes, from growing with each
@@ -138,13 +144,6 @@ func (t *trimmer) needs(mark storage.TrimmedTable) (bool, error) {
 	if table := t.view.Catalog.Object(mark.ID); table != nil && table.Head() == mark.Header {
 		return true, nil
 	}
-	for _, capture := range t.view.Catalog.Captures(t.database) {
-		if capture.Retention != nil || !capture.Covers(mark.Header) {
-			continue
-		}
-		if position, err := t.view.Position(capture); err != nil || position < mark.Trimmed {
-			return true, err
-		}
-	}
-	return false, nil
+	position, err := t.slowest(mark.Header)
+	return position < mark.Trimmed, err
 }

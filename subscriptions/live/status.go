@@ -37,13 +37,28 @@ func (e *Engine) progress(s *Subscription, latest int64) Status {
 		return Status{}
 	}
 	status := Status{Mode: q.mode, Seq: min(s.frontier(), max(latest, e.position)), Bytes: q.bytes, Steps: q.steps, Runs: q.runs, Err: q.err}
-	if pending := e.backlog.after(q.through); q.busy && len(pending) > 0 {
-		status.Lag = e.clock.Since(pending[0].Time)
-	}
+	status.Lag = e.lagOf(q)
 	for _, queued := range s.entries {
 		if queued.shown(s.group != nil) {
 			status.Pending, status.Bytes = status.Pending+1, status.Bytes+queued.size+queued.snapshotSize()
 		}
 	}
 	return status
+}
+
+// Load returns the memory of all subscriptions, and the greatest Lag among them.
+func (e *Engine) Load() (bytes int64, lag time.Duration) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if slowest, ok := e.busy.Min(); ok {
+		lag = e.lagOf(slowest)
+	}
+	return e.budget.Used(), lag
+}
+
+func (e *Engine) lagOf(q *query) time.Duration {
+	if pending := e.backlog.after(q.through); q.busy && len(pending) > 0 {
+		return e.clock.Since(pending[0].Time)
+	}
+	return 0
 }

@@ -46,6 +46,22 @@ func (e *Engine) Add(spec *Spec, commit *storage.Commit) *Subscription {
 	return s
 }
 
+// Join starts a subscription between two commits. It must be called from CatchUp. For a reader
+// that has resumed, a reset stands in for a first snapshot that it does not want.
+func (e *Engine) Join(spec *Spec, latest *storage.Snapshot, resumed bool) (*Subscription, error) {
+	if err := e.budget.Check(0, 1); err != nil {
+		return nil, err
+	}
+	s := e.Restore(spec)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.position = latest.Seq; !resumed {
+		s.started = make(chan struct{})
+	}
+	e.activate(s, latest)
+	return s, nil
+}
+
 // Restore adds a subscription that is dormant, and costs nothing, until it is fetched.
 // It takes spec over.
 func (e *Engine) Restore(spec *Spec) *Subscription {

@@ -22,22 +22,43 @@ type tally struct {
 func (s *Service) list(ctx *functions.Context, emit func([]types.Value) error) error {
 	s.store.Notifiers.CatchUp(func(*storage.Snapshot) {})
 	for _, k := range s.all() {
-		row, err := k.status(ctx.Cancel)
+		_, p, pending, err := k.status(ctx.Cancel)
 		if err != nil {
 			return err
-		} else if err := emit(row); err != nil {
+		} else if err := emit(append(p.row(k.id), types.NewInt(pending))); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (k *sink) status(ctx context.Context) ([]types.Value, error) {
+// Status is how a sink is doing.
+type Status struct {
+	Name
+	// Pending and Dropped count events.
+	Pending, Dropped int64
+	Failing          bool
+}
+
+// Statuses returns that of every sink.
+func (s *Service) Statuses(ctx context.Context) (statuses []Status, err error) {
+	s.store.Notifiers.CatchUp(func(*storage.Snapshot) {})
+	for _, k := range s.all() {
+		name, p, pending, err := k.status(ctx)
+		if err != nil {
+			return nil, err
+		}
+		statuses = append(statuses, Status{Name: name, Pending: pending, Dropped: p.dropped, Failing: p.lastError != ""})
+	}
+	return statuses, nil
+}
+
+func (k *sink) status(ctx context.Context) (name Name, p progress, pending int64, err error) {
 	k.mu.Lock()
 	w, p, passed, t := k.current, k.progress, k.passed, k.tally
 	k.mu.Unlock()
-	pending, err := t.pending(ctx, w, p.position, passed)
-	return append(p.row(k.id), types.NewInt(pending)), err
+	pending, err = t.pending(ctx, w, p.position, passed)
+	return w.name, p, pending, err
 }
 
 // pending counts the events after a position. Across a gap it is an upper bound.

@@ -44,6 +44,12 @@ func WithLog(w io.Writer) Option {
 	}
 }
 
+// WithHTTP has the server listen for HTTP too.
+func WithHTTP(config *server.Config) { config.HTTP = anyLoopbackPort }
+
+// HTTPAddr returns the host and port of WithHTTP. It changes each time the server starts.
+func (e *Eddy) HTTPAddr() string { return e.running.HTTPAddr().String() }
+
 // Reconfigure changes how the server is configured from its next start.
 func (e *Eddy) Reconfigure(option Option) { option(&e.config) }
 

@@ -53,7 +53,7 @@ func (c *connection) activityRow(reader *schema.Rights) []types.Value {
 	_, application, _ := a.settings.Get("application_name") // which always exists
 	row := []types.Value{
 		types.NewInt(int64(s.database)), database,
-		types.NewInt(int64(c.ProcessID)), types.Null,
+		types.NewInt(int64(s.processID)), types.Null,
 		types.NewInt(int64(c.Role)), types.NewString(reader.Catalog.NameOfRole(c.Role)),
 		types.NewString(application),
 		types.NewString(c.Address.Addr().Unmap().String()), types.Null, types.NewInt(int64(c.Address.Port())),

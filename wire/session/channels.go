@@ -18,7 +18,7 @@ const (
 func (s *Session) Mailbox() *channels.Mailbox { return s.mailbox }
 
 func (s *Session) listen(channel string) error {
-	if _, inTask := s.client.(noClient); inTask {
+	if _, inTask := s.client.(NoClient); inTask {
 		return sqlerr.Unsupported("LISTEN in a task")
 	}
 	if s.mailbox == nil {

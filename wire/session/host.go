@@ -12,8 +12,6 @@ import (
 // host implements functions.Session for one run.
 type host struct{ *run }
 
-func (h host) ProcessID() int32 { return h.processID }
-
 func (h host) Random() *functions.Random { return &h.random }
 
 func (h host) WallClock() time.Time { return h.now() }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -16,10 +17,20 @@ import (
 // ErrCanceled is the cause of an Interrupt that a user has asked for.
 var ErrCanceled = sqlerr.New(sqlerr.QueryCanceled, "canceling statement due to user request")
 
+// MaxConnections is the usual Backend.MaxConnections.
+const MaxConnections = 10_000
+
+// Protocol is how a client is connected.
+type Protocol string
+
+// The protocols. Console is one request of the console's for a listing.
+const Postgres, EventStream, WebSocket, Console Protocol = "postgres", "sse", "websocket", "console"
+
 // roster finds the sessions that have a client. Its zero value is ready for use.
 type roster struct {
 	mu          sync.Mutex
 	byProcessID map[int32]*connection
+	lastID      int32
 }
 
 // connection is what never changes about a session with a client.
@@ -31,14 +42,34 @@ type connection struct {
 	ended chan struct{}
 }
 
-func (r *roster) add(s *Session, login Login) {
+// add gives a session a process ID that is not in use.
+func (r *roster) add(s *Session, login Login) error {
 	s.ShowIdle()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.byProcessID == nil {
 		r.byProcessID = map[int32]*connection{}
+	} else if len(r.byProcessID) >= cmp.Or(s.MaxConnections, MaxConnections) {
+		return sqlerr.New(sqlerr.TooManyConnections, "sorry, too many clients already")
 	}
-	r.byProcessID[login.ProcessID] = &connection{Login: login, session: s, began: s.activity.stateChange, ended: make(chan struct{})}
+	for s.processID == 0 || r.byProcessID[s.processID] != nil {
+		r.lastID = r.lastID%math.MaxInt32 + 1
+		s.processID = r.lastID
+	}
+	r.byProcessID[s.processID] = &connection{Login: login, session: s, began: s.activity.stateChange, ended: make(chan struct{})}
+	return nil
+}
+
+// ProcessID returns the number by which other sessions know this one.
+func (s *Session) ProcessID() int32 { return s.processID }
+
+// Connections counts the sessions that have a client.
+func (b *Backend) Connections() map[Protocol]int {
+	counts := map[Protocol]int{}
+	for _, c := range b.roster.all() {
+		counts[c.Protocol]++
+	}
+	return counts
 }
 
 func (r *roster) remove(s *Session) {
@@ -59,7 +90,7 @@ func (r *roster) find(processID int32) *connection {
 func (r *roster) all() []*connection {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return slices.SortedFunc(maps.Values(r.byProcessID), func(a, b *connection) int { return cmp.Compare(a.ProcessID, b.ProcessID) })
+	return slices.SortedFunc(maps.Values(r.byProcessID), func(a, b *connection) int { return cmp.Compare(a.session.processID, b.session.processID) })
 }
 
 // Backends returns the host itself.

@@ -38,6 +38,8 @@ type Backend struct {
 	Scheduler     *scheduler.Scheduler
 	Clock         clockwork.Clock
 	Logger        *slog.Logger
+	// MaxConnections, if set, takes the place of the constant.
+	MaxConnections int
 
 	occupants occupants
 	roster    roster
@@ -67,11 +69,11 @@ type Client interface {
 
 // Login is what a client says of itself.
 type Login struct {
-	ProcessID int32
 	// Role has been authenticated.
 	Role     schema.ID
 	Database string
 	Settings map[string]string
+	Protocol Protocol
 	Address  netip.AddrPort
 	// Terminate has the connection end soon. It is nil for a task's run, which does not keep a database open.
 	Terminate func()
@@ -121,7 +123,7 @@ func (b *Backend) Open(ctx context.Context, login Login, client Client) (*Sessio
 		return nil, sqlerr.New(sqlerr.InvalidAuthorization, "role with OID %d does not exist", login.Role)
 	}
 	s := &Session{
-		Backend: b, client: client, processID: login.ProcessID, authenticated: login.Role, parent: ctx,
+		Backend: b, client: client, authenticated: login.Role, parent: ctx,
 		statements: map[string]*Prepared{}, portals: map[string]*Portal{},
 	}
 	if err := b.occupants.enter(s, b.Store, login); err != nil {
@@ -133,7 +135,10 @@ func (b *Backend) Open(ctx context.Context, login Login, client Client) (*Sessio
 	s.ctx, s.cancel = context.WithCancelCause(ctx)
 	s.preparedAs, s.settingCheck = s.preparedStatement, s.checkStoredSetting // bound once, not for each statement
 	if login.Terminate != nil {
-		b.roster.add(s, login)
+		if err := b.roster.add(s, login); err != nil {
+			s.Close()
+			return nil, err
+		}
 	}
 	return s, nil
 }

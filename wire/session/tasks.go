@@ -70,7 +70,7 @@ func (b *Backend) RunJob(ctx context.Context, tx *storage.Tx, job scheduler.Job)
 	}
 	s, err := b.Open(ctx, Login{Role: job.Owner, Database: database.Head().Name.Name, Settings: map[string]string{
 		"search_path": strings.Join(path, ", "), "TimeZone": job.TimeZone,
-	}}, noClient{})
+	}}, NoClient{})
 	if err != nil {
 		return err
 	}
@@ -90,16 +90,16 @@ func (b *Backend) RunJob(ctx context.Context, tx *storage.Tx, job scheduler.Job)
 
 var errCopyInTask = sqlerr.Unsupported("COPY in a task")
 
-// noClient drops what a task's statements return.
-type noClient struct{}
+// NoClient drops what statements return, as for a task.
+type NoClient struct{}
 
-func (noClient) Columns([]plan.ResultColumn, []bool) error                        { return nil }
-func (noClient) Row(*types.Env, []plan.ResultColumn, []bool, []types.Value) error { return nil }
-func (noClient) Complete(string) error                                            { return nil }
-func (noClient) Notice(settings.Severity, *sqlerr.Error)                          {}
-func (noClient) Idle() func()                                                     { return func() {} }
-func (noClient) CopyIn(int, bool) (io.Reader, error)                              { return nil, errCopyInTask }
-func (noClient) CopyOut(int, bool) error                                          { return errCopyInTask }
-func (noClient) CopyDone() error                                                  { return nil }
-func (noClient) CopyData([]byte) error                                            { return nil }
-func (noClient) Flush() error                                                     { return nil }
+func (NoClient) Columns([]plan.ResultColumn, []bool) error                        { return nil }
+func (NoClient) Row(*types.Env, []plan.ResultColumn, []bool, []types.Value) error { return nil }
+func (NoClient) Complete(string) error                                            { return nil }
+func (NoClient) Notice(settings.Severity, *sqlerr.Error)                          {}
+func (NoClient) Idle() func()                                                     { return func() {} }
+func (NoClient) CopyIn(int, bool) (io.Reader, error)                              { return nil, errCopyInTask }
+func (NoClient) CopyOut(int, bool) error                                          { return errCopyInTask }
+func (NoClient) CopyDone() error                                                  { return nil }
+func (NoClient) CopyData([]byte) error                                            { return nil }
+func (NoClient) Flush() error                                                     { return nil }

@@ -70,7 +70,7 @@ func (s *Session) runQuietly(sql string) error {
 	client, own, privileged := s.client, s.settings, *s.settings
 	defer func() { s.client, s.settings = client, own }()
 	privileged.Role = schema.SuperuserID // as the tables may be another role's, since a SET ROLE
-	s.client, s.settings, s.tx.readOnly = noClient{}, &privileged, false
+	s.client, s.settings, s.tx.readOnly = NoClient{}, &privileged, false
 	if _, err := s.runSimple(statements[0]); err != nil {
 		return sqlerr.From(err).Unplaced()
 	}

@@ -1,0 +1,102 @@
+package web
+
+import (
+	"cmp"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/subscriptions"
+	"github.com/eddydb/eddy/wire"
+	"github.com/eddydb/eddy/wire/session"
+)
+
+// HeartbeatInterval is how often a client is shown that its connection is alive.
+const HeartbeatInterval = 15 * time.Second
+
+// login is what a client gives to get a session.
+type login struct {
+	credentials
+	Database string `json:"database"`
+}
+
+// openSession logs a request in.
+func (s *Server) openSession(r *http.Request, protocol session.Protocol, given login, output session.Client) (*session.Session, error) {
+	role, _, err := s.authenticate(r, given.credentials)
+	if err != nil {
+		return nil, err
+	}
+	socket := socketOf(r.Context())
+	socket.leaveLobby()
+	return s.backend.Open(r.Context(), session.Login{
+		Role: role.ID, Database: cmp.Or(given.Database, schema.DefaultDatabaseName), Protocol: protocol,
+		Address: socket.peer(), Terminate: func() { socket.terminate(wire.ErrShutdown) },
+	}, output)
+}
+
+// outlet is one protocol's way of writing to a client.
+type outlet interface {
+	subscriptions.Outlet
+	// heartbeat may be called during any of the other methods.
+	heartbeat() error
+}
+
+// client is a session and its subscriptions.
+type client struct {
+	socket  *socket
+	session *session.Session
+	feed    *subscriptions.Feed
+	beating sync.Mutex // held during a heartbeat
+	beat    clockwork.Timer
+}
+
+// newClient takes ownership of the session.
+func newClient(r *http.Request, opened *session.Session, out outlet) *client {
+	c := &client{socket: socketOf(r.Context()), session: opened}
+	c.feed = opened.NewFeed(r.Context(), out, c.socket.terminate)
+	c.beating.Lock()
+	defer c.beating.Unlock()
+	c.beat = opened.Clock.AfterFunc(HeartbeatInterval, func() {
+		c.beating.Lock()
+		defer c.beating.Unlock()
+		if c.socket.ctx.Err() == nil && out.heartbeat() == nil {
+			c.beat.Reset(HeartbeatInterval)
+		}
+	})
+	return c
+}
+
+func (c *client) subscribe(id int64, request *subscribeRequest) error {
+	statement, err := request.statement()
+	if err != nil {
+		return err
+	}
+	after, err := request.resumesAfter()
+	if err != nil {
+		return err
+	}
+	c.session.ShowActive(statement)
+	defer c.session.ShowIdle()
+	d, err := c.session.Define(statement, request.arguments())
+	if err != nil {
+		return request.place(err, statement)
+	} else if d.RowLevel() && request.Query != "" {
+		return sqlerr.Unsupported("subscribing to anything but a SELECT")
+	}
+	d.ID = id
+	return c.feed.Add(d, after)
+}
+
+// close ends the socket, for a cause unless it has one. Nothing is written to the outlet afterwards.
+func (c *client) close(cause error) {
+	c.socket.terminate(cause)
+	c.feed.Close()
+	c.session.Close()
+	c.beating.Lock()
+	defer c.beating.Unlock()
+	c.beat.Stop()
+}

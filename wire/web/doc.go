@@ -1,0 +1,10 @@
+// Package web serves subscriptions over HTTP, as Server-Sent Events and on WebSockets,
+// and with them the console, the metrics and the probes.
+//
+// A stream or a WebSocket has a session, as a connection to the PostgreSQL port does, so the same
+// roles, settings and limits hold. Its subscriptions are a subscriptions.Feed, to which
+// this package only adds an encoding. Nothing here writes to the database.
+//
+// Each TCP connection carries one request. So until it has logged in it can wait in a lobby, and
+// ending it is all that it takes to end a client.
+package web

@@ -1,0 +1,140 @@
+package web
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"sync"
+	"time"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/subscriptions"
+	"github.com/eddydb/eddy/subscriptions/changelog"
+	"github.com/eddydb/eddy/subscriptions/live"
+	"github.com/eddydb/eddy/wire/session"
+)
+
+// serveEventStream sends one subscription as Server-Sent Events.
+func (s *Server) serveEventStream(w http.ResponseWriter, r *http.Request) error {
+	given, request, err := readStreamURL(r.URL.RawQuery)
+	if err != nil {
+		return err
+	} else if last := r.Header.Get("Last-Event-ID"); last != "" { // a browser's URL stays as it first was
+		request.After = scalar(last)
+	}
+	opened, err := s.openSession(r, session.EventStream, given, session.NoClient{})
+	if err != nil {
+		return err
+	}
+	stream := &eventStream{w: w, zone: opened.Zone()}
+	c := newClient(r, opened, stream)
+	if err = c.subscribe(1, &request); err == nil && r.Method != http.MethodHead {
+		<-r.Context().Done()
+	}
+	c.close(nil)
+	if f := parting(context.Cause(r.Context())); f != nil && err == nil {
+		_ = stream.send(func(e encoder) { // the stream ends either way
+			e.text("event: error\ndata: ")
+			e.value(errorBody{f})
+			e.text("\n\n")
+		})
+	}
+	return err
+}
+
+func readStreamURL(rawQuery string) (given login, request subscribeRequest, err error) {
+	parameters, err := url.ParseQuery(rawQuery)
+	if err != nil {
+		return given, request, errMalformed("invalid URL: %v", err).WithHint("Percent-encode the query, as curl's --data-urlencode does.")
+	}
+	texts := map[string]*string{"query": &request.Query, "database": &given.Database, "token": &given.Token}
+	scalars := map[string]*scalar{
+		"after": &request.After, "format": &request.Format, "numbers": &request.Numbers, "snapshot": &request.Snapshot, "tick": &request.Tick,
+	}
+	for name, values := range parameters {
+		switch {
+		case name == "table":
+			request.Tables = values
+		case name == "param":
+			for _, value := range values {
+				request.Params = append(request.Params, scalar(value))
+			}
+		case texts[name] == nil && scalars[name] == nil:
+			err = errMalformed("unrecognized URL parameter \"%s\"", name).
+				WithHint("The parameters are query, param, table, database, token, after, format, numbers, snapshot and tick.")
+		case len(values) > 1:
+			err = errMalformed("URL parameter \"%s\" is given more than once", name)
+		case texts[name] != nil:
+			*texts[name] = values[0]
+		default:
+			*scalars[name] = scalar(values[0])
+		}
+	}
+	return given, request, err
+}
+
+// eventStream implements outlet.
+type eventStream struct {
+	w    http.ResponseWriter
+	zone *time.Location
+
+	mu sync.Mutex
+	// started is set once the status has been sent. Until then the request can be refused.
+	started bool
+}
+
+func (s *eventStream) send(write func(encoder)) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.started {
+		return nil
+	} else if err := encode(s.w, s.zone, write); err != nil {
+		return err
+	}
+	return http.NewResponseController(s.w).Flush()
+}
+
+// Started gives an id without an event, unless a snapshot is coming. A browser that loses
+// the stream before its first event then still resumes.
+func (s *eventStream) Started(d *subscriptions.Definition, at changelog.Place) error {
+	s.mu.Lock()
+	s.w.Header().Set("Content-Type", "text/event-stream")
+	s.w.Header().Set("X-Accel-Buffering", "no") // for nginx
+	s.started = true
+	s.mu.Unlock()
+	return s.send(func(e encoder) {
+		if d.RowLevel() || d.NoSnapshots {
+			e.text("id: " + formatPlace(at) + "\n\n")
+		}
+	})
+}
+
+func (s *eventStream) Diffs(diffs []live.Diff) error {
+	return s.send(func(e encoder) {
+		for i := range diffs {
+			e.event(diffs[i].Seq, func() { e.diff(&diffs[i]) })
+		}
+	})
+}
+
+func (s *eventStream) Events(_ int64, rows [][]types.Value) error {
+	return s.send(func(e encoder) {
+		for _, row := range rows {
+			e.event(row[0].Int(), func() { e.change(row) })
+		}
+	})
+}
+
+func (e encoder) event(id int64, data func()) {
+	e.text("id: ")
+	e.number(id)
+	e.text("\ndata: ")
+	data()
+	e.text("\n\n")
+}
+
+// Ended ends the stream too.
+func (*eventStream) Ended(_ int64, cause error) error { return sqlerr.From(cause) }
+
+func (s *eventStream) heartbeat() error { return s.send(func(e encoder) { e.text(": heartbeat\n\n") }) }

@@ -1,0 +1,89 @@
+package web
+
+import (
+	"fmt"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/wire/auth"
+)
+
+// ParseOrigins reads a list such as "https://app.example, http://localhost:3000", and
+// returns each origin as a browser writes it.
+func ParseOrigins(list string) (origins []string, err error) {
+	defaultPorts := map[string]string{"http": ":80", "https": ":443"}
+	for given := range strings.FieldsSeq(strings.ReplaceAll(list, ",", " ")) {
+		written := strings.ToLower(strings.TrimSuffix(given, "/"))
+		u, err := url.Parse(written)
+		if err != nil || u.Host == "" || written != u.Scheme+"://"+u.Host || strings.Contains(u.Host, "*") {
+			return nil, fmt.Errorf("%q is not an origin: give a scheme and a host, without wildcards or a path, as in https://app.example", given)
+		}
+		origins = append(origins, strings.TrimSuffix(written, defaultPorts[u.Scheme]))
+	}
+	return origins, nil
+}
+
+// guard refuses the requests that another site has a browser make, and answers a listed one's preflight.
+func (s *Server) guard(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		header, origin := w.Header(), r.Header.Get("Origin")
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("Cache-Control", "no-store")
+		if err := s.checkSite(r, origin); err != nil {
+			refuse(w, err)
+			return
+		} else if origin != "" {
+			header.Set("Access-Control-Allow-Origin", origin)
+		}
+		if r.Method != http.MethodOptions {
+			next.ServeHTTP(w, r)
+			return
+		}
+		header.Set("Access-Control-Allow-Headers", "Authorization, Content-Type, Last-Event-ID")
+		w.WriteHeader(http.StatusNoContent)
+	})
+}
+
+func (s *Server) checkSite(r *http.Request, origin string) error {
+	// Any site can point a name of its own at loopback, and its pages then count as ours.
+	if !isLoopback(r.Host) && !auth.Protected(s.backend.Store.Catalog()) {
+		return sqlerr.New(sqlerr.InsufficientPrivilege, "host \"%s\" is not served while the superuser has no password", r.Host).
+			WithHint("Use localhost or 127.0.0.1, or set EDDY_PASSWORD.")
+	}
+	if _, host, _ := strings.Cut(origin, "://"); origin != "" && !strings.EqualFold(host, r.Host) && !slices.Contains(s.origins, origin) {
+		return sqlerr.New(sqlerr.InsufficientPrivilege, "pages of origin \"%s\" are not allowed", origin).WithHint("List it in --http-origins.")
+	}
+	return nil
+}
+
+func isLoopback(hostAndPort string) bool {
+	host := (&url.URL{Host: hostAndPort}).Hostname()
+	addr, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && addr.Unmap().IsLoopback()
+}
+
+// handler returns an error only if it has not begun to answer.
+type handler func(http.ResponseWriter, *http.Request) error
+
+// api is for the routes that act as a role. Another site's link, image or frame names no origin,
+// and cannot read the answer, but could still time a query.
+func (s *Server) api(serve handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				s.backend.Logger.Error("a request panicked", "cause", cause, "stack", string(debug.Stack()))
+				_ = socketOf(r.Context()).Close()
+			}
+		}()
+		if site := r.Header.Get("Sec-Fetch-Site"); r.Header.Get("Origin") == "" && (site == "cross-site" || site == "same-site") {
+			refuse(w, sqlerr.New(sqlerr.InsufficientPrivilege, "a request from another site must name its origin"))
+		} else if err := serve(w, r); err != nil {
+			refuse(w, err)
+		}
+	})
+}

@@ -1,0 +1,142 @@
+package web
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/subscriptions/changelog"
+	"github.com/eddydb/eddy/wire/session"
+)
+
+// subscribeRequest asks for one subscription, in either protocol.
+type subscribeRequest struct {
+	Query  string   `json:"query"`
+	Params []scalar `json:"params"`
+	Tables []string `json:"tables"`
+	After  scalar   `json:"after"`
+	// These are the options of SUBSCRIBE.
+	Format   scalar `json:"format"`
+	Numbers  scalar `json:"numbers"`
+	Snapshot scalar `json:"snapshot"`
+	Tick     scalar `json:"tick"`
+}
+
+// scalar is a value as SQL takes it in text, or nil for null. Any JSON but a string stands for itself, digit for digit.
+type scalar []byte
+
+func (s *scalar) UnmarshalJSON(data []byte) (err error) {
+	switch text := ""; data[0] {
+	case 'n':
+		*s = nil
+	case '"':
+		err = json.Unmarshal(data, &text)
+		*s = scalar(text)
+	default:
+		*s = bytes.Clone(data)
+	}
+	return err
+}
+
+// statement returns the SUBSCRIBE that is asked for, which ends with Query.
+func (r *subscribeRequest) statement() (string, error) {
+	if (r.Query == "") == (len(r.Tables) == 0) {
+		return "", errMalformed("a subscription needs either a query or tables")
+	}
+	if r.Numbers == nil { // there is always a list of options, so that a query cannot pass for one
+		r.Numbers = scalar("json")
+	}
+	var options, tables []string
+	for _, o := range []struct {
+		name  string
+		value scalar
+	}{{"numbers", r.Numbers}, {"format", r.Format}, {"snapshot", r.Snapshot}, {"tick", r.Tick}} {
+		if o.value != nil {
+			options = append(options, o.name+" = "+parser.QuoteLiteral(string(o.value)))
+		}
+	}
+	for _, table := range r.Tables {
+		parts, err := parser.SplitIdentifiers(table, '.')
+		if err != nil || len(parts) == 0 || len(parts) > 2 {
+			return "", sqlerr.New(sqlerr.InvalidName, "\"%s\" is not the name of a table", table)
+		}
+		for i, part := range parts {
+			parts[i] = parser.QuoteIdentifier(part)
+		}
+		tables = append(tables, strings.Join(parts, "."))
+	}
+	subject := r.Query
+	if tables != nil {
+		subject = "TO " + strings.Join(tables, ", ")
+	}
+	sql := "SUBSCRIBE (" + strings.Join(options, ", ") + ") " + subject
+	return sql, types.CheckText(sql)
+}
+
+func (r *subscribeRequest) arguments() []session.Argument {
+	arguments := make([]session.Argument, len(r.Params))
+	for i, param := range r.Params {
+		arguments[i].Data = param
+	}
+	return arguments
+}
+
+// place turns an error's position in the statement into a count of Query's characters, or drops it.
+func (r *subscribeRequest) place(err error, statement string) error {
+	e := *sqlerr.From(err)
+	offset := e.Position - 1 - (len(statement) - len(r.Query))
+	if e.Position = 0; r.Query != "" && 0 <= offset && offset <= len(r.Query) {
+		e.Position = utf8.RuneCountInString(r.Query[:offset]) + 1
+	}
+	return &e
+}
+
+// resumesAfter reads a seq or what formatPlace has written. It returns nil for a reader that starts afresh.
+func (r *subscribeRequest) resumesAfter() (*changelog.Place, error) {
+	if len(r.After) == 0 {
+		return nil, nil
+	}
+	eventText, commitText, both := strings.Cut(string(r.After), "-")
+	event, err := strconv.ParseUint(eventText, 10, 63)
+	var commit uint64
+	if err == nil && both {
+		commit, err = strconv.ParseUint(commitText, 10, 63)
+	}
+	if err != nil {
+		return nil, sqlerr.New(sqlerr.InvalidParameterValue, "cannot resume after \"%s\"", r.After).WithHint("Give the last seq or event id that was received.")
+	}
+	return &changelog.Place{Event: int64(event), Commit: int64(commit)}, nil
+}
+
+func formatPlace(p changelog.Place) string {
+	if p.Commit == 0 {
+		return strconv.FormatInt(p.Event, 10)
+	}
+	return fmt.Sprintf("%d-%d", p.Event, p.Commit)
+}
+
+// readJSON reads all of a message, and refuses one over a limit or with a field that into lacks. An empty one is no error.
+func readJSON(from io.Reader, limit int64, into any) error {
+	data, err := io.ReadAll(io.LimitReader(from, limit+1))
+	if err != nil || len(data) == 0 {
+		return err
+	} else if int64(len(data)) > limit {
+		return sqlerr.New(sqlerr.ProgramLimitExceeded, "the message is longer than %d bytes", limit)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(into); err != nil {
+		return errMalformed("invalid message: %v", err)
+	} else if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return errMalformed("invalid message: more follows its JSON object")
+	}
+	return nil
+}

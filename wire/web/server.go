@@ -1,0 +1,83 @@
+package web
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/tls"
+	"errors"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+
+	"github.com/eddydb/eddy/wire"
+	"github.com/eddydb/eddy/wire/session"
+)
+
+// MaxHeaderBytes bounds a request's URL and headers together.
+const MaxHeaderBytes = 64 << 10
+
+// Options may all be zero.
+type Options struct {
+	// With a Certificate, only TLS is served.
+	wire.Options
+	// Origins are those whose pages are let in, from ParseOrigins.
+	Origins []string
+}
+
+// Server serves the requests of one listener.
+type Server struct {
+	backend  *session.Backend
+	origins  []string
+	tokenKey [32]byte
+
+	http     http.Server
+	shutdown context.CancelCauseFunc
+	// running counts what http does not: the loop that accepts, and WebSockets.
+	running sync.WaitGroup
+}
+
+// Serve accepts connections until Close, and takes ownership of the listener.
+func Serve(listener net.Listener, backend *session.Backend, options Options) *Server {
+	s := &Server{backend: backend, origins: options.Origins}
+	_, _ = rand.Read(s.tokenKey[:]) // never fails
+	var ctx context.Context
+	ctx, s.shutdown = context.WithCancelCause(context.Background())
+	listener = &socketListener{Listener: listener, ctx: ctx, lobby: wire.NewLobby(options.Options)}
+	if options.Certificate != nil {
+		listener = tls.NewListener(listener, options.Certificate.Config)
+	}
+	s.http = http.Server{
+		Handler: s.guard(s.routes()), ConnContext: socketContext, MaxHeaderBytes: MaxHeaderBytes,
+		ErrorLog: slog.NewLogLogger(backend.Logger.Handler(), slog.LevelDebug), // mostly failed handshakes
+	}
+	s.http.SetKeepAlivesEnabled(false)
+	s.running.Go(func() {
+		if err := s.http.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			backend.Logger.Error("cannot serve HTTP", "cause", err)
+		}
+	})
+	return s
+}
+
+func (s *Server) routes() http.Handler {
+	routes := http.NewServeMux()
+	routes.Handle("POST /v1/login", s.api(s.serveLogin))
+	routes.Handle("GET /v1/subscribe", s.api(s.serveEventStream))
+	routes.Handle("GET /v1/ws", s.api(s.serveWebSocket))
+	routes.Handle("GET /metrics", s.api(s.metricsHandler()))
+	routes.HandleFunc("GET /healthz", serveProbe)
+	routes.HandleFunc("GET /readyz", serveProbe) // the listener is the last part to start, and the first to stop
+	return routes
+}
+
+func serveProbe(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") }
+
+// Close ends every connection, and frees its subscriptions.
+func (s *Server) Close() error {
+	s.shutdown(wire.ErrShutdown)
+	err := s.http.Shutdown(context.Background()) // no socket outlasts wire.FarewellTimeout
+	s.running.Wait()
+	return err
+}
