@@ -135,8 +135,7 @@ func UndefinedDatabase(name string) *sqlerr.Error {
 }
 
 // missingViews matches the views of PostgreSQL's pg_catalog that Eddy lacks, and that would be wrong if empty.
-var missingViews = regexp.MustCompile(`^pg_(stat_.*|statio_.*|locks|cursors|prepared_statements|config|file_settings|` +
-	`hba_file_rules|ident_file_mappings|backend_memory_contexts|shmem_allocations|timezone_abbrevs)$`)
+var missingViews = regexp.MustCompile(`^pg_(stat_.*|statio_.*|locks|cursors|prepared_statements|config|backend_memory_contexts|shmem_allocations|timezone_abbrevs)$`)
 
 // Undefined is the error for a relation's name, as it was written, that means nothing.
 func (n Name) Undefined() *sqlerr.Error {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,6 +24,16 @@ func TestRelationsAreThoseOfPostgres(t *testing.T) {
 		columns := `SELECT concat_ws('|', attnum, attname, typname, attnotnull) FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
 			WHERE attrelid = '` + relation + `'::regclass AND attnum > 0 ORDER BY attnum`
 		eddy.ExpectRows(columns, column(postgres, columns)...)
+	}
+}
+
+func TestMissingRelationsAreRefusedByName(t *testing.T) {
+	eddy, postgres := harness.StartEddy(t).Connect(t), harness.StartPostgres(t).Connect(t)
+	present := column(eddy, systemRelations)
+	for _, relation := range column(postgres, systemRelations) {
+		if !slices.Contains(present, relation) {
+			eddy.ExpectError("0A000", "TABLE "+relation)
+		}
 	}
 }
 

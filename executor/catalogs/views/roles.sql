@@ -26,6 +26,9 @@ FROM (
   SELECT datdba, 'pg_database_owner'::regrole::oid, false FROM pg_database WHERE datname = current_database()
 ) memberships WHERE pg_has_role(member, 'USAGE');
 
+CREATE VIEW information_schema.administrable_role_authorizations AS
+SELECT * FROM information_schema.applicable_roles WHERE is_grantable = 'YES';
+
 -- A role sees what it has given, what it has been given, and what everyone has.
 CREATE VIEW information_schema.table_privileges AS
 SELECT pg_get_userbyid(g.grantor) AS grantor, CASE g.grantee WHEN 0 THEN 'PUBLIC' ELSE pg_get_userbyid(g.grantee) END AS grantee,
