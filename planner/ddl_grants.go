@@ -33,18 +33,7 @@ func (d *definer) granting(stmt *pg.GrantStmt, alsoValid schema.Privileges) (g g
 	if g = (granting{definer: d, GrantStmt: stmt, class: grantClasses[stmt.Objtype]}); g.class == "" {
 		return g, sqlerr.Unsupported("a privilege on a %s", strings.ToLower(featureName(stmt.Objtype.String())))
 	}
-	g.grantees, err = each(stmt.Grantees, func(node *pg.Node) (schema.ID, error) {
-		if node.GetRoleSpec().Roletype == pg.RoleSpecType_ROLESPEC_PUBLIC {
-			return schema.Everyone, nil
-		}
-		role, err := d.role(node.GetRoleSpec())
-		if err != nil {
-			return 0, err
-		}
-		d.keepRole(role)
-		return role.ID, nil
-	})
-	if err != nil {
+	if g.grantees, err = each(stmt.Grantees, d.grantee); err != nil {
 		return g, err
 	}
 	for _, node := range stmt.Privileges {
@@ -63,6 +52,18 @@ func (d *definer) granting(stmt *pg.GrantStmt, alsoValid schema.Privileges) (g g
 	return g, nil
 }
 
+func (d *definer) grantee(node *pg.Node) (schema.ID, error) {
+	if node.GetRoleSpec().Roletype == pg.RoleSpecType_ROLESPEC_PUBLIC {
+		return schema.Everyone, nil
+	}
+	role, err := d.role(node.GetRoleSpec())
+	if err != nil {
+		return 0, err
+	}
+	d.keepRole(role)
+	return role.ID, nil
+}
+
 func errInvalidPrivilege(privilege schema.Privileges, kind string) error {
 	return sqlerr.New(sqlerr.InvalidGrantOperation, "invalid privilege type %s for %s", strings.Replace(privilege.Names()[0], "TEMPORARY", "TEMP", 1), kind)
 }
@@ -79,6 +80,9 @@ func (d *definer) grant(stmt *pg.GrantStmt) error {
 			return sqlerr.New(sqlerr.FeatureNotSupported, "grantor must be current user")
 		}
 	}
+	if stmt.Targtype == pg.GrantTargetType_ACL_TARGET_ALL_IN_SCHEMA && grantClasses[stmt.Objtype] == "" {
+		return d.grantOnAllRoutines(stmt)
+	}
 	g, err := d.granting(stmt, alsoValid)
 	for i := 0; err == nil && i < len(stmt.Objects); i++ {
 		var objects []schema.Object
@@ -88,6 +92,30 @@ func (d *definer) grant(stmt *pg.GrantStmt) error {
 		}
 	}
 	return err
+}
+
+// grantOnAllRoutines only checks its names, as a user's schema has no functions or procedures.
+func (d *definer) grantOnAllRoutines(stmt *pg.GrantStmt) error {
+	for _, name := range words(stmt.Objects) {
+		if _, err := d.grantableSchema(name); err != nil {
+			return err
+		}
+		d.needUsage(name)
+	}
+	for _, node := range stmt.Privileges {
+		if named := node.GetAccessPriv(); named.PrivName != "execute" || named.Cols != nil {
+			return sqlerr.New(sqlerr.InvalidGrantOperation, "invalid privilege type %s for %s", strings.ToUpper(named.PrivName), strings.ToLower(featureName(stmt.Objtype.String())))
+		}
+	}
+	_, err := each(stmt.Grantees, d.grantee)
+	return err
+}
+
+func (d *definer) grantableSchema(name string) (*schema.Namespace, error) {
+	if schema.IsSystem(name) {
+		return nil, sqlerr.Unsupported("changing the privileges of a system schema")
+	}
+	return d.userSchema(name)
 }
 
 func grantTag(grants bool) string {
@@ -103,10 +131,8 @@ func (g granting) objectsNamed(node *pg.Node) ([]schema.Object, error) {
 	case g.class == schema.Databases:
 		database, err := g.database(name)
 		return []schema.Object{database}, err
-	case schema.IsSystem(name):
-		return nil, sqlerr.Unsupported("changing the privileges of a system schema")
 	case g.class == schema.Schemas || all:
-		namespace, err := g.userSchema(name)
+		namespace, err := g.grantableSchema(name)
 		if err != nil || !all {
 			return []schema.Object{namespace}, err
 		}

@@ -13,6 +13,7 @@ import (
 
 var mergePrivileges = map[pg.CmdType]schema.Privileges{
 	pg.CmdType_CMD_INSERT: schema.Insert, pg.CmdType_CMD_UPDATE: schema.Update, pg.CmdType_CMD_DELETE: schema.Delete,
+	pg.CmdType_CMD_NOTHING: schema.Select,
 }
 
 func (b *binder) merge(stmt *pg.MergeStmt) (plan.Statement, error) {
@@ -24,7 +25,6 @@ func (b *binder) merge(stmt *pg.MergeStmt) (plan.Statement, error) {
 		return nil, err
 	}
 	b.exposeKeys(scan)
-	b.needAlong(target.relations[0].route, schema.Relations.All()) // or DO NOTHING alone would lock its rows
 	source, err := b.fromItem(&scope{outer: target.outer}, stmt.SourceRelation)
 	if err != nil {
 		return nil, err
@@ -51,9 +51,7 @@ func (b *binder) merge(stmt *pg.MergeStmt) (plan.Statement, error) {
 		if err != nil {
 			return nil, err
 		}
-		if privilege := mergePrivileges[clause.CommandType]; privilege != 0 {
-			b.needAlong(target.relations[0].route, privilege)
-		}
+		b.needAlong(target.relations[0].route, mergePrivileges[clause.CommandType])
 		merge.Whens = append(merge.Whens, when)
 	}
 	b.plan.Tag = "MERGE"

@@ -29,6 +29,7 @@ func systemColumn(relations []*relation, name string) (*plan.Expr, error) {
 	case len(tables) > 1:
 		return nil, errAmbiguousColumn(name)
 	case name == "tableoid" && tables[0].tableOID != nil:
+		tables[0].read()
 		return tables[0].tableOID(), nil
 	case name != "ctid" || tables[0].rowID == nil:
 		return nil, sqlerr.Unsupported("system column %s", name)

@@ -118,7 +118,7 @@ func (r *Rights) Held(object Owned) Privileges {
 			held |= grant.Privileges
 		}
 	}
-	if object.Head().Database != Shared && r.ActsAs(ReadAllData) {
+	if name := object.Head().Name; (name.Database != Shared || name.Schema == PGCatalog) && r.ActsAs(ReadAllData) {
 		held |= map[Class]Privileges{Relations: Select, Sequences: Select, Schemas: Usage}[class]
 	}
 	if object.Head().Database != Shared && r.ActsAs(WriteAllData) {

@@ -21,6 +21,8 @@ const (
 	WriteAllData  ID = 6182
 	ReadAllStats  ID = 3375
 	SignalBackend ID = 4200
+	// monitor has ReadAllStats. The two others that it is a member of give nothing that Eddy withholds.
+	monitor, readAllSettings, scanTables ID = 3373, 3374, 3377
 )
 
 // roleSpace stands in for the schema of roles, whose names are apart from all others.
@@ -81,9 +83,14 @@ func NewRole(id ID, name string) *Role {
 func initialRoles() []Object {
 	first := NewRole(SuperuserID, Superuser)
 	first.Superuser, first.CreateRole, first.CreateDB, first.Login, first.Replication, first.BypassRLS = true, true, true, true, true, true
+	monitors := NewRole(monitor, "pg_monitor")
+	for _, group := range []ID{readAllSettings, ReadAllStats, scanTables} {
+		monitors.MemberOf = append(monitors.MemberOf, Membership{Role: group, Grantor: SuperuserID})
+	}
 	return []Object{
 		first, NewRole(DatabaseOwner, "pg_database_owner"), NewRole(ReadAllData, "pg_read_all_data"), NewRole(WriteAllData, "pg_write_all_data"),
 		NewRole(ReadAllStats, "pg_read_all_stats"), NewRole(SignalBackend, "pg_signal_backend"),
+		monitors, NewRole(readAllSettings, "pg_read_all_settings"), NewRole(scanTables, "pg_stat_scan_tables"),
 	}
 }
 
