@@ -14,6 +14,7 @@ import (
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/wire/session"
+	"github.com/eddydb/eddy/wire/session/settings"
 )
 
 // The codes that stand in place of a protocol version.
@@ -111,12 +112,14 @@ func readLogin(parameters map[string]string) (login claim, extensions []string, 
 		}
 		switch key := strings.ToLower(name); {
 		case key == "user":
-			login.user = value
+			login.user = types.NewName(value).Str()
 		case key == "database":
-			login.Database = value
+			login.Database = types.NewName(value).Str()
 		case key == "options":
 		case key == "replication":
-			return login, nil, sqlerr.Unsupported("a replication connection")
+			if on, err := settings.ParseBool(key, value); on || err != nil {
+				return login, nil, sqlerr.Unsupported("a replication connection")
+			}
 		case strings.HasPrefix(key, "_pq_."):
 			extensions = append(extensions, name)
 		default:
@@ -139,7 +142,7 @@ var (
 
 // readOptions reads PGOPTIONS: "-c name=value", "-cname=value" or "--name=value".
 func readOptions(options string) (map[string]string, error) {
-	settings := map[string]string{}
+	asked := map[string]string{}
 	for words := optionWord.FindAllString(options, -1); len(words) > 0; words = words[1:] {
 		word := words[0]
 		if word == "-c" && len(words) > 1 {
@@ -150,7 +153,7 @@ func readOptions(options string) (map[string]string, error) {
 		if !ok || !strings.HasPrefix(name, "-c") && !strings.HasPrefix(name, "--") {
 			return nil, sqlerr.New(sqlerr.SyntaxError, "invalid option \"%s\": expected -c name=value", word)
 		}
-		settings[strings.ToLower(strings.ReplaceAll(name[2:], "-", "_"))] = value
+		asked[strings.ToLower(strings.ReplaceAll(name[2:], "-", "_"))] = value
 	}
-	return settings, nil
+	return asked, nil
 }

@@ -63,6 +63,21 @@ func TestLoopbackIsTrustedUntilTheSuperuserHasAPassword(t *testing.T) {
 	}
 }
 
+func TestStartupTakesWhatPostgresDoes(t *testing.T) {
+	eddy, long := harness.StartEddy(t), strings.Repeat("n", 70)
+	admin := eddy.Connect(t)
+	admin.MustExec("CREATE USER " + long + " PASSWORD 'key'")
+	admin.MustExec("CREATE DATABASE " + long)
+	who := eddy.As(long, "key")
+	who.Database = long
+	expectLogin(t, who, "")
+	for value, code := range map[string]string{"false": "", "0": "", "true": "0A000", "database": "0A000"} {
+		if err := tryURL(t, who.URL()+"&replication="+value); harness.SQLState(err) != code {
+			t.Errorf("replication=%s: got %v, want %q", value, err, code)
+		}
+	}
+}
+
 func TestConfiguredPasswordLetsTheSuperuserBackIn(t *testing.T) {
 	eddy := harness.StartEddy(t, withPassword(rootPassword))
 	eddy.As("postgres", rootPassword).Connect(t).MustExec("ALTER ROLE postgres NOLOGIN PASSWORD 'forgotten' VALID UNTIL '2000-01-01'")
