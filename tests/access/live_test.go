@@ -211,6 +211,15 @@ func TestTaskRunsAsItsOwner(t *testing.T) {
 	}
 }
 
+func TestStoredRoleDoesNotChangeWhoATaskIs(t *testing.T) {
+	c := newCast(t)
+	c.admin.MustExec("ALTER DATABASE postgres SET role = alice; ALTER ROLE postgres SET lock_timeout = '7s'")
+	c.Connect(t).ExpectRows("SELECT current_user", "alice")
+	c.admin.MustExec(`CREATE TABLE seen (who name, timeout text);
+		SCHEDULE 'look' ONCE AFTER 0 AS $$RESET ROLE; INSERT INTO seen VALUES (current_user, current_setting('lock_timeout'))$$`)
+	c.admin.AwaitRows("TABLE seen", "postgres|7s")
+}
+
 func TestTaskKeepsItsOwner(t *testing.T) {
 	c := newCast(t)
 	c.admin.MustExec("SET ROLE staff; SCHEDULE 'daily' EVERY 1 DAY AS 'SELECT 1'; RESET ROLE; REASSIGN OWNED BY staff TO postgres")

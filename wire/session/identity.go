@@ -52,7 +52,7 @@ func denied(format string, args ...any) *sqlerr.Error {
 }
 
 // start gives a new session its settings: its database's, its role's, its role's for the database, and the client's.
-func (s *Session) start(user *schema.Role, asked map[string]string) error {
+func (s *Session) start(user *schema.Role, login Login) error {
 	s.settings = settings.Defaults().As(user, nil)
 	s.initial, s.lasting = s.settings, s.settings
 	if database, ok := s.Store.Catalog().Object(s.database).(*schema.Database); ok {
@@ -60,7 +60,11 @@ func (s *Session) start(user *schema.Role, asked map[string]string) error {
 	}
 	s.applyStored(user.Settings, schema.Shared)
 	s.applyStored(user.Settings, s.database)
-	for name, value := range asked {
+	if login.Terminate == nil { // a task runs as its owner, whatever role those name
+		s.settings = s.settings.As(user, nil)
+		s.lasting = s.settings
+	}
+	for name, value := range login.Settings {
 		if isMode(name) { // which has no transaction to go to
 			_, err := s.settings.With(name, value)
 			return err

@@ -128,7 +128,7 @@ func (b *Backend) Open(ctx context.Context, login Login, client Client) (*Sessio
 	}
 	if err := b.occupants.enter(s, b.Store, login); err != nil {
 		return nil, err
-	} else if err := s.start(user, login.Settings); err != nil {
+	} else if err := s.start(user, login); err != nil {
 		b.occupants.leave(s)
 		return nil, err
 	}
