@@ -27,6 +27,7 @@ import (
 	"github.com/eddydb/eddy/wire"
 	"github.com/eddydb/eddy/wire/auth"
 	"github.com/eddydb/eddy/wire/session"
+	"github.com/eddydb/eddy/wire/session/settings"
 	"github.com/eddydb/eddy/wire/web"
 )
 
@@ -143,7 +144,8 @@ func (s *Server) start(config Config) error {
 	if err := ports.listen(); err != nil {
 		return err
 	}
-	backend, err := s.startBackend(store, config)
+	defaults := settings.ForServer(ports.postgres.addr.Port, cmp.Or(config.MaxConnections, session.MaxConnections), options.Certificate != nil)
+	backend, err := s.startBackend(store, config, defaults)
 	if err != nil {
 		return errors.Join(err, ports.close())
 	}
@@ -156,10 +158,10 @@ func (s *Server) start(config Config) error {
 	return nil
 }
 
-func (s *Server) startBackend(store *storage.Store, config Config) (b *session.Backend, err error) {
+func (s *Server) startBackend(store *storage.Store, config Config, defaults *settings.Values) (b *session.Backend, err error) {
 	b = &session.Backend{
 		Store: store, Executor: executor.New(int(config.Memory / 32)), Scheduler: scheduler.New(store, config.Clock, config.Logger),
-		Channels: channels.Start(store), Clock: config.Clock, Logger: config.Logger, MaxConnections: config.MaxConnections,
+		Channels: channels.Start(store), Clock: config.Clock, Logger: config.Logger, MaxConnections: config.MaxConnections, Defaults: defaults,
 	}
 	b.Executor.ServeView(session.ActivityView, b.ListActivity)
 	if err := b.DropTemporary(); err != nil {

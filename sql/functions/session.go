@@ -51,7 +51,7 @@ func backendProcessID(ctx *Context, _ []types.Value) (types.Value, error) {
 
 func currentSetting(ctx *Context, args []types.Value) (types.Value, error) {
 	value, err := ctx.Session.Setting(args[0].Str())
-	if missingOK := len(args) == 2 && args[1].Bool(); missingOK && sqlerr.Is(err, sqlerr.UndefinedObject) {
+	if missingOK := len(args) == 2 && args[1].Bool(); missingOK && (sqlerr.Is(err, sqlerr.UndefinedObject) || sqlerr.Is(err, sqlerr.FeatureNotSupported)) {
 		return types.Null, nil
 	}
 	return types.NewString(value), err

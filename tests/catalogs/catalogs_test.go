@@ -52,6 +52,18 @@ func TestEveryRelationHasTheColumnsThatItLists(t *testing.T) {
 	}
 }
 
+func TestSettingsThatToolsAskFor(t *testing.T) {
+	eddy := harness.StartEddy(t)
+	conn := eddy.Connect(t)
+	conn.ExpectRows("SELECT '127.0.0.1:' || current_setting('port'), current_setting('max_connections'), current_setting('ssl')", eddy.Addr+"|10000|off")
+	conn.MustExec("SET default_with_oids = false; SET lc_messages = 'C'; SET join_collapse_limit = 1")
+	conn.ExpectError("55P02", "SET max_connections = 1")
+	conn.ExpectError("42704", "SET misspelt = 1")
+	for _, sql := range []string{"SET default_with_oids = true", "SET lc_time = 'de_DE'", "SET log_statement = 'all'", "SHOW shared_buffers"} {
+		conn.ExpectError("0A000", sql)
+	}
+}
+
 func TestResultsNameTheirColumns(t *testing.T) {
 	harness.OnEachServer(t, func(t *testing.T, server harness.Endpoint) {
 		conn := server.Connect(t)

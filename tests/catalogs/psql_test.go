@@ -37,6 +37,15 @@ func TestMissingRelationsAreRefusedByName(t *testing.T) {
 	}
 }
 
+func TestMissingSettingsAreRefusedByName(t *testing.T) {
+	eddy, postgres := harness.StartEddy(t).Connect(t), harness.StartPostgres(t).Connect(t)
+	for _, name := range column(postgres, "SELECT name FROM pg_settings WHERE name <> 'extension_destdir'") { // which is Debian's
+		if eddy.Value("SELECT current_setting('"+name+"', true) IS NULL") == "t" {
+			eddy.ExpectError("0A000", "SHOW "+name)
+		}
+	}
+}
+
 func TestDescribing(t *testing.T) {
 	eddy, postgres := bothLoaded(t, "shop.sql")
 	withEachClient(t, func(t *testing.T, c client) {

@@ -40,6 +40,8 @@ type Backend struct {
 	Logger        *slog.Logger
 	// MaxConnections, if set, takes the place of the constant.
 	MaxConnections int
+	// Defaults are the settings with which sessions start.
+	Defaults *settings.Values
 
 	occupants occupants
 	roster    roster

@@ -52,7 +52,15 @@ var definitions = sync.OnceValue(func() map[string]*definition {
 		{"standard_conforming_strings", "on", only("on", "true", "1"), reported},
 		{"quote_all_identifiers", "off", only("off", "false", "0"), silent},
 		{"password_encryption", "scram-sha-256", only("scram-sha-256"), silent},
-		{"transaction_timeout", "0", only("0"), silent}, // pg_dump sets it from version 17 on
+		{"transaction_timeout", "0", only("0"), silent},                 // pg_dump sets it from version 17 on
+		{"default_with_oids", "off", only("off", "false", "0"), silent}, // and this until version 11
+		{"idle_session_timeout", "0", only("0"), silent},
+		{"array_nulls", "on", only("on", "true", "1"), silent},
+		{"transform_null_equals", "off", only("off", "false", "0"), silent},
+		{"lc_messages", "C", applyLocale, silent},
+		{"lc_monetary", "C", applyLocale, silent},
+		{"lc_numeric", "C", applyLocale, silent},
+		{"lc_time", "C", applyLocale, silent},
 		{"default_tablespace", "", only(""), silent},
 		{"default_table_access_method", "heap", only("heap"), silent},
 
@@ -77,6 +85,12 @@ var definitions = sync.OnceValue(func() map[string]*definition {
 		{"max_identifier_length", "63", nil, silent},
 		{"max_index_keys", "32", nil, silent},
 		{"max_function_args", "100", nil, silent},
+		{"max_prepared_transactions", "0", nil, silent},
+
+		// ForServer gives these their values.
+		{"port", "0", nil, silent},
+		{"max_connections", "0", nil, silent},
+		{"ssl", "off", nil, silent},
 	}...) {
 		byKey[strings.ToLower(d.name)] = &d
 	}
@@ -144,6 +158,13 @@ func applyEncoding(_ *Values, name, value string) (string, error) {
 		return "SQL_ASCII", nil
 	}
 	return "", errUnsupported(name, value)
+}
+
+func applyLocale(_ *Values, name, value string) (string, error) {
+	if !slices.Contains([]string{"C", "POSIX", "C.UTF-8", "C.utf8"}, value) {
+		return "", errUnsupported(name, value)
+	}
+	return value, nil
 }
 
 func applyDateStyle(_ *Values, name, value string) (string, error) {

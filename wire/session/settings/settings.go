@@ -6,6 +6,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -64,6 +65,14 @@ var Defaults = sync.OnceValue(func() *Values {
 	}
 	return v
 })
+
+// ForServer returns the Defaults, with what a server tells of itself.
+func ForServer(port, maxConnections int, offersTLS bool) *Values {
+	v := *Defaults()
+	v.text = maps.Clone(v.text)
+	v.text["port"], v.text["max_connections"], v.text["ssl"] = strconv.Itoa(port), strconv.Itoa(maxConnections), FormatBool(offersTLS)
+	return &v
+}
 
 // Get returns a setting's value, and its name as SHOW spells it.
 func (v *Values) Get(name string) (spelled, value string, err error) {
@@ -175,8 +184,4 @@ func Join(name string, values []string) (string, error) {
 func isCustom(key string) bool {
 	parts := strings.Split(key, ".")
 	return len(parts) > 1 && !slices.Contains(parts, "")
-}
-
-func errUnknown(name string) error {
-	return sqlerr.New(sqlerr.UndefinedObject, "unrecognized configuration parameter \"%s\"", name)
 }

@@ -21,11 +21,13 @@ func tuning() []definition {
 		{"max_parallel_maintenance_workers", "2", workers, silent},
 		{"default_statistics_target", "100", between(1, 10000), silent},
 		{"vacuum_cost_delay", "0", timeout(func(*Values, time.Duration) {}), silent},
+		{"join_collapse_limit", "8", between(1, math.MaxInt32), silent},
+		{"from_collapse_limit", "8", between(1, math.MaxInt32), silent},
 		{"random_page_cost", "4", applyCost, silent},
 		{"seq_page_cost", "1", applyCost, silent},
 		{"plan_cache_mode", "auto", choice("auto", "force_generic_plan", "force_custom_plan"), silent},
 	}
-	for _, method := range strings.Fields("bitmapscan hashagg hashjoin indexonlyscan indexscan material memoize mergejoin nestloop seqscan sort") {
+	for _, method := range strings.Fields("bitmapscan gathermerge hashagg hashjoin incremental_sort indexonlyscan indexscan material memoize mergejoin nestloop seqscan sort tidscan") {
 		list = append(list, definition{"enable_" + method, "on", boolean(nil), silent})
 	}
 	return list
