@@ -93,7 +93,7 @@ func (c Config) storage() storage.Options {
 	return storage.Options{
 		Dir: c.DataDir, FS: c.FS, Clock: c.Clock, Logger: c.Logger, Halt: c.Halt, CacheSize: c.Memory / 8,
 		TransactionMemory: int(min(c.Memory/8, storage.MaxTransactionSize/4)),
-		Builtin:           slices.Concat(subscriptions.Builtin(), scheduler.Builtin(), sinks.Builtin(), catalogs.Builtin(), []schema.Object{session.ActivityView}),
+		Builtin:           slices.Concat(subscriptions.Builtin(), scheduler.Builtin(), sinks.Builtin(), catalogs.Builtin(), []schema.Object{session.ActivityView, session.EncryptionView}),
 	}
 }
 
@@ -164,6 +164,7 @@ func (s *Server) startBackend(store *storage.Store, config Config, defaults *set
 		Channels: channels.Start(store), Clock: config.Clock, Logger: config.Logger, MaxConnections: config.MaxConnections, Defaults: defaults,
 	}
 	b.Executor.ServeView(session.ActivityView, b.ListActivity)
+	b.Executor.ServeView(session.EncryptionView, b.ListEncryption)
 	if err := b.DropTemporary(); err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package wire
 import (
 	"context"
 	"crypto/subtle"
+	"crypto/tls"
 	"errors"
 	"net"
 	"sync"
@@ -79,6 +80,9 @@ func (s *Server) accept() {
 // register opens a connection's session.
 func (s *Server) register(c *conn, login session.Login) (err error) {
 	login.Protocol, login.Address = session.Postgres, c.socket.RemoteAddr().(*net.TCPAddr).AddrPort()
+	if encrypted, ok := c.stream.(*tls.Conn); ok {
+		login.TLS = new(encrypted.ConnectionState())
+	}
 	login.Terminate = func() { c.terminate(ErrShutdown) }
 	if c.session, err = s.backend.Open(c.ctx, login, c); err != nil {
 		return err

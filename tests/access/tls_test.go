@@ -84,6 +84,20 @@ func TestTLS(t *testing.T) {
 	dial(t, eddy.Addr).expectEnd("08P01", &pgproto3.SSLRequest{}, hello("postgres"))
 }
 
+func TestViewOfEncryptedConnections(t *testing.T) {
+	eddy, url := startWithTLS(t)
+	conn, err := pgx.Connect(t.Context(), url)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = conn.Close(t.Context()) }()
+	admin := eddy.As("postgres", rootPassword).Connect(t)
+	admin.MustExec("CREATE USER alice PASSWORD 'key'")
+	const connections = "SELECT pid = pg_backend_pid(), ssl, version, cipher LIKE 'TLS%' AND bits >= 128, current_setting('ssl') FROM pg_stat_ssl ORDER BY 1"
+	admin.ExpectRows(connections, "f|t|TLSv1.3|t|on", "t|f|NULL|NULL|on")
+	eddy.As("alice", "key").Connect(t).ExpectRows(connections, "t|f|NULL|NULL|on")
+}
+
 func TestCertificateFiles(t *testing.T) {
 	cert, key := newCertificate(t)
 	for name, vary := range map[string]func([]byte) []byte{

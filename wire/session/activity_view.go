@@ -63,12 +63,17 @@ func (c *connection) activityRow(reader *schema.Rights) []types.Value {
 		transactionID, types.Null,
 		types.Null, types.NewString(parser.WithoutSecrets(strings.ToValidUTF8(a.query, ""))), types.NewString("client backend"),
 	}
-	if !reader.ActsAs(c.Role) && !reader.ActsAs(schema.ReadAllStats) {
+	if !c.isOpenTo(reader) {
 		const clientAddr, query = 7, 20
 		clear(row[clientAddr:])
 		row[query] = types.NewString("<insufficient privilege>")
 	}
 	return row
+}
+
+// isOpenTo reports whether a role may see where the connection is from and what it does.
+func (c *connection) isOpenTo(reader *schema.Rights) bool {
+	return reader.ActsAs(c.Role) || reader.ActsAs(schema.ReadAllStats)
 }
 
 func (a shown) state() string {

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"crypto/tls"
 	"io"
 	"log/slog"
 	"net/netip"
@@ -77,6 +78,8 @@ type Login struct {
 	Settings map[string]string
 	Protocol Protocol
 	Address  netip.AddrPort
+	// TLS is nil for a connection that is not encrypted.
+	TLS *tls.ConnectionState
 	// Terminate has the connection end soon. It is nil for a task's run, which does not keep a database open.
 	Terminate func()
 }
