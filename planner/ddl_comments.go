@@ -87,6 +87,15 @@ func (d *definer) commentedPart(kind pg.ObjectType, parts []string) (*schema.Rem
 	if err != nil {
 		return nil, err
 	}
+	found, _ := d.Catalog.Search(ref.Name, d.SearchPath)
+	if composite, ok := found.(*schema.Composite); ok && kind == pg.ObjectType_OBJECT_COLUMN {
+		if d.needUsage(ref.Schema); !d.Rights.Owns(composite) {
+			return nil, schema.NotOwner("relation", ref.Name.Name)
+		}
+		changed := d.redefine(composite).(*schema.Composite)
+		changed.Columns = slices.Clone(changed.Columns)
+		return columnRemark(changed.Columns, name, ref)
+	}
 	object, err := d.alteredRelation(&pg.RangeVar{Schemaname: ref.Schema, Relname: ref.Name.Name}, pg.ObjectType_OBJECT_TABLE, false)
 	if err != nil {
 		return nil, err
@@ -94,7 +103,10 @@ func (d *definer) commentedPart(kind pg.ObjectType, parts []string) (*schema.Rem
 	if object = d.redefine(object); kind == pg.ObjectType_OBJECT_TABCONSTRAINT {
 		return constraintRemark(object, name)
 	}
-	columns := schema.ColumnsOf(object)
+	return columnRemark(schema.ColumnsOf(object), name, ref)
+}
+
+func columnRemark(columns []schema.Column, name string, ref reference) (*schema.Remark, error) {
 	if i := slices.IndexFunc(columns, func(c schema.Column) bool { return c.Name == name }); i >= 0 {
 		return &columns[i].Remark, nil
 	}

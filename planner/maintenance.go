@@ -2,6 +2,7 @@ package planner
 
 import (
 	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -66,7 +67,7 @@ func (d *definer) reindex(stmt *pg.ReindexStmt) error {
 	if err := d.checkOptions(stmt.Params, "verbose", "concurrently"); err != nil {
 		return err
 	} else if stmt.Relation == nil {
-		return sqlerr.Unsupported("REINDEX of more than one table")
+		return d.reindexAll(stmt)
 	}
 	object, isIndex, err := d.ownRelation(stmt.Relation, false)
 	switch _, isTable := object.(*schema.Table); {
@@ -77,4 +78,18 @@ func (d *definer) reindex(stmt *pg.ReindexStmt) error {
 		err = sqlerr.New(sqlerr.WrongObjectType, "\"%s\" is not a table or materialized view", stmt.Relation.Relname)
 	}
 	return err
+}
+
+// reindexAll is REINDEX of a schema, a database or its catalogs.
+func (d *definer) reindexAll(stmt *pg.ReindexStmt) error {
+	d.plan.Standalone = "REINDEX " + strings.TrimPrefix(stmt.Kind.String(), "REINDEX_OBJECT_")
+	if stmt.Kind == pg.ReindexObjectType_REINDEX_OBJECT_SCHEMA {
+		_, err := d.ownSchema(stmt.Name)
+		return err
+	}
+	database := d.Catalog.Object(d.Database)
+	if stmt.Name != "" && stmt.Name != database.Head().Name.Name {
+		return sqlerr.New(sqlerr.FeatureNotSupported, "can only reindex the currently open database")
+	}
+	return d.Rights.RequireOwner(database)
 }

@@ -5,6 +5,7 @@ CREATE TYPE status AS ENUM ('new', 'paid', 'it''s sent');
 ALTER TYPE status ADD VALUE 'held' BEFORE 'paid';
 COMMENT ON TYPE status IS 'where an order is';
 CREATE TYPE billing.address AS (street text, zip varchar(8), floors int[]);
+COMMENT ON COLUMN billing.address.zip IS 'as the post office has it';
 CREATE DOMAIN email AS varchar(80) NOT NULL DEFAULT 'nobody@example.com' CHECK (VALUE LIKE '%@%');
 CREATE DOMAIN percent AS numeric(5, 2) CONSTRAINT in_range CHECK (VALUE BETWEEN 0 AND 100);
 COMMENT ON CONSTRAINT in_range ON DOMAIN percent IS 'no more than all';
