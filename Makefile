@@ -2,7 +2,7 @@ GOLANGCI_LINT_VERSION := v2.12.2
 GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 
 # The packages whose tests run under the race detector.
-CONCURRENT := ^github.com/eddydb/eddy/(sql/schema|storage|subscriptions|scheduler|wire|server|tests/isolation|tests/live|tests/changes|tests/sinks|tests/tasks)(/|$$)
+CONCURRENT := ^github.com/eddydb/eddy/(sql/schema|storage|subscriptions|scheduler|wire|server|tests/isolation|tests/live|tests/changes|tests/sinks|tests/tasks|tests/web)(/|$$)
 
 # pg_query_go defines strchrnul unless told that the C library has it, as macOS does from 15.4.
 ifeq ($(shell uname -s),Darwin)
@@ -12,9 +12,10 @@ endif
 # What the full tests run beside Eddy.
 DEBIAN_PACKAGES := postgresql psql=postgresql-client pgbouncer \
 	python3-psycopg2 python3-psycopg python3-psycopg-pool python3-asyncpg python3-sqlalchemy python3-alembic python3-django python3-flake8 \
-	javac=default-jdk-headless libpostgresql-jdbc-java libhikaricp-java libslf4j-java node=nodejs npm=npm \
+	javac=default-jdk-headless libpostgresql-jdbc-java libhikaricp-java libslf4j-java node=nodejs npm=npm chromium \
 	mypy cargo=cargo cargo-clippy=rust-clippy rustfmt=rustfmt librust-tokio-postgres-dev
 NODE_MODULES := tests/drivers/node/node_modules/.package-lock.json
+NODE_BIN := tests/drivers/node/node_modules/.bin
 
 .PHONY: run demo build dist test test-full test-tools record bench linter lint lint-drivers lint-clients
 
@@ -66,7 +67,8 @@ lint: linter
 lint-drivers: linter test-tools
 	cd tests/drivers/go && "$(CURDIR)/$(GOLANGCI_LINT)" run
 	cd tests/drivers/python && /usr/bin/python3 -m flake8
-	cd tests/drivers/node && node_modules/.bin/eslint --max-warnings 0
+	$(NODE_BIN)/eslint --config tests/drivers/node/eslint.config.js --max-warnings 0 tests/drivers/node clients/js wire/web/console
+	$(NODE_BIN)/tsc --project tests/drivers/node
 	javac -Xlint:all,-path -Werror -cp /usr/share/java/HikariCP.jar -d bin/classes tests/drivers/java/*.java
 
 lint-clients: linter test-tools

@@ -1,0 +1,9 @@
+// Package js holds the browser's client, for the server to hand out.
+package js
+
+import _ "embed" // for Module
+
+// Module is the source of eddy.js.
+//
+//go:embed eddy.js
+var Module string
