@@ -69,6 +69,7 @@ func (s *Server) routes() http.Handler {
 	routes.Handle("GET /metrics", s.api(s.metricsHandler()))
 	routes.HandleFunc("GET /healthz", serveProbe)
 	routes.HandleFunc("GET /readyz", serveProbe) // the listener is the last part to start, and the first to stop
+	s.addConsole(routes)
 	return routes
 }
 
