@@ -30,6 +30,7 @@ var workloads = []workload{
 	{"dashboard", measureDashboard},
 	{"bystanders", measureBystanders},
 	{"fanout", measureFanout},
+	{"websocket", measureWebSocket},
 	{"connect", measureConnect},
 	{"describe", measureDescribe},
 }
@@ -45,6 +46,7 @@ type options struct {
 	rows             int
 	bystanders       int
 	waiters, commits int
+	sockets          int
 }
 
 func main() {
@@ -73,14 +75,15 @@ func run() error {
 	flag.IntVar(&o.rows, "rows", 500_000, fmt.Sprintf("dashboard: orders; the large table has %d times as many", largeFactor))
 	flag.IntVar(&o.bystanders, "bystanders", 100_000, "bystanders: subscriptions")
 	flag.IntVar(&o.waiters, "waiters", 1000, "fanout: waiting connections")
-	flag.IntVar(&o.commits, "commits", 20, "fanout: timed commits")
+	flag.IntVar(&o.sockets, "sockets", 5000, "websocket: clients")
+	flag.IntVar(&o.commits, "commits", 20, "fanout and websocket: timed commits")
 	flag.Parse()
 	switch {
 	case flag.NArg() > 0:
 		return fmt.Errorf("unexpected argument %q: choose a workload with -workload", flag.Arg(0))
 	case *only != "" && !slices.Contains(names, *only):
 		return fmt.Errorf("-workload: %q is not one of %v", *only, names)
-	case o.duration <= 0 || min(o.rounds, o.scale, o.rowsPerCommit, o.rooms, o.rerunners, o.rows, o.bystanders, o.waiters, o.commits) < 1 || o.events < memorySamples:
+	case o.duration <= 0 || min(o.rounds, o.scale, o.rowsPerCommit, o.rooms, o.rerunners, o.rows, o.bystanders, o.waiters, o.sockets, o.commits) < 1 || o.events < memorySamples:
 		return fmt.Errorf("-duration and every count must be positive, and -events at least %d", memorySamples)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

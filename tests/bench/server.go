@@ -28,9 +28,9 @@ type server struct {
 }
 
 // onNewServer measures on an Eddy of its own, whose folder is then removed.
-func onNewServer[T any](ctx context.Context, o options, measure func(server) (T, error)) (T, error) {
+func onNewServer[T any](ctx context.Context, o options, measure func(server) (T, error), flags ...string) (T, error) {
 	return onStarted(ctx, o, measure, func(dir string) (server, func() error, error) {
-		eddy, err := harness.Serve(o.binary, dir)
+		eddy, err := harness.Serve(o.binary, dir, flags...)
 		if err != nil {
 			return server{}, nil, err
 		}

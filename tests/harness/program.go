@@ -6,11 +6,16 @@ import (
 	"syscall"
 )
 
-var eddyReady = regexp.MustCompile(`psql -h 127\.0\.0\.1 -p (\d+) -U postgres`)
+var (
+	eddyReady   = regexp.MustCompile(`psql -h 127\.0\.0\.1 -p (\d+) -U postgres`)
+	eddyConsole = regexp.MustCompile(`https?://127\.0\.0\.1:\d+/`)
+)
 
 // Program is a running "eddy serve", for a caller that is not a test. Tests use Process.
 type Program struct {
 	Endpoint
+	// HTTP is the console's URL, if --http was given.
+	HTTP  string
 	child *child
 }
 
@@ -21,7 +26,7 @@ func Serve(binary, dataDir string, flags ...string) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Program{Endpoint{Addr: "127.0.0.1:" + match[1], Database: defaultDatabase}, started}, nil
+	return &Program{Endpoint{Addr: "127.0.0.1:" + match[1], Database: defaultDatabase}, eddyConsole.FindString(started.stderr()), started}, nil
 }
 
 // PID returns the operating system's process ID.
