@@ -33,7 +33,7 @@ test('rows change in place, in order, and are marked for a moment', async (t) =>
   await watch('SELECT * FROM orders ORDER BY total DESC')
   await shows('|2|shipped|30', '|1|pending|10.50')
   const first = await page.$('#grid tbody tr')
-  await page.clock.pauseAt(Date.now() + 60_000) // so that no mark fades before it is seen
+  await page.clock.pauseAt(Date.now() + 20_000) // so that no mark fades before it is seen
   await server.sql("UPDATE orders SET status = NULL WHERE id = 2; DELETE FROM orders WHERE id = 1; INSERT INTO orders VALUES (9007199254740993, 'new', 20)")
   await eventually(() => page.clock.runFor(10).then(() => page.locator('#grid .added').count()), 1)
   await shows('changed|2|NULL|30', 'added|9007199254740993|new|20', 'removed|1|pending|10.50')
@@ -142,7 +142,7 @@ test('a role logs in, sees what it may, and is asked again when its token ends',
   await shows('|ann|other')
   await server.kill()
   await server.start()
-  await page.getByText('the token is not valid').waitFor()
+  await page.locator('#login').getByText('the token is not valid').waitFor()
   await logIn('pä ss')
   await page.getByRole('button', { name: 'Log out' }).click()
   await page.getByLabel('Password').waitFor()
