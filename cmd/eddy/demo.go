@@ -42,6 +42,7 @@ func demo(args []string) (err error) {
 	// A real server's EDDY_* variables are not read, and neither are its ports taken.
 	flags := flag.NewFlagSet("eddy demo", flag.ContinueOnError)
 	flags.StringVar(&config.Listen, "listen", "127.0.0.1:0", "the loopback `address` for PostgreSQL clients; port 0 picks a free one")
+	flags.StringVar(&config.HTTP, "http", "127.0.0.1:0", "the loopback `address` for the console")
 	if err := parseArguments(flags, args); err != nil {
 		return err
 	}
@@ -60,8 +61,7 @@ func demo(args []string) (err error) {
 
 // runShop opens the shop and prints its live query's diffs, until ctx or the connection ends.
 func runShop(ctx context.Context, running *server.Server) error {
-	addr := running.Addr()
-	conn, err := pgconn.Connect(ctx, fmt.Sprintf("postgres://postgres@%s/postgres?sslmode=disable", addr))
+	conn, err := pgconn.Connect(ctx, fmt.Sprintf("postgres://postgres@%s/postgres?sslmode=disable", running.Addr()))
 	if err != nil {
 		return err
 	}
@@ -77,8 +77,7 @@ func runShop(ctx context.Context, running *server.Server) error {
 	fetch := fmt.Sprintf("FETCH SUBSCRIPTION %s WAIT '1 minute' AS ROWS", subscribed.Rows[0][0])
 	for printed := demoPage; ; {
 		if printed >= demoPage {
-			fmt.Printf("\nJoin in:  psql -h %s -p %d -U postgres\nStop:     Ctrl-C\n\n", addr.IP, addr.Port)
-			fmt.Printf(demoRow, "commit", " ", "name", "pending", "value")
+			printHeading(running)
 			printed = 0
 		}
 		rows, err := awaitDiffs(ctx, conn, fetch)
@@ -107,6 +106,15 @@ func awaitDiffs(ctx context.Context, conn *pgconn.PgConn, fetch string) ([][][]b
 }
 
 const demoRow = "%6s  %s %-14s %7s %9s\n"
+
+func printHeading(running *server.Server) {
+	fmt.Println()
+	if console := running.HTTPAddr(); console != nil {
+		fmt.Printf("Console:  http://%s/\n", console)
+	}
+	fmt.Printf("Join in:  psql -h %s -p %d -U postgres\nStop:     Ctrl-C\n\n", running.Addr().IP, running.Addr().Port)
+	fmt.Printf(demoRow, "commit", " ", "name", "pending", "value")
+}
 
 // printDiffs prints the rows of a fetch, with each commit's number once, and counts them.
 func printDiffs(rows [][][]byte) (printed int) {

@@ -3,9 +3,11 @@ package program
 import (
 	"bufio"
 	"context"
+	"net/http"
 	"os"
 	"os/exec"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/eddydb/eddy/tests/harness"
@@ -36,6 +38,13 @@ func tryDemo(t *testing.T, binary string) {
 		}
 		t.Fatalf("the demo ended (%v) without printing %s", demo.Wait(), pattern)
 		return nil
+	}
+	page, err := http.Get(await(`Console: +(http://127\.0\.0\.1:\d+/)$`)[1])
+	if err != nil {
+		t.Fatal(err)
+	}
+	if page.Body.Close(); page.StatusCode != http.StatusOK || !strings.HasPrefix(page.Header.Get("Content-Type"), "text/html") {
+		t.Errorf("the console gives %s, as %s", page.Status, page.Header.Get("Content-Type"))
 	}
 	port := await(`psql -h 127\.0\.0\.1 -p (\d+) -U postgres`)[1]
 	await(`\+ Coffee beans +\d+ +\d+\.\d0$`)
