@@ -26,6 +26,9 @@ var TimeTZ = defineClock(Type{
 	},
 }, func(v Value) datetime.ZonedClock { return datetime.ZonedClock(v.n) }, func(z datetime.ZonedClock) Value { return NewInt(int64(z)) })
 
+// maxBinaryOffset is in seconds. As in PostgreSQL, a zone's name or an interval can give a larger one.
+const maxBinaryOffset = 16*60*60 - 1
+
 // defineClock completes a type whose values become a ZonedClock by load, and come back by store.
 func defineClock(t Type, load func(Value) datetime.ZonedClock, store func(datetime.ZonedClock) Value) *Type {
 	t.Category, t.Ordered = CategoryDateTime, true
@@ -44,6 +47,9 @@ func defineClock(t Type, load func(Value) datetime.ZonedClock, store func(dateti
 			west, _ = decodeBigEndian(data[8:], 4)
 		}
 		z, err := datetime.ClockOf(micros, -west*datetime.Second)
+		if err == nil && max(west, -west) > maxBinaryOffset {
+			return Null, datetime.ErrDisplacement
+		}
 		return store(z), err
 	}
 	t.Modifiers = &Modifiers{

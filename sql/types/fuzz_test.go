@@ -2,8 +2,10 @@ package types_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -17,10 +19,9 @@ var sampleTexts = []string{
 	"a", "a ", "é\t\"", `\x00ff`, `\000\\`, "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", "(1,2)",
 	"2024-02-29", "4713-01-01 BC", "24:00", "03:04:05.678+09:30", "2024-01-02T03:04:05.678Z", "1 mon -30 days 00:00:00.5", "P1Y",
 	"null", `{"b": [1.0, {}], "a": "\u00e9", "a": 1e2}`, `[[], true, "x"]`,
-	"{}", "{1,NULL}", `{{"a b",c},{"\"",""}}`, "[-1:0]={t,f}", "{2024-01-02}", `{"{}"}`, "1 2", "{01:02}",
+	"{}", "{1,NULL}", `{{"a b",c},{"\"",""}}`, "[-1:0]={t,f}", "{2024-01-02}", `{"{}"}`, "1 2", "{01:02}", "00:01 A17", "20",
 }
 
-// readableTypes are those that can be read without a catalog.
 func readableTypes() []*types.Type {
 	return slices.DeleteFunc(types.Builtin(), func(t *types.Type) bool {
 		return t.Parse == nil || t.Innermost().Category == types.CategoryPseudo
@@ -64,6 +65,15 @@ func FuzzBinaryInput(f *testing.F) {
 	})
 }
 
+func TestBinaryOffsetsEndAt16Hours(t *testing.T) {
+	for west, refused := range map[int32]bool{57599: false, -57599: false, 57600: true, -57600: true} {
+		_, err := types.TimeTZ.DecodeBinary(binary.BigEndian.AppendUint32(make([]byte, 8), uint32(west)))
+		if sqlerr.Is(err, sqlerr.InvalidTimeZoneDisplacement) != refused {
+			t.Errorf("%d seconds west: got %v", west, err)
+		}
+	}
+}
+
 // checkInputs wants each input to be refused with a proper error, or to give a value that
 // survives every form and whose key sorts as it does.
 func checkInputs[T any](t *testing.T, env *types.Env, typ *types.Type, read func(T) (types.Value, error), inputs ...T) {
@@ -87,12 +97,17 @@ func checkForms(t *testing.T, env *types.Env, typ *types.Type, v types.Value) {
 		t.Fatalf("%s %q: %v", typ, text, err)
 	}
 	mustBeSame := func(form string, got types.Value, err error) {
+		if sqlerr.Is(err, sqlerr.InvalidTimeZoneDisplacement) && typ.Innermost() == types.TimeTZ {
+			return // PostgreSQL too writes offsets that it does not read, as for '00:01 A17'
+		}
 		if err != nil || types.Compare(got, v) != 0 || typ.Text(env, got) != text {
 			t.Fatalf("%s %q came back from its %s form as %q", typ, text, form, textOrCode(env, typ, got, err))
 		}
 	}
-	parsed, err := typ.Parse(env, text)
-	mustBeSame("text", parsed, err)
+	if !strings.HasPrefix(typ.Innermost().Name, "reg") { // whose names only a catalog can read
+		parsed, err := typ.Parse(env, text)
+		mustBeSame("text", parsed, err)
+	}
 	if typ.DecodeBinary != nil {
 		decoded, err := typ.DecodeBinary(typ.AppendBinary(nil, v))
 		mustBeSame("binary", decoded, err)

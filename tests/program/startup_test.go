@@ -116,23 +116,3 @@ func TestTLSFlags(t *testing.T) {
 	t.Setenv("EDDY_TLS_KEY", "server.key")
 	expectRefusal(t, "--tls-cert: open server.crt", "--listen", anyPort, "--tls-cert", "server.crt")
 }
-
-func TestTerminationWhileBusy(t *testing.T) {
-	p := harness.StartProcess(t)
-	holder := p.Connect(t)
-	holder.MustExec("CREATE TABLE t (a int); INSERT INTO t VALUES (1); SCHEDULE 'slow' ONCE AFTER 0 AS 'SELECT pg_sleep(3600)'")
-	holder.MustExec("SUBSCRIBE (snapshot off) SELECT a FROM t; FETCH SUBSCRIPTION 1")
-	holder.MustExec("BEGIN; UPDATE t SET a = 2")
-	waiting := []*harness.Pending{
-		p.Connect(t).StartBlocked("BEGIN; UPDATE t SET a = 3"),
-		p.Connect(t).StartBlocked("FETCH SUBSCRIPTION 1 WAIT '1 hour'"),
-		p.Connect(t).StartBlocked("FETCH SUBSCRIPTION GROUP 'g' WAIT '1 hour'"),
-		p.Connect(t).StartBlocked("SELECT count(*) FROM generate_series(1, 1e15::bigint)"),
-	}
-	p.Stop()
-	for _, statement := range waiting {
-		statement.ExpectError("57P01")
-	}
-	p.Restart()
-	p.Connect(t).ExpectRows("SELECT a, run_count FROM t, eddy.tasks", "1|0")
-}

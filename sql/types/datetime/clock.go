@@ -34,9 +34,12 @@ func (z ZonedClock) Moved(east int64) (ZonedClock, error) {
 	return c.Add(east - from).checkedIn(east)
 }
 
+// ErrDisplacement refuses a zone that is too far from UTC.
+var ErrDisplacement = sqlerr.New(sqlerr.InvalidTimeZoneDisplacement, "time zone displacement out of range")
+
 func (c Clock) checkedIn(east int64) (ZonedClock, error) {
 	if magnitude(east) >= uint64(Second)<<(zoneBits-1) {
-		return 0, sqlerr.New(sqlerr.InvalidTimeZoneDisplacement, "time zone displacement out of range")
+		return 0, ErrDisplacement
 	}
 	return c.In(east), nil
 }
