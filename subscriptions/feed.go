@@ -6,7 +6,6 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
@@ -35,7 +34,7 @@ type Outlet interface {
 // Feed pushes the subscriptions of one connection to it. They are not stored, and no commit
 // makes, reads or drops one. Their IDs are the connection's own. One goroutine calls its methods.
 //
-// Its queries are a group, which one goroutine fetches. Another reads the events of its tables.
+// Its queries are a group, which one goroutine follows. Another reads the events of its tables.
 // While the outlet blocks, diffs wait in their bounded queues and events in the log.
 type Feed struct {
 	registry *Registry
@@ -104,7 +103,7 @@ func (f *Feed) startQuery(m *member, resumed bool) (seq int64, err error) {
 		m.live, err = f.registry.engine.Join(&m.Spec, at, resumed)
 		seq = at.Seq
 	})
-	f.fetching.Do(func() { f.pump(f.pushDiffs) })
+	f.fetching.Do(func() { f.pump(f.followQueries) })
 	return seq, err
 }
 
@@ -150,8 +149,8 @@ func (f *Feed) check(err error) {
 	}
 }
 
-// pump repeats push in a goroutine of its own, until that fails.
-func (f *Feed) pump(push func() error) {
+// pump calls follow, which returns only to fail, in a goroutine of its own.
+func (f *Feed) pump(follow func() error) {
 	f.pumps.Go(func() {
 		var err error
 		defer func() {
@@ -163,17 +162,15 @@ func (f *Feed) pump(push func() error) {
 			}
 			f.check(err)
 		}()
-		for err == nil {
-			err = push()
-		}
+		err = follow()
 	})
 }
 
-func (f *Feed) pushDiffs() error {
-	diffs, err := f.registry.engine.FetchGroup(f.ctx, f.owner, f.group, live.Request{Limit: MaxPush, Wait: time.Hour})
-	if err != nil {
-		return err
-	}
+func (f *Feed) followQueries() error {
+	return f.registry.engine.Follow(f.ctx, f.owner, f.group, MaxPush, f.pushDiffs)
+}
+
+func (f *Feed) pushDiffs(diffs []live.Diff) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	diffs = slices.DeleteFunc(diffs, func(d live.Diff) bool { // removed since the fetch

@@ -43,29 +43,30 @@ func (u *unread) take() (members []*member) {
 func (f *Feed) startTail(m *member, after *changelog.Place) (start changelog.Place, err error) {
 	f.tailing.Do(func() {
 		f.unread.news = make(chan struct{}, 1)
-		f.pump(f.pushEvents)
+		f.pump(f.followTables)
 	})
 	defer f.unread.add(m)
 	m.tail, start, err = f.registry.logs.Tail(m.Tables, after, func() { f.unread.add(m) })
 	return start, err
 }
 
-func (f *Feed) pushEvents() error {
-	select {
-	case <-f.unread.news:
-	case <-f.ctx.Done():
-		return context.Cause(f.ctx)
-	}
-	for _, m := range f.unread.take() {
-		if err := f.pushEventsOf(m); err != nil {
-			return err
+func (f *Feed) followTables() error {
+	for {
+		select {
+		case <-f.unread.news:
+		case <-f.ctx.Done():
+			return context.Cause(f.ctx)
+		}
+		for _, m := range f.unread.take() {
+			if err := f.pushEvents(m); err != nil {
+				return err
+			}
 		}
 	}
-	return nil
 }
 
-// pushEventsOf gives a member one turn. It reads under the mutex, so a blocked outlet holds only one turn's rows.
-func (f *Feed) pushEventsOf(m *member) error {
+// pushEvents gives a member one turn. It reads under the mutex, so a blocked outlet holds only one turn's rows.
+func (f *Feed) pushEvents(m *member) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.members[m.ID] != m {

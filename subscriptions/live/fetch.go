@@ -35,10 +35,7 @@ func (r *reader) state() *reader { return r }
 
 func (r *reader) signal() {
 	if r.current != nil {
-		select {
-		case r.current.news <- struct{}{}:
-		default:
-		}
+		r.current.signal()
 	}
 }
 
@@ -70,17 +67,23 @@ func (e *Engine) Fetch(ctx context.Context, s *Subscription, request Request) ([
 
 // FetchGroup returns the next diffs of a group, which may have no members.
 func (e *Engine) FetchGroup(ctx context.Context, owner Owner, name string, request Request) ([]Diff, error) {
+	g, release := e.holdGroup(groupKey{owner, name})
+	defer release()
+	return e.fetch(ctx, g, request)
+}
+
+// holdGroup returns a group that lasts until release is called, with or without members.
+func (e *Engine) holdGroup(key groupKey) (g *group, release func()) {
 	e.mu.Lock()
-	g := e.groupNamed(groupKey{owner, name})
+	defer e.mu.Unlock()
+	g = e.groupNamed(key)
 	g.fetches++
-	e.mu.Unlock()
-	defer func() {
+	return g, func() {
 		e.mu.Lock()
 		defer e.mu.Unlock()
 		g.fetches--
 		e.releaseGroup(g)
-	}()
-	return e.fetch(ctx, g, request)
+	}
 }
 
 // fetch is one FETCH in progress.
@@ -89,6 +92,15 @@ type fetch struct {
 	engine *Engine
 	feed   feed
 	news   chan struct{}
+	// more is set if entries follow those that it last took.
+	more bool
+}
+
+func (f *fetch) signal() {
+	select {
+	case f.news <- struct{}{}:
+	default:
+	}
 }
 
 // progress is what a fetch must do next.
@@ -148,6 +160,10 @@ func (f *fetch) end() {
 func (f *fetch) look(ctx context.Context, latest *storage.Snapshot, last progress) (next progress, diffs []Diff, err error) {
 	f.engine.mu.Lock()
 	defer f.engine.mu.Unlock()
+	select {
+	case <-f.news: // which this look takes in
+	default:
+	}
 	if ctx.Err() != nil {
 		return finished, nil, context.Cause(ctx)
 	} else if r := f.feed.state(); r.current != f {
@@ -187,20 +203,18 @@ func (f *fetch) take() (progress, []Diff, error) {
 	if r.sealed = max(r.sealed, end); !f.HasAfter {
 		acknowledgeThrough(f.feed, end)
 	}
-	switch {
+	switch f.more = f.hasEntriesAfter(end); {
 	case len(diffs) > 0:
 		return finished, diffs, nil
 	case f.feed.failure() != nil || f.Wait <= 0:
 		return finished, nil, f.feed.failure()
-	case f.holdsBack(end):
+	case f.more: // a slower member holds them back, and a barrier gets it to a commit where the others stand
 		return needsBarrier, nil, nil
 	}
 	return awaitsCommit, nil, nil
 }
 
-// holdsBack reports whether a slower member keeps entries after end from being
-// collected. A barrier makes sure that it gets to a commit where the others stand.
-func (f *fetch) holdsBack(end int64) bool {
+func (f *fetch) hasEntriesAfter(end int64) bool {
 	for e := range f.feed.pending() {
 		if e.seq > end {
 			return true

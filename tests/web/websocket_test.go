@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/eddydb/eddy/server"
+	"github.com/eddydb/eddy/subscriptions"
 	"github.com/eddydb/eddy/subscriptions/live"
 	"github.com/eddydb/eddy/wire/web"
 )
@@ -172,6 +174,27 @@ func TestAStalledSocketDelaysNobodyAndHoldsLittle(t *testing.T) {
 	}
 	equal(t, diffs < commits, true)
 	s.Stop()
+}
+
+func TestABacklogComesInSeveralMessages(t *testing.T) {
+	const subscribers, commits = 50, 50
+	s := start(t, "CREATE TABLE t (n int); INSERT INTO t VALUES (0)")
+	ws := s.socket(nil)
+	for id := range subscribers {
+		ws.subscribe(id, object{"query": "TABLE t", "snapshot": false})
+	}
+	ws.subscribe(subscribers, object{"query": "SELECT repeat('x', 12000000)"}) // more than the socket takes
+	for range commits {
+		s.db.MustExec("UPDATE t SET n = n + 1")
+	}
+	for got := 0; got < subscribers*commits; {
+		diffs := slices.DeleteFunc(ws.expect("diffs").Diffs, func(d diff) bool { return d.ID == subscribers })
+		equal(t, len(diffs)%subscribers == 0 && len(diffs) <= subscriptions.MaxPush, true)
+		for _, d := range diffs {
+			equal(t, fmt.Sprint(d.ID, " ", d), fmt.Sprintf("%d diff +[[%d]] -[[%d]]", got%subscribers, got/subscribers+1, got/subscribers))
+			got++
+		}
+	}
 }
 
 func TestSessionsCountAndCanBeEnded(t *testing.T) {

@@ -1,0 +1,36 @@
+package live
+
+import (
+	"context"
+	"math"
+
+	"github.com/eddydb/eddy/storage"
+)
+
+// Follow is a fetch of a group that never finishes: it gives deliver what one fetch after another
+// would consume, until that fails or ctx ends. It costs less for each commit, as it sets a barrier
+// only when a slow member holds others back. Nothing else may fetch the group.
+func (e *Engine) Follow(ctx context.Context, owner Owner, name string, limit int, deliver func([]Diff) error) (err error) {
+	g, release := e.holdGroup(groupKey{owner, name})
+	defer release()
+	f := &fetch{Request: Request{Limit: limit, Wait: math.MaxInt64}, engine: e, feed: g, news: make(chan struct{}, 1)}
+	f.begin()
+	defer f.end()
+	defer context.AfterFunc(ctx, f.signal)()
+	var diffs []Diff
+	next := needsBarrier
+	look := func(latest *storage.Snapshot) { next, diffs, err = f.look(ctx, latest, next) }
+	for {
+		if e.store.Notifiers.CatchUp(look); next == finished {
+			if err == nil {
+				err = deliver(diffs)
+			}
+			if next, diffs = awaitsCommit, nil; err != nil {
+				return err
+			} else if f.more {
+				continue
+			}
+		}
+		<-f.news
+	}
+}
