@@ -34,7 +34,7 @@ func weighed(evaluate evaluator) evaluator {
 	}
 }
 
-// weighedCall is a weighed call in one closure, as arithmetic on numerics goes through it.
+// weighedCall is a weighed call in one closure, which is quick for small numerics and strings.
 func weighedCall(function *functions.Function, arguments func(*frame) ([]types.Value, error)) evaluator {
 	at := new(site)
 	return func(f *frame) (types.Value, error) {
@@ -45,7 +45,7 @@ func weighedCall(function *functions.Function, arguments func(*frame) ([]types.V
 		v, err := function.Scalar(f.Context, values)
 		if err != nil {
 			return v, err
-		} else if v.Inline() {
+		} else if v.Inline() || f.large == nil && v.Kind() == types.KindString && len(v.Str()) < largeValue {
 			return v, f.step()
 		}
 		return v, f.weigh(at, v)
