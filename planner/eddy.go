@@ -94,6 +94,8 @@ func (b *binder) eddyStatement(tree parser.Tree) (statement plan.Statement, err 
 		statement, err = a.alterSink(t)
 	case *parser.DropSink:
 		b.plan.Tag, statement = "DROP SINK", &plan.DropSink{Name: t.Name, IfExists: t.IfExists}
+	case *parser.DropNode:
+		b.plan.Tag, b.plan.Standalone, statement = "DROP NODE", "DROP NODE", &plan.DropNode{ID: a.bind(t.ID, types.Text), IfExists: t.IfExists}
 	default:
 		err = fmt.Errorf("cannot plan a %T", tree)
 	}

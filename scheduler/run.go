@@ -21,7 +21,7 @@ var errUnwanted = errors.New("the task has changed")
 
 // start begins a run. The caller holds the mutex.
 func (s *Scheduler) start(sl *slot) {
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, cancel := context.WithCancel(s.ctx)
 	a := &attempt{of: *sl.task}
 	sl.running, sl.cancel = a, cancel
 	s.runs.Go(func() {

@@ -30,6 +30,8 @@ type Scheduler struct {
 	logger *slog.Logger
 	runner Runner
 	alarm  *alarm.Alarm
+	ctx    context.Context // of every run
+	cancel context.CancelFunc
 
 	permits chan struct{}
 	runs    sync.WaitGroup
@@ -51,9 +53,10 @@ func New(store *storage.Store, clock clockwork.Clock, logger *slog.Logger) *Sche
 	}
 }
 
-// Start loads the stored tasks and begins to run them. Close must follow, even if it fails.
-func (s *Scheduler) Start(runner Runner) (err error) {
+// Start loads the stored tasks and runs them until ctx ends. It is called at most once, and Close must follow even if it fails.
+func (s *Scheduler) Start(ctx context.Context, runner Runner) (err error) {
 	s.runner = runner
+	s.ctx, s.cancel = context.WithCancel(ctx)
 	s.store.Notifiers.CatchUp(func(at *storage.Snapshot) {
 		s.store.Notifiers.Watch(tasks.ID, s)
 		view := at.View(nil)
@@ -67,14 +70,14 @@ func (s *Scheduler) Start(runner Runner) (err error) {
 // Close cancels the runs in progress, which stay due.
 func (s *Scheduler) Close() {
 	s.alarm.Stop()
-	s.mu.Lock()
-	for _, slot := range s.slots {
-		if slot.running != nil {
-			slot.cancel()
-		}
-	}
-	s.mu.Unlock()
+	s.cancel()
 	s.runs.Wait()
+	s.store.Notifiers.CatchUp(func(*storage.Snapshot) {
+		s.store.Notifiers.Unwatch(tasks.ID, s)
+		for _, sl := range s.slots {
+			s.store.Notifiers.Unwatch(sl.task.Watch, sl)
+		}
+	})
 }
 
 // Runs counts those that have ended since the start, apart from cancelled ones.
@@ -123,7 +126,7 @@ func (s *Scheduler) update(view *storage.View, key []byte, row []types.Value) er
 func (s *Scheduler) startDue(now time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for sl, ok := s.queue.Min(); ok; sl, ok = s.queue.Min() {
+	for sl, ok := s.queue.Min(); ok && s.ctx.Err() == nil; sl, ok = s.queue.Min() {
 		if sl.queuedFor.After(now) {
 			s.alarm.Set(sl.queuedFor)
 			return

@@ -3,6 +3,7 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -20,6 +21,7 @@ import (
 	"github.com/eddydb/eddy/scheduler"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/storage"
+	"github.com/eddydb/eddy/storage/cluster"
 	"github.com/eddydb/eddy/subscriptions"
 	"github.com/eddydb/eddy/subscriptions/changelog"
 	"github.com/eddydb/eddy/subscriptions/channels"
@@ -55,6 +57,8 @@ type Config struct {
 	CDCConfig string
 	// Memory is what the server shares out, in bytes, or 0 for DefaultMemory.
 	Memory int64
+	// Cluster, if its Listen is set, makes the server a node. FS must then be the real disk.
+	Cluster cluster.Options
 
 	// These default to the real disk, the real clock, slog's default logger and os.Stdout.
 	FS     vfs.FS
@@ -70,6 +74,7 @@ type Server struct {
 	addr     *net.TCPAddr
 	httpAddr *net.TCPAddr // may be nil
 	store    *storage.Store
+	node     *cluster.Node // may be nil
 	// stops undo the steps of Start, in their order.
 	stops []func() error
 }
@@ -93,7 +98,7 @@ func (c Config) storage() storage.Options {
 	return storage.Options{
 		Dir: c.DataDir, FS: c.FS, Clock: c.Clock, Logger: c.Logger, Halt: c.Halt, CacheSize: c.Memory / 8,
 		TransactionMemory: int(min(c.Memory/8, storage.MaxTransactionSize/4)),
-		Builtin:           slices.Concat(subscriptions.Builtin(), scheduler.Builtin(), sinks.Builtin(), catalogs.Builtin(), []schema.Object{session.ActivityView, session.EncryptionView}),
+		Builtin:           slices.Concat(subscriptions.Builtin(), scheduler.Builtin(), sinks.Builtin(), catalogs.Builtin(), []schema.Object{session.ActivityView, session.EncryptionView, session.NodesView}),
 	}
 }
 
@@ -126,17 +131,12 @@ func (s *Server) start(config Config) error {
 	if options.Certificate, err = auth.LoadCertificate(config.TLSCert, config.TLSKey); err != nil {
 		return err
 	}
-	store, err := storage.Open(config.storage())
+	leads, err := newLeadership(config)
 	if err != nil {
-		return fmt.Errorf("--data: %w", err)
-	}
-	s.store, s.stops = store, append(s.stops, store.Close)
-	if config.Password != "" {
-		if err := auth.SetSuperuserPassword(store, config.Password); err != nil {
-			return fmt.Errorf("EDDY_PASSWORD: %w", err)
-		}
-	}
-	if err := ports.mayListen(auth.Protected(store.Catalog())); err != nil {
+		return err
+	} else if err := s.open(config); err != nil {
+		return err
+	} else if err := ports.mayListen(config.Password != "" || auth.Protected(s.store.Catalog())); err != nil {
 		return err
 	} else if ports.exposed() != nil && options.Certificate == nil {
 		config.Logger.Warn("connections from the network are not encrypted: set --tls-cert and --tls-key")
@@ -145,7 +145,10 @@ func (s *Server) start(config Config) error {
 		return err
 	}
 	defaults := settings.ForServer(ports.postgres.addr.Port, cmp.Or(config.MaxConnections, session.MaxConnections), options.Certificate != nil)
-	backend, err := s.startBackend(store, config, defaults)
+	backend, err := s.startBackend(config, defaults)
+	if leads.Backend = backend; err == nil {
+		err = s.startLeading(leads, ports.postgres.addr)
+	}
 	if err != nil {
 		return errors.Join(err, ports.close())
 	}
@@ -158,43 +161,60 @@ func (s *Server) start(config Config) error {
 	return nil
 }
 
-func (s *Server) startBackend(store *storage.Store, config Config, defaults *settings.Values) (b *session.Backend, err error) {
+// open opens the data folder, as a node's if there is to be a cluster.
+func (s *Server) open(config Config) (err error) {
+	switch node := config.Cluster; {
+	case node.Listen == "" && (node.ID != "" || node.Advertise != "" || node.Join != nil || node.NonVoter || node.LogSize != 0):
+		return errors.New("--node-id, --join, --non-voter, --raft-advertise and --raft-log need --raft")
+	case node.NonVoter && config.CDCConfig != "":
+		return errors.New("--cdc-config is refused with --non-voter, as only a leader sends changes")
+	case node.Listen != "":
+		if s.node, err = cluster.Open(node, config.storage()); err != nil {
+			return err
+		}
+		s.store, s.stops = s.node.Store, append(s.stops, s.node.Close)
+		if node.Secret == "" && (config.Password != "" || auth.Protected(s.store.Catalog())) {
+			config.Logger.Warn("any program on this machine can join the cluster without a password: set EDDY_CLUSTER_SECRET")
+		}
+		return nil
+	}
+	if s.store, err = storage.Open(config.storage()); err != nil {
+		return fmt.Errorf("--data: %w", err)
+	}
+	s.stops = append(s.stops, s.store.Close)
+	return nil
+}
+
+func (s *Server) startBackend(config Config, defaults *settings.Values) (b *session.Backend, err error) {
+	store := s.store
 	b = &session.Backend{
-		Store: store, Executor: executor.New(int(config.Memory / 32)), Scheduler: scheduler.New(store, config.Clock, config.Logger),
+		Store: store, Node: s.node, Executor: executor.New(int(config.Memory / 32)), Scheduler: scheduler.New(store, config.Clock, config.Logger),
 		Channels: channels.Start(store), Clock: config.Clock, Logger: config.Logger, MaxConnections: config.MaxConnections, Defaults: defaults,
 	}
 	b.Executor.ServeView(session.ActivityView, b.ListActivity)
+	b.Executor.ServeView(session.NodesView, b.ListNodes)
 	b.Executor.ServeView(session.EncryptionView, b.ListEncryption)
-	if err := b.DropTemporary(); err != nil {
-		return nil, err
-	}
 	b.Logs = changelog.Start(store, config.Clock, config.Logger)
 	s.stops = append(s.stops, b.Logs.Close)
-	if err := s.startSinks(b, config); err != nil {
-		return nil, err
-	}
+	b.Sinks = sinks.New(store, b.Executor, b.Logs, config.Stdout, config.Clock, config.Logger)
 	limits := subscriptions.Limits{Memory: config.Memory / 2, Count: cmp.Or(config.MaxSubscriptions, subscriptions.MaxSubscriptions)}
 	if b.Subscriptions, err = subscriptions.Start(store, b.Executor, b.Logs, limits, config.Clock, config.Logger); err != nil {
 		return nil, err
 	}
 	s.onClose(b.Subscriptions.Close)
-	s.onClose(b.Scheduler.Close)
-	return b, b.Scheduler.Start(b.RunJob)
+	return b, nil
 }
 
-func (s *Server) startSinks(b *session.Backend, config Config) error {
-	b.Sinks = sinks.New(b.Store, b.Logs, config.Stdout, config.Clock, config.Logger)
-	s.stops = append(s.stops, b.Sinks.Close)
-	if config.CDCConfig != "" {
-		options, err := sinks.ReadFlag(config.CDCConfig)
-		if err == nil {
-			err = b.Sinks.SetDefault(options)
-		}
-		if err != nil {
-			return fmt.Errorf("--cdc-config: %w", err)
-		}
+func (s *Server) startLeading(l leadership, clients *net.TCPAddr) error {
+	if s.node != nil {
+		s.onClose(s.node.Start(clients, l.begin))
+		return nil
 	}
-	return b.Sinks.Start(b.Executor)
+	stop, err := l.begin(context.Background())
+	if err == nil {
+		s.stops = append(s.stops, stop)
+	}
+	return err
 }
 
 func (s *Server) onClose(stop func()) {

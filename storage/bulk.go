@@ -3,7 +3,6 @@ package storage
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"maps"
 	"slices"
 
@@ -84,23 +83,50 @@ func (t *tableFiles) discard() {
 	}
 }
 
-// bulk is the rows and index entries of a large commit. Its transaction writes them as
-// files, so they hold up no other commit, and skip the write-ahead log and the memtable.
+// bulk is the rows and index entries of a large commit, as files. They skip the write-ahead log and the
+// memtable and, outside a cluster, hold up no other commit, since their transaction writes them.
 type bulk struct {
 	tableFiles
 	// last is the last key of each index, in order. No file has keys of two.
 	last [][]byte
+	// addedRows counts, by index, the rows that are not in the commit's Writes.
+	addedRows map[rowPrefix]int64
 }
 
-func (tx *Tx) writeBulk(into *bulk) error {
+func newBulk(in *folder, addedRows map[rowPrefix]int64) *bulk {
+	return &bulk{tableFiles: tableFiles{folder: in}, addedRows: addedRows}
+}
+
+// add takes keys in order.
+func (b *bulk) add(key, value []byte) error {
+	if len(b.last) == 0 || rowPrefix(b.last[len(b.last)-1]) != rowPrefix(key) {
+		if err := b.cut(); err != nil {
+			return err
+		}
+		b.last = append(b.last, nil)
+	}
+	last := &b.last[len(b.last)-1]
+	*last = append((*last)[:0], key...)
+	return b.put(key, value)
+}
+
+// discard does nothing for nil.
+func (b *bulk) discard() {
+	if b != nil {
+		b.tableFiles.discard()
+	}
+}
+
+// eachBulk visits, in order, the writes to keys that are isBulkKey.
+func (p pending) eachBulk(visit visitor) error {
 	indexes := map[rowPrefix]spilledIndex{}
-	if tx.own.spilled != nil {
-		maps.Copy(indexes, tx.own.spilled.indexes)
+	if p.spilled != nil {
+		maps.Copy(indexes, p.spilled.indexes)
 	}
 	for from := []byte{dataTag}; from != nil; {
 		span := Span{from, PrefixEnd([]byte{dataTag})}
 		from = nil
-		tx.own.eachRecent(span, false, func(w Write) bool {
+		p.eachRecent(span, false, func(w Write) bool {
 			if isBulkKey(w.Key) {
 				indexes[rowPrefix(w.Key)], from = spilledIndex{}, PrefixEnd(w.Key[:PrefixLength])
 			}
@@ -108,24 +134,17 @@ func (tx *Tx) writeBulk(into *bulk) error {
 		})
 	}
 	for _, index := range slices.SortedFunc(maps.Keys(indexes), func(a, b rowPrefix) int { return bytes.Compare(a[:], b[:]) }) {
-		var last []byte
-		err := tx.own.scan(Span{append(index[:], 0), PrefixEnd(index[:])}, false, func(key, value []byte) error {
-			last = append(last[:0], key...)
-			return into.put(key, value)
-		})
-		if err = errors.Join(err, into.cut()); err != nil {
+		if err := p.scan(Span{append(index[:], 0), PrefixEnd(index[:])}, false, visit); err != nil {
 			return err
 		}
-		into.last = append(into.last, last)
 	}
 	return nil
 }
 
 // has reports whether a key of the commit is in the files.
-func (b *bulk) has(key []byte) bool {
-	if !isBulkKey(key) {
-		return false
-	}
+func (b *bulk) has(key []byte) bool { return isBulkKey(key) && b.hasIndex(key) }
+
+func (b *bulk) hasIndex(key []byte) bool {
 	_, found := slices.BinarySearchFunc(b.last, key, func(last, key []byte) int { return bytes.Compare(last[:PrefixLength], key[:PrefixLength]) })
 	return found
 }
@@ -136,7 +155,7 @@ func (b *bulk) ingest(dropped []Span, rest []Write) error {
 		key []byte
 		do  func() error
 	}
-	var steps []step
+	steps := []step{{nil, b.cut}}
 	for _, w := range slices.Backward(rest) {
 		steps = append(steps, step{w.Key, func() error { return b.put(w.Key, w.Value) }})
 	}

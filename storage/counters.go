@@ -19,8 +19,9 @@ const (
 
 // Counter hands out numbers outside transactions. Its callers always give it the same steps.
 type Counter struct {
-	store *Store
-	key   []byte
+	store  *Store
+	tenure *Tenure
+	key    []byte
 
 	mu       sync.Mutex
 	position schema.Position
@@ -34,18 +35,22 @@ type counters struct {
 	byKey map[string]*Counter
 }
 
-// Counter returns the counter stored under id.
+// Counter returns the counter stored under id. It can move only in the current tenure.
 func (s *Store) Counter(database, id schema.ID) *Counter {
 	key := AppendPrefix(make([]byte, 0, PrefixLength), database, id)
-	s.counters.mu.Lock()
-	defer s.counters.mu.Unlock()
-	c := s.counters.byKey[string(key)]
+	t := s.tenure.Load()
+	if t.Over() {
+		return &Counter{store: s, key: bytes.Clone(key)}
+	}
+	t.counters.mu.Lock()
+	defer t.counters.mu.Unlock()
+	c := t.counters.byKey[string(key)]
 	if c == nil {
-		if s.counters.byKey == nil {
-			s.counters.byKey = map[string]*Counter{}
+		if t.counters.byKey == nil {
+			t.counters.byKey = map[string]*Counter{}
 		}
-		c = &Counter{store: s, key: bytes.Clone(key)}
-		s.counters.byKey[string(key)] = c
+		c = &Counter{store: s, tenure: t, key: bytes.Clone(key)}
+		t.counters.byKey[string(key)] = c
 	}
 	return c
 }
@@ -140,7 +145,7 @@ func (c *Counter) write(position schema.Position) Write {
 }
 
 func (c *Counter) save(position schema.Position) error {
-	return c.store.pipeline.submit(&proposal{writes: &WriteSet{Writes: []Write{c.write(position)}}})
+	return c.store.pipeline.submit(&proposal{tenure: c.tenure, writes: &WriteSet{Writes: []Write{c.write(position)}}})
 }
 
 // forget evicts the counters of dropped objects.
@@ -153,9 +158,9 @@ func (c *counters) forget(dropped []Span) {
 }
 
 // saveCounters gives back the values that were reserved and not used.
-func (s *Store) saveCounters() error {
+func (s *Store) saveCounters(t *Tenure) error {
 	var writes []Write
-	for _, c := range s.counters.byKey {
+	for _, c := range t.counters.byKey {
 		if c.spare > 0 {
 			writes = append(writes, c.write(c.position))
 		}
@@ -164,5 +169,5 @@ func (s *Store) saveCounters() error {
 		return nil
 	}
 	slices.SortFunc(writes, func(a, b Write) int { return bytes.Compare(a.Key, b.Key) })
-	return s.pipeline.submit(&proposal{writes: &WriteSet{Writes: writes}})
+	return s.pipeline.submit(&proposal{tenure: t, writes: &WriteSet{Writes: writes}})
 }

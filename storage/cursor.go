@@ -53,15 +53,22 @@ func (c cursor) advance() bool {
 	return c.NextPrefix() // seeks past a row's older versions, through each of which Next would step
 }
 
-// visitUntil visits the keys before stop, or all if it is nil, and skips stop.
+func (c cursor) isAt(key []byte) bool { return c.Valid() && bytes.Equal(c.Key(), key) }
+
+// visitUntil is visitBefore, and then skips stop.
 func (c cursor) visitUntil(stop []byte, visit visitor) error {
+	err := c.visitBefore(stop, visit)
+	if err == nil && c.isAt(stop) {
+		c.advance()
+	}
+	return err
+}
+
+// visitBefore visits the keys before stop, or all if it is nil.
+func (c cursor) visitBefore(stop []byte, visit visitor) error {
 	for valid := c.Valid(); valid; valid = c.advance() {
 		if stop != nil {
-			order := bytes.Compare(c.Key(), stop)
-			if order == 0 {
-				c.advance()
-			}
-			if order == 0 || order > 0 != c.reverse {
+			if order := bytes.Compare(c.Key(), stop); order == 0 || order > 0 != c.reverse {
 				break
 			}
 		}

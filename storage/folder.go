@@ -25,6 +25,8 @@ const (
 	formatFile = "FORMAT"
 	storeDir   = "store"
 	scratchDir = "scratch"
+	// ClusterDir is there only on a node of a cluster.
+	ClusterDir = "raft"
 )
 
 // A memtable takes a quarter of the cache, within these.

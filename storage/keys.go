@@ -10,7 +10,7 @@ import (
 
 // The key space. Numbers are big-endian.
 //
-//	m                               the last commit's number and time
+//	m                               the last commit's number, time and entry in the cluster's log
 //	n rows                          the number of rows whose keys have that prefix
 //	c object                        an object's definition
 //	d database counter              the furthest value that may have been used

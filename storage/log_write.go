@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
-	"sync"
 
 	"github.com/eddydb/eddy/sql/schema"
 )
@@ -66,9 +65,6 @@ func (tx *Tx) SetPosition(reader *schema.Capture, seq int64) error {
 
 // logWriter is the pipeline's part in the logs.
 type logWriter struct {
-	// turn is held from the numbering of a group until it is published, and while taps change.
-	turn  sync.Mutex
-	taps  []*schema.Capture
 	heads map[schema.ID]*keyedHead // by database, once read
 	// tables says how the changes to each table are logged under catalog.
 	catalog *schema.Catalog
@@ -100,13 +96,13 @@ type logEntry struct {
 
 // log adds a numbered commit's events to its write set.
 func (s *Store) log(p *proposal, commit *Commit, before *schema.Catalog) error {
-	w := &s.logWriter
+	w := &p.tenure.logWriter
 	if w.catalog != commit.Catalog {
 		w.catalog, w.tables = commit.Catalog, map[*schema.Table]*loggedTable{}
 	}
-	if p.spilled != nil {
-		if i := slices.IndexFunc(p.spilled.unlogged, func(t *schema.Table) bool { return w.table(t).notify != nil }); i >= 0 {
-			return errUnlogged(p.spilled.unlogged[i])
+	if spilled := p.own.spilled; spilled != nil {
+		if i := slices.IndexFunc(spilled.unlogged, func(t *schema.Table) bool { return w.table(t).notify != nil }); i >= 0 {
+			return errUnlogged(spilled.unlogged[i])
 		}
 	}
 	captured := slices.DeleteFunc(p.rowChanges, func(c rowChange) bool { return w.table(c.table).notify == nil })
@@ -123,7 +119,7 @@ func (s *Store) log(p *proposal, commit *Commit, before *schema.Catalog) error {
 		return nil
 	}
 	var err error
-	if entry.head, err = s.logHead(entry.database); err != nil {
+	if entry.head, err = w.head(s, entry.database); err != nil {
 		return err
 	}
 	for _, reader := range readers {
@@ -141,8 +137,8 @@ func (s *Store) log(p *proposal, commit *Commit, before *schema.Catalog) error {
 	return nil
 }
 
-func (s *Store) logHead(database schema.ID) (*keyedHead, error) {
-	if head := s.logWriter.heads[database]; head != nil {
+func (w *logWriter) head(s *Store, database schema.ID) (*keyedHead, error) {
+	if head := w.heads[database]; head != nil {
 		return head, nil
 	}
 	view := s.LatestView()
@@ -152,7 +148,7 @@ func (s *Store) logHead(database schema.ID) (*keyedHead, error) {
 		return nil, err
 	}
 	head := &keyedHead{stored, AppendPrefix(nil, database, logHeadID)}
-	s.logWriter.heads[database] = head
+	w.heads[database] = head
 	return head, nil
 }
 
@@ -174,7 +170,7 @@ func (w *logWriter) table(table *schema.Table) *loggedTable {
 	logged := w.tables[table]
 	if logged == nil {
 		logged = &loggedTable{}
-		for _, capture := range slices.Concat(w.catalog.Captures(table.Database), w.taps) {
+		for _, capture := range w.catalog.Captures(table.Database) {
 			if capture.Covers(table.Header) {
 				logged.notify = append(logged.notify, capture.ID)
 			}

@@ -1,6 +1,10 @@
 package storage
 
-import "github.com/eddydb/eddy/sql/schema"
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/sql/schema"
+)
 
 // messageOverhead estimates what a Message takes beyond its text.
 const messageOverhead = 64
@@ -58,6 +62,9 @@ func (tx *Tx) unsend(n int) {
 func (tx *Tx) commitMessages() error {
 	if len(tx.messages) == 0 {
 		return nil
+	} else if tx.tenure.Over() && !slices.ContainsFunc(tx.messages, func(m *Message) bool { return m.Kind == Notify }) {
+		tx.store.Notifiers.tell(tx.messages) // which concern no other node
+		return nil
 	}
-	return tx.store.pipeline.submit(&proposal{writes: &WriteSet{}, messages: tx.messages})
+	return tx.store.pipeline.submit(&proposal{tenure: tx.tenure, writes: &WriteSet{}, messages: tx.messages})
 }

@@ -84,15 +84,26 @@ func (n *Notifiers) CatchUp(do func(at *Snapshot)) {
 	defer n.delivering.Unlock()
 	for range len(n.queue) {
 		commit := <-n.queue
-		n.audience = n.appendListeners(n.audience[:0], commit)
-		for _, listener := range n.audience {
-			listener.Notify(commit)
-		}
-		clear(n.audience)
+		n.deliver(commit)
 		n.position.Release()
 		n.position = commit.Snapshot
 	}
 	do(n.position)
+}
+
+func (n *Notifiers) deliver(commit *Commit) {
+	n.audience = n.appendListeners(n.audience[:0], commit)
+	for _, listener := range n.audience {
+		listener.Notify(commit)
+	}
+	clear(n.audience)
+}
+
+// tell delivers messages as if the last commit had carried them.
+func (n *Notifiers) tell(messages []*Message) {
+	n.CatchUp(func(at *Snapshot) {
+		n.deliver(&Commit{Snapshot: at, WriteSet: &WriteSet{}, Messages: messages, notify: []schema.ID{schema.MessagesID}})
+	})
 }
 
 // Previous lends a listener, during Notify, the snapshot of the commit before.

@@ -86,7 +86,7 @@ func TestListenersHearOnlyWhatTheyWatch(t *testing.T) {
 	}))
 	expect("several writes", "[first>third]")
 
-	check(t, s.Touch(tableA))
+	check(t, s.Touch(t.Context(), tableA))
 	expect("a touch", "[]")
 
 	s.Notifiers.Unwatch(tableA, l)

@@ -76,7 +76,7 @@ func moveAhead(restored *Snapshot, floor int64, counters []schema.ID, put func(k
 	if floor <= restored.Time.UnixMicro() {
 		return fmt.Errorf("the backup was made at %s, and this machine's clock is earlier", restored.Time.UTC())
 	}
-	err := put(metaKey, encodeMeta(floor, restored.Time))
+	err := put(metaKey, encodeMeta(&Snapshot{Seq: floor, Time: restored.Time}))
 	for _, id := range counters {
 		err = errors.Join(err, put(AppendPrefix(nil, schema.Shared, id), encodeInt(floor)))
 	}

@@ -38,14 +38,14 @@ func (h *history) check(p *proposal) error {
 }
 
 func (h *history) add(commit *Commit) {
-	if len(h.commits) == 0 {
-		h.first = commit.Seq
-	}
 	h.commits, h.writes = append(h.commits, commit.WriteSet), h.writes+len(commit.Writes)+1
 }
 
-// trim forgets the published commits that no reader needs.
-func (h *history) trim(published int64) {
+// trimHistory forgets the commits that no reader needs. All have been published.
+func (s *Store) trimHistory(h *history) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	published := h.first + int64(len(h.commits)) - 1
 	unneeded := published
 	for seq := range h.readers {
 		unneeded = min(unneeded, seq)
@@ -58,20 +58,20 @@ func (h *history) trim(published int64) {
 }
 
 // pinHistory returns the latest snapshot and keeps the write sets that follow it.
-func (s *Store) pinHistory() *Snapshot {
+func (s *Store) pinHistory(h *history) *Snapshot {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.history.readers == nil {
-		s.history.readers = map[int64]int{}
+	if h.readers == nil {
+		h.readers = map[int64]int{}
 	}
-	s.history.readers[s.latest.Seq]++
+	h.readers[s.latest.Seq]++
 	return s.latest.Retain()
 }
 
-func (s *Store) unpinHistory(seq int64) {
+func (s *Store) unpinHistory(h *history, seq int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.history.readers[seq]--; s.history.readers[seq] == 0 {
-		delete(s.history.readers, seq)
+	if h.readers[seq]--; h.readers[seq] == 0 {
+		delete(h.readers, seq)
 	}
 }

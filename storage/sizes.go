@@ -55,6 +55,8 @@ func (s *Store) StoredSize(database, id schema.ID) (size int64, _ error) {
 func (s *sizes) load(snapshot *Snapshot) error {
 	view := snapshot.View(nil)
 	defer view.Close()
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.rows = map[rowPrefix]int64{}
 	return view.Scan(PrefixSpan([]byte{sizeTag}), false, func(key, value []byte) error {
 		s.rows[rowPrefix(key[1:])] = decodeInt(value)
@@ -63,10 +65,10 @@ func (s *sizes) load(snapshot *Snapshot) error {
 }
 
 // count applies a commit to the counts, and puts those that change.
-func (s *sizes) count(writes *WriteSet, spilled *spilled, put func(key, value []byte)) {
-	if spilled != nil {
-		for prefix, index := range spilled.indexes {
-			s.add(prefix, index.addedRows, put)
+func (s *sizes) count(writes *WriteSet, bulk *bulk, put func(key, value []byte)) {
+	if bulk != nil {
+		for prefix, added := range bulk.addedRows {
+			s.add(prefix, added, put)
 		}
 	}
 	for _, span := range writes.dropped {

@@ -38,6 +38,18 @@ func (s *spilled) covers(key []byte) bool {
 	return found
 }
 
+// addedRows returns nil for a nil spilled.
+func (s *spilled) addedRows() map[rowPrefix]int64 {
+	if s == nil {
+		return nil
+	}
+	counts := map[rowPrefix]int64{}
+	for prefix, index := range s.indexes {
+		counts[prefix] = index.addedRows
+	}
+	return counts
+}
+
 // without returns what is left when an index is dropped.
 func (s *spilled) without(index Span) *spilled {
 	if !s.covers(index.Start) {

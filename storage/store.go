@@ -1,10 +1,12 @@
 package storage
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/vfs"
 	"github.com/jonboulle/clockwork"
@@ -27,6 +29,8 @@ type Options struct {
 	TransactionMemory int
 	// Builtin objects are in every catalog, and their definitions are not stored.
 	Builtin []schema.Object
+	// Cluster, if not nil, decides when the store leads, and gives it every commit.
+	Cluster Cluster
 
 	readOnly bool
 }
@@ -37,21 +41,25 @@ func (o Options) failures() *failures { return &failures{logger: o.Logger, halt:
 type Store struct {
 	Notifiers *Notifiers
 
-	folder    *folder
-	clock     clockwork.Clock
-	locks     lock.Manager
-	ceilings  ceilings
-	counters  counters
-	sizes     sizes
-	pipeline  pipeline
-	logWriter logWriter
+	folder   *folder
+	clock    clockwork.Clock
+	locks    lock.Manager
+	ceilings ceilings
+	sizes    sizes
+	pipeline pipeline
+	tenure   atomic.Pointer[Tenure] // the latest, or nil
+
+	cluster Cluster // may be nil
+	errands map[string]Errand[[]byte, []byte]
+	// applying is held by what the cluster asks of the store.
+	applying sync.Mutex
+	touch    Errand[[]schema.ID, struct{}]
 
 	transactionMemory int
 
 	mu       sync.Mutex
 	latest   *Snapshot
 	activity map[schema.ID]Activity
-	history  history
 }
 
 // Activity holds the last commits since start-up that changed a table's rows,
@@ -60,13 +68,21 @@ type Activity struct{ Changed, Rekeyed int64 }
 
 // Open opens a data folder, creating it if need be.
 func Open(options Options) (*Store, error) {
+	if _, err := options.FS.Stat(options.FS.PathJoin(options.Dir, ClusterDir)); err == nil && options.Cluster == nil {
+		return nil, fmt.Errorf("data folder %q is a node's of a cluster: start it with --raft or, to take it out for good, remove its %s folder", options.Dir, ClusterDir)
+	}
 	folder, err := openFolder(options)
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{folder: folder, transactionMemory: options.TransactionMemory, clock: options.Clock, activity: map[schema.ID]Activity{}}
+	s := &Store{
+		folder: folder, transactionMemory: options.TransactionMemory, clock: options.Clock, activity: map[schema.ID]Activity{},
+		cluster: options.Cluster, errands: map[string]Errand[[]byte, []byte]{},
+	}
+	s.touch = NewErrand(s, "touch", func(_ context.Context, ids []schema.ID) (struct{}, error) {
+		return struct{}{}, s.pipeline.submit(&proposal{tenure: s.tenure.Load(), writes: &WriteSet{}, notify: ids})
+	})
 	s.ceilings.byIndex = map[rowPrefix]ceiling{}
-	s.logWriter.heads = map[schema.ID]*keyedHead{}
 	if s.latest, err = folder.snapshot(options.Builtin); err == nil {
 		err = s.sizes.load(s.latest)
 	}
@@ -74,9 +90,12 @@ func Open(options Options) (*Store, error) {
 		return nil, errors.Join(fmt.Errorf("data folder %q: %w", options.Dir, err), folder.close())
 	}
 	s.Notifiers = startNotifiers(s.latest)
-	s.startPipeline()
+	if s.startPipeline(); s.Replicated() {
+		return s, nil
+	}
+	s.Lead(0)
 	// Whatever is sent after a restart gets a higher number than anything before.
-	if err := s.Touch(); err != nil {
+	if err := s.Touch(context.Background()); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
@@ -84,17 +103,16 @@ func Open(options Options) (*Store, error) {
 
 // snapshot returns what the folder holds, which the caller must release.
 func (f *folder) snapshot(builtin []schema.Object) (*Snapshot, error) {
-	snapshot := &Snapshot{data: f.db.NewSnapshot(), folder: f}
+	data := f.db.NewSnapshot()
+	meta, err := readKey(data, metaKey)
+	snapshot := decodeMeta(meta)
+	snapshot.data, snapshot.folder = data, f
 	view := snapshot.View(nil)
 	defer view.Close()
-	meta, err := view.Get(metaKey)
+	if err == nil {
+		snapshot.Catalog, err = loadCatalog(view, append(builtin, schema.Changes))
+	}
 	if err != nil {
-		return nil, err
-	}
-	if meta != nil {
-		snapshot.Seq, snapshot.Time = decodeMeta(meta)
-	}
-	if snapshot.Catalog, err = loadCatalog(view, append(builtin, schema.Changes)); err != nil {
 		return nil, err
 	}
 	return snapshot.Retain(), nil
@@ -102,7 +120,7 @@ func (f *folder) snapshot(builtin []schema.Object) (*Snapshot, error) {
 
 // Close must follow the end of every transaction and view.
 func (s *Store) Close() error {
-	err := s.saveCounters()
+	err := s.Resign()
 	s.pipeline.stop()
 	s.Notifiers.stop()
 	s.latest.Release()
@@ -146,9 +164,10 @@ func (s *Store) Activity(table schema.ID) Activity {
 // Locks returns the manager of all locks, for those that storage itself knows nothing of.
 func (s *Store) Locks() *lock.Manager { return &s.locks }
 
-// Touch makes a commit that changes nothing and notifies the listeners of ids.
-func (s *Store) Touch(ids ...schema.ID) error {
-	return s.pipeline.submit(&proposal{writes: &WriteSet{}, notify: ids})
+// Touch has the leader make a commit that changes nothing and notifies the listeners of ids.
+func (s *Store) Touch(ctx context.Context, ids ...schema.ID) error {
+	_, err := s.touch(ctx, ids)
+	return err
 }
 
 // Update runs change in a READ COMMITTED transaction, and commits if it succeeds.

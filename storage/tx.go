@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"errors"
 	"iter"
 	"slices"
 	"time"
@@ -45,6 +46,7 @@ type Tx struct {
 	Author *Author
 
 	store    *Store
+	tenure   *Tenure // may be nil
 	owner    lock.Owner
 	started  bool
 	snapshot *Snapshot // above ReadCommitted, once started
@@ -82,7 +84,9 @@ type Savepoint struct {
 }
 
 // Begin starts a transaction, which must end in Commit or Rollback.
-func (s *Store) Begin(level Isolation) *Tx { return &Tx{store: s, Isolation: level, Author: nobody} }
+func (s *Store) Begin(level Isolation) *Tx {
+	return &Tx{store: s, tenure: s.tenure.Load(), Isolation: level, Author: nobody}
+}
 
 // Store returns the store that the transaction runs on.
 func (tx *Tx) Store() *Store { return tx.store }
@@ -95,11 +99,10 @@ func (tx *Tx) Started() bool { return tx.started }
 func (tx *Tx) View() *View {
 	if !tx.started {
 		tx.started = true
-		switch tx.Isolation {
-		case RepeatableRead:
+		if tx.Isolation == Serializable && !tx.tenure.Over() {
+			tx.snapshot, tx.reads = tx.store.pinHistory(&tx.tenure.history), &ReadSet{}
+		} else if tx.Isolation != ReadCommitted {
 			tx.snapshot = tx.store.Latest()
-		case Serializable:
-			tx.snapshot, tx.reads = tx.store.pinHistory(), &ReadSet{}
 		}
 	}
 	if tx.snapshot != nil {
@@ -212,11 +215,14 @@ func (tx *Tx) Commit() error {
 	if tx.own.empty() && len(tx.dropped) == 0 && len(tx.rowChanges) == 0 {
 		return tx.commitMessages()
 	}
-	p := &proposal{writes: tx.writeSet(), unwatched: tx.Unwatched, rowChanges: tx.rowChanges, cleared: tx.cleared, messages: tx.messages}
-	if p.spilled = tx.own.spilled; p.spilled != nil || tx.size > int(tx.store.folder.options.MemTableSize) {
-		p.bulk = &bulk{tableFiles: tableFiles{folder: tx.store.folder}}
+	p := &proposal{
+		tenure: tx.tenure, writes: tx.writeSet(), unwatched: tx.Unwatched, rowChanges: tx.rowChanges, cleared: tx.cleared, messages: tx.messages,
+		own: tx.own, large: tx.own.spilled != nil || tx.size > int(tx.store.folder.options.MemTableSize),
+	}
+	if p.large && !tx.store.Replicated() {
+		p.bulk = newBulk(tx.store.folder, tx.own.spilled.addedRows())
 		defer p.bulk.discard()
-		if err := tx.writeBulk(p.bulk); err != nil {
+		if err := errors.Join(tx.own.eachBulk(p.bulk.add), p.bulk.cut()); err != nil {
 			return err
 		}
 	}
@@ -255,7 +261,7 @@ func (tx *Tx) writeSet() *WriteSet {
 func (tx *Tx) Rollback() {
 	tx.RollbackTo(Savepoint{})
 	if tx.reads != nil {
-		tx.store.unpinHistory(tx.snapshot.Seq)
+		tx.store.unpinHistory(&tx.tenure.history, tx.snapshot.Seq)
 	}
 	if tx.snapshot != nil {
 		tx.snapshot.Release()

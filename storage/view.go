@@ -17,9 +17,11 @@ type Snapshot struct {
 	Time    time.Time
 	Catalog *schema.Catalog
 
-	data   *pebble.Snapshot
-	folder *folder
-	refs   atomic.Int32
+	// logIndex is the entry of the cluster's log that has the commit, or 0.
+	logIndex uint64
+	data     *pebble.Snapshot
+	folder   *folder
+	refs     atomic.Int32
 }
 
 // Retain adds a reference.

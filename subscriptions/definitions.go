@@ -22,6 +22,8 @@ type Definition struct {
 	Name string `json:"name,omitempty"`
 	// TTL is 0 for never.
 	TTL time.Duration `json:"ttl"`
+	// Node is where it lives, in a cluster.
+	Node string `json:"node,omitempty"`
 
 	Tables []schema.TableRef `json:"tables,omitempty"`
 	// Reader is its schema.Capture.
@@ -132,6 +134,11 @@ func uncommitted(tx *storage.Tx, id int64) (*Definition, error) {
 	if !tx.Holds(definitionKey(id)) {
 		return nil, nil
 	}
+	return current(tx, id)
+}
+
+// current returns the latest definition with an id, or nil.
+func current(tx *storage.Tx, id int64) (*Definition, error) {
 	stored, err := tx.Current(definitionKey(id))
 	if stored == nil {
 		return nil, err

@@ -71,11 +71,13 @@ func (s *subscription) audience(catalog *schema.Catalog) (*changes.Audience, err
 
 // FetchEvents returns a row-level subscription's next events, as rows of eddy.changes.
 func (r *Registry) FetchEvents(ctx context.Context, own *storage.Tx, owner live.Owner, id int64, request live.Request) ([][]types.Value, error) {
-	s, done, err := r.use(own, owner, id, true)
+	s, done, err := r.use(ctx, own, owner, id, true)
 	if s == nil {
 		return nil, err
 	}
 	defer done()
+	ctx, stop := r.store.InContact(ctx)
+	defer stop()
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	r.mu.Lock()
@@ -164,7 +166,7 @@ func (r *Registry) readEvents(ctx context.Context, s *subscription, request live
 // Consume gives emit up to limit of a row-level subscription's next events in view,
 // or all for a negative limit. They are acknowledged if tx commits.
 func (r *Registry) Consume(ctx context.Context, tx *storage.Tx, view *storage.View, owner live.Owner, id, limit int64, emit func([]types.Value) error) error {
-	s, done, err := r.use(tx, owner, id, true)
+	s, done, err := r.use(ctx, tx, owner, id, true)
 	if s == nil {
 		return err
 	}

@@ -43,8 +43,12 @@ func (s *subscription) deadline(now time.Time) time.Time {
 	return now.Add(s.TTL)
 }
 
-// hasExpired never goes back to false, so a subscription that was once refused stays gone.
-func (s *subscription) hasExpired(now time.Time) bool {
+// hasExpired never goes back to false, so a subscription that was once refused stays gone. Only its own
+// node can tell. If that leaves the cluster, the leader gives the subscription its whole ttl again.
+func (r *Registry) hasExpired(s *subscription, now time.Time) bool {
+	if elsewhere := !r.store.AnswersFor(s.Node); elsewhere || s.minded {
+		s.renewed, s.minded = now, elsewhere
+	}
 	s.expired = s.expired || s.TTL != 0 && !now.Before(s.deadline(now))
 	return s.expired
 }
@@ -54,23 +58,14 @@ func (r *Registry) expire(now time.Time) {
 	if len(expired) == 0 {
 		return
 	}
-	err := r.store.Update(func(tx *storage.Tx) error {
-		tx.SetLockTimeout(time.Millisecond) // an open transaction may be redefining one
-		for _, d := range expired {
-			before := tx.Savepoint()
-			if err := d.erase(context.Background(), tx); err != nil {
-				tx.RollbackTo(before)
-			}
-		}
-		return nil
-	})
-	if err != nil {
+	_, err := r.errands.drop(context.Background(), selection{IDs: expired, Node: r.store.Node(), Expired: true})
+	if err != nil && !storage.Leaderless(err) {
 		r.logger.Error("cannot drop expired subscriptions", "cause", err)
 	}
 }
 
 // sweep returns the expired subscriptions, and sets the alarm for the next.
-func (r *Registry) sweep(now time.Time) (expired []*Definition) {
+func (r *Registry) sweep(now time.Time) (expired []int64) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var next time.Time
@@ -79,8 +74,8 @@ func (r *Registry) sweep(now time.Time) (expired []*Definition) {
 			continue
 		}
 		deadline := now
-		if s.hasExpired(now) {
-			expired = append(expired, s.Definition)
+		if r.hasExpired(s, now) {
+			expired = append(expired, s.ID)
 		} else {
 			deadline = s.deadline(now)
 		}

@@ -31,8 +31,8 @@ type Outlet interface {
 	Ended(id int64, cause error) error
 }
 
-// Feed pushes the subscriptions of one connection to it. They are not stored, and no commit
-// makes, reads or drops one. Their IDs are the connection's own. One goroutine calls its methods.
+// Feed pushes the subscriptions of one connection to it. They are not stored,
+// and their IDs are the connection's own. One goroutine calls its methods.
 //
 // Its queries are a group, which one goroutine follows. Another reads the events of its tables.
 // While the outlet blocks, diffs wait in their bounded queues and events in the log.
@@ -68,7 +68,13 @@ type member struct {
 func (r *Registry) NewFeed(ctx context.Context, owner live.Owner, outlet Outlet, fail func(error)) *Feed {
 	f := &Feed{registry: r, owner: owner, outlet: outlet, fail: fail, members: map[int64]*member{}}
 	f.group = fmt.Sprintf("\x00%p", f) // which no statement can name
+	ctx, release := r.store.InContact(ctx)
 	f.ctx, f.stop = context.WithCancel(ctx)
+	context.AfterFunc(f.ctx, func() {
+		if release(); storage.Leaderless(context.Cause(f.ctx)) {
+			fail(context.Cause(f.ctx))
+		}
+	})
 	return f
 }
 

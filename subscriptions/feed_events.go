@@ -46,7 +46,7 @@ func (f *Feed) startTail(m *member, after *changelog.Place) (start changelog.Pla
 		f.pump(f.followTables)
 	})
 	defer f.unread.add(m)
-	m.tail, start, err = f.registry.logs.Tail(m.Tables, after, func() { f.unread.add(m) })
+	m.tail, start, err = f.registry.logs.Tail(f.ctx, m.Tables, after, func() { f.unread.add(m) })
 	return start, err
 }
 

@@ -9,19 +9,28 @@ import (
 )
 
 // use counts a subscription of one kind as being fetched until done is called. It
-// returns nil for one that waits for the commit of the caller's transaction, own.
-func (r *Registry) use(own *storage.Tx, owner live.Owner, id int64, rowLevel bool) (s *subscription, done func(), err error) {
-	err = r.with(owner, id, func(found *subscription) {
-		if found.RowLevel() == rowLevel {
+// returns nil for one that waits for the commit of the caller's transaction, own, or
+// that a newer fetch has taken to another node.
+func (r *Registry) use(ctx context.Context, own *storage.Tx, owner live.Owner, id int64, rowLevel bool) (s *subscription, done func(), err error) {
+	var absent bool
+	find := func(found *subscription) {
+		if found.RowLevel() != rowLevel {
+			return
+		} else if absent = !r.isHome(found.Definition); !absent {
 			s = found
 			s.count(+1, r.clock.Now())
 		}
-	})
+	}
+	if err = r.with(owner, id, find); absent && !AwaitsCommit(own, id) {
+		if err = r.bringHome(ctx, id); err == nil {
+			err = r.with(owner, id, find)
+		}
+	}
 	switch {
 	case err != nil && AwaitsCommit(own, id):
 		_, err = r.Definition(own, owner, id)
 		return nil, nil, err
-	case err != nil:
+	case err != nil || absent:
 		return nil, nil, err
 	case s == nil:
 		return nil, nil, ErrWrongKind(id, !rowLevel)
@@ -43,11 +52,13 @@ func ErrWrongKind(id int64, rowLevel bool) error {
 
 // Fetch returns the next diffs of a subscription to a query.
 func (r *Registry) Fetch(ctx context.Context, own *storage.Tx, owner live.Owner, id int64, request live.Request) ([]live.Diff, error) {
-	s, done, err := r.use(own, owner, id, false)
+	s, done, err := r.use(ctx, own, owner, id, false)
 	if s == nil {
 		return nil, err
 	}
 	defer done()
+	ctx, stop := r.store.InContact(ctx)
+	defer stop()
 	return r.engine.Fetch(ctx, s.live, request)
 }
 
@@ -62,5 +73,12 @@ func (r *Registry) FetchGroup(ctx context.Context, owner live.Owner, name string
 	}
 	count(+1)
 	defer count(-1)
+	if absent := r.absentees(groupKey{owner, name}); len(absent) > 0 {
+		if err := r.bringHome(ctx, absent...); err != nil {
+			return nil, err
+		}
+	}
+	ctx, stop := r.store.InContact(ctx)
+	defer stop()
 	return r.engine.FetchGroup(ctx, owner, name, request)
 }

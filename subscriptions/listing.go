@@ -19,6 +19,7 @@ var listing = &schema.View{
 		schema.NewColumn("pending", types.Int8), schema.NewColumn("bytes", types.Int8),
 		schema.NewColumn("last_fetch", types.TimestampTZ), schema.NewColumn("last_error", types.Text),
 		schema.NewColumn("lag", types.Interval), schema.NewColumn("steps", types.Int8), schema.NewColumn("runs", types.Int8),
+		schema.NewColumn("node", types.Text),
 	},
 }
 
@@ -47,7 +48,7 @@ func (r *Registry) list(ctx *functions.Context, emit func([]types.Value) error) 
 		err := emit([]types.Value{
 			types.NewInt(s.ID), types.NullIfEmpty(s.Name), types.NewString(ctx.Rights.Catalog.NameOfRole(s.Query.Role)), types.NewString(s.Query.Text),
 			types.NewString(string(status.Mode)), seq, types.NewInt(int64(status.Pending)), types.NewInt(int64(status.Bytes)),
-			types.NullIfZero(s.lastFetch), failure, lag, steps, runs,
+			types.NullIfZero(s.lastFetch), failure, lag, steps, runs, types.NullIfEmpty(s.Node),
 		})
 		if err != nil {
 			return err
@@ -62,13 +63,13 @@ func (r *Registry) copies(database schema.ID) (copies []subscription) {
 	defer r.mu.Unlock()
 	now := r.clock.Now()
 	for _, s := range r.byID {
-		if s.Query.Database == database && !s.hasExpired(now) {
+		if s.Query.Database == database && !r.hasExpired(s, now) {
 			copies = append(copies, subscription{Definition: s.Definition, activity: s.use(), live: s.live, events: s.events})
 		}
 	}
 	for m := range r.members {
 		if m.Query.Database == database {
-			listed := &Definition{Spec: m.Spec, Tables: m.Tables}
+			listed := &Definition{Spec: m.Spec, Tables: m.Tables, Node: r.store.Node()}
 			listed.ID = m.listedAs
 			copies = append(copies, subscription{Definition: listed, live: m.live, tail: m.tail})
 		}

@@ -29,13 +29,14 @@ type Limits struct {
 
 // Registry holds every subscription.
 type Registry struct {
-	store  *storage.Store
-	engine *live.Engine
-	logs   *changelog.Logs
-	clock  clockwork.Clock
-	logger *slog.Logger
-	expiry *alarm.Alarm
-	limits Limits
+	store   *storage.Store
+	engine  *live.Engine
+	logs    *changelog.Logs
+	clock   clockwork.Clock
+	logger  *slog.Logger
+	expiry  *alarm.Alarm
+	limits  Limits
+	errands errands
 
 	mu     sync.Mutex
 	byID   map[int64]*subscription
@@ -55,6 +56,8 @@ type subscription struct {
 	group  *group // may be nil
 	// expired is set between the end of its life and the commit that deletes it.
 	expired bool
+	// minded is set if it lived on another node when its ttl was last looked at.
+	minded bool
 }
 
 type groupKey struct {
@@ -67,6 +70,8 @@ type group struct {
 	activity
 	key     groupKey
 	members map[*subscription]struct{}
+	// absent counts the members that live on other nodes.
+	absent int
 }
 
 // Start loads the stored subscriptions and serves eddy.subscriptions.
@@ -75,6 +80,7 @@ func Start(store *storage.Store, programs *executor.Executor, logs *changelog.Lo
 		store: store, engine: live.Start(store, programs, limits.Memory, clock, logger), logs: logs, clock: clock, logger: logger,
 		limits: limits, expiry: alarm.New(clock), byID: map[int64]*subscription{}, groups: map[groupKey]*group{}, members: map[*member]struct{}{},
 	}
+	r.errands = r.newErrands()
 	programs.ServeView(listing, r.list)
 	var err error
 	store.Notifiers.CatchUp(func(at *storage.Snapshot) {
@@ -130,7 +136,11 @@ func (r *Registry) Notify(commit *storage.Commit) {
 		if d, err := decodeDefinition(definitions.Decode(w.Value)); err != nil {
 			r.logger.Error("cannot start a subscription", "cause", err)
 		} else {
-			r.add(d, commit.Catalog, func(spec *live.Spec) *live.Subscription { return r.engine.Add(spec, commit) })
+			start := r.engine.Restore
+			if r.isHome(d) && (old == nil || r.isHome(old.Definition)) {
+				start = func(spec *live.Spec) *live.Subscription { return r.engine.Add(spec, commit) }
+			}
+			r.add(d, commit.Catalog, start)
 			if old != nil && old.RowLevel() { // which knows what has been acknowledged
 				r.byID[d.ID].events = old.events
 			}
@@ -139,7 +149,7 @@ func (r *Registry) Notify(commit *storage.Commit) {
 }
 
 func (r *Registry) add(d *Definition, catalog *schema.Catalog, start func(*live.Spec) *live.Subscription) {
-	s := &subscription{Definition: d, activity: activity{renewed: r.clock.Now()}}
+	s := &subscription{Definition: d, activity: activity{renewed: r.clock.Now()}, minded: !r.isHome(d)}
 	if d.RowLevel() {
 		s.events = r.newEventReader(d, catalog)
 	} else {
@@ -147,7 +157,9 @@ func (r *Registry) add(d *Definition, catalog *schema.Catalog, start func(*live.
 	}
 	if d.Group != "" {
 		s.group = r.groupNamed(groupKey{d.Query.Owner, d.Group})
-		s.group.members[s] = struct{}{}
+		if s.group.members[s] = struct{}{}; !r.isHome(d) {
+			s.group.absent++
+		}
 	}
 	r.byID[d.ID] = s
 	if s.TTL != 0 {
@@ -162,7 +174,9 @@ func (r *Registry) remove(id int64, replaced bool) {
 	}
 	delete(r.byID, id)
 	if s.group != nil {
-		delete(s.group.members, s)
+		if delete(s.group.members, s); !r.isHome(s.Definition) {
+			s.group.absent--
+		}
 		r.releaseGroup(s.group)
 	}
 	switch {
@@ -202,7 +216,7 @@ func (r *Registry) with(owner live.Owner, id int64, use func(*subscription)) err
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	s := r.byID[id]
-	if s == nil || s.Query.Owner != owner || s.hasExpired(r.clock.Now()) {
+	if s == nil || s.Query.Owner != owner || r.hasExpired(s, r.clock.Now()) {
 		return errUnknown(id)
 	}
 	use(s)

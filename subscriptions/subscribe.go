@@ -1,11 +1,9 @@
 package subscriptions
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math"
-	"slices"
 
 	"github.com/eddydb/eddy/executor/table"
 	"github.com/eddydb/eddy/sql/schema"
@@ -17,20 +15,22 @@ import (
 // Subscribe stores a definition and sets its id. It takes effect at once, unless
 // it needs what the caller's transaction, own, has yet to commit.
 func (r *Registry) Subscribe(ctx context.Context, own *storage.Tx, d *Definition) error {
+	d.Node = r.store.Node()
 	if own.HasDefinitions() && !d.runsIn(r.store.Catalog()) || d.Name != "" && own.Holds(d.nameKey()) {
 		_, err := r.put(ctx, own, d)
 		return err
 	}
-	var did effect
-	err := r.store.Update(func(tx *storage.Tx) (err error) {
-		did, err = r.put(ctx, tx, d)
-		return err
-	})
-	if err != nil || did == kept || d.RowLevel() {
+	out, err := r.errands.put(ctx, submission{d, d.After})
+	if d.ID = out.ID; err == nil && out.Did == kept && !r.renew(own, d) { // which only its own node knows
+		if err := r.drop(ctx, own, []*Definition{d}); err != nil {
+			return err
+		}
+		return r.Subscribe(ctx, own, d)
+	} else if err != nil || out.Did == kept || d.RowLevel() {
 		return err
 	}
-	if err = r.awaitStart(ctx, d); err != nil && did == created {
-		return errors.Join(err, r.store.Update(func(tx *storage.Tx) error { return d.erase(context.WithoutCancel(ctx), tx) }))
+	if err = r.awaitStart(ctx, d); err != nil && out.Did == created {
+		return errors.Join(err, r.drop(context.WithoutCancel(ctx), own, []*Definition{d}))
 	}
 	return err
 }
@@ -166,20 +166,17 @@ func (r *Registry) UnsubscribeGroup(ctx context.Context, own *storage.Tx, owner 
 
 // drop deletes definitions: in own those that it has locked, the others at once.
 func (r *Registry) drop(ctx context.Context, own *storage.Tx, doomed []*Definition) error {
-	slices.SortFunc(doomed, func(a, b *Definition) int { return cmp.Compare(a.ID, b.ID) }) // so that two drops cannot deadlock
-	defer r.catchUp()
-	return r.store.Update(func(tx *storage.Tx) error {
-		for _, d := range doomed {
-			in := tx
-			if d.heldBy(own) {
-				in = own
-			}
-			if err := d.erase(ctx, in); err != nil {
-				return err
-			}
+	var others selection
+	for _, d := range doomed {
+		if !d.heldBy(own) {
+			others.IDs = append(others.IDs, d.ID)
+		} else if err := d.erase(ctx, own); err != nil {
+			return err
 		}
-		return nil
-	})
+	}
+	defer r.catchUp()
+	_, err := r.errands.drop(ctx, others)
+	return err
 }
 
 // Definition returns one of owner's subscriptions, which own may not have committed yet.

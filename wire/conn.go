@@ -183,7 +183,7 @@ func (c *conn) report(err error, sql string) {
 		return
 	}
 	c.session.Fail()
-	if failure := sqlerr.From(err); failure.Code != sqlerr.AdminShutdown {
+	if failure := sqlerr.From(err); !sqlerr.Is(context.Cause(c.ctx), failure.Code) { // or else it is sent as FATAL
 		c.send(errorResponse("ERROR", failure, sql))
 	}
 }

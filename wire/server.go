@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"context"
 	"crypto/subtle"
 	"crypto/tls"
@@ -83,7 +84,7 @@ func (s *Server) register(c *conn, login session.Login) (err error) {
 	if encrypted, ok := c.stream.(*tls.Conn); ok {
 		login.TLS = new(encrypted.ConnectionState())
 	}
-	login.Terminate = func() { c.terminate(ErrShutdown) }
+	login.Terminate = func(cause error) { c.terminate(cmp.Or(cause, error(ErrShutdown))) }
 	if c.session, err = s.backend.Open(c.ctx, login, c); err != nil {
 		return err
 	}

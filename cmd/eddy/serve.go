@@ -16,6 +16,7 @@ import (
 	"github.com/docker/go-units"
 
 	"github.com/eddydb/eddy/server"
+	"github.com/eddydb/eddy/storage/cluster"
 )
 
 // spareThreads run beyond one a core. Go lets a compaction or the collector keep its
@@ -36,9 +37,11 @@ func serve(args []string) error {
 		config.Memory, err = units.RAMInBytes(size)
 		return err
 	})
+	clusterFlags(flags, &config.Cluster)
 	if err := parseFlags(flags, args); err != nil {
 		return err
 	}
+	config.Cluster.Secret = os.Getenv("EDDY_CLUSTER_SECRET")
 	config.Password = os.Getenv("EDDY_PASSWORD") // not a flag, which any user of the machine could read
 	if os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + spareThreads)
@@ -63,6 +66,21 @@ func serve(args []string) error {
 	restoreSignals() // so that a second one ends the process at once
 	config.Logger.Info("stopping")
 	return running.Close()
+}
+
+func clusterFlags(flags *flag.FlagSet, node *cluster.Options) {
+	flags.StringVar(&node.ID, "node-id", "", "this node's `name` in a cluster")
+	flags.StringVar(&node.Listen, "raft", "", "be a node of a cluster, with this `address` for the others; beyond loopback, set EDDY_CLUSTER_SECRET")
+	flags.StringVar(&node.Advertise, "raft-advertise", "", "the `address` that other nodes dial, if it is not that of --raft")
+	flags.Func("join", "the `addresses`, with commas between, of the nodes that form the cluster", func(list string) error {
+		node.Join = strings.Fields(strings.ReplaceAll(list, ",", " "))
+		return nil
+	})
+	flags.BoolVar(&node.NonVoter, "non-voter", false, "serve reads and subscriptions, but never vote or lead")
+	flags.Func("raft-log", "the `size` of log to keep for nodes that are behind (default 64MB)", func(size string) (err error) {
+		node.LogSize, err = units.RAMInBytes(size)
+		return err
+	})
 }
 
 // reachable returns an address at which this machine's clients find a listener.

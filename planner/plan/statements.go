@@ -220,6 +220,12 @@ type SwitchCapture struct {
 // Backup yields a copy of all data.
 type Backup struct{}
 
+// DropNode takes a node out of the cluster.
+type DropNode struct {
+	ID       *Expr
+	IfExists bool
+}
+
 // Schedule creates a task.
 type Schedule struct {
 	OrReplace  bool
@@ -262,6 +268,7 @@ func (*Fetch) statement()          {}
 func (*Unsubscribe) statement()    {}
 func (*SwitchCapture) statement()  {}
 func (*Backup) statement()         {}
+func (*DropNode) statement()       {}
 func (*Schedule) statement()       {}
 func (*AlterSchedule) statement()  {}
 func (*Unschedule) statement()     {}

@@ -20,8 +20,10 @@ func init() {
 		sessionFact("current_database", func(ctx *Context) types.Value {
 			return types.NewString(ctx.databaseName())
 		}),
-		// There are no standbys.
-		pure("pg_is_in_recovery", nil, types.Bool, func(*Context, []types.Value) (types.Value, error) { return types.NewBool(false), nil }),
+		Function{Name: "pg_is_in_recovery", Result: types.Bool, Volatility: SessionBound, Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
+			standby, err := ctx.Session.Setting("in_hot_standby")
+			return types.NewBool(standby == "on"), err
+		}},
 		sessionFact("current_user", func(ctx *Context) types.Value { return types.NewString(ctx.Rights.Name.Name) }),
 		sessionFact("session_user", func(ctx *Context) types.Value { return types.NewString(ctx.SessionUser.Name.Name) }),
 		Function{Name: "eddy.database_id", Result: types.Int8, Volatility: Stable, Scalar: databaseID},

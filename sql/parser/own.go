@@ -16,6 +16,19 @@ type Backup struct{}
 
 func (*Backup) tree() {}
 
+// DropNode is DROP NODE.
+type DropNode struct {
+	ID       Arg
+	IfExists bool
+}
+
+func (*DropNode) tree() {}
+
+func parseDropNode(c *cursor) Tree {
+	ifExists := c.accept("if", "exists")
+	return &DropNode{IfExists: ifExists, ID: c.stringArg()}
+}
+
 var ownStatements []ownStatement
 
 // The table is filled in init because a subscription's query is itself looked
@@ -35,6 +48,7 @@ func init() {
 		{opening: []string{"create", "sink"}, parse: parseCreateSink},
 		{opening: []string{"alter", "sink"}, parse: parseAlterSink},
 		{opening: []string{"drop", "sink"}, parse: parseDropSink},
+		{opening: []string{"drop", "node"}, parse: parseDropNode},
 		{opening: []string{"backup"}, parse: func(*cursor) Tree { return &Backup{} }},
 	}
 }

@@ -19,6 +19,8 @@ type Capture struct {
 	// Pattern is a valid regular expression that a table's Label must also match.
 	Pattern   string     `json:"pattern,omitempty"`
 	Retention *Retention `json:"retention,omitempty"`
+	// TapOf is set if the reader stands for the connections to a node, which it names, and goes with them.
+	TapOf *string `json:"tap_of,omitempty"`
 
 	compile sync.Once
 	pattern *regexp.Regexp

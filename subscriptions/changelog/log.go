@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"maps"
-	"slices"
 	"sync"
 	"time"
 
@@ -26,7 +24,9 @@ type Logs struct {
 	clock  clockwork.Clock
 	logger *slog.Logger
 	alarm  *alarm.Alarm
-	taps   taps
+	taps   *taps
+	// advance stores positions, by reader, and tells which are in use.
+	advance storage.Errand[map[schema.ID]int64, map[schema.ID]bool]
 
 	trimming sync.Mutex
 
@@ -37,7 +37,7 @@ type Logs struct {
 // Start begins to trim the logs.
 func Start(store *storage.Store, clock clockwork.Clock, logger *slog.Logger) *Logs {
 	l := &Logs{store: store, clock: clock, logger: logger, alarm: alarm.New(clock), unstored: map[*Reader]struct{}{}}
-	l.taps = taps{store: store, byTable: map[schema.TableRef]*tap{}}
+	l.taps, l.advance = newTaps(l), storage.NewErrand(store, "store positions", l.advanceAll)
 	store.Notifiers.Watch(schema.Changes.ID, l)
 	store.Notifiers.Watch(schema.CatalogID, l)
 	store.Notifiers.Watch(schema.PositionsID, l)
@@ -48,8 +48,10 @@ func Start(store *storage.Store, clock clockwork.Clock, logger *slog.Logger) *Lo
 
 // Tidy does at once what is otherwise done every TidyInterval.
 func (l *Logs) Tidy() {
-	l.taps.expire(l.clock.Now(), l.alarm.Set)
-	if err := errors.Join(l.storePositions(), l.Trim()); err != nil {
+	ctx := context.Background()
+	if err := errors.Join(l.taps.tidy(ctx, l.clock.Now()), l.storePositions(ctx), l.Trim()); storage.Leaderless(err) {
+		l.tidySoon()
+	} else if err != nil {
 		l.logger.Error("cannot tidy the change log", "cause", err)
 	}
 }
@@ -57,7 +59,10 @@ func (l *Logs) Tidy() {
 // Close stores the positions of all readers, which must have stopped.
 func (l *Logs) Close() error {
 	l.alarm.Stop()
-	return l.storePositions()
+	if err := l.storePositions(context.Background()); !storage.Leaderless(err) { // for which events may be repeated
+		return err
+	}
+	return nil
 }
 
 // Notify implements storage.Listener.
@@ -73,31 +78,38 @@ func (l *Logs) storeSoon(r *Reader) {
 	l.tidySoon()
 }
 
-func (l *Logs) storePositions() error {
+// storePositions stores what readers have acknowledged. One that an open transaction is using is left for later.
+func (l *Logs) storePositions(ctx context.Context) error {
 	l.mu.Lock()
-	readers := slices.Collect(maps.Keys(l.unstored))
-	clear(l.unstored)
+	readers := l.unstored
+	l.unstored = map[*Reader]struct{}{}
 	l.mu.Unlock()
-	return l.Store(readers...)
-}
-
-// Store stores what readers have acknowledged. One that an open transaction is using
-// is left for later.
-func (l *Logs) Store(readers ...*Reader) error {
 	if len(readers) == 0 {
 		return nil
 	}
-	return l.store.Update(func(tx *storage.Tx) error {
+	positions := map[schema.ID]int64{}
+	for r := range readers {
+		positions[r.capture.ID] = r.atLeastAcknowledged(positions[r.capture.ID])
+	}
+	busy, err := l.advance(ctx, positions)
+	for r := range readers {
+		if err != nil || busy[r.capture.ID] {
+			l.storeSoon(r)
+		}
+	}
+	return err
+}
+
+func (l *Logs) advanceAll(ctx context.Context, positions map[schema.ID]int64) (busy map[schema.ID]bool, _ error) {
+	busy = map[schema.ID]bool{}
+	return busy, l.store.Update(func(tx *storage.Tx) error {
 		tx.SetLockTimeout(time.Millisecond)
-		for _, r := range readers {
-			position, exists, err := r.lock(context.Background(), tx)
-			if sqlerr.Is(err, sqlerr.LockNotAvailable) {
-				l.storeSoon(r)
+		for id, position := range positions {
+			if reader, exists := tx.Catalog().Object(id).(*schema.Capture); !exists {
 				continue
-			} else if exists {
-				err = tx.SetPosition(r.capture, position)
-			}
-			if err != nil {
+			} else if _, err := Advance(ctx, tx, reader, position); sqlerr.Is(err, sqlerr.LockNotAvailable) {
+				busy[id] = true
+			} else if err != nil {
 				return err
 			}
 		}

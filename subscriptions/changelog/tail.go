@@ -1,6 +1,7 @@
 package changelog
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"sync/atomic"
@@ -19,21 +20,21 @@ type Place struct {
 	Commit int64
 }
 
-// Tail is a reader of which nothing is stored, so it takes no commit to open, move or close.
-// While it is open, its tables are captured and the log keeps what it has yet to read.
+// Tail is a reader of which nothing is stored. While it is open, a tap on each of its
+// tables has them captured, and has the log keep what it has yet to read.
 type Tail struct {
 	logs    *Logs
 	capture *schema.Capture
 	wake    func()
-	// position is atomic for the trimmer's sake. One goroutine reads at a time.
+	// position is atomic for its taps' sake. One goroutine reads at a time.
 	position atomic.Int64
 }
 
 // Tail opens a tail on some tables of a database, after a place or, if that is nil, after the
 // latest commit. It returns where it stands. Each commit with events for it calls wake, which must not block.
-func (l *Logs) Tail(tables []schema.TableRef, after *Place, wake func()) (*Tail, Place, error) {
+func (l *Logs) Tail(ctx context.Context, tables []schema.TableRef, after *Place, wake func()) (*Tail, Place, error) {
 	t := &Tail{logs: l, capture: &schema.Capture{Header: header(tables[0].Database, 0), Tables: tables}, wake: wake}
-	opened, err := l.taps.attach(t)
+	opened, err := l.taps.attach(ctx, t)
 	for _, table := range tables {
 		l.store.Notifiers.Watch(table.ID, t)
 	}
@@ -59,7 +60,7 @@ func (t *Tail) start(after *Place, opened []Place) (Place, error) {
 	}
 	for i, table := range t.capture.Tables {
 		tapped := after.Event > opened[i].Event || after.Commit >= opened[i].Commit
-		if !tapped && !slices.ContainsFunc(view.Catalog.Captures(table.Database), func(c *schema.Capture) bool { return c.Covers(table) }) {
+		if !tapped && !slices.ContainsFunc(view.Catalog.Captures(table.Database), func(c *schema.Capture) bool { return c.TapOf == nil && c.Covers(table) }) {
 			return *after, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "changes to table \"%s\" after seq %d may not have been captured", table.Label(), after.Event).
 				WithHint("Start afresh. ENABLE CDC on the table lets a reader resume after a restart or a long absence.")
 		}

@@ -1,90 +1,140 @@
 package changelog
 
 import (
-	"errors"
+	"context"
 	"math"
 	"sync"
 	"time"
 
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/storage"
+	"github.com/eddydb/eddy/storage/lock"
 )
 
 // TapLinger is how long a table stays captured after its last Tail has closed, so that
 // a reader whose connection broke can resume.
 const TapLinger = time.Minute
 
-// taps keeps the tables of all tails captured.
+// taps keeps the tables of a node's tails captured. A tap is a stored reader, so it outlasts a change of leader.
 type taps struct {
-	store *storage.Store
+	logs   *Logs
+	define storage.Errand[*schema.Capture, schema.ID]
+	drop   storage.Errand[[]schema.ID, struct{}]
 
 	mu      sync.Mutex
 	byTable map[schema.TableRef]*tap
 }
 
 type tap struct {
+	*Reader
 	opened Place
-	untap  func()
 	tails  map[*Tail]struct{}
 	// closes is when it goes, if it has no tails.
 	closes time.Time
 }
 
+func newTaps(l *Logs) *taps {
+	ts := &taps{logs: l, byTable: map[schema.TableRef]*tap{}}
+	ts.define = storage.NewErrand(l.store, "tap", func(ctx context.Context, c *schema.Capture) (_ schema.ID, err error) {
+		if c.ID, err = l.store.NewID(); err != nil {
+			return 0, err
+		}
+		return c.ID, l.store.Update(func(tx *storage.Tx) error { return tx.Define(ctx, c) })
+	})
+	ts.drop = storage.NewErrand(l.store, "untap", func(ctx context.Context, ids []schema.ID) (struct{}, error) {
+		return struct{}{}, l.store.Update(func(tx *storage.Tx) (err error) {
+			for _, id := range ids {
+				if err = tx.LockTable(ctx, id, lock.Exclusive); err == nil && tx.Catalog().Object(id) != nil {
+					err = DropReader(ctx, tx, tx.Catalog().Object(id).Head().Database, id)
+				}
+				if err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	})
+	return ts
+}
+
 // attach returns since when each of a tail's tables has been tapped. Even if it fails, detach must follow.
-func (ts *taps) attach(t *Tail) (opened []Place, err error) {
+func (ts *taps) attach(ctx context.Context, t *Tail) (opened []Place, err error) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
 	for _, table := range t.capture.Tables {
-		if ts.byTable[table] == nil {
-			view, untap := ts.store.Tap(table)
-			place, failure := latestPlace(view, table.Database)
-			if view.Close(); failure != nil {
-				place, err = Place{math.MaxInt64, math.MaxInt64}, errors.Join(err, failure)
+		if known := ts.byTable[table]; known == nil || ts.logs.store.Catalog().Object(known.capture.ID) == nil {
+			fresh, err := ts.open(ctx, table)
+			if err != nil {
+				return nil, err
 			}
-			ts.byTable[table] = &tap{opened: place, untap: untap, tails: map[*Tail]struct{}{}}
+			ts.byTable[table] = fresh
 		}
 		ts.byTable[table].tails[t] = struct{}{}
 		opened = append(opened, ts.byTable[table].opened)
 	}
-	return opened, err
+	return opened, nil
+}
+
+func (ts *taps) open(ctx context.Context, table schema.TableRef) (_ *tap, err error) {
+	capture := &schema.Capture{Header: header(table.Database, 0), Tables: []schema.TableRef{table}, TapOf: new(ts.logs.store.Node())}
+	if capture.ID, err = ts.define(ctx, capture); err != nil {
+		return nil, err
+	}
+	view := ts.logs.store.LatestView()
+	defer view.Close()
+	opened, err := latestPlace(view, table.Database)
+	return &tap{Reader: ts.logs.Reader(capture), opened: opened, tails: map[*Tail]struct{}{}}, err
 }
 
 func (ts *taps) detach(t *Tail, lingerUntil time.Time) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
 	for _, table := range t.capture.Tables {
-		delete(ts.byTable[table].tails, t)
-		ts.byTable[table].closes = lingerUntil
+		if tap := ts.byTable[table]; tap != nil {
+			delete(tap.tails, t)
+			tap.closes = lingerUntil
+		}
 	}
 }
 
-// expire closes the taps that have lingered long enough, and calls again with the time for each other unused one.
-func (ts *taps) expire(now time.Time, again func(time.Time)) {
+// tidy moves each tap up to its slowest tail. It drops those that have lingered long enough, and
+// those that an earlier run has left, or a node that is gone.
+func (ts *taps) tidy(ctx context.Context, now time.Time) error {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
+	store, inUse := ts.logs.store, map[schema.ID]bool{}
 	for table, tap := range ts.byTable {
 		switch {
 		case len(tap.tails) > 0:
+			tap.Acknowledge(tap.slowest())
 		case tap.closes.After(now):
-			again(tap.closes)
+			ts.logs.alarm.Set(tap.closes)
 		default:
-			tap.untap()
 			delete(ts.byTable, table)
+			continue
 		}
+		inUse[tap.capture.ID] = true
 	}
-}
-
-// slowest returns the lowest position among the tails of a table.
-func (ts *taps) slowest(table schema.Header) int64 {
-	ts.mu.Lock()
-	defer ts.mu.Unlock()
-	position := int64(math.MaxInt64)
-	for tapped, tap := range ts.byTable {
-		if table.Succeeds(tapped) {
-			for t := range tap.tails {
-				position = min(position, t.Position())
+	var unused []schema.ID
+	catalog := store.Catalog()
+	for _, database := range catalog.Databases() {
+		for _, c := range catalog.Captures(database.Head().ID) {
+			if c.TapOf != nil && !inUse[c.ID] && store.AnswersFor(*c.TapOf) {
+				unused = append(unused, c.ID)
 			}
 		}
+	}
+	if len(unused) == 0 {
+		return nil
+	}
+	_, err := ts.drop(ctx, unused)
+	return err
+}
+
+func (t *tap) slowest() int64 {
+	position := int64(math.MaxInt64)
+	for tail := range t.tails {
+		position = min(position, tail.Position())
 	}
 	return position
 }

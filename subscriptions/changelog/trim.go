@@ -3,6 +3,7 @@ package changelog
 import (
 	"cmp"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/eddydb/eddy/sql/schema"
@@ -16,20 +17,21 @@ var ErrEnough = errors.New("enough events")
 // remembers although no reader could have missed it.
 const MaxFormerTables = 256
 
-// Trim removes from each log the events that it need no longer keep.
-func (l *Logs) Trim() error {
+// Trim removes from each log the events that it need no longer keep. The leader does so for all nodes.
+func (l *Logs) Trim() (err error) {
 	l.trimming.Lock()
 	defer l.trimming.Unlock()
-	view := l.store.LatestView()
-	defer view.Close()
-	var err error
-	for _, database := range view.Catalog.Databases() {
-		err = errors.Join(err, l.trim(view, database.Head().ID))
+	for _, database := range l.store.Catalog().Databases() {
+		if l.store.Leading() {
+			err = errors.Join(err, l.store.Update(func(tx *storage.Tx) error { return trim(tx, database.Head().ID) }))
+		}
 	}
 	return err
 }
 
-func (l *Logs) trim(view *storage.View, database schema.ID) error {
+func trim(tx *storage.Tx, database schema.ID) error {
+	view := tx.View()
+	defer view.Close()
 	head, err := view.LogHead(database)
 	if err != nil {
 		return err
@@ -38,7 +40,7 @@ func (l *Logs) trim(view *storage.View, database schema.ID) error {
 	if err != nil {
 		return err
 	}
-	t := trimmer{taps: &l.taps, view: view, database: database, head: head, tail: tail, Retention: schema.DefaultRetention, tables: map[*storage.Layout]*tableState{}}
+	t := trimmer{view: view, database: database, head: head, tail: tail, Retention: schema.DefaultRetention, tables: map[*storage.Layout]*tableState{}}
 	if enabled := view.Catalog.Enabled(database); enabled != nil {
 		t.Retention = *enabled.Retention
 	}
@@ -49,13 +51,12 @@ func (l *Logs) trim(view *storage.View, database schema.ID) error {
 	} else if err := t.forgetFormerTables(); err != nil {
 		return err
 	}
-	return l.store.Update(func(tx *storage.Tx) error { return tx.TrimLog(database, tail.Trimmed, t.tail) })
+	return tx.TrimLog(database, tail.Trimmed, t.tail)
 }
 
 // trimmer moves a log's tail over the events that can go.
 type trimmer struct {
 	schema.Retention
-	taps     *taps
 	view     *storage.View
 	database schema.ID
 	head     storage.LogHead
@@ -98,9 +99,9 @@ func (t *trimmer) stateOf(layout *storage.Layout) (*tableState, error) {
 	return t.tables[layout], err
 }
 
-// slowest returns the lowest position among a table's readers and tails.
+// slowest returns the lowest position among a table's readers.
 func (t *trimmer) slowest(table schema.Header) (int64, error) {
-	slowest := t.taps.slowest(table)
+	slowest := int64(math.MaxInt64)
 	for _, capture := range t.view.Catalog.Captures(t.database) {
 		if capture.Retention != nil || !capture.Covers(table) {
 			continue

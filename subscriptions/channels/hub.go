@@ -43,6 +43,9 @@ func (h *Hub) CatchUp() { h.notifiers.CatchUp(func(*storage.Snapshot) {}) }
 
 // Notify implements storage.Listener.
 func (h *Hub) Notify(commit *storage.Commit) {
+	if len(commit.Messages) == 0 { // they were for another node's session
+		return
+	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if sender := h.mailboxes[commit.Messages[0].Sender]; sender != nil {

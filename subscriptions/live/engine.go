@@ -21,6 +21,9 @@ import (
 // MaxQueryBytes bounds the memory that one query holds: its result, and what it needs to maintain that.
 const MaxQueryBytes = 256 << 20
 
+// tickRetry is the pause after a tick that has not moved the clock far enough.
+const tickRetry = 20 * time.Millisecond
+
 // Engine runs all live queries.
 type Engine struct {
 	store    *storage.Store
@@ -80,9 +83,9 @@ func Start(store *storage.Store, compiler *executor.Executor, memory int64, cloc
 
 // Close must follow the removal of every subscription.
 func (e *Engine) Close() {
+	e.cancel()
 	e.ticks.Stop()
 	e.mu.Lock()
-	e.cancel()
 	e.quick.work.Broadcast()
 	e.slow.work.Broadcast()
 	e.mu.Unlock()
@@ -157,13 +160,15 @@ func (e *Engine) watch(s *shape, tables []schema.Object) {
 // tick makes an empty commit, on which the queries that read the clock run again.
 func (e *Engine) tick(now time.Time) {
 	if next, ok := e.nextLook(); ok && !now.Before(next) {
-		if err := e.store.Touch(schema.TickID); err != nil {
-			e.logger.Error("cannot advance the clock of live queries", "cause", err)
+		if err := e.store.Touch(e.ctx, schema.TickID); err != nil {
+			e.logger.Debug("cannot advance the clock of live queries", "cause", err)
 		}
 		e.store.Notifiers.CatchUp(func(*storage.Snapshot) {})
 	}
-	if next, ok := e.nextLook(); ok {
+	if next, ok := e.nextLook(); ok && next.After(now) {
 		e.ticks.Set(next)
+	} else if ok { // there is no leader, or its clock is behind this node's
+		e.ticks.Set(now.Add(tickRetry))
 	}
 }
 

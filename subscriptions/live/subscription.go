@@ -86,8 +86,11 @@ func (s *Subscription) size() int {
 	return size
 }
 
-// AwaitStart returns the error, if any, with which an added subscription started.
+// AwaitStart returns the error, if any, with which an added subscription started. It does not wait for a restored one.
 func (s *Subscription) AwaitStart(ctx context.Context) error {
+	if s.started == nil {
+		return nil
+	}
 	select {
 	case <-s.started:
 		return s.startErr

@@ -75,7 +75,7 @@ type body struct {
 }
 
 func (w *worker) newBody(b *batch) *body {
-	return &body{worker: w, renderer: newRenderer(w.config), after: b.first - 1, last: b.last}
+	return &body{worker: w, renderer: newRenderer(w.config, w.sink.service.store.Node()), after: b.first - 1, last: b.last}
 }
 
 // renderChunk appends to rendered.

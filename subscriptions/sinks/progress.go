@@ -102,7 +102,7 @@ func (k *sink) storeProgress() error {
 		}
 		return putProgress(context.Background(), tx, k.id, p.row(k.id))
 	})
-	if err == nil {
+	if err == nil || storage.Leaderless(err) { // the next leader goes on from the last watermark
 		return nil
 	}
 	k.mu.Lock()

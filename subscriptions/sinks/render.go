@@ -13,6 +13,7 @@ import (
 // renderer writes one body, an event at a time and on one line.
 type renderer struct {
 	*config
+	node          string
 	env           types.Env
 	shapes        map[*storage.Layout]*shape
 	index         int64 // of the previous event, or 0
@@ -29,8 +30,8 @@ type shape struct {
 	rowID int
 }
 
-func newRenderer(c *config) *renderer {
-	return &renderer{config: c, env: types.NewEnv(time.UTC), shapes: map[*storage.Layout]*shape{}}
+func newRenderer(c *config, node string) *renderer {
+	return &renderer{config: c, node: node, env: types.NewEnv(time.UTC), shapes: map[*storage.Layout]*shape{}}
 }
 
 func (r *renderer) shapeOf(layout *storage.Layout) *shape {
@@ -54,14 +55,20 @@ func (r *renderer) shapeOf(layout *storage.Layout) *shape {
 	return s
 }
 
+// appendName appends a member of the body and a comma, unless the name is empty.
+func appendName(dst []byte, key, name string) []byte {
+	if name == "" {
+		return dst
+	}
+	return append(types.AppendJSONString(append(dst, key...), name), ',')
+}
+
 // appendEvent appends an event, with what opens or closes its group and the body.
 func (r *renderer) appendEvent(dst []byte, e *storage.Event, final bool) []byte {
 	if r.index != 0 {
 		dst = append(dst, ',')
-	} else if r.serviceID == "" {
-		dst = append(dst, `{"payload":[`...)
 	} else {
-		dst = append(types.AppendJSONString(append(dst, `{"service_id":`...), r.serviceID), `,"payload":[`...)
+		dst = append(appendName(appendName(append(dst, '{'), `"service_id":`, r.serviceID), `"node_id":`, r.node), `"payload":[`...)
 	}
 	if e.CommitSeq != r.index {
 		dst = strconv.AppendInt(append(dst, `{"index":`...), e.CommitSeq, 10)

@@ -1,6 +1,7 @@
 package sinks
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -20,39 +21,38 @@ import (
 	"github.com/eddydb/eddy/subscriptions/changelog"
 )
 
-// Service runs all sinks.
+// Service runs all sinks, between a Start and a Stop. At other times it accepts statements, and tells of them as stored.
 type Service struct {
 	store  *storage.Store
 	logs   *changelog.Logs
 	clock  clockwork.Clock
 	logger *slog.Logger
 	stdout *output
+
 	// alarm rings when a sink's progress is due to be stored.
-	alarm *alarm.Alarm
-
-	ctx    context.Context // lasts until Close
-	cancel context.CancelFunc
-
-	mu      sync.Mutex
-	sinks   map[schema.ID]*sink // by reader
+	alarm   *alarm.Alarm
+	ctx     context.Context
+	cancel  context.CancelFunc
 	running sync.WaitGroup
+
+	mu    sync.Mutex
+	sinks map[schema.ID]*sink // by reader, or nil while it is stopped
 }
 
-// New returns a Service that accepts statements but delivers nothing yet. It must be closed.
-func New(store *storage.Store, logs *changelog.Logs, stdout io.Writer, clock clockwork.Clock, logger *slog.Logger) *Service {
-	s := &Service{
-		store: store, logs: logs, clock: clock, logger: logger, stdout: newOutput(stdout),
-		alarm: alarm.New(clock), sinks: map[schema.ID]*sink{},
-	}
-	s.ctx, s.cancel = context.WithCancel(context.Background())
-	s.alarm.Start(s.storeDue)
+// New returns a Service that delivers nothing yet, and serves eddy.sinks.
+func New(store *storage.Store, programs *executor.Executor, logs *changelog.Logs, stdout io.Writer, clock clockwork.Clock, logger *slog.Logger) *Service {
+	s := &Service{store: store, logs: logs, clock: clock, logger: logger, stdout: newOutput(stdout)}
+	programs.ServeView(statuses, s.list)
 	return s
 }
 
-// Start loads the stored sinks and begins to deliver.
-func (s *Service) Start(programs *executor.Executor) (err error) {
-	programs.ServeView(statuses, s.list)
+// Start loads the stored sinks and delivers until ctx ends. Stop must follow, even if it fails.
+func (s *Service) Start(ctx context.Context) (err error) {
+	s.ctx, s.cancel = context.WithCancel(ctx)
+	s.alarm = alarm.New(s.clock)
+	s.alarm.Start(s.storeDue)
 	s.store.Notifiers.CatchUp(func(at *storage.Snapshot) {
+		s.setSinks(map[schema.ID]*sink{})
 		s.store.Notifiers.Watch(definitions.ID, s)
 		view := at.View(nil)
 		defer view.Close()
@@ -61,8 +61,8 @@ func (s *Service) Start(programs *executor.Executor) (err error) {
 	return err
 }
 
-// Close abandons the requests in progress, and stores each sink's progress.
-func (s *Service) Close() (err error) {
+// Stop abandons the requests in progress, and stores each sink's progress if this node still leads.
+func (s *Service) Stop() (err error) {
 	s.store.Notifiers.CatchUp(func(*storage.Snapshot) { s.store.Notifiers.Unwatch(definitions.ID, s) })
 	s.cancel()
 	s.running.Wait()
@@ -72,7 +72,14 @@ func (s *Service) Close() (err error) {
 			err = errors.Join(err, k.storeProgress())
 		}
 	}
+	s.setSinks(nil)
 	return err
+}
+
+func (s *Service) setSinks(sinks map[schema.ID]*sink) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.sinks = sinks
 }
 
 func (s *Service) all() []*sink {
@@ -104,28 +111,31 @@ func (s *Service) forget(k *sink) {
 	k.current.cancel()
 }
 
-// follow gives a sink a new worker for its stored definition.
-func (s *Service) follow(view *storage.View, stored []byte) error {
+// load returns an idle worker for a stored definition, or nil for none, with a sink of its own as that was stored.
+func (s *Service) load(view *storage.View, stored []byte) (*worker, error) {
 	d, err := decodeDefinition(definitions.Decode(stored))
 	if d == nil {
-		return err
+		return nil, err
 	}
-	capture := view.Catalog.Object(d.reader).(*schema.Capture)
-	position, err := view.Position(capture)
-	if err != nil {
+	capture, k := view.Catalog.Object(d.reader).(*schema.Capture), &sink{service: s, id: d.reader, tally: &tally{}}
+	if k.progress, err = loadProgress(view, d.reader); err != nil {
+		return nil, err
+	} else if k.progress.position, err = view.Position(capture); err != nil {
+		return nil, err
+	}
+	return &worker{sink: k, definition: d, stored: stored, capture: capture, log: s.logs.Reader(capture), done: make(chan struct{})}, nil
+}
+
+// follow gives a sink a new worker for its stored definition.
+func (s *Service) follow(view *storage.View, stored []byte) error {
+	w, err := s.load(view, stored)
+	if w == nil {
 		return err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	k := s.sinks[d.reader]
-	if k == nil {
-		k = &sink{service: s, id: d.reader}
-		if k.progress, err = loadProgress(view, d.reader); err != nil {
-			return err
-		}
-		s.sinks[k.id] = k
-	}
-	w := &worker{sink: k, definition: d, stored: stored, capture: capture, log: s.logs.Reader(capture), done: make(chan struct{})}
+	position, k := w.sink.progress.position, cmp.Or(s.sinks[w.reader], w.sink)
+	w.sink, s.sinks[k.id] = k, k
 	w.ctx, w.cancel = context.WithCancel(s.ctx)
 	previous := k.handOver(w, position)
 	s.running.Go(func() {

@@ -84,8 +84,8 @@ func (s *Service) replaceOptions(ctx context.Context, locked lockedSink, options
 }
 
 // SetDefault creates the sink of --cdc-config, or replaces all its options.
-func (s *Service) SetDefault(options Options) error {
-	ctx, name := context.Background(), Name{schema.DefaultDatabase, "default"}
+func (s *Service) SetDefault(ctx context.Context, options Options) error {
+	name := Name{schema.DefaultDatabase, "default"}
 	return s.store.Update(func(tx *storage.Tx) error {
 		locked, err := lockSink(ctx, tx, name)
 		switch {

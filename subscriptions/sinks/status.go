@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/eddydb/eddy/executor/table"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
@@ -18,10 +19,30 @@ type tally struct {
 	through, events int64
 }
 
+// known returns the sinks at work or, on a node that does not lead, as they were last stored.
+func (s *Service) known() (sinks []*sink, err error) {
+	if s.store.Notifiers.CatchUp(func(*storage.Snapshot) { sinks = s.all() }); len(sinks) > 0 {
+		return sinks, nil
+	}
+	view := s.store.LatestView()
+	defer view.Close()
+	err = definitions.Scan(view, definitions.Key(), func(row table.Row) error {
+		w, err := s.load(view, row.Stored)
+		if err == nil {
+			w.sink.current, sinks = w, append(sinks, w.sink)
+		}
+		return err
+	})
+	return sinks, err
+}
+
 // list yields the rows of the view statuses.
 func (s *Service) list(ctx *functions.Context, emit func([]types.Value) error) error {
-	s.store.Notifiers.CatchUp(func(*storage.Snapshot) {})
-	for _, k := range s.all() {
+	sinks, err := s.known()
+	if err != nil {
+		return err
+	}
+	for _, k := range sinks {
 		_, p, pending, err := k.status(ctx.Cancel)
 		if err != nil {
 			return err
@@ -42,8 +63,11 @@ type Status struct {
 
 // Statuses returns that of every sink.
 func (s *Service) Statuses(ctx context.Context) (statuses []Status, err error) {
-	s.store.Notifiers.CatchUp(func(*storage.Snapshot) {})
-	for _, k := range s.all() {
+	sinks, err := s.known()
+	if err != nil {
+		return nil, err
+	}
+	for _, k := range sinks {
 		name, p, pending, err := k.status(ctx)
 		if err != nil {
 			return nil, err

@@ -1,6 +1,7 @@
 package sinks
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -103,7 +104,10 @@ func (w *worker) deliver(b *batch) error {
 }
 
 func (w *worker) send(m *message) error {
-	if w.endpoint == nil {
+	// A leader that has been paused may not know that another has taken its place.
+	if err := cmp.Or(w.sink.service.store.AwaitCurrent(w.ctx), w.ctx.Err()); err != nil {
+		return err
+	} else if w.endpoint == nil {
 		return w.sink.service.stdout.writeLine(w.ctx, m.body)
 	}
 	return w.webhook.post(w.ctx, w.sink.service.clock, w.config, m)

@@ -33,6 +33,7 @@ var workloads = []workload{
 	{"websocket", measureWebSocket},
 	{"connect", measureConnect},
 	{"describe", measureDescribe},
+	{"cluster", measureCluster},
 }
 
 type options struct {

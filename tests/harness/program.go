@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"os"
 	"os/exec"
 	"regexp"
 	"syscall"
@@ -31,6 +32,15 @@ func Serve(binary, dataDir string, flags ...string) (*Program, error) {
 
 // PID returns the operating system's process ID.
 func (p *Program) PID() int { return p.child.cmd.Process.Pid }
+
+// Log returns what the program has written to standard error.
+func (p *Program) Log() string { return p.child.stderr() }
+
+// Kill ends the program as kill -9 does and waits until it is gone.
+func (p *Program) Kill() { _ = p.child.end(os.Kill) } // the error only reports the signal
+
+// Signal sends one that does not end the program.
+func (p *Program) Signal(signal os.Signal) error { return p.child.cmd.Process.Signal(signal) }
 
 // Stop sends SIGTERM, and fails unless the program exits with status 0.
 func (p *Program) Stop() error { return p.child.end(syscall.SIGTERM) }

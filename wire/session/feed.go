@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -39,7 +40,7 @@ func (s *Session) Define(sql string, args []Argument) (_ *subscriptions.Definiti
 		return nil, err
 	}
 	r := portal.run
-	if err := r.program.Authorize(r.request.Rights); err != nil {
+	if err := cmp.Or(r.stale, r.program.Authorize(r.request.Rights)); err != nil {
 		return nil, err
 	}
 	return r.definition(r.program.Statement.(*plan.Subscribe))

@@ -46,6 +46,9 @@ func (h host) Acquire(l functions.AdvisoryLock, forTransaction, wait bool) (acqu
 	} else {
 		acquired = locks.TryAcquire(owner, name, mode)
 	}
+	if acquired {
+		_ = h.claimLeader() // on another node it is that node's alone
+	}
 	if acquired && !forTransaction {
 		if h.advisory.counts == nil {
 			h.advisory.counts = map[functions.AdvisoryLock]int{}

@@ -23,7 +23,7 @@ type occupants struct {
 
 type occupancy struct {
 	// sessions holds the function, or nil, that ends each.
-	sessions map[*Session]func()
+	sessions map[*Session]func(error)
 	// vacant is set while the database is closed to new sessions, and closed when the last leaves.
 	vacant chan struct{}
 }
@@ -33,7 +33,7 @@ func (o *occupants) of(database schema.ID) *occupancy {
 		o.byDatabase, o.byRole = map[schema.ID]*occupancy{}, map[schema.ID]int32{}
 	}
 	if o.byDatabase[database] == nil {
-		o.byDatabase[database] = &occupancy{sessions: map[*Session]func(){}}
+		o.byDatabase[database] = &occupancy{sessions: map[*Session]func(error){}}
 	}
 	return o.byDatabase[database]
 }
@@ -100,7 +100,7 @@ func (o *occupants) vacate(ctx context.Context, database *schema.Database, force
 	}
 	for _, terminate := range in.sessions {
 		if force {
-			terminate()
+			terminate(nil)
 		}
 	}
 	o.mu.Unlock()

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -66,12 +67,14 @@ func (s *Session) describe(ctx context.Context, p *Prepared, params []*types.Typ
 	r := s.newRun(ctx, p.statement, append(params, make([]*types.Type, max(0, p.statement.Params-len(params)))...), nil)
 	r.request.DescribeOnly = true
 	if r.program, err = s.prepare(r.request); err != nil {
-		return err
+		return cmp.Or(r.stale, err)
 	}
 	p.Params = slices.Clone(r.program.Params)
 	p.remember(r.request, r.program)
-	p.Columns, err = r.resultOf(r.program.Plan)
-	return err
+	if p.Columns, err = r.resultOf(r.program.Plan); err != nil {
+		return cmp.Or(r.stale, err)
+	}
+	return nil
 }
 
 func (p *Prepared) remember(request planner.Request, program *executor.Program) {

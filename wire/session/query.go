@@ -1,6 +1,8 @@
 package session
 
 import (
+	"cmp"
+
 	"context"
 
 	"github.com/eddydb/eddy/executor"
@@ -68,7 +70,7 @@ func (s *Session) runSimple(statement *parser.Statement) (string, error) {
 	}
 	var err error
 	if r.program, err = s.prepare(r.request); err != nil {
-		return "", err
+		return "", cmp.Or(r.stale, err)
 	}
 	count, err := r.execute()
 	return r.commandTag(count), err

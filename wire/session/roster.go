@@ -125,7 +125,7 @@ func (h host) TerminateBackend(processID int32, timeout time.Duration) (bool, er
 	if err := maySignal(h.call.Rights, c.Role, "terminate", "process"); err != nil {
 		return false, err
 	}
-	if c.Terminate(); timeout == 0 {
+	if c.Terminate(nil); timeout == 0 {
 		return true, context.Cause(h.call.Cancel)
 	}
 	timer := h.Clock.NewTimer(timeout)

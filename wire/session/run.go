@@ -24,6 +24,7 @@ type run struct {
 	call    functions.Context
 	params  []types.Value
 	view    *storage.View // while the executor runs it
+	stale   error         // why the node may lack commits that have been acknowledged
 	drawing openSequence  // the last that it used
 
 	// start receives the columns of a result, and emit its rows.
@@ -44,7 +45,8 @@ type run struct {
 
 func (s *Session) newRun(ctx context.Context, statement *parser.Statement, paramTypes []*types.Type, params []types.Value) *run {
 	s.showProgress()
-	r := &run{Session: s, params: params}
+	r := &run{Session: s, params: params, stale: s.Store.AwaitCurrent(ctx)}
+	s.noteStandby()
 	r.call = functions.Context{
 		Env: s.env(), Cancel: ctx, StatementTime: s.now(),
 		Database: s.database, Session: host{r},
@@ -70,7 +72,9 @@ func (r *run) execute() (count int64, err error) {
 	if r.program.Standalone != "" && r.tx.scope != oneStatement {
 		return 0, sqlerr.New(sqlerr.ActiveTransaction, "%s cannot run inside a transaction block", r.program.Standalone)
 	}
-	if r.program.Writes && !writesOnlyTemporary(r.program.Plan) {
+	if err := r.checkNode(); err != nil {
+		return 0, err
+	} else if r.program.Writes && !writesOnlyTemporary(r.program.Plan) {
 		if err := r.checkWritable(r.tag + r.program.Locking); err != nil {
 			return 0, err
 		}
@@ -150,6 +154,8 @@ func (r *run) dispatch() (count int64, err error) {
 		err = r.switchCapture(statement)
 	case *plan.Backup:
 		err = r.backup()
+	case *plan.DropNode:
+		err = r.dropNode(statement)
 	case *plan.Schedule:
 		err = r.schedule(statement)
 	case *plan.AlterSchedule:

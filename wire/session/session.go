@@ -8,6 +8,7 @@ import (
 	"net/netip"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -21,6 +22,7 @@ import (
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
+	"github.com/eddydb/eddy/storage/cluster"
 	"github.com/eddydb/eddy/subscriptions"
 	"github.com/eddydb/eddy/subscriptions/changelog"
 	"github.com/eddydb/eddy/subscriptions/channels"
@@ -31,6 +33,7 @@ import (
 // Backend is what all sessions share.
 type Backend struct {
 	Store         *storage.Store
+	Node          *cluster.Node // nil outside a cluster
 	Executor      *executor.Executor
 	Subscriptions *subscriptions.Registry
 	Logs          *changelog.Logs
@@ -80,8 +83,9 @@ type Login struct {
 	Address  netip.AddrPort
 	// TLS is nil for a connection that is not encrypted.
 	TLS *tls.ConnectionState
-	// Terminate has the connection end soon. It is nil for a task's run, which does not keep a database open.
-	Terminate func()
+	// Terminate has the connection end soon, with a cause or, for nil, as an administrator's doing.
+	// It is nil for a task's run, which does not keep a database open.
+	Terminate func(cause error)
 }
 
 // Session is one client's state.
@@ -111,6 +115,8 @@ type Session struct {
 	activity     activity
 
 	statementUsage, portalUsage usage
+	// reliesOn is the tenure in which the session last wrote or took an advisory lock, in a cluster.
+	reliesOn atomic.Pointer[storage.Tenure]
 
 	parent context.Context
 	mu     sync.Mutex
@@ -154,7 +160,7 @@ func (s *Session) Close() {
 	defer s.occupants.leave(s)
 	s.rollback()
 	s.releaseAdvisoryLocks()
-	if err := s.Store.Update(func(tx *storage.Tx) error { return s.discardTemporary(context.Background(), tx) }); err != nil {
+	if err := s.Store.Update(func(tx *storage.Tx) error { return s.discardTemporary(context.Background(), tx) }); err != nil && !storage.Leaderless(err) {
 		s.Logger.Error("cannot drop temporary tables", "cause", err)
 	}
 	s.closeMailbox()
@@ -196,6 +202,7 @@ func (s *Session) IdleTimeout() time.Duration {
 
 // ReportSettings calls send for each setting of which the client has yet to be told.
 func (s *Session) ReportSettings(send func(name, value string)) {
+	s.noteStandby()
 	s.settings.Report(s.reported, send)
 	s.reported = s.settings
 }

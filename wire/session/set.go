@@ -130,7 +130,7 @@ func (s *Session) setting(name string) (spelled, value string, err error) {
 	case isolationMode:
 		return isolationMode, settings.FormatIsolation(s.tx.Isolation), nil
 	case readOnlyMode:
-		return readOnlyMode, settings.FormatBool(s.tx.readOnly), nil
+		return readOnlyMode, settings.FormatBool(s.tx.readOnly || s.settings.Standby), nil
 	case deferrableMode:
 		return deferrableMode, settings.FormatBool(s.tx.deferrable), nil
 	}

@@ -79,16 +79,16 @@ func (s *Session) runQuietly(sql string) error {
 
 // discardTemporary drops the session's temporary objects. Nothing else depends on them.
 func (s *Session) discardTemporary(ctx context.Context, tx *storage.Tx) error {
-	if !s.temporary.used {
+	if !s.temporary.used || s.outlivesLeader() { // the next leader drops them, and may reuse the name
 		return nil
 	}
 	return dropAll(ctx, tx, tx.Catalog().Members(s.database, s.temporary.name))
 }
 
-// DropTemporary removes the temporary objects that a crash has left. It must precede any session.
-func (b *Backend) DropTemporary() error {
+// DropTemporary removes the temporary objects that a crash or an earlier leader has left. It must precede any session's write.
+func (b *Backend) DropTemporary(ctx context.Context) error {
 	return b.Store.Update(func(tx *storage.Tx) error {
-		return dropAll(context.Background(), tx, objectsWhere(tx.Catalog(), schema.Header.Temporary))
+		return dropAll(ctx, tx, objectsWhere(tx.Catalog(), schema.Header.Temporary))
 	})
 }
 

@@ -233,7 +233,7 @@ func (s *Session) checkWritable(what string) error {
 	if s.tx.readOnly {
 		return sqlerr.New(sqlerr.ReadOnlyTransaction, "cannot execute %s in a read-only transaction", what)
 	}
-	return nil
+	return s.claimLeader()
 }
 
 func (r *run) setConstraints(statement *plan.SetConstraints) error {

@@ -34,7 +34,7 @@ func (s *Server) openSession(r *http.Request, protocol session.Protocol, given l
 	socket.leaveLobby()
 	return s.backend.Open(r.Context(), session.Login{
 		Role: role.ID, Database: cmp.Or(given.Database, schema.DefaultDatabaseName), Protocol: protocol,
-		Address: socket.peer(), TLS: r.TLS, Terminate: func() { socket.terminate(wire.ErrShutdown) },
+		Address: socket.peer(), TLS: r.TLS, Terminate: func(cause error) { socket.terminate(cmp.Or(cause, error(wire.ErrShutdown))) },
 	}, output)
 }
 

@@ -68,12 +68,21 @@ func (s *Server) routes() http.Handler {
 	routes.Handle("GET /v1/ws", s.api(s.serveWebSocket))
 	routes.Handle("GET /metrics", s.api(s.metricsHandler()))
 	routes.HandleFunc("GET /healthz", serveProbe)
-	routes.HandleFunc("GET /readyz", serveProbe) // the listener is the last part to start, and the first to stop
+	routes.HandleFunc("GET /readyz", s.serveReadiness)
 	s.addConsole(routes)
 	return routes
 }
 
 func serveProbe(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") }
+
+// serveReadiness has only the cluster to ask, as the listener is the last part to start and the first to stop.
+func (s *Server) serveReadiness(w http.ResponseWriter, r *http.Request) {
+	if err := s.backend.Store.AwaitCurrent(r.Context()); err != nil {
+		http.Error(w, "cut off from the majority of the cluster", http.StatusServiceUnavailable)
+		return
+	}
+	serveProbe(w, r)
+}
 
 // Close ends every connection, and frees its subscriptions.
 func (s *Server) Close() error {

@@ -44,3 +44,11 @@ func (v *Values) WithIdentityOf(other *Values) *Values {
 
 // NeedsSuperuser reports whether only a superuser may change a setting.
 func NeedsSuperuser(name string) bool { return strings.EqualFold(name, "session_replication_role") }
+
+// AsStandby returns the values for a node that does not lead, or one that does.
+func (v *Values) AsStandby(standby bool) *Values {
+	changed := *v
+	changed.text, changed.Standby = maps.Clone(v.text), standby
+	changed.text["in_hot_standby"] = FormatBool(standby)
+	return &changed
+}

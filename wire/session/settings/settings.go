@@ -33,9 +33,11 @@ type Values struct {
 
 	DefaultIsolation storage.Isolation
 	DefaultReadOnly  bool
-	Replica          bool
-	MinMessages      Severity
-	Switches         plan.Switches
+	// Standby is set on a node of a cluster that does not lead.
+	Standby     bool
+	Replica     bool
+	MinMessages Severity
+	Switches    plan.Switches
 
 	text map[string]string // by lower-case name
 }

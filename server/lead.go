@@ -1,0 +1,55 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/eddydb/eddy/scheduler"
+	"github.com/eddydb/eddy/subscriptions/sinks"
+	"github.com/eddydb/eddy/wire/auth"
+	"github.com/eddydb/eddy/wire/session"
+)
+
+// leadership is what a server does only while it leads. Outside a cluster it always does.
+type leadership struct {
+	*session.Backend
+	password    string
+	defaultSink sinks.Options // may be nil
+}
+
+func newLeadership(config Config) (l leadership, err error) {
+	if l.password = config.Password; config.CDCConfig != "" {
+		if l.defaultSink, err = sinks.ReadFlag(config.CDCConfig); err != nil {
+			return l, fmt.Errorf("--cdc-config: %w", err)
+		}
+	}
+	return l, nil
+}
+
+// begin applies the flags that are stored, and runs tasks and sinks until ctx ends. It precedes any session's write.
+func (l leadership) begin(ctx context.Context) (stop func() error, err error) {
+	if l.password != "" {
+		if err := auth.SetSuperuserPassword(l.Store, l.password); err != nil {
+			return nil, fmt.Errorf("EDDY_PASSWORD: %w", err)
+		}
+	}
+	l.EndEarlierWriters()
+	if err := l.DropTemporary(ctx); err != nil {
+		return nil, err
+	}
+	if l.defaultSink != nil {
+		if err := l.Sinks.SetDefault(ctx, l.defaultSink); err != nil {
+			return nil, fmt.Errorf("--cdc-config: %w", err)
+		}
+	}
+	tasks := scheduler.New(l.Store, l.Clock, l.Logger)
+	stop = func() error {
+		tasks.Close()
+		return l.Sinks.Stop()
+	}
+	if err := errors.Join(l.Sinks.Start(ctx), tasks.Start(ctx, l.RunJob)); err != nil {
+		return nil, errors.Join(err, stop())
+	}
+	return stop, nil
+}

@@ -1,0 +1,68 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/hashicorp/raft"
+)
+
+// admit is the leader's answer to an application.
+func (n *Node) admit(ctx context.Context, a application) (verdict, error) {
+	n.admitting.Lock()
+	defer n.admitting.Unlock()
+	if n.raft.State() != raft.Leader || n.network.clusterID() == "" {
+		return verdict{}, errDeclined
+	}
+	id, address := raft.ServerID(a.ID), raft.ServerAddress(a.Address)
+	known, isMember := n.member(a.ID)
+	var err error
+	switch {
+	case a.Cluster == "":
+		err = n.admitNew(ctx, a)
+	case a.Cluster != n.network.clusterID():
+		err = errors.New("the node's folder is from another cluster")
+	case !isMember:
+		err = errors.New("the node has been removed from the cluster: empty its data folder to join again")
+	case known.Address != address:
+		err = n.reconfigure(n.raft.AddNonvoter(id, address, 0, 0)) // which leaves it a vote that it has
+	case a.NonVoter && known.Suffrage == raft.Voter:
+		err = n.reconfigure(n.raft.DemoteVoter(id, 0, 0))
+	case !a.NonVoter && known.Suffrage != raft.Voter && a.CaughtUp:
+		err = n.reconfigure(n.raft.AddVoter(id, address, 0, 0))
+	}
+	n.directory.note(a.status)
+	return verdict{n.network.clusterID(), n.raft.CommitIndex()}, err
+}
+
+// admitNew adds a node without a vote. If it is a member that has lost its folder, it has forgotten what
+// it voted for and acknowledged. So it is removed first, and until then it lets no Raft connection in.
+func (n *Node) admitNew(ctx context.Context, a application) error {
+	if a.Seq > 0 {
+		return errors.New("the node has data of its own: only an empty folder can join a cluster")
+	} else if err := n.sealFounding(); err != nil {
+		return err
+	}
+	id := raft.ServerID(a.ID)
+	if known, isMember := n.member(a.ID); isMember {
+		if holders, _ := n.survey(ctx, string(known.Address)); len(holders) > 0 && holders[0].ID == a.ID && holders[0].Cluster != "" {
+			return fmt.Errorf("the node at %s has the ID %q", known.Address, a.ID)
+		} else if err := n.reconfigure(n.raft.RemoveServer(id, 0, 0)); err != nil {
+			return err
+		}
+	}
+	n.logger.Info("a node is joining", "node", a.ID, "address", a.Address)
+	return n.reconfigure(n.raft.AddNonvoter(id, raft.ServerAddress(a.Address), 0, 0))
+}
+
+// sealFounding drops the start of the log, so that every node begins with a snapshot:
+// what the founder's folder held beforehand is in no entry.
+func (n *Node) sealFounding() error {
+	if first, err := n.log.FirstIndex(); err != nil || first != 1 {
+		return err
+	} else if err := n.raft.Barrier(0).Error(); err != nil {
+		return err
+	}
+	return n.snapshot(0)
+}

@@ -1,0 +1,45 @@
+package cluster
+
+import (
+	"context"
+	"sync"
+)
+
+// changes lets goroutines wait for a condition, or for their context to end. Its zero value is ready for use.
+type changes struct {
+	mu   sync.Mutex
+	next chan struct{} // nil while nobody waits
+}
+
+// announce has every condition looked at again.
+func (c *changes) announce() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.next != nil {
+		close(c.next)
+		c.next = nil
+	}
+}
+
+func (c *changes) listen() <-chan struct{} {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.next == nil {
+		c.next = make(chan struct{})
+	}
+	return c.next
+}
+
+func (c *changes) await(ctx context.Context, holds func() bool) error {
+	if holds() {
+		return nil
+	}
+	for next := c.listen(); !holds(); next = c.listen() {
+		select {
+		case <-next:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+	return nil
+}

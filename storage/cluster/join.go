@@ -1,0 +1,146 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/raft"
+)
+
+// joinPause comes between two attempts to join.
+const joinPause = 200 * time.Millisecond
+
+var errNoLeader = errors.New("the cluster has no leader")
+
+// application is a node's request to be a member as it describes itself. Every start makes one.
+type application struct {
+	status
+	// CaughtUp is set once it has the entries up to an earlier verdict's Index. Only then does it get a vote.
+	CaughtUp bool `json:"caught_up,omitempty"`
+}
+
+type verdict struct {
+	Cluster string `json:"cluster"`
+	Index   uint64 `json:"index"`
+}
+
+// join tries until the node has its place in a cluster.
+func (n *Node) join() {
+	for began := time.Now(); ; {
+		err := n.tryToJoin(n.ctx)
+		if err == nil || n.ctx.Err() != nil {
+			n.directory.setObstacle("")
+			return
+		}
+		// It is usual for nodes to start one after another.
+		if time.Since(began) > silence && n.directory.setObstacle(fmt.Sprintf("It is waiting to join: %v.", err)) {
+			n.logger.Warn("waiting to join the cluster", "cause", err)
+		}
+		select {
+		case <-n.ctx.Done():
+		case <-time.After(joinPause):
+		}
+	}
+}
+
+func (n *Node) tryToJoin(ctx context.Context) error {
+	leader, err := n.findLeader(ctx)
+	if err != nil {
+		return err
+	}
+	apply := func(caughtUp bool) (verdict, error) {
+		ctx, cancel := context.WithTimeout(ctx, time.Minute)
+		defer cancel()
+		return admitCall.ask(ctx, n, leader, application{n.status(), caughtUp})
+	}
+	admitted, err := apply(false)
+	if err == nil {
+		err = n.enter(admitted.Cluster)
+	}
+	for err == nil && n.raft.AppliedIndex() < admitted.Index {
+		if !pause(ctx) {
+			return ctx.Err()
+		}
+	}
+	if err == nil {
+		_, err = apply(true)
+	}
+	if err == nil { // so that whatever this node sends has a higher number than anything before it started
+		err = n.Store.Touch(ctx)
+	}
+	return err
+}
+
+func (n *Node) enter(cluster string) error {
+	if cluster == n.network.clusterID() {
+		return nil
+	} else if err := n.log.Set(clusterKey, []byte(cluster)); err != nil {
+		return err
+	}
+	n.network.admit(cluster)
+	return nil
+}
+
+// findLeader returns the address of the leader. If it is clear that there is no cluster, one node founds it.
+func (n *Node) findLeader(ctx context.Context) (address string, err error) {
+	self := n.status()
+	if self.Leader != "" && self.Cluster != "" {
+		return self.Leader, nil
+	}
+	addresses := slices.Concat(n.options.Join, n.addresses())
+	peers, silent := n.survey(ctx, slices.DeleteFunc(addresses, func(address string) bool { return address == self.Address })...)
+	exists := self.Cluster != ""
+	for _, peer := range peers {
+		if peer.Leader != "" && (self.Cluster == "" || peer.Cluster == self.Cluster) {
+			return peer.Leader, nil
+		}
+		exists = exists || peer.Cluster != ""
+	}
+	if exists || silent != nil { // a node that does not answer may hold a cluster's data
+		return "", cmp.Or(silent, errNoLeader)
+	}
+	peers = append(peers, self)
+	founder, voters, err := chooseFounder(peers)
+	if err == nil && founder == self.ID {
+		err = n.found(voters)
+	}
+	return "", cmp.Or(err, errNoLeader)
+}
+
+// chooseFounder returns the node that has data or, if none has, the first voter.
+func chooseFounder(nodes []status) (founder string, voters int, err error) {
+	slices.SortFunc(nodes, func(a, b status) int { return cmp.Or(cmp.Compare(b.Seq, a.Seq), cmp.Compare(a.ID, b.ID)) })
+	nodes = slices.CompactFunc(nodes, func(a, b status) bool { return a.ID == b.ID && a.Address == b.Address })
+	for i, node := range nodes {
+		switch {
+		case slices.ContainsFunc(nodes[:i], func(other status) bool { return other.ID == node.ID }):
+			return "", 0, fmt.Errorf("two nodes have the ID %q", node.ID)
+		case node.Seq > 0 && i > 0:
+			return "", 0, fmt.Errorf("nodes %q and %q both have data: all but one must start with an empty folder", nodes[0].ID, node.ID)
+		case node.Seq > 0 && node.NonVoter:
+			return "", 0, fmt.Errorf("node %q has data, so it must be a voter", node.ID)
+		case !node.NonVoter:
+			founder, voters = cmp.Or(founder, node.ID), voters+1
+		}
+	}
+	if founder == "" {
+		err = errors.New("every node is a non-voter")
+	}
+	return founder, voters, err
+}
+
+// found makes this node a cluster of one, which commits nothing until it has so many voters.
+func (n *Node) found(voters int) error {
+	n.founders.Store(int32(voters))
+	alone := raft.Configuration{Servers: []raft.Server{{ID: raft.ServerID(n.ID()), Address: raft.ServerAddress(n.options.Advertise)}}}
+	if err := n.raft.BootstrapCluster(alone).Error(); err != nil && !errors.Is(err, raft.ErrCantBootstrap) { // as after a crash just here
+		return err
+	}
+	n.logger.Info("founded a cluster", "voters", voters)
+	return n.enter(rand.Text())
+}

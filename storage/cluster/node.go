@@ -1,0 +1,191 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"net"
+	"net/http"
+	"path/filepath"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/hashicorp/raft"
+
+	"github.com/eddydb/eddy/storage"
+)
+
+const (
+	// silence is how long a follower goes without a heartbeat before it may stand for election,
+	// which it does within three times that. A leader without a majority for as long steps down.
+	silence = 750 * time.Millisecond
+	// commitDelay to twice that is how late followers hear that the last commit of a burst is in force.
+	commitDelay = 4 * time.Millisecond
+	// retryPause comes before another attempt to reach a node.
+	retryPause = 50 * time.Millisecond
+
+	// cachedEntries spares the leader reading back what it has just logged.
+	cachedEntries = 64
+)
+
+// Node is one member of a cluster, with its store. It implements storage.Cluster.
+type Node struct {
+	Store *storage.Store
+
+	options   Options
+	logger    *slog.Logger
+	raft      *raft.Raft
+	log       *raftLog
+	snapshots *snapshots
+	machine   *machine
+	network   *network
+	transport *transport
+	server    *http.Server
+	client    *http.Client
+
+	ctx  context.Context // lasts until Close
+	stop context.CancelFunc
+	work sync.WaitGroup
+	// changes is announced whenever anything happens that somebody might wait for.
+	changes changes
+
+	// serving is the tenure in which the node's duties have started. It may be over, or nil.
+	serving atomic.Pointer[storage.Tenure]
+	// replicating is set while the pipeline waits for a record to be applied.
+	replicating atomic.Bool
+	// founders is how many voters a cluster that this node has founded needs before it first commits.
+	founders  atomic.Int32
+	admitting sync.Mutex
+	contact   contact
+	inquiries inquiries
+	directory directory
+}
+
+// Open opens a data folder as a node's, and applies what its log holds. It answers nobody until Start.
+func Open(options Options, stored storage.Options) (_ *Node, err error) {
+	n := &Node{options: options, logger: stored.Logger}
+	if err := n.options.complete(); err != nil {
+		return nil, err
+	}
+	n.ctx, n.stop = context.WithCancel(context.Background())
+	var undo []func() error
+	defer func() {
+		for i := len(undo) - 1; err != nil && i >= 0; i-- {
+			err = errors.Join(err, undo[i]())
+		}
+	}()
+	if n.network, err = listen(n.options, n.logger); err != nil {
+		return nil, fmt.Errorf("--raft: %w", err)
+	}
+	undo, stored.Cluster = append(undo, n.network.close), n
+	if n.Store, err = storage.Open(stored); err != nil {
+		return nil, fmt.Errorf("--data: %w", err)
+	}
+	undo = append(undo, n.Store.Close)
+	dir := filepath.Join(stored.Dir, storage.ClusterDir)
+	if n.log, err = openLog(dir, n.options.ID, n.Store.LogIndex()); err != nil {
+		return nil, fmt.Errorf("--data: %w", err)
+	}
+	undo = append(undo, n.log.Close)
+	if n.snapshots, err = openSnapshots(filepath.Join(dir, "snapshots")); err != nil {
+		return nil, err
+	}
+	n.client, n.inquiries.due = newClient(n.network), make(chan struct{}, 1)
+	n.contact.start(n.ctx, n.errCutOff)
+	return n, n.startRaft()
+}
+
+func (n *Node) startRaft() error {
+	config := raft.DefaultConfig()
+	config.LocalID, config.Logger = raft.ServerID(n.options.ID), raftLogger(n.logger)
+	config.HeartbeatTimeout, config.ElectionTimeout, config.LeaderLeaseTimeout = silence, silence, silence
+	config.CommitTimeout, config.MaxAppendEntries = commitDelay, partsInFlight
+	config.SnapshotThreshold = math.MaxUint64 // as the machine goes by bytes
+	config.ShutdownOnRemove, config.NoLegacyTelemetry, config.BatchApplyCh = false, true, true
+	if err := n.log.dropIfBehind(n.snapshots.latestIndex()); err != nil {
+		return err
+	}
+	cached, err := raft.NewLogCache(cachedEntries, n.log)
+	if err != nil {
+		return err
+	}
+	n.network.admit(n.log.cluster())
+	n.machine, n.transport = newMachine(n, cached), newTransport(n, config.Logger)
+	if n.raft, err = raft.NewRaft(config, n.machine, cached, n.log, n.snapshots, n.transport); err != nil {
+		return errors.Join(err, n.transport.Close())
+	}
+	return nil
+}
+
+// Duties starts what only a leader does. Its context ends with the tenure.
+type Duties func(context.Context) (stop func() error, err error)
+
+// Start has the node take its place in the cluster, and call duties whenever it comes to lead.
+// Clients reach it at an address. Calling retire stops the duties for good.
+func (n *Node) Start(clients *net.TCPAddr, duties Duties) (retire func()) {
+	n.options.clientAddress, n.server = clients.String(), n.newServer()
+	if host, _, _ := net.SplitHostPort(n.options.Advertise); clients.IP.IsUnspecified() {
+		n.options.clientAddress = net.JoinHostPort(host, strconv.Itoa(clients.Port))
+	}
+	n.logger.Info("listening for other nodes", "node", n.ID(), "raft", n.network.listener.Addr())
+	n.work.Go(func() { _ = n.server.Serve(n.network.calls) }) // until it is closed
+	for _, loop := range []func(){n.network.serve, n.followLeaders, n.answerInquiries, n.compactLog, n.join} {
+		n.work.Go(loop)
+	}
+	ctx, cancel := context.WithCancel(n.ctx)
+	var leading sync.WaitGroup
+	leading.Go(func() { n.lead(ctx, duties) })
+	return func() {
+		cancel()
+		leading.Wait()
+	}
+}
+
+// Close hands over the lead, if the node has it, and closes the store.
+func (n *Node) Close() (err error) {
+	if n.stop(); n.server != nil {
+		err = n.closeServer()
+	}
+	if resignErr := n.Store.Resign(); resignErr != nil {
+		n.logger.Warn("sequences will skip the numbers that this node had reserved", "cause", resignErr)
+	}
+	if n.raft.State() == raft.Leader && len(n.voters()) > 1 {
+		if err := n.raft.LeadershipTransfer().Error(); err != nil {
+			n.logger.Warn("the other nodes will have to elect a leader", "cause", err)
+		}
+	}
+	stopped := n.raft.Shutdown()
+	err = errors.Join(err, n.network.close(), stopped.Error()) // closing the connections ends the calls that Raft waits for
+	n.work.Wait()
+	return errors.Join(err, n.log.Close(), n.Store.Close())
+}
+
+// ID implements storage.Cluster.
+func (n *Node) ID() string { return n.options.ID }
+
+// pause waits for retryPause, and reports false if ctx ends first.
+func pause(ctx context.Context) bool {
+	select {
+	case <-time.After(retryPause):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// both returns a context that ends when either of two does, with the same cause.
+func both(a, b context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancelCause(a)
+	if b.Err() != nil {
+		cancel(context.Cause(b))
+	}
+	stop := context.AfterFunc(b, func() { cancel(context.Cause(b)) })
+	return ctx, func() {
+		stop()
+		cancel(nil)
+	}
+}

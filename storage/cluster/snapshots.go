@@ -1,0 +1,171 @@
+package cluster
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/hashicorp/raft"
+)
+
+// A snapshot is a folder with these. Its name has the suffix until it is complete.
+const (
+	metaFile, checkpointDir = "meta.json", "store"
+	unfinished              = ".new"
+)
+
+// snapshots is a raft.SnapshotStore that keeps one Pebble checkpoint. Since that shares the
+// store's files, taking it costs little at any size. It becomes an archive only as it is sent.
+type snapshots struct {
+	dir     string
+	readers atomic.Int32
+
+	mu     sync.Mutex
+	latest raft.SnapshotMeta // without an ID if there is none
+}
+
+func openSnapshots(dir string) (*snapshots, error) {
+	if err := errors.Join(os.MkdirAll(dir, 0o700), syncDir(filepath.Dir(dir))); err != nil {
+		return nil, err
+	}
+	s := &snapshots{dir: dir}
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range slices.Backward(entries) {
+		path := filepath.Join(dir, entry.Name())
+		if s.latest.ID != "" || strings.HasSuffix(path, unfinished) {
+			err = os.RemoveAll(path)
+		} else if meta, readErr := os.ReadFile(filepath.Join(path, metaFile)); readErr != nil {
+			err = readErr
+		} else {
+			err = json.Unmarshal(meta, &s.latest)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("snapshot %q: %w", path, err)
+		}
+	}
+	return s, nil
+}
+
+func (s *snapshots) meta() raft.SnapshotMeta {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.latest
+}
+
+func (s *snapshots) latestIndex() uint64 { return s.meta().Index }
+
+func (s *snapshots) latestCheckpoint() string {
+	return filepath.Join(s.dir, s.meta().ID, checkpointDir)
+}
+
+func (s *snapshots) List() ([]*raft.SnapshotMeta, error) {
+	if meta := s.meta(); meta.ID != "" {
+		return []*raft.SnapshotMeta{&meta}, nil
+	}
+	return nil, nil
+}
+
+func (s *snapshots) Open(id string) (*raft.SnapshotMeta, io.ReadCloser, error) {
+	meta := s.meta()
+	if meta.ID != id {
+		return nil, nil, fmt.Errorf("snapshot %s has been replaced", id)
+	}
+	files, err := listArchive(filepath.Join(s.dir, id, checkpointDir))
+	if err != nil {
+		return nil, nil, err
+	}
+	meta.Size = files.size()
+	reader, writer := io.Pipe()
+	s.readers.Add(1)
+	go func() {
+		defer s.readers.Add(-1)
+		writer.CloseWithError(files.pack(writer))
+	}()
+	return &meta, reader, nil
+}
+
+func (s *snapshots) Create(version raft.SnapshotVersion, index, term uint64, members raft.Configuration, membersIndex uint64, _ raft.Transport) (raft.SnapshotSink, error) {
+	sink := &snapshotSink{store: s, meta: raft.SnapshotMeta{
+		Version: version, ID: fmt.Sprintf("%020d-%d", index, time.Now().UnixNano()),
+		Index: index, Term: term, Configuration: members, ConfigurationIndex: membersIndex,
+	}}
+	return sink, os.Mkdir(sink.dir(), 0o700)
+}
+
+// snapshotSink is given a checkpoint, or else an archive of one is written to it.
+type snapshotSink struct {
+	store *snapshots
+	meta  raft.SnapshotMeta
+	// archive and unpacked are nil until it is written to.
+	archive  *io.PipeWriter
+	unpacked chan error
+}
+
+func (k *snapshotSink) ID() string { return k.meta.ID }
+
+func (k *snapshotSink) dir() string { return filepath.Join(k.store.dir, k.meta.ID+unfinished) }
+
+func (k *snapshotSink) checkpoint() string { return filepath.Join(k.dir(), checkpointDir) }
+
+func (k *snapshotSink) Write(data []byte) (int, error) {
+	if k.archive == nil {
+		reader, writer := io.Pipe()
+		k.archive, k.unpacked = writer, make(chan error, 1)
+		go func() {
+			err := unpack(reader, k.checkpoint())
+			reader.CloseWithError(err)
+			k.unpacked <- err
+		}()
+	}
+	return k.archive.Write(data)
+}
+
+func (k *snapshotSink) endArchive() error {
+	if k.archive == nil {
+		return nil
+	}
+	return errors.Join(k.archive.Close(), <-k.unpacked)
+}
+
+func (k *snapshotSink) Cancel() error {
+	_ = k.endArchive() // which is cut short
+	return os.RemoveAll(k.dir())
+}
+
+// Close makes the snapshot durable, and removes the one before.
+func (k *snapshotSink) Close() error {
+	s := k.store
+	meta, _ := json.Marshal(k.meta) // plain data
+	err := errors.Join(k.endArchive(), writeFile(filepath.Join(k.dir(), metaFile), bytes.NewReader(meta)), syncDir(k.dir()))
+	if err == nil {
+		err = os.Rename(k.dir(), filepath.Join(s.dir, k.meta.ID))
+	}
+	if err != nil {
+		return errors.Join(err, os.RemoveAll(k.dir()))
+	} else if err := syncDir(s.dir); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	older := s.latest
+	if older.Index <= k.meta.Index {
+		s.latest = k.meta
+	} else { // one has arrived while this was being taken
+		older, err = k.meta, fmt.Errorf("snapshot %s has been overtaken", k.meta.ID)
+	}
+	if s.mu.Unlock(); older.ID == "" {
+		return nil
+	}
+	return errors.Join(err, os.RemoveAll(filepath.Join(s.dir, older.ID)))
+}

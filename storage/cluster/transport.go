@@ -1,0 +1,113 @@
+package cluster
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/raft"
+)
+
+const (
+	// leaseLength is how long a follower's answer lets the leader read. A follower votes for nobody
+	// else within silence of hearing from it, and the difference allows for clocks that run apart.
+	leaseLength = silence * 2 / 3
+
+	rpcTimeout = 5 * time.Second
+	// pooledConnections are kept to each node: one for entries and one for heartbeats.
+	pooledConnections = 2
+)
+
+// transport is Raft's own, which also notes who has answered the leader, and when.
+//
+// Raft's VerifyLeader cannot stand in for that. It counts non-voters, and answers to heartbeats
+// that were sent before the question, which a leader that has been paused finds waiting.
+type transport struct {
+	*raft.NetworkTransport
+	node *Node
+
+	mu      sync.Mutex
+	answers map[raft.ServerID]answer
+}
+
+// answer is the latest request that a node has accepted.
+type answer struct {
+	term uint64
+	sent time.Time
+}
+
+func newTransport(n *Node, logger hclog.Logger) *transport {
+	return &transport{node: n, answers: map[raft.ServerID]answer{}, NetworkTransport: raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
+		Stream: n.network.rafts, Logger: logger, Timeout: rpcTimeout, MaxPool: pooledConnections,
+		MaxRPCsInFlight: 1, MsgpackUseNewTimeFormat: true, // without pipelining, every request goes through AppendEntries
+	})}
+}
+
+func (t *transport) AppendEntries(id raft.ServerID, target raft.ServerAddress, request *raft.AppendEntriesRequest, response *raft.AppendEntriesResponse) error {
+	sent := time.Now()
+	err := t.NetworkTransport.AppendEntries(id, target, request, response)
+	if heartbeat := request.PrevLogEntry == 0 && len(request.Entries) == 0; err != nil && !heartbeat {
+		t.awaitReturn(id, request.Term)
+	} else if err == nil && response.Success {
+		t.note(id, answer{request.Term, sent})
+	}
+	return err
+}
+
+// awaitReturn holds back a failure until the node answers a heartbeat. Raft doubles its pause
+// after each, and would leave a node that has been down waiting for ten seconds.
+func (t *transport) awaitReturn(id raft.ServerID, term uint64) {
+	n, failed := t.node, time.Now()
+	ctx, cancel := context.WithTimeout(n.ctx, time.Minute)
+	defer cancel()
+	_ = n.changes.await(ctx, func() bool {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		return t.answers[id].sent.After(failed) || !n.leadsIn(term) || !n.Has(string(id))
+	})
+}
+
+func (t *transport) note(id raft.ServerID, a answer) {
+	defer t.node.changes.announce()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if a.sent.After(t.answers[id].sent) {
+		t.answers[id] = a
+	}
+}
+
+// leased reports whether no node can have been elected after this one was in a term.
+func (t *transport) leased(term uint64) bool {
+	voters, granted := t.node.voters(), 0
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, voter := range voters {
+		if a := t.answers[voter.ID]; string(voter.ID) == t.node.ID() || a.term == term && time.Since(a.sent) < leaseLength {
+			granted++
+		}
+	}
+	return granted > len(voters)/2
+}
+
+// A pooled connection to a node that has restarted fails once, which must not cost an election.
+
+func (t *transport) RequestPreVote(id raft.ServerID, target raft.ServerAddress, request *raft.RequestPreVoteRequest, response *raft.RequestPreVoteResponse) error {
+	return pastStaleConnections(func() error { return t.NetworkTransport.RequestPreVote(id, target, request, response) })
+}
+
+func (t *transport) RequestVote(id raft.ServerID, target raft.ServerAddress, request *raft.RequestVoteRequest, response *raft.RequestVoteResponse) error {
+	return pastStaleConnections(func() error { return t.NetworkTransport.RequestVote(id, target, request, response) })
+}
+
+func (t *transport) TimeoutNow(id raft.ServerID, target raft.ServerAddress, request *raft.TimeoutNowRequest, response *raft.TimeoutNowResponse) error {
+	return pastStaleConnections(func() error { return t.NetworkTransport.TimeoutNow(id, target, request, response) })
+}
+
+func pastStaleConnections(call func() error) error {
+	err := call()
+	for stale := 0; err != nil && stale < pooledConnections; stale++ {
+		err = call()
+	}
+	return err
+}

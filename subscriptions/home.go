@@ -1,0 +1,124 @@
+package subscriptions
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/eddydb/eddy/storage"
+)
+
+// In a cluster, a subscription lives on the node that fetched it last, and is dormant on the others. So its
+// query costs only that node anything, and no node goes on from diffs that its reader has had elsewhere.
+
+// errands are the changes to definitions, which the leader makes for any node.
+type errands struct {
+	put  storage.Errand[submission, outcome]
+	drop storage.Errand[selection, struct{}]
+	move storage.Errand[selection, struct{}]
+}
+
+// submission is a Definition with what is not stored of it.
+type submission struct {
+	Definition *Definition
+	After      *int64
+}
+
+type outcome struct {
+	ID  int64
+	Did effect
+}
+
+// selection is some subscriptions, for a node.
+type selection struct {
+	IDs  []int64
+	Node string
+	// Expired leaves alone those that are in use, or that have gone to another node.
+	Expired bool
+}
+
+func (r *Registry) newErrands() errands {
+	return errands{
+		put: storage.NewErrand(r.store, "subscribe", func(ctx context.Context, s submission) (out outcome, err error) {
+			s.Definition.After = s.After
+			err = r.store.Update(func(tx *storage.Tx) (err error) {
+				out.Did, err = r.put(ctx, tx, s.Definition)
+				return err
+			})
+			return outcome{s.Definition.ID, out.Did}, err
+		}),
+		drop: storage.NewErrand(r.store, "unsubscribe", r.forEach(r.dropOne)),
+		move: storage.NewErrand(r.store, "move subscriptions", r.forEach(moveOne)),
+	}
+}
+
+// forEach returns an errand that changes the selected subscriptions that still exist, in one transaction.
+func (r *Registry) forEach(change func(context.Context, *storage.Tx, *Definition, selection) error) storage.Errand[selection, struct{}] {
+	return func(ctx context.Context, selected selection) (struct{}, error) {
+		slices.Sort(selected.IDs) // so that two cannot deadlock
+		return struct{}{}, r.store.Update(func(tx *storage.Tx) error {
+			for _, id := range selected.IDs {
+				d, err := current(tx, id)
+				if d != nil {
+					err = change(ctx, tx, d, selected)
+				}
+				if err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+}
+
+func (r *Registry) dropOne(ctx context.Context, tx *storage.Tx, d *Definition, selected selection) error {
+	if !selected.Expired {
+		return d.erase(ctx, tx)
+	} else if d.Node != selected.Node && !r.store.AnswersFor(d.Node) {
+		return nil
+	}
+	tx.SetLockTimeout(time.Millisecond) // an open transaction may be redefining it
+	if before := tx.Savepoint(); d.erase(ctx, tx) != nil {
+		tx.RollbackTo(before)
+	}
+	return nil
+}
+
+func moveOne(ctx context.Context, tx *storage.Tx, d *Definition, to selection) error {
+	old, err := definitions.Lock(ctx, tx, definitionKey(d.ID))
+	if old.Key == nil {
+		return err
+	} else if d, err = decodeDefinition(old.Values); err != nil || d.Node == to.Node {
+		return err
+	}
+	d.Node = to.Node
+	row, err := d.encode()
+	if err != nil {
+		return err
+	}
+	return definitions.Put(ctx, tx, old, row)
+}
+
+func (r *Registry) isHome(d *Definition) bool { return d.Node == r.store.Node() }
+
+// bringHome moves subscriptions to this node.
+func (r *Registry) bringHome(ctx context.Context, ids ...int64) error {
+	defer r.catchUp()
+	_, err := r.errands.move(ctx, selection{IDs: ids, Node: r.store.Node()})
+	return err
+}
+
+// absentees returns the members of a group that live on other nodes.
+func (r *Registry) absentees(key groupKey) (ids []int64) {
+	r.catchUp()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if g := r.groups[key]; g != nil && g.absent > 0 {
+		for s := range g.members {
+			if !r.isHome(s.Definition) {
+				ids = append(ids, s.ID)
+			}
+		}
+	}
+	return ids
+}
