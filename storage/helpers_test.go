@@ -26,9 +26,10 @@ func testOptions(disk vfs.FS, dir string) Options {
 // testStore is a Store on a disk that can lose what was not synced.
 type testStore struct {
 	*Store
-	t    *testing.T
-	disk *vfs.MemFS
-	dir  string
+	t       *testing.T
+	disk    *vfs.MemFS
+	dir     string
+	cluster Cluster // may be nil
 }
 
 func newStore(t *testing.T) *testStore { return newStoreIn(t, "/data") }
@@ -46,7 +47,9 @@ func newStoreIn(t *testing.T, dir string) *testStore {
 
 func (s *testStore) open() {
 	var err error
-	s.Store, err = Open(testOptions(s.disk, s.dir))
+	options := testOptions(s.disk, s.dir)
+	options.Cluster = s.cluster
+	s.Store, err = Open(options)
 	check(s.t, err)
 }
 
