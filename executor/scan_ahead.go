@@ -42,7 +42,9 @@ func (s *scanner) mayBeLong() bool {
 		plan.UsageOf(s.Filter...).Volatility <= functions.Stable && !slices.ContainsFunc(s.Filter, hasSubquery)
 }
 
-func hasSubquery(e *plan.Expr) bool { return e.Query != nil || slices.ContainsFunc(e.Args, hasSubquery) }
+func hasSubquery(e *plan.Expr) bool {
+	return e.Query != nil || slices.ContainsFunc(e.Args, hasSubquery)
+}
 
 // long is run for a scan that mayBeLong, of whose rows the operators above need some columns.
 func (s *scanner) long(columns layout) operator {

@@ -28,9 +28,11 @@ type Scheduler struct {
 	store  *storage.Store
 	clock  clockwork.Clock
 	logger *slog.Logger
+
+	// These last from a Start to a Stop.
 	runner Runner
 	alarm  *alarm.Alarm
-	ctx    context.Context // of every run
+	ctx    context.Context
 	cancel context.CancelFunc
 
 	permits chan struct{}
@@ -47,15 +49,15 @@ type Scheduler struct {
 // New returns a Scheduler that accepts statements but runs nothing yet.
 func New(store *storage.Store, clock clockwork.Clock, logger *slog.Logger) *Scheduler {
 	return &Scheduler{
-		store: store, clock: clock, logger: logger, alarm: alarm.New(clock),
+		store: store, clock: clock, logger: logger,
 		permits: make(chan struct{}, MaxConcurrentRuns), slots: map[string]*slot{},
 		queue: btree.NewBTreeGOptions((*slot).before, btree.Options{NoLocks: true}),
 	}
 }
 
-// Start loads the stored tasks and runs them until ctx ends. It is called at most once, and Close must follow even if it fails.
+// Start loads the stored tasks and runs them until ctx ends. Stop must follow, even if it fails.
 func (s *Scheduler) Start(ctx context.Context, runner Runner) (err error) {
-	s.runner = runner
+	s.runner, s.alarm = runner, alarm.New(s.clock)
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	s.store.Notifiers.CatchUp(func(at *storage.Snapshot) {
 		s.store.Notifiers.Watch(tasks.ID, s)
@@ -67,8 +69,8 @@ func (s *Scheduler) Start(ctx context.Context, runner Runner) (err error) {
 	return err
 }
 
-// Close cancels the runs in progress, which stay due.
-func (s *Scheduler) Close() {
+// Stop cancels the runs in progress, which stay due.
+func (s *Scheduler) Stop() {
 	s.alarm.Stop()
 	s.cancel()
 	s.runs.Wait()
@@ -77,6 +79,8 @@ func (s *Scheduler) Close() {
 		for _, sl := range s.slots {
 			s.store.Notifiers.Unwatch(sl.task.Watch, sl)
 		}
+		clear(s.slots)
+		s.queue.Clear()
 	})
 }
 

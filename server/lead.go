@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/eddydb/eddy/scheduler"
 	"github.com/eddydb/eddy/subscriptions/sinks"
 	"github.com/eddydb/eddy/wire/auth"
 	"github.com/eddydb/eddy/wire/session"
@@ -43,12 +42,11 @@ func (l leadership) begin(ctx context.Context) (stop func() error, err error) {
 			return nil, fmt.Errorf("--cdc-config: %w", err)
 		}
 	}
-	tasks := scheduler.New(l.Store, l.Clock, l.Logger)
 	stop = func() error {
-		tasks.Close()
+		l.Scheduler.Stop()
 		return l.Sinks.Stop()
 	}
-	if err := errors.Join(l.Sinks.Start(ctx), tasks.Start(ctx, l.RunJob)); err != nil {
+	if err := errors.Join(l.Sinks.Start(ctx), l.Scheduler.Start(ctx, l.RunJob)); err != nil {
 		return nil, errors.Join(err, stop())
 	}
 	return stop, nil

@@ -183,7 +183,11 @@ func (c *conn) report(err error, sql string) {
 		return
 	}
 	c.session.Fail()
-	if failure := sqlerr.From(err); !sqlerr.Is(context.Cause(c.ctx), failure.Code) { // or else it is sent as FATAL
+	failure := sqlerr.From(err)
+	if failure.Code == sqlerr.CannotConnectNow { // so that a pool goes to another node
+		c.terminate(failure.Unplaced())
+	}
+	if !sqlerr.Is(context.Cause(c.ctx), failure.Code) { // or else it is sent as FATAL
 		c.send(errorResponse("ERROR", failure, sql))
 	}
 }

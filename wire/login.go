@@ -40,11 +40,11 @@ func (c *conn) encrypt() error {
 // authenticate returns the role that the client has shown itself to be.
 func (c *conn) authenticate(user string) (*schema.Role, error) {
 	backend, from := c.server.backend, c.socket.RemoteAddr().(*net.TCPAddr).AddrPort()
-	catalog, err := backend.CatalogForLogin(c.ctx)
-	if err != nil {
+	err := backend.Store.AwaitCurrent(c.ctx)
+	if err != nil { // at which a driver tries its next host
 		return nil, err
 	}
-	attempt := auth.Begin(catalog, backend.Clock.Now(), user, from.Addr())
+	attempt := auth.Begin(backend.Store.Catalog(), backend.Clock.Now(), user, from.Addr())
 	if attempt.Verifier != nil {
 		if err = c.exchangeProofs(*attempt.Verifier); err != nil && !errors.Is(err, scram.ErrMismatch) {
 			return nil, err

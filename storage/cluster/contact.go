@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -121,7 +122,7 @@ func (n *Node) withLeader(ctx context.Context, do func(context.Context, *reign) 
 
 func (n *Node) errCutOff() error {
 	return sqlerr.New(sqlerr.CannotConnectNow, "node \"%s\" is cut off from the majority of its cluster", n.ID()).
-		WithDetail("%s", cmp.Or(n.directory.obstacle(), "Its data may be out of date.")).WithHint("Connect to another node.")
+		WithDetail("%s", cmp.Or(n.directory.obstacle(), fmt.Sprintf("Its data, as of commit %d, may be out of date.", n.Store.Seq()))).WithHint("Connect to another node.")
 }
 
 // NotLeader implements storage.Cluster.

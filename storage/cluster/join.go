@@ -37,8 +37,8 @@ func (n *Node) join() {
 			n.directory.setObstacle("")
 			return
 		}
-		// It is usual for nodes to start one after another.
-		if time.Since(began) > silence && n.directory.setObstacle(fmt.Sprintf("It is waiting to join: %v.", err)) {
+		// Nodes start one after another, and then hold an election.
+		if time.Since(began) > patience && n.directory.setObstacle(fmt.Sprintf("It is waiting to join: %v.", err)) {
 			n.logger.Warn("waiting to join the cluster", "cause", err)
 		}
 		select {

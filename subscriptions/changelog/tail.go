@@ -35,9 +35,6 @@ type Tail struct {
 func (l *Logs) Tail(ctx context.Context, tables []schema.TableRef, after *Place, wake func()) (*Tail, Place, error) {
 	t := &Tail{logs: l, capture: &schema.Capture{Header: header(tables[0].Database, 0), Tables: tables}, wake: wake}
 	opened, err := l.taps.attach(ctx, t)
-	for _, table := range tables {
-		l.store.Notifiers.Watch(table.ID, t)
-	}
 	var start Place
 	if err == nil {
 		start, err = t.start(after, opened)
@@ -121,9 +118,6 @@ func (t *Tail) scan(view *storage.View, visit func(*storage.Event) error) error 
 
 // Close leaves the tail's tables captured for TapLinger.
 func (t *Tail) Close() {
-	for _, table := range t.capture.Tables {
-		t.logs.store.Notifiers.Unwatch(table.ID, t)
-	}
 	t.logs.taps.detach(t, t.logs.clock.Now().Add(TapLinger))
 	t.logs.tidySoon()
 }

@@ -62,15 +62,16 @@ func (ts *taps) attach(ctx context.Context, t *Tail) (opened []Place, err error)
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
 	for _, table := range t.capture.Tables {
-		if known := ts.byTable[table]; known == nil || ts.logs.store.Catalog().Object(known.capture.ID) == nil {
+		if ts.byTable[table] == nil {
 			fresh, err := ts.open(ctx, table)
 			if err != nil {
 				return nil, err
 			}
 			ts.byTable[table] = fresh
 		}
-		ts.byTable[table].tails[t] = struct{}{}
-		opened = append(opened, ts.byTable[table].opened)
+		tap := ts.byTable[table]
+		tap.tails[t], opened = struct{}{}, append(opened, tap.opened)
+		ts.logs.store.Notifiers.Watch(tap.capture.ID, t)
 	}
 	return opened, nil
 }
@@ -92,6 +93,7 @@ func (ts *taps) detach(t *Tail, lingerUntil time.Time) {
 	for _, table := range t.capture.Tables {
 		if tap := ts.byTable[table]; tap != nil {
 			delete(tap.tails, t)
+			ts.logs.store.Notifiers.Unwatch(tap.capture.ID, t)
 			tap.closes = lingerUntil
 		}
 	}

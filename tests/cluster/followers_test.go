@@ -73,20 +73,22 @@ func TestDriversFindTheLeader(t *testing.T) {
 func TestALeaderThatIsCutOff(t *testing.T) {
 	old, second, third := startCluster(t)
 	db, open, temporary, waiting, watcher := old.connect(), old.connect(), old.connect(), old.connect(), old.connect()
+	doubter, reader, fetcher := old.connect(), old.connect(), old.connect()
 	db.MustExec("CREATE TABLE t (id int PRIMARY KEY); SUBSCRIBE (snapshot = off) TABLE t")
 	open.MustExec("BEGIN; INSERT INTO t VALUES (1)")
 	temporary.MustExec("CREATE TEMP TABLE mine ()")
 	fetch := waiting.StartBlocked("FETCH SUBSCRIPTION 1 WAIT '1 hour'")
 
 	old.cutOff.Store(true)
-	if _, err := db.Try("INSERT INTO t VALUES (2)"); !strings.Contains(fmt.Sprint(err), "may or may not have committed (SQLSTATE 08007)") {
+	if _, err := doubter.Try("INSERT INTO t VALUES (2)"); !strings.Contains(fmt.Sprint(err), "may or may not have committed (SQLSTATE 08007)") {
 		expectText(t, err, "57P03") // if it came after the lease had run out
 	}
 	leader := leaderAmong(second, third).connect()
 	leader.MustExec("INSERT INTO t VALUES (3)")
 	leader.ExpectRows("SELECT count(*) FROM pg_class WHERE relname = 'mine'", "0")
-	expectText(t, watcher.ExpectError("57P03", "TABLE t"), "cut off from the majority")
-	watcher.ExpectError("57P03", "FETCH SUBSCRIPTION 1")
+	expectText(t, reader.ExpectError("57P03", "TABLE t"), "cut off from the majority")
+	expectText(t, old.ask("SHOW transaction_read_only"), "57P03") // at login
+	fetcher.ExpectError("57P03", "FETCH SUBSCRIPTION 1")
 	fetch.ExpectError("57P03")
 	watcher.ExpectRows("SELECT count(*) FILTER (WHERE reachable), count(*) FILTER (WHERE role = 'leader') FROM eddy.nodes", "1|0")
 	watcher.ExpectRows("SHOW transaction_read_only", "on")
@@ -99,7 +101,7 @@ func TestALeaderThatIsCutOff(t *testing.T) {
 	// Those that had written are closed, so that a pool looks for the leader again.
 	db.ExpectError("25006", "INSERT INTO t VALUES (4)")
 	temporary.ExpectError("25006", "SELECT 1")
-	if !db.IsClosed() || !temporary.IsClosed() {
-		t.Error("a connection that wrote on the old leader is still open")
+	if !db.IsClosed() || !temporary.IsClosed() || !reader.IsClosed() {
+		t.Error("a connection that is of no more use is still open")
 	}
 }

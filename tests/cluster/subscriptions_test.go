@@ -71,17 +71,17 @@ func TestASubscriptionFollowsItsReader(t *testing.T) {
 func TestEventsOnAnyNode(t *testing.T) {
 	leader, second, third := startCluster(t)
 	db, b, c := leader.connect(), second.connect(), third.connect()
-	db.MustExec("CREATE TABLE t (id int PRIMARY KEY); ENABLE CDC WITH (capacity = 0); DISABLE CDC")
+	db.MustExec("CREATE TABLE t (id int PRIMARY KEY); ENABLE CDC ON t WITH (capacity = 1); DISABLE CDC ON t")
 	id := b.Value("SUBSCRIBE TO t")
-	db.MustExec("INSERT INTO t VALUES (1), (2)")
+	db.MustExec("INSERT INTO t VALUES (1), (2), (3)")
 	if rows := b.Rows("FETCH SUBSCRIPTION " + id + " LIMIT 1"); len(rows) != 1 {
 		t.Fatalf("got %q", rows)
 	}
-	c.AwaitRows("SELECT seq FROM eddy.changes", "2") // once the position is stored, and every node has trimmed by it
-	if rows := c.Rows("FETCH SUBSCRIPTION " + id); len(rows) != 1 || rows[0][0] != "2" {
+	c.AwaitRows("SELECT seq FROM eddy.changes", "2", "3") // once the position is stored, and every node has trimmed by it
+	if rows := c.Rows("FETCH SUBSCRIPTION " + id); len(rows) != 2 || rows[0][0] != "2" {
 		t.Fatalf("another node went on with %q", rows)
 	}
-	b.AwaitRows("SELECT count(*) FROM eddy.changes", "0")
+	b.AwaitRows("SELECT seq FROM eddy.changes", "3")
 }
 
 var httpAddress = regexp.MustCompile(`console=(\S+)`)

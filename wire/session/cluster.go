@@ -1,7 +1,6 @@
 package session
 
 import (
-	"context"
 	"slices"
 
 	"github.com/eddydb/eddy/planner/plan"
@@ -13,7 +12,7 @@ import (
 
 // NodesView is eddy.nodes.
 var NodesView = &schema.View{
-	Header: schema.EddyName(schema.SessionIDs+1, "nodes"),
+	Header: schema.EddyName(schema.SessionIDs+2, "nodes"),
 	Columns: []schema.Column{
 		schema.NewColumn("id", types.Text), schema.NewColumn("role", types.Text),
 		schema.NewColumn("address", types.Text), schema.NewColumn("client_address", types.Text),
@@ -55,15 +54,6 @@ func (r *run) dropNode(statement *plan.DropNode) error {
 	default:
 		return r.skipMissing(statement.IfExists, r.Node.Remove(r.call.Cancel, id))
 	}
-}
-
-// CatalogForLogin returns the roles by which to let a client in. A node that is cut off goes by those
-// it has, so that it can be asked what is wrong, unless it has never had any.
-func (b *Backend) CatalogForLogin(ctx context.Context) (*schema.Catalog, error) {
-	if err := b.Store.AwaitCurrent(ctx); err != nil && b.Store.Seq() == 0 {
-		return nil, err
-	}
-	return b.Store.Catalog(), nil
 }
 
 // noteStandby keeps in_hot_standby true to the node's role.

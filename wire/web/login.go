@@ -51,12 +51,11 @@ func (s *Server) authenticate(r *http.Request, given credentials) (role *schema.
 			return nil, attempt, err
 		}
 	}
-	catalog, err := s.backend.CatalogForLogin(r.Context())
-	if err != nil {
+	if err := s.backend.Store.AwaitCurrent(r.Context()); err != nil {
 		return nil, attempt, err
 	}
 	from, now := socketOf(r.Context()).peer(), s.backend.Clock.Now()
-	begin := func(user string) auth.Attempt { return auth.Begin(catalog, now, user, from.Addr()) }
+	begin := func(user string) auth.Attempt { return auth.Begin(s.backend.Store.Catalog(), now, user, from.Addr()) }
 	if given.Token == "" {
 		attempt = begin(cmp.Or(given.User, schema.Superuser))
 		role, err = attempt.ConcludeWith(given.Password)
