@@ -143,24 +143,26 @@ func (c *compiler) arguments(function *functions.Function, args evaluators) func
 }
 
 func (c *compiler) call(function *functions.Function, args evaluators) evaluator {
+	at := siteOf(function)
 	if len(args) == 2 && !function.CalledOnNull {
-		return c.binaryCall(function.Scalar, args[0], args[1])
+		return c.binaryCall(function.Scalar, at, args[0], args[1])
 	}
 	arguments := c.arguments(function, args)
-	if mayHandleLarge(function) {
-		return weighedCall(function, arguments)
-	}
 	return func(f *frame) (types.Value, error) {
 		values, err := arguments(f)
 		if values == nil {
 			return types.Null, err
 		}
-		return function.Scalar(f.Context, values)
+		v, err := function.Scalar(f.Context, values)
+		if at != nil && err == nil {
+			err = f.weigh(at, v)
+		}
+		return v, err
 	}
 }
 
 // binaryCall is call, without its loops, for the shape that most operators have.
-func (c *compiler) binaryCall(function functions.Scalar, left, right evaluator) evaluator {
+func (c *compiler) binaryCall(function functions.Scalar, at *site, left, right evaluator) evaluator {
 	start := c.slots
 	c.slots += 2
 	return func(f *frame) (types.Value, error) {
@@ -174,7 +176,11 @@ func (c *compiler) binaryCall(function functions.Scalar, left, right evaluator) 
 		}
 		values := f.slots[start : start+2]
 		values[0], values[1] = a, b
-		return function(f.Context, values)
+		v, err := function(f.Context, values)
+		if at != nil && err == nil {
+			err = f.weigh(at, v)
+		}
+		return v, err
 	}
 }
 

@@ -82,7 +82,14 @@ func (f *frame) fork(cancel context.Context) *frame {
 
 // step is called once a row by every loop, so that any can be cancelled.
 func (f *frame) step() error {
-	if f.steps++; f.steps%64 != 0 || f.Context.Cancel.Err() == nil {
+	if f.steps++; f.steps%64 != 0 {
+		return nil
+	}
+	return f.poll()
+}
+
+func (f *frame) poll() error {
+	if f.Context.Cancel.Err() == nil {
 		return nil
 	}
 	return context.Cause(f.Context.Cancel)

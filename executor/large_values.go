@@ -1,7 +1,7 @@
 package executor
 
 import (
-	"context"
+	"cmp"
 	"slices"
 
 	"github.com/eddydb/eddy/sql/functions"
@@ -13,57 +13,44 @@ const largeValue = 64 << 10
 
 func variesInSize(t *types.Type) bool { return t != nil && t.Size < 0 }
 
-func mayHandleLarge(function *functions.Function) bool {
-	return variesInSize(function.Result) || slices.ContainsFunc(function.Args, variesInSize)
-}
-
-// site identifies a compiled expression by its address.
+// site identifies, by its address, a compiled expression that may read or make a large value.
 type site byte
 
-// weighed is for an expression that may read or make a large value. Since that can take
-// long, the statement can be cancelled after it; and since the result stays in a slot, it counts as
-// held until the expression's next one.
+// siteOf returns nil for a function whose values are all small.
+func siteOf(function *functions.Function) *site {
+	if variesInSize(function.Result) || slices.ContainsFunc(function.Args, variesInSize) {
+		return new(site)
+	}
+	return nil
+}
+
 func weighed(evaluate evaluator) evaluator {
 	at := new(site)
 	return func(f *frame) (types.Value, error) {
 		v, err := evaluate(f)
-		if err != nil || v.Inline() {
-			return v, err
+		if err == nil {
+			err = f.weigh(at, v)
 		}
-		return v, f.weigh(at, v)
+		return v, err
 	}
 }
 
-// weighedCall is a weighed call in one closure, which is quick for small numerics and strings.
-func weighedCall(function *functions.Function, arguments func(*frame) ([]types.Value, error)) evaluator {
-	at := new(site)
-	return func(f *frame) (types.Value, error) {
-		values, err := arguments(f)
-		if values == nil {
-			return types.Null, err
-		}
-		v, err := function.Scalar(f.Context, values)
-		if err != nil {
-			return v, err
-		} else if v.Inline() || f.large == nil && v.Kind() == types.KindString && len(v.Str()) < largeValue {
-			return v, f.step()
-		}
-		return v, f.weigh(at, v)
-	}
-}
-
+// weigh takes each result of a site. A large one can have taken long, so the statement can be
+// cancelled after it; and it stays in a slot, so it counts as held until the site's next.
 func (f *frame) weigh(at *site, v types.Value) error {
-	size := v.Footprint()
-	if size < largeValue && f.large == nil {
+	if f.large == nil && (v.Inline() || v.Footprint() < largeValue) {
 		return f.step()
-	} else if f.Context.Cancel.Err() != nil {
-		return context.Cause(f.Context.Cancel)
-	} else if f.large == nil {
+	}
+	return f.holdLarge(at, v.Footprint())
+}
+
+func (f *frame) holdLarge(at *site, size int) error {
+	if f.large == nil {
 		f.large = map[*site]int{}
 	}
 	grown := size - f.large[at]
 	f.large[at] = size
-	return (&account{frame: f}).grow(grown)
+	return cmp.Or(f.poll(), (&account{frame: f}).grow(grown))
 }
 
 // growth says which rows can make an aggregate's state larger.

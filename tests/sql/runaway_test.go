@@ -89,6 +89,7 @@ func TestStatementsFailPastTheirMemory(t *testing.T) {
 		"WITH kept AS MATERIALIZED (SELECT * FROM " + rows + ") SELECT a.s = b.s FROM kept a JOIN kept b USING (n)",
 		"SELECT " + numbered(20, "array_fill(repeat('x', 1000000), ARRAY[100 + %d]) IS NULL", ", "),
 		"SELECT " + numbered(20, "(SELECT array_agg(s) FROM "+rows+" WHERE n < 100 + %d) IS NULL", ", "),
+		"SELECT " + numbered(60, "left(s, 19000000 + %d) IS NULL", ", ") + " FROM (SELECT repeat('x', 20000000) AS s OFFSET 0) s",
 		"SELECT count(s) FROM (SELECT string_agg(repeat('x', 20000000), '') AS s FROM generate_series(1, 100) n GROUP BY n) g",
 	} {
 		conn.ExpectError("53200", sql)
