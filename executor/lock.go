@@ -68,8 +68,7 @@ func (l *locker) lock(f *frame) (bool, error) {
 	default:
 		return false, nil
 	}
-	activity := f.tx.Store().Activity(l.Target.Table.ID)
-	if activity.Changed <= f.view.Seq() {
+	if !f.tx.Store().MayHaveChanged(key, f.view.Seq()) {
 		return true, nil
 	}
 	current, err := f.tx.Current(key)
@@ -78,7 +77,7 @@ func (l *locker) lock(f *frame) (bool, error) {
 		return err == nil, err
 	case f.tx.Isolation != storage.ReadCommitted:
 		return false, storage.ErrConcurrentUpdate
-	case activity.Rekeyed > f.view.Seq(): // the row may live on under another key
+	case f.tx.Store().Activity(l.Target.Table.ID).Rekeyed > f.view.Seq(): // the row may live on under another key
 		return false, errStaleView
 	case current == nil:
 		return false, nil

@@ -74,6 +74,14 @@ func (h *hotKeys) get(key []byte, seq int64, read func(key []byte) ([]byte, erro
 	return value, err
 }
 
+// MayHaveChanged is true if a commit after seq has written a row's key, and seldom otherwise.
+func (s *Store) MayHaveChanged(key []byte, seq int64) bool {
+	h := s.folder.hot
+	slot := h.lock(maphash.Bytes(h.seed, key))
+	defer slot.Unlock()
+	return max(slot.written, h.swept[key[PrefixLength-1]].Load()) > seq
+}
+
 // write and sweep must precede any read of their commit. A nil value deletes.
 
 func (h *hotKeys) write(key, value []byte, seq int64) {

@@ -30,9 +30,9 @@ func (p pending) frozen() pending {
 
 func (p pending) empty() bool { return (p.recent == nil || p.recent.Len() == 0) && p.spilled == nil }
 
-func (p pending) get(key []byte) (value []byte, found bool, err error) {
+func (p pending) get(key []byte, path *btree.PathHint) (value []byte, found bool, err error) {
 	if p.recent != nil {
-		if w, found := p.recent.Get(Write{Key: key}); found {
+		if w, found := p.recent.GetHint(Write{Key: key}, path); found {
 			return w.Value, true, nil
 		}
 	}
@@ -48,7 +48,7 @@ func (p pending) get(key []byte) (value []byte, found bool, err error) {
 
 // over returns a key's value in a snapshot with these writes on top.
 func (p pending) over(snapshot *Snapshot, key []byte) ([]byte, error) {
-	if value, found, err := p.get(key); found || err != nil {
+	if value, found, err := p.get(key, nil); found || err != nil {
 		return value, err
 	}
 	return snapshot.get(key)

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tidwall/btree"
+
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage/lock"
@@ -53,6 +55,8 @@ type Tx struct {
 	reads    *ReadSet  // Serializable only
 
 	changes
+	// path leads to the last key written, near which the next often is.
+	path        btree.PathHint
 	spillStores []*spillStore
 	notified    map[Message]bool // the notifications among messages
 	// overlaid caches base with definitions applied.
@@ -131,7 +135,7 @@ func (tx *Tx) Write(w Write) error {
 	if tx.own.recent == nil {
 		tx.own.recent = newWriteTree()
 	}
-	if earlier, rewritten := tx.own.recent.Load(w); rewritten {
+	if earlier, rewritten := tx.own.recent.SetHint(w, &tx.path); rewritten {
 		if tx.size -= earlier.footprint(); w.Table != 0 {
 			tx.size += len(earlier.Value) // which its rowChange keeps
 		}

@@ -83,7 +83,7 @@ func (tx *Tx) IsFree(key []byte) (bool, error) {
 
 // currentOfNew is Current for a key that is expected to be missing.
 func (tx *Tx) currentOfNew(key []byte) ([]byte, error) {
-	if value, found, err := tx.own.get(key); found || err != nil {
+	if value, found, err := tx.own.get(key, &tx.path); found || err != nil {
 		return value, err
 	}
 	latest := tx.store.Latest()

@@ -64,7 +64,7 @@ func (v *View) Close() {
 
 // Get returns a key's value, which the caller may keep but not modify, or nil.
 func (v *View) Get(key []byte) ([]byte, error) {
-	if value, found, err := v.own.get(key); found || err != nil {
+	if value, found, err := v.own.get(key, nil); found || err != nil {
 		return value, err
 	}
 	if v.reads != nil {
