@@ -17,6 +17,7 @@ func (s *Store) apply(commit *Commit, bulk *bulk, sync bool) (err error) {
 		s.folder.hot.sweep(span, commit.Seq)
 	}
 	s.ceilings.follow(commit.WriteSet, bulk)
+	s.folder.gaps.follow(commit, bulk)
 	if bulk != nil {
 		err = s.applyBulk(commit, bulk)
 	} else {

@@ -17,7 +17,7 @@ const tableFileSize = 2 << 20
 
 // isBulkKey tells users' rows and index entries from the keys whose writes the pipeline and its listeners must see one by one.
 func isBulkKey(key []byte) bool {
-	return len(key) > PrefixLength && key[0] == dataTag && schema.ID(binary.BigEndian.Uint32(key[1:])) != schema.Shared
+	return isDataKey(key) && len(key) > PrefixLength && schema.ID(binary.BigEndian.Uint32(key[1:])) != schema.Shared
 }
 
 // tableFiles writes keys, in order, to scratch files that Pebble can take in as they are.
@@ -41,9 +41,10 @@ func (t *tableFiles) writer() (*sstable.Writer, error) {
 	if err != nil {
 		return nil, scratchError(err)
 	}
-	options := t.folder.options
+	options := t.folder.options.MakeWriterOptions(0, t.folder.options.FormatMajorVersion.MaxTableFormat())
+	options.Parallelism = true
 	t.paths = append(t.paths, path)
-	t.open = sstable.NewWriter(objstorageprovider.NewFileWritable(file), options.MakeWriterOptions(0, options.FormatMajorVersion.MaxTableFormat()))
+	t.open = sstable.NewWriter(objstorageprovider.NewFileWritable(file), options)
 	return t.open, nil
 }
 

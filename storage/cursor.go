@@ -25,6 +25,9 @@ func readKey(data *pebble.Snapshot, key []byte) ([]byte, error) {
 type cursor struct {
 	*pebble.Iterator
 	reverse bool
+	// long is set where keys far outnumber their older versions.
+	long   bool
+	leaper *leaper // may be nil
 }
 
 // withCursor lends use a cursor that stands on the span's first key.
@@ -43,12 +46,17 @@ func withCursor(data *pebble.Snapshot, span Span, reverse bool, use func(cursor)
 	} else {
 		iterator.First()
 	}
-	return use(cursor{iterator, reverse})
+	return use(cursor{Iterator: iterator, reverse: reverse})
 }
 
 func (c cursor) advance() bool {
-	if c.reverse {
+	switch {
+	case c.reverse:
 		return c.Prev()
+	case c.long:
+		return c.Next()
+	case c.leaper != nil && c.leaper.left > 0:
+		return c.leaper.advance(c.Iterator)
 	}
 	return c.NextPrefix() // seeks past a row's older versions, through each of which Next would step
 }

@@ -37,6 +37,7 @@ type folder struct {
 	disk vfs.FS
 	dir  string
 	hot  *hotKeys
+	gaps gaps
 	// scratches counts those that have been made.
 	scratches atomic.Int64
 	db        *pebble.DB

@@ -86,6 +86,8 @@ func (s Span) Contains(key []byte) bool {
 	return bytes.Compare(s.Start, key) <= 0 && bytes.Compare(key, s.End) < 0
 }
 
+func (s Span) isEmpty() bool { return bytes.Compare(s.Start, s.End) >= 0 }
+
 // Overlaps reports whether the spans share a key.
 func (s Span) Overlaps(other Span) bool {
 	return bytes.Compare(s.Start, other.End) < 0 && bytes.Compare(other.Start, s.End) < 0

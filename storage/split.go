@@ -50,5 +50,8 @@ func interpolate(first, from, last, end []byte) (pieces []Span) {
 // Rescan is Scan, forwards, of a part of a span that Scan has been given. Unlike Scan, it may
 // be called by several goroutines at once.
 func (v *View) Rescan(span Span, visit func(key, value []byte) error) error {
-	return v.scan(span, false, visit)
+	return withCursor(v.snapshot.data, span, false, func(stored cursor) error {
+		stored.long = true
+		return v.merge(stored, span, visit)
+	})
 }

@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"bytes"
 	"sync/atomic"
 	"time"
 
@@ -80,26 +79,45 @@ func (s *Snapshot) get(key []byte) ([]byte, error) {
 // Scan calls visit for each key in span, in order, until it fails. The key and
 // value last only for the call.
 func (v *View) Scan(span Span, reverse bool, visit func(key, value []byte) error) error {
-	if bytes.Compare(span.Start, span.End) >= 0 {
+	if span.isEmpty() {
 		return nil
 	}
 	if v.reads != nil {
 		v.reads.addSpan(span)
 	}
-	return v.scan(span, reverse, visit)
+	merge := func(stored cursor) error { return v.merge(stored, span, visit) }
+	if reverse {
+		return withCursor(v.snapshot.data, span, true, merge)
+	}
+	return v.snapshot.forward(span, merge)
 }
 
-func (v *View) scan(span Span, reverse bool, visit visitor) error {
-	return withCursor(v.snapshot.data, span, reverse, func(stored cursor) error {
-		err := v.own.scan(span, reverse, func(key, value []byte) error {
-			if err := stored.visitUntil(key, visit); err != nil || value == nil {
-				return err
-			}
-			return visit(key, value)
-		})
-		if err != nil {
+// forward is withCursor for a cursor that leaps gaps.
+func (s *Snapshot) forward(span Span, use func(cursor) error) error {
+	leaper := s.folder.gaps.leaper(span, s.Seq)
+	if leaper != nil {
+		span = leaper.rest
+	}
+	return withCursor(s.data, span, false, func(c cursor) error {
+		if c.leaper = leaper; leaper == nil {
+			defer s.folder.gaps.notice(span, c.Iterator)
+		} else {
+			leaper.land(c.Iterator)
+		}
+		return use(c)
+	})
+}
+
+// merge visits a span's stored keys with the transaction's writes on top.
+func (v *View) merge(stored cursor, span Span, visit visitor) error {
+	err := v.own.scan(span, stored.reverse, func(key, value []byte) error {
+		if err := stored.visitUntil(key, visit); err != nil || value == nil {
 			return err
 		}
-		return stored.visitUntil(nil, visit)
+		return visit(key, value)
 	})
+	if err != nil {
+		return err
+	}
+	return stored.visitUntil(nil, visit)
 }

@@ -23,6 +23,7 @@ type workload struct {
 
 var workloads = []workload{
 	{"pgbench", measurePgbench},
+	{"churn", measureChurn},
 	{"capture", measureCapture},
 	{"drain", measureDrain},
 	{"memory", measureMemory},
@@ -39,7 +40,8 @@ var workloads = []workload{
 type options struct {
 	binary, dir      string
 	rounds           int
-	duration         time.Duration
+	duration, churn  time.Duration
+	memory           string
 	events           int
 	scale            int
 	rowsPerCommit    int
@@ -68,6 +70,8 @@ func run() error {
 	flag.StringVar(&o.dir, "dir", "bin", "where to make data folders: a real disk, which /tmp often is not")
 	flag.IntVar(&o.rounds, "rounds", 5, "runs of which the median is taken")
 	flag.DurationVar(&o.duration, "duration", 3*time.Second, "length of a timed run")
+	flag.DurationVar(&o.churn, "churn", time.Minute, "churn: how long each load runs in all")
+	flag.StringVar(&o.memory, "memory", "4GB", "Eddy's --memory")
 	flag.IntVar(&o.scale, "scale", 10, "pgbench: its scale factor")
 	flag.IntVar(&o.events, "events", 1_000_000, "size of a backlog")
 	flag.IntVar(&o.rowsPerCommit, "rows-per-commit", 100, "events in each transaction of a backlog")
@@ -84,8 +88,8 @@ func run() error {
 		return fmt.Errorf("unexpected argument %q: choose a workload with -workload", flag.Arg(0))
 	case *only != "" && !slices.Contains(names, *only):
 		return fmt.Errorf("-workload: %q is not one of %v", *only, names)
-	case o.duration <= 0 || min(o.rounds, o.scale, o.rowsPerCommit, o.rooms, o.rerunners, o.rows, o.bystanders, o.waiters, o.sockets, o.commits) < 1 || o.events < memorySamples:
-		return fmt.Errorf("-duration and every count must be positive, and -events at least %d", memorySamples)
+	case min(o.duration, o.churn) <= 0 || min(o.rounds, o.scale, o.rowsPerCommit, o.rooms, o.rerunners, o.rows, o.bystanders, o.waiters, o.sockets, o.commits) < 1 || o.events < memorySamples:
+		return fmt.Errorf("every time and count must be positive, and -events at least %d", memorySamples)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

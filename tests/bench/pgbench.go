@@ -55,7 +55,11 @@ func measurePgbench(ctx context.Context, o options) ([]figure, error) {
 			return nil, err
 		}
 		rates, err := p.transactions(ctx, o)
-		return append(rates, bulk...), err
+		if err != nil {
+			return nil, err
+		}
+		peak, err := p[0].peakMiB()
+		return append(slices.Concat(rates, bulk), figure{measure: "Eddy's peak memory, MiB", value: fmt.Sprintf("%.0f", peak)}), err
 	})
 }
 

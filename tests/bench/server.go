@@ -30,7 +30,7 @@ type server struct {
 // onNewServer measures on an Eddy of its own, whose folder is then removed.
 func onNewServer[T any](ctx context.Context, o options, measure func(server) (T, error), flags ...string) (T, error) {
 	return onStarted(ctx, o, measure, func(dir string) (server, func() error, error) {
-		eddy, err := harness.Serve(o.binary, dir, flags...)
+		eddy, err := harness.Serve(o.binary, dir, append(flags, "--memory", o.memory)...)
 		if err != nil {
 			return server{}, nil, err
 		}
