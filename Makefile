@@ -35,10 +35,12 @@ test:
 	go test $$(go list ./... | grep -Ev '$(CONCURRENT)')
 	go test -race $$(go list ./... | grep -E '$(CONCURRENT)')
 
+# The folders of tests to which the tag "full" adds nothing, and the one that has a command of its own.
+NOT_FULL := /tests/(bench|changes|durability|formats|live|sinks|soak|tasks|differential)$$
 STATEMENTS := 100000
 COMMITS := 20000
 test-full: test-tools
-	go test -tags full $$(go list -tags full ./tests/... | grep -v /differential)
+	go test -tags full $$(go list -tags full ./tests/... | grep -Ev '$(NOT_FULL)')
 	go test ./tests/live -run TestRandomQueries -commits $(COMMITS)
 	go test -tags full -timeout 30m ./tests/differential -statements $(STATEMENTS)
 

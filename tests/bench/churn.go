@@ -42,7 +42,7 @@ func measureChurn(ctx context.Context, o options) ([]figure, error) {
 			}
 		}
 		for spell := 0; err == nil && spell < churnSpells*len(churns); spell++ {
-			err = churns[spell%len(churns)].run(ctx, o.churn/churnSpells)
+			err = churns[spell%len(churns)].run(ctx, o.churn/time.Duration(churnSpells*len(churns)))
 		}
 		if err != nil {
 			return nil, err

@@ -70,7 +70,7 @@ func run() error {
 	flag.StringVar(&o.dir, "dir", "bin", "where to make data folders: a real disk, which /tmp often is not")
 	flag.IntVar(&o.rounds, "rounds", 5, "runs of which the median is taken")
 	flag.DurationVar(&o.duration, "duration", 3*time.Second, "length of a timed run")
-	flag.DurationVar(&o.churn, "churn", time.Minute, "churn: how long each load runs in all")
+	flag.DurationVar(&o.churn, "churn", time.Minute, "churn: how long its loads take turns")
 	flag.StringVar(&o.memory, "memory", "4GB", "Eddy's --memory")
 	flag.IntVar(&o.scale, "scale", 10, "pgbench: its scale factor")
 	flag.IntVar(&o.events, "events", 1_000_000, "size of a backlog")
