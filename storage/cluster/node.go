@@ -24,7 +24,7 @@ const (
 	// which it does within three times that. A leader without a majority for as long steps down.
 	silence = 750 * time.Millisecond
 	// commitDelay to twice that is how late followers hear that the last commit of a burst is in force.
-	commitDelay = 4 * time.Millisecond
+	commitDelay = 2 * time.Millisecond
 	// retryPause comes before another attempt to reach a node.
 	retryPause = 50 * time.Millisecond
 

@@ -14,6 +14,9 @@ const (
 	// else within silence of hearing from it, and the difference allows for clocks that run apart.
 	leaseLength = silence * 2 / 3
 
+	// repeatPause is for how long after a node's last answer it is not told again what it knows.
+	repeatPause = 50 * time.Millisecond
+
 	rpcTimeout = 5 * time.Second
 	// pooledConnections are kept to each node: one for entries and one for heartbeats.
 	pooledConnections = 2
@@ -35,7 +38,12 @@ type transport struct {
 type answer struct {
 	term uint64
 	sent time.Time
+	// told is the last request other than a heartbeat, if that had no entries.
+	told position
 }
+
+// position is what a request without entries says: where the log ends, and how much of it is committed.
+type position struct{ term, last, committed uint64 }
 
 func newTransport(n *Node, logger hclog.Logger) *transport {
 	return &transport{node: n, answers: map[raft.ServerID]answer{}, NetworkTransport: raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
@@ -45,14 +53,28 @@ func newTransport(n *Node, logger hclog.Logger) *transport {
 }
 
 func (t *transport) AppendEntries(id raft.ServerID, target raft.ServerAddress, request *raft.AppendEntriesRequest, response *raft.AppendEntriesResponse) error {
-	sent := time.Now()
+	sent, last := time.Now(), t.answerOf(id)
+	heartbeat, told := request.PrevLogEntry == 0 && len(request.Entries) == 0, last.told
+	if len(request.Entries) == 0 && !heartbeat {
+		// Raft repeats itself after each commitDelay, which would keep an idle cluster busy.
+		if told = (position{request.Term, request.PrevLogEntry, request.LeaderCommitIndex}); told == last.told && sent.Sub(last.sent) < repeatPause {
+			*response = raft.AppendEntriesResponse{Term: request.Term, LastLog: request.PrevLogEntry, Success: true}
+			return nil
+		}
+	}
 	err := t.NetworkTransport.AppendEntries(id, target, request, response)
-	if heartbeat := request.PrevLogEntry == 0 && len(request.Entries) == 0; err != nil && !heartbeat {
+	if err != nil && !heartbeat {
 		t.awaitReturn(id, request.Term)
 	} else if err == nil && response.Success {
-		t.note(id, answer{request.Term, sent})
+		t.note(id, answer{request.Term, sent, told})
 	}
 	return err
+}
+
+func (t *transport) answerOf(id raft.ServerID) answer {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.answers[id]
 }
 
 // awaitReturn holds back a failure until the node answers a heartbeat. Raft doubles its pause
@@ -62,9 +84,7 @@ func (t *transport) awaitReturn(id raft.ServerID, term uint64) {
 	ctx, cancel := context.WithTimeout(n.ctx, time.Minute)
 	defer cancel()
 	_ = n.changes.await(ctx, func() bool {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		return t.answers[id].sent.After(failed) || !n.leadsIn(term) || !n.Has(string(id))
+		return t.answerOf(id).sent.After(failed) || !n.leadsIn(term) || !n.Has(string(id))
 	})
 }
 

@@ -23,6 +23,12 @@ func TestSnapshotIsInTheQuerysOrder(t *testing.T) {
 	}
 }
 
+func TestObjectsNeedDistinctNames(t *testing.T) {
+	f := start(t, itemTable)
+	f.ExpectError("42701", "SUBSCRIBE (format = objects) SELECT n, n FROM item")
+	f.MustExec("SUBSCRIBE SELECT n, n FROM item")
+}
+
 func TestAsRowsGivesNativeTypes(t *testing.T) {
 	f := start(t, itemTable)
 	f.MustExec("SUBSCRIBE SELECT n, 'x' || n AS label FROM item")

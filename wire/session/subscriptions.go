@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/subscriptions"
 	"github.com/eddydb/eddy/subscriptions/live"
@@ -57,8 +58,23 @@ func (r *run) definition(statement *plan.Subscribe) (*subscriptions.Definition, 
 	d.Format.Objects = a.either("format", statement.Format, "arrays", "objects")
 	d.Query.Tick = a.duration("tick", statement.Tick, minTick, defaultTick)
 	d.Query.Text, d.Query.SearchPath = statement.Query.Text, r.who().path
-	d.Query.Bind(statement.Plan, r.params)
+	if d.Query.Bind(statement.Plan, r.params); d.Format.Objects && a.err == nil {
+		return d, checkDistinctNames(d.Query.Columns)
+	}
 	return d, a.err
+}
+
+// checkDistinctNames refuses columns of which a JSON object would lose one.
+func checkDistinctNames(columns []live.Column) error {
+	seen := map[string]bool{}
+	for _, column := range columns {
+		if seen[column.Name] {
+			return sqlerr.New(sqlerr.DuplicateColumn, "column \"%s\" specified more than once", column.Name).
+				WithHint("Rows as objects need a name for each column: use AS.")
+		}
+		seen[column.Name] = true
+	}
+	return nil
 }
 
 func (r *run) explainSubscription(statement *plan.Subscribe) error {
