@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"path/filepath"
 	"strings"
 	"time"
@@ -33,14 +32,10 @@ func (c *nodes) start(i int) (err error) {
 	return err
 }
 
-func (c *nodes) startAll() error {
+func (c *nodes) startAll() (err error) {
 	for i := range c.addresses {
-		free, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
+		if c.addresses[i], err = harness.FreeAddress(); err != nil {
 			return err
-		}
-		if c.addresses[i] = free.Addr().String(); free.Close() != nil {
-			return fmt.Errorf("cannot free %s", c.addresses[i])
 		}
 	}
 	return errors.Join(c.start(0), c.start(1), c.start(2))

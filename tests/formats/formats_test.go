@@ -18,6 +18,7 @@ import (
 
 	"github.com/eddydb/eddy/server"
 	"github.com/eddydb/eddy/storage"
+	"github.com/eddydb/eddy/storage/cluster"
 	"github.com/eddydb/eddy/tests/harness"
 )
 
@@ -26,6 +27,8 @@ const (
 	// contentsFile is the script that made the data, and checksFile the one that examines it.
 	contentsFile, checksFile = "contents", "checks"
 	dataDir, backupFile      = "data", "backup.gz"
+	// nodeDir is the folder of a cluster's only node without its store, which so comes from a snapshot and the log.
+	nodeDir = "node"
 )
 
 // madeAt is the time on every server's clock, so that nothing expires or falls due.
@@ -51,13 +54,20 @@ func configIn(dir string) server.Config {
 	return server.Config{DataDir: dir, FS: vfs.Default, Clock: clockwork.NewFakeClockAt(madeAt)}
 }
 
+func asNode(t *testing.T, config server.Config) server.Config {
+	address, err := harness.FreeAddress()
+	must(t, err)
+	config.Cluster = cluster.Options{ID: "n1", Listen: address, LogSize: 16 << 10}
+	return config
+}
+
 func start(t *testing.T, config server.Config) instance {
 	sent, stdout, err := os.Pipe()
 	must(t, err)
 	t.Cleanup(func() { must(t, errors.Join(sent.Close(), stdout.Close())) })
 	must(t, sent.SetReadDeadline(time.Now().Add(harness.Patience)))
 	return instance{harness.StartEddy(t, func(c *server.Config) {
-		c.DataDir, c.FS, c.Clock, c.Stdout = config.DataDir, config.FS, config.Clock, stdout
+		c.DataDir, c.FS, c.Clock, c.Cluster, c.Stdout = config.DataDir, config.FS, config.Clock, config.Cluster, stdout
 	}), json.NewDecoder(sent)}
 }
 
@@ -135,6 +145,10 @@ func copyFolder(t *testing.T, from string, config server.Config) {
 	must(t, os.CopyFS(config.DataDir, os.DirFS(filepath.Join(from, dataDir))))
 }
 
+func copyNode(t *testing.T, from string, config server.Config) {
+	must(t, os.CopyFS(config.DataDir, os.DirFS(filepath.Join(from, nodeDir))))
+}
+
 func restoreBackup(t *testing.T, from string, config server.Config) {
 	file, err := os.Open(filepath.Join(from, backupFile))
 	must(t, err)
@@ -153,10 +167,12 @@ func runContents(t *testing.T, from string, config server.Config) {
 // The run from the script shows that the checks describe the contents, and not an accident of the stored files.
 func TestEveryFormatOpens(t *testing.T) {
 	for version := 1; version <= storage.FormatVersion; version++ {
-		for name, fill := range map[string]func(*testing.T, string, server.Config){"folder": copyFolder, "backup": restoreBackup, "script": runContents} {
+		for name, fill := range map[string]func(*testing.T, string, server.Config){"folder": copyFolder, "node": copyNode, "backup": restoreBackup, "script": runContents} {
 			t.Run(fmt.Sprint(version, " ", name), func(t *testing.T) {
 				config := configIn(filepath.Join(t.TempDir(), dataDir))
-				fill(t, versionDir(version), config)
+				if fill(t, versionDir(version), config); name == "node" {
+					config = asNode(t, config)
+				}
 				in := start(t, config)
 				in.run(t, filepath.Join(versionDir(version), checksFile))
 				in.Stop()

@@ -11,7 +11,7 @@ import (
 	"github.com/eddydb/eddy/tests/harness"
 )
 
-var makeData = flag.Bool("make", false, "store the current format's data folder and backup, which must not exist yet")
+var makeData = flag.Bool("make", false, "store the current format's data folders and backup, which must not exist yet")
 
 func TestMain(m *testing.M) { harness.Main(m) }
 
@@ -22,6 +22,10 @@ func TestMake(t *testing.T) {
 	dir := versionDir(storage.FormatVersion)
 	must(t, os.Mkdir(filepath.Join(dir, dataDir), 0o755))
 	runContents(t, dir, configIn(filepath.Join(dir, dataDir)))
+
+	must(t, os.Mkdir(filepath.Join(dir, nodeDir), 0o755))
+	runContents(t, dir, asNode(t, configIn(filepath.Join(dir, nodeDir))))
+	must(t, os.RemoveAll(filepath.Join(dir, nodeDir, "store")))
 
 	copied := configIn(filepath.Join(t.TempDir(), dataDir)) // as opening the folder would empty its log
 	copyFolder(t, dir, copied)

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"net"
 	"os"
 	"os/exec"
 	"regexp"
@@ -28,6 +29,15 @@ func Serve(binary, dataDir string, flags ...string) (*Program, error) {
 		return nil, err
 	}
 	return &Program{Endpoint{Addr: "127.0.0.1:" + match[1], Database: defaultDatabase}, eddyConsole.FindString(started.stderr()), started}, nil
+}
+
+// FreeAddress returns one on loopback, for a server that others must be told of before it starts.
+func FreeAddress() (string, error) {
+	listener, err := net.Listen("tcp", anyLoopbackPort)
+	if err != nil {
+		return "", err
+	}
+	return listener.Addr().String(), listener.Close()
 }
 
 // PID returns the operating system's process ID.
