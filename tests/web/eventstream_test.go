@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/jonboulle/clockwork"
@@ -126,6 +128,33 @@ func TestStreamOfTables(t *testing.T) {
 	events.expectChanges("truncate sales null")
 }
 
+// Whatever a read that follows the stream's start does not see is on the stream.
+func TestATableIsCapturedWithoutAGap(t *testing.T) {
+	s := start(t, "")
+	writer := s.Connect(t)
+	for i := range 20 {
+		table := fmt.Sprint("t", i)
+		s.db.MustExec("CREATE TABLE " + table + " (id int PRIMARY KEY)")
+		var writing sync.WaitGroup
+		var stop atomic.Bool
+		writing.Go(func() {
+			for id, last := 1, false; !last; id++ {
+				last = stop.Load()
+				if _, err := writer.Try(fmt.Sprintf("INSERT INTO %s VALUES (%d)", table, id)); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+		events := s.stream(subscribeURL("table", table))
+		seen := decode[int](t, s.db.Value("SELECT count(*) FROM "+table))
+		stop.Store(true)
+		writing.Wait()
+		if first := decode[struct{ Key struct{ ID int } }](t, events.data("")).Key.ID; first > seen+1 {
+			t.Fatalf("a read saw %d rows, and the stream began with row %d", seen, first)
+		}
+	}
+}
+
 // A table stream goes on exactly, or is refused.
 func TestResumingATable(t *testing.T) {
 	clock := clockwork.NewFakeClock()
@@ -178,11 +207,11 @@ func TestTheLogKeepsWhatAStreamHasYetToRead(t *testing.T) {
 	}
 	s.db.MustExec("INSERT INTO t SELECT -i, repeat('x', 4000) FROM generate_series(1, $1) i", rows)
 	s.db.MustExec("ENABLE CDC WITH (max_bytes = 1)")
-	for events.block()["event"] != "error" {
-		if events.lastID == fmt.Sprint(2*rows) {
-			t.Fatal("the log was not trimmed")
-		}
+	fields := events.block()
+	for id := rows + 1; fields["id"] == fmt.Sprint(id) && id < 2*rows; id++ {
+		fields = events.block()
 	}
+	equal(t, decode[struct{ Error failure }](t, fields["data"]).Error.Code, "55000")
 }
 
 func TestHeartbeats(t *testing.T) {

@@ -1,13 +1,14 @@
 package web
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"net/url"
 	"sync"
 	"time"
 
-	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/subscriptions"
 	"github.com/eddydb/eddy/subscriptions/changelog"
@@ -29,16 +30,14 @@ func (s *Server) serveEventStream(w http.ResponseWriter, r *http.Request) error 
 	}
 	stream := &eventStream{w: w, zone: opened.Zone()}
 	c := newClient(r, opened, stream)
+	defer func() {
+		c.close(nil)
+		if f := parting(context.Cause(r.Context())); f != nil {
+			_ = stream.sendFailure(f) // the stream ends either way
+		}
+	}()
 	if err = c.subscribe(1, &request); err == nil && r.Method != http.MethodHead {
 		<-r.Context().Done()
-	}
-	c.close(nil)
-	if f := parting(context.Cause(r.Context())); f != nil && err == nil {
-		_ = stream.send(func(e encoder) { // the stream ends either way
-			e.text("event: error\ndata: ")
-			e.value(errorBody{f})
-			e.text("\n\n")
-		})
 	}
 	return err
 }
@@ -134,7 +133,19 @@ func (e encoder) event(id int64, data func()) {
 	e.text("\n\n")
 }
 
-// Ended ends the stream too.
-func (*eventStream) Ended(_ int64, cause error) error { return sqlerr.From(cause) }
+var errStreamEnded = errors.New("the stream's subscription has ended")
+
+// Ended ends the stream too, once the client has been told why.
+func (s *eventStream) Ended(_ int64, cause error) error {
+	return cmp.Or(s.sendFailure(failureOf(cause)), errStreamEnded)
+}
+
+func (s *eventStream) sendFailure(f *failure) error {
+	return s.send(func(e encoder) {
+		e.text("event: error\ndata: ")
+		e.value(errorBody{f})
+		e.text("\n\n")
+	})
+}
 
 func (s *eventStream) heartbeat() error { return s.send(func(e encoder) { e.text(": heartbeat\n\n") }) }
