@@ -197,7 +197,7 @@ func TestResumingATable(t *testing.T) {
 
 func TestTheLogKeepsWhatAStreamHasYetToRead(t *testing.T) {
 	const rows = 4000
-	s := start(t, "CREATE TABLE t (id int PRIMARY KEY, body text)")
+	s := start(t, "CREATE TABLE t (id int PRIMARY KEY, body text)", harness.WithClock(clockwork.NewFakeClock())) // so no heartbeats
 	events := s.stream(subscribeURL("table", "t"))
 	s.db.MustExec("INSERT INTO t SELECT i, repeat('x', 4000) FROM generate_series(1, $1) i", rows) // more than a socket takes
 	s.db.MustExec("ENABLE CDC WITH (capacity = 1)")
