@@ -28,12 +28,12 @@ func newLeadership(config Config) (l leadership, err error) {
 
 // begin applies the flags that are stored, and runs tasks and sinks until ctx ends. It precedes any session's write.
 func (l leadership) begin(ctx context.Context) (stop func() error, err error) {
+	l.EndEarlierWriters()
 	if l.password != "" {
 		if err := auth.SetSuperuserPassword(l.Store, l.password); err != nil {
 			return nil, fmt.Errorf("EDDY_PASSWORD: %w", err)
 		}
 	}
-	l.EndEarlierWriters()
 	if err := l.DropTemporary(ctx); err != nil {
 		return nil, err
 	}

@@ -30,10 +30,10 @@ type verdict struct {
 }
 
 // join tries until the node has its place in a cluster.
-func (n *Node) join() {
+func (n *Node) join(ctx context.Context) {
 	for began := time.Now(); ; {
-		err := n.tryToJoin(n.ctx)
-		if err == nil || n.ctx.Err() != nil {
+		err := n.tryToJoin(ctx)
+		if err == nil || ctx.Err() != nil {
 			n.directory.setObstacle("")
 			return
 		}
@@ -42,7 +42,7 @@ func (n *Node) join() {
 			n.logger.Warn("waiting to join the cluster", "cause", err)
 		}
 		select {
-		case <-n.ctx.Done():
+		case <-ctx.Done():
 		case <-time.After(joinPause):
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"log/slog"
 	"net"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -23,7 +24,7 @@ const (
 	// maxHandshakes bounds the connections that have yet to show that they know the secret.
 	maxHandshakes = 256
 
-	// The handshake agrees on one of these. Raft's is followed by the ID of the cluster.
+	// The handshake agrees on one of these. Raft's is followed by the IDs of the cluster and of the node that is dialed.
 	callProtocol, raftProtocol = "http/1.1", "eddy-raft/1/"
 )
 
@@ -32,6 +33,7 @@ var errOtherSecret = errors.New("it has another EDDY_CLUSTER_SECRET")
 // network is a node's port and its connections. Both ends of each show that they hold the key that
 // the secret gives. The one that dials also says, for the other's log, which node it is.
 type network struct {
+	id       string
 	listener net.Listener
 	config   *tls.Config
 	logger   *slog.Logger
@@ -45,7 +47,7 @@ type network struct {
 }
 
 func listen(options Options, logger *slog.Logger) (_ *network, err error) {
-	n := &network{logger: logger, raftFrom: time.Now().Add(leaseLength)}
+	n := &network{id: options.ID, logger: logger, raftFrom: time.Now().Add(leaseLength)}
 	if n.config, err = tlsConfig(options.Secret); err != nil {
 		return nil, err
 	} else if n.listener, err = net.Listen("tcp", options.Listen); err != nil {
@@ -82,6 +84,8 @@ func (n *network) admit(cluster string) { n.cluster.Store(&cluster) }
 
 func (n *network) clusterID() string { return *n.cluster.Load() }
 
+func (n *network) raftProtocolOf(node string) string { return raftProtocol + n.clusterID() + "/" + node }
+
 func (n *network) close() error {
 	n.stop()
 	return n.listener.Close()
@@ -110,7 +114,7 @@ func (n *network) serve() {
 func (n *network) greet(socket net.Conn) {
 	config := n.config.Clone()
 	if config.NextProtos = []string{callProtocol}; n.clusterID() != "" && time.Now().After(n.raftFrom) {
-		config.NextProtos = append(config.NextProtos, raftProtocol+n.clusterID())
+		config.NextProtos = append(config.NextProtos, n.raftProtocolOf(n.id))
 	}
 	encrypted := tls.Server(socket, config)
 	c, err := n.handshake(n.ctx, encrypted)
@@ -196,8 +200,15 @@ func (s *stream) Close() error {
 
 func (s *stream) Addr() net.Addr { return s.address }
 
-func (s *stream) Dial(address raft.ServerAddress, _ time.Duration) (net.Conn, error) {
-	return s.network.dial(s.ctx, string(address), raftProtocol+s.network.clusterID())
+// named returns a target for Dial that only one node answers. Raft takes whoever is at an address for the
+// member that it knows there, so a node that had come by another's would vote and acknowledge in its name.
+func named(id raft.ServerID, address raft.ServerAddress) raft.ServerAddress {
+	return raft.ServerAddress(id) + "@" + address
+}
+
+func (s *stream) Dial(target raft.ServerAddress, _ time.Duration) (net.Conn, error) {
+	id, address, _ := strings.Cut(string(target), "@")
+	return s.network.dial(s.ctx, address, s.network.raftProtocolOf(id))
 }
 
 // advertised is an address whose host stays a name, so that it may come to mean another machine.

@@ -133,15 +133,16 @@ func (n *Node) Start(clients *net.TCPAddr, duties Duties) (retire func()) {
 	}
 	n.logger.Info("listening for other nodes", "node", n.ID(), "raft", n.network.listener.Addr())
 	n.work.Go(func() { _ = n.server.Serve(n.network.calls) }) // until it is closed
-	for _, loop := range []func(){n.network.serve, n.followLeaders, n.answerInquiries, n.compactLog, n.join} {
+	for _, loop := range []func(){n.network.serve, n.followLeaders, n.answerInquiries, n.compactLog} {
 		n.work.Go(loop)
 	}
 	ctx, cancel := context.WithCancel(n.ctx)
-	var leading sync.WaitGroup
-	leading.Go(func() { n.lead(ctx, duties) })
+	var committing sync.WaitGroup // which must be over by Close, as Raft may never answer a proposal that its shutdown overtakes
+	committing.Go(func() { n.join(ctx) })
+	committing.Go(func() { n.lead(ctx, duties) })
 	return func() {
 		cancel()
-		leading.Wait()
+		committing.Wait()
 	}
 }
 

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"io"
 	"sync"
 	"time"
 
@@ -62,7 +63,7 @@ func (t *transport) AppendEntries(id raft.ServerID, target raft.ServerAddress, r
 			return nil
 		}
 	}
-	err := t.NetworkTransport.AppendEntries(id, target, request, response)
+	err := t.NetworkTransport.AppendEntries(id, named(id, target), request, response)
 	if err != nil && !heartbeat {
 		t.awaitReturn(id, request.Term)
 	} else if err == nil && response.Success {
@@ -75,6 +76,10 @@ func (t *transport) answerOf(id raft.ServerID) answer {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.answers[id]
+}
+
+func (t *transport) InstallSnapshot(id raft.ServerID, target raft.ServerAddress, request *raft.InstallSnapshotRequest, response *raft.InstallSnapshotResponse, data io.Reader) error {
+	return t.NetworkTransport.InstallSnapshot(id, named(id, target), request, response, data)
 }
 
 // awaitReturn holds back a failure until the node answers a heartbeat. Raft doubles its pause
@@ -107,21 +112,21 @@ func (t *transport) leased(term uint64) bool {
 			granted++
 		}
 	}
-	return granted > len(voters)/2
+	return granted > len(voters)/2 && t.node.leadsIn(term) // or it may have given its own vote away
 }
 
 // A pooled connection to a node that has restarted fails once, which must not cost an election.
 
 func (t *transport) RequestPreVote(id raft.ServerID, target raft.ServerAddress, request *raft.RequestPreVoteRequest, response *raft.RequestPreVoteResponse) error {
-	return pastStaleConnections(func() error { return t.NetworkTransport.RequestPreVote(id, target, request, response) })
+	return pastStaleConnections(func() error { return t.NetworkTransport.RequestPreVote(id, named(id, target), request, response) })
 }
 
 func (t *transport) RequestVote(id raft.ServerID, target raft.ServerAddress, request *raft.RequestVoteRequest, response *raft.RequestVoteResponse) error {
-	return pastStaleConnections(func() error { return t.NetworkTransport.RequestVote(id, target, request, response) })
+	return pastStaleConnections(func() error { return t.NetworkTransport.RequestVote(id, named(id, target), request, response) })
 }
 
 func (t *transport) TimeoutNow(id raft.ServerID, target raft.ServerAddress, request *raft.TimeoutNowRequest, response *raft.TimeoutNowResponse) error {
-	return pastStaleConnections(func() error { return t.NetworkTransport.TimeoutNow(id, target, request, response) })
+	return pastStaleConnections(func() error { return t.NetworkTransport.TimeoutNow(id, named(id, target), request, response) })
 }
 
 func pastStaleConnections(call func() error) error {

@@ -60,6 +60,20 @@ func TestNodesJoinAndLeave(t *testing.T) {
 	db.ExpectRows("SELECT count(*) FROM eddy.nodes", "2")
 }
 
+func TestANodeAtAnothersAddressDoesNotCountAsIt(t *testing.T) {
+	leader, second, third := startCluster(t)
+	db, reader := leader.connect(), leader.add()
+	reader.start("--non-voter")
+	reader.await("the non-voter", func() bool { return reader.ask("SELECT 'current'") == "current" })
+	third.kill()
+	third.raftAddress.Store(reader.raftAddress.Load())
+	db.MustExec("CREATE TABLE t (id int)")
+	second.kill()
+	if _, err := db.Try("INSERT INTO t VALUES (1)"); err == nil {
+		t.Error("one voter of three has acknowledged a commit")
+	}
+}
+
 func TestAFolderBecomesTheFirstNode(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
