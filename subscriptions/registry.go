@@ -3,6 +3,7 @@ package subscriptions
 import (
 	"log/slog"
 	"sync"
+	"sync/atomic"
 
 	"github.com/jonboulle/clockwork"
 
@@ -37,6 +38,9 @@ type Registry struct {
 	expiry  *alarm.Alarm
 	limits  Limits
 	errands errands
+	// caughtUp is set from the first SUBSCRIBE. Until then a node may be applying commits again that it had before
+	// it restarted, or lost its folder, and whose subscriptions have sent their first diffs already.
+	caughtUp atomic.Bool
 
 	mu     sync.Mutex
 	byID   map[int64]*subscription
@@ -137,7 +141,7 @@ func (r *Registry) Notify(commit *storage.Commit) {
 			r.logger.Error("cannot start a subscription", "cause", err)
 		} else {
 			start := r.engine.Restore
-			if r.isHome(d) && (old == nil || r.isHome(old.Definition)) {
+			if r.caughtUp.Load() && r.isHome(d) && (old == nil || r.isHome(old.Definition)) {
 				start = func(spec *live.Spec) *live.Subscription { return r.engine.Add(spec, commit) }
 			}
 			r.add(d, commit.Catalog, start)

@@ -13,9 +13,12 @@ import (
 )
 
 // Subscribe stores a definition and sets its id. It takes effect at once, unless
-// it needs what the caller's transaction, own, has yet to commit.
+// it needs what the caller's transaction, own, has yet to commit. The store must be current.
 func (r *Registry) Subscribe(ctx context.Context, own *storage.Tx, d *Definition) error {
-	d.Node = r.store.Node()
+	if d.Node = r.store.Node(); !r.caughtUp.Load() {
+		r.catchUp()
+		r.caughtUp.Store(true)
+	}
 	if own.HasDefinitions() && !d.runsIn(r.store.Catalog()) || d.Name != "" && own.Holds(d.nameKey()) {
 		_, err := r.put(ctx, own, d)
 		return err

@@ -68,6 +68,23 @@ func TestASubscriptionFollowsItsReader(t *testing.T) {
 	db.AwaitRows("SELECT count(*) FROM eddy.subscriptions", "0")
 }
 
+func TestANodeThatReplaysItsLogRepeatsNoDiff(t *testing.T) {
+	leader, home, _ := startCluster(t)
+	db, reader := leader.connect(), home.connect()
+	db.MustExec("CREATE TABLE t (id int PRIMARY KEY)")
+	reader.MustExec("SUBSCRIBE (snapshot = off) TABLE t; SUBSCRIBE TABLE t")
+	db.MustExec("INSERT INTO t VALUES (1)")
+	expectDiffs(t, reader, "1", "diff [[1]] []")
+	for _, lose := range []func(){home.kill, home.wipe} {
+		lose()
+		home.start()
+		home.settle()
+		reader = home.connect()
+		expectDiffs(t, reader, "1", "reset [] []")
+		expectDiffs(t, reader, "2", "snapshot [[1]] []")
+	}
+}
+
 func TestEventsOnAnyNode(t *testing.T) {
 	leader, second, third := startCluster(t)
 	db, b, c := leader.connect(), second.connect(), third.connect()
