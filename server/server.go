@@ -207,6 +207,7 @@ func (s *Server) startBackend(config Config, defaults *settings.Values) (b *sess
 
 func (s *Server) startLeading(l leadership, clients *net.TCPAddr) error {
 	if s.node != nil {
+		s.store.Notifiers.Watch(schema.CatalogID, l.Backend)
 		s.onClose(s.node.Start(clients, l.begin))
 		return nil
 	}

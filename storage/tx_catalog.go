@@ -163,6 +163,17 @@ func (tx *Tx) dropStorage(old, object schema.Object) {
 	}
 }
 
+// KeepDatabaseFor keeps a database from being dropped while the transaction works for a session on a node.
+// DROP DATABASE itself waits only for the sessions of the leader.
+func (tx *Tx) KeepDatabaseFor(ctx context.Context, node string, database schema.ID) error {
+	if node == tx.store.Node() {
+		return nil
+	} else if err := tx.LockTable(ctx, database, lock.AccessShare); err != nil || tx.Catalog().Object(database) != nil {
+		return err
+	}
+	return sqlerr.New(sqlerr.InvalidCatalogName, "the database has been dropped")
+}
+
 // DropDatabase drops the keys that a database has left once its objects are gone: its log.
 func (tx *Tx) DropDatabase(database schema.ID) {
 	tx.dropped = append(tx.dropped, Span{AppendPrefix(nil, database, 0), AppendPrefix(nil, database+1, 0)})

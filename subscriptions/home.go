@@ -42,6 +42,9 @@ func (r *Registry) newErrands() errands {
 		put: storage.NewErrand(r.store, "subscribe", func(ctx context.Context, s submission) (out outcome, err error) {
 			s.Definition.After = s.After
 			err = r.store.Update(func(tx *storage.Tx) (err error) {
+				if err := tx.KeepDatabaseFor(ctx, s.Definition.Node, s.Definition.Query.Database); err != nil {
+					return err
+				}
 				out.Did, err = r.put(ctx, tx, s.Definition)
 				return err
 			})

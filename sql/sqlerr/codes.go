@@ -118,6 +118,7 @@ const (
 	QueryCanceled                  Code = "57014"
 	AdminShutdown                  Code = "57P01"
 	CannotConnectNow               Code = "57P03"
+	DatabaseDropped                Code = "57P04"
 	IOError                        Code = "58030"
 	InternalError                  Code = "XX000"
 	DataCorrupted                  Code = "XX001"

@@ -39,7 +39,12 @@ func newTaps(l *Logs) *taps {
 		if c.ID, err = l.store.NewID(); err != nil {
 			return 0, err
 		}
-		return c.ID, l.store.Update(func(tx *storage.Tx) error { return tx.Define(ctx, c) })
+		return c.ID, l.store.Update(func(tx *storage.Tx) error {
+			if err := tx.KeepDatabaseFor(ctx, *c.TapOf, c.Database); err != nil {
+				return err
+			}
+			return tx.Define(ctx, c)
+		})
 	})
 	ts.drop = storage.NewErrand(l.store, "untap", func(ctx context.Context, ids []schema.ID) (struct{}, error) {
 		return struct{}{}, l.store.Update(func(tx *storage.Tx) (err error) {

@@ -31,7 +31,7 @@ func TestFollowersReadWhatWasAcknowledged(t *testing.T) {
 	}
 	for _, write := range []string{
 		"INSERT INTO t0 VALUES (1)", "CREATE TEMP TABLE x ()", "SELECT nextval('s')", "SELECT * FROM t0 FOR UPDATE",
-		"SCHEDULE 'a' EVERY 1 HOUR AS 'SELECT 1'", "NOTIFY c", "BEGIN READ WRITE; DELETE FROM t0",
+		"SCHEDULE 'a' EVERY 1 HOUR AS 'SELECT 1'", "NOTIFY c", "SELECT 1; LOCK t0 IN SHARE MODE", "BEGIN READ WRITE; DELETE FROM t0",
 	} {
 		expectText(t, follower.ExpectError("25006", write), fmt.Sprintf("the leader is %q at %s", leader.id, leader.program.Load().Addr))
 	}
@@ -42,6 +42,20 @@ func TestFollowersReadWhatWasAcknowledged(t *testing.T) {
 	if heard, err := follower.WaitForNotification(t.Context()); err != nil || heard.Payload != "hello" {
 		t.Errorf("the follower heard %v, %v", heard, err)
 	}
+}
+
+func TestADroppedDatabaseEndsItsSessionsEverywhere(t *testing.T) {
+	leader, second, _ := startCluster(t)
+	db := leader.connect()
+	db.MustExec("CREATE DATABASE doomed")
+	in := second.program.Load().Endpoint
+	in.Database = "doomed"
+	idle, waiting := in.Connect(t), in.Connect(t)
+	sleep := waiting.StartBlocked("SELECT pg_sleep(3600)")
+	db.MustExec("DROP DATABASE doomed")
+	idle.ExpectError("57P04", "SUBSCRIBE SELECT 1")
+	sleep.ExpectError("57P04")
+	db.ExpectRows("SELECT count(*) FROM eddy.subscriptions", "0")
 }
 
 func TestDriversFindTheLeader(t *testing.T) {

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"slices"
 
 	"github.com/eddydb/eddy/planner/plan"
@@ -8,6 +9,7 @@ import (
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
 )
 
 // NodesView is eddy.nodes.
@@ -54,6 +56,22 @@ func (r *run) dropNode(statement *plan.DropNode) error {
 	default:
 		return r.skipMissing(statement.IfExists, r.Node.Remove(r.call.Cancel, id))
 	}
+}
+
+var errDatabaseDropped = sqlerr.New(sqlerr.DatabaseDropped, "terminating connection because its database has been dropped")
+
+// Notify implements storage.Listener for the catalog, as a DROP DATABASE on another node knows nothing of this one's sessions.
+func (b *Backend) Notify(*storage.Commit) { b.occupants.evictDropped(b.Store) }
+
+// awaitCurrent brings the node up to date for a statement, or says why that cannot have any data.
+func (s *Session) awaitCurrent(ctx context.Context) error {
+	if s.Node == nil {
+		return nil
+	} else if err := s.Node.AwaitCurrent(ctx); err != nil || s.Store.Catalog().Object(s.database) != nil {
+		return err
+	}
+	s.occupants.evictDropped(s.Store) // ahead of Notify
+	return errDatabaseDropped
 }
 
 // noteStandby keeps in_hot_standby true to the node's role.

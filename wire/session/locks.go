@@ -86,6 +86,11 @@ func (r *run) lockTables(statement *plan.LockTables) error {
 		r.tx.SetLockTimeout(time.Nanosecond)
 	}
 	for _, l := range r.program.Locks {
+		if l.Mode > lock.RowExclusive { // which on another node would keep no writer out
+			if err := r.claimLeader(); err != nil {
+				return err
+			}
+		}
 		name := r.program.Catalog.Object(l.Table).Head().Name.Name
 		if err := r.tx.LockTable(r.call.Cancel, l.Table, l.Mode); statement.NoWait && sqlerr.Is(err, sqlerr.LockNotAvailable) {
 			return sqlerr.New(sqlerr.LockNotAvailable, "could not obtain lock on relation \"%s\"", name)

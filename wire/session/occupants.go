@@ -77,6 +77,22 @@ func (o *occupants) leave(s *Session) {
 	}
 }
 
+// evictDropped ends the sessions of the databases that no longer exist.
+func (o *occupants) evictDropped(store *storage.Store) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for database, in := range o.byDatabase {
+		if store.Catalog().Object(database) != nil {
+			continue
+		} else if len(in.sessions) == 0 {
+			delete(o.byDatabase, database)
+		}
+		for _, terminate := range in.sessions {
+			terminate(errDatabaseDropped)
+		}
+	}
+}
+
 // mayEvict refuses a role that may not end each of a database's sessions.
 func (o *occupants) mayEvict(rights *schema.Rights, database schema.ID) error {
 	o.mu.Lock()

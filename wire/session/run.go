@@ -45,7 +45,7 @@ type run struct {
 
 func (s *Session) newRun(ctx context.Context, statement *parser.Statement, paramTypes []*types.Type, params []types.Value) *run {
 	s.showProgress()
-	r := &run{Session: s, params: params, stale: s.Store.AwaitCurrent(ctx)}
+	r := &run{Session: s, params: params, stale: s.awaitCurrent(ctx)}
 	s.noteStandby()
 	r.call = functions.Context{
 		Env: s.env(), Cancel: ctx, StatementTime: s.now(),
