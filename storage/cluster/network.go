@@ -84,7 +84,9 @@ func (n *network) admit(cluster string) { n.cluster.Store(&cluster) }
 
 func (n *network) clusterID() string { return *n.cluster.Load() }
 
-func (n *network) raftProtocolOf(node string) string { return raftProtocol + n.clusterID() + "/" + node }
+func (n *network) raftProtocolOf(node string) string {
+	return raftProtocol + n.clusterID() + "/" + node
+}
 
 func (n *network) close() error {
 	n.stop()
