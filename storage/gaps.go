@@ -69,7 +69,7 @@ func (g *gaps) follow(commit *Commit, bulk *bulk) {
 	for _, w := range commit.Writes {
 		if w.Value != nil && len(w.Key) >= PrefixLength {
 			if index := g.byIndex[rowPrefix(w.Key)]; index != nil {
-				index.fill(w.Key, commit.Seq)
+				index.fill(bytes.Clone(w.Key), commit.Seq) // which may share its array with a large value
 			}
 		}
 	}

@@ -56,9 +56,8 @@ type Tx struct {
 
 	changes
 	// path leads to the last key written, near which the next often is.
-	path        btree.PathHint
-	spillStores []*spillStore
-	notified    map[Message]bool // the notifications among messages
+	path     btree.PathHint
+	notified map[Message]bool // the notifications among messages
 	// overlaid caches base with definitions applied.
 	base, overlaid *schema.Catalog
 }
@@ -67,6 +66,8 @@ type Tx struct {
 // are only appended to.
 type changes struct {
 	own pending
+	// spillStores has that of own, and those to which a savepoint may go back.
+	spillStores []*spillStore
 	// size is the memory that they take, and unspillable what the last spill left of that.
 	size, unspillable int
 	definitions       []schema.Change
@@ -206,6 +207,9 @@ func (tx *Tx) Undo(saved Savepoint) {
 		tx.base = nil
 	}
 	tx.unsend(len(saved.messages))
+	for _, store := range tx.spillStores[len(saved.spillStores):] {
+		store.release()
+	}
 	tx.changes = saved.changes
 	tx.own = tx.own.frozen()
 }
@@ -270,8 +274,5 @@ func (tx *Tx) Rollback() {
 	if tx.snapshot != nil {
 		tx.snapshot.Release()
 	}
-	for _, store := range tx.spillStores {
-		store.release()
-	}
-	tx.snapshot, tx.reads, tx.spillStores = nil, nil, nil
+	tx.snapshot, tx.reads = nil, nil
 }

@@ -120,6 +120,26 @@ func runRandomTransaction(t *testing.T, s *testStore, random *rand.Rand, committ
 	return committed
 }
 
+func TestRollingBackFreesWhatHasSpilledSince(t *testing.T) {
+	s := newStore(t)
+	s.transactionMemory = 0
+	tx := s.Begin(ReadCommitted)
+	defer tx.Rollback()
+	check(t, write(tx, tableA, "kept", []byte("v")))
+	saved := tx.Savepoint()
+	for range 5 {
+		check(t, write(tx, tableA, "undone", []byte("v")))
+		tx.RollbackTo(saved)
+	}
+	if left, err := s.disk.List(s.disk.PathJoin(s.dir, scratchDir)); err != nil || len(left) != 1 {
+		t.Errorf("scratch has %q, want one store; error %v", left, err)
+	}
+	check(t, tx.Commit())
+	if got := read(t, s.LatestView(), tableA, "kept") + read(t, s.LatestView(), tableA, "undone"); got != "v" {
+		t.Errorf("the rows have %q, want only the one that was kept", got)
+	}
+}
+
 func TestSerializableChecksWhatItRead(t *testing.T) {
 	for changed, conflicts := range map[string]bool{"a": true, "aa": false, "m": true, "mm": true, "n": false} {
 		s := newStore(t)
