@@ -25,3 +25,23 @@ func TestLongScans(t *testing.T) {
 	conn.ExpectRows("FETCH suspended", "20001")
 	conn.ExpectError("22012", "SELECT count(*) FROM dense WHERE 1 / (id - 30001) = 0")
 }
+
+// Under statement_timeout, each statement's context ends with it, while its cursor's work goes on.
+func TestCursorsOutliveTheirStatements(t *testing.T) {
+	conn := harness.StartEddy(t).Connect(t)
+	conn.MustExec("CREATE TABLE long AS SELECT generate_series(1, 60000) n; SET statement_timeout = '1min'; BEGIN")
+	for query, want := range map[string]string{
+		"SELECT n FROM long": "55001",
+		"SELECT * FROM regexp_matches(repeat('ab', 60000), 'a', 'g')": "{a}",
+		"SELECT regexp_split_to_table(repeat('ab', 60000), 'a')":      "b",
+	} {
+		for _, statement := range []string{"DECLARE c CURSOR FOR " + query, "MOVE 9000 c", "MOVE 46000 c"} {
+			conn.MustExec(statement)
+		}
+		conn.ExpectRows("FETCH c", want)
+		conn.MustExec("CLOSE c")
+	}
+	conn.MustExec("DECLARE c CURSOR FOR SELECT pg_sleep(3600)")
+	conn.MustExec("SET statement_timeout = '10ms'")
+	conn.ExpectError("57014", "FETCH c")
+}

@@ -46,6 +46,7 @@ func (r *run) declare(declared *plan.Cursor) error {
 	query := r.newRun(r.call.Cancel, r.request.Statement, r.request.Params, r.params)
 	query.program = r.program
 	p := &Portal{Prepared: &Prepared{statement: r.request.Statement}, depth: len(r.tx.savepoints), run: query}
+	defer p.advanceUnder(r.call.Cancel)()
 	c := &cursor{portal: p}
 	c.source, p.stop = iter.Pull(func(yield func([]types.Value) bool) {
 		defer r.contain(&p.err)
@@ -153,7 +154,7 @@ func (r *run) fetchCursor(fetch *plan.FetchCursor) (count int64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	c.portal.run.call.Cancel = r.call.Cancel
+	defer c.portal.advanceUnder(r.call.Cancel)()
 	next, step, steps := c.position+fetch.Count, int64(1), int64(1)
 	switch {
 	case fetch.Origin == plan.Absolute && fetch.Count < 0:
@@ -197,7 +198,7 @@ func (s *Session) closeCursor(name string) error {
 func (s *Session) holdCursors() (holding []*Portal, err error) {
 	for _, p := range s.portals {
 		if p.cursor != nil && p.cursor.Hold && p.depth != held {
-			p.run.call.Cancel = s.ctx
+			defer p.advanceUnder(s.ctx)()
 			if err := p.cursor.readTo(math.MaxInt64, true); err != nil {
 				return nil, err
 			}

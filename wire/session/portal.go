@@ -29,6 +29,8 @@ type Portal struct {
 	next func() ([]types.Value, bool)
 	stop func()
 	err  error
+	// interrupt ends the context of a run that can be suspended.
+	interrupt context.CancelCauseFunc
 }
 
 // Argument is a parameter as the client sent it. Data is nil for NULL.
@@ -125,7 +127,6 @@ func (s *Session) Execute(p *Portal, limit int64) (suspended bool, err error) {
 	if err != nil {
 		return false, p.place(err)
 	}
-	p.run.call.Cancel = ctx
 	var count int64
 	switch {
 	case p.done:
@@ -133,6 +134,7 @@ func (s *Session) Execute(p *Portal, limit int64) (suspended bool, err error) {
 		p.run.emit, p.done = p.send, true
 		count, err = p.run.execute()
 	default:
+		defer p.advanceUnder(ctx)()
 		count, err = p.pull(limit)
 	}
 	if err != nil || !p.done {
@@ -152,6 +154,15 @@ func (s *Session) startPortal(ctx context.Context, p *Portal) (err error) {
 
 func (p *Portal) send(values []types.Value) error {
 	return p.run.client.Row(&p.run.call.Env, p.Columns, p.Binary, values)
+}
+
+// advanceUnder lets a statement's context interrupt the run, until detach is called. The run has a
+// context of its own, since what it has begun, such as a scan's readers, outlasts that statement.
+func (p *Portal) advanceUnder(statement context.Context) (detach func() bool) {
+	if p.interrupt == nil {
+		p.run.call.Cancel, p.interrupt = context.WithCancelCause(context.Background())
+	}
+	return context.AfterFunc(statement, func() { p.interrupt(context.Cause(statement)) })
 }
 
 var errPortalClosed = errors.New("the portal was closed")
