@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"slices"
+
+	"github.com/cockroachdb/pebble"
 )
 
 // replicate has a group applied on every node, this one included.
@@ -40,6 +42,14 @@ func (s *Store) Apply(index, term uint64, record io.Reader) {
 		if err := s.applyNext(r, index, t != nil && t.Term == term); err != nil {
 			s.folder.failed.fatal(fmt.Errorf("entry %d of the cluster's log: %w", index, err))
 		}
+	}
+}
+
+// Sync makes what has been applied durable without the cluster's log.
+func (s *Store) Sync() {
+	defer s.folder.failed.contain()
+	if err := s.folder.db.LogData(nil, pebble.Sync); err != nil {
+		s.folder.failed.fatal(err)
 	}
 }
 

@@ -79,7 +79,13 @@ func TestAFollowerEqualsItsLeader(t *testing.T) {
 			}
 			switch random.IntN(4) {
 			case 0:
-				follower.crash()
+				seq, synced := follower.Seq(), random.IntN(2) == 0
+				if synced {
+					follower.Sync()
+				}
+				if follower.crash(); synced && follower.Seq() != seq {
+					t.Fatalf("seed %d, round %d: the follower has gone back from commit %d to %d", seed, round, seq, follower.Seq())
+				}
 			case 1:
 				leader.put(tableB, "large", string(bytes.Repeat([]byte{byte(round)}, minMemTable)))
 			case 2:

@@ -5,12 +5,15 @@ import (
 	"errors"
 	"io"
 	"sync/atomic"
+	"time"
 
 	"github.com/hashicorp/raft"
 )
 
 // entryOverhead estimates what an entry takes in the log beyond its data.
 const entryOverhead = 64
+
+const syncInterval = time.Second
 
 var errStrayPart = errors.New("the entry is of a record that has been given up")
 
@@ -111,6 +114,21 @@ func (m *machine) Restore(io.ReadCloser) error {
 		m.node.logger.Info("installed a snapshot", "seq", after)
 	}
 	return err
+}
+
+// syncStore bounds what the store lacks after a crash. That matters only if it is then to be used without its cluster.
+func (n *Node) syncStore() {
+	for synced := n.Store.Seq(); ; {
+		select {
+		case <-n.ctx.Done():
+			return
+		case <-time.After(syncInterval):
+		}
+		if seq := n.Store.Seq(); seq != synced {
+			n.Store.Sync()
+			synced = seq
+		}
+	}
 }
 
 // compactLog takes a snapshot after each LogSize bytes, and keeps the log back to the one before.
