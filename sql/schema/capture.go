@@ -19,11 +19,21 @@ type Capture struct {
 	// Pattern is a valid regular expression that a table's Label must also match.
 	Pattern   string     `json:"pattern,omitempty"`
 	Retention *Retention `json:"retention,omitempty"`
+	// Onsets say since when ENABLE CDC has covered each table. The first that fits counts.
+	Onsets []Onset `json:"onsets,omitempty"`
 	// TapOf is set if the reader stands for the connections to a node, which it names, and goes with them.
 	TapOf *string `json:"tap_of,omitempty"`
 
 	compile sync.Once
 	pattern *regexp.Regexp
+}
+
+// Onset is where the log and the commits stood when a table's capture was asked for.
+type Onset struct {
+	// Table is nil for any.
+	Table  *TableRef `json:"table,omitempty"`
+	Event  int64     `json:"event"`
+	Commit int64     `json:"commit"`
 }
 
 // Retention bounds a log.

@@ -44,6 +44,13 @@ func (s Switch) Apply(ctx context.Context, tx *storage.Tx) error {
 	} else if !s.On {
 		tx.ClearLog(s.Database)
 	}
+	view := tx.Store().LatestView()
+	defer view.Close()
+	now, err := latestPlace(view, s.Database)
+	if err != nil {
+		return err
+	}
+	capture.Onsets = onsetsAfter(old, capture, now)
 	return tx.Define(ctx, capture)
 }
 

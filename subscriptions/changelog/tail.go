@@ -3,7 +3,6 @@ package changelog
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync/atomic"
 
 	"github.com/eddydb/eddy/sql/schema"
@@ -56,8 +55,11 @@ func (t *Tail) start(after *Place, opened []Place) (Place, error) {
 		return latestPlace(view, t.capture.Database)
 	}
 	for i, table := range t.capture.Tables {
-		tapped := after.Event > opened[i].Event || after.Commit >= opened[i].Commit
-		if !tapped && !slices.ContainsFunc(view.Catalog.Captures(table.Database), func(c *schema.Capture) bool { return c.TapOf == nil && c.Covers(table) }) {
+		if after.follows(opened[i]) {
+			continue
+		} else if enabled, err := t.enabledSince(view, table, *after); err != nil {
+			return *after, err
+		} else if !enabled {
 			return *after, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "changes to table \"%s\" after seq %d may not have been captured", table.Label(), after.Event).
 				WithHint("Start afresh. ENABLE CDC on the table lets a reader resume after a restart or a long absence.")
 		}
