@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"strings"
 
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
@@ -36,6 +37,12 @@ func parting(cause error) *failure {
 	return failureOf(cause)
 }
 
+// interrupts reports whether an error blames the node and not the request, which is then worth repeating.
+func interrupts(err error) bool {
+	code := sqlerr.From(err).Code
+	return strings.HasPrefix(string(code), "57P") || code == sqlerr.TransactionResolutionUnknown
+}
+
 func refuse(w http.ResponseWriter, err error) {
 	f := failureOf(err)
 	status := statusOf(f.Code)
@@ -53,7 +60,7 @@ func statusOf(code sqlerr.Code) int {
 		return http.StatusForbidden
 	case code == sqlerr.ObjectNotInPrerequisiteState:
 		return http.StatusConflict
-	case class == "53", class == "57":
+	case class == "53", class == "57", code == sqlerr.TransactionResolutionUnknown:
 		return http.StatusServiceUnavailable
 	case class == "58", class == "XX":
 		return http.StatusInternalServerError

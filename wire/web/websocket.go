@@ -177,9 +177,12 @@ func (ws *webSocket) Events(id int64, rows [][]types.Value) error {
 	})
 }
 
+// Ended ends the socket for a fault of the node. A client gives up a subscription that has failed, but connects again.
 func (ws *webSocket) Ended(id int64, cause error) error {
 	if cause == nil {
 		return ws.notify(notice{Type: "unsubscribed", ID: &id})
+	} else if interrupts(cause) {
+		return cause
 	}
 	return ws.notify(notice{Type: "error", ID: &id, Error: failureOf(cause)})
 }
