@@ -102,6 +102,11 @@ function call(callback, ...values) {
   }
 }
 
+/** Writes as text the numbers that JSON would refuse, or turn into null. @param {unknown} message */
+function stringify(message) {
+  return JSON.stringify(message, (_, value) => (typeof value === 'bigint' || (typeof value === 'number' && !Number.isFinite(value)) ? `${value}` : value))
+}
+
 /** A query's rows, and how they have changed since they were last handed over. */
 class Query {
   /** @type {Column[]} */
@@ -124,7 +129,7 @@ class Query {
 
   /** @param {string} query @param {QueryOptions<any>} options */
   constructor(query, { params, format = 'objects', numbers = 'strings', tick, onResult, onError = reportError }) {
-    this.request = { query, params, format, numbers, tick }
+    this.request = { query, params: params && JSON.parse(stringify(params)), format, numbers, tick } // a copy, as it is sent again
     this.onResult = onResult
     this.onError = onError
   }
@@ -299,7 +304,7 @@ export class Eddy {
 
   /** @param {object} message */
   #send(message) {
-    this.#socket?.send(JSON.stringify(message, (_, value) => (typeof value === 'bigint' ? `${value}` : value)))
+    this.#socket?.send(stringify(message))
   }
 
   /** @param {Status} status @param {unknown} [cause] */

@@ -38,6 +38,16 @@ test('a query keeps its rows, as a bag and digit for digit', async (t) => {
   await eventually(async () => (await server.sql('SHOW SUBSCRIPTIONS')).rows, [])
 })
 
+test('parameters keep the values that they had at the call', async (t) => {
+  const { page, sees } = await openApp(t)
+  await page.evaluate(() => {
+    const params = [NaN, -Infinity, 1]
+    new Eddy(url).query('SELECT $1::float8, $2::float8, $3::int', { params, format: 'arrays', onResult: ({ rows }) => seen.push(...rows) })
+    params[2] = 2
+  })
+  await sees(['NaN', '-Infinity', 1])
+})
+
 test('after a crash it gets a new token, misses no change, and never mixes old results with new', async (t) => {
   const { server, page, sees } = await openApp(t, 'secret')
   await server.sql('ENABLE CDC ON t')
