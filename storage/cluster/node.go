@@ -133,7 +133,7 @@ func (n *Node) Start(clients *net.TCPAddr, duties Duties) (retire func()) {
 	}
 	n.logger.Info("listening for other nodes", "node", n.ID(), "raft", n.network.listener.Addr())
 	n.work.Go(func() { _ = n.server.Serve(n.network.calls) }) // until it is closed
-	for _, loop := range []func(){n.network.serve, n.followLeaders, n.answerInquiries, n.compactLog} {
+	for _, loop := range []func(){n.network.serve, n.followLeaders, n.answerInquiries, n.compactLog, n.syncStore} {
 		n.work.Go(loop)
 	}
 	ctx, cancel := context.WithCancel(n.ctx)
