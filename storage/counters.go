@@ -145,7 +145,7 @@ func (c *Counter) write(position schema.Position) Write {
 }
 
 func (c *Counter) save(position schema.Position) error {
-	return c.store.pipeline.submit(&proposal{tenure: c.tenure, writes: &WriteSet{Writes: []Write{c.write(position)}}})
+	return c.store.submit(&proposal{tenure: c.tenure, writes: &WriteSet{Writes: []Write{c.write(position)}}})
 }
 
 // forget evicts the counters of dropped objects.
@@ -169,5 +169,5 @@ func (s *Store) saveCounters(t *Tenure) error {
 		return nil
 	}
 	slices.SortFunc(writes, func(a, b Write) int { return bytes.Compare(a.Key, b.Key) })
-	return s.pipeline.submit(&proposal{tenure: t, writes: &WriteSet{Writes: writes}})
+	return s.submit(&proposal{tenure: t, writes: &WriteSet{Writes: writes}})
 }

@@ -66,5 +66,5 @@ func (tx *Tx) commitMessages() error {
 		tx.store.Notifiers.tell(tx.messages) // which concern no other node
 		return nil
 	}
-	return tx.store.pipeline.submit(&proposal{tenure: tx.tenure, writes: &WriteSet{}, messages: tx.messages})
+	return tx.store.submit(&proposal{tenure: tx.tenure, writes: &WriteSet{}, messages: tx.messages})
 }

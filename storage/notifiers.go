@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/eddydb/eddy/sql/schema"
@@ -110,12 +111,35 @@ func (n *Notifiers) tell(messages []*Message) {
 func (n *Notifiers) Previous() *Snapshot { return n.position }
 
 func (n *Notifiers) enqueue(commit *Commit) {
-	commit.Retain()
+	if commit.Retain(); n.pass(commit) {
+		return
+	}
 	n.queue <- commit
 	select {
 	case n.wake <- struct{}{}:
 	default:
 	}
+}
+
+// pass moves on to a commit at once, if it is the next and nobody listens to it.
+func (n *Notifiers) pass(commit *Commit) bool {
+	if !n.delivering.TryLock() {
+		return false
+	}
+	defer n.delivering.Unlock()
+	if len(n.queue) > 0 || n.hasListeners(commit) {
+		return false
+	}
+	n.position.Release()
+	n.position = commit.Snapshot
+	return true
+}
+
+func (n *Notifiers) hasListeners(commit *Commit) bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	watched := func(id schema.ID) bool { return n.tables[id] != nil }
+	return slices.ContainsFunc(commit.Tables, watched) || slices.ContainsFunc(commit.notify, watched)
 }
 
 func (n *Notifiers) appendListeners(listeners []Listener, commit *Commit) []Listener {

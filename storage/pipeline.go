@@ -3,6 +3,7 @@ package storage
 import (
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/eddydb/eddy/sql/schema"
@@ -40,50 +41,67 @@ type proposal struct {
 	reads  []Span
 	readAt int64
 
-	outcome chan error
+	outcome error
+	turn    chan bool
 }
 
-// pipeline is the queue of the one goroutine that numbers commits.
+// pipeline lets one group of commits through at a time. The first of a group does the work for
+// all, so a commit that finds the pipeline free needs no other goroutine.
 type pipeline struct {
-	proposals chan *proposal
-	stopped   chan struct{}
+	mu sync.Mutex
+	// queue starts with the group in progress.
+	queue []*proposal
 }
 
 // submit returns once p is durable and published, or refused. It cannot be cancelled,
 // so only the loss of a cluster's leadership leaves the outcome unknown.
-func (q pipeline) submit(p *proposal) error {
-	p.outcome = make(chan error, 1)
-	q.proposals <- p
-	return <-p.outcome
+func (s *Store) submit(p *proposal) error {
+	if s.pipeline.await(p) {
+		defer s.folder.failed.contain() // as nothing could follow a group that was left half done
+		group := s.pipeline.group()
+		s.commitGroup(group)
+		s.pipeline.finish(group)
+	}
+	return p.outcome
 }
 
-func (q pipeline) stop() {
-	close(q.proposals)
-	<-q.stopped
+// await returns once p has had its outcome or, reporting true, is the first in the queue.
+func (q *pipeline) await(p *proposal) (first bool) {
+	q.mu.Lock()
+	if q.queue = append(q.queue, p); len(q.queue) == 1 {
+		q.mu.Unlock()
+		return true
+	}
+	p.turn = make(chan bool, 1)
+	q.mu.Unlock()
+	return <-p.turn
 }
 
-func (s *Store) startPipeline() {
-	s.pipeline = pipeline{proposals: make(chan *proposal, maxGroupSize), stopped: make(chan struct{})}
-	go func() {
-		defer close(s.pipeline.stopped)
-		for first := range s.pipeline.proposals {
-			group := []*proposal{first}
-			for range len(s.pipeline.proposals) {
-				group = append(group, <-s.pipeline.proposals)
-			}
-			s.commitGroup(group)
-		}
-	}()
+func (q *pipeline) group() []*proposal {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return slices.Clone(q.queue[:min(len(q.queue), maxGroupSize)])
+}
+
+func (q *pipeline) finish(group []*proposal) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, p := range group[1:] {
+		p.turn <- false
+	}
+	if q.queue = slices.Delete(q.queue, 0, len(group)); len(q.queue) > 0 {
+		q.queue[0].turn <- true
+	}
 }
 
 func (s *Store) commitGroup(group []*proposal) {
 	t, base := s.tenure.Load(), s.Latest()
 	defer base.Release()
-	commits, accepted, last := make([]*Commit, 0, len(group)), group[:0], base
+	commits, accepted, last := make([]*Commit, 0, len(group)), make([]*proposal, 0, len(group)), base
 	for _, p := range group {
 		commit, err := s.number(t, p, last)
 		if err != nil {
-			p.outcome <- err
+			p.outcome = err
 			continue
 		}
 		commits, accepted, last = append(commits, commit), append(accepted, p), commit.Snapshot
@@ -100,7 +118,7 @@ func (s *Store) commitGroup(group []*proposal) {
 	s.trimHistory(&t.history)
 	for i, commit := range commits {
 		t.counters.forget(commit.dropped)
-		accepted[i].outcome <- err
+		accepted[i].outcome = err
 	}
 }
 

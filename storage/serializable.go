@@ -25,7 +25,7 @@ var errReadChanged = sqlerr.New(sqlerr.SerializationFailure,
 	"could not serialize access due to read/write dependencies among transactions").
 	WithHint("The transaction might succeed if retried.")
 
-// check refuses a proposal whose reads have changed. Only the pipeline's goroutine
+// check refuses a proposal whose reads have changed. Only the pipeline
 // changes commits, so check and add need no mutex.
 func (h *history) check(p *proposal) error {
 	if len(p.reads) == 0 {

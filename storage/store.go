@@ -80,7 +80,7 @@ func Open(options Options) (*Store, error) {
 		cluster: options.Cluster, errands: map[string]Errand[[]byte, []byte]{},
 	}
 	s.touch = NewErrand(s, "touch", func(_ context.Context, ids []schema.ID) (struct{}, error) {
-		return struct{}{}, s.pipeline.submit(&proposal{tenure: s.tenure.Load(), writes: &WriteSet{}, notify: ids})
+		return struct{}{}, s.submit(&proposal{tenure: s.tenure.Load(), writes: &WriteSet{}, notify: ids})
 	})
 	s.ceilings.byIndex = map[rowPrefix]ceiling{}
 	if s.latest, err = folder.snapshot(options.Builtin); err == nil {
@@ -90,7 +90,7 @@ func Open(options Options) (*Store, error) {
 		return nil, errors.Join(fmt.Errorf("data folder %q: %w", options.Dir, err), folder.close())
 	}
 	s.Notifiers = startNotifiers(s.latest)
-	if s.startPipeline(); s.Replicated() {
+	if s.Replicated() {
 		return s, nil
 	}
 	s.Lead(0)
@@ -121,7 +121,6 @@ func (f *folder) snapshot(builtin []schema.Object) (*Snapshot, error) {
 // Close must follow the end of every transaction and view.
 func (s *Store) Close() error {
 	err := s.Resign()
-	s.pipeline.stop()
 	s.Notifiers.stop()
 	s.latest.Release()
 	return errors.Join(err, s.folder.close())

@@ -240,7 +240,7 @@ func (tx *Tx) Commit() error {
 	if tx.reads != nil {
 		p.reads, p.readAt = tx.reads.Spans(), tx.snapshot.Seq
 	}
-	return tx.store.pipeline.submit(p)
+	return tx.store.submit(p)
 }
 
 func (tx *Tx) writeSet() *WriteSet {
