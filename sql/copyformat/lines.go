@@ -1,6 +1,7 @@
 package copyformat
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"strconv"
@@ -13,6 +14,9 @@ import (
 // endMarker, alone on a line, ends the text and CSV formats.
 const endMarker = `\.`
 
+// maxOrdinary bounds a search, so that one which is cut short has wasted little.
+const maxOrdinary = 256
+
 // field is one value of a line. Raw is how it was written, quotes and escapes included.
 type field struct{ text, raw string }
 
@@ -21,6 +25,9 @@ type field struct{ text, raw string }
 func (r *Reader) readLine() (string, error) {
 	r.buffer = r.buffer[:0]
 	for quoted, escaped := false, false; ; {
+		if !escaped {
+			r.takeOrdinary()
+		}
 		c, err := r.in.ReadByte()
 		switch {
 		case err != nil:
@@ -41,6 +48,18 @@ func (r *Reader) readLine() (string, error) {
 		}
 		r.buffer = append(r.buffer, c)
 	}
+}
+
+// takeOrdinary moves to the line the bytes at hand that can neither end it nor quote or escape anything.
+func (r *Reader) takeOrdinary() {
+	ahead, _ := r.in.Peek(r.in.Buffered()) // which cannot fail
+	for _, special := range [...]byte{'\n', '\r', '\\', r.Quote, r.Escape} {
+		if i := bytes.IndexByte(ahead[:min(len(ahead), maxOrdinary)], special); i >= 0 {
+			ahead = ahead[:i]
+		}
+	}
+	taken, _ := r.in.Discard(min(len(ahead), maxOrdinary))
+	r.buffer = append(r.buffer, ahead[:taken]...)
 }
 
 // lastLine returns a line that the end of the data has cut short.

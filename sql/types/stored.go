@@ -68,8 +68,8 @@ func DecodeStored(data []byte) (Value, []byte) {
 	case tagFalse, tagTrue:
 		return NewBool(tag == tagTrue), data
 	case tagInt:
-		n, data := cutVarint(data)
-		return NewInt(n), data
+		zigzag, width := binary.Uvarint(data) // which, unlike Varint, is inlined
+		return NewInt(int64(zigzag>>1) ^ -int64(zigzag&1)), data[width:]
 	case tagFloat:
 		return Value{form: form{kind: KindFloat}, n: int64(binary.LittleEndian.Uint64(data))}, data[8:]
 	case tagCompactNumeric:
@@ -119,7 +119,10 @@ func decodeSized(tag byte, payload []byte) Value {
 
 // SkipStored returns what follows the first stored value in data.
 func SkipStored(data []byte) []byte {
-	if data[0] >= tagString {
+	if data[0] == tagInt {
+		_, width := binary.Uvarint(data[1:])
+		return data[1+width:]
+	} else if data[0] >= tagString {
 		_, rest := cutSized(data[1:])
 		return rest
 	}
