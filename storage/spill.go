@@ -215,5 +215,5 @@ func (tx *Tx) sizeAfterSpill() (size int) {
 
 func errUnlogged(table *schema.Table) error {
 	return sqlerr.New(sqlerr.ProgramLimitExceeded, "transaction is too large for capture of table \"%s\" to have begun during it", table.Name.Name).
-		WithHint("Run the transaction again.")
+		WithHint("Turn capture on in a transaction of its own, and then run this one again.")
 }
