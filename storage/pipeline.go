@@ -3,14 +3,10 @@ package storage
 import (
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/eddydb/eddy/sql/schema"
 )
-
-// maxGroupSize bounds the commits that share one sync.
-const maxGroupSize = 1024
 
 // Commit is a published commit. Its Snapshot is the state just after it.
 type Commit struct {
@@ -45,53 +41,19 @@ type proposal struct {
 	turn    chan bool
 }
 
-// pipeline lets one group of commits through at a time. The first of a group does the work for
-// all, so a commit that finds the pipeline free needs no other goroutine.
-type pipeline struct {
-	mu sync.Mutex
-	// queue starts with the group in progress.
-	queue []*proposal
-}
-
 // submit returns once p is durable and published, or refused. It cannot be cancelled,
 // so only the loss of a cluster's leadership leaves the outcome unknown.
 func (s *Store) submit(p *proposal) error {
-	if s.pipeline.await(p) {
+	if s.queue.await(p) {
 		defer s.folder.failed.contain() // as nothing could follow a group that was left half done
-		group := s.pipeline.group()
+		if s.Replicated() {
+			s.queue.gather()
+		}
+		group := s.queue.group()
 		s.commitGroup(group)
-		s.pipeline.finish(group)
+		s.queue.finish(group)
 	}
 	return p.outcome
-}
-
-// await returns once p has had its outcome or, reporting true, is the first in the queue.
-func (q *pipeline) await(p *proposal) (first bool) {
-	q.mu.Lock()
-	if q.queue = append(q.queue, p); len(q.queue) == 1 {
-		q.mu.Unlock()
-		return true
-	}
-	p.turn = make(chan bool, 1)
-	q.mu.Unlock()
-	return <-p.turn
-}
-
-func (q *pipeline) group() []*proposal {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	return slices.Clone(q.queue[:min(len(q.queue), maxGroupSize)])
-}
-
-func (q *pipeline) finish(group []*proposal) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	for _, p := range group[1:] {
-		p.turn <- false
-	}
-	if q.queue = slices.Delete(q.queue, 0, len(group)); len(q.queue) > 0 {
-		q.queue[0].turn <- true
-	}
 }
 
 func (s *Store) commitGroup(group []*proposal) {

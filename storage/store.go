@@ -46,7 +46,7 @@ type Store struct {
 	locks    lock.Manager
 	ceilings ceilings
 	sizes    sizes
-	pipeline pipeline
+	queue    commitQueue
 	tenure   atomic.Pointer[Tenure] // the latest, or nil
 
 	cluster Cluster // may be nil
