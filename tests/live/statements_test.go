@@ -122,7 +122,7 @@ func TestListing(t *testing.T) {
 	bytes := f.Value("SELECT bytes FROM eddy.subscriptions WHERE bytes BETWEEN 1 AND $1 - 1", number(t, withDiffs))
 	want := fmt.Sprintf("1|counts|postgres|SELECT n FROM item|incremental|%d|0|%s|2030-01-01 12:00:00+00|NULL|00:00:00|1|1|NULL", seq, bytes)
 	f.ExpectRows("SHOW SUBSCRIPTIONS", want)
-	f.ExpectRows("SELECT id, name, owner, query, mode, seq, pending, bytes, last_fetch, last_error, lag, steps, runs FROM eddy.subscriptions", want)
+	f.ExpectRows("SELECT id, name, owner, query, mode, seq, pending, bytes, last_fetch, last_error, lag, steps, runs, node FROM eddy.subscriptions", want)
 }
 
 func TestPreparedSubscribeSeesLaterDDL(t *testing.T) {
