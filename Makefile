@@ -31,9 +31,10 @@ build:
 dist:
 	cmd/eddy/dist.sh
 
+# The longest goes first, so that no core waits for it.
 test:
 	go test $$(go list ./... | grep -Ev '$(CONCURRENT)')
-	go test -race $$(go list ./... | grep -E '$(CONCURRENT)')
+	go test -race ./tests/live $$(go list ./... | grep -E '$(CONCURRENT)')
 
 # The folders of tests to which the tag "full" adds nothing, and the one that has a command of its own.
 NOT_FULL := /tests/(bench|changes|durability|formats|live|sinks|soak|tasks|differential)$$
