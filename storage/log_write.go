@@ -13,29 +13,11 @@ type Author struct{ Role, Actor []byte }
 
 var nobody = &Author{}
 
-// rowChange is an event that is not yet known to be wanted.
-type rowChange struct {
-	table    *schema.Table
-	author   *Author
-	op       Op
-	old, new []byte
-}
-
-// rowChangeOverhead is what a rowChange takes. Its rows are those of the writes.
-const rowChangeOverhead = 72
-
-func (c rowChange) footprint() int {
-	return rowChangeOverhead + len(c.author.Role) + len(c.author.Actor)
-}
-
 // Record notes a change to a table, in order, for the log. Whether it is captured is
 // decided at the commit. It keeps the stored rows, which are nil where there is none.
 func (tx *Tx) Record(table *schema.Table, op Op, before, after []byte) error {
 	change := rowChange{table, tx.Author, op, before, after}
-	if len(tx.rowChanges) == cap(tx.rowChanges) { // append would soon grow it by only a quarter at a time
-		tx.rowChanges = slices.Grow(tx.rowChanges, len(tx.rowChanges))
-	}
-	tx.rowChanges = append(tx.rowChanges, change)
+	tx.rowChanges.add(change)
 	return tx.grow(change.footprint())
 }
 
@@ -105,7 +87,7 @@ func (s *Store) log(p *proposal, commit *Commit, before *schema.Catalog) error {
 			return errUnlogged(spilled.unlogged[i])
 		}
 	}
-	captured := slices.DeleteFunc(p.rowChanges, func(c rowChange) bool { return w.table(c.table).notify == nil })
+	captured := p.rowChanges.remaining(func(c rowChange) bool { return w.table(c.table).notify == nil })
 	readers := newReaders(commit, before)
 	entry := logEntry{writes: w.scratch[:0]}
 	switch {

@@ -24,7 +24,7 @@ type proposal struct {
 	tenure     *Tenure
 	writes     *WriteSet
 	notify     []schema.ID
-	rowChanges []rowChange
+	rowChanges rowChanges
 	cleared    []schema.ID // logs, by database
 	messages   []*Message
 	// own is the transaction's writes. If they are large, bulk has them as files, except in a cluster.

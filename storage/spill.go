@@ -188,10 +188,10 @@ func (tx *Tx) spill() error {
 
 // forgetUncaptured drops the changes that no log wants as things stand.
 func (tx *Tx) forgetUncaptured(in *spilled) {
-	catalog, captured := tx.LatestCatalog(), []rowChange(nil)
-	for _, change := range tx.rowChanges {
+	catalog, captured := tx.LatestCatalog(), rowChanges{}
+	for change := range tx.rowChanges.all {
 		if slices.ContainsFunc(catalog.Captures(change.table.Database), func(c *schema.Capture) bool { return c.Covers(change.table.Header) }) {
-			captured = append(captured, change)
+			captured.add(change)
 		} else if !slices.Contains(in.unlogged, change.table) {
 			in.unlogged = append(in.unlogged, change.table)
 		}
@@ -200,7 +200,7 @@ func (tx *Tx) forgetUncaptured(in *spilled) {
 }
 
 func (tx *Tx) sizeAfterSpill() (size int) {
-	for _, change := range tx.rowChanges {
+	for change := range tx.rowChanges.all {
 		size += change.footprint() + len(change.old) + len(change.new)
 	}
 	for _, message := range tx.messages {

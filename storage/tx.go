@@ -75,7 +75,7 @@ type changes struct {
 	emptied           []schema.ID // tables whose rows are in dropped
 	deferral          deferral
 	rekeyed           []schema.ID
-	rowChanges        []rowChange
+	rowChanges        rowChanges
 	cleared           []schema.ID // logs, by database
 	messages          []*Message
 	// repositioned is set once a reader of a log has been given a position.
@@ -220,7 +220,7 @@ func (tx *Tx) Commit() error {
 	if err := tx.CheckDeferred(context.Background()); err != nil {
 		return err
 	}
-	if tx.own.empty() && len(tx.dropped) == 0 && len(tx.rowChanges) == 0 {
+	if tx.own.empty() && len(tx.dropped) == 0 && tx.rowChanges.empty() {
 		return tx.commitMessages()
 	}
 	p := &proposal{

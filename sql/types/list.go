@@ -66,12 +66,16 @@ func appendListKey(dst []byte, l List) []byte {
 	return dst
 }
 
-func storeList(l List) []byte {
+// storeList returns a copy. If the result of AppendStored left it, every buffer given to that would escape to the heap.
+func storeList(l List) string {
 	payload := appendVarints(nil, int64(len(l.Items)), int64(len(l.Dims)))
 	for _, d := range l.Dims {
 		payload = appendVarints(payload, int64(d.Length), int64(d.Lower))
 	}
-	return AppendStoredRow(payload, l.Items)
+	for _, item := range l.Items {
+		payload = AppendStored(payload, item)
+	}
+	return string(payload)
 }
 
 func loadList(payload []byte) (l List) {

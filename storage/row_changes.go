@@ -1,0 +1,67 @@
+package storage
+
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/sql/schema"
+)
+
+// rowChange is an event that is not yet known to be wanted.
+type rowChange struct {
+	table    *schema.Table
+	author   *Author
+	op       Op
+	old, new []byte
+}
+
+// rowChangeOverhead is what a rowChange takes. Its rows are those of the writes.
+const rowChangeOverhead = 72
+
+func (c rowChange) footprint() int {
+	return rowChangeOverhead + len(c.author.Role) + len(c.author.Actor)
+}
+
+// changesPerChunk bounds what is copied when a list grows.
+const changesPerChunk = 4096
+
+// rowChanges is a list that is only added to, so a copy stays what it was.
+type rowChanges struct {
+	full [][]rowChange
+	last []rowChange
+}
+
+func (l *rowChanges) empty() bool { return len(l.last) == 0 }
+
+func (l *rowChanges) add(change rowChange) {
+	if len(l.last) == changesPerChunk {
+		l.full, l.last = append(l.full, l.last), make([]rowChange, 0, changesPerChunk)
+	}
+	l.last = append(l.last, change)
+}
+
+func (l *rowChanges) all(yield func(rowChange) bool) {
+	for _, chunk := range l.full {
+		for _, change := range chunk {
+			if !yield(change) {
+				return
+			}
+		}
+	}
+	for _, change := range l.last {
+		if !yield(change) {
+			return
+		}
+	}
+}
+
+// remaining returns the changes that are not unwanted, and leaves the list unusable.
+func (l *rowChanges) remaining(unwanted func(rowChange) bool) []rowChange {
+	last := slices.DeleteFunc(l.last, unwanted)
+	if len(l.full) == 0 {
+		return last
+	}
+	for i, chunk := range l.full {
+		l.full[i] = slices.DeleteFunc(chunk, unwanted)
+	}
+	return slices.Concat(append(l.full, last)...)
+}
