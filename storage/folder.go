@@ -158,7 +158,7 @@ func (f *folder) openPebble(options Options) (err error) {
 	comparer := *pebble.DefaultComparer
 	comparer.Split = func(key []byte) int { return len(key) } // lets point reads use Bloom filters
 	f.options = &pebble.Options{
-		FS:                    options.FS,
+		FS:                    zeroingDisk{options.FS},
 		ReadOnly:              options.readOnly,
 		Logger:                f.failed,
 		EventListener:         &pebble.EventListener{BackgroundError: f.failed.background},
