@@ -4,7 +4,8 @@ import asyncio
 import json
 import logging
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from decimal import Decimal
 from functools import partial
 from typing import Any
@@ -28,6 +29,19 @@ MIN_BACKOFF, MAX_BACKOFF = 0.05, 5.0
 INTERRUPTIONS = ("08", "57P", "40003")
 
 
+@contextmanager
+def staying_cancelled() -> Iterator[None]:
+    """Raises a cancellation that psycopg has lost, as it can when its socket becomes ready at the same moment."""
+    task = asyncio.current_task()
+    assert task is not None
+    before = task.cancelling()
+    try:
+        yield
+    finally:
+        if task.cancelling() > before:
+            raise asyncio.CancelledError
+
+
 class Link:
     def __init__(self, conninfo: str) -> None:
         self._conninfo = conninfo
@@ -35,10 +49,11 @@ class Link:
 
     async def connect(self) -> psycopg.AsyncConnection[DictRow]:
         if self._conn is None:
-            self._conn = await psycopg.AsyncConnection.connect(
-                self._conninfo, autocommit=True, prepare_threshold=None, row_factory=dict_row
-            )
-            set_json_loads(partial(json.loads, parse_float=Decimal), self._conn)
+            with staying_cancelled():
+                self._conn = await psycopg.AsyncConnection.connect(
+                    self._conninfo, autocommit=True, prepare_threshold=None, row_factory=dict_row
+                )
+                set_json_loads(partial(json.loads, parse_float=Decimal), self._conn)
         return self._conn
 
     async def disconnect(self) -> None:
@@ -48,8 +63,9 @@ class Link:
 
     async def run(self, statement: Statement, params: Params = None) -> list[DictRow]:
         conn = await self.connect()
-        cursor = await conn.execute(statement, params)
-        return await cursor.fetchall() if cursor.description else []
+        with staying_cancelled():
+            cursor = await conn.execute(statement, params)
+            return await cursor.fetchall() if cursor.description else []
 
     async def retry(self, statement: Statement, params: Params = None) -> list[DictRow]:
         """Repeats a statement, which must be idempotent, until the server has accepted or refused it."""

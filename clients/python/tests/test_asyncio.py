@@ -4,6 +4,7 @@ import asyncio
 import os
 import unittest
 from decimal import Decimal
+from unittest import mock
 
 import psycopg
 
@@ -38,6 +39,26 @@ class AsyncioTest(unittest.IsolatedAsyncioTestCase):
                 self.db.execute("INSERT INTO t VALUES (%s)", [n])
                 await asyncio.sleep(0.01)
                 self.assertEqual((await anext(events)).new, {"n": n})
+
+    async def test_close_stops_retries_though_the_driver_loses_the_cancellation(self):
+        connecting = asyncio.Event()
+
+        async def connect(*args, **kwargs):
+            if connecting.is_set():
+                raise AssertionError("connected again")
+            connecting.set()
+            try:
+                await asyncio.Future()
+            except asyncio.CancelledError:
+                raise psycopg.OperationalError("connection failed") from None
+
+        with mock.patch.object(psycopg.AsyncConnection, "connect", side_effect=connect) as attempts:
+            query = self.client.live("TABLE t")
+            reading = asyncio.ensure_future(anext(query, None))
+            await connecting.wait()
+            await query.close()
+            self.assertIsNone(await reading)
+        self.assertEqual(attempts.call_count, 1)
 
     async def test_cancelled_loop_unsubscribes(self):
         started = asyncio.Event()
