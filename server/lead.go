@@ -37,6 +37,9 @@ func (l leadership) begin(ctx context.Context) (stop func() error, err error) {
 	if err := l.DropTemporary(ctx); err != nil {
 		return nil, err
 	}
+	if err := upgrade(ctx, l.Backend); err != nil {
+		return nil, err
+	}
 	if l.defaultSink != nil {
 		if err := l.Sinks.SetDefault(ctx, l.defaultSink); err != nil {
 			return nil, fmt.Errorf("--cdc-config: %w", err)

@@ -5,18 +5,12 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"slices"
-	"strconv"
-	"strings"
 	"sync/atomic"
 
 	"github.com/cockroachdb/pebble"
 	"github.com/cockroachdb/pebble/bloom"
 	"github.com/cockroachdb/pebble/vfs"
 )
-
-// FormatVersion is the newest data format that this build reads and the one it writes.
-const FormatVersion = 1
 
 // A data folder holds these. The format is a file of its own, so that it can be
 // read without opening a store that may be too new to open.
@@ -52,7 +46,11 @@ func openFolder(options Options) (*folder, error) {
 		return nil, err
 	}
 	disk, dir := f.disk, f.dir
-	if err = checkFormat(disk, dir); err == nil {
+	format, err := readFormatFile(disk, dir)
+	if err == nil && format < FormatVersion && !options.readOnly {
+		err = writeFormatFile(disk, dir)
+	}
+	if err == nil {
 		err = f.openPebble(options)
 	}
 	if err != nil {
@@ -80,53 +78,6 @@ func lockFolder(options Options) (*folder, error) {
 }
 
 func (f *folder) close() error { return errors.Join(f.db.Close(), f.lock.Close()) }
-
-// checkFormat refuses a format that this build cannot read, and marks a new folder.
-func checkFormat(disk vfs.FS, dir string) error {
-	names, err := disk.List(dir)
-	if err != nil {
-		return err
-	}
-	if !slices.Contains(names, formatFile) {
-		if slices.Contains(names, storeDir) {
-			return fmt.Errorf("it has a %s folder but no %s file, as after a restore that did not finish", storeDir, formatFile)
-		}
-		return writeFormat(disk, dir)
-	}
-	file, err := disk.Open(disk.PathJoin(dir, formatFile))
-	if err != nil {
-		return err
-	}
-	text, err := io.ReadAll(file)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	version, err := strconv.Atoi(strings.TrimSpace(string(text)))
-	switch {
-	case err != nil || version < 1:
-		return fmt.Errorf("its %s file does not hold a version number", formatFile)
-	case version > FormatVersion:
-		return errNewerFormat(version)
-	}
-	return nil
-}
-
-func errNewerFormat(version int) error {
-	return fmt.Errorf("it has format %d, and this release reads formats up to %d: use a newer release", version, FormatVersion)
-}
-
-func writeFormat(disk vfs.FS, dir string) error {
-	path := disk.PathJoin(dir, formatFile)
-	file, err := disk.Create(path + ".new")
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprintln(file, FormatVersion)
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return errors.Join(disk.Rename(path+".new", path), syncDir(disk, dir))
-}
 
 // makeDir creates dir and any missing parents so that they survive a crash.
 func makeDir(disk vfs.FS, dir string) error {

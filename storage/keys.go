@@ -11,6 +11,7 @@ import (
 // The key space. Numbers are big-endian.
 //
 //	m                               the last commit's number, time and entry in the cluster's log
+//	f                               the format that the data has been upgraded to
 //	n rows                          the number of rows whose keys have that prefix
 //	c object                        an object's definition
 //	d database counter              the furthest value that may have been used
@@ -25,6 +26,7 @@ const (
 	catalogTag = 'c'
 	dataTag    = 'd'
 	sizeTag    = 'n'
+	formatTag  = 'f'
 
 	// PrefixLength is the length of a data key's tag, database and ID.
 	PrefixLength = 9

@@ -124,6 +124,9 @@ func (s *Store) number(t *Tenure, p *proposal, last *Snapshot) (*Commit, error) 
 	if err := s.log(p, commit, last.Catalog); err != nil {
 		return nil, err
 	}
+	if commit.Seq == 1 { // new data needs no upgrade
+		commit.Writes = append(commit.Writes, formatWrite(FormatVersion))
+	}
 	t.history.add(commit)
 	if len(p.messages) > 0 {
 		commit.notify = append(commit.notify, schema.MessagesID)

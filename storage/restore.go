@@ -36,7 +36,7 @@ func Restore(options Options, backup io.Reader, counters ...schema.ID) (err erro
 	if err != nil {
 		return errors.Join(err, disk.RemoveAll(disk.PathJoin(dir, storeDir)))
 	}
-	return writeFormat(disk, dir)
+	return writeFormatFile(disk, dir)
 }
 
 func (f *folder) fill(options Options, backup io.Reader, counters []schema.ID) error {

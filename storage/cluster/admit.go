@@ -15,6 +15,9 @@ func (n *Node) admit(ctx context.Context, a application) (verdict, error) {
 	if n.raft.State() != raft.Leader || n.network.clusterID() == "" {
 		return verdict{}, errDeclined
 	}
+	if err := a.checkFormat(); err != nil {
+		return verdict{}, err
+	}
 	id, address := raft.ServerID(a.ID), raft.ServerAddress(a.Address)
 	known, isMember := n.member(a.ID)
 	var err error

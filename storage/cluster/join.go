@@ -95,14 +95,19 @@ func (n *Node) findLeader(ctx context.Context) (address string, err error) {
 	addresses := slices.Concat(n.options.Join, n.addresses())
 	peers, silent := n.survey(ctx, slices.DeleteFunc(addresses, func(address string) bool { return address == self.Address })...)
 	exists := self.Cluster != ""
+	var mismatch error
 	for _, peer := range peers {
+		if err := peer.checkFormat(); err != nil {
+			mismatch = err
+			continue
+		}
 		if peer.Leader != "" && (self.Cluster == "" || peer.Cluster == self.Cluster) {
 			return peer.Leader, nil
 		}
 		exists = exists || peer.Cluster != ""
 	}
-	if exists || silent != nil { // a node that does not answer may hold a cluster's data
-		return "", cmp.Or(silent, errNoLeader)
+	if exists || silent != nil || mismatch != nil { // a node that is left out may hold a cluster's data
+		return "", cmp.Or(mismatch, silent, errNoLeader)
 	}
 	peers = append(peers, self)
 	founder, voters, err := chooseFounder(peers)

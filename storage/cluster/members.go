@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/raft"
 
 	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/storage"
 )
 
 // surveyTimeout is how long a node has to tell its status.
@@ -26,13 +27,24 @@ type status struct {
 	Cluster string `json:"cluster,omitempty"`
 	Leader  string `json:"leader,omitempty"`
 	Seq     int64  `json:"seq"`
+	// Format is its storage.FormatVersion. Releases of format 1 send none.
+	Format int `json:"format"`
+}
+
+// checkFormat refuses a node whose release has another data format than this one.
+func (s status) checkFormat() error {
+	if s.Format == storage.FormatVersion {
+		return nil
+	}
+	return fmt.Errorf("node %q runs a release of data format %d, which cannot share a cluster with one of format %d: upgrade every node",
+		s.ID, cmp.Or(s.Format, 1), storage.FormatVersion)
 }
 
 func (n *Node) status() status {
 	leader, _ := n.contact.current()
 	return status{
 		ID: n.ID(), Address: n.options.Advertise, ClientAddress: n.options.clientAddress, NonVoter: n.options.NonVoter,
-		Cluster: n.network.clusterID(), Leader: leader.address, Seq: n.Store.Seq(),
+		Cluster: n.network.clusterID(), Leader: leader.address, Seq: n.Store.Seq(), Format: storage.FormatVersion,
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net"
 	"strings"
@@ -17,6 +18,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/raft"
+
+	"github.com/eddydb/eddy/storage"
 )
 
 const (
@@ -24,8 +27,9 @@ const (
 	// maxHandshakes bounds the connections that have yet to show that they know the secret.
 	maxHandshakes = 256
 
-	// The handshake agrees on one of these. Raft's is followed by the IDs of the cluster and of the node that is dialed.
-	callProtocol, raftProtocol = "http/1.1", "eddy-raft/1/"
+	// The handshake agrees on one of these. Raft's is followed by the data's format and by the IDs of the cluster and of
+	// the node that is dialed. Nodes of two formats would read one record differently, so to Raft they are out of reach.
+	callProtocol, raftProtocol = "http/1.1", "eddy-raft"
 )
 
 var errOtherSecret = errors.New("it has another EDDY_CLUSTER_SECRET")
@@ -85,7 +89,7 @@ func (n *network) admit(cluster string) { n.cluster.Store(&cluster) }
 func (n *network) clusterID() string { return *n.cluster.Load() }
 
 func (n *network) raftProtocolOf(node string) string {
-	return raftProtocol + n.clusterID() + "/" + node
+	return fmt.Sprintf("%s/%d/%s/%s", raftProtocol, storage.FormatVersion, n.clusterID(), node)
 }
 
 func (n *network) close() error {

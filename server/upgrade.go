@@ -1,0 +1,50 @@
+package server
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/eddydb/eddy/storage"
+	"github.com/eddydb/eddy/wire/session"
+)
+
+// upgradeStep changes stored data whose meaning a format has changed. It covers every database.
+type upgradeStep struct {
+	// name completes "could not ...".
+	name string
+	run  func(context.Context, *session.Backend, *storage.Tx) error
+}
+
+// upgradeSteps has, for each format, the steps that lead to it from the one before, in order.
+//
+// A format's steps share one ordinary transaction, which also records the format. So they take effect
+// once, together or not at all, and reach live queries, the change log and other nodes as any commit does.
+// They run on the leader, before it serves a client or starts a task or a sink. A new folder needs none.
+var upgradeSteps = map[int][]upgradeStep{
+	2: {},
+}
+
+// upgrade brings the data to storage.FormatVersion.
+func upgrade(ctx context.Context, b *session.Backend) error {
+	view := b.Store.LatestView()
+	stored, err := view.Format()
+	view.Close()
+	if err != nil {
+		return err
+	}
+	for format := stored + 1; format <= storage.FormatVersion; format++ {
+		b.Logger.Info("upgrading the data", "format", format)
+		err := b.Store.Update(func(tx *storage.Tx) error {
+			for _, step := range upgradeSteps[format] {
+				if err := step.run(ctx, b, tx); err != nil {
+					return fmt.Errorf("could not %s: %w", step.name, err)
+				}
+			}
+			return tx.SetFormat(format)
+		})
+		if err != nil {
+			return fmt.Errorf("upgrading to format %d: %w", format, err)
+		}
+	}
+	return nil
+}
