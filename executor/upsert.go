@@ -3,6 +3,7 @@ package executor
 import (
 	"github.com/eddydb/eddy/executor/table"
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/planner/predicate"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
@@ -10,11 +11,11 @@ import (
 )
 
 // inserter adds a row, and returns it as it was written, or nil if it was not.
-type inserter func(f *frame, w *table.Writer, row []types.Value) ([]types.Value, error)
+type inserter func(f *frame, w *table.Writer, arbiters []int, row []types.Value) ([]types.Value, error)
 
 func (c *compiler) inserter(t *schema.Table, conflict *plan.OnConflict) inserter {
 	if conflict == nil {
-		return func(f *frame, w *table.Writer, row []types.Value) ([]types.Value, error) {
+		return func(f *frame, w *table.Writer, _ []int, row []types.Value) ([]types.Value, error) {
 			key, err := w.Insert(f.Context.Cancel, row)
 			if f.severalWrites {
 				f.noteWritten(key)
@@ -23,8 +24,8 @@ func (c *compiler) inserter(t *schema.Table, conflict *plan.OnConflict) inserter
 		}
 	}
 	set, where, decoder, updates := c.sparse(conflict.Set), c.exprs(conflict.Where), storage.NewWholeRowDecoder(t), conflict.Set != nil
-	return func(f *frame, w *table.Writer, row []types.Value) ([]types.Value, error) {
-		existing, inserted, err := w.Upsert(f.Context.Cancel, row, conflict.Arbiters, updates)
+	return func(f *frame, w *table.Writer, arbiters []int, row []types.Value) ([]types.Value, error) {
+		existing, inserted, err := w.Upsert(f.Context.Cancel, row, arbiters, updates)
 		f.slots[conflict.Updated] = types.NewBool(!inserted)
 		switch {
 		case err != nil || !inserted && !updates:
@@ -47,6 +48,29 @@ func (c *compiler) inserter(t *schema.Table, conflict *plan.OnConflict) inserter
 		return f.update(w, existing, set, true)
 	}
 }
+
+// arbiters returns the indexes in which a conflict counts, in this run.
+func (f *frame) arbiters(conflict *plan.OnConflict) ([]int, error) {
+	switch {
+	case conflict == nil:
+		return nil, nil
+	case conflict.Target == nil:
+		return conflict.Arbiters, nil
+	}
+	return predicate.NewProver(f.Context, runInputs{f}).Arbiters(conflict.Target)
+}
+
+// runInputs implements predicate.Inputs for one run, in which all values are known and stay.
+type runInputs struct{ frame *frame }
+
+func (in runInputs) Resolve(input *plan.Expr) *plan.Expr {
+	if input.Op == plan.Param {
+		return plan.NewConst(input.Type, in.frame.Params[input.Index])
+	}
+	return plan.NewConst(input.Type, in.frame.literals[input.Index])
+}
+
+func (runInputs) RelyOn(*plan.Expr) {}
 
 func errTwice(command string) *sqlerr.Error {
 	return sqlerr.New(sqlerr.CardinalityViolation, "%s command cannot affect row a second time", command)

@@ -75,12 +75,16 @@ func (c *compiler) viewChecks(checks []plan.ViewCheck) func(*frame, []types.Valu
 func (c *compiler) insert(s *plan.Insert) body {
 	source, values, insert := c.operator(s.Source, reads(s.Row...)), c.exprs(s.Row), c.inserter(s.Table, s.OnConflict)
 	return c.returning(s.Returning, func(f *frame, wrote func([]types.Value) error) error {
+		arbiters, err := f.arbiters(s.OnConflict)
+		if err != nil {
+			return err
+		}
 		w, row := f.writer(s.Table), make([]types.Value, len(values))
 		return source(f, func() error {
 			if err := values.into(f, row); err != nil {
 				return err
 			}
-			written, err := insert(f, w, row)
+			written, err := insert(f, w, arbiters, row)
 			if written == nil || err != nil {
 				return err
 			}

@@ -2,6 +2,7 @@ package planner
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
@@ -190,6 +191,7 @@ func guarded(value, condition *plan.Expr, violation *sqlerr.Error) *plan.Expr {
 func (b *binder) nameDomain(function *functions.Function, args []*plan.Expr) {
 	if function.Name == "pg_typeof" && args[0].Domain != 0 {
 		oid := types.NewInt(int64(args[0].Domain))
+		function.Name += " " + strconv.FormatInt(oid.Int(), 10) // it is no longer the same function
 		function.Scalar = func(*functions.Context, []types.Value) (types.Value, error) { return oid, nil }
 	}
 }

@@ -98,7 +98,7 @@ func (b *binder) aliased(node plan.Node, r *relation, alias *pg.Alias) (source, 
 		}
 	}
 	r.node = node
-	if scan, ok := node.(*plan.Scan); ok && scan.Same == nil {
+	if scan, ok := node.(*plan.Scan); ok && scan.Prover == nil {
 		if err := b.bindIndexes(scan); err != nil {
 			return source{}, err
 		}

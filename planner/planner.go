@@ -14,6 +14,7 @@ import (
 
 	"github.com/eddydb/eddy/planner/optimize"
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/planner/predicate"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
@@ -36,7 +37,7 @@ type Request struct {
 	// Params has an entry for each $n that may be used: nil asks for its type to
 	// be inferred.
 	Params []*types.Type
-	// Env is used to check literals. The plan does not depend on it.
+	// Env is used to check literals. The plan depends on it only as Plan.Zone says.
 	Env *types.Env
 	// Bindings, from an earlier plan of the statement, fix what its tables mean.
 	Bindings []schema.Binding
@@ -99,6 +100,10 @@ type binder struct {
 	// lifted and pinned mark the statement's literals that became slots, and those
 	// on whose values the plan came to depend all the same.
 	lifted, pinned []bool
+	// sessionEnv is the request's Env, which stored text replaces while it is bound.
+	sessionEnv *types.Env
+	// proofs is made by the first call of prover.
+	proofs *predicate.Prover
 	// subqueryNames holds the name that each bound subquery gives its column.
 	subqueryNames map[*pg.SubLink]string
 	with          withState
@@ -148,6 +153,7 @@ func newBinder(request Request) *binder {
 		lifted:  make([]bool, literals),
 		pinned:  make([]bool, literals),
 
+		sessionEnv:    request.Env,
 		subqueryNames: map[*pg.SubLink]string{},
 	}
 	b.startOptimizer()

@@ -61,8 +61,8 @@ func (b *binder) mayHavePrefix(pattern *plan.Expr, prefixOf *functions.Function)
 	case plan.Param:
 		return true
 	case plan.Const, plan.Literal:
-		if pattern.Op == plan.Literal && b.plan.Literals[pattern.Index].Source >= 0 {
-			b.pinned[b.plan.Literals[pattern.Index].Source] = true
+		if pattern.Op == plan.Literal {
+			b.pin(pattern)
 		}
 		if pattern.Value.IsNull() {
 			return false

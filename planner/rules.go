@@ -248,7 +248,7 @@ func (b *binder) bindIndexes(scan *plan.Scan) (err error) {
 		row[i] = plan.NewExpr(plan.ColumnRef, column.Type.Type)
 		row[i].Column, row[i].Modifier = scan.Columns[i], column.Modifier
 	}
-	scan.Same = b.same
+	scan.Prover = b.prover()
 	scan.Indexes, err = b.indexRules(scan.Table, row)
 	return err
 }

@@ -25,11 +25,10 @@ func (b *binder) onConflict(clause *pg.OnConflictClause, scan *plan.Scan, s *sco
 	if clause.Infer != nil {
 		target.read()
 	}
-	if conflict.Arbiters, err = b.arbiters(clause.Infer, scan, s); err != nil {
+	if err := b.chooseArbiters(conflict, clause.Infer, scan, s); err != nil {
 		return nil, err
-	} else if slices.ContainsFunc(conflict.Arbiters, func(i int) bool { return scan.Table.Indexes[i].Deferrable }) {
-		return nil, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "ON CONFLICT does not support deferrable unique constraints/exclusion constraints as arbiters")
-	} else if !updates {
+	}
+	if !updates {
 		return conflict, nil
 	}
 	if _, err := b.writes(scan.Table, true); err != nil {
@@ -49,35 +48,88 @@ func (b *binder) onConflict(clause *pg.OnConflictClause, scan *plan.Scan, s *sco
 	return conflict, err
 }
 
-// arbiters returns the positions of the unique indexes that a conflict target names:
-// all of them if there is none.
-func (b *binder) arbiters(target *pg.InferClause, scan *plan.Scan, s *scope) (arbiters []int, err error) {
-	table := scan.Table
-	if name := target.GetConname(); name != "" {
-		if i := table.IndexNamed(name); i >= 0 && table.Indexes[i].Constraint {
-			return []int{i}, nil
-		} else if table.HasConstraint(name) {
-			return nil, sqlerr.New(sqlerr.WrongObjectType, "constraint in ON CONFLICT clause has no associated index")
+// chooseArbiters finds the unique indexes that a conflict target names: all of them if there is none.
+func (b *binder) chooseArbiters(conflict *plan.OnConflict, clause *pg.InferClause, scan *plan.Scan, s *scope) (err error) {
+	if clause == nil || clause.Conname != "" {
+		conflict.Arbiters, err = namedArbiters(scan.Table, clause.GetConname())
+		return err
+	}
+	target, err := b.conflictTarget(clause, scan, s)
+	if err != nil {
+		return err
+	}
+	var literals []*plan.Expr
+	hasParams := false
+	plan.Walk(slices.Concat(target.Keys, target.Where), func(e *plan.Expr) {
+		hasParams = hasParams || e.Op == plan.Param
+		if e.Op == plan.Literal {
+			literals = append(literals, e)
 		}
-		return nil, sqlerr.New(sqlerr.UndefinedObject, "constraint \"%s\" for table \"%s\" does not exist", name, table.Name.Name)
+	})
+	if hasParams {
+		conflict.Target = target
+		return nil
 	}
-	keys, err := each(target.GetIndexElems(), func(node *pg.Node) (*plan.Expr, error) { return b.conflictKey(s, node.GetIndexElem(), target.Location) })
-	if err != nil {
-		return nil, err
+	// Even a literal that proves nothing matters: another value might add an arbiter.
+	for _, literal := range literals {
+		b.pin(literal)
 	}
-	where, err := b.condition(s.in(indexPredicateClause), target.GetWhereClause(), "WHERE")
-	if err != nil {
-		return nil, err
-	}
+	conflict.Arbiters, err = b.prover().Arbiters(target)
+	return err
+}
+
+// namedArbiters returns the index of a constraint or, without a name, every unique index.
+func namedArbiters(table *schema.Table, name string) ([]int, error) {
+	var arbiters []int
 	for i, index := range table.Indexes {
-		if (index.Unique || index.Deferrable) && (target == nil || b.infers(scan, i, keys, where.Conjuncts())) {
+		switch {
+		case name != "" && (index.Name != name || !index.Constraint):
+		case index.Deferrable:
+			return nil, plan.ErrDeferrableArbiter()
+		case index.Unique:
 			arbiters = append(arbiters, i)
 		}
 	}
-	if target != nil && arbiters == nil {
-		return nil, sqlerr.New(sqlerr.InvalidColumnReference, "there is no unique or exclusion constraint matching the ON CONFLICT specification")
+	switch {
+	case name == "" || arbiters != nil:
+		return arbiters, nil
+	case table.HasConstraint(name):
+		return nil, sqlerr.New(sqlerr.WrongObjectType, "constraint in ON CONFLICT clause has no associated index")
 	}
-	return arbiters, nil
+	return nil, sqlerr.New(sqlerr.UndefinedObject, "constraint \"%s\" for table \"%s\" does not exist", name, table.Name.Name)
+}
+
+func (b *binder) conflictTarget(clause *pg.InferClause, scan *plan.Scan, s *scope) (*plan.ConflictTarget, error) {
+	keys, err := each(clause.IndexElems, func(node *pg.Node) (*plan.Expr, error) {
+		return b.conflictKey(s, node.GetIndexElem(), clause.Location)
+	})
+	if err != nil {
+		return nil, err
+	}
+	where, err := b.condition(s.in(indexPredicateClause), clause.WhereClause, "WHERE")
+	if err != nil {
+		return nil, err
+	}
+	target := &plan.ConflictTarget{Keys: keys, Where: where.Conjuncts()}
+	for i, index := range scan.Table.Indexes {
+		if index.Unique || index.Deferrable {
+			target.Candidates = append(target.Candidates, plan.UniqueIndex{IndexRule: indexRule(scan, i), Position: i, Deferrable: index.Deferrable})
+		}
+	}
+	return target, nil
+}
+
+// indexRule returns the keys and the condition of an index, over a scan's row.
+func indexRule(scan *plan.Scan, position int) plan.IndexRule {
+	index := &scan.Table.Indexes[position]
+	if index.Computed() {
+		return scan.Indexes[position]
+	}
+	var rule plan.IndexRule
+	for _, column := range index.Columns {
+		rule.Keys = append(rule.Keys, scanned(scan, scan.Table.Ordinal(column.ID)))
+	}
+	return rule
 }
 
 func (b *binder) conflictKey(s *scope, element *pg.IndexElem, location int32) (*plan.Expr, error) {
@@ -91,22 +143,4 @@ func (b *binder) conflictKey(s *scope, element *pg.IndexElem, location int32) (*
 		return nil, undefinedColumn(element.Name).At(int(location))
 	}
 	return s.columns[i].expr, nil
-}
-
-// infers reports whether an index has just these keys, and holds every row that where admits.
-func (b *binder) infers(scan *plan.Scan, position int, keys, where []*plan.Expr) bool {
-	columns := scan.Table.Indexes[position].Columns
-	matches := make([]bool, len(columns))
-	for _, key := range keys {
-		found := false
-		for i := range columns {
-			if scan.IsKey(position, i, key) {
-				matches[i], found = true, true
-			}
-		}
-		if !found {
-			return false
-		}
-	}
-	return !slices.Contains(matches, false) && scan.Holds(position, where)
 }

@@ -32,9 +32,9 @@ type Scan struct {
 	Filter      []*Expr
 	// Access narrows the search. Filter alone decides which rows qualify.
 	Access Access
-	// Indexes is as in Rules. Same, which is for planning only, compares expressions with its.
+	// Indexes is as in Rules. Prover, which is for planning only, matches expressions with them.
 	Indexes []IndexRule
-	Same    func(a, b *Expr) bool
+	Prover  Prover
 }
 
 // Access is a part of an index: fixed leading columns, then a range of the next.

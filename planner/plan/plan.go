@@ -33,6 +33,8 @@ type Plan struct {
 	// Pinned lists the statement's literals that the plan depends on. It serves
 	// any statement of the same shape in which these have the same text.
 	Pinned []int
+	// Zone is set if the plan depends on the values that its literals have in that time zone.
+	Zone string
 
 	// Switches and Sizes are what the optimizer went by.
 	Switches Switches

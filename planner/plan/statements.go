@@ -26,7 +26,10 @@ type Insert struct {
 // OnConflict says what an Insert does with a row whose key is taken in one of Arbiters,
 // which are positions of indexes. If Set is nil, that is nothing.
 type OnConflict struct {
+	// Arbiters are the positions of the indexes in which a conflict counts. If they depend on
+	// the values of parameters, Target is set instead, and each run works them out.
 	Arbiters []int
+	Target   *ConflictTarget
 	// Existing and Excluded hold the row that is there and the one that was to be inserted.
 	Existing, Excluded []Column
 	Set, Where         []*Expr

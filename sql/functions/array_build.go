@@ -58,7 +58,7 @@ func stacked(count int, inner []types.Dimension) []types.Dimension {
 
 // ArrayConstructor returns ARRAY[...] for a type. Its arguments are items or, if nested, arrays.
 func ArrayConstructor(t *types.Type, nested bool) *Function {
-	f := &Function{Name: "array", Result: t, CalledOnNull: true, Scalar: stackArrays}
+	f := &Function{Name: "array", Result: t, CalledOnNull: true, ListsItems: !nested, Scalar: stackArrays}
 	if !nested {
 		f.Scalar = func(_ *Context, args []types.Value) (types.Value, error) { return arrayFrom(1, slices.Clone(args)) }
 	}

@@ -137,7 +137,7 @@ func replaceItems(_ *Context, args []types.Value) (types.Value, error) {
 func Quantified(operator *Function, array *types.Type, all bool) *Function {
 	f := &Function{
 		Name: operator.Name + " any", Args: takes(operator.Args[0], array), Result: types.Bool,
-		Volatility: operator.Volatility, CalledOnNull: true,
+		Volatility: operator.Volatility, CalledOnNull: true, Quantifier: &Quantifier{operator, all},
 	}
 	if all {
 		f.Name = operator.Name + " all"

@@ -85,10 +85,20 @@ type Function struct {
 	// Comparison marks an operator that types.Compare decides. The planner can
 	// serve these from indexes and hash tables.
 	Comparison Comparison
+	// Quantifier is set for an operator under ANY or ALL, and ListsItems for an ARRAY[...]
+	// whose arguments are its items. With them the planner can reason item by item.
+	Quantifier *Quantifier
+	ListsItems bool
 
 	// Specialize completes a copy of an overload that takes a placeholder, once
 	// Args holds the actual types.
 	Specialize func(f *Function) error
+}
+
+// Quantifier says that Operator must hold for any item of an array, or for All.
+type Quantifier struct {
+	Operator *Function
+	All      bool
 }
 
 // overloads holds functions by name and operators by symbol.

@@ -1,0 +1,22 @@
+package plan
+
+import "github.com/eddydb/eddy/sql/sqlerr"
+
+// ConflictTarget is the keys and the WHERE of an ON CONFLICT, with the indexes that they may mean.
+type ConflictTarget struct {
+	Keys, Where []*Expr
+	Candidates  []UniqueIndex
+}
+
+// UniqueIndex is a unique index over the row of a ConflictTarget.
+type UniqueIndex struct {
+	IndexRule
+	// Position is its place among its table's indexes.
+	Position   int
+	Deferrable bool
+}
+
+// ErrDeferrableArbiter refuses an ON CONFLICT that would rest on a key which is checked only later.
+func ErrDeferrableArbiter() error {
+	return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "ON CONFLICT does not support deferrable unique constraints/exclusion constraints as arbiters")
+}

@@ -1,0 +1,37 @@
+package predicate
+
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/sqlerr"
+)
+
+// Arbiters returns the positions of the unique indexes that have just the keys of a conflict
+// target, and hold every row that its WHERE admits. It fails if there is none.
+func (p *Prover) Arbiters(target *plan.ConflictTarget) ([]int, error) {
+	var arbiters []int
+	for _, index := range target.Candidates {
+		if !p.covers(index.Keys, target.Keys) || !p.covers(target.Keys, index.Keys) || !p.Implies(target.Where, index.Where) {
+			continue
+		}
+		if index.Deferrable {
+			return nil, plan.ErrDeferrableArbiter()
+		}
+		arbiters = append(arbiters, index.Position)
+	}
+	if arbiters == nil {
+		return nil, sqlerr.New(sqlerr.InvalidColumnReference, "there is no unique or exclusion constraint matching the ON CONFLICT specification")
+	}
+	return arbiters, nil
+}
+
+// covers reports whether each of wanted is among keys.
+func (p *Prover) covers(keys, wanted []*plan.Expr) bool {
+	for _, e := range wanted {
+		if !slices.ContainsFunc(keys, func(key *plan.Expr) bool { return p.Same(key, e) }) {
+			return false
+		}
+	}
+	return true
+}
