@@ -189,7 +189,7 @@ func (a *arguments) subscribe(t *parser.Subscribe) (_ plan.Statement, err error)
 		}
 		return s, a.options("SUBSCRIBE TO", t.Options, known...)
 	}
-	err = a.options("SUBSCRIBE", t.Options, append(known, option{"snapshot", types.Bool, &s.Snapshot},
+	err = a.options("SUBSCRIBE", t.Options, append(known, option{"snapshot", types.Bool, &s.Snapshot}, option{"positions", types.Bool, &s.Positions},
 		option{"format", types.Text, &s.Format}, option{"group", types.Text, &s.Group}, option{"tick", types.Interval, &s.Tick})...)
 	if err != nil {
 		return nil, err
@@ -214,8 +214,8 @@ func (a *arguments) fetch(t *parser.FetchSubscription) (plan.Statement, error) {
 	switch {
 	case t.Form == parser.FormDefault && (fetch.Group != nil || !t.ID.IsLiteral()):
 		fetch.Form = parser.FormDiffs
-	case t.Form != parser.FormDiffs && fetch.Group != nil:
-		return nil, sqlerr.New(sqlerr.WrongObjectType, "a group can only be fetched AS DIFFS")
+	case t.Form != parser.FormDiffs && t.Form != parser.FormPositions && fetch.Group != nil:
+		return nil, sqlerr.New(sqlerr.WrongObjectType, "a group can only be fetched AS DIFFS or AS POSITIONS")
 	case t.Form == parser.FormRows && !t.ID.IsLiteral():
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "AS ROWS needs a literal subscription id").
 			WithDetail("The result's columns depend on the subscription.").At(t.ID.Offset)

@@ -16,6 +16,10 @@ type Job struct {
 	SQL        string    `json:"-"`
 	SearchPath []string  `json:"search_path"`
 	TimeZone   string    `json:"time_zone"`
+	// Style holds the settings that decide how values are written, by name.
+	Style map[string]string `json:"style,omitempty"`
+	// SessionUser is the role that session_user names, or 0 for the owner. It lends the job no privilege.
+	SessionUser schema.ID `json:"session_user,omitempty"`
 }
 
 // task is a stored task.

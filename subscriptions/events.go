@@ -49,7 +49,7 @@ func (d *Definition) addReader(ctx context.Context, tx *storage.Tx) error {
 
 func (s *subscription) renderer() (*changes.Renderer, error) {
 	zone, _, err := types.LoadZone(s.Query.TimeZone)
-	env := types.NewEnv(zone)
+	env := s.Query.Env(zone)
 	return &changes.Renderer{Env: &env, QuoteNumbers: s.Format.QuoteNumbers}, err
 }
 
@@ -69,13 +69,31 @@ func (s *subscription) audience(catalog *schema.Catalog) (*changes.Audience, err
 	return &changes.Audience{Rights: rights}, nil
 }
 
-// FetchEvents returns a row-level subscription's next events, as rows of eddy.changes.
-func (r *Registry) FetchEvents(ctx context.Context, own *storage.Tx, owner live.Owner, id int64, request live.Request) ([][]types.Value, error) {
+// FetchEvents gives emit a row-level subscription's next events, as rows of eddy.changes.
+// Without AFTER, each is acknowledged just before that, so those that a driver does not ask for stay.
+func (r *Registry) FetchEvents(ctx context.Context, own *storage.Tx, owner live.Owner, id int64, request live.Request, emit func([]types.Value) error) error {
 	s, done, err := r.use(ctx, own, owner, id, true)
 	if s == nil {
-		return nil, err
+		return err
 	}
-	defer done()
+	rows, err := r.fetchInTurn(ctx, s, request)
+	done()
+	if err != nil {
+		return err
+	}
+	for _, row := range rows {
+		if !request.HasAfter && !s.events.Acknowledge(row[0].Int()) {
+			return nil // another fetch has taken it
+		}
+		if err := emit(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fetchInTurn ends the fetch that is in progress, if any, and waits for events.
+func (r *Registry) fetchInTurn(ctx context.Context, s *subscription, request live.Request) (rows [][]types.Value, err error) {
 	ctx, stop := r.store.InContact(ctx)
 	defer stop()
 	ctx, end := context.WithCancelCause(ctx)
@@ -84,7 +102,6 @@ func (r *Registry) FetchEvents(ctx context.Context, own *storage.Tx, owner live.
 	s.events.yield(errSuperseded)
 	s.events.yield = end
 	r.mu.Unlock()
-	var rows [][]types.Value
 	select {
 	case s.events.turn <- struct{}{}:
 		rows, err = r.awaitEvents(ctx, s, request)
@@ -146,9 +163,7 @@ func (r *Registry) readEvents(ctx context.Context, s *subscription, request live
 		if !audience.Sees(e) {
 			return nil
 		}
-		if rows = append(rows, slices.Clone(renderer.Row(e))); !request.HasAfter {
-			position = e.Seq
-		}
+		rows = append(rows, slices.Clone(renderer.Row(e)))
 		if size += len(e.Old) + len(e.New); size >= MaxFetchBytes || len(rows) == request.Limit {
 			return errFetchFull
 		}

@@ -121,36 +121,28 @@ func (s *State) Next() int64 {
 }
 
 // Step takes the State from the commit since, as of which it is right, to that of after.
-// Nothing that it watches may differ between before and since. A row may be both added and removed.
+// Nothing that it watches may differ between before and since.
 //
 // After an error, the State is good only for Rows, which are as they were, and for Close.
-func (s *State) Step(before *storage.View, since int64, after *storage.View, inputs executor.Inputs) (added, removed []Row, err error) {
+func (s *State) Step(before *storage.View, since int64, after *storage.View, inputs executor.Inputs) (Delta, error) {
 	changed, whole := s.program.router.collect(s, after.Seq())
 	if !whole || changed > max(minReload, s.work) || s.strays > max(minStrays, s.work/2) {
-		return nil, nil, ErrReload
+		return Delta{}, ErrReload
 	}
 	r, err := s.newRun(inputs, before, after, since)
 	if err != nil {
-		return nil, nil, err
+		return Delta{}, err
 	}
 	defer r.finish()
 	changes, err := s.program.root.advance(r)
-	if err != nil {
-		return nil, nil, err
-	}
-	for entry, weight := range changes.all() {
-		if _, row := splitEntry(entry); weight > 0 {
-			added = append(added, Row(row))
-		} else {
-			removed = append(removed, Row(row))
-		}
-	}
-	return added, removed, nil
+	return Delta{changes, s.result()}, err
 }
+
+func (s *State) result() *window { return s.root.slots[s.program.root.slot].(*window) }
 
 // Rows returns the result, in order.
 func (s *State) Rows() []Row {
-	w := s.root.slots[s.program.root.slot].(*window)
+	w := s.result()
 	rows := make([]Row, 0, max(0, min(w.end, w.rows.Len())-w.skip))
 	for entry := range w.shown() {
 		_, row := splitEntry(entry)

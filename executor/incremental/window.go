@@ -1,6 +1,9 @@
 package incremental
 
-import "iter"
+import (
+	"iter"
+	"sort"
+)
 
 // window is the state of a topK.
 type window struct {
@@ -26,6 +29,15 @@ func (w *window) between(from, to int) iter.Seq[string] {
 			})
 		}
 	}
+}
+
+// shownBefore counts the shown entries that are less than one, which need not be held.
+func (w *window) shownBefore(entry string) int {
+	shown := max(0, min(w.end, w.rows.Len())-w.skip)
+	return sort.Search(shown, func(i int) bool {
+		held, _ := w.rows.GetAt(w.skip + i)
+		return held >= entry
+	})
 }
 
 // hidesRows reports whether the input may have rows after those that are shown.

@@ -193,7 +193,7 @@ type Subscribe struct {
 	Tables        []schema.TableRef
 	After         *Expr
 
-	Snapshot, Format, Numbers, Name, Group, TTL, Tick *Expr
+	Snapshot, Positions, Format, Numbers, Name, Group, TTL, Tick *Expr
 }
 
 // Target is a subscription's ID or a group's name.

@@ -69,6 +69,7 @@ type FetchForm uint8
 const (
 	FormDefault FetchForm = iota
 	FormDiffs
+	FormPositions
 	FormRows
 	FormChanges
 )

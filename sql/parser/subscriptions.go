@@ -99,6 +99,8 @@ func parseFetchForm(c *cursor) FetchForm {
 	switch {
 	case c.accept("diffs"):
 		return FormDiffs
+	case c.accept("positions"):
+		return FormPositions
 	case c.accept("rows"):
 		return FormRows
 	}

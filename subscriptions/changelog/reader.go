@@ -36,14 +36,17 @@ func (r *Reader) atLeastAcknowledged(position int64) int64 {
 	return max(position, r.acknowledged)
 }
 
-// Acknowledge moves the position up to an event. That is stored within TidyInterval.
-func (r *Reader) Acknowledge(seq int64) {
+// Acknowledge moves the position up to an event, and reports false if it was already that far.
+// It is stored within TidyInterval.
+func (r *Reader) Acknowledge(seq int64) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if seq > r.acknowledged {
-		r.acknowledged = seq
-		r.logs.storeSoon(r)
+	if seq <= r.acknowledged {
+		return false
 	}
+	r.acknowledged = seq
+	r.logs.storeSoon(r)
+	return true
 }
 
 // lock locks the reader's position and returns it, or false if it has none stored.

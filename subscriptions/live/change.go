@@ -12,12 +12,39 @@ type Row = incremental.Row
 
 const rowOverhead = incremental.RowOverhead
 
-// change takes one bag of rows to another. Its slices are shared and never modified.
-type change struct{ added, removed []Row }
+// positionSize is the memory of an index in a list.
+const positionSize = 8
 
-func (c change) empty() bool { return len(c.added) == 0 && len(c.removed) == 0 }
+// change takes one result to another. Its slices are shared and never modified.
+type change struct {
+	added, removed []Row
+	// For a query with Positions, these are the rows' indexes in the later result and in the earlier one.
+	addedAt, removedAt []int
+}
 
-func (c change) size() int { return sizeOf(c.added) + sizeOf(c.removed) }
+func (c change) length() int { return len(c.added) + len(c.removed) }
+
+func (c change) empty() bool { return c.length() == 0 }
+
+func (c change) size() int {
+	return sizeOf(c.added) + sizeOf(c.removed) + (len(c.addedAt)+len(c.removedAt))*positionSize
+}
+
+// without returns what is left to do once the first rows have been applied, the removed before the added.
+func (c change) without(rows int) change {
+	removed := min(rows, len(c.removed))
+	added := rows - removed
+	rest := change{added: c.added[added:], removed: c.removed[removed:]}
+	if c.addedAt != nil {
+		rest.addedAt = c.addedAt[added:]
+	}
+	if c.removedAt != nil {
+		for _, at := range c.removedAt[removed:] {
+			rest.removedAt = append(rest.removedAt, at-removed)
+		}
+	}
+	return rest
+}
 
 func sizeOf(rows []Row) (size int) {
 	for _, row := range rows {
@@ -26,8 +53,8 @@ func sizeOf(rows []Row) (size int) {
 	return size
 }
 
-// compare returns the smallest change from before to after, each side in its result's order.
-func compare(before, after []Row) (c change) {
+// compareBags returns the smallest change from before to after, each side in its result's order.
+func compareBags(before, after []Row) (c change) {
 	for len(before) > 0 && len(after) > 0 && before[0] == after[0] {
 		before, after = before[1:], after[1:]
 	}
@@ -60,11 +87,20 @@ func compare(before, after []Row) (c change) {
 	return c
 }
 
-// netChange is the sum of changes, as the number of copies by which each row has grown.
-type netChange map[Row]int
+// sum is successive changes, merged into one.
+type sum interface {
+	// add takes time that follows the length of c, and returns by how much the sum's size grew.
+	add(c change) (growth int)
+	change() change
+	empty() bool
+}
 
-// add takes time in proportion to c, and returns by how much the sum's size grew.
-func (n netChange) add(c change) (growth int) {
+// bagSum holds the number of copies by which each row has grown.
+type bagSum map[Row]int
+
+func (n bagSum) empty() bool { return len(n) == 0 }
+
+func (n bagSum) add(c change) (growth int) {
 	count := func(rows []Row, weight int) {
 		for _, row := range rows {
 			if n[row]*weight < 0 {
@@ -82,7 +118,7 @@ func (n netChange) add(c change) (growth int) {
 	return growth
 }
 
-func (n netChange) change() (c change) {
+func (n bagSum) change() (c change) {
 	for _, row := range slices.Sorted(maps.Keys(n)) {
 		for range n[row] {
 			c.added = append(c.added, row)

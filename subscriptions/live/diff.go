@@ -1,6 +1,7 @@
 package live
 
 import (
+	"strconv"
 	"sync"
 	"time"
 
@@ -28,8 +29,40 @@ type Diff struct {
 	Seq            int64
 	Kind           Kind
 	Added, Removed []Row
-	Err            error
-	shared         *sharing
+	// RemovedAt is, for a query with Positions, the index of each removed row before the diff.
+	RemovedAt []int
+	Err       error
+
+	// addedAt is nil for a snapshot, or the rest of one, whose rows follow each other from firstAt.
+	addedAt []int
+	firstAt int
+	shared  *sharing // may be nil
+	source  *source  // nil unless it has to be consumed
+	sent    int      // rows
+}
+
+// AddedAt returns, for a query with Positions, the index of Added[i] after the diff.
+func (d *Diff) AddedAt(i int) int {
+	if d.addedAt == nil {
+		return d.firstAt + i
+	}
+	return d.addedAt[i]
+}
+
+// PositionsJSON writes the indexes of the rows as two arrays.
+func (d *Diff) PositionsJSON() (added, removed string) {
+	return renderIndexes(len(d.Added), d.AddedAt), renderIndexes(len(d.Removed), func(i int) int { return d.RemovedAt[i] })
+}
+
+func renderIndexes(count int, index func(int) int) string {
+	text := []byte{'['}
+	for i := range count {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = strconv.AppendInt(text, int64(index(i)), 10)
+	}
+	return string(append(text, ']'))
 }
 
 // sharing is what the entries have in common that one change has put in several queues.
@@ -67,7 +100,7 @@ func (d *Diff) JSON(zone *time.Location) (added, removed string) {
 }
 
 func (s *Spec) render(rows []Row, zone *time.Location) string {
-	env := types.NewEnv(zone)
+	env := s.Query.Env(zone)
 	values := make([]types.Value, 0, len(s.Query.Columns))
 	text := append(make([]byte, 0, 2+sizeOf(rows)), '[')
 	for i, row := range rows {

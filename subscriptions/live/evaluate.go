@@ -120,10 +120,14 @@ func (ev *evaluator) guarded(do func() error) (err error) {
 
 func (ev *evaluator) inputs(ctx context.Context, at *storage.Snapshot) executor.Inputs {
 	env := &functions.Context{
-		Env: types.NewEnv(ev.plans.zone), Cancel: ctx, StatementTime: at.Time,
+		Env: ev.Env(ev.plans.zone), Cancel: ctx, StatementTime: at.Time,
 		Catalog: at.Catalog, Database: ev.Database, Rights: ev.rights(at.Catalog), SearchPath: ev.SearchPath,
 	}
-	env.TransactionTime, env.SessionUser = at.Time, env.Rights.Role
+	env.TransactionTime = at.Time
+	env.SessionUser = env.Rights.Role
+	if ev.SessionRole != 0 {
+		env.SessionUser = env.Rights.Of(ev.SessionRole).Role
+	}
 	return executor.Inputs{Context: env, Literals: ev.literals, Params: ev.params}
 }
 
@@ -131,9 +135,26 @@ func (ev *evaluator) step(ctx context.Context, s span, out *outcome) error {
 	before, after := s.before.View(nil), s.at.View(nil)
 	defer before.Close()
 	defer after.Close()
-	added, removed, err := ev.state.Step(before, s.since, after, ev.inputs(ctx, s.at))
-	out.change = compare(removed, added)
-	return err
+	delta, err := ev.state.Step(before, s.since, after, ev.inputs(ctx, s.at))
+	if err != nil {
+		return err
+	}
+	added, removed := delta.Rows()
+	if !ev.Positions {
+		out.change = compareBags(removed, added)
+		return nil
+	}
+	addedAt, removedAt := delta.Indexes()
+	out.change = listChange(placed{added, addedAt}, placed{removed, removedAt}).reduced()
+	return nil
+}
+
+// compare returns the change from one whole result to the next.
+func (ev *evaluator) compare(before, after []Row) change {
+	if ev.Positions {
+		return compareLists(before, after)
+	}
+	return compareBags(before, after)
 }
 
 func (ev *evaluator) load(ctx context.Context, at *storage.Snapshot, out *outcome) (err error) {
@@ -142,7 +163,7 @@ func (ev *evaluator) load(ctx context.Context, at *storage.Snapshot, out *outcom
 	ev.engine.budget.Grow(-ev.held) // so that a result which has fitted does not stand in its own way
 	defer ev.engine.budget.Grow(ev.held)
 	if ev.state, err = ev.plans.flow.Load(view, ev.inputs(ctx, at), ev.wake); err == nil {
-		out.change, ev.patience = compare(ev.rows, ev.state.Rows()), 0
+		out.change, ev.patience = ev.compare(ev.rows, ev.state.Rows()), 0
 		ev.hold(nil)
 	}
 	return err
@@ -168,7 +189,7 @@ func (ev *evaluator) rerun(ctx context.Context, at *storage.Snapshot, out *outco
 		return ev.engine.budget.Check(size, size-ev.held)
 	})
 	if err == nil {
-		out.change = compare(ev.rows, rows)
+		out.change = ev.compare(ev.rows, rows)
 		ev.hold(rows)
 	}
 	return err

@@ -87,34 +87,43 @@ func acknowledgeThrough(f feed, seq int64) (straddling []*Subscription) {
 	return straddling
 }
 
-// collect returns the first diffs of a feed, in order, and the commit at which
+// collect returns the first entries of a feed that are shown, in order, and the commit at which
 // they leave its reader. It ends only between spans that do not overlap.
-func collect(f feed, limit int) (diffs []Diff, end int64) {
+func collect(f feed, limit int) (shown []queued, end int64) {
 	_, inGroup := f.(*group)
 	frontier := f.frontier()
-	whole, reach := 0, int64(0) // diffs[:whole] end at end; all of diffs at reach
+	whole, reach := 0, int64(0) // shown[:whole] end at end; all of shown at reach
 	for e := range f.pending() {
 		if e.first > reach {
-			if whole, end = len(diffs), reach; whole >= limit {
+			if whole, end = len(shown), reach; whole >= limit {
 				break
 			}
 		}
 		if reach = max(reach, e.seq); reach > frontier {
-			diffs, reach = diffs[:whole], end
+			shown, reach = shown[:whole], end
 			break
 		}
 		if e.shown(inGroup) {
-			diffs = append(diffs, e.diff(e.member.Spec))
+			shown = append(shown, e)
 		}
 	}
-	slices.SortStableFunc(diffs, func(a, b Diff) int { return cmp.Or(cmp.Compare(a.Seq, b.Seq), cmp.Compare(a.ID, b.ID)) })
-	return diffs, reach
+	slices.SortStableFunc(shown, func(a, b queued) int {
+		return cmp.Or(cmp.Compare(a.seq, b.seq), cmp.Compare(a.member.ID, b.member.ID))
+	})
+	return shown, reach
 }
 
-func (e *entry) diff(spec *Spec) Diff {
-	c := e.change
-	if e.merged != nil {
-		c = e.merged.change()
+func (q queued) diff() Diff {
+	kind, c := q.unconsumed()
+	d := Diff{
+		Spec: q.member.Spec, Seq: q.seq, Kind: kind, Err: q.err,
+		Added: c.added, Removed: c.removed, addedAt: c.addedAt, RemovedAt: c.removedAt,
 	}
-	return Diff{Spec: spec, Seq: e.seq, Kind: e.kind, Added: c.added, Removed: c.removed, Err: e.err, shared: e.shared}
+	switch {
+	case q.consumed == 0:
+		d.shared = q.shared
+	case q.kind == KindSnapshot:
+		d.firstAt = q.consumed - 1
+	}
+	return d
 }

@@ -10,7 +10,7 @@ import (
 // Request is the clauses of a fetch.
 type Request struct {
 	// After, if HasAfter, is the commit as of which the reader holds the result.
-	// Without it, what is returned is consumed.
+	// Without it, the caller consumes each diff as it sends it.
 	After    int64
 	HasAfter bool
 	Limit    int
@@ -92,6 +92,8 @@ type fetch struct {
 	engine *Engine
 	feed   feed
 	news   chan struct{}
+	// consumesAll is set if its reader is sure to be sent all that it takes.
+	consumesAll bool
 	// more is set if entries follow those that it last took.
 	more bool
 }
@@ -199,9 +201,13 @@ func (f *fetch) take() (progress, []Diff, error) {
 	if f.HasAfter && len(acknowledgeThrough(f.feed, f.After)) > 0 {
 		return needsBarrier, nil, nil
 	}
-	diffs, end := collect(f.feed, f.Limit)
-	if r.sealed = max(r.sealed, end); !f.HasAfter {
+	shown, end := collect(f.feed, f.Limit)
+	r.sealed = max(r.sealed, end)
+	diffs := f.diffsOf(shown)
+	if f.consumesAll {
 		acknowledgeThrough(f.feed, end)
+	} else if !f.HasAfter {
+		dropUnshownThrough(f.feed, end)
 	}
 	switch f.more = f.hasEntriesAfter(end); {
 	case len(diffs) > 0:
@@ -212,6 +218,17 @@ func (f *fetch) take() (progress, []Diff, error) {
 		return needsBarrier, nil, nil
 	}
 	return awaitsCommit, nil, nil
+}
+
+func (f *fetch) diffsOf(entries []queued) []Diff {
+	diffs := make([]Diff, len(entries))
+	for i, e := range entries {
+		diffs[i] = e.diff()
+		if !f.HasAfter && !f.consumesAll {
+			diffs[i].source = &source{engine: f.engine, queued: e, consumed: e.consumed}
+		}
+	}
+	return diffs
 }
 
 func (f *fetch) hasEntriesAfter(end int64) bool {

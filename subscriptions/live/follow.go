@@ -13,7 +13,7 @@ import (
 func (e *Engine) Follow(ctx context.Context, owner Owner, name string, limit int, deliver func([]Diff) error) (err error) {
 	g, release := e.holdGroup(groupKey{owner, name})
 	defer release()
-	f := &fetch{Request: Request{Limit: limit, Wait: math.MaxInt64}, engine: e, feed: g, news: make(chan struct{}, 1)}
+	f := &fetch{Request: Request{Limit: limit, Wait: math.MaxInt64}, engine: e, feed: g, news: make(chan struct{}, 1), consumesAll: true}
 	f.begin()
 	defer f.end()
 	defer context.AfterFunc(ctx, f.signal)()

@@ -170,7 +170,7 @@ func (q *query) record(out outcome, first int64, at *storage.Snapshot) {
 	if out.readClock { // queries with one tick look together, and share a commit
 		q.nextLook = at.Time.Truncate(q.Tick).Add(q.Tick)
 	}
-	news := entry{first: first, seq: at.Seq, kind: KindDiff, change: out.change, size: out.change.size(), recovered: recovered}
+	news := entry{first: first, seq: at.Seq, kind: KindDiff, change: out.change, size: out.change.size(), recovered: recovered, positions: q.Positions}
 	if failedAnew {
 		news = entry{first: first, seq: at.Seq, kind: KindError, err: out.err}
 	} else if out.change.empty() && !recovered && first == at.Seq {

@@ -21,20 +21,24 @@ type entry struct {
 	first, seq int64
 	kind       Kind
 	change
-	merged   netChange // replaces change once others are merged in
+	merged   sum       // replaces change once others are merged in
 	size     int       // of a diff
 	shared   *sharing  // may be nil
 	snapshot *snapshot // for one of that kind
 	err      error
+	// consumed counts the rows that a fetch has sent of it.
+	consumed int
 	// recovered marks the first diff after an error.
 	recovered bool
+	// positions is set for a diff of a query with Positions.
+	positions bool
 }
 
 // shown reports whether a reader gets a row for the entry. Only a group is told
 // in rows when an error begins and ends.
 func (e *entry) shown(inGroup bool) bool {
 	if e.kind == KindDiff {
-		return !e.empty() || len(e.merged) > 0 || e.recovered && inGroup
+		return !e.empty() || e.merged != nil && !e.merged.empty() || e.recovered && inGroup
 	}
 	return e.kind != KindError || inGroup
 }
@@ -46,14 +50,20 @@ func (e *entry) snapshotSize() int {
 	return sizeOf(e.added)
 }
 
+// absorb merges the next diff into a diff.
 func (e *entry) absorb(next entry) {
-	if e.merged == nil {
-		e.merged = netChange{}
-		e.merged.add(e.change)
-		e.change, e.shared = change{}, nil
+	if e.merged == nil || e.consumed > 0 {
+		_, rest := e.unconsumed()
+		e.merged = bagSum{}
+		if e.positions {
+			e.merged = &listSum{}
+		}
+		e.size = e.merged.add(rest)
+		e.change, e.shared, e.consumed = change{}, nil, 0
 	}
-	growth := e.merged.add(next.change)
-	e.seq, e.size, e.recovered = next.seq, e.size+growth, e.recovered || next.recovered
+	e.size += e.merged.add(next.change)
+	e.seq = next.seq
+	e.recovered = e.recovered || next.recovered
 }
 
 // queue holds the entries that a subscription's reader has not acknowledged.
@@ -144,7 +154,11 @@ func (q *queue) acknowledge() {
 	first := q.entries[0]
 	q.forget(first)
 	q.entries[0], q.entries = nil, q.entries[1:]
-	q.base, q.omitted = first.seq, false
+	q.advanceBase(first.seq)
+}
+
+func (q *queue) advanceBase(seq int64) {
+	q.base, q.omitted = seq, false
 	if q.group != nil {
 		q.group.base = max(q.group.base, q.base)
 	}

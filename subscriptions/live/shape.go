@@ -176,7 +176,7 @@ func (q *Query) request(catalog *schema.Catalog) (planner.Request, error) {
 	zone, _, zoneErr := types.LoadZone(q.TimeZone)
 	request := planner.Request{
 		Statement: statement, Catalog: catalog, Database: q.Database,
-		SearchPath: q.SearchPath, Env: new(types.NewEnv(zone)), Bindings: q.Bindings, Rights: q.rights(catalog),
+		SearchPath: q.SearchPath, Env: new(q.Env(zone)), Bindings: q.Bindings, Rights: q.rights(catalog),
 	}
 	for _, param := range q.Params {
 		request.Params = append(request.Params, param.Type.Type)

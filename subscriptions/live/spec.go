@@ -37,6 +37,39 @@ type Query struct {
 	Columns    []Column         `json:"columns"`
 	// NamesTypes has the query bound again after any DDL.
 	NamesTypes bool `json:"names_types,omitempty"`
+	// Positions has its diffs say where each row stands in the query's order.
+	Positions bool `json:"positions,omitempty"`
+	// SessionRole is what session_user names, or 0 if that is the owner.
+	SessionRole schema.ID `json:"session_role,omitempty"`
+	Style       Style     `json:"style,omitzero"`
+}
+
+// Style is the settings that decide how values are written. Its zero value is their defaults.
+type Style struct {
+	// ExtraFloatDigits is nil for any positive number, all of which give the shortest exact text.
+	ExtraFloatDigits *int `json:"extra_float_digits,omitempty"`
+	EscapeBytea      bool `json:"escape_bytea,omitempty"`
+	ISOIntervals     bool `json:"iso_intervals,omitempty"`
+}
+
+// StyleOf returns the style of a session's statements.
+func StyleOf(env *types.Env) Style {
+	style := Style{EscapeBytea: env.EscapeBytea, ISOIntervals: env.ISOIntervals}
+	if env.ExtraFloatDigits <= 0 {
+		style.ExtraFloatDigits = new(env.ExtraFloatDigits)
+	}
+	return style
+}
+
+// Env returns the settings under which the query runs, given its TimeZone as loaded.
+func (q *Query) Env(zone *time.Location) types.Env {
+	env := types.NewEnv(zone)
+	env.EscapeBytea = q.Style.EscapeBytea
+	env.ISOIntervals = q.Style.ISOIntervals
+	if digits := q.Style.ExtraFloatDigits; digits != nil {
+		env.ExtraFloatDigits = *digits
+	}
+	return env
 }
 
 // Param is the value of a $n, in stored form.
@@ -82,7 +115,11 @@ func (q *Query) tables(catalog *schema.Catalog) []schema.Object {
 	for _, name := range q.SearchPath { // which current_schema reads
 		tables = append(tables, catalog.Lookup(schema.NamespaceName(q.Database, name)))
 	}
-	return q.rights(catalog).Grounds(catalog.Beneath(tables))
+	objects := q.rights(catalog).Grounds(catalog.Beneath(tables))
+	if q.SessionRole != 0 {
+		objects = append(objects, catalog.Object(q.SessionRole))
+	}
+	return objects
 }
 
 func (q *Query) rights(catalog *schema.Catalog) *schema.Rights {

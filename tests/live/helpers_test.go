@@ -72,6 +72,8 @@ type diff struct {
 	id, seq        int64
 	kind, failure  string
 	added, removed []string
+	// These are nil without positions.
+	addedAt, removedAt []string
 }
 
 // String leaves out seq, and sorts the rows.
@@ -114,8 +116,12 @@ func parseDiffs(t testing.TB, rows [][]string) (diffs []diff) {
 	t.Helper()
 	for _, row := range rows {
 		d := diff{id: number(t, row[0]), seq: number(t, row[1]), kind: row[2], added: jsonRows(t, row[3]), removed: jsonRows(t, row[4])}
-		if len(row) > 5 && row[5] != "NULL" {
-			d.failure = row[5]
+		rest := row[5:]
+		if len(rest)%2 == 1 { // of a group
+			d.failure, rest = strings.TrimPrefix(rest[0], "NULL"), rest[1:]
+		}
+		if len(rest) == 2 && rest[0] != "NULL" {
+			d.addedAt, d.removedAt = jsonRows(t, rest[0]), jsonRows(t, rest[1])
 		}
 		diffs = append(diffs, d)
 	}
@@ -244,15 +250,37 @@ func (r *replica) apply(diffs []diff) {
 		} else if d.kind != "diff" || !held || len(d.added)+len(d.removed) == 0 {
 			r.t.Fatalf("unexpected at seq %d, with a snapshot held %v: %.200s", d.seq, held, d)
 		}
-		for _, row := range d.removed {
-			i := slices.Index(rows, row)
-			if i < 0 || slices.Contains(d.added, row) {
-				r.t.Fatalf("%.200s does not fit %.200q", d, rows)
-			}
-			rows = slices.Delete(rows, i, i+1)
+		apply := r.applyToBag
+		if len(d.addedAt)+len(d.removedAt) > 0 {
+			apply = r.applyToList
 		}
-		r.seq, r.rows[d.id] = d.seq, append(rows, d.added...)
+		r.seq, r.rows[d.id] = d.seq, apply(rows, d)
 	}
+}
+
+func (r *replica) applyToBag(rows []string, d diff) []string {
+	for _, row := range d.removed {
+		i := slices.Index(rows, row)
+		if i < 0 || slices.Contains(d.added, row) {
+			r.t.Fatalf("%.200s does not fit %.200q", d, rows)
+		}
+		rows = slices.Delete(rows, i, i+1)
+	}
+	return append(rows, d.added...)
+}
+
+func (r *replica) applyToList(rows []string, d diff) []string {
+	for i, row := range slices.Backward(d.removed) {
+		at := int(number(r.t, d.removedAt[i]))
+		if at >= len(rows) || rows[at] != row {
+			r.t.Fatalf("%.200s, removing at %v, does not fit %.200q", d, d.removedAt, rows)
+		}
+		rows = slices.Delete(rows, at, at+1)
+	}
+	for i, row := range d.added {
+		rows = slices.Insert(rows, int(number(r.t, d.addedAt[i])), row)
+	}
+	return rows
 }
 
 func (r *replica) sorted(id int64) []string { return slices.Sorted(slices.Values(r.rows[id])) }

@@ -23,6 +23,8 @@ const commitsPerSeed = 100
 type trial struct {
 	query                    string
 	incremental, reevaluated int64
+	// positioned is a third subscription, with positions.
+	positioned int64
 }
 
 // maintainable returns a template, unless it is past the stated limit of operators.
@@ -37,11 +39,17 @@ func (f *fixture) maintainable(g *generator) string {
 
 func (f *fixture) startTrial(query string) trial {
 	subscribe := func(query string) int64 { return number(f.t, f.Value("SUBSCRIBE (group = 'g') "+query)) }
-	return trial{query, subscribe(query), subscribe("SELECT * FROM (" + query + ") s WHERE now() IS NOT NULL")}
+	return trial{query, subscribe(query), subscribe("SELECT * FROM (" + query + ") s WHERE now() IS NOT NULL"),
+		number(f.t, f.Value("SUBSCRIBE (group = 'g', positions) "+query))}
 }
 
 // endTrial checks the modes, and returns how the incremental subscription got on.
-func (f *fixture) endTrial(t trial) (steps, runs int64) {
+func (f *fixture) endTrial(r *replica, t trial) (steps, runs int64) {
+	fresh := f.Value("SUBSCRIBE " + t.query)
+	if want := f.fetch(fresh)[0].added; !slices.Equal(r.rows[t.positioned], want) {
+		f.t.Fatalf("%s: positions gave %v, and a snapshot %v", t.query, r.rows[t.positioned], want)
+	}
+	f.MustExec(fmt.Sprintf("UNSUBSCRIBE %s; UNSUBSCRIBE %d", fresh, t.positioned))
 	const status = "SELECT mode, steps, runs FROM eddy.subscriptions WHERE id = $1"
 	maintained, rerun := f.Rows(status, t.incremental)[0], f.Rows(status, t.reevaluated)[0]
 	if maintained[0] != "incremental" || rerun[0] != "re-evaluated" {
@@ -69,7 +77,7 @@ func (f *fixture) commitAtRandom(random *rand.Rand) {
 
 // compare takes one round trip.
 func (f *fixture) compare(r *replica, trials []trial) {
-	sql := "FETCH SUBSCRIPTION GROUP 'g'"
+	sql := "FETCH SUBSCRIPTION GROUP 'g' AS POSITIONS"
 	for _, t := range trials {
 		sql += "; " + t.query
 	}
@@ -85,7 +93,7 @@ func (f *fixture) compare(r *replica, trials []trial) {
 		if i == 0 {
 			r.apply(parseDiffs(f.t, rows))
 		} else {
-			r.expect(trials[i-1].query, rows, trials[i-1].incremental, trials[i-1].reevaluated)
+			r.expect(trials[i-1].query, rows, trials[i-1].incremental, trials[i-1].reevaluated, trials[i-1].positioned)
 		}
 	}
 }
@@ -102,7 +110,7 @@ func TestRandomQueriesAgreeInEveryMode(t *testing.T) {
 			templates := []string{f.maintainable(g), f.maintainable(g), f.maintainable(g)}
 			var trials []trial
 			leave := func(i int) {
-				stepped, reloaded := f.endTrial(trials[i])
+				stepped, reloaded := f.endTrial(r, trials[i])
 				steps, reloads, trials = steps+stepped, reloads+reloaded, slices.Delete(trials, i, i+1)
 			}
 			for range commitsPerSeed {

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -22,8 +23,9 @@ var (
 		column("subscription_id", types.Int8), column("seq", types.Int8), column("kind", types.Text),
 		column("added_rows", types.JSON), column("removed_rows", types.JSON),
 	}
-	groupColumns  = append(slices.Clip(diffColumns), column("error", types.Text))
-	changeColumns = func() (columns []plan.ResultColumn) {
+	positionColumns = []plan.ResultColumn{column("added_positions", types.JSON), column("removed_positions", types.JSON)}
+	errorColumn     = column("error", types.Text)
+	changeColumns   = func() (columns []plan.ResultColumn) {
 		for _, c := range schema.Changes.Columns {
 			columns = append(columns, column(c.Name, c.Type.Type))
 		}
@@ -31,40 +33,76 @@ var (
 	}()
 )
 
-// formOf returns the form in which a fetch answers, and the subscription if that depends on it.
-func (r *run) formOf(statement *plan.Fetch) (parser.FetchForm, *subscriptions.Definition, error) {
-	if statement.Form == parser.FormDiffs || statement.Form == parser.FormChanges {
-		return statement.Form, nil, nil
+// answer is the shape of a fetch's rows.
+type answer struct {
+	form parser.FetchForm
+	// group adds the column for errors.
+	group bool
+	// query is set in the form of AS ROWS.
+	query *live.Query
+}
+
+// naturalForm is the form in which a subscription answers a fetch that names none.
+func naturalForm(d *subscriptions.Definition) parser.FetchForm {
+	switch {
+	case d.RowLevel():
+		return parser.FormChanges
+	case d.Query.Positions:
+		return parser.FormPositions
+	}
+	return parser.FormDiffs
+}
+
+func (r *run) answerTo(statement *plan.Fetch) (answer, error) {
+	if statement.Form != parser.FormDefault && statement.Form != parser.FormRows {
+		return answer{form: statement.Form, group: statement.Group != nil}, nil
 	}
 	d, err := r.Subscriptions.Definition(r.tx.Tx, r.owner(), statement.ID.Value.Int())
 	switch {
 	case err != nil:
-		return 0, nil, err
-	case d.RowLevel() && statement.Form == parser.FormRows:
-		return 0, nil, subscriptions.ErrWrongKind(d.ID, true)
+		return answer{}, err
+	case statement.Form == parser.FormDefault:
+		return answer{form: naturalForm(d)}, nil
 	case d.RowLevel():
-		return parser.FormChanges, d, nil
+		return answer{}, subscriptions.ErrWrongKind(d.ID, true)
 	}
-	return max(statement.Form, parser.FormDiffs), d, nil
+	return answer{form: parser.FormRows, query: &d.Query}, nil
+}
+
+func (a answer) columns() []plan.ResultColumn {
+	switch a.form {
+	case parser.FormChanges:
+		return changeColumns
+	case parser.FormRows:
+		return rowColumns(a.query)
+	}
+	columns := slices.Clip(diffColumns)
+	if a.group {
+		columns = append(columns, errorColumn)
+	}
+	if a.form == parser.FormPositions {
+		columns = append(columns, positionColumns...)
+	}
+	return columns
+}
+
+// rowColumns returns the columns of AS ROWS.
+func rowColumns(query *live.Query) []plan.ResultColumn {
+	columns := []plan.ResultColumn{column("eddy_seq", types.Int8), column("eddy_op", types.Text)}
+	if query.Positions {
+		columns = append(columns, column("eddy_position", types.Int8))
+	}
+	for _, c := range query.Columns {
+		columns = append(columns, column(c.Name, c.Type.Type))
+	}
+	return columns
 }
 
 func (r *run) fetchColumns(statement *plan.Fetch) (_ []plan.ResultColumn, err error) {
-	var d *subscriptions.Definition
-	switch r.form, d, err = r.formOf(statement); {
-	case err != nil:
+	if r.answer, err = r.answerTo(statement); err != nil {
 		return nil, err
-	case statement.Group != nil:
-		return groupColumns, nil
-	case r.form == parser.FormDiffs:
-		return diffColumns, nil
-	case r.form == parser.FormChanges:
-		return changeColumns, nil
 	}
-	columns := []plan.ResultColumn{column("eddy_seq", types.Int8), column("eddy_op", types.Text)}
-	for _, c := range d.Query.Columns {
-		columns = append(columns, column(c.Name, c.Type.Type))
-	}
-	return columns, nil
+	return r.answer.columns(), nil
 }
 
 func (r *run) fetch(statement *plan.Fetch) (count int64, err error) {
@@ -88,7 +126,7 @@ func (r *run) fetch(statement *plan.Fetch) (count int64, err error) {
 		if diffs, err = r.Subscriptions.FetchGroup(r.call.Cancel, r.owner(), group, request); err == nil {
 			err = r.sendDiffs(diffs, emit)
 		}
-	case r.form == parser.FormChanges:
+	case r.answer.form == parser.FormChanges:
 		err = r.fetchEvents(id, request, emit)
 	default:
 		err = r.fetchDiffs(id, request, emit)
@@ -97,11 +135,7 @@ func (r *run) fetch(statement *plan.Fetch) (count int64, err error) {
 }
 
 func (r *run) fetchEvents(id int64, request live.Request, emit func([]types.Value) error) error {
-	rows, err := r.Subscriptions.FetchEvents(r.call.Cancel, r.tx.Tx, r.owner(), id, request)
-	for i := 0; err == nil && i < len(rows); i++ {
-		err = emit(rows[i])
-	}
-	return err
+	return r.Subscriptions.FetchEvents(r.call.Cancel, r.tx.Tx, r.owner(), id, request, emit)
 }
 
 func (r *run) fetchDiffs(id int64, request live.Request, emit func([]types.Value) error) error {
@@ -112,31 +146,60 @@ func (r *run) fetchDiffs(id int64, request live.Request, emit func([]types.Value
 	return r.sendDiffs(diffs, emit)
 }
 
-func (r *run) sendDiffs(diffs []live.Diff, emit func([]types.Value) error) (err error) {
+// errOvertaken ends a fetch whose remaining diffs are no longer its own to send.
+var errOvertaken = errors.New("another fetch has consumed the diff")
+
+func (r *run) sendDiffs(diffs []live.Diff, emit func([]types.Value) error) error {
 	send := r.sendDiff
-	if r.form == parser.FormRows {
+	if r.answer.form == parser.FormRows {
 		send = r.sendRows
 	}
-	for i := 0; err == nil && i < len(diffs); i++ {
-		err = send(diffs[i], emit)
+	for i := range diffs {
+		err := send(&diffs[i], emit)
+		if errors.Is(err, errOvertaken) {
+			return nil
+		} else if err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
-func (r *run) sendDiff(d live.Diff, emit func([]types.Value) error) error {
+func (r *run) sendDiff(d *live.Diff, emit func([]types.Value) error) error {
 	zone, err := r.zoneOf(d.Spec)
 	if err != nil {
 		return err
 	}
 	added, removed := d.JSON(zone)
-	values := []types.Value{
-		types.NewInt(d.ID), types.NewInt(d.Seq), types.NewString(string(d.Kind)),
-		types.NewString(added), types.NewString(removed), types.Null,
+	values := make([]types.Value, 0, len(r.columns))
+	values = append(values, types.NewInt(d.ID), types.NewInt(d.Seq), types.NewString(string(d.Kind)))
+	values = append(values, types.NewString(added), types.NewString(removed))
+	if r.answer.group {
+		values = append(values, errorValue(d.Err))
 	}
-	if d.Err != nil {
-		values[5] = types.NewString(string(sqlerr.From(d.Err).Code) + ": " + d.Err.Error())
+	if r.answer.form == parser.FormPositions {
+		switch {
+		case d.Query.Positions:
+			addedAt, removedAt := d.PositionsJSON()
+			values = append(values, types.NewString(addedAt), types.NewString(removedAt))
+		case r.answer.group:
+			values = append(values, types.Null, types.Null)
+		default:
+			return sqlerr.New(sqlerr.WrongObjectType, "subscription %d has no positions", d.ID).
+				WithHint("Make it with SUBSCRIBE (positions = on).")
+		}
 	}
-	return emit(values[:len(r.columns)])
+	if !d.Consume() {
+		return errOvertaken
+	}
+	return emit(values)
+}
+
+func errorValue(err error) types.Value {
+	if err == nil {
+		return types.Null
+	}
+	return types.NewString(string(sqlerr.From(err).Code) + ": " + err.Error())
 }
 
 func (r *run) zoneOf(spec *live.Spec) (*time.Location, error) {
@@ -147,27 +210,38 @@ func (r *run) zoneOf(spec *live.Spec) (*time.Location, error) {
 	return zone, err
 }
 
-// sendRows sends a diff in the form of AS ROWS.
-func (r *run) sendRows(d live.Diff, emit func([]types.Value) error) error {
-	if !slices.EqualFunc(d.Query.Columns, r.columns[2:], func(a live.Column, b plan.ResultColumn) bool { return a.Type.Type == b.Type }) {
+// sendRows sends a diff in the form of AS ROWS. A position is an index in the result as the rows before have left it.
+func (r *run) sendRows(d *live.Diff, emit func([]types.Value) error) error {
+	sameType := func(a, b plan.ResultColumn) bool { return a.Type == b.Type }
+	if !slices.EqualFunc(rowColumns(&d.Query), r.columns, sameType) {
 		return sqlerr.New(sqlerr.DatatypeMismatch, "subscription %d was redefined during the fetch", d.ID)
 	}
 	values := make([]types.Value, len(r.columns))
+	lead := len(r.columns) - len(d.Query.Columns)
 	values[0] = types.NewInt(d.Seq)
-	send := func(op string, rows []live.Row) (err error) {
+	send := func(op string, rows []live.Row, position func(i int) int) error {
 		values[1] = types.NewString(op)
-		for i := 0; err == nil && i < len(rows); i++ {
-			rows[i].Values(values[:2])
-			err = emit(values)
+		for i, row := range rows {
+			if d.Query.Positions && position != nil {
+				values[2] = types.NewInt(int64(position(i)))
+			}
+			row.Values(values[:lead])
+			if !d.ConsumeRow() {
+				return errOvertaken
+			}
+			if err := emit(values); err != nil {
+				return err
+			}
 		}
-		return err
+		return nil
 	}
-	op, removed := "remove", d.Removed
 	if d.Kind != live.KindDiff {
-		op, removed = "reset", []live.Row{""}
+		if err := send("reset", []live.Row{""}, nil); err != nil {
+			return err
+		}
 	}
-	if err := send(op, removed); err != nil {
+	if err := send("remove", d.Removed, func(i int) int { return d.RemovedAt[i] - i }); err != nil {
 		return err
 	}
-	return send("add", d.Added)
+	return send("add", d.Added, d.AddedAt)
 }

@@ -15,7 +15,7 @@ import (
 type identity struct {
 	under  *settings.Values
 	rights *schema.Rights
-	// user is the session's own role.
+	// user is the role that session_user names.
 	user *schema.Role
 	// path is the search path, without the schemas that the role may not use.
 	path []string
@@ -34,6 +34,9 @@ func (s *Session) who() *identity {
 	}
 	rights := catalog.RightsOf(s.settings.Role, s.database)
 	s.identity = identity{under: s.settings, rights: rights, user: rights.Of(s.settings.SessionRole).Role}
+	if scheduler := catalog.RoleByID(s.scheduledBy); scheduler != nil && s.settings.SessionRole == s.authenticated {
+		s.identity.user = scheduler
+	}
 	for _, name := range s.settings.SearchPath {
 		if name == settings.UserSchema {
 			name = rights.Name.Name
@@ -53,6 +56,7 @@ func denied(format string, args ...any) *sqlerr.Error {
 
 // start gives a new session its settings: its database's, its role's, its role's for the database, and the client's.
 func (s *Session) start(user *schema.Role, login Login) error {
+	s.scheduledBy = login.ScheduledBy
 	s.settings = s.Defaults.As(user, nil)
 	s.initial, s.lasting = s.settings, s.settings
 	if database, ok := s.Store.Catalog().Object(s.database).(*schema.Database); ok {

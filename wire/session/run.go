@@ -40,7 +40,7 @@ type run struct {
 	departure *plan.Departure
 	columns   []plan.ResultColumn
 	tag       string
-	form      parser.FetchForm // of a fetch
+	answer    answer // of a fetch
 }
 
 func (s *Session) newRun(ctx context.Context, statement *parser.Statement, paramTypes []*types.Type, params []types.Value) *run {

@@ -86,6 +86,8 @@ type Login struct {
 	// Terminate has the connection end soon, with a cause or, for nil, as an administrator's doing.
 	// It is nil for a task's run, which does not keep a database open.
 	Terminate func(cause error)
+	// ScheduledBy, unless it is 0, is the role that session_user names in a task's run.
+	ScheduledBy schema.ID
 }
 
 // Session is one client's state.
@@ -96,6 +98,7 @@ type Session struct {
 	database  schema.ID
 	// authenticated is the role that logged in.
 	authenticated schema.ID
+	scheduledBy   schema.ID // as in Login
 	identity      identity
 
 	// initial is what RESET goes back to, and reported what the client has been told.

@@ -24,9 +24,11 @@ func (r *run) stream(d *subscriptions.Definition) (err error) {
 	if subscriptions.AwaitsCommit(r.tx.Tx, d.ID) {
 		return sqlerr.New(sqlerr.ActiveTransaction, "COPY (SUBSCRIBE ...) cannot use what its own transaction has yet to commit")
 	}
+	r.answer = answer{form: naturalForm(d)}
+	r.columns = r.answer.columns()
 	fetch, seqColumn := r.fetchDiffs, 1
-	if r.columns = diffColumns; d.RowLevel() {
-		fetch, seqColumn, r.columns = r.fetchEvents, 0, changeColumns
+	if d.RowLevel() {
+		fetch, seqColumn = r.fetchEvents, 0
 	}
 	request := live.Request{HasAfter: true, Limit: MaxFetch, Wait: time.Hour, Idle: r.awaitDiffs}
 	columns := make([]copyformat.Column, len(r.columns))

@@ -38,6 +38,7 @@ func (r *run) definition(statement *plan.Subscribe) (*subscriptions.Definition, 
 	a := &arguments{run: r}
 	d := &subscriptions.Definition{Name: a.name("name", statement.Name), Tables: statement.Tables}
 	d.Query.Owner, d.Query.TimeZone = r.owner(), r.settings.Zone.String()
+	d.Query.Style = live.StyleOf(&r.call.Env)
 	d.Format.QuoteNumbers = a.either("numbers", statement.Numbers, "json", "strings")
 	if !d.RowLevel() || statement.Copy && d.Name == "" { // a stream's must go even if the server crashes
 		d.TTL = defaultTTL
@@ -56,6 +57,10 @@ func (r *run) definition(statement *plan.Subscribe) (*subscriptions.Definition, 
 	d.Group = a.name("group", statement.Group)
 	d.NoSnapshots = !a.value("snapshot", statement.Snapshot, types.NewBool(true)).Bool()
 	d.Format.Objects = a.either("format", statement.Format, "arrays", "objects")
+	d.Query.Positions = a.value("positions", statement.Positions, types.NewBool(false)).Bool()
+	if user := r.call.SessionUser.ID; user != d.Query.Role {
+		d.Query.SessionRole = user
+	}
 	d.Query.Tick = a.duration("tick", statement.Tick, minTick, defaultTick)
 	d.Query.Text, d.Query.SearchPath = statement.Query.Text, r.who().path
 	if d.Query.Bind(statement.Plan, r.params); d.Format.Objects && a.err == nil {

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"io"
+	"maps"
 	"strings"
 
 	"github.com/eddydb/eddy/planner/plan"
@@ -20,8 +21,11 @@ func (r *run) schedule(statement *plan.Schedule) (err error) {
 	a := &arguments{run: r}
 	d := scheduler.Definition{Name: a.name(taskName, statement.Name), OrReplace: statement.OrReplace, Job: scheduler.Job{
 		Database: r.database, Owner: r.settings.Role, SQL: a.text("the task's body", statement.Body),
-		SearchPath: r.settings.SearchPath, TimeZone: r.settings.Zone.String(),
+		SearchPath: r.settings.SearchPath, TimeZone: r.settings.Zone.String(), Style: r.settings.Style(),
 	}}
+	if user := r.call.SessionUser.ID; user != d.Job.Owner {
+		d.Job.SessionUser = user
+	}
 	switch statement.Trigger {
 	case parser.Every:
 		d.Schedule, err = scheduler.Every(a.integer("EVERY", statement.Count, 0), statement.Unit)
@@ -68,9 +72,9 @@ func (b *Backend) RunJob(ctx context.Context, tx *storage.Tx, job scheduler.Job)
 	if database == nil {
 		return sqlerr.New(sqlerr.InvalidCatalogName, "the task's database has been dropped")
 	}
-	s, err := b.Open(ctx, Login{Role: job.Owner, Database: database.Head().Name.Name, Settings: map[string]string{
-		"search_path": strings.Join(path, ", "), "TimeZone": job.TimeZone,
-	}}, NoClient{})
+	given := map[string]string{"search_path": strings.Join(path, ", "), "TimeZone": job.TimeZone}
+	maps.Copy(given, job.Style)
+	s, err := b.Open(ctx, Login{Role: job.Owner, Database: database.Head().Name.Name, Settings: given, ScheduledBy: job.SessionUser}, NoClient{})
 	if err != nil {
 		return err
 	}

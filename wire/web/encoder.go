@@ -63,6 +63,13 @@ func (e encoder) diff(d *live.Diff) {
 	e.rendered(added)
 	e.text(`,"removed_rows":`)
 	e.rendered(removed)
+	if d.Query.Positions {
+		addedAt, removedAt := d.PositionsJSON()
+		e.text(`,"added_positions":`)
+		e.text(addedAt)
+		e.text(`,"removed_positions":`)
+		e.text(removedAt)
+	}
 	if d.Err != nil {
 		e.text(`,"error":`)
 		e.value(failureOf(d.Err))

@@ -50,6 +50,7 @@ func readStreamURL(rawQuery string) (given login, request subscribeRequest, err 
 	texts := map[string]*string{"query": &request.Query, "database": &given.Database, "token": &given.Token}
 	scalars := map[string]*scalar{
 		"after": &request.After, "format": &request.Format, "numbers": &request.Numbers, "snapshot": &request.Snapshot, "tick": &request.Tick,
+		"positions": &request.Positions,
 	}
 	for name, values := range parameters {
 		switch {

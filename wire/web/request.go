@@ -24,10 +24,11 @@ type subscribeRequest struct {
 	Tables []string `json:"tables"`
 	After  scalar   `json:"after"`
 	// These are the options of SUBSCRIBE.
-	Format   scalar `json:"format"`
-	Numbers  scalar `json:"numbers"`
-	Snapshot scalar `json:"snapshot"`
-	Tick     scalar `json:"tick"`
+	Format    scalar `json:"format"`
+	Numbers   scalar `json:"numbers"`
+	Snapshot  scalar `json:"snapshot"`
+	Tick      scalar `json:"tick"`
+	Positions scalar `json:"positions"`
 }
 
 // scalar is a value as SQL takes it in text, or nil for null. Any JSON but a string stands for itself, digit for digit.
@@ -58,7 +59,7 @@ func (r *subscribeRequest) statement() (string, error) {
 	for _, o := range []struct {
 		name  string
 		value scalar
-	}{{"numbers", r.Numbers}, {"format", r.Format}, {"snapshot", r.Snapshot}, {"tick", r.Tick}} {
+	}{{"numbers", r.Numbers}, {"format", r.Format}, {"snapshot", r.Snapshot}, {"tick", r.Tick}, {"positions", r.Positions}} {
 		if o.value != nil {
 			options = append(options, o.name+" = "+parser.QuoteLiteral(string(o.value)))
 		}

@@ -89,6 +89,15 @@ func (v *Values) Get(name string) (spelled, value string, err error) {
 	return name, value, nil
 }
 
+// Style returns the settings that decide how values are written, apart from the time zone.
+func (v *Values) Style() map[string]string {
+	style := map[string]string{}
+	for _, key := range []string{"bytea_output", "extra_float_digits", "intervalstyle"} {
+		style[key] = v.text[key]
+	}
+	return style
+}
+
 // With returns the values with one changed.
 func (v *Values) With(name, value string) (*Values, error) {
 	key := strings.ToLower(name)
