@@ -75,6 +75,11 @@ func (c *compiler) redefinition(change plan.TableChange) redefinition {
 }
 
 func (r *redefinition) run(f *frame) error {
+	if r.Concurrent { // fails in a kept snapshot if a GRANT has committed since the table was locked
+		if err := f.tx.LockTable(f.Context.Cancel, r.Old.ID, lock.ShareUpdateExclusive); err != nil {
+			return err
+		}
+	}
 	if err := r.updateOldSerials(f); err != nil {
 		return err
 	}
@@ -104,7 +109,7 @@ func (r *redefinition) identify(f *frame, t *schema.Table) (err error) {
 		if t.ID, err = f.tx.Store().NewID(); err != nil {
 			return err
 		}
-		err = f.tx.LockTable(f.Context.Cancel, t.ID, lock.Exclusive)
+		err = f.tx.LockTable(f.Context.Cancel, t.ID, lock.AccessExclusive)
 	}
 	for i := 0; err == nil && i < len(t.Indexes); i++ {
 		if t.Indexes[i].ID == 0 {
@@ -136,7 +141,7 @@ func (r *redefinition) fitRows(f *frame, t *schema.Table) error {
 	if r.rows == nil || !r.needsRows() {
 		return nil
 	}
-	if f.tx.Store().Activity(t.ID).Changed > f.view.Seq() { // only if the view is older than the lock
+	if !r.Concurrent && f.tx.Store().Activity(t.ID).Changed > f.view.Seq() { // only if the view is older than the lock
 		return storage.ErrConcurrentUpdate
 	}
 	builder := table.NewBuilder(f.tx, t, &f.Context.Env, r.rules.in(f))

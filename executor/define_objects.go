@@ -44,7 +44,7 @@ func changeObject(f *frame, change plan.ObjectChange) (err error) {
 			return err
 		}
 	}
-	mode := lock.Exclusive
+	mode := lock.AccessExclusive
 	if change.Adjusts {
 		mode = lock.RowExclusive
 	}

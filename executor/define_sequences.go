@@ -49,7 +49,7 @@ func (r *redefinition) updateOldSerials(f *frame) error {
 		if !dropped && !r.RestartSerials {
 			continue
 		}
-		if err := f.tx.LockTable(f.Context.Cancel, owned.ID, lock.Exclusive); err != nil {
+		if err := f.tx.LockTable(f.Context.Cancel, owned.ID, lock.AccessExclusive); err != nil {
 			return err
 		}
 		sequence, exists := f.tx.Catalog().Object(owned.ID).(*schema.Sequence)

@@ -52,7 +52,7 @@ func (b *binder) definition(node *pg.Node) (plan.Statement, error) {
 	case *pg.Node_AlterTableStmt:
 		err = d.alterTable(n.AlterTableStmt)
 	case *pg.Node_VacuumStmt:
-		err = d.vacuum(n.VacuumStmt)
+		return d.vacuum(n.VacuumStmt)
 	case *pg.Node_ReindexStmt:
 		err = d.reindex(n.ReindexStmt)
 	case *pg.Node_RenameStmt:
@@ -157,7 +157,7 @@ func (d *definer) editIf(node *pg.RangeVar, mode lock.Mode, missingOK bool, allo
 	if err != nil {
 		return nil, err
 	}
-	return d.edit(table), nil
+	return d.editLocked(table, mode), nil
 }
 
 // exists reports whether a name is taken, and notes that IF NOT EXISTS skips it.
@@ -247,6 +247,7 @@ func (d *definer) createIndex(stmt *pg.IndexStmt) error {
 	} else if stmt.Concurrent {
 		d.plan.Standalone = "CREATE INDEX CONCURRENTLY"
 	}
+	// Share would let two builds run at once, and each replaces the table's whole definition.
 	edit, err := d.editNamed(stmt.Relation, lock.ShareRowExclusive, false)
 	if err == nil {
 		err = d.mustCreateIn(d.Rights, edit.Old.Schema)
@@ -270,7 +271,7 @@ func (d *definer) createIndex(stmt *pg.IndexStmt) error {
 
 func (d *definer) truncate(stmt *pg.TruncateStmt) error {
 	for _, node := range stmt.Relations {
-		edit, err := d.editWith(schema.Truncate, node.GetRangeVar(), lock.Exclusive)
+		edit, err := d.editWith(schema.Truncate, node.GetRangeVar(), lock.AccessExclusive)
 		if err != nil {
 			return err
 		}
@@ -281,7 +282,7 @@ func (d *definer) truncate(stmt *pg.TruncateStmt) error {
 			if err := d.Rights.Require(reference.Child, schema.Truncate); err != nil {
 				return err
 			} else if child := d.edit(reference.Child); !child.truncates() {
-				d.lock(reference.Child, lock.Exclusive)
+				d.lock(reference.Child, lock.AccessExclusive)
 				d.notice(sqlerr.SuccessfulCompletion, "truncate cascades to table \"%s\"", reference.Child.Name.Name)
 				child.empty(stmt)
 			}
@@ -356,7 +357,7 @@ func (d *definer) dropMissing(stmt *pg.DropStmt, ref reference) error {
 }
 
 // editIndex returns the change to the table that has the named index.
-func (d *definer) editIndex(ref reference) (*tableEdit, error) {
+func (d *definer) editIndex(ref reference, mode lock.Mode) (*tableEdit, error) {
 	object, isIndex := d.find(ref)
 	if object == nil {
 		return nil, ref.undefined()
@@ -365,13 +366,11 @@ func (d *definer) editIndex(ref reference) (*tableEdit, error) {
 	} else if err := d.mustOwnNamed(object, ref.Name.Name); err != nil {
 		return nil, err
 	}
-	table := object.(*schema.Table)
-	d.lock(table, lock.Exclusive)
-	return d.edit(table), nil
+	return d.editLocked(object.(*schema.Table), mode), nil
 }
 
 func (d *definer) dropIndex(ref reference) error {
-	edit, err := d.editIndex(ref)
+	edit, err := d.editIndex(ref, lock.AccessExclusive)
 	if err != nil {
 		return err
 	}
@@ -400,7 +399,7 @@ func (d *definer) rename(stmt *pg.RenameStmt) error {
 	case kind != pg.ObjectType_OBJECT_TABLE && kind != pg.ObjectType_OBJECT_TABCONSTRAINT:
 		return sqlerr.Unsupported("ALTER %s ... RENAME", featureName(kind.String()))
 	}
-	edit, err := d.editNamed(stmt.Relation, lock.Exclusive, stmt.MissingOk)
+	edit, err := d.editNamed(stmt.Relation, lock.AccessExclusive, stmt.MissingOk)
 	if edit == nil {
 		return err
 	}
@@ -431,7 +430,7 @@ func (d *definer) renameIndex(stmt *pg.RenameStmt) error {
 		return err
 	}
 	ref.offset = -1
-	edit, err := d.editIndex(ref)
+	edit, err := d.editIndex(ref, lock.ShareUpdateExclusive)
 	if stmt.MissingOk && sqlerr.Is(err, sqlerr.UndefinedTable) {
 		d.notice(sqlerr.SuccessfulCompletion, "%s, skipping", err)
 		return nil

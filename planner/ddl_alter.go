@@ -8,7 +8,6 @@ import (
 
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
-	"github.com/eddydb/eddy/storage/lock"
 )
 
 // pass orders the commands of one ALTER TABLE as PostgreSQL does, wherever they are written.
@@ -64,7 +63,7 @@ func (d *definer) alterTable(stmt *pg.AlterTableStmt) error {
 	} else if _, isTable := object.(*schema.Table); !isTable || isIndex || stmt.Objtype != pg.ObjectType_OBJECT_TABLE {
 		return d.alterOtherRelation(stmt, object, isIndex)
 	}
-	edit, err := d.editNamed(stmt.Relation, lock.Exclusive, false)
+	edit, err := d.editNamed(stmt.Relation, alterTableMode(stmt), false)
 	if err != nil {
 		return err
 	}

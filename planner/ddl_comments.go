@@ -49,14 +49,22 @@ func (d *definer) commented(kind pg.ObjectType, name *pg.Node) (*schema.Remark, 
 	if err != nil {
 		return nil, err
 	}
-	return d.redefine(object).(schema.Commentable).Remarks(), nil
+	return d.annotate(object).(schema.Commentable).Remarks(), nil
+}
+
+// annotate is redefine for a change to remarks, which a table's readers and writers need not wait for.
+func (d *definer) annotate(object schema.Object) schema.Object {
+	if table, ok := object.(*schema.Table); ok {
+		return d.editLocked(table, lock.ShareUpdateExclusive).New
+	}
+	return d.redefine(object)
 }
 
 // redefine returns a copy of an object, which takes its place.
 func (d *definer) redefine(object schema.Object) schema.Object {
 	switch old := object.(type) {
 	case *schema.Table:
-		d.lock(old, lock.Exclusive)
+		d.lock(old, lock.AccessExclusive)
 		return d.edit(old).New
 	case *schema.View:
 		return d.editView(old)
@@ -71,7 +79,7 @@ func (d *definer) commentedIndex(parts []string) (*schema.Remark, error) {
 	if err != nil {
 		return nil, err
 	}
-	edit, err := d.editIndex(ref)
+	edit, err := d.editIndex(ref, lock.ShareUpdateExclusive)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +108,8 @@ func (d *definer) commentedPart(kind pg.ObjectType, parts []string) (*schema.Rem
 	if err != nil {
 		return nil, err
 	}
-	if object = d.redefine(object); kind == pg.ObjectType_OBJECT_TABCONSTRAINT {
+	object = d.annotate(object)
+	if kind == pg.ObjectType_OBJECT_TABCONSTRAINT {
 		return constraintRemark(object, name)
 	}
 	return columnRemark(schema.ColumnsOf(object), name, ref)

@@ -288,7 +288,7 @@ func (d *definer) settleReferrer(parent *tableEdit, r schema.Reference) error {
 	}
 	d.lose("constraint "+r.Name+" on "+d.describeObject(r.Child), cmp.Or(parent.dropping, d.describeObject(parent.Old)))
 	child := d.Catalog.Object(r.Child.ID).(*schema.Table)
-	d.lock(child, lock.Exclusive)
+	d.lock(child, lock.AccessExclusive)
 	d.edit(child).dropConstraint(r.Name)
 	return nil
 }

@@ -170,7 +170,7 @@ func expressionsOf(table *schema.Table) (expressions []*schema.Expression) {
 }
 
 func (e *fieldEdit) rewrite(table *schema.Table, ordinal int) {
-	e.lock(table, lock.Exclusive)
+	e.lock(table, lock.AccessExclusive)
 	edit, t, convert := e.edit(table), e.Catalog.RowType(e.composite), e.rearranged
 	column := &edit.New.Columns[ordinal]
 	if column.Type.Element != nil {

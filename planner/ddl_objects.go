@@ -18,7 +18,7 @@ func (d *definer) createObject(object schema.Object) {
 // replaceObject locks an object of the catalog that is not a table, and gives it a new
 // definition, such as a changed schema.Copy. The statement's last word on it counts.
 func (d *definer) replaceObject(old, replacement schema.Object) {
-	d.lock(old, lock.Exclusive)
+	d.lock(old, lock.AccessExclusive)
 	if i := slices.IndexFunc(d.objects, func(c plan.ObjectChange) bool { return c.Old == old }); i >= 0 {
 		d.objects[i].New, d.objects[i].Adjusts = replacement, false
 		return
@@ -47,7 +47,7 @@ func (d *definer) dropObject(object schema.Object) {
 	}
 	d.doomed, d.dropped[object] = append(d.doomed, object), true
 	if table, ok := object.(*schema.Table); ok {
-		d.lock(table, lock.Exclusive)
+		d.lock(table, lock.AccessExclusive)
 		d.needsIdle("DROP TABLE", table)
 		d.edit(table).New = nil
 		return

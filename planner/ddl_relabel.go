@@ -64,7 +64,7 @@ func (d *definer) renameLabel(enum *schema.Enum, from string, to types.Label) er
 	d.Catalog = d.Catalog.With(changes...) // in which the new text is bound
 	for _, id := range tables {
 		table := d.Catalog.Object(id).(*schema.Table)
-		d.lock(table, lock.Exclusive)
+		d.lock(table, lock.AccessExclusive)
 		r.rows(d.edit(table))
 	}
 	return r.err

@@ -84,7 +84,7 @@ func (r *release) table(old *schema.Table) {
 		}
 	}
 	edit := func() *tableEdit {
-		r.lock(old, lock.Exclusive)
+		r.lock(old, lock.AccessExclusive)
 		edit := r.edit(old)
 		table = edit.New
 		return edit

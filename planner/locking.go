@@ -14,10 +14,10 @@ var lockStrengths = map[pg.LockClauseStrength]struct {
 	mode lock.Mode
 	name string
 }{
-	pg.LockClauseStrength_LCS_FORKEYSHARE:    {lock.KeyShare, "FOR KEY SHARE"},
-	pg.LockClauseStrength_LCS_FORSHARE:       {lock.Share, "FOR SHARE"},
-	pg.LockClauseStrength_LCS_FORNOKEYUPDATE: {lock.NoKeyUpdate, "FOR NO KEY UPDATE"},
-	pg.LockClauseStrength_LCS_FORUPDATE:      {lock.Exclusive, "FOR UPDATE"},
+	pg.LockClauseStrength_LCS_FORKEYSHARE:    {lock.ForKeyShare, "FOR KEY SHARE"},
+	pg.LockClauseStrength_LCS_FORSHARE:       {lock.ForShare, "FOR SHARE"},
+	pg.LockClauseStrength_LCS_FORNOKEYUPDATE: {lock.ForNoKeyUpdate, "FOR NO KEY UPDATE"},
+	pg.LockClauseStrength_LCS_FORUPDATE:      {lock.ForUpdate, "FOR UPDATE"},
 }
 
 var lockWaits = map[pg.LockWaitPolicy]plan.Wait{pg.LockWaitPolicy_LockWaitSkip: plan.SkipLocked, pg.LockWaitPolicy_LockWaitError: plan.NoWait}
@@ -65,6 +65,7 @@ func (q *selectClauses) lockRows() (err error) {
 		}
 		q.plan.Unrepeatable, q.plan.Locking, q.plan.Writes = strength.name, " "+strength.name, true
 		for _, scan := range scans {
+			q.lock(scan.Table, lock.RowShare)
 			i := slices.IndexFunc(locks, func(l *plan.Lock) bool { return l.Target == scan })
 			if i < 0 {
 				i, locks = len(locks), append(locks, &plan.Lock{Target: scan})

@@ -10,17 +10,6 @@ import (
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
-// Pebble compacts by itself and the planner keeps no statistics, so VACUUM, ANALYZE and
-// REINDEX only check their arguments.
-
-var (
-	analyzeOptions = []string{"verbose", "skip_locked", "buffer_usage_limit"}
-	vacuumOptions  = append([]string{
-		"analyze", "freeze", "full", "disable_page_skipping", "index_cleanup", "process_main", "process_toast",
-		"truncate", "parallel", "skip_database_stats", "only_database_stats",
-	}, analyzeOptions...)
-)
-
 func (d *definer) checkOptions(options []*pg.Node, known ...string) error {
 	for _, node := range options {
 		if option := node.GetDefElem(); !slices.Contains(known, option.Defname) {
@@ -32,32 +21,6 @@ func (d *definer) checkOptions(options []*pg.Node, known ...string) error {
 
 func hasOption(options []*pg.Node, name string) bool {
 	return slices.ContainsFunc(options, func(node *pg.Node) bool { return node.GetDefElem().Defname == name })
-}
-
-func (d *definer) vacuum(stmt *pg.VacuumStmt) error {
-	known := analyzeOptions
-	if d.plan.Tag, d.plan.Writes = "ANALYZE", false; stmt.IsVacuumcmd {
-		d.plan.Tag, d.plan.Standalone, known = "VACUUM", "VACUUM", vacuumOptions
-	}
-	if err := d.checkOptions(stmt.Options, known...); err != nil {
-		return err
-	}
-	for _, node := range stmt.Rels {
-		target := node.GetVacuumRelation()
-		if target.VaCols != nil && stmt.IsVacuumcmd && !hasOption(stmt.Options, "analyze") {
-			return sqlerr.New(sqlerr.FeatureNotSupported, "ANALYZE option must be specified when a column list is provided")
-		}
-		object, _, err := d.relationNamed(target.Relation, false)
-		if err != nil {
-			return err
-		}
-		for _, name := range words(target.VaCols) {
-			if table, ok := object.(*schema.Table); ok && table.OrdinalOf(name) < 0 {
-				return noSuchColumn(table, name)
-			}
-		}
-	}
-	return nil
 }
 
 func (d *definer) reindex(stmt *pg.ReindexStmt) error {

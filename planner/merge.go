@@ -38,7 +38,7 @@ func (b *binder) merge(stmt *pg.MergeStmt) (plan.Statement, error) {
 		return nil, err
 	}
 	join := &plan.Join{Kind: plan.LeftJoin, Left: source.node, Right: scan, On: on.Conjuncts()}
-	merge := &plan.Merge{Rows: b.optimizeRows(&plan.Lock{Input: join, Target: scan, Mode: lock.NoKeyUpdate, Recheck: on.Conjuncts()})}
+	merge := &plan.Merge{Rows: b.optimizeRows(&plan.Lock{Input: join, Target: scan, Mode: lock.ForNoKeyUpdate, Recheck: on.Conjuncts()})}
 	for _, node := range stmt.MergeWhenClauses {
 		clause, s := node.GetMergeWhenClause(), &both
 		if !clause.Matched {

@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -82,12 +81,6 @@ func (b *binder) userTable(ref reference, mode lock.Mode) (*schema.Table, error)
 	}
 	b.lock(table, mode)
 	return table, nil
-}
-
-func (b *binder) lock(object schema.Object, mode lock.Mode) {
-	if l := (plan.TableLock{Table: object.Head().ID, Mode: mode}); !slices.Contains(b.plan.Locks, l) {
-		b.plan.Locks = append(b.plan.Locks, l)
-	}
 }
 
 func (b *binder) namedRelation(node *pg.RangeVar) (source, error) {

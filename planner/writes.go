@@ -76,7 +76,7 @@ func (b *binder) rowsToChange(scan *plan.Scan, s *scope, from []*pg.Node, where 
 	}
 	if current := where.GetCurrentOfExpr(); current != nil {
 		key, err := b.currentRow(scan, s, current)
-		rows := b.optimizeRows(&plan.Lock{Input: input, Target: scan, Mode: lock.NoKeyUpdate})
+		rows := b.optimizeRows(&plan.Lock{Input: input, Target: scan, Mode: lock.ForNoKeyUpdate})
 		scan.Access = plan.Access{Index: scan.Table.Primary(), Row: key}
 		return rows, err
 	}
@@ -91,7 +91,7 @@ func (b *binder) rowsToChange(scan *plan.Scan, s *scope, from []*pg.Node, where 
 	if conditions != nil {
 		input = &plan.Filter{Input: input, Conditions: slices.Clone(conditions)}
 	}
-	return b.optimizeRows(&plan.Lock{Input: input, Target: scan, Mode: lock.NoKeyUpdate, Recheck: conditions}), nil
+	return b.optimizeRows(&plan.Lock{Input: input, Target: scan, Mode: lock.ForNoKeyUpdate, Recheck: conditions}), nil
 }
 
 func (b *binder) exposeKeys(scan *plan.Scan) {
@@ -286,6 +286,7 @@ func (b *binder) delete(stmt *pg.DeleteStmt) (plan.Statement, error) {
 	if err != nil {
 		return nil, err
 	}
+	rows.Mode = lock.ForUpdate
 	b.plan.Tag = "DELETE"
 	returning, err := b.returning(scan, s, stmt.ReturningList)
 	return &plan.Delete{Rows: rows, Returning: returning}, err

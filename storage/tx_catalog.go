@@ -47,15 +47,21 @@ func (tx *Tx) LockTable(ctx context.Context, id schema.ID, mode lock.Mode) error
 	if err := tx.store.locks.Acquire(ctx, &tx.owner, catalogKey(id), mode); err != nil {
 		return err
 	}
-	if mode != lock.AccessShare && tx.snapshot != nil && tx.snapshot.Catalog.Object(id) != tx.store.Catalog().Object(id) {
+	if mode > lock.RowShare && tx.snapshot != nil && tx.snapshot.Catalog.Object(id) != tx.store.Catalog().Object(id) {
 		return ErrConcurrentUpdate
 	}
 	return nil
 }
 
+// TryLockTable takes a table's lock if that needs no wait, and otherwise reports false.
+// LockTable, which then does not wait, must follow before the table is used.
+func (tx *Tx) TryLockTable(id schema.ID, mode lock.Mode) bool {
+	return tx.store.locks.TryAcquire(&tx.owner, catalogKey(id), mode)
+}
+
 // OwnsTable reports whether no other transaction can be using a table.
 func (tx *Tx) OwnsTable(id schema.ID) bool {
-	return tx.HasDefinitions() && tx.store.locks.Holds(&tx.owner, catalogKey(id), lock.Exclusive)
+	return tx.HasDefinitions() && tx.store.locks.Holds(&tx.owner, catalogKey(id), lock.AccessExclusive)
 }
 
 // ClaimName reports whether a name is free, having waited for any other

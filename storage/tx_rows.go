@@ -16,7 +16,7 @@ func (tx *Tx) Current(key []byte) ([]byte, error) {
 
 // Lock takes an exclusive lock on a key, until the end of the transaction.
 func (tx *Tx) Lock(ctx context.Context, key []byte) error {
-	return tx.store.locks.Acquire(ctx, &tx.owner, key, lock.Exclusive)
+	return tx.store.locks.Acquire(ctx, &tx.owner, key, lock.ForUpdate)
 }
 
 // LockRow locks the key of a row, or of an entry, until the end of the transaction.
@@ -27,9 +27,9 @@ func (tx *Tx) LockRow(ctx context.Context, key []byte, mode lock.Mode) error {
 	return tx.store.locks.Acquire(ctx, &tx.owner, key, mode)
 }
 
-// TryLockRow is LockRow if that needs no wait, and otherwise reports false.
+// TryLockRow is LockRow if no holder is in the way, and otherwise reports false.
 func (tx *Tx) TryLockRow(key []byte, mode lock.Mode) bool {
-	return tx.store.locks.TryAcquire(&tx.owner, key, mode)
+	return tx.store.locks.TryOvertake(&tx.owner, key, mode)
 }
 
 // seen returns a key's value in the snapshot that the transaction keeps.
@@ -62,7 +62,7 @@ func (tx *Tx) StillSees(key []byte, exists bool) (bool, error) {
 
 // Holds reports whether the transaction has locked a key.
 func (tx *Tx) Holds(key []byte) bool {
-	return tx.store.locks.Holds(&tx.owner, key, lock.NoKeyUpdate|lock.Exclusive)
+	return tx.store.locks.Holds(&tx.owner, key, lock.ForNoKeyUpdate|lock.ForUpdate)
 }
 
 // IsFree reports whether a locked key that must be unique can be taken.

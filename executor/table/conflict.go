@@ -24,11 +24,11 @@ func (w *Writer) Upsert(ctx context.Context, values []types.Value, arbiters []in
 		} else if !toUpdate {
 			w.tx.UnlockTo(mark)
 			break
-		} else if w.alone || w.tx.TryLockRow(row.Key, lock.NoKeyUpdate) {
+		} else if w.alone || w.tx.TryLockRow(row.Key, lock.ForNoKeyUpdate) {
 			break
 		}
 		w.tx.UnlockTo(mark) // the row's writer may want its entry
-		if err := w.tx.LockRow(ctx, row.Key, lock.NoKeyUpdate); err != nil {
+		if err := w.tx.LockRow(ctx, row.Key, lock.ForNoKeyUpdate); err != nil {
 			return Row{}, false, err
 		}
 	}
@@ -45,7 +45,7 @@ func (w *Writer) conflict(ctx context.Context, values []types.Value, arbiters []
 		if e, err = w.indexKey(arbiters[i], values); !e.unique {
 			continue
 		}
-		if err = w.lock(ctx, e.key, lock.NoKeyUpdate); err == nil {
+		if err = w.lock(ctx, e.key, lock.ForNoKeyUpdate); err == nil {
 			holder, err = rowKeyAt(w.tx, w.table, &w.table.Indexes[arbiters[i]], e.key)
 		}
 	}

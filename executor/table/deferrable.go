@@ -17,7 +17,7 @@ import (
 
 // noteIfRepeated follows the writing of a key. If another row has it too, it leaves a check for Finish.
 func (w *Writer) noteIfRepeated(ctx context.Context, position int, key []byte, row []types.Value) error {
-	if err := w.lock(ctx, key, lock.NoKeyUpdate); err != nil {
+	if err := w.lock(ctx, key, lock.ForNoKeyUpdate); err != nil {
 		return err
 	} else if repeated, err := isRepeated(w.tx, key); !repeated {
 		return err

@@ -2,9 +2,9 @@ package table
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/storage/lock"
@@ -73,13 +73,18 @@ func (w *Writer) moveEntry(ctx context.Context, index int, old, row Row) error {
 	if err != nil || bytes.Equal(from.key, to.key) && bytes.Equal(from.value, to.value) {
 		return err
 	}
-	if from.unique { // whoever wants the key, or refers to it, must wait to see if it is really given up
-		if err := cmp.Or(w.lock(ctx, old.Key, lock.Exclusive), w.lock(ctx, from.key, lock.NoKeyUpdate)); err != nil {
+	if from.key != nil && isKey(&w.table.Indexes[index]) {
+		if err := w.lock(ctx, old.Key, lock.ForUpdate); err != nil {
+			return err
+		}
+	}
+	if from.unique { // whoever wants the key must wait to see if it is really given up
+		if err := w.lock(ctx, from.key, lock.ForNoKeyUpdate); err != nil {
 			return err
 		}
 	}
 	if from.guarded != nil {
-		if err := w.lock(ctx, from.guarded, lock.NoKeyUpdate); err != nil {
+		if err := w.lock(ctx, from.guarded, lock.ForNoKeyUpdate); err != nil {
 			return err
 		}
 	}
@@ -99,8 +104,11 @@ func (w *Writer) moveEntry(ctx context.Context, index int, old, row Row) error {
 	return w.noteIfRepeated(ctx, index, to.guarded, row.Values)
 }
 
+// isKey reports whether ForKeyShare keeps an index's columns from changing.
+func isKey(index *schema.Index) bool { return (index.Unique || index.Deferrable) && !index.Computed() }
+
 func (w *Writer) claim(ctx context.Context, index int, key []byte, row []types.Value) error {
-	if err := w.lock(ctx, key, lock.NoKeyUpdate); err != nil {
+	if err := w.lock(ctx, key, lock.ForNoKeyUpdate); err != nil {
 		return err
 	}
 	free, err := w.tx.IsFree(key)

@@ -13,8 +13,8 @@ import (
 )
 
 // A foreign key holds under concurrency through the parent's row lock. A child takes
-// it in KeyShare before it relies on the row, and whoever removes the key holds it in
-// Exclusive before looking for children. Both then read the latest commit.
+// it ForKeyShare before it relies on the row, and whoever removes the key holds it
+// ForUpdate before looking for children. Both then read the latest commit.
 
 // Keys is a set of values of a foreign key, in order of arrival.
 type Keys struct {
@@ -84,7 +84,7 @@ func (l link) hasParent(ctx context.Context, key []types.Value) (bool, error) {
 		} else if row == nil || bytes.Equal(row, locked) {
 			return l.tx.StillSees(entry, row != nil)
 		}
-		if err := l.tx.LockRow(ctx, row, lock.KeyShare); err != nil {
+		if err := l.tx.LockRow(ctx, row, lock.ForKeyShare); err != nil {
 			return false, err
 		}
 		locked = row
@@ -104,6 +104,9 @@ func rowKeyAt(tx *storage.Tx, table *schema.Table, index *schema.Index, entry []
 
 // children visits the latest version of each row that has one of keys, locked in mode.
 func (l link) children(ctx context.Context, keys *Keys, mode lock.Mode, visit func(Row, KeyChange) error) error {
+	if err := l.tx.LockTable(ctx, l.Child.ID, lock.RowShare); err != nil {
+		return err
+	}
 	decoder := storage.NewWholeRowDecoder(l.Child)
 	var hashed []byte
 	match := func(key, stored []byte) (Row, int, bool) {
@@ -181,6 +184,9 @@ func (l link) search(ctx context.Context, view *storage.View, keys *Keys, found 
 
 // orphans returns those of keys that have no parent.
 func (l link) orphans(ctx context.Context, keys *Keys) (*Keys, error) {
+	if err := l.tx.LockTable(ctx, l.Parent.ID, lock.RowShare); err != nil {
+		return nil, err
+	}
 	orphans := &Keys{}
 	for _, change := range keys.list {
 		if found, err := l.hasParent(ctx, change.Key); err != nil {
@@ -197,7 +203,7 @@ func (l link) forbid(ctx context.Context, keys *Keys, blame func(link, []types.V
 	if len(keys.list) == 0 {
 		return nil
 	}
-	return l.children(ctx, keys, lock.KeyShare, func(_ Row, change KeyChange) error { return blame(l, change.Key) })
+	return l.children(ctx, keys, lock.ForKeyShare, func(_ Row, change KeyChange) error { return blame(l, change.Key) })
 }
 
 // verify checks, now or at the commit, that each of keys has a parent or no child.
@@ -251,6 +257,9 @@ func (l link) hasTypesOf(other link) bool {
 
 // Validate checks that all rows of a foreign key's table have their parent.
 func Validate(ctx context.Context, tx *storage.Tx, reference schema.Reference, env *types.Env) error {
+	if err := tx.LockTable(ctx, reference.Parent.ID, lock.RowShare); err != nil {
+		return err
+	}
 	l, index := newLink(reference, tx, env), reference.Parent.UniqueIndex(reference.ParentColumns)
 	decoder, row := storage.NewWholeRowDecoder(l.Child), make([]types.Value, len(l.Child.Columns))
 	view := tx.LatestView()

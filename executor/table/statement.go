@@ -149,7 +149,7 @@ func (s *Statement) act(ctx context.Context, l link, gone *Keys, action schema.A
 		return l.forbid(ctx, gone, link.errStillReferenced)
 	}
 	w := s.Writer(l.Child)
-	return l.children(ctx, gone, lock.NoKeyUpdate, func(child Row, change KeyChange) error {
+	return l.children(ctx, gone, lock.ForNoKeyUpdate, func(child Row, change KeyChange) error {
 		if err := s.tx.CheckUnchanged(child.Key, child.Stored); err != nil {
 			return err
 		}

@@ -77,7 +77,7 @@ func (w *Writer) Insert(ctx context.Context, values []types.Value) ([]byte, erro
 	return w.Update(ctx, Row{}, values)
 }
 
-// Update replaces a row that is locked at least in NoKeyUpdate, and returns the key
+// Update replaces a row that is locked at least ForNoKeyUpdate, and returns the key
 // that it now has. Nil values delete it.
 func (w *Writer) Update(ctx context.Context, old Row, values []types.Value) ([]byte, error) {
 	if values != nil {
@@ -174,7 +174,7 @@ func (w *Writer) keyOf(old Row, values []types.Value) ([]byte, error) {
 func (w *Writer) writeRow(ctx context.Context, old, row Row) error {
 	if !bytes.Equal(old.Key, row.Key) {
 		if old.Key != nil {
-			if err := w.lock(ctx, old.Key, lock.Exclusive); err != nil {
+			if err := w.lock(ctx, old.Key, lock.ForUpdate); err != nil {
 				return err
 			}
 			if err := w.tx.Write(storage.Write{Table: w.table.ID, Key: old.Key, Old: old.Stored}); err != nil || row.Key == nil {

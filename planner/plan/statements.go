@@ -121,6 +121,8 @@ type TableChange struct {
 	Serials map[schema.ColumnID]schema.Sequence
 	// RestartSerials resets the sequences of existing columns.
 	RestartSerials bool
+	// Concurrent is set if others may write meanwhile. The change then adds no rule that they do not keep already.
+	Concurrent bool
 }
 
 // NewSerial stands, in a column's DefaultUses, for its entry in Serials, which has no ID yet.

@@ -4,6 +4,7 @@ import (
 	"github.com/eddydb/eddy/sql/copyformat"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage/lock"
 )
 
 // Copy makes a plan a COPY. Its statement's result goes out in Format or, if Into names
@@ -80,6 +81,14 @@ type SchemaElement struct {
 // LockTables takes the plan's Locks, without a snapshot.
 type LockTables struct{ NoWait bool }
 
+// Vacuum is VACUUM or ANALYZE, which lock each of Tables and have no other work.
+type Vacuum struct {
+	Tables     []*schema.Table
+	Mode       lock.Mode
+	SkipLocked bool
+}
+
+func (*Vacuum) statement()      {}
 func (*FetchCursor) statement() {}
 func (*CloseCursor) statement() {}
 func (*Prepare) statement()     {}

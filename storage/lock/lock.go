@@ -12,37 +12,6 @@ import (
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
-// Mode is a lock's strength. Modes are bits, so a Mode is also a set of them.
-type Mode uint8
-
-// The modes of a table.
-const (
-	AccessShare       Mode = 1 << iota // reading a table
-	RowExclusive                       // writing its rows
-	ShareRowExclusive                  // building an index
-	Exclusive                          // changing its definition
-)
-
-// The modes of a row, which with Exclusive conflict in just the same way.
-const (
-	KeyShare    = AccessShare       // relying on its keys
-	Share       = RowExclusive      // relying on all of it
-	NoKeyUpdate = ShareRowExclusive // changing anything but its keys
-)
-
-func (m Mode) conflicts() Mode {
-	switch m {
-	case AccessShare:
-		return Exclusive
-	case RowExclusive:
-		return ShareRowExclusive | Exclusive
-	case ShareRowExclusive:
-		return RowExclusive | ShareRowExclusive | Exclusive
-	default:
-		return ^Mode(0)
-	}
-}
-
 // Manager holds all locks. The zero Manager is ready for use.
 type Manager struct {
 	mu        sync.Mutex
@@ -95,6 +64,13 @@ var (
 func (m *Manager) TryAcquire(owner *Owner, name []byte, mode Mode) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	return m.resource(name).tryGive(owner, mode)
+}
+
+// TryOvertake is TryAcquire for which only holders count, and no waiter does.
+func (m *Manager) TryOvertake(owner *Owner, name []byte, mode Mode) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	r := m.resource(name)
 	if r.modesOf(owner)&mode == 0 && !r.heldAgainst(owner, mode) {
 		r.give(owner, mode)
@@ -106,19 +82,13 @@ func (m *Manager) TryAcquire(owner *Owner, name []byte, mode Mode) bool {
 func (m *Manager) Acquire(ctx context.Context, owner *Owner, name []byte, mode Mode) error {
 	m.mu.Lock()
 	r := m.resource(name)
-	held := r.modesOf(owner)
-	if held&mode != 0 {
+	if r.tryGive(owner, mode) {
 		m.mu.Unlock()
 		return nil
 	}
-	if len(r.queue) == 0 && !r.heldAgainst(owner, mode) {
-		r.give(owner, mode)
-		m.mu.Unlock()
-		return nil
-	}
-	w := &waiter{grant: grant{r, mode}, owner: owner, overtakes: held != 0, granted: make(chan struct{})}
-	r.queue, owner.party().waiting = append(r.queue, w), w
-	r.wake()
+	w := &waiter{grant: grant{r, mode}, owner: owner, granted: make(chan struct{})}
+	r.queue = slices.Insert(r.queue, r.placeOf(owner), w)
+	owner.party().waiting = w
 	deadlocked := !untangle(owner)
 	if deadlocked {
 		m.withdraw(w)
@@ -234,6 +204,42 @@ func (m *Manager) settle(r *resource) {
 		}
 		m.resources, m.peak = smaller, len(smaller)
 	}
+}
+
+// tryGive grants a mode that conflicts with no holder and with no waiter ahead of the owner's place.
+func (r *resource) tryGive(owner *Owner, mode Mode) bool {
+	if r.modesOf(owner)&mode != 0 {
+		return true
+	}
+	if r.heldAgainst(owner, mode) {
+		return false
+	}
+	for _, w := range r.queue[:r.placeOf(owner)] {
+		if w.mode&mode.conflicts() != 0 {
+			return false
+		}
+	}
+	r.give(owner, mode)
+	return true
+}
+
+// placeOf returns where an owner joins the queue: ahead of the first who waits for it, or else at the end.
+func (r *resource) placeOf(owner *Owner) int {
+	if len(r.queue) == 0 {
+		return 0
+	}
+	var held Mode
+	for _, h := range r.holders {
+		if h.owner.party() == owner.party() {
+			held |= h.modes
+		}
+	}
+	for i := 0; held != 0 && i < len(r.queue); i++ {
+		if held&r.queue[i].mode.conflicts() != 0 {
+			return i
+		}
+	}
+	return len(r.queue)
 }
 
 // wake grants each waiter that conflicts with no holder and no earlier waiter.

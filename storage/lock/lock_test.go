@@ -14,7 +14,7 @@ import (
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
-var allModes = []Mode{AccessShare, RowExclusive, ShareRowExclusive, Exclusive}
+var allModes = []Mode{AccessShare, RowShare, RowExclusive, ShareUpdateExclusive, Share, ShareRowExclusive, Exclusive, AccessExclusive}
 
 // scene runs requests one at a time, each until it is answered or blocked.
 type scene struct {
@@ -65,25 +65,38 @@ func (s *scene) expect(want string) {
 	}
 }
 
-func TestConflicts(t *testing.T) {
-	for held, row := range []string{"got got got waits", "got got waits waits", "got waits waits waits", "waits waits waits waits"} {
-		for asked, want := range strings.Fields(row) {
-			play(t, func(s *scene) {
-				s.ask(0, "a", allModes[held])
-				s.ask(1, "a", allModes[asked])
-				s.ask(2, "b", Exclusive)
-				s.expect("got " + want + " got")
-			})
+func TestConflictsAreMutual(t *testing.T) {
+	for _, a := range allModes {
+		for _, b := range allModes {
+			if (a.conflicts()&b == 0) != (b.conflicts()&a == 0) {
+				t.Errorf("modes %08b and %08b conflict in one direction only", a, b)
+			}
 		}
 	}
+}
+
+func TestAHolderPassesOnlyThoseWhoWaitForIt(t *testing.T) {
+	play(t, func(s *scene) {
+		s.ask(0, "a", AccessShare)
+		s.ask(1, "a", RowExclusive)
+		s.ask(2, "a", Share)
+		s.ask(3, "a", AccessExclusive)
+		s.ask(0, "a", RowExclusive)
+		s.expect("waits got waits waits")
+		s.release(1)
+		s.expect("waits got got waits")
+		s.release(2)
+		s.expect("got got got waits")
+		s.release(0)
+	})
 }
 
 func TestGrantsFollowArrival(t *testing.T) {
 	play(t, func(s *scene) {
 		s.ask(0, "a", AccessShare)
-		s.ask(1, "a", Exclusive)
+		s.ask(1, "a", AccessExclusive)
 		s.ask(2, "a", AccessShare)
-		s.ask(3, "a", Exclusive)
+		s.ask(3, "a", AccessExclusive)
 		s.expect("got waits waits waits")
 		s.release(0)
 		s.expect("got got waits waits")
@@ -97,8 +110,8 @@ func TestGrantsFollowArrival(t *testing.T) {
 func TestHolderUpgradesAheadOfTheQueue(t *testing.T) {
 	play(t, func(s *scene) {
 		s.ask(0, "a", AccessShare)
-		s.ask(1, "a", Exclusive)
-		s.ask(0, "a", Exclusive)
+		s.ask(1, "a", AccessExclusive)
+		s.ask(0, "a", AccessExclusive)
 		s.expect("got waits")
 	})
 }
@@ -106,10 +119,10 @@ func TestHolderUpgradesAheadOfTheQueue(t *testing.T) {
 func TestDeadlockFailsTheRequestThatClosesTheCycle(t *testing.T) {
 	play(t, func(s *scene) {
 		for owner, name := range []string{"a", "b", "c"} {
-			s.ask(owner, name, Exclusive)
+			s.ask(owner, name, AccessExclusive)
 		}
 		for owner, name := range []string{"b", "c", "a"} {
-			s.ask(owner, name, Exclusive)
+			s.ask(owner, name, AccessExclusive)
 		}
 		s.expect("waits waits 40P01")
 		s.release(2)
@@ -118,8 +131,8 @@ func TestDeadlockFailsTheRequestThatClosesTheCycle(t *testing.T) {
 	play(t, func(s *scene) {
 		s.ask(0, "a", RowExclusive)
 		s.ask(1, "a", RowExclusive)
-		s.ask(0, "a", Exclusive)
-		s.ask(1, "a", Exclusive)
+		s.ask(0, "a", AccessExclusive)
+		s.ask(1, "a", AccessExclusive)
 		s.expect("waits 40P01")
 		s.release(1)
 		s.expect("got")
@@ -129,11 +142,11 @@ func TestDeadlockFailsTheRequestThatClosesTheCycle(t *testing.T) {
 func TestCycleThroughAQueueIsNoDeadlock(t *testing.T) {
 	play(t, func(s *scene) {
 		s.ask(0, "a", AccessShare)
-		s.ask(2, "b", Exclusive)
-		s.ask(1, "a", Exclusive)
+		s.ask(2, "b", AccessExclusive)
+		s.ask(1, "a", AccessExclusive)
 		s.ask(2, "a", AccessShare)
 		s.expect("got waits waits")
-		s.ask(0, "b", Exclusive)
+		s.ask(0, "b", AccessExclusive)
 		s.expect("waits waits got")
 	})
 }
@@ -142,8 +155,8 @@ func TestWaiterThatGivesUpUnblocksThoseBehind(t *testing.T) {
 	play(t, func(s *scene) {
 		s.owners[1].Timeout = time.Second
 		s.ask(0, "a", AccessShare)
-		s.ask(1, "a", Exclusive)
-		cancel := s.ask(2, "a", Exclusive)
+		s.ask(1, "a", AccessExclusive)
+		cancel := s.ask(2, "a", AccessExclusive)
 		s.ask(3, "a", AccessShare)
 		time.Sleep(time.Second - time.Nanosecond)
 		s.expect("got waits waits waits")
@@ -159,15 +172,15 @@ func TestReleaseToKeepsEarlierLocks(t *testing.T) {
 		s.ask(0, "a", RowExclusive)
 		mark := s.owners[0].Held()
 		s.ask(0, "a", RowExclusive)
-		s.ask(0, "a", Exclusive)
-		s.ask(0, "b", Exclusive)
+		s.ask(0, "a", AccessExclusive)
+		s.ask(0, "b", AccessExclusive)
 		s.ask(1, "a", AccessShare)
-		s.ask(2, "b", Exclusive)
+		s.ask(2, "b", AccessExclusive)
 		s.ask(3, "a", ShareRowExclusive)
 		s.expect("got waits waits waits")
 		s.ReleaseTo(&s.owners[0], mark)
 		s.expect("got got got waits")
-		if !s.Holds(&s.owners[0], []byte("a"), RowExclusive) || s.Holds(&s.owners[0], []byte("a"), Exclusive) {
+		if !s.Holds(&s.owners[0], []byte("a"), RowExclusive) || s.Holds(&s.owners[0], []byte("a"), AccessExclusive) {
 			s.Error("only the mode taken before the mark must remain")
 		}
 	})

@@ -60,7 +60,7 @@ func lockEnabled(ctx context.Context, tx *storage.Tx, database schema.ID) (*sche
 		return nil, err
 	}
 	if latest := tx.Store().Catalog().Enabled(database); latest != nil { // which fails if the snapshot's is older
-		if err := tx.LockTable(ctx, latest.ID, lock.Exclusive); err != nil {
+		if err := tx.LockTable(ctx, latest.ID, lock.AccessExclusive); err != nil {
 			return nil, err
 		}
 	}

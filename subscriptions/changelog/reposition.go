@@ -51,7 +51,7 @@ func Advance(ctx context.Context, tx *storage.Tx, reader *schema.Capture, positi
 // SetPattern changes the pattern of a reader that has acknowledged an event. The reader
 // moves up to its first unread one, so that it is not owed the past of tables it gains.
 func SetPattern(ctx context.Context, tx *storage.Tx, id schema.ID, pattern string, acknowledged int64) error {
-	if err := tx.LockTable(ctx, id, lock.Exclusive); err != nil {
+	if err := tx.LockTable(ctx, id, lock.AccessExclusive); err != nil {
 		return err
 	}
 	old := tx.Catalog().Object(id).(*schema.Capture)

@@ -49,7 +49,7 @@ func newTaps(l *Logs) *taps {
 	ts.drop = storage.NewErrand(l.store, "untap", func(ctx context.Context, ids []schema.ID) (struct{}, error) {
 		return struct{}{}, l.store.Update(func(tx *storage.Tx) (err error) {
 			for _, id := range ids {
-				if err = tx.LockTable(ctx, id, lock.Exclusive); err == nil && tx.Catalog().Object(id) != nil {
+				if err = tx.LockTable(ctx, id, lock.AccessExclusive); err == nil && tx.Catalog().Object(id) != nil {
 					err = DropReader(ctx, tx, tx.Catalog().Object(id).Head().Database, id)
 				}
 				if err != nil {

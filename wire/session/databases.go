@@ -78,7 +78,7 @@ func (r *run) dropDatabase(statement *plan.DropDatabase) error {
 				return err
 			} else if reopen, err = r.occupants.vacate(ctx, database, statement.Force); err != nil {
 				return err
-			} else if err := tx.LockTable(ctx, database.ID, lock.Exclusive); err != nil { // against other nodes' errands
+			} else if err := tx.LockTable(ctx, database.ID, lock.AccessExclusive); err != nil { // against other nodes' errands
 				return err
 			}
 			return r.eraseDatabase(ctx, tx, database)

@@ -2,9 +2,7 @@ package session
 
 import (
 	"fmt"
-	"time"
 
-	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage/lock"
@@ -77,28 +75,4 @@ func (h host) ReleaseAll() { h.releaseAdvisoryLocks() }
 func (s *Session) releaseAdvisoryLocks() {
 	s.Store.Locks().ReleaseTo(&s.advisory.owner, 0)
 	s.advisory.counts = nil
-}
-
-func (r *run) lockTables(statement *plan.LockTables) error {
-	if r.tx.scope == oneStatement {
-		return errNeedsBlock("LOCK TABLE")
-	} else if statement.NoWait {
-		r.tx.SetLockTimeout(time.Nanosecond)
-	}
-	for _, l := range r.program.Locks {
-		if l.Mode > lock.RowExclusive { // which on another node would keep no writer out
-			if err := r.claimLeader(); err != nil {
-				return err
-			}
-		}
-		name := r.program.Catalog.Object(l.Table).Head().Name.Name
-		if err := r.tx.LockTable(r.call.Cancel, l.Table, l.Mode); statement.NoWait && sqlerr.Is(err, sqlerr.LockNotAvailable) {
-			return sqlerr.New(sqlerr.LockNotAvailable, "could not obtain lock on relation \"%s\"", name)
-		} else if err != nil {
-			return err
-		} else if r.tx.Catalog().Object(l.Table) == nil {
-			return sqlerr.New(sqlerr.UndefinedTable, "relation \"%s\" does not exist", name)
-		}
-	}
-	return nil
 }

@@ -126,6 +126,8 @@ func (r *run) dispatch() (count int64, err error) {
 		err = r.closeCursor(statement.Name)
 	case *plan.LockTables:
 		err = r.lockTables(statement)
+	case *plan.Vacuum:
+		err = r.vacuum(statement)
 	case *plan.Prepare:
 		err = r.prepareNamed(statement)
 	case *plan.Deallocate:

@@ -105,7 +105,7 @@ func objectsWhere(catalog *schema.Catalog, matches func(schema.Header) bool) (ob
 func dropAll(ctx context.Context, tx *storage.Tx, objects []schema.Object) error {
 	for _, object := range objects {
 		id := object.Head().ID
-		err := tx.LockTable(ctx, id, lock.Exclusive)
+		err := tx.LockTable(ctx, id, lock.AccessExclusive)
 		if err == nil && tx.Catalog().Object(id) != nil {
 			err = tx.Drop(ctx, id)
 		}
