@@ -58,9 +58,9 @@ func (p ports) mayListen(protected bool) error {
 }
 
 // listen opens all of the ports, or none.
-func (p ports) listen() error {
+func (p ports) listen(listenTCP func(*net.TCPAddr) (net.Listener, error)) error {
 	for _, port := range p.all() {
-		listener, err := net.ListenTCP("tcp", port.addr)
+		listener, err := listenTCP(port.addr)
 		if err != nil {
 			return errors.Join(fmt.Errorf("%s: %w", port.flag, err), p.close())
 		}

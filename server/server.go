@@ -50,6 +50,8 @@ type Config struct {
 	Password string
 	// TLSCert and TLSKey name PEM files. They may both be empty.
 	TLSCert, TLSKey string
+	// TLSOptional lets PostgreSQL clients beyond loopback do without TLS, though there is a certificate.
+	TLSOptional bool
 	// These default to the constants of the same names in wire, session and subscriptions.
 	StartupTimeout                                       time.Duration
 	MaxUnauthenticated, MaxConnections, MaxSubscriptions int
@@ -65,6 +67,8 @@ type Config struct {
 	Clock  clockwork.Clock
 	Logger *slog.Logger
 	Stdout io.Writer
+	// ListenTCP opens the ports for clients. By default they are the real network's.
+	ListenTCP func(*net.TCPAddr) (net.Listener, error)
 	// Halt is called when a write to disk has failed, and must not return. By default it ends the process.
 	Halt func(error)
 }
@@ -85,6 +89,9 @@ func (c Config) withDefaults() Config {
 	c.Logger = cmp.Or(c.Logger, slog.Default())
 	c.Stdout = cmp.Or(c.Stdout, io.Writer(os.Stdout))
 	c.Memory = cmp.Or(c.Memory, DefaultMemory)
+	if c.ListenTCP == nil {
+		c.ListenTCP = func(addr *net.TCPAddr) (net.Listener, error) { return net.ListenTCP("tcp", addr) }
+	}
 	if c.Halt == nil {
 		c.Halt = func(err error) {
 			c.Logger.Error("stopping, as a write to disk has failed", "cause", err)
@@ -127,7 +134,10 @@ func (s *Server) start(config Config) error {
 	if err := ports.mayListen(config.Password != "" || noFolder == nil); err != nil { // before a folder is made in vain
 		return err
 	}
-	options := wire.Options{StartupTimeout: config.StartupTimeout, MaxUnauthenticated: config.MaxUnauthenticated}
+	options := wire.Options{
+		Throttle: &auth.Throttle{}, TLSOptional: config.TLSOptional,
+		StartupTimeout: config.StartupTimeout, MaxUnauthenticated: config.MaxUnauthenticated,
+	}
 	if options.Certificate, err = auth.LoadCertificate(config.TLSCert, config.TLSKey); err != nil {
 		return err
 	}
@@ -141,7 +151,7 @@ func (s *Server) start(config Config) error {
 	} else if ports.exposed() != nil && options.Certificate == nil {
 		config.Logger.Warn("connections from the network are not encrypted: set --tls-cert and --tls-key")
 	}
-	if err := ports.listen(); err != nil {
+	if err := ports.listen(config.ListenTCP); err != nil {
 		return err
 	}
 	defaults := settings.ForServer(ports.postgres.addr.Port, cmp.Or(config.MaxConnections, session.MaxConnections), options.Certificate != nil)

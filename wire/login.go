@@ -1,10 +1,10 @@
 package wire
 
 import (
-	"crypto/tls"
 	"errors"
 	"io"
 	"net"
+	"net/netip"
 
 	"github.com/jackc/pgproto3/v2"
 
@@ -13,72 +13,71 @@ import (
 	"github.com/eddydb/eddy/wire/auth"
 )
 
-// encrypt answers a request for TLS.
-func (c *conn) encrypt() error {
-	certificate := c.server.options.Certificate
-	if certificate == nil || c.stream != c.socket {
-		c.out = append(c.out, 'N')
-		return c.flush()
-	} else if c.in.Buffered() > 0 { // which would later pass for encrypted
-		return errProtocol("received unencrypted data after SSL request")
-	}
-	c.out = append(c.out, 'S')
-	if err := c.flush(); err != nil {
-		return err
-	}
-	encrypted := tls.Server(c.socket, certificate.Config)
-	if err := encrypted.HandshakeContext(c.ctx); err != nil {
-		c.server.backend.Logger.Debug("a TLS handshake failed", "from", c.socket.RemoteAddr(), "cause", err)
-		c.broken = errClientGone
-		return io.EOF
-	}
-	c.stream = encrypted
-	c.in.Reset(encrypted)
-	return nil
-}
+func (c *conn) peer() netip.AddrPort { return c.socket.RemoteAddr().(*net.TCPAddr).AddrPort() }
 
 // authenticate returns the role that the client has shown itself to be.
 func (c *conn) authenticate(user string) (*schema.Role, error) {
-	backend, from := c.server.backend, c.socket.RemoteAddr().(*net.TCPAddr).AddrPort()
-	err := backend.Store.AwaitCurrent(c.ctx)
-	if err != nil { // at which a driver tries its next host
+	backend, from := c.server.backend, c.peer()
+	if err := c.checkEncryption(); err != nil {
+		backend.Logger.Info("a login without TLS was refused", "from", from)
+		return nil, err
+	}
+	if err := backend.Store.AwaitCurrent(c.ctx); err != nil { // at which a driver tries its next host
 		return nil, err
 	}
 	attempt := auth.Begin(backend.Store.Catalog(), backend.Clock.Now(), user, from.Addr())
-	if attempt.Verifier != nil {
-		if err = c.exchangeProofs(*attempt.Verifier); err != nil && !errors.Is(err, scram.ErrMismatch) {
-			return nil, err
-		}
+	matched, err := c.checkPassword(attempt)
+	if err != nil {
+		return nil, err
 	}
-	role, err := attempt.Conclude(err == nil)
+	role, err := attempt.Conclude(matched)
+	if err == nil { // the role may have changed while the client took its time
+		err = auth.BasisOf(role).Check(backend.Store.Catalog(), backend.Clock.Now(), from.Addr())
+	}
 	if err != nil {
 		backend.Logger.Info("a login was refused", "user", attempt.LoggedName(), "from", from)
 	}
 	return role, err
 }
 
-func (c *conn) exchangeProofs(verifier scram.Verifier) error {
+// checkPassword reports whether the client has matched the attempt's verifier, if there is one.
+func (c *conn) checkPassword(attempt auth.Attempt) (matched bool, err error) {
+	if attempt.Verifier == nil {
+		return false, nil
+	}
+	signature, err := c.exchangeProofs(*attempt.Verifier)
+	if err != nil && !errors.Is(err, scram.ErrMismatch) {
+		return false, err
+	}
+	matched = err == nil
+	if err := c.server.options.Throttle.Await(c.ctx, attempt, matched); err != nil {
+		return false, err
+	}
+	if matched {
+		c.send(&pgproto3.AuthenticationSASLFinal{Data: []byte(signature)})
+	}
+	return matched, nil
+}
+
+// exchangeProofs returns the server's last message, which it has not sent.
+func (c *conn) exchangeProofs(verifier scram.Verifier) (string, error) {
 	exchange := scram.Exchange{Verifier: verifier}
-	if c.stream != c.socket {
+	if c.encrypted() {
 		exchange.Channel = c.server.options.Certificate.Hash
 	}
 	var first pgproto3.SASLInitialResponse
 	if err := c.ask(&pgproto3.AuthenticationSASL{AuthMechanisms: exchange.Mechanisms()}, &first); err != nil {
-		return err
+		return "", err
 	}
 	challenge, err := exchange.Challenge(first.AuthMechanism, string(first.Data))
 	if err != nil {
-		return err
+		return "", err
 	}
 	var final pgproto3.SASLResponse
 	if err := c.ask(&pgproto3.AuthenticationSASLContinue{Data: []byte(challenge)}, &final); err != nil {
-		return err
+		return "", err
 	}
-	proof, err := exchange.Verify(string(final.Data))
-	if err == nil {
-		c.send(&pgproto3.AuthenticationSASLFinal{Data: []byte(proof)})
-	}
-	return err
+	return exchange.Verify(string(final.Data))
 }
 
 // ask sends one step of an exchange, and reads the client's.

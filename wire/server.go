@@ -29,6 +29,7 @@ var ErrShutdown = sqlerr.New(sqlerr.AdminShutdown, "terminating connection due t
 type Server struct {
 	backend  *session.Backend
 	options  Options
+	tls      *tls.Config // nil without a certificate
 	lobby    *Lobby
 	listener net.Listener
 	ctx      context.Context
@@ -39,10 +40,13 @@ type Server struct {
 	byProcessID map[int32]*conn
 }
 
-// Options may all be zero.
+// Options may all be zero, apart from Throttle.
 type Options struct {
-	// Certificate offers TLS.
+	// Throttle is shared by all of a server's ports.
+	Throttle *auth.Throttle
+	// Certificate offers TLS, and demands it beyond loopback unless TLSOptional is set.
 	Certificate *auth.Certificate
+	TLSOptional bool
 	// These take the place of the constants of the same names.
 	StartupTimeout     time.Duration
 	MaxUnauthenticated int
@@ -51,6 +55,7 @@ type Options struct {
 // Serve accepts connections until Close, and takes ownership of the listener.
 func Serve(listener net.Listener, backend *session.Backend, options Options) *Server {
 	s := &Server{backend: backend, options: options, listener: listener, byProcessID: map[int32]*conn{}, lobby: NewLobby(options)}
+	s.tls = tlsConfig(options)
 	s.ctx, s.shutdown = context.WithCancelCause(context.Background())
 	s.running.Go(s.accept)
 	return s
@@ -80,7 +85,7 @@ func (s *Server) accept() {
 
 // register opens a connection's session.
 func (s *Server) register(c *conn, login session.Login) (err error) {
-	login.Protocol, login.Address = session.Postgres, c.socket.RemoteAddr().(*net.TCPAddr).AddrPort()
+	login.Protocol, login.Address = session.Postgres, c.peer()
 	if encrypted, ok := c.stream.(*tls.Conn); ok {
 		login.TLS = new(encrypted.ConnectionState())
 	}

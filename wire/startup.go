@@ -26,6 +26,9 @@ const (
 
 // startup reads a connection's first messages and opens its session.
 func (c *conn) startup() error {
+	if err := c.acceptDirectTLS(); err != nil {
+		return err
+	}
 	for range 3 { // each kind of encryption may be asked for once
 		body, err := c.in.body(MaxStartupSize)
 		if err != nil {
@@ -35,7 +38,7 @@ func (c *conn) startup() error {
 		}
 		switch code := binary.BigEndian.Uint32(body); {
 		case code == tlsRequest:
-			if err := c.encrypt(); err != nil {
+			if err := c.answerTLSRequest(); err != nil {
 				return err
 			}
 		case code == gssRequest:

@@ -32,6 +32,7 @@ func serve(args []string) error {
 	flags.StringVar(&config.HTTPOrigins, "http-origins", "", "the `origins`, with commas between, whose pages may connect to --http")
 	flags.StringVar(&config.TLSCert, "tls-cert", "", "offer TLS with the certificate chain in this PEM `file`")
 	flags.StringVar(&config.TLSKey, "tls-key", "", "the PEM `file` with the certificate's private key")
+	flags.BoolVar(&config.TLSOptional, "tls-optional", false, "with --tls-cert, still let PostgreSQL clients beyond loopback connect without TLS")
 	flags.StringVar(&config.CDCConfig, "cdc-config", "", "send all changes to this `destination`: a URL, stdout, or as a JSON file says")
 	flags.Func("memory", "the `size`, such as 512MB, to share between subscriptions and the cache (default 4GB)", func(size string) (err error) {
 		config.Memory, err = units.RAMInBytes(size)

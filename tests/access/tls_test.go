@@ -5,9 +5,11 @@ import (
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
+	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
 	"errors"
+	"io"
 	"net"
 	"os"
 	"path/filepath"
@@ -50,10 +52,11 @@ func saved(t *testing.T, content []byte) string {
 }
 
 // startWithTLS also returns a URL that insists on the certificate and on channel binding.
-func startWithTLS(t *testing.T) (eddy *harness.Eddy, url string) {
+func startWithTLS(t *testing.T, options ...harness.Option) (eddy *harness.Eddy, url string) {
 	cert, key := newCertificate(t)
 	certFile := saved(t, cert)
-	eddy = harness.StartEddy(t, withPassword(rootPassword), func(config *server.Config) { config.TLSCert, config.TLSKey = certFile, saved(t, key) })
+	withCertificate := func(config *server.Config) { config.TLSCert, config.TLSKey = certFile, saved(t, key) }
+	eddy = harness.StartEddy(t, append(options, withPassword(rootPassword), withCertificate)...)
 	return eddy, strings.Replace(eddy.As("postgres", rootPassword).URL(), "disable", "verify-full&channel_binding=require&sslrootcert="+certFile, 1)
 }
 
@@ -82,6 +85,76 @@ func TestTLS(t *testing.T) {
 		t.Errorf("a wrong password: got %v", err)
 	}
 	dial(t, eddy.Addr).expectEnd("08P01", &pgproto3.SSLRequest{}, hello("postgres"))
+}
+
+// distantListener is on loopback, and says that its clients are on another host.
+type distantListener struct{ net.Listener }
+
+type distantConn struct{ net.Conn }
+
+func (l distantListener) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	return distantConn{conn}, err
+}
+
+func (distantConn) RemoteAddr() net.Addr {
+	return &net.TCPAddr{IP: net.IPv4(192, 0, 2, 1), Port: 40000}
+}
+
+func withDistantClients(config *server.Config) {
+	config.ListenTCP = func(addr *net.TCPAddr) (net.Listener, error) {
+		listener, err := net.ListenTCP("tcp", addr)
+		return distantListener{listener}, err
+	}
+}
+
+func TestAnotherHostMustUseTLSIfThereIsAny(t *testing.T) {
+	eddy, url := startWithTLS(t, withDistantClients)
+	if err := tryURL(t, url); err != nil {
+		t.Errorf("with TLS: got %v", err)
+	}
+	dial(t, eddy.Addr).expectEnd("28000", hello("postgres")) // before it is asked for a password
+
+	eddy.Reconfigure(func(config *server.Config) { config.TLSOptional = true })
+	eddy.Restart()
+	expectLogin(t, eddy.As("postgres", rootPassword), "")
+
+	withoutCertificate := harness.StartEddy(t, withPassword(rootPassword), withDistantClients)
+	expectLogin(t, withoutCertificate.As("postgres", rootPassword), "")
+}
+
+func TestDirectTLS(t *testing.T) {
+	eddy, url := startWithTLS(t, withDistantClients)
+	conn, err := pgx.Connect(t.Context(), url+"&sslnegotiation=direct")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = conn.Close(t.Context()) }()
+	if _, err := conn.Exec(t.Context(), "FETCH SUBSCRIPTION GROUP 'g' WAIT '20 ms'"); err != nil { // which cuts a read short
+		t.Fatal(err)
+	}
+	var encrypted bool
+	if err := conn.QueryRow(t.Context(), "SELECT ssl FROM pg_stat_ssl").Scan(&encrypted); err != nil || !encrypted {
+		t.Errorf("got %v, %v", encrypted, err)
+	}
+
+	handshake := func(addr string, protocols ...string) (*tls.Conn, error) {
+		stream := tls.Client(dial(t, addr).conn, &tls.Config{InsecureSkipVerify: true, NextProtos: protocols})
+		return stream, stream.Handshake()
+	}
+	if _, err := handshake(eddy.Addr, "http/1.1"); err == nil {
+		t.Error("a client of another protocol was accepted")
+	}
+	if _, err := handshake(harness.StartEddy(t).Addr, "postgresql"); err == nil {
+		t.Error("a server without a certificate shook hands")
+	}
+	unnamed, err := handshake(eddy.Addr)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := unnamed.Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
+		t.Errorf("without ALPN: got %v, want the connection to end", err)
+	}
 }
 
 func TestViewOfEncryptedConnections(t *testing.T) {

@@ -106,6 +106,7 @@ var httpAddress = regexp.MustCompile(`console=(\S+)`)
 // openStream returns a function that waits for a line with some text.
 func (n *node) openStream(path string) func(text string) {
 	request, _ := http.NewRequestWithContext(n.t.Context(), http.MethodGet, httpAddress.FindStringSubmatch(n.log())[1]+path, nil)
+	request.Header.Set("Accept", "text/event-stream")
 	response, err := (&http.Client{Timeout: harness.Patience}).Do(request) //nolint:bodyclose // with the test
 	n.check(err)
 	n.t.Cleanup(func() { _ = response.Body.Close() })
@@ -134,6 +135,23 @@ func TestHTTPOnAFollower(t *testing.T) {
 	third.kill()
 	sum("57P03")
 	second.openStream("readyz")("cut off")
+	second.openStream("v1/subscribe?table=t")("event: error")
+	second.openStream("metrics")("eddy_commits_total")
+}
+
+func TestALockedOutRolesStreamsEndOnEveryNode(t *testing.T) {
+	leader, second, third := startCluster(t, "--http", "127.0.0.1:0")
+	db := leader.connect()
+	var streams []func(string)
+	for _, n := range []*node{leader, second, third} {
+		stream := n.openStream("v1/subscribe?query=SELECT+1")
+		stream("[[1]]")
+		streams = append(streams, stream)
+	}
+	db.MustExec("ALTER ROLE postgres NOLOGIN")
+	for _, stream := range streams {
+		stream("is not permitted to log in")
+	}
 }
 
 func TestListenersGoOnAfterASnapshot(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -97,7 +98,13 @@ func TestTokensEnd(t *testing.T) {
 	token := s.token(ann)
 	s.expectRefusal(s.do(http.MethodPost, "/v1/login", "", "Authorization", "Bearer "+token), http.StatusUnauthorized, "28000")
 	raw, _ := base64.RawURLEncoding.DecodeString(token)
-	for _, forged := range []string{"x", token[1:], base64.RawURLEncoding.EncodeToString(append(raw[:len(raw)-len("ann")], "postgres"...))} {
+	forgeries := []string{"x", token[1:], token + "AAAA"}
+	for i := range raw {
+		changed := slices.Clone(raw)
+		changed[i] ^= 1
+		forgeries = append(forgeries, base64.RawURLEncoding.EncodeToString(changed))
+	}
+	for _, forged := range forgeries {
 		s.expectRefusal(s.get(whoAmI+"&token="+forged), http.StatusUnauthorized, "28000")
 	}
 }
@@ -120,8 +127,6 @@ func TestPrivileges(t *testing.T) {
 	rows.expectDiff("diff +[[1]] -[[2]]")
 	s.db.MustExec("REVOKE CONNECT ON DATABASE postgres FROM PUBLIC")
 	s.expectRefusal(s.get(whoAmI, ann...), http.StatusForbidden, "42501")
-	s.db.MustExec("DROP OWNED BY ann; DROP ROLE ann")
-	rows.expectDiff("error +[] -[] 42501")
 }
 
 func TestOrigins(t *testing.T) {
@@ -135,7 +140,7 @@ func TestOrigins(t *testing.T) {
 		s.dial(http.Header{"Origin": {origin}})
 	}
 	for _, path := range []string{whoAmI, "/v1/ws", "/metrics"} {
-		for _, origin := range []string{"http://app.example", "https://app.example.test", "http://localhost:3001", "http://127.0.0.1", "null"} {
+		for _, origin := range []string{"http://app.example", "https://app.example.test", "http://localhost:3001", "http://127.0.0.1", "https://" + s.HTTPAddr(), "null"} {
 			response := s.get(path, "Origin", origin)
 			s.expectRefusal(response, http.StatusForbidden, "42501")
 			equal(t, response.Header.Get("Access-Control-Allow-Origin"), "")
@@ -159,6 +164,27 @@ func TestAForeignHostNeedsAPassword(t *testing.T) {
 	}
 	s.db.MustExec("ALTER ROLE postgres PASSWORD 'secret'")
 	s.stream(whoAmI, "Host", "db.example", "Origin", "https://db.example", "Authorization", basic("postgres", "secret"))
+}
+
+func TestTheSchemeCountsBehindAProxy(t *testing.T) {
+	s := start(t, roles)
+	for _, c := range []struct {
+		forwarded, origin string
+		status            int
+	}{
+		{"https", "https://db.example", http.StatusOK},
+		{"https", "http://db.example", http.StatusForbidden},
+		{"HTTPS, http", "https://db.example", http.StatusOK},
+		{"wss", "https://db.example", http.StatusOK},
+		{"http", "http://db.example", http.StatusOK},
+		{"http", "https://db.example", http.StatusForbidden},
+		{"", "https://db.example", http.StatusOK},
+		{"", "ftp://db.example", http.StatusForbidden},
+	} {
+		if got := s.get("/healthz", "Host", "db.example", "Origin", c.origin, "X-Forwarded-Proto", c.forwarded).StatusCode; got != c.status {
+			t.Errorf("%+v: got status %d", c, got)
+		}
+	}
 }
 
 func TestConnectionsThatDoNotLogInAreEnded(t *testing.T) {
@@ -204,4 +230,13 @@ func TestTLS(t *testing.T) {
 	ws := &socket{conn, t, s.patience()}
 	ws.send("login", nil)
 	ws.expect("ready")
+
+	for scheme, status := range map[string]int{"https": http.StatusSwitchingProtocols, "http": http.StatusForbidden} {
+		options := &websocket.DialOptions{HTTPClient: donor.Client(), HTTPHeader: http.Header{"Origin": {scheme + "://" + s.HTTPAddr()}}}
+		conn, response, err := websocket.Dial(s.patience(), "wss://"+s.HTTPAddr()+"/v1/ws", options)
+		if err == nil {
+			_ = conn.CloseNow()
+		}
+		equal(t, response.StatusCode, status)
+	}
 }

@@ -20,6 +20,7 @@ type Attempt struct {
 	Verifier *scram.Verifier
 
 	user string
+	from netip.Addr
 	role *schema.Role // nil if there is none
 }
 
@@ -28,10 +29,15 @@ func Protected(catalog *schema.Catalog) bool {
 	return catalog.RoleByID(schema.SuperuserID).Verifier != ""
 }
 
+// trusts reports whether a role without a password gets in from an address.
+func trusts(catalog *schema.Catalog, from netip.Addr) bool {
+	return from.Unmap().IsLoopback() && !Protected(catalog)
+}
+
 // Begin starts an attempt by a user at an address.
 func Begin(catalog *schema.Catalog, now time.Time, user string, from netip.Addr) Attempt {
-	a := Attempt{user: user, role: catalog.Role(user)}
-	if from.Unmap().IsLoopback() && !Protected(catalog) {
+	a := Attempt{user: user, from: from, role: catalog.Role(user)}
+	if trusts(catalog, from) {
 		// A missing role is only admitted to while no role has a password to guess.
 		if a.role != nil && a.role.Verifier == "" || a.role == nil && pepper(catalog) == nil {
 			return a
@@ -65,14 +71,18 @@ func (a Attempt) Conclude(matched bool) (*schema.Role, error) {
 	case a.role == nil:
 		return nil, sqlerr.New(sqlerr.InvalidAuthorization, "role \"%s\" does not exist", a.user).WithHint("Connect as \"%s\".", schema.Superuser)
 	case !a.role.Login:
-		return nil, sqlerr.New(sqlerr.InvalidAuthorization, "role \"%s\" is not permitted to log in", a.user)
+		return nil, errNoLogin(a.user)
 	}
 	return a.role, nil
 }
 
-// ConcludeWith is Conclude for a protocol that carries the password itself.
-func (a Attempt) ConcludeWith(password string) (*schema.Role, error) {
-	return a.Conclude(a.Verifier != nil && a.Verifier.Matches(password))
+func errNoLogin(user string) error {
+	return sqlerr.New(sqlerr.InvalidAuthorization, "role \"%s\" is not permitted to log in", user)
+}
+
+// Matches is for a protocol that carries the password itself.
+func (a Attempt) Matches(password string) bool {
+	return a.Verifier != nil && a.Verifier.Matches(password)
 }
 
 // LoggedName returns the user's name if it is a role's. Any other may be a password typed in the wrong place.

@@ -19,7 +19,8 @@ func TestOnlyLoopbackGetsInWithoutAPassword(t *testing.T) {
 		"127.0.0.1": true, "::1": true, "::ffff:127.0.0.1": true, "192.0.2.1": false, "::ffff:192.0.2.1": false, "2001:db8::1": false,
 	} {
 		expect := func(user, password string, admitted bool) {
-			role, err := Begin(catalog, time.Now(), user, netip.MustParseAddr(address)).ConcludeWith(password)
+			attempt := Begin(catalog, time.Now(), user, netip.MustParseAddr(address))
+			role, err := attempt.Conclude(attempt.Matches(password))
 			if admitted && (err != nil || role.Name.Name != user) || !admitted && !sqlerr.Is(err, sqlerr.InvalidPassword) {
 				t.Errorf("%s with %q from %s: got %v", user, password, address, err)
 			}

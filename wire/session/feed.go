@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/subscriptions"
 )
@@ -14,6 +15,9 @@ import (
 func (s *Session) NewFeed(ctx context.Context, outlet subscriptions.Outlet, fail func(error)) *subscriptions.Feed {
 	return s.Subscriptions.NewFeed(ctx, s.owner(), outlet, fail)
 }
+
+// DatabaseID returns the database to which the session is connected.
+func (s *Session) DatabaseID() schema.ID { return s.database }
 
 // Zone returns the session's time zone.
 func (s *Session) Zone() *time.Location { return s.settings.Zone }

@@ -24,18 +24,26 @@ type login struct {
 	Database string `json:"database"`
 }
 
-// openSession logs a request in.
+// openSession logs a request in. Its socket ends if that login ceases to hold.
 func (s *Server) openSession(r *http.Request, protocol session.Protocol, given login, output session.Client) (*session.Session, error) {
-	role, _, err := s.authenticate(r, given.credentials)
+	who, err := s.authenticate(r, given.credentials)
 	if err != nil {
 		return nil, err
 	}
 	socket := socketOf(r.Context())
 	socket.leaveLobby()
-	return s.backend.Open(r.Context(), session.Login{
-		Role: role.ID, Database: cmp.Or(given.Database, schema.DefaultDatabaseName), Protocol: protocol,
+	opened, err := s.backend.Open(r.Context(), session.Login{
+		Role: who.Role, Database: cmp.Or(given.Database, schema.DefaultDatabaseName), Protocol: protocol,
 		Address: socket.peer(), TLS: r.TLS, Terminate: func(cause error) { socket.terminate(cmp.Or(cause, error(wire.ErrShutdown))) },
 	}, output)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.admissions.admit(socket, who, opened.DatabaseID()); err != nil {
+		opened.Close()
+		return nil, err
+	}
+	return opened, nil
 }
 
 // outlet is one protocol's way of writing to a client.
@@ -57,7 +65,7 @@ type client struct {
 // newClient takes ownership of the session.
 func newClient(r *http.Request, opened *session.Session, out outlet) *client {
 	c := &client{socket: socketOf(r.Context()), session: opened}
-	c.feed = opened.NewFeed(r.Context(), out, c.socket.terminate)
+	c.feed = opened.NewFeed(r.Context(), admittedOutlet{out, c.socket.admission}, c.socket.terminate)
 	c.beating.Lock()
 	defer c.beating.Unlock()
 	c.beat = opened.Clock.AfterFunc(HeartbeatInterval, func() {

@@ -2,11 +2,13 @@ package web
 
 import (
 	"fmt"
+	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"runtime/debug"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/eddydb/eddy/sql/sqlerr"
@@ -55,10 +57,36 @@ func (s *Server) checkSite(r *http.Request, origin string) error {
 		return sqlerr.New(sqlerr.InsufficientPrivilege, "host \"%s\" is not served while the superuser has no password", r.Host).
 			WithHint("Use localhost or 127.0.0.1, or set EDDY_PASSWORD.")
 	}
-	if _, host, _ := strings.Cut(origin, "://"); origin != "" && !strings.EqualFold(host, r.Host) && !slices.Contains(s.origins, origin) {
+	if origin != "" && !isOwnOrigin(r, origin) && !slices.Contains(s.origins, origin) {
 		return sqlerr.New(sqlerr.InsufficientPrivilege, "pages of origin \"%s\" are not allowed", origin).WithHint("List it in --http-origins.")
 	}
 	return nil
+}
+
+// isOwnOrigin reports whether a page has the scheme, host and port to which it has sent a request.
+func isOwnOrigin(r *http.Request, origin string) bool {
+	scheme, host, _ := strings.Cut(origin, "://")
+	return strings.EqualFold(host, r.Host) && slices.Contains(schemesOf(r), scheme)
+}
+
+// schemesOf returns the schemes with which a browser may have made a request. A proxy that
+// ends TLS hides the scheme, unless it sets X-Forwarded-Proto, which no page of another origin can.
+func schemesOf(r *http.Request) []string {
+	if r.TLS != nil {
+		return []string{"https"}
+	}
+	if forwarded := r.Header.Get("X-Forwarded-Proto"); forwarded != "" {
+		first, _, _ := strings.Cut(strings.ToLower(forwarded), ",")
+		if first = strings.TrimSpace(first); first == "https" || first == "wss" {
+			return []string{"https"}
+		}
+		return []string{"http"}
+	}
+	ownPort := socketOf(r.Context()).LocalAddr().(*net.TCPAddr).Port
+	if strings.HasSuffix(r.Host, ":"+strconv.Itoa(ownPort)) { // so there is no proxy
+		return []string{"http"}
+	}
+	return []string{"http", "https"}
 }
 
 func isLoopback(hostAndPort string) bool {

@@ -2,25 +2,14 @@ package web
 
 import (
 	"cmp"
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/base64"
-	"encoding/binary"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/wire"
 	"github.com/eddydb/eddy/wire/auth"
 )
-
-// TokenLifetime is how long a token can be used to log in.
-const TokenLifetime = 12 * time.Hour
-
-var errBadToken = sqlerr.New(sqlerr.InvalidAuthorization, "the token is not valid").
-	WithHint("Log in again. A token ends with time, a change of password or a restart of the server.")
 
 // credentials are a user and a password, or a token. Without any, the user is the superuser.
 type credentials struct {
@@ -44,82 +33,102 @@ func credentialsOf(r *http.Request) (c credentials, err error) {
 	return c, err
 }
 
-// authenticate returns the role that a request has shown itself to be, by given or else by its header.
-func (s *Server) authenticate(r *http.Request, given credentials) (role *schema.Role, attempt auth.Attempt, err error) {
+// postedCredentials reads the Authorization header, and over that the body.
+func postedCredentials(r *http.Request) (credentials, error) {
+	given, err := credentialsOf(r)
+	if err != nil {
+		return given, err
+	}
+	err = readJSON(r.Body, wire.MaxStartupSize, &given)
+	return given, err
+}
+
+// authenticate is identify on a node that is up to date with its cluster.
+func (s *Server) authenticate(r *http.Request, given credentials) (identity, error) {
+	if err := s.backend.Store.AwaitCurrent(r.Context()); err != nil {
+		return identity{}, err
+	}
+	return s.identify(r, given)
+}
+
+// identify returns who a request has shown itself to be, by given or else by its header.
+func (s *Server) identify(r *http.Request, given credentials) (who identity, err error) {
 	if given == (credentials{}) {
 		if given, err = credentialsOf(r); err != nil {
-			return nil, attempt, err
+			return who, err
 		}
 	}
-	if err := s.backend.Store.AwaitCurrent(r.Context()); err != nil {
-		return nil, attempt, err
+	if given.Token != "" {
+		return s.checkToken(r, given.Token)
 	}
-	from, now := socketOf(r.Context()).peer(), s.backend.Clock.Now()
-	begin := func(user string) auth.Attempt { return auth.Begin(s.backend.Store.Catalog(), now, user, from.Addr()) }
-	if given.Token == "" {
-		attempt = begin(cmp.Or(given.User, schema.Superuser))
-		role, err = attempt.ConcludeWith(given.Password)
-	} else {
-		claim := readToken(given.Token)
-		attempt, err = begin(claim.user), errBadToken
-		if now.Before(claim.expires) && hmac.Equal([]byte(given.Token), []byte(s.sign(claim, attempt))) {
-			role, err = attempt.Conclude(true)
+	return s.checkPassword(r, cmp.Or(given.User, schema.Superuser), given.Password)
+}
+
+func (s *Server) checkPassword(r *http.Request, user, password string) (identity, error) {
+	from := socketOf(r.Context()).peer()
+	attempt := auth.Begin(s.backend.Store.Catalog(), s.backend.Clock.Now(), user, from.Addr())
+	matched := attempt.Matches(password)
+	if password != "" { // which is never a role's, and so is no guess
+		if err := s.throttle.Await(r.Context(), attempt, matched); err != nil {
+			return identity{}, err
 		}
 	}
+	role, err := attempt.Conclude(matched)
 	if err != nil {
 		s.backend.Logger.Info("a login was refused", "user", attempt.LoggedName(), "from", from)
+		return identity{}, err
 	}
-	return role, attempt, err
+	return identity{Basis: auth.BasisOf(role), from: from.Addr()}, nil
+}
+
+func (s *Server) checkToken(r *http.Request, token string) (identity, error) {
+	from := socketOf(r.Context()).peer()
+	catalog, now := s.backend.Store.Catalog(), s.backend.Clock.Now()
+	claim, role, err := s.tokens.read(token, catalog)
+	if err == nil {
+		err = cmp.Or(s.tokens.check(claim, now), auth.BasisOf(role).Check(catalog, now, from.Addr()))
+	}
+	if err != nil {
+		s.backend.Logger.Info("a token was refused", "from", from)
+		return identity{}, err
+	}
+	return identity{Basis: auth.BasisOf(role), from: from.Addr(), token: &claim}, nil
 }
 
 // serveLogin exchanges a password for a token.
 func (s *Server) serveLogin(w http.ResponseWriter, r *http.Request) error {
-	given, err := credentialsOf(r)
-	if err == nil {
-		err = readJSON(r.Body, wire.MaxStartupSize, &given)
-	}
+	given, err := postedCredentials(r)
 	if err != nil {
 		return err
-	} else if given.Token != "" { // or one token would be good for ever
+	}
+	if given.Token != "" { // or one token would be good for ever
 		return sqlerr.New(sqlerr.InvalidAuthorization, "a token cannot be exchanged for another")
 	}
-	role, attempt, err := s.authenticate(r, given)
+	who, err := s.authenticate(r, given)
 	if err != nil {
 		return err
 	}
-	claim := claim{user: role.Name.Name, expires: s.backend.Clock.Now().Add(TokenLifetime).Truncate(time.Second)}
-	reply(w, http.StatusOK, map[string]any{"token": s.sign(claim, attempt), "expires_at": claim.expires.UTC()})
+	token, claim := s.tokens.issue(who.Basis, s.backend.Clock.Now())
+	reply(w, http.StatusOK, map[string]any{"token": token, "expires_at": claim.expires().UTC()})
 	return nil
 }
 
-// claim is what a token says. The server keeps no list of tokens.
-type claim struct {
-	user    string
-	expires time.Time
-}
-
-const expirySize = 8
-
-// sign returns a claim's token: a signature, the expiry and the user. The signature also covers what
-// the user had to match, so a token fails wherever and whenever that differs.
-func (s *Server) sign(c claim, attempt auth.Attempt) string {
-	payload := append(binary.BigEndian.AppendUint64(nil, uint64(c.expires.Unix())), c.user...)
-	mac := hmac.New(sha256.New, s.tokenKey[:])
-	var verifier [sha256.Size]byte
-	if attempt.Verifier != nil {
-		verifier = sha256.Sum256([]byte(attempt.Verifier.Text()))
+// serveLogout ends a token, and the connections that have logged in with it. It asks only that the
+// token be genuine, so it also works for a role that is locked out, and on a node that is cut off.
+func (s *Server) serveLogout(w http.ResponseWriter, r *http.Request) error {
+	given, err := postedCredentials(r)
+	if err != nil {
+		return err
 	}
-	mac.Write(verifier[:])
-	mac.Write(payload)
-	return base64.RawURLEncoding.EncodeToString(append(mac.Sum(nil), payload...))
-}
-
-// readToken checks nothing. A malformed token has a claim that has expired.
-func readToken(token string) claim {
-	data, err := base64.RawURLEncoding.DecodeString(token)
-	if err != nil || len(data) < sha256.Size+expirySize {
-		return claim{}
+	if given.Token == "" {
+		return errMalformed("a logout needs the token that is to end")
 	}
-	payload := data[sha256.Size:]
-	return claim{user: string(payload[expirySize:]), expires: time.Unix(int64(binary.BigEndian.Uint64(payload)), 0)}
+	claim, _, err := s.tokens.read(given.Token, s.backend.Store.Catalog())
+	if err != nil {
+		return err
+	}
+	s.tokens.end(claim)
+	s.admissions.reviewRole(claim.Role)
+	w.WriteHeader(http.StatusNoContent)
+	return nil
 }

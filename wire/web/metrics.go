@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
@@ -13,15 +14,22 @@ import (
 	"github.com/eddydb/eddy/wire/session"
 )
 
+// metricsPatience is how long a scrape waits for the node to catch up with its cluster. After that the
+// roles count as the node last knew them, as the metrics matter most when it cannot.
+const metricsPatience = 500 * time.Millisecond
+
 func (s *Server) metricsHandler() handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collector{s.backend}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	exposition := promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 	return func(w http.ResponseWriter, r *http.Request) error {
-		role, _, err := s.authenticate(r, credentials{})
+		ctx, cancel := context.WithTimeout(r.Context(), metricsPatience)
+		defer cancel()
+		_ = s.backend.Store.AwaitCurrent(ctx)
+		who, err := s.identify(r, credentials{})
 		if err != nil {
 			return err
-		} else if !s.backend.Store.Catalog().RightsOf(role.ID, schema.Shared).ActsAs(schema.ReadAllStats) {
+		} else if !s.backend.Store.Catalog().RightsOf(who.Role, schema.Shared).ActsAs(schema.ReadAllStats) {
 			return sqlerr.New(sqlerr.InsufficientPrivilege, "must be a superuser or a member of pg_read_all_stats to read the metrics")
 		}
 		exposition.ServeHTTP(w, r)

@@ -2,7 +2,6 @@ package web
 
 import (
 	"context"
-	"crypto/rand"
 	"crypto/tls"
 	"errors"
 	"io"
@@ -11,14 +10,16 @@ import (
 	"net/http"
 	"sync"
 
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/wire"
+	"github.com/eddydb/eddy/wire/auth"
 	"github.com/eddydb/eddy/wire/session"
 )
 
 // MaxHeaderBytes bounds a request's URL and headers together.
 const MaxHeaderBytes = 64 << 10
 
-// Options may all be zero.
+// Options may all be zero, apart from Throttle.
 type Options struct {
 	// With a Certificate, only TLS is served.
 	wire.Options
@@ -28,9 +29,11 @@ type Options struct {
 
 // Server serves the requests of one listener.
 type Server struct {
-	backend  *session.Backend
-	origins  []string
-	tokenKey [32]byte
+	backend    *session.Backend
+	origins    []string
+	throttle   *auth.Throttle
+	tokens     *tokens
+	admissions *admissions
 
 	http     http.Server
 	shutdown context.CancelCauseFunc
@@ -40,8 +43,9 @@ type Server struct {
 
 // Serve accepts connections until Close, and takes ownership of the listener.
 func Serve(listener net.Listener, backend *session.Backend, options Options) *Server {
-	s := &Server{backend: backend, origins: options.Origins}
-	_, _ = rand.Read(s.tokenKey[:]) // never fails
+	s := &Server{backend: backend, origins: options.Origins, throttle: options.Throttle, tokens: newTokens()}
+	s.admissions = &admissions{store: backend.Store, clock: backend.Clock, tokens: s.tokens, open: map[*admission]struct{}{}}
+	backend.Store.Notifiers.Watch(schema.CatalogID, s.admissions)
 	var ctx context.Context
 	ctx, s.shutdown = context.WithCancelCause(context.Background())
 	listener = &socketListener{Listener: listener, ctx: ctx, lobby: wire.NewLobby(options.Options)}
@@ -64,7 +68,8 @@ func Serve(listener net.Listener, backend *session.Backend, options Options) *Se
 func (s *Server) routes() http.Handler {
 	routes := http.NewServeMux()
 	routes.Handle("POST /v1/login", s.api(s.serveLogin))
-	routes.Handle("GET /v1/subscribe", s.api(s.serveEventStream))
+	routes.Handle("POST /v1/logout", s.api(s.serveLogout))
+	routes.Handle("GET /v1/subscribe", s.api(reconnecting(s.serveEventStream)))
 	routes.Handle("GET /v1/ws", s.api(s.serveWebSocket))
 	routes.Handle("GET /metrics", s.api(s.metricsHandler()))
 	routes.HandleFunc("GET /healthz", serveProbe)
@@ -89,5 +94,6 @@ func (s *Server) Close() error {
 	s.shutdown(wire.ErrShutdown)
 	err := s.http.Shutdown(context.Background()) // no socket outlasts wire.FarewellTimeout
 	s.running.Wait()
+	s.backend.Store.Notifiers.Unwatch(schema.CatalogID, s.admissions)
 	return err
 }

@@ -24,6 +24,8 @@ type socket struct {
 	ctx        context.Context
 	terminate  context.CancelCauseFunc
 	leaveLobby func()
+	// admission is nil until the socket has a session.
+	admission *admission
 }
 
 type socketListener struct {
@@ -62,7 +64,12 @@ func (s *socket) Write(data []byte) (written int, err error) {
 }
 
 // CloseWrite lets net/http refuse a request that it has not read, without a reset that would lose the answer.
-func (s *socket) CloseWrite() error { return s.Conn.(*net.TCPConn).CloseWrite() }
+func (s *socket) CloseWrite() error {
+	if conn, ok := s.Conn.(interface{ CloseWrite() error }); ok {
+		return conn.CloseWrite()
+	}
+	return nil
+}
 
 func (s *socket) Close() error {
 	s.terminate(errSocketClosed)

@@ -1,0 +1,166 @@
+package web
+
+import (
+	"context"
+	"net/netip"
+	"sync"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
+	"github.com/eddydb/eddy/subscriptions/live"
+	"github.com/eddydb/eddy/wire/auth"
+)
+
+// identity is who a request has shown itself to be, and how.
+type identity struct {
+	auth.Basis
+	from netip.Addr
+	// token is nil for a login without one.
+	token *claim
+}
+
+// admissions ends each connection as soon as the login that it made would be refused. A connection
+// is reviewed at each change of the catalog, at a logout, and when its token or password is due to expire.
+type admissions struct {
+	store  *storage.Store
+	clock  clockwork.Clock
+	tokens *tokens
+
+	mu   sync.Mutex
+	open map[*admission]struct{}
+}
+
+// admission is the login of one open connection.
+type admission struct {
+	identity
+	all      *admissions
+	database schema.ID
+	// since is a commit that is no older than the login. Earlier ones may still be notified, and do not count.
+	since  int64
+	end    func(cause error)
+	expiry clockwork.Timer
+}
+
+// admit watches over a socket's login until the socket ends.
+func (all *admissions) admit(socket *socket, who identity, database schema.ID) error {
+	a := &admission{identity: who, all: all, database: database, since: all.store.Seq(), end: socket.terminate}
+	socket.admission = a
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	all.open[a] = struct{}{}
+	a.expiry = all.clock.AfterFunc(TokenLifetime, func() { all.reviewOne(a) })
+	context.AfterFunc(socket.ctx, func() { all.forget(a) })
+	a.review(all.store.Catalog())
+	return context.Cause(socket.ctx)
+}
+
+func (all *admissions) forget(a *admission) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	delete(all.open, a)
+	a.expiry.Stop()
+}
+
+func (all *admissions) reviewOne(a *admission) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if _, open := all.open[a]; open {
+		a.review(all.store.Catalog())
+	}
+}
+
+// reviewRole reviews the connections of one role.
+func (all *admissions) reviewRole(role schema.ID) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	for a := range all.open {
+		if a.Role == role {
+			a.review(all.store.Catalog())
+		}
+	}
+}
+
+// Notify implements storage.Listener for the catalog, on every node of a cluster.
+func (all *admissions) Notify(commit *storage.Commit) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	for a := range all.open {
+		if commit.Seq > a.since {
+			a.review(commit.Catalog)
+		}
+	}
+}
+
+// review ends the connection, or sets the time of its next review. The caller holds the mutex.
+func (a *admission) review(catalog *schema.Catalog) {
+	now := a.all.clock.Now()
+	if err := a.check(catalog, now); err != nil {
+		a.end(err)
+		return
+	}
+	limit := TokenLifetime
+	if a.token != nil {
+		limit = a.token.expires().Sub(now)
+	}
+	a.expiry.Reset(a.TimeLeft(catalog, now, limit))
+}
+
+func (a *admission) check(catalog *schema.Catalog, now time.Time) error {
+	if a.token != nil {
+		if err := a.all.tokens.check(*a.token, now); err != nil {
+			return err
+		}
+	}
+	if err := a.Check(catalog, now, a.from); err != nil {
+		return err
+	}
+	database := catalog.Object(a.database) // if it has been dropped, its sessions are ended for that
+	if database != nil && catalog.RightsOf(a.Role, a.database).Require(database, schema.Connect) != nil {
+		return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for database \"%s\"", database.Head().Name.Name).
+			WithDetail("User does not have CONNECT privilege.")
+	}
+	return nil
+}
+
+// admittedOutlet checks the login before each message. Listeners hear of a commit only after it can be
+// read, so without that a client could be sent what was committed after it had been locked out.
+type admittedOutlet struct {
+	outlet
+	admission *admission
+}
+
+// check ends the connection if it returns an error.
+func (o admittedOutlet) check() error {
+	a := o.admission
+	err := a.check(a.all.store.Catalog(), a.all.clock.Now())
+	if err != nil {
+		a.end(err)
+	}
+	return err
+}
+
+func (o admittedOutlet) Diffs(diffs []live.Diff) error {
+	if err := o.check(); err != nil {
+		return err
+	}
+	return o.outlet.Diffs(diffs)
+}
+
+func (o admittedOutlet) Events(id int64, rows [][]types.Value) error {
+	if err := o.check(); err != nil {
+		return err
+	}
+	return o.outlet.Events(id, rows)
+}
+
+func (o admittedOutlet) Ended(id int64, cause error) error {
+	if err := o.check(); err != nil {
+		return err
+	}
+	return o.outlet.Ended(id, cause)
+}
