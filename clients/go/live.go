@@ -3,7 +3,6 @@ package eddy
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"iter"
 	"sync"
@@ -18,7 +17,7 @@ type Diff[Row any] struct {
 
 	// Seq is the number of the commit as of which the result now stands.
 	Seq int64
-	// An updated row is in both, as it is and as it was.
+	// An updated row is in both, as it is and as it was. One that has only moved is in neither.
 	Added, Removed []Row
 }
 
@@ -27,14 +26,14 @@ type LiveQuery[Row any] struct {
 	subscription *subscription
 
 	mu   sync.RWMutex
-	rows bag[Row]
+	rows result[Row]
 }
 
 // Live subscribes to a SELECT. Each row is an object keyed by column name, which encoding/json
 // decodes into a Row.
 func Live[Row any](ctx context.Context, client *Client, query string, args ...any) *LiveQuery[Row] {
-	statement := fmt.Sprintf("SUBSCRIBE (%s, format = objects) %s", temporary(), query)
-	return &LiveQuery[Row]{subscription: client.subscribe(ctx, false, statement, args...), rows: bag[Row]{}}
+	statement := fmt.Sprintf("SUBSCRIBE (%s, format = objects, positions = on) %s", temporary(), query)
+	return &LiveQuery[Row]{subscription: client.subscribe(ctx, false, statement, args...)}
 }
 
 // Diffs keeps the rows current for as long as one loop over it runs. The first diff adds the whole
@@ -45,15 +44,16 @@ func (q *LiveQuery[Row]) Diffs() iter.Seq[Diff[Row]] {
 	return func(yield func(Diff[Row]) bool) {
 		var applyErr error
 		first := true
-		err := follow(q.subscription, "DIFFS", scanDiff, func(fetched fetchedDiff) bool {
-			var diff Diff[Row]
-			if diff, applyErr = q.apply(fetched); applyErr != nil {
+		err := follow(q.subscription, "POSITIONS", scanDiff, func(fetched fetchedDiff) bool {
+			var done effect[Row]
+			if done, applyErr = q.apply(fetched); applyErr != nil {
 				return false
-			} else if !first && len(diff.Added)+len(diff.Removed) == 0 {
+			}
+			if !first && !done.changed {
 				return true
 			}
 			first = false
-			return yield(diff)
+			return yield(Diff[Row]{Seq: fetched.seq, Added: done.added, Removed: done.removed})
 		})
 		if err := cmp.Or(err, applyErr); err != nil {
 			yield(Diff[Row]{Err: err})
@@ -61,32 +61,31 @@ func (q *LiveQuery[Row]) Diffs() iter.Seq[Diff[Row]] {
 	}
 }
 
-// Rows returns the result as of the latest diff, in no particular order. Any goroutine may call it.
+// Rows returns the result as of the latest diff, in the query's order. Any goroutine may call it.
 func (q *LiveQuery[Row]) Rows() []Row {
 	q.mu.RLock()
 	defer q.mu.RUnlock()
-	return q.rows.list()
+	return q.rows.rows()
 }
 
-func (q *LiveQuery[Row]) apply(fetched fetchedDiff) (diff Diff[Row], err error) {
+func (q *LiveQuery[Row]) apply(fetched fetchedDiff) (effect[Row], error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if diff.Seq = fetched.seq; fetched.kind != "diff" {
-		fetched.added, fetched.removed = q.rows.changeTo(fetched.added)
+	if fetched.kind != "diff" {
+		fetched.removedAt = q.rows.indexes()
 	}
-	diff.Added, diff.Removed, err = q.rows.apply(fetched.added, fetched.removed)
-	return diff, err
+	return q.rows.apply(fetched.change)
 }
 
 type fetchedDiff struct {
-	seq            int64
-	kind           string
-	added, removed []json.RawMessage
+	seq  int64
+	kind string
+	change
 }
 
 func (d fetchedDiff) position() int64 { return d.seq }
 
 func scanDiff(row pgx.CollectableRow) (d fetchedDiff, err error) {
-	err = row.Scan(nil, &d.seq, &d.kind, &d.added, &d.removed)
+	err = row.Scan(nil, &d.seq, &d.kind, &d.added, nil, &d.addedAt, &d.removedAt)
 	return d, err
 }

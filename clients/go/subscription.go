@@ -62,7 +62,7 @@ func (s *subscription) request(run func(context.Context, *pgx.Conn) error) error
 	return s.link.retry(s.ctx, run)
 }
 
-// follow fetches items in a form, DIFFS or CHANGES, and gives them to handle until that returns
+// follow fetches items in a form, POSITIONS or CHANGES, and gives them to handle until that returns
 // false, the subscription ends or an error does. It then closes the subscription.
 func follow[Item interface{ position() int64 }](s *subscription, form string, scan pgx.RowToFunc[Item], handle func(Item) bool) error {
 	defer s.close()

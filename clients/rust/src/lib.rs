@@ -7,12 +7,12 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
-mod bag;
 mod changes;
 mod client;
 mod error;
 mod link;
 mod live;
+mod result;
 mod subscription;
 
 pub use changes::{Cdc, Changes, Event, Op};

@@ -11,12 +11,13 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use tokio_postgres::{types::Json, Row};
 
-use crate::bag::{Bag, Change};
 use crate::link::{Connector, Params};
+use crate::result::{Change, Rows};
 use crate::subscription::{temporary, Kind, Subscription};
 use crate::Error;
 
 /// How a query's result has changed. An updated row is in both lists, as it is and as it was.
+/// One that has only moved is in neither.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Diff<R> {
@@ -34,7 +35,7 @@ pub struct Diff<R> {
 /// Dropping it ends the subscription in a task of its own.
 pub struct LiveQuery<R> {
     subscription: Subscription,
-    bag: Bag<R>,
+    rows: Rows<R>,
     first: bool,
 }
 
@@ -44,12 +45,15 @@ impl<R: DeserializeOwned + Clone> LiveQuery<R> {
         query: &str,
         params: Params<'_>,
     ) -> Result<Self, Error> {
-        let statement = format!("SUBSCRIBE ({}, format = objects) {query}", temporary());
+        let statement = format!(
+            "SUBSCRIBE ({}, format = objects, positions = on) {query}",
+            temporary()
+        );
         let subscription =
             Subscription::start(connector, Kind::Query, &statement, params, 0).await?;
         Ok(Self {
             subscription,
-            bag: Bag::new(),
+            rows: Rows::new(),
             first: true,
         })
     }
@@ -59,9 +63,9 @@ impl<R: DeserializeOwned + Clone> LiveQuery<R> {
         StreamExt::next(self).await
     }
 
-    /// Returns the result as of the latest diff, in no particular order.
+    /// Returns the result as of the latest diff, in the query's order.
     pub fn rows(&self) -> impl Iterator<Item = &R> {
-        self.bag.rows()
+        self.rows.iter()
     }
 
     /// Ends the subscription and waits for that, as a program that is about to exit should.
@@ -79,33 +83,32 @@ impl<R: DeserializeOwned + Clone> Stream for LiveQuery<R> {
     fn poll_next(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Self::Item>> {
         let Self {
             subscription,
-            bag,
+            rows,
             first,
         } = self.get_mut();
         subscription.poll_item(cx, |row| {
-            let (added, removed) = bag.apply(&read_change(row, bag)?)?;
+            let effect = rows.apply(&read_change(row, rows)?)?;
             let seq = row.try_get("seq")?;
-            let news = mem::take(first) || !added.is_empty() || !removed.is_empty();
+            let news = mem::take(first) || effect.changed;
             Ok(news.then_some(Diff {
                 seq,
-                added,
-                removed,
+                added: effect.added,
+                removed: effect.removed,
             }))
         })
     }
 }
 
-fn read_change<'a, R>(row: &'a Row, held: &Bag<R>) -> Result<Change<'a>, Error> {
-    let texts = |column| {
-        row.try_get(column)
-            .map(|Json::<Vec<&RawValue>>(rows)| rows.into_iter().map(RawValue::get))
+fn read_change<'a, R>(row: &'a Row, held: &Rows<R>) -> Result<Change<'a>, Error> {
+    let Json::<Vec<&RawValue>>(added) = row.try_get("added_rows")?;
+    let Json(added_at) = row.try_get("added_positions")?;
+    let Json(removed_at) = match row.try_get("kind")? {
+        "diff" => row.try_get("removed_positions")?,
+        _ => Json(held.indexes()),
     };
-    let added = texts("added_rows")?.collect();
-    Ok(match row.try_get("kind")? {
-        "diff" => Change {
-            added,
-            removed: texts("removed_rows")?.map(Box::from).collect(),
-        },
-        _ => held.change_to(added),
+    Ok(Change {
+        added: added.into_iter().map(RawValue::get).collect(),
+        added_at,
+        removed_at,
     })
 }

@@ -140,7 +140,7 @@ impl Drop for Subscription {
 
 fn fetch(mut link: Link, kind: Kind, id: i64, after: i64) -> Fetch {
     let statement = match kind {
-        Kind::Query => "FETCH SUBSCRIPTION $1 AFTER $2 WAIT '10 seconds' AS DIFFS",
+        Kind::Query => "FETCH SUBSCRIPTION $1 AFTER $2 WAIT '10 seconds' AS POSITIONS",
         _ => "FETCH SUBSCRIPTION $1 AFTER $2 WAIT '10 seconds' AS CHANGES",
     };
     Box::pin(async move {
