@@ -5,6 +5,7 @@ package clients
 import (
 	"bufio"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -29,9 +30,9 @@ func TestEachLibrarysOwnTests(t *testing.T) {
 
 func TestGoLibraryNeedsNeitherCgoNorTheServer(t *testing.T) {
 	const format = "{{if not .Standard}}{{.ImportPath}} {{len .CgoFiles}}{{end}}"
-	packages, err := runIn("go", nil, "go", "list", "-deps", "-f", format, ".")
+	packages, err := exec.Command("go", "-C", folder("go"), "list", "-deps", "-f", format, ".").Output()
 	must(t, err)
-	for listed := range strings.Lines(packages) {
+	for listed := range strings.Lines(string(packages)) {
 		if !strings.HasSuffix(listed, " 0\n") || strings.Contains(listed, "eddydb") && !strings.Contains(listed, "clients/go") {
 			t.Errorf("it needs %s", listed)
 		}
