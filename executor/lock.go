@@ -56,6 +56,11 @@ func (l *locker) lock(f *frame) (bool, error) {
 		return false, err
 	}
 	key := []byte(f.slots[l.Target.Key].Str())
+	if f.onlyLocks() { // as in PostgreSQL, a cursor passes over what later statements have changed
+		if written, err := f.tx.WroteSince(f.view, key); written || err != nil {
+			return false, err
+		}
+	}
 	switch {
 	case f.tx.OwnsTable(l.Target.Table.ID):
 	case l.Wait == plan.WaitForLock:

@@ -1,9 +1,6 @@
 package executor
 
 import (
-	"errors"
-
-	"github.com/eddydb/eddy/planner"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/parser"
@@ -32,6 +29,8 @@ type Inputs struct {
 	Literals []parser.Literal
 	// Replica is set under session_replication_role = replica, where foreign keys do not act.
 	Replica bool
+	// Suspendable is set if the client may stop between two rows, and run other statements meanwhile.
+	Suspendable bool
 	// Input yields the rows of a plan.Input.
 	Input func(emit func([]types.Value) error) error
 }
@@ -98,78 +97,13 @@ func (c *compiler) statement(statement plan.Statement) body {
 	return nil
 }
 
-// Executable reports whether Execute runs the program. Other statements are the
+// Executable reports whether an Execution runs the program. Other statements are the
 // session's to carry out.
 func (p *Program) Executable() bool { return p.body != nil }
-
-// errStaleView asks for the statement to be undone and run on a newer snapshot.
-var errStaleView = errors.New("a row moved after the statement's snapshot")
-
-// Execute runs a program that was prepared for request, and returns its row count.
-// If it fails, the caller must roll back what it may have written.
-func (e *Executor) Execute(tx *storage.Tx, request planner.Request, program *Program, inputs Inputs, sink Sink) (int64, error) {
-	view, program, err := e.lock(tx, request, program, inputs.Context)
-	if err != nil {
-		return 0, err
-	}
-	defer func() { view.Close() }()
-	inputs.Context.Catalog = view.Catalog
-	f, err := program.newFrame(inputs)
-	if err != nil {
-		return 0, err
-	}
-	before := tx.Savepoint()
-	if err := sink.Start(program.Plan); err != nil {
-		return 0, err
-	}
-	for {
-		f.tx, f.view = tx, view
-		sink.Reads(view)
-		count, err := program.run(f, sink.Row)
-		if !errors.Is(err, errStaleView) {
-			return count, err
-		}
-		tx.Undo(before) // the locks stay, so that each attempt gets further
-		view.Close()
-		view, f.memory, f.large, f.written, f.writes = tx.View(), 0, nil, nil, nil
-		clear(f.memos)
-	}
-}
 
 func (p *Program) run(f *frame, emit func([]types.Value) error) (int64, error) {
 	defer f.closeSpools()
 	return p.body(f, emit)
-}
-
-// lock takes a program's locks and a view, and plans again for as long as the
-// catalog turns out to have changed meanwhile. A role waits for no lock that it has no right to.
-func (e *Executor) lock(tx *storage.Tx, request planner.Request, program *Program, ctx *functions.Context) (*storage.View, *Program, error) {
-	for {
-		if err := program.Authorize(request.Rights); err != nil {
-			return nil, nil, err
-		}
-		for _, l := range program.Locks {
-			if err := tx.LockTable(ctx.Cancel, l.Table, l.Mode); err != nil {
-				return nil, nil, err
-			}
-		}
-		for _, name := range program.Names {
-			if _, err := tx.ClaimName(ctx.Cancel, name); err != nil {
-				return nil, nil, err
-			}
-		}
-		view := tx.View()
-		if view.Catalog == program.Catalog {
-			return view, program, nil
-		}
-		request.Catalog, request.Rights = view.Catalog, request.Rights.In(tx.LatestCatalog())
-		ctx.Rights = request.Rights
-		view.Close()
-		var err error
-		if program, err = e.Prepare(request); err != nil {
-			return nil, nil, err
-		}
-	}
 }
 
 // Read runs a query on a view of its catalog, outside any transaction.

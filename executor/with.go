@@ -121,35 +121,40 @@ func (f *frame) renew(column plan.Column) {
 	f.slots[column] = types.NewInt(f.runs)
 }
 
-// withSideEffects runs the writes in WITH around main, each to its end. As in
-// PostgreSQL, those that nothing reads come last, and in reverse.
+// withSideEffects runs the writes in WITH, each to its end. As in PostgreSQL, one
+// advances as main reads it, and what is then left of them runs in reverse order.
 func (c *compiler) withSideEffects(main body) body {
 	if len(c.SideEffects) == 0 {
 		return main
 	}
-	var before, after []*commonTable
+	var writes []*commonTable
 	for _, t := range c.SideEffects {
-		if t.Read {
-			before = append(before, c.commonTable(t))
-		} else {
-			after = slices.Insert(after, 0, c.commonTable(t))
-		}
+		writes = append(writes, c.commonTable(t))
 	}
-	return func(f *frame, emit func([]types.Value) error) (count int64, err error) {
+	return func(f *frame, emit func([]types.Value) error) (int64, error) {
 		f.severalWrites = true
-		for _, t := range before {
-			s := t.open(f)
-			for s.has(len(s.rows)) {
-				continue
-			}
-			if s.err != nil {
-				return 0, s.err
+		count, err := main(f, emit)
+		if err != nil {
+			return 0, err
+		}
+		for _, t := range slices.Backward(writes) {
+			if err := t.finish(f); err != nil {
+				return 0, err
 			}
 		}
-		count, err = main(f, emit)
-		for i := 0; err == nil && i < len(after); i++ {
-			_, err = after[i].body(f, func([]types.Value) error { return nil })
-		}
-		return count, err
+		return count, nil
 	}
+}
+
+// finish runs what is left of a write.
+func (t *commonTable) finish(f *frame) error {
+	if !t.Read {
+		_, err := t.body(f, func([]types.Value) error { return nil })
+		return err
+	}
+	s := t.open(f)
+	for s.has(len(s.rows)) {
+		continue
+	}
+	return s.err
 }

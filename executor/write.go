@@ -16,6 +16,9 @@ type write func(f *frame, wrote func(row []types.Value) error) error
 // locking. So it can start again, and a client that stops reading cannot leave it half done.
 func buffered(run body) body {
 	return func(f *frame, emit func([]types.Value) error) (int64, error) {
+		if f.Suspendable && f.onlyLocks() {
+			return lockingLazily(run, f, emit)
+		}
 		memory := account{frame: f}
 		var results [][]types.Value
 		count, err := run(f, func(row []types.Value) error {
@@ -31,6 +34,9 @@ func buffered(run body) body {
 		return count, err
 	}
 }
+
+// onlyLocks reports whether a statement that locks rows writes none.
+func (f *frame) onlyLocks() bool { return len(f.rules) == 0 }
 
 // returning counts a write's rows and yields its RETURNING list.
 func (c *compiler) returning(r plan.Returning, run write) body {

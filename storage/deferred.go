@@ -4,6 +4,8 @@ import (
 	"context"
 	"maps"
 	"slices"
+
+	"github.com/eddydb/eddy/sql/schema"
 )
 
 // deferral is the constraint checks that a transaction has put off.
@@ -16,6 +18,8 @@ type deferral struct {
 // DeferredCheck is a check of one constraint that may wait for the commit.
 type DeferredCheck struct {
 	Constraint string
+	// Table is the one whose rows were written.
+	Table schema.ID
 	// Initially is whether the constraint is deferred until SET CONSTRAINTS says otherwise.
 	Initially bool
 	Run       func(context.Context) error
@@ -58,6 +62,11 @@ func (tx *Tx) SetConstraints(ctx context.Context, names []string, deferred bool)
 		}
 	}
 	return nil
+}
+
+// HasDeferred reports whether any check of what was written to a table is still waiting.
+func (tx *Tx) HasDeferred(table schema.ID) bool {
+	return slices.ContainsFunc(tx.deferral.checks, func(check DeferredCheck) bool { return check.Table == table })
 }
 
 // CheckDeferred runs the checks that are still waiting. Commit does too, but cannot be cancelled.

@@ -14,6 +14,16 @@ func (tx *Tx) Current(key []byte) ([]byte, error) {
 	return tx.own.over(latest, key)
 }
 
+// WroteSince reports whether the transaction has changed a key since it made a view.
+func (tx *Tx) WroteSince(view *View, key []byte) (bool, error) {
+	now, written, err := tx.own.get(key, nil)
+	if err != nil {
+		return false, err
+	}
+	then, wasWritten, err := view.own.get(key, nil)
+	return written != wasWritten || !bytes.Equal(now, then), err
+}
+
 // Lock takes an exclusive lock on a key, until the end of the transaction.
 func (tx *Tx) Lock(ctx context.Context, key []byte) error {
 	return tx.store.locks.Acquire(ctx, &tx.owner, key, lock.ForUpdate)

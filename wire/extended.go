@@ -58,6 +58,7 @@ func (c *conn) bind(m *pgproto3.Bind) {
 		c.reply(nil, err, "")
 		return
 	}
+	c.session.ShowActive(statement.SQL)
 	c.reply(&pgproto3.BindComplete{}, c.bindTo(statement, m), statement.SQL)
 }
 
@@ -111,6 +112,9 @@ func (c *conn) description(m *pgproto3.Describe) (pgproto3.BackendMessage, error
 		if err != nil {
 			return nil, err
 		}
+		if err := c.session.CheckDescribable(statement.Columns); err != nil {
+			return nil, err
+		}
 		oids := make([]uint32, len(statement.Params))
 		for i, t := range statement.Params {
 			oids[i] = t.OID
@@ -122,7 +126,7 @@ func (c *conn) description(m *pgproto3.Describe) (pgproto3.BackendMessage, error
 		if err != nil {
 			return nil, err
 		}
-		return describeColumns(portal.Columns, portal.Binary), nil
+		return describeColumns(portal.Columns, portal.Binary), c.session.CheckDescribable(portal.Columns)
 	}
 	return nil, errProtocol("invalid DESCRIBE message subtype %d", m.ObjectType)
 }

@@ -34,7 +34,7 @@ func (w *Writer) noteIfRepeated(ctx context.Context, position int, key []byte, r
 		}
 		return w.duplicateError(position, row)
 	}
-	w.repeats = append(w.repeats, storage.DeferredCheck{Constraint: index.Name, Initially: index.InitiallyDeferred, Run: run})
+	w.repeats = append(w.repeats, storage.DeferredCheck{Constraint: index.Name, Table: w.table.ID, Initially: index.InitiallyDeferred, Run: run})
 	return nil
 }
 

@@ -207,7 +207,7 @@ func (l link) forbid(ctx context.Context, keys *Keys, blame func(link, []types.V
 }
 
 // verify checks, now or at the commit, that each of keys has a parent or no child.
-func (l link) verify(ctx context.Context, keys *Keys, blame func(link, []types.Value) error) error {
+func (l link) verify(ctx context.Context, written *schema.Table, keys *Keys, blame func(link, []types.Value) error) error {
 	if len(keys.list) == 0 {
 		return nil
 	}
@@ -227,7 +227,7 @@ func (l link) verify(ctx context.Context, keys *Keys, blame func(link, []types.V
 	if !l.Deferrable {
 		return run(ctx)
 	}
-	return l.tx.Check(ctx, storage.DeferredCheck{Constraint: l.Name, Initially: l.InitiallyDeferred, Run: run})
+	return l.tx.Check(ctx, storage.DeferredCheck{Constraint: l.Name, Table: written.ID, Initially: l.InitiallyDeferred, Run: run})
 }
 
 // current returns the foreign key as it is after any DDL since it was put off.

@@ -117,7 +117,7 @@ func (s *Statement) Finish(ctx context.Context) error {
 						return err
 					}
 					if acted = true; gone.action == schema.NoAction || gone.action == schema.SetDefault {
-						checks = append(checks, func() error { return in.verify(ctx, gone.Keys, link.errStillReferenced) })
+						checks = append(checks, func() error { return in.verify(ctx, in.Parent, gone.Keys, link.errStillReferenced) })
 					}
 				}
 			}
@@ -130,7 +130,7 @@ func (s *Statement) Finish(ctx context.Context) error {
 			}
 		}
 		for i := range w.outgoing {
-			checks = append(checks, func() error { return w.outgoing[i].verify(ctx, &w.outgoing[i].needed, link.errNoParent) })
+			checks = append(checks, func() error { return w.outgoing[i].verify(ctx, w.table, &w.outgoing[i].needed, link.errNoParent) })
 		}
 	}
 	for _, check := range checks {

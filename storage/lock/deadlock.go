@@ -27,6 +27,9 @@ type search struct {
 
 func (s *search) leadsBack(from *Owner) bool {
 	from = from.party()
+	if delegate := from.delegate; delegate != nil {
+		return delegate == s.goal || s.leadsBack(delegate)
+	}
 	w := from.waiting
 	if w == nil || s.visited[from] {
 		return false

@@ -29,6 +29,16 @@ type Owner struct {
 
 	held    []grant // in order of acquisition
 	waiting *waiter
+	// delegate is set while an owner that works on this one's behalf is waiting.
+	delegate *Owner
+}
+
+type callerKey struct{}
+
+// OnBehalfOf returns a context for work that caller waits for. Another owner that waits for a lock under
+// it does so as part of caller: under its timeout, and in a deadlock with whoever waits for caller.
+func OnBehalfOf(ctx context.Context, caller *Owner) context.Context {
+	return context.WithValue(ctx, callerKey{}, caller)
 }
 
 type resource struct {
@@ -89,6 +99,12 @@ func (m *Manager) Acquire(ctx context.Context, owner *Owner, name []byte, mode M
 	w := &waiter{grant: grant{r, mode}, owner: owner, granted: make(chan struct{})}
 	r.queue = slices.Insert(r.queue, r.placeOf(owner), w)
 	owner.party().waiting = w
+	timeout := owner.Timeout
+	if caller, _ := ctx.Value(callerKey{}).(*Owner); caller != nil && caller.party() != owner.party() {
+		timeout = cmp.Or(timeout, caller.Timeout)
+		caller.party().delegate = owner.party()
+		defer m.dismissDelegate(caller)
+	}
 	deadlocked := !untangle(owner)
 	if deadlocked {
 		m.withdraw(w)
@@ -97,13 +113,19 @@ func (m *Manager) Acquire(ctx context.Context, owner *Owner, name []byte, mode M
 	if deadlocked {
 		return errDeadlock
 	}
-	return m.wait(ctx, w)
+	return m.wait(ctx, w, timeout)
 }
 
-func (m *Manager) wait(ctx context.Context, w *waiter) error {
-	if w.owner.Timeout > 0 {
+func (m *Manager) dismissDelegate(caller *Owner) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	caller.party().delegate = nil
+}
+
+func (m *Manager) wait(ctx context.Context, w *waiter, timeout time.Duration) error {
+	if timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, w.owner.Timeout, errTimeout)
+		ctx, cancel = context.WithTimeoutCause(ctx, timeout, errTimeout)
 		defer cancel()
 	}
 	select {
@@ -139,7 +161,7 @@ func (m *Manager) Release(owner *Owner, name []byte, mode Mode) {
 func (m *Manager) Awaited(session *Owner) (name string, waits bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if w := session.waiting; w != nil {
+	if w := cmp.Or(session.delegate, session).waiting; w != nil {
 		return w.resource.name, true
 	}
 	return "", false

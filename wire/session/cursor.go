@@ -45,7 +45,8 @@ func (r *run) declare(declared *plan.Cursor) error {
 	}
 	query := r.newRun(r.call.Cancel, r.request.Statement, r.request.Params, r.params)
 	query.program = r.program
-	p := &Portal{Prepared: &Prepared{statement: r.request.Statement}, depth: len(r.tx.savepoints), run: query}
+	query.suspendable = true
+	p := &Portal{Prepared: &Prepared{statement: r.request.Statement}, depth: len(r.tx.savepoints), run: query, started: true}
 	defer p.advanceUnder(r.call.Cancel)()
 	c := &cursor{portal: p}
 	c.source, p.stop = iter.Pull(func(yield func([]types.Value) bool) {

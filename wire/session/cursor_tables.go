@@ -33,14 +33,25 @@ func (h host) CurrentRow(name string, table *schema.Table) (types.Value, error) 
 	}
 }
 
-// checkNotInUse refuses to alter, empty or drop a table that an open cursor or a suspended portal reads.
+// checkNotInUse refuses to alter, empty or drop a table that a portal reads, or whose rows have yet to be checked.
 func (r *run) checkNotInUse(define *plan.Define) error {
 	for _, table := range define.Idle {
 		for _, p := range r.portals {
-			if p.next != nil && (p.cursor != nil || !p.done) && p.depth != held && slices.ContainsFunc(p.run.program.Locks, func(l plan.TableLock) bool { return l.Table == table.ID }) {
+			if p.reads(table) {
 				return sqlerr.New(sqlerr.ObjectInUse, "cannot %s \"%s\" because it is being used by active queries in this session", define.Verb, table.Name.Name)
 			}
 		}
+		if r.tx.HasDeferred(table.ID) {
+			return sqlerr.New(sqlerr.ObjectInUse, "cannot %s \"%s\" because it has pending trigger events", define.Verb, table.Name.Name)
+		}
 	}
 	return nil
+}
+
+// reads reports whether a portal is a cursor, or an unfinished query, over a table.
+func (p *Portal) reads(table *schema.Table) bool {
+	if p.run == nil || p.depth == held || p.cursor == nil && !p.run.execution.IsOpen() {
+		return false
+	}
+	return slices.ContainsFunc(p.run.program.Locks, func(l plan.TableLock) bool { return l.Table == table.ID })
 }

@@ -69,10 +69,7 @@ func (s *Session) start(user *schema.Role, login Login) error {
 		s.lasting = s.settings
 	}
 	for name, value := range login.Settings {
-		if isMode(name) { // which has no transaction to go to
-			_, err := s.settings.With(name, value)
-			return err
-		} else if err := s.setSetting(name, value, false); err != nil {
+		if err := s.setAtStart(name, value); err != nil {
 			return err
 		}
 	}

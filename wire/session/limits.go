@@ -80,9 +80,8 @@ func (s *Session) ClosePortal(name string) {
 	p := s.portals[name]
 	if p == nil {
 		return
-	} else if p.stop != nil {
-		p.stop()
 	}
+	p.release()
 	if name != "" {
 		s.portalUsage = usage{s.portalUsage.count - 1, s.portalUsage.bytes - p.size}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"iter"
 
+	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -19,10 +20,10 @@ type Portal struct {
 	params []types.Value
 	size   int // towards MaxPortalBytes
 	// depth is the number of savepoints that were in force when it was made.
-	depth  int
-	run    *run    // once started
-	cursor *cursor // if it was made by DECLARE
-	done   bool
+	depth         int
+	run           *run    // from Bind for a query, and from its first Execute for any other statement
+	cursor        *cursor // if it was made by DECLARE
+	started, done bool
 	// failed is set once an Execute has, which a portal older than a savepoint outlives.
 	failed bool
 	// next and stop are set while it is suspended, and err once it has then ended.
@@ -40,7 +41,8 @@ type Argument struct {
 }
 
 // Bind makes a portal. There must be an argument for each parameter, and an entry
-// of binary for each column.
+// of binary for each column. As in PostgreSQL, a query takes its table locks and its
+// snapshot now, and any other statement when it is executed.
 func (s *Session) Bind(name string, p *Prepared, args []Argument, binary []bool) (err error) {
 	defer s.contain(&err)
 	s.begin()
@@ -49,23 +51,13 @@ func (s *Session) Bind(name string, p *Prepared, args []Argument, binary []bool)
 	} else if s.portals[name] != nil {
 		return sqlerr.New(sqlerr.DuplicateCursor, "cursor \"%s\" already exists", name)
 	}
+	s.forgetInterrupt()
+	ctx, cancel := s.statementContext()
+	defer cancel()
 	env := s.env()
-	if p.statement != nil {
-		s.forgetInterrupt()
-		ctx, cancel := s.statementContext()
-		defer cancel()
-		request := s.request(ctx, p.statement, p.Params, &env)
-		request.DescribeOnly = true
-		program, err := s.plan(p, request)
-		if err == nil && program.Result != nil {
-			err = p.checkColumns(program.Result)
-		}
-		if err != nil {
-			return p.place(err)
-		}
-		for i, t := range p.Params { // an enum may have gained labels
-			p.Params[i] = request.Catalog.Current(t)
-		}
+	isQuery, err := s.revalidate(ctx, p, &env)
+	if err != nil {
+		return p.place(err)
 	}
 	portal := &Portal{Prepared: p, Binary: binary, params: make([]types.Value, len(args)), depth: len(s.tx.savepoints)}
 	for i, arg := range args {
@@ -73,7 +65,47 @@ func (s *Session) Bind(name string, p *Prepared, args []Argument, binary []bool)
 			return err
 		}
 	}
-	return s.keepPortal(name, portal)
+	if err := s.keepPortal(name, portal); err != nil || !isQuery {
+		return err
+	}
+	if err := s.openPortal(ctx, portal); err != nil {
+		s.ClosePortal(name)
+		return p.place(err)
+	}
+	return nil
+}
+
+// revalidate brings a statement up to date with the catalog, and reports whether it is a query that writes nothing.
+func (s *Session) revalidate(ctx context.Context, p *Prepared, env *types.Env) (isQuery bool, err error) {
+	if p.statement == nil {
+		return false, nil
+	}
+	request := s.request(ctx, p.statement, p.Params, env)
+	request.DescribeOnly = true
+	program, err := s.plan(p, request)
+	if err != nil {
+		return false, err
+	}
+	for i, t := range p.Params { // an enum may have gained labels
+		p.Params[i] = request.Catalog.Current(t)
+	}
+	if program.Result == nil {
+		return false, nil
+	}
+	_, isQuery = program.Statement.(*plan.Query)
+	return isQuery && p.Columns != nil && program.Rules == nil, p.checkColumns(program.Result)
+}
+
+// openPortal gives a query its locks and its snapshot.
+func (s *Session) openPortal(ctx context.Context, p *Portal) error {
+	if err := s.planPortal(ctx, p); err != nil {
+		return err
+	}
+	s.tx.SetLockTimeout(s.settings.LockTimeout)
+	if err := p.run.check(); err != nil {
+		return err
+	}
+	return p.run.open()
 }
 
 func (a Argument) decode(env *types.Env, t *types.Type) (types.Value, error) {
@@ -106,6 +138,24 @@ func (s *Session) closePortals(depth int) {
 	}
 }
 
+// release gives up the snapshot and the memory of a portal's run.
+func (p *Portal) release() {
+	if p.stop != nil {
+		p.stop()
+	}
+	if p.run != nil {
+		p.run.execution.Close()
+	}
+}
+
+// CheckDescribable refuses to describe a result in a failed transaction, as PostgreSQL does.
+func (s *Session) CheckDescribable(columns []plan.ResultColumn) error {
+	if columns != nil && s.Status() == Failed {
+		return errFailedTransaction
+	}
+	return nil
+}
+
 // Execute runs a portal until it completes or, if limit is positive, has sent that
 // many rows. It reports whether it was suspended.
 func (s *Session) Execute(p *Portal, limit int64) (suspended bool, err error) {
@@ -119,10 +169,8 @@ func (s *Session) Execute(p *Portal, limit int64) (suspended bool, err error) {
 	defer cancel()
 	if p.failed && !s.tx.failed {
 		err = sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the portal cannot be run after it has failed")
-	} else if p.run == nil {
+	} else {
 		err = s.startPortal(ctx, p)
-	} else if err = s.admit(p.run.program.Statement); err == nil && p.Columns == nil {
-		err = sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the portal has already been run")
 	}
 	if err != nil {
 		return false, p.place(err)
@@ -143,7 +191,36 @@ func (s *Session) Execute(p *Portal, limit int64) (suspended bool, err error) {
 	return false, s.client.Complete(p.run.commandTag(count))
 }
 
-func (s *Session) startPortal(ctx context.Context, p *Portal) (err error) {
+// startPortal makes a portal ready for an Execute.
+func (s *Session) startPortal(ctx context.Context, p *Portal) error {
+	if p.run == nil {
+		err := s.planPortal(ctx, p)
+		p.started = err == nil
+		return err
+	}
+	if err := s.admit(p.run.program.Statement); err != nil {
+		return err
+	}
+	if p.Columns == nil {
+		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the portal has already been run")
+	}
+	if !p.started {
+		p.started = true
+		p.run.resume(ctx)
+	}
+	return nil
+}
+
+// resume gives a run that Bind has opened the context and the settings of its Execute.
+func (r *run) resume(ctx context.Context) {
+	who := r.who()
+	r.call.Cancel, r.request.Cancel = ctx, ctx
+	r.call.Env = r.env()
+	r.call.SearchPath = r.temporary.within(who.path)
+	r.call.Rights, r.call.SessionUser = who.rights, who.user
+}
+
+func (s *Session) planPortal(ctx context.Context, p *Portal) (err error) {
 	r := s.newRun(ctx, p.statement, p.Params, p.params)
 	r.start = p.checkColumns
 	if r.program, err = s.plan(p.Prepared, r.request); err == nil {
@@ -170,6 +247,7 @@ var errPortalClosed = errors.New("the portal was closed")
 // pull runs the statement as a coroutine, so that it can stop between two rows.
 func (p *Portal) pull(limit int64) (count int64, err error) {
 	if p.next == nil {
+		p.run.suspendable = true
 		p.next, p.stop = iter.Pull(func(yield func([]types.Value) bool) {
 			defer p.run.contain(&p.err)
 			p.run.emit = func(values []types.Value) error {

@@ -13,6 +13,7 @@ import (
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
+	"github.com/eddydb/eddy/storage/lock"
 	"github.com/eddydb/eddy/wire/session/settings"
 )
 
@@ -23,9 +24,13 @@ type run struct {
 	program *executor.Program
 	call    functions.Context
 	params  []types.Value
-	view    *storage.View // while the executor runs it
-	stale   error         // why the node may lack commits that have been acknowledged
-	drawing openSequence  // the last that it used
+	// execution is open from a query's Bind, or else from the start of execute, to its end.
+	execution executor.Execution
+	// suspendable is set if the client takes the rows a few at a time.
+	suspendable bool
+	view        *storage.View // while the executor runs it
+	stale       error         // why the node may lack commits that have been acknowledged
+	drawing     openSequence  // the last that it used
 
 	// start receives the columns of a result, and emit its rows.
 	start func([]plan.ResultColumn) error
@@ -58,26 +63,41 @@ func (s *Session) newRun(ctx context.Context, statement *parser.Statement, param
 }
 
 func (r *run) inputs() executor.Inputs {
-	inputs := executor.Inputs{Context: &r.call, Params: r.params, Literals: r.request.Statement.Literals, Replica: r.settings.Replica}
+	inputs := executor.Inputs{Context: &r.call, Params: r.params, Literals: r.request.Statement.Literals, Replica: r.settings.Replica, Suspendable: r.suspendable}
 	if r.program.Copy != nil {
 		inputs.Input = func(emit func([]types.Value) error) error { return r.input(emit) } // which Start sets
 	}
 	return inputs
 }
 
+// check refuses a program that the transaction or the node cannot run.
+func (r *run) check() error {
+	if r.program.Standalone != "" && r.tx.scope != oneStatement {
+		return sqlerr.New(sqlerr.ActiveTransaction, "%s cannot run inside a transaction block", r.program.Standalone)
+	}
+	if err := r.checkNode(); err != nil {
+		return err
+	}
+	if r.program.Writes && !writesOnlyTemporary(r.program.Plan) {
+		return r.checkWritable(r.program.Tag + r.program.Locking)
+	}
+	return nil
+}
+
+// open takes the program's table locks and its snapshot, unless that has been done.
+func (r *run) open() (err error) {
+	if !r.execution.IsOpen() {
+		r.execution, err = r.Executor.Open(r.tx.Tx, r.request, r.program, &r.call)
+	}
+	return err
+}
+
 // execute carries out the program, and returns the number of rows that it read or wrote.
 func (r *run) execute() (count int64, err error) {
 	r.tag = r.program.Tag
 	r.tx.SetLockTimeout(r.settings.LockTimeout)
-	if r.program.Standalone != "" && r.tx.scope != oneStatement {
-		return 0, sqlerr.New(sqlerr.ActiveTransaction, "%s cannot run inside a transaction block", r.program.Standalone)
-	}
-	if err := r.checkNode(); err != nil {
+	if err := r.check(); err != nil {
 		return 0, err
-	} else if r.program.Writes && !writesOnlyTemporary(r.program.Plan) {
-		if err := r.checkWritable(r.tag + r.program.Locking); err != nil {
-			return 0, err
-		}
 	}
 	if r.program.Cursor != nil && r.opened == nil {
 		return 0, r.declare(r.program.Cursor)
@@ -92,7 +112,11 @@ func (r *run) execute() (count int64, err error) {
 		}
 	}
 	r.sign(r.call.Rights.Role)
-	if count, err = r.Executor.Execute(r.tx.Tx, r.request, r.program, r.inputs(), r); err == nil && r.finish != nil {
+	if err := r.open(); err != nil {
+		return 0, err
+	}
+	count, err = r.execution.Run(r.inputs(), r)
+	if err == nil && r.finish != nil {
 		err = r.finish()
 	}
 	if err == nil && r.elements != nil {
@@ -111,6 +135,8 @@ func (r *run) dispatch() (count int64, err error) {
 	} else if err := r.Start(r.program.Plan); err != nil {
 		return 0, err
 	}
+	// Many of these wait for a transaction that they start beside the session's own.
+	r.call.Cancel = lock.OnBehalfOf(r.call.Cancel, r.tx.LockOwner())
 	switch statement := r.program.Statement.(type) {
 	case *plan.Control:
 		r.tag, err = r.control(statement, r.tag)

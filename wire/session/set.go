@@ -6,6 +6,7 @@ import (
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/wire/session/settings"
 )
 
@@ -73,6 +74,32 @@ func (s *Session) setSetting(name, value string, local bool) error {
 	return s.change(name, value, local)
 }
 
+// setAtStart is setSetting for what a client asks for as it connects. As in PostgreSQL, a transaction's
+// mode then goes to the one that logs in, which is READ COMMITTED and has read already, and to no later one.
+func (s *Session) setAtStart(name, value string) error {
+	switch name := strings.ToLower(name); name {
+	case isolationMode:
+		level, err := settings.ParseIsolation(name, value)
+		if err == nil && level != storage.ReadCommitted {
+			return errTooLateFor("ISOLATION LEVEL").WithHint("Set default_transaction_isolation instead.")
+		}
+		return err
+	case deferrableMode:
+		if _, err := settings.ParseBool(name, value); err != nil {
+			return err
+		}
+		return errTooLateFor("[NOT] DEFERRABLE")
+	case readOnlyMode:
+		_, err := settings.ParseBool(name, value)
+		return err
+	}
+	return s.setSetting(name, value, false)
+}
+
+func errTooLateFor(mode string) *sqlerr.Error {
+	return sqlerr.New(sqlerr.ActiveTransaction, "SET TRANSACTION %s must be called before any query", mode)
+}
+
 // change is setSetting for one that the role is known to be allowed, unless it names a role.
 func (s *Session) change(name, value string, local bool) error {
 	var apply func(*settings.Values) *settings.Values
@@ -104,7 +131,7 @@ func (tx *transaction) setMode(name, value string) error {
 		case err != nil || level == tx.Isolation:
 			return err
 		case tx.Started():
-			return sqlerr.New(sqlerr.ActiveTransaction, "SET TRANSACTION ISOLATION LEVEL must be called before any query")
+			return errTooLateFor("ISOLATION LEVEL")
 		case len(tx.savepoints) > 0:
 			return sqlerr.New(sqlerr.ActiveTransaction, "SET TRANSACTION ISOLATION LEVEL must not be called in a subtransaction")
 		}

@@ -128,17 +128,28 @@ func (s *Session) Fail() {
 		s.rollback()
 		return
 	}
-	s.rollbackTo(len(s.tx.savepoints))
+	n := len(s.tx.savepoints)
+	for _, p := range s.portals { // they keep their names until the rollback
+		if p.depth >= n {
+			p.release()
+		}
+	}
+	s.undoTo(n)
 	s.tx.failed = true
 }
 
 // rollbackTo goes back to the nth savepoint, which it keeps, or for 0 to the start.
 func (s *Session) rollbackTo(n int) {
+	s.closePortals(n)
+	s.undoTo(n)
+}
+
+// undoTo is rollbackTo once the portals made since have been released.
+func (s *Session) undoTo(n int) {
 	to := s.tx.start
 	if n > 0 {
 		to = s.tx.savepoints[n-1]
 	}
-	s.closePortals(n)
 	s.tx.RollbackTo(to.Savepoint)
 	s.config, s.tx.readOnly, s.tx.savepoints = to.config, to.readOnly, s.tx.savepoints[:n]
 }

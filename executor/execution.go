@@ -1,0 +1,120 @@
+package executor
+
+import (
+	"errors"
+
+	"github.com/eddydb/eddy/planner"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
+)
+
+// Execution is a program that has its table locks and its snapshot. It must be Run or closed.
+// The zero Execution is closed.
+type Execution struct {
+	tx      *storage.Tx
+	program *Program
+	view    *storage.View
+}
+
+// errStaleView asks for the statement to be undone and run on a newer snapshot.
+var errStaleView = errors.New("a row moved after the statement's snapshot")
+
+// ErrRowMoved fails a cursor or a portal that meets errStaleView when it can no longer start again.
+var ErrRowMoved = sqlerr.New(sqlerr.SerializationFailure, "could not serialize access due to concurrent update of a primary key").
+	WithHint("The transaction might succeed if retried.")
+
+// Open takes the locks and the snapshot of a program that was prepared for request. It plans again for as
+// long as the catalog turns out to have changed meanwhile. A role waits for no lock that it has no right to.
+func (e *Executor) Open(tx *storage.Tx, request planner.Request, program *Program, ctx *functions.Context) (Execution, error) {
+	for {
+		if err := program.lock(tx, request, ctx); err != nil {
+			return Execution{}, err
+		}
+		view := tx.View()
+		if view.Catalog == program.Catalog {
+			return Execution{tx, program, view}, nil
+		}
+		request.Catalog = view.Catalog
+		request.Rights = request.Rights.In(tx.LatestCatalog())
+		ctx.Rights = request.Rights
+		view.Close()
+		var err error
+		if program, err = e.Prepare(request); err != nil {
+			return Execution{}, err
+		}
+	}
+}
+
+func (p *Program) lock(tx *storage.Tx, request planner.Request, ctx *functions.Context) error {
+	if err := p.Authorize(request.Rights); err != nil {
+		return err
+	}
+	for _, l := range p.Locks {
+		if err := tx.LockTable(ctx.Cancel, l.Table, l.Mode); err != nil {
+			return err
+		}
+	}
+	for _, name := range p.Names {
+		if _, err := tx.ClaimName(ctx.Cancel, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// IsOpen reports whether the execution holds its snapshot.
+func (x *Execution) IsOpen() bool { return x.view != nil }
+
+// Seq returns the last commit that an open execution sees.
+func (x *Execution) Seq() int64 { return x.view.Seq() }
+
+// Close releases the snapshot, if that has not been done.
+func (x *Execution) Close() {
+	if x.view != nil {
+		x.view.Close()
+		x.view = nil
+	}
+}
+
+// Run runs the program, closes the execution, and returns the row count.
+// If it fails, the caller must roll back what it may have written.
+func (x *Execution) Run(inputs Inputs, sink Sink) (int64, error) {
+	defer x.Close()
+	inputs.Context.Catalog = x.view.Catalog
+	f, err := x.program.newFrame(inputs)
+	if err != nil {
+		return 0, err
+	}
+	before := x.tx.Savepoint()
+	if err := sink.Start(x.program.Plan); err != nil {
+		return 0, err
+	}
+	for {
+		f.tx, f.view = x.tx, x.view
+		sink.Reads(x.view)
+		count, err := x.program.run(f, sink.Row)
+		if !errors.Is(err, errStaleView) {
+			return count, err
+		}
+		if x.program.Cursor != nil { // other statements have run since it was declared
+			return count, ErrRowMoved
+		}
+		x.tx.Undo(before) // the locks stay, so that each attempt gets further
+		x.view.Close()
+		x.view = x.tx.View()
+		f.memory, f.large, f.written, f.writes = 0, nil, nil, nil
+		clear(f.memos)
+	}
+}
+
+// lockingLazily runs a query with FOR UPDATE without holding its rows back, so that it
+// locks only those that are asked for. Once it has yielded one, it cannot start again.
+func lockingLazily(run body, f *frame, emit func([]types.Value) error) (int64, error) {
+	count, err := run(f, emit)
+	if count > 0 && errors.Is(err, errStaleView) {
+		return count, ErrRowMoved
+	}
+	return count, err
+}
