@@ -97,6 +97,7 @@ func (b *binder) arraySubquery(inner selection) (*plan.Expr, error) {
 	call := plan.AggregateCall{Function: collect, Args: []*plan.Expr{item}, Column: items.Column}
 	e := plan.NewExpr(plan.Subquery, items.Type)
 	e.Modifier = item.Modifier
+	e.Collation = columnCollation(item)
 	b.attach(e, &plan.Aggregate{Input: p.finish(), Calls: []plan.AggregateCall{call}},
 		plan.NewExpr(plan.Coalesce, items.Type, items, plan.NewConst(items.Type, types.NewArray(nil))))
 	return e, nil

@@ -30,8 +30,13 @@ func (b *binder) call(s *scope, node *pg.FuncCall) (*plan.Expr, error) {
 		return nil, err
 	}
 	populates := e.Op == plan.Call && strings.Contains(e.Function.Name, "_populate_record")
-	if e, err = b.collected(s, node, e); err != nil || !populates {
-		return e, err
+	collation := collationOf(e)
+	e, err = b.collected(s, node, e)
+	if err != nil {
+		return nil, err
+	}
+	if !populates {
+		return collated(e, collation), nil
 	}
 	return b.inDomain(e, 0)
 }

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -8,46 +9,146 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/ctype"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// byteOrderCollations all sort as Eddy does anyway, so naming one changes nothing.
-var byteOrderCollations = []string{"default", "C", "POSIX", "ucs_basic"}
+// Every collation that Eddy has sorts by bytes, so a collation decides only which form of
+// lower, ILIKE and their kin is called. That choice is made while binding, and nothing after it reads a collation.
+
+var knownCollations = []types.Collation{types.DefaultCollation, types.CCollation, "POSIX", "ucs_basic"}
 
 // localeName tells a collation that a PostgreSQL server may have from a misspelt one.
 var localeName = regexp.MustCompile(`^([a-z]{2,3}_[A-Z]{2}.*|.*-x-icu|C\..*|unicode)$`)
+
+// collationNamed checks a name given to a value of type t. It returns "" if the name is nil.
+func collationNamed(nodes []*pg.Node, t *types.Type) (types.Collation, error) {
+	if nodes == nil {
+		return "", nil
+	}
+	name, builtin := builtinName(nodes)
+	switch {
+	case !collatable(t):
+		return "", sqlerr.New(sqlerr.DatatypeMismatch, "collations are not supported by type %s", t)
+	case builtin && slices.Contains(knownCollations, types.Collation(name)):
+		return types.Collation(name), nil
+	case builtin && localeName.MatchString(name):
+		return "", sqlerr.Unsupported(`collation "%s"`, name).WithHint(`Text sorts by its bytes, as in the collation "C".`)
+	}
+	return "", sqlerr.New(sqlerr.UndefinedObject, `collation "%s" for encoding "UTF8" does not exist`, strings.Join(words(nodes), "."))
+}
+
+func collatable(t *types.Type) bool { return t.Collation() != "" || t == types.Unknown }
+
+// setCollation applies a clause, which may be nil, to a column that has its type.
+func setCollation(column *schema.Column, clause *pg.CollateClause) error {
+	collation, err := collationNamed(clause.GetCollname(), column.Type.Type)
+	if err != nil {
+		return placed(err, clause.GetLocation())
+	}
+	column.Collation = unlessOwn(cmp.Or(collation, column.Collation), column.Type.Type)
+	return nil
+}
+
+// unlessOwn returns a collation as a column or a field of type t stores it: empty if it is the type's own.
+func unlessOwn(collation types.Collation, t *types.Type) types.Collation {
+	if collation == t.Collation() {
+		return ""
+	}
+	return collation
+}
+
+// domainCollation returns the collation that a domain, or an array of one, has in place of its base type's. The ID may be 0.
+func (b *binder) domainCollation(id schema.ID) types.Collation {
+	id, _ = id.Element()
+	if domain, ok := b.Catalog.Object(id).(*schema.Domain); ok {
+		return domain.Value.Collation
+	}
+	return ""
+}
 
 func (b *binder) collate(s *scope, clause *pg.CollateClause) (*plan.Expr, error) {
 	e, err := b.expr(s, clause.Arg)
 	if err != nil {
 		return nil, err
 	}
-	return e, checkCollation(clause.Collname, e.Type)
-}
-
-// checkColumnCollation checks a clause, which may be nil, on a column of type t.
-func checkColumnCollation(clause *pg.CollateClause, t *types.Type) error {
-	return placed(checkCollation(clause.GetCollname(), t), clause.GetLocation())
-}
-
-// checkCollation checks a name, which may be nil, given to a value of type t.
-func checkCollation(nodes []*pg.Node, t *types.Type) error {
-	if nodes == nil {
-		return nil
+	name, err := collationNamed(clause.Collname, e.Type)
+	if err != nil {
+		return nil, err
 	}
-	name, builtin := builtinName(nodes)
+	return collated(e, plan.Collation{Name: name, Explicit: true}), nil
+}
+
+// collated returns e with a collation. It leaves e as it is, since others may refer to it.
+func collated(e *plan.Expr, collation plan.Collation) *plan.Expr {
+	if collationOf(e) == collation {
+		return e
+	}
+	marked := *e
+	marked.Collation = collation
+	return &marked
+}
+
+// collationOf derives an expression's collation as PostgreSQL does: from the strongest among its
+// arguments or, if they have none, from its type. It is empty for a type that takes none.
+func collationOf(e *plan.Expr) plan.Collation {
 	switch {
-	case !collatable(t):
-		return sqlerr.New(sqlerr.DatatypeMismatch, "collations are not supported by type %s", t)
-	case builtin && slices.Contains(byteOrderCollations, name):
-		return nil
-	case builtin && localeName.MatchString(name):
-		return sqlerr.Unsupported(`collation "%s"`, name).WithHint(`Text sorts by its bytes, as in the collation "C".`)
+	case e.Type == nil || !collatable(e.Type): // a call that yields a table has no type
+		return plan.Collation{}
+	case e.Collation.Name != "":
+		return e.Collation
+	case e.Op == plan.Let:
+		return collationOf(e.Args[1])
 	}
-	return sqlerr.New(sqlerr.UndefinedObject, `collation "%s" for encoding "UTF8" does not exist`, strings.Join(words(nodes), "."))
+	return cmp.Or(commonCollation(e.Args), plan.Collation{Name: e.Type.Collation()})
 }
 
-func collatable(t *types.Type) bool {
-	return t.Innermost().Category == types.CategoryString || t == types.Unknown
+// commonCollation returns the strongest collation among exprs: one that COLLATE gives, then any but the default.
+func commonCollation(exprs []*plan.Expr) plan.Collation {
+	var common plan.Collation
+	for _, e := range exprs {
+		if collation := collationOf(e); strength(collation) > strength(common) {
+			common = collation
+		}
+	}
+	return common
+}
+
+func strength(collation plan.Collation) int {
+	switch {
+	case collation.Explicit:
+		return 3
+	case collation.Name == "":
+		return 0
+	case collation.Name == types.DefaultCollation:
+		return 1
+	}
+	return 2
+}
+
+// columnCollation returns the collation of a query's column that holds exprs. Outside the query, it is never explicit.
+func columnCollation(exprs ...*plan.Expr) plan.Collation {
+	return plan.Collation{Name: commonCollation(exprs).Name}
+}
+
+// inCollation returns the form of a function that its arguments' collation calls for.
+func (b *binder) inCollation(function *functions.Function, args []*plan.Expr) (*functions.Function, error) {
+	if function.ASCII == nil {
+		return function, nil
+	}
+	common := commonCollation(args)
+	for _, arg := range args {
+		if other := collationOf(arg); other.Explicit && other != common {
+			return nil, sqlerr.New(sqlerr.CollationMismatch,
+				`collation mismatch between explicit collations "%s" and "%s"`, common.Name, other.Name)
+		}
+	}
+	isDefault := common.Name == "" || common.Name == types.DefaultCollation
+	if isDefault && b.Catalog.Ctype(b.Database) == ctype.Unicode {
+		return function, nil
+	}
+	return function.ASCII, nil
 }

@@ -61,7 +61,7 @@ func (d *definer) setFieldType(composite *schema.Composite, ordinal int, definit
 	case column.Type.Depth() >= maxCompositeDepth:
 		return sqlerr.New(sqlerr.StatementTooComplex, "composite types are nested more than %d levels deep", maxCompositeDepth)
 	}
-	return checkColumnCollation(definition.CollClause, column.Type.Type)
+	return setCollation(column, definition.CollClause)
 }
 
 // contains reports whether t is a composite type or its array, or has one as a field at any depth.

@@ -114,7 +114,9 @@ func (b *binder) copiedValues(targets insertTargets, mayDefault bool) (plan.Node
 	var read, isDefault, values []*plan.Expr
 	for i := range targets.ordinals {
 		column := targets.column(i)
-		read = append(read, b.newColumn(column.Type.Type, column.Modifier, origin{}))
+		ref := b.newColumn(column.Type.Type, column.Modifier, origin{})
+		ref.Collation.Name = column.Collation
+		read = append(read, ref)
 		isDefault = append(isDefault, b.newColumn(types.Bool, types.NoModifier, origin{}))
 		value, err := b.assigned(read[i], column, "expression")
 		if err == nil && mayDefault {

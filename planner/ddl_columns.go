@@ -53,7 +53,7 @@ func (t *tableEdit) addColumn(def *pg.ColumnDef) ([]*pg.Constraint, error) {
 	} else if err := checkStorage(column, def.StorageName, def.Compression); err != nil {
 		return nil, err
 	}
-	if err := checkColumnCollation(def.CollClause, column.Type.Type); err != nil {
+	if err := setCollation(column, def.CollClause); err != nil {
 		return nil, err
 	}
 	keys, err := t.constrainColumn(column, def.Constraints)
@@ -244,7 +244,7 @@ func (t *tableEdit) changeType(column *schema.Column, def *pg.ColumnDef) error {
 	if err != nil {
 		return sqlerr.From(err).Unplaced()
 	}
-	if err := checkColumnCollation(def.CollClause, column.Type.Type); err != nil {
+	if err := setCollation(column, def.CollClause); err != nil {
 		return err
 	}
 	if column.Identity != "" {
@@ -273,8 +273,5 @@ func (t *tableEdit) changeType(column *schema.Column, def *pg.ColumnDef) error {
 		t.Fill[column.ID] = value
 		t.rebuild()
 	}
-	if slices.ContainsFunc(t.New.Indexes, func(index schema.Index) bool { return index.Covers(column.ID) }) {
-		return indexable(column)
-	}
-	return nil
+	return t.checkKeysOn(column)
 }

@@ -80,6 +80,7 @@ func (t *tableEdit) addResultColumns(result []plan.ResultColumn, names []string)
 	for i, column := range result {
 		outputs[i] = output{column.Name, t.newColumn(column.Type, column.Modifier, origin{})}
 		outputs[i].expr.Domain = column.Domain
+		outputs[i].expr.Collation.Name = column.Collation
 	}
 	t.New.Columns, err = t.resultColumns(outputs, names)
 	for _, column := range t.New.Columns {
@@ -148,7 +149,9 @@ func (t *tableEdit) addLikeColumns(clause *pg.TableLikeClause) (*likeness, error
 
 func (l *likeness) column(original schema.Column) schema.Column {
 	column := schema.Column{Name: original.Name, Type: original.Type, Modifier: original.Modifier, NotNull: original.NotNull, Remark: l.remark(original.Remark)}
-	if column.Domain = original.Domain; l.includes(likeDefaults) && original.Identity == "" {
+	column.Domain = original.Domain
+	column.Collation = original.Collation
+	if l.includes(likeDefaults) && original.Identity == "" {
 		column.Default, column.DefaultUses = original.Default, original.DefaultUses
 	}
 	return column

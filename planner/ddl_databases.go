@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/ctype"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
@@ -49,7 +51,20 @@ func (b *binder) createDatabase(stmt *pg.CreatedbStmt) (plan.Statement, error) {
 	if slices.Contains(templates, stmt.Dbname) {
 		return nil, sqlerr.New(sqlerr.DuplicateDatabase, "database \"%s\" already exists", stmt.Dbname)
 	}
-	return &plan.CreateDatabase{Name: stmt.Dbname, Owner: role.ID}, nil
+	return &plan.CreateDatabase{Name: stmt.Dbname, Owner: role.ID, Ctype: databaseCtype(stmt.Options)}, nil
+}
+
+// databaseCtype returns the locale that checked options ask for. LC_CTYPE overrides LOCALE.
+func databaseCtype(options []*pg.Node) ctype.Locale {
+	given := map[string]string{}
+	for _, node := range options {
+		option := node.GetDefElem()
+		given[option.Defname] = strings.ToLower(option.Arg.GetString_().GetSval())
+	}
+	if name := cmp.Or(given["lc_ctype"], given["locale"]); name == "c" || name == "posix" {
+		return ctype.ASCII
+	}
+	return ctype.Unicode
 }
 
 func (b *binder) checkDatabaseOption(option *pg.DefElem) error {

@@ -29,7 +29,7 @@ func (d *definer) createDomain(stmt *pg.CreateDomainStmt) error {
 	e := domainEdit{d, &schema.Domain{Header: schema.Header{Name: name}, Value: schema.Column{ID: 1, Name: "value"}}}
 	value := &e.domain.Value
 	if err = d.setType(value, stmt.TypeName); err == nil {
-		err = checkColumnCollation(stmt.CollClause, value.Type.Type)
+		err = setCollation(value, stmt.CollClause)
 	}
 	if base, ok := d.Catalog.Object(value.Domain).(*schema.Domain); ok {
 		value.Default, value.DefaultUses = base.Value.Default, base.Value.DefaultUses

@@ -11,6 +11,7 @@ import (
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
 )
 
 // PostgreSQL's bounds on an index's columns and on the bytes of a name.
@@ -149,45 +150,67 @@ func (t *tableEdit) index(stmt *pg.IndexStmt) (index schema.Index, err error) {
 	return index, err
 }
 
-// byteOrderClasses are the operator classes that sort as Eddy does anyway.
-var byteOrderClasses = []string{"text_pattern_ops", "varchar_pattern_ops", "bpchar_pattern_ops", "text_ops", "varchar_ops", "bpchar_ops"}
-
-func (t *tableEdit) indexColumn(node *pg.Node) (column schema.IndexColumn, err error) {
+func (t *tableEdit) indexColumn(node *pg.Node) (schema.IndexColumn, error) {
 	element := node.GetIndexElem()
 	if err := handles(element, "name", "expr", "opclass", "collation", "ordering", "nulls_ordering"); err != nil {
+		return schema.IndexColumn{}, err
+	}
+	column, keyType, err := t.indexKey(element)
+	if err != nil {
 		return column, err
 	}
-	if element.Opclass != nil {
-		if class, _ := builtinName(element.Opclass); !slices.Contains(byteOrderClasses, class) {
-			return column, sqlerr.Unsupported("operator class %s", class)
-		} else if strings.HasSuffix(class, "_pattern_ops") {
-			column.Class = class
-		}
+	// A key's collation gives only its order, which is the same in all.
+	if _, err := collationNamed(element.Collation, keyType); err != nil {
+		return column, err
 	}
 	column.Descending = element.Ordering == pg.SortByDir_SORTBY_DESC
 	column.NullsLow = nullsFirst(element.NullsOrdering, column.Descending) != column.Descending
+	column.Class, err = operatorClass(element.Opclass, keyType)
+	return column, err
+}
+
+// indexKey binds the column or the expression of a key, and returns its type too.
+func (t *tableEdit) indexKey(element *pg.IndexElem) (schema.IndexColumn, *types.Type, error) {
 	if element.Expr == nil {
-		ids, err := t.columnIDs([]string{element.Name})
-		if err == nil {
-			column.ID = ids[0]
-			err = checkCollation(element.Collation, t.New.Columns[t.New.Ordinal(column.ID)].Type.Type)
+		ordinal := t.New.OrdinalOf(element.Name)
+		if ordinal < 0 {
+			return schema.IndexColumn{}, nil, undefinedColumn(element.Name)
 		}
-		return column, err
+		column := t.New.Columns[ordinal]
+		return schema.IndexColumn{ID: column.ID}, column.Type.Type, nil
 	}
 	stored, e, err := t.store(t.New, element.Expr, indexClause)
-	if err == nil {
-		err = checkCollation(element.Collation, e.Type)
-	}
 	switch {
 	case err != nil:
+		return schema.IndexColumn{}, nil, err
 	case e.Op == plan.ColumnRef:
-		column.ID = stored.Columns[0].ID
+		return schema.IndexColumn{ID: stored.Columns[0].ID}, e.Type, nil
 	case !immutable(e):
-		err = sqlerr.New(sqlerr.InvalidObjectDefinition, "functions in index expression must be marked IMMUTABLE")
-	default:
-		column.Expression = stored
+		return schema.IndexColumn{}, nil, sqlerr.New(sqlerr.InvalidObjectDefinition, "functions in index expression must be marked IMMUTABLE")
 	}
-	return column, err
+	return schema.IndexColumn{Expression: stored}, e.Type, nil
+}
+
+// checkKeysOn checks that a column with a new type still suits the indexes that have it as a key.
+func (t *tableEdit) checkKeysOn(column *schema.Column) error {
+	for _, index := range t.New.Indexes {
+		for _, key := range index.Columns {
+			if key.ID != column.ID {
+				continue
+			}
+			if err := checkKeyType(key, column.Type.Type); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func checkKeyType(key schema.IndexColumn, t *types.Type) error {
+	if key.Class != "" {
+		return checkOperatorClass(key.Class, t)
+	}
+	return indexable(&schema.Column{Type: types.Ref{Type: t}})
 }
 
 // computesWith reports whether an index or a check has an expression over a column.
@@ -208,7 +231,7 @@ func (t *tableEdit) retypeIndexes() error {
 				return sqlerr.New(sqlerr.InvalidObjectDefinition, "functions in index expression must be marked IMMUTABLE")
 			}
 			index.Columns[j].Type.Type = key.Type
-			if err := indexable(&schema.Column{Type: index.Columns[j].Type}); err != nil {
+			if err := checkKeyType(index.Columns[j], key.Type); err != nil {
 				return err
 			}
 		}

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -109,7 +110,13 @@ func (b *binder) resultColumns(outputs []output, names []string) ([]schema.Colum
 		} else if o.expr.Type.Category == types.CategoryPseudo || o.expr.Type.Innermost().IsAnonymous() {
 			return nil, sqlerr.New(sqlerr.InvalidTableDefinition, "column \"%s\" has pseudo-type %s", o.name, o.expr.Type)
 		}
-		table.AddColumn(schema.Column{Name: o.name, Type: types.Ref{Type: o.expr.Type}, Modifier: o.expr.Modifier, Domain: o.expr.Domain})
+		table.AddColumn(schema.Column{
+			Name:      o.name,
+			Type:      types.Ref{Type: o.expr.Type},
+			Modifier:  o.expr.Modifier,
+			Collation: unlessOwn(collationOf(o.expr).Name, o.expr.Type),
+			Domain:    o.expr.Domain,
+		})
 	}
 	return table.Columns, nil
 }
@@ -131,6 +138,9 @@ func (d *definer) replaceView(holder schema.Object, view *schema.View) error {
 				WithHint("Use ALTER VIEW ... RENAME COLUMN ... to change name of view column instead.")
 		case now.Type != was.Type || now.Modifier != was.Modifier:
 			return sqlerr.New(sqlerr.InvalidTableDefinition, "cannot change data type of view column \"%s\" from %s to %s", was.Name, columnTypeName(was), columnTypeName(now))
+		case now.Collation != was.Collation:
+			return sqlerr.New(sqlerr.InvalidTableDefinition, "cannot change collation of view column \"%s\" from \"%s\" to \"%s\"",
+				was.Name, cmp.Or(was.Collation, was.Type.Collation()), cmp.Or(now.Collation, now.Type.Collation()))
 		}
 		view.Columns[i].Remark, view.Columns[i].Default, view.Columns[i].DefaultUses = was.Remark, was.Default, was.DefaultUses
 	}

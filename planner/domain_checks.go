@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -35,6 +36,7 @@ func (b *binder) inDomain(e *plan.Expr, id schema.ID) (*plan.Expr, error) {
 		b.domainChecks = 0
 	}
 	defer func() { b.domainDepth-- }()
+	collation := b.domainCollation(id)
 	checked, err := b.sharing(e, func(value *plan.Expr) (*plan.Expr, error) {
 		if chain == nil {
 			return b.withCheckedParts(value, id)
@@ -48,11 +50,13 @@ func (b *binder) inDomain(e *plan.Expr, id schema.ID) (*plan.Expr, error) {
 			result = guarded(result, isNotNull(value), sqlerr.New(sqlerr.NotNullViolation, "domain %s does not allow null values", name))
 		}
 		for _, domain := range chain {
+			// VALUE has the collation of the base type, not that of the domain.
+			checkedValue := collated(value, plan.Collation{Name: cmp.Or(b.domainCollation(domain.Value.Domain), value.Type.Collation())})
 			for _, check := range domain.Checks {
 				if b.domainChecks++; b.domainChecks > maxDomainChecks {
 					return nil, sqlerr.New(sqlerr.StatementTooComplex, "domain %s has more than %d constraints, or refers to itself", name, maxDomainChecks)
 				}
-				holds, err := b.recallCondition(check.Expression, domain.Row(), []*plan.Expr{value}, "CHECK")
+				holds, err := b.recallCondition(check.Expression, domain.Row(), []*plan.Expr{checkedValue}, "CHECK")
 				if err != nil {
 					return nil, err
 				}
@@ -65,6 +69,7 @@ func (b *binder) inDomain(e *plan.Expr, id schema.ID) (*plan.Expr, error) {
 	})
 	if err == nil {
 		checked.Modifier, checked.Domain = e.Modifier, id
+		checked.Collation = cmp.Or(plan.Collation{Name: collation}, checked.Collation)
 	}
 	return checked, err
 }

@@ -157,6 +157,7 @@ func (b *binder) sharing(operand *plan.Expr, build func(operand *plan.Expr) (*pl
 		return build(operand)
 	}
 	ref := b.newColumn(operand.Type, operand.Modifier, origin{})
+	ref.Collation = collationOf(operand)
 	body, err := build(ref)
 	if err != nil {
 		return nil, err

@@ -74,7 +74,7 @@ func (b *binder) unnotedItem(lateral *scope, node *pg.Node) (source, error) {
 func (b *binder) derived(selected selection, r *relation, alias *pg.Alias) (source, error) {
 	p := b.projection(selected.node)
 	for _, o := range selected.outputs {
-		r.columns = append(r.columns, output{o.name, p.column(o.expr)})
+		r.columns = append(r.columns, output{o.name, collated(p.column(o.expr), columnCollation(o.expr))})
 	}
 	return b.aliased(p.finish(), r, alias)
 }

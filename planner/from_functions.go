@@ -74,6 +74,7 @@ func (b *binder) functionSource(lateral *scope, item *pg.RangeFunction) (source,
 			}
 			r.columns, checks = append(r.columns, fieldsOf(ref)...), append(checks, more...)
 		} else {
+			ref.Collation = columnCollation(set)
 			r.columns, r.scalar = append(r.columns, output{call.name, ref}), true
 		}
 	}

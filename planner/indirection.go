@@ -20,12 +20,14 @@ type step struct {
 	// read takes the whole and operands. write takes a new part after them.
 	read, write *functions.Function
 	operands    []*plan.Expr
-	modifier    types.Modifier // of the part
+	modifier    types.Modifier  // of the part
+	collation   types.Collation // of a field, if it is not its type's
 }
 
 func (st step) from(whole *plan.Expr) *plan.Expr {
 	e := callOf(st.read, append([]*plan.Expr{whole}, st.operands...)...)
 	e.Modifier = st.modifier
+	e.Collation.Name = st.collation
 	return e
 }
 
@@ -69,7 +71,12 @@ func fieldStep(t *types.Type, node *pg.Node) (step, error) {
 	case slices.ContainsFunc(t.Fields[position+1:], named):
 		return step{}, sqlerr.New(sqlerr.AmbiguousColumn, "column reference \"%s\" is ambiguous", name)
 	}
-	return step{read: functions.FieldSelection(t, position), write: functions.FieldAssignment(t, position), modifier: t.Fields[position].Modifier}, nil
+	return step{
+		read:      functions.FieldSelection(t, position),
+		write:     functions.FieldAssignment(t, position),
+		modifier:  t.Fields[position].Modifier,
+		collation: t.Fields[position].Collation,
+	}, nil
 }
 
 func isSlice(node *pg.Node) bool { return node.GetAIndices().IsSlice }
@@ -79,7 +86,7 @@ func (b *binder) subscriptStep(s *scope, t *types.Type, modifier types.Modifier,
 		return b.jsonbStep(s, nodes)
 	} else if t == types.Name && len(nodes) == 1 && !isSlice(nodes[0]) {
 		position, err := b.subscript(s, nodes[0].GetAIndices().Uidx, types.Null)
-		return step{functions.NameByte, functions.NameByteAssignment, []*plan.Expr{position}, types.NoModifier}, err
+		return step{read: functions.NameByte, write: functions.NameByteAssignment, operands: []*plan.Expr{position}, modifier: types.NoModifier}, err
 	}
 	if t.Element == nil {
 		return step{}, sqlerr.New(sqlerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", t)
@@ -149,7 +156,7 @@ func (b *binder) jsonbStep(s *scope, nodes []*pg.Node) (step, error) {
 	if err != nil {
 		return step{}, err
 	}
-	return step{functions.JSONBSubscript(typesOf(keys)), functions.JSONBAssignment(typesOf(keys)), keys, types.NoModifier}, nil
+	return step{read: functions.JSONBSubscript(typesOf(keys)), write: functions.JSONBAssignment(typesOf(keys)), operands: keys, modifier: types.NoModifier}, nil
 }
 
 // indirection binds the part of an expression that a path leads to.

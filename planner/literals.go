@@ -125,7 +125,12 @@ func (b *binder) settle(e *plan.Expr, t *types.Type, modifier types.Modifier) (*
 	case e.Value.IsNull():
 		settled.Type = t
 	default:
-		return b.literal(e.Value.Str(), e.Offset, t, modifier)
+		literal, err := b.literal(e.Value.Str(), e.Offset, t, modifier)
+		if err != nil {
+			return nil, err
+		}
+		literal.Collation = e.Collation
+		return literal, nil
 	}
 	return &settled, nil
 }

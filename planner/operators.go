@@ -80,10 +80,13 @@ func (b *binder) apply(function *functions.Function, args []*plan.Expr) (*plan.E
 	if slices.ContainsFunc(function.Args, isRowID) && !takesRowIDs(function) {
 		return nil, types.ErrTIDAsValue
 	}
+	function, err := b.inCollation(function, args)
+	if err != nil {
+		return nil, err
+	}
 	b.nameDomain(function, args)
 	e := plan.NewExpr(plan.Call, function.Result, make([]*plan.Expr, len(args))...)
 	for i, arg := range args {
-		var err error
 		if e.Args[i], err = b.implicitly(arg, function.Args[i]); err != nil {
 			return nil, err
 		}

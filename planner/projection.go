@@ -27,6 +27,7 @@ func (p *projection) column(e *plan.Expr) *plan.Expr {
 	}
 	ref := p.newColumn(e.Type, e.Modifier, origin{})
 	ref.Offset, ref.Domain, ref.Described = startOf(e), e.Domain, e.Described
+	ref.Collation = collationOf(e)
 	p.project.Columns, p.project.Exprs = append(p.project.Columns, ref.Column), append(p.project.Exprs, e)
 	p.refs = append(p.refs, ref)
 	return ref
@@ -43,7 +44,7 @@ func (p *projection) shared(e *plan.Expr) *plan.Expr {
 // find returns the column that already holds e, or nil.
 func (p *projection) find(e *plan.Expr) *plan.Expr {
 	if i := slices.IndexFunc(p.project.Exprs, func(held *plan.Expr) bool { return p.same(held, e) }); i >= 0 {
-		return p.refs[i]
+		return collated(p.refs[i], collationOf(e))
 	}
 	return nil
 }

@@ -21,6 +21,7 @@ func recordOf(outputs []output) (*plan.Expr, error) {
 			return nil, sqlerr.New(sqlerr.StatementTooComplex, "records are nested more than %d levels deep", types.MaxRecordDepth)
 		}
 		fields[i] = types.Field{Name: o.name, Type: types.Ref{Type: o.expr.Type}, Modifier: o.expr.Modifier}
+		fields[i].Collation = unlessOwn(collationOf(o.expr).Name, o.expr.Type)
 	}
 	return callOf(functions.RecordConstructor(types.RecordOf(fields)), exprsOf(outputs)...), nil
 }
@@ -122,6 +123,7 @@ func fieldsOf(record *plan.Expr) []output {
 func fieldAt(record *plan.Expr, position int) *plan.Expr {
 	e := callOf(functions.FieldSelection(record.Type, position), record)
 	e.Modifier = record.Type.Fields[position].Modifier
+	e.Collation.Name = record.Type.Fields[position].Collation
 	return e
 }
 

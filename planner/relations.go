@@ -151,6 +151,7 @@ func (b *binder) scan(table *schema.Table) (*plan.Scan, *relation) {
 	for i, column := range table.Columns {
 		ref := b.newColumn(column.Type.Type, column.Modifier, origin{scan: scan, ordinal: i})
 		ref.Domain, ref.Described = column.Domain, schema.ColumnRef{Table: table.ID, Column: column.ID}
+		ref.Collation.Name = column.Collation
 		scan.Columns, r.columns = append(scan.Columns, ref.Column), append(r.columns, output{column.Name, ref})
 	}
 	return scan, r

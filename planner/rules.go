@@ -27,6 +27,7 @@ func (b *binder) rowOf(table *schema.Table) []*plan.Expr {
 	row := make([]*plan.Expr, len(table.Columns))
 	for i, column := range table.Columns {
 		row[i] = b.newColumn(column.Type.Type, column.Modifier, origin{})
+		row[i].Collation.Name = column.Collation
 	}
 	return row
 }

@@ -44,6 +44,7 @@ func (b *binder) describe(outputs []output) []plan.ResultColumn {
 	for i, o := range outputs {
 		b.showsRowID = b.showsRowID || isRowID(o.expr.Type)
 		result[i] = plan.ResultColumn{Name: o.name, Type: o.expr.Type, Modifier: o.expr.Modifier, Domain: o.expr.Domain}
+		result[i].Collation = collationOf(o.expr).Name
 		if o.expr.Op == plan.ColumnRef {
 			result[i].Table, result[i].Column = o.expr.Described.Table, o.expr.Described.Column
 		}

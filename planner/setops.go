@@ -50,6 +50,7 @@ func (b *binder) combine(stmt *pg.SelectStmt, left, right selection) (selection,
 		left.outputs[i].expr, right.outputs[i].expr = pair[0], pair[1]
 		outputs[i] = output{left.outputs[i].name, b.newColumn(common.Type, common.Modifier, origin{})}
 		outputs[i].expr.Offset = startOf(pair[0])
+		outputs[i].expr.Collation = columnCollation(pair...)
 		op.Columns = append(op.Columns, outputs[i].expr.Column)
 	}
 	op.Left, op.LeftColumns = b.materialize(left)
@@ -92,6 +93,7 @@ func (b *binder) values(outer *scope, lists []*pg.Node) (selection, error) {
 			row[i] = column[r]
 		}
 		outputs[i] = output{fmt.Sprintf("column%d", i+1), b.newColumn(common.Type, common.Modifier, origin{})}
+		outputs[i].expr.Collation = columnCollation(column...)
 		node.Columns = append(node.Columns, outputs[i].expr.Column)
 	}
 	return selection{node: node, outputs: outputs}, nil

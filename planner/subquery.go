@@ -35,6 +35,7 @@ func (b *binder) subquery(s *scope, link *pg.SubLink) (*plan.Expr, error) {
 		value := inner.outputs[0].expr
 		e := plan.NewExpr(plan.Subquery, value.Type)
 		e.Modifier, b.subqueryNames[link] = value.Modifier, inner.outputs[0].name
+		e.Collation = columnCollation(value)
 		b.attach(e, inner.node, value)
 		return e, nil
 	case pg.SubLinkType_ARRAY_SUBLINK:

@@ -69,6 +69,7 @@ func (d *definer) setType(column *schema.Column, name *pg.TypeName) (err error) 
 		d.lock(object, lock.AccessShare)
 	}
 	column.Domain = d.domainNamed(name)
+	column.Collation = d.domainCollation(column.Domain)
 	if column.Type.Type, column.Modifier, err = d.resolveType(name); err == nil && d.hasRowType(*column) {
 		return errStoredRowType()
 	}

@@ -62,6 +62,7 @@ func (b *binder) view(view *schema.View) (plan.Node, *relation, error) {
 	for i, o := range selected.outputs {
 		ref := *p.column(o.expr)
 		ref.Described = viewColumn(view, i)
+		ref.Collation = columnCollation(o.expr)
 		r.columns = append(r.columns, output{o.name, &ref})
 	}
 	if view.Barrier { // no condition moves below a limit

@@ -90,6 +90,7 @@ func scanned(scan *plan.Scan, ordinal int) *plan.Expr {
 	column := &scan.Table.Columns[ordinal]
 	ref := plan.NewExpr(plan.ColumnRef, column.Type.Type)
 	ref.Column, ref.Modifier = scan.Columns[ordinal], column.Modifier
+	ref.Collation.Name = column.Collation
 	return ref
 }
 

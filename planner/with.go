@@ -187,7 +187,9 @@ func (b *binder) withWrite(q *withQuery) (selected selection, err error) {
 	}
 	statement, err := b.statement(q.Ctequery)
 	for _, column := range b.plan.Result {
-		selected.outputs = append(selected.outputs, output{column.Name, b.newColumn(column.Type, column.Modifier, origin{})})
+		ref := b.newColumn(column.Type, column.Modifier, origin{})
+		ref.Collation.Name = column.Collation
+		selected.outputs = append(selected.outputs, output{column.Name, ref})
 	}
 	q.shared = &plan.CommonTable{Name: q.Ctename, Statement: statement}
 	b.plan.SideEffects = append(b.plan.SideEffects, q.shared)
@@ -281,6 +283,7 @@ func (b *binder) columnsLike(outputs []output) []output {
 	columns := make([]output, len(outputs))
 	for i, o := range outputs {
 		columns[i] = output{o.name, b.newColumn(o.expr.Type, o.expr.Modifier, origin{})}
+		columns[i].expr.Collation = columnCollation(o.expr)
 	}
 	return columns
 }

@@ -53,7 +53,7 @@ func addAttribute(out *rows, column *schema.Column) {
 	out.add(cells{
 		{"attname", text(column.Name)}, {"attnum", number(column.ID)}, {"atttypid", number(typeOID(column))}, {"atttypmod", number(modifierOf(column))},
 		{"attlen", number(l.size)}, {"attbyval", flag(l.byValue)}, {"attalign", number(l.align)}, {"attstorage", number(l.storage)},
-		{"attndims", number(choose(isArray, 1, 0))}, {"attstattarget", number(-1)}, {"attcollation", number(collationOf(t))},
+		{"attndims", number(choose(isArray, 1, 0))}, {"attstattarget", number(-1)}, {"attcollation", number(columnCollation(column))},
 		{"attnotnull", flag(column.NotNull)}, {"atthasdef", flag(hasDefault(column))},
 		{"attidentity", number((column.Identity + "\x00")[0])}, {"attgenerated", number(choose(column.Generated != nil, 's', 0))},
 	})

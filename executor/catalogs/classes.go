@@ -105,7 +105,7 @@ func indexColumns(table *schema.Table, index *schema.Index) []schema.Column {
 		for n := 1; all.OrdinalOf(name) >= 0; n++ {
 			name = column.Name + strconv.Itoa(n)
 		}
-		all.AddColumn(schema.Column{Name: name, Type: column.Type, Modifier: column.Modifier, Domain: column.Domain})
+		all.AddColumn(schema.Column{Name: name, Type: column.Type, Modifier: column.Modifier, Collation: column.Collation, Domain: column.Domain})
 	}
 	for _, key := range index.Columns {
 		if key.Expression == nil {

@@ -1,6 +1,7 @@
 package catalogs
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/eddydb/eddy/sql/functions"
@@ -21,12 +22,18 @@ func init() {
 }
 
 // collationOf returns 0 for a type that takes none.
-func collationOf(t *types.Type) schema.ID {
-	switch t = t.Innermost(); {
-	case t == types.Name:
-		return cCollation
-	case t.Category == types.CategoryString || t == types.NodeTree:
-		return defaultCollation
+func collationOf(t *types.Type) schema.ID { return collationOID(t.Collation()) }
+
+func columnCollation(column *schema.Column) schema.ID {
+	return collationOID(cmp.Or(column.Collation, column.Type.Collation()))
+}
+
+// collationOID returns 0 for an unknown name.
+func collationOID(wanted types.Collation) schema.ID {
+	for oid, name := range collations {
+		if name == string(wanted) {
+			return oid
+		}
 	}
 	return 0
 }
@@ -47,10 +54,8 @@ func collationNamed(_ *functions.Context, written string) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	for oid, name := range collations {
-		if name == wanted {
-			return int64(oid), nil
-		}
+	if oid := collationOID(types.Collation(wanted)); oid != 0 {
+		return int64(oid), nil
 	}
 	return 0, sqlerr.New(sqlerr.UndefinedObject, `collation "%s" for encoding "UTF8" does not exist`, wanted)
 }

@@ -13,7 +13,7 @@ import (
 
 const (
 	heapMethod, btreeMethod schema.ID = 2, 403
-	// An operator class, and its family, have this OID plus their place in operatorClasses.
+	// An operator class, and its family, have this OID plus their place in schema.OperatorClasses.
 	firstOperatorClass = 11000
 )
 
@@ -31,17 +31,13 @@ func (*snapshot) fillMethods(out *rows) {
 	out.add(cells{{"oid", number(btreeMethod)}, {"amname", text("btree")}, {"amtype", number('i')}, {"amhandler", number(procedureOID(btreeHandler))}})
 }
 
-// operatorClasses are named without their "_ops", mostly for the type that they order.
-var operatorClasses = strings.Fields(`array bool bpchar bpchar_pattern bytea char date enum float4 float8 int2 int4 int8 interval jsonb name
-	numeric oid oidvector record text text_pattern time timestamp timestamptz timetz uuid varchar varchar_pattern`)
-
 func (*snapshot) fillOperatorClasses(out *rows) {
 	out.common(cells{{"opcmethod", number(btreeMethod)}, {"opcnamespace", number(catalogNamespace)}, {"opcowner", bootstrapRole}})
-	for i, class := range operatorClasses {
-		name, pattern := strings.CutSuffix(class, "_pattern")
+	for i, class := range schema.OperatorClasses {
+		name, pattern := strings.CutSuffix(strings.TrimSuffix(class, "_ops"), "_pattern")
 		t := cmp.Or(types.ByName(strings.Replace(name, "varchar", "text", 1)), types.ByName("any"+name))
 		out.add(cells{
-			{"oid", number(firstOperatorClass + i)}, {"opcname", text(class + "_ops")}, {"opcfamily", number(firstOperatorClass + i)},
+			{"oid", number(firstOperatorClass + i)}, {"opcname", text(class)}, {"opcfamily", number(firstOperatorClass + i)},
 			{"opcintype", number(t.OID)}, {"opcdefault", flag(!pattern && name != "varchar")},
 		})
 	}
@@ -49,28 +45,13 @@ func (*snapshot) fillOperatorClasses(out *rows) {
 
 func (*snapshot) fillOperatorFamilies(out *rows) {
 	out.common(cells{{"opfmethod", number(btreeMethod)}, {"opfnamespace", number(catalogNamespace)}, {"opfowner", bootstrapRole}})
-	for i, class := range operatorClasses {
-		out.add(cells{{"oid", number(firstOperatorClass + i)}, {"opfname", text(class + "_ops")}})
+	for i, class := range schema.OperatorClasses {
+		out.add(cells{{"oid", number(firstOperatorClass + i)}, {"opfname", text(class)}})
 	}
 }
 
 func operatorClassOf(key schema.IndexColumn, t *types.Type) int {
-	class := t.Name
-	switch {
-	case key.Class != "":
-		class = strings.TrimSuffix(key.Class, "_ops")
-	case t.Element != nil && t != types.OIDVector:
-		class = "array"
-	case t.IsEnum():
-		class = "enum"
-	case t.IsRecord():
-		class = "record"
-	case t.NamesObjects():
-		class = "oid"
-	case !slices.Contains(operatorClasses, class) || t == types.Varchar:
-		class = "text"
-	}
-	return firstOperatorClass + slices.Index(operatorClasses, class)
+	return firstOperatorClass + slices.Index(schema.OperatorClasses, cmp.Or(key.Class, schema.DefaultOperatorClass(t)))
 }
 
 func nullsFirst(key schema.IndexColumn) bool { return key.NullsLow != key.Descending }
@@ -92,11 +73,12 @@ func (s *snapshot) fillIndexes(out *rows) {
 		table, index := r.object.(*schema.Table), r.index
 		var collations, classes, options []types.Value
 		for _, key := range index.Columns {
-			t := key.Type.Type
+			column := &schema.Column{Type: key.Type}
 			if key.Expression == nil {
-				t = table.Columns[table.Ordinal(key.ID)].Type.Type
+				column = &table.Columns[table.Ordinal(key.ID)]
 			}
-			collations, classes = append(collations, number(collationOf(t))), append(classes, number(operatorClassOf(key, t)))
+			collations = append(collations, number(columnCollation(column)))
+			classes = append(classes, number(operatorClassOf(key, column.Type.Type)))
 			options = append(options, number(choose(key.Descending, 1, 0)|choose(nullsFirst(key), 2, 0)))
 		}
 		all := append(keyNumbers(index), index.Include...)

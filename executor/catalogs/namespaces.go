@@ -98,11 +98,14 @@ func namespaceName(ctx *functions.Context, oid int64) string {
 func (s *snapshot) fillDatabases(out *rows) {
 	out.common(cells{
 		{"encoding", number(utf8Encoding)}, {"datlocprovider", number('c')}, {"datallowconn", yes}, {"datconnlimit", number(-1)},
-		{"dattablespace", number(defaultTablespace)}, {"datcollate", text("C")}, {"datctype", text("C")},
+		{"dattablespace", number(defaultTablespace)}, {"datcollate", text("C")},
 	})
 	for _, object := range s.catalog.Databases() {
 		if database, ok := object.(*schema.Database); ok {
-			out.add(cells{{"oid", number(database.ID)}, {"datname", text(database.Name.Name)}, {"datdba", s.owner(database)}, {"datacl", s.acl(database)}})
+			out.add(cells{
+				{"oid", number(database.ID)}, {"datname", text(database.Name.Name)}, {"datdba", s.owner(database)},
+				{"datctype", text(database.Ctype.String())}, {"datacl", s.acl(database)},
+			})
 		}
 	}
 }

@@ -107,12 +107,14 @@ func (s *snapshot) addUserType(out *rows, object schema.Object) {
 	head := object.Head()
 	array, like := schema.ArrayOf(head.ID), types.AnyRecord
 	var details cells
+	var collation schema.ID
 	switch object := object.(type) {
 	case *schema.Enum:
 		array, like = object.Array, object.Type
 		details = append(routines("enum_"), cells{{"typtype", number('e')}}...)
 	case *schema.Domain:
 		like, details = object.Value.Type.Type, s.domainDetails(object)
+		collation = columnCollation(&object.Value)
 	case *schema.Composite, *schema.Table, *schema.View:
 		if composite, ok := object.(*schema.Composite); ok {
 			array = composite.Array
@@ -122,11 +124,11 @@ func (s *snapshot) addUserType(out *rows, object schema.Object) {
 		return
 	}
 	place := cells{{"typnamespace", s.namespaceOf(object)}, {"typowner", s.owner(object)}}
-	out.add(place, storageOf(like), details, cells{{"oid", number(head.ID)}, {"typname", text(head.Name.Name)}, {"typarray", number(array)}})
+	out.add(place, storageOf(like), details, cells{{"oid", number(head.ID)}, {"typname", text(head.Name.Name)}, {"typarray", number(array)}, {"typcollation", number(collation)}})
 	out.add(place, routines("array_"), cells{
 		{"oid", number(array)}, {"typname", text(s.arrayName(head))}, {"typelem", number(head.ID)}, {"typcategory", number('A')},
 		{"typlen", number(-1)}, {"typalign", number(choose(layoutOf(like).align == 'd', 'd', 'i'))}, {"typstorage", number('x')},
-		{"typcollation", number(collationOf(like))}, {"typsubscript", number(procedureOID(arraySubscripts))},
+		{"typcollation", number(collation)}, {"typsubscript", number(procedureOID(arraySubscripts))},
 	})
 }
 

@@ -56,10 +56,18 @@ type Expr struct {
 	Query      Node
 	// Domain is set for a table's column of a domain, and for a cast to one.
 	Domain schema.ID
+	// Collation is set where it does not follow from Type and Args. Only the binder reads it.
+	Collation Collation
 	// Described is the column of a table or a view that a ColumnRef shows unchanged, if any.
 	Described schema.ColumnRef
 	// Offset is where the expression was written, or -1.
 	Offset int
+}
+
+// Collation is that of an expression. Explicit is set if it comes from a COLLATE clause in the same query.
+type Collation struct {
+	Name     types.Collation
+	Explicit bool
 }
 
 // NewExpr returns an expression without a modifier or a place.

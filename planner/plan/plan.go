@@ -80,7 +80,8 @@ type ResultColumn struct {
 	Type     *types.Type
 	Modifier types.Modifier
 	// Domain is the domain that Type is the base of, or 0.
-	Domain schema.ID
+	Domain    schema.ID
+	Collation types.Collation
 	// Table and Column are set if it is a table's column, unchanged.
 	Table  schema.ID
 	Column schema.ColumnID

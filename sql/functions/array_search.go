@@ -142,6 +142,9 @@ func Quantified(operator *Function, array *types.Type, all bool) *Function {
 	if all {
 		f.Name = operator.Name + " all"
 	}
+	if operator.ASCII != nil {
+		f.ASCII = Quantified(operator.ASCII, array, all)
+	}
 	test := operator.Scalar
 	if operator.Comparison != 0 {
 		test = func(_ *Context, args []types.Value) (types.Value, error) {

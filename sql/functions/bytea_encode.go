@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/eddydb/eddy/sql/ctype"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -30,7 +31,7 @@ func sized(s string) (types.Value, error) {
 }
 
 func encodeBytes(data, format types.Value) (types.Value, error) {
-	switch lowerASCII(format.Str()) {
+	switch ctype.ASCII.Lower(format.Str()) {
 	case "hex":
 		return sized(hex.EncodeToString([]byte(data.Str())))
 	case "escape":
@@ -48,7 +49,7 @@ func encodeBytes(data, format types.Value) (types.Value, error) {
 }
 
 func decodeBytes(text, format types.Value) (types.Value, error) {
-	switch lowerASCII(format.Str()) {
+	switch ctype.ASCII.Lower(format.Str()) {
 	case "hex":
 		return types.DecodeHex(text.Str())
 	case "escape":
@@ -71,7 +72,7 @@ func decodeBase64(text string) (types.Value, error) {
 		switch {
 		case r == '=' && i%4 < 2:
 			return types.Null, sqlerr.New(sqlerr.InvalidParameterValue, `unexpected "=" while decoding base64 sequence`)
-		case !isLetterOrDigit(r) && !strings.ContainsRune("+/=", r):
+		case !ctype.ASCII.IsAlnum(r) && !strings.ContainsRune("+/=", r):
 			return types.Null, sqlerr.New(sqlerr.InvalidParameterValue, `invalid symbol "%c" found while decoding base64 sequence`, r)
 		}
 	}

@@ -90,6 +90,10 @@ type Function struct {
 	Quantifier *Quantifier
 	ListsItems bool
 
+	// ASCII is set if the result depends on the classes or the case of characters. It is the
+	// form to call in the C locale.
+	ASCII *Function
+
 	// Specialize completes a copy of an overload that takes a placeholder, once
 	// Args holds the actual types.
 	Specialize func(f *Function) error

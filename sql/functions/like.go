@@ -4,12 +4,14 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/eddydb/eddy/sql/ctype"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
 
 func init() {
-	registerMatchOperators("~~", matchLike)
+	registerMatchOperator("~~", func(ctype.Locale) matcher { return matchLike })
+	registerMatchOperator("~~*", likeIgnoringCase)
 	text, bytea := types.Text, types.Bytea
 	register(
 		pure("like_escape", takes(text, text), text, likeEscape(types.SplitAtCharacter)),
@@ -26,16 +28,35 @@ func init() {
 	}
 }
 
-// registerMatchOperators adds an operator with its negated and case-blind forms.
-func registerMatchOperators(symbol string, match func(ctx *Context, s, pattern string, ignoreCase bool) (bool, error)) {
-	for _, name := range []string{symbol, symbol + "*", "!" + symbol, "!" + symbol + "*"} {
-		negated, ignoreCase := strings.HasPrefix(name, "!"), strings.HasSuffix(name, "*")
+// matcher tests a text against a pattern.
+type matcher func(ctx *Context, s, pattern string) (bool, error)
+
+// registerMatchOperator adds an operator and its negation.
+func registerMatchOperator(symbol string, matcherFor func(ctype.Locale) matcher) {
+	for _, name := range []string{symbol, "!" + symbol} {
 		for _, subject := range takes(types.Text, types.Bpchar) { // whose trailing spaces count here
-			register(pure(name, takes(subject, types.Text), types.Bool, func(ctx *Context, args []types.Value) (types.Value, error) {
-				matched, err := match(ctx, args[0].Str(), args[1].Str(), ignoreCase)
-				return types.NewBool(matched != negated), err
-			}))
+			build := func(locale ctype.Locale) Function {
+				return pure(name, takes(subject, types.Text), types.Bool, matching(matcherFor(locale), name != symbol))
+			}
+			if symbol == "~~" { // LIKE is the same in every locale
+				register(build(ctype.Unicode))
+			} else {
+				register(localized(build))
+			}
 		}
+	}
+}
+
+func matching(match matcher, negated bool) Scalar {
+	return func(ctx *Context, args []types.Value) (types.Value, error) {
+		matched, err := match(ctx, args[0].Str(), args[1].Str())
+		return types.NewBool(matched != negated), err
+	}
+}
+
+func likeIgnoringCase(locale ctype.Locale) matcher {
+	return func(ctx *Context, s, pattern string) (bool, error) {
+		return matchLike(ctx, locale.Lower(s), locale.Lower(pattern))
 	}
 }
 
@@ -43,10 +64,7 @@ var errTrailingLikeEscape = sqlerr.New(sqlerr.InvalidEscapeSequence, "LIKE patte
 
 // matchLike only ever goes back to the latest %, since an earlier one can gain
 // nothing by taking more. That bounds its steps by the product of the lengths.
-func matchLike(ctx *Context, s, pattern string, ignoreCase bool) (bool, error) {
-	if ignoreCase {
-		s, pattern = lowerASCII(s), lowerASCII(pattern)
-	}
+func matchLike(ctx *Context, s, pattern string) (bool, error) {
 	var retryText, retryPattern string
 	for step := 0; s != ""; step++ {
 		if err := ctx.pollCancel(step); err != nil {
@@ -105,7 +123,7 @@ func matchLikeBytes(negated bool) Scalar {
 		return text.String()
 	}
 	return func(ctx *Context, args []types.Value) (types.Value, error) {
-		matched, err := matchLike(ctx, widen(args[0]), widen(args[1]), false)
+		matched, err := matchLike(ctx, widen(args[0]), widen(args[1]))
 		return types.NewBool(matched != negated), err
 	}
 }

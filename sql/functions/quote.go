@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/eddydb/eddy/sql/ctype"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
@@ -76,11 +77,11 @@ func parseIdentifiers(_ *Context, args []types.Value) (types.Value, error) {
 // cutIdentifier returns an empty name if text starts with none.
 func cutIdentifier(text string) (name, rest, problem string) {
 	if !strings.HasPrefix(text, `"`) {
-		rest = strings.TrimLeftFunc(text, func(r rune) bool { return isLetterOrDigit(r) || r == '_' || r == '$' || r >= utf8.RuneSelf })
+		rest = strings.TrimLeftFunc(text, func(r rune) bool { return ctype.ASCII.IsAlnum(r) || r == '_' || r == '$' || r >= utf8.RuneSelf })
 		if strings.IndexAny(text, "0123456789$") == 0 {
 			rest = text
 		}
-		return lowerASCII(text[:len(text)-len(rest)]), rest, ""
+		return ctype.ASCII.Lower(text[:len(text)-len(rest)]), rest, ""
 	}
 	for rest = text; strings.HasPrefix(rest, `"`); {
 		var closed bool

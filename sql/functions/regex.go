@@ -3,6 +3,7 @@ package functions
 import (
 	"strings"
 
+	"github.com/eddydb/eddy/sql/ctype"
 	"github.com/eddydb/eddy/sql/regex"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
@@ -43,13 +44,15 @@ type regexSignature struct {
 	required   int
 	// global allows the flag g.
 	global bool
+	locale ctype.Locale
 
 	scalar    func(*regexCall) (types.Value, error)
 	generator func(c *regexCall, emit func(types.Value) error) error
 }
 
 func init() {
-	registerMatchOperators("~", matchRegex)
+	registerMatchOperator("~", func(locale ctype.Locale) matcher { return matchRegex(regex.Options{Locale: locale}) })
+	registerMatchOperator("~*", func(locale ctype.Locale) matcher { return matchRegex(regex.Options{Locale: locale, IgnoreCase: true}) })
 	text, texts, integer := types.Text, types.Text.Array, types.Int4
 	flags := []regexParameter{regexFlags}
 	for _, s := range []regexSignature{
@@ -78,17 +81,22 @@ func init() {
 		},
 	} {
 		for count := s.required; count <= len(s.parameters); count++ {
-			register(s.overload(count))
+			register(localized(func(locale ctype.Locale) Function {
+				s.locale = locale
+				return s.overload(count)
+			}))
 		}
 	}
 }
 
-func matchRegex(ctx *Context, s, source string, ignoreCase bool) (bool, error) {
-	pattern, err := regex.Compile(source, regex.Options{IgnoreCase: ignoreCase})
-	if err != nil {
-		return false, err
+func matchRegex(options regex.Options) matcher {
+	return func(ctx *Context, s, source string) (bool, error) {
+		pattern, err := regex.Compile(source, options)
+		if err != nil {
+			return false, err
+		}
+		return pattern.Matches(ctx.Cancel, s)
 	}
-	return pattern.Matches(ctx.Cancel, s)
 }
 
 func (s regexSignature) overload(count int) Function {
@@ -122,7 +130,7 @@ func (s regexSignature) overload(count int) Function {
 
 func (s regexSignature) read(ctx *Context, args []types.Value) (c *regexCall, err error) {
 	c = &regexCall{Context: ctx, subject: args[0], text: args[0].Str(), occurrence: 1}
-	var options regex.Options
+	options := regex.Options{Locale: s.locale}
 	counted := false // which overrides the flag g
 	for i, arg := range args[2:] {
 		valid := true
@@ -156,7 +164,8 @@ func (s regexSignature) read(ctx *Context, args []types.Value) (c *regexCall, er
 	return c, err
 }
 
-func (s regexSignature) readFlags(flags string) (options regex.Options, _ error) {
+func (s regexSignature) readFlags(flags string) (regex.Options, error) {
+	options := regex.Options{Locale: s.locale}
 	for _, letter := range flags {
 		if letter != 'g' && !options.Set(letter) {
 			return options, sqlerr.New(sqlerr.InvalidParameterValue, `invalid regular expression option: "%c"`, letter)

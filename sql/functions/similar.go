@@ -3,6 +3,7 @@ package functions
 import (
 	"strings"
 
+	"github.com/eddydb/eddy/sql/ctype"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -16,7 +17,9 @@ func init() {
 			return similarToRegex(args[0], types.NewString(`\`))
 		}),
 		Function{Name: "similar_escape", Args: takes(text, text), Result: text, CalledOnNull: true, Scalar: similarEscape},
-		pure("substring", takes(text, text, text), text, substringBySimilar),
+		localized(func(locale ctype.Locale) Function {
+			return pure("substring", takes(text, text, text), text, substringBySimilar(locale))
+		}),
 	)
 }
 
@@ -30,16 +33,18 @@ func similarEscape(_ *Context, args []types.Value) (types.Value, error) {
 	return similarToRegex(args[0], args[1])
 }
 
-func substringBySimilar(ctx *Context, args []types.Value) (types.Value, error) {
-	pattern, err := similarToRegex(args[1], args[2])
-	if err != nil {
-		return types.Null, err
+func substringBySimilar(locale ctype.Locale) Scalar {
+	return func(ctx *Context, args []types.Value) (types.Value, error) {
+		pattern, err := similarToRegex(args[1], args[2])
+		if err != nil {
+			return types.Null, err
+		}
+		call, err := regexSignature{locale: locale}.read(ctx, []types.Value{args[0], pattern})
+		if err != nil {
+			return types.Null, err
+		}
+		return call.firstGroup()
 	}
-	call, err := regexSignature{}.read(ctx, []types.Value{args[0], pattern})
-	if err != nil {
-		return types.Null, err
-	}
-	return call.firstGroup()
 }
 
 var similarSyntax = map[rune]string{'%': ".*", '_': ".", '(': "(?:", '\\': `\\`, '.': `\.`, '^': `\^`, '$': `\$`}

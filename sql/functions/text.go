@@ -23,9 +23,6 @@ func init() {
 		pure("bit_length", one, integer, bitLength),
 		pure("ascii", one, integer, measuring(firstCodePoint)),
 		pure("chr", takes(integer), text, characterOfCode),
-		pure("lower", one, text, rewriting(lowerASCII)),
-		pure("upper", one, text, rewriting(func(s string) string { return strings.Map(upperLetter, s) })),
-		pure("initcap", one, text, rewriting(capitalizeWords)),
 		pure("reverse", one, text, rewriting(func(s string) string {
 			characters := []rune(s)
 			slices.Reverse(characters)
@@ -85,35 +82,4 @@ func characterOfCode(_ *Context, args []types.Value) (types.Value, error) {
 	default:
 		return types.NewString(string(code)), nil
 	}
-}
-
-// In the C locale only ASCII has letters and digits.
-
-func lowerLetter(r rune) rune {
-	if 'A' <= r && r <= 'Z' {
-		return r + ('a' - 'A')
-	}
-	return r
-}
-
-func upperLetter(r rune) rune {
-	if 'a' <= r && r <= 'z' {
-		return r - ('a' - 'A')
-	}
-	return r
-}
-
-func lowerASCII(s string) string { return strings.Map(lowerLetter, s) }
-
-func isLetterOrDigit(r rune) bool { return lowerLetter(r) != upperLetter(r) || '0' <= r && r <= '9' }
-
-func capitalizeWords(s string) string {
-	inWord := false
-	return strings.Map(func(r rune) rune {
-		if r = lowerLetter(r); !inWord {
-			r = upperLetter(r)
-		}
-		inWord = isLetterOrDigit(r)
-		return r
-	}, s)
 }

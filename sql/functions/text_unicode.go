@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/eddydb/eddy/sql/ctype"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -32,7 +33,7 @@ func inNormalForm(apply func(norm.Form, string) (types.Value, error)) Scalar {
 		if len(args) == 1 {
 			return apply(norm.NFC, args[0].Str())
 		}
-		form, known := normalForms[lowerASCII(args[1].Str())]
+		form, known := normalForms[ctype.ASCII.Lower(args[1].Str())]
 		if !known {
 			return types.Null, sqlerr.New(sqlerr.InvalidParameterValue, "invalid normalization form: %s", args[1].Str())
 		}

@@ -161,7 +161,7 @@ func (a *automaton) openingBytes(root *part) (opens [256]bool) {
 		for _, e := range a.edges[forward][queue[0]] {
 			if e.set != nil {
 				ascii.ascii[0], ascii.ascii[1] = ascii.ascii[0]|e.set.ascii[0], ascii.ascii[1]|e.set.ascii[1]
-				mayBeWide = mayBeWide || e.set.wideNegated || e.set.wide != nil
+				mayBeWide = mayBeWide || e.set.mayHaveWide()
 			} else if e.constraint != textStart && !seen[e.to] {
 				seen[e.to], queue = true, append(queue, e.to)
 			}

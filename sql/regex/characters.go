@@ -2,64 +2,13 @@ package regex
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
-// characterSet is a set of code points.
-type characterSet struct {
-	ascii [2]uint64
-	// wide lists the ranges beyond ASCII that are in the set or, if wideNegated, out of it.
-	wide        [][2]rune
-	wideNegated bool
-}
-
-func (s *characterSet) has(r rune) bool {
-	if r < utf8.RuneSelf {
-		return s.ascii[r>>6&1]>>(r&63)&1 != 0
-	}
-	for _, span := range s.wide {
-		if span[0] <= r && r <= span[1] {
-			return !s.wideNegated
-		}
-	}
-	return s.wideNegated
-}
-
-func (s *characterSet) add(low, high rune) {
-	for r := low; r <= min(high, unicode.MaxASCII); r++ {
-		s.ascii[r>>6] |= 1 << (r & 63)
-	}
-	if high > unicode.MaxASCII {
-		s.wide = append(s.wide, [2]rune{low, high})
-	}
-}
-
-// setOf returns the ranges between each pair of characters.
-func setOf(pairs string) *characterSet {
-	set, ends := new(characterSet), []rune(pairs)
-	for i := 0; i < len(ends); i += 2 {
-		set.add(ends[i], ends[i+1])
-	}
-	return set
-}
-
 var (
-	letters, digits, spaces = setOf("AZaz"), setOf("09"), setOf("\t\r  ")
-	wordCharacters          = setOf("09AZ__az")
-	octalDigits, hexDigits  = setOf("07"), setOf("09AFaf")
-
-	namedClasses = map[string]*characterSet{
-		"alnum": setOf("09AZaz"), "alpha": letters, "ascii": setOf("\x00\x7f"), "blank": setOf("\t\t  "),
-		"cntrl": setOf("\x00\x1f\x7f\u009f"), "digit": digits, "graph": setOf("!~"), "lower": setOf("az"), "print": setOf(" ~"),
-		"punct": setOf("!/:@[`{~"), "space": spaces, "upper": setOf("AZ"), "word": wordCharacters, "xdigit": hexDigits,
-	}
-	classEscapes = map[rune]*characterSet{
-		'd': digits, 's': spaces, 'w': wordCharacters,
-		'D': setOf("\x00/:\U0010ffff"), 'S': setOf("\x00\b\x0e\x1f!\U0010ffff"), 'W': setOf("\x00/:@[^``{\U0010ffff"),
-	}
 	characterEscapes = map[rune]rune{
 		'a': '\a', 'b': '\b', 'B': '\\', 'e': 0x1b, 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t', 'v': '\v',
 	}
@@ -75,31 +24,40 @@ type member struct {
 	class     *characterSet
 }
 
-// include adds the characters from low to high, or low's class, in both cases if case is ignored.
-func (p *parser) include(set *characterSet, low, high member) {
-	if class := low.class; class != nil {
-		set.ascii, set.wide = [2]uint64{set.ascii[0] | class.ascii[0], set.ascii[1] | class.ascii[1]}, append(set.wide, class.wide...)
-	} else {
-		set.add(low.character, high.character)
+// include adds a member. If case is ignored, a character stands for its lower and its
+// upper case, as in PostgreSQL: a title-case one then does not match itself.
+func (p *parser) include(set *characterSet, m member) {
+	switch {
+	case m.class != nil:
+		set.addSet(m.class)
+	case p.IgnoreCase:
+		set.addBothCases(p.Locale, m.character)
+	default:
+		set.add(m.character, m.character)
 	}
+}
+
+func (p *parser) includeRange(set *characterSet, low, high rune) {
+	set.add(low, high)
 	if p.IgnoreCase {
-		const caseDistance = 'a' - 'A'
-		present := set.ascii[1] & letters.ascii[1]
-		set.ascii[1] |= present<<caseDistance | present>>caseDistance
+		set.addOtherCases(p.Locale, low, high)
 	}
 }
 
 func (p *parser) one(m member) *node {
 	n := &node{kind: character, set: new(characterSet)}
-	p.include(n.set, m, m)
+	p.include(n.set, m)
 	return n
 }
 
+// allBut negates a set, and takes ownership of it.
 func (p *parser) allBut(set *characterSet) *node {
 	if p.newlineStops {
 		set.add('\n', '\n')
 	}
-	return &node{kind: character, set: &characterSet{ascii: [2]uint64{^set.ascii[0], ^set.ascii[1]}, wide: set.wide, wideNegated: true}}
+	set.ascii = [2]uint64{^set.ascii[0], ^set.ascii[1]}
+	set.wideNegated = true
+	return &node{kind: character, set: set}
 }
 
 // escapedMember reads what follows a backslash.
@@ -113,9 +71,10 @@ func (p *parser) escapedMember() (member, error) {
 		}
 		return p.characterCode(octalDigits, 8, 1, 3)
 	}
+	escapes := classesByLocale[p.Locale].escapes
 	switch r := p.next(); {
-	case classEscapes[r] != nil:
-		return member{class: classEscapes[r]}, nil
+	case escapes[r] != nil:
+		return member{class: escapes[r]}, nil
 	case characterEscapes[r] != 0:
 		return member{character: characterEscapes[r]}, nil
 	case r == 'x':
@@ -126,7 +85,7 @@ func (p *parser) escapedMember() (member, error) {
 		return p.characterCode(hexDigits, 16, 8, 8)
 	case r == 'c' && p.rest != "":
 		return member{character: p.next() & 0x1f}, nil
-	case letters.has(r):
+	case asciiLetters.has(r):
 		return member{}, errInvalidEscape
 	default:
 		return member{character: r}, nil
@@ -144,29 +103,58 @@ func (p *parser) characterCode(allowed *characterSet, base, fewest, most int) (m
 
 // bracket reads what follows an opening bracket.
 func (p *parser) bracket() (*node, error) {
-	set, negated := new(characterSet), p.skip("^")
-	atRangeDash := func() bool { return strings.HasPrefix(p.rest, "-") && !strings.HasPrefix(p.rest, "-]") }
+	set := new(characterSet)
+	negated := p.skip("^")
+	// A class is added once, however often it is named, since each costs a test of every character.
+	var added []*characterSet
 	for first := true; first || !p.skip("]"); first = false {
-		if !first && atRangeDash() {
+		if !first && p.atRangeDash() {
 			return nil, errInvalidRange
 		}
+		isElement := strings.HasPrefix(p.rest, "[.")
 		low, err := p.bracketMember()
-		high := low
-		if err == nil && low.class == nil && atRangeDash() {
-			p.skip("-")
-			if high, err = p.bracketMember(); err == nil && (high.class != nil || high.character < low.character) {
-				err = errInvalidRange
-			}
-		}
 		if err != nil {
 			return nil, err
 		}
-		p.include(set, low, high)
+		switch {
+		case low.class != nil:
+			if !slices.Contains(added, low.class) {
+				added = append(added, low.class)
+				set.addSet(low.class)
+			}
+		case p.atRangeDash():
+			high, err := p.rangeEnd(low.character)
+			if err != nil {
+				return nil, err
+			}
+			p.includeRange(set, low.character, high)
+		case isElement:
+			p.includeRange(set, low.character, low.character)
+		default:
+			p.include(set, low)
+		}
 	}
 	if negated {
 		return p.allBut(set), nil
 	}
 	return &node{kind: character, set: set}, nil
+}
+
+func (p *parser) atRangeDash() bool {
+	return strings.HasPrefix(p.rest, "-") && !strings.HasPrefix(p.rest, "-]")
+}
+
+// rangeEnd reads the dash and the last character of a range.
+func (p *parser) rangeEnd(low rune) (rune, error) {
+	p.skip("-")
+	high, err := p.bracketMember()
+	if err != nil {
+		return 0, err
+	}
+	if high.class != nil || high.character < low {
+		return 0, errInvalidRange
+	}
+	return high.character, nil
 }
 
 func (p *parser) bracketMember() (member, error) {
@@ -193,13 +181,22 @@ func (p *parser) namedMember(closing string) (member, error) {
 	switch p.rest = rest; {
 	case !closed:
 		return member{}, errUnbalancedBrackets
-	case closing == ":]" && namedClasses[name] == nil:
-		return member{}, invalid("invalid character class")
 	case closing == ":]":
-		return member{class: namedClasses[name]}, nil
+		return p.namedClass(name)
 	case utf8.RuneCountInString(name) != 1:
 		return member{}, unsupported("a named collating element")
 	}
 	r, _ := utf8.DecodeRuneInString(name)
 	return member{character: r}, nil
+}
+
+func (p *parser) namedClass(name string) (member, error) {
+	if p.IgnoreCase && (name == "lower" || name == "upper") {
+		name = "alpha"
+	}
+	class := classesByLocale[p.Locale].named[name]
+	if class == nil {
+		return member{}, invalid("invalid character class")
+	}
+	return member{class: class}, nil
 }

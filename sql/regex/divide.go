@@ -1,6 +1,9 @@
 package regex
 
-import "slices"
+import (
+	"slices"
+	"unicode/utf8"
+)
 
 // find sets m.spans to the first match at or after a position, if there is one.
 func (m *matcher) find(from int, withGroups bool) bool {
@@ -83,19 +86,22 @@ func (m *matcher) covers(p *part, span Span) (covers bool) {
 	return covers
 }
 
+// sameText compares a group's text with that of a back-reference. The cases of a letter may differ in length.
 func (m *matcher) sameText(a, b string) bool {
-	if len(a) != len(b) {
+	if !m.ignoreCase && len(a) != len(b) {
 		return false
 	}
-	const caseBit = 'a' ^ 'A'
-	for i := range len(a) {
-		if a[i] != b[i] && (!m.ignoreCase || a[i]^b[i] != caseBit || !letters.has(rune(a[i]))) {
-			m.spend(i)
-			return false
+	steps := 0
+	for ; a != "" && b != ""; steps++ {
+		x, xSize := utf8.DecodeRuneInString(a)
+		y, ySize := utf8.DecodeRuneInString(b)
+		if x != y && (!m.ignoreCase || m.locale.ToLower(x) != m.locale.ToLower(y)) {
+			break
 		}
+		a, b = a[xSize:], b[ySize:]
 	}
-	m.spend(len(a))
-	return true
+	m.spend(steps)
+	return a == "" && b == ""
 }
 
 // divideSequence gives the first part what it prefers, of what leaves the rest a match.

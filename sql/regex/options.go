@@ -1,9 +1,14 @@
 package regex
 
-import "strings"
+import (
+	"strings"
 
-// Options are what the flag letters set.
+	"github.com/eddydb/eddy/sql/ctype"
+)
+
+// Options are the locale, and what the flag letters set.
 type Options struct {
+	Locale     ctype.Locale
 	IgnoreCase bool
 	// newlineStops keeps . and [^x] from matching a newline.
 	newlineStops bool
@@ -41,7 +46,7 @@ func (p *parser) embeddedOptions() error {
 	if p.skip("***:") {
 		p.dialect = 0
 	}
-	if len(p.rest) < 3 || !strings.HasPrefix(p.rest, "(?") || !letters.has(rune(p.rest[2])) {
+	if len(p.rest) < 3 || !strings.HasPrefix(p.rest, "(?") || !asciiLetters.has(rune(p.rest[2])) {
 		return nil
 	}
 	for p.skip("(?"); !p.skip(")"); {

@@ -71,10 +71,16 @@ func (p *parser) skipIgnored() {
 			_, p.rest, _ = strings.Cut(p.rest, ")")
 		case p.expanded && p.skip("#"):
 			_, p.rest, _ = strings.Cut(p.rest, "\n")
-		case !p.expanded || p.take(spaces, len(p.rest)) == "":
+		case !p.expanded || !p.skipSpaces():
 			return
 		}
 	}
+}
+
+func (p *parser) skipSpaces() (found bool) {
+	before := len(p.rest)
+	p.rest = strings.TrimLeftFunc(p.rest, p.Locale.IsSpace)
+	return len(p.rest) < before
 }
 
 func (p *parser) alternatives() (*node, error) {

@@ -1,4 +1,4 @@
-// Package regex runs PostgreSQL's regular expressions, as the C locale reads them.
+// Package regex runs PostgreSQL's regular expressions.
 //
 // PostgreSQL does not try alternatives in order, as Perl and the libraries that
 // follow it do. It takes the longest match, or the shortest if the first
@@ -18,6 +18,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/eddydb/eddy/sql/ctype"
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
@@ -43,6 +44,7 @@ type Pattern struct {
 	groups            int
 	hasBackReferences bool
 	ignoreCase        bool
+	locale            ctype.Locale
 	// opens holds the bytes at which a match may start, after the first.
 	opens    [256]bool
 	matchers sync.Pool
@@ -69,7 +71,7 @@ func Compile(source string, options Options) (*Pattern, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Pattern{groups: len(syntax.groups), hasBackReferences: syntax.hasBackReferences, ignoreCase: syntax.IgnoreCase}
+	p := &Pattern{groups: len(syntax.groups), hasBackReferences: syntax.hasBackReferences, ignoreCase: syntax.IgnoreCase, locale: options.Locale}
 	for _, look := range syntax.lookarounds {
 		p.lookarounds = append(p.lookarounds, lookaround{p.standalone(look.children[0]), look.constraint})
 	}

@@ -97,8 +97,10 @@ func (m *matcher) holds(e *edge, position int) bool {
 	case notAhead, notBehind:
 		return !m.looks[e.lookaround][position]
 	}
-	wordBefore := !atStart && wordCharacters.has(rune(m.text[position-1]))
-	wordAfter := !atEnd && wordCharacters.has(rune(m.text[position]))
+	before, _ := m.characterAt(position, backward)
+	after, _ := m.characterAt(position, forward)
+	wordBefore := !atStart && m.locale.IsWord(before)
+	wordAfter := !atEnd && m.locale.IsWord(after)
 	switch e.constraint {
 	case wordStart:
 		return !wordBefore && wordAfter

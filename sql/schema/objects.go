@@ -140,6 +140,8 @@ type Column struct {
 	Type     types.Ref      `json:"type"`
 	Modifier types.Modifier `json:"modifier"`
 	NotNull  bool           `json:"not_null,omitempty"`
+	// Collation is set if it is not that of Type. It may come from Domain.
+	Collation types.Collation `json:"collation,omitempty"`
 	// Default is an expression in SQL.
 	Default string `json:"default,omitempty"`
 	// Generated computes the column whenever its row is written.

@@ -23,6 +23,8 @@ type Field struct {
 	Name     string   `json:"name"`
 	Type     Ref      `json:"type"`
 	Modifier Modifier `json:"modifier"`
+	// Collation is set if it is not that of Type.
+	Collation Collation `json:"collation,omitempty"`
 }
 
 // NewField returns a field without a modifier.
@@ -57,7 +59,7 @@ func RecordOf(fields []Field) *Type {
 // internRecord returns the one type with a description and fields, which it builds if there is none.
 func internRecord(description []byte, fields []Field, build func() *Type) *Type {
 	for _, field := range fields {
-		description = fmt.Appendf(description, "%q%p,%d", field.Name, field.Type.Type, field.Modifier)
+		description = fmt.Appendf(description, "%q%p,%d%q", field.Name, field.Type.Type, field.Modifier, field.Collation)
 	}
 	key := string(description)
 	recordTypes.Lock()

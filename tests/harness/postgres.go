@@ -23,8 +23,8 @@ var (
 	databasesMade   atomic.Int64
 )
 
-// StartPostgres returns an empty database in a real PostgreSQL, with locale C, UTF8 and UTC. One
-// server is started for all the tests of a package.
+// StartPostgres returns an empty database in a real PostgreSQL, with UTF8, UTC, the sort order of C and the
+// character classes of C.UTF-8. One server is started for all the tests of a package.
 func StartPostgres(t testing.TB) Endpoint {
 	t.Helper()
 	addr, err := postgresCluster()
@@ -78,7 +78,7 @@ func ServePostgres(dir string, settings ...string) (*Postgres, error) {
 		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: owner}
 		return cmd
 	}
-	initdb := command("initdb", "--username=postgres", "--auth=trust", "--locale=C", "--encoding=UTF8", "--no-sync")
+	initdb := command("initdb", "--username=postgres", "--auth=trust", "--locale=C", "--lc-ctype=C.UTF-8", "--encoding=UTF8", "--no-sync")
 	if out, err := initdb.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("initdb: %w\n%s", err, out)
 	}

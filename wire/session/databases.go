@@ -36,6 +36,7 @@ func (r *run) createDatabase(statement *plan.CreateDatabase) error {
 			return sqlerr.New(sqlerr.UndefinedObject, "role %d was concurrently dropped", statement.Owner)
 		}
 		database := &schema.Database{Header: schema.Header{Name: schema.DatabaseName(statement.Name)}, Access: schema.Access{OwnerRole: statement.Owner}}
+		database.Ctype = statement.Ctype
 		if free, err := tx.ClaimName(ctx, database.Name); err != nil {
 			return err
 		} else if !free {

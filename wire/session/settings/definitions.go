@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/eddydb/eddy/sql/ctype"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
@@ -81,7 +82,7 @@ var definitions = sync.OnceValue(func() map[string]*definition {
 		{"in_hot_standby", "off", nil, reported},
 		{"is_superuser", "on", nil, reported},
 		{"lc_collate", "C", nil, silent},
-		{"lc_ctype", "C", nil, silent},
+		{"lc_ctype", ctype.Unicode.String(), nil, silent},
 		{"max_identifier_length", "63", nil, silent},
 		{"max_index_keys", "32", nil, silent},
 		{"max_function_args", "100", nil, silent},
