@@ -8,6 +8,7 @@ import (
 	"github.com/eddydb/eddy/executor"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/storage"
+	"github.com/eddydb/eddy/storage/cluster"
 	"github.com/eddydb/eddy/subscriptions"
 )
 
@@ -27,6 +28,11 @@ func Check(config Config, progress func(rows, total int64)) (found Contents, err
 		return found, err
 	}
 	defer func() { err = errors.Join(err, in.Close()) }()
+	if in.IsNode() {
+		if err := cluster.Check(config.DataDir, in.LogIndex()); err != nil {
+			return found, err
+		}
+	}
 	var tables []*schema.Table
 	var total int64
 	for object := range in.Catalog.Objects() {

@@ -179,13 +179,11 @@ func (s *Server) open(config Config) (err error) {
 	case node.NonVoter && config.CDCConfig != "":
 		return errors.New("--cdc-config is refused with --non-voter, as only a leader sends changes")
 	case node.Listen != "":
+		node.Password, node.Admits = config.Password, config.admitsNode
 		if s.node, err = cluster.Open(node, config.storage()); err != nil {
 			return err
 		}
 		s.store, s.stops = s.node.Store, append(s.stops, s.node.Close)
-		if node.Secret == "" && (config.Password != "" || auth.Protected(s.store.Catalog())) {
-			config.Logger.Warn("any program on this machine can join the cluster without a password: set EDDY_CLUSTER_SECRET")
-		}
 		return nil
 	}
 	if s.store, err = storage.Open(config.storage()); err != nil {

@@ -23,6 +23,9 @@ func (s *Store) apply(commit *Commit, bulk *bulk, sync bool) (err error) {
 	} else {
 		err = s.applyBatch(commit, sync)
 	}
+	if err == nil && sync {
+		err = s.folder.markDurable(commit.Seq)
+	}
 	if err == nil {
 		commit.data, commit.folder = s.folder.db.NewSnapshot(), s.folder
 	}
@@ -32,6 +35,10 @@ func (s *Store) apply(commit *Commit, bulk *bulk, sync bool) (err error) {
 func (s *Store) applyBatch(commit *Commit, sync bool) error {
 	batch := s.folder.db.NewBatch()
 	// Only an indexed batch can fail to record an operation.
+	if s.unsynced {
+		_ = batch.LogData(nil, nil) // tells recovery that this record may outlive the one before it
+	}
+	s.unsynced = !sync
 	for _, span := range commit.dropped {
 		_ = batch.DeleteRange(span.Start, span.End, nil)
 	}

@@ -10,6 +10,8 @@ import (
 	"github.com/cockroachdb/pebble"
 	"github.com/cockroachdb/pebble/bloom"
 	"github.com/cockroachdb/pebble/vfs"
+
+	"github.com/eddydb/eddy/storage/watermark"
 )
 
 // A data folder holds these. The format is a file of its own, so that it can be
@@ -17,8 +19,10 @@ import (
 const (
 	lockFile   = "eddy.lock"
 	formatFile = "FORMAT"
-	storeDir   = "store"
-	scratchDir = "scratch"
+	// watermarkFile has the last commit that is known to be durable.
+	watermarkFile = "WATERMARK"
+	storeDir      = "store"
+	scratchDir    = "scratch"
 	// ClusterDir is there only on a node of a cluster.
 	ClusterDir = "raft"
 )
@@ -38,6 +42,9 @@ type folder struct {
 	options   *pebble.Options
 	failed    *failures
 	lock      io.Closer
+	// watermark is nil unless the store is open for commits, and logNumber is that of Pebble's current log.
+	watermark *watermark.File
+	logNumber atomic.Uint64
 }
 
 func openFolder(options Options) (*folder, error) {
@@ -45,21 +52,71 @@ func openFolder(options Options) (*folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	disk, dir := f.disk, f.dir
-	format, err := readFormatFile(disk, dir)
-	if err == nil && format < FormatVersion && !options.readOnly {
-		err = writeFormatFile(disk, dir)
-	}
-	if err == nil {
-		err = f.openPebble(options)
-	}
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("data folder %q: %w", dir, err), f.lock.Close())
-	}
-	if err := errors.Join(disk.RemoveAll(disk.PathJoin(dir, scratchDir)), syncDir(disk, dir), syncDir(disk, disk.PathDir(dir))); err != nil {
-		return nil, errors.Join(err, f.close())
+	if err := f.open(options); err != nil {
+		return nil, errors.Join(fmt.Errorf("data folder %q: %w", f.dir, err), f.close())
 	}
 	return f, nil
+}
+
+// open changes nothing in a folder that it refuses.
+func (f *folder) open(options Options) error {
+	format, err := readFormatFile(f.disk, f.dir)
+	if err != nil {
+		return err
+	}
+	mark, err := f.checkRecovery(options, format)
+	if err != nil {
+		return fmt.Errorf("%w. Restore a backup or, on a node of a cluster, empty the folder to join again", err)
+	}
+	if options.readOnly {
+		return f.openPebble()
+	}
+	if f.watermark, err = watermark.Create(f.disk, f.path(watermarkFile), mark); err != nil {
+		return err
+	}
+	if format < FormatVersion {
+		if err := writeFormatFile(f.disk, f.dir); err != nil {
+			return err
+		}
+	}
+	if err := f.disk.RemoveAll(f.path(scratchDir)); err != nil {
+		return err
+	}
+	if err := f.makeStoreDir(); err != nil {
+		return err
+	}
+	return f.openPebble()
+}
+
+// makeStoreDir precedes Pebble, which would make a folder that anyone can read.
+func (f *folder) makeStoreDir() error {
+	if err := f.disk.MkdirAll(f.path(storeDir), 0o700); err != nil {
+		return err
+	}
+	return errors.Join(f.makePrivate(), syncDir(f.disk, f.dir), syncDir(f.disk, f.disk.PathDir(f.dir)))
+}
+
+func (f *folder) path(names ...string) string {
+	return f.disk.PathJoin(append([]string{f.dir}, names...)...)
+}
+
+func (f *folder) isNode() bool {
+	_, err := f.disk.Stat(f.path(ClusterDir))
+	return err == nil
+}
+
+// markDurable follows the sync of a commit, and comes before anyone is told of it.
+func (f *folder) markDurable(seq int64) error {
+	return f.watermark.Advance(watermark.Mark{Position: uint64(seq), Segment: f.logNumber.Load()})
+}
+
+// flush moves all commits, of which seq is the last, from the log to table files.
+func (f *folder) flush(seq int64) error {
+	defer f.failed.contain()
+	if err := f.db.Flush(); err != nil {
+		return err
+	}
+	return f.markDurable(seq)
 }
 
 // lockFolder creates the folder if need be, and leaves it to the caller to open the store.
@@ -74,10 +131,22 @@ func lockFolder(options Options) (*folder, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("data folder %q is in use by another server", dir)
 	}
-	return &folder{disk: disk, dir: dir, lock: lock, hot: newHotKeys(options.CacheSize), failed: options.failures()}, nil
+	f := &folder{disk: disk, dir: dir, lock: lock, hot: newHotKeys(options.CacheSize), failed: options.failures()}
+	f.options = f.pebbleOptions(options)
+	return f, nil
 }
 
-func (f *folder) close() error { return errors.Join(f.db.Close(), f.lock.Close()) }
+// close releases as much as has been opened.
+func (f *folder) close() (err error) {
+	if f.db != nil {
+		err = f.db.Close()
+	}
+	if f.watermark != nil {
+		err = errors.Join(err, f.watermark.Close())
+	}
+	f.options.Cache.Unref()
+	return errors.Join(err, f.lock.Close())
+}
 
 // makeDir creates dir and any missing parents so that they survive a crash.
 func makeDir(disk vfs.FS, dir string) error {
@@ -102,20 +171,28 @@ func syncDir(disk vfs.FS, dir string) error {
 	return errors.Join(file.Sync(), file.Close())
 }
 
-func (f *folder) openPebble(options Options) (err error) {
-	cache := pebble.NewCache(options.CacheSize)
-	defer cache.Unref()
+func (f *folder) openPebble() (err error) {
 	defer f.failed.contain()
+	options := f.options.Clone()
+	options.EventListener = &pebble.EventListener{
+		BackgroundError: f.failed.background,
+		WALCreated:      func(log pebble.WALCreateInfo) { f.logNumber.Store(uint64(log.FileNum)) },
+	}
+	f.db, err = pebble.Open(f.path(storeDir), options)
+	return err
+}
+
+func (f *folder) pebbleOptions(options Options) *pebble.Options {
 	comparer := *pebble.DefaultComparer
 	comparer.Split = func(key []byte) int { return len(key) } // lets point reads use Bloom filters
-	f.options = &pebble.Options{
+	settings := &pebble.Options{
 		FS:                    zeroingDisk{options.FS},
 		ReadOnly:              options.readOnly,
 		Logger:                f.failed,
 		EventListener:         &pebble.EventListener{BackgroundError: f.failed.background},
 		FormatMajorVersion:    pebble.FormatVirtualSSTables,
 		Comparer:              &comparer,
-		Cache:                 cache,
+		Cache:                 pebble.NewCache(options.CacheSize),
 		MemTableSize:          uint64(min(max(options.CacheSize/4, minMemTable), maxMemTable)),
 		L0StopWritesThreshold: 100,
 		// One index block a file, and frequent restarts in a block, keep a search short.
@@ -123,7 +200,6 @@ func (f *folder) openPebble(options Options) (err error) {
 			FilterPolicy: bloom.FilterPolicy(10), IndexBlockSize: 1 << 20, BlockRestartInterval: 8,
 		}},
 	}
-	f.options.Experimental.DisableIngestAsFlushable = func() bool { return true } // so that a bulk is never in the write-ahead log
-	f.db, err = pebble.Open(f.disk.PathJoin(f.dir, storeDir), f.options.EnsureDefaults())
-	return err
+	settings.Experimental.DisableIngestAsFlushable = func() bool { return true } // so that a bulk is never in the write-ahead log
+	return settings.EnsureDefaults()
 }

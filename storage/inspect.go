@@ -3,6 +3,9 @@ package storage
 import (
 	"errors"
 	"fmt"
+	"slices"
+
+	"github.com/cockroachdb/pebble/sstable"
 
 	"github.com/eddydb/eddy/sql/schema"
 )
@@ -17,14 +20,14 @@ type Inspection struct {
 // Inspect opens a data folder that no server is using, and verifies the checksums and the order of all its files.
 func Inspect(options Options) (_ *Inspection, err error) {
 	if _, err := options.FS.Stat(options.FS.PathJoin(options.Dir, storeDir)); err != nil {
-		return nil, fmt.Errorf("%q is not a data folder: %w", options.Dir, err)
+		return nil, fmt.Errorf("%q is not a data folder, or has lost its data: %w", options.Dir, err)
 	}
 	options.readOnly = true
 	in := &Inspection{}
 	if in.folder, err = openFolder(options); err != nil {
 		return nil, err
 	}
-	if err := in.folder.db.CheckLevels(nil); err != nil {
+	if err := in.folder.verifyTables(); err != nil {
 		return nil, errors.Join(err, in.folder.close())
 	}
 	snapshot, err := in.folder.snapshot(options.Builtin)
@@ -39,11 +42,50 @@ func Inspect(options Options) (_ *Inspection, err error) {
 	return in, nil
 }
 
+func (f *folder) verifyTables() error {
+	levels, err := f.db.SSTables()
+	if err != nil {
+		return err
+	}
+	for _, table := range slices.Concat(levels...) {
+		path := f.path(storeDir, table.BackingSSTNum.String()+".sst")
+		if err := f.verifyTable(path); err != nil {
+			return fmt.Errorf("%s is damaged: %w", path, err)
+		}
+	}
+	return f.db.CheckLevels(nil)
+}
+
+// verifyTable reads every block, also the filters that a scan passes by.
+func (f *folder) verifyTable(path string) error {
+	file, err := f.disk.Open(path)
+	if err != nil {
+		return err
+	}
+	readable, err := sstable.NewSimpleReadable(file)
+	if err != nil {
+		return errors.Join(err, file.Close())
+	}
+	options := f.options.MakeReaderOptions()
+	options.Cache = nil
+	table, err := sstable.NewReader(readable, options)
+	if err != nil {
+		return err
+	}
+	return errors.Join(table.ValidateBlockChecksums(), table.Close())
+}
+
 // Close releases the folder.
 func (in *Inspection) Close() error {
 	in.View.Close()
 	return in.folder.close()
 }
+
+// LogIndex is the Store's.
+func (in *Inspection) LogIndex() uint64 { return in.snapshot.logIndex }
+
+// IsNode reports whether the folder is that of a cluster's node.
+func (in *Inspection) IsNode() bool { return in.folder.isNode() }
 
 // RowCount returns the number of rows that a table is recorded to have.
 func (in *Inspection) RowCount(table *schema.Table) int64 { return in.sizes.of(table) }

@@ -48,7 +48,12 @@ func (s *Store) Apply(index, term uint64, record io.Reader) {
 // Sync makes what has been applied durable without the cluster's log.
 func (s *Store) Sync() {
 	defer s.folder.failed.contain()
-	if err := s.folder.db.LogData(nil, pebble.Sync); err != nil {
+	seq := s.Seq()
+	err := s.folder.db.LogData(nil, pebble.Sync)
+	if err == nil {
+		err = s.folder.markDurable(seq)
+	}
+	if err != nil {
 		s.folder.failed.fatal(err)
 	}
 }

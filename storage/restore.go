@@ -10,6 +10,7 @@ import (
 	"github.com/cockroachdb/pebble"
 
 	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/storage/watermark"
 )
 
 // Restore makes a data folder, which must be empty or missing, of a backup. Until that is
@@ -23,23 +24,38 @@ func Restore(options Options, backup io.Reader, counters ...schema.ID) (err erro
 	if err != nil {
 		return err
 	}
-	disk, dir := f.disk, f.dir
-	defer func() { err = errors.Join(err, f.lock.Close()) }()
-	if names, err := disk.List(dir); err != nil {
-		return err
-	} else if slices.Contains(names, storeDir) || slices.Contains(names, formatFile) {
-		return fmt.Errorf("data folder %q already has data: restore into a new one", dir)
-	}
-	if err = f.openPebble(options); err == nil {
-		err = errors.Join(f.fill(options, backup, counters), f.db.Close())
-	}
+	defer func() { err = errors.Join(err, f.close()) }()
+	names, err := f.disk.List(f.dir)
 	if err != nil {
-		return errors.Join(err, disk.RemoveAll(disk.PathJoin(dir, storeDir)))
+		return err
 	}
-	return writeFormatFile(disk, dir)
+	for _, name := range []string{storeDir, formatFile, ClusterDir} {
+		if slices.Contains(names, name) {
+			return fmt.Errorf("data folder %q already has data: restore into a new one", f.dir)
+		}
+	}
+	floor := options.Clock.Now().UnixMicro()
+	if err := f.restoreStore(options, backup, floor, counters); err != nil {
+		return errors.Join(err, f.disk.RemoveAll(f.path(storeDir)))
+	}
+	if f.watermark, err = watermark.Create(f.disk, f.path(watermarkFile), watermark.Mark{Position: uint64(floor)}); err != nil {
+		return err
+	}
+	return writeFormatFile(f.disk, f.dir)
 }
 
-func (f *folder) fill(options Options, backup io.Reader, counters []schema.ID) error {
+func (f *folder) restoreStore(options Options, backup io.Reader, floor int64, counters []schema.ID) error {
+	if err := f.makeStoreDir(); err != nil {
+		return err
+	}
+	if err := f.openPebble(); err != nil {
+		return err
+	}
+	defer func() { f.db = nil }()
+	return errors.Join(f.fill(options, backup, floor, counters), f.db.Close())
+}
+
+func (f *folder) fill(options Options, backup io.Reader, floor int64, counters []schema.ID) error {
 	batch := f.db.NewBatch()
 	defer batch.Close()
 	commit := func() error {
@@ -62,7 +78,7 @@ func (f *folder) fill(options Options, backup io.Reader, counters []schema.ID) e
 		return err
 	}
 	defer restored.Release()
-	if err := moveAhead(restored, options.Clock.Now().UnixMicro(), counters, put); err != nil {
+	if err := moveAhead(restored, floor, counters, put); err != nil {
 		return err
 	} else if err := commit(); err != nil {
 		return err

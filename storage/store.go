@@ -31,6 +31,8 @@ type Options struct {
 	Builtin []schema.Object
 	// Cluster, if not nil, decides when the store leads, and gives it every commit.
 	Cluster Cluster
+	// Rebuildable is set if the cluster's snapshot and log can make the store anew, so that it may be missing.
+	Rebuildable bool
 
 	readOnly bool
 }
@@ -54,6 +56,8 @@ type Store struct {
 	// applying is held by what the cluster asks of the store.
 	applying sync.Mutex
 	touch    Errand[[]schema.ID, struct{}]
+	// unsynced is set if the last batch was not synced. It belongs to whoever applies commits.
+	unsynced bool
 
 	transactionMemory int
 
@@ -95,7 +99,11 @@ func Open(options Options) (*Store, error) {
 	}
 	s.Lead(0)
 	// Whatever is sent after a restart gets a higher number than anything before.
-	if err := s.Touch(context.Background()); err != nil {
+	err = s.Touch(context.Background())
+	if err == nil {
+		err = folder.watermark.Sync() // from here on, even a power cut leaves proof that there was a store
+	}
+	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
@@ -118,12 +126,12 @@ func (f *folder) snapshot(builtin []schema.Object) (*Snapshot, error) {
 	return snapshot.Retain(), nil
 }
 
-// Close must follow the end of every transaction and view.
+// Close leaves no commit only in the log. It must follow the end of every transaction and view.
 func (s *Store) Close() error {
 	err := s.Resign()
 	s.Notifiers.stop()
 	s.latest.Release()
-	return errors.Join(err, s.folder.close())
+	return errors.Join(err, s.folder.flush(s.latest.Seq), s.folder.close())
 }
 
 // LatestView returns a view of the last published commit.

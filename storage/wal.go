@@ -2,7 +2,6 @@ package storage
 
 import (
 	"errors"
-	"strings"
 
 	"github.com/cockroachdb/pebble/vfs"
 )
@@ -16,7 +15,7 @@ type zeroingDisk struct{ vfs.FS }
 
 func (d zeroingDisk) Create(name string) (vfs.File, error) {
 	file, err := d.FS.Create(name)
-	if err != nil || !strings.HasSuffix(name, ".log") {
+	if err != nil || !isLog(name) {
 		return file, err
 	}
 	return &zeroedLog{File: file}, nil

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"syscall"
 
 	"github.com/eddydb/eddy/storage"
 )
@@ -27,6 +28,7 @@ const usage = `Usage:
 var errUsage = errors.New("usage")
 
 func main() {
+	syscall.Umask(0o077) // all that it writes is data, and stays private when it is copied
 	switch err := run(os.Args[1:]); {
 	case errors.Is(err, errUsage):
 		os.Exit(2)

@@ -42,6 +42,9 @@ func (n *Node) admit(ctx context.Context, a application) (verdict, error) {
 // admitNew adds a node without a vote. If it is a member that has lost its folder, it has forgotten what
 // it voted for and acknowledged. So it is removed first, and until then it lets no Raft connection in.
 func (n *Node) admitNew(ctx context.Context, a application) error {
+	if n.options.Secret == "" && !n.options.Admits(n.Store.Catalog(), a.Password) {
+		return errors.New("the cluster has no EDDY_CLUSTER_SECRET, so a new node needs the superuser's password in EDDY_PASSWORD")
+	}
 	if a.Seq > 0 {
 		return errors.New("the node has data of its own: only an empty folder can join a cluster")
 	} else if err := n.sealFounding(); err != nil {

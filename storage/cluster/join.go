@@ -22,6 +22,8 @@ type application struct {
 	status
 	// CaughtUp is set once it has the entries up to an earlier verdict's Index. Only then does it get a vote.
 	CaughtUp bool `json:"caught_up,omitempty"`
+	// Password is Options.Password, from a node without a secret that is not yet a member.
+	Password string `json:"password,omitempty"`
 }
 
 type verdict struct {
@@ -56,7 +58,11 @@ func (n *Node) tryToJoin(ctx context.Context) error {
 	apply := func(caughtUp bool) (verdict, error) {
 		ctx, cancel := context.WithTimeout(ctx, time.Minute)
 		defer cancel()
-		return admitCall.ask(ctx, n, leader, application{n.status(), caughtUp})
+		a := application{status: n.status(), CaughtUp: caughtUp}
+		if n.options.Secret == "" && a.Cluster == "" {
+			a.Password = n.options.Password
+		}
+		return admitCall.ask(ctx, n, leader, a)
 	}
 	admitted, err := apply(false)
 	if err == nil {

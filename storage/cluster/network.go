@@ -32,14 +32,14 @@ const (
 	callProtocol, raftProtocol = "http/1.1", "eddy-raft"
 )
 
-var errOtherSecret = errors.New("it has another EDDY_CLUSTER_SECRET")
+var errOtherSecret = errors.New("it has another EDDY_CLUSTER_SECRET or, without one, belongs to another user or an older release")
 
 // network is a node's port and its connections. Both ends of each show that they hold the key that
 // the secret gives. The one that dials also says, for the other's log, which node it is.
 type network struct {
 	id       string
 	listener net.Listener
-	config   *tls.Config
+	secret   func() (string, error)
 	logger   *slog.Logger
 	cluster  atomic.Pointer[string]
 	// raftFrom is when a lease that the node may have granted before it started has run out.
@@ -51,19 +51,22 @@ type network struct {
 }
 
 func listen(options Options, logger *slog.Logger) (_ *network, err error) {
-	n := &network{id: options.ID, logger: logger, raftFrom: time.Now().Add(leaseLength)}
-	if n.config, err = tlsConfig(options.Secret); err != nil {
+	n := &network{id: options.ID, secret: options.secret, logger: logger, raftFrom: time.Now().Add(leaseLength)}
+	if _, err = n.secret(); err != nil {
 		return nil, err
 	} else if n.listener, err = net.Listen("tcp", options.Listen); err != nil {
 		return nil, err
 	}
-	n.config.ServerName = options.ID
 	n.ctx, n.stop = context.WithCancel(context.Background())
 	n.calls, n.rafts = n.newStream(options.Advertise), n.newStream(options.Advertise)
 	return n, nil
 }
 
-func tlsConfig(secret string) (*tls.Config, error) {
+func (n *network) tlsConfig() (*tls.Config, error) {
+	secret, err := n.secret()
+	if err != nil {
+		return nil, err
+	}
 	seed, err := hkdf.Key(sha256.New, []byte(secret), nil, "eddy cluster", ed25519.SeedSize)
 	if err != nil {
 		return nil, err
@@ -71,7 +74,7 @@ func tlsConfig(secret string) (*tls.Config, error) {
 	key, blank := ed25519.NewKeyFromSeed(seed), &x509.Certificate{}
 	certificate, err := x509.CreateCertificate(rand.Reader, blank, blank, key.Public(), key)
 	return &tls.Config{
-		MinVersion: tls.VersionTLS13, SessionTicketsDisabled: true,
+		MinVersion: tls.VersionTLS13, SessionTicketsDisabled: true, ServerName: n.id,
 		Certificates: []tls.Certificate{{Certificate: [][]byte{certificate}, PrivateKey: key}},
 		ClientAuth:   tls.RequireAnyClientCert, InsecureSkipVerify: true, // there is no authority, and the key is what counts
 		VerifyConnection: func(state tls.ConnectionState) error {
@@ -118,7 +121,11 @@ func (n *network) serve() {
 }
 
 func (n *network) greet(socket net.Conn) {
-	config := n.config.Clone()
+	config, err := n.tlsConfig()
+	if err != nil {
+		n.logger.Error("cannot answer another node", "cause", errors.Join(err, socket.Close()))
+		return
+	}
 	if config.NextProtos = []string{callProtocol}; n.clusterID() != "" && time.Now().After(n.raftFrom) {
 		config.NextProtos = append(config.NextProtos, n.raftProtocolOf(n.id))
 	}
@@ -142,11 +149,14 @@ func (n *network) greet(socket net.Conn) {
 func (n *network) dial(ctx context.Context, address, protocol string) (net.Conn, error) {
 	ctx, stop := both(ctx, n.ctx)
 	defer stop()
+	config, err := n.tlsConfig()
+	if err != nil {
+		return nil, err
+	}
 	socket, err := (&net.Dialer{Timeout: handshakeTimeout}).DialContext(ctx, "tcp", address)
 	if err != nil {
 		return nil, err
 	}
-	config := n.config.Clone()
 	config.NextProtos = []string{protocol}
 	return n.handshake(ctx, tls.Client(socket, config))
 }

@@ -81,17 +81,22 @@ func Open(options Options, stored storage.Options) (_ *Node, err error) {
 	if n.network, err = listen(n.options, n.logger); err != nil {
 		return nil, fmt.Errorf("--raft: %w", err)
 	}
-	undo, stored.Cluster = append(undo, n.network.close), n
+	undo = append(undo, n.network.close)
+	dir := filepath.Join(stored.Dir, storage.ClusterDir)
+	stored.Cluster = n
+	stored.Rebuildable = hasSnapshot(dir)
 	if n.Store, err = storage.Open(stored); err != nil {
 		return nil, fmt.Errorf("--data: %w", err)
 	}
 	undo = append(undo, n.Store.Close)
-	dir := filepath.Join(stored.Dir, storage.ClusterDir)
-	if n.log, err = openLog(dir, n.options.ID, n.Store.LogIndex()); err != nil {
+	if err := Check(stored.Dir, n.Store.LogIndex()); err != nil {
+		return nil, fmt.Errorf("--data: %w", err)
+	}
+	if n.log, err = openLog(dir, n.options.ID); err != nil {
 		return nil, fmt.Errorf("--data: %w", err)
 	}
 	undo = append(undo, n.log.Close)
-	if n.snapshots, err = openSnapshots(filepath.Join(dir, "snapshots")); err != nil {
+	if n.snapshots, err = openSnapshots(filepath.Join(dir, snapshotsDir)); err != nil {
 		return nil, err
 	}
 	n.client, n.inquiries.due = newClient(n.network), make(chan struct{}, 1)

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net"
 	"regexp"
+
+	"github.com/eddydb/eddy/sql/schema"
 )
 
 const (
@@ -23,8 +25,11 @@ type Options struct {
 	// Join is the addresses of some nodes, which may include this one.
 	Join     []string
 	NonVoter bool
-	// Secret is the same on all nodes. It may be empty only on loopback.
+	// Secret is the same on all nodes. It may be empty only on loopback, where one user's nodes then share a random one.
 	Secret string
+	// Without a Secret, a new node shows its Password to the leader, whose Admits decides whether it may join.
+	Password string
+	Admits   func(catalog *schema.Catalog, password string) bool
 	// LogSize is the least that Raft's log keeps, in bytes, for nodes that are behind.
 	LogSize int64
 

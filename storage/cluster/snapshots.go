@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -37,25 +38,47 @@ func openSnapshots(dir string) (*snapshots, error) {
 	if err := errors.Join(os.MkdirAll(dir, 0o700), syncDir(filepath.Dir(dir))); err != nil {
 		return nil, err
 	}
-	s := &snapshots{dir: dir}
+	latest, err := readLatestSnapshot(dir)
+	if err != nil {
+		return nil, err
+	}
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, err
 	}
-	for _, entry := range slices.Backward(entries) {
-		path := filepath.Join(dir, entry.Name())
-		if s.latest.ID != "" || strings.HasSuffix(path, unfinished) {
-			err = os.RemoveAll(path)
-		} else if meta, readErr := os.ReadFile(filepath.Join(path, metaFile)); readErr != nil {
-			err = readErr
-		} else {
-			err = json.Unmarshal(meta, &s.latest)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("snapshot %q: %w", path, err)
+	for _, entry := range entries {
+		if entry.Name() != latest.ID {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
 		}
 	}
-	return s, nil
+	return &snapshots{dir: dir, latest: latest}, err
+}
+
+// readLatestSnapshot verifies the last complete snapshot in dir. The result has no ID if there is none.
+func readLatestSnapshot(dir string) (latest raft.SnapshotMeta, err error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return latest, err
+	}
+	for _, entry := range slices.Backward(entries) {
+		if strings.HasSuffix(entry.Name(), unfinished) {
+			continue
+		}
+		path := filepath.Join(dir, entry.Name())
+		if err := verifyChecksums(path); err != nil {
+			return latest, err
+		}
+		path = filepath.Join(path, metaFile)
+		meta, err := os.ReadFile(path)
+		if err != nil {
+			return latest, err
+		}
+		if json.Unmarshal(meta, &latest) != nil || latest.ID != entry.Name() {
+			return latest, fmt.Errorf("%s is damaged", path)
+		}
+		break
+	}
+	return latest, nil
 }
 
 func (s *snapshots) meta() raft.SnapshotMeta {
@@ -81,6 +104,9 @@ func (s *snapshots) Open(id string) (*raft.SnapshotMeta, io.ReadCloser, error) {
 	meta := s.meta()
 	if meta.ID != id {
 		return nil, nil, fmt.Errorf("snapshot %s has been replaced", id)
+	}
+	if err := verifyChecksums(filepath.Join(s.dir, id)); err != nil { // or the damage would spread
+		return nil, nil, err
 	}
 	files, err := listArchive(filepath.Join(s.dir, id, checkpointDir))
 	if err != nil {
@@ -148,7 +174,10 @@ func (k *snapshotSink) Cancel() error {
 func (k *snapshotSink) Close() error {
 	s := k.store
 	meta, _ := json.Marshal(k.meta) // plain data
-	err := errors.Join(k.endArchive(), writeFile(filepath.Join(k.dir(), metaFile), bytes.NewReader(meta)), syncDir(k.dir()))
+	err := errors.Join(k.endArchive(), writeFile(filepath.Join(k.dir(), metaFile), bytes.NewReader(meta)))
+	if err == nil {
+		err = errors.Join(writeChecksums(k.dir()), syncDir(k.dir()))
+	}
 	if err == nil {
 		err = os.Rename(k.dir(), filepath.Join(s.dir, k.meta.ID))
 	}
