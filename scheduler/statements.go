@@ -141,3 +141,21 @@ func (s *Scheduler) UnscheduleAll(ctx context.Context, tx *storage.Tx, database 
 		return nil // its last run has removed it meanwhile
 	})
 }
+
+// PauseAll pauses the tasks of all databases, and returns their number. It also withdraws
+// the runs that RUN NOW has asked for, which a pause does not hold back.
+func (*Scheduler) PauseAll(ctx context.Context, tx *storage.Tx) (count int, err error) {
+	view := tx.View()
+	defer view.Close()
+	err = tasks.Scan(view, tasks.Key(), func(row table.Row) error {
+		locked, err := lockTask(ctx, tx, tasks.Key(row.Values[:2]...))
+		if err != nil || locked.task == nil {
+			return err
+		}
+		count++
+		locked.paused = true
+		locked.Served = locked.Requested
+		return locked.save(ctx)
+	})
+	return count, err
+}

@@ -45,6 +45,9 @@ func (l leadership) begin(ctx context.Context) (stop func() error, err error) {
 			return nil, fmt.Errorf("--cdc-config: %w", err)
 		}
 	}
+	if err := pauseIfRestored(ctx, l.Backend); err != nil {
+		return nil, err
+	}
 	stop = func() error {
 		l.Scheduler.Stop()
 		return l.Sinks.Stop()

@@ -3,19 +3,12 @@ package server
 import (
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/eddydb/eddy/executor"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/storage/cluster"
-	"github.com/eddydb/eddy/subscriptions"
 )
-
-// Restore makes a new data folder of a backup.
-func Restore(config Config, backup io.Reader) error {
-	return storage.Restore(config.withDefaults().storage(), backup, subscriptions.IDCounter, schema.TransactionCounter)
-}
 
 // Contents is what Check has found to be sound.
 type Contents struct{ Commit, Tables, Rows, Events int64 }

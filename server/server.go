@@ -59,6 +59,8 @@ type Config struct {
 	CDCConfig string
 	// Memory is what the server shares out, in bytes, or 0 for DefaultMemory.
 	Memory int64
+	// Resume is for Restore, and leaves the backup's sinks and tasks running.
+	Resume bool
 	// Cluster, if its Listen is set, makes the server a node. FS must then be the real disk.
 	Cluster cluster.Options
 

@@ -12,6 +12,7 @@ import (
 //
 //	m                               the last commit's number, time and entry in the cluster's log
 //	f                               the format that the data has been upgraded to
+//	h                               present from a restore until its sinks and tasks have been paused
 //	n rows                          the number of rows whose keys have that prefix
 //	c object                        an object's definition
 //	d database counter              the furthest value that may have been used
@@ -27,6 +28,7 @@ const (
 	dataTag    = 'd'
 	sizeTag    = 'n'
 	formatTag  = 'f'
+	holdTag    = 'h'
 
 	// PrefixLength is the length of a data key's tag, database and ID.
 	PrefixLength = 9

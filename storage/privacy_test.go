@@ -46,7 +46,7 @@ func TestOnlyTheOwnerCanReadARestoredFolder(t *testing.T) {
 	}))
 	dir := t.TempDir()
 	check(t, os.Chmod(dir, 0o755))
-	check(t, Restore(testOptions(vfs.Default, dir), &backup))
+	check(t, Restore(testOptions(vfs.Default, dir), &backup, RestoreOptions{}))
 	expectMode(t, dir, 0o700)
 	expectMode(t, filepath.Join(dir, storeDir), 0o700)
 }

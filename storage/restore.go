@@ -13,13 +13,32 @@ import (
 	"github.com/eddydb/eddy/storage/watermark"
 )
 
+var holdKey = []byte{holdTag}
+
+// RestoreOptions says how restored data differs from its backup.
+type RestoreOptions struct {
+	// Counters are those whose numbers clients may hold.
+	Counters []schema.ID
+	// Hold leaves a mark for TakeRestoreHold.
+	Hold bool
+}
+
+// TakeRestoreHold removes the mark that RestoreOptions.Hold has left, and reports whether there was one.
+func (tx *Tx) TakeRestoreHold() (bool, error) {
+	mark, err := tx.Current(holdKey)
+	if mark == nil {
+		return false, err
+	}
+	return true, tx.Write(Write{Key: holdKey, Old: mark})
+}
+
 // Restore makes a data folder, which must be empty or missing, of a backup. Until that is
 // complete it has no format file, so no server opens it.
 //
 // The server that was backed up may have gone on, and its clients hold numbers from that history.
 // So commits, events and the given counters go on from the time in microseconds, which no
 // earlier history has reached.
-func Restore(options Options, backup io.Reader, counters ...schema.ID) (err error) {
+func Restore(options Options, backup io.Reader, how RestoreOptions) (err error) {
 	f, err := lockFolder(options)
 	if err != nil {
 		return err
@@ -35,7 +54,7 @@ func Restore(options Options, backup io.Reader, counters ...schema.ID) (err erro
 		}
 	}
 	floor := options.Clock.Now().UnixMicro()
-	if err := f.restoreStore(options, backup, floor, counters); err != nil {
+	if err := f.restoreStore(options, backup, floor, how); err != nil {
 		return errors.Join(err, f.disk.RemoveAll(f.path(storeDir)))
 	}
 	if f.watermark, err = watermark.Create(f.disk, f.path(watermarkFile), watermark.Mark{Position: uint64(floor)}); err != nil {
@@ -44,7 +63,7 @@ func Restore(options Options, backup io.Reader, counters ...schema.ID) (err erro
 	return writeFormatFile(f.disk, f.dir)
 }
 
-func (f *folder) restoreStore(options Options, backup io.Reader, floor int64, counters []schema.ID) error {
+func (f *folder) restoreStore(options Options, backup io.Reader, floor int64, how RestoreOptions) error {
 	if err := f.makeStoreDir(); err != nil {
 		return err
 	}
@@ -52,10 +71,10 @@ func (f *folder) restoreStore(options Options, backup io.Reader, floor int64, co
 		return err
 	}
 	defer func() { f.db = nil }()
-	return errors.Join(f.fill(options, backup, floor, counters), f.db.Close())
+	return errors.Join(f.fill(options, backup, floor, how), f.db.Close())
 }
 
-func (f *folder) fill(options Options, backup io.Reader, floor int64, counters []schema.ID) error {
+func (f *folder) fill(options Options, backup io.Reader, floor int64, how RestoreOptions) error {
 	batch := f.db.NewBatch()
 	defer batch.Close()
 	commit := func() error {
@@ -78,7 +97,10 @@ func (f *folder) fill(options Options, backup io.Reader, floor int64, counters [
 		return err
 	}
 	defer restored.Release()
-	if err := moveAhead(restored, floor, counters, put); err != nil {
+	if how.Hold {
+		_ = batch.Set(holdKey, []byte{1}, nil) // only an indexed batch can fail
+	}
+	if err := moveAhead(restored, floor, how.Counters, put); err != nil {
 		return err
 	} else if err := commit(); err != nil {
 		return err

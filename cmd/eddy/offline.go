@@ -17,6 +17,7 @@ func restore(args []string) error {
 	var config server.Config
 	flags := flag.NewFlagSet("eddy restore", flag.ContinueOnError)
 	flags.StringVar(&config.DataDir, "data", defaultDataDir, "the new `folder` for the data")
+	flags.BoolVar(&config.Resume, "resume", false, "let sinks and tasks go on at the start, as this replaces the server that was backed up")
 	path := flags.String("from", "", "the `file` that eddy backup wrote")
 	if err := parseFlags(flags, args); err != nil {
 		return err
@@ -39,6 +40,9 @@ func restore(args []string) error {
 		return err
 	}
 	fmt.Println("restored to", config.DataDir)
+	if !config.Resume {
+		fmt.Println("Its sinks and tasks will be paused, as --resume was not given.")
+	}
 	return nil
 }
 

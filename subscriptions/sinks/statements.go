@@ -119,3 +119,15 @@ func DropAll(ctx context.Context, tx *storage.Tx, database schema.ID) error {
 		return Drop(ctx, tx, Name{database, row.Values[1].Str()})
 	})
 }
+
+// PauseAll pauses the sinks of all databases, and returns their number.
+func PauseAll(ctx context.Context, tx *storage.Tx) (count int, err error) {
+	view := tx.View()
+	defer view.Close()
+	err = definitions.Scan(view, definitions.Key(), func(row table.Row) error {
+		count++
+		name := Name{schema.ID(row.Values[0].Int()), row.Values[1].Str()}
+		return SetPaused(ctx, tx, name, true)
+	})
+	return count, err
+}

@@ -157,3 +157,24 @@ func TestBadFlags(t *testing.T) {
 		expectText(t, err, want)
 	}
 }
+
+func TestJoiningWithoutASecretNeedsThePassword(t *testing.T) {
+	c := newCluster(t)
+	for _, n := range c.nodes {
+		n.start()
+	}
+	leader, _, _ := c.settle()
+	db := leader.connect()
+	db.MustExec("ALTER ROLE postgres PASSWORD 'sesame'")
+	late := c.add()
+	for _, guess := range []string{"", "barley"} {
+		t.Setenv("EDDY_PASSWORD", guess)
+		late.start()
+		late.await("the refusal", func() bool { return strings.Contains(late.program.Load().Log(), "needs the superuser's password") })
+		late.kill()
+	}
+	db.ExpectRows("SELECT count(*) FROM eddy.nodes", "3")
+	t.Setenv("EDDY_PASSWORD", "sesame")
+	late.start()
+	db.AwaitRows("SELECT count(*) FROM eddy.nodes WHERE role = 'follower'", "3")
+}

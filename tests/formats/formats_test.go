@@ -150,6 +150,11 @@ func copyNode(t *testing.T, from string, config server.Config) {
 }
 
 func restoreBackup(t *testing.T, from string, config server.Config) {
+	config.Resume = true
+	restore(t, from, config)
+}
+
+func restore(t *testing.T, from string, config server.Config) {
 	file, err := os.Open(filepath.Join(from, backupFile))
 	must(t, err)
 	content, err := gzip.NewReader(file)

@@ -1,7 +1,11 @@
 package program
 
 import (
+	"bytes"
+	"compress/gzip"
 	"context"
+	"io"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -9,6 +13,9 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/cockroachdb/pebble/vfs"
+
+	"github.com/eddydb/eddy/server"
 	"github.com/eddydb/eddy/tests/harness"
 )
 
@@ -31,11 +38,11 @@ func backUp(t *testing.T, p *harness.Process) (file string) {
 	return file
 }
 
-func restoreAndStart(t *testing.T, p *harness.Process, file string) *harness.Conn {
+func restoreAndStart(t *testing.T, p *harness.Process, file string, flags ...string) *harness.Conn {
 	t.Helper()
 	p.Stop()
 	p.DataDir = filepath.Join(t.TempDir(), "restored")
-	expectCommand(t, 0, "restored", "restore", "--data", p.DataDir, "--from", file)
+	expectCommand(t, 0, "restored", append([]string{"restore", "--data", p.DataDir, "--from", file}, flags...)...)
 	expectCommand(t, 0, "is sound", "check", "--data", p.DataDir)
 	p.Restart()
 	return p.Connect(t)
@@ -135,4 +142,56 @@ func TestCheckFindsADamagedFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	expectCommand(t, 1, "checksum mismatch", "check", "--data", p.DataDir)
+}
+
+func TestRestoreResumesOnlyOnRequest(t *testing.T) {
+	p := harness.StartProcess(t)
+	conn := p.Connect(t)
+	conn.MustExec(`CREATE TABLE runs (n int); CREATE SINK out TO 'stdout'; SCHEDULE 'count' EVERY 1 HOUR AS 'INSERT INTO runs VALUES (1)'`)
+	conn.MustExec("BEGIN; LOCK runs")
+	p.Connect(t).MustExec("ALTER SCHEDULE 'count' RUN NOW") // which waits for the lock, and so is still due in the backup
+	file := backUp(t, p)
+
+	const paused = "SELECT s.paused, t.paused FROM eddy.sinks s, eddy.tasks t"
+	conn = restoreAndStart(t, p, file)
+	conn.ExpectRows(paused, "t|t")
+	conn.MustExec("SCHEDULE 'later' ONCE AFTER 0 AS 'INSERT INTO runs VALUES (2)'")
+	conn.AwaitRows("SELECT n FROM runs", "2")
+
+	conn = restoreAndStart(t, p, file, "--resume")
+	conn.ExpectRows(paused, "f|f")
+	conn.AwaitRows("SELECT n FROM runs", "1")
+}
+
+func TestDamagedBackupIsRefusedOrWhole(t *testing.T) {
+	p := harness.StartProcess(t)
+	p.Connect(t).MustExec("CREATE TABLE t AS SELECT md5(n::text) FROM generate_series(1, 200) n")
+	file := backUp(t, p)
+	whole, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const header = 10 // of gzip, which holds no data
+	random := rand.New(rand.NewPCG(1, 0))
+	for range 40 {
+		at := header + random.IntN(len(whole)-header)
+		flipped := bytes.Clone(whole)
+		flipped[at] ^= 1 << random.IntN(8)
+		for _, damaged := range [][]byte{flipped, whole[:at]} {
+			content, err := gzip.NewReader(bytes.NewReader(damaged))
+			if err != nil {
+				t.Fatal(err)
+			}
+			err = server.Restore(server.Config{DataDir: "data", FS: vfs.NewMem(), Memory: server.MinMemory}, content)
+			if err == nil && !bytes.Equal(unzip(damaged), unzip(whole)) {
+				t.Fatalf("damage at byte %d was restored", at)
+			}
+		}
+	}
+}
+
+func unzip(file []byte) []byte {
+	reader, _ := gzip.NewReader(bytes.NewReader(file))
+	content, _ := io.ReadAll(reader)
+	return content
 }
