@@ -132,6 +132,8 @@ func (ev *evaluator) inputs(ctx context.Context, at *storage.Snapshot) executor.
 }
 
 func (ev *evaluator) step(ctx context.Context, s span, out *outcome) error {
+	ctx, cancel := ev.limited(ctx)
+	defer cancel()
 	before, after := s.before.View(nil), s.at.View(nil)
 	defer before.Close()
 	defer after.Close()
@@ -158,6 +160,8 @@ func (ev *evaluator) compare(before, after []Row) change {
 }
 
 func (ev *evaluator) load(ctx context.Context, at *storage.Snapshot, out *outcome) (err error) {
+	ctx, cancel := ev.limited(ctx)
+	defer cancel()
 	view := at.View(nil)
 	defer view.Close()
 	ev.engine.budget.Grow(-ev.held) // so that a result which has fitted does not stand in its own way
@@ -170,6 +174,8 @@ func (ev *evaluator) load(ctx context.Context, at *storage.Snapshot, out *outcom
 }
 
 func (ev *evaluator) rerun(ctx context.Context, at *storage.Snapshot, out *outcome) error {
+	ctx, cancel := ev.limited(ctx)
+	defer cancel()
 	var reads storage.ReadSet
 	view, inputs := at.View(&reads), ev.inputs(ctx, at)
 	defer func() {

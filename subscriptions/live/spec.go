@@ -42,6 +42,8 @@ type Query struct {
 	// SessionRole is what session_user names, or 0 if that is the owner.
 	SessionRole schema.ID `json:"session_role,omitempty"`
 	Style       Style     `json:"style,omitzero"`
+	// Timeout, unless it is zero, bounds each run.
+	Timeout time.Duration `json:"timeout,omitempty"`
 }
 
 // Style is the settings that decide how values are written. Its zero value is their defaults.

@@ -47,5 +47,11 @@ func (s *Session) Define(sql string, args []Argument) (_ *subscriptions.Definiti
 	if err := cmp.Or(r.stale, r.program.Authorize(r.request.Rights)); err != nil {
 		return nil, err
 	}
-	return r.definition(r.program.Statement.(*plan.Subscribe))
+	d, err := r.definition(r.program.Statement.(*plan.Subscribe))
+	if err != nil {
+		return nil, err
+	}
+	// A feed has no FETCH for the timeout to cancel, so it bounds the query's runs.
+	d.Query.Timeout = s.settings.StatementTimeout
+	return d, nil
 }

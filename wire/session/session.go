@@ -26,6 +26,7 @@ import (
 	"github.com/eddydb/eddy/subscriptions"
 	"github.com/eddydb/eddy/subscriptions/changelog"
 	"github.com/eddydb/eddy/subscriptions/channels"
+	"github.com/eddydb/eddy/subscriptions/live"
 	"github.com/eddydb/eddy/subscriptions/sinks"
 	"github.com/eddydb/eddy/wire/session/settings"
 )
@@ -186,13 +187,11 @@ func (s *Session) forgetInterrupt() {
 	}
 }
 
-var errStatementTimeout = sqlerr.New(sqlerr.QueryCanceled, "canceling statement due to statement timeout")
-
 func (s *Session) statementContext() (context.Context, context.CancelFunc) {
 	if s.settings.StatementTimeout == 0 {
 		return s.ctx, func() {}
 	}
-	return context.WithTimeoutCause(s.ctx, s.settings.StatementTimeout, errStatementTimeout)
+	return context.WithTimeoutCause(s.ctx, s.settings.StatementTimeout, live.ErrStatementTimeout)
 }
 
 // IdleTimeout returns how long the client may now stay silent, or 0 for ever.
