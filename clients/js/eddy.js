@@ -1,4 +1,4 @@
-// Eddy's client for the browser: live queries and change events over one WebSocket, which
+// Eddy's client for browsers and Node: live queries and change events over one WebSocket, which
 // reconnects and resumes by itself. docs/http.md describes the messages.
 
 /** @typedef {{user?: string, password?: string, token?: string}} Credentials */
@@ -16,7 +16,7 @@
 /**
  * @template Row
  * @typedef {object} Result
- * @property {Row[]} rows The last snapshot's, in the query's order, and then those added since. A row stays the same object.
+ * @property {Row[]} rows In the query's order. A row stays the same object, also when it moves.
  * @property {Row[]} added
  * @property {Row[]} removed
  * @property {boolean} reset Set if a snapshot has replaced all rows.
@@ -28,8 +28,10 @@
  * @template Row
  * @typedef {object} QueryOptions
  * @property {unknown[]} [params] The values of $1, $2 and so on.
- * @property {'objects' | 'arrays'} [format] By default 'objects'.
- * @property {'strings' | 'json'} [numbers] By default 'strings', which keeps bigint and numeric values exact.
+ * @property {'objects' | 'arrays' | 'text'} [format] By default 'objects'. With 'text', a row is an array of what psql would print.
+ * @property {'strings' | 'json'} [numbers] By default 'strings', which keeps every digit: bigint and numeric values are strings, and so is
+ *   any number within JSON that JavaScript would round. With 'json' all are JavaScript's numbers.
+ * @property {number} [sort] The column, from 1, by which the server is to sort the result. Negative for a descending order.
  * @property {string} [tick]
  * @property {(result: Result<Row>) => void} onResult
  * @property {(error: EddyError) => void} [onError] Unless the subscription is closed, a later result means that it has recovered.
@@ -62,7 +64,8 @@
 /** @typedef {{readonly closed: boolean, close(): void}} Subscription */
 
 /**
- * @typedef {{subscription_id: number, seq: number, kind: string, added_rows: unknown[], removed_rows: unknown[], error?: Failure}} Diff
+ * @typedef {{subscription_id: number, seq: number, kind: string, added_rows: unknown[], removed_rows: unknown[],
+ *   added_positions: number[], removed_positions: number[], error?: Failure}} Diff
  * @typedef {{type: 'subscribed', subscription_id: number, columns: Column[], after: string}} Subscribed
  * @typedef {Subscribed | {type: 'ready' | 'heartbeat' | 'unsubscribed'} | {type: 'diffs', diffs: Diff[]}
  *   | {type: 'changes', subscription_id: number, changes: Change[]} | {type: 'error', subscription_id?: number, error: Failure}} Message
@@ -74,6 +77,8 @@ const LAST_RETRY_MS = 10_000
 const SILENCE_MS = 40_000
 /** The server closes with this status when the same request would fail again. */
 const POLICY_VIOLATION = 1008
+/** The most digits that it takes to tell one float from the next. */
+const FLOAT_DIGITS = 17
 
 /** An error from the server. Its code is a SQLSTATE. */
 export class EddyError extends Error {
@@ -88,6 +93,12 @@ export class EddyError extends Error {
   }
 }
 
+/** Logs an error that nothing handles. Node has no reportError. @param {unknown} error */
+function report(error) {
+  if (globalThis.reportError) globalThis.reportError(error)
+  else console.error(error)
+}
+
 /**
  * Keeps a callback's exception from cutting short a message, whose other rows would be lost.
  * @template {unknown[]} Arguments
@@ -98,7 +109,7 @@ function call(callback, ...values) {
   try {
     callback?.(...values)
   } catch (error) {
-    reportError(error)
+    report(error)
   }
 }
 
@@ -107,14 +118,71 @@ function stringify(message) {
   return JSON.stringify(message, (_, value) => (typeof value === 'bigint' || (typeof value === 'number' && !Number.isFinite(value)) ? `${value}` : value))
 }
 
+/** Returns a decimal number's digits, from the first to the last that is not zero. @param {string} literal */
+function significantDigits(literal) {
+  const digits = literal.replace(/e.*|\D/gi, '')
+  return /[1-9](\d*[1-9])?/.exec(digits)?.[0] ?? ''
+}
+
+/** Reports whether a JavaScript number holds all digits of one in JSON. @param {string} literal */
+function fitsNumber(literal) {
+  const value = Number(literal)
+  if (!/[.e]/i.test(literal)) return Number.isSafeInteger(value)
+  if (!Number.isFinite(value)) return false
+  const digits = significantDigits(literal)
+  if (digits === significantDigits(`${value}`)) return true
+  // PostgreSQL writes some large floats with more digits than JavaScript does: 1e23 is 9.999999999999999e+22.
+  return /e/i.test(literal) && digits.length <= FLOAT_DIGITS && digits === significantDigits(value.toPrecision(digits.length))
+}
+
+/**
+ * Turns the numbers that JSON.parse would round into strings. A reviver cannot, as Node 20 does not show it their text.
+ * @param {string} json
+ */
+function quoteLongNumbers(json) {
+  if (!/[\d.]{16}|\d[eE]/.test(json)) return json
+  let inString = false
+  return json.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
+    if (token === '"') inString = !inString
+    return token === '"' || inString || fitsNumber(token) ? token : `"${token}"`
+  })
+}
+
+/**
+ * Takes out the rows at some indexes, which ascend, and returns them.
+ * @param {unknown[]} rows
+ * @param {number[]} positions
+ */
+function removeAt(rows, positions) {
+  /** @type {unknown[]} */
+  const removed = []
+  for (let i = positions[0] ?? rows.length; i < rows.length; i++) {
+    if (i === positions[removed.length]) removed.push(rows[i])
+    else rows[i - removed.length] = rows[i]
+  }
+  rows.length -= removed.length
+  return removed
+}
+
+/**
+ * Puts in rows so that they end up at some indexes, which ascend.
+ * @param {unknown[]} rows
+ * @param {number[]} positions
+ * @param {unknown[]} added
+ */
+function insertAt(rows, positions, added) {
+  for (const row of added) rows.push(row) // to make room
+  for (let i = rows.length - 1, left = added.length; left > 0; i--) {
+    rows[i] = i === positions[left - 1] ? added[--left] : rows[i - left]
+  }
+}
+
 /** A query's rows, and how they have changed since they were last handed over. */
 class Query {
   /** @type {Column[]} */
   #columns = []
-  /** @type {Set<unknown>} */
-  #rows = new Set()
-  /** @type {Map<string, unknown[]>} The copies of each row, by its JSON. */
-  #copies = new Map()
+  /** @type {unknown[]} */
+  #rows = []
   /** @type {Set<unknown>} */
   #added = new Set()
   /** @type {unknown[]} */
@@ -128,8 +196,9 @@ class Query {
   stale = false
 
   /** @param {string} query @param {QueryOptions<any>} options */
-  constructor(query, { params, format = 'objects', numbers = 'strings', tick, onResult, onError = reportError }) {
-    this.request = { query, params: params && JSON.parse(stringify(params)), format, numbers, tick } // a copy, as it is sent again
+  constructor(query, { params, format = 'objects', numbers = 'strings', sort, tick, onResult, onError = report }) {
+    const copied = params && JSON.parse(stringify(params)) // as they are sent again
+    this.request = { query, params: copied, format, numbers, sort, tick, positions: true }
     this.onResult = onResult
     this.onError = onError
   }
@@ -150,22 +219,26 @@ class Query {
     if (this.#failure) return
     if (diff.kind === 'snapshot') {
       for (const row of this.#rows) this.#forget(row)
-      this.#copies.clear()
+      this.#rows = []
       this.#reset = true
     }
-    for (const row of diff.removed_rows) {
+    const removed = removeAt(this.#rows, diff.removed_positions)
+    /** @type {Map<string, unknown[]>} The removed rows, by their JSON. One that is added again has only moved. */
+    const leaving = new Map()
+    for (const [i, row] of diff.removed_rows.entries()) {
       const key = JSON.stringify(row)
-      const copies = this.#copies.get(key) ?? []
-      this.#forget(copies.pop())
-      if (copies.length === 0) this.#copies.delete(key)
+      const copies = leaving.get(key) ?? []
+      copies.push(removed[i])
+      leaving.set(key, copies)
     }
-    for (const row of diff.added_rows) {
-      const key = JSON.stringify(row)
-      const copies = this.#copies.get(key) ?? []
-      copies.push(row)
-      this.#copies.set(key, copies)
-      this.#rows.add(row)
-      this.#added.add(row)
+    const added = diff.added_rows.map((row) => {
+      const moved = leaving.size > 0 ? leaving.get(JSON.stringify(row))?.pop() : undefined
+      if (!moved) this.#added.add(row)
+      return moved ?? row
+    })
+    insertAt(this.#rows, diff.added_positions, added)
+    for (const copies of leaving.values()) {
+      for (const row of copies) this.#forget(row)
     }
     this.#seq = diff.seq
     this.#changed = true
@@ -173,7 +246,6 @@ class Query {
 
   /** @param {unknown} row */
   #forget(row) {
-    this.#rows.delete(row)
     if (!this.#added.delete(row)) this.#removed.push(row)
   }
 
@@ -195,7 +267,7 @@ class Query {
 /** A position in the change log. */
 class Changes {
   /** @param {string[]} tables @param {ChangeOptions} options */
-  constructor(tables, { after, numbers = 'strings', onStart, onChange, onError = reportError }) {
+  constructor(tables, { after, numbers = 'strings', onStart, onChange, onError = report }) {
     /** @type {{tables: string[], numbers: string, after?: number | string}} */
     this.request = { tables, numbers, after }
     this.onStart = onStart
@@ -239,6 +311,7 @@ export class Eddy {
 
   /** @param {string | URL} url That of the server's --http. @param {Options} [options] */
   constructor(url, options = {}) {
+    if (!globalThis.WebSocket) throw new Error('there is no WebSocket: start Node 20 with --experimental-websocket')
     this.#url = `${new URL(url)}`.replace(/^http/, 'ws').replace(/\/?$/, '/v1/ws')
     this.#options = options
     this.#connect()
@@ -321,7 +394,7 @@ export class Eddy {
       if (this.#status === 'closed') return
       const socket = (this.#socket = new WebSocket(this.#url))
       socket.onopen = () => this.#send({ type: 'login', database, user: given?.user, password: given?.password, token: given?.token })
-      socket.onmessage = (event) => this.#receive(JSON.parse(event.data))
+      socket.onmessage = (event) => this.#receive(event.data)
       socket.onclose = (event) => this.#lost(event.code)
       this.#awaitMessage()
     } catch (error) {
@@ -367,9 +440,14 @@ export class Eddy {
     this.#setStatus('connecting', cause)
   }
 
-  /** @param {Message} message */
-  #receive(message) {
+  /** @param {string} json */
+  #receive(json) {
     this.#awaitMessage()
+    const quoted = quoteLongNumbers(json)
+    /** @type {Message} */
+    const message = JSON.parse(quoted)
+    /** The same message, for the subscriptions that have asked for JavaScript's numbers. */
+    const rounded = quoted === json ? message : JSON.parse(json)
     switch (message.type) {
       case 'ready':
         for (const [id, { request }] of this.#subscriptions) this.#send({ type: 'subscribe', subscription_id: id, ...request })
@@ -380,16 +458,17 @@ export class Eddy {
       case 'subscribed':
         return this.#subscriptions.get(message.subscription_id)?.start(message)
       case 'changes':
-        for (const change of message.changes) {
+        for (const [i, change] of message.changes.entries()) {
           const subscription = this.#subscriptions.get(message.subscription_id) // a callback may close it
-          if (subscription instanceof Changes) subscription.deliver(change)
+          if (!(subscription instanceof Changes)) break
+          subscription.deliver(subscription.request.numbers === 'json' ? rounded.changes[i] : change)
         }
         return
       case 'diffs':
-        for (const diff of message.diffs) {
+        for (const [i, diff] of message.diffs.entries()) {
           const subscription = this.#subscriptions.get(diff.subscription_id)
           if (!(subscription instanceof Query)) continue
-          subscription.apply(diff)
+          subscription.apply(subscription.request.numbers === 'json' ? rounded.diffs[i] : diff)
           this.#unpublished.add(subscription)
         }
         break

@@ -78,6 +78,8 @@ type sharing struct {
 type Format struct {
 	// Objects keys each row's values by column name.
 	Objects bool `json:"objects,omitempty"`
+	// Text writes each value but NULL as a string, with the text that a SELECT gives.
+	Text bool `json:"text,omitempty"`
 	// QuoteNumbers writes bigint and numeric values as strings.
 	QuoteNumbers bool `json:"quote_numbers,omitempty"`
 }
@@ -114,7 +116,7 @@ func (s *Spec) render(rows []Row, zone *time.Location) string {
 	return string(append(text, ']'))
 }
 
-// AppendRow appends one row, with its values as to_json writes them.
+// AppendRow appends one row, with its values as to_json writes them unless Text is set.
 func (f Format) AppendRow(env *types.Env, dst []byte, columns []Column, values []types.Value) []byte {
 	brackets := "[]"
 	if f.Objects {
@@ -128,7 +130,11 @@ func (f Format) AppendRow(env *types.Env, dst []byte, columns []Column, values [
 		if f.Objects {
 			dst = append(types.AppendJSONString(dst, column.Name), ':')
 		}
-		dst = column.Type.AppendJSONValue(env, dst, values[i], f.QuoteNumbers)
+		if f.Text && !values[i].IsNull() {
+			dst = types.AppendJSONString(dst, column.Type.Text(env, values[i]))
+		} else {
+			dst = column.Type.AppendJSONValue(env, dst, values[i], f.QuoteNumbers)
+		}
 	}
 	return append(dst, brackets[1])
 }

@@ -64,13 +64,13 @@ func (a *arguments) name(clause string, e *plan.Expr) string {
 	return name
 }
 
-// either reports whether a clause names the second of two choices. The first is the default.
-func (a *arguments) either(clause string, e *plan.Expr, choices ...string) bool {
+// oneOf returns the choice that a clause names. The first is the default.
+func (a *arguments) oneOf(clause string, e *plan.Expr, choices ...string) string {
 	choice := strings.ToLower(a.value(clause, e, types.NewString(choices[0])).Str())
 	if !slices.Contains(choices, choice) {
 		a.refuse(e, sqlerr.InvalidParameterValue, "%s must be %s", clause, strings.Join(choices, " or "))
 	}
-	return choice == choices[1]
+	return choice
 }
 
 func (a *arguments) duration(clause string, e *plan.Expr, least, fallback time.Duration) time.Duration {

@@ -39,7 +39,7 @@ func (r *run) definition(statement *plan.Subscribe) (*subscriptions.Definition, 
 	d := &subscriptions.Definition{Name: a.name("name", statement.Name), Tables: statement.Tables}
 	d.Query.Owner, d.Query.TimeZone = r.owner(), r.settings.Zone.String()
 	d.Query.Style = live.StyleOf(&r.call.Env)
-	d.Format.QuoteNumbers = a.either("numbers", statement.Numbers, "json", "strings")
+	d.Format.QuoteNumbers = a.oneOf("numbers", statement.Numbers, "json", "strings") == "strings"
 	if !d.RowLevel() || statement.Copy && d.Name == "" { // a stream's must go even if the server crashes
 		d.TTL = defaultTTL
 	}
@@ -56,7 +56,9 @@ func (r *run) definition(statement *plan.Subscribe) (*subscriptions.Definition, 
 	}
 	d.Group = a.name("group", statement.Group)
 	d.NoSnapshots = !a.value("snapshot", statement.Snapshot, types.NewBool(true)).Bool()
-	d.Format.Objects = a.either("format", statement.Format, "arrays", "objects")
+	format := a.oneOf("format", statement.Format, "arrays", "objects", "text")
+	d.Format.Objects = format == "objects"
+	d.Format.Text = format == "text"
 	d.Query.Positions = a.value("positions", statement.Positions, types.NewBool(false)).Bool()
 	if user := r.call.SessionUser.ID; user != d.Query.Role {
 		d.Query.SessionRole = user

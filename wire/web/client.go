@@ -79,24 +79,52 @@ func newClient(r *http.Request, opened *session.Session, out outlet) *client {
 }
 
 func (c *client) subscribe(id int64, request *subscribeRequest) error {
-	statement, err := request.statement()
-	if err != nil {
-		return err
-	}
 	after, err := request.resumesAfter()
 	if err != nil {
 		return err
 	}
-	c.session.ShowActive(statement)
 	defer c.session.ShowIdle()
-	d, err := c.session.Define(statement, request.arguments())
+	d, err := c.define(request)
+	if err == nil && request.Sort != nil {
+		d, err = c.defineSorted(*request, d)
+	}
 	if err != nil {
-		return request.place(err, statement)
-	} else if d.RowLevel() && request.Query != "" {
-		return sqlerr.Unsupported("subscribing to anything but a SELECT")
+		return err
 	}
 	d.ID = id
 	return c.feed.Add(d, after)
+}
+
+func (c *client) define(request *subscribeRequest) (*subscriptions.Definition, error) {
+	statement, err := request.statement()
+	if err != nil {
+		return nil, err
+	}
+	c.session.ShowActive(statement)
+	d, err := c.session.Define(statement, request.arguments())
+	if err != nil {
+		return nil, request.place(err, statement)
+	}
+	if d.RowLevel() && request.Query != "" {
+		return nil, sqlerr.Unsupported("subscribing to anything but a SELECT")
+	}
+	return d, nil
+}
+
+// defineSorted carries out a request's Sort, given the definition of its query as written.
+func (c *client) defineSorted(request subscribeRequest, written *subscriptions.Definition) (_ *subscriptions.Definition, err error) {
+	if written.RowLevel() {
+		return nil, sqlerr.Unsupported("sorting change events")
+	}
+	request.Query, err = sorted(&written.Query, request.Sort)
+	if err != nil {
+		return nil, err
+	}
+	d, err := c.define(&request)
+	if err != nil {
+		return nil, sqlerr.From(err).Unplaced() // the client has not seen this text
+	}
+	return d, nil
 }
 
 // close ends the socket, for a cause unless it has one. Nothing is written to the outlet afterwards.

@@ -23,6 +23,8 @@ type subscribeRequest struct {
 	Params []scalar `json:"params"`
 	Tables []string `json:"tables"`
 	After  scalar   `json:"after"`
+	// Sort is the number of a column by which to order the query's rows, negated for a descending order.
+	Sort scalar `json:"sort"`
 	// These are the options of SUBSCRIBE.
 	Format    scalar `json:"format"`
 	Numbers   scalar `json:"numbers"`

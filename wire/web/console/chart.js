@@ -1,9 +1,10 @@
-// The chart of a numeric result: a line over time for a single row of numbers, and otherwise a bar for each row.
+// The chart of a numeric result: a line over time for a single row of numbers, and otherwise a bar for each row on the grid's page.
 
 import { element } from './dom.js'
-import { isNumeric, textOf } from './values.js'
+import { isNumeric, shortened, textOf } from './values.js'
 
-const MAX_BARS = 15
+/** @typedef {import('./values.js').Row} Row */
+
 /** The line covers this long, with at most one point in each step. */
 const WINDOW_MS = 60_000, STEP_MS = 100
 const WIDTH = 600, HEIGHT = 200
@@ -18,6 +19,11 @@ function shape(tag, attributes) {
 /** A null, a NaN or an infinity has no place on an axis. @param {unknown} value */
 const plottable = (value) => value !== null && Number.isFinite(Number(value))
 
+/** Also puts the text in a tooltip, as it may not fit. @param {Element} box @param {string} text */
+function setText(box, text) {
+  if (box.textContent !== text) Object.assign(box, { textContent: text, title: text })
+}
+
 export class Chart {
   #box
   #columns
@@ -26,7 +32,7 @@ export class Chart {
   #measure
   #chips = element('div', { className: 'chips' })
   #plot = element('div')
-  /** @type {{at: number, row: unknown[]}[]} */
+  /** @type {{at: number, row: Row}[]} */
   #history = []
 
   /**
@@ -49,7 +55,7 @@ export class Chart {
     box.replaceChildren(this.#chips, this.#plot)
   }
 
-  /** @param {unknown[][]} rows */
+  /** @param {Row[]} rows */
   record(rows) {
     const at = performance.now()
     if (rows.length !== 1 || this.#measures.length < this.#columns.length) {
@@ -62,7 +68,7 @@ export class Chart {
     while (this.#history[1]?.at < at - WINDOW_MS) this.#history.shift()
   }
 
-  /** Reports whether the chart moves with time. @param {unknown[][]} rows */
+  /** Reports whether the chart moves with time. @param {Row[]} rows */
   draw(rows) {
     this.#box.hidden = this.#measure < 0 || rows.length === 0
     if (this.#box.hidden) return false
@@ -72,10 +78,29 @@ export class Chart {
     return this.#history.length > 0
   }
 
-  /** @param {unknown[][]} all */
-  #drawBars(all) {
-    const rows = all.slice(0, MAX_BARS)
-    const label = Math.max(0, this.#columns.findIndex((column) => column.type === 'text' || column.type.startsWith('character')))
+  /**
+   * Names the bars by the columns that cannot be plotted. Where that does not tell them
+   * apart, as under GROUP BY year, the other numbers join in from the left.
+   * @param {Row[]} rows
+   */
+  #labels(rows) {
+    const spare = this.#measures.filter((i) => i !== this.#measure)
+    for (;;) {
+      const naming = [...this.#columns.keys()].filter((i) => i !== this.#measure && !spare.includes(i))
+      const labels = rows.map((row) => naming.map((i) => this.#textOf(row[i], i)).join(' · '))
+      if (spare.length === 0 || (naming.length > 0 && new Set(labels).size === labels.length)) return labels
+      spare.shift()
+    }
+  }
+
+  /** @param {string | null} value @param {number} column */
+  #textOf(value, column = this.#measure) {
+    return shortened(textOf(value, this.#columns[column]))
+  }
+
+  /** @param {Row[]} rows */
+  #drawBars(rows) {
+    const labels = this.#labels(rows)
     const values = rows.map((row) => (plottable(row[this.#measure]) ? Number(row[this.#measure]) : 0))
     const low = Math.min(0, ...values), span = Math.max(0, ...values) - low || 1
     if (this.#plot.className !== 'bars' || this.#plot.children.length !== rows.length) {
@@ -85,15 +110,15 @@ export class Chart {
     }
     for (const [i, row] of rows.entries()) {
       const [name, track, figure] = this.#plot.children[i].children
-      name.textContent = textOf(row[label])
-      figure.textContent = textOf(row[this.#measure])
+      setText(name, labels[i])
+      setText(figure, this.#textOf(row[this.#measure]))
       const { style } = /** @type {HTMLElement} */ (track.firstChild)
       style.marginLeft = `${(100 * (Math.min(0, values[i]) - low)) / span}%`
       style.width = `${(100 * Math.abs(values[i])) / span}%`
     }
   }
 
-  /** A value holds until the next commit, so the line goes in steps. @param {unknown} latest */
+  /** A value holds until the next commit, so the line goes in steps. @param {string | null} latest */
   #drawLine(latest) {
     const now = performance.now()
     const points = this.#history.filter(({ row }) => plottable(row[this.#measure])).map(({ at, row }) => ({ at, text: row[this.#measure] }))
@@ -107,8 +132,8 @@ export class Chart {
       const steps = points.map(({ at, text }, i) => (i ? `H${x(at)}V${y(text)}` : `M${x(at)} ${y(text)}`)).join('') + `H${WIDTH}`
       svg.append(shape('path', { class: 'area', d: `${steps}V${HEIGHT}H${x(points[0].at)}Z` }), shape('path', { class: 'stroke', d: steps }))
     }
-    const caption = [`Last ${Math.round(span / 1000)} seconds`, range ? `${textOf(sorted[0])} to ${textOf(sorted.at(-1))}` : '']
+    const caption = [`Last ${Math.round(span / 1000)} seconds`, range ? `${this.#textOf(sorted[0])} to ${this.#textOf(sorted[sorted.length - 1])}` : '']
     this.#plot.className = 'line'
-    this.#plot.replaceChildren(element('b', {}, textOf(latest)), svg, element('p', {}, ...caption.map((text) => element('span', {}, text))))
+    this.#plot.replaceChildren(element('b', {}, this.#textOf(latest)), svg, element('p', {}, ...caption.map((text) => element('span', {}, text))))
   }
 }

@@ -30,7 +30,7 @@ export const count = (n, noun) => `${n.toLocaleString('en')} ${noun}${n === 1 ? 
  */
 export function showProblem(box, error) {
   box.hidden = !error
-  if (!error) return
+  if (!error) return box.replaceChildren()
   const notes = [error.detail, error.hint].flatMap((note) => (note ? [element('p', {}, note)] : []))
   box.replaceChildren(element('strong', {}, error.message), element('code', {}, error.code ?? ''), ...notes)
 }

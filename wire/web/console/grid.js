@@ -1,107 +1,148 @@
-// The table of a live result. Rows change in place, and those that come and go are marked for a moment.
+// The table of a live result, a page at a time. Rows change in place, and those that come and go are marked for a moment.
 
-import { count, element } from './dom.js'
-import { comparator } from './order.js'
+import { element } from './dom.js'
+import { Pager } from './pager.js'
 import { isNumeric, textOf } from './values.js'
+import { excerpt, openViewer } from './viewer.js'
 
-const MAX_SHOWN_ROWS = 500
 /** Rows that have gone linger only while they are few, or they would bury the result. */
 const MAX_LINGERING = 5
 const MARK_MS = 1500
+/** A longer value, or one of several lines, may be cut short, and opens on a click. */
+const MAX_PLAIN_LENGTH = 48
+
+/** @typedef {import('./values.js').Row} Row */
+/** @typedef {import('./values.js').Column} Column */
 
 /**
  * @typedef {object} Line
- * @property {unknown[]} row
+ * @property {Row} row
  * @property {'' | 'added' | 'changed' | 'removed'} mark
  * @property {number} since When it got its mark.
- * @property {unknown[]} [before] The row that a changed one has replaced.
- * @property {HTMLTableRowElement} [tr]
+ * @property {Row} [before] The row that a changed one has replaced.
+ * @property {HTMLTableRowElement} [tr] Set while it is on the page.
+ * @property {Row} [inCells] The row that tr shows.
  */
 
 export class Grid {
-  /** @type {Line[]} */
-  #lines = []
-  /** @type {Map<unknown[], Line>} */
-  #byRow = new Map()
+  /** @type {Row[]} The result, in its order. */
+  #rows = []
+  /** @type {WeakMap<Row, Line>} */
+  #lines = new WeakMap()
+  /** @type {Line[]} Those on the page. */
+  #shown = []
   #head = element('tr')
   #body = element('tbody')
-  #note = element('p', { className: 'note' })
+  #note = element('p', { className: 'note' }, 'No rows yet.')
+  #scroller = element('div', { className: 'scrolls' }, element('table', {}, element('thead', {}, this.#head), this.#body), this.#note)
+  #pager
   #columns
-  #order
-  #redraw
 
   /**
    * @param {HTMLElement} box
-   * @param {import('../eddy.js').Column[]} columns
-   * @param {import('./order.js').Order} order
+   * @param {Column[]} columns
+   * @param {(number: number) => void} onHeading Takes the number of the column that was clicked, from 1.
    * @param {() => void} redraw Asks for a call of draw.
    */
-  constructor(box, columns, order, redraw) {
+  constructor(box, columns, onHeading, redraw) {
     this.#columns = columns
-    this.#order = order
-    this.#redraw = redraw
+    this.#pager = new Pager(() => {
+      this.#shown = this.#shown.filter((line) => line.mark !== 'removed')
+      this.#scroller.scrollTop = 0
+      redraw()
+    })
     for (const [i, column] of columns.entries()) {
-      const button = element('button', { onclick: () => this.#sortBy(i) }, element('span', {}, column.name), element('small', {}, column.type))
+      const button = element('button', { onclick: () => onHeading(i + 1) }, element('span', {}, column.name), element('small', {}, column.type))
       this.#head.append(element('th', { className: isNumeric(column) ? 'number' : '' }, button))
     }
-    box.replaceChildren(element('table', {}, element('thead', {}, this.#head), this.#body), this.#note)
+    box.replaceChildren(this.#scroller, this.#pager.element)
   }
 
-  /** @param {number} column */
-  #sortBy(column) {
-    const [first] = this.#order
-    this.#order = [{ column, descending: first?.column === column && !first.descending }]
-    this.#redraw()
+  /** Marks the heading by which the rows are now sorted, and goes to the first of them. @param {number | undefined} sort */
+  showSort(sort = 0) {
+    for (const [i, th] of [...this.#head.cells].entries()) {
+      const direction = sort < 0 ? 'descending' : 'ascending'
+      th.ariaSort = Math.abs(sort) === i + 1 ? direction : null
+    }
+    this.#pager.start = 0
+    this.#scroller.scrollTop = 0
   }
 
-  /** @param {import('../eddy.js').Result<unknown[]>} result */
+  /** @param {import('../eddy.js').Result<Row>} result */
   apply({ rows, added, removed, reset }) {
+    this.#rows = rows
     if (reset) {
-      this.#lines = rows.map((row) => ({ row, mark: '', since: 0 }))
-      this.#byRow = new Map(this.#lines.map((line) => [line.row, line]))
+      this.#shown = []
       return
     }
     // A row takes the place of one that goes with the same first value, or of a result's only row.
-    const identity = (/** @type {unknown[]} */ row) => (rows.length === 1 && removed.length === 1 ? '' : JSON.stringify(row[0]))
+    const identity = (/** @type {Row} */ row) => (rows.length === 1 && removed.length === 1 ? '' : row[0])
     const since = performance.now()
+    /** @type {Map<string | null, Line>} */
     const vacated = new Map()
     for (const row of removed) {
-      vacated.set(identity(row), Object.assign(/** @type {Line} */ (this.#byRow.get(row)), { mark: 'removed', since }))
-      this.#byRow.delete(row)
+      vacated.set(identity(row), Object.assign(this.#lineOf(row), { mark: 'removed', since }))
     }
     for (const row of added) {
       const line = vacated.get(identity(row))
       vacated.delete(identity(row))
       if (line) Object.assign(line, { mark: 'changed', before: line.row, row })
-      else this.#lines.push({ row, mark: 'added', since })
-      this.#byRow.set(row, line ?? this.#lines.at(-1))
+      this.#lines.set(row, line ?? { row, mark: 'added', since })
     }
-    const gone = this.#lines.filter((line) => line.mark === 'removed' && line.tr?.isConnected)
-    const lingering = new Set(gone.sort((a, b) => a.since - b.since).slice(-MAX_LINGERING))
-    this.#lines = this.#lines.filter((line) => line.mark !== 'removed' || lingering.has(line))
   }
 
-  /** Returns the result's rows in the order shown, and whether any mark has yet to fade. */
-  draw() {
-    const faded = performance.now() - MARK_MS
-    const compareRows = comparator(this.#order, this.#columns)
-    this.#lines = this.#lines.filter((line) => line.mark !== 'removed' || line.since > faded).sort((a, b) => compareRows(a.row, b.row))
-    const shown = this.#lines.slice(0, MAX_SHOWN_ROWS)
-    const wanted = new Set(shown.map((line) => this.#drawLine(line, faded)))
-    for (const tr of [...this.#body.rows]) if (!wanted.has(tr)) tr.remove()
+  /** @param {Row} row */
+  #lineOf(row) {
+    const line = this.#lines.get(row) ?? { row, mark: '', since: 0 }
+    this.#lines.set(row, line)
+    return line
+  }
+
+  /**
+   * Returns the rows of the page, and whether any mark has yet to fade.
+   * @param {boolean} marking Without it, no mark is left.
+   */
+  draw(marking) {
+    const faded = marking ? performance.now() - MARK_MS : Infinity
+    this.#pager.update(this.#rows.length)
+    const rows = this.#rows.slice(this.#pager.start, this.#pager.end)
+    const lines = this.#withLingering(rows.map((row) => this.#lineOf(row)), faded)
+    const kept = new Set(lines)
+    for (const line of this.#shown) {
+      if (!kept.has(line)) line.tr = line.inCells = undefined
+    }
+    this.#shown = lines
+    this.#arrange(new Set(lines.map((line) => this.#drawLine(line, faded))))
+    this.#note.hidden = lines.length > 0
+    return { rows, fading: lines.some((line) => line.mark) }
+  }
+
+  /**
+   * Puts the lines that have just gone back among a page's, each ahead of the one that followed it.
+   * @param {Line[]} lines
+   * @param {number} faded
+   */
+  #withLingering(lines, faded) {
+    const gone = this.#shown.filter((line) => line.mark === 'removed' && line.since > faded)
+    const lingering = gone.sort((a, b) => a.since - b.since).slice(-MAX_LINGERING)
+    for (const line of lingering) {
+      const present = new Set(lines)
+      const follower = this.#shown.slice(this.#shown.indexOf(line)).find((other) => present.has(other))
+      lines.splice(follower ? lines.indexOf(follower) : lines.length, 0, line)
+    }
+    return lines
+  }
+
+  /** Moves no more of the table's rows than it must, which keeps a selection. @param {Set<HTMLTableRowElement>} wanted */
+  #arrange(wanted) {
+    for (const tr of [...this.#body.rows]) {
+      if (!wanted.has(tr)) tr.remove()
+    }
     let next = this.#body.firstChild
     for (const tr of wanted) {
       if (tr === next) next = tr.nextSibling
       else this.#body.insertBefore(tr, next)
     }
-    const [first] = this.#order
-    for (const [i, th] of [...this.#head.cells].entries()) {
-      th.ariaSort = first?.column !== i ? null : first.descending ? 'descending' : 'ascending'
-    }
-    const rows = this.#lines.filter((line) => line.mark !== 'removed').map((line) => line.row)
-    this.#note.textContent = rows.length ? `The first ${MAX_SHOWN_ROWS} of ${count(rows.length, 'row')} are shown.` : 'No rows yet.'
-    this.#note.hidden = shown.length > 0 && rows.length <= MAX_SHOWN_ROWS
-    return { rows, fading: shown.some((line) => line.mark) }
   }
 
   /** @param {Line} line @param {number} faded */
@@ -110,11 +151,19 @@ export class Grid {
     line.tr ??= element('tr', {}, ...this.#columns.map((column) => element('td', { className: isNumeric(column) ? 'number' : '' })))
     line.tr.className = line.mark
     for (const [i, cell] of [...line.tr.cells].entries()) {
-      const text = textOf(line.row[i])
-      if (cell.textContent !== text) cell.textContent = text
-      cell.classList.toggle('null', line.row[i] === null)
-      cell.classList.toggle('new', line.mark === 'changed' && textOf(line.before?.[i]) !== text)
+      const value = line.row[i]
+      if (line.inCells?.[i] !== value) fill(cell, value, this.#columns[i])
+      cell.classList.toggle('new', line.mark === 'changed' && line.before?.[i] !== value)
     }
+    line.inCells = line.row
     return line.tr
   }
+}
+
+/** @param {HTMLElement} cell @param {string | null} value @param {Column} column */
+function fill(cell, value, column) {
+  const text = textOf(value, column)
+  const plain = text.length <= MAX_PLAIN_LENGTH && !text.includes('\n')
+  cell.replaceChildren(plain ? text : excerpt(text, () => openViewer(column.name, text)))
+  cell.classList.toggle('null', value === null)
 }

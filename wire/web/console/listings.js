@@ -1,16 +1,43 @@
-// The pages that list tables, subscriptions, tasks and sinks. Their queries are in console.go.
+// What the listings of tables, subscriptions, tasks and sinks show. Their queries are in listings.go.
 
+import { list } from './api.js'
 import { element } from './dom.js'
 import { watchTable } from './query.js'
+import { excerpt, openViewer } from './viewer.js'
 
 /** @typedef {import('./dom.js').Content} Content */
 /** @typedef {[title: string, cell: (row: any) => Content | Content[], className?: string]} Field */
 /** @typedef {{title: string, about: string, example: string, fields: Field[]}} Listing */
 
 const number = (/** @type {number | null} */ n) => n?.toLocaleString('en') ?? '–'
-const code = (/** @type {string} */ text) => element('code', { title: text }, text)
+const code = (/** @type {string} */ title, /** @type {string} */ text) => excerpt(text, () => openViewer(title, text))
 const aside = (/** @type {string | null} */ text, className = '') => (text ? [element('small', { className, title: text }, text)] : [])
 const state = (/** @type {string} */ name) => element('span', { className: `state ${name}` }, name)
+
+/**
+ * Is code for a text that its listing may have cut short.
+ * @param {string} listing
+ * @param {string} key
+ * @param {string} text
+ */
+function fetchedCode(listing, key, text) {
+  return excerpt(text, async () => {
+    const title = `${listings[listing].title}: ${key}`
+    try {
+      const { rows } = await list(listing, { key })
+      openViewer(title, rows[0]?.text ?? 'It no longer exists.')
+    } catch (error) {
+      openViewer(title, `It cannot be read: ${/** @type {Error} */ (error).message}`)
+    }
+  })
+}
+
+/** @param {{paused: boolean, finished: boolean, last_error: string | null}} task */
+function taskState({ paused, finished, last_error }) {
+  if (paused) return 'paused'
+  if (finished) return last_error ? 'failed' : 'finished'
+  return last_error ? 'failing' : 'active'
+}
 
 /** @param {number} n @param {number} step @param {string[]} units */
 function scaled(n, step, units) {
@@ -43,7 +70,7 @@ export const listings = {
     example: 'CREATE TABLE orders (id int PRIMARY KEY, status text, total numeric);',
     fields: [
       ['Name', (t) => element('button', { className: 'link', onclick: () => watchTable(t) }, t.name)],
-      ['Columns', (t) => code(t.columns ?? ''), 'wide'],
+      ['Columns', (t) => code(t.name, t.columns ?? ''), 'wide'],
       ['Owner', (t) => t.owner],
       ['Rows', (t) => (t.is_view ? 'view' : number(t.rows)), 'number'],
     ],
@@ -54,7 +81,7 @@ export const listings = {
     example: "SUBSCRIBE SELECT * FROM orders WHERE status = 'pending';",
     fields: [
       ['Id', (s) => [`${s.id}`, ...aside(s.name)]],
-      ['Query', (s) => [code(s.query), ...aside(s.last_error, 'error')], 'wide'],
+      ['Query', (s) => [fetchedCode('subscriptions', `${s.id}`, s.query), ...aside(s.last_error, 'error')], 'wide'],
       ['State', (s) => state(s.last_error ? 'failing' : s.seq === null ? 'dormant' : 'live')],
       ['Mode', (s) => s.mode],
       ['Owner', (s) => s.owner],
@@ -69,8 +96,8 @@ export const listings = {
     example: "SCHEDULE 'tidy' EVERY 1 HOUR AS $$DELETE FROM orders WHERE status = 'shipped'$$;",
     fields: [
       ['Name', (t) => [t.name, ...aside(t.schedule)]],
-      ['SQL', (t) => [code(t.sql), ...aside(t.last_error, 'error')], 'wide'],
-      ['State', (t) => state(t.paused ? 'paused' : t.last_error ? 'failing' : 'active')],
+      ['SQL', (t) => [fetchedCode('tasks', t.name, t.sql), ...aside(t.last_error, 'error')], 'wide'],
+      ['State', (t) => state(taskState(t))],
       ['Recent runs', (t) => history(t.runs)],
       ['Last run', (t) => time(t.last_run)],
       ['Next run', (t) => time(t.next_run)],
@@ -83,28 +110,11 @@ export const listings = {
     example: "CREATE SINK audit FOR orders TO 'https://app.example/changes';",
     fields: [
       ['Name', (s) => s.name],
-      ['Endpoint', (s) => [code(s.endpoint), ...aside(s.last_error, 'error')], 'wide'],
+      ['Endpoint', (s) => [code(s.name, s.endpoint), ...aside(s.last_error, 'error')], 'wide'],
       ['State', (s) => state(s.paused ? 'paused' : s.last_error ? 'failing' : 'active')],
       ['Last commit sent', (s) => `${s.delivered_index || '–'}`, 'number'],
       ['Pending', (s) => number(s.pending), 'number'],
       ['Dropped', (s) => number(s.dropped), 'number'],
     ],
   },
-}
-
-/** @param {Listing} listing @param {{rows: any[], total: number}} data */
-export function tableOf({ title, example, fields }, { rows, total }) {
-  if (rows.length === 0) {
-    return element('div', { className: 'card empty' },
-      element('h2', {}, `No ${title.toLowerCase()} yet`), element('p', {}, 'Make one from psql or any driver:'), element('pre', {}, example))
-  }
-  const head = element('tr', {}, ...fields.map(([name, , className = '']) => element('th', { className }, name)))
-  const body = rows.map((row) => element('tr', {}, ...fields.map(([name, cell, className = '']) => {
-    const td = element('td', { className }, ...[cell(row)].flat())
-    td.dataset.label = name // for a narrow page, which has no heading row
-    return td
-  })))
-  return element('div', { className: 'card scrolls' },
-    element('table', {}, element('thead', {}, head), element('tbody', {}, ...body)),
-    element('p', { className: 'note', hidden: total <= rows.length }, `The first ${rows.length} of ${number(total)} are shown.`))
 }

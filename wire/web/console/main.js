@@ -1,11 +1,12 @@
-// Logs in, and switches between the pages.
+// Logs in and out, and switches between the pages.
 
-import { Eddy, EddyError } from '../eddy.js'
+import { Eddy } from '../eddy.js'
+import { database, endToken, isLoginError, list, listAll, logIn, token } from './api.js'
 import { byId, element, showProblem } from './dom.js'
-import { listings, tableOf } from './listings.js'
-import { attach, suggest } from './query.js'
-
-const REFRESH_MS = 2000
+import { showListing } from './listing.js'
+import { listings } from './listings.js'
+import { attach, forget, showDisconnected, suggest, suspend } from './query.js'
+import { closeViewer } from './viewer.js'
 
 /** @type {HTMLFormElement} */
 const loginForm = byId('login')
@@ -16,30 +17,15 @@ let connection
 /** Ends the refreshing of the page on show. */
 let leavePage = new AbortController()
 
-const database = () => sessionStorage.getItem('database') ?? 'postgres'
-const token = () => sessionStorage.getItem('token') ?? undefined
-const isLoginError = (/** @type {unknown} */ error) => error instanceof EddyError && error.code.startsWith('28')
-
-/** @param {string} path @param {RequestInit} init */
-async function request(path, init) {
-  const response = await fetch(path, init).catch(() => Promise.reject(new Error('the server cannot be reached')))
-  const body = await response.json()
-  if (body.error) throw new EddyError(body.error)
-  return body
-}
-
-/** @param {string} name @returns {Promise<{rows: any[], total: number}>} */
-function list(name) {
-  const query = new URLSearchParams({ database: database() })
-  return request(`console/listings/${name}?${query}`, { headers: token() ? { Authorization: `Bearer ${token()}` } : {} })
-}
-
-/** @param {any} [error] */
-function askToLogIn(error) {
-  connection?.close()
+/** Takes all that the server has sent off the page, and shows the login form. @param {any} [error] */
+function leave(error) {
+  suspend()
+  const closing = connection
   connection = undefined
+  closing?.close()
   leavePage.abort()
-  sessionStorage.removeItem('token')
+  closeViewer()
+  for (const id of ['listing', 'database', 'user']) byId(id).replaceChildren()
   showProblem(byId('login-problem'), error)
   byId('app').hidden = true
   loginForm.hidden = false
@@ -47,10 +33,32 @@ function askToLogIn(error) {
   loginForm.password.focus()
 }
 
+/** @param {unknown} [error] */
+function askToLogIn(error) {
+  leave(error)
+  endToken().catch(() => {}) // the form already says what is wrong
+}
+
+async function logOut() {
+  forget()
+  const ended = endToken()
+  sessionStorage.clear()
+  loginForm.reset()
+  leave()
+  try {
+    await ended
+  } catch {
+    showProblem(byId('login-problem'), new Error('the server has not confirmed the logout, so the token may last until it expires'))
+  }
+}
+
 async function enter() {
-  const [{ rows }, tables] = await Promise.all([list('databases'), list('tables')])
+  const [rows, tables] = await Promise.all([listAll('databases'), list('tables')])
+  const { login, role } = rows[0]
+  if (login !== sessionStorage.getItem('login')) forget()
+  sessionStorage.setItem('login', login)
   databases.replaceChildren(...rows.map(({ name }) => element('option', { value: name, selected: name === database() }, name)))
-  byId('user').textContent = rows[0].role
+  byId('user').textContent = role
   byId('log-out').hidden = !token()
   connection?.close()
   connection = new Eddy(new URL('.', location.href), { database: database(), credentials: { token: token() }, onStatus })
@@ -68,7 +76,8 @@ async function enter() {
 function onStatus(status, cause) {
   const name = status === 'open' ? 'connected' : 'connecting'
   Object.assign(byId('connection'), { className: `state ${name}`, textContent: name })
-  if (status === 'closed' && cause) askToLogIn(cause)
+  if (status === 'connecting') showDisconnected()
+  if (status === 'closed' && cause && connection) askToLogIn(cause)
 }
 
 function showPage() {
@@ -79,37 +88,14 @@ function showPage() {
   byId('listing').hidden = page === 'query'
   leavePage.abort()
   leavePage = new AbortController()
-  if (page !== 'query' && connection) keepListing(page, leavePage.signal)
-}
-
-/** @param {string} name @param {AbortSignal} left */
-async function keepListing(name, left) {
-  const listing = listings[name]
-  const problem = element('div', { className: 'problem', role: 'alert', hidden: true }), content = element('div')
-  byId('listing').replaceChildren(element('hgroup', {}, element('h2', {}, listing.title), element('p', {}, listing.about)), problem, content)
-  for (let shown = ''; !left.aborted; await new Promise((resolve) => setTimeout(resolve, REFRESH_MS))) {
-    if (document.hidden) continue
-    try {
-      const data = await list(name)
-      showProblem(problem)
-      if (shown === JSON.stringify(data)) continue // which keeps a selection, and the focus
-      shown = JSON.stringify(data)
-      const { scrollLeft = 0 } = content.firstElementChild ?? {}
-      content.replaceChildren(tableOf(listing, data))
-      content.firstElementChild?.scrollTo({ left: scrollLeft })
-    } catch (error) {
-      if (isLoginError(error) && !left.aborted) askToLogIn(error)
-      else showProblem(problem, /** @type {Error} */ (error))
-    }
-  }
+  if (page !== 'query' && connection) showListing(page, leavePage.signal, askToLogIn)
 }
 
 loginForm.onsubmit = async (event) => {
   event.preventDefault()
   try {
-    const body = JSON.stringify({ user: loginForm.user.value, password: loginForm.password.value })
     sessionStorage.setItem('database', loginForm.database.value)
-    sessionStorage.setItem('token', (await request('v1/login', { method: 'POST', body })).token)
+    await logIn(loginForm.user.value, loginForm.password.value)
     await enter()
   } catch (error) {
     askToLogIn(error)
@@ -119,9 +105,6 @@ databases.onchange = () => {
   sessionStorage.setItem('database', databases.value)
   enter().catch(askToLogIn)
 }
-byId('log-out').onclick = () => {
-  sessionStorage.clear()
-  location.reload()
-}
+byId('log-out').onclick = logOut
 addEventListener('hashchange', showPage)
 enter().catch((error) => askToLogIn(isLoginError(error) ? undefined : error))

@@ -38,6 +38,37 @@ test('a query keeps its rows, as a bag and digit for digit', async (t) => {
   await eventually(async () => (await server.sql('SHOW SUBSCRIPTIONS')).rows, [])
 })
 
+test('rows are in order, and JSON keeps every digit', async (t) => {
+  const { server, page, sees } = await openApp(t)
+  await page.evaluate(() => {
+    new Eddy(url).query('SELECT to_jsonb(id) AS doc FROM t ORDER BY id DESC LIMIT 2', { onResult: ({ rows }) => seen.push(rows.map((row) => row.doc)) })
+  })
+  await sees([])
+  await server.sql('INSERT INTO t VALUES (1), (2)')
+  await sees([], [2, 1])
+  await server.sql('INSERT INTO t VALUES (9007199254740993)')
+  await sees([], [2, 1], ['9007199254740993', 2])
+})
+
+test('an EventSource keeps trying, and keeps its place, while the server has no room', async (t) => {
+  const { server, page, sees } = await openApp(t)
+  await server.sql('CREATE USER ann; GRANT SELECT ON t TO ann')
+  await page.evaluate(async () => {
+    const { token } = await (await fetch(`${url}v1/login`, { method: 'POST', body: '{"user": "ann"}' })).json()
+    const source = new EventSource(`${url}v1/subscribe?table=t&token=${token}`)
+    source.onopen = () => seen.length || seen.push('open')
+    source.onmessage = (event) => seen.push(JSON.parse(event.data).key.id)
+    source.onerror = (event) => event.data?.includes('53300') && !seen.includes('full') && seen.push('full')
+  })
+  await sees('open')
+  await server.sql('ALTER ROLE ann CONNECTION LIMIT 0')
+  await server.sql('SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE pid <> pg_backend_pid()')
+  await server.sql('INSERT INTO t VALUES (1)')
+  await sees('open', 'full')
+  await server.sql('ALTER ROLE ann CONNECTION LIMIT -1')
+  await sees('open', 'full', 1)
+})
+
 test('parameters keep the values that they had at the call', async (t) => {
   const { page, sees } = await openApp(t)
   await page.evaluate(() => {

@@ -20,6 +20,13 @@ async function openConsole(t, password, pageOptions) {
       await page.fill('#sql', sql)
       await page.press('#sql', 'Control+Enter')
     },
+    column: (number, ...want) => eventually(() => page.locator(`#grid tbody tr:not(.removed) td:nth-child(${number})`).allTextContents(), want),
+    press: (name) => page.getByRole('button', { name, exact: true }).click(),
+    logIn: async (user, password) => {
+      await page.getByLabel('User').fill(user)
+      await page.getByLabel('Password').fill(password)
+      await page.getByRole('button', { name: 'Log in' }).click()
+    },
     shows: (...want) => eventually(() => rowsOf('#grid'), want),
     lists: async (name, pattern) => {
       await page.getByRole('link', { name }).click()
@@ -46,6 +53,80 @@ test('rows change in place, in order, and are marked for a moment', async (t) =>
   await eventually(async () => (await server.sql('SHOW SUBSCRIPTIONS')).rows, [])
 })
 
+test('Stop just after a delete leaves no struck row', async (t) => {
+  const { server, page, watch, shows } = await openConsole(t)
+  await watch('SELECT id FROM orders ORDER BY id')
+  await shows('|1', '|2')
+  await page.clock.pauseAt(Date.now() + 20_000)
+  await server.sql('DELETE FROM orders WHERE id = 1')
+  await eventually(() => page.clock.runFor(10).then(() => page.locator('#grid .removed').count()), 1)
+  await shows('removed|1', '|2')
+  await page.click('#stop')
+  await shows('|2')
+})
+
+test('rows keep to any ORDER BY, and a heading sorts by any type', async (t) => {
+  const { server, page, watch, column } = await openConsole(t)
+  await server.sql(`CREATE TYPE size AS ENUM ('small', 'medium', 'large');
+    CREATE TABLE t (id int, size size, span interval, big bigint, doc json, rank int);
+    INSERT INTO t VALUES (1, 'large', '10 days', 9007199254740993, '"b"', 1), (2, 'small', '1 year', 9007199254740992, '"c"', NULL)`)
+  await watch('SELECT id, size AS a, span AS a, big, doc FROM t ORDER BY -rank DESC NULLS LAST; -- not by id')
+  await column(1, '1', '2')
+  await server.sql(`INSERT INTO t VALUES (3, 'medium', '9 hours', 5, '"a"', 0)`)
+  await column(1, '3', '1', '2')
+  const sortBy = (number) => page.click(`#grid th:nth-child(${number}) button`)
+  for (const [number, ascending] of [[2, '231'], [3, '312'], [4, '321'], [5, '312']]) {
+    await sortBy(number)
+    await column(1, ...ascending)
+    await sortBy(number)
+    await column(1, ...[...ascending].reverse())
+    assert.equal(await page.getAttribute(`#grid th:nth-child(${number})`, 'aria-sort'), 'descending')
+  }
+  await server.sql(`INSERT INTO t (id, doc, rank) VALUES (4, '"bb"', 2)`)
+  await column(1, '2', '4', '1', '3')
+  await sortBy(5)
+  await column(1, '3', '1', '4', '2')
+  assert.equal(await page.locator('#grid [aria-sort]').count(), 0)
+})
+
+test('values are exact, and a long one opens', async (t) => {
+  const { server, page, watch, shows, press, lists } = await openConsole(t)
+  await watch(`SELECT '{"a": 9007199254740993, "a": 1.0}'::json, 'null'::jsonb, NULL::jsonb, '"null"'::jsonb, 0.1000000000000000000001, true`)
+  await shows('|{"a": 9007199254740993, "a": 1.0}|null|NULL|"null"|0.1000000000000000000001|true')
+  assert.deepEqual(await page.locator('#grid td.null').allTextContents(), ['NULL'])
+
+  await watch("SELECT repeat('<b>é ', 20000) || E'\\nend'")
+  await page.click('#grid .excerpt')
+  assert.equal(await page.textContent('#viewer pre'), `${'<b>é '.repeat(20000)}\nend`)
+  await press('Close')
+
+  const body = `SELECT '${'x'.repeat(5000)}', 'end'`
+  await server.sql(`SCHEDULE 'it''s long' EVERY 1 DAY AS $$${body}$$`)
+  await server.sql(`SUBSCRIBE ${body}`)
+  for (const name of ['Tasks', 'Subscriptions']) {
+    await lists(name, new RegExp(`^${name}.*xxx`))
+    await page.locator('#listing .excerpt', { hasText: 'xxx' }).click()
+    await eventually(() => page.textContent('#viewer pre'), body)
+    await press('Close')
+  }
+})
+
+test('each bar has the label and the figure of its row', async (t) => {
+  const { watch, page } = await openConsole(t)
+  const bars = () => page.$$eval('.bars > div', (all) => all.map((bar) => `${bar.firstChild.textContent}=${bar.lastChild.textContent}`))
+  await watch("SELECT 'n' || n, n FROM generate_series(1, 40) n ORDER BY n DESC")
+  await eventually(bars, Array.from({ length: 40 }, (_, i) => `n${40 - i}=${40 - i}`))
+  for (const [sql, ...want] of [
+    ["VALUES (7, date '2030-01-01'), (8, '2030-01-02')", '2030-01-01=7', '2030-01-02=8'],
+    ['VALUES (2030, 5, 7), (2031, 5, 8)', '2030=7', '2031=8'],
+    ["VALUES ('north', 'tea', 7), ('north', 'milk', 8)", 'north · tea=7', 'north · milk=8'],
+    ["VALUES ('north', 2030, 7), ('north', 2031, NULL)", 'north · 2030=7', 'north · 2031=NULL'],
+  ]) {
+    await watch(sql)
+    await eventually(bars, want)
+  }
+})
+
 test('a numeric result has a chart', async (t) => {
   const { server, page, watch, shows } = await openConsole(t)
   const widths = () => page.$$eval('.bars i', (bars) => bars.map((bar) => bar.style.width))
@@ -65,11 +146,67 @@ test('a numeric result has a chart', async (t) => {
   assert.equal(await page.isVisible('#chart'), false)
 })
 
-test('a large result is cut short, and says so', async (t) => {
-  const { page, watch } = await openConsole(t)
-  await watch('SELECT generate_series(1, 20000)')
-  await page.getByText('The first 500 of 20,000 rows are shown.').waitFor()
-  assert.equal(await page.locator('#grid tbody tr').count(), 500)
+test('every row of a large result, and of a long listing, can be reached', async (t) => {
+  const { server, page, watch, column, press, lists } = await openConsole(t)
+  const pageFrom = (first) => Array.from({ length: 500 }, (_, i) => `${first + i}`)
+  await server.sql('CREATE TABLE many AS SELECT generate_series(1, 10000) AS id')
+  await watch('SELECT id FROM many ORDER BY id')
+  await column(1, ...pageFrom(1))
+  for (let first = 501; first < 10_000; first += 500) {
+    await page.locator('#grid .pager button', { hasText: 'Next' }).click()
+    await column(1, ...pageFrom(first))
+  }
+  await page.getByText('9,501–10,000 of 10,000').waitFor()
+  await server.sql('DELETE FROM many WHERE id > 1000')
+  await column(1, ...pageFrom(501))
+
+  await server.sql(Array.from({ length: 520 }, (_, i) => `CREATE VIEW v${1000 + i} AS SELECT 1`).join(';'))
+  await lists('Tables', '1–500 of 522')
+  await press('Last')
+  await page.getByRole('button', { name: 'v1519' }).waitFor()
+  await server.sql(`DROP VIEW ${Array.from({ length: 30 }, (_, i) => `v${1000 + i}`)}`)
+  await page.locator('#listing', { hasText: 'orders' }).waitFor()
+})
+
+test('a click on a table keeps what has been typed', async (t) => {
+  const { server, page, shows, press, lists } = await openConsole(t)
+  await server.sql('CREATE TABLE other AS SELECT 7 AS n')
+  for (const [table, typed, want] of [
+    ['orders', undefined, 'SELECT * FROM orders ORDER BY id DESC LIMIT 100'],
+    ['other', undefined, 'SELECT * FROM other LIMIT 100'],
+    ['orders', 'SELECT half a query', 'SELECT half a query'],
+  ]) {
+    if (typed) await page.fill('#sql', typed)
+    await lists('Tables', table)
+    await press(table)
+    await page.locator('#sql').waitFor()
+    assert.equal(await page.inputValue('#sql'), want)
+    assert.equal(await page.isVisible('#watched'), Boolean(typed))
+  }
+  await shows('|2|shipped|30', '|1|pending|10.50')
+})
+
+test('a task that runs once is finished afterwards', async (t) => {
+  const { server, page, lists } = await openConsole(t)
+  await server.sql(`SCHEDULE 'a' ONCE AFTER 0 AS 'SELECT 1'; SCHEDULE 'b' ONCE AFTER 1 DAY AS 'SELECT 1';
+    SCHEDULE 'c' ONCE AFTER 0 AS 'SELECT 1 / 0'; SCHEDULE 'd' ON CHANGE OF orders AS 'SELECT 1'`)
+  await lists('Tasks', 'ONCE')
+  await eventually(() => page.locator('#listing .state').allTextContents(), ['finished', 'active', 'failed', 'active'])
+})
+
+test('nothing is called live while the server is down', async (t) => {
+  const { server, page, watch, lists } = await openConsole(t)
+  const states = () => page.locator('.state:visible').allTextContents()
+  await watch('TABLE orders')
+  await eventually(states, ['connected', 'live'])
+  await lists('Subscriptions', 'TABLE orders')
+  await server.kill()
+  await page.getByText('the server cannot be reached').waitFor()
+  await eventually(states, ['connecting'])
+  await page.getByRole('link', { name: 'Query' }).click()
+  await eventually(states, ['connecting', 'disconnected'])
+  await server.start()
+  await eventually(states, ['connected', 'live'])
 })
 
 test('errors are shown, and a query outlasts a failure and a restart', async (t) => {
@@ -90,7 +227,7 @@ test('errors are shown, and a query outlasts a failure and a restart', async (t)
 })
 
 test('the listings show names, data and errors as text, also on a narrow page', async (t) => {
-  const { server, page, shows, lists } = await openConsole(t, '', { viewport: { width: 360, height: 700 } })
+  const { server, page, shows, lists } = await openConsole(t, '', { viewport: { width: 320, height: 700 } })
   const markup = '<img src=x onerror=alert(1)>'
   await lists('Sinks', 'No sinks yet')
   await server.sql(`CREATE TABLE "${markup}" ("${markup}" text, n int);
@@ -99,11 +236,13 @@ test('the listings show names, data and errors as text, also on a narrow page', 
   await server.sql(`SUBSCRIBE (name = '${markup}') SELECT '${markup}'`)
   const checkPage = async () => {
     assert.equal(await page.locator('main img').count(), 0)
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360)
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 320)
+    const overflowing = (all) => all.filter((part) => part.getBoundingClientRect().right > 320).map((part) => part.textContent)
+    assert.deepEqual(await page.$$eval('header *', overflowing), [])
   }
   for (const [name, pattern] of [
     ['Sinks', /<img.*nowhere.*404.*failing/],
-    ['Tasks', /<img.*invalid input syntax for type integer: "<img.*failing/],
+    ['Tasks', /<img.*invalid input syntax for type integer: "<img.*failed/],
     ['Subscriptions', /<img.*SELECT '<img.*live.*0 ms/],
     ['Tables', /<img.*<img.*, npostgres1ordersid, status, totalpostgres2/],
   ]) {
@@ -120,18 +259,13 @@ test('the listings show names, data and errors as text, also on a narrow page', 
 })
 
 test('a role logs in, sees what it may, and is asked again when its token ends', async (t) => {
-  const { server, page, watch, shows, lists } = await openConsole(t, 'secret')
+  const { server, page, watch, shows, lists, logIn } = await openConsole(t, 'secret')
   await server.sql("CREATE USER ann PASSWORD 'pä ss'; CREATE TABLE mine (); GRANT SELECT ON mine TO ann")
   await server.sql('CREATE DATABASE other')
   page.on('request', (request) => assert.doesNotMatch(request.url(), /password|token/))
-  const logIn = async (password) => {
-    await page.getByLabel('User').fill('ann')
-    await page.getByLabel('Password').fill(password)
-    await page.getByRole('button', { name: 'Log in' }).click()
-  }
-  await logIn('wrong')
+  await logIn('ann', 'wrong')
   await page.getByText('password authentication failed').waitFor()
-  await logIn('pä ss')
+  await logIn('ann', 'pä ss')
   await lists('Tables', 'mine')
   assert.doesNotMatch(await page.textContent('#listing'), /orders/)
   await lists('Sinks', 'permission denied')
@@ -143,7 +277,40 @@ test('a role logs in, sees what it may, and is asked again when its token ends',
   await server.kill()
   await server.start()
   await page.locator('#login').getByText('the token is not valid').waitFor()
-  await logIn('pä ss')
-  await page.getByRole('button', { name: 'Log out' }).click()
+  await logIn('ann', 'pä ss')
+  await shows('|ann|other')
+  await page.locator('#summary .live').waitFor()
+})
+
+test('a logout ends the token, and no role sees what another has left', async (t) => {
+  const { server, page, watch, shows, lists, press, logIn } = await openConsole(t, 'secret')
+  await server.sql("CREATE USER ann PASSWORD 'a'; CREATE USER bob PASSWORD 'b'; GRANT SELECT ON orders TO ann")
+  const leftovers = () => page.evaluate(() => {
+    const all = document.body.textContent + document.getElementById('sql').value + JSON.stringify(sessionStorage)
+    return all.match(/private|shipped|orders/g)
+  })
+  const workAsAnn = async () => {
+    await logIn('ann', 'a')
+    await watch("SELECT status AS private FROM orders WHERE status = 'shipped'")
+    await shows('|shipped')
+    await lists('Subscriptions', 'private')
+  }
+
+  await workAsAnn()
+  const token = await page.evaluate(() => sessionStorage.getItem('token'))
+  const statusOfToken = async () => (await fetch(`${server.url}console/listings/tables`, { headers: { Authorization: `Bearer ${token}` } })).status
+  assert.equal(await statusOfToken(), 200)
+  await press('Log out')
   await page.getByLabel('Password').waitFor()
+  assert.equal(await leftovers(), null)
+  await eventually(statusOfToken, 401)
+
+  await page.goto(server.url)
+  await workAsAnn()
+  await server.sql('ALTER ROLE ann NOLOGIN')
+  await page.locator('#login').getByText('not permitted to log in').waitFor()
+  await logIn('bob', 'b')
+  await page.locator('#connection.connected').waitFor()
+  await lists('Sinks', 'permission denied')
+  assert.equal(await leftovers(), null)
 })
