@@ -65,7 +65,7 @@ func Of(query *plan.Query, optimizer *optimize.Optimizer, pin func(*plan.Expr)) 
 	}
 	result, output := b.columns(b.subqueries(b.restate(query.Root), query.Output), query.Output...)
 	root, limited := result.Node.(*TopK)
-	if !limited {
+	if !limited || !result.order.startsWith(orderOfPlace(root.Place)) { // a Sort above it has changed the order
 		root = b.topK(result, null(types.Int8), null(types.Int8)).Node.(*TopK)
 	}
 	if b.obstacle != "" {

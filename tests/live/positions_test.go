@@ -14,6 +14,7 @@ const playerTable = `CREATE TYPE tier AS ENUM ('wood', 'iron', 'gold');
 // orderedQueries have only integer columns, and rows that tie are the same.
 var orderedQueries = []string{
 	"SELECT id, score FROM player ORDER BY score DESC, id LIMIT 3",
+	"SELECT * FROM (SELECT id, score FROM player ORDER BY score DESC, id LIMIT 4) best ORDER BY id DESC",
 	"SELECT id FROM player ORDER BY score, id",
 	"SELECT id FROM player ORDER BY score DESC NULLS LAST, id LIMIT 4 OFFSET 2",
 	"SELECT id FROM player ORDER BY tier NULLS FIRST, id DESC",

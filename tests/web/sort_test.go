@@ -38,5 +38,5 @@ func TestTheTextFormatKeepsWhatJSONWouldLose(t *testing.T) {
 	const want = `[["null",null,"{\"a\": 1,\n \"a\": 9007199254740993}","1.50","{t,NULL}"]]`
 	s.stream(subscribeURL("query", query, "format", "text")).expectDiff("snapshot +" + want + " -[]")
 	id := s.db.Value("SUBSCRIBE (format = 'text') " + query)
-	equal(t, s.db.Rows("FETCH SUBSCRIPTION " + id)[0][2], want)
+	equal(t, s.db.Rows("FETCH SUBSCRIPTION " + id)[0][3], want)
 }
