@@ -106,7 +106,10 @@ func (r *redefinition) rebuilds() bool { return r.New.Primary().ID == 0 }
 // identify gives IDs to what is new.
 func (r *redefinition) identify(f *frame, t *schema.Table) (err error) {
 	if t.ID == 0 {
-		if t.ID, err = f.tx.Store().NewID(); err != nil {
+		if t.ID = r.ReservedID; t.ID == 0 {
+			t.ID, err = f.tx.Store().NewID()
+		}
+		if err != nil {
 			return err
 		}
 		err = f.tx.LockTable(f.Context.Cancel, t.ID, lock.AccessExclusive)

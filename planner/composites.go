@@ -2,6 +2,7 @@ package planner
 
 import (
 	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -79,6 +80,9 @@ func countFields(t *types.Type) (count int) {
 
 // findRelationType returns the table or view whose row type a name means, or nil.
 func (b *binder) findRelationType(names []*pg.Node) schema.Object {
+	if meant := b.meant(strings.Join(words(names), ".")); isRelation(meant) {
+		return meant
+	}
 	ref, err := b.dottedName(words(names))
 	if err != nil {
 		return nil

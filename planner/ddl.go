@@ -83,6 +83,9 @@ func (d *definer) conclude(err error) (plan.Statement, error) {
 		err = d.refuseStoredRowTypes()
 	}
 	if err == nil {
+		err = d.refuseUntrackedNames()
+	}
+	if err == nil {
 		err = d.refuseBuiltin()
 	}
 	if err == nil {
@@ -205,6 +208,7 @@ func (d *definer) createTable(stmt *pg.CreateStmt) error {
 	if edit == nil {
 		return err
 	}
+	edit.admitOwnName()
 	var likes []*likeness
 	var keys []*pg.Constraint
 	for _, element := range stmt.TableElts {

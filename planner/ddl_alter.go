@@ -251,7 +251,8 @@ func (t *tableEdit) adoptIndex(c *pg.Constraint) error {
 		t.New.Columns[t.New.Ordinal(index.Columns[i].ID)].NotNull = true
 	}
 	if c.Deferrable { // its entries have another form
-		index.ID, index.Unique, index.Deferrable, index.InitiallyDeferred, index.DeferrablePrimary = 0, false, true, c.Initdeferred, primary
+		index.Rebuild()
+		index.Unique, index.Deferrable, index.InitiallyDeferred, index.DeferrablePrimary = false, true, c.Initdeferred, primary
 	}
 	if !primary || c.Deferrable {
 		return nil

@@ -81,6 +81,11 @@ func (t *tableEdit) sortChecks() {
 func immutable(e *plan.Expr) bool { return plan.UsageOf(e).Volatility == functions.Immutable }
 
 func (t *tableEdit) generate(column *schema.Column, node *pg.Node) error {
+	if text := node.GetAConst().GetSval(); text != nil && mayNameObjects(column.Type.Type) { // which is read only as it is assigned
+		if _, err := t.literal(text.Sval, locationOf(node), column.Type.Type, column.Modifier); err != nil {
+			return err
+		}
+	}
 	stored, e, err := t.store(t.New, node, generationClause)
 	if err != nil {
 		return err

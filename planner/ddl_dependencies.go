@@ -29,7 +29,7 @@ func (d *definer) settleDependents() error {
 	for _, object := range named {
 		d.dropDependents(object)
 	}
-	for _, step := range []func() error{d.dropParts, d.settleViews, d.settleReferrers} {
+	for _, step := range []func() error{d.dropParts, d.settleReferrers} {
 		if err := step(); err != nil {
 			return err
 		}
@@ -88,6 +88,8 @@ func (d *definer) reportCasualties(named []schema.Object) error {
 		notice := sqlerr.New(sqlerr.SuccessfulCompletion, "drop cascades to %d other objects", len(d.casualties))
 		d.plan.Notices = append(d.plan.Notices, notice.WithDetail("%s", detail))
 		return nil
+	case len(named) == 1:
+		subject = d.describeObject(named[0]) + " because other objects depend on it"
 	case len(named) > 1:
 		subject = "desired object(s) because other objects depend on them"
 	}
@@ -101,9 +103,12 @@ func (b *binder) describeObject(object schema.Object) string {
 	if name.Schema == "" {
 		return schema.KindOf(object) + " " + name.Name
 	}
-	written := parser.QuoteIdentifier(name.Name)
-	if !b.Catalog.Visible(b.Database, name, b.SearchPath) {
-		written = parser.QuoteIdentifier(name.Schema) + "." + written
+	return schema.KindOf(object) + " " + b.describeName(name)
+}
+
+func (b *binder) describeName(name schema.Name) string {
+	if b.Catalog.Visible(b.Database, name, b.SearchPath) {
+		return parser.QuoteIdentifier(name.Name)
 	}
-	return schema.KindOf(object) + " " + written
+	return parser.QuoteIdentifier(name.Schema) + "." + parser.QuoteIdentifier(name.Name)
 }

@@ -23,7 +23,7 @@ const (
 // rebuild makes the executor write the table's rows and indexes anew.
 func (t *tableEdit) rebuild() {
 	for i := range t.New.Indexes {
-		t.New.Indexes[i].ID = 0
+		t.New.Indexes[i].Rebuild()
 	}
 }
 

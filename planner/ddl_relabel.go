@@ -101,16 +101,8 @@ func (r *relabeller) table(old *schema.Table) *schema.Table {
 	table := old.Clone()
 	for i := range table.Columns {
 		r.columnDefault(&table.Columns[i])
-		table.Columns[i].Generated = r.expression(table.Columns[i].Generated, old)
 	}
-	for i := range table.Indexes {
-		index := &table.Indexes[i]
-		index.Where, index.Columns = r.expression(index.Where, old), slices.Clone(index.Columns)
-		for j := range index.Columns {
-			index.Columns[j].Expression = r.expression(index.Columns[j].Expression, old)
-		}
-	}
-	table.Checks = r.checks(old.Checks, old)
+	rewriteExpressions(table, func(stored *schema.Expression) *schema.Expression { return r.expression(stored, old) })
 	return table
 }
 
@@ -129,9 +121,6 @@ func (r *relabeller) columnDefault(column *schema.Column) {
 }
 
 func (r *relabeller) expression(old *schema.Expression, table *schema.Table) *schema.Expression {
-	if old == nil {
-		return nil
-	}
 	e := *old
 	e.Text = r.text(old.Text, func(b *binder) (*plan.Expr, error) { return b.recall(old, table, b.rowOf(table)) })
 	return &e

@@ -7,7 +7,7 @@ import (
 	"github.com/eddydb/eddy/storage/lock"
 )
 
-// release finds what uses the sequences and types that a statement drops.
+// release finds what uses the objects that a statement drops.
 type release struct {
 	*definer
 	// gone describes each of them.
@@ -15,10 +15,14 @@ type release struct {
 	err  error
 }
 
-// dropParts drops the columns, defaults, constraints and indexes that use a dropped sequence or type.
+// dropParts drops the columns, defaults, constraints and indexes that use a dropped object, and
+// the views that use a dropped part. Each may take more with it.
 func (d *definer) dropParts() error {
 	r := &release{definer: d, gone: map[schema.ID]string{}}
-	for r.err == nil && r.findDropped() {
+	for r.err == nil {
+		if err := d.settleViews(); err != nil || !r.findDropped() {
+			return err
+		}
 		for object := range d.Catalog.Objects() {
 			switch object := object.(type) {
 			case *schema.Table:
@@ -39,22 +43,42 @@ func (d *definer) dropParts() error {
 func (r *release) findDropped() bool {
 	before := len(r.gone)
 	for _, object := range r.doomed {
-		if _, isSequence := object.(*schema.Sequence); isSequence || schema.IsType(object) {
-			r.gone[object.Head().ID] = r.describeObject(object)
-		}
+		r.noteGone(object.Head().ID, r.describeObject(object))
 	}
 	for _, edit := range r.edits {
+		for _, index := range edit.droppedIndexes() {
+			r.noteGone(index.OID(), "index "+r.describeName(edit.Old.Sibling(index.Name)))
+		}
 		if edit.Old == nil || edit.New != nil && edit.dropping == "" {
 			continue
 		}
 		for _, owned := range r.Catalog.SequencesOf(edit.Old.ID) {
 			if edit.New == nil || edit.New.Ordinal(owned.Owner.Column) < 0 {
-				r.gone[owned.ID] = r.describeObject(owned)
-				r.dropDependents(owned)
+				r.noteGone(owned.ID, r.describeObject(owned))
 			}
 		}
 	}
 	return len(r.gone) > before
+}
+
+// noteGone records that an object or an index is dropped, and drops the objects that name it.
+func (r *release) noteGone(id schema.ID, description string) {
+	r.gone[id] = description
+	for _, dependent := range r.Catalog.DependentsOn(id) {
+		if !r.dropped[dependent] {
+			r.dropDependent(dependent, description)
+		}
+	}
+}
+
+func (t *tableEdit) droppedIndexes() []schema.Index {
+	if t.Old == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(t.Old.Indexes), func(old schema.Index) bool {
+		isKept := func(index schema.Index) bool { return index.OID() == old.OID() }
+		return old.Name == "" || t.New != nil && slices.ContainsFunc(t.New.Indexes, isKept)
+	})
 }
 
 // loses reports whether a part of a definition must be dropped because it uses any of ids.

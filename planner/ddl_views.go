@@ -78,6 +78,8 @@ func (d *definer) bindView(stmt *pg.ViewStmt) (*schema.View, error) {
 		Query: d.Statement.Text, Bindings: d.plan.Bindings, Uses: d.viewUses(), Zone: d.Env.Zone.String(), Check: checkOptions[stmt.WithCheckOption],
 		SearchPath: slices.DeleteFunc(slices.Clone(d.SearchPath), schema.IsTemporary),
 	}
+	view.Names = d.namesInConstants()
+	d.keepNamed(view.Names)
 	if d.Env.ClockRead {
 		view.Time = d.Env.TransactionTime.UnixMicro()
 	}

@@ -144,7 +144,7 @@ func (g *groupBinder) checkGrouped(e *plan.Expr) error {
 		from := g.q.origins[column]
 		if from.scan != nil && keyedBy(from.scan, g.common) {
 			if g.all = append(g.all, column); g.q.noting() {
-				g.q.notes.keys = append(g.q.notes.keys, from.scan.Table.Primary().ID)
+				g.q.notes.keys = append(g.q.notes.keys, from.scan.Table.Primary().OID())
 			}
 			continue
 		}

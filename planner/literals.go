@@ -54,17 +54,28 @@ func numberType(text string) (string, *types.Type) {
 
 // literal gives the text written at offset a type.
 func (b *binder) literal(text string, offset int, t *types.Type, modifier types.Modifier) (*plan.Expr, error) {
+	namesObjects := mayNameObjects(t)
+	if namesObjects && b.readName != nil {
+		return b.readName(text, t, offset), nil
+	}
+	if former := b.formerEnum(t); former != nil {
+		return b.formerLiteral(text, former, t)
+	}
 	slot := plan.LiteralSlot{Source: -1, Text: text, Type: t, Modifier: modifier}
 	value, err := slot.Read(b.Env, nil)
 	if err != nil {
 		return nil, placed(err, offset)
 	}
-	if t.NamesObjects() {
-		b.plan.Unrepeatable = t.Innermost().Name
-	}
 	e := plan.NewConst(t, value)
 	if e.Offset = offset; b.onLiteral != nil {
 		b.onLiteral(text, e)
+	}
+	if namesObjects && !b.stored {
+		b.noteObjectConstant(text, e)
+	}
+	if namesObjects && (b.live || b.newTableID != 0) { // the name could not be looked up when the plan runs
+		b.plan.NamesTypes = true
+		return e, nil
 	}
 	if slot.Source, slot.Negated = b.sourceOf(text, offset); slot.Source >= 0 {
 		b.lifted[slot.Source] = true
@@ -111,7 +122,7 @@ func (b *binder) param(number int) (*plan.Expr, error) {
 	}
 	e := plan.NewExpr(plan.Param, cmp.Or(b.plan.Params[number-1], types.Unknown))
 	e.Index, b.plan.UsedParams[number-1] = number-1, true
-	return e, nil
+	return b.currentParam(e), nil
 }
 
 // settle gives an expression of type Unknown the type t. A parameter that has
@@ -122,6 +133,7 @@ func (b *binder) settle(e *plan.Expr, t *types.Type, modifier types.Modifier) (*
 	case e.Op == plan.Param:
 		b.plan.Params[e.Index] = cmp.Or(b.plan.Params[e.Index], t)
 		settled.Type = b.plan.Params[e.Index]
+		return b.currentParam(&settled), nil
 	case e.Value.IsNull():
 		settled.Type = t
 	default:

@@ -3,6 +3,7 @@ package planner
 import (
 	"github.com/eddydb/eddy/planner/dataflow"
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
@@ -50,9 +51,19 @@ func live(request Request, finish func(*binder)) (*plan.Plan, error) {
 		return nil, sqlerr.Unsupported("subscribing to anything but a SELECT").At(0)
 	}
 	request.Sizes, request.Switches = nil, plan.Switches{} // the same plan whenever it is made
-	p, err := bindThen(request, finish)
+	request.live = true
+	env := *request.Env
+	if env.Relations == nil { // it is being bound again
+		lookups := &functions.Context{Catalog: request.Catalog, Database: request.Database, SearchPath: request.SearchPath}
+		env.Relations = boundNames{lookups, request.Meanings.Names}
+		request.Env = &env
+	}
+	p, err := bindThen(request, func(b *binder) {
+		b.recordMeanings()
+		finish(b)
+	})
 	for i := 0; err == nil && i < len(p.Result); i++ {
-		if t := p.Result[i].Type; t.NamesObjects() {
+		if t := p.Result[i].Type; mayNameObjects(t) {
 			p.Unrepeatable = t.Innermost().Name
 		}
 	}

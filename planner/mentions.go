@@ -35,9 +35,11 @@ func (b *binder) mention(object schema.Object, written string, offset int) {
 
 // keep locks an object that a definition is about to name.
 func (b *binder) keep(object schema.Object) {
-	b.lock(object, lock.AccessShare)
+	b.lockAgainstDrop(object)
 	b.storesRowType = b.storesRowType || slices.Contains(b.rowTypes, object)
 }
+
+func (b *binder) lockAgainstDrop(object schema.Object) { b.lock(object, lock.AccessShare) }
 
 // viewUses returns and locks all that the statement mentions.
 func (b *binder) viewUses() map[string]schema.ID {
@@ -49,12 +51,16 @@ func (b *binder) viewUses() map[string]schema.ID {
 	return uses
 }
 
-// meantInView returns what a name means in the view that is being bound, or nil.
-func (b *binder) meantInView(written string) schema.Object {
-	if len(b.views.open) == 0 {
+// meant returns what the name of a sequence or a type means in the view or the subscription
+// that is being bound, or nil.
+func (b *binder) meant(written string) schema.Object {
+	switch {
+	case len(b.views.open) > 0:
+		return b.Catalog.Object(b.views.open[len(b.views.open)-1].Uses[written])
+	case b.stored:
 		return nil
 	}
-	return b.Catalog.Object(b.views.open[len(b.views.open)-1].Uses[written])
+	return b.meantInSubscription(written)
 }
 
 // withIDs returns a copy of a tree that has been bound, with IDs for the names that it
@@ -76,6 +82,10 @@ func (b *binder) withIDs(node *pg.Node) (_ *pg.Node, uses []schema.ID) {
 		case *pg.A_Const:
 			if id, ok := use(n.Location); ok {
 				n.Val = &pg.A_Const_Sval{Sval: &pg.String{Sval: id}}
+			} else if constant, ok := b.objectConstants[n.Location]; ok {
+				text, named := b.storedValue(constant.expr.Type, constant.expr.Value)
+				n.Val = &pg.A_Const_Sval{Sval: &pg.String{Sval: text}}
+				uses = append(uses, named...)
 			}
 		case *pg.TypeName:
 			if id, ok := use(n.Location); ok {

@@ -41,6 +41,10 @@ type Request struct {
 	Env *types.Env
 	// Bindings, from an earlier plan of the statement, fix what its tables mean.
 	Bindings []schema.Binding
+	// Meanings do the same for a subscription's other names.
+	Meanings schema.Meanings
+	// NewID reserves an ID for an object that DDL is about to create.
+	NewID func() (schema.ID, error)
 	// Prepared returns a prepared statement, which is nil if empty, and the types of its parameters.
 	Prepared func(name string) (*parser.Statement, []*types.Type, error)
 	// Switches and Sizes steer the optimizer. Sizes may be nil.
@@ -50,6 +54,9 @@ type Request struct {
 	DescribeOnly bool
 	// Cancel, if not nil, ends planning early.
 	Cancel context.Context
+
+	// live is set for a subscription's query.
+	live bool
 }
 
 // Plan binds and optimizes a statement. Error positions are relative to its text.
@@ -113,6 +120,16 @@ type binder struct {
 	frozen bool
 	// mentions holds the sequences and types that the statement names, by offset.
 	mentions map[int32]mentioned
+	// objectConstants holds its literals of regclass and the like, by offset, and storedObjects
+	// what they name in a definition.
+	objectConstants map[int32]objectConstant
+	storedObjects   []schema.Object
+	// newTableID is set once such a literal has named the table that is being created.
+	newTableID schema.ID
+	// readName, if set, reads all such literals in the binder's place.
+	readName func(written string, t *types.Type, offset int) *plan.Expr
+	// formerEnums remembers the answers of enumWithLabels.
+	formerEnums map[schema.ID]*types.Type
 	// rowTypes are the relations named as types. storesRowType is set if a definition would name one.
 	rowTypes      []schema.Object
 	storesRowType bool
@@ -154,6 +171,7 @@ func newBinder(request Request) *binder {
 		pinned:  make([]bool, literals),
 
 		sessionEnv:    request.Env,
+		formerEnums:   map[schema.ID]*types.Type{},
 		subqueryNames: map[*pg.SubLink]string{},
 	}
 	b.startOptimizer()

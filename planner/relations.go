@@ -6,7 +6,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/plan"
-	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage/lock"
@@ -162,10 +161,8 @@ func whileStored[T any](b *binder, bind func() (T, error)) (T, error) {
 	defer b.restoreVisible(b.with.visible)
 	b.with.visible = nil
 	was, env := b.stored, b.Env
-	if env.Relations != nil { // the names in its constants were its author's to look up
-		b.Env = new(*env)
-		b.Env.Relations = &functions.Context{Catalog: b.Catalog, Database: b.Database, SearchPath: b.SearchPath}
-	}
+	b.Env = new(*env)
+	b.Env.Relations = b.lookups(b.SearchPath) // the names in its constants were its author's to look up
 	b.stored, b.storedDepth = true, b.storedDepth+1
 	result, err := bind()
 	b.stored, b.storedDepth, b.Env = was, b.storedDepth-1, env

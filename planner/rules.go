@@ -92,10 +92,34 @@ func (b *binder) recallTree(stored *schema.Expression, node *pg.Node, table *sch
 			return nil, err
 		}
 		env, session, frozen := types.NewEnv(zone), b.Env, b.frozen
+		env.Relations = b.lookups(nil)
 		env.TransactionTime, b.Env, b.frozen = time.UnixMicro(stored.Time), &env, true
 		defer func() { b.Env, b.frozen = session, frozen }()
 		return b.expr(&scope{namespace: r.namespace(), clause: checkClause}, node)
 	})
+}
+
+// rewriteExpressions replaces each expression over the row of a table, which must be a Clone.
+func rewriteExpressions(table *schema.Table, rewrite func(*schema.Expression) *schema.Expression) {
+	replace := func(stored **schema.Expression) {
+		if *stored != nil {
+			*stored = rewrite(*stored)
+		}
+	}
+	for i := range table.Columns {
+		replace(&table.Columns[i].Generated)
+	}
+	for i := range table.Checks {
+		replace(&table.Checks[i].Expression)
+	}
+	for i := range table.Indexes {
+		index := &table.Indexes[i]
+		replace(&index.Where)
+		index.Columns = slices.Clone(index.Columns)
+		for j := range index.Columns {
+			replace(&index.Columns[j].Expression)
+		}
+	}
 }
 
 func (b *binder) recallCondition(stored *schema.Expression, table *schema.Table, row []*plan.Expr, construct string) (*plan.Expr, error) {

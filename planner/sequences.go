@@ -36,7 +36,7 @@ func (b *binder) sequenceCall(s *scope, node *pg.FuncCall) (*plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if written := nodes[0].GetAConst().GetSval(); written != nil && (!b.stored || b.meantInView(written.Sval) != nil) {
+	if written := nodes[0].GetAConst().GetSval(); written != nil && (!b.stored || b.meant(written.Sval) != nil) {
 		if args[0], err = b.sequenceConstant(written.Sval, locationOf(nodes[0])); err != nil {
 			return nil, err
 		}
@@ -58,7 +58,7 @@ func (b *binder) sequenceCall(s *scope, node *pg.FuncCall) (*plan.Expr, error) {
 }
 
 func (b *binder) sequenceConstant(written string, offset int) (*plan.Expr, error) {
-	if meant := b.meantInView(written); meant != nil {
+	if meant := b.meant(written); meant != nil {
 		return oidText(meant), nil
 	}
 	parts, err := parser.SplitIdentifiers(written, '.')

@@ -28,7 +28,7 @@ func (b *binder) findType(names []*pg.Node) schema.Object {
 	object, _ := b.Catalog.Search(name, b.SearchPath)
 	if id, err := strconv.Atoi(base); err == nil && name.Schema == schema.Internal && b.stored {
 		object = b.Catalog.Object(schema.ID(id))
-	} else if meant := b.meantInView(strings.Join(words(names), ".")); meant != nil {
+	} else if meant := b.meant(strings.Join(words(names), ".")); meant != nil {
 		object = meant
 	}
 	if !schema.IsType(object) {
@@ -78,15 +78,15 @@ func (d *definer) setType(column *schema.Column, name *pg.TypeName) (err error) 
 
 // storedConstant returns a value as stored text that means the same in every session.
 func (b *binder) storedConstant(t *types.Type, v types.Value) (text string, uses []schema.ID) {
-	exact := types.NewEnv(b.Env.Zone)
-	text = parser.QuoteLiteral(t.Text(&exact, v))
+	text, uses = b.storedValue(t, v)
+	text = parser.QuoteLiteral(text)
 	if !t.IsUserDefined() {
-		return text + "::" + parser.QuoteIdentifier(t.Name), nil
+		return text + "::" + parser.QuoteIdentifier(t.Name), uses
 	}
 	object := b.Catalog.Object(schema.ID(t.Innermost().OID))
 	b.keep(object)
 	if text += fmt.Sprintf(`::%s."%d"`, schema.Internal, object.Head().ID); t.Element != nil {
 		text += "[]"
 	}
-	return text, []schema.ID{object.Head().ID}
+	return text, append(uses, object.Head().ID)
 }

@@ -118,7 +118,7 @@ func withinView[T any](b *binder, view *schema.View, bind func(*pg.SelectStmt) (
 		defer func() { b.Request, b.frozen, b.views.open = request, frozen, open }()
 		env := *b.Env
 		env.Zone, env.TransactionTime = zone, time.UnixMicro(view.Time)
-		env.Relations = &functions.Context{Catalog: b.Catalog, Database: b.Database, SearchPath: view.SearchPath}
+		env.Relations = boundNames{b.lookups(view.SearchPath), view.Names}
 		b.Env, b.SearchPath, b.frozen, b.views.open = &env, view.SearchPath, true, append(open, view)
 		return bind(stmt)
 	})

@@ -21,7 +21,9 @@ type upgradeStep struct {
 // once, together or not at all, and reach live queries, the change log and other nodes as any commit does.
 // They run on the leader, before it serves a client or starts a task or a sink. A new folder needs none.
 var upgradeSteps = map[int][]upgradeStep{
-	2: {},
+	2: {
+		{"bind the names in definitions", bindNames},
+	},
 }
 
 // upgrade brings the data to storage.FormatVersion.

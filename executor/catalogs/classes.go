@@ -39,7 +39,7 @@ func (s *snapshot) listRelations() (list []relation) {
 			r.kind = tableKind
 			for i, index := range object.Indexes {
 				if index.Name != "" {
-					list = append(list, relation{schema.Header{ID: index.ID, Name: object.Sibling(index.Name)}, indexKind, object, &object.Indexes[i]})
+					list = append(list, relation{schema.Header{ID: index.OID(), Name: object.Sibling(index.Name)}, indexKind, object, &object.Indexes[i]})
 				}
 			}
 		case *schema.View:

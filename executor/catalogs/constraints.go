@@ -44,7 +44,7 @@ func (s *snapshot) listConstraints() *numbered[constraint] {
 	for _, table := range objectsOf[*schema.Table](s) {
 		for i, index := range table.Indexes {
 			if index.Constraint && table.Schema != schema.Eddy {
-				list.addFrom(index.ID, constraint{
+				list.addFrom(index.OID(), constraint{
 					name: index.Name, comment: index.ConstraintRemark.Comment, holder: table, table: table, key: &table.Indexes[i],
 					deferrable: index.Deferrable, deferred: index.InitiallyDeferred,
 				})
@@ -98,11 +98,11 @@ func (c constraint) details(oid schema.ID) cells {
 	if c.check != nil {
 		return cells{{"contype", number('c')}, {"conbin", nodeTree(checkTree, oid, 0)}}
 	} else if c.key != nil {
-		return cells{{"contype", number(choose(c.key == c.table.PrimaryKey(), 'p', 'u'))}, {"conindid", number(c.key.ID)}}
+		return cells{{"contype", number(choose(c.key == c.table.PrimaryKey(), 'p', 'u'))}, {"conindid", number(c.key.OID())}}
 	}
 	r := c.reference
 	return cells{
-		{"contype", number('f')}, {"conindid", number(r.Parent.UniqueIndex(r.ParentColumns).ID)}, {"confrelid", number(r.Parent.ID)},
+		{"contype", number('f')}, {"conindid", number(r.Parent.UniqueIndex(r.ParentColumns).OID())}, {"confrelid", number(r.Parent.ID)},
 		{"confupdtype", number(actions[r.OnUpdate].letter)}, {"confdeltype", number(actions[r.OnDelete].letter)},
 		{"confmatchtype", number(choose(r.MatchFull, 'f', 's'))},
 		{"confkey", arrayOrNull(numbers(r.ParentColumns))}, {"confdelsetcols", arrayOrNull(numbers(r.SetOnDelete))},

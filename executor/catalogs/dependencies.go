@@ -41,6 +41,8 @@ func (d dependencies) uses(dependent address, ids ...schema.ID) {
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
 		if object := d.catalog.Object(id); object != nil && object.Head().Database != schema.Shared {
 			d.add(dependent, addressOf(object), normal)
+		} else if table, _ := d.catalog.Index(id); table != nil {
+			d.add(dependent, address{class: pgClass, oid: id}, normal)
 		}
 	}
 }
@@ -116,9 +118,9 @@ func (d dependencies) ofObject(object schema.Object) {
 }
 
 func (d dependencies) ofIndex(table *schema.Table, index *schema.Index) {
-	self := address{class: pgClass, oid: index.ID}
+	self := address{class: pgClass, oid: index.OID()}
 	if index.Constraint {
-		d.add(self, address{class: pgConstraint, oid: index.ID}, internal)
+		d.add(self, address{class: pgConstraint, oid: index.OID()}, internal)
 	}
 	if index.Constraint || index.Name == "" {
 		return
@@ -140,11 +142,17 @@ func (d dependencies) ofIndex(table *schema.Table, index *schema.Index) {
 func (d dependencies) ofView(view *schema.View) {
 	rule := address{class: pgRewrite, oid: view.ID}
 	d.add(rule, addressOf(view), internal)
-	d.uses(rule, slices.Collect(maps.Values(view.Uses))...)
 	reads, keys, err := planner.ViewReads(d.catalog, view)
 	if err != nil {
 		d.out.err = err
 	}
+	uses := slices.Collect(maps.Values(view.Uses))
+	for _, name := range view.Names {
+		if columns, isRead := reads[name.Object]; !isRead || columns != nil {
+			uses = append(uses, name.Object)
+		}
+	}
+	d.uses(rule, uses...)
 	for _, id := range slices.Sorted(maps.Keys(reads)) {
 		if d.catalog.Object(id).Head().Database != schema.Shared {
 			d.onColumns(rule, id, reads[id], normal)
@@ -165,6 +173,6 @@ func (d dependencies) ofConstraint(self address, c constraint) {
 		d.uses(self, c.check.Expression.Uses...)
 	} else if c.key == nil {
 		d.onColumns(self, r.Parent.ID, r.ParentColumns, normal)
-		d.add(self, address{class: pgClass, oid: r.Parent.UniqueIndex(r.ParentColumns).ID}, normal)
+		d.add(self, address{class: pgClass, oid: r.Parent.UniqueIndex(r.ParentColumns).OID()}, normal)
 	}
 }

@@ -83,13 +83,13 @@ func (s *snapshot) fillIndexes(out *rows) {
 		}
 		all := append(keyNumbers(index), index.Include...)
 		out.add(cells{
-			{"indexrelid", number(index.ID)}, {"indrelid", number(table.ID)}, {"indnatts", number(len(all))}, {"indnkeyatts", number(len(index.Columns))},
+			{"indexrelid", number(index.OID())}, {"indrelid", number(table.ID)}, {"indnatts", number(len(all))}, {"indnkeyatts", number(len(index.Columns))},
 			{"indisunique", flag(index.Unique || index.Deferrable)}, {"indnullsnotdistinct", flag(index.NullsNotDistinct)},
 			{"indisprimary", flag(index == table.PrimaryKey())}, {"indimmediate", flag(!index.Deferrable)},
 			{"indkey", types.NewVector(numbers(all))}, {"indcollation", types.NewVector(collations)},
 			{"indclass", types.NewVector(classes)}, {"indoption", types.NewVector(options)},
-			{"indexprs", choose(index.Covers(0), nodeTree(keysTree, index.ID, 0), types.Null)},
-			{"indpred", choose(index.Where != nil, nodeTree(predicateTree, index.ID, 0), types.Null)},
+			{"indexprs", choose(index.Covers(0), nodeTree(keysTree, index.OID(), 0), types.Null)},
+			{"indpred", choose(index.Where != nil, nodeTree(predicateTree, index.OID(), 0), types.Null)},
 		})
 	}
 }

@@ -66,6 +66,8 @@ type Plan struct {
 	Temporary bool
 
 	Bindings []schema.Binding
+	// Meanings is set for a subscription's query.
+	Meanings schema.Meanings
 	// NamesTypes is set if any DDL may change the statement's meaning: it names a user's
 	// type, or reads a built-in relation, whose rows depend on privileges.
 	NamesTypes bool

@@ -106,6 +106,8 @@ type ObjectChange struct {
 // and the indexes of New that have no ID yet get one and are built.
 type TableChange struct {
 	Old, New *schema.Table
+	// ReservedID is the ID that a new table must get, if its own definition names it.
+	ReservedID schema.ID
 	// Rules are those of New, without the checks that existing rows need not pass.
 	Rules *Rules
 	// Rows reads the old table. If it is nil, the new one starts empty.

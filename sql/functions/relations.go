@@ -37,7 +37,7 @@ func (ctx *Context) RelationOID(written string) (int64, error) {
 		return int64(object.Head().ID), nil
 	default:
 		table := object.(*schema.Table)
-		return int64(table.Indexes[table.IndexNamed(name.Name)].ID), nil
+		return int64(table.Indexes[table.IndexNamed(name.Name)].OID()), nil
 	}
 }
 

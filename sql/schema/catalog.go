@@ -184,23 +184,23 @@ func (c *Catalog) indexWatches() map[ID][]*Watch {
 // Len returns the number of objects.
 func (c *Catalog) Len() int { return c.byID.Len() }
 
-// Index returns the index with an ID, and its table, or nil.
+// Index returns the index with an OID, and its table, or nil.
 func (c *Catalog) Index(id ID) (*Table, *Index) {
 	table, ok := c.holders()[id].(*Table)
 	if !ok {
 		return nil, nil
 	}
-	return table, &table.Indexes[slices.IndexFunc(table.Indexes, func(index Index) bool { return index.ID == id })]
+	return table, &table.Indexes[slices.IndexFunc(table.Indexes, func(index Index) bool { return index.OID() == id })]
 }
 
-// indexHolders maps the ID of an index to its table, and that of an array type to its element.
+// indexHolders maps the OID of an index to its table, and that of an array type to its element.
 func (c *Catalog) indexHolders() map[ID]Object {
 	holders := map[ID]Object{}
 	for object := range c.Objects() {
 		switch holder := object.(type) {
 		case *Table:
 			for _, index := range holder.Indexes {
-				holders[index.ID] = holder
+				holders[index.OID()] = holder
 			}
 		case *Enum:
 			holders[holder.Array] = holder

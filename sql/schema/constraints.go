@@ -12,7 +12,7 @@ type Expression struct {
 	Text    string        `json:"text"`
 	Table   string        `json:"table"`
 	Columns []NamedColumn `json:"columns,omitempty"`
-	// Uses lists the sequences and types that Text names.
+	// Uses lists the objects and indexes that Text names.
 	Uses []ID `json:"uses,omitempty"`
 	// Zone and, if one says 'now', Time in microseconds are those in which its literals were read.
 	Zone string `json:"zone"`

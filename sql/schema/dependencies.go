@@ -14,8 +14,11 @@ func (c *Catalog) Dependents(object Object) []Object {
 	if namespace, ok := object.(*Namespace); ok {
 		return c.Members(namespace.Database, namespace.Name.Name)
 	}
-	return c.dependents()[object.Head().ID]
+	return c.DependentsOn(object.Head().ID)
 }
+
+// DependentsOn returns the objects whose DependsOn has an ID, which may be an index's OID.
+func (c *Catalog) DependentsOn(id ID) []Object { return c.dependents()[id] }
 
 func (c *Catalog) indexDependents() map[ID][]Object {
 	dependents := map[ID][]Object{}

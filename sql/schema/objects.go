@@ -148,7 +148,7 @@ type Column struct {
 	Generated *Expression `json:"generated,omitempty"`
 	// Missing is the stored form of the value in rows older than the column.
 	Missing []byte `json:"missing,omitempty"`
-	// DefaultUses lists the sequences and types that Default names.
+	// DefaultUses lists the objects and indexes that Default names.
 	DefaultUses []ID `json:"default_uses,omitempty"`
 	// Domain is set if Type and Modifier are those of a domain's base. For an array of that, it is the ArrayOf.
 	Domain ID `json:"domain,omitempty"`
@@ -163,7 +163,9 @@ type Index struct {
 	// ConstraintRemark is the comment on the constraint, which is not that on its index.
 	ConstraintRemark Remark `json:"constraint_remark,omitzero"`
 
-	ID      ID            `json:"id"`
+	ID ID `json:"id"`
+	// FirstID is set once it has been rebuilt, and stays its OID.
+	FirstID ID            `json:"first_id,omitempty"`
 	Name    string        `json:"name,omitempty"`
 	Columns []IndexColumn `json:"columns,omitempty"`
 	Unique  bool          `json:"unique,omitempty"`
@@ -257,6 +259,17 @@ func (t *Table) Clone() *Table {
 	clone.Columns, clone.Indexes = slices.Clone(t.Columns), slices.Clone(t.Indexes)
 	clone.Checks, clone.ForeignKeys = slices.Clone(t.Checks), slices.Clone(t.ForeignKeys)
 	return &clone
+}
+
+// OID returns the number by which SQL knows the index.
+func (i *Index) OID() ID { return cmp.Or(i.FirstID, i.ID) }
+
+// Rebuild makes DDL build the index anew, under another ID.
+func (i *Index) Rebuild() {
+	if i.Name != "" {
+		i.FirstID = i.OID()
+	}
+	i.ID = 0
 }
 
 // Covers reports whether a column is part of the index's key.

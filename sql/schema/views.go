@@ -19,6 +19,8 @@ type View struct {
 	Bindings []Binding `json:"bindings,omitempty"`
 	// Uses does the same for sequences and users' types.
 	Uses map[string]ID `json:"uses,omitempty"`
+	// Names does the same for constants of regclass and its kin.
+	Names []BoundName `json:"names,omitempty"`
 	// SearchPath is that of Query's other names. Zone and Time are as in an Expression.
 	SearchPath []string `json:"search_path"`
 	Zone       string   `json:"zone"`
@@ -55,6 +57,15 @@ func (*View) Storage() []ID { return nil }
 
 // DependsOn implements Dependent.
 func (v *View) DependsOn() []ID {
+	ids := v.reads()
+	for _, name := range v.Names {
+		ids = append(ids, name.Object)
+	}
+	return ids
+}
+
+// reads returns the relations, sequences and types on which the view's rows depend.
+func (v *View) reads() []ID {
 	ids := make([]ID, len(v.Bindings))
 	for i, binding := range v.Bindings {
 		ids[i] = binding.Table.ID
@@ -92,7 +103,7 @@ func (c *Catalog) Beneath(relations []Object) []Object {
 		if !ok {
 			continue
 		}
-		for _, id := range view.DependsOn() {
+		for _, id := range view.reads() {
 			if object := c.Object(id); !slices.Contains(relations, object) {
 				relations = append(relations, object)
 			}

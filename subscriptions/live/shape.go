@@ -81,7 +81,7 @@ func (e *Engine) shapeFor(key shapeKey, q *Query) *shape {
 		e.shapes[key] = s
 	}
 	s.subscriptions++
-	q.SearchPath, q.Bindings, q.Columns = s.SearchPath, s.Bindings, s.Columns
+	q.SearchPath, q.Bindings, q.Meanings, q.Columns = s.SearchPath, s.Bindings, s.Meanings, s.Columns
 	return s
 }
 
@@ -176,7 +176,7 @@ func (q *Query) request(catalog *schema.Catalog) (planner.Request, error) {
 	zone, _, zoneErr := types.LoadZone(q.TimeZone)
 	request := planner.Request{
 		Statement: statement, Catalog: catalog, Database: q.Database,
-		SearchPath: q.SearchPath, Env: new(q.Env(zone)), Bindings: q.Bindings, Rights: q.rights(catalog),
+		SearchPath: q.SearchPath, Env: new(q.Env(zone)), Bindings: q.Bindings, Meanings: q.Meanings, Rights: q.rights(catalog),
 	}
 	for _, param := range q.Params {
 		request.Params = append(request.Params, param.Type.Type)

@@ -34,6 +34,7 @@ type Query struct {
 	TimeZone   string           `json:"time_zone"`
 	Tick       time.Duration    `json:"tick"`
 	Bindings   []schema.Binding `json:"bindings,omitempty"`
+	Meanings   schema.Meanings  `json:"meanings,omitzero"`
 	Columns    []Column         `json:"columns"`
 	// NamesTypes has the query bound again after any DDL.
 	NamesTypes bool `json:"names_types,omitempty"`
@@ -88,7 +89,7 @@ type Column struct {
 
 // Bind fixes the query's parameters, tables and columns as they are in its plan.
 func (q *Query) Bind(p *plan.Plan, params []types.Value) {
-	q.Bindings, q.NamesTypes = p.Bindings, p.NamesTypes
+	q.Bindings, q.Meanings, q.NamesTypes = p.Bindings, p.Meanings, p.NamesTypes
 	for _, column := range p.Result {
 		q.Columns = append(q.Columns, Column{column.Name, types.Ref{Type: column.Type}})
 	}

@@ -82,7 +82,7 @@ func (s *Session) request(ctx context.Context, statement *parser.Statement, para
 	request := planner.Request{
 		Statement: statement, Catalog: s.tx.Catalog(), Database: s.database,
 		SearchPath: s.temporary.within(who.path), TemporarySchema: s.temporary.name, Params: params, Env: env, Switches: s.settings.Switches, Sizes: s.Store, Prepared: s.preparedAs,
-		Rights: who.rights, SessionRole: s.settings.SessionRole, CheckSetting: s.settingCheck, Cancel: ctx,
+		Rights: who.rights, SessionRole: s.settings.SessionRole, CheckSetting: s.settingCheck, Cancel: ctx, NewID: s.Store.NewID,
 	}
 	if statement.Shape == "" && !s.tx.HasDefinitions() {
 		tree, _ := statement.Parse() // an error comes again when it is planned

@@ -1,0 +1,38 @@
+package server
+
+import (
+	"context"
+
+	"github.com/eddydb/eddy/planner"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/storage"
+	"github.com/eddydb/eddy/storage/lock"
+	"github.com/eddydb/eddy/subscriptions"
+	"github.com/eddydb/eddy/wire/session"
+)
+
+// bindNames binds the names in the constants of definitions, and those in subscriptions, to their objects.
+func bindNames(ctx context.Context, b *session.Backend, tx *storage.Tx) error {
+	catalog := tx.Catalog()
+	for object := range catalog.Objects() {
+		head := object.Head()
+		if head.Database == schema.Shared || head.Temporary() {
+			continue
+		}
+		bound, unbound := planner.BindObjectNames(catalog, object)
+		if unbound != nil {
+			b.Logger.Warn("a definition names objects that do not exist: define it again",
+				"database", catalog.Object(head.Database).Head().Name.Name, "schema", head.Schema, "name", head.Name.Name, "missing", unbound)
+		}
+		if bound == nil {
+			continue
+		}
+		if err := tx.LockTable(ctx, head.ID, lock.Exclusive); err != nil {
+			return err
+		}
+		if err := tx.Define(ctx, bound); err != nil {
+			return err
+		}
+	}
+	return subscriptions.RecordMeanings(ctx, tx)
+}
