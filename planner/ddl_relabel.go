@@ -129,6 +129,7 @@ func (r *relabeller) expression(old *schema.Expression, table *schema.Table) *sc
 // text returns stored text with the new label in the literals that bind gives the enum's type.
 func (r *relabeller) text(text string, bind func(*binder) (*plan.Expr, error)) string {
 	replacements, trial := map[int][2]string{}, newBinder(r.Request)
+	trial.readName = func(_ string, t *types.Type, _ int) *plan.Expr { return plan.NewConst(t, types.Null) } // it need not exist
 	trial.onLiteral = func(written string, e *plan.Expr) {
 		if r.isEnum(e.Type) && trial.storedDepth == 1 {
 			renamed, _ := r.value(e.Value) // it never fails
