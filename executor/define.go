@@ -83,6 +83,10 @@ func (r *redefinition) run(f *frame) error {
 	if err := r.updateOldSerials(f); err != nil {
 		return err
 	}
+	conversion, err := r.conversionOf(f)
+	if err != nil {
+		return err
+	}
 	if r.New == nil {
 		return f.tx.Drop(f.Context.Cancel, r.Old.ID)
 	}
@@ -98,7 +102,10 @@ func (r *redefinition) run(f *frame) error {
 	if r.Old != nil && r.Rows == nil {
 		return f.tx.Record(defined, storage.Truncate, nil, nil)
 	}
-	return r.fitRows(f, defined)
+	if err := r.fitRows(f, defined, conversion); err != nil || conversion != replacesRows {
+		return err
+	}
+	return f.tx.RecordRows(defined)
 }
 
 func (r *redefinition) rebuilds() bool { return r.New.Primary().ID == 0 }
@@ -140,8 +147,8 @@ func (r *redefinition) setMissing(f *frame, t *schema.Table) error {
 }
 
 // fitRows rewrites the existing rows, or checks them and enters them in new indexes.
-func (r *redefinition) fitRows(f *frame, t *schema.Table) error {
-	if r.rows == nil || !r.needsRows() {
+func (r *redefinition) fitRows(f *frame, t *schema.Table, c conversion) error {
+	if r.rows == nil || !r.needsRows() && !c.updates() {
 		return nil
 	}
 	if !r.Concurrent && f.tx.Store().Activity(t.ID).Changed > f.view.Seq() { // only if the view is older than the lock
@@ -150,7 +157,7 @@ func (r *redefinition) fitRows(f *frame, t *schema.Table) error {
 	builder := table.NewBuilder(f.tx, t, &f.Context.Env, r.rules.in(f))
 	row := table.Row{Values: make([]types.Value, len(r.values))}
 	verified := make([]types.Value, len(r.verify))
-	return r.rows(f, func() error {
+	fit := func() error {
 		err := cmp.Or(r.verify.into(f, verified), r.values.into(f, row.Values))
 		if err != nil {
 			return err
@@ -165,6 +172,12 @@ func (r *redefinition) fitRows(f *frame, t *schema.Table) error {
 			}
 		}
 		return err
+	}
+	return r.rows(f, func() error {
+		if err := fit(); err != nil || !c.updates() {
+			return err
+		}
+		return r.recordUpdate(f, c, t, row.Values)
 	})
 }
 

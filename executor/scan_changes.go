@@ -9,13 +9,17 @@ import (
 // columns in use are rendered.
 func (s *scanner) loadEvents(f *frame) func(f *frame, key, record []byte) (bool, error) {
 	decoder, renderer := f.view.NewEventDecoder(s.Table.Database), changes.Renderer{Env: &f.Context.Env}
-	audience := changes.Audience{Rights: f.Context.Rights}
+	audience := changes.Audience{Rights: f.Context.Rights, View: f.view}
 	return func(f *frame, _, record []byte) (bool, error) {
 		if err := f.step(); err != nil {
 			return false, err
 		}
 		event, err := decoder.Decode(record)
-		if err != nil || !audience.Sees(event) {
+		if err != nil {
+			return false, err
+		}
+		verdict, err := audience.Judge(event)
+		if err != nil || verdict != changes.Visible {
 			return false, err
 		}
 		render := func(wanted plan.Columns) {

@@ -90,6 +90,8 @@ type bulk struct {
 	tableFiles
 	// last is the last key of each index, in order. No file has keys of two.
 	last [][]byte
+	// current is the position in last of the index that is being added to.
+	current int
 	// addedRows counts, by index, the rows that are not in the commit's Writes.
 	addedRows map[rowPrefix]int64
 }
@@ -98,15 +100,16 @@ func newBulk(in *folder, addedRows map[rowPrefix]int64) *bulk {
 	return &bulk{tableFiles: tableFiles{folder: in}, addedRows: addedRows}
 }
 
-// add takes keys in order.
+// add takes one index after another, and the keys of each in order.
 func (b *bulk) add(key, value []byte) error {
-	if len(b.last) == 0 || rowPrefix(b.last[len(b.last)-1]) != rowPrefix(key) {
+	if len(b.last) == 0 || rowPrefix(b.last[b.current]) != rowPrefix(key) {
 		if err := b.cut(); err != nil {
 			return err
 		}
-		b.last = append(b.last, nil)
+		b.current, _ = slices.BinarySearchFunc(b.last, key, bytes.Compare)
+		b.last = slices.Insert(b.last, b.current, nil)
 	}
-	last := &b.last[len(b.last)-1]
+	last := &b.last[b.current]
 	*last = append((*last)[:0], key...)
 	return b.put(key, value)
 }

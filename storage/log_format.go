@@ -16,11 +16,15 @@ import (
 //	d database head                 LogHead
 //	d database tail                 LogTail, as JSON
 //	d database layouts digest       a Layout, as JSON
+//	d database lapses schema name   the last Lapse of the tables that have had a name
+//	d database grants table         the schema.Access with which a table was dropped, as JSON
 //	d database capture              a reader's position
 const (
 	logHeadID = schema.LogIDs + 2 + iota
 	logTailID
 	logLayoutsID
+	logLapsesID
+	logGrantsID
 )
 
 // Op is the kind of an event.
@@ -45,9 +49,10 @@ type Event struct {
 	Offset int64
 	Op     Op
 	// Last marks the last event of a commit.
-	Last        bool
-	Table       *Layout
-	Role, Actor []byte
+	Last bool
+	// Table describes New, and OldTable describes Old. They differ only where DDL has converted the row.
+	Table, OldTable *Layout
+	Role, Actor     []byte
 	// Old and New are stored rows, or empty.
 	Old, New []byte
 }
@@ -59,6 +64,8 @@ type Layout struct {
 	Columns []schema.Column `json:"columns"`
 	// Key has the position of each column of the primary key.
 	Key []int `json:"key,omitempty"`
+	// Readers are the roles that could read the table, in order. Format 1 did not record them.
+	Readers []schema.ID `json:"readers,omitempty"`
 
 	decoder *RowDecoder
 }
@@ -73,8 +80,8 @@ func (l *Layout) Decode(dst []types.Value, row []byte) []types.Value {
 // digest identifies a Layout by its contents.
 type digest [8]byte
 
-func encodeLayout(table *schema.Table) (digest, []byte) {
-	layout := Layout{Header: table.Header, Access: table.Access, Columns: table.Columns}
+func encodeLayout(table *schema.Table, readers []schema.ID) (digest, []byte) {
+	layout := Layout{Header: table.Header, Access: table.Access, Columns: table.Columns, Readers: readers}
 	for _, column := range table.Primary().Columns {
 		layout.Key = append(layout.Key, table.Ordinal(column.ID))
 	}
@@ -96,6 +103,24 @@ func layoutKey(database schema.ID, id digest) []byte {
 	return append(AppendPrefix(nil, database, logLayoutsID), id[:]...)
 }
 
+func lastGrantsKey(table schema.Header) []byte {
+	return binary.BigEndian.AppendUint32(AppendPrefix(nil, table.Database, logGrantsID), uint32(table.ID))
+}
+
+func lapseKey(table schema.Name) []byte {
+	return appendStrings(AppendPrefix(nil, table.Database, logLapsesID), []byte(table.Schema), []byte(table.Name))
+}
+
+// Lapse is a change that was not captured. Of those between two events, only the first need be stored.
+type Lapse struct {
+	// Event is the latest that there was after its Commit.
+	Event, Commit int64
+}
+
+func (l Lapse) encode() []byte {
+	return binary.BigEndian.AppendUint64(encodeInt(l.Event), uint64(l.Commit))
+}
+
 func appendEventKey(dst []byte, database schema.ID, seq int64) []byte {
 	return types.AppendKey(AppendPrefix(dst, database, schema.Changes.Primary().ID), types.NewInt(seq))
 }
@@ -105,38 +130,61 @@ func eventSpan(database schema.ID, after, through int64) Span {
 	return Span{PrefixEnd(appendEventKey(nil, database, after)), PrefixEnd(appendEventKey(nil, database, through))}
 }
 
-const lastFlag = 0x80
+// The flags that share a record's first byte with its Op.
+const lastFlag, convertedFlag = 0x80, 0x40
 
-// appendEvent appends a record: op and flag, layout, four numbers and four strings.
-func appendEvent(dst []byte, e *Event, layout digest) []byte {
-	if dst = append(dst, byte(e.Op)); e.Last {
-		dst[len(dst)-1] |= lastFlag
-	}
+// appendEvent appends a record: op and flags, the layout, that of the old row if it is another,
+// four numbers and four strings.
+func appendEvent(dst []byte, e *Event, layout, oldLayout digest) []byte {
+	first := len(dst)
+	dst = append(dst, byte(e.Op))
 	dst = append(dst, layout[:]...)
+	if e.Last {
+		dst[first] |= lastFlag
+	}
+	if oldLayout != layout {
+		dst[first] |= convertedFlag
+		dst = append(dst, oldLayout[:]...)
+	}
 	for _, n := range [...]int64{e.Seq, e.CommitSeq, e.Time, e.Offset} {
 		dst = binary.AppendUvarint(dst, uint64(n))
 	}
-	for _, text := range [...][]byte{e.Role, e.Actor, e.Old, e.New} {
-		dst = append(binary.AppendUvarint(dst, uint64(len(text))), text...)
+	return appendStrings(dst, e.Role, e.Actor, e.Old, e.New)
+}
+
+// decodeEvent fills all of e but its tables.
+func decodeEvent(e *Event, record []byte) (layout, oldLayout digest) {
+	first := record[0]
+	e.Op = Op(first &^ (lastFlag | convertedFlag))
+	e.Last = first&lastFlag != 0
+	record = record[1+copy(layout[:], record[1:]):]
+	oldLayout = layout
+	if first&convertedFlag != 0 {
+		record = record[copy(oldLayout[:], record):]
+	}
+	for _, field := range [...]*int64{&e.Seq, &e.CommitSeq, &e.Time, &e.Offset} {
+		n, width := binary.Uvarint(record)
+		*field, record = int64(n), record[width:]
+	}
+	decodeStrings(record, &e.Role, &e.Actor, &e.Old, &e.New)
+	return layout, oldLayout
+}
+
+func appendStrings(dst []byte, texts ...[]byte) []byte {
+	for _, text := range texts {
+		dst = binary.AppendUvarint(dst, uint64(len(text)))
+		dst = append(dst, text...)
 	}
 	return dst
 }
 
-// decodeEvent fills all of e but its Table.
-func decodeEvent(e *Event, record []byte) (layout digest) {
-	e.Op, e.Last = Op(record[0]&^lastFlag), record[0]&lastFlag != 0
-	record = record[1+copy(layout[:], record[1:]):]
-	number := func() int64 {
-		n, width := binary.Uvarint(record)
-		record = record[width:]
-		return int64(n)
+// decodeStrings points each of texts into data.
+func decodeStrings(data []byte, texts ...*[]byte) {
+	for _, text := range texts {
+		length, width := binary.Uvarint(data)
+		data = data[width:]
+		*text, data = data[:length], data[length:]
 	}
-	e.Seq, e.CommitSeq, e.Time, e.Offset = number(), number(), number(), number()
-	for _, text := range [...]*[]byte{&e.Role, &e.Actor, &e.Old, &e.New} {
-		length := number()
-		*text, record = record[:length], record[length:]
-	}
-	return layout
 }
 
 // LogHead is the end of a log at which it grows.

@@ -33,6 +33,25 @@ func (v *View) LogTail(database schema.ID) (tail LogTail, err error) {
 	return tail, err
 }
 
+// LastLapse returns the last change to a table of some name that was not captured. If there is none, its Event is -1.
+func (v *View) LastLapse(table schema.Name) (Lapse, error) {
+	value, err := v.Get(lapseKey(table))
+	if value == nil {
+		return Lapse{Event: -1}, err
+	}
+	return Lapse{Event: decodeInt(value), Commit: decodeInt(value[8:])}, nil
+}
+
+// LastGrants returns those with which an event's table was dropped. Format 1 kept only the event's own.
+func (v *View) LastGrants(table *Layout) (access schema.Access, err error) {
+	value, err := v.Get(lastGrantsKey(table.Header))
+	if value == nil {
+		return table.Access, err
+	}
+	err = json.Unmarshal(value, &access)
+	return access, err
+}
+
 // Position returns the stored position of a reader.
 func (v *View) Position(reader *schema.Capture) (int64, error) {
 	value, err := v.Get(PositionKey(reader))
@@ -63,8 +82,9 @@ func (v *View) ScanLog(database schema.ID, after int64, visit func(e *Event, rec
 type EventDecoder struct {
 	view     *View
 	database schema.ID
-	layout   digest // of event
 	event    Event
+	// layout and oldLayout are those of event.
+	layout, oldLayout digest
 }
 
 // NewEventDecoder returns a decoder that lasts as long as the view.
@@ -74,24 +94,35 @@ func (v *View) NewEventDecoder(database schema.ID) *EventDecoder {
 
 // Decode returns an event that lasts as long as record, and until the next call.
 func (d *EventDecoder) Decode(record []byte) (_ *Event, err error) {
-	if layout := decodeEvent(&d.event, record); layout != d.layout || d.event.Table == nil {
-		d.layout = layout
-		d.event.Table, err = d.loadLayout()
+	e := &d.event
+	layout, oldLayout := decodeEvent(e, record)
+	if layout == d.layout && oldLayout == d.oldLayout && e.Table != nil {
+		return e, nil
 	}
-	return &d.event, err
+	if e.Table, err = d.loadLayout(layout); err != nil {
+		return nil, err
+	}
+	e.OldTable = e.Table
+	if oldLayout != layout {
+		if e.OldTable, err = d.loadLayout(oldLayout); err != nil {
+			return nil, err
+		}
+	}
+	d.layout, d.oldLayout = layout, oldLayout
+	return e, nil
 }
 
-func (d *EventDecoder) loadLayout() (*Layout, error) {
-	if layout, ok := layouts.Get(d.layout); ok {
+func (d *EventDecoder) loadLayout(id digest) (*Layout, error) {
+	if layout, ok := layouts.Get(id); ok {
 		return layout, nil
 	}
-	encoded, err := d.view.Get(layoutKey(d.database, d.layout))
+	encoded, err := d.view.Get(layoutKey(d.database, id))
 	if err != nil {
 		return nil, fmt.Errorf("layout of a logged table: %w", err)
 	}
 	layout, err := decodeLayout(encoded)
 	if err == nil {
-		layouts.Add(d.layout, layout)
+		layouts.Add(id, layout)
 	}
 	return layout, err
 }

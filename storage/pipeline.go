@@ -21,16 +21,21 @@ type Commit struct {
 
 // proposal is a write set waiting for its number.
 type proposal struct {
-	tenure     *Tenure
-	writes     *WriteSet
-	notify     []schema.ID
-	rowChanges rowChanges
-	cleared    []schema.ID // logs, by database
-	messages   []*Message
+	tenure      *Tenure
+	writes      *WriteSet
+	notify      []schema.ID
+	rowChanges  rowChanges
+	unrecorded  []schema.ID
+	definitions []schema.Change
+	postponed   []schema.Change
+	cleared     []schema.ID // logs, by database
+	messages    []*Message
 	// own is the transaction's writes. If they are large, bulk has them as files, except in a cluster.
 	own   pending
 	large bool
 	bulk  *bulk
+	// events belong to the bulk. They are set when a commit whose row changes have spilled is numbered.
+	events []eventStream
 	// unwatched is a watch that must not see this commit.
 	unwatched schema.ID
 	// reads must not have changed after the commit readAt.
@@ -135,8 +140,12 @@ func (s *Store) number(t *Tenure, p *proposal, last *Snapshot) (*Commit, error) 
 		commit.notify = append(commit.notify, schema.CatalogID)
 	}
 	for _, table := range commit.Tables {
-		for _, watch := range catalog.WatchesOf(table) {
-			if watch.ID != p.unwatched && !slices.Contains(commit.watches, watch.ID) {
+		watches := catalog.WatchesOf(table)
+		if catalog != last.Catalog && catalog.Object(table) == nil {
+			watches = last.Catalog.WatchesOf(table)
+		}
+		for _, watch := range watches {
+			if watch.ID != p.unwatched && catalog.Object(watch.ID) != nil && !slices.Contains(commit.watches, watch.ID) {
 				commit.watches, commit.notify = append(commit.watches, watch.ID), append(commit.notify, watch.ID)
 			}
 		}

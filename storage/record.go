@@ -84,20 +84,26 @@ func (w recordWriter) commit(c *Commit, p *proposal) error {
 		w.number(formLarge)
 	default:
 		w.number(formSpilled)
-		return w.spilled(p.own)
+		return w.spilled(p)
 	}
 	return nil
 }
 
-func (w recordWriter) spilled(own pending) error {
-	counts := own.spilled.addedRows()
+func (w recordWriter) spilled(p *proposal) error {
+	counts := p.own.spilled.addedRows()
 	w.number(int64(len(counts)))
 	for index, added := range counts {
 		_ = w.bytes(index[:])
 		w.number(added)
 	}
-	if err := own.eachBulk(func(key, value []byte) error { return w.fields(key, value) }); err != nil {
+	put := func(key, value []byte) error { return w.fields(key, value) }
+	if err := p.own.eachBulk(put); err != nil {
 		return err
+	}
+	for _, events := range p.events {
+		if _, err := events.each(put); err != nil {
+			return err
+		}
 	}
 	return w.bytes(nil)
 }

@@ -1,21 +1,26 @@
 package storage
 
-import (
-	"slices"
+import "github.com/eddydb/eddy/sql/schema"
 
-	"github.com/eddydb/eddy/sql/schema"
-)
+// origin is what a statement's changes to one table have in common.
+type origin struct {
+	table *schema.Table
+	// former is the definition that the old rows have, if DDL is converting them.
+	former *schema.Table
+	// catalog is the transaction's at the time, or nil if it had defined nothing.
+	catalog *schema.Catalog
+}
 
 // rowChange is an event that is not yet known to be wanted.
 type rowChange struct {
-	table    *schema.Table
+	origin
 	author   *Author
 	op       Op
 	old, new []byte
 }
 
 // rowChangeOverhead is what a rowChange takes. Its rows are those of the writes.
-const rowChangeOverhead = 72
+const rowChangeOverhead = 88
 
 func (c rowChange) footprint() int {
 	return rowChangeOverhead + len(c.author.Role) + len(c.author.Actor)
@@ -52,16 +57,4 @@ func (l *rowChanges) all(yield func(rowChange) bool) {
 			return
 		}
 	}
-}
-
-// remaining returns the changes that are not unwanted, and leaves the list unusable.
-func (l *rowChanges) remaining(unwanted func(rowChange) bool) []rowChange {
-	last := slices.DeleteFunc(l.last, unwanted)
-	if len(l.full) == 0 {
-		return last
-	}
-	for i, chunk := range l.full {
-		l.full[i] = slices.DeleteFunc(chunk, unwanted)
-	}
-	return slices.Concat(append(l.full, last)...)
 }

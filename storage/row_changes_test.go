@@ -25,9 +25,5 @@ func TestRowChangesGoBackToACopy(t *testing.T) {
 		if got := slices.Collect(list.all); !slices.EqualFunc(got, want, same) {
 			t.Errorf("after going back to %d, the list has %d changes, want these %d", kept, len(got), len(want))
 		}
-		odd := func(c rowChange) bool { return c.new[len(c.new)-1]%2 == 1 }
-		if got, want := list.remaining(odd), slices.DeleteFunc(want, odd); !slices.EqualFunc(got, want, same) {
-			t.Errorf("after going back to %d, %d changes remain, want these %d", kept, len(got), len(want))
-		}
 	}
 }

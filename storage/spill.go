@@ -9,16 +9,16 @@ import (
 	"github.com/cockroachdb/pebble"
 
 	"github.com/eddydb/eddy/sql/schema"
-	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
-// spilled is the rows and index entries that a transaction has moved out of memory. It is immutable.
+// spilled is the rows, index entries and row changes that a transaction has moved out of memory. It is immutable.
 type spilled struct {
 	store *spillStore
 	data  *pebble.Snapshot
 	bytes int64
 	// indexes are those whose keys in data count.
 	indexes map[rowPrefix]spilledIndex
+	changes spilledChanges
 	// unlogged are the tables whose changes have been forgotten, as no log wanted them.
 	unlogged []*schema.Table
 }
@@ -145,13 +145,21 @@ func (tx *Tx) nextSpill() (_ *spilled, err error) {
 	}
 	if tx.spillStores = append(tx.spillStores, next.store); next.data != nil { // a rollback has gone back to it
 		_, err = next.store.add(func(put visitor) error {
-			return withCursor(next.data, PrefixSpan([]byte{dataTag}), false, func(c cursor) error { return c.visitUntil(nil, put) })
+			return withCursor(next.data, everyKey, false, func(c cursor) error { return c.visitUntil(nil, put) })
 		})
 	}
 	return next, err
 }
 
-// spill moves the recent rows and index entries to disk.
+// spillIfFull spills once the transaction has more than its share of memory.
+func (tx *Tx) spillIfFull() error {
+	if tx.size-tx.unspillable <= tx.store.transactionMemory {
+		return nil
+	}
+	return tx.spill()
+}
+
+// spill moves the recent rows, index entries and row changes to disk.
 func (tx *Tx) spill() error {
 	next, err := tx.nextSpill()
 	if err != nil {
@@ -172,7 +180,10 @@ func (tx *Tx) spill() error {
 			err = put(w.Key, marked)
 			return err == nil
 		})
-		return err
+		if err != nil {
+			return err
+		}
+		return tx.spillChanges(next, put)
 	})
 	if err != nil {
 		return err
@@ -180,29 +191,13 @@ func (tx *Tx) spill() error {
 		return errTooLarge("transaction writes more than %d GiB", MaxScratchBytes>>30)
 	}
 	tx.own = pending{kept, next}
-	tx.forgetUncaptured(next)
+	tx.rowChanges = rowChanges{}
 	tx.size = tx.sizeAfterSpill()
 	tx.unspillable = tx.size
 	return nil
 }
 
-// forgetUncaptured drops the changes that no log wants as things stand.
-func (tx *Tx) forgetUncaptured(in *spilled) {
-	catalog, captured := tx.LatestCatalog(), rowChanges{}
-	for change := range tx.rowChanges.all {
-		if slices.ContainsFunc(catalog.Captures(change.table.Database), func(c *schema.Capture) bool { return c.Covers(change.table.Header) }) {
-			captured.add(change)
-		} else if !slices.Contains(in.unlogged, change.table) {
-			in.unlogged = append(in.unlogged, change.table)
-		}
-	}
-	tx.rowChanges = captured
-}
-
 func (tx *Tx) sizeAfterSpill() (size int) {
-	for change := range tx.rowChanges.all {
-		size += change.footprint() + len(change.old) + len(change.new)
-	}
 	for _, message := range tx.messages {
 		size += message.Size() + writeOverhead
 	}
@@ -211,9 +206,4 @@ func (tx *Tx) sizeAfterSpill() (size int) {
 		return true
 	})
 	return size
-}
-
-func errUnlogged(table *schema.Table) error {
-	return sqlerr.New(sqlerr.ProgramLimitExceeded, "transaction is too large for capture of table \"%s\" to have begun during it", table.Name.Name).
-		WithHint("Turn capture on in a transaction of its own, and then run this one again.")
 }

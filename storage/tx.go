@@ -76,7 +76,10 @@ type changes struct {
 	deferral          deferral
 	rekeyed           []schema.ID
 	rowChanges        rowChanges
-	cleared           []schema.ID // logs, by database
+	converted         []schema.ID     // see NoteConverted
+	unrecorded        []schema.ID     // see SkipRecording
+	postponed         []schema.Change // see PostponeCapture
+	cleared           []schema.ID     // logs, by database
 	messages          []*Message
 	// repositioned is set once a reader of a log has been given a position.
 	repositioned bool
@@ -146,10 +149,10 @@ func (tx *Tx) Write(w Write) error {
 		}
 		tx.own.recent.Set(w)
 	}
-	if err := tx.grow(w.footprint()); err != nil || tx.size-tx.unspillable <= tx.store.transactionMemory {
+	if err := tx.grow(w.footprint()); err != nil {
 		return err
 	}
-	return tx.spill()
+	return tx.spillIfFull()
 }
 
 func (tx *Tx) grow(bytes int) error {
@@ -220,11 +223,15 @@ func (tx *Tx) Commit() error {
 	if err := tx.CheckDeferred(context.Background()); err != nil {
 		return err
 	}
+	if err := tx.recordSkipped(); err != nil {
+		return err
+	}
 	if tx.own.empty() && len(tx.dropped) == 0 && tx.rowChanges.empty() {
 		return tx.commitMessages()
 	}
 	p := &proposal{
 		tenure: tx.tenure, writes: tx.writeSet(), unwatched: tx.Unwatched, rowChanges: tx.rowChanges, cleared: tx.cleared, messages: tx.messages,
+		unrecorded: tx.unrecorded, postponed: tx.postponed, definitions: tx.definitions,
 		own: tx.own, large: tx.own.spilled != nil || tx.size > int(tx.store.folder.options.MemTableSize),
 	}
 	if p.large && !tx.store.Replicated() {
@@ -244,7 +251,7 @@ func (tx *Tx) Commit() error {
 }
 
 func (tx *Tx) writeSet() *WriteSet {
-	set := &WriteSet{Swept: slices.Clip(tx.dropped), dropped: tx.dropped, Rekeyed: tx.rekeyed, Tables: slices.Clone(tx.emptied)}
+	set := &WriteSet{Swept: slices.Clip(tx.dropped), dropped: tx.dropped, Rekeyed: tx.rekeyed, Tables: slices.Concat(tx.emptied, tx.converted)}
 	if tx.own.recent != nil {
 		set.Writes = tx.own.recent.Items()
 	}

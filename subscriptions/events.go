@@ -42,7 +42,7 @@ func (d *Definition) addReader(ctx context.Context, tx *storage.Tx) error {
 		return err
 	}
 	if d.Reader = reader.ID; d.After != nil {
-		return changelog.Rewind(tx, reader, *d.After)
+		return changelog.Rewind(ctx, tx, reader, *d.After)
 	}
 	return nil
 }
@@ -51,22 +51,6 @@ func (s *subscription) renderer() (*changes.Renderer, error) {
 	zone, _, err := types.LoadZone(s.Query.TimeZone)
 	env := s.Query.Env(zone)
 	return &changes.Renderer{Env: &env, QuoteNumbers: s.Format.QuoteNumbers}, err
-}
-
-// audience fails while the owner may not read one of the subscription's tables. Its events
-// wait meanwhile. Those of a dropped table that it could not read are passed over.
-func (s *subscription) audience(catalog *schema.Catalog) (*changes.Audience, error) {
-	rights := catalog.RightsOf(s.Query.Role, s.Query.Database)
-	for _, ref := range s.Tables {
-		for _, table := range []schema.Object{catalog.Object(ref.ID), catalog.Follow(ref)} {
-			if table, ok := table.(*schema.Table); ok && table != nil {
-				if err := rights.RequireRead(table); err != nil {
-					return nil, err
-				}
-			}
-		}
-	}
-	return &changes.Audience{Rights: rights}, nil
 }
 
 // FetchEvents gives emit a row-level subscription's next events, as rows of eddy.changes.
@@ -148,7 +132,7 @@ func (r *Registry) readEvents(ctx context.Context, s *subscription, request live
 	}
 	view := r.store.LatestView()
 	defer view.Close()
-	audience, err := s.audience(view.Catalog)
+	filter, err := s.newFilter(view, view.Catalog)
 	if err != nil {
 		return nil, err
 	}
@@ -158,10 +142,16 @@ func (r *Registry) readEvents(ctx context.Context, s *subscription, request live
 			return nil, err
 		}
 	}
+	if err := s.events.CheckCaptured(view, position); err != nil {
+		return nil, err
+	}
 	size := 0
 	err = s.events.Read(view, position, -1, func(e *storage.Event) error {
-		if !audience.Sees(e) {
-			return nil
+		admitted, err := filter.admits(e)
+		if err != nil && len(rows) > 0 { // the next fetch will meet it
+			return errFetchFull
+		} else if !admitted {
+			return err
 		}
 		rows = append(rows, slices.Clone(renderer.Row(e)))
 		if size += len(e.Old) + len(e.New); size >= MaxFetchBytes || len(rows) == request.Limit {
@@ -190,14 +180,21 @@ func (r *Registry) Consume(ctx context.Context, tx *storage.Tx, view *storage.Vi
 	if err != nil {
 		return err
 	}
-	audience, err := s.audience(tx.LatestCatalog())
+	filter, err := s.newFilter(view, tx.LatestCatalog())
 	if err != nil || limit == 0 {
 		return err
 	}
-	return s.events.Consume(ctx, tx, view, -1, func(e *storage.Event) error {
-		if !audience.Sees(e) {
-			return nil
-		} else if err := emit(renderer.Row(e)); err != nil {
+	emitted := false
+	admit := func(e *storage.Event) (bool, error) {
+		admitted, err := filter.admits(e)
+		if err != nil && emitted { // which would take those events back; the next call will meet it
+			return false, changelog.ErrEnough
+		}
+		return admitted, err
+	}
+	return s.events.Consume(ctx, tx, view, admit, func(e *storage.Event) error {
+		emitted = true
+		if err := emit(renderer.Row(e)); err != nil {
 			return err
 		} else if limit--; limit == 0 {
 			return changelog.ErrEnough
@@ -230,7 +227,7 @@ func (r *Registry) eventStatus(s *subscription) (status live.Status) {
 		status.Seq, status.Err = s.events.Position(view)
 	}
 	if status.Err == nil {
-		_, status.Err = s.audience(view.Catalog)
+		_, status.Err = s.newFilter(view, view.Catalog)
 	}
 	if status.Err == nil {
 		var events, bytes int64

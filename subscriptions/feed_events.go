@@ -73,16 +73,19 @@ func (f *Feed) pushEvents(m *member) error {
 		return nil
 	}
 	rows, more, err := f.readEvents(m)
+	if more {
+		f.unread.add(m)
+	}
+	if len(rows) > 0 {
+		if err := f.outlet.Events(m.ID, rows); err != nil {
+			return err
+		}
+	}
 	if err != nil {
 		f.drop(m)
 		return f.outlet.Ended(m.ID, err)
-	} else if more {
-		f.unread.add(m)
 	}
-	if len(rows) == 0 {
-		return nil
-	}
-	return f.outlet.Events(m.ID, rows)
+	return nil
 }
 
 func (f *Feed) readEvents(m *member) (rows [][]types.Value, more bool, err error) {
@@ -92,13 +95,17 @@ func (f *Feed) readEvents(m *member) (rows [][]types.Value, more bool, err error
 	}
 	view := f.registry.store.LatestView()
 	defer view.Close()
-	audience, err := m.audience(view.Catalog)
+	filter, err := m.newFilter(view, view.Catalog)
 	if err != nil {
 		return nil, false, err
 	}
 	size := 0
 	more, err = m.tail.Read(view, func(e *storage.Event) error {
-		if audience.Sees(e) {
+		admitted, err := filter.admits(e)
+		if err != nil {
+			return err
+		}
+		if admitted {
 			rows = append(rows, slices.Clone(renderer.Row(e)))
 		}
 		if size += len(e.Old) + len(e.New); size >= MaxPushBytes || len(rows) == MaxPush {

@@ -59,7 +59,7 @@ func (r *Renderer) Column(e *storage.Event, column int) types.Value {
 	case key:
 		return r.key(e)
 	case oldRow:
-		return r.object(e.Table, e.Old, nil)
+		return r.object(e.OldTable, e.Old, nil)
 	case newRow:
 		return r.object(e.Table, e.New, nil)
 	case roleName:
@@ -76,7 +76,7 @@ func (r *Renderer) key(e *storage.Event) types.Value {
 	} else if e.Op == storage.Insert {
 		return r.object(e.Table, e.New, e.Table.Key)
 	}
-	return r.object(e.Table, e.Old, e.Table.Key)
+	return r.object(e.OldTable, e.Old, e.OldTable.Key)
 }
 
 // object writes a stored row's columns, or only those at the given positions.

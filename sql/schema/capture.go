@@ -21,6 +21,8 @@ type Capture struct {
 	Retention *Retention `json:"retention,omitempty"`
 	// Onsets say since when ENABLE CDC has covered each table. The first that fits counts.
 	Onsets []Onset `json:"onsets,omitempty"`
+	// Rewind is set for a reader that began with events which were already in the log.
+	Rewind *Rewind `json:"rewind,omitempty"`
 	// TapOf is set if the reader stands for the connections to a node, which it names, and goes with them.
 	TapOf *string `json:"tap_of,omitempty"`
 
@@ -34,6 +36,13 @@ type Onset struct {
 	Table  *TableRef `json:"table,omitempty"`
 	Event  int64     `json:"event"`
 	Commit int64     `json:"commit"`
+}
+
+// Rewind says After which event a reader began, when the log and the commits stood at Latest and Commit.
+type Rewind struct {
+	After  int64 `json:"after"`
+	Latest int64 `json:"latest"`
+	Commit int64 `json:"commit"`
 }
 
 // Retention bounds a log.

@@ -91,16 +91,6 @@ func AddReader(ctx context.Context, tx *storage.Tx, database schema.ID, tables [
 	return reader, tx.Define(ctx, reader)
 }
 
-// Rewind makes a reader that tx has added start after an event that is already in the log.
-func Rewind(tx *storage.Tx, reader *schema.Capture, after int64) error {
-	view := tx.Store().LatestView()
-	defer view.Close()
-	if _, err := checkPosition(view, reader, after); err != nil {
-		return err
-	}
-	return tx.SetPosition(reader, after)
-}
-
 // DropReader removes a reader, once no other transaction is consuming its events.
 func DropReader(ctx context.Context, tx *storage.Tx, database, id schema.ID) error {
 	if err := tx.Lock(ctx, storage.PositionKey(&schema.Capture{Header: header(database, id)})); err != nil {
@@ -112,7 +102,8 @@ func DropReader(ctx context.Context, tx *storage.Tx, database, id schema.ID) err
 	return tx.Drop(ctx, id)
 }
 
-const copyAgain = "Copy the tables again, and go on from eddy.cdc_latest_seq() as read in the same transaction."
+// CopyAgain is the hint for a reader that cannot go on from where it is.
+const CopyAgain = "Copy the tables again, and go on from eddy.cdc_latest_seq() as read in the same transaction."
 
 // checkPosition refuses a position from which the log cannot take a reader on. It
 // returns the log's latest event.
@@ -127,7 +118,7 @@ func checkPosition(view *storage.View, reader *schema.Capture, after int64) (int
 	for _, skipped := range tail.Skipped {
 		if skipped.After < after && after < skipped.Through {
 			return 0, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "seq %d belongs to a history that a restore has replaced after seq %d", after, skipped.After).
-				WithHint(copyAgain)
+				WithHint(CopyAgain)
 		}
 	}
 	lost := hasLost(tail, reader, after)
@@ -150,7 +141,7 @@ func hasLost(tail storage.LogTail, reader *schema.Capture, after int64) bool {
 
 func errTrimmed(tail storage.LogTail, after int64) error {
 	return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "events after seq %d have been trimmed: the oldest seq left is %d", after, tail.Trimmed+1).
-		WithHint(copyAgain)
+		WithHint(CopyAgain)
 }
 
 // Since calls visit for each event after a seq. It fails if any has been trimmed.

@@ -24,6 +24,9 @@ type Reader struct {
 // Reader returns a reader for a capture from AddReader.
 func (l *Logs) Reader(capture *schema.Capture) *Reader { return &Reader{logs: l, capture: capture} }
 
+// Capture returns the reader's definition.
+func (r *Reader) Capture() *schema.Capture { return r.capture }
+
 // Position returns the last event that the reader has acknowledged.
 func (r *Reader) Position(view *storage.View) (int64, error) {
 	stored, err := view.Position(r.capture)
@@ -135,8 +138,9 @@ func (s *scan) emit(e *storage.Event) error {
 }
 
 // Consume is Read from the reader's position, which tx moves past each event that
-// it gives to visit. Another transaction that consumes waits until tx has ended.
-func (r *Reader) Consume(ctx context.Context, tx *storage.Tx, view *storage.View, limit int64, visit func(*storage.Event) error) error {
+// it gives to visit. It also moves past those that admit rejects, but not one for which
+// that fails. Another transaction that consumes waits until tx has ended.
+func (r *Reader) Consume(ctx context.Context, tx *storage.Tx, view *storage.View, admit func(*storage.Event) (bool, error), visit func(*storage.Event) error) error {
 	from, exists, err := r.lock(ctx, tx)
 	if !exists {
 		return err
@@ -144,8 +148,15 @@ func (r *Reader) Consume(ctx context.Context, tx *storage.Tx, view *storage.View
 	if head, err := view.LogHead(r.capture.Database); err != nil || from >= head.Latest { // another has got past the view
 		return err
 	}
-	return r.Read(view, from, limit, func(e *storage.Event) error {
-		if err := tx.SetPosition(r.capture, e.Seq); err != nil {
+	if err := r.CheckCaptured(view, from); err != nil {
+		return err
+	}
+	return r.Read(view, from, -1, func(e *storage.Event) error {
+		admitted, err := admit(e)
+		if err != nil {
+			return err
+		}
+		if err := tx.SetPosition(r.capture, e.Seq); err != nil || !admitted {
 			return err
 		}
 		return visit(e)

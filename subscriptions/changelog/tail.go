@@ -25,6 +25,7 @@ type Tail struct {
 	logs    *Logs
 	capture *schema.Capture
 	wake    func()
+	rewind  *schema.Rewind
 	// position is atomic for its taps' sake. One goroutine reads at a time.
 	position atomic.Int64
 }
@@ -64,7 +65,10 @@ func (t *Tail) start(after *Place, opened []Place) (Place, error) {
 				WithHint("Start afresh. ENABLE CDC on the table lets a reader resume after a restart or a long absence.")
 		}
 	}
-	_, err := checkPosition(view, t.capture, after.Event)
+	latest, err := checkPosition(view, t.capture, after.Event)
+	if after.Commit == 0 {
+		t.rewind = &schema.Rewind{After: after.Event, Latest: latest, Commit: view.Seq()}
+	}
 	return *after, err
 }
 
@@ -75,6 +79,9 @@ func latestPlace(view *storage.View, database schema.ID) (Place, error) {
 
 // Notify implements storage.Listener.
 func (t *Tail) Notify(*storage.Commit) { t.wake() }
+
+// Rewind returns where a tail began that was given a bare seq, and otherwise nil.
+func (t *Tail) Rewind() *schema.Rewind { return t.rewind }
 
 // Position returns the last event that the tail has passed.
 func (t *Tail) Position() int64 { return t.position.Load() }

@@ -85,10 +85,11 @@ func (r *renderer) appendEvent(dst []byte, e *storage.Event, final bool) []byte 
 }
 
 func (r *renderer) appendMembers(dst []byte, e *storage.Event) []byte {
-	s := r.shapeOf(e.Table)
+	s, old := r.shapeOf(e.Table), r.shapeOf(e.OldTable)
 	dst = append(dst, s.openings[e.Op]...)
 	hasBefore, hasAfter := e.Op == storage.Update || e.Op == storage.Delete, e.Op == storage.Update || e.Op == storage.Insert
 	var keyed []types.Value
+	keyShape := s
 	if hasAfter {
 		r.after = s.Decode(r.after, e.New)
 		if keyed = r.after; s.rowID >= 0 {
@@ -96,16 +97,17 @@ func (r *renderer) appendMembers(dst []byte, e *storage.Event) []byte {
 		}
 	}
 	if hasBefore {
-		r.before = s.Decode(r.before, e.Old)
-		if keyed = r.before; s.rowID >= 0 {
-			dst = strconv.AppendInt(append(dst, `,"old_row_id":`...), keyed[s.rowID].Int(), 10)
+		r.before = old.Decode(r.before, e.Old)
+		keyed, keyShape = r.before, old
+		if old.rowID >= 0 {
+			dst = strconv.AppendInt(append(dst, `,"old_row_id":`...), keyed[old.rowID].Int(), 10)
 		}
 	}
 	if keyed != nil && s.Key != nil && s.rowID < 0 {
-		dst = r.appendObject(append(dst, `,"key":`...), s, keyed, s.Key)
+		dst = r.appendObject(append(dst, `,"key":`...), keyShape, keyed, keyShape.Key)
 	}
 	if hasBefore && !r.rowIDsOnly {
-		dst = r.appendObject(append(dst, `,"before":`...), s, r.before, s.all)
+		dst = r.appendObject(append(dst, `,"before":`...), old, r.before, old.all)
 	}
 	if hasAfter && !r.rowIDsOnly {
 		dst = r.appendObject(append(dst, `,"after":`...), s, r.after, s.all)

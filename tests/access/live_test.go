@@ -59,6 +59,7 @@ func TestSubscriptionFollowsItsPrivileges(t *testing.T) {
 			expectAdded(t, c.bob, rows, "[[1]]")
 
 			waiting := c.bob.StartBlocked("FETCH SUBSCRIPTION " + rows + " WAIT '1 hour'")
+			c.admin.MustExec("INSERT INTO s.t VALUES (3); DELETE FROM s.t WHERE id = 3")
 			c.admin.MustExec(way.revoke + "; INSERT INTO s.t VALUES (2)")
 			waiting.ExpectError("42501")
 			expectAdded(t, c.alice, owners, "[[1]][[2]]")
@@ -72,7 +73,7 @@ func TestSubscriptionFollowsItsPrivileges(t *testing.T) {
 
 			c.admin.MustExec(way.grant)
 			expectAdded(t, c.bob, rows, "[[1],[2]]")
-			c.bob.ExpectRows("SELECT new_row FROM eddy.consume("+events+")", `{"id":2}`)
+			c.bob.ExpectRows("SELECT op FROM eddy.consume("+events+", 2)", "insert", "delete")
 		})
 	}
 }
@@ -127,12 +128,12 @@ func TestChangeLogShowsReadableTables(t *testing.T) {
 	c.bob.ExpectRows("SELECT min(seq) FROM eddy.changes WHERE 1 / (new_row->>'id' <> '1')::int = 1", "2")
 	expectAdded(t, c.bob, live, `[][["open"]]`)
 	c.alice.MustExec("GRANT SELECT ON s.t TO bob")
-	expect(c.bob, "s.t|alice", "open|carol")
-	expectAdded(t, c.bob, live, `[["s.t"]]`)
+	expect(c.bob, "open|carol")
+	expectAdded(t, c.bob, live, "")
 
 	c.admin.MustExec("DROP TABLE s.t; CREATE TABLE s.t (id int); GRANT SELECT ON s.t TO carol")
 	expect(c.carol, "open|carol")
-	expect(c.alice, "s.t|alice", "open|carol")
+	expect(c.alice, "s.t|alice", "open|carol", "s.t|postgres")
 }
 
 func TestRowLevelSubscriptionGetsNothingOfANamesake(t *testing.T) {
@@ -142,7 +143,7 @@ func TestRowLevelSubscriptionGetsNothingOfANamesake(t *testing.T) {
 	c.alice.MustExec("INSERT INTO s.t VALUES (1); DROP TABLE s.t; CREATE TABLE s.t (secret int); INSERT INTO s.t VALUES (2)")
 	c.bob.ExpectError("42501", fetch)
 	c.alice.MustExec("DROP TABLE s.t")
-	if got := c.bob.Rows(fetch); len(got) != 1 || got[0][7] != `{"id":1}` {
+	if got := c.bob.Rows(fetch); len(got) != 2 || got[0][7] != `{"id":1}` || got[1][4] != "truncate" {
 		t.Errorf("got %q", got)
 	}
 }

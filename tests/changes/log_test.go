@@ -54,9 +54,13 @@ func TestEventsKeepTheirColumns(t *testing.T) {
 	server.Restart()
 	server.Connect(t).ExpectRows(events,
 		`1|t|insert|{"id":1}|NULL|{"id":1,"v":"5"}`,
-		`2|t|update|{"id":1}|{"id":1,"v":"5","w":7}|{"id":1,"v":"6","w":7}`,
-		`3|u|delete|{"id":1}|{"id":1,"v":6}|NULL`,
-		`4|t|insert|NULL|NULL|{"x":true}`)
+		`2|t|update|{"id":1}|{"id":1,"v":"5"}|{"id":1,"v":"5","w":7}`,
+		`3|t|update|{"id":1}|{"id":1,"v":"5","w":7}|{"id":1,"v":"6","w":7}`,
+		`4|t|update|{"id":1}|{"id":1,"v":"6","w":7}|{"id":1,"v":6}`,
+		`5|t|truncate|NULL|NULL|NULL`,
+		`6|u|insert|{"id":1}|NULL|{"id":1,"v":6}`,
+		`7|u|delete|{"id":1}|{"id":1,"v":6}|NULL`,
+		`8|t|insert|NULL|NULL|{"x":true}`)
 }
 
 func TestEventsKeepTheirTypes(t *testing.T) {
@@ -67,7 +71,7 @@ func TestEventsKeepTheirTypes(t *testing.T) {
 	conn.MustExec("INSERT INTO pets VALUES ('sleepy', '{sleepy,cross}', 4)")
 	conn.MustExec("DROP TABLE pets; DROP TYPE mood; DROP DOMAIN age")
 	server.Restart()
-	server.Connect(t).ExpectRows("SELECT new_row FROM eddy.changes",
+	server.Connect(t).ExpectRows("SELECT new_row FROM eddy.changes WHERE op = 'insert'",
 		`{"m":"cross","past":["calm"],"a":3}`, `{"m":"sleepy","past":["sleepy","cross"],"a":4}`)
 }
 

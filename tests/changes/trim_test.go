@@ -33,6 +33,6 @@ func TestFormerTablesAreForgottenButNoGapIs(t *testing.T) {
 	conn.ExpectError("55000", "FETCH SUBSCRIPTION "+behind)
 	conn.ExpectError("55000", "SUBSCRIBE TO unread AFTER 1")
 	conn.ExpectError("55000", "SELECT * FROM eddy.changes_since(5)")
-	conn.ExpectError("55000", "SUBSCRIBE TO other AFTER 11") // which of the first 12 events were whose is forgotten
-	conn.MustExec("SUBSCRIBE TO other AFTER 12")
+	conn.ExpectError("55000", "SUBSCRIBE TO other AFTER 23") // which of the first 24 events were whose is forgotten
+	conn.MustExec("SUBSCRIBE TO other AFTER 24")
 }

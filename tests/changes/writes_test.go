@@ -24,7 +24,7 @@ func TestEveryWritePathIsLoggedInOrder(t *testing.T) {
 		{"BEGIN; SAVEPOINT s; DELETE FROM t; TRUNCATE t CASCADE; ROLLBACK TO s; COMMIT"},
 		{"DELETE FROM t WHERE id = 1", "t|delete|1|x|-|-|f", "child|delete|10|1|-|-|f", "grandchild|update|20|10|20|-|t"},
 		{"WITH moved AS (DELETE FROM t WHERE id = 5 RETURNING id) INSERT INTO other SELECT id FROM moved", "t|delete|5|e|-|-|f", "other|insert|-|-|-|-|t"},
-		{"CREATE INDEX ON t (v); ALTER TABLE t ADD w serial; ALTER TABLE t DROP w"},
+		{"CREATE INDEX ON t (v); ALTER TABLE t ADD w int"},
 		{
 			"TRUNCATE t CASCADE; INSERT INTO t VALUES (7, 'f')",
 			"t|truncate|-|-|-|-|f", "child|truncate|-|-|-|-|f", "grandchild|truncate|-|-|-|-|f", "t|insert|-|-|7|f|t",

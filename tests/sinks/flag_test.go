@@ -20,7 +20,8 @@ func TestFlagCreatesAndUpdatesTheDefaultSink(t *testing.T) {
 	var w *world
 	serve := func(flag string) {
 		if w != nil {
-			w.MustExec("DROP TABLE t")
+			w.MustExec("DROP TABLE t") // which is an event, as it has a row
+			w.AwaitRows("SELECT pending = 0 OR paused FROM eddy.sinks", "t")
 			w.eddy.Stop()
 		}
 		w = start(t, func(c *server.Config) { c.FS, c.CDCConfig = disk, flag })
@@ -29,7 +30,7 @@ func TestFlagCreatesAndUpdatesTheDefaultSink(t *testing.T) {
 		serve(writeFile(t, []byte(file)))
 		w.insert(1)
 		const want = `{"service_id":"café","payload":[{"index":0,"commit_timestamp":0,"events":[{"op":"INSERT","table":"t","new_row_id":1}]}]}`
-		if got := withoutVaryingNumbers(r.awaitRequests(i + 1)[i].body); got != want {
+		if got := withoutVaryingNumbers(r.awaitRequests(2*i + 1)[2*i].body); got != want {
 			t.Fatalf("file %d: got %s", i, got)
 		}
 		w.AwaitRows("SELECT name, pending FROM eddy.sinks", "default|0")

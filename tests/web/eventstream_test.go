@@ -123,6 +123,7 @@ func TestStreamOfTables(t *testing.T) {
 	equal(t, fmt.Sprint(last, " ", last.Last), `insert notes {"id":7} true`)
 	s.db.MustExec("DROP TABLE notes; CREATE TABLE notes (id int PRIMARY KEY); ALTER TABLE orders RENAME TO sales")
 	s.db.MustExec("INSERT INTO notes VALUES (8); DELETE FROM notes")
+	events.expectChanges("truncate notes null", "truncate orders null", `insert sales {"id":1}`, `insert sales {"id":2}`, `insert sales {"id":3}`)
 	events.expectChanges(`insert notes {"id":8}`, `delete notes {"id":8}`)
 	s.db.MustExec("TRUNCATE sales")
 	events.expectChanges("truncate sales null")

@@ -5,6 +5,7 @@ import (
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/subscriptions/changelog"
@@ -72,10 +73,17 @@ func (h host) LatestSeq() (int64, error) {
 }
 
 func (h host) Since(seq int64, emit func([]types.Value) error) error {
-	renderer, audience := changes.Renderer{Env: &h.call.Env}, changes.Audience{Rights: h.call.Rights}
+	renderer, audience := changes.Renderer{Env: &h.call.Env}, changes.Audience{Rights: h.call.Rights, View: h.view}
 	return changelog.Since(h.view, h.database, seq, func(e *storage.Event) error {
-		if audience.Sees(e) {
+		verdict, err := audience.Judge(e)
+		switch {
+		case err != nil:
+			return err
+		case verdict == changes.Visible:
 			return emit(renderer.Row(e))
+		case verdict == changes.Doubtful:
+			return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "event %d is too old to tell whether this role could read its table then", e.Seq).
+				WithHint(changelog.CopyAgain)
 		}
 		return nil
 	})
