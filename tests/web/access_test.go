@@ -162,8 +162,12 @@ func TestAForeignHostNeedsAPassword(t *testing.T) {
 	for _, host := range []string{"db.example", "localhost.example:80", "127.0.0.1.example"} {
 		s.expectRefusal(s.get(whoAmI, "Host", host, "Origin", "http://"+host), http.StatusForbidden, "42501")
 	}
+	s.stream(whoAmI, "X-Forwarded-For", "127.0.0.1, ::1")
+	for _, header := range []string{"X-Forwarded-For", "X-Real-IP"} {
+		s.expectRefusal(s.get(whoAmI, header, "127.0.0.1, 192.0.2.1"), http.StatusForbidden, "42501")
+	}
 	s.db.MustExec("ALTER ROLE postgres PASSWORD 'secret'")
-	s.stream(whoAmI, "Host", "db.example", "Origin", "https://db.example", "Authorization", basic("postgres", "secret"))
+	s.stream(whoAmI, "X-Forwarded-For", "192.0.2.1", "Host", "db.example", "Origin", "https://db.example", "Authorization", basic("postgres", "secret"))
 }
 
 func TestTheSchemeCountsBehindAProxy(t *testing.T) {

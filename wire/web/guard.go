@@ -57,10 +57,27 @@ func (s *Server) checkSite(r *http.Request, origin string) error {
 		return sqlerr.New(sqlerr.InsufficientPrivilege, "host \"%s\" is not served while the superuser has no password", r.Host).
 			WithHint("Use localhost or 127.0.0.1, or set EDDY_PASSWORD.")
 	}
+	if forwardedFromAfar(r) && !auth.Protected(s.backend.Store.Catalog()) {
+		return sqlerr.New(sqlerr.InsufficientPrivilege, "a proxy's clients on other hosts are not served while the superuser has no password").
+			WithHint("Set EDDY_PASSWORD.")
+	}
 	if origin != "" && !isOwnOrigin(r, origin) && !slices.Contains(s.origins, origin) {
 		return sqlerr.New(sqlerr.InsufficientPrivilege, "pages of origin \"%s\" are not allowed", origin).WithHint("List it in --http-origins.")
 	}
 	return nil
+}
+
+// forwardedFromAfar reports whether a proxy says that a request has come from beyond loopback.
+func forwardedFromAfar(r *http.Request) bool {
+	for _, list := range slices.Concat(r.Header.Values("X-Forwarded-For"), r.Header.Values("X-Real-IP")) {
+		for client := range strings.SplitSeq(list, ",") {
+			addr, err := netip.ParseAddr(strings.TrimSpace(client))
+			if err != nil || !addr.Unmap().IsLoopback() {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // isOwnOrigin reports whether a page has the scheme, host and port to which it has sent a request.
