@@ -59,7 +59,7 @@ func (c *compiler) scanner(n *plan.Scan, needed plan.Columns) *scanner {
 func (s *scanner) oneRow(keyOf evaluator) operator {
 	return func(f *frame, emit func() error) error {
 		value, err := keyOf(f)
-		if err != nil {
+		if err != nil || value.IsNull() {
 			return err
 		}
 		key := []byte(value.Str())

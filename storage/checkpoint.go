@@ -34,7 +34,7 @@ func (s *Store) Install(dir string) (err error) {
 	wanted := db.NewSnapshot()
 	defer func() { err = errors.Join(err, wanted.Close(), db.Close()) }()
 	meta, err := readKey(wanted, metaKey)
-	commit := &Commit{Snapshot: decodeMeta(meta), WriteSet: &WriteSet{}}
+	commit := &Commit{Snapshot: decodeMeta(meta), WriteSet: &WriteSet{Installed: true}}
 	if err != nil || commit.Seq <= s.latest.Seq {
 		return err
 	}
@@ -66,7 +66,7 @@ func (c *Commit) announce(b *bulk, before *schema.Catalog) {
 	for _, last := range b.last {
 		c.Swept = append(c.Swept, PrefixSpan(last[:PrefixLength]))
 	}
-	c.notify = []schema.ID{schema.CatalogID, schema.TickID}
+	c.notify = []schema.ID{schema.CatalogID, schema.TickID, schema.MessagesID}
 	for _, catalog := range [...]*schema.Catalog{before, c.Catalog} {
 		for object := range catalog.Objects() {
 			switch object := object.(type) {

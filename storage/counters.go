@@ -2,6 +2,7 @@ package storage
 
 import (
 	"bytes"
+	"context"
 	"math"
 	"slices"
 	"sync"
@@ -106,6 +107,32 @@ func (c *Counter) Position(origin schema.Position) (_ schema.Position, spare int
 	defer c.mu.Unlock()
 	err = c.load(origin)
 	return c.position, c.spare, err
+}
+
+// counterQuery asks the leader where a counter stands.
+type counterQuery struct {
+	Database, ID schema.ID
+	Origin       schema.Position
+}
+
+type counterState struct {
+	Position schema.Position
+	Spare    int64
+}
+
+// CounterPosition is a counter's Position on the leader. Other nodes store only the end of the block that it has reserved.
+func (s *Store) CounterPosition(ctx context.Context, database, id schema.ID, origin schema.Position) (_ schema.Position, spare int64, _ error) {
+	state, err := s.readCounter(ctx, counterQuery{database, id, origin})
+	return state.Position, state.Spare, err
+}
+
+func (s *Store) counterState(_ context.Context, q counterQuery) (state counterState, err error) {
+	counter := s.Counter(q.Database, q.ID)
+	if err := s.checkTenure(counter.tenure); err != nil {
+		return state, err
+	}
+	state.Position, state.Spare, err = counter.Position(q.Origin)
+	return state, err
 }
 
 // Set moves the counter.

@@ -54,8 +54,9 @@ type Store struct {
 	cluster Cluster // may be nil
 	errands map[string]Errand[[]byte, []byte]
 	// applying is held by what the cluster asks of the store.
-	applying sync.Mutex
-	touch    Errand[[]schema.ID, struct{}]
+	applying    sync.Mutex
+	touch       Errand[[]schema.ID, struct{}]
+	readCounter Errand[counterQuery, counterState]
 	// unsynced is set if the last batch was not synced. It belongs to whoever applies commits.
 	unsynced bool
 
@@ -86,6 +87,7 @@ func Open(options Options) (*Store, error) {
 	s.touch = NewErrand(s, "touch", func(_ context.Context, ids []schema.ID) (struct{}, error) {
 		return struct{}{}, s.submit(&proposal{tenure: s.tenure.Load(), writes: &WriteSet{}, notify: ids})
 	})
+	s.readCounter = NewErrand(s, "read counter", s.counterState)
 	s.ceilings.byIndex = map[rowPrefix]ceiling{}
 	if s.latest, err = folder.snapshot(options.Builtin); err == nil {
 		err = s.sizes.load(s.latest)

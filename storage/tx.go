@@ -58,6 +58,8 @@ type Tx struct {
 	// path leads to the last key written, near which the next often is.
 	path     btree.PathHint
 	notified map[Message]bool // the notifications among messages
+	moves    moves
+	atEnd    func() // may be nil
 	// overlaid caches base with definitions applied.
 	base, overlaid *schema.Catalog
 }
@@ -81,6 +83,8 @@ type changes struct {
 	postponed         []schema.Change // see PostponeCapture
 	cleared           []schema.ID     // logs, by database
 	messages          []*Message
+	// moved counts the moves.
+	moved int
 	// repositioned is set once a reader of a log has been given a position.
 	repositioned bool
 }
@@ -210,6 +214,7 @@ func (tx *Tx) Undo(saved Savepoint) {
 		tx.base = nil
 	}
 	tx.unsend(len(saved.messages))
+	tx.moves.undo(saved.moved)
 	for _, store := range tx.spillStores[len(saved.spillStores):] {
 		store.release()
 	}
@@ -282,4 +287,11 @@ func (tx *Tx) Rollback() {
 		tx.snapshot.Release()
 	}
 	tx.snapshot, tx.reads = nil, nil
+	if do := tx.atEnd; do != nil {
+		tx.atEnd = nil
+		do()
+	}
 }
+
+// AtEnd sets the function to call once the transaction has committed or rolled back.
+func (tx *Tx) AtEnd(do func()) { tx.atEnd = do }

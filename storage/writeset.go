@@ -29,6 +29,8 @@ func (w Write) addedRows() int64 {
 
 // WriteSet is everything that one commit changes. It is immutable.
 type WriteSet struct {
+	// Installed is set if it stands for all the commits that a node skipped by a snapshot. Their messages are lost.
+	Installed bool
 	// Writes are in key order.
 	Writes []Write
 	// Swept are the spans in which any key may have changed without being in Writes: those

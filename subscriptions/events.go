@@ -65,6 +65,9 @@ func (r *Registry) FetchEvents(ctx context.Context, own *storage.Tx, owner live.
 	if err != nil {
 		return err
 	}
+	if r.store.Replicated() && !request.HasAfter && len(rows) > 0 {
+		defer s.events.StorePosition() // since the next fetch may come to another node
+	}
 	for _, row := range rows {
 		if !request.HasAfter && !s.events.Acknowledge(row[0].Int()) {
 			return nil // another fetch has taken it

@@ -177,6 +177,9 @@ func (w *Writer) writeRow(ctx context.Context, old, row Row) error {
 			if err := w.lock(ctx, old.Key, lock.ForUpdate); err != nil {
 				return err
 			}
+			if err := w.tx.NoteMove(old.Key, row.Key); err != nil {
+				return err
+			}
 			if err := w.tx.Write(storage.Write{Table: w.table.ID, Key: old.Key, Old: old.Stored}); err != nil || row.Key == nil {
 				return err
 			}

@@ -24,10 +24,11 @@ const (
 type call[Request, Answer any] string
 
 const (
-	statusCall  call[struct{}, status]     = "/status"
-	admitCall   call[application, verdict] = "/admit"
-	currentCall call[struct{}, status]     = "/current"
-	errandCall  call[errand, receipt]      = "/errand"
+	statusCall  call[struct{}, status]          = "/status"
+	admitCall   call[application, verdict]      = "/admit"
+	currentCall call[struct{}, status]          = "/current"
+	errandCall  call[errand, receipt]           = "/errand"
+	leaseCall   call[leaseRequest, leaseAnswer] = "/lock-lease"
 )
 
 var (
@@ -119,6 +120,7 @@ func (n *Node) newServer() *http.Server {
 		return n.status(), err
 	})
 	errandCall.serve(mux, n, false, n.runErrand)
+	leaseCall.serve(mux, n, false, n.serveLease)
 	return &http.Server{
 		Handler: mux, ReadHeaderTimeout: rpcTimeout, ErrorLog: slog.NewLogLogger(n.logger.Handler(), slog.LevelDebug),
 		BaseContext: func(net.Listener) context.Context { return n.ctx },

@@ -7,5 +7,7 @@
 // Reads are linearizable on every node. The leader reads under a lease that its followers'
 // answers renew. Any other node first asks the leader for its latest commit, and waits for that.
 //
+// Advisory locks are the leader's, and a session on any node holds them under a lease.
+//
 // A node has one port, for Raft and for calls between nodes, and always speaks TLS on it.
 package cluster

@@ -33,6 +33,7 @@ func (n *Node) serve(ctx context.Context, t *storage.Tenure, duties Duties) {
 			n.changes.announce()
 		}
 	})
+	n.leases.Store(newLeaseTable(t, n.Store.Locks()))
 	stop, err := duties(t)
 	if err != nil {
 		n.logger.Error("cannot take up the lead", "cause", err)

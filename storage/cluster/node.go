@@ -55,6 +55,8 @@ type Node struct {
 
 	// serving is the tenure in which the node's duties have started. It may be over, or nil.
 	serving atomic.Pointer[storage.Tenure]
+	// leases are those of advisory locks in the last term that the node led. It may be nil.
+	leases atomic.Pointer[leaseTable]
 	// replicating is set while the pipeline waits for a record to be applied.
 	replicating atomic.Bool
 	// founders is how many voters a cluster that this node has founded needs before it first commits.

@@ -134,28 +134,15 @@ func (m *Manager) wait(ctx context.Context, w *waiter, timeout time.Duration) er
 	case <-ctx.Done():
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		if w.owner.party().waiting == w {
-			m.withdraw(w)
+		if w.owner.party().waiting != w { // it has been granted meanwhile
+			return nil
 		}
+		m.withdraw(w)
 		return context.Cause(ctx)
 	}
 }
 
 func (o *Owner) party() *Owner { return cmp.Or(o.Session, o) }
-
-// Release releases one of owner's locks, which makes its marks invalid.
-func (m *Manager) Release(owner *Owner, name []byte, mode Mode) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for i, g := range slices.Backward(owner.held) {
-		if g.mode == mode && g.resource.name == string(name) {
-			owner.held = slices.Delete(owner.held, i, i+1)
-			g.resource.take(owner, mode)
-			m.settle(g.resource)
-			return
-		}
-	}
-}
 
 // Awaited names the resource that an owner, or any in its session, is waiting for. Any goroutine may ask.
 func (m *Manager) Awaited(session *Owner) (name string, waits bool) {

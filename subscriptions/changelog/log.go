@@ -100,6 +100,11 @@ func (l *Logs) storePositions(ctx context.Context) error {
 	return err
 }
 
+// StorePosition stores at once what a reader has acknowledged. If it cannot, that is still due within TidyInterval.
+func (r *Reader) StorePosition() {
+	_, _ = r.logs.advance(context.Background(), map[schema.ID]int64{r.capture.ID: r.atLeastAcknowledged(0)})
+}
+
 func (l *Logs) advanceAll(ctx context.Context, positions map[schema.ID]int64) (busy map[schema.ID]bool, _ error) {
 	busy = map[schema.ID]bool{}
 	return busy, l.store.Update(func(tx *storage.Tx) error {

@@ -43,6 +43,9 @@ func (h *Hub) CatchUp() { h.notifiers.CatchUp(func(*storage.Snapshot) {}) }
 
 // Notify implements storage.Listener.
 func (h *Hub) Notify(commit *storage.Commit) {
+	if commit.Installed {
+		h.failListeners(errSkipped)
+	}
 	if len(commit.Messages) == 0 { // they were for another node's session
 		return
 	}
@@ -57,6 +60,17 @@ func (h *Hub) Notify(commit *storage.Commit) {
 		}
 		for m := range h.audiences[address{message.Database, message.Channel}] {
 			m.put(commit.Seq, message)
+		}
+	}
+}
+
+func (h *Hub) failListeners(cause error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, m := range h.mailboxes {
+		if len(m.channels) > 0 {
+			m.lost = cause
+			m.wakeIfDue()
 		}
 	}
 }

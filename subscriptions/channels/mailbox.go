@@ -17,6 +17,9 @@ var errOverflow = sqlerr.New(sqlerr.ProgramLimitExceeded,
 	"terminating connection because more than %d MiB of notifications are unread", MaxUnreadBytes>>20).
 	WithHint("A listener must keep reading from its connection, and not stay in a transaction.")
 
+var errSkipped = sqlerr.New(sqlerr.AdminShutdown, "terminating connection because it may have missed notifications").
+	WithDetail("This node fell behind its cluster, and has caught up by a snapshot.")
+
 // Mailbox holds one session's channels and the notifications that it has yet to take.
 type Mailbox struct {
 	hub       *Hub
@@ -31,11 +34,12 @@ type Mailbox struct {
 	size   int
 	// lastCommit is that of the latest message put.
 	lastCommit int64
-	overflowed bool
+	// lost says why notifications have been dropped, if any have.
+	lost error
 
 	// wake is set during a Watch, until it has been called.
-	wake         func()
-	overflowOnly bool
+	wake    func()
+	errOnly bool
 }
 
 // Close stops listening.
@@ -57,10 +61,7 @@ func (m *Mailbox) Channels() []string {
 func (m *Mailbox) Err() error {
 	m.hub.mu.Lock()
 	defer m.hub.mu.Unlock()
-	if m.overflowed {
-		return errOverflow
-	}
-	return nil
+	return m.lost
 }
 
 // Take empties the mailbox. The messages are shared, and must not be changed.
@@ -72,12 +73,12 @@ func (m *Mailbox) Take() []*storage.Message {
 	return taken
 }
 
-// Watch calls wake once, as soon as there is an Err or, unless overflowOnly, something
+// Watch calls wake once, as soon as there is an Err or, unless errOnly, something
 // to Take. Wake must not block. It is not called after stop, which reports whether it was.
-func (m *Mailbox) Watch(overflowOnly bool, wake func()) (stop func() (woken bool)) {
+func (m *Mailbox) Watch(errOnly bool, wake func()) (stop func() (woken bool)) {
 	m.hub.mu.Lock()
 	defer m.hub.mu.Unlock()
-	m.wake, m.overflowOnly = wake, overflowOnly
+	m.wake, m.errOnly = wake, errOnly
 	m.wakeIfDue()
 	return func() bool {
 		m.hub.mu.Lock()
@@ -89,15 +90,18 @@ func (m *Mailbox) Watch(overflowOnly bool, wake func()) (stop func() (woken bool
 }
 
 func (m *Mailbox) wakeIfDue() {
-	if m.wake != nil && (m.overflowed || len(m.unread) > 0 && !m.overflowOnly) {
+	if m.wake != nil && (m.lost != nil || len(m.unread) > 0 && !m.errOnly) {
 		m.wake()
 		m.wake = nil
 	}
 }
 
 func (m *Mailbox) put(commit int64, message *storage.Message) {
-	if m.overflowed || commit != m.lastCommit && m.size > MaxUnreadBytes {
-		m.unread, m.size, m.overflowed = nil, 0, true
+	if m.lost != nil {
+		return
+	}
+	if commit != m.lastCommit && m.size > MaxUnreadBytes {
+		m.unread, m.size, m.lost = nil, 0, errOverflow
 	} else {
 		m.unread, m.size, m.lastCommit = append(m.unread, message), m.size+message.Size(), commit
 	}

@@ -44,6 +44,15 @@ func TestFollowersReadWhatWasAcknowledged(t *testing.T) {
 	}
 }
 
+func TestAFollowerKnowsWhereASequenceStands(t *testing.T) {
+	leader, second, _ := startCluster(t)
+	leader.connect().MustExec("CREATE SEQUENCE s; SELECT nextval('s'), nextval('s')")
+	second.connect().ExpectRows("SELECT s.last_value, listed.last_value FROM s, pg_sequences listed", "2|2")
+	dump, err := exec.Command("pg_dump", second.program.Load().URL()).CombinedOutput()
+	second.check(err)
+	expectText(t, string(dump), "setval('public.s', 2, true)")
+}
+
 func TestADroppedDatabaseEndsItsSessionsEverywhere(t *testing.T) {
 	leader, second, _ := startCluster(t)
 	db := leader.connect()

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -99,6 +100,13 @@ func TestEventsOnAnyNode(t *testing.T) {
 		t.Fatalf("another node went on with %q", rows)
 	}
 	b.AwaitRows("SELECT seq FROM eddy.changes", "3")
+
+	db.MustExec("INSERT INTO t SELECT generate_series(4, 9)")
+	for i, reader := range []*harness.Conn{b, c, db, c, b, db} {
+		if rows := reader.Rows("FETCH SUBSCRIPTION " + id + " LIMIT 1"); len(rows) != 1 || rows[0][0] != strconv.Itoa(4+i) {
+			t.Fatalf("after a move, got %q, want event %d", rows, 4+i)
+		}
+	}
 }
 
 var httpAddress = regexp.MustCompile(`console=(\S+)`)
@@ -163,6 +171,8 @@ func TestListenersGoOnAfterASnapshot(t *testing.T) {
 		b.MustExec("SUBSCRIBE (snapshot = off) " + query)
 	}
 	b.MustExec("SUBSCRIBE TO items; BEGIN ISOLATION LEVEL REPEATABLE READ; TABLE doomed")
+	listener := behind.connect()
+	listener.MustExec("LISTEN news")
 
 	behind.cutOff.Store(true)
 	db.MustExec("DROP TABLE doomed; CREATE SINK m FOR items TO '" + mirror.URL + "' WITH (max_batch_delay = '1ms'); SUBSCRIBE SELECT max(id) FROM items")
@@ -173,6 +183,9 @@ func TestListenersGoOnAfterASnapshot(t *testing.T) {
 	behind.await("the node to catch up", func() bool { return behind.ask("SELECT count(*)::text FROM items") == "500" })
 	if strings.Count(behind.log(), "installed a snapshot") == 0 {
 		t.Fatal("the node caught up without a snapshot")
+	}
+	if code := awaitEnd(t, listener); code != "57P01" {
+		t.Errorf("a listener that may have missed notifications got SQLSTATE %q", code)
 	}
 	b.ExpectRows("TABLE doomed", "1")
 	b.MustExec("COMMIT")

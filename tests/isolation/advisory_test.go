@@ -38,3 +38,19 @@ func TestLockTable(t *testing.T) {
 		b.ExpectError("55P03", "LOCK t NOWAIT")
 	})
 }
+
+func TestAdvisoryLocksOfATransaction(t *testing.T) {
+	withPair(t, func(_ *testing.T, a, b *harness.Conn) {
+		const free = "SELECT string_agg(k::text, ' ') FROM generate_series(1, 4) k WHERE pg_try_advisory_xact_lock(k)"
+		a.MustExec(`BEGIN; SELECT pg_advisory_xact_lock(1), pg_advisory_lock(1), pg_advisory_lock(2);
+			SAVEPOINT s; SELECT pg_advisory_xact_lock(k) FROM generate_series(1, 3) k`)
+		b.ExpectRows(free, "4")
+		a.ExpectError("22012", "SELECT 1/0")
+		b.ExpectRows(free, "3 4")
+		a.MustExec("ROLLBACK TO s; SELECT pg_advisory_unlock_all()")
+		b.ExpectRows(free, "2 3 4")
+		a.ExpectRows("SELECT pg_advisory_unlock(1)", "f")
+		a.MustExec("COMMIT")
+		b.ExpectRows(free, "1 2 3 4")
+	})
+}

@@ -49,3 +49,28 @@ func TestDeferredSubscriptionsDeadlock(t *testing.T) {
 	b.ExpectError(deadlockDetected, "SUBSCRIBE (name = 'one') TABLE t")
 	first.ExpectTag("SUBSCRIBE")
 }
+
+func TestCurrentOfFollowsItsRow(t *testing.T) {
+	withPair(t, func(t *testing.T, a, _ *harness.Conn) {
+		const touch = "UPDATE t SET n = n + 1 WHERE CURRENT OF c RETURNING id, n"
+		for _, locking := range []string{"", " FOR UPDATE"} {
+			a.MustExec("BEGIN; DECLARE c CURSOR FOR SELECT * FROM t WHERE n = 10" + locking + "; FETCH c")
+			a.MustExec("UPDATE t SET id = 5 WHERE CURRENT OF c; UPDATE t SET id = 1 WHERE id = 2")
+			a.ExpectRows(touch, "5|11")
+			a.MustExec("SAVEPOINT s; DELETE FROM t WHERE id = 5; INSERT INTO t VALUES (5, 0)")
+			a.ExpectRows(touch)
+			a.MustExec("ROLLBACK TO s; UPDATE t SET id = id + 10")
+			a.ExpectRows(touch, "15|12")
+			a.MustExec("ROLLBACK")
+		}
+	})
+}
+
+func TestCurrentOfFailsOnARowThatAnotherHasMoved(t *testing.T) {
+	server := harness.StartEddy(t)
+	a, b := server.Connect(t), server.Connect(t)
+	a.MustExec(createTable)
+	a.MustExec("BEGIN; DECLARE c CURSOR FOR SELECT id FROM t ORDER BY id; FETCH c")
+	b.MustExec("UPDATE t SET id = id - 1")
+	a.ExpectError(serializationFailure, "DELETE FROM t WHERE CURRENT OF c")
+}

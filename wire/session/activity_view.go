@@ -92,7 +92,7 @@ func (a shown) state() string {
 func lockWait(resource string) waitEvent {
 	switch {
 	case strings.HasPrefix(resource, advisoryPrefix):
-		return waitEvent{"Lock", "advisory"}
+		return waitForAdvisoryLock
 	case storage.IsObjectLock(resource):
 		return waitEvent{"Lock", "relation"}
 	}

@@ -83,11 +83,14 @@ func (s *Session) noteStandby() {
 
 // checkNode refuses a statement that this node cannot serve.
 func (r *run) checkNode() error {
+	if err := r.advisory.lost(); err != nil {
+		return err
+	}
 	switch {
 	case r.stale != nil && readsData(r.program.Plan):
 		return r.stale
-	case r.outlivesLeader() && (r.program.Writes || r.temporary.used || len(r.advisory.counts) > 0):
-		// Its temporary tables and its locks mean nothing now, and its pool must look for the leader.
+	case r.outlivesLeader() && (r.program.Writes || r.temporary.used):
+		// Its temporary tables mean nothing now, and its pool must look for the leader.
 		cause := r.Node.NotLeader()
 		r.roster.find(r.processID).Terminate(cause)
 		return cause

@@ -25,6 +25,9 @@ type cursor struct {
 	*plan.Cursor
 	portal *Portal
 	source func() ([]types.Value, bool)
+	// seq is the last commit that it sees, and moves the mark from which the transaction follows its rows.
+	seq   int64
+	moves int
 
 	// rows holds those read from source, except for the first forgotten.
 	rows      [][]types.Value
@@ -66,6 +69,10 @@ func (r *run) declare(declared *plan.Cursor) error {
 	})
 	if _, opened := c.source(); !opened {
 		return p.err
+	}
+	c.seq = query.execution.Seq()
+	if c.Tables != nil {
+		c.moves = r.tx.TrackMoves()
 	}
 	p.cursor, p.next = c, c.next
 	err := r.keepPortal(declared.Name, p)

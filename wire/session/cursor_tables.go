@@ -3,6 +3,7 @@ package session
 import (
 	"slices"
 
+	"github.com/eddydb/eddy/executor"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
@@ -29,8 +30,17 @@ func (h host) CurrentRow(name string, table *schema.Table) (types.Value, error) 
 	case c.position <= c.forgotten || c.position > c.count():
 		return unfit("is not positioned on a row")
 	default:
-		return c.rows[c.position-1-c.forgotten][len(c.Columns)+i], nil
+		return h.follow(c, table, c.rows[c.position-1-c.forgotten][len(c.Columns)+i].Str())
 	}
+}
+
+// follow returns the present key of the row that a cursor has read under a key, or NULL if it has been deleted.
+func (h host) follow(c *cursor, table *schema.Table, key string) (types.Value, error) {
+	// Nothing records where other transactions have moved a row that the cursor has not locked.
+	if !c.Locks && h.Store.Activity(table.ID).Rekeyed > c.seq && h.Store.MayHaveChanged([]byte(key), c.seq) {
+		return types.Null, executor.ErrRowMoved
+	}
+	return types.NullIfEmpty(h.tx.FollowRow(key, c.moves)), nil
 }
 
 // checkNotInUse refuses to alter, empty or drop a table that a portal reads, or whose rows have yet to be checked.

@@ -263,7 +263,7 @@ func (s *Session) discardAll() error {
 		return sqlerr.New(sqlerr.ActiveTransaction, "DISCARD ALL cannot run inside a transaction block")
 	}
 	s.resetSettings(config{s.initial, s.initial})
-	s.releaseAdvisoryLocks()
+	s.advisory.releaseSessionLocks()
 	_ = s.closeCursor("") // which cannot fail
 	s.sequences = sequenceHistory{}
 	if err := s.unlisten(""); err != nil {

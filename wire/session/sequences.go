@@ -146,7 +146,7 @@ func (h host) SequencePosition(written string) (schema.Position, int64, error) {
 	if err != nil {
 		return schema.Position{}, 0, err
 	}
-	return h.Store.Counter(sequence.Database, sequence.Counter).Position(*sequence.Origin)
+	return h.Store.CounterPosition(h.call.Cancel, sequence.Database, sequence.Counter, *sequence.Origin)
 }
 
 func (h host) SerialSequence(written, column string) (string, error) {

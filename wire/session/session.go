@@ -119,7 +119,7 @@ type Session struct {
 	activity     activity
 
 	statementUsage, portalUsage usage
-	// reliesOn is the tenure in which the session last wrote or took an advisory lock, in a cluster.
+	// reliesOn is the tenure in which the session last wrote, in a cluster.
 	reliesOn atomic.Pointer[storage.Tenure]
 
 	parent context.Context
@@ -163,7 +163,7 @@ func (s *Session) Close() {
 	defer s.roster.remove(s)
 	defer s.occupants.leave(s)
 	s.rollback()
-	s.releaseAdvisoryLocks()
+	s.advisory.releaseSessionLocks()
 	if err := s.Store.Update(func(tx *storage.Tx) error { return s.discardTemporary(context.Background(), tx) }); err != nil && !storage.Leaderless(err) {
 		s.Logger.Error("cannot drop temporary tables", "cause", err)
 	}

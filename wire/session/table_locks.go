@@ -60,6 +60,9 @@ func (r *run) lockTable(l plan.TableLock, noWait bool) error {
 // vacuum carries out a VACUUM or an ANALYZE. As in PostgreSQL, it holds one table at a
 // time, unless it is part of a larger transaction.
 func (r *run) vacuum(statement *plan.Vacuum) error {
+	if !r.Store.Leading() { // a follower's locks keep no writer out
+		return nil
+	}
 	mark := r.tx.LockMark()
 	for _, table := range statement.Tables {
 		if statement.SkipLocked && !r.tx.TryLockTable(table.ID, statement.Mode) {

@@ -79,7 +79,10 @@ func (b *Backend) RunJob(ctx context.Context, tx *storage.Tx, job scheduler.Job)
 		return err
 	}
 	defer s.Interrupt(context.Canceled)
-	defer s.releaseAdvisoryLocks()
+	tx.AtEnd(func() {
+		s.advisory.releaseTransactionLocks(0)
+		s.advisory.releaseSessionLocks()
+	})
 	defer s.closePortals(0)
 	s.adopt(tx)
 	s.tx.scope = block

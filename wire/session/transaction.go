@@ -41,6 +41,8 @@ type savepoint struct {
 	config
 	name     string
 	readOnly bool
+	// advisoryLocks counts those that the transaction held.
+	advisoryLocks int
 }
 
 // Status is a session's transaction status, as ReadyForQuery gives it.
@@ -106,6 +108,7 @@ func (s *Session) commit() error {
 		s.rollback()
 		return err
 	}
+	s.advisory.releaseTransactionLocks(0)
 	if s.tx.tidies {
 		s.Logs.Tidy()
 	}
@@ -117,6 +120,7 @@ func (s *Session) rollback() {
 	if s.tx != nil {
 		s.closePortals(0)
 		s.tx.Rollback()
+		s.advisory.releaseTransactionLocks(0)
 		s.config, s.tx = s.tx.start.config, nil
 	}
 }
@@ -151,6 +155,7 @@ func (s *Session) undoTo(n int) {
 		to = s.tx.savepoints[n-1]
 	}
 	s.tx.RollbackTo(to.Savepoint)
+	s.advisory.releaseTransactionLocks(to.advisoryLocks)
 	s.config, s.tx.readOnly, s.tx.savepoints = to.config, to.readOnly, s.tx.savepoints[:n]
 }
 
@@ -215,7 +220,7 @@ func (s *Session) savepoint(c *plan.Control) error {
 		if len(tx.savepoints) >= MaxSavepoints {
 			return errTooManySavepoints
 		}
-		tx.savepoints = append(tx.savepoints, savepoint{tx.Savepoint(), s.config, c.Savepoint, tx.readOnly})
+		tx.savepoints = append(tx.savepoints, savepoint{tx.Savepoint(), s.config, c.Savepoint, tx.readOnly, len(s.advisory.ofTransaction)})
 		return nil
 	}
 	for i, saved := range slices.Backward(tx.savepoints) {
