@@ -52,10 +52,20 @@ func (d *definer) commented(kind pg.ObjectType, name *pg.Node) (*schema.Remark, 
 	return d.annotate(object).(schema.Commentable).Remarks(), nil
 }
 
-// annotate is redefine for a change to remarks, which a table's readers and writers need not wait for.
+// annotate is redefine for a change to remarks, which a relation's readers and writers need not wait for.
 func (d *definer) annotate(object schema.Object) schema.Object {
-	if table, ok := object.(*schema.Table); ok {
-		return d.editLocked(table, lock.ShareUpdateExclusive).New
+	switch old := object.(type) {
+	case *schema.Table:
+		return d.editLocked(old, lock.ShareUpdateExclusive).New
+	case *schema.View:
+		view := schema.Copy(old)
+		view.Columns = slices.Clone(view.Columns)
+		d.adjustObject(old, view)
+		return view
+	case *schema.Sequence:
+		sequence := schema.Copy(old)
+		d.adjustObject(old, sequence)
+		return sequence
 	}
 	return d.redefine(object)
 }

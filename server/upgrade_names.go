@@ -27,7 +27,7 @@ func bindNames(ctx context.Context, b *session.Backend, tx *storage.Tx) error {
 		if bound == nil {
 			continue
 		}
-		if err := tx.LockTable(ctx, head.ID, lock.Exclusive); err != nil {
+		if err := tx.LockTable(ctx, head.ID, lock.AccessExclusive); err != nil {
 			return err
 		}
 		if err := tx.Define(ctx, bound); err != nil {

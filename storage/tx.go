@@ -68,6 +68,8 @@ type Tx struct {
 // are only appended to.
 type changes struct {
 	own pending
+	// moved counts the transaction's moves.
+	moved int
 	// spillStores has that of own, and those to which a savepoint may go back.
 	spillStores []*spillStore
 	// size is the memory that they take, and unspillable what the last spill left of that.
@@ -83,8 +85,6 @@ type changes struct {
 	postponed         []schema.Change // see PostponeCapture
 	cleared           []schema.ID     // logs, by database
 	messages          []*Message
-	// moved counts the moves.
-	moved int
 	// repositioned is set once a reader of a log has been given a position.
 	repositioned bool
 }

@@ -87,9 +87,10 @@ func TestFaults(t *testing.T) {
 	progress()
 	stop()
 
-	leader, _, _ = c.settle()
-	db = leader.connect()
-	db.MustExec("ALTER SCHEDULE 'timed' PAUSE; ALTER SCHEDULE 'woken' PAUSE")
+	c.settle()
+	writer := &leaderConn{among: c.all()}
+	writer.exec("ALTER SCHEDULE 'timed' PAUSE; ALTER SCHEDULE 'woken' PAUSE")
+	db = writer.conn
 	mirror.await(db)
 	for _, n := range c.all() {
 		conn, stored := n.connect(), map[string]bool{}

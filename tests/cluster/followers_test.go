@@ -12,7 +12,7 @@ import (
 )
 
 func TestFollowersReadWhatWasAcknowledged(t *testing.T) {
-	leader, second, _ := startCluster(t)
+	leader, second, _ := startWithOneVoter(t)
 	db, follower := leader.connect(), second.connect()
 	for i := range 30 {
 		db.MustExec(fmt.Sprintf("CREATE TABLE t%d AS SELECT %[1]d n", i))
@@ -45,7 +45,7 @@ func TestFollowersReadWhatWasAcknowledged(t *testing.T) {
 }
 
 func TestAFollowerKnowsWhereASequenceStands(t *testing.T) {
-	leader, second, _ := startCluster(t)
+	leader, second, _ := startWithOneVoter(t)
 	leader.connect().MustExec("CREATE SEQUENCE s; SELECT nextval('s'), nextval('s')")
 	second.connect().ExpectRows("SELECT s.last_value, listed.last_value FROM s, pg_sequences listed", "2|2")
 	dump, err := exec.Command("pg_dump", second.program.Load().URL()).CombinedOutput()
@@ -54,7 +54,7 @@ func TestAFollowerKnowsWhereASequenceStands(t *testing.T) {
 }
 
 func TestADroppedDatabaseEndsItsSessionsEverywhere(t *testing.T) {
-	leader, second, _ := startCluster(t)
+	leader, second, _ := startWithOneVoter(t)
 	db := leader.connect()
 	db.MustExec("CREATE DATABASE doomed")
 	in := second.program.Load().Endpoint

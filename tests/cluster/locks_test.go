@@ -28,7 +28,7 @@ func awaitEnd(t *testing.T, c *harness.Conn) string {
 }
 
 func TestAdvisoryLocksHaveOneHolder(t *testing.T) {
-	leader, second, third := startCluster(t)
+	leader, second, third := startWithOneVoter(t)
 	a, b, c := leader.connect(), second.connect(), third.connect()
 	for _, holder := range []*harness.Conn{a, b} {
 		holder.MustExec(`SELECT pg_advisory_lock(1), pg_advisory_lock(1), pg_advisory_lock_shared(2);
@@ -59,7 +59,7 @@ func TestAdvisoryLocksHaveOneHolder(t *testing.T) {
 
 func TestAnAdvisoryLockGuardsWhatIsWrittenUnderIt(t *testing.T) {
 	const rounds = 20
-	leader, second, third := startCluster(t)
+	leader, second, third := startWithOneVoter(t)
 	db := leader.connect()
 	db.MustExec("CREATE TABLE counter AS SELECT 0 AS n")
 	var workers sync.WaitGroup

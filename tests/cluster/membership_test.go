@@ -39,6 +39,8 @@ func TestNodesJoinAndLeave(t *testing.T) {
 	twin.awaitLog("has the ID")
 	twin.kill()
 
+	leader, second, third = leader.settle()
+	db = leader.connect()
 	db.MustExec("CREATE ROLE plain LOGIN")
 	leader.program.Load().As("plain", "").Connect(t).ExpectError("42501", "DROP NODE $1", third.id)
 	second.connect().ExpectError("25006", "DROP NODE $1", third.id)
@@ -54,20 +56,25 @@ func TestNodesJoinAndLeave(t *testing.T) {
 	reader.stop()
 	reader.start() // now as a voter
 	db.AwaitRows("SELECT count(*) FROM eddy.nodes WHERE role = 'follower'", "2")
-	db.MustExec("DROP NODE $1", leader.id)
-	db = leaderAmong(second, reader).connect()
-	db.MustExec("INSERT INTO t VALUES (0)")
-	db.ExpectRows("SELECT count(*) FROM eddy.nodes", "2")
+	writer := &leaderConn{among: []*node{second, reader, leader}}
+	writer.exec("DROP NODE IF EXISTS $1", leader.id)
+	writer.exec("INSERT INTO t VALUES (0)")
+	writer.conn.ExpectRows("SELECT count(*) FROM eddy.nodes", "2")
 }
 
 func TestANodeAtAnothersAddressDoesNotCountAsIt(t *testing.T) {
 	leader, second, third := startCluster(t)
-	db, reader := leader.connect(), leader.add()
+	reader := leader.add()
 	reader.start("--non-voter")
 	reader.await("the non-voter", func() bool { return reader.ask("SELECT 'current'") == "current" })
 	third.kill()
 	third.raftAddress.Store(reader.raftAddress.Load())
-	db.MustExec("CREATE TABLE t (id int)")
+	writer := &leaderConn{among: []*node{leader, second}}
+	writer.exec("CREATE TABLE IF NOT EXISTS t (id int)")
+	if leaderAmong(leader, second) == second {
+		leader, second = second, leader
+	}
+	db := leader.connect()
 	second.kill()
 	if _, err := db.Try("INSERT INTO t VALUES (1)"); err == nil {
 		t.Error("one voter of three has acknowledged a commit")

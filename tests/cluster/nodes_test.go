@@ -40,6 +40,7 @@ type node struct {
 	program     atomic.Pointer[harness.Program] // the latest
 	raftAddress atomic.Pointer[string]
 	cutOff      atomic.Bool
+	nonVoter    bool
 	earlierLogs string
 }
 
@@ -92,6 +93,9 @@ var raftPort = regexp.MustCompile(`raft=(\S+)`)
 
 func (n *node) tryToStart(flags ...string) error {
 	own := []string{"--node-id", n.id, "--raft", "127.0.0.1:0", "--raft-advertise", n.proxy.Addr().String(), "--memory", "64MB"}
+	if n.nonVoter {
+		own = append(own, "--non-voter")
+	}
 	program, err := harness.Serve(harness.Binary(n.t), n.dir, slices.Concat(own, n.flags, flags)...)
 	if err == nil {
 		n.earlierLogs = n.log()
@@ -179,16 +183,22 @@ func leaderAmong(nodes ...*node) *node {
 	return nodes[found]
 }
 
-// settle waits until the first three nodes are voters that serve reads.
+// settle waits until the first three nodes serve reads, and have their votes if they are to.
 func (c *cluster) settle() (leader, second, third *node) {
 	c.t.Helper()
-	voters := c.all()[:3]
-	for _, n := range voters {
+	first := c.all()[:3]
+	var want []string
+	for _, n := range first {
+		want = append(want, fmt.Sprintf("%s %t", n.id, n.nonVoter))
+	}
+	const members = `SELECT string_agg(id || ' ' || (role = 'non-voter'), ',' ORDER BY id)
+		FROM eddy.nodes WHERE reachable AND id <= 'node-3'`
+	for _, n := range first {
 		c.await(n.id+" to settle", func() bool {
-			return n.ask("SELECT count(*)::text FROM eddy.nodes WHERE role <> 'non-voter' AND reachable") == "3" && n.ask("SELECT 'current'") == "current"
+			return n.ask(members) == strings.Join(want, ",") && n.ask("SELECT 'current'") == "current"
 		})
 	}
-	leader = leaderAmong(voters...)
-	voters = slices.DeleteFunc(voters, func(n *node) bool { return n == leader })
-	return leader, voters[0], voters[1]
+	leader = leaderAmong(first...)
+	first = slices.DeleteFunc(first, func(n *node) bool { return n == leader })
+	return leader, first[0], first[1]
 }

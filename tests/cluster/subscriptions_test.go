@@ -28,7 +28,7 @@ func expectDiffs(t *testing.T, conn *harness.Conn, fetch string, want ...string)
 }
 
 func TestASubscriptionFollowsItsReader(t *testing.T) {
-	leader, second, third := startCluster(t)
+	leader, second, third := startWithOneVoter(t)
 	db, b, c := leader.connect(), second.connect(), third.connect()
 	db.MustExec("CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1)")
 	b.ExpectRows("SUBSCRIBE (name = 'all') TABLE t", "1")
@@ -70,7 +70,7 @@ func TestASubscriptionFollowsItsReader(t *testing.T) {
 }
 
 func TestANodeThatReplaysItsLogRepeatsNoDiff(t *testing.T) {
-	leader, home, _ := startCluster(t)
+	leader, home, _ := startWithOneVoter(t)
 	db, reader := leader.connect(), home.connect()
 	db.MustExec("CREATE TABLE t (id int PRIMARY KEY)")
 	reader.MustExec("SUBSCRIBE (snapshot = off) TABLE t; SUBSCRIBE TABLE t")
@@ -87,7 +87,7 @@ func TestANodeThatReplaysItsLogRepeatsNoDiff(t *testing.T) {
 }
 
 func TestEventsOnAnyNode(t *testing.T) {
-	leader, second, third := startCluster(t)
+	leader, second, third := startWithOneVoter(t)
 	db, b, c := leader.connect(), second.connect(), third.connect()
 	db.MustExec("CREATE TABLE t (id int PRIMARY KEY); ENABLE CDC ON t WITH (capacity = 1); DISABLE CDC ON t")
 	id := b.Value("SUBSCRIBE TO t")
@@ -130,13 +130,14 @@ func (n *node) openStream(path string) func(text string) {
 
 func TestHTTPOnAFollower(t *testing.T) {
 	leader, second, third := startCluster(t, "--http", "127.0.0.1:0")
-	leader.connect().MustExec("CREATE TABLE t (id int PRIMARY KEY)")
+	writer := &leaderConn{among: leader.all()}
+	writer.exec("CREATE TABLE IF NOT EXISTS t (id int PRIMARY KEY)")
 	sum, events := second.openStream("v1/subscribe?query=SELECT+sum(id)+FROM+t"), second.openStream("v1/subscribe?table=t")
-	leader.connect().MustExec("INSERT INTO t VALUES (1)")
+	writer.exec("INSERT INTO t VALUES (1) ON CONFLICT DO NOTHING")
 	sum("[[1]]")
 	events(`{"id":1}`)
 	leader.kill()
-	leaderAmong(second, third).connect().MustExec("INSERT INTO t VALUES (2)")
+	writer.exec("INSERT INTO t VALUES (2) ON CONFLICT DO NOTHING")
 	sum("[[3]]")
 	events(`{"id":2}`)
 	second.openStream("readyz")("ok")
@@ -148,7 +149,7 @@ func TestHTTPOnAFollower(t *testing.T) {
 }
 
 func TestALockedOutRolesStreamsEndOnEveryNode(t *testing.T) {
-	leader, second, third := startCluster(t, "--http", "127.0.0.1:0")
+	leader, second, third := startWithOneVoter(t, "--http", "127.0.0.1:0")
 	db := leader.connect()
 	var streams []func(string)
 	for _, n := range []*node{leader, second, third} {
@@ -176,8 +177,9 @@ func TestListenersGoOnAfterASnapshot(t *testing.T) {
 
 	behind.cutOff.Store(true)
 	db.MustExec("DROP TABLE doomed; CREATE SINK m FOR items TO '" + mirror.URL + "' WITH (max_batch_delay = '1ms'); SUBSCRIBE SELECT max(id) FROM items")
+	writer := &leaderConn{among: []*node{leader, third}}
 	for i := range 500 {
-		db.MustExec("INSERT INTO items VALUES ($1, 0)", i)
+		writer.exec("INSERT INTO items VALUES ($1, 0) ON CONFLICT DO NOTHING", i)
 	}
 	behind.cutOff.Store(false)
 	behind.await("the node to catch up", func() bool { return behind.ask("SELECT count(*)::text FROM items") == "500" })
@@ -189,7 +191,8 @@ func TestListenersGoOnAfterASnapshot(t *testing.T) {
 	}
 	b.ExpectRows("TABLE doomed", "1")
 	b.MustExec("COMMIT")
-	b.ExpectRows("SELECT reltuples FROM pg_class WHERE relname = 'items'", db.Value("SELECT reltuples FROM pg_class WHERE relname = 'items'"))
+	const rowCount = "SELECT reltuples FROM pg_class WHERE relname = 'items'"
+	b.ExpectRows(rowCount, third.connect().Value(rowCount))
 	for id, want := range map[string]string{"1": "[[500]]", "2": "[[1]]", "6": "[[499]]"} {
 		if rows := b.Rows("FETCH SUBSCRIPTION " + id); len(rows) == 0 || rows[len(rows)-1][3] != want {
 			t.Errorf("subscription %s gave %q, want %s", id, rows, want)
@@ -201,8 +204,9 @@ func TestListenersGoOnAfterASnapshot(t *testing.T) {
 		t.Errorf("got %d events", len(events))
 	}
 
-	db.MustExec("DROP NODE $1", third.id)
-	db.MustExec("DROP NODE $1", leader.id)
+	writer.among = []*node{behind, leader, third}
+	writer.exec("DROP NODE IF EXISTS $1", third.id)
+	writer.exec("DROP NODE IF EXISTS $1", leader.id)
 	leaderAmong(behind).connect().MustExec("INSERT INTO items VALUES (500, 0)")
 	expectDiffs(t, b, "1", "diff [[501]] [[500]]")
 	mirror.await(b)

@@ -223,8 +223,10 @@ func TestVacuumWaitsOrSkips(t *testing.T) {
 func TestValidatingAndCommentingLetOthersWrite(t *testing.T) {
 	withPair(t, func(_ *testing.T, a, b *harness.Conn) {
 		a.MustExec("ALTER TABLE t ADD CONSTRAINT positive CHECK (n > 0) NOT VALID")
-		a.MustExec("BEGIN; UPDATE t SET n = 11 WHERE id = 1")
-		b.MustExec("BEGIN; ALTER TABLE t VALIDATE CONSTRAINT positive; COMMENT ON TABLE t IS 'kept'")
+		a.MustExec("CREATE VIEW v AS TABLE t; CREATE SEQUENCE s")
+		a.MustExec("BEGIN; UPDATE v SET n = 10 + nextval('s') WHERE id = 1")
+		b.MustExec(`BEGIN; ALTER TABLE t VALIDATE CONSTRAINT positive; COMMENT ON TABLE t IS 'kept';
+			COMMENT ON COLUMN v.n IS 'seen'; COMMENT ON SEQUENCE s IS 'drawn'; ALTER INDEX t_name_key RENAME TO by_name`)
 		a.MustExec("INSERT INTO t VALUES (3, 30); COMMIT")
 		a.ExpectError("23514", "INSERT INTO t VALUES (4, 0)")
 		b.MustExec("COMMIT")
