@@ -21,6 +21,8 @@ type redefinition struct {
 	rules  *rules
 	source body
 	verify evaluators
+	// oldRules are those of Repair.
+	oldRules *rules
 }
 
 func (c *compiler) define(s *plan.Define) body {
@@ -60,6 +62,9 @@ func (c *compiler) redefinition(change plan.TableChange) redefinition {
 		return r
 	}
 	r.rules, r.verify = c.rules(r.Rules), c.exprs(r.Verify)
+	if r.Repair != nil {
+		r.oldRules = c.rules(r.Repair.Rules)
+	}
 	r.rows = c.scan(r.Rows, plan.Columns{}.With(r.Rows.Columns...))
 	for _, column := range change.New.Columns {
 		e := change.Fill[column.ID]
@@ -89,6 +94,9 @@ func (r *redefinition) run(f *frame) error {
 	}
 	if r.New == nil {
 		return f.tx.Drop(f.Context.Cancel, r.Old.ID)
+	}
+	if err := r.checkRepaired(f); err != nil {
+		return err
 	}
 	defined := r.New.Clone()
 	for _, step := range []func(*frame, *schema.Table) error{r.identify, r.createSerials, r.setMissing} {

@@ -20,14 +20,19 @@ func (e *Executor) Verify(view *storage.View, t *schema.Table, progress func()) 
 			err = fmt.Errorf("a row cannot be read: %v", cause)
 		}
 	}()
-	env := &functions.Context{Env: types.NewEnv(time.UTC), Cancel: context.Background(), Catalog: view.Catalog, Database: t.Database}
-	p, err := planner.RulesOf(t, view.Catalog, &env.Env)
+	f, err := e.rulesFrame(context.Background(), view.Catalog, t)
 	if err != nil {
 		return err
 	}
-	f, err := e.Compile(p).newFrame(Inputs{Context: env})
+	return table.Verify(view, t, &f.Context.Env, f.rules[t].in(f), progress)
+}
+
+// rulesFrame returns a frame in which a table's expressions can be evaluated outside a statement.
+func (e *Executor) rulesFrame(ctx context.Context, catalog *schema.Catalog, t *schema.Table) (*frame, error) {
+	env := &functions.Context{Env: types.NewEnv(time.UTC), Cancel: ctx, Catalog: catalog, Database: t.Database}
+	p, err := planner.RulesOf(t, catalog, &env.Env)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return table.Verify(view, t, &env.Env, f.rules[t].in(f), progress)
+	return e.Compile(p).newFrame(Inputs{Context: env})
 }

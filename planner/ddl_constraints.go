@@ -139,7 +139,7 @@ func (t *tableEdit) addForeignKey(c *pg.Constraint) (err error) {
 	if c.PkAttrs == nil && parent.PrimaryKey().Deferrable {
 		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "cannot use a deferrable primary key for referenced table \"%s\"", parent.Name.Name)
 	} else if c.PkAttrs == nil {
-		for _, column := range parent.Primary().Columns {
+		for _, column := range parent.PrimaryKey().Columns {
 			key.ParentColumns = append(key.ParentColumns, column.ID)
 		}
 	}

@@ -210,10 +210,11 @@ func (l *likeness) addConstraints() error {
 		case !l.includes(likeIndexes) || original.Name == "":
 		case primary && l.New.PrimaryKey().Name != "":
 			return sqlerr.New(sqlerr.InvalidTableDefinition, "multiple primary keys for table \"%s\" are not allowed", l.New.Name.Name)
-		case i > 0:
-			l.New.Indexes = append(l.New.Indexes, l.index(original, primary))
+		case !primary || original.Deferrable:
+			l.New.Indexes = append(l.New.Indexes, l.index(original.Repaired(), primary))
 		default:
-			*l.New.Primary() = l.index(original, true)
+			original.DeferrablePrimary = false
+			*l.New.Primary() = l.index(original.Repaired(), true)
 		}
 	}
 	return nil

@@ -86,7 +86,7 @@ func namedArbiters(table *schema.Table, name string) ([]int, error) {
 		case name != "" && (index.Name != name || !index.Constraint):
 		case index.Deferrable:
 			return nil, plan.ErrDeferrableArbiter()
-		case index.Unique:
+		case index.DeclaredUnique():
 			arbiters = append(arbiters, i)
 		}
 	}
@@ -112,7 +112,7 @@ func (b *binder) conflictTarget(clause *pg.InferClause, scan *plan.Scan, s *scop
 	}
 	target := &plan.ConflictTarget{Keys: keys, Where: where.Conjuncts()}
 	for i, index := range scan.Table.Indexes {
-		if index.Unique || index.Deferrable {
+		if index.DeclaredUnique() {
 			target.Candidates = append(target.Candidates, plan.UniqueIndex{IndexRule: indexRule(scan, i), Position: i, Deferrable: index.Deferrable})
 		}
 	}

@@ -117,3 +117,16 @@ func (d *definer) maintainedTables() (tables []*schema.Table) {
 func (d *definer) maintains(table *schema.Table) bool {
 	return d.Rights.Owns(table) || d.Rights.Owns(d.Catalog.Object(d.Database))
 }
+
+func (d *definer) checkOptions(options []*pg.Node, known ...string) error {
+	for _, node := range options {
+		if option := node.GetDefElem(); !slices.Contains(known, option.Defname) {
+			return sqlerr.New(sqlerr.SyntaxError, "unrecognized %s option \"%s\"", d.plan.Tag, option.Defname).At(int(option.Location))
+		}
+	}
+	return nil
+}
+
+func hasOption(options []*pg.Node, name string) bool {
+	return slices.ContainsFunc(options, func(node *pg.Node) bool { return node.GetDefElem().Defname == name })
+}

@@ -29,16 +29,17 @@ func newLeadership(config Config) (l leadership, err error) {
 // begin applies the flags that are stored, and runs tasks and sinks until ctx ends. It precedes any session's write.
 func (l leadership) begin(ctx context.Context) (stop func() error, err error) {
 	l.EndEarlierWriters()
-	if l.password != "" {
-		if err := auth.SetSuperuserPassword(l.Store, l.password); err != nil {
-			return nil, fmt.Errorf("EDDY_PASSWORD: %w", err)
-		}
-	}
 	if err := l.DropTemporary(ctx); err != nil {
 		return nil, err
 	}
 	if err := upgrade(ctx, l.Backend); err != nil {
 		return nil, err
+	}
+	logViolations(ctx, l.Backend)
+	if l.password != "" {
+		if err := auth.SetSuperuserPassword(l.Store, l.password); err != nil {
+			return nil, fmt.Errorf("EDDY_PASSWORD: %w", err)
+		}
 	}
 	if l.defaultSink != nil {
 		if err := l.Sinks.SetDefault(ctx, l.defaultSink); err != nil {

@@ -1,8 +1,10 @@
 package server
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/eddydb/eddy/executor"
 	"github.com/eddydb/eddy/sql/schema"
@@ -26,6 +28,10 @@ func Check(config Config, progress func(rows, total int64)) (found Contents, err
 			return found, err
 		}
 	}
+	format, err := in.Format()
+	if err != nil {
+		return found, err
+	}
 	var tables []*schema.Table
 	var total int64
 	for object := range in.Catalog.Objects() {
@@ -37,12 +43,15 @@ func Check(config Config, progress func(rows, total int64)) (found Contents, err
 	programs := executor.New(0)
 	for _, table := range tables {
 		before := found.Rows
-		fault := programs.Verify(in.View, table, func() {
+		fault := programs.Verify(in.View, verifiable(table, format), func() {
 			found.Rows++
 			progress(found.Rows, total)
 		})
 		if rows := found.Rows - before; fault == nil && rows != in.RowCount(table) {
 			fault = fmt.Errorf("it has %d rows, and should have %d", rows, in.RowCount(table))
+		}
+		if fault == nil {
+			fault = checkConstraints(programs, in.View, table)
 		}
 		if fault != nil {
 			err = errors.Join(err, fmt.Errorf("table %s: %w", table.Label(), fault))
@@ -60,4 +69,22 @@ func Check(config Config, progress func(rows, total int64)) (found Contents, err
 		}
 	}
 	return found, err
+}
+
+// verifiable leaves out the indexes whose expressions an earlier format has computed, and the upgrade will compute anew.
+func verifiable(table *schema.Table, format int) *schema.Table {
+	if format == storage.FormatVersion {
+		return table
+	}
+	table = table.Clone()
+	table.Indexes = slices.DeleteFunc(table.Indexes, func(index schema.Index) bool { return index.Computed() })
+	return table
+}
+
+func checkConstraints(programs *executor.Executor, view *storage.View, table *schema.Table) error {
+	violations, err := programs.Violations(context.Background(), view, table)
+	for _, v := range violations {
+		err = errors.Join(err, fmt.Errorf("these rows violate %q since an upgrade, so %s: %s", v.Constraint, repairAdvice, v.List()))
+	}
+	return err
 }

@@ -23,6 +23,7 @@ type upgradeStep struct {
 var upgradeSteps = map[int][]upgradeStep{
 	2: {
 		{"bind the names in definitions", bindNames},
+		{"compute generated columns and indexes anew", recomputeExpressions},
 	},
 }
 
@@ -45,7 +46,7 @@ func upgrade(ctx context.Context, b *session.Backend) error {
 			return tx.SetFormat(format)
 		})
 		if err != nil {
-			return fmt.Errorf("upgrading to format %d: %w", format, err)
+			return fmt.Errorf("upgrading to format %d: %w. The data is unchanged: repair it with the release that wrote it, as the manual says under Upgrading", format, err)
 		}
 	}
 	return nil

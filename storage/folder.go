@@ -74,7 +74,7 @@ func (f *folder) open(options Options) error {
 	if f.watermark, err = watermark.Create(f.disk, f.path(watermarkFile), mark); err != nil {
 		return err
 	}
-	if format < FormatVersion {
+	if format == 0 || format < FormatVersion && options.Cluster != nil { // a single server leaves it to SetFormat
 		if err := writeFormatFile(f.disk, f.dir); err != nil {
 			return err
 		}

@@ -13,9 +13,9 @@ import (
 
 // FormatVersion is the newest data format that this build reads and the one it writes.
 //
-// It is recorded twice. The folder's format file keeps older releases out, and is raised before this
-// build writes anything. The format key says what the data means. It is raised by the commit that
-// upgrades the data, so it travels with the data to backups and to the other nodes of a cluster.
+// It is recorded twice. The folder's format file keeps older releases out, and is raised before this build
+// writes anything that they would misread. The format key says what the data means. It is raised by the commit
+// that upgrades the data, so it travels with the data to backups and to the other nodes of a cluster.
 const FormatVersion = 2
 
 var formatKey = []byte{formatTag}
@@ -32,8 +32,14 @@ func (v *View) Format() (int, error) {
 	return int(decodeInt(value)), err
 }
 
-// SetFormat records that the transaction upgrades the data to a format.
-func (tx *Tx) SetFormat(version int) error { return tx.Write(formatWrite(version)) }
+// SetFormat records that the transaction upgrades the data to a format. It must be the last step before
+// the commit, so that an upgrade which fails leaves a folder that the earlier release still opens.
+func (tx *Tx) SetFormat(version int) error {
+	if err := writeFormatFile(tx.store.folder.disk, tx.store.folder.dir); err != nil {
+		return err
+	}
+	return tx.Write(formatWrite(version))
+}
 
 func formatWrite(version int) Write {
 	return Write{Key: formatKey, Value: encodeInt(int64(version))}

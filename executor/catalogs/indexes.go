@@ -84,7 +84,7 @@ func (s *snapshot) fillIndexes(out *rows) {
 		all := append(keyNumbers(index), index.Include...)
 		out.add(cells{
 			{"indexrelid", number(index.OID())}, {"indrelid", number(table.ID)}, {"indnatts", number(len(all))}, {"indnkeyatts", number(len(index.Columns))},
-			{"indisunique", flag(index.Unique || index.Deferrable)}, {"indnullsnotdistinct", flag(index.NullsNotDistinct)},
+			{"indisunique", flag(index.DeclaredUnique())}, {"indnullsnotdistinct", flag(index.NullsNotDistinct)},
 			{"indisprimary", flag(index == table.PrimaryKey())}, {"indimmediate", flag(!index.Deferrable)},
 			{"indkey", types.NewVector(numbers(all))}, {"indcollation", types.NewVector(collations)},
 			{"indclass", types.NewVector(classes)}, {"indoption", types.NewVector(options)},
@@ -131,7 +131,7 @@ func indexDefinition(ctx *functions.Context, args []types.Value) (types.Value, e
 		keys[i] += keyOptions(key)
 	}
 	tableName := choose(pretty, ctx.RelationName(int64(table.ID)), qualified(table.Name, ctx.SearchPath))
-	definition := "CREATE " + choose(index.Unique || index.Deferrable, "UNIQUE ", "") + "INDEX " + parser.QuoteIdentifier(index.Name) +
+	definition := "CREATE " + choose(index.DeclaredUnique(), "UNIQUE ", "") + "INDEX " + parser.QuoteIdentifier(index.Name) +
 		" ON " + tableName + " USING btree (" + strings.Join(keys, ", ") + ")" + includeClause(table, index) + nullsClause(index)
 	if index.Where == nil {
 		return text(definition), nil

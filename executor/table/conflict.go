@@ -42,7 +42,7 @@ func (w *Writer) Upsert(ctx context.Context, values []types.Value, arbiters []in
 func (w *Writer) conflict(ctx context.Context, values []types.Value, arbiters []int) (holder []byte, err error) {
 	for i := 0; holder == nil && err == nil && i < len(arbiters); i++ {
 		var e entry
-		if e, err = w.indexKey(arbiters[i], values); !e.unique {
+		if e, err = w.indexKey(arbiters[i], values); !e.unique && e.guarded == nil {
 			continue
 		}
 		if err = w.lock(ctx, e.key, lock.ForNoKeyUpdate); err == nil {

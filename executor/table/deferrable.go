@@ -11,17 +11,17 @@ import (
 	"github.com/eddydb/eddy/storage/lock"
 )
 
-// The index of a deferrable unique key can hold duplicates. Whoever adds or removes an
-// entry locks the key's columns until it ends, so a key that is alone when it is written
+// The index of a deferrable or Violated unique key can hold duplicates. Whoever adds or removes
+// an entry locks the key's columns until it ends, so a key that is alone when it is written
 // stays so, and only the others are looked at again.
 
-// noteIfRepeated follows the writing of a key. If another row has it too, it leaves a check for Finish.
+// noteIfRepeated follows the writing of a key. If another row has it too, it fails or leaves a check for Finish.
 func (w *Writer) noteIfRepeated(ctx context.Context, position int, key []byte, row []types.Value) error {
 	if err := w.lock(ctx, key, lock.ForNoKeyUpdate); err != nil {
 		return err
 	} else if repeated, err := isRepeated(w.tx, key); !repeated {
 		return err
-	} else if w.building {
+	} else if w.building || !w.table.Indexes[position].Deferrable {
 		return w.duplicateError(position, row)
 	}
 	index, row := &w.table.Indexes[position], slices.Clone(row)

@@ -38,17 +38,22 @@ func (w *Writer) ViewError(view string, row []types.Value) error {
 }
 
 func (w *Writer) withRow(err *sqlerr.Error, row []types.Value) *sqlerr.Error {
+	err.Reveals = uint32(w.table.ID)
+	return err.WithDetail("Failing row contains (%s).", w.describeRow(row))
+}
+
+func (w *Writer) describeRow(row []types.Value) string {
 	shown := make([]string, len(row))
 	for i, v := range row {
 		if shown[i] = text(w.env, w.table.Columns[i].Type, v); len(shown[i]) > maxShownValue {
 			shown[i] = strings.ToValidUTF8(shown[i][:maxShownValue], "") + "..."
 		}
 	}
-	err.Reveals = uint32(w.table.ID)
-	return err.WithDetail("Failing row contains (%s).", strings.Join(shown, ", "))
+	return strings.Join(shown, ", ")
 }
 
-func (w *Writer) duplicateError(position int, row []types.Value) error {
+// describeKey shows a row's key in an index.
+func (w *Writer) describeKey(position int, row []types.Value) string {
 	index := &w.table.Indexes[position]
 	values, _ := w.indexValues(position, row) // as they have just been
 	var names, shown []string
@@ -60,12 +65,17 @@ func (w *Writer) duplicateError(position int, row []types.Value) error {
 			names, shown = append(names, parser.QuoteIdentifier(c.Name)), append(shown, text(w.env, c.Type, values[i]))
 		}
 	}
+	return "(" + strings.Join(names, ", ") + ")=(" + strings.Join(shown, ", ") + ")"
+}
+
+func (w *Writer) duplicateError(position int, row []types.Value) error {
+	index := &w.table.Indexes[position]
 	message, state := "duplicate key value violates unique constraint", "already exists"
 	if w.building {
 		message, state = "could not create unique index", "is duplicated"
 	}
 	err := sqlerr.New(sqlerr.UniqueViolation, "%s \"%s\"", message, index.Name).
-		WithDetail("Key (%s)=(%s) %s.", strings.Join(names, ", "), strings.Join(shown, ", "), state)
+		WithDetail("Key %s %s.", w.describeKey(position, row), state)
 	err.Schema, err.Table, err.Constraint, err.Reveals = w.table.Schema, w.table.Name.Name, index.Name, uint32(w.table.ID)
 	return err
 }

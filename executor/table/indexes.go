@@ -15,7 +15,7 @@ type entry struct {
 	key, value []byte
 	// unique is false if other rows may have the same columns, so that its own key must follow.
 	unique bool
-	// guarded is the start of key that a deferrable constraint allows only once, or nil.
+	// guarded is the start of key that a deferrable or Violated constraint allows only once, or nil.
 	guarded []byte
 }
 
@@ -39,11 +39,11 @@ func (w *Writer) indexKey(position int, row []types.Value) (entry, error) {
 		return entry{}, err
 	}
 	index := &w.table.Indexes[position]
-	e := entry{key: storage.AppendPrefix(make([]byte, 0, 32), w.table.Database, index.ID), unique: index.Unique || index.Deferrable}
+	e := entry{key: storage.AppendPrefix(make([]byte, 0, 32), w.table.Database, index.ID), unique: index.DeclaredUnique()}
 	for i, v := range values {
 		e.key, e.unique = storage.AppendKeyColumn(e.key, index.Columns[i], v), e.unique && (!v.IsNull() || index.NullsNotDistinct)
 	}
-	if e.unique && index.Deferrable {
+	if e.unique && !index.Unique {
 		e.unique, e.guarded = false, e.key
 	}
 	return e, nil
@@ -83,6 +83,11 @@ func (w *Writer) moveEntry(ctx context.Context, index int, old, row Row) error {
 			return err
 		}
 	}
+	if from.guarded != nil && w.table.Indexes[index].Violated { // which a foreign key may refer to
+		if err := w.lock(ctx, old.Key, lock.Exclusive); err != nil {
+			return err
+		}
+	}
 	if from.guarded != nil {
 		if err := w.lock(ctx, from.guarded, lock.ForNoKeyUpdate); err != nil {
 			return err
@@ -100,6 +105,9 @@ func (w *Writer) moveEntry(ctx context.Context, index int, old, row Row) error {
 	}
 	if err := w.tx.Write(storage.Write{Key: to.key, Value: to.value}); err != nil || to.guarded == nil {
 		return err
+	}
+	if w.table.Indexes[index].Violated && (w.keepsDuplicates || bytes.Equal(from.guarded, to.guarded)) { // no new duplicate
+		return nil
 	}
 	return w.noteIfRepeated(ctx, index, to.guarded, row.Values)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/eddydb/eddy/sql/schema"
@@ -82,7 +83,7 @@ func (l link) hasParent(ctx context.Context, key []types.Value) (bool, error) {
 		if err != nil {
 			return false, err
 		} else if row == nil || bytes.Equal(row, locked) {
-			return l.tx.StillSees(entry, row != nil)
+			return l.stillSees(index, entry, row)
 		}
 		if err := l.tx.LockRow(ctx, row, lock.ForKeyShare); err != nil {
 			return false, err
@@ -91,15 +92,63 @@ func (l link) hasParent(ctx context.Context, key []types.Value) (bool, error) {
 	}
 }
 
+// stillSees reports whether the transaction may rely on the entry that leads to a row, which may be nil.
+func (l link) stillSees(index *schema.Index, entry, row []byte) (bool, error) {
+	if index.Violated && row != nil {
+		entry = slices.Concat(entry, row[storage.PrefixLength:])
+	}
+	return l.tx.StillSees(entry, row != nil)
+}
+
+// hasParentIn reports whether a view has the parent of a key.
+func (l link) hasParentIn(view *storage.View, key []types.Value) (bool, error) {
+	index := l.Parent.UniqueIndex(l.ParentColumns)
+	entry := prefixIn(l.Parent, index, l.ParentColumns, key)
+	if index.Violated {
+		value, err := firstValue(view, entry)
+		return value != nil, err
+	}
+	value, err := view.Get(entry)
+	return value != nil, err
+}
+
 // rowKeyAt returns the key of the row that now has an entry of a unique index, or nil.
-func rowKeyAt(tx *storage.Tx, table *schema.Table, index *schema.Index, entry []byte) ([]byte, error) {
-	value, err := tx.Current(entry)
+// In a Violated index, it is the first such row.
+func rowKeyAt(tx *storage.Tx, table *schema.Table, index *schema.Index, entry []byte) (_ []byte, err error) {
+	var value []byte
+	if index.Violated {
+		view := tx.LatestView()
+		defer view.Close()
+		value, err = firstValue(view, entry)
+	} else {
+		value, err = tx.Current(entry)
+	}
 	if value == nil {
 		return nil, err
 	} else if index == table.Primary() {
 		return entry, nil
 	}
-	return append(storage.AppendPrefix(nil, table.Database, table.Primary().ID), value...), nil
+	return rowKeyOf(table, value), nil
+}
+
+// rowKeyOf returns the key of the row that an entry's value leads to.
+func rowKeyOf(table *schema.Table, value []byte) []byte {
+	return append(storage.AppendPrefix(nil, table.Database, table.Primary().ID), value...)
+}
+
+// errFound ends a scan at the first entry.
+var errFound = errors.New("found")
+
+// firstValue returns that of the first key with a prefix, or nil.
+func firstValue(view *storage.View, prefix []byte) (first []byte, err error) {
+	err = view.Scan(storage.PrefixSpan(prefix), false, func(_, value []byte) error {
+		first = bytes.Clone(value)
+		return errFound
+	})
+	if errors.Is(err, errFound) {
+		return first, nil
+	}
+	return nil, err
 }
 
 // children visits the latest version of each row that has one of keys, locked in mode.
@@ -260,7 +309,7 @@ func Validate(ctx context.Context, tx *storage.Tx, reference schema.Reference, e
 	if err := tx.LockTable(ctx, reference.Parent.ID, lock.RowShare); err != nil {
 		return err
 	}
-	l, index := newLink(reference, tx, env), reference.Parent.UniqueIndex(reference.ParentColumns)
+	l := newLink(reference, tx, env)
 	decoder, row := storage.NewWholeRowDecoder(l.Child), make([]types.Value, len(l.Child.Columns))
 	view := tx.LatestView()
 	defer view.Close()
@@ -270,7 +319,7 @@ func Validate(ctx context.Context, tx *storage.Tx, reference schema.Reference, e
 		if key == nil || err != nil {
 			return err
 		}
-		if parent, err := view.Get(prefixIn(l.Parent, index, l.ParentColumns, key)); err != nil || parent != nil {
+		if found, err := l.hasParentIn(view, key); err != nil || found {
 			return cmp.Or(err, context.Cause(ctx))
 		}
 		return l.errNoParent(key)

@@ -141,7 +141,12 @@ func (s *Statement) Finish(ctx context.Context) error {
 	return nil
 }
 
-func (s *Statement) act(ctx context.Context, l link, gone *Keys, action schema.Action) error {
+func (s *Statement) act(ctx context.Context, l link, gone *Keys, action schema.Action) (err error) {
+	if l.Parent.UniqueIndex(l.ParentColumns).Violated { // the children of a duplicate stay with the row that is left
+		if gone, err = l.orphans(ctx, gone); err != nil {
+			return err
+		}
+	}
 	switch action {
 	case schema.NoAction:
 		return nil

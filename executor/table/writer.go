@@ -47,6 +47,8 @@ type Writer struct {
 	alone bool
 	// building is set if the rows were in the table before its definition was.
 	building bool
+	// keepsDuplicates is set if such rows may repeat a key of a Violated index.
+	keepsDuplicates bool
 
 	outgoing []outgoing
 	incoming []incoming

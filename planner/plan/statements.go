@@ -119,12 +119,20 @@ type TableChange struct {
 	Fill map[schema.ColumnID]*Expr
 	// Verify is evaluated for each existing row, for the errors that it may raise.
 	Verify []*Expr
+	// Repair, if not nil, is what must hold of Old before its Violated indexes are built as unique ones.
+	Repair *Repair
 	// Serials are the sequences to make for new columns.
 	Serials map[schema.ColumnID]schema.Sequence
 	// RestartSerials resets the sequences of existing columns.
 	RestartSerials bool
 	// Concurrent is set if others may write meanwhile. The change then adds no rule that they do not keep already.
 	Concurrent bool
+}
+
+// Repair lists, by position, indexes that must have no duplicates left. Rules are their table's.
+type Repair struct {
+	Rules   *Rules
+	Indexes []int
 }
 
 // NewSerial stands, in a column's DefaultUses, for its entry in Serials, which has no ID yet.

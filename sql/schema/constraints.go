@@ -37,6 +37,8 @@ type Check struct {
 	Expression *Expression `json:"expression"`
 	// NotValid is set until the rows older than the constraint have been checked.
 	NotValid bool `json:"not_valid,omitempty"`
+	// Violated is set if an upgrade, and not the user, has made it NotValid.
+	Violated bool `json:"violated,omitempty"`
 }
 
 // ForeignKey makes Columns refer to ParentColumns, which are a unique key of Parent.
@@ -56,6 +58,8 @@ type ForeignKey struct {
 	Deferrable        bool `json:"deferrable,omitempty"`
 	InitiallyDeferred bool `json:"initially_deferred,omitempty"`
 	NotValid          bool `json:"not_valid,omitempty"`
+	// Violated is as for a Check.
+	Violated bool `json:"violated,omitempty"`
 }
 
 // Action is what becomes of the rows that refer to a key which is deleted or changed.
@@ -115,10 +119,10 @@ func (c *Catalog) indexReferrers() map[ID][]Reference {
 	return referrers
 }
 
-// UniqueIndex returns an index that makes exactly these columns unique, or nil.
+// UniqueIndex returns an index that makes exactly these columns unique at once, or nil. It may be Violated.
 func (t *Table) UniqueIndex(columns []ColumnID) *Index {
 	for i := range t.Indexes {
-		if index := &t.Indexes[i]; index.Unique && len(index.Columns) == len(columns) && index.Leads(columns) {
+		if index := &t.Indexes[i]; index.Repaired().Unique && len(index.Columns) == len(columns) && index.Leads(columns) {
 			return index
 		}
 	}

@@ -176,8 +176,10 @@ type Index struct {
 	// Its index is not Unique, as it may hold duplicates until then.
 	Deferrable        bool `json:"deferrable,omitempty"`
 	InitiallyDeferred bool `json:"initially_deferred,omitempty"`
-	// DeferrablePrimary marks a PRIMARY KEY that is Deferrable, and so cannot hold the rows.
+	// DeferrablePrimary marks a PRIMARY KEY that is Deferrable or Violated, and so cannot hold the rows.
 	DeferrablePrimary bool `json:"deferrable_primary,omitempty"`
+	// Violated marks a unique index in which an upgrade has left duplicates. It is not Unique, and yet refuses new ones.
+	Violated bool `json:"violated,omitempty"`
 	// Where makes the index partial.
 	Where *Expression `json:"where,omitempty"`
 	// Include is only remembered: an entry leads to its row in any case.
