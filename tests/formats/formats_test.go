@@ -159,7 +159,7 @@ func restore(t *testing.T, from string, config server.Config) {
 	must(t, err)
 	content, err := gzip.NewReader(file)
 	must(t, err)
-	config.Clock = clockwork.NewFakeClockAt(madeAt.Add(time.Minute))
+	config.Clock = clockwork.NewFakeClockAt(config.Clock.Now().Add(time.Minute))
 	must(t, errors.Join(server.Restore(config, content), file.Close()))
 }
 
