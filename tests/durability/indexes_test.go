@@ -59,10 +59,10 @@ func TestReindexRepairsAnIndex(t *testing.T) {
 		conn.MustExec("FETCH SUBSCRIPTION 1")
 		conn.MustExec("REINDEX " + target)
 		conn.ExpectRows(query, "7")
-		if diff := conn.Rows("FETCH SUBSCRIPTION 1"); len(diff) != 1 || diff[0][3] != "[[7]]" {
+		if diff := conn.Rows("FETCH SUBSCRIPTION 1 WAIT '1 minute'"); len(diff) != 1 || diff[0][3] != "[[7]]" {
 			t.Errorf("REINDEX %s: the live query got %q", target, diff)
 		}
-		conn.ExpectRows("SELECT count(*) FROM eddy.changes", "0")
+		conn.ExpectRows("SELECT count(*) FROM eddy.changes", "100") // the inserts alone
 	}
 }
 
