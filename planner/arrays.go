@@ -40,6 +40,7 @@ func (b *binder) arrayExpr(s *scope, node *pg.A_ArrayExpr) (*plan.Expr, error) {
 	}
 	e := callOf(functions.ArrayConstructor(t, isArray(common)), items...)
 	e.Modifier = common.Modifier
+	e.Domain = arrayDomain(common.Domain, common.Type)
 	return e, nil
 }
 
@@ -79,6 +80,9 @@ func (b *binder) arrayOfType(s *scope, node *pg.A_ArrayExpr, t *types.Type) (*pl
 		converted, err := b.cast(item, itemType, types.NoModifier, functions.Explicit)
 		return converted, placed(err, item.Offset)
 	})
+	if t.IsVector() {
+		return callOf(functions.VectorConstructor(t, nested), items...), err
+	}
 	return callOf(functions.ArrayConstructor(t, nested), items...), err
 }
 
@@ -98,6 +102,7 @@ func (b *binder) arraySubquery(inner selection) (*plan.Expr, error) {
 	e := plan.NewExpr(plan.Subquery, items.Type)
 	e.Modifier = item.Modifier
 	e.Collation = columnCollation(item)
+	e.Domain = arrayDomain(item.Domain, item.Type)
 	b.attach(e, &plan.Aggregate{Input: p.finish(), Calls: []plan.AggregateCall{call}},
 		plan.NewExpr(plan.Coalesce, items.Type, items, plan.NewConst(items.Type, types.NewArray(nil))))
 	return e, nil

@@ -30,12 +30,13 @@ func (b *binder) call(s *scope, node *pg.FuncCall) (*plan.Expr, error) {
 		return nil, err
 	}
 	populates := e.Op == plan.Call && strings.Contains(e.Function.Name, "_populate_record")
-	collation := collationOf(e)
+	collation, domain := collationOf(e), e.Domain
 	e, err = b.collected(s, node, e)
 	if err != nil {
 		return nil, err
 	}
 	if !populates {
+		e.Domain = domain
 		return collated(e, collation), nil
 	}
 	return b.inDomain(e, 0)
@@ -107,6 +108,9 @@ func (b *binder) aggregate(s *scope, node *pg.FuncCall, e *plan.Expr) (*plan.Exp
 	s = s.levelOf(plan.UsageOf(call.Exprs()...).Free())
 	if err := b.checkAggregate(s, &call); err != nil {
 		return nil, err
+	}
+	if !node.AggWithinGroup { // whose keys are its values
+		makeSortable(call.OrderBy)
 	}
 	return b.callColumn(&s.block.aggregates, call, e.Type), nil
 }

@@ -100,13 +100,14 @@ func (b *binder) fitted(e *plan.Expr, column *schema.Column, what string) (*plan
 }
 
 // unify converts exprs, in place, to their common type, and returns a prototype
-// with that type and the modifier that they share.
+// with that type, and the modifier and the domain that they share.
 func (b *binder) unify(construct string, exprs []*plan.Expr) (*plan.Expr, error) {
 	t, err := functions.CommonType(construct, typesOf(exprs))
 	if err != nil {
 		return nil, placed(err, startOf(firstMisfit(exprs)))
 	}
 	common := plan.NewExpr(plan.Const, t)
+	common.Domain = commonDomain(exprs)
 	for i, e := range exprs {
 		if exprs[i], err = b.convert(e, t, types.NoModifier, functions.Implicit); err != nil {
 			return nil, err

@@ -72,9 +72,10 @@ func (b *binder) functionSource(lateral *scope, item *pg.RangeFunction) (source,
 			if err != nil {
 				return source{}, err
 			}
-			r.columns, checks = append(r.columns, fieldsOf(ref)...), append(checks, more...)
+			r.columns, checks = append(r.columns, b.fieldsOf(ref)...), append(checks, more...)
 		} else {
 			ref.Collation = columnCollation(set)
+			ref.Domain = call.expr.Domain
 			r.columns, r.scalar = append(r.columns, output{call.name, ref}), true
 		}
 	}

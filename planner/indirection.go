@@ -172,7 +172,9 @@ func (b *binder) indirection(s *scope, node *pg.Node, path []*pg.Node) (*plan.Ex
 		} else if err != nil {
 			err = placed(err, startOf(e))
 		} else {
-			e = st.from(e)
+			part := st.from(e)
+			part.Domain = b.partDomain(e, part, name.GetSval())
+			e = part
 		}
 		if err != nil {
 			return nil, err

@@ -86,6 +86,7 @@ func (b *binder) apply(function *functions.Function, args []*plan.Expr) (*plan.E
 	}
 	b.nameDomain(function, args)
 	e := plan.NewExpr(plan.Call, function.Result, make([]*plan.Expr, len(args))...)
+	e.Domain = b.resultDomain(function, args)
 	for i, arg := range args {
 		if e.Args[i], err = b.implicitly(arg, function.Args[i]); err != nil {
 			return nil, err
@@ -93,6 +94,9 @@ func (b *binder) apply(function *functions.Function, args []*plan.Expr) (*plan.E
 	}
 	if e.Comparison = function.Comparison; e.Comparison != 0 {
 		e.Op = plan.Compare
+		if e.Comparison != functions.Equal && e.Comparison != functions.NotEqual {
+			e.Args[0], e.Args[1] = sortable(e.Args[0]), sortable(e.Args[1])
+		}
 	} else {
 		e.Function = function
 	}

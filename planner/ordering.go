@@ -8,6 +8,7 @@ import (
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
 )
 
 const (
@@ -31,6 +32,20 @@ func (b *binder) sortKeys(nodes []*pg.Node, bind func(*pg.Node) (*plan.Expr, err
 		key.NullsFirst = nullsFirst(by.SortbyNulls, key.Descending)
 		return key, err
 	})
+}
+
+// sortable returns an expression that types.Compare orders as SQL orders e. It is e for every type but oidvector.
+func sortable(e *plan.Expr) *plan.Expr {
+	if e.Type == types.OIDVector {
+		return callOf(functions.OIDVectorOrder, e)
+	}
+	return e
+}
+
+func makeSortable(keys []plan.SortKey) {
+	for i, key := range keys {
+		keys[i].Expr = sortable(key.Expr)
+	}
 }
 
 // descending returns the direction of a sort key, if it can be sorted.
@@ -181,7 +196,7 @@ func (q *selectClauses) arrange() error {
 		on = append(on, q.distinctOn[i].Column)
 	}
 	for i, key := range q.order {
-		q.order[i].Expr = p.shared(key.Expr)
+		q.order[i].Expr = p.shared(sortable(key.Expr))
 	}
 	for i, o := range q.outputs {
 		if ref := p.find(o.expr); ref != nil && q.stmt.LockingClause == nil { // a locked row may be newer than its sort key

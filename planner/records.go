@@ -109,13 +109,14 @@ func (b *binder) star(s *scope, node *pg.Node) ([]output, error) {
 	} else if !record.Type.IsRecord() {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "type %s is not composite", record.Type)
 	}
-	return fieldsOf(record), nil
+	return b.fieldsOf(record), nil
 }
 
-func fieldsOf(record *plan.Expr) []output {
+func (b *binder) fieldsOf(record *plan.Expr) []output {
 	outputs := make([]output, len(record.Type.Fields))
 	for i, field := range record.Type.Fields {
 		outputs[i] = output{field.Name, fieldAt(record, i)}
+		outputs[i].expr.Domain = b.fieldDomain(record.Type, field.Name)
 	}
 	return outputs
 }

@@ -51,6 +51,7 @@ func (b *binder) combine(stmt *pg.SelectStmt, left, right selection) (selection,
 		outputs[i] = output{left.outputs[i].name, b.newColumn(common.Type, common.Modifier, origin{})}
 		outputs[i].expr.Offset = startOf(pair[0])
 		outputs[i].expr.Collation = columnCollation(pair...)
+		outputs[i].expr.Domain = common.Domain
 		op.Columns = append(op.Columns, outputs[i].expr.Column)
 	}
 	op.Left, op.LeftColumns = b.materialize(left)
@@ -94,6 +95,7 @@ func (b *binder) values(outer *scope, lists []*pg.Node) (selection, error) {
 		}
 		outputs[i] = output{fmt.Sprintf("column%d", i+1), b.newColumn(common.Type, common.Modifier, origin{})}
 		outputs[i].expr.Collation = columnCollation(column...)
+		outputs[i].expr.Domain = common.Domain
 		node.Columns = append(node.Columns, outputs[i].expr.Column)
 	}
 	return selection{node: node, outputs: outputs}, nil

@@ -36,6 +36,7 @@ func (b *binder) subquery(s *scope, link *pg.SubLink) (*plan.Expr, error) {
 		e := plan.NewExpr(plan.Subquery, value.Type)
 		e.Modifier, b.subqueryNames[link] = value.Modifier, inner.outputs[0].name
 		e.Collation = columnCollation(value)
+		e.Domain = value.Domain
 		b.attach(e, inner.node, value)
 		return e, nil
 	case pg.SubLinkType_ARRAY_SUBLINK:

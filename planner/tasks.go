@@ -38,12 +38,70 @@ func checkTaskBody(sql string) error {
 		if statement.Params > 0 {
 			return sqlerr.New(sqlerr.UndefinedParameter, "there is no parameter $%d", statement.Params)
 		}
-		if standard, ok := tree.(*parser.Standard); ok && endsOrStarts(standard.Node.GetTransactionStmt()) {
-			return sqlerr.New(sqlerr.InvalidTransactionTermination, "a task cannot start or end a transaction").
-				WithHint("Its statements already run in one.")
+		if name := standaloneName(tree); name != "" && len(statements) > 1 {
+			return sqlerr.New(sqlerr.ActiveTransaction, "%s cannot run inside a transaction block", name).
+				WithHint("A task's statements share one. Give this one a task of its own.")
+		}
+		if standard, ok := tree.(*parser.Standard); ok {
+			if err := checkTaskStatement(standard.Node); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+func checkTaskStatement(node *pg.Node) error {
+	switch {
+	case endsOrStarts(node.GetTransactionStmt()):
+		return sqlerr.New(sqlerr.InvalidTransactionTermination, "a task cannot start or end a transaction").
+			WithHint("Its statements already run in one.")
+	case node.GetCopyStmt() != nil:
+		return sqlerr.Unsupported("COPY in a task")
+	case node.GetListenStmt() != nil:
+		return sqlerr.Unsupported("LISTEN in a task")
+	}
+	return nil
+}
+
+// IsStandalone reports whether sql is one statement that cannot run inside a transaction block.
+func IsStandalone(sql string) bool {
+	statements, err := parser.Split(sql)
+	if err != nil || len(statements) != 1 {
+		return false
+	}
+	tree, err := statements[0].Parse()
+	return err == nil && standaloneName(tree) != ""
+}
+
+// standaloneName names a statement that cannot run inside a transaction block, and returns "" for any other.
+func standaloneName(tree parser.Tree) string {
+	if _, ok := tree.(*parser.DropNode); ok {
+		return "DROP NODE"
+	}
+	standard, ok := tree.(*parser.Standard)
+	if !ok {
+		return ""
+	}
+	switch node := standard.Node; {
+	case node.GetVacuumStmt().GetIsVacuumcmd():
+		return "VACUUM"
+	case node.GetIndexStmt().GetConcurrent():
+		return "CREATE INDEX CONCURRENTLY"
+	case node.GetDropStmt().GetConcurrent():
+		return "DROP INDEX CONCURRENTLY"
+	case hasOption(node.GetReindexStmt().GetParams(), "concurrently"):
+		return "REINDEX CONCURRENTLY"
+	case node.GetReindexStmt() != nil && node.GetReindexStmt().Relation == nil:
+		return "REINDEX " + strings.TrimPrefix(node.GetReindexStmt().Kind.String(), "REINDEX_OBJECT_")
+	case node.GetCreatedbStmt() != nil:
+		return "CREATE DATABASE"
+	case node.GetDropdbStmt() != nil:
+		return "DROP DATABASE"
+	case node.GetDiscardStmt().GetTarget() == pg.DiscardMode_DISCARD_ALL:
+		return "DISCARD ALL"
+	}
+	return ""
 }
 
 // givesSecret reports whether a statement has one, or schedules a task that may have.

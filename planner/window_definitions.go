@@ -105,6 +105,7 @@ func (b *binder) windowKeys(s *scope, def *pg.WindowDef) (spec plan.WindowSpec, 
 	if spec.Order, err = b.sortKeys(def.OrderClause, func(node *pg.Node) (*plan.Expr, error) { return b.expr(s, node) }); err != nil {
 		return spec, err
 	}
+	makeSortable(spec.Order)
 	spec.Partition, err = each(def.PartitionClause, func(node *pg.Node) (*plan.Expr, error) {
 		e, err := b.expr(s, node)
 		if err == nil {

@@ -189,6 +189,7 @@ func (b *binder) withWrite(q *withQuery) (selected selection, err error) {
 	for _, column := range b.plan.Result {
 		ref := b.newColumn(column.Type, column.Modifier, origin{})
 		ref.Collation.Name = column.Collation
+		ref.Domain = column.Domain
 		selected.outputs = append(selected.outputs, output{column.Name, ref})
 	}
 	q.shared = &plan.CommonTable{Name: q.Ctename, Statement: statement}
@@ -284,6 +285,7 @@ func (b *binder) columnsLike(outputs []output) []output {
 	for i, o := range outputs {
 		columns[i] = output{o.name, b.newColumn(o.expr.Type, o.expr.Modifier, origin{})}
 		columns[i].expr.Collation = columnCollation(o.expr)
+		columns[i].expr.Domain = o.expr.Domain
 	}
 	return columns
 }

@@ -64,14 +64,16 @@ func (w *Writer) arguments(name string, call *pg.FuncCall) []phrase {
 		}
 	}
 	wanted := make([]*types.Type, len(nodes))
+	function := new(functions.Function)
 	if actual := w.typesOf(nodes...); actual != nil && !call.FuncVariadic {
 		if f, err := functions.Resolve(name, actual); err == nil {
-			wanted = f.Args
+			function, wanted = f, f.Args
 		}
 	}
 	args := make([]phrase, len(call.Args))
 	for i, node := range call.Args {
-		if functions.TakesAnyType(name, i) {
+		decides, _ := function.DecidesResult(i)
+		if functions.TakesAnyType(name, i) || decides && w.typeOf(node).Domain != 0 && w.typeOf(node).Type == wanted[i] {
 			args[i] = w.expr(node)
 		} else {
 			args[i] = w.converted(node, wanted[i])

@@ -58,7 +58,7 @@ func (w *Writer) unconverted(node *pg.Node, t Type) phrase {
 // converted writes an expression with the implicit cast that makes it a t, which may be nil.
 func (w *Writer) converted(node *pg.Node, t *types.Type) phrase {
 	p, from := w.unconverted(node, plain(t)), w.typeOf(node)
-	if !nameable(from) || !nameable(plain(t)) || types.Same(from.Type, t) && from.Domain == 0 {
+	if !nameable(from) || !nameable(plain(t)) || types.Same(from.Type, t) && (from.Domain == 0 || w.keepsDomains) {
 		return p
 	}
 	return w.cast(p, from.Type, plain(t))

@@ -14,6 +14,8 @@ import (
 )
 
 func (w *Writer) expr(node *pg.Node) phrase {
+	defer func(outer bool) { w.keepsDomains = outer }(w.keepsDomains)
+	w.keepsDomains = node.GetTypeCast() == nil && w.typeOf(node).Domain != 0
 	switch n := node.Node.(type) {
 	case *pg.Node_AConst:
 		return w.bareConstant(node)

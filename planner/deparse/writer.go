@@ -20,6 +20,8 @@ type Writer struct {
 	Pretty bool
 
 	indent int
+	// keepsDomains is set while the parts of an expression that has their domain are written.
+	keepsDomains bool
 	// names has what each source is called, and open holds those of the enclosing queries.
 	names map[*Source]string
 	open  []*Source

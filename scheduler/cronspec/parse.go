@@ -31,7 +31,7 @@ type field struct {
 var fields = []field{
 	{"minute", "0 to 59", cron.Minute},
 	{"hour", "0 to 23", cron.Hour},
-	{"day of month", "1 to 31", cron.Dom},
+	{"day of month", "1 to 31, or L for the last", cron.Dom},
 	{"month", "1 to 12, or jan to dec", cron.Month},
 	{"day of week", "0 to 7, or sun to sat", cron.Dow},
 }
@@ -41,71 +41,117 @@ var fields = []field{
 var listItem = regexp.MustCompile(`^(?:[*?]|(\d+|[a-z]+)(?:-(\d+|[a-z]+))?)(?:/(\d+))?$`)
 
 // Parse reads five fields or a descriptor such as @daily. An empty zone is UTC.
-// If both day fields are restricted, a day that matches either one fires.
+// A day must match both day fields if one begins with a star, and otherwise either.
 func Parse(spec, zone string) (*Spec, error) {
 	if len(spec) > MaxBytes {
 		return nil, sqlerr.New(sqlerr.InvalidParameterValue, "cron expression is longer than %d bytes", MaxBytes)
 	}
-	readings, err := parseReadings(spec)
+	words, err := splitFields(spec)
 	if err != nil {
 		return nil, err
 	}
-	if readings.Next(time.Unix(0, 0).UTC()).IsZero() { // the search covers 1972, a leap year
+	s, err := compile(spec, words)
+	if err != nil {
+		return nil, err
+	}
+	if s.nextReading(time.Unix(0, 0).UTC()).IsZero() {
 		return nil, invalid(spec, "it can never fire").WithDetail("None of its months has any of its days.")
 	}
-	location := time.UTC
+	s.zone = time.UTC
 	if zone != "" {
-		if location, _, err = types.LoadZone(zone); err != nil {
+		if s.zone, _, err = types.LoadZone(zone); err != nil {
 			return nil, sqlerr.New(sqlerr.InvalidParameterValue, `time zone "%s" not recognized`, zone).
 				WithHint("Use a name such as 'America/New_York'.")
 		}
 	}
-	return &Spec{readings: readings, zone: location}, nil
+	return s, nil
 }
 
-func parseReadings(spec string) (cron.Schedule, error) {
+var descriptors = map[string]string{
+	"@hourly":   "0 * * * *",
+	"@daily":    "0 0 * * *",
+	"@midnight": "0 0 * * *",
+	"@weekly":   "0 0 * * 0",
+	"@monthly":  "0 0 1 * *",
+	"@yearly":   "0 0 1 1 *",
+	"@annually": "0 0 1 1 *",
+}
+
+// splitFields returns the five fields, in lower case.
+func splitFields(spec string) ([]string, error) {
 	words := strings.Fields(strings.ToLower(spec))
 	switch text := strings.Join(words, " "); {
 	case strings.HasPrefix(text, "tz="), strings.HasPrefix(text, "cron_tz="):
 		return nil, invalid(spec, "it cannot name a time zone").WithHint("Write CRON '...' TIME ZONE 'zone'.")
 	case strings.HasPrefix(text, "@every"):
 		return nil, invalid(spec, "@every is not supported").WithHint("Use EVERY, as in EVERY 90 SECONDS, in place of CRON.")
+	case descriptors[text] != "":
+		return strings.Fields(descriptors[text]), nil
 	case strings.HasPrefix(text, "@"):
-		readings, err := cron.ParseStandard(text)
-		if err != nil {
-			return nil, invalid(spec, "unknown descriptor").WithHint(formatHint)
-		}
-		return readings, nil
+		return nil, invalid(spec, "unknown descriptor").WithHint(formatHint)
 	case len(words) != len(fields):
 		return nil, invalid(spec, "expected %d fields, found %d", len(fields), len(words)).WithHint(formatHint)
 	}
+	return words, nil
+}
+
+func compile(spec string, words []string) (*Spec, error) {
+	minute, hour, dayOfMonth, dayOfWeek := words[0], words[1], words[2], words[4]
+	s := &Spec{followsClock: isStar(minute) || isStar(hour)}
+	s.days.either = !isStar(dayOfMonth) && !isStar(dayOfWeek)
 	for i, f := range fields {
-		items := strings.Split(words[i], ",")
-		for j, item := range items {
-			var ok bool
-			if items[j], ok = f.normalize(item); !ok {
+		for item := range strings.SplitSeq(words[i], ",") {
+			if !s.add(f.option, item) {
 				return nil, invalid(spec, `"%s" is not a valid %s`, item, f.name).
 					WithHint("Values are %s. A range goes from low to high, and a step is at least 1.", f.values)
 			}
 		}
-		words[i] = strings.Join(items, ",")
 	}
-	return cron.ParseStandard(strings.Join(words, " "))
+	return s, nil
 }
 
-// normalize checks one item of a list, and words it as the library needs.
-func (f field) normalize(item string) (normalized string, ok bool) {
+// add takes one item of a field's list, and reports whether it is valid.
+func (s *Spec) add(field cron.ParseOption, item string) bool {
+	if field == cron.Dom && isLastDay(item) {
+		s.days.lastOfMonth = true
+		return true
+	}
+	values := parseItem(field, item)
+	if values == nil {
+		return false
+	}
+	switch field {
+	case cron.Minute:
+		s.minutes |= values.Minute
+	case cron.Hour:
+		s.hours |= values.Hour
+	case cron.Dom:
+		s.days.ofMonth |= values.Dom
+	case cron.Month:
+		s.months |= values.Month
+	case cron.Dow:
+		s.days.ofWeek |= values.Dow
+	}
+	return true
+}
+
+// parseItem returns a schedule with the values of one field, or nil.
+func parseItem(field cron.ParseOption, item string) *cron.SpecSchedule {
 	parts := listItem.FindStringSubmatch(item)
 	if parts == nil {
-		return "", false
+		return nil
 	}
-	if f.option == cron.Dow && parts[1] != "" {
+	if field == cron.Dow && parts[1] != "" {
+		var ok bool
 		if item, ok = listWeekdays(parts[1], parts[2], parts[3]); !ok {
-			return "", false
+			return nil
 		}
 	}
-	_, err := cron.NewParser(f.option).Parse(item)
-	return item, err == nil
+	parsed, err := cron.NewParser(field).Parse(item)
+	if err != nil {
+		return nil
+	}
+	return parsed.(*cron.SpecSchedule)
 }
 
 // listWeekdays spells out first[-last][/step], because the library knows Sunday

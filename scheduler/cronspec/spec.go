@@ -3,28 +3,41 @@
 // The expression is matched against a zone's wall clock, and each matching
 // reading fires at the first instant that the clock reaches it. So a time that
 // daylight saving skips fires just after the gap, and a repeated one fires only
-// the first time round.
+// the first time round. As in Vixie cron, it fires the second time too if the
+// minute or the hour begins with a star.
 package cronspec
 
-import (
-	"time"
+import "time"
 
-	"github.com/robfig/cron/v3"
-)
-
-// searchYears is how far the cron library looks before it gives up.
-const searchYears = 5
+// searchYears is the longest wait for any day: that for a leap day on a given weekday, around 2100.
+const searchYears = 40
 
 // Spec is a cron expression in a time zone. It is immutable.
 type Spec struct {
-	// readings works on wall-clock readings, which are held as times in UTC so
-	// that the library never meets daylight saving.
-	readings cron.Schedule
-	zone     *time.Location
+	// minutes, hours and months have a bit for each value.
+	minutes, hours, months uint64
+	days                   days
+	// followsClock is set if a reading fires each time that the clock shows it.
+	followsClock bool
+	zone         *time.Location
 }
 
 // Next returns, in UTC, the first firing strictly later than after.
 func (s *Spec) Next(after time.Time) time.Time {
+	next := s.nextFirstPass(after)
+	if !s.followsClock {
+		return next
+	}
+	start, end := after.In(s.zone).ZoneBounds()
+	for _, transition := range []time.Time{start, end} {
+		if again, ok := s.nextSecondPass(after, transition); ok && again.Before(next) {
+			next = again
+		}
+	}
+	return next
+}
+
+func (s *Spec) nextFirstPass(after time.Time) time.Time {
 	for reading := readingAt(after.In(s.zone)); ; {
 		reading = s.nextReading(reading)
 		if instant := firstReached(reading, s.zone); instant.After(after) {
@@ -33,12 +46,39 @@ func (s *Spec) Next(after time.Time) time.Time {
 	}
 }
 
-func (s *Spec) nextReading(after time.Time) time.Time {
-	if next := s.readings.Next(after); !next.IsZero() {
-		return next
+// nextSecondPass returns the next firing among the readings that a transition, which may be zero, repeats.
+func (s *Spec) nextSecondPass(after, transition time.Time) (time.Time, bool) {
+	if transition.IsZero() {
+		return time.Time{}, false
 	}
-	// Leap days are eight years apart around 2100, and no gap is longer.
-	return s.readings.Next(after.AddDate(searchYears, 0, 0))
+	justBefore := transition.Add(-time.Second)
+	offset := offsetAt(transition)
+	repeatEnds := transition.Add(offsetAt(justBefore) - offset)
+	if after.Before(justBefore) {
+		after = justBefore
+	}
+	instant := s.nextReading(after.UTC().Add(offset)).Add(-offset)
+	return instant, instant.Before(repeatEnds)
+}
+
+// nextReading returns the next match, or zero if there is never one. Wall-clock readings
+// are held as times in UTC, where there is no daylight saving.
+func (s *Spec) nextReading(after time.Time) time.Time {
+	const day = 24 * time.Hour
+	limit := after.AddDate(searchYears+1, 0, 0)
+	for t := after.Truncate(time.Minute).Add(time.Minute); t.Before(limit); {
+		switch {
+		case s.months>>t.Month()&1 == 0 || !s.days.has(t):
+			t = t.Truncate(day).Add(day)
+		case s.hours>>t.Hour()&1 == 0:
+			t = t.Truncate(time.Hour).Add(time.Hour)
+		case s.minutes>>t.Minute()&1 == 0:
+			t = t.Add(time.Minute)
+		default:
+			return t
+		}
+	}
+	return time.Time{}
 }
 
 func readingAt(local time.Time) time.Time { return local.UTC().Add(offsetAt(local)) }

@@ -18,14 +18,21 @@ const maxShownText = 100
 // Reader reads rows.
 type Reader struct {
 	*Format
+	// Warn, if set, is told of a row that is read but looks like a mistake.
+	Warn func(*sqlerr.Error)
+
 	env   *types.Env
 	table string
 	in    *bufio.Reader
 
-	line    int
-	lineEnd string
-	buffer  []byte
-	fields  []field
+	line int
+	// firstLine, latestLine and the count of rows serve the hints.
+	firstLine, latestLine string
+	begun                 bool
+	rows                  int
+	lineEnd               string
+	buffer                []byte
+	fields                []field
 	// row is a value for each column, followed by whether each is to be the default.
 	row []types.Value
 }
@@ -53,8 +60,9 @@ func (r *Reader) Each(emit func([]types.Value) error) error {
 	for err == nil {
 		r.line++
 		if err = next(); err == nil {
-			err = emit(r.row)
+			err = r.explainBlank(emit(r.row))
 		}
+		r.rows++
 	}
 	if errors.Is(err, io.EOF) {
 		return nil
@@ -91,6 +99,10 @@ func (r *Reader) nextText() (string, error) {
 	if err := types.CheckText(line); err != nil {
 		return "", sqlerr.From(err).WithHint("The data is not in UTF-8. Give its encoding, as in ENCODING 'WIN1252' or ENCODING 'UTF16'.")
 	}
+	r.latestLine = line
+	if !r.begun {
+		r.begun, r.firstLine = true, line
+	}
 	return line, nil
 }
 
@@ -114,7 +126,7 @@ func (r *Reader) skipHeader() error {
 	}
 	for i, name := range names {
 		if name.text != r.Columns[i].Name {
-			return errFormat("column name mismatch in header line field %d: got \"%s\", expected \"%s\"", i+1, name.text, r.Columns[i].Name)
+			return r.explain(errFormat("column name mismatch in header line field %d: got \"%s\", expected \"%s\"", i+1, name.text, r.Columns[i].Name), line)
 		}
 	}
 	return nil
@@ -142,6 +154,9 @@ func (r *Reader) nextLine() error {
 			return r.inContext(r.explain(sqlerr.From(err), line), ", column %s: \"%s\"", column.Name, shown(fields[i].text))
 		}
 	}
+	if r.rows == 0 {
+		r.warnOfHeader()
+	}
 	return nil
 }
 
@@ -165,20 +180,4 @@ func (c *Column) fit(v types.Value) (types.Value, error) {
 		return v, nil
 	}
 	return c.Type.Modifiers.Apply(v, c.Modifier, false)
-}
-
-// explain adds a hint if the line shows a likely cause of err.
-func (r *Reader) explain(err *sqlerr.Error, line string) *sqlerr.Error {
-	if strings.TrimSpace(line) == "" {
-		return err.WithHint("The line is empty.")
-	}
-	for _, other := range []byte(";,\t|") {
-		if n := strings.Count(line, string(other)); other != r.Delimiter && n > 0 && n+1 >= len(r.Columns) && len(r.fields) != len(r.Columns) {
-			return err.WithHint("The fields seem to be separated by %q, not %q. Use the DELIMITER option.", other, r.Delimiter)
-		}
-	}
-	if len(r.fields) > 0 && len(r.Columns) > 0 && !r.MatchHeader && strings.EqualFold(strings.TrimSpace(r.fields[0].text), r.Columns[0].Name) {
-		return err.WithHint("The line looks like a header. The HEADER option skips one, if it is the first line.")
-	}
-	return err
 }

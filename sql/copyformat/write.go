@@ -15,15 +15,13 @@ type Writer struct {
 	*Format
 	Env         *types.Env
 	line, field []byte
-	// begun is set once a line of text has been written.
+	// begun is set once a line or a row has been written.
 	begun bool
 }
 
 // Start returns what comes before the rows, which may be nothing.
 func (w *Writer) Start() ([]byte, error) {
-	if w.Kind == Binary {
-		return append([]byte(signature), make([]byte, 8)...), nil
-	} else if !w.Header {
+	if !w.Header {
 		return nil, nil
 	}
 	w.line = w.line[:0]
@@ -37,7 +35,8 @@ func (w *Writer) Start() ([]byte, error) {
 // End returns what comes after them.
 func (w *Writer) End() []byte {
 	if w.Kind == Binary {
-		return []byte{0xff, 0xff}
+		w.startBinary()
+		return append(w.line, 0xff, 0xff)
 	}
 	return nil
 }
@@ -61,7 +60,18 @@ func (w *Writer) Row(values []types.Value) ([]byte, error) {
 	return w.endLine()
 }
 
+// startBinary begins a message. The file's header is part of the first, since clients take each message for one row.
+func (w *Writer) startBinary() {
+	w.line = w.line[:0]
+	if !w.begun {
+		w.line = append(w.line, signature...)
+		w.line = append(w.line, make([]byte, 8)...) // no flags, and no extension
+	}
+	w.begun = true
+}
+
 func (w *Writer) binaryRow(values []types.Value) ([]byte, error) {
+	w.startBinary()
 	w.line = binary.BigEndian.AppendUint16(w.line, uint16(len(values)))
 	for i, v := range values {
 		if w.line = binary.BigEndian.AppendUint32(w.line, math.MaxUint32); !v.IsNull() {

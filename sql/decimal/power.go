@@ -155,7 +155,7 @@ func Power(x, y *apd.Decimal) (*apd.Decimal, error) {
 	case isInfinite(x) || isInfinite(y):
 		result = infinitePower(size, y)
 	case whole.Cmp(y) == 0 && n.IsInt64() && int64(int32(n.Int64())) == n.Int64():
-		result, err = wholePower(size, y, n.Int64())
+		result, err = wholePower(size, n.Int64())
 	case x.IsZero():
 		result = zero(minSignificantDigits)
 	default:
@@ -177,16 +177,20 @@ func infinitePower(x, y *apd.Decimal) *apd.Decimal {
 	return one
 }
 
-// wholePower multiplies, so it reaches larger results than realPower does.
-func wholePower(x, y *apd.Decimal, n int64) (*apd.Decimal, error) {
+// wholePower multiplies, so it reaches larger results than realPower does. As in
+// PostgreSQL 15, the scale of its result does not depend on that result's size.
+func wholePower(x *apd.Decimal, n int64) (*apd.Decimal, error) {
 	magnitude := 0.0
 	if !x.IsZero() {
 		magnitude = float64(n) * roughLog10(x)
 	}
-	if magnitude > MaxIntegerDigits || magnitude+1 < -maxInexactScale {
-		return outOfRange(magnitude)
+	scale := inexactScale(0, x)
+	switch {
+	case magnitude > MaxIntegerDigits:
+		return nil, ErrOverflow
+	case magnitude+1 < -float64(scale):
+		return zero(scale), nil
 	}
-	scale := inexactScale(int(magnitude), x, y)
 	square := toFloat(x, int(magnitude)+scale)
 	result := big.NewFloat(1).SetPrec(square.Prec())
 	for left := max(n, -n); left > 0; left >>= 1 {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"strconv"
-	"strings"
 
 	"github.com/cockroachdb/apd/v3"
 
@@ -47,7 +46,8 @@ func init() {
 	})
 	for _, t := range takes(types.Int4, types.Int8, types.Numeric, types.Float4, types.Float8) {
 		templated("to_char", t, types.Text, func(_ *Context, v types.Value, template string) (types.Value, error) {
-			return formatNumber(t, v, template)
+			text, err := formatNumber(t, v, template)
+			return types.NewString(text), err
 		})
 	}
 	templated("to_timestamp", types.Text, types.TimestampTZ, func(ctx *Context, v types.Value, template string) (types.Value, error) {
@@ -59,48 +59,74 @@ func init() {
 	templated("to_number", types.Text, types.Numeric, scanNumber)
 }
 
-func formatNumber(from *types.Type, v types.Value, template string) (types.Value, error) {
+func formatNumber(from *types.Type, v types.Value, template string) (string, error) {
 	t, err := numberformat.Parse(template)
 	switch {
 	case err != nil:
-		return types.Null, err
-	case v.Kind() == types.KindFloat:
-		return types.NewString(formatFloat(t, v.Float(), map[*types.Type]int{types.Float4: 6, types.Float8: 15}[from])), nil
-	case v.Kind() == types.KindInt:
+		return "", err
+	case from == types.Float4:
+		return formatFloat(t, v.Float(), 32)
+	case from == types.Float8:
+		return formatFloat(t, v.Float(), 64)
+	case from == types.Int4 && t.Scientific:
+		return formatFloat(t, float64(v.Int()), 64)
+	case from != types.Numeric:
 		v = types.NewCompactNumeric(v.Int(), 0)
 	}
-	d := new(apd.Decimal).Set(v.Numeric())
+	return formatDecimal(t, new(apd.Decimal).Set(v.Numeric()))
+}
+
+// formatDecimal modifies d.
+func formatDecimal(t *numberformat.Template, d *apd.Decimal) (string, error) {
 	switch {
 	case d.Form != apd.Finite && t.Scientific:
-		return types.NewString(t.FormatScientific("")), nil
+		return t.FormatScientific(""), nil
+	case d.Form == apd.NaN && t.Roman:
+		return "", sqlerr.New(sqlerr.FeatureNotSupported, "cannot convert NaN to integer")
+	case d.Form == apd.Infinite && t.Roman:
+		return "", sqlerr.New(sqlerr.FeatureNotSupported, "cannot convert infinity to integer")
 	case d.Form != apd.Finite:
-		return types.NewString(t.Format(d.String())), nil
+		return t.Format(d.String(), t.Places)
 	case t.Scientific:
 		var exponent int32
 		if !d.IsZero() {
 			exponent = int32(d.NumDigits()) + d.Exponent - 1
 		}
 		d.Exponent -= exponent
-		return types.NewString(t.FormatScientific(fmt.Sprintf("%se%+03d", decimal.Round(d, t.Places, decimal.HalfAwayFromZero).Text('f'), exponent))), nil
+		significand := decimal.Round(d, t.Places, decimal.HalfAwayFromZero).Text('f')
+		return t.FormatScientific(fmt.Sprintf("%se%+03d", significand, exponent)), nil
 	}
 	d.Coeff.Mul(&d.Coeff, new(apd.BigInt).Exp(apd.NewBigInt(10), apd.NewBigInt(int64(t.Shift)), nil))
-	return types.NewString(t.Format(decimal.Round(d, t.Places, decimal.HalfAwayFromZero).Text('f'))), nil
+	return t.Format(decimal.Round(d, t.Places, decimal.HalfAwayFromZero).Text('f'), t.Places)
 }
 
-// formatFloat shows no decimals beyond the type's significant digits.
-func formatFloat(t *numberformat.Template, f float64, significant int) string {
-	finite := !math.IsNaN(f) && !math.IsInf(f, 0)
+// formatFloat shows no decimals beyond the significant digits of a float of so many bits.
+func formatFloat(t *numberformat.Template, f float64, bits int) (string, error) {
 	switch {
-	case t.Scientific && finite:
-		return t.FormatScientific(strconv.FormatFloat(f, 'e', t.Places, 64))
+	case t.Scientific && (math.IsNaN(f) || math.IsInf(f, 0)):
+		return t.FormatScientific(""), nil
 	case t.Scientific:
-		return t.FormatScientific("")
-	case !finite:
-		return t.Format(strings.NewReplacer("+", "", "Inf", "Infinity").Replace(fmt.Sprint(f)))
+		return t.FormatScientific(strconv.FormatFloat(f, 'e', t.Places, 64)), nil
 	}
+	significant := 15
 	f *= math.Pow10(t.Shift)
-	whole := len(strconv.FormatFloat(math.Abs(f), 'f', 0, 64))
-	return t.Format(strconv.FormatFloat(f, 'f', min(t.Places, max(0, significant-whole)), 64))
+	if bits == 32 {
+		significant = 6
+		f = float64(float32(f))
+	}
+	whole := len(fixedPoint(math.Abs(f), 0))
+	places := min(t.Places, max(0, significant-whole))
+	return t.Format(fixedPoint(f, places), places)
+}
+
+func fixedPoint(f float64, places int) string {
+	switch {
+	case math.IsInf(f, 1):
+		return "Infinity"
+	case math.IsInf(f, -1):
+		return "-Infinity"
+	}
+	return strconv.FormatFloat(f, 'f', places, 64)
 }
 
 func scanNumber(ctx *Context, v types.Value, template string) (types.Value, error) {

@@ -97,6 +97,8 @@ type Function struct {
 	// Specialize completes a copy of an overload that takes a placeholder, once
 	// Args holds the actual types.
 	Specialize func(f *Function) error
+	// declared is the overload, with its placeholders, of which a resolved function is a copy.
+	declared *Function
 }
 
 // Quantifier says that Operator must hold for any item of an array, or for All.

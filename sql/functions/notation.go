@@ -94,10 +94,10 @@ func ResolveVariadic(name string, args []*types.Type) (*Function, error) {
 func spreading(overload *Function, argTypes []*types.Type) Scalar {
 	last := len(argTypes) - 1
 	return func(ctx *Context, args []types.Value) (types.Value, error) {
-		if args[last].IsNull() {
+		if args[last].IsNull() && overload.Name != "format" { // which alone takes it for no arguments
 			return types.Null, nil
 		}
-		items := args[last].List().Items
+		items := listOrEmpty(args[last]).Items
 		if !overload.CalledOnNull && slices.ContainsFunc(items, types.Value.IsNull) {
 			return types.Null, nil
 		}

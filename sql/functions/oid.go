@@ -19,7 +19,7 @@ func init() {
 			Cast{From: t, To: types.Int8, Coercion: Assignment},
 		)
 	}
-	registerComparisons(types.OID, types.TID, types.OIDVector)
+	registerComparisons(types.OID, types.TID, types.OIDVector, types.Int2Vector)
 	registerMinMax(types.OID, types.TID)
 }
 

@@ -99,3 +99,31 @@ func (s substitution) resolve(declared *types.Type) (*types.Type, error) {
 	}
 	return t.Array, nil
 }
+
+// DecidesResult reports whether the type of a resolved function's result follows that of an
+// argument and, if so, whether it follows that of the argument's items.
+func (f *Function) DecidesResult(position int) (decides, byItems bool) {
+	if f.declared == nil {
+		return false, false
+	}
+	parameter, result := f.declared.parameter(position), f.declared.Result
+	decides = isElementPlaceholder(parameter) && isElementPlaceholder(result) || isCompatiblePlaceholder(parameter) && isCompatiblePlaceholder(result)
+	return decides, isArrayPlaceholder(parameter)
+}
+
+// ReturnsArrayOfPlaceholder reports whether a resolved function returns an array of the type that its arguments decide.
+func (f *Function) ReturnsArrayOfPlaceholder() bool {
+	return f.declared != nil && isArrayPlaceholder(f.declared.Result)
+}
+
+func isElementPlaceholder(t *types.Type) bool {
+	return t == types.AnyElement || t == types.AnyNonArray || t == types.AnyArray
+}
+
+func isCompatiblePlaceholder(t *types.Type) bool {
+	return t == types.AnyCompatible || t == types.AnyCompatibleArray
+}
+
+func isArrayPlaceholder(t *types.Type) bool {
+	return t == types.AnyArray || t == types.AnyCompatibleArray
+}

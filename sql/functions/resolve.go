@@ -96,6 +96,7 @@ func ResolveOperator(symbol string, args ...*types.Type) (*Function, error) {
 // instantiate copies f for one call.
 func (f *Function) instantiate(args []*types.Type) (*Function, error) {
 	call := *f
+	call.declared = f
 	call.Variadic, call.Args = false, make([]*types.Type, len(args))
 	placeholders, _ := f.substitution(args)
 	var err error

@@ -45,7 +45,7 @@ func (r *reader) accept(set string) bool {
 }
 
 func (r *reader) acceptSign() bool {
-	minus := r.accept("-") || r.sign == "PR" && r.accept("<")
+	minus := r.accept("-") || r.brackets && r.accept("<")
 	r.negative = r.negative || minus
 	return minus || r.accept("+")
 }
@@ -96,10 +96,10 @@ func (r *reader) digit(maySign bool) {
 		}
 	case c == '.' && r.point && r.places < 0:
 		r.number, r.places = append(r.number, c), 0
-	case len(r.number) > 0 && r.sign == "MI" && r.acceptSign():
+	case len(r.number) > 0 && (r.minus || r.plus) && r.acceptSign():
 		return
 	}
-	if r.skip(); r.sign == "S" && len(r.number) > 0 {
+	if r.skip(); r.anchored && len(r.number) > 0 {
 		r.acceptSign()
 	}
 }

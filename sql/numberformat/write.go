@@ -5,53 +5,77 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types/datetime"
 )
 
-// writer fills in a Template from left to right.
+// writer fills in a Template from left to right. Each 9, 0 and point of the template is a slot.
+// The first slots are padding, and each of the rest takes a character of the number.
 type writer struct {
 	*Template
 	strings.Builder
 	negative bool
-	// digits has one for each of the template's, with a space for each that is not shown.
-	digits   string
-	position int
-	// started is set once a digit or the point has been written, and with it the sign.
-	started bool
+	// number has no sign. It is all # if it does not fit.
+	number  string
+	places  int
+	padding int
+	// lastShown is, under FM, the index in number after which zeros are left out. Otherwise it is -1.
+	lastShown int
+	// closingSlot is the slot after which a trailing sign or bracket stands.
+	closingSlot int
+
+	slot, next int
+	// signDue is set until the sign that precedes the first digit has been dealt with.
+	signDue bool
+	// afterDigit is set if the latest slot showed one.
+	afterDigit bool
+	// exhausted is set once a slot has found the number used up. PostgreSQL's result ends there.
+	exhausted bool
 }
 
 // Format fills in the template with a number in plain decimal notation, which has been
-// multiplied by ten to the Shift and has no more than Places decimals. It may also be
-// NaN or an infinity.
-func (t *Template) Format(number string) string {
+// multiplied by ten to the Shift and rounded to so many places, at most Places. It may also be
+// NaN or an infinity, which is written as a word where that fits.
+func (t *Template) Format(number string, places int) (string, error) {
 	number, negative := strings.CutPrefix(number, "-")
-	whole, fraction, _ := strings.Cut(number, ".")
+	whole, _, _ := strings.Cut(number, ".")
 	if t.Roman {
 		n, _ := strconv.Atoi(whole) // which is 0 if it is no number
-		return t.roman(n, negative)
+		return t.roman(n, negative), nil
 	}
-	w := &writer{Template: t, negative: negative && strings.Trim(number, "0.") != "", digits: t.digitsOf(whole, fraction)}
+	w := &writer{Template: t, negative: negative, number: number, places: places}
+	slots := t.Whole + t.Shift
+	if len(whole) > slots {
+		w.number = strings.Repeat("#", slots) + "." + strings.Repeat("#", places)
+	} else {
+		w.padding = slots - len(whole)
+	}
+	w.signDue = !t.minus && (negative || !t.fill || t.plus || t.anchored)
+	w.lastShown = w.findLastShown()
+	w.closingSlot = slots + places - 2
+	if w.signDue || w.padding > 0 {
+		w.closingSlot++
+	}
+	if t.point {
+		w.closingSlot++
+	}
 	for _, e := range t.elements {
-		w.write(e)
+		if err := w.write(e); err != nil {
+			return "", err
+		}
+		if w.exhausted {
+			break
+		}
 	}
-	return w.String()
+	return w.String(), nil
 }
 
-func (t *Template) digitsOf(whole, fraction string) string {
-	if len(whole) > t.Whole || whole == "Infinity" {
-		return strings.Repeat("#", t.Whole+t.Places)
+func (w *writer) findLastShown() int {
+	if !w.fill || !w.point || !strings.Contains(w.number, ".") {
+		return -1
 	}
-	if t.fill {
-		kept := min(len(fraction), max(0, t.lastZero+1-t.Whole))
-		fraction = fraction[:kept] + strings.TrimRight(fraction[kept:], "0")
-	}
-	if whole == "0" && t.point && (fraction != "" || !t.fill) {
-		whole = ""
-	}
-	if t.firstZero >= 0 {
-		whole = strings.Repeat("0", max(0, t.Whole-t.firstZero-len(whole))) + whole
-	}
-	return fmt.Sprintf("%*s%s", t.Whole, whole, fraction)
+	significant := len(strings.TrimRight(w.number, "0")) - 1
+	return max(significant, min(w.zerosEnd-w.padding, len(w.number)-1))
 }
 
 func (w *writer) pad() {
@@ -62,47 +86,25 @@ func (w *writer) pad() {
 
 // signed writes one of two signs, where a space is padding.
 func (w *writer) signed(plus, minus byte) {
+	sign := plus
 	if w.negative {
-		plus = minus
+		sign = minus
 	}
-	if plus == ' ' {
+	if sign == ' ' {
 		w.pad()
 	} else {
-		w.WriteByte(plus)
+		w.WriteByte(sign)
 	}
 }
 
-func (w *writer) start() {
-	switch {
-	case w.started:
-	case w.sign == "":
-		w.signed(' ', '-')
-	case w.sign == "PR":
-		w.signed(' ', '<')
-	case w.sign == "S" && !w.signAfter:
-		w.signed('+', '-')
-	}
-	w.started = true
-}
-
-func (w *writer) write(e element) {
+func (w *writer) write(e element) error {
 	switch e.keyword {
 	case "":
 		w.WriteString(e.written)
-	case "0", "9":
-		if w.position++; w.position > len(w.digits) {
-			break
-		} else if digit := w.digits[w.position-1]; digit == ' ' {
-			w.pad()
-		} else {
-			w.start()
-			w.WriteByte(digit)
-		}
-	case ".":
-		w.start()
-		w.WriteByte('.')
+	case "0", "9", ".":
+		w.fillSlot(e.keyword == "0")
 	case ",":
-		if w.started {
+		if w.afterDigit {
 			w.WriteByte(',')
 		} else {
 			w.pad()
@@ -113,16 +115,91 @@ func (w *writer) write(e element) {
 		w.signed(' ', '-')
 	case "PL":
 		w.signed('+', ' ')
-	case "PR":
-		w.signed(' ', '>')
-	case "SG", "S":
-		if e.keyword == "SG" || w.signAfter {
-			w.signed('+', '-')
-		}
+	case "SG":
+		w.signed('+', '-')
 	case "TH":
-		if digits := strings.TrimSpace(w.digits); !w.negative && !w.point && digits != "" && digits[0] != '#' {
-			w.WriteString(datetime.OrdinalSuffix(digits, e.written))
-		}
+		return w.writeOrdinal(e.written)
+	}
+	return nil
+}
+
+func (w *writer) writeOrdinal(written string) error {
+	if w.negative || w.point || w.number[0] == '#' {
+		return nil
+	}
+	if last := w.number[len(w.number)-1]; last < '0' || last > '9' {
+		return sqlerr.New(sqlerr.InvalidTextRepresentation, `"%s" is not a number`, w.number)
+	}
+	w.WriteString(datetime.OrdinalSuffix(w.number, written))
+	return nil
+}
+
+func (w *writer) fillSlot(isZero bool) {
+	zeroFilled := w.firstZero >= 0 && w.slot >= w.firstZero
+	inNumber := w.slot >= w.padding
+	if w.signDue && (inNumber || zeroFilled) && (!w.atLoneZero() || w.endsAtPoint()) {
+		w.openSign()
+	}
+	w.afterDigit = false
+	switch {
+	case inNumber:
+		w.takeCharacter(isZero)
+	case zeroFilled:
+		w.WriteByte('0')
+		w.afterDigit = true
+	default:
+		w.pad()
+	}
+	if w.slot == w.closingSlot && w.next != w.lastShown && !w.exhausted {
+		w.closeSign()
+	}
+	w.slot++
+}
+
+// atLoneZero reports whether the next character is the 0 of a number such as 0.5, which a 9 does not show.
+func (w *writer) atLoneZero() bool {
+	return w.firstZero < 0 && w.next == 0 && w.number[0] == '0' && w.places > 0
+}
+
+func (w *writer) endsAtPoint() bool { return w.lastShown >= 0 && w.number[w.lastShown] == '.' }
+
+func (w *writer) takeCharacter(isZero bool) {
+	switch {
+	case w.lastShown >= 0 && w.next > w.lastShown && !isZero:
+	case w.next == len(w.number):
+		w.exhausted = true
+	case w.number[w.next] == '.':
+		w.WriteByte('.')
+	case w.atLoneZero() && w.endsAtPoint():
+		w.WriteByte('0')
+	case w.atLoneZero():
+		w.pad()
+	default:
+		w.WriteByte(w.number[w.next])
+		w.afterDigit = true
+	}
+	w.next = min(w.next+1, len(w.number))
+}
+
+func (w *writer) openSign() {
+	switch {
+	case w.anchored && w.signAfter:
+	case w.anchored:
+		w.signed('+', '-')
+	case w.brackets:
+		w.signed(' ', '<')
+	default:
+		w.signed(' ', '-')
+	}
+	w.signDue = false
+}
+
+func (w *writer) closeSign() {
+	switch {
+	case w.brackets && !w.signDue:
+		w.signed(' ', '>')
+	case w.anchored && w.signAfter:
+		w.signed('+', '-')
 	}
 }
 

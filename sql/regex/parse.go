@@ -130,6 +130,10 @@ func (p *parser) piece() (*node, error) {
 	if p.skip("?") && prefers == longest {
 		prefers = shortest
 	}
+	// Which empty rounds PostgreSQL counts there follows no rule.
+	if least > 1 && atom.mayBeEmpty && atom.kind != backReference && atom.refersBack() {
+		return nil, unsupported("a back-reference in a group that can be empty and must repeat")
+	}
 	return newRepetition(atom, least, most, prefers), nil
 }
 
@@ -181,7 +185,7 @@ func (p *parser) assertion() (*node, error) {
 		if !p.skip(spelling.text) {
 			continue
 		}
-		n := &node{kind: assertion, constraint: spelling.constraint}
+		n := &node{kind: assertion, constraint: spelling.constraint, mayBeEmpty: true}
 		switch {
 		case n.constraint == lineStart && !p.newlineAnchors:
 			n.constraint = textStart
@@ -221,7 +225,11 @@ func (p *parser) atom() (*node, error) {
 
 func (p *parser) group() (*node, error) {
 	if p.skip("?:") || p.inLookaround {
-		return p.parenthesized()
+		inner, err := p.parenthesized()
+		if err == nil && inner.kind == backReference { // which, unlike a bare one, may repeat no times if its group is unset
+			inner = compose(sequence, indifferent, inner)
+		}
+		return inner, err
 	}
 	p.groups = append(p.groups, nil)
 	number := len(p.groups)
@@ -262,5 +270,6 @@ func (p *parser) backReference(number int) (*node, error) {
 		return nil, invalid("invalid backreference number")
 	}
 	p.hasBackReferences = true
-	return &node{kind: backReference, number: number, children: []*node{p.groups[number-1]}, divided: true}, nil
+	group := p.groups[number-1]
+	return &node{kind: backReference, number: number, children: []*node{group}, divided: true, mayBeEmpty: group.mayBeEmpty}, nil
 }

@@ -45,11 +45,18 @@ type node struct {
 	// divided is set if its match must be divided among its parts, for a group
 	// or a back-reference inside.
 	divided bool
+	// mayBeEmpty is set unless it always takes a character.
+	mayBeEmpty bool
 }
 
 // compose returns a node with its own preference or else the first among its children.
 func compose(k kind, prefers preference, children ...*node) *node {
 	n := &node{kind: k, prefers: prefers, children: children}
+	if k == choice {
+		n.mayBeEmpty = slices.ContainsFunc(children, func(child *node) bool { return child.mayBeEmpty })
+	} else {
+		n.mayBeEmpty = !slices.ContainsFunc(children, func(child *node) bool { return !child.mayBeEmpty })
+	}
 	for _, child := range children {
 		n.mixed = n.mixed || child.mixed || n.prefers.clashes(child.prefers)
 		n.prefers, n.divided = cmp.Or(n.prefers, child.prefers), n.divided || child.divided
@@ -86,11 +93,13 @@ func newRepetition(atom *node, least, most int, prefers preference) *node {
 		return compose(sequence, indifferent)
 	}
 	n := compose(repetition, prefers, atom)
+	n.mayBeEmpty = least == 0 || atom.mayBeEmpty
 	if n.least, n.most = least, most; !n.divided || least == 0 || atom.refersBack() {
 		return n
 	}
 	// Only the last round captures, so the rounds before it need no dividing.
 	n.least, n.most, n.divided = least-1, max(most-1, unbounded), false
+	n.mayBeEmpty = n.least == 0 || atom.mayBeEmpty
 	return compose(sequence, indifferent, n, atom)
 }
 

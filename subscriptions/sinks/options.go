@@ -71,8 +71,8 @@ var keys = map[string]func(c *config, text string) error{
 
 func (o Options) parse() (*config, error) {
 	c := &config{
-		maxBatchSize: 10, maxBatchDelay: 200 * time.Millisecond, timeout: 5 * time.Second,
-		minBackoff: time.Second, watermarkInterval: time.Second,
+		maxBatchSize: 10, maxBatchDelay: 200 * time.Millisecond, timeout: 20 * time.Second,
+		minBackoff: time.Second, watermarkInterval: time.Second, acceptAny2xx: true,
 	}
 	for _, key := range slices.Sorted(maps.Keys(o)) {
 		if read := keys[key]; read == nil {

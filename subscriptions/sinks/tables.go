@@ -14,7 +14,7 @@ import (
 var (
 	column = schema.NewColumn
 
-	// Only statements write definitions, and only delivery writes progress, so neither waits for the other.
+	// Statements write definitions, and delivery writes progress, so neither waits for the other.
 	definitions = table.NewRecords(schema.InternalTable(schema.SinkIDs, "sinks", 2,
 		column("database", types.Int8), column("name", types.Text), column("reader", types.Int8),
 		column("endpoint", types.Text), column("paused", types.Bool), column("run", types.Int8),

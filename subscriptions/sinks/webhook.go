@@ -2,10 +2,10 @@ package sinks
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -14,6 +14,9 @@ import (
 
 // MaxResponseBytes bounds what is read of a response's header, and of its body.
 const MaxResponseBytes = 64 << 10
+
+// MaxRetryAfter bounds the wait that a receiver can ask for.
+const MaxRetryAfter = time.Hour
 
 const (
 	idleConnectionTimeout = 30 * time.Second
@@ -64,18 +67,40 @@ func (h *webhook) post(ctx context.Context, clock clockwork.Clock, c *config, m 
 	}
 	defer response.Body.Close()
 	_, _ = io.CopyN(io.Discard, response.Body, MaxResponseBytes) // only so that the connection can be used again
-	return c.checkStatus(response.StatusCode)
+	return c.checkAnswer(response, clock.Now())
 }
 
-func (c *config) checkStatus(status int) error {
-	answer := strings.TrimSpace(fmt.Sprintf("the receiver answered %d %s", status, http.StatusText(status)))
-	switch class := status / 100; {
-	case status == http.StatusOK, status == http.StatusAccepted, class == 2 && c.acceptAny2xx:
-		return nil
-	case class == 2:
-		return fmt.Errorf("%s: only 200 and 202 acknowledge, unless accept_any_2xx is set", answer)
-	case class == 3:
-		return fmt.Errorf("%s: redirects are not followed", answer)
+// rejection is an answer that does not acknowledge.
+type rejection struct {
+	status int
+	// retryAfter is how long the receiver asks to be left alone.
+	retryAfter time.Duration
+}
+
+func (r rejection) Error() string {
+	answer := strings.TrimSpace(fmt.Sprintf("the receiver answered %d %s", r.status, http.StatusText(r.status)))
+	switch r.status / 100 {
+	case 2:
+		return answer + ": only 200 and 202 acknowledge, since accept_any_2xx is off"
+	case 3:
+		return answer + ": redirects are not followed"
 	}
-	return errors.New(answer)
+	return answer
+}
+
+func (c *config) checkAnswer(response *http.Response, now time.Time) error {
+	status := response.StatusCode
+	if status == http.StatusOK || status == http.StatusAccepted || status/100 == 2 && c.acceptAny2xx {
+		return nil
+	}
+	return rejection{status: status, retryAfter: retryAfter(response.Header.Get("Retry-After"), now)}
+}
+
+// retryAfter reads seconds or a date. It returns 0 for anything else.
+func retryAfter(header string, now time.Time) time.Duration {
+	if date, err := http.ParseTime(header); err == nil {
+		return min(max(date.Sub(now), 0), MaxRetryAfter)
+	}
+	seconds, _ := strconv.ParseUint(header, 10, 32) // too many digits give the largest number
+	return min(time.Duration(seconds)*time.Second, MaxRetryAfter)
 }

@@ -1,15 +1,19 @@
 package sinks
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"strings"
 	"time"
 
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/subscriptions/changelog"
 )
 
@@ -84,6 +88,7 @@ func (w *worker) deliver(b *batch) error {
 			return err
 		}
 		failure := w.send(m)
+		answer, _ := errors.AsType[rejection](failure)
 		switch err := m.body.end(); {
 		case failure == nil:
 			w.record(b.events, func(p *progress) { p.position, p.deliveredIndex, p.lastError = b.last, b.lastIndex, "" })
@@ -91,13 +96,18 @@ func (w *worker) deliver(b *batch) error {
 		case err != nil:
 			return err
 		case w.ctx.Err() != nil:
-		case attempts == w.maxAttempts:
+		case answer.status == http.StatusGone:
+			w.pause(failure)
+		case attempts >= w.maxAttempts && w.maxAttempts > 0:
 			w.drop(b, failure)
+			if answer.retryAfter > 0 { // which holds for the next batch too
+				w.sleep(answer.retryAfter, nil)
+			}
 			return nil
 		default:
 			w.fail(failure)
 			backoff = w.nextBackoff(backoff)
-			w.sleep(backoff, nil)
+			w.sleep(max(backoff, answer.retryAfter), nil)
 		}
 	}
 	return w.ctx.Err()
@@ -132,6 +142,28 @@ func (w *worker) drop(b *batch, failure error) {
 	text := describe(fmt.Errorf("dropped %d events, up to index %d, after %d attempts: %w", b.events, b.lastIndex, w.maxAttempts, failure))
 	w.logger().Error("a sink dropped a batch", "cause", text)
 	w.record(b.events, func(p *progress) { p.position, p.dropped, p.lastError = b.last, p.dropped+b.events, text })
+}
+
+// pause does what ALTER SINK ... PAUSE does, unless the sink has been altered meanwhile. Either way
+// the worker is replaced. It returns earlier only if it could not commit.
+func (w *worker) pause(cause error) {
+	text := describe(fmt.Errorf("paused because %w; ALTER SINK ... RESUME sends the same events again", cause))
+	w.logger().Error("a sink's receiver is gone", "cause", text)
+	w.record(0, func(p *progress) { p.lastError = text })
+	err := w.sink.service.store.Update(func(tx *storage.Tx) error {
+		locked, err := lockSink(w.ctx, tx, w.name)
+		if err != nil || !bytes.Equal(locked.row.Stored, w.stored) {
+			return err
+		}
+		locked.paused = true
+		return locked.save(w.ctx)
+	})
+	if err != nil {
+		w.fail(fmt.Errorf("%w, and the sink could not be paused: %w", cause, err))
+		w.sleep(w.maxBackoff, nil)
+		return
+	}
+	<-w.ctx.Done()
 }
 
 func (w *worker) halt(gap error) {

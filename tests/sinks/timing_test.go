@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -116,11 +117,64 @@ func TestWhichStatusesAcknowledge(t *testing.T) {
 	w.answerWith(http.StatusTemporaryRedirect)
 	w.insert(1)
 	w.awaitError("redirects are not followed")
-	w.answerWith(http.StatusAccepted)
-	w.AwaitRows("SELECT pending, last_error FROM eddy.sinks", "0|NULL")
-	w.answerWith(http.StatusNoContent)
-	w.insert(2)
+	for i, status := range []int{http.StatusOK, http.StatusCreated, http.StatusAccepted, http.StatusNoContent, 299} {
+		w.answerWith(status)
+		w.insert(2 + i)
+		w.AwaitRows("SELECT pending, dropped, last_error FROM eddy.sinks", "0|0|NULL")
+	}
+	w.MustExec("ALTER SINK s SET (accept_any_2xx = false)")
+	w.AwaitRows("SELECT pending FROM eddy.sinks", "0")
+	w.insert(10)
 	w.awaitError("accept_any_2xx")
-	w.MustExec("ALTER SINK s SET (accept_any_2xx = true)")
-	w.AwaitRows("SELECT pending, dropped, last_error FROM eddy.sinks", "0|0|NULL")
+}
+
+func TestGonePausesTheSink(t *testing.T) {
+	w := start(t)
+	w.createSink("transmit_max_retries = 1, max_batch_size = 1")
+	w.answerWith(http.StatusGone)
+	w.insert(1, 2)
+	w.AwaitRows("SELECT paused, pending, dropped, last_error LIKE '%410 Gone%RESUME%' FROM eddy.sinks", "t|2|0|t")
+	w.restart()
+	w.ExpectRows("SELECT paused, pending FROM eddy.sinks", "t|2")
+	if sent := len(w.all()); sent != 1 {
+		t.Errorf("got %d requests, want 1", sent)
+	}
+	w.answerWith(http.StatusOK)
+	w.MustExec("ALTER SINK s RESUME")
+	w.expect(inserted("1"), inserted("2"))
+}
+
+func TestRetryAfterIsObeyed(t *testing.T) {
+	clock := waitClock{clockwork.NewFakeClockAt(time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)), make(chan time.Duration, 100)}
+	cases := []struct {
+		header string
+		wait   time.Duration
+	}{
+		{"Tue, 01 Jan 2030 00:07:00 GMT", 7 * time.Minute},
+		{"300", 5 * time.Minute},
+		{"99999999999999999999999", time.Hour},
+		{"Fri, 31 Dec 9999 00:00:00 GMT", time.Hour},
+		{"1", time.Minute},
+		{"-300", time.Minute},
+		{"Mon, 01 Jan 2001 00:00:00 GMT", time.Minute},
+	}
+	var requests atomic.Int64
+	busy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if i := int(requests.Add(1)) - 1; i < len(cases) {
+			w.Header().Set("Retry-After", cases[i].header)
+			w.WriteHeader(http.StatusTooManyRequests)
+		}
+	}))
+	t.Cleanup(busy.Close)
+	w := start(t, harness.WithClock(clock))
+	w.MustExec("CREATE SINK s TO $1 WITH (max_batch_size = 1, transmit_min_backoff = '1m')", busy.URL)
+	w.insert(1)
+	for _, c := range cases {
+		wait := clock.next(t)
+		if wait != c.wait {
+			t.Errorf("Retry-After: %s: waited %s, want %s", c.header, wait, c.wait)
+		}
+		clock.Advance(wait)
+	}
+	w.AwaitRows("SELECT pending, dropped FROM eddy.sinks", "0|0")
 }

@@ -5,7 +5,9 @@ import (
 
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/copyformat"
+	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/wire/session/settings"
 )
 
 // startCopy puts the client in a COPY mode, and connects the statement to it.
@@ -14,7 +16,9 @@ func (r *run) startCopy(c *plan.Copy) error {
 	if c.Into != "" {
 		in, err := r.client.CopyIn(columns, binary)
 		r.input = func(emit func([]types.Value) error) error {
-			if err := copyformat.NewReader(c.Format, &r.call.Env, c.Into, in).Each(emit); err != nil {
+			reader := copyformat.NewReader(c.Format, &r.call.Env, c.Into, in)
+			reader.Warn = func(warning *sqlerr.Error) { r.notify(settings.Warning, warning) }
+			if err := reader.Each(emit); err != nil {
 				return err
 			}
 			_, err := io.Copy(io.Discard, in) // which follows an end marker, and may end in CopyFail

@@ -57,7 +57,7 @@ func denied(format string, args ...any) *sqlerr.Error {
 // start gives a new session its settings: its database's, its role's, its role's for the database, and the client's.
 func (s *Session) start(user *schema.Role, login Login) error {
 	s.scheduledBy = login.ScheduledBy
-	s.settings = s.Defaults.As(user, nil)
+	s.settings = s.Defaults.InLocale(s.Store.Catalog().Ctype(s.database)).As(user, nil)
 	s.initial, s.lasting = s.settings, s.settings
 	if database, ok := s.Store.Catalog().Object(s.database).(*schema.Database); ok {
 		s.applyStored(database.Settings, s.database)

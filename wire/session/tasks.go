@@ -6,6 +6,7 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/eddydb/eddy/planner"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/scheduler"
 	"github.com/eddydb/eddy/sql/parser"
@@ -84,6 +85,10 @@ func (b *Backend) RunJob(ctx context.Context, tx *storage.Tx, job scheduler.Job)
 		s.advisory.releaseSessionLocks()
 	})
 	defer s.closePortals(0)
+	if planner.IsStandalone(job.SQL) { // which commits by itself, before the run is recorded
+		defer s.rollback()
+		return s.Query(job.SQL)
+	}
 	s.adopt(tx)
 	s.tx.scope = block
 	if err := s.Query(job.SQL); err != nil {

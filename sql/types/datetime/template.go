@@ -25,8 +25,12 @@ var keywords = strings.Fields(`A.D. A.M. AD AM B.C. BC CC DAY DDD DD DY D FF1 FF
 // spells reports whether text starts with a keyword: in upper case, in lower case or, for a name, capitalised.
 func spells(text, keyword string) bool {
 	written := text[:min(len(text), len(keyword))]
-	isName := keyword == "DAY" || keyword == "DY" || keyword == "MON" || keyword == "MONTH"
-	return written == keyword || written == strings.ToLower(keyword) || isName && written == capitalized(keyword)
+	return written == keyword || written == strings.ToLower(keyword) || isName(keyword) && written == capitalized(keyword)
+}
+
+// isName reports whether a keyword stands for the name of a day or a month.
+func isName(keyword string) bool {
+	return keyword == "DAY" || keyword == "DY" || keyword == "MON" || keyword == "MONTH"
 }
 
 func capitalized(word string) string { return strings.ToUpper(word[:1]) + strings.ToLower(word[1:]) }
@@ -44,11 +48,13 @@ func parseTemplate(template string) (elements []element) {
 		if !quoted {
 			var e element
 			fill, rest := cutEither(template, "FM")
+			var translate string
 			if fill == "" {
-				fill, rest = cutEither(template, "TM")
+				translate, rest = cutEither(template, "TM")
 			}
 			if i := slices.IndexFunc(keywords, func(keyword string) bool { return spells(rest, keyword) }); i >= 0 {
 				e = element{keyword: keywords[i], written: rest[:len(keywords[i])], fill: fill != ""}
+				e.fill = e.fill || translate != "" && isName(e.keyword) // a translated name is not padded
 				if e.ordinal, template = cutEither(rest[len(e.written):], "TH"); e.ordinal == "" {
 					template = strings.TrimPrefix(template, "SP")
 				}

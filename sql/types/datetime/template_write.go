@@ -89,10 +89,21 @@ func (d *display) digits(e element) (string, bool) {
 		return "", false
 	} else if e.fill {
 		width = 0
-	} else if n < 0 && e.keyword != "DD" && e.keyword != "DDD" {
+	} else if d.widensForSign(e.keyword, n) {
 		width++
 	}
 	return fmt.Sprintf("%0*d", width, n), true
+}
+
+// widensForSign reports whether a keyword with the value n is given room for a minus sign.
+func (d *display) widensForSign(keyword string, n int64) bool {
+	switch keyword {
+	case "YYYY", "YYY", "YY", "IYYY", "IYY", "IY":
+		return d.isInterval && d.year < 0
+	case "DD", "DDD", "WW", "Y", "I":
+		return false
+	}
+	return n < 0
 }
 
 func fractionPlaces(keyword string) int {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/ctype"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
@@ -74,6 +75,17 @@ func ForServer(port, maxConnections int, offersTLS bool) *Values {
 	v.text = maps.Clone(v.text)
 	v.text["port"], v.text["max_connections"], v.text["ssl"] = strconv.Itoa(port), strconv.Itoa(maxConnections), FormatBool(offersTLS)
 	return &v
+}
+
+// InLocale returns the values for a database whose characters are classified by a locale.
+func (v *Values) InLocale(locale ctype.Locale) *Values {
+	if v.text["lc_ctype"] == locale.String() {
+		return v
+	}
+	changed := *v
+	changed.text = maps.Clone(v.text)
+	changed.text["lc_ctype"] = locale.String()
+	return &changed
 }
 
 // Get returns a setting's value, and its name as SHOW spells it.
@@ -191,8 +203,8 @@ func Join(name string, values []string) (string, error) {
 	return values[0], nil
 }
 
-// isCustom reports whether a name, such as app.tenant, is an application's own.
+// isCustom reports whether a name, such as app.tenant, is an application's own. Those under eddy are not.
 func isCustom(key string) bool {
 	parts := strings.Split(key, ".")
-	return len(parts) > 1 && !slices.Contains(parts, "")
+	return len(parts) > 1 && !slices.Contains(parts, "") && parts[0] != schema.Eddy
 }
