@@ -99,6 +99,10 @@ func keyOf(request planner.Request) cacheKey {
 		}
 		params = append(params, ',')
 	}
+	for _, domain := range request.ParamDomains {
+		params = strconv.AppendUint(params, uint64(domain), 10)
+		params = append(params, ';')
+	}
 	return cacheKey{request.Statement.Shape, request.Database, strings.Join(request.SearchPath, "\x00"), string(params), request.Switches}
 }
 

@@ -122,7 +122,7 @@ func (b *binder) param(number int) (*plan.Expr, error) {
 	}
 	e := plan.NewExpr(plan.Param, cmp.Or(b.plan.Params[number-1], types.Unknown))
 	e.Index, b.plan.UsedParams[number-1] = number-1, true
-	return b.currentParam(e), nil
+	return b.inParamDomain(b.currentParam(e), b.ParamDomains, e.Index)
 }
 
 // settle gives an expression of type Unknown the type t. A parameter that has

@@ -37,6 +37,8 @@ type Request struct {
 	// Params has an entry for each $n that may be used: nil asks for its type to
 	// be inferred.
 	Params []*types.Type
+	// ParamDomains has the domain, or 0, that each of the first Params was declared as. Those hold the base types.
+	ParamDomains []schema.ID
 	// Env is used to check literals. The plan depends on it only as Plan.Zone says.
 	Env *types.Env
 	// Bindings, from an earlier plan of the statement, fix what its tables mean.
@@ -45,8 +47,8 @@ type Request struct {
 	Meanings schema.Meanings
 	// NewID reserves an ID for an object that DDL is about to create.
 	NewID func() (schema.ID, error)
-	// Prepared returns a prepared statement, which is nil if empty, and the types of its parameters.
-	Prepared func(name string) (*parser.Statement, []*types.Type, error)
+	// Prepared returns a prepared statement.
+	Prepared func(name string) (Prepared, error)
 	// Switches and Sizes steer the optimizer. Sizes may be nil.
 	Switches plan.Switches
 	Sizes    Sizes

@@ -6,9 +6,26 @@ import (
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
+
+// Prepared is what an EXECUTE needs of the statement that it names.
+type Prepared struct {
+	// Statement is nil if it is empty.
+	Statement    *parser.Statement
+	Params       []*types.Type
+	ParamDomains []schema.ID
+}
+
+// inParamDomain returns e as a checked value of the domain that parameter i was declared as, if any.
+func (b *binder) inParamDomain(e *plan.Expr, domains []schema.ID, i int) (*plan.Expr, error) {
+	if i >= len(domains) || domains[i] == 0 {
+		return e, nil
+	}
+	return b.inDomain(e, domains[i])
+}
 
 func (b *binder) prepare(stmt *pg.PrepareStmt) (plan.Statement, error) {
 	prepare := &plan.Prepare{Name: stmt.Name, Offset: b.Statement.AfterKeyword("as")}
@@ -21,16 +38,21 @@ func (b *binder) prepare(stmt *pg.PrepareStmt) (plan.Statement, error) {
 		t, _, err := b.resolveType(node.GetTypeName())
 		return t, err
 	})
+	for _, node := range stmt.Argtypes {
+		prepare.ParamDomains = append(prepare.ParamDomains, b.domainNamed(node.GetTypeName()))
+	}
 	return prepare, err
 }
 
 const executeClause = "EXECUTE parameters"
 
 func (b *binder) execute(stmt *pg.ExecuteStmt) (*plan.Execute, error) {
-	_, params, err := b.Prepared(stmt.Name)
+	prepared, err := b.Prepared(stmt.Name)
 	if err != nil {
 		return nil, err
-	} else if len(params) != len(stmt.Params) && len(params) > 0 {
+	}
+	params := prepared.Params
+	if len(params) != len(stmt.Params) && len(params) > 0 {
 		return nil, sqlerr.New(sqlerr.SyntaxError, "wrong number of parameters for prepared statement \"%s\"", stmt.Name).
 			WithDetail("Expected %d parameters but got %d.", len(params), len(stmt.Params))
 	}
@@ -47,7 +69,11 @@ func (b *binder) execute(stmt *pg.ExecuteStmt) (*plan.Execute, error) {
 			return nil, sqlerr.New(sqlerr.DatatypeMismatch, "parameter $%d of type %s cannot be coerced to the expected type %s", i+1, arg.Type, t).
 				WithHint("You will need to rewrite or cast the expression.").At(startOf(arg))
 		}
-		execute.Args = append(execute.Args, converted)
+		checked, err := b.inParamDomain(converted, prepared.ParamDomains, i)
+		if err != nil {
+			return nil, err
+		}
+		execute.Args = append(execute.Args, checked)
 	}
 	b.plan.Transient = true
 	return execute, nil
@@ -66,10 +92,10 @@ func (b *binder) inline(node *pg.Node, bind func(*pg.Node) (plan.Statement, erro
 	} else if plan.UsageOf(execute.Args...).Volatile() {
 		return nil, sqlerr.Unsupported("a volatile argument of EXECUTE inside another statement")
 	}
-	prepared, _, _ := b.Prepared(stmt.Name) // execute has found it
+	prepared, _ := b.Prepared(stmt.Name) // execute has found it
 	var tree parser.Tree
-	if prepared != nil {
-		if tree, err = prepared.Parse(); err != nil {
+	if prepared.Statement != nil {
+		if tree, err = prepared.Statement.Parse(); err != nil {
 			return nil, unplaced(err)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/jackc/pgproto3/v2"
 
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/wire/session"
@@ -22,15 +23,16 @@ func (c *conn) reply(answer pgproto3.BackendMessage, err error, sql string) {
 
 func (c *conn) parse(m *pgproto3.Parse) {
 	c.session.ShowActive(m.Query)
-	params, err := c.parameterTypes(m.ParameterOIDs)
+	params, domains, err := c.parameterTypes(m.ParameterOIDs)
 	if err == nil {
-		err = c.session.Prepare(m.Name, m.Query, params)
+		err = c.session.Prepare(m.Name, m.Query, params, domains)
 	}
 	c.reply(&pgproto3.ParseComplete{}, err, m.Query)
 }
 
-func (c *conn) parameterTypes(oids []uint32) ([]*types.Type, error) {
+func (c *conn) parameterTypes(oids []uint32) ([]*types.Type, []schema.ID, error) {
 	params := make([]*types.Type, len(oids))
+	domains := make([]schema.ID, len(oids))
 	for i, oid := range oids {
 		if oid == 0 || oid == types.Unknown.OID {
 			continue
@@ -39,17 +41,18 @@ func (c *conn) parameterTypes(oids []uint32) ([]*types.Type, error) {
 			continue
 		}
 		if params[i] != nil {
-			return nil, sqlerr.Unsupported("a parameter of type %s", params[i])
+			return nil, nil, sqlerr.Unsupported("a parameter of type %s", params[i])
 		}
-		if params[i] = c.session.UserType(oid); params[i] != nil {
+		params[i], domains[i] = c.session.UserType(oid)
+		if params[i] != nil {
 			continue
 		}
 		if name, known := types.NameOfMissing(oid); known {
-			return nil, sqlerr.Unsupported("type %s", name)
+			return nil, nil, sqlerr.Unsupported("type %s", name)
 		}
-		return nil, sqlerr.New(sqlerr.UndefinedObject, "type with OID %d does not exist", oid)
+		return nil, nil, sqlerr.New(sqlerr.UndefinedObject, "type with OID %d does not exist", oid)
 	}
-	return params, nil
+	return params, domains, nil
 }
 
 func (c *conn) bind(m *pgproto3.Bind) {

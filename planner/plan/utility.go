@@ -57,6 +57,8 @@ type Prepare struct {
 	Name, SQL string
 	Offset    int
 	Params    []*types.Type
+	// ParamDomains has the domain, or 0, that each of Params is the base of.
+	ParamDomains []schema.ID
 }
 
 // Execute runs a prepared statement.

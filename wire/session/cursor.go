@@ -47,6 +47,7 @@ func (r *run) declare(declared *plan.Cursor) error {
 		return sqlerr.New(sqlerr.DuplicateCursor, "cursor \"%s\" already exists", declared.Name)
 	}
 	query := r.newRun(r.call.Cancel, r.request.Statement, r.request.Params, r.params)
+	query.request.ParamDomains = r.request.ParamDomains
 	query.program = r.program
 	query.suspendable = true
 	p := &Portal{Prepared: &Prepared{statement: r.request.Statement}, depth: len(r.tx.savepoints), run: query, started: true}

@@ -28,7 +28,7 @@ func (s *Session) Define(sql string, args []Argument) (_ *subscriptions.Definiti
 	defer s.CloseStatement("")
 	defer s.rollback()
 	defer s.contain(&err)
-	if err := s.Prepare("", sql, nil); err != nil {
+	if err := s.Prepare("", sql, nil, nil); err != nil {
 		return nil, err
 	}
 	prepared := s.statements[""]

@@ -82,6 +82,7 @@ func (s *Session) revalidate(ctx context.Context, p *Prepared, env *types.Env) (
 	}
 	request := s.request(ctx, p.statement, p.Params, env)
 	request.DescribeOnly = true
+	request.ParamDomains = p.paramDomains
 	program, err := s.plan(p, request)
 	if err != nil {
 		return false, err
@@ -222,6 +223,7 @@ func (r *run) resume(ctx context.Context) {
 
 func (s *Session) planPortal(ctx context.Context, p *Portal) (err error) {
 	r := s.newRun(ctx, p.statement, p.Params, p.params)
+	r.request.ParamDomains = p.paramDomains
 	r.start = p.checkColumns
 	if r.program, err = s.plan(p.Prepared, r.request); err == nil {
 		p.run = r

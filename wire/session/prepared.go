@@ -23,6 +23,8 @@ type Prepared struct {
 	Columns []plan.ResultColumn
 
 	statement *parser.Statement // nil if SQL is empty
+	// paramDomains has the domain, or 0, that each of the first Params was declared as.
+	paramDomains []schema.ID
 	// program is the latest plan, made with searchPath.
 	program    *executor.Program
 	searchPath []string
@@ -30,16 +32,16 @@ type Prepared struct {
 }
 
 // Prepare plans a statement under a name. A parameter type that is nil, or left
-// out, is inferred.
-func (s *Session) Prepare(name, sql string, params []*types.Type) (err error) {
+// out, is inferred. One that was declared as a domain has its base type, and an entry in domains.
+func (s *Session) Prepare(name, sql string, params []*types.Type, domains []schema.ID) (err error) {
 	defer s.contain(&err)
 	s.forgetInterrupt()
 	ctx, cancel := s.statementContext()
 	defer cancel()
-	return s.prepareAs(ctx, name, sql, params)
+	return s.prepareAs(ctx, name, sql, params, domains)
 }
 
-func (s *Session) prepareAs(ctx context.Context, name, sql string, params []*types.Type) error {
+func (s *Session) prepareAs(ctx context.Context, name, sql string, params []*types.Type, domains []schema.ID) error {
 	if name == "" {
 		s.CloseStatement("")
 	}
@@ -54,6 +56,9 @@ func (s *Session) prepareAs(ctx context.Context, name, sql string, params []*typ
 	}
 	s.begin()
 	p := &Prepared{SQL: sql, Params: slices.DeleteFunc(slices.Clone(params), func(t *types.Type) bool { return t == nil })}
+	if slices.ContainsFunc(domains, func(id schema.ID) bool { return id != 0 }) {
+		p.paramDomains = domains
+	}
 	if len(statements) == 1 {
 		p.statement = statements[0]
 		if err := s.describe(ctx, p, params); err != nil {
@@ -66,6 +71,7 @@ func (s *Session) prepareAs(ctx context.Context, name, sql string, params []*typ
 func (s *Session) describe(ctx context.Context, p *Prepared, params []*types.Type) (err error) {
 	r := s.newRun(ctx, p.statement, append(params, make([]*types.Type, max(0, p.statement.Params-len(params)))...), nil)
 	r.request.DescribeOnly = true
+	r.request.ParamDomains = p.paramDomains
 	if r.program, err = s.prepare(r.request); err != nil {
 		return cmp.Or(r.stale, err)
 	}
@@ -115,10 +121,14 @@ func (p *Prepared) place(err error) error {
 	return sqlerr.From(err).Shifted(p.statement.Offset)
 }
 
-// UserType returns the enum, array of one or base of a domain that has an OID, or nil.
-func (s *Session) UserType(oid uint32) *types.Type {
+// UserType returns the user's type that has an OID, or nil. For a domain it returns the base type and the domain.
+func (s *Session) UserType(oid uint32) (t *types.Type, domain schema.ID) {
 	s.begin()
-	return s.tx.Catalog().TypeByOID(s.database, schema.ID(oid))
+	catalog := s.tx.Catalog()
+	if _, isDomain := catalog.Object(schema.ID(oid)).(*schema.Domain); isDomain {
+		domain = schema.ID(oid)
+	}
+	return catalog.TypeByOID(s.database, schema.ID(oid)), domain
 }
 
 // Statement returns a prepared statement.
@@ -146,17 +156,17 @@ func (s *Session) deallocate(name string) error {
 	return err
 }
 
-func (s *Session) preparedStatement(name string) (*parser.Statement, []*types.Type, error) {
+func (s *Session) preparedStatement(name string) (planner.Prepared, error) {
 	p, err := s.Statement(name)
 	if err != nil {
-		return nil, nil, err
+		return planner.Prepared{}, err
 	}
-	return p.statement, p.Params, nil
+	return planner.Prepared{Statement: p.statement, Params: p.Params, ParamDomains: p.paramDomains}, nil
 }
 
 // prepareNamed carries out a PREPARE.
 func (r *run) prepareNamed(statement *plan.Prepare) error {
-	if err := r.prepareAs(r.call.Cancel, statement.Name, statement.SQL, slices.Clone(statement.Params)); err != nil {
+	if err := r.prepareAs(r.call.Cancel, statement.Name, statement.SQL, slices.Clone(statement.Params), statement.ParamDomains); err != nil {
 		return sqlerr.From(err).Shifted(statement.Offset)
 	}
 	return nil
@@ -185,6 +195,7 @@ func (r *run) executePrepared(statement *plan.Execute) (_ int64, err error) {
 		return start(columns)
 	}
 	r.request, r.params = r.Session.request(r.call.Cancel, p.statement, p.Params, &r.call.Env), params
+	r.request.ParamDomains = p.paramDomains
 	var count int64
 	program, err := r.plan(p, r.request)
 	if err == nil {

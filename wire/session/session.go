@@ -14,10 +14,10 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/eddydb/eddy/executor"
+	"github.com/eddydb/eddy/planner"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/scheduler"
 	"github.com/eddydb/eddy/sql/functions"
-	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
@@ -111,7 +111,7 @@ type Session struct {
 	sequences    sequenceHistory
 	random       functions.Random
 	mailbox      *channels.Mailbox
-	preparedAs   func(name string) (*parser.Statement, []*types.Type, error)
+	preparedAs   func(name string) (planner.Prepared, error)
 	settingCheck func(plan.Assignment) (name, value string, err error)
 	advisory     advisoryLocks
 	author       author
