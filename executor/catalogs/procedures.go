@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// Functions and operators are numbered in order from here, so their OIDs can differ between releases.
+	// Functions and operators are numbered from here, by procedureRoster.
 	firstProcedure, firstCast schema.ID = 6300, 10000
 	internalLanguage          schema.ID = 12
 
@@ -37,25 +37,31 @@ type procedure struct {
 	*functions.Function
 	oid, namespace schema.ID
 	name           string
+	// support is set for one of supportRoutines.
+	support bool
 }
 
 func (p procedure) isOperator() bool { return strings.ContainsAny(p.name[:1], "+-*/<>=~!@#%^&|`?") }
 
 type procedureList struct {
-	// list is in order of OID, without gaps.
+	// list is in order of OID.
 	list   []procedure
 	byName map[string][]procedure
 }
 
 var procedures = sync.OnceValue(func() procedureList {
 	all := procedureList{byName: map[string][]procedure{}}
-	for i, f := range append(functions.All(), supportRoutines()...) {
-		p := procedure{f, firstProcedure + schema.ID(i), catalogNamespace, f.Name}
+	callable := functions.All()
+	list := slices.Concat(callable, supportRoutines())
+	oids, _ := assignOIDs(list)
+	for i, f := range list {
+		p := procedure{f, oids[i], catalogNamespace, f.Name, i >= len(callable)}
 		if namespace, name, qualified := strings.Cut(f.Name, "."); qualified {
 			p.namespace, p.name = systemNamespaces[namespace], name
 		}
 		all.list, all.byName[f.Name] = append(all.list, p), append(all.byName[f.Name], p)
 	}
+	slices.SortFunc(all.list, func(a, b procedure) int { return cmp.Compare(a.oid, b.oid) })
 	return all
 })
 
@@ -79,8 +85,9 @@ func supportRoutines() (list []*functions.Function) {
 func procedureOID(name string) schema.ID { return procedures().byName[name][0].oid }
 
 func procedureWith(oid int64) (procedure, bool) {
-	list, i := procedures().list, oid-int64(firstProcedure)
-	if i < 0 || i >= int64(len(list)) || list[i].isOperator() {
+	list := procedures().list
+	i, found := slices.BinarySearchFunc(list, oid, func(p procedure, oid int64) int { return cmp.Compare(int64(p.oid), oid) })
+	if !found || list[i].isOperator() {
 		return procedure{}, false
 	}
 	return list[i], true
@@ -214,7 +221,7 @@ func procedureWithArguments(ctx *functions.Context, written string) (int64, erro
 	overloads, err := overloadsOf(name)
 	if err != nil {
 		return 0, err
-	} else if len(overloads) == 1 && overloads[0].oid >= firstProcedure+schema.ID(len(functions.All())) { // a support routine
+	} else if len(overloads) == 1 && overloads[0].support {
 		return int64(overloads[0].oid), nil
 	}
 	var wanted []types.Value
