@@ -21,6 +21,8 @@ func init() {
 		describer("pg_total_relation_size", types.Int8, relationSize(true, true), types.RegClass),
 		describer("pg_database_size", types.Int8, databaseSize, types.OID),
 		describer("pg_database_size", types.Int8, namedDatabaseSize, types.Name),
+		describer("pg_tablespace_size", types.Int8, tablespaceSize, types.OID),
+		describer("pg_tablespace_size", types.Int8, namedTablespaceSize, types.Name),
 	)
 }
 
@@ -74,20 +76,62 @@ func forkSize(ctx *functions.Context, args []types.Value) (types.Value, error) {
 }
 
 func databaseSize(ctx *functions.Context, args []types.Value) (types.Value, error) {
-	database, ok := ctx.Catalog.Object(schema.ID(args[0].Int())).(*schema.Database)
-	if !ok {
+	database, exists := ctx.Catalog.Object(schema.ID(args[0].Int())).(*schema.Database)
+	switch {
+	case !exists && ctx.Rights.Superuser:
 		return types.Null, nil
-	} else if err := ctx.Rights.Require(database, schema.Connect); err != nil && !ctx.Rights.ActsAs(schema.ReadAllStats) {
-		return types.Null, err
+	case !exists:
+		return types.Null, sqlerr.New(sqlerr.InvalidCatalogName, "database with OID %d does not exist", args[0].Int())
+	case !ctx.Rights.ActsAs(schema.ReadAllStats):
+		if err := ctx.Rights.Require(database, schema.Connect); err != nil {
+			return types.Null, err
+		}
 	}
+	size, err := sizeOfDatabase(ctx, database.ID)
+	return number(size), err
+}
+
+// sizeOfDatabase measures a database's tables and its log or, for schema.Shared, the server's own tables.
+func sizeOfDatabase(ctx *functions.Context, database schema.ID) (int64, error) {
 	indexes := slices.Clone(schema.Changes.Indexes)
 	for object := range ctx.Catalog.Objects() {
-		if table, ok := object.(*schema.Table); ok && table.Database == database.ID {
+		if table, ok := object.(*schema.Table); ok && table.Database == database && !table.IsCatalog() {
 			indexes = append(indexes, table.Indexes...)
 		}
 	}
-	size, err := sizeOf(ctx, database.ID, indexes...)
-	return number(size), err
+	return sizeOf(ctx, database, indexes...)
+}
+
+// tablespaceSize is open to all for pg_default, since that is the current database's own.
+func tablespaceSize(ctx *functions.Context, args []types.Value) (types.Value, error) {
+	switch oid := schema.ID(args[0].Int()); {
+	case oid == globalTablespace && !ctx.Rights.ActsAs(schema.ReadAllStats):
+		return types.Null, sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for tablespace pg_global")
+	case oid == globalTablespace:
+		size, err := sizeOfDatabase(ctx, schema.Shared)
+		return number(size), err
+	case oid != defaultTablespace && !ctx.Rights.ActsAs(schema.ReadAllStats):
+		return types.Null, sqlerr.New(sqlerr.UndefinedObject, "tablespace with OID %d does not exist", oid)
+	case oid != defaultTablespace:
+		return types.Null, nil
+	}
+	var total int64
+	for _, database := range ctx.Catalog.Databases() {
+		size, err := sizeOfDatabase(ctx, database.Head().ID)
+		if err != nil {
+			return types.Null, err
+		}
+		total += size
+	}
+	return number(total), nil
+}
+
+func namedTablespaceSize(ctx *functions.Context, args []types.Value) (types.Value, error) {
+	oid, exists := map[string]schema.ID{"pg_default": defaultTablespace, "pg_global": globalTablespace}[args[0].Str()]
+	if !exists {
+		return types.Null, sqlerr.New(sqlerr.UndefinedObject, "tablespace \"%s\" does not exist", args[0].Str())
+	}
+	return tablespaceSize(ctx, []types.Value{number(oid)})
 }
 
 func namedDatabaseSize(ctx *functions.Context, args []types.Value) (types.Value, error) {

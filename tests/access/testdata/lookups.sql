@@ -43,3 +43,17 @@ bob: TABLE named => closed.t
 bob: INSERT INTO notes DEFAULT VALUES RETURNING * => 1|closed.t
 bob: SELECT pg_get_viewdef('named') =>  SELECT 'closed.t'::regclass AS relation;
 bob: SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef ORDER BY adnum => nextval('closed.s'::regclass), 'closed.t'::regclass
+
+-- Sizes ask for no privilege on a table, but do on a tablespace that is not the database's own.
+postgres: CREATE USER dave => CREATE ROLE
+postgres: CREATE TABLE measured (id int) => CREATE TABLE
+dave: SELECT pg_relation_size('measured'), pg_table_size('measured'), pg_indexes_size('measured'), pg_total_relation_size('measured') => 0|0|0|0
+dave: SELECT pg_tablespace_size('pg_default') >= 0, pg_tablespace_size(1663::oid) >= 0 => t|t
+dave: SELECT pg_tablespace_size('pg_global') >= 0 => 42501 permission denied for tablespace pg_global
+dave: SELECT pg_tablespace_size('missing') => 42704 tablespace "missing" does not exist
+dave: SELECT pg_tablespace_size(12::oid) => 42704 tablespace with OID 12 does not exist
+dave: SELECT pg_database_size(12::oid) => 3D000 database with OID 12 does not exist
+postgres: GRANT pg_read_all_stats TO dave => GRANT ROLE
+dave: SELECT pg_tablespace_size('pg_global') >= 0, pg_tablespace_size(12::oid) => t|NULL
+dave: SELECT pg_database_size(12::oid) => 3D000 database with OID 12 does not exist
+postgres: SELECT pg_database_size(12::oid) => NULL
