@@ -258,6 +258,9 @@ func (b *binder) bareStatement(node *pg.Node) (plan.Statement, error) {
 	if b.plan.Writes, b.plan.Transient = true, true; b.DescribeOnly {
 		return &plan.Unplanned{}, nil
 	}
+	if statement, err := b.publication(node); statement != nil || err != nil {
+		return statement, err
+	}
 	return b.definition(node)
 }
 

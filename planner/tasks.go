@@ -114,6 +114,9 @@ func givesSecret(tree parser.Tree) bool {
 	case *parser.AlterSink:
 		return slices.ContainsFunc(t.Options, isSecret)
 	case *parser.Standard:
+		if t.Node.GetSecLabelStmt() != nil { // which is how a dump gives a sink's secret
+			return true
+		}
 		return slices.ContainsFunc(slices.Concat(t.Node.GetCreateRoleStmt().GetOptions(), t.Node.GetAlterRoleStmt().GetOptions()), func(option *pg.Node) bool {
 			return option.GetDefElem().Defname == "password" && option.GetDefElem().Arg != nil
 		})

@@ -50,6 +50,9 @@ func (s *Scheduler) run(ctx context.Context, a *attempt) error {
 	a.started, a.seen = s.now(), s.store.Seq()
 	err := s.store.Update(func(tx *storage.Tx) error {
 		tx.Unwatched = a.of.Watch
+		if err := a.of.authorize(tx.Catalog()); err != nil {
+			return err
+		}
 		if err := s.runner(ctx, tx, a.of.Job); err != nil {
 			return err
 		}

@@ -46,6 +46,7 @@ func (s *Scheduler) Schedule(ctx context.Context, tx *storage.Tx, rights *schema
 		return err
 	}
 	locked.Schedule, locked.Job = d.Schedule, d.Job
+	locked.Job.noteAdmission(rights.Catalog)
 	if err := locked.watch(ctx, d.Schedule.tables); err != nil {
 		return err
 	}

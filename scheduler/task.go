@@ -20,6 +20,7 @@ type Job struct {
 	Style map[string]string `json:"style,omitempty"`
 	// SessionUser is the role that session_user names, or 0 for the owner. It lends the job no privilege.
 	SessionUser schema.ID `json:"session_user,omitempty"`
+	Needs       Admission `json:"needs,omitzero"`
 }
 
 // task is a stored task.

@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/eddydb/eddy/scheduler"
 	"github.com/eddydb/eddy/storage"
+	"github.com/eddydb/eddy/subscriptions/changelog"
 	"github.com/eddydb/eddy/wire/session"
 )
 
@@ -24,7 +26,18 @@ var upgradeSteps = map[int][]upgradeStep{
 	2: {
 		{"bind the names in definitions", bindNames},
 		{"compute generated columns and indexes anew", recomputeExpressions},
+		{"note what lets the owners of tasks in", noteAdmissions},
+		{"note the tables that are not captured", assumeLapses},
 	},
+}
+
+func noteAdmissions(ctx context.Context, _ *session.Backend, tx *storage.Tx) error {
+	return scheduler.NoteAdmissions(ctx, tx)
+}
+
+func assumeLapses(_ context.Context, _ *session.Backend, tx *storage.Tx) error {
+	changelog.AssumeLapses(tx)
+	return nil
 }
 
 // upgrade brings the data to storage.FormatVersion.

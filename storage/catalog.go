@@ -11,17 +11,18 @@ import (
 // storedKinds lists the kinds of object that can be stored. A definition is a JSON
 // object with one member, named for its kind.
 var storedKinds = map[string]reflect.Type{
-	"capture":   reflect.TypeFor[*schema.Capture](),
-	"database":  reflect.TypeFor[*schema.Database](),
-	"role":      reflect.TypeFor[*schema.Role](),
-	"schema":    reflect.TypeFor[*schema.Namespace](),
-	"view":      reflect.TypeFor[*schema.View](),
-	"domain":    reflect.TypeFor[*schema.Domain](),
-	"composite": reflect.TypeFor[*schema.Composite](),
-	"enum":      reflect.TypeFor[*schema.Enum](),
-	"sequence":  reflect.TypeFor[*schema.Sequence](),
-	"table":     reflect.TypeFor[*schema.Table](),
-	"watch":     reflect.TypeFor[*schema.Watch](),
+	"capture":     reflect.TypeFor[*schema.Capture](),
+	"database":    reflect.TypeFor[*schema.Database](),
+	"publication": reflect.TypeFor[*schema.Publication](),
+	"role":        reflect.TypeFor[*schema.Role](),
+	"schema":      reflect.TypeFor[*schema.Namespace](),
+	"view":        reflect.TypeFor[*schema.View](),
+	"domain":      reflect.TypeFor[*schema.Domain](),
+	"composite":   reflect.TypeFor[*schema.Composite](),
+	"enum":        reflect.TypeFor[*schema.Enum](),
+	"sequence":    reflect.TypeFor[*schema.Sequence](),
+	"table":       reflect.TypeFor[*schema.Table](),
+	"watch":       reflect.TypeFor[*schema.Watch](),
 }
 
 // tombstone is stored for one of schema.Initial that has been dropped, or it would come back.

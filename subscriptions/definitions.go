@@ -24,6 +24,8 @@ type Definition struct {
 	TTL time.Duration `json:"ttl"`
 	// Node is where it lives, in a cluster.
 	Node string `json:"node,omitempty"`
+	// Dormant is set if its query is not to run before the first fetch, as one from a dump may not be granted yet.
+	Dormant bool `json:"dormant,omitempty"`
 
 	Tables []schema.TableRef `json:"tables,omitempty"`
 	// Reader is its schema.Capture.

@@ -141,7 +141,7 @@ func (r *Registry) Notify(commit *storage.Commit) {
 			r.logger.Error("cannot start a subscription", "cause", err)
 		} else {
 			start := r.engine.Restore
-			if r.caughtUp.Load() && r.isHome(d) && (old == nil || r.isHome(old.Definition)) {
+			if r.caughtUp.Load() && !d.Dormant && r.isHome(d) && (old == nil || r.isHome(old.Definition)) {
 				start = func(spec *live.Spec) *live.Subscription { return r.engine.Add(spec, commit) }
 			}
 			r.add(d, commit.Catalog, start)

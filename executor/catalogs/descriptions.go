@@ -66,7 +66,7 @@ func (s *snapshot) fillSharedDescriptions(out *rows) {
 
 // description returns the last column of the row with a key, or NULL.
 func description(ctx *functions.Context, catalog schema.ID, key ...types.Value) (types.Value, error) {
-	row, err := snapshotOf(ctx).find(catalog, key...)
+	row, err := find(ctx, catalog, key...)
 	if row == nil {
 		return types.Null, err
 	}
@@ -85,7 +85,7 @@ func objectDescription(ctx *functions.Context, args []types.Value) (types.Value,
 	if len(args) == 2 {
 		return description(ctx, pgDescription, args[0], catalogNamed(ctx, args[1]), number(0))
 	}
-	for _, class := range []schema.ID{pgClass, pgType, pgNamespace, pgConstraint} {
+	for _, class := range []schema.ID{pgClass, pgType, pgNamespace, pgConstraint, pgPublication} {
 		if comment, err := description(ctx, pgDescription, args[0], number(class), number(0)); err != nil || !comment.IsNull() {
 			return comment, err
 		}

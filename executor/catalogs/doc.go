@@ -8,5 +8,6 @@
 // lacks, and is empty. A view is a query in views/, or is empty for the same reason.
 //
 // A table's rows depend on nothing but the catalog and the database. What depends on
-// the session or on the data is computed by a view's functions.
+// the session or on the data is computed by a view's functions. The exception is the rows
+// of publications, which each statement adds for itself.
 package catalogs

@@ -88,7 +88,7 @@ func namespaceNamed(ctx *functions.Context, written string) (int64, error) {
 }
 
 func namespaceName(ctx *functions.Context, oid int64) string {
-	row, _ := snapshotOf(ctx).find(pgNamespace, number(oid)) // whose filler cannot fail
+	row, _ := find(ctx, pgNamespace, number(oid)) // whose filler cannot fail
 	if row == nil {
 		return ""
 	}

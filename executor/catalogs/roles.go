@@ -23,7 +23,7 @@ func init() {
 	}, types.OID))
 }
 
-// builtinAccess keeps the catalogs of passwords to superusers, as PostgreSQL does, although they show none.
+// builtinAccess keeps the catalogs of passwords to superusers, as PostgreSQL does.
 func builtinAccess(name string) schema.Access {
 	return choose(name == "pg_authid" || name == "pg_shadow", schema.OwnerOnly, schema.Access{})
 }
@@ -45,7 +45,7 @@ func (v version) acl(object schema.Object) types.Value {
 	return v.aclItems(owned.AccessControl().ACL)
 }
 
-// fillRoles leaves rolpassword NULL: pg_dumpall would take any mask for the password itself.
+// fillRoles leaves rolpassword NULL, for withVerifiers. pg_dumpall would take any mask for the password itself.
 func (s *snapshot) fillRoles(out *rows) {
 	for _, r := range s.catalog.Roles() {
 		until := types.Null
@@ -58,6 +58,24 @@ func (s *snapshot) fillRoles(out *rows) {
 			{"rolreplication", flag(r.Replication)}, {"rolbypassrls", flag(r.BypassRLS)}, {"rolconnlimit", number(r.ConnectionLimit)}, {"rolvaliduntil", until},
 		})
 	}
+}
+
+// withVerifiers returns an index of pg_authid as a superuser sees it.
+func (s *snapshot) withVerifiers(table *schema.Table, index *schema.Index, masked Index) Index {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if known := s.unmasked[index]; known != nil {
+		return known
+	}
+	oid, password := table.OrdinalOf("oid"), table.OrdinalOf("rolpassword")
+	entries := slices.Clone(masked)
+	for i := range entries {
+		row := slices.Clone(entries[i].row)
+		row[password] = types.NullIfEmpty(s.catalog.RoleByID(schema.ID(row[oid].Int())).Verifier)
+		entries[i].row = row
+	}
+	s.unmasked[index] = entries
+	return entries
 }
 
 func (s *snapshot) fillMembers(out *rows) {

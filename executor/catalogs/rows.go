@@ -33,14 +33,19 @@ func (s *snapshot) fill(table *schema.Table) (Index, error) {
 	if filler == nil {
 		return nil, nil
 	}
+	out := newRows(table)
+	filler(s, out)
+	return out.entries, out.err
+}
+
+func newRows(table *schema.Table) *rows {
 	out := &rows{ordinals: map[string]int{}, blank: make([]types.Value, len(table.Columns))}
 	for i, column := range table.Columns {
 		if out.ordinals[column.Name] = i; column.NotNull {
 			out.blank[i] = zeroOf(column.Type.Type)
 		}
 	}
-	filler(s, out)
-	return out.entries, out.err
+	return out
 }
 
 func zeroOf(t *types.Type) types.Value {

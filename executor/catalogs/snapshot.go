@@ -33,6 +33,8 @@ type snapshot struct {
 
 	mu      sync.Mutex
 	indexes map[*schema.Index]func() (Index, error)
+	// unmasked has those of pg_authid with its passwords.
+	unmasked map[*schema.Index]Index
 }
 
 var snapshots, _ = lru.New[version, *snapshot](maxSnapshots) // fails only for a size of zero
@@ -41,7 +43,7 @@ func snapshotOf(ctx *functions.Context) *snapshot {
 	v := version{ctx.Catalog, ctx.Database}
 	s, found := snapshots.Get(v)
 	if !found {
-		s = &snapshot{version: v, indexes: map[*schema.Index]func() (Index, error){}}
+		s = &snapshot{version: v, indexes: map[*schema.Index]func() (Index, error){}, unmasked: map[*schema.Index]Index{}}
 		s.objects, s.relations = sync.OnceValue(s.listObjects), sync.OnceValue(s.listRelations)
 		s.constraints, s.defaults = sync.OnceValue(s.listConstraints), sync.OnceValue(s.listDefaults)
 		snapshots.Add(v, s)
@@ -82,7 +84,15 @@ type entry struct {
 
 // IndexOf returns an index of a table of Builtin, as the statement's catalog and database fill it.
 func IndexOf(ctx *functions.Context, table *schema.Table, index *schema.Index) (Index, error) {
-	return snapshotOf(ctx).index(table, index)
+	s := snapshotOf(ctx)
+	shared, err := s.index(table, index)
+	if err != nil {
+		return nil, err
+	}
+	if table.ID == pgAuthid && ctx.Rights != nil && ctx.Rights.Superuser {
+		return s.withVerifiers(table, index, shared), nil
+	}
+	return withPublications(ctx, table, index, shared)
 }
 
 func (s *snapshot) index(table *schema.Table, index *schema.Index) (Index, error) {
@@ -103,6 +113,11 @@ func (s *snapshot) buildIndex(table *schema.Table, index *schema.Index) (entries
 		entries, err = s.index(table, table.Primary())
 		entries = slices.Clone(entries)
 	}
+	return sortedBy(table, index, entries), err
+}
+
+// sortedBy gives entries the keys of an index, and sorts them in place.
+func sortedBy(table *schema.Table, index *schema.Index, entries Index) Index {
 	var keys []byte
 	for i := range entries {
 		start := len(keys)
@@ -113,7 +128,7 @@ func (s *snapshot) buildIndex(table *schema.Table, index *schema.Index) (entries
 		entries[i].key = keys[start:]
 	}
 	slices.SortStableFunc(entries, func(a, b entry) int { return bytes.Compare(a.key, b.key) })
-	return entries, err
+	return entries
 }
 
 // Scan visits the rows whose keys are in a span. They must not be modified.
@@ -136,9 +151,9 @@ func (index Index) Scan(span storage.Span, reverse bool, visit func(row []types.
 }
 
 // find returns the row of a catalog that has a primary key, or nil.
-func (s *snapshot) find(catalog schema.ID, key ...types.Value) (found []types.Value, _ error) {
-	table := s.catalog.Object(catalog).(*schema.Table)
-	index, err := s.index(table, table.Primary())
+func find(ctx *functions.Context, catalog schema.ID, key ...types.Value) (found []types.Value, _ error) {
+	table := ctx.Catalog.Object(catalog).(*schema.Table)
+	index, err := IndexOf(ctx, table, table.Primary())
 	if err != nil {
 		return nil, err
 	}

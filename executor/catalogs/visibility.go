@@ -27,7 +27,7 @@ func init() {
 		"statistics_obj": "pg_statistic_ext", "ts_config": "pg_ts_config", "ts_dict": "pg_ts_dict", "ts_parser": "pg_ts_parser", "ts_template": "pg_ts_template",
 	} { // all such objects are in pg_catalog
 		functions.Register(describer("pg_"+kind+"_is_visible", types.Bool, func(ctx *functions.Context, args []types.Value) (types.Value, error) {
-			row, err := snapshotOf(ctx).find(schema.ID(catalogNamed(ctx, text(catalog)).Int()), args[0])
+			row, err := find(ctx, schema.ID(catalogNamed(ctx, text(catalog)).Int()), args[0])
 			return choose(row == nil, types.Null, yes), err
 		}, types.OID))
 	}

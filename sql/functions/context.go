@@ -26,6 +26,9 @@ type Context struct {
 	Rights      *schema.Rights
 	SessionUser *schema.Role
 
+	// CatalogRows is where the system catalogs keep what they have computed for the statement.
+	CatalogRows any
+
 	// Session is nil in a live query, which may only call Stable functions.
 	Session Session
 }
@@ -69,6 +72,9 @@ type Session interface {
 	RowCount(*schema.Table) int64
 	// StoredSize estimates the bytes under one of a database's IDs.
 	StoredSize(database, id schema.ID) (int64, error)
+
+	// Publications lists those that the role may see.
+	Publications() ([]Publication, error)
 
 	ChangeLog() ChangeLog
 	AdvisoryLocks() AdvisoryLocks

@@ -6,7 +6,7 @@ import "strings"
 const Hidden = "<hidden>"
 
 // WithoutSecrets returns a query up to where it may first give a password, or a sink's
-// endpoint or secret. It goes by tokens alone, so the query may be cut short or mistyped.
+// endpoint or secret, as a security label does. It goes by tokens alone, so the query may be cut short or mistyped.
 func WithoutSecrets(sql string) string {
 	sql = strings.TrimPrefix(sql, byteOrderMark)
 	for c := newCursor(sql); !c.atEnd(); c.advance() {
@@ -22,10 +22,11 @@ func (c *cursor) skipToSecret() int {
 	defines := c.accept("create") || c.accept("alter")
 	role := defines && (c.tok.is("role") || c.tok.is("user") || c.tok.is("group"))
 	sink := defines && c.tok.is("sink")
-	task := c.tok.is("schedule")
+	task, label := c.tok.is("schedule"), c.tok.is("security")
 	for !c.atEnd() && !c.tok.is(";") {
 		switch tok := c.advance(); {
 		case sink && (tok.is("to") || tok.is("(") || c.atString()),
+			label && tok.is("is"),
 			task && tok.is("as") && mentionsSecret(c.text[tok.end():]):
 			return c.tok.start
 		case tok.is("password") || tok.is("secret"):
@@ -45,5 +46,5 @@ func (c *cursor) atString() bool { return c.tok.isString() || c.err != nil }
 // mentionsSecret errs on the side of hiding, for SQL that is itself quoted.
 func mentionsSecret(sql string) bool {
 	sql = strings.ToLower(sql)
-	return strings.Contains(sql, "password") || strings.Contains(sql, "sink")
+	return strings.Contains(sql, "password") || strings.Contains(sql, "sink") || strings.Contains(sql, "security")
 }

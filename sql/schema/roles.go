@@ -43,7 +43,7 @@ type Role struct {
 	// ConnectionLimit is -1 for none.
 	ConnectionLimit int32 `json:"connection_limit"`
 
-	// Verifier is what SCRAM stores of the password, or empty. Nothing may show it.
+	// Verifier is what SCRAM stores of the password, or empty. Only pg_authid shows it, to superusers.
 	Verifier string `json:"verifier,omitempty"`
 	// ValidUntil, a timestamptz as a Value holds it, ends the password's life.
 	ValidUntil *int64 `json:"valid_until,omitempty"`

@@ -192,6 +192,10 @@ func (q *Query) plan(request planner.Request) (*plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(q.Columns) != len(p.Result) {
+		return nil, sqlerr.New(sqlerr.DatatypeMismatch, "the subscription was restored without the relations that it reads").
+			WithHint("Subscribe again.")
+	}
 	for i, column := range q.Columns {
 		if now := p.Result[i].Type; !types.Same(now, column.Type.Type) {
 			return nil, sqlerr.New(sqlerr.DatatypeMismatch, "the type of column \"%s\" has changed since the subscription was made", column.Name).

@@ -16,24 +16,34 @@ import (
 // Create adds a sink for tables, or for all if that is nil. It starts with the events
 // of tx's own commit.
 func Create(ctx context.Context, tx *storage.Tx, name Name, tables []schema.TableRef, options Options) error {
-	config, err := options.parse()
-	if err != nil {
-		return err
-	} else if err := options.checkFiles(); err != nil {
+	if err := options.checkFiles(); err != nil {
 		return err
 	}
-	locked, err := lockSink(ctx, tx, name)
+	locked, err := add(ctx, tx, name, tables, options)
 	if err != nil {
 		return err
-	} else if locked.definition != nil {
-		return sqlerr.New(sqlerr.DuplicateObject, "sink \"%s\" already exists", name.Name)
+	}
+	return locked.save(ctx)
+}
+
+// add returns a new sink, which the caller must save.
+func add(ctx context.Context, tx *storage.Tx, name Name, tables []schema.TableRef, options Options) (locked lockedSink, _ error) {
+	config, err := options.parse()
+	if err != nil {
+		return locked, err
+	}
+	if locked, err = lockSink(ctx, tx, name); err != nil {
+		return locked, err
+	}
+	if locked.definition != nil {
+		return locked, sqlerr.New(sqlerr.DuplicateObject, "sink \"%s\" already exists", name.Name)
 	}
 	reader, err := changelog.AddReader(ctx, tx, name.Database, tables, config.tableFilter)
 	if err != nil {
-		return err
+		return locked, err
 	}
 	locked.definition = &definition{name: name, reader: reader.ID, run: 1, stream: rand.Text(), options: options, config: config}
-	return locked.save(ctx)
+	return locked, nil
 }
 
 func lockExisting(ctx context.Context, tx *storage.Tx, name Name) (lockedSink, error) {

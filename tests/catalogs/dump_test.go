@@ -73,12 +73,12 @@ func TestDumpKeepsTheDatabasesSettings(t *testing.T) {
 	admin.ExpectError("0A000", "SET quote_all_identifiers = true")
 }
 
-func TestDumpLeavesOutEddysOwnObjects(t *testing.T) {
+func TestDumpLeavesOutWhatBelongsToConnections(t *testing.T) {
 	eddy := harness.StartEddy(t).Endpoint
 	conn := loaded(t, eddy, "shop.sql")
 	c := client{t: t}
 	before := c.contents(eddy)
-	for _, sql := range []string{"ENABLE CDC", "SUBSCRIBE SELECT * FROM orders", "SCHEDULE 'tidy' EVERY 1 HOUR AS $$DELETE FROM notes$$", "CREATE TEMP TABLE scratch (n serial)"} {
+	for _, sql := range []string{"ENABLE CDC; DISABLE CDC", "SUBSCRIBE SELECT * FROM orders", "SUBSCRIBE TO orders", "CREATE TEMP TABLE scratch (n serial)"} {
 		conn.MustExec(sql)
 	}
 	expectSame(t, "the dump", c.contents(eddy), before)

@@ -173,6 +173,9 @@ func (r *run) depart(departure *plan.Departure) error {
 		if err != nil {
 			return err
 		}
+		if err := r.publications().DropEmpty(role.ID, !departure.DropOwned); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -192,6 +192,8 @@ func (r *run) dispatch() (count int64, err error) {
 		err = r.unschedule(statement)
 	case *plan.CreateSink, *plan.AlterSink, *plan.DropSink:
 		err = r.sink(statement)
+	case *plan.CreatePublication, *plan.SetPublicationOwner, *plan.DefinePublication, *plan.DropPublications:
+		err = r.publication(statement)
 	default:
 		err = fmt.Errorf("cannot run a %T", statement)
 	}

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"strings"
 	"time"
 
 	"github.com/eddydb/eddy/planner/plan"
@@ -11,11 +10,8 @@ import (
 	"github.com/eddydb/eddy/subscriptions/live"
 )
 
-// The defaults and least values of SUBSCRIBE's options.
-const (
-	defaultTTL, minTTL   = time.Hour, time.Millisecond
-	defaultTick, minTick = time.Second, 10 * time.Millisecond
-)
+// The defaults of SUBSCRIBE's options.
+const defaultTTL, defaultTick = time.Hour, time.Second
 
 func (s *Session) owner() live.Owner { return live.Owner{Database: s.database, Role: s.settings.Role} }
 
@@ -43,13 +39,10 @@ func (r *run) definition(statement *plan.Subscribe) (*subscriptions.Definition, 
 	if !d.RowLevel() || statement.Copy && d.Name == "" { // a stream's must go even if the server crashes
 		d.TTL = defaultTTL
 	}
-	d.TTL = a.duration("ttl", statement.TTL, minTTL, d.TTL)
+	d.TTL = a.duration("ttl", statement.TTL, subscriptions.MinTTL, d.TTL)
 	if d.RowLevel() {
-		labels := make([]string, len(d.Tables))
-		for i, table := range d.Tables {
-			labels[i] = table.Label()
-		}
-		if d.Query.Text = "TO " + strings.Join(labels, ", "); statement.After != nil {
+		d.Query.Text = subscriptions.DescribeTables(d.Tables)
+		if statement.After != nil {
 			d.After = new(a.atLeast("AFTER", statement.After, 0, 0))
 		}
 		return d, a.err
@@ -63,7 +56,7 @@ func (r *run) definition(statement *plan.Subscribe) (*subscriptions.Definition, 
 	if user := r.call.SessionUser.ID; user != d.Query.Role {
 		d.Query.SessionRole = user
 	}
-	d.Query.Tick = a.duration("tick", statement.Tick, minTick, defaultTick)
+	d.Query.Tick = a.duration("tick", statement.Tick, subscriptions.MinTick, defaultTick)
 	d.Query.Text, d.Query.SearchPath = statement.Query.Text, r.who().path
 	if d.Query.Bind(statement.Plan, r.params); d.Format.Objects && a.err == nil {
 		return d, checkDistinctNames(d.Query.Columns)

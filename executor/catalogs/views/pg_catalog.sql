@@ -49,3 +49,7 @@ SELECT * FROM pg_stat_all_indexes WHERE schemaname <> 'pg_catalog';
 
 CREATE VIEW pg_catalog.pg_stat_user_tables AS
 SELECT * FROM pg_stat_all_tables WHERE schemaname <> 'pg_catalog';
+
+CREATE VIEW pg_catalog.pg_seclabels AS
+SELECT objoid, classoid, objsubid, 'publication' AS objtype, quote_ident(pubname) AS objname, provider, label
+FROM pg_seclabel JOIN pg_publication p ON p.oid = objoid AND classoid = 'pg_catalog.pg_publication'::regclass;

@@ -9,7 +9,8 @@ SELECT rolname AS usename, oid AS usesysid, rolcreatedb AS usecreatedb, rolsuper
 FROM pg_roles WHERE rolcanlogin;
 
 CREATE VIEW pg_catalog.pg_shadow AS
-SELECT usename, usesysid, usecreatedb, usesuper, userepl, usebypassrls, valuntil, useconfig FROM pg_user;
+SELECT usename, usesysid, usecreatedb, usesuper, userepl, usebypassrls, a.rolpassword AS passwd, valuntil, useconfig
+FROM pg_user JOIN pg_authid a ON a.oid = usesysid;
 
 CREATE VIEW pg_catalog.pg_group AS
 SELECT r.rolname AS groname, r.oid AS grosysid, ARRAY(SELECT m.member FROM pg_auth_members m WHERE m.roleid = r.oid) AS grolist

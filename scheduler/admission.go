@@ -1,0 +1,66 @@
+package scheduler
+
+import (
+	"context"
+
+	"github.com/eddydb/eddy/executor/table"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/storage"
+)
+
+// Admission is what lets a role into a database. A task needs what its owner had when it was
+// scheduled: taking that away locks the role out, but a group that never could log in may have tasks.
+type Admission struct {
+	Login   bool `json:"login,omitempty"`
+	Connect bool `json:"connect,omitempty"`
+}
+
+func (j *Job) admission(catalog *schema.Catalog) Admission {
+	rights, database := catalog.RightsOf(j.Owner, j.Database), catalog.Object(j.Database)
+	return Admission{Login: rights.Login, Connect: database != nil && rights.Require(database, schema.Connect) == nil}
+}
+
+// noteAdmission adds what the owner has now to what the job needs.
+func (j *Job) noteAdmission(catalog *schema.Catalog) {
+	has := j.admission(catalog)
+	j.Needs.Login = j.Needs.Login || has.Login
+	j.Needs.Connect = j.Needs.Connect || has.Connect
+}
+
+// authorize refuses a run if the owner is locked out, or may no longer read a table that wakes the task.
+func (t *task) authorize(catalog *schema.Catalog) error {
+	has, owner := t.Job.admission(catalog), catalog.NameOfRole(t.Job.Owner)
+	if t.Job.Needs.Login && !has.Login {
+		return sqlerr.New(sqlerr.InvalidAuthorization, "role \"%s\" is not permitted to log in", owner)
+	}
+	if t.Job.Needs.Connect && !has.Connect {
+		return sqlerr.New(sqlerr.InsufficientPrivilege, "role \"%s\" may no longer connect to the task's database", owner)
+	}
+	watch, _ := catalog.Object(t.Watch).(*schema.Watch)
+	if watch == nil {
+		return nil
+	}
+	for _, ref := range watch.Tables {
+		if table := catalog.Follow(ref); table != nil {
+			if err := catalog.RightsOf(t.Job.Owner, t.Job.Database).RequireRead(table); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// NoteAdmissions has every task need what its owner has now. It is for data of format 1, which did not record that.
+func NoteAdmissions(ctx context.Context, tx *storage.Tx) error {
+	view := tx.View()
+	defer view.Close()
+	return tasks.Scan(view, tasks.Key(), func(row table.Row) error {
+		locked, err := lockTask(ctx, tx, row.Key)
+		if err != nil {
+			return err
+		}
+		locked.Job.noteAdmission(view.Catalog)
+		return locked.save(ctx)
+	})
+}
