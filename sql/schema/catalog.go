@@ -200,7 +200,9 @@ func (c *Catalog) indexHolders() map[ID]Object {
 		switch holder := object.(type) {
 		case *Table:
 			for _, index := range holder.Indexes {
-				holders[index.OID()] = holder
+				if index.OID() != 0 { // some built-in tables' indexes have no ID
+					holders[index.OID()] = holder
+				}
 			}
 		case *Enum:
 			holders[holder.Array] = holder

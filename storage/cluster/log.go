@@ -29,7 +29,11 @@ var (
 // copiedAtOnce bounds the bytes in one transaction of openCopy.
 const copiedAtOnce = 16 << 20
 
-var entryCodec = &codec.MsgpackHandle{BasicHandle: codec.BasicHandle{TimeNotBuiltin: true}}
+var entryCodec = func() *codec.MsgpackHandle {
+	handle := &codec.MsgpackHandle{}
+	handle.TimeNotBuiltin = true
+	return handle
+}()
 
 // raftLog is Raft's log and stable store.
 type raftLog struct {

@@ -22,7 +22,7 @@ func expectText(t *testing.T, got any, want string) {
 }
 
 func TestNodesJoinAndLeave(t *testing.T) {
-	leader, second, third := startCluster(t)
+	leader, second, _ := startCluster(t)
 	db := leader.connect()
 	db.MustExec("CREATE TABLE t AS SELECT generate_series(1, 100) n")
 	db.AwaitRows("SELECT role, lag, reachable FROM eddy.nodes ORDER BY 1", "follower|0|t", "follower|0|t", "leader|0|t")
@@ -39,7 +39,7 @@ func TestNodesJoinAndLeave(t *testing.T) {
 	twin.awaitLog("has the ID")
 	twin.kill()
 
-	leader, second, third = leader.settle()
+	leader, second, third := leader.settle()
 	db = leader.connect()
 	db.MustExec("CREATE ROLE plain LOGIN")
 	leader.program.Load().As("plain", "").Connect(t).ExpectError("42501", "DROP NODE $1", third.id)

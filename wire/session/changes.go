@@ -22,7 +22,7 @@ type author struct {
 // sign makes the transaction's next changes the session's, with its eddy.actor.
 func (s *Session) sign(role *schema.Role) {
 	if s.author.under != s.settings || s.author.role != role {
-		_, actor, _ := s.settings.Get("eddy.actor") // which need not be set
+		_, actor, _ := s.settings.Get(settings.Actor) // which need not be set
 		s.author = author{&storage.Author{Role: []byte(role.Name.Name), Actor: []byte(actor)}, s.settings, role}
 	}
 	s.tx.Author = s.author.Author

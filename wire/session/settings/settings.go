@@ -203,8 +203,14 @@ func Join(name string, values []string) (string, error) {
 	return values[0], nil
 }
 
-// isCustom reports whether a name, such as app.tenant, is an application's own. Those under eddy are not.
+// Actor names the setting that the change log records with each event.
+const Actor = "eddy.actor"
+
+// isCustom reports whether a name, such as app.tenant, is an application's own. Under eddy, only Actor is.
 func isCustom(key string) bool {
+	if key == Actor {
+		return true
+	}
 	parts := strings.Split(key, ".")
 	return len(parts) > 1 && !slices.Contains(parts, "") && parts[0] != schema.Eddy
 }
