@@ -6,8 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
+
+	"github.com/eddydb/eddy/sql/pemfile"
 )
 
 // tlsOptions is the value of the key "tls".
@@ -37,7 +38,7 @@ func (o *tlsOptions) read(text string) error {
 func (o *tlsOptions) load() (*tls.Config, error) {
 	c := &tls.Config{ServerName: o.ServerName, InsecureSkipVerify: o.InsecureSkipVerify}
 	if o.CACertFile != "" {
-		authorities, err := os.ReadFile(o.CACertFile)
+		authorities, err := pemfile.Read(o.CACertFile)
 		if err != nil {
 			return nil, fmt.Errorf("ca_cert_file: %w", err)
 		}
@@ -46,7 +47,15 @@ func (o *tlsOptions) load() (*tls.Config, error) {
 		}
 	}
 	if o.CertFile != "" {
-		certificate, err := tls.LoadX509KeyPair(o.CertFile, o.KeyFile)
+		chain, err := pemfile.Read(o.CertFile)
+		if err != nil {
+			return nil, fmt.Errorf("cert_file: %w", err)
+		}
+		key, err := pemfile.Read(o.KeyFile)
+		if err != nil {
+			return nil, fmt.Errorf("key_file: %w", err)
+		}
+		certificate, err := tls.X509KeyPair(chain, key)
 		if err != nil {
 			return nil, fmt.Errorf("cert_file or key_file: %w", err)
 		}

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -67,6 +68,20 @@ func writeFile(t *testing.T, contents []byte) string {
 }
 
 func TestTLS(t *testing.T) {
+	for name, save := range map[string]func(string) string{
+		"plain":            func(text string) string { return text },
+		"byte-order mark":  func(text string) string { return "\ufeff" + text },
+		"carriage returns": func(text string) string { return strings.ReplaceAll(text, "\n", "\r") },
+	} {
+		t.Run(name, func(t *testing.T) { checkTLS(t, save) })
+	}
+}
+
+func checkTLS(t *testing.T, save func(string) string) {
+	writePEM := func(kind string, contents []byte) string {
+		text := pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: contents})
+		return writeFile(t, []byte(save(string(text))))
+	}
 	secure := newUnstartedReceiver(t)
 	secure.TLS = &tls.Config{ClientAuth: tls.RequireAnyClientCert}
 	secure.StartTLS()
@@ -74,8 +89,8 @@ func TestTLS(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	certFile := writeFile(t, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw}))
-	keyFile := writeFile(t, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}))
+	certFile := writePEM("CERTIFICATE", secure.Certificate().Raw)
+	keyFile := writePEM("PRIVATE KEY", key)
 	authority, client := fmt.Sprintf(`"ca_cert_file":%q`, certFile), fmt.Sprintf(`"cert_file":%q,"key_file":%q`, certFile, keyFile)
 
 	w := start(t)

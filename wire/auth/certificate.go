@@ -5,14 +5,10 @@ import (
 	"crypto"
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/pem"
 	"errors"
 	"fmt"
-	"os"
-	"regexp"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/eddydb/eddy/sql/pemfile"
 )
 
 // Certificate is the server's identity under TLS.
@@ -37,11 +33,11 @@ func LoadCertificate(certFile, keyFile string) (*Certificate, error) {
 	} else if certFile == "" || keyFile == "" {
 		return nil, errors.New("--tls-cert and --tls-key go together")
 	}
-	chain, err := readPEM(certFile)
+	chain, err := pemfile.Read(certFile)
 	if err != nil {
 		return nil, fmt.Errorf("--tls-cert: %w", err)
 	}
-	key, err := readPEM(keyFile)
+	key, err := pemfile.Read(keyFile)
 	if err != nil {
 		return nil, fmt.Errorf("--tls-key: %w", err)
 	}
@@ -58,20 +54,4 @@ func LoadCertificate(certFile, keyFile string) (*Certificate, error) {
 		c.Hash = hash.Sum(nil)
 	}
 	return c, nil
-}
-
-// lineEnds are those that RFC 7468 allows besides LF.
-var lineEnds = regexp.MustCompile(`\r\n?`)
-
-func readPEM(path string) ([]byte, error) {
-	saved, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), saved)
-	text = lineEnds.ReplaceAll(text, []byte("\n"))
-	if block, _ := pem.Decode(text); err == nil && block == nil {
-		err = fmt.Errorf("%s is not in PEM form: it needs a -----BEGIN line, base64 and an -----END line, none of them indented", path)
-	}
-	return text, err
 }
