@@ -153,7 +153,10 @@ func (index Index) Scan(span storage.Span, reverse bool, visit func(row []types.
 // find returns the row of a catalog that has a primary key, or nil.
 func find(ctx *functions.Context, catalog schema.ID, key ...types.Value) (found []types.Value, _ error) {
 	table := ctx.Catalog.Object(catalog).(*schema.Table)
-	index, err := IndexOf(ctx, table, table.Primary())
+	index, err := snapshotOf(ctx).index(table, table.Primary())
+	if err == nil && catalog == pgDescription && schema.ID(key[1].Int()) == pgPublication { // others need not pay for the list
+		index, err = withPublications(ctx, table, table.Primary(), index)
+	}
 	if err != nil {
 		return nil, err
 	}

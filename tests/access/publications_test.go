@@ -157,3 +157,11 @@ func TestASubscriptionToEddysOwnViewIsRestored(t *testing.T) {
 	c.bob.MustExec("SCHEDULE 'his' EVERY 1 HOUR AS 'SELECT 1'")
 	expectAdded(t, c.bob, id, `[["his"]]`)
 }
+
+func TestArgumentsMayReadTheStatementsSnapshot(t *testing.T) {
+	c := newCast(t)
+	c.admin.MustExec("ENABLE CDC ON s.t; INSERT INTO s.t VALUES (1); PREPARE echo(text, bigint, boolean) AS SELECT $1, $2, $3")
+	oid := c.admin.Value("SELECT oid FROM pg_publication")
+	c.admin.ExpectRows("EXECUTE echo(obj_description("+oid+", 'pg_publication'), eddy.cdc_latest_seq(), eddy.cdc_enabled())",
+		`{"tables":[{"schema":"s","name":"t"}]}|1|t`)
+}

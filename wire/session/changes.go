@@ -65,10 +65,16 @@ func (r *run) switchCapture(statement *plan.SwitchCapture) error {
 // ChangeLog returns the host itself.
 func (h host) ChangeLog() functions.ChangeLog { return h }
 
-func (h host) Capturing() bool { return changelog.Capturing(h.view.Catalog, h.database) }
+func (h host) Capturing() bool {
+	view, release := h.snapshot()
+	defer release()
+	return changelog.Capturing(view.Catalog, h.database)
+}
 
 func (h host) LatestSeq() (int64, error) {
-	head, err := h.view.LogHead(h.database)
+	view, release := h.snapshot()
+	defer release()
+	head, err := view.LogHead(h.database)
 	return head.Latest, err
 }
 

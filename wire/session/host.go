@@ -7,10 +7,21 @@ import (
 
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/storage"
 )
 
 // host implements functions.Session for one run.
 type host struct{ *run }
+
+// snapshot returns what the statement reads, and a function to call afterwards. The arguments
+// of a statement such as EXECUTE are evaluated before it has a view of its own.
+func (h host) snapshot() (view *storage.View, release func()) {
+	if h.view != nil {
+		return h.view, func() {}
+	}
+	view = h.tx.View()
+	return view, view.Close
+}
 
 func (h host) Random() *functions.Random { return &h.random }
 

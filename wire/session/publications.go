@@ -37,4 +37,8 @@ func (r *run) publication(statement plan.Statement) error {
 	return nil
 }
 
-func (h host) Publications() ([]functions.Publication, error) { return h.publications().List(h.view) }
+func (h host) Publications() ([]functions.Publication, error) {
+	view, release := h.snapshot()
+	defer release()
+	return h.publications().List(view)
+}

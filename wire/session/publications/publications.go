@@ -3,6 +3,7 @@ package publications
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -39,13 +40,22 @@ var (
 // publicationName is the same on every server, so that --clean finds the object. It shows only the plain
 // characters of the object's name, as it goes unquoted into a dump's comments, and a hash tells the rest.
 func (k *kind) publicationName(o object) string {
-	const shownLength, hashLength = 28, 8
+	const shownLength = 28
 	if o.name == "" {
 		return "eddy_" + k.name
 	}
 	shown := unplain.ReplaceAllString(strings.ToLower(o.name), "_")
-	hash := sha256.Sum256([]byte(o.space + "\x00" + o.name))
-	return fmt.Sprintf("eddy_%s_%.*s_%x", k.name, shownLength, shown, hash[:hashLength])
+	return fmt.Sprintf("eddy_%s_%.*s_%s", k.name, shownLength, shown, o.hash())
+}
+
+// hash ends the name of the object's publication. It is empty for the capture, which has no name.
+func (o object) hash() string {
+	const length = 8
+	if o.name == "" {
+		return ""
+	}
+	sum := sha256.Sum256([]byte(o.space + "\x00" + o.name))
+	return hex.EncodeToString(sum[:length])
 }
 
 // kindOf returns the kind that a publication is named for, or nil.
@@ -172,7 +182,7 @@ func (s *Scope) find(name string) (*object, error) {
 	defer view.Close()
 	objects, err := k.list(s, view)
 	for _, o := range objects {
-		if k.publicationName(o) == name {
+		if strings.HasSuffix(name, o.hash()) && k.publicationName(o) == name { // the first test is much the quicker
 			return &o, nil
 		}
 	}
