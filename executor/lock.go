@@ -14,6 +14,8 @@ import (
 type locker struct {
 	*plan.Lock
 	recheck evaluators
+	// byRowID is set if the conditions read the target's ctid.
+	byRowID bool
 	decoder *storage.RowDecoder
 	// row is every slot of the target's.
 	row layout
@@ -23,7 +25,8 @@ func (c *compiler) locker(n *plan.Lock) *locker {
 	target := n.Target
 	return &locker{
 		Lock: n, recheck: c.exprs(n.Recheck), decoder: decoderOf(target, plan.Columns{}.With(target.Columns...)),
-		row: append(slices.Clip(target.Columns), target.Key, target.Stored),
+		byRowID: reads(n.Recheck...).Has(target.Key),
+		row:     append(slices.Clip(target.Columns), target.Key, target.Stored),
 	}
 }
 
@@ -89,5 +92,10 @@ func (l *locker) lock(f *frame) (bool, error) {
 	}
 	l.decoder.Decode(f.slots, current)
 	f.slots[l.Target.Stored] = types.NewString(string(current))
-	return l.recheck.hold(f)
+	qualifies, err := l.recheck.hold(f)
+	if qualifies && l.byRowID {
+		// The ctid stood for the old version, and whatever chose it has not seen this one.
+		return false, errStaleView
+	}
+	return qualifies, err
 }

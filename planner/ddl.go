@@ -199,9 +199,7 @@ func (d *definer) newTable(node *pg.RangeVar, onCommit pg.OnCommitAction, ifNotE
 }
 
 func (d *definer) createTable(stmt *pg.CreateStmt) error {
-	if err := handles(stmt, "relation", "table_elts", "oncommit", "if_not_exists", "options", "tablespacename", "access_method"); err != nil {
-		return err
-	} else if err := cmp.Or(checkTablespace(stmt.Tablespacename), checkTableMethod(stmt.AccessMethod), checkParameters(tableParameters, stmt.Options)); err != nil {
+	if err := cmp.Or(checkTablespace(stmt.Tablespacename), checkTableMethod(stmt.AccessMethod), checkParameters(tableParameters, stmt.Options)); err != nil {
 		return err
 	}
 	edit, err := d.newTable(stmt.Relation, stmt.Oncommit, stmt.IfNotExists)
@@ -242,10 +240,6 @@ func (d *definer) createTable(stmt *pg.CreateStmt) error {
 }
 
 func (d *definer) createIndex(stmt *pg.IndexStmt) error {
-	if err := handles(stmt, "idxname", "relation", "access_method", "index_params", "index_including_params", "where_clause",
-		"unique", "nulls_not_distinct", "if_not_exists", "concurrent", "options", "table_space"); err != nil {
-		return err
-	}
 	if err := checkIndexMethod(stmt); err != nil {
 		return err
 	} else if stmt.Concurrent {
@@ -317,9 +311,7 @@ func (d *definer) drop(stmt *pg.DropStmt) error {
 	} else if !wantIndex && stmt.RemoveType != pg.ObjectType_OBJECT_TABLE && stmt.RemoveType != pg.ObjectType_OBJECT_VIEW {
 		return sqlerr.Unsupported("%s", d.plan.Tag)
 	}
-	if err := handles(stmt, "objects", "remove_type", "behavior", "missing_ok", "concurrent"); err != nil {
-		return err
-	} else if stmt.Concurrent && (len(stmt.Objects) > 1 || stmt.Behavior == pg.DropBehavior_DROP_CASCADE) {
+	if stmt.Concurrent && (len(stmt.Objects) > 1 || stmt.Behavior == pg.DropBehavior_DROP_CASCADE) {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "DROP INDEX CONCURRENTLY does not support CASCADE or dropping multiple objects")
 	} else if stmt.Concurrent {
 		d.plan.Standalone = "DROP INDEX CONCURRENTLY"

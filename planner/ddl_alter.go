@@ -63,6 +63,9 @@ func (d *definer) alterTable(stmt *pg.AlterTableStmt) error {
 	} else if _, isTable := object.(*schema.Table); !isTable || isIndex || stmt.Objtype != pg.ObjectType_OBJECT_TABLE {
 		return d.alterOtherRelation(stmt, object, isIndex)
 	}
+	if err := d.checkRestrictedDrops(stmt); err != nil {
+		return err
+	}
 	edit, err := d.editNamed(stmt.Relation, alterTableMode(stmt), false)
 	if err != nil {
 		return err
@@ -83,6 +86,27 @@ func (d *definer) alterTable(stmt *pg.AlterTableStmt) error {
 		}
 	}
 	return nil
+}
+
+// checkRestrictedDrops keeps one command's CASCADE from covering another's drop, as dependents
+// are settled for the whole statement. It plans the drops without CASCADE by themselves.
+func (d *definer) checkRestrictedDrops(stmt *pg.AlterTableStmt) error {
+	restricted := &pg.AlterTableStmt{Relation: stmt.Relation, Objtype: stmt.Objtype}
+	cascades := false
+	for _, node := range stmt.Cmds {
+		switch command := node.GetAlterTableCmd(); {
+		case command.Behavior == pg.DropBehavior_DROP_CASCADE:
+			cascades = true
+		case command.Subtype == pg.AlterTableType_AT_DropColumn || command.Subtype == pg.AlterTableType_AT_DropConstraint:
+			restricted.Cmds = append(restricted.Cmds, node)
+		}
+	}
+	if !cascades || restricted.Cmds == nil {
+		return nil
+	}
+	trial := &definer{binder: newBinder(d.Request)}
+	_, err := trial.conclude(trial.alterTable(restricted))
+	return err
 }
 
 // alterOtherRelation checks commands for an index or a sequence, which ALTER TABLE also takes.

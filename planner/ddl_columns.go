@@ -114,8 +114,11 @@ func (t *tableEdit) constrainColumn(column *schema.Column, constraints []*pg.Nod
 	if column.Default != "" {
 		source = valueSources[pg.ConstrType_CONSTR_DEFAULT]
 	}
-	for _, node := range constraints {
-		c := node.GetConstraint()
+	timed, err := withTimings(constraints)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range timed {
 		if another := valueSources[c.Contype]; another != "" && source != "" {
 			return nil, placed(conflict(twoSources(source, another)), c.Location)
 		} else if another != "" {
@@ -134,13 +137,6 @@ func (t *tableEdit) constrainColumn(column *schema.Column, constraints []*pg.Nod
 			c.Keys, keys = itself, append(keys, c)
 		case pg.ConstrType_CONSTR_FOREIGN, pg.ConstrType_CONSTR_CHECK:
 			c.FkAttrs, keys = itself, append(keys, c)
-		case pg.ConstrType_CONSTR_ATTR_DEFERRABLE, pg.ConstrType_CONSTR_ATTR_DEFERRED:
-			if len(keys) == 0 || keys[len(keys)-1].Contype == pg.ConstrType_CONSTR_CHECK {
-				return nil, sqlerr.New(sqlerr.SyntaxError, "misplaced DEFERRABLE clause").At(int(c.Location))
-			}
-			last := keys[len(keys)-1]
-			last.Deferrable, last.Initdeferred = true, last.Initdeferred || c.Contype == pg.ConstrType_CONSTR_ATTR_DEFERRED
-		case pg.ConstrType_CONSTR_ATTR_NOT_DEFERRABLE, pg.ConstrType_CONSTR_ATTR_IMMEDIATE: // the defaults
 		default:
 			err = unsupported(c.Contype.String()).At(int(c.Location))
 		}

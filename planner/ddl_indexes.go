@@ -129,6 +129,11 @@ func (t *tableEdit) index(stmt *pg.IndexStmt) (index schema.Index, err error) {
 	if index.Columns, err = each(stmt.IndexParams, t.indexColumn); err != nil {
 		return index, err
 	}
+	for _, node := range stmt.IndexIncludingParams {
+		if err := checkIncluded(node.GetIndexElem()); err != nil {
+			return index, err
+		}
+	}
 	var names []string
 	for _, node := range slices.Concat(stmt.IndexParams, stmt.IndexIncludingParams) {
 		name, fallback := t.impliedName(node.GetIndexElem().Expr)
@@ -150,11 +155,28 @@ func (t *tableEdit) index(stmt *pg.IndexStmt) (index schema.Index, err error) {
 	return index, err
 }
 
+// checkIncluded refuses, in a column of INCLUDE, what only a key can have.
+func checkIncluded(element *pg.IndexElem) error {
+	var lacks string
+	switch {
+	case element.Expr != nil:
+		return sqlerr.New(sqlerr.FeatureNotSupported, "expressions are not supported in included columns")
+	case element.Collation != nil:
+		lacks = "a collation"
+	case element.Opclass != nil:
+		lacks = "an operator class"
+	case element.Ordering != pg.SortByDir_SORTBY_DEFAULT:
+		lacks = "ASC/DESC options"
+	case element.NullsOrdering != pg.SortByNulls_SORTBY_NULLS_DEFAULT:
+		lacks = "NULLS FIRST/LAST options"
+	default:
+		return nil
+	}
+	return sqlerr.New(sqlerr.InvalidObjectDefinition, "including column does not support %s", lacks)
+}
+
 func (t *tableEdit) indexColumn(node *pg.Node) (schema.IndexColumn, error) {
 	element := node.GetIndexElem()
-	if err := handles(element, "name", "expr", "opclass", "collation", "ordering", "nulls_ordering"); err != nil {
-		return schema.IndexColumn{}, err
-	}
 	column, keyType, err := t.indexKey(element)
 	if err != nil {
 		return column, err

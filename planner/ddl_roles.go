@@ -213,8 +213,11 @@ func (d *definer) alterRole(stmt *pg.AlterRoleStmt) error {
 	case !d.Rights.CreateRole && !ownPassword:
 		return denied("permission denied")
 	}
-	if members := options["rolemembers"]; members != nil { // which ALTER GROUP gives alone
-		return d.changeMembers(old, members.Arg.GetList().Items, membershipChange{grants: stmt.Action > 0, grantor: d.Rights.ID})
+	if members := options["rolemembers"]; members != nil {
+		err := d.changeMembers(old, members.Arg.GetList().Items, membershipChange{grants: stmt.Action > 0, grantor: d.Rights.ID})
+		if err != nil || len(options) == 1 {
+			return err
+		}
 	}
 	role := d.editRole(old)
 	if err := d.setAttributes(role, options); err != nil || role.Superuser || role.ID != schema.SuperuserID {

@@ -13,9 +13,6 @@ import (
 )
 
 func (d *definer) createSchema(stmt *pg.CreateSchemaStmt) error {
-	if err := handles(stmt, "schemaname", "authrole", "if_not_exists", "schema_elts"); err != nil {
-		return err
-	}
 	owner, err := d.role(cmp.Or(stmt.Authrole, currentUser.GetRoleSpec()))
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
@@ -48,11 +49,15 @@ func (d *definer) alterDatabaseSetting(stmt *pg.AlterDatabaseSetStmt) error {
 }
 
 // changedSettings returns a new list, after a SET or RESET of those for a database.
-func (d *definer) changedSettings(old []schema.Setting, database schema.ID, stmt *pg.VariableSetStmt) (_ []schema.Setting, err error) {
+func (d *definer) changedSettings(old []schema.Setting, database schema.ID, stmt *pg.VariableSetStmt) ([]schema.Setting, error) {
 	if stmt.Kind == pg.VariableSetKind_VAR_SET_CURRENT || stmt.Kind == pg.VariableSetKind_VAR_SET_MULTI {
 		return nil, sqlerr.Unsupported("this form of SET for a role or a database")
 	}
-	setting, assignment := schema.Setting{Database: database}, assignmentOf(stmt)
+	assignment, err := assignmentOf(stmt)
+	if err != nil {
+		return nil, err
+	}
+	setting := schema.Setting{Database: database}
 	if assignment.Name != "" {
 		if setting.Name, setting.Value, err = d.CheckSetting(assignment); err != nil {
 			return nil, err
@@ -68,6 +73,6 @@ func (d *definer) changedSettings(old []schema.Setting, database schema.ID, stmt
 }
 
 func (d *definer) mayReset(name string) bool {
-	_, _, err := d.CheckSetting(assignmentOf(&pg.VariableSetStmt{Name: name}))
+	_, _, err := d.CheckSetting(plan.Assignment{Name: name})
 	return err == nil
 }

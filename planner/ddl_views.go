@@ -16,9 +16,6 @@ var checkOptions = map[pg.ViewCheckOption]schema.CheckOption{
 }
 
 func (d *definer) createView(stmt *pg.ViewStmt) error {
-	if err := handles(stmt, "view", "aliases", "query", "replace", "with_check_option", "options"); err != nil {
-		return err
-	}
 	view, err := d.bindView(stmt)
 	if err == nil {
 		err = setViewOptions(view, stmt.Options, false)

@@ -119,9 +119,6 @@ var joinKinds = map[pg.JoinType]plan.JoinKind{
 }
 
 func (b *binder) join(lateral *scope, node *pg.JoinExpr) (source, error) {
-	if err := handles(node, "jointype", "is_natural", "larg", "rarg", "using_clause", "quals", "alias", "join_using_alias"); err != nil {
-		return source{}, err
-	}
 	left, err := b.fromItem(lateral, node.Larg)
 	if err != nil {
 		return source{}, err

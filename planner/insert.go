@@ -13,9 +13,6 @@ import (
 )
 
 func (b *binder) insert(stmt *pg.InsertStmt) (plan.Statement, error) {
-	if err := handles(stmt, "with_clause", "relation", "cols", "select_stmt", "on_conflict_clause", "returning_list", "override"); err != nil {
-		return nil, err
-	}
 	scan, s, err := b.writeTarget(stmt.Relation, inserting)
 	if err != nil {
 		return nil, err

@@ -17,9 +17,6 @@ var mergePrivileges = map[pg.CmdType]schema.Privileges{
 }
 
 func (b *binder) merge(stmt *pg.MergeStmt) (plan.Statement, error) {
-	if err := handles(stmt, "with_clause", "relation", "source_relation", "join_condition", "merge_when_clauses"); err != nil {
-		return nil, err
-	}
 	scan, target, err := b.writeTarget(stmt.Relation, merging)
 	if err != nil {
 		return nil, err

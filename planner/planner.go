@@ -1,8 +1,8 @@
 // Package planner binds a parsed statement's names and types and produces a
 // plan. It is the last package that sees a parse tree.
 //
-// It accepts only what it understands: each kind of parse node lists the fields
-// that it handles, and any other that is set is refused with 0A000, so a clause
+// It accepts only what it understands: grammar lists each kind of parse node with its
+// fields and options, and anything else in a statement is refused with 0A000, so a clause
 // can never be ignored.
 package planner
 
@@ -85,6 +85,7 @@ func bindThen(request Request, finish func(*binder)) (_ *plan.Plan, err error) {
 	b := newBinder(request)
 	if standard, ok := tree.(*parser.Standard); ok {
 		b.plan.Statement, err = b.statement(standard.Node)
+		err = vetted(standard.Node, err)
 	} else {
 		b.plan.Statement, err = b.eddyStatement(tree)
 	}

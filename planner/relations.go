@@ -22,7 +22,7 @@ func (b *binder) reference(node *pg.RangeVar) (reference, error) {
 	if node.Catalogname != "" && !b.isCurrentDatabase(node.Catalogname) {
 		return ref, sqlerr.New(sqlerr.FeatureNotSupported, "cross-database references are not implemented: \"%s.%s\"", node.Catalogname, ref).At(ref.offset)
 	}
-	return ref, handles(node, "catalogname", "schemaname", "relname", "inh", "relpersistence", "alias")
+	return ref, nil
 }
 
 func (b *binder) isCurrentDatabase(name string) bool {

@@ -78,12 +78,10 @@ func (b *binder) selectStatement(outer *scope, stmt *pg.SelectStmt) (selection, 
 
 // bareSelect binds all of a SELECT but its WITH clause.
 func (b *binder) bareSelect(outer *scope, stmt *pg.SelectStmt) (selection, error) {
-	err := handles(stmt, "with_clause", "distinct_clause", "target_list", "from_clause", "where_clause", "group_clause", "group_distinct",
-		"having_clause", "values_lists", "sort_clause", "limit_offset", "limit_count", "limit_option", "op", "all", "larg", "rarg", "locking_clause",
-		"window_clause")
-	if err != nil {
-		return selection{}, err
+	if stmt.IntoClause != nil {
+		return selection{}, unsupported("into_clause")
 	}
+	var err error
 	q := &selectClauses{binder: b, stmt: stmt, scope: &scope{outer: outer}}
 	switch {
 	case stmt.Op != pg.SetOperation_SETOP_NONE:

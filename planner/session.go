@@ -8,6 +8,7 @@ import (
 
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
 )
 
 var controls = map[pg.TransactionStmtKind]struct {
@@ -68,19 +69,40 @@ func (b *binder) set(stmt *pg.VariableSetStmt) (plan.Statement, error) {
 		}
 		return nil, sqlerr.Unsupported("SET %s", stmt.Name)
 	}
-	return &plan.Set{Assignments: []plan.Assignment{assignmentOf(stmt)}, Local: stmt.IsLocal}, nil
+	assignment, err := assignmentOf(stmt)
+	return &plan.Set{Assignments: []plan.Assignment{assignment}, Local: stmt.IsLocal}, err
 }
 
-func assignmentOf(stmt *pg.VariableSetStmt) plan.Assignment {
+func assignmentOf(stmt *pg.VariableSetStmt) (plan.Assignment, error) {
 	assignment := plan.Assignment{Name: stmt.Name}
 	for _, arg := range stmt.Args {
 		text := constantText(arg.GetAConst())
-		if cast := arg.GetTypeCast(); cast != nil { // SET TIME ZONE INTERVAL '...'
-			text = "INTERVAL '" + constantText(cast.Arg.GetAConst()) + "'"
+		if cast := arg.GetTypeCast(); cast != nil {
+			offset, err := zoneOffset(cast)
+			if err != nil {
+				return assignment, err
+			}
+			text = "INTERVAL '" + offset + "'"
 		}
 		assignment.Values = append(assignment.Values, text)
 	}
-	return assignment
+	return assignment, nil
+}
+
+// zoneOffset returns the interval of a SET TIME ZONE INTERVAL '-8' HOUR, with its unit applied.
+func zoneOffset(cast *pg.TypeCast) (string, error) {
+	modifier, err := resolveModifier(types.Interval, cast.TypeName.Typmods)
+	if err != nil {
+		return "", err
+	}
+	offset, err := types.ParseInterval(constantText(cast.Arg.GetAConst()), modifier)
+	if err == nil && modifier != types.NoModifier {
+		offset, err = types.Interval.Modifiers.Apply(offset, modifier, true)
+	}
+	if err != nil {
+		return "", err
+	}
+	return types.Interval.Text(&types.Env{}, offset), nil
 }
 
 // listings are the SHOW statements that stand for a query.

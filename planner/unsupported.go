@@ -59,7 +59,8 @@ func unsupportedNode(node *pg.Node) error {
 	return unsupported(string(content(node).Descriptor().Name())).At(locationOf(node))
 }
 
-// handles refuses a parse node in which a field other than the given ones is set.
+// handles refuses a parse node in which a field other than the given ones is set. It is
+// for a place in which a node may have fewer than grammar allows.
 func handles(node proto.Message, handled ...protoreflect.Name) error {
 	message := node.ProtoReflect()
 	fields := message.Descriptor().Fields()
@@ -81,7 +82,7 @@ func content(node *pg.Node) protoreflect.Message {
 func locationOf(node *pg.Node) int { return locationIn(content(node)) }
 
 func locationIn(message protoreflect.Message) int {
-	if field := message.Descriptor().Fields().ByName("location"); field != nil {
+	if field := message.Descriptor().Fields().ByName("location"); field != nil && field.Kind() == protoreflect.Int32Kind {
 		return int(message.Get(field).Int())
 	}
 	return -1

@@ -171,9 +171,6 @@ func (b *binder) defaultOf(column *schema.Column) (*plan.Expr, error) {
 }
 
 func (b *binder) update(stmt *pg.UpdateStmt) (plan.Statement, error) {
-	if err := handles(stmt, "with_clause", "relation", "target_list", "from_clause", "where_clause", "returning_list"); err != nil {
-		return nil, err
-	}
 	scan, s, err := b.writeTarget(stmt.Relation, updating)
 	if err != nil {
 		return nil, err
@@ -275,9 +272,6 @@ func assignedValue(node *pg.Node) *pg.Node {
 }
 
 func (b *binder) delete(stmt *pg.DeleteStmt) (plan.Statement, error) {
-	if err := handles(stmt, "with_clause", "relation", "using_clause", "where_clause", "returning_list"); err != nil {
-		return nil, err
-	}
 	scan, s, err := b.writeTarget(stmt.Relation, deleting)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package predicate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -126,12 +127,12 @@ func (n *normalizer) call(f *functions.Function, argTypes []*types.Type, args []
 			return n.quantified(f.Quantifier, args[0], items)
 		}
 	}
-	if positive, negated := negators[f.Name]; negated {
-		name := n.signature(positive, f.Result, argTypes)
-		return n.not(n.intern(head{op: plan.Call, name: name, strict: true}, args...))
-	}
-	name := n.signature(f.Name, f.Result, argTypes)
+	positive, negated := negators[f.Name]
+	name := n.signature(cmp.Or(positive, f.Name), f.Result, argTypes)
 	t := n.intern(head{op: plan.Call, name: name, strict: !f.CalledOnNull}, args...)
+	if negated {
+		return n.not(t)
+	}
 	if f.ListsItems {
 		n.elements[t] = args
 	}
