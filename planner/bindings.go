@@ -43,11 +43,15 @@ func (b *binder) record(ref reference, object schema.Object) {
 	if slices.ContainsFunc(b.plan.Bindings, func(bound schema.Binding) bool { return bound.Written == ref.Name }) {
 		return
 	}
-	binding := schema.Binding{Written: ref.Name, Table: object.Head()}
+	b.plan.Bindings = append(b.plan.Bindings, newBinding(ref.Name, object))
+}
+
+func newBinding(written schema.Name, object schema.Object) schema.Binding {
+	binding := schema.Binding{Written: written, Table: object.Head()}
 	for _, column := range schema.ColumnsOf(object) {
 		binding.Columns = append(binding.Columns, schema.NamedColumn{ID: column.ID, Name: column.Name})
 	}
-	b.plan.Bindings = append(b.plan.Bindings, binding)
+	return binding
 }
 
 // ordinal returns the present position of a column that the text knew, or -1.
@@ -65,6 +69,9 @@ func (r resolved) shown(current *relation) *relation {
 		return current
 	}
 	known := *current
+	if !r.byName { // in a view, the whole row follows its relation
+		known.fields = current.columns
+	}
 	known.name, known.schema, known.columns = r.binding.Table.Name.Name, r.binding.Table.Schema, nil
 	for _, bound := range r.binding.Columns {
 		column := output{name: bound.Name}

@@ -82,7 +82,7 @@ func (b *binder) application(s *scope, node *pg.FuncCall) (*plan.Expr, error) {
 	}
 	function, err := resolve(name, typesOf(args))
 	if err != nil {
-		if field := callAsField(node, args); field != nil {
+		if field := b.callAsField(node, args); field != nil {
 			return field, nil
 		}
 		return nil, err

@@ -8,17 +8,19 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
 // vetted returns the error of a statement whose binding ended in bindErr. It is nil only if
 // the planner understands every node, field and option in the tree, so that nothing can be
 // accepted and then ignored. Every statement in PostgreSQL's grammar passes through it.
-func vetted(tree *pg.Node, bindErr error) error {
+func (b *binder) vetted(tree *pg.Node, bindErr error) error {
 	if sqlerr.Is(bindErr, sqlerr.FeatureNotSupported) { // the binder has the better name for it
 		return bindErr
 	}
-	check := clauseCheck{options: bindErr == nil}
+	_, unplanned := b.plan.Statement.(*plan.Unplanned)
+	check := clauseCheck{options: bindErr == nil && !unplanned}
 	if err := check.node(tree.ProtoReflect(), nil); err != nil {
 		return err
 	}
@@ -27,7 +29,7 @@ func vetted(tree *pg.Node, bindErr error) error {
 
 // clauseCheck compares a parse tree with grammar.
 type clauseCheck struct {
-	// options is unset if binding has failed, as it does with PostgreSQL's error for a misspelt option.
+	// options is unset if binding has failed or is yet to come. It gives PostgreSQL's error for a misspelt option.
 	options bool
 }
 

@@ -89,24 +89,36 @@ func (d *definer) alterTable(stmt *pg.AlterTableStmt) error {
 }
 
 // checkRestrictedDrops keeps one command's CASCADE from covering another's drop, as dependents
-// are settled for the whole statement. It plans the drops without CASCADE by themselves.
+// are settled for the whole statement. The drops without CASCADE may take only what the others do.
 func (d *definer) checkRestrictedDrops(stmt *pg.AlterTableStmt) error {
-	restricted := &pg.AlterTableStmt{Relation: stmt.Relation, Objtype: stmt.Objtype}
-	cascades := false
+	var restricted, cascading []*pg.Node
 	for _, node := range stmt.Cmds {
 		switch command := node.GetAlterTableCmd(); {
 		case command.Behavior == pg.DropBehavior_DROP_CASCADE:
-			cascades = true
+			cascading = append(cascading, node)
 		case command.Subtype == pg.AlterTableType_AT_DropColumn || command.Subtype == pg.AlterTableType_AT_DropConstraint:
-			restricted.Cmds = append(restricted.Cmds, node)
+			restricted = append(restricted, node)
 		}
 	}
-	if !cascades || restricted.Cmds == nil {
+	if cascading == nil || restricted == nil {
 		return nil
 	}
-	trial := &definer{binder: newBinder(d.Request)}
-	_, err := trial.conclude(trial.alterTable(restricted))
-	return err
+	try := func(commands []*pg.Node) ([]casualty, error) {
+		trial := &definer{binder: newBinder(d.Request)}
+		_, err := trial.conclude(trial.alterTable(&pg.AlterTableStmt{Relation: stmt.Relation, Objtype: stmt.Objtype, Cmds: commands}))
+		return trial.casualties, err
+	}
+	allowed, err := try(cascading)
+	if err != nil {
+		return err
+	}
+	lost, err := try(restricted)
+	for _, c := range lost {
+		if !slices.ContainsFunc(allowed, func(other casualty) bool { return other.what == c.what }) {
+			return err
+		}
+	}
+	return nil
 }
 
 // alterOtherRelation checks commands for an index or a sequence, which ALTER TABLE also takes.
@@ -186,6 +198,8 @@ func (t *tableEdit) alter(command *pg.AlterTableCmd) error {
 	case pg.AlterTableType_AT_DisableTrigAll, pg.AlterTableType_AT_EnableTrigAll:
 		t.New.TriggersDisabled = command.Subtype == pg.AlterTableType_AT_DisableTrigAll
 		return nil
+	case pg.AlterTableType_AT_ReplicaIdentity:
+		return t.setReplicaIdentity(command.Def.GetReplicaIdentityStmt())
 	case pg.AlterTableType_AT_ValidateConstraint:
 		return t.validateConstraint(command.Name)
 	case pg.AlterTableType_AT_AlterConstraint:
@@ -234,6 +248,8 @@ func (t *tableEdit) alterColumn(column *schema.Column, command *pg.AlterTableCmd
 			return t.errColumn(sqlerr.SyntaxError, column, "is an identity column")
 		} else if t.New.PrimaryKey().Covers(column.ID) {
 			return sqlerr.New(sqlerr.InvalidTableDefinition, "column \"%s\" is in a primary key", column.Name)
+		} else if slices.ContainsFunc(t.New.Indexes, func(i schema.Index) bool { return i.ReplicaIdentity && i.Covers(column.ID) }) {
+			return sqlerr.New(sqlerr.InvalidTableDefinition, "column \"%s\" is in index used as replica identity", column.Name)
 		}
 		column.NotNull = false
 	case pg.AlterTableType_AT_AlterColumnType:

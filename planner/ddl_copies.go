@@ -222,6 +222,7 @@ func (l *likeness) addConstraints() error {
 
 func (l *likeness) index(index schema.Index, primary bool) schema.Index {
 	index.ID, index.FirstID = 0, 0
+	index.ReplicaIdentity = false
 	index.Where, index.Remark = l.expression(index.Where), l.remark(index.Remark)
 	index.Columns, index.Include = slices.Clone(index.Columns), slices.Clone(index.Include)
 	var names []string

@@ -132,7 +132,6 @@ func (t *tableEdit) tune(command *pg.AlterTableCmd) error {
 	if tuned, err := tuneRelation(command, tableParameters); tuned {
 		return err
 	}
-	index := command.Name
 	switch command.Subtype {
 	case pg.AlterTableType_AT_DropCluster, pg.AlterTableType_AT_DropOids, pg.AlterTableType_AT_DisableRowSecurity,
 		pg.AlterTableType_AT_NoForceRowSecurity, pg.AlterTableType_AT_EnableTrigUser,
@@ -140,16 +139,19 @@ func (t *tableEdit) tune(command *pg.AlterTableCmd) error {
 		return nil
 	case pg.AlterTableType_AT_SetAccessMethod:
 		return checkTableMethod(command.Name)
-	case pg.AlterTableType_AT_ReplicaIdentity: // the change log has whole rows in any case
-		index = command.Def.GetReplicaIdentityStmt().Name
 	case pg.AlterTableType_AT_ClusterOn:
-	default:
-		return sqlerr.Unsupported("ALTER TABLE ... %s", featureName(command.Subtype.String()))
+		_, err := t.ownIndex(command.Name)
+		return err
 	}
-	if index != "" && t.New.IndexNamed(index) < 0 {
-		return sqlerr.New(sqlerr.UndefinedObject, "index \"%s\" for table \"%s\" does not exist", index, t.New.Name.Name)
+	return sqlerr.Unsupported("ALTER TABLE ... %s", featureName(command.Subtype.String()))
+}
+
+func (t *tableEdit) ownIndex(name string) (*schema.Index, error) {
+	position := t.New.IndexNamed(name)
+	if position < 0 {
+		return nil, sqlerr.New(sqlerr.UndefinedObject, "index \"%s\" for table \"%s\" does not exist", name, t.New.Name.Name)
 	}
-	return nil
+	return &t.New.Indexes[position], nil
 }
 
 func tuneColumn(column *schema.Column, command *pg.AlterTableCmd) error {

@@ -75,6 +75,7 @@ func (d *definer) bindView(stmt *pg.ViewStmt) (*schema.View, error) {
 		Query: d.Statement.Text, Bindings: d.plan.Bindings, Uses: d.viewUses(), Zone: d.Env.Zone.String(), Check: checkOptions[stmt.WithCheckOption],
 		SearchPath: slices.DeleteFunc(slices.Clone(d.SearchPath), schema.IsTemporary),
 	}
+	view.Fields = d.views.fields
 	view.Names = d.namesInConstants()
 	d.keepNamed(view.Names)
 	if d.Env.ClockRead {
@@ -233,70 +234,5 @@ func (d *definer) renameView(stmt *pg.RenameStmt) error {
 		return columnExists(&columns, stmt.Newname)
 	}
 	view.Columns[ordinal].Name = stmt.Newname
-	return nil
-}
-
-// settleViews follows a statement's changes to the views on the tables that it alters.
-// One that has lost a column or a key goes, and one whose column changes type stops it.
-func (d *definer) settleViews() error {
-	for i := 0; i < len(d.edits); i++ {
-		edit := d.edits[i]
-		if edit.Old == nil || edit.New == nil || edit.relabelled {
-			continue
-		}
-		for _, dependent := range d.Catalog.Dependents(edit.Old) {
-			if view, ok := dependent.(*schema.View); ok && !d.dropped[view] {
-				if err := edit.settleView(view); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	return nil
-}
-
-func (t *tableEdit) settleView(view *schema.View) error {
-	for _, old := range t.Old.Columns {
-		switch ordinal := t.New.Ordinal(old.ID); {
-		case ordinal < 0:
-			if t.reads(view, old.ID) {
-				t.dropDependent(view, "column "+old.Name+" of "+t.describeObject(t.Old))
-				return nil
-			}
-		case t.Fill[old.ID] != nil || t.New.Columns[ordinal].Type != old.Type || t.New.Columns[ordinal].Modifier != old.Modifier:
-			if t.reads(view, old.ID) {
-				return sqlerr.New(sqlerr.FeatureNotSupported, "cannot alter type of a column used by a view or rule").
-					WithDetail("rule _RETURN on %s depends on column \"%s\"", t.describeObject(view), old.Name)
-			}
-		}
-	}
-	if primary := t.Old.Primary(); primary.Name != "" && t.New.Primary().ID != primary.ID && t.constraintNamed(primary.Name) < 0 {
-		keyless := t.Old.Clone()
-		*keyless.Primary() = schema.Index{}
-		if sqlerr.Is(t.tryView(view, t.Catalog.With(schema.Change{ID: keyless.ID, Object: keyless})), sqlerr.GroupingError) {
-			t.dropDependent(view, "constraint "+primary.Name+" on "+t.describeObject(t.Old))
-		}
-	}
-	return nil
-}
-
-// reads reports whether a view's own text uses a column: that is, fails to bind without it.
-func (t *tableEdit) reads(view *schema.View, id schema.ColumnID) bool {
-	blind := schema.Copy(view)
-	blind.Bindings = slices.Clone(view.Bindings)
-	for i := range blind.Bindings {
-		binding := &blind.Bindings[i]
-		if j := slices.IndexFunc(binding.Columns, func(c schema.NamedColumn) bool { return c.ID == id }); j >= 0 && binding.Table.ID == t.Old.ID {
-			binding.Columns = slices.Clone(binding.Columns)
-			binding.Columns[j].ID = 0
-		}
-	}
-	return t.tryView(blind, t.Catalog) != nil
-}
-
-func (b *binder) tryView(view *schema.View, catalog *schema.Catalog) error {
-	trial := newBinder(b.Request)
-	trial.Catalog = catalog
-	_, _, err := trial.view(view)
-	return err
+	return d.checkFieldRename(object, view.Columns[ordinal].ID)
 }

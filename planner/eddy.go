@@ -54,7 +54,7 @@ func (a *arguments) asWritten(arg parser.Arg) (*plan.Expr, error) {
 		node = &pg.Node{Node: &pg.Node_TypeCast{TypeCast: &pg.TypeCast{Arg: node, TypeName: name, Location: -1}}}
 	}
 	e, err := a.expr(&scope{}, node)
-	if err = vetted(node, err); err != nil {
+	if err := a.vetted(node, err); err != nil {
 		return nil, sqlerr.From(err).Unplaced()
 	}
 	return e, nil

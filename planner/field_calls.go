@@ -1,8 +1,6 @@
 package planner
 
 import (
-	"slices"
-
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/plan"
@@ -30,13 +28,13 @@ func (b *binder) fieldAsCall(s *scope, value *plan.Expr, name string, noField er
 }
 
 // callAsField returns the field that a call without a function selects, or nil.
-func callAsField(node *pg.FuncCall, args []*plan.Expr) *plan.Expr {
+func (b *binder) callAsField(node *pg.FuncCall, args []*plan.Expr) *plan.Expr {
 	if len(args) != 1 || len(node.Funcname) != 1 || handles(node, "funcname", "args", "funcformat") != nil {
 		return nil
 	}
-	name := words(node.Funcname)[0]
-	if i := slices.IndexFunc(args[0].Type.Fields, func(field types.Field) bool { return field.Name == name }); i >= 0 {
-		return fieldAt(args[0], i)
+	position, _ := positionOf(b.knownFields(args[0].Type), words(node.Funcname)[0])
+	if position < 0 {
+		return nil
 	}
-	return nil
+	return fieldAt(args[0], position)
 }

@@ -81,7 +81,10 @@ func (b *binder) derived(selected selection, r *relation, alias *pg.Alias) (sour
 
 // aliased gives r the names in alias, which may be nil.
 func (b *binder) aliased(node plan.Node, r *relation, alias *pg.Alias) (source, error) {
-	if r.fields = slices.Clone(r.columns); alias != nil {
+	if r.fields == nil {
+		r.fields = slices.Clone(r.columns)
+	}
+	if alias != nil {
 		r.name, r.hides, r.schema = alias.Aliasname, r.name, ""
 		if len(alias.Colnames) > len(r.columns) {
 			return source{}, sqlerr.New(sqlerr.InvalidColumnReference, "table \"%s\" has %d columns available but %d columns specified",

@@ -72,7 +72,11 @@ func (b *binder) functionSource(lateral *scope, item *pg.RangeFunction) (source,
 			if err != nil {
 				return source{}, err
 			}
-			r.columns, checks = append(r.columns, b.fieldsOf(ref)...), append(checks, more...)
+			fields, err := b.fieldsOf(ref)
+			if err != nil {
+				return source{}, err
+			}
+			r.columns, checks = append(r.columns, fields...), append(checks, more...)
 		} else {
 			ref.Collation = columnCollation(set)
 			ref.Domain = call.expr.Domain

@@ -10,7 +10,7 @@ type nodeSpec struct {
 	inert string
 }
 
-// grammar is all of PostgreSQL's grammar that the planner understands. checkClauses refuses
+// grammar is all of PostgreSQL's grammar that the planner understands. vetted refuses
 // any other kind of node and any other field, and a test proves that each read field is read.
 var grammar = map[string]nodeSpec{
 	// Values and names.
@@ -28,19 +28,22 @@ var grammar = map[string]nodeSpec{
 	"TypeName": {read: "names typmods array_bounds", inert: "typemod"}, // always -1
 
 	// Expressions.
-	"A_ArrayExpr":      {read: "elements"},
-	"A_Expr":           {read: "kind name lexpr rexpr"},
-	"A_Indices":        {read: "is_slice lidx uidx"},
-	"A_Indirection":    {read: "arg indirection"},
-	"BoolExpr":         {read: "boolop args"},
-	"BooleanTest":      {read: "arg booltesttype"},
-	"CaseExpr":         {read: "arg args defresult"},
-	"CaseWhen":         {read: "expr result"},
-	"CoalesceExpr":     {read: "args"},
-	"CollateClause":    {read: "arg collname"},
-	"ColumnRef":        {read: "fields"},
-	"CurrentOfExpr":    {read: "cursor_name"},
-	"FuncCall":         {read: "funcname args agg_order agg_filter over agg_within_group agg_star agg_distinct func_variadic", inert: "funcformat"}, // a spelling
+	"A_ArrayExpr":   {read: "elements"},
+	"A_Expr":        {read: "kind name lexpr rexpr"},
+	"A_Indices":     {read: "is_slice lidx uidx"},
+	"A_Indirection": {read: "arg indirection"},
+	"BoolExpr":      {read: "boolop args"},
+	"BooleanTest":   {read: "arg booltesttype"},
+	"CaseExpr":      {read: "arg args defresult"},
+	"CaseWhen":      {read: "expr result"},
+	"CoalesceExpr":  {read: "args"},
+	"CollateClause": {read: "arg collname"},
+	"ColumnRef":     {read: "fields"},
+	"CurrentOfExpr": {read: "cursor_name"},
+	"FuncCall": {
+		read:  "funcname args agg_order agg_filter over agg_within_group agg_star agg_distinct func_variadic",
+		inert: "funcformat", // a spelling
+	},
 	"GroupingFunc":     {read: "args"},
 	"MinMaxExpr":       {read: "op args"},
 	"NamedArgExpr":     {read: "arg name", inert: "argnumber"}, // always -1
@@ -75,7 +78,7 @@ var grammar = map[string]nodeSpec{
 	"GroupingSet":     {read: "kind content"},
 	"JoinExpr":        {read: "jointype is_natural larg rarg using_clause join_using_alias quals alias"},
 	"LockingClause":   {read: "locked_rels strength wait_policy"},
-	"RangeFunction":   {read: "ordinality functions alias coldeflist", inert: "lateral is_rowsfrom"}, // spellings: a function is always lateral
+	"RangeFunction":   {read: "ordinality functions alias coldeflist", inert: "lateral is_rowsfrom"}, // spellings
 	"RangeSubselect":  {read: "lateral subquery alias"},
 	"ResTarget":       {read: "name indirection val"},
 	"SortBy":          {read: "node sortby_dir sortby_nulls use_op"},
@@ -122,7 +125,10 @@ var grammar = map[string]nodeSpec{
 	"VacuumStmt":    {read: "options rels is_vacuumcmd"},
 	"ViewStmt":      {read: "view aliases query replace options with_check_option"},
 	"AlterTableCmd": {read: "subtype name newowner def behavior missing_ok"},
-	"ColumnDef":     {read: "colname type_name compression storage_name raw_default coll_clause constraints", inert: "is_local"}, // always true
+	"ColumnDef": {
+		read:  "colname type_name compression storage_name raw_default coll_clause constraints",
+		inert: "is_local", // always true
+	},
 	"Constraint": {
 		read: `contype conname deferrable initdeferred is_no_inherit raw_expr generated_when nulls_not_distinct keys including options
 			indexname indexspace pktable fk_attrs pk_attrs fk_matchtype fk_upd_action fk_del_action fk_del_set_cols skip_validation`,
@@ -150,7 +156,14 @@ var grammar = map[string]nodeSpec{
 	"CreatedbStmt":          {read: "dbname options"},
 	"DropStmt":              {read: "objects remove_type behavior missing_ok concurrent"},
 	"DropdbStmt":            {read: "dbname missing_ok options"},
-	"RenameStmt":            {read: "rename_type relation_type relation object subname newname missing_ok", inert: "behavior"}, // for typed tables
+	"RenameStmt": {
+		read:  "rename_type relation_type relation object subname newname missing_ok",
+		inert: "behavior", // for typed tables
+	},
+
+	// What stands for Eddy's own objects in a dump.
+	"CreatePublicationStmt": {read: "pubname options"},
+	"SecLabelStmt":          {read: "objtype object provider label"},
 
 	// Roles and privileges.
 	"AlterDefaultPrivilegesStmt": {read: "options action"},
@@ -159,26 +172,33 @@ var grammar = map[string]nodeSpec{
 	"CreateRoleStmt":             {read: "stmt_type role options"},
 	"DropOwnedStmt":              {read: "roles behavior"},
 	"DropRoleStmt":               {read: "roles missing_ok"},
-	"GrantRoleStmt":              {read: "granted_roles grantee_roles is_grant opt grantor", inert: "behavior"}, // no membership depends on another
-	"GrantStmt":                  {read: "is_grant targtype objtype objects privileges grantees grant_option grantor behavior"},
-	"ReassignOwnedStmt":          {read: "roles newrole"},
-	"AccessPriv":                 {read: "priv_name cols"},
+	"GrantRoleStmt": {
+		read:  "granted_roles grantee_roles is_grant opt grantor",
+		inert: "behavior", // no membership depends on another
+	},
+	"GrantStmt":         {read: "is_grant targtype objtype objects privileges grantees grant_option grantor behavior"},
+	"ReassignOwnedStmt": {read: "roles newrole"},
+	"AccessPriv":        {read: "priv_name cols"},
 }
 
 const (
 	sequenceOptionNames    = "as increment start restart maxvalue minvalue cache cycle"
 	transactionOptionNames = "transaction_isolation transaction_read_only transaction_deferrable"
-	roleOptionNames        = "superuser inherit createrole createdb canlogin isreplication bypassrls connectionlimit validUntil password rolemembers"
+	roleOptionNames        = "superuser inherit createrole createdb canlogin isreplication bypassrls " +
+		"connectionlimit validUntil password rolemembers"
 )
+
+var alterableParameters = namesOf(tableParameters, indexParameters, columnParameters, viewParameters)
 
 // optionLists gives the options that the planner understands in each field that holds a list of them.
 var optionLists = map[string]string{
 	"AlterDefaultPrivilegesStmt.options": "roles schemas",
 	"AlterRoleStmt.options":              roleOptionNames,
 	"AlterSeqStmt.options":               sequenceOptionNames + " owned_by",
-	"AlterTableCmd.def":                  sequenceOptionNames + " generated" + namesOf(tableParameters, indexParameters, columnParameters, viewParameters),
+	"AlterTableCmd.def":                  sequenceOptionNames + " generated" + alterableParameters,
 	"Constraint.options":                 sequenceOptionNames + " sequence_name" + namesOf(indexParameters),
 	"CopyStmt.options":                   "format freeze null default encoding header delimiter quote escape force_quote force_not_null force_null",
+	"CreatePublicationStmt.options":      "publish",
 	"CreateRoleStmt.options":             roleOptionNames + " sysid addroleto adminmembers",
 	"CreateSeqStmt.options":              sequenceOptionNames + " owned_by",
 	"CreateStmt.options":                 "oids" + namesOf(tableParameters),
@@ -188,7 +208,7 @@ var optionLists = map[string]string{
 	"GrantRoleStmt.opt":                  "admin inherit set",
 	"IndexStmt.options":                  namesOf(indexParameters),
 	"IntoClause.options":                 "oids" + namesOf(tableParameters),
-	"ReindexStmt.params":                 "verbose concurrently",
+	"ReindexStmt.params":                 "verbose concurrently tablespace",
 	"TransactionStmt.options":            transactionOptionNames,
 	"VacuumStmt.options":                 strings.Join(vacuumOptions, " "),
 	"VariableSetStmt.args":               transactionOptionNames,

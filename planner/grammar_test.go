@@ -18,6 +18,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
@@ -228,7 +229,7 @@ func TestAllElseIsRefused(t *testing.T) {
 	expectRefused := func(what string, node *pg.Node) {
 		nested := &pg.Node{Node: &pg.Node_ExplainStmt{ExplainStmt: &pg.ExplainStmt{Query: pg.MakeListNode([]*pg.Node{node})}}}
 		for _, tree := range []*pg.Node{node, nested} {
-			if err := vetted(tree, nil); !sqlerr.Is(err, sqlerr.FeatureNotSupported) {
+			if err := newBinder(Request{Statement: &parser.Statement{}}).vetted(tree, nil); !sqlerr.Is(err, sqlerr.FeatureNotSupported) {
 				t.Errorf("%s: got %v", what, err)
 			}
 		}

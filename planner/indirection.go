@@ -46,7 +46,7 @@ func (b *binder) steps(s *scope, t *types.Type, modifier types.Modifier, path []
 // firstStep binds the start of a path, and returns its length. Subscripts in a row are one step.
 func (b *binder) firstStep(s *scope, t *types.Type, modifier types.Modifier, path []*pg.Node) (st step, length int, err error) {
 	if length = slices.IndexFunc(path, func(node *pg.Node) bool { return node.GetAIndices() == nil }); length == 0 {
-		st, err = fieldStep(t, path[0])
+		st, err = b.fieldStep(t, path[0])
 		return st, 1, err
 	} else if length < 0 {
 		length = len(path)
@@ -55,10 +55,9 @@ func (b *binder) firstStep(s *scope, t *types.Type, modifier types.Modifier, pat
 	return st, length, err
 }
 
-func fieldStep(t *types.Type, node *pg.Node) (step, error) {
+func (b *binder) fieldStep(t *types.Type, node *pg.Node) (step, error) {
 	name := node.GetString_().GetSval()
-	named := func(field types.Field) bool { return field.Name == name }
-	position := slices.IndexFunc(t.Fields, named)
+	position, ambiguous := positionOf(b.knownFields(t), name)
 	switch {
 	case node.GetAStar() != nil:
 		return step{}, sqlerr.New(sqlerr.FeatureNotSupported, "row expansion via \"*\" is not supported here")
@@ -68,7 +67,7 @@ func fieldStep(t *types.Type, node *pg.Node) (step, error) {
 		return step{}, sqlerr.New(sqlerr.UndefinedColumn, "could not identify column \"%s\" in record data type", name)
 	case position < 0:
 		return step{}, sqlerr.New(sqlerr.UndefinedColumn, "column \"%s\" not found in data type %s", name, t)
-	case slices.ContainsFunc(t.Fields[position+1:], named):
+	case ambiguous:
 		return step{}, sqlerr.New(sqlerr.AmbiguousColumn, "column reference \"%s\" is ambiguous", name)
 	}
 	return step{

@@ -85,7 +85,7 @@ func bindThen(request Request, finish func(*binder)) (_ *plan.Plan, err error) {
 	b := newBinder(request)
 	if standard, ok := tree.(*parser.Standard); ok {
 		b.plan.Statement, err = b.statement(standard.Node)
-		err = vetted(standard.Node, err)
+		err = b.vetted(standard.Node, err)
 	} else {
 		b.plan.Statement, err = b.eddyStatement(tree)
 	}

@@ -109,16 +109,18 @@ func (b *binder) star(s *scope, node *pg.Node) ([]output, error) {
 	} else if !record.Type.IsRecord() {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "type %s is not composite", record.Type)
 	}
-	return b.fieldsOf(record), nil
+	return b.fieldsOf(record)
 }
 
-func (b *binder) fieldsOf(record *plan.Expr) []output {
-	outputs := make([]output, len(record.Type.Fields))
-	for i, field := range record.Type.Fields {
-		outputs[i] = output{field.Name, fieldAt(record, i)}
-		outputs[i].expr.Domain = b.fieldDomain(record.Type, field.Name)
-	}
-	return outputs
+func (b *binder) fieldsOf(record *plan.Expr) ([]output, error) {
+	return each(b.knownFields(record.Type), func(field knownField) (output, error) {
+		if field.position < 0 {
+			return output{}, undefinedColumn(field.name)
+		}
+		e := fieldAt(record, field.position)
+		e.Domain = b.fieldDomain(record.Type, record.Type.Fields[field.position].Name)
+		return output{field.name, e}, nil
+	})
 }
 
 func fieldAt(record *plan.Expr, position int) *plan.Expr {

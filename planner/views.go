@@ -28,6 +28,8 @@ type expansion struct {
 	uses int
 	// builtin is set within the text of a built-in view, which needs no privileges.
 	builtin bool
+	// fields has the relations from whose rows the statement itself selects fields.
+	fields []schema.Binding
 }
 
 // view returns a node that yields a view's rows, and the view's columns.

@@ -1,6 +1,7 @@
 package catalogs
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"sync"
@@ -145,7 +146,7 @@ func (s *snapshot) classDetails(r relation) cells {
 			{"relhasindex", flag(len(table.Indexes) > 1 || table.Primary().Name != "")}, {"relchecks", number(len(table.Checks))},
 			// Clients look for foreign keys only where there are triggers, with which PostgreSQL enforces them.
 			{"relhastriggers", flag(len(table.ForeignKeys) > 0 || len(s.catalog.Referrers(r.ID)) > 0)},
-			{"relreplident", number(choose(table.IsCatalog(), 'n', 'd'))},
+			{"relreplident", number(choose(table.IsCatalog(), 'n', cmp.Or(table.ReplicaIdentity, "d")[0]))},
 		}
 	case indexKind:
 		return cells{{"relam", number(btreeMethod)}, {"relfilenode", number(r.ID)}}

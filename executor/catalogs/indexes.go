@@ -86,6 +86,7 @@ func (s *snapshot) fillIndexes(out *rows) {
 			{"indexrelid", number(index.OID())}, {"indrelid", number(table.ID)}, {"indnatts", number(len(all))}, {"indnkeyatts", number(len(index.Columns))},
 			{"indisunique", flag(index.DeclaredUnique())}, {"indnullsnotdistinct", flag(index.NullsNotDistinct)},
 			{"indisprimary", flag(index == table.PrimaryKey())}, {"indimmediate", flag(!index.Deferrable)},
+			{"indisreplident", flag(index.ReplicaIdentity)},
 			{"indkey", types.NewVector(numbers(all))}, {"indcollation", types.NewVector(collations)},
 			{"indclass", types.NewVector(classes)}, {"indoption", types.NewVector(options)},
 			{"indexprs", choose(index.Covers(0), nodeTree(keysTree, index.OID(), 0), types.Null)},

@@ -117,6 +117,8 @@ type Table struct {
 	OnCommit    OnCommit     `json:"on_commit,omitempty"`
 	// TriggersDisabled keeps writes to this table from setting off foreign keys, at either end.
 	TriggersDisabled bool `json:"triggers_disabled,omitempty"`
+	// ReplicaIdentity is as in pg_class, or empty for the default. It is only remembered: the change log has whole rows.
+	ReplicaIdentity string `json:"replica_identity,omitempty"`
 }
 
 // OnCommit is what each commit does to a temporary table.
@@ -180,6 +182,8 @@ type Index struct {
 	DeferrablePrimary bool `json:"deferrable_primary,omitempty"`
 	// Violated marks a unique index in which an upgrade has left duplicates. It is not Unique, and yet refuses new ones.
 	Violated bool `json:"violated,omitempty"`
+	// ReplicaIdentity marks the index of the table's REPLICA IDENTITY USING INDEX.
+	ReplicaIdentity bool `json:"replica_identity,omitempty"`
 	// Where makes the index partial.
 	Where *Expression `json:"where,omitempty"`
 	// Include is only remembered: an entry leads to its row in any case.

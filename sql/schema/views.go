@@ -17,6 +17,8 @@ type View struct {
 	Columns []Column `json:"columns"`
 	// Bindings say by ID what the names of relations and columns in Query mean.
 	Bindings []Binding `json:"bindings,omitempty"`
+	// Fields does the same for the fields that Query selects from relations' whole rows.
+	Fields []Binding `json:"fields,omitempty"`
 	// Uses does the same for sequences and users' types.
 	Uses map[string]ID `json:"uses,omitempty"`
 	// Names does the same for constants of regclass and its kin.
@@ -60,6 +62,11 @@ func (v *View) DependsOn() []ID {
 	ids := v.reads()
 	for _, name := range v.Names {
 		ids = append(ids, name.Object)
+	}
+	for _, binding := range v.Fields {
+		if !slices.Contains(ids, binding.Table.ID) {
+			ids = append(ids, binding.Table.ID)
+		}
 	}
 	return ids
 }

@@ -193,7 +193,8 @@ func (q *Query) plan(request planner.Request) (*plan.Plan, error) {
 		return nil, err
 	}
 	if len(q.Columns) != len(p.Result) {
-		return nil, sqlerr.New(sqlerr.DatatypeMismatch, "the subscription was restored without the relations that it reads").
+		return nil, sqlerr.New(sqlerr.DatatypeMismatch, "the number of columns has changed since the subscription was made").
+			WithDetail("It was restored without the relations that it reads, or it expands a whole row that has changed.").
 			WithHint("Subscribe again.")
 	}
 	for i, column := range q.Columns {

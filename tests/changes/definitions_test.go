@@ -37,6 +37,16 @@ func TestDefinitionsThatChangeRowsAreLogged(t *testing.T) {
 	}
 }
 
+// Two rows may share a deferrable key for a while, so a copy that went by it would lose one.
+func TestDeferrableKeyDoesNotIdentifyEvents(t *testing.T) {
+	conn := harness.StartEddy(t).Connect(t)
+	conn.MustExec("CREATE TABLE seat (id int PRIMARY KEY DEFERRABLE, who text); INSERT INTO seat VALUES (1, 'a'), (2, 'b')")
+	conn.MustExec("ENABLE CDC")
+	conn.MustExec("UPDATE seat SET id = 3 - id")
+	conn.ExpectRows("SELECT key, old_row, new_row FROM eddy.changes ORDER BY seq",
+		`NULL|{"id":1,"who":"a"}|{"id":2,"who":"a"}`, `NULL|{"id":2,"who":"b"}|{"id":1,"who":"b"}`)
+}
+
 func TestCaptureThatBeginsBeforeADefinitionCommits(t *testing.T) {
 	server, conn := start(t, "INSERT INTO t VALUES (1, 'a')")
 	conn.MustExec("BEGIN; ALTER TABLE t ADD w int DEFAULT 7")
