@@ -130,12 +130,12 @@ var grammar = map[string]nodeSpec{
 		inert: "is_local", // always true
 	},
 	"Constraint": {
-		read: `contype conname deferrable initdeferred is_no_inherit raw_expr generated_when nulls_not_distinct keys including options
+		read: `contype conname deferrable initdeferred raw_expr generated_when nulls_not_distinct keys including options
 			indexname indexspace pktable fk_attrs pk_attrs fk_matchtype fk_upd_action fk_del_action fk_del_set_cols skip_validation`,
-		inert: "initially_valid", // the opposite of skip_validation
+		inert: "initially_valid is_no_inherit", // the opposite of skip_validation; no table has children
 	},
 	"IndexElem":           {read: "name expr collation opclass ordering nulls_ordering"},
-	"IntoClause":          {read: "rel col_names access_method options on_commit table_space_name skip_data"},
+	"IntoClause":          {read: "rel col_names options on_commit skip_data"},
 	"ReplicaIdentityStmt": {read: "identity_type name"},
 	"TableLikeClause":     {read: "relation options"},
 	"VacuumRelation":      {read: "relation va_cols"},
