@@ -5,7 +5,7 @@ import { isNumeric, shortened, textOf } from './values.js'
 
 /** @typedef {import('./values.js').Row} Row */
 
-/** The line covers this long, with at most one point in each step. */
+/** The line covers this long, with at most two points in each step. */
 const WINDOW_MS = 60_000, STEP_MS = 100
 const WIDTH = 600, HEIGHT = 200
 
@@ -62,9 +62,9 @@ export class Chart {
       this.#history = []
       return
     }
-    const last = this.#history.at(-1)
-    if (last && at - last.at < STEP_MS) last.row = rows[0]
-    else this.#history.push({ at, row: rows[0] })
+    const beforeLast = this.#history.at(-2)
+    if (beforeLast && at - beforeLast.at < STEP_MS) this.#history.pop()
+    this.#history.push({ at, row: rows[0] })
     while (this.#history[1]?.at < at - WINDOW_MS) this.#history.shift()
   }
 
