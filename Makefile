@@ -2,7 +2,7 @@ GOLANGCI_LINT_VERSION := v2.12.2
 GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 
 # The packages whose tests run under the race detector.
-CONCURRENT := ^github.com/eddydb/eddy/(sql/schema|storage|subscriptions|scheduler|wire|server|tests/isolation|tests/live|tests/changes|tests/sinks|tests/tasks)(/|$$)
+CONCURRENT := ^github.com/eddydb/eddy/(sql/schema|storage|subscriptions|scheduler|engine|wire|server|tests/isolation|tests/live|tests/changes|tests/sinks|tests/tasks)(/|$$)
 
 # pg_query_go defines strchrnul unless told that the C library has it, as macOS does from 15.4.
 ifeq ($(shell uname -s),Darwin)

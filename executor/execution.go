@@ -1,10 +1,10 @@
 package executor
 
 import (
+	"context"
 	"errors"
 
-	"github.com/eddydb/eddy/planner"
-	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
@@ -25,43 +25,27 @@ var errStaleView = errors.New("a row moved after the statement's snapshot")
 var ErrRowMoved = sqlerr.New(sqlerr.SerializationFailure, "could not serialize access due to concurrent update of a primary key").
 	WithHint("The transaction might succeed if retried.")
 
-// Open takes the locks and the snapshot of a program that was prepared for request. It plans again for as
-// long as the catalog turns out to have changed meanwhile. A role waits for no lock that it has no right to.
-func (e *Executor) Open(tx *storage.Tx, request planner.Request, program *Program, ctx *functions.Context) (Execution, error) {
-	for {
-		if err := program.lock(tx, request, ctx); err != nil {
-			return Execution{}, err
-		}
-		view := tx.View()
-		if view.Catalog == program.Catalog {
-			return Execution{tx, program, view}, nil
-		}
-		request.Catalog = view.Catalog
-		request.Rights = request.Rights.In(tx.LatestCatalog())
-		ctx.Rights = request.Rights
-		view.Close()
-		var err error
-		if program, err = e.Prepare(request); err != nil {
-			return Execution{}, err
-		}
-	}
-}
-
-func (p *Program) lock(tx *storage.Tx, request planner.Request, ctx *functions.Context) error {
-	if err := p.Authorize(request.Rights); err != nil {
+// Lock checks a program's privileges and takes its locks, in that order, so that a role waits for no lock that it has no right to.
+func (p *Program) Lock(ctx context.Context, tx *storage.Tx, rights *schema.Rights) error {
+	if err := p.Authorize(rights); err != nil {
 		return err
 	}
 	for _, l := range p.Locks {
-		if err := tx.LockTable(ctx.Cancel, l.Table, l.Mode); err != nil {
+		if err := tx.LockTable(ctx, l.Table, l.Mode); err != nil {
 			return err
 		}
 	}
 	for _, name := range p.Names {
-		if _, err := tx.ClaimName(ctx.Cancel, name); err != nil {
+		if _, err := tx.ClaimName(ctx, name); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// Open takes ownership of a view, which was taken after Lock and whose catalog the program suits.
+func (p *Program) Open(tx *storage.Tx, view *storage.View) Execution {
+	return Execution{tx: tx, program: p, view: view}
 }
 
 // IsOpen reports whether the execution holds its snapshot.

@@ -61,7 +61,7 @@ type compiler struct {
 	extension func(plan.Node, plan.Columns) Operator
 }
 
-// Compile compiles a plan, without caching it.
+// Compile compiles a plan.
 func (e *Executor) Compile(p *plan.Plan) *Program {
 	c := &compiler{Program: &Program{Plan: p, slots: p.Columns, rules: map[*schema.Table]*rules{}}, views: e.views, sortMemory: e.sortMemory, compiled: map[*plan.Expr]evaluator{}}
 	for _, r := range p.Rules {

@@ -5,14 +5,15 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/eddydb/eddy/engine"
+	"github.com/eddydb/eddy/engine/temporary"
 	"github.com/eddydb/eddy/subscriptions/sinks"
 	"github.com/eddydb/eddy/wire/auth"
-	"github.com/eddydb/eddy/wire/session"
 )
 
 // leadership is what a server does only while it leads. Outside a cluster it always does.
 type leadership struct {
-	*session.Backend
+	*engine.Engine
 	password    string
 	defaultSink sinks.Options // may be nil
 }
@@ -28,14 +29,14 @@ func newLeadership(config Config) (l leadership, err error) {
 
 // begin applies the flags that are stored, and runs tasks and sinks until ctx ends. It precedes any session's write.
 func (l leadership) begin(ctx context.Context) (stop func() error, err error) {
-	l.EndEarlierWriters()
-	if err := l.DropTemporary(ctx); err != nil {
+	l.Processes.EndEarlierWriters()
+	if err := temporary.DropLeftovers(ctx, l.Store); err != nil {
 		return nil, err
 	}
-	if err := upgrade(ctx, l.Backend); err != nil {
+	if err := upgrade(ctx, l.Engine); err != nil {
 		return nil, err
 	}
-	logViolations(ctx, l.Backend)
+	logViolations(ctx, l.Engine)
 	if l.password != "" {
 		if err := auth.SetSuperuserPassword(l.Store, l.password); err != nil {
 			return nil, fmt.Errorf("EDDY_PASSWORD: %w", err)
@@ -46,7 +47,7 @@ func (l leadership) begin(ctx context.Context) (stop func() error, err error) {
 			return nil, fmt.Errorf("--cdc-config: %w", err)
 		}
 	}
-	if err := pauseIfRestored(ctx, l.Backend); err != nil {
+	if err := pauseIfRestored(ctx, l.Engine); err != nil {
 		return nil, err
 	}
 	stop = func() error {

@@ -16,6 +16,10 @@ import (
 	"github.com/cockroachdb/pebble/vfs"
 	"github.com/jonboulle/clockwork"
 
+	"github.com/eddydb/eddy/engine"
+	"github.com/eddydb/eddy/engine/activity"
+	"github.com/eddydb/eddy/engine/commands"
+	"github.com/eddydb/eddy/engine/settings"
 	"github.com/eddydb/eddy/executor"
 	"github.com/eddydb/eddy/executor/catalogs"
 	"github.com/eddydb/eddy/scheduler"
@@ -28,8 +32,6 @@ import (
 	"github.com/eddydb/eddy/subscriptions/sinks"
 	"github.com/eddydb/eddy/wire"
 	"github.com/eddydb/eddy/wire/auth"
-	"github.com/eddydb/eddy/wire/session"
-	"github.com/eddydb/eddy/wire/session/settings"
 	"github.com/eddydb/eddy/wire/web"
 )
 
@@ -52,7 +54,7 @@ type Config struct {
 	TLSCert, TLSKey string
 	// TLSOptional lets PostgreSQL clients beyond loopback do without TLS, though there is a certificate.
 	TLSOptional bool
-	// These default to the constants of the same names in wire, session and subscriptions.
+	// These default to the constants of the same names in wire, activity and subscriptions.
 	StartupTimeout                                       time.Duration
 	MaxUnauthenticated, MaxConnections, MaxSubscriptions int
 	// CDCConfig, if set, defines the sink "default": a URL, "stdout" or a JSON file.
@@ -107,7 +109,7 @@ func (c Config) storage() storage.Options {
 	return storage.Options{
 		Dir: c.DataDir, FS: c.FS, Clock: c.Clock, Logger: c.Logger, Halt: c.Halt, CacheSize: c.Memory / 8,
 		TransactionMemory: int(min(c.Memory/8, storage.MaxTransactionSize/4)),
-		Builtin:           slices.Concat(subscriptions.Builtin(), scheduler.Builtin(), sinks.Builtin(), catalogs.Builtin(), []schema.Object{session.ActivityView, session.EncryptionView, session.NodesView}),
+		Builtin:           slices.Concat(subscriptions.Builtin(), scheduler.Builtin(), sinks.Builtin(), catalogs.Builtin(), engine.Builtin()),
 	}
 }
 
@@ -156,19 +158,19 @@ func (s *Server) start(config Config) error {
 	if err := ports.listen(config.ListenTCP); err != nil {
 		return err
 	}
-	defaults := settings.ForServer(ports.postgres.addr.Port, cmp.Or(config.MaxConnections, session.MaxConnections), options.Certificate != nil)
-	backend, err := s.startBackend(config, defaults)
-	if leads.Backend = backend; err == nil {
+	e, err := s.startEngine(config, ports.postgres.addr.Port, options.Certificate != nil)
+	if err == nil {
+		leads.Engine = e
 		err = s.startLeading(leads, ports.postgres.addr)
 	}
 	if err != nil {
 		return errors.Join(err, ports.close())
 	}
 	s.addr = ports.postgres.addr
-	s.stops = append(s.stops, wire.Serve(ports.postgres.listener, backend, options).Close)
+	s.stops = append(s.stops, wire.Serve(ports.postgres.listener, e, options).Close)
 	if ports.http != nil {
 		s.httpAddr = ports.http.addr
-		s.stops = append(s.stops, web.Serve(ports.http.listener, backend, web.Options{Options: options, Origins: origins}).Close)
+		s.stops = append(s.stops, web.Serve(ports.http.listener, e, web.Options{Options: options, Origins: origins}).Close)
 	}
 	return nil
 }
@@ -195,29 +197,44 @@ func (s *Server) open(config Config) (err error) {
 	return nil
 }
 
-func (s *Server) startBackend(config Config, defaults *settings.Values) (b *session.Backend, err error) {
-	store := s.store
-	b = &session.Backend{
-		Store: store, Node: s.node, Executor: executor.New(int(config.Memory / 32)), Scheduler: scheduler.New(store, config.Clock, config.Logger),
-		Channels: channels.Start(store), Clock: config.Clock, Logger: config.Logger, MaxConnections: config.MaxConnections, Defaults: defaults,
+// startEngine starts all that runs statements and follows commits.
+func (s *Server) startEngine(config Config, port int, offersTLS bool) (*engine.Engine, error) {
+	store, clock, logger := s.store, config.Clock, config.Logger
+	maxConnections := cmp.Or(config.MaxConnections, activity.MaxConnections)
+	processes := activity.NewRegistry(store, clock, maxConnections)
+	programs := executor.New(int(config.Memory / 32))
+	engine.ServeViews(programs, processes, s.node)
+	hub := channels.Start(store)
+	logs := changelog.Start(store, clock, logger)
+	s.stops = append(s.stops, logs.Close)
+	services := commands.Services{
+		Store:     store,
+		Node:      s.node,
+		Processes: processes,
+		Logs:      logs,
+		Scheduler: scheduler.New(store, clock, logger),
+		Sinks:     sinks.New(store, programs, logs, config.Stdout, clock, logger),
 	}
-	b.Executor.ServeView(session.ActivityView, b.ListActivity)
-	b.Executor.ServeView(session.NodesView, b.ListNodes)
-	b.Executor.ServeView(session.EncryptionView, b.ListEncryption)
-	b.Logs = changelog.Start(store, config.Clock, config.Logger)
-	s.stops = append(s.stops, b.Logs.Close)
-	b.Sinks = sinks.New(store, b.Executor, b.Logs, config.Stdout, config.Clock, config.Logger)
 	limits := subscriptions.Limits{Memory: config.Memory / 2, Count: cmp.Or(config.MaxSubscriptions, subscriptions.MaxSubscriptions)}
-	if b.Subscriptions, err = subscriptions.Start(store, b.Executor, b.Logs, limits, config.Clock, config.Logger); err != nil {
+	registry, err := subscriptions.Start(store, programs, logs, limits, clock, logger)
+	if err != nil {
 		return nil, err
 	}
-	s.onClose(b.Subscriptions.Close)
-	return b, nil
+	s.onClose(registry.Close)
+	services.Subscriptions = registry
+	return engine.New(engine.Parts{
+		Services: services,
+		Executor: programs,
+		Channels: hub,
+		Clock:    clock,
+		Logger:   logger,
+		Defaults: settings.ForServer(port, maxConnections, offersTLS),
+	}), nil
 }
 
 func (s *Server) startLeading(l leadership, clients *net.TCPAddr) error {
 	if s.node != nil {
-		s.store.Notifiers.Watch(schema.CatalogID, l.Backend)
+		s.store.Notifiers.Watch(schema.CatalogID, l.Processes)
 		s.onClose(s.node.Start(clients, l.begin))
 		return nil
 	}

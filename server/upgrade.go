@@ -4,17 +4,17 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/eddydb/eddy/engine"
 	"github.com/eddydb/eddy/scheduler"
 	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/subscriptions/changelog"
-	"github.com/eddydb/eddy/wire/session"
 )
 
 // upgradeStep changes stored data whose meaning a format has changed. It covers every database.
 type upgradeStep struct {
 	// name completes "could not ...".
 	name string
-	run  func(context.Context, *session.Backend, *storage.Tx) error
+	run  func(context.Context, *engine.Engine, *storage.Tx) error
 }
 
 // upgradeSteps has, for each format, the steps that lead to it from the one before, in order.
@@ -31,28 +31,28 @@ var upgradeSteps = map[int][]upgradeStep{
 	},
 }
 
-func noteAdmissions(ctx context.Context, _ *session.Backend, tx *storage.Tx) error {
+func noteAdmissions(ctx context.Context, _ *engine.Engine, tx *storage.Tx) error {
 	return scheduler.NoteAdmissions(ctx, tx)
 }
 
-func assumeLapses(_ context.Context, _ *session.Backend, tx *storage.Tx) error {
+func assumeLapses(_ context.Context, _ *engine.Engine, tx *storage.Tx) error {
 	changelog.AssumeLapses(tx)
 	return nil
 }
 
 // upgrade brings the data to storage.FormatVersion.
-func upgrade(ctx context.Context, b *session.Backend) error {
-	view := b.Store.LatestView()
+func upgrade(ctx context.Context, e *engine.Engine) error {
+	view := e.Store.LatestView()
 	stored, err := view.Format()
 	view.Close()
 	if err != nil {
 		return err
 	}
 	for format := stored + 1; format <= storage.FormatVersion; format++ {
-		b.Logger.Info("upgrading the data", "format", format)
-		err := b.Store.Update(func(tx *storage.Tx) error {
+		e.Logger.Info("upgrading the data", "format", format)
+		err := e.Store.Update(func(tx *storage.Tx) error {
 			for _, step := range upgradeSteps[format] {
-				if err := step.run(ctx, b, tx); err != nil {
+				if err := step.run(ctx, e, tx); err != nil {
 					return fmt.Errorf("could not %s: %w", step.name, err)
 				}
 			}

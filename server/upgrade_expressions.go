@@ -6,22 +6,22 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/eddydb/eddy/engine"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/storage"
-	"github.com/eddydb/eddy/wire/session"
 )
 
 // recomputeExpressions follows a change in what immutable functions return. It renews the results that
 // are stored, and marks the constraints that rows now violate.
-func recomputeExpressions(ctx context.Context, b *session.Backend, tx *storage.Tx) error {
+func recomputeExpressions(ctx context.Context, e *engine.Engine, tx *storage.Tx) error {
 	tables := userTables(tx.Catalog())
 	for _, table := range tables {
-		if err := b.Executor.Recompute(ctx, tx, table); err != nil {
+		if err := e.Executor.Recompute(ctx, tx, table); err != nil {
 			return fmt.Errorf("%s: %w", describeTable(tx.Catalog(), table), err)
 		}
 	}
 	for _, table := range tables { // only now, as a foreign key reads two
-		if err := b.Executor.MarkViolated(ctx, tx, table.ID); err != nil {
+		if err := e.Executor.MarkViolated(ctx, tx, table.ID); err != nil {
 			return fmt.Errorf("%s: %w", describeTable(tx.Catalog(), table), err)
 		}
 	}
@@ -31,16 +31,16 @@ func recomputeExpressions(ctx context.Context, b *session.Backend, tx *storage.T
 const repairAdvice = "delete or update them, and then REINDEX the index or VALIDATE the constraint"
 
 // logViolations tells of the rows that violate a constraint since an upgrade, for as long as there are any.
-func logViolations(ctx context.Context, b *session.Backend) {
-	view := b.Store.LatestView()
+func logViolations(ctx context.Context, e *engine.Engine) {
+	view := e.Store.LatestView()
 	defer view.Close()
 	for _, table := range userTables(view.Catalog) {
-		violations, err := b.Executor.Violations(ctx, view, table)
+		violations, err := e.Executor.Violations(ctx, view, table)
 		if err != nil {
-			b.Logger.Error("cannot look for rows that violate a constraint", "in", describeTable(view.Catalog, table), "cause", err)
+			e.Logger.Error("cannot look for rows that violate a constraint", "in", describeTable(view.Catalog, table), "cause", err)
 		}
 		for _, v := range violations {
-			b.Logger.Warn("rows violate a constraint since an upgrade: "+repairAdvice,
+			e.Logger.Warn("rows violate a constraint since an upgrade: "+repairAdvice,
 				"in", describeTable(view.Catalog, table), "constraint", v.Constraint, "rows", v.List())
 		}
 	}

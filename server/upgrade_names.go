@@ -3,16 +3,16 @@ package server
 import (
 	"context"
 
+	"github.com/eddydb/eddy/engine"
 	"github.com/eddydb/eddy/planner"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/storage/lock"
 	"github.com/eddydb/eddy/subscriptions"
-	"github.com/eddydb/eddy/wire/session"
 )
 
 // bindNames binds the names in the constants of definitions, and those in subscriptions, to their objects.
-func bindNames(ctx context.Context, b *session.Backend, tx *storage.Tx) error {
+func bindNames(ctx context.Context, e *engine.Engine, tx *storage.Tx) error {
 	catalog := tx.Catalog()
 	for object := range catalog.Objects() {
 		head := object.Head()
@@ -21,7 +21,7 @@ func bindNames(ctx context.Context, b *session.Backend, tx *storage.Tx) error {
 		}
 		bound, unbound := planner.BindObjectNames(catalog, object)
 		if unbound != nil {
-			b.Logger.Warn("a definition names objects that do not exist: define it again",
+			e.Logger.Warn("a definition names objects that do not exist: define it again",
 				"database", catalog.Object(head.Database).Head().Name.Name, "schema", head.Schema, "name", head.Name.Name, "missing", unbound)
 		}
 		if bound == nil {

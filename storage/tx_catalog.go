@@ -92,6 +92,23 @@ func (tx *Tx) Drop(ctx context.Context, id schema.ID) error {
 	return tx.change(ctx, schema.Change{ID: id})
 }
 
+// DropAll locks objects, and drops those that are then still there.
+func (tx *Tx) DropAll(ctx context.Context, objects []schema.Object) error {
+	for _, object := range objects {
+		id := object.Head().ID
+		if err := tx.LockTable(ctx, id, lock.AccessExclusive); err != nil {
+			return err
+		}
+		if tx.Catalog().Object(id) == nil {
+			continue
+		}
+		if err := tx.Drop(ctx, id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (tx *Tx) change(ctx context.Context, change schema.Change) error {
 	old := tx.Catalog().Object(change.ID)
 	if err := tx.moveNames(ctx, old, change.Object); err != nil {

@@ -18,10 +18,11 @@ const module = "github.com/eddydb/eddy/"
 
 // layers gives each top-level folder its height. A folder may import itself and lower ones.
 var layers = map[string]int{
-	"tests":         8,
-	"cmd":           7,
-	"server":        6,
-	"wire":          5,
+	"tests":         9,
+	"cmd":           8,
+	"server":        7,
+	"wire":          6,
+	"engine":        5,
 	"subscriptions": 4,
 	"scheduler":     4,
 	"executor":      3,

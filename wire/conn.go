@@ -12,8 +12,8 @@ import (
 
 	"github.com/jackc/pgproto3/v2"
 
+	"github.com/eddydb/eddy/engine"
 	"github.com/eddydb/eddy/sql/sqlerr"
-	"github.com/eddydb/eddy/wire/session"
 )
 
 var (
@@ -36,7 +36,7 @@ type conn struct {
 	broken error
 
 	leaveLobby func()
-	session    *session.Session
+	session    *engine.Session
 	secret     [4]byte
 	// skipping is set from an error in the extended protocol until the next Sync.
 	skipping bool
@@ -78,7 +78,7 @@ func (c *conn) serve() {
 func (c *conn) converse() (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			c.server.backend.Logger.Error("a connection panicked", "cause", cause, "stack", string(debug.Stack()))
+			c.server.engine.Logger.Error("a connection panicked", "cause", cause, "stack", string(debug.Stack()))
 			err = sqlerr.New(sqlerr.InternalError, "internal error: %v", cause)
 		}
 	}()
@@ -213,7 +213,7 @@ func (c *conn) ready() error {
 // unwatchedWait is how long a statement waits before Idle goes to any trouble.
 const unwatchedWait = 5 * time.Millisecond
 
-// Idle implements session.Client. Only a read shows that the client has gone, so it
+// Idle implements engine.Client. Only a read shows that the client has gone, so it
 // peeks past whatever the client has sent ahead.
 func (c *conn) Idle() (busy func()) {
 	done := make(chan struct{})

@@ -3,11 +3,12 @@ package wire
 import (
 	"github.com/jackc/pgproto3/v2"
 
+	"github.com/eddydb/eddy/engine"
+	"github.com/eddydb/eddy/engine/prepared"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
-	"github.com/eddydb/eddy/wire/session"
 )
 
 // reply sends the answer to a message or, if it failed, the error, whose position is in sql.
@@ -56,7 +57,7 @@ func (c *conn) parameterTypes(oids []uint32) ([]*types.Type, []schema.ID, error)
 }
 
 func (c *conn) bind(m *pgproto3.Bind) {
-	statement, err := c.session.Statement(m.PreparedStatement)
+	statement, err := c.session.Statements.Get(m.PreparedStatement)
 	if err != nil {
 		c.reply(nil, err, "")
 		return
@@ -65,7 +66,7 @@ func (c *conn) bind(m *pgproto3.Bind) {
 	c.reply(&pgproto3.BindComplete{}, c.bindTo(statement, m), statement.SQL)
 }
 
-func (c *conn) bindTo(statement *session.Prepared, m *pgproto3.Bind) error {
+func (c *conn) bindTo(statement *prepared.Statement, m *pgproto3.Bind) error {
 	if len(m.Parameters) != len(statement.Params) {
 		return errProtocol("bind message supplies %d parameters, but prepared statement \"%s\" requires %d",
 			len(m.Parameters), m.PreparedStatement, len(statement.Params))
@@ -80,9 +81,9 @@ func (c *conn) bindTo(statement *session.Prepared, m *pgproto3.Bind) error {
 			return err
 		}
 	}
-	args := make([]session.Argument, len(m.Parameters))
+	args := make([]engine.Argument, len(m.Parameters))
 	for i, data := range m.Parameters {
-		args[i] = session.Argument{Data: data, Binary: binaryParams[i]}
+		args[i] = engine.Argument{Data: data, Binary: binaryParams[i]}
 	}
 	return c.session.Bind(m.DestinationPortal, statement, args, binaryColumns)
 }
@@ -111,7 +112,7 @@ func (c *conn) describe(m *pgproto3.Describe) {
 func (c *conn) description(m *pgproto3.Describe) (pgproto3.BackendMessage, error) {
 	switch m.ObjectType {
 	case 'S':
-		statement, err := c.session.Statement(m.Name)
+		statement, err := c.session.Statements.Get(m.Name)
 		if err != nil {
 			return nil, err
 		}
@@ -125,7 +126,7 @@ func (c *conn) description(m *pgproto3.Describe) (pgproto3.BackendMessage, error
 		c.send(&pgproto3.ParameterDescription{ParameterOIDs: oids})
 		return describeColumns(statement.Columns, nil), nil
 	case 'P':
-		portal, err := c.session.Portal(m.Name)
+		portal, err := c.session.Portals.Get(m.Name)
 		if err != nil {
 			return nil, err
 		}
@@ -152,7 +153,7 @@ func describeColumns(columns []plan.ResultColumn, binary []bool) pgproto3.Backen
 }
 
 func (c *conn) execute(m *pgproto3.Execute) {
-	portal, err := c.session.Portal(m.Portal)
+	portal, err := c.session.Portals.Get(m.Portal)
 	if err != nil {
 		c.reply(nil, err, "")
 		return
@@ -170,9 +171,9 @@ func (c *conn) close(m *pgproto3.Close) {
 	var err error
 	switch m.ObjectType {
 	case 'S':
-		c.session.CloseStatement(m.Name)
+		c.session.Statements.Close(m.Name)
 	case 'P':
-		c.session.ClosePortal(m.Name)
+		c.session.Portals.Close(m.Name)
 	default:
 		err = errProtocol("invalid CLOSE message subtype %d", m.ObjectType)
 	}

@@ -17,25 +17,25 @@ func (c *conn) peer() netip.AddrPort { return c.socket.RemoteAddr().(*net.TCPAdd
 
 // authenticate returns the role that the client has shown itself to be.
 func (c *conn) authenticate(user string) (*schema.Role, error) {
-	backend, from := c.server.backend, c.peer()
+	e, from := c.server.engine, c.peer()
 	if err := c.checkEncryption(); err != nil {
-		backend.Logger.Info("a login without TLS was refused", "from", from)
+		e.Logger.Info("a login without TLS was refused", "from", from)
 		return nil, err
 	}
-	if err := backend.Store.AwaitCurrent(c.ctx); err != nil { // at which a driver tries its next host
+	if err := e.Store.AwaitCurrent(c.ctx); err != nil { // at which a driver tries its next host
 		return nil, err
 	}
-	attempt := auth.Begin(backend.Store.Catalog(), backend.Clock.Now(), user, from.Addr())
+	attempt := auth.Begin(e.Store.Catalog(), e.Clock.Now(), user, from.Addr())
 	matched, err := c.checkPassword(attempt)
 	if err != nil {
 		return nil, err
 	}
 	role, err := attempt.Conclude(matched)
 	if err == nil { // the role may have changed while the client took its time
-		err = auth.BasisOf(role).Check(backend.Store.Catalog(), backend.Clock.Now(), from.Addr())
+		err = auth.BasisOf(role).Check(e.Store.Catalog(), e.Clock.Now(), from.Addr())
 	}
 	if err != nil {
-		backend.Logger.Info("a login was refused", "user", attempt.LoggedName(), "from", from)
+		e.Logger.Info("a login was refused", "user", attempt.LoggedName(), "from", from)
 	}
 	return role, err
 }

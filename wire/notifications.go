@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgproto3/v2"
 
-	"github.com/eddydb/eddy/wire/session"
+	"github.com/eddydb/eddy/engine/txn"
 )
 
 // sendNotifications buffers those of every commit acknowledged so far, unless a
@@ -17,8 +17,8 @@ func (c *conn) sendNotifications() error {
 	if mailbox == nil {
 		return nil
 	}
-	if c.session.Status() == session.Idle {
-		c.session.Channels.CatchUp()
+	if c.session.Status() == txn.Idle {
+		c.server.engine.Channels.CatchUp()
 		for _, m := range mailbox.Take() {
 			c.send(&pgproto3.NotificationResponse{PID: uint32(m.Sender), Channel: m.Channel, Payload: m.Payload})
 			if err := c.flushIfFull(); err != nil {
@@ -35,7 +35,7 @@ func (c *conn) sendNotifications() error {
 func (c *conn) relayNotifications(deadline time.Time) error {
 	mailbox := c.session.Mailbox()
 	for mailbox != nil && c.in.Buffered() == 0 {
-		stop := mailbox.Watch(c.session.Status() != session.Idle, func() { _ = c.socket.SetReadDeadline(time.Now()) })
+		stop := mailbox.Watch(c.session.Status() != txn.Idle, func() { _ = c.socket.SetReadDeadline(time.Now()) })
 		_, err := c.in.Peek(1)
 		if woken := stop(); !woken {
 			return err

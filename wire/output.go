@@ -8,10 +8,10 @@ import (
 
 	"github.com/jackc/pgproto3/v2"
 
+	"github.com/eddydb/eddy/engine/settings"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
-	"github.com/eddydb/eddy/wire/session/settings"
 )
 
 // send buffers a message.
@@ -52,13 +52,13 @@ func (c *conn) flushIfFull() error {
 	return c.flush()
 }
 
-// Columns implements session.Client.
+// Columns implements engine.Client.
 func (c *conn) Columns(columns []plan.ResultColumn, inBinary []bool) error {
 	c.send(describeColumns(columns, inBinary))
 	return c.broken
 }
 
-// Row implements session.Client. It writes each value straight into the buffer.
+// Row implements engine.Client. It writes each value straight into the buffer.
 func (c *conn) Row(env *types.Env, columns []plan.ResultColumn, inBinary []bool, values []types.Value) error {
 	row := append(c.out, 'D', 0, 0, 0, 0) // which joins out only once it is whole
 	start := len(row) - 4
@@ -83,7 +83,7 @@ func (c *conn) Row(env *types.Env, columns []plan.ResultColumn, inBinary []bool,
 	return c.flushIfFull()
 }
 
-// Complete implements session.Client.
+// Complete implements engine.Client.
 func (c *conn) Complete(tag string) error {
 	if tag == "" {
 		c.send(&pgproto3.EmptyQueryResponse{})
@@ -93,7 +93,7 @@ func (c *conn) Complete(tag string) error {
 	return c.flushIfFull()
 }
 
-// Notice implements session.Client.
+// Notice implements engine.Client.
 func (c *conn) Notice(severity settings.Severity, notice *sqlerr.Error) {
 	c.send((*pgproto3.NoticeResponse)(errorResponse(severity.String(), notice, "")))
 	_ = c.flushIfFull() // the next row or tag meets the same error

@@ -10,9 +10,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/eddydb/eddy/engine"
+	"github.com/eddydb/eddy/engine/activity"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/wire/auth"
-	"github.com/eddydb/eddy/wire/session"
 )
 
 const (
@@ -27,7 +28,7 @@ var ErrShutdown = sqlerr.New(sqlerr.AdminShutdown, "terminating connection due t
 
 // Server serves the connections of one listener.
 type Server struct {
-	backend  *session.Backend
+	engine   *engine.Engine
 	options  Options
 	tls      *tls.Config // nil without a certificate
 	lobby    *Lobby
@@ -53,8 +54,8 @@ type Options struct {
 }
 
 // Serve accepts connections until Close, and takes ownership of the listener.
-func Serve(listener net.Listener, backend *session.Backend, options Options) *Server {
-	s := &Server{backend: backend, options: options, listener: listener, byProcessID: map[int32]*conn{}, lobby: NewLobby(options)}
+func Serve(listener net.Listener, e *engine.Engine, options Options) *Server {
+	s := &Server{engine: e, options: options, listener: listener, byProcessID: map[int32]*conn{}, lobby: NewLobby(options)}
 	s.tls = tlsConfig(options)
 	s.ctx, s.shutdown = context.WithCancelCause(context.Background())
 	s.running.Go(s.accept)
@@ -75,7 +76,7 @@ func (s *Server) accept() {
 		if errors.Is(err, net.ErrClosed) {
 			return
 		} else if err != nil {
-			s.backend.Logger.Warn("cannot accept a connection", "cause", err)
+			s.engine.Logger.Warn("cannot accept a connection", "cause", err)
 			time.Sleep(acceptPause)
 			continue
 		}
@@ -84,13 +85,13 @@ func (s *Server) accept() {
 }
 
 // register opens a connection's session.
-func (s *Server) register(c *conn, login session.Login) (err error) {
-	login.Protocol, login.Address = session.Postgres, c.peer()
+func (s *Server) register(c *conn, login engine.Login) (err error) {
+	login.Protocol, login.Address = activity.Postgres, c.peer()
 	if encrypted, ok := c.stream.(*tls.Conn); ok {
 		login.TLS = new(encrypted.ConnectionState())
 	}
 	login.Terminate = func(cause error) { c.terminate(cmp.Or(cause, error(ErrShutdown))) }
-	if c.session, err = s.backend.Open(c.ctx, login, c); err != nil {
+	if c.session, err = s.engine.Open(c.ctx, login, c); err != nil {
 		return err
 	}
 	s.mu.Lock()
@@ -110,6 +111,6 @@ func (s *Server) cancel(processID int32, secret []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if c := s.byProcessID[processID]; c != nil && subtle.ConstantTimeCompare(c.secret[:], secret) == 1 {
-		c.session.Interrupt(session.ErrCanceled)
+		c.session.Interrupt(activity.ErrCanceled)
 	}
 }

@@ -11,10 +11,10 @@ import (
 
 	"github.com/jackc/pgproto3/v2"
 
+	"github.com/eddydb/eddy/engine"
+	"github.com/eddydb/eddy/engine/settings"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
-	"github.com/eddydb/eddy/wire/session"
-	"github.com/eddydb/eddy/wire/session/settings"
 )
 
 // The codes that stand in place of a protocol version.
@@ -101,7 +101,7 @@ func (c *conn) negotiate(extensions []string) {
 
 // claim is a login whose user has yet to be authenticated.
 type claim struct {
-	session.Login
+	engine.Login
 	user string
 }
 

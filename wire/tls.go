@@ -92,7 +92,7 @@ func (c *conn) handshake(transport net.Conn) (protocol string, err error) {
 
 // abandonHandshake ends the connection without a message, which the client could not read.
 func (c *conn) abandonHandshake(cause error) error {
-	c.server.backend.Logger.Debug("a TLS handshake failed", "from", c.peer(), "cause", cause)
+	c.server.engine.Logger.Debug("a TLS handshake failed", "from", c.peer(), "cause", cause)
 	c.broken = errClientGone
 	return io.EOF
 }

@@ -32,7 +32,7 @@ func init() {
 					return types.Null, err
 				}
 			}
-			position, _, err := ctx.Session.SequencePosition(strconv.FormatInt(args[0].Int(), 10))
+			position, _, err := ctx.Session.Sequences().SequencePosition(strconv.FormatInt(args[0].Int(), 10))
 			return choose(position.Called, number(position.Last), types.Null), err
 		}, types.RegClass),
 	)

@@ -58,16 +58,6 @@ type Session interface {
 	Notify(channel, payload string) error
 	ListeningChannels() []string
 
-	// The sequence methods take a name as it would be written in SQL.
-	NextValue(ctx context.Context, sequence string, needsAnyOf schema.Privileges) (int64, error)
-	CurrentValue(sequence string) (int64, error)
-	SetValue(ctx context.Context, sequence string, value int64, called bool) error
-	LastValue() (int64, error)
-	// SequencePosition also returns how many values are in reserve.
-	SequencePosition(sequence string) (schema.Position, int64, error)
-	// SerialSequence names the sequence that a column owns, or returns "".
-	SerialSequence(table, column string) (string, error)
-
 	// RowCount returns the number of rows that commits have left in a table.
 	RowCount(*schema.Table) int64
 	// StoredSize estimates the bytes under one of a database's IDs.
@@ -76,6 +66,7 @@ type Session interface {
 	// Publications lists those that the role may see.
 	Publications() ([]Publication, error)
 
+	Sequences() Sequences
 	ChangeLog() ChangeLog
 	AdvisoryLocks() AdvisoryLocks
 	Backends() Backends

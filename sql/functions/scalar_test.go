@@ -175,8 +175,15 @@ func (s *notingSession) Sleep(_ context.Context, d time.Duration) error {
 	return nil
 }
 
-func (s *notingSession) SetValue(_ context.Context, sequence string, value int64, called bool) error {
-	s.asked = fmt.Sprint(sequence, "=", value, called)
+func (s *notingSession) Sequences() functions.Sequences { return notingSequences{session: s} }
+
+type notingSequences struct {
+	functions.Sequences
+	session *notingSession
+}
+
+func (s notingSequences) SetValue(_ context.Context, sequence string, value int64, called bool) error {
+	s.session.asked = fmt.Sprint(sequence, "=", value, called)
 	return nil
 }
 

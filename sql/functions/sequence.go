@@ -1,29 +1,43 @@
 package functions
 
 import (
+	"context"
+
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 )
 
+// Sequences is what the sequence functions need from a session. It takes names as they would be written in SQL.
+type Sequences interface {
+	NextValue(ctx context.Context, sequence string, needsAnyOf schema.Privileges) (int64, error)
+	CurrentValue(sequence string) (int64, error)
+	SetValue(ctx context.Context, sequence string, value int64, called bool) error
+	LastValue() (int64, error)
+	// SequencePosition also returns how many values are in reserve.
+	SequencePosition(sequence string) (schema.Position, int64, error)
+	// SerialSequence names the sequence that a column owns, or returns "".
+	SerialSequence(table, column string) (string, error)
+}
+
 func init() {
 	setValue := func(ctx *Context, args []types.Value) (int64, error) {
 		called := len(args) == 2 || args[2].Bool()
-		return args[1].Int(), ctx.Session.SetValue(ctx.Cancel, args[0].Str(), args[1].Int(), called)
+		return args[1].Int(), ctx.Session.Sequences().SetValue(ctx.Cancel, args[0].Str(), args[1].Int(), called)
 	}
 	register(
 		sequenceFunction("nextval", takes(types.Text), func(ctx *Context, args []types.Value) (int64, error) {
-			return ctx.Session.NextValue(ctx.Cancel, args[0].Str(), schema.Usage|schema.Update)
+			return ctx.Session.Sequences().NextValue(ctx.Cancel, args[0].Str(), schema.Usage|schema.Update)
 		}),
 		sequenceFunction("currval", takes(types.Text), func(ctx *Context, args []types.Value) (int64, error) {
-			return ctx.Session.CurrentValue(args[0].Str())
+			return ctx.Session.Sequences().CurrentValue(args[0].Str())
 		}),
-		sequenceFunction("lastval", nil, func(ctx *Context, _ []types.Value) (int64, error) { return ctx.Session.LastValue() }),
+		sequenceFunction("lastval", nil, func(ctx *Context, _ []types.Value) (int64, error) { return ctx.Session.Sequences().LastValue() }),
 		sequenceFunction("setval", takes(types.Text, types.Int8), setValue),
 		sequenceFunction("setval", takes(types.Text, types.Int8, types.Bool), setValue),
 		Function{
 			Name: "pg_get_serial_sequence", Args: takes(types.Text, types.Text), Result: types.Text, Volatility: SessionBound,
 			Scalar: func(ctx *Context, args []types.Value) (types.Value, error) {
-				name, err := ctx.Session.SerialSequence(args[0].Str(), args[1].Str())
+				name, err := ctx.Session.Sequences().SerialSequence(args[0].Str(), args[1].Str())
 				return types.NullIfEmpty(name), err
 			},
 		},
@@ -32,7 +46,7 @@ func init() {
 
 // NextIdentity is nextval for an identity column, which needs no privilege on its sequence.
 var NextIdentity = new(sequenceFunction("nextval", takes(types.Text), func(ctx *Context, args []types.Value) (int64, error) {
-	return ctx.Session.NextValue(ctx.Cancel, args[0].Str(), 0)
+	return ctx.Session.Sequences().NextValue(ctx.Cancel, args[0].Str(), 0)
 }))
 
 // SequenceColumns compute the columns of a sequence that is read as a table, from its name.
@@ -44,7 +58,7 @@ var SequenceColumns = []*Function{
 
 func sequenceColumn(name string, t *types.Type, pick func(schema.Position, int64) types.Value) *Function {
 	return &Function{Name: name, Args: takes(types.Text), Result: t, Volatility: SessionBound, Scalar: func(ctx *Context, args []types.Value) (types.Value, error) {
-		position, spare, err := ctx.Session.SequencePosition(args[0].Str())
+		position, spare, err := ctx.Session.Sequences().SequencePosition(args[0].Str())
 		return pick(position, spare), err
 	}}
 }

@@ -193,6 +193,16 @@ func (c *Catalog) Index(id ID) (*Table, *Index) {
 	return table, &table.Indexes[slices.IndexFunc(table.Indexes, func(index Index) bool { return index.OID() == id })]
 }
 
+// ObjectsWhere returns the objects whose header matches.
+func (c *Catalog) ObjectsWhere(matches func(Header) bool) (objects []Object) {
+	for object := range c.Objects() {
+		if matches(object.Head()) {
+			objects = append(objects, object)
+		}
+	}
+	return objects
+}
+
 // indexHolders maps the OID of an index to its table, and that of an array type to its element.
 func (c *Catalog) indexHolders() map[ID]Object {
 	holders := map[ID]Object{}

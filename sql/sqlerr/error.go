@@ -32,6 +32,9 @@ func New(code Code, format string, args ...any) *Error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
+// Denied refuses a role that lacks a privilege.
+func Denied(format string, args ...any) *Error { return New(InsufficientPrivilege, format, args...) }
+
 // Unsupported refuses a feature by name.
 func Unsupported(format string, args ...any) *Error {
 	return New(FeatureNotSupported, "%s is not supported", fmt.Sprintf(format, args...))

@@ -7,9 +7,11 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"github.com/eddydb/eddy/engine/portal"
+	"github.com/eddydb/eddy/engine/prepared"
+	"github.com/eddydb/eddy/engine/txn"
 	"github.com/eddydb/eddy/server"
 	"github.com/eddydb/eddy/tests/harness"
-	"github.com/eddydb/eddy/wire/session"
 )
 
 // sendMany sends n messages, each of which must get one reply, and is then ready in a transaction.
@@ -38,7 +40,7 @@ func beginOnEddy(t *testing.T) *client {
 func TestPreparedStatementsAreLimitedInNumber(t *testing.T) {
 	c := beginOnEddy(t)
 	named := func(name string) pgproto3.FrontendMessage { return &pgproto3.Parse{Name: name, Query: "SELECT 1"} }
-	c.sendMany(session.MaxPreparedStatements, named, parsed)
+	c.sendMany(prepared.MaxStatements, named, parsed)
 	c.send(query("COMMIT"), named("extra"), syncMessage).expect("COMMIT", "Ready I", "ERROR 54000", "Ready I")
 	c.send(query("PREPARE extra AS SELECT 1")).expect("ERROR 54000", "Ready I")
 	c.send(parse("DEALLOCATE n0"), bind(), execute, named("a"), named("b"), syncMessage).expect(parsed, bound, "DEALLOCATE", parsed, "ERROR 54000", "Ready I")
@@ -48,7 +50,7 @@ func TestPreparedStatementsAreLimitedInNumber(t *testing.T) {
 
 func TestPreparedStatementsAreLimitedInSize(t *testing.T) {
 	c := beginOnEddy(t)
-	quarter := "--" + strings.Repeat("x", session.MaxPreparedBytes/4)
+	quarter := "--" + strings.Repeat("x", prepared.MaxBytes/4)
 	named := func(name string) pgproto3.FrontendMessage { return &pgproto3.Parse{Name: name, Query: quarter} }
 	c.sendMany(3, named, parsed)
 	c.send(query("COMMIT"), named("extra"), syncMessage).expect("COMMIT", "Ready I", "ERROR 54000", "Ready I")
@@ -60,7 +62,7 @@ func TestPortalsAndCursorsAreLimitedInNumber(t *testing.T) {
 	named := func(name string) pgproto3.FrontendMessage { return bindNamed(name, "s") }
 	c.send(&pgproto3.Parse{Name: "s", Query: "SELECT 1"}, flush).expect(parsed)
 	for range 2 { // the end of a transaction makes room
-		c.sendMany(session.MaxPortals, named, bound)
+		c.sendMany(portal.MaxPortals, named, bound)
 		c.send(query("SAVEPOINT s"), named("extra"), syncMessage).expect("SAVEPOINT", "Ready T", "ERROR 54000", "Ready E")
 		c.send(query("ROLLBACK TO s; DECLARE extra CURSOR FOR SELECT 1")).expect("ROLLBACK", "ERROR 54000", "Ready E")
 		c.send(query("ROLLBACK TO s; CLOSE n0; DECLARE extra CURSOR FOR SELECT 1")).expect("ROLLBACK", "CLOSE CURSOR", "DECLARE CURSOR", "Ready T")
@@ -71,7 +73,7 @@ func TestPortalsAndCursorsAreLimitedInNumber(t *testing.T) {
 // The rows share one string, so they count for much and take little.
 func TestCursorsAreLimitedInSizeTogether(t *testing.T) {
 	conn := harness.StartEddy(t).Connect(t)
-	hold := fmt.Sprintf("DECLARE %%s CURSOR WITH HOLD FOR SELECT repeat('x', %d) FROM generate_series(1, 600)", session.MaxPortalBytes/1000)
+	hold := fmt.Sprintf("DECLARE %%s CURSOR WITH HOLD FOR SELECT repeat('x', %d) FROM generate_series(1, 600)", portal.MaxBytes/1000)
 	conn.MustExec(fmt.Sprintf(hold, "a"))
 	conn.ExpectError("53200", fmt.Sprintf(hold, "b"))
 	conn.MustExec("CLOSE a")
@@ -80,7 +82,7 @@ func TestCursorsAreLimitedInSizeTogether(t *testing.T) {
 
 func TestSavepointsAreLimited(t *testing.T) {
 	conn := harness.StartEddy(t).Connect(t)
-	conn.MustExec("BEGIN;" + strings.Repeat("SAVEPOINT s;", session.MaxSavepoints))
+	conn.MustExec("BEGIN;" + strings.Repeat("SAVEPOINT s;", txn.MaxSavepoints))
 	conn.ExpectError("54000", "SAVEPOINT extra")
 	conn.MustExec("ROLLBACK TO s; RELEASE s; SAVEPOINT extra; COMMIT")
 }

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/eddydb/eddy/engine/settings"
 	"github.com/eddydb/eddy/planner"
 	"github.com/eddydb/eddy/tests/harness"
-	"github.com/eddydb/eddy/wire/session/settings"
 )
 
 const endless = "generate_series(1, 1000000000000) n"

@@ -8,11 +8,12 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/eddydb/eddy/engine"
+	"github.com/eddydb/eddy/engine/activity"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/subscriptions"
 	"github.com/eddydb/eddy/wire"
-	"github.com/eddydb/eddy/wire/session"
 )
 
 // HeartbeatInterval is how often a client is shown that its connection is alive.
@@ -25,17 +26,21 @@ type login struct {
 }
 
 // openSession logs a request in. Its socket ends if that login ceases to hold.
-func (s *Server) openSession(r *http.Request, protocol session.Protocol, given login, output session.Client) (*session.Session, error) {
+func (s *Server) openSession(r *http.Request, protocol activity.Protocol, given login, output engine.Client) (*engine.Session, error) {
 	who, err := s.authenticate(r, given.credentials)
 	if err != nil {
 		return nil, err
 	}
 	socket := socketOf(r.Context())
 	socket.leaveLobby()
-	opened, err := s.backend.Open(r.Context(), session.Login{
-		Role: who.Role, Database: cmp.Or(given.Database, schema.DefaultDatabaseName), Protocol: protocol,
-		Address: socket.peer(), TLS: r.TLS, Terminate: func(cause error) { socket.terminate(cmp.Or(cause, error(wire.ErrShutdown))) },
-	}, output)
+	connection := activity.Connection{
+		Protocol:  protocol,
+		Address:   socket.peer(),
+		TLS:       r.TLS,
+		Terminate: func(cause error) { socket.terminate(cmp.Or(cause, error(wire.ErrShutdown))) },
+	}
+	database := cmp.Or(given.Database, schema.DefaultDatabaseName)
+	opened, err := s.engine.Open(r.Context(), engine.Login{Connection: connection, Role: who.Role, Database: database}, output)
 	if err != nil {
 		return nil, err
 	}
@@ -56,19 +61,19 @@ type outlet interface {
 // client is a session and its subscriptions.
 type client struct {
 	socket  *socket
-	session *session.Session
+	session *engine.Session
 	feed    *subscriptions.Feed
 	beating sync.Mutex // held during a heartbeat
 	beat    clockwork.Timer
 }
 
 // newClient takes ownership of the session.
-func newClient(r *http.Request, opened *session.Session, out outlet) *client {
+func (s *Server) newClient(r *http.Request, opened *engine.Session, out outlet) *client {
 	c := &client{socket: socketOf(r.Context()), session: opened}
 	c.feed = opened.NewFeed(r.Context(), admittedOutlet{out, c.socket.admission}, c.socket.terminate)
 	c.beating.Lock()
 	defer c.beating.Unlock()
-	c.beat = opened.Clock.AfterFunc(HeartbeatInterval, func() {
+	c.beat = s.engine.Clock.AfterFunc(HeartbeatInterval, func() {
 		c.beating.Lock()
 		defer c.beating.Unlock()
 		if c.socket.ctx.Err() == nil && out.heartbeat() == nil {

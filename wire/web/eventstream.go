@@ -9,11 +9,12 @@ import (
 	"sync"
 	"time"
 
+	"github.com/eddydb/eddy/engine"
+	"github.com/eddydb/eddy/engine/activity"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/subscriptions"
 	"github.com/eddydb/eddy/subscriptions/changelog"
 	"github.com/eddydb/eddy/subscriptions/live"
-	"github.com/eddydb/eddy/wire/session"
 )
 
 // serveEventStream sends one subscription as Server-Sent Events.
@@ -24,12 +25,12 @@ func (s *Server) serveEventStream(w http.ResponseWriter, r *http.Request) error 
 	} else if last := r.Header.Get("Last-Event-ID"); last != "" { // a browser's URL stays as it first was
 		request.After = scalar(last)
 	}
-	opened, err := s.openSession(r, session.EventStream, given, session.NoClient{})
+	opened, err := s.openSession(r, activity.EventStream, given, engine.NoClient{})
 	if err != nil {
 		return err
 	}
-	stream := &eventStream{w: w, zone: opened.Zone()}
-	c := newClient(r, opened, stream)
+	stream := &eventStream{w: w, zone: opened.Settings().Zone}
+	c := s.newClient(r, opened, stream)
 	defer func() {
 		c.close(nil)
 		if f := parting(context.Cause(r.Context())); f != nil {

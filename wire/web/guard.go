@@ -53,11 +53,11 @@ func (s *Server) guard(next http.Handler) http.Handler {
 
 func (s *Server) checkSite(r *http.Request, origin string) error {
 	// Any site can point a name of its own at loopback, and its pages then count as ours.
-	if !isLoopback(r.Host) && !auth.Protected(s.backend.Store.Catalog()) {
+	if !isLoopback(r.Host) && !auth.Protected(s.engine.Store.Catalog()) {
 		return sqlerr.New(sqlerr.InsufficientPrivilege, "host \"%s\" is not served while the superuser has no password", r.Host).
 			WithHint("Use localhost or 127.0.0.1, or set EDDY_PASSWORD.")
 	}
-	if forwardedFromAfar(r) && !auth.Protected(s.backend.Store.Catalog()) {
+	if forwardedFromAfar(r) && !auth.Protected(s.engine.Store.Catalog()) {
 		return sqlerr.New(sqlerr.InsufficientPrivilege, "a proxy's clients on other hosts are not served while the superuser has no password").
 			WithHint("Set EDDY_PASSWORD.")
 	}
@@ -121,7 +121,7 @@ func (s *Server) api(serve handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		defer func() {
 			if cause := recover(); cause != nil {
-				s.backend.Logger.Error("a request panicked", "cause", cause, "stack", string(debug.Stack()))
+				s.engine.Logger.Error("a request panicked", "cause", cause, "stack", string(debug.Stack()))
 				_ = socketOf(r.Context()).Close()
 			}
 		}()

@@ -7,10 +7,11 @@ import (
 	"net/http"
 	"strconv"
 
+	"github.com/eddydb/eddy/engine"
+	"github.com/eddydb/eddy/engine/activity"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/types"
-	"github.com/eddydb/eddy/wire/session"
 )
 
 // MaxListed is the number of rows on a page of the console's listings.
@@ -87,7 +88,7 @@ func (s *Server) serveListing(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	page := &listingPage{Rows: []json.RawMessage{}}
-	opened, err := s.openSession(r, session.Console, login{Database: r.FormValue("database")}, page)
+	opened, err := s.openSession(r, activity.Console, login{Database: r.FormValue("database")}, page)
 	if err != nil {
 		return err
 	}
@@ -102,9 +103,9 @@ func (s *Server) serveListing(w http.ResponseWriter, r *http.Request) error {
 
 // listingPage is the client of a listing's session.
 type listingPage struct {
-	session.NoClient `json:"-"`
-	Rows             []json.RawMessage `json:"rows"`
-	Total            int64             `json:"total"`
+	engine.NoClient `json:"-"`
+	Rows            []json.RawMessage `json:"rows"`
+	Total           int64             `json:"total"`
 }
 
 func (p *listingPage) Row(_ *types.Env, _ []plan.ResultColumn, _ []bool, values []types.Value) error {

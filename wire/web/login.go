@@ -45,7 +45,7 @@ func postedCredentials(r *http.Request) (credentials, error) {
 
 // authenticate is identify on a node that is up to date with its cluster.
 func (s *Server) authenticate(r *http.Request, given credentials) (identity, error) {
-	if err := s.backend.Store.AwaitCurrent(r.Context()); err != nil {
+	if err := s.engine.Store.AwaitCurrent(r.Context()); err != nil {
 		return identity{}, err
 	}
 	return s.identify(r, given)
@@ -66,7 +66,7 @@ func (s *Server) identify(r *http.Request, given credentials) (who identity, err
 
 func (s *Server) checkPassword(r *http.Request, user, password string) (identity, error) {
 	from := socketOf(r.Context()).peer()
-	attempt := auth.Begin(s.backend.Store.Catalog(), s.backend.Clock.Now(), user, from.Addr())
+	attempt := auth.Begin(s.engine.Store.Catalog(), s.engine.Clock.Now(), user, from.Addr())
 	matched := attempt.Matches(password)
 	if password != "" { // which is never a role's, and so is no guess
 		if err := s.throttle.Await(r.Context(), attempt, matched); err != nil {
@@ -75,7 +75,7 @@ func (s *Server) checkPassword(r *http.Request, user, password string) (identity
 	}
 	role, err := attempt.Conclude(matched)
 	if err != nil {
-		s.backend.Logger.Info("a login was refused", "user", attempt.LoggedName(), "from", from)
+		s.engine.Logger.Info("a login was refused", "user", attempt.LoggedName(), "from", from)
 		return identity{}, err
 	}
 	return identity{Basis: auth.BasisOf(role), from: from.Addr()}, nil
@@ -83,13 +83,13 @@ func (s *Server) checkPassword(r *http.Request, user, password string) (identity
 
 func (s *Server) checkToken(r *http.Request, token string) (identity, error) {
 	from := socketOf(r.Context()).peer()
-	catalog, now := s.backend.Store.Catalog(), s.backend.Clock.Now()
+	catalog, now := s.engine.Store.Catalog(), s.engine.Clock.Now()
 	claim, role, err := s.tokens.read(token, catalog)
 	if err == nil {
 		err = cmp.Or(s.tokens.check(claim, now), auth.BasisOf(role).Check(catalog, now, from.Addr()))
 	}
 	if err != nil {
-		s.backend.Logger.Info("a token was refused", "from", from)
+		s.engine.Logger.Info("a token was refused", "from", from)
 		return identity{}, err
 	}
 	return identity{Basis: auth.BasisOf(role), from: from.Addr(), token: &claim}, nil
@@ -108,7 +108,7 @@ func (s *Server) serveLogin(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	token, claim := s.tokens.issue(who.Basis, s.backend.Clock.Now())
+	token, claim := s.tokens.issue(who.Basis, s.engine.Clock.Now())
 	reply(w, http.StatusOK, map[string]any{"token": token, "expires_at": claim.expires().UTC()})
 	return nil
 }
@@ -123,7 +123,7 @@ func (s *Server) serveLogout(w http.ResponseWriter, r *http.Request) error {
 	if given.Token == "" {
 		return errMalformed("a logout needs the token that is to end")
 	}
-	claim, _, err := s.tokens.read(given.Token, s.backend.Store.Catalog())
+	claim, _, err := s.tokens.read(given.Token, s.engine.Store.Catalog())
 	if err != nil {
 		return err
 	}

@@ -9,9 +9,10 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/eddydb/eddy/engine"
+	"github.com/eddydb/eddy/engine/activity"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
-	"github.com/eddydb/eddy/wire/session"
 )
 
 // metricsPatience is how long a scrape waits for the node to catch up with its cluster. After that the
@@ -20,16 +21,16 @@ const metricsPatience = 500 * time.Millisecond
 
 func (s *Server) metricsHandler() handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collector{s.backend}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(collector{s.engine}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	exposition := promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 	return func(w http.ResponseWriter, r *http.Request) error {
 		ctx, cancel := context.WithTimeout(r.Context(), metricsPatience)
 		defer cancel()
-		_ = s.backend.Store.AwaitCurrent(ctx)
+		_ = s.engine.Store.AwaitCurrent(ctx)
 		who, err := s.identify(r, credentials{})
 		if err != nil {
 			return err
-		} else if !s.backend.Store.Catalog().RightsOf(who.Role, schema.Shared).ActsAs(schema.ReadAllStats) {
+		} else if !s.engine.Store.Catalog().RightsOf(who.Role, schema.Shared).ActsAs(schema.ReadAllStats) {
 			return sqlerr.New(sqlerr.InsufficientPrivilege, "must be a superuser or a member of pg_read_all_stats to read the metrics")
 		}
 		exposition.ServeHTTP(w, r)
@@ -38,7 +39,7 @@ func (s *Server) metricsHandler() handler {
 }
 
 // collector reads the server's parts at each scrape, so none of them knows of Prometheus.
-type collector struct{ *session.Backend }
+type collector struct{ *engine.Engine }
 
 // Describe leaves the collector unchecked, as which metrics it has depends on the sinks.
 func (collector) Describe(chan<- *prometheus.Desc) {}
@@ -51,8 +52,8 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	}
 	gauge, counter := emitter(prometheus.GaugeValue), emitter(prometheus.CounterValue)
 
-	connections := c.Connections()
-	for _, protocol := range []session.Protocol{session.Postgres, session.EventStream, session.WebSocket} {
+	connections := c.Processes.CountByProtocol()
+	for _, protocol := range []activity.Protocol{activity.Postgres, activity.EventStream, activity.WebSocket} {
 		gauge("connections", "Connections that have logged in.", float64(connections[protocol]), prometheus.Labels{"protocol": string(protocol)})
 	}
 	counter("commits_total", "The number of the latest commit.", float64(c.Store.Seq()), nil)

@@ -10,11 +10,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/eddydb/eddy/engine"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/subscriptions/changelog"
-	"github.com/eddydb/eddy/wire/session"
 )
 
 // subscribeRequest asks for one subscription, in either protocol.
@@ -84,8 +84,8 @@ func (r *subscribeRequest) statement() (string, error) {
 	return sql, types.CheckText(sql)
 }
 
-func (r *subscribeRequest) arguments() []session.Argument {
-	arguments := make([]session.Argument, len(r.Params))
+func (r *subscribeRequest) arguments() []engine.Argument {
+	arguments := make([]engine.Argument, len(r.Params))
 	for i, param := range r.Params {
 		arguments[i].Data = param
 	}

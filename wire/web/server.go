@@ -10,10 +10,10 @@ import (
 	"net/http"
 	"sync"
 
+	"github.com/eddydb/eddy/engine"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/wire"
 	"github.com/eddydb/eddy/wire/auth"
-	"github.com/eddydb/eddy/wire/session"
 )
 
 // MaxHeaderBytes bounds a request's URL and headers together.
@@ -29,7 +29,7 @@ type Options struct {
 
 // Server serves the requests of one listener.
 type Server struct {
-	backend    *session.Backend
+	engine     *engine.Engine
 	origins    []string
 	throttle   *auth.Throttle
 	tokens     *tokens
@@ -42,10 +42,10 @@ type Server struct {
 }
 
 // Serve accepts connections until Close, and takes ownership of the listener.
-func Serve(listener net.Listener, backend *session.Backend, options Options) *Server {
-	s := &Server{backend: backend, origins: options.Origins, throttle: options.Throttle, tokens: newTokens()}
-	s.admissions = &admissions{store: backend.Store, clock: backend.Clock, tokens: s.tokens, open: map[*admission]struct{}{}}
-	backend.Store.Notifiers.Watch(schema.CatalogID, s.admissions)
+func Serve(listener net.Listener, e *engine.Engine, options Options) *Server {
+	s := &Server{engine: e, origins: options.Origins, throttle: options.Throttle, tokens: newTokens()}
+	s.admissions = &admissions{store: e.Store, clock: e.Clock, tokens: s.tokens, open: map[*admission]struct{}{}}
+	e.Store.Notifiers.Watch(schema.CatalogID, s.admissions)
 	var ctx context.Context
 	ctx, s.shutdown = context.WithCancelCause(context.Background())
 	listener = &socketListener{Listener: listener, ctx: ctx, lobby: wire.NewLobby(options.Options)}
@@ -54,12 +54,12 @@ func Serve(listener net.Listener, backend *session.Backend, options Options) *Se
 	}
 	s.http = http.Server{
 		Handler: s.guard(s.routes()), ConnContext: socketContext, MaxHeaderBytes: MaxHeaderBytes,
-		ErrorLog: slog.NewLogLogger(backend.Logger.Handler(), slog.LevelDebug), // mostly failed handshakes
+		ErrorLog: slog.NewLogLogger(e.Logger.Handler(), slog.LevelDebug), // mostly failed handshakes
 	}
 	s.http.SetKeepAlivesEnabled(false)
 	s.running.Go(func() {
 		if err := s.http.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-			backend.Logger.Error("cannot serve HTTP", "cause", err)
+			e.Logger.Error("cannot serve HTTP", "cause", err)
 		}
 	})
 	return s
@@ -82,7 +82,7 @@ func serveProbe(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(
 
 // serveReadiness has only the cluster to ask, as the listener is the last part to start and the first to stop.
 func (s *Server) serveReadiness(w http.ResponseWriter, r *http.Request) {
-	if err := s.backend.Store.AwaitCurrent(r.Context()); err != nil {
+	if err := s.engine.Store.AwaitCurrent(r.Context()); err != nil {
 		http.Error(w, "cut off from the majority of the cluster", http.StatusServiceUnavailable)
 		return
 	}
@@ -94,6 +94,6 @@ func (s *Server) Close() error {
 	s.shutdown(wire.ErrShutdown)
 	err := s.http.Shutdown(context.Background()) // no socket outlasts wire.FarewellTimeout
 	s.running.Wait()
-	s.backend.Store.Notifiers.Unwatch(schema.CatalogID, s.admissions)
+	s.engine.Store.Notifiers.Unwatch(schema.CatalogID, s.admissions)
 	return err
 }

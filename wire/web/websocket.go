@@ -7,12 +7,13 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/eddydb/eddy/engine"
+	"github.com/eddydb/eddy/engine/activity"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/subscriptions"
 	"github.com/eddydb/eddy/subscriptions/changelog"
 	"github.com/eddydb/eddy/subscriptions/live"
 	"github.com/eddydb/eddy/wire"
-	"github.com/eddydb/eddy/wire/session"
 )
 
 // MaxWebSocketMessage bounds a client's message, once it has logged in.
@@ -78,12 +79,12 @@ func (s *Server) converse(r *http.Request, ws *webSocket) (err error) {
 	} else if first.Type != "login" {
 		return errMalformed("the first message must be of type \"login\"")
 	}
-	opened, err := s.openSession(r, session.WebSocket, first.login, session.NoClient{})
+	opened, err := s.openSession(r, activity.WebSocket, first.login, engine.NoClient{})
 	if err != nil {
 		return err
 	}
-	ws.zone = opened.Zone()
-	c := newClient(r, opened, ws)
+	ws.zone = opened.Settings().Zone
+	c := s.newClient(r, opened, ws)
 	defer func() { c.close(err) }()
 	for err = ws.notify(notice{Type: "ready"}); err == nil; {
 		err = ws.serveCommand(c)

@@ -1,0 +1,51 @@
+package engine
+
+import (
+	"log/slog"
+	"sync/atomic"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/eddydb/eddy/engine/activity"
+	"github.com/eddydb/eddy/engine/commands"
+	"github.com/eddydb/eddy/engine/plancache"
+	"github.com/eddydb/eddy/engine/settings"
+	"github.com/eddydb/eddy/executor"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/storage/cluster"
+	"github.com/eddydb/eddy/subscriptions/channels"
+)
+
+// Parts is what an Engine is made of.
+type Parts struct {
+	commands.Services
+	Executor *executor.Executor
+	Channels *channels.Hub
+	Clock    clockwork.Clock
+	Logger   *slog.Logger
+	// Defaults are the settings with which sessions start.
+	Defaults *settings.Values
+}
+
+// Engine is what all sessions share. It is safe for concurrent use.
+type Engine struct {
+	Parts
+	plans *plancache.Cache
+	// sessions counts those ever opened, to give each a temporary schema of its own.
+	sessions atomic.Int64
+}
+
+// New returns an Engine.
+func New(parts Parts) *Engine { return &Engine{Parts: parts, plans: plancache.New(parts.Executor)} }
+
+// Builtin returns the engine's views, which the catalog must hold.
+func Builtin() []schema.Object {
+	return []schema.Object{activity.ActivityView, activity.EncryptionView, nodesView}
+}
+
+// ServeViews gives the Builtin views their rows. The node is nil outside a cluster.
+func ServeViews(e *executor.Executor, processes *activity.Registry, node *cluster.Node) {
+	e.ServeView(activity.ActivityView, processes.ListActivity)
+	e.ServeView(activity.EncryptionView, processes.ListEncryption)
+	e.ServeView(nodesView, listNodes(node))
+}

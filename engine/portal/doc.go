@@ -1,0 +1,5 @@
+// Package portal keeps a session's portals and cursors: statements that have their parameters, and give their rows as they are asked for.
+//
+// The executor pushes rows, so a statement that must stop between two of them runs as a coroutine. A portal lasts no longer
+// than the savepoint or the transaction that made it, unless it is a cursor WITH HOLD, which reads all its rows at the commit.
+package portal

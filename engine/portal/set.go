@@ -1,0 +1,187 @@
+package portal
+
+import (
+	"context"
+	"math"
+
+	"github.com/eddydb/eddy/executor"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// The limits on a session's portals and cursors. The unnamed portal does not count, so a session at its limit can still send what makes room.
+const (
+	MaxPortals = 10_000
+	// MaxBytes bounds the portals' names, texts and arguments and the cursors' rows together.
+	MaxBytes = executor.MaxQueryMemory
+)
+
+var errTooLarge = sqlerr.New(sqlerr.OutOfMemory, "a session's cursors and portals hold more than %d MiB", MaxBytes>>20)
+
+// Set is a session's portals. Its zero value is empty. A depth is a number of savepoints in force.
+type Set struct {
+	byName map[string]*Portal
+	// named and bytes are what counts towards the limits.
+	named, bytes int
+}
+
+// Find returns a portal, or nil.
+func (s *Set) Find(name string) *Portal { return s.byName[name] }
+
+// Get is Find for a portal that must exist.
+func (s *Set) Get(name string) (*Portal, error) {
+	if p := s.byName[name]; p != nil {
+		return p, nil
+	}
+	return nil, sqlerr.New(sqlerr.InvalidCursorName, "portal \"%s\" does not exist", name)
+}
+
+// CheckFree refuses a name that is in use.
+func (s *Set) CheckFree(name string) error {
+	if s.byName[name] != nil {
+		return sqlerr.New(sqlerr.DuplicateCursor, "cursor \"%s\" already exists", name)
+	}
+	return nil
+}
+
+// Add stores a portal under a name that is free.
+func (s *Set) Add(name string, p *Portal, depth int) error {
+	if name != "" {
+		p.size = len(name) + len(p.SQL) + footprint(p.Arguments)
+		if s.named >= MaxPortals {
+			return sqlerr.New(sqlerr.ProgramLimitExceeded, "a session can have at most %d open cursors and portals", MaxPortals).
+				WithHint("Close those that are no longer read.")
+		}
+		if s.bytes+p.size > MaxBytes {
+			return errTooLarge
+		}
+		s.named++
+		s.bytes += p.size
+	}
+	if s.byName == nil {
+		s.byName = map[string]*Portal{}
+	}
+	p.depth = depth
+	s.byName[name] = p
+	return nil
+}
+
+// grow accounts for rows that a cursor has read or, with a negative size, has forgotten.
+func (s *Set) grow(p *Portal, bytes int) error {
+	p.size += bytes
+	s.bytes += bytes
+	if s.bytes > MaxBytes {
+		return errTooLarge
+	}
+	return nil
+}
+
+// Close drops a portal, if there is one.
+func (s *Set) Close(name string) {
+	p := s.byName[name]
+	if p == nil {
+		return
+	}
+	p.release()
+	if name != "" {
+		s.named--
+		s.bytes -= p.size
+	}
+	delete(s.byName, name)
+}
+
+// CloseCursor carries out a CLOSE of one portal, which must exist, or of all cursors for an empty name.
+func (s *Set) CloseCursor(name string) error {
+	if name == "" {
+		s.CloseCursors()
+		return nil
+	}
+	if s.byName[name] == nil {
+		return errNoCursor(name)
+	}
+	s.Close(name)
+	return nil
+}
+
+// CloseCursors drops the portals that DECLARE made.
+func (s *Set) CloseCursors() {
+	for name, p := range s.byName {
+		if p.cursor != nil {
+			s.Close(name)
+		}
+	}
+}
+
+// CloseFrom drops the portals made at a depth or deeper.
+func (s *Set) CloseFrom(depth int) {
+	for name, p := range s.byName {
+		if p.depth >= depth {
+			s.Close(name)
+		}
+	}
+}
+
+// ReleaseFrom is CloseFrom for a transaction that has failed: the portals keep their names until the rollback.
+func (s *Set) ReleaseFrom(depth int) {
+	for _, p := range s.byName {
+		if p.depth >= depth {
+			p.release()
+		}
+	}
+}
+
+// MergeInto gives the portals of savepoints that are released to the depth that remains.
+func (s *Set) MergeInto(depth int) {
+	for _, p := range s.byName {
+		p.depth = min(p.depth, depth)
+	}
+}
+
+// Commit reads the cursors WITH HOLD to their ends, closes the transaction's other portals, and calls commit.
+// If either fails, the caller must roll back, and no cursor outlives that.
+func (s *Set) Commit(ctx context.Context, commit func() error) error {
+	var holding []*Portal
+	for _, p := range s.byName {
+		if p.cursor == nil || !p.cursor.Hold || p.depth == held {
+			continue
+		}
+		detach := p.rows.cancelWith(ctx)
+		err := p.cursor.readTo(math.MaxInt64, true)
+		detach()
+		if err != nil {
+			return err
+		}
+		holding = append(holding, p)
+	}
+	setDepth(holding, held)
+	s.CloseFrom(0)
+	err := commit()
+	if err != nil {
+		setDepth(holding, 0)
+	}
+	return err
+}
+
+func setDepth(portals []*Portal, depth int) {
+	for _, p := range portals {
+		p.depth = depth
+	}
+}
+
+// Reads reports whether any cursor or unfinished statement reads a table.
+func (s *Set) Reads(table schema.ID) bool {
+	for _, p := range s.byName {
+		if p.reads(table) {
+			return true
+		}
+	}
+	return false
+}
+
+func footprint(values []types.Value) (bytes int) {
+	for _, v := range values {
+		bytes += v.Footprint()
+	}
+	return bytes
+}

@@ -1,0 +1,3 @@
+// Package prepared keeps a session's prepared statements, whether the protocol or PREPARE made them.
+// A statement's parameters and columns never change, though its plan may.
+package prepared
