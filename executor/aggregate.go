@@ -126,7 +126,8 @@ func (g *grouper) add(f *frame) error {
 	group, err := g.current(f)
 	for i := 0; err == nil && i < len(g.calls); i++ {
 		var args []types.Value
-		if args, err = g.calls[i].input(f); args != nil {
+		args, err = g.calls[i].input(f)
+		if args != nil {
 			err = g.feed(f, &g.calls[i], &group.states[i], args)
 		}
 	}
@@ -166,7 +167,8 @@ func (g *grouper) yield(f *frame, emit func() error) (err error) {
 	for _, group := range g.groups {
 		g.by.restore(f, group.key)
 		for i := range g.calls {
-			if f.slots[g.calls[i].Column], err = g.calls[i].result(f, &group.states[i]); err != nil {
+			f.slots[g.calls[i].Column], err = g.calls[i].result(f, &group.states[i])
+			if err != nil {
 				return err
 			}
 		}
@@ -183,7 +185,8 @@ func (g *grouper) yield(f *frame, emit func() error) (err error) {
 func (call *aggregateCall) result(f *frame, state *aggregateState) (types.Value, error) {
 	if err := sortRows(f, call.order, state.held); err != nil {
 		return types.Null, err
-	} else if call.Function.OrderedSet != nil {
+	}
+	if call.Function.OrderedSet != nil {
 		return call.orderedSetResult(f, state.held)
 	}
 	for _, row := range state.held {

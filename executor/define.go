@@ -45,7 +45,8 @@ func (c *compiler) define(s *plan.Define) body {
 		for _, change := range changes {
 			if change.source != nil { // the statement's only change
 				return change.load(f)
-			} else if err := change.validateKeys(f); err != nil {
+			}
+			if err := change.validateKeys(f); err != nil {
 				return 0, err
 			}
 		}
@@ -121,7 +122,8 @@ func (r *redefinition) rebuilds() bool { return r.New.Primary().ID == 0 }
 // identify gives IDs to what is new.
 func (r *redefinition) identify(f *frame, t *schema.Table) (err error) {
 	if t.ID == 0 {
-		if t.ID = r.ReservedID; t.ID == 0 {
+		t.ID = r.ReservedID
+		if t.ID == 0 {
 			t.ID, err = f.tx.Store().NewID()
 		}
 		if err != nil {
@@ -169,7 +171,8 @@ func (r *redefinition) fitRows(f *frame, t *schema.Table, c conversion) error {
 		err := cmp.Or(r.verify.into(f, verified), r.values.into(f, row.Values))
 		if err != nil {
 			return err
-		} else if r.rebuilds() {
+		}
+		if r.rebuilds() {
 			_, err = builder.Insert(f.Context.Cancel, row.Values)
 			return err
 		}

@@ -40,7 +40,9 @@ func changeObject(f *frame, change plan.ObjectChange) (err error) {
 	for _, id := range object.IDs() {
 		if *id != 0 {
 			continue
-		} else if *id, err = f.tx.Store().NewID(); err != nil {
+		}
+		*id, err = f.tx.Store().NewID()
+		if err != nil {
 			return err
 		}
 	}

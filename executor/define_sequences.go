@@ -25,12 +25,15 @@ func (r *redefinition) createSerials(f *frame, t *schema.Table) (err error) {
 		if !isSerial {
 			continue
 		}
-		if sequence.ID, err = f.tx.Store().NewID(); err != nil {
+		sequence.ID, err = f.tx.Store().NewID()
+		if err != nil {
 			return err
 		}
-		sequence.Counter, sequence.Owner = sequence.ID, schema.ColumnRef{Table: t.ID, Column: column.ID}
+		sequence.Counter = sequence.ID
+		sequence.Owner = schema.ColumnRef{Table: t.ID, Column: column.ID}
 		if slices.Contains(column.DefaultUses, plan.NewSerial) {
-			column.Default, column.DefaultUses = sequence.NextValue(), []schema.ID{sequence.ID}
+			column.Default = sequence.NextValue()
+			column.DefaultUses = []schema.ID{sequence.ID}
 		}
 		if err := f.tx.Define(f.Context.Cancel, &sequence); err != nil {
 			return err

@@ -76,7 +76,8 @@ func (x *Execution) Run(inputs Inputs, sink Sink) (int64, error) {
 		return 0, err
 	}
 	for {
-		f.tx, f.view = x.tx, x.view
+		f.tx = x.tx
+		f.view = x.view
 		sink.Reads(x.view)
 		count, err := x.program.run(f, sink.Row)
 		if !errors.Is(err, errStaleView) {
@@ -88,7 +89,10 @@ func (x *Execution) Run(inputs Inputs, sink Sink) (int64, error) {
 		x.tx.Undo(before) // the locks stay, so that each attempt gets further
 		x.view.Close()
 		x.view = x.tx.View()
-		f.memory, f.large, f.written, f.writes = 0, nil, nil, nil
+		f.memory = 0
+		f.large = nil
+		f.written = nil
+		f.writes = nil
 		clear(f.memos)
 	}
 }

@@ -30,7 +30,8 @@ func (e explanation) text() (lines []string, _ error) {
 		line := step.String()
 		if m := e.measurements[step.Node]; m != nil {
 			elapsed, rows := m.average()
-			if line += " (actual "; e.Timing {
+			line += " (actual "
+			if e.Timing {
 				line += fmt.Sprintf("time=%.3f ", elapsed)
 			}
 			line += fmt.Sprintf("rows=%.0f loops=%d)", rows, m.loops)
@@ -84,13 +85,16 @@ func (e explanation) jsonStep(step plan.Step) *jsonStep {
 	described.NodeType, described.Relation, _ = strings.Cut(step.Label, " on ")
 	if scan, ok := step.Node.(*plan.Scan); ok {
 		if kind, _, indexed := strings.Cut(described.NodeType, " using "); indexed {
-			described.NodeType, described.Index = kind, scan.Access.Index.Name
+			described.NodeType = kind
+			described.Index = scan.Access.Index.Name
 		}
 		described.Relation = scan.Table.Name.Name
 	}
 	if m := e.measurements[step.Node]; m != nil {
 		elapsed, rows := m.average()
-		if described.Rows, described.Loops = &rows, m.loops; e.Timing {
+		described.Rows = &rows
+		described.Loops = m.loops
+		if e.Timing {
 			described.Time = &elapsed
 		}
 	}

@@ -15,7 +15,8 @@ type evaluators []evaluator
 
 func (list evaluators) into(f *frame, row []types.Value) (err error) {
 	for i, evaluate := range list {
-		if row[i], err = evaluate(f); err != nil {
+		row[i], err = evaluate(f)
+		if err != nil {
 			return err
 		}
 	}
@@ -175,7 +176,8 @@ func (c *compiler) binaryCall(function functions.Scalar, at *site, left, right e
 			return types.Null, err
 		}
 		values := f.slots[start : start+2]
-		values[0], values[1] = a, b
+		values[0] = a
+		values[1] = b
 		v, err := function(f.Context, values)
 		if at != nil && err == nil {
 			err = f.weigh(at, v)
@@ -186,7 +188,8 @@ func (c *compiler) binaryCall(function functions.Scalar, at *site, left, right e
 
 func let(column plan.Column, operand, body evaluator) evaluator {
 	return func(f *frame) (_ types.Value, err error) {
-		if f.slots[column], err = operand(f); err != nil {
+		f.slots[column], err = operand(f)
+		if err != nil {
 			return types.Null, err
 		}
 		return body(f)

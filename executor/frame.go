@@ -82,7 +82,8 @@ func (f *frame) fork(cancel context.Context) *frame {
 
 // step is called once a row by every loop, so that any can be cancelled.
 func (f *frame) step() error {
-	if f.steps++; f.steps%64 != 0 {
+	f.steps++
+	if f.steps%64 != 0 {
 		return nil
 	}
 	return f.poll()
@@ -103,7 +104,8 @@ type account struct {
 
 func (a *account) grow(bytes int) error {
 	a.bytes += bytes
-	if a.frame.memory += bytes; a.frame.memory > MaxQueryMemory {
+	a.frame.memory += bytes
+	if a.frame.memory > MaxQueryMemory {
 		return sqlerr.New(sqlerr.OutOfMemory, "query holds more than %d MiB of rows", MaxQueryMemory>>20)
 	}
 	return nil

@@ -54,7 +54,8 @@ func numbered(column plan.Column, input operator) operator {
 	return func(f *frame, emit func() error) error {
 		var number int64
 		return input(f, func() error {
-			if number++; column != 0 {
+			number++
+			if column != 0 {
 				f.slots[column] = types.NewInt(number)
 			}
 			if err := f.step(); err != nil {
@@ -90,7 +91,8 @@ func inLockstep(f *frame, sets []candidates, columns []plan.Column, emit func() 
 		more := false
 		for i, draw := range draws {
 			v, drawn := draw()
-			f.slots[columns[i]], more = v, more || drawn
+			f.slots[columns[i]] = v
+			more = more || drawn
 		}
 		if failure != nil || !more {
 			return failure

@@ -15,7 +15,8 @@ func (c *compiler) groupingSets(n *plan.GroupingSets) operator {
 		defer memory.release()
 		groupers, groups := make([]*grouper, len(n.Sets)), make([]*group, len(n.Sets))
 		for i, set := range n.Sets {
-			if groupers[i], err = newGrouper(set, calls, &memory); err != nil {
+			groupers[i], err = newGrouper(set, calls, &memory)
+			if err != nil {
 				return err
 			}
 		}
@@ -34,9 +35,11 @@ func (c *compiler) groupingSets(n *plan.GroupingSets) operator {
 // addToSets evaluates each call's arguments once, so that the sets agree on a volatile one.
 func addToSets(f *frame, groupers []*grouper, groups []*group) (err error) {
 	for i, g := range groupers {
-		if groups[i], err = g.current(f); err != nil {
+		groups[i], err = g.current(f)
+		if err != nil {
 			return err
-		} else if err := f.step(); err != nil {
+		}
+		if err := f.step(); err != nil {
 			return err
 		}
 	}
@@ -56,7 +59,8 @@ func addToSets(f *frame, groupers []*grouper, groups []*group) (err error) {
 func missingKeys(keys, set []plan.Column) types.Value {
 	var bits int64
 	for _, key := range keys {
-		if bits <<= 1; !slices.Contains(set, key) {
+		bits <<= 1
+		if !slices.Contains(set, key) {
 			bits |= 1
 		}
 	}

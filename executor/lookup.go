@@ -41,16 +41,19 @@ func (c *compiler) lookup(n *plan.Lookup, needed plan.Columns) operator {
 			f.memos[index].lookup = &lookupState{}
 		}
 		s := f.memos[index].lookup
-		if s.runs++; s.runs == searchesBeforeHashing+1 {
+		s.runs++
+		if s.runs == searchesBeforeHashing+1 {
 			if err := l.build(f, s); err != nil {
 				return err
 			}
 		}
 		if s.buckets == nil {
 			return l.search(f, s, emit)
-		} else if len(s.buckets) == 0 {
+		}
+		if len(s.buckets) == 0 {
 			return nil
-		} else if keyed, err := l.values.key(f, &s.wanted); !keyed {
+		}
+		if keyed, err := l.values.key(f, &s.wanted); !keyed {
 			return err
 		}
 		for _, row := range s.buckets[string(s.wanted)] {

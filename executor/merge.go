@@ -62,7 +62,8 @@ func (m *merger) apply(f *frame, w *table.Writer) (changed bool, err error) {
 		if f.written[f.slots[m.Target.Key].Str()] {
 			return false, errTwice("MERGE").WithHint("Ensure that not more than one source row matches any one target row.")
 		}
-		if matched, err = m.lock(f); err == nil {
+		matched, err = m.lock(f)
+		if err == nil {
 			when, err = m.choose(f, matched)
 		}
 	}

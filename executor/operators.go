@@ -109,7 +109,8 @@ func (c *compiler) values(n *plan.Values) operator {
 
 func assign(f *frame, columns []plan.Column, values evaluators) (err error) {
 	for i, evaluate := range values {
-		if f.slots[columns[i]], err = evaluate(f); err != nil {
+		f.slots[columns[i]], err = evaluate(f)
+		if err != nil {
 			return err
 		}
 	}
@@ -185,7 +186,8 @@ func (c *compiler) limit(n *plan.Limit, needed plan.Columns) operator {
 		}
 		var position int64
 		err = input(f, end, func() error {
-			if position++; position <= skip {
+			position++
+			if position <= skip {
 				return nil
 			}
 			if err := emit(); err != nil || position < end {
@@ -253,7 +255,8 @@ func cancelOut(left, right operator, columns layout, keepPaired bool) operator {
 		var key []byte
 		err := right(f, func() error {
 			key = columns.key(f, key[:0])
-			if unused[string(key)]++; unused[string(key)] > 1 {
+			unused[string(key)]++
+			if unused[string(key)] > 1 {
 				return nil
 			}
 			return memory.grow(len(key) + entryOverhead)

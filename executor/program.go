@@ -73,7 +73,8 @@ func (e *Executor) Compile(p *plan.Plan) *Program {
 	case *plan.Explain:
 		c.body = c.explain(s)
 	default:
-		if c.body = c.statement(s); c.body != nil && p.Writes {
+		c.body = c.statement(s)
+		if c.body != nil && p.Writes {
 			c.body = buffered(c.withSideEffects(c.body))
 		}
 	}

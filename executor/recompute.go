@@ -43,7 +43,8 @@ func (e *Executor) Recompute(ctx context.Context, tx *storage.Tx, old *schema.Ta
 func (e *Executor) rewrite(ctx context.Context, tx *storage.Tx, view *storage.View, old, t *schema.Table) (err error) {
 	for i := range t.Indexes {
 		t.Indexes[i].Rebuild()
-		if t.Indexes[i].ID, err = tx.Store().NewID(); err != nil {
+		t.Indexes[i].ID, err = tx.Store().NewID()
+		if err != nil {
 			return err
 		}
 	}

@@ -54,7 +54,8 @@ func (s *rowSet) add(row []types.Value, memory *account) error {
 	if s.has(row) {
 		return nil
 	}
-	if s.whole[string(s.key)] = struct{}{}; slices.ContainsFunc(row, types.Value.IsNull) {
+	s.whole[string(s.key)] = struct{}{}
+	if slices.ContainsFunc(row, types.Value.IsNull) {
 		s.partial = append(s.partial, row)
 	} else {
 		s.complete = append(s.complete, row)

@@ -35,7 +35,8 @@ func (c *compiler) sparse(exprs []*plan.Expr) (list evaluators) {
 	for i, e := range exprs {
 		if e == nil {
 			continue
-		} else if list == nil {
+		}
+		if list == nil {
 			list = make(evaluators, len(exprs))
 		}
 		list[i] = c.expr(e)
@@ -62,7 +63,8 @@ func (f *frame) writer(t *schema.Table) *table.Writer {
 // finishWrites must follow a statement's last write, and come before its first result.
 func (f *frame) finishWrites() error {
 	writes := f.writes
-	if f.writes = nil; writes == nil {
+	f.writes = nil
+	if writes == nil {
 		return nil
 	}
 	return writes.Finish(f.Context.Cancel)

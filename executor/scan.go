@@ -31,9 +31,11 @@ func (c *compiler) scan(n *plan.Scan, needed plan.Columns) operator {
 	s := c.scanner(n, needed)
 	if n.Table.IsCatalog() {
 		return s.catalogRows
-	} else if n.Access.Row != nil {
+	}
+	if n.Access.Row != nil {
 		return s.oneRow(c.expr(n.Access.Row))
-	} else if s.mayBeLong() {
+	}
+	if s.mayBeLong() {
 		return s.long(layoutOf(n, needed.With(n.Key, n.Stored)))
 	}
 	return s.run
@@ -66,7 +68,8 @@ func (s *scanner) oneRow(keyOf evaluator) operator {
 		stored, err := f.view.Get(key)
 		if stored == nil {
 			return err
-		} else if ok, err := s.load(f, key, stored); !ok {
+		}
+		if ok, err := s.load(f, key, stored); !ok {
 			return err
 		}
 		return emit()
@@ -76,7 +79,8 @@ func (s *scanner) oneRow(keyOf evaluator) operator {
 func decoderOf(n *plan.Scan, wanted plan.Columns) *storage.RowDecoder {
 	slots := make([]int, len(n.Columns))
 	for i, column := range n.Columns {
-		if slots[i] = -1; wanted.Has(column) {
+		slots[i] = -1
+		if wanted.Has(column) {
 			slots[i] = int(column)
 		}
 	}
@@ -88,7 +92,8 @@ func (s *scanner) load(f *frame, key, stored []byte) (bool, error) {
 	if err := f.step(); err != nil {
 		return false, err
 	}
-	if s.tested.Decode(f.slots, stored); s.testsKey {
+	s.tested.Decode(f.slots, stored)
+	if s.testsKey {
 		f.slots[s.Key] = types.NewString(string(key))
 	}
 	if ok, err := s.filter.hold(f); !ok {
@@ -149,7 +154,8 @@ func (s *scanner) throughEntries(f *frame, visit func(key, stored []byte) error)
 		stored, err := f.view.Get(key)
 		if err != nil {
 			return err
-		} else if stored == nil {
+		}
+		if stored == nil {
 			return sqlerr.New(sqlerr.DataCorrupted, "index \"%s\" has an entry without a row", s.Access.Index.Name)
 		}
 		return visit(key, stored)
@@ -195,7 +201,8 @@ func (s *scanner) prefixes(f *frame) ([][]byte, error) {
 		prefixes = longer
 	}
 	slices.SortFunc(prefixes, bytes.Compare)
-	if prefixes = slices.CompactFunc(prefixes, bytes.Equal); s.Access.Reverse {
+	prefixes = slices.CompactFunc(prefixes, bytes.Equal)
+	if s.Access.Reverse {
 		slices.Reverse(prefixes)
 	}
 	return prefixes, nil

@@ -60,10 +60,12 @@ func (s *scanner) long(columns layout) operator {
 		var rest []byte
 		rows := 0
 		err = f.view.Scan(span, false, func(key, stored []byte) error {
-			if rows++; rows > rowsBeforeReaders {
+			rows++
+			if rows > rowsBeforeReaders {
 				rest = bytes.Clone(key)
 				return errLongScan
-			} else if ok, err := s.load(f, key, stored); !ok {
+			}
+			if ok, err := s.load(f, key, stored); !ok {
 				return err
 			}
 			return emit()
@@ -118,7 +120,8 @@ func (s *scanner) gather(f *frame, pieces []storage.Span, columns layout, emit f
 func (r reader) read(s *scanner, piece storage.Span, columns layout) (ok bool) {
 	var next chunk
 	defer func() {
-		next.panicked, next.last = recover(), true
+		next.panicked = recover()
+		next.last = true
 		ok = r.send(next) == nil && next.err == nil && next.panicked == nil
 	}()
 	size := 0
@@ -127,7 +130,8 @@ func (r reader) read(s *scanner, piece storage.Span, columns layout) (ok bool) {
 		if ok, err := s.load(r.frame, key, stored); !ok {
 			return err
 		}
-		next.values, next.rows = columns.save(r.frame, next.values), next.rows+1
+		next.values = columns.save(r.frame, next.values)
+		next.rows = next.rows + 1
 		for _, v := range next.values[len(next.values)-len(columns):] {
 			size += v.Footprint()
 		}
@@ -135,7 +139,8 @@ func (r reader) read(s *scanner, piece storage.Span, columns layout) (ok bool) {
 			return nil
 		}
 		err := r.send(next)
-		next, size = chunk{values: r.room()}, 0
+		next = chunk{values: r.room()}
+		size = 0
 		return err
 	})
 	return true
@@ -172,11 +177,13 @@ func (r reader) yield(f *frame, columns layout, emit func() error) error {
 			columns.restore(f, c.values[row*len(columns):])
 			if err := f.step(); err != nil {
 				return err
-			} else if err := emit(); err != nil {
+			}
+			if err := emit(); err != nil {
 				return err
 			}
 		}
-		if r.spent <- c.values; c.panicked != nil {
+		r.spent <- c.values
+		if c.panicked != nil {
 			panic(c.panicked)
 		} else if c.last {
 			return c.err

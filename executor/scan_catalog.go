@@ -29,7 +29,8 @@ func (s *scanner) catalogRows(f *frame, emit func() error) error {
 		span, err := s.span(f, prefix)
 		if err != nil {
 			return err
-		} else if err := index.Scan(span, s.Access.Reverse, visit); err != nil {
+		}
+		if err := index.Scan(span, s.Access.Reverse, visit); err != nil {
 			return err
 		}
 	}

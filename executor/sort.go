@@ -101,12 +101,15 @@ func (s *sorter) beaten(row []types.Value) bool {
 }
 
 func (s *sorter) add(row []types.Value) error {
-	s.rows, s.arrivals = append(s.rows, sortedRow{row, s.arrivals}), s.arrivals+1
+	s.rows = append(s.rows, sortedRow{row, s.arrivals})
+	s.arrivals = s.arrivals + 1
 	if err := s.memory.hold(row); err != nil {
 		return err
-	} else if s.memory.bytes > s.room {
+	}
+	if s.memory.bytes > s.room {
 		return s.spill()
-	} else if len(s.rows) < minSortBatch || int64(len(s.rows))/2 < s.first {
+	}
+	if len(s.rows) < minSortBatch || int64(len(s.rows))/2 < s.first {
 		return nil
 	}
 	if err := sortRows(s.memory.frame, s.keys, s.rows); err != nil {
@@ -157,7 +160,8 @@ func (s *sorter) each(emit func([]types.Value) error) error {
 }
 
 func (s *sorter) close() {
-	if s.memory.release(); s.spilled.file != nil {
+	s.memory.release()
+	if s.spilled.file != nil {
 		_ = s.spilled.file.Close() // the next start removes what is left
 	}
 }

@@ -30,7 +30,8 @@ func (s *spill) add(f *frame, rows []sortedRow) (err error) {
 		stored = types.AppendStoredRow(stored[:0], rows[i].values)
 		data = append(binary.AppendUvarint(data, uint64(len(stored))), stored...)
 		if len(data) >= spillBuffer || i == len(rows)-1 {
-			err, data = cmp.Or(f.step(), s.file.Append(data)), data[:0]
+			err = cmp.Or(f.step(), s.file.Append(data))
+			data = data[:0]
 		}
 	}
 	s.ends = append(s.ends, s.file.Size())
@@ -65,7 +66,8 @@ func (s *spill) merge(keys []plan.SortKey, memory int, emit func([]types.Value) 
 		err := r.advance()
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err == nil {
+		}
+		if err == nil {
 			heads.Set(r)
 		}
 		return err
@@ -81,7 +83,8 @@ func (s *spill) merge(keys []plan.SortKey, memory int, emit func([]types.Value) 
 	for r, ok := heads.PopMin(); ok; r, ok = heads.PopMin() {
 		if err := emit(r.values); err != nil {
 			return err
-		} else if err := advance(r); err != nil {
+		}
+		if err := advance(r); err != nil {
 			return err
 		}
 	}

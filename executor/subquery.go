@@ -37,7 +37,8 @@ func (c *compiler) subquery(e *plan.Expr, args evaluators) evaluator {
 	}
 	if subplan, ok := e.Query.(*plan.Subplan); ok && subplan.Cached && correlated {
 		return c.cached(evaluate, plan.UsageOfNode(subplan).Free())
-	} else if correlated {
+	}
+	if correlated {
 		return evaluate
 	}
 	return c.once(evaluate)
@@ -60,7 +61,8 @@ func onlyValue(values candidates) evaluator {
 			if found {
 				return functions.SeveralRows()
 			}
-			result, found = v, true
+			result = v
+			found = true
 			return nil
 		})
 		return result, err

@@ -18,11 +18,14 @@ func (c *compiler) limitWithTies(n *plan.LimitWithTies, needed plan.Columns) ope
 		var position int64
 		last, row := make([]types.Value, len(keys)), make([]types.Value, len(keys))
 		err = input(f, func() error {
-			if position++; position <= skip {
+			position++
+			if position <= skip {
 				return nil
-			} else if err := keys.into(f, row); err != nil {
+			}
+			if err := keys.into(f, row); err != nil {
 				return err
-			} else if position > end && !sameValues(row, last) {
+			}
+			if position > end && !sameValues(row, last) {
 				return errFull
 			}
 			last, row = row, last

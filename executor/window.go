@@ -118,7 +118,8 @@ func (p *partition) flush(f *frame, emit func() error) error {
 	frames := framer{partition: p, context: f.Context}
 	w := &functions.WindowRow{Rows: len(p.rows), Group: -1}
 	for position, row := range p.rows {
-		if w.Position = position; position == w.Peers.End {
+		w.Position = position
+		if position == w.Peers.End {
 			w.Group++
 			w.Peers = functions.Span{Start: position, End: p.groupStart(w.Group + 1)}
 		}
@@ -126,7 +127,8 @@ func (p *partition) flush(f *frame, emit func() error) error {
 		for i := 0; err == nil && i < len(results); i++ {
 			f.slots[p.calls[i].Column], err = results[i](w)
 		}
-		if p.columns.restore(f, row[len(p.keys):]); err == nil {
+		p.columns.restore(f, row[len(p.keys):])
+		if err == nil {
 			err = f.step()
 		}
 		if err == nil {
@@ -137,7 +139,8 @@ func (p *partition) flush(f *frame, emit func() error) error {
 		}
 	}
 	clear(p.rows)
-	p.rows, p.groups = p.rows[:0], p.groups[:0]
+	p.rows = p.rows[:0]
+	p.groups = p.groups[:0]
 	p.memory.release()
 	return nil
 }

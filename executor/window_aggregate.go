@@ -45,7 +45,8 @@ func (a *frameAggregate) result(w *functions.WindowRow) (_ types.Value, err erro
 			err = add(a.state, missing[i])
 		}
 	}
-	if a.covered = spans; err == nil {
+	a.covered = spans
+	if err == nil {
 		a.value, err = a.state.Result(a.frame.Context)
 	}
 	return a.value, err
@@ -103,7 +104,8 @@ func (a *frameAggregate) addBlock(state functions.Accumulator, span functions.Sp
 		block = a.start()
 		if err := a.addBlocks(block, span); err != nil {
 			return err
-		} else if err := a.memory.grow(accumulatorSize + entryOverhead); err != nil {
+		}
+		if err := a.memory.grow(accumulatorSize + entryOverhead); err != nil {
 			return err
 		}
 		if a.blocks == nil {

@@ -71,7 +71,8 @@ func (r *framer) edge(w *functions.WindowRow, edge *plan.FrameEdge, side int) (i
 	}
 	if edge.Unbounded {
 		return side * w.Rows, nil
-	} else if edge.Order != nil {
+	}
+	if edge.Order != nil {
 		return r.rangeEdge(w, edge.Order, side, sign)
 	}
 	distance := sign * int(min(r.distances[side].Int(), int64(w.Rows))) // 0 for the current row

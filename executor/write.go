@@ -44,7 +44,8 @@ func (c *compiler) returning(r plan.Returning, run write) body {
 	return func(f *frame, emit func([]types.Value) error) (count int64, err error) {
 		result := make([]types.Value, len(output))
 		err = run(f, func(row []types.Value) error {
-			if count++; r.Output == nil && r.Checks == nil {
+			count++
+			if r.Output == nil && r.Checks == nil {
 				return nil
 			}
 			layout(r.Columns).restore(f, row)
@@ -123,7 +124,8 @@ func (c *compiler) change(rows *plan.Lock, set []*plan.Expr, r plan.Returning) b
 // and returns it. The statement may come across a row again if it has moved, or by mayRecur.
 func (f *frame) update(w *table.Writer, old table.Row, set evaluators, mayRecur bool) (row []types.Value, err error) {
 	if set != nil {
-		if row, err = set.over(f, old.Values); err != nil {
+		row, err = set.over(f, old.Values)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -133,7 +135,8 @@ func (f *frame) update(w *table.Writer, old table.Row, set evaluators, mayRecur 
 	}
 	if set == nil {
 		return old.Values, err
-	} else if !bytes.Equal(key, old.Key) {
+	}
+	if !bytes.Equal(key, old.Key) {
 		f.noteWritten(key)
 	}
 	return row, err
@@ -152,7 +155,8 @@ func (list evaluators) over(f *frame, row []types.Value) (_ []types.Value, err e
 	row = slices.Clone(row)
 	for i, evaluate := range list {
 		if evaluate != nil {
-			if row[i], err = evaluate(f); err != nil {
+			row[i], err = evaluate(f)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -72,7 +72,9 @@ func (r resolved) shown(current *relation) *relation {
 	if !r.byName { // in a view, the whole row follows its relation
 		known.fields = current.columns
 	}
-	known.name, known.schema, known.columns = r.binding.Table.Name.Name, r.binding.Table.Schema, nil
+	known.name = r.binding.Table.Name.Name
+	known.schema = r.binding.Table.Schema
+	known.columns = nil
 	for _, bound := range r.binding.Columns {
 		column := output{name: bound.Name}
 		if ordinal := r.ordinal(bound); ordinal >= 0 {

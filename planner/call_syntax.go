@@ -17,19 +17,22 @@ func checkCallSyntax(node *pg.FuncCall, f *functions.Function) error {
 	case f.OrderedSet != nil:
 		if !node.AggWithinGroup {
 			return wrong("WITHIN GROUP is required for ordered-set aggregate %s", f.Name)
-		} else if node.Over != nil {
+		}
+		if node.Over != nil {
 			return sqlerr.New(sqlerr.FeatureNotSupported, "OVER is not supported for ordered-set aggregate %s", f.Name)
 		}
 	case f.Window != nil:
 		if node.Over == nil {
 			return wrong("window function %s requires an OVER clause", f.Name)
-		} else if node.AggWithinGroup {
+		}
+		if node.AggWithinGroup {
 			return wrong("window function %s cannot have WITHIN GROUP", f.Name)
 		}
 	case f.Aggregate != nil:
 		if node.AggWithinGroup {
 			return wrong("%s is not an ordered-set aggregate, so it cannot have WITHIN GROUP", f.Name)
-		} else if len(node.Args) == 0 && !node.AggStar {
+		}
+		if len(node.Args) == 0 && !node.AggStar {
 			return wrong("%s(*) must be used to call a parameterless aggregate function", f.Name)
 		}
 	case aggregateSyntax(node, f.Name) != "":
@@ -86,7 +89,8 @@ func (b *binder) fitOrderedSet(node *pg.FuncCall, f *functions.Function, args []
 		if _, err := b.unify("WITHIN GROUP", pair); err != nil {
 			return err
 		}
-		args[direct+i], args[i] = pair[0], pair[1]
+		args[direct+i] = pair[0]
+		args[i] = pair[1]
 	}
 	f.Args = typesOf(args)
 	return nil
@@ -98,9 +102,11 @@ func (b *binder) aggregateOrder(s *scope, node *pg.FuncCall, call *plan.Aggregat
 	bind := func(node *pg.Node) (*plan.Expr, error) { return b.expr(s, node) }
 	if node.AggWithinGroup {
 		sorted := call.Args[len(node.Args):]
-		call.Direct, call.Args = call.Args[:len(node.Args)], nil
+		call.Direct = call.Args[:len(node.Args)]
+		call.Args = nil
 		bind = func(*pg.Node) (next *plan.Expr, _ error) {
-			next, sorted = sorted[0], sorted[1:]
+			next = sorted[0]
+			sorted = sorted[1:]
 			return next, nil
 		}
 	}

@@ -99,7 +99,8 @@ func (b *binder) application(s *scope, node *pg.FuncCall) (*plan.Expr, error) {
 func (b *binder) aggregate(s *scope, node *pg.FuncCall, e *plan.Expr) (*plan.Expr, error) {
 	call := plan.AggregateCall{Function: e.Function, Args: e.Args, Distinct: node.AggDistinct}
 	var err error
-	if call.Filter, err = b.condition(s.in("FILTER"), node.AggFilter, "FILTER"); err != nil {
+	call.Filter, err = b.condition(s.in("FILTER"), node.AggFilter, "FILTER")
+	if err != nil {
 		return nil, err
 	}
 	if err := b.aggregateOrder(s, node, &call); err != nil {

@@ -18,7 +18,8 @@ func (b *binder) convert(e *plan.Expr, t *types.Type, modifier types.Modifier, c
 	isNew := e.Type != t
 	if e.Type == types.Unknown {
 		var err error
-		if e, err = b.settle(e, t, modifier); err != nil {
+		e, err = b.settle(e, t, modifier)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -27,7 +28,8 @@ func (b *binder) convert(e *plan.Expr, t *types.Type, modifier types.Modifier, c
 		cast := functions.FindCast(e.Type, t, coercion)
 		if cast == nil {
 			return nil, nil
-		} else if isRowID(e.Type) || isRowID(t) {
+		}
+		if isRowID(e.Type) || isRowID(t) {
 			return nil, types.ErrTIDAsValue
 		}
 		if cast.Volatility > functions.Stable {
@@ -109,9 +111,11 @@ func (b *binder) unify(construct string, exprs []*plan.Expr) (*plan.Expr, error)
 	common := plan.NewExpr(plan.Const, t)
 	common.Domain = commonDomain(exprs)
 	for i, e := range exprs {
-		if exprs[i], err = b.convert(e, t, types.NoModifier, functions.Implicit); err != nil {
+		exprs[i], err = b.convert(e, t, types.NoModifier, functions.Implicit)
+		if err != nil {
 			return nil, err
-		} else if exprs[i] == nil {
+		}
+		if exprs[i] == nil {
 			return nil, sqlerr.New(sqlerr.CannotCoerce, "%s could not convert type %s to %s", construct, e.Type, t).At(startOf(e))
 		}
 		if i == 0 {
@@ -179,7 +183,8 @@ func (b *binder) typeCast(s *scope, cast *pg.TypeCast) (*plan.Expr, error) {
 	}
 	if err != nil {
 		return nil, err
-	} else if e.Domain != 0 {
+	}
+	if e.Domain != 0 {
 		e = plan.NewExpr(plan.Relabel, t, e)
 		e.Modifier = modifier
 	}
@@ -190,9 +195,11 @@ func (b *binder) resolveType(name *pg.TypeName) (*types.Type, types.Modifier, er
 	t, modifier, err := b.resolveNamedType(name)
 	if err != nil {
 		return nil, 0, err
-	} else if name.ArrayBounds != nil && t.Array == nil {
+	}
+	if name.ArrayBounds != nil && t.Array == nil {
 		return nil, 0, sqlerr.New(sqlerr.UndefinedObject, "type \"%s[]\" does not exist", t.Name).At(int(name.Location))
-	} else if name.ArrayBounds != nil {
+	}
+	if name.ArrayBounds != nil {
 		t = t.Array
 	}
 	b.noteType(name, t, modifier)

@@ -21,7 +21,8 @@ func (d *definer) createComposite(stmt *pg.CompositeTypeStmt) error {
 	name, err := d.creationName(stmt.Typevar)
 	if err != nil {
 		return err
-	} else if err := d.claimTypeName(name); err != nil {
+	}
+	if err := d.claimTypeName(name); err != nil {
 		return err
 	}
 	composite := &schema.Composite{Header: schema.Header{Name: name}}
@@ -29,7 +30,8 @@ func (d *definer) createComposite(stmt *pg.CompositeTypeStmt) error {
 		definition := node.GetColumnDef()
 		if composite.OrdinalOf(definition.Colname) >= 0 {
 			return duplicateColumn(definition.Colname)
-		} else if err := d.addField(composite, definition); err != nil {
+		}
+		if err := d.addField(composite, definition); err != nil {
 			return err
 		}
 	}
@@ -86,7 +88,8 @@ func (b *binder) findRelationType(names []*pg.Node) schema.Object {
 	ref, err := b.dottedName(words(names))
 	if err != nil {
 		return nil
-	} else if object, isIndex := b.find(ref); !isIndex && isRelation(object) {
+	}
+	if object, isIndex := b.find(ref); !isIndex && isRelation(object) {
 		return object
 	}
 	return nil

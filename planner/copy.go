@@ -19,7 +19,8 @@ func (b *binder) copy(stmt *pg.CopyStmt) (statement plan.Statement, err error) {
 	case stmt.IsFrom:
 		statement, err = b.copyIn(stmt)
 	case stmt.Query != nil:
-		if statement, err = b.statement(stmt.Query); err == nil && b.plan.Result == nil {
+		statement, err = b.statement(stmt.Query)
+		if err == nil && b.plan.Result == nil {
 			err = sqlerr.New(sqlerr.FeatureNotSupported, "COPY query must have a RETURNING clause")
 		}
 	default:
@@ -32,7 +33,8 @@ func (b *binder) copy(stmt *pg.CopyStmt) (statement plan.Statement, err error) {
 		b.plan.Copy = &plan.Copy{}
 		b.plan.Copy.Format, err = copyFormat(stmt, columns)
 	}
-	b.plan.Tag, b.plan.Result = "COPY", nil
+	b.plan.Tag = "COPY"
+	b.plan.Result = nil
 	return statement, err
 }
 
@@ -91,7 +93,8 @@ func (b *binder) copyIn(stmt *pg.CopyStmt) (plan.Statement, error) {
 		columns[i] = copyformat.Column{Name: column.Name, Type: column.Type.Type, Modifier: column.Modifier}
 	}
 	b.plan.Copy = &plan.Copy{Into: scan.Table.Name.Name}
-	if b.plan.Copy.Format, err = copyFormat(stmt, columns); err != nil {
+	b.plan.Copy.Format, err = copyFormat(stmt, columns)
+	if err != nil {
 		return nil, err
 	}
 	input, values, err := b.copiedValues(targets, b.plan.Copy.Format.Default != nil)
@@ -99,7 +102,8 @@ func (b *binder) copyIn(stmt *pg.CopyStmt) (plan.Statement, error) {
 		return nil, err
 	}
 	insert := &plan.Insert{Table: scan.Table, Source: input}
-	if insert.Row, err = b.withDefaults(targets, values); err != nil || stmt.WhereClause == nil {
+	insert.Row, err = b.withDefaults(targets, values)
+	if err != nil || stmt.WhereClause == nil {
 		return insert, err
 	}
 	where, err := b.condition(s.in(copyWhereClause), stmt.WhereClause, "WHERE")

@@ -41,7 +41,9 @@ func copyFormat(stmt *pg.CopyStmt, columns []copyformat.Column) (*copyformat.For
 		option := node.GetDefElem()
 		if given[option.Defname] {
 			return nil, sqlerr.New(sqlerr.SyntaxError, "conflicting or redundant options").At(int(option.Location))
-		} else if given[option.Defname] = true; option.Defname != "format" {
+		}
+		given[option.Defname] = true
+		if option.Defname != "format" {
 			continue
 		}
 		kind := slices.Index([]string{copyformat.Text: "text", copyformat.CSV: "csv", copyformat.Binary: "binary"}, optionText(option))
@@ -80,9 +82,12 @@ func applyCopyOption(f *copyformat.Format, option *pg.DefElem, in bool) (err err
 	case "encoding":
 		f.Encoding, err = copyformat.EncodingNamed(text)
 	case "header":
-		if f.MatchHeader = strings.EqualFold(text, "match"); f.MatchHeader && !in {
+		f.MatchHeader = strings.EqualFold(text, "match")
+		if f.MatchHeader && !in {
 			return sqlerr.New(sqlerr.FeatureNotSupported, "cannot use \"match\" with HEADER in COPY TO")
-		} else if f.Header = true; !f.MatchHeader {
+		}
+		f.Header = true
+		if !f.MatchHeader {
 			f.Header, err = optionBool(option)
 		}
 		if f.Header && f.Kind == copyformat.Binary {

@@ -30,7 +30,8 @@ func (b *binder) declare(stmt *pg.DeclareCursorStmt) (plan.Statement, error) {
 	case b.plan.Locking != "" && (cursor.Hold || cursor.Scroll):
 		err = sqlerr.Unsupported("a SCROLL or WITH HOLD cursor with%s", b.plan.Locking)
 	}
-	b.plan.Tag, b.plan.Cursor = "DECLARE CURSOR", cursor
+	b.plan.Tag = "DECLARE CURSOR"
+	b.plan.Cursor = cursor
 	return query, err
 }
 
@@ -44,7 +45,8 @@ func (b *binder) cursorQuery(cursor *plan.Cursor, stmt *pg.SelectStmt) (plan.Sta
 	if err != nil {
 		return nil, err
 	}
-	cursor.Columns, cursor.Locks = b.describe(selected.outputs), stmt.LockingClause != nil
+	cursor.Columns = b.describe(selected.outputs)
+	cursor.Locks = stmt.LockingClause != nil
 	query := &plan.Query{Output: exprsOf(selected.outputs)}
 	for _, scan := range currentScans(selected.node, cursor.Locks) {
 		b.exposeKeys(scan)
@@ -96,7 +98,8 @@ func (b *binder) fetchCursor(stmt *pg.FetchStmt) plan.Statement {
 	case pg.FetchDirection_FETCH_RELATIVE:
 		fetch.Origin = plan.Relative
 	}
-	if b.plan.Tag = "FETCH"; fetch.Move {
+	b.plan.Tag = "FETCH"
+	if fetch.Move {
 		b.plan.Tag = "MOVE"
 	}
 	return fetch

@@ -154,7 +154,8 @@ func (d *definer) editIf(node *pg.RangeVar, mode lock.Mode, missingOK bool, allo
 	if missingOK && sqlerr.Is(err, sqlerr.UndefinedTable) {
 		d.notice(sqlerr.SuccessfulCompletion, "relation \"%s\" does not exist, skipping", node.Relname)
 		return nil, nil
-	} else if err == nil {
+	}
+	if err == nil {
 		err = allow(table)
 	}
 	if err != nil {
@@ -242,7 +243,8 @@ func (d *definer) createTable(stmt *pg.CreateStmt) error {
 func (d *definer) createIndex(stmt *pg.IndexStmt) error {
 	if err := checkIndexMethod(stmt); err != nil {
 		return err
-	} else if stmt.Concurrent {
+	}
+	if stmt.Concurrent {
 		d.plan.Standalone = "CREATE INDEX CONCURRENTLY"
 	}
 	// Share would let two builds run at once, and each replaces the table's whole definition.
@@ -279,7 +281,8 @@ func (d *definer) truncate(stmt *pg.TruncateStmt) error {
 		for _, reference := range d.Catalog.Referrers(d.edits[i].Old.ID) {
 			if err := d.Rights.Require(reference.Child, schema.Truncate); err != nil {
 				return err
-			} else if child := d.edit(reference.Child); !child.truncates() {
+			}
+			if child := d.edit(reference.Child); !child.truncates() {
 				d.lock(reference.Child, lock.AccessExclusive)
 				d.notice(sqlerr.SuccessfulCompletion, "truncate cascades to table \"%s\"", reference.Child.Name.Name)
 				child.empty(stmt)
@@ -299,7 +302,8 @@ func (d *definer) truncate(stmt *pg.TruncateStmt) error {
 func (t *tableEdit) empty(stmt *pg.TruncateStmt) {
 	t.needsIdle("TRUNCATE", t.Old)
 	t.rebuild()
-	t.Rows, t.RestartSerials = nil, stmt.RestartSeqs
+	t.Rows = nil
+	t.RestartSerials = stmt.RestartSeqs
 }
 
 func (d *definer) drop(stmt *pg.DropStmt) error {
@@ -308,12 +312,14 @@ func (d *definer) drop(stmt *pg.DropStmt) error {
 	wantIndex := stmt.RemoveType == pg.ObjectType_OBJECT_INDEX
 	if stmt.RemoveType == pg.ObjectType_OBJECT_SCHEMA {
 		return d.dropSchemas(stmt)
-	} else if !wantIndex && stmt.RemoveType != pg.ObjectType_OBJECT_TABLE && stmt.RemoveType != pg.ObjectType_OBJECT_VIEW {
+	}
+	if !wantIndex && stmt.RemoveType != pg.ObjectType_OBJECT_TABLE && stmt.RemoveType != pg.ObjectType_OBJECT_VIEW {
 		return sqlerr.Unsupported("%s", d.plan.Tag)
 	}
 	if stmt.Concurrent && (len(stmt.Objects) > 1 || stmt.Behavior == pg.DropBehavior_DROP_CASCADE) {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "DROP INDEX CONCURRENTLY does not support CASCADE or dropping multiple objects")
-	} else if stmt.Concurrent {
+	}
+	if stmt.Concurrent {
 		d.plan.Standalone = "DROP INDEX CONCURRENTLY"
 	}
 	for _, object := range stmt.Objects {
@@ -327,7 +333,8 @@ func (d *definer) drop(stmt *pg.DropStmt) error {
 		case wantIndex:
 			err = d.dropIndex(ref)
 		default:
-			if found, err = d.userRelation(ref, stmt.RemoveType); err == nil {
+			found, err = d.userRelation(ref, stmt.RemoveType)
+			if err == nil {
 				d.dropObject(found)
 			}
 		}
@@ -357,9 +364,11 @@ func (d *definer) editIndex(ref reference, mode lock.Mode) (*tableEdit, error) {
 	object, isIndex := d.find(ref)
 	if object == nil {
 		return nil, ref.undefined()
-	} else if !isIndex {
+	}
+	if !isIndex {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "\"%s\" is not an index", ref.Name.Name)
-	} else if err := d.mustOwnNamed(object, ref.Name.Name); err != nil {
+	}
+	if err := d.mustOwnNamed(object, ref.Name.Name); err != nil {
 		return nil, err
 	}
 	return d.editLocked(object.(*schema.Table), mode), nil
@@ -430,7 +439,8 @@ func (d *definer) renameIndex(stmt *pg.RenameStmt) error {
 	if stmt.MissingOk && sqlerr.Is(err, sqlerr.UndefinedTable) {
 		d.notice(sqlerr.SuccessfulCompletion, "%s, skipping", err)
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	edit.New.Indexes[edit.New.IndexNamed(ref.Name.Name)].Name = stmt.Newname

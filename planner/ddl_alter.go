@@ -54,13 +54,15 @@ func (d *definer) alterTable(stmt *pg.AlterTableStmt) error {
 	d.plan.Tag = "ALTER " + featureName(stmt.Objtype.String())
 	if stmt.Objtype == pg.ObjectType_OBJECT_VIEW || stmt.Objtype == pg.ObjectType_OBJECT_TABLE && d.namesView(stmt.Relation) {
 		return d.alterView(stmt)
-	} else if stmt.Objtype != pg.ObjectType_OBJECT_INDEX && relationKinds[stmt.Objtype] == "" {
+	}
+	if stmt.Objtype != pg.ObjectType_OBJECT_INDEX && relationKinds[stmt.Objtype] == "" {
 		return sqlerr.Unsupported("%s", d.plan.Tag)
 	}
 	object, isIndex, err := d.ownRelation(stmt.Relation, stmt.MissingOk)
 	if object == nil {
 		return err
-	} else if _, isTable := object.(*schema.Table); !isTable || isIndex || stmt.Objtype != pg.ObjectType_OBJECT_TABLE {
+	}
+	if _, isTable := object.(*schema.Table); !isTable || isIndex || stmt.Objtype != pg.ObjectType_OBJECT_TABLE {
 		return d.alterOtherRelation(stmt, object, isIndex)
 	}
 	if err := d.checkRestrictedDrops(stmt); err != nil {
@@ -212,7 +214,8 @@ func (t *tableEdit) alter(command *pg.AlterTableCmd) error {
 		column, err := t.columnNamed(command.Name)
 		if err == nil {
 			return t.alterColumn(column, command)
-		} else if command.Subtype == pg.AlterTableType_AT_DropColumn {
+		}
+		if command.Subtype == pg.AlterTableType_AT_DropColumn {
 			return t.skipOrFail(command, err, sqlerr.SuccessfulCompletion)
 		}
 		return err
@@ -236,9 +239,11 @@ func (t *tableEdit) alterColumn(column *schema.Column, command *pg.AlterTableCmd
 	case pg.AlterTableType_AT_ColumnDefault:
 		if column.Identity != "" {
 			return t.errColumn(sqlerr.SyntaxError, column, "is an identity column")
-		} else if column.Generated != nil {
+		}
+		if column.Generated != nil {
 			return t.errColumn(sqlerr.SyntaxError, column, "is a generated column")
-		} else if err := t.setDefault(column, command.Def); err != nil {
+		}
+		if err := t.setDefault(column, command.Def); err != nil {
 			return sqlerr.From(err).Unplaced()
 		}
 	case pg.AlterTableType_AT_SetNotNull:
@@ -246,9 +251,11 @@ func (t *tableEdit) alterColumn(column *schema.Column, command *pg.AlterTableCmd
 	case pg.AlterTableType_AT_DropNotNull:
 		if column.Identity != "" {
 			return t.errColumn(sqlerr.SyntaxError, column, "is an identity column")
-		} else if t.New.PrimaryKey().Covers(column.ID) {
+		}
+		if t.New.PrimaryKey().Covers(column.ID) {
 			return sqlerr.New(sqlerr.InvalidTableDefinition, "column \"%s\" is in a primary key", column.Name)
-		} else if slices.ContainsFunc(t.New.Indexes, func(i schema.Index) bool { return i.ReplicaIdentity && i.Covers(column.ID) }) {
+		}
+		if slices.ContainsFunc(t.New.Indexes, func(i schema.Index) bool { return i.ReplicaIdentity && i.Covers(column.ID) }) {
 			return sqlerr.New(sqlerr.InvalidTableDefinition, "column \"%s\" is in index used as replica identity", column.Name)
 		}
 		column.NotNull = false
@@ -275,12 +282,15 @@ func (t *tableEdit) alterColumn(column *schema.Column, command *pg.AlterTableCmd
 func (t *tableEdit) adoptIndex(c *pg.Constraint) error {
 	if err := handles(c, "contype", "conname", "indexname", "deferrable", "initdeferred"); err != nil {
 		return err
-	} else if err := t.checkAdoptable(c.Indexname); err != nil {
+	}
+	if err := t.checkAdoptable(c.Indexname); err != nil {
 		return placed(err, c.Location)
 	}
 	i := t.New.IndexNamed(c.Indexname)
 	index := &t.New.Indexes[i]
-	if index.Name, index.Constraint = cmp.Or(c.Conname, index.Name), true; index.Name != c.Indexname {
+	index.Name = cmp.Or(c.Conname, index.Name)
+	index.Constraint = true
+	if index.Name != c.Indexname {
 		t.notice(sqlerr.SuccessfulCompletion, "ALTER TABLE / ADD CONSTRAINT USING INDEX will rename index \"%s\" to \"%s\"", c.Indexname, index.Name)
 	}
 	primary := c.Contype == pg.ConstrType_CONSTR_PRIMARY
@@ -292,7 +302,10 @@ func (t *tableEdit) adoptIndex(c *pg.Constraint) error {
 	}
 	if c.Deferrable { // its entries have another form
 		index.Rebuild()
-		index.Unique, index.Deferrable, index.InitiallyDeferred, index.DeferrablePrimary = false, true, c.Initdeferred, primary
+		index.Unique = false
+		index.Deferrable = true
+		index.InitiallyDeferred = c.Initdeferred
+		index.DeferrablePrimary = primary
 	}
 	if !primary || c.Deferrable {
 		return nil
@@ -307,7 +320,8 @@ func (t *tableEdit) checkAdoptable(name string) error {
 	i := t.New.IndexNamed(name)
 	if holder := t.Catalog.Lookup(t.New.Sibling(name)); i < 0 && (holder == nil || holder == t.Old) {
 		return sqlerr.New(sqlerr.UndefinedObject, "index \"%s\" does not exist", name)
-	} else if i < 0 {
+	}
+	if i < 0 {
 		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "index \"%s\" does not belong to table \"%s\"", name, t.New.Name.Name)
 	}
 	index := &t.New.Indexes[i]

@@ -50,7 +50,8 @@ func (t *tableEdit) addColumn(def *pg.ColumnDef) ([]*pg.Constraint, error) {
 	column := &t.New.Columns[len(t.New.Columns)-1]
 	if err := t.setNewType(column, def.TypeName); err != nil {
 		return nil, err
-	} else if err := checkStorage(column, def.StorageName, def.Compression); err != nil {
+	}
+	if err := checkStorage(column, def.StorageName, def.Compression); err != nil {
 		return nil, err
 	}
 	if err := setCollation(column, def.CollClause); err != nil {
@@ -61,7 +62,8 @@ func (t *tableEdit) addColumn(def *pg.ColumnDef) ([]*pg.Constraint, error) {
 		slices.ContainsFunc(keys, func(c *pg.Constraint) bool { return c.Contype == pg.ConstrType_CONSTR_GENERATED }) {
 		return keys, err
 	}
-	if t.Fill[column.ID], err = t.defaultOf(column); err == nil && (column.Domain != 0 || plan.UsageOf(t.Fill[column.ID]).Volatile()) {
+	t.Fill[column.ID], err = t.defaultOf(column)
+	if err == nil && (column.Domain != 0 || plan.UsageOf(t.Fill[column.ID]).Volatile()) {
 		t.rebuild()
 	}
 	return keys, err
@@ -152,7 +154,9 @@ func (t *tableEdit) constrainColumn(column *schema.Column, constraints []*pg.Nod
 
 // setDefault checks a default, which may be nil, and stores its text.
 func (b *binder) setDefault(column *schema.Column, node *pg.Node) error {
-	if column.Default, column.DefaultUses = "", nil; node == nil {
+	column.Default = ""
+	column.DefaultUses = nil
+	if node == nil {
 		return nil
 	}
 	e, err := b.expr(&scope{clause: defaultClause}, node)
@@ -195,7 +199,8 @@ func (t *tableEdit) renameColumn(from, to string) error {
 	ordinal := t.New.OrdinalOf(from)
 	if ordinal < 0 {
 		return undefinedColumn(from)
-	} else if t.New.OrdinalOf(to) >= 0 {
+	}
+	if t.New.OrdinalOf(to) >= 0 {
 		return columnExists(t.New, to)
 	}
 	t.New.Columns[ordinal].Name = to
@@ -208,7 +213,8 @@ func (t *tableEdit) dropColumn(column schema.Column) error {
 	for _, other := range slices.Clone(t.New.Columns) {
 		if !other.Generated.Reads(id) {
 			continue
-		} else if !t.cascade {
+		}
+		if !t.cascade {
 			return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop %s because other objects depend on it", t.dropping)
 		}
 		t.notice(sqlerr.SuccessfulCompletion, "drop cascades to column %s of table %s", other.Name, t.New.Name.Name)
@@ -251,18 +257,21 @@ func (t *tableEdit) changeType(column *schema.Column, def *pg.ColumnDef) error {
 	old := t.oldColumns.columns[ordinal].expr
 	value, subject := old, fmt.Sprintf("column \"%s\"", column.Name)
 	if def.RawDefault != nil {
-		if value, err = t.expr(&scope{namespace: t.oldColumns, clause: transformClause}, def.RawDefault); err != nil {
+		value, err = t.expr(&scope{namespace: t.oldColumns, clause: transformClause}, def.RawDefault)
+		if err != nil {
 			return err
 		}
 		subject = "result of USING clause for " + subject
 	}
-	if value, err = t.assigned(value, column, "expression"); err == nil {
+	value, err = t.assigned(value, column, "expression")
+	if err == nil {
 		subject = fmt.Sprintf("default for column \"%s\"", column.Name)
 		_, err = t.defaultOf(column)
 	}
 	if sqlerr.Is(err, sqlerr.DatatypeMismatch) {
 		return sqlerr.New(sqlerr.DatatypeMismatch, "%s cannot be cast automatically to type %s", subject, column.Type.Type)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	if same := value.Unlabelled(); same.Op != plan.ColumnRef || same.Column != old.Column || t.computesWith(column.ID) {

@@ -40,7 +40,8 @@ func (d *definer) commented(kind pg.ObjectType, name *pg.Node) (*schema.Remark, 
 		return d.commentedIndex(parts)
 	case pg.ObjectType_OBJECT_TABLE, pg.ObjectType_OBJECT_VIEW, pg.ObjectType_OBJECT_SEQUENCE:
 		var ref reference
-		if ref, err = d.dottedName(parts); err == nil {
+		ref, err = d.dottedName(parts)
+		if err == nil {
 			object, err = d.userRelation(ref, kind)
 		}
 	default:
@@ -107,7 +108,8 @@ func (d *definer) commentedPart(kind pg.ObjectType, parts []string) (*schema.Rem
 	}
 	found, _ := d.Catalog.Search(ref.Name, d.SearchPath)
 	if composite, ok := found.(*schema.Composite); ok && kind == pg.ObjectType_OBJECT_COLUMN {
-		if d.needUsage(ref.Schema); !d.Rights.Owns(composite) {
+		d.needUsage(ref.Schema)
+		if !d.Rights.Owns(composite) {
 			return nil, schema.NotOwner("relation", ref.Name.Name)
 		}
 		changed := d.redefine(composite).(*schema.Composite)
@@ -148,9 +150,11 @@ func constraintRemark(object schema.Object, name string) (*schema.Remark, error)
 	if table, ok := object.(*schema.Table); ok {
 		if i := slices.IndexFunc(table.Checks, func(c schema.Check) bool { return c.Name == name }); i >= 0 {
 			return &table.Checks[i].Remark, nil
-		} else if i := slices.IndexFunc(table.ForeignKeys, func(k schema.ForeignKey) bool { return k.Name == name }); i >= 0 {
+		}
+		if i := slices.IndexFunc(table.ForeignKeys, func(k schema.ForeignKey) bool { return k.Name == name }); i >= 0 {
 			return &table.ForeignKeys[i].Remark, nil
-		} else if i := table.IndexNamed(name); i >= 0 && table.Indexes[i].Constraint {
+		}
+		if i := table.IndexNamed(name); i >= 0 && table.Indexes[i].Constraint {
 			return &table.Indexes[i].ConstraintRemark, nil
 		}
 	}

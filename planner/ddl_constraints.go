@@ -89,7 +89,8 @@ func (t *tableEdit) generate(column *schema.Column, node *pg.Node) error {
 	stored, e, err := t.store(t.New, node, generationClause)
 	if err != nil {
 		return err
-	} else if !immutable(e) {
+	}
+	if !immutable(e) {
 		return sqlerr.New(sqlerr.InvalidObjectDefinition, "generation expression is not immutable")
 	}
 	column.Generated = stored
@@ -118,9 +119,11 @@ func (t *tableEdit) addForeignKey(c *pg.Constraint) (err error) {
 	parent, err := t.parentNamed(c.Pktable)
 	if err != nil {
 		return err
-	} else if t.New.TriggersDisabled || parent.TriggersDisabled { // the new key would have to act alone
+	}
+	if t.New.TriggersDisabled || parent.TriggersDisabled { // the new key would have to act alone
 		return sqlerr.Unsupported("adding a foreign key under DISABLE TRIGGER ALL").WithHint("Use ENABLE TRIGGER ALL on both tables first.")
-	} else if parent != t.New {
+	}
+	if parent != t.New {
 		key.Parent = parent.ID
 	}
 	for _, list := range []struct {
@@ -138,12 +141,14 @@ func (t *tableEdit) addForeignKey(c *pg.Constraint) (err error) {
 	}
 	if c.PkAttrs == nil && parent.PrimaryKey().Deferrable {
 		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "cannot use a deferrable primary key for referenced table \"%s\"", parent.Name.Name)
-	} else if c.PkAttrs == nil {
+	}
+	if c.PkAttrs == nil {
 		for _, column := range parent.PrimaryKey().Columns {
 			key.ParentColumns = append(key.ParentColumns, column.ID)
 		}
 	}
-	if key.Name, err = t.constraintName(c.Conname, words(c.FkAttrs), "fkey"); err != nil {
+	key.Name, err = t.constraintName(c.Conname, words(c.FkAttrs), "fkey")
+	if err != nil {
 		return err
 	}
 	t.New.ForeignKeys = append(t.New.ForeignKeys, key)
@@ -190,13 +195,15 @@ func checkReference(r schema.Reference) error {
 		from, to := column.Type.Type, target.Type.Type
 		if column.Generated != nil && (r.OnUpdate.Writes() || r.OnDelete > schema.Cascade) {
 			return sqlerr.New(sqlerr.SyntaxError, "invalid action for foreign key constraint containing generated column")
-		} else if functions.SameForm(from, to) {
+		}
+		if functions.SameForm(from, to) {
 			continue
 		}
 		cast := functions.FindCast(from, to, functions.Implicit)
 		if cast != nil && cast.Volatility == functions.Immutable && functions.FindCast(to, from, functions.Assignment) != nil {
 			continue
-		} else if cast != nil || sameOperatorFamily(from, to) {
+		}
+		if cast != nil || sameOperatorFamily(from, to) {
 			return sqlerr.Unsupported("a foreign key from %s to %s", from, to)
 		}
 		return sqlerr.New(sqlerr.DatatypeMismatch, "foreign key constraint \"%s\" cannot be implemented", r.Name).
@@ -229,7 +236,8 @@ func (t *tableEdit) dropForeignKeys(doomed func(schema.ForeignKey) bool) {
 func (t *tableEdit) constraintFields(name string) (named *string, notValid *bool) {
 	if i := slices.IndexFunc(t.New.Checks, func(c schema.Check) bool { return c.Name == name }); i >= 0 {
 		return &t.New.Checks[i].Name, &t.New.Checks[i].NotValid
-	} else if i := slices.IndexFunc(t.New.ForeignKeys, func(k schema.ForeignKey) bool { return k.Name == name }); i >= 0 {
+	}
+	if i := slices.IndexFunc(t.New.ForeignKeys, func(k schema.ForeignKey) bool { return k.Name == name }); i >= 0 {
 		return &t.New.ForeignKeys[i].Name, &t.New.ForeignKeys[i].NotValid
 	}
 	return nil, nil
@@ -239,7 +247,8 @@ func (t *tableEdit) validateConstraint(name string) error {
 	if _, notValid := t.constraintFields(name); notValid != nil {
 		*notValid = false
 		return nil
-	} else if t.New.HasConstraint(name) {
+	}
+	if t.New.HasConstraint(name) {
 		return sqlerr.New(sqlerr.WrongObjectType, "constraint \"%s\" of relation \"%s\" is not a foreign key or check constraint", name, t.New.Name.Name)
 	}
 	return t.errNoConstraint(name)
@@ -247,9 +256,11 @@ func (t *tableEdit) validateConstraint(name string) error {
 
 func (t *tableEdit) alterConstraint(c *pg.Constraint) error {
 	if i := slices.IndexFunc(t.New.ForeignKeys, func(k schema.ForeignKey) bool { return k.Name == c.Conname }); i >= 0 {
-		t.New.ForeignKeys[i].Deferrable, t.New.ForeignKeys[i].InitiallyDeferred = c.Deferrable, c.Initdeferred
+		t.New.ForeignKeys[i].Deferrable = c.Deferrable
+		t.New.ForeignKeys[i].InitiallyDeferred = c.Initdeferred
 		return nil
-	} else if t.New.HasConstraint(c.Conname) {
+	}
+	if t.New.HasConstraint(c.Conname) {
 		return sqlerr.New(sqlerr.WrongObjectType, "constraint \"%s\" of relation \"%s\" is not a foreign key constraint", c.Conname, t.New.Name.Name)
 	}
 	return t.errNoConstraint(c.Conname)
@@ -286,7 +297,8 @@ func (d *definer) settleReferrer(parent *tableEdit, r schema.Reference) error {
 			WithDetail("Table \"%s\" references \"%s\".", r.Child.Name.Name, name).
 			WithHint("Truncate table \"%s\" at the same time, or use TRUNCATE ... CASCADE.", r.Child.Name.Name)
 	case parent.New != nil && parent.New.UniqueIndex(r.ParentColumns) != nil:
-		if r.Parent = parent.New; len(parent.Fill) > 0 {
+		r.Parent = parent.New
+		if len(parent.Fill) > 0 {
 			d.lock(r.Child, lock.ShareRowExclusive)
 		}
 		return checkReference(r)
@@ -311,11 +323,13 @@ func (t *tableEdit) finish() (err error) {
 		}
 		if err := checkReference(r); err != nil {
 			return err
-		} else if len(t.Fill) > 0 {
+		}
+		if len(t.Fill) > 0 {
 			t.lock(r.Parent, lock.ShareRowExclusive)
 		}
 	}
-	if t.Rules, err = t.bindRules(t.New); err != nil {
+	t.Rules, err = t.bindRules(t.New)
+	if err != nil {
 		return sqlerr.From(err).Unplaced()
 	}
 	for i, check := range t.New.Checks {
@@ -338,7 +352,8 @@ func (b *binder) setConstraints(stmt *pg.ConstraintsSetStmt) (plan.Statement, er
 		}
 		if !found {
 			return nil, sqlerr.New(sqlerr.UndefinedObject, "constraint \"%s\" does not exist", name)
-		} else if !deferrable && stmt.Deferred {
+		}
+		if !deferrable && stmt.Deferred {
 			return nil, sqlerr.New(sqlerr.WrongObjectType, "constraint \"%s\" is not deferrable", name)
 		}
 		statement.Names = append(statement.Names, name)

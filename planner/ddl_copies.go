@@ -38,9 +38,11 @@ func (b *binder) selectInto(node *pg.Node) (plan.Statement, error) {
 func (b *binder) createTableAs(stmt *pg.CreateTableAsStmt) (plan.Statement, error) {
 	if stmt.Objtype != pg.ObjectType_OBJECT_TABLE {
 		return nil, sqlerr.Unsupported("CREATE %s", featureName(stmt.Objtype.String()))
-	} else if err := handles(stmt.Into, "rel", "col_names", "on_commit", "skip_data", "options"); err != nil {
+	}
+	if err := handles(stmt.Into, "rel", "col_names", "on_commit", "skip_data", "options"); err != nil {
 		return nil, err
-	} else if err := checkParameters(tableParameters, stmt.Into.Options); err != nil {
+	}
+	if err := checkParameters(tableParameters, stmt.Into.Options); err != nil {
 		return nil, err
 	}
 	source, err := b.inline(stmt.Query, func(node *pg.Node) (plan.Statement, error) {
@@ -55,7 +57,11 @@ func (b *binder) createTableAs(stmt *pg.CreateTableAsStmt) (plan.Statement, erro
 		return nil, err
 	}
 	result := b.plan.Result
-	if b.plan.Tag, b.plan.Result, b.plan.Writes, b.plan.Transient = "CREATE TABLE AS", nil, true, true; b.DescribeOnly {
+	b.plan.Tag = "CREATE TABLE AS"
+	b.plan.Result = nil
+	b.plan.Writes = true
+	b.plan.Transient = true
+	if b.DescribeOnly {
 		return &plan.Unplanned{}, nil
 	}
 	d := &definer{binder: b}
@@ -117,11 +123,14 @@ func (t *tableEdit) addLikeColumns(clause *pg.TableLikeClause) (*likeness, error
 	object, isIndex := t.find(ref)
 	if object == nil {
 		return nil, ref.undefined()
-	} else if kind := schema.KindOf(object); isIndex || kind != "table" && kind != "view" {
+	}
+	if kind := schema.KindOf(object); isIndex || kind != "table" && kind != "view" {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "relation \"%s\" is invalid in LIKE clause", ref.Name.Name).At(ref.offset)
-	} else if object.Head().Database == schema.Shared {
+	}
+	if object.Head().Database == schema.Shared {
 		return nil, sqlerr.Unsupported("LIKE with a system view").At(ref.offset)
-	} else if err := t.Rights.Require(object, schema.Select); err != nil {
+	}
+	if err := t.Rights.Require(object, schema.Select); err != nil {
 		return nil, err
 	}
 	t.lock(object, lock.AccessShare)
@@ -130,7 +139,8 @@ func (t *tableEdit) addLikeColumns(clause *pg.TableLikeClause) (*likeness, error
 	for _, column := range schema.ColumnsOf(object) {
 		if t.New.OrdinalOf(column.Name) >= 0 {
 			return nil, duplicateColumn(column.Name)
-		} else if t.New.LastColumn >= MaxTableColumns {
+		}
+		if t.New.LastColumn >= MaxTableColumns {
 			return nil, sqlerr.New(sqlerr.TooManyColumns, "tables can have at most %d columns", MaxTableColumns)
 		}
 		t.New.AddColumn(l.column(column))
@@ -152,7 +162,8 @@ func (l *likeness) column(original schema.Column) schema.Column {
 	column.Domain = original.Domain
 	column.Collation = original.Collation
 	if l.includes(likeDefaults) && original.Identity == "" {
-		column.Default, column.DefaultUses = original.Default, original.DefaultUses
+		column.Default = original.Default
+		column.DefaultUses = original.DefaultUses
 	}
 	return column
 }
@@ -199,7 +210,8 @@ func (l *likeness) addConstraints() error {
 	for _, check := range l.source.Checks {
 		if !l.includes(likeConstraints) {
 			break
-		} else if _, err := l.constraintName(check.Name, nil, ""); err != nil {
+		}
+		if _, err := l.constraintName(check.Name, nil, ""); err != nil {
 			return err
 		}
 		l.New.Checks = append(l.New.Checks, schema.Check{Name: check.Name, Expression: l.expression(check.Expression), Remark: l.remark(check.Remark)})
@@ -221,14 +233,16 @@ func (l *likeness) addConstraints() error {
 }
 
 func (l *likeness) index(index schema.Index, primary bool) schema.Index {
-	index.ID, index.FirstID = 0, 0
+	index.ID = 0
+	index.FirstID = 0
 	index.ReplicaIdentity = false
 	index.Where, index.Remark = l.expression(index.Where), l.remark(index.Remark)
 	index.Columns, index.Include = slices.Clone(index.Columns), slices.Clone(index.Include)
 	var names []string
 	for i := range index.Columns {
 		column := &index.Columns[i]
-		if column.Expression = l.expression(column.Expression); column.Expression != nil {
+		column.Expression = l.expression(column.Expression)
+		if column.Expression != nil {
 			names = append(names, l.expressionName(column.Expression))
 			continue
 		}

@@ -30,17 +30,21 @@ var (
 )
 
 func (b *binder) createDatabase(stmt *pg.CreatedbStmt) (plan.Statement, error) {
-	b.plan.Tag, b.plan.Writes, b.plan.Transient = "CREATE DATABASE", true, true
+	b.plan.Tag = "CREATE DATABASE"
+	b.plan.Writes = true
+	b.plan.Transient = true
 	var seen []string
 	owner := b.Catalog.NameOfRole(b.Rights.ID)
 	for _, node := range stmt.Options {
 		option := node.GetDefElem()
 		if slices.Contains(seen, option.Defname) {
 			return nil, sqlerr.New(sqlerr.SyntaxError, "conflicting or redundant options").At(int(option.Location))
-		} else if err := b.checkDatabaseOption(option); err != nil {
+		}
+		if err := b.checkDatabaseOption(option); err != nil {
 			return nil, err
 		}
-		if seen = append(seen, option.Defname); option.Defname == "owner" && option.Arg != nil {
+		seen = append(seen, option.Defname)
+		if option.Defname == "owner" && option.Arg != nil {
 			owner = optionText(option)
 		}
 	}
@@ -84,7 +88,8 @@ func (b *binder) checkDatabaseOption(option *pg.DefElem) error {
 }
 
 func (b *binder) dropDatabase(stmt *pg.DropdbStmt) (plan.Statement, error) {
-	b.plan.Tag, b.plan.Writes = "DROP DATABASE", true
+	b.plan.Tag = "DROP DATABASE"
+	b.plan.Writes = true
 	if slices.Contains(templates, stmt.Dbname) {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "cannot drop a template database")
 	}

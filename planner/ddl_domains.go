@@ -32,14 +32,16 @@ func (d *definer) createDomain(stmt *pg.CreateDomainStmt) error {
 		err = setCollation(value, stmt.CollClause)
 	}
 	if base, ok := d.Catalog.Object(value.Domain).(*schema.Domain); ok {
-		value.Default, value.DefaultUses = base.Value.Default, base.Value.DefaultUses
+		value.Default = base.Value.Default
+		value.DefaultUses = base.Value.DefaultUses
 	}
 	seen := map[pg.ConstrType]bool{}
 	for i := 0; err == nil && i < len(stmt.Constraints); i++ {
 		c := stmt.Constraints[i].GetConstraint()
 		switch c.Contype {
 		case pg.ConstrType_CONSTR_DEFAULT:
-			if err = d.setDefault(value, c.RawExpr); seen[c.Contype] {
+			err = d.setDefault(value, c.RawExpr)
+			if seen[c.Contype] {
 				err = sqlerr.New(sqlerr.SyntaxError, "multiple default expressions")
 			}
 		case pg.ConstrType_CONSTR_NOTNULL, pg.ConstrType_CONSTR_NULL:
@@ -47,7 +49,8 @@ func (d *definer) createDomain(stmt *pg.CreateDomainStmt) error {
 		default:
 			err = e.addCheck(c)
 		}
-		if seen[c.Contype] = true; seen[pg.ConstrType_CONSTR_NULL] && seen[pg.ConstrType_CONSTR_NOTNULL] {
+		seen[c.Contype] = true
+		if seen[pg.ConstrType_CONSTR_NULL] && seen[pg.ConstrType_CONSTR_NOTNULL] {
 			err = sqlerr.New(sqlerr.SyntaxError, "conflicting NULL/NOT NULL constraints")
 		}
 	}
@@ -92,9 +95,11 @@ var notForDomains = map[pg.ConstrType]string{
 func (e domainEdit) addCheck(c *pg.Constraint) error {
 	if kind := notForDomains[c.Contype]; kind != "" {
 		return sqlerr.New(sqlerr.SyntaxError, "%s constraints not possible for domains", kind)
-	} else if c.Contype != pg.ConstrType_CONSTR_CHECK {
+	}
+	if c.Contype != pg.ConstrType_CONSTR_CHECK {
 		return sqlerr.Unsupported("%s on a domain", featureName(c.Contype.String()))
-	} else if err := e.freeName(c.Conname); err != nil {
+	}
+	if err := e.freeName(c.Conname); err != nil {
 		return err
 	}
 	check := schema.Check{Name: cmp.Or(c.Conname, joinName(e.domain.Name.Name, "", "check")), NotValid: c.SkipValidation}
@@ -105,7 +110,8 @@ func (e domainEdit) addCheck(c *pg.Constraint) error {
 	if err == nil {
 		_, err = e.required(bound, types.Bool, "CHECK")
 	}
-	if check.Expression = stored; err == nil && !check.NotValid {
+	check.Expression = stored
+	if err == nil && !check.NotValid {
 		err = e.validate(&check)
 	}
 	e.domain.Checks = append(e.domain.Checks, check)
@@ -121,7 +127,8 @@ func (e domainEdit) validate(check *schema.Check) (err error) {
 			column := table.Columns[i]
 			if e.isWithin(column) {
 				return errColumnUsesType(e.domain, table, column)
-			} else if !e.isBaseOf(column.Domain) {
+			}
+			if !e.isBaseOf(column.Domain) {
 				continue
 			}
 			e.lock(table, lock.ShareRowExclusive)
@@ -129,13 +136,17 @@ func (e domainEdit) validate(check *schema.Check) (err error) {
 			value := edit.oldColumns.columns[i].expr
 			holds, code, fault := isNotNull(value), sqlerr.NotNullViolation, "null values"
 			if check != nil {
-				code, fault = sqlerr.CheckViolation, "values that violate the new constraint"
-				if holds, err = e.recallCondition(check.Expression, e.domain.Row(), []*plan.Expr{value}, "CHECK"); err != nil {
+				code = sqlerr.CheckViolation
+				fault = "values that violate the new constraint"
+				holds, err = e.recallCondition(check.Expression, e.domain.Row(), []*plan.Expr{value}, "CHECK")
+				if err != nil {
 					return err
 				}
 			}
 			violation := sqlerr.New(code, "column \"%s\" of table \"%s\" contains %s", column.Name, table.Name.Name, fault)
-			violation.Schema, violation.Table, violation.Column = table.Schema, table.Name.Name, column.Name
+			violation.Schema = table.Schema
+			violation.Table = table.Name.Name
+			violation.Column = column.Name
 			edit.Verify = append(edit.Verify, guarded(value, holds, violation))
 		}
 	}
@@ -218,7 +229,8 @@ func (d *definer) renameDomainCheck(stmt *pg.RenameStmt) error {
 	check, err := e.existingCheck(stmt.Subname)
 	if err != nil {
 		return err
-	} else if err := e.freeName(stmt.Newname); err != nil {
+	}
+	if err := e.freeName(stmt.Newname); err != nil {
 		return err
 	}
 	check.Name = stmt.Newname

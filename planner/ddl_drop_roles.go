@@ -14,7 +14,8 @@ import (
 )
 
 func (d *definer) dropRoles(stmt *pg.DropRoleStmt) error {
-	if d.lockRoles(); !d.managesRoles() {
+	d.lockRoles()
+	if !d.managesRoles() {
 		return denied("permission denied to drop role")
 	}
 	var doomed []*schema.Role
@@ -26,7 +27,8 @@ func (d *definer) dropRoles(stmt *pg.DropRoleStmt) error {
 		if err != nil && stmt.MissingOk {
 			d.notice(sqlerr.SuccessfulCompletion, "%s, skipping", err)
 			continue
-		} else if err == nil {
+		}
+		if err == nil {
 			err = d.checkDroppable(role)
 		}
 		if err != nil {

@@ -25,7 +25,8 @@ func (d *definer) createEnum(stmt *pg.CreateEnumStmt) error {
 	for i, text := range words(stmt.Vals) {
 		if err := checkLabel(text); err != nil {
 			return err
-		} else if seen[text] {
+		}
+		if seen[text] {
 			return sqlerr.New(sqlerr.UniqueViolation, "enum label \"%s\" is given twice", text)
 		}
 		seen[text], enum.Labels = true, append(enum.Labels, types.Label{Text: text, Rank: int32(math.MinInt32/2 + i*spacing)})
@@ -57,13 +58,15 @@ func (d *definer) alterEnum(stmt *pg.AlterEnumStmt) error {
 	old, ok := object.(*schema.Enum)
 	if !ok {
 		return sqlerr.New(sqlerr.WrongObjectType, "%s is not an enum", schema.TypeName(object.Head().Name))
-	} else if err := checkLabel(stmt.NewVal); err != nil {
+	}
+	if err := checkLabel(stmt.NewVal); err != nil {
 		return err
 	}
 	// The tree does not tell an empty label from none. RENAME alone leaves NewValIsAfter unset without a neighbour.
 	renames, position := !stmt.NewValIsAfter && stmt.NewValNeighbor == "" && (stmt.OldVal != "" || d.renamesEmptyLabel()), 0
 	if renames {
-		if position, err = labelPosition(old, stmt.OldVal); err != nil {
+		position, err = labelPosition(old, stmt.OldVal)
+		if err != nil {
 			return err
 		}
 	}
@@ -80,8 +83,10 @@ func (d *definer) alterEnum(stmt *pg.AlterEnumStmt) error {
 		enum.Labels[position].Text = stmt.NewVal
 		return d.renameLabel(enum, stmt.OldVal, enum.Labels[position])
 	}
-	if position = len(enum.Labels); len(d.Statement.Literals) > 1 || stmt.NewValNeighbor != "" {
-		if position, err = labelPosition(old, stmt.NewValNeighbor); stmt.NewValIsAfter {
+	position = len(enum.Labels)
+	if len(d.Statement.Literals) > 1 || stmt.NewValNeighbor != "" {
+		position, err = labelPosition(old, stmt.NewValNeighbor)
+		if stmt.NewValIsAfter {
 			position++
 		}
 	}

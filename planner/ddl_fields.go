@@ -33,9 +33,11 @@ func (d *definer) editFields(name *pg.RangeVar) (*fieldEdit, error) {
 	old, isComposite := object.(*schema.Composite)
 	if object == nil || schema.IsType(object) && !isComposite {
 		return nil, ref.Undefined()
-	} else if !isComposite {
+	}
+	if !isComposite {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "\"%s\" is not a composite type", name.Relname)
-	} else if !d.Rights.Owns(old) {
+	}
+	if !d.Rights.Owns(old) {
 		return nil, schema.NotOwner("table", name.Relname) // as PostgreSQL calls it
 	}
 	e := &fieldEdit{definer: d, old: old, composite: schema.Copy(old)}
@@ -59,7 +61,8 @@ func (d *definer) renameField(stmt *pg.RenameStmt) error {
 	ordinal := e.composite.OrdinalOf(stmt.Subname)
 	if ordinal < 0 {
 		return undefinedColumn(stmt.Subname)
-	} else if e.composite.OrdinalOf(stmt.Newname) >= 0 {
+	}
+	if e.composite.OrdinalOf(stmt.Newname) >= 0 {
 		return e.errField(sqlerr.DuplicateColumn, stmt.Newname, "already exists")
 	}
 	e.composite.Columns[ordinal].Name = stmt.Newname
@@ -139,7 +142,8 @@ func (e *fieldEdit) isNamedBy(object schema.Object) bool {
 			return true
 		}
 	case *schema.Domain:
-		if columns, expressions = []schema.Column{object.Value}, expressionsOf(&schema.Table{Checks: object.Checks}); e.uses(object.Value) {
+		columns, expressions = []schema.Column{object.Value}, expressionsOf(&schema.Table{Checks: object.Checks})
+		if e.uses(object.Value) {
 			return true
 		}
 	case *schema.Table:
@@ -174,7 +178,8 @@ func (e *fieldEdit) rewrite(table *schema.Table, ordinal int) {
 	edit, t, convert := e.edit(table), e.Catalog.RowType(e.composite), e.rearranged
 	column := &edit.New.Columns[ordinal]
 	if column.Type.Element != nil {
-		t, convert = t.Array, func(v types.Value) (types.Value, error) { return v.List().Map(e.rearranged) }
+		t = t.Array
+		convert = func(v types.Value) (types.Value, error) { return v.List().Map(e.rearranged) }
 	}
 	column.Type.Type = t
 	edit.Fill[column.ID] = callOf(&functions.Function{Name: "rearrange", Result: t, Scalar: func(_ *functions.Context, args []types.Value) (types.Value, error) {

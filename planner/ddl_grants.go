@@ -33,7 +33,8 @@ func (d *definer) granting(stmt *pg.GrantStmt, alsoValid schema.Privileges) (g g
 	if g = (granting{definer: d, GrantStmt: stmt, class: grantClasses[stmt.Objtype]}); g.class == "" {
 		return g, sqlerr.Unsupported("a privilege on a %s", strings.ToLower(featureName(stmt.Objtype.String())))
 	}
-	if g.grantees, err = each(stmt.Grantees, d.grantee); err != nil {
+	g.grantees, err = each(stmt.Grantees, d.grantee)
+	if err != nil {
 		return g, err
 	}
 	for _, node := range stmt.Privileges {
@@ -70,7 +71,8 @@ func errInvalidPrivilege(privilege schema.Privileges, kind string) error {
 
 func (d *definer) grant(stmt *pg.GrantStmt) error {
 	var alsoValid schema.Privileges
-	if d.plan.Tag = grantTag(stmt.IsGrant); stmt.Objtype == pg.ObjectType_OBJECT_TABLE {
+	d.plan.Tag = grantTag(stmt.IsGrant)
+	if stmt.Objtype == pg.ObjectType_OBJECT_TABLE {
 		alsoValid = schema.Usage // as TABLE also takes a sequence
 	}
 	if stmt.Grantor != nil {
@@ -175,12 +177,14 @@ func (g granting) applyTo(old schema.Object) (err error) {
 	}
 	code, outcome := sqlerr.PrivilegeNotRevoked, "could be revoked"
 	if g.IsGrant {
-		code, outcome = sqlerr.PrivilegeNotGranted, "were granted"
+		code = sqlerr.PrivilegeNotGranted
+		outcome = "were granted"
 	}
 	if allowed == 0 {
 		g.warn(code, "no privileges %s for \"%s\"", outcome, name)
 		return nil
-	} else if allowed != wanted && g.privileges != 0 {
+	}
+	if allowed != wanted && g.privileges != 0 {
 		g.warn(code, "not all privileges %s for \"%s\"", outcome, name)
 	}
 	g.adjustObject(old, object)
@@ -198,7 +202,8 @@ func (g granting) changed(acl schema.ACL, owner, grantor schema.ID, privileges s
 		if g.IsGrant {
 			acl, err = g.Rights.Grant(acl, owner, grant)
 			continue
-		} else if g.GrantOption {
+		}
+		if g.GrantOption {
 			grant.Privileges = 0
 		}
 		acl, err = g.Rights.Revoke(acl, owner, grant, g.Behavior == pg.DropBehavior_DROP_CASCADE)
@@ -232,7 +237,8 @@ func (d *definer) alterDefaultPrivileges(stmt *pg.AlterDefaultPrivilegesStmt) er
 	}
 	for i := 0; err == nil && i < len(specs); i++ {
 		var role *schema.Role
-		if role, err = d.role(specs[i].GetRoleSpec()); err == nil {
+		role, err = d.role(specs[i].GetRoleSpec())
+		if err == nil {
 			err = d.mustBeMember(role)
 		}
 		for j := 0; err == nil && j < len(places); j++ {
@@ -258,7 +264,8 @@ func (g granting) changeDefault(role *schema.Role, namespace schema.ID) (err err
 		privileges = g.class.All()
 	}
 	entry.ACL, err = g.changed(entry.ACL, role.ID, role.ID, privileges)
-	if entry.ACL = entry.ACL.Sorted(); !slices.Equal(entry.ACL, usual) {
+	entry.ACL = entry.ACL.Sorted()
+	if !slices.Equal(entry.ACL, usual) {
 		role.Defaults = append(role.Defaults, entry)
 	}
 	return err
@@ -272,7 +279,8 @@ func (d *definer) stripDefaults(roles []*schema.Role) {
 		for _, entry := range role.Defaults {
 			acl := slices.DeleteFunc(slices.Clone(entry.ACL), func(g schema.Grant) bool { return hasRole(roles, g.Grantee) })
 			if entry.Database == d.Database && (hasRole(roles, role.ID) || len(acl) < len(entry.ACL)) {
-				changed, entry.ACL = true, acl
+				changed = true
+				entry.ACL = acl
 				if hasRole(roles, role.ID) || entry.Namespace != 0 && len(acl) == 0 || entry.Namespace == 0 && slices.Equal(acl, entry.Class.DefaultACL(role.ID)) {
 					continue
 				}

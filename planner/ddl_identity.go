@@ -16,9 +16,11 @@ func (t *tableEdit) addSerial(column *schema.Column, options sequenceOptions) er
 	name := t.New.Sibling(t.unusedName(column.Name, "seq"))
 	if given := options["sequence_name"]; given != nil {
 		parts := words(given.Arg.GetList().Items)
-		if name.Name = parts[len(parts)-1]; len(parts) > 1 && parts[len(parts)-2] != name.Schema {
+		name.Name = parts[len(parts)-1]
+		if len(parts) > 1 && parts[len(parts)-2] != name.Schema {
 			return sqlerr.Unsupported("an identity sequence outside its table's schema")
-		} else if _, err := t.exists(name, false); err != nil {
+		}
+		if _, err := t.exists(name, false); err != nil {
 			return err
 		}
 	}
@@ -29,7 +31,8 @@ func (t *tableEdit) addSerial(column *schema.Column, options sequenceOptions) er
 	sequence.Identity = column.Identity != ""
 	t.Serials[column.ID] = *sequence
 	qualified := parser.QuoteIdentifier(name.Schema) + "." + parser.QuoteIdentifier(name.Name)
-	column.Default, column.DefaultUses = fmt.Sprintf("nextval(%s)", parser.QuoteLiteral(qualified)), []schema.ID{plan.NewSerial}
+	column.Default = fmt.Sprintf("nextval(%s)", parser.QuoteLiteral(qualified))
+	column.DefaultUses = []schema.ID{plan.NewSerial}
 	column.NotNull = true
 	return nil
 }
@@ -45,9 +48,11 @@ func (t *tableEdit) makeIdentity(column *schema.Column, c *pg.Constraint) error 
 	options, err := sequenceOptionsOf(c.Options, "sequence_name")
 	if err != nil {
 		return err
-	} else if options["as"] != nil {
+	}
+	if options["as"] != nil {
 		return errRedundant.At(int(options["as"].Location))
-	} else if err := checkIdentityType(column); err != nil {
+	}
+	if err := checkIdentityType(column); err != nil {
 		return err
 	}
 	column.Identity = schema.Identity(c.GeneratedWhen)
@@ -84,11 +89,13 @@ func (t *tableEdit) setIdentity(column *schema.Column, nodes []*pg.Node) error {
 	options, err := sequenceOptionsOf(nodes, "generated")
 	if err != nil {
 		return err
-	} else if column.Identity == "" {
+	}
+	if column.Identity == "" {
 		return t.errNotIdentity(column)
 	}
 	if generated := options["generated"]; generated != nil {
-		if column.Identity = schema.Identity(generated.Arg.GetInteger().Ival); len(options) == 1 {
+		column.Identity = schema.Identity(generated.Arg.GetInteger().Ival)
+		if len(options) == 1 {
 			return nil
 		}
 	}
@@ -138,7 +145,9 @@ func (t *tableEdit) dropIdentity(column *schema.Column, command *pg.AlterTableCm
 		return t.skipOrFail(command, t.errNotIdentity(column), sqlerr.SuccessfulCompletion)
 	}
 	t.dropObject(t.Catalog.Object(column.DefaultUses[0]))
-	column.Identity, column.Default, column.DefaultUses = "", "", nil
+	column.Identity = ""
+	column.Default = ""
+	column.DefaultUses = nil
 	return nil
 }
 

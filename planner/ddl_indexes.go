@@ -51,7 +51,8 @@ func (t *tableEdit) addKeys(constraints []*pg.Constraint) error {
 			}
 			if err := handles(c, "contype", "conname", "keys", "nulls_not_distinct", "including", "options", "indexspace", "deferrable", "initdeferred"); err != nil {
 				return err
-			} else if err := cmp.Or(checkTablespace(c.Indexspace), checkParameters(indexParameters, c.Options)); err != nil {
+			}
+			if err := cmp.Or(checkTablespace(c.Indexspace), checkParameters(indexParameters, c.Options)); err != nil {
 				return err
 			}
 			i := slices.IndexFunc(keys, func(key *pg.Constraint) bool { return sameIndex(key, c) })
@@ -81,7 +82,8 @@ func (t *tableEdit) addKey(c *pg.Constraint, primary bool) error {
 		Deferrable: c.Deferrable, InitiallyDeferred: c.Initdeferred, DeferrablePrimary: primary && c.Deferrable,
 	}
 	var err error
-	if index.Include, err = t.columnIDs(words(c.Including)); err != nil {
+	index.Include, err = t.columnIDs(words(c.Including))
+	if err != nil {
 		return err
 	}
 	kind, location := "unique", int(c.Location)
@@ -97,7 +99,8 @@ func (t *tableEdit) addKey(c *pg.Constraint, primary bool) error {
 		if index.Covers(column.ID) {
 			return sqlerr.New(sqlerr.DuplicateColumn, "column \"%s\" appears twice in %s constraint", name, kind).At(location)
 		}
-		index.Columns, column.NotNull = append(index.Columns, schema.IndexColumn{ID: column.ID}), column.NotNull || primary
+		index.Columns = append(index.Columns, schema.IndexColumn{ID: column.ID})
+		column.NotNull = column.NotNull || primary
 	}
 	if !primary {
 		return t.addIndex(index, "key")
@@ -105,7 +108,8 @@ func (t *tableEdit) addKey(c *pg.Constraint, primary bool) error {
 	if t.New.PrimaryKey().Name != "" {
 		return sqlerr.New(sqlerr.InvalidTableDefinition, "multiple primary keys for table \"%s\" are not allowed", t.New.Name.Name).At(location)
 	}
-	if index.Name = cmp.Or(index.Name, t.unusedName("", "pkey")); index.Deferrable {
+	index.Name = cmp.Or(index.Name, t.unusedName("", "pkey"))
+	if index.Deferrable {
 		return t.addIndex(index, "pkey")
 	}
 	*t.New.Primary() = index
@@ -126,7 +130,8 @@ func (t *tableEdit) columnIDs(names []string) (ids []schema.ColumnID, err error)
 
 func (t *tableEdit) index(stmt *pg.IndexStmt) (index schema.Index, err error) {
 	index = schema.Index{Name: stmt.Idxname, Unique: stmt.Unique, NullsNotDistinct: stmt.NullsNotDistinct}
-	if index.Columns, err = each(stmt.IndexParams, t.indexColumn); err != nil {
+	index.Columns, err = each(stmt.IndexParams, t.indexColumn)
+	if err != nil {
 		return index, err
 	}
 	for _, node := range stmt.IndexIncludingParams {
@@ -139,7 +144,8 @@ func (t *tableEdit) index(stmt *pg.IndexStmt) (index schema.Index, err error) {
 		name, fallback := t.impliedName(node.GetIndexElem().Expr)
 		names = append(names, cmp.Or(node.GetIndexElem().Name, name, fallback, "expr"))
 	}
-	if index.Include, err = t.columnIDs(names[len(stmt.IndexParams):]); err != nil {
+	index.Include, err = t.columnIDs(names[len(stmt.IndexParams):])
+	if err != nil {
 		return index, err
 	}
 	if index.Name == "" {
@@ -149,7 +155,8 @@ func (t *tableEdit) index(stmt *pg.IndexStmt) (index schema.Index, err error) {
 		return index, nil
 	}
 	var e *plan.Expr
-	if index.Where, e, err = t.store(t.New, stmt.WhereClause, indexPredicateClause); err == nil && !immutable(e) {
+	index.Where, e, err = t.store(t.New, stmt.WhereClause, indexPredicateClause)
+	if err == nil && !immutable(e) {
 		err = sqlerr.New(sqlerr.InvalidObjectDefinition, "functions in index predicate must be marked IMMUTABLE")
 	}
 	return index, err
@@ -249,7 +256,8 @@ func (t *tableEdit) retypeIndexes() error {
 		for j, key := range rule.Keys {
 			if index.Columns[j].Expression == nil {
 				continue
-			} else if !immutable(key) {
+			}
+			if !immutable(key) {
 				return sqlerr.New(sqlerr.InvalidObjectDefinition, "functions in index expression must be marked IMMUTABLE")
 			}
 			index.Columns[j].Type.Type = key.Type

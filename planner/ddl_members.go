@@ -37,7 +37,9 @@ func (d *definer) grantRoles(stmt *pg.GrantRoleStmt) error {
 		grantor, err := d.role(stmt.Grantor)
 		if err != nil {
 			return err
-		} else if change.grantor = grantor.ID; grantor.ID != d.Rights.ID && !d.Rights.Superuser {
+		}
+		change.grantor = grantor.ID
+		if grantor.ID != d.Rights.ID && !d.Rights.Superuser {
 			return denied("must be superuser to set grantor")
 		}
 	}
@@ -64,9 +66,11 @@ func (d *definer) addFirstMemberships(role *schema.Role, options map[string]*pg.
 		group, err := d.role(node.GetRoleSpec())
 		if err != nil {
 			return err
-		} else if err := d.mustAdminister(group); err != nil {
+		}
+		if err := d.mustAdminister(group); err != nil {
 			return err
-		} else if err := d.addMember(group, role, change); err != nil {
+		}
+		if err := d.addMember(group, role, change); err != nil {
 			return err
 		}
 	}
@@ -79,7 +83,8 @@ func (d *definer) addFirstMemberships(role *schema.Role, options map[string]*pg.
 func (d *definer) mustAdminister(group *schema.Role) error {
 	if group.Superuser && !d.Rights.Superuser {
 		return denied("must be superuser to alter superusers")
-	} else if !d.Rights.CreateRole && !d.Rights.Administers(group.ID) {
+	}
+	if !d.Rights.CreateRole && !d.Rights.Administers(group.ID) {
 		return denied("must have admin option on role \"%s\"", group.Name.Name)
 	}
 	return nil

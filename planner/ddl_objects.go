@@ -20,7 +20,8 @@ func (d *definer) createObject(object schema.Object) {
 func (d *definer) replaceObject(old, replacement schema.Object) {
 	d.lock(old, lock.AccessExclusive)
 	if i := slices.IndexFunc(d.objects, func(c plan.ObjectChange) bool { return c.Old == old }); i >= 0 {
-		d.objects[i].New, d.objects[i].Adjusts = replacement, false
+		d.objects[i].New = replacement
+		d.objects[i].Adjusts = false
 		return
 	}
 	d.objects = append(d.objects, plan.ObjectChange{Old: old, New: replacement})
@@ -42,10 +43,12 @@ func (d *definer) adjustObject(old, replacement schema.Object) {
 func (d *definer) dropObject(object schema.Object) {
 	if d.dropped[object] {
 		return
-	} else if d.dropped == nil {
+	}
+	if d.dropped == nil {
 		d.dropped = map[schema.Object]bool{}
 	}
-	d.doomed, d.dropped[object] = append(d.doomed, object), true
+	d.doomed = append(d.doomed, object)
+	d.dropped[object] = true
 	if table, ok := object.(*schema.Table); ok {
 		d.lock(table, lock.AccessExclusive)
 		d.needsIdle("DROP TABLE", table)

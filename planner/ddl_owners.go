@@ -21,7 +21,8 @@ func (d *definer) mustOwn(object schema.Object) error {
 	name := object.Head().Name
 	if name.Database == schema.Shared && name.Schema != "" {
 		return errSystemView(reference{Name: name})
-	} else if namespace := d.Catalog.Namespace(d.Database, name.Schema); d.drops && namespace != nil && d.Rights.Owns(namespace) {
+	}
+	if namespace := d.Catalog.Namespace(d.Database, name.Schema); d.drops && namespace != nil && d.Rights.Owns(namespace) {
 		return nil
 	}
 	return d.Rights.RequireOwner(object)
@@ -143,7 +144,8 @@ func (d *definer) changeOwner(object schema.Object, to *pg.RoleSpec) error {
 	owner, err := d.role(to)
 	if err != nil || owner.ID == object.(schema.Owned).OwnerID() {
 		return err
-	} else if isOwned(object) {
+	}
+	if isOwned(object) {
 		sequence := object.(*schema.Sequence)
 		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot change owner of sequence \"%s\"", sequence.Name.Name).
 			WithDetail("Sequence \"%s\" is linked to table \"%s\".", sequence.Name.Name, d.Catalog.Object(sequence.Owner.Table).Head().Name.Name)
@@ -218,7 +220,8 @@ func (d *definer) reassignOwned(stmt *pg.ReassignOwnedStmt) error {
 	heir, err := d.role(stmt.Newrole)
 	if err != nil {
 		return err
-	} else if !d.Rights.ActsAs(heir.ID) {
+	}
+	if !d.Rights.ActsAs(heir.ID) {
 		return denied("permission denied to reassign objects")
 	}
 	for _, object := range d.objectsWithOwners() {

@@ -46,7 +46,8 @@ func (d *definer) renameLabel(enum *schema.Enum, from string, to types.Label) er
 		case *schema.Domain:
 			domain := schema.Copy(old)
 			r.columnDefault(&domain.Value)
-			if domain.Checks = r.checks(old.Checks, old.Row()); r.changed {
+			domain.Checks = r.checks(old.Checks, old.Row())
+			if r.changed {
 				changes = append(changes, schema.Change{ID: old.ID, Object: domain})
 				d.replaceObject(old, domain)
 			}
@@ -56,7 +57,8 @@ func (d *definer) renameLabel(enum *schema.Enum, from string, to types.Label) er
 			for i := range view.Columns {
 				r.columnDefault(&view.Columns[i])
 			}
-			if view.Query = r.text(old.Query, func(b *binder) (*plan.Expr, error) { _, _, err := b.view(old); return nil, err }); r.changed {
+			view.Query = r.text(old.Query, func(b *binder) (*plan.Expr, error) { _, _, err := b.view(old); return nil, err })
+			if r.changed {
 				d.replaceObject(old, view)
 			}
 		}
@@ -77,7 +79,8 @@ func (r *relabeller) holdsLabels(column schema.Column) bool { return r.isEnum(co
 func (r *relabeller) value(v types.Value) (types.Value, error) {
 	if v.Kind() == types.KindList {
 		return v.List().Map(r.value)
-	} else if v.Str() == r.from {
+	}
+	if v.Str() == r.from {
 		return r.to, nil
 	}
 	return v, nil
@@ -92,7 +95,8 @@ func (r *relabeller) rows(edit *tableEdit) {
 		e.Function = &functions.Function{Name: "relabel", Result: e.Type, Scalar: func(_ *functions.Context, args []types.Value) (types.Value, error) {
 			return r.value(args[0])
 		}}
-		edit.Fill[column.ID], edit.relabelled = e, true
+		edit.Fill[column.ID] = e
+		edit.relabelled = true
 		edit.rebuild()
 	}
 }
@@ -146,7 +150,8 @@ func (r *relabeller) text(text string, bind func(*binder) (*plan.Expr, error)) s
 		if !found {
 			r.err = sqlerr.Unsupported("renaming a label in the expression %s", text)
 		}
-		text, r.changed = text[:offset]+replacements[offset][1]+rest, true
+		text = text[:offset] + replacements[offset][1] + rest
+		r.changed = true
 	}
 	return text
 }

@@ -89,7 +89,8 @@ func (d *definer) managesRoles() bool { return d.Rights.Superuser || d.Rights.Cr
 func (d *definer) mustManage(role *schema.Role, verb, otherwise string) error {
 	if role.Superuser && !d.Rights.Superuser {
 		return denied("must be superuser to %s superusers", verb)
-	} else if !d.managesRoles() {
+	}
+	if !d.managesRoles() {
 		return denied("%s", otherwise)
 	}
 	return nil
@@ -105,7 +106,8 @@ func checkNotReserved(name, detail string) error {
 const reservedPrefix, reservedRoles = `Role names starting with "pg_" are reserved.`, "Cannot alter reserved roles."
 
 func (d *definer) claimRoleName(name string) error {
-	if d.lockRoles(); d.Catalog.Role(name) != nil && !strings.HasPrefix(name, "pg_") {
+	d.lockRoles()
+	if d.Catalog.Role(name) != nil && !strings.HasPrefix(name, "pg_") {
 		return sqlerr.New(sqlerr.DuplicateObject, "role \"%s\" already exists", name)
 	}
 	return checkNotReserved(name, reservedPrefix)
@@ -163,7 +165,8 @@ func (d *definer) setAttributes(role *schema.Role, options map[string]*pg.DefEle
 		d.notice(sqlerr.SuccessfulCompletion, "SYSID can no longer be specified")
 	}
 	if option := options["connectionlimit"]; option != nil {
-		if role.ConnectionLimit = option.Arg.GetInteger().GetIval(); role.ConnectionLimit < -1 {
+		role.ConnectionLimit = option.Arg.GetInteger().GetIval()
+		if role.ConnectionLimit < -1 {
 			return sqlerr.New(sqlerr.InvalidParameterValue, "invalid connection limit: %d", role.ConnectionLimit)
 		}
 	}
@@ -238,7 +241,8 @@ func (d *definer) renameRole(from, to string) error {
 	}
 	if err := cmp.Or(checkNotReserved(from, reservedPrefix), d.claimRoleName(to), d.mustManage(old, "rename", "permission denied to rename role")); err != nil {
 		return err
-	} else if old.ID == schema.SuperuserID {
+	}
+	if old.ID == schema.SuperuserID {
 		return sqlerr.Unsupported("renaming the role \"%s\"", from)
 	}
 	d.editRole(old).Name.Name = to

@@ -16,7 +16,8 @@ func (d *definer) createSchema(stmt *pg.CreateSchemaStmt) error {
 	owner, err := d.role(cmp.Or(stmt.Authrole, currentUser.GetRoleSpec()))
 	if err != nil {
 		return err
-	} else if err := cmp.Or(d.mustCreateSchemas(), d.mustBeMember(owner)); err != nil {
+	}
+	if err := cmp.Or(d.mustCreateSchemas(), d.mustBeMember(owner)); err != nil {
 		return err
 	}
 	name := cmp.Or(stmt.Schemaname, owner.Name.Name)
@@ -36,7 +37,8 @@ func (d *definer) claimSchemaName(name string) error {
 	d.plan.Names = append(d.plan.Names, schema.NamespaceName(d.Database, name))
 	if strings.HasPrefix(name, "pg_") {
 		return sqlerr.New(sqlerr.ReservedName, "unacceptable schema name \"%s\"", name).WithDetail("The prefix \"pg_\" is reserved for system schemas.")
-	} else if schema.IsSystem(name) || d.Catalog.Namespace(d.Database, name) != nil {
+	}
+	if schema.IsSystem(name) || d.Catalog.Namespace(d.Database, name) != nil {
 		return sqlerr.New(sqlerr.DuplicateSchema, "schema \"%s\" already exists", name)
 	}
 	return nil
@@ -55,7 +57,8 @@ func (d *definer) ownSchema(name string) (*schema.Namespace, error) {
 func (d *definer) userSchema(name string) (*schema.Namespace, error) {
 	if namespace := d.Catalog.Namespace(d.Database, name); namespace != nil {
 		return namespace, nil
-	} else if schema.IsSystem(name) {
+	}
+	if schema.IsSystem(name) {
 		return nil, sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied: \"%s\" is a system schema", name)
 	}
 	return nil, schema.UndefinedSchema(name)
@@ -81,7 +84,8 @@ func (d *definer) renameSchema(from, to string) error {
 	old, err := d.ownSchema(from)
 	if err != nil {
 		return err
-	} else if err := cmp.Or(d.mustCreateSchemas(), d.claimSchemaName(to)); err != nil {
+	}
+	if err := cmp.Or(d.mustCreateSchemas(), d.claimSchemaName(to)); err != nil {
 		return err
 	}
 	renamed := schema.Copy(old)
@@ -104,7 +108,8 @@ func (d *definer) setSchema(stmt *pg.AlterObjectSchemaStmt) error {
 	}
 	if object.Head().Temporary() || stmt.Newschema == schema.TemporaryAlias {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot move objects into or out of temporary schemas")
-	} else if isOwned(object) {
+	}
+	if isOwned(object) {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot move an owned sequence into another schema")
 	}
 	target, err := d.userSchema(stmt.Newschema)
@@ -122,7 +127,8 @@ func (d *definer) setSchema(stmt *pg.AlterObjectSchemaStmt) error {
 	for _, object := range moved {
 		for name := range schema.Names(object) {
 			name.Schema = stmt.Newschema
-			if d.plan.Names = append(d.plan.Names, name); d.Catalog.Lookup(name) != nil {
+			d.plan.Names = append(d.plan.Names, name)
+			if d.Catalog.Lookup(name) != nil {
 				return sqlerr.New(sqlerr.DuplicateTable, "relation \"%s\" already exists in schema \"%s\"", name.Name, name.Schema)
 			}
 		}
@@ -152,7 +158,8 @@ func (d *definer) placeNew(node *pg.RangeVar, temporary bool) (schema.Name, erro
 	}
 	switch namespace := d.Catalog.Namespace(d.Database, ref.Schema); {
 	case ref.Schema == "" && temporary || ref.Schema == schema.TemporaryAlias || ref.Schema != "" && ref.Schema == d.TemporarySchema:
-		ref.Schema, d.plan.Temporary = d.TemporarySchema, true
+		ref.Schema = d.TemporarySchema
+		d.plan.Temporary = true
 	case ref.Schema == "":
 		err = sqlerr.New(sqlerr.InvalidSchemaName, "no schema has been selected to create in").At(ref.offset)
 	case schema.IsSystem(ref.Schema):
@@ -209,7 +216,8 @@ func (d *definer) alteredRelation(node *pg.RangeVar, kind pg.ObjectType, missing
 	if object == nil && missingOK {
 		d.notice(sqlerr.SuccessfulCompletion, "relation \"%s\" does not exist, skipping", node.Relname)
 		return nil, nil
-	} else if object != nil && kind == pg.ObjectType_OBJECT_TABLE {
+	}
+	if object != nil && kind == pg.ObjectType_OBJECT_TABLE {
 		for other, name := range relationKinds {
 			if name == schema.KindOf(object) {
 				kind = other

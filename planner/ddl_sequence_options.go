@@ -25,7 +25,8 @@ func sequenceOptionsOf(nodes []*pg.Node, more ...string) (sequenceOptions, error
 		option := node.GetDefElem()
 		if options[option.Defname] != nil {
 			return nil, errRedundant.At(int(option.Location))
-		} else if !slices.Contains(known, option.Defname) {
+		}
+		if !slices.Contains(known, option.Defname) {
 			return nil, sqlerr.New(sqlerr.SyntaxError, "invalid sequence option %s", featureName(option.Defname)).At(int(option.Location))
 		}
 		options[option.Defname] = option
@@ -64,7 +65,8 @@ func (o sequenceOptions) apply(s *schema.Sequence, t *types.Type) error {
 	}
 	if err := o.read("increment", &s.Increment); err != nil {
 		return err
-	} else if s.Increment == 0 {
+	}
+	if s.Increment == 0 {
 		return sqlerr.New(sqlerr.InvalidParameterValue, "INCREMENT must not be zero")
 	}
 	if err := o.applyBounds(s, t); err != nil {
@@ -75,14 +77,18 @@ func (o sequenceOptions) apply(s *schema.Sequence, t *types.Type) error {
 	}
 	if err := o.read("start", &s.Start); err != nil {
 		return err
-	} else if err := s.Admit("START", s.Start); err != nil {
+	}
+	if err := s.Admit("START", s.Start); err != nil {
 		return err
 	}
-	if s.Counter, s.Origin = 0, nil; isNew || o["restart"] != nil {
+	s.Counter = 0
+	s.Origin = nil
+	if isNew || o["restart"] != nil {
 		s.Origin = &schema.Position{Last: s.Start}
 		if err := o.read("restart", &s.Origin.Last); err != nil {
 			return err
-		} else if err := s.Admit("RESTART", s.Origin.Last); err != nil {
+		}
+		if err := s.Admit("RESTART", s.Origin.Last); err != nil {
 			return err
 		}
 	}
@@ -118,7 +124,8 @@ func (o sequenceOptions) applyBounds(s *schema.Sequence, t *types.Type) error {
 	}{{"maxvalue", &s.Max}, {"minvalue", &s.Min}} {
 		if err := o.read(bound.name, bound.value); err != nil {
 			return err
-		} else if *bound.value > limit || *bound.value < ^limit {
+		}
+		if *bound.value > limit || *bound.value < ^limit {
 			return sqlerr.New(sqlerr.InvalidParameterValue, "%s (%d) is out of range for sequence data type %s", featureName(bound.name), *bound.value, t)
 		}
 	}

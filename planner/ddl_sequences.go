@@ -61,7 +61,8 @@ func (d *definer) relationNamed(node *pg.RangeVar, missingOK bool) (object schem
 
 // ownRelation is relationNamed for one that the statement will change.
 func (d *definer) ownRelation(node *pg.RangeVar, missingOK bool) (object schema.Object, isIndex bool, err error) {
-	if object, isIndex, err = d.relationNamed(node, missingOK); object != nil {
+	object, isIndex, err = d.relationNamed(node, missingOK)
+	if object != nil {
 		err = d.mustOwnNamed(object, node.Relname)
 	}
 	if err != nil {
@@ -112,15 +113,19 @@ func (d *definer) alterSequence(stmt *pg.AlterSeqStmt) error {
 func (d *definer) setOwner(sequence *schema.Sequence, option *pg.DefElem) error {
 	if option == nil {
 		return nil
-	} else if sequence.Identity {
+	}
+	if sequence.Identity {
 		return errIdentityOwner(d.Catalog, sequence)
 	}
 	parts := words(option.Arg.GetList().Items)
-	if sequence.Owner = (schema.ColumnRef{}); len(parts) == 1 && parts[0] == "none" {
+	sequence.Owner = (schema.ColumnRef{})
+	if len(parts) == 1 && parts[0] == "none" {
 		return nil
-	} else if len(parts) == 1 {
+	}
+	if len(parts) == 1 {
 		return sqlerr.New(sqlerr.SyntaxError, "invalid OWNED BY option").WithHint("Specify OWNED BY table.column or OWNED BY NONE.")
-	} else if len(parts) > 3 {
+	}
+	if len(parts) > 3 {
 		return unsupported("catalogname")
 	}
 	parts = append([]string{""}, parts...)
@@ -128,9 +133,11 @@ func (d *definer) setOwner(sequence *schema.Sequence, option *pg.DefElem) error 
 	table, err := d.userTable(reference{schema.Name{Database: d.Database, Schema: parts[0], Name: parts[1]}, -1}, lock.AccessShare)
 	if err != nil {
 		return err
-	} else if table.OwnerID() != sequence.OwnerID() {
+	}
+	if table.OwnerID() != sequence.OwnerID() {
 		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "sequence must have same owner as table it is linked to")
-	} else if table.Schema != sequence.Schema {
+	}
+	if table.Schema != sequence.Schema {
 		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "sequence must be in same schema as table it is linked to")
 	}
 	ordinal := table.OrdinalOf(parts[2])

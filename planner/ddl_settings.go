@@ -14,7 +14,8 @@ import (
 func (d *definer) alterRoleSetting(stmt *pg.AlterRoleSetStmt) error {
 	if stmt.Role == nil {
 		return sqlerr.Unsupported("ALTER ROLE ALL")
-	} else if err := checkNotReserved(stmt.Role.Rolename, reservedRoles); err != nil {
+	}
+	if err := checkNotReserved(stmt.Role.Rolename, reservedRoles); err != nil {
 		return err
 	}
 	old, err := d.role(stmt.Role)
@@ -59,7 +60,8 @@ func (d *definer) changedSettings(old []schema.Setting, database schema.ID, stmt
 	}
 	setting := schema.Setting{Database: database}
 	if assignment.Name != "" {
-		if setting.Name, setting.Value, err = d.CheckSetting(assignment); err != nil {
+		setting.Name, setting.Value, err = d.CheckSetting(assignment)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -44,7 +44,8 @@ func (d *definer) typeDefinition(node *pg.Node) (planned bool, err error) {
 			return false, nil
 		}
 		var object schema.Object
-		if object, err = d.typeToAlter(n.AlterOwnerStmt.Object, n.AlterOwnerStmt.ObjectType); err == nil {
+		object, err = d.typeToAlter(n.AlterOwnerStmt.Object, n.AlterOwnerStmt.ObjectType)
+		if err == nil {
 			err = d.changeOwner(object, n.AlterOwnerStmt.Newowner)
 		}
 	case *pg.Node_AlterObjectSchemaStmt:
@@ -79,7 +80,8 @@ func (d *definer) newTypeName(parts ...string) (schema.Name, error) {
 }
 
 func (d *definer) claimTypeName(name schema.Name) error {
-	if d.plan.Names = append(d.plan.Names, name); d.Catalog.Lookup(name) != nil {
+	d.plan.Names = append(d.plan.Names, name)
+	if d.Catalog.Lookup(name) != nil {
 		return duplicateType(name)
 	}
 	return nil
@@ -156,7 +158,8 @@ func (d *definer) renameTypeOrSequence(stmt *pg.RenameStmt) (planned bool, err e
 		object, isIndex := d.find(ref)
 		if _, isSequence := object.(*schema.Sequence); !isSequence && !isIndex {
 			return false, nil
-		} else if isIndex {
+		}
+		if isIndex {
 			d.plan.Tag = "ALTER " + featureName(kind.String())
 			return true, d.renameIndex(stmt)
 		}
@@ -166,7 +169,8 @@ func (d *definer) renameTypeOrSequence(stmt *pg.RenameStmt) (planned bool, err e
 }
 
 func (d *definer) dropTypesOrSequences(stmt *pg.DropStmt) error {
-	d.plan.Tag, d.cascade = "DROP "+featureName(stmt.RemoveType.String()), stmt.Behavior == pg.DropBehavior_DROP_CASCADE
+	d.plan.Tag = "DROP " + featureName(stmt.RemoveType.String())
+	d.cascade = stmt.Behavior == pg.DropBehavior_DROP_CASCADE
 	for _, node := range stmt.Objects {
 		var object schema.Object
 		var err error

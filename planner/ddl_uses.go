@@ -86,7 +86,8 @@ func (r *release) loses(ids []schema.ID, part string, table *schema.Table) bool 
 	i := slices.IndexFunc(ids, func(id schema.ID) bool { return r.gone[id] != "" })
 	if i < 0 || r.err != nil {
 		return false
-	} else if table != nil {
+	}
+	if table != nil {
 		part += r.describeObject(table)
 	}
 	r.lose(part, r.gone[ids[i]])

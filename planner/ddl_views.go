@@ -28,12 +28,14 @@ func (d *definer) createView(stmt *pg.ViewStmt) error {
 		temporary = true
 		d.notice(sqlerr.SuccessfulCompletion, "view \"%s\" will be a temporary view", stmt.View.Relname)
 	}
-	if view.Name, err = d.placeNew(stmt.View, temporary); err != nil {
+	view.Name, err = d.placeNew(stmt.View, temporary)
+	if err != nil {
 		return sqlerr.From(err).Unplaced()
 	}
 	if old := d.Catalog.Lookup(view.Name); stmt.Replace && old != nil {
 		return d.replaceView(old, view)
-	} else if exists, err := d.exists(view.Name, false); exists {
+	}
+	if exists, err := d.exists(view.Name, false); exists {
 		return err
 	}
 	d.createObject(view)
@@ -45,7 +47,8 @@ var viewParameters = map[string]parameter{"security_barrier": {}, "security_invo
 func setViewOptions(view *schema.View, options []*pg.Node, reset bool) error {
 	if hasOption(options, "check_option") {
 		return sqlerr.Unsupported("the parameter check_option").WithHint("Use WITH CHECK OPTION.")
-	} else if err := checkParameters(viewParameters, options); err != nil {
+	}
+	if err := checkParameters(viewParameters, options); err != nil {
 		return err
 	}
 	for _, node := range options {
@@ -83,7 +86,8 @@ func (d *definer) bindView(stmt *pg.ViewStmt) (*schema.View, error) {
 	}
 	if view.Check != schema.NoCheck && (updateObstacle(query) != "" || !d.isPerRow(query)) {
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "WITH CHECK OPTION is supported only on automatically updatable views")
-	} else if len(stmt.Aliases) > len(selected.outputs) {
+	}
+	if len(stmt.Aliases) > len(selected.outputs) {
 		return nil, sqlerr.New(sqlerr.SyntaxError, "CREATE VIEW specifies more column names than columns")
 	}
 	view.Columns, err = d.resultColumns(selected.outputs, words(stmt.Aliases))
@@ -105,9 +109,11 @@ func (b *binder) resultColumns(outputs []output, names []string) ([]schema.Colum
 		}
 		if table.OrdinalOf(o.name) >= 0 {
 			return nil, duplicateColumn(o.name)
-		} else if isRowID(o.expr.Type) {
+		}
+		if isRowID(o.expr.Type) {
 			return nil, types.ErrTIDAsValue
-		} else if o.expr.Type.Category == types.CategoryPseudo || o.expr.Type.Innermost().IsAnonymous() {
+		}
+		if o.expr.Type.Category == types.CategoryPseudo || o.expr.Type.Innermost().IsAnonymous() {
 			return nil, sqlerr.New(sqlerr.InvalidTableDefinition, "column \"%s\" has pseudo-type %s", o.name, o.expr.Type)
 		}
 		table.AddColumn(schema.Column{
@@ -126,9 +132,11 @@ func (d *definer) replaceView(holder schema.Object, view *schema.View) error {
 	old, isView := holder.(*schema.View)
 	if !isView {
 		return sqlerr.New(sqlerr.WrongObjectType, "\"%s\" is not a view", view.Name.Name)
-	} else if err := d.mustOwn(old); err != nil {
+	}
+	if err := d.mustOwn(old); err != nil {
 		return err
-	} else if len(view.Columns) < len(old.Columns) {
+	}
+	if len(view.Columns) < len(old.Columns) {
 		return sqlerr.New(sqlerr.InvalidTableDefinition, "cannot drop columns from view")
 	}
 	for i, was := range old.Columns {
@@ -142,9 +150,13 @@ func (d *definer) replaceView(holder schema.Object, view *schema.View) error {
 			return sqlerr.New(sqlerr.InvalidTableDefinition, "cannot change collation of view column \"%s\" from \"%s\" to \"%s\"",
 				was.Name, cmp.Or(was.Collation, was.Type.Collation()), cmp.Or(now.Collation, now.Type.Collation()))
 		}
-		view.Columns[i].Remark, view.Columns[i].Default, view.Columns[i].DefaultUses = was.Remark, was.Default, was.DefaultUses
+		view.Columns[i].Remark = was.Remark
+		view.Columns[i].Default = was.Default
+		view.Columns[i].DefaultUses = was.DefaultUses
 	}
-	view.ID, view.Remark, view.Access = old.ID, old.Remark, old.Access
+	view.ID = old.ID
+	view.Remark = old.Remark
+	view.Access = old.Access
 	d.replaceObject(old, view)
 	return nil
 }
@@ -230,7 +242,8 @@ func (d *definer) renameView(stmt *pg.RenameStmt) error {
 	ordinal := columns.OrdinalOf(stmt.Subname)
 	if ordinal < 0 {
 		return undefinedColumn(stmt.Subname)
-	} else if columns.OrdinalOf(stmt.Newname) >= 0 {
+	}
+	if columns.OrdinalOf(stmt.Newname) >= 0 {
 		return columnExists(&columns, stmt.Newname)
 	}
 	view.Columns[ordinal].Name = stmt.Newname

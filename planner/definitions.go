@@ -38,7 +38,8 @@ func (w Writer) Default(holder schema.Object, column *schema.Column) (string, er
 	if column.Generated != nil {
 		text, _, err := w.overRow(holder.(*schema.Table), column.Generated, typeOfColumn(column))
 		return text, err
-	} else if column.Default == "" {
+	}
+	if column.Default == "" {
 		return "", nil
 	}
 	node, err := parser.ParseExpression(column.Default)

@@ -32,7 +32,8 @@ func (b *binder) inDomain(e *plan.Expr, id schema.ID) (*plan.Expr, error) {
 	if id == 0 && !b.holdsDomains(e.Type) {
 		return e, nil
 	}
-	if b.domainDepth++; b.domainDepth == 1 {
+	b.domainDepth++
+	if b.domainDepth == 1 {
 		b.domainChecks = 0
 	}
 	defer func() { b.domainDepth-- }()
@@ -53,7 +54,8 @@ func (b *binder) inDomain(e *plan.Expr, id schema.ID) (*plan.Expr, error) {
 			// VALUE has the collation of the base type, not that of the domain.
 			checkedValue := collated(value, plan.Collation{Name: cmp.Or(b.domainCollation(domain.Value.Domain), value.Type.Collation())})
 			for _, check := range domain.Checks {
-				if b.domainChecks++; b.domainChecks > maxDomainChecks {
+				b.domainChecks++
+				if b.domainChecks > maxDomainChecks {
 					return nil, sqlerr.New(sqlerr.StatementTooComplex, "domain %s has more than %d constraints, or refers to itself", name, maxDomainChecks)
 				}
 				holds, err := b.recallCondition(check.Expression, domain.Row(), []*plan.Expr{checkedValue}, "CHECK")
@@ -61,14 +63,16 @@ func (b *binder) inDomain(e *plan.Expr, id schema.ID) (*plan.Expr, error) {
 					return nil, err
 				}
 				violation := sqlerr.New(sqlerr.CheckViolation, "value for domain %s violates check constraint \"%s\"", name, check.Name)
-				violation.Schema, violation.Constraint = domain.Schema, check.Name
+				violation.Schema = domain.Schema
+				violation.Constraint = check.Name
 				result = guarded(result, holds, violation)
 			}
 		}
 		return result, nil
 	})
 	if err == nil {
-		checked.Modifier, checked.Domain = e.Modifier, id
+		checked.Modifier = e.Modifier
+		checked.Domain = id
 		checked.Collation = cmp.Or(plan.Collation{Name: collation}, checked.Collation)
 	}
 	return checked, err

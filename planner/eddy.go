@@ -93,7 +93,8 @@ func (b *binder) eddyStatement(tree parser.Tree) (statement plan.Statement, err 
 	case *parser.AlterSink:
 		statement, err = a.alterSink(t)
 	case *parser.DropSink:
-		b.plan.Tag, statement = "DROP SINK", &plan.DropSink{Name: t.Name, IfExists: t.IfExists}
+		b.plan.Tag = "DROP SINK"
+		statement = &plan.DropSink{Name: t.Name, IfExists: t.IfExists}
 	case *parser.DropNode:
 		b.plan.Tag, b.plan.Standalone, statement = "DROP NODE", "DROP NODE", &plan.DropNode{ID: a.bind(t.ID, types.Text), IfExists: t.IfExists}
 	default:
@@ -162,10 +163,12 @@ func (a *arguments) tables(names []parser.Name) (tables []schema.TableRef, err e
 
 func (a *arguments) switchCapture(t *parser.SwitchCapture) (_ plan.Statement, err error) {
 	s := &plan.SwitchCapture{On: t.On}
-	if a.plan.Tag = "DISABLE CDC"; t.On {
+	a.plan.Tag = "DISABLE CDC"
+	if t.On {
 		a.plan.Tag = "ENABLE CDC"
 	}
-	if s.Tables, err = a.tables(t.Tables); err != nil {
+	s.Tables, err = a.tables(t.Tables)
+	if err != nil {
 		return nil, err
 	}
 	return s, a.options(a.plan.Tag, t.Options, option{"capacity", types.Int8, &s.Capacity}, option{"max_bytes", types.Int8, &s.MaxBytes})
@@ -184,7 +187,8 @@ func (a *arguments) subscribe(t *parser.Subscribe) (_ plan.Statement, err error)
 	known := []option{{"name", types.Text, &s.Name}, {"numbers", types.Text, &s.Numbers}, {"ttl", types.Interval, &s.TTL}}
 	if t.Query == nil {
 		a.DescribeOnly = false // as a query's tables are looked up at once
-		if s.Tables, err = a.readTables(t.Tables); err != nil {
+		s.Tables, err = a.readTables(t.Tables)
+		if err != nil {
 			return nil, err
 		}
 		return s, a.options("SUBSCRIBE TO", t.Options, known...)
@@ -195,11 +199,14 @@ func (a *arguments) subscribe(t *parser.Subscribe) (_ plan.Statement, err error)
 		return nil, err
 	}
 	request := a.Request
-	request.Statement, request.Params = t.Query, a.plan.Params
-	if s.Plan, err = Live(request); err != nil {
+	request.Statement = t.Query
+	request.Params = a.plan.Params
+	s.Plan, err = Live(request)
+	if err != nil {
 		return nil, sqlerr.From(err).Shifted(t.Query.Offset)
 	}
-	a.plan.Params, a.plan.Needs = s.Plan.Params, s.Plan.Needs
+	a.plan.Params = s.Plan.Params
+	a.plan.Needs = s.Plan.Needs
 	return s, nil
 }
 

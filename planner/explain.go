@@ -34,13 +34,17 @@ func (b *binder) explain(stmt *pg.ExplainStmt) (_ plan.Statement, err error) {
 	}
 	explain := &plan.Explain{Analyze: on["analyze"], Timing: on["timing"], Summary: on["summary"], JSON: format == types.JSON}
 	b.DescribeOnly = false
-	if explain.Statement, err = b.inline(stmt.Query, b.statement); err != nil {
+	explain.Statement, err = b.inline(stmt.Query, b.statement)
+	if err != nil {
 		return nil, err
-	} else if len(plan.Describe(explain.Statement)) == 0 {
+	}
+	if len(plan.Describe(explain.Statement)) == 0 {
 		return nil, sqlerr.Unsupported("EXPLAIN of this kind of statement")
 	}
 	b.plan.Result = explainResult(format)
-	b.plan.Tag, b.plan.Cursor, b.plan.Writes = "EXPLAIN", nil, b.plan.Writes && explain.Analyze
+	b.plan.Tag = "EXPLAIN"
+	b.plan.Cursor = nil
+	b.plan.Writes = b.plan.Writes && explain.Analyze
 	return explain, nil
 }
 

@@ -91,7 +91,8 @@ func (b *binder) condition(s *scope, node *pg.Node, construct string) (*plan.Exp
 	if err != nil {
 		return nil, err
 	}
-	if e, err = b.required(e, types.Bool, construct); err != nil || s.clause != "WHERE" || construct != "WHERE" {
+	e, err = b.required(e, types.Bool, construct)
+	if err != nil || s.clause != "WHERE" || construct != "WHERE" {
 		return e, err
 	}
 	return b.withPrefixBounds(e), nil
@@ -110,9 +111,11 @@ func (b *binder) logical(s *scope, node *pg.BoolExpr) (*plan.Expr, error) {
 	op, name := plan.And, "AND"
 	switch node.Boolop {
 	case pg.BoolExprType_OR_EXPR:
-		op, name = plan.Or, "OR"
+		op = plan.Or
+		name = "OR"
 	case pg.BoolExprType_NOT_EXPR:
-		op, name = plan.Not, "NOT"
+		op = plan.Not
+		name = "NOT"
 	}
 	args, err := each(node.Args, func(arg *pg.Node) (*plan.Expr, error) { return b.condition(s, arg, name) })
 	return plan.NewExpr(op, types.Bool, args...), err
@@ -163,7 +166,8 @@ func (b *binder) sharing(operand *plan.Expr, build func(operand *plan.Expr) (*pl
 		return nil, err
 	}
 	let := plan.NewExpr(plan.Let, body.Type, operand, body)
-	let.Column, let.Modifier = ref.Column, body.Modifier
+	let.Column = ref.Column
+	let.Modifier = body.Modifier
 	return let, nil
 }
 
@@ -195,15 +199,19 @@ func (b *binder) branches(s *scope, node *pg.CaseExpr, bindTest func(*pg.CaseWhe
 	results := make([]*plan.Expr, 1+len(node.Args)) // the default first: it weighs most in choosing the type
 	var err error
 	for i, arg := range node.Args {
-		if tests[i], err = bindTest(arg.GetCaseWhen()); err != nil {
+		tests[i], err = bindTest(arg.GetCaseWhen())
+		if err != nil {
 			return nil, err
 		}
-		if results[1+i], err = b.expr(s, arg.GetCaseWhen().Result); err != nil {
+		results[1+i], err = b.expr(s, arg.GetCaseWhen().Result)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if results[0] = plan.NewConst(types.Unknown, types.Null); node.Defresult != nil {
-		if results[0], err = b.expr(s, node.Defresult); err != nil {
+	results[0] = plan.NewConst(types.Unknown, types.Null)
+	if node.Defresult != nil {
+		results[0], err = b.expr(s, node.Defresult)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -227,14 +235,16 @@ func (b *binder) ofCommonType(s *scope, op plan.Op, construct string, nodes []*p
 	if err != nil {
 		return nil, err
 	}
-	e.Op, e.Args = op, args
+	e.Op = op
+	e.Args = args
 	return e, nil
 }
 
 func (b *binder) extreme(s *scope, node *pg.MinMaxExpr) (*plan.Expr, error) {
 	construct, comparison := "GREATEST", functions.Greater
 	if node.Op == pg.MinMaxOp_IS_LEAST {
-		construct, comparison = "LEAST", functions.Less
+		construct = "LEAST"
+		comparison = functions.Less
 	}
 	e, err := b.ofCommonType(s, plan.Extreme, construct, node.Args)
 	if err != nil {

@@ -29,7 +29,8 @@ func (b *binder) noteExpr(s *scope, node *pg.Node, e *plan.Expr) {
 	if !b.noting() {
 		return
 	}
-	b.notes.Exprs[node], b.notes.Env = e, b.Env
+	b.notes.Exprs[node] = e
+	b.notes.Env = b.Env
 	if ref := node.GetColumnRef(); ref != nil {
 		b.notes.Columns[ref] = []deparse.Column{b.notes.columnNamed(s, ref)}
 	}
@@ -49,7 +50,8 @@ func (n *notes) columnNamed(s *scope, ref *pg.ColumnRef) deparse.Column {
 	for level := s; level != nil; level = level.outer {
 		if i, _ := findColumn(level.columns, name); i >= 0 {
 			return n.column(level.namespace, level.columns[i])
-		} else if holders := systemColumnHolders(level.relations, name); holders != nil {
+		}
+		if holders := systemColumnHolders(level.relations, name); holders != nil {
 			return deparse.Column{Source: n.source(holders[0]), Ordinal: -1, Name: name}
 		}
 	}
@@ -138,7 +140,8 @@ func (b *binder) noteStar(s *scope, node *pg.Node, outputs []output) {
 	var columns []deparse.Column
 	var fields []string
 	for _, o := range outputs {
-		if fields = append(fields, o.name); ref != nil {
+		fields = append(fields, o.name)
+		if ref != nil {
 			columns = append(columns, b.notes.column(among, o))
 		}
 	}

@@ -24,7 +24,8 @@ func (b *binder) fromClause(outer *scope, items []*pg.Node) (plan.Node, namespac
 		if err != nil {
 			return nil, namespace{}, err
 		}
-		if all.namespace, err = all.join(next.namespace); err != nil {
+		all.namespace, err = all.join(next.namespace)
+		if err != nil {
 			return nil, namespace{}, err
 		}
 		if i == 0 {
@@ -97,7 +98,8 @@ func (b *binder) aliased(node plan.Node, r *relation, alias *pg.Alias) (source, 
 	for _, column := range r.columns {
 		if column.expr != nil {
 			from := &b.origins[column.expr.Column]
-			from.relation, from.name = r.name, column.name
+			from.relation = r.name
+			from.name = column.name
 		}
 	}
 	r.node = node
@@ -140,7 +142,8 @@ func (b *binder) join(lateral *scope, node *pg.JoinExpr) (source, error) {
 		join.Left, join.Right = join.Right, join.Left
 	}
 	joined := source{node: join}
-	if joined.namespace, err = left.join(right.namespace); err != nil {
+	joined.namespace, err = left.join(right.namespace)
+	if err != nil {
 		return source{}, err
 	}
 	if node.IsNatural || node.UsingClause != nil {
@@ -198,18 +201,21 @@ func (b *binder) mergeColumn(kind pg.JoinType, name string, left, right []output
 		found, err := findColumn(columns, name)
 		if err != nil {
 			return nil, nil, sqlerr.New(sqlerr.AmbiguousColumn, "common column name \"%s\" appears more than once in %s table", name, side)
-		} else if found < 0 || columns[found].expr == nil {
+		}
+		if found < 0 || columns[found].expr == nil {
 			return nil, nil, sqlerr.New(sqlerr.UndefinedColumn, "column \"%s\" specified in USING clause does not exist in %s table", name, side)
 		}
 		pair[i], _ = columns[found].at(-1)
 	}
 	operands := slices.Clone(pair)
-	if value, err = b.unify("JOIN/USING", pair); err != nil {
+	value, err = b.unify("JOIN/USING", pair)
+	if err != nil {
 		return nil, nil, err
 	}
 	switch kind {
 	case pg.JoinType_JOIN_FULL:
-		value.Op, value.Args = plan.Coalesce, pair
+		value.Op = plan.Coalesce
+		value.Args = pair
 	case pg.JoinType_JOIN_RIGHT:
 		value = pair[1]
 	default:

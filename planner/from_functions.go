@@ -59,7 +59,8 @@ func (b *binder) functionSource(lateral *scope, item *pg.RangeFunction) (source,
 			for _, column := range call.expr.Function.Columns {
 				r.columns = append(r.columns, output{column.Name, define(column.Type.Type, column.Modifier)})
 			}
-			if r.scalar = len(r.columns) == 1; len(calls) > 1 {
+			r.scalar = len(r.columns) == 1
+			if len(calls) > 1 {
 				call.expr = call.asSet()
 			}
 			generate.Calls = append(generate.Calls, call.expr)
@@ -158,7 +159,8 @@ func (b *binder) defineResult(e *plan.Expr, definitions []*pg.Node) error {
 		return err
 	}
 	actual := e.Type
-	if e.Type = types.RecordOf(fields); actual == types.AnyRecord {
+	e.Type = types.RecordOf(fields)
+	if actual == types.AnyRecord {
 		return e.Function.Returning(e.Type)
 	}
 	if !slices.EqualFunc(actual.Fields, fields, func(x, y types.Field) bool {

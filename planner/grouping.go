@@ -21,7 +21,8 @@ func (q *selectClauses) group() error {
 	if err != nil {
 		return err
 	}
-	if q.expandSetsIn(g.keys.project.Exprs); q.ranSets {
+	q.expandSetsIn(g.keys.project.Exprs)
+	if q.ranSets {
 		g.keys.project.Input, g.keys.provided = q.node, plan.UsageOfNode(q.node).Defines
 	}
 	masks, err := each(q.block.groupings, g.mask)
@@ -143,7 +144,8 @@ func (g *groupBinder) checkGrouped(e *plan.Expr) error {
 		}
 		from := g.q.origins[column]
 		if from.scan != nil && keyedBy(from.scan, g.common) {
-			if g.all = append(g.all, column); g.q.noting() {
+			g.all = append(g.all, column)
+			if g.q.noting() {
 				g.q.notes.keys = append(g.q.notes.keys, from.scan.Table.Primary().OID())
 			}
 			continue

@@ -53,7 +53,8 @@ func (g *groupBinder) product(items []*pg.Node) (groupingSets, error) {
 		choices, err := g.item(item)
 		if err != nil {
 			return nil, err
-		} else if len(sets)*len(choices) > MaxGroupingSets {
+		}
+		if len(sets)*len(choices) > MaxGroupingSets {
 			return nil, errTooManyGroupingSets.At(locationOf(item))
 		}
 		var longer groupingSets
@@ -80,7 +81,8 @@ func withKeys(set, keys []plan.Column) []plan.Column {
 func (g *groupBinder) item(node *pg.Node) (groupingSets, error) {
 	if row := node.GetRowExpr(); row != nil && row.RowFormat == pg.CoercionForm_COERCE_IMPLICIT_CAST {
 		return g.product(row.Args)
-	} else if set := node.GetGroupingSet(); set != nil {
+	}
+	if set := node.GetGroupingSet(); set != nil {
 		sets, err := g.construct(set)
 		return sets, placed(err, set.Location)
 	}

@@ -38,7 +38,10 @@ func (b *binder) steps(s *scope, t *types.Type, modifier types.Modifier, path []
 		if err != nil {
 			return nil, err
 		}
-		steps, path, t, modifier = append(steps, next), path[length:], next.read.Result, next.modifier
+		steps = append(steps, next)
+		path = path[length:]
+		t = next.read.Result
+		modifier = next.modifier
 	}
 	return steps, nil
 }
@@ -48,7 +51,8 @@ func (b *binder) firstStep(s *scope, t *types.Type, modifier types.Modifier, pat
 	if length = slices.IndexFunc(path, func(node *pg.Node) bool { return node.GetAIndices() == nil }); length == 0 {
 		st, err = b.fieldStep(t, path[0])
 		return st, 1, err
-	} else if length < 0 {
+	}
+	if length < 0 {
 		length = len(path)
 	}
 	st, err = b.subscriptStep(s, t, modifier, path[:length])
@@ -83,13 +87,15 @@ func isSlice(node *pg.Node) bool { return node.GetAIndices().IsSlice }
 func (b *binder) subscriptStep(s *scope, t *types.Type, modifier types.Modifier, nodes []*pg.Node) (step, error) {
 	if t == types.JSONB {
 		return b.jsonbStep(s, nodes)
-	} else if t == types.Name && len(nodes) == 1 && !isSlice(nodes[0]) {
+	}
+	if t == types.Name && len(nodes) == 1 && !isSlice(nodes[0]) {
 		position, err := b.subscript(s, nodes[0].GetAIndices().Uidx, types.Null)
 		return step{read: functions.NameByte, write: functions.NameByteAssignment, operands: []*plan.Expr{position}, modifier: types.NoModifier}, err
 	}
 	if t.Element == nil {
 		return step{}, sqlerr.New(sqlerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", t)
-	} else if len(nodes) > types.MaxArrayDimensions {
+	}
+	if len(nodes) > types.MaxArrayDimensions {
 		return step{}, types.TooManyDimensions(len(nodes))
 	}
 	slice := slices.ContainsFunc(nodes, isSlice)

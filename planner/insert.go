@@ -31,11 +31,13 @@ func (b *binder) insert(stmt *pg.InsertStmt) (plan.Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	if insert.Row, err = b.withDefaults(targets, values); err != nil {
+	insert.Row, err = b.withDefaults(targets, values)
+	if err != nil {
 		return nil, err
 	}
 	if stmt.OnConflictClause != nil {
-		if insert.OnConflict, err = b.onConflict(stmt.OnConflictClause, scan, s); err != nil {
+		insert.OnConflict, err = b.onConflict(stmt.OnConflictClause, scan, s)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -52,7 +54,8 @@ func (b *binder) withDefaults(targets insertTargets, values []*plan.Expr) (row [
 		ordinal := targets.ordinals[i]
 		inParts[ordinal] = targets.parts[i].steps != nil
 		whole := cmp.Or(row[ordinal], plan.NewConst(targets.table.Columns[ordinal].Type.Type, types.Null))
-		if row[ordinal], err = b.withPart(whole, targets.parts[i], value); err != nil {
+		row[ordinal], err = b.withPart(whole, targets.parts[i], value)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -117,7 +120,8 @@ func (t insertTargets) ignores(column *schema.Column) bool {
 func (t insertTargets) column(i int) *schema.Column {
 	column := *t.parts[i].column
 	if t.ignores(&column) {
-		column.Default, column.Identity = "", ""
+		column.Default = ""
+		column.Identity = ""
 	} else if t.override == pg.OverridingKind_OVERRIDING_SYSTEM_VALUE && column.Identity != "" {
 		column.Identity = schema.IdentityByDefault
 	}
@@ -128,13 +132,15 @@ func (t insertTargets) column(i int) *schema.Column {
 func (t insertTargets) fit(count int, offsetOf func(int) int, bind func(int) (*plan.Expr, error)) ([]*plan.Expr, error) {
 	if count > len(t.ordinals) {
 		return nil, sqlerr.New(sqlerr.SyntaxError, "INSERT has more expressions than target columns").At(offsetOf(len(t.ordinals)))
-	} else if count < len(t.named) {
+	}
+	if count < len(t.named) {
 		return nil, sqlerr.New(sqlerr.SyntaxError, "INSERT has more target columns than expressions").At(locationOf(t.named[count]))
 	}
 	values := make([]*plan.Expr, count)
 	for i := range values {
 		var err error
-		if values[i], err = bind(i); err != nil {
+		values[i], err = bind(i)
+		if err != nil {
 			return nil, err
 		}
 	}

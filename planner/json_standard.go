@@ -65,7 +65,8 @@ func (b *binder) constructJSON(s *scope, c jsonConstruction) (*plan.Expr, error)
 	}
 	returned, modifier := types.JSON, types.NoModifier
 	if c.output != nil {
-		if returned, modifier, err = b.jsonOutput(c.output); err != nil {
+		returned, modifier, err = b.jsonOutput(c.output)
+		if err != nil {
 			return nil, err
 		}
 	} else if slices.Contains(typesOf(args), types.JSONB) {
@@ -113,7 +114,8 @@ func (b *binder) jsonArguments(s *scope, c jsonConstruction) (args []*plan.Expr,
 		inner, err := b.innerSelect(s, &pg.SubLink{Subselect: c.query})
 		if err != nil {
 			return nil, err
-		} else if len(inner.outputs) != 1 {
+		}
+		if len(inner.outputs) != 1 {
 			return nil, sqlerr.New(sqlerr.SyntaxError, "subquery must return only one column")
 		}
 		p := b.projection(inner.node)
@@ -137,7 +139,8 @@ func (b *binder) formatted(e *plan.Expr, format *pg.JsonFormat) (*plan.Expr, err
 	case e.Type == types.JSON || e.Type == types.JSONB:
 		return e, nil
 	case e.Type == types.Bytea:
-		if e, err = b.throughUTF8("convert_from", e, types.Bytea); err != nil {
+		e, err = b.throughUTF8("convert_from", e, types.Bytea)
+		if err != nil {
 			return nil, err
 		}
 	case e.Type.Category != types.CategoryString:

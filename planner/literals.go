@@ -67,7 +67,8 @@ func (b *binder) literal(text string, offset int, t *types.Type, modifier types.
 		return nil, placed(err, offset)
 	}
 	e := plan.NewConst(t, value)
-	if e.Offset = offset; b.onLiteral != nil {
+	e.Offset = offset
+	if b.onLiteral != nil {
 		b.onLiteral(text, e)
 	}
 	if namesObjects && !b.stored {
@@ -77,7 +78,8 @@ func (b *binder) literal(text string, offset int, t *types.Type, modifier types.
 		b.plan.NamesTypes = true
 		return e, nil
 	}
-	if slot.Source, slot.Negated = b.sourceOf(text, offset); slot.Source >= 0 {
+	slot.Source, slot.Negated = b.sourceOf(text, offset)
+	if slot.Source >= 0 {
 		b.lifted[slot.Source] = true
 	} else if t.Innermost().Category != types.CategoryDateTime || b.frozen {
 		return e, nil
@@ -117,7 +119,8 @@ func (b *binder) param(number int) (*plan.Expr, error) {
 	if b.inlined != nil && !b.stored && number >= 1 && number <= len(b.inlined.Args) {
 		argument := *b.inlined.Args[number-1]
 		return &argument, nil
-	} else if b.stored || number < 1 || number > len(b.plan.Params) {
+	}
+	if b.stored || number < 1 || number > len(b.plan.Params) {
 		return nil, sqlerr.New(sqlerr.UndefinedParameter, "there is no parameter $%d", number)
 	}
 	e := plan.NewExpr(plan.Param, cmp.Or(b.plan.Params[number-1], types.Unknown))

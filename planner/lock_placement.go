@@ -133,7 +133,8 @@ func conditionsIn(node plan.Node) (conditions []*plan.Expr) {
 	}
 	if filter, ok := node.(*plan.Filter); ok {
 		return append(conditions, filter.Conditions...)
-	} else if join, ok := node.(*plan.Join); ok && join.Kind == plan.InnerJoin {
+	}
+	if join, ok := node.(*plan.Join); ok && join.Kind == plan.InnerJoin {
 		return append(conditions, join.On...)
 	}
 	return conditions

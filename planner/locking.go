@@ -36,7 +36,8 @@ type lockReach struct {
 func (r lockReach) eachScan(name string, visit func(*plan.Scan)) error {
 	if r.obstacle != "" {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "%s is not allowed with %s", name, r.obstacle)
-	} else if scan := r.table; scan != nil {
+	}
+	if scan := r.table; scan != nil {
 		if scan.Table.WrittenByServer() {
 			return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied: \"%s\" is a system view", scan.Table.Name.Name)
 		}
@@ -63,7 +64,9 @@ func (q *selectClauses) lockRows() (err error) {
 		if err != nil {
 			return err
 		}
-		q.plan.Unrepeatable, q.plan.Locking, q.plan.Writes = strength.name, " "+strength.name, true
+		q.plan.Unrepeatable = strength.name
+		q.plan.Locking = " " + strength.name
+		q.plan.Writes = true
 		for _, scan := range scans {
 			q.lock(scan.Table, lock.RowShare)
 			i := slices.IndexFunc(locks, func(l *plan.Lock) bool { return l.Target == scan })
@@ -85,7 +88,8 @@ func (q *selectClauses) lockedScans(clause *pg.LockingClause, name string) (scan
 			named := node.GetRangeVar()
 			if named.Schemaname != "" {
 				return nil, sqlerr.New(sqlerr.SyntaxError, "%s must specify unqualified relation names", name).At(int(named.Location))
-			} else if r := q.scope.relation("", named.Relname); r != nil && r.unlockable != "" {
+			}
+			if r := q.scope.relation("", named.Relname); r != nil && r.unlockable != "" {
 				return nil, sqlerr.New(sqlerr.FeatureNotSupported, "%s cannot be applied to %s", name, r.unlockable).At(int(named.Location))
 			} else if r != nil {
 				return r, nil

@@ -71,7 +71,8 @@ func (b *binder) withIDs(node *pg.Node) (_ *pg.Node, uses []schema.ID) {
 		if object == nil {
 			return "", false
 		}
-		if b.keep(object); !slices.Contains(uses, object.Head().ID) {
+		b.keep(object)
+		if !slices.Contains(uses, object.Head().ID) {
 			uses = append(uses, object.Head().ID)
 		}
 		return strconv.Itoa(int(object.Head().ID)), true

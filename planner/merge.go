@@ -27,7 +27,8 @@ func (b *binder) merge(stmt *pg.MergeStmt) (plan.Statement, error) {
 		return nil, err
 	}
 	both := *target
-	if both.namespace, err = target.join(source.namespace); err != nil {
+	both.namespace, err = target.join(source.namespace)
+	if err != nil {
 		return nil, err
 	}
 	on, err := b.condition(both.in("JOIN conditions"), stmt.JoinCondition, "JOIN/ON")
@@ -64,11 +65,13 @@ func (b *binder) mergeWhen(clause *pg.MergeWhenClause, scan *plan.Scan, s *scope
 		when.Set, err = b.assignments(scan, s, clause.TargetList)
 	case clause.CommandType == pg.CmdType_CMD_INSERT:
 		var targets insertTargets
-		if targets, err = b.newInsertTargets(scan.Table, clause.TargetList); err != nil {
+		targets, err = b.newInsertTargets(scan.Table, clause.TargetList)
+		if err != nil {
 			return when, err
 		}
 		targets.override = clause.Override
-		if when.Set, err = b.insertRow(s.in("VALUES"), targets, clause.Values); err == nil {
+		when.Set, err = b.insertRow(s.in("VALUES"), targets, clause.Values)
+		if err == nil {
 			when.Set, err = b.withDefaults(targets, when.Set)
 		}
 	}

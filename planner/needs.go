@@ -19,7 +19,8 @@ func (b *binder) routeTo(relation schema.Object) route {
 	step := plan.Need{Object: relation}
 	if b.views.builtin {
 		return nil
-	} else if open := b.views.open; len(open) > 0 && !open[len(open)-1].Invoker {
+	}
+	if open := b.views.open; len(open) > 0 && !open[len(open)-1].Invoker {
 		step.Through = open[len(open)-1]
 	}
 	return route{step}
@@ -27,7 +28,8 @@ func (b *binder) routeTo(relation schema.Object) route {
 
 func (b *binder) needAlong(steps route, anyOf schema.Privileges) {
 	for _, need := range steps {
-		if need.AnyOf = anyOf; !slices.Contains(b.plan.Needs, need) {
+		need.AnyOf = anyOf
+		if !slices.Contains(b.plan.Needs, need) {
 			b.plan.Needs = append(b.plan.Needs, need)
 		}
 	}
@@ -69,7 +71,8 @@ var verbPrivileges = map[writeVerb]schema.Privileges{
 
 // guardTarget notes what a write needs of its target, which is SELECT too once a column is read.
 func (b *binder) guardTarget(target *relation, steps route, verb writeVerb) {
-	if target.route = steps; verb != merging {
+	target.route = steps
+	if verb != merging {
 		b.needAlong(steps, verbPrivileges[verb])
 	}
 	if verb != copying {

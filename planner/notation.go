@@ -29,7 +29,8 @@ func (b *binder) arguments(s *scope, node *pg.FuncCall) ([]*plan.Expr, error) {
 		case name != "" && slices.Contains(names, name):
 			return nil, sqlerr.New(sqlerr.SyntaxError, "argument name \"%s\" used more than once", name).At(locationOf(arg))
 		case name != "":
-			arg, label = arg.GetNamedArgExpr().Arg, name+" => "
+			arg = arg.GetNamedArgExpr().Arg
+			label = name + " => "
 		}
 		e, err := b.expr(s, arg)
 		if err != nil {

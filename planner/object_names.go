@@ -70,7 +70,8 @@ type nameRecorder struct {
 func (b *binder) recordingEnv() (*types.Env, *nameRecorder) {
 	recorder := &nameRecorder{binder: b, source: b.Env.Relations, seen: map[schema.BoundName]bool{}}
 	env := types.NewEnv(b.Env.Zone)
-	env.Relations, env.TransactionTime = recorder, b.Env.TransactionTime
+	env.Relations = recorder
+	env.TransactionTime = b.Env.TransactionTime
 	return &env, recorder
 }
 
@@ -190,7 +191,8 @@ func (r withNewTable) ObjectOID(kind *types.Type, written string) (int64, error)
 		return r.Relations.ObjectOID(kind, written)
 	}
 	if r.edit.ReservedID == 0 {
-		if r.edit.ReservedID, err = r.edit.NewID(); err != nil {
+		r.edit.ReservedID, err = r.edit.NewID()
+		if err != nil {
 			return 0, err
 		}
 		r.edit.newTableID = r.edit.ReservedID

@@ -88,11 +88,13 @@ func (b *binder) apply(function *functions.Function, args []*plan.Expr) (*plan.E
 	e := plan.NewExpr(plan.Call, function.Result, make([]*plan.Expr, len(args))...)
 	e.Domain = b.resultDomain(function, args)
 	for i, arg := range args {
-		if e.Args[i], err = b.implicitly(arg, function.Args[i]); err != nil {
+		e.Args[i], err = b.implicitly(arg, function.Args[i])
+		if err != nil {
 			return nil, err
 		}
 	}
-	if e.Comparison = function.Comparison; e.Comparison != 0 {
+	e.Comparison = function.Comparison
+	if e.Comparison != 0 {
 		e.Op = plan.Compare
 		if e.Comparison != functions.Equal && e.Comparison != functions.NotEqual {
 			e.Args[0], e.Args[1] = sortable(e.Args[0]), sortable(e.Args[1])

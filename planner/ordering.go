@@ -22,10 +22,12 @@ func (b *binder) sortKeys(nodes []*pg.Node, bind func(*pg.Node) (*plan.Expr, err
 		if err := handles(by, "node", "sortby_dir", "sortby_nulls", "use_op"); err != nil {
 			return key, err
 		}
-		if key.Expr, err = bind(by.Node); err != nil {
+		key.Expr, err = bind(by.Node)
+		if err != nil {
 			return key, err
 		}
-		if key.Expr, err = b.typed(key.Expr); err != nil {
+		key.Expr, err = b.typed(key.Expr)
+		if err != nil {
 			return key, err
 		}
 		key.Descending, err = descending(by, key.Expr)
@@ -60,7 +62,8 @@ func descending(by *pg.SortBy, key *plan.Expr) (bool, error) {
 	operator, err := functions.ResolveOperator(symbol, key.Type, key.Type)
 	if err != nil {
 		return false, placed(err, by.Location)
-	} else if operator.Comparison != functions.Less && operator.Comparison != functions.Greater {
+	}
+	if operator.Comparison != functions.Less && operator.Comparison != functions.Greater {
 		return false, sqlerr.New(sqlerr.WrongObjectType, "operator %s is not a valid ordering operator", symbol).
 			WithHint(`Ordering operators must be "<" or ">" members of btree operator families.`).At(int(by.Location))
 	}
@@ -205,7 +208,8 @@ func (q *selectClauses) arrange() error {
 	}
 	q.node = p.finish()
 	if q.plainDistinct() {
-		q.node, q.identity = &plan.Distinct{Input: q.node, On: on}, q.distinctOn
+		q.node = &plan.Distinct{Input: q.node, On: on}
+		q.identity = q.distinctOn
 	}
 	if len(q.order) > 0 {
 		// Groups come in order of first appearance, which unrelated writes can

@@ -91,7 +91,8 @@ func bindThen(request Request, finish func(*binder)) (_ *plan.Plan, err error) {
 	}
 	if err != nil {
 		return nil, b.blameSchema(err)
-	} else if b.showsRowID {
+	}
+	if b.showsRowID {
 		return nil, types.ErrTIDAsValue
 	}
 	b.optimizer.Finish()
@@ -185,7 +186,8 @@ func newBinder(request Request) *binder {
 func (b *binder) newColumn(t *types.Type, modifier types.Modifier, from origin) *plan.Expr {
 	sqlerr.AbortIfDone(b.Cancel)
 	ref := plan.NewExpr(plan.ColumnRef, t)
-	ref.Column, ref.Modifier = plan.Column(len(b.origins)), modifier
+	ref.Column = plan.Column(len(b.origins))
+	ref.Modifier = modifier
 	b.origins = append(b.origins, from)
 	return ref
 }
@@ -256,7 +258,9 @@ func (b *binder) bareStatement(node *pg.Node) (plan.Statement, error) {
 	if statement, err := b.utility(node); statement != nil || err != nil {
 		return statement, err
 	}
-	if b.plan.Writes, b.plan.Transient = true, true; b.DescribeOnly {
+	b.plan.Writes = true
+	b.plan.Transient = true
+	if b.DescribeOnly {
 		return &plan.Unplanned{}, nil
 	}
 	if statement, err := b.publication(node); statement != nil || err != nil {
@@ -278,7 +282,8 @@ func each[From, To any](items []From, bind func(From) (To, error)) ([]To, error)
 	bound := make([]To, len(items))
 	for i, item := range items {
 		var err error
-		if bound[i], err = bind(item); err != nil {
+		bound[i], err = bind(item)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -37,7 +37,8 @@ func (b *binder) prefixBounds(test *plan.Expr) []*plan.Expr {
 	bound := func(comparison functions.Comparison, f *functions.Function) *plan.Expr {
 		limit := plan.NewExpr(plan.Call, types.Text, pattern)
 		e := plan.NewExpr(plan.Compare, types.Bool, test.Args[0], limit)
-		limit.Function, e.Comparison = f, comparison
+		limit.Function = f
+		e.Comparison = comparison
 		return e
 	}
 	return []*plan.Expr{bound(functions.GreaterOrEqual, lower), bound(functions.Less, upper)}

@@ -29,7 +29,10 @@ func (b *binder) inParamDomain(e *plan.Expr, domains []schema.ID, i int) (*plan.
 
 func (b *binder) prepare(stmt *pg.PrepareStmt) (plan.Statement, error) {
 	prepare := &plan.Prepare{Name: stmt.Name, Offset: b.Statement.AfterKeyword("as")}
-	b.plan.Tag, b.plan.Params, b.plan.Transient, prepare.SQL = "PREPARE", nil, true, b.Statement.Text[prepare.Offset:]
+	b.plan.Tag = "PREPARE"
+	b.plan.Params = nil
+	b.plan.Transient = true
+	prepare.SQL = b.Statement.Text[prepare.Offset:]
 	var err error
 	prepare.Params, err = each(stmt.Argtypes, func(node *pg.Node) (*types.Type, error) {
 		if name, _ := builtinName(node.GetTypeName().Names); name == types.Unknown.Name {
@@ -65,7 +68,8 @@ func (b *binder) execute(stmt *pg.ExecuteStmt) (*plan.Execute, error) {
 		converted, err := b.convert(arg, b.Catalog.Current(t), types.NoModifier, functions.Assignment)
 		if err != nil {
 			return nil, err
-		} else if converted == nil {
+		}
+		if converted == nil {
 			return nil, sqlerr.New(sqlerr.DatatypeMismatch, "parameter $%d of type %s cannot be coerced to the expected type %s", i+1, arg.Type, t).
 				WithHint("You will need to rewrite or cast the expression.").At(startOf(arg))
 		}
@@ -89,13 +93,15 @@ func (b *binder) inline(node *pg.Node, bind func(*pg.Node) (plan.Statement, erro
 	execute, err := b.execute(stmt)
 	if err != nil {
 		return nil, err
-	} else if plan.UsageOf(execute.Args...).Volatile() {
+	}
+	if plan.UsageOf(execute.Args...).Volatile() {
 		return nil, sqlerr.Unsupported("a volatile argument of EXECUTE inside another statement")
 	}
 	prepared, _ := b.Prepared(stmt.Name) // execute has found it
 	var tree parser.Tree
 	if prepared.Statement != nil {
-		if tree, err = prepared.Statement.Parse(); err != nil {
+		tree, err = prepared.Statement.Parse()
+		if err != nil {
 			return nil, unplaced(err)
 		}
 	}

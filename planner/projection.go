@@ -26,7 +26,9 @@ func (p *projection) column(e *plan.Expr) *plan.Expr {
 		return e
 	}
 	ref := p.newColumn(e.Type, e.Modifier, origin{})
-	ref.Offset, ref.Domain, ref.Described = startOf(e), e.Domain, e.Described
+	ref.Offset = startOf(e)
+	ref.Domain = e.Domain
+	ref.Described = e.Described
 	ref.Collation = collationOf(e)
 	p.project.Columns, p.project.Exprs = append(p.project.Columns, ref.Column), append(p.project.Exprs, e)
 	p.refs = append(p.refs, ref)

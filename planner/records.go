@@ -17,7 +17,8 @@ func recordOf(outputs []output) (*plan.Expr, error) {
 	for i, o := range outputs {
 		if isRowID(o.expr.Type) {
 			return nil, types.ErrTIDAsValue
-		} else if o.expr.Type.Depth() >= types.MaxRecordDepth {
+		}
+		if o.expr.Type.Depth() >= types.MaxRecordDepth {
 			return nil, sqlerr.New(sqlerr.StatementTooComplex, "records are nested more than %d levels deep", types.MaxRecordDepth)
 		}
 		fields[i] = types.Field{Name: o.name, Type: types.Ref{Type: o.expr.Type}, Modifier: o.expr.Modifier}
@@ -30,7 +31,8 @@ func (b *binder) rowExpr(s *scope, node *pg.Node) (*plan.Expr, error) {
 	fields, err := b.fields(s, node)
 	if err != nil {
 		return nil, err
-	} else if len(fields) > MaxResultColumns {
+	}
+	if len(fields) > MaxResultColumns {
 		return nil, sqlerr.New(sqlerr.TooManyColumns, "ROW expressions can have at most %d entries", MaxResultColumns)
 	}
 	outputs := make([]output, len(fields))
@@ -64,14 +66,16 @@ func (b *binder) rowOfType(s *scope, node *pg.Node, t *types.Type, coercion func
 	}
 	if len(values) > len(t.Fields) {
 		return nil, mismatch.WithDetail("Input has too many columns.")
-	} else if len(values) < len(t.Fields) {
+	}
+	if len(values) < len(t.Fields) {
 		return nil, mismatch.WithDetail("Input has too few columns.")
 	}
 	for i, field := range t.Fields {
 		converted, err := b.convert(values[i], field.Type.Type, field.Modifier, coercion)
 		if err != nil {
 			return nil, err
-		} else if converted == nil {
+		}
+		if converted == nil {
 			return nil, mismatch.WithDetail("Cannot cast type %s to %s in column %d.", values[i].Type, field.Type.Type, i+1).At(startOf(values[i]))
 		}
 		values[i] = converted
@@ -106,7 +110,8 @@ func (b *binder) star(s *scope, node *pg.Node) ([]output, error) {
 	record, err := b.indirection(s, path.Arg, path.Indirection[:len(path.Indirection)-1])
 	if err != nil {
 		return nil, err
-	} else if !record.Type.IsRecord() {
+	}
+	if !record.Type.IsRecord() {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "type %s is not composite", record.Type)
 	}
 	return b.fieldsOf(record)

@@ -57,7 +57,8 @@ func (b *binder) recursiveQuery(q *withQuery, stmt *pg.SelectStmt) (selection, e
 	switch {
 	case err != nil:
 	case state.reference == nil: // the name meant something else
-		if b.with.copies++; b.with.copies > 2*maxCopies {
+		b.with.copies++
+		if b.with.copies > 2*maxCopies {
 			return selection{}, sqlerr.New(sqlerr.StatementTooComplex, "WITH queries of one name are nested too deeply")
 		}
 		return b.typedSelect(q.clause.outer, stmt)
@@ -96,9 +97,12 @@ func (b *binder) recursiveTerms(outer *scope, q *withQuery, stmt *pg.SelectStmt)
 		return selection{}, err
 	}
 	step, err := b.selectStatement(outer, term)
-	if b.noteOutputs(stmt.Rarg, step.outputs); err != nil || state.reference == nil {
+	b.noteOutputs(stmt.Rarg, step.outputs)
+	if err != nil || state.reference == nil {
 		return selection{}, err
-	} else if step, err = b.traversed(q, step, declared, true); err != nil {
+	}
+	step, err = b.traversed(q, step, declared, true)
+	if err != nil {
 		return selection{}, err
 	}
 	if place := forbiddenPlace(&plan.Project{Input: step.node, Exprs: exprsOf(step.outputs)}, node.Round); place != "" {
@@ -119,7 +123,11 @@ func (b *binder) recursiveTerms(outer *scope, q *withQuery, stmt *pg.SelectStmt)
 		union.node = distinct.Input
 	}
 	op := union.node.(*plan.SetOperation)
-	node.Seed, node.SeedColumns, node.Step, node.StepColumns, node.Columns = op.Left, op.LeftColumns, op.Right, op.RightColumns, op.Columns
+	node.Seed = op.Left
+	node.SeedColumns = op.LeftColumns
+	node.Step = op.Right
+	node.StepColumns = op.RightColumns
+	node.Columns = op.Columns
 	return selection{node: node, outputs: union.outputs}, nil
 }
 
@@ -140,7 +148,8 @@ func forbiddenPlace(node plan.Node, round plan.Column) string {
 		_, distinct := n.Left.(*plan.Distinct)
 		if n.Kind == plan.IntersectAll && !distinct && holds(n) {
 			return "INTERSECT"
-		} else if n.Kind == plan.ExceptAll && (holds(n.Right) || !distinct && holds(n.Left)) {
+		}
+		if n.Kind == plan.ExceptAll && (holds(n.Right) || !distinct && holds(n.Left)) {
 			return "EXCEPT"
 		}
 	}

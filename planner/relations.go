@@ -99,7 +99,8 @@ func (b *binder) namedRelation(node *pg.RangeVar) (source, error) {
 		scan, r := b.scan(object)
 		r.route = steps
 		r = found.shown(r)
-		if b.offerSystemColumns(r); object.IsCatalog() {
+		b.offerSystemColumns(r)
+		if object.IsCatalog() {
 			b.plan.Unrepeatable = "the system catalog " + object.Name.Name
 		}
 		return b.aliased(scan, r, node.Alias)
@@ -131,7 +132,8 @@ func (b *binder) resolve(ref reference) (resolved, error) {
 	case found.Head().Temporary():
 		b.plan.Unrepeatable = "the temporary " + schema.KindOf(found.Object) + " " + ref.Name.Name
 	}
-	if b.plan.NamesTypes = b.plan.NamesTypes || found.Head().Database == schema.Shared; bound {
+	b.plan.NamesTypes = b.plan.NamesTypes || found.Head().Database == schema.Shared
+	if bound {
 		b.needUsage(found.Head().Schema)
 	} else {
 		b.record(ref, found.Object)
@@ -149,7 +151,8 @@ func (b *binder) scan(table *schema.Table) (*plan.Scan, *relation) {
 	r := &relation{name: table.Name.Name, schema: table.Schema, named: table, lockReach: lockReach{table: scan}}
 	for i, column := range table.Columns {
 		ref := b.newColumn(column.Type.Type, column.Modifier, origin{scan: scan, ordinal: i})
-		ref.Domain, ref.Described = column.Domain, schema.ColumnRef{Table: table.ID, Column: column.ID}
+		ref.Domain = column.Domain
+		ref.Described = schema.ColumnRef{Table: table.ID, Column: column.ID}
 		ref.Collation.Name = column.Collation
 		scan.Columns, r.columns = append(scan.Columns, ref.Column), append(r.columns, output{column.Name, ref})
 	}
@@ -163,9 +166,12 @@ func whileStored[T any](b *binder, bind func() (T, error)) (T, error) {
 	was, env := b.stored, b.Env
 	b.Env = new(*env)
 	b.Env.Relations = b.lookups(b.SearchPath) // the names in its constants were its author's to look up
-	b.stored, b.storedDepth = true, b.storedDepth+1
+	b.stored = true
+	b.storedDepth = b.storedDepth + 1
 	result, err := bind()
-	b.stored, b.storedDepth, b.Env = was, b.storedDepth-1, env
+	b.stored = was
+	b.storedDepth = b.storedDepth - 1
+	b.Env = env
 	if err != nil {
 		return result, sqlerr.From(err).Unplaced()
 	}

@@ -103,7 +103,8 @@ func (b *binder) compareRows(symbol string, left, right []*plan.Expr) (*plan.Exp
 		return ordering, err
 	}
 	bound := *tests[0] // which is implied, and which an index can serve
-	if bound.Comparison = functions.LessOrEqual; tests[0].Comparison.Holds(+1) {
+	bound.Comparison = functions.LessOrEqual
+	if tests[0].Comparison.Holds(+1) {
 		bound.Comparison = functions.GreaterOrEqual
 	}
 	return plan.NewExpr(plan.And, types.Bool, &bound, ordering), nil

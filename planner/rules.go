@@ -139,7 +139,8 @@ func (b *binder) indexRules(table *schema.Table, row []*plan.Expr) (rules []plan
 		index := &table.Indexes[i]
 		if !index.Computed() {
 			continue
-		} else if rules == nil {
+		}
+		if rules == nil {
 			rules = make([]plan.IndexRule, len(table.Indexes))
 		}
 		where, err := b.recallCondition(index.Where, table, row, "WHERE")
@@ -177,7 +178,8 @@ func (b *binder) bindRules(table *schema.Table) (_ *plan.Rules, err error) {
 	r := &plan.Rules{Table: table, Row: columnsOf(row), Generated: make([]*plan.Expr, len(row))}
 	for i := range table.Columns {
 		if column := &table.Columns[i]; column.Generated != nil {
-			if r.Generated[i], err = b.recall(column.Generated, table, row); err == nil {
+			r.Generated[i], err = b.recall(column.Generated, table, row)
+			if err == nil {
 				r.Generated[i], err = b.assigned(r.Generated[i], column, "default expression")
 			}
 			if err != nil {
@@ -216,7 +218,8 @@ func (b *binder) writes(table *schema.Table, existingRows bool) (*plan.Rules, er
 	}
 	b.cascading = append(b.cascading, table)
 	for _, reference := range b.Catalog.Referrers(table.ID) {
-		if b.lock(reference.Child, lock.AccessShare); !reference.OnDelete.Writes() && !reference.OnUpdate.Writes() {
+		b.lock(reference.Child, lock.AccessShare)
+		if !reference.OnDelete.Writes() && !reference.OnUpdate.Writes() {
 			continue
 		}
 		child, err := b.writes(reference.Child, true)
@@ -238,13 +241,16 @@ func (b *binder) bindActions(r *plan.Rules, columns []schema.ColumnID) (err erro
 		i := r.Table.Ordinal(id)
 		column := &r.Table.Columns[i]
 		value := plan.NewExpr(plan.ColumnRef, column.Type.Type)
-		if value.Column = r.Row[i]; value.Type == types.Int2 || value.Type == types.Int4 {
+		value.Column = r.Row[i]
+		if value.Type == types.Int2 || value.Type == types.Int4 {
 			value.Type = types.Int8 // as the parent's may be wider
 		}
-		if r.Fits[i], err = b.assigned(value, column, "expression"); err != nil {
+		r.Fits[i], err = b.assigned(value, column, "expression")
+		if err != nil {
 			return err
 		}
-		if r.Defaults[i], err = b.defaultOf(column); err != nil {
+		r.Defaults[i], err = b.defaultOf(column)
+		if err != nil {
 			return err
 		}
 	}
@@ -271,7 +277,8 @@ func (b *binder) bindIndexes(scan *plan.Scan) (err error) {
 	row := make([]*plan.Expr, len(scan.Columns))
 	for i, column := range scan.Table.Columns {
 		row[i] = plan.NewExpr(plan.ColumnRef, column.Type.Type)
-		row[i].Column, row[i].Modifier = scan.Columns[i], column.Modifier
+		row[i].Column = scan.Columns[i]
+		row[i].Modifier = column.Modifier
 	}
 	scan.Prover = b.prover()
 	scan.Indexes, err = b.indexRules(scan.Table, row)

@@ -75,7 +75,8 @@ type output struct {
 
 // in returns the scope for a clause that allows no aggregates.
 func (s scope) in(clause string) *scope {
-	s.clause, s.block = clause, nil
+	s.clause = clause
+	s.block = nil
 	return &s
 }
 
@@ -162,7 +163,8 @@ func (s *scope) column(ref *pg.ColumnRef) (*plan.Expr, error) {
 		if err != nil {
 			return nil, err
 		}
-		qualifier, searched = r.name, &scope{namespace: r.namespace()}
+		qualifier = r.name
+		searched = &scope{namespace: r.namespace()}
 		missing = sqlerr.New(sqlerr.UndefinedColumn, "column %s.%s does not exist", r.name, name)
 	}
 	for level := searched; level != nil; level = level.outer {
@@ -183,7 +185,8 @@ func (s *scope) qualifier(parts []string) (*relation, error) {
 	schemaName, name := "", parts[len(parts)-1]
 	if len(parts) > 2 {
 		return nil, sqlerr.Unsupported("a cross-database reference (%s)", strings.Join(parts, "."))
-	} else if len(parts) == 2 {
+	}
+	if len(parts) == 2 {
 		schemaName = parts[0]
 	}
 	var alias string
@@ -214,12 +217,14 @@ func (s *scope) expand(ref *pg.ColumnRef) ([]output, error) {
 		if err != nil {
 			return nil, placed(err, ref.Location)
 		}
-		columns, relations = r.columns, []*relation{r}
+		columns = r.columns
+		relations = []*relation{r}
 	} else if len(s.relations) == 0 {
 		return nil, sqlerr.New(sqlerr.SyntaxError, "SELECT * with no tables specified is not valid").At(int(ref.Location))
 	}
 	for _, r := range relations {
-		if r.read(); len(r.unlisted) > 0 {
+		r.read()
+		if len(r.unlisted) > 0 {
 			columns = slices.DeleteFunc(slices.Clone(columns), func(o output) bool { return slices.Contains(r.unlisted, o.expr) })
 		}
 	}

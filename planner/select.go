@@ -46,7 +46,8 @@ func (b *binder) describe(outputs []output) []plan.ResultColumn {
 		result[i] = plan.ResultColumn{Name: o.name, Type: o.expr.Type, Modifier: o.expr.Modifier, Domain: o.expr.Domain}
 		result[i].Collation = collationOf(o.expr).Name
 		if o.expr.Op == plan.ColumnRef {
-			result[i].Table, result[i].Column = o.expr.Described.Table, o.expr.Described.Column
+			result[i].Table = o.expr.Described.Table
+			result[i].Column = o.expr.Described.Column
 		}
 	}
 	return result
@@ -63,7 +64,8 @@ func (b *binder) typedSelect(outer *scope, stmt *pg.SelectStmt) (selection, erro
 
 func (b *binder) typeOutputs(outputs []output) (err error) {
 	for i := range outputs {
-		if outputs[i].expr, err = b.typed(outputs[i].expr); err != nil {
+		outputs[i].expr, err = b.typed(outputs[i].expr)
+		if err != nil {
 			return err
 		}
 	}
@@ -129,14 +131,16 @@ func (q *selectClauses) over(source selection, err error) error {
 
 func (q *selectClauses) bindCore() error {
 	var err error
-	if q.node, q.scope.namespace, err = q.fromClause(q.scope.outer, q.stmt.FromClause); err != nil {
+	q.node, q.scope.namespace, err = q.fromClause(q.scope.outer, q.stmt.FromClause)
+	if err != nil {
 		return err
 	}
 	q.scope.block = &q.block
 	if err := q.bindNamedWindows(); err != nil {
 		return err
 	}
-	if q.outputs, err = q.targets(q.scope, q.stmt.TargetList); err != nil {
+	q.outputs, err = q.targets(q.scope, q.stmt.TargetList)
+	if err != nil {
 		return err
 	}
 	where, err := q.condition(q.scope.in("WHERE"), q.stmt.WhereClause, "WHERE")
@@ -144,7 +148,8 @@ func (q *selectClauses) bindCore() error {
 		return err
 	}
 	q.node = filtered(q.node, where)
-	if q.having, err = q.condition(q.scope.withoutSets("HAVING"), q.stmt.HavingClause, "HAVING"); err != nil {
+	q.having, err = q.condition(q.scope.withoutSets("HAVING"), q.stmt.HavingClause, "HAVING")
+	if err != nil {
 		return err
 	}
 	return q.block.refuseWindows("HAVING", q.having.Conjuncts()...)

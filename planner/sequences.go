@@ -37,12 +37,14 @@ func (b *binder) sequenceCall(s *scope, node *pg.FuncCall) (*plan.Expr, error) {
 		return nil, err
 	}
 	if written := nodes[0].GetAConst().GetSval(); written != nil && (!b.stored || b.meant(written.Sval) != nil) {
-		if args[0], err = b.sequenceConstant(written.Sval, locationOf(nodes[0])); err != nil {
+		args[0], err = b.sequenceConstant(written.Sval, locationOf(nodes[0]))
+		if err != nil {
 			return nil, err
 		}
 	}
 	if t := args[0].Type; t == types.RegClass || t == types.OID {
-		if args[0], err = b.implicitly(args[0], types.OID); err == nil {
+		args[0], err = b.implicitly(args[0], types.OID)
+		if err == nil {
 			args[0], err = b.cast(args[0], types.Text, types.NoModifier, functions.Explicit)
 		}
 		if err != nil {

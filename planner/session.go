@@ -130,16 +130,19 @@ func (b *binder) show(stmt *pg.VariableShowStmt) (plan.Statement, error) {
 }
 
 func (b *binder) deallocate(stmt *pg.DeallocateStmt) plan.Statement {
-	if b.plan.Tag = "DEALLOCATE"; stmt.Name == "" {
+	b.plan.Tag = "DEALLOCATE"
+	if stmt.Name == "" {
 		b.plan.Tag += " ALL"
 	}
 	return &plan.Deallocate{Name: stmt.Name}
 }
 
 func (b *binder) discard(stmt *pg.DiscardStmt) (plan.Statement, error) {
-	if b.plan.Tag = featureName(stmt.Target.String()); stmt.Target == pg.DiscardMode_DISCARD_TEMP {
+	b.plan.Tag = featureName(stmt.Target.String())
+	if stmt.Target == pg.DiscardMode_DISCARD_TEMP {
 		return &plan.DiscardTemporary{}, nil
-	} else if stmt.Target != pg.DiscardMode_DISCARD_ALL {
+	}
+	if stmt.Target != pg.DiscardMode_DISCARD_ALL {
 		return nil, sqlerr.Unsupported("%s", b.plan.Tag)
 	}
 	return &plan.DiscardAll{}, nil

@@ -47,7 +47,8 @@ func (b *binder) combine(stmt *pg.SelectStmt, left, right selection) (selection,
 		if err != nil {
 			return selection{}, err
 		}
-		left.outputs[i].expr, right.outputs[i].expr = pair[0], pair[1]
+		left.outputs[i].expr = pair[0]
+		right.outputs[i].expr = pair[1]
 		outputs[i] = output{left.outputs[i].name, b.newColumn(common.Type, common.Modifier, origin{})}
 		outputs[i].expr.Offset = startOf(pair[0])
 		outputs[i].expr.Collation = columnCollation(pair...)

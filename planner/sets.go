@@ -37,6 +37,8 @@ func (q *selectClauses) runSets(wanted plan.Columns) {
 		if ready.Calls == nil {
 			return
 		}
-		q.node, q.block.sets, q.ranSets = &plan.Join{Left: q.node, Right: ready, Loop: true}, waiting, true
+		q.node = &plan.Join{Left: q.node, Right: ready, Loop: true}
+		q.block.sets = waiting
+		q.ranSets = true
 	}
 }

@@ -19,7 +19,8 @@ var sinkParamTypes = map[string]*types.Type{
 func (a *arguments) createSink(t *parser.CreateSink) (_ plan.Statement, err error) {
 	a.plan.Tag = "CREATE SINK"
 	s := &plan.CreateSink{Name: t.Name}
-	if s.Options, err = a.sinkOptions(append([]parser.Option{{Name: "endpoint", Value: t.Endpoint}}, t.Options...)); err != nil {
+	s.Options, err = a.sinkOptions(append([]parser.Option{{Name: "endpoint", Value: t.Endpoint}}, t.Options...))
+	if err != nil {
 		return nil, err
 	}
 	s.Tables, err = a.tables(t.Tables)

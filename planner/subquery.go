@@ -72,7 +72,8 @@ func (b *binder) quantified(s *scope, link *pg.SubLink, inner selection) (*plan.
 	}
 	symbol := "="
 	if link.OperName != nil {
-		if symbol, err = operatorName(link.OperName); err != nil {
+		symbol, err = operatorName(link.OperName)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -86,7 +87,8 @@ func (b *binder) quantified(s *scope, link *pg.SubLink, inner selection) (*plan.
 	}
 	e := plan.NewExpr(plan.Any, types.Bool, test.Args[0])
 	b.attach(e, inner.node, test.Args[1])
-	if e.Comparison = test.Comparison; all {
+	e.Comparison = test.Comparison
+	if all {
 		e.Comparison = opposites[test.Comparison]
 	}
 	return notIf(all, e), nil
@@ -102,7 +104,8 @@ func (b *binder) testedFields(s *scope, node *pg.Node) ([]*plan.Expr, error) {
 func checkWidth(inner selection, width int) error {
 	if len(inner.outputs) > width {
 		return sqlerr.New(sqlerr.SyntaxError, "subquery has too many columns")
-	} else if len(inner.outputs) < width {
+	}
+	if len(inner.outputs) < width {
 		return sqlerr.New(sqlerr.SyntaxError, "subquery has too few columns")
 	}
 	return nil

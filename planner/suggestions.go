@@ -23,11 +23,13 @@ func (s *scope) withSuggestion(err *sqlerr.Error, qualifier, name string) *sqler
 				distance := levenshtein.ComputeDistance(column.name, name)
 				if column.expr == nil || r.name == "" || distance > len(name)/2 {
 					continue
-				} else if qualifier != "" {
+				}
+				if qualifier != "" {
 					distance += levenshtein.ComputeDistance(r.name, qualifier)
 				}
 				if distance < least {
-					least, nearest = distance, nil
+					least = distance
+					nearest = nil
 				}
 				if distance == least {
 					nearest = append(nearest, fmt.Sprintf("the column \"%s.%s\"", r.name, column.name))

@@ -50,7 +50,8 @@ func (b *binder) offerSystemColumns(r *relation) {
 	r.rowID = func() *plan.Expr {
 		b.exposeKeys(r.table)
 		ref := plan.NewExpr(plan.ColumnRef, types.TID)
-		ref.Column, b.plan.Unrepeatable = r.table.Key, "ctid"
+		ref.Column = r.table.Key
+		b.plan.Unrepeatable = "ctid"
 		b.origins[ref.Column] = origin{relation: r.name, name: "ctid"}
 		return ref
 	}
@@ -71,7 +72,8 @@ func withXmax(s *scope, conflict *plan.OnConflict) *scope {
 	}
 	updated := plan.NewConst(types.Bool, types.NewBool(false))
 	if conflict != nil {
-		updated.Op, updated.Column = plan.ColumnRef, conflict.Updated
+		updated.Op = plan.ColumnRef
+		updated.Column = conflict.Updated
 	}
 	target, xmax := *s.relations[0], callOf(functions.UpsertXmax, updated)
 	target.columns, target.unlisted = append(slices.Clip(target.columns), output{"xmax", xmax}), []*plan.Expr{xmax}

@@ -24,7 +24,8 @@ func checkTaskBody(sql string) error {
 	statements, err := parser.Split(sql)
 	if err != nil {
 		return err
-	} else if len(statements) == 0 {
+	}
+	if len(statements) == 0 {
 		return sqlerr.New(sqlerr.SyntaxError, "a task needs at least one statement")
 	}
 	for _, statement := range statements {

@@ -31,7 +31,8 @@ func (q *withQuery) addedNames() (names []string) {
 func (q *withQuery) passingParent(term *pg.SelectStmt) (*pg.SelectStmt, error) {
 	if q.addedNames() == nil {
 		return term, nil
-	} else if term.Op != pg.SetOperation_SETOP_NONE {
+	}
+	if term.Op != pg.SetOperation_SETOP_NONE {
 		return nil, sqlerr.New(sqlerr.SyntaxError, "with a SEARCH or CYCLE clause, the right side of the UNION must be a SELECT")
 	}
 	parent := visibleName(term.FromClause, q.Ctename)
@@ -70,7 +71,8 @@ func visibleName(items []*pg.Node, name string) string {
 				return table.Alias.Aliasname
 			}
 			return name
-		} else if join := item.GetJoinExpr(); join != nil && join.Alias == nil {
+		}
+		if join := item.GetJoinExpr(); join != nil && join.Alias == nil {
 			if found := visibleName([]*pg.Node{join.Larg, join.Rarg}, name); found != "" {
 				return found
 			}
@@ -108,7 +110,8 @@ func (b *binder) traversed(q *withQuery, term selection, declared []output, recu
 		e, err := b.convert(o.expr, declared[i].expr.Type, types.NoModifier, functions.Implicit)
 		if err != nil {
 			return term, err
-		} else if e == nil {
+		}
+		if e == nil {
 			return term, sqlerr.New(sqlerr.DatatypeMismatch, "recursive query \"%s\" column %d has type %s in non-recursive term but type %s in recursive term",
 				q.Ctename, i+1, declared[i].expr.Type, o.expr.Type)
 		}
@@ -148,7 +151,8 @@ func (t *traversal) key(clause string, list []*pg.Node, first ...output) (*plan.
 		position := slices.IndexFunc(t.own, func(o output) bool { return o.name == name })
 		if position < 0 {
 			return nil, sqlerr.New(sqlerr.SyntaxError, "%s column \"%s\" not in WITH query column list", clause, name)
-		} else if slices.Contains(names[:i], name) {
+		}
+		if slices.Contains(names[:i], name) {
 			return nil, sqlerr.New(sqlerr.DuplicateColumn, "%s column \"%s\" specified more than once", clause, name)
 		}
 		first = append(first, t.own[position])
@@ -174,7 +178,8 @@ func (t *traversal) order(search *pg.CTESearchClause) (_ *plan.Expr, err error) 
 	}
 	depth := plan.NewConst(types.Int8, types.NewInt(0))
 	if t.parent != nil {
-		if depth, err = t.operator("+", fieldAt(t.parent[0].expr, 0), plan.NewConst(types.Int8, types.NewInt(1))); err != nil {
+		depth, err = t.operator("+", fieldAt(t.parent[0].expr, 0), plan.NewConst(types.Int8, types.NewInt(1)))
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -36,11 +36,13 @@ func (b *binder) onConflict(clause *pg.OnConflictClause, scan *plan.Scan, s *sco
 	}
 	excluded := b.rowOf(scan.Table)
 	both := *s
-	if both.namespace, err = s.join(s.through.excluded(scan.Table, excluded).namespace); err != nil {
+	both.namespace, err = s.join(s.through.excluded(scan.Table, excluded).namespace)
+	if err != nil {
 		return nil, err
 	}
 	conflict.Excluded = columnsOf(excluded)
-	if conflict.Set, err = b.assignments(scan, &both, clause.TargetList); err != nil {
+	conflict.Set, err = b.assignments(scan, &both, clause.TargetList)
+	if err != nil {
 		return nil, err
 	}
 	where, err := b.condition(both.in("WHERE"), clause.WhereClause, "WHERE")
@@ -135,7 +137,8 @@ func indexRule(scan *plan.Scan, position int) plan.IndexRule {
 func (b *binder) conflictKey(s *scope, element *pg.IndexElem, location int32) (*plan.Expr, error) {
 	if element.Ordering != pg.SortByDir_SORTBY_DEFAULT || element.NullsOrdering != pg.SortByNulls_SORTBY_NULLS_DEFAULT {
 		return nil, sqlerr.New(sqlerr.InvalidColumnReference, "ASC/DESC is not allowed in ON CONFLICT clause").At(int(location))
-	} else if element.Expr != nil {
+	}
+	if element.Expr != nil {
 		return b.expr(s.in(indexClause), element.Expr)
 	}
 	i, err := findColumn(s.columns, element.Name)

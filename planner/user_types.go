@@ -70,7 +70,8 @@ func (d *definer) setType(column *schema.Column, name *pg.TypeName) (err error) 
 	}
 	column.Domain = d.domainNamed(name)
 	column.Collation = d.domainCollation(column.Domain)
-	if column.Type.Type, column.Modifier, err = d.resolveType(name); err == nil && d.hasRowType(*column) {
+	column.Type.Type, column.Modifier, err = d.resolveType(name)
+	if err == nil && d.hasRowType(*column) {
 		return errStoredRowType()
 	}
 	return err
@@ -85,7 +86,8 @@ func (b *binder) storedConstant(t *types.Type, v types.Value) (text string, uses
 	}
 	object := b.Catalog.Object(schema.ID(t.Innermost().OID))
 	b.keep(object)
-	if text += fmt.Sprintf(`::%s."%d"`, schema.Internal, object.Head().ID); t.Element != nil {
+	text += fmt.Sprintf(`::%s."%d"`, schema.Internal, object.Head().ID)
+	if t.Element != nil {
 		text += "[]"
 	}
 	return text, append(uses, object.Head().ID)

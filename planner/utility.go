@@ -15,7 +15,8 @@ func (b *binder) utility(node *pg.Node) (plan.Statement, error) {
 	case *pg.Node_FetchStmt:
 		return b.fetchCursor(n.FetchStmt), nil
 	case *pg.Node_ClosePortalStmt:
-		if b.plan.Tag = "CLOSE CURSOR"; n.ClosePortalStmt.Portalname == "" {
+		b.plan.Tag = "CLOSE CURSOR"
+		if n.ClosePortalStmt.Portalname == "" {
 			b.plan.Tag += " ALL"
 		}
 		return &plan.CloseCursor{Name: n.ClosePortalStmt.Portalname}, nil

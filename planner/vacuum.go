@@ -44,7 +44,8 @@ func (d *definer) vacuum(stmt *pg.VacuumStmt) (plan.Statement, error) {
 	if full {
 		vacuum.Mode = lock.AccessExclusive
 	}
-	if vacuum.SkipLocked, err = switchedOn(stmt.Options, "skip_locked"); err != nil {
+	vacuum.SkipLocked, err = switchedOn(stmt.Options, "skip_locked")
+	if err != nil {
 		return nil, err
 	}
 	if stmt.Rels == nil {

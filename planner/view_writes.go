@@ -72,10 +72,12 @@ func (b *binder) passThrough(view *schema.View, verb writeVerb) (*passage, error
 		if err != nil {
 			return nil, err
 		}
-		if p.view, p.barrier = view, p.barrier || view.Barrier; !b.isPerRow(stmt) {
+		p.view, p.barrier = view, p.barrier || view.Barrier
+		if !b.isPerRow(stmt) {
 			return nil, obstacle("Views that return aggregate, window or set-returning functions")
 		}
-		if p.columns, err = b.targets(s.in("SELECT"), stmt.TargetList); err != nil {
+		p.columns, err = b.targets(s.in("SELECT"), stmt.TargetList)
+		if err != nil {
 			return nil, err
 		}
 		for i, column := range view.Columns {
@@ -110,7 +112,8 @@ func (b *binder) passageBase(node *pg.RangeVar, verb writeVerb) (*passage, *scop
 	base, err := b.resolve(ref)
 	if err != nil {
 		return nil, nil, err
-	} else if base.Head().Database == schema.Shared {
+	}
+	if base.Head().Database == schema.Shared {
 		return nil, nil, errSystemView(ref)
 	}
 	p, r := &passage{defaults: map[int]string{}}, &relation{}
@@ -118,7 +121,8 @@ func (b *binder) passageBase(node *pg.RangeVar, verb writeVerb) (*passage, *scop
 	case *schema.Table:
 		p.scan, r = b.scan(object)
 	case *schema.View:
-		if p, err = b.passThrough(object, verb); err != nil {
+		p, err = b.passThrough(object, verb)
+		if err != nil {
 			return nil, nil, err
 		}
 		r.columns = p.columns
@@ -240,7 +244,8 @@ func (b *binder) insertColumns(p *passage, stmt *pg.InsertStmt) ([]*pg.Node, err
 	source := stmt.SelectStmt.GetSelectStmt()
 	if p == nil || source == nil {
 		return stmt.Cols, nil
-	} else if stmt.Cols != nil {
+	}
+	if stmt.Cols != nil {
 		return p.baseTargets(stmt.Cols, inserting)
 	}
 	var named []*pg.Node
@@ -273,7 +278,8 @@ func (b *binder) widthOf(stmt *pg.SelectStmt) int {
 func (p *passage) excluded(table *schema.Table, row []*plan.Expr) *scope {
 	if p == nil {
 		s := rowScope("excluded", table, row)
-		s.relations[0].named, s.relations[0].fields = table, s.columns
+		s.relations[0].named = table
+		s.relations[0].fields = s.columns
 		return s
 	}
 	r := &relation{name: "excluded"}

@@ -92,7 +92,8 @@ func (b *binder) conformed(outputs []output, view *schema.View) ([]output, error
 		e, err := b.cast(e, column.Type.Type, column.Modifier, functions.Explicit)
 		if err == nil && column.Domain != 0 {
 			e = plan.NewExpr(plan.Relabel, e.Type, e)
-			e.Modifier, e.Domain = column.Modifier, column.Domain
+			e.Modifier = column.Modifier
+			e.Domain = column.Domain
 		}
 		return output{column.Name, e}, err
 	})
@@ -105,11 +106,14 @@ func withinView[T any](b *binder, view *schema.View, bind func(*pg.SelectStmt) (
 		stmt, err := parseStoredSelect(view.Query)
 		if err != nil {
 			return none, err
-		} else if view.Database == schema.Shared {
+		}
+		if view.Database == schema.Shared {
 			defer func(path []string, was bool) { b.SearchPath, b.views.builtin = path, was }(b.SearchPath, b.views.builtin)
-			b.SearchPath, b.views.builtin = nil, true
+			b.SearchPath = nil
+			b.views.builtin = true
 			return bind(stmt)
-		} else if err := b.views.admit(view); err != nil {
+		}
+		if err := b.views.admit(view); err != nil {
 			return none, err
 		}
 		zone, _, err := types.LoadZone(view.Zone)

@@ -29,9 +29,11 @@ func (b *binder) columnOrRow(s *scope, ref *pg.ColumnRef) (*plan.Expr, error) {
 	r, missing := s.qualifier(parts[:max(1, len(parts)-1)])
 	if missing != nil {
 		return nil, err
-	} else if len(parts) == 1 {
+	}
+	if len(parts) == 1 {
 		return b.wholeRow(r, ref.Location)
-	} else if row, incomplete := b.wholeRow(r, ref.Location); incomplete == nil {
+	}
+	if row, incomplete := b.wholeRow(r, ref.Location); incomplete == nil {
 		return b.fieldAsCall(s, row, parts[len(parts)-1], err)
 	}
 	return e, err
@@ -48,7 +50,8 @@ func (b *binder) wholeRow(r *relation, location int32) (*plan.Expr, error) {
 	})
 	if err != nil {
 		return nil, err
-	} else if r.scalar {
+	}
+	if r.scalar {
 		return columns[0].expr, nil
 	}
 	row, err := recordOf(columns)
@@ -89,7 +92,8 @@ func (b *binder) presence(r *relation) *plan.Expr {
 func scanned(scan *plan.Scan, ordinal int) *plan.Expr {
 	column := &scan.Table.Columns[ordinal]
 	ref := plan.NewExpr(plan.ColumnRef, column.Type.Type)
-	ref.Column, ref.Modifier = scan.Columns[ordinal], column.Modifier
+	ref.Column = scan.Columns[ordinal]
+	ref.Modifier = column.Modifier
 	ref.Collation.Name = column.Collation
 	return ref
 }

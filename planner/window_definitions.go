@@ -93,7 +93,8 @@ func (b *binder) defineWindow(s *scope, def *pg.WindowDef) (*plan.Window, error)
 	}
 	if i := slices.IndexFunc(s.block.windows, func(w *plan.Window) bool { return b.sameWindow(&w.WindowSpec, &spec) }); i >= 0 {
 		return s.block.windows[i], nil
-	} else if len(s.block.windows) == MaxWindows {
+	}
+	if len(s.block.windows) == MaxWindows {
 		return nil, sqlerr.New(sqlerr.StatementTooComplex, "a query can have at most %d windows", MaxWindows)
 	}
 	window := &plan.Window{WindowSpec: spec}
@@ -102,7 +103,8 @@ func (b *binder) defineWindow(s *scope, def *pg.WindowDef) (*plan.Window, error)
 }
 
 func (b *binder) windowKeys(s *scope, def *pg.WindowDef) (spec plan.WindowSpec, err error) {
-	if spec.Order, err = b.sortKeys(def.OrderClause, func(node *pg.Node) (*plan.Expr, error) { return b.expr(s, node) }); err != nil {
+	spec.Order, err = b.sortKeys(def.OrderClause, func(node *pg.Node) (*plan.Expr, error) { return b.expr(s, node) })
+	if err != nil {
 		return spec, err
 	}
 	makeSortable(spec.Order)
@@ -118,7 +120,8 @@ func (b *binder) windowKeys(s *scope, def *pg.WindowDef) (spec plan.WindowSpec, 
 	})
 	if err != nil {
 		return spec, err
-	} else if set := s.block.setIn(spec.Keys()...); set != nil {
+	}
+	if set := s.block.setIn(spec.Keys()...); set != nil {
 		return spec, sqlerr.Unsupported("a set-returning function in a window definition").At(set.Offset)
 	}
 	return spec, s.block.refuseWindows(windowDefinitions, spec.Keys()...)
@@ -169,10 +172,12 @@ func (b *binder) frame(s *scope, def *pg.WindowDef, order []plan.SortKey) (frame
 	frame.Exclude = frameExclusions[options&(frameExcludeCurrentRow|frameExcludeGroup|frameExcludeTies)]
 	if frame.Unit == plan.Range && (def.StartOffset != nil || def.EndOffset != nil) && len(order) != 1 {
 		return frame, sqlerr.New(sqlerr.WindowingError, "RANGE with offset PRECEDING/FOLLOWING requires exactly one ORDER BY column")
-	} else if frame.Unit == plan.Groups && len(order) == 0 {
+	}
+	if frame.Unit == plan.Groups && len(order) == 0 {
 		return frame, sqlerr.New(sqlerr.WindowingError, "GROUPS mode requires an ORDER BY clause")
 	}
-	if frame.Start, err = b.frameEdge(s, frame.Unit, options, def.StartOffset, order); err == nil {
+	frame.Start, err = b.frameEdge(s, frame.Unit, options, def.StartOffset, order)
+	if err == nil {
 		frame.End, err = b.frameEdge(s, frame.Unit, options>>1, def.EndOffset, order)
 	}
 	return frame, err
@@ -189,11 +194,13 @@ func (b *binder) frameEdge(s *scope, unit plan.FrameUnit, options int32, offset 
 		return edge, err
 	}
 	if unit == plan.Range {
-		if wanted, edge.Order, err = functions.ResolveRange(order[0].Expr.Type, e.Type); err != nil {
+		wanted, edge.Order, err = functions.ResolveRange(order[0].Expr.Type, e.Type)
+		if err != nil {
 			return edge, placed(err, startOf(e))
 		}
 	}
-	if edge.Offset, err = b.required(e, wanted, name); err == nil && plan.UsageOf(e).Free().Intersects(s.own()) {
+	edge.Offset, err = b.required(e, wanted, name)
+	if err == nil && plan.UsageOf(e).Free().Intersects(s.own()) {
 		err = sqlerr.New(sqlerr.InvalidColumnReference, "argument of %s must not contain variables", name).At(startOf(e))
 	}
 	return edge, err

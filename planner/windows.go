@@ -14,7 +14,8 @@ import (
 func (b *binder) windowCall(s *scope, node *pg.FuncCall, e *plan.Expr) (*plan.Expr, error) {
 	call := plan.AggregateCall{Function: e.Function, Args: e.Args}
 	var err error
-	if call.Filter, err = b.condition(s.in("FILTER"), node.AggFilter, "FILTER"); err != nil {
+	call.Filter, err = b.condition(s.in("FILTER"), node.AggFilter, "FILTER")
+	if err != nil {
 		return nil, err
 	}
 	if err := checkWindowCall(s, node, e); err != nil {
@@ -80,7 +81,8 @@ func (k *block) windowInputs() (exprs []**plan.Expr) {
 		exprs = append(exprs, keysOf(window)...)
 		for i := range window.Calls {
 			call := &window.Calls[i]
-			if exprs = append(exprs, pointersTo(call.Args)...); call.Filter != nil {
+			exprs = append(exprs, pointersTo(call.Args)...)
+			if call.Filter != nil {
 				exprs = append(exprs, &call.Filter)
 			}
 		}
@@ -125,7 +127,8 @@ func (q *selectClauses) applyWindows() error {
 	var sorted []plan.SortKey
 	for _, window := range windows {
 		if keys := q.windowOrder(window); len(keys) > len(sorted) || !slices.EqualFunc(keys, sorted[:len(keys)], q.sameKey) {
-			q.node, sorted = &plan.Sort{Input: q.node, Keys: keys}, keys
+			q.node = &plan.Sort{Input: q.node, Keys: keys}
+			sorted = keys
 		}
 		window.Input, q.node = q.node, window
 	}

@@ -72,7 +72,8 @@ func (b *binder) statementWith(node *pg.Node) (plan.Statement, error) {
 	}
 	if node.GetSelectStmt() != nil {
 		return b.bareStatement(node)
-	} else if node.GetMergeStmt() != nil && clause.Recursive {
+	}
+	if node.GetMergeStmt() != nil && clause.Recursive {
 		return nil, sqlerr.New(sqlerr.SyntaxError, "WITH RECURSIVE is not supported for MERGE statement")
 	}
 	defer b.restoreVisible(b.with.visible)
@@ -103,7 +104,8 @@ func (b *binder) restoreVisible(visible []*withQuery) { b.with.visible = visible
 
 // enterWith binds a clause's queries and makes them visible.
 func (b *binder) enterWith(outer *scope, node *pg.WithClause, mentions map[string]int) (*withClause, error) {
-	if b.with.queries += len(node.Ctes); b.with.queries > MaxWithQueries {
+	b.with.queries += len(node.Ctes)
+	if b.with.queries > MaxWithQueries {
 		return nil, sqlerr.New(sqlerr.StatementTooComplex, "a statement can have at most %d WITH queries", MaxWithQueries)
 	}
 	clause := &withClause{WithClause: node, outer: outer, within: b.with.defining, mentions: mentions}
@@ -139,10 +141,12 @@ func (b *binder) define(q *withQuery) error {
 	if err != nil {
 		return err
 	}
-	if q.columns, err = q.named(selected.outputs); err != nil {
+	q.columns, err = q.named(selected.outputs)
+	if err != nil {
 		return err
 	}
-	if q.bound = true; q.shared == nil {
+	q.bound = true
+	if q.shared == nil {
 		usage := plan.UsageOfNode(&plan.Project{Input: selected.node, Exprs: exprsOf(selected.outputs)})
 		q.unused, q.inlinable = &selected, !usage.Volatile() && !usage.Locks
 	}
@@ -164,7 +168,9 @@ func (q *withQuery) named(outputs []output) ([]output, error) {
 
 func (b *binder) withBody(q *withQuery) (selection, error) {
 	visible, defining := b.with.visible, b.with.defining
-	b.with.visible, b.with.defining, q.recursion = q.sees, q, &recursion{}
+	b.with.visible = q.sees
+	b.with.defining = q
+	q.recursion = &recursion{}
 	defer func() { b.with.visible, b.with.defining, q.recursion = visible, defining, nil }()
 	stmt := q.Ctequery.GetSelectStmt()
 	switch {
@@ -182,7 +188,8 @@ func (b *binder) withBody(q *withQuery) (selection, error) {
 func (b *binder) withWrite(q *withQuery) (selected selection, err error) {
 	if q.Ctequery.GetMergeStmt() != nil {
 		return selected, sqlerr.New(sqlerr.FeatureNotSupported, "MERGE not supported in WITH query").At(int(q.Location))
-	} else if q.clause.WithClause != b.with.outermost {
+	}
+	if q.clause.WithClause != b.with.outermost {
 		return selected, sqlerr.New(sqlerr.FeatureNotSupported, "WITH clause containing a data-modifying statement must be at the top level").At(int(q.Location))
 	}
 	statement, err := b.statement(q.Ctequery)
@@ -194,7 +201,8 @@ func (b *binder) withWrite(q *withQuery) (selected selection, err error) {
 	}
 	q.shared = &plan.CommonTable{Name: q.Ctename, Statement: statement}
 	b.plan.SideEffects = append(b.plan.SideEffects, q.shared)
-	b.plan.Result, b.plan.Unrepeatable = nil, "a data-modifying statement in WITH"
+	b.plan.Result = nil
+	b.plan.Unrepeatable = "a data-modifying statement in WITH"
 	return selected, err
 }
 
@@ -213,7 +221,8 @@ func (b *binder) withReference(outer *scope, q *withQuery, name *pg.RangeVar) (s
 	r := &relation{name: q.Ctename, unlockable: "a WITH query"}
 	if q.recursion != nil {
 		return b.selfReference(q, r, name)
-	} else if err := b.define(q); err != nil {
+	}
+	if err := b.define(q); err != nil {
 		return source{}, err
 	}
 	if q.shared != nil && q.Ctequery.GetSelectStmt() == nil && q.columns == nil {
@@ -250,10 +259,12 @@ func (b *binder) inlines(outer *scope, q *withQuery) bool {
 // take returns a bound form of q that nothing else uses.
 func (b *binder) take(q *withQuery) (selected selection, err error) {
 	if q.unused != nil {
-		selected, q.unused = *q.unused, nil
+		selected = *q.unused
+		q.unused = nil
 	} else {
 		b.with.copies++
-		if selected, err = b.withBody(q); err != nil {
+		selected, err = b.withBody(q)
+		if err != nil {
 			return selected, err
 		}
 	}

@@ -60,7 +60,8 @@ func (b *binder) writeTarget(node *pg.RangeVar, verb writeVerb) (*plan.Scan, *sc
 // rowsToChange binds the FROM or USING and the WHERE of an UPDATE or DELETE. It adds
 // the names of the former to s.
 func (b *binder) rowsToChange(scan *plan.Scan, s *scope, from []*pg.Node, where *pg.Node) (*plan.Lock, error) {
-	if b.exposeKeys(scan); s.through == nil {
+	b.exposeKeys(scan)
+	if s.through == nil {
 		b.offerSystemColumns(s.relations[0])
 	}
 	var input plan.Node = scan
@@ -152,7 +153,8 @@ func (b *binder) defaultOf(column *schema.Column) (*plan.Expr, error) {
 	}
 	if text == "" {
 		return plan.NewConst(column.Type.Type, types.Null), nil
-	} else if column.Identity != "" {
+	}
+	if column.Identity != "" {
 		if own, ok := b.Catalog.Object(column.DefaultUses[0]).(*schema.Sequence); ok && own.NextValue() == text {
 			return b.assigned(callOf(functions.NextIdentity, oidText(own)), column, "default expression")
 		}
@@ -180,7 +182,8 @@ func (b *binder) update(stmt *pg.UpdateStmt) (plan.Statement, error) {
 		return nil, err
 	}
 	update := &plan.Update{Rows: rows}
-	if update.Set, err = b.assignments(scan, s, stmt.TargetList); err != nil {
+	update.Set, err = b.assignments(scan, s, stmt.TargetList)
+	if err != nil {
 		return nil, err
 	}
 	b.plan.Tag = "UPDATE"
@@ -214,14 +217,16 @@ func (b *binder) assignments(scan *plan.Scan, s *scope, list []*pg.Node) ([]*pla
 		if err != nil {
 			return nil, err
 		}
-		if set[ordinal], err = b.withPart(cmp.Or(set[ordinal], scanned(scan, ordinal)), p, value); err != nil {
+		set[ordinal], err = b.withPart(cmp.Or(set[ordinal], scanned(scan, ordinal)), p, value)
+		if err != nil {
 			return nil, err
 		}
 	}
 	for i, value := range set {
 		var err error
 		if value != nil && !whole[i] { // a domain's value is checked once all its parts are in
-			if set[i], err = b.inDomain(value, table.Columns[i].Domain); err != nil {
+			set[i], err = b.inDomain(value, table.Columns[i].Domain)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -241,19 +246,23 @@ func (b *binder) assignedExpr(s *scope, node *pg.Node, t *types.Type) (*plan.Exp
 		fields, err := b.fields(s, multiple.Source)
 		if err != nil {
 			return nil, err
-		} else if len(fields) != int(multiple.Ncolumns) {
+		}
+		if len(fields) != int(multiple.Ncolumns) {
 			return nil, mismatch
 		}
 		return fields[multiple.Colno-1], nil
-	} else if link.GetSubLinkType() != pg.SubLinkType_EXPR_SUBLINK {
+	}
+	if link.GetSubLinkType() != pg.SubLinkType_EXPR_SUBLINK {
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "source for a multiple-column UPDATE item must be a sub-SELECT or ROW() expression").At(locationOf(multiple.Source))
 	}
 	inner, err := b.innerSelect(s, link)
 	if err != nil {
 		return nil, err
-	} else if len(inner.outputs) != int(multiple.Ncolumns) {
+	}
+	if len(inner.outputs) != int(multiple.Ncolumns) {
 		return nil, mismatch
-	} else if plan.UsageOf(exprsOf(inner.outputs)...).Volatile() || plan.UsageOfNode(inner.node).Volatile() { // it runs for each column
+	}
+	if plan.UsageOf(exprsOf(inner.outputs)...).Volatile() || plan.UsageOfNode(inner.node).Volatile() { // it runs for each column
 		return nil, sqlerr.Unsupported("assigning a volatile subquery to a list of columns")
 	}
 	value := inner.outputs[multiple.Colno-1].expr

@@ -82,7 +82,8 @@ func (s *Scheduler) Import(ctx context.Context, tx *storage.Tx, in schema.Import
 		Database: in.Database, Owner: owner, SQL: p.SQL,
 		SearchPath: p.SearchPath, TimeZone: p.TimeZone, Style: p.Style, Needs: p.Needs,
 	}
-	if job.SessionUser, err = in.Role(p.SessionUser); err != nil {
+	job.SessionUser, err = in.Role(p.SessionUser)
+	if err != nil {
 		return err
 	}
 	if err := s.Schedule(ctx, tx, in.Rights, Definition{Name: p.Name, Schedule: schedule, Job: job}); err != nil {

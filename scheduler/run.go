@@ -23,7 +23,8 @@ var errUnwanted = errors.New("the task has changed")
 func (s *Scheduler) start(sl *slot) {
 	ctx, cancel := context.WithCancel(s.ctx)
 	a := &attempt{of: *sl.task}
-	sl.running, sl.cancel = a, cancel
+	sl.running = a
+	sl.cancel = cancel
 	s.runs.Go(func() {
 		defer cancel()
 		var retry time.Time
@@ -34,7 +35,8 @@ func (s *Scheduler) start(sl *slot) {
 		s.store.Notifiers.CatchUp(func(*storage.Snapshot) {}) // so that the slot has seen the run's commit
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		sl.running, sl.retry = nil, retry
+		sl.running = nil
+		sl.retry = retry
 		sl.settle()
 	})
 }
@@ -61,7 +63,8 @@ func (s *Scheduler) run(ctx context.Context, a *attempt) error {
 	if err == nil {
 		s.succeeded.Add(1)
 		return nil
-	} else if ctx.Err() != nil || errors.Is(err, errUnwanted) {
+	}
+	if ctx.Err() != nil || errors.Is(err, errUnwanted) {
 		return err
 	}
 	s.failed.Add(1)

@@ -116,7 +116,9 @@ func (s *Scheduler) update(view *storage.View, key []byte, row []types.Value) er
 	if sl.task != nil {
 		s.store.Notifiers.Unwatch(sl.task.Watch, sl)
 	}
-	if sl.task, sl.changed = t, 0; t != nil && t.Watch != 0 {
+	sl.task = t
+	sl.changed = 0
+	if t != nil && t.Watch != 0 {
 		s.store.Notifiers.Watch(t.Watch, sl)
 		sl.changed, err = storage.LastSeen(view, view.Catalog.Object(t.Watch).(*schema.Watch))
 	}

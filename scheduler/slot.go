@@ -43,7 +43,8 @@ func (sl *slot) due() (at time.Time, ok bool) {
 	if sl.task == nil || sl.running != nil {
 		return at, false
 	}
-	if at, ok = sl.task.due(sl.changed); at.Before(sl.retry) {
+	at, ok = sl.task.due(sl.changed)
+	if at.Before(sl.retry) {
 		at = sl.retry
 	}
 	return at, ok
@@ -54,7 +55,8 @@ func (sl *slot) settle() {
 	s := sl.scheduler
 	s.queue.Delete(sl)
 	if at, ok := sl.due(); ok {
-		if sl.queuedFor = at; at.IsZero() {
+		sl.queuedFor = at
+		if at.IsZero() {
 			at = s.now()
 		}
 		s.queue.Set(sl)

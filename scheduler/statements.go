@@ -38,14 +38,17 @@ func (s *Scheduler) Schedule(ctx context.Context, tx *storage.Tx, rights *schema
 		return schema.NotOwner("task", d.Name)
 	}
 	if !d.Schedule.repeats() || d.Schedule.Text != locked.Schedule.Text {
-		if locked.next, err = d.Schedule.first(s.now()); err != nil {
+		locked.next, err = d.Schedule.first(s.now())
+		if err != nil {
 			return err
 		}
 	}
-	if locked.Revision, err = s.store.NewID(); err != nil {
+	locked.Revision, err = s.store.NewID()
+	if err != nil {
 		return err
 	}
-	locked.Schedule, locked.Job = d.Schedule, d.Job
+	locked.Schedule = d.Schedule
+	locked.Job = d.Job
 	locked.Job.noteAdmission(rights.Catalog)
 	if err := locked.watch(ctx, d.Schedule.tables); err != nil {
 		return err

@@ -82,7 +82,8 @@ type lockedTask struct {
 
 func lockTask(ctx context.Context, tx *storage.Tx, key []byte) (locked lockedTask, err error) {
 	locked.tx = tx
-	if locked.row, err = tasks.Lock(ctx, tx, key); err == nil {
+	locked.row, err = tasks.Lock(ctx, tx, key)
+	if err == nil {
 		locked.task, err = decodeTask(locked.row.Values)
 	}
 	return locked, err

@@ -80,7 +80,9 @@ func (t *task) wants(a *attempt) bool {
 
 // finish records a run. The times that passed before it started are all answered by it.
 func (t *task) finish(a *attempt) (err error) {
-	t.lastRun, t.runs, t.lastError = a.started, t.runs+1, a.failure
+	t.lastRun = a.started
+	t.runs = t.runs + 1
+	t.lastError = a.failure
 	t.Seen, t.Served = a.seen, min(a.of.Requested, t.Requested) // a run that recreates its task restarts the count
 	if t.Revision != a.of.Revision && !t.Schedule.repeats() {   // the run gave its own task a time still to come
 		return nil

@@ -19,8 +19,10 @@ type leadership struct {
 }
 
 func newLeadership(config Config) (l leadership, err error) {
-	if l.password = config.Password; config.CDCConfig != "" {
-		if l.defaultSink, err = sinks.ReadFlag(config.CDCConfig); err != nil {
+	l.password = config.Password
+	if config.CDCConfig != "" {
+		l.defaultSink, err = sinks.ReadFlag(config.CDCConfig)
+		if err != nil {
 			return l, fmt.Errorf("--cdc-config: %w", err)
 		}
 	}

@@ -18,7 +18,8 @@ type port struct {
 type ports struct{ postgres, http *port }
 
 func resolvePorts(config Config) (p ports, err error) {
-	if p.postgres, err = resolvePort("--listen", config.Listen); err == nil && config.HTTP != "" {
+	p.postgres, err = resolvePort("--listen", config.Listen)
+	if err == nil && config.HTTP != "" {
 		p.http, err = resolvePort("--http", config.HTTP)
 	}
 	return p, err

@@ -36,7 +36,8 @@ func Check(config Config, progress func(rows, total int64)) (found Contents, err
 	var total int64
 	for object := range in.Catalog.Objects() {
 		if table, ok := object.(*schema.Table); ok && table.ID != schema.Changes.ID {
-			tables, total = append(tables, table), total+in.RowCount(table)
+			tables = append(tables, table)
+			total = total + in.RowCount(table)
 		}
 	}
 	found.Commit = in.Seq()
@@ -64,7 +65,8 @@ func Check(config Config, progress func(rows, total int64)) (found Contents, err
 	}
 	for _, database := range in.Catalog.Databases() {
 		events, fault := in.VerifyLog(database.Head().ID)
-		if found.Events += events; fault != nil {
+		found.Events += events
+		if fault != nil {
 			err = errors.Join(err, fmt.Errorf("the change log of database %s: %w", database.Head().Name.Name, fault))
 		}
 	}

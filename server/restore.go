@@ -30,7 +30,8 @@ func pauseIfRestored(ctx context.Context, e *engine.Engine) error {
 		if held, err = tx.TakeRestoreHold(); !held || err != nil {
 			return err
 		}
-		if pausedSinks, err = sinks.PauseAll(ctx, tx); err != nil {
+		pausedSinks, err = sinks.PauseAll(ctx, tx)
+		if err != nil {
 			return err
 		}
 		pausedTasks, err = e.Scheduler.PauseAll(ctx, tx)

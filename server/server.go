@@ -142,17 +142,21 @@ func (s *Server) start(config Config) error {
 		Throttle: &auth.Throttle{}, TLSOptional: config.TLSOptional,
 		StartupTimeout: config.StartupTimeout, MaxUnauthenticated: config.MaxUnauthenticated,
 	}
-	if options.Certificate, err = auth.LoadCertificate(config.TLSCert, config.TLSKey); err != nil {
+	options.Certificate, err = auth.LoadCertificate(config.TLSCert, config.TLSKey)
+	if err != nil {
 		return err
 	}
 	leads, err := newLeadership(config)
 	if err != nil {
 		return err
-	} else if err := s.open(config); err != nil {
+	}
+	if err := s.open(config); err != nil {
 		return err
-	} else if err := ports.mayListen(config.Password != "" || auth.Protected(s.store.Catalog())); err != nil {
+	}
+	if err := ports.mayListen(config.Password != "" || auth.Protected(s.store.Catalog())); err != nil {
 		return err
-	} else if ports.exposed() != nil && options.Certificate == nil {
+	}
+	if ports.exposed() != nil && options.Certificate == nil {
 		config.Logger.Warn("connections from the network are not encrypted: set --tls-cert and --tls-key")
 	}
 	if err := ports.listen(config.ListenTCP); err != nil {
@@ -183,14 +187,17 @@ func (s *Server) open(config Config) (err error) {
 	case node.NonVoter && config.CDCConfig != "":
 		return errors.New("--cdc-config is refused with --non-voter, as only a leader sends changes")
 	case node.Listen != "":
-		node.Password, node.Admits = config.Password, config.admitsNode
-		if s.node, err = cluster.Open(node, config.storage()); err != nil {
+		node.Password = config.Password
+		node.Admits = config.admitsNode
+		s.node, err = cluster.Open(node, config.storage())
+		if err != nil {
 			return err
 		}
 		s.store, s.stops = s.node.Store, append(s.stops, s.node.Close)
 		return nil
 	}
-	if s.store, err = storage.Open(config.storage()); err != nil {
+	s.store, err = storage.Open(config.storage())
+	if err != nil {
 		return fmt.Errorf("--data: %w", err)
 	}
 	s.stops = append(s.stops, s.store.Close)

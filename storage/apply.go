@@ -27,7 +27,8 @@ func (s *Store) apply(commit *Commit, bulk *bulk, sync bool) (err error) {
 		err = s.folder.markDurable(commit.Seq)
 	}
 	if err == nil {
-		commit.data, commit.folder = s.folder.db.NewSnapshot(), s.folder
+		commit.data = s.folder.db.NewSnapshot()
+		commit.folder = s.folder
 	}
 	return err
 }
@@ -43,7 +44,8 @@ func (s *Store) applyBatch(commit *Commit, sync bool) error {
 		_ = batch.DeleteRange(span.Start, span.End, nil)
 	}
 	s.eachWrite(commit, nil, func(key, value []byte) {
-		if s.folder.hot.write(key, value, commit.Seq); value == nil {
+		s.folder.hot.write(key, value, commit.Seq)
+		if value == nil {
 			_ = batch.Delete(key, nil)
 		} else {
 			_ = batch.Set(key, value, nil)

@@ -24,7 +24,8 @@ func (v *View) Backup(emit func(chunk []byte) error) error {
 	chunk := binary.AppendUvarint([]byte(backupMagic), FormatVersion)
 	err := v.Scan(everyKey, false, func(key, value []byte) (err error) {
 		if chunk = appendField(appendField(chunk, key), value); len(chunk) >= backupChunk {
-			err, chunk = emit(chunk), chunk[:0]
+			err = emit(chunk)
+			chunk = chunk[:0]
 		}
 		return err
 	})
@@ -51,7 +52,8 @@ func readBackup(backup io.Reader, put func(key, value []byte) error) error {
 	}
 	read := func(field *bytes.Buffer) {
 		var length uint64
-		if field.Reset(); err == nil {
+		field.Reset()
+		if err == nil {
 			length, err = binary.ReadUvarint(in)
 		}
 		if err == nil {
@@ -60,9 +62,11 @@ func readBackup(backup io.Reader, put func(key, value []byte) error) error {
 	}
 	var key, value bytes.Buffer
 	for read(&key); err == nil && key.Len() > 0; read(&key) {
-		if read(&value); err != nil {
+		read(&value)
+		if err != nil {
 			break
-		} else if err := put(key.Bytes(), value.Bytes()); err != nil {
+		}
+		if err := put(key.Bytes(), value.Bytes()); err != nil {
 			return err
 		}
 	}

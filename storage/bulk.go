@@ -30,7 +30,8 @@ type tableFiles struct {
 func (t *tableFiles) writer() (*sstable.Writer, error) {
 	if t.open != nil && t.open.EstimatedSize() < tableFileSize {
 		return t.open, nil
-	} else if err := t.cut(); err != nil {
+	}
+	if err := t.cut(); err != nil {
 		return nil, err
 	}
 	path, err := t.folder.newScratchPath()
@@ -53,7 +54,8 @@ func (t *tableFiles) put(key, value []byte) error {
 	w, err := t.writer()
 	if err != nil {
 		return err
-	} else if value == nil {
+	}
+	if value == nil {
 		return scratchError(w.Delete(key))
 	}
 	return scratchError(w.Set(key, value))

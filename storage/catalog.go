@@ -58,7 +58,8 @@ func decodeCatalogChange(key, value []byte) (schema.Change, error) {
 	}
 	if err != nil {
 		return change, fmt.Errorf("definition of object %d: %w", change.ID, err)
-	} else if change.Object == nil {
+	}
+	if change.Object == nil {
 		return change, fmt.Errorf("object %d is of an unknown kind", change.ID)
 	}
 	return change, nil

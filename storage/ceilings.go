@@ -56,7 +56,8 @@ func (c *ceilings) above(key []byte, at *Snapshot) (bool, error) {
 	c.mu.RLock()
 	top := c.byIndex[index]
 	above := top.since <= at.Seq && bytes.Compare(key, top.key) > 0
-	if c.mu.RUnlock(); top.known {
+	c.mu.RUnlock()
+	if top.known {
 		return above, nil
 	}
 	span := PrefixSpan(index[:])

@@ -75,7 +75,8 @@ func (c *Commit) announce(b *bulk, before *schema.Catalog) {
 			case *schema.Table:
 				if object.IsCatalog() {
 					continue
-				} else if rows := RowSpan(object); object == schema.Changes || b.hasIndex(rows.Start) || len(c.Within(rows)) > 0 {
+				}
+				if rows := RowSpan(object); object == schema.Changes || b.hasIndex(rows.Start) || len(c.Within(rows)) > 0 {
 					c.Tables = append(c.Tables, object.ID)
 				}
 			}
@@ -93,7 +94,8 @@ func differences(from, to *pebble.Snapshot, visit func(key, old, value []byte) e
 			return news.visitUntil(nil, func(key, value []byte) error {
 				if err := olds.visitBefore(key, deleted); err != nil {
 					return err
-				} else if !olds.isAt(key) {
+				}
+				if !olds.isAt(key) {
 					return visit(key, nil, value)
 				}
 				defer olds.advance()

@@ -76,7 +76,8 @@ func (c *Counter) Advance(origin schema.Position, steps schema.Steps) (n int64, 
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.spare > 0 {
-		c.spare, c.position.Last = c.spare-1, c.position.Last+steps.Increment
+		c.spare = c.spare - 1
+		c.position.Last = c.position.Last + steps.Increment
 		return c.position.Last, true, nil
 	}
 	if err := c.load(origin); err != nil {
@@ -156,7 +157,8 @@ func (c *Counter) load(origin schema.Position) error {
 	if err != nil {
 		return err
 	}
-	if c.position, c.block = origin, firstBlock; value != nil {
+	c.position, c.block = origin, firstBlock
+	if value != nil {
 		c.position = schema.Position{Last: decodeInt(value), Called: len(value) == len(encodeInt(0))}
 	}
 	return nil

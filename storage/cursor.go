@@ -14,7 +14,8 @@ func readKey(data *pebble.Snapshot, key []byte) ([]byte, error) {
 	value, closer, err := data.Get(key)
 	if errors.Is(err, pebble.ErrNotFound) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, readError(err)
 	}
 	value = bytes.Clone(value)

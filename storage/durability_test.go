@@ -40,7 +40,8 @@ func TestAcknowledgedCommitsSurviveWhole(t *testing.T) {
 					if err != nil || cut.Load() {
 						return
 					}
-					acknowledged[writer], seen[writer] = n, seq
+					acknowledged[writer] = n
+					seen[writer] = seq
 					if commits.Add(1) == int64(5+3*round) {
 						cut.Store(true)
 						s.disk.SetIgnoreSyncs(true)
@@ -86,7 +87,8 @@ func TestCounterNeverRepeats(t *testing.T) {
 	var last int64
 	for _, draws := range []int{0, 1, firstBlock - 1, firstBlock, 500} {
 		for range draws {
-			if last++; s.count() != last {
+			last++
+			if s.count() != last {
 				t.Fatalf("%d was skipped without a crash", last)
 			}
 		}

@@ -71,7 +71,8 @@ func (f *folder) open(options Options) error {
 	if options.readOnly {
 		return f.openPebble()
 	}
-	if f.watermark, err = watermark.Create(f.disk, f.path(watermarkFile), mark); err != nil {
+	f.watermark, err = watermark.Create(f.disk, f.path(watermarkFile), mark)
+	if err != nil {
 		return err
 	}
 	if format == 0 || format < FormatVersion && options.Cluster != nil { // a single server leaves it to SetFormat
@@ -128,7 +129,8 @@ func lockFolder(options Options) (*folder, error) {
 	lock, err := disk.Lock(disk.PathJoin(dir, lockFile))
 	if _, cannotOpen := errors.AsType[*fs.PathError](err); cannotOpen {
 		return nil, fmt.Errorf("cannot write to the data folder: %w", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("data folder %q is in use by another server", dir)
 	}
 	f := &folder{disk: disk, dir: dir, lock: lock, hot: newHotKeys(options.CacheSize), failed: options.failures()}

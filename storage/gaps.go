@@ -53,7 +53,8 @@ type filledKey struct {
 func (g *gaps) follow(commit *Commit, bulk *bulk) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.followed = commit.Seq; len(g.byIndex) == 0 {
+	g.followed = commit.Seq
+	if len(g.byIndex) == 0 {
 		return
 	}
 	for _, span := range commit.dropped {
@@ -89,7 +90,8 @@ func (in *indexGaps) fill(key []byte, seq int64) {
 }
 
 func (in *indexGaps) set(known []gap) {
-	if in.known = known; len(known) > maxGaps {
+	in.known = known
+	if len(known) > maxGaps {
 		least := slices.MinFunc(known, func(a, b gap) int { return cmp.Compare(a.dead, b.dead) })
 		in.known = slices.DeleteFunc(known, func(g gap) bool { return bytes.Equal(g.Start, least.Start) })
 	}
@@ -99,7 +101,8 @@ func (in *indexGaps) set(known []gap) {
 func (in *indexGaps) learn(found gap) {
 	for _, f := range in.filled {
 		if f.seq > found.since && found.Contains(f.key) {
-			found.End, found.open = f.key, false
+			found.End = f.key
+			found.open = false
 		}
 	}
 	if found.since < in.floor || found.isEmpty() {
@@ -131,9 +134,11 @@ func (g gap) with(other gap) gap {
 		g.Start = other.Start
 	}
 	if bytes.Compare(other.End, g.End) > 0 {
-		g.End, g.open = other.End, other.open
+		g.End = other.End
+		g.open = other.open
 	}
-	g.since, g.dead = max(g.since, other.since), g.dead+other.dead
+	g.since = max(g.since, other.since)
+	g.dead = g.dead + other.dead
 	return g
 }
 
@@ -187,7 +192,8 @@ func (g *gaps) leaper(span Span, seq int64) *leaper {
 func (l *leaper) leap() (leapt bool) {
 	for _, g := range l.known {
 		if g.since <= l.seq && g.Contains(l.rest.Start) {
-			l.rest.Start, leapt = g.End, true
+			l.rest.Start = g.End
+			leapt = true
 		}
 	}
 	if l.rest.isEmpty() {
@@ -197,7 +203,8 @@ func (l *leaper) leap() (leapt bool) {
 }
 
 func (l *leaper) advance(scan *pebble.Iterator) bool {
-	l.rest.Start, l.left = slices.Concat(scan.Key(), []byte{0}), l.left-1
+	l.rest.Start = slices.Concat(scan.Key(), []byte{0})
+	l.left = l.left - 1
 	if l.leap() {
 		scan.SeekGE(l.rest.Start)
 	} else {
@@ -210,7 +217,8 @@ func (l *leaper) advance(scan *pebble.Iterator) bool {
 // land follows each move of the scan.
 func (l *leaper) land(scan *pebble.Iterator) {
 	before := l.steps
-	if l.steps = scan.Stats().InternalStats.PointCount; l.steps-before < minGap || scan.Error() != nil {
+	l.steps = scan.Stats().InternalStats.PointCount
+	if l.steps-before < minGap || scan.Error() != nil {
 		return
 	}
 	found := gap{Span: Span{bytes.Clone(l.rest.Start), bytes.Clone(l.rest.End)}, since: l.seq, dead: l.steps - before, open: !scan.Valid()}

@@ -19,8 +19,10 @@ func TestScansLeapOnlyWhatIsEmpty(t *testing.T) {
 	live, next := map[string]bool{}, 0
 	set := func(tx *Tx, key string, present bool) {
 		var value []byte
-		if delete(live, key); present {
-			value, live[key] = []byte{1}, true
+		delete(live, key)
+		if present {
+			value = []byte{1}
+			live[key] = true
 		}
 		check(t, write(tx, tableA, key, value))
 	}

@@ -87,7 +87,8 @@ func (s *Store) MayHaveChanged(key []byte, seq int64) bool {
 func (h *hotKeys) write(key, value []byte, seq int64) {
 	slot := h.lock(maphash.Bytes(h.seed, key))
 	defer slot.Unlock()
-	if slot.written = seq; slot.has(key) {
+	slot.written = seq
+	if slot.has(key) {
 		slot.entry = nil
 		slot.keep(key, value, seq)
 	}

@@ -24,7 +24,8 @@ func Inspect(options Options) (_ *Inspection, err error) {
 	}
 	options.readOnly = true
 	in := &Inspection{}
-	if in.folder, err = openFolder(options); err != nil {
+	in.folder, err = openFolder(options)
+	if err != nil {
 		return nil, err
 	}
 	if err := in.folder.verifyTables(); err != nil {
@@ -98,7 +99,8 @@ func (in *Inspection) VerifyLog(database schema.ID) (events int64, err error) {
 		return 0, err
 	}
 	err = in.ScanLog(database, 0, func(e *Event, _ []byte) error {
-		if events++; tail.Between(tail.Trimmed, e.Seq) != events {
+		events++
+		if tail.Between(tail.Trimmed, e.Seq) != events {
 			return fmt.Errorf("event %d does not follow on from the one before", e.Seq)
 		}
 		return nil

@@ -54,7 +54,8 @@ func AppendPrefix(dst []byte, database, id schema.ID) []byte {
 // AppendKeyColumn appends one column of an index's key.
 func AppendKeyColumn(dst []byte, column schema.IndexColumn, v types.Value) []byte {
 	start := len(dst)
-	if dst = types.AppendKey(dst, v); column.NullsLow && v.IsNull() {
+	dst = types.AppendKey(dst, v)
+	if column.NullsLow && v.IsNull() {
 		dst[start] = types.KeyPresent - 1
 	}
 	if column.Descending {

@@ -99,12 +99,14 @@ func (d *EventDecoder) Decode(record []byte) (_ *Event, err error) {
 	if layout == d.layout && oldLayout == d.oldLayout && e.Table != nil {
 		return e, nil
 	}
-	if e.Table, err = d.loadLayout(layout); err != nil {
+	e.Table, err = d.loadLayout(layout)
+	if err != nil {
 		return nil, err
 	}
 	e.OldTable = e.Table
 	if oldLayout != layout {
-		if e.OldTable, err = d.loadLayout(oldLayout); err != nil {
+		e.OldTable, err = d.loadLayout(oldLayout)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -106,7 +106,8 @@ func (a *logAppend) entry(database schema.ID) (*logEntry, error) {
 		view := a.store.LatestView()
 		defer view.Close()
 		var err error
-		if head, err = view.LogHead(database); err != nil {
+		head, err = view.LogHead(database)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -194,7 +195,8 @@ func (a *logAppend) addEvents() error {
 			a.writes = slices.Grow(a.writes, int(entry.events)+1)
 		}
 		var err error
-		if entry.next, err = events.each(put); err != nil {
+		entry.next, err = events.each(put)
+		if err != nil {
 			return err
 		}
 	}
@@ -329,7 +331,8 @@ func (w *WriteSet) add(writes []Write) {
 	merged := make([]Write, 0, len(w.Writes)+len(writes))
 	for _, write := range writes {
 		for len(w.Writes) > 0 && byKey(w.Writes[0], write) < 0 {
-			merged, w.Writes = append(merged, w.Writes[0]), w.Writes[1:]
+			merged = append(merged, w.Writes[0])
+			w.Writes = w.Writes[1:]
 		}
 		merged = append(merged, write)
 	}

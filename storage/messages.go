@@ -37,7 +37,8 @@ func (tx *Tx) Send(m Message) error {
 	if m.Kind == Notify {
 		if tx.notified[m] {
 			return nil
-		} else if tx.notified == nil {
+		}
+		if tx.notified == nil {
 			tx.notified = map[Message]bool{}
 		}
 		tx.notified[m] = true
@@ -62,7 +63,8 @@ func (tx *Tx) unsend(n int) {
 func (tx *Tx) commitMessages() error {
 	if len(tx.messages) == 0 {
 		return nil
-	} else if tx.tenure.Over() && !slices.ContainsFunc(tx.messages, func(m *Message) bool { return m.Kind == Notify }) {
+	}
+	if tx.tenure.Over() && !slices.ContainsFunc(tx.messages, func(m *Message) bool { return m.Kind == Notify }) {
 		tx.store.Notifiers.tell(tx.messages) // which concern no other node
 		return nil
 	}

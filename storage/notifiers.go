@@ -72,7 +72,8 @@ func (n *Notifiers) Watch(table schema.ID, listener Listener) {
 func (n *Notifiers) Unwatch(table schema.ID, listener Listener) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if delete(n.tables[table], listener); len(n.tables[table]) == 0 {
+	delete(n.tables[table], listener)
+	if len(n.tables[table]) == 0 {
 		delete(n.tables, table)
 	}
 }
@@ -111,7 +112,8 @@ func (n *Notifiers) tell(messages []*Message) {
 func (n *Notifiers) Previous() *Snapshot { return n.position }
 
 func (n *Notifiers) enqueue(commit *Commit) {
-	if commit.Retain(); n.pass(commit) {
+	commit.Retain()
+	if n.pass(commit) {
 		return
 	}
 	n.queue <- commit
@@ -150,7 +152,8 @@ func (n *Notifiers) appendListeners(listeners []Listener, commit *Commit) []List
 		for _, id := range ids {
 			for listener := range n.tables[id] {
 				if !seen[listener] {
-					listeners, seen[listener] = append(listeners, listener), true
+					listeners = append(listeners, listener)
+					seen[listener] = true
 				}
 			}
 		}

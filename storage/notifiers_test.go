@@ -25,10 +25,12 @@ func TestListenersHearEachCommitOnceInOrder(t *testing.T) {
 		view := commit.View(nil)
 		defer view.Close()
 		err := view.Scan(PrefixSpan(rowKey(tableA, "")), false, func(_, _ []byte) error { keys++; return nil })
-		if heard++; err != nil || keys != heard || commit.Seq != last+1 {
+		heard++
+		if err != nil || keys != heard || commit.Seq != last+1 {
 			t.Errorf("notice %d: commit %d after %d, with %d keys, error %v", heard, commit.Seq, last, keys, err)
 		}
-		if last = commit.Seq; heard == writers*each {
+		last = commit.Seq
+		if heard == writers*each {
 			close(done)
 		}
 	}}

@@ -107,7 +107,8 @@ func (s *Store) persist(commits []*Commit, proposals []*proposal) {
 func (s *Store) number(t *Tenure, p *proposal, last *Snapshot) (*Commit, error) {
 	if err := s.checkTenure(p.tenure); err != nil {
 		return nil, err
-	} else if p.tenure != t { // it began as the group was gathered
+	}
+	if p.tenure != t { // it began as the group was gathered
 		return nil, errLeaderChanged
 	}
 	catalog, err := catalogAfter(last.Catalog, p.writes)

@@ -32,7 +32,8 @@ type commitQueue struct {
 // await returns once p has had its outcome or, reporting true, is the first in the queue.
 func (q *commitQueue) await(p *proposal) (first bool) {
 	q.mu.Lock()
-	if q.waiting = append(q.waiting, p); len(q.waiting) == 1 {
+	q.waiting = append(q.waiting, p)
+	if len(q.waiting) == 1 {
 		q.mu.Unlock()
 		return true
 	}
@@ -51,7 +52,8 @@ func (q *commitQueue) gather() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	patience := time.Until(q.due)
-	if q.resting = max(q.resting-1, 0); q.resting == 0 && len(q.waiting) < q.expected && patience > 0 {
+	q.resting = max(q.resting-1, 0)
+	if q.resting == 0 && len(q.waiting) < q.expected && patience > 0 {
 		full := make(chan struct{})
 		q.full = full
 		q.mu.Unlock()
@@ -59,8 +61,10 @@ func (q *commitQueue) gather() {
 		case <-full:
 		case <-time.After(min(patience, maxGathering)):
 		}
-		if q.mu.Lock(); q.full != nil {
-			q.full, q.resting = nil, restAfterVainWait
+		q.mu.Lock()
+		if q.full != nil {
+			q.full = nil
+			q.resting = restAfterVainWait
 		}
 	}
 	q.began = time.Now()
@@ -81,7 +85,8 @@ func (q *commitQueue) finish(group []*proposal) {
 	for _, p := range group[1:] {
 		p.turn <- false
 	}
-	if q.waiting = slices.Delete(q.waiting, 0, len(group)); len(q.waiting) > 0 {
+	q.waiting = slices.Delete(q.waiting, 0, len(group))
+	if len(q.waiting) > 0 {
 		q.waiting[0].turn <- true
 	}
 }

@@ -16,11 +16,13 @@ func gathered(writers int, roundTime time.Duration, pause func(writer int) time.
 	for writer := range writers {
 		all.Go(func() {
 			for range 100 {
-				if time.Sleep(pause(writer)); q.await(&proposal{}) {
+				time.Sleep(pause(writer))
+				if q.await(&proposal{}) {
 					began := time.Now()
 					q.gather()
 					group := q.group()
-					sizes, waited = append(sizes, len(group)), waited+time.Since(began)
+					sizes = append(sizes, len(group))
+					waited = waited + time.Since(began)
 					time.Sleep(roundTime)
 					q.finish(group)
 				}

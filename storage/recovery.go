@@ -108,7 +108,8 @@ func (f *folder) recoverReadOnly() (found recovery, err error) {
 			return found, err
 		}
 	}
-	if found.flushed, err = lastCommit(db, true); err != nil {
+	found.flushed, err = lastCommit(db, true)
+	if err != nil {
 		return found, err
 	}
 	found.last, err = lastCommit(db, false)

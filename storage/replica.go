@@ -71,7 +71,8 @@ func (s *Store) applyNext(r *recordReader, index uint64, own bool) (err error) {
 		commit.Messages = slices.DeleteFunc(commit.Messages, func(m *Message) bool { return m.Kind != Notify })
 	}
 	commit.logIndex = index
-	if commit.Catalog, err = catalogAfter(s.latest.Catalog, commit.WriteSet); err == nil {
+	commit.Catalog, err = catalogAfter(s.latest.Catalog, commit.WriteSet)
+	if err == nil {
 		err = s.apply(commit, bulk, false)
 	}
 	if err == nil {

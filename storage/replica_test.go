@@ -27,7 +27,8 @@ func (l *sharedLog) Replicate(t *Tenure, write func(io.Writer) error) error {
 	var record bytes.Buffer
 	if err := write(&record); err != nil {
 		return err
-	} else if l.loses != nil {
+	}
+	if l.loses != nil {
 		t.End()
 	}
 	l.records = append(l.records, record.Bytes())
@@ -83,7 +84,8 @@ func TestAFollowerEqualsItsLeader(t *testing.T) {
 				if synced {
 					follower.Sync()
 				}
-				if follower.crash(); synced && follower.Seq() != seq {
+				follower.crash()
+				if synced && follower.Seq() != seq {
 					t.Fatalf("seed %d, round %d: the follower has gone back from commit %d to %d", seed, round, seq, follower.Seq())
 				}
 			case 1:

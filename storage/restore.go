@@ -57,7 +57,8 @@ func Restore(options Options, backup io.Reader, how RestoreOptions) (err error) 
 	if err := f.restoreStore(options, backup, floor, how); err != nil {
 		return errors.Join(err, f.disk.RemoveAll(f.path(storeDir)))
 	}
-	if f.watermark, err = watermark.Create(f.disk, f.path(watermarkFile), watermark.Mark{Position: uint64(floor)}); err != nil {
+	f.watermark, err = watermark.Create(f.disk, f.path(watermarkFile), watermark.Mark{Position: uint64(floor)})
+	if err != nil {
 		return err
 	}
 	return writeFormatFile(f.disk, f.dir)
@@ -82,14 +83,16 @@ func (f *folder) fill(options Options, backup io.Reader, floor int64, how Restor
 		return batch.Commit(pebble.NoSync)
 	}
 	put := func(key, value []byte) error {
-		if _ = batch.Set(key, value, nil); batch.Len() < backupChunk {
+		_ = batch.Set(key, value, nil)
+		if batch.Len() < backupChunk {
 			return nil
 		}
 		return commit()
 	}
 	if err := readBackup(backup, put); err != nil {
 		return err
-	} else if err := commit(); err != nil {
+	}
+	if err := commit(); err != nil {
 		return err
 	}
 	restored, err := f.snapshot(options.Builtin)
@@ -102,7 +105,8 @@ func (f *folder) fill(options Options, backup io.Reader, floor int64, how Restor
 	}
 	if err := moveAhead(restored, floor, how.Counters, put); err != nil {
 		return err
-	} else if err := commit(); err != nil {
+	}
+	if err := commit(); err != nil {
 		return err
 	}
 	return f.db.Flush()
@@ -122,7 +126,8 @@ func moveAhead(restored *Snapshot, floor int64, counters []schema.ID, put func(k
 		id := database.Head().ID
 		head, headErr := view.LogHead(id)
 		tail, tailErr := view.LogTail(id)
-		tail.Skipped, head.Latest = append(tail.Skipped, SkippedEvents{head.Latest, floor}), floor
+		tail.Skipped = append(tail.Skipped, SkippedEvents{head.Latest, floor})
+		head.Latest = floor
 		encoded, _ := json.Marshal(tail) // as it was before
 		err = errors.Join(err, headErr, tailErr,
 			put(AppendPrefix(nil, id, logHeadID), head.encode()), put(AppendPrefix(nil, id, logTailID), encoded))

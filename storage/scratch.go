@@ -53,9 +53,11 @@ func checkRoom(disk vfs.FS, path string) error {
 
 // Append adds data, which it may overwrite.
 func (s *Scratch) Append(data []byte) error {
-	if s.size += int64(len(data)); s.size > MaxScratchBytes {
+	s.size += int64(len(data))
+	if s.size > MaxScratchBytes {
 		return sqlerr.New(sqlerr.ConfigurationLimitExceeded, "a temporary file needs more than %d GiB", MaxScratchBytes>>30)
-	} else if err := checkRoom(s.disk, s.path); err != nil {
+	}
+	if err := checkRoom(s.disk, s.path); err != nil {
 		return err
 	}
 	_, err := s.file.Write(data)

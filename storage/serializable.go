@@ -53,7 +53,8 @@ func (s *Store) trimHistory(h *history) {
 	for h.first <= published && (h.first <= unneeded || h.writes > MaxHistoryWrites) {
 		h.writes -= len(h.commits[0].Writes) + 1
 		h.commits[0] = nil
-		h.commits, h.first = h.commits[1:], h.first+1
+		h.commits = h.commits[1:]
+		h.first = h.first + 1
 	}
 }
 
@@ -71,7 +72,8 @@ func (s *Store) pinHistory(h *history) *Snapshot {
 func (s *Store) unpinHistory(h *history, seq int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if h.readers[seq]--; h.readers[seq] == 0 {
+	h.readers[seq]--
+	if h.readers[seq] == 0 {
 		delete(h.readers, seq)
 	}
 }

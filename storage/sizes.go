@@ -40,7 +40,8 @@ func (s *Store) StoredSize(database, id schema.ID) (size int64, _ error) {
 	view, span := s.LatestView(), IDSpan(database, id)
 	defer view.Close()
 	err := view.Scan(span, false, func(key, value []byte) error {
-		if size += int64(len(key) + len(value)); size >= maxCountedSize {
+		size += int64(len(key) + len(value))
+		if size >= maxCountedSize {
 			return errCountedEnough
 		}
 		return nil
@@ -85,7 +86,8 @@ func (s *sizes) count(writes *WriteSet, bulk *bulk, put func(key, value []byte))
 		}
 		if rowPrefix(w.Key) != prefix {
 			s.add(prefix, added, put)
-			prefix, added = rowPrefix(w.Key), 0
+			prefix = rowPrefix(w.Key)
+			added = 0
 		}
 		added += w.addedRows()
 	}
@@ -98,7 +100,8 @@ func (s *sizes) add(prefix rowPrefix, added int64, put func(key, value []byte)) 
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.rows[prefix] += added; s.rows[prefix] > 0 {
+	s.rows[prefix] += added
+	if s.rows[prefix] > 0 {
 		put(prefix.sizeKey(), encodeInt(s.rows[prefix]))
 	} else {
 		delete(s.rows, prefix)

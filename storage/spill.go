@@ -90,13 +90,15 @@ type spillStore struct {
 
 func (f *folder) newSpillStore() (_ *spillStore, err error) {
 	s := &spillStore{folder: f}
-	if s.dir, err = f.newScratchPath(); err != nil {
+	s.dir, err = f.newScratchPath()
+	if err != nil {
 		return nil, err
 	}
 	options := f.options.Clone()
 	options.DisableWAL, options.MemTableSize = true, minMemTable // it only ever takes whole files
 	defer f.failed.contain()
-	if s.db, err = pebble.Open(s.dir, options); err != nil {
+	s.db, err = pebble.Open(s.dir, options)
+	if err != nil {
 		return nil, scratchError(errors.Join(err, f.disk.RemoveAll(s.dir)))
 	}
 	s.refs.Store(1)
@@ -140,10 +142,12 @@ func (tx *Tx) nextSpill() (_ *spilled, err error) {
 			return next, nil
 		}
 	}
-	if next.store, err = tx.store.folder.newSpillStore(); err != nil {
+	next.store, err = tx.store.folder.newSpillStore()
+	if err != nil {
 		return nil, err
 	}
-	if tx.spillStores = append(tx.spillStores, next.store); next.data != nil { // a rollback has gone back to it
+	tx.spillStores = append(tx.spillStores, next.store)
+	if next.data != nil { // a rollback has gone back to it
 		_, err = next.store.add(func(put visitor) error {
 			return withCursor(next.data, everyKey, false, func(c cursor) error { return c.visitUntil(nil, put) })
 		})
@@ -187,7 +191,8 @@ func (tx *Tx) spill() error {
 	})
 	if err != nil {
 		return err
-	} else if next.bytes > MaxScratchBytes {
+	}
+	if next.bytes > MaxScratchBytes {
 		return errTooLarge("transaction writes more than %d GiB", MaxScratchBytes>>30)
 	}
 	tx.own = pending{kept, next}

@@ -42,7 +42,8 @@ func interpolate(first, from, last, end []byte) (pieces []Span) {
 	for width := max(at-number(first), (stop-at)/maxPieces+1); stop-at > width; {
 		at += width
 		cut := binary.BigEndian.AppendUint64(slices.Clip(last[:shared]), at)
-		pieces, from = append(pieces, Span{from, cut}), cut
+		pieces = append(pieces, Span{from, cut})
+		from = cut
 	}
 	return append(pieces, Span{from, end})
 }

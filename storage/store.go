@@ -89,7 +89,8 @@ func Open(options Options) (*Store, error) {
 	})
 	s.readCounter = NewErrand(s, "read counter", s.counterState)
 	s.ceilings.byIndex = map[rowPrefix]ceiling{}
-	if s.latest, err = folder.snapshot(options.Builtin); err == nil {
+	s.latest, err = folder.snapshot(options.Builtin)
+	if err == nil {
 		err = s.sizes.load(s.latest)
 	}
 	if err != nil {
@@ -116,7 +117,8 @@ func (f *folder) snapshot(builtin []schema.Object) (*Snapshot, error) {
 	data := f.db.NewSnapshot()
 	meta, err := readKey(data, metaKey)
 	snapshot := decodeMeta(meta)
-	snapshot.data, snapshot.folder = data, f
+	snapshot.data = data
+	snapshot.folder = f
 	view := snapshot.View(nil)
 	defer view.Close()
 	if err == nil {

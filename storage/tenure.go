@@ -28,7 +28,8 @@ var errLeaderChanged = sqlerr.New(sqlerr.SerializationFailure, "the leader has c
 func (s *Store) Lead(term uint64) *Tenure {
 	t := &Tenure{Term: term}
 	t.Context, t.end = context.WithCancel(context.Background())
-	t.history.first, t.logWriter.heads = s.Seq()+1, map[schema.ID]LogHead{}
+	t.history.first = s.Seq() + 1
+	t.logWriter.heads = map[schema.ID]LogHead{}
 	s.tenure.Store(t)
 	return t
 }

@@ -112,7 +112,8 @@ func (tx *Tx) View() *View {
 	if !tx.started {
 		tx.started = true
 		if tx.Isolation == Serializable && !tx.tenure.Over() {
-			tx.snapshot, tx.reads = tx.store.pinHistory(&tx.tenure.history), &ReadSet{}
+			tx.snapshot = tx.store.pinHistory(&tx.tenure.history)
+			tx.reads = &ReadSet{}
 		} else if tx.Isolation != ReadCommitted {
 			tx.snapshot = tx.store.Latest()
 		}
@@ -144,10 +145,12 @@ func (tx *Tx) Write(w Write) error {
 		tx.own.recent = newWriteTree()
 	}
 	if earlier, rewritten := tx.own.recent.SetHint(w, &tx.path); rewritten {
-		if tx.size -= earlier.footprint(); w.Table != 0 {
+		tx.size -= earlier.footprint()
+		if w.Table != 0 {
 			tx.size += len(earlier.Value) // which its rowChange keeps
 		}
-		if w.Old = earlier.Old; w.Old == nil && w.Value == nil {
+		w.Old = earlier.Old
+		if w.Old == nil && w.Value == nil {
 			tx.own.recent.Delete(w)
 			return nil
 		}
@@ -160,7 +163,8 @@ func (tx *Tx) Write(w Write) error {
 }
 
 func (tx *Tx) grow(bytes int) error {
-	if tx.size += bytes; tx.size+tx.owner.Held()*lockOverhead > MaxTransactionSize {
+	tx.size += bytes
+	if tx.size+tx.owner.Held()*lockOverhead > MaxTransactionSize {
 		return errTooLarge("transaction holds more than %d MiB of locks and changes", MaxTransactionSize>>20)
 	}
 	return nil
@@ -262,7 +266,8 @@ func (tx *Tx) writeSet() *WriteSet {
 	}
 	if tx.own.spilled != nil {
 		for prefix, index := range tx.own.spilled.indexes {
-			if set.Swept = append(set.Swept, PrefixSpan(prefix[:])); index.table != 0 {
+			set.Swept = append(set.Swept, PrefixSpan(prefix[:]))
+			if index.table != 0 {
 				set.Tables = append(set.Tables, index.table)
 			}
 		}
@@ -286,7 +291,8 @@ func (tx *Tx) Rollback() {
 	if tx.snapshot != nil {
 		tx.snapshot.Release()
 	}
-	tx.snapshot, tx.reads = nil, nil
+	tx.snapshot = nil
+	tx.reads = nil
 	if do := tx.atEnd; do != nil {
 		tx.atEnd = nil
 		do()

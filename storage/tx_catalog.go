@@ -191,7 +191,8 @@ func (tx *Tx) dropStorage(old, object schema.Object) {
 func (tx *Tx) KeepDatabaseFor(ctx context.Context, node string, database schema.ID) error {
 	if node == tx.store.Node() {
 		return nil
-	} else if err := tx.LockTable(ctx, database, lock.AccessShare); err != nil || tx.Catalog().Object(database) != nil {
+	}
+	if err := tx.LockTable(ctx, database, lock.AccessShare); err != nil || tx.Catalog().Object(database) != nil {
 		return err
 	}
 	return sqlerr.New(sqlerr.InvalidCatalogName, "the database has been dropped")

@@ -91,20 +91,23 @@ func runRandomTransaction(t *testing.T, s *testStore, random *rand.Rand, committ
 		switch action := random.IntN(10); {
 		case action < 5 && (tx.Isolation == ReadCommitted || slices.Equal(first[key], committed[key]) && (first[key] == nil) == (committed[key] == nil)):
 			check(t, write(tx, tableA, key, value))
-			own[key], locked[key] = value, true
+			own[key] = value
+			locked[key] = true
 		case action == 5:
 			savepoints = append(savepoints, saved{tx.Savepoint(), maps.Clone(own)})
 		case action == 6:
 			i := random.IntN(len(savepoints))
 			tx.RollbackTo(savepoints[i].Savepoint)
-			own, savepoints = maps.Clone(savepoints[i].own), savepoints[:i+1]
+			own = maps.Clone(savepoints[i].own)
+			savepoints = savepoints[:i+1]
 		case action == 7 && !locked[key]:
 			check(t, s.Update(func(other *Tx) error { return write(other, tableA, key, value) }))
 			committed = committed.with(rows{key: value})
 		default:
 			view := tx.View()
 			defer view.Close()
-			opened, views[view] = append(opened, view), committed.with(own)
+			opened = append(opened, view)
+			views[view] = committed.with(own)
 			if tx.Isolation == RepeatableRead {
 				views[view] = first.with(own)
 			}

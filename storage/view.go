@@ -56,7 +56,8 @@ func (v *View) Seq() int64 { return v.snapshot.Seq }
 
 // Close releases what the view reads.
 func (v *View) Close() {
-	if v.snapshot.Release(); v.own.spilled != nil {
+	v.snapshot.Release()
+	if v.own.spilled != nil {
 		v.own.spilled.store.release()
 	}
 }
@@ -99,7 +100,8 @@ func (s *Snapshot) forward(span Span, use func(cursor) error) error {
 		span = leaper.rest
 	}
 	return withCursor(s.data, span, false, func(c cursor) error {
-		if c.leaper = leaper; leaper == nil {
+		c.leaper = leaper
+		if leaper == nil {
 			defer s.folder.gaps.notice(span, c.Iterator)
 		} else {
 			leaper.land(c.Iterator)

@@ -41,7 +41,8 @@ type zeroedLog struct {
 
 func (l *zeroedLog) Write(data []byte) (int, error) {
 	n, err := l.File.Write(data)
-	if l.written += int64(n); err == nil && l.written > l.size {
+	l.written += int64(n)
+	if err == nil && l.written > l.size {
 		_, err = l.WriteAt(zeros[:], l.written)
 		l.size = l.written + int64(len(zeros))
 	}

@@ -41,7 +41,8 @@ func (d *Definition) addReader(ctx context.Context, tx *storage.Tx) error {
 	if err != nil {
 		return err
 	}
-	if d.Reader = reader.ID; d.After != nil {
+	d.Reader = reader.ID
+	if d.After != nil {
 		return changelog.Rewind(ctx, tx, reader, *d.After)
 	}
 	return nil
@@ -114,7 +115,8 @@ func (r *Registry) awaitEvents(ctx context.Context, s *subscription, request liv
 		if timeUp == nil {
 			timer := r.clock.NewTimer(request.Wait)
 			defer timer.Stop()
-			if timeUp = timer.Chan(); request.Idle != nil {
+			timeUp = timer.Chan()
+			if request.Idle != nil {
 				defer request.Idle()()
 			}
 		}
@@ -141,7 +143,8 @@ func (r *Registry) readEvents(ctx context.Context, s *subscription, request live
 	}
 	position := request.After
 	if position == 0 {
-		if position, err = s.events.Position(view); err != nil {
+		position, err = s.events.Position(view)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -153,18 +156,21 @@ func (r *Registry) readEvents(ctx context.Context, s *subscription, request live
 		admitted, err := filter.admits(e)
 		if err != nil && len(rows) > 0 { // the next fetch will meet it
 			return errFetchFull
-		} else if !admitted {
+		}
+		if !admitted {
 			return err
 		}
 		rows = append(rows, slices.Clone(renderer.Row(e)))
-		if size += len(e.Old) + len(e.New); size >= MaxFetchBytes || len(rows) == request.Limit {
+		size += len(e.Old) + len(e.New)
+		if size >= MaxFetchBytes || len(rows) == request.Limit {
 			return errFetchFull
 		}
 		return nil
 	})
 	if err != nil && !errors.Is(err, errFetchFull) {
 		return nil, err
-	} else if ctx.Err() != nil {
+	}
+	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
 	s.events.Acknowledge(position)
@@ -199,7 +205,9 @@ func (r *Registry) Consume(ctx context.Context, tx *storage.Tx, view *storage.Vi
 		emitted = true
 		if err := emit(renderer.Row(e)); err != nil {
 			return err
-		} else if limit--; limit == 0 {
+		}
+		limit--
+		if limit == 0 {
 			return changelog.ErrEnough
 		}
 		return nil
@@ -212,7 +220,8 @@ func (r *Registry) Named(own *storage.Tx, owner live.Owner, name string) (int64,
 	stored, err := own.Current(d.nameKey())
 	if err != nil {
 		return 0, err
-	} else if stored == nil {
+	}
+	if stored == nil {
 		return 0, sqlerr.New(sqlerr.UndefinedObject, "subscription \"%s\" does not exist", name)
 	}
 	return names.Decode(stored)[3].Int(), nil
@@ -224,7 +233,8 @@ func (r *Registry) eventStatus(s *subscription) (status live.Status) {
 	defer view.Close()
 	var pending func(*storage.View) (events, bytes int64, err error)
 	if s.tail != nil {
-		pending, status.Seq = s.tail.Pending, s.tail.Position()
+		pending = s.tail.Pending
+		status.Seq = s.tail.Position()
 	} else {
 		pending = s.events.Pending
 		status.Seq, status.Err = s.events.Position(view)

@@ -18,14 +18,17 @@ type activity struct {
 }
 
 func (a *activity) count(fetches int, now time.Time) {
-	a.fetches, a.renewed, a.lastFetch = a.fetches+fetches, now, now
+	a.fetches = a.fetches + fetches
+	a.renewed = now
+	a.lastFetch = now
 }
 
 // use returns the activity of a subscription together with that of its group.
 func (s *subscription) use() activity {
 	a := s.activity
 	if g := s.group; g != nil {
-		if a.fetches += g.fetches; g.renewed.After(a.renewed) {
+		a.fetches += g.fetches
+		if g.renewed.After(a.renewed) {
 			a.renewed = g.renewed
 		}
 		if g.lastFetch.After(a.lastFetch) {

@@ -71,7 +71,8 @@ func (r *Registry) NewFeed(ctx context.Context, owner live.Owner, outlet Outlet,
 	ctx, release := r.store.InContact(ctx)
 	f.ctx, f.stop = context.WithCancel(ctx)
 	context.AfterFunc(f.ctx, func() {
-		if release(); storage.Leaderless(context.Cause(f.ctx)) {
+		release()
+		if storage.Leaderless(context.Cause(f.ctx)) {
 			fail(context.Cause(f.ctx))
 		}
 	})
@@ -193,7 +194,8 @@ func (r *Registry) enlist(m *member) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.enlisted++
-	m.listedAs, r.members[m] = -r.enlisted, struct{}{}
+	m.listedAs = -r.enlisted
+	r.members[m] = struct{}{}
 }
 
 func (r *Registry) delist(m *member) {

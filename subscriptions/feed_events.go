@@ -33,7 +33,8 @@ func (u *unread) add(m *member) {
 func (u *unread) take() (members []*member) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	members, u.waiting = u.waiting, nil
+	members = u.waiting
+	u.waiting = nil
 	for _, m := range members {
 		m.waiting = false
 	}
@@ -108,7 +109,8 @@ func (f *Feed) readEvents(m *member) (rows [][]types.Value, more bool, err error
 		if admitted {
 			rows = append(rows, slices.Clone(renderer.Row(e)))
 		}
-		if size += len(e.Old) + len(e.New); size >= MaxPushBytes || len(rows) == MaxPush {
+		size += len(e.Old) + len(e.New)
+		if size >= MaxPushBytes || len(rows) == MaxPush {
 			return changelog.ErrEnough
 		}
 		return nil

@@ -16,12 +16,14 @@ func (r *Registry) use(ctx context.Context, own *storage.Tx, owner live.Owner, i
 	find := func(found *subscription) {
 		if found.RowLevel() != rowLevel {
 			return
-		} else if absent = !r.isHome(found.Definition); !absent {
+		}
+		if absent = !r.isHome(found.Definition); !absent {
 			s = found
 			s.count(+1, r.clock.Now())
 		}
 	}
-	if err = r.with(owner, id, find); absent && !AwaitsCommit(own, id) {
+	err = r.with(owner, id, find)
+	if absent && !AwaitsCommit(own, id) {
 		if err = r.bringHome(ctx, id); err == nil {
 			err = r.with(owner, id, find)
 		}

@@ -77,7 +77,8 @@ func (r *Registry) forEach(change func(context.Context, *storage.Tx, *Definition
 func (r *Registry) dropOne(ctx context.Context, tx *storage.Tx, d *Definition, selected selection) error {
 	if !selected.Expired {
 		return d.erase(ctx, tx)
-	} else if d.Node != selected.Node && !r.store.AnswersFor(d.Node) {
+	}
+	if d.Node != selected.Node && !r.store.AnswersFor(d.Node) {
 		return nil
 	}
 	tx.SetLockTimeout(time.Millisecond) // an open transaction may be redefining it
@@ -91,7 +92,8 @@ func moveOne(ctx context.Context, tx *storage.Tx, d *Definition, to selection) e
 	old, err := definitions.Lock(ctx, tx, definitionKey(d.ID))
 	if old.Key == nil {
 		return err
-	} else if d, err = decodeDefinition(old.Values); err != nil || d.Node == to.Node {
+	}
+	if d, err = decodeDefinition(old.Values); err != nil || d.Node == to.Node {
 		return err
 	}
 	d.Node = to.Node

@@ -37,7 +37,8 @@ func (r *Registry) list(ctx *functions.Context, emit func([]types.Value) error) 
 			status.Mode = "row-level"
 		} else if status = r.engine.Status(s.live, latest); status.Seq != 0 {
 			lag = types.NewInterval(types.Duration{Micros: status.Lag.Microseconds()})
-			steps, runs = types.NewInt(status.Steps), types.NewInt(status.Runs)
+			steps = types.NewInt(status.Steps)
+			runs = types.NewInt(status.Runs)
 		}
 		if status.Seq != 0 || s.RowLevel() {
 			seq = types.NewInt(status.Seq)

@@ -102,7 +102,8 @@ func (p Portable) definition(in schema.Importer, owner schema.ID) (d *Definition
 	d = &Definition{Name: p.Name, TTL: p.TTL}
 	d.Format = p.Format
 	d.Query = live.Query{Owner: live.Owner{Database: in.Database, Role: owner}, TimeZone: p.TimeZone, Style: p.Style}
-	if d.Query.SessionRole, err = in.Role(p.SessionUser); err != nil {
+	d.Query.SessionRole, err = in.Role(p.SessionUser)
+	if err != nil {
 		return nil, err
 	}
 	if p.Query == nil {
@@ -111,8 +112,10 @@ func (p Portable) definition(in schema.Importer, owner schema.ID) (d *Definition
 		return d, err
 	}
 	d.Dormant = true
-	d.Group, d.NoSnapshots = p.Group, p.NoSnapshots
-	d.Query.Tick, d.Query.Positions = p.Tick, p.Positions
+	d.Group = p.Group
+	d.NoSnapshots = p.NoSnapshots
+	d.Query.Tick = p.Tick
+	d.Query.Positions = p.Positions
 	return d, d.Query.Import(in, p.Query)
 }
 

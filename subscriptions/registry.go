@@ -161,7 +161,8 @@ func (r *Registry) add(d *Definition, catalog *schema.Catalog, start func(*live.
 	}
 	if d.Group != "" {
 		s.group = r.groupNamed(groupKey{d.Query.Owner, d.Group})
-		if s.group.members[s] = struct{}{}; !r.isHome(d) {
+		s.group.members[s] = struct{}{}
+		if !r.isHome(d) {
 			s.group.absent++
 		}
 	}
@@ -178,7 +179,8 @@ func (r *Registry) remove(id int64, replaced bool) {
 	}
 	delete(r.byID, id)
 	if s.group != nil {
-		if delete(s.group.members, s); !r.isHome(s.Definition) {
+		delete(s.group.members, s)
+		if !r.isHome(s.Definition) {
 			s.group.absent--
 		}
 		r.releaseGroup(s.group)

@@ -15,7 +15,8 @@ import (
 // Subscribe stores a definition and sets its id. It takes effect at once, unless
 // it needs what the caller's transaction, own, has yet to commit. The store must be current.
 func (r *Registry) Subscribe(ctx context.Context, own *storage.Tx, d *Definition) error {
-	if d.Node = r.store.Node(); !r.caughtUp.Load() {
+	d.Node = r.store.Node()
+	if !r.caughtUp.Load() {
 		r.catchUp()
 		r.caughtUp.Store(true)
 	}
@@ -24,12 +25,14 @@ func (r *Registry) Subscribe(ctx context.Context, own *storage.Tx, d *Definition
 		return err
 	}
 	out, err := r.errands.put(ctx, submission{d, d.After})
-	if d.ID = out.ID; err == nil && out.Did == kept && !r.renew(own, d) { // which only its own node knows
+	d.ID = out.ID
+	if err == nil && out.Did == kept && !r.renew(own, d) { // which only its own node knows
 		if err := r.drop(ctx, own, []*Definition{d}); err != nil {
 			return err
 		}
 		return r.Subscribe(ctx, own, d)
-	} else if err != nil || out.Did == kept || d.RowLevel() {
+	}
+	if err != nil || out.Did == kept || d.RowLevel() {
 		return err
 	}
 	if err = r.awaitStart(ctx, d); err != nil && out.Did == created {
@@ -68,7 +71,8 @@ func (r *Registry) put(ctx context.Context, tx *storage.Tx, d *Definition) (effe
 	if err != nil {
 		return kept, err
 	}
-	if d.ID, _, err = r.store.Counter(schema.Shared, IDCounter).Next(math.MaxInt64); err != nil {
+	d.ID, _, err = r.store.Counter(schema.Shared, IDCounter).Next(math.MaxInt64)
+	if err != nil {
 		return kept, err
 	}
 	return created, d.insert(ctx, tx)
@@ -187,7 +191,8 @@ func (r *Registry) Definition(own *storage.Tx, owner live.Owner, id int64) (*Def
 	d, err := uncommitted(own, id)
 	if d != nil && d.Query.Owner != owner {
 		return nil, errUnknown(id)
-	} else if d == nil && err == nil {
+	}
+	if d == nil && err == nil {
 		err = r.with(owner, id, func(s *subscription) { d = s.Definition })
 	}
 	return d, err

@@ -166,7 +166,8 @@ func (c *conn) receive() (kind byte, body []byte, err error) {
 	if err = c.relayNotifications(deadline); err == nil {
 		kind, body, err = c.in.next()
 	}
-	if c.idle = false; errors.Is(err, os.ErrDeadlineExceeded) && !deadline.IsZero() {
+	c.idle = false
+	if errors.Is(err, os.ErrDeadlineExceeded) && !deadline.IsZero() {
 		err = errIdleInTransaction
 	}
 	return kind, body, err

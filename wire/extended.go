@@ -38,7 +38,8 @@ func (c *conn) parameterTypes(oids []uint32) ([]*types.Type, []schema.ID, error)
 		if oid == 0 || oid == types.Unknown.OID {
 			continue
 		}
-		if params[i] = types.ByOID(oid); params[i] != nil && !params[i].IsPlaceholder() {
+		params[i] = types.ByOID(oid)
+		if params[i] != nil && !params[i].IsPlaceholder() {
 			continue
 		}
 		if params[i] != nil {
@@ -77,7 +78,8 @@ func (c *conn) bindTo(statement *prepared.Statement, m *pgproto3.Bind) error {
 	}
 	var binaryColumns []bool
 	if statement.Columns != nil {
-		if binaryColumns, err = formats(m.ResultFormatCodes, len(statement.Columns), "columns"); err != nil {
+		binaryColumns, err = formats(m.ResultFormatCodes, len(statement.Columns), "columns")
+		if err != nil {
 			return err
 		}
 	}

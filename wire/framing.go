@@ -28,7 +28,8 @@ type frames struct{ *bufio.Reader }
 
 // next returns a message's type and body. The body lasts until the next read.
 func (f frames) next() (kind byte, body []byte, err error) {
-	if kind, err = f.ReadByte(); err != nil {
+	kind, err = f.ReadByte()
+	if err != nil {
 		return 0, nil, err
 	}
 	body, err = f.body(MaxMessageSize)

@@ -42,7 +42,8 @@ func (c *conn) relayNotifications(deadline time.Time) error {
 		}
 		if c.ctx.Err() != nil {
 			return ErrShutdown
-		} else if err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
+		}
+		if err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
 			return err
 		}
 		c.setReadDeadline(deadline)

@@ -39,7 +39,8 @@ func (c *conn) flush() error {
 			c.broken = errClientGone
 		}
 	}
-	if c.out = c.out[:0]; cap(c.out) > 8*bufferSize {
+	c.out = c.out[:0]
+	if cap(c.out) > 8*bufferSize {
 		c.out = nil
 	}
 	return c.broken
@@ -64,7 +65,8 @@ func (c *conn) Row(env *types.Env, columns []plan.ResultColumn, inBinary []bool,
 	start := len(row) - 4
 	row = binary.BigEndian.AppendUint16(row, uint16(len(values)))
 	for i, v := range values {
-		if row = binary.BigEndian.AppendUint32(row, math.MaxUint32); v.IsNull() {
+		row = binary.BigEndian.AppendUint32(row, math.MaxUint32)
+		if v.IsNull() {
 			continue
 		}
 		from := len(row)

@@ -75,7 +75,8 @@ func (s *Server) accept() {
 		socket, err := s.listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
 			return
-		} else if err != nil {
+		}
+		if err != nil {
 			s.engine.Logger.Warn("cannot accept a connection", "cause", err)
 			time.Sleep(acceptPause)
 			continue
@@ -91,7 +92,8 @@ func (s *Server) register(c *conn, login engine.Login) (err error) {
 		login.TLS = new(encrypted.ConnectionState())
 	}
 	login.Terminate = func(cause error) { c.terminate(cmp.Or(cause, error(ErrShutdown))) }
-	if c.session, err = s.engine.Open(c.ctx, login, c); err != nil {
+	c.session, err = s.engine.Open(c.ctx, login, c)
+	if err != nil {
 		return err
 	}
 	s.mu.Lock()

@@ -33,7 +33,8 @@ func (c *conn) startup() error {
 		body, err := c.in.body(MaxStartupSize)
 		if err != nil {
 			return err
-		} else if len(body) < 4 {
+		}
+		if len(body) < 4 {
 			break
 		}
 		switch code := binary.BigEndian.Uint32(body); {
@@ -106,7 +107,8 @@ type claim struct {
 }
 
 func readLogin(parameters map[string]string) (login claim, extensions []string, err error) {
-	if login.Settings, err = readOptions(parameters["options"]); err != nil {
+	login.Settings, err = readOptions(parameters["options"])
+	if err != nil {
 		return login, nil, err
 	}
 	for name, value := range parameters {

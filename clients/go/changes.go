@@ -86,7 +86,8 @@ func (c CDC) After(seq int64) CDC {
 func (c CDC) Subscribe(ctx context.Context, tables ...string) iter.Seq[Event] {
 	options, args := temporary(), []any(nil)
 	if c.name != "" {
-		options, args = "name = $1", []any{c.name}
+		options = "name = $1"
+		args = []any{c.name}
 	}
 	quoted := make([]string, len(tables))
 	for i, table := range tables {

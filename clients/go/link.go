@@ -51,7 +51,8 @@ func (l *link) retry(ctx context.Context, request func(context.Context, *pgx.Con
 
 func (l *link) try(ctx context.Context, patience time.Duration, request func(context.Context, *pgx.Conn) error) (err error) {
 	if l.conn == nil {
-		if l.conn, err = pgx.ConnectConfig(ctx, l.config); err != nil {
+		l.conn, err = pgx.ConnectConfig(ctx, l.config)
+		if err != nil {
 			return err
 		}
 	}

@@ -46,7 +46,8 @@ func (q *LiveQuery[Row]) Diffs() iter.Seq[Diff[Row]] {
 		first := true
 		err := follow(q.subscription, "POSITIONS", scanDiff, func(fetched fetchedDiff) bool {
 			var done effect[Row]
-			if done, applyErr = q.apply(fetched); applyErr != nil {
+			done, applyErr = q.apply(fetched)
+			if applyErr != nil {
 				return false
 			}
 			if !first && !done.changed {

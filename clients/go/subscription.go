@@ -41,7 +41,8 @@ type subscription struct {
 func (c *Client) subscribe(ctx context.Context, durable bool, statement string, args ...any) *subscription {
 	s := &subscription{client: c, durable: durable, link: link{config: c.config}}
 	s.ctx, s.cancel = context.WithCancel(ctx)
-	if s.err = c.add(s); s.err == nil {
+	s.err = c.add(s)
+	if s.err == nil {
 		context.AfterFunc(s.ctx, s.close)
 		s.err = s.request(func(ctx context.Context, conn *pgx.Conn) error {
 			return conn.QueryRow(ctx, statement, args...).Scan(&s.id)
@@ -78,7 +79,8 @@ func follow[Item interface{ position() int64 }](s *subscription, form string, sc
 		})
 		if s.ctx.Err() != nil {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		for _, item := range items {
@@ -97,7 +99,8 @@ func (s *subscription) close() {
 		s.cancel()
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if s.link.disconnect(); s.id == 0 {
+		s.link.disconnect()
+		if s.id == 0 {
 			return
 		}
 		if err := s.release(); err != nil {

@@ -48,7 +48,8 @@ func download(ctx context.Context, conn *pgconn.PgConn, file io.Writer) error {
 	report, received := newProgress(), 0
 	for result.NextRow() {
 		n, err := compressed.Write(result.Values()[0])
-		if received += n; err != nil {
+		received += n
+		if err != nil {
 			return err
 		}
 		report.say("read %d MiB", received>>20)
@@ -66,7 +67,8 @@ func writeWhole(path string, write func(io.Writer) error) error {
 	defer os.Remove(file.Name())
 	if err := errors.Join(write(file), file.Sync(), file.Close()); err != nil {
 		return err
-	} else if err := os.Rename(file.Name(), path); err != nil {
+	}
+	if err := os.Rename(file.Name(), path); err != nil {
 		return err
 	}
 	dir, err := os.Open(filepath.Dir(path))

@@ -94,7 +94,8 @@ func awaitDiffs(ctx context.Context, conn *pgconn.PgConn, fetch string) ([][][]b
 		fetched := conn.ExecParams(ctx, fetch, nil, nil, nil, nil).Read()
 		if fetched.Err == nil || conn.IsClosed() {
 			return fetched.Rows, fetched.Err
-		} else if !said {
+		}
+		if !said {
 			fmt.Println("The query is failing:", fetched.Err)
 		}
 		select {
@@ -124,7 +125,8 @@ func printDiffs(rows [][][]byte) (printed int) {
 		commit, sign := string(row[0]), signs[string(row[1])]
 		if sign == "" {
 			continue // the reset that begins the first snapshot
-		} else if commit == last {
+		}
+		if commit == last {
 			commit = ""
 		} else {
 			last = commit

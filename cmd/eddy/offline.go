@@ -21,7 +21,8 @@ func restore(args []string) error {
 	path := flags.String("from", "", "the `file` that eddy backup wrote")
 	if err := parseFlags(flags, args); err != nil {
 		return err
-	} else if *path == "" {
+	}
+	if *path == "" {
 		return errors.New("--from must name a backup")
 	}
 	file, err := os.Open(*path)
@@ -36,7 +37,8 @@ func restore(args []string) error {
 	content, err := gzip.NewReader(io.TeeReader(file, &byteCount{progress: newProgress(), total: info.Size()}))
 	if err != nil {
 		return fmt.Errorf("--from: %s is not a file that eddy backup wrote: %w", *path, err)
-	} else if err := server.Restore(config, content); err != nil {
+	}
+	if err := server.Restore(config, content); err != nil {
 		return err
 	}
 	fmt.Println("restored to", config.DataDir)

@@ -136,7 +136,8 @@ func (s *Scope) Create(name string) error {
 	}
 	created := &schema.Publication{Label: name, Owner: s.Rights.ID}
 	created.Database = s.Database
-	if created.ID, err = s.Tx.Store().NewID(); err != nil {
+	created.ID, err = s.Tx.Store().NewID()
+	if err != nil {
 		return err
 	}
 	return s.Tx.Define(s.Cancel, created)

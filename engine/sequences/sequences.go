@@ -113,7 +113,8 @@ func (a *Access) open(ctx context.Context, function, written string, anyOf schem
 func errExhausted(s *schema.Sequence) error {
 	bound, value := "maximum", s.Max
 	if s.Increment < 0 {
-		bound, value = "minimum", s.Min
+		bound = "minimum"
+		value = s.Min
 	}
 	return sqlerr.New(sqlerr.SequenceGeneratorLimitExceeded, "nextval: reached %s value of sequence \"%s\" (%d)", bound, s.Name.Name, value)
 }

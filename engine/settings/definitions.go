@@ -127,7 +127,8 @@ func applyByteaOutput(v *Values, name, value string) (string, error) {
 
 func applyIntervalStyle(v *Values, name, value string) (string, error) {
 	style, err := choice("postgres", "postgres_verbose", "sql_standard", "iso_8601")(v, name, value)
-	if v.ISOIntervals = style == "iso_8601"; err == nil && !v.ISOIntervals && style != "postgres" {
+	v.ISOIntervals = style == "iso_8601"
+	if err == nil && !v.ISOIntervals && style != "postgres" {
 		return "", errUnsupported(name, value)
 	}
 	return style, err

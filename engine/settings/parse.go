@@ -66,9 +66,11 @@ func boolean(set func(*Values, bool)) applier {
 }
 
 func parseInteger(name, value string, least, most int) (n int, canonical string, err error) {
-	if n, err = strconv.Atoi(strings.TrimSpace(value)); err != nil {
+	n, err = strconv.Atoi(strings.TrimSpace(value))
+	if err != nil {
 		return 0, "", errInvalid(name, value)
-	} else if n < least || n > most {
+	}
+	if n < least || n > most {
 		return 0, "", sqlerr.New(sqlerr.InvalidParameterValue, "%d is outside the valid range for parameter \"%s\" (%d .. %d)", n, name, least, most)
 	}
 	return n, strconv.Itoa(n), nil
@@ -99,7 +101,8 @@ func timeout(set func(*Values, time.Duration)) applier {
 			return "", sqlerr.New(sqlerr.InvalidParameterValue, "%.0f ms is outside the valid range for parameter \"%s\" (0 .. %d)", ms, name, math.MaxInt32)
 		}
 		d := time.Duration(ms) * time.Millisecond
-		if set(v, d); d == 0 {
+		set(v, d)
+		if d == 0 {
 			return "0", nil
 		}
 		largest := timeUnits[slices.IndexFunc(timeUnits, func(u timeUnit) bool { return d%u.size == 0 })]

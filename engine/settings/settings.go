@@ -120,7 +120,8 @@ func (v *Values) With(name, value string) (*Values, error) {
 		return nil, sqlerr.New(sqlerr.CantChangeRuntimeParameter, "parameter \"%s\" cannot be changed", d.name)
 	default:
 		var err error
-		if value, err = d.apply(&changed, d.name, value); err != nil {
+		value, err = d.apply(&changed, d.name, value)
+		if err != nil {
 			return nil, err
 		}
 	}

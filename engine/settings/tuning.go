@@ -68,7 +68,8 @@ func applyCost(_ *Values, name, value string) (string, error) {
 	cost, err := strconv.ParseFloat(strings.TrimSpace(value), 64)
 	if err != nil || math.IsNaN(cost) {
 		return "", errInvalid(name, value)
-	} else if cost < 0 || math.IsInf(cost, 0) {
+	}
+	if cost < 0 || math.IsInf(cost, 0) {
 		return "", errOutOfRange(name, value)
 	}
 	return strconv.FormatFloat(cost, 'g', 6, 64), nil

@@ -44,7 +44,8 @@ func (v version) aclRole(name string) (schema.ID, error) {
 	}
 	if role := v.catalog.Role(name); role != nil {
 		return role.ID, nil
-	} else if name != "" {
+	}
+	if name != "" {
 		return 0, schema.UndefinedRole(name)
 	}
 	return schema.Everyone, nil

@@ -34,7 +34,8 @@ func (s *snapshot) listRelations() (list []relation) {
 		r := relation{Header: object.Head(), object: object}
 		switch object := object.(type) {
 		case *schema.Table:
-			if r.kind = viewKind; object.Schema == schema.Eddy { // eddy.changes is a table only to the planner
+			r.kind = viewKind
+			if object.Schema == schema.Eddy { // eddy.changes is a table only to the planner
 				break
 			}
 			r.kind = tableKind

@@ -97,7 +97,8 @@ func (s *snapshot) fillConstraints(out *rows) {
 func (c constraint) details(oid schema.ID) cells {
 	if c.check != nil {
 		return cells{{"contype", number('c')}, {"conbin", nodeTree(checkTree, oid, 0)}}
-	} else if c.key != nil {
+	}
+	if c.key != nil {
 		return cells{{"contype", number(choose(c.key == c.table.PrimaryKey(), 'p', 'u'))}, {"conindid", number(c.key.OID())}}
 	}
 	r := c.reference

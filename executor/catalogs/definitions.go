@@ -87,7 +87,9 @@ func parseColumn(word string) schema.Column {
 	column := schema.NewColumn(name, cmp.Or(types.StandIn(typeName), types.ByName(typeName)))
 	if i := slices.IndexFunc(standardDomains, func(d *schema.Domain) bool { return d.Name.Name == typeName }); i >= 0 {
 		domain := standardDomains[i]
-		column.Type, column.Modifier, column.Domain = domain.Value.Type, domain.Value.Modifier, domain.ID
+		column.Type = domain.Value.Type
+		column.Modifier = domain.Value.Modifier
+		column.Domain = domain.ID
 	}
 	column.NotNull = notNull
 	return column

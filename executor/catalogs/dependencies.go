@@ -75,7 +75,8 @@ func (s *snapshot) fillDependencies(out *rows) {
 	for oid, column := range s.defaults().all {
 		self := address{class: pgAttrdef, oid: oid}
 		d.add(self, address{pgClass, column.relation, column.ID}, choose(column.Generated != nil, internal, automatic))
-		if d.uses(self, column.DefaultUses...); column.Generated != nil {
+		d.uses(self, column.DefaultUses...)
+		if column.Generated != nil {
 			d.uses(self, column.Generated.Uses...)
 		}
 	}
@@ -109,7 +110,8 @@ func (d dependencies) ofObject(object schema.Object) {
 		array.oid = object.Array
 	case *schema.Composite:
 		d.add(address{class: pgClass, oid: self.oid}, self, internal)
-		array.oid, columns = object.Array, object.Columns
+		array.oid = object.Array
+		columns = object.Columns
 	}
 	d.add(array, rowType, internal)
 	for _, column := range columns {

@@ -115,7 +115,8 @@ func viewDefinition(ctx *functions.Context, args []types.Value) (types.Value, er
 	view, ok := visibleObject(ctx, schema.ID(args[0].Int())).(*schema.View)
 	if !ok {
 		return types.Null, nil
-	} else if view.Database == schema.Shared {
+	}
+	if view.Database == schema.Shared {
 		return types.NullIfEmpty(view.Query), nil
 	}
 	query, err := writerFor(ctx, slices.ContainsFunc(args[1:], types.Value.Bool)).View(view)

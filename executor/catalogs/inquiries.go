@@ -53,7 +53,8 @@ func isName(v types.Value) bool { return v.Kind() == types.KindString }
 func roleID(ctx *functions.Context, role types.Value) (schema.ID, error) {
 	if !isName(role) {
 		return schema.ID(role.Int()), nil
-	} else if found := ctx.Rights.Catalog.Role(role.Str()); found != nil {
+	}
+	if found := ctx.Rights.Catalog.Role(role.Str()); found != nil {
 		return found.ID, nil
 	}
 	return schema.Everyone, schema.UndefinedRole(role.Str())
@@ -122,7 +123,8 @@ func findRelation(ctx *functions.Context, args []types.Value) (schema.Owned, err
 	oid, err := oidOf(ctx, types.RegClass, args[0])
 	if err != nil || ctx.RelationNamed(oid).Name == "" {
 		return nil, err
-	} else if table, _ := ctx.Catalog.Index(schema.ID(oid)); table != nil {
+	}
+	if table, _ := ctx.Catalog.Index(schema.ID(oid)); table != nil {
 		return &schema.Table{Header: table.Header, Access: schema.Access{OwnerRole: table.OwnerRole}}, nil
 	}
 	object, _ := visibleObject(ctx, schema.ID(oid)).(schema.Owned)
@@ -147,7 +149,8 @@ func findColumn(ctx *functions.Context, args []types.Value) (schema.Owned, error
 		return isName(args[1]) && c.Name == args[1].Str() || !isName(args[1]) && int64(c.ID) == args[1].Int()
 	}) {
 		return object, nil
-	} else if err == nil && isName(args[1]) {
+	}
+	if err == nil && isName(args[1]) {
 		err = sqlerr.New(sqlerr.UndefinedColumn, "column \"%s\" of relation \"%s\" does not exist", args[1].Str(), object.Head().Name.Name)
 	}
 	return nil, err
@@ -162,7 +165,8 @@ func findSchema(ctx *functions.Context, args []types.Value) (schema.Owned, error
 	}
 	if namespace, ok := visibleObject(ctx, oid).(*schema.Namespace); ok {
 		return namespace, nil
-	} else if namespaceName(ctx, int64(oid)) == "" {
+	}
+	if namespaceName(ctx, int64(oid)) == "" {
 		return nil, nil
 	}
 	open := choose(oid == ownTemporarySchema(ctx), schema.Schemas.All(), choose(oid < firstTemporaryNamespace, schema.Usage, 0))
@@ -175,7 +179,8 @@ func findDatabase(ctx *functions.Context, args []types.Value) (schema.Owned, err
 			return database, nil
 		}
 		return nil, nil
-	} else if database := ctx.Catalog.Database(args[0].Str()); database != nil {
+	}
+	if database := ctx.Catalog.Database(args[0].Str()); database != nil {
 		return database, nil
 	}
 	return nil, schema.UndefinedDatabase(args[0].Str())

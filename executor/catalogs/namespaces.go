@@ -43,9 +43,11 @@ func init() {
 func (v version) namespaceOID(name string) schema.ID {
 	if oid, ok := systemNamespaces[name]; ok {
 		return oid
-	} else if namespace := v.catalog.Namespace(v.database, name); namespace != nil {
+	}
+	if namespace := v.catalog.Namespace(v.database, name); namespace != nil {
 		return namespace.ID
-	} else if session, err := strconv.Atoi(strings.TrimPrefix(name, schema.TemporaryAlias+"_")); err == nil && schema.IsTemporary(name) {
+	}
+	if session, err := strconv.Atoi(strings.TrimPrefix(name, schema.TemporaryAlias+"_")); err == nil && schema.IsTemporary(name) {
 		return firstTemporaryNamespace + schema.ID(session%madeUpOIDs)
 	}
 	return 0

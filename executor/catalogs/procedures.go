@@ -57,7 +57,8 @@ var procedures = sync.OnceValue(func() procedureList {
 	for i, f := range list {
 		p := procedure{f, oids[i], catalogNamespace, f.Name, i >= len(callable)}
 		if namespace, name, qualified := strings.Cut(f.Name, "."); qualified {
-			p.namespace, p.name = systemNamespaces[namespace], name
+			p.namespace = systemNamespaces[namespace]
+			p.name = name
 		}
 		all.list, all.byName[f.Name] = append(all.list, p), append(all.byName[f.Name], p)
 	}
@@ -221,7 +222,8 @@ func procedureWithArguments(ctx *functions.Context, written string) (int64, erro
 	overloads, err := overloadsOf(name)
 	if err != nil {
 		return 0, err
-	} else if len(overloads) == 1 && overloads[0].support {
+	}
+	if len(overloads) == 1 && overloads[0].support {
 		return int64(overloads[0].oid), nil
 	}
 	var wanted []types.Value

@@ -126,7 +126,8 @@ func roleNamed(ctx *functions.Context, written string) (int64, error) {
 	name, err := singleName(written)
 	if err != nil {
 		return 0, err
-	} else if role := ctx.Catalog.Role(name); role != nil {
+	}
+	if role := ctx.Catalog.Role(name); role != nil {
 		return int64(role.ID), nil
 	}
 	return 0, schema.UndefinedRole(name)

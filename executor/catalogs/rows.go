@@ -41,7 +41,8 @@ func (s *snapshot) fill(table *schema.Table) (Index, error) {
 func newRows(table *schema.Table) *rows {
 	out := &rows{ordinals: map[string]int{}, blank: make([]types.Value, len(table.Columns))}
 	for i, column := range table.Columns {
-		if out.ordinals[column.Name] = i; column.NotNull {
+		out.ordinals[column.Name] = i
+		if column.NotNull {
 			out.blank[i] = zeroOf(column.Type.Type)
 		}
 	}

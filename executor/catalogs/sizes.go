@@ -43,7 +43,9 @@ func sizeOf(ctx *functions.Context, database schema.ID, indexes ...schema.Index)
 		size, err := ctx.Session.StoredSize(database, index.ID)
 		if err != nil {
 			return 0, err
-		} else if total += size; ctx.Cancel.Err() != nil {
+		}
+		total += size
+		if ctx.Cancel.Err() != nil {
 			return 0, context.Cause(ctx.Cancel)
 		}
 	}

@@ -110,10 +110,12 @@ func (s *snapshot) addUserType(out *rows, object schema.Object) {
 	var collation schema.ID
 	switch object := object.(type) {
 	case *schema.Enum:
-		array, like = object.Array, object.Type
+		array = object.Array
+		like = object.Type
 		details = append(routines("enum_"), cells{{"typtype", number('e')}}...)
 	case *schema.Domain:
-		like, details = object.Value.Type.Type, s.domainDetails(object)
+		like = object.Value.Type.Type
+		details = s.domainDetails(object)
 		collation = columnCollation(&object.Value)
 	case *schema.Composite, *schema.Table, *schema.View:
 		if composite, ok := object.(*schema.Composite); ok {

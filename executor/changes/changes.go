@@ -73,7 +73,8 @@ func (r *Renderer) Column(e *storage.Event, column int) types.Value {
 func (r *Renderer) key(e *storage.Event) types.Value {
 	if e.Table.Key == nil {
 		return types.Null
-	} else if e.Op == storage.Insert {
+	}
+	if e.Op == storage.Insert {
 		return r.object(e.Table, e.New, e.Table.Key)
 	}
 	return r.object(e.OldTable, e.Old, e.OldTable.Key)

@@ -98,7 +98,8 @@ func (call *aggregateCall) add(r *run, t *tally, weight int) error {
 	args := r.argument[:len(call.args)]
 	if err := call.args.Into(r.Frame, args); err != nil || len(args) > 0 && args[0].IsNull() {
 		return err
-	} else if call.extreme == 0 && !call.distinct {
+	}
+	if call.extreme == 0 && !call.distinct {
 		return t.count(r, args, weight)
 	}
 	key := types.AppendKey(nil, args[0])
@@ -207,7 +208,8 @@ func (a *aggregate) step(r *run, emit emitter) error {
 	for key, g := range changed.Scan {
 		if err := a.yield(r, g, +1, note); err != nil {
 			return err
-		} else if g.spellings.Len() == 0 && len(a.keys) > 0 {
+		}
+		if g.spellings.Len() == 0 && len(a.keys) > 0 {
 			slotOf[groups](r, a.slot).Delete(key)
 			r.grow(-a.sizeOfGroup(len(key)))
 		}

@@ -64,7 +64,8 @@ func (x *index) count(b *batch, weight int, versions int32) {
 
 func (x *index) add(e indexEntry) {
 	old, found := x.entries.Get(e)
-	if e.versions += old.versions; e.versions == 0 {
+	e.versions += old.versions
+	if e.versions == 0 {
 		x.entries.Delete(e)
 		x.grow(-len(e.row) - indexEntrySize)
 	} else if x.entries.Set(e); !found {
@@ -79,7 +80,8 @@ func (x *index) grow(bytes int) {
 
 // dropIndex leaves the index as it is for those who are reading it.
 func (r *route) dropIndex() {
-	if r.waste.Store(0); r.index != nil {
+	r.waste.Store(0)
+	if r.index != nil {
 		r.index.grow(-r.index.bytes)
 		r.index = nil
 	}
@@ -89,7 +91,8 @@ func (r *route) dropIndex() {
 func (x *index) each(hash uint64, reverse bool, since int64, visit func(row string) error) error {
 	from, walk := indexEntry{hash: hash}, x.entries.Ascend
 	if reverse {
-		from, walk = indexEntry{hash: hash + 1}, x.entries.Descend
+		from = indexEntry{hash: hash + 1}
+		walk = x.entries.Descend
 	}
 	var rows []string
 	for {
@@ -102,7 +105,8 @@ func (x *index) each(hash uint64, reverse bool, since int64, visit func(row stri
 			return e.hash == hash && len(rows) < indexChunk
 		})
 		outrun := x.router.floor > since
-		if x.router.mu.Unlock(); outrun {
+		x.router.mu.Unlock()
+		if outrun {
 			return ErrReload
 		}
 		for _, row := range rows {
@@ -137,7 +141,8 @@ func (r *Router) indexOf(run *run, route *route) (*index, error) {
 		return nil, err
 	}
 	slices.SortFunc(rows, compareEntries)
-	entries, bytes = newEntries(), size
+	entries = newEntries()
+	bytes = size
 	for _, e := range rows {
 		entries.Load(e)
 	}
@@ -184,12 +189,14 @@ func (r *Router) completeIndex(route *route, x *index, entries *btree.BTreeG[ind
 	defer r.mu.Unlock()
 	if route.index != x {
 		return
-	} else if entries == nil {
+	}
+	if entries == nil {
 		route.dropIndex()
 		return
 	}
 	changes := x.entries
-	x.entries, x.ready = entries, true
+	x.entries = entries
+	x.ready = true
 	x.grow(bytes - x.bytes)
 	for e := range changes.Scan {
 		x.add(e)

@@ -49,7 +49,9 @@ func (c *compiler) join(n *dataflow.Join, needed plan.Columns) operator {
 		kind: n.Kind, left: c.operator(n.Left, fromLeft), on: c.kit.Exprs(n.On...), matching: c.kit.Exprs(n.Matching...),
 		leftColumns: executor.LayoutOf(n.Left, fromLeft), rightColumns: executor.LayoutOf(n.Right, needed),
 	}
-	if j.mark, j.aloneColumns = n.Mark, j.leftColumns; j.mark != 0 {
+	j.mark = n.Mark
+	j.aloneColumns = j.leftColumns
+	if j.mark != 0 {
 		j.aloneColumns = append(slices.Clip(j.leftColumns), j.mark)
 	}
 	leftKey, rightKey := hashKey(c.kit.Exprs(n.LeftKeys...)), hashKey(c.kit.Exprs(n.RightKeys...))
@@ -155,9 +157,11 @@ func (j *join) step(r *run, emit emitter) error {
 	r.Read(r.before)
 	if err := takeAll(-1); err != nil {
 		return err
-	} else if err := j.takeRights(r, rights, columns, lefts, emit); err != nil {
+	}
+	if err := j.takeRights(r, rights, columns, lefts, emit); err != nil {
 		return err
-	} else if err := takeAll(+1); err != nil {
+	}
+	if err := takeAll(+1); err != nil {
 		return err
 	}
 	if b, ok := j.rights.(*branched); ok {
@@ -197,13 +201,15 @@ func (j *join) takeRights(r *run, rights *bag, columns executor.Layout, lefts *b
 	}
 	if err != nil {
 		return err
-	} else if err := countAlone(-1); err != nil {
+	}
+	if err := countAlone(-1); err != nil {
 		return err
 	}
 	r.Read(r.after)
 	if err := r.replay(rights, columns, func(weight int) error { return j.rights.update(r, weight) }); err != nil {
 		return err
-	} else if err := countAlone(+1); err != nil {
+	}
+	if err := countAlone(+1); err != nil {
 		return err
 	}
 	return r.replay(&alone, j.aloneColumns, func(weight int) error { return j.emitAlone(r, weight, emit) })

@@ -36,7 +36,8 @@ type partitionRows struct {
 
 func (c *compiler) regroup(n *dataflow.Regroup, needed plan.Columns) operator {
 	g := &regroup{slot: c.newSlot(), body: c.kit.Operator(n.Body, needed), keys: c.kit.Exprs(n.Keys...), position: c.kit.Exprs(n.Position)}
-	if g.columns = c.partitioned; n.Head.Last != nil {
+	g.columns = c.partitioned
+	if n.Head.Last != nil {
 		g.last, g.peers, g.dense = c.kit.Exprs(n.Head.Last), c.kit.Exprs(n.Head.Peers...), n.Head.Dense
 	}
 	g.input = c.operator(n.Input, reads(n.Keys...).Union(reads(n.Position)).With(g.columns...))
@@ -50,7 +51,8 @@ func (c *compiler) partition(n *dataflow.Partition, needed plan.Columns) executo
 		r := f.Host.(*run)
 		left := r.partition.head
 		for entry := range r.partition.rows.Scan {
-			if left--; left < 0 {
+			left--
+			if left < 0 {
 				break
 			}
 			position, row := splitEntry(entry)
@@ -58,7 +60,8 @@ func (c *compiler) partition(n *dataflow.Partition, needed plan.Columns) executo
 			r.decode(columns, row)
 			if err := r.Step(); err != nil {
 				return err
-			} else if err := emit(); err != nil {
+			}
+			if err := emit(); err != nil {
 				return err
 			}
 		}
@@ -68,7 +71,8 @@ func (c *compiler) partition(n *dataflow.Partition, needed plan.Columns) executo
 
 // current returns the current row's partition and its entry there.
 func (g *regroup) current(r *run) (key, entry string, err error) {
-	if key, err = r.groupKey(g.keys); err != nil {
+	key, err = r.groupKey(g.keys)
+	if err != nil {
 		return "", "", err
 	}
 	position, err := r.value(g.position)
@@ -149,7 +153,8 @@ func (g *regroup) headOf(r *run, rows *sortedSet) (head int, err error) {
 		if err != nil || rank > last.Int() {
 			return head, err
 		}
-		head, tied = head+1, peers
+		head = head + 1
+		tied = peers
 	}
 	return head, nil
 }
@@ -207,7 +212,8 @@ func (g *regroup) change(r *run, key string, changes *bag, emit emitter) error {
 		}
 	}
 	for entry, weight := range changes.all() {
-		if r.grow(weight * (len(entry) + RowOverhead)); weight > 0 {
+		r.grow(weight * (len(entry) + RowOverhead))
+		if weight > 0 {
 			rows.Insert(entry)
 		} else {
 			rows.Delete(entry)

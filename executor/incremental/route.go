@@ -100,14 +100,16 @@ func newRoute(p *plan.Plan, scan *plan.Scan, spec *dataflow.Route) *route {
 						at = everywhere
 					}
 				}()
-				if _, _ = row.Load(f, nil, stored); keys.Into(f, values) != nil { // whoever reads the row may fail too
+				_, _ = row.Load(f, nil, stored)
+				if keys.Into(f, values) != nil { // whoever reads the row may fail too
 					return everywhere
 				}
 				key = key[:0]
 				for _, v := range values[:matches] {
 					key = types.AppendKey(key, v)
 				}
-				if at.hash = hashOf(key); len(values) > matches {
+				at.hash = hashOf(key)
+				if len(values) > matches {
 					at.rank = string(types.AppendKey(key[:0], values[matches]))
 				}
 				return at
@@ -154,7 +156,8 @@ func (r *route) sort(batches []*batch, commit *storage.Commit) []*batch {
 		}
 	}
 	for _, b := range batches[first:] {
-		if r.recent[b.hash] = append(r.recent[b.hash], b); r.index != nil {
+		r.recent[b.hash] = append(r.recent[b.hash], b)
+		if r.index != nil {
 			r.index.follow(b, +1)
 		}
 		if b.swept {
@@ -170,7 +173,8 @@ func (r *route) forget(b *batch) {
 	if len(recent) == 0 || recent[0] != b { // the route has been out of use since
 		return
 	}
-	if recent[0], r.recent[b.hash] = nil, recent[1:]; len(recent) == 1 {
+	recent[0], r.recent[b.hash] = nil, recent[1:]
+	if len(recent) == 1 {
 		delete(r.recent, b.hash)
 	}
 	if r.index != nil {

@@ -87,7 +87,8 @@ func (r *Router) Route(commit *storage.Commit) {
 			entry.bytes += deliverySize
 		})
 	}
-	r.history, r.historyBytes = append(r.history, entry), r.historyBytes+entry.bytes
+	r.history = append(r.history, entry)
+	r.historyBytes = r.historyBytes + entry.bytes
 	for len(r.history) > 1 && r.historyBytes > MaxHistoryBytes {
 		r.forget(r.history[0].Seq)
 	}
@@ -106,14 +107,16 @@ func (r *Router) forget(through int64) {
 		for _, b := range oldest.batches {
 			b.route.forget(b)
 		}
-		r.floor, r.historyBytes = oldest.Seq, r.historyBytes-oldest.bytes
+		r.floor = oldest.Seq
+		r.historyBytes = r.historyBytes - oldest.bytes
 		r.history[0], r.history = routed{}, r.history[1:]
 	}
 }
 
 // receive gives up on a State that lags by more than the history.
 func (s *State) receive(d delivery) {
-	if s.lost = s.lost || len(s.inbox) > 0 && s.inbox[0].seq <= s.program.router.floor; s.lost {
+	s.lost = s.lost || len(s.inbox) > 0 && s.inbox[0].seq <= s.program.router.floor
+	if s.lost {
 		s.inbox = nil
 	} else {
 		s.inbox = append(s.inbox, d)
@@ -129,13 +132,15 @@ func (r *Router) collect(s *State, through int64) (rows int, whole bool) {
 	whole = !s.lost
 	for _, d := range due {
 		if d.route == d.to.route { // or else the watch has ended, or has been given the rows by another
-			rows, whole = rows+len(d.rows), whole && !d.swept
+			rows = rows + len(d.rows)
+			whole = whole && !d.swept
 			d.to.pending = append(d.to.pending, d.batch)
 			d.to.instance.markDirty()
 		}
 	}
 	clear(due)
-	if s.inbox = s.inbox[len(due):]; len(s.inbox) == 0 {
+	s.inbox = s.inbox[len(due):]
+	if len(s.inbox) == 0 {
 		s.inbox = nil
 	}
 	return rows, whole
@@ -149,7 +154,8 @@ func (r *Router) update(asking, ended []*watch, at int64) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, w := range ended {
-		if w.asking = false; w.route != nil {
+		w.asking = false
+		if w.route != nil {
 			w.route.watchers.remove(w)
 		}
 	}
@@ -186,12 +192,14 @@ func (r *Router) enlist(w *watch, at int64) {
 	}
 	added := slices.DeleteFunc(w.asked, func(hash uint64) bool { return !w.route.watchers.add(w, hash) })
 	for _, hash := range added {
-		if catchUp(hash); known {
+		catchUp(hash)
+		if known {
 			s.strays++
 		}
 	}
 	w.hashes = merged(w.hashes, added)
-	w.asked, w.asking = nil, false
+	w.asked = nil
+	w.asking = false
 	w.instance.grow(w.size() - size)
 }
 
@@ -217,7 +225,8 @@ func (r *Router) retain(routes []*route) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, route := range routes {
-		if route.users++; route.users == 1 {
+		route.users++
+		if route.users == 1 {
 			r.routes[route.identity], r.byTable[route.table.ID] = route, append(r.byTable[route.table.ID], route)
 		}
 	}
@@ -227,17 +236,21 @@ func (r *Router) release(routes []*route) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, unused := range routes {
-		if unused.users--; unused.users > 0 {
+		unused.users--
+		if unused.users > 0 {
 			continue
 		}
 		if r.routes[unused.identity] == unused {
 			delete(r.routes, unused.identity)
 		}
 		table := unused.table.ID
-		if r.byTable[table] = slices.DeleteFunc(r.byTable[table], func(other *route) bool { return other == unused }); len(r.byTable[table]) == 0 {
+		r.byTable[table] = slices.DeleteFunc(r.byTable[table], func(other *route) bool { return other == unused })
+		if len(r.byTable[table]) == 0 {
 			delete(r.byTable, table)
 		}
 		unused.dropIndex()
-		unused.classify, unused.watchers, unused.recent = nil, watchers{}, nil
+		unused.classify = nil
+		unused.watchers = watchers{}
+		unused.recent = nil
 	}
 }

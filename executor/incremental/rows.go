@@ -76,11 +76,13 @@ type bag struct{ btree.Map[string, int] }
 // add returns by how many bytes the bag grew.
 func (b *bag) add(item string, weight int) (growth int) {
 	copies, found := b.Get(item)
-	if copies += weight; copies == 0 {
+	copies += weight
+	if copies == 0 {
 		b.Delete(item)
 		return -len(item) - RowOverhead
 	}
-	if b.Set(item, copies); found {
+	b.Set(item, copies)
+	if found {
 		return 0
 	}
 	return len(item) + RowOverhead

@@ -33,7 +33,8 @@ func (s *search) run(r *run, emit func() error) error {
 		r.work++
 		if err := r.Step(); err != nil {
 			return err
-		} else if ok, err := s.scanner.Load(r.Frame, key, stored); !ok {
+		}
+		if ok, err := s.scanner.Load(r.Frame, key, stored); !ok {
 			passed++
 			return err
 		}
@@ -45,7 +46,8 @@ func (s *search) run(r *run, emit func() error) error {
 	index, err := r.state.program.router.indexOf(r, s.unindexed.route)
 	if err != nil {
 		return err
-	} else if index != nil {
+	}
+	if index != nil {
 		return s.through(r, index, visit)
 	}
 	defer func() { s.unindexed.waste.Add(int64(passed)) }()

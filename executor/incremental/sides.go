@@ -65,7 +65,8 @@ func (h *held) find(r *run, emit emitter) error {
 		r.decode(h.columns, item[len(key):])
 		if err := r.Step(); err != nil {
 			return err
-		} else if err := emit(copies); err != nil {
+		}
+		if err := emit(copies); err != nil {
 			return err
 		}
 	}
@@ -124,7 +125,8 @@ func (c *compiler) branched(n *dataflow.Join, needed plan.Columns) *branched {
 	outer := c.slots
 	c.slots = 0
 	b.input, b.both = c.operator(n.Right, needed), slices.Concat(b.binding, b.columns)
-	b.slots, c.slots = c.slots, outer
+	b.slots = c.slots
+	c.slots = outer
 	return b
 }
 
@@ -169,7 +171,8 @@ func (b *branched) changes(r *run) (*bag, executor.Layout, error) {
 	defer func() { r.instance, all.dirty = outer, nil }()
 	rows, err := r.gatherRows(func(r *run, emit emitter) (err error) {
 		for i := 0; err == nil && i < len(all.dirty); i++ {
-			r.instance, all.dirty[i].dirty = all.dirty[i], false
+			r.instance = all.dirty[i]
+			all.dirty[i].dirty = false
 			r.decode(b.binding, r.instance.binding)
 			err = b.input.step(r, emit)
 		}

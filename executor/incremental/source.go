@@ -33,7 +33,8 @@ func (c *compiler) source(n *dataflow.Source, needed plan.Columns) operator {
 	}
 	for _, arm := range arms {
 		unjoined := scanFor(n, needed)
-		unjoined.Filter, unjoined.Access = arm.Conditions, plan.Access{}
+		unjoined.Filter = arm.Conditions
+		unjoined.Access = plan.Access{}
 		s.inlets = append(s.inlets, &inlet{slot: c.newSlot(), changes: c.kit.Scanner(unjoined, needed), own: c.selector(n.Scan, &arm.Route)})
 	}
 	if n.Probe != nil {
@@ -88,8 +89,10 @@ func (s *inlet) watch(r *run) (err error) {
 		w.asked, err = s.probe.hashes(r, w.asked)
 		return err
 	}
-	w.wanted, w.settled = s.own.route, true
-	if w.asked, err = s.own.hashes(r, nil); err == nil && s.own.ranged {
+	w.wanted = s.own.route
+	w.settled = true
+	w.asked, err = s.own.hashes(r, nil)
+	if err == nil && s.own.ranged {
 		w.low, w.high, err = s.own.bounds(r)
 	}
 	return err

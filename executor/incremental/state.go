@@ -99,12 +99,14 @@ func (p *Program) Load(view *storage.View, inputs executor.Inputs, wake func()) 
 	r.start(&s.root, p.slots)
 	if _, err := p.root.fill(r); err != nil {
 		return nil, err
-	} else if err := r.verify(); err != nil {
+	}
+	if err := r.verify(); err != nil {
 		return nil, err
 	}
 	s.work = r.work
 	r.finish()
-	s.strays, loaded = 0, true
+	s.strays = 0
+	loaded = true
 	return s, nil
 }
 
@@ -114,7 +116,8 @@ func (s *State) Next() int64 {
 	defer s.program.router.mu.Unlock()
 	if s.lost {
 		return 0
-	} else if len(s.inbox) == 0 {
+	}
+	if len(s.inbox) == 0 {
 		return math.MaxInt64
 	}
 	return s.inbox[0].seq

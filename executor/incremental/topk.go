@@ -34,7 +34,9 @@ func (c *compiler) topK(n *dataflow.TopK, columns executor.Layout) *topK {
 		slot: c.newSlot(), input: c.operator(n.Input, reads(n.Position).With(columns...)), columns: columns, place: n.Place,
 		position: c.kit.Exprs(n.Position), bounds: c.kit.Exprs(n.Offset, n.Count), refills: dataflow.Stateless(n.Input), sorted: n.Sorted,
 	}
-	if t.lead, t.leads = c.leads[n.Lead], n.Leads; t.leads {
+	t.lead = c.leads[n.Lead]
+	t.leads = n.Leads
+	if t.leads {
 		c.leads[n] = t
 	}
 	return t
@@ -66,16 +68,19 @@ func (t *topK) fill(r *run) (*window, error) {
 		return nil, err
 	}
 	w := slotOf[window](r, t.slot)
-	if w.skip, w.end, w.capacity = int(skip), int(end), math.MaxInt; skip == end {
+	w.skip, w.end, w.capacity = int(skip), int(end), math.MaxInt
+	if skip == end {
 		return w, nil
-	} else if t.refills {
+	}
+	if t.refills {
 		w.capacity = w.end
 	}
 	if t.leads {
 		w.skip = 0
 	}
 	err = t.read(r, w)
-	if r.grow(w.bytes); err != nil || t.lead == nil {
+	r.grow(w.bytes)
+	if err != nil || t.lead == nil {
 		return w, err
 	}
 	more := &bag{}
@@ -103,13 +108,15 @@ func (t *topK) read(r *run, w *window) error {
 		before := w.bytes
 		w.insert(r.entry(position.Str(), t.columns))
 		w.trim()
-		if r.passing += w.bytes - before; t.sorted && w.rows.Len() == w.capacity {
+		r.passing += w.bytes - before
+		if t.sorted && w.rows.Len() == w.capacity {
 			w.whole = false
 			return errFull
 		}
 		return r.check()
 	})
-	if r.passing -= w.bytes; errors.Is(err, errFull) {
+	r.passing -= w.bytes
+	if errors.Is(err, errFull) {
 		return nil
 	}
 	return err
@@ -144,7 +151,8 @@ func (t *topK) advance(r *run) (*bag, error) {
 	}
 	if err = cmp.Or(err, r.verify()); err != nil || changes.Len() == 0 {
 		return changes, err
-	} else if !w.whole && w.sizeAfter(changes) < w.end {
+	}
+	if !w.whole && w.sizeAfter(changes) < w.end {
 		return t.refill(r, w, w.end)
 	}
 	return w.apply(changes), nil
@@ -170,7 +178,8 @@ func (t *topK) followLead(r *run, w *window, changes *bag) error {
 // widen returns the entries that a lead shows besides those that it did.
 func (t *topK) widen(r *run, w *window) (*bag, error) {
 	end := 2*w.end + spareRows
-	if w.widening = false; !w.whole && w.rows.Len() < end {
+	w.widening = false
+	if !w.whole && w.rows.Len() < end {
 		return t.refill(r, w, end)
 	}
 	added := &bag{}

@@ -50,7 +50,8 @@ func merged(hashes, added []uint64) []uint64 {
 		if last := added[len(added)-1]; had == 0 || hashes[had-1] < last {
 			hashes[to], added = last, added[:len(added)-1]
 		} else {
-			hashes[to], had = hashes[had-1], had-1
+			hashes[to] = hashes[had-1]
+			had = had - 1
 		}
 	}
 	return hashes
@@ -101,7 +102,8 @@ func (s *watchers) add(w *watch, hash uint64) bool {
 		list := s.points[hash]
 		s.points[hash] = watchList{append(list.ids, w.id), list.ended}
 		return true
-	} else if low, high := rangeKey(hash, w.low), rangeKey(hash, w.high); low <= high {
+	}
+	if low, high := rangeKey(hash, w.low), rangeKey(hash, w.high); low <= high {
 		watches, found := s.ranges.Find(low, high)
 		if !found {
 			watches = map[*watch]struct{}{}
@@ -122,19 +124,23 @@ func (s *watchers) remove(w *watch) {
 		}
 		low, high := rangeKey(hash, w.low), rangeKey(hash, w.high)
 		watches, _ := s.ranges.Find(low, high)
-		if delete(watches, w); len(watches) == 0 {
+		delete(watches, w)
+		if len(watches) == 0 {
 			_ = s.ranges.Delete(low, high)
 		}
 	}
-	w.route, w.hashes = nil, nil
+	w.route = nil
+	w.hashes = nil
 }
 
 func (s *watchers) removePoint(hash uint64) {
 	list := s.points[hash]
-	if list.ended++; 2*list.ended >= len(list.ids) {
+	list.ended++
+	if 2*list.ended >= len(list.ids) {
 		list = watchList{ids: slices.DeleteFunc(list.ids, func(id watchID) bool { return s.byID[id] == nil })}
 	}
-	if s.points[hash] = list; len(list.ids) == 0 {
+	s.points[hash] = list
+	if len(list.ids) == 0 {
 		delete(s.points, hash)
 	}
 }

@@ -103,7 +103,8 @@ func (w *window) shift(entry string, weight int, shown *bag) {
 	if !shows || overflows && entry >= next {
 		return
 	}
-	if shown.add(max(entry, first), weight); overflows {
+	shown.add(max(entry, first), weight)
+	if overflows {
 		shown.add(next, -weight)
 	}
 }

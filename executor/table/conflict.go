@@ -16,15 +16,19 @@ func (w *Writer) Upsert(ctx context.Context, values []types.Value, arbiters []in
 	}
 	for {
 		mark := w.tx.LockMark()
-		if row.Key, err = w.conflict(ctx, values, arbiters); err != nil {
+		row.Key, err = w.conflict(ctx, values, arbiters)
+		if err != nil {
 			return Row{}, false, err
-		} else if row.Key == nil {
+		}
+		if row.Key == nil {
 			row.Key, err = w.write(ctx, Row{}, values)
 			return row, true, err
-		} else if !toUpdate {
+		}
+		if !toUpdate {
 			w.tx.UnlockTo(mark)
 			break
-		} else if w.alone || w.tx.TryLockRow(row.Key, lock.ForNoKeyUpdate) {
+		}
+		if w.alone || w.tx.TryLockRow(row.Key, lock.ForNoKeyUpdate) {
 			break
 		}
 		w.tx.UnlockTo(mark) // the row's writer may want its entry
@@ -32,7 +36,8 @@ func (w *Writer) Upsert(ctx context.Context, values []types.Value, arbiters []in
 			return Row{}, false, err
 		}
 	}
-	if row.Stored, err = w.tx.Current(row.Key); err == nil {
+	row.Stored, err = w.tx.Current(row.Key)
+	if err == nil {
 		err = w.tx.CheckUnchanged(row.Key, row.Stored)
 	}
 	return row, false, err
@@ -42,7 +47,8 @@ func (w *Writer) Upsert(ctx context.Context, values []types.Value, arbiters []in
 func (w *Writer) conflict(ctx context.Context, values []types.Value, arbiters []int) (holder []byte, err error) {
 	for i := 0; holder == nil && err == nil && i < len(arbiters); i++ {
 		var e entry
-		if e, err = w.indexKey(arbiters[i], values); !e.unique && e.guarded == nil {
+		e, err = w.indexKey(arbiters[i], values)
+		if !e.unique && e.guarded == nil {
 			continue
 		}
 		if err = w.lock(ctx, e.key, lock.ForNoKeyUpdate); err == nil {

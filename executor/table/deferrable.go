@@ -19,9 +19,11 @@ import (
 func (w *Writer) noteIfRepeated(ctx context.Context, position int, key []byte, row []types.Value) error {
 	if err := w.lock(ctx, key, lock.ForNoKeyUpdate); err != nil {
 		return err
-	} else if repeated, err := isRepeated(w.tx, key); !repeated {
+	}
+	if repeated, err := isRepeated(w.tx, key); !repeated {
 		return err
-	} else if w.building || !w.table.Indexes[position].Deferrable {
+	}
+	if w.building || !w.table.Indexes[position].Deferrable {
 		return w.duplicateError(position, row)
 	}
 	index, row := &w.table.Indexes[position], slices.Clone(row)
@@ -29,7 +31,8 @@ func (w *Writer) noteIfRepeated(ctx context.Context, position int, key []byte, r
 		current, _ := w.tx.Catalog().Object(w.table.ID).(*schema.Table)
 		if current == nil || !slices.Contains(current.Storage(), index.ID) { // dropped, or checked as it was rebuilt
 			return nil
-		} else if repeated, err := isRepeated(w.tx, key); !repeated {
+		}
+		if repeated, err := isRepeated(w.tx, key); !repeated {
 			return err
 		}
 		return w.duplicateError(position, row)
@@ -42,7 +45,8 @@ func isRepeated(tx *storage.Tx, key []byte) (bool, error) {
 	view, entries := tx.LatestView(), 0
 	defer view.Close()
 	err := view.Scan(storage.PrefixSpan(key), false, func(_, _ []byte) error {
-		if entries++; entries > 1 {
+		entries++
+		if entries > 1 {
 			return errRepeated
 		}
 		return nil

@@ -18,7 +18,9 @@ func (w *Writer) nullError(ordinal int, row []types.Value) error {
 	if !w.building {
 		err = w.withRow(sqlerr.New(sqlerr.NotNullViolation, "null value in column \"%s\" of relation \"%s\" violates not-null constraint", column, name), row)
 	}
-	err.Schema, err.Table, err.Column = w.table.Schema, name, column
+	err.Schema = w.table.Schema
+	err.Table = name
+	err.Column = column
 	return err
 }
 
@@ -28,7 +30,9 @@ func (w *Writer) checkError(constraint string, row []types.Value) error {
 	if !w.building {
 		err = w.withRow(sqlerr.New(sqlerr.CheckViolation, "new row for relation \"%s\" violates check constraint \"%s\"", name, constraint), row)
 	}
-	err.Schema, err.Table, err.Constraint = w.table.Schema, name, constraint
+	err.Schema = w.table.Schema
+	err.Table = name
+	err.Constraint = constraint
 	return err
 }
 
@@ -45,7 +49,8 @@ func (w *Writer) withRow(err *sqlerr.Error, row []types.Value) *sqlerr.Error {
 func (w *Writer) describeRow(row []types.Value) string {
 	shown := make([]string, len(row))
 	for i, v := range row {
-		if shown[i] = text(w.env, w.table.Columns[i].Type, v); len(shown[i]) > maxShownValue {
+		shown[i] = text(w.env, w.table.Columns[i].Type, v)
+		if len(shown[i]) > maxShownValue {
 			shown[i] = strings.ToValidUTF8(shown[i][:maxShownValue], "") + "..."
 		}
 	}
@@ -72,7 +77,8 @@ func (w *Writer) duplicateError(position int, row []types.Value) error {
 	index := &w.table.Indexes[position]
 	message, state := "duplicate key value violates unique constraint", "already exists"
 	if w.building {
-		message, state = "could not create unique index", "is duplicated"
+		message = "could not create unique index"
+		state = "is duplicated"
 	}
 	err := sqlerr.New(sqlerr.UniqueViolation, "%s \"%s\"", message, index.Name).
 		WithDetail("Key %s %s.", w.describeKey(position, row), state)
@@ -103,7 +109,9 @@ func (l link) childError() *sqlerr.Error {
 
 func (l link) violation(format string, args ...any) *sqlerr.Error {
 	err := sqlerr.New(sqlerr.ForeignKeyViolation, format, args...)
-	err.Schema, err.Table, err.Constraint = l.Child.Schema, l.Child.Name.Name, l.Name
+	err.Schema = l.Child.Schema
+	err.Table = l.Child.Name.Name
+	err.Constraint = l.Name
 	return err
 }
 

@@ -44,7 +44,8 @@ func (w *Writer) indexKey(position int, row []types.Value) (entry, error) {
 		e.key, e.unique = storage.AppendKeyColumn(e.key, index.Columns[i], v), e.unique && (!v.IsNull() || index.NullsNotDistinct)
 	}
 	if e.unique && !index.Unique {
-		e.unique, e.guarded = false, e.key
+		e.unique = false
+		e.guarded = e.key
 	}
 	return e, nil
 }
@@ -57,7 +58,8 @@ func (w *Writer) entryOf(index int, row Row) (entry, error) {
 	if e.key == nil {
 		return e, err
 	}
-	if e.value = row.Key[storage.PrefixLength:]; !e.unique {
+	e.value = row.Key[storage.PrefixLength:]
+	if !e.unique {
 		e.key = append(e.key, e.value...)
 	}
 	return e, nil

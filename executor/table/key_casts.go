@@ -21,7 +21,8 @@ func keyCasts(r schema.Reference, env *types.Env) (toParent, toChild *keyCast) {
 		child, parent := r.Types(i)
 		if functions.SameForm(child, parent) {
 			continue
-		} else if toParent == nil {
+		}
+		if toParent == nil {
 			toParent = &keyCast{functions.Context{Env: *env}, make([]functions.Scalar, len(r.Columns))}
 			toChild = &keyCast{functions.Context{Env: *env}, make([]functions.Scalar, len(r.Columns))}
 		}

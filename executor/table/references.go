@@ -37,7 +37,8 @@ func (k *Keys) add(change KeyChange) {
 	hashed := hashKey(nil, change.Key)
 	if _, repeated := k.index[string(hashed)]; repeated {
 		return
-	} else if k.index == nil {
+	}
+	if k.index == nil {
 		k.index = map[string]int{}
 	}
 	k.index[string(hashed)], k.list = len(k.list), append(k.list, change)
@@ -82,7 +83,8 @@ func (l link) hasParent(ctx context.Context, key []types.Value) (bool, error) {
 		row, err := rowKeyAt(l.tx, l.Parent, index, entry)
 		if err != nil {
 			return false, err
-		} else if row == nil || bytes.Equal(row, locked) {
+		}
+		if row == nil || bytes.Equal(row, locked) {
 			return l.stillSees(index, entry, row)
 		}
 		if err := l.tx.LockRow(ctx, row, lock.ForKeyShare); err != nil {
@@ -125,7 +127,8 @@ func rowKeyAt(tx *storage.Tx, table *schema.Table, index *schema.Index, entry []
 	}
 	if value == nil {
 		return nil, err
-	} else if index == table.Primary() {
+	}
+	if index == table.Primary() {
 		return entry, nil
 	}
 	return rowKeyOf(table, value), nil
@@ -186,7 +189,8 @@ func (l link) children(ctx context.Context, keys *Keys, mode lock.Mode, visit fu
 		}
 		if err != nil {
 			return err
-		} else if l.tx.Store().Activity(l.Child.ID).Rekeyed > view.Seq() { // one may have moved meanwhile
+		}
+		if l.tx.Store().Activity(l.Child.ID).Rekeyed > view.Seq() { // one may have moved meanwhile
 			continue
 		}
 		for _, key := range candidates {
@@ -219,7 +223,8 @@ func (l link) search(ctx context.Context, view *storage.View, keys *Keys, found 
 	for _, span := range spans {
 		err := view.Scan(span, false, func(key, value []byte) error {
 			if i > 0 {
-				key, value = append(rows[:storage.PrefixLength], value...), nil
+				key = append(rows[:storage.PrefixLength], value...)
+				value = nil
 			}
 			found(key, value)
 			return context.Cause(ctx)
@@ -264,7 +269,8 @@ func (l link) verify(ctx context.Context, written *schema.Table, keys *Keys, bla
 		current, exists := l.current()
 		if !exists {
 			return nil
-		} else if !current.hasTypesOf(l) { // keys are in the old types
+		}
+		if !current.hasTypesOf(l) { // keys are in the old types
 			return Validate(ctx, l.tx, current.Reference, l.env)
 		}
 		orphans, err := current.orphans(ctx, keys)
@@ -331,7 +337,8 @@ func (l link) keyOf(row []types.Value) ([]types.Value, error) {
 	key := pick(l.Child, l.Columns, row)
 	if !slices.ContainsFunc(key, types.Value.IsNull) {
 		return l.toParent.apply(key)
-	} else if l.MatchFull && slices.ContainsFunc(key, func(v types.Value) bool { return !v.IsNull() }) {
+	}
+	if l.MatchFull && slices.ContainsFunc(key, func(v types.Value) bool { return !v.IsNull() }) {
 		return nil, l.childError().WithDetail("MATCH FULL does not allow mixing of null and nonnull key values.")
 	}
 	return nil, nil

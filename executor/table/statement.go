@@ -47,7 +47,8 @@ func (s *Statement) Writer(table *schema.Table) *Writer {
 		return s.writers[i]
 	}
 	w := NewWriter(s.tx, table, s.env, s.rules(table))
-	if s.writers = append(s.writers, w); s.IgnoresForeignKeys || table.TriggersDisabled {
+	s.writers = append(s.writers, w)
+	if s.IgnoresForeignKeys || table.TriggersDisabled {
 		return w
 	}
 	for _, reference := range s.catalog.References(table) {
@@ -78,7 +79,8 @@ func (w *Writer) noteKeys(old, row []types.Value) error {
 		key, err := o.keyOf(row)
 		if err != nil {
 			return err
-		} else if key != nil && (old == nil || !sameKey(pick(w.table, o.Columns, row), pick(w.table, o.Columns, old))) {
+		}
+		if key != nil && (old == nil || !sameKey(pick(w.table, o.Columns, row), pick(w.table, o.Columns, old))) {
 			o.needed.add(KeyChange{Key: key})
 		}
 	}
@@ -105,7 +107,8 @@ func (s *Statement) Finish(ctx context.Context) error {
 			for j := range s.writers[i].incoming {
 				in := &s.writers[i].incoming[j]
 				deleted, updated := in.deleted, in.updated
-				in.deleted, in.updated = Keys{}, Keys{}
+				in.deleted = Keys{}
+				in.updated = Keys{}
 				for _, gone := range []struct {
 					*Keys
 					action schema.Action
@@ -116,7 +119,8 @@ func (s *Statement) Finish(ctx context.Context) error {
 					if err := s.act(ctx, in.link, gone.Keys, gone.action); err != nil {
 						return err
 					}
-					if acted = true; gone.action == schema.NoAction || gone.action == schema.SetDefault {
+					acted = true
+					if gone.action == schema.NoAction || gone.action == schema.SetDefault {
 						checks = append(checks, func() error { return in.verify(ctx, in.Parent, gone.Keys, link.errStillReferenced) })
 					}
 				}
@@ -143,7 +147,8 @@ func (s *Statement) Finish(ctx context.Context) error {
 
 func (s *Statement) act(ctx context.Context, l link, gone *Keys, action schema.Action) (err error) {
 	if l.Parent.UniqueIndex(l.ParentColumns).Violated { // the children of a duplicate stay with the row that is left
-		if gone, err = l.orphans(ctx, gone); err != nil {
+		gone, err = l.orphans(ctx, gone)
+		if err != nil {
 			return err
 		}
 	}
@@ -170,8 +175,10 @@ func (s *Statement) act(ctx context.Context, l link, gone *Keys, action schema.A
 func (w *Writer) follow(l link, row []types.Value, change KeyChange, action schema.Action) (_ []types.Value, err error) {
 	if action == schema.Cascade && change.New == nil {
 		return nil, nil
-	} else if action == schema.Cascade {
-		if change.New, err = l.toChild.apply(change.New); err != nil {
+	}
+	if action == schema.Cascade {
+		change.New, err = l.toChild.apply(change.New)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -25,7 +25,8 @@ func Verify(view *storage.View, table *schema.Table, env *types.Env, rules Rules
 	})
 	for i := 1; err == nil && i < len(entries); i++ {
 		err = view.Scan(spanOf(table.Indexes[i]), false, func(_, _ []byte) error {
-			if entries[i]--; entries[i] < 0 {
+			entries[i]--
+			if entries[i] < 0 {
 				return fmt.Errorf("index %q has an entry without a row", table.Indexes[i].Name)
 			}
 			return nil
@@ -50,7 +51,8 @@ func (w *Writer) verify(view *storage.View, row Row, entries []int) error {
 		e, err := w.entryOf(i, row)
 		if err != nil {
 			return err
-		} else if e.key == nil {
+		}
+		if e.key == nil {
 			continue
 		}
 		entries[i]++

@@ -102,7 +102,8 @@ func (w *Writer) complete(values []types.Value) error {
 func (w *Writer) write(ctx context.Context, old Row, values []types.Value) (_ []byte, err error) {
 	row := Row{Values: values}
 	if values != nil {
-		if row.Key, err = w.keyOf(old, values); err != nil {
+		row.Key, err = w.keyOf(old, values)
+		if err != nil {
 			return nil, err
 		}
 		row.Stored = storage.EncodeRow(w.table, w.tx.Store().Seq(), values)

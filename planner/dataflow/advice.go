@@ -30,7 +30,8 @@ func advise(statements []string, node plan.Node, order *plan.Expr) []string {
 			return append(statements, advice)
 		}
 	case *TopK:
-		if order = nil; Stateless(n.Input) {
+		order = nil
+		if Stateless(n.Input) {
 			order = n.sortedBy
 		}
 	case *Join:
@@ -52,7 +53,8 @@ func (s *Source) advice(order *plan.Expr) string {
 	}
 	if order == nil && !s.Unindexed() && (route.Ranged == nil || s.Access.Ranged() || len(s.Access.Fixed) > 0) {
 		return ""
-	} else if order == nil {
+	}
+	if order == nil {
 		order = route.Ranged
 	}
 	var columns []string

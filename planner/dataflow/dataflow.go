@@ -85,7 +85,8 @@ func (b *builder) refuse(format string, args ...any) rows {
 func (b *builder) restate(node plan.Node) rows {
 	if b.obstacle != "" {
 		return b.unit()
-	} else if !readsTables(node) {
+	}
+	if !readsTables(node) {
 		return b.fixed(node)
 	}
 	r := b.operator(node)
@@ -113,7 +114,8 @@ func (b *builder) operator(node plan.Node) rows {
 		return project(b.inputOf(n), n.Columns, n.Exprs)
 	case *plan.Sort:
 		input := b.inputOf(n)
-		input.order, input.sorted = append(orderBy(n.Keys), input.order...), false
+		input.order = append(orderBy(n.Keys), input.order...)
+		input.sorted = false
 		return input
 	case *plan.Limit:
 		if slices.ContainsFunc(n.Parts().Exprs, queriesTables) {

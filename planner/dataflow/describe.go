@@ -14,7 +14,8 @@ func (f *Flow) Describe() (lines []string) {
 	var describe func(node plan.Node, indent string)
 	describe = func(node plan.Node, indent string) {
 		if text := label(node); text != "" {
-			lines, indent = append(lines, indent+text), indent+"  "
+			lines = append(lines, indent+text)
+			indent = indent + "  "
 		}
 		for _, input := range node.Parts().Inputs {
 			describe(*input, indent)
@@ -36,9 +37,11 @@ func label(node plan.Node) string {
 	case *TopK:
 		if unlimited(n.Count) {
 			return "Result"
-		} else if n.Leads {
+		}
+		if n.Leads {
 			return "First rows: as many as the Limit above needs"
-		} else if Stateless(n.Input) {
+		}
+		if Stateless(n.Input) {
 			return "Limit: holds its rows, and refills by reading"
 		}
 		return "Limit: holds its input"
@@ -47,7 +50,8 @@ func label(node plan.Node) string {
 	case *Regroup:
 		if n.Head.Last != nil {
 			return plan.Label(n.Body) + ": recomputes the first rows of the partition"
-		} else if _, ok := n.Body.(*plan.Aggregate); ok {
+		}
+		if _, ok := n.Body.(*plan.Aggregate); ok {
 			return "Aggregate: recomputes the group"
 		}
 		return plan.Label(n.Body) + ": recomputes the partition"
@@ -73,7 +77,8 @@ func (n *Join) describe() string {
 	}[n.Method]
 	if n.Reverse != nil {
 		return text + ", looks left rows up"
-	} else if n.HoldsLeft() {
+	}
+	if n.HoldsLeft() {
 		return text + ", holds left rows"
 	}
 	return text

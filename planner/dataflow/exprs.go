@@ -87,7 +87,8 @@ func contains(root plan.Node, isNode func(plan.Node) bool, isExpr func(*plan.Exp
 	inNode = func(node plan.Node) bool {
 		if isNode(node) {
 			return true
-		} else if scan, ok := node.(*plan.CommonScan); ok && !seen[scan.Table] {
+		}
+		if scan, ok := node.(*plan.CommonScan); ok && !seen[scan.Table] {
 			seen[scan.Table] = true
 			query := scan.Table.Statement.(*plan.Query)
 			return inNode(&plan.Project{Input: query.Root, Exprs: query.Output})

@@ -49,7 +49,8 @@ func (b *builder) join(kind plan.JoinKind, left, right rows, on []*plan.Expr) ro
 	leftColumns := definedBy(left.Node)
 	binding := plan.UsageOfNode(right.Node).Free().Intersection(leftColumns)
 	if !b.probe(j, leftColumns, !binding.Empty()) {
-		if j.Method, j.Binding = Held, slices.Collect(binding.All()); j.Binding != nil {
+		j.Method, j.Binding = Held, slices.Collect(binding.All())
+		if j.Binding != nil {
 			j.Method = Branched
 		}
 	}
@@ -62,7 +63,8 @@ func (b *builder) join(kind plan.JoinKind, left, right rows, on []*plan.Expr) ro
 		}
 	}
 	if kind == plan.SemiJoin || kind == plan.AntiJoin {
-		right.order, right.sorted = nil, true
+		right.order = nil
+		right.sorted = true
 	}
 	return rows{j, slices.Concat(left.order, right.order), left.sorted && right.sorted, left.size + right.size + 1}
 }

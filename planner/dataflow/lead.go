@@ -62,9 +62,11 @@ func (l leader) leftOf(n *Join, keys order) plan.Node {
 		}
 	}
 	if inOwnOrder {
-		left.sorted, left.order = left.sorted && slices.Equal(keys[:min(len(keys), len(left.order))], left.order), keys
+		left.sorted = left.sorted && slices.Equal(keys[:min(len(keys), len(left.order))], left.order)
+		left.order = keys
 		return l.lead(left)
-	} else if source, ok := left.Node.(*Source); ok {
+	}
+	if source, ok := left.Node.(*Source); ok {
 		if unique := keys.throughPrimaryKey(source.Scan); unique != nil {
 			return l.lead(l.reordered(source, unique))
 		}
@@ -98,8 +100,10 @@ func (l leader) underRanks(n *Regroup, window *plan.Window, keys order) plan.Nod
 	whole := slices.Concat(ranking, input.order)
 	meaning, numbered := map[plan.Column]order{n.Partition.Place: whole}, false
 	for _, call := range window.Calls {
-		if meaning[call.Column] = ranking; call.Function.Name == "row_number" {
-			meaning[call.Column], numbered = whole, true
+		meaning[call.Column] = ranking
+		if call.Function.Name == "row_number" {
+			meaning[call.Column] = whole
+			numbered = true
 		}
 	}
 	var wanted order
@@ -110,11 +114,14 @@ func (l leader) underRanks(n *Regroup, window *plan.Window, keys order) plan.Nod
 			wanted = append(wanted, key)
 		}
 	}
-	wanted, ranking, whole = wanted.before(n.Parts().Defines...).distinct(), ranking.distinct(), whole.distinct()
+	wanted = wanted.before(n.Parts().Defines...).distinct()
+	ranking = ranking.distinct()
+	whole = whole.distinct()
 	unchanged := wanted.startsWith(whole)
 	if !wanted.startsWith(ranking) || numbered && !unchanged || len(slices.Concat(wanted, whole).distinct()) > len(wanted) {
 		return nil
 	}
-	input.order, input.sorted = wanted, input.sorted && unchanged
+	input.order = wanted
+	input.sorted = input.sorted && unchanged
 	return l.lead(input)
 }

@@ -50,11 +50,13 @@ func (o order) position() *plan.Expr {
 func (k orderKey) append(dst []byte, v types.Value) []byte {
 	if !k.encoded {
 		return storage.AppendKeyColumn(dst, schema.IndexColumn{Descending: k.descending, NullsLow: k.nullsLow}, v)
-	} else if v.IsNull() { // in the padding of an outer join
+	}
+	if v.IsNull() { // in the padding of an outer join
 		return dst
 	}
 	start := len(dst)
-	if dst = append(dst, v.Str()[k.prefix:]...); k.descending {
+	dst = append(dst, v.Str()[k.prefix:]...)
+	if k.descending {
 		types.InvertKey(dst[start:])
 	}
 	return dst

@@ -24,9 +24,11 @@ func (b *builder) route(n *plan.Scan, conditions []*plan.Expr) (route Route) {
 			route.match(key, limit.Values)
 		case route.Ranged != nil && route.Ranged.Column != key.Column:
 		case limit.Comparison == functions.Greater || limit.Comparison == functions.GreaterOrEqual:
-			route.Ranged, route.Lower = key, limit.Values[0]
+			route.Ranged = key
+			route.Lower = limit.Values[0]
 		default:
-			route.Ranged, route.Upper = key, limit.Values[0]
+			route.Ranged = key
+			route.Upper = limit.Values[0]
 		}
 	}
 	for _, limit := range limits {
@@ -76,7 +78,8 @@ var cheapFunctions = strings.Fields(`+ - * / % & || -> ->> #> #>> abs btrim date
 func cheap(e *plan.Expr) bool {
 	size, allowed := 0, true
 	plan.Walk([]*plan.Expr{e}, func(part *plan.Expr) {
-		if size++; part.Op == plan.Call {
+		size++
+		if part.Op == plan.Call {
 			cast := part.Function.Name == part.Type.Name
 			allowed = allowed && (cast || slices.Contains(cheapFunctions, part.Function.Name))
 		}
@@ -97,7 +100,8 @@ func dependsOnRowAlone(e *plan.Expr, n *plan.Scan) bool {
 // pinned returns a copy of e with constants for its literals.
 func (b *builder) pinned(e *plan.Expr) *plan.Expr {
 	copied := *e
-	if copied.Args = make([]*plan.Expr, len(e.Args)); e.Op == plan.Literal {
+	copied.Args = make([]*plan.Expr, len(e.Args))
+	if e.Op == plan.Literal {
 		b.pin(e)
 		copied.Op = plan.Const
 	}

@@ -21,7 +21,8 @@ func (b *builder) scan(n *plan.Scan) rows {
 		})
 		return dependent
 	})
-	if n.Filter = before; !slices.ContainsFunc(before, queriesTables) {
+	n.Filter = before
+	if !slices.ContainsFunc(before, queriesTables) {
 		return b.filter(b.source(n), after)
 	}
 	values := b.subqueries(b.unit(), before)

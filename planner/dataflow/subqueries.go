@@ -15,9 +15,11 @@ func (b *builder) subqueries(input rows, exprs []*plan.Expr) rows {
 		if e.Op == plan.Let {
 			b.lets.Add(e.Column)
 		}
-		if input = b.subqueries(input, e.Args); e.Query == nil || !readsTables(e.Query) {
+		input = b.subqueries(input, e.Args)
+		if e.Query == nil || !readsTables(e.Query) {
 			continue
-		} else if reads(e).Intersects(b.lets) {
+		}
+		if reads(e).Intersects(b.lets) {
 			b.refuse("a subquery is tested against an operand that another test shares")
 		} else if input.size > MaxOperators {
 			b.refuse("it needs more than %d operators", MaxOperators)
@@ -92,7 +94,8 @@ func (b *builder) asCondition(e *plan.Expr) *plan.Expr {
 
 // attach adds the columns of right, which has at most one match for each row of input.
 func (b *builder) attach(input, right rows, on []*plan.Expr) rows {
-	right.order, right.sorted = nil, true
+	right.order = nil
+	right.sorted = true
 	return b.join(plan.LeftJoin, input, right, on)
 }
 
@@ -133,7 +136,8 @@ func (b *builder) summary(input rows, tests ...*plan.Expr) (_ rows, found []*pla
 
 func (b *builder) scalar(input, inner rows, value *plan.Expr, single, first bool) (_ rows, outcome *plan.Expr) {
 	if single {
-		if inner, outcome = b.computed(inner, value); !first {
+		inner, outcome = b.computed(inner, value)
+		if !first {
 			inner = buffered(inner)
 		}
 		return b.attach(input, inner, nil), outcome

@@ -50,7 +50,8 @@ func (w *Writer) aggregateClauses(filter *pg.Node, over *pg.WindowDef) (text str
 	}
 	if over != nil && over.Name != "" {
 		return text + " OVER " + quote(over.Name)
-	} else if over != nil {
+	}
+	if over != nil {
 		return text + " OVER " + w.window(over)
 	}
 	return text
@@ -67,7 +68,8 @@ func (w *Writer) arguments(name string, call *pg.FuncCall) []phrase {
 	function := new(functions.Function)
 	if actual := w.typesOf(nodes...); actual != nil && !call.FuncVariadic {
 		if f, err := functions.Resolve(name, actual); err == nil {
-			function, wanted = f, f.Args
+			function = f
+			wanted = f.Args
 		}
 	}
 	args := make([]phrase, len(call.Args))

@@ -23,7 +23,8 @@ func (w *Writer) typeOf(node *pg.Node) Type {
 func (w *Writer) typesOf(nodes ...*pg.Node) []*types.Type {
 	list := make([]*types.Type, len(nodes))
 	for i, node := range nodes {
-		if list[i] = w.typeOf(node).Type; list[i] == nil {
+		list[i] = w.typeOf(node).Type
+		if list[i] == nil {
 			return nil
 		}
 	}
@@ -44,7 +45,8 @@ func (w *Writer) unconverted(node *pg.Node, t Type) phrase {
 	constant := node.GetAConst()
 	if constant == nil || constant.Val != nil && constant.GetSval() == nil || !nameable(t) {
 		return w.expr(node)
-	} else if constant.Val == nil {
+	}
+	if constant.Val == nil {
 		return w.constant(types.Null, t)
 	}
 	slot := plan.LiteralSlot{Source: -1, Text: constant.GetSval().Sval, Type: t.Type, Modifier: t.Modifier}
@@ -87,13 +89,15 @@ func (w *Writer) typeCast(cast *pg.TypeCast) phrase {
 	var p phrase
 	switch array := cast.Arg.GetAArrayExpr(); {
 	case array != nil && to.Element != nil:
-		if p = w.array(array, to.Type); to.Modifier == types.NoModifier && to.Domain == 0 {
+		p = w.array(array, to.Type)
+		if to.Modifier == types.NoModifier && to.Domain == 0 {
 			return p
 		}
 	case cast.Arg.GetRowExpr() != nil && to.IsRecord():
 		return phrase{w.row(cast.Arg.GetRowExpr().Args, to.Fields) + "::" + w.typeName(to), atom}
 	case from.Type == types.Unknown && cast.Arg.GetAConst() != nil:
-		if p = w.unconverted(cast.Arg, base); to.Domain == 0 {
+		p = w.unconverted(cast.Arg, base)
+		if to.Domain == 0 {
 			return p
 		}
 	case from == to:
@@ -133,9 +137,11 @@ func literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "'
 func (w *Writer) bareConstant(node *pg.Node) phrase {
 	if e := w.Exprs[node]; e != nil && e.Type != types.Unknown {
 		return w.constant(e.Value, plain(e.Type))
-	} else if written := node.GetAConst().GetSval(); written != nil {
+	}
+	if written := node.GetAConst().GetSval(); written != nil {
 		return phrase{literal(written.Sval), atom}
-	} else if node.GetAConst().GetIsnull() {
+	}
+	if node.GetAConst().GetIsnull() {
 		return phrase{"NULL::unknown", atom}
 	}
 	return w.verbatim(node)

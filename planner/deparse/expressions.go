@@ -179,7 +179,8 @@ func (w *Writer) indirection(arg *pg.Node, path []*pg.Node) string {
 
 func (w *Writer) branches(e *pg.CaseExpr, t *types.Type) string {
 	text := w.line(0) + "CASE"
-	if w.indent += partIndent; e.Arg != nil {
+	w.indent += partIndent
+	if e.Arg != nil {
 		text += " " + w.unconverted(e.Arg, plain(types.Text)).text
 	}
 	for _, node := range e.Args {

@@ -157,7 +157,10 @@ func (w *Writer) inList(symbol string, subject *pg.Node, items []*pg.Node) phras
 func (w *Writer) between(words string, subject *pg.Node, bounds []*pg.Node) phrase {
 	inner, outer, above, below := conjunction, disjunction, ">=", "<="
 	if strings.HasPrefix(words, "NOT") {
-		inner, outer, above, below = disjunction, conjunction, "<", ">"
+		inner = disjunction
+		outer = conjunction
+		above = "<"
+		below = ">"
 	}
 	within := func(low, high *pg.Node) phrase {
 		return w.logic(inner, w.binary(above, subject, low), w.binary(below, subject, high))
@@ -191,7 +194,8 @@ func (w *Writer) subquery(link *pg.SubLink) string {
 	}
 	if link.SubLinkType == pg.SubLinkType_ALL_SUBLINK {
 		return "(" + subject + " " + symbol + " ALL " + query + ")"
-	} else if symbol == "=" {
+	}
+	if symbol == "=" {
 		return "(" + subject + " IN " + query + ")"
 	}
 	return "(" + subject + " " + symbol + " ANY " + query + ")"

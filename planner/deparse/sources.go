@@ -56,7 +56,8 @@ func freeName(base string, taken func(string) bool) string {
 func (s *Source) tellColumnsApart() (renamed bool) {
 	for i, name := range s.Known {
 		if slices.Contains(s.Known[:i], name) {
-			s.Known[i], renamed = freeName(name, func(name string) bool { return slices.Contains(s.Known, name) }), true
+			s.Known[i] = freeName(name, func(name string) bool { return slices.Contains(s.Known, name) })
+			renamed = true
 		}
 	}
 	return renamed
@@ -78,19 +79,24 @@ func (w *Writer) source(node *pg.Node) string {
 	var text, implied string
 	switch n := node.Node.(type) {
 	case *pg.Node_RangeVar:
-		text, implied = quote(n.RangeVar.Relname), n.RangeVar.Relname
+		text = quote(n.RangeVar.Relname)
+		implied = n.RangeVar.Relname
 		if source.Object != nil {
-			text, implied = when(!n.RangeVar.Inh, "ONLY ")+w.relationName(source.Object), source.Object.Head().Name.Name
+			text = when(!n.RangeVar.Inh, "ONLY ") + w.relationName(source.Object)
+			implied = source.Object.Head().Name.Name
 			listsColumns = w.keepsNames[source] && !slices.Equal(source.Known, source.Current) || listsColumns
 		}
 	case *pg.Node_RangeSubselect:
 		text = when(n.RangeSubselect.Lateral, "LATERAL ") + "(" + w.query(n.RangeSubselect.Subquery.GetSelectStmt(), nil, true) + ")"
 	case *pg.Node_RangeFunction:
-		if text, listsColumns = w.functions(n.RangeFunction), true; n.RangeFunction.Coldeflist != nil {
+		text = w.functions(n.RangeFunction)
+		listsColumns = true
+		if n.RangeFunction.Coldeflist != nil {
 			return text + " " + quote(w.names[source]) + w.definitions(n.RangeFunction.Coldeflist)
 		}
 	case *pg.Node_JoinExpr:
-		if text = w.joined(n.JoinExpr); source == nil {
+		text = w.joined(n.JoinExpr)
+		if source == nil {
 			return w.enclosed(text)
 		}
 		text = "(" + text + ")"

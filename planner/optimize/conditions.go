@@ -36,7 +36,9 @@ func sides(e *plan.Expr, notFirst, notSecond plan.Columns) (first, second *plan.
 	if !isEquality(e) {
 		return nil, nil, false
 	}
-	if first, second = e.Args[0], e.Args[1]; !independent(first, notFirst) || !independent(second, notSecond) {
+	first = e.Args[0]
+	second = e.Args[1]
+	if !independent(first, notFirst) || !independent(second, notSecond) {
 		first, second = second, first
 	}
 	return first, second, independent(first, notFirst) && independent(second, notSecond)

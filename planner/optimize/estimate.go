@@ -58,7 +58,8 @@ func (o *Optimizer) estimate(node plan.Node, conditions []*plan.Expr) estimate {
 			e = fixed(min(e.rows, wanted))
 		}
 	case *plan.Aggregate:
-		if e.rows, e.whole = e.rows/rowsPerValue, max(1, e.whole/rowsPerValue); len(n.GroupBy) == 0 {
+		e.rows, e.whole = e.rows/rowsPerValue, max(1, e.whole/rowsPerValue)
+		if len(n.GroupBy) == 0 {
 			e = fixed(1)
 		}
 	default:
@@ -120,7 +121,8 @@ func (o *Optimizer) estimateScan(scan *plan.Scan, conditions []*plan.Expr) estim
 		if values.HasArray() {
 			seeks *= rowsPerValue
 		}
-		if seeks *= max(1, float64(len(values))); !plan.UsageOf(values...).Free().Empty() {
+		seeks *= max(1, float64(len(values)))
+		if !plan.UsageOf(values...).Free().Empty() {
 			visited = min(visited, rowsPerValue)
 		}
 	}
@@ -141,13 +143,15 @@ func (o *Optimizer) estimateJoin(join *plan.Join, conditions []*plan.Expr) estim
 	var onLeft, onRight []*plan.Expr
 	if len(conditions) > 0 && join.Kind != plan.FullJoin {
 		rightColumns := definedBy(join.Right)
-		if onLeft, conditions = splitIndependent(conditions, rightColumns); join.Kind == plan.InnerJoin {
+		onLeft, conditions = splitIndependent(conditions, rightColumns)
+		if join.Kind == plan.InnerJoin {
 			onRight, _ = splitIndependent(conditions, definedBy(join.Left))
 		}
 	}
 	left, right := o.estimate(join.Left, onLeft), o.estimate(join.Right, onRight)
 	e := estimate{whole: max(left.whole, right.whole), cost: left.cost + min(right.cost, left.rows*rowsPerValue*seekCost)}
-	if e.rows = e.whole * left.rows / left.whole; join.Kind == plan.InnerJoin {
+	e.rows = e.whole * left.rows / left.whole
+	if join.Kind == plan.InnerJoin {
 		e.rows, e.cost = max(1, e.rows*right.rows/right.whole), min(e.cost, right.cost+right.rows*rowsPerValue*seekCost)
 	}
 	return e

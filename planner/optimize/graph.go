@@ -95,11 +95,13 @@ func (g *graph) collectJoin(join *plan.Join, known []*plan.Expr) {
 	} else {
 		left := slices.Clone(g.inputs[first:])
 		right := g.add(join.Right, join.Kind)
-		if right.loop = join.Loop; right.loop || plan.UsageOf(on...).Volatile() {
+		right.loop = join.Loop
+		if right.loop || plan.UsageOf(on...).Volatile() {
 			right.after = left
 		}
 		if join.Kind != plan.InnerJoin {
-			right.on, on = on, nil
+			right.on = on
+			on = nil
 		}
 	}
 	g.conditions = append(g.conditions, on...)

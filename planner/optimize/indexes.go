@@ -81,7 +81,8 @@ func bestAccess(scan *plan.Scan, conditions []*plan.Expr, order []plan.SortKey) 
 			cost *= 0.9
 		}
 		if cost < bestCost {
-			best, bestCost = access, cost
+			best = access
+			bestCost = cost
 		}
 	}
 	return best
@@ -135,7 +136,8 @@ func accessThrough(scan *plan.Scan, position int, limits []plan.KeyLimit) plan.A
 			}
 		}
 		if !l.fixed || hasList && l.values.Several() {
-			access.Lower, access.Upper = l.lower, l.upper
+			access.Lower = l.lower
+			access.Upper = l.upper
 			break
 		}
 		access.Fixed, hasList = append(access.Fixed, l.values), hasList || l.values.Several()
@@ -162,7 +164,8 @@ func orient(scan *plan.Scan, access *plan.Access, order []plan.SortKey) bool {
 			if !matches || (key.NullsFirst != key.Descending) != column.NullsLow || directed && reverse != access.Reverse {
 				return false
 			}
-			access.Reverse, directed = reverse, true
+			access.Reverse = reverse
+			directed = true
 		}
 		if matches {
 			order = order[1:]

@@ -25,9 +25,11 @@ func (o *Optimizer) planJoins(node plan.Node, conditions []*plan.Expr, wanted go
 		join := &plan.Join{Kind: s.kind, Left: result, On: s.match, Loop: s.loop || s.lookup}
 		own := s.own
 		if join.Loop {
-			own, join.On = slices.Concat(own, s.match), nil
+			own = slices.Concat(own, s.match)
+			join.On = nil
 		}
-		if join.Right = g.planInput(s.input, own, goal{repeated: wanted.repeated || join.Loop}); !join.Loop {
+		join.Right = g.planInput(s.input, own, goal{repeated: wanted.repeated || join.Loop})
+		if !join.Loop {
 			extractKeys(join)
 		}
 		result = filtered(join, s.then)
@@ -40,7 +42,8 @@ func (g *graph) planInput(in *input, conditions []*plan.Expr, wanted goal) plan.
 	case *plan.Filter:
 		return g.restrict(n, conditions, wanted)
 	case *plan.Join:
-		if narrowOuterJoin(n, conditions); n.Kind != plan.FullJoin {
+		narrowOuterJoin(n, conditions)
+		if n.Kind != plan.FullJoin {
 			return g.restrict(n, conditions, wanted)
 		}
 	}

@@ -54,7 +54,8 @@ func (g *graph) cheapestOrder() (best []step) {
 			cost += rows
 		}
 		if best == nil || cost < bestCost*betterShare {
-			best, bestCost = steps, cost
+			best = steps
+			bestCost = cost
 		}
 	}
 	return best
@@ -92,7 +93,9 @@ func (g *graph) orderFrom(start *input, share float64) (steps []step, cost float
 			}
 		}
 		cost += g.chooseMethod(&next, rows) + next.yields
-		steps, rows, next.joined = append(steps, next), next.yields, true
+		steps = append(steps, next)
+		rows = next.yields
+		next.joined = true
 	}
 	return steps, cost
 }
@@ -118,14 +121,17 @@ func (g *graph) stepTo(in *input, rows float64) step {
 	keyed, other := 1.0, 1.0
 	for _, e := range s.match {
 		if isEquality(e) {
-			keyed, s.bond = min(keyed, g.matchShare(e, max(in.whole, rows))), byEquality
+			keyed = min(keyed, g.matchShare(e, max(in.whole, rows)))
+			s.bond = byEquality
 		} else {
 			other, s.bond = other*boundShare, min(s.bond, byCondition)
 		}
 	}
 	for _, m := range in.members {
 		if partner, e := m.partner(); partner != nil {
-			if s.match, s.bond = append(s.match, e), byEquality; !m.fixed {
+			s.match = append(s.match, e)
+			s.bond = byEquality
+			if !m.fixed {
 				keyed = min(keyed, g.matchShare(e, max(in.whole, partner.input.whole)))
 			}
 		}
@@ -155,14 +161,16 @@ func (g *graph) chooseMethod(s *step, rows float64) float64 {
 	if g.repeated && s.usage.Free().Empty() && !slices.ContainsFunc(s.own, g.fromOutside) {
 		hashed /= reruns
 	}
-	if hashed += rows * probeCost; !slices.ContainsFunc(s.match, isEquality) {
+	hashed += rows * probeCost
+	if !slices.ContainsFunc(s.match, isEquality) {
 		hashed += rows * s.rows * probeCost
 	}
 	if s.match == nil || !repeatable(s.usage) || plan.UsageOf(s.match...).Volatile() {
 		return hashed
 	}
 	each := g.estimate(s.node, slices.Concat(s.own, s.match)).cost
-	if s.lookup = each < s.cost && (rows*each < hashed || g.RowCount == nil && slices.ContainsFunc(s.match, isEquality)); s.lookup {
+	s.lookup = each < s.cost && (rows*each < hashed || g.RowCount == nil && slices.ContainsFunc(s.match, isEquality))
+	if s.lookup {
 		return rows * each
 	}
 	return hashed

@@ -30,7 +30,8 @@ func (o *Optimizer) descend(node plan.Node, conditions []*plan.Expr, g goal) pla
 	case *plan.Limit:
 		inner.first = rowsWanted(n)
 	case *plan.Sort:
-		inner.first, inner.order = g.first, n.Keys
+		inner.first = g.first
+		inner.order = n.Keys
 	case *plan.Project:
 		inner = g
 	case *plan.Lock:

@@ -54,7 +54,8 @@ func (g *graph) asSemiJoin(e *plan.Expr) *semiJoin {
 	}
 	semi := &semiJoin{kind: plan.SemiJoin}
 	if e.Op == plan.Not {
-		semi.kind, e = plan.AntiJoin, e.Args[0]
+		semi.kind = plan.AntiJoin
+		e = e.Args[0]
 	}
 	semi.subplan = e.Query.(*plan.Subplan)
 	usage := plan.UsageOfNode(semi.subplan)
@@ -62,7 +63,8 @@ func (g *graph) asSemiJoin(e *plan.Expr) *semiJoin {
 		!repeatable(usage) && (g.repeated || !usage.Free().Empty()) || !slices.Contains(g.deferred, semi.subplan) {
 		return nil
 	}
-	if semi.rows, semi.on = uncorrelated(semi.subplan.Input, g.columns); plan.UsageOfNode(semi.rows).Free().Intersects(g.columns) {
+	semi.rows, semi.on = uncorrelated(semi.subplan.Input, g.columns)
+	if plan.UsageOfNode(semi.rows).Free().Intersects(g.columns) {
 		return nil
 	}
 	columns := e.Columns

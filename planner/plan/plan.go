@@ -116,7 +116,8 @@ type LiteralSlot struct {
 func (s *LiteralSlot) Read(env *types.Env, literals []parser.Literal) (v types.Value, err error) {
 	text, offset := s.Text, -1
 	if s.Source >= 0 {
-		text, offset = literals[s.Source].Text, literals[s.Source].Offset
+		text = literals[s.Source].Text
+		offset = literals[s.Source].Offset
 	}
 	if s.Negated {
 		text = "-" + text

@@ -59,7 +59,8 @@ func (p *proof) implies(known, required *term) bool {
 	if p.exhausted() {
 		return false
 	}
-	known, required = p.simplified(known), p.simplified(required)
+	known = p.simplified(known)
+	required = p.simplified(required)
 	impliesRequired := func(part *term) bool { return p.implies(part, required) }
 	followsFromKnown := func(part *term) bool { return p.implies(known, part) }
 	switch {

@@ -35,7 +35,8 @@ func NewProver(ctx *functions.Context, inputs Inputs) *Prover {
 // Same reports whether two expressions have one normal form. If neither is volatile, they
 // then have the same value for every row, though a cast may give it another type.
 func (p *Prover) Same(x, y *plan.Expr) bool {
-	x, y = x.Unlabelled(), y.Unlabelled()
+	x = x.Unlabelled()
+	y = y.Unlabelled()
 	if x == y {
 		return true
 	}

@@ -59,7 +59,8 @@ func Parse(spec, zone string) (*Spec, error) {
 	}
 	s.zone = time.UTC
 	if zone != "" {
-		if s.zone, _, err = types.LoadZone(zone); err != nil {
+		s.zone, _, err = types.LoadZone(zone)
+		if err != nil {
 			return nil, sqlerr.New(sqlerr.InvalidParameterValue, `time zone "%s" not recognized`, zone).
 				WithHint("Use a name such as 'America/New_York'.")
 		}
@@ -143,7 +144,8 @@ func parseItem(field cron.ParseOption, item string) *cron.SpecSchedule {
 	}
 	if field == cron.Dow && parts[1] != "" {
 		var ok bool
-		if item, ok = listWeekdays(parts[1], parts[2], parts[3]); !ok {
+		item, ok = listWeekdays(parts[1], parts[2], parts[3])
+		if !ok {
 			return nil
 		}
 	}
@@ -161,7 +163,8 @@ func listWeekdays(first, last, step string) (list string, ok bool) {
 	from, to, stride := weekday(first), weekday(last), 1
 	if step != "" {
 		var err error
-		if stride, err = strconv.Atoi(step); err != nil {
+		stride, err = strconv.Atoi(step)
+		if err != nil {
 			return "", false
 		}
 	}

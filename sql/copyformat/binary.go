@@ -13,7 +13,8 @@ import (
 func (r *Reader) take(n int) ([]byte, error) {
 	buffer := bytes.NewBuffer(r.buffer[:0])
 	_, err := io.CopyN(buffer, r.in, int64(n))
-	if r.buffer = buffer.Bytes(); errors.Is(err, io.EOF) {
+	r.buffer = buffer.Bytes()
+	if errors.Is(err, io.EOF) {
 		err = errFormat("unexpected EOF in COPY data")
 	}
 	return r.buffer, err
@@ -34,7 +35,8 @@ func (r *Reader) readSignature() error {
 	header, err := r.take(len(signature) + 4)
 	if err != nil {
 		return err
-	} else if binary.BigEndian.Uint32(header[len(signature):])>>16 != 0 {
+	}
+	if binary.BigEndian.Uint32(header[len(signature):])>>16 != 0 {
 		return errFormat("unrecognized critical flags in COPY file header")
 	}
 	extension, err := r.takeInt32()
@@ -64,7 +66,8 @@ func (r *Reader) nextTuple() error {
 		return errFormat("row field count is %d, expected %d", count, len(r.Columns))
 	}
 	for i := range r.Columns {
-		if r.row[i], err = r.nextDatum(&r.Columns[i]); err != nil {
+		r.row[i], err = r.nextDatum(&r.Columns[i])
+		if err != nil {
 			return r.inContext(err, ", column %s", r.Columns[i].Name)
 		}
 	}
@@ -75,7 +78,8 @@ func (r *Reader) nextDatum(column *Column) (types.Value, error) {
 	size, err := r.takeInt32()
 	if err != nil || size == -1 {
 		return types.Null, err
-	} else if size < 0 || size > types.MaxValueSize {
+	}
+	if size < 0 || size > types.MaxValueSize {
 		return types.Null, errFormat("invalid field size")
 	}
 	data, err := r.take(size)

@@ -19,7 +19,11 @@ func formats() (all []*copyformat.Format) {
 			columns = append(columns, copyformat.Column{Name: t.Name, Type: t, Modifier: types.NoModifier})
 		}
 		unusual := copyformat.New(copyformat.CSV, columns)
-		unusual.Delimiter, unusual.Quote, unusual.Escape, unusual.Null, unusual.Header = ';', '\'', '\\', "NULL", true
+		unusual.Delimiter = ';'
+		unusual.Quote = '\''
+		unusual.Escape = '\\'
+		unusual.Null = "NULL"
+		unusual.Header = true
 		all = append(all, unusual)
 		for _, kind := range []copyformat.Kind{copyformat.Text, copyformat.CSV, copyformat.Binary} {
 			all = append(all, copyformat.New(kind, columns))

@@ -108,7 +108,8 @@ func (r *Reader) split(line string) []field {
 		if r.Kind == CSV && strings.IndexByte(text, r.Quote) >= 0 || r.Kind == Text && strings.IndexByte(text, '\\') >= 0 {
 			text, end = cut(line)
 		}
-		if r.fields = append(r.fields, field{text, line[:end]}); end == len(line) || len(r.fields) > len(r.Columns) {
+		r.fields = append(r.fields, field{text, line[:end]})
+		if end == len(line) || len(r.fields) > len(r.Columns) {
 			return r.fields
 		}
 		line = line[end+1:]
@@ -139,7 +140,8 @@ func (r *Reader) cutText(line string) (_ string, i int) {
 			c, width = unescape(line[i+1:])
 			width++
 		}
-		r.buffer, i = append(r.buffer, c), i+width
+		r.buffer = append(r.buffer, c)
+		i = i + width
 	}
 	return string(r.buffer), i
 }
@@ -153,10 +155,12 @@ func unescape(text string) (c byte, width int) {
 	if octal := digits(0, 3, "01234567"); octal != "" {
 		n, _ := strconv.ParseUint(octal, 8, 16)
 		return byte(n), len(octal)
-	} else if hex := digits(1, 2, "0123456789abcdefABCDEF"); text[0] == 'x' && hex != "" {
+	}
+	if hex := digits(1, 2, "0123456789abcdefABCDEF"); text[0] == 'x' && hex != "" {
 		n, _ := strconv.ParseUint(hex, 16, 8)
 		return byte(n), 1 + len(hex)
-	} else if i := strings.IndexByte(controlLetters, text[0]); i >= 0 {
+	}
+	if i := strings.IndexByte(controlLetters, text[0]); i >= 0 {
 		return controls[i], 1
 	}
 	return text[0], 1

@@ -54,7 +54,8 @@ func errFormat(format string, args ...any) *sqlerr.Error {
 func (r *Reader) Each(emit func([]types.Value) error) error {
 	next, start := r.nextLine, r.skipHeader
 	if r.Kind == Binary {
-		next, start = r.nextTuple, r.readSignature
+		next = r.nextTuple
+		start = r.readSignature
 	}
 	err := start()
 	for err == nil {
@@ -101,7 +102,8 @@ func (r *Reader) nextText() (string, error) {
 	}
 	r.latestLine = line
 	if !r.begun {
-		r.begun, r.firstLine = true, line
+		r.begun = true
+		r.firstLine = line
 	}
 	return line, nil
 }
@@ -147,10 +149,12 @@ func (r *Reader) nextLine() error {
 			return r.inContext(r.explain(errFormat("missing data for column \"%s\"", column.Name), line), ": \"%s\"", shown(line))
 		}
 		isDefault := r.Default != nil && fields[i].raw == *r.Default
-		if r.row[i], r.row[len(r.Columns)+i] = types.Null, types.NewBool(isDefault); isDefault {
+		r.row[i], r.row[len(r.Columns)+i] = types.Null, types.NewBool(isDefault)
+		if isDefault {
 			continue
 		}
-		if r.row[i], err = r.parse(column, fields[i]); err != nil {
+		r.row[i], err = r.parse(column, fields[i])
+		if err != nil {
 			return r.inContext(r.explain(sqlerr.From(err), line), ", column %s: \"%s\"", column.Name, shown(fields[i].text))
 		}
 	}
@@ -163,7 +167,8 @@ func (r *Reader) nextLine() error {
 func (r *Reader) parse(column *Column, f field) (types.Value, error) {
 	if f.raw == r.Null && !column.ForceNotNull || column.ForceNull && f.text == r.Null && f.raw != r.Null {
 		return types.Null, nil
-	} else if len(f.text) != len(f.raw) { // an escape can stand for any byte
+	}
+	if len(f.text) != len(f.raw) { // an escape can stand for any byte
 		if err := types.CheckText(f.text); err != nil {
 			return types.Null, err
 		}

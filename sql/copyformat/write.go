@@ -43,11 +43,13 @@ func (w *Writer) End() []byte {
 
 // Row returns one row.
 func (w *Writer) Row(values []types.Value) ([]byte, error) {
-	if w.line = w.line[:0]; w.Kind == Binary {
+	w.line = w.line[:0]
+	if w.Kind == Binary {
 		return w.binaryRow(values)
 	}
 	for i, v := range values {
-		if w.separate(i); v.IsNull() {
+		w.separate(i)
+		if v.IsNull() {
 			w.line = append(w.line, w.Null...)
 			continue
 		}
@@ -74,9 +76,11 @@ func (w *Writer) binaryRow(values []types.Value) ([]byte, error) {
 	w.startBinary()
 	w.line = binary.BigEndian.AppendUint16(w.line, uint16(len(values)))
 	for i, v := range values {
-		if w.line = binary.BigEndian.AppendUint32(w.line, math.MaxUint32); !v.IsNull() {
+		w.line = binary.BigEndian.AppendUint32(w.line, math.MaxUint32)
+		if !v.IsNull() {
 			start := len(w.line)
-			if w.line = w.Columns[i].Type.AppendBinary(w.line, v); len(w.line) > types.MaxRowSize {
+			w.line = w.Columns[i].Type.AppendBinary(w.line, v)
+			if len(w.line) > types.MaxRowSize {
 				return nil, types.ErrRowTooLarge
 			}
 			binary.BigEndian.PutUint32(w.line[start-4:], uint32(len(w.line)-start))
@@ -93,7 +97,8 @@ func (w *Writer) separate(column int) {
 
 func (w *Writer) endLine() ([]byte, error) {
 	w.begun = true
-	if w.line = append(w.line, '\n'); w.Encoding == nil {
+	w.line = append(w.line, '\n')
+	if w.Encoding == nil {
 		return w.line, nil
 	}
 	encoded, err := w.Encoding.NewEncoder().Bytes(w.line)
@@ -112,7 +117,8 @@ func (w *Writer) appendField(field []byte, forceQuote bool) {
 	if w.Kind == CSV {
 		w.appendCSV(field, forceQuote || marked)
 		return
-	} else if marked {
+	}
+	if marked {
 		w.line = append(w.line, '\\')
 	}
 	for _, c := range field {

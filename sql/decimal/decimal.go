@@ -36,7 +36,8 @@ func Infinity(negative bool) *apd.Decimal {
 // New returns n / 10^scale. A negative scale is multiplied out.
 func New(n *big.Int, scale int) *apd.Decimal {
 	if scale < 0 {
-		n, scale = shift(n, -scale), 0
+		n = shift(n, -scale)
+		scale = 0
 	}
 	d := &apd.Decimal{Negative: n.Sign() < 0, Exponent: int32(-scale)}
 	d.Coeff.SetMathBigInt(new(big.Int).Abs(n))

@@ -125,7 +125,8 @@ func (t *exactTotal) Add(_ *Context, args []types.Value) (err error) {
 	if v.Kind() == types.KindInt {
 		v = integerToNumeric(v)
 	}
-	if t.rows++; t.rows > 1 {
+	t.rows++
+	if t.rows > 1 {
 		v, err = addNumerics(t.sum, v)
 	}
 	t.sum = v

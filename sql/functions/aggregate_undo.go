@@ -163,7 +163,8 @@ func (o *onlyValue) Add(_ *Context, args []types.Value) error {
 	if o.found {
 		return SeveralRows()
 	}
-	o.value, o.found = args[0], true
+	o.value = args[0]
+	o.found = true
 	return nil
 }
 

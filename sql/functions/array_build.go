@@ -131,7 +131,8 @@ func fillArray(_ *Context, args []types.Value) (types.Value, error) {
 	}
 	dims := make([]types.Dimension, len(args[1].List().Items))
 	for i, length := range args[1].List().Items {
-		if dims[i] = (types.Dimension{Length: int32(length.Int()), Lower: 1}); len(args) == 3 {
+		dims[i] = (types.Dimension{Length: int32(length.Int()), Lower: 1})
+		if len(args) == 3 {
 			dims[i].Lower = int32(args[2].List().Items[i].Int())
 		}
 	}
@@ -155,7 +156,8 @@ func (c *itemCollector) Add(_ *Context, items []types.Value) error {
 	for _, item := range items {
 		c.size += item.Footprint()
 	}
-	if c.items = append(c.items, items...); len(c.items) > types.MaxArrayItems {
+	c.items = append(c.items, items...)
+	if len(c.items) > types.MaxArrayItems {
 		return types.ErrArrayTooLarge
 	}
 	return types.CheckListSize(c.size)
@@ -186,7 +188,8 @@ func (c *arrayCollector) Add(ctx *Context, args []types.Value) error {
 	case len(l.Dims) == types.MaxArrayDimensions:
 		return types.TooManyDimensions(len(l.Dims) + 1)
 	}
-	c.inner, c.count = l.Dims, c.count+1
+	c.inner = l.Dims
+	c.count = c.count + 1
 	return c.itemCollector.Add(ctx, l.Items)
 }
 

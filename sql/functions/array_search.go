@@ -166,7 +166,8 @@ func Quantified(operator *Function, array *types.Type, all bool) *Function {
 			}
 			if err != nil || !outcome.IsNull() && outcome.Bool() != all {
 				return outcome, err
-			} else if outcome.IsNull() {
+			}
+			if outcome.IsNull() {
 				result = types.Null
 			}
 		}

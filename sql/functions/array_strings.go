@@ -39,7 +39,8 @@ func specializeArrayToString(f *Function) error {
 			default:
 				continue
 			}
-			if separator = args[1].Str(); len(joined) > types.MaxValueSize {
+			separator = args[1].Str()
+			if len(joined) > types.MaxValueSize {
 				return types.Null, errValueTooLarge
 			}
 		}

@@ -128,7 +128,8 @@ func runCall(ctx *functions.Context, call string) (f *functions.Function, values
 	for _, row := range rows {
 		args, skipped := make([]types.Value, len(row)), false
 		for i, arg := range row {
-			if args[i], err = arg.as(ctx, f.Args[i]); err != nil {
+			args[i], err = arg.as(ctx, f.Args[i])
+			if err != nil {
 				return nil, nil, err
 			}
 			skipped = skipped || arg.null && !f.CalledOnNull

@@ -50,10 +50,12 @@ type jsonArrayAggregate struct {
 }
 
 func (a *jsonArrayAggregate) Add(ctx *Context, args []types.Value) error {
-	if a.started = true; a.rules.AbsentOnNull && args[0].IsNull() {
+	a.started = true
+	if a.rules.AbsentOnNull && args[0].IsNull() {
 		return nil
 	}
-	if a.writer.next(", "); args[0].Kind() == types.KindList {
+	a.writer.next(", ")
+	if args[0].Kind() == types.KindList {
 		a.writer.next("\n ")
 	}
 	a.writer.value(ctx, a.element, args[0])
@@ -74,7 +76,8 @@ type jsonObjectAggregate struct {
 }
 
 func (a *jsonObjectAggregate) Add(ctx *Context, args []types.Value) error {
-	if a.started = true; a.writer.flavor.canonical && args[0].IsNull() {
+	a.started = true
+	if a.writer.flavor.canonical && args[0].IsNull() {
 		return invalidParameter("field name must not be null")
 	}
 	return a.writer.member(ctx, a.args, args)

@@ -33,7 +33,8 @@ func populateRecord(ctx *Context, fields []types.Field, base types.Value, object
 	}
 	for i, field := range fields {
 		if part := parts[field.Name]; part.Exists() {
-			if items[i], err = populateField(ctx, field, items[i], part); err != nil {
+			items[i], err = populateField(ctx, field, items[i], part)
+			if err != nil {
 				return nil, err
 			}
 		}

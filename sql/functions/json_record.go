@@ -11,8 +11,10 @@ func init() {
 		for suffix, specialize := range map[string]func(*Function) error{"record": j.toRecord, "recordset": j.toRecords} {
 			f := Function{Name: j.Name + "_to_" + suffix, Args: takes(j.Type), Result: types.AnyRecord, Volatility: Stable, Specialize: specialize}
 			register(f)
-			f.Name, f.CalledOnNull = j.Name+"_populate_"+suffix, true
-			f.Args, f.Result = takes(types.AnyElement, j.Type), types.AnyElement
+			f.Name = j.Name + "_populate_" + suffix
+			f.CalledOnNull = true
+			f.Args = takes(types.AnyElement, j.Type)
+			f.Result = types.AnyElement
 			register(f)
 		}
 	}

@@ -37,7 +37,8 @@ func (c JSONConstructor) Function(args []*types.Type, result *types.Type) *Funct
 	}
 	layout, start := j.array(c.JSONRules), j.arrayAggregate(c.JSONRules)
 	if c.Object {
-		layout, start = j.object(c.JSONRules), j.objectAggregate(c.JSONRules)
+		layout = j.object(c.JSONRules)
+		start = j.objectAggregate(c.JSONRules)
 	}
 	if c.Aggregate {
 		f.Aggregate = func() Accumulator { return start(args) }

@@ -57,7 +57,8 @@ func (w *jsonWriter) key(ctx *Context, t *types.Type, v types.Value) {
 	case isJSON(t) || v.Kind() == types.KindList:
 		w.err = invalidParameter("key value must be scalar, not array, composite, or json")
 	}
-	if w.value(ctx, t, v); w.err == nil && w.document[start] != '"' {
+	w.value(ctx, t, v)
+	if w.err == nil && w.document[start] != '"' {
 		w.document = append(slices.Insert(w.document, start, '"'), '"')
 	}
 }
@@ -89,7 +90,8 @@ func (w *jsonObjectWriter) member(ctx *Context, argTypes []*types.Type, pair []t
 	before := len(w.document)
 	w.next(", ")
 	start := len(w.document)
-	if w.key(ctx, argTypes[0], pair[0]); w.err == nil && w.rules.UniqueKeys {
+	w.key(ctx, argTypes[0], pair[0])
+	if w.err == nil && w.rules.UniqueKeys {
 		key := string(w.document[start:])
 		if w.seen[key] {
 			return errDuplicateJSONKey

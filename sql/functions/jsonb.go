@@ -77,7 +77,8 @@ func jsonbHasAny(document, names types.Value) bool {
 func jsonbHasAll(document, names types.Value) bool {
 	missing := nameSet(names)
 	for name := range documentOf(document).Names {
-		if delete(missing, name); len(missing) == 0 {
+		delete(missing, name)
+		if len(missing) == 0 {
 			break
 		}
 	}
@@ -87,7 +88,8 @@ func jsonbHasAll(document, names types.Value) bool {
 func jsonbToScalar(to *types.Type) Scalar {
 	wanted, through := jsondoc.Number, types.Numeric
 	if to == types.Bool {
-		wanted, through = jsondoc.Boolean, to
+		wanted = jsondoc.Boolean
+		through = to
 	}
 	return func(ctx *Context, args []types.Value) (types.Value, error) {
 		document := documentOf(args[0])

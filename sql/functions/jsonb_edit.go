@@ -113,7 +113,8 @@ func setJSONBLax(ctx *Context, args []types.Value) (types.Value, error) {
 	}
 	treatment := "use_json_null"
 	if len(args) > 4 {
-		if treatment = ""; !args[4].IsNull() {
+		treatment = ""
+		if !args[4].IsNull() {
 			treatment = args[4].Str()
 		}
 	}

@@ -78,14 +78,17 @@ func matchLike(ctx *Context, s, pattern string) (bool, error) {
 			return false, errTrailingLikeEscape
 		case pattern[0] == '%':
 			pattern = pattern[1:]
-			retryText, retryPattern = s, pattern
+			retryText = s
+			retryPattern = pattern
 			continue
 		case pattern[0] == '_':
-			s, pattern = afterFirstCharacter(s), pattern[1:]
+			s = afterFirstCharacter(s)
+			pattern = pattern[1:]
 			continue
 		default:
 			if literal := strings.TrimPrefix(pattern, `\`); literal[0] == s[0] {
-				s, pattern = s[1:], literal[1:]
+				s = s[1:]
+				pattern = literal[1:]
 				continue
 			}
 		}
@@ -93,7 +96,8 @@ func matchLike(ctx *Context, s, pattern string) (bool, error) {
 			return false, nil
 		}
 		retryText = skipToPossibleMatch(afterFirstCharacter(retryText), retryPattern[0])
-		s, pattern = retryText, retryPattern
+		s = retryText
+		pattern = retryPattern
 	}
 	return strings.TrimLeft(pattern, "%") == "", nil
 }
@@ -146,7 +150,8 @@ func likeEscape(split splitter) Scalar {
 			case escaped:
 				escaped = false
 			case c == escape:
-				c, escaped = `\`, true
+				c = `\`
+				escaped = true
 			case c == `\`:
 				rewritten.WriteString(c)
 			}

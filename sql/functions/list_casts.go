@@ -58,7 +58,8 @@ func castOfRecords(from, to *types.Type) *Cast {
 			if convert == nil || items[i].IsNull() {
 				continue
 			}
-			if items[i], err = convert(ctx, items[i:i+1]); err != nil {
+			items[i], err = convert(ctx, items[i:i+1])
+			if err != nil {
 				return types.Null, err
 			}
 		}
@@ -79,7 +80,8 @@ func commonRecord(construct string, a, b *types.Type) (*types.Type, error) {
 	}
 	if !a.IsAnonymous() {
 		return a, nil
-	} else if !b.IsAnonymous() {
+	}
+	if !b.IsAnonymous() {
 		return b, nil
 	}
 	unlike := sqlerr.Unsupported("%s over records with unlike fields", construct)

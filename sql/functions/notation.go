@@ -80,7 +80,8 @@ func ResolveVariadic(name string, args []*types.Type) (*Function, error) {
 	single, err := best[0].instantiate(spread)
 	if err != nil {
 		return nil, err
-	} else if single.Scalar == nil {
+	}
+	if single.Scalar == nil {
 		return nil, sqlerr.Unsupported("VARIADIC in a call of %s", name)
 	}
 	call := *single

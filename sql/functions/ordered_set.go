@@ -44,16 +44,20 @@ func hypothetical(ranking Function) Function {
 			if order > 0 {
 				break
 			}
-			if w.Peers.End++; order == 0 {
+			w.Peers.End++
+			if order == 0 {
 				continue
 			}
-			if w.Peers.Start++; i == 0 || group.Compare(group.Rows[i-1], row) != 0 {
+			w.Peers.Start++
+			if i == 0 || group.Compare(group.Rows[i-1], row) != 0 {
 				w.Group++
 			}
 		}
 		return ranking.Window(&w)
 	})
-	f.Variadic, f.CalledOnNull, f.OrderedSet.Hypothetical = true, true, true
+	f.Variadic = true
+	f.CalledOnNull = true
+	f.OrderedSet.Hypothetical = true
 	return f
 }
 
@@ -65,7 +69,8 @@ func mostFrequent(_ []types.Value, group SortedGroup) (mode types.Value, _ error
 			start = i
 		}
 		if i+1-start > longest {
-			mode, longest = group.Rows[start][0], i+1-start
+			mode = group.Rows[start][0]
+			longest = i + 1 - start
 		}
 	}
 	return mode, nil

@@ -28,12 +28,16 @@ func specializeOverlaps(f *Function) error {
 			if end.Kind() == types.KindInterval && start.IsNull() {
 				end = types.Null
 			} else if end.Kind() == types.KindInterval {
-				if end, err = add.Scalar(ctx, []types.Value{start, end}); err != nil {
+				end, err = add.Scalar(ctx, []types.Value{start, end})
+				if err != nil {
 					return types.Null, err
 				}
 			}
-			if starts[i], ends[i] = start, end; types.Compare(start, end) > 0 { // which puts a NULL last
-				starts[i], ends[i] = end, start
+			starts[i] = start
+			ends[i] = end
+			if types.Compare(start, end) > 0 { // which puts a NULL last
+				starts[i] = end
+				ends[i] = start
 			}
 		}
 		return overlap(starts, ends), nil

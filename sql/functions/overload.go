@@ -105,7 +105,8 @@ func narrowUnknowns(candidates []*Function, args []*types.Type) []*Function {
 
 // categoryOfUnknown leans to strings, which is what an unknown literal looks like.
 func categoryOfUnknown(candidates []*Function, i int) (category types.Category, ok bool) {
-	category, ok = candidates[0].parameter(i).Category, true
+	category = candidates[0].parameter(i).Category
+	ok = true
 	for _, f := range candidates {
 		if f.parameter(i).Category == types.CategoryString {
 			return types.CategoryString, true

@@ -42,7 +42,8 @@ func (f *Function) substitution(args []*types.Type) (s substitution, consistent 
 		case declared == types.AnyRecord:
 			s.record = actual
 		default:
-			if s.element = cmp.Or(s.element, actual); s.element != actual {
+			s.element = cmp.Or(s.element, actual)
+			if s.element != actual {
 				return s, false
 			}
 		}

@@ -28,7 +28,8 @@ func init() {
 func specializeQuote(f *Function) error {
 	toText := firstArgument
 	if cast := FindCast(f.Args[0], types.Text, Explicit); f.Args[0] != types.Text && cast.Convert != nil {
-		toText, f.Volatility = cast.Convert, cast.Volatility
+		toText = cast.Convert
+		f.Volatility = cast.Volatility
 	}
 	f.Scalar = func(ctx *Context, args []types.Value) (types.Value, error) {
 		if args[0].IsNull() {
@@ -63,7 +64,8 @@ func parseIdentifiers(_ *Context, args []types.Value) (types.Value, error) {
 			if err := emit(partOf(args[0], name)); err != nil {
 				return err
 			}
-			if rest, afterDot = strings.CutPrefix(strings.TrimLeft(after, blanks), "."); afterDot {
+			rest, afterDot = strings.CutPrefix(strings.TrimLeft(after, blanks), ".")
+			if afterDot {
 				continue
 			}
 			if strict := len(args) == 1 || args[1].Bool(); strict && rest != "" {
@@ -85,7 +87,8 @@ func cutIdentifier(text string) (name, rest, problem string) {
 	}
 	for rest = text; strings.HasPrefix(rest, `"`); {
 		var closed bool
-		if _, rest, closed = strings.Cut(rest[1:], `"`); !closed {
+		_, rest, closed = strings.Cut(rest[1:], `"`)
+		if !closed {
 			return "", "", "String has unclosed double quotes."
 		}
 	}

@@ -139,17 +139,24 @@ func (s regexSignature) read(ctx *Context, args []types.Value) (c *regexCall, er
 			c.replacement = arg.Str()
 		case regexStart:
 			skipped, _ := types.SplitAtCharacter(c.text, n-1)
-			if c.from, valid = len(skipped), n > 0; characterCount(skipped) < n-1 {
+			c.from = len(skipped)
+			valid = n > 0
+			if characterCount(skipped) < n-1 {
 				c.from = -1
 			}
 		case regexOccurrence:
-			c.occurrence, counted, valid = n, true, n > 0 || n == 0 && s.global
+			c.occurrence = n
+			counted = true
+			valid = n > 0 || n == 0 && s.global
 		case regexEndOption:
-			c.wantsEnd, valid = n == 1, n == 0 || n == 1
+			c.wantsEnd = n == 1
+			valid = n == 0 || n == 1
 		case regexGroup:
-			c.group, valid = n, n >= 0
+			c.group = n
+			valid = n >= 0
 		case regexFlags:
-			if options, err = s.readFlags(arg.Str()); err != nil {
+			options, err = s.readFlags(arg.Str())
+			if err != nil {
 				return nil, err
 			}
 			if strings.Contains(arg.Str(), "g") && !counted {

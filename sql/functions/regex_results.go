@@ -16,7 +16,8 @@ func (c *regexCall) each(withGroups bool, visit func(match []regex.Span) error) 
 	}
 	var seen int64
 	failure := c.pattern.Each(c.Cancel, c.text, c.from, withGroups, func(match []regex.Span) bool {
-		if seen++; seen >= c.occurrence {
+		seen++
+		if seen >= c.occurrence {
 			err = visit(match)
 		}
 		return err == nil && seen != c.occurrence

@@ -41,7 +41,8 @@ func (ctx *Context) typeOID(written string) (int64, error) {
 	}
 	var t *types.Type
 	if name.Schema == "" || name.Schema == schema.PGCatalog {
-		if t = types.ByName(name.Name); types.NotYetBuilt(name.Name) {
+		t = types.ByName(name.Name)
+		if types.NotYetBuilt(name.Name) {
 			return 0, sqlerr.Unsupported("type %s", name.Name)
 		}
 	} else if err := ctx.checkSchema(name.Schema); err != nil {
@@ -83,7 +84,8 @@ func (ctx *Context) userTypeName(oid int64) string {
 	}
 	id, isArray := schema.ID(oid).Element()
 	if _, isDomain := ctx.object(int64(id)).(*schema.Domain); !isDomain {
-		id, isArray = schema.ID(t.Innermost().OID), t.Element != nil
+		id = schema.ID(t.Innermost().OID)
+		isArray = t.Element != nil
 	}
 	return ctx.written(ctx.Catalog.Object(id).Head().Name) + arraySuffix(isArray)
 }
@@ -91,7 +93,8 @@ func (ctx *Context) userTypeName(oid int64) string {
 func formatType(ctx *Context, args []types.Value) (types.Value, error) {
 	if args[0].IsNull() {
 		return types.Null, nil
-	} else if args[1].IsNull() {
+	}
+	if args[1].IsNull() {
 		return types.NewString(cmp.Or(types.NameOfOID(&ctx.Env, args[0].Int()), "???")), nil
 	}
 	return types.NewString(FormatType(&ctx.Env, args[0].Int(), types.Modifier(args[1].Int()))), nil

@@ -18,9 +18,11 @@ func (ctx *Context) RelationOID(written string) (int64, error) {
 	parts, err := parser.SplitIdentifiers(written, '.')
 	if err != nil || len(parts) == 0 {
 		return 0, sqlerr.New(sqlerr.InvalidName, "invalid name syntax")
-	} else if len(parts) > 3 {
+	}
+	if len(parts) > 3 {
 		return 0, sqlerr.New(sqlerr.SyntaxError, "improper relation name (too many dotted names): %s", strings.Join(parts, "."))
-	} else if len(parts) == 3 && parts[0] != ctx.databaseName() {
+	}
+	if len(parts) == 3 && parts[0] != ctx.databaseName() {
 		return 0, sqlerr.New(sqlerr.FeatureNotSupported, "cross-database references are not implemented: \"%s\"", strings.Join(parts, "."))
 	}
 	name := schema.Name{Database: ctx.Database, Name: parts[len(parts)-1]}

@@ -101,11 +101,13 @@ func (f *Function) instantiate(args []*types.Type) (*Function, error) {
 	placeholders, _ := f.substitution(args)
 	var err error
 	for i, actual := range args {
-		if call.Args[i], err = placeholders.argument(f.parameter(i), actual); err != nil {
+		call.Args[i], err = placeholders.argument(f.parameter(i), actual)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if call.Result, err = placeholders.resolve(f.Result); err != nil {
+	call.Result, err = placeholders.resolve(f.Result)
+	if err != nil {
 		return nil, err
 	}
 	if f.Specialize != nil && f.Result != types.AnyRecord {
@@ -129,7 +131,9 @@ func castFunction(name string, args []*types.Type) *Function {
 			return nil
 		}
 		if cast.Convert != nil {
-			f.Args, f.Volatility, f.Scalar = takes(from), cast.Volatility, cast.Convert
+			f.Args = takes(from)
+			f.Volatility = cast.Volatility
+			f.Scalar = cast.Convert
 		}
 	}
 	return f
@@ -148,7 +152,8 @@ func CommonType(construct string, candidates []*types.Type) (*types.Type, error)
 			return nil, sqlerr.New(sqlerr.DatatypeMismatch, "%s types %s and %s cannot be matched", construct, common, t)
 		case t.Innermost().IsRecord() && common.Innermost().IsRecord():
 			var err error
-			if common, err = commonRecord(construct, common, t); err != nil {
+			common, err = commonRecord(construct, common, t)
+			if err != nil {
 				return nil, err
 			}
 		case !common.Preferred && coerces(common, t) && !coerces(t, common):

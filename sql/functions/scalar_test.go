@@ -203,9 +203,11 @@ func TestSessionFunctions(t *testing.T) {
 		{"setval('s', 5, 'f')", "int8 5", "s=5 false"},
 	} {
 		ctx, session := scalarContext(t.Context()), new(notingSession)
-		ctx.SessionUser, ctx.Session = schema.NewRole(schema.FirstUserID, "clerk"), session
+		ctx.SessionUser = schema.NewRole(schema.FirstUserID, "clerk")
+		ctx.Session = session
 		ctx.Rights = &schema.Rights{Role: ctx.SessionUser}
-		ctx.Catalog, ctx.Database = schema.NewCatalog(schema.Initial()...), schema.DefaultDatabase
+		ctx.Catalog = schema.NewCatalog(schema.Initial()...)
+		ctx.Database = schema.DefaultDatabase
 		if got := outcomeOf(ctx, c.call); got != c.outcome || session.asked != c.asked {
 			t.Errorf("%s: got %s and asked %q", c.call, got, session.asked)
 		}

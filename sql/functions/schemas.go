@@ -26,7 +26,8 @@ func visibleSchemas(ctx *Context, implicit bool) (names []string) {
 	}
 	if !implicit || slices.Contains(names, schema.PGCatalog) {
 		return names
-	} else if len(names) > 0 && schema.IsTemporary(names[0]) && !listsTemporary {
+	}
+	if len(names) > 0 && schema.IsTemporary(names[0]) && !listsTemporary {
 		return slices.Insert(names, 1, schema.PGCatalog)
 	}
 	return slices.Insert(names, 0, schema.PGCatalog)

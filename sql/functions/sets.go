@@ -35,7 +35,8 @@ func Singleton(name string, t *types.Type) *Function {
 // Returning completes a function whose result is declared as types.AnyRecord.
 // Its Specialize runs only now, with the record type in Result.
 func (f *Function) Returning(record *types.Type) error {
-	if f.Result = record; f.Specialize == nil {
+	f.Result = record
+	if f.Specialize == nil {
 		return nil
 	}
 	return f.Specialize(f)

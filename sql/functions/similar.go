@@ -27,7 +27,8 @@ func init() {
 func similarEscape(_ *Context, args []types.Value) (types.Value, error) {
 	if args[0].IsNull() {
 		return types.Null, nil
-	} else if args[1].IsNull() {
+	}
+	if args[1].IsNull() {
 		return similarToRegex(args[0], types.NewString(`\`))
 	}
 	return similarToRegex(args[0], args[1])
@@ -66,10 +67,12 @@ func similarToRegex(pattern, escape types.Value) (types.Value, error) {
 					"SQL regular expression may not contain more than two escape-double-quote separators")
 			}
 			out.WriteString(separators[0])
-			separators, escaped = separators[1:], false
+			separators = separators[1:]
+			escaped = false
 		case escaped:
 			out.WriteString(`\` + string(r))
-			escaped, brackets.hasMember = false, true
+			escaped = false
+			brackets.hasMember = true
 		case string(r) == escape.Str():
 			escaped = true
 		case similarSyntax[r] != "" && (brackets.depth == 0 || r == '\\'):

@@ -102,11 +102,13 @@ type moments struct{ sum, squares float64 }
 func (m *moments) add(x, n float64, weigh func(float64) float64) (deviation float64, err error) {
 	wasFinite := !isInfinite(m.sum) && !isInfinite(x)
 	m.sum += x
-	if deviation = float64(x*n) - m.sum; n > 1 {
+	deviation = float64(x*n) - m.sum
+	if n > 1 {
 		m.squares += weigh(deviation * deviation)
 	}
 	if isInfinite(m.sum) || isInfinite(m.squares) || math.IsNaN(x) {
-		if m.squares = math.NaN(); wasFinite && !math.IsNaN(x) {
+		m.squares = math.NaN()
+		if wasFinite && !math.IsNaN(x) {
 			return 0, errFloatOverflow
 		}
 	}

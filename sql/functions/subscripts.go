@@ -112,7 +112,8 @@ func SubscriptAssignment(array *types.Type, slice bool) *Function {
 func extent(lower, upper int64) (types.Dimension, error) {
 	if upper < lower {
 		return types.Dimension{}, subscriptError("upper bound cannot be less than lower bound")
-	} else if upper-lower >= types.MaxArrayItems {
+	}
+	if upper-lower >= types.MaxArrayItems {
 		return types.Dimension{}, types.ErrArrayTooLarge
 	}
 	return types.Dimension{Length: int32(upper - lower + 1), Lower: int32(lower)}, nil
@@ -147,9 +148,11 @@ func grownTo(l types.List, part []types.Dimension) ([]types.Dimension, error) {
 	dims := slices.Clone(part)
 	for i, d := range l.Dims {
 		var err error
-		if dims[i], err = extent(int64(min(d.Lower, part[i].Lower)), max(d.Upper(), part[i].Upper())); len(dims) > 1 && dims[i] != d {
+		dims[i], err = extent(int64(min(d.Lower, part[i].Lower)), max(d.Upper(), part[i].Upper()))
+		if len(dims) > 1 && dims[i] != d {
 			return nil, subscriptError("array subscript out of range")
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -178,7 +181,8 @@ func overwrite(l types.List, bounds, source []types.Value) (types.Value, error) 
 		if len(source) == 0 {
 			return types.Null, subscriptError("source array too small")
 		}
-		items[offset], source = source[0], source[1:]
+		items[offset] = source[0]
+		source = source[1:]
 	}
 	return types.NewShapedArray(items, dims)
 }

@@ -50,7 +50,8 @@ func specializeJoin(other int) func(*Function) error {
 		f.Volatility = cast.Volatility
 		f.Scalar = func(ctx *Context, args []types.Value) (_ types.Value, err error) {
 			operands := [2]types.Value(args)
-			if operands[other], err = cast.Convert(ctx, args[other:other+1]); err != nil {
+			operands[other], err = cast.Convert(ctx, args[other:other+1])
+			if err != nil {
 				return types.Null, err
 			}
 			return joinTwo(operands[0], operands[1])
@@ -173,7 +174,8 @@ func (a *stringAggregate) Result(*Context) (types.Value, error) {
 func translateText(_ *Context, args []types.Value) (types.Value, error) {
 	to, replacements := []rune(args[2].Str()), map[rune]rune{}
 	for i, r := range slices.Backward([]rune(args[1].Str())) { // so that the first mention counts
-		if replacements[r] = -1; i < len(to) {
+		replacements[r] = -1
+		if i < len(to) {
 			replacements[r] = to[i]
 		}
 	}

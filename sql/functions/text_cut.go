@@ -130,7 +130,8 @@ func splitPart(_ *Context, args []types.Value) (types.Value, error) {
 		position += int64(strings.Count(s, separator)) + 2
 	}
 	for field := range strings.SplitSeq(s, separator) {
-		if position--; position == 0 {
+		position--
+		if position == 0 {
 			return partOf(args[0], field), nil
 		}
 	}

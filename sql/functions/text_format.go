@@ -47,7 +47,8 @@ func formatText(ctx *Context, argTypes []*types.Type, args []types.Value) (types
 	var out strings.Builder
 	for out.Len() <= types.MaxValueSize {
 		plain, rest, found := strings.Cut(f.rest, "%")
-		if out.WriteString(plain); !found {
+		out.WriteString(plain)
+		if !found {
 			break
 		}
 		f.rest = rest
@@ -68,7 +69,8 @@ func (f *textFormatter) skip(prefix string) (found bool) {
 func (f *textFormatter) number() (n int, found bool, _ error) {
 	rest := strings.TrimLeft(f.rest, "0123456789")
 	digits := f.rest[:len(f.rest)-len(rest)]
-	if f.rest = rest; digits == "" {
+	f.rest = rest
+	if digits == "" {
 		return 0, false, nil
 	}
 	parsed, err := strconv.ParseInt(digits, 10, 32)
@@ -96,7 +98,8 @@ func (f *textFormatter) position() (int, error) {
 
 // argument returns the text of the argument at a position or, for 0, of the next.
 func (f *textFormatter) argument(position int) (text string, isNull bool, _ error) {
-	if f.used++; position > 0 {
+	f.used++
+	if position > 0 {
 		f.used = position
 	}
 	switch {

@@ -45,7 +45,8 @@ func unescapeUnicode(_ *Context, args []types.Value) (types.Value, error) {
 	var out strings.Builder
 	for rest := args[0].Str(); ; {
 		plain, after, escaped := strings.Cut(rest, `\`)
-		if out.WriteString(plain); !escaped {
+		out.WriteString(plain)
+		if !escaped {
 			return types.NewString(out.String()), nil
 		}
 		r, after, err := cutUnicodeEscape(after)
@@ -73,7 +74,8 @@ func cutUnicodeEscape(text string) (r rune, rest string, _ error) {
 	}
 	size := 4
 	if form := strings.Index("u+U", text[:min(1, len(text))]); text != "" && form >= 0 {
-		size, text = 4+2*form, text[1:]
+		size = 4 + 2*form
+		text = text[1:]
 	}
 	code, err := strconv.ParseUint(text[:min(size, len(text))], 16, 32)
 	switch {

@@ -121,7 +121,8 @@ func (f timestampFlavor) series(ctx *Context, args []types.Value, emit func(type
 		if err = emit(types.NewInt(int64(next))); err != nil {
 			return err
 		}
-		if next, err = next.Add(step, f.zone(ctx)); err != nil {
+		next, err = next.Add(step, f.zone(ctx))
+		if err != nil {
 			return err
 		}
 	}

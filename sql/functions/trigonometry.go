@@ -64,15 +64,20 @@ func cosUpTo60(x float64) float64 { return 1 - versineOfDegrees(x)/versineOf60/2
 
 // firstQuadrant returns the angle from 0 to 90 with the same sine and cosine, but for their signs.
 func firstQuadrant(x float64) (angle, sinSign, cosSign float64) {
-	angle, sinSign, cosSign = math.Mod(x, 360), 1, 1
+	angle = math.Mod(x, 360)
+	sinSign = 1
+	cosSign = 1
 	if angle < 0 {
-		angle, sinSign = -angle, -sinSign
+		angle = -angle
+		sinSign = -sinSign
 	}
 	if angle > 180 {
-		angle, sinSign = 360-angle, -sinSign
+		angle = 360 - angle
+		sinSign = -sinSign
 	}
 	if angle > 90 {
-		angle, cosSign = 180-angle, -cosSign
+		angle = 180 - angle
+		cosSign = -cosSign
 	}
 	return angle, sinSign, cosSign
 }

@@ -76,7 +76,8 @@ func widthBucket(bucketsBelow func(x, first, last types.Value, count int64) (int
 func bucketsBelowFloat(x, first, last types.Value, count int64) (int64, error) {
 	offset, width := x.Float()-first.Float(), last.Float()-first.Float()
 	if isInfinite(width) {
-		offset, width = x.Float()/2-first.Float()/2, last.Float()/2-first.Float()/2
+		offset = x.Float()/2 - first.Float()/2
+		width = last.Float()/2 - first.Float()/2
 	}
 	return int64(float64(count) * (offset / width)), nil
 }

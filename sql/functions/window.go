@@ -74,7 +74,8 @@ func bucketOfRow(w *WindowRow) (types.Value, error) {
 	count := w.Args(0)[0]
 	if count.IsNull() {
 		return types.Null, nil
-	} else if count.Int() <= 0 {
+	}
+	if count.Int() <= 0 {
 		return types.Null, sqlerr.New(sqlerr.InvalidArgumentForNtile, "argument of ntile must be greater than zero")
 	}
 	position, size, larger := int64(w.Position), int64(w.Rows)/count.Int(), int64(w.Rows)%count.Int()
@@ -95,7 +96,8 @@ func neighbourValue(direction int) WindowFunction {
 		}
 		if position := w.Position + direction*distance; position >= 0 && position < w.Rows {
 			return w.Args(position)[0], nil
-		} else if len(args) > 2 {
+		}
+		if len(args) > 2 {
 			return args[2], nil
 		}
 		return types.Null, nil
@@ -106,7 +108,8 @@ func nthValue(w *WindowRow) (types.Value, error) {
 	n := w.Args(w.Position)[1]
 	if n.IsNull() {
 		return types.Null, nil
-	} else if n.Int() <= 0 {
+	}
+	if n.Int() <= 0 {
 		return types.Null, sqlerr.New(sqlerr.InvalidArgumentForNthValue, "argument of nth_value must be greater than zero")
 	}
 	return w.valueInFrame(int(n.Int()) - 1), nil

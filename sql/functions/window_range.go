@@ -25,17 +25,20 @@ func ResolveRange(key, offset *types.Type) (*types.Type, RangeOrder, error) {
 	wanted := key
 	switch key {
 	case types.Int2, types.Int4, types.Int8:
-		if order = integerRange; offset != types.Unknown {
+		order = integerRange
+		if offset != types.Unknown {
 			wanted = types.Int8
 		}
 	case types.Float4, types.Float8:
-		wanted, order = types.Float8, floatRange
+		wanted = types.Float8
+		order = floatRange
 	case types.Numeric:
 		order = numericRange
 	case types.Date, types.Timestamp, types.TimestampTZ, types.Interval:
 		wanted, order = types.Interval, calendarRange(key)
 	case types.Time, types.TimeTZ:
-		wanted, order = types.Interval, clockFlavor{key}.rangeOrder
+		wanted = types.Interval
+		order = clockFlavor{key}.rangeOrder
 	default:
 		return nil, nil, sqlerr.New(sqlerr.FeatureNotSupported, unsupported, key)
 	}
@@ -72,13 +75,15 @@ func numericRange(_ *Context, value, base, offset types.Value, sign int) (int, e
 	distance := offset.Numeric()
 	if distance.Sign() < 0 || distance.Form == apd.NaN {
 		return 0, errInvalidRangeOffset
-	} else if sign < 0 {
+	}
+	if sign < 0 {
 		distance = decimal.Negate(distance)
 	}
 	edge, err := addNumerics(base, types.NewNumeric(distance))
 	if err != nil {
 		return 0, err
-	} else if edge.Numeric().Form == apd.NaN && base.Numeric().Form != apd.NaN {
+	}
+	if edge.Numeric().Form == apd.NaN && base.Numeric().Form != apd.NaN {
 		return orderFromInfinity(value.Numeric().Form == apd.NaN), nil
 	}
 	return types.Compare(value, edge), nil

@@ -16,7 +16,8 @@ func (v Value) Canonical() (string, error) {
 		return "", err
 	}
 	w := canonicalWriter{text: make([]byte, 0, len(v.Text)+len(v.Text)/4)}
-	if w.value(v.Outlined()); w.err != nil {
+	w.value(v.Outlined())
+	if w.err != nil {
 		return "", w.err
 	}
 	return string(w.text), nil
@@ -89,7 +90,8 @@ func (w *canonicalWriter) object(v Value) {
 			w.value(m.value)
 		}
 	}
-	w.text, w.members = append(w.text, '}'), w.members[:base]
+	w.text = append(w.text, '}')
+	w.members = w.members[:base]
 }
 
 // appendComma starts a part of the container that is open at the end of dst.

@@ -49,7 +49,8 @@ func CheckLimits(text string) error {
 		case '"':
 			i = stringEnd(text, i) - 1
 		case '[', '{':
-			if depth++; depth > MaxJSONDepth {
+			depth++
+			if depth > MaxJSONDepth {
 				return errTooDeep
 			}
 		case ']', '}':

@@ -78,7 +78,8 @@ func (e Edit) locate(container Value, level int) (place, error) {
 		p.label = string(AppendQuoted(nil, step)) + ": "
 		for key, part := range container.Members() {
 			if order := compareNames(key.Unquoted(), step); order >= 0 {
-				if p.start = key.offset; order == 0 {
+				p.start = key.offset
+				if order == 0 {
 					p.part = part
 				}
 				break
@@ -114,7 +115,8 @@ func (e Edit) change(document string, p place, left []string) (string, error) {
 		return "", errExistingKey().WithHint("Try using the function jsonb_set to replace key value.")
 	case exists && e.Action != InsertBefore:
 		end := p.part.offset + len(p.part.Text)
-		if after = document[end:]; e.Action == InsertAfter {
+		after = document[end:]
+		if e.Action == InsertAfter {
 			before = document[:end]
 		}
 	}

@@ -112,8 +112,10 @@ func editTree(r *rand.Rand, tree any, action jsondoc.Action) (edited any, path [
 	switch container := tree.(type) {
 	case map[string]any:
 		name := pick(r, names...)
-		if container[name], path = descend(container[name]); path == nil {
-			if container[name] = "new"; action == jsondoc.Delete {
+		container[name], path = descend(container[name])
+		if path == nil {
+			container[name] = "new"
+			if action == jsondoc.Delete {
 				delete(container, name)
 			}
 		}
@@ -123,8 +125,10 @@ func editTree(r *rand.Rand, tree any, action jsondoc.Action) (edited any, path [
 		if i == len(container) {
 			container = append(container, nil)
 		}
-		if container[i], path = descend(container[i]); path == nil {
-			if container[i] = "new"; action == jsondoc.Delete {
+		container[i], path = descend(container[i])
+		if path == nil {
+			container[i] = "new"
+			if action == jsondoc.Delete {
 				container = append(container[:i], container[i+1:]...)
 			}
 		}

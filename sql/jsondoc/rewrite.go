@@ -26,7 +26,8 @@ func mergeObjects(dst []byte, a, b Value) string {
 		name, order := key.Unquoted(), 1
 		for order > 0 && len(later) > 0 {
 			if order = compareNames(name, later[0].name); order >= 0 {
-				dst, later = append(appendName(dst, later[0].name), later[0].value.Text...), later[1:]
+				dst = append(appendName(dst, later[0].name), later[0].value.Text...)
+				later = later[1:]
 			}
 		}
 		if order != 0 {
@@ -64,7 +65,8 @@ func (v Value) Without(unwanted func(name string) bool) string {
 func (v Value) StripNulls(canonical bool) string {
 	w := nullStripper{comma: ",", colon: ":"}
 	if canonical {
-		w.comma, w.colon = ", ", ": "
+		w.comma = ", "
+		w.colon = ": "
 	}
 	return string(w.append(make([]byte, 0, len(v.Text)), v.Outlined()))
 }
@@ -79,7 +81,8 @@ func (w nullStripper) append(dst []byte, v Value) []byte {
 	case Array:
 		dst = append(dst, '[')
 		for element := range v.Elements() {
-			dst, separator = w.append(append(dst, separator...), element), w.comma
+			dst = w.append(append(dst, separator...), element)
+			separator = w.comma
 		}
 		return append(dst, ']')
 	case Object:
@@ -87,7 +90,8 @@ func (w nullStripper) append(dst []byte, v Value) []byte {
 		for key, part := range v.Members() {
 			if part.Kind() != Null {
 				dst = append(appendRequoted(append(dst, separator...), key), w.colon...)
-				dst, separator = w.append(dst, part), w.comma
+				dst = w.append(dst, part)
+				separator = w.comma
 			}
 		}
 		return append(dst, '}')

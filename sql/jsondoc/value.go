@@ -80,7 +80,8 @@ func (v Value) Outlined() Value {
 			open = append(open, i)
 		case ']', '}':
 			start := open[len(open)-1]
-			if open = open[:len(open)-1]; i-start > long {
+			open = open[:len(open)-1]
+			if i-start > long {
 				v.lengths[v.offset+start] = i + 1 - start
 			}
 		}
@@ -204,7 +205,8 @@ func containerEnd(text string, i int) int {
 		case '[', '{':
 			depth++
 		case ']', '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		}

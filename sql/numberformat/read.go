@@ -83,7 +83,8 @@ func (r *reader) read(e element) {
 }
 
 func (r *reader) digit(maySign bool) {
-	if r.accept(" "); maySign && len(r.number) == 0 {
+	r.accept(" ")
+	if maySign && len(r.number) == 0 {
 		r.acceptSign()
 	}
 	if r.text == "" {
@@ -91,15 +92,18 @@ func (r *reader) digit(maySign bool) {
 	}
 	switch c := r.text[0]; {
 	case c >= '0' && c <= '9' && r.places < r.Places:
-		if r.number = append(r.number, c); r.places >= 0 {
+		r.number = append(r.number, c)
+		if r.places >= 0 {
 			r.places++
 		}
 	case c == '.' && r.point && r.places < 0:
-		r.number, r.places = append(r.number, c), 0
+		r.number = append(r.number, c)
+		r.places = 0
 	case len(r.number) > 0 && (r.minus || r.plus) && r.acceptSign():
 		return
 	}
-	if r.skip(); r.anchored && len(r.number) > 0 {
+	r.skip()
+	if r.anchored && len(r.number) > 0 {
 		r.acceptSign()
 	}
 }

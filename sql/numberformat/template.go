@@ -44,7 +44,8 @@ func Parse(text string) (*Template, error) {
 		i := slices.IndexFunc(keywords, func(k string) bool { return strings.HasPrefix(text, k) || strings.HasPrefix(text, strings.ToLower(k)) })
 		switch {
 		case text[0] == '"':
-			quoted, text = !quoted, text[1:]
+			quoted = !quoted
+			text = text[1:]
 			continue
 		case quoted || i < 0:
 			if len(text) > 1 && text[0] == '\\' && (quoted || text[1] == '"') {
@@ -55,7 +56,8 @@ func Parse(text string) (*Template, error) {
 			continue
 		}
 		e := element{keywords[i], text[:len(keywords[i])]}
-		if text = text[len(e.written):]; synonyms[e.keyword] != "" {
+		text = text[len(e.written):]
+		if synonyms[e.keyword] != "" {
 			e.keyword = synonyms[e.keyword]
 		}
 		if err := t.add(e); err != nil {

@@ -207,11 +207,13 @@ func (t *Template) roman(n int, negative bool) string {
 	const width = 15
 	var numeral string
 	if negative || n < 1 || n > 3999 {
-		numeral, n = strings.Repeat("#", width), 0
+		numeral = strings.Repeat("#", width)
+		n = 0
 	}
 	for i, letters := range strings.Fields("M CM D CD C XC L XL X IX V IV I") {
 		value := [...]int{1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1}[i]
-		numeral, n = numeral+strings.Repeat(letters, n/value), n%value
+		numeral = numeral + strings.Repeat(letters, n/value)
+		n = n % value
 	}
 	if !t.fill {
 		numeral = fmt.Sprintf("%*s", width, numeral)
@@ -237,7 +239,8 @@ func (t *Template) roman(n int, negative bool) string {
 func (t *Template) FormatScientific(number string) string {
 	if number == "" {
 		return " " + strings.Repeat("#", t.Whole) + "." + strings.Repeat("#", t.Places+len("e+00"))
-	} else if number[0] != '-' {
+	}
+	if number[0] != '-' {
 		return " " + number
 	}
 	return number

@@ -20,7 +20,9 @@ func (c *cursor) wrapped(bare func() Arg) Arg {
 		start := c.tok.start
 		if !c.accept(opening...) {
 			return false
-		} else if wrappers++; wrappers > MaxArgWrappers {
+		}
+		wrappers++
+		if wrappers > MaxArgWrappers {
 			c.refuse(sqlerr.New(sqlerr.StatementTooComplex, "a value has more than %d brackets and casts", MaxArgWrappers).At(start))
 		}
 		return true
@@ -50,7 +52,8 @@ func (c *cursor) wrapped(bare func() Arg) Arg {
 // typeName reads a type that is not an array. Its locations are not the statement's.
 func (c *cursor) typeName() *pg.TypeName {
 	start := c.tok.start
-	if c.label(); c.accept(".") {
+	c.label()
+	if c.accept(".") {
 		c.label()
 	}
 	_ = c.accept("varying") || c.accept("precision")

@@ -22,13 +22,16 @@ type scope struct {
 
 func (s *scope) endExpression() {
 	s.deepestExpression = max(s.deepestExpression, s.operators+s.deepestOperand)
-	s.operators, s.deepestOperand, s.betweens = 0, 0, 0
+	s.operators = 0
+	s.deepestOperand = 0
+	s.betweens = 0
 }
 
 func (s *scope) endArm() {
 	s.endExpression()
 	s.deepestArm = max(s.deepestArm, s.joins+s.deepestExpression)
-	s.joins, s.deepestExpression = 0, 0
+	s.joins = 0
+	s.deepestExpression = 0
 }
 
 func (s *scope) depth() int {

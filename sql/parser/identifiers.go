@@ -75,7 +75,8 @@ func SplitIdentifiers(text string, separator byte) ([]string, error) {
 		end := start
 		if l.at(start) == '"' {
 			var closed bool
-			if end, closed = quotedNameEnd(text, start); !closed {
+			end, closed = quotedNameEnd(text, start)
+			if !closed {
 				break
 			}
 		} else {

@@ -30,7 +30,8 @@ func (c *cursor) skipToSecret() int {
 			task && tok.is("as") && mentionsSecret(c.text[tok.end():]):
 			return c.tok.start
 		case tok.is("password") || tok.is("secret"):
-			if c.accept("="); role || c.atString() {
+			c.accept("=")
+			if role || c.atString() {
 				return c.tok.start
 			}
 		case role && !tok.is("until") && c.atString(): // as after IDENTIFIED BY, or a misspelt PASSWORD

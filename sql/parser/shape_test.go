@@ -26,7 +26,8 @@ func skeleton(s *Statement) (*pg.Node, bool) {
 		}
 		at := int(constant.GetLocation())
 		if i := slices.IndexFunc(s.Literals, func(l Literal) bool { return l.Offset == at || l.Minus == at }); i >= 0 {
-			constant.Val, found[i] = nil, true
+			constant.Val = nil
+			found[i] = true
 		}
 	})
 	return node, len(found) == len(s.Literals)

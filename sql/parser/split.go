@@ -71,7 +71,8 @@ func (s *splitter) nextStatement() (*Statement, error) {
 	tok := s.next()
 	start := tok.start
 	for ; tok.kind != tokenEnd && (tok.symbol() != ';' || nest.isOpen()); previous, tok = tok, s.next() {
-		if s.tokens++; s.tokens > MaxQueryTokens {
+		s.tokens++
+		if s.tokens > MaxQueryTokens {
 			return nil, sqlerr.New(sqlerr.ProgramLimitExceeded, "query has more than %d tokens", MaxQueryTokens).
 				WithHint("Send fewer rows at a time, or use COPY.")
 		}
@@ -138,7 +139,8 @@ func (n *nesting) advance(previous, tok token, statement string) {
 		n.mayEndBody = tok.symbol() == ';'
 	case tok.is("atomic") && previous.is("begin") && n.brackets == 0 && !n.noRoutine:
 		n.inBody = definesRoutine(statement)
-		n.mayEndBody, n.noRoutine = true, true
+		n.mayEndBody = true
+		n.noRoutine = true
 	}
 }
 

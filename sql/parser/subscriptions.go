@@ -13,7 +13,8 @@ func parseSubscribe(c *cursor, explain bool) *Subscribe {
 		subscribe.Options = c.options()
 	}
 	if !explain && c.accept("to") {
-		if subscribe.Tables = c.tables(); c.accept("after") {
+		subscribe.Tables = c.tables()
+		if c.accept("after") {
 			subscribe.After = c.numberArg()
 		}
 		return subscribe
@@ -41,7 +42,8 @@ func parseCopySubscribe(c *cursor) Tree {
 			depth--
 		}
 	}
-	if inner.text = c.text[:c.tok.start]; inner.tok.start == c.tok.start {
+	inner.text = c.text[:c.tok.start]
+	if inner.tok.start == c.tok.start {
 		c.unexpected()
 		return nil
 	}
@@ -52,7 +54,8 @@ func parseCopySubscribe(c *cursor) Tree {
 	if inner.err != nil {
 		c.refuse(inner.err)
 	}
-	if c.expect(")", "to", "stdout"); !c.atEnd() {
+	c.expect(")", "to", "stdout")
+	if !c.atEnd() {
 		c.refuse(sqlerr.Unsupported("an option of COPY (SUBSCRIBE ...)").At(c.tok.start))
 	}
 	subscribe.Copy = true

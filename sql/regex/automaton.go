@@ -95,7 +95,8 @@ func (a *automaton) build(n *node, from, to state) (parts []*part) {
 		a.link(p.exit, to, edge{})
 		parts = append(parts, p)
 	}
-	if a.size++; a.full() {
+	a.size++
+	if a.full() {
 		return nil
 	}
 	switch n.kind {

@@ -50,7 +50,8 @@ func (m *matcher) forget(p *part) {
 
 // attempt is divide for one of several ways to match, and leaves no trace of the others.
 func (m *matcher) attempt(p *part, span Span) bool {
-	if m.forget(p); m.divide(p, span) {
+	m.forget(p)
+	if m.divide(p, span) {
 		return true
 	}
 	m.forget(p)
@@ -60,7 +61,8 @@ func (m *matcher) attempt(p *part, span Span) bool {
 // divide finds the groups in a span that p's automaton matches. It fails only
 // on a back-reference or an error.
 func (m *matcher) divide(p *part, span Span) bool {
-	if m.spend(1); !p.divided || m.err != nil {
+	m.spend(1)
+	if !p.divided || m.err != nil {
 		return m.err == nil
 	}
 	switch p.kind {
@@ -98,7 +100,8 @@ func (m *matcher) sameText(a, b string) bool {
 		if x != y && (!m.ignoreCase || m.locale.ToLower(x) != m.locale.ToLower(y)) {
 			break
 		}
-		a, b = a[xSize:], b[ySize:]
+		a = a[xSize:]
+		b = b[ySize:]
 	}
 	m.spend(steps)
 	return a == "" && b == ""
@@ -156,14 +159,17 @@ func (m *matcher) divideRepetition(p *part, span Span) bool {
 		case end < 0 && rounds == 1:
 			return false
 		case end < 0:
-			deadEnds[place(from, rounds-1)], bounds, tried = true, bounds[:rounds-1], from
+			deadEnds[place(from, rounds-1)] = true
+			bounds = bounds[:rounds-1]
+			tried = from
 		case end == span.End:
 			if m.attempt(body, Span{from, end}) && (rounds >= p.least || m.covers(body, Span{end, end}) && m.attempt(body, Span{end, end})) {
 				return true
 			}
 		case rounds == p.most || deadEnds[place(end, rounds)]:
 		case !m.hasBackReferences || m.attempt(body, Span{from, end}):
-			bounds, tried = append(bounds, end), -1
+			bounds = append(bounds, end)
+			tried = -1
 		}
 	}
 	return false

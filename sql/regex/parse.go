@@ -60,7 +60,8 @@ func (p *parser) take(set *characterSet, most int) (taken string) {
 	for n < min(most, len(p.rest)) && set.has(rune(p.rest[n])) {
 		n++
 	}
-	taken, p.rest = p.rest[:n], p.rest[n:]
+	taken = p.rest[:n]
+	p.rest = p.rest[n:]
 	return taken
 }
 
@@ -86,7 +87,8 @@ func (p *parser) skipSpaces() (found bool) {
 func (p *parser) alternatives() (*node, error) {
 	var branches, pieces []*node
 	for {
-		if p.skipIgnored(); p.rest != "" && p.rest[0] != ')' && p.rest[0] != '|' {
+		p.skipIgnored()
+		if p.rest != "" && p.rest[0] != ')' && p.rest[0] != '|' {
 			piece, err := p.piece()
 			if err != nil {
 				return nil, err
@@ -94,7 +96,9 @@ func (p *parser) alternatives() (*node, error) {
 			pieces = append(pieces, piece)
 			continue
 		}
-		if branches, pieces = append(branches, newSequence(pieces)), nil; !p.skip("|") {
+		branches = append(branches, newSequence(pieces))
+		pieces = nil
+		if !p.skip("|") {
 			break
 		}
 	}
@@ -113,7 +117,8 @@ func (p *parser) piece() (*node, error) {
 		return n, err
 	}
 	atom, err := p.atom()
-	if p.skipIgnored(); err != nil || !p.atQuantifier() {
+	p.skipIgnored()
+	if err != nil || !p.atQuantifier() {
 		return atom, err
 	}
 	least, most, prefers := 0, unbounded, longest
@@ -123,7 +128,8 @@ func (p *parser) piece() (*node, error) {
 	case '?':
 		most = 1
 	case '{':
-		if least, most, prefers, err = p.bound(); err != nil {
+		least, most, prefers, err = p.bound()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -151,15 +157,18 @@ func (p *parser) bound() (least, most int, prefers preference, err error) {
 	count := func() int {
 		p.skipIgnored()
 		text := p.take(digits, len(p.rest))
-		if p.skipIgnored(); text == "" {
+		p.skipIgnored()
+		if text == "" {
 			return unbounded
 		}
 		n, _ := strconv.Atoi(text) // too many digits give the largest int
 		return n
 	}
 	least = count()
-	if most = least; p.skip(",") {
-		most, prefers = count(), longest
+	most = least
+	if p.skip(",") {
+		most = count()
+		prefers = longest
 	}
 	switch {
 	case p.rest == "":
@@ -196,7 +205,8 @@ func (p *parser) assertion() (*node, error) {
 			p.inLookaround = true
 			inner, err := p.parenthesized()
 			n.children, n.number = []*node{inner}, len(p.lookarounds)
-			p.lookarounds, p.inLookaround = append(p.lookarounds, n), outer
+			p.lookarounds = append(p.lookarounds, n)
+			p.inLookaround = outer
 			return n, err
 		}
 		return n, nil
@@ -243,11 +253,13 @@ func (p *parser) group() (*node, error) {
 }
 
 func (p *parser) parenthesized() (*node, error) {
-	if p.depth++; p.depth > MaxPatternDepth {
+	p.depth++
+	if p.depth > MaxPatternDepth {
 		return nil, errTooComplex
 	}
 	inner, err := p.alternatives()
-	if p.depth--; err == nil && !p.skip(")") {
+	p.depth--
+	if err == nil && !p.skip(")") {
 		err = errUnbalancedParentheses
 	}
 	return inner, err

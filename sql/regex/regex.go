@@ -75,7 +75,8 @@ func Compile(source string, options Options) (*Pattern, error) {
 	for _, look := range syntax.lookarounds {
 		p.lookarounds = append(p.lookarounds, lookaround{p.standalone(look.children[0]), look.constraint})
 	}
-	if p.root = p.standalone(tree); p.full() {
+	p.root = p.standalone(tree)
+	if p.full() {
 		return nil, errTooComplex
 	}
 	p.opens = p.openingBytes(p.root)

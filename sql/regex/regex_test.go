@@ -57,7 +57,8 @@ func TestWorkGrowsWithTheText(t *testing.T) {
 		}
 		m := pattern.matcher(t.Context(), strings.Repeat("a", size))
 		surveying := m.steps
-		if m.find(0, true); surveying+m.steps > 200*size {
+		m.find(0, true)
+		if surveying+m.steps > 200*size {
 			t.Errorf("%s took %d steps on %d bytes", source, surveying+m.steps, size)
 		}
 	}

@@ -59,7 +59,8 @@ func compose(k kind, prefers preference, children ...*node) *node {
 	}
 	for _, child := range children {
 		n.mixed = n.mixed || child.mixed || n.prefers.clashes(child.prefers)
-		n.prefers, n.divided = cmp.Or(n.prefers, child.prefers), n.divided || child.divided
+		n.prefers = cmp.Or(n.prefers, child.prefers)
+		n.divided = n.divided || child.divided
 	}
 	return n
 }
@@ -77,7 +78,9 @@ func newSequence(pieces []*node) *node {
 		if start < i {
 			parts = append(parts, compose(sequence, prefers, pieces[start:i]...))
 		}
-		parts, start, prefers = append(parts, piece), i+1, indifferent
+		parts = append(parts, piece)
+		start = i + 1
+		prefers = indifferent
 	}
 	if start < len(pieces) {
 		parts = append(parts, compose(sequence, prefers, pieces[start:]...))
@@ -94,7 +97,9 @@ func newRepetition(atom *node, least, most int, prefers preference) *node {
 	}
 	n := compose(repetition, prefers, atom)
 	n.mayBeEmpty = least == 0 || atom.mayBeEmpty
-	if n.least, n.most = least, most; !n.divided || least == 0 || atom.refersBack() {
+	n.least = least
+	n.most = most
+	if !n.divided || least == 0 || atom.refersBack() {
 		return n
 	}
 	// Only the last round captures, so the rounds before it need no dividing.

@@ -47,7 +47,11 @@ func (p *Pattern) matcher(ctx context.Context, text string) *matcher {
 	if !pooled {
 		m = &matcher{Pattern: p, spans: make([]Span, p.groups+1), visited: make([]uint64, len(p.edges[forward]))}
 	}
-	m.ctx, m.text, m.err, m.steps, m.nextPoll = ctx, text, nil, 0, stepsBetweenPolls
+	m.ctx = ctx
+	m.text = text
+	m.err = nil
+	m.steps = 0
+	m.nextPoll = stepsBetweenPolls
 	for _, look := range p.lookarounds {
 		m.looks = append(m.looks, m.survey(look))
 	}
@@ -55,14 +59,17 @@ func (p *Pattern) matcher(ctx context.Context, text string) *matcher {
 }
 
 func (m *matcher) release() {
-	m.ctx, m.text, m.looks = nil, "", nil
+	m.ctx = nil
+	m.text = ""
+	m.looks = nil
 	m.matchers.Put(m)
 }
 
 const stepsBetweenPolls = 1 << 16
 
 func (m *matcher) spend(steps int) {
-	if m.steps += steps; m.steps < m.nextPoll || m.err != nil {
+	m.steps += steps
+	if m.steps < m.nextPoll || m.err != nil {
 		return
 	}
 	m.nextPoll, m.err = m.steps+stepsBetweenPolls, context.Cause(m.ctx)
@@ -115,15 +122,18 @@ func (m *matcher) holds(e *edge, position int) bool {
 // origin from which goal is reached, or -1.
 func (m *matcher) settle(position int, goal state, d direction) (origin int) {
 	m.round++
-	origin, m.waiting = -1, m.waiting[:0]
+	origin = -1
+	m.waiting = m.waiting[:0]
 	stack, steps := m.stack, 1
 	for _, t := range m.arrived {
 		for stack = append(stack, t.at); len(stack) > 0; steps++ {
 			at := stack[len(stack)-1]
-			if stack = stack[:len(stack)-1]; m.visited[at] == m.round {
+			stack = stack[:len(stack)-1]
+			if m.visited[at] == m.round {
 				continue
 			}
-			if m.visited[at] = m.round; at == goal {
+			m.visited[at] = m.round
+			if at == goal {
 				origin = t.origin
 				continue
 			}
@@ -192,7 +202,8 @@ func (m *matcher) survey(look lookaround) []bool {
 	found := make([]bool, len(m.text)+1)
 	for m.arrived = m.arrived[:0]; ; position = m.advance(position, d) {
 		m.arrived = append(m.arrived, thread{at: start})
-		if found[position] = m.settle(position, goal, d) >= 0; position == limit || m.err != nil {
+		found[position] = m.settle(position, goal, d) >= 0
+		if position == limit || m.err != nil {
 			return found
 		}
 	}

@@ -21,7 +21,8 @@ func (r *Rights) Grantor(object Owned, wanted Privileges) (grantor ID, options P
 			}
 		}
 		if bits.OnesCount16(uint16(direct)) > bits.OnesCount16(uint16(options)) {
-			grantor, options = role, direct
+			grantor = role
+			options = direct
 		}
 	}
 	return grantor, options
@@ -46,7 +47,8 @@ func (r *Rights) options(acl ACL, owner ID) (options Privileges) {
 func (r *Rights) Grant(acl ACL, owner ID, grant Grant) (ACL, error) {
 	if grant.Options == 0 {
 		return acl.With(grant), nil
-	} else if grant.Grantee == Everyone {
+	}
+	if grant.Grantee == Everyone {
 		return nil, sqlerr.New(sqlerr.InvalidGrantOperation, "grant options can only be granted to roles")
 	}
 	without := acl
@@ -72,7 +74,8 @@ func (r *Rights) Revoke(acl ACL, owner ID, revoked Grant, cascade bool) (ACL, er
 	for _, passed := range acl {
 		if passed.Grantor != revoked.Grantee || passed.Privileges&lost == 0 {
 			continue
-		} else if !cascade {
+		}
+		if !cascade {
 			return nil, sqlerr.New(sqlerr.DependentObjectsStillExist, "dependent privileges exist").WithHint("Use CASCADE to revoke them too.")
 		}
 		acl, _ = r.Revoke(acl, owner, Grant{Grantee: passed.Grantee, Grantor: passed.Grantor, Privileges: lost}, true)

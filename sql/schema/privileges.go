@@ -37,7 +37,8 @@ var PrivilegeNames = []string{
 func PrivilegeNamed(name string) Privileges {
 	if name = strings.ToUpper(name); name == "TEMP" {
 		return CreateTemporary
-	} else if i := slices.Index(PrivilegeNames, name); i >= 0 {
+	}
+	if i := slices.Index(PrivilegeNames, name); i >= 0 {
 		return 1 << i
 	}
 	return 0
@@ -138,7 +139,8 @@ func (a *Access) OwnerID() ID { return cmp.Or(a.OwnerRole, SuperuserID) }
 // GiveTo changes the owner, who takes the old one's place in the ACL.
 func (a *Access) GiveTo(owner ID) {
 	old, acl := a.OwnerID(), a.ACL
-	if a.OwnerRole = owner; acl == nil {
+	a.OwnerRole = owner
+	if acl == nil {
 		return
 	}
 	a.ACL = ACL{}
@@ -203,7 +205,8 @@ func (acl ACL) Without(grant Grant) (_ ACL, lost Privileges) {
 	}
 	lost = acl[i].Options & (grant.Options | grant.Privileges)
 	acl[i].Options &^= lost
-	if acl[i].Privileges &^= grant.Privileges; acl[i].Privileges == 0 {
+	acl[i].Privileges &^= grant.Privileges
+	if acl[i].Privileges == 0 {
 		acl = slices.Delete(acl, i, i+1)
 	}
 	return acl, lost

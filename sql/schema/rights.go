@@ -53,7 +53,8 @@ func (r *Rights) closure(inheriting bool) []ID {
 	ids, seen := []ID{r.ID}, map[ID]bool{r.ID: true}
 	add := func(id ID) {
 		if !seen[id] {
-			ids, seen[id] = append(ids, id), true
+			ids = append(ids, id)
+			seen[id] = true
 		}
 	}
 	database, _ := r.Catalog.Object(r.database).(*Database)
@@ -161,7 +162,8 @@ func (r *Rights) RequireOwner(object Object) error {
 func (r *Rights) RequireUsage(schema string) error {
 	if r.Superuser {
 		return nil
-	} else if namespace := r.Catalog.Namespace(r.database, schema); namespace != nil {
+	}
+	if namespace := r.Catalog.Namespace(r.database, schema); namespace != nil {
 		return r.Require(namespace, Usage)
 	}
 	return nil
@@ -209,7 +211,8 @@ func NotOwner(kind, name string) *sqlerr.Error {
 func KindOf(object Object) string {
 	if _, ok := object.(*Namespace); ok {
 		return "schema"
-	} else if IsType(object) {
+	}
+	if IsType(object) {
 		return "type"
 	}
 	return strings.ToLower(reflect.TypeOf(object).Elem().Name())

@@ -82,7 +82,12 @@ func NewRole(id ID, name string) *Role {
 
 func initialRoles() []Object {
 	first := NewRole(SuperuserID, Superuser)
-	first.Superuser, first.CreateRole, first.CreateDB, first.Login, first.Replication, first.BypassRLS = true, true, true, true, true, true
+	first.Superuser = true
+	first.CreateRole = true
+	first.CreateDB = true
+	first.Login = true
+	first.Replication = true
+	first.BypassRLS = true
 	monitors := NewRole(monitor, "pg_monitor")
 	for _, group := range []ID{readAllSettings, ReadAllStats, scanTables} {
 		monitors.MemberOf = append(monitors.MemberOf, Membership{Role: group, Grantor: SuperuserID})
@@ -141,7 +146,8 @@ func (r *Role) MembershipIn(group ID) int {
 
 // SetVerifier changes the password of a role that is not yet in a catalog.
 func (r *Role) SetVerifier(verifier string) {
-	if r.Verifier = verifier; r.Pepper == nil && verifier != "" {
+	r.Verifier = verifier
+	if r.Pepper == nil && verifier != "" {
 		r.Pepper = []byte(rand.Text())
 	}
 }

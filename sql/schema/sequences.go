@@ -70,7 +70,8 @@ func (s *Sequence) NextValue() string { return fmt.Sprintf("nextval('%d')", s.ID
 func (s Steps) Admit(option string, value int64) error {
 	if value < s.Min {
 		return sqlerr.New(sqlerr.InvalidParameterValue, "%s value (%d) cannot be less than MINVALUE (%d)", option, value, s.Min)
-	} else if value > s.Max {
+	}
+	if value > s.Max {
 		return sqlerr.New(sqlerr.InvalidParameterValue, "%s value (%d) cannot be greater than MAXVALUE (%d)", option, value, s.Max)
 	}
 	return nil

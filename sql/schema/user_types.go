@@ -130,7 +130,8 @@ func (c *Catalog) link(changes []Change) []Change {
 		object := c.Object(change.ID)
 		if enum, ok := object.(*Enum); ok {
 			linked := *enum
-			linked.Type, newTypes = types.NewEnum(uint32(enum.ID), uint32(enum.Array), enum.Name.Name, TypeName(enum.Name), enum.Labels), true
+			linked.Type = types.NewEnum(uint32(enum.ID), uint32(enum.Array), enum.Name.Name, TypeName(enum.Name), enum.Labels)
+			newTypes = true
 			c.byID.Set(Change{enum.ID, &linked})
 		}
 		if _, ok := object.(*Composite); ok {

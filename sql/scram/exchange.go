@@ -72,7 +72,8 @@ func (e *Exchange) Verify(final string) (string, error) {
 	parts := finalForm.FindStringSubmatch(final)
 	if parts == nil || e.nonce == "" || parts[3] != e.nonce {
 		return "", errMalformed
-	} else if parts[2] != e.binding {
+	}
+	if parts[2] != e.binding {
 		return "", sqlerr.New(sqlerr.InvalidAuthorization, "SCRAM channel binding check failed")
 	}
 	key, err := encoding.DecodeString(parts[4])

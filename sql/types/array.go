@@ -111,7 +111,8 @@ func CountItems(dims []Dimension) (int, error) {
 	}
 	count := min(len(dims), 1)
 	for _, d := range dims {
-		if count *= int(d.Length); d.Length < 0 || count > MaxArrayItems {
+		count *= int(d.Length)
+		if d.Length < 0 || count > MaxArrayItems {
 			return 0, ErrArrayTooLarge
 		}
 		if d.Upper() >= 1<<31-1 {
@@ -143,9 +144,12 @@ func (l List) Map(convert func(Value) (Value, error)) (_ Value, err error) {
 		if item.IsNull() {
 			continue
 		}
-		if l.Items[i], err = convert(item); err != nil {
+		l.Items[i], err = convert(item)
+		if err != nil {
 			return Null, err
-		} else if size += l.Items[i].Footprint(); size > MaxListSize {
+		}
+		size += l.Items[i].Footprint()
+		if size > MaxListSize {
 			return Null, CheckListSize(size)
 		}
 	}

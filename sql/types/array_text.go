@@ -54,7 +54,8 @@ func parseArray(env *Env, element *Type, text string) (Value, error) {
 		if item.IsNull() {
 			continue
 		}
-		if r.items[i], err = element.Parse(env, item.Str()); err != nil {
+		r.items[i], err = element.Parse(env, item.Str())
+		if err != nil {
 			return Null, err
 		}
 	}
@@ -189,7 +190,8 @@ func (r *arrayReader) item() error {
 		return r.malformed("Unexpected end of input.")
 	}
 	tail := r.rest[:end]
-	if r.rest = r.rest[end:]; quoted {
+	r.rest = r.rest[end:]
+	if quoted {
 		r.rest = r.rest[1:]
 	} else {
 		tail = strings.TrimRight(tail, listBlanks)

@@ -51,7 +51,8 @@ func DecodeHex(text string) (Value, error) {
 				r, _ := utf8.DecodeRuneInString(text)
 				return Null, sqlerr.New(sqlerr.InvalidParameterValue, `invalid hexadecimal digit: "%c"`, r)
 			}
-			pair, text = pair<<4|byte(digit), text[1:]
+			pair = pair<<4 | byte(digit)
+			text = text[1:]
 		}
 		decoded = append(decoded, pair)
 	}
@@ -62,14 +63,16 @@ func DecodeEscaped(text string) (Value, error) {
 	var decoded strings.Builder
 	for {
 		plain, rest, escaped := strings.Cut(text, `\`)
-		if decoded.WriteString(plain); !escaped {
+		decoded.WriteString(plain)
+		if !escaped {
 			return NewString(decoded.String()), nil
 		}
 		code, size := uint64('\\'), 1
 		if !strings.HasPrefix(rest, `\`) {
 			var err error
 			size = 3
-			if code, err = strconv.ParseUint(rest[:min(size, len(rest))], 8, 8); err != nil || len(rest) < size {
+			code, err = strconv.ParseUint(rest[:min(size, len(rest))], 8, 8)
+			if err != nil || len(rest) < size {
 				return Null, sqlerr.New(sqlerr.InvalidTextRepresentation, "invalid input syntax for type bytea")
 			}
 		}

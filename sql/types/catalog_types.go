@@ -29,7 +29,9 @@ func NewVector(items []Value) Value {
 
 func defineVector(oid uint32, name string, element *Type) *Type {
 	t := *element.Array
-	t.OID, t.Name, t.SQLName = oid, name, name
+	t.OID = oid
+	t.Name = name
+	t.SQLName = name
 	t.Parse = func(env *Env, text string) (_ Value, err error) {
 		words := strings.Fields(text)
 		items := make([]Value, len(words))
@@ -42,7 +44,8 @@ func defineVector(oid uint32, name string, element *Type) *Type {
 		v, err := element.Array.DecodeBinary(data)
 		if err != nil {
 			return Null, err
-		} else if l := v.List(); len(l.Dims) > 1 || len(l.Dims) == 1 && l.Dims[0].Lower != 0 || slices.ContainsFunc(l.Items, Value.IsNull) {
+		}
+		if l := v.List(); len(l.Dims) > 1 || len(l.Dims) == 1 && l.Dims[0].Lower != 0 || slices.ContainsFunc(l.Items, Value.IsNull) {
 			return Null, sqlerr.New(sqlerr.InvalidBinaryRepresentation, "invalid %s data", name)
 		}
 		return v, nil
@@ -56,7 +59,8 @@ func defineVector(oid uint32, name string, element *Type) *Type {
 		}
 		return dst
 	}
-	typesByOID[oid], typesByName[name] = &t, &t
+	typesByOID[oid] = &t
+	typesByName[name] = &t
 	return &t
 }
 

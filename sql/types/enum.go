@@ -34,7 +34,9 @@ func NewEnum(oid, arrayOID uint32, name, sqlName string, labels []Label) *Type {
 		}
 		return t.Parse(nil, string(data))
 	}
-	t.AppendText, t.AppendBinary, t.AppendJSON = appendVerbatim, Text.AppendBinary, Text.AppendJSON
+	t.AppendText = appendVerbatim
+	t.AppendBinary = Text.AppendBinary
+	t.AppendJSON = Text.AppendJSON
 	t.AddArray(arrayOID)
 	return t
 }

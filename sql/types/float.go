@@ -47,7 +47,8 @@ func (f floatFormat) parse(_ *Env, text string) (Value, error) {
 	mantissa, _, _ := strings.Cut(unsigned, "e")
 	if strings.HasPrefix(unsigned, "0x") {
 		var hasExponent bool
-		if mantissa, _, hasExponent = strings.Cut(unsigned, "p"); !hasExponent {
+		mantissa, _, hasExponent = strings.Cut(unsigned, "p")
+		if !hasExponent {
 			number += "p0"
 		}
 	}

@@ -51,7 +51,8 @@ func FuzzBinaryInput(f *testing.F) {
 			if v, err := typ.Parse(&env, text); err == nil && typ.AppendBinary != nil && typ.Innermost().Category != types.CategoryString {
 				if data := typ.AppendBinary(nil, v); !seen[string(data)] {
 					f.Add(data, previous)
-					seen[string(data)], previous = true, data
+					seen[string(data)] = true
+					previous = data
 				}
 			}
 		}
@@ -114,7 +115,8 @@ func checkForms(t *testing.T, env *types.Env, typ *types.Type, v types.Value) {
 	}
 	stored := append(types.AppendStored(nil, v), "rest"...)
 	loaded, rest := types.DecodeStored(stored)
-	if mustBeSame("stored", loaded, nil); string(rest) != "rest" || !bytes.Equal(types.SkipStored(stored), rest) {
+	mustBeSame("stored", loaded, nil)
+	if string(rest) != "rest" || !bytes.Equal(types.SkipStored(stored), rest) {
 		t.Fatalf("%s %q has the wrong stored length", typ, text)
 	}
 	if document := typ.AppendJSON(env, nil, v); !json.Valid(document) {

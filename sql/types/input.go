@@ -18,7 +18,8 @@ func invalidInput(typeName, text string) *sqlerr.Error {
 func trimBlanks(text string) string { return strings.Trim(text, " \t\n\r\v\f") }
 
 func cutSign(text string) (rest string, negative bool) {
-	if rest, negative = strings.CutPrefix(text, "-"); negative {
+	rest, negative = strings.CutPrefix(text, "-")
+	if negative {
 		return rest, true
 	}
 	return strings.TrimPrefix(text, "+"), false

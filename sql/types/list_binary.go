@@ -16,7 +16,8 @@ func appendInt32s(dst []byte, words ...int32) []byte {
 
 // appendBinaryItem writes a value after its size, which is -1 for NULL.
 func appendBinaryItem(dst []byte, t *Type, v Value) []byte {
-	if dst = appendInt32s(dst, -1); v.IsNull() {
+	dst = appendInt32s(dst, -1)
+	if v.IsNull() {
 		return dst
 	}
 	start := len(dst)
@@ -58,8 +59,10 @@ func (d *listDecoder) require(holds bool, fault error) {
 }
 
 func (d *listDecoder) word() (word int32) {
-	if d.require(len(d.data) >= 4, errBinaryTooShort); d.err == nil {
-		word, d.data = int32(binary.BigEndian.Uint32(d.data)), d.data[4:]
+	d.require(len(d.data) >= 4, errBinaryTooShort)
+	if d.err == nil {
+		word = int32(binary.BigEndian.Uint32(d.data))
+		d.data = d.data[4:]
 	}
 	return word
 }
@@ -72,7 +75,8 @@ func (d *listDecoder) typeOID(t *Type, role string) {
 
 func (d *listDecoder) sized(t *Type) (v Value) {
 	size := int(d.word())
-	if d.require(-1 <= size && size <= len(d.data), errItemTooShort); d.err == nil && size >= 0 {
+	d.require(-1 <= size && size <= len(d.data), errItemTooShort)
+	if d.err == nil && size >= 0 {
 		v, d.err = t.DecodeBinary(d.data[:size])
 		d.data = d.data[size:]
 	}
@@ -99,14 +103,16 @@ func decodeArray(element *Type, data []byte) (Value, error) {
 	}
 	count, err := CountItems(dims)
 	d.require(err == nil, err)
-	if d.require(4*count <= len(d.data), errBinaryTooShort); d.err != nil {
+	d.require(4*count <= len(d.data), errBinaryTooShort)
+	if d.err != nil {
 		return Null, d.err
 	}
 	items := make([]Value, count)
 	for i := range items {
 		items[i] = d.sized(element)
 	}
-	if d.require(len(d.data) == 0, errBinaryTooLong); d.err != nil {
+	d.require(len(d.data) == 0, errBinaryTooLong)
+	if d.err != nil {
 		return Null, d.err
 	}
 	return NewShapedArray(items, dims)
@@ -120,7 +126,8 @@ func decodeRecord(fields []Field, data []byte) (Value, error) {
 		d.typeOID(field.Type.Type, "type")
 		items[i] = d.sized(field.Type.Type)
 	}
-	if d.require(len(d.data) == 0, errBinaryTooLong); d.err != nil {
+	d.require(len(d.data) == 0, errBinaryTooLong)
+	if d.err != nil {
 		return Null, d.err
 	}
 	return FitRecord(fields, items)

@@ -72,7 +72,8 @@ func parseNumeric(_ *Env, text string) (Value, error) {
 func splitDecimal(text string) (digits string, scale int, ok bool) {
 	mantissa, exponentText, hasExponent := strings.Cut(text, "e")
 	whole, fraction, _ := strings.Cut(mantissa, ".")
-	if digits, ok = plainDigits(whole+fraction, 10); !ok || strings.HasSuffix(whole, "_") || strings.HasPrefix(fraction, "_") {
+	digits, ok = plainDigits(whole+fraction, 10)
+	if !ok || strings.HasSuffix(whole, "_") || strings.HasPrefix(fraction, "_") {
 		return "", 0, false
 	}
 	scale = len(fraction) - strings.Count(fraction, "_")
@@ -124,7 +125,8 @@ func appendNumeric(_ *Env, dst []byte, v Value) []byte {
 	}
 	size := uint64(n)
 	if n < 0 {
-		dst, size = append(dst, '-'), -size
+		dst = append(dst, '-')
+		size = -size
 	}
 	start := len(dst)
 	dst = strconv.AppendUint(dst, size, 10)

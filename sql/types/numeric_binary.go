@@ -90,7 +90,8 @@ func decodeNumeric(data []byte) (Value, error) {
 	}
 	given := (groups - 1 - weight) * groupDigits
 	if hidden := given - scale; hidden > 0 {
-		digits, given = digits[:max(len(digits)-hidden, 1)], scale
+		digits = digits[:max(len(digits)-hidden, 1)]
+		given = scale
 	}
 	v, err := numericFromDigits(string(digits), 10, given, sign == signNegative)
 	if err != nil {

@@ -68,7 +68,8 @@ func objectName(env *Env, kind *Type, oid int64) string {
 	if kind.Name == "regtype" {
 		if t := ByOID(uint32(oid)); t != nil {
 			return t.SQLName
-		} else if name, known := NameOfMissing(uint32(oid)); known {
+		}
+		if name, known := NameOfMissing(uint32(oid)); known {
 			return name
 		}
 	}

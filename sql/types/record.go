@@ -129,7 +129,8 @@ func FitRecord(fields []Field, items []Value) (_ Value, err error) {
 		if field.Modifier == NoModifier || items[i].IsNull() {
 			continue
 		}
-		if items[i], err = field.Type.Modifiers.Apply(items[i], field.Modifier, false); err != nil {
+		items[i], err = field.Type.Modifiers.Apply(items[i], field.Modifier, false)
+		if err != nil {
 			return Null, err
 		}
 	}

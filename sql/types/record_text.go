@@ -47,7 +47,8 @@ func parseRecord(env *Env, fields []Field, text string) (_ Value, err error) {
 	items := make([]Value, len(fields))
 	for i, field := range fields {
 		if i > 0 {
-			if rest, ok = strings.CutPrefix(rest, ","); !ok {
+			rest, ok = strings.CutPrefix(rest, ",")
+			if !ok {
 				return malformed("Too few columns.")
 			}
 		}
@@ -58,13 +59,16 @@ func parseRecord(env *Env, fields []Field, text string) (_ Value, err error) {
 		if size == 0 {
 			continue
 		}
-		if items[i], err = field.Type.Parse(env, item); err != nil {
+		items[i], err = field.Type.Parse(env, item)
+		if err != nil {
 			return Null, err
 		}
 	}
-	if rest, ok = strings.CutPrefix(rest, ")"); !ok {
+	rest, ok = strings.CutPrefix(rest, ")")
+	if !ok {
 		return malformed("Too many columns.")
-	} else if trimBlanks(rest) != "" {
+	}
+	if trimBlanks(rest) != "" {
 		return malformed("Junk after right parenthesis.")
 	}
 	return FitRecord(fields, items)

@@ -122,7 +122,8 @@ func SkipStored(data []byte) []byte {
 	if data[0] == tagInt {
 		_, width := binary.Uvarint(data[1:])
 		return data[1+width:]
-	} else if data[0] >= tagString {
+	}
+	if data[0] >= tagString {
 		_, rest := cutSized(data[1:])
 		return rest
 	}

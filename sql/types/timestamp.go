@@ -51,7 +51,8 @@ func (v Value) Time() time.Time { return datetime.Timestamp(v.n).Time() }
 // LoadZone reads a value of the TimeZone setting. The canonical name is what
 // SHOW prints, and loads as the same zone.
 func LoadZone(name string) (zone *time.Location, canonical string, err error) {
-	if zone, err = datetime.SessionZone(name); err != nil {
+	zone, err = datetime.SessionZone(name)
+	if err != nil {
 		return nil, "", err
 	}
 	return zone, zone.String(), nil

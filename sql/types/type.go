@@ -103,10 +103,12 @@ var (
 
 // define makes a built-in type known by its name and OID.
 func define(t Type) *Type {
-	typesByOID[t.OID], typesByName[t.Name] = &t, &t
+	typesByOID[t.OID] = &t
+	typesByName[t.Name] = &t
 	if oid, ok := arrayOIDs[t.OID]; ok {
 		array := t.AddArray(oid)
-		typesByOID[oid], typesByName[array.Name] = array, array
+		typesByOID[oid] = array
+		typesByName[array.Name] = array
 	}
 	return &t
 }
@@ -134,9 +136,11 @@ type Ref struct{ *Type }
 func (r Ref) MarshalText() ([]byte, error) {
 	if r.Innermost().IsAnonymous() {
 		return storeAnonymous(r.Type)
-	} else if r.IsEnum() {
+	}
+	if r.IsEnum() {
 		return storeEnum(r.Type), nil
-	} else if r.IsComposite() {
+	}
+	if r.IsComposite() {
 		return storeComposite(r.Type)
 	}
 	return []byte(r.Name), nil
@@ -145,7 +149,8 @@ func (r Ref) MarshalText() ([]byte, error) {
 // UnmarshalText finds the type again.
 func (r *Ref) UnmarshalText(name []byte) error {
 	for _, load := range [...]func(string) *Type{StandIn, ByName, loadAnonymous, loadEnum, loadComposite} {
-		if r.Type = load(string(name)); r.Type != nil {
+		r.Type = load(string(name))
+		if r.Type != nil {
 			return nil
 		}
 	}

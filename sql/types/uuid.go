@@ -49,7 +49,8 @@ func parseUUID(_ *Env, text string) (Value, error) {
 func appendUUID(_ *Env, dst []byte, v Value) []byte {
 	rest := []byte(v.Str())
 	for _, size := range [...]int{4, 2, 2, 2} {
-		dst, rest = append(hex.AppendEncode(dst, rest[:size]), '-'), rest[size:]
+		dst = append(hex.AppendEncode(dst, rest[:size]), '-')
+		rest = rest[size:]
 	}
 	return hex.AppendEncode(dst, rest)
 }

@@ -69,7 +69,8 @@ func (a *Alarm) take(now time.Time) (at time.Time, due bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if at = a.at; !at.IsZero() && !now.Before(at) {
-		a.at, due = time.Time{}, true
+		a.at = time.Time{}
+		due = true
 	}
 	return at, due
 }

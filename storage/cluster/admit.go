@@ -47,14 +47,16 @@ func (n *Node) admitNew(ctx context.Context, a application) error {
 	}
 	if a.Seq > 0 {
 		return errors.New("the node has data of its own: only an empty folder can join a cluster")
-	} else if err := n.sealFounding(); err != nil {
+	}
+	if err := n.sealFounding(); err != nil {
 		return err
 	}
 	id := raft.ServerID(a.ID)
 	if known, isMember := n.member(a.ID); isMember {
 		if holders, _ := n.survey(ctx, string(known.Address)); len(holders) > 0 && holders[0].ID == a.ID && holders[0].Cluster != "" {
 			return fmt.Errorf("the node at %s has the ID %q", known.Address, a.ID)
-		} else if err := n.reconfigure(n.raft.RemoveServer(id, 0, 0)); err != nil {
+		}
+		if err := n.reconfigure(n.raft.RemoveServer(id, 0, 0)); err != nil {
 			return err
 		}
 	}
@@ -67,7 +69,8 @@ func (n *Node) admitNew(ctx context.Context, a application) error {
 func (n *Node) sealFounding() error {
 	if first, err := n.log.FirstIndex(); err != nil || first != 1 {
 		return err
-	} else if err := n.raft.Barrier(0).Error(); err != nil {
+	}
+	if err := n.raft.Barrier(0).Error(); err != nil {
 		return err
 	}
 	return n.snapshot(0)

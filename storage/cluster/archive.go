@@ -27,7 +27,8 @@ func listArchive(dir string) (*archive, error) {
 		info, err := entry.Info()
 		if err != nil {
 			return nil, err
-		} else if entry.Name() != "LOCK" { // closing which would release Pebble's lock
+		}
+		if entry.Name() != "LOCK" { // closing which would release Pebble's lock
 			a.headers = append(a.headers, tar.Header{Name: entry.Name(), Size: info.Size(), Format: tar.FormatGNU})
 		}
 	}
@@ -66,9 +67,11 @@ func unpack(from io.Reader, dir string) error {
 	r, err := tar.NewReader(from), os.Mkdir(dir, 0o700)
 	for err == nil {
 		var header *tar.Header
-		if header, err = r.Next(); errors.Is(err, io.EOF) {
+		header, err = r.Next()
+		if errors.Is(err, io.EOF) {
 			return syncDir(dir)
-		} else if err == nil {
+		}
+		if err == nil {
 			err = writeFile(filepath.Join(dir, filepath.Base(header.Name)), r)
 		}
 	}

@@ -102,7 +102,8 @@ func (c call[Request, Answer]) serve(mux *http.ServeMux, n *Node, open bool, ans
 		} else if err == nil {
 			r.Answer, err = answer(post.Context(), request)
 		}
-		if r.Declined = declined(err); err != nil {
+		r.Declined = declined(err)
+		if err != nil {
 			r.Error = sqlerr.From(err)
 		}
 		_ = json.NewEncoder(w).Encode(r) // the caller sees it if this fails

@@ -74,7 +74,8 @@ func (n *Node) followLeaders() {
 	for {
 		address, id := n.raft.LeaderWithID()
 		if leader, _ := n.contact.current(); leader.id != string(id) || leader.address != string(address) {
-			if n.contact.follow(string(id), string(address)); id == "" {
+			n.contact.follow(string(id), string(address))
+			if id == "" {
 				n.logger.Info("the cluster has no leader")
 			} else {
 				n.logger.Info("the cluster has a leader", "node", id)
@@ -102,9 +103,11 @@ func (n *Node) withLeader(ctx context.Context, do func(context.Context, *reign) 
 		if leader.id != "" {
 			within, stop := both(ctx, leader)
 			err := do(within, leader)
-			if stop(); err != nil && ctx.Err() != nil {
+			stop()
+			if err != nil && ctx.Err() != nil {
 				return context.Cause(ctx)
-			} else if !declined(err) && !errors.Is(err, context.Canceled) {
+			}
+			if !declined(err) && !errors.Is(err, context.Canceled) {
 				return err
 			}
 		}

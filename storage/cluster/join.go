@@ -85,7 +85,8 @@ func (n *Node) tryToJoin(ctx context.Context) error {
 func (n *Node) enter(cluster string) error {
 	if cluster == n.network.clusterID() {
 		return nil
-	} else if err := n.log.Set(clusterKey, []byte(cluster)); err != nil {
+	}
+	if err := n.log.Set(clusterKey, []byte(cluster)); err != nil {
 		return err
 	}
 	n.network.admit(cluster)
@@ -136,7 +137,8 @@ func chooseFounder(nodes []status) (founder string, voters int, err error) {
 		case node.Seq > 0 && node.NonVoter:
 			return "", 0, fmt.Errorf("node %q has data, so it must be a voter", node.ID)
 		case !node.NonVoter:
-			founder, voters = cmp.Or(founder, node.ID), voters+1
+			founder = cmp.Or(founder, node.ID)
+			voters = voters + 1
 		}
 	}
 	if founder == "" {

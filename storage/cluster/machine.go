@@ -48,12 +48,14 @@ func (m *machine) Apply(entry *raft.Log) any {
 	}
 	if header.Term != entry.Term || int(header.Number) != len(m.earlier) {
 		return errStrayPart
-	} else if !header.Last {
+	}
+	if !header.Last {
 		m.earlier = append(m.earlier, entry.Index)
 		return nil
 	}
 	m.node.Store.Apply(entry.Index, entry.Term, &partReader{log: m.log, earlier: m.earlier, last: entry.Data[partHeaderSize:]})
-	if m.earlier = nil; logged >= m.node.options.LogSize {
+	m.earlier = nil
+	if logged >= m.node.options.LogSize {
 		select {
 		case m.full <- struct{}{}:
 		default:
@@ -77,9 +79,11 @@ func (r *partReader) Read(into []byte) (int, error) {
 		if err := r.log.GetLog(r.earlier[0], &entry); err != nil {
 			return 0, err
 		}
-		r.unread, r.earlier = entry.Data[partHeaderSize:], r.earlier[1:]
+		r.unread = entry.Data[partHeaderSize:]
+		r.earlier = r.earlier[1:]
 	case len(r.last) > 0:
-		r.unread, r.last = r.last, nil
+		r.unread = r.last
+		r.last = nil
 	default:
 		return 0, io.EOF
 	}

@@ -56,7 +56,8 @@ func (n *Node) survey(ctx context.Context, addresses ...string) (answers []statu
 	var asking sync.WaitGroup
 	for i, address := range addresses {
 		asking.Go(func() {
-			if answers[i], failures[i] = statusCall.ask(ctx, n, address, struct{}{}); failures[i] != nil {
+			answers[i], failures[i] = statusCall.ask(ctx, n, address, struct{}{})
+			if failures[i] != nil {
 				failures[i] = fmt.Errorf("cannot reach %s: %w", address, failures[i])
 			}
 		})
@@ -98,7 +99,8 @@ func (d *directory) obstacle() string {
 func (d *directory) setObstacle(text string) (changed bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	changed, d.hindrance = text != d.hindrance, text
+	changed = text != d.hindrance
+	d.hindrance = text
 	return changed
 }
 
@@ -150,7 +152,8 @@ func (n *Node) Members(ctx context.Context) (members []Member) {
 	answers, _ := n.survey(ctx, n.addresses()...)
 	answers = append(slices.DeleteFunc(answers, func(s status) bool { return s.Cluster != n.network.clusterID() }), n.status())
 	for _, s := range answers {
-		if n.directory.note(s); s.ID != n.ID() {
+		n.directory.note(s)
+		if s.ID != n.ID() {
 			furthest = max(furthest, s.Seq)
 		}
 	}
@@ -180,13 +183,15 @@ func (n *Node) Remove(ctx context.Context, id string) error {
 	defer n.admitting.Unlock()
 	if !n.Store.Leading() {
 		return n.NotLeader()
-	} else if !n.Has(id) {
+	}
+	if !n.Has(id) {
 		return sqlerr.New(sqlerr.UndefinedObject, "node \"%s\" does not exist", id)
 	}
 	left, reachable := 0, 0
 	for _, m := range n.Members(ctx) {
 		if m.ID != id && m.Role != "non-voter" {
-			if left++; m.Reachable {
+			left++
+			if m.Reachable {
 				reachable++
 			}
 		}

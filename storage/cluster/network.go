@@ -54,7 +54,9 @@ func listen(options Options, logger *slog.Logger) (_ *network, err error) {
 	n := &network{id: options.ID, secret: options.secret, logger: logger, raftFrom: time.Now().Add(leaseLength)}
 	if _, err = n.secret(); err != nil {
 		return nil, err
-	} else if n.listener, err = net.Listen("tcp", options.Listen); err != nil {
+	}
+	n.listener, err = net.Listen("tcp", options.Listen)
+	if err != nil {
 		return nil, err
 	}
 	n.ctx, n.stop = context.WithCancel(context.Background())
@@ -126,7 +128,8 @@ func (n *network) greet(socket net.Conn) {
 		n.logger.Error("cannot answer another node", "cause", errors.Join(err, socket.Close()))
 		return
 	}
-	if config.NextProtos = []string{callProtocol}; n.clusterID() != "" && time.Now().After(n.raftFrom) {
+	config.NextProtos = []string{callProtocol}
+	if n.clusterID() != "" && time.Now().After(n.raftFrom) {
 		config.NextProtos = append(config.NextProtos, n.raftProtocolOf(n.id))
 	}
 	encrypted := tls.Server(socket, config)

@@ -80,25 +80,29 @@ func Open(options Options, stored storage.Options) (_ *Node, err error) {
 			err = errors.Join(err, undo[i]())
 		}
 	}()
-	if n.network, err = listen(n.options, n.logger); err != nil {
+	n.network, err = listen(n.options, n.logger)
+	if err != nil {
 		return nil, fmt.Errorf("--raft: %w", err)
 	}
 	undo = append(undo, n.network.close)
 	dir := filepath.Join(stored.Dir, storage.ClusterDir)
 	stored.Cluster = n
 	stored.Rebuildable = hasSnapshot(dir)
-	if n.Store, err = storage.Open(stored); err != nil {
+	n.Store, err = storage.Open(stored)
+	if err != nil {
 		return nil, fmt.Errorf("--data: %w", err)
 	}
 	undo = append(undo, n.Store.Close)
 	if err := Check(stored.Dir, n.Store.LogIndex()); err != nil {
 		return nil, fmt.Errorf("--data: %w", err)
 	}
-	if n.log, err = openLog(dir, n.options.ID); err != nil {
+	n.log, err = openLog(dir, n.options.ID)
+	if err != nil {
 		return nil, fmt.Errorf("--data: %w", err)
 	}
 	undo = append(undo, n.log.Close)
-	if n.snapshots, err = openSnapshots(filepath.Join(dir, snapshotsDir)); err != nil {
+	n.snapshots, err = openSnapshots(filepath.Join(dir, snapshotsDir))
+	if err != nil {
 		return nil, err
 	}
 	n.client, n.inquiries.due = newClient(n.network), make(chan struct{}, 1)
@@ -109,10 +113,15 @@ func Open(options Options, stored storage.Options) (_ *Node, err error) {
 func (n *Node) startRaft() error {
 	config := raft.DefaultConfig()
 	config.LocalID, config.Logger = raft.ServerID(n.options.ID), raftLogger(n.logger)
-	config.HeartbeatTimeout, config.ElectionTimeout, config.LeaderLeaseTimeout = silence, silence, silence
-	config.CommitTimeout, config.MaxAppendEntries = commitDelay, partsInFlight
+	config.HeartbeatTimeout = silence
+	config.ElectionTimeout = silence
+	config.LeaderLeaseTimeout = silence
+	config.CommitTimeout = commitDelay
+	config.MaxAppendEntries = partsInFlight
 	config.SnapshotThreshold = math.MaxUint64 // as the machine goes by bytes
-	config.ShutdownOnRemove, config.NoLegacyTelemetry, config.BatchApplyCh = false, true, true
+	config.ShutdownOnRemove = false
+	config.NoLegacyTelemetry = true
+	config.BatchApplyCh = true
 	if err := n.log.dropIfBehind(n.snapshots.latestIndex()); err != nil {
 		return err
 	}
@@ -122,7 +131,8 @@ func (n *Node) startRaft() error {
 	}
 	n.network.admit(n.log.cluster())
 	n.machine, n.transport = newMachine(n, cached), newTransport(n, config.Logger)
-	if n.raft, err = raft.NewRaft(config, n.machine, cached, n.log, n.snapshots, n.transport); err != nil {
+	n.raft, err = raft.NewRaft(config, n.machine, cached, n.log, n.snapshots, n.transport)
+	if err != nil {
 		return errors.Join(err, n.transport.Close())
 	}
 	return nil
@@ -155,7 +165,8 @@ func (n *Node) Start(clients *net.TCPAddr, duties Duties) (retire func()) {
 
 // Close hands over the lead, if the node has it, and closes the store.
 func (n *Node) Close() (err error) {
-	if n.stop(); n.server != nil {
+	n.stop()
+	if n.server != nil {
 		err = n.closeServer()
 	}
 	if resignErr := n.Store.Resign(); resignErr != nil {

@@ -44,7 +44,8 @@ func (n *Node) Replicate(t *storage.Tenure, write func(io.Writer) error) error {
 	t.End()
 	if own, ok := errors.AsType[*sqlerr.Error](err); ok { // the record could not be read
 		return own
-	} else if !w.header.Last || errors.Is(err, raft.ErrNotLeader) || errors.Is(err, errStrayPart) {
+	}
+	if !w.header.Last || errors.Is(err, raft.ErrNotLeader) || errors.Is(err, errStrayPart) {
 		return n.NotLeader()
 	}
 	n.logger.Warn("the outcome of a commit is unknown", "cause", err)
@@ -62,7 +63,8 @@ type partWriter struct {
 func (w *partWriter) Write(data []byte) (written int, err error) {
 	for written < len(data) && err == nil {
 		n := min(len(data)-written, partSize-len(w.part))
-		if w.part, written = append(w.part, data[written:written+n]...), written+n; len(w.part) == partSize {
+		w.part, written = append(w.part, data[written:written+n]...), written+n
+		if len(w.part) == partSize {
 			w.propose()
 			w.part, err = make([]byte, partHeaderSize, partSize), w.await(partsInFlight)
 		}
@@ -81,7 +83,8 @@ func (w *partWriter) finish() error {
 
 func (w *partWriter) propose() {
 	_, _ = binary.Encode(w.part, binary.BigEndian, w.header) // which has room
-	w.inFlight, w.header.Number = append(w.inFlight, w.raft.Apply(w.part, 0)), w.header.Number+1
+	w.inFlight = append(w.inFlight, w.raft.Apply(w.part, 0))
+	w.header.Number = w.header.Number + 1
 }
 
 // await returns once at most so many parts are in flight.
@@ -89,7 +92,8 @@ func (w *partWriter) await(inFlight int) error {
 	for ; len(w.inFlight) > inFlight; w.inFlight = w.inFlight[1:] {
 		if err := w.inFlight[0].Error(); err != nil {
 			return err
-		} else if refusal, refused := w.inFlight[0].Response().(error); refused {
+		}
+		if refusal, refused := w.inFlight[0].Response().(error); refused {
 			return refusal
 		}
 	}

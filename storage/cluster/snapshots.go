@@ -183,7 +183,8 @@ func (k *snapshotSink) Close() error {
 	}
 	if err != nil {
 		return errors.Join(err, os.RemoveAll(k.dir()))
-	} else if err := syncDir(s.dir); err != nil {
+	}
+	if err := syncDir(s.dir); err != nil {
 		return err
 	}
 	s.mu.Lock()
@@ -191,9 +192,11 @@ func (k *snapshotSink) Close() error {
 	if older.Index <= k.meta.Index {
 		s.latest = k.meta
 	} else { // one has arrived while this was being taken
-		older, err = k.meta, fmt.Errorf("snapshot %s has been overtaken", k.meta.ID)
+		older = k.meta
+		err = fmt.Errorf("snapshot %s has been overtaken", k.meta.ID)
 	}
-	if s.mu.Unlock(); older.ID == "" {
+	s.mu.Unlock()
+	if older.ID == "" {
 		return nil
 	}
 	return errors.Join(err, os.RemoveAll(filepath.Join(s.dir, older.ID)))

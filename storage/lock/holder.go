@@ -60,7 +60,8 @@ func (h *Holder) Release(locks ...Lock) {
 		}
 		if wanted[Lock{g.resource.name, g.mode}] {
 			keep--
-			held[i], held[keep] = held[keep], g
+			held[i] = held[keep]
+			held[keep] = g
 		}
 	}
 	h.manager.ReleaseTo(&h.owner, keep)

@@ -296,7 +296,8 @@ func (r *resource) give(owner *Owner, mode Mode) {
 
 func (r *resource) take(owner *Owner, mode Mode) {
 	i := r.indexOf(owner)
-	if r.holders[i].modes &^= mode; r.holders[i].modes == 0 {
+	r.holders[i].modes &^= mode
+	if r.holders[i].modes == 0 {
 		r.holders = slices.Delete(r.holders, i, i+1)
 	}
 }

@@ -111,7 +111,8 @@ func checkPosition(view *storage.View, reader *schema.Capture, after int64) (int
 	head, err := view.LogHead(reader.Database)
 	if err != nil {
 		return 0, err
-	} else if after > head.Latest {
+	}
+	if after > head.Latest {
 		return 0, sqlerr.New(sqlerr.InvalidParameterValue, "the change log has no event %d: its latest seq is %d", after, head.Latest)
 	}
 	tail, err := view.LogTail(reader.Database)

@@ -26,7 +26,8 @@ func Rewind(ctx context.Context, tx *storage.Tx, reader *schema.Capture, after i
 		}
 		missed := lapse.Event > after
 		if lapse.Event == after {
-			if missed, err = mayPrecedeLapse(view, reader, table, after); err != nil {
+			missed, err = mayPrecedeLapse(view, reader, table, after)
+			if err != nil {
 				return err
 			}
 		}

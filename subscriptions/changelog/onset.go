@@ -60,7 +60,8 @@ func (t *Tail) enabledSince(view *storage.View, table schema.TableRef, after Pla
 	onset := onsetOf(enabled, table)
 	if after.Commit != 0 || after.Event != onset.Event {
 		return after.follows(onset), nil
-	} else if after.Event == 0 {
+	}
+	if after.Event == 0 {
 		return true, nil
 	}
 	foreign := false

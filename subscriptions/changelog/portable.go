@@ -47,7 +47,8 @@ func Import(ctx context.Context, tx *storage.Tx, in schema.Importer, p Portable)
 		if r.Capacity < 1 || r.MaxBytes < 1 {
 			return sqlerr.New(sqlerr.InvalidParameterValue, "capacity and max_bytes must be at least 1")
 		}
-		enable.Capacity, enable.MaxBytes = r.Capacity, r.MaxBytes
+		enable.Capacity = r.Capacity
+		enable.MaxBytes = r.MaxBytes
 	}
 	if !p.All {
 		enable.Tables = append([]schema.TableRef{}, tables...) // as nil would mean all

@@ -74,10 +74,12 @@ func (r *Reader) Read(view *storage.View, after, limit int64, visit func(*storag
 	err = view.ScanLog(r.capture.Database, r.skipQuiet(after), s.next)
 	if errors.Is(err, ErrEnough) {
 		return nil
-	} else if err == nil {
+	}
+	if err == nil {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		r.quietFrom, r.quietThrough = s.last, latest
+		r.quietFrom = s.last
+		r.quietThrough = latest
 	}
 	return err
 }
@@ -121,7 +123,8 @@ func (s *scan) next(e *storage.Event, record []byte) error {
 	}
 	if s.covered && e.Last {
 		return s.emit(e)
-	} else if s.covered {
+	}
+	if s.covered {
 		s.held = append(s.held, record...)
 	}
 	return nil
@@ -131,7 +134,9 @@ func (s *scan) emit(e *storage.Event) error {
 	if err := s.visit(e); err != nil {
 		return err
 	}
-	if s.last, s.left = e.Seq, s.left-1; s.left == 0 {
+	s.last = e.Seq
+	s.left = s.left - 1
+	if s.left == 0 {
 		return ErrEnough
 	}
 	return nil

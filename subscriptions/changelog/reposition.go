@@ -27,12 +27,14 @@ func (r *Reader) SkipGap(view *storage.View, after int64) (position, lost int64,
 			last = table
 		}
 	}
-	position, lost = last.Trimmed, tail.Between(after, last.Trimmed)
+	position = last.Trimmed
+	lost = tail.Between(after, last.Trimmed)
 	err = r.Read(view, position, -1, func(e *storage.Event) error {
 		if e.CommitSeq != last.CommitSeq {
 			return ErrEnough
 		}
-		position, lost = e.Seq, lost+1
+		position = e.Seq
+		lost = lost + 1
 		return nil
 	})
 	return position, lost, err
@@ -58,7 +60,8 @@ func SetPattern(ctx context.Context, tx *storage.Tx, id schema.ID, pattern strin
 	r := &Reader{capture: old, acknowledged: acknowledged}
 	position, exists, err := r.lock(ctx, tx)
 	if exists { // which it does not until the commit that adds it
-		if position, err = r.beforeNext(tx.Store(), position); err == nil {
+		position, err = r.beforeNext(tx.Store(), position)
+		if err == nil {
 			err = tx.SetPosition(old, position)
 		}
 	}

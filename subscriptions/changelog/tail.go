@@ -58,7 +58,8 @@ func (t *Tail) start(after *Place, opened []Place) (Place, error) {
 	for i, table := range t.capture.Tables {
 		if after.follows(opened[i]) {
 			continue
-		} else if enabled, err := t.enabledSince(view, table, *after); err != nil {
+		}
+		if enabled, err := t.enabledSince(view, table, *after); err != nil {
 			return *after, err
 		} else if !enabled {
 			return *after, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "changes to table \"%s\" after seq %d may not have been captured", table.Label(), after.Event).
@@ -95,7 +96,8 @@ func (t *Tail) Read(view *storage.View, visit func(*storage.Event) error) (more 
 	})
 	if errors.Is(err, ErrEnough) {
 		return true, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return false, err
 	}
 	head, err := view.LogHead(t.capture.Database)

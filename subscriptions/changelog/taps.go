@@ -36,7 +36,8 @@ type tap struct {
 func newTaps(l *Logs) *taps {
 	ts := &taps{logs: l, byTable: map[schema.TableRef]*tap{}}
 	ts.define = storage.NewErrand(l.store, "tap", func(ctx context.Context, c *schema.Capture) (_ schema.ID, err error) {
-		if c.ID, err = l.store.NewID(); err != nil {
+		c.ID, err = l.store.NewID()
+		if err != nil {
 			return 0, err
 		}
 		return c.ID, l.store.Update(func(tx *storage.Tx) error {
@@ -83,7 +84,8 @@ func (ts *taps) attach(ctx context.Context, t *Tail) (opened []Place, err error)
 
 func (ts *taps) open(ctx context.Context, table schema.TableRef) (_ *tap, err error) {
 	capture := &schema.Capture{Header: header(table.Database, 0), Tables: []schema.TableRef{table}, TapOf: new(ts.logs.store.Node())}
-	if capture.ID, err = ts.define(ctx, capture); err != nil {
+	capture.ID, err = ts.define(ctx, capture)
+	if err != nil {
 		return nil, err
 	}
 	view := ts.logs.store.LatestView()

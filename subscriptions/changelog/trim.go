@@ -86,7 +86,9 @@ func (t *trimmer) consider(e *storage.Event, _ []byte) error {
 	if table.mark < 0 {
 		table.mark, t.tail.Tables = len(t.tail.Tables), append(t.tail.Tables, storage.TrimmedTable{Header: e.Table.Header})
 	}
-	t.tail.Trimmed, t.tail.Tables[table.mark].Trimmed, t.tail.Tables[table.mark].CommitSeq = e.Seq, e.Seq, e.CommitSeq
+	t.tail.Trimmed = e.Seq
+	t.tail.Tables[table.mark].Trimmed = e.Seq
+	t.tail.Tables[table.mark].CommitSeq = e.CommitSeq
 	return nil
 }
 
@@ -127,7 +129,8 @@ func (t *trimmer) forgetFormerTables() error {
 		needed, err := t.needs(mark)
 		if err != nil {
 			return err
-		} else if !needed {
+		}
+		if !needed {
 			former++
 		}
 		if needed || former <= MaxFormerTables {

@@ -89,7 +89,8 @@ func (h *Hub) join(m *Mailbox, channel string) {
 
 func (h *Hub) leave(m *Mailbox, channel string) {
 	at := address{m.database, channel}
-	if delete(h.audiences[at], m); len(h.audiences[at]) == 0 {
+	delete(h.audiences[at], m)
+	if len(h.audiences[at]) == 0 {
 		delete(h.audiences, at)
 	}
 	delete(m.channels, channel)

@@ -69,7 +69,8 @@ func (m *Mailbox) Take() []*storage.Message {
 	m.hub.mu.Lock()
 	defer m.hub.mu.Unlock()
 	taken := m.unread
-	m.unread, m.size = nil, 0
+	m.unread = nil
+	m.size = 0
 	return taken
 }
 
@@ -78,7 +79,8 @@ func (m *Mailbox) Take() []*storage.Message {
 func (m *Mailbox) Watch(errOnly bool, wake func()) (stop func() (woken bool)) {
 	m.hub.mu.Lock()
 	defer m.hub.mu.Unlock()
-	m.wake, m.errOnly = wake, errOnly
+	m.wake = wake
+	m.errOnly = errOnly
 	m.wakeIfDue()
 	return func() bool {
 		m.hub.mu.Lock()
@@ -101,7 +103,9 @@ func (m *Mailbox) put(commit int64, message *storage.Message) {
 		return
 	}
 	if commit != m.lastCommit && m.size > MaxUnreadBytes {
-		m.unread, m.size, m.lost = nil, 0, errOverflow
+		m.unread = nil
+		m.size = 0
+		m.lost = errOverflow
 	} else {
 		m.unread, m.size, m.lastCommit = append(m.unread, message), m.size+message.Size(), commit
 	}
@@ -126,7 +130,8 @@ func (m *Mailbox) retune(messages []*storage.Message) {
 	if !left {
 		return
 	}
-	m.unread, m.size = slices.DeleteFunc(m.unread, func(u *storage.Message) bool { return m.channels[u.Channel] == 0 }), 0
+	m.unread = slices.DeleteFunc(m.unread, func(u *storage.Message) bool { return m.channels[u.Channel] == 0 })
+	m.size = 0
 	for _, message := range m.unread {
 		m.size += message.Size()
 	}

@@ -38,7 +38,8 @@ func TestBacklogIsBoundedInBytes(t *testing.T) {
 	if len(b.commits) != 4 || b.floor != 6 {
 		t.Errorf("%d commits are kept after %d, want 4 after 6", len(b.commits), b.floor)
 	}
-	if add(11, 300); len(b.commits) != 1 || b.last().Seq != 11 {
+	add(11, 300)
+	if len(b.commits) != 1 || b.last().Seq != 11 {
 		t.Errorf("%d commits are kept, want only the latest", len(b.commits))
 	}
 }

@@ -56,7 +56,8 @@ func sizeOf(rows []Row) (size int) {
 // compareBags returns the smallest change from before to after, each side in its result's order.
 func compareBags(before, after []Row) (c change) {
 	for len(before) > 0 && len(after) > 0 && before[0] == after[0] {
-		before, after = before[1:], after[1:]
+		before = before[1:]
+		after = after[1:]
 	}
 	for len(before) > 0 && len(after) > 0 && before[len(before)-1] == after[len(after)-1] {
 		before, after = before[:len(before)-1], after[:len(after)-1]
@@ -108,7 +109,8 @@ func (n bagSum) add(c change) (growth int) {
 			} else {
 				growth += len(row) + rowOverhead
 			}
-			if n[row] += weight; n[row] == 0 {
+			n[row] += weight
+			if n[row] == 0 {
 				delete(n, row)
 			}
 		}

@@ -93,7 +93,8 @@ func (d *Diff) JSON(zone *time.Location) (added, removed string) {
 	defer d.shared.rendering.Unlock()
 	texts, found := d.shared.rendered[d.Format]
 	if !found {
-		if texts = [2]string{d.render(d.Added, zone), d.render(d.Removed, zone)}; d.shared.rendered == nil {
+		texts = [2]string{d.render(d.Added, zone), d.render(d.Removed, zone)}
+		if d.shared.rendered == nil {
 			d.shared.rendered = map[Format][2]string{}
 		}
 		d.shared.rendered[d.Format] = texts

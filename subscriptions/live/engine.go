@@ -72,7 +72,8 @@ func Start(store *storage.Store, compiler *executor.Executor, memory int64, cloc
 	e.changes = incremental.NewRouter(e.budget, store.RowCount)
 	e.ctx, e.cancel = context.WithCancel(context.Background())
 	store.Notifiers.CatchUp(func(at *storage.Snapshot) {
-		e.position, e.catalog = at.Seq, at.Catalog
+		e.position = at.Seq
+		e.catalog = at.Catalog
 		store.Notifiers.Watch(schema.CatalogID, e)
 		store.Notifiers.Watch(schema.TickID, e)
 	})
@@ -139,7 +140,8 @@ func (e *Engine) redefine(catalog *schema.Catalog) {
 func (e *Engine) watch(s *shape, tables []schema.Object) {
 	for _, table := range tables {
 		if table != nil {
-			if e.watched[table.Head().ID]++; e.watched[table.Head().ID] == 1 {
+			e.watched[table.Head().ID]++
+			if e.watched[table.Head().ID] == 1 {
 				e.store.Notifiers.Watch(table.Head().ID, e)
 				e.changes.Resume(table.Head().ID, e.position)
 			}
@@ -149,7 +151,8 @@ func (e *Engine) watch(s *shape, tables []schema.Object) {
 		if table == nil {
 			continue
 		}
-		if e.watched[table.Head().ID]--; e.watched[table.Head().ID] == 0 {
+		e.watched[table.Head().ID]--
+		if e.watched[table.Head().ID] == 0 {
 			delete(e.watched, table.Head().ID)
 			e.store.Notifiers.Unwatch(table.Head().ID, e)
 		}

@@ -69,18 +69,22 @@ func (ev *evaluator) evaluate(ctx context.Context, s span) (out outcome) {
 	}()
 	if ev.outdatedBy(s.at.Catalog) {
 		ev.dropState()
-		ev.catalog, ev.wait, ev.patience = s.at.Catalog, 0, 0
+		ev.catalog = s.at.Catalog
+		ev.wait = 0
+		ev.patience = 0
 		var plans *compiled
 		out.err = ev.guarded(func() (err error) {
 			plans, err = ev.engine.plansFor(ev.shape, ev.Query, ev.literals, s.at.Catalog)
 			return err
 		})
-		if ev.setPlans(plans); out.err != nil {
+		ev.setPlans(plans)
+		if out.err != nil {
 			return out
 		}
 	}
 	if ev.state != nil {
-		if out.stepped = ev.maintains(func() error { return ev.step(ctx, s, &out) }); out.stepped || ctx.Err() != nil {
+		out.stepped = ev.maintains(func() error { return ev.step(ctx, s, &out) })
+		if out.stepped || ctx.Err() != nil {
 			return out
 		}
 		ev.dropState()
@@ -89,7 +93,8 @@ func (ev *evaluator) evaluate(ctx context.Context, s span) (out outcome) {
 	if loads && ev.maintains(func() error { return ev.load(ctx, s.at, &out) }) {
 		return out
 	}
-	if out.err = ev.guarded(func() error { return ev.rerun(ctx, s.at, &out) }); !loads {
+	out.err = ev.guarded(func() error { return ev.rerun(ctx, s.at, &out) })
+	if !loads {
 		ev.wait = max(0, ev.wait-1)
 	} else if out.err == nil {
 		ev.wait, ev.patience = ev.patience, min(2*ev.patience+1, maxPatience)
@@ -166,8 +171,10 @@ func (ev *evaluator) load(ctx context.Context, at *storage.Snapshot, out *outcom
 	defer view.Close()
 	ev.engine.budget.Grow(-ev.held) // so that a result which has fitted does not stand in its own way
 	defer ev.engine.budget.Grow(ev.held)
-	if ev.state, err = ev.plans.flow.Load(view, ev.inputs(ctx, at), ev.wake); err == nil {
-		out.change, ev.patience = ev.compare(ev.rows, ev.state.Rows()), 0
+	ev.state, err = ev.plans.flow.Load(view, ev.inputs(ctx, at), ev.wake)
+	if err == nil {
+		out.change = ev.compare(ev.rows, ev.state.Rows())
+		ev.patience = 0
 		ev.hold(nil)
 	}
 	return err
@@ -180,7 +187,8 @@ func (ev *evaluator) rerun(ctx context.Context, at *storage.Snapshot, out *outco
 	view, inputs := at.View(&reads), ev.inputs(ctx, at)
 	defer func() {
 		view.Close()
-		out.reads, out.readClock = reads.Spans(), inputs.Context.ClockRead
+		out.reads = reads.Spans()
+		out.readClock = inputs.Context.ClockRead
 	}()
 	rows, size := make([]Row, 0, len(ev.rows)), 0
 	var stored []byte
@@ -204,7 +212,8 @@ func (ev *evaluator) rerun(ctx context.Context, at *storage.Snapshot, out *outco
 func (ev *evaluator) hold(rows []Row) {
 	size := sizeOf(rows)
 	ev.engine.budget.Grow(size - ev.held)
-	ev.rows, ev.held = rows, size
+	ev.rows = rows
+	ev.held = size
 }
 
 // dropState keeps only the result.
@@ -224,7 +233,8 @@ func (ev *evaluator) setPlans(plans *compiled) {
 
 func (ev *evaluator) close() {
 	ev.setPlans(nil)
-	if ev.hold(nil); ev.state != nil {
+	ev.hold(nil)
+	if ev.state != nil {
 		ev.state.Close()
 		ev.state = nil
 	}

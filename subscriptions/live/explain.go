@@ -21,7 +21,8 @@ func Explain(request planner.Request, whole *plan.Plan) (lines []string, err err
 	m, err := planner.Incremental(request)
 	if err != nil {
 		return nil, err
-	} else if request.Env.ClockRead { // for a literal, such as 'today'
+	}
+	if request.Env.ClockRead { // for a literal, such as 'today'
 		m.Obstacle = dataflow.ReadsClock
 	}
 	indented := func(title string, items []string) {

@@ -75,7 +75,8 @@ func acknowledgeThrough(f feed, seq int64) (straddling []*Subscription) {
 	for e := range f.pending() {
 		if e.first > seq {
 			break
-		} else if e.seq <= seq {
+		}
+		if e.seq <= seq {
 			held = append(held, e.member)
 		} else if e.kind == KindDiff {
 			straddling = append(straddling, e.member)
@@ -95,12 +96,15 @@ func collect(f feed, limit int) (shown []queued, end int64) {
 	whole, reach := 0, int64(0) // shown[:whole] end at end; all of shown at reach
 	for e := range f.pending() {
 		if e.first > reach {
-			if whole, end = len(shown), reach; whole >= limit {
+			whole = len(shown)
+			end = reach
+			if whole >= limit {
 				break
 			}
 		}
 		if reach = max(reach, e.seq); reach > frontier {
-			shown, reach = shown[:whole], end
+			shown = shown[:whole]
+			reach = end
 			break
 		}
 		if e.shown(inGroup) {

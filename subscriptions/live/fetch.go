@@ -43,7 +43,8 @@ func (r *reader) setBarrier(at *storage.Snapshot) {
 	if r.barrier != nil {
 		r.barrier.Release()
 	}
-	if r.barrier = at; at != nil {
+	r.barrier = at
+	if at != nil {
 		r.sealed = at.Retain().Seq
 	}
 }
@@ -57,7 +58,8 @@ func (r *reader) pass(next *fetch) {
 
 func (r *reader) close(cause error) {
 	r.pass(nil)
-	r.closed, r.cause = true, cause
+	r.closed = true
+	r.cause = cause
 }
 
 // Fetch returns a subscription's next diffs.
@@ -121,7 +123,8 @@ func (e *Engine) fetch(ctx context.Context, from feed, request Request) (diffs [
 	defer f.end()
 	next := needsBarrier
 	look := func(latest *storage.Snapshot) { next, diffs, err = f.look(ctx, latest, next) }
-	if e.store.Notifiers.CatchUp(look); next != finished && f.Idle != nil {
+	e.store.Notifiers.CatchUp(look)
+	if next != finished && f.Idle != nil {
 		defer f.Idle()()
 	}
 	var timeUp <-chan time.Time
@@ -168,7 +171,8 @@ func (f *fetch) look(ctx context.Context, latest *storage.Snapshot, last progres
 	}
 	if ctx.Err() != nil {
 		return finished, nil, context.Cause(ctx)
-	} else if r := f.feed.state(); r.current != f {
+	}
+	if r := f.feed.state(); r.current != f {
 		return finished, nil, r.cause
 	}
 	if next = last; next != needsBarrier {

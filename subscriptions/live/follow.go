@@ -21,13 +21,17 @@ func (e *Engine) Follow(ctx context.Context, owner Owner, name string, limit int
 	next := needsBarrier
 	look := func(latest *storage.Snapshot) { next, diffs, err = f.look(ctx, latest, next) }
 	for {
-		if e.store.Notifiers.CatchUp(look); next == finished {
+		e.store.Notifiers.CatchUp(look)
+		if next == finished {
 			if err == nil {
 				err = deliver(diffs)
 			}
-			if next, diffs = awaitsCommit, nil; err != nil {
+			next = awaitsCommit
+			diffs = nil
+			if err != nil {
 				return err
-			} else if f.more {
+			}
+			if f.more {
 				continue
 			}
 		}

@@ -64,7 +64,8 @@ func (g *group) place(s *Subscription) {
 	if s.standing != 0 {
 		g.busy.Delete(s)
 	}
-	if s.standing = 0; s.query != nil && s.query.busy {
+	s.standing = 0
+	if s.query != nil && s.query.busy {
 		s.standing = s.query.through + 1
 		g.busy.Set(s)
 	}

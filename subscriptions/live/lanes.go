@@ -29,7 +29,8 @@ type lane struct {
 // startLanes keeps slow queries from taking every core.
 func (e *Engine) startLanes() {
 	cores := runtime.GOMAXPROCS(0)
-	e.quick.patience, e.slow.patience = QuickRun, slowRun
+	e.quick.patience = QuickRun
+	e.slow.patience = slowRun
 	for l, workers := range map[*lane]int{&e.quick: cores, &e.slow: max(1, cores/3)} {
 		l.work.L = &e.mu
 		for range workers {
@@ -56,7 +57,8 @@ func (e *Engine) serve(l *lane) {
 		e.mu.Lock()
 		defer e.mu.Unlock()
 		if running && !replaced && l.overruns < MaxOverruns {
-			replaced, l.overruns = true, l.overruns+1
+			replaced = true
+			l.overruns = l.overruns + 1
 			e.workers.Go(func() { e.serve(l) })
 		}
 	})

@@ -60,7 +60,8 @@ func (q *Query) exportParam(catalog *schema.Catalog, param Param) portableParam 
 	t := param.Type.Type
 	p := portableParam{Type: schema.PortableName{Name: t.Name}}
 	if object := catalog.Object(schema.ID(t.Innermost().OID)); t.IsUserDefined() && object != nil {
-		p.Type, p.Array = object.Head().Portable(), t.Element != nil
+		p.Type = object.Head().Portable()
+		p.Array = t.Element != nil
 	} else if types.ByName(t.Name) == nil { // it has been dropped, which must not keep the dump from loading
 		p.Type.Name = types.Text.Name
 	}
@@ -92,7 +93,8 @@ func (q *Query) Import(in schema.Importer, p *PortableQuery) error {
 	if len(statements) != 1 {
 		return sqlerr.New(sqlerr.SyntaxError, "a subscription has exactly one query")
 	}
-	q.Text, q.SearchPath = p.Text, p.SearchPath
+	q.Text = p.Text
+	q.SearchPath = p.SearchPath
 	if err := q.importMeanings(in.Catalog, p.portableMeanings); err != nil {
 		return err
 	}
@@ -166,7 +168,8 @@ func (q *Query) Describe(catalog *schema.Catalog) error {
 		}
 	}
 	known := q.Meanings.Labels
-	q.Meanings, q.NamesTypes = p.Meanings, p.NamesTypes
+	q.Meanings = p.Meanings
+	q.NamesTypes = p.NamesTypes
 	if q.Meanings.Labels != nil {
 		maps.Copy(q.Meanings.Labels, known)
 	}

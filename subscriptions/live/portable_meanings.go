@@ -93,7 +93,8 @@ func (q *Query) importMeanings(catalog *schema.Catalog, p portableMeanings) erro
 		if !isEnum {
 			return sqlerr.New(sqlerr.WrongObjectType, "%s is not an enum", name)
 		}
-		if q.Meanings.Labels[enum.ID], err = formerLabels(enum, labels); err != nil {
+		q.Meanings.Labels[enum.ID], err = formerLabels(enum, labels)
+		if err != nil {
 			return err
 		}
 	}

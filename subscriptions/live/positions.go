@@ -38,7 +38,8 @@ func align(before, after []Row, remove, add func(index int)) {
 	for start < len(before) && start < len(after) && before[start] == after[start] {
 		start++
 	}
-	before, after = before[start:], after[start:]
+	before = before[start:]
+	after = after[start:]
 	for len(before) > 0 && len(after) > 0 && before[len(before)-1] == after[len(after)-1] {
 		before, after = before[:len(before)-1], after[:len(after)-1]
 	}

@@ -54,7 +54,8 @@ func (e *Engine) queryFor(s *Subscription, at *storage.Snapshot) *query {
 		q.params = append(q.params, value)
 	}
 	q.wake = func() { e.wakeForCommit(q) }
-	if q.shape.queries[key] = q; len(q.shape.queries) == 1 {
+	q.shape.queries[key] = q
+	if len(q.shape.queries) == 1 {
 		e.watch(q.shape, q.tables(at.Catalog))
 	}
 	e.wake(q, at.Seq-1)
@@ -63,7 +64,8 @@ func (e *Engine) queryFor(s *Subscription, at *storage.Snapshot) *query {
 
 // drop forgets a query that has lost its last subscriber.
 func (e *Engine) drop(q *query) {
-	if delete(q.shape.queries, q.constants); len(q.shape.queries) == 0 {
+	delete(q.shape.queries, q.constants)
+	if len(q.shape.queries) == 0 {
 		e.watch(q.shape, nil)
 	}
 	if q.abort != nil { // its worker closes it
@@ -71,7 +73,8 @@ func (e *Engine) drop(q *query) {
 	} else {
 		q.close()
 	}
-	if q.setBefore(nil); q.busy {
+	q.setBefore(nil)
+	if q.busy {
 		e.busy.Delete(q)
 		e.trimBacklog()
 	} else {
@@ -93,7 +96,8 @@ func (e *Engine) wake(q *query, through int64) {
 		return
 	}
 	e.unpark(q)
-	q.busy, q.through = true, through
+	q.busy = true
+	q.through = through
 	e.busy.Set(q)
 	for s := range q.subscribers {
 		s.place()
@@ -105,7 +109,8 @@ func (q *query) setBefore(at *storage.Snapshot) {
 	if q.before != nil {
 		q.before.Release()
 	}
-	if q.before = at; at != nil {
+	q.before = at
+	if at != nil {
 		at.Retain()
 	}
 }
@@ -132,7 +137,8 @@ func (e *Engine) park(q *query) {
 }
 
 func (e *Engine) unpark(q *query) {
-	if e.router.remove(q); !q.nextLook.IsZero() {
+	e.router.remove(q)
+	if !q.nextLook.IsZero() {
 		e.clocked.Delete(q)
 	}
 }
@@ -156,14 +162,20 @@ func (q *query) affectedBy(commit *storage.Commit) bool {
 func (q *query) record(out outcome, first int64, at *storage.Snapshot) {
 	recovered := q.err != nil && out.err == nil
 	failedAnew := out.err != nil && (q.err == nil || q.err.Error() != out.err.Error())
-	q.evaluated, q.err, q.reads, q.nextLook, q.snapshot = true, out.err, out.reads, time.Time{}, nil
+	q.evaluated = true
+	q.err = out.err
+	q.reads = out.reads
+	q.nextLook = time.Time{}
+	q.snapshot = nil
 	if out.stepped {
 		q.steps++
 	} else {
 		q.runs++
 		q.replaceCopies()
 	}
-	if q.mode, q.bytes = Reevaluated, q.held; q.state != nil {
+	q.mode = Reevaluated
+	q.bytes = q.held
+	if q.state != nil {
 		q.mode, q.bytes = Incremental, q.state.Bytes()
 		q.setBefore(at)
 	}

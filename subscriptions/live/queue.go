@@ -59,7 +59,9 @@ func (e *entry) absorb(next entry) {
 			e.merged = &listSum{}
 		}
 		e.size = e.merged.add(rest)
-		e.change, e.shared, e.consumed = change{}, nil, 0
+		e.change = change{}
+		e.shared = nil
+		e.consumed = 0
 	}
 	e.size += e.merged.add(next.change)
 	e.seq = next.seq
@@ -158,7 +160,8 @@ func (q *queue) acknowledge() {
 }
 
 func (q *queue) advanceBase(seq int64) {
-	q.base, q.omitted = seq, false
+	q.base = seq
+	q.omitted = false
 	if q.group != nil {
 		q.group.base = max(q.group.base, q.base)
 	}
@@ -168,7 +171,9 @@ func (q *queue) clear() {
 	for _, e := range q.entries {
 		q.forget(e)
 	}
-	q.entries, q.base, q.omitted = nil, 0, false
+	q.entries = nil
+	q.base = 0
+	q.omitted = false
 }
 
 // startWithout starts the queue after a snapshot at seq that is not to be sent.

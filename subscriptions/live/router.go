@@ -38,7 +38,8 @@ func (r router) add(q *query) {
 func (r router) remove(q *query) {
 	for _, span := range q.reads {
 		found, _ := r.spans.Find(span.Start, span.End)
-		if delete(found.queries, q); len(found.queries) == 0 {
+		delete(found.queries, q)
+		if len(found.queries) == 0 {
 			_ = r.spans.Delete(span.Start, span.End)
 		}
 	}

@@ -52,7 +52,8 @@ type (
 func (q *Query) divide() (shapeKey, []parser.Literal) {
 	shared, literals := *q, []parser.Literal(nil)
 	if statement, err := q.statement(); err == nil && statement.Shape != "" {
-		shared.Text, literals = statement.Shape, statement.Literals
+		shared.Text = statement.Shape
+		literals = statement.Literals
 	}
 	shared.Params = make([]Param, len(q.Params))
 	for i, param := range q.Params {
@@ -81,12 +82,16 @@ func (e *Engine) shapeFor(key shapeKey, q *Query) *shape {
 		e.shapes[key] = s
 	}
 	s.subscriptions++
-	q.SearchPath, q.Bindings, q.Meanings, q.Columns = s.SearchPath, s.Bindings, s.Meanings, s.Columns
+	q.SearchPath = s.SearchPath
+	q.Bindings = s.Bindings
+	q.Meanings = s.Meanings
+	q.Columns = s.Columns
 	return s
 }
 
 func (e *Engine) releaseShape(s *shape) {
-	if s.subscriptions--; s.subscriptions == 0 {
+	s.subscriptions--
+	if s.subscriptions == 0 {
 		delete(e.shapes, s.key)
 	}
 }

@@ -89,7 +89,9 @@ type Column struct {
 
 // Bind fixes the query's parameters, tables and columns as they are in its plan.
 func (q *Query) Bind(p *plan.Plan, params []types.Value) {
-	q.Bindings, q.Meanings, q.NamesTypes = p.Bindings, p.Meanings, p.NamesTypes
+	q.Bindings = p.Bindings
+	q.Meanings = p.Meanings
+	q.NamesTypes = p.NamesTypes
 	for _, column := range p.Result {
 		q.Columns = append(q.Columns, Column{column.Name, types.Ref{Type: column.Type}})
 	}

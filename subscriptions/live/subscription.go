@@ -55,7 +55,8 @@ func (e *Engine) Join(spec *Spec, latest *storage.Snapshot, resumed bool) (*Subs
 	s := e.Restore(spec)
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.position = latest.Seq; !resumed {
+	e.position = latest.Seq
+	if !resumed {
 		s.started = make(chan struct{})
 	}
 	e.activate(s, latest)
@@ -69,11 +70,13 @@ func (e *Engine) Restore(spec *Spec) *Subscription {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	s := &Subscription{Spec: spec, shape: e.shapeFor(key, &spec.Query), literals: literals}
-	s.owner, s.budget = s, e.budget
+	s.owner = s
+	s.budget = e.budget
 	e.budget.Grow(s.size())
 	if spec.Group != "" {
 		s.group = e.groupNamed(groupKey{spec.Query.Owner, spec.Group})
-		s.group.members[s], s.group.dormant[s] = struct{}{}, struct{}{}
+		s.group.members[s] = struct{}{}
+		s.group.dormant[s] = struct{}{}
 	}
 	return s
 }
@@ -108,7 +111,8 @@ func (e *Engine) Remove(s *Subscription, cause error) {
 	s.stopJoining()
 	s.clear()
 	if q := s.query; q != nil {
-		if delete(q.subscribers, s); len(q.subscribers) == 0 {
+		delete(q.subscribers, s)
+		if len(q.subscribers) == 0 {
 			e.drop(q)
 		}
 		s.query = nil
@@ -189,7 +193,8 @@ func (s *Subscription) stopJoining() {
 	if s.joining != nil {
 		s.joining.Release()
 		s.joining = nil
-		if delete(s.query.joiners, s); len(s.query.joiners) == 0 {
+		delete(s.query.joiners, s)
+		if len(s.query.joiners) == 0 {
 			s.query.joiners = nil
 		}
 	}
@@ -199,7 +204,8 @@ func (s *Subscription) pushSnapshot(first, seq int64) {
 	start := entry{first: first, seq: seq, kind: KindReset}
 	if !s.NoSnapshots {
 		start.snapshot = s.query.currentSnapshot()
-		start.kind, start.added = KindSnapshot, start.snapshot.rows
+		start.kind = KindSnapshot
+		start.added = start.snapshot.rows
 	}
 	s.push(start, s.sealed)
 }
@@ -219,7 +225,8 @@ func (s *Subscription) receive(news entry) {
 // moved follows any change in how far the query has got.
 func (s *Subscription) moved() {
 	s.signal()
-	if s.place(); s.group != nil {
+	s.place()
+	if s.group != nil {
 		s.group.signal()
 	}
 }

@@ -39,7 +39,8 @@ func (e *Engine) skipUnaffecting(q *query) bool {
 	if next == math.MaxInt64 {
 		e.park(q)
 		return false
-	} else if next-1 > q.through {
+	}
+	if next-1 > q.through {
 		e.advance(q, next-1)
 	}
 	return true
@@ -49,7 +50,8 @@ func (e *Engine) skipUnaffecting(q *query) bool {
 func (e *Engine) run(q *query) bool {
 	s := span{since: q.through, before: q.before, at: e.target(q).Retain()}
 	defer s.at.Release()
-	if q.before = nil; s.before != nil {
+	q.before = nil
+	if s.before != nil {
 		defer s.before.Release()
 	}
 	ctx, abort := context.WithCancel(e.ctx)
@@ -60,11 +62,13 @@ func (e *Engine) run(q *query) bool {
 	out := q.evaluate(ctx, s)
 	took := time.Since(began)
 	e.mu.Lock()
-	if q.abort = nil; ctx.Err() != nil {
+	q.abort = nil
+	if ctx.Err() != nil {
 		q.close()
 		return false
 	}
-	if q.overruns++; took <= QuickRun {
+	q.overruns++
+	if took <= QuickRun {
 		q.overruns = 0
 	}
 	q.record(out, s.since+1, s.at)

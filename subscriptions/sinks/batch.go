@@ -30,7 +30,8 @@ func (w *worker) gather(news <-chan struct{}) (*batch, error) {
 	for b.groups == 0 {
 		if err := w.extend(b); err != nil {
 			return nil, err
-		} else if b.groups == 0 {
+		}
+		if b.groups == 0 {
 			select {
 			case <-news:
 			case <-w.ctx.Done():
@@ -71,7 +72,9 @@ func (w *worker) extend(b *batch) error {
 		if grown.bytes > MaxBatchBytes && b.groups > 0 {
 			b.full = true
 		} else if e.Last {
-			grown.last, grown.lastIndex, grown.groups = e.Seq, e.CommitSeq, grown.groups+1
+			grown.last = e.Seq
+			grown.lastIndex = e.CommitSeq
+			grown.groups = grown.groups + 1
 			grown.full = grown.groups == w.maxBatchSize || grown.bytes >= MaxBatchBytes
 			*b = grown
 		}

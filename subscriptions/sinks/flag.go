@@ -28,7 +28,8 @@ func ReadFlag(value string) (options Options, err error) {
 	}
 	if _, err := options.parse(); err != nil {
 		return nil, err
-	} else if options["endpoint"] == "" {
+	}
+	if options["endpoint"] == "" {
 		return nil, badOption("endpoint", errors.New("is missing"))
 	}
 	return options, options.checkFiles()
@@ -46,14 +47,16 @@ func readFile(path string) (Options, error) {
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(encoding.UTF8Validator)), MaxConfigFileBytes+1))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the file as text: %w", err)
-	} else if len(text) > MaxConfigFileBytes {
+	}
+	if len(text) > MaxConfigFileBytes {
 		return nil, fmt.Errorf("%s is larger than %d bytes", path, MaxConfigFileBytes)
 	}
 	var members map[string]json.RawMessage
 	err = json.Unmarshal(text, &members)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return nil, fmt.Errorf("%s is not JSON: line %d: %w", path, 1+bytes.Count(text[:syntax.Offset], []byte("\n")), err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%s must hold one JSON object", path)
 	}
 	options := Options{}

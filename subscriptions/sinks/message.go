@@ -50,7 +50,8 @@ func (w *worker) prepare(b *batch) (*message, error) {
 		if err := whole.renderChunk(); err != nil {
 			return nil, err
 		}
-		if m.length += int64(len(whole.rendered) - start); signature != nil {
+		m.length += int64(len(whole.rendered) - start)
+		if signature != nil {
 			signature.Write(whole.rendered[start:])
 		}
 	}
@@ -88,7 +89,8 @@ func (b *body) renderChunk() (err error) {
 	defer view.Close()
 	limit := len(b.rendered) + chunkBytes
 	return b.worker.log.Read(view, b.after, -1, func(e *storage.Event) error {
-		b.rendered, b.after = b.renderer.appendEvent(b.rendered, e, e.Seq == b.last), e.Seq
+		b.rendered = b.renderer.appendEvent(b.rendered, e, e.Seq == b.last)
+		b.after = e.Seq
 		if e.Seq == b.last || len(b.rendered) >= limit {
 			return changelog.ErrEnough
 		}
@@ -102,11 +104,14 @@ func (b *body) Read(p []byte) (int, error) {
 	if b.offset == len(b.rendered) {
 		if b.after == b.last {
 			return 0, io.EOF
-		} else if b.ended {
+		}
+		if b.ended {
 			return 0, io.ErrClosedPipe
 		}
-		b.rendered, b.offset = b.rendered[:0], 0
-		if b.err = b.renderChunk(); b.err != nil {
+		b.rendered = b.rendered[:0]
+		b.offset = 0
+		b.err = b.renderChunk()
+		if b.err != nil {
 			return 0, b.err
 		}
 	}

@@ -84,7 +84,8 @@ func (o Options) parse() (*config, error) {
 			return nil, badOption(key, err)
 		}
 	}
-	if c.maxBackoff = cmp.Or(c.maxBackoff, max(30*time.Second, c.minBackoff)); c.exponential && c.maxBackoff < c.minBackoff {
+	c.maxBackoff = cmp.Or(c.maxBackoff, max(30*time.Second, c.minBackoff))
+	if c.exponential && c.maxBackoff < c.minBackoff {
 		return nil, badOption("transmit_max_backoff", fmt.Errorf("must be at least transmit_min_backoff, which is %s", c.minBackoff))
 	}
 	return c, nil
@@ -95,7 +96,8 @@ func (o Options) checkFiles() error {
 	c, err := Options{"tls": cmp.Or(o["tls"], none)}.parse()
 	if err != nil {
 		return err
-	} else if _, err := c.tls.load(); err != nil {
+	}
+	if _, err := c.tls.load(); err != nil {
 		return badOption("tls", fmt.Errorf("has an unusable %w", err))
 	}
 	return nil
@@ -182,7 +184,8 @@ func readBool(into *bool, text string) error {
 }
 
 func readCount(into *int64, text string) (err error) {
-	if *into, err = strconv.ParseInt(text, 10, 64); err != nil || *into < 1 {
+	*into, err = strconv.ParseInt(text, 10, 64)
+	if err != nil || *into < 1 {
 		return errors.New("must be a whole number, at least 1")
 	}
 	return nil
@@ -196,13 +199,15 @@ func readDuration(into *time.Duration, text string, least time.Duration) (err er
 		*into = time.Duration(nanoseconds)
 	} else if *into, err = time.ParseDuration(text); err != nil {
 		var interval types.Value
-		if interval, err = types.ParseInterval(text, types.NoModifier); err == nil {
+		interval, err = types.ParseInterval(text, types.NoModifier)
+		if err == nil {
 			*into = interval.Interval().Span()
 		}
 	}
 	if err != nil {
 		return errors.New("must be whole nanoseconds or a duration such as \"250ms\"")
-	} else if *into < least {
+	}
+	if *into < least {
 		return fmt.Errorf("must be at least %s (a plain number is nanoseconds)", least)
 	}
 	return nil

@@ -47,11 +47,14 @@ func (k *sink) state() progress {
 func (k *sink) handOver(w *worker, storedPosition int64) (previous *worker) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if previous, k.current = k.current, w; previous != nil {
+	previous = k.current
+	k.current = w
+	if previous != nil {
 		previous.cancel()
 	}
 	k.progress.position = max(k.progress.position, storedPosition)
-	k.passed, k.tally = 0, &tally{}
+	k.passed = 0
+	k.tally = &tally{}
 	if !k.due.IsZero() { // the interval may have shrunk
 		k.storeSoon()
 	}
@@ -64,12 +67,15 @@ func (w *worker) record(events int64, change func(*progress)) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	before := k.progress
-	if change(&k.progress); k.progress == before {
+	change(&k.progress)
+	if k.progress == before {
 		return
 	}
 	k.progress.position = max(k.progress.position, before.position)
-	if k.passed += events; events < 0 || w != k.current {
-		k.passed, k.tally = 0, &tally{}
+	k.passed += events
+	if events < 0 || w != k.current {
+		k.passed = 0
+		k.tally = &tally{}
 	}
 	k.storeSoon()
 }
@@ -107,7 +113,8 @@ func (k *sink) storeProgress() error {
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.storeSoon(); sqlerr.Is(err, sqlerr.LockNotAvailable) {
+	k.storeSoon()
+	if sqlerr.Is(err, sqlerr.LockNotAvailable) {
 		return nil
 	}
 	return err

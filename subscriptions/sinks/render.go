@@ -73,9 +73,11 @@ func (r *renderer) appendEvent(dst []byte, e *storage.Event, final bool) []byte 
 	if e.CommitSeq != r.index {
 		dst = strconv.AppendInt(append(dst, `{"index":`...), e.CommitSeq, 10)
 		dst = strconv.AppendInt(append(dst, `,"commit_timestamp":`...), time.UnixMicro(e.Time).UnixMilli(), 10)
-		dst, r.index = append(dst, `,"events":[`...), e.CommitSeq
+		dst = append(dst, `,"events":[`...)
+		r.index = e.CommitSeq
 	}
-	if dst = append(r.appendMembers(dst, e), '}'); e.Last {
+	dst = append(r.appendMembers(dst, e), '}')
+	if e.Last {
 		dst = append(dst, "]}"...)
 	}
 	if final {
@@ -92,13 +94,15 @@ func (r *renderer) appendMembers(dst []byte, e *storage.Event) []byte {
 	keyShape := s
 	if hasAfter {
 		r.after = s.Decode(r.after, e.New)
-		if keyed = r.after; s.rowID >= 0 {
+		keyed = r.after
+		if s.rowID >= 0 {
 			dst = strconv.AppendInt(append(dst, `,"new_row_id":`...), keyed[s.rowID].Int(), 10)
 		}
 	}
 	if hasBefore {
 		r.before = old.Decode(r.before, e.Old)
-		keyed, keyShape = r.before, old
+		keyed = r.before
+		keyShape = old
 		if old.rowID >= 0 {
 			dst = strconv.AppendInt(append(dst, `,"old_row_id":`...), keyed[old.rowID].Int(), 10)
 		}

@@ -118,9 +118,12 @@ func (s *Service) load(view *storage.View, stored []byte) (*worker, error) {
 		return nil, err
 	}
 	capture, k := view.Catalog.Object(d.reader).(*schema.Capture), &sink{service: s, id: d.reader, tally: &tally{}}
-	if k.progress, err = loadProgress(view, d.reader); err != nil {
+	k.progress, err = loadProgress(view, d.reader)
+	if err != nil {
 		return nil, err
-	} else if k.progress.position, err = view.Position(capture); err != nil {
+	}
+	k.progress.position, err = view.Position(capture)
+	if err != nil {
 		return nil, err
 	}
 	return &worker{sink: k, definition: d, stored: stored, capture: capture, log: s.logs.Reader(capture), done: make(chan struct{})}, nil
@@ -135,7 +138,8 @@ func (s *Service) follow(view *storage.View, stored []byte) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	position, k := w.sink.progress.position, cmp.Or(s.sinks[w.reader], w.sink)
-	w.sink, s.sinks[k.id] = k, k
+	w.sink = k
+	s.sinks[k.id] = k
 	w.ctx, w.cancel = context.WithCancel(s.ctx)
 	previous := k.handOver(w, position)
 	s.running.Go(func() {

@@ -32,7 +32,8 @@ func add(ctx context.Context, tx *storage.Tx, name Name, tables []schema.TableRe
 	if err != nil {
 		return locked, err
 	}
-	if locked, err = lockSink(ctx, tx, name); err != nil {
+	locked, err = lockSink(ctx, tx, name)
+	if err != nil {
 		return locked, err
 	}
 	if locked.definition != nil {
@@ -60,7 +61,8 @@ func SetPaused(ctx context.Context, tx *storage.Tx, name Name, paused bool) erro
 	if err != nil {
 		return err
 	}
-	if locked.paused = paused; !paused {
+	locked.paused = paused
+	if !paused {
 		locked.run++
 	}
 	return locked.save(ctx)
@@ -71,7 +73,8 @@ func (s *Service) Set(ctx context.Context, tx *storage.Tx, name Name, changes Op
 	locked, err := lockExisting(ctx, tx, name)
 	if err != nil {
 		return err
-	} else if err := changes.checkFiles(); err != nil {
+	}
+	if err := changes.checkFiles(); err != nil {
 		return err
 	}
 	options := maps.Clone(locked.options)
@@ -89,7 +92,8 @@ func (s *Service) replaceOptions(ctx context.Context, locked lockedSink, options
 			return err
 		}
 	}
-	locked.options, locked.config = options, config
+	locked.options = options
+	locked.config = config
 	return locked.save(ctx)
 }
 
@@ -113,9 +117,11 @@ func Drop(ctx context.Context, tx *storage.Tx, name Name) error {
 	locked, err := lockExisting(ctx, tx, name)
 	if err != nil {
 		return err
-	} else if err := changelog.DropReader(ctx, tx, name.Database, locked.reader); err != nil {
+	}
+	if err := changelog.DropReader(ctx, tx, name.Database, locked.reader); err != nil {
 		return err
-	} else if err := putProgress(ctx, tx, locked.reader, nil); err != nil {
+	}
+	if err := putProgress(ctx, tx, locked.reader, nil); err != nil {
 		return err
 	}
 	return definitions.Put(ctx, tx, locked.row, nil)

@@ -21,7 +21,8 @@ type tally struct {
 
 // known returns the sinks at work or, on a node that does not lead, as they were last stored.
 func (s *Service) known() (sinks []*sink, err error) {
-	if s.store.Notifiers.CatchUp(func(*storage.Snapshot) { sinks = s.all() }); len(sinks) > 0 {
+	s.store.Notifiers.CatchUp(func(*storage.Snapshot) { sinks = s.all() })
+	if len(sinks) > 0 {
 		return sinks, nil
 	}
 	view := s.store.LatestView()
@@ -46,7 +47,8 @@ func (s *Service) list(ctx *functions.Context, emit func([]types.Value) error) e
 		_, p, pending, err := k.status(ctx.Cancel)
 		if err != nil {
 			return err
-		} else if err := emit(append(p.row(k.id), types.NewInt(pending))); err != nil {
+		}
+		if err := emit(append(p.row(k.id), types.NewInt(pending))); err != nil {
 			return err
 		}
 	}
@@ -92,10 +94,12 @@ func (t *tally) pending(ctx context.Context, w *worker, position, passed int64) 
 	view := w.sink.service.store.LatestView()
 	defer view.Close()
 	if t.through <= position {
-		t.through, t.events = position, passed
+		t.through = position
+		t.events = passed
 	}
 	err := w.log.Read(view, t.through, -1, func(e *storage.Event) error {
-		t.through, t.events = e.Seq, t.events+1
+		t.through = e.Seq
+		t.events = t.events + 1
 		return context.Cause(ctx)
 	})
 	if changelog.IsGap(err) {

@@ -97,7 +97,8 @@ type lockedSink struct {
 
 func lockSink(ctx context.Context, tx *storage.Tx, name Name) (locked lockedSink, err error) {
 	locked.tx = tx
-	if locked.row, err = definitions.Lock(ctx, tx, name.key()); err == nil {
+	locked.row, err = definitions.Lock(ctx, tx, name.key())
+	if err == nil {
 		locked.definition, err = decodeDefinition(locked.row.Values)
 	}
 	return locked, err

@@ -26,9 +26,11 @@ func (o *tlsOptions) read(text string) error {
 	decoder.DisallowUnknownFields()
 	if !json.Valid([]byte(text)) {
 		return errors.New(want)
-	} else if err := decoder.Decode(o); err != nil {
+	}
+	if err := decoder.Decode(o); err != nil {
 		return fmt.Errorf("%s: %w", want, err)
-	} else if (o.CertFile == "") != (o.KeyFile == "") {
+	}
+	if (o.CertFile == "") != (o.KeyFile == "") {
 		return errors.New("must have both cert_file and key_file, or neither")
 	}
 	return nil
@@ -42,7 +44,8 @@ func (o *tlsOptions) load() (*tls.Config, error) {
 		if err != nil {
 			return nil, fmt.Errorf("ca_cert_file: %w", err)
 		}
-		if c.RootCAs = x509.NewCertPool(); !c.RootCAs.AppendCertsFromPEM(authorities) {
+		c.RootCAs = x509.NewCertPool()
+		if !c.RootCAs.AppendCertsFromPEM(authorities) {
 			return nil, fmt.Errorf("ca_cert_file: %s has no certificate in PEM form", o.CACertFile)
 		}
 	}

@@ -117,7 +117,8 @@ func (w *worker) send(m *message) error {
 	// A leader that has been paused may not know that another has taken its place.
 	if err := cmp.Or(w.sink.service.store.AwaitCurrent(w.ctx), w.ctx.Err()); err != nil {
 		return err
-	} else if w.endpoint == nil {
+	}
+	if w.endpoint == nil {
 		return w.sink.service.stdout.writeLine(w.ctx, m.body)
 	}
 	return w.webhook.post(w.ctx, w.sink.service.clock, w.config, m)

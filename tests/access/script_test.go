@@ -89,7 +89,8 @@ func outcome(t *testing.T, conn *harness.Conn, sql string, mode pgx.QueryExecMod
 	}
 	var result string
 	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
-		if result = failure.Code + " " + failure.Message; failure.Detail != "" {
+		result = failure.Code + " " + failure.Message
+		if failure.Detail != "" {
 			result += " (" + strings.ReplaceAll(failure.Detail, "\n", "; ") + ")"
 		}
 	} else if err != nil {

@@ -67,10 +67,12 @@ func bystanderRates(ctx context.Context, servers [2]server, o options) (rates [2
 	var shops [2]shop
 	var groups [2]*group
 	for i, s := range servers {
-		if shops[i], err = newShop(ctx, s, o.bystanders); err != nil {
+		shops[i], err = newShop(ctx, s, o.bystanders)
+		if err != nil {
 			return rates, err
 		}
-		if groups[i], err = s.newGroup(ctx, "bystanders"); err != nil {
+		groups[i], err = s.newGroup(ctx, "bystanders")
+		if err != nil {
 			return rates, err
 		}
 	}
@@ -127,7 +129,8 @@ func checkAwake(ctx context.Context, s server, g *group, customerOf map[int]int)
 	diffs, err := g.take()
 	if err != nil {
 		return err
-	} else if len(diffs) != 1 || customerOf[diffs[0].subscription] != last {
+	}
+	if len(diffs) != 1 || customerOf[diffs[0].subscription] != last {
 		return fmt.Errorf("an order of customer %d gave the diffs %v", last, diffs)
 	}
 	return addsUpTo(diffs, []string{"0\tnew"})

@@ -80,7 +80,8 @@ func (c chat) onEddy(ctx context.Context) (result chatResult, err error) {
 	if err != nil {
 		return result, err
 	}
-	if result.peakMiB, err = c.peakMiB(); err != nil {
+	result.peakMiB, err = c.peakMiB()
+	if err != nil {
 		return result, err
 	}
 	diffs, err := g.take()
@@ -182,7 +183,8 @@ func timeDeliveries(bursts []burst, arrived map[int]time.Time) (rates, p99s []fl
 			at, ok := arrived[w.n]
 			if !ok {
 				return nil, nil, fmt.Errorf("the message of write %d never arrived", w.n)
-			} else if at.After(last) {
+			}
+			if at.After(last) {
 				last = at
 			}
 			latencies = append(latencies, milliseconds(at.Sub(b.start)-w.sent))

@@ -34,7 +34,8 @@ func (c *nodes) start(i int) (err error) {
 
 func (c *nodes) startAll() (err error) {
 	for i := range c.addresses {
-		if c.addresses[i], err = harness.FreeAddress(); err != nil {
+		c.addresses[i], err = harness.FreeAddress()
+		if err != nil {
 			return err
 		}
 	}
@@ -54,9 +55,11 @@ func (c *nodes) kill() error {
 func (c *nodes) onAny(ctx context.Context, sql string) (i int, err error) {
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline) && ctx.Err() == nil; i = (i + 1) % len(c.programs) {
 		var conn *pgx.Conn
-		if conn, err = pgx.Connect(ctx, c.programs[i].URL()); err == nil {
+		conn, err = pgx.Connect(ctx, c.programs[i].URL())
+		if err == nil {
 			_, err = conn.Exec(ctx, sql)
-			if _ = conn.Close(ctx); err == nil {
+			_ = conn.Close(ctx)
+			if err == nil {
 				return i, nil
 			}
 		}
@@ -93,7 +96,8 @@ func measureCluster(ctx context.Context, o options) ([]figure, error) {
 			}{{"without a cluster", single, single}, {"on the leader", three, three}, {"on a follower", three, follower}} {
 				if err == nil {
 					var times []float64
-					if times, err = diffLatencies(ctx, on.writer, on.reader); err == nil {
+					times, err = diffLatencies(ctx, on.writer, on.reader)
+					if err == nil {
 						figures = append(figures, figure{measure: "from a write's start to its diff " + on.name + ", ms", value: fmt.Sprintf("median %.1f, p99 %.1f", median(times), p99(times))})
 					}
 				}
@@ -112,7 +116,8 @@ func (p pair) writeRates(ctx context.Context, o options, follower server) ([]fig
 	byAddress := map[string]*writers{}
 	for _, s := range p {
 		w, err := s.newWriters(ctx, "INSERT INTO events VALUES ($1, $2)", func(n int) []any { return []any{n, strings.Repeat("x", 100)} })
-		if byAddress[s.Addr] = w; err != nil {
+		byAddress[s.Addr] = w
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -148,7 +153,8 @@ func diffLatencies(ctx context.Context, writer, reader server) (times []float64,
 			return err
 		}, func(ctx context.Context) error {
 			tag, err := conn.Exec(ctx, fmt.Sprint("FETCH SUBSCRIPTION ", id, " WAIT '1 minute'"))
-			if received = time.Now(); err == nil && tag.RowsAffected() != 1 {
+			received = time.Now()
+			if err == nil && tag.RowsAffected() != 1 {
 				return fmt.Errorf("one commit gave %s", tag)
 			}
 			return err
@@ -166,13 +172,15 @@ func (c *nodes) failovers(ctx context.Context, leader, rounds int) (_ figure, er
 	for range rounds {
 		dead, killed := leader, time.Now()
 		c.programs[dead].Kill()
-		if leader, err = c.onAny(ctx, "UPDATE events SET body = '' WHERE id = 1"); err != nil {
+		leader, err = c.onAny(ctx, "UPDATE events SET body = '' WHERE id = 1")
+		if err != nil {
 			return figure{}, err
 		}
 		times, slowest = append(times, time.Since(killed).Seconds()), max(slowest, time.Since(killed))
 		if err := c.start(dead); err != nil {
 			return figure{}, err
-		} else if _, err := c.onAny(ctx, whole); err != nil {
+		}
+		if _, err := c.onAny(ctx, whole); err != nil {
 			return figure{}, err
 		}
 	}

@@ -43,9 +43,11 @@ func connectTime(ctx context.Context, s server) (float64, error) {
 		}
 		results, err := conn.Exec(ctx, "SELECT 1").ReadAll()
 		times[i] = 1000 * milliseconds(time.Since(began))
-		if _ = conn.Close(ctx); err != nil {
+		_ = conn.Close(ctx)
+		if err != nil {
 			return 0, err
-		} else if got := fmt.Sprintf("%s", results[0].Rows); got != "[[1]]" {
+		}
+		if got := fmt.Sprintf("%s", results[0].Rows); got != "[[1]]" {
 			return 0, fmt.Errorf("SELECT 1 gave %s", got)
 		}
 	}

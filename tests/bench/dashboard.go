@@ -73,7 +73,8 @@ func (d dashboard) checkTotals(result []string, least int) error {
 		if _, err := fmt.Sscan(row, &region, &count, &sum); err != nil {
 			return fmt.Errorf("row %q: %w", row, err)
 		}
-		orders, commits = orders+count, commits+sum
+		orders = orders + count
+		commits = commits + sum
 	}
 	if orders != d.rows || commits < least || commits > d.commits {
 		return fmt.Errorf("a result shows %d orders and %d commits, want %d and from %d to %d", orders, commits, d.rows, least, d.commits)
@@ -93,7 +94,8 @@ type liveDashboard struct {
 // followDashboards has a small and a large dashboard take turns.
 func followDashboards(ctx context.Context, servers [2]server, o options) (boards [2]*liveDashboard, err error) {
 	for _, i := range []int{1, 0} { // the large one first, so that its store has time to come to rest
-		if boards[i], err = newLiveDashboard(ctx, servers[i], []int{o.rows, o.rows * largeFactor}[i]); err != nil {
+		boards[i], err = newLiveDashboard(ctx, servers[i], []int{o.rows, o.rows * largeFactor}[i])
+		if err != nil {
 			return boards, err
 		}
 	}
@@ -130,9 +132,11 @@ func (d *liveDashboard) follow(ctx context.Context, duration time.Duration) erro
 	}
 	diffs, last := 0, b.end
 	for _, r := range d.group.replies[earlier:] {
-		diffs, last = diffs+len(r.rows()), r.at
+		diffs = diffs + len(r.rows())
+		last = r.at
 	}
-	d.rates, d.diffs = append(d.rates, b.rateUntil(diffs, last)), d.diffs+diffs
+	d.rates = append(d.rates, b.rateUntil(diffs, last))
+	d.diffs = d.diffs + diffs
 	return nil
 }
 
@@ -158,7 +162,8 @@ func (p *poller) during(ctx context.Context, write task) error {
 	return alongside(ctx, write, func(ctx context.Context, written func() bool) error {
 		for {
 			r, err := p.run(ctx)
-			if p.results = append(p.results, r); err != nil || written() {
+			p.results = append(p.results, r)
+			if err != nil || written() {
 				return err
 			}
 		}

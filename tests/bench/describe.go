@@ -66,7 +66,9 @@ func compareDescribes(ctx context.Context, o options, p pair, describesPerRound 
 			output, err := psql.CombinedOutput()
 			if err != nil {
 				return times, fmt.Errorf("psql: %w: %.500s", err, output)
-			} else if outputs[i] = output; round > 0 {
+			}
+			outputs[i] = output
+			if round > 0 {
 				times[i] = append(times[i], milliseconds(time.Since(began))/float64(describesPerRound))
 			}
 		}

@@ -34,13 +34,16 @@ func decodeDiffs(replies ...reply) ([]diff, error) {
 }
 
 func decodeDiff(columns []string) (d diff, err error) {
-	if d.kind = columns[2]; d.kind != "snapshot" && d.kind != "diff" {
+	d.kind = columns[2]
+	if d.kind != "snapshot" && d.kind != "diff" {
 		return d, fmt.Errorf("unexpected kind %q", d.kind)
 	}
-	if d.subscription, err = strconv.Atoi(columns[0]); err != nil {
+	d.subscription, err = strconv.Atoi(columns[0])
+	if err != nil {
 		return d, err
 	}
-	if d.added, err = decodeRows(columns[3]); err != nil {
+	d.added, err = decodeRows(columns[3])
+	if err != nil {
 		return d, err
 	}
 	d.removed, err = decodeRows(columns[4])

@@ -14,7 +14,8 @@ func measureDrain(ctx context.Context, o options) ([]figure, error) {
 	rates := make([]float64, o.rounds)
 	for i := range rates {
 		var err error
-		if rates[i], err = onNewServer(ctx, o, func(s server) (float64, error) { return drainRate(ctx, s, o) }); err != nil {
+		rates[i], err = onNewServer(ctx, o, func(s server) (float64, error) { return drainRate(ctx, s, o) })
+		if err != nil {
 			return nil, err
 		}
 	}

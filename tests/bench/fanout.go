@@ -57,7 +57,8 @@ func fanoutTimes(ctx context.Context, s server, o options, connect func(context.
 	}
 	times := make([]float64, 1+o.commits)
 	for i := range times {
-		if times[i], err = fanOut(ctx, updates[0], waiters, i+1); err != nil {
+		times[i], err = fanOut(ctx, updates[0], waiters, i+1)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -118,7 +119,8 @@ func fetchingWaiters(ctx context.Context, s server, n int) ([]waiter, error) {
 			diffs, err := decodeDiffs(fetched...)
 			if err != nil {
 				return err
-			} else if len(diffs) != 1+score || diffs[score].kind != "diff" {
+			}
+			if len(diffs) != 1+score || diffs[score].kind != "diff" {
 				return fmt.Errorf("fetched %q, want one diff", r.text)
 			}
 			return addsUpTo(diffs, []string{strconv.Itoa(score)})

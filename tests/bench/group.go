@@ -37,7 +37,8 @@ func (g *group) subscribeAll(ctx context.Context, s server, query string, n, ste
 			if err != nil {
 				return err
 			}
-			if ids[i], err = strconv.Atoi(r.rows()[0]); err != nil {
+			ids[i], err = strconv.Atoi(r.rows()[0])
+			if err != nil {
 				return err
 			}
 		}

@@ -49,7 +49,8 @@ func sampleBehindDeadReceiver(ctx context.Context, s server, o options) ([]float
 	samples, err := sampleWhileWriting(ctx, s, o)
 	if err != nil {
 		return nil, err
-	} else if r.refused.Load() == 0 {
+	}
+	if r.refused.Load() == 0 {
 		return nil, errors.New("the writes ended before the sink had tried to deliver: raise -events")
 	}
 	r.dead.Store(false)
@@ -66,7 +67,8 @@ func sampleWhileWriting(ctx context.Context, s server, o options) (samples []flo
 		if err := s.insertOrders(ctx, o.events*i/memorySamples+1, o.events*(i+1)/memorySamples, o.rowsPerCommit); err != nil {
 			return nil, err
 		}
-		if samples[i], err = s.residentMiB(ctx); err != nil {
+		samples[i], err = s.residentMiB(ctx)
+		if err != nil {
 			return nil, err
 		}
 	}

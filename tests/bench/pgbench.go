@@ -98,7 +98,8 @@ func (p pair) transactions(ctx context.Context, o options) (figures []figure, er
 			match := pgbenchRate.FindStringSubmatch(out)
 			if err != nil {
 				return 0, err
-			} else if match == nil {
+			}
+			if match == nil {
 				return 0, fmt.Errorf("transactions failed:\n%s", out)
 			}
 			return strconv.ParseFloat(match[1], 64)

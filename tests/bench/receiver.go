@@ -103,7 +103,8 @@ func (r *receiver) check(last int) error {
 			}
 			index = group.Index
 			for _, e := range group.Events {
-				if id++; e.Op != "INSERT" || e.Table != "orders" || e.NewRowID != id || e.After != orderOf(id) {
+				id++
+				if e.Op != "INSERT" || e.Table != "orders" || e.NewRowID != id || e.After != orderOf(id) {
 					return fmt.Errorf("event %d is %+v", id, e)
 				}
 			}

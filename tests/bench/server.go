@@ -76,7 +76,8 @@ func onStarted[T any](ctx context.Context, o options, measure func(server) (T, e
 		}
 		err = errors.Join(err, stop())
 	}()
-	if s.conn, err = s.connect(ctx); err != nil {
+	s.conn, err = s.connect(ctx)
+	if err != nil {
 		return result, err
 	}
 	return measure(s)
@@ -122,7 +123,8 @@ func (s server) expect(ctx context.Context, sql string, want int) error {
 	var got int
 	if err := s.conn.QueryRow(ctx, sql).Scan(&got); err != nil {
 		return fmt.Errorf("%s: %w", sql, err)
-	} else if got != want {
+	}
+	if got != want {
 		return fmt.Errorf("%s: got %d, want %d", sql, got, want)
 	}
 	return nil

@@ -155,10 +155,12 @@ func (all *sockets) relay(ctx context.Context, s server, n int) ([]waiter, error
 	defer relay.Close() // which leaves the sockets open
 	waiters, clients := make([]waiter, n), make([]chan []byte, n)
 	for i := range waiters {
-		if _, waiters[i].wait, err = all.dial(ctx, relay.URL); err != nil {
+		_, waiters[i].wait, err = all.dial(ctx, relay.URL)
+		if err != nil {
 			return nil, err
 		}
-		clients[i], waiters[i].check = <-outboxes, listeners[0].check
+		clients[i] = <-outboxes
+		waiters[i].check = listeners[0].check
 	}
 	first := waiters[0].wait // which also does the relay's listening
 	waiters[0].wait = func(ctx context.Context) (reply, error) {

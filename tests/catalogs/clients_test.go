@@ -37,7 +37,8 @@ func (c client) run(input, program string, args ...string) string {
 	c.t.Helper()
 	var complaints strings.Builder
 	cmd := c.command(program, args...)
-	cmd.Stdin, cmd.Stderr = strings.NewReader(input), &complaints
+	cmd.Stdin = strings.NewReader(input)
+	cmd.Stderr = &complaints
 	output, err := cmd.Output()
 	if err != nil || complaints.Len() > 0 {
 		c.t.Fatalf("%s: %v\n%s", cmd, err, &complaints)
@@ -52,7 +53,8 @@ func (c client) psql(server harness.Endpoint, script string) string {
 
 // bothLoaded returns an Eddy and a PostgreSQL that have run a script of testdata.
 func bothLoaded(t *testing.T, script string) (eddy, postgres harness.Endpoint) {
-	eddy, postgres = harness.StartEddy(t).Endpoint, harness.StartPostgres(t)
+	eddy = harness.StartEddy(t).Endpoint
+	postgres = harness.StartPostgres(t)
 	loaded(t, eddy, script)
 	loaded(t, postgres, script)
 	return eddy, postgres

@@ -146,7 +146,8 @@ func TestCopyStreamsUntilCancelled(t *testing.T) {
 		conn.MustExec(`INSERT INTO t VALUES (1, E'a\tb')`)
 		lines := bufio.NewScanner(reader)
 		for _, suffix := range want {
-			if lines.Scan(); !strings.HasSuffix(lines.Text(), suffix) {
+			lines.Scan()
+			if !strings.HasSuffix(lines.Text(), suffix) {
 				t.Errorf("got %q, want it to end in %q", lines.Text(), suffix)
 			}
 		}

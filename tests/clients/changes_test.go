@@ -28,7 +28,8 @@ func TestChangesMatchTheLogAcrossRestarts(t *testing.T) {
 				SELECT seq, commit_seq, floor(extract(epoch FROM committed_at))::bigint AS committed_at, table_name AS "table", op, key,
 					old_row AS old, new_row AS new, role_name AS role, coalesce(actor, '') AS actor, last_in_commit
 				FROM eddy.changes WHERE seq > $1 ORDER BY seq) e`, seen)
-			if seen += count; len(news) != count {
+			seen += count
+			if len(news) != count {
 				t.Fatalf("the log has %d new events, want %d", len(news), count)
 			}
 			for _, event := range news {

@@ -43,7 +43,8 @@ func TestExamplesRun(t *testing.T) {
 	inEachScene(t, func(t *testing.T, s *scene) {
 		expect := func(output *bufio.Scanner, pattern string) {
 			t.Helper()
-			if output.Scan(); !regexp.MustCompile(pattern).MatchString(output.Text()) {
+			output.Scan()
+			if !regexp.MustCompile(pattern).MatchString(output.Text()) {
 				t.Fatalf("an example printed %q, want %s", output.Text(), pattern)
 			}
 		}

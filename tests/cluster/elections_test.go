@@ -15,7 +15,9 @@ import (
 func startWithOneVoter(t *testing.T, flags ...string) (leader, second, third *node) {
 	t.Parallel()
 	c := newCluster(t)
-	leader, second, third = c.nodes[0], c.nodes[1], c.nodes[2]
+	leader = c.nodes[0]
+	second = c.nodes[1]
+	third = c.nodes[2]
 	c.flags = append([]string{"--join", leader.proxy.Addr().String()}, flags...)
 	second.nonVoter = true
 	third.nonVoter = true

@@ -43,7 +43,8 @@ func (c *client) do(statement func(context.Context, *pgx.Conn) error) outcome {
 	defer cancel()
 	var err error
 	if c.conn == nil {
-		if c.conn, err = pgx.Connect(ctx, c.all()[c.random.IntN(3)].program.Load().URL()); err != nil {
+		c.conn, err = pgx.Connect(ctx, c.all()[c.random.IntN(3)].program.Load().URL())
+		if err != nil {
 			return refused
 		}
 	}
@@ -93,7 +94,8 @@ func (l *ledger) write(c *client) {
 		INSERT INTO items VALUES (%d, 1) ON CONFLICT (id) DO UPDATE SET n = items.n + 1`, id, c.random.IntN(60), c.random.IntN(20)))
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.outcomes[id] = result; result == acknowledged {
+	l.outcomes[id] = result
+	if result == acknowledged {
 		l.committed.Add(1)
 	}
 }
@@ -180,11 +182,13 @@ func (s *subscriber) fetch(c *client) outcome {
 			if seq <= s.seq {
 				c.t.Errorf("%s: seq %d follows %d", s.query, seq, s.seq)
 			}
-			if s.seq = seq; kind == "snapshot" {
+			s.seq = seq
+			if kind == "snapshot" {
 				s.rows = map[string]int{}
 			}
 			for _, row := range removed {
-				if s.rows[string(row)]--; s.rows[string(row)] < 0 {
+				s.rows[string(row)]--
+				if s.rows[string(row)] < 0 {
 					c.t.Errorf("%s: commit %d removes %s, which the subscriber lacks", s.query, seq, row)
 				}
 			}

@@ -45,7 +45,8 @@ func (m *mirror) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if json.NewDecoder(r.Body).Decode(&body) != nil { // as when its sender is killed
 		w.WriteHeader(http.StatusBadRequest)
 		return
-	} else if body.Node == "" {
+	}
+	if body.Node == "" {
 		m.t.Error("a body has no node_id")
 	}
 	m.mu.Lock()

@@ -50,7 +50,8 @@ func newCluster(t *testing.T, flags ...string) *cluster {
 	t.Cleanup(func() {
 		for _, n := range c.nodes {
 			n.cutOff.Store(false)
-			if n.kill(); t.Failed() || strings.Contains(n.log(), "DATA RACE") {
+			n.kill()
+			if t.Failed() || strings.Contains(n.log(), "DATA RACE") {
 				t.Errorf("the log of %s:\n%s", n.id, n.log())
 			}
 		}
@@ -111,7 +112,8 @@ func (n *node) start(flags ...string) {
 }
 
 func (c *cluster) check(err error) {
-	if c.t.Helper(); err != nil {
+	c.t.Helper()
+	if err != nil {
 		c.t.Fatal(err)
 	}
 }

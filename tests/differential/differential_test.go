@@ -69,7 +69,8 @@ type comparison struct {
 // check compares one statement's answers, and reports whether both succeeded.
 func (c *comparison) check(sql string, ordered, readsTables bool, eddies ...*harness.Conn) bool {
 	want, succeeded := ask(c.T, c.postgres, sql, ordered), true
-	if c.ran++; want.code != "" {
+	c.ran++
+	if want.code != "" {
 		c.failed++
 	}
 	for _, eddy := range eddies {
@@ -82,7 +83,8 @@ func (c *comparison) check(sql string, ordered, readsTables bool, eddies ...*har
 			c.explained++
 		default:
 			c.Errorf("%s\n PostgreSQL: %v\n       Eddy: %v (optimized: %t)", sql, want, got, eddy == c.eddy)
-			if c.reports++; c.reports == maxReports {
+			c.reports++
+			if c.reports == maxReports {
 				c.FailNow()
 			}
 			return false

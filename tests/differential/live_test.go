@@ -46,7 +46,8 @@ func TestSubscriptionsAgreeWithSelect(t *testing.T) {
 		incremental += 25 * len(conn.Rows("SELECT FROM eddy.subscriptions WHERE mode = 'incremental'"))
 		conn.MustExec("UNSUBSCRIBE IF EXISTS GROUP 'all'")
 	}
-	if t.Logf("%d results compared, about %d of them incremental", compared, incremental); incremental < compared/2 {
+	t.Logf("%d results compared, about %d of them incremental", compared, incremental)
+	if incremental < compared/2 {
 		t.Error("too few subscriptions were incremental")
 	}
 }
@@ -79,7 +80,8 @@ func (s *subscribed) check(t *testing.T, conn *harness.Conn) bool {
 	for _, row := range fresh {
 		want[row[0]]++
 	}
-	if maps.DeleteFunc(s.rows, func(_ string, copies int) bool { return copies == 0 }); !maps.Equal(s.rows, want) {
+	maps.DeleteFunc(s.rows, func(_ string, copies int) bool { return copies == 0 })
+	if !maps.Equal(s.rows, want) {
 		t.Fatalf("%s\n holds %s\n fresh %s", s.query, fmt.Sprint(s.rows), fmt.Sprint(want))
 	}
 	return true

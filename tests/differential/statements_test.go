@@ -85,7 +85,8 @@ func (g *generator) from(outer []column, depth int) relation {
 	for range max(0, g.IntN(4)-1) {
 		kind, lateral, visible := pick(g, []string{"JOIN", "JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN"}), "", outer
 		if kind != "RIGHT JOIN" && kind != "FULL JOIN" && g.oneIn(2) {
-			lateral, visible = "LATERAL ", slices.Concat(outer, left.columns)
+			lateral = "LATERAL "
+			visible = slices.Concat(outer, left.columns)
 		}
 		right := item(lateral, visible)
 		both := slices.Concat(left.columns, right.columns)

@@ -94,7 +94,8 @@ func follow(t *testing.T, command []string) func(want string) {
 	lines := bufio.NewScanner(out)
 	return func(want string) {
 		t.Helper()
-		if lines.Scan(); punctuation.Replace(lines.Text()) != punctuation.Replace(want) {
+		lines.Scan()
+		if punctuation.Replace(lines.Text()) != punctuation.Replace(want) {
 			t.Fatalf("got %q, want %q", lines.Text(), want)
 		}
 	}

@@ -139,7 +139,8 @@ func TestFailedWrites(t *testing.T) {
 				reached = d.operations.Load() >= at
 				m.recover()
 			}
-			if t.Logf("%d halts", halts); halts == 0 {
+			t.Logf("%d halts", halts)
+			if halts == 0 {
 				t.Error("no fault halted the server")
 			}
 		})

@@ -95,7 +95,9 @@ func (l load) run(ctx context.Context, random *rand.Rand, transactions int) {
 	var events string
 	steps := append(setup[:len(setup):len(setup)], "SUBSCRIBE (name = 'events') TO progress", "")
 	if !l.converse(ctx, func(rows [][][]byte) (sql string) {
-		if sql, steps = steps[0], steps[1:]; sql == "" {
+		sql = steps[0]
+		steps = steps[1:]
+		if sql == "" {
 			events = string(rows[0][0])
 		}
 		return sql
@@ -114,7 +116,8 @@ func (l load) run(ctx context.Context, random *rand.Rand, transactions int) {
 					n, _ := strconv.Atoi(string(rows[0][0]))
 					l.learn(writer, n)
 				}
-				if left--; left < 0 || l.disk.cut.Load() {
+				left--
+				if left < 0 || l.disk.cut.Load() {
 					return ""
 				}
 				return transaction(random, writer)

@@ -175,7 +175,8 @@ func TestEveryFormatOpens(t *testing.T) {
 		for name, fill := range map[string]func(*testing.T, string, server.Config){"folder": copyFolder, "node": copyNode, "backup": restoreBackup, "script": runContents} {
 			t.Run(fmt.Sprint(version, " ", name), func(t *testing.T) {
 				config := configIn(filepath.Join(t.TempDir(), dataDir))
-				if fill(t, versionDir(version), config); name == "node" {
+				fill(t, versionDir(version), config)
+				if name == "node" {
 					config = asNode(t, config)
 				}
 				in := start(t, config)

@@ -27,7 +27,8 @@ type Endpoint struct {
 
 // As returns the endpoint for another user.
 func (e Endpoint) As(user, password string) Endpoint {
-	e.User, e.Password = user, password
+	e.User = user
+	e.Password = password
 	return e
 }
 
@@ -63,7 +64,8 @@ func (e Endpoint) Connect(t testing.TB) *Conn {
 	config.OnNotice = func(_ *pgconn.PgConn, notice *pgconn.Notice) { c.notices = append(c.notices, notice) }
 	ctx, cancel := patientContext()
 	defer cancel()
-	if c.Conn, err = pgx.ConnectConfig(ctx, config); err != nil {
+	c.Conn, err = pgx.ConnectConfig(ctx, config)
+	if err != nil {
 		t.Fatalf("connecting: %v", err)
 	}
 	t.Cleanup(c.Disconnect)

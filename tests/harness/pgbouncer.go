@@ -41,7 +41,8 @@ func StartPgBouncer(t testing.TB, server Endpoint) Endpoint {
 		t.Fatalf("starting PgBouncer: %v", err)
 	}
 	t.Cleanup(func() {
-		if _ = started.end(os.Kill); t.Failed() {
+		_ = started.end(os.Kill)
+		if t.Failed() {
 			t.Logf("PgBouncer's log:\n%s", started.stderr())
 		}
 	})
@@ -83,7 +84,8 @@ func servePgBouncer(server Endpoint) (addr string, started *child, err error) {
 		program = "/usr/sbin/pgbouncer" // which Debian keeps off a user's PATH
 	}
 	cmd := exec.Command(program, "pgbouncer.ini")
-	cmd.Dir, cmd.SysProcAttr = dir, &syscall.SysProcAttr{Credential: owner}
+	cmd.Dir = dir
+	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: owner}
 	started, _, err = startChild(cmd, pgBouncerReady)
 	return "127.0.0.1:" + port, started, err
 }

@@ -64,7 +64,8 @@ func ServePostgres(dir string, settings ...string) (*Postgres, error) {
 	if err != nil {
 		return nil, err
 	}
-	if dir, err = filepath.Abs(dir); err != nil {
+	dir, err = filepath.Abs(dir)
+	if err != nil {
 		return nil, err
 	}
 	owner, err := handToPostgresUser(dir)

@@ -67,7 +67,8 @@ func (b *bank) transfer(conn *harness.Conn, random *rand.Rand) error {
 		balance, err := conn.TryRows(read, move[0], move[1])
 		if err != nil {
 			return err
-		} else if _, err := conn.Try("UPDATE accounts SET balance = $2 WHERE id = $1", move[0], balance[0][0]); err != nil {
+		}
+		if _, err := conn.Try("UPDATE accounts SET balance = $2 WHERE id = $1", move[0], balance[0][0]); err != nil {
 			return err
 		}
 	}
@@ -98,7 +99,8 @@ func (b *bank) audit(conn *harness.Conn) error {
 	}
 	total := 0
 	for i, balance := range balances {
-		if total += balance; b.level == serializable && balance+balances[i^1] < 0 {
+		total += balance
+		if b.level == serializable && balance+balances[i^1] < 0 {
 			b.t.Errorf("write skew has overdrawn a customer: %v", balances)
 		}
 	}

@@ -43,7 +43,8 @@ func TestRacingForADeferredUniqueKey(t *testing.T) {
 				a.MustExec("CREATE TABLE seats (seat int UNIQUE INITIALLY DEFERRED, guest text); INSERT INTO seats VALUES (1, 'old')")
 				a.MustExec("BEGIN; " + r.first)
 				second := b.StartBlocked(r.second)
-				if a.MustExec(r.then); r.code != "" {
+				a.MustExec(r.then)
+				if r.code != "" {
 					second.ExpectError(r.code)
 				} else {
 					second.ExpectTag("INSERT 0 1")
@@ -91,7 +92,8 @@ func TestParentRacesChild(t *testing.T) {
 			run("delete first", func(a, b *harness.Conn) {
 				a.MustExec(remove)
 				second := b.StartBlocked(adopt)
-				if a.MustExec("COMMIT"); level == readCommitted {
+				a.MustExec("COMMIT")
+				if level == readCommitted {
 					second.ExpectError(violation)
 				} else {
 					second.ExpectError(serializationFailure)

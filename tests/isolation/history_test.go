@@ -55,7 +55,8 @@ func (h history) anomaly(level string) string {
 	for reader, tx := range h.transactions {
 		if tx.outcome != committed {
 			continue
-		} else if earlier, found := previous[tx.session]; found {
+		}
+		if earlier, found := previous[tx.session]; found {
 			edges = append(edges, dependency{from: earlier, to: reader})
 		}
 		previous[tx.session] = reader
@@ -89,7 +90,8 @@ func (h history) writers() (writers map[int]int, fault string) {
 		var kept, lost int
 		for _, op := range tx.operations {
 			if slices.Contains(h.final[op.key], op.element) {
-				kept, writers[op.element] = kept+1, i
+				kept = kept + 1
+				writers[op.element] = i
 			} else if op.element != 0 {
 				lost++
 			}
@@ -118,7 +120,8 @@ func hasCycle(edges []dependency, snapshots bool) bool {
 	for _, e := range edges {
 		for _, byAnti := range []bool{false, true} {
 			if from, to := (node{e.from, byAnti}), (node{e.to, e.anti}); e.from != e.to && (!snapshots || !byAnti || !e.anti) {
-				next[from], entries[to] = append(next[from], to), entries[to]+1
+				next[from] = append(next[from], to)
+				entries[to] = entries[to] + 1
 			}
 		}
 	}
@@ -130,7 +133,8 @@ func hasCycle(edges []dependency, snapshots bool) bool {
 	}
 	for i := 0; i < len(free); i++ {
 		for _, n := range next[free[i]] {
-			if entries[n]--; entries[n] == 0 {
+			entries[n]--
+			if entries[n] == 0 {
 				delete(entries, n)
 				free = append(free, n)
 			}

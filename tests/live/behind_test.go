@@ -28,7 +28,8 @@ func TestStalledReaderGetsMergedDiffs(t *testing.T) {
 	stalled := newReplica(t)
 	for i := range live.MaxQueuedDiffs / 1000 {
 		diffs := f.fetch([]string{"2", "2 LIMIT 5000"}[i%2])
-		if stalled.apply(diffs); len(diffs) != 1000 {
+		stalled.apply(diffs)
+		if len(diffs) != 1000 {
 			t.Fatalf("fetch %d returned %d diffs, want 1000", i, len(diffs))
 		}
 	}
@@ -73,7 +74,8 @@ func TestQueryThatCannotKeepPaceSkipsAhead(t *testing.T) {
 	fetches := 0
 	for r.rows[1][0] != fmt.Sprintf("[%d,1]", commits) {
 		diffs := f.fetch("GROUP 'g' LIMIT 1")
-		if r.apply(diffs); len(diffs) == 0 || !slices.Equal(r.rows[1], r.rows[2]) {
+		r.apply(diffs)
+		if len(diffs) == 0 || !slices.Equal(r.rows[1], r.rows[2]) {
 			t.Fatalf("after %d diffs the members hold %v", len(diffs), r.rows)
 		}
 		fetches++

@@ -52,7 +52,8 @@ func TestOnlyChangesThatCanMatterReachAQuery(t *testing.T) {
 			f.MustExec(c.near)
 			f.expectWork("1", "incremental|1|1")
 			diffs := f.fetch("1")
-			if r.apply(diffs); len(diffs) != 2 {
+			r.apply(diffs)
+			if len(diffs) != 2 {
 				t.Errorf("got %s, want a snapshot and a diff", diffs)
 			}
 		})

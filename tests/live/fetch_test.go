@@ -38,7 +38,8 @@ func TestRestart(t *testing.T) {
 	seq := f.expect("1", "1 snapshot +[0]")
 	interrupted := f.startFetch("1 WAIT '1 day'")
 	f.restart()
-	if <-interrupted.done; interrupted.err == nil {
+	<-interrupted.done
+	if interrupted.err == nil {
 		t.Error("a fetch that was waiting at shutdown succeeded")
 	}
 	f.MustExec(bump)
@@ -145,7 +146,8 @@ func TestTick(t *testing.T) {
 				f.clock.Advance(time.Second)
 				return w.ended()
 			})
-			if expectDiffs(t, w.diffs(), "1 diff -[1]"); w.diffs()[0].seq <= first {
+			expectDiffs(t, w.diffs(), "1 diff -[1]")
+			if w.diffs()[0].seq <= first {
 				t.Errorf("seq %d follows %d", w.diffs()[0].seq, first)
 			}
 		})

@@ -141,11 +141,13 @@ func (g *generator) from(outer scope, depth int) (string, scope) {
 	for range pick(g.Rand, 0, 0, 0, 1, 1, 2) {
 		kind, lateral, visible := g.of("JOIN", "JOIN", "LEFT JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN"), "", outer
 		if (kind == "JOIN" || kind == "LEFT JOIN") && g.oneIn(2) {
-			lateral, visible = "LATERAL ", slices.Concat(outer, columns)
+			lateral = "LATERAL "
+			visible = slices.Concat(outer, columns)
 		}
 		right, added := g.item(visible, lateral, depth)
 		on := g.of(columns...) + g.of(" = ", " = ", " = ", " = ", " + 1 = ") + g.of(added...)
-		if columns = slices.Concat(columns, added); kind != "FULL JOIN" && g.oneIn(3) {
+		columns = slices.Concat(columns, added)
+		if kind != "FULL JOIN" && g.oneIn(3) {
 			on += g.of(" AND ", " AND ", " OR ") + "(" + g.condition(columns, depth/2) + ")"
 		}
 		text = fmt.Sprintf("%s %s %s ON %s", text, kind, right, on)

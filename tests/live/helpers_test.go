@@ -118,7 +118,8 @@ func parseDiffs(t testing.TB, rows [][]string) (diffs []diff) {
 		d := diff{id: number(t, row[0]), seq: number(t, row[1]), kind: row[2], added: jsonRows(t, row[3]), removed: jsonRows(t, row[4])}
 		rest := row[5:]
 		if len(rest)%2 == 1 { // of a group
-			d.failure, rest = strings.TrimPrefix(rest[0], "NULL"), rest[1:]
+			d.failure = strings.TrimPrefix(rest[0], "NULL")
+			rest = rest[1:]
 		}
 		if len(rest) == 2 && rest[0] != "NULL" {
 			d.addedAt, d.removedAt = jsonRows(t, rest[0]), jsonRows(t, rest[1])
@@ -148,7 +149,8 @@ func expectDiffs(t testing.TB, diffs []diff, want ...string) {
 func (f *fixture) expect(clauses string, want ...string) (seq int64) {
 	f.t.Helper()
 	diffs := f.fetch(clauses)
-	if expectDiffs(f.t, diffs, want...); len(diffs) > 0 {
+	expectDiffs(f.t, diffs, want...)
+	if len(diffs) > 0 {
 		seq = diffs[len(diffs)-1].seq
 	}
 	return seq
@@ -204,7 +206,8 @@ func (w *waiting) ended() bool {
 
 func (w *waiting) diffs() []diff {
 	w.t.Helper()
-	if <-w.done; w.err != nil {
+	<-w.done
+	if w.err != nil {
 		w.t.Fatal(w.err)
 	}
 	return parseDiffs(w.t, w.rows)
@@ -212,7 +215,8 @@ func (w *waiting) diffs() []diff {
 
 func (w *waiting) expectError(code string) {
 	w.t.Helper()
-	if <-w.done; harness.SQLState(w.err) != code {
+	<-w.done
+	if harness.SQLState(w.err) != code {
 		w.t.Fatalf("got rows %q, error %v; want SQLSTATE %s", w.rows, w.err, code)
 	}
 }

@@ -111,7 +111,9 @@ func TestRandomQueriesAgreeInEveryMode(t *testing.T) {
 			var trials []trial
 			leave := func(i int) {
 				stepped, reloaded := f.endTrial(r, trials[i])
-				steps, reloads, trials = steps+stepped, reloads+reloaded, slices.Delete(trials, i, i+1)
+				steps = steps + stepped
+				reloads = reloads + reloaded
+				trials = slices.Delete(trials, i, i+1)
 			}
 			for range commitsPerSeed {
 				if len(trials) > 0 && g.oneIn(15) {
@@ -128,7 +130,8 @@ func TestRandomQueriesAgreeInEveryMode(t *testing.T) {
 			}
 		})
 	}
-	if t.Logf("%d steps, %d reloads", steps, reloads); reloads*20 > cmp.Or(steps, -1) {
+	t.Logf("%d steps, %d reloads", steps, reloads)
+	if reloads*20 > cmp.Or(steps, -1) {
 		t.Error("too few commits were taken incrementally")
 	}
 }

@@ -32,7 +32,8 @@ func TestTransactionsThatSpill(t *testing.T) {
 		held.apply(f.fetch("GROUP 'all'"))
 		for i, query := range queries {
 			fresh := f.fetch(f.Value("SUBSCRIBE " + query))[0].added
-			if slices.Sort(fresh); !slices.Equal(held.sorted(int64(i+1)), fresh) {
+			slices.Sort(fresh)
+			if !slices.Equal(held.sorted(int64(i+1)), fresh) {
 				t.Fatalf("after %s\n%s\n got %q\nwant %q", step.sql, query, held.sorted(int64(i+1)), fresh)
 			}
 		}

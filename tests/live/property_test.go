@@ -161,7 +161,8 @@ func TestDiffsAddUpToAFreshSelect(t *testing.T) {
 				t.Fatal(err)
 			}
 			diffs := f.fetch("GROUP 'g'")
-			if r.apply(diffs); len(diffs) > 0 && diffs[0].seq != r.seq {
+			r.apply(diffs)
+			if len(diffs) > 0 && diffs[0].seq != r.seq {
 				t.Fatalf("one commit gave diffs from seq %d to %d", diffs[0].seq, r.seq)
 			}
 			for i, query := range queries {

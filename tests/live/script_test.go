@@ -47,7 +47,8 @@ func (s *script) command(t *testing.T, d *datadriven.TestData) string {
 		d.Fatalf(t, "unknown command %s", d.Cmd)
 	}
 	var name string
-	if d.MaybeScanArgs(t, "conn", &name); s.conns[name] == nil {
+	d.MaybeScanArgs(t, "conn", &name)
+	if s.conns[name] == nil {
 		s.conns[name] = s.connect()
 	}
 	s.out.Reset()

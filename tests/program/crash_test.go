@@ -50,7 +50,8 @@ func (f *follower) catchUp(t *testing.T, conn *harness.Conn) {
 		if json.Unmarshal([]byte(diff[3]), &added) != nil || json.Unmarshal([]byte(diff[4]), &removed) != nil {
 			t.Fatalf("unreadable diff %q", diff)
 		}
-		if f.seq = diff[1]; diff[2] == "snapshot" {
+		f.seq = diff[1]
+		if diff[2] == "snapshot" {
 			f.rows = map[string]bool{}
 		}
 		for _, row := range removed {

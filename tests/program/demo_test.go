@@ -43,7 +43,8 @@ func tryDemo(t *testing.T, binary string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if page.Body.Close(); page.StatusCode != http.StatusOK || !strings.HasPrefix(page.Header.Get("Content-Type"), "text/html") {
+	page.Body.Close()
+	if page.StatusCode != http.StatusOK || !strings.HasPrefix(page.Header.Get("Content-Type"), "text/html") {
 		t.Errorf("the console gives %s, as %s", page.Status, page.Header.Get("Content-Type"))
 	}
 	port := await(`psql -h 127\.0\.0\.1 -p (\d+) -U postgres`)[1]

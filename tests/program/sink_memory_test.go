@@ -35,7 +35,8 @@ func TestSinkSendsABigTransactionInBoundedMemory(t *testing.T) {
 			if bytes.HasPrefix(text, []byte(`"index"`)) {
 				a.groups++
 			} else if bytes.HasPrefix(text, []byte(`"op"`)) {
-				if a.events++; a.events%(rows/5) == 1 {
+				a.events++
+				if a.events%(rows/5) == 1 {
 					a.heap = max(a.heap, liveHeap())
 				}
 			}

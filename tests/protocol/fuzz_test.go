@@ -18,7 +18,8 @@ import (
 func encoded(f *testing.F, messages ...pgproto3.FrontendMessage) (data []byte) {
 	for _, message := range messages {
 		var err error
-		if data, err = message.Encode(data); err != nil {
+		data, err = message.Encode(data)
+		if err != nil {
 			f.Fatal(err)
 		}
 	}
@@ -42,7 +43,8 @@ func (c *client) expectOrderlyEnd(data []byte, mayDeclineEncryption bool) {
 		message, unreadable := frontend.Receive()
 		if unreadable != nil && err != nil { // a reset has cut it short
 			return
-		} else if unreadable != nil {
+		}
+		if unreadable != nil {
 			c.t.Fatalf("%v in %.200q", unreadable, answer)
 		} else if failure, ok := message.(*pgproto3.ErrorResponse); ok && failure.Code == "XX000" {
 			c.t.Fatal(failure.Message)
@@ -54,7 +56,9 @@ func (c *client) expectOrderlyEnd(data []byte, mayDeclineEncryption bool) {
 func FuzzStartup(f *testing.F) {
 	server := harness.StartEddy(f).Endpoint
 	elaborate := startup(server)
-	elaborate.ProtocolVersion, elaborate.Parameters["options"], elaborate.Parameters["_pq_.x"] = pgproto3.ProtocolVersion32, `-c TimeZone=UTC --a.b=c\ d`, "1"
+	elaborate.ProtocolVersion = pgproto3.ProtocolVersion32
+	elaborate.Parameters["options"] = `-c TimeZone=UTC --a.b=c\ d`
+	elaborate.Parameters["_pq_.x"] = "1"
 	f.Add(encoded(f, startup(server)))
 	f.Add(encoded(f, &pgproto3.GSSEncRequest{}, &pgproto3.SSLRequest{}, elaborate))
 	f.Add(encoded(f, &pgproto3.CancelRequest{ProcessID: 1, SecretKey: []byte("1234")}))

@@ -112,7 +112,8 @@ func TestMirror(t *testing.T) {
 			want = append(want, fmt.Sprintf(`{"id":%s,"name":%q,"n":%s}`, row[0], row[1], strings.ToLower(row[2])))
 		}
 		slices.Sort(want)
-		if slices.Sort(copies[table]); !slices.Equal(copies[table], want) {
+		slices.Sort(copies[table])
+		if !slices.Equal(copies[table], want) {
 			t.Errorf("%s: the copy has\n%q\nand the table\n%q", table, copies[table], want)
 		}
 	}

@@ -106,7 +106,8 @@ func (r *receiver) accepted() (groups []group) {
 	for _, request := range r.all() {
 		for _, g := range request.groups {
 			if request.status == http.StatusOK && !seen[g.Index] {
-				groups, seen[g.Index] = append(groups, g), true
+				groups = append(groups, g)
+				seen[g.Index] = true
 			}
 		}
 	}
@@ -175,7 +176,8 @@ type world struct {
 func start(t *testing.T, options ...harness.Option) *world {
 	w := &world{receiver: newReceiver(t)}
 	w.eddy = harness.StartEddy(t, append([]harness.Option{func(c *server.Config) {
-		c.Logger, c.Stdout = slog.New(slog.NewTextHandler(&w.log, nil)), &w.stdout
+		c.Logger = slog.New(slog.NewTextHandler(&w.log, nil))
+		c.Stdout = &w.stdout
 	}}, options...)...)
 	w.Conn = w.eddy.Connect(t)
 	w.MustExec(createT)

@@ -115,7 +115,8 @@ func TestPasswordsAndSecretsAreNeverShown(t *testing.T) {
 	var shown string
 	for _, endpoint := range []string{"ftp://u:hunter2@127.0.0.1", "http://u:hunter2@127.0.0.1:x", "http://u:hunter2@127.0.0.1:70000", "http://u:hunter2@", "u:hunter2@127.0.0.1"} {
 		err := w.ExpectError("22023", "CREATE SINK s TO $1", endpoint)
-		if shown += fmt.Sprintf("%+v", *err); !strings.Contains(err.Message, "endpoint") {
+		shown += fmt.Sprintf("%+v", *err)
+		if !strings.Contains(err.Message, "endpoint") {
 			t.Errorf("%s: %s", endpoint, err.Message)
 		}
 	}

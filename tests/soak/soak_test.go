@@ -98,7 +98,8 @@ func (s *soak) settle(limit sample) (now sample) {
 		now = sample{int(stats.HeapAlloc), runtime.NumGoroutine(), s.eddy.PinnedSnapshots()}
 		if now.heap <= limit.heap && now.goroutines <= limit.goroutines && now.snapshots <= limit.snapshots {
 			return now
-		} else if time.Now().After(deadline) {
+		}
+		if time.Now().After(deadline) {
 			s.t.Fatalf("after %d visits: got %+v, want at most %+v", s.visits.Load(), now, limit)
 		}
 	}
@@ -110,11 +111,13 @@ func TestNothingPilesUp(t *testing.T) {
 	s.admin.MustExec(createTables)
 	s.admin.MustExec("SUBSCRIBE (ttl = '1000 days') SELECT owner, max(n) FROM items GROUP BY owner")
 	limit := s.settle(sample{math.MaxInt, math.MaxInt, 1})
-	limit.heap, limit.goroutines = math.MaxInt, limit.goroutines+goroutineSlack
+	limit.heap = math.MaxInt
+	limit.goroutines = limit.goroutines + goroutineSlack
 	for round, end := 1, time.Now().Add(*duration); !t.Failed() && (round <= minRounds || time.Now().Before(end)); round++ {
 		s.round()
 		now := s.settle(limit)
-		if t.Logf("after %d visits: %+v", s.visits.Load(), now); round == warmUpRounds {
+		t.Logf("after %d visits: %+v", s.visits.Load(), now)
+		if round == warmUpRounds {
 			limit.heap = now.heap + heapSlack
 		}
 	}

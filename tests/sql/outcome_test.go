@@ -33,7 +33,8 @@ func (o *outcome) read(reader *pgconn.ResultReader) {
 	columns := slices.Clone(reader.FieldDescriptions()) // Read keeps them only if there is a row
 	result := reader.Read()
 	result.FieldDescriptions = columns
-	if o.err = result.Err; o.err == nil {
+	o.err = result.Err
+	if o.err == nil {
 		o.results = append(o.results, result)
 	}
 }
@@ -55,7 +56,8 @@ func runExtended(conn *harness.Conn, sql string, format int16) (o outcome) {
 	ctx, cancel := context.WithTimeout(context.Background(), harness.Patience)
 	defer cancel()
 	described, err := conn.PgConn().Prepare(ctx, "", sql, nil)
-	if o.err = err; err == nil {
+	o.err = err
+	if err == nil {
 		o.read(conn.PgConn().ExecPrepared(ctx, "", nil, nil, []int16{format}))
 	}
 	if o.err == nil {

@@ -175,7 +175,8 @@ func (s *stream) block() map[string]string {
 			return fields
 		}
 		name, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), ": ")
-		if fields[name] = value; name == "id" {
+		fields[name] = value
+		if name == "id" {
 			s.lastID = value
 		}
 	}

@@ -100,7 +100,8 @@ func TestEachMessageLeavesAllQueriesAtOneCommit(t *testing.T) {
 		for id := range int64(accounts) {
 			sum += balances[id]
 		}
-		if equal(t, sum, 0); !leaving && random.IntN(5) == 0 {
+		equal(t, sum, 0)
+		if !leaving && random.IntN(5) == 0 {
 			ws.send("unsubscribe", object{"subscription_id": random.IntN(accounts)})
 			leaving = true
 		}
@@ -169,7 +170,8 @@ func TestAStalledSocketDelaysNobodyAndHoldsLittle(t *testing.T) {
 	for held < commits {
 		for _, d := range stalled.expect("diffs").Diffs {
 			equal(t, decode[[][]any](t, string(d.Removed))[0][0], any(held))
-			held, diffs = decode[[][]any](t, string(d.Added))[0][0].(float64), diffs+1
+			held = decode[[][]any](t, string(d.Added))[0][0].(float64)
+			diffs = diffs + 1
 		}
 	}
 	equal(t, diffs < commits, true)

@@ -106,6 +106,7 @@ func SetSuperuserPassword(store *storage.Store, password string) error {
 		return err
 	}
 	role.SetVerifier(verifier)
-	role.Login, role.ValidUntil = true, nil
+	role.Login = true
+	role.ValidUntil = nil
 	return store.Update(func(tx *storage.Tx) error { return tx.Define(context.Background(), role) })
 }

@@ -30,7 +30,8 @@ var bindingHashes = map[x509.SignatureAlgorithm]crypto.Hash{
 func LoadCertificate(certFile, keyFile string) (*Certificate, error) {
 	if certFile == "" && keyFile == "" {
 		return nil, nil
-	} else if certFile == "" || keyFile == "" {
+	}
+	if certFile == "" || keyFile == "" {
 		return nil, errors.New("--tls-cert and --tls-key go together")
 	}
 	chain, err := pemfile.Read(certFile)
@@ -44,7 +45,8 @@ func LoadCertificate(certFile, keyFile string) (*Certificate, error) {
 	pair, err := tls.X509KeyPair(chain, key)
 	if err != nil && bytes.Contains(key, []byte("ENCRYPTED")) {
 		return nil, fmt.Errorf("--tls-key: %s is encrypted: remove its passphrase with openssl pkey", keyFile)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("--tls-cert or --tls-key: %w", err)
 	}
 	c := &Certificate{Config: &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}}

@@ -22,7 +22,8 @@ func (s *Server) serveEventStream(w http.ResponseWriter, r *http.Request) error 
 	given, request, err := readStreamURL(r.URL.RawQuery)
 	if err != nil {
 		return err
-	} else if last := r.Header.Get("Last-Event-ID"); last != "" { // a browser's URL stays as it first was
+	}
+	if last := r.Header.Get("Last-Event-ID"); last != "" { // a browser's URL stays as it first was
 		request.After = scalar(last)
 	}
 	opened, err := s.openSession(r, activity.EventStream, given, engine.NoClient{})
@@ -90,7 +91,8 @@ func (s *eventStream) send(write func(encoder)) error {
 	defer s.mu.Unlock()
 	if !s.started {
 		return nil
-	} else if err := encode(s.w, s.zone, write); err != nil {
+	}
+	if err := encode(s.w, s.zone, write); err != nil {
 		return err
 	}
 	return http.NewResponseController(s.w).Flush()

@@ -39,7 +39,8 @@ func (s *Server) guard(next http.Handler) http.Handler {
 		if err := s.checkSite(r, origin); err != nil {
 			refuse(w, err)
 			return
-		} else if origin != "" {
+		}
+		if origin != "" {
 			header.Set("Access-Control-Allow-Origin", origin)
 		}
 		if r.Method != http.MethodOptions {

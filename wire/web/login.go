@@ -26,7 +26,8 @@ func credentialsOf(r *http.Request) (c credentials, err error) {
 	case strings.EqualFold(scheme, "Bearer") && value != "":
 		c.Token = value
 	default:
-		if c.User, c.Password, basic = r.BasicAuth(); !basic {
+		c.User, c.Password, basic = r.BasicAuth()
+		if !basic {
 			err = sqlerr.New(sqlerr.InvalidAuthorization, "the Authorization header is neither Basic nor Bearer")
 		}
 	}
@@ -54,7 +55,8 @@ func (s *Server) authenticate(r *http.Request, given credentials) (identity, err
 // identify returns who a request has shown itself to be, by given or else by its header.
 func (s *Server) identify(r *http.Request, given credentials) (who identity, err error) {
 	if given == (credentials{}) {
-		if given, err = credentialsOf(r); err != nil {
+		given, err = credentialsOf(r)
+		if err != nil {
 			return who, err
 		}
 	}

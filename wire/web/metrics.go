@@ -30,7 +30,8 @@ func (s *Server) metricsHandler() handler {
 		who, err := s.identify(r, credentials{})
 		if err != nil {
 			return err
-		} else if !s.engine.Store.Catalog().RightsOf(who.Role, schema.Shared).ActsAs(schema.ReadAllStats) {
+		}
+		if !s.engine.Store.Catalog().RightsOf(who.Role, schema.Shared).ActsAs(schema.ReadAllStats) {
 			return sqlerr.New(sqlerr.InsufficientPrivilege, "must be a superuser or a member of pg_read_all_stats to read the metrics")
 		}
 		exposition.ServeHTTP(w, r)

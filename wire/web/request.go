@@ -96,7 +96,8 @@ func (r *subscribeRequest) arguments() []engine.Argument {
 func (r *subscribeRequest) place(err error, statement string) error {
 	e := *sqlerr.From(err)
 	offset := e.Position - 1 - (len(statement) - len(r.Query))
-	if e.Position = 0; r.Query != "" && 0 <= offset && offset <= len(r.Query) {
+	e.Position = 0
+	if r.Query != "" && 0 <= offset && offset <= len(r.Query) {
 		e.Position = utf8.RuneCountInString(r.Query[:offset]) + 1
 	}
 	return &e
@@ -131,14 +132,16 @@ func readJSON(from io.Reader, limit int64, into any) error {
 	data, err := io.ReadAll(io.LimitReader(from, limit+1))
 	if err != nil || len(data) == 0 {
 		return err
-	} else if int64(len(data)) > limit {
+	}
+	if int64(len(data)) > limit {
 		return sqlerr.New(sqlerr.ProgramLimitExceeded, "the message is longer than %d bytes", limit)
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(into); err != nil {
 		return errMalformed("invalid message: %v", err)
-	} else if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
 		return errMalformed("invalid message: more follows its JSON object")
 	}
 	return nil

@@ -55,7 +55,8 @@ func (s *socket) Write(data []byte) (written int, err error) {
 	for chunk := range slices.Chunk(data, stallBytes) {
 		_ = s.SetWriteDeadline(time.Now().Add(StallTimeout)) // if the socket is closed, the write says so
 		n, err := s.Conn.Write(chunk)
-		if written += n; err != nil {
+		written += n
+		if err != nil {
 			s.terminate(err)
 			return written, err
 		}

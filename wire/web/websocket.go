@@ -76,7 +76,8 @@ func (s *Server) converse(r *http.Request, ws *webSocket) (err error) {
 	first, err := ws.receive(wire.MaxStartupSize)
 	if err != nil {
 		return err
-	} else if first.Type != "login" {
+	}
+	if first.Type != "login" {
 		return errMalformed("the first message must be of type \"login\"")
 	}
 	opened, err := s.openSession(r, activity.WebSocket, first.login, engine.NoClient{})
@@ -141,7 +142,8 @@ func (ws *webSocket) send(zone *time.Location, write func(encoder)) error {
 	message, err := ws.conn.Writer(unbounded, websocket.MessageText)
 	if err != nil {
 		return err
-	} else if err := encode(message, zone, write); err != nil {
+	}
+	if err := encode(message, zone, write); err != nil {
 		return err
 	}
 	return message.Close()
@@ -182,7 +184,8 @@ func (ws *webSocket) Events(id int64, rows [][]types.Value) error {
 func (ws *webSocket) Ended(id int64, cause error) error {
 	if cause == nil {
 		return ws.notify(notice{Type: "unsubscribed", ID: &id})
-	} else if interrupts(cause) {
+	}
+	if interrupts(cause) {
 		return cause
 	}
 	return ws.notify(notice{Type: "error", ID: &id, Error: failureOf(cause)})

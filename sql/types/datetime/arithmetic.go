@@ -32,13 +32,15 @@ func (t Timestamp) Add(i Interval, zone *time.Location) (_ Timestamp, err error)
 		reading := t.reading(zone)
 		year, month, day := reading.Time().Date()
 		month += time.Month(i.Months)
-		if t, err = instantOf(dayOf(year, month, min(day, daysIn(year, month))), reading.clock(), zone); err != nil {
+		t, err = instantOf(dayOf(year, month, min(day, daysIn(year, month))), reading.clock(), zone)
+		if err != nil {
 			return 0, err
 		}
 	}
 	if i.Days != 0 {
 		reading := t.reading(zone)
-		if t, err = instantOf(int64(reading.Date())+int64(i.Days), reading.clock(), zone); err != nil {
+		t, err = instantOf(int64(reading.Date())+int64(i.Days), reading.clock(), zone)
+		if err != nil {
 			return 0, err
 		}
 	}
@@ -78,7 +80,8 @@ func (t Timestamp) Age(birth Timestamp, zone *time.Location) (Interval, error) {
 	months := (toYear-fromYear)*monthsPerYear + int(toMonth-fromMonth)
 	days, micros := toDay-fromDay, to.clock()-from.clock()
 	if micros < 0 {
-		days, micros = days-1, micros+Day
+		days = days - 1
+		micros = micros + Day
 	}
 	if days < 0 {
 		months, days = months-1, days+daysIn(fromYear, fromMonth)

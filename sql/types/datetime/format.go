@@ -65,7 +65,8 @@ func (i Interval) Append(dst []byte) []byte {
 			continue
 		}
 		begin(int64(n))
-		if dst = append(strconv.AppendUint(dst, magnitude(int64(n)), 10), names[part]...); n != 1 {
+		dst = append(strconv.AppendUint(dst, magnitude(int64(n)), 10), names[part]...)
+		if n != 1 {
 			dst = append(dst, 's')
 		}
 	}

@@ -74,11 +74,13 @@ func (s *intervalSum) addISOPositions(text string, half *isoHalf) error {
 			s.addQuantity(quantity{q.whole % 100, q.fraction}, half.positions[2])
 			return nil
 		}
-		if s.addQuantity(q, u); rest == "" {
+		s.addQuantity(q, u)
+		if rest == "" {
 			return nil
 		}
 		var separated bool
-		if text, separated = strings.CutPrefix(rest, half.separator); !separated {
+		text, separated = strings.CutPrefix(rest, half.separator)
+		if !separated {
 			break
 		}
 	}

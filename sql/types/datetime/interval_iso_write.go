@@ -29,8 +29,10 @@ func (i Interval) AppendISO(dst []byte) []byte {
 	micros := i.Micros % minute
 	if micros == 0 {
 		return dst
-	} else if micros < 0 {
-		dst, micros = append(dst, '-'), -micros
+	}
+	if micros < 0 {
+		dst = append(dst, '-')
+		micros = -micros
 	}
 	dst = bytes.TrimRight(fmt.Appendf(dst, "%d.%06d", micros/second, micros%second), "0")
 	return append(bytes.TrimSuffix(dst, []byte(".")), 'S')

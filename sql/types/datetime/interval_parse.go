@@ -99,13 +99,15 @@ func (s *intervalSum) addText(text string, fields Fields) error {
 	for _, t := range slices.Backward(tokens) {
 		switch {
 		case t.text == "ago":
-			next, ago = 0, true
+			next = 0
+			ago = true
 		case t.shape == shapeWord:
 			if next = unitNamed(t.text); !next.isLength() {
 				return errSyntax
 			}
 		case t.shape == shapeClock, t.shape == shapeSigned && strings.Contains(t.text, ":"):
-			next, err = unitDay, s.addClock(t.text, fields)
+			next = unitDay
+			err = s.addClock(t.text, fields)
 		default:
 			next, err = s.addNumber(t.text, next)
 		}
@@ -128,12 +130,14 @@ func (s *intervalSum) addClock(text string, fields Fields) error {
 	clock, err := parseClock(unsigned, fields == fieldMinute|fieldSecond)
 	if err != nil && sign != "" {
 		return errSyntax
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	hours, rest := clock.hours, clock.belowHours()
 	if sign == "-" {
-		hours, rest = -hours, -rest
+		hours = -hours
+		rest = -rest
 	}
 	s.micros = s.add(s.micros, s.add(s.scale(hours, Hour), rest))
 	return s.claim(unitMicrosecond, unitHour)
@@ -161,7 +165,8 @@ func (s *intervalSum) addNumber(text string, u unit) (unit, error) {
 		if rest != "" {
 			return 0, errSyntax
 		}
-		u, whole = unitMonth, s.add(s.scale(whole, monthsPerYear), direction*months)
+		u = unitMonth
+		whole = s.add(s.scale(whole, monthsPerYear), direction*months)
 	}
 	fraction, err := parseFraction(rest)
 	if err != nil || u == 0 || u == unitQuarter {

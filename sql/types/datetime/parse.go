@@ -163,7 +163,8 @@ func (p *momentParser) consume(tokens []token) ([]token, error) {
 }
 
 func (p *momentParser) clockTime(text string) (err error) {
-	if p.clock, err = parseClock(text, false); err != nil {
+	p.clock, err = parseClock(text, false)
+	if err != nil {
 		return err
 	}
 	if !p.clock.isTimeOfDay() {
@@ -173,7 +174,8 @@ func (p *momentParser) clockTime(text string) (err error) {
 }
 
 func (p *momentParser) offset(text string) (err error) {
-	if p.zone, err = parseOffset(text); err != nil {
+	p.zone, err = parseOffset(text)
+	if err != nil {
 		return err
 	}
 	p.statedOffset = true
@@ -186,7 +188,8 @@ func (p *momentParser) compound(text string) (err error) {
 		return p.date(text)
 	}
 	if isLetter(text[0]) {
-		if p.zone, err = namedZone(text); err != nil {
+		p.zone, err = namedZone(text)
+		if err != nil {
 			return err
 		}
 		return p.claim(partZone)
@@ -210,7 +213,8 @@ func (p *momentParser) finish() (moment, error) {
 		if p.clock.hours > 12 {
 			return moment{}, errFieldRange
 		}
-		if p.clock.hours %= 12; p.pm {
+		p.clock.hours %= 12
+		if p.pm {
 			p.clock.hours += 12
 		}
 	}
@@ -220,7 +224,8 @@ func (p *momentParser) finish() (moment, error) {
 	case !p.has(partDate), p.has(partConstant), p.addDaylight && !p.statedOffset:
 		return moment{}, errSyntax
 	case p.abbreviation != "":
-		if p.zone, err = LookupZoneIn(p.abbreviation, p.year); err != nil {
+		p.zone, err = LookupZoneIn(p.abbreviation, p.year)
+		if err != nil {
 			return moment{}, err
 		}
 	}

@@ -35,7 +35,8 @@ func (p *momentParser) date(text string) error {
 			numbers = append(numbers, run)
 		default:
 			run, text = cutRun(text, isLetter)
-			p.month, p.namedMonth = monthNames[run], true
+			p.month = monthNames[run]
+			p.namedMonth = true
 			if p.month == 0 || p.claim(partMonth) != nil {
 				return errSyntax
 			}
@@ -64,10 +65,13 @@ func (p *momentParser) datePart(digits string) error {
 	case stated == partDate:
 		return p.runTogether(digits)
 	case stated == partYear && len(digits) == 3 && n >= 1 && n <= 366:
-		p.month, p.day, p.ordinalDay = 1, n, true
+		p.month = 1
+		p.day = n
+		p.ordinalDay = true
 		return p.claim(partMonth | partDay)
 	case stated == partMonth|partDay, long && (stated == 0 || stated == partMonth && p.namedMonth):
-		p.year, p.shortYear = n, !long
+		p.year = n
+		p.shortYear = !long
 		return p.claim(partYear)
 	case stated&partMonth == 0:
 		p.month = n
@@ -96,7 +100,8 @@ func (p *momentParser) runTogether(text string) (err error) {
 		minutes: int64(smallNumber(digits[2:4])),
 		seconds: int64(smallNumber(digits[4:])),
 	}
-	if p.clock.micros, err = parseMicros(fraction); err == nil && !p.clock.isTimeOfDay() {
+	p.clock.micros, err = parseMicros(fraction)
+	if err == nil && !p.clock.isTimeOfDay() {
 		return errFieldRange
 	}
 	return err
@@ -128,7 +133,8 @@ func (p *momentParser) julianDay(text string) error {
 func (p *momentParser) setDate(date Date) error {
 	var month time.Month
 	p.year, month, p.day = date.time().Date()
-	p.month, p.exactYear = int(month), true
+	p.month = int(month)
+	p.exactYear = true
 	return p.claim(partDate)
 }
 

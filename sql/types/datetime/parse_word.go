@@ -43,7 +43,8 @@ func isKeyword(word string) bool {
 
 func (p *momentParser) word(word string) error {
 	if found, ok := abbreviations[word]; ok {
-		p.abbreviation, p.statedOffset = word, found.fixed != nil
+		p.abbreviation = word
+		p.statedOffset = found.fixed != nil
 		if found.daylight {
 			return p.claim(partZone | partDaylight)
 		}
@@ -95,7 +96,8 @@ func (p *momentParser) monthName(month int) error {
 		p.day = p.month
 		p.seen ^= partMonth | partDay
 	}
-	p.month, p.namedMonth = month, true
+	p.month = month
+	p.namedMonth = true
 	return p.claim(partMonth)
 }
 

@@ -55,23 +55,28 @@ func parseTemplate(template string) (elements []element) {
 			if i := slices.IndexFunc(keywords, func(keyword string) bool { return spells(rest, keyword) }); i >= 0 {
 				e = element{keyword: keywords[i], written: rest[:len(keywords[i])], fill: fill != ""}
 				e.fill = e.fill || translate != "" && isName(e.keyword) // a translated name is not padded
-				if e.ordinal, template = cutEither(rest[len(e.written):], "TH"); e.ordinal == "" {
+				e.ordinal, template = cutEither(rest[len(e.written):], "TH")
+				if e.ordinal == "" {
 					template = strings.TrimPrefix(template, "SP")
 				}
 				elements = append(elements, e)
 				continue
-			} else if template = rest; template == "" {
+			}
+			if template = rest; template == "" {
 				break
 			}
 		}
 		if template[0] == '"' {
-			quoted, template = !quoted, template[1:]
+			quoted = !quoted
+			template = template[1:]
 			continue
-		} else if len(template) > 1 && template[0] == '\\' && (quoted || template[1] == '"') {
+		}
+		if len(template) > 1 && template[0] == '\\' && (quoted || template[1] == '"') {
 			template = template[1:]
 		}
 		_, width := utf8.DecodeRuneInString(template)
-		elements, template = append(elements, element{written: template[:width]}), template[width:]
+		elements = append(elements, element{written: template[:width]})
+		template = template[width:]
 	}
 	return elements
 }

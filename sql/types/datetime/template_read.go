@@ -41,7 +41,8 @@ func scanTemplate(text, template string) (*scanner, error) {
 		}
 		if s.text == "" {
 			break
-		} else if e.keyword == "" {
+		}
+		if e.keyword == "" {
 			spare = s.skipCharacter(e.written, spare)
 			continue
 		}
@@ -58,7 +59,9 @@ func scanTemplate(text, template string) (*scanner, error) {
 		if e.ordinal != "" {
 			s.text = s.text[min(2, len(s.text)):]
 		}
-		if spare, s.skipped = 0, 0; !s.exact {
+		spare = 0
+		s.skipped = 0
+		if !s.exact {
 			spare = s.skipBlanks()
 		}
 	}
@@ -80,7 +83,8 @@ func (s *scanner) skipCharacter(written string, spare int) int {
 	case separator && !isPunctuation(s.text[0]), !separator && spare > 0:
 		return spare - 1
 	}
-	s.skipped, s.text = s.text[0], s.text[width:]
+	s.skipped = s.text[0]
+	s.text = s.text[width:]
 	return spare
 }
 
@@ -106,7 +110,8 @@ func (s *scanner) field(e, next element) error {
 	} else if slices.Contains(gregorianKeywords, e.keyword) {
 		calendar = "Gregorian"
 	}
-	if s.calendar = cmp.Or(s.calendar, calendar); s.calendar != calendar {
+	s.calendar = cmp.Or(s.calendar, calendar)
+	if s.calendar != calendar {
 		return errTemplate("invalid combination of date conventions").WithHint("Do not mix Gregorian and ISO week date conventions in a formatting template.")
 	}
 	if _, isNumber := meanings[e.keyword]; isNumber {
@@ -122,7 +127,8 @@ func (s *scanner) field(e, next element) error {
 			return errTemplate("invalid input string for \"Y,YYY\"")
 		}
 		units, _ := cutRun(rest[1:min(4, len(rest))], isDigit)
-		s.text, s.yearDigits = rest[1+len(units):], 4
+		s.text = rest[1+len(units):]
+		s.yearDigits = 4
 		return s.set(e, "Y", int64(smallNumber(thousands))*1000+int64(smallNumber(units)))
 	case "TZ", "OF":
 		return sqlerr.New(sqlerr.FeatureNotSupported, "formatting field \"%s\" is only supported in to_char", e.written)
@@ -142,7 +148,8 @@ func (s *scanner) set(e element, field string, n int64) error {
 func (s *scanner) numberField(e, next element) error {
 	meaning := meanings[e.keyword]
 	if e.keyword == "TZH" {
-		if s.fields["sign"] = 1; s.text[0] == '-' || s.skipped == '-' && !isSign(s.text[0]) {
+		s.fields["sign"] = 1
+		if s.text[0] == '-' || s.skipped == '-' && !isSign(s.text[0]) {
 			s.fields["sign"] = -1
 		}
 		s.text = strings.TrimLeft(s.text[:1], "+- ") + s.text[1:]
@@ -153,7 +160,8 @@ func (s *scanner) numberField(e, next element) error {
 	source, fixed := s.text, !e.fill && e.ordinal == "" && (followed && next.keyword != "TZH" || next.keyword == "" && startsWith(next.written, isDigit))
 	if fixed && len(source) < meaning.width {
 		return errTemplate("source string too short for \"%s\" formatting field", e.written)
-	} else if fixed {
+	}
+	if fixed {
 		source = source[:meaning.width]
 	}
 	sign := 0
@@ -170,7 +178,8 @@ func (s *scanner) numberField(e, next element) error {
 	}
 	switch s.text = s.text[sign+len(digits):]; meaning.field {
 	case "Y":
-		if s.yearDigits = meaning.width; meaning.width < 4 && len(digits) < 4 {
+		s.yearDigits = meaning.width
+		if meaning.width < 4 && len(digits) < 4 {
 			n = nearestYear(n)
 		}
 	case "MS", "US":
@@ -203,11 +212,18 @@ func (s *scanner) wordField(e element) error {
 	field, first, words := "MM", int64(1), romanMonths
 	switch e.keyword {
 	case "AM", "PM", "A.M.", "P.M.":
-		field, first, words, s.twelveHours = "PM", 0, []string{"A" + e.keyword[1:], "P" + e.keyword[1:]}, true
+		field = "PM"
+		first = 0
+		words = []string{"A" + e.keyword[1:], "P" + e.keyword[1:]}
+		s.twelveHours = true
 	case "AD", "BC":
-		field, first, words = "BC", 0, []string{"AD", "BC"}
+		field = "BC"
+		first = 0
+		words = []string{"AD", "BC"}
 	case "A.D.", "B.C.":
-		field, first, words = "BC", 0, []string{"A.D.", "B.C."}
+		field = "BC"
+		first = 0
+		words = []string{"A.D.", "B.C."}
 	case "MONTH", "MON":
 		words = namesOf(monthsPerYear, len(e.keyword) == 3, func(i int) string { return time.Month(i + 1).String() })
 	case "DAY", "DY":
@@ -230,7 +246,8 @@ func (s *scanner) wordField(e element) error {
 func namesOf(count int, short bool, name func(int) string) []string {
 	names := make([]string, count)
 	for i := range names {
-		if names[i] = name(i); short {
+		names[i] = name(i)
+		if short {
 			names[i] = names[i][:3]
 		}
 	}

@@ -11,7 +11,8 @@ func ScanInstant(text, template string, zone *time.Location) (Timestamp, error) 
 	if err != nil {
 		return 0, err
 	}
-	if m.zone = zone; s.fields["sign"] != 0 || s.fields["TZM"] != 0 {
+	m.zone = zone
+	if s.fields["sign"] != 0 || s.fields["TZM"] != 0 {
 		hours, minutes := s.fields["TZH"], s.fields["TZM"]
 		if hours < 0 || hours > 15 || minutes < 0 || minutes > 59 {
 			return 0, inputError(errOffsetRange, "", text)
@@ -35,10 +36,12 @@ func ScanDate(text, template string) (Date, error) {
 }
 
 func scanMoment(text, template string) (s *scanner, m moment, err error) {
-	if s, err = scanTemplate(text, template); err != nil {
+	s, err = scanTemplate(text, template)
+	if err != nil {
 		return nil, m, err
 	}
-	if m.clock, err = s.clock(); err == nil {
+	m.clock, err = s.clock()
+	if err == nil {
 		m.day, err = s.day()
 	}
 	return s, m, inputError(err, "timestamp", text)
@@ -68,7 +71,8 @@ func (s *scanner) year() int64 {
 		if year != 0 {
 			within = cmp.Or(year%100, 100)
 		}
-		if year = (max(century, -century)-1)*100 + within; century < 0 {
+		year = (max(century, -century)-1)*100 + within
+		if century < 0 {
 			year = -year
 		}
 	}
@@ -85,7 +89,8 @@ func (s *scanner) day() (int64, error) {
 	f, year := s.fields, int(s.year())
 	if f["J"] != 0 {
 		return f["J"] + julianEpochDay, nil
-	} else if f["DDD"] != 0 && f["Y"] == 0 && f["CC"] == 0 {
+	}
+	if f["DDD"] != 0 && f["Y"] == 0 && f["CC"] == 0 {
 		return 0, errTemplate("cannot calculate day of year without year information")
 	}
 	if s.calendar == "ISO" && (f["WW"] != 0 || f["DDD"] != 0) {

@@ -49,7 +49,8 @@ func (d *display) format(template string) (string, error) {
 		if e.keyword == "" {
 			text.WriteString(e.written)
 		} else if digits, isNumber := d.digits(e); isNumber {
-			if text.WriteString(digits); e.ordinal != "" {
+			text.WriteString(digits)
+			if e.ordinal != "" {
 				text.WriteString(OrdinalSuffix(digits, e.ordinal))
 			}
 		} else if word, ok := d.word(e); ok {
@@ -87,7 +88,8 @@ func (d *display) digits(e element) (string, bool) {
 	n, width := d.number(e.keyword)
 	if width == 0 {
 		return "", false
-	} else if e.fill {
+	}
+	if e.fill {
 		width = 0
 	} else if d.widensForSign(e.keyword, n) {
 		width++
@@ -118,7 +120,8 @@ func (d *display) number(keyword string) (n int64, width int) {
 	isoYear, isoWeek := d.date.time().ISOWeek()
 	switch keyword {
 	case "YYYY", "YYY", "YY", "Y", "IYYY", "IYY", "IY", "I":
-		if n = d.eraYear(d.year); keyword[0] == 'I' {
+		n = d.eraYear(d.year)
+		if keyword[0] == 'I' {
 			n = d.eraYear(int64(isoYear))
 		}
 		if len(keyword) < 4 {
@@ -161,7 +164,8 @@ func (d *display) number(keyword string) (n int64, width int) {
 	}
 	if !d.isInterval && keyword == "D" {
 		return d.date.field(unitWeekday) + 1, 1
-	} else if !d.isInterval && keyword == "ID" {
+	}
+	if !d.isInterval && keyword == "ID" {
 		return d.date.isoWeekday(), 1
 	}
 	return 0, 0

@@ -173,10 +173,12 @@ func TestInputRelativeToNow(t *testing.T) {
 	} {
 		env := envIn(t, "America/New_York")
 		env.TransactionTime = time.Date(2024, 11, 3, 5, 30, 0, 5e8, time.UTC)
-		if checkInput(t, env, types.TimestampTZ, [][2]string{{"epoch", "1969-12-31 19:00:00-05"}}); env.ClockRead {
+		checkInput(t, env, types.TimestampTZ, [][2]string{{"epoch", "1969-12-31 19:00:00-05"}})
+		if env.ClockRead {
 			t.Error("a constant read the clock")
 		}
-		if checkInput(t, env, types.TimestampTZ, [][2]string{c}); !env.ClockRead {
+		checkInput(t, env, types.TimestampTZ, [][2]string{c})
+		if !env.ClockRead {
 			t.Errorf("%s did not record that it read the clock", c[0])
 		}
 	}

@@ -73,7 +73,8 @@ func appendTokens(tokens []token, text string) ([]token, error) {
 		case isSign(first):
 			next, text = cutSigned(text)
 		}
-		if size += len(next.text); next.text == "" || size > maxTokenBytes || len(tokens) == maxTokens {
+		size += len(next.text)
+		if next.text == "" || size > maxTokenBytes || len(tokens) == maxTokens {
 			return nil, errSyntax
 		}
 		tokens = append(tokens, token{next.shape, strings.ToLower(next.text)})
@@ -204,7 +205,8 @@ func parseClock(text string, pairIsMinutes bool) (clockTime, error) {
 	} else if rest != "" || pairIsMinutes {
 		c = clockTime{minutes: c.hours, seconds: c.minutes}
 	}
-	if c.micros, err = parseMicros(rest); err != nil {
+	c.micros, err = parseMicros(rest)
+	if err != nil {
 		return clockTime{}, err
 	}
 	if c.minutes > 59 || c.seconds > 60 {

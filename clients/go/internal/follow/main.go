@@ -63,7 +63,8 @@ func followChanges(client *eddy.Client, j job) {
 			"seq": e.Seq, "commit_seq": e.CommitSeq, "committed_at": e.CommittedAt.Unix(), "table": e.Table, "op": e.Op,
 			"key": e.Key, "old": e.Old, "new": e.New, "role": e.Role, "actor": e.Actor, "last_in_commit": e.LastInCommit,
 		})
-		if j.Limit--; j.Limit == 0 {
+		j.Limit--
+		if j.Limit == 0 {
 			break
 		}
 	}
@@ -77,7 +78,8 @@ func followQuery(client *eddy.Client, j job) {
 			continue
 		}
 		report(object{"seq": diff.Seq, "added": diff.Added, "removed": diff.Removed, "rows": query.Rows()})
-		if j.Limit--; j.Limit == 0 {
+		j.Limit--
+		if j.Limit == 0 {
 			break
 		}
 	}
