@@ -89,7 +89,13 @@ func (h host) Publications() ([]functions.Publication, error) {
 func (h host) Sequences() functions.Sequences {
 	f, s := h.frame, h.frame.session
 	if f.sequences == nil {
-		f.sequences = &sequences.Access{Store: s.engine.Store, Tx: f.tx.Tx, Call: &f.call, History: &s.sequences, CheckWritable: s.checkWritable}
+		f.sequences = &sequences.Access{
+			Store:         s.engine.Store,
+			Tx:            f.tx.Tx,
+			Call:          &f.call,
+			History:       &s.sequences,
+			CheckWritable: s.checkWritable,
+		}
 	}
 	return f.sequences
 }
@@ -121,7 +127,8 @@ func (r relations) context() *functions.Context {
 	if s.txn.Current != nil {
 		catalog = s.txn.Current.Catalog()
 	}
-	return &functions.Context{Catalog: catalog, Database: s.process.Database, SearchPath: s.searchPath(), Rights: s.settings.Identity().Rights}
+	rights := s.settings.Identity().Rights
+	return &functions.Context{Catalog: catalog, Database: s.process.Database, SearchPath: s.searchPath(), Rights: rights}
 }
 
 func (r relations) ObjectOID(kind *types.Type, written string) (int64, error) {

@@ -36,8 +36,8 @@ func (l changeLog) Since(seq int64, emit func([]types.Value) error) error {
 		case verdict == changes.Visible:
 			return emit(renderer.Row(e))
 		case verdict == changes.Doubtful:
-			return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "event %d is too old to tell whether this role could read its table then", e.Seq).
-				WithHint(changelog.CopyAgain)
+			return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState,
+				"event %d is too old to tell whether this role could read its table then", e.Seq).WithHint(changelog.CopyAgain)
 		}
 		return nil
 	})

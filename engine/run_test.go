@@ -133,7 +133,8 @@ func TestFailedNestedStatementIsUndoneAlone(t *testing.T) {
 	s := openTestSession(t)
 	s.expect("CREATE TABLE t (n int PRIMARY KEY)")
 	s.each("INSERT INTO t VALUES (1); SELECT 1", func(string) {
-		got := s.nested(Nesting{}, "INSERT INTO t SELECT 3 - n FROM generate_series(1, 2) n WHERE set_config('application_name', 'x', false) <> ''")
+		got := s.nested(Nesting{},
+			"INSERT INTO t SELECT 3 - n FROM generate_series(1, 2) n WHERE set_config('application_name', 'x', false) <> ''")
 		if got != "23505" {
 			t.Errorf("got %q, want a unique violation", got)
 		}

@@ -63,7 +63,8 @@ func vacuum(f *frame, statement *plan.Vacuum) error {
 	mark := f.tx.LockMark()
 	for _, table := range statement.Tables {
 		if statement.SkipLocked && !f.tx.TryLockTable(table.ID, statement.Mode) {
-			f.warn(sqlerr.New(sqlerr.LockNotAvailable, "skipping %s of \"%s\" --- lock not available", strings.ToLower(f.tag), table.Name.Name))
+			command := strings.ToLower(f.tag)
+			f.warn(sqlerr.New(sqlerr.LockNotAvailable, "skipping %s of \"%s\" --- lock not available", command, table.Name.Name))
 			continue
 		}
 		if err := f.tx.LockTable(f.call.Cancel, table.ID, statement.Mode); err != nil {

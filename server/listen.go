@@ -53,7 +53,8 @@ func (p ports) exposed() *port {
 // mayListen refuses to go beyond loopback until the superuser has a password.
 func (p ports) mayListen(protected bool) error {
 	if port := p.exposed(); port != nil && !protected {
-		return fmt.Errorf("%s: %s is not a loopback address, and the superuser has no password: set EDDY_PASSWORD, or use 127.0.0.1:%d", port.flag, port.addr, port.addr.Port)
+		return fmt.Errorf("%s: %s is not a loopback address, and the superuser has no password: set EDDY_PASSWORD, or use 127.0.0.1:%d",
+			port.flag, port.addr, port.addr.Port)
 	}
 	return nil
 }
@@ -65,7 +66,8 @@ func (p ports) listen(listenTCP func(*net.TCPAddr) (net.Listener, error)) error 
 		if err != nil {
 			return errors.Join(fmt.Errorf("%s: %w", port.flag, err), p.close())
 		}
-		port.listener, port.addr = listener, listener.Addr().(*net.TCPAddr)
+		port.listener = listener
+		port.addr = listener.Addr().(*net.TCPAddr)
 	}
 	return nil
 }

@@ -41,7 +41,8 @@ func pauseIfRestored(ctx context.Context, e *engine.Engine) error {
 		return fmt.Errorf("pausing sinks and tasks after a restore: %w", err)
 	}
 	if held {
-		e.Logger.Warn("this data was restored from a backup, so its sinks and tasks are paused: once it has replaced the original, use ALTER SINK ... RESUME and ALTER SCHEDULE ... RESUME",
+		e.Logger.Warn("this data was restored from a backup, so its sinks and tasks are paused: "+
+			"once it has replaced the original, use ALTER SINK ... RESUME and ALTER SCHEDULE ... RESUME",
 			"sinks", pausedSinks, "tasks", pausedTasks)
 	}
 	return nil

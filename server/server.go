@@ -1,4 +1,3 @@
-// Package server puts Eddy's parts together.
 package server
 
 import (

@@ -59,7 +59,8 @@ func upgrade(ctx context.Context, e *engine.Engine) error {
 			return tx.SetFormat(format)
 		})
 		if err != nil {
-			return fmt.Errorf("upgrading to format %d: %w. The data is unchanged: repair it with the release that wrote it, as the manual says under Upgrading", format, err)
+			return fmt.Errorf("upgrading to format %d: %w. "+
+				"The data is unchanged: repair it with the release that wrote it, as the manual says under Upgrading", format, err)
 		}
 	}
 	return nil

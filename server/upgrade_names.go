@@ -21,8 +21,9 @@ func bindNames(ctx context.Context, e *engine.Engine, tx *storage.Tx) error {
 		}
 		bound, unbound := planner.BindObjectNames(catalog, object)
 		if unbound != nil {
+			database := catalog.Object(head.Database).Head().Name.Name
 			e.Logger.Warn("a definition names objects that do not exist: define it again",
-				"database", catalog.Object(head.Database).Head().Name.Name, "schema", head.Schema, "name", head.Name.Name, "missing", unbound)
+				"database", database, "schema", head.Schema, "name", head.Name.Name, "missing", unbound)
 		}
 		if bound == nil {
 			continue

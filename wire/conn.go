@@ -35,7 +35,7 @@ type conn struct {
 	out    []byte
 	broken error
 
-	leaveLobby func()
+	endPending func()
 	session    *engine.Session
 	secret     [4]byte
 	// skipping is set from an error in the extended protocol until the next Sync.
@@ -47,19 +47,19 @@ type conn struct {
 func newConn(server *Server, socket net.Conn) *conn {
 	c := &conn{server: server, socket: socket, stream: socket, in: frames{bufio.NewReaderSize(socket, bufferSize)}}
 	c.ctx, c.terminate = context.WithCancelCause(server.ctx)
-	c.leaveLobby = server.lobby.Enter(c.terminate)
+	c.endPending = server.pending.Enter(c.terminate)
 	return c
 }
 
 func (c *conn) serve() {
-	defer c.leaveLobby()
+	defer c.endPending()
 	defer func() { _ = c.stream.Close() }()
 	defer c.terminate(nil)
 	defer context.AfterFunc(c.ctx, func() {
 		_ = c.socket.SetReadDeadline(time.Now())
-		_ = c.socket.SetWriteDeadline(time.Now().Add(FarewellTimeout))
+		_ = c.socket.SetWriteDeadline(time.Now().Add(CloseTimeout))
 	})()
-	err := c.converse()
+	err := c.serveMessages()
 	if c.session != nil {
 		c.server.unregister(c)
 	}
@@ -67,22 +67,23 @@ func (c *conn) serve() {
 		err = context.Cause(c.ctx)
 	}
 	if fatal, ok := errors.AsType[*sqlerr.Error](err); ok {
-		_ = c.socket.SetWriteDeadline(time.Now().Add(FarewellTimeout))
+		_ = c.socket.SetWriteDeadline(time.Now().Add(CloseTimeout))
 		c.send(errorResponse("FATAL", fatal, ""))
 		_ = c.flush() // the connection ends either way
 	}
 }
 
-// converse returns why the connection ends. A panic that no statement has contained
+// serveMessages returns why the connection ends. A panic that no statement has contained
 // ends it too, and no other.
-func (c *conn) converse() (err error) {
+func (c *conn) serveMessages() (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			c.server.engine.Logger.Error("a connection panicked", "cause", cause, "stack", string(debug.Stack()))
 			err = sqlerr.New(sqlerr.InternalError, "internal error: %v", cause)
 		}
 	}()
-	for err = c.startup(); err == nil; {
+	err = c.startup()
+	for err == nil {
 		err = c.serveMessage()
 	}
 	return err

@@ -17,29 +17,29 @@ func copyFormats(columns int, binary bool) (overall byte, each []uint16) {
 	return overall, slices.Repeat([]uint16{uint16(overall)}, columns)
 }
 
-// CopyOut implements session.Client.
+// CopyOut implements engine.Client.
 func (c *conn) CopyOut(columns int, binary bool) error {
 	overall, each := copyFormats(columns, binary)
 	c.send(&pgproto3.CopyOutResponse{OverallFormat: overall, ColumnFormatCodes: each})
 	return c.broken
 }
 
-// CopyData implements session.Client.
+// CopyData implements engine.Client.
 func (c *conn) CopyData(row []byte) error {
 	c.send(&pgproto3.CopyData{Data: row})
 	return c.flushIfFull()
 }
 
-// CopyDone implements session.Client.
+// CopyDone implements engine.Client.
 func (c *conn) CopyDone() error {
 	c.send(&pgproto3.CopyDone{})
 	return c.broken
 }
 
-// Flush implements session.Client.
+// Flush implements engine.Client.
 func (c *conn) Flush() error { return c.flush() }
 
-// CopyIn implements session.Client.
+// CopyIn implements engine.Client.
 func (c *conn) CopyIn(columns int, binary bool) (io.Reader, error) {
 	overall, each := copyFormats(columns, binary)
 	c.send(&pgproto3.CopyInResponse{OverallFormat: overall, ColumnFormatCodes: each})

@@ -19,8 +19,8 @@ import (
 const (
 	// acceptPause follows a failure to accept, such as having run out of files.
 	acceptPause = 100 * time.Millisecond
-	// FarewellTimeout is how long a client has to take its last message.
-	FarewellTimeout = time.Second
+	// CloseTimeout is how long a client has to take its last message.
+	CloseTimeout = time.Second
 )
 
 // ErrShutdown ends a connection that the server, or another session, has terminated.
@@ -31,7 +31,7 @@ type Server struct {
 	engine   *engine.Engine
 	options  Options
 	tls      *tls.Config // nil without a certificate
-	lobby    *Lobby
+	pending  *PendingLogins
 	listener net.Listener
 	ctx      context.Context
 	shutdown context.CancelCauseFunc
@@ -55,7 +55,7 @@ type Options struct {
 
 // Serve accepts connections until Close, and takes ownership of the listener.
 func Serve(listener net.Listener, e *engine.Engine, options Options) *Server {
-	s := &Server{engine: e, options: options, listener: listener, byProcessID: map[int32]*conn{}, lobby: NewLobby(options)}
+	s := &Server{engine: e, options: options, listener: listener, byProcessID: map[int32]*conn{}, pending: NewPendingLogins(options)}
 	s.tls = tlsConfig(options)
 	s.ctx, s.shutdown = context.WithCancelCause(context.Background())
 	s.running.Go(s.accept)
@@ -87,7 +87,8 @@ func (s *Server) accept() {
 
 // register opens a connection's session.
 func (s *Server) register(c *conn, login engine.Login) (err error) {
-	login.Protocol, login.Address = activity.Postgres, c.peer()
+	login.Protocol = activity.Postgres
+	login.Address = c.peer()
 	if encrypted, ok := c.stream.(*tls.Conn); ok {
 		login.TLS = new(encrypted.ConnectionState())
 	}

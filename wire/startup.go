@@ -63,7 +63,8 @@ func (c *conn) startup() error {
 
 func (c *conn) login(version uint32, body []byte) error {
 	var hello pgproto3.StartupMessage // which would refuse any version but its own
-	if err := decode(&hello, append(binary.BigEndian.AppendUint32(nil, pgproto3.ProtocolVersionNumber), body...)); err != nil {
+	asVersion3 := append(binary.BigEndian.AppendUint32(nil, pgproto3.ProtocolVersionNumber), body...)
+	if err := decode(&hello, asVersion3); err != nil {
 		return err
 	}
 	login, extensions, err := readLogin(hello.Parameters)
@@ -77,7 +78,7 @@ func (c *conn) login(version uint32, body []byte) error {
 	if err != nil {
 		return err
 	}
-	c.leaveLobby()
+	c.endPending()
 	c.send(&pgproto3.AuthenticationOk{})
 	login.Role = role.ID
 	_, _ = rand.Read(c.secret[:]) // never fails

@@ -1,4 +1,3 @@
-// Package js holds the browser's client, for the server to hand out.
 package js
 
 import _ "embed" // for Module

@@ -23,9 +23,11 @@ func backup(args []string) error {
 	path := flags.String("to", "", "the `file` to write, which must not exist yet")
 	if err := parseFlags(flags, args); err != nil {
 		return err
-	} else if *path == "" {
+	}
+	if *path == "" {
 		return errors.New("--to must name the file to write")
-	} else if _, err := os.Lstat(*path); err == nil {
+	}
+	if _, err := os.Lstat(*path); err == nil {
 		return fmt.Errorf("--to: %s already exists", *path)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -45,7 +47,8 @@ func backup(args []string) error {
 func download(ctx context.Context, conn *pgconn.PgConn, file io.Writer) error {
 	compressed, _ := gzip.NewWriterLevel(file, gzip.BestSpeed) // fails only for an unknown level
 	result := conn.ExecParams(ctx, "BACKUP", nil, nil, nil, []int16{binaryFormat})
-	report, received := newProgress(), 0
+	report := newProgress()
+	received := 0
 	for result.NextRow() {
 		n, err := compressed.Write(result.Values()[0])
 		received += n

@@ -53,10 +53,11 @@ func demo(args []string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, running.Close()) }()
-	if err := runShop(ctx, running); ctx.Err() == nil {
-		return err
+	err = runShop(ctx, running)
+	if ctx.Err() != nil { // Ctrl-C is how a demo ends
+		return nil
 	}
-	return nil
+	return err
 }
 
 // runShop opens the shop and prints its live query's diffs, until ctx or the connection ends.

@@ -1,5 +1,3 @@
-// Command eddy is a database that speaks PostgreSQL's protocol and in which any
-// query can be live.
 package main
 
 import (

@@ -58,7 +58,8 @@ func check(args []string) error {
 	report := newProgress()
 	found, err := server.Check(config, func(rows, total int64) { report.say("checked %d of %d rows", rows, total) })
 	if err == nil {
-		fmt.Printf("%s is sound at commit %d. Tables: %d, rows: %d, change events: %d\n", config.DataDir, found.Commit, found.Tables, found.Rows, found.Events)
+		fmt.Printf("%s is sound at commit %d. Tables: %d, rows: %d, change events: %d\n",
+			config.DataDir, found.Commit, found.Tables, found.Rows, found.Events)
 	}
 	return err
 }

@@ -32,7 +32,7 @@ func serve(args []string) error {
 	flags.StringVar(&config.HTTPOrigins, "http-origins", "", "the `origins`, with commas between, whose pages may connect to --http")
 	flags.StringVar(&config.TLSCert, "tls-cert", "", "offer TLS with the certificate chain in this PEM `file`")
 	flags.StringVar(&config.TLSKey, "tls-key", "", "the PEM `file` with the certificate's private key")
-	flags.BoolVar(&config.TLSOptional, "tls-optional", false, "with --tls-cert, still let PostgreSQL clients beyond loopback connect without TLS")
+	flags.BoolVar(&config.TLSOptional, "tls-optional", false, "with --tls-cert, let PostgreSQL clients beyond loopback do without TLS")
 	flags.StringVar(&config.CDCConfig, "cdc-config", "", "send all changes to this `destination`: a URL, stdout, or as a JSON file says")
 	flags.Func("memory", "the `size`, such as 512MB, to share between subscriptions and the cache (default 4GB)", func(size string) (err error) {
 		config.Memory, err = units.RAMInBytes(size)
@@ -71,7 +71,8 @@ func serve(args []string) error {
 
 func clusterFlags(flags *flag.FlagSet, node *cluster.Options) {
 	flags.StringVar(&node.ID, "node-id", "", "this node's `name` in a cluster")
-	flags.StringVar(&node.Listen, "raft", "", "be a node of a cluster, with this `address` for the others; beyond loopback, set EDDY_CLUSTER_SECRET")
+	flags.StringVar(&node.Listen, "raft", "",
+		"be a node of a cluster, with this `address` for the others; beyond loopback, set EDDY_CLUSTER_SECRET")
 	flags.StringVar(&node.Advertise, "raft-advertise", "", "the `address` that other nodes dial, if it is not that of --raft")
 	flags.Func("join", "the `addresses`, with commas between, of the nodes that form the cluster", func(list string) error {
 		node.Join = strings.Fields(strings.ReplaceAll(list, ",", " "))
@@ -108,9 +109,11 @@ func parseFlags(flags *flag.FlagSet, args []string) (err error) {
 }
 
 func parseArguments(flags *flag.FlagSet, args []string) error {
-	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
+	err := flags.Parse(args)
+	if errors.Is(err, flag.ErrHelp) {
 		return err
-	} else if err != nil {
+	}
+	if err != nil {
 		return errUsage
 	}
 	if flags.NArg() > 0 {

@@ -70,7 +70,8 @@ func (r *Registry) checkAdmission(rights *schema.Rights, database *schema.Databa
 	case !rights.Superuser && rights.ConnectionLimit >= 0 && r.byRole[rights.ID] >= rights.ConnectionLimit:
 		return sqlerr.New(sqlerr.TooManyConnections, "too many connections for role \"%s\"", rights.Name.Name)
 	case rights.Require(database, schema.Connect) != nil:
-		return sqlerr.Denied("permission denied for database \"%s\"", database.Name.Name).WithDetail("User does not have CONNECT privilege.")
+		return sqlerr.Denied("permission denied for database \"%s\"", database.Name.Name).
+			WithDetail("User does not have CONNECT privilege.")
 	case r.occupancyOf(database.ID).vacant != nil:
 		return sqlerr.New(sqlerr.ObjectInUse, "database \"%s\" is being dropped", database.Name.Name)
 	case len(r.byID) >= r.maxConnections:

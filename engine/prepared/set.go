@@ -59,7 +59,8 @@ func (s *Set) Add(name string, statement *Statement) error {
 		s.unnamed = statement
 		return nil
 	case len(s.named) >= MaxStatements:
-		return sqlerr.New(sqlerr.ProgramLimitExceeded, "a session can have at most %d prepared statements", MaxStatements).WithHint(makeRoom)
+		return sqlerr.New(sqlerr.ProgramLimitExceeded, "a session can have at most %d prepared statements", MaxStatements).
+			WithHint(makeRoom)
 	case s.bytes+size > MaxBytes:
 		return sqlerr.New(sqlerr.ProgramLimitExceeded, "a session's prepared statements can have at most %d MiB of text", MaxBytes>>20).
 			WithHint(makeRoom)

@@ -141,7 +141,8 @@ func applyReplicationRole(v *Values, name, value string) (string, error) {
 }
 
 func applyMinMessages(v *Values, name, value string) (string, error) {
-	level, err := choice("debug5", "debug4", "debug3", "debug2", "debug1", "debug", "log", "info", "notice", "warning", "error")(v, name, value)
+	readLevel := choice("debug5", "debug4", "debug3", "debug2", "debug1", "debug", "log", "info", "notice", "warning", "error")
+	level, err := readLevel(v, name, value)
 	v.MinMessages = map[string]Severity{"warning": Warning, "error": Error}[level]
 	return level, err
 }

@@ -71,7 +71,8 @@ func parseInteger(name, value string, least, most int) (n int, canonical string,
 		return 0, "", errInvalid(name, value)
 	}
 	if n < least || n > most {
-		return 0, "", sqlerr.New(sqlerr.InvalidParameterValue, "%d is outside the valid range for parameter \"%s\" (%d .. %d)", n, name, least, most)
+		return 0, "", sqlerr.New(sqlerr.InvalidParameterValue,
+			"%d is outside the valid range for parameter \"%s\" (%d .. %d)", n, name, least, most)
 	}
 	return n, strconv.Itoa(n), nil
 }
@@ -98,7 +99,8 @@ func timeout(set func(*Values, time.Duration)) applier {
 		}
 		ms := math.RoundToEven(count * float64(timeUnits[unit].size) / float64(time.Millisecond))
 		if !(ms >= 0 && ms <= math.MaxInt32) {
-			return "", sqlerr.New(sqlerr.InvalidParameterValue, "%.0f ms is outside the valid range for parameter \"%s\" (0 .. %d)", ms, name, math.MaxInt32)
+			return "", sqlerr.New(sqlerr.InvalidParameterValue,
+				"%.0f ms is outside the valid range for parameter \"%s\" (0 .. %d)", ms, name, math.MaxInt32)
 		}
 		d := time.Duration(ms) * time.Millisecond
 		set(v, d)

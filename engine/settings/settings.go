@@ -142,7 +142,8 @@ func (v *Values) checkSize() error {
 		size += len(key) + len(value)
 	}
 	if len(v.text) > len(definitions())+MaxCustom || size > MaxBytes {
-		return sqlerr.New(sqlerr.ProgramLimitExceeded, "a session can have at most %d custom settings, and %d MiB of settings", MaxCustom, MaxBytes>>20)
+		return sqlerr.New(sqlerr.ProgramLimitExceeded,
+			"a session can have at most %d custom settings, and %d MiB of settings", MaxCustom, MaxBytes>>20)
 	}
 	return nil
 }

@@ -27,7 +27,11 @@ func tuning() []definition {
 		{"seq_page_cost", "1", applyCost, silent},
 		{"plan_cache_mode", "auto", choice("auto", "force_generic_plan", "force_custom_plan"), silent},
 	}
-	for _, method := range strings.Fields("bitmapscan gathermerge hashagg hashjoin incremental_sort indexonlyscan indexscan material memoize mergejoin nestloop seqscan sort tidscan") {
+	methods := []string{
+		"bitmapscan", "gathermerge", "hashagg", "hashjoin", "incremental_sort", "indexonlyscan", "indexscan",
+		"material", "memoize", "mergejoin", "nestloop", "seqscan", "sort", "tidscan",
+	}
+	for _, method := range methods {
 		list = append(list, definition{"enable_" + method, "on", boolean(nil), silent})
 	}
 	return list

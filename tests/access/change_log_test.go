@@ -21,9 +21,12 @@ func newLoggedCast(t *testing.T) *cast {
 
 func TestEventsAreForThoseWhoCouldReadThem(t *testing.T) {
 	for name, way := range map[string]struct{ setup, grant, revoke string }{
-		"table":      {"", "GRANT SELECT ON s.t TO bob", "REVOKE SELECT ON s.t FROM bob"},
-		"public":     {"", "GRANT SELECT ON s.t TO PUBLIC", "REVOKE SELECT ON s.t FROM PUBLIC"},
-		"schema":     {"GRANT SELECT ON s.t TO bob; REVOKE USAGE ON SCHEMA s FROM bob", "GRANT USAGE ON SCHEMA s TO bob", "REVOKE USAGE ON SCHEMA s FROM bob"},
+		"table":  {"", "GRANT SELECT ON s.t TO bob", "REVOKE SELECT ON s.t FROM bob"},
+		"public": {"", "GRANT SELECT ON s.t TO PUBLIC", "REVOKE SELECT ON s.t FROM PUBLIC"},
+		"schema": {
+			"GRANT SELECT ON s.t TO bob; REVOKE USAGE ON SCHEMA s FROM bob", "GRANT USAGE ON SCHEMA s TO bob",
+			"REVOKE USAGE ON SCHEMA s FROM bob",
+		},
 		"membership": {"GRANT SELECT ON s.t TO staff", "GRANT staff TO bob", "REVOKE staff FROM bob"},
 		"all data":   {"", "GRANT pg_read_all_data TO bob", "REVOKE pg_read_all_data FROM bob"},
 		"owner":      {"", "ALTER TABLE s.t OWNER TO bob", "ALTER TABLE s.t OWNER TO alice"},

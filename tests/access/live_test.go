@@ -38,13 +38,18 @@ func expectAdded(t *testing.T, conn *harness.Conn, id, want string) {
 
 func TestSubscriptionFollowsItsPrivileges(t *testing.T) {
 	for name, way := range map[string]struct{ setup, grant, revoke string }{
-		"table":      {"", "GRANT SELECT ON s.t TO bob", "REVOKE SELECT ON s.t FROM bob"},
-		"schema":     {"GRANT SELECT ON s.t TO bob; REVOKE USAGE ON SCHEMA s FROM bob", "GRANT USAGE ON SCHEMA s TO bob", "REVOKE USAGE ON SCHEMA s FROM bob"},
+		"table": {"", "GRANT SELECT ON s.t TO bob", "REVOKE SELECT ON s.t FROM bob"},
+		"schema": {
+			"GRANT SELECT ON s.t TO bob; REVOKE USAGE ON SCHEMA s FROM bob", "GRANT USAGE ON SCHEMA s TO bob",
+			"REVOKE USAGE ON SCHEMA s FROM bob",
+		},
 		"membership": {"GRANT SELECT ON s.t TO staff", "GRANT staff TO bob", "REVOKE staff FROM bob"},
 		"group":      {"GRANT staff TO bob", "GRANT pg_read_all_data TO staff", "REVOKE pg_read_all_data FROM staff"},
 		"inheriting": {"GRANT alice TO bob; ALTER ROLE bob NOINHERIT", "ALTER ROLE bob INHERIT", "ALTER ROLE bob NOINHERIT"},
 		"superuser":  {"", "ALTER ROLE bob SUPERUSER", "ALTER ROLE bob NOSUPERUSER"},
-		"database":   {"GRANT SELECT ON s.t TO pg_database_owner", "ALTER DATABASE postgres OWNER TO bob", "ALTER DATABASE postgres OWNER TO carol"},
+		"database": {
+			"GRANT SELECT ON s.t TO pg_database_owner", "ALTER DATABASE postgres OWNER TO bob", "ALTER DATABASE postgres OWNER TO carol",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := newCast(t)
@@ -64,7 +69,10 @@ func TestSubscriptionFollowsItsPrivileges(t *testing.T) {
 			waiting.ExpectError("42501")
 			expectAdded(t, c.alice, owners, "[[1]][[2]]")
 			for range 2 {
-				for _, sql := range []string{"FETCH SUBSCRIPTION " + rows + " AFTER 0", "FETCH SUBSCRIPTION " + events, "SELECT * FROM eddy.consume(" + events + ")"} {
+				for _, sql := range []string{
+					"FETCH SUBSCRIPTION " + rows + " AFTER 0", "FETCH SUBSCRIPTION " + events,
+					"SELECT * FROM eddy.consume(" + events + ")",
+				} {
 					c.bob.ExpectError("42501", sql)
 				}
 				c.Restart()
@@ -81,7 +89,8 @@ func TestSubscriptionFollowsItsPrivileges(t *testing.T) {
 func TestSubscribedViewReadsAsItsOwner(t *testing.T) {
 	c := newCast(t)
 	c.admin.MustExec(`GRANT SELECT ON s.t TO staff; GRANT staff TO carol;
-		CREATE VIEW v WITH (security_barrier) AS SELECT id, current_user FROM s.t; ALTER VIEW v OWNER TO carol; GRANT SELECT ON v TO alice, bob`)
+		CREATE VIEW v WITH (security_barrier) AS SELECT id, current_user FROM s.t; ALTER VIEW v OWNER TO carol;
+		GRANT SELECT ON v TO alice, bob`)
 	alices, bobs := c.alice.Value("SUBSCRIBE SELECT * FROM v"), c.bob.Value("SUBSCRIBE SELECT * FROM v")
 	c.alice.MustExec("INSERT INTO s.t VALUES (1)")
 	expectAdded(t, c.alice, alices, `[][[1,"alice"]]`)
@@ -165,7 +174,10 @@ func TestCaptureIsForOwners(t *testing.T) {
 func TestSinksBackupsAndServerFiles(t *testing.T) {
 	c := newCast(t)
 	c.admin.MustExec("ALTER DATABASE postgres OWNER TO alice; GRANT pg_read_all_data TO alice")
-	for _, sql := range []string{"CREATE SINK out FOR s.t TO 'stdout'", "ALTER SINK out PAUSE", "SELECT * FROM eddy.sinks", "SHOW SINKS", "DROP SINK IF EXISTS out", "BACKUP"} {
+	for _, sql := range []string{
+		"CREATE SINK out FOR s.t TO 'stdout'", "ALTER SINK out PAUSE", "SELECT * FROM eddy.sinks", "SHOW SINKS",
+		"DROP SINK IF EXISTS out", "BACKUP",
+	} {
 		c.alice.ExpectError("42501", sql)
 		c.admin.MustExec(sql)
 	}
@@ -197,7 +209,8 @@ func TestTaskRunsAsItsOwner(t *testing.T) {
 	c.bob.MustExec("SCHEDULE 'add' ONCE AFTER 0 AS 'RESET ROLE; INSERT INTO s.t VALUES (length(current_user || session_user))'")
 	c.bob.MustExec("SCHEDULE 'rise' ONCE AFTER 0 AS 'SET SESSION AUTHORIZATION postgres'")
 	const outcomes = "SELECT name, owner, run_count, last_error FROM eddy.tasks ORDER BY name"
-	c.bob.AwaitRows(outcomes, "add|bob|1|permission denied for table t", `rise|bob|1|permission denied to set session authorization "postgres"`)
+	c.bob.AwaitRows(outcomes, "add|bob|1|permission denied for table t",
+		`rise|bob|1|permission denied to set session authorization "postgres"`)
 	c.alice.MustExec("GRANT INSERT ON s.t TO bob")
 	c.admin.MustExec("UNSCHEDULE 'rise'; ALTER ROLE bob RENAME TO robert; ALTER SCHEDULE 'add' RUN NOW")
 	c.admin.AwaitRows(outcomes, "add|robert|2|NULL")
@@ -206,7 +219,9 @@ func TestTaskRunsAsItsOwner(t *testing.T) {
 	c.alice.ExpectRows(outcomes)
 	c.alice.ExpectRows("SELECT name FROM eddy.tasks WHERE sql::int = 0 UNION SELECT name FROM eddy.task_runs WHERE error::int = 0")
 	c.bob.ExpectRows("SELECT count(*) FROM eddy.task_runs", "2")
-	for _, sql := range []string{"ALTER SCHEDULE 'add' PAUSE", "SCHEDULE OR REPLACE 'add' EVERY 1 DAY AS 'SELECT 1'", "UNSCHEDULE IF EXISTS 'add'"} {
+	for _, sql := range []string{
+		"ALTER SCHEDULE 'add' PAUSE", "SCHEDULE OR REPLACE 'add' EVERY 1 DAY AS 'SELECT 1'", "UNSCHEDULE IF EXISTS 'add'",
+	} {
 		c.alice.ExpectError("42501", sql)
 		c.bob.MustExec(sql)
 	}

@@ -102,7 +102,8 @@ func TestPasswords(t *testing.T) {
 	expectLogin(t, eddy.As("alice", "caf\u00e9"), "28P01")
 
 	// The verifier of RFC 7677's example, as psql's \password would send it.
-	const pencil = "SCRAM-SHA-256$4096:W22ZaJ0SNY7soEsUEjb6gQ==$WG5d8oPm3OtcPnkdi4Uo7BkeZkBFzpcXkuLmtbsT4qY=:wfPLwcE6nTWhTAmQ7tl2KeoiWGPlZqQxSrmfPwDl2dU="
+	const pencil = "SCRAM-SHA-256$4096:W22ZaJ0SNY7soEsUEjb6gQ==$" +
+		"WG5d8oPm3OtcPnkdi4Uo7BkeZkBFzpcXkuLmtbsT4qY=:wfPLwcE6nTWhTAmQ7tl2KeoiWGPlZqQxSrmfPwDl2dU="
 	admin.MustExec("ALTER ROLE alice VALID UNTIL 'infinity' PASSWORD '" + pencil + "'")
 	expectLogin(t, eddy.As("alice", "pencil"), "")
 	expectLogin(t, eddy.As("alice", pencil), "28P01")
@@ -168,7 +169,9 @@ func (c rawClient) expectEnd(code string, messages ...pgproto3.FrontendMessage) 
 }
 
 func hello(user string) *pgproto3.StartupMessage {
-	return &pgproto3.StartupMessage{ProtocolVersion: pgproto3.ProtocolVersion30, Parameters: map[string]string{"user": user, "database": "missing"}}
+	return &pgproto3.StartupMessage{
+		ProtocolVersion: pgproto3.ProtocolVersion30, Parameters: map[string]string{"user": user, "database": "missing"},
+	}
 }
 
 func firstMessage(mechanism, text string) *pgproto3.SASLInitialResponse {
@@ -177,7 +180,8 @@ func firstMessage(mechanism, text string) *pgproto3.SASLInitialResponse {
 
 func TestUnknownUserLooksLikeAWrongPassword(t *testing.T) {
 	eddy := harness.StartEddy(t, withPassword(rootPassword))
-	eddy.As("postgres", rootPassword).Connect(t).MustExec("CREATE USER known PASSWORD 'key'; CREATE USER bare; CREATE USER stale PASSWORD 'guess' VALID UNTIL '2000-01-01'")
+	eddy.As("postgres", rootPassword).Connect(t).
+		MustExec("CREATE USER known PASSWORD 'key'; CREATE USER bare; CREATE USER stale PASSWORD 'guess' VALID UNTIL '2000-01-01'")
 	challenge, salts := regexp.MustCompile(`^r=abc[^,]+,s=([^,]{24}),i=4096$`), map[string]string{}
 	for range 2 {
 		for _, user := range []string{"known", "bare", "stale", "ghost", "phantom"} {
@@ -190,7 +194,10 @@ func TestUnknownUserLooksLikeAWrongPassword(t *testing.T) {
 			}
 			salts[parts[1]] += user
 			got, _ := errors.AsType[*pgconn.PgError](tryURL(t, eddy.As(user, "guess").URL()))
-			want := pgconn.PgError{Severity: "FATAL", SeverityUnlocalized: "FATAL", Code: "28P01", Message: `password authentication failed for user "` + user + `"`}
+			want := pgconn.PgError{
+				Severity: "FATAL", SeverityUnlocalized: "FATAL", Code: "28P01",
+				Message: `password authentication failed for user "` + user + `"`,
+			}
 			if got == nil || *got != want {
 				t.Errorf("got %+v, want %+v", got, want)
 			}
@@ -207,7 +214,8 @@ func TestMalformedExchange(t *testing.T) {
 	for _, first := range []pgproto3.FrontendMessage{
 		&pgproto3.Query{String: "SELECT 1"}, &pgproto3.PasswordMessage{Password: rootPassword},
 		firstMessage("PLAIN", "n,,n=,r=abc"), firstMessage("SCRAM-SHA-256", ""), firstMessage("SCRAM-SHA-256", "n,a=other,n=,r=abc"),
-		firstMessage("SCRAM-SHA-256-PLUS", "p=tls-server-end-point,,n=,r=abc"), firstMessage("SCRAM-SHA-256", "p=tls-server-end-point,,n=,r=abc"),
+		firstMessage("SCRAM-SHA-256-PLUS", "p=tls-server-end-point,,n=,r=abc"),
+		firstMessage("SCRAM-SHA-256", "p=tls-server-end-point,,n=,r=abc"),
 	} {
 		c := dial(t, eddy.Addr)
 		c.exchange(hello("postgres"))

@@ -37,7 +37,8 @@ func TestRecordings(t *testing.T) {
 
 func TestPsqlBindsTheChannel(t *testing.T) {
 	_, url := startWithTLS(t)
-	if out, err := exec.CommandContext(t.Context(), "psql", "-XAtw", "-c", "SELECT current_user", url).CombinedOutput(); err != nil || string(out) != "postgres\n" {
+	out, err := exec.CommandContext(t.Context(), "psql", "-XAtw", "-c", "SELECT current_user", url).CombinedOutput()
+	if err != nil || string(out) != "postgres\n" {
 		t.Fatalf("got %q, %v", out, err)
 	}
 }
@@ -48,10 +49,14 @@ func TestToolsShowPrivileges(t *testing.T) {
 	for _, server := range []harness.Endpoint{harness.StartPostgres(t), harness.StartEddy(t).Endpoint} {
 		admin := server.Connect(t)
 		admin.MustExec(`CREATE USER seller CREATEDB; CREATE ROLE buyers ROLE seller; GRANT CREATE ON SCHEMA public TO seller;
-			CREATE SCHEMA stall AUTHORIZATION seller CREATE TABLE goods (id serial) CREATE VIEW offers WITH (security_invoker = true) AS SELECT id FROM goods;
-			GRANT USAGE ON SCHEMA stall TO PUBLIC; GRANT SELECT ON stall.offers TO buyers WITH GRANT OPTION; REVOKE TRUNCATE ON stall.goods FROM seller;
-			GRANT USAGE ON stall.goods_id_seq TO buyers; ALTER DEFAULT PRIVILEGES FOR ROLE seller IN SCHEMA stall GRANT SELECT ON TABLES TO buyers`)
-		psql := exec.CommandContext(t.Context(), "psql", "-X", "-c", `\du seller|buyers`, "-c", `\dp stall.*`, "-c", `\ddp`, "-c", `\dn+ stall`, server.URL())
+			CREATE SCHEMA stall AUTHORIZATION seller CREATE TABLE goods (id serial) CREATE VIEW offers WITH (security_invoker = true) AS
+				SELECT id FROM goods;
+			GRANT USAGE ON SCHEMA stall TO PUBLIC; GRANT SELECT ON stall.offers TO buyers WITH GRANT OPTION;
+			REVOKE TRUNCATE ON stall.goods FROM seller;
+			GRANT USAGE ON stall.goods_id_seq TO buyers; ALTER DEFAULT PRIVILEGES FOR ROLE seller IN SCHEMA stall GRANT SELECT
+				ON TABLES TO buyers`)
+		psql := exec.CommandContext(t.Context(), "psql", "-X", "-c", `\du seller|buyers`, "-c", `\dp stall.*`, "-c", `\ddp`, "-c",
+			`\dn+ stall`, server.URL())
 		shown, psqlErr := psql.CombinedOutput()
 		dumped, dumpErr := exec.CommandContext(t.Context(), "pg_dump", "--schema-only", server.URL()).CombinedOutput()
 		if err := errors.Join(psqlErr, dumpErr); err != nil {

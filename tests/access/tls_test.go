@@ -33,7 +33,9 @@ func newCertificate(t *testing.T) (cert, key []byte) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	template := &x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour), IsCA: true, BasicConstraintsValid: true}
+	template := &x509.Certificate{
+		IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour), IsCA: true, BasicConstraintsValid: true,
+	}
 	template.Subject.CommonName = "127.0.0.1"
 	cert, certErr := x509.CreateCertificate(rand.Reader, template, template, private.Public(), private)
 	key, keyErr := x509.MarshalPKCS8PrivateKey(private)
@@ -57,7 +59,8 @@ func startWithTLS(t *testing.T, options ...harness.Option) (eddy *harness.Eddy, 
 	certFile := saved(t, cert)
 	withCertificate := func(config *server.Config) { config.TLSCert, config.TLSKey = certFile, saved(t, key) }
 	eddy = harness.StartEddy(t, append(options, withPassword(rootPassword), withCertificate)...)
-	return eddy, strings.Replace(eddy.As("postgres", rootPassword).URL(), "disable", "verify-full&channel_binding=require&sslrootcert="+certFile, 1)
+	return eddy, strings.Replace(eddy.As("postgres", rootPassword).URL(), "disable",
+		"verify-full&channel_binding=require&sslrootcert="+certFile, 1)
 }
 
 func TestTLS(t *testing.T) {
@@ -166,7 +169,8 @@ func TestViewOfEncryptedConnections(t *testing.T) {
 	defer func() { _ = conn.Close(t.Context()) }()
 	admin := eddy.As("postgres", rootPassword).Connect(t)
 	admin.MustExec("CREATE USER alice PASSWORD 'key'")
-	const connections = "SELECT pid = pg_backend_pid(), ssl, version, cipher LIKE 'TLS%' AND bits >= 128, current_setting('ssl') FROM pg_stat_ssl ORDER BY 1"
+	const connections = "SELECT pid = pg_backend_pid(), ssl, version, cipher LIKE 'TLS%' AND bits >= 128, current_setting('ssl') " +
+		"FROM pg_stat_ssl ORDER BY 1"
 	admin.ExpectRows(connections, "f|t|TLSv1.3|t|on", "t|f|NULL|NULL|on")
 	eddy.As("alice", "key").Connect(t).ExpectRows(connections, "t|f|NULL|NULL|on")
 }
@@ -197,7 +201,9 @@ func TestCertificateFiles(t *testing.T) {
 		"is not in PEM form":                    {binary.Bytes, key},
 		"none of them indented":                 {cert, bytes.ReplaceAll(key, []byte("\n"), []byte("\n  "))},
 		"--tls-key: ":                           {cert, nil},
-		"is encrypted":                          {cert, pem.EncodeToMemory(&pem.Block{Type: "ENCRYPTED PRIVATE KEY", Bytes: []byte("sealed")})},
+		"is encrypted": {
+			cert, pem.EncodeToMemory(&pem.Block{Type: "ENCRYPTED PRIVATE KEY", Bytes: []byte("sealed")}),
+		},
 	} {
 		if _, err := auth.LoadCertificate(saved(t, files[0]), saved(t, files[1])); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

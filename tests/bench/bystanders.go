@@ -47,7 +47,8 @@ func newShop(ctx context.Context, s server, customers int) (shop, error) {
 	if err := s.exec(ctx, createOrders, "CREATE INDEX ON orders (customer)"); err != nil {
 		return shop{}, err
 	}
-	if err := s.load(ctx, "INSERT INTO orders SELECT n, 2 * (n - 1), 'paid', '' FROM generate_series($1::bigint, $2::bigint) n", customers); err != nil {
+	err := s.load(ctx, "INSERT INTO orders SELECT n, 2 * (n - 1), 'paid', '' FROM generate_series($1::bigint, $2::bigint) n", customers)
+	if err != nil {
 		return shop{}, err
 	}
 	w, err := s.newWriters(ctx, insertOrder, func(n int) []any {

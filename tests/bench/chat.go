@@ -135,7 +135,8 @@ func (c chat) fill(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.load(ctx, fmt.Sprintf(`INSERT INTO messages SELECT n, n * %[1]d %% %[2]d, n * %[1]d / %[2]d %% %[3]d, 'this is message number ' || n::text
+	return c.load(ctx, fmt.Sprintf(`
+		INSERT INTO messages SELECT n, n * %[1]d %% %[2]d, n * %[1]d / %[2]d %% %[3]d, 'this is message number ' || n::text
 		FROM generate_series($1::bigint, $2::bigint) n`, stride, c.rooms, chatUsers), c.preloaded())
 }
 
@@ -189,7 +190,8 @@ func timeDeliveries(bursts []burst, arrived map[int]time.Time) (rates, p99s []fl
 			}
 			latencies = append(latencies, milliseconds(at.Sub(b.start)-w.sent))
 		}
-		rates, p99s = append(rates, b.rateUntil(len(b.writes), last)), append(p99s, p99(latencies))
+		rates = append(rates, b.rateUntil(len(b.writes), last))
+		p99s = append(p99s, p99(latencies))
 	}
 	return rates, p99s, nil
 }

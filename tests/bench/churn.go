@@ -19,7 +19,12 @@ var churnLoads = []struct {
 	name       string
 	statements []string
 }{
-	{"hot rows", []string{fmt.Sprintf("UPDATE hot SET n = n + 1 WHERE id = $1::bigint %% %d", hotRows), "SELECT sum(n) FROM hot WHERE $1::bigint > 0"}},
+	{
+		"hot rows",
+		[]string{
+			fmt.Sprintf("UPDATE hot SET n = n + 1 WHERE id = $1::bigint %% %d", hotRows), "SELECT sum(n) FROM hot WHERE $1::bigint > 0",
+		},
+	},
 	{"a queue", []string{
 		"INSERT INTO jobs (body) VALUES (repeat('x', 100) || $1::text)",
 		"DELETE FROM jobs WHERE id = (SELECT id FROM jobs WHERE $1::bigint > 0 ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED)",
@@ -30,7 +35,8 @@ var churnLoads = []struct {
 func measureChurn(ctx context.Context, o options) ([]figure, error) {
 	return onNewServer(ctx, o, func(s server) (figures []figure, err error) {
 		err = s.exec(ctx, "CREATE TABLE hot (id int PRIMARY KEY, n bigint)", "CREATE TABLE jobs (id bigserial PRIMARY KEY, body text)",
-			fmt.Sprintf("INSERT INTO hot SELECT generate_series(0, %d), 0", hotRows-1), "INSERT INTO jobs (body) SELECT '' FROM generate_series(1, 100)")
+			fmt.Sprintf("INSERT INTO hot SELECT generate_series(0, %d), 0", hotRows-1),
+			"INSERT INTO jobs (body) SELECT '' FROM generate_series(1, 100)")
 		churns := make([]churn, len(churnLoads))
 		for i, load := range churnLoads {
 			for _, sql := range load.statements {

@@ -28,7 +28,8 @@ type nodes struct {
 
 func (c *nodes) start(i int) (err error) {
 	id := fmt.Sprint("n", i)
-	c.programs[i], err = harness.Serve(c.binary, filepath.Join(c.dir, id), "--node-id", id, "--raft", c.addresses[i], "--join", strings.Join(c.addresses[:], ","))
+	c.programs[i], err = harness.Serve(c.binary, filepath.Join(c.dir, id), "--node-id", id, "--raft", c.addresses[i], "--join",
+		strings.Join(c.addresses[:], ","))
 	return err
 }
 
@@ -98,7 +99,10 @@ func measureCluster(ctx context.Context, o options) ([]figure, error) {
 					var times []float64
 					times, err = diffLatencies(ctx, on.writer, on.reader)
 					if err == nil {
-						figures = append(figures, figure{measure: "from a write's start to its diff " + on.name + ", ms", value: fmt.Sprintf("median %.1f, p99 %.1f", median(times), p99(times))})
+						figures = append(figures, figure{
+							measure: "from a write's start to its diff " + on.name + ", ms",
+							value:   fmt.Sprintf("median %.1f, p99 %.1f", median(times), p99(times)),
+						})
 					}
 				}
 			}
@@ -176,7 +180,8 @@ func (c *nodes) failovers(ctx context.Context, leader, rounds int) (_ figure, er
 		if err != nil {
 			return figure{}, err
 		}
-		times, slowest = append(times, time.Since(killed).Seconds()), max(slowest, time.Since(killed))
+		times = append(times, time.Since(killed).Seconds())
+		slowest = max(slowest, time.Since(killed))
 		if err := c.start(dead); err != nil {
 			return figure{}, err
 		}
@@ -184,5 +189,8 @@ func (c *nodes) failovers(ctx context.Context, leader, rounds int) (_ figure, er
 			return figure{}, err
 		}
 	}
-	return figure{"from kill -9 of the leader to the next write, s", spread(times), fmt.Sprint("at most ", failoverTarget), slowest <= failoverTarget}, nil
+	return figure{
+		"from kill -9 of the leader to the next write, s", spread(times), fmt.Sprint("at most ", failoverTarget),
+		slowest <= failoverTarget,
+	}, nil
 }

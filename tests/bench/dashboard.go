@@ -57,11 +57,13 @@ func newDashboard(ctx context.Context, s server, rows int) (dashboard, error) {
 	if err != nil {
 		return dashboard{}, err
 	}
-	insert := fmt.Sprintf("INSERT INTO orders SELECT n, n %% %d, %d FROM generate_series($1::bigint, $2::bigint) n", dashboardCustomers, firstAmount)
+	insert := fmt.Sprintf("INSERT INTO orders SELECT n, n %% %d, %d FROM generate_series($1::bigint, $2::bigint) n",
+		dashboardCustomers, firstAmount)
 	if err := s.load(ctx, insert, rows); err != nil {
 		return dashboard{}, err
 	}
-	w, err := s.newWriters(ctx, "UPDATE orders SET amount = amount + 1 WHERE id = $1", func(n int) []any { return []any{1 + n*stride%rows} })
+	w, err := s.newWriters(ctx, "UPDATE orders SET amount = amount + 1 WHERE id = $1",
+		func(n int) []any { return []any{1 + n*stride%rows} })
 	return dashboard{s, w, rows}, err
 }
 

@@ -43,8 +43,10 @@ func measureDescribe(ctx context.Context, o options) ([]figure, error) {
 
 func createDescribed(ctx context.Context, s server) error {
 	for i := range describedTables {
-		if err := s.exec(ctx, fmt.Sprintf(`CREATE TABLE t%d (id serial PRIMARY KEY, parent int REFERENCES t%d, code varchar(20) NOT NULL UNIQUE,
-			total numeric(10, 2) DEFAULT 0 CHECK (total >= 0), created timestamptz DEFAULT now(), note text)`, i, max(0, i-1))); err != nil {
+		err := s.exec(ctx, fmt.Sprintf(`
+			CREATE TABLE t%d (id serial PRIMARY KEY, parent int REFERENCES t%d, code varchar(20) NOT NULL UNIQUE,
+			total numeric(10, 2) DEFAULT 0 CHECK (total >= 0), created timestamptz DEFAULT now(), note text)`, i, max(0, i-1)))
+		if err != nil {
 			return err
 		}
 	}

@@ -43,7 +43,9 @@ func measureFanout(ctx context.Context, o options) ([]figure, error) {
 }
 
 // fanoutTimes returns the milliseconds of each commit but a first, which warms up.
-func fanoutTimes(ctx context.Context, s server, o options, connect func(context.Context, server, int) ([]waiter, error)) ([]float64, error) {
+func fanoutTimes(
+	ctx context.Context, s server, o options, connect func(context.Context, server, int) ([]waiter, error),
+) ([]float64, error) {
 	if err := s.exec(ctx, "CREATE TABLE scores (id int PRIMARY KEY, score int)", "INSERT INTO scores VALUES (1, 0)"); err != nil {
 		return nil, err
 	}

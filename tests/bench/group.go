@@ -57,7 +57,8 @@ func (g *group) fetch(ctx context.Context, wait string) (bool, error) {
 	if err != nil || len(r.text) == 0 {
 		return false, err
 	}
-	g.after, g.replies = lastSeq(r), append(g.replies, r)
+	g.after = lastSeq(r)
+	g.replies = append(g.replies, r)
 	return true, nil
 }
 

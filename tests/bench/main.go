@@ -1,8 +1,3 @@
-// Bench measures the eddy program, on a real disk and over loopback, and prints a table.
-//
-// Each workload has a file and an entry in workloads. It checks what the server stored
-// or delivered, and returns an error instead of figures if that is wrong. A missed target
-// is reported, and is not an error.
 package main
 
 import (
@@ -88,7 +83,8 @@ func run() error {
 		return fmt.Errorf("unexpected argument %q: choose a workload with -workload", flag.Arg(0))
 	case *only != "" && !slices.Contains(names, *only):
 		return fmt.Errorf("-workload: %q is not one of %v", *only, names)
-	case min(o.duration, o.churn) <= 0 || min(o.rounds, o.scale, o.rowsPerCommit, o.rooms, o.rerunners, o.rows, o.bystanders, o.waiters, o.sockets, o.commits) < 1 || o.events < memorySamples:
+	case min(o.duration, o.churn) <= 0 || min(o.rounds, o.scale, o.rowsPerCommit, o.rooms, o.rerunners, o.rows, o.bystanders, o.waiters,
+		o.sockets, o.commits) < 1 || o.events < memorySamples:
 		return fmt.Errorf("every time and count must be positive, and -events at least %d", memorySamples)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -27,7 +27,8 @@ var bulkQueries = []struct{ name, sql string }{
 	{"a filtered sum over all accounts", "SELECT sum(aid + abalance) FROM pgbench_accounts WHERE aid % 10 < 3"},
 	{
 		"a grouped join of 500,000",
-		"SELECT b.bid, count(*), sum(a.aid) FROM pgbench_accounts a JOIN pgbench_branches b USING (bid) WHERE a.aid <= 500000 GROUP BY 1 ORDER BY 1",
+		"SELECT b.bid, count(*), sum(a.aid) FROM pgbench_accounts a JOIN pgbench_branches b USING (bid) WHERE a.aid <= 500000 GROUP BY 1 " +
+			"ORDER BY 1",
 	},
 }
 
@@ -43,7 +44,10 @@ func (p pair) timeInTurns(name string, rounds int, job func(server) error) ([]fi
 	}
 	ratio := median(times[0]) / median(times[1])
 	return []figure{
-		{name + ", ms", fmt.Sprintf("%s to %s: %.1fx", spread(times[0]), spread(times[1]), ratio), fmt.Sprintf("at most %dx", slowestTarget), ratio <= slowestTarget},
+		{
+			name + ", ms", fmt.Sprintf("%s to %s: %.1fx", spread(times[0]), spread(times[1]), ratio),
+			fmt.Sprintf("at most %dx", slowestTarget), ratio <= slowestTarget,
+		},
 	}, nil
 }
 
@@ -109,7 +113,8 @@ func (p pair) transactions(ctx context.Context, o options) (figures []figure, er
 		}
 		ratio := median(rates[0]) / median(rates[1])
 		figures = append(figures, figure{
-			run.script + ", " + run.protocol + ", transactions/s", fmt.Sprintf("%s to %s: %.2fx", spread(rates[0]), spread(rates[1]), ratio),
+			run.script + ", " + run.protocol + ", transactions/s", fmt.Sprintf("%s to %s: %.2fx", spread(rates[0]),
+				spread(rates[1]), ratio),
 			fmt.Sprintf("at least %.1fx", run.target), ratio >= run.target,
 		})
 	}

@@ -10,7 +10,8 @@ import (
 func TestReceiverRefusesAWrongDelivery(t *testing.T) {
 	body := func(index, id int) string {
 		row, _ := json.Marshal(orderOf(id))
-		return fmt.Sprintf(`{"payload":[{"index":%d,"events":[{"op":"INSERT","table":"orders","new_row_id":%d,"after":%s}]}]}`, index, id, row)
+		return fmt.Sprintf(`{"payload":[{"index":%d,"events":[{"op":"INSERT","table":"orders","new_row_id":%d,"after":%s}]}]}`,
+			index, id, row)
 	}
 	for name, bodies := range map[string][]string{
 		"right":     {body(5, 1), body(6, 2)},

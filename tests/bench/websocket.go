@@ -54,7 +54,9 @@ func measureWebSocket(ctx context.Context, o options) ([]figure, error) {
 // sockets has what must be closed after a run.
 type sockets []*websocket.Conn
 
-func withSockets(ctx context.Context, s server, o options, connect func(*sockets, context.Context, server, int) ([]waiter, error)) ([]float64, error) {
+func withSockets(
+	ctx context.Context, s server, o options, connect func(*sockets, context.Context, server, int) ([]waiter, error),
+) ([]float64, error) {
 	var opened sockets
 	defer func() {
 		for _, conn := range opened {
@@ -88,7 +90,9 @@ func (all *sockets) subscribe(ctx context.Context, s server, n int) ([]waiter, e
 	waiters := make([]waiter, n)
 	for i := range waiters {
 		conn, next, err := all.dial(ctx, s.eddy.HTTP+"v1/ws")
-		for _, message := range []string{`{"type":"login"}`, `{"type":"subscribe","subscription_id":1,"query":"SELECT score FROM scores WHERE id = 1"}`} {
+		for _, message := range []string{
+			`{"type":"login"}`, `{"type":"subscribe","subscription_id":1,"query":"SELECT score FROM scores WHERE id = 1"}`,
+		} {
 			if err == nil {
 				err = conn.Write(ctx, websocket.MessageText, []byte(message))
 			}

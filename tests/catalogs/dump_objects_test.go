@@ -53,7 +53,8 @@ func expectRestored(t *testing.T, eddy harness.Endpoint, events string) {
 	if page := alice.Rows("FETCH SUBSCRIPTION GROUP 'page'"); len(page) != 1 || page[0][3] != "[[5000]]" {
 		t.Errorf("the group gives %q", page)
 	}
-	admin.MustExec(`INSERT INTO "the shop".orders VALUES (3, 1); INSERT INTO skipped VALUES (1); CREATE TABLE gone AS SELECT 1::bigint AS n`)
+	admin.MustExec(`INSERT INTO "the shop".orders VALUES (3, 1); INSERT INTO skipped VALUES (1);
+		CREATE TABLE gone AS SELECT 1::bigint AS n`)
 	admin.ExpectRows("SELECT table_name, new_row->>'id', new_row->'n' FROM eddy.consume('rows')",
 		"the shop.orders|3|NULL", `gone|NULL|"1"`)
 	bob.ExpectRows("SELECT key FROM eddy.consume('rows')", `{"id":3}`)

@@ -78,7 +78,9 @@ func TestDumpLeavesOutWhatBelongsToConnections(t *testing.T) {
 	conn := loaded(t, eddy, "shop.sql")
 	c := client{t: t}
 	before := c.contents(eddy)
-	for _, sql := range []string{"ENABLE CDC; DISABLE CDC", "SUBSCRIBE SELECT * FROM orders", "SUBSCRIBE TO orders", "CREATE TEMP TABLE scratch (n serial)"} {
+	for _, sql := range []string{
+		"ENABLE CDC; DISABLE CDC", "SUBSCRIBE SELECT * FROM orders", "SUBSCRIBE TO orders", "CREATE TEMP TABLE scratch (n serial)",
+	} {
 		conn.MustExec(sql)
 	}
 	expectSame(t, "the dump", c.contents(eddy), before)

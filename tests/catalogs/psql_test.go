@@ -18,7 +18,8 @@ import (
 
 func TestRelationsAreThoseOfPostgres(t *testing.T) {
 	eddy, postgres := harness.StartEddy(t).Connect(t), harness.StartPostgres(t).Connect(t)
-	const tables = `SELECT concat_ws('|', oid, relname) FROM pg_class WHERE relkind IN ('r', 'i') AND relnamespace = 'pg_catalog'::regnamespace ORDER BY oid`
+	const tables = `SELECT concat_ws('|', oid, relname) FROM pg_class WHERE relkind IN ('r', 'i')
+		AND relnamespace = 'pg_catalog'::regnamespace ORDER BY oid`
 	eddy.ExpectRows(tables, column(postgres, tables)...)
 	for _, relation := range column(eddy, systemRelations+" AND relname <> 'pg_stat_activity'") {
 		columns := `SELECT concat_ws('|', attnum, attname, typname, attnotnull) FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
@@ -49,13 +50,17 @@ func TestMissingSettingsAreRefusedByName(t *testing.T) {
 func TestDescribing(t *testing.T) {
 	eddy, postgres := bothLoaded(t, "shop.sql")
 	withEachClient(t, func(t *testing.T, c client) {
-		for _, command := range strings.Split(`d, d public.*, d+ public.*, d billing.*, d+ billing.*, d cust*, dt, dt billing.*, di, dv, dv+, ds, dn [bp]*l*[gc], `+
-			`du, dT, dT+ status, dT billing.*, dD+, df, dp, dd, ddp, dP, dy, dRp, dRs, dX, dO, sv spending, sv+ billing.open_orders, dconfig work_mem`, ", ") {
+		for _, command := range strings.Split(`d, d public.*, d+ public.*, d billing.*, d+ billing.*, d cust*, dt, dt billing.*, di, dv,
+			dv+, ds, dn [bp]*l*[gc], `+
+			`du, dT, dT+ status, dT billing.*, dD+, df, dp, dd, ddp, dP, dy, dRp, dRs, dX, dO, sv spending, sv+ billing.open_orders,
+				dconfig work_mem`, ", ") {
 			expectSame(t, command, c.psql(eddy, `\`+command), c.psql(postgres, `\`+command))
 		}
 		for command, want := range map[string]string{ // of which the sizes or the lists differ
-			"l": " postgres | postgres | UTF8 ", "l+": " bytes | pg_default ", "d+": " bytes | who buys", "dt+": " bytes | who buys", "di+": " bytes | for the front page",
-			"dn+": "| money owed", "df+ lower": "| text ", "dTS int4": "| integer ", "dx": " eddy ", "dv eddy.*": " subscriptions ", "d eddy.tasks": `View "eddy.tasks"`,
+			"l": " postgres | postgres | UTF8 ", "l+": " bytes | pg_default ", "d+": " bytes | who buys", "dt+": " bytes | who buys",
+			"di+": " bytes | for the front page",
+			"dn+": "| money owed", "df+ lower": "| text ", "dTS int4": "| integer ", "dx": " eddy ", "dv eddy.*": " subscriptions ",
+			"d eddy.tasks": `View "eddy.tasks"`,
 		} {
 			if got := c.psql(eddy, `\`+command); !strings.Contains(got, want) {
 				t.Errorf("\\%s lacks %q:\n%s", command, want, got)
@@ -66,7 +71,8 @@ func TestDescribing(t *testing.T) {
 
 func TestViewDefinitionsAreThoseOfPostgres(t *testing.T) {
 	eddy, postgres := bothLoaded(t, "views.sql")
-	const definitions = `SELECT pg_get_viewdef(oid), pg_get_viewdef(oid, true) FROM pg_class WHERE relkind = 'v' AND oid >= 16384 ORDER BY relname`
+	const definitions = `SELECT pg_get_viewdef(oid), pg_get_viewdef(oid, true) FROM pg_class WHERE relkind = 'v' AND oid >= 16384
+		ORDER BY relname`
 	ours, theirs := eddy.Connect(t).Rows(definitions), postgres.Connect(t).Rows(definitions)
 	expectSame(t, "pg_get_viewdef", fmt.Sprint(ours), fmt.Sprint(theirs))
 }
@@ -74,7 +80,8 @@ func TestViewDefinitionsAreThoseOfPostgres(t *testing.T) {
 func TestCopy(t *testing.T) {
 	withEachClient(t, func(t *testing.T, c client) {
 		eddy, postgres := bothLoaded(t, "shop.sql")
-		script := fmt.Sprintf("\\copy customers TO '%[1]s' CSV HEADER\nCREATE TABLE again (LIKE customers);\n\\copy again FROM '%[1]s' CSV HEADER\n"+
+		script := fmt.Sprintf("\\copy customers TO '%[1]s' CSV HEADER\nCREATE TABLE again (LIKE customers);\n\\copy again "+
+			"FROM '%[1]s' CSV HEADER\n"+
 			"\\copy (SELECT * FROM again ORDER BY id) TO STDOUT\n", filepath.Join(t.TempDir(), "customers.csv"))
 		expectSame(t, `\copy`, c.psql(eddy, script), c.psql(postgres, script))
 	})
@@ -124,10 +131,14 @@ func TestTabCompletion(t *testing.T) {
 	withEachClient(t, func(t *testing.T, c client) {
 		term := c.openTerminal(eddy)
 		for _, line := range []string{
-			"SELECT * FROM no|tes ", "SELECT * FROM bil|ling.", "SELECT * FROM billing.op|en_orders ", "SELECT * FROM pg_attrd|ef ", `\d spen|ding `,
-			"UPDATE orders SET quan|tity ", "ALTER TABLE orders DROP CONSTRAINT sa|ne ", "DROP INDEX rece|nt ", "DROP VIEW be|st ", "DROP TYPE sta|tus ",
-			"DROP DOMAIN per|cent ", "DROP SCHEMA bi|lling ", "DROP SEQUENCE orders_|id_seq ", "ALTER TYPE status RENAME VALUE 'pa|id'", `\c postg|res `,
-			"DROP ROLE postg|res ", "SET statement_t|imeout ", "SHOW server_enc|oding ", "SET timezone TO 'Asia/Tok|yo'", `\df array_posi|tion`, "CLUSTER customers USING rec|ent ",
+			"SELECT * FROM no|tes ", "SELECT * FROM bil|ling.", "SELECT * FROM billing.op|en_orders ", "SELECT * FROM pg_attrd|ef ",
+			`\d spen|ding `,
+			"UPDATE orders SET quan|tity ", "ALTER TABLE orders DROP CONSTRAINT sa|ne ", "DROP INDEX rece|nt ", "DROP VIEW be|st ",
+			"DROP TYPE sta|tus ",
+			"DROP DOMAIN per|cent ", "DROP SCHEMA bi|lling ", "DROP SEQUENCE orders_|id_seq ", "ALTER TYPE status RENAME VALUE 'pa|id'",
+			`\c postg|res `,
+			"DROP ROLE postg|res ", "SET statement_t|imeout ", "SHOW server_enc|oding ", "SET timezone TO 'Asia/Tok|yo'",
+			`\df array_posi|tion`, "CLUSTER customers USING rec|ent ",
 		} {
 			typed, completion, _ := strings.Cut(line, "|")
 			term.typeAndExpect(typed+"\t", completion)

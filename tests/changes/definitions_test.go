@@ -19,10 +19,14 @@ func TestDefinitionsThatChangeRowsAreLogged(t *testing.T) {
 	const next = "SELECT table_name, op, key, old_row, new_row FROM eddy.consume('copy')"
 	for _, step := range [][]string{
 		{"ALTER TABLE t ALTER v TYPE varchar(9), ADD n int, ALTER v SET DEFAULT 'x', ADD CHECK (id > 0); CREATE INDEX ON t (v)"},
-		{"ALTER TABLE t ALTER v TYPE bigint USING v::int * 100, ALTER v DROP DEFAULT", `t|update|{"id":1}|{"id":1,"v":"5","n":null}|{"id":1,"v":500,"n":null}`},
+		{
+			"ALTER TABLE t ALTER v TYPE bigint USING v::int * 100, ALTER v DROP DEFAULT",
+			`t|update|{"id":1}|{"id":1,"v":"5","n":null}|{"id":1,"v":500,"n":null}`,
+		},
 		{
 			"ALTER TABLE t DROP n, ADD w int DEFAULT 7",
-			`t|update|{"id":1}|{"id":1,"v":500,"n":null}|{"id":1,"v":500,"w":7}`, `t|update|{"id":2}|{"id":2,"v":null,"n":null}|{"id":2,"v":null,"w":7}`,
+			`t|update|{"id":1}|{"id":1,"v":500,"n":null}|{"id":1,"v":500,"w":7}`,
+			`t|update|{"id":2}|{"id":2,"v":null,"n":null}|{"id":2,"v":null,"w":7}`,
 		},
 		{
 			"ALTER TABLE t ALTER id TYPE int USING id + 1",
@@ -57,7 +61,8 @@ func TestCaptureThatBeginsBeforeADefinitionCommits(t *testing.T) {
 
 func TestDefinitionsWakeTasks(t *testing.T) {
 	_, conn := start(t, "INSERT INTO t VALUES (1, 'a'); CREATE TABLE audit (seq bigint, op text)")
-	conn.MustExec(`SUBSCRIBE (name = 'audit') TO t; SCHEDULE 'audit' ON CHANGE OF t AS $$INSERT INTO audit SELECT seq, op FROM eddy.consume('audit')$$`)
+	conn.MustExec(`SUBSCRIBE (name = 'audit') TO t; SCHEDULE 'audit' ON CHANGE OF t AS $$INSERT INTO audit SELECT seq, op
+		FROM eddy.consume('audit')$$`)
 	conn.MustExec("ALTER TABLE t ADD w int DEFAULT 7")
 	conn.AwaitRows("SELECT op FROM audit ORDER BY seq", "update")
 	conn.MustExec("DROP TABLE t")
@@ -71,7 +76,8 @@ func TestConversionOfATableLargerThanMemory(t *testing.T) {
 	count := "FETCH SUBSCRIPTION " + conn.Value("SUBSCRIBE (snapshot = off) SELECT count(*) FROM eddy.changes")
 	conn.MustExec(`BEGIN; ALTER TABLE t ADD a int DEFAULT 1; SAVEPOINT s; ALTER TABLE t ADD b int DEFAULT 2; ROLLBACK TO s;
 		ALTER TABLE t RENAME TO u; DELETE FROM u WHERE id = 1; COMMIT`)
-	conn.ExpectRows(`SELECT op, count(*), min(seq), sum(length(new_row->>'v')), count(new_row->'a'), count(new_row->'b'), count(*) FILTER (WHERE last_in_commit)
+	conn.ExpectRows(`SELECT op, count(*), min(seq), sum(length(new_row->>'v')), count(new_row->'a'), count(new_row->'b'),
+		count(*) FILTER (WHERE last_in_commit)
 		FROM eddy.changes GROUP BY 1 ORDER BY 3`,
 		"update|500|1|10000000|500|0|0", "truncate|1|501|NULL|0|0|0", "insert|500|502|10000000|500|0|0", "delete|1|1002|NULL|0|0|1")
 	if got := conn.Rows(count); len(got) != 1 || got[0][3] != "[[1002]]" {
@@ -125,17 +131,22 @@ func randomStatement(random *rand.Rand) string {
 		"CREATE TABLE $t AS SELECT * FROM $u",
 		"INSERT INTO $t (id) VALUES ($n), ($n + 1)", "INSERT INTO $t (id, a) VALUES ($n, 1)", "INSERT INTO $t DEFAULT VALUES",
 		"UPDATE $t SET a = $n WHERE id::int % 2 = 0", "DELETE FROM $t WHERE id::int % 3 = 1",
-		"ALTER TABLE $t ADD $c "+pick("int", "int DEFAULT $n", "serial", "int GENERATED ALWAYS AS IDENTITY", "text GENERATED ALWAYS AS (id::text) STORED", "float8 DEFAULT random()", "level"),
-		"ALTER TABLE $t ALTER $c TYPE "+pick("bigint", "smallint", "text", "varchar(40)", "numeric(9, 2)", "int USING $c::int % 2", "jsonb USING to_jsonb($c)"),
+		"ALTER TABLE $t ADD $c "+pick("int", "int DEFAULT $n", "serial", "int GENERATED ALWAYS AS IDENTITY",
+			"text GENERATED ALWAYS AS (id::text) STORED", "float8 DEFAULT random()", "level"),
+		"ALTER TABLE $t ALTER $c TYPE "+pick("bigint", "smallint", "text", "varchar(40)", "numeric(9, 2)", "int USING $c::int % 2",
+			"jsonb USING to_jsonb($c)"),
 		"ALTER TABLE $t ALTER id TYPE "+pick("int USING id::int + 1", "bigint"),
 		"ALTER TABLE $t DROP $c CASCADE", "ALTER TABLE $t RENAME $c TO "+pick("a", "b", "c"),
 		pick("ALTER TABLE $t DROP CONSTRAINT $u_pkey", "ALTER TABLE $t ADD PRIMARY KEY (id)", "ALTER TABLE $t ADD PRIMARY KEY (id, $c)"),
 		"ALTER TYPE mood RENAME VALUE '"+pick("x", "y", "z")+"' TO '"+pick("x", "y", "z")+"'",
 		"ALTER TYPE pair "+pick("ADD ATTRIBUTE $c int", "DROP ATTRIBUTE $c", "RENAME ATTRIBUTE $c TO "+pick("a", "b", "c")),
-		pick("ALTER TABLE $t RENAME TO $u", "ALTER TABLE $t SET SCHEMA "+pick("public", "s", "r"), "ALTER SCHEMA s RENAME TO r", "ALTER SCHEMA r RENAME TO s"),
-		pick("DROP TABLE $t", "TRUNCATE $t", "DROP SCHEMA s CASCADE; CREATE SCHEMA s", "DROP DOMAIN level CASCADE; CREATE DOMAIN level int DEFAULT 3"),
+		pick("ALTER TABLE $t RENAME TO $u", "ALTER TABLE $t SET SCHEMA "+pick("public", "s", "r"), "ALTER SCHEMA s RENAME TO r",
+			"ALTER SCHEMA r RENAME TO s"),
+		pick("DROP TABLE $t", "TRUNCATE $t", "DROP SCHEMA s CASCADE; CREATE SCHEMA s",
+			"DROP DOMAIN level CASCADE; CREATE DOMAIN level int DEFAULT 3"),
 	)
-	return strings.NewReplacer("$t", pick("t", "u"), "$u", pick("t", "u"), "$c", pick("a", "b", "c"), "$n", fmt.Sprint(random.IntN(50))).Replace(statement)
+	return strings.NewReplacer("$t", pick("t", "u"), "$u", pick("t", "u"), "$c", pick("a", "b", "c"), "$n",
+		fmt.Sprint(random.IntN(50))).Replace(statement)
 }
 
 func TestMirrorStaysRightUnderRandomDefinitions(t *testing.T) {

@@ -97,7 +97,8 @@ func TestTransactionsThatSpill(t *testing.T) {
 	conn.MustExec("ENABLE CDC")
 	writer.ExpectError("54000", "COMMIT")
 	writer.MustExec(fill + "; UPDATE t SET v = 'y'")
-	conn.ExpectRows("SELECT op, count(*), min(seq), sum(length(new_row->>'v')) FROM eddy.changes GROUP BY 1 ORDER BY 1", "insert|500|1|10000000", "update|500|501|500")
+	conn.ExpectRows("SELECT op, count(*), min(seq), sum(length(new_row->>'v')) FROM eddy.changes GROUP BY 1 ORDER BY 1",
+		"insert|500|1|10000000", "update|500|501|500")
 }
 
 func TestLatestSeqFollowsTheSnapshot(t *testing.T) {

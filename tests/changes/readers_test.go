@@ -52,7 +52,8 @@ func TestLastInCommitIsTheReaders(t *testing.T) {
 }
 
 func TestValuesAreWhole(t *testing.T) {
-	_, conn := start(t, `SET TimeZone = 'Asia/Tokyo'; CREATE TABLE w (id bigint PRIMARY KEY, n numeric, at timestamptz, body text, flag bool);
+	_, conn := start(t, `
+		SET TimeZone = 'Asia/Tokyo'; CREATE TABLE w (id bigint PRIMARY KEY, n numeric, at timestamptz, body text, flag bool);
 		INSERT INTO w VALUES (9007199254740993, 123456789012345678901234567.891, '2026-01-01', repeat('x', 200000), false)`)
 	plain, quoted := conn.Value("SUBSCRIBE TO w"), conn.Value("SUBSCRIBE (numbers = strings) TO w")
 	conn.MustExec("SET TimeZone = 'UTC'; UPDATE w SET flag = true")

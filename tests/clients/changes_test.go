@@ -33,7 +33,8 @@ func TestChangesMatchTheLogAcrossRestarts(t *testing.T) {
 				t.Fatalf("the log has %d new events, want %d", len(news), count)
 			}
 			for _, event := range news {
-				if got, want := canonical(f.next()), canonical(parse(t, event[0])); got != want {
+				got, want := canonical(f.next()), canonical(parse(t, event[0]))
+				if got != want {
 					t.Fatalf("got  %s\nwant %s", got, want)
 				}
 			}

@@ -40,14 +40,16 @@ func TestLiveQueryMatchesSelectAcrossRestarts(t *testing.T) {
 		write := func() {
 			s.db.MustExec(fmt.Sprintf(`INSERT INTO orders SELECT n, '%s', %s FROM generate_series(%d, %[3]d + %d) n
 				ON CONFLICT (id) DO UPDATE SET status = excluded.status, total = excluded.total`,
-				[]string{"open", "late", "paid"}[random.IntN(3)], []string{"1", "1.0", "1.00", "NULL"}[random.IntN(4)], random.IntN(12), random.IntN(4)))
+				[]string{"open", "late", "paid"}[random.IntN(3)], []string{"1", "1.0", "1.00", "NULL"}[random.IntN(4)], random.IntN(12),
+				random.IntN(4)))
 		}
 		f := s.run(job{Query: query, Params: []string{"open"}})
 		var held bag
 		var heldInOrder string
 		check := func() {
 			t.Helper()
-			fresh := parse(t, s.db.Value("SELECT json_build_object('rows', coalesce(json_agg(q), '[]')) FROM ("+query+") q", "open"))["rows"]
+			fresh := parse(t, s.db.Value("SELECT json_build_object('rows', coalesce(json_agg(q), '[]')) FROM ("+query+") q",
+				"open"))["rows"]
 			if canonical(fresh) == heldInOrder {
 				return
 			}

@@ -76,7 +76,10 @@ func (c *comparison) check(sql string, ordered, readsTables bool, eddies ...*har
 	for _, eddy := range eddies {
 		got := ask(c.T, eddy, sql, ordered)
 		succeeded = succeeded && got.code == "" && want.code == ""
-		dataExceptions := !slices.ContainsFunc([]string{got.code, want.code}, func(code string) bool { return code != "" && code[:2] != "22" })
+		dataExceptions := !slices.ContainsFunc([]string{got.code, want.code}, func(code string) bool {
+			return code != "" &&
+				code[:2] != "22"
+		})
 		switch {
 		case got.equals(want):
 		case got.code != want.code && dataExceptions && readsTables:

@@ -29,7 +29,9 @@ var grammar = func() (g struct{ literals, templates map[string][]string }) {
 var (
 	// keyKinds are the types whose equal values print alike.
 	keyKinds = []string{"int4", "int4", "int8", "text", "bool", "date"}
-	allKinds = append([]string{"int2", "numeric", "float8", "timestamp", "timestamptz", "interval", "time", "bytea", "jsonb", "int4[]", "text[]"}, keyKinds...)
+	allKinds = append([]string{
+		"int2", "numeric", "float8", "timestamp", "timestamptz", "interval", "time", "bytea", "jsonb", "int4[]", "text[]",
+	}, keyKinds...)
 )
 
 type column struct{ name, kind string }

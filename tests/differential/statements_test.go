@@ -116,9 +116,11 @@ func (g *generator) condition(scope []column, depth int) string {
 	case choice == 0 && depth > 0:
 		return pick(g, []string{"", "NOT "}) + "EXISTS (" + g.query(scope, depth-1, []string{"int4"}).sql + ")"
 	case choice == 1 && depth > 0:
-		return g.columnOf("int4", scope) + pick(g, []string{" IN", " NOT IN", " < ANY", " >= ALL"}) + " (" + g.query(scope, depth-1, []string{"int4"}).sql + ")"
+		return g.columnOf("int4", scope) + pick(g, []string{" IN", " NOT IN", " < ANY", " >= ALL"}) + " (" + g.query(scope, depth-1,
+			[]string{"int4"}).sql + ")"
 	case choice == 2 && depth > 0:
-		return g.columnOf("int4", scope) + " <= (SELECT " + pick(g, []string{"count", "max", "sum"}) + "(o1) FROM (" + g.query(scope, depth-1, []string{"int4"}).sql + ") s)"
+		return g.columnOf("int4", scope) + " <= (SELECT " + pick(g, []string{"count", "max", "sum"}) + "(o1) FROM (" + g.query(scope,
+			depth-1, []string{"int4"}).sql + ") s)"
 	case choice == 3:
 		return "(" + g.condition(scope, depth) + pick(g, []string{" AND ", " AND ", " OR "}) + g.condition(scope, 0) + ")"
 	case choice < 7:
@@ -129,7 +131,9 @@ func (g *generator) condition(scope []column, depth int) string {
 
 // aggregates lists, by result, calls whose value does not depend on the order of rows.
 var aggregates = map[string][]string{
-	"int4": {"min(«int4»)", "max(«int4»)", "bit_or(«int4»)", "count(*)::int4"}, "int8": {"count(«any»)", "sum(«int4»)", "count(DISTINCT «key»)"},
+	"int4": {
+		"min(«int4»)", "max(«int4»)", "bit_or(«int4»)", "count(*)::int4",
+	}, "int8": {"count(«any»)", "sum(«int4»)", "count(DISTINCT «key»)"},
 	"numeric": {"avg(«int4»)", "sum(«numeric»)", "var_pop(«int4»)", "sum(«int8») FILTER (WHERE «bool»)"},
 	"text":    {"max(«text»)", "min(«text»)"}, "bool": {"bool_and(«bool»)", "bool_or(«bool»)"}, "date": {"min(«date»)"},
 	"interval": {"sum(«interval»)"}, "timestamp": {"max(«timestamp»)"},
@@ -145,10 +149,14 @@ func (g *generator) fill(template string, scope []column) string {
 
 // windowed returns a call whose value is the same for peers.
 func (g *generator) windowed(kind string, scope []column) string {
-	call := pick(g, map[string][]string{"int8": {"rank()", "dense_rank()", "sum(«int4»)", "count(«any»)"}, "int4": {"min(«int4»)", "max(«int4»)"}}[kind])
-	return fmt.Sprintf("%s OVER (%s ORDER BY %s %s %s)", g.fill(call, scope), pick(g, []string{"", "PARTITION BY " + g.columnOf("int4", scope)}),
+	call := pick(g, map[string][]string{
+		"int8": {"rank()", "dense_rank()", "sum(«int4»)", "count(«any»)"}, "int4": {"min(«int4»)", "max(«int4»)"},
+	}[kind])
+	return fmt.Sprintf("%s OVER (%s ORDER BY %s %s %s)", g.fill(call, scope),
+		pick(g, []string{"", "PARTITION BY " + g.columnOf("int4", scope)}),
 		g.columnOf("int4", scope), pick(g, []string{"", "DESC"}), pick(g, []string{
-			"", "RANGE BETWEEN 1 PRECEDING AND 2 FOLLOWING", "GROUPS BETWEEN 1 PRECEDING AND UNBOUNDED FOLLOWING EXCLUDE GROUP", "GROUPS 2 PRECEDING EXCLUDE CURRENT ROW",
+			"", "RANGE BETWEEN 1 PRECEDING AND 2 FOLLOWING", "GROUPS BETWEEN 1 PRECEDING AND UNBOUNDED FOLLOWING EXCLUDE GROUP",
+			"GROUPS 2 PRECEDING EXCLUDE CURRENT ROW",
 		}))
 }
 
@@ -165,7 +173,8 @@ func (g *generator) query(outer []column, depth int, kinds []string) (q relation
 	case choice == 1 && depth > 0:
 		name := g.name("w")
 		q.sql = fmt.Sprintf("WITH %s AS %s (%s) SELECT * FROM %[1]s UNION ALL SELECT * FROM %[1]s WHERE %[4]s", name,
-			pick(g, []string{"", "MATERIALIZED", "NOT MATERIALIZED"}), g.query(outer, depth-1, kinds).sql, g.expression("bool", q.columns, 1))
+			pick(g, []string{"", "MATERIALIZED", "NOT MATERIALIZED"}), g.query(outer, depth-1, kinds).sql,
+			g.expression("bool", q.columns, 1))
 	default:
 		q.sql = g.selectCore(outer, depth, q.columns, comparable)
 	}
@@ -195,7 +204,9 @@ func (g *generator) selectCore(outer []column, depth int, outputs []column, comp
 	}
 	if g.oneIn(4) {
 		keys := []column{{g.columnOf("int4", from.columns), "int4"}, {g.columnOf("int4", from.columns), "int4"}}[:1+g.IntN(2)]
-		rest += fmt.Sprintf(pick(g, []string{" GROUP BY %s", " GROUP BY %s", " GROUP BY ROLLUP (%s)", " GROUP BY %s HAVING count(*) > 1"}), list(keys, nameOf))
+		rest += fmt.Sprintf(pick(g, []string{
+			" GROUP BY %s", " GROUP BY %s", " GROUP BY ROLLUP (%s)", " GROUP BY %s HAVING count(*) > 1",
+		}), list(keys, nameOf))
 		output = func(c column) string {
 			if calls := aggregates[c.kind]; calls != nil && !g.oneIn(3) {
 				return g.fill(pick(g, calls), from.columns)
@@ -217,9 +228,11 @@ func (g *generator) write() string {
 	c := pick(g, t.columns[1:])
 	switch g.IntN(5) {
 	case 0:
-		return fmt.Sprintf("DELETE FROM %s WHERE %s = %d AND %s RETURNING *", own.sql, own.columns[0].name, g.IntN(14), g.condition(own.columns, 1))
+		return fmt.Sprintf("DELETE FROM %s WHERE %s = %d AND %s RETURNING *", own.sql, own.columns[0].name, g.IntN(14),
+			g.condition(own.columns, 1))
 	case 1, 2:
-		return fmt.Sprintf("UPDATE %s SET %s = %s WHERE %s RETURNING *", own.sql, c.name, g.expression(c.kind, own.columns, 1), g.condition(own.columns, 1))
+		return fmt.Sprintf("UPDATE %s SET %s = %s WHERE %s RETURNING *", own.sql, c.name, g.expression(c.kind, own.columns, 1),
+			g.condition(own.columns, 1))
 	}
 	return fmt.Sprintf("INSERT INTO %s VALUES (%d, %s) %s RETURNING *", own.sql, g.IntN(14), g.values(t.columns[1:]),
 		pick(g, []string{"", "ON CONFLICT DO NOTHING", fmt.Sprintf("ON CONFLICT (id) DO UPDATE SET %s = excluded.%[1]s", c.name)}))

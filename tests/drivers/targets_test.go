@@ -29,7 +29,8 @@ var targets = []struct {
 	{"eddy", func(t *testing.T) []string {
 		certificate, key := saveCertificate(t)
 		eddy := harness.StartEddy(t, func(config *server.Config) { config.TLSCert, config.TLSKey = certificate, key })
-		return append(environment(asOwner(t, eddy.Endpoint), "verify-full"), "PGSSLROOTCERT="+certificate, "NODE_EXTRA_CA_CERTS="+certificate)
+		return append(environment(asOwner(t, eddy.Endpoint), "verify-full"), "PGSSLROOTCERT="+certificate,
+			"NODE_EXTRA_CA_CERTS="+certificate)
 	}},
 	{"pgbouncer", func(t *testing.T) []string {
 		return environment(harness.StartPgBouncer(t, asOwner(t, harness.StartEddy(t).Endpoint)), "disable")
@@ -71,7 +72,9 @@ func saveCertificate(t *testing.T) (certificatePath, keyPath string) {
 func environment(at harness.Endpoint, sslMode string) []string {
 	host, port, _ := net.SplitHostPort(at.Addr)
 	return []string{
-		"PATH=" + os.Getenv("PATH"), "LC_ALL=C.UTF-8", "DATABASE_URL=" + strings.Replace(at.URL(), "sslmode=disable", "sslmode="+sslMode, 1),
-		"PGHOST=" + host, "PGPORT=" + port, "PGDATABASE=" + at.Database, "PGUSER=" + at.User, "PGPASSWORD=" + at.Password, "PGSSLMODE=" + sslMode,
+		"PATH=" + os.Getenv("PATH"), "LC_ALL=C.UTF-8", "DATABASE_URL=" + strings.Replace(at.URL(), "sslmode=disable",
+			"sslmode="+sslMode, 1),
+		"PGHOST=" + host, "PGPORT=" + port, "PGDATABASE=" + at.Database, "PGUSER=" + at.User, "PGPASSWORD=" + at.Password,
+		"PGSSLMODE=" + sslMode,
 	}
 }

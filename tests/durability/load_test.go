@@ -37,7 +37,8 @@ func transaction(random *rand.Rand, writer int) string {
 		UPDATE accounts SET balance = balance + 1 WHERE id = %[3]d; UPDATE accounts SET balance = balance - 1 WHERE id = %[4]d;`,
 		writer, 1<<random.IntN(18), random.IntN(5), 5+random.IntN(5))
 	if random.IntN(6) == 0 {
-		sql += fmt.Sprintf("DROP TABLE IF EXISTS copy%d; CREATE TABLE copy%[1]d AS TABLE accounts; CREATE INDEX ON copy%[1]d (balance);", writer)
+		sql += fmt.Sprintf("DROP TABLE IF EXISTS copy%d; CREATE TABLE copy%[1]d AS TABLE accounts; "+
+			"CREATE INDEX ON copy%[1]d (balance);", writer)
 	}
 	if random.IntN(25) == 0 { // too much for memory, so it spills and commits as files
 		sql += fmt.Sprintf(`DELETE FROM bulk WHERE writer = %d;

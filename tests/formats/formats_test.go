@@ -172,7 +172,9 @@ func runContents(t *testing.T, from string, config server.Config) {
 // The run from the script shows that the checks describe the contents, and not an accident of the stored files.
 func TestEveryFormatOpens(t *testing.T) {
 	for version := 1; version <= storage.FormatVersion; version++ {
-		for name, fill := range map[string]func(*testing.T, string, server.Config){"folder": copyFolder, "node": copyNode, "backup": restoreBackup, "script": runContents} {
+		for name, fill := range map[string]func(*testing.T, string, server.Config){
+			"folder": copyFolder, "node": copyNode, "backup": restoreBackup, "script": runContents,
+		} {
 			t.Run(fmt.Sprint(version, " ", name), func(t *testing.T) {
 				config := configIn(filepath.Join(t.TempDir(), dataDir))
 				fill(t, versionDir(version), config)

@@ -29,7 +29,8 @@ func TestMake(t *testing.T) {
 
 	copied := configIn(filepath.Join(t.TempDir(), dataDir)) // as opening the folder would empty its log
 	copyFolder(t, dir, copied)
-	backup := exec.CommandContext(t.Context(), harness.Binary(t), "backup", "--server", start(t, copied).URL(), "--to", filepath.Join(dir, backupFile))
+	backup := exec.CommandContext(t.Context(), harness.Binary(t), "backup", "--server", start(t, copied).URL(), "--to",
+		filepath.Join(dir, backupFile))
 	if out, err := backup.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}

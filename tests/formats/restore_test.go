@@ -59,7 +59,8 @@ func TestRestoredServerIsPaused(t *testing.T) {
 				eddy, log := startLogging(t, config)
 				defer eddy.Stop()
 
-				const running = "SELECT name FROM eddy.sinks WHERE NOT paused UNION ALL SELECT name FROM eddy.tasks WHERE NOT paused ORDER BY 1"
+				const running = "SELECT name FROM eddy.sinks WHERE NOT paused UNION ALL SELECT name FROM eddy.tasks WHERE NOT paused " +
+					"ORDER BY 1"
 				conn := eddy.Connect(t)
 				conn.MustExec("DELETE FROM lists") // which a task and the default sink watch
 				conn.ExpectRows(running)

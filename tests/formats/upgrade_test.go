@@ -16,7 +16,8 @@ func upgraded(t *testing.T) *harness.Conn {
 
 func TestUpgradeKeepsTheOIDsOfFunctions(t *testing.T) {
 	// These are the OIDs that the first release stored.
-	upgraded(t).ExpectRows("SELECT 6618::regprocedure, 7039::regproc, 7370::regprocedure, 7642::regproc", "abs(bigint)|now|upper(text)|xidsend")
+	upgraded(t).ExpectRows("SELECT 6618::regprocedure, 7039::regproc, 7370::regprocedure, 7642::regproc",
+		"abs(bigint)|now|upper(text)|xidsend")
 }
 
 func TestUpgradedTasksStopWithTheirOwner(t *testing.T) {

@@ -28,7 +28,9 @@ func Serve(binary, dataDir string, flags ...string) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Program{Endpoint{Addr: "127.0.0.1:" + match[1], Database: defaultDatabase}, eddyConsole.FindString(started.stderr()), started}, nil
+	return &Program{
+		Endpoint{Addr: "127.0.0.1:" + match[1], Database: defaultDatabase}, eddyConsole.FindString(started.stderr()), started,
+	}, nil
 }
 
 // FreeAddress returns one on loopback, for a server that others must be told of before it starts.

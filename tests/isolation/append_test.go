@@ -59,7 +59,8 @@ func (a *appender) run(conn *harness.Conn, random *rand.Rand, tx *transaction) (
 		op := operation{key: int(a.elements.Load())/appendsPerWindow*keysPerWindow + random.IntN(keysPerWindow)}
 		if random.IntN(2) == 0 {
 			op.element = int(a.elements.Add(1))
-			_, err = conn.Try(fmt.Sprintf("INSERT INTO lists VALUES (%d, '[%d]') ON CONFLICT (key) DO UPDATE SET list = lists.list || excluded.list", op.key, op.element))
+			_, err = conn.Try(fmt.Sprintf("INSERT INTO lists VALUES (%d, '[%d]') ON CONFLICT (key) DO UPDATE "+
+				"SET list = lists.list || excluded.list", op.key, op.element))
 		} else {
 			op.list, err = readList(conn, op.key)
 		}

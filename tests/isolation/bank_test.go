@@ -32,7 +32,8 @@ func (b *bank) start(server harness.Endpoint, length int) (wait func()) {
 		conn, random := server.Connect(b.t), rand.New(rand.NewPCG(uint64(b.started.Load()), worker))
 		group.Go(func() {
 			for connected := true; connected && b.started.Load() < int64(length); {
-				connected = b.attempt(conn, func() error { return b.transfer(conn, random) }) && b.attempt(conn, func() error { return b.audit(conn) })
+				connected = b.attempt(conn, func() error { return b.transfer(conn, random) }) &&
+					b.attempt(conn, func() error { return b.audit(conn) })
 			}
 		})
 	}
@@ -92,7 +93,9 @@ func (b *bank) audit(conn *harness.Conn) error {
 	var balances []int
 	for from := 0; from < accounts; from += step {
 		var some []int
-		if err := conn.QueryRow(b.t.Context(), "SELECT array_agg(balance ORDER BY id) FROM accounts WHERE id >= $1 AND id < $2", from, from+step).Scan(&some); err != nil {
+		err := conn.QueryRow(b.t.Context(), "SELECT array_agg(balance ORDER BY id) FROM accounts WHERE id >= $1 AND id < $2", from,
+			from+step).Scan(&some)
+		if err != nil {
 			return err
 		}
 		balances = append(balances, some...)

@@ -11,18 +11,22 @@ import (
 func TestRacingUpserts(t *testing.T) {
 	const add = " DO UPDATE SET n = t.n + excluded.n"
 	runRaces(t, map[string]race{
-		"insert commits": {first: "INSERT INTO t VALUES (3, 1)", second: "INSERT INTO t VALUES (3, 5) ON CONFLICT (id)" + add, then: "COMMIT",
-			tag: "INSERT 0 1", rows: []string{"1|10", "2|20", "3|6"}},
-		"insert rolls back": {first: "INSERT INTO t VALUES (3, 1)", second: "INSERT INTO t VALUES (3, 5) ON CONFLICT DO NOTHING", then: "ROLLBACK",
-			tag: "INSERT 0 1", rows: []string{"1|10", "2|20", "3|5"}},
-		"key is given up later": {first: "UPDATE t SET n = 0 WHERE id = 1", second: "INSERT INTO t VALUES (3, 5, 'a') ON CONFLICT (name)" + add,
-			then: "UPDATE t SET name = 'z' WHERE id = 1; COMMIT", tag: "INSERT 0 1", rows: []string{"1|0", "2|20", "3|5"}},
+		"insert commits": {first: "INSERT INTO t VALUES (3, 1)", second: "INSERT INTO t VALUES (3, 5) ON CONFLICT (id)" + add,
+			then: "COMMIT",
+			tag:  "INSERT 0 1", rows: []string{"1|10", "2|20", "3|6"}},
+		"insert rolls back": {first: "INSERT INTO t VALUES (3, 1)", second: "INSERT INTO t VALUES (3, 5) ON CONFLICT DO NOTHING",
+			then: "ROLLBACK",
+			tag:  "INSERT 0 1", rows: []string{"1|10", "2|20", "3|5"}},
+		"key is given up later": {first: "UPDATE t SET n = 0 WHERE id = 1",
+			second: "INSERT INTO t VALUES (3, 5, 'a') ON CONFLICT (name)" + add,
+			then:   "UPDATE t SET name = 'z' WHERE id = 1; COMMIT", tag: "INSERT 0 1", rows: []string{"1|0", "2|20", "3|5"}},
 		"merge finds its row gone": {first: "DELETE FROM t WHERE id = 1", then: "COMMIT", tag: "MERGE 1", rows: []string{"1|7", "2|20"},
 			second: "MERGE INTO t USING (VALUES (1)) v(k) ON id = k WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT VALUES (k, 7)"},
 	})
 	atEachLevel(t, func(_ *testing.T, level string, a, b *harness.Conn) {
 		a.MustExec("INSERT INTO t VALUES (3, 1); COMMIT")
-		if upsert := "INSERT INTO t VALUES (3, 5) ON CONFLICT DO NOTHING"; level == readCommitted {
+		upsert := "INSERT INTO t VALUES (3, 5) ON CONFLICT DO NOTHING"
+		if level == readCommitted {
 			b.MustExec(upsert)
 		} else {
 			b.ExpectError(serializationFailure, upsert)
@@ -33,10 +37,14 @@ func TestRacingUpserts(t *testing.T) {
 func TestRacingForADeferredUniqueKey(t *testing.T) {
 	const take, release = "INSERT INTO seats VALUES (2, 'a')", "DELETE FROM seats"
 	for name, r := range map[string]race{
-		"taken":        {first: take, second: "INSERT INTO seats VALUES (2, 'b')", then: "COMMIT", code: "23505", rows: []string{"1|old", "2|a"}},
-		"not taken":    {first: take, second: "INSERT INTO seats VALUES (2, 'b')", then: "ROLLBACK", rows: []string{"1|old", "2|b"}},
-		"released":     {first: release, second: "INSERT INTO seats VALUES (1, 'b')", then: "COMMIT", rows: []string{"1|b"}},
-		"not released": {first: release, second: "INSERT INTO seats VALUES (1, 'b')", then: "ROLLBACK", code: "23505", rows: []string{"1|old"}},
+		"taken": {
+			first: take, second: "INSERT INTO seats VALUES (2, 'b')", then: "COMMIT", code: "23505", rows: []string{"1|old", "2|a"},
+		},
+		"not taken": {first: take, second: "INSERT INTO seats VALUES (2, 'b')", then: "ROLLBACK", rows: []string{"1|old", "2|b"}},
+		"released":  {first: release, second: "INSERT INTO seats VALUES (1, 'b')", then: "COMMIT", rows: []string{"1|b"}},
+		"not released": {
+			first: release, second: "INSERT INTO seats VALUES (1, 'b')", then: "ROLLBACK", code: "23505", rows: []string{"1|old"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			withPair(t, func(_ *testing.T, a, b *harness.Conn) {
@@ -64,7 +72,8 @@ func TestUpsertsLoseNothing(t *testing.T) {
 			writer := server.Connect(t)
 			writers.Go(func() {
 				for i := range 100 {
-					if _, err := writer.Try("INSERT INTO hits (page, n) VALUES ($1, 1) ON CONFLICT (page) DO UPDATE SET n = hits.n + 1", i/4); err != nil {
+					_, err := writer.Try("INSERT INTO hits (page, n) VALUES ($1, 1) ON CONFLICT (page) DO UPDATE SET n = hits.n + 1", i/4)
+					if err != nil {
 						t.Error(err)
 					}
 				}
@@ -123,7 +132,8 @@ func TestLockingClauses(t *testing.T) {
 		for i, held := range modes {
 			a.MustExec("BEGIN; SELECT FROM t WHERE id = 1 FOR " + held)
 			for j, wanted := range modes {
-				if sql := "SELECT id FROM t ORDER BY id LIMIT 1 FOR " + wanted; i+j < 3 {
+				sql := "SELECT id FROM t ORDER BY id LIMIT 1 FOR " + wanted
+				if i+j < 3 {
 					b.ExpectRows(sql+" NOWAIT", "1")
 				} else {
 					b.ExpectError("55P03", sql+" NOWAIT")
@@ -134,6 +144,9 @@ func TestLockingClauses(t *testing.T) {
 		}
 	})
 	runRaces(t, map[string]race{
-		"checks again": {first: "UPDATE t SET n = 99 WHERE id = 1", second: "SELECT * FROM t WHERE n < 50 FOR UPDATE", then: "COMMIT", tag: "SELECT 1"},
+		"checks again": {
+			first: "UPDATE t SET n = 99 WHERE id = 1", second: "SELECT * FROM t WHERE n < 50 FOR UPDATE", then: "COMMIT",
+			tag: "SELECT 1",
+		},
 	})
 }

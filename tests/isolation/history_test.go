@@ -119,7 +119,8 @@ func hasCycle(edges []dependency, snapshots bool) bool {
 	next, entries := map[node][]node{}, map[node]int{}
 	for _, e := range edges {
 		for _, byAnti := range []bool{false, true} {
-			if from, to := (node{e.from, byAnti}), (node{e.to, e.anti}); e.from != e.to && (!snapshots || !byAnti || !e.anti) {
+			from, to := (node{e.from, byAnti}), (node{e.to, e.anti})
+			if e.from != e.to && (!snapshots || !byAnti || !e.anti) {
 				next[from] = append(next[from], to)
 				entries[to] = entries[to] + 1
 			}

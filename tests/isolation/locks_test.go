@@ -42,28 +42,47 @@ func TestReadCommittedChecksAnUpdatedRowAgain(t *testing.T) {
 			tag: "UPDATE 1", rows: []string{"1|22", "2|20"}},
 		"deleted": {first: "DELETE FROM t WHERE id = 1", second: "UPDATE t SET n = n + 1", then: "COMMIT",
 			tag: "UPDATE 1", rows: []string{"2|21"}},
-		"key changed and still matches": {first: "UPDATE t SET id = 5 WHERE id = 1", second: "UPDATE t SET n = n + 1 WHERE name = 'a'", then: "COMMIT",
-			tag: "UPDATE 1", rows: []string{"2|20", "5|11"}},
+		"key changed and still matches": {first: "UPDATE t SET id = 5 WHERE id = 1", second: "UPDATE t SET n = n + 1 WHERE name = 'a'",
+			then: "COMMIT",
+			tag:  "UPDATE 1", rows: []string{"2|20", "5|11"}},
 		"key changed under a scan": {first: "UPDATE t SET id = 5 WHERE id = 1", second: "UPDATE t SET n = n + 1", then: "COMMIT",
 			tag: "UPDATE 2", rows: []string{"2|21", "5|11"}},
-		"key changed and no longer matches": {first: "UPDATE t SET id = 5 WHERE id = 1", second: "DELETE FROM t WHERE id = 1", then: "COMMIT",
-			tag: "DELETE 0", rows: []string{"2|20", "5|10"}},
+		"key changed and no longer matches": {first: "UPDATE t SET id = 5 WHERE id = 1", second: "DELETE FROM t WHERE id = 1",
+			then: "COMMIT",
+			tag:  "DELETE 0", rows: []string{"2|20", "5|10"}},
 		"indexed column changed": {first: "UPDATE t SET name = 'z' WHERE id = 1", second: "DELETE FROM t WHERE name = 'a'", then: "COMMIT",
 			tag: "DELETE 0", rows: []string{"1|10", "2|20"}},
-		"joined": {first: "UPDATE t SET n = 11 WHERE id = 1", second: "UPDATE t SET n = n + d FROM (VALUES (1, 5)) v(k, d) WHERE id = k", then: "COMMIT",
-			tag: "UPDATE 1", rows: []string{"1|16", "2|20"}},
+		"joined": {first: "UPDATE t SET n = 11 WHERE id = 1", second: "UPDATE t SET n = n + d FROM (VALUES (1, 5)) v(k, d) WHERE id = k",
+			then: "COMMIT",
+			tag:  "UPDATE 1", rows: []string{"1|16", "2|20"}},
 	})
 }
 
 func TestRacingUniqueKeys(t *testing.T) {
 	runRaces(t, map[string]race{
-		"primary key committed":   {first: "INSERT INTO t VALUES (3, 1)", second: "INSERT INTO t VALUES (3, 2)", then: "COMMIT", code: "23505", rows: []string{"1|10", "2|20", "3|1"}},
-		"primary key rolled back": {first: "INSERT INTO t VALUES (3, 1)", second: "INSERT INTO t VALUES (3, 2)", then: "ROLLBACK", tag: "INSERT 0 1", rows: []string{"1|10", "2|20", "3|2"}},
-		"unique committed":        {first: "INSERT INTO t VALUES (3, 1, 'c')", second: "UPDATE t SET name = 'c' WHERE id = 1", then: "COMMIT", code: "23505"},
-		"unique rolled back":      {first: "INSERT INTO t VALUES (3, 1, 'c')", second: "INSERT INTO t VALUES (4, 2, 'c')", then: "ROLLBACK", tag: "INSERT 0 1"},
-		"freed by a delete":       {first: "DELETE FROM t WHERE id = 1", second: "INSERT INTO t VALUES (3, 0, 'a')", then: "COMMIT", tag: "INSERT 0 1"},
-		"freed by an update":      {first: "UPDATE t SET name = 'z' WHERE id = 1", second: "INSERT INTO t VALUES (3, 0, 'a')", then: "COMMIT", tag: "INSERT 0 1"},
-		"not freed after all":     {first: "DELETE FROM t WHERE id = 1", second: "INSERT INTO t VALUES (1, 0)", then: "ROLLBACK", code: "23505"},
+		"primary key committed": {
+			first: "INSERT INTO t VALUES (3, 1)", second: "INSERT INTO t VALUES (3, 2)", then: "COMMIT", code: "23505",
+			rows: []string{"1|10", "2|20", "3|1"},
+		},
+		"primary key rolled back": {
+			first: "INSERT INTO t VALUES (3, 1)", second: "INSERT INTO t VALUES (3, 2)", then: "ROLLBACK", tag: "INSERT 0 1",
+			rows: []string{"1|10", "2|20", "3|2"},
+		},
+		"unique committed": {
+			first: "INSERT INTO t VALUES (3, 1, 'c')", second: "UPDATE t SET name = 'c' WHERE id = 1", then: "COMMIT", code: "23505",
+		},
+		"unique rolled back": {
+			first: "INSERT INTO t VALUES (3, 1, 'c')", second: "INSERT INTO t VALUES (4, 2, 'c')", then: "ROLLBACK", tag: "INSERT 0 1",
+		},
+		"freed by a delete": {
+			first: "DELETE FROM t WHERE id = 1", second: "INSERT INTO t VALUES (3, 0, 'a')", then: "COMMIT", tag: "INSERT 0 1",
+		},
+		"freed by an update": {
+			first: "UPDATE t SET name = 'z' WHERE id = 1", second: "INSERT INTO t VALUES (3, 0, 'a')", then: "COMMIT", tag: "INSERT 0 1",
+		},
+		"not freed after all": {
+			first: "DELETE FROM t WHERE id = 1", second: "INSERT INTO t VALUES (1, 0)", then: "ROLLBACK", code: "23505",
+		},
 	})
 }
 

@@ -42,7 +42,8 @@ func TestPreparedStatementTakesNewLabels(t *testing.T) {
 		b.MustExec("ALTER TYPE mood ADD VALUE 'awful' BEFORE 'sad'")
 		for format, name := range []string{"inferred", "declared"} {
 			result := conn.ExecPrepared(t.Context(), name, [][]byte{[]byte("awful")}, []int16{int16(format)}, []int16{int16(format)}).Read()
-			if result.Err != nil || string(result.Rows[0][0]) != "awful" || result.FieldDescriptions[0].DataTypeOID != inferred.ParamOIDs[0] {
+			if result.Err != nil || string(result.Rows[0][0]) != "awful" ||
+				result.FieldDescriptions[0].DataTypeOID != inferred.ParamOIDs[0] {
 				t.Errorf("%s: got %+v", name, result)
 			}
 		}

@@ -28,8 +28,14 @@ func TestOnlyChangesThatCanMatterReachAQuery(t *testing.T) {
 		{"SELECT * FROM posts WHERE author = 2", "DELETE FROM posts WHERE author <> 2", "UPDATE posts SET author = 1"},
 		{"SELECT * FROM posts WHERE author IN (1, 3)", "DELETE FROM posts WHERE id = 2", "DELETE FROM posts WHERE id = 3"},
 		{"SELECT * FROM posts WHERE author IS NULL", "DELETE FROM posts WHERE id = 2", "INSERT INTO posts VALUES (0)"},
-		{"SELECT count(*) FROM posts WHERE author BETWEEN 3 AND 5", "DELETE FROM posts WHERE id IN (2, 6)", "DELETE FROM posts WHERE id = 5"},
-		{"SELECT * FROM posts WHERE room = 4 AND author > 3", "INSERT INTO posts VALUES (10, 4, 1), (11, 5, 9)", "INSERT INTO posts VALUES (12, 4, 9)"},
+		{
+			"SELECT count(*) FROM posts WHERE author BETWEEN 3 AND 5", "DELETE FROM posts WHERE id IN (2, 6)",
+			"DELETE FROM posts WHERE id = 5",
+		},
+		{
+			"SELECT * FROM posts WHERE room = 4 AND author > 3", "INSERT INTO posts VALUES (10, 4, 1), (11, 5, 9)",
+			"INSERT INTO posts VALUES (12, 4, 9)",
+		},
 		{"SELECT * FROM posts WHERE room = 2 OR author = 3", "INSERT INTO posts VALUES (10, 3, 2)", "INSERT INTO posts VALUES (11, 2, 3)"},
 		{
 			"SELECT id FROM posts WHERE id > 0 AND (room = 2 AND author = 3 OR room = 3 AND author = 2)",
@@ -38,7 +44,10 @@ func TestOnlyChangesThatCanMatterReachAQuery(t *testing.T) {
 		{"SELECT * FROM users WHERE lower(name) = 'ann'", "UPDATE users SET name = 'Bo'", "INSERT INTO users VALUES (0, 'Ann')"},
 		{joined, "UPDATE users SET name = 'x' WHERE id <> 2", "UPDATE users SET name = 'x' WHERE id = 2"},
 		{joined + " ORDER BY p.id DESC LIMIT 3", "INSERT INTO posts VALUES (10, 3, 2)", "INSERT INTO posts VALUES (11, 2, 3)"},
-		{"SELECT (SELECT count(*) FROM posts WHERE author = u.id) FROM users u WHERE id = 2", "DELETE FROM posts WHERE id = 3", "DELETE FROM posts"},
+		{
+			"SELECT (SELECT count(*) FROM posts WHERE author = u.id) FROM users u WHERE id = 2", "DELETE FROM posts WHERE id = 3",
+			"DELETE FROM posts",
+		},
 		{
 			"SELECT id FROM users u WHERE id = 2 AND NOT EXISTS (SELECT FROM posts WHERE author = u.id)",
 			"DELETE FROM posts WHERE id = 3", "DELETE FROM posts",
@@ -77,7 +86,9 @@ func TestStateFollowsTheRowsThatAreShown(t *testing.T) {
 	} {
 		ids[query] = number(t, f.Value("SUBSCRIBE (group = 'g') "+query))
 	}
-	for _, write := range []string{"INSERT INTO posts VALUES (3001, 3000, 9)", "DELETE FROM posts WHERE id > 2950", "DELETE FROM users WHERE id = 1"} {
+	for _, write := range []string{
+		"INSERT INTO posts VALUES (3001, 3000, 9)", "DELETE FROM posts WHERE id > 2950", "DELETE FROM users WHERE id = 1",
+	} {
 		f.MustExec(write)
 		r.apply(f.fetch("GROUP 'g'"))
 		for query, id := range ids {

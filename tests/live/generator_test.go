@@ -91,8 +91,10 @@ func (g *generator) page(outer scope, depth int) string {
 	case 0:
 		return fmt.Sprintf("SELECT * FROM %s WHERE %s%s%s", table, g.condition(all, depth), order, limit)
 	case 1:
-		return fmt.Sprintf("SELECT %s, %s AS k, %s AS v FROM %s %s %s ON %s = %s GROUP BY %[1]s HAVING %[9]s%s%s", own[0], g.aggregate(added),
-			g.aggregate(added), table, g.of("JOIN", "LEFT JOIN"), right, g.of(added...), g.of(own...), g.of("true", "count(*) > 1"), order, limit)
+		return fmt.Sprintf("SELECT %s, %s AS k, %s AS v FROM %s %s %s ON %s = %s GROUP BY %[1]s HAVING %[9]s%s%s", own[0],
+			g.aggregate(added),
+			g.aggregate(added), table, g.of("JOIN", "LEFT JOIN"), right, g.of(added...), g.of(own...), g.of("true", "count(*) > 1"),
+			order, limit)
 	case 2:
 		return fmt.Sprintf("SELECT id, k, n::int AS v FROM (SELECT id, k, %s n FROM %s ORDER BY %s%s) s", g.of(
 			"rank() OVER (ORDER BY k DESC)", "dense_rank() OVER (ORDER BY k DESC, v)", "row_number() OVER (ORDER BY k DESC, id)",
@@ -114,8 +116,10 @@ func (g *generator) value(in scope, depth int) string {
 
 func (g *generator) aggregate(in scope) string {
 	return "(" + g.fill(g.of(
-		"count(*)", "count(@)", "sum(@)", "min(@)", "max(@)", "avg(@) * 2", "count(DISTINCT @)", "sum(DISTINCT @)", "max(@) FILTER (WHERE ?)",
-		"sum(@ * 0.5)", "sum(@ * 0.25::float8)", "max(@::text)", "bool_or(?)", "(array_agg(DISTINCT @))[2]", "mode() WITHIN GROUP (ORDER BY @)",
+		"count(*)", "count(@)", "sum(@)", "min(@)", "max(@)", "avg(@) * 2", "count(DISTINCT @)", "sum(DISTINCT @)",
+		"max(@) FILTER (WHERE ?)",
+		"sum(@ * 0.5)", "sum(@ * 0.25::float8)", "max(@::text)", "bool_or(?)", "(array_agg(DISTINCT @))[2]",
+		"mode() WITHIN GROUP (ORDER BY @)",
 		"length(json_agg(@)::text)", "percentile_disc(0.5) WITHIN GROUP (ORDER BY @)",
 	), in) + ")::int"
 }
@@ -194,7 +198,8 @@ func (g *generator) query(outer scope, depth int) string {
 	case choice < 3:
 		return fmt.Sprintf("%s %s LIMIT %s OFFSET %s", g.selection(outer, depth), g.order(), g.of("1", "2", "3", "¤"), g.of("0", "0", "1"))
 	case choice == 3: // which an index can give
-		return fmt.Sprintf("SELECT * FROM %s WHERE k = %s ORDER BY id %s LIMIT 2", g.of("a", "b", "d"), g.of(append(scope{"¤"}, outer...)...), g.of("", "DESC"))
+		return fmt.Sprintf("SELECT * FROM %s WHERE k = %s ORDER BY id %s LIMIT 2", g.of("a", "b", "d"),
+			g.of(append(scope{"¤"}, outer...)...), g.of("", "DESC"))
 	case depth > 0 && choice >= 16:
 		return g.page(outer, depth)
 	case depth == 0 || choice > 8:

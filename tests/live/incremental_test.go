@@ -103,7 +103,8 @@ func TestRandomQueriesAgreeInEveryMode(t *testing.T) {
 	for seed := *firstSeed; seed < *firstSeed+*commits/commitsPerSeed; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
-			f, r := start(t, randomTables+"; CREATE TABLE commits AS SELECT 0 n", failOnFallback(t), harness.WithMemory(256<<20)), newReplica(t)
+			f, r := start(t, randomTables+"; CREATE TABLE commits AS SELECT 0 n", failOnFallback(t), harness.WithMemory(256<<20)),
+				newReplica(t)
 			for range 30 {
 				f.commitAtRandom(g.Rand)
 			}

@@ -10,7 +10,8 @@ import (
 
 // Each statement writes more than a transaction of this server may hold in memory.
 func TestTransactionsThatSpill(t *testing.T) {
-	f := start(t, "CREATE TABLE wide (id int PRIMARY KEY, n int, pad text); CREATE TABLE kind AS SELECT generate_series(0, 9) n", harness.WithMemory(server.MinMemory))
+	f := start(t, "CREATE TABLE wide (id int PRIMARY KEY, n int, pad text); CREATE TABLE kind AS SELECT generate_series(0, 9) n",
+		harness.WithMemory(server.MinMemory))
 	queries := []string{
 		"SELECT n, count(*), sum(id) FROM wide JOIN kind USING (n) GROUP BY n",
 		"SELECT id, n FROM wide WHERE n = 3 ORDER BY id DESC LIMIT 3",
@@ -23,9 +24,15 @@ func TestTransactionsThatSpill(t *testing.T) {
 	for _, step := range []struct{ sql, totals string }{
 		{"INSERT INTO wide SELECT id, id % 10, repeat('x', 20000) FROM generate_series(1, 1000) id", "1000|4500"},
 		{"CREATE INDEX ON wide (n, left(pad, 2000)); UPDATE wide SET n = 9 - n WHERE id > 5", "1000|4485"},
-		{"BEGIN; UPDATE wide SET n = 3; SAVEPOINT s; DELETE FROM wide; ROLLBACK TO s; UPDATE wide SET n = 1 WHERE id > 100; COMMIT", "1000|1200"},
+		{
+			"BEGIN; UPDATE wide SET n = 3; SAVEPOINT s; DELETE FROM wide; ROLLBACK TO s; UPDATE wide SET n = 1 WHERE id > 100; COMMIT",
+			"1000|1200",
+		},
 		{"BEGIN; UPDATE wide SET n = 7; ROLLBACK; DELETE FROM wide WHERE id = 100", "999|1197"},
-		{"UPDATE wide SET n = 2; TRUNCATE wide; INSERT INTO wide SELECT id, 3, repeat('y', 20000) FROM generate_series(1, 600) id", "600|1800"},
+		{
+			"UPDATE wide SET n = 2; TRUNCATE wide; INSERT INTO wide SELECT id, 3, repeat('y', 20000) FROM generate_series(1, 600) id",
+			"600|1800",
+		},
 	} {
 		f.MustExec(step.sql)
 		f.ExpectRows("SELECT count(*), sum(n) FROM wide", step.totals)

@@ -38,7 +38,8 @@ func TestOnlyTheSubscriptionThatOutgrowsMemoryFails(t *testing.T) {
 }
 
 func TestQueryWhoseStateDoesNotFitIsReevaluated(t *testing.T) {
-	f := start(t, "CREATE TABLE wide AS SELECT n, repeat('x', 1000) || n AS text FROM generate_series(1, 9000) n", harness.WithMemory(server.MinMemory))
+	f := start(t, "CREATE TABLE wide AS SELECT n, repeat('x', 1000) || n AS text FROM generate_series(1, 9000) n",
+		harness.WithMemory(server.MinMemory))
 	f.MustExec("SUBSCRIBE SELECT right(max(text), 4) FROM wide")
 	f.MustExec("DELETE FROM wide WHERE n = 999")
 	f.expect("1", `1 snapshot +["x999"]`, `1 diff -["x999"] +["x998"]`)

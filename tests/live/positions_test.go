@@ -114,7 +114,8 @@ func TestFormsOfPositions(t *testing.T) {
 			t.Errorf("\n got %q\nwant %q", got, want)
 		}
 	}
-	expect(withoutSeq("FETCH SUBSCRIPTION 1", 1), "snapshot|[[1],[2],[3]]|[]|[0,1,2]|[]", "diff|[[3]]|[[3]]|[0]|[2]", "diff|[]|[[1],[2]]|[]|[1,2]")
+	expect(withoutSeq("FETCH SUBSCRIPTION 1", 1), "snapshot|[[1],[2],[3]]|[]|[0,1,2]|[]", "diff|[[3]]|[[3]]|[0]|[2]",
+		"diff|[]|[[1],[2]]|[]|[1,2]")
 	expect(withoutSeq("FETCH SUBSCRIPTION 2 AS ROWS", 0),
 		"reset|NULL|NULL", "add|0|1", "add|1|2", "add|2|3", "remove|2|3", "add|0|3", "remove|1|1", "remove|1|2")
 	f.ExpectError("42809", "FETCH SUBSCRIPTION 3 AS POSITIONS")

@@ -97,7 +97,8 @@ func randomRowWrite(random *rand.Rand) string {
 	case n < 15:
 		return fmt.Sprintf(pick(random,
 			"INSERT INTO a VALUES (%d, %s, 0) ON CONFLICT (id) DO UPDATE SET k = excluded.k, v = a.k",
-			"MERGE INTO b USING (VALUES (%d, %s::int)) s (id, k) ON b.id = s.id WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT VALUES (s.id, s.k, 1)",
+			"MERGE INTO b USING (VALUES (%d, %s::int)) s (id, k) ON b.id = s.id WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT "+
+				"VALUES (s.id, s.k, 1)",
 			"WITH moved AS (DELETE FROM c WHERE id = %d RETURNING *) UPDATE a SET v = %s FROM moved WHERE a.id = moved.k",
 		), id, value())
 	case n < 24:

@@ -44,10 +44,12 @@ func TestRowLimitConsumesOnlyWhatIsSent(t *testing.T) {
 		"diffs":           {"SUBSCRIBE SELECT * FROM item", "FETCH SUBSCRIPTION 1"},
 		"rows":            {"SUBSCRIBE SELECT * FROM item", "FETCH SUBSCRIPTION 1 AS ROWS"},
 		"positioned rows": {"SUBSCRIBE (positions) SELECT * FROM item ORDER BY n DESC", "FETCH SUBSCRIPTION 1 AS ROWS"},
-		"group":           {"SUBSCRIBE (group = g) SELECT 6 / n FROM item; SUBSCRIBE (group = g) TABLE item", "FETCH SUBSCRIPTION GROUP 'g'"},
-		"events":          {"SUBSCRIBE TO item", "FETCH SUBSCRIPTION 1"},
-		"consume":         {"SUBSCRIBE TO item", "SELECT * FROM eddy.consume(1)"},
-		"sorted consume":  {"SUBSCRIBE TO item", "SELECT * FROM eddy.consume(1) ORDER BY seq"},
+		"group": {
+			"SUBSCRIBE (group = g) SELECT 6 / n FROM item; SUBSCRIBE (group = g) TABLE item", "FETCH SUBSCRIPTION GROUP 'g'",
+		},
+		"events":         {"SUBSCRIBE TO item", "FETCH SUBSCRIPTION 1"},
+		"consume":        {"SUBSCRIBE TO item", "SELECT * FROM eddy.consume(1)"},
+		"sorted consume": {"SUBSCRIBE TO item", "SELECT * FROM eddy.consume(1) ORDER BY seq"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			pending := func() *fixture {

@@ -17,7 +17,9 @@ import (
 //	new              is run, on a new server
 //	restart          restarts the server, then fetches every subscription
 func TestScripts(t *testing.T) {
-	for name, mode := range map[string]pgx.QueryExecMode{"simple": pgx.QueryExecModeSimpleProtocol, "extended": pgx.QueryExecModeDescribeExec} {
+	for name, mode := range map[string]pgx.QueryExecMode{
+		"simple": pgx.QueryExecModeSimpleProtocol, "extended": pgx.QueryExecModeDescribeExec,
+	} {
 		t.Run(name, func(t *testing.T) {
 			datadriven.Walk(t, "testdata", func(t *testing.T, path string) {
 				s := &script{t: t, mode: mode}

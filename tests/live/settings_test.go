@@ -19,7 +19,8 @@ func TestSubscriptionKeepsTheSettingsOfItsSession(t *testing.T) {
 	f.restart()
 	f.MustExec("SET ROLE clerk")
 	f.expect("1", "1 snapshot +"+styledRow)
-	if got, want := f.Rows("FETCH SUBSCRIPTION 2")[0][7], `{"i":"P1D","b":"a","f":0.333}`; got != want {
+	got, want := f.Rows("FETCH SUBSCRIPTION 2")[0][7], `{"i":"P1D","b":"a","f":0.333}`
+	if got != want {
 		t.Errorf("the event has %s, want %s", got, want)
 	}
 	id := f.Value("SUBSCRIBE " + styledQuery)

@@ -60,7 +60,8 @@ func TestParametersInEveryPosition(t *testing.T) {
 	const subscribe = `SUBSCRIBE (name = $1, group = $3, snapshot = $4, format = $5, numbers = $6, ttl = $7, tick = $8)
 		SELECT n::bigint, $9::text AS note FROM item WHERE id = $2 LIMIT $10`
 	args := []any{"mine", 2, "g", true, "objects", "strings", time.Hour, time.Second, nil, 5}
-	if first, again := f.Value(subscribe, args...), f.Value(subscribe, args...); first != "1" || again != "1" {
+	first, again := f.Value(subscribe, args...), f.Value(subscribe, args...)
+	if first != "1" || again != "1" {
 		t.Fatalf("got ids %s and %s, want 1 twice", first, again)
 	}
 	args[1] = 1
@@ -120,9 +121,11 @@ func TestListing(t *testing.T) {
 	withDiffs := f.Value("SELECT bytes FROM eddy.subscriptions")
 	f.expect(after("1", seq))
 	bytes := f.Value("SELECT bytes FROM eddy.subscriptions WHERE bytes BETWEEN 1 AND $1 - 1", number(t, withDiffs))
-	want := fmt.Sprintf("1|counts|postgres|SELECT n FROM item|incremental|%d|0|%s|2030-01-01 12:00:00+00|NULL|00:00:00|1|1|NULL", seq, bytes)
+	want := fmt.Sprintf("1|counts|postgres|SELECT n "+
+		"FROM item|incremental|%d|0|%s|2030-01-01 12:00:00+00|NULL|00:00:00|1|1|NULL", seq, bytes)
 	f.ExpectRows("SHOW SUBSCRIPTIONS", want)
-	f.ExpectRows("SELECT id, name, owner, query, mode, seq, pending, bytes, last_fetch, last_error, lag, steps, runs, node FROM eddy.subscriptions", want)
+	f.ExpectRows("SELECT id, name, owner, query, mode, seq, pending, bytes, last_fetch, last_error, lag, steps, runs, node "+
+		"FROM eddy.subscriptions", want)
 }
 
 func TestPreparedSubscribeSeesLaterDDL(t *testing.T) {

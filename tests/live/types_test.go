@@ -69,7 +69,8 @@ func TestKeysOfEveryTypeAgreeInBothModes(t *testing.T) {
 				}
 				for _, args := range params {
 					f.MustExec("SUBSCRIBE (group = 'g') "+query, args...)
-					f.MustExec("SUBSCRIBE (group = 'g') WITH s AS MATERIALIZED ("+query+") SELECT * FROM s WHERE now() IS NOT NULL", args...)
+					f.MustExec("SUBSCRIBE (group = 'g') WITH s AS MATERIALIZED ("+query+
+						") SELECT * FROM s WHERE now() IS NOT NULL", args...)
 					subscribed = append(subscribed, fmt.Sprint(query, args))
 				}
 			}
@@ -83,7 +84,8 @@ func TestKeysOfEveryTypeAgreeInBothModes(t *testing.T) {
 				}
 				r.apply(f.fetch("GROUP 'g'"))
 				for i, query := range subscribed {
-					if got, want := r.sorted(int64(2*i+1)), r.sorted(int64(2*i+2)); !slices.Equal(got, want) {
+					got, want := r.sorted(int64(2*i+1)), r.sorted(int64(2*i+2))
+					if !slices.Equal(got, want) {
 						t.Fatalf("%s\n      holds %v\nre-evaluated %v", query, got, want)
 					}
 				}

@@ -51,7 +51,8 @@ func restoreAndStart(t *testing.T, p *harness.Process, file string, flags ...str
 func TestBackupOfABusyServerIsConsistent(t *testing.T) {
 	p := harness.StartProcess(t)
 	conn := p.Connect(t)
-	conn.MustExec(`CREATE TABLE accounts AS SELECT id, 100 AS balance, md5(id::text) || repeat('x', 200) AS note FROM generate_series(1, 20000) id;
+	conn.MustExec(`
+		CREATE TABLE accounts AS SELECT id, 100 AS balance, md5(id::text) || repeat('x', 200) AS note FROM generate_series(1, 20000) id;
 		ALTER TABLE accounts ADD PRIMARY KEY (id); CREATE INDEX ON accounts ((balance + 1)) WHERE id > 5; ENABLE CDC`)
 	ctx, stop := context.WithCancel(t.Context())
 	var writing sync.WaitGroup
@@ -66,7 +67,8 @@ func TestBackupOfABusyServerIsConsistent(t *testing.T) {
 	file := backUp(t, p)
 	stop()
 	writing.Wait()
-	restoreAndStart(t, p, file).ExpectRows(`SELECT count(*), sum(balance), (max(balance) - 100) * 2 = (SELECT count(old_row) FROM eddy.changes)
+	restoreAndStart(t, p, file).
+		ExpectRows(`SELECT count(*), sum(balance), (max(balance) - 100) * 2 = (SELECT count(old_row) FROM eddy.changes)
 		FROM accounts`, "20000|2000000|t")
 }
 
@@ -118,7 +120,10 @@ func TestBackupAndRestoreRefusals(t *testing.T) {
 	for _, c := range []struct {
 		content []byte
 		want    string
-	}{{whole[:len(whole)-1], "cut short"}, {whole[:len(whole)/2], "cut short"}, {flipped, "damaged"}, {[]byte("SELECT 1; SELECT 2"), "not a file that"}} {
+	}{
+		{whole[:len(whole)-1], "cut short"}, {whole[:len(whole)/2], "cut short"}, {flipped, "damaged"},
+		{[]byte("SELECT 1; SELECT 2"), "not a file that"},
+	} {
 		if err := os.WriteFile(file, c.content, 0o600); err != nil {
 			t.Fatal(err)
 		}

@@ -23,7 +23,8 @@ const (
 func write(t *testing.T, conn *harness.Conn, writer, last int) int {
 	for ; ; last++ {
 		for _, sql := range []string{
-			fmt.Sprintf("BEGIN; INSERT INTO entries (writer, n, part) SELECT %d, %d, generate_series FROM generate_series(1, 3)", writer, last+1),
+			fmt.Sprintf("BEGIN; INSERT INTO entries (writer, n, part) SELECT %d, %d, generate_series FROM generate_series(1, 3)",
+				writer, last+1),
 			fmt.Sprintf("UPDATE progress SET n = n + 1 WHERE writer = %d", writer),
 			"ALTER SCHEDULE 'count' RUN NOW; COMMIT",
 		} {
@@ -83,7 +84,8 @@ func TestKillWhileWriting(t *testing.T) {
 			own := p.Connect(t)
 			running.Go(func() { committed[writer] = write(t, own, writer, committed[writer]) })
 		}
-		conn.AwaitRows(fmt.Sprintf("SELECT run_count > %s + %d AND (SELECT count(*) FROM entries) > %s + 100 FROM eddy.tasks", runs, round, entries), "t")
+		conn.AwaitRows(fmt.Sprintf("SELECT run_count > %s + %d AND (SELECT count(*) FROM entries) > %s + 100 FROM eddy.tasks", runs, round,
+			entries), "t")
 		live.catchUp(t, conn)
 		p.Kill()
 		running.Wait()

@@ -60,7 +60,8 @@ func TestSinkSendsABigTransactionInBoundedMemory(t *testing.T) {
 	c.MustExec("ALTER SINK s RESUME")
 	c.AwaitRows("SELECT pending, last_error FROM eddy.sinks", "0|NULL")
 	big, small := <-arrivals, <-arrivals
-	if big.groups != 1 || big.events != rows || small.events != 1 || big.bytes < 6*sinks.MaxHeldBytes || big.heap-before > 2*sinks.MaxHeldBytes {
+	if big.groups != 1 || big.events != rows || small.events != 1 || big.bytes < 6*sinks.MaxHeldBytes ||
+		big.heap-before > 2*sinks.MaxHeldBytes {
 		t.Fatalf("got %+v and %+v, from a heap of %d bytes", big, small, before)
 	}
 }

@@ -20,13 +20,15 @@ func withWatcher(t *testing.T, test func(t *testing.T, c, watcher *harness.Conn)
 func TestActivityDescribesConnection(t *testing.T) {
 	withWatcher(t, func(t *testing.T, c, watcher *harness.Conn) {
 		_, port, _ := strings.Cut(c.PgConn().Conn().LocalAddr().String(), ":")
-		watcher.ExpectRows(activityOf(c, "datname = current_database(), usesysid, usename, client_addr, client_port, backend_type, query, query_start, backend_start <= state_change"),
+		watcher.ExpectRows(activityOf(c, "datname = current_database(), usesysid, usename, client_addr, client_port, backend_type, "+
+			"query, query_start, backend_start <= state_change"),
 			"t|10|postgres|127.0.0.1|"+port+"|client backend||NULL|t")
 		c.ExpectRows("SELECT pg_backend_pid()", fmt.Sprint(c.PgConn().PID()))
 		const own = "SELECT state, wait_event, xact_start = now(), query FROM pg_catalog.pg_stat_activity WHERE pid = pg_backend_pid()"
 		c.ExpectRows(own, "active|NULL|t|"+own)
 		watcher.ExpectRows("SELECT string_agg(name, ' ') FROM json_object_keys(("+activityOf(c, "to_json(pg_stat_activity)")+")) name",
-			"datid datname pid leader_pid usesysid usename application_name client_addr client_hostname client_port backend_start xact_start "+
+			"datid datname pid leader_pid usesysid usename application_name client_addr client_hostname client_port backend_start "+
+				"xact_start "+
 				"query_start state_change wait_event_type wait_event state backend_xid backend_xmin query_id query backend_type")
 		gone := activityOf(c, "pid")
 		c.Disconnect()
@@ -68,7 +70,8 @@ func TestCancelBackendEndsEachKindOfWait(t *testing.T) {
 			"SELECT pg_advisory_lock(1)": "Lock|advisory",
 		} {
 			pending := c.Start(sql)
-			watcher.AwaitRows(activityOf(c, "state, wait_event_type, wait_event, query, pg_stat_clear_snapshot()"), "active|"+wait+"|"+sql+"|")
+			watcher.AwaitRows(activityOf(c, "state, wait_event_type, wait_event, query, pg_stat_clear_snapshot()"),
+				"active|"+wait+"|"+sql+"|")
 			watcher.ExpectRows(activityOf(c, "pg_cancel_backend(pid)"), "t")
 			pending.ExpectError("57014")
 			c.ExpectRows("SELECT 1", "1")

@@ -57,7 +57,8 @@ func TestCopyRoundTrips(t *testing.T) {
 				t.Errorf("%s: read back as %q", options, got)
 			}
 		}
-		if got := copyOut(t, conn, "COPY (DELETE FROM c WHERE id = 3 RETURNING twice, v) TO STDOUT (FORMAT csv, FORCE_QUOTE *)"); got != "\"6\",\n" {
+		got := copyOut(t, conn, "COPY (DELETE FROM c WHERE id = 3 RETURNING twice, v) TO STDOUT (FORMAT csv, FORCE_QUOTE *)")
+		if got != "\"6\",\n" {
 			t.Errorf("got %q", got)
 		}
 	})
@@ -93,7 +94,8 @@ func TestFailedCopyNamesItsPlaceAndLoadsNothing(t *testing.T) {
 			"1,a,1\n2,\xe9\xe9\xe9,2\n": `22021 COPY c, line 2`,
 			"1,a,1\n2,b,2\r\n":          `22P04 COPY c, line 2`,
 		} {
-			if err := copyIn(t, conn, "COPY c FROM STDIN CSV", strings.NewReader(data)); err == nil || !strings.HasPrefix(err.Code+" "+err.Where, want) {
+			err := copyIn(t, conn, "COPY c FROM STDIN CSV", strings.NewReader(data))
+			if err == nil || !strings.HasPrefix(err.Code+" "+err.Where, want) {
 				t.Errorf("%q: got %#v, want %s", data, err, want)
 			}
 		}
@@ -122,7 +124,9 @@ func TestCopyTakesFilesAsTheyAreSaved(t *testing.T) {
 		}
 		conn.ExpectRows("DELETE FROM c RETURNING *", "1|é|7|2")
 	}
-	for data, cause := range map[string]string{"1;a;2\n": "DELIMITER", "id,v,n\n": "HEADER", "1,\xe9,2\n": "ENCODING", "1,a,2\n\n": "empty"} {
+	for data, cause := range map[string]string{
+		"1;a;2\n": "DELIMITER", "id,v,n\n": "HEADER", "1,\xe9,2\n": "ENCODING", "1,a,2\n\n": "empty",
+	} {
 		if err := copyIn(t, conn, "COPY c FROM STDIN CSV", strings.NewReader(data)); err == nil || !strings.Contains(err.Hint, cause) {
 			t.Errorf("%q: got %#v, want a hint about %s", data, err, cause)
 		}
@@ -133,6 +137,7 @@ func TestCursorIsAPortal(t *testing.T) {
 	withTable(t, func(_ *testing.T, c *client, _ *harness.Conn) {
 		c.send(query("BEGIN"), parse("DECLARE c CURSOR FOR SELECT id FROM t WHERE id > $1 ORDER BY id"), bind("1"), execute,
 			&pgproto3.Describe{ObjectType: 'P', Name: "c"}, &pgproto3.Execute{Portal: "c", MaxRows: 1}, syncMessage, query("FETCH ALL c"))
-		c.expect("BEGIN", "Ready T", parsed, bound, "DECLARE CURSOR", "Columns id", "Row 2", "PortalSuspended", "Ready T", "Columns id", "Row 3", "FETCH 1", "Ready T")
+		c.expect("BEGIN", "Ready T", parsed, bound, "DECLARE CURSOR", "Columns id", "Row 2", "PortalSuspended", "Ready T", "Columns id",
+			"Row 3", "FETCH 1", "Ready T")
 	})
 }

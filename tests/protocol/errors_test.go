@@ -34,7 +34,10 @@ func TestErrorsNameTheirObjects(t *testing.T) {
 	withTable(t, func(t *testing.T, _ *client, conn *harness.Conn) {
 		unique := conn.ExpectError("23505", "INSERT INTO t VALUES (1)")
 		notNull := conn.ExpectError("23502", "INSERT INTO t VALUES (NULL)")
-		got := []string{unique.SeverityUnlocalized, unique.SchemaName, unique.TableName, unique.ConstraintName, notNull.TableName, notNull.ColumnName}
+		got := []string{
+			unique.SeverityUnlocalized, unique.SchemaName, unique.TableName, unique.ConstraintName, notNull.TableName,
+			notNull.ColumnName,
+		}
 		if want := []string{"ERROR", "public", "t", "t_pkey", "t", "id"}; !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
@@ -50,8 +53,9 @@ func sendCancel(t *testing.T, server harness.Endpoint, processID uint32, secret 
 
 func TestCancel(t *testing.T) {
 	for name, sql := range map[string]string{
-		"waiting":   "UPDATE t SET id = 3",
-		"computing": "INSERT INTO t SELECT a FROM generate_series(1, 100000) a, generate_series(1, 100000) b, generate_series(1, 100000) c WHERE a + b + c = 0",
+		"waiting": "UPDATE t SET id = 3",
+		"computing": "INSERT INTO t SELECT a FROM generate_series(1, 100000) a, generate_series(1, 100000) b, generate_series(1, " +
+			"100000) c WHERE a + b + c = 0",
 	} {
 		t.Run(name, func(t *testing.T) {
 			harness.OnEachServer(t, func(t *testing.T, server harness.Endpoint) {

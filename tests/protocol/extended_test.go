@@ -30,7 +30,8 @@ func TestStatements(t *testing.T) {
 		c.send(named, syncMessage).expect("ERROR 42P05", "Ready I")
 		c.send(bindNamed("", "s"), syncMessage).expect("ERROR 08P01", "Ready I")
 		c.send(bindNamed("", "s", "one"), syncMessage).expect("ERROR 22P02", "Ready I")
-		c.send(closeNamed, closeNamed, bindNamed("", "s", "1"), syncMessage).expect("CloseComplete", "CloseComplete", "ERROR 26000", "Ready I")
+		c.send(closeNamed, closeNamed, bindNamed("", "s", "1"), syncMessage).expect("CloseComplete", "CloseComplete",
+			"ERROR 26000", "Ready I")
 		c.send(describeNamed, syncMessage).expect("ERROR 26000", "Ready I")
 		c.send(parse("SELECT 1; SELECT 2"), syncMessage).expect("ERROR 42601", "Ready I")
 	})
@@ -58,7 +59,8 @@ func TestPortals(t *testing.T) {
 			return &pgproto3.Execute{Portal: portal, MaxRows: rows}
 		}
 		c.send(query("BEGIN")).expect("BEGIN", "Ready T")
-		c.send(parse("SELECT id FROM t WHERE id >= $1 ORDER BY id"), bindNamed("p", "", "1"), bindNamed("q", "", "2"), from("p", 1), from("q", 1), syncMessage).
+		c.send(parse("SELECT id FROM t WHERE id >= $1 ORDER BY id"), bindNamed("p", "", "1"), bindNamed("q", "", "2"), from("p", 1),
+			from("q", 1), syncMessage).
 			expect(parsed, bound, bound, "Row 1", "PortalSuspended", "Row 2", "PortalSuspended", "Ready T")
 
 		// An open portal sees no later write, not even its own transaction's.
@@ -86,7 +88,8 @@ func TestRowLimitOutsideATransaction(t *testing.T) {
 func TestSuspendedWriteCommitsAtSync(t *testing.T) {
 	withTable(t, func(_ *testing.T, c *client, other *harness.Conn) {
 		one := &pgproto3.Execute{MaxRows: 1}
-		c.send(parse("INSERT INTO t VALUES (4), (5), (6) RETURNING id"), bind(), one, flush).expect(parsed, bound, "Row 4", "PortalSuspended")
+		c.send(parse("INSERT INTO t VALUES (4), (5), (6) RETURNING id"), bind(), one, flush).expect(parsed, bound, "Row 4",
+			"PortalSuspended")
 		other.ExpectRows("SELECT count(*) FROM t", "3")
 		c.send(syncMessage).expect("Ready I")
 		other.ExpectRows("SELECT count(*) FROM t", "6")
@@ -96,7 +99,8 @@ func TestSuspendedWriteCommitsAtSync(t *testing.T) {
 
 func TestPipelineIsOneTransaction(t *testing.T) {
 	withTable(t, func(_ *testing.T, c *client, other *harness.Conn) {
-		c.send(parse("INSERT INTO t VALUES ($1)"), bind("4"), execute, bind("1"), execute, bind("5"), describePortal, execute, flush, syncMessage,
+		c.send(parse("INSERT INTO t VALUES ($1)"), bind("4"), execute, bind("1"), execute, bind("5"), describePortal, execute,
+			flush, syncMessage,
 			bind("6"), execute, bind("7"), execute, syncMessage)
 		c.expect(parsed, bound, "INSERT 0 1", bound, "ERROR 23505", "Ready I")
 		c.expect(bound, "INSERT 0 1", bound, "INSERT 0 1", "Ready I")
@@ -111,7 +115,8 @@ func TestPipelineIsOneTransaction(t *testing.T) {
 
 func TestFailedTransaction(t *testing.T) {
 	withTable(t, func(_ *testing.T, c *client, _ *harness.Conn) {
-		c.send(&pgproto3.Parse{Name: "s", Query: "SELECT 1"}, parse("BEGIN"), bind(), execute, syncMessage).expect(parsed, parsed, bound, "BEGIN", "Ready T")
+		c.send(&pgproto3.Parse{Name: "s", Query: "SELECT 1"}, parse("BEGIN"), bind(), execute, syncMessage).expect(parsed, parsed, bound,
+			"BEGIN", "Ready T")
 		c.send(parse("SELECT missing"), syncMessage).expect("ERROR 42703", "Ready E")
 		c.send(parse("SELECT 1"), syncMessage).expect("ERROR 25P02", "Ready E")
 		c.send(bindNamed("", "s"), syncMessage).expect("ERROR 25P02", "Ready E")
@@ -122,7 +127,8 @@ func TestFailedTransaction(t *testing.T) {
 
 func TestPreparedStatementAfterDDL(t *testing.T) {
 	withTable(t, func(t *testing.T, c *client, other *harness.Conn) {
-		c.send(&pgproto3.Parse{Name: "all", Query: "SELECT * FROM t"}, &pgproto3.Parse{Name: "one", Query: "SELECT v FROM t WHERE id = 1"}, syncMessage).
+		c.send(&pgproto3.Parse{Name: "all", Query: "SELECT * FROM t"}, &pgproto3.Parse{Name: "one", Query: "SELECT v FROM t WHERE id = 1"},
+			syncMessage).
 			expect(parsed, parsed, "Ready I")
 		other.MustExec("DROP TABLE t; CREATE TABLE t (extra int, v text, id int); INSERT INTO t VALUES (0, 'new', 1)")
 		c.send(bindNamed("", "one"), execute, bindNamed("", "all"), execute, syncMessage).

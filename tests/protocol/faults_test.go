@@ -82,7 +82,8 @@ func TestFailedPortalCannotGoOn(t *testing.T) {
 func TestSuspendedPortalOutlastsItsStatementTimeout(t *testing.T) {
 	withTable(t, func(t *testing.T, c *client, _ *harness.Conn) {
 		c.send(query("SET statement_timeout = '1h'")).expect("SET", "Ready I")
-		c.send(parse("SELECT n FROM generate_series(1, 50000) n WHERE n % 49999 = 1"), bind(), &pgproto3.Execute{MaxRows: 1}, execute, syncMessage).
+		c.send(parse("SELECT n FROM generate_series(1, 50000) n WHERE n % 49999 = 1"), bind(), &pgproto3.Execute{MaxRows: 1}, execute,
+			syncMessage).
 			expect(parsed, bound, "Row 1", "PortalSuspended", "Row 50000", "SELECT 1", "Ready I")
 	})
 }

@@ -75,10 +75,14 @@ func FuzzMessages(f *testing.F) {
 	hello := startup(eddy.Endpoint)
 	hello.Parameters["user"] = "guest"
 	inBinary := &pgproto3.Bind{ParameterFormatCodes: []int16{1}, Parameters: [][]byte{{0, 0, 0, 3}}, ResultFormatCodes: []int16{1}}
-	f.Add(encoded(f, query("BEGIN; SELECT 1"), parse("SELECT $1, $2", 23, 1007), describeStatement, bind("1", "{2}"), describePortal, execute, syncMessage))
-	f.Add(encoded(f, parse("SELECT generate_series(1, $1::int)"), inBinary, &pgproto3.Execute{MaxRows: 1}, flush, execute, &pgproto3.Close{ObjectType: 'P'}, syncMessage))
-	f.Add(encoded(f, query("BEGIN; COPY t FROM STDIN"), &pgproto3.CopyData{Data: []byte("1\ta\n")}, &pgproto3.CopyDone{}, query("COPY t TO STDOUT")))
-	f.Add(encoded(f, parse("COPY t FROM STDIN"), bind(), execute, syncMessage, &pgproto3.CopyFail{Message: "no"}, syncMessage, &pgproto3.Terminate{}))
+	f.Add(encoded(f, query("BEGIN; SELECT 1"), parse("SELECT $1, $2", 23, 1007), describeStatement, bind("1", "{2}"), describePortal,
+		execute, syncMessage))
+	f.Add(encoded(f, parse("SELECT generate_series(1, $1::int)"), inBinary, &pgproto3.Execute{MaxRows: 1}, flush, execute,
+		&pgproto3.Close{ObjectType: 'P'}, syncMessage))
+	f.Add(encoded(f, query("BEGIN; COPY t FROM STDIN"), &pgproto3.CopyData{Data: []byte("1\ta\n")}, &pgproto3.CopyDone{},
+		query("COPY t TO STDOUT")))
+	f.Add(encoded(f, parse("COPY t FROM STDIN"), bind(), execute, syncMessage, &pgproto3.CopyFail{Message: "no"}, syncMessage,
+		&pgproto3.Terminate{}))
 	for _, data := range malformedMessages {
 		f.Add([]byte(data))
 	}

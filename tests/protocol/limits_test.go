@@ -43,7 +43,8 @@ func TestPreparedStatementsAreLimitedInNumber(t *testing.T) {
 	c.sendMany(prepared.MaxStatements, named, parsed)
 	c.send(query("COMMIT"), named("extra"), syncMessage).expect("COMMIT", "Ready I", "ERROR 54000", "Ready I")
 	c.send(query("PREPARE extra AS SELECT 1")).expect("ERROR 54000", "Ready I")
-	c.send(parse("DEALLOCATE n0"), bind(), execute, named("a"), named("b"), syncMessage).expect(parsed, bound, "DEALLOCATE", parsed, "ERROR 54000", "Ready I")
+	c.send(parse("DEALLOCATE n0"), bind(), execute, named("a"), named("b"), syncMessage).expect(parsed, bound, "DEALLOCATE", parsed,
+		"ERROR 54000", "Ready I")
 	c.send(&pgproto3.Close{ObjectType: 'S', Name: "a"}, named("b"), syncMessage).expect("CloseComplete", parsed, "Ready I")
 	c.send(query("DISCARD ALL"), named("a"), named("b"), syncMessage).expect("DISCARD ALL", "Ready I", parsed, parsed, "Ready I")
 }
@@ -65,7 +66,8 @@ func TestPortalsAndCursorsAreLimitedInNumber(t *testing.T) {
 		c.sendMany(portal.MaxPortals, named, bound)
 		c.send(query("SAVEPOINT s"), named("extra"), syncMessage).expect("SAVEPOINT", "Ready T", "ERROR 54000", "Ready E")
 		c.send(query("ROLLBACK TO s; DECLARE extra CURSOR FOR SELECT 1")).expect("ROLLBACK", "ERROR 54000", "Ready E")
-		c.send(query("ROLLBACK TO s; CLOSE n0; DECLARE extra CURSOR FOR SELECT 1")).expect("ROLLBACK", "CLOSE CURSOR", "DECLARE CURSOR", "Ready T")
+		c.send(query("ROLLBACK TO s; CLOSE n0; DECLARE extra CURSOR FOR SELECT 1")).expect("ROLLBACK", "CLOSE CURSOR",
+			"DECLARE CURSOR", "Ready T")
 		c.send(query("COMMIT AND CHAIN")).expect("COMMIT", "Ready T")
 	}
 }
@@ -118,6 +120,7 @@ func TestIdleTimeoutRunsOnlyFromReadyForQuery(t *testing.T) {
 		c.send(query("SET idle_in_transaction_session_timeout = 1")).expect("SET", "Ready I")
 		c.send(parse("BEGIN"), bind(), execute, flush).expect(parsed, bound, "BEGIN")
 		other.MustExec("SELECT pg_sleep(0.02)")
-		c.send(query("SELECT 1 / count(*) FROM t WHERE id = 0")).expect("Columns ?column?", "ERROR 22012", "Ready E", "FATAL 25P03", "closed")
+		c.send(query("SELECT 1 / count(*) FROM t WHERE id = 0")).expect("Columns ?column?", "ERROR 22012", "Ready E",
+			"FATAL 25P03", "closed")
 	})
 }

@@ -82,7 +82,8 @@ func TestListeningChangesAtCommit(t *testing.T) {
 		c.heard("BEGIN; LISTEN a")
 		other.MustExec("NOTIFY a, 'early'")
 		c.heard("NOTIFY b; LISTEN b; LISTEN b; SAVEPOINT s; LISTEN c; UNLISTEN a; ROLLBACK TO s; NOTIFY c; COMMIT", "b:")
-		c.send(query("SELECT * FROM pg_listening_channels()")).expect("Columns pg_listening_channels", "Row a", "Row b", "SELECT 2", "Ready I")
+		c.send(query("SELECT * FROM pg_listening_channels()")).expect("Columns pg_listening_channels", "Row a", "Row b",
+			"SELECT 2", "Ready I")
 		c.heard("BEGIN; UNLISTEN *; ROLLBACK; NOTIFY a", "a:")
 		c.heard("BEGIN; UNLISTEN a; UNLISTEN b; LISTEN b")
 		other.MustExec("NOTIFY a; NOTIFY b")

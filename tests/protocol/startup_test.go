@@ -110,7 +110,9 @@ func TestOptions(t *testing.T) {
 		t.Setenv("PGOPTIONS", `-c lock_timeout=5s  -cTimeZone=Asia/Tokyo --statement-timeout=1h -c app.note=a\ b\\c\=d`)
 		conn := server.Connect(t)
 		conn.MustExec("SET lock_timeout = 0; RESET ALL")
-		for name, want := range map[string]string{"lock_timeout": "5s", "timezone": "Asia/Tokyo", "statement_timeout": "1h", "app.note": `a b\c=d`} {
+		for name, want := range map[string]string{
+			"lock_timeout": "5s", "timezone": "Asia/Tokyo", "statement_timeout": "1h", "app.note": `a b\c=d`,
+		} {
 			conn.ExpectRows("SHOW "+name, want)
 		}
 	})

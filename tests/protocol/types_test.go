@@ -52,14 +52,20 @@ func TestFormatCodes(t *testing.T) {
 	withTable(t, func(t *testing.T, c *client, _ *harness.Conn) {
 		values := [][]byte{{0, 1}, {0, 2}}
 		c.send(parse("SELECT $1::int2 AS a, $2::int2 AS b"),
-			&pgproto3.Bind{Parameters: values, ParameterFormatCodes: []int16{1}, ResultFormatCodes: []int16{1}}, describePortal, execute, syncMessage).
+			&pgproto3.Bind{
+				Parameters: values, ParameterFormatCodes: []int16{1}, ResultFormatCodes: []int16{1},
+			}, describePortal, execute, syncMessage).
 			expect(parsed, bound, "Columns a b", "Row \x00\x01|\x00\x02", "SELECT 1", "Ready I")
 		if c.columns[0].Format != 1 || c.columns[1].Format != 1 {
 			t.Errorf("the portal is not described as binary: %+v", c.columns)
 		}
 		c.send(&pgproto3.Bind{Parameters: values, ParameterFormatCodes: []int16{1, 1, 1}}, syncMessage).expect("ERROR 08P01", "Ready I")
-		c.send(&pgproto3.Bind{Parameters: values, ParameterFormatCodes: []int16{1}, ResultFormatCodes: []int16{1, 1, 1}}, syncMessage).expect("ERROR 08P01", "Ready I")
-		c.send(&pgproto3.Bind{Parameters: [][]byte{{0, 0, 1}, {0, 2}}, ParameterFormatCodes: []int16{1}}, syncMessage).expect("ERROR 22P03", "Ready I")
+		c.send(&pgproto3.Bind{
+			Parameters: values, ParameterFormatCodes: []int16{1}, ResultFormatCodes: []int16{1, 1, 1},
+		}, syncMessage).expect("ERROR 08P01", "Ready I")
+		c.send(&pgproto3.Bind{
+			Parameters: [][]byte{{0, 0, 1}, {0, 2}}, ParameterFormatCodes: []int16{1},
+		}, syncMessage).expect("ERROR 22P03", "Ready I")
 	})
 }
 
@@ -98,7 +104,8 @@ func TestParameterTypesAreInferred(t *testing.T) {
 
 func TestDeclaredParameterTypesAreCoerced(t *testing.T) {
 	withTable(t, func(_ *testing.T, c *client, _ *harness.Conn) {
-		c.send(parse("INSERT INTO t VALUES ($1 + $3, $2) RETURNING *", pgtype.Int2OID, pgtype.VarcharOID, 0), describeStatement, bind("4", "d", "1"), execute, syncMessage).
+		c.send(parse("INSERT INTO t VALUES ($1 + $3, $2) RETURNING *", pgtype.Int2OID, pgtype.VarcharOID, 0), describeStatement,
+			bind("4", "d", "1"), execute, syncMessage).
 			expect(parsed, "Parameters [21 1043 21]", "Columns id v", bound, "Row 5|d", "INSERT 0 1", "Ready I")
 		c.send(parse("SELECT v FROM t WHERE id = $1", pgtype.Int8OID), bind("4294967297"), execute, bind("1"), execute, syncMessage).
 			expect(parsed, bound, "SELECT 0", bound, "Row a", "SELECT 1", "Ready I")
@@ -109,7 +116,8 @@ func TestDeclaredParameterTypesAreCoerced(t *testing.T) {
 func TestRowDescription(t *testing.T) {
 	withTable(t, func(t *testing.T, c *client, other *harness.Conn) {
 		other.MustExec("CREATE TABLE w (gone int, s varchar(10), n numeric(8,2), at timestamp(3)); ALTER TABLE w DROP gone")
-		c.send(query("SELECT n, s AS x, at, id, id + 1 AS y, v::varchar(2) FROM w, t")).expect("Columns n x at id y v", "SELECT 0", "Ready I")
+		c.send(query("SELECT n, s AS x, at, id, id + 1 AS y, v::varchar(2) FROM w, t")).expect("Columns n x at id y v",
+			"SELECT 0", "Ready I")
 		tableW, tableT := c.columns[0].TableOID, c.columns[3].TableOID
 		if tableW == 0 || tableT == 0 || tableW == tableT {
 			t.Errorf("the tables have OIDs %d and %d", tableW, tableT)

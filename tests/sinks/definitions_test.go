@@ -9,6 +9,7 @@ func TestDefinitionsThatChangeRowsAreSent(t *testing.T) {
 	w.MustExec("ALTER TABLE fare DROP note, ALTER price TYPE bigint USING price * 100")
 	w.MustExec("ALTER TABLE fare ALTER id TYPE text")
 	w.expect(
-		`{"op":"UPDATE","table":"fare","new_row_id":1,"old_row_id":1,"before":{"note":"n","id":1,"price":2.5},"after":{"id":1,"price":250}}`,
+		`{"op":"UPDATE","table":"fare","new_row_id":1,"old_row_id":1,`+
+			`"before":{"note":"n","id":1,"price":2.5},"after":{"id":1,"price":250}}`,
 		`{"op":"TRUNCATE","table":"fare"},{"op":"INSERT","table":"fare","key":{"id":"1"},"after":{"id":"1","price":250}}`)
 }

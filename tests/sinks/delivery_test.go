@@ -30,7 +30,8 @@ func TestEvents(t *testing.T) {
 			`{"op":"UPDATE","table":"pairs","key":{"b":1,"a":"x"},"before":`+pair+`,"after":{"a":"x","b":2,"at":null,"doc":null}}`,
 		`{"op":"INSERT","table":"no \"key","after":{"f":"NaN"}},{"op":"DELETE","table":"no \"key","before":{"f":"NaN","g":null}}`)
 	last := w.accepted()[2]
-	w.ExpectRows("SELECT commit_seq, floor(extract(epoch FROM committed_at) * 1000) FROM eddy.changes ORDER BY seq DESC LIMIT 1", fmt.Sprint(last.Index, "|", last.Timestamp))
+	w.ExpectRows("SELECT commit_seq, floor(extract(epoch FROM committed_at) * 1000) FROM eddy.changes ORDER BY seq DESC LIMIT 1",
+		fmt.Sprint(last.Index, "|", last.Timestamp))
 	w.AwaitRows("SHOW SINKS", fmt.Sprintf("s|%s|f|%d|0|0|NULL", w.URL, last.Index))
 }
 

@@ -29,7 +29,8 @@ func TestFlagCreatesAndUpdatesTheDefaultSink(t *testing.T) {
 	for i, file := range []string{clean, "\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), wide} {
 		serve(writeFile(t, []byte(file)))
 		w.insert(1)
-		const want = `{"service_id":"café","payload":[{"index":0,"commit_timestamp":0,"events":[{"op":"INSERT","table":"t","new_row_id":1}]}]}`
+		const want = `{"service_id":"café",` +
+			`"payload":[{"index":0,"commit_timestamp":0,"events":[{"op":"INSERT","table":"t","new_row_id":1}]}]}`
 		if got := withoutVaryingNumbers(r.awaitRequests(2*i + 1)[2*i].body); got != want {
 			t.Fatalf("file %d: got %s", i, got)
 		}
@@ -58,7 +59,8 @@ func TestBadFlagIsRefused(t *testing.T) {
 		file(strings.Repeat(" ", 2<<20)):                     "larger than",
 	} {
 		_, err := server.Start(server.Config{DataDir: "data", Listen: "127.0.0.1:0", FS: vfs.NewMem(), CDCConfig: flag})
-		if text := fmt.Sprint(err); !strings.HasPrefix(text, "--cdc-config: ") || !strings.Contains(text, want) || strings.Contains(text, "hunter2") {
+		text := fmt.Sprint(err)
+		if !strings.HasPrefix(text, "--cdc-config: ") || !strings.Contains(text, want) || strings.Contains(text, "hunter2") {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

@@ -69,7 +69,8 @@ func (r *receiver) ServeHTTP(w http.ResponseWriter, incoming *http.Request) {
 		return
 	}
 	var decoded struct{ Payload []group }
-	if err := json.Unmarshal(body, &decoded); err != nil || incoming.Method != http.MethodPost || incoming.Header.Get("Content-Type") != "application/json" {
+	err = json.Unmarshal(body, &decoded)
+	if err != nil || incoming.Method != http.MethodPost || incoming.Header.Get("Content-Type") != "application/json" {
 		r.t.Errorf("got %s %v %.300s: %v", incoming.Method, incoming.Header, body, err)
 	}
 	r.mu.Lock()

@@ -36,7 +36,10 @@ func TestTagsAndParameters(t *testing.T) {
 		tag, sql string
 		args     []any
 	}{
-		{"CREATE SINK", "CREATE SINK sink FOR public.t TO $1 WITH (max_batch_size = $2, max_batch_delay = $3, row_ids_only = $4)", []any{w.URL, 5, time.Second, true}},
+		{
+			"CREATE SINK", "CREATE SINK sink FOR public.t TO $1 WITH (max_batch_size = $2, max_batch_delay = $3, row_ids_only = $4)",
+			[]any{w.URL, 5, time.Second, true},
+		},
 		{"ALTER SINK", "ALTER SINK sink SET (transmit_timeout = INTERVAL '2 seconds', secret = none, accept_any_2xx)", nil},
 		{"DROP SINK", "DROP SINK sink", nil},
 		{"DROP SINK", "DROP SINK IF EXISTS sink", nil},
@@ -91,17 +94,20 @@ func TestBadOptionsAreRefusedByName(t *testing.T) {
 	for code, options := range map[string][]string{
 		"22023": {
 			"table_filter = '('", "row_ids_only = 2", "max_batch_size = 0", "max_batch_size = 1.5", "max_batch_delay = -1",
-			"max_batch_delay = 'soon'", "max_batch_delay = 1.5", "max_batch_delay = ''", "transmit_timeout = 5", "transmit_retry_policy = 2",
+			"max_batch_delay = 'soon'", "max_batch_delay = 1.5", "max_batch_delay = ''", "transmit_timeout = 5",
+			"transmit_retry_policy = 2",
 			"transmit_min_backoff = 0", "transmit_max_backoff = '1ms', transmit_min_backoff = '1s', transmit_retry_policy = 1",
 			"transmit_max_retries = 0", "high_watermark_interval = '0s'", "accept_any_2xx = maybe", "secret = ''", "secret = 'whsec_!'",
-			"tls = on", `tls = '{"ca":"x"}'`, `tls = '{"cert_file":"x"}'`, `tls = '{"ca_cert_file":"missing.pem"}'`, `tls = '{"ca_cert_file":"doc.go"}'`,
+			"tls = on", `tls = '{"ca":"x"}'`, `tls = '{"cert_file":"x"}'`, `tls = '{"ca_cert_file":"missing.pem"}'`,
+			`tls = '{"ca_cert_file":"doc.go"}'`,
 		},
 		"42601": {"colour = 'red'", "service_id", "service_id = 'a', service_id = 'b'", "secret = whsec_AAAA"},
 		"54000": {"service_id = '" + strings.Repeat("x", 20_000) + "'"},
 	} {
 		for _, option := range options {
 			for _, statement := range []string{"CREATE SINK n TO 'stdout' WITH (%s)", "ALTER SINK s SET (%s)"} {
-				if err := w.ExpectError(code, fmt.Sprintf(statement, option)); !strings.Contains(err.Message, `"`+strings.Fields(option)[0]+`"`) {
+				err := w.ExpectError(code, fmt.Sprintf(statement, option))
+				if !strings.Contains(err.Message, `"`+strings.Fields(option)[0]+`"`) {
 					t.Errorf("%.80s: %s", option, err.Message)
 				}
 			}
@@ -113,7 +119,10 @@ func TestBadOptionsAreRefusedByName(t *testing.T) {
 func TestPasswordsAndSecretsAreNeverShown(t *testing.T) {
 	w := start(t)
 	var shown string
-	for _, endpoint := range []string{"ftp://u:hunter2@127.0.0.1", "http://u:hunter2@127.0.0.1:x", "http://u:hunter2@127.0.0.1:70000", "http://u:hunter2@", "u:hunter2@127.0.0.1"} {
+	for _, endpoint := range []string{
+		"ftp://u:hunter2@127.0.0.1", "http://u:hunter2@127.0.0.1:x", "http://u:hunter2@127.0.0.1:70000", "http://u:hunter2@",
+		"u:hunter2@127.0.0.1",
+	} {
 		err := w.ExpectError("22023", "CREATE SINK s TO $1", endpoint)
 		shown += fmt.Sprintf("%+v", *err)
 		if !strings.Contains(err.Message, "endpoint") {

@@ -43,12 +43,14 @@ func (c waitClock) next(t *testing.T) time.Duration {
 func TestRetryPolicies(t *testing.T) {
 	const linear, exponential = "[1 1 1 1]", "[1 2 4 5]"
 	for policy, want := range map[string]string{
-		"linear": linear, "0": linear, "LinearRetryPolicy": linear, "exponential": exponential, "1": exponential, "'ExponentialRetryPolicy'": exponential,
+		"linear": linear, "0": linear, "LinearRetryPolicy": linear, "exponential": exponential, "1": exponential,
+		"'ExponentialRetryPolicy'": exponential,
 	} {
 		clock := newWaitClock()
 		w := start(t, harness.WithClock(clock))
 		w.answerWith(http.StatusBadGateway)
-		w.createSink("max_batch_size = 1, transmit_min_backoff = 60000000000, transmit_max_backoff = '5m', transmit_max_retries = 5, transmit_retry_policy = " + policy)
+		w.createSink("max_batch_size = 1, transmit_min_backoff = 60000000000, transmit_max_backoff = '5m', transmit_max_retries = 5, " +
+			"transmit_retry_policy = " + policy)
 		w.MustExec("INSERT INTO t VALUES (1), (2)")
 		var minutes []float64
 		for range 4 {

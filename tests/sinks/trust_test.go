@@ -47,7 +47,8 @@ func TestSigning(t *testing.T) {
 	for i, r := range requests {
 		verify(t, r)
 		sameID := r.header.Get("webhook-id") == requests[0].header.Get("webhook-id")
-		if sent := began.Add(time.Duration(min(i, 1)) * wait); sameID != (i < 2) || r.header.Get("webhook-timestamp") != strconv.FormatInt(sent.Unix(), 10) {
+		sent := began.Add(time.Duration(min(i, 1)) * wait)
+		if sameID != (i < 2) || r.header.Get("webhook-timestamp") != strconv.FormatInt(sent.Unix(), 10) {
 			t.Errorf("request %d has %v", i, r.header)
 		}
 	}

@@ -91,17 +91,20 @@ var habits = []func(*visit){
 		when := []string{"ONCE AFTER 0", "EVERY 1 SECOND", "ON CHANGE OF items"}[v.random.IntN(3)]
 		id := v.run("SUBSCRIBE SELECT FROM effects WHERE task = '%s'", v.name)
 		v.run("FETCH SUBSCRIPTION %s", id)
-		v.run("SCHEDULE '%s' %s AS $$INSERT INTO effects VALUES ('%[1]s') ON CONFLICT DO NOTHING$$; ALTER SCHEDULE '%[1]s' RUN NOW", v.name, when)
+		v.run("SCHEDULE '%s' %s AS $$INSERT INTO effects VALUES ('%[1]s') ON CONFLICT DO NOTHING$$; ALTER SCHEDULE '%[1]s' RUN NOW",
+			v.name, when)
 		v.run("FETCH SUBSCRIPTION %s WAIT '1 minute'; UNSUBSCRIBE %[1]s", id)
 		v.run("UNSCHEDULE '%s'; DELETE FROM effects WHERE task = '%[1]s'", v.name)
 	},
 	func(v *visit) {
 		v.run("LISTEN %s; NOTIFY %[1]s; PREPARE %[1]s AS SELECT * FROM items; SELECT pg_advisory_lock(%d)", v.name, v.number)
 		v.run("CREATE TEMPORARY TABLE %s (id serial PRIMARY KEY); INSERT INTO %[1]s DEFAULT VALUES", v.name)
-		v.run("BEGIN ISOLATION LEVEL SERIALIZABLE; DECLARE c CURSOR FOR SELECT * FROM items; FETCH c; SAVEPOINT s; INSERT INTO items VALUES (-%d)", v.number)
+		v.run("BEGIN ISOLATION LEVEL SERIALIZABLE; DECLARE c CURSOR FOR SELECT * FROM items; FETCH c; SAVEPOINT s; "+
+			"INSERT INTO items VALUES (-%d)", v.number)
 	},
 	func(v *visit) {
 		v.write()
-		v.conn.Exec(context.WithoutCancel(v.ctx), fmt.Sprintf("FETCH SUBSCRIPTION GROUP '%s' WAIT '1 hour'", v.name)) // and hangs up meanwhile
+		v.conn.Exec(context.WithoutCancel(v.ctx), fmt.Sprintf("FETCH SUBSCRIPTION GROUP '%s' WAIT '1 hour'",
+			v.name)) // and hangs up meanwhile
 	},
 }

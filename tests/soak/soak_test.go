@@ -71,7 +71,10 @@ func (s *soak) visit() error {
 		return err
 	}
 	number := s.visits.Add(1)
-	v := &visit{ctx: s.t.Context(), conn: conn, random: rand.New(rand.NewPCG(1, uint64(number))), number: number, name: fmt.Sprint("visit", number)}
+	v := &visit{
+		ctx: s.t.Context(), conn: conn, random: rand.New(rand.NewPCG(1, uint64(number))), number: number,
+		name: fmt.Sprint("visit", number),
+	}
 	habits[v.random.IntN(len(habits))](v)
 	return errors.Join(v.err, conn.Conn().Close())
 }
@@ -87,7 +90,8 @@ func (s *soak) displacePlans() {
 
 // settle waits until all that the clients left has ended or expired, and the sample is within limit.
 func (s *soak) settle(limit sample) (now sample) {
-	s.admin.AwaitRows("SELECT (SELECT count(*) FROM pg_stat_activity), count(*), (SELECT count(*) FROM eddy.tasks) FROM eddy.subscriptions", "1|1|0")
+	s.admin.AwaitRows("SELECT (SELECT count(*) FROM pg_stat_activity), count(*), (SELECT count(*) FROM eddy.tasks) "+
+		"FROM eddy.subscriptions", "1|1|0")
 	s.admin.MustExec("FETCH SUBSCRIPTION 1")
 	s.displacePlans()
 	for deadline := time.Now().Add(harness.Patience); ; time.Sleep(50 * time.Millisecond) {
@@ -106,7 +110,13 @@ func (s *soak) settle(limit sample) (now sample) {
 }
 
 func TestNothingPilesUp(t *testing.T) {
-	s := &soak{t: t, eddy: harness.StartEddy(t, harness.WithMemory(memory), func(config *server.Config) { config.FS, config.DataDir = vfs.Default, t.TempDir() })}
+	s := &soak{
+		t: t,
+		eddy: harness.StartEddy(t, harness.WithMemory(memory), func(config *server.Config) {
+			config.FS, config.DataDir = vfs.Default,
+				t.TempDir()
+		}),
+	}
 	s.admin = s.eddy.Connect(t)
 	s.admin.MustExec(createTables)
 	s.admin.MustExec("SUBSCRIBE (ttl = '1000 days') SELECT owner, max(n) FROM items GROUP BY owner")

@@ -50,7 +50,8 @@ func TestEachDatabaseRunsTasksAndTrimsItsLog(t *testing.T) {
 	server.Connect(t).MustExec("CREATE DATABASE shop")
 	shop := in(server.Endpoint, "shop").Connect(t)
 	shop.MustExec("CREATE TABLE t (s text); ENABLE CDC WITH (capacity = 1)")
-	shop.MustExec("SCHEDULE 'fill' EVERY 1 HOUR AS 'CREATE TEMP TABLE scratch AS SELECT current_database(); INSERT INTO t SELECT * FROM scratch'")
+	shop.MustExec("SCHEDULE 'fill' EVERY 1 HOUR " +
+		"AS 'CREATE TEMP TABLE scratch AS SELECT current_database(); INSERT INTO t SELECT * FROM scratch'")
 	for run := 1; run <= 2; run++ {
 		shop.MustExec("ALTER SCHEDULE 'fill' RUN NOW")
 		shop.AwaitRows("SELECT count(*) FROM t WHERE s = 'shop'", fmt.Sprint(run))
@@ -94,7 +95,9 @@ func expectNothingStored(t *testing.T, fs vfs.FS) {
 			t.Errorf("left over: %#v", object)
 		}
 	}
-	data := storage.Span{Start: storage.AppendPrefix(nil, schema.Shared, schema.SubscriptionIDs+1), End: storage.AppendPrefix(nil, math.MaxUint32, 0)}
+	data := storage.Span{
+		Start: storage.AppendPrefix(nil, schema.Shared, schema.SubscriptionIDs+1), End: storage.AppendPrefix(nil, math.MaxUint32, 0),
+	}
 	err = view.Scan(data, false, func(key, _ []byte) error { return fmt.Errorf("left over: key %x", key) })
 	view.Close()
 	if err := errors.Join(err, store.Close()); err != nil {

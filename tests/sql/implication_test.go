@@ -29,7 +29,8 @@ func (g conditions) atom() string {
 		fmt.Sprint(g.pick("a ", "b "), comparison, g.pick(" a", " b")),
 		fmt.Sprintf("%s %sIN (%s, %s)", subject, negation, g.number(), g.number()),
 		fmt.Sprintf("%s %sBETWEEN %s AND %s", subject, negation, g.number(), g.number()),
-		fmt.Sprintf("a %s %s (%s::int[])", comparison, g.pick("ANY", "ALL"), g.pick("'{}'", "'{1}'", "'{1,2}'", "'{2,NULL}'", "ARRAY[a, 1]", "NULL")),
+		fmt.Sprintf("a %s %s (%s::int[])", comparison, g.pick("ANY", "ALL"), g.pick("'{}'", "'{1}'", "'{1,2}'", "'{2,NULL}'",
+			"ARRAY[a, 1]", "NULL")),
 		fmt.Sprintf("%s IS %sNULL", g.pick(subject, "s", "f"), negation),
 		fmt.Sprintf("a IS %sDISTINCT FROM %s", negation, g.number()),
 		fmt.Sprint(g.pick("s ", "s::text ", "s::varchar(1) "), comparison, " ", text),
@@ -124,7 +125,9 @@ func TestPartialIndexesServeWhatImpliesThem(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", where, got, index)
 		}
 	}
-	for _, where := range []string{"k = 1 AND state IN ('new', 'done')", "k = 1 AND size >= 100", "k = 1 AND (size > 200 OR state = 'done')"} {
+	for _, where := range []string{
+		"k = 1 AND state IN ('new', 'done')", "k = 1 AND size >= 100", "k = 1 AND (size > 200 OR state = 'done')",
+	} {
 		expectPlan(t, conn, "SELECT * FROM job WHERE "+where, "Seq Scan on job")
 	}
 }

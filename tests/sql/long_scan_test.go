@@ -9,14 +9,19 @@ import (
 // A long scan is shared among goroutines. A subquery in its filter keeps it to one.
 func TestLongScans(t *testing.T) {
 	conn := harness.StartEddy(t).Connect(t)
-	conn.MustExec(`CREATE TABLE dense (id int PRIMARY KEY, v text); CREATE TABLE skewed (v text PRIMARY KEY, id int); CREATE TABLE keyless (id int, v text);
+	conn.MustExec(`CREATE TABLE dense (id int PRIMARY KEY, v text); CREATE TABLE skewed (v text PRIMARY KEY, id int);
+		CREATE TABLE keyless (id int, v text);
 		INSERT INTO dense SELECT n, repeat('a', n % 5) || n FROM generate_series(1, 40000) n;
 		INSERT INTO skewed SELECT v, id FROM dense; INSERT INTO keyless TABLE dense`)
-	conn.MustExec(`BEGIN; DELETE FROM dense WHERE id % 7 = 0; UPDATE skewed SET id = -id WHERE id % 3 = 0; INSERT INTO keyless VALUES (0, 'own')`)
+	conn.MustExec(`BEGIN; DELETE FROM dense WHERE id % 7 = 0; UPDATE skewed SET id = -id WHERE id % 3 = 0;
+		INSERT INTO keyless VALUES (0, 'own')`)
 	for _, table := range []string{"dense", "skewed", "keyless"} {
-		for _, filter := range []string{"true", "id % 10 < 3", "id > 100 AND v LIKE '%7'", "now() - id * interval '1 s' < now() - interval '9 h'"} {
+		for _, filter := range []string{
+			"true", "id % 10 < 3", "id > 100 AND v LIKE '%7'", "now() - id * interval '1 s' < now() - interval '9 h'",
+		} {
 			query := "SELECT count(*), md5(string_agg(id || v, ',')) FROM " + table + " WHERE " + filter
-			conn.ExpectRows(query+" AND id IS NOT NULL", conn.Value("SELECT count || '|' || md5 FROM ("+query+" AND (SELECT id) IS NOT NULL) s"))
+			conn.ExpectRows(query+" AND id IS NOT NULL",
+				conn.Value("SELECT count || '|' || md5 FROM ("+query+" AND (SELECT id) IS NOT NULL) s"))
 		}
 	}
 	conn.ExpectRows("SELECT count(*) FROM dense", "34286")

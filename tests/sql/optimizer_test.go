@@ -29,7 +29,10 @@ func TestRewrites(t *testing.T) {
 		{"SELECT * FROM sale WHERE id = 1 OR 2 = id OR id IN (3, 4)", saleByID},
 		{"SELECT * FROM (SELECT id::bigint k, price + 1 FROM sale) s WHERE k = 1", "Project", saleByID},
 		{"SELECT * FROM (SELECT id FROM sale UNION SELECT id FROM buyer) s WHERE id = 1", "Distinct", "Append", saleByID, buyerByID},
-		{"SELECT * FROM (SELECT buyer, rank() OVER (PARTITION BY buyer ORDER BY price) FROM sale) s WHERE buyer = 1", "Window", "Sort", saleByBuyer},
+		{
+			"SELECT * FROM (SELECT buyer, rank() OVER (PARTITION BY buyer ORDER BY price) FROM sale) s WHERE buyer = 1", "Window",
+			"Sort", saleByBuyer,
+		},
 		{"WITH s AS (SELECT * FROM sale) SELECT * FROM s WHERE id = 1", saleByID},
 		{"WITH s AS MATERIALIZED (SELECT * FROM sale) SELECT * FROM s WHERE id = 1", "Filter", "CTE Scan on s", sales},
 		{"SELECT * FROM sale s, buyer b WHERE s.id = b.id AND b.id = 1", "Hash Join", saleByID, buyerByID},
@@ -37,16 +40,34 @@ func TestRewrites(t *testing.T) {
 		{"SELECT * FROM buyer b JOIN sale s ON b.id = buyer", "Hash Join", sales, buyers},
 		{"SELECT * FROM buyer b JOIN sale s ON b.id = buyer ORDER BY s.id LIMIT 5", "Limit", "Nested Loop Join", sales, buyerByID},
 		{"SELECT * FROM sale s, buyer b WHERE b.id = buyer AND price = 1 OR b.id = buyer AND name < 'c'", "Hash Join", sales, buyers},
-		{"SELECT * FROM buyer b LEFT JOIN (SELECT buyer, count(*) FROM sale GROUP BY 1) s ON b.id = buyer WHERE name = 'a'", "Nested Loop Left Join", buyerByName, "Aggregate", saleByBuyer},
+		{
+			"SELECT * FROM buyer b LEFT JOIN (SELECT buyer, count(*) FROM sale GROUP BY 1) s ON b.id = buyer WHERE name = 'a'",
+			"Nested Loop Left Join", buyerByName, "Aggregate", saleByBuyer,
+		},
 		{"SELECT * FROM sale s WHERE EXISTS (SELECT FROM buyer b WHERE b.town = s.town)", "Hash Semi Join", sales, buyers},
-		{"SELECT * FROM buyer b WHERE name = 'a' AND NOT EXISTS (SELECT FROM sale WHERE buyer = b.id)", "Nested Loop Anti Join", buyerByName, saleByBuyer},
+		{
+			"SELECT * FROM buyer b WHERE name = 'a' AND NOT EXISTS (SELECT FROM sale WHERE buyer = b.id)", "Nested Loop Anti Join",
+			buyerByName, saleByBuyer,
+		},
 		{"SELECT * FROM sale WHERE id NOT IN (SELECT town FROM buyer)", "Hash Anti Join", sales, buyers},
 		{"SELECT * FROM sale WHERE town NOT IN (SELECT town FROM buyer)", sales, "Subquery", buyers},
-		{"DELETE FROM sale WHERE id IN (SELECT id FROM sale ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED)", "Delete on sale", "Nested Loop Join", "Sort", "Distinct", "Project", "Limit", "Lock", sales, saleByID},
-		{"SELECT (SELECT sum(price) FROM sale s WHERE s.town = b.town) FROM buyer b", buyers, "Subquery", "Aggregate", "Hash Lookup", sales},
+		{
+			"DELETE FROM sale WHERE id IN (SELECT id FROM sale ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED)", "Delete on sale",
+			"Nested Loop Join", "Sort", "Distinct", "Project", "Limit", "Lock", sales, saleByID,
+		},
+		{
+			"SELECT (SELECT sum(price) FROM sale s WHERE s.town = b.town) FROM buyer b", buyers, "Subquery", "Aggregate", "Hash Lookup",
+			sales,
+		},
 		{"SELECT (SELECT sum(price) FROM sale WHERE buyer = b.id) FROM buyer b", buyers, "Subquery", "Aggregate", saleByBuyer},
-		{"WITH RECURSIVE r AS (SELECT 1 n UNION SELECT id FROM sale, r WHERE price = n) TABLE r", "Recursive Union", "Project", "Values", "Nested Loop Join", "WorkTable Scan", "Hash Lookup", sales},
-		{"SELECT min(buyer), max(id) FROM sale", "Aggregate", "Append", "Limit", "Index Scan using by_buyer on sale", "Limit", "Index Scan Backward using sale_pkey on sale"},
+		{
+			"WITH RECURSIVE r AS (SELECT 1 n UNION SELECT id FROM sale, r WHERE price = n) TABLE r", "Recursive Union", "Project",
+			"Values", "Nested Loop Join", "WorkTable Scan", "Hash Lookup", sales,
+		},
+		{
+			"SELECT min(buyer), max(id) FROM sale", "Aggregate", "Append", "Limit", "Index Scan using by_buyer on sale", "Limit",
+			"Index Scan Backward using sale_pkey on sale",
+		},
 		{"SELECT max(price) FROM sale", "Aggregate", sales},
 	} {
 		expectPlan(t, conn, c[0], strings.Join(c[1:], "; "))
@@ -71,7 +92,8 @@ func TestPlansFollowRowCounts(t *testing.T) {
 	server := harness.StartEddy(t)
 	conn := server.Connect(t)
 	conn.MustExec("CREATE TABLE a (x int); CREATE TABLE b (x int)")
-	const sql, hashesA, hashesB = "SELECT * FROM a JOIN b USING (x)", "Hash Join; Seq Scan on b; Seq Scan on a", "Hash Join; Seq Scan on a; Seq Scan on b"
+	const sql, hashesA, hashesB = "SELECT * FROM a JOIN b USING (x)", "Hash Join; Seq Scan on b; Seq Scan on a",
+		"Hash Join; Seq Scan on a; Seq Scan on b"
 	expectPlan(t, conn, sql, hashesB)
 	for _, c := range [][2]string{
 		{"INSERT INTO b SELECT generate_series(1, 2000)", hashesA},

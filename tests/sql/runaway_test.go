@@ -29,14 +29,16 @@ func TestLongLoopsCanBeCancelled(t *testing.T) {
 		CREATE TABLE documents AS SELECT jsonb_agg(ARRAY[n]) AS up, jsonb_agg(ARRAY[100001 - n]) AS down FROM generate_series(1, 100000) n;
 		SET statement_timeout = 50`)
 	for name, sql := range map[string]string{
-		"series":             "SELECT count(*) FROM " + endless,
-		"cross join":         "SELECT count(*) FROM t a, t b, t c",
-		"hash join":          "SELECT count(*) FROM t a JOIN t b USING (k) JOIN t c USING (k)",
-		"recursion":          "WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT n FROM r) SELECT count(*) FROM r",
-		"sort":               "SELECT n FROM " + endless + " ORDER BY -n",
-		"set operation":      "SELECT 1 EXCEPT SELECT n % 2 FROM " + endless,
-		"window":             "SELECT array_agg(n) OVER (ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) IS NULL FROM generate_series(1, 300000) n",
-		"calls in one row":   "SELECT ARRAY[" + numbered(10000, "length(md5(s)) + %d", ", ") + "] FROM (SELECT repeat('x', 20000000) AS s OFFSET 0) s",
+		"series":        "SELECT count(*) FROM " + endless,
+		"cross join":    "SELECT count(*) FROM t a, t b, t c",
+		"hash join":     "SELECT count(*) FROM t a JOIN t b USING (k) JOIN t c USING (k)",
+		"recursion":     "WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT n FROM r) SELECT count(*) FROM r",
+		"sort":          "SELECT n FROM " + endless + " ORDER BY -n",
+		"set operation": "SELECT 1 EXCEPT SELECT n % 2 FROM " + endless,
+		"window": "SELECT array_agg(n) OVER (ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) IS NULL " +
+			"FROM generate_series(1, 300000) n",
+		"calls in one row": "SELECT ARRAY[" + numbered(10000, "length(md5(s)) + %d",
+			", ") + "] FROM (SELECT repeat('x', 20000000) AS s OFFSET 0) s",
 		"factorials":         "SELECT count(factorial(32000 + n % 2)) FROM " + endless,
 		"LIKE":               "SELECT repeat('a', 2000000) LIKE '%' || repeat('a', 1000000) || 'b'",
 		"LIKE ANY":           "SELECT repeat('a', 10000000) ILIKE ANY (array_fill('b'::text, ARRAY[100000]))",

@@ -84,7 +84,8 @@ func describeMismatches(d *datadriven.TestData, want string, outputs map[string]
 		}
 	}
 	for got, protocols := range wrong {
-		mismatches = append(mismatches, fmt.Sprintf("%s\n%s\n---- want\n%s---- got (%s)\n%s", d.Pos, d.Input, want, strings.Join(protocols, ", "), got))
+		mismatches = append(mismatches, fmt.Sprintf("%s\n%s\n---- want\n%s---- got (%s)\n%s", d.Pos, d.Input, want,
+			strings.Join(protocols, ", "), got))
 	}
 	return mismatches
 }

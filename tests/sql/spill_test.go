@@ -21,7 +21,8 @@ func (fs crowdedFS) GetDiskUsage(string) (vfs.DiskUsage, error) {
 }
 
 func TestSortsSpillToDisk(t *testing.T) {
-	const rows = `SELECT n, nullif(n % 7, 0) AS k, md5(n::text) AS text, ARRAY[n / 3.0] AS list, (n, 'x') AS pair FROM generate_series(1, 20000) n`
+	const rows = `SELECT n, nullif(n % 7, 0) AS k, md5(n::text) AS text, ARRAY[n / 3.0] AS list, (n, 'x') AS pair
+		FROM generate_series(1, 20000) n`
 	disk := crowdedFS{vfs.NewMem(), new(atomic.Uint64)}
 	small := harness.StartEddy(t, harness.WithMemory(server.MinMemory), harness.WithFS(disk)).Connect(t)
 	large := harness.StartEddy(t).Connect(t)

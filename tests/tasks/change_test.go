@@ -31,7 +31,8 @@ func TestWhatWakesATask(t *testing.T) {
 	w.pass(0)
 	var runs []string
 	for _, c := range []struct{ sql, at string }{
-		{"INSERT INTO b VALUES (1)", "00:01:00"}, {"UPDATE b SET n = 2", "00:02:00"}, {"DELETE FROM b", "00:03:00"}, {"TRUNCATE a", "00:04:00"},
+		{"INSERT INTO b VALUES (1)", "00:01:00"}, {"UPDATE b SET n = 2", "00:02:00"}, {"DELETE FROM b", "00:03:00"},
+		{"TRUNCATE a", "00:04:00"},
 		{"SCHEDULE 'other' ONCE AFTER 0 AS 'INSERT INTO b VALUES (3)'", "00:05:00"},
 	} {
 		w.pass(time.Minute) // in which its own write must not wake it

@@ -30,7 +30,8 @@ func TestRunsUnderContention(t *testing.T) {
 		clients.Go(func() {
 			for range 200 {
 				for _, sql := range []string{
-					"BEGIN ISOLATION LEVEL " + pick(levels...), pick(statements...), pick(statements...), pick(statements...), pick("COMMIT", "COMMIT", "ROLLBACK"),
+					"BEGIN ISOLATION LEVEL " + pick(levels...), pick(statements...), pick(statements...), pick(statements...),
+					pick("COMMIT", "COMMIT", "ROLLBACK"),
 				} {
 					if _, err := conn.Try(sql); err != nil && !slices.Contains([]string{"40001", "40P01", "25P02"}, harness.SQLState(err)) {
 						t.Errorf("%s: %v", sql, err)

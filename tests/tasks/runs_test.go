@@ -21,7 +21,8 @@ func TestBodyIsOneTransaction(t *testing.T) {
 
 func TestBodyKeepsItsTimeZone(t *testing.T) {
 	for zone, want := range map[string]string{
-		"'Asia/Tokyo'": "2026-01-01 09:00:00+09", "-7": "2025-12-31 17:00:00-07", "INTERVAL '5:30' HOUR TO MINUTE": "2026-01-01 05:30:00+05:30",
+		"'Asia/Tokyo'": "2026-01-01 09:00:00+09", "-7": "2025-12-31 17:00:00-07",
+		"INTERVAL '5:30' HOUR TO MINUTE": "2026-01-01 05:30:00+05:30",
 	} {
 		w := start(t)
 		w.MustExec("SET TIME ZONE " + zone + "; SCHEDULE 't' ONCE AFTER 0 AS 'INSERT INTO log VALUES (now()::text)'")
@@ -43,7 +44,9 @@ func TestLast100RunsAreKept(t *testing.T) {
 }
 
 func TestInterruptedRunLeavesNothing(t *testing.T) {
-	for _, interruption := range []string{"UNSCHEDULE 't'", "ALTER SCHEDULE 't' PAUSE", "SCHEDULE OR REPLACE 't' EVERY 1 DAY AS 'SELECT 1'"} {
+	for _, interruption := range []string{
+		"UNSCHEDULE 't'", "ALTER SCHEDULE 't' PAUSE", "SCHEDULE OR REPLACE 't' EVERY 1 DAY AS 'SELECT 1'",
+	} {
 		w := start(t)
 		w.MustExec("INSERT INTO log VALUES ('before'); SCHEDULE 't' ONCE AFTER 0 AS $$UPDATE log SET v = 'run'; " + nap + "$$")
 		w.awaitNap()

@@ -58,7 +58,9 @@ func TestLogins(t *testing.T) {
 
 func TestRefusedLogins(t *testing.T) {
 	s := start(t, roles)
-	for _, c := range [][3]string{{"", "", "28P01"}, {"ann", "wrong", "28P01"}, {"nobody", "x", "28P01"}, {"bob", "", "28P01"}, {"staff", "x", "28000"}} {
+	for _, c := range [][3]string{
+		{"", "", "28P01"}, {"ann", "wrong", "28P01"}, {"nobody", "x", "28P01"}, {"bob", "", "28P01"}, {"staff", "x", "28000"},
+	} {
 		for _, path := range []string{whoAmI, "/metrics"} {
 			s.expectRefusal(s.get(path, "Authorization", basic(c[0], c[1])), http.StatusUnauthorized, c[2])
 		}
@@ -118,7 +120,8 @@ func TestPrivileges(t *testing.T) {
 	s.db.MustExec("GRANT pg_read_all_stats TO ann")
 	s.body(s.get("/metrics", ann...), http.StatusOK)
 
-	rows, changes := s.stream(subscribeURL("query", "SELECT count(*) FROM orders"), ann...), s.stream(subscribeURL("table", "orders"), ann...)
+	rows, changes := s.stream(subscribeURL("query", "SELECT count(*) FROM orders"), ann...),
+		s.stream(subscribeURL("table", "orders"), ann...)
 	rows.expectDiff("snapshot +[[2]] -[]")
 	s.db.MustExec("REVOKE SELECT ON orders FROM ann; DELETE FROM orders WHERE id = 1")
 	rows.expectDiff("error +[] -[] 42501")
@@ -140,7 +143,10 @@ func TestOrigins(t *testing.T) {
 		s.dial(http.Header{"Origin": {origin}})
 	}
 	for _, path := range []string{whoAmI, "/v1/ws", "/metrics"} {
-		for _, origin := range []string{"http://app.example", "https://app.example.test", "http://localhost:3001", "http://127.0.0.1", "https://" + s.HTTPAddr(), "null"} {
+		for _, origin := range []string{
+			"http://app.example", "https://app.example.test", "http://localhost:3001", "http://127.0.0.1", "https://" + s.HTTPAddr(),
+			"null",
+		} {
 			response := s.get(path, "Origin", origin)
 			s.expectRefusal(response, http.StatusForbidden, "42501")
 			equal(t, response.Header.Get("Access-Control-Allow-Origin"), "")
@@ -167,7 +173,8 @@ func TestAForeignHostNeedsAPassword(t *testing.T) {
 		s.expectRefusal(s.get(whoAmI, header, "127.0.0.1, 192.0.2.1"), http.StatusForbidden, "42501")
 	}
 	s.db.MustExec("ALTER ROLE postgres PASSWORD 'secret'")
-	s.stream(whoAmI, "X-Forwarded-For", "192.0.2.1", "Host", "db.example", "Origin", "https://db.example", "Authorization", basic("postgres", "secret"))
+	s.stream(whoAmI, "X-Forwarded-For", "192.0.2.1", "Host", "db.example", "Origin", "https://db.example", "Authorization",
+		basic("postgres", "secret"))
 }
 
 func TestTheSchemeCountsBehindAProxy(t *testing.T) {
@@ -185,7 +192,8 @@ func TestTheSchemeCountsBehindAProxy(t *testing.T) {
 		{"", "https://db.example", http.StatusOK},
 		{"", "ftp://db.example", http.StatusForbidden},
 	} {
-		if got := s.get("/healthz", "Host", "db.example", "Origin", c.origin, "X-Forwarded-Proto", c.forwarded).StatusCode; got != c.status {
+		got := s.get("/healthz", "Host", "db.example", "Origin", c.origin, "X-Forwarded-Proto", c.forwarded).StatusCode
+		if got != c.status {
 			t.Errorf("%+v: got status %d", c, got)
 		}
 	}
@@ -214,7 +222,8 @@ func TestTLS(t *testing.T) {
 		t.Fatal(err)
 	}
 	file := filepath.Join(t.TempDir(), "server.pem")
-	both := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
+	both := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw}),
+		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
 	if err := os.WriteFile(file, both, 0o600); err != nil {
 		t.Fatal(err)
 	}

@@ -19,8 +19,10 @@ func TestStreamOfAQuery(t *testing.T) {
 	s := start(t, orders)
 	events := s.stream(subscribeURL("query", "SELECT * FROM orders WHERE status = $1 AND id < $2;", "param", "pending", "param", "10"))
 	first := events.expectDiff(`snapshot +[[1,"pending",10.50]] -[]`)
-	s.db.MustExec("BEGIN; UPDATE orders SET status = 'shipped' WHERE id = 1; INSERT INTO orders VALUES (3, 'pending', 1), (30, 'pending', 2); COMMIT")
-	equal(t, events.data(""), fmt.Sprintf(`{"subscription_id":1,"seq":%d,"kind":"diff","added_rows":[[3,"pending",1]],"removed_rows":[[1,"pending",10.50]]}`, first.Seq+1))
+	s.db.MustExec("BEGIN; UPDATE orders SET status = 'shipped' WHERE id = 1; " +
+		"INSERT INTO orders VALUES (3, 'pending', 1), (30, 'pending', 2); COMMIT")
+	equal(t, events.data(""), fmt.Sprintf(`{"subscription_id":1,"seq":%d,"kind":"diff",`+
+		`"added_rows":[[3,"pending",1]],"removed_rows":[[1,"pending",10.50]]}`, first.Seq+1))
 	equal(t, events.lastID, fmt.Sprint(first.Seq+1))
 }
 
@@ -100,7 +102,8 @@ func TestAFailingQueryRecovers(t *testing.T) {
 
 func TestResumingAQuery(t *testing.T) {
 	s := start(t, orders)
-	whole, bare := subscribeURL("query", "SELECT count(*) FROM orders"), subscribeURL("query", "SELECT count(*) FROM orders", "snapshot", "off")
+	whole, bare := subscribeURL("query", "SELECT count(*) FROM orders"), subscribeURL("query", "SELECT count(*) FROM orders",
+		"snapshot", "off")
 	first, quiet := s.stream(whole), s.stream(bare)
 	first.expectDiff("snapshot +[[2]] -[]")
 	quiet.block()
@@ -123,7 +126,8 @@ func TestStreamOfTables(t *testing.T) {
 	equal(t, fmt.Sprint(last, " ", last.Last), `insert notes {"id":7} true`)
 	s.db.MustExec("DROP TABLE notes; CREATE TABLE notes (id int PRIMARY KEY); ALTER TABLE orders RENAME TO sales")
 	s.db.MustExec("INSERT INTO notes VALUES (8); DELETE FROM notes")
-	events.expectChanges("truncate notes null", "truncate orders null", `insert sales {"id":1}`, `insert sales {"id":2}`, `insert sales {"id":3}`)
+	events.expectChanges("truncate notes null", "truncate orders null", `insert sales {"id":1}`, `insert sales {"id":2}`,
+		`insert sales {"id":3}`)
 	events.expectChanges(`insert notes {"id":8}`, `delete notes {"id":8}`)
 	s.db.MustExec("TRUNCATE sales")
 	events.expectChanges("truncate sales null")

@@ -83,7 +83,8 @@ func TestOtherChangesOfRolesEndNothing(t *testing.T) {
 	token := s.token(annsLogin)
 	w := s.watchAs("Bearer " + token)
 	s.db.MustExec("BEGIN; ALTER ROLE ann NOLOGIN; ROLLBACK")
-	s.db.MustExec("ALTER ROLE ann CREATEDB VALID UNTIL 'infinity'; ALTER ROLE ann RENAME TO anne; DROP ROLE bob; ALTER ROLE postgres PASSWORD 'new'")
+	s.db.MustExec("ALTER ROLE ann CREATEDB VALID UNTIL 'infinity'; ALTER ROLE ann RENAME TO anne; DROP ROLE bob; " +
+		"ALTER ROLE postgres PASSWORD 'new'")
 	s.db.MustExec("INSERT INTO orders VALUES (3)")
 	w.expectThirdOrder()
 	s.stream(whoAmI + "&token=" + token).expectDiff(`snapshot +[["anne"]] -[]`)

@@ -8,7 +8,8 @@ import (
 func TestTheServerSortsByAColumn(t *testing.T) {
 	s := start(t, `CREATE TYPE size AS ENUM ('small', 'medium', 'large');
 		CREATE TABLE t (id int PRIMARY KEY, size size, span interval, big bigint, doc json);
-		INSERT INTO t VALUES (1, 'large', '10 days', 9007199254740993, '"b"'), (2, 'small', '1 year', 9007199254740992, '"c"'), (3, 'medium', '9 hours', NULL, '"a"')`)
+		INSERT INTO t VALUES (1, 'large', '10 days', 9007199254740993, '"b"'), (2, 'small', '1 year', 9007199254740992, '"c"'), (3,
+			'medium', '9 hours', NULL, '"a"')`)
 	for _, c := range [][3]string{
 		{"SELECT id, size FROM t", "2", `[[2,"small"],[3,"medium"],[1,"large"]]`},
 		{"SELECT id, span FROM t;", "-2", `[[2,"1 year"],[1,"10 days"],[3,"09:00:00"]]`},

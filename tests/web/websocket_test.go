@@ -56,12 +56,14 @@ func TestParametersKeepTheirDigits(t *testing.T) {
 // Money moves between accounts, each of which has a subscription. Some come and go meanwhile.
 func TestEachMessageLeavesAllQueriesAtOneCommit(t *testing.T) {
 	const accounts, transfers = 6, 300
-	s := start(t, fmt.Sprintf("CREATE TABLE accounts (id int PRIMARY KEY, balance int); INSERT INTO accounts SELECT i, 0 FROM generate_series(0, %d) i", accounts))
+	s := start(t, fmt.Sprintf("CREATE TABLE accounts (id int PRIMARY KEY, balance int); "+
+		"INSERT INTO accounts SELECT i, 0 FROM generate_series(0, %d) i", accounts))
 	ws, writer := s.socket(nil), s.Connect(t)
 	subscribe := func(id int) {
 		query := "SELECT balance FROM accounts WHERE id = $1"
 		if id%2 == 1 { // re-evaluated, and so slower
-			query = "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 200) " + query + " AND EXISTS (SELECT FROM r WHERE n = 200)"
+			query = "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 200) " + query +
+				" AND EXISTS (SELECT FROM r WHERE n = 200)"
 		}
 		ws.send("subscribe", object{"subscription_id": id, "query": query, "params": []int{id}})
 	}

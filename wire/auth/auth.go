@@ -1,5 +1,3 @@
-// Package auth decides who may log in, whatever the protocol. An unknown user, a wrong
-// password, a missing one and an expired one all take the same steps and give the same error.
 package auth
 
 import (
@@ -69,7 +67,8 @@ func (a Attempt) Conclude(matched bool) (*schema.Role, error) {
 	case a.Verifier != nil && !matched:
 		return nil, sqlerr.New(sqlerr.InvalidPassword, "password authentication failed for user \"%s\"", a.user)
 	case a.role == nil:
-		return nil, sqlerr.New(sqlerr.InvalidAuthorization, "role \"%s\" does not exist", a.user).WithHint("Connect as \"%s\".", schema.Superuser)
+		return nil, sqlerr.New(sqlerr.InvalidAuthorization, "role \"%s\" does not exist", a.user).
+			WithHint("Connect as \"%s\".", schema.Superuser)
 	case !a.role.Login:
 		return nil, errNoLogin(a.user)
 	}

@@ -32,7 +32,7 @@ func (s *Server) openSession(r *http.Request, protocol activity.Protocol, given 
 		return nil, err
 	}
 	socket := socketOf(r.Context())
-	socket.leaveLobby()
+	socket.endPending()
 	connection := activity.Connection{
 		Protocol:  protocol,
 		Address:   socket.peer(),

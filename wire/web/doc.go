@@ -5,6 +5,6 @@
 // roles, settings and limits hold. Its subscriptions are a subscriptions.Feed, to which
 // this package only adds an encoding. Nothing here writes to the database.
 //
-// Each TCP connection carries one request. So until it has logged in it can wait in a lobby, and
+// Each TCP connection carries one request. So until it has logged in it counts as a pending login, and
 // ending it is all that it takes to end a client. It lasts only while its login would still succeed.
 package web

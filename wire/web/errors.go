@@ -29,8 +29,8 @@ type errorBody struct {
 	Error *failure `json:"error"`
 }
 
-// parting returns the cause of a connection's end if that is something to tell the client, or nil.
-func parting(cause error) *failure {
+// closeReason returns the cause of a connection's end if that is something to tell the client, or nil.
+func closeReason(cause error) *failure {
 	if _, ok := errors.AsType[*sqlerr.Error](cause); !ok {
 		return nil
 	}

@@ -34,7 +34,7 @@ func (s *Server) serveEventStream(w http.ResponseWriter, r *http.Request) error 
 	c := s.newClient(r, opened, stream)
 	defer func() {
 		c.close(nil)
-		if f := parting(context.Cause(r.Context())); f != nil {
+		if f := closeReason(context.Cause(r.Context())); f != nil {
 			_ = stream.sendFailure(f) // the stream ends either way
 		}
 	}()
@@ -51,8 +51,8 @@ func readStreamURL(rawQuery string) (given login, request subscribeRequest, err 
 	}
 	texts := map[string]*string{"query": &request.Query, "database": &given.Database, "token": &given.Token}
 	scalars := map[string]*scalar{
-		"after": &request.After, "format": &request.Format, "numbers": &request.Numbers, "snapshot": &request.Snapshot, "tick": &request.Tick,
-		"positions": &request.Positions, "sort": &request.Sort,
+		"after": &request.After, "format": &request.Format, "numbers": &request.Numbers, "snapshot": &request.Snapshot,
+		"tick": &request.Tick, "positions": &request.Positions, "sort": &request.Sort,
 	}
 	for name, values := range parameters {
 		switch {
@@ -64,7 +64,8 @@ func readStreamURL(rawQuery string) (given login, request subscribeRequest, err 
 			}
 		case texts[name] == nil && scalars[name] == nil:
 			err = errMalformed("unrecognized URL parameter \"%s\"", name).
-				WithHint("The parameters are query, param, table, database, token, after, sort, format, numbers, positions, snapshot and tick.")
+				WithHint("The parameters are query, param, table, database, token, after, sort, " +
+					"format, numbers, positions, snapshot and tick.")
 		case len(values) > 1:
 			err = errMalformed("URL parameter \"%s\" is given more than once", name)
 		case texts[name] != nil:

@@ -23,7 +23,8 @@ func ParseOrigins(list string) (origins []string, err error) {
 		written := strings.ToLower(strings.TrimSuffix(given, "/"))
 		u, err := url.Parse(written)
 		if err != nil || u.Host == "" || written != u.Scheme+"://"+u.Host || strings.Contains(u.Host, "*") {
-			return nil, fmt.Errorf("%q is not an origin: give a scheme and a host, without wildcards or a path, as in https://app.example", given)
+			return nil, fmt.Errorf("%q is not an origin: give a scheme and a host, without wildcards or a path, as in https://app.example",
+				given)
 		}
 		origins = append(origins, strings.TrimSuffix(written, defaultPorts[u.Scheme]))
 	}
@@ -59,11 +60,11 @@ func (s *Server) checkSite(r *http.Request, origin string) error {
 			WithHint("Use localhost or 127.0.0.1, or set EDDY_PASSWORD.")
 	}
 	if forwardedFromAfar(r) && !auth.Protected(s.engine.Store.Catalog()) {
-		return sqlerr.New(sqlerr.InsufficientPrivilege, "a proxy's clients on other hosts are not served while the superuser has no password").
+		return sqlerr.Denied("a proxy's clients on other hosts are not served while the superuser has no password").
 			WithHint("Set EDDY_PASSWORD.")
 	}
 	if origin != "" && !isOwnOrigin(r, origin) && !slices.Contains(s.origins, origin) {
-		return sqlerr.New(sqlerr.InsufficientPrivilege, "pages of origin \"%s\" are not allowed", origin).WithHint("List it in --http-origins.")
+		return sqlerr.Denied("pages of origin \"%s\" are not allowed", origin).WithHint("List it in --http-origins.")
 	}
 	return nil
 }

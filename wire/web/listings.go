@@ -34,17 +34,22 @@ var listings = map[string]listing{
 	},
 	"tables": {
 		query: `
-			SELECT c.oid::regclass::text AS name, relkind = 'v' AS is_view, pg_stat_get_live_tuples(c.oid) AS rows, pg_get_userbyid(relowner) AS owner,
-				(SELECT string_agg(attname, ', ' ORDER BY attnum) FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) AS columns,
+			SELECT c.oid::regclass::text AS name, relkind = 'v' AS is_view, pg_stat_get_live_tuples(c.oid) AS rows,
+				pg_get_userbyid(relowner) AS owner,
+				(SELECT string_agg(attname, ', ' ORDER BY attnum)
+				 FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) AS columns,
 				(SELECT json_agg(quote_ident(attname) ORDER BY array_position(conkey, attnum))
-				 FROM pg_constraint JOIN pg_attribute ON attrelid = conrelid AND attnum = ANY (conkey) WHERE conrelid = c.oid AND contype = 'p') AS key
+				 FROM pg_constraint JOIN pg_attribute ON attrelid = conrelid AND attnum = ANY (conkey)
+				 WHERE conrelid = c.oid AND contype = 'p') AS key
 			FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-			WHERE relkind IN ('r', 'v') AND nspname !~ '^(pg_.*|information_schema|eddy|eddy_internal)$' AND has_table_privilege(c.oid, 'SELECT')`,
+			WHERE relkind IN ('r', 'v') AND nspname !~ '^(pg_.*|information_schema|eddy|eddy_internal)$'
+				AND has_table_privilege(c.oid, 'SELECT')`,
 		order: "name",
 	},
 	"subscriptions": {
 		query: `
-			SELECT id, name, owner, left(query, 2000) AS query, mode, seq, pending, bytes, last_error, round(extract(epoch FROM lag) * 1000) AS lag_ms
+			SELECT id, name, owner, left(query, 2000) AS query, mode, seq, pending, bytes, last_error,
+				round(extract(epoch FROM lag) * 1000) AS lag_ms
 			FROM eddy.subscriptions`,
 		order: "last_error IS NULL, coalesce(lag_ms, 0) DESC, pending DESC, id < 0, abs(id)",
 		texts: "SELECT id::text AS key, query AS text FROM eddy.subscriptions",
@@ -73,7 +78,8 @@ func (l listing) statement(r *http.Request) (string, error) {
 	if err != nil {
 		return "", errMalformed("the offset must be a number of rows")
 	}
-	return fmt.Sprintf("SELECT to_json(l), count(*) OVER () FROM (%s) l ORDER BY %s LIMIT %d OFFSET %d", l.query, l.order, MaxListed, offset), nil
+	const page = "SELECT to_json(l), count(*) OVER () FROM (%s) l ORDER BY %s LIMIT %d OFFSET %d"
+	return fmt.Sprintf(page, l.query, l.order, MaxListed, offset), nil
 }
 
 // serveListing runs one of listings as the request's role.
@@ -109,6 +115,7 @@ type listingPage struct {
 }
 
 func (p *listingPage) Row(_ *types.Env, _ []plan.ResultColumn, _ []bool, values []types.Value) error {
-	p.Rows, p.Total = append(p.Rows, json.RawMessage(values[0].Str())), values[1].Int()
+	p.Rows = append(p.Rows, json.RawMessage(values[0].Str()))
+	p.Total = values[1].Int()
 	return nil
 }

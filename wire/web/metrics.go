@@ -15,16 +15,17 @@ import (
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
-// metricsPatience is how long a scrape waits for the node to catch up with its cluster. After that the
+// metricsCatchUpTimeout is how long a scrape waits for the node to catch up with its cluster. After that the
 // roles count as the node last knew them, as the metrics matter most when it cannot.
-const metricsPatience = 500 * time.Millisecond
+const metricsCatchUpTimeout = 500 * time.Millisecond
 
 func (s *Server) metricsHandler() handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collector{s.engine}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(collector{s.engine})
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	exposition := promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 	return func(w http.ResponseWriter, r *http.Request) error {
-		ctx, cancel := context.WithTimeout(r.Context(), metricsPatience)
+		ctx, cancel := context.WithTimeout(r.Context(), metricsCatchUpTimeout)
 		defer cancel()
 		_ = s.engine.Store.AwaitCurrent(ctx)
 		who, err := s.identify(r, credentials{})
@@ -55,7 +56,8 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 
 	connections := c.Processes.CountByProtocol()
 	for _, protocol := range []activity.Protocol{activity.Postgres, activity.EventStream, activity.WebSocket} {
-		gauge("connections", "Connections that have logged in.", float64(connections[protocol]), prometheus.Labels{"protocol": string(protocol)})
+		labels := prometheus.Labels{"protocol": string(protocol)}
+		gauge("connections", "Connections that have logged in.", float64(connections[protocol]), labels)
 	}
 	counter("commits_total", "The number of the latest commit.", float64(c.Store.Seq()), nil)
 

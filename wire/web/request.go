@@ -115,7 +115,8 @@ func (r *subscribeRequest) resumesAfter() (*changelog.Place, error) {
 		commit, err = strconv.ParseUint(commitText, 10, 63)
 	}
 	if err != nil {
-		return nil, sqlerr.New(sqlerr.InvalidParameterValue, "cannot resume after \"%s\"", r.After).WithHint("Give the last seq or event id that was received.")
+		return nil, sqlerr.New(sqlerr.InvalidParameterValue, "cannot resume after \"%s\"", r.After).
+			WithHint("Give the last seq or event id that was received.")
 	}
 	return &changelog.Place{Event: int64(event), Commit: int64(commit)}, nil
 }

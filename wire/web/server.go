@@ -48,7 +48,7 @@ func Serve(listener net.Listener, e *engine.Engine, options Options) *Server {
 	e.Store.Notifiers.Watch(schema.CatalogID, s.admissions)
 	var ctx context.Context
 	ctx, s.shutdown = context.WithCancelCause(context.Background())
-	listener = &socketListener{Listener: listener, ctx: ctx, lobby: wire.NewLobby(options.Options)}
+	listener = &socketListener{Listener: listener, ctx: ctx, pending: wire.NewPendingLogins(options.Options)}
 	if options.Certificate != nil {
 		listener = tls.NewListener(listener, options.Certificate.Config)
 	}
@@ -92,7 +92,7 @@ func (s *Server) serveReadiness(w http.ResponseWriter, r *http.Request) {
 // Close ends every connection, and frees its subscriptions.
 func (s *Server) Close() error {
 	s.shutdown(wire.ErrShutdown)
-	err := s.http.Shutdown(context.Background()) // no socket outlasts wire.FarewellTimeout
+	err := s.http.Shutdown(context.Background()) // no socket outlasts wire.CloseTimeout
 	s.running.Wait()
 	s.engine.Store.Notifiers.Unwatch(schema.CatalogID, s.admissions)
 	return err

@@ -20,18 +20,18 @@ var errSocketClosed = errors.New("the socket has been closed")
 // socket is a client's connection, beneath TLS.
 type socket struct {
 	net.Conn
-	// Once ctx has ended, the socket has wire.FarewellTimeout left.
+	// Once ctx has ended, the socket has wire.CloseTimeout left.
 	ctx        context.Context
 	terminate  context.CancelCauseFunc
-	leaveLobby func()
+	endPending func()
 	// admission is nil until the socket has a session.
 	admission *admission
 }
 
 type socketListener struct {
 	net.Listener
-	ctx   context.Context
-	lobby *wire.Lobby
+	ctx     context.Context
+	pending *wire.PendingLogins
 }
 
 func (l *socketListener) Accept() (net.Conn, error) {
@@ -41,11 +41,11 @@ func (l *socketListener) Accept() (net.Conn, error) {
 	}
 	s := &socket{Conn: conn}
 	s.ctx, s.terminate = context.WithCancelCause(l.ctx)
-	s.leaveLobby = l.lobby.Enter(s.terminate)
+	s.endPending = l.pending.Enter(s.terminate)
 	context.AfterFunc(s.ctx, func() {
-		s.leaveLobby()
+		s.endPending()
 		if !errors.Is(context.Cause(s.ctx), errSocketClosed) {
-			time.AfterFunc(wire.FarewellTimeout, func() { _ = conn.Close() })
+			time.AfterFunc(wire.CloseTimeout, func() { _ = conn.Close() })
 		}
 	})
 	return s, nil

@@ -34,5 +34,6 @@ func sorted(query *live.Query, sort scalar) (string, error) {
 		key += " DESC"
 	}
 	// The parser has cut any semicolon or comment off the end of the text.
-	return fmt.Sprintf("SELECT %s FROM (%s) q (%s) ORDER BY %s", strings.Join(outputs, ", "), query.Text, strings.Join(aliases, ", "), key), nil
+	source := fmt.Sprintf("(%s) q (%s)", query.Text, strings.Join(aliases, ", "))
+	return fmt.Sprintf("SELECT %s FROM %s ORDER BY %s", strings.Join(outputs, ", "), source, key), nil
 }

@@ -61,18 +61,20 @@ func (s *Server) serveWebSocket(w http.ResponseWriter, r *http.Request) error {
 		return nil // Accept has answered
 	}
 	conn.SetReadLimit(-1) // readJSON has its own
-	ws, socket, ended := &webSocket{conn: conn}, socketOf(r.Context()), make(chan struct{})
+	ws := &webSocket{conn: conn}
+	socket := socketOf(r.Context())
+	ended := make(chan struct{})
 	context.AfterFunc(socket.ctx, func() {
 		defer close(ended)
 		ws.end(context.Cause(socket.ctx))
 	})
-	socket.terminate(s.converse(r, ws))
+	socket.terminate(s.serveMessages(r, ws))
 	<-ended
 	return nil
 }
 
-// converse returns why the connection ends.
-func (s *Server) converse(r *http.Request, ws *webSocket) (err error) {
+// serveMessages returns why the connection ends.
+func (s *Server) serveMessages(r *http.Request, ws *webSocket) (err error) {
 	first, err := ws.receive(wire.MaxStartupSize)
 	if err != nil {
 		return err
@@ -87,7 +89,8 @@ func (s *Server) converse(r *http.Request, ws *webSocket) (err error) {
 	ws.zone = opened.Settings().Zone
 	c := s.newClient(r, opened, ws)
 	defer func() { c.close(err) }()
-	for err = ws.notify(notice{Type: "ready"}); err == nil; {
+	err = ws.notify(notice{Type: "ready"})
+	for err == nil {
 		err = ws.serveCommand(c)
 	}
 	return err
@@ -128,7 +131,7 @@ func (ws *webSocket) receive(limit int64) (*command, error) {
 // end tells the client the cause, if that is for it to know, and closes the connection.
 func (ws *webSocket) end(cause error) {
 	defer func() { _ = ws.conn.CloseNow() }()
-	if f := parting(cause); f != nil && ws.notify(notice{Type: "error", Error: f}) == nil {
+	if f := closeReason(cause); f != nil && ws.notify(notice{Type: "error", Error: f}) == nil {
 		status := websocket.StatusPolicyViolation
 		if statusOf(f.Code) >= http.StatusInternalServerError {
 			status = websocket.StatusTryAgainLater

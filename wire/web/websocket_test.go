@@ -11,7 +11,8 @@ import (
 
 func TestAFaultOfTheNodeEndsTheSocketAndIsWorthRetrying(t *testing.T) {
 	for _, cause := range []error{
-		wire.ErrShutdown, sqlerr.New(sqlerr.CannotConnectNow, "no leader"), sqlerr.New(sqlerr.TransactionResolutionUnknown, "the leader has gone"),
+		wire.ErrShutdown, sqlerr.New(sqlerr.CannotConnectNow, "no leader"), sqlerr.New(sqlerr.TransactionResolutionUnknown,
+			"the leader has gone"),
 	} {
 		if err := new(webSocket).Ended(1, cause); !errors.Is(err, cause) {
 			t.Errorf("%v: the socket ends with %v", cause, err)

@@ -57,7 +57,8 @@ func Live(pool Pool, subscription int64) {
 	fetch := func(after int64) (d diff) {
 		var id int64
 		var kind, added, removed string
-		OK(pool.QueryRow("FETCH SUBSCRIPTION $1 AFTER $2 WAIT $3", subscription, after, "30 seconds").Scan(&id, &d.seq, &kind, &added, &removed))
+		OK(pool.QueryRow("FETCH SUBSCRIPTION $1 AFTER $2 WAIT $3", subscription, after, "30 seconds").Scan(&id, &d.seq, &kind,
+			&added, &removed))
 		d.change = kind + " " + added + " " + removed
 		return d
 	}

@@ -74,7 +74,8 @@ func useTransactions(db *gorm.DB) {
 	var author Author
 	check.OK(db.Preload("Books", func(db *gorm.DB) *gorm.DB { return db.Order("price") }).First(&author).Error)
 	b := author.Books[0]
-	check.Prints("7.5 paper map[pages:474] [0 255] true 12", b.Price, b.Binding, b.Details, b.Cover, b.Added.Equal(check.Added), author.Books[1].Price)
+	check.Prints("7.5 paper map[pages:474] [0 255] true 12", b.Price, b.Binding, b.Details, b.Cover, b.Added.Equal(check.Added),
+		author.Books[1].Price)
 }
 
 // changes is a logger that keeps the statements that are not queries.

@@ -39,7 +39,8 @@ func main() {
 func useParameters(pool *pgxpool.Pool) {
 	var author int
 	check.OK(pool.QueryRow(ctx, "INSERT INTO authors (name) VALUES ($1) RETURNING id", "Jane O'Austen").Scan(&author))
-	check.Must(pool.Exec(ctx, "INSERT INTO books (author_id, title, price, binding, tags, details, cover, added) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
+	check.Must(pool.Exec(ctx,
+		"INSERT INTO books (author_id, title, price, binding, tags, details, cover, added) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
 		author, "Emma", 7.5, "cloth", []string{"a,b", "é"}, map[string]int{"pages": 474}, []byte{0, 255}, check.Added))
 	check.Must(pool.Exec(ctx, "ALTER TABLE books ADD COLUMN in_print boolean NOT NULL DEFAULT true"))
 	type book struct {
@@ -51,9 +52,11 @@ func useParameters(pool *pgxpool.Pool) {
 		Added   time.Time
 		InPrint bool
 	}
-	rows := check.Must(pool.Query(ctx, "SELECT price, binding, tags, details, cover, added, in_print FROM books WHERE title = ANY($1)", []string{"Emma", "x"}))
+	rows := check.Must(pool.Query(ctx, "SELECT price, binding, tags, details, cover, added, in_print FROM books WHERE title = ANY($1)",
+		[]string{"Emma", "x"}))
 	b := check.Must(pgx.CollectExactlyOneRow(rows, pgx.RowToStructByName[book]))
-	check.Prints("7.5 cloth [a,b é] map[pages:474] [0 255] true true", b.Price, b.Binding, b.Tags, b.Details, b.Cover, b.Added.Equal(check.Added), b.InPrint)
+	check.Prints("7.5 cloth [a,b é] map[pages:474] [0 255] true true", b.Price, b.Binding, b.Tags, b.Details, b.Cover,
+		b.Added.Equal(check.Added), b.InPrint)
 }
 
 func useTransactions(pool *pgxpool.Pool) {

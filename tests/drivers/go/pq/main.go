@@ -34,7 +34,8 @@ func main() {
 func useParameters(db *sql.DB) {
 	var author int
 	check.OK(db.QueryRow("INSERT INTO authors (name) VALUES ($1) RETURNING id", "Jane O'Austen").Scan(&author))
-	check.Must(db.Exec("INSERT INTO books (author_id, title, price, binding, tags, details, cover, added) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
+	check.Must(db.Exec("INSERT INTO books (author_id, title, price, binding, tags, details, cover, added) VALUES ($1, $2, $3, $4, $5, "+
+		"$6, $7, $8)",
 		author, "Emma", 7.5, "cloth", pq.StringArray{"a,b", "é"}, `{"pages":474}`, []byte{0, 255}, check.Added))
 	check.Must(db.Exec("ALTER TABLE books ADD COLUMN in_print boolean NOT NULL DEFAULT true"))
 	var (
@@ -44,9 +45,11 @@ func useParameters(db *sql.DB) {
 		added                   time.Time
 		inPrint                 bool
 	)
-	check.OK(db.QueryRow("SELECT price, binding, tags, details, cover, added, in_print FROM books WHERE title = ANY($1)", pq.StringArray{"Emma", "x"}).
+	check.OK(db.QueryRow("SELECT price, binding, tags, details, cover, added, in_print FROM books WHERE title = ANY($1)",
+		pq.StringArray{"Emma", "x"}).
 		Scan(&price, &binding, &tags, &details, &cover, &added, &inPrint))
-	check.Prints(`7.50 cloth [a,b é] {"pages": 474} [0 255] true true`, price, binding, tags, details, cover, added.Equal(check.Added), inPrint)
+	check.Prints(`7.50 cloth [a,b é] {"pages": 474} [0 255] true true`, price, binding, tags, details, cover,
+		added.Equal(check.Added), inPrint)
 }
 
 func useTransactions(db *sql.DB) {
@@ -77,7 +80,8 @@ func introspect(db *sql.DB) {
 	check.Prints("NUMERIC 8 2", price.DatabaseTypeName(), precision, scale)
 
 	var tables pq.StringArray
-	check.OK(db.QueryRow("SELECT array_agg(table_name::text ORDER BY table_name) FROM information_schema.tables WHERE table_schema = $1", "public").Scan(&tables))
+	check.OK(db.QueryRow("SELECT array_agg(table_name::text ORDER BY table_name) FROM information_schema.tables WHERE table_schema = $1",
+		"public").Scan(&tables))
 	check.Prints("[authors books]", tables)
 }
 

@@ -1,0 +1,2 @@
+// Package js holds the browser's client, for the server to hand out.
+package js
