@@ -11,6 +11,7 @@ import (
 	"github.com/eddydb/eddy/engine/plancache"
 	"github.com/eddydb/eddy/engine/settings"
 	"github.com/eddydb/eddy/executor"
+	"github.com/eddydb/eddy/sql/memory"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/storage/cluster"
 	"github.com/eddydb/eddy/subscriptions/channels"
@@ -20,6 +21,8 @@ import (
 type Parts struct {
 	commands.Services
 	Executor *executor.Executor
+	// Memory is the server's budget, from which each session has a pool.
+	Memory   *memory.Pool
 	Channels *channels.Hub
 	Clock    clockwork.Clock
 	Logger   *slog.Logger

@@ -18,6 +18,7 @@ import (
 	"github.com/eddydb/eddy/planner"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/memory"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage"
@@ -43,6 +44,7 @@ type Session struct {
 
 	engine    *Engine
 	client    Client
+	memory    *memory.Pool
 	process   activity.Process
 	settings  *settings.State
 	txn       txn.Manager
@@ -91,7 +93,7 @@ func (e *Engine) newSession(ctx context.Context, role schema.ID, client Client) 
 	if user == nil {
 		return nil, nil, sqlerr.New(sqlerr.InvalidAuthorization, "role with OID %d does not exist", role)
 	}
-	s := &Session{engine: e, client: client, parent: ctx}
+	s := &Session{engine: e, client: client, parent: ctx, memory: e.Memory.Child("a connection", memory.NoLimit)}
 	s.ctx, s.cancel = context.WithCancelCause(ctx)
 	s.process.Role = role
 	s.process.Interrupt = s.Interrupt

@@ -22,6 +22,7 @@ import (
 	"github.com/eddydb/eddy/executor"
 	"github.com/eddydb/eddy/executor/catalogs"
 	"github.com/eddydb/eddy/scheduler"
+	"github.com/eddydb/eddy/sql/memory"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/storage/cluster"
@@ -33,10 +34,6 @@ import (
 	"github.com/eddydb/eddy/wire/auth"
 	"github.com/eddydb/eddy/wire/web"
 )
-
-// DefaultMemory and MinMemory are for Config.Memory. Half of it is for subscriptions, an
-// eighth for the cache of stored data, an eighth for any one transaction, and a thirty-second for any one sort.
-const DefaultMemory, MinMemory = 4 << 30, 16 << 20
 
 // Config says where a server keeps its data and listens.
 type Config struct {
@@ -58,8 +55,10 @@ type Config struct {
 	MaxUnauthenticated, MaxConnections, MaxSubscriptions int
 	// CDCConfig, if set, defines the sink "default": a URL, "stdout" or a JSON file.
 	CDCConfig string
-	// Memory is what the server shares out, in bytes, or 0 for DefaultMemory.
+	// Memory is the budget, in bytes, or 0 for DefaultMemory.
 	Memory int64
+	// Budget is what statements, transactions and subscriptions draw from. By default it is Memory less the store's caches.
+	Budget *memory.Pool
 	// Resume is for Restore, and leaves the backup's sinks and tasks running.
 	Resume bool
 	// Cluster, if its Listen is set, makes the server a node. FS must then be the real disk.
@@ -92,6 +91,7 @@ func (c Config) withDefaults() Config {
 	c.Logger = cmp.Or(c.Logger, slog.Default())
 	c.Stdout = cmp.Or(c.Stdout, io.Writer(os.Stdout))
 	c.Memory = cmp.Or(c.Memory, DefaultMemory)
+	c.Budget = cmp.Or(c.Budget, c.newBudget())
 	if c.ListenTCP == nil {
 		c.ListenTCP = func(addr *net.TCPAddr) (net.Listener, error) { return net.ListenTCP("tcp", addr) }
 	}
@@ -106,7 +106,8 @@ func (c Config) withDefaults() Config {
 
 func (c Config) storage() storage.Options {
 	return storage.Options{
-		Dir: c.DataDir, FS: c.FS, Clock: c.Clock, Logger: c.Logger, Halt: c.Halt, CacheSize: c.Memory / 8,
+		Dir: c.DataDir, FS: c.FS, Clock: c.Clock, Logger: c.Logger, Halt: c.Halt, CacheSize: c.cacheSize(),
+		Memory:            c.Budget,
 		TransactionMemory: int(min(c.Memory/8, storage.MaxTransactionSize/4)),
 		Builtin:           slices.Concat(subscriptions.Builtin(), scheduler.Builtin(), sinks.Builtin(), catalogs.Builtin(), engine.Builtin()),
 	}
@@ -114,7 +115,8 @@ func (c Config) storage() storage.Options {
 
 // Start opens the data folder and accepts connections.
 func Start(config Config) (*Server, error) {
-	if config = config.withDefaults(); config.Memory < MinMemory {
+	config = config.withDefaults()
+	if config.Memory < MinMemory {
 		return nil, fmt.Errorf("--memory must be at least %d MB", MinMemory>>20)
 	}
 	s := &Server{}
@@ -221,7 +223,10 @@ func (s *Server) startEngine(config Config, port int, offersTLS bool) (*engine.E
 		Scheduler: scheduler.New(store, clock, logger),
 		Sinks:     sinks.New(store, programs, logs, config.Stdout, clock, logger),
 	}
-	limits := subscriptions.Limits{Memory: config.Memory / 2, Count: cmp.Or(config.MaxSubscriptions, subscriptions.MaxSubscriptions)}
+	limits := subscriptions.Limits{
+		Memory: config.Budget.Child("subscriptions", config.Memory/2),
+		Count:  cmp.Or(config.MaxSubscriptions, subscriptions.MaxSubscriptions),
+	}
 	registry, err := subscriptions.Start(store, programs, logs, limits, clock, logger)
 	if err != nil {
 		return nil, err
@@ -231,6 +236,7 @@ func (s *Server) startEngine(config Config, port int, offersTLS bool) (*engine.E
 	return engine.New(engine.Parts{
 		Services: services,
 		Executor: programs,
+		Memory:   config.Budget,
 		Channels: hub,
 		Clock:    clock,
 		Logger:   logger,

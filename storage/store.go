@@ -11,6 +11,7 @@ import (
 	"github.com/cockroachdb/pebble/vfs"
 	"github.com/jonboulle/clockwork"
 
+	"github.com/eddydb/eddy/sql/memory"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/storage/lock"
 )
@@ -25,6 +26,8 @@ type Options struct {
 	Halt func(error)
 	// CacheSize is the memory, in bytes, for what has been read from disk.
 	CacheSize int64
+	// Memory is the budget that transactions draw from. If it is nil, they have no limit.
+	Memory *memory.Pool
 	// TransactionMemory is how many bytes of writes a transaction holds before they spill to disk.
 	TransactionMemory int
 	// Builtin objects are in every catalog, and their definitions are not stored.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/eddydb/eddy/executor"
 	"github.com/eddydb/eddy/executor/table"
+	"github.com/eddydb/eddy/sql/memory"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage"
@@ -22,8 +23,8 @@ const MaxSubscriptions = 2_000_000
 
 // Limits bound all of a server's subscriptions together.
 type Limits struct {
-	// Memory is for their results and state, in bytes.
-	Memory int64
+	// Memory is for their results and state.
+	Memory *memory.Pool
 	// Count is that of the committed ones at which a new one is refused.
 	Count int
 }
@@ -81,7 +82,7 @@ type group struct {
 // Start loads the stored subscriptions and serves eddy.subscriptions.
 func Start(store *storage.Store, programs *executor.Executor, logs *changelog.Logs, limits Limits, clock clockwork.Clock, logger *slog.Logger) (*Registry, error) {
 	r := &Registry{
-		store: store, engine: live.Start(store, programs, limits.Memory, clock, logger), logs: logs, clock: clock, logger: logger,
+		store: store, engine: live.Start(store, programs, limits.Memory.Limit(), clock, logger), logs: logs, clock: clock, logger: logger,
 		limits: limits, expiry: alarm.New(clock), byID: map[int64]*subscription{}, groups: map[groupKey]*group{}, members: map[*member]struct{}{},
 	}
 	r.errands = r.newErrands()

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -34,7 +35,7 @@ func serve(args []string) error {
 	flags.StringVar(&config.TLSKey, "tls-key", "", "the PEM `file` with the certificate's private key")
 	flags.BoolVar(&config.TLSOptional, "tls-optional", false, "with --tls-cert, let PostgreSQL clients beyond loopback do without TLS")
 	flags.StringVar(&config.CDCConfig, "cdc-config", "", "send all changes to this `destination`: a URL, stdout, or as a JSON file says")
-	flags.Func("memory", "the `size`, such as 512MB, to share between subscriptions and the cache (default 4GB)", func(size string) (err error) {
+	flags.Func("memory", "the `size` of the memory budget, such as 512MB (default 4GB)", func(size string) (err error) {
 		config.Memory, err = units.RAMInBytes(size)
 		return err
 	})
@@ -46,6 +47,9 @@ func serve(args []string) error {
 	config.Password = os.Getenv("EDDY_PASSWORD") // not a flag, which any user of the machine could read
 	if os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + spareThreads)
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(config.RuntimeMemoryLimit())
 	}
 	signal.Ignore(syscall.SIGPIPE) // a sink on a closed standard output must only fail
 	interrupted, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
