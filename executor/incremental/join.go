@@ -60,7 +60,7 @@ func (c *compiler) join(n *dataflow.Join, needed plan.Columns) operator {
 		j.rights = &probedRight{c.operator(n.Right, needed), j.rightColumns}
 	case dataflow.Held:
 		j.rights = &heldRight{held{c.newSlot(), j.rightColumns, rightKey, leftKey}, c.operator(n.Right, needed)}
-	case dataflow.Branched:
+	case dataflow.Correlated:
 		j.rights, leftKey, rightKey = c.branched(n, needed), exactKey(n.Binding), exactKey(n.Binding)
 	}
 	if n.Reverse != nil {

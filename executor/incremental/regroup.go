@@ -45,7 +45,7 @@ func (c *compiler) regroup(n *dataflow.Regroup, needed plan.Columns) operator {
 }
 
 func (c *compiler) partition(n *dataflow.Partition, needed plan.Columns) executor.Operator {
-	columns := executor.LayoutOf(n, needed.Without(plan.Columns{}.With(n.Place)))
+	columns := executor.LayoutOf(n, needed.Without(plan.Columns{}.With(n.PositionColumn)))
 	c.partitioned = columns
 	return func(f *executor.Frame, emit func() error) error {
 		r := f.Host.(*run)
@@ -56,7 +56,7 @@ func (c *compiler) partition(n *dataflow.Partition, needed plan.Columns) executo
 				break
 			}
 			position, row := splitEntry(entry)
-			r.slots[n.Place] = types.NewString(position)
+			r.slots[n.PositionColumn] = types.NewString(position)
 			r.decode(columns, row)
 			if err := r.Step(); err != nil {
 				return err

@@ -31,11 +31,11 @@ type topK struct {
 
 func (c *compiler) topK(n *dataflow.TopK, columns executor.Layout) *topK {
 	t := &topK{
-		slot: c.newSlot(), input: c.operator(n.Input, reads(n.Position).With(columns...)), columns: columns, place: n.Place,
+		slot: c.newSlot(), input: c.operator(n.Input, reads(n.Position).With(columns...)), columns: columns, place: n.PositionColumn,
 		position: c.kit.Exprs(n.Position), bounds: c.kit.Exprs(n.Offset, n.Count), refills: dataflow.Stateless(n.Input), sorted: n.Sorted,
 	}
-	t.lead = c.leads[n.Lead]
-	t.leads = n.Leads
+	t.lead = c.leads[n.InnerLimit]
+	t.leads = n.IsInner
 	if t.leads {
 		c.leads[n] = t
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/eddydb/eddy/planner/plan"
 )
 
-// Advice returns a CREATE INDEX for each search that passes over rows for want of one.
+// Advice returns a CREATE INDEX for each search that reads more rows than it would with one.
 func (f *Flow) Advice() []string { return advise(nil, f.Root, nil) }
 
 // AdviceFor is Advice for a query that is re-evaluated.
@@ -45,13 +45,14 @@ func advise(statements []string, node plan.Node, order *plan.Expr) []string {
 	return statements
 }
 
-// advice takes the key, or nil, by which rows have to be sorted to find the first.
+// advice returns the CREATE INDEX that would help the Source, or "". order is the key that a LIMIT sorts by, or nil.
 func (s *Source) advice(order *plan.Expr) string {
 	route := s.Lookup()
 	if order != nil && (!slices.Contains(s.Columns, order.Column) || atMostOne(s.Scan)) {
 		order = nil
 	}
-	if order == nil && !s.Unindexed() && (route.Ranged == nil || s.Access.Ranged() || len(s.Access.Fixed) > 0) {
+	rangeIsServed := route.Ranged == nil || s.Access.Ranged() || len(s.Access.Fixed) > 0
+	if order == nil && !s.Unindexed() && rangeIsServed {
 		return ""
 	}
 	if order == nil {

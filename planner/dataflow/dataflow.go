@@ -1,11 +1,3 @@
-// Package dataflow restates an optimized query in the few operators that can be
-// maintained from changes alone, or says why it cannot be.
-//
-// Subqueries, full joins, INTERSECT and EXCEPT become joins and aggregates. No Sort
-// is left: every row has a position, a string that orders it as the executor would
-// have, ties included, and an operator that cares for order holds its rows by that.
-// Only groups differ, which come in the order of their keys. So a result depends on
-// the data and never on the changes that led to it.
 package dataflow
 
 import (
@@ -27,45 +19,48 @@ type Flow struct {
 	Output []plan.Column
 }
 
-// Obstacle is the part of a query that has it re-evaluated.
+// Obstacle says why a query cannot be maintained incrementally, and is re-evaluated instead.
 type Obstacle string
 
 // ReadsClock is the Obstacle of a query whose result changes with time alone.
 const ReadsClock Obstacle = "it reads the clock"
 
+// builder translates one query.
 type builder struct {
 	*optimize.Optimizer
 	// pin ties the plan to the value that a literal has.
 	pin      func(*plan.Expr)
 	obstacle Obstacle
-	// shared holds the subqueries and WITH queries that have been restated.
+	// shared holds the subqueries and WITH queries that have been translated.
 	shared map[plan.Node]rows
-	lets   plan.Columns
-	// definite holds the INs whose NULL counts as false.
-	definite map[*plan.Expr]bool
+	// lets holds the columns that Let expressions define.
+	lets plan.Columns
+	// nullAsFalse holds the IN tests for which NULL and false have the same effect.
+	nullAsFalse map[*plan.Expr]bool
 }
 
-// rows is a restated operator.
+// rows is a translated operator, with the order of its rows.
 type rows struct {
 	plan.Node
 	order order
-	// sorted is set if reading it afresh yields the rows in that order.
+	// sorted is set if reading it from the start returns the rows in that order.
 	sorted bool
 	size   int // in operators
 }
 
-// under returns the rows of an operator that keeps r's order.
+// under returns the rows of node, an operator that reads r and keeps its order.
 func (r rows) under(node plan.Node) rows { return rows{node, r.order, r.sorted, r.size + 1} }
 
-// Of restates a query, which it takes over. The Flow is nil if there is an Obstacle.
+// Of translates a query, which it may modify. The Flow is nil if there is an Obstacle.
 func Of(query *plan.Query, optimizer *optimize.Optimizer, pin func(*plan.Expr)) (*Flow, Obstacle) {
-	b := &builder{Optimizer: optimizer, pin: pin, shared: map[plan.Node]rows{}, definite: map[*plan.Expr]bool{}}
+	b := &builder{Optimizer: optimizer, pin: pin, shared: map[plan.Node]rows{}, nullAsFalse: map[*plan.Expr]bool{}}
 	if contains(&plan.Project{Input: query.Root, Exprs: query.Output}, func(plan.Node) bool { return false }, readsClock) {
 		return nil, ReadsClock
 	}
-	result, output := b.columns(b.subqueries(b.restate(query.Root), query.Output), query.Output...)
+	result := b.subqueries(b.translate(query.Root), query.Output)
+	result, output := b.columns(result, query.Output...)
 	root, limited := result.Node.(*TopK)
-	if !limited || !result.order.startsWith(orderOfPlace(root.Place)) { // a Sort above it has changed the order
+	if !limited || !result.order.startsWith(orderByPosition(root.PositionColumn)) { // a Sort above it has changed the order
 		root = b.topK(result, null(types.Int8), null(types.Int8)).Node.(*TopK)
 	}
 	if b.obstacle != "" {
@@ -74,7 +69,7 @@ func Of(query *plan.Query, optimizer *optimize.Optimizer, pin func(*plan.Expr)) 
 	return &Flow{root, output}, ""
 }
 
-// refuse notes an obstacle, and returns rows with which to get to the end.
+// refuse records the first obstacle. It returns a placeholder, so that translation can finish without a check at each step.
 func (b *builder) refuse(format string, args ...any) rows {
 	if b.obstacle == "" {
 		b.obstacle = Obstacle(fmt.Sprintf(format, args...))
@@ -82,7 +77,7 @@ func (b *builder) refuse(format string, args ...any) rows {
 	return b.unit()
 }
 
-func (b *builder) restate(node plan.Node) rows {
+func (b *builder) translate(node plan.Node) rows {
 	if b.obstacle != "" {
 		return b.unit()
 	}
@@ -103,13 +98,13 @@ func (b *builder) operator(node plan.Node) rows {
 	case *plan.Values, *plan.Generate: // with a subquery among its expressions
 		return b.join(plan.InnerJoin, b.subqueries(b.unit(), node.Parts().Exprs), b.fixed(node), nil)
 	case *plan.Subplan, *plan.With:
-		return b.restate(*node.Parts().Inputs[0])
+		return b.translate(*node.Parts().Inputs[0])
 	case *plan.CommonScan:
 		return b.commonScan(n)
 	case *plan.Lookup:
-		return b.restate(withoutLookup(n))
+		return b.translate(withoutLookup(n))
 	case *plan.Filter:
-		return b.filter(b.restate(n.Input), n.Conditions)
+		return b.filter(b.translate(n.Input), n.Conditions)
 	case *plan.Project:
 		return project(b.inputOf(n), n.Columns, n.Exprs)
 	case *plan.Sort:
@@ -121,7 +116,7 @@ func (b *builder) operator(node plan.Node) rows {
 		if slices.ContainsFunc(n.Parts().Exprs, queriesTables) {
 			return b.refuse("its LIMIT or OFFSET is a subquery")
 		}
-		return b.topK(b.restate(n.Input), n.Offset, n.Count)
+		return b.topK(b.translate(n.Input), n.Offset, n.Count)
 	case *plan.Join:
 		return b.plannedJoin(n)
 	case *plan.SetOperation:
@@ -144,17 +139,17 @@ func (b *builder) operator(node plan.Node) rows {
 	return b.refuse("it has an operator of type %T", node)
 }
 
-// inputOf restates an operator's only input, with the subqueries that the operator evaluates.
+// inputOf translates an operator's only input, with the subqueries that the operator evaluates.
 func (b *builder) inputOf(node plan.Node) rows {
 	parts := node.Parts()
-	return b.subqueries(b.restate(*parts.Inputs[0]), parts.Exprs)
+	return b.subqueries(b.translate(*parts.Inputs[0]), parts.Exprs)
 }
 
-// once restates a tree that several places may read.
-func (b *builder) once(root plan.Node, restate func() rows) (_ rows, first bool) {
+// once translates a tree that several places may read, and reports whether this is the first of them.
+func (b *builder) once(root plan.Node, translate func() rows) (_ rows, first bool) {
 	r, found := b.shared[root]
 	if !found {
-		r = restate()
+		r = translate()
 		b.shared[root] = r
 	}
 	return r, !found
@@ -162,21 +157,25 @@ func (b *builder) once(root plan.Node, restate func() rows) (_ rows, first bool)
 
 func (b *builder) commonScan(n *plan.CommonScan) rows {
 	query := n.Table.Statement.(*plan.Query)
-	table, _ := b.once(query.Root, func() rows { return b.subqueries(b.restate(query.Root), query.Output) })
-	return buffered(b.placed(project(table, n.Columns, query.Output)))
+	table, _ := b.once(query.Root, func() rows { return b.subqueries(b.translate(query.Root), query.Output) })
+	return buffered(b.withPosition(project(table, n.Columns, query.Output)))
 }
 
 func buffered(r rows) rows { return r.under(&Buffer{r.Node}) }
 
+// fixed wraps a tree that reads no table. Its rows are ordered by their number.
 func (b *builder) fixed(node plan.Node) rows {
 	usage := plan.UsageOfNode(node)
-	f := &Fixed{Rows: node, parts: plan.Parts{Reads: slices.Collect(usage.Free().All()), Defines: slices.Collect(usage.Defines.All())}}
+	f := &Fixed{Rows: node}
+	f.parts.Reads = slices.Collect(usage.Free().All())
+	f.parts.Defines = slices.Collect(usage.Defines.All())
 	if values, ok := node.(*plan.Values); ok && len(values.Rows) == 1 {
-		return rows{f, nil, true, 1}
+		return rows{Node: f, sorted: true, size: 1}
 	}
 	ordinal := b.NewColumn(types.Int8)
-	f.Ordinal, f.parts.Defines = ordinal.Column, append(f.parts.Defines, ordinal.Column)
-	return rows{f, order{{value: ordinal}}, true, 1}
+	f.Ordinal = ordinal.Column
+	f.parts.Defines = append(f.parts.Defines, ordinal.Column)
+	return rows{Node: f, order: order{{value: ordinal}}, sorted: true, size: 1}
 }
 
 // unit is one row without columns.
@@ -209,7 +208,8 @@ func project(input rows, columns []plan.Column, exprs []*plan.Expr) rows {
 // columns returns a column for each of exprs, computing those that are not one yet.
 func (b *builder) columns(input rows, exprs ...*plan.Expr) (_ rows, columns []plan.Column) {
 	for _, e := range exprs {
-		if e = e.Unlabelled(); e.Op != plan.ColumnRef {
+		e = e.Unlabelled()
+		if e.Op != plan.ColumnRef {
 			input, e = b.computed(input, e)
 		}
 		columns = append(columns, e.Column)
@@ -217,11 +217,15 @@ func (b *builder) columns(input rows, exprs ...*plan.Expr) (_ rows, columns []pl
 	return input, columns
 }
 
-// computed adds a new column.
+// computed adds a column with the value of e, and returns a reference to it.
 func (b *builder) computed(input rows, e *plan.Expr) (_ rows, ref *plan.Expr) {
 	ref = b.NewColumn(e.Type)
 	if top, ok := input.Node.(*plan.Project); ok && !plan.UsageOf(e).Free().Intersects(plan.Columns{}.With(top.Columns...)) {
-		input.Node = &plan.Project{Input: top.Input, Columns: append(slices.Clip(top.Columns), ref.Column), Exprs: append(slices.Clip(top.Exprs), e)}
+		input.Node = &plan.Project{
+			Input:   top.Input,
+			Columns: append(slices.Clip(top.Columns), ref.Column),
+			Exprs:   append(slices.Clip(top.Exprs), e),
+		}
 		return input, ref
 	}
 	return project(input, []plan.Column{ref.Column}, []*plan.Expr{e}), ref

@@ -15,7 +15,7 @@ func (f *Flow) Describe() (lines []string) {
 	describe = func(node plan.Node, indent string) {
 		if text := label(node); text != "" {
 			lines = append(lines, indent+text)
-			indent = indent + "  "
+			indent += "  "
 		}
 		for _, input := range node.Parts().Inputs {
 			describe(*input, indent)
@@ -38,7 +38,7 @@ func label(node plan.Node) string {
 		if unlimited(n.Count) {
 			return "Result"
 		}
-		if n.Leads {
+		if n.IsInner {
 			return "First rows: as many as the Limit above needs"
 		}
 		if Stateless(n.Input) {
@@ -73,7 +73,7 @@ func (n *Join) describe() string {
 		kind = "Test for a match"
 	}
 	text := kind + ": " + [...]string{
-		Probed: "looks right rows up", Held: "holds right rows", Branched: "maintains the right side for each left value",
+		Probed: "looks right rows up", Held: "holds right rows", Correlated: "maintains the right side for each left value",
 	}[n.Method]
 	if n.Reverse != nil {
 		return text + ", looks left rows up"

@@ -38,7 +38,7 @@ func null(t *types.Type) *plan.Expr { return plan.NewConst(t, types.Null) }
 
 func integer(n int64) *plan.Expr { return plan.NewConst(types.Int8, types.NewInt(n)) }
 
-func truth(b bool) *plan.Expr { return plan.NewConst(types.Bool, types.NewBool(b)) }
+func boolean(b bool) *plan.Expr { return plan.NewConst(types.Bool, types.NewBool(b)) }
 
 func logic(op plan.Op, args ...*plan.Expr) *plan.Expr { return plan.NewExpr(op, types.Bool, args...) }
 
@@ -94,7 +94,8 @@ func contains(root plan.Node, isNode func(plan.Node) bool, isExpr func(*plan.Exp
 			return inNode(&plan.Project{Input: query.Root, Exprs: query.Output})
 		}
 		parts := node.Parts()
-		return slices.ContainsFunc(parts.Exprs, inExpr) || slices.ContainsFunc(parts.Inputs, func(input *plan.Node) bool { return inNode(*input) })
+		inInput := func(input *plan.Node) bool { return inNode(*input) }
+		return slices.ContainsFunc(parts.Exprs, inExpr) || slices.ContainsFunc(parts.Inputs, inInput)
 	}
 	return inNode(root)
 }

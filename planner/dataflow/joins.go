@@ -9,7 +9,7 @@ import (
 )
 
 func (b *builder) plannedJoin(n *plan.Join) rows {
-	left, right := b.restate(n.Left), b.restate(n.Right)
+	left, right := b.translate(n.Left), b.translate(n.Right)
 	nested, on := split(append(equalities(n.LeftKeys, n.RightKeys), n.On...), queriesTables)
 	switch {
 	case n.Kind == plan.InnerJoin:
@@ -37,7 +37,8 @@ func (b *builder) restricted(right rows, on []*plan.Expr) rows {
 
 // fullJoin is the left join, and then the right rows without a match.
 func (b *builder) fullJoin(left, right rows, on []*plan.Expr) rows {
-	leftColumns, rightColumns := slices.Collect(definedBy(left).All()), slices.Collect(definedBy(right).All())
+	leftColumns := slices.Collect(definedBy(left).All())
+	rightColumns := slices.Collect(definedBy(right).All())
 	unmatched, padding := b.computed(b.join(plan.AntiJoin, right, left, on), null(types.Unknown))
 	columns := slices.Concat(leftColumns, rightColumns)
 	padded := append(slices.Repeat([]plan.Column{padding.Column}, len(leftColumns)), rightColumns...)
@@ -49,14 +50,16 @@ func (b *builder) join(kind plan.JoinKind, left, right rows, on []*plan.Expr) ro
 	leftColumns := definedBy(left.Node)
 	binding := plan.UsageOfNode(right.Node).Free().Intersection(leftColumns)
 	if !b.probe(j, leftColumns, !binding.Empty()) {
-		j.Method, j.Binding = Held, slices.Collect(binding.All())
+		j.Method = Held
+		j.Binding = slices.Collect(binding.All())
 		if j.Binding != nil {
-			j.Method = Branched
+			j.Method = Correlated
 		}
 	}
-	if j.Method != Branched {
+	if j.Method != Correlated {
 		j.findKeys(leftColumns)
-		if _, fixed := j.Right.(*Fixed); fixed && binding.Empty() && j.LeftKeys != nil {
+		_, fixed := j.Right.(*Fixed)
+		if fixed && binding.Empty() && j.LeftKeys != nil {
 			j.Method = Held
 		} else if !fixed && Stateless(j.Left) {
 			j.Reverse = b.reverse(j)
@@ -69,7 +72,7 @@ func (b *builder) join(kind plan.JoinKind, left, right rows, on []*plan.Expr) ro
 	return rows{j, slices.Concat(left.order, right.order), left.sorted && right.sorted, left.size + right.size + 1}
 }
 
-// probe has j look its right rows up in their table, if it can and that is of use.
+// probe makes j look its right rows up in their table. It reports false, and leaves j alone, if that is impossible or useless.
 func (b *builder) probe(j *Join, left plan.Columns, correlated bool) bool {
 	if _, fixed := j.Right.(*Fixed); fixed {
 		return true
@@ -84,9 +87,10 @@ func (b *builder) probe(j *Join, left plan.Columns, correlated bool) bool {
 			above, inScan := split(j.On, reading(definedBy(j.Right).Without(definedBy(n))))
 			scan.Filter = slices.Concat(inScan, scan.Filter)
 			if len(inScan) > 0 {
-				scan.Access = b.narrowed(scan)
+				scan.Access = b.lookupAccess(scan)
 			}
-			source, on = b.newSource(&scan, left), append(on, above...)
+			source = b.newSource(&scan, left)
+			on = append(on, above...)
 			return source
 		case *plan.Filter:
 			joined, own := split(n.Conditions, reading(left))
@@ -103,25 +107,34 @@ func (b *builder) probe(j *Join, left plan.Columns, correlated bool) bool {
 	if source == nil || source.Probe == nil && !correlated {
 		return false
 	}
-	j.Right, j.On, j.Matching = right, on, slices.Concat(source.Joined, on)
+	j.Right = right
+	j.On = on
+	j.Matching = slices.Concat(source.Joined, on)
 	return true
 }
 
-// narrowed returns an access that uses a join's conditions, which the optimizer meant for a hash
-// table, if there is one that also reads in the order of the primary key.
-func (b *builder) narrowed(scan plan.Scan) plan.Access {
+// lookupAccess returns an index lookup by the join conditions that the optimizer meant for a hash table. It returns
+// the scan's present access unless the lookup, too, reads rows in the order of the primary key.
+func (b *builder) lookupAccess(scan plan.Scan) plan.Access {
 	old := scan.Access
 	if old.Index.ID != scan.Table.Primary().ID || old.Reverse || len(old.Fixed) > 0 {
 		return old
 	}
 	planned, ok := b.Node(b.logical(&Source{Scan: &scan, Own: slices.Clone(scan.Filter)})).(*plan.Scan)
-	if !ok || len(planned.Access.Fixed) == 0 || slices.ContainsFunc(planned.Access.Fixed, plan.KeyValues.Several) ||
-		planned.Access.Index.ID != old.Index.ID && len(planned.Access.Fixed) < len(planned.Access.Index.Columns) {
+	if !ok {
 		return old
 	}
-	return planned.Access
+	lookup := planned.Access
+	if len(lookup.Fixed) == 0 || slices.ContainsFunc(lookup.Fixed, plan.KeyValues.Several) {
+		return old
+	}
+	if lookup.Index.ID != old.Index.ID && len(lookup.Fixed) < len(lookup.Index.Columns) {
+		return old
+	}
+	return lookup
 }
 
+// findKeys sets LeftKeys and RightKeys from the equalities between the two sides.
 func (n *Join) findKeys(leftColumns plan.Columns) {
 	readsLeft, readsRight := reading(leftColumns), reading(definedBy(n.Right))
 	for _, e := range n.Matching {
@@ -129,14 +142,16 @@ func (n *Join) findKeys(leftColumns plan.Columns) {
 			continue
 		}
 		for i, left := range e.Args {
-			if right := e.Args[1-i]; readsLeft(left) && !readsRight(left) && readsRight(right) && !readsLeft(right) {
-				n.LeftKeys, n.RightKeys = append(n.LeftKeys, left), append(n.RightKeys, right)
+			right := e.Args[1-i]
+			if readsLeft(left) && !readsRight(left) && readsRight(right) && !readsLeft(right) {
+				n.LeftKeys = append(n.LeftKeys, left)
+				n.RightKeys = append(n.RightKeys, right)
 			}
 		}
 	}
 }
 
-// reverse plans a search for the left rows of a right one, or returns nil if holding them is better.
+// reverse plans a search for the left rows that match a right row. It returns nil if holding the left rows in memory is better.
 func (b *builder) reverse(j *Join) plan.Node {
 	search := b.withSources(b.Node(&plan.Filter{Input: b.logical(j.Left), Conditions: j.Matching}))
 	if j.LeftKeys != nil && !keyedBy(search, definedBy(j.Right)) {
@@ -150,7 +165,8 @@ func (b *builder) logical(node plan.Node) plan.Node {
 	switch n := node.(type) {
 	case *Source:
 		scan := *n.Scan
-		scan.Filter, scan.Access = nil, plan.Access{Index: scan.Table.Primary()}
+		scan.Filter = nil
+		scan.Access = plan.Access{Index: scan.Table.Primary()}
 		return &plan.Filter{Input: &scan, Conditions: n.Own}
 	case *plan.Filter:
 		return &plan.Filter{Input: b.logical(n.Input), Conditions: n.Conditions}
@@ -158,7 +174,8 @@ func (b *builder) logical(node plan.Node) plan.Node {
 		return &plan.Project{Input: b.logical(n.Input), Columns: n.Columns, Exprs: n.Exprs}
 	case *plan.SetOperation:
 		union := *n
-		union.Left, union.Right = b.logical(n.Left), b.logical(n.Right)
+		union.Left = b.logical(n.Left)
+		union.Right = b.logical(n.Right)
 		return &union
 	case *Join:
 		right := b.logical(n.Right)
@@ -173,6 +190,7 @@ func (b *builder) logical(node plan.Node) plan.Node {
 	return node
 }
 
+// withSources replaces the scans in an optimized tree with Sources.
 func (b *builder) withSources(node plan.Node) plan.Node {
 	switch n := node.(type) {
 	case *plan.Scan:
@@ -188,7 +206,7 @@ func (b *builder) withSources(node plan.Node) plan.Node {
 	return node
 }
 
-// keyedBy reports whether the values of columns lead a search to its rows.
+// keyedBy reports whether a search finds its rows by equality with some of columns.
 func keyedBy(node plan.Node, columns plan.Columns) bool {
 	switch n := node.(type) {
 	case *Source:

@@ -12,25 +12,25 @@ import (
 // Source is a table's rows, and the changes to them.
 type Source struct {
 	*plan.Scan
-	// Own and Joined divide Filter. The latter read the left row of the Join that probes it.
+	// Filter is split into Joined, which reads the left row of the Join that probes the Source, and Own, which does not.
 	Own, Joined []*plan.Expr
-	// Route follows from Own. Probe, which may be nil, adds the equalities of Joined.
+	// Route is derived from Own. Probe, which may be nil, adds the equalities of Joined.
 	Route Route
 	Probe *Route
-	// Arms, if there are any, stand in for Route, and there is no Probe.
+	// Arms, if there are any, are used in place of Route, and there is no Probe.
 	Arms []Arm
 }
 
-// Arm is the rows that one arm of an OR is the first to admit.
+// Arm is one branch of an OR. It admits the rows that no earlier branch does, so that no row arrives twice.
 type Arm struct {
 	Conditions []*plan.Expr
 	Route      Route
 }
 
-// Route is conditions that can be indexed. A row that breaks them does not qualify.
+// Route holds the conditions by which a changed row finds the queries that it may affect. A row that fails them does not qualify.
 type Route struct {
 	Matches []Match
-	// Ranged lies between Lower and Upper or equals one. Any of them may be nil.
+	// Ranged is a column whose value is between Lower and Upper, inclusive. Any of the three may be nil.
 	Ranged, Lower, Upper *plan.Expr
 }
 
@@ -48,7 +48,7 @@ func (s *Source) Lookup() *Route {
 	return &s.Route
 }
 
-// Unindexed reports whether a search passes over rows that an index on its matches would spare it.
+// Unindexed reports whether a search has equalities that no index serves.
 func (s *Source) Unindexed() bool {
 	return len(s.Lookup().Matches) > len(s.Access.Fixed) && !s.Access.Point()
 }
@@ -69,12 +69,12 @@ type Method uint8
 
 // The methods.
 const (
-	// Probed runs Right, which is a Fixed or leads to one Source.
+	// Probed runs Right for each left row. Right is a Fixed, or reads one Source.
 	Probed Method = iota
-	// Held keeps Right's rows by RightKeys.
+	// Held keeps Right's rows in memory, by RightKeys.
 	Held
-	// Branched keeps a whole state of Right for each value of Binding.
-	Branched
+	// Correlated maintains a separate state of a correlated Right for each value of Binding.
+	Correlated
 )
 
 // Join is an inner, left, semi or anti join.
@@ -82,16 +82,16 @@ type Join struct {
 	Kind        plan.JoinKind
 	Left, Right plan.Node
 	Method      Method
-	// On is left to test of what Right yields for a left row. Matching decides for
-	// any two rows, and implies that the keys are equal.
-	On, Matching        []*plan.Expr
+	// Matching is the whole join condition. On is the part of it that Right does not test by itself.
+	On, Matching []*plan.Expr
+	// LeftKeys and RightKeys are equal for any rows that match.
 	LeftKeys, RightKeys []*plan.Expr
 	// Binding is the left columns that a Branched Right reads.
 	Binding []plan.Column
-	// Reverse is an ordinary plan, over Sources, for the left rows that match a right
-	// one. Without it they are held, unless Right never changes.
+	// Reverse is an ordinary plan, over Sources, that finds the left rows which match a right row.
+	// Without it the left rows are kept in memory, unless Right never changes.
 	Reverse plan.Node
-	// Mark, unless it is 0, has a semi join yield every left row, and is set to whether that has a match.
+	// Mark, unless it is 0, makes this a mark join: it returns every left row, and sets Mark to whether the row has a match.
 	Mark plan.Column
 
 	left rows
@@ -107,15 +107,15 @@ func (n *Join) HoldsLeft() bool {
 type TopK struct {
 	Input                   plan.Node
 	Position, Offset, Count *plan.Expr
-	// Place is set to the position.
-	Place plan.Column
-	// Sorted is set if reading Input afresh can stop at the last row that is wanted.
+	// PositionColumn is the column that is set to each row's position.
+	PositionColumn plan.Column
+	// Sorted is set if Input returns its rows in order, so that reading can stop at the last row that is wanted.
 	Sorted bool
-	// Lead, which may be nil, is a TopK within Input whose first rows lead to Input's first.
-	Lead *TopK
-	// Leads is set for such a one. It skips nothing, and yields more whenever its rows prove too few.
-	Leads bool
-	// sortedBy is the first key, or nil, if an index on that would make it so.
+	// Lead, which may be nil, is this limit pushed down: a TopK within Input, from whose first rows Input's first rows come.
+	InnerLimit *TopK
+	// Leads is set for such a pushed-down TopK. It skips nothing, and returns more rows whenever the outer one has too few.
+	IsInner bool
+	// sortedBy is the first sort key if Input is not Sorted, or nil. An index on it would help.
 	sortedBy *plan.Expr
 }
 
@@ -132,9 +132,9 @@ type Regroup struct {
 	input rows
 }
 
-// Head is the rows of a partition that can matter: all, or those whose rank is at most Last.
+// Head limits a partition to the rows that can affect the result: those whose rank is at most Last, or all if that is nil.
 type Head struct {
-	Last *plan.Expr // may be nil
+	Last *plan.Expr
 	// Rows tie if they agree on Peers. Without any, none do.
 	Peers []*plan.Expr
 	// Dense is set if ties leave no gap in the ranks.
@@ -143,8 +143,8 @@ type Head struct {
 
 // Partition is the rows of one partition of a Regroup, with each position in Place.
 type Partition struct {
-	Columns []plan.Column
-	Place   plan.Column
+	Columns        []plan.Column
+	PositionColumn plan.Column
 }
 
 // Repeat yields each row as often as its column Copies says, and counts the copies in Ordinal.
@@ -172,20 +172,25 @@ func (n *Join) Parts() plan.Parts {
 
 // Parts implements plan.Node.
 func (n *TopK) Parts() plan.Parts {
-	return plan.Parts{Inputs: []*plan.Node{&n.Input}, Exprs: []*plan.Expr{n.Position, n.Offset, n.Count}, Defines: []plan.Column{n.Place}}
+	return plan.Parts{
+		Inputs:  []*plan.Node{&n.Input},
+		Exprs:   []*plan.Expr{n.Position, n.Offset, n.Count},
+		Defines: []plan.Column{n.PositionColumn},
+	}
 }
 
 // Parts implements plan.Node.
 func (n *Regroup) Parts() plan.Parts {
 	parts := n.Body.Parts()
-	parts.Inputs, parts.Defines = []*plan.Node{&n.Input}, append(slices.Clip(parts.Defines), n.Partition.Place)
+	parts.Inputs = []*plan.Node{&n.Input}
+	parts.Defines = append(slices.Clip(parts.Defines), n.Partition.PositionColumn)
 	parts.Exprs = append(slices.Concat(parts.Exprs, n.Keys), n.Position)
 	return parts
 }
 
 // Parts implements plan.Node.
 func (n *Partition) Parts() plan.Parts {
-	return plan.Parts{Defines: append(slices.Clip(n.Columns), n.Place)}
+	return plan.Parts{Defines: append(slices.Clip(n.Columns), n.PositionColumn)}
 }
 
 // Parts implements plan.Node.

@@ -10,13 +10,13 @@ import (
 	"github.com/eddydb/eddy/storage"
 )
 
-// order is keys on which no two rows of an operator tie.
+// order is a list of sort keys on which no two rows of an operator tie.
 type order []orderKey
 
 type orderKey struct {
 	value                *plan.Expr
 	descending, nullsLow bool
-	// encoded is set for a string that is a key already, after its first prefix bytes.
+	// encoded is set if value is a string that is already an encoded key. Its first prefix bytes are skipped.
 	encoded bool
 	prefix  int
 }
@@ -28,11 +28,11 @@ func orderBy(keys []plan.SortKey) (o order) {
 	return o
 }
 
-func orderOfPlace(place plan.Column) order {
-	return order{{value: referenceTo(place, types.Text), encoded: true}}
+func orderByPosition(position plan.Column) order {
+	return order{{value: referenceTo(position, types.Text), encoded: true}}
 }
 
-// position is a string that sorts as the keys do.
+// position returns an expression for a string that sorts as the keys do.
 func (o order) position() *plan.Expr {
 	args := make([]*plan.Expr, len(o))
 	for i, key := range o {
@@ -62,10 +62,10 @@ func (k orderKey) append(dst []byte, v types.Value) []byte {
 	return dst
 }
 
-// placed computes the position into a new column, on which alone the order then rests.
-func (b *builder) placed(r rows) rows {
-	r, place := b.computed(r, r.order.position())
-	r.order = orderOfPlace(place.Column)
+// withPosition computes the position into a new column, which becomes the only sort key.
+func (b *builder) withPosition(r rows) rows {
+	r, position := b.computed(r, r.order.position())
+	r.order = orderByPosition(position.Column)
 	return r
 }
 
@@ -74,17 +74,18 @@ func unlimited(count *plan.Expr) bool { return count.Op == plan.Const && count.V
 func (b *builder) topK(input rows, offset, count *plan.Expr) rows {
 	n := b.newTopK(input, offset, count)
 	if !unlimited(count) && !Stateless(n.Input) {
-		if led := (leader{b, n}).under(n.Input, input.order); led != nil {
-			n.Input = led
+		pusher := limitPusher{builder: b, limit: n}
+		if limited := pusher.under(n.Input, input.order); limited != nil {
+			n.Input = limited
 		}
 	}
-	return rows{n, orderOfPlace(n.Place), true, input.size + 1}
+	return rows{n, orderByPosition(n.PositionColumn), true, input.size + 1}
 }
 
 func (b *builder) newTopK(input rows, offset, count *plan.Expr) *TopK {
 	n := &TopK{
 		Input: input.Node, Position: input.order.position(), Offset: offset, Count: count,
-		Place: b.NewColumn(types.Text).Column, Sorted: input.sorted,
+		PositionColumn: b.NewColumn(types.Text).Column, Sorted: input.sorted,
 	}
 	if !input.sorted && len(input.order) > 0 && !unlimited(count) {
 		n.sortedBy = input.order[0].value
@@ -92,9 +93,10 @@ func (b *builder) newTopK(input rows, offset, count *plan.Expr) *TopK {
 	return n
 }
 
-// column returns the column that the key is, or 0.
+// column returns the column that the key refers to, or 0 if it is computed.
 func (k orderKey) column() plan.Column {
-	if value := k.value.Unlabelled(); value.Op == plan.ColumnRef {
+	value := k.value.Unlabelled()
+	if value.Op == plan.ColumnRef {
 		return value.Column
 	}
 	return 0
@@ -140,7 +142,7 @@ func (o order) beforeProject(n *plan.Project) order {
 	return keys.before(n.Columns...)
 }
 
-// throughPrimaryKey returns the fewest first keys that include a table's primary key, or nil.
+// throughPrimaryKey returns the shortest prefix of the order that includes a table's primary key, or nil.
 func (o order) throughPrimaryKey(n *plan.Scan) order {
 	length := 0
 	for i, column := range n.Table.Primary().Columns {

@@ -12,8 +12,8 @@ import (
 // MaxArms bounds an OR whose arms are routed each on its own, and maxKeySize the terms of a computed key.
 const MaxArms, maxKeySize = 8, 16
 
-// route picks the conditions by which to find out quickly whether a row qualifies.
-// It takes computed keys only for want of columns, as plans that have them share less.
+// route picks the conditions by which changed rows are routed to a scan. It uses an expression
+// as a key only if no column will do, because fewer plans can share such a route.
 func (b *builder) route(n *plan.Scan, conditions []*plan.Expr) (route Route) {
 	limits := n.Limits(conditions)
 	for _, limit := range limits {
@@ -39,13 +39,14 @@ func (b *builder) route(n *plan.Scan, conditions []*plan.Expr) (route Route) {
 	return route
 }
 
+// match adds an equality. It takes at most one list of values, since two would multiply the keys to watch.
 func (r *Route) match(key *plan.Expr, values plan.KeyValues) {
-	if !values.Several() || !r.listed() {
+	if !values.Several() || !r.hasList() {
 		r.Matches = append(r.Matches, Match{key, values})
 	}
 }
 
-func (r Route) listed() bool {
+func (r Route) hasList() bool {
 	return slices.ContainsFunc(r.Matches, func(m Match) bool { return m.Values.Several() })
 }
 
@@ -58,10 +59,11 @@ func (b *builder) arms(s *Source) []Arm {
 		var arms []Arm
 		earlier := slices.Clip(s.Own)
 		for _, e := range or.Args {
-			if route := b.route(s.Scan, slices.Concat(e.Conjuncts(), s.Own)); len(route.Matches) > len(s.Route.Matches) {
+			route := b.route(s.Scan, slices.Concat(e.Conjuncts(), s.Own))
+			if len(route.Matches) > len(s.Route.Matches) {
 				arms = append(arms, Arm{append(earlier, e), route})
 			}
-			earlier = slices.Clip(append(earlier, logic(plan.IsDistinct, e, truth(true))))
+			earlier = slices.Clip(append(earlier, logic(plan.IsDistinct, e, boolean(true))))
 		}
 		if len(arms) == len(or.Args) {
 			return arms
@@ -74,7 +76,8 @@ func (b *builder) arms(s *Source) []Arm {
 var cheapFunctions = strings.Fields(`+ - * / % & || -> ->> #> #>> abs btrim date_part date_trunc extract left length lower md5
 	right split_part substr substring timezone upper`)
 
-// cheap reports whether every write to a table can wait for e, as the diffs of all subscriptions then do.
+// cheap reports whether e is fast enough to be a routing key. It is evaluated for
+// every write to its table, and the diffs of all subscriptions wait for that.
 func cheap(e *plan.Expr) bool {
 	size, allowed := 0, true
 	plan.Walk([]*plan.Expr{e}, func(part *plan.Expr) {
@@ -87,12 +90,13 @@ func cheap(e *plan.Expr) bool {
 	return allowed && size <= maxKeySize
 }
 
+// dependsOnRowAlone reports whether e has the same value for a row in every session. A date or time literal may not.
 func dependsOnRowAlone(e *plan.Expr, n *plan.Scan) bool {
 	usage := plan.UsageOf(e)
 	alone := usage.Volatility == functions.Immutable && !usage.Free().Empty() && usage.Free().Without(definedBy(n)).Empty()
 	plan.Walk([]*plan.Expr{e}, func(part *plan.Expr) {
-		timely := part.Op == plan.Literal && part.Type.Innermost().Category == types.CategoryDateTime
-		alone = alone && part.Op != plan.Param && part.Query == nil && !timely
+		isDateTime := part.Op == plan.Literal && part.Type.Innermost().Category == types.CategoryDateTime
+		alone = alone && part.Op != plan.Param && part.Query == nil && !isDateTime
 	})
 	return alone
 }

@@ -14,7 +14,7 @@ func (b *builder) scan(n *plan.Scan) rows {
 		return b.refuse("it reads %s, which the server writes", n.Table.Label())
 	}
 	own := definedBy(n)
-	// A subquery that the row has no part in comes first, so that its value can lead to an index.
+	// A subquery that does not read the row is evaluated first, so that its value can be looked up in an index.
 	after, before := split(n.Filter, func(condition *plan.Expr) (dependent bool) {
 		plan.Walk([]*plan.Expr{condition}, func(e *plan.Expr) {
 			dependent = dependent || e.Query != nil && readsTables(e.Query) && reads(e).Intersects(own)
@@ -29,7 +29,7 @@ func (b *builder) scan(n *plan.Scan) rows {
 	return b.filter(b.join(plan.InnerJoin, values, b.source(n), nil), after)
 }
 
-// withoutLookup gives a Lookup's equalities back to its input. A Source has a better use for them.
+// withoutLookup turns a Lookup's keys back into conditions on its input, where a Source can route by them.
 func withoutLookup(n *plan.Lookup) plan.Node {
 	conditions := equalities(n.Keys, n.Values)
 	if scan, ok := n.Input.(*plan.Scan); ok {
@@ -66,14 +66,14 @@ func keyOf(n *plan.Scan, index, column int) *plan.Expr {
 	return n.Indexes[index].Keys[column]
 }
 
-// newSource takes the conditions that read any of left for those of a join.
+// newSource returns the Source of a scan. Its conditions that read any of left are join conditions.
 func (b *builder) newSource(n *plan.Scan, left plan.Columns) *Source {
 	s := &Source{Scan: n}
 	s.Joined, s.Own = split(n.Filter, reading(left))
 	s.Route = b.route(n, s.Own)
 	if joined := b.route(n, s.Joined).Matches; len(joined) > 0 {
 		s.Probe = &Route{Matches: append(slices.Clip(s.Route.Matches), joined...)}
-		if s.Route.listed() && (Route{Matches: joined}).listed() { // two lists would multiply
+		if s.Route.hasList() && (Route{Matches: joined}).hasList() { // two lists would multiply
 			s.Probe.Matches = joined
 		}
 	} else {

@@ -8,8 +8,8 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// subqueries joins input to each subquery over tables that exprs have, and puts the
-// outcome in its place. No such join adds or drops a row.
+// subqueries turns each subquery in exprs that reads tables into a join with input, and
+// overwrites the subquery with an expression for its result. No such join adds or drops a row.
 func (b *builder) subqueries(input rows, exprs []*plan.Expr) rows {
 	for _, e := range exprs {
 		if e.Op == plan.Let {
@@ -36,9 +36,9 @@ func (b *builder) subqueries(input rows, exprs []*plan.Expr) rows {
 
 func (b *builder) subquery(input rows, e *plan.Expr) (_ rows, outcome *plan.Expr) {
 	single := atMostOne(e.Query)
-	inner, first := b.once(e.Query, func() rows { return b.restate(e.Query) })
+	inner, first := b.once(e.Query, func() rows { return b.translate(e.Query) })
 	correlated := plan.UsageOfNode(inner.Node).Free().Intersects(definedBy(input.Node))
-	if first && (e.Op == plan.Exists && correlated || b.definite[e]) {
+	if first && (e.Op == plan.Exists && correlated || b.nullAsFalse[e]) {
 		if marked, matched := b.mark(input, inner, e); matched != nil {
 			return marked, matched
 		}
@@ -52,13 +52,13 @@ func (b *builder) subquery(input rows, e *plan.Expr) (_ rows, outcome *plan.Expr
 	case correlated:
 		return b.anyOfCorrelated(input, inner, e)
 	case e.Op == plan.InRows:
-		return b.refuse("it has an IN over several columns that is not a plain condition"), truth(false)
+		return b.refuse("it has an IN over several columns that is not a plain condition"), boolean(false)
 	}
 	return b.anyOf(input, inner, e)
 }
 
-// mark decides an EXISTS, or an IN that need not tell NULL from false, by looking up each
-// row's match. The outcome is nil if no key leads to it.
+// mark evaluates an EXISTS, or an IN that need not tell NULL from false, by a mark join.
+// The outcome is nil if the join has no key by which to look a match up.
 func (b *builder) mark(input, inner rows, e *plan.Expr) (_ rows, outcome *plan.Expr) {
 	var on []*plan.Expr
 	switch e.Op {
@@ -68,19 +68,20 @@ func (b *builder) mark(input, inner rows, e *plan.Expr) (_ rows, outcome *plan.E
 		on = equalities(e.Args, references(e.Columns))
 	}
 	marked := b.join(plan.SemiJoin, input, inner, on)
-	if j := marked.Node.(*Join); j.Method == Probed && j.LeftKeys != nil {
+	j := marked.Node.(*Join)
+	if j.Method == Probed && j.LeftKeys != nil {
 		outcome = b.NewColumn(types.Bool)
 		j.Mark = outcome.Column
 	}
 	return marked, outcome
 }
 
-// asCondition returns a copy of e, as far as only its being true counts, and notes the INs there as definite.
+// asCondition copies the ANDs and ORs at the top of a condition, and records the IN tests under them as definite.
 func (b *builder) asCondition(e *plan.Expr) *plan.Expr {
 	copied := *e
 	switch {
 	case e.Op == plan.InRows || e.Op == plan.Any && e.Comparison == functions.Equal:
-		b.definite[&copied] = true
+		b.nullAsFalse[&copied] = true
 	case e.Op == plan.And || e.Op == plan.Or:
 		copied.Args = make([]*plan.Expr, len(e.Args))
 		for i, arg := range e.Args {
@@ -112,7 +113,7 @@ func atMostOne(node plan.Node) bool {
 	return false
 }
 
-// firstRows spares reading more rows than can matter, where that takes no more memory.
+// firstRows limits input to count rows, where that saves reading and takes no more memory.
 func (b *builder) firstRows(input rows, count int64) rows {
 	if !input.sorted || !Stateless(input.Node) {
 		return input
@@ -120,14 +121,16 @@ func (b *builder) firstRows(input rows, count int64) rows {
 	return b.topK(input, null(types.Int8), integer(count))
 }
 
-// summary is one row that says, for each of tests, whether it holds of any row. A nil
-// test always does. Unlike a count, that seldom changes.
+// summary returns one row that says, for each of tests, whether any row passes it. Every row passes
+// a nil test. Unlike a count, such a flag seldom changes, so few changes travel on from it.
 func (b *builder) summary(input rows, tests ...*plan.Expr) (_ rows, found []*plan.Expr) {
-	calls, counts := make([]plan.AggregateCall, len(tests)), make([]*plan.Expr, len(tests))
+	calls := make([]plan.AggregateCall, len(tests))
+	counts := make([]*plan.Expr, len(tests))
 	for i, test := range tests {
 		calls[i], counts[i] = b.count(test)
 	}
-	result, found := b.aggregate(input, nil, calls...), make([]*plan.Expr, len(tests))
+	result := b.aggregate(input, nil, calls...)
+	found = make([]*plan.Expr, len(tests))
 	for i, count := range counts {
 		result, found[i] = b.computed(result, compare(count, functions.Greater, integer(0)))
 	}
@@ -147,9 +150,9 @@ func (b *builder) scalar(input, inner rows, value *plan.Expr, single, first bool
 	return b.attach(input, b.aggregate(b.firstRows(inner, 2), nil, only), nil), outcome
 }
 
-// threeValued is true, or else NULL, or else false.
+// threeValued returns an expression that is true if holds is, NULL if unknown is true, and false otherwise.
 func threeValued(holds, unknown *plan.Expr) *plan.Expr {
-	return logic(plan.Case, holds, truth(true), unknown, null(types.Bool), truth(false))
+	return logic(plan.Case, holds, boolean(true), unknown, null(types.Bool), boolean(false))
 }
 
 func (b *builder) anyOfCorrelated(input, inner rows, e *plan.Expr) (_ rows, outcome *plan.Expr) {
@@ -163,7 +166,8 @@ func (b *builder) anyOfCorrelated(input, inner rows, e *plan.Expr) (_ rows, outc
 
 // anyOf decides equality by a join, and any other comparison from the two extremes.
 func (b *builder) anyOf(input, inner rows, e *plan.Expr) (_ rows, outcome *plan.Expr) {
-	subject, value := e.Args[0], referenceTo(e.Column, e.Args[0].Type)
+	subject := e.Args[0]
+	value := referenceTo(e.Column, subject.Type)
 	var holds *plan.Expr
 	if e.Comparison == functions.Equal {
 		values, member := b.computed(inner, value)
@@ -174,11 +178,15 @@ func (b *builder) anyOf(input, inner rows, e *plan.Expr) (_ rows, outcome *plan.
 		holds = logic(plan.Or)
 		for _, name := range []string{"min", "max"} {
 			end := b.NewColumn(value.Type)
-			extremes = append(extremes, plan.AggregateCall{Column: end.Column, Function: &functions.Function{Name: name}, Args: []*plan.Expr{value}})
+			extreme := &functions.Function{Name: name}
+			extremes = append(extremes, plan.AggregateCall{Column: end.Column, Function: extreme, Args: []*plan.Expr{value}})
 			holds.Args = append(holds.Args, compare(subject, e.Comparison, end))
 		}
 		input = b.attach(input, b.aggregate(inner, nil, extremes...), nil)
 	}
 	tests, found := b.summary(inner, nil, logic(plan.IsNull, value))
-	return b.attach(input, tests, nil), threeValued(holds, logic(plan.Or, found[1], logic(plan.And, found[0], logic(plan.IsNull, subject))))
+	hasRows := found[0]
+	hasNull := found[1]
+	unknown := logic(plan.Or, hasNull, logic(plan.And, hasRows, logic(plan.IsNull, subject)))
+	return b.attach(input, tests, nil), threeValued(holds, unknown)
 }

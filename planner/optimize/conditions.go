@@ -16,9 +16,10 @@ func equality(a, b *plan.Expr) *plan.Expr {
 	return e
 }
 
-// columnOf returns the column that e is, or 0.
+// columnOf returns the column that e refers to, or 0 if e is anything else.
 func columnOf(e *plan.Expr) plan.Column {
-	if e = e.Unlabelled(); e.Op == plan.ColumnRef {
+	e = e.Unlabelled()
+	if e.Op == plan.ColumnRef {
 		return e.Column
 	}
 	return 0
@@ -30,9 +31,9 @@ func referenceTo(column plan.Column, t *types.Type) *plan.Expr {
 	return ref
 }
 
-// sides returns the operands of an equality, if the first is independent of notFirst
-// and the second of notSecond.
-func sides(e *plan.Expr, notFirst, notSecond plan.Columns) (first, second *plan.Expr, ok bool) {
+// equalityOperands returns the operands of an equality, in an order in which the first is independent
+// of notFirst and the second of notSecond. It reports false if there is no such order.
+func equalityOperands(e *plan.Expr, notFirst, notSecond plan.Columns) (first, second *plan.Expr, ok bool) {
 	if !isEquality(e) {
 		return nil, nil, false
 	}
@@ -66,17 +67,20 @@ func replaceColumns(e *plan.Expr, replace func(ref *plan.Expr) *plan.Expr) *plan
 	return &replaced
 }
 
-// simplified turns an OR of equalities into IN, and draws out of any other OR the
-// equalities of columns that all of its arms have.
+// simplified turns an OR of equalities into IN. From any other OR it factors out the
+// equalities between columns that all of its arms share, so that they can be join keys.
 func simplified(conditions []*plan.Expr) (result []*plan.Expr) {
 	for _, e := range conditions {
 		if e.Op != plan.Or {
 			result = append(result, e)
-		} else if list := asList(e); list != nil {
-			result = append(result, list)
-		} else {
-			result = append(append(result, sharedEqualities(e.Args)...), e)
+			continue
 		}
+		if list := asList(e); list != nil {
+			result = append(result, list)
+			continue
+		}
+		result = append(result, sharedEqualities(e.Args)...)
+		result = append(result, e)
 	}
 	return result
 }
@@ -88,16 +92,28 @@ func asList(or *plan.Expr) *plan.Expr {
 		return nil
 	}
 	for _, subject := range first.Args[:2] {
-		list, column := plan.NewExpr(plan.In, types.Bool, subject), columnOf(subject)
-		if column != 0 && !slices.ContainsFunc(or.Args, func(arm *plan.Expr) bool {
-			values := valuesOf(column, arm)
-			list.Args = append(list.Args, values...)
-			return values == nil || plan.KeyValues(values).HasArray()
-		}) {
+		if list := asListOf(subject, or.Args); list != nil {
 			return list
 		}
 	}
 	return nil
+}
+
+// asListOf returns "subject IN (...)" if subject is a column that each arm only compares with values, or else nil.
+func asListOf(subject *plan.Expr, arms []*plan.Expr) *plan.Expr {
+	column := columnOf(subject)
+	if column == 0 {
+		return nil
+	}
+	list := plan.NewExpr(plan.In, types.Bool, subject)
+	for _, arm := range arms {
+		values := valuesOf(column, arm)
+		if values == nil || plan.KeyValues(values).HasArray() {
+			return nil
+		}
+		list.Args = append(list.Args, values...)
+	}
+	return list
 }
 
 // valuesOf returns the values to which a condition limits a column, if it says nothing else.
@@ -111,19 +127,27 @@ func valuesOf(column plan.Column, e *plan.Expr) []*plan.Expr {
 	return nil
 }
 
-func sharedEqualities(arms []*plan.Expr) []*plan.Expr {
-	pair := func(e *plan.Expr) [2]plan.Column {
-		if !isEquality(e) {
-			return [2]plan.Column{}
+// sharedEqualities returns the equalities between two columns that every arm has.
+func sharedEqualities(arms []*plan.Expr) (shared []*plan.Expr) {
+	for _, e := range arms[0].Conjuncts() {
+		pair := equatedColumns(e)
+		isSame := func(other *plan.Expr) bool { return equatedColumns(other) == pair }
+		lacksIt := func(arm *plan.Expr) bool { return !slices.ContainsFunc(arm.Conjuncts(), isSame) }
+		if pair[0] != 0 && !slices.ContainsFunc(arms[1:], lacksIt) {
+			shared = append(shared, e)
 		}
-		a, b := columnOf(e.Args[0]), columnOf(e.Args[1])
-		return [2]plan.Column{min(a, b), max(a, b)}
 	}
-	return slices.DeleteFunc(arms[0].Conjuncts(), func(e *plan.Expr) bool {
-		return pair(e)[0] == 0 || slices.ContainsFunc(arms[1:], func(arm *plan.Expr) bool {
-			return !slices.ContainsFunc(arm.Conjuncts(), func(other *plan.Expr) bool { return pair(other) == pair(e) })
-		})
-	})
+	return shared
+}
+
+// equatedColumns returns the columns of an equality, the lower first. That is 0 unless e equates two columns.
+func equatedColumns(e *plan.Expr) [2]plan.Column {
+	if !isEquality(e) {
+		return [2]plan.Column{}
+	}
+	a := columnOf(e.Args[0])
+	b := columnOf(e.Args[1])
+	return [2]plan.Column{min(a, b), max(a, b)}
 }
 
 // rejectsNulls reports whether one of conditions cannot be true while all of columns are NULL.

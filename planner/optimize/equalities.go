@@ -6,53 +6,71 @@ import (
 	"github.com/eddydb/eddy/planner/plan"
 )
 
-// class is columns that are all equal in the result, so that any two can be joined on.
-type class struct {
+// equivalenceClass is an equivalence class: columns that are all equal in the result, so that any two can be joined on.
+type equivalenceClass struct {
 	members []*member
-	// fixed is set if they also equal a value from outside the graph.
-	fixed bool
+	// hasConstant is set if they also equal one value from outside the join graph.
+	hasConstant bool
 }
 
+// member is one column of an equivalence class.
 type member struct {
-	*class
+	*equivalenceClass
 	ref   *plan.Expr
 	input *input
-	// equal holds its equality with each other member that has been asked for.
+	// equal caches the equality with each other member.
 	equal map[*member]*plan.Expr
 }
 
-// classify assigns conditions, after it has taken out the equalities between columns
-// and carried the values of each column over to its equals.
-func (g *graph) classify(conditions []*plan.Expr) {
+// absorb moves all members of another class into c.
+func (c *equivalenceClass) absorb(other *equivalenceClass) {
+	if c == other {
+		return
+	}
+	for _, m := range other.members {
+		m.equivalenceClass = c
+		c.members = append(c.members, m)
+	}
+}
+
+// distributeConditions turns the equalities between inputs into equivalence classes, and assigns the other conditions to their inputs.
+func (g *joinGraph) distributeConditions(conditions []*plan.Expr) {
 	members := map[plan.Column]*member{}
-	memberFor := func(ref *plan.Expr) *member {
+	classOf := func(ref *plan.Expr) *equivalenceClass {
 		column := columnOf(ref)
 		if members[column] == nil {
-			m := &member{class: &class{}, ref: ref, input: g.owners[column], equal: map[*member]*plan.Expr{}}
-			members[column], m.members, m.input.members = m, []*member{m}, append(m.input.members, m)
+			members[column] = g.owners[column].addMember(ref)
 		}
-		return members[column]
+		return members[column].equivalenceClass
 	}
 	var rest []*plan.Expr
 	for _, e := range conditions {
-		if !g.equatesInputs(e) {
-			g.assign(e)
-			rest = append(rest, e)
-		} else if a, b := memberFor(e.Args[0]).class, memberFor(e.Args[1]).class; a != b {
-			for _, m := range b.members {
-				m.class, a.members = a, append(a.members, m)
-			}
+		if g.equatesInputs(e) {
+			left := classOf(e.Args[0])
+			left.absorb(classOf(e.Args[1]))
+			continue
 		}
+		g.assign(e)
+		rest = append(rest, e)
 	}
 	for _, e := range rest {
-		g.carryOver(e, members)
+		g.propagateConstants(e, members)
 	}
 	for _, in := range g.inputs {
 		in.keepOneMemberEach()
 	}
 }
 
-func (g *graph) equatesInputs(e *plan.Expr) bool {
+// addMember puts one of the input's columns in a class of its own.
+func (in *input) addMember(ref *plan.Expr) *member {
+	m := &member{ref: ref, input: in, equal: map[*member]*plan.Expr{}}
+	m.equivalenceClass = &equivalenceClass{members: []*member{m}}
+	in.members = append(in.members, m)
+	return m
+}
+
+// equatesInputs reports whether e equates columns of two different inner-joined inputs.
+func (g *joinGraph) equatesInputs(e *plan.Expr) bool {
 	if !isEquality(e) {
 		return false
 	}
@@ -60,8 +78,8 @@ func (g *graph) equatesInputs(e *plan.Expr) bool {
 	return a != nil && b != nil && a != b && a.kind == plan.InnerJoin && b.kind == plan.InnerJoin
 }
 
-// carryOver repeats column = value, or column IN (values), for the rest of the column's class.
-func (g *graph) carryOver(e *plan.Expr, members map[plan.Column]*member) {
+// propagateConstants repeats column = value, or column IN (values), for the rest of the column's class.
+func (g *joinGraph) propagateConstants(e *plan.Expr, members map[plan.Column]*member) {
 	if !isEquality(e) && e.Op != plan.In || hasSubquery(e) {
 		return
 	}
@@ -71,10 +89,11 @@ func (g *graph) carryOver(e *plan.Expr, members map[plan.Column]*member) {
 			continue
 		}
 		values := valuesOf(columnOf(subject), e)
-		if usage := plan.UsageOf(values...); values == nil || usage.Volatile() || usage.Free().Intersects(g.columns) {
+		usage := plan.UsageOf(values...)
+		if values == nil || usage.Volatile() || usage.Free().Intersects(g.columns) {
 			continue
 		}
-		m.fixed = m.fixed || !plan.KeyValues(values).Several()
+		m.hasConstant = m.hasConstant || !plan.KeyValues(values).Several()
 		for _, other := range m.members {
 			if other.input != m.input {
 				carried := *e
@@ -89,7 +108,7 @@ func (g *graph) carryOver(e *plan.Expr, members map[plan.Column]*member) {
 func (in *input) keepOneMemberEach() {
 	var kept []*member
 	for _, m := range in.members {
-		if i := slices.IndexFunc(kept, func(k *member) bool { return k.class == m.class }); i >= 0 {
+		if i := slices.IndexFunc(kept, func(k *member) bool { return k.equivalenceClass == m.equivalenceClass }); i >= 0 {
 			in.own = append(in.own, equality(kept[i].ref, m.ref))
 		} else {
 			kept = append(kept, m)

@@ -15,19 +15,24 @@ const (
 	probeCost = 0.5
 )
 
-// Guesses for what there is no count of.
+// These stand in for missing statistics.
 const (
-	unknownRows   = 1000.0 // in a table or a server view
-	generatedRows = 100.0  // from a function, or under an unknown LIMIT
-	roundRows     = 10.0   // in a work table
-	rowsPerValue  = 10.0   // in a column that is not unique, but joined or grouped on
-	otherShare    = 0.5    // kept by a condition that is not a comparison
+	unknownRows        = 1000.0 // in a table or a server view
+	generatedRows      = 100.0  // from a function, or under an unknown LIMIT
+	workTableRows      = 10.0   // in a work table
+	rowsPerValue       = 10.0   // in a column that is not unique, but joined or grouped on
+	defaultSelectivity = 0.5    // of a condition that is not a comparison
 )
 
-// estimate is the rows that an operator yields, those that it would without conditions, and its work.
-type estimate struct{ rows, whole, cost float64 }
+// estimate is what an operator is expected to return and to cost.
+type estimate struct {
+	rows float64
+	// totalRows is the number of rows without any conditions.
+	totalRows float64
+	cost      float64
+}
 
-// estimate guesses the outcome of restrict, and changes nothing.
+// estimate guesses the rows and the cost of node once conditions have been pushed into it. It changes nothing.
 func (o *Optimizer) estimate(node plan.Node, conditions []*plan.Expr) estimate {
 	switch n := node.(type) {
 	case *plan.Filter:
@@ -37,18 +42,18 @@ func (o *Optimizer) estimate(node plan.Node, conditions []*plan.Expr) estimate {
 	case *plan.Join:
 		return o.estimateJoin(n, conditions)
 	}
-	below, above := divide(node, conditions)
+	below, above := splitConditions(node, conditions)
 	var e estimate
 	for i, input := range node.Parts().Inputs {
 		part := o.estimate(*input, below[i])
-		e = estimate{e.rows + part.rows, e.whole + part.whole, e.cost + part.cost}
+		e = estimate{e.rows + part.rows, e.totalRows + part.totalRows, e.cost + part.cost}
 	}
 	fixed := func(rows float64) estimate { return estimate{rows, rows, e.cost + rows} }
 	switch n := node.(type) {
 	case *plan.Values:
 		e = fixed(float64(len(n.Rows)))
 	case *plan.WorkTable:
-		e = fixed(roundRows)
+		e = fixed(workTableRows)
 	case *plan.Generate, *plan.Recursive:
 		e = fixed(generatedRows)
 	case *plan.CommonScan:
@@ -58,16 +63,17 @@ func (o *Optimizer) estimate(node plan.Node, conditions []*plan.Expr) estimate {
 			e = fixed(min(e.rows, wanted))
 		}
 	case *plan.Aggregate:
-		e.rows, e.whole = e.rows/rowsPerValue, max(1, e.whole/rowsPerValue)
+		e.rows /= rowsPerValue
+		e.totalRows = max(1, e.totalRows/rowsPerValue)
 		if len(n.GroupBy) == 0 {
 			e = fixed(1)
 		}
 	default:
-		if e.whole == 0 {
+		if e.totalRows == 0 {
 			e = fixed(unknownRows)
 		}
 	}
-	e.rows = max(1, e.rows*shareOf(above))
+	e.rows = max(1, e.rows*conditionSelectivity(above))
 	return e
 }
 
@@ -78,7 +84,8 @@ func (o *Optimizer) Rows(node plan.Node) float64 { return o.estimate(node, nil).
 // statement's literals, which are a fair guess for others of its shape.
 func rowsWanted(limit *plan.Limit) (rows float64) {
 	for _, bound := range []*plan.Expr{limit.Offset, limit.Count} {
-		switch e := bound.Unlabelled(); {
+		e := bound.Unlabelled()
+		switch {
 		case e.Op != plan.Const && e.Op != plan.Literal:
 			rows += generatedRows
 		case !e.Value.IsNull():
@@ -106,17 +113,11 @@ func (o *Optimizer) access(scan *plan.Scan, conditions []*plan.Expr, order []pla
 }
 
 func (o *Optimizer) estimateScan(scan *plan.Scan, conditions []*plan.Expr) estimate {
-	whole := o.tableRows(scan.Table)
-	for _, index := range scan.Table.Indexes {
-		if index.Unique && index.Where == nil && len(index.Columns) == 1 && index.Columns[0].ID != 0 {
-			if o.unique == nil {
-				o.unique = map[plan.Column]float64{}
-			}
-			o.unique[scan.Columns[scan.Table.Ordinal(index.Columns[0].ID)]] = whole
-		}
-	}
+	totalRows := o.tableRows(scan.Table)
+	o.noteUniqueColumns(scan, totalRows)
 	access := o.access(scan, conditions, nil)
-	seeks, visited := 1.0, max(1, whole*selectivity(access))
+	seeks := 1.0
+	visited := max(1, totalRows*accessSelectivity(access))
 	for _, values := range access.Fixed {
 		if values.HasArray() {
 			seeks *= rowsPerValue
@@ -126,8 +127,9 @@ func (o *Optimizer) estimateScan(scan *plan.Scan, conditions []*plan.Expr) estim
 			visited = min(visited, rowsPerValue)
 		}
 	}
-	visited = min(whole, visited*seeks)
-	e := estimate{rows: max(1, min(visited, whole*shareOf(conditions))), whole: whole, cost: seeks*seekCost + visited}
+	visited = min(totalRows, visited*seeks)
+	e := estimate{totalRows: totalRows, cost: seeks*seekCost + visited}
+	e.rows = max(1, min(visited, totalRows*conditionSelectivity(conditions)))
 	if access.Point() && len(conditions) == len(access.Fixed) {
 		e.rows = visited
 	}
@@ -137,45 +139,60 @@ func (o *Optimizer) estimateScan(scan *plan.Scan, conditions []*plan.Expr) estim
 	return e
 }
 
-// estimateJoin takes each row of the larger input to match one of the other, and the
-// cheaper way of finding it to be open.
+// noteUniqueColumns remembers that each column which is a unique key has as many distinct values as its table has rows.
+func (o *Optimizer) noteUniqueColumns(scan *plan.Scan, rows float64) {
+	for _, index := range scan.Table.Indexes {
+		if !index.Unique || len(index.Columns) != 1 || index.Computed() {
+			continue
+		}
+		if o.unique == nil {
+			o.unique = map[plan.Column]float64{}
+		}
+		ordinal := scan.Table.Ordinal(index.Columns[0].ID)
+		o.unique[scan.Columns[ordinal]] = rows
+	}
+}
+
+// estimateJoin assumes that each row of the larger input matches one row of the other,
+// and that both a hash join and index lookups are possible.
 func (o *Optimizer) estimateJoin(join *plan.Join, conditions []*plan.Expr) estimate {
 	var onLeft, onRight []*plan.Expr
 	if len(conditions) > 0 && join.Kind != plan.FullJoin {
-		rightColumns := definedBy(join.Right)
-		onLeft, conditions = splitIndependent(conditions, rightColumns)
+		onLeft, conditions = splitIndependent(conditions, definedBy(join.Right))
 		if join.Kind == plan.InnerJoin {
 			onRight, _ = splitIndependent(conditions, definedBy(join.Left))
 		}
 	}
-	left, right := o.estimate(join.Left, onLeft), o.estimate(join.Right, onRight)
-	e := estimate{whole: max(left.whole, right.whole), cost: left.cost + min(right.cost, left.rows*rowsPerValue*seekCost)}
-	e.rows = e.whole * left.rows / left.whole
+	left := o.estimate(join.Left, onLeft)
+	right := o.estimate(join.Right, onRight)
+	e := estimate{totalRows: max(left.totalRows, right.totalRows)}
+	e.rows = e.totalRows * left.rows / left.totalRows
+	e.cost = left.cost + min(right.cost, left.rows*rowsPerValue*seekCost)
 	if join.Kind == plan.InnerJoin {
-		e.rows, e.cost = max(1, e.rows*right.rows/right.whole), min(e.cost, right.cost+right.rows*rowsPerValue*seekCost)
+		e.rows = max(1, e.rows*right.rows/right.totalRows)
+		e.cost = min(e.cost, right.cost+right.rows*rowsPerValue*seekCost)
 	}
 	return e
 }
 
-// shareOf guesses the share of rows for which all conditions hold.
-func shareOf(conditions []*plan.Expr) float64 {
-	share := 1.0
+// conditionSelectivity guesses the fraction of rows for which all conditions hold.
+func conditionSelectivity(conditions []*plan.Expr) float64 {
+	fraction := 1.0
 	for _, e := range conditions {
 		switch {
 		case isEquality(e), e.Op == plan.In:
-			share *= min(otherShare, equalityShare*float64(len(e.Args)-1))
+			fraction *= min(defaultSelectivity, equalitySelectivity*float64(len(e.Args)-1))
 		case e.Op == plan.Compare:
-			share *= boundShare
+			fraction *= rangeSelectivity
 		default:
-			share *= otherShare
+			fraction *= defaultSelectivity
 		}
 	}
-	return share
+	return fraction
 }
 
-// matchShare guesses the share of pairs for which an equality holds, if the larger of
-// its inputs has so many rows.
-func (o *Optimizer) matchShare(e *plan.Expr, larger float64) float64 {
+// joinSelectivity guesses the fraction of pairs for which a join's equality holds. larger is the row count of its larger input.
+func (o *Optimizer) joinSelectivity(e *plan.Expr, larger float64) float64 {
 	if keys := max(o.unique[columnOf(e.Args[0])], o.unique[columnOf(e.Args[1])]); keys > 0 {
 		return 1 / keys
 	}

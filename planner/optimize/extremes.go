@@ -7,11 +7,11 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// seekExtremes feeds min and max only the rows at the ends of indexes.
-func (o *Optimizer) seekExtremes(node plan.Node) plan.Node {
-	rewriteInputs(node, o.seekExtremes)
+// seekExtremes makes min and max read only the rows at the ends of indexes.
+func seekExtremes(node plan.Node) plan.Node {
+	rewriteInputs(node, seekExtremes)
 	aggregate, ok := node.(*plan.Aggregate)
-	if !ok || o.NoIndexes || len(aggregate.GroupBy) > 0 || len(aggregate.Calls) == 0 {
+	if !ok || len(aggregate.GroupBy) > 0 || len(aggregate.Calls) == 0 {
 		return node
 	}
 	scan, ok := aggregate.Input.(*plan.Scan)
@@ -22,7 +22,8 @@ func (o *Optimizer) seekExtremes(node plan.Node) plan.Node {
 	columns := slices.Collect(plan.UsageOf(aggregate.Parts().Exprs...).Free().Intersection(own).All())
 	var ends plan.Node
 	for _, call := range aggregate.Calls {
-		switch end := extremeRow(scan, call); {
+		end := extremeRow(scan, call)
+		switch {
 		case end == nil:
 			return node
 		case ends == nil:
@@ -35,19 +36,23 @@ func (o *Optimizer) seekExtremes(node plan.Node) plan.Node {
 	return node
 }
 
-// extremeRow yields the row that decides a call of min or max, or is nil if no index leads to it.
+// extremeRow returns a plan for the one row that decides a call of min or max, or nil if no index leads to it.
 func extremeRow(scan *plan.Scan, call plan.AggregateCall) plan.Node {
-	if name := call.Function.Name; name != "min" && name != "max" || call.Filter != nil || plan.UsageOf(call.Exprs()...).Volatile() {
+	name := call.Function.Name
+	if name != "min" && name != "max" || call.Filter != nil || plan.UsageOf(call.Exprs()...).Volatile() {
 		return nil
 	}
+	isNull := plan.NewExpr(plan.IsNull, types.Bool, call.Args[0])
 	end := *scan
-	end.Filter = append(slices.Clip(scan.Filter), plan.NewExpr(plan.Not, types.Bool, plan.NewExpr(plan.IsNull, types.Bool, call.Args[0])))
+	end.Filter = append(slices.Clip(scan.Filter), plan.NewExpr(plan.Not, types.Bool, isNull))
 	for _, nullsFirst := range []bool{false, true} {
-		order := []plan.SortKey{{Expr: call.Args[0], Descending: call.Function.Name == "max", NullsFirst: nullsFirst}}
-		if access := bestAccess(&end, end.Filter, order); orient(&end, &access, order) {
+		order := []plan.SortKey{{Expr: call.Args[0], Descending: name == "max", NullsFirst: nullsFirst}}
+		access := bestAccess(&end, end.Filter, order)
+		if providesOrder(&end, &access, order) {
 			return &plan.Limit{
-				Input: &plan.Sort{Input: &end, Keys: order},
-				Count: plan.NewConst(types.Int8, types.NewInt(1)), Offset: plan.NewConst(types.Int8, types.Null),
+				Input:  &plan.Sort{Input: &end, Keys: order},
+				Count:  plan.NewConst(types.Int8, types.NewInt(1)),
+				Offset: plan.NewConst(types.Int8, types.Null),
 			}
 		}
 	}

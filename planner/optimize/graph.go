@@ -6,45 +6,50 @@ import (
 	"github.com/eddydb/eddy/planner/plan"
 )
 
-// graph is a tree of joins taken apart: the inputs in written order, and what relates them.
-type graph struct {
+// joinGraph is a tree of joins, flattened into its inputs in written order and the conditions between them.
+type joinGraph struct {
 	*Optimizer
 	goal
 	inputs []*input
-	// conditions must hold of every row of the result. Those in last are volatile, and
-	// are tested once for each.
-	conditions, last []*plan.Expr
-	owners           map[plan.Column]*input
-	columns          plan.Columns
+	// conditions must hold for every row of the result.
+	conditions []*plan.Expr
+	// volatile holds the conditions that are tested last, once for each row of the result.
+	volatile []*plan.Expr
+	// columns is all that the inputs define, and owners gives the input that defines each.
+	columns plan.Columns
+	owners  map[plan.Column]*input
 }
 
-// input is one of the things joined.
+// input is one of the relations that are joined.
 type input struct {
 	node  plan.Node
 	usage plan.Usage
 	// kind is how it joins those before it. Unless that is an inner join, on decides what matches.
 	kind plan.JoinKind
 	on   []*plan.Expr
-	// loop is set if it must run for each row, and after holds the inputs that must come first.
-	loop  bool
+	// loop is set if it must run again for each outer row, as a LATERAL subquery must.
+	loop bool
+	// after holds the inputs that must be joined before it.
 	after []*input
-	// own are the conditions on it alone, and links those that it shares.
-	own     []*plan.Expr
-	links   []*link
+	// own holds the conditions on this input alone.
+	own []*plan.Expr
+	// joinConditions holds the conditions that it shares with other inputs.
+	joinConditions []*joinCondition
+	// members holds its columns that are in equivalence classes.
 	members []*member
 	estimate
 
-	// joined is set once an order that is being tried includes it.
+	// joined is set once the join order that is being tried includes it.
 	joined bool
 }
 
-// link is a condition to test as soon as all of its inputs are joined.
-type link struct {
+// joinCondition is a condition to test as soon as all of its inputs are joined.
+type joinCondition struct {
 	condition *plan.Expr
 	inputs    []*input
 }
 
-func (g *graph) add(node plan.Node, kind plan.JoinKind) *input {
+func (g *joinGraph) add(node plan.Node, kind plan.JoinKind) *input {
 	in := &input{node: node, usage: plan.UsageOfNode(node), kind: kind}
 	for column := range in.usage.Defines.All() {
 		g.owners[column] = in
@@ -55,7 +60,7 @@ func (g *graph) add(node plan.Node, kind plan.JoinKind) *input {
 }
 
 // inputsOf returns the inputs that provide columns.
-func (g *graph) inputsOf(columns plan.Columns) (inputs []*input) {
+func (g *joinGraph) inputsOf(columns plan.Columns) (inputs []*input) {
 	for column := range columns.All() {
 		if in := g.owners[column]; in != nil && !slices.Contains(inputs, in) {
 			inputs = append(inputs, in)
@@ -64,8 +69,8 @@ func (g *graph) inputsOf(columns plan.Columns) (inputs []*input) {
 	return inputs
 }
 
-// collect adds the inputs and conditions under node. Its rows matter only where all of known hold.
-func (g *graph) collect(node plan.Node, known []*plan.Expr, root bool) {
+// collect adds the inputs and conditions under node. known holds the conditions above it, which may reduce its outer joins.
+func (g *joinGraph) collect(node plan.Node, known []*plan.Expr, root bool) {
 	switch n := node.(type) {
 	case *plan.Filter:
 		if !plan.UsageOf(n.Conditions...).Volatile() {
@@ -74,9 +79,9 @@ func (g *graph) collect(node plan.Node, known []*plan.Expr, root bool) {
 			return
 		}
 	case *plan.Join:
-		narrowOuterJoin(n, known)
-		fixed := plan.UsageOf(n.On...).Volatile() || n.Loop && !repeatable(plan.UsageOfNode(n.Right))
-		if n.Kind != plan.FullJoin && (root || !fixed) {
+		reduceOuterJoin(n, known)
+		mustStayWhole := plan.UsageOf(n.On...).Volatile() || n.Loop && !repeatable(plan.UsageOfNode(n.Right))
+		if n.Kind != plan.FullJoin && (root || !mustStayWhole) {
 			g.collectJoin(n, known)
 			return
 		}
@@ -84,8 +89,9 @@ func (g *graph) collect(node plan.Node, known []*plan.Expr, root bool) {
 	g.add(node, plan.InnerJoin)
 }
 
-func (g *graph) collectJoin(join *plan.Join, known []*plan.Expr) {
-	first, on := len(g.inputs), simplified(join.On)
+func (g *joinGraph) collectJoin(join *plan.Join, known []*plan.Expr) {
+	first := len(g.inputs)
+	on := simplified(join.On)
 	if join.Kind == plan.InnerJoin && len(on) > 0 {
 		known = slices.Concat(known, on)
 	}
@@ -107,13 +113,14 @@ func (g *graph) collectJoin(join *plan.Join, known []*plan.Expr) {
 	g.conditions = append(g.conditions, on...)
 }
 
-// narrowOuterJoin stops a join from padding rows that conditions would then reject.
-func narrowOuterJoin(join *plan.Join, conditions []*plan.Expr) {
+// reduceOuterJoin makes a full join a left one, and a left join an inner one, if conditions reject the rows that it pads with NULL.
+func reduceOuterJoin(join *plan.Join, conditions []*plan.Expr) {
 	if join.Kind == plan.FullJoin {
 		if rejectsNulls(conditions, definedBy(join.Left)) {
 			join.Kind = plan.LeftJoin
 		} else if rejectsNulls(conditions, definedBy(join.Right)) {
-			join.Kind, join.Left, join.Right = plan.LeftJoin, join.Right, join.Left
+			join.Kind = plan.LeftJoin
+			join.Left, join.Right = join.Right, join.Left
 		}
 	}
 	if join.Kind == plan.LeftJoin && rejectsNulls(conditions, definedBy(join.Right)) {
@@ -122,27 +129,27 @@ func narrowOuterJoin(join *plan.Join, conditions []*plan.Expr) {
 }
 
 // assign gives a condition to the inputs that it concerns.
-func (g *graph) assign(condition *plan.Expr) {
+func (g *joinGraph) assign(condition *plan.Expr) {
 	usage := plan.UsageOf(condition)
 	inputs := g.inputsOf(usage.Free())
 	switch {
 	case usage.Volatile():
-		g.last = append(g.last, condition)
+		g.volatile = append(g.volatile, condition)
 	case len(inputs) == 0:
 		g.inputs[0].own = append(g.inputs[0].own, condition)
 	case len(inputs) == 1 && inputs[0].kind == plan.InnerJoin:
 		inputs[0].own = append(inputs[0].own, condition)
 	default:
-		l := &link{condition, inputs}
+		l := &joinCondition{condition, inputs}
 		for _, in := range inputs {
-			in.links = append(in.links, l)
+			in.joinConditions = append(in.joinConditions, l)
 		}
 	}
 }
 
-// settle works out what an input must follow, once all conditions are assigned.
-func (g *graph) settle(in *input) {
-	if in.loop && repeatable(in.usage) && len(in.links)+len(in.members) > 0 {
+// prepareInput works out which inputs must be joined before in, and estimates it. All conditions must have been assigned.
+func (g *joinGraph) prepareInput(in *input) {
+	if in.loop && repeatable(in.usage) && len(in.joinConditions)+len(in.members) > 0 {
 		// Otherwise it keeps its place, as a set-returning function in a select list must.
 		in.after = g.inputsOf(in.usage.Free())
 	}

@@ -11,9 +11,9 @@ import (
 
 // The share of a table that a condition is taken to keep.
 const (
-	uniqueShare   = 1e-30
-	equalityShare = 0.01
-	boundShare    = 0.3
+	uniqueSelectivity   = 1e-30
+	equalitySelectivity = 0.01
+	rangeSelectivity    = 0.3
 )
 
 // chooseIndexes gives each scan its access path, and drops each sort that the
@@ -41,7 +41,7 @@ func chooseIndexesUnder(node plan.Node, limited bool) plan.Node {
 	}
 	access := bestAccess(scan, scan.Filter, sort.Keys)
 	// Reading a whole table through a secondary index is slower than sorting it.
-	if !orient(scan, &access, sort.Keys) || !limited && access.Index != scan.Table.Primary() && selectivity(access) == 1 {
+	if !providesOrder(scan, &access, sort.Keys) || !limited && access.Index != scan.Table.Primary() && accessSelectivity(access) == 1 {
 		return sort
 	}
 	scan.Access = access
@@ -76,8 +76,8 @@ func bestAccess(scan *plan.Scan, conditions []*plan.Expr, order []plan.SortKey) 
 			continue
 		}
 		access := accessThrough(scan, i, limits)
-		cost := selectivity(access)
-		if probe := access; order != nil && orient(scan, &probe, order) {
+		cost := accessSelectivity(access)
+		if probe := access; order != nil && providesOrder(scan, &probe, order) {
 			cost *= 0.9
 		}
 		if cost < bestCost {
@@ -88,20 +88,20 @@ func bestAccess(scan *plan.Scan, conditions []*plan.Expr, order []plan.SortKey) 
 	return best
 }
 
-func selectivity(access plan.Access) float64 {
+func accessSelectivity(access plan.Access) float64 {
 	if access.Point() {
-		return uniqueShare
+		return uniqueSelectivity
 	}
-	share := math.Pow(equalityShare, float64(len(access.Fixed)))
+	fraction := math.Pow(equalitySelectivity, float64(len(access.Fixed)))
 	if access.Index.Where != nil {
-		share *= boundShare
+		fraction *= rangeSelectivity
 	}
 	for _, bound := range []plan.Bound{access.Lower, access.Upper} {
 		if bound.Value != nil {
-			share *= boundShare
+			fraction *= rangeSelectivity
 		}
 	}
-	return share
+	return fraction
 }
 
 // columnLimits is what conditions say about one column.
@@ -145,8 +145,8 @@ func accessThrough(scan *plan.Scan, position int, limits []plan.KeyLimit) plan.A
 	return access
 }
 
-// orient reports whether access can yield rows in order, and sets its direction.
-func orient(scan *plan.Scan, access *plan.Access, order []plan.SortKey) bool {
+// providesOrder reports whether access can yield rows in order, and sets its direction.
+func providesOrder(scan *plan.Scan, access *plan.Access, order []plan.SortKey) bool {
 	columns, position := access.Index.Columns, slices.IndexFunc(scan.Table.Indexes, func(index schema.Index) bool { return index.ID == access.Index.ID })
 	if primary := scan.Table.Primary(); access.Index != primary {
 		columns = slices.Concat(columns, primary.Columns) // entries that tie are in row order

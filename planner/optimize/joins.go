@@ -6,18 +6,18 @@ import (
 	"github.com/eddydb/eddy/planner/plan"
 )
 
-// planJoins is restrict for a join, or for conditions that may become joins. Each join
-// that it builds has one of the inputs on its right.
+// planJoins pushes conditions into a tree of joins, or into a node whose conditions may become joins, and chooses the
+// join order. The result is left-deep: each join has one of the inputs on its right.
 func (o *Optimizer) planJoins(node plan.Node, conditions []*plan.Expr, wanted goal) plan.Node {
-	g := &graph{Optimizer: o, goal: wanted, owners: map[plan.Column]*input{}}
+	g := &joinGraph{Optimizer: o, goal: wanted, owners: map[plan.Column]*input{}}
 	g.collect(node, conditions, true)
 	conditions = g.joinSubqueries(append(g.conditions, conditions...))
 	if len(g.inputs) == 1 {
 		return g.planInput(g.inputs[0], conditions, wanted)
 	}
-	g.classify(conditions)
+	g.distributeConditions(conditions)
 	for _, in := range g.inputs {
-		g.settle(in)
+		g.prepareInput(in)
 	}
 	steps := g.cheapestOrder()
 	result := g.planInput(steps[0].input, steps[0].own, wanted)
@@ -32,32 +32,36 @@ func (o *Optimizer) planJoins(node plan.Node, conditions []*plan.Expr, wanted go
 		if !join.Loop {
 			extractKeys(join)
 		}
-		result = filtered(join, s.then)
+		result = filtered(join, s.postFilter)
 	}
-	return filtered(result, g.last)
+	return filtered(result, g.volatile)
 }
 
-func (g *graph) planInput(in *input, conditions []*plan.Expr, wanted goal) plan.Node {
+func (g *joinGraph) planInput(in *input, conditions []*plan.Expr, wanted goal) plan.Node {
 	switch n := in.node.(type) {
 	case *plan.Filter:
-		return g.restrict(n, conditions, wanted)
+		return g.pushDown(n, conditions, wanted)
 	case *plan.Join:
-		narrowOuterJoin(n, conditions)
+		reduceOuterJoin(n, conditions)
 		if n.Kind != plan.FullJoin {
-			return g.restrict(n, conditions, wanted)
+			return g.pushDown(n, conditions, wanted)
 		}
 	}
-	return g.descend(in.node, conditions, wanted)
+	return g.pushThrough(in.node, conditions, wanted)
 }
 
 // extractKeys makes hash keys of a join's equalities.
 func extractKeys(join *plan.Join) {
-	left, right := definedBy(join.Left), definedBy(join.Right)
-	join.On = slices.DeleteFunc(slices.Clone(join.On), func(e *plan.Expr) bool {
-		a, b, ok := sides(e, right, left)
-		if ok {
-			join.LeftKeys, join.RightKeys = append(join.LeftKeys, a), append(join.RightKeys, b)
+	left := definedBy(join.Left)
+	right := definedBy(join.Right)
+	var rest []*plan.Expr
+	for _, e := range join.On {
+		if leftKey, rightKey, ok := equalityOperands(e, right, left); ok {
+			join.LeftKeys = append(join.LeftKeys, leftKey)
+			join.RightKeys = append(join.RightKeys, rightKey)
+		} else {
+			rest = append(rest, e)
 		}
-		return ok
-	})
+	}
+	join.On = rest
 }

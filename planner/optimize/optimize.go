@@ -1,10 +1,3 @@
-// Package optimize turns the operators that the binder wrote down into ones
-// that give the same rows with less work. It is a list of passes.
-//
-// The first goes from the root down. It carries conditions towards their tables, and
-// orders each group of joins before it looks inside their inputs, so that a join's
-// condition can travel on into an input as an index lookup. All that it knows of the
-// data is each table's row count and unique keys.
 package optimize
 
 import (
@@ -19,9 +12,8 @@ import (
 // Optimizer optimizes the trees of one statement.
 type Optimizer struct {
 	plan.Switches
-	// RowCount is nil for a live query. Its plan must not depend on the data, or ties would
-	// break differently after a restart, and it looks rows up wherever it can, as each key
-	// that it reads is one that wakes it.
+	// RowCount is nil for a live query, whose plan must not depend on the data: ties would break differently after
+	// a restart. Such a plan prefers index lookups, because a change to any key that it has read wakes it.
 	RowCount  func(*schema.Table) int64
 	NewColumn func(*types.Type) *plan.Expr
 	// Cancel, if not nil, ends optimizing with an sqlerr.Abort.
@@ -31,8 +23,9 @@ type Optimizer struct {
 	deferred []*plan.Subplan
 	// rechecked holds the conditions that a Lock tests again.
 	rechecked map[*plan.Expr]bool
-	kept      []*plan.Expr
-	// unique gives the table's size for each column that is a key by itself.
+	// kept holds the conditions that were passed to Keep.
+	kept []*plan.Expr
+	// unique gives the number of distinct values in each column that is a unique key by itself.
 	unique map[plan.Column]float64
 }
 
@@ -45,20 +38,37 @@ type goal struct {
 	order []plan.SortKey
 }
 
-// Node optimizes a tree, which it takes over. A Lock at the root stays there.
+// pass is one rewrite of a whole tree.
+type pass struct {
+	run     func(plan.Node) plan.Node
+	enabled bool
+}
+
+// passes lists the passes in the order in which they run. A correlated tree runs once for each row of an outer query.
+func (o *Optimizer) passes(correlated bool) []pass {
+	rewrites := !o.NoRewrites
+	indexes := !o.NoIndexes
+	pushDownAndOrderJoins := func(node plan.Node) plan.Node { return o.pushDown(node, nil, goal{repeated: correlated}) }
+	hashRepeatedScans := func(node plan.Node) plan.Node { return o.hashRepeated(node, correlated) }
+	return []pass{
+		{mergeFiltersIntoScans, !rewrites},
+		{pushDownAndOrderJoins, rewrites},
+		{seekExtremes, rewrites && indexes},
+		{hashRepeatedScans, rewrites},
+		{chooseIndexes, indexes},
+		{dropSortsOfFunctions, indexes},
+	}
+}
+
+// Node optimizes a tree, which it may modify. A Lock at the root stays there.
 func (o *Optimizer) Node(node plan.Node) plan.Node {
-	if o.NoRewrites {
-		node = filterInScans(node)
-	} else {
-		repeated := !plan.UsageOfNode(node).Free().Empty()
-		node = o.restrict(node, nil, goal{repeated: repeated})
-		node = o.seekExtremes(node)
-		node = o.hashRepeated(node, repeated)
+	correlated := !plan.UsageOfNode(node).Free().Empty()
+	for _, p := range o.passes(correlated) {
+		if p.enabled {
+			node = p.run(node)
+		}
 	}
-	if o.NoIndexes {
-		return node
-	}
-	return dropSortsOfFunctions(chooseIndexes(node))
+	return node
 }
 
 // Subquery returns the Query of an expression, and leaves it for Finish to optimize,
@@ -72,33 +82,33 @@ func (o *Optimizer) Subquery(node plan.Node) plan.Node {
 // Keep stops the subqueries in conditions from becoming joins, as the plan tests them elsewhere too.
 func (o *Optimizer) Keep(conditions []*plan.Expr) { o.kept = append(o.kept, conditions...) }
 
-// Finish must follow the statement's last call of Node.
+// Finish optimizes the subqueries that have not become joins. It must follow the statement's last call of Node.
 func (o *Optimizer) Finish() {
 	for len(o.deferred) > 0 {
 		last := len(o.deferred) - 1
 		subplan := o.deferred[last]
 		o.deferred = o.deferred[:last]
 		subplan.Input = o.Node(subplan.Input)
-		subplan.Cached = !o.NoRewrites && aggregates(subplan.Input) && repeatable(plan.UsageOfNode(subplan.Input))
+		subplan.Cached = !o.NoRewrites && hasAggregate(subplan.Input) && repeatable(plan.UsageOfNode(subplan.Input))
 	}
 }
 
-func aggregates(node plan.Node) bool {
+func hasAggregate(node plan.Node) bool {
 	_, ok := node.(*plan.Aggregate)
-	return ok || slices.ContainsFunc(node.Parts().Inputs, func(input *plan.Node) bool { return aggregates(*input) })
+	return ok || slices.ContainsFunc(node.Parts().Inputs, func(input *plan.Node) bool { return hasAggregate(*input) })
 }
 
 // repeatable reports whether running something more often, or less, changes nothing.
 func repeatable(usage plan.Usage) bool { return !usage.Volatile() && !usage.Locks }
 
-func rewriteInputs(node plan.Node, pass func(plan.Node) plan.Node) {
+func rewriteInputs(node plan.Node, rewrite func(plan.Node) plan.Node) {
 	for _, input := range node.Parts().Inputs {
-		*input = pass(*input)
+		*input = rewrite(*input)
 	}
 }
 
-// independent reports whether e can be evaluated earlier, or less often, than
-// the operator that defines columns.
+// independent reports whether e is not volatile and reads none of columns. It can then be
+// evaluated earlier, or less often, than the operator that defines them.
 func independent(e *plan.Expr, columns plan.Columns) bool {
 	usage := plan.UsageOf(e)
 	return !usage.Volatile() && !usage.Free().Intersects(columns)

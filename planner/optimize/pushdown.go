@@ -7,21 +7,21 @@ import (
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
-// restrict returns node restricted to the rows for which conditions hold, with each
+// pushDown returns node restricted to the rows for which conditions hold, with each
 // condition as close to its tables as it can go, and with its joins planned.
-func (o *Optimizer) restrict(node plan.Node, conditions []*plan.Expr, g goal) plan.Node {
+func (o *Optimizer) pushDown(node plan.Node, conditions []*plan.Expr, g goal) plan.Node {
 	sqlerr.AbortIfDone(o.Cancel)
 	if filter, ok := node.(*plan.Filter); ok {
-		return o.restrict(filter.Input, slices.Concat(simplified(filter.Conditions), conditions), g)
+		return o.pushDown(filter.Input, slices.Concat(simplified(filter.Conditions), conditions), g)
 	}
 	if _, isJoin := node.(*plan.Join); isJoin || slices.ContainsFunc(conditions, testsSubquery) {
 		return o.planJoins(node, conditions, g)
 	}
-	return o.descend(node, conditions, g)
+	return o.pushThrough(node, conditions, g)
 }
 
-// descend is restrict for an operator that is neither a Filter nor a join that can be reordered.
-func (o *Optimizer) descend(node plan.Node, conditions []*plan.Expr, g goal) plan.Node {
+// pushThrough pushes conditions through an operator that is neither a Filter nor a join that can be reordered.
+func (o *Optimizer) pushThrough(node plan.Node, conditions []*plan.Expr, g goal) plan.Node {
 	inner := goal{repeated: g.repeated}
 	switch n := node.(type) {
 	case *plan.Scan:
@@ -43,13 +43,14 @@ func (o *Optimizer) descend(node plan.Node, conditions []*plan.Expr, g goal) pla
 			o.rechecked[e] = true
 		}
 	case *plan.Recursive:
-		n.Seed, n.Step = o.restrict(n.Seed, nil, inner), o.restrict(n.Step, nil, goal{repeated: true})
+		n.Seed = o.pushDown(n.Seed, nil, inner)
+		n.Step = o.pushDown(n.Step, nil, goal{repeated: true})
 		return filtered(n, conditions)
 	}
 	inputs := node.Parts().Inputs
-	below, above := divide(node, conditions)
+	below, above := splitConditions(node, conditions)
 	for i, input := range inputs {
-		*input = o.restrict(*input, below[i], inner)
+		*input = o.pushDown(*input, below[i], inner)
 	}
 	if join, ok := node.(*plan.Join); ok {
 		extractKeys(join)
@@ -57,8 +58,8 @@ func (o *Optimizer) descend(node plan.Node, conditions []*plan.Expr, g goal) pla
 	return filtered(node, above)
 }
 
-// divide returns the conditions to apply to each of node's inputs, and those that must stay above it.
-func divide(node plan.Node, conditions []*plan.Expr) (below [2][]*plan.Expr, above []*plan.Expr) {
+// splitConditions returns the conditions to apply to each of node's inputs, and those that must stay above it.
+func splitConditions(node plan.Node, conditions []*plan.Expr) (below [2][]*plan.Expr, above []*plan.Expr) {
 	if len(conditions) == 0 {
 		return below, nil
 	}
@@ -69,7 +70,7 @@ func divide(node plan.Node, conditions []*plan.Expr) (below [2][]*plan.Expr, abo
 		if plan.UsageOf(n.Exprs...).Volatile() {
 			return below, conditions
 		}
-		below[0], above = restated(conditions, n.Columns, n.Exprs)
+		below[0], above = throughProjection(conditions, n.Columns, n.Exprs)
 	case *plan.Aggregate:
 		if len(n.GroupBy) == 0 {
 			return below, conditions
@@ -77,14 +78,15 @@ func divide(node plan.Node, conditions []*plan.Expr) (below [2][]*plan.Expr, abo
 		below[0], above = splitIndependent(conditions, plan.Columns{}.With(n.Parts().Defines...))
 	case *plan.Distinct:
 		below[0], above = splitIndependent(conditions, definedBy(n).Without(plan.Columns{}.With(n.On...)))
-	case *plan.Window: // whole partitions can go
+	case *plan.Window: // a condition on the partition's columns removes whole partitions
 		below[0], above = splitIndependent(conditions, definedBy(n).Without(n.PartitionColumns()))
 	case *plan.SetOperation:
 		for _, e := range conditions {
 			if hasSubquery(e) || plan.UsageOf(e).Volatile() {
 				above = append(above, e)
 			} else {
-				below[0], below[1] = append(below[0], renamed(e, n.Columns, n.LeftColumns)), append(below[1], renamed(e, n.Columns, n.RightColumns))
+				below[0] = append(below[0], renamed(e, n.Columns, n.LeftColumns))
+				below[1] = append(below[1], renamed(e, n.Columns, n.RightColumns))
 			}
 		}
 	default:
@@ -93,31 +95,31 @@ func divide(node plan.Node, conditions []*plan.Expr) (below [2][]*plan.Expr, abo
 	return below, above
 }
 
-// maxGrowth bounds the size of a condition that is restated, as one that names a column
-// twice doubles with each projection that it passes.
+// maxGrowth bounds the size of a condition that is pushed through a projection. One that names
+// a column twice would otherwise double with each projection that it passes.
 const maxGrowth = 200
 
-// restated puts conditions in terms of what columns are computed from, or leaves them.
-func restated(conditions []*plan.Expr, columns []plan.Column, exprs []*plan.Expr) (below, left []*plan.Expr) {
+// throughProjection pushes conditions through a projection, by replacing its columns with the expressions that compute them.
+func throughProjection(conditions []*plan.Expr, columns []plan.Column, exprs []*plan.Expr) (below, above []*plan.Expr) {
 	computed := plan.Columns{}.With(columns...)
 	for _, e := range conditions {
 		if independent(e, computed) {
 			below = append(below, e)
 			continue
 		}
-		whole := replaceColumns(e, func(ref *plan.Expr) *plan.Expr {
+		inlined := replaceColumns(e, func(ref *plan.Expr) *plan.Expr {
 			if i := slices.Index(columns, ref.Column); i >= 0 {
 				return exprs[i]
 			}
 			return ref
 		})
-		if hasSubquery(whole) || plan.UsageOf(whole).Volatile() || size(whole) > max(maxGrowth, size(e)) {
-			left = append(left, e)
+		if hasSubquery(inlined) || plan.UsageOf(inlined).Volatile() || size(inlined) > max(maxGrowth, size(e)) {
+			above = append(above, e)
 		} else {
-			below = append(below, whole.Conjuncts()...)
+			below = append(below, inlined.Conjuncts()...)
 		}
 	}
-	return below, left
+	return below, above
 }
 
 func renamed(e *plan.Expr, from, to []plan.Column) *plan.Expr {
@@ -130,9 +132,9 @@ func renamed(e *plan.Expr, from, to []plan.Column) *plan.Expr {
 	})
 }
 
-// filterInScans only joins each scan with the filter right above it, so that it may use an index.
-func filterInScans(node plan.Node) plan.Node {
-	rewriteInputs(node, filterInScans)
+// mergeFiltersIntoScans moves each filter that is right above a scan into it, so that indexes still work with rewrites off.
+func mergeFiltersIntoScans(node plan.Node) plan.Node {
+	rewriteInputs(node, mergeFiltersIntoScans)
 	if filter, ok := node.(*plan.Filter); ok {
 		if scan, ok := filter.Input.(*plan.Scan); ok {
 			scan.Filter = append(scan.Filter, filter.Conditions...)

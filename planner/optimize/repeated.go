@@ -11,13 +11,16 @@ import (
 func (o *Optimizer) hashRepeated(node plan.Node, repeated bool) plan.Node {
 	switch n := node.(type) {
 	case *plan.Recursive:
-		n.Seed, n.Step = o.hashRepeated(n.Seed, repeated), o.hashRepeated(n.Step, true)
+		n.Seed = o.hashRepeated(n.Seed, repeated)
+		n.Step = o.hashRepeated(n.Step, true)
 		return n
 	case *plan.Join:
 		n.Left = o.hashRepeated(n.Left, repeated)
-		if repeated && !n.Loop && n.Kind != plan.FullJoin && fixed(&plan.Project{Input: n.Right, Exprs: n.RightKeys}) {
+		if repeated && !n.Loop && n.Kind != plan.FullJoin && invariant(&plan.Project{Input: n.Right, Exprs: n.RightKeys}) {
 			n.Right = &plan.Lookup{Input: o.hashRepeated(n.Right, false), Keys: n.RightKeys, Values: n.LeftKeys}
-			n.Loop, n.LeftKeys, n.RightKeys = true, nil, nil
+			n.Loop = true
+			n.LeftKeys = nil
+			n.RightKeys = nil
 		} else {
 			n.Right = o.hashRepeated(n.Right, repeated || n.Loop)
 		}
@@ -27,7 +30,7 @@ func (o *Optimizer) hashRepeated(node plan.Node, repeated bool) plan.Node {
 			return o.hashScan(n)
 		}
 	case *plan.Filter:
-		if repeated && fixed(n.Input) {
+		if repeated && invariant(n.Input) {
 			if lookup, rest := lookupIn(n.Input, n.Conditions); lookup != nil {
 				lookup.Input = o.hashRepeated(n.Input, false)
 				return filtered(lookup, rest)
@@ -38,12 +41,13 @@ func (o *Optimizer) hashRepeated(node plan.Node, repeated bool) plan.Node {
 	return node
 }
 
-// fixed reports whether node has the same rows throughout the statement.
-func fixed(node plan.Node) bool {
+// invariant reports whether node has the same rows throughout the statement.
+func invariant(node plan.Node) bool {
 	usage := plan.UsageOfNode(node)
 	return usage.Free().Empty() && repeatable(usage)
 }
 
+// hashScan replaces a correlated scan with a lookup in a hash table, unless an index serves its equalities.
 func (o *Optimizer) hashScan(scan *plan.Scan) plan.Node {
 	lookup, rest := lookupIn(scan, scan.Filter)
 	if lookup == nil {
@@ -52,25 +56,27 @@ func (o *Optimizer) hashScan(scan *plan.Scan) plan.Node {
 	own := plan.Columns{}.With(scan.Columns...)
 	var before, after []*plan.Expr
 	for _, e := range rest {
-		if usage := plan.UsageOf(e); repeatable(usage) && usage.Free().Without(own).Empty() && sameRiskOnAnyRow(e) {
+		usage := plan.UsageOf(e)
+		if repeatable(usage) && usage.Free().Without(own).Empty() && cannotFailOnRows(e) {
 			before = append(before, e)
 		} else {
 			after = append(after, e)
 		}
 	}
-	if indexed := o.access(scan, scan.Filter, nil); indexed.Point() || len(indexed.Fixed) > len(o.access(scan, before, nil).Fixed) {
+	indexed := o.access(scan, scan.Filter, nil)
+	if indexed.Point() || len(indexed.Fixed) > len(o.access(scan, before, nil).Fixed) {
 		return scan
 	}
 	scan.Filter = before
 	return filtered(lookup, after)
 }
 
-// sameRiskOnAnyRow reports whether no row can make e fail, so that it may be tested on rows
+// cannotFailOnRows reports whether no row can make e fail, so that it may be tested on rows
 // which the lookup would not have found.
-func sameRiskOnAnyRow(e *plan.Expr) bool {
+func cannotFailOnRows(e *plan.Expr) bool {
 	switch e.Op {
 	case plan.ColumnRef, plan.Relabel, plan.Compare, plan.In, plan.IsNull, plan.And, plan.Or, plan.Not:
-		return !slices.ContainsFunc(e.Args, func(arg *plan.Expr) bool { return !sameRiskOnAnyRow(arg) })
+		return !slices.ContainsFunc(e.Args, func(arg *plan.Expr) bool { return !cannotFailOnRows(arg) })
 	}
 	return plan.UsageOf(e).Constant()
 }
@@ -81,8 +87,10 @@ func lookupIn(node plan.Node, conditions []*plan.Expr) (lookup *plan.Lookup, res
 	lookup = &plan.Lookup{Input: node}
 	for _, e := range conditions {
 		outside := plan.UsageOf(e).Free().Without(own)
-		if key, value, ok := sides(e, outside, own); ok && !outside.Empty() && !independent(key, own) {
-			lookup.Keys, lookup.Values = append(lookup.Keys, key), append(lookup.Values, value)
+		key, value, ok := equalityOperands(e, outside, own)
+		if ok && !outside.Empty() && !independent(key, own) {
+			lookup.Keys = append(lookup.Keys, key)
+			lookup.Values = append(lookup.Values, value)
 		} else {
 			rest = append(rest, e)
 		}

@@ -7,22 +7,23 @@ import "github.com/eddydb/eddy/planner/plan"
 func dropSortsOfFunctions(node plan.Node) plan.Node {
 	rewriteInputs(node, dropSortsOfFunctions)
 	if sort, ok := node.(*plan.Sort); ok && len(sort.Keys) > 0 {
-		if key := sort.Keys[0]; !key.Descending && key.Expr.Op == plan.ColumnRef && rises(sort.Input, key.Expr.Column) {
+		key := sort.Keys[0]
+		if !key.Descending && key.Expr.Op == plan.ColumnRef && strictlyIncreases(sort.Input, key.Expr.Column) {
 			return sort.Input
 		}
 	}
 	return node
 }
 
-// rises reports whether a column is greater in each of node's rows than in the one before.
-func rises(node plan.Node, column plan.Column) bool {
+// strictlyIncreases reports whether a column is greater in each of node's rows than in the one before.
+func strictlyIncreases(node plan.Node, column plan.Column) bool {
 	switch n := node.(type) {
 	case *plan.Generate:
 		return len(n.Calls) == 1 && n.Calls[0].Op == plan.Call && n.Calls[0].Function.Rising && n.Columns[0] == column
 	case *plan.Filter:
-		return rises(n.Input, column)
+		return strictlyIncreases(n.Input, column)
 	case *plan.Project:
-		return rises(n.Input, column)
+		return strictlyIncreases(n.Input, column)
 	}
 	return false
 }

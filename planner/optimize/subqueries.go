@@ -18,7 +18,7 @@ func testsSubquery(e *plan.Expr) bool {
 	return deferred && (e.Op == plan.Exists || e.Op == plan.InRows || e.Op == plan.Any && e.Comparison == functions.Equal)
 }
 
-// semiJoin is a test of a subquery, as rows that read nothing of the graph and the conditions that do.
+// semiJoin is an EXISTS or IN after decorrelation: rows reads nothing of the outer query, and on holds the conditions that did.
 type semiJoin struct {
 	subplan *plan.Subplan
 	kind    plan.JoinKind
@@ -27,14 +27,14 @@ type semiJoin struct {
 }
 
 // joinSubqueries makes inputs of the subqueries that conditions test, and returns the conditions that are left.
-func (g *graph) joinSubqueries(conditions []*plan.Expr) (rest []*plan.Expr) {
+func (g *joinGraph) joinSubqueries(conditions []*plan.Expr) (rest []*plan.Expr) {
 	for _, e := range conditions {
 		sqlerr.AbortIfDone(g.Cancel)
 		semi := g.asSemiJoin(e)
 		switch {
-		case semi != nil && g.shouldLead(semi, conditions):
+		case semi != nil && g.shouldDriveJoin(semi, conditions):
 			// In place, so that a Lock rechecks a newer row against the same row of the subquery.
-			*e = *plan.NewExpr(plan.And, types.Bool, g.addLeading(semi)...)
+			*e = *plan.NewExpr(plan.And, types.Bool, g.addDrivingInput(semi)...)
 			rest = append(rest, e.Args...)
 		case semi != nil && !g.rechecked[e]:
 			g.add(semi.rows, semi.kind).on = semi.on
@@ -48,7 +48,7 @@ func (g *graph) joinSubqueries(conditions []*plan.Expr) (rest []*plan.Expr) {
 }
 
 // asSemiJoin returns nil for a condition that is best left as it is. It changes nothing.
-func (g *graph) asSemiJoin(e *plan.Expr) *semiJoin {
+func (g *joinGraph) asSemiJoin(e *plan.Expr) *semiJoin {
 	if !testsSubquery(e) || slices.Contains(g.kept, e) {
 		return nil
 	}
@@ -59,8 +59,9 @@ func (g *graph) asSemiJoin(e *plan.Expr) *semiJoin {
 	}
 	semi.subplan = e.Query.(*plan.Subplan)
 	usage := plan.UsageOfNode(semi.subplan)
-	if plan.UsageOf(e.Args...).Volatile() || !plan.UsageOf(e).Free().Intersects(g.columns) ||
-		!repeatable(usage) && (g.repeated || !usage.Free().Empty()) || !slices.Contains(g.deferred, semi.subplan) {
+	readsInputs := plan.UsageOf(e).Free().Intersects(g.columns)
+	mustRerun := !repeatable(usage) && (g.repeated || !usage.Free().Empty())
+	if plan.UsageOf(e.Args...).Volatile() || !readsInputs || mustRerun || !slices.Contains(g.deferred, semi.subplan) {
 		return nil
 	}
 	semi.rows, semi.on = uncorrelated(semi.subplan.Input, g.columns)
@@ -72,7 +73,8 @@ func (g *graph) asSemiJoin(e *plan.Expr) *semiJoin {
 		columns = []plan.Column{e.Column}
 	}
 	for i, column := range columns {
-		if subject := columnOf(e.Args[i]); semi.kind == plan.AntiJoin && (!g.neverNull(subject) || !notNullIn(semi.rows, column)) {
+		subject := columnOf(e.Args[i])
+		if semi.kind == plan.AntiJoin && (!g.neverNull(subject) || !notNullIn(semi.rows, column)) {
 			return nil // a NULL on either side would make NOT IN unknown
 		}
 		semi.on = append(semi.on, equality(e.Args[i], referenceTo(column, e.Args[i].Type)))
@@ -101,7 +103,7 @@ func uncorrelated(node plan.Node, outer plan.Columns) (_ plan.Node, correlated [
 	return node, nil
 }
 
-func (g *graph) neverNull(column plan.Column) bool {
+func (g *joinGraph) neverNull(column plan.Column) bool {
 	in := g.owners[column]
 	return in != nil && in.kind == plan.InnerJoin && notNullIn(in.node, column)
 }
@@ -117,14 +119,15 @@ func notNullIn(node plan.Node, column plan.Column) bool {
 	return false
 }
 
-// shouldLead reports whether it is cheaper to look a table's rows up from those of the
+// shouldDriveJoin reports whether it is cheaper to look a table's rows up from those of the
 // subquery than to read the table.
-func (g *graph) shouldLead(semi *semiJoin, conditions []*plan.Expr) bool {
+func (g *joinGraph) shouldDriveJoin(semi *semiJoin, conditions []*plan.Expr) bool {
 	inner := definedBy(semi.rows)
-	if semi.kind != plan.SemiJoin || g.repeated || slices.ContainsFunc(semi.on, func(e *plan.Expr) bool {
-		_, _, ok := sides(e, inner, g.columns)
+	isNotKey := func(e *plan.Expr) bool {
+		_, _, ok := equalityOperands(e, inner, g.columns)
 		return !ok || hasSubquery(e)
-	}) {
+	}
+	if semi.kind != plan.SemiJoin || g.repeated || slices.ContainsFunc(semi.on, isNotKey) {
 		return false
 	}
 	rows := g.Rows(semi.rows)
@@ -145,16 +148,19 @@ func sorted(node plan.Node) bool {
 	return ok
 }
 
-// addLeading adds the subquery's distinct keys as the input of an inner join, and returns its
+// addDrivingInput adds the subquery's distinct keys as the input of an inner join, and returns its
 // conditions. They are sorted, so that the result's order does not depend on which duplicate came first.
-func (g *graph) addLeading(semi *semiJoin) (on []*plan.Expr) {
-	inner, project := definedBy(semi.rows), &plan.Project{Input: semi.rows}
+func (g *joinGraph) addDrivingInput(semi *semiJoin) (on []*plan.Expr) {
+	inner := definedBy(semi.rows)
+	project := &plan.Project{Input: semi.rows}
 	sort := &plan.Sort{}
 	for _, e := range semi.on {
-		outer, key, _ := sides(e, inner, g.columns)
+		outer, key, _ := equalityOperands(e, inner, g.columns)
 		ref := g.NewColumn(key.Type)
-		project.Columns, project.Exprs = append(project.Columns, ref.Column), append(project.Exprs, key)
-		sort.Keys, on = append(sort.Keys, plan.SortKey{Expr: ref}), append(on, equality(outer, ref))
+		project.Columns = append(project.Columns, ref.Column)
+		project.Exprs = append(project.Exprs, key)
+		sort.Keys = append(sort.Keys, plan.SortKey{Expr: ref})
+		on = append(on, equality(outer, ref))
 	}
 	sort.Input = &plan.Distinct{Input: project, On: project.Columns}
 	g.add(sort, plan.InnerJoin)

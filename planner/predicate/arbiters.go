@@ -12,7 +12,8 @@ import (
 func (p *Prover) Arbiters(target *plan.ConflictTarget) ([]int, error) {
 	var arbiters []int
 	for _, index := range target.Candidates {
-		if !p.covers(index.Keys, target.Keys) || !p.covers(target.Keys, index.Keys) || !p.Implies(target.Where, index.Where) {
+		sameKeys := p.covers(index.Keys, target.Keys) && p.covers(target.Keys, index.Keys)
+		if !sameKeys || !p.Implies(target.Where, index.Where) {
 			continue
 		}
 		if index.Deferrable {
@@ -21,7 +22,8 @@ func (p *Prover) Arbiters(target *plan.ConflictTarget) ([]int, error) {
 		arbiters = append(arbiters, index.Position)
 	}
 	if arbiters == nil {
-		return nil, sqlerr.New(sqlerr.InvalidColumnReference, "there is no unique or exclusion constraint matching the ON CONFLICT specification")
+		const message = "there is no unique or exclusion constraint matching the ON CONFLICT specification"
+		return nil, sqlerr.New(sqlerr.InvalidColumnReference, message)
 	}
 	return arbiters, nil
 }

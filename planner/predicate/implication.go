@@ -32,7 +32,7 @@ func (p *proof) prove(required *plan.Expr) bool {
 	return false
 }
 
-// follows is implies for the AND of the known conditions. It notes those that it uses.
+// follows reports whether the known conditions together imply required. It adds those that it relies on to used.
 func (p *proof) follows(required *term) bool {
 	required = p.simplified(required)
 	switch {
@@ -99,7 +99,7 @@ func (p *proof) simplified(t *term) *term {
 	return p.simplified(subject)
 }
 
-// againstConstant reads a term as "subject comparison value". The subject is nil if it is nothing of the kind.
+// againstConstant reads a term as "subject comparison value". The subject is nil if the term is not a comparison with a constant.
 func againstConstant(t *term) (subject *term, comparison functions.Comparison, value types.Value) {
 	switch {
 	case t.op == plan.Compare && t.args[1].op == plan.Const:
@@ -110,6 +110,7 @@ func againstConstant(t *term) (subject *term, comparison functions.Comparison, v
 	return nil, 0, types.Null
 }
 
+// atomImplies is the last step of a proof, for terms that are not taken apart any further.
 func (p *proof) atomImplies(known, required *term) bool {
 	switch {
 	case neverTrue(known):
@@ -167,9 +168,10 @@ func comparisonImplies(known, required *term) bool {
 }
 
 // within reports whether "x known a" implies "x required b", where order compares a with b.
-// It tries an x in each stretch into which a and b divide the values of their type.
+// It maps a and b to small integers, and tries an x below, at, between and above them.
 func within(known, required functions.Comparison, order int) bool {
-	a, b := 2*max(-1, min(order, 1)), 0
+	a := 2 * max(-1, min(order, 1))
+	b := 0
 	for x := -3; x <= 3; x++ {
 		if known.Holds(x-a) && !required.Holds(x-b) {
 			return false

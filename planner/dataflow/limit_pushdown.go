@@ -6,16 +6,15 @@ import (
 	"github.com/eddydb/eddy/planner/plan"
 )
 
-// leader looks under a TopK for a place to put its Lead: rows whose order decides that
-// of all the rows which follow from them. The operators in between then hold and
-// watch only what is needed for the first.
-type leader struct {
+// limitPusher pushes a LIMIT down. It looks under a TopK for an input whose order decides the order of the result, and puts a
+// second TopK there. The operators in between then hold and watch only what the first rows of the result need.
+type limitPusher struct {
 	*builder
 	limit *TopK
 }
 
-// under returns a copy of node with the Lead in it, or nil. Keys is how the order of node's rows starts.
-func (l leader) under(node plan.Node, keys order) plan.Node {
+// under returns a copy of node with the limit pushed into it, or nil if it cannot be. The order of node's rows starts with keys.
+func (l limitPusher) under(node plan.Node, keys order) plan.Node {
 	switch n := node.(type) {
 	case *plan.Filter:
 		return withInput(n, l.under(n.Input, keys))
@@ -35,12 +34,13 @@ func (l leader) under(node plan.Node, keys order) plan.Node {
 	case *Join:
 		held := *n
 		held.Reverse = nil
-		return withInput(&held, l.leftOf(n, keys.before(slices.AppendSeq(n.Parts().Defines, definedBy(n.Right).All())...)))
+		notFromLeft := slices.AppendSeq(n.Parts().Defines, definedBy(n.Right).All())
+		return withInput(&held, l.leftOf(n, keys.before(notFromLeft...)))
 	}
 	return nil
 }
 
-// withInput returns a copy of node with another first input, or nil if that is.
+// withInput returns a copy of node with another first input, or nil if input is nil.
 func withInput[N any, P interface {
 	*N
 	plan.Node
@@ -53,7 +53,8 @@ func withInput[N any, P interface {
 	return copied
 }
 
-func (l leader) leftOf(n *Join, keys order) plan.Node {
+// leftOf pushes the limit into a join's left input.
+func (l limitPusher) leftOf(n *Join, keys order) plan.Node {
 	left := n.left
 	inOwnOrder := len(left.order) > 0 && !slices.ContainsFunc(left.order, func(key orderKey) bool { return !slices.Contains(keys, key) })
 	if !inOwnOrder || !Stateless(left.Node) {
@@ -64,20 +65,20 @@ func (l leader) leftOf(n *Join, keys order) plan.Node {
 	if inOwnOrder {
 		left.sorted = left.sorted && slices.Equal(keys[:min(len(keys), len(left.order))], left.order)
 		left.order = keys
-		return l.lead(left)
+		return l.innerLimit(left)
 	}
 	if source, ok := left.Node.(*Source); ok {
 		if unique := keys.throughPrimaryKey(source.Scan); unique != nil {
-			return l.lead(l.reordered(source, unique))
+			return l.innerLimit(l.reordered(source, unique))
 		}
 	}
 	return nil
 }
 
-func (l leader) lead(input rows) plan.Node {
-	l.limit.Lead = l.newTopK(input, l.limit.Offset, l.limit.Count)
-	l.limit.Lead.Leads = true
-	return l.limit.Lead
+func (l limitPusher) innerLimit(input rows) plan.Node {
+	l.limit.InnerLimit = l.newTopK(input, l.limit.Offset, l.limit.Count)
+	l.limit.InnerLimit.IsInner = true
+	return l.limit.InnerLimit
 }
 
 // reordered reads a table by an index that has the order, if there is one.
@@ -94,11 +95,13 @@ func (b *builder) reordered(source *Source, keys order) rows {
 	return rows{Node: source, order: keys}
 }
 
-// underRanks puts the Lead under a window of ranks, if the rows are wanted in an order that leaves those as they are.
-func (l leader) underRanks(n *Regroup, window *plan.Window, keys order) plan.Node {
-	ranking, input := orderBy(window.Order), n.input
+// underRanks pushes the limit under a window of ranking functions, if reading in the wanted order leaves the ranks unchanged.
+func (l limitPusher) underRanks(n *Regroup, window *plan.Window, keys order) plan.Node {
+	ranking := orderBy(window.Order)
+	input := n.input
 	whole := slices.Concat(ranking, input.order)
-	meaning, numbered := map[plan.Column]order{n.Partition.Place: whole}, false
+	meaning := map[plan.Column]order{n.Partition.PositionColumn: whole} // what sorting by each of the window's columns amounts to
+	numbered := false
 	for _, call := range window.Calls {
 		meaning[call.Column] = ranking
 		if call.Function.Name == "row_number" {
@@ -123,5 +126,5 @@ func (l leader) underRanks(n *Regroup, window *plan.Window, keys order) plan.Nod
 	}
 	input.order = wanted
 	input.sorted = input.sorted && unchanged
-	return l.lead(input)
+	return l.innerLimit(input)
 }
