@@ -109,7 +109,7 @@ func (s *Session) requireLeader() error {
 		return err
 	}
 	if s.engine.Node != nil && s.process.ID != 0 {
-		s.process.NoteWrite(tx.Tenure())
+		s.process.NoteWrite(tx.LeaderTerm())
 	}
 	return nil
 }

@@ -12,12 +12,12 @@ import (
 
 // apply writes a commit atomically and takes its snapshot.
 func (s *Store) apply(commit *Commit, bulk *bulk, sync bool) (err error) {
-	defer s.folder.failed.contain()
+	defer s.folder.failed.haltOnPanic()
 	for _, span := range commit.dropped {
-		s.folder.hot.sweep(span, commit.Seq)
+		s.folder.hot.invalidate(span, commit.Seq)
 	}
-	s.ceilings.follow(commit.WriteSet, bulk)
-	s.folder.gaps.follow(commit, bulk)
+	s.maxKeys.update(commit.WriteSet, bulk)
+	s.folder.tombstones.update(commit, bulk)
 	if bulk != nil {
 		err = s.applyBulk(commit, bulk)
 	} else {
@@ -60,7 +60,7 @@ func (s *Store) applyBatch(commit *Commit, sync bool) error {
 // applyBulk also makes the earlier commits durable: Pebble first flushes them, as it finds metaKey among their keys.
 func (s *Store) applyBulk(commit *Commit, bulk *bulk) error {
 	for _, last := range bulk.last {
-		s.folder.hot.sweep(PrefixSpan(last[:PrefixLength]), commit.Seq)
+		s.folder.hot.invalidate(PrefixSpan(last[:PrefixLength]), commit.Seq)
 	}
 	var rest []Write
 	s.eachWrite(commit, bulk, func(key, value []byte) {

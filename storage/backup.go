@@ -23,7 +23,8 @@ var everyKey = Span{[]byte{0}, []byte{0xff}}
 func (v *View) Backup(emit func(chunk []byte) error) error {
 	chunk := binary.AppendUvarint([]byte(backupMagic), FormatVersion)
 	err := v.Scan(everyKey, false, func(key, value []byte) (err error) {
-		if chunk = appendField(appendField(chunk, key), value); len(chunk) >= backupChunk {
+		chunk = appendField(appendField(chunk, key), value)
+		if len(chunk) >= backupChunk {
 			err = emit(chunk)
 			chunk = chunk[:0]
 		}

@@ -95,16 +95,16 @@ type bulk struct {
 	// current is the position in last of the index that is being added to.
 	current int
 	// addedRows counts, by index, the rows that are not in the commit's Writes.
-	addedRows map[rowPrefix]int64
+	addedRows map[indexPrefix]int64
 }
 
-func newBulk(in *folder, addedRows map[rowPrefix]int64) *bulk {
+func newBulk(in *folder, addedRows map[indexPrefix]int64) *bulk {
 	return &bulk{tableFiles: tableFiles{folder: in}, addedRows: addedRows}
 }
 
 // add takes one index after another, and the keys of each in order.
 func (b *bulk) add(key, value []byte) error {
-	if len(b.last) == 0 || rowPrefix(b.last[b.current]) != rowPrefix(key) {
+	if len(b.last) == 0 || indexPrefix(b.last[b.current]) != indexPrefix(key) {
 		if err := b.cut(); err != nil {
 			return err
 		}
@@ -124,8 +124,8 @@ func (b *bulk) discard() {
 }
 
 // eachBulk visits, in order, the writes to keys that are isBulkKey.
-func (p pending) eachBulk(visit visitor) error {
-	indexes := map[rowPrefix]spilledIndex{}
+func (p writeBuffer) eachBulk(visit visitor) error {
+	indexes := map[indexPrefix]spilledIndex{}
 	if p.spilled != nil {
 		maps.Copy(indexes, p.spilled.indexes)
 	}
@@ -134,12 +134,13 @@ func (p pending) eachBulk(visit visitor) error {
 		from = nil
 		p.eachRecent(span, false, func(w Write) bool {
 			if isBulkKey(w.Key) {
-				indexes[rowPrefix(w.Key)], from = spilledIndex{}, PrefixEnd(w.Key[:PrefixLength])
+				indexes[indexPrefix(w.Key)] = spilledIndex{}
+				from = PrefixEnd(w.Key[:PrefixLength])
 			}
 			return from == nil
 		})
 	}
-	for _, index := range slices.SortedFunc(maps.Keys(indexes), func(a, b rowPrefix) int { return bytes.Compare(a[:], b[:]) }) {
+	for _, index := range slices.SortedFunc(maps.Keys(indexes), func(a, b indexPrefix) int { return bytes.Compare(a[:], b[:]) }) {
 		if err := p.scan(Span{append(index[:], 0), PrefixEnd(index[:])}, false, visit); err != nil {
 			return err
 		}
@@ -151,7 +152,8 @@ func (p pending) eachBulk(visit visitor) error {
 func (b *bulk) has(key []byte) bool { return isBulkKey(key) && b.hasIndex(key) }
 
 func (b *bulk) hasIndex(key []byte) bool {
-	_, found := slices.BinarySearchFunc(b.last, key, func(last, key []byte) int { return bytes.Compare(last[:PrefixLength], key[:PrefixLength]) })
+	byIndex := func(a, b []byte) int { return bytes.Compare(a[:PrefixLength], b[:PrefixLength]) }
+	_, found := slices.BinarySearchFunc(b.last, key, byIndex)
 	return found
 }
 

@@ -53,7 +53,7 @@ func (s *Store) Install(dir string) (err error) {
 	if err != nil {
 		return err
 	}
-	commit.announce(bulk, s.latest.Catalog)
+	commit.findAffected(bulk, s.latest.Catalog)
 	if err := s.apply(commit, bulk, true); err != nil {
 		s.folder.failed.fatal(err)
 	}
@@ -61,10 +61,10 @@ func (s *Store) Install(dir string) (err error) {
 	return s.sizes.load(commit.Snapshot)
 }
 
-// announce works out from its keys whom a commit concerns.
-func (c *Commit) announce(b *bulk, before *schema.Catalog) {
+// findAffected works out from an installed commit's keys which tables it changes and whom to notify.
+func (c *Commit) findAffected(b *bulk, before *schema.Catalog) {
 	for _, last := range b.last {
-		c.Swept = append(c.Swept, PrefixSpan(last[:PrefixLength]))
+		c.DirtySpans = append(c.DirtySpans, PrefixSpan(last[:PrefixLength]))
 	}
 	c.notify = []schema.ID{schema.CatalogID, schema.TickID, schema.MessagesID}
 	for _, catalog := range [...]*schema.Catalog{before, c.Catalog} {

@@ -10,24 +10,24 @@ import (
 
 // Cluster is what a store needs of the nodes that hold copies of it.
 type Cluster interface {
-	// ID returns this node's.
+	// ID returns this node's ID.
 	ID() string
 	// Has reports whether a node is a member.
 	Has(id string) bool
 	// Replicate has every node Apply the record that write gives, and returns once this one has.
-	// If it fails, it ends the tenure.
-	Replicate(t *Tenure, write func(io.Writer) error) error
-	// Forward has the leader call RunErrand, and waits until this node has what that committed.
-	Forward(ctx context.Context, errand string, request []byte) ([]byte, error)
+	// If it fails, it ends the term.
+	Replicate(t *LeaderTerm, write func(io.Writer) error) error
+	// Forward has the leader call RunForwarded, and waits until this node has what that committed.
+	Forward(ctx context.Context, name string, request []byte) ([]byte, error)
 	// AwaitCurrent returns once the store has every commit that any node had shown or acknowledged.
 	AwaitCurrent(ctx context.Context) error
-	// InContact returns a context that also ends when the node is cut off from the majority.
-	InContact(ctx context.Context) (context.Context, context.CancelFunc)
+	// WhileInQuorum returns a context that also ends when the node is cut off from the majority.
+	WhileInQuorum(ctx context.Context) (context.Context, context.CancelFunc)
 	// NotLeader returns the error for a write on this node.
 	NotLeader() error
 }
 
-// Replicated reports whether the store is a node's of a cluster.
+// Replicated reports whether the store belongs to a node of a cluster.
 func (s *Store) Replicated() bool { return s.cluster != nil }
 
 // Node returns this node's ID, which is empty outside a cluster.
@@ -38,12 +38,12 @@ func (s *Store) Node() string {
 	return s.cluster.ID()
 }
 
-// AnswersFor reports whether a node is this one or, on the leader, one that is no member.
-func (s *Store) AnswersFor(node string) bool {
+// ResponsibleFor reports whether this store must clean up after a node: after itself and, on the leader, after former members.
+func (s *Store) ResponsibleFor(node string) bool {
 	return s.cluster == nil || node == s.cluster.ID() || s.Leading() && !s.cluster.Has(node)
 }
 
-// AwaitCurrent is the Cluster's. A store outside one is always current.
+// AwaitCurrent calls Cluster.AwaitCurrent. A store outside a cluster is always current.
 func (s *Store) AwaitCurrent(ctx context.Context) error {
 	if s.cluster == nil {
 		return nil
@@ -51,24 +51,26 @@ func (s *Store) AwaitCurrent(ctx context.Context) error {
 	return s.cluster.AwaitCurrent(ctx)
 }
 
-// InContact is the Cluster's. A store outside one is never cut off.
-func (s *Store) InContact(ctx context.Context) (context.Context, context.CancelFunc) {
+// WhileInQuorum calls Cluster.WhileInQuorum. A store outside a cluster is never cut off.
+func (s *Store) WhileInQuorum(ctx context.Context) (context.Context, context.CancelFunc) {
 	if s.cluster == nil {
 		return ctx, func() {}
 	}
-	return s.cluster.InContact(ctx)
+	return s.cluster.WhileInQuorum(ctx)
 }
 
-// Errand is a change that any node may ask for and the leader makes. Its request and answer travel as JSON.
-type Errand[Request, Answer any] func(context.Context, Request) (Answer, error)
+// ForwardedRequest asks the leader, from any node, to make a change. The request and the answer travel as JSON.
+type ForwardedRequest[Request, Answer any] func(context.Context, Request) (Answer, error)
 
-// NewErrand returns a function that calls do on the leader. Every node must make the same
-// errands, before it starts to serve the others.
-func NewErrand[Request, Answer any](s *Store, name string, do Errand[Request, Answer]) Errand[Request, Answer] {
+// NewForwardedRequest returns a function that calls do on the leader. Every node must register the
+// same names, before it starts to serve the others.
+func NewForwardedRequest[Request, Answer any](
+	s *Store, name string, do ForwardedRequest[Request, Answer],
+) ForwardedRequest[Request, Answer] {
 	if s.cluster == nil {
 		return do
 	}
-	s.errands[name] = func(ctx context.Context, encoded []byte) ([]byte, error) {
+	s.handlers[name] = func(ctx context.Context, encoded []byte) ([]byte, error) {
 		var request Request
 		if err := json.Unmarshal(encoded, &request); err != nil {
 			return nil, err
@@ -91,9 +93,9 @@ func NewErrand[Request, Answer any](s *Store, name string, do Errand[Request, An
 	}
 }
 
-// RunErrand makes a change that a node has forwarded.
-func (s *Store) RunErrand(ctx context.Context, name string, request []byte) ([]byte, error) {
-	if do := s.errands[name]; do != nil {
+// RunForwarded makes a change that a node has forwarded.
+func (s *Store) RunForwarded(ctx context.Context, name string, request []byte) ([]byte, error) {
+	if do := s.handlers[name]; do != nil {
 		return do(ctx, request)
 	}
 	return nil, sqlerr.Unsupported("forwarding \"%s\" to this leader", name)

@@ -20,9 +20,9 @@ const (
 
 // Counter hands out numbers outside transactions. Its callers always give it the same steps.
 type Counter struct {
-	store  *Store
-	tenure *Tenure
-	key    []byte
+	store *Store
+	term  *LeaderTerm
+	key   []byte
 
 	mu       sync.Mutex
 	position schema.Position
@@ -36,10 +36,10 @@ type counters struct {
 	byKey map[string]*Counter
 }
 
-// Counter returns the counter stored under id. It can move only in the current tenure.
+// Counter returns the counter stored under id. It can move only in the current term.
 func (s *Store) Counter(database, id schema.ID) *Counter {
 	key := AppendPrefix(make([]byte, 0, PrefixLength), database, id)
-	t := s.tenure.Load()
+	t := s.term.Load()
 	if t.Over() {
 		return &Counter{store: s, key: bytes.Clone(key)}
 	}
@@ -50,7 +50,7 @@ func (s *Store) Counter(database, id schema.ID) *Counter {
 		if t.counters.byKey == nil {
 			t.counters.byKey = map[string]*Counter{}
 		}
-		c = &Counter{store: s, tenure: t, key: bytes.Clone(key)}
+		c = &Counter{store: s, term: t, key: bytes.Clone(key)}
 		t.counters.byKey[string(key)] = c
 	}
 	return c
@@ -76,15 +76,16 @@ func (c *Counter) Advance(origin schema.Position, steps schema.Steps) (n int64, 
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.spare > 0 {
-		c.spare = c.spare - 1
-		c.position.Last = c.position.Last + steps.Increment
+		c.spare--
+		c.position.Last += steps.Increment
 		return c.position.Last, true, nil
 	}
 	if err := c.load(origin); err != nil {
 		return 0, false, err
 	}
 	n = c.position.Last
-	switch room, again := steps.Room(n); {
+	room, again := steps.Room(n)
+	switch {
 	case !c.position.Called:
 	case room > 0:
 		n += steps.Increment
@@ -93,12 +94,14 @@ func (c *Counter) Advance(origin schema.Position, steps schema.Steps) (n int64, 
 	default:
 		return 0, false, nil
 	}
-	room, _ := steps.Room(n)
+	room, _ = steps.Room(n)
 	spare := int64(min(room, uint64(c.block)))
 	if err := c.save(schema.Position{Last: n + spare*steps.Increment, Called: true}); err != nil {
 		return 0, false, err
 	}
-	c.position, c.spare, c.block = schema.Position{Last: n, Called: true}, spare, min(2*c.block, maxBlock)
+	c.position = schema.Position{Last: n, Called: true}
+	c.spare = spare
+	c.block = min(2*c.block, maxBlock)
 	return n, true, nil
 }
 
@@ -122,14 +125,16 @@ type counterState struct {
 }
 
 // CounterPosition is a counter's Position on the leader. Other nodes store only the end of the block that it has reserved.
-func (s *Store) CounterPosition(ctx context.Context, database, id schema.ID, origin schema.Position) (_ schema.Position, spare int64, _ error) {
+func (s *Store) CounterPosition(
+	ctx context.Context, database, id schema.ID, origin schema.Position,
+) (_ schema.Position, spare int64, _ error) {
 	state, err := s.readCounter(ctx, counterQuery{database, id, origin})
 	return state.Position, state.Spare, err
 }
 
 func (s *Store) counterState(_ context.Context, q counterQuery) (state counterState, err error) {
 	counter := s.Counter(q.Database, q.ID)
-	if err := s.checkTenure(counter.tenure); err != nil {
+	if err := s.checkTerm(counter.term); err != nil {
 		return state, err
 	}
 	state.Position, state.Spare, err = counter.Position(q.Origin)
@@ -143,7 +148,9 @@ func (c *Counter) Set(position schema.Position) error {
 	if err := c.save(position); err != nil {
 		return err
 	}
-	c.position, c.spare, c.block = position, 0, firstBlock
+	c.position = position
+	c.spare = 0
+	c.block = firstBlock
 	return nil
 }
 
@@ -157,7 +164,8 @@ func (c *Counter) load(origin schema.Position) error {
 	if err != nil {
 		return err
 	}
-	c.position, c.block = origin, firstBlock
+	c.position = origin
+	c.block = firstBlock
 	if value != nil {
 		c.position = schema.Position{Last: decodeInt(value), Called: len(value) == len(encodeInt(0))}
 	}
@@ -174,7 +182,7 @@ func (c *Counter) write(position schema.Position) Write {
 }
 
 func (c *Counter) save(position schema.Position) error {
-	return c.store.submit(&proposal{tenure: c.tenure, writes: &WriteSet{Writes: []Write{c.write(position)}}})
+	return c.store.submit(&proposal{term: c.term, writes: &WriteSet{Writes: []Write{c.write(position)}}})
 }
 
 // forget evicts the counters of dropped objects.
@@ -187,7 +195,7 @@ func (c *counters) forget(dropped []Span) {
 }
 
 // saveCounters gives back the values that were reserved and not used.
-func (s *Store) saveCounters(t *Tenure) error {
+func (s *Store) saveCounters(t *LeaderTerm) error {
 	var writes []Write
 	for _, c := range t.counters.byKey {
 		if c.spare > 0 {
@@ -198,5 +206,5 @@ func (s *Store) saveCounters(t *Tenure) error {
 		return nil
 	}
 	slices.SortFunc(writes, func(a, b Write) int { return bytes.Compare(a.Key, b.Key) })
-	return s.submit(&proposal{tenure: t, writes: &WriteSet{Writes: writes}})
+	return s.submit(&proposal{term: t, writes: &WriteSet{Writes: writes}})
 }

@@ -27,8 +27,8 @@ type cursor struct {
 	*pebble.Iterator
 	reverse bool
 	// long is set where keys far outnumber their older versions.
-	long   bool
-	leaper *leaper // may be nil
+	long    bool
+	skipper *skippingIterator // may be nil
 }
 
 // withCursor lends use a cursor that stands on the span's first key.
@@ -56,8 +56,8 @@ func (c cursor) advance() bool {
 		return c.Prev()
 	case c.long:
 		return c.Next()
-	case c.leaper != nil && c.leaper.left > 0:
-		return c.leaper.advance(c.Iterator)
+	case c.skipper != nil && c.skipper.stepsLeft > 0:
+		return c.skipper.advance(c.Iterator)
 	}
 	return c.NextPrefix() // seeks past a row's older versions, through each of which Next would step
 }

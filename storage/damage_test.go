@@ -195,7 +195,7 @@ func TestDamageIsToldFromATornTail(t *testing.T) {
 		var group []*proposal
 		for _, value := range values {
 			writes := &WriteSet{Writes: []Write{{Key: rowKey(tableB, value), Value: []byte(value)}}}
-			group = append(group, &proposal{tenure: s.tenure.Load(), writes: writes})
+			group = append(group, &proposal{term: s.term.Load(), writes: writes})
 		}
 		s.commitGroup(group)
 		return imageOf(t, s.disk).with("/data/"+watermarkFile, oldMark)

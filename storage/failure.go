@@ -8,20 +8,22 @@ import (
 	"github.com/cockroachdb/pebble"
 )
 
-// failures hears from Pebble. After a write has failed, nobody knows what is on the disk, and
+// failureHandler receives Pebble's errors and log messages. After a write has failed, nobody knows what is on the disk, and
 // stopping is the only way never to acknowledge too much. The next start recovers from the log.
-type failures struct {
+type failureHandler struct {
 	logger *slog.Logger
 	halt   func(error)
-	// damage is told once, as Pebble tries again at once.
+	// damage logs a damaged file only once, as Pebble retries without a pause.
 	damage sync.Once
 }
 
-func (f *failures) Infof(format string, args ...any) { f.logger.Debug(fmt.Sprintf(format, args...)) }
+func (f *failureHandler) Infof(format string, args ...any) {
+	f.logger.Debug(fmt.Sprintf(format, args...))
+}
 
-func (f *failures) Fatalf(format string, args ...any) { f.fatal(fmt.Errorf(format, args...)) }
+func (f *failureHandler) Fatalf(format string, args ...any) { f.fatal(fmt.Errorf(format, args...)) }
 
-func (f *failures) fatal(err error) {
+func (f *failureHandler) fatal(err error) {
 	if f.halt != nil {
 		f.halt(err)
 	}
@@ -29,15 +31,15 @@ func (f *failures) fatal(err error) {
 }
 
 // background goes on past a damaged file, so that the rest of the data can be saved.
-func (f *failures) background(err error) {
+func (f *failureHandler) background(err error) {
 	if !pebble.IsCorruptionError(err) {
 		f.fatal(err)
 	}
 	f.damage.Do(func() { f.logger.Error("a data file is damaged: restore a backup", "cause", err) })
 }
 
-// contain is deferred around writes, since Pebble panics on some that fail.
-func (f *failures) contain() {
+// haltOnPanic is deferred around writes, since Pebble panics on some that fail.
+func (f *failureHandler) haltOnPanic() {
 	if cause := recover(); cause != nil {
 		f.fatal(fmt.Errorf("%v", cause))
 	}

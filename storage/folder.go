@@ -32,15 +32,15 @@ const minMemTable, maxMemTable = 256 << 10, 32 << 20
 
 // folder is an open data folder.
 type folder struct {
-	disk vfs.FS
-	dir  string
-	hot  *hotKeys
-	gaps gaps
-	// scratches counts those that have been made.
+	disk       vfs.FS
+	dir        string
+	hot        *hotKeys
+	tombstones tombstoneSpans
+	// scratches counts the temporary files made, and so names the next.
 	scratches atomic.Int64
 	db        *pebble.DB
 	options   *pebble.Options
-	failed    *failures
+	failed    *failureHandler
 	lock      io.Closer
 	// watermark is nil unless the store is open for commits, and logNumber is that of Pebble's current log.
 	watermark *watermark.File
@@ -113,7 +113,7 @@ func (f *folder) markDurable(seq int64) error {
 
 // flush moves all commits, of which seq is the last, from the log to table files.
 func (f *folder) flush(seq int64) error {
-	defer f.failed.contain()
+	defer f.failed.haltOnPanic()
 	if err := f.db.Flush(); err != nil {
 		return err
 	}
@@ -133,7 +133,7 @@ func lockFolder(options Options) (*folder, error) {
 	if err != nil {
 		return nil, fmt.Errorf("data folder %q is in use by another server", dir)
 	}
-	f := &folder{disk: disk, dir: dir, lock: lock, hot: newHotKeys(options.CacheSize), failed: options.failures()}
+	f := &folder{disk: disk, dir: dir, lock: lock, hot: newHotKeys(options.CacheSize), failed: options.failureHandler()}
 	f.options = f.pebbleOptions(options)
 	return f, nil
 }
@@ -174,7 +174,7 @@ func syncDir(disk vfs.FS, dir string) error {
 }
 
 func (f *folder) openPebble() (err error) {
-	defer f.failed.contain()
+	defer f.failed.haltOnPanic()
 	options := f.options.Clone()
 	options.EventListener = &pebble.EventListener{
 		BackgroundError: f.failed.background,

@@ -54,7 +54,8 @@ func TestUnreadableFormatIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	path := filepath.Join(dir, formatFile)
 	openAndClose(t, dir)
-	for text, says := range map[string]string{fmt.Sprintln(FormatVersion + 1): "use a newer release", "": "version number", "0": "version number"} {
+	messages := map[string]string{fmt.Sprintln(FormatVersion + 1): "use a newer release", "": "version number", "0": "version number"}
+	for text, says := range messages {
 		check(t, os.WriteFile(path, []byte(text), 0o600))
 		expectRefusal(t, dir, says)
 		if after, err := os.ReadFile(path); err != nil || string(after) != text {

@@ -20,7 +20,10 @@ func check(t testing.TB, err error) {
 }
 
 func testOptions(disk vfs.FS, dir string) Options {
-	return Options{Dir: dir, FS: disk, Clock: clockwork.NewFakeClock(), Logger: slog.New(slog.DiscardHandler), CacheSize: 8 * cacheBytesPerHotKey, TransactionMemory: 1 << 20}
+	return Options{
+		Dir: dir, FS: disk, Clock: clockwork.NewFakeClock(), Logger: slog.New(slog.DiscardHandler),
+		CacheSize: 8 * cacheBytesPerHotKey, TransactionMemory: 1 << 20,
+	}
 }
 
 // testStore is a Store on a disk that can lose what was not synced.

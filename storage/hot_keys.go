@@ -19,9 +19,9 @@ const (
 type hotKeys struct {
 	seed  maphash.Seed
 	slots []hotSlot
-	// swept is the last commit that changed a whole span, which voids the earlier entries of
-	// all IDs that end in the same byte.
-	swept [256]atomic.Int64
+	// invalidated holds, by the last byte of an index's ID, the last commit that changed a whole span of
+	// such an index. Entries from before that commit are stale.
+	invalidated [256]atomic.Int64
 }
 
 // hotSlot serves the keys of some hashes, one at a time.
@@ -29,7 +29,7 @@ type hotSlot struct {
 	sync.Mutex
 	// written is the last commit that wrote any of them.
 	written int64
-	// missed is the hash of the last that was read in vain. It is kept if it is the next too.
+	// missed is the hash of the last key that missed. A key is cached once it misses twice in a row.
 	missed uint64
 
 	// entry is a key, and then its value as of the commit since and all later ones.
@@ -54,9 +54,10 @@ func (h *hotKeys) get(key []byte, seq int64, read func(key []byte) ([]byte, erro
 	if len(key) < PrefixLength {
 		return read(key)
 	}
-	hash, swept := maphash.Bytes(h.seed, key), h.swept[key[PrefixLength-1]].Load()
+	hash := maphash.Bytes(h.seed, key)
+	invalidated := h.invalidated[key[PrefixLength-1]].Load()
 	slot := h.lock(hash)
-	if slot.has(key) && swept <= slot.since && slot.since <= seq {
+	if slot.has(key) && invalidated <= slot.since && slot.since <= seq {
 		defer slot.Unlock()
 		return slot.value(), nil
 	}
@@ -67,7 +68,7 @@ func (h *hotKeys) get(key []byte, seq int64, read func(key []byte) ([]byte, erro
 	if again && err == nil {
 		slot.Lock()
 		defer slot.Unlock()
-		if since := max(slot.written, swept); since <= seq {
+		if since := max(slot.written, invalidated); since <= seq {
 			slot.keep(key, value, since)
 		}
 	}
@@ -79,10 +80,10 @@ func (s *Store) MayHaveChanged(key []byte, seq int64) bool {
 	h := s.folder.hot
 	slot := h.lock(maphash.Bytes(h.seed, key))
 	defer slot.Unlock()
-	return max(slot.written, h.swept[key[PrefixLength-1]].Load()) > seq
+	return max(slot.written, h.invalidated[key[PrefixLength-1]].Load()) > seq
 }
 
-// write and sweep must precede any read of their commit. A nil value deletes.
+// write and invalidate must precede any read of their commit. A nil value deletes.
 
 func (h *hotKeys) write(key, value []byte, seq int64) {
 	slot := h.lock(maphash.Bytes(h.seed, key))
@@ -94,13 +95,13 @@ func (h *hotKeys) write(key, value []byte, seq int64) {
 	}
 }
 
-func (h *hotKeys) sweep(span Span, seq int64) {
+func (h *hotKeys) invalidate(span Span, seq int64) {
 	if index := span.Start[:PrefixLength]; bytes.Compare(span.End, PrefixEnd(index)) <= 0 {
-		h.swept[index[PrefixLength-1]].Store(seq)
+		h.invalidated[index[PrefixLength-1]].Store(seq)
 		return
 	}
-	for i := range h.swept {
-		h.swept[i].Store(seq)
+	for i := range h.invalidated {
+		h.invalidated[i].Store(seq)
 	}
 }
 
@@ -118,6 +119,8 @@ func (s *hotSlot) value() []byte {
 func (s *hotSlot) keep(key, value []byte, since int64) {
 	if size := len(key) + len(value); size <= maxHotEntry {
 		s.entry = append(append(make([]byte, 0, size), key...), value...)
-		s.keyLength, s.absent, s.since = int32(len(key)), value == nil, since
+		s.keyLength = int32(len(key))
+		s.absent = value == nil
+		s.since = since
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-// Reads that hotKeys or ceilings answer must not differ from those that Pebble would.
+// Reads that hotKeys or maxKeyCache answer must not differ from those that Pebble would.
 func TestShortcutsAgreeWithAMap(t *testing.T) {
 	s, random, committed := newStore(t), rand.New(rand.NewPCG(1, 0)), rows{}
 	views := map[*View]rows{}
@@ -44,7 +44,8 @@ func TestShortcutsAgreeWithAMap(t *testing.T) {
 		}
 		for view, want := range views {
 			for range 3 {
-				if got, err := view.Get(rowKey(tableA, key)); err != nil || !bytes.Equal(got, want[key]) || (got == nil) != (want[key] == nil) {
+				got, err := view.Get(rowKey(tableA, key))
+				if err != nil || !bytes.Equal(got, want[key]) || (got == nil) != (want[key] == nil) {
 					t.Fatalf("Get(%q) at commit %d = %q, %v; want %q", key, view.Seq(), got, err, want[key])
 				}
 			}

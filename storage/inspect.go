@@ -82,7 +82,7 @@ func (in *Inspection) Close() error {
 	return in.folder.close()
 }
 
-// LogIndex is the Store's.
+// LogIndex returns the entry of the cluster's log that has the last commit, or 0.
 func (in *Inspection) LogIndex() uint64 { return in.snapshot.logIndex }
 
 // IsNode reports whether the folder is that of a cluster's node.

@@ -36,6 +36,8 @@ const (
 
 var metaKey = []byte{metaTag}
 
+func isDataKey(key []byte) bool { return len(key) >= PrefixLength && key[0] == dataTag }
+
 func catalogKey(id schema.ID) []byte {
 	return binary.BigEndian.AppendUint32([]byte{catalogTag}, uint32(id))
 }

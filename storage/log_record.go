@@ -11,7 +11,7 @@ import (
 // Author is who makes a change.
 type Author struct{ Role, Actor []byte }
 
-var nobody = &Author{}
+var anonymous = &Author{}
 
 // Record notes a change to a table, in order, for the log. Whether it is captured is
 // decided at the commit. It keeps the stored rows, which are nil where there is none.

@@ -20,7 +20,8 @@ func (tx *Tx) TrimLog(database schema.ID, after int64, tail LogTail) error {
 	if err != nil {
 		return err
 	}
-	tx.dropped, tx.emptied = append(tx.dropped, eventSpan(database, after, tail.Trimmed)), append(tx.emptied, schema.Changes.ID)
+	tx.dropped = append(tx.dropped, eventSpan(database, after, tail.Trimmed))
+	tx.emptied = append(tx.emptied, schema.Changes.ID)
 	return tx.Write(Write{Key: AppendPrefix(nil, database, logTailID), Value: encoded})
 }
 
@@ -65,7 +66,7 @@ var errCaptureBegan = sqlerr.New(sqlerr.SerializationFailure, "capture of a tabl
 
 // log adds a numbered commit's events to its write set. If it fails, the logs are as they were.
 func (s *Store) log(p *proposal, commit *Commit, before *schema.Catalog) error {
-	w := &p.tenure.logWriter
+	w := &p.term.logWriter
 	if w.policy == nil || w.policy.before != before || w.policy.after != commit.Catalog {
 		w.policy = newLogPolicy(before, commit.Catalog, p.postponed)
 	}
@@ -101,7 +102,7 @@ func (a *logAppend) entry(database schema.ID) (*logEntry, error) {
 			return entry, nil
 		}
 	}
-	head, known := a.proposal.tenure.logWriter.heads[database]
+	head, known := a.proposal.term.logWriter.heads[database]
 	if !known {
 		view := a.store.LatestView()
 		defer view.Close()
@@ -190,7 +191,7 @@ func (a *logAppend) addEvents() error {
 		events := eventStream{a.logPolicy, p, a.commit, entry}
 		if spilled {
 			p.events = append(p.events, events)
-			a.commit.Swept = append(a.commit.Swept, IDSpan(entry.database, schema.Changes.Primary().ID))
+			a.commit.DirtySpans = append(a.commit.DirtySpans, IDSpan(entry.database, schema.Changes.Primary().ID))
 		} else {
 			a.writes = slices.Grow(a.writes, int(entry.events)+1)
 		}
@@ -227,7 +228,8 @@ func (s eventStream) each(put visitor) (LogHead, error) {
 		head.Latest++
 		event := Event{
 			Seq: head.Latest, CommitSeq: s.commit.Seq, Time: s.commit.Time.UnixMicro(), Offset: head.Bytes,
-			Op: change.op, Last: head.Latest == last, Role: change.author.Role, Actor: change.author.Actor, Old: change.old, New: change.new,
+			Op: change.op, Last: head.Latest == last,
+			Role: change.author.Role, Actor: change.author.Actor, Old: change.old, New: change.new,
 		}
 		size := headerSize + len(event.Role) + len(event.Actor) + len(event.Old) + len(event.New)
 		key := appendEventKey(make([]byte, 0, size), table.Database, event.Seq)

@@ -47,8 +47,8 @@ func (tx *Tx) Send(m Message) error {
 	return tx.grow(m.Size() + writeOverhead)
 }
 
-// unsend lets the messages after the first n be sent again.
-func (tx *Tx) unsend(n int) {
+// forgetMessagesAfter lets the messages after the first n be sent again.
+func (tx *Tx) forgetMessagesAfter(n int) {
 	if n == 0 {
 		tx.notified = nil
 		return
@@ -64,9 +64,9 @@ func (tx *Tx) commitMessages() error {
 	if len(tx.messages) == 0 {
 		return nil
 	}
-	if tx.tenure.Over() && !slices.ContainsFunc(tx.messages, func(m *Message) bool { return m.Kind == Notify }) {
-		tx.store.Notifiers.tell(tx.messages) // which concern no other node
+	if tx.term.Over() && !slices.ContainsFunc(tx.messages, func(m *Message) bool { return m.Kind == Notify }) {
+		tx.store.Notifiers.deliverLocally(tx.messages) // which concern no other node
 		return nil
 	}
-	return tx.store.submit(&proposal{tenure: tx.tenure, writes: &WriteSet{}, messages: tx.messages})
+	return tx.store.submit(&proposal{term: tx.term, writes: &WriteSet{}, messages: tx.messages})
 }

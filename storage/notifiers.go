@@ -28,7 +28,7 @@ type Notifiers struct {
 
 	delivering sync.Mutex
 	position   *Snapshot  // of the last commit delivered
-	audience   []Listener // of the commit being delivered
+	recipients []Listener // of the commit being delivered
 
 	mu     sync.Mutex
 	tables map[schema.ID]map[Listener]struct{}
@@ -94,15 +94,15 @@ func (n *Notifiers) CatchUp(do func(at *Snapshot)) {
 }
 
 func (n *Notifiers) deliver(commit *Commit) {
-	n.audience = n.appendListeners(n.audience[:0], commit)
-	for _, listener := range n.audience {
+	n.recipients = n.appendListeners(n.recipients[:0], commit)
+	for _, listener := range n.recipients {
 		listener.Notify(commit)
 	}
-	clear(n.audience)
+	clear(n.recipients)
 }
 
-// tell delivers messages as if the last commit had carried them.
-func (n *Notifiers) tell(messages []*Message) {
+// deliverLocally delivers messages as if the last commit had carried them.
+func (n *Notifiers) deliverLocally(messages []*Message) {
 	n.CatchUp(func(at *Snapshot) {
 		n.deliver(&Commit{Snapshot: at, WriteSet: &WriteSet{}, Messages: messages, notify: []schema.ID{schema.MessagesID}})
 	})

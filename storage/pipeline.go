@@ -21,7 +21,7 @@ type Commit struct {
 
 // proposal is a write set waiting for its number.
 type proposal struct {
-	tenure      *Tenure
+	term        *LeaderTerm
 	writes      *WriteSet
 	notify      []schema.ID
 	rowChanges  rowChanges
@@ -31,7 +31,7 @@ type proposal struct {
 	cleared     []schema.ID // logs, by database
 	messages    []*Message
 	// own is the transaction's writes. If they are large, bulk has them as files, except in a cluster.
-	own   pending
+	own   writeBuffer
 	large bool
 	bulk  *bulk
 	// events belong to the bulk. They are set when a commit whose row changes have spilled is numbered.
@@ -50,9 +50,9 @@ type proposal struct {
 // so only the loss of a cluster's leadership leaves the outcome unknown.
 func (s *Store) submit(p *proposal) error {
 	if s.queue.await(p) {
-		defer s.folder.failed.contain() // as nothing could follow a group that was left half done
+		defer s.folder.failed.haltOnPanic() // as nothing could follow a group that was left half done
 		if s.Replicated() {
-			s.queue.gather()
+			s.queue.delay()
 		}
 		group := s.queue.group()
 		s.commitGroup(group)
@@ -62,16 +62,21 @@ func (s *Store) submit(p *proposal) error {
 }
 
 func (s *Store) commitGroup(group []*proposal) {
-	t, base := s.tenure.Load(), s.Latest()
+	t := s.term.Load()
+	base := s.Latest()
 	defer base.Release()
-	commits, accepted, last := make([]*Commit, 0, len(group)), make([]*proposal, 0, len(group)), base
+	commits := make([]*Commit, 0, len(group))
+	accepted := make([]*proposal, 0, len(group))
+	last := base
 	for _, p := range group {
 		commit, err := s.number(t, p, last)
 		if err != nil {
 			p.outcome = err
 			continue
 		}
-		commits, accepted, last = append(commits, commit), append(accepted, p), commit.Snapshot
+		commits = append(commits, commit)
+		accepted = append(accepted, p)
+		last = commit.Snapshot
 	}
 	if len(commits) == 0 {
 		return
@@ -104,11 +109,11 @@ func (s *Store) persist(commits []*Commit, proposals []*proposal) {
 
 // number decides whether p commits, and everything about it that depends on the
 // commits before it.
-func (s *Store) number(t *Tenure, p *proposal, last *Snapshot) (*Commit, error) {
-	if err := s.checkTenure(p.tenure); err != nil {
+func (s *Store) number(t *LeaderTerm, p *proposal, last *Snapshot) (*Commit, error) {
+	if err := s.checkTerm(p.term); err != nil {
 		return nil, err
 	}
-	if p.tenure != t { // it began as the group was gathered
+	if p.term != t { // it began as the group was forming
 		return nil, errLeaderChanged
 	}
 	catalog, err := catalogAfter(last.Catalog, p.writes)
@@ -147,7 +152,8 @@ func (s *Store) number(t *Tenure, p *proposal, last *Snapshot) (*Commit, error) 
 		}
 		for _, watch := range watches {
 			if watch.ID != p.unwatched && catalog.Object(watch.ID) != nil && !slices.Contains(commit.watches, watch.ID) {
-				commit.watches, commit.notify = append(commit.watches, watch.ID), append(commit.notify, watch.ID)
+				commit.watches = append(commit.watches, watch.ID)
+				commit.notify = append(commit.notify, watch.ID)
 			}
 		}
 	}

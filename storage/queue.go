@@ -9,10 +9,10 @@ import (
 const (
 	// maxGroupSize bounds the commits that share one sync.
 	maxGroupSize = 1024
-	// restAfterVainWait is how many groups then leave at once, so that writers who pause between commits lose little.
-	restAfterVainWait = 16
-	// maxGathering keeps a group that took long, such as a large commit, from holding up the next.
-	maxGathering = 5 * time.Millisecond
+	// backoffGroups is how many groups go without delay after one was delayed in vain, so that writers who pause lose little.
+	backoffGroups = 16
+	// maxCommitDelay keeps a group that took long, such as a large commit, from holding up the next.
+	maxCommitDelay = 5 * time.Millisecond
 )
 
 // commitQueue lets one group of commits through at a time. The first of a group does the work for
@@ -21,12 +21,15 @@ type commitQueue struct {
 	mu sync.Mutex
 	// waiting starts with the group in progress.
 	waiting []*proposal
-	// began is when that group left. The next one may wait until due for the queue to reach
-	// expected, the length that it had as the last one ended, and hears of that on full.
-	began, due time.Time
-	expected   int
-	full       chan struct{}
-	resting    int
+	// began is when the group in progress started.
+	began time.Time
+	// The next group may wait until due for the queue to reach expected, its length when the last group ended.
+	due      time.Time
+	expected int
+	// full is closed when the queue reaches expected. It is nil unless a group is waiting.
+	full chan struct{}
+	// backoff counts down from backoffGroups.
+	backoff int
 }
 
 // await returns once p has had its outcome or, reporting true, is the first in the queue.
@@ -46,25 +49,25 @@ func (q *commitQueue) await(p *proposal) (first bool) {
 	return <-p.turn
 }
 
-// gather gives the writers of the last group as long as it took to come back. Busy writers otherwise
-// split into two groups that take turns, which halves their rate where a group costs much more than a commit.
-func (q *commitQueue) gather() {
+// delay is like PostgreSQL's commit_delay: it waits for the writers of the last group to come back, for as long as that group
+// took. Busy writers otherwise split into two groups that take turns, which halves their rate where a group is costly.
+func (q *commitQueue) delay() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	patience := time.Until(q.due)
-	q.resting = max(q.resting-1, 0)
-	if q.resting == 0 && len(q.waiting) < q.expected && patience > 0 {
+	remaining := time.Until(q.due)
+	q.backoff = max(q.backoff-1, 0)
+	if q.backoff == 0 && len(q.waiting) < q.expected && remaining > 0 {
 		full := make(chan struct{})
 		q.full = full
 		q.mu.Unlock()
 		select {
 		case <-full:
-		case <-time.After(min(patience, maxGathering)):
+		case <-time.After(min(remaining, maxCommitDelay)):
 		}
 		q.mu.Lock()
 		if q.full != nil {
 			q.full = nil
-			q.resting = restAfterVainWait
+			q.backoff = backoffGroups
 		}
 	}
 	q.began = time.Now()
@@ -80,7 +83,8 @@ func (q *commitQueue) finish(group []*proposal) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if !q.began.IsZero() {
-		q.due, q.expected = time.Now().Add(time.Since(q.began)), min(len(q.waiting), maxGroupSize)
+		q.due = time.Now().Add(time.Since(q.began))
+		q.expected = min(len(q.waiting), maxGroupSize)
 	}
 	for _, p := range group[1:] {
 		p.turn <- false

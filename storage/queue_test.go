@@ -19,7 +19,7 @@ func gathered(writers int, roundTime time.Duration, pause func(writer int) time.
 				time.Sleep(pause(writer))
 				if q.await(&proposal{}) {
 					began := time.Now()
-					q.gather()
+					q.delay()
 					group := q.group()
 					sizes = append(sizes, len(group))
 					waited = waited + time.Since(began)
@@ -54,7 +54,7 @@ func TestGatheringInVainIsRareAndShort(t *testing.T) {
 	for _, roundTime := range []time.Duration{time.Millisecond, time.Second} {
 		synctest.Test(t, func(t *testing.T) {
 			sizes, waited := gathered(8, roundTime, func(writer int) time.Duration { return roundTime * time.Duration(30+writer) / 10 })
-			if most := time.Duration(1+len(sizes)/restAfterVainWait) * min(roundTime, maxGathering); waited == 0 || waited > 2*most {
+			if most := time.Duration(1+len(sizes)/backoffGroups) * min(roundTime, maxCommitDelay); waited == 0 || waited > 2*most {
 				t.Errorf("%d groups of %v waited %v, want about %v", len(sizes), roundTime, waited, most)
 			}
 		})

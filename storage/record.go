@@ -11,7 +11,7 @@ import (
 
 // A record is a group of numbered commits, as the leader gives it to every node. Each commit is
 //
-//	seq time writes swept dropped tables rekeyed notify watches messages form [counts keys]
+//	seq time writes dirty dropped tables rekeyed notify watches messages form [counts keys]
 //
 // A number is a varint, and a list follows its length. Bytes follow their length plus one, or are a
 // 0 for nil. Only a commit that has spilled has counts, and then its bulk's keys and values up to a nil key.
@@ -70,7 +70,7 @@ func (w recordWriter) commit(c *Commit, p *proposal) error {
 	w.number(c.Seq)
 	w.number(c.Time.UnixMicro())
 	writeList(w, c.Writes, w.write)
-	for _, spans := range [...][]Span{c.Swept, c.dropped} {
+	for _, spans := range [...][]Span{c.DirtySpans, c.dropped} {
 		writeList(w, spans, w.span)
 	}
 	for _, ids := range [...][]schema.ID{c.Tables, c.Rekeyed, c.notify, c.watches} {
@@ -156,7 +156,7 @@ func (r *recordReader) commit(in *folder) (c *Commit, b *bulk) {
 	c = &Commit{
 		Snapshot: &Snapshot{Seq: r.number(), Time: time.UnixMicro(r.number())},
 		WriteSet: &WriteSet{
-			Writes: readList(r, r.write), Swept: readList(r, r.span), dropped: readList(r, r.span),
+			Writes: readList(r, r.write), DirtySpans: readList(r, r.span), dropped: readList(r, r.span),
 			Tables: readList(r, r.id), Rekeyed: readList(r, r.id),
 		},
 		notify: readList(r, r.id), watches: readList(r, r.id), Messages: readList(r, r.message),
@@ -170,14 +170,15 @@ func (r *recordReader) commit(in *folder) (c *Commit, b *bulk) {
 			}
 		}
 	case formSpilled:
-		b = newBulk(in, map[rowPrefix]int64{})
+		b = newBulk(in, map[indexPrefix]int64{})
 		for range r.number() {
-			var index rowPrefix
+			var index indexPrefix
 			copy(index[:], r.bytes())
 			b.addedRows[index] = r.number()
 		}
 		for key := r.bytes(); key != nil; key = r.bytes() {
-			if value := r.bytes(); r.err == nil {
+			value := r.bytes()
+			if r.err == nil {
 				r.err = b.add(key, value)
 			}
 		}

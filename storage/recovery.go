@@ -91,7 +91,7 @@ func (f *folder) recoverReadOnly() (found recovery, err error) {
 	found.manifest = described.ManifestFilename
 	options := f.options.Clone()
 	options.ReadOnly = true
-	options.Logger = &failures{logger: f.failed.logger} // which panics, and does not halt
+	options.Logger = &failureHandler{logger: f.failed.logger} // which panics, and does not halt
 	options.FS = observedDisk{f.disk, func(path string) {
 		lastRead = path
 		if isLog(path) { // those that Pebble does not replay wait to be reused
@@ -128,7 +128,8 @@ func (d observedDisk) Open(path string, options ...vfs.OpenOption) (vfs.File, er
 }
 
 func lastCommit(db *pebble.DB, onlyFlushed bool) (seq int64, err error) {
-	iterator, err := db.NewIter(&pebble.IterOptions{LowerBound: metaKey, UpperBound: PrefixEnd(metaKey), OnlyReadGuaranteedDurable: onlyFlushed})
+	options := &pebble.IterOptions{LowerBound: metaKey, UpperBound: PrefixEnd(metaKey), OnlyReadGuaranteedDurable: onlyFlushed}
+	iterator, err := db.NewIter(options)
 	if err != nil {
 		return 0, err
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // replicate has a group applied on every node, this one included.
-func (s *Store) replicate(t *Tenure, commits []*Commit, proposals []*proposal) error {
+func (s *Store) replicate(t *LeaderTerm, commits []*Commit, proposals []*proposal) error {
 	return s.cluster.Replicate(t, func(to io.Writer) error {
 		w := recordWriter{bufio.NewWriter(to)}
 		for i, commit := range commits {
@@ -37,9 +37,10 @@ func (s *Store) Apply(index, term uint64, record io.Reader) {
 	if index < s.latest.logIndex {
 		return
 	}
-	t, r := s.tenure.Load(), &recordReader{Reader: bufio.NewReader(record)}
+	t := s.term.Load()
+	r := &recordReader{Reader: bufio.NewReader(record)}
 	for _, err := r.Peek(1); err != io.EOF; _, err = r.Peek(1) { //nolint:errorlint // only the record's own end
-		if err := s.applyNext(r, index, t != nil && t.Term == term); err != nil {
+		if err := s.applyNext(r, index, t != nil && t.Number == term); err != nil {
 			s.folder.failed.fatal(fmt.Errorf("entry %d of the cluster's log: %w", index, err))
 		}
 	}
@@ -47,7 +48,7 @@ func (s *Store) Apply(index, term uint64, record io.Reader) {
 
 // Sync makes what has been applied durable without the cluster's log.
 func (s *Store) Sync() {
-	defer s.folder.failed.contain()
+	defer s.folder.failed.haltOnPanic()
 	seq := s.Seq()
 	err := s.folder.db.LogData(nil, pebble.Sync)
 	if err == nil {

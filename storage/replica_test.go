@@ -23,7 +23,7 @@ type sharedLog struct {
 	loses error
 }
 
-func (l *sharedLog) Replicate(t *Tenure, write func(io.Writer) error) error {
+func (l *sharedLog) Replicate(t *LeaderTerm, write func(io.Writer) error) error {
 	var record bytes.Buffer
 	if err := write(&record); err != nil {
 		return err
@@ -32,7 +32,7 @@ func (l *sharedLog) Replicate(t *Tenure, write func(io.Writer) error) error {
 		t.End()
 	}
 	l.records = append(l.records, record.Bytes())
-	l.leader.Apply(uint64(len(l.records)), t.Term, &record)
+	l.leader.Apply(uint64(len(l.records)), t.Number, &record)
 	return l.loses
 }
 
@@ -110,7 +110,7 @@ func TestAFollowerEqualsItsLeader(t *testing.T) {
 	}
 }
 
-func TestNothingOutlastsItsTenure(t *testing.T) {
+func TestNothingOutlastsItsLeaderTerm(t *testing.T) {
 	log := startLeader(t)
 	s := log.leader
 	next := func() int64 {
@@ -135,7 +135,8 @@ func TestNothingOutlastsItsTenure(t *testing.T) {
 	if n := next(); n <= first+firstBlock {
 		t.Errorf("the counter went on from %d to %d, within the earlier leader's block", first, n)
 	}
-	if got := read(t, s.LatestView(), tableA, "doubt") + read(t, s.LatestView(), tableA, "early") + read(t, s.LatestView(), tableA, "later"); got != "x" {
+	value := func(key string) string { return read(t, s.LatestView(), tableA, key) }
+	if got := value("doubt") + value("early") + value("later"); got != "x" {
 		t.Errorf("the rows are %q", got)
 	}
 }

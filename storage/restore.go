@@ -103,7 +103,7 @@ func (f *folder) fill(options Options, backup io.Reader, floor int64, how Restor
 	if how.Hold {
 		_ = batch.Set(holdKey, []byte{1}, nil) // only an indexed batch can fail
 	}
-	if err := moveAhead(restored, floor, how.Counters, put); err != nil {
+	if err := advanceNumbers(restored, floor, how.Counters, put); err != nil {
 		return err
 	}
 	if err := commit(); err != nil {
@@ -112,7 +112,7 @@ func (f *folder) fill(options Options, backup io.Reader, floor int64, how Restor
 	return f.db.Flush()
 }
 
-func moveAhead(restored *Snapshot, floor int64, counters []schema.ID, put func(key, value []byte) error) error {
+func advanceNumbers(restored *Snapshot, floor int64, counters []schema.ID, put func(key, value []byte) error) error {
 	view := restored.View(nil)
 	defer view.Close()
 	if floor <= restored.Time.UnixMicro() {

@@ -39,7 +39,8 @@ func (l *rowChanges) empty() bool { return len(l.last) == 0 }
 
 func (l *rowChanges) add(change rowChange) {
 	if len(l.last) == changesPerChunk {
-		l.full, l.last = append(l.full, l.last), make([]rowChange, 0, changesPerChunk)
+		l.full = append(l.full, l.last)
+		l.last = make([]rowChange, 0, changesPerChunk)
 	}
 	l.last = append(l.last, change)
 }

@@ -31,14 +31,16 @@ func (h *history) check(p *proposal) error {
 	if len(p.reads) == 0 {
 		return nil
 	}
-	if skip := p.readAt + 1 - h.first; skip < 0 || slices.ContainsFunc(h.commits[skip:], func(w *WriteSet) bool { return w.Touches(p.reads) }) {
+	skip := p.readAt + 1 - h.first
+	if skip < 0 || slices.ContainsFunc(h.commits[skip:], func(w *WriteSet) bool { return w.Touches(p.reads) }) {
 		return errReadChanged
 	}
 	return nil
 }
 
 func (h *history) add(commit *Commit) {
-	h.commits, h.writes = append(h.commits, commit.WriteSet), h.writes+len(commit.Writes)+1
+	h.commits = append(h.commits, commit.WriteSet)
+	h.writes += len(commit.Writes) + 1
 }
 
 // trimHistory forgets the commits that no reader needs. All have been published.
@@ -54,7 +56,7 @@ func (s *Store) trimHistory(h *history) {
 		h.writes -= len(h.commits[0].Writes) + 1
 		h.commits[0] = nil
 		h.commits = h.commits[1:]
-		h.first = h.first + 1
+		h.first++
 	}
 }
 

@@ -7,22 +7,22 @@ import (
 	"github.com/eddydb/eddy/sql/schema"
 )
 
-// rowPrefix is the start of the keys of one table's rows.
-type rowPrefix [PrefixLength]byte
+// indexPrefix is the start of the keys of one index. A table's rows are its primary index.
+type indexPrefix [PrefixLength]byte
 
-func (p rowPrefix) sizeKey() []byte { return append([]byte{sizeTag}, p[:]...) }
+func (p indexPrefix) sizeKey() []byte { return append([]byte{sizeTag}, p[:]...) }
 
 // sizes counts each table's committed rows, for the planner. Only the pipeline changes it.
 type sizes struct {
 	mu   sync.RWMutex
-	rows map[rowPrefix]int64
+	rows map[indexPrefix]int64
 }
 
 // RowCount returns the number of rows that commits have left in a table.
 func (s *Store) RowCount(table *schema.Table) int64 { return s.sizes.of(table) }
 
 func (s *sizes) of(table *schema.Table) int64 {
-	var prefix rowPrefix
+	var prefix indexPrefix
 	AppendPrefix(prefix[:0], table.Database, table.Primary().ID)
 	s.mu.RLock()
 	defer s.mu.RUnlock()
@@ -58,9 +58,9 @@ func (s *sizes) load(snapshot *Snapshot) error {
 	defer view.Close()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.rows = map[rowPrefix]int64{}
+	s.rows = map[indexPrefix]int64{}
 	return view.Scan(PrefixSpan([]byte{sizeTag}), false, func(key, value []byte) error {
-		s.rows[rowPrefix(key[1:])] = decodeInt(value)
+		s.rows[indexPrefix(key[1:])] = decodeInt(value)
 		return nil
 	})
 }
@@ -74,19 +74,19 @@ func (s *sizes) count(writes *WriteSet, bulk *bulk, put func(key, value []byte))
 	}
 	for _, span := range writes.dropped {
 		if len(span.Start) == PrefixLength {
-			prefix := rowPrefix(span.Start)
+			prefix := indexPrefix(span.Start)
 			s.add(prefix, -s.rows[prefix], put)
 		}
 	}
-	var prefix rowPrefix
+	var prefix indexPrefix
 	var added int64
 	for _, w := range writes.Writes {
 		if w.addedRows() == 0 {
 			continue
 		}
-		if rowPrefix(w.Key) != prefix {
+		if indexPrefix(w.Key) != prefix {
 			s.add(prefix, added, put)
-			prefix = rowPrefix(w.Key)
+			prefix = indexPrefix(w.Key)
 			added = 0
 		}
 		added += w.addedRows()
@@ -94,7 +94,7 @@ func (s *sizes) count(writes *WriteSet, bulk *bulk, put func(key, value []byte))
 	s.add(prefix, added, put)
 }
 
-func (s *sizes) add(prefix rowPrefix, added int64, put func(key, value []byte)) {
+func (s *sizes) add(prefix indexPrefix, added int64, put func(key, value []byte)) {
 	if added == 0 {
 		return
 	}

@@ -17,7 +17,7 @@ type spilled struct {
 	data  *pebble.Snapshot
 	bytes int64
 	// indexes are those whose keys in data count.
-	indexes map[rowPrefix]spilledIndex
+	indexes map[indexPrefix]spilledIndex
 	changes spilledChanges
 	// unlogged are the tables whose changes have been forgotten, as no log wanted them.
 	unlogged []*schema.Table
@@ -34,16 +34,16 @@ func (s *spilled) covers(key []byte) bool {
 	if s == nil || len(key) < PrefixLength {
 		return false
 	}
-	_, found := s.indexes[rowPrefix(key)]
+	_, found := s.indexes[indexPrefix(key)]
 	return found
 }
 
 // addedRows returns nil for a nil spilled.
-func (s *spilled) addedRows() map[rowPrefix]int64 {
+func (s *spilled) addedRows() map[indexPrefix]int64 {
 	if s == nil {
 		return nil
 	}
-	counts := map[rowPrefix]int64{}
+	counts := map[indexPrefix]int64{}
 	for prefix, index := range s.indexes {
 		counts[prefix] = index.addedRows
 	}
@@ -57,24 +57,24 @@ func (s *spilled) without(index Span) *spilled {
 	}
 	rest := *s
 	rest.indexes = maps.Clone(s.indexes)
-	delete(rest.indexes, rowPrefix(index.Start))
+	delete(rest.indexes, indexPrefix(index.Start))
 	return &rest
 }
 
 // A spilled value follows a byte, without which it stands for a deletion.
 
-func mark(dst, value []byte) []byte {
+func encodeSpilled(dst, value []byte) []byte {
 	if value == nil {
 		return dst
 	}
 	return append(append(dst, 0), value...)
 }
 
-func unmark(marked []byte) []byte {
-	if len(marked) == 0 {
+func decodeSpilled(encoded []byte) []byte {
+	if len(encoded) == 0 {
 		return nil
 	}
-	return marked[1:]
+	return encoded[1:]
 }
 
 // spillStore is a Pebble of one transaction's own, under the scratch folder. The transaction
@@ -96,7 +96,7 @@ func (f *folder) newSpillStore() (_ *spillStore, err error) {
 	}
 	options := f.options.Clone()
 	options.DisableWAL, options.MemTableSize = true, minMemTable // it only ever takes whole files
-	defer f.failed.contain()
+	defer f.failed.haltOnPanic()
 	s.db, err = pebble.Open(s.dir, options)
 	if err != nil {
 		return nil, scratchError(errors.Join(err, f.disk.RemoveAll(s.dir)))
@@ -124,7 +124,7 @@ func (s *spillStore) add(write func(put visitor) error) (*pebble.Snapshot, error
 	if err := errors.Join(write(files.put), files.cut()); err != nil {
 		return nil, err
 	}
-	defer s.folder.failed.contain()
+	defer s.folder.failed.haltOnPanic()
 	if err := s.db.Ingest(files.paths); err != nil {
 		return nil, scratchError(err)
 	}
@@ -134,10 +134,11 @@ func (s *spillStore) add(write func(put visitor) error) (*pebble.Snapshot, error
 
 // nextSpill returns a copy of what has been spilled, in a store that has nothing newer.
 func (tx *Tx) nextSpill() (_ *spilled, err error) {
-	next := &spilled{indexes: map[rowPrefix]spilledIndex{}}
+	next := &spilled{indexes: map[indexPrefix]spilledIndex{}}
 	if earlier := tx.own.spilled; earlier != nil {
 		*next = *earlier
-		next.indexes, next.unlogged = maps.Clone(earlier.indexes), slices.Clip(earlier.unlogged)
+		next.indexes = maps.Clone(earlier.indexes)
+		next.unlogged = slices.Clip(earlier.unlogged)
 		if versions := earlier.store.versions; earlier.data == versions[len(versions)-1] {
 			return next, nil
 		}
@@ -171,17 +172,17 @@ func (tx *Tx) spill() error {
 	}
 	kept := newWriteTree()
 	next.data, err = next.store.add(func(put visitor) (err error) {
-		marked := []byte{}
+		encoded := []byte{}
 		tx.own.recent.Scan(func(w Write) bool {
 			if !isBulkKey(w.Key) {
 				kept.Load(w)
 				return true
 			}
-			index := next.indexes[rowPrefix(w.Key)]
-			next.indexes[rowPrefix(w.Key)] = spilledIndex{w.Table, index.addedRows + w.addedRows()}
-			marked = mark(marked[:0], w.Value)
-			next.bytes += int64(len(w.Key) + len(marked))
-			err = put(w.Key, marked)
+			index := next.indexes[indexPrefix(w.Key)]
+			next.indexes[indexPrefix(w.Key)] = spilledIndex{w.Table, index.addedRows + w.addedRows()}
+			encoded = encodeSpilled(encoded[:0], w.Value)
+			next.bytes += int64(len(w.Key) + len(encoded))
+			err = put(w.Key, encoded)
 			return err == nil
 		})
 		if err != nil {
@@ -195,7 +196,7 @@ func (tx *Tx) spill() error {
 	if next.bytes > MaxScratchBytes {
 		return errTooLarge("transaction writes more than %d GiB", MaxScratchBytes>>30)
 	}
-	tx.own = pending{kept, next}
+	tx.own = writeBuffer{kept, next}
 	tx.rowChanges = rowChanges{}
 	tx.size = tx.sizeAfterSpill()
 	tx.unspillable = tx.size

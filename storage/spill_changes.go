@@ -25,10 +25,10 @@ type countedOrigin struct {
 // spillChanges gives put the changes that a log wants as things stand, and forgets the others.
 func (tx *Tx) spillChanges(into *spilled, put visitor) error {
 	const uncaptured = -1
-	spilt := &into.changes
-	spilt.origins = slices.Clone(spilt.origins)
+	changes := &into.changes
+	changes.origins = slices.Clone(changes.origins)
 	positions := map[origin]int{}
-	for i, known := range spilt.origins {
+	for i, known := range changes.origins {
 		positions[known.origin] = i
 	}
 	var key, value []byte
@@ -37,8 +37,8 @@ func (tx *Tx) spillChanges(into *spilled, put visitor) error {
 		if !known {
 			position = uncaptured
 			if tx.Captures(change.table) {
-				position = len(spilt.origins)
-				spilt.origins = append(spilt.origins, countedOrigin{origin: change.origin})
+				position = len(changes.origins)
+				changes.origins = append(changes.origins, countedOrigin{origin: change.origin})
 			} else if !slices.Contains(into.unlogged, change.table) {
 				into.unlogged = append(into.unlogged, change.table)
 			}
@@ -47,14 +47,14 @@ func (tx *Tx) spillChanges(into *spilled, put visitor) error {
 		if position == uncaptured {
 			continue
 		}
-		key = binary.BigEndian.AppendUint64(append(key[:0], changeTag), uint64(spilt.count))
+		key = binary.BigEndian.AppendUint64(append(key[:0], changeTag), uint64(changes.count))
 		value = binary.AppendUvarint(append(value[:0], byte(change.op)), uint64(position))
 		value = appendStrings(value, change.author.Role, change.author.Actor, change.old, change.new)
 		if err := put(key, value); err != nil {
 			return err
 		}
-		spilt.count++
-		spilt.origins[position].count++
+		changes.count++
+		changes.origins[position].count++
 		into.bytes += int64(len(key) + len(value))
 	}
 	return nil
@@ -89,6 +89,7 @@ func (s *spilled) eachChange(visit func(rowChange) error) error {
 }
 
 func errUnlogged(table *schema.Table) error {
-	return sqlerr.New(sqlerr.ProgramLimitExceeded, "transaction is too large for capture of table \"%s\" to have begun during it", table.Name.Name).
+	return sqlerr.New(sqlerr.ProgramLimitExceeded,
+		"transaction is too large for capture of table \"%s\" to have begun during it", table.Name.Name).
 		WithHint("Turn capture on in a transaction of its own, and then run this one again.")
 }

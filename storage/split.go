@@ -12,7 +12,7 @@ const maxPieces = 512
 // Split cuts what is left of a span, from a key on, into pieces that are each about as wide
 // as the part before that key. It knows only the first and the last key, so they may be uneven.
 func (v *View) Split(span Span, from []byte) ([]Span, error) {
-	ends := [2][]byte{from, from}
+	ends := [2][]byte{from, from} // the first key and the last
 	for i := range ends {
 		err := withCursor(v.snapshot.data, span, i == 1, func(c cursor) error {
 			if c.Valid() && bytes.Compare(c.Key(), from) > 0 == c.reverse {

@@ -40,26 +40,28 @@ type Options struct {
 	readOnly bool
 }
 
-func (o Options) failures() *failures { return &failures{logger: o.Logger, halt: o.Halt} }
+func (o Options) failureHandler() *failureHandler {
+	return &failureHandler{logger: o.Logger, halt: o.Halt}
+}
 
 // Store is one data folder.
 type Store struct {
 	Notifiers *Notifiers
 
-	folder   *folder
-	clock    clockwork.Clock
-	locks    lock.Manager
-	ceilings ceilings
-	sizes    sizes
-	queue    commitQueue
-	tenure   atomic.Pointer[Tenure] // the latest, or nil
+	folder  *folder
+	clock   clockwork.Clock
+	locks   lock.Manager
+	maxKeys maxKeyCache
+	sizes   sizes
+	queue   commitQueue
+	term    atomic.Pointer[LeaderTerm] // the latest, or nil
 
-	cluster Cluster // may be nil
-	errands map[string]Errand[[]byte, []byte]
+	cluster  Cluster // may be nil
+	handlers map[string]ForwardedRequest[[]byte, []byte]
 	// applying is held by what the cluster asks of the store.
 	applying    sync.Mutex
-	touch       Errand[[]schema.ID, struct{}]
-	readCounter Errand[counterQuery, counterState]
+	touch       ForwardedRequest[[]schema.ID, struct{}]
+	readCounter ForwardedRequest[counterQuery, counterState]
 	// unsynced is set if the last batch was not synced. It belongs to whoever applies commits.
 	unsynced bool
 
@@ -77,7 +79,8 @@ type Activity struct{ Changed, Rekeyed int64 }
 // Open opens a data folder, creating it if need be.
 func Open(options Options) (*Store, error) {
 	if _, err := options.FS.Stat(options.FS.PathJoin(options.Dir, ClusterDir)); err == nil && options.Cluster == nil {
-		return nil, fmt.Errorf("data folder %q is a node's of a cluster: start it with --raft or, to take it out for good, remove its %s folder", options.Dir, ClusterDir)
+		return nil, fmt.Errorf("data folder %q belongs to a node of a cluster: start it with --raft or, "+
+			"to take it out for good, remove its %s folder", options.Dir, ClusterDir)
 	}
 	folder, err := openFolder(options)
 	if err != nil {
@@ -85,13 +88,13 @@ func Open(options Options) (*Store, error) {
 	}
 	s := &Store{
 		folder: folder, transactionMemory: options.TransactionMemory, clock: options.Clock, activity: map[schema.ID]Activity{},
-		cluster: options.Cluster, errands: map[string]Errand[[]byte, []byte]{},
+		cluster: options.Cluster, handlers: map[string]ForwardedRequest[[]byte, []byte]{},
 	}
-	s.touch = NewErrand(s, "touch", func(_ context.Context, ids []schema.ID) (struct{}, error) {
-		return struct{}{}, s.submit(&proposal{tenure: s.tenure.Load(), writes: &WriteSet{}, notify: ids})
+	s.touch = NewForwardedRequest(s, "touch", func(_ context.Context, ids []schema.ID) (struct{}, error) {
+		return struct{}{}, s.submit(&proposal{term: s.term.Load(), writes: &WriteSet{}, notify: ids})
 	})
-	s.readCounter = NewErrand(s, "read counter", s.counterState)
-	s.ceilings.byIndex = map[rowPrefix]ceiling{}
+	s.readCounter = NewForwardedRequest(s, "read counter", s.counterState)
+	s.maxKeys.byIndex = map[indexPrefix]maxKey{}
 	s.latest, err = folder.snapshot(options.Builtin)
 	if err == nil {
 		err = s.sizes.load(s.latest)

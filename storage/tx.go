@@ -48,7 +48,7 @@ type Tx struct {
 	Author *Author
 
 	store    *Store
-	tenure   *Tenure // may be nil
+	term     *LeaderTerm // may be nil
 	owner    lock.Owner
 	started  bool
 	snapshot *Snapshot // above ReadCommitted, once started
@@ -67,7 +67,7 @@ type Tx struct {
 // changes is the part of a transaction that a savepoint restores. Its slices
 // are only appended to.
 type changes struct {
-	own pending
+	own writeBuffer
 	// moved counts the transaction's moves.
 	moved int
 	// spillStores has that of own, and those to which a savepoint may go back.
@@ -97,7 +97,7 @@ type Savepoint struct {
 
 // Begin starts a transaction, which must end in Commit or Rollback.
 func (s *Store) Begin(level Isolation) *Tx {
-	return &Tx{store: s, tenure: s.tenure.Load(), Isolation: level, Author: nobody}
+	return &Tx{store: s, term: s.term.Load(), Isolation: level, Author: anonymous}
 }
 
 // Store returns the store that the transaction runs on.
@@ -111,8 +111,8 @@ func (tx *Tx) Started() bool { return tx.started }
 func (tx *Tx) View() *View {
 	if !tx.started {
 		tx.started = true
-		if tx.Isolation == Serializable && !tx.tenure.Over() {
-			tx.snapshot = tx.store.pinHistory(&tx.tenure.history)
+		if tx.Isolation == Serializable && !tx.term.Over() {
+			tx.snapshot = tx.store.pinHistory(&tx.term.history)
 			tx.reads = &ReadSet{}
 		} else if tx.Isolation != ReadCommitted {
 			tx.snapshot = tx.store.Latest()
@@ -217,7 +217,7 @@ func (tx *Tx) Undo(saved Savepoint) {
 	if len(saved.definitions) != len(tx.definitions) {
 		tx.base = nil
 	}
-	tx.unsend(len(saved.messages))
+	tx.forgetMessagesAfter(len(saved.messages))
 	tx.moves.undo(saved.moved)
 	for _, store := range tx.spillStores[len(saved.spillStores):] {
 		store.release()
@@ -239,9 +239,17 @@ func (tx *Tx) Commit() error {
 		return tx.commitMessages()
 	}
 	p := &proposal{
-		tenure: tx.tenure, writes: tx.writeSet(), unwatched: tx.Unwatched, rowChanges: tx.rowChanges, cleared: tx.cleared, messages: tx.messages,
-		unrecorded: tx.unrecorded, postponed: tx.postponed, definitions: tx.definitions,
-		own: tx.own, large: tx.own.spilled != nil || tx.size > int(tx.store.folder.options.MemTableSize),
+		term:        tx.term,
+		writes:      tx.writeSet(),
+		unwatched:   tx.Unwatched,
+		rowChanges:  tx.rowChanges,
+		cleared:     tx.cleared,
+		messages:    tx.messages,
+		unrecorded:  tx.unrecorded,
+		postponed:   tx.postponed,
+		definitions: tx.definitions,
+		own:         tx.own,
+		large:       tx.own.spilled != nil || tx.size > int(tx.store.folder.options.MemTableSize),
 	}
 	if p.large && !tx.store.Replicated() {
 		p.bulk = newBulk(tx.store.folder, tx.own.spilled.addedRows())
@@ -260,13 +268,18 @@ func (tx *Tx) Commit() error {
 }
 
 func (tx *Tx) writeSet() *WriteSet {
-	set := &WriteSet{Swept: slices.Clip(tx.dropped), dropped: tx.dropped, Rekeyed: tx.rekeyed, Tables: slices.Concat(tx.emptied, tx.converted)}
+	set := &WriteSet{
+		DirtySpans: slices.Clip(tx.dropped),
+		dropped:    tx.dropped,
+		Rekeyed:    tx.rekeyed,
+		Tables:     slices.Concat(tx.emptied, tx.converted),
+	}
 	if tx.own.recent != nil {
 		set.Writes = tx.own.recent.Items()
 	}
 	if tx.own.spilled != nil {
 		for prefix, index := range tx.own.spilled.indexes {
-			set.Swept = append(set.Swept, PrefixSpan(prefix[:]))
+			set.DirtySpans = append(set.DirtySpans, PrefixSpan(prefix[:]))
 			if index.table != 0 {
 				set.Tables = append(set.Tables, index.table)
 			}
@@ -286,7 +299,7 @@ func (tx *Tx) writeSet() *WriteSet {
 func (tx *Tx) Rollback() {
 	tx.RollbackTo(Savepoint{})
 	if tx.reads != nil {
-		tx.store.unpinHistory(&tx.tenure.history, tx.snapshot.Seq)
+		tx.store.unpinHistory(&tx.term.history, tx.snapshot.Seq)
 	}
 	if tx.snapshot != nil {
 		tx.snapshot.Release()

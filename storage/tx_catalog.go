@@ -178,7 +178,8 @@ func (tx *Tx) dropStorage(old, object schema.Object) {
 			tx.emptied = append(tx.emptied, table.ID)
 		}
 		span := IDSpan(old.Head().Database, id)
-		tx.dropped, tx.own.spilled = append(tx.dropped, span), tx.own.spilled.without(span)
+		tx.dropped = append(tx.dropped, span)
+		tx.own.spilled = tx.own.spilled.without(span)
 		for w := range tx.Writes(span) {
 			tx.own.recent.Delete(w)
 			tx.size -= w.footprint()

@@ -98,7 +98,7 @@ func (tx *Tx) currentOfNew(key []byte) ([]byte, error) {
 	}
 	latest := tx.store.Latest()
 	defer latest.Release()
-	if above, err := tx.store.ceilings.above(key, latest); above || err != nil {
+	if above, err := tx.store.maxKeys.above(key, latest); above || err != nil {
 		return nil, err
 	}
 	return latest.get(key)

@@ -31,7 +31,8 @@ func checkView(t *testing.T, random *rand.Rand, view *View, want rows) {
 	if err != nil || !bytes.Equal(value, want[from]) || (value == nil) != (want[from] == nil) {
 		t.Fatalf("Get(%q) = %#v, %v; want %#v", from, value, err, want[from])
 	}
-	for _, span := range []Span{{rowKey(tableA, from), rowKey(tableA, to)}, PrefixSpan(rowKey(tableA, from)), PrefixSpan(rowKey(tableA, ""))} {
+	spans := []Span{{rowKey(tableA, from), rowKey(tableA, to)}, PrefixSpan(rowKey(tableA, from)), PrefixSpan(rowKey(tableA, ""))}
+	for _, span := range spans {
 		var got, expected []string
 		for _, key := range slices.Sorted(maps.Keys(want)) {
 			if span.Contains(rowKey(tableA, key)) {
@@ -88,8 +89,9 @@ func runRandomTransaction(t *testing.T, s *testStore, random *rand.Rand, committ
 	var opened []*View
 	for range 40 {
 		key, value := modelKeys[random.IntN(len(modelKeys))], [][]byte{nil, nil, {}, fmt.Append(nil, random.Int()), {1}}[random.IntN(5)]
+		unchanged := slices.Equal(first[key], committed[key]) && (first[key] == nil) == (committed[key] == nil)
 		switch action := random.IntN(10); {
-		case action < 5 && (tx.Isolation == ReadCommitted || slices.Equal(first[key], committed[key]) && (first[key] == nil) == (committed[key] == nil)):
+		case action < 5 && (tx.Isolation == ReadCommitted || unchanged):
 			check(t, write(tx, tableA, key, value))
 			own[key] = value
 			locked[key] = true

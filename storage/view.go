@@ -47,7 +47,7 @@ type View struct {
 	Catalog *schema.Catalog
 
 	snapshot *Snapshot
-	own      pending
+	own      writeBuffer
 	reads    *ReadSet // may be nil
 }
 
@@ -93,18 +93,18 @@ func (v *View) Scan(span Span, reverse bool, visit func(key, value []byte) error
 	return v.snapshot.forward(span, merge)
 }
 
-// forward is withCursor for a cursor that leaps gaps.
+// forward is withCursor for a cursor that skips tombstone spans.
 func (s *Snapshot) forward(span Span, use func(cursor) error) error {
-	leaper := s.folder.gaps.leaper(span, s.Seq)
-	if leaper != nil {
-		span = leaper.rest
+	skipper := s.folder.tombstones.newIterator(span, s.Seq)
+	if skipper != nil {
+		span = skipper.rest
 	}
 	return withCursor(s.data, span, false, func(c cursor) error {
-		c.leaper = leaper
-		if leaper == nil {
-			defer s.folder.gaps.notice(span, c.Iterator)
+		c.skipper = skipper
+		if skipper == nil {
+			defer s.folder.tombstones.trackIfSlow(span, c.Iterator)
 		} else {
-			leaper.land(c.Iterator)
+			skipper.recordMove(c.Iterator)
 		}
 		return use(c)
 	})

@@ -33,9 +33,9 @@ type WriteSet struct {
 	Installed bool
 	// Writes are in key order.
 	Writes []Write
-	// Swept are the spans in which any key may have changed without being in Writes: those
+	// DirtySpans are the spans in which any key may have changed without being in Writes: those
 	// that are dropped, and the indexes of a transaction that has spilled.
-	Swept []Span
+	DirtySpans []Span
 	// dropped has no write inside it.
 	dropped []Span
 	// Tables lists, in order, the tables whose rows change.
@@ -63,13 +63,13 @@ func (w *WriteSet) Within(span Span) []Write {
 // Touches reports whether the commit changes a key in any of spans, which are in
 // order and do not overlap.
 func (w *WriteSet) Touches(spans []Span) bool {
-	if len(w.Writes) < len(spans) && len(w.Swept) == 0 {
+	if len(w.Writes) < len(spans) && len(w.DirtySpans) == 0 {
 		return slices.ContainsFunc(w.Writes, func(write Write) bool {
 			i := sort.Search(len(spans), func(i int) bool { return bytes.Compare(write.Key, spans[i].End) < 0 })
 			return i < len(spans) && spans[i].Contains(write.Key)
 		})
 	}
 	return slices.ContainsFunc(spans, func(span Span) bool {
-		return len(w.Within(span)) > 0 || slices.ContainsFunc(w.Swept, span.Overlaps)
+		return len(w.Within(span)) > 0 || slices.ContainsFunc(w.DirtySpans, span.Overlaps)
 	})
 }

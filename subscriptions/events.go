@@ -82,7 +82,7 @@ func (r *Registry) FetchEvents(ctx context.Context, own *storage.Tx, owner live.
 
 // fetchInTurn ends the fetch that is in progress, if any, and waits for events.
 func (r *Registry) fetchInTurn(ctx context.Context, s *subscription, request live.Request) (rows [][]types.Value, err error) {
-	ctx, stop := r.store.InContact(ctx)
+	ctx, stop := r.store.WhileInQuorum(ctx)
 	defer stop()
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)

@@ -49,7 +49,7 @@ func (s *subscription) deadline(now time.Time) time.Time {
 // hasExpired never goes back to false, so a subscription that was once refused stays gone. Only its own
 // node can tell. If that leaves the cluster, the leader gives the subscription its whole ttl again.
 func (r *Registry) hasExpired(s *subscription, now time.Time) bool {
-	if elsewhere := !r.store.AnswersFor(s.Node); elsewhere || s.minded {
+	if elsewhere := !r.store.ResponsibleFor(s.Node); elsewhere || s.minded {
 		s.renewed, s.minded = now, elsewhere
 	}
 	s.expired = s.expired || s.TTL != 0 && !now.Before(s.deadline(now))
@@ -61,7 +61,7 @@ func (r *Registry) expire(now time.Time) {
 	if len(expired) == 0 {
 		return
 	}
-	_, err := r.errands.drop(context.Background(), selection{IDs: expired, Node: r.store.Node(), Expired: true})
+	_, err := r.forwarded.drop(context.Background(), selection{IDs: expired, Node: r.store.Node(), Expired: true})
 	if err != nil && !storage.Leaderless(err) {
 		r.logger.Error("cannot drop expired subscriptions", "cause", err)
 	}

@@ -68,7 +68,7 @@ type member struct {
 func (r *Registry) NewFeed(ctx context.Context, owner live.Owner, outlet Outlet, fail func(error)) *Feed {
 	f := &Feed{registry: r, owner: owner, outlet: outlet, fail: fail, members: map[int64]*member{}}
 	f.group = fmt.Sprintf("\x00%p", f) // which no statement can name
-	ctx, release := r.store.InContact(ctx)
+	ctx, release := r.store.WhileInQuorum(ctx)
 	f.ctx, f.stop = context.WithCancel(ctx)
 	context.AfterFunc(f.ctx, func() {
 		release()

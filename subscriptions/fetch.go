@@ -59,7 +59,7 @@ func (r *Registry) Fetch(ctx context.Context, own *storage.Tx, owner live.Owner,
 		return nil, err
 	}
 	defer done()
-	ctx, stop := r.store.InContact(ctx)
+	ctx, stop := r.store.WhileInQuorum(ctx)
 	defer stop()
 	return r.engine.Fetch(ctx, s.live, request)
 }
@@ -80,7 +80,7 @@ func (r *Registry) FetchGroup(ctx context.Context, owner live.Owner, name string
 			return nil, err
 		}
 	}
-	ctx, stop := r.store.InContact(ctx)
+	ctx, stop := r.store.WhileInQuorum(ctx)
 	defer stop()
 	return r.engine.FetchGroup(ctx, owner, name, request)
 }

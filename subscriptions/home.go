@@ -11,11 +11,11 @@ import (
 // In a cluster, a subscription lives on the node that fetched it last, and is dormant on the others. So its
 // query costs only that node anything, and no node goes on from diffs that its reader has had elsewhere.
 
-// errands are the changes to definitions, which the leader makes for any node.
-type errands struct {
-	put  storage.Errand[submission, outcome]
-	drop storage.Errand[selection, struct{}]
-	move storage.Errand[selection, struct{}]
+// forwardedRequests are the changes to definitions, which the leader makes for any node.
+type forwardedRequests struct {
+	put  storage.ForwardedRequest[submission, outcome]
+	drop storage.ForwardedRequest[selection, struct{}]
+	move storage.ForwardedRequest[selection, struct{}]
 }
 
 // submission is a Definition with what is not stored of it.
@@ -37,9 +37,9 @@ type selection struct {
 	Expired bool
 }
 
-func (r *Registry) newErrands() errands {
-	return errands{
-		put: storage.NewErrand(r.store, "subscribe", func(ctx context.Context, s submission) (out outcome, err error) {
+func (r *Registry) newForwardedRequests() forwardedRequests {
+	return forwardedRequests{
+		put: storage.NewForwardedRequest(r.store, "subscribe", func(ctx context.Context, s submission) (out outcome, err error) {
 			s.Definition.After = s.After
 			err = r.store.Update(func(tx *storage.Tx) (err error) {
 				if err := tx.KeepDatabaseFor(ctx, s.Definition.Node, s.Definition.Query.Database); err != nil {
@@ -50,13 +50,13 @@ func (r *Registry) newErrands() errands {
 			})
 			return outcome{s.Definition.ID, out.Did}, err
 		}),
-		drop: storage.NewErrand(r.store, "unsubscribe", r.forEach(r.dropOne)),
-		move: storage.NewErrand(r.store, "move subscriptions", r.forEach(moveOne)),
+		drop: storage.NewForwardedRequest(r.store, "unsubscribe", r.forEach(r.dropOne)),
+		move: storage.NewForwardedRequest(r.store, "move subscriptions", r.forEach(moveOne)),
 	}
 }
 
-// forEach returns an errand that changes the selected subscriptions that still exist, in one transaction.
-func (r *Registry) forEach(change func(context.Context, *storage.Tx, *Definition, selection) error) storage.Errand[selection, struct{}] {
+// forEach returns a handler that changes the selected subscriptions that still exist, in one transaction.
+func (r *Registry) forEach(change func(context.Context, *storage.Tx, *Definition, selection) error) storage.ForwardedRequest[selection, struct{}] {
 	return func(ctx context.Context, selected selection) (struct{}, error) {
 		slices.Sort(selected.IDs) // so that two cannot deadlock
 		return struct{}{}, r.store.Update(func(tx *storage.Tx) error {
@@ -78,7 +78,7 @@ func (r *Registry) dropOne(ctx context.Context, tx *storage.Tx, d *Definition, s
 	if !selected.Expired {
 		return d.erase(ctx, tx)
 	}
-	if d.Node != selected.Node && !r.store.AnswersFor(d.Node) {
+	if d.Node != selected.Node && !r.store.ResponsibleFor(d.Node) {
 		return nil
 	}
 	tx.SetLockTimeout(time.Millisecond) // an open transaction may be redefining it
@@ -109,7 +109,7 @@ func (r *Registry) isHome(d *Definition) bool { return d.Node == r.store.Node() 
 // bringHome moves subscriptions to this node.
 func (r *Registry) bringHome(ctx context.Context, ids ...int64) error {
 	defer r.catchUp()
-	_, err := r.errands.move(ctx, selection{IDs: ids, Node: r.store.Node()})
+	_, err := r.forwarded.move(ctx, selection{IDs: ids, Node: r.store.Node()})
 	return err
 }
 

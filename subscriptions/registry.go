@@ -31,14 +31,14 @@ type Limits struct {
 
 // Registry holds every subscription.
 type Registry struct {
-	store   *storage.Store
-	engine  *live.Engine
-	logs    *changelog.Logs
-	clock   clockwork.Clock
-	logger  *slog.Logger
-	expiry  *alarm.Alarm
-	limits  Limits
-	errands errands
+	store     *storage.Store
+	engine    *live.Engine
+	logs      *changelog.Logs
+	clock     clockwork.Clock
+	logger    *slog.Logger
+	expiry    *alarm.Alarm
+	limits    Limits
+	forwarded forwardedRequests
 	// caughtUp is set from the first SUBSCRIBE. Until then a node may be applying commits again that it had before
 	// it restarted, or lost its folder, and whose subscriptions have sent their first diffs already.
 	caughtUp atomic.Bool
@@ -85,7 +85,7 @@ func Start(store *storage.Store, programs *executor.Executor, logs *changelog.Lo
 		store: store, engine: live.Start(store, programs, limits.Memory.Limit(), clock, logger), logs: logs, clock: clock, logger: logger,
 		limits: limits, expiry: alarm.New(clock), byID: map[int64]*subscription{}, groups: map[groupKey]*group{}, members: map[*member]struct{}{},
 	}
-	r.errands = r.newErrands()
+	r.forwarded = r.newForwardedRequests()
 	programs.ServeView(listing, r.list)
 	var err error
 	store.Notifiers.CatchUp(func(at *storage.Snapshot) {

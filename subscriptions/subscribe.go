@@ -24,7 +24,7 @@ func (r *Registry) Subscribe(ctx context.Context, own *storage.Tx, d *Definition
 		_, err := r.put(ctx, own, d)
 		return err
 	}
-	out, err := r.errands.put(ctx, submission{d, d.After})
+	out, err := r.forwarded.put(ctx, submission{d, d.After})
 	d.ID = out.ID
 	if err == nil && out.Did == kept && !r.renew(own, d) { // which only its own node knows
 		if err := r.drop(ctx, own, []*Definition{d}); err != nil {
@@ -182,7 +182,7 @@ func (r *Registry) drop(ctx context.Context, own *storage.Tx, doomed []*Definiti
 		}
 	}
 	defer r.catchUp()
-	_, err := r.errands.drop(ctx, others)
+	_, err := r.forwarded.drop(ctx, others)
 	return err
 }
 

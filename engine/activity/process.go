@@ -56,7 +56,7 @@ type Process struct {
 	// ended is closed once the session has given up all that it held.
 	ended chan struct{}
 	// lastWrite is the leader term in which the session last wrote, in a cluster.
-	lastWrite atomic.Pointer[storage.Tenure]
+	lastWrite atomic.Pointer[storage.LeaderTerm]
 
 	// Keeping the status costs a statement a few stores under a mutex that is all but never contended: readers do the rest.
 	mu     sync.Mutex
@@ -139,7 +139,7 @@ func (p *Process) readStatus() status {
 }
 
 // NoteWrite records that the session relies on this node's being the leader in a term.
-func (p *Process) NoteWrite(term *storage.Tenure) { p.lastWrite.Store(term) }
+func (p *Process) NoteWrite(term *storage.LeaderTerm) { p.lastWrite.Store(term) }
 
 // OutlivesLeader reports whether the term in which the session last wrote is over.
 func (p *Process) OutlivesLeader() bool {

@@ -138,7 +138,7 @@ func (r *route) sort(batches []*batch, commit *storage.Commit) []*batch {
 		return batches
 	}
 	first, span := len(batches), storage.RowSpan(r.table)
-	if slices.ContainsFunc(commit.Swept, span.Overlaps) {
+	if slices.ContainsFunc(commit.DirtySpans, span.Overlaps) {
 		batches = append(batches, &batch{route: r, seq: commit.Seq, swept: true})
 	}
 	byAddress := map[address]*batch{}

@@ -1,5 +1,3 @@
-// Package alarm calls a function when the server's clock reaches a time, so that
-// any number of deadlines can share one goroutine and one timer.
 package alarm
 
 import (
@@ -68,7 +66,8 @@ func (a *Alarm) Set(at time.Time) {
 func (a *Alarm) take(now time.Time) (at time.Time, due bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if at = a.at; !at.IsZero() && !now.Before(at) {
+	at = a.at
+	if !at.IsZero() && !now.Before(at) {
 		a.at = time.Time{}
 		due = true
 	}

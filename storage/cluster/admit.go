@@ -8,15 +8,15 @@ import (
 	"github.com/hashicorp/raft"
 )
 
-// admit is the leader's answer to an application.
-func (n *Node) admit(ctx context.Context, a application) (verdict, error) {
+// admit is the leader's answer to a joinRequest.
+func (n *Node) admit(ctx context.Context, a joinRequest) (joinResponse, error) {
 	n.admitting.Lock()
 	defer n.admitting.Unlock()
 	if n.raft.State() != raft.Leader || n.network.clusterID() == "" {
-		return verdict{}, errDeclined
+		return joinResponse{}, errNotLeader
 	}
 	if err := a.checkFormat(); err != nil {
-		return verdict{}, err
+		return joinResponse{}, err
 	}
 	id, address := raft.ServerID(a.ID), raft.ServerAddress(a.Address)
 	known, isMember := n.member(a.ID)
@@ -35,25 +35,25 @@ func (n *Node) admit(ctx context.Context, a application) (verdict, error) {
 	case !a.NonVoter && known.Suffrage != raft.Voter && a.CaughtUp:
 		err = n.reconfigure(n.raft.AddVoter(id, address, 0, 0))
 	}
-	n.directory.note(a.status)
-	return verdict{n.network.clusterID(), n.raft.CommitIndex()}, err
+	n.statusCache.note(a.status)
+	return joinResponse{n.network.clusterID(), n.raft.CommitIndex()}, err
 }
 
 // admitNew adds a node without a vote. If it is a member that has lost its folder, it has forgotten what
 // it voted for and acknowledged. So it is removed first, and until then it lets no Raft connection in.
-func (n *Node) admitNew(ctx context.Context, a application) error {
+func (n *Node) admitNew(ctx context.Context, a joinRequest) error {
 	if n.options.Secret == "" && !n.options.Admits(n.Store.Catalog(), a.Password) {
 		return errors.New("the cluster has no EDDY_CLUSTER_SECRET, so a new node needs the superuser's password in EDDY_PASSWORD")
 	}
 	if a.Seq > 0 {
 		return errors.New("the node has data of its own: only an empty folder can join a cluster")
 	}
-	if err := n.sealFounding(); err != nil {
+	if err := n.truncateBootstrapLog(); err != nil {
 		return err
 	}
 	id := raft.ServerID(a.ID)
 	if known, isMember := n.member(a.ID); isMember {
-		if holders, _ := n.survey(ctx, string(known.Address)); len(holders) > 0 && holders[0].ID == a.ID && holders[0].Cluster != "" {
+		if holders, _ := n.pollStatus(ctx, string(known.Address)); len(holders) > 0 && holders[0].ID == a.ID && holders[0].Cluster != "" {
 			return fmt.Errorf("the node at %s has the ID %q", known.Address, a.ID)
 		}
 		if err := n.reconfigure(n.raft.RemoveServer(id, 0, 0)); err != nil {
@@ -64,9 +64,9 @@ func (n *Node) admitNew(ctx context.Context, a application) error {
 	return n.reconfigure(n.raft.AddNonvoter(id, raft.ServerAddress(a.Address), 0, 0))
 }
 
-// sealFounding drops the start of the log, so that every node begins with a snapshot:
-// what the founder's folder held beforehand is in no entry.
-func (n *Node) sealFounding() error {
+// truncateBootstrapLog drops the start of the log, so that every node begins with a snapshot:
+// what the first node's folder held before the cluster was bootstrapped is in no entry.
+func (n *Node) truncateBootstrapLog() error {
 	if first, err := n.log.FirstIndex(); err != nil || first != 1 {
 		return err
 	}

@@ -64,7 +64,8 @@ func (a *archive) pack(to io.Writer) error {
 
 // unpack makes a folder of an archive, durably.
 func unpack(from io.Reader, dir string) error {
-	r, err := tar.NewReader(from), os.Mkdir(dir, 0o700)
+	r := tar.NewReader(from)
+	err := os.Mkdir(dir, 0o700)
 	for err == nil {
 		var header *tar.Header
 		header, err = r.Next()

@@ -24,16 +24,16 @@ const (
 type call[Request, Answer any] string
 
 const (
-	statusCall  call[struct{}, status]          = "/status"
-	admitCall   call[application, verdict]      = "/admit"
-	currentCall call[struct{}, status]          = "/current"
-	errandCall  call[errand, receipt]           = "/errand"
-	leaseCall   call[leaseRequest, leaseAnswer] = "/lock-lease"
+	statusCall  call[struct{}, status]                    = "/status"
+	admitCall   call[joinRequest, joinResponse]           = "/admit"
+	currentCall call[struct{}, status]                    = "/current"
+	forwardCall call[forwardedRequest, forwardedResponse] = "/forward"
+	leaseCall   call[leaseRequest, leaseAnswer]           = "/lock-lease"
 )
 
 var (
-	// errDeclined is for a call that has had no effect, and is worth making again.
-	errDeclined = errors.New("it does not lead")
+	// errNotLeader is for a call that has had no effect, and is worth making again.
+	errNotLeader = errors.New("it does not lead")
 	// errUnanswered is for one that may have had an effect.
 	errUnanswered = errors.New("no answer")
 )
@@ -57,12 +57,12 @@ func newClient(network *network) *http.Client {
 	}}
 }
 
-// unreachable is errDeclined with a cause of its own.
+// unreachable is errNotLeader with a cause of its own.
 type unreachable struct{ error }
 
-func (unreachable) Is(target error) bool { return target == errDeclined }
+func (unreachable) Is(target error) bool { return target == errNotLeader }
 
-func (c call[Request, Answer]) ask(ctx context.Context, from *Node, address string, request Request) (answer Answer, _ error) {
+func (c call[Request, Answer]) send(ctx context.Context, from *Node, address string, request Request) (answer Answer, _ error) {
 	body, err := json.Marshal(request)
 	if err != nil {
 		return answer, err
@@ -84,7 +84,7 @@ func (c call[Request, Answer]) ask(ctx context.Context, from *Node, address stri
 	case err != nil:
 		return answer, fmt.Errorf("%w: %w", errUnanswered, err)
 	case r.Declined:
-		return answer, errDeclined
+		return answer, errNotLeader
 	case r.Error != nil:
 		return answer, r.Error
 	}
@@ -98,11 +98,11 @@ func (c call[Request, Answer]) serve(mux *http.ServeMux, n *Node, open bool, ans
 		var r reply[Answer]
 		err := json.NewDecoder(post.Body).Decode(&request)
 		if !open && post.Header.Get(clusterHeader) != n.network.clusterID() {
-			err = errDeclined
+			err = errNotLeader
 		} else if err == nil {
 			r.Answer, err = answer(post.Context(), request)
 		}
-		r.Declined = declined(err)
+		r.Declined = isNotLeader(err)
 		if err != nil {
 			r.Error = sqlerr.From(err)
 		}
@@ -110,17 +110,17 @@ func (c call[Request, Answer]) serve(mux *http.ServeMux, n *Node, open bool, ans
 	})
 }
 
-func declined(err error) bool { return errors.Is(err, errDeclined) || storage.Declined(err) }
+func isNotLeader(err error) bool { return errors.Is(err, errNotLeader) || storage.Declined(err) }
 
 func (n *Node) newServer() *http.Server {
 	mux := http.NewServeMux()
 	statusCall.serve(mux, n, true, func(context.Context, struct{}) (status, error) { return n.status(), nil })
 	admitCall.serve(mux, n, true, n.admit)
 	currentCall.serve(mux, n, false, func(ctx context.Context, _ struct{}) (status, error) {
-		err := n.confirm(ctx)
+		err := n.confirmLeadership(ctx)
 		return n.status(), err
 	})
-	errandCall.serve(mux, n, false, n.runErrand)
+	forwardCall.serve(mux, n, false, n.runForwarded)
 	leaseCall.serve(mux, n, false, n.serveLease)
 	return &http.Server{
 		Handler: mux, ReadHeaderTimeout: rpcTimeout, ErrorLog: slog.NewLogLogger(n.logger.Handler(), slog.LevelDebug),

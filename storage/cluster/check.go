@@ -24,8 +24,8 @@ const logFile, watermarkFile, snapshotsDir = "log.db", "WATERMARK", "snapshots"
 // Reached is the entry that the store has reached, or 0 if it has never been a cluster's.
 func Check(dataDir string, reached uint64) error {
 	if err := checkFiles(filepath.Join(dataDir, storage.ClusterDir), reached); err != nil {
-		return fmt.Errorf("%w: empty the data folder to join again or, to begin a new cluster with its data, remove its %s folder and start it once without --raft",
-			err, storage.ClusterDir)
+		return fmt.Errorf("%w: empty the data folder to join again or, to begin a new cluster with its data, "+
+			"remove its %s folder and start it once without --raft", err, storage.ClusterDir)
 	}
 	return nil
 }
@@ -51,7 +51,7 @@ func checkFiles(dir string, reached uint64) error {
 	switch {
 	case err != nil:
 		return fmt.Errorf("%s is damaged: %w", path, err)
-	case marked && (!log.sealed || log.transaction < mark.Position): // bbolt falls back on the one before a damaged one
+	case marked && (!log.checksummed || log.transaction < mark.Position): // bbolt falls back on the one before a damaged one
 		return fmt.Errorf("%s is damaged: its latest writes are lost", path)
 	case log.first > snapshot.Index+1, log.first == 0 && snapshot.ID == "" && reached != 0:
 		return fmt.Errorf("%s lacks the snapshot that precedes the log", filepath.Join(dir, snapshotsDir))
@@ -69,7 +69,7 @@ type logSummary struct {
 	// first is 0 if it has none.
 	first       uint64
 	transaction uint64
-	sealed      bool
+	checksummed bool
 }
 
 func readLogFile(path string) (log logSummary, err error) {
@@ -90,24 +90,24 @@ func readLogFile(path string) (log logSummary, err error) {
 		if name, _ := tx.Cursor().First(); name == nil { // as after a crash while it was being made
 			return nil
 		}
-		stored := tx.Bucket(stableBucket).Get(sealKey)
-		log.sealed = stored != nil
-		if log.sealed && string(stored) != string(seal(tx)) {
+		stored := tx.Bucket(stableBucket).Get(checksumKey)
+		log.checksummed = stored != nil
+		if log.checksummed && string(stored) != string(stateChecksum(tx)) {
 			return errors.New("the node's term, vote or range of entries does not match its checksum")
 		}
 		log.first, _ = entryRange(tx)
-		return verifyEntries(tx, log.sealed)
+		return verifyEntries(tx, log.checksummed)
 	})
 	return log, err
 }
 
 // verifyEntries reads them in order, as openCopy will.
-func verifyEntries(tx *bbolt.Tx, sealed bool) error {
+func verifyEntries(tx *bbolt.Tx, checksummed bool) error {
 	entries := tx.Bucket(entriesBucket).Cursor()
 	index, _ := entryRange(tx)
 	for key, stored := entries.First(); key != nil; key, stored = entries.Next() {
 		var entry raft.Log
-		sound := bytes.Equal(key, encodeUint(index)) && (!sealed || hasChecksum(stored))
+		sound := bytes.Equal(key, encodeUint(index)) && (!checksummed || hasChecksum(stored))
 		if !sound || decodeEntry(stored, &entry) != nil || entry.Index != index {
 			return fmt.Errorf("entry %d cannot be read", index)
 		}

@@ -17,30 +17,31 @@ const joinPause = 200 * time.Millisecond
 
 var errNoLeader = errors.New("the cluster has no leader")
 
-// application is a node's request to be a member as it describes itself. Every start makes one.
-type application struct {
+// joinRequest is a node's request to be a member as it describes itself. Every start makes one.
+type joinRequest struct {
 	status
-	// CaughtUp is set once it has the entries up to an earlier verdict's Index. Only then does it get a vote.
+	// CaughtUp is set once it has the entries up to an earlier joinResponse's Index. Only then does it get a vote.
 	CaughtUp bool `json:"caught_up,omitempty"`
 	// Password is Options.Password, from a node without a secret that is not yet a member.
 	Password string `json:"password,omitempty"`
 }
 
-type verdict struct {
+type joinResponse struct {
 	Cluster string `json:"cluster"`
 	Index   uint64 `json:"index"`
 }
 
 // join tries until the node has its place in a cluster.
 func (n *Node) join(ctx context.Context) {
-	for began := time.Now(); ; {
+	began := time.Now()
+	for {
 		err := n.tryToJoin(ctx)
 		if err == nil || ctx.Err() != nil {
-			n.directory.setObstacle("")
+			n.statusCache.setJoinFailure("")
 			return
 		}
 		// Nodes start one after another, and then hold an election.
-		if time.Since(began) > patience && n.directory.setObstacle(fmt.Sprintf("It is waiting to join: %v.", err)) {
+		if time.Since(began) > leaderTimeout && n.statusCache.setJoinFailure(fmt.Sprintf("It is waiting to join: %v.", err)) {
 			n.logger.Warn("waiting to join the cluster", "cause", err)
 		}
 		select {
@@ -55,18 +56,18 @@ func (n *Node) tryToJoin(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	apply := func(caughtUp bool) (verdict, error) {
+	apply := func(caughtUp bool) (joinResponse, error) {
 		ctx, cancel := context.WithTimeout(ctx, time.Minute)
 		defer cancel()
-		a := application{status: n.status(), CaughtUp: caughtUp}
+		a := joinRequest{status: n.status(), CaughtUp: caughtUp}
 		if n.options.Secret == "" && a.Cluster == "" {
 			a.Password = n.options.Password
 		}
-		return admitCall.ask(ctx, n, leader, a)
+		return admitCall.send(ctx, n, leader, a)
 	}
 	admitted, err := apply(false)
 	if err == nil {
-		err = n.enter(admitted.Cluster)
+		err = n.setClusterID(admitted.Cluster)
 	}
 	for err == nil && n.raft.AppliedIndex() < admitted.Index {
 		if !pause(ctx) {
@@ -82,7 +83,7 @@ func (n *Node) tryToJoin(ctx context.Context) error {
 	return err
 }
 
-func (n *Node) enter(cluster string) error {
+func (n *Node) setClusterID(cluster string) error {
 	if cluster == n.network.clusterID() {
 		return nil
 	}
@@ -93,14 +94,14 @@ func (n *Node) enter(cluster string) error {
 	return nil
 }
 
-// findLeader returns the address of the leader. If it is clear that there is no cluster, one node founds it.
+// findLeader returns the address of the leader. If it is clear that there is no cluster, one node bootstraps it.
 func (n *Node) findLeader(ctx context.Context) (address string, err error) {
 	self := n.status()
 	if self.Leader != "" && self.Cluster != "" {
 		return self.Leader, nil
 	}
 	addresses := slices.Concat(n.options.Join, n.addresses())
-	peers, silent := n.survey(ctx, slices.DeleteFunc(addresses, func(address string) bool { return address == self.Address })...)
+	peers, unanswered := n.pollStatus(ctx, slices.DeleteFunc(addresses, func(address string) bool { return address == self.Address })...)
 	exists := self.Cluster != ""
 	var mismatch error
 	for _, peer := range peers {
@@ -113,19 +114,19 @@ func (n *Node) findLeader(ctx context.Context) (address string, err error) {
 		}
 		exists = exists || peer.Cluster != ""
 	}
-	if exists || silent != nil || mismatch != nil { // a node that is left out may hold a cluster's data
-		return "", cmp.Or(mismatch, silent, errNoLeader)
+	if exists || unanswered != nil || mismatch != nil { // a node that is left out may hold a cluster's data
+		return "", cmp.Or(mismatch, unanswered, errNoLeader)
 	}
 	peers = append(peers, self)
-	founder, voters, err := chooseFounder(peers)
-	if err == nil && founder == self.ID {
-		err = n.found(voters)
+	chosen, voters, err := chooseBootstrapNode(peers)
+	if err == nil && chosen == self.ID {
+		err = n.bootstrap(voters)
 	}
 	return "", cmp.Or(err, errNoLeader)
 }
 
-// chooseFounder returns the node that has data or, if none has, the first voter.
-func chooseFounder(nodes []status) (founder string, voters int, err error) {
+// chooseBootstrapNode returns the node that has data or, if none has, the first voter.
+func chooseBootstrapNode(nodes []status) (chosen string, voters int, err error) {
 	slices.SortFunc(nodes, func(a, b status) int { return cmp.Or(cmp.Compare(b.Seq, a.Seq), cmp.Compare(a.ID, b.ID)) })
 	nodes = slices.CompactFunc(nodes, func(a, b status) bool { return a.ID == b.ID && a.Address == b.Address })
 	for i, node := range nodes {
@@ -137,23 +138,23 @@ func chooseFounder(nodes []status) (founder string, voters int, err error) {
 		case node.Seq > 0 && node.NonVoter:
 			return "", 0, fmt.Errorf("node %q has data, so it must be a voter", node.ID)
 		case !node.NonVoter:
-			founder = cmp.Or(founder, node.ID)
-			voters = voters + 1
+			chosen = cmp.Or(chosen, node.ID)
+			voters++
 		}
 	}
-	if founder == "" {
+	if chosen == "" {
 		err = errors.New("every node is a non-voter")
 	}
-	return founder, voters, err
+	return chosen, voters, err
 }
 
-// found makes this node a cluster of one, which commits nothing until it has so many voters.
-func (n *Node) found(voters int) error {
-	n.founders.Store(int32(voters))
+// bootstrap makes this node a cluster of one, which commits nothing until it has so many voters.
+func (n *Node) bootstrap(voters int) error {
+	n.expectedVoters.Store(int32(voters))
 	alone := raft.Configuration{Servers: []raft.Server{{ID: raft.ServerID(n.ID()), Address: raft.ServerAddress(n.options.Advertise)}}}
 	if err := n.raft.BootstrapCluster(alone).Error(); err != nil && !errors.Is(err, raft.ErrCantBootstrap) { // as after a crash just here
 		return err
 	}
 	n.logger.Info("founded a cluster", "voters", voters)
-	return n.enter(rand.Text())
+	return n.setClusterID(rand.Text())
 }

@@ -28,7 +28,7 @@ type heldLease struct {
 	context.Context
 	end    context.CancelFunc
 	node   *Node
-	leader *reign
+	leader *knownLeader
 	id     string
 	serial int64
 
@@ -69,7 +69,7 @@ func (h *LockHolder) Acquire(ctx context.Context, request lock.Request) (bool, e
 		case h.Err() != nil:
 			h.onLoss(errLocksLost)
 			return false, errLocksLost
-		case !errors.Is(err, errDeclined):
+		case !errors.Is(err, errNotLeader):
 			return granted, err
 		}
 	}
@@ -85,14 +85,14 @@ func (h *LockHolder) Release(locks ...lock.Lock) {
 }
 
 func (h *LockHolder) open(ctx context.Context) error {
-	return h.node.withLeader(ctx, func(ctx context.Context, leader *reign) error {
+	return h.node.withLeader(ctx, func(ctx context.Context, leader *knownLeader) error {
 		sent := time.Now()
 		lease := &heldLease{node: h.node, leader: leader}
 		attempt, cancel := context.WithTimeout(ctx, LockLease)
 		defer cancel()
-		answer, err := lease.ask(attempt, leaseRequest{Action: openLease, session: h.session})
+		answer, err := lease.send(attempt, leaseRequest{Action: openLease, session: h.session})
 		if err != nil {
-			return errDeclined
+			return errNotLeader
 		}
 		lease.id = answer.Lease
 		lease.renewed.Store(&sent)
@@ -114,17 +114,17 @@ func (h *LockHolder) close() {
 	lease := h.lease
 	h.lease = nil
 	if !lease.lost() {
-		_, _ = lease.ask(lease, leaseRequest{Action: closeLease}) // or else it runs out
+		_, _ = lease.send(lease, leaseRequest{Action: closeLease}) // or else it runs out
 	}
 	lease.end()
 }
 
-func (l *heldLease) ask(ctx context.Context, request leaseRequest) (leaseAnswer, error) {
+func (l *heldLease) send(ctx context.Context, request leaseRequest) (leaseAnswer, error) {
 	request.Lease = l.id
 	if l.leader.id == l.node.ID() {
 		return l.node.serveLease(ctx, request)
 	}
-	return leaseCall.ask(ctx, l.node, l.leader.address, request)
+	return leaseCall.send(ctx, l.node, l.leader.address, request)
 }
 
 func (l *heldLease) deadline() time.Time { return l.renewed.Load().Add(LockLease) }
@@ -152,28 +152,28 @@ func (l *heldLease) renew() {
 	sent := time.Now()
 	ctx, cancel := context.WithDeadline(l, l.deadline())
 	defer cancel()
-	_, err := l.ask(ctx, leaseRequest{Action: renewLease})
+	_, err := l.send(ctx, leaseRequest{Action: renewLease})
 	switch {
-	case declined(err):
+	case isNotLeader(err):
 		l.end()
 	case err == nil && !l.lost():
 		l.renewed.Store(&sent)
 	}
 }
 
-// acquire fails with errDeclined if it has lost the lease.
+// acquire fails with errNotLeader if it has lost the lease.
 func (l *heldLease) acquire(ctx context.Context, request lock.Request) (bool, error) {
 	l.serial++
-	within, stop := both(ctx, l)
-	answer, err := l.ask(within, leaseRequest{Action: acquireLock, Serial: l.serial, Acquire: request})
+	within, stop := mergeContexts(ctx, l)
+	answer, err := l.send(within, leaseRequest{Action: acquireLock, Serial: l.serial, Acquire: request})
 	stop()
 	switch {
 	case err != nil && ctx.Err() != nil:
 		l.release([]lock.Lock{request.Lock}) // it may have been granted meanwhile
 		return false, context.Cause(ctx)
-	case declined(err) || errors.Is(err, errUnanswered) || l.lost():
+	case isNotLeader(err) || errors.Is(err, errUnanswered) || l.lost():
 		l.end()
-		return false, errDeclined
+		return false, errNotLeader
 	case answer.Granted:
 		l.held.Add(1)
 	}
@@ -187,7 +187,7 @@ func (l *heldLease) release(locks []lock.Lock) {
 	l.serial++
 	ctx, cancel := context.WithTimeout(l, rpcTimeout)
 	defer cancel()
-	if _, err := l.ask(ctx, leaseRequest{Action: releaseLocks, Serial: l.serial, Release: locks}); err != nil {
+	if _, err := l.send(ctx, leaseRequest{Action: releaseLocks, Serial: l.serial, Release: locks}); err != nil {
 		l.end()
 	}
 }

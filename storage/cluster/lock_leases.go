@@ -56,7 +56,7 @@ type leaseAnswer struct {
 
 // leaseTable is the leases that the leader has given in one term.
 type leaseTable struct {
-	term  *storage.Tenure
+	term  *storage.LeaderTerm
 	locks *lock.Manager
 	// earlierLeases ends once those of earlier terms have run out.
 	earlierLeases context.Context
@@ -77,7 +77,7 @@ type grantedLease struct {
 	holder *lock.Holder
 }
 
-func newLeaseTable(term *storage.Tenure, locks *lock.Manager) *leaseTable {
+func newLeaseTable(term *storage.LeaderTerm, locks *lock.Manager) *leaseTable {
 	earlier, stop := context.WithTimeout(term, lockExpiry)
 	context.AfterFunc(earlier, stop)
 	return &leaseTable{term: term, locks: locks, earlierLeases: earlier, byID: map[string]*grantedLease{}}
@@ -86,15 +86,15 @@ func newLeaseTable(term *storage.Tenure, locks *lock.Manager) *leaseTable {
 // serveLease answers a request on the leader. It is declined on any other node, and for a lease that has ended.
 func (n *Node) serveLease(ctx context.Context, request leaseRequest) (leaseAnswer, error) {
 	table := n.leases.Load()
-	if table == nil || n.confirm(ctx) != nil || table.term.Over() {
-		return leaseAnswer{}, errDeclined
+	if table == nil || n.confirmLeadership(ctx) != nil || table.term.Over() {
+		return leaseAnswer{}, errNotLeader
 	}
 	if request.Action == openLease {
 		return leaseAnswer{Lease: table.open(request.session)}, nil
 	}
 	lease := table.find(request.Lease)
 	if lease == nil {
-		return leaseAnswer{}, errDeclined
+		return leaseAnswer{}, errNotLeader
 	}
 	switch request.Action {
 	case renewLease:
@@ -137,7 +137,7 @@ func (t *leaseTable) find(id string) *grantedLease {
 }
 
 func (t *leaseTable) acquire(ctx context.Context, lease *grantedLease, request leaseRequest) (bool, error) {
-	ctx, stop := both(ctx, lease)
+	ctx, stop := mergeContexts(ctx, lease)
 	defer stop()
 	select {
 	case <-t.earlierLeases.Done():
@@ -146,13 +146,13 @@ func (t *leaseTable) acquire(ctx context.Context, lease *grantedLease, request l
 	lease.mu.Lock()
 	defer lease.mu.Unlock()
 	if request.Serial <= lease.serial || lease.Err() != nil || ctx.Err() != nil {
-		return false, errDeclined
+		return false, errNotLeader
 	}
 	lease.serial = request.Serial
 	granted, err := lease.holder.Acquire(ctx, request.Acquire)
 	// The end of the term frees locks whose holders have yet to hear of it.
 	if t.term.Over() || errors.Is(err, context.Canceled) {
-		return false, errDeclined
+		return false, errNotLeader
 	}
 	return granted, err
 }

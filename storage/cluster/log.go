@@ -19,11 +19,11 @@ import (
 )
 
 // The log is a bbolt file with two buckets. bbolt has no checksums for its pages, so each entry ends in
-// one, and every transaction renews a seal: the checksum of all else. Format 1 had neither.
+// one, and every transaction renews the checksum of all else. Format 1 had neither.
 var (
 	entriesBucket, stableBucket = []byte("logs"), []byte("conf")
 	// Beside Raft's own, the stable bucket has these keys. A node is a member from when it has the second.
-	nodeKey, clusterKey, sealKey = []byte("eddy.node"), []byte("eddy.cluster"), []byte("eddy.seal")
+	nodeKey, clusterKey, checksumKey = []byte("eddy.node"), []byte("eddy.cluster"), []byte("eddy.seal")
 )
 
 // copiedAtOnce bounds the bytes in one transaction of openCopy.
@@ -47,7 +47,8 @@ func openLog(dir, node string) (*raftLog, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	mark, err := watermark.Create(vfs.Default, filepath.Join(dir, watermarkFile), watermark.Mark{}) // as the copy counts its transactions anew
+	// The watermark starts from zero, as the copy counts its transactions anew.
+	mark, err := watermark.Create(vfs.Default, filepath.Join(dir, watermarkFile), watermark.Mark{})
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +114,7 @@ func prepareLog(tx *bbolt.Tx, node string) error {
 	if owner := string(stable.Get(nodeKey)); owner != node && stable.Get(clusterKey) != nil {
 		return fmt.Errorf("the folder is that of node %q, not %q", owner, node)
 	}
-	if stable.Get(sealKey) == nil {
+	if stable.Get(checksumKey) == nil {
 		first, last := entryRange(tx)
 		for index := first; index != 0 && index <= last; index++ {
 			key := encodeUint(index)
@@ -125,7 +126,7 @@ func prepareLog(tx *bbolt.Tx, node string) error {
 	return stable.Put(nodeKey, []byte(node))
 }
 
-// update makes a change durable, under a new seal.
+// update makes a change durable, with a new checksum of the state.
 func (l *raftLog) update(change func(*bbolt.Tx) error) error {
 	var mark watermark.Mark
 	err := l.db.Update(func(tx *bbolt.Tx) error {
@@ -133,7 +134,7 @@ func (l *raftLog) update(change func(*bbolt.Tx) error) error {
 		if err := change(tx); err != nil {
 			return err
 		}
-		return tx.Bucket(stableBucket).Put(sealKey, seal(tx))
+		return tx.Bucket(stableBucket).Put(checksumKey, stateChecksum(tx))
 	})
 	if err != nil {
 		return err
@@ -141,13 +142,13 @@ func (l *raftLog) update(change func(*bbolt.Tx) error) error {
 	return l.watermark.Advance(mark)
 }
 
-func seal(tx *bbolt.Tx) []byte {
+func stateChecksum(tx *bbolt.Tx) []byte {
 	first, last := entryRange(tx)
 	sum := crc32.NewIEEE()
 	_, _ = fmt.Fprintln(sum, first, last) // a hash cannot fail
 	stable := tx.Bucket(stableBucket).Cursor()
 	for key, value := stable.First(); key != nil; key, value = stable.Next() {
-		if !bytes.Equal(key, sealKey) {
+		if !bytes.Equal(key, checksumKey) {
 			_, _ = fmt.Fprintf(sum, "%q %q\n", key, value)
 		}
 	}
@@ -265,7 +266,7 @@ func (l *raftLog) GetUint64(key []byte) (uint64, error) {
 
 func (l *raftLog) Close() error { return errors.Join(l.db.Close(), l.watermark.Close()) }
 
-// cluster returns the ID of the node's cluster, which is empty until it has founded or joined one.
+// cluster returns the ID of the node's cluster, which is empty until it has bootstrapped or joined one.
 func (l *raftLog) cluster() string {
 	id, _ := l.Get(clusterKey) // which fails only once the log is closed
 	return string(id)

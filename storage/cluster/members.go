@@ -14,8 +14,8 @@ import (
 	"github.com/eddydb/eddy/storage"
 )
 
-// surveyTimeout is how long a node has to tell its status.
-const surveyTimeout = time.Second
+// statusTimeout is how long a node has to tell its status.
+const statusTimeout = time.Second
 
 // status is what a node says of itself.
 type status struct {
@@ -41,22 +41,23 @@ func (s status) checkFormat() error {
 }
 
 func (n *Node) status() status {
-	leader, _ := n.contact.current()
+	leader, _ := n.leaderTracker.current()
 	return status{
 		ID: n.ID(), Address: n.options.Advertise, ClientAddress: n.options.clientAddress, NonVoter: n.options.NonVoter,
 		Cluster: n.network.clusterID(), Leader: leader.address, Seq: n.Store.Seq(), Format: storage.FormatVersion,
 	}
 }
 
-// survey asks several nodes at once for their status. The error is for one of those that have not answered.
-func (n *Node) survey(ctx context.Context, addresses ...string) (answers []status, silent error) {
-	ctx, cancel := context.WithTimeout(ctx, surveyTimeout)
+// pollStatus asks several nodes at once for their status. The error is for one of those that have not answered.
+func (n *Node) pollStatus(ctx context.Context, addresses ...string) (answers []status, unanswered error) {
+	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
 	defer cancel()
-	answers, failures := make([]status, len(addresses)), make([]error, len(addresses))
+	answers = make([]status, len(addresses))
+	failures := make([]error, len(addresses))
 	var asking sync.WaitGroup
 	for i, address := range addresses {
 		asking.Go(func() {
-			answers[i], failures[i] = statusCall.ask(ctx, n, address, struct{}{})
+			answers[i], failures[i] = statusCall.send(ctx, n, address, struct{}{})
 			if failures[i] != nil {
 				failures[i] = fmt.Errorf("cannot reach %s: %w", address, failures[i])
 			}
@@ -66,15 +67,15 @@ func (n *Node) survey(ctx context.Context, addresses ...string) (answers []statu
 	return slices.DeleteFunc(answers, func(s status) bool { return s.ID == "" }), cmp.Or(failures...)
 }
 
-// directory is the last that a node has heard of each. Its zero value is ready for use.
-type directory struct {
+// statusCache holds the last status heard from each node. Its zero value is ready for use.
+type statusCache struct {
 	mu   sync.Mutex
 	byID map[string]status
-	// hindrance says what keeps this node from its place in the cluster, if anything.
-	hindrance string
+	// joinFailure says what keeps this node from its place in the cluster, if anything.
+	joinFailure string
 }
 
-func (d *directory) note(s status) {
+func (d *statusCache) note(s status) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.byID == nil {
@@ -83,24 +84,24 @@ func (d *directory) note(s status) {
 	d.byID[s.ID] = s
 }
 
-func (d *directory) last(id string) status {
+func (d *statusCache) last(id string) status {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.byID[id]
 }
 
-func (d *directory) obstacle() string {
+func (d *statusCache) lastJoinFailure() string {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return d.hindrance
+	return d.joinFailure
 }
 
-// setObstacle reports whether it is a new one.
-func (d *directory) setObstacle(text string) (changed bool) {
+// setJoinFailure reports whether it is a new one.
+func (d *statusCache) setJoinFailure(text string) (changed bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	changed = text != d.hindrance
-	d.hindrance = text
+	changed = text != d.joinFailure
+	d.joinFailure = text
 	return changed
 }
 
@@ -149,18 +150,18 @@ type Member struct {
 // Members asks every node how far it has got.
 func (n *Node) Members(ctx context.Context) (members []Member) {
 	furthest := n.Store.Seq() // before the others are asked, so that the time which that takes is not counted as lag
-	answers, _ := n.survey(ctx, n.addresses()...)
+	answers, _ := n.pollStatus(ctx, n.addresses()...)
 	answers = append(slices.DeleteFunc(answers, func(s status) bool { return s.Cluster != n.network.clusterID() }), n.status())
 	for _, s := range answers {
-		n.directory.note(s)
+		n.statusCache.note(s)
 		if s.ID != n.ID() {
 			furthest = max(furthest, s.Seq)
 		}
 	}
-	leader, _ := n.contact.current()
+	leader, _ := n.leaderTracker.current()
 	for _, server := range n.servers() {
 		id := string(server.ID)
-		last := n.directory.last(id)
+		last := n.statusCache.last(id)
 		m := Member{
 			ID: id, Address: string(server.Address), Role: "follower",
 			Reachable: slices.ContainsFunc(answers, func(s status) bool { return s.ID == id }),
@@ -208,6 +209,6 @@ func (n *Node) Remove(ctx context.Context, id string) error {
 }
 
 func (n *Node) reconfigure(change raft.IndexFuture) error {
-	defer n.changes.announce()
+	defer n.stateChanged.broadcast()
 	return change.Error()
 }

@@ -60,7 +60,8 @@ func listen(options Options, logger *slog.Logger) (_ *network, err error) {
 		return nil, err
 	}
 	n.ctx, n.stop = context.WithCancel(context.Background())
-	n.calls, n.rafts = n.newStream(options.Advertise), n.newStream(options.Advertise)
+	n.calls = n.newStream(options.Advertise)
+	n.rafts = n.newStream(options.Advertise)
 	return n, nil
 }
 
@@ -73,7 +74,8 @@ func (n *network) tlsConfig() (*tls.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	key, blank := ed25519.NewKeyFromSeed(seed), &x509.Certificate{}
+	key := ed25519.NewKeyFromSeed(seed)
+	blank := &x509.Certificate{}
 	certificate, err := x509.CreateCertificate(rand.Reader, blank, blank, key.Public(), key)
 	return &tls.Config{
 		MinVersion: tls.VersionTLS13, SessionTicketsDisabled: true, ServerName: n.id,
@@ -104,8 +106,8 @@ func (n *network) close() error {
 
 // serve hands each connection that passes the handshake to its stream.
 func (n *network) serve() {
-	var greeting sync.WaitGroup
-	defer greeting.Wait()
+	var handshakes sync.WaitGroup
+	defer handshakes.Wait()
 	room := make(chan struct{}, maxHandshakes)
 	for n.ctx.Err() == nil {
 		room <- struct{}{}
@@ -115,14 +117,14 @@ func (n *network) serve() {
 			pause(n.ctx)
 			continue
 		}
-		greeting.Go(func() {
+		handshakes.Go(func() {
 			defer func() { <-room }()
-			n.greet(socket)
+			n.acceptConnection(socket)
 		})
 	}
 }
 
-func (n *network) greet(socket net.Conn) {
+func (n *network) acceptConnection(socket net.Conn) {
 	config, err := n.tlsConfig()
 	if err != nil {
 		n.logger.Error("cannot answer another node", "cause", errors.Join(err, socket.Close()))
@@ -135,7 +137,8 @@ func (n *network) greet(socket net.Conn) {
 	encrypted := tls.Server(socket, config)
 	c, err := n.handshake(n.ctx, encrypted)
 	if err != nil {
-		n.logger.Debug("a connection from another node was refused", "from", socket.RemoteAddr(), "node", encrypted.ConnectionState().ServerName, "cause", err)
+		node := encrypted.ConnectionState().ServerName
+		n.logger.Debug("a connection from another node was refused", "from", socket.RemoteAddr(), "node", node, "cause", err)
 		return
 	}
 	to := n.calls
@@ -150,7 +153,7 @@ func (n *network) greet(socket net.Conn) {
 }
 
 func (n *network) dial(ctx context.Context, address, protocol string) (net.Conn, error) {
-	ctx, stop := both(ctx, n.ctx)
+	ctx, stop := mergeContexts(ctx, n.ctx)
 	defer stop()
 	config, err := n.tlsConfig()
 	if err != nil {
@@ -182,7 +185,7 @@ type conn struct {
 	forget func() bool
 }
 
-// Close says no farewell, for which TLS would wait on a node that has stopped reading.
+// Close sends no TLS close_notify, which would block on a node that has stopped reading.
 func (c *conn) Close() error {
 	c.forget()
 	return c.socket.Close()

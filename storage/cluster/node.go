@@ -20,10 +20,10 @@ import (
 )
 
 const (
-	// silence is how long a follower goes without a heartbeat before it may stand for election,
+	// heartbeatTimeout is how long a follower goes without a heartbeat before it may stand for election,
 	// which it does within three times that. A leader without a majority for as long steps down.
-	silence = 750 * time.Millisecond
-	// commitDelay to twice that is how late followers hear that the last commit of a burst is in force.
+	heartbeatTimeout = 750 * time.Millisecond
+	// commitDelay is Raft's CommitTimeout: followers hear of the last commit of a burst within one or two of them.
 	commitDelay = 2 * time.Millisecond
 	// retryPause comes before another attempt to reach a node.
 	retryPause = 50 * time.Millisecond
@@ -36,35 +36,35 @@ const (
 type Node struct {
 	Store *storage.Store
 
-	options   Options
-	logger    *slog.Logger
-	raft      *raft.Raft
-	log       *raftLog
-	snapshots *snapshots
-	machine   *machine
-	network   *network
-	transport *transport
-	server    *http.Server
-	client    *http.Client
+	options      Options
+	logger       *slog.Logger
+	raft         *raft.Raft
+	log          *raftLog
+	snapshots    *snapshots
+	stateMachine *stateMachine
+	network      *network
+	transport    *transport
+	server       *http.Server
+	client       *http.Client
 
 	ctx  context.Context // lasts until Close
 	stop context.CancelFunc
 	work sync.WaitGroup
-	// changes is announced whenever anything happens that somebody might wait for.
-	changes changes
+	// stateChanged is broadcast whenever anything happens that somebody might wait for.
+	stateChanged condition
 
-	// serving is the tenure in which the node's duties have started. It may be over, or nil.
-	serving atomic.Pointer[storage.Tenure]
+	// serving is the term in which the node's LeaderServices have started. It may be over, or nil.
+	serving atomic.Pointer[storage.LeaderTerm]
 	// leases are those of advisory locks in the last term that the node led. It may be nil.
 	leases atomic.Pointer[leaseTable]
 	// replicating is set while the pipeline waits for a record to be applied.
 	replicating atomic.Bool
-	// founders is how many voters a cluster that this node has founded needs before it first commits.
-	founders  atomic.Int32
-	admitting sync.Mutex
-	contact   contact
-	inquiries inquiries
-	directory directory
+	// expectedVoters is how many voters a cluster that this node has bootstrapped needs before it first commits.
+	expectedVoters atomic.Int32
+	admitting      sync.Mutex
+	leaderTracker  leaderTracker
+	readIndexQueue readIndexQueue
+	statusCache    statusCache
 }
 
 // Open opens a data folder as a node's, and applies what its log holds. It answers nobody until Start.
@@ -105,20 +105,22 @@ func Open(options Options, stored storage.Options) (_ *Node, err error) {
 	if err != nil {
 		return nil, err
 	}
-	n.client, n.inquiries.due = newClient(n.network), make(chan struct{}, 1)
-	n.contact.start(n.ctx, n.errCutOff)
+	n.client = newClient(n.network)
+	n.readIndexQueue.due = make(chan struct{}, 1)
+	n.leaderTracker.start(n.ctx, n.errNoQuorum)
 	return n, n.startRaft()
 }
 
 func (n *Node) startRaft() error {
 	config := raft.DefaultConfig()
-	config.LocalID, config.Logger = raft.ServerID(n.options.ID), raftLogger(n.logger)
-	config.HeartbeatTimeout = silence
-	config.ElectionTimeout = silence
-	config.LeaderLeaseTimeout = silence
+	config.LocalID = raft.ServerID(n.options.ID)
+	config.Logger = raftLogger(n.logger)
+	config.HeartbeatTimeout = heartbeatTimeout
+	config.ElectionTimeout = heartbeatTimeout
+	config.LeaderLeaseTimeout = heartbeatTimeout
 	config.CommitTimeout = commitDelay
 	config.MaxAppendEntries = partsInFlight
-	config.SnapshotThreshold = math.MaxUint64 // as the machine goes by bytes
+	config.SnapshotThreshold = math.MaxUint64 // as compactLog goes by bytes
 	config.ShutdownOnRemove = false
 	config.NoLegacyTelemetry = true
 	config.BatchApplyCh = true
@@ -130,33 +132,36 @@ func (n *Node) startRaft() error {
 		return err
 	}
 	n.network.admit(n.log.cluster())
-	n.machine, n.transport = newMachine(n, cached), newTransport(n, config.Logger)
-	n.raft, err = raft.NewRaft(config, n.machine, cached, n.log, n.snapshots, n.transport)
+	n.stateMachine = newStateMachine(n, cached)
+	n.transport = newTransport(n, config.Logger)
+	n.raft, err = raft.NewRaft(config, n.stateMachine, cached, n.log, n.snapshots, n.transport)
 	if err != nil {
 		return errors.Join(err, n.transport.Close())
 	}
 	return nil
 }
 
-// Duties starts what only a leader does. Its context ends with the tenure.
-type Duties func(context.Context) (stop func() error, err error)
+// LeaderServices starts what only a leader does. Its context ends with the term.
+type LeaderServices func(context.Context) (stop func() error, err error)
 
-// Start has the node take its place in the cluster, and call duties whenever it comes to lead.
-// Clients reach it at an address. Calling retire stops the duties for good.
-func (n *Node) Start(clients *net.TCPAddr, duties Duties) (retire func()) {
-	n.options.clientAddress, n.server = clients.String(), n.newServer()
-	if host, _, _ := net.SplitHostPort(n.options.Advertise); clients.IP.IsUnspecified() {
+// Start has the node take its place in the cluster, and start services whenever it comes to lead.
+// Clients reach it at an address. Calling stopServices stops them for good.
+func (n *Node) Start(clients *net.TCPAddr, services LeaderServices) (stopServices func()) {
+	n.options.clientAddress = clients.String()
+	n.server = n.newServer()
+	if clients.IP.IsUnspecified() {
+		host, _, _ := net.SplitHostPort(n.options.Advertise)
 		n.options.clientAddress = net.JoinHostPort(host, strconv.Itoa(clients.Port))
 	}
 	n.logger.Info("listening for other nodes", "node", n.ID(), "raft", n.network.listener.Addr())
 	n.work.Go(func() { _ = n.server.Serve(n.network.calls) }) // until it is closed
-	for _, loop := range []func(){n.network.serve, n.followLeaders, n.answerInquiries, n.compactLog, n.syncStore} {
+	for _, loop := range []func(){n.network.serve, n.followLeaders, n.sendReadIndexRequests, n.compactLog, n.syncStore} {
 		n.work.Go(loop)
 	}
 	ctx, cancel := context.WithCancel(n.ctx)
 	var committing sync.WaitGroup // which must be over by Close, as Raft may never answer a proposal that its shutdown overtakes
 	committing.Go(func() { n.join(ctx) })
-	committing.Go(func() { n.lead(ctx, duties) })
+	committing.Go(func() { n.lead(ctx, services) })
 	return func() {
 		cancel()
 		committing.Wait()
@@ -196,8 +201,8 @@ func pause(ctx context.Context) bool {
 	}
 }
 
-// both returns a context that ends when either of two does, with the same cause.
-func both(a, b context.Context) (context.Context, context.CancelFunc) {
+// mergeContexts returns a context that ends when either of two does, with the same cause.
+func mergeContexts(a, b context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(a)
 	if b.Err() != nil {
 		cancel(context.Cause(b))

@@ -40,7 +40,8 @@ var validID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,62}$`)
 
 // complete fills in the defaults, and refuses what cannot work.
 func (o *Options) complete() error {
-	o.Advertise, o.LogSize = cmp.Or(o.Advertise, o.Listen), cmp.Or(o.LogSize, DefaultLogSize)
+	o.Advertise = cmp.Or(o.Advertise, o.Listen)
+	o.LogSize = cmp.Or(o.LogSize, DefaultLogSize)
 	listen, err := net.ResolveTCPAddr("tcp", o.Listen)
 	if err != nil {
 		return fmt.Errorf("--raft takes HOST:PORT: %w", err)

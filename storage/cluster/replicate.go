@@ -25,15 +25,16 @@ type partHeader struct {
 
 var partHeaderSize = binary.Size(partHeader{})
 
-var errOutcomeUnknown = sqlerr.New(sqlerr.TransactionResolutionUnknown, "the leader was lost, and the transaction may or may not have committed").
+var errOutcomeUnknown = sqlerr.New(sqlerr.TransactionResolutionUnknown,
+	"the leader was lost, and the transaction may or may not have committed").
 	WithHint("Connect to the new leader, and look before you try again.")
 
 // Replicate implements storage.Cluster.
-func (n *Node) Replicate(t *storage.Tenure, write func(io.Writer) error) error {
+func (n *Node) Replicate(t *storage.LeaderTerm, write func(io.Writer) error) error {
 	n.replicating.Store(true)
-	defer n.changes.announce()
+	defer n.stateChanged.broadcast()
 	defer n.replicating.Store(false)
-	w := &partWriter{raft: n.raft, header: partHeader{Term: t.Term}, part: make([]byte, partHeaderSize)}
+	w := &partWriter{raft: n.raft, header: partHeader{Term: t.Number}, part: make([]byte, partHeaderSize)}
 	err := write(w)
 	if err == nil {
 		err = w.finish()
@@ -45,7 +46,7 @@ func (n *Node) Replicate(t *storage.Tenure, write func(io.Writer) error) error {
 	if own, ok := errors.AsType[*sqlerr.Error](err); ok { // the record could not be read
 		return own
 	}
-	if !w.header.Last || errors.Is(err, raft.ErrNotLeader) || errors.Is(err, errStrayPart) {
+	if !w.header.Last || errors.Is(err, raft.ErrNotLeader) || errors.Is(err, errAbandonedPart) {
 		return n.NotLeader()
 	}
 	n.logger.Warn("the outcome of a commit is unknown", "cause", err)
@@ -63,10 +64,12 @@ type partWriter struct {
 func (w *partWriter) Write(data []byte) (written int, err error) {
 	for written < len(data) && err == nil {
 		n := min(len(data)-written, partSize-len(w.part))
-		w.part, written = append(w.part, data[written:written+n]...), written+n
+		w.part = append(w.part, data[written:written+n]...)
+		written += n
 		if len(w.part) == partSize {
 			w.propose()
-			w.part, err = make([]byte, partHeaderSize, partSize), w.await(partsInFlight)
+			w.part = make([]byte, partHeaderSize, partSize)
+			err = w.await(partsInFlight)
 		}
 	}
 	return written, err
@@ -84,7 +87,7 @@ func (w *partWriter) finish() error {
 func (w *partWriter) propose() {
 	_, _ = binary.Encode(w.part, binary.BigEndian, w.header) // which has room
 	w.inFlight = append(w.inFlight, w.raft.Apply(w.part, 0))
-	w.header.Number = w.header.Number + 1
+	w.header.Number++
 }
 
 // await returns once at most so many parts are in flight.

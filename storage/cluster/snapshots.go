@@ -122,7 +122,9 @@ func (s *snapshots) Open(id string) (*raft.SnapshotMeta, io.ReadCloser, error) {
 	return &meta, reader, nil
 }
 
-func (s *snapshots) Create(version raft.SnapshotVersion, index, term uint64, members raft.Configuration, membersIndex uint64, _ raft.Transport) (raft.SnapshotSink, error) {
+func (s *snapshots) Create(
+	version raft.SnapshotVersion, index, term uint64, members raft.Configuration, membersIndex uint64, _ raft.Transport,
+) (raft.SnapshotSink, error) {
 	sink := &snapshotSink{store: s, meta: raft.SnapshotMeta{
 		Version: version, ID: fmt.Sprintf("%020d-%d", index, time.Now().UnixNano()),
 		Index: index, Term: term, Configuration: members, ConfigurationIndex: membersIndex,
@@ -148,7 +150,8 @@ func (k *snapshotSink) checkpoint() string { return filepath.Join(k.dir(), check
 func (k *snapshotSink) Write(data []byte) (int, error) {
 	if k.archive == nil {
 		reader, writer := io.Pipe()
-		k.archive, k.unpacked = writer, make(chan error, 1)
+		k.archive = writer
+		k.unpacked = make(chan error, 1)
 		go func() {
 			err := unpack(reader, k.checkpoint())
 			reader.CloseWithError(err)

@@ -12,8 +12,8 @@ import (
 
 const (
 	// leaseLength is how long a follower's answer lets the leader read. A follower votes for nobody
-	// else within silence of hearing from it, and the difference allows for clocks that run apart.
-	leaseLength = silence * 2 / 3
+	// else within heartbeatTimeout of hearing from it, and the difference allows for clocks that run apart.
+	leaseLength = heartbeatTimeout * 2 / 3
 
 	// repeatPause is for how long after a node's last answer it is not told again what it knows.
 	repeatPause = 50 * time.Millisecond
@@ -39,35 +39,44 @@ type transport struct {
 type answer struct {
 	term uint64
 	sent time.Time
-	// told is the last request other than a heartbeat, if that had no entries.
-	told position
+	// lastPosition is the last request other than a heartbeat, if that had no entries.
+	lastPosition position
 }
 
 // position is what a request without entries says: where the log ends, and how much of it is committed.
 type position struct{ term, last, committed uint64 }
 
 func newTransport(n *Node, logger hclog.Logger) *transport {
-	return &transport{node: n, answers: map[raft.ServerID]answer{}, NetworkTransport: raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
-		Stream: n.network.rafts, Logger: logger, Timeout: rpcTimeout, MaxPool: pooledConnections,
-		MaxRPCsInFlight: 1, MsgpackUseNewTimeFormat: true, // without pipelining, every request goes through AppendEntries
-	})}
+	network := raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
+		Stream:                  n.network.rafts,
+		Logger:                  logger,
+		Timeout:                 rpcTimeout,
+		MaxPool:                 pooledConnections,
+		MaxRPCsInFlight:         1, // without pipelining, every request goes through AppendEntries
+		MsgpackUseNewTimeFormat: true,
+	})
+	return &transport{NetworkTransport: network, node: n, answers: map[raft.ServerID]answer{}}
 }
 
-func (t *transport) AppendEntries(id raft.ServerID, target raft.ServerAddress, request *raft.AppendEntriesRequest, response *raft.AppendEntriesResponse) error {
-	sent, last := time.Now(), t.answerOf(id)
-	heartbeat, told := request.PrevLogEntry == 0 && len(request.Entries) == 0, last.told
+func (t *transport) AppendEntries(
+	id raft.ServerID, target raft.ServerAddress, request *raft.AppendEntriesRequest, response *raft.AppendEntriesResponse,
+) error {
+	last := t.answerOf(id)
+	next := answer{term: request.Term, sent: time.Now(), lastPosition: last.lastPosition}
+	heartbeat := request.PrevLogEntry == 0 && len(request.Entries) == 0
 	if len(request.Entries) == 0 && !heartbeat {
 		// Raft repeats itself after each commitDelay, which would keep an idle cluster busy.
-		if told = (position{request.Term, request.PrevLogEntry, request.LeaderCommitIndex}); told == last.told && sent.Sub(last.sent) < repeatPause {
+		next.lastPosition = position{request.Term, request.PrevLogEntry, request.LeaderCommitIndex}
+		if next.lastPosition == last.lastPosition && next.sent.Sub(last.sent) < repeatPause {
 			*response = raft.AppendEntriesResponse{Term: request.Term, LastLog: request.PrevLogEntry, Success: true}
 			return nil
 		}
 	}
 	err := t.NetworkTransport.AppendEntries(id, named(id, target), request, response)
 	if err != nil && !heartbeat {
-		t.awaitReturn(id, request.Term)
+		t.awaitHeartbeat(id, request.Term)
 	} else if err == nil && response.Success {
-		t.note(id, answer{request.Term, sent, told})
+		t.note(id, next)
 	}
 	return err
 }
@@ -78,23 +87,27 @@ func (t *transport) answerOf(id raft.ServerID) answer {
 	return t.answers[id]
 }
 
-func (t *transport) InstallSnapshot(id raft.ServerID, target raft.ServerAddress, request *raft.InstallSnapshotRequest, response *raft.InstallSnapshotResponse, data io.Reader) error {
+func (t *transport) InstallSnapshot(
+	id raft.ServerID, target raft.ServerAddress,
+	request *raft.InstallSnapshotRequest, response *raft.InstallSnapshotResponse, data io.Reader,
+) error {
 	return t.NetworkTransport.InstallSnapshot(id, named(id, target), request, response, data)
 }
 
-// awaitReturn holds back a failure until the node answers a heartbeat. Raft doubles its pause
+// awaitHeartbeat holds back a failure until the node answers a heartbeat. Raft doubles its pause
 // after each, and would leave a node that has been down waiting for ten seconds.
-func (t *transport) awaitReturn(id raft.ServerID, term uint64) {
-	n, failed := t.node, time.Now()
+func (t *transport) awaitHeartbeat(id raft.ServerID, term uint64) {
+	n := t.node
+	failed := time.Now()
 	ctx, cancel := context.WithTimeout(n.ctx, time.Minute)
 	defer cancel()
-	_ = n.changes.await(ctx, func() bool {
+	_ = n.stateChanged.await(ctx, func() bool {
 		return t.answerOf(id).sent.After(failed) || !n.leadsIn(term) || !n.Has(string(id))
 	})
 }
 
 func (t *transport) note(id raft.ServerID, a answer) {
-	defer t.node.changes.announce()
+	defer t.node.stateChanged.broadcast()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if a.sent.After(t.answers[id].sent) {
@@ -102,13 +115,15 @@ func (t *transport) note(id raft.ServerID, a answer) {
 	}
 }
 
-// leased reports whether no node can have been elected after this one was in a term.
+// leased reports whether this node holds the leader's lease in a term, so that no other can have been elected since.
 func (t *transport) leased(term uint64) bool {
-	voters, granted := t.node.voters(), 0
+	voters := t.node.voters()
+	granted := 0
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, voter := range voters {
-		if a := t.answers[voter.ID]; string(voter.ID) == t.node.ID() || a.term == term && time.Since(a.sent) < leaseLength {
+		a := t.answers[voter.ID]
+		if string(voter.ID) == t.node.ID() || a.term == term && time.Since(a.sent) < leaseLength {
 			granted++
 		}
 	}
@@ -117,19 +132,25 @@ func (t *transport) leased(term uint64) bool {
 
 // A pooled connection to a node that has restarted fails once, which must not cost an election.
 
-func (t *transport) RequestPreVote(id raft.ServerID, target raft.ServerAddress, request *raft.RequestPreVoteRequest, response *raft.RequestPreVoteResponse) error {
-	return pastStaleConnections(func() error { return t.NetworkTransport.RequestPreVote(id, named(id, target), request, response) })
+func (t *transport) RequestPreVote(
+	id raft.ServerID, target raft.ServerAddress, request *raft.RequestPreVoteRequest, response *raft.RequestPreVoteResponse,
+) error {
+	return retryStaleConnections(func() error { return t.NetworkTransport.RequestPreVote(id, named(id, target), request, response) })
 }
 
-func (t *transport) RequestVote(id raft.ServerID, target raft.ServerAddress, request *raft.RequestVoteRequest, response *raft.RequestVoteResponse) error {
-	return pastStaleConnections(func() error { return t.NetworkTransport.RequestVote(id, named(id, target), request, response) })
+func (t *transport) RequestVote(
+	id raft.ServerID, target raft.ServerAddress, request *raft.RequestVoteRequest, response *raft.RequestVoteResponse,
+) error {
+	return retryStaleConnections(func() error { return t.NetworkTransport.RequestVote(id, named(id, target), request, response) })
 }
 
-func (t *transport) TimeoutNow(id raft.ServerID, target raft.ServerAddress, request *raft.TimeoutNowRequest, response *raft.TimeoutNowResponse) error {
-	return pastStaleConnections(func() error { return t.NetworkTransport.TimeoutNow(id, named(id, target), request, response) })
+func (t *transport) TimeoutNow(
+	id raft.ServerID, target raft.ServerAddress, request *raft.TimeoutNowRequest, response *raft.TimeoutNowResponse,
+) error {
+	return retryStaleConnections(func() error { return t.NetworkTransport.TimeoutNow(id, named(id, target), request, response) })
 }
 
-func pastStaleConnections(call func() error) error {
+func retryStaleConnections(call func() error) error {
 	err := call()
 	for stale := 0; err != nil && stale < pooledConnections; stale++ {
 		err = call()

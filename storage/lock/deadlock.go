@@ -2,18 +2,18 @@ package lock
 
 import "slices"
 
-// untangle reports whether owner can wait without a deadlock. A cycle in which
+// resolveCycles reports whether owner can wait without a deadlock. A cycle in which
 // someone waits only for its turn in a queue is broken by letting it overtake.
-func untangle(owner *Owner) bool {
+func resolveCycles(owner *Owner) bool {
 	for {
-		s := search{goal: owner.party(), visited: map[*Owner]bool{}}
+		s := search{goal: owner.group(), visited: map[*Owner]bool{}}
 		if !s.leadsBack(owner) {
 			return true
 		}
 		if s.queued == nil {
 			return false
 		}
-		s.queued.overtakes = true
+		s.queued.jumpsQueue = true
 		s.queued.resource.wake()
 	}
 }
@@ -26,7 +26,7 @@ type search struct {
 }
 
 func (s *search) leadsBack(from *Owner) bool {
-	from = from.party()
+	from = from.group()
 	if delegate := from.delegate; delegate != nil {
 		return delegate == s.goal || s.leadsBack(delegate)
 	}
@@ -36,11 +36,11 @@ func (s *search) leadsBack(from *Owner) bool {
 	}
 	s.visited[from] = true
 	for _, h := range w.resource.holders {
-		if h.blocks(from, w.mode) && (h.owner.party() == s.goal || s.leadsBack(h.owner)) {
+		if h.blocks(from, w.mode) && (h.owner.group() == s.goal || s.leadsBack(h.owner)) {
 			return true
 		}
 	}
-	if w.overtakes {
+	if w.jumpsQueue {
 		return false
 	}
 	queue := w.resource.queue
@@ -48,11 +48,11 @@ func (s *search) leadsBack(from *Owner) bool {
 		if earlier.mode&w.mode.conflicts() == 0 {
 			continue
 		}
-		if earlier.owner.party() == s.goal || s.leadsBack(earlier.owner) {
+		if earlier.owner.group() == s.goal || s.leadsBack(earlier.owner) {
 			s.queued = w
 			return true
 		}
-		if earlier.mode == w.mode && !earlier.overtakes {
+		if earlier.mode == w.mode && !earlier.jumpsQueue {
 			break // it waits for all the others that w does
 		}
 	}

@@ -1,5 +1,3 @@
-// Package lock grants locks on named resources in order of arrival, with
-// PostgreSQL's modes, and detects a deadlock at the moment it would form.
 package lock
 
 import (
@@ -60,9 +58,9 @@ type grant struct {
 type waiter struct {
 	grant
 	owner *Owner
-	// overtakes lets the waiter pass the queue, where waiting its turn would deadlock.
-	overtakes bool
-	granted   chan struct{}
+	// jumpsQueue lets the waiter pass the queue, where waiting its turn would deadlock.
+	jumpsQueue bool
+	granted    chan struct{}
 }
 
 var (
@@ -74,7 +72,7 @@ var (
 func (m *Manager) TryAcquire(owner *Owner, name []byte, mode Mode) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.resource(name).tryGive(owner, mode)
+	return m.resource(name).tryGrant(owner, mode)
 }
 
 // TryOvertake is TryAcquire for which only holders count, and no waiter does.
@@ -82,8 +80,8 @@ func (m *Manager) TryOvertake(owner *Owner, name []byte, mode Mode) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	r := m.resource(name)
-	if r.modesOf(owner)&mode == 0 && !r.heldAgainst(owner, mode) {
-		r.give(owner, mode)
+	if r.modesOf(owner)&mode == 0 && !r.conflictsWithHolder(owner, mode) {
+		r.grantTo(owner, mode)
 	}
 	return r.modesOf(owner)&mode != 0
 }
@@ -92,20 +90,20 @@ func (m *Manager) TryOvertake(owner *Owner, name []byte, mode Mode) bool {
 func (m *Manager) Acquire(ctx context.Context, owner *Owner, name []byte, mode Mode) error {
 	m.mu.Lock()
 	r := m.resource(name)
-	if r.tryGive(owner, mode) {
+	if r.tryGrant(owner, mode) {
 		m.mu.Unlock()
 		return nil
 	}
 	w := &waiter{grant: grant{r, mode}, owner: owner, granted: make(chan struct{})}
-	r.queue = slices.Insert(r.queue, r.placeOf(owner), w)
-	owner.party().waiting = w
+	r.queue = slices.Insert(r.queue, r.queuePosition(owner), w)
+	owner.group().waiting = w
 	timeout := owner.Timeout
-	if caller, _ := ctx.Value(callerKey{}).(*Owner); caller != nil && caller.party() != owner.party() {
+	if caller, _ := ctx.Value(callerKey{}).(*Owner); caller != nil && caller.group() != owner.group() {
 		timeout = cmp.Or(timeout, caller.Timeout)
-		caller.party().delegate = owner.party()
-		defer m.dismissDelegate(caller)
+		caller.group().delegate = owner.group()
+		defer m.clearDelegate(caller)
 	}
-	deadlocked := !untangle(owner)
+	deadlocked := !resolveCycles(owner)
 	if deadlocked {
 		m.withdraw(w)
 	}
@@ -116,10 +114,10 @@ func (m *Manager) Acquire(ctx context.Context, owner *Owner, name []byte, mode M
 	return m.wait(ctx, w, timeout)
 }
 
-func (m *Manager) dismissDelegate(caller *Owner) {
+func (m *Manager) clearDelegate(caller *Owner) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	caller.party().delegate = nil
+	caller.group().delegate = nil
 }
 
 func (m *Manager) wait(ctx context.Context, w *waiter, timeout time.Duration) error {
@@ -134,7 +132,7 @@ func (m *Manager) wait(ctx context.Context, w *waiter, timeout time.Duration) er
 	case <-ctx.Done():
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		if w.owner.party().waiting != w { // it has been granted meanwhile
+		if w.owner.group().waiting != w { // it has been granted meanwhile
 			return nil
 		}
 		m.withdraw(w)
@@ -142,7 +140,7 @@ func (m *Manager) wait(ctx context.Context, w *waiter, timeout time.Duration) er
 	}
 }
 
-func (o *Owner) party() *Owner { return cmp.Or(o.Session, o) }
+func (o *Owner) group() *Owner { return cmp.Or(o.Session, o) }
 
 // Awaited names the resource that an owner, or any in its session, is waiting for. Any goroutine may ask.
 func (m *Manager) Awaited(session *Owner) (name string, waits bool) {
@@ -172,8 +170,8 @@ func (m *Manager) ReleaseTo(owner *Owner, keep int) {
 		from := max(keep, len(owner.held)-batch)
 		m.mu.Lock()
 		for _, g := range owner.held[from:] {
-			g.resource.take(owner, g.mode)
-			m.settle(g.resource)
+			g.resource.revoke(owner, g.mode)
+			m.wakeOrRemove(g.resource)
 		}
 		m.mu.Unlock()
 		owner.held = slices.Delete(owner.held, from, len(owner.held))
@@ -195,12 +193,12 @@ func (m *Manager) resource(name []byte) *resource {
 
 func (m *Manager) withdraw(w *waiter) {
 	w.resource.queue = slices.DeleteFunc(w.resource.queue, func(other *waiter) bool { return other == w })
-	w.owner.party().waiting = nil
-	m.settle(w.resource)
+	w.owner.group().waiting = nil
+	m.wakeOrRemove(w.resource)
 }
 
-// settle follows any change that may unblock a waiter or leave r unused.
-func (m *Manager) settle(r *resource) {
+// wakeOrRemove follows any change that may unblock a waiter or leave r unused.
+func (m *Manager) wakeOrRemove(r *resource) {
 	r.wake()
 	if len(r.holders) > 0 {
 		return
@@ -215,31 +213,31 @@ func (m *Manager) settle(r *resource) {
 	}
 }
 
-// tryGive grants a mode that conflicts with no holder and with no waiter ahead of the owner's place.
-func (r *resource) tryGive(owner *Owner, mode Mode) bool {
+// tryGrant grants a mode that conflicts with no holder and with no waiter ahead of the owner's place.
+func (r *resource) tryGrant(owner *Owner, mode Mode) bool {
 	if r.modesOf(owner)&mode != 0 {
 		return true
 	}
-	if r.heldAgainst(owner, mode) {
+	if r.conflictsWithHolder(owner, mode) {
 		return false
 	}
-	for _, w := range r.queue[:r.placeOf(owner)] {
+	for _, w := range r.queue[:r.queuePosition(owner)] {
 		if w.mode&mode.conflicts() != 0 {
 			return false
 		}
 	}
-	r.give(owner, mode)
+	r.grantTo(owner, mode)
 	return true
 }
 
-// placeOf returns where an owner joins the queue: ahead of the first who waits for it, or else at the end.
-func (r *resource) placeOf(owner *Owner) int {
+// queuePosition returns where an owner joins the queue: ahead of the first who waits for it, or else at the end.
+func (r *resource) queuePosition(owner *Owner) int {
 	if len(r.queue) == 0 {
 		return 0
 	}
 	var held Mode
 	for _, h := range r.holders {
-		if h.owner.party() == owner.party() {
+		if h.owner.group() == owner.group() {
 			held |= h.modes
 		}
 	}
@@ -255,12 +253,12 @@ func (r *resource) placeOf(owner *Owner) int {
 func (r *resource) wake() {
 	var ahead Mode
 	r.queue = slices.DeleteFunc(r.queue, func(w *waiter) bool {
-		if !w.overtakes && ahead&w.mode.conflicts() != 0 || r.heldAgainst(w.owner, w.mode) {
+		if !w.jumpsQueue && ahead&w.mode.conflicts() != 0 || r.conflictsWithHolder(w.owner, w.mode) {
 			ahead |= w.mode
 			return false
 		}
-		r.give(w.owner, w.mode)
-		w.owner.party().waiting = nil
+		r.grantTo(w.owner, w.mode)
+		w.owner.group().waiting = nil
 		close(w.granted)
 		return true
 	})
@@ -277,15 +275,15 @@ func (r *resource) modesOf(owner *Owner) Mode {
 	return 0
 }
 
-func (r *resource) heldAgainst(owner *Owner, mode Mode) bool {
+func (r *resource) conflictsWithHolder(owner *Owner, mode Mode) bool {
 	return slices.ContainsFunc(r.holders, func(h holder) bool { return h.blocks(owner, mode) })
 }
 
 func (h holder) blocks(owner *Owner, mode Mode) bool {
-	return h.owner.party() != owner.party() && h.modes&mode.conflicts() != 0
+	return h.owner.group() != owner.group() && h.modes&mode.conflicts() != 0
 }
 
-func (r *resource) give(owner *Owner, mode Mode) {
+func (r *resource) grantTo(owner *Owner, mode Mode) {
 	owner.held = append(owner.held, grant{r, mode})
 	if i := r.indexOf(owner); i >= 0 {
 		r.holders[i].modes |= mode
@@ -294,7 +292,7 @@ func (r *resource) give(owner *Owner, mode Mode) {
 	}
 }
 
-func (r *resource) take(owner *Owner, mode Mode) {
+func (r *resource) revoke(owner *Owner, mode Mode) {
 	i := r.indexOf(owner)
 	r.holders[i].modes &^= mode
 	if r.holders[i].modes == 0 {

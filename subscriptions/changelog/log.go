@@ -26,7 +26,7 @@ type Logs struct {
 	alarm  *alarm.Alarm
 	taps   *taps
 	// advance stores positions, by reader, and tells which are in use.
-	advance storage.Errand[map[schema.ID]int64, map[schema.ID]bool]
+	advance storage.ForwardedRequest[map[schema.ID]int64, map[schema.ID]bool]
 
 	trimming sync.Mutex
 
@@ -37,7 +37,7 @@ type Logs struct {
 // Start begins to trim the logs.
 func Start(store *storage.Store, clock clockwork.Clock, logger *slog.Logger) *Logs {
 	l := &Logs{store: store, clock: clock, logger: logger, alarm: alarm.New(clock), unstored: map[*Reader]struct{}{}}
-	l.taps, l.advance = newTaps(l), storage.NewErrand(store, "store positions", l.advanceAll)
+	l.taps, l.advance = newTaps(l), storage.NewForwardedRequest(store, "store positions", l.advanceAll)
 	store.Notifiers.Watch(schema.Changes.ID, l)
 	store.Notifiers.Watch(schema.CatalogID, l)
 	store.Notifiers.Watch(schema.PositionsID, l)

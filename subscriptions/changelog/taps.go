@@ -18,8 +18,8 @@ const TapLinger = time.Minute
 // taps keeps the tables of a node's tails captured. A tap is a stored reader, so it outlasts a change of leader.
 type taps struct {
 	logs   *Logs
-	define storage.Errand[*schema.Capture, schema.ID]
-	drop   storage.Errand[[]schema.ID, struct{}]
+	define storage.ForwardedRequest[*schema.Capture, schema.ID]
+	drop   storage.ForwardedRequest[[]schema.ID, struct{}]
 
 	mu      sync.Mutex
 	byTable map[schema.TableRef]*tap
@@ -35,7 +35,7 @@ type tap struct {
 
 func newTaps(l *Logs) *taps {
 	ts := &taps{logs: l, byTable: map[schema.TableRef]*tap{}}
-	ts.define = storage.NewErrand(l.store, "tap", func(ctx context.Context, c *schema.Capture) (_ schema.ID, err error) {
+	ts.define = storage.NewForwardedRequest(l.store, "tap", func(ctx context.Context, c *schema.Capture) (_ schema.ID, err error) {
 		c.ID, err = l.store.NewID()
 		if err != nil {
 			return 0, err
@@ -47,7 +47,7 @@ func newTaps(l *Logs) *taps {
 			return tx.Define(ctx, c)
 		})
 	})
-	ts.drop = storage.NewErrand(l.store, "untap", func(ctx context.Context, ids []schema.ID) (struct{}, error) {
+	ts.drop = storage.NewForwardedRequest(l.store, "untap", func(ctx context.Context, ids []schema.ID) (struct{}, error) {
 		return struct{}{}, l.store.Update(func(tx *storage.Tx) (err error) {
 			for _, id := range ids {
 				if err = tx.LockTable(ctx, id, lock.AccessExclusive); err == nil && tx.Catalog().Object(id) != nil {
@@ -128,7 +128,7 @@ func (ts *taps) tidy(ctx context.Context, now time.Time) error {
 	catalog := store.Catalog()
 	for _, database := range catalog.Databases() {
 		for _, c := range catalog.Captures(database.Head().ID) {
-			if c.TapOf != nil && !inUse[c.ID] && store.AnswersFor(*c.TapOf) {
+			if c.TapOf != nil && !inUse[c.ID] && store.ResponsibleFor(*c.TapOf) {
 				unused = append(unused, c.ID)
 			}
 		}

@@ -59,7 +59,7 @@ func (r router) route(changes *storage.WriteSet, wake func(*query)) {
 			}
 		}
 	}
-	for _, span := range changes.Swept {
+	for _, span := range changes.DirtySpans {
 		search(span.Start, span.End, span.Overlaps)
 	}
 	for i := 0; i < len(changes.Writes) && !r.spans.IsEmpty(); i++ {

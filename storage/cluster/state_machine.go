@@ -15,10 +15,10 @@ const entryOverhead = 64
 
 const syncInterval = time.Second
 
-var errStrayPart = errors.New("the entry is of a record that has been given up")
+var errAbandonedPart = errors.New("the entry is of a record that has been given up")
 
-// machine is the raft.FSM: it gives the store each record whose parts have all been committed.
-type machine struct {
+// stateMachine is the raft.FSM: it gives the store each record whose parts have all been committed.
+type stateMachine struct {
 	node *Node
 	log  raft.LogStore
 	// earlier are the entries with the parts so far of a record of term.
@@ -32,13 +32,13 @@ type machine struct {
 	full   chan struct{}
 }
 
-func newMachine(n *Node, log raft.LogStore) *machine {
-	return &machine{node: n, log: log, full: make(chan struct{}, 1)}
+func newStateMachine(n *Node, log raft.LogStore) *stateMachine {
+	return &stateMachine{node: n, log: log, full: make(chan struct{}, 1)}
 }
 
-// Apply returns errStrayPart or nil.
-func (m *machine) Apply(entry *raft.Log) any {
-	defer m.node.changes.announce()
+// Apply returns errAbandonedPart or nil.
+func (m *stateMachine) Apply(entry *raft.Log) any {
+	defer m.node.stateChanged.broadcast()
 	defer m.applied.Store(entry.Index)
 	logged := m.logged.Add(int64(len(entry.Data) + entryOverhead))
 	var header partHeader
@@ -47,7 +47,7 @@ func (m *machine) Apply(entry *raft.Log) any {
 		m.earlier, m.term = nil, entry.Term
 	}
 	if header.Term != entry.Term || int(header.Number) != len(m.earlier) {
-		return errStrayPart
+		return errAbandonedPart
 	}
 	if !header.Last {
 		m.earlier = append(m.earlier, entry.Index)
@@ -93,7 +93,7 @@ func (r *partReader) Read(into []byte) (int, error) {
 }
 
 // Snapshot declines within a record, whose earlier parts must stay in the log.
-func (m *machine) Snapshot() (raft.FSMSnapshot, error) {
+func (m *stateMachine) Snapshot() (raft.FSMSnapshot, error) {
 	if len(m.earlier) > 0 {
 		return nil, raft.ErrNothingNewToSnapshot
 	}
@@ -101,15 +101,15 @@ func (m *machine) Snapshot() (raft.FSMSnapshot, error) {
 }
 
 // Persist may take in later entries than the snapshot is said to, as applying them again is harmless.
-func (m *machine) Persist(sink raft.SnapshotSink) error {
+func (m *stateMachine) Persist(sink raft.SnapshotSink) error {
 	return m.node.Store.Checkpoint(sink.(*snapshotSink).checkpoint())
 }
 
-func (*machine) Release() {}
+func (*stateMachine) Release() {}
 
 // Restore installs the latest snapshot, which is the one that Raft means, from its files.
-func (m *machine) Restore(io.ReadCloser) error {
-	defer m.node.changes.announce()
+func (m *stateMachine) Restore(io.ReadCloser) error {
+	defer m.node.stateChanged.broadcast()
 	m.earlier = nil
 	m.logged.Store(0)
 	before := m.node.Store.Seq()
@@ -122,7 +122,8 @@ func (m *machine) Restore(io.ReadCloser) error {
 
 // syncStore bounds what the store lacks after a crash. That matters only if it is then to be used without its cluster.
 func (n *Node) syncStore() {
-	for synced := n.Store.Seq(); ; {
+	synced := n.Store.Seq()
+	for {
 		select {
 		case <-n.ctx.Done():
 			return
@@ -142,11 +143,11 @@ func (n *Node) compactLog() {
 		select {
 		case <-n.ctx.Done():
 			return
-		case <-n.machine.full:
+		case <-n.stateMachine.full:
 		}
-		if logged := n.machine.logged.Load(); logged >= n.options.LogSize && n.snapshots.readers.Load() == 0 {
+		if logged := n.stateMachine.logged.Load(); logged >= n.options.LogSize && n.snapshots.readers.Load() == 0 {
 			if n.snapshot(n.raft.LastIndex()-n.snapshots.latestIndex()) == nil { // Raft logs a failure
-				n.machine.logged.Add(-logged)
+				n.stateMachine.logged.Add(-logged)
 			}
 		}
 	}

@@ -7,43 +7,47 @@ import (
 	"github.com/cockroachdb/pebble"
 )
 
-// ceilings knows of each index a key above which it has none. That spares the search
+// maxKeyCache holds, for each index, an upper bound on its keys. That spares the search
 // for a duplicate when keys come in rising order, as most do.
-type ceilings struct {
+type maxKeyCache struct {
 	mu      sync.RWMutex
-	byIndex map[rowPrefix]ceiling
+	byIndex map[indexPrefix]maxKey
 }
 
-type ceiling struct {
+type maxKey struct {
 	key []byte
-	// since is the commit from which it holds. Before that is known, it covers only the keys
-	// written since start-up.
+	// since is the commit from which the bound holds.
 	since int64
+	// known is set once the index's last key has been read. Until then, key covers only the writes since start-up.
 	known bool
 }
 
-// follow must precede any read of the commit that makes the writes.
-func (c *ceilings) follow(set *WriteSet, bulk *bulk) {
+// update raises the bounds for a commit. It must precede any read of that commit.
+func (c *maxKeyCache) update(set *WriteSet, bulk *bulk) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, span := range set.dropped {
 		if len(span.Start) == PrefixLength && bytes.Equal(span.End, PrefixEnd(span.Start)) {
-			delete(c.byIndex, rowPrefix(span.Start))
+			delete(c.byIndex, indexPrefix(span.Start))
 		}
 	}
 	if bulk != nil {
 		for _, last := range bulk.last {
-			c.raise(rowPrefix(last), last)
+			c.raise(indexPrefix(last), last)
 		}
 	}
 	for i, w := range set.Writes { // which are in order
-		if len(w.Key) >= PrefixLength && (i+1 == len(set.Writes) || !bytes.HasPrefix(set.Writes[i+1].Key, w.Key[:PrefixLength])) {
-			c.raise(rowPrefix(w.Key), w.Key)
+		if len(w.Key) < PrefixLength {
+			continue
+		}
+		lastOfIndex := i+1 == len(set.Writes) || !bytes.HasPrefix(set.Writes[i+1].Key, w.Key[:PrefixLength])
+		if lastOfIndex {
+			c.raise(indexPrefix(w.Key), w.Key)
 		}
 	}
 }
 
-func (c *ceilings) raise(index rowPrefix, key []byte) {
+func (c *maxKeyCache) raise(index indexPrefix, key []byte) {
 	if top := c.byIndex[index]; bytes.Compare(key, top.key) > 0 {
 		top.key = append(top.key[:0], key...)
 		c.byIndex[index] = top
@@ -51,8 +55,8 @@ func (c *ceilings) raise(index rowPrefix, key []byte) {
 }
 
 // above reports whether a key is sure to be missing from a snapshot. Its index must not be dropped meanwhile.
-func (c *ceilings) above(key []byte, at *Snapshot) (bool, error) {
-	index := rowPrefix(key)
+func (c *maxKeyCache) above(key []byte, at *Snapshot) (bool, error) {
+	index := indexPrefix(key)
 	c.mu.RLock()
 	top := c.byIndex[index]
 	above := top.since <= at.Seq && bytes.Compare(key, top.key) > 0
@@ -75,6 +79,6 @@ func (c *ceilings) above(key []byte, at *Snapshot) (bool, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.raise(index, last)
-	c.byIndex[index] = ceiling{c.byIndex[index].key, at.Seq, true}
+	c.byIndex[index] = maxKey{key: c.byIndex[index].key, since: at.Seq, known: true}
 	return false, nil
 }

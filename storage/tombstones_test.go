@@ -9,7 +9,7 @@ import (
 )
 
 // Queues with jobs that stay, come back and run out are read at the latest commit and at earlier ones.
-func TestScansLeapOnlyWhatIsEmpty(t *testing.T) {
+func TestScansSkipOnlyWhatIsEmpty(t *testing.T) {
 	s, random := newStore(t), rand.New(rand.NewPCG(1, 0))
 	type version struct {
 		*View
@@ -51,13 +51,15 @@ func TestScansLeapOnlyWhatIsEmpty(t *testing.T) {
 			versions = versions[1:]
 		}
 		for _, v := range []version{versions[len(versions)-1], versions[random.IntN(len(versions))]} {
-			span := []Span{PrefixSpan(rowKey(tableA, "")), PrefixSpan(rowKey(tableA, "1/")), {rowKey(tableA, job(random.IntN(next+1))), rowKey(tableA, "2")}}[random.IntN(3)]
+			tail := Span{rowKey(tableA, job(random.IntN(next+1))), rowKey(tableA, "2")}
+			span := []Span{PrefixSpan(rowKey(tableA, "")), PrefixSpan(rowKey(tableA, "1/")), tail}[random.IntN(3)]
 			var got []string
 			check(t, v.Scan(span, false, func(key, _ []byte) error {
 				got = append(got, string(key[PrefixLength:]))
 				return nil
 			}))
-			if want := slices.DeleteFunc(slices.Clone(v.keys), func(key string) bool { return !span.Contains(rowKey(tableA, key)) }); !slices.Equal(got, want) {
+			want := slices.DeleteFunc(slices.Clone(v.keys), func(key string) bool { return !span.Contains(rowKey(tableA, key)) })
+			if !slices.Equal(got, want) {
 				t.Fatalf("round %d: got %q, want %q", round, got, want)
 			}
 		}
@@ -70,7 +72,7 @@ func TestScansLeapOnlyWhatIsEmpty(t *testing.T) {
 	check(t, view.Scan(span, false, func(_, _ []byte) error { return nil }))
 	check(t, view.snapshot.forward(span, func(c cursor) error {
 		err := c.visitUntil(nil, func(_, _ []byte) error { return nil })
-		if steps := c.Stats().InternalStats.PointCount; steps > uint64(minGap*(len(live)+2)) {
+		if steps := c.Stats().InternalStats.PointCount; steps > uint64(minTombstones*(len(live)+2)) {
 			t.Errorf("a scan of %d keys, where there have been %d, took %d steps", len(live), next, steps)
 		}
 		return err

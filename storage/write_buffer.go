@@ -9,28 +9,31 @@ import (
 // visitor is given keys in order. The key and value last only for the call.
 type visitor = func(key, value []byte) error
 
-// pending is a transaction's writes. A nil value is a deletion.
-type pending struct {
+// writeBuffer is a transaction's writes. A nil value is a deletion.
+type writeBuffer struct {
 	recent *btree.BTreeG[Write] // may be nil
 	// spilled lies under recent, and may be nil.
 	spilled *spilled
 }
 
 func newWriteTree() *btree.BTreeG[Write] {
-	return btree.NewBTreeGOptions(func(a, b Write) bool { return bytes.Compare(a.Key, b.Key) < 0 }, btree.Options{Degree: 16, NoLocks: true})
+	less := func(a, b Write) bool { return bytes.Compare(a.Key, b.Key) < 0 }
+	return btree.NewBTreeGOptions(less, btree.Options{Degree: 16, NoLocks: true})
 }
 
 // frozen returns a copy that later writes do not change.
-func (p pending) frozen() pending {
+func (p writeBuffer) frozen() writeBuffer {
 	if p.recent != nil {
 		p.recent = p.recent.Copy()
 	}
 	return p
 }
 
-func (p pending) empty() bool { return (p.recent == nil || p.recent.Len() == 0) && p.spilled == nil }
+func (p writeBuffer) empty() bool {
+	return (p.recent == nil || p.recent.Len() == 0) && p.spilled == nil
+}
 
-func (p pending) get(key []byte, path *btree.PathHint) (value []byte, found bool, err error) {
+func (p writeBuffer) get(key []byte, path *btree.PathHint) (value []byte, found bool, err error) {
 	if p.recent != nil {
 		if w, found := p.recent.GetHint(Write{Key: key}, path); found {
 			return w.Value, true, nil
@@ -39,15 +42,15 @@ func (p pending) get(key []byte, path *btree.PathHint) (value []byte, found bool
 	if !p.spilled.covers(key) {
 		return nil, false, nil
 	}
-	marked, err := readKey(p.spilled.data, key)
-	if marked == nil {
+	encoded, err := readKey(p.spilled.data, key)
+	if encoded == nil {
 		return nil, false, err
 	}
-	return unmark(marked), true, err
+	return decodeSpilled(encoded), true, err
 }
 
 // over returns a key's value in a snapshot with these writes on top.
-func (p pending) over(snapshot *Snapshot, key []byte) ([]byte, error) {
+func (p writeBuffer) over(snapshot *Snapshot, key []byte) ([]byte, error) {
 	if value, found, err := p.get(key, nil); found || err != nil {
 		return value, err
 	}
@@ -55,11 +58,11 @@ func (p pending) over(snapshot *Snapshot, key []byte) ([]byte, error) {
 }
 
 // scan visits the writes to a span, which lies within one index.
-func (p pending) scan(span Span, reverse bool, visit visitor) error {
+func (p writeBuffer) scan(span Span, reverse bool, visit visitor) error {
 	if !p.spilled.covers(span.Start) {
 		return p.scanRecent(span, reverse, visit)
 	}
-	visitSpilled := func(key, marked []byte) error { return visit(key, unmark(marked)) }
+	visitSpilled := func(key, encoded []byte) error { return visit(key, decodeSpilled(encoded)) }
 	return withCursor(p.spilled.data, span, reverse, func(below cursor) error {
 		err := p.scanRecent(span, reverse, func(key, value []byte) error {
 			if err := below.visitUntil(key, visitSpilled); err != nil {
@@ -74,7 +77,7 @@ func (p pending) scan(span Span, reverse bool, visit visitor) error {
 	})
 }
 
-func (p pending) scanRecent(span Span, reverse bool, visit visitor) (err error) {
+func (p writeBuffer) scanRecent(span Span, reverse bool, visit visitor) (err error) {
 	p.eachRecent(span, reverse, func(w Write) bool {
 		err = visit(w.Key, w.Value)
 		return err == nil
@@ -82,7 +85,7 @@ func (p pending) scanRecent(span Span, reverse bool, visit visitor) (err error) 
 	return err
 }
 
-func (p pending) eachRecent(span Span, reverse bool, visit func(Write) bool) {
+func (p writeBuffer) eachRecent(span Span, reverse bool, visit func(Write) bool) {
 	switch {
 	case p.recent == nil:
 	case reverse:

@@ -5,14 +5,14 @@ import (
 	"sync"
 )
 
-// changes lets goroutines wait for a condition, or for their context to end. Its zero value is ready for use.
-type changes struct {
+// condition lets goroutines wait for a condition, or for their context to end. Its zero value is ready for use.
+type condition struct {
 	mu   sync.Mutex
 	next chan struct{} // nil while nobody waits
 }
 
-// announce has every condition looked at again.
-func (c *changes) announce() {
+// broadcast wakes all who wait.
+func (c *condition) broadcast() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.next != nil {
@@ -21,7 +21,7 @@ func (c *changes) announce() {
 	}
 }
 
-func (c *changes) listen() <-chan struct{} {
+func (c *condition) listen() <-chan struct{} {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.next == nil {
@@ -30,7 +30,7 @@ func (c *changes) listen() <-chan struct{} {
 	return c.next
 }
 
-func (c *changes) await(ctx context.Context, holds func() bool) error {
+func (c *condition) await(ctx context.Context, holds func() bool) error {
 	if holds() {
 		return nil
 	}
