@@ -1,4 +1,3 @@
-// Package changes shows the events of the log as the rows of eddy.changes.
 package changes
 
 import (
@@ -24,7 +23,7 @@ const (
 	width
 )
 
-// Renderer makes values of events. It is not for concurrent use.
+// Renderer turns events into rows. It is not for concurrent use.
 type Renderer struct {
 	Env *types.Env
 	// QuoteNumbers writes bigint and numeric values in rows as strings.
@@ -80,12 +79,13 @@ func (r *Renderer) key(e *storage.Event) types.Value {
 	return r.object(e.OldTable, e.Old, e.OldTable.Key)
 }
 
-// object writes a stored row's columns, or only those at the given positions.
+// object renders a stored row as JSON: all of its columns, or only those at the given positions.
 func (r *Renderer) object(table *storage.Layout, stored []byte, only []int) types.Value {
 	if len(stored) == 0 {
 		return types.Null
 	}
-	r.values, r.text = table.Decode(r.values, stored), append(r.text[:0], '{')
+	r.values = table.Decode(r.values, stored)
+	r.text = append(r.text[:0], '{')
 	member := func(i int) {
 		if len(r.text) > 1 {
 			r.text = append(r.text, ',')

@@ -11,8 +11,8 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// groupSize and tallySize estimate the memory of a group without values.
-const groupSize, tallySize = 208, 144
+// groupSize and callStateSize estimate the memory of a group without values.
+const groupSize, callStateSize = 208, 144
 
 // aggregate adds rows to their groups and takes them out again.
 type aggregate struct {
@@ -34,14 +34,15 @@ type aggregateCall struct {
 type groups = btree.Map[string, *group]
 
 type group struct {
-	// spellings counts the rows by their keys, which may be equal and still print differently.
-	spellings bag
-	tallies   []tally
+	// keyVariants counts the rows by their exact keys. Equal keys may print differently, as 1.0 and 1.00 do.
+	keyVariants bag
+	calls       []callState
 }
 
-type tally struct {
+// callState is the state of one aggregate call in one group.
+type callState struct {
 	total functions.Reversible
-	// values has an entry for each argument, by its key, for an extreme or under DISTINCT.
+	// values counts each argument value, for min, max and DISTINCT.
 	values bag
 }
 
@@ -67,10 +68,10 @@ func (a *aggregate) groupOf(r *run) *group {
 	all := slotOf[groups](r, a.slot)
 	g, found := all.Get(stringOf(r.key))
 	if !found {
-		g = &group{tallies: make([]tally, len(a.calls))}
+		g = &group{calls: make([]callState, len(a.calls))}
 		for i, call := range a.calls {
 			if call.start != nil {
-				g.tallies[i].total = call.start()
+				g.calls[i].total = call.start()
 			}
 		}
 		all.Set(string(r.key), g)
@@ -79,19 +80,19 @@ func (a *aggregate) groupOf(r *run) *group {
 	return g
 }
 
-func (a *aggregate) sizeOfGroup(key int) int { return key + groupSize + len(a.calls)*tallySize }
+func (a *aggregate) sizeOfGroup(key int) int { return key + groupSize + len(a.calls)*callStateSize }
 
 func (a *aggregate) add(r *run, g *group, weight int) error {
-	r.grow(g.spellings.add(r.encode(a.keys), weight))
+	r.grow(g.keyVariants.add(r.encode(a.keys), weight))
 	for i := range a.calls {
-		if err := a.calls[i].add(r, &g.tallies[i], weight); err != nil {
+		if err := a.calls[i].add(r, &g.calls[i], weight); err != nil {
 			return err
 		}
 	}
 	return r.check()
 }
 
-func (call *aggregateCall) add(r *run, t *tally, weight int) error {
+func (call *aggregateCall) add(r *run, t *callState, weight int) error {
 	if ok, err := call.filter.Hold(r.Frame); !ok {
 		return err
 	}
@@ -126,7 +127,7 @@ func valueOf(entry string) types.Value {
 	return v
 }
 
-func (t *tally) count(r *run, args []types.Value, weight int) (err error) {
+func (t *callState) count(r *run, args []types.Value, weight int) (err error) {
 	for ; err == nil && weight > 0; weight-- {
 		err = t.total.Add(r.Context, args)
 	}
@@ -138,13 +139,13 @@ func (t *tally) count(r *run, args []types.Value, weight int) (err error) {
 
 // yield emits a group's row, if it has one.
 func (a *aggregate) yield(r *run, g *group, weight int, emit emitter) (err error) {
-	spelling, _, found := g.spellings.Min()
+	variant, _, found := g.keyVariants.Min()
 	if !found && len(a.keys) > 0 {
 		return nil
 	}
-	r.decode(a.keys, spelling)
+	r.decode(a.keys, variant)
 	for i := 0; err == nil && i < len(a.calls); i++ {
-		r.slots[a.calls[i].column], err = a.calls[i].result(r, &g.tallies[i])
+		r.slots[a.calls[i].column], err = a.calls[i].result(r, &g.calls[i])
 	}
 	if err != nil {
 		return err
@@ -152,7 +153,7 @@ func (a *aggregate) yield(r *run, g *group, weight int, emit emitter) (err error
 	return emit(weight)
 }
 
-func (call *aggregateCall) result(r *run, t *tally) (types.Value, error) {
+func (call *aggregateCall) result(r *run, t *callState) (types.Value, error) {
 	if call.extreme == 0 {
 		return t.total.Result(r.Context)
 	}
@@ -189,7 +190,7 @@ func (a *aggregate) step(r *run, emit emitter) error {
 	var changed groups
 	var results bag
 	note := func(weight int) error {
-		r.passing += results.add(r.encode(a.result), weight)
+		r.transient += results.add(r.encode(a.result), weight)
 		return nil
 	}
 	for row, weight := range rows.all() {
@@ -199,7 +200,7 @@ func (a *aggregate) step(r *run, emit emitter) error {
 			if err := a.yield(r, g, -1, note); err != nil {
 				return err
 			}
-			r.decode(a.taken, row) // over the group's own spelling
+			r.decode(a.taken, row) // yield has overwritten the keys
 		}
 		if err := a.add(r, g, weight); err != nil {
 			return err
@@ -209,7 +210,7 @@ func (a *aggregate) step(r *run, emit emitter) error {
 		if err := a.yield(r, g, +1, note); err != nil {
 			return err
 		}
-		if g.spellings.Len() == 0 && len(a.keys) > 0 {
+		if g.keyVariants.Len() == 0 && len(a.keys) > 0 {
 			slotOf[groups](r, a.slot).Delete(key)
 			r.grow(-a.sizeOfGroup(len(key)))
 		}

@@ -11,23 +11,23 @@ import (
 )
 
 const (
-	// An index is built once searches have wasted as much as reading its table this often,
-	// and at least minWaste rows.
-	scansBeforeIndexing, minWaste = 2, 64
+	// An index is built once searches have read in vain as many rows as scansBeforeIndexing
+	// scans of its table would, and at least minWastedRows rows.
+	scansBeforeIndexing, minWastedRows = 2, 64
 	// indexEntrySize estimates an entry's memory beyond its row's key.
 	indexEntrySize = 48
 	// indexChunk is how many entries are read at a time, with the Router's mutex held.
 	indexChunk = 128
 )
 
-// index stands in for one that a table lacks, for all States that search by a route's keys.
-// It has an entry for each version of a row that any commit of the Router's history saw, so it
-// serves them all: whoever reads it finds the row in a snapshot, and tests it.
+// index is a hash index in memory that stands in for one which a table lacks. All States that search by a
+// route's keys share it, even though they read different snapshots: it has an entry for every version of a
+// row within the Router's history, and a reader looks each row up in its own snapshot and tests it.
 type index struct {
 	router  *Router
 	entries *btree.BTreeG[indexEntry]
 	bytes   int
-	// built is the commit whose rows were read. Until ready, entries has only the changes to those.
+	// built is the commit at which the table was read. Until ready is set, entries has only the changes around it.
 	built int64
 	ready bool
 }
@@ -49,8 +49,8 @@ func newEntries() *btree.BTreeG[indexEntry] {
 	return btree.NewBTreeGOptions(func(a, b indexEntry) bool { return compareEntries(a, b) < 0 }, btree.Options{NoLocks: true})
 }
 
-// follow counts a batch's added rows when it joins the history (+1), and takes off its
-// removed rows when it leaves (-1).
+// follow is called when a batch enters the history, with +1 to count its added
+// rows, and when it leaves, with -1 to discount its removed rows.
 func (x *index) follow(b *batch, weight int) { x.count(b, weight, int32(weight)) }
 
 // count adds versions to the entries of a batch's rows that have a weight.
@@ -68,7 +68,10 @@ func (x *index) add(e indexEntry) {
 	if e.versions == 0 {
 		x.entries.Delete(e)
 		x.grow(-len(e.row) - indexEntrySize)
-	} else if x.entries.Set(e); !found {
+		return
+	}
+	x.entries.Set(e)
+	if !found {
 		x.grow(len(e.row) + indexEntrySize)
 	}
 }
@@ -78,9 +81,9 @@ func (x *index) grow(bytes int) {
 	x.router.budget.Grow(bytes)
 }
 
-// dropIndex leaves the index as it is for those who are reading it.
+// dropIndex detaches the index from its route. Searches that are reading it can finish.
 func (r *route) dropIndex() {
-	r.waste.Store(0)
+	r.wastedRows.Store(0)
 	if r.index != nil {
 		r.index.grow(-r.index.bytes)
 		r.index = nil
@@ -89,7 +92,8 @@ func (r *route) dropIndex() {
 
 // each visits the keys of the rows that may have a hash at a commit after since.
 func (x *index) each(hash uint64, reverse bool, since int64, visit func(row string) error) error {
-	from, walk := indexEntry{hash: hash}, x.entries.Ascend
+	from := indexEntry{hash: hash}
+	walk := x.entries.Ascend
 	if reverse {
 		from = indexEntry{hash: hash + 1}
 		walk = x.entries.Descend
@@ -104,9 +108,9 @@ func (x *index) each(hash uint64, reverse bool, since int64, visit func(row stri
 			}
 			return e.hash == hash && len(rows) < indexChunk
 		})
-		outrun := x.router.floor > since
+		fellBehind := x.router.historyStart > since
 		x.router.mu.Unlock()
-		if outrun {
+		if fellBehind {
 			return ErrReload
 		}
 		for _, row := range rows {
@@ -131,7 +135,8 @@ func (r *Router) indexOf(run *run, route *route) (*index, error) {
 	var bytes int
 	defer func() { r.completeIndex(route, x, entries, bytes) }()
 	var rows []indexEntry
-	classify, size := route.newClassifier(), 0
+	classify := route.newClassifier()
+	size := 0
 	err := run.after.Scan(storage.RowSpan(route.table), false, func(key, stored []byte) error {
 		rows = append(rows, indexEntry{classify(stored).hash, string(key[storage.PrefixLength:]), 1})
 		size += len(key) - storage.PrefixLength + indexEntrySize
@@ -154,19 +159,19 @@ func (r *Router) claimIndex(run *run, route *route) (_ *index, build bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch {
-	case max(r.floor, r.resumed[route.table.ID]) > run.since:
+	case max(r.historyStart, r.resumed[route.table.ID]) > run.since:
 		return nil, false
 	case route.index != nil && route.index.ready:
 		return route.index, false
-	case route.index != nil || route.waste.Load() < minWaste:
+	case route.index != nil || route.wastedRows.Load() < minWastedRows:
 		return nil, false
 	}
 	rows := r.rowCount(route.table)
-	if route.waste.Load() < scansBeforeIndexing*rows || r.budget.Used()+2*rows*indexEntrySize > r.budget.Total {
+	if route.wastedRows.Load() < scansBeforeIndexing*rows || r.budget.Used()+2*rows*indexEntrySize > r.budget.Total {
 		return nil, false
 	}
 	r.activate(route)
-	if slices.ContainsFunc(route.recent[everywhere.hash], func(b *batch) bool { return b.swept }) {
+	if slices.ContainsFunc(route.recent[everywhere.hash], func(b *batch) bool { return b.unknownRows }) {
 		return nil, false
 	}
 	x := &index{router: r, entries: newEntries(), built: run.after.Seq()}
@@ -183,7 +188,7 @@ func (r *Router) claimIndex(run *run, route *route) (_ *index, build bool) {
 	return x, true
 }
 
-// completeIndex takes nil entries if the table could not be read.
+// completeIndex makes a claimed index ready. entries is nil if the table could not be read.
 func (r *Router) completeIndex(route *route, x *index, entries *btree.BTreeG[indexEntry], bytes int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -18,7 +18,7 @@ type join struct {
 	left                      operator
 	leftColumns, rightColumns executor.Layout
 	on, matching              executor.Evaluators
-	// mark may be 0. aloneColumns is it and the left columns.
+	// mark is as in dataflow.Join. aloneColumns is the left columns and the mark.
 	mark         plan.Column
 	aloneColumns executor.Layout
 	// lefts is nil if no right row ever changes.
@@ -54,14 +54,17 @@ func (c *compiler) join(n *dataflow.Join, needed plan.Columns) operator {
 	if j.mark != 0 {
 		j.aloneColumns = append(slices.Clip(j.leftColumns), j.mark)
 	}
-	leftKey, rightKey := hashKey(c.kit.Exprs(n.LeftKeys...)), hashKey(c.kit.Exprs(n.RightKeys...))
+	leftKey := hashKey(c.kit.Exprs(n.LeftKeys...))
+	rightKey := hashKey(c.kit.Exprs(n.RightKeys...))
 	switch n.Method {
 	case dataflow.Probed:
 		j.rights = &probedRight{c.operator(n.Right, needed), j.rightColumns}
 	case dataflow.Held:
 		j.rights = &heldRight{held{c.newSlot(), j.rightColumns, rightKey, leftKey}, c.operator(n.Right, needed)}
 	case dataflow.Correlated:
-		j.rights, leftKey, rightKey = c.branched(n, needed), exactKey(n.Binding), exactKey(n.Binding)
+		j.rights = c.correlatedRight(n, needed)
+		leftKey = exactKey(n.Binding)
+		rightKey = leftKey
 	}
 	if n.Reverse != nil {
 		j.lefts = searched{c.kit.Operator(n.Reverse, fromLeft)}
@@ -78,7 +81,7 @@ func (j *join) load(r *run, emit emitter) error {
 	return j.left.load(r, func(weight int) error { return j.take(r, weight, emit) })
 }
 
-// pairs reports whether the join yields matches, where another only asks for one.
+// pairs reports whether the join returns matched pairs. A semi or anti join only tests for a match.
 func (j *join) pairs() bool { return j.kind == plan.InnerJoin || j.kind == plan.LeftJoin }
 
 // take emits what follows from a change of the current left row.
@@ -127,7 +130,7 @@ func (j *join) hasMatch(r *run) (bool, error) {
 	return false, err
 }
 
-// standsAlone reports whether a left row is yielded without a right one.
+// standsAlone reports whether a left row is returned without a right one.
 func (j *join) standsAlone(matched bool) bool {
 	return j.mark != 0 || j.kind != plan.InnerJoin && matched == (j.kind == plan.SemiJoin)
 }
@@ -164,7 +167,7 @@ func (j *join) step(r *run, emit emitter) error {
 	if err := takeAll(+1); err != nil {
 		return err
 	}
-	if b, ok := j.rights.(*branched); ok {
+	if b, ok := j.rights.(*correlatedRight); ok {
 		return r.replay(lefts, j.leftColumns, func(weight int) error { return b.prune(r, weight, j.lefts) })
 	}
 	return nil
@@ -176,12 +179,13 @@ func (j *join) takeRights(r *run, rights *bag, columns executor.Layout, lefts *b
 		r.Read(r.after)
 		return nil
 	}
-	var touched, alone bag // the left rows that may gain their first match or lose their last, and what that changes
+	var touched bag // the left rows that may gain their first match or lose their last
+	var alone bag   // the changes to the left rows that are returned without a right one
 	err := r.replay(rights, columns, func(weight int) error {
 		return j.stayed(r, lefts, func(row string, copies int) error {
 			if j.kind != plan.InnerJoin {
 				if _, found := touched.Set(row, copies); !found {
-					r.passing += len(row) + RowOverhead
+					r.transient += len(row) + RowOverhead
 				}
 			}
 			if !j.pairs() {
@@ -215,14 +219,14 @@ func (j *join) takeRights(r *run, rights *bag, columns executor.Layout, lefts *b
 	return r.replay(&alone, j.aloneColumns, func(weight int) error { return j.emitAlone(r, weight, emit) })
 }
 
-// stayed yields the left rows that match the current right row, but for those among changed that are removed.
+// stayed emits the left rows that match the current right row, except those that changed removes.
 func (j *join) stayed(r *run, changed *bag, emit func(row string, copies int) error) error {
 	found, err := r.gatherRows(j.lefts.find, j.leftColumns)
 	if err != nil {
 		return err
 	}
 	defer r.release(found)
-	_, stale := j.lefts.(searched) // in the snapshot before
+	_, stale := j.lefts.(searched) // a search reads the earlier snapshot, which still has the removed rows
 	for row, copies := range found.all() {
 		if weight, _ := changed.Get(row); stale && weight < 0 {
 			copies += weight
@@ -231,9 +235,11 @@ func (j *join) stayed(r *run, changed *bag, emit func(row string, copies int) er
 			continue
 		}
 		r.decode(j.leftColumns, row)
-		if ok, err := j.matching.Hold(r.Frame); err != nil {
+		ok, err := j.matching.Hold(r.Frame)
+		if err != nil {
 			return err
-		} else if !ok {
+		}
+		if !ok {
 			continue
 		}
 		if err := emit(row, copies); err != nil {

@@ -17,7 +17,7 @@ type Program struct {
 	root   *topK
 	slots  int // of the outermost instance
 	routes []*route
-	// finished holds runs that can be used again.
+	// finished holds finished runs, for reuse.
 	finished sync.Pool
 }
 
@@ -35,17 +35,17 @@ type emitter func(weight int) error
 type compiler struct {
 	*Program
 	plan *plan.Plan
-	// slots counts those of the instances in which the current operator keeps its state.
+	// slots counts the state slots of the instance that the current operator belongs to.
 	slots int
 	// partitioned is the columns that the last Regroup's body wants.
 	partitioned executor.Layout
-	// leads holds each Lead as it was last compiled.
-	leads map[*dataflow.TopK]*topK
+	// innerLimits holds the compiled form of each pushed-down limit.
+	innerLimits map[*dataflow.TopK]*topK
 }
 
 // Compile compiles a Flow with the plan that gives it its columns and literals.
 func (r *Router) Compile(p *plan.Plan, flow *dataflow.Flow) *Program {
-	c := &compiler{Program: &Program{router: r}, plan: p, leads: map[*dataflow.TopK]*topK{}}
+	c := &compiler{Program: &Program{router: r}, plan: p, innerLimits: map[*dataflow.TopK]*topK{}}
 	c.kit = executor.NewKit(p, c.extend)
 	c.root = c.topK(flow.Root, flow.Output)
 	c.Program.slots = c.slots

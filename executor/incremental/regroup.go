@@ -21,14 +21,14 @@ type regroup struct {
 	body           executor.Operator
 	columns        executor.Layout
 	keys, position executor.Evaluators
-	// These are its Head. last may be empty.
+	// These are as in dataflow.Head. last is empty if every row matters.
 	last, peers executor.Evaluators
 	dense       bool
 }
 
 type partitions = btree.Map[string, *sortedSet]
 
-// partitionRows is the first head of some rows.
+// partitionRows is a partition, of which only the first head rows are read.
 type partitionRows struct {
 	rows *sortedSet
 	head int
@@ -38,7 +38,9 @@ func (c *compiler) regroup(n *dataflow.Regroup, needed plan.Columns) operator {
 	g := &regroup{slot: c.newSlot(), body: c.kit.Operator(n.Body, needed), keys: c.kit.Exprs(n.Keys...), position: c.kit.Exprs(n.Position)}
 	g.columns = c.partitioned
 	if n.Head.Last != nil {
-		g.last, g.peers, g.dense = c.kit.Exprs(n.Head.Last), c.kit.Exprs(n.Head.Peers...), n.Head.Dense
+		g.last = c.kit.Exprs(n.Head.Last)
+		g.peers = c.kit.Exprs(n.Head.Peers...)
+		g.dense = n.Head.Dense
 	}
 	g.input = c.operator(n.Input, reads(n.Keys...).Union(reads(n.Position)).With(g.columns...))
 	return g
@@ -107,7 +109,7 @@ func (g *regroup) rowsOf(r *run, key string) *sortedSet {
 }
 
 func (g *regroup) load(r *run, emit emitter) error {
-	if len(g.keys) == 0 { // an aggregate has a row even of none
+	if len(g.keys) == 0 { // an aggregate without GROUP BY has a row even if its input has none
 		g.rowsOf(r, "")
 	}
 	err := g.input.load(r, func(int) error {
@@ -153,7 +155,7 @@ func (g *regroup) headOf(r *run, rows *sortedSet) (head int, err error) {
 		if err != nil || rank > last.Int() {
 			return head, err
 		}
-		head = head + 1
+		head++
 		tied = peers
 	}
 	return head, nil
@@ -180,7 +182,7 @@ func (g *regroup) step(r *run, emit emitter) error {
 			changes = &bag{}
 			changed.Set(key, changes)
 		}
-		r.passing += changes.add(entry, weight)
+		r.transient += changes.add(entry, weight)
 		return r.check()
 	})
 	if err != nil {

@@ -18,12 +18,12 @@ import (
 	"github.com/eddydb/eddy/storage"
 )
 
-// route sorts the changes to one table by some of its columns, once for all plans
-// that select rows by those. The Router's mutex guards all that changes in it.
+// route partitions the changes to one table by some of its columns, once for all plans
+// that select rows by those. The Router's mutex guards its mutable fields.
 type route struct {
 	identity
 	ranged bool
-	// newClassifier makes one for a goroutine.
+	// newClassifier returns a classifier, which only one goroutine may use at a time.
 	newClassifier func() classifier
 
 	users int
@@ -34,8 +34,8 @@ type route struct {
 	recent map[uint64][]*batch
 
 	index *index // may be nil
-	// waste counts the rows that searches have passed over for want of an index.
-	waste atomic.Int64
+	// wastedRows counts the rows that searches have read and rejected for lack of an index.
+	wastedRows atomic.Int64
 }
 
 type identity struct {
@@ -47,8 +47,8 @@ type identity struct {
 // a watch by mistake fails its Source's filter.
 type address struct {
 	hash uint64
-	// rank is the key of the ranged column.
-	rank string
+	// rangeValue is the encoded value of the route's ranged column.
+	rangeValue string
 }
 
 // everywhere is the address of what all watches must see.
@@ -67,8 +67,8 @@ type batch struct {
 	address
 	seq  int64
 	rows []version
-	// swept stands for a change to any rows.
-	swept bool
+	// unknownRows is set, in place of rows, if the commit did not list which rows it changed.
+	unknownRows bool
 }
 
 type version struct {
@@ -85,18 +85,19 @@ func newRoute(p *plan.Plan, scan *plan.Scan, spec *dataflow.Route) *route {
 		exprs = append(exprs, spec.Ranged)
 	}
 	kit := executor.NewKit(&plan.Plan{Columns: p.Columns}, nil)
-	row, keys := kit.Scanner(&plan.Scan{Table: scan.Table, Columns: scan.Columns}, reads(exprs...)), kit.Exprs(exprs...)
+	row := kit.Scanner(&plan.Scan{Table: scan.Table, Columns: scan.Columns}, reads(exprs...))
+	keys := kit.Exprs(exprs...)
 	matches := len(spec.Matches)
 	return &route{
 		identity: identity{scan.Table, fmt.Sprint(matches, fingerprint(scan, exprs))}, ranged: spec.Ranged != nil,
 		newClassifier: func() classifier {
-			// It has no literals to fail on.
+			// NewFrame fails only on a literal, and routing keys have none.
 			f, _ := kit.NewFrame(executor.Inputs{Context: &functions.Context{Env: types.NewEnv(time.UTC), Cancel: context.Background()}})
 			values := make([]types.Value, len(keys))
 			var key []byte
 			return func(stored []byte) (at address) {
 				defer func() {
-					if recover() != nil { // which then fails the queries, and not the server
+					if recover() != nil { // an unreadable row then fails the queries that get it, and not the server
 						at = everywhere
 					}
 				}()
@@ -110,7 +111,7 @@ func newRoute(p *plan.Plan, scan *plan.Scan, spec *dataflow.Route) *route {
 				}
 				at.hash = hashOf(key)
 				if len(values) > matches {
-					at.rank = string(types.AppendKey(key[:0], values[matches]))
+					at.rangeValue = string(types.AppendKey(key[:0], values[matches]))
 				}
 				return at
 			}
@@ -122,7 +123,8 @@ func newRoute(p *plan.Plan, scan *plan.Scan, spec *dataflow.Route) *route {
 func fingerprint(scan *plan.Scan, exprs []*plan.Expr) string {
 	var text strings.Builder
 	plan.Walk(exprs, func(e *plan.Expr) {
-		if ordinal := slices.Index(scan.Columns, e.Column); e.Op == plan.ColumnRef && ordinal >= 0 {
+		ordinal := slices.Index(scan.Columns, e.Column)
+		if e.Op == plan.ColumnRef && ordinal >= 0 {
 			fmt.Fprintf(&text, "(%d)", ordinal)
 		} else {
 			fmt.Fprintf(&text, "(%d %d %d %t %d %d %p %p %q)",
@@ -132,14 +134,15 @@ func fingerprint(scan *plan.Scan, exprs []*plan.Expr) string {
 	return text.String()
 }
 
-// sort appends a batch for each address at which a commit changes the table.
-func (r *route) sort(batches []*batch, commit *storage.Commit) []*batch {
+// partition appends a batch for each address at which a commit changes the table.
+func (r *route) partition(batches []*batch, commit *storage.Commit) []*batch {
 	if commit.Catalog.Object(r.table.ID) != r.table { // its queries are planned again
 		return batches
 	}
-	first, span := len(batches), storage.RowSpan(r.table)
+	first := len(batches)
+	span := storage.RowSpan(r.table)
 	if slices.ContainsFunc(commit.DirtySpans, span.Overlaps) {
-		batches = append(batches, &batch{route: r, seq: commit.Seq, swept: true})
+		batches = append(batches, &batch{route: r, seq: commit.Seq, unknownRows: true})
 	}
 	byAddress := map[address]*batch{}
 	for _, w := range commit.Within(span) {
@@ -160,7 +163,7 @@ func (r *route) sort(batches []*batch, commit *storage.Commit) []*batch {
 		if r.index != nil {
 			r.index.follow(b, +1)
 		}
-		if b.swept {
+		if b.unknownRows {
 			r.dropIndex()
 		}
 	}
@@ -173,7 +176,8 @@ func (r *route) forget(b *batch) {
 	if len(recent) == 0 || recent[0] != b { // the route has been out of use since
 		return
 	}
-	recent[0], r.recent[b.hash] = nil, recent[1:]
+	recent[0] = nil
+	r.recent[b.hash] = recent[1:]
 	if len(recent) == 1 {
 		delete(r.recent, b.hash)
 	}

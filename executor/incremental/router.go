@@ -23,14 +23,14 @@ type Router struct {
 	rowCount func(*schema.Table) int64
 
 	mu sync.Mutex
-	// routes and byTable hold those that some State's program has.
+	// routes and byTable hold the routes that some State uses.
 	routes  map[identity]*route
 	byTable map[schema.ID][]*route
-	// history is the commits after floor, whose snapshots it does not use.
+	// history is the commits after historyStart. Only their writes are used, never their snapshots.
 	history      []routed
 	historyBytes int
-	floor        int64
-	// resumed gives the commit before which the history may lack those of a table.
+	historyStart int64
+	// resumed gives, for a table, the commit up to which the history may lack its changes.
 	resumed map[schema.ID]int64
 }
 
@@ -49,12 +49,16 @@ type delivery struct {
 // NewRouter returns a Router without States.
 func NewRouter(budget *Budget, rowCount func(*schema.Table) int64) *Router {
 	return &Router{
-		budget: budget, rowCount: rowCount, routes: map[identity]*route{}, byTable: map[schema.ID][]*route{}, resumed: map[schema.ID]int64{},
+		budget:   budget,
+		rowCount: rowCount,
+		routes:   map[identity]*route{},
+		byTable:  map[schema.ID][]*route{},
+		resumed:  map[schema.ID]int64{},
 	}
 }
 
-// Resume says that Route, which may have missed commits to a table, gets all after one.
-// A State that is about to be closed can have kept an index over the gap.
+// Resume says that Route may have missed commits to a table, and gets all that follow after. It drops
+// the table's indexes in memory, which a State that is about to be closed may have kept over the gap.
 func (r *Router) Resume(table schema.ID, after int64) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -72,7 +76,7 @@ func (r *Router) Route(commit *storage.Commit) {
 	for _, table := range commit.Tables {
 		for _, route := range r.byTable[table] {
 			if route.classify != nil {
-				entry.batches = route.sort(entry.batches, commit)
+				entry.batches = route.partition(entry.batches, commit)
 			}
 		}
 	}
@@ -88,13 +92,13 @@ func (r *Router) Route(commit *storage.Commit) {
 		})
 	}
 	r.history = append(r.history, entry)
-	r.historyBytes = r.historyBytes + entry.bytes
+	r.historyBytes += entry.bytes
 	for len(r.history) > 1 && r.historyBytes > MaxHistoryBytes {
 		r.forget(r.history[0].Seq)
 	}
 }
 
-// Forget says that every State that is being loaded or has changes to take is right as of a commit.
+// Forget drops the history through a commit. No State that is loading or has changes to take may be behind that commit.
 func (r *Router) Forget(through int64) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -107,15 +111,16 @@ func (r *Router) forget(through int64) {
 		for _, b := range oldest.batches {
 			b.route.forget(b)
 		}
-		r.floor = oldest.Seq
-		r.historyBytes = r.historyBytes - oldest.bytes
-		r.history[0], r.history = routed{}, r.history[1:]
+		r.historyStart = oldest.Seq
+		r.historyBytes -= oldest.bytes
+		r.history[0] = routed{}
+		r.history = r.history[1:]
 	}
 }
 
-// receive gives up on a State that lags by more than the history.
+// receive queues a delivery, or marks the State lost if it lags by more than the history.
 func (s *State) receive(d delivery) {
-	s.lost = s.lost || len(s.inbox) > 0 && s.inbox[0].seq <= s.program.router.floor
+	s.lost = s.lost || len(s.inbox) > 0 && s.inbox[0].seq <= s.program.router.historyStart
 	if s.lost {
 		s.inbox = nil
 	} else {
@@ -125,15 +130,15 @@ func (s *State) receive(d delivery) {
 
 // collect moves a State's changes up to a commit to its watches, and returns the number of
 // rows. It reports false if they do not tell all that happened.
-func (r *Router) collect(s *State, through int64) (rows int, whole bool) {
+func (r *Router) collect(s *State, through int64) (rows int, complete bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	due := s.inbox[:sort.Search(len(s.inbox), func(i int) bool { return s.inbox[i].seq > through })]
-	whole = !s.lost
+	complete = !s.lost
 	for _, d := range due {
-		if d.route == d.to.route { // or else the watch has ended, or has been given the rows by another
-			rows = rows + len(d.rows)
-			whole = whole && !d.swept
+		if d.route == d.to.route { // otherwise the watch has ended, or has moved to another route and got the rows there
+			rows += len(d.rows)
+			complete = complete && !d.unknownRows
 			d.to.pending = append(d.to.pending, d.batch)
 			d.to.instance.markDirty()
 		}
@@ -143,36 +148,39 @@ func (r *Router) collect(s *State, through int64) (rows int, whole bool) {
 	if len(s.inbox) == 0 {
 		s.inbox = nil
 	}
-	return rows, whole
+	return rows, complete
 }
 
-// update adds the keys that watches have asked for, as of a commit, and ends other watches.
-func (r *Router) update(asking, ended []*watch, at int64) {
-	for _, w := range asking {
+// update registers the keys that watches have requested, as of a commit, and removes the watches that have ended.
+func (r *Router) update(requesting, ended []*watch, at int64) {
+	for _, w := range requesting {
 		w.keepNewKeys()
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, w := range ended {
-		w.asking = false
+		w.requesting = false
 		if w.route != nil {
 			w.route.watchers.remove(w)
 		}
 	}
-	for _, w := range asking {
-		if w.asking {
-			r.enlist(w, at)
+	for _, w := range requesting {
+		if w.requesting {
+			r.register(w, at)
 		}
 	}
-	if len(asking) > 0 {
-		s := asking[0].instance.state
-		s.lost = s.lost || at < r.floor
+	if len(requesting) > 0 {
+		s := requesting[0].instance.state
+		s.lost = s.lost || at < r.historyStart
 		slices.SortFunc(s.inbox, func(a, b delivery) int { return cmp.Compare(a.seq, b.seq) })
 	}
 }
 
-func (r *Router) enlist(w *watch, at int64) {
-	s, size, known := w.instance.state, w.size(), w.route != nil
+// register registers a watch's requested keys, and queues their changes after a commit.
+func (r *Router) register(w *watch, at int64) {
+	s := w.instance.state
+	size := w.size()
+	known := w.route != nil
 	catchUp := func(hash uint64) {
 		recent := w.route.recent[hash]
 		for _, b := range recent[sort.Search(len(recent), func(i int) bool { return recent[i].seq > at }):] {
@@ -190,27 +198,29 @@ func (r *Router) enlist(w *watch, at int64) {
 		w.route.watchers.enter(w)
 		catchUp(everywhere.hash)
 	}
-	added := slices.DeleteFunc(w.asked, func(hash uint64) bool { return !w.route.watchers.add(w, hash) })
+	added := slices.DeleteFunc(w.requested, func(hash uint64) bool { return !w.route.watchers.add(w, hash) })
 	for _, hash := range added {
 		catchUp(hash)
 		if known {
-			s.strays++
+			s.lateKeys++
 		}
 	}
 	w.hashes = merged(w.hashes, added)
-	w.asked = nil
-	w.asking = false
+	w.requested = nil
+	w.requesting = false
 	w.instance.grow(w.size() - size)
 }
 
-// activate has a route sort commits, those of the history first.
+// activate starts classifying commits for a route, beginning with those in the history.
 func (r *Router) activate(route *route) {
 	if route.classify != nil {
 		return
 	}
-	route.classify, route.watchers, route.recent = route.newClassifier(), newWatchers(), map[uint64][]*batch{}
+	route.classify = route.newClassifier()
+	route.watchers = newWatchers()
+	route.recent = map[uint64][]*batch{}
 	for i := range r.history {
-		r.history[i].batches = route.sort(r.history[i].batches, r.history[i].Commit)
+		r.history[i].batches = route.partition(r.history[i].batches, r.history[i].Commit)
 	}
 }
 
@@ -227,7 +237,8 @@ func (r *Router) retain(routes []*route) {
 	for _, route := range routes {
 		route.users++
 		if route.users == 1 {
-			r.routes[route.identity], r.byTable[route.table.ID] = route, append(r.byTable[route.table.ID], route)
+			r.routes[route.identity] = route
+			r.byTable[route.table.ID] = append(r.byTable[route.table.ID], route)
 		}
 	}
 }

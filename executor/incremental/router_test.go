@@ -12,7 +12,7 @@ func TestHistoryOfSmallCommitsIsBounded(t *testing.T) {
 	for seq := range int64(commits) {
 		r.Route(&storage.Commit{Snapshot: &storage.Snapshot{Seq: seq + 1}, WriteSet: writes})
 	}
-	if len(r.history) == commits || r.floor != int64(commits-len(r.history)) {
-		t.Errorf("%d of %d commits are kept, after %d", len(r.history), commits, r.floor)
+	if len(r.history) == commits || r.historyStart != int64(commits-len(r.history)) {
+		t.Errorf("%d of %d commits are kept, after %d", len(r.history), commits, r.historyStart)
 	}
 }

@@ -116,7 +116,7 @@ func (r *run) gather(produce func(*run, emitter) error, encode func() (string, e
 		if err != nil {
 			return err
 		}
-		r.passing += sum.add(item, weight)
+		r.transient += sum.add(item, weight)
 		return r.check()
 	})
 }
@@ -125,10 +125,10 @@ func (r *run) gatherRows(produce func(*run, emitter) error, columns executor.Lay
 	return r.gather(produce, func() (string, error) { return r.encode(columns), nil })
 }
 
-// release is for what gather returned, if many more of its like may follow in one run.
+// release takes a bag from gather off the run's transient memory. It matters only where one run gathers many.
 func (r *run) release(rows *bag) {
 	for item := range rows.all() {
-		r.passing -= len(item) + RowOverhead
+		r.transient -= len(item) + RowOverhead
 	}
 }
 

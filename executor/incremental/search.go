@@ -9,8 +9,7 @@ import (
 	"github.com/eddydb/eddy/storage"
 )
 
-// search finds a Source's rows by the table's own indexes or, where those do not
-// serve, by one in memory.
+// search finds a Source's rows through the table's own indexes or, where none fits, through an index in memory.
 type search struct {
 	scanner *executor.Scanner
 	// unindexed is nil unless an index in memory would help.
@@ -19,23 +18,23 @@ type search struct {
 
 func (c *compiler) search(n *dataflow.Source, needed plan.Columns, ordered bool) *search {
 	s := &search{scanner: c.kit.Scanner(scanFor(n, needed), needed)}
-	listed := slices.ContainsFunc(n.Lookup().Matches, func(m dataflow.Match) bool { return m.Values.Several() })
+	hasList := slices.ContainsFunc(n.Lookup().Matches, func(m dataflow.Match) bool { return m.Values.Several() })
 	inRowOrder := n.Access.Index.ID == n.Table.Primary().ID || len(n.Access.Fixed) == len(n.Access.Index.Columns)
-	if n.Unindexed() && !listed && (inRowOrder || !ordered) {
+	if n.Unindexed() && !hasList && (inRowOrder || !ordered) {
 		s.unindexed = c.selector(n.Scan, n.Lookup())
 	}
 	return s
 }
 
 func (s *search) run(r *run, emit func() error) error {
-	passed := 0
+	rejected := 0
 	visit := func(key, stored []byte) error {
 		r.work++
 		if err := r.Step(); err != nil {
 			return err
 		}
 		if ok, err := s.scanner.Load(r.Frame, key, stored); !ok {
-			passed++
+			rejected++
 			return err
 		}
 		return emit()
@@ -50,7 +49,7 @@ func (s *search) run(r *run, emit func() error) error {
 	if index != nil {
 		return s.through(r, index, visit)
 	}
-	defer func() { s.unindexed.waste.Add(int64(passed)) }()
+	defer func() { s.unindexed.wastedRows.Add(int64(rejected)) }()
 	return s.scanner.Search(r.Frame, visit)
 }
 
@@ -59,7 +58,8 @@ func (s *search) through(r *run, index *index, visit func(key, stored []byte) er
 	if len(hashes) == 0 {
 		return err
 	}
-	view, key := r.View(), storage.AppendPrefix(nil, s.scanner.Table.Database, s.scanner.Table.Primary().ID)
+	view := r.View()
+	key := storage.AppendPrefix(nil, s.scanner.Table.Database, s.scanner.Table.Primary().ID)
 	return index.each(hashes[0], s.scanner.Access.Reverse, r.since, func(row string) error {
 		key = append(key[:storage.PrefixLength], row...)
 		stored, err := view.Get(key)

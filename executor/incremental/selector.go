@@ -9,7 +9,7 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// selector evaluates what a route's keys must be.
+// selector computes the keys in a route that a query's rows must have.
 type selector struct {
 	*route
 	matches      []dataflow.Match
@@ -37,7 +37,7 @@ func (s *selector) hashes(r *run, dst []uint64) (_ []uint64, err error) {
 	return s.complete(r, dst, 0)
 }
 
-// complete goes on from the first matches, whose values are in r.key.
+// complete appends the hashes of the keys that start with r.key, which holds the values of the matches before match.
 func (s *selector) complete(r *run, dst []uint64, match int) ([]uint64, error) {
 	if match == len(s.matches) {
 		return append(dst, hashOf(r.key)), nil
@@ -76,6 +76,7 @@ func (s *selector) bounds(r *run) (low, high string, err error) {
 		}
 		return key
 	}
-	low, high = bound(s.lower), cmp.Or(bound(s.upper), string(types.KeyNull))
+	low = bound(s.lower)
+	high = cmp.Or(bound(s.upper), string(types.KeyNull))
 	return low, high, err
 }

@@ -97,16 +97,16 @@ func (h *heldRight) changes(r *run) (*bag, executor.Layout, error) {
 	return rows, h.columns, err
 }
 
-// branched is a side whose input reads left columns. It has an instance for each of
-// their values, as a plan has a State for each of its constants'.
-type branched struct {
+// correlatedRight is a right side whose input reads left columns. It has a branch, an instance of the input's
+// state, for each value of those columns, as a Program has a State for each set of constants.
+type correlatedRight struct {
 	slot, slots int
 	input       operator
 	// A change has both the binding and the columns.
 	binding, columns, both executor.Layout
 }
 
-// branches is the state of a branched.
+// branches is the state of a correlatedRight.
 type branches struct {
 	parent    *instance
 	byBinding btree.Map[string, *instance]
@@ -116,25 +116,28 @@ type branches struct {
 
 func (in *instance) markDirty() {
 	for ; in.siblings != nil && !in.dirty; in = in.siblings.parent {
-		in.dirty, in.siblings.dirty = true, append(in.siblings.dirty, in)
+		in.dirty = true
+		in.siblings.dirty = append(in.siblings.dirty, in)
 	}
 }
 
-func (c *compiler) branched(n *dataflow.Join, needed plan.Columns) *branched {
-	b := &branched{slot: c.newSlot(), binding: n.Binding, columns: executor.LayoutOf(n.Right, needed)}
+func (c *compiler) correlatedRight(n *dataflow.Join, needed plan.Columns) *correlatedRight {
+	b := &correlatedRight{slot: c.newSlot(), binding: n.Binding, columns: executor.LayoutOf(n.Right, needed)}
 	outer := c.slots
 	c.slots = 0
-	b.input, b.both = c.operator(n.Right, needed), slices.Concat(b.binding, b.columns)
+	b.input = c.operator(n.Right, needed)
+	b.both = slices.Concat(b.binding, b.columns)
 	b.slots = c.slots
 	c.slots = outer
 	return b
 }
 
-func (*branched) prepare(*run) error { return nil }
+func (*correlatedRight) prepare(*run) error { return nil }
 
 // current returns the branch of the current binding, and loads it if it is new.
-func (b *branched) current(r *run) (*instance, error) {
-	all, binding := slotOf[branches](r, b.slot), r.encode(b.binding)
+func (b *correlatedRight) current(r *run) (*instance, error) {
+	all := slotOf[branches](r, b.slot)
+	binding := r.encode(b.binding)
 	if branch, found := all.byBinding.Get(binding); found {
 		return branch, nil
 	}
@@ -150,7 +153,7 @@ func (b *branched) current(r *run) (*instance, error) {
 	})
 }
 
-func (b *branched) find(r *run, emit emitter) error {
+func (b *correlatedRight) find(r *run, emit emitter) error {
 	branch, err := b.current(r)
 	if err != nil {
 		return err
@@ -158,7 +161,7 @@ func (b *branched) find(r *run, emit emitter) error {
 	return r.replay(&branch.rows, b.columns, emit)
 }
 
-func (b *branched) update(r *run, weight int) error {
+func (b *correlatedRight) update(r *run, weight int) error {
 	branch, err := b.current(r)
 	if err == nil {
 		branch.grow(branch.rows.add(r.encode(b.columns), weight))
@@ -166,9 +169,13 @@ func (b *branched) update(r *run, weight int) error {
 	return err
 }
 
-func (b *branched) changes(r *run) (*bag, executor.Layout, error) {
-	all, outer := slotOf[branches](r, b.slot), r.instance
-	defer func() { r.instance, all.dirty = outer, nil }()
+func (b *correlatedRight) changes(r *run) (*bag, executor.Layout, error) {
+	all := slotOf[branches](r, b.slot)
+	outer := r.instance
+	defer func() {
+		r.instance = outer
+		all.dirty = nil
+	}()
 	rows, err := r.gatherRows(func(r *run, emit emitter) (err error) {
 		for i := 0; err == nil && i < len(all.dirty); i++ {
 			r.instance = all.dirty[i]
@@ -182,7 +189,7 @@ func (b *branched) changes(r *run) (*bag, executor.Layout, error) {
 }
 
 // prune ends the branch of a removed left row, unless another has its binding.
-func (b *branched) prune(r *run, weight int, lefts side) error {
+func (b *correlatedRight) prune(r *run, weight int, lefts side) error {
 	if weight > 0 {
 		return nil
 	}

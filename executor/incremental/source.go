@@ -15,19 +15,20 @@ const MaxWatchedKeys = 4096
 // source is a table's rows and their changes.
 type source struct {
 	*search
-	inlets []*inlet
+	changeInputs []*changeInput
 }
 
-// inlet is one way by which changes reach a source. No row passes two.
-type inlet struct {
+// changeInput is one way by which changes reach a source. There is one for each arm of an OR, and no row comes through two.
+type changeInput struct {
 	slot    int
 	changes *executor.Scanner
-	// own is by the constants. probe, which may be nil, is by a join's keys too.
+	// own selects changes by the query's constants. probe, which may be nil, also by a join's keys.
 	own, probe *selector
 }
 
 func (c *compiler) source(n *dataflow.Source, needed plan.Columns) operator {
-	s, arms := &source{search: c.search(n, needed, true)}, n.Arms
+	s := &source{search: c.search(n, needed, true)}
+	arms := n.Arms
 	if arms == nil {
 		arms = []dataflow.Arm{{Conditions: n.Own, Route: n.Route}}
 	}
@@ -35,10 +36,14 @@ func (c *compiler) source(n *dataflow.Source, needed plan.Columns) operator {
 		unjoined := scanFor(n, needed)
 		unjoined.Filter = arm.Conditions
 		unjoined.Access = plan.Access{}
-		s.inlets = append(s.inlets, &inlet{slot: c.newSlot(), changes: c.kit.Scanner(unjoined, needed), own: c.selector(n.Scan, &arm.Route)})
+		s.changeInputs = append(s.changeInputs, &changeInput{
+			slot:    c.newSlot(),
+			changes: c.kit.Scanner(unjoined, needed),
+			own:     c.selector(n.Scan, &arm.Route),
+		})
 	}
 	if n.Probe != nil {
-		s.inlets[0].probe = c.selector(n.Scan, n.Probe)
+		s.changeInputs[0].probe = c.selector(n.Scan, n.Probe)
 	}
 	return s
 }
@@ -52,8 +57,8 @@ func scanFor(n *dataflow.Source, needed plan.Columns) *plan.Scan {
 }
 
 func (s *source) load(r *run, emit emitter) error {
-	for i := 0; i < len(s.inlets) && r.View() == r.after; i++ {
-		if err := s.inlets[i].watch(r); err != nil {
+	for i := 0; i < len(s.changeInputs) && r.View() == r.after; i++ {
+		if err := s.changeInputs[i].watch(r); err != nil {
 			return err
 		}
 	}
@@ -61,44 +66,45 @@ func (s *source) load(r *run, emit emitter) error {
 }
 
 func (s *source) step(r *run, emit emitter) (err error) {
-	for i := 0; err == nil && i < len(s.inlets); i++ {
-		err = s.inlets[i].step(r, emit)
+	for i := 0; err == nil && i < len(s.changeInputs); i++ {
+		err = s.changeInputs[i].step(r, emit)
 	}
 	return err
 }
 
 // watch asks for the changes to the rows that are about to be searched for.
-func (s *inlet) watch(r *run) (err error) {
+func (s *changeInput) watch(r *run) (err error) {
 	w := slotOf[watch](r, s.slot)
-	if w.wanted == s.own.route && w.settled {
+	if w.wanted == s.own.route && w.byConstants {
 		return nil
 	}
 	if w.instance == nil { // only once, as the Router reads it
 		w.instance = r.instance
 	}
-	if !w.asking {
-		w.asking, r.asking = true, append(r.asking, w)
+	if !w.requesting {
+		w.requesting = true
+		r.requesting = append(r.requesting, w)
 	}
-	if len(w.asked) > 2*MaxWatchedKeys {
-		slices.Sort(w.asked)
-		w.asked = slices.Compact(w.asked)
-		w.settled = len(w.asked) > MaxWatchedKeys
+	if len(w.requested) > 2*MaxWatchedKeys {
+		slices.Sort(w.requested)
+		w.requested = slices.Compact(w.requested)
+		w.byConstants = len(w.requested) > MaxWatchedKeys
 	}
-	if s.probe != nil && !w.settled && len(w.hashes) <= MaxWatchedKeys {
+	if s.probe != nil && !w.byConstants && len(w.hashes) <= MaxWatchedKeys {
 		w.wanted = s.probe.route
-		w.asked, err = s.probe.hashes(r, w.asked)
+		w.requested, err = s.probe.hashes(r, w.requested)
 		return err
 	}
 	w.wanted = s.own.route
-	w.settled = true
-	w.asked, err = s.own.hashes(r, nil)
+	w.byConstants = true
+	w.requested, err = s.own.hashes(r, nil)
 	if err == nil && s.own.ranged {
 		w.low, w.high, err = s.own.bounds(r)
 	}
 	return err
 }
 
-func (s *inlet) step(r *run, emit emitter) error {
+func (s *changeInput) step(r *run, emit emitter) error {
 	w, _ := r.instance.slots[s.slot].(*watch)
 	if w == nil {
 		return nil
@@ -107,9 +113,11 @@ func (s *inlet) step(r *run, emit emitter) error {
 	w.pending = nil
 	for _, b := range pending {
 		for _, row := range b.rows {
-			if ok, err := s.changes.Load(r.Frame, row.key, row.stored); err != nil {
+			ok, err := s.changes.Load(r.Frame, row.key, row.stored)
+			if err != nil {
 				return err
-			} else if !ok {
+			}
+			if !ok {
 				continue
 			}
 			if err := emit(row.weight); err != nil {

@@ -10,15 +10,15 @@ import (
 )
 
 const (
-	// minReload is the number of changed rows up to which a step is always taken.
+	// minReload is the number of changed rows up to which a step is always preferred to loading again.
 	minReload = 256
-	// minStrays is the number of keys that a State may always come to watch after its load.
-	minStrays = 16
+	// minLateKeys is the number of keys that a State may always add to its watches before it is loaded again.
+	minLateKeys = 16
 	// instanceSize and slotSize estimate the memory of an instance that holds no rows.
 	instanceSize, slotSize = 160, 176
 )
 
-// ErrReload says that loading a new State is the better way, or the only one, to go on.
+// ErrReload says that the State cannot take the next step, or that loading a new State would be cheaper.
 var ErrReload = errors.New("the query is to be loaded again")
 
 var errClock = errors.New("the query reads the clock")
@@ -28,9 +28,10 @@ type State struct {
 	program *Program
 	root    instance
 	bytes   int
-	// work is the number of rows that its load read. strays counts the keys that it has
-	// come to watch since, as nothing tells when a key stops mattering.
-	work, strays int
+	// work is the number of rows that its load read.
+	work int
+	// lateKeys counts the keys that it has started to watch since. Keys are never dropped singly, so too many cause a reload.
+	lateKeys int
 
 	// The Router's mutex guards these.
 	inbox []delivery // by seq
@@ -105,7 +106,7 @@ func (p *Program) Load(view *storage.View, inputs executor.Inputs, wake func()) 
 	}
 	s.work = r.work
 	r.finish()
-	s.strays = 0
+	s.lateKeys = 0
 	loaded = true
 	return s, nil
 }
@@ -123,13 +124,13 @@ func (s *State) Next() int64 {
 	return s.inbox[0].seq
 }
 
-// Step takes the State from the commit since, as of which it is right, to that of after.
+// Step takes the State from the commit since, at which it is current, to the commit of after.
 // Nothing that it watches may differ between before and since.
 //
-// After an error, the State is good only for Rows, which are as they were, and for Close.
+// After an error, only Rows, which are unchanged, and Close may be called.
 func (s *State) Step(before *storage.View, since int64, after *storage.View, inputs executor.Inputs) (Delta, error) {
-	changed, whole := s.program.router.collect(s, after.Seq())
-	if !whole || changed > max(minReload, s.work) || s.strays > max(minStrays, s.work/2) {
+	changed, complete := s.program.router.collect(s, after.Seq())
+	if !complete || changed > max(minReload, s.work) || s.lateKeys > max(minLateKeys, s.work/2) {
 		return Delta{}, ErrReload
 	}
 	r, err := s.newRun(inputs, before, after, since)
@@ -176,16 +177,18 @@ type run struct {
 	before, after *storage.View
 	since         int64
 
-	// asking and ended are the watches that the Router is to hear of.
-	asking, ended []*watch
+	// requesting and ended are the watches that the Router must update when the run ends.
+	requesting, ended []*watch
 	// partition is the rows of the Regroup whose body is about to run.
 	partition partitionRows
 
-	// passing is the memory of changes on their way, and grown what the State has gained.
-	passing, grown int
-	work           int
-	buffer, key    []byte
-	argument       [1]types.Value
+	// transient is the memory of the changes that are passing between operators.
+	transient int
+	// grown is the memory that the State has gained in this run.
+	grown       int
+	work        int
+	buffer, key []byte
+	argument    [1]types.Value
 }
 
 func (s *State) newRun(inputs executor.Inputs, before, after *storage.View, since int64) (_ *run, err error) {
@@ -196,22 +199,30 @@ func (s *State) newRun(inputs executor.Inputs, before, after *storage.View, sinc
 		r = &run{}
 		r.Frame, err = s.program.kit.NewFrame(inputs)
 	}
-	r.slots, r.state, r.instance, r.before, r.after, r.since, r.Host = r.Slots(), s, &s.root, before, after, since, r
+	r.slots = r.Slots()
+	r.state = s
+	r.instance = &s.root
+	r.before = before
+	r.after = after
+	r.since = since
+	r.Host = r
 	r.Read(after)
 	return r, err
 }
 
 // start makes a new instance the current one.
 func (r *run) start(in *instance, slots int) {
-	in.state, in.slots, r.instance = r.state, make([]any, slots), in
+	in.state = r.state
+	in.slots = make([]any, slots)
+	r.instance = in
 	r.grow(instanceSize + slots*slotSize)
 }
 
 // finish ends the run, which must not be used again.
 func (r *run) finish() {
 	p := r.state.program
-	if len(r.asking)+len(r.ended) > 0 {
-		p.router.update(r.asking, r.ended, r.after.Seq())
+	if len(r.requesting)+len(r.ended) > 0 {
+		p.router.update(r.requesting, r.ended, r.after.Seq())
 	}
 	r.Clear()
 	*r = run{Frame: r.Frame, buffer: r.buffer, key: r.key}
@@ -224,7 +235,8 @@ func (r *run) grow(bytes int) {
 }
 
 func (in *instance) grow(bytes int) {
-	in.bytes, in.state.bytes = in.bytes+bytes, in.state.bytes+bytes
+	in.bytes += bytes
+	in.state.bytes += bytes
 	in.state.program.router.budget.Grow(bytes)
 }
 
@@ -241,11 +253,11 @@ func (r *run) verify() error {
 	if r.Context.ClockRead {
 		return errClock
 	}
-	unrecorded := r.passing
+	unrecorded := r.transient
 	if r.grown > 0 {
 		unrecorded++ // so that what is recorded is held against the total too
 	}
-	return r.state.program.router.budget.Check(r.state.bytes+r.passing, unrecorded)
+	return r.state.program.router.budget.Check(r.state.bytes+r.transient, unrecorded)
 }
 
 func (r *run) value(e executor.Evaluators) (types.Value, error) { return e[0](r.Frame) }

@@ -28,7 +28,7 @@ func (c *compiler) fixed(n *dataflow.Fixed, needed plan.Columns) executor.Operat
 	}
 }
 
-// rowwise treats each row on its own, and so a change as it does a row.
+// rowwise handles each row by itself, so it treats a change just as it treats a loaded row.
 type rowwise struct {
 	input operator
 	keep  func(*run) (bool, error)
@@ -48,7 +48,8 @@ func (o *rowwise) before(r *run, emit emitter) emitter {
 
 func (c *compiler) filter(n *plan.Filter, needed plan.Columns) operator {
 	conditions := c.kit.Exprs(n.Conditions...)
-	return &rowwise{c.operator(n.Input, needed.Union(reads(n.Conditions...))), func(r *run) (bool, error) { return conditions.Hold(r.Frame) }}
+	input := c.operator(n.Input, needed.Union(reads(n.Conditions...)))
+	return &rowwise{input, func(r *run) (bool, error) { return conditions.Hold(r.Frame) }}
 }
 
 func (c *compiler) project(n *plan.Project, needed plan.Columns) operator {
@@ -56,7 +57,8 @@ func (c *compiler) project(n *plan.Project, needed plan.Columns) operator {
 	var exprs []*plan.Expr
 	for i, column := range n.Columns {
 		if needed.Has(column) {
-			columns, exprs = append(columns, column), append(exprs, n.Exprs[i])
+			columns = append(columns, column)
+			exprs = append(exprs, n.Exprs[i])
 		}
 	}
 	values := c.kit.Exprs(exprs...)
@@ -75,7 +77,8 @@ func (c *compiler) union(n *plan.SetOperation, needed plan.Columns) operator {
 		var from, to []plan.Column
 		for i, column := range n.Columns {
 			if needed.Has(column) {
-				from, to = append(from, columns[i]), append(to, column)
+				from = append(from, columns[i])
+				to = append(to, column)
 			}
 		}
 		return &rowwise{c.operator(input, plan.Columns{}.With(from...)), func(r *run) (bool, error) {
@@ -136,7 +139,8 @@ func (o *repeat) load(r *run, emit emitter) error {
 func (o *repeat) step(r *run, emit emitter) error {
 	var old, grown bag
 	err := o.input.step(r, func(weight int) error {
-		row, copies := r.encode(o.Columns), int(r.slots[o.Copies].Int())
+		row := r.encode(o.Columns)
+		copies := int(r.slots[o.Copies].Int())
 		if copies > 0 && weight < 0 {
 			old.add(row, copies)
 		}
@@ -151,7 +155,10 @@ func (o *repeat) step(r *run, emit emitter) error {
 	for row, growth := range grown.all() {
 		had, _ := old.Get(row)
 		r.decode(o.Columns, row)
-		if err := o.copies(r, int64(min(had, had+growth)), int64(max(had, had+growth)), max(-1, min(growth, 1)), emit); err != nil {
+		from := int64(min(had, had+growth))
+		to := int64(max(had, had+growth))
+		sign := max(-1, min(growth, 1))
+		if err := o.copies(r, from, to, sign, emit); err != nil {
 			return err
 		}
 	}

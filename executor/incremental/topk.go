@@ -15,29 +15,35 @@ import (
 // spareRows is how many rows a refill takes beyond twice those that it needs.
 const spareRows = 8
 
-// topK holds the first rows of its input. If that is stateless they need not be all, as
-// it can be read again when too few are left.
+// topK holds the first rows of its input. A stateless input can be read again when too few
+// rows are left, so only some of its rows are held. Of any other input, all are.
 type topK struct {
 	slot             int
 	input            operator
 	columns          executor.Layout
-	place            plan.Column
+	positionColumn   plan.Column
 	position, bounds executor.Evaluators
 	refills, sorted  bool
-	// lead may be nil. leads is set for one that is another's.
-	lead  *topK
-	leads bool
+	// innerLimit and isInner are as in dataflow.TopK.
+	innerLimit *topK
+	isInner    bool
 }
 
 func (c *compiler) topK(n *dataflow.TopK, columns executor.Layout) *topK {
 	t := &topK{
-		slot: c.newSlot(), input: c.operator(n.Input, reads(n.Position).With(columns...)), columns: columns, place: n.PositionColumn,
-		position: c.kit.Exprs(n.Position), bounds: c.kit.Exprs(n.Offset, n.Count), refills: dataflow.Stateless(n.Input), sorted: n.Sorted,
+		slot:           c.newSlot(),
+		input:          c.operator(n.Input, reads(n.Position).With(columns...)),
+		columns:        columns,
+		positionColumn: n.PositionColumn,
+		position:       c.kit.Exprs(n.Position),
+		bounds:         c.kit.Exprs(n.Offset, n.Count),
+		refills:        dataflow.Stateless(n.Input),
+		sorted:         n.Sorted,
 	}
-	t.lead = c.leads[n.InnerLimit]
-	t.leads = n.IsInner
-	if t.leads {
-		c.leads[n] = t
+	t.innerLimit = c.innerLimits[n.InnerLimit]
+	t.isInner = n.IsInner
+	if t.isInner {
+		c.innerLimits[n] = t
 	}
 	return t
 }
@@ -57,7 +63,7 @@ func (t *topK) load(r *run, emit emitter) error {
 
 func (t *topK) emit(r *run, entry string, weight int, emit emitter) error {
 	position, row := splitEntry(entry)
-	r.slots[t.place] = types.NewString(position)
+	r.slots[t.positionColumn] = types.NewString(position)
 	r.decode(t.columns, row)
 	return emit(weight)
 }
@@ -68,54 +74,57 @@ func (t *topK) fill(r *run) (*window, error) {
 		return nil, err
 	}
 	w := slotOf[window](r, t.slot)
-	w.skip, w.end, w.capacity = int(skip), int(end), math.MaxInt
+	w.skip = int(skip)
+	w.end = int(end)
+	w.capacity = math.MaxInt
 	if skip == end {
 		return w, nil
 	}
 	if t.refills {
 		w.capacity = w.end
 	}
-	if t.leads {
+	if t.isInner {
 		w.skip = 0
 	}
 	err = t.read(r, w)
 	r.grow(w.bytes)
-	if err != nil || t.lead == nil {
+	if err != nil || t.innerLimit == nil {
 		return w, err
 	}
 	more := &bag{}
 	defer func(before int) { r.grow(w.bytes - before) }(w.bytes)
 	defer r.release(more)
-	if err = t.followLead(r, w, more); err == nil {
-		w.apply(more)
+	if err := t.widenInnerLimit(r, w, more); err != nil {
+		return w, err
 	}
-	return w, err
+	w.apply(more)
+	return w, nil
 }
 
 // read puts the input's first rows in an empty window.
 func (t *topK) read(r *run, w *window) error {
-	errFull := errors.New("window full") // its own, as it may pass through other windows
-	w.whole = true
+	errFull := errors.New("window full") // made anew, since it may pass through the reads of other windows
+	w.complete = true
 	err := t.input.load(r, func(int) error {
 		position, err := r.value(t.position)
 		if err != nil {
 			return err
 		}
 		if w.rows.Len() == w.capacity && position.Str() > w.lastPosition() {
-			w.whole = false
+			w.complete = false
 			return nil
 		}
 		before := w.bytes
 		w.insert(r.entry(position.Str(), t.columns))
 		w.trim()
-		r.passing += w.bytes - before
+		r.transient += w.bytes - before
 		if t.sorted && w.rows.Len() == w.capacity {
-			w.whole = false
+			w.complete = false
 			return errFull
 		}
 		return r.check()
 	})
-	r.passing -= w.bytes
+	r.transient -= w.bytes
 	if errors.Is(err, errFull) {
 		return nil
 	}
@@ -146,24 +155,25 @@ func (t *topK) advance(r *run) (*bag, error) {
 		return t.widen(r, w)
 	}
 	changes, err := t.within(r, w)
-	if err == nil && t.lead != nil {
-		err = t.followLead(r, w, changes)
+	if err == nil && t.innerLimit != nil {
+		err = t.widenInnerLimit(r, w, changes)
 	}
-	if err = cmp.Or(err, r.verify()); err != nil || changes.Len() == 0 {
+	err = cmp.Or(err, r.verify())
+	if err != nil || changes.Len() == 0 {
 		return changes, err
 	}
-	if !w.whole && w.sizeAfter(changes) < w.end {
+	if !w.complete && w.sizeAfter(changes) < w.end {
 		return t.refill(r, w, w.end)
 	}
 	return w.apply(changes), nil
 }
 
-// followLead adds to changes the rows that follow from more of the lead's, until they fill the window.
-func (t *topK) followLead(r *run, w *window, changes *bag) error {
+// widenInnerLimit makes the inner limit return more rows until the window is full, and adds the resulting rows to changes.
+func (t *topK) widenInnerLimit(r *run, w *window, changes *bag) error {
 	defer func(before *storage.View) { r.before = before }(r.before)
-	r.before = r.after // as all else has been taken in
-	for lead := slotOf[window](r, t.lead.slot); w.sizeAfter(changes) < w.end && lead.hidesRows(); {
-		lead.widening = true
+	r.before = r.after // the commit's own changes have been applied already
+	for innerLimit := slotOf[window](r, t.innerLimit.slot); w.sizeAfter(changes) < w.end && innerLimit.hidesRows(); {
+		innerLimit.widening = true
 		more, err := t.within(r, w)
 		if err != nil {
 			return err
@@ -175,29 +185,31 @@ func (t *topK) followLead(r *run, w *window, changes *bag) error {
 	return nil
 }
 
-// widen returns the entries that a lead shows besides those that it did.
+// widen makes an inner limit show more entries, and returns the new ones.
 func (t *topK) widen(r *run, w *window) (*bag, error) {
 	end := 2*w.end + spareRows
 	w.widening = false
-	if !w.whole && w.rows.Len() < end {
+	if !w.complete && w.rows.Len() < end {
 		return t.refill(r, w, end)
 	}
 	added := &bag{}
 	for entry := range w.between(w.end, end) {
 		added.add(entry, +1)
 	}
-	w.end, w.capacity = end, max(w.capacity, end)
+	w.end = end
+	w.capacity = max(w.capacity, end)
 	return added, nil
 }
 
-// within returns the input's changes, but for those past the rows that are held. Those may
-// be wrong, since the input does not watch what it has not read.
+// within returns the input's changes, except those past the last row that is held. Those
+// may be incomplete, since the input does not watch what it has not read.
 func (t *topK) within(r *run, w *window) (*bag, error) {
 	last := w.lastPosition()
 	var position types.Value
 	return r.gather(func(r *run, emit emitter) error {
 		return t.input.step(r, func(weight int) (err error) {
-			if position, err = r.value(t.position); err != nil || !w.whole && position.Str() > last {
+			position, err = r.value(t.position)
+			if err != nil || !w.complete && position.Str() > last {
 				return err
 			}
 			return emit(weight)

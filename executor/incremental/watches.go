@@ -17,12 +17,12 @@ type watch struct {
 	// pending is the changes of the current step.
 	pending []*batch
 
-	// wanted and asked are for the Router to add, once the run is over.
-	wanted *route
-	asked  []uint64
-	asking bool
-	// settled is set once it is by constants alone, and so has all its keys.
-	settled bool
+	// wanted and requested are the route and the keys that the Router is to add when the run ends.
+	wanted     *route
+	requested  []uint64
+	requesting bool
+	// byConstants is set once it selects by the query's constants alone, and so needs no further keys.
+	byConstants bool
 	// low and high bound the ranged column, if the route has one.
 	low, high string
 
@@ -33,10 +33,10 @@ type watch struct {
 	hashes []uint64
 }
 
-// keepNewKeys leaves in asked, sorted, the hashes that the watch does not have yet.
+// keepNewKeys sorts the requested hashes, and drops those that the watch already has.
 func (w *watch) keepNewKeys() {
-	slices.Sort(w.asked)
-	w.asked = slices.DeleteFunc(slices.Compact(w.asked), func(hash uint64) bool {
+	slices.Sort(w.requested)
+	w.requested = slices.DeleteFunc(slices.Compact(w.requested), func(hash uint64) bool {
 		_, has := slices.BinarySearch(w.hashes, hash)
 		return has && w.route == w.wanted
 	})
@@ -47,18 +47,20 @@ func merged(hashes, added []uint64) []uint64 {
 	had := len(hashes)
 	hashes = append(hashes, added...)
 	for to := len(hashes) - 1; len(added) > 0; to-- {
-		if last := added[len(added)-1]; had == 0 || hashes[had-1] < last {
-			hashes[to], added = last, added[:len(added)-1]
+		last := added[len(added)-1]
+		if had == 0 || hashes[had-1] < last {
+			hashes[to] = last
+			added = added[:len(added)-1]
 		} else {
 			hashes[to] = hashes[had-1]
-			had = had - 1
+			had--
 		}
 	}
 	return hashes
 }
 
 func (w *watch) admits(at address) bool {
-	return !w.route.ranged || w.low <= at.rank && at.rank <= w.high
+	return !w.route.ranged || w.low <= at.rangeValue && at.rangeValue <= w.high
 }
 
 // watchers finds a route's watches by address.
@@ -69,7 +71,7 @@ type watchers struct {
 	ranges *interval.SearchTree[map[*watch]struct{}, string]
 }
 
-// watchID stands for a watch where there may be millions, which the collector then need not follow.
+// watchID replaces a pointer to a watch in lists that may have millions of entries, so that the garbage collector skips them.
 type watchID uint64
 
 // watchList is the watches of one key. Those that have ended are taken out once they are half of it.
@@ -85,16 +87,17 @@ func newWatchers() watchers {
 	}
 }
 
-func rangeKey(hash uint64, rank string) string {
-	return string(append(binary.BigEndian.AppendUint64(nil, hash), rank...))
+func intervalKey(hash uint64, rangeValue string) string {
+	return string(append(binary.BigEndian.AppendUint64(nil, hash), rangeValue...))
 }
 
 func (s *watchers) enter(w *watch) {
 	s.lastID++
-	w.id, s.byID[s.lastID] = s.lastID, w
+	w.id = s.lastID
+	s.byID[w.id] = w
 }
 
-// The tree of ranges fails only for one that ends before it starts, and add takes none.
+// The interval tree returns an error only for a range that ends before it starts, and add stores no such range.
 
 // add takes a hash that the watch does not have yet, and reports false if no row can have it.
 func (s *watchers) add(w *watch, hash uint64) bool {
@@ -103,16 +106,18 @@ func (s *watchers) add(w *watch, hash uint64) bool {
 		s.points[hash] = watchList{append(list.ids, w.id), list.ended}
 		return true
 	}
-	if low, high := rangeKey(hash, w.low), rangeKey(hash, w.high); low <= high {
-		watches, found := s.ranges.Find(low, high)
-		if !found {
-			watches = map[*watch]struct{}{}
-			_ = s.ranges.Insert(low, high, watches)
-		}
-		watches[w] = struct{}{}
-		return true
+	low := intervalKey(hash, w.low)
+	high := intervalKey(hash, w.high)
+	if low > high {
+		return false
 	}
-	return false
+	watches, found := s.ranges.Find(low, high)
+	if !found {
+		watches = map[*watch]struct{}{}
+		_ = s.ranges.Insert(low, high, watches)
+	}
+	watches[w] = struct{}{}
+	return true
 }
 
 func (s *watchers) remove(w *watch) {
@@ -122,7 +127,8 @@ func (s *watchers) remove(w *watch) {
 			s.removePoint(hash)
 			continue
 		}
-		low, high := rangeKey(hash, w.low), rangeKey(hash, w.high)
+		low := intervalKey(hash, w.low)
+		high := intervalKey(hash, w.high)
 		watches, _ := s.ranges.Find(low, high)
 		delete(watches, w)
 		if len(watches) == 0 {
@@ -151,14 +157,14 @@ func (s *watchers) each(at address, visit func(*watch)) {
 		for _, w := range s.byID {
 			visit(w)
 		}
-	case at.rank == "":
+	case at.rangeValue == "":
 		for _, id := range s.points[at.hash].ids {
 			if w := s.byID[id]; w != nil {
 				visit(w)
 			}
 		}
 	default:
-		key := rangeKey(at.hash, at.rank)
+		key := intervalKey(at.hash, at.rangeValue)
 		found, _ := s.ranges.AllIntersections(key, key)
 		for _, watches := range found {
 			for w := range watches {

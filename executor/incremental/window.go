@@ -7,13 +7,13 @@ import (
 
 // window is the state of a topK.
 type window struct {
-	// rows is all of the input up to the last of them, and all of it if whole.
-	rows  sortedSet
-	whole bool
-	bytes int
+	// rows is the input's first rows, without gaps. complete is set if they are all of its rows.
+	rows     sortedSet
+	complete bool
+	bytes    int
 	// It shows the rows from skip up to end, and holds at most capacity.
 	skip, end, capacity int
-	// widening has the next step of a lead show more rows.
+	// widening makes the next step of an inner limit show more rows.
 	widening bool
 }
 
@@ -22,7 +22,8 @@ func (w *window) shown() iter.Seq[string] { return w.between(w.skip, w.end) }
 func (w *window) between(from, to int) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		first, ok := w.rows.GetAt(from)
-		if left := to - from; ok && left > 0 {
+		left := to - from
+		if ok && left > 0 {
 			w.rows.Ascend(first, func(entry string) bool {
 				left--
 				return yield(entry) && left > 0
@@ -41,7 +42,7 @@ func (w *window) shownBefore(entry string) int {
 }
 
 // hidesRows reports whether the input may have rows after those that are shown.
-func (w *window) hidesRows() bool { return !w.whole || w.rows.Len() > w.end }
+func (w *window) hidesRows() bool { return !w.complete || w.rows.Len() > w.end }
 
 func (w *window) sizeAfter(changes *bag) int {
 	size := w.rows.Len()
@@ -84,7 +85,7 @@ func (w *window) trim() {
 	for w.rows.Len() > w.capacity {
 		last, _ := w.rows.Max()
 		w.remove(last)
-		w.whole = false
+		w.complete = false
 	}
 }
 
@@ -95,8 +96,8 @@ func (w *window) lastPosition() (position string) {
 	return position
 }
 
-// shift notes what shows because an entry is in the window: itself or, if it is among the
-// skipped, the first row, which pushes out the one after the last.
+// shift records how an entry's arrival or departure changes the rows that are shown. The row that appears is the entry
+// itself or, if that is among the skipped rows, the first one after them. Either pushes the last shown row out.
 func (w *window) shift(entry string, weight int, shown *bag) {
 	first, shows := w.rows.GetAt(w.skip)
 	next, overflows := w.rows.GetAt(w.end)

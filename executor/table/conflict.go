@@ -7,9 +7,8 @@ import (
 	"github.com/eddydb/eddy/storage/lock"
 )
 
-// Upsert inserts a row and returns its Key, unless one of the arbiters, which are positions
-// of unique indexes, has its key. It then returns the Key and the Stored form of the row
-// that has, locked if it is to be updated.
+// Upsert inserts a row and returns its Key, unless it conflicts with a row in one of the arbiters, which are positions
+// of unique indexes. It then returns the Key and the Stored form of that other row, locked if toUpdate is set.
 func (w *Writer) Upsert(ctx context.Context, values []types.Value, arbiters []int, toUpdate bool) (row Row, inserted bool, err error) {
 	if err := w.complete(values); err != nil {
 		return Row{}, false, err
@@ -28,7 +27,7 @@ func (w *Writer) Upsert(ctx context.Context, values []types.Value, arbiters []in
 			w.tx.UnlockTo(mark)
 			break
 		}
-		if w.alone || w.tx.TryLockRow(row.Key, lock.ForNoKeyUpdate) {
+		if w.exclusive || w.tx.TryLockRow(row.Key, lock.ForNoKeyUpdate) {
 			break
 		}
 		w.tx.UnlockTo(mark) // the row's writer may want its entry
@@ -43,17 +42,23 @@ func (w *Writer) Upsert(ctx context.Context, values []types.Value, arbiters []in
 	return row, false, err
 }
 
-// conflict locks a row's entry in each arbiter, until it finds one that another row has.
-func (w *Writer) conflict(ctx context.Context, values []types.Value, arbiters []int) (holder []byte, err error) {
-	for i := 0; holder == nil && err == nil && i < len(arbiters); i++ {
-		var e entry
-		e, err = w.indexKey(arbiters[i], values)
+// conflict locks a row's entry in each arbiter, and returns the key of the first other row that has one of them, or nil.
+func (w *Writer) conflict(ctx context.Context, values []types.Value, arbiters []int) ([]byte, error) {
+	for _, position := range arbiters {
+		e, err := w.indexKey(position, values)
+		if err != nil {
+			return nil, err
+		}
 		if !e.unique && e.guarded == nil {
 			continue
 		}
-		if err = w.lock(ctx, e.key, lock.ForNoKeyUpdate); err == nil {
-			holder, err = rowKeyAt(w.tx, w.table, &w.table.Indexes[arbiters[i]], e.key)
+		if err := w.lock(ctx, e.key, lock.ForNoKeyUpdate); err != nil {
+			return nil, err
+		}
+		holder, err := rowKeyAt(w.tx, w.table, &w.table.Indexes[position], e.key)
+		if holder != nil || err != nil {
+			return holder, err
 		}
 	}
-	return holder, err
+	return nil, nil
 }

@@ -11,51 +11,54 @@ import (
 	"github.com/eddydb/eddy/storage/lock"
 )
 
-// The index of a deferrable or Violated unique key can hold duplicates. Whoever adds or removes
-// an entry locks the key's columns until it ends, so a key that is alone when it is written
-// stays so, and only the others are looked at again.
+// The index of a deferrable or Violated unique key can hold duplicates. A transaction that adds or removes
+// an entry locks the key until it ends. So a key that has no duplicate when it is written cannot gain one
+// from another transaction, and only keys that had one need to be checked again.
 
-// noteIfRepeated follows the writing of a key. If another row has it too, it fails or leaves a check for Finish.
-func (w *Writer) noteIfRepeated(ctx context.Context, position int, key []byte, row []types.Value) error {
+// checkDuplicate is called after a key is written. If another row has the key too, it fails, or leaves a check for Finish.
+func (w *Writer) checkDuplicate(ctx context.Context, position int, key []byte, row []types.Value) error {
 	if err := w.lock(ctx, key, lock.ForNoKeyUpdate); err != nil {
 		return err
 	}
-	if repeated, err := isRepeated(w.tx, key); !repeated {
+	if repeated, err := hasDuplicate(w.tx, key); !repeated {
 		return err
 	}
 	if w.building || !w.table.Indexes[position].Deferrable {
 		return w.duplicateError(position, row)
 	}
-	index, row := &w.table.Indexes[position], slices.Clone(row)
+	index := &w.table.Indexes[position]
+	row = slices.Clone(row)
 	run := func(context.Context) error {
 		current, _ := w.tx.Catalog().Object(w.table.ID).(*schema.Table)
 		if current == nil || !slices.Contains(current.Storage(), index.ID) { // dropped, or checked as it was rebuilt
 			return nil
 		}
-		if repeated, err := isRepeated(w.tx, key); !repeated {
+		if repeated, err := hasDuplicate(w.tx, key); !repeated {
 			return err
 		}
 		return w.duplicateError(position, row)
 	}
-	w.repeats = append(w.repeats, storage.DeferredCheck{Constraint: index.Name, Table: w.table.ID, Initially: index.InitiallyDeferred, Run: run})
+	check := storage.DeferredCheck{Constraint: index.Name, Table: w.table.ID, Initially: index.InitiallyDeferred, Run: run}
+	w.uniqueRechecks = append(w.uniqueRechecks, check)
 	return nil
 }
 
-func isRepeated(tx *storage.Tx, key []byte) (bool, error) {
-	view, entries := tx.LatestView(), 0
+func hasDuplicate(tx *storage.Tx, key []byte) (bool, error) {
+	view := tx.LatestView()
 	defer view.Close()
+	entries := 0
 	err := view.Scan(storage.PrefixSpan(key), false, func(_, _ []byte) error {
 		entries++
 		if entries > 1 {
-			return errRepeated
+			return errDuplicate
 		}
 		return nil
 	})
-	if errors.Is(err, errRepeated) {
+	if errors.Is(err, errDuplicate) {
 		return true, nil
 	}
 	return false, err
 }
 
-// errRepeated ends a scan at the second entry.
-var errRepeated = errors.New("repeated key")
+// errDuplicate ends a scan at the second entry.
+var errDuplicate = errors.New("repeated key")

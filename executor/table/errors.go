@@ -13,10 +13,12 @@ import (
 const maxShownValue = 64
 
 func (w *Writer) nullError(ordinal int, row []types.Value) error {
-	column, name := w.table.Columns[ordinal].Name, w.table.Name.Name
+	column := w.table.Columns[ordinal].Name
+	name := w.table.Name.Name
 	err := sqlerr.New(sqlerr.NotNullViolation, "column \"%s\" of relation \"%s\" contains null values", column, name)
 	if !w.building {
-		err = w.withRow(sqlerr.New(sqlerr.NotNullViolation, "null value in column \"%s\" of relation \"%s\" violates not-null constraint", column, name), row)
+		const message = "null value in column \"%s\" of relation \"%s\" violates not-null constraint"
+		err = w.withRow(sqlerr.New(sqlerr.NotNullViolation, message, column, name), row)
 	}
 	err.Schema = w.table.Schema
 	err.Table = name
@@ -28,7 +30,8 @@ func (w *Writer) checkError(constraint string, row []types.Value) error {
 	name := w.table.Name.Name
 	err := sqlerr.New(sqlerr.CheckViolation, "check constraint \"%s\" of relation \"%s\" is violated by some row", constraint, name)
 	if !w.building {
-		err = w.withRow(sqlerr.New(sqlerr.CheckViolation, "new row for relation \"%s\" violates check constraint \"%s\"", name, constraint), row)
+		err = sqlerr.New(sqlerr.CheckViolation, "new row for relation \"%s\" violates check constraint \"%s\"", name, constraint)
+		err = w.withRow(err, row)
 	}
 	err.Schema = w.table.Schema
 	err.Table = name
@@ -60,14 +63,16 @@ func (w *Writer) describeRow(row []types.Value) string {
 // describeKey shows a row's key in an index.
 func (w *Writer) describeKey(position int, row []types.Value) string {
 	index := &w.table.Indexes[position]
-	values, _ := w.indexValues(position, row) // as they have just been
+	values, _ := w.indexValues(position, row) // the caller has just computed them without an error
 	var names, shown []string
 	for i, column := range index.Columns {
 		if column.Expression != nil {
-			names, shown = append(names, column.Expression.Text), append(shown, text(w.env, column.Type, values[i]))
+			names = append(names, column.Expression.Text)
+			shown = append(shown, text(w.env, column.Type, values[i]))
 		} else {
 			c := w.table.Columns[w.table.Ordinal(column.ID)]
-			names, shown = append(names, parser.QuoteIdentifier(c.Name)), append(shown, text(w.env, c.Type, values[i]))
+			names = append(names, parser.QuoteIdentifier(c.Name))
+			shown = append(shown, text(w.env, c.Type, values[i]))
 		}
 	}
 	return "(" + strings.Join(names, ", ") + ")=(" + strings.Join(shown, ", ") + ")"
@@ -75,23 +80,28 @@ func (w *Writer) describeKey(position int, row []types.Value) string {
 
 func (w *Writer) duplicateError(position int, row []types.Value) error {
 	index := &w.table.Indexes[position]
-	message, state := "duplicate key value violates unique constraint", "already exists"
+	message := "duplicate key value violates unique constraint"
+	state := "already exists"
 	if w.building {
 		message = "could not create unique index"
 		state = "is duplicated"
 	}
 	err := sqlerr.New(sqlerr.UniqueViolation, "%s \"%s\"", message, index.Name).
 		WithDetail("Key %s %s.", w.describeKey(position, row), state)
-	err.Schema, err.Table, err.Constraint, err.Reveals = w.table.Schema, w.table.Name.Name, index.Name, uint32(w.table.ID)
+	err.Schema = w.table.Schema
+	err.Table = w.table.Name.Name
+	err.Constraint = index.Name
+	err.Reveals = uint32(w.table.ID)
 	return err
 }
 
 // describe shows a key, which has the parent's types, under the names of either table's columns.
-func (l link) describe(table *schema.Table, columns []schema.ColumnID, key []types.Value) string {
+func (fk foreignKey) describe(table *schema.Table, columns []schema.ColumnID, key []types.Value) string {
 	var names, shown []string
 	for i, id := range columns {
-		_, t := l.Types(i)
-		names, shown = append(names, table.Columns[table.Ordinal(id)].Name), append(shown, text(l.env, types.Ref{Type: t}, key[i]))
+		_, t := fk.Types(i)
+		names = append(names, table.Columns[table.Ordinal(id)].Name)
+		shown = append(shown, text(fk.env, types.Ref{Type: t}, key[i]))
 	}
 	return "(" + strings.Join(names, ", ") + ")=(" + strings.Join(shown, ", ") + ")"
 }
@@ -103,26 +113,28 @@ func text(env *types.Env, t types.Ref, v types.Value) string {
 	return t.Text(env, v)
 }
 
-func (l link) childError() *sqlerr.Error {
-	return l.violation("insert or update on table \"%s\" violates foreign key constraint \"%s\"", l.Child.Name.Name, l.Name)
+func (fk foreignKey) childError() *sqlerr.Error {
+	return fk.violation("insert or update on table \"%s\" violates foreign key constraint \"%s\"", fk.Child.Name.Name, fk.Name)
 }
 
-func (l link) violation(format string, args ...any) *sqlerr.Error {
+func (fk foreignKey) violation(format string, args ...any) *sqlerr.Error {
 	err := sqlerr.New(sqlerr.ForeignKeyViolation, format, args...)
-	err.Schema = l.Child.Schema
-	err.Table = l.Child.Name.Name
-	err.Constraint = l.Name
+	err.Schema = fk.Child.Schema
+	err.Table = fk.Child.Name.Name
+	err.Constraint = fk.Name
 	return err
 }
 
-func (l link) errNoParent(key []types.Value) error {
-	err := l.childError()
-	err.Reveals = uint32(l.Child.ID)
-	return err.WithDetail("Key %s is not present in table \"%s\".", l.describe(l.Child, l.Columns, key), l.Parent.Name.Name)
+func (fk foreignKey) errNoParent(key []types.Value) error {
+	err := fk.childError()
+	err.Reveals = uint32(fk.Child.ID)
+	return err.WithDetail("Key %s is not present in table \"%s\".", fk.describe(fk.Child, fk.Columns, key), fk.Parent.Name.Name)
 }
 
-func (l link) errStillReferenced(key []types.Value) error {
-	err := l.violation("update or delete on table \"%s\" violates foreign key constraint \"%s\" on table \"%s\"", l.Parent.Name.Name, l.Name, l.Child.Name.Name)
-	err.Reveals = uint32(l.Parent.ID)
-	return err.WithDetail("Key %s is still referenced from table \"%s\".", l.describe(l.Parent, l.ParentColumns, key), l.Child.Name.Name)
+func (fk foreignKey) errStillReferenced(key []types.Value) error {
+	const message = "update or delete on table \"%s\" violates foreign key constraint \"%s\" on table \"%s\""
+	err := fk.violation(message, fk.Parent.Name.Name, fk.Name, fk.Child.Name.Name)
+	err.Reveals = uint32(fk.Parent.ID)
+	shown := fk.describe(fk.Parent, fk.ParentColumns, key)
+	return err.WithDetail("Key %s is still referenced from table \"%s\".", shown, fk.Child.Name.Name)
 }

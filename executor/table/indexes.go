@@ -111,7 +111,7 @@ func (w *Writer) moveEntry(ctx context.Context, index int, old, row Row) error {
 	if w.table.Indexes[index].Violated && (w.keepsDuplicates || bytes.Equal(from.guarded, to.guarded)) { // no new duplicate
 		return nil
 	}
-	return w.noteIfRepeated(ctx, index, to.guarded, row.Values)
+	return w.checkDuplicate(ctx, index, to.guarded, row.Values)
 }
 
 // isKey reports whether ForKeyShare keeps an index's columns from changing.

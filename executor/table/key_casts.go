@@ -32,15 +32,20 @@ func keyCasts(r schema.Reference, env *types.Env) (toParent, toChild *keyCast) {
 	return toParent, toChild
 }
 
-func (c *keyCast) apply(key []types.Value) (_ []types.Value, err error) {
+func (c *keyCast) apply(key []types.Value) ([]types.Value, error) {
 	if c == nil {
 		return key, nil
 	}
 	key = slices.Clone(key)
-	for i := 0; err == nil && i < len(key); i++ {
-		if c.columns[i] != nil && !key[i].IsNull() {
-			key[i], err = c.columns[i](&c.context, key[i:i+1])
+	for i, convert := range c.columns {
+		if convert == nil || key[i].IsNull() {
+			continue
 		}
+		converted, err := convert(&c.context, key[i:i+1])
+		if err != nil {
+			return nil, err
+		}
+		key[i] = converted
 	}
-	return key, err
+	return key, nil
 }

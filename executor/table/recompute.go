@@ -45,5 +45,6 @@ func (a *Auditor) Stale() (bool, error) {
 	if err != nil || changed.Count > 0 {
 		return true, err
 	}
-	return Verify(a.view, w.table, w.env, w.rules, func() {}) != nil, nil // rebuilding meets any error that is not a mismatch
+	// Any error counts as a mismatch. If it is something else, rebuilding will run into it too.
+	return Verify(a.view, w.table, w.env, w.rules, func() {}) != nil, nil
 }

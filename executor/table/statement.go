@@ -31,13 +31,13 @@ func NewStatement(tx *storage.Tx, catalog *schema.Catalog, env *types.Env, rules
 
 // outgoing is a foreign key of a writer's table, with the keys that now need a parent.
 type outgoing struct {
-	link
+	foreignKey
 	needed Keys
 }
 
-// incoming is a foreign key to a writer's table, with the keys that are gone.
+// incoming is a foreign key that refers to a writer's table, with the keys that the statement has removed.
 type incoming struct {
-	link
+	foreignKey
 	deleted, updated Keys
 }
 
@@ -52,10 +52,10 @@ func (s *Statement) Writer(table *schema.Table) *Writer {
 		return w
 	}
 	for _, reference := range s.catalog.References(table) {
-		w.outgoing = append(w.outgoing, outgoing{link: newLink(reference, s.tx, s.env)})
+		w.outgoing = append(w.outgoing, outgoing{foreignKey: newForeignKey(reference, s.tx, s.env)})
 	}
 	for _, reference := range s.catalog.Referrers(table.ID) {
-		w.incoming = append(w.incoming, incoming{link: newLink(reference, s.tx, s.env)})
+		w.incoming = append(w.incoming, incoming{foreignKey: newForeignKey(reference, s.tx, s.env)})
 	}
 	return w
 }
@@ -86,7 +86,8 @@ func (w *Writer) noteKeys(old, row []types.Value) error {
 	}
 	for i := 0; old != nil && i < len(w.incoming); i++ {
 		in := &w.incoming[i]
-		switch key := pick(w.table, in.ParentColumns, old); {
+		key := pick(w.table, in.ParentColumns, old)
+		switch {
 		case slices.ContainsFunc(key, types.Value.IsNull):
 		case row == nil:
 			in.deleted.add(KeyChange{Key: key})
@@ -97,57 +98,80 @@ func (w *Writer) noteKeys(old, row []types.Value) error {
 	return nil
 }
 
-// Finish carries out the actions of foreign keys, and those that they set off, and
-// then checks what is left.
+// Finish carries out the actions of foreign keys, and those that they set off. It then checks
+// deferrable unique keys and foreign keys, or defers their checks to the commit.
 func (s *Statement) Finish(ctx context.Context) error {
-	var checks []func() error
-	for acted := true; acted; {
-		acted = false
-		for i := 0; i < len(s.writers); i++ {
-			for j := range s.writers[i].incoming {
-				in := &s.writers[i].incoming[j]
-				deleted, updated := in.deleted, in.updated
-				in.deleted = Keys{}
-				in.updated = Keys{}
-				for _, gone := range []struct {
-					*Keys
-					action schema.Action
-				}{{&deleted, in.OnDelete}, {&updated, in.OnUpdate}} {
-					if len(gone.list) == 0 {
-						continue
-					}
-					if err := s.act(ctx, in.link, gone.Keys, gone.action); err != nil {
-						return err
-					}
-					acted = true
-					if gone.action == schema.NoAction || gone.action == schema.SetDefault {
-						checks = append(checks, func() error { return in.verify(ctx, in.Parent, gone.Keys, link.errStillReferenced) })
-					}
-				}
-			}
-		}
+	removals, err := s.runActions(ctx)
+	if err != nil {
+		return err
 	}
 	for _, w := range s.writers {
-		for _, repeat := range w.repeats {
-			if err := s.tx.Check(ctx, repeat); err != nil {
+		for _, recheck := range w.uniqueRechecks {
+			if err := s.tx.Check(ctx, recheck); err != nil {
 				return err
 			}
 		}
-		for i := range w.outgoing {
-			checks = append(checks, func() error { return w.outgoing[i].verify(ctx, w.table, &w.outgoing[i].needed, link.errNoParent) })
+	}
+	for _, r := range removals {
+		if err := r.verify(ctx, r.Parent, &r.keys, foreignKey.errStillReferenced); err != nil {
+			return err
 		}
 	}
-	for _, check := range checks {
-		if err := check(); err != nil {
-			return err
+	for _, w := range s.writers {
+		for i := range w.outgoing {
+			o := &w.outgoing[i]
+			if err := o.verify(ctx, w.table, &o.needed, foreignKey.errNoParent); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-func (s *Statement) act(ctx context.Context, l link, gone *Keys, action schema.Action) (err error) {
-	if l.Parent.UniqueIndex(l.ParentColumns).Violated { // the children of a duplicate stay with the row that is left
-		gone, err = l.orphans(ctx, gone)
+// removal is keys that are gone from a foreign key's parent, with the action for their children.
+type removal struct {
+	foreignKey
+	keys   Keys
+	action schema.Action
+}
+
+// takeRemovals returns the keys that have been deleted or updated since it was last called.
+func (in *incoming) takeRemovals() (removals []*removal) {
+	if len(in.deleted.list) > 0 {
+		removals = append(removals, &removal{in.foreignKey, in.deleted, in.OnDelete})
+	}
+	if len(in.updated.list) > 0 {
+		removals = append(removals, &removal{in.foreignKey, in.updated, in.OnUpdate})
+	}
+	in.deleted = Keys{}
+	in.updated = Keys{}
+	return removals
+}
+
+// runActions runs ON DELETE and ON UPDATE actions until none is left. It returns the removals that may have left children behind.
+func (s *Statement) runActions(ctx context.Context) (unchecked []*removal, err error) {
+	for acted := true; acted; {
+		acted = false
+		for i := 0; i < len(s.writers); i++ { // an action may add a writer
+			for j := range s.writers[i].incoming {
+				for _, r := range s.writers[i].incoming[j].takeRemovals() {
+					if err := s.act(ctx, r.foreignKey, &r.keys, r.action); err != nil {
+						return nil, err
+					}
+					acted = true
+					if r.action == schema.NoAction || r.action == schema.SetDefault {
+						unchecked = append(unchecked, r)
+					}
+				}
+			}
+		}
+	}
+	return unchecked, nil
+}
+
+func (s *Statement) act(ctx context.Context, fk foreignKey, gone *Keys, action schema.Action) (err error) {
+	if fk.Parent.UniqueIndex(fk.ParentColumns).Violated { // the children of a duplicate stay with the row that is left
+		gone, err = fk.orphans(ctx, gone)
 		if err != nil {
 			return err
 		}
@@ -156,14 +180,14 @@ func (s *Statement) act(ctx context.Context, l link, gone *Keys, action schema.A
 	case schema.NoAction:
 		return nil
 	case schema.Restrict:
-		return l.forbid(ctx, gone, link.errStillReferenced)
+		return fk.forbid(ctx, gone, foreignKey.errStillReferenced)
 	}
-	w := s.Writer(l.Child)
-	return l.children(ctx, gone, lock.ForNoKeyUpdate, func(child Row, change KeyChange) error {
+	w := s.Writer(fk.Child)
+	return fk.children(ctx, gone, lock.ForNoKeyUpdate, func(child Row, change KeyChange) error {
 		if err := s.tx.CheckUnchanged(child.Key, child.Stored); err != nil {
 			return err
 		}
-		values, err := w.follow(l, child.Values, change, action)
+		values, err := w.follow(fk, child.Values, change, action)
 		if err == nil {
 			_, err = w.Update(ctx, child, values)
 		}
@@ -172,20 +196,21 @@ func (s *Statement) act(ctx context.Context, l link, gone *Keys, action schema.A
 }
 
 // follow returns a child's row after an action, or nil if it is deleted.
-func (w *Writer) follow(l link, row []types.Value, change KeyChange, action schema.Action) (_ []types.Value, err error) {
+func (w *Writer) follow(fk foreignKey, row []types.Value, change KeyChange, action schema.Action) (_ []types.Value, err error) {
 	if action == schema.Cascade && change.New == nil {
 		return nil, nil
 	}
 	if action == schema.Cascade {
-		change.New, err = l.toChild.apply(change.New)
+		change.New, err = fk.toChild.apply(change.New)
 		if err != nil {
 			return nil, err
 		}
 	}
 	row = slices.Clone(row)
-	for i, id := range l.Columns {
-		switch ordinal := w.table.Ordinal(id); {
-		case change.New == nil && l.SetOnDelete != nil && !slices.Contains(l.SetOnDelete, id):
+	for i, id := range fk.Columns {
+		ordinal := w.table.Ordinal(id)
+		switch {
+		case change.New == nil && fk.SetOnDelete != nil && !slices.Contains(fk.SetOnDelete, id):
 		case action == schema.Cascade:
 			row[ordinal], err = w.rules.Fit(ordinal, change.New[i])
 		case action == schema.SetDefault:

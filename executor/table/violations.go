@@ -50,10 +50,11 @@ type Auditor struct {
 
 // NewAuditor returns an Auditor of what view sees.
 func NewAuditor(view *storage.View, table *schema.Table, env *types.Env, rules Rules) *Auditor {
-	return &Auditor{view: view, writer: &Writer{table: table, env: env, rules: rules, building: true}, decoder: storage.NewWholeRowDecoder(table)}
+	writer := &Writer{table: table, env: env, rules: rules, building: true}
+	return &Auditor{view: view, writer: writer, decoder: storage.NewWholeRowDecoder(table)}
 }
 
-// Rows returns the violation of a constraint that each row keeps or breaks by itself.
+// Rows returns the violation of a constraint that can be tested on each row by itself.
 func (a *Auditor) Rows(constraint string, breaks func(row []types.Value) (bool, error)) (Violation, error) {
 	found := Violation{Constraint: constraint}
 	row := make([]types.Value, len(a.writer.table.Columns))
@@ -70,16 +71,16 @@ func (a *Auditor) Rows(constraint string, breaks func(row []types.Value) (bool, 
 
 // Orphans returns the violation of one of the table's foreign keys.
 func (a *Auditor) Orphans(reference schema.Reference) (Violation, error) {
-	l := newLink(reference, nil, a.writer.env)
+	fk := newForeignKey(reference, nil, a.writer.env)
 	return a.Rows(reference.Name, func(row []types.Value) (bool, error) {
-		key, err := l.keyOf(row)
+		key, err := fk.keyOf(row)
 		if sqlerr.Is(err, sqlerr.ForeignKeyViolation) {
 			return true, nil
 		}
 		if key == nil || err != nil {
 			return false, err
 		}
-		found, err := l.hasParentIn(a.view, key)
+		found, err := fk.hasParentIn(a.view, key)
 		return !found, err
 	})
 }
@@ -94,7 +95,7 @@ func (a *Auditor) Duplicates(position int) (Violation, error) {
 	return found, err
 }
 
-// CheckUnique fails as building the Violated index at a position would, and also tells the rows.
+// CheckUnique fails as building the Violated index at a position would, and lists the duplicate rows in the error.
 func (a *Auditor) CheckUnique(position int) error {
 	found, err := a.Duplicates(position)
 	if err != nil || found.Count == 0 {
@@ -102,7 +103,8 @@ func (a *Auditor) CheckUnique(position int) error {
 	}
 	return a.eachDuplicate(position, func(row []types.Value) error {
 		failure := sqlerr.From(a.writer.duplicateError(position, row))
-		return failure.WithDetail("%s The rows are %s.", failure.Detail, found.List()).WithHint("Delete or update all but one row of each key.")
+		failure = failure.WithDetail("%s The rows are %s.", failure.Detail, found.List())
+		return failure.WithHint("Delete or update all but one row of each key.")
 	})
 }
 
@@ -111,7 +113,8 @@ func (a *Auditor) eachDuplicate(position int, visit func(row []types.Value) erro
 	table := a.writer.table
 	var columns, firstRow []byte // of the current run of entries
 	return a.view.Scan(storage.IDSpan(table.Database, table.Indexes[position].ID), false, func(key, row []byte) error {
-		if start := key[:len(key)-len(row)]; !bytes.Equal(start, columns) {
+		start := key[:len(key)-len(row)]
+		if !bytes.Equal(start, columns) {
 			columns = append(columns[:0], start...)
 			firstRow = bytes.Clone(row)
 			return nil

@@ -1,6 +1,3 @@
-// Package table is the one path by which rows are written. It keeps a table's
-// indexes and constraints, takes the locks that make them hold under concurrency,
-// and records each change for the log.
 package table
 
 import (
@@ -25,13 +22,14 @@ type Row struct {
 type Rules interface {
 	// Generate computes a row's generated columns, in place.
 	Generate(row []types.Value) error
-	// Broken returns the name of a CHECK constraint that a row breaks, or "".
+	// Broken returns the name of a CHECK constraint that a row violates, or "".
 	Broken(row []types.Value) (string, error)
 	// IndexValues returns a row's key in an index that has expressions or a condition,
 	// or nil if the row is not in it.
 	IndexValues(index int, row []types.Value) ([]types.Value, error)
-	// Default returns a column's default, and Fit a value as it would be assigned to it.
+	// Default evaluates a column's default.
 	Default(column int) (types.Value, error)
+	// Fit returns a value as it would be assigned to a column.
 	Fit(column int, v types.Value) (types.Value, error)
 }
 
@@ -43,32 +41,33 @@ type Writer struct {
 	table *schema.Table
 	env   *types.Env
 	rules Rules // nil for a table without expressions
-	// alone is set if no other transaction can write, so keys need no locks.
-	alone bool
-	// building is set if the rows were in the table before its definition was.
+	// exclusive is set if no other transaction can write, so keys need no locks.
+	exclusive bool
+	// building is set if DDL is rewriting or checking rows that already exist.
 	building bool
 	// keepsDuplicates is set if such rows may repeat a key of a Violated index.
 	keepsDuplicates bool
 
 	outgoing []outgoing
 	incoming []incoming
-	repeats  []storage.DeferredCheck
-	scratch  [4]types.Value
+	// repeats holds the unique keys that had a duplicate when they were written, and must be checked again.
+	uniqueRechecks []storage.DeferredCheck
+	scratch        [4]types.Value
 }
 
-// NewWriter returns a Writer that prints values in errors with env. It knows nothing
-// of foreign keys: one from a Statement does.
+// NewWriter returns a Writer that prints values in errors with env. It ignores
+// foreign keys; for those, take a Writer from a Statement.
 func NewWriter(tx *storage.Tx, table *schema.Table, env *types.Env, rules Rules) *Writer {
-	return &Writer{tx: tx, table: table, env: env, rules: rules, alone: tx.OwnsTable(table.ID)}
+	return &Writer{tx: tx, table: table, env: env, rules: rules, exclusive: tx.OwnsTable(table.ID)}
 }
 
 // NewBuilder returns a Writer for fitting existing rows to a new definition.
 func NewBuilder(tx *storage.Tx, table *schema.Table, env *types.Env, rules Rules) *Writer {
-	return &Writer{tx: tx, table: table, env: env, rules: rules, alone: true, building: true}
+	return &Writer{tx: tx, table: table, env: env, rules: rules, exclusive: true, building: true}
 }
 
 func (w *Writer) lock(ctx context.Context, key []byte, mode lock.Mode) error {
-	if w.alone {
+	if w.exclusive {
 		return nil
 	}
 	return w.tx.LockRow(ctx, key, mode)
@@ -90,6 +89,7 @@ func (w *Writer) Update(ctx context.Context, old Row, values []types.Value) ([]b
 	return w.write(ctx, old, values)
 }
 
+// complete computes a row's generated columns and checks its constraints.
 func (w *Writer) complete(values []types.Value) error {
 	if w.rules != nil {
 		if err := w.rules.Generate(values); err != nil {
@@ -122,7 +122,7 @@ func (w *Writer) write(ctx context.Context, old Row, values []types.Value) (_ []
 	return row.Key, w.record(old, row)
 }
 
-// record offers a change to the log, unless it is the work of DDL or of the server.
+// record passes a change to the change log, unless DDL or the server itself made it.
 func (w *Writer) record(old, row Row) error {
 	op := storage.Update
 	switch {
@@ -158,6 +158,7 @@ func (w *Writer) Check(values []types.Value) error {
 	return err
 }
 
+// keyOf returns a row's primary key. In a table without one, a row keeps its hidden number and a new row takes the next.
 func (w *Writer) keyOf(old Row, values []types.Value) ([]byte, error) {
 	primary := w.table.Primary()
 	if len(primary.Columns) == 0 && old.Key != nil {

@@ -86,7 +86,7 @@ type Join struct {
 	On, Matching []*plan.Expr
 	// LeftKeys and RightKeys are equal for any rows that match.
 	LeftKeys, RightKeys []*plan.Expr
-	// Binding is the left columns that a Branched Right reads.
+	// Binding is the left columns that a Correlated Right reads.
 	Binding []plan.Column
 	// Reverse is an ordinary plan, over Sources, that finds the left rows which match a right row.
 	// Without it the left rows are kept in memory, unless Right never changes.
@@ -111,7 +111,7 @@ type TopK struct {
 	PositionColumn plan.Column
 	// Sorted is set if Input returns its rows in order, so that reading can stop at the last row that is wanted.
 	Sorted bool
-	// Lead, which may be nil, is this limit pushed down: a TopK within Input, from whose first rows Input's first rows come.
+	// InnerLimit, which may be nil, is this limit pushed down: a TopK within Input, from whose first rows Input's first rows come.
 	InnerLimit *TopK
 	// Leads is set for such a pushed-down TopK. It skips nothing, and returns more rows whenever the outer one has too few.
 	IsInner bool
@@ -141,7 +141,7 @@ type Head struct {
 	Dense bool
 }
 
-// Partition is the rows of one partition of a Regroup, with each position in Place.
+// Partition is the rows of one partition of a Regroup, with each row's position in PositionColumn.
 type Partition struct {
 	Columns        []plan.Column
 	PositionColumn plan.Column

@@ -76,7 +76,7 @@ func (b *builder) mark(input, inner rows, e *plan.Expr) (_ rows, outcome *plan.E
 	return marked, outcome
 }
 
-// asCondition copies the ANDs and ORs at the top of a condition, and records the IN tests under them as definite.
+// asCondition copies the ANDs and ORs at the top of a condition, and adds the IN tests under them to nullAsFalse.
 func (b *builder) asCondition(e *plan.Expr) *plan.Expr {
 	copied := *e
 	switch {

@@ -6,7 +6,7 @@ import (
 	"github.com/eddydb/eddy/planner/plan"
 )
 
-// equivalenceClass is an equivalence class: columns that are all equal in the result, so that any two can be joined on.
+// equivalenceClass holds columns that are all equal in the result, so that any two can be joined on.
 type equivalenceClass struct {
 	members []*member
 	// hasConstant is set if they also equal one value from outside the join graph.

@@ -13,9 +13,9 @@ import (
 	"github.com/eddydb/eddy/storage/lock"
 )
 
-// A foreign key holds under concurrency through the parent's row lock. A child takes
-// it ForKeyShare before it relies on the row, and whoever removes the key holds it
-// ForUpdate before looking for children. Both then read the latest commit.
+// A foreign key holds under concurrency because of the parent's row lock. A writer of a child row
+// takes it ForKeyShare before it relies on the parent, and a writer that removes the key takes it
+// ForUpdate before it looks for children. Both then read the latest commit.
 
 // Keys is a set of values of a foreign key, in order of arrival.
 type Keys struct {
@@ -41,7 +41,8 @@ func (k *Keys) add(change KeyChange) {
 	if k.index == nil {
 		k.index = map[string]int{}
 	}
-	k.index[string(hashed)], k.list = len(k.list), append(k.list, change)
+	k.index[string(hashed)] = len(k.list)
+	k.list = append(k.list, change)
 }
 
 func pick(table *schema.Table, columns []schema.ColumnID, row []types.Value) []types.Value {
@@ -52,7 +53,7 @@ func pick(table *schema.Table, columns []schema.ColumnID, row []types.Value) []t
 	return values
 }
 
-// prefixIn returns the start of the keys of an index that leads with columns, which have values.
+// prefixIn returns the prefix of the keys in which an ordered index's leading columns have the given values.
 func prefixIn(table *schema.Table, index *schema.Index, columns []schema.ColumnID, values []types.Value) []byte {
 	key := storage.AppendPrefix(nil, table.Database, index.ID)
 	for _, column := range index.Columns[:len(columns)] {
@@ -61,8 +62,8 @@ func prefixIn(table *schema.Table, index *schema.Index, columns []schema.ColumnI
 	return key
 }
 
-// link is a foreign key as one transaction enforces it.
-type link struct {
+// foreignKey is a foreign key as one transaction enforces it.
+type foreignKey struct {
 	schema.Reference
 	tx  *storage.Tx
 	env *types.Env
@@ -70,42 +71,43 @@ type link struct {
 	toParent, toChild *keyCast
 }
 
-func newLink(reference schema.Reference, tx *storage.Tx, env *types.Env) link {
+func newForeignKey(reference schema.Reference, tx *storage.Tx, env *types.Env) foreignKey {
 	toParent, toChild := keyCasts(reference, env)
-	return link{reference, tx, env, toParent, toChild}
+	return foreignKey{reference, tx, env, toParent, toChild}
 }
 
 // hasParent locks the parent of a key, and reports whether there is one.
-func (l link) hasParent(ctx context.Context, key []types.Value) (bool, error) {
-	index := l.Parent.UniqueIndex(l.ParentColumns)
-	entry := prefixIn(l.Parent, index, l.ParentColumns, key)
-	for locked := []byte(nil); ; {
-		row, err := rowKeyAt(l.tx, l.Parent, index, entry)
+func (fk foreignKey) hasParent(ctx context.Context, key []types.Value) (bool, error) {
+	index := fk.Parent.UniqueIndex(fk.ParentColumns)
+	entry := prefixIn(fk.Parent, index, fk.ParentColumns, key)
+	var locked []byte
+	for {
+		row, err := rowKeyAt(fk.tx, fk.Parent, index, entry)
 		if err != nil {
 			return false, err
 		}
 		if row == nil || bytes.Equal(row, locked) {
-			return l.stillSees(index, entry, row)
+			return fk.stillSees(index, entry, row)
 		}
-		if err := l.tx.LockRow(ctx, row, lock.ForKeyShare); err != nil {
+		if err := fk.tx.LockRow(ctx, row, lock.ForKeyShare); err != nil {
 			return false, err
 		}
 		locked = row
 	}
 }
 
-// stillSees reports whether the transaction may rely on the entry that leads to a row, which may be nil.
-func (l link) stillSees(index *schema.Index, entry, row []byte) (bool, error) {
+// stillSees reports whether the transaction's isolation level lets it rely on an entry. row is the key that it leads to, or nil.
+func (fk foreignKey) stillSees(index *schema.Index, entry, row []byte) (bool, error) {
 	if index.Violated && row != nil {
 		entry = slices.Concat(entry, row[storage.PrefixLength:])
 	}
-	return l.tx.StillSees(entry, row != nil)
+	return fk.tx.StillSees(entry, row != nil)
 }
 
 // hasParentIn reports whether a view has the parent of a key.
-func (l link) hasParentIn(view *storage.View, key []types.Value) (bool, error) {
-	index := l.Parent.UniqueIndex(l.ParentColumns)
-	entry := prefixIn(l.Parent, index, l.ParentColumns, key)
+func (fk foreignKey) hasParentIn(view *storage.View, key []types.Value) (bool, error) {
+	index := fk.Parent.UniqueIndex(fk.ParentColumns)
+	entry := prefixIn(fk.Parent, index, fk.ParentColumns, key)
 	if index.Violated {
 		value, err := firstValue(view, entry)
 		return value != nil, err
@@ -142,7 +144,7 @@ func rowKeyOf(table *schema.Table, value []byte) []byte {
 // errFound ends a scan at the first entry.
 var errFound = errors.New("found")
 
-// firstValue returns that of the first key with a prefix, or nil.
+// firstValue returns the value of the first key with a prefix, or nil.
 func firstValue(view *storage.View, prefix []byte) (first []byte, err error) {
 	err = view.Scan(storage.PrefixSpan(prefix), false, func(_, value []byte) error {
 		first = bytes.Clone(value)
@@ -155,16 +157,16 @@ func firstValue(view *storage.View, prefix []byte) (first []byte, err error) {
 }
 
 // children visits the latest version of each row that has one of keys, locked in mode.
-func (l link) children(ctx context.Context, keys *Keys, mode lock.Mode, visit func(Row, KeyChange) error) error {
-	if err := l.tx.LockTable(ctx, l.Child.ID, lock.RowShare); err != nil {
+func (fk foreignKey) children(ctx context.Context, keys *Keys, mode lock.Mode, visit func(Row, KeyChange) error) error {
+	if err := fk.tx.LockTable(ctx, fk.Child.ID, lock.RowShare); err != nil {
 		return err
 	}
-	decoder := storage.NewWholeRowDecoder(l.Child)
+	decoder := storage.NewWholeRowDecoder(fk.Child)
 	var hashed []byte
 	match := func(key, stored []byte) (Row, int, bool) {
-		row := Row{Key: key, Stored: stored, Values: make([]types.Value, len(l.Child.Columns))}
+		row := Row{Key: key, Stored: stored, Values: make([]types.Value, len(fk.Child.Columns))}
 		decoder.Decode(row.Values, stored)
-		values, err := l.toParent.apply(pick(l.Child, l.Columns, row.Values))
+		values, err := fk.toParent.apply(pick(fk.Child, fk.Columns, row.Values))
 		if err != nil { // no parent can have a key that does not fit its type
 			return row, 0, false
 		}
@@ -173,9 +175,9 @@ func (l link) children(ctx context.Context, keys *Keys, mode lock.Mode, visit fu
 		return row, i, ok
 	}
 	for {
-		view := l.tx.LatestView()
+		view := fk.tx.LatestView()
 		var candidates [][]byte
-		err := l.search(ctx, view, keys, func(key, stored []byte) {
+		err := fk.search(ctx, view, keys, func(key, stored []byte) {
 			if stored != nil {
 				if _, _, ok := match(key, stored); !ok {
 					return
@@ -185,16 +187,16 @@ func (l link) children(ctx context.Context, keys *Keys, mode lock.Mode, visit fu
 		})
 		view.Close()
 		for i := 0; err == nil && i < len(candidates); i++ {
-			err = l.tx.LockRow(ctx, candidates[i], mode)
+			err = fk.tx.LockRow(ctx, candidates[i], mode)
 		}
 		if err != nil {
 			return err
 		}
-		if l.tx.Store().Activity(l.Child.ID).Rekeyed > view.Seq() { // one may have moved meanwhile
+		if fk.tx.Store().Activity(fk.Child.ID).Rekeyed > view.Seq() { // a child's primary key may have changed meanwhile
 			continue
 		}
 		for _, key := range candidates {
-			stored, err := l.tx.Current(key)
+			stored, err := fk.tx.Current(key)
 			if stored != nil {
 				if row, i, ok := match(key, stored); ok {
 					err = visit(row, keys.list[i])
@@ -210,14 +212,14 @@ func (l link) children(ctx context.Context, keys *Keys, mode lock.Mode, visit fu
 
 // search finds rows that may have one of keys: through an index, without their stored
 // form, or else in one pass over the table for all of them.
-func (l link) search(ctx context.Context, view *storage.View, keys *Keys, found func(key, stored []byte)) error {
-	rows := storage.AppendPrefix(nil, l.Child.Database, l.Child.Primary().ID)
-	i := slices.IndexFunc(l.Child.Indexes, func(index schema.Index) bool { return l.toParent == nil && index.Leads(l.Columns) })
+func (fk foreignKey) search(ctx context.Context, view *storage.View, keys *Keys, found func(key, stored []byte)) error {
+	rows := storage.AppendPrefix(nil, fk.Child.Database, fk.Child.Primary().ID)
+	i := slices.IndexFunc(fk.Child.Indexes, func(index schema.Index) bool { return fk.toParent == nil && index.Leads(fk.Columns) })
 	spans := []storage.Span{storage.PrefixSpan(rows)}
 	if i >= 0 {
 		spans = spans[:0]
 		for _, change := range keys.list {
-			spans = append(spans, storage.PrefixSpan(prefixIn(l.Child, &l.Child.Indexes[i], l.Columns, change.Key)))
+			spans = append(spans, storage.PrefixSpan(prefixIn(fk.Child, &fk.Child.Indexes[i], fk.Columns, change.Key)))
 		}
 	}
 	for _, span := range spans {
@@ -237,73 +239,77 @@ func (l link) search(ctx context.Context, view *storage.View, keys *Keys, found 
 }
 
 // orphans returns those of keys that have no parent.
-func (l link) orphans(ctx context.Context, keys *Keys) (*Keys, error) {
-	if err := l.tx.LockTable(ctx, l.Parent.ID, lock.RowShare); err != nil {
+func (fk foreignKey) orphans(ctx context.Context, keys *Keys) (*Keys, error) {
+	if err := fk.tx.LockTable(ctx, fk.Parent.ID, lock.RowShare); err != nil {
 		return nil, err
 	}
 	orphans := &Keys{}
 	for _, change := range keys.list {
-		if found, err := l.hasParent(ctx, change.Key); err != nil {
+		found, err := fk.hasParent(ctx, change.Key)
+		if err != nil {
 			return nil, err
-		} else if !found {
+		}
+		if !found {
 			orphans.add(change)
 		}
 	}
 	return orphans, nil
 }
 
-// forbid fails with the error that blame gives if any row has one of keys.
-func (l link) forbid(ctx context.Context, keys *Keys, blame func(link, []types.Value) error) error {
+// forbid fails with the error that newError gives if any child row has one of keys.
+func (fk foreignKey) forbid(ctx context.Context, keys *Keys, newError func(foreignKey, []types.Value) error) error {
 	if len(keys.list) == 0 {
 		return nil
 	}
-	return l.children(ctx, keys, lock.ForKeyShare, func(_ Row, change KeyChange) error { return blame(l, change.Key) })
+	return fk.children(ctx, keys, lock.ForKeyShare, func(_ Row, change KeyChange) error { return newError(fk, change.Key) })
 }
 
 // verify checks, now or at the commit, that each of keys has a parent or no child.
-func (l link) verify(ctx context.Context, written *schema.Table, keys *Keys, blame func(link, []types.Value) error) error {
+func (fk foreignKey) verify(ctx context.Context, written *schema.Table, keys *Keys, newError func(foreignKey, []types.Value) error) error {
 	if len(keys.list) == 0 {
 		return nil
 	}
 	run := func(ctx context.Context) error {
-		current, exists := l.current()
+		current, exists := fk.current()
 		if !exists {
 			return nil
 		}
-		if !current.hasTypesOf(l) { // keys are in the old types
-			return Validate(ctx, l.tx, current.Reference, l.env)
+		if !current.hasTypesOf(fk) { // keys are in the old types
+			return Validate(ctx, fk.tx, current.Reference, fk.env)
 		}
 		orphans, err := current.orphans(ctx, keys)
 		if err != nil {
 			return err
 		}
-		return current.forbid(ctx, orphans, blame)
+		return current.forbid(ctx, orphans, newError)
 	}
-	if !l.Deferrable {
+	if !fk.Deferrable {
 		return run(ctx)
 	}
-	return l.tx.Check(ctx, storage.DeferredCheck{Constraint: l.Name, Table: written.ID, Initially: l.InitiallyDeferred, Run: run})
+	return fk.tx.Check(ctx, storage.DeferredCheck{Constraint: fk.Name, Table: written.ID, Initially: fk.InitiallyDeferred, Run: run})
 }
 
-// current returns the foreign key as it is after any DDL since it was put off.
-func (l link) current() (_ link, exists bool) {
-	catalog := l.tx.Catalog()
-	child, _ := catalog.Object(l.Child.ID).(*schema.Table)
+// current returns the foreign key as it is now, since DDL may have changed it after its check was deferred.
+func (fk foreignKey) current() (_ foreignKey, exists bool) {
+	catalog := fk.tx.Catalog()
+	child, _ := catalog.Object(fk.Child.ID).(*schema.Table)
 	if child == nil {
-		return l, false
+		return fk, false
 	}
 	for _, reference := range catalog.References(child) {
-		if reference.Parent.ID == l.Parent.ID && slices.Equal(reference.Columns, l.Columns) && slices.Equal(reference.ParentColumns, l.ParentColumns) {
-			return newLink(reference, l.tx, l.env), true
+		sameColumns := slices.Equal(reference.Columns, fk.Columns) && slices.Equal(reference.ParentColumns, fk.ParentColumns)
+		if reference.Parent.ID == fk.Parent.ID && sameColumns {
+			return newForeignKey(reference, fk.tx, fk.env), true
 		}
 	}
-	return l, false
+	return fk, false
 }
 
-func (l link) hasTypesOf(other link) bool {
-	for i := range l.Columns {
-		_, now := l.Types(i)
-		if _, then := other.Types(i); now != then {
+func (fk foreignKey) hasTypesOf(other foreignKey) bool {
+	for i := range fk.Columns {
+		_, now := fk.Types(i)
+		_, then := other.Types(i)
+		if now != then {
 			return false
 		}
 	}
@@ -315,31 +321,33 @@ func Validate(ctx context.Context, tx *storage.Tx, reference schema.Reference, e
 	if err := tx.LockTable(ctx, reference.Parent.ID, lock.RowShare); err != nil {
 		return err
 	}
-	l := newLink(reference, tx, env)
-	decoder, row := storage.NewWholeRowDecoder(l.Child), make([]types.Value, len(l.Child.Columns))
+	fk := newForeignKey(reference, tx, env)
+	decoder := storage.NewWholeRowDecoder(fk.Child)
+	row := make([]types.Value, len(fk.Child.Columns))
 	view := tx.LatestView()
 	defer view.Close()
-	return view.Scan(storage.RowSpan(l.Child), false, func(_, stored []byte) error {
+	return view.Scan(storage.RowSpan(fk.Child), false, func(_, stored []byte) error {
 		decoder.Decode(row, stored)
-		key, err := l.keyOf(row)
+		key, err := fk.keyOf(row)
 		if key == nil || err != nil {
 			return err
 		}
-		if found, err := l.hasParentIn(view, key); err != nil || found {
+		found, err := fk.hasParentIn(view, key)
+		if err != nil || found {
 			return cmp.Or(err, context.Cause(ctx))
 		}
-		return l.errNoParent(key)
+		return fk.errNoParent(key)
 	})
 }
 
 // keyOf returns the key that a child's row must find a parent for, or nil.
-func (l link) keyOf(row []types.Value) ([]types.Value, error) {
-	key := pick(l.Child, l.Columns, row)
+func (fk foreignKey) keyOf(row []types.Value) ([]types.Value, error) {
+	key := pick(fk.Child, fk.Columns, row)
 	if !slices.ContainsFunc(key, types.Value.IsNull) {
-		return l.toParent.apply(key)
+		return fk.toParent.apply(key)
 	}
-	if l.MatchFull && slices.ContainsFunc(key, func(v types.Value) bool { return !v.IsNull() }) {
-		return nil, l.childError().WithDetail("MATCH FULL does not allow mixing of null and nonnull key values.")
+	if fk.MatchFull && slices.ContainsFunc(key, func(v types.Value) bool { return !v.IsNull() }) {
+		return nil, fk.childError().WithDetail("MATCH FULL does not allow mixing of null and nonnull key values.")
 	}
 	return nil, nil
 }
