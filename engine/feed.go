@@ -17,8 +17,8 @@ func (s *Session) subscriber() live.Owner {
 }
 
 // NewFeed returns a feed for the definitions from Define. It must be closed before the session.
-func (s *Session) NewFeed(ctx context.Context, outlet subscriptions.Outlet, fail func(error)) *subscriptions.Feed {
-	return s.engine.Subscriptions.NewFeed(ctx, s.subscriber(), outlet, fail)
+func (s *Session) NewFeed(ctx context.Context, writer subscriptions.FeedWriter, fail func(error)) *subscriptions.Feed {
+	return s.engine.Subscriptions.NewFeed(ctx, s.subscriber(), writer, fail)
 }
 
 // Define plans and checks a SUBSCRIBE, which sql must be, and returns the subscription that it

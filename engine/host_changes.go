@@ -37,7 +37,7 @@ func (l changeLog) Since(seq int64, emit func([]types.Value) error) error {
 			return emit(renderer.Row(e))
 		case verdict == changes.Doubtful:
 			return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState,
-				"event %d is too old to tell whether this role could read its table then", e.Seq).WithHint(changelog.CopyAgain)
+				"event %d is too old to tell whether this role could read its table then", e.Seq).WithHint(changelog.ResyncHint)
 		}
 		return nil
 	})

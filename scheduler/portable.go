@@ -32,7 +32,7 @@ type Portable struct {
 	TimeZone    string            `json:"time_zone"`
 	Style       map[string]string `json:"style,omitempty"`
 	SessionUser string            `json:"session_user,omitempty"`
-	Needs       Admission         `json:"needs,omitzero"`
+	Needs       DatabaseAccess    `json:"needs,omitzero"`
 }
 
 // Owners calls visit with the name and the owner of each of a database's tasks.

@@ -16,28 +16,29 @@ const MaxErrorLength = 2000
 // retryInterval is the pause after a run whose outcome could not be stored.
 const retryInterval = time.Second
 
-// errUnwanted ends a run whose task was paused, replaced or dropped meanwhile.
-var errUnwanted = errors.New("the task has changed")
+// errObsolete ends a run whose task was paused, replaced or dropped meanwhile.
+var errObsolete = errors.New("the task has changed")
 
 // start begins a run. The caller holds the mutex.
-func (s *Scheduler) start(sl *slot) {
+func (s *Scheduler) start(e *entry) {
 	ctx, cancel := context.WithCancel(s.ctx)
-	a := &attempt{of: *sl.task}
-	sl.running = a
-	sl.cancel = cancel
+	a := &attempt{task: *e.task}
+	e.running = a
+	e.cancel = cancel
 	s.runs.Go(func() {
 		defer cancel()
 		var retry time.Time
-		if err := s.run(ctx, a); err != nil && ctx.Err() == nil && !errors.Is(err, errUnwanted) {
-			s.logger.Error("cannot record a task's run", "task", a.of.name, "cause", err)
+		err := s.run(ctx, a)
+		if err != nil && ctx.Err() == nil && !errors.Is(err, errObsolete) {
+			s.logger.Error("cannot record a task's run", "task", a.task.name, "cause", err)
 			retry = s.now().Add(retryInterval)
 		}
-		s.store.Notifiers.CatchUp(func(*storage.Snapshot) {}) // so that the slot has seen the run's commit
+		s.store.Notifiers.CatchUp(func(*storage.Snapshot) {}) // so that the entry has seen the run's commit
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		sl.running = nil
-		sl.retry = retry
-		sl.settle()
+		e.running = nil
+		e.retry = retry
+		e.reschedule()
 	})
 }
 
@@ -49,13 +50,14 @@ func (s *Scheduler) run(ctx context.Context, a *attempt) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	a.started, a.seen = s.now(), s.store.Seq()
+	a.started = s.now()
+	a.seen = s.store.Seq()
 	err := s.store.Update(func(tx *storage.Tx) error {
-		tx.Unwatched = a.of.Watch
-		if err := a.of.authorize(tx.Catalog()); err != nil {
+		tx.Unwatched = a.task.Watch
+		if err := a.task.authorize(tx.Catalog()); err != nil {
 			return err
 		}
-		if err := s.runner(ctx, tx, a.of.Job); err != nil {
+		if err := s.runner(ctx, tx, a.task.Job); err != nil {
 			return err
 		}
 		return s.record(ctx, tx, a)
@@ -64,12 +66,12 @@ func (s *Scheduler) run(ctx context.Context, a *attempt) error {
 		s.succeeded.Add(1)
 		return nil
 	}
-	if ctx.Err() != nil || errors.Is(err, errUnwanted) {
+	if ctx.Err() != nil || errors.Is(err, errObsolete) {
 		return err
 	}
 	s.failed.Add(1)
 	a.failure = fmt.Sprintf("%.*s", MaxErrorLength, sqlerr.From(err).Message)
-	s.logger.Warn("a task failed", "task", a.of.name, "code", sqlerr.From(err).Code, "cause", a.failure)
+	s.logger.Warn("a task failed", "task", a.task.name, "code", sqlerr.From(err).Code, "cause", a.failure)
 	return s.store.Update(func(tx *storage.Tx) error { return s.record(ctx, tx, a) })
 }
 
@@ -77,14 +79,14 @@ func (s *Scheduler) run(ctx context.Context, a *attempt) error {
 // now, so that a run which hangs can still be paused or dropped.
 func (s *Scheduler) record(ctx context.Context, tx *storage.Tx, a *attempt) error {
 	tx.SetLockTimeout(0)
-	locked, err := lockTask(ctx, tx, a.of.key())
+	locked, err := lockTask(ctx, tx, a.task.key())
 	if err != nil {
 		return err
 	}
 	// The body may have changed its own task, so it is the committed row that counts.
 	view := s.store.LatestView()
 	defer view.Close()
-	stored, err := view.Get(a.of.key())
+	stored, err := view.Get(a.task.key())
 	if err != nil {
 		return err
 	}
@@ -92,8 +94,8 @@ func (s *Scheduler) record(ctx context.Context, tx *storage.Tx, a *attempt) erro
 	switch {
 	case err != nil:
 		return err
-	case !committed.wants(a):
-		return errUnwanted
+	case !committed.accepts(a):
+		return errObsolete
 	case locked.task == nil:
 		return nil
 	}

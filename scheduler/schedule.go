@@ -43,7 +43,8 @@ func OnceAfter(count int64, unit string) (Schedule, error) {
 }
 
 func span(count, least int64, unit string) (time.Duration, string, error) {
-	if most := int64(MaxDelay / units[unit]); count < least || count > most {
+	most := int64(MaxDelay / units[unit])
+	if count < least || count > most {
 		return 0, "", sqlerr.New(sqlerr.InvalidParameterValue, "the number of %ss must be between %d and %d", unit, least, most)
 	}
 	text := fmt.Sprintf("%d %s", count, strings.ToUpper(unit))

@@ -40,24 +40,25 @@ type Scheduler struct {
 	// succeeded and failed count the runs since the start.
 	succeeded, failed atomic.Int64
 
-	mu    sync.Mutex
-	slots map[string]*slot // by key
-	// queue holds the slots that have a run to come and none in progress, the earliest first.
-	queue *btree.BTreeG[*slot]
+	mu      sync.Mutex
+	entries map[string]*entry // by key
+	// queue holds the entries that have a run to come and none in progress, the earliest first.
+	queue *btree.BTreeG[*entry]
 }
 
 // New returns a Scheduler that accepts statements but runs nothing yet.
 func New(store *storage.Store, clock clockwork.Clock, logger *slog.Logger) *Scheduler {
 	return &Scheduler{
 		store: store, clock: clock, logger: logger,
-		permits: make(chan struct{}, MaxConcurrentRuns), slots: map[string]*slot{},
-		queue: btree.NewBTreeGOptions((*slot).before, btree.Options{NoLocks: true}),
+		permits: make(chan struct{}, MaxConcurrentRuns), entries: map[string]*entry{},
+		queue: btree.NewBTreeGOptions((*entry).before, btree.Options{NoLocks: true}),
 	}
 }
 
 // Start loads the stored tasks and runs them until ctx ends. Stop must follow, even if it fails.
 func (s *Scheduler) Start(ctx context.Context, runner Runner) (err error) {
-	s.runner, s.alarm = runner, alarm.New(s.clock)
+	s.runner = runner
+	s.alarm = alarm.New(s.clock)
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	s.store.Notifiers.CatchUp(func(at *storage.Snapshot) {
 		s.store.Notifiers.Watch(tasks.ID, s)
@@ -76,10 +77,10 @@ func (s *Scheduler) Stop() {
 	s.runs.Wait()
 	s.store.Notifiers.CatchUp(func(*storage.Snapshot) {
 		s.store.Notifiers.Unwatch(tasks.ID, s)
-		for _, sl := range s.slots {
-			s.store.Notifiers.Unwatch(sl.task.Watch, sl)
+		for _, e := range s.entries {
+			s.store.Notifiers.Unwatch(e.task.Watch, e)
 		}
-		clear(s.slots)
+		clear(s.entries)
 		s.queue.Clear()
 	})
 }
@@ -108,36 +109,36 @@ func (s *Scheduler) update(view *storage.View, key []byte, row []types.Value) er
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	sl := s.slots[string(key)]
-	if sl == nil {
-		sl = &slot{scheduler: s, key: string(key)}
-		s.slots[sl.key] = sl
+	e := s.entries[string(key)]
+	if e == nil {
+		e = &entry{scheduler: s, key: string(key)}
+		s.entries[e.key] = e
 	}
-	if sl.task != nil {
-		s.store.Notifiers.Unwatch(sl.task.Watch, sl)
+	if e.task != nil {
+		s.store.Notifiers.Unwatch(e.task.Watch, e)
 	}
-	sl.task = t
-	sl.changed = 0
+	e.task = t
+	e.changed = 0
 	if t != nil && t.Watch != 0 {
-		s.store.Notifiers.Watch(t.Watch, sl)
-		sl.changed, err = storage.LastSeen(view, view.Catalog.Object(t.Watch).(*schema.Watch))
+		s.store.Notifiers.Watch(t.Watch, e)
+		e.changed, err = storage.LastSeen(view, view.Catalog.Object(t.Watch).(*schema.Watch))
 	}
-	if sl.running != nil && !t.wants(sl.running) {
-		sl.cancel()
+	if e.running != nil && !t.accepts(e.running) {
+		e.cancel()
 	}
-	sl.settle()
+	e.reschedule()
 	return err
 }
 
 func (s *Scheduler) startDue(now time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for sl, ok := s.queue.Min(); ok && s.ctx.Err() == nil; sl, ok = s.queue.Min() {
-		if sl.queuedFor.After(now) {
-			s.alarm.Set(sl.queuedFor)
+	for e, ok := s.queue.Min(); ok && s.ctx.Err() == nil; e, ok = s.queue.Min() {
+		if e.queuedFor.After(now) {
+			s.alarm.Set(e.queuedFor)
 			return
 		}
 		s.queue.PopMin()
-		s.start(sl)
+		s.start(e)
 	}
 }

@@ -49,7 +49,7 @@ func (s *Scheduler) Schedule(ctx context.Context, tx *storage.Tx, rights *schema
 	}
 	locked.Schedule = d.Schedule
 	locked.Job = d.Job
-	locked.Job.noteAdmission(rights.Catalog)
+	locked.Job.recordRequiredAccess(rights.Catalog)
 	if err := locked.watch(ctx, d.Schedule.tables); err != nil {
 		return err
 	}
@@ -64,7 +64,8 @@ func (l lockedTask) watch(ctx context.Context, tables []schema.TableRef) error {
 		if l.Watch == 0 {
 			l.Watch = l.Revision
 		}
-		return l.tx.Define(ctx, &schema.Watch{Header: schema.Header{ID: l.Watch, Name: schema.Name{Database: l.Job.Database}}, Tables: tables})
+		header := schema.Header{ID: l.Watch, Name: schema.Name{Database: l.Job.Database}}
+		return l.tx.Define(ctx, &schema.Watch{Header: header, Tables: tables})
 	case l.Watch != 0:
 		id := l.Watch
 		l.Watch = 0
@@ -84,7 +85,9 @@ func lockExisting(ctx context.Context, tx *storage.Tx, rights *schema.Rights, da
 }
 
 // Alter pauses or resumes a task, or asks for a run.
-func (s *Scheduler) Alter(ctx context.Context, tx *storage.Tx, rights *schema.Rights, database schema.ID, name string, action parser.ScheduleAction) error {
+func (s *Scheduler) Alter(
+	ctx context.Context, tx *storage.Tx, rights *schema.Rights, database schema.ID, name string, action parser.ScheduleAction,
+) error {
 	locked, err := lockExisting(ctx, tx, rights, database, name)
 	if err != nil {
 		return err
@@ -139,10 +142,12 @@ func (s *Scheduler) UnscheduleAll(ctx context.Context, tx *storage.Tx, database 
 	view := tx.View()
 	defer view.Close()
 	return tasks.Scan(view, tasks.Key(types.NewInt(int64(database))), func(row table.Row) error {
-		if err := s.Unschedule(ctx, tx, view.Catalog.RightsOf(schema.SuperuserID, database), database, row.Values[1].Str()); !sqlerr.Is(err, sqlerr.UndefinedObject) {
-			return err
+		superuser := view.Catalog.RightsOf(schema.SuperuserID, database)
+		err := s.Unschedule(ctx, tx, superuser, database, row.Values[1].Str())
+		if sqlerr.Is(err, sqlerr.UndefinedObject) { // its last run has removed it meanwhile
+			return nil
 		}
-		return nil // its last run has removed it meanwhile
+		return err
 	})
 }
 

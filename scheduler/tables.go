@@ -69,7 +69,9 @@ func decodeTask(row []types.Value) (*task, error) {
 	if err := json.Unmarshal([]byte(row[10].Str()), &t.state); err != nil {
 		return nil, fmt.Errorf("state of task %q: %w", t.name, err)
 	}
-	t.Job.Database, t.Job.SQL, t.Job.Owner = schema.ID(row[0].Int()), row[3].Str(), schema.ID(row[4].Int())
+	t.Job.Database = schema.ID(row[0].Int())
+	t.Job.SQL = row[3].Str()
+	t.Job.Owner = schema.ID(row[4].Int())
 	return t, nil
 }
 

@@ -19,8 +19,8 @@ type Job struct {
 	// Style holds the settings that decide how values are written, by name.
 	Style map[string]string `json:"style,omitempty"`
 	// SessionUser is the role that session_user names, or 0 for the owner. It lends the job no privilege.
-	SessionUser schema.ID `json:"session_user,omitempty"`
-	Needs       Admission `json:"needs,omitzero"`
+	SessionUser schema.ID      `json:"session_user,omitempty"`
+	Needs       DatabaseAccess `json:"needs,omitzero"`
 }
 
 // task is a stored task.
@@ -52,8 +52,8 @@ type state struct {
 
 // attempt is one run of a task.
 type attempt struct {
-	// of is the task as the run found it.
-	of                task
+	// task is a copy from when the run began.
+	task              task
 	started, finished time.Time
 	seen              int64
 	failure           string
@@ -73,18 +73,19 @@ func (t *task) due(changed int64) (time.Time, bool) {
 	return t.next, !t.next.IsZero()
 }
 
-// wants reports whether a run that has begun should still take effect.
-func (t *task) wants(a *attempt) bool {
-	return t != nil && t.Revision == a.of.Revision && t.runs == a.of.runs && (!t.paused || a.of.Requested > a.of.Served)
+// accepts reports whether a run that has begun should still take effect.
+func (t *task) accepts(a *attempt) bool {
+	return t != nil && t.Revision == a.task.Revision && t.runs == a.task.runs && (!t.paused || a.task.Requested > a.task.Served)
 }
 
-// finish records a run. The times that passed before it started are all answered by it.
+// finish records a run. One run stands for all the scheduled times that passed before it started.
 func (t *task) finish(a *attempt) (err error) {
 	t.lastRun = a.started
-	t.runs = t.runs + 1
+	t.runs++
 	t.lastError = a.failure
-	t.Seen, t.Served = a.seen, min(a.of.Requested, t.Requested) // a run that recreates its task restarts the count
-	if t.Revision != a.of.Revision && !t.Schedule.repeats() {   // the run gave its own task a time still to come
+	t.Seen = a.seen
+	t.Served = min(a.task.Requested, t.Requested)               // a run that recreates its task restarts the count
+	if t.Revision != a.task.Revision && !t.Schedule.repeats() { // the run gave its own task a time still to come
 		return nil
 	}
 	if !t.next.IsZero() && !t.next.After(a.started) {

@@ -32,11 +32,11 @@ var upgradeSteps = map[int][]upgradeStep{
 }
 
 func noteAdmissions(ctx context.Context, _ *engine.Engine, tx *storage.Tx) error {
-	return scheduler.NoteAdmissions(ctx, tx)
+	return scheduler.RecordRequiredAccess(ctx, tx)
 }
 
 func assumeLapses(_ context.Context, _ *engine.Engine, tx *storage.Tx) error {
-	changelog.AssumeLapses(tx)
+	changelog.AssumeUncapturedChanges(tx)
 	return nil
 }
 

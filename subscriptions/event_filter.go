@@ -11,15 +11,15 @@ import (
 	"github.com/eddydb/eddy/subscriptions/changelog"
 )
 
-// eventFilter picks the events that a row-level subscription's owner may see. A reader may be
-// keeping a copy, so an event is passed over only where that cannot need it, and is otherwise an error.
+// eventFilter picks the events that a row-level subscription's owner may see. The reader may be keeping a copy of
+// the tables, so a hidden event is skipped only if the copy cannot need it. Any other hidden event is an error.
 type eventFilter struct {
 	changes.Audience
 	tables []schema.TableRef
-	// pastThrough ends the events that were already in the log for a reader that asked for all of it.
-	pastThrough int64
-	// owedAfter begins the events that the subscription has been holding in the log for its owner.
-	owedAfter int64
+	// historyThrough is, for a reader that asked for the whole log, the last event that was in it then.
+	historyThrough int64
+	// retainedAfter is the stored position. The log has kept the later events on behalf of this subscription.
+	retainedAfter int64
 }
 
 // newFilter fails while the owner may not read one of the subscription's tables, as of a catalog.
@@ -34,7 +34,7 @@ func (s *subscription) newFilter(view *storage.View, catalog *schema.Catalog) (*
 			}
 		}
 	}
-	f := &eventFilter{Audience: changes.Audience{Rights: rights, View: view}, tables: s.Tables, owedAfter: math.MaxInt64}
+	f := &eventFilter{Audience: changes.Audience{Rights: rights, View: view}, tables: s.Tables, retainedAfter: math.MaxInt64}
 	var rewind *schema.Rewind
 	if s.tail != nil {
 		rewind = s.tail.Rewind()
@@ -44,9 +44,9 @@ func (s *subscription) newFilter(view *storage.View, catalog *schema.Catalog) (*
 	var err error
 	switch {
 	case rewind != nil && rewind.After == 0:
-		f.pastThrough = rewind.Latest
+		f.historyThrough = rewind.Latest
 	case rewind == nil && s.tail == nil:
-		f.owedAfter, err = view.Position(s.events.Capture())
+		f.retainedAfter, err = view.Position(s.events.Capture())
 	}
 	return f, err
 }
@@ -61,19 +61,20 @@ func (f *eventFilter) admits(e *storage.Event) (bool, error) {
 	case changes.Visible:
 		return true, nil
 	case changes.Doubtful:
-		if e.Seq > f.owedAfter {
+		if e.Seq > f.retainedAfter {
 			return true, nil
 		}
 	case changes.GrantedSince:
-		if e.Seq <= f.pastThrough {
+		if e.Seq <= f.historyThrough {
 			return false, nil
 		}
-	case changes.NeverGranted: // which is a table that once had the name of one of its own
+	case changes.NeverGranted: // it may be of another table that once had the name of a subscribed one
 		if !slices.ContainsFunc(f.tables, func(own schema.TableRef) bool { return own.ID == e.Table.ID }) {
 			return false, nil
 		}
 	}
-	return false, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "role \"%s\" may not see event %d, of table \"%s\"", f.Rights.Name.Name, e.Seq, e.Table.Label()).
+	const message = "role \"%s\" may not see event %d, of table \"%s\""
+	return false, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, message, f.Rights.Name.Name, e.Seq, e.Table.Label()).
 		WithDetail("A role sees a change only if it could read the table at the time, and still can.").
-		WithHint(changelog.CopyAgain)
+		WithHint(changelog.ResyncHint)
 }

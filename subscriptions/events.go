@@ -8,7 +8,6 @@ import (
 
 	"github.com/eddydb/eddy/executor/changes"
 	"github.com/eddydb/eddy/sql/schema"
-	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/subscriptions/changelog"
@@ -21,9 +20,9 @@ const MaxFetchBytes = 64 << 20
 // eventReader is a row-level subscription: a reader of the log, with one fetch at a time.
 type eventReader struct {
 	*changelog.Reader
-	// turn is held by the fetch in progress, and yield, under the registry's mutex, ends it.
-	turn  chan struct{}
-	yield context.CancelCauseFunc
+	// fetchLock is held by the fetch in progress, which cancelFetch ends. The registry's mutex guards cancelFetch.
+	fetchLock   chan struct{}
+	cancelFetch context.CancelCauseFunc
 }
 
 var (
@@ -32,7 +31,8 @@ var (
 )
 
 func (r *Registry) newEventReader(d *Definition, catalog *schema.Catalog) *eventReader {
-	return &eventReader{Reader: r.logs.Reader(catalog.Object(d.Reader).(*schema.Capture)), turn: make(chan struct{}, 1), yield: func(error) {}}
+	capture := catalog.Object(d.Reader).(*schema.Capture)
+	return &eventReader{Reader: r.logs.Reader(capture), fetchLock: make(chan struct{}, 1), cancelFetch: func(error) {}}
 }
 
 // addReader gives a new row-level subscription its place in the log.
@@ -56,12 +56,14 @@ func (s *subscription) renderer() (*changes.Renderer, error) {
 
 // FetchEvents gives emit a row-level subscription's next events, as rows of eddy.changes.
 // Without AFTER, each is acknowledged just before that, so those that a driver does not ask for stay.
-func (r *Registry) FetchEvents(ctx context.Context, own *storage.Tx, owner live.Owner, id int64, request live.Request, emit func([]types.Value) error) error {
+func (r *Registry) FetchEvents(
+	ctx context.Context, own *storage.Tx, owner live.Owner, id int64, request live.Request, emit func([]types.Value) error,
+) error {
 	s, done, err := r.use(ctx, own, owner, id, true)
 	if s == nil {
 		return err
 	}
-	rows, err := r.fetchInTurn(ctx, s, request)
+	rows, err := r.fetchExclusively(ctx, s, request)
 	done()
 	if err != nil {
 		return err
@@ -80,20 +82,20 @@ func (r *Registry) FetchEvents(ctx context.Context, own *storage.Tx, owner live.
 	return nil
 }
 
-// fetchInTurn ends the fetch that is in progress, if any, and waits for events.
-func (r *Registry) fetchInTurn(ctx context.Context, s *subscription, request live.Request) (rows [][]types.Value, err error) {
+// fetchExclusively ends the fetch that is in progress, if any, and waits for events.
+func (r *Registry) fetchExclusively(ctx context.Context, s *subscription, request live.Request) (rows [][]types.Value, err error) {
 	ctx, stop := r.store.WhileInQuorum(ctx)
 	defer stop()
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	r.mu.Lock()
-	s.events.yield(errSuperseded)
-	s.events.yield = end
+	s.events.cancelFetch(errSuperseded)
+	s.events.cancelFetch = end
 	r.mu.Unlock()
 	select {
-	case s.events.turn <- struct{}{}:
+	case s.events.fetchLock <- struct{}{}:
 		rows, err = r.awaitEvents(ctx, s, request)
-		<-s.events.turn
+		<-s.events.fetchLock
 	case <-ctx.Done():
 		err = context.Cause(ctx)
 	}
@@ -104,7 +106,7 @@ func (r *Registry) fetchInTurn(ctx context.Context, s *subscription, request liv
 }
 
 func (r *Registry) awaitEvents(ctx context.Context, s *subscription, request live.Request) ([][]types.Value, error) {
-	news, stop := s.events.Watch()
+	wakeup, stop := s.events.Watch()
 	defer stop()
 	var timeUp <-chan time.Time
 	for {
@@ -121,7 +123,7 @@ func (r *Registry) awaitEvents(ctx context.Context, s *subscription, request liv
 			}
 		}
 		select {
-		case <-news:
+		case <-wakeup:
 		case <-timeUp:
 			request.Wait = 0
 		case <-ctx.Done():
@@ -179,7 +181,9 @@ func (r *Registry) readEvents(ctx context.Context, s *subscription, request live
 
 // Consume gives emit up to limit of a row-level subscription's next events in view,
 // or all for a negative limit. They are acknowledged if tx commits.
-func (r *Registry) Consume(ctx context.Context, tx *storage.Tx, view *storage.View, owner live.Owner, id, limit int64, emit func([]types.Value) error) error {
+func (r *Registry) Consume(
+	ctx context.Context, tx *storage.Tx, view *storage.View, owner live.Owner, id, limit int64, emit func([]types.Value) error,
+) error {
 	s, done, err := r.use(ctx, tx, owner, id, true)
 	if s == nil {
 		return err
@@ -196,8 +200,8 @@ func (r *Registry) Consume(ctx context.Context, tx *storage.Tx, view *storage.Vi
 	emitted := false
 	admit := func(e *storage.Event) (bool, error) {
 		admitted, err := filter.admits(e)
-		if err != nil && emitted { // which would take those events back; the next call will meet it
-			return false, changelog.ErrEnough
+		if err != nil && emitted { // failing now would roll back the events already emitted, so the next call fails instead
+			return false, changelog.ErrStop
 		}
 		return admitted, err
 	}
@@ -208,44 +212,8 @@ func (r *Registry) Consume(ctx context.Context, tx *storage.Tx, view *storage.Vi
 		}
 		limit--
 		if limit == 0 {
-			return changelog.ErrEnough
+			return changelog.ErrStop
 		}
 		return nil
 	})
-}
-
-// Named returns the id of one of owner's subscriptions, which own may not have committed yet.
-func (r *Registry) Named(own *storage.Tx, owner live.Owner, name string) (int64, error) {
-	d := Definition{Name: name, Spec: live.Spec{Query: live.Query{Owner: owner}}}
-	stored, err := own.Current(d.nameKey())
-	if err != nil {
-		return 0, err
-	}
-	if stored == nil {
-		return 0, sqlerr.New(sqlerr.UndefinedObject, "subscription \"%s\" does not exist", name)
-	}
-	return names.Decode(stored)[3].Int(), nil
-}
-
-// eventStatus is the Status of a row-level subscription, in events.
-func (r *Registry) eventStatus(s *subscription) (status live.Status) {
-	view := r.store.LatestView()
-	defer view.Close()
-	var pending func(*storage.View) (events, bytes int64, err error)
-	if s.tail != nil {
-		pending = s.tail.Pending
-		status.Seq = s.tail.Position()
-	} else {
-		pending = s.events.Pending
-		status.Seq, status.Err = s.events.Position(view)
-	}
-	if status.Err == nil {
-		_, status.Err = s.newFilter(view, view.Catalog)
-	}
-	if status.Err == nil {
-		var events, bytes int64
-		events, bytes, status.Err = pending(view)
-		status.Pending, status.Bytes = int(events), int(bytes)
-	}
-	return status
 }

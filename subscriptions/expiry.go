@@ -18,7 +18,7 @@ type activity struct {
 }
 
 func (a *activity) count(fetches int, now time.Time) {
-	a.fetches = a.fetches + fetches
+	a.fetches += fetches
 	a.renewed = now
 	a.lastFetch = now
 }
@@ -40,19 +40,24 @@ func (s *subscription) use() activity {
 
 // deadline returns when the subscription expires if it is not used after now.
 func (s *subscription) deadline(now time.Time) time.Time {
-	if a := s.use(); a.fetches == 0 {
+	a := s.use()
+	if a.fetches == 0 {
 		return a.renewed.Add(s.TTL)
 	}
 	return now.Add(s.TTL)
 }
 
-// hasExpired never goes back to false, so a subscription that was once refused stays gone. Only its own
-// node can tell. If that leaves the cluster, the leader gives the subscription its whole ttl again.
+// hasExpired never goes back to false, so a subscription that was once refused stays gone. Only the node to which it
+// is assigned sees its fetches, and so only that node expires it. If the node leaves the cluster, the leader takes over.
 func (r *Registry) hasExpired(s *subscription, now time.Time) bool {
-	if elsewhere := !r.store.ResponsibleFor(s.Node); elsewhere || s.minded {
-		s.renewed, s.minded = now, elsewhere
+	remote := !r.store.ResponsibleFor(s.Node)
+	if remote || s.wasRemote {
+		s.renewed = now
+		s.wasRemote = remote
 	}
-	s.expired = s.expired || s.TTL != 0 && !now.Before(s.deadline(now))
+	if s.TTL != 0 && !now.Before(s.deadline(now)) {
+		s.expired = true
+	}
 	return s.expired
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"sync"
 
 	"github.com/eddydb/eddy/sql/sqlerr"
@@ -14,15 +13,18 @@ import (
 	"github.com/eddydb/eddy/subscriptions/live"
 )
 
-// MaxPush bounds the diffs or events that an Outlet is given at once, though never by
-// splitting a commit's diffs. MaxPushBytes ends the events early, once their rows take this much.
-const MaxPush, MaxPushBytes = 1000, 1 << 20
+const (
+	// MaxPush bounds the diffs or events that a FeedWriter is given at once, though never by splitting a commit's diffs.
+	MaxPush = 1000
+	// MaxPushBytes ends a batch of events early, once their rows take this much.
+	MaxPushBytes = 1 << 20
+)
 
-// Outlet is where a Feed's subscriptions go. It gets one call at a time, which may block.
+// FeedWriter writes a Feed's messages to its client. It gets one call at a time, which may block.
 // An error ends the feed.
-type Outlet interface {
+type FeedWriter interface {
 	// Started precedes all else about a subscription. A query's place has only its Commit.
-	Started(d *Definition, at changelog.Place) error
+	Started(d *Definition, at changelog.ResumePoint) error
 	// Diffs leaves all of the feed's queries at the same commit.
 	Diffs([]live.Diff) error
 	// Events gives rows of eddy.changes.
@@ -35,39 +37,39 @@ type Outlet interface {
 // and their IDs are the connection's own. One goroutine calls its methods.
 //
 // Its queries are a group, which one goroutine follows. Another reads the events of its tables.
-// While the outlet blocks, diffs wait in their bounded queues and events in the log.
+// While the writer blocks, diffs wait in their bounded queues and events in the log.
 type Feed struct {
 	registry *Registry
 	owner    live.Owner
 	group    string
-	outlet   Outlet
+	writer   FeedWriter
 
-	ctx      context.Context
-	stop     context.CancelFunc
-	fail     func(error)
-	pumps    sync.WaitGroup
-	fetching sync.Once
-	tailing  sync.Once
-	unread   unread
+	ctx        context.Context
+	stop       context.CancelFunc
+	fail       func(error)
+	goroutines sync.WaitGroup
+	fetching   sync.Once
+	tailing    sync.Once
+	ready      readyQueue
 
-	// mu is held while the outlet is called, so nothing follows a member's end.
+	// mu is held while the writer is called, so nothing is written about a member after Ended.
 	mu      sync.Mutex
-	members map[int64]*member
+	members map[int64]*feedMember
 }
 
-// member is a subscription of a feed.
-type member struct {
+// feedMember is a subscription of a feed.
+type feedMember struct {
 	subscription
 	// listedAs is its id in eddy.subscriptions. It is negative, so no stored subscription has it.
 	listedAs int64
-	// waiting is set while it is among the feed's unread, under their mutex.
+	// waiting is set while it is in the feed's readyQueue, whose mutex guards it.
 	waiting bool
 }
 
 // NewFeed returns a feed without subscriptions, which must be closed. It calls fail if it cannot go on.
-func (r *Registry) NewFeed(ctx context.Context, owner live.Owner, outlet Outlet, fail func(error)) *Feed {
-	f := &Feed{registry: r, owner: owner, outlet: outlet, fail: fail, members: map[int64]*member{}}
-	f.group = fmt.Sprintf("\x00%p", f) // which no statement can name
+func (r *Registry) NewFeed(ctx context.Context, owner live.Owner, writer FeedWriter, fail func(error)) *Feed {
+	f := &Feed{registry: r, owner: owner, writer: writer, fail: fail, members: map[int64]*feedMember{}}
+	f.group = fmt.Sprintf("\x00%p", f) // no statement can write this name
 	ctx, release := r.store.WhileInQuorum(ctx)
 	f.ctx, f.stop = context.WithCancel(ctx)
 	context.AfterFunc(f.ctx, func() {
@@ -81,15 +83,15 @@ func (r *Registry) NewFeed(ctx context.Context, owner live.Owner, outlet Outlet,
 
 // Add starts a subscription, whose ID must be free, and takes its definition over. A row-level one
 // goes on after a place, if one is given. A query then starts with a snapshot or a reset, whatever the place.
-func (f *Feed) Add(d *Definition, after *changelog.Place) (err error) {
+func (f *Feed) Add(d *Definition, after *changelog.ResumePoint) (err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if err := f.registry.checkRoom(); err != nil {
 		return err
 	}
 	d.TTL = 0
-	m := &member{subscription: subscription{Definition: d}}
-	var start changelog.Place
+	m := &feedMember{subscription: subscription{Definition: d}}
+	var start changelog.ResumePoint
 	if d.RowLevel() {
 		start, err = f.startTail(m, after)
 	} else {
@@ -99,19 +101,9 @@ func (f *Feed) Add(d *Definition, after *changelog.Place) (err error) {
 		return err
 	}
 	f.members[d.ID] = m
-	f.registry.enlist(m)
-	f.check(f.outlet.Started(d, start))
+	f.registry.addFeedMember(m)
+	f.check(f.writer.Started(d, start))
 	return nil
-}
-
-func (f *Feed) startQuery(m *member, resumed bool) (seq int64, err error) {
-	m.Group = f.group
-	f.registry.store.Notifiers.CatchUp(func(at *storage.Snapshot) {
-		m.live, err = f.registry.engine.Join(&m.Spec, at, resumed)
-		seq = at.Seq
-	})
-	f.fetching.Do(func() { f.pump(f.followQueries) })
-	return seq, err
 }
 
 // Has reports whether an ID is in use.
@@ -128,12 +120,12 @@ func (f *Feed) Remove(id int64) {
 	if m := f.members[id]; m != nil {
 		f.drop(m)
 	}
-	f.check(f.outlet.Ended(id, nil))
+	f.check(f.writer.Ended(id, nil))
 }
 
-func (f *Feed) drop(m *member) {
+func (f *Feed) drop(m *feedMember) {
 	delete(f.members, m.ID)
-	f.registry.delist(m)
+	f.registry.removeFeedMember(m)
 	if m.RowLevel() {
 		m.tail.Close()
 	} else {
@@ -141,10 +133,10 @@ func (f *Feed) drop(m *member) {
 	}
 }
 
-// Close waits for a call of the outlet that is in progress, and frees all subscriptions.
+// Close waits for a call of the writer that is in progress, and frees all subscriptions.
 func (f *Feed) Close() {
 	f.stop()
-	f.pumps.Wait()
+	f.goroutines.Wait()
 	for _, m := range f.members {
 		f.drop(m)
 	}
@@ -156,12 +148,13 @@ func (f *Feed) check(err error) {
 	}
 }
 
-// pump calls follow, which returns only to fail, in a goroutine of its own.
-func (f *Feed) pump(follow func() error) {
-	f.pumps.Go(func() {
+// spawn runs a loop in a goroutine of its own. The loop returns only with an error, which fails the feed.
+func (f *Feed) spawn(follow func() error) {
+	f.goroutines.Go(func() {
 		var err error
 		defer func() {
-			if cause := recover(); sqlerr.Aborted(cause) != nil { // as for a value that is too large to write
+			cause := recover()
+			if sqlerr.Aborted(cause) != nil { // as for a value that is too large to write
 				err = sqlerr.Aborted(cause)
 			} else if cause != nil {
 				f.registry.logger.Error("a feed panicked", "cause", cause, "stack", string(debug.Stack()))
@@ -173,33 +166,16 @@ func (f *Feed) pump(follow func() error) {
 	})
 }
 
-func (f *Feed) followQueries() error {
-	return f.registry.engine.Follow(f.ctx, f.owner, f.group, MaxPush, f.pushDiffs)
-}
-
-func (f *Feed) pushDiffs(diffs []live.Diff) error {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	diffs = slices.DeleteFunc(diffs, func(d live.Diff) bool { // removed since the fetch
-		m := f.members[d.ID]
-		return m == nil || &m.Spec != d.Spec
-	})
-	if len(diffs) == 0 {
-		return nil
-	}
-	return f.outlet.Diffs(diffs)
-}
-
-func (r *Registry) enlist(m *member) {
+func (r *Registry) addFeedMember(m *feedMember) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.enlisted++
-	m.listedAs = -r.enlisted
-	r.members[m] = struct{}{}
+	r.lastFeedNumber++
+	m.listedAs = -r.lastFeedNumber
+	r.inFeeds[m] = struct{}{}
 }
 
-func (r *Registry) delist(m *member) {
+func (r *Registry) removeFeedMember(m *feedMember) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	delete(r.members, m)
+	delete(r.inFeeds, m)
 }

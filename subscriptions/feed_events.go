@@ -10,55 +10,56 @@ import (
 	"github.com/eddydb/eddy/subscriptions/changelog"
 )
 
-// unread is the row-level members of a feed that may have events, in the order of their turns.
-type unread struct {
-	news chan struct{}
+// readyQueue holds the row-level members of a feed that may have unread events, in the order in which they are served.
+type readyQueue struct {
+	wakeup chan struct{}
 
 	mu      sync.Mutex
-	waiting []*member
+	waiting []*feedMember
 }
 
-func (u *unread) add(m *member) {
-	u.mu.Lock()
-	defer u.mu.Unlock()
+func (q *readyQueue) add(m *feedMember) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
 	if !m.waiting {
-		m.waiting, u.waiting = true, append(u.waiting, m)
+		m.waiting = true
+		q.waiting = append(q.waiting, m)
 	}
 	select {
-	case u.news <- struct{}{}:
+	case q.wakeup <- struct{}{}:
 	default:
 	}
 }
 
-func (u *unread) take() (members []*member) {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	members = u.waiting
-	u.waiting = nil
+func (q *readyQueue) take() (members []*feedMember) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	members = q.waiting
+	q.waiting = nil
 	for _, m := range members {
 		m.waiting = false
 	}
 	return members
 }
 
-func (f *Feed) startTail(m *member, after *changelog.Place) (start changelog.Place, err error) {
+func (f *Feed) startTail(m *feedMember, after *changelog.ResumePoint) (start changelog.ResumePoint, err error) {
 	f.tailing.Do(func() {
-		f.unread.news = make(chan struct{}, 1)
-		f.pump(f.followTables)
+		f.ready.wakeup = make(chan struct{}, 1)
+		f.spawn(f.followTables)
 	})
-	defer f.unread.add(m)
-	m.tail, start, err = f.registry.logs.Tail(f.ctx, m.Tables, after, func() { f.unread.add(m) })
+	defer f.ready.add(m)
+	m.tail, start, err = f.registry.logs.Tail(f.ctx, m.Tables, after, func() { f.ready.add(m) })
 	return start, err
 }
 
 func (f *Feed) followTables() error {
 	for {
 		select {
-		case <-f.unread.news:
+		case <-f.ready.wakeup:
 		case <-f.ctx.Done():
 			return context.Cause(f.ctx)
 		}
-		for _, m := range f.unread.take() {
+		for _, m := range f.ready.take() {
 			if err := f.pushEvents(m); err != nil {
 				return err
 			}
@@ -66,8 +67,8 @@ func (f *Feed) followTables() error {
 	}
 }
 
-// pushEvents gives a member one turn. It reads under the mutex, so a blocked outlet holds only one turn's rows.
-func (f *Feed) pushEvents(m *member) error {
+// pushEvents sends one batch of a member's events. It reads under the mutex, so a blocked writer holds only one batch.
+func (f *Feed) pushEvents(m *feedMember) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.members[m.ID] != m {
@@ -75,21 +76,21 @@ func (f *Feed) pushEvents(m *member) error {
 	}
 	rows, more, err := f.readEvents(m)
 	if more {
-		f.unread.add(m)
+		f.ready.add(m)
 	}
 	if len(rows) > 0 {
-		if err := f.outlet.Events(m.ID, rows); err != nil {
+		if err := f.writer.Events(m.ID, rows); err != nil {
 			return err
 		}
 	}
 	if err != nil {
 		f.drop(m)
-		return f.outlet.Ended(m.ID, err)
+		return f.writer.Ended(m.ID, err)
 	}
 	return nil
 }
 
-func (f *Feed) readEvents(m *member) (rows [][]types.Value, more bool, err error) {
+func (f *Feed) readEvents(m *feedMember) (rows [][]types.Value, more bool, err error) {
 	renderer, err := m.renderer()
 	if err != nil {
 		return nil, false, err
@@ -111,7 +112,7 @@ func (f *Feed) readEvents(m *member) (rows [][]types.Value, more bool, err error
 		}
 		size += len(e.Old) + len(e.New)
 		if size >= MaxPushBytes || len(rows) == MaxPush {
-			return changelog.ErrEnough
+			return changelog.ErrStop
 		}
 		return nil
 	})

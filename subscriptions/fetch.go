@@ -11,20 +11,24 @@ import (
 // use counts a subscription of one kind as being fetched until done is called. It
 // returns nil for one that waits for the commit of the caller's transaction, own, or
 // that a newer fetch has taken to another node.
-func (r *Registry) use(ctx context.Context, own *storage.Tx, owner live.Owner, id int64, rowLevel bool) (s *subscription, done func(), err error) {
-	var absent bool
+func (r *Registry) use(
+	ctx context.Context, own *storage.Tx, owner live.Owner, id int64, rowLevel bool,
+) (s *subscription, done func(), err error) {
+	var remote bool
 	find := func(found *subscription) {
 		if found.RowLevel() != rowLevel {
 			return
 		}
-		if absent = !r.isHome(found.Definition); !absent {
+		remote = !r.isLocal(found.Definition)
+		if !remote {
 			s = found
 			s.count(+1, r.clock.Now())
 		}
 	}
 	err = r.with(owner, id, find)
-	if absent && !AwaitsCommit(own, id) {
-		if err = r.bringHome(ctx, id); err == nil {
+	if remote && !AwaitsCommit(own, id) {
+		err = r.moveHere(ctx, id)
+		if err == nil {
 			err = r.with(owner, id, find)
 		}
 	}
@@ -32,7 +36,7 @@ func (r *Registry) use(ctx context.Context, own *storage.Tx, owner live.Owner, i
 	case err != nil && AwaitsCommit(own, id):
 		_, err = r.Definition(own, owner, id)
 		return nil, nil, err
-	case err != nil || absent:
+	case err != nil || remote:
 		return nil, nil, err
 	case s == nil:
 		return nil, nil, ErrWrongKind(id, !rowLevel)
@@ -75,8 +79,9 @@ func (r *Registry) FetchGroup(ctx context.Context, owner live.Owner, name string
 	}
 	count(+1)
 	defer count(-1)
-	if absent := r.absentees(groupKey{owner, name}); len(absent) > 0 {
-		if err := r.bringHome(ctx, absent...); err != nil {
+	remote := r.remoteMembers(groupKey{owner, name})
+	if len(remote) > 0 {
+		if err := r.moveHere(ctx, remote...); err != nil {
 			return nil, err
 		}
 	}

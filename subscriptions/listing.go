@@ -8,6 +8,7 @@ import (
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/subscriptions/live"
 )
 
@@ -30,32 +31,40 @@ func (r *Registry) list(ctx *functions.Context, emit func([]types.Value) error) 
 		if !ctx.Rights.ActsAs(s.Query.Role) {
 			continue
 		}
-		var status live.Status
-		var seq, failure, lag, steps, runs types.Value
-		if s.RowLevel() {
-			status = r.eventStatus(&s)
-			status.Mode = "row-level"
-		} else if status = r.engine.Status(s.live, latest); status.Seq != 0 {
-			lag = types.NewInterval(types.Duration{Micros: status.Lag.Microseconds()})
-			steps = types.NewInt(status.Steps)
-			runs = types.NewInt(status.Runs)
-		}
-		if status.Seq != 0 || s.RowLevel() {
-			seq = types.NewInt(status.Seq)
-		}
-		if status.Err != nil {
-			failure = types.NewString(status.Err.Error())
-		}
-		err := emit([]types.Value{
-			types.NewInt(s.ID), types.NullIfEmpty(s.Name), types.NewString(ctx.Rights.Catalog.NameOfRole(s.Query.Role)), types.NewString(s.Query.Text),
-			types.NewString(string(status.Mode)), seq, types.NewInt(int64(status.Pending)), types.NewInt(int64(status.Bytes)),
-			types.NullIfZero(s.lastFetch), failure, lag, steps, runs, types.NullIfEmpty(s.Node),
-		})
-		if err != nil {
+		owner := ctx.Rights.Catalog.NameOfRole(s.Query.Role)
+		if err := emit(r.listingRow(&s, owner, latest)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (r *Registry) listingRow(s *subscription, owner string, latest int64) []types.Value {
+	var status live.Status
+	if s.RowLevel() {
+		status = r.eventStatus(s)
+		status.Mode = "row-level"
+	} else {
+		status = r.engine.Status(s.live, latest)
+	}
+	dormant := !s.RowLevel() && status.Seq == 0
+	var seq, failure, lag, steps, runs types.Value
+	if !dormant {
+		seq = types.NewInt(status.Seq)
+	}
+	if !dormant && !s.RowLevel() {
+		lag = types.NewInterval(types.Duration{Micros: status.Lag.Microseconds()})
+		steps = types.NewInt(status.Steps)
+		runs = types.NewInt(status.Runs)
+	}
+	if status.Err != nil {
+		failure = types.NewString(status.Err.Error())
+	}
+	return []types.Value{
+		types.NewInt(s.ID), types.NullIfEmpty(s.Name), types.NewString(owner), types.NewString(s.Query.Text),
+		types.NewString(string(status.Mode)), seq, types.NewInt(int64(status.Pending)), types.NewInt(int64(status.Bytes)),
+		types.NullIfZero(s.lastFetch), failure, lag, steps, runs, types.NullIfEmpty(s.Node),
+	}
 }
 
 // copies returns a database's subscriptions, for reading without the mutex.
@@ -68,7 +77,7 @@ func (r *Registry) copies(database schema.ID) (copies []subscription) {
 			copies = append(copies, subscription{Definition: s.Definition, activity: s.use(), live: s.live, events: s.events})
 		}
 	}
-	for m := range r.members {
+	for m := range r.inFeeds {
 		if m.Query.Database == database {
 			listed := &Definition{Spec: m.Spec, Tables: m.Tables, Node: r.store.Node()}
 			listed.ID = m.listedAs
@@ -94,6 +103,31 @@ func (r *Registry) Load() (load Load) {
 	load.Bytes, load.Lag = r.engine.Load()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	load.Stored, load.InFeeds = len(r.byID), len(r.members)
+	load.Stored = len(r.byID)
+	load.InFeeds = len(r.inFeeds)
 	return load
+}
+
+// eventStatus is the Status of a row-level subscription, in events.
+func (r *Registry) eventStatus(s *subscription) (status live.Status) {
+	view := r.store.LatestView()
+	defer view.Close()
+	var pending func(*storage.View) (events, bytes int64, err error)
+	if s.tail != nil {
+		pending = s.tail.Pending
+		status.Seq = s.tail.Position()
+	} else {
+		pending = s.events.Pending
+		status.Seq, status.Err = s.events.Position(view)
+	}
+	if status.Err == nil {
+		_, status.Err = s.newFilter(view, view.Catalog)
+	}
+	if status.Err == nil {
+		var events, bytes int64
+		events, bytes, status.Err = pending(view)
+		status.Pending = int(events)
+		status.Bytes = int(bytes)
+	}
+	return status
 }

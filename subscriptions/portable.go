@@ -53,7 +53,8 @@ func Export(view *storage.View, id int64) (Portable, []schema.Object, error) {
 	if err != nil {
 		return Portable{}, nil, err
 	}
-	catalog, q := view.Catalog, &d.Query
+	catalog := view.Catalog
+	q := &d.Query
 	p := Portable{
 		Name: d.Name, Owner: catalog.ExportRole(q.Role), Tables: catalog.ExportAll(d.Tables),
 		TTL: d.TTL, Tick: q.Tick, Group: d.Group, NoSnapshots: d.NoSnapshots, Positions: q.Positions, Format: d.Format,
@@ -142,13 +143,4 @@ func DescribeTables(tables []schema.TableRef) string {
 		labels[i] = table.Label()
 	}
 	return "TO " + strings.Join(labels, ", ")
-}
-
-// Erase deletes a subscription, as part of tx.
-func Erase(ctx context.Context, tx *storage.Tx, id int64) error {
-	d, err := current(tx, id)
-	if d == nil {
-		return err
-	}
-	return d.erase(ctx, tx)
 }

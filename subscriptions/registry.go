@@ -39,30 +39,31 @@ type Registry struct {
 	expiry    *alarm.Alarm
 	limits    Limits
 	forwarded forwardedRequests
-	// caughtUp is set from the first SUBSCRIBE. Until then a node may be applying commits again that it had before
-	// it restarted, or lost its folder, and whose subscriptions have sent their first diffs already.
+	// caughtUp is set by the first SUBSCRIBE on this node. Until then the node may be replaying commits from before a
+	// restart. The subscriptions in those have already sent their first diffs, so they are restored as dormant.
 	caughtUp atomic.Bool
 
 	mu     sync.Mutex
 	byID   map[int64]*subscription
 	groups map[groupKey]*group
-	// members are those of all feeds, and enlisted counts all that there have been.
-	members  map[*member]struct{}
-	enlisted int64
+	// inFeeds holds the subscriptions of all feeds, and lastFeedNumber numbers them.
+	inFeeds        map[*feedMember]struct{}
+	lastFeedNumber int64
 }
 
 type subscription struct {
 	*Definition
 	activity
-	// One of live, events and, in a Feed, tail is set.
+	// Exactly one of these is set: live for a query, events for stored row-level ones, and tail for row-level ones of a Feed.
 	live   *live.Subscription
 	events *eventReader
 	tail   *changelog.Tail
 	group  *group // may be nil
-	// expired is set between the end of its life and the commit that deletes it.
+	// expired is set between the end of its ttl and the commit that deletes it.
 	expired bool
-	// minded is set if it lived on another node when its ttl was last looked at.
-	minded bool
+	// wasRemote is set if another node was responsible for it when expiry last checked it. This node has not seen
+	// the fetches there, so when it takes the subscription over it must restart the ttl, or it would expire it at once.
+	wasRemote bool
 }
 
 type groupKey struct {
@@ -75,15 +76,26 @@ type group struct {
 	activity
 	key     groupKey
 	members map[*subscription]struct{}
-	// absent counts the members that live on other nodes.
-	absent int
+	// remote counts the members that are assigned to other nodes.
+	remote int
 }
 
 // Start loads the stored subscriptions and serves eddy.subscriptions.
-func Start(store *storage.Store, programs *executor.Executor, logs *changelog.Logs, limits Limits, clock clockwork.Clock, logger *slog.Logger) (*Registry, error) {
+func Start(
+	store *storage.Store, programs *executor.Executor, logs *changelog.Logs,
+	limits Limits, clock clockwork.Clock, logger *slog.Logger,
+) (*Registry, error) {
 	r := &Registry{
-		store: store, engine: live.Start(store, programs, limits.Memory.Limit(), clock, logger), logs: logs, clock: clock, logger: logger,
-		limits: limits, expiry: alarm.New(clock), byID: map[int64]*subscription{}, groups: map[groupKey]*group{}, members: map[*member]struct{}{},
+		store:   store,
+		engine:  live.Start(store, programs, limits.Memory.Limit(), clock, logger),
+		logs:    logs,
+		clock:   clock,
+		logger:  logger,
+		limits:  limits,
+		expiry:  alarm.New(clock),
+		byID:    map[int64]*subscription{},
+		groups:  map[groupKey]*group{},
+		inFeeds: map[*feedMember]struct{}{},
 	}
 	r.forwarded = r.newForwardedRequests()
 	programs.ServeView(listing, r.list)
@@ -129,32 +141,41 @@ func (r *Registry) Notify(commit *storage.Commit) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, w := range commit.Within(storage.PrefixSpan(definitions.Key())) {
-		var old *subscription
-		if w.Old != nil {
-			id := definitions.Decode(w.Old)[0].Int()
-			old = r.byID[id]
-			r.remove(id, w.Value != nil)
-		}
-		if w.Value == nil {
-			continue
-		}
-		if d, err := decodeDefinition(definitions.Decode(w.Value)); err != nil {
+		if err := r.apply(w, commit); err != nil {
 			r.logger.Error("cannot start a subscription", "cause", err)
-		} else {
-			start := r.engine.Restore
-			if r.caughtUp.Load() && !d.Dormant && r.isHome(d) && (old == nil || r.isHome(old.Definition)) {
-				start = func(spec *live.Spec) *live.Subscription { return r.engine.Add(spec, commit) }
-			}
-			r.add(d, commit.Catalog, start)
-			if old != nil && old.RowLevel() { // which knows what has been acknowledged
-				r.byID[d.ID].events = old.events
-			}
 		}
 	}
 }
 
+// apply follows one write to the table of definitions.
+func (r *Registry) apply(w storage.Write, commit *storage.Commit) error {
+	var old *subscription
+	if w.Old != nil {
+		id := definitions.Decode(w.Old)[0].Int()
+		old = r.byID[id]
+		r.remove(id, w.Value != nil)
+	}
+	if w.Value == nil {
+		return nil
+	}
+	d, err := decodeDefinition(definitions.Decode(w.Value))
+	if err != nil {
+		return err
+	}
+	start := r.engine.Restore
+	movedHere := old != nil && !r.isLocal(old.Definition)
+	if r.caughtUp.Load() && !d.Dormant && r.isLocal(d) && !movedHere {
+		start = func(spec *live.Spec) *live.Subscription { return r.engine.Add(spec, commit) }
+	}
+	r.add(d, commit.Catalog, start)
+	if old != nil && old.RowLevel() { // the old reader knows what has been acknowledged
+		r.byID[d.ID].events = old.events
+	}
+	return nil
+}
+
 func (r *Registry) add(d *Definition, catalog *schema.Catalog, start func(*live.Spec) *live.Subscription) {
-	s := &subscription{Definition: d, activity: activity{renewed: r.clock.Now()}, minded: !r.isHome(d)}
+	s := &subscription{Definition: d, activity: activity{renewed: r.clock.Now()}, wasRemote: !r.isLocal(d)}
 	if d.RowLevel() {
 		s.events = r.newEventReader(d, catalog)
 	} else {
@@ -163,8 +184,8 @@ func (r *Registry) add(d *Definition, catalog *schema.Catalog, start func(*live.
 	if d.Group != "" {
 		s.group = r.groupNamed(groupKey{d.Query.Owner, d.Group})
 		s.group.members[s] = struct{}{}
-		if !r.isHome(d) {
-			s.group.absent++
+		if !r.isLocal(d) {
+			s.group.remote++
 		}
 	}
 	r.byID[d.ID] = s
@@ -181,16 +202,16 @@ func (r *Registry) remove(id int64, replaced bool) {
 	delete(r.byID, id)
 	if s.group != nil {
 		delete(s.group.members, s)
-		if !r.isHome(s.Definition) {
-			s.group.absent--
+		if !r.isLocal(s.Definition) {
+			s.group.remote--
 		}
 		r.releaseGroup(s.group)
 	}
 	switch {
 	case s.RowLevel() && replaced:
-		s.events.yield(errSuperseded)
+		s.events.cancelFetch(errSuperseded)
 	case s.RowLevel():
-		s.events.yield(errUnknown(id))
+		s.events.cancelFetch(errUnknown(id))
 	case replaced:
 		r.engine.Remove(s.live, nil)
 	default:

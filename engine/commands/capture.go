@@ -11,7 +11,7 @@ func switchCapture(c *Call, statement *plan.SwitchCapture) error {
 		return err
 	}
 	a := &arguments{call: c}
-	change := changelog.Switch{Database: c.database(), On: statement.On, Tables: statement.Tables, Capacity: -1, MaxBytes: -1}
+	change := changelog.Toggle{Database: c.database(), On: statement.On, Tables: statement.Tables, Capacity: -1, MaxBytes: -1}
 	if statement.Capacity != nil {
 		change.Capacity = a.atLeast("capacity", statement.Capacity, 1, 0)
 	}
@@ -21,7 +21,7 @@ func switchCapture(c *Call, statement *plan.SwitchCapture) error {
 	if a.err != nil {
 		return a.err
 	}
-	c.Tx.AfterCommit = c.Logs.Tidy
+	c.Tx.AfterCommit = c.Logs.Maintain
 	return change.Apply(c.ctx(), c.Tx.Tx)
 }
 

@@ -22,7 +22,7 @@ func Publications(c *Call) *publications.Scope {
 }
 
 func dropPublications(c *Call, statement *plan.DropPublications) error {
-	c.Tx.AfterCommit = c.Logs.Tidy // as after DISABLE CDC
+	c.Tx.AfterCommit = c.Logs.Maintain // as after DISABLE CDC
 	scope := Publications(c)
 	for _, name := range statement.Names {
 		if err := c.skipMissing(statement.IfExists, scope.Drop(name)); err != nil {

@@ -97,7 +97,10 @@ func splitFields(spec string) ([]string, error) {
 }
 
 func compile(spec string, words []string) (*Spec, error) {
-	minute, hour, dayOfMonth, dayOfWeek := words[0], words[1], words[2], words[4]
+	minute := words[0]
+	hour := words[1]
+	dayOfMonth := words[2]
+	dayOfWeek := words[4]
 	s := &Spec{followsClock: isStar(minute) || isStar(hour)}
 	s.days.either = !isStar(dayOfMonth) && !isStar(dayOfWeek)
 	for i, f := range fields {
@@ -160,7 +163,9 @@ func parseItem(field cron.ParseOption, item string) *cron.SpecSchedule {
 // only as 0, where it cannot end a range.
 func listWeekdays(first, last, step string) (list string, ok bool) {
 	const saturday, lateSunday = 6, 7
-	from, to, stride := weekday(first), weekday(last), 1
+	from := weekday(first)
+	to := weekday(last)
+	stride := 1
 	if step != "" {
 		var err error
 		stride, err = strconv.Atoi(step)

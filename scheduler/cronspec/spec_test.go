@@ -36,7 +36,10 @@ func TestNext(t *testing.T) {
 		{"0 22 L * *", "", "2028-01-01T00:00Z 2028-01-31T22:00Z 2028-02-29T22:00Z 2028-03-31T22:00Z 2028-04-30T22:00Z"},
 		{"0 22 15,$ 2 *", "Asia/Tokyo", "2026-01-01T00:00Z 2026-02-15T22:00+09 2026-02-28T22:00+09 2027-02-15T22:00+09"},
 		{"0 0 l * fri", "", "2026-01-29T00:00Z 2026-01-30T00:00Z 2026-01-31T00:00Z 2026-02-06T00:00Z"},
-		{"*/30 * * * *", "America/New_York", "2026-11-01T01:00-04 2026-11-01T01:30-04 2026-11-01T01:00-05 2026-11-01T01:30-05 2026-11-01T02:00-05"},
+		{
+			"*/30 * * * *", "America/New_York",
+			"2026-11-01T01:00-04 2026-11-01T01:30-04 2026-11-01T01:00-05 2026-11-01T01:30-05 2026-11-01T02:00-05",
+		},
 		{"*/30 1 * * *", "America/New_York", "2026-11-01T01:30-04 2026-11-01T01:00-05 2026-11-01T01:30-05 2026-11-02T01:00-05"},
 		{"@hourly", "Europe/Berlin", "2026-10-25T01:00+02 2026-10-25T02:00+02 2026-10-25T02:00+01 2026-10-25T03:00+01"},
 		{"0 0 30 2 mon", "", "2026-01-01T00:00Z 2026-02-02T00:00Z"},
@@ -70,7 +73,11 @@ func TestNext(t *testing.T) {
 // The twin watches the clock minute by minute, and fires whenever its highest
 // reading so far passes a match.
 func TestNextAgreesWithWatchingTheClock(t *testing.T) {
-	for _, zone := range []string{"America/New_York", "Europe/Berlin", "Europe/Dublin", "Australia/Lord_Howe", "America/Havana", "America/Santiago", "Antarctica/Troll"} {
+	zones := []string{
+		"America/New_York", "Europe/Berlin", "Europe/Dublin", "Australia/Lord_Howe",
+		"America/Havana", "America/Santiago", "Antarctica/Troll",
+	}
+	for _, zone := range zones {
 		for _, hour := range []int{23, 0, 1, 2, 3} {
 			s := mustParse(t, fmt.Sprintf("0-59/15 %d * * *", hour), zone)
 			transition := time.Date(2026, 1, 1, 0, 0, 0, 0, s.zone)

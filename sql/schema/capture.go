@@ -19,19 +19,19 @@ type Capture struct {
 	// Pattern is a valid regular expression that a table's Label must also match.
 	Pattern   string     `json:"pattern,omitempty"`
 	Retention *Retention `json:"retention,omitempty"`
-	// Onsets say since when ENABLE CDC has covered each table. The first that fits counts.
-	Onsets []Onset `json:"onsets,omitempty"`
+	// Starts say since when ENABLE CDC has covered each table. The first that fits counts.
+	Starts []CaptureStart `json:"onsets,omitempty"`
 	// Rewind is set for a reader that began with events which were already in the log.
 	Rewind *Rewind `json:"rewind,omitempty"`
-	// TapOf is set if the reader stands for the connections to a node, which it names, and goes with them.
-	TapOf *string `json:"tap_of,omitempty"`
+	// SharedBy is set for a shared capture. It names the node whose HTTP subscribers rely on it, and it is dropped after the last.
+	SharedBy *string `json:"tap_of,omitempty"`
 
 	compile sync.Once
 	pattern *regexp.Regexp
 }
 
-// Onset is where the log and the commits stood when a table's capture was asked for.
-type Onset struct {
+// CaptureStart is where the log and the commits stood when a table's capture was asked for.
+type CaptureStart struct {
 	// Table is nil for any.
 	Table  *TableRef `json:"table,omitempty"`
 	Event  int64     `json:"event"`

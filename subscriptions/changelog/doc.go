@@ -7,5 +7,6 @@
 // lose them. The log remembers the last event that it has trimmed of each table,
 // which is how a reader that was left behind knows whether it has missed any.
 //
-// A Tail is a reader that lasts only as long as a connection, and is held in memory.
+// A Tail is a reader that lasts only as long as a connection, and is held in memory. All of a
+// node's tails on one table rely on one stored reader, a shared capture, to keep that table logged.
 package changelog

@@ -42,7 +42,7 @@ func Import(ctx context.Context, tx *storage.Tx, in schema.Importer, p Portable)
 	if err := p.authorize(in, tables); err != nil {
 		return err
 	}
-	enable := Switch{Database: in.Database, On: true, Capacity: -1, MaxBytes: -1}
+	enable := Toggle{Database: in.Database, On: true, Capacity: -1, MaxBytes: -1}
 	if r := p.Retention; r != nil {
 		if r.Capacity < 1 || r.MaxBytes < 1 {
 			return sqlerr.New(sqlerr.InvalidParameterValue, "capacity and max_bytes must be at least 1")
@@ -67,7 +67,7 @@ func Import(ctx context.Context, tx *storage.Tx, in schema.Importer, p Portable)
 		tx.PostponeCapture(id, nil)
 	}
 	if p.All && tables != nil {
-		return Switch{Database: in.Database, Tables: tables, Capacity: -1, MaxBytes: -1}.Apply(ctx, tx)
+		return Toggle{Database: in.Database, Tables: tables, Capacity: -1, MaxBytes: -1}.Apply(ctx, tx)
 	}
 	return nil
 }
@@ -88,5 +88,5 @@ func (p Portable) authorize(in schema.Importer, tables []schema.TableRef) error 
 // Reset undoes all that ENABLE CDC has done in a database, as part of tx.
 func Reset(ctx context.Context, tx *storage.Tx, database schema.ID) error {
 	defaults := schema.DefaultRetention
-	return Switch{Database: database, Capacity: defaults.Capacity, MaxBytes: defaults.MaxBytes}.Apply(ctx, tx)
+	return Toggle{Database: database, Capacity: defaults.Capacity, MaxBytes: defaults.MaxBytes}.Apply(ctx, tx)
 }

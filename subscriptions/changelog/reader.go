@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage"
 )
 
@@ -17,8 +18,8 @@ type Reader struct {
 	mu sync.Mutex
 	// acknowledged may be ahead of the stored position.
 	acknowledged int64
-	// The events after quietFrom and up to quietThrough are all of other tables.
-	quietFrom, quietThrough int64
+	// The events after skipFrom and up to skipThrough are known to be of other tables, so a read need not scan them again.
+	skipFrom, skipThrough int64
 }
 
 // Reader returns a reader for a capture from AddReader.
@@ -40,7 +41,7 @@ func (r *Reader) atLeastAcknowledged(position int64) int64 {
 }
 
 // Acknowledge moves the position up to an event, and reports false if it was already that far.
-// It is stored within TidyInterval.
+// It is stored within MaintenanceInterval.
 func (r *Reader) Acknowledge(seq int64) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -71,86 +72,41 @@ func (r *Reader) Read(view *storage.View, after, limit int64, visit func(*storag
 		return err
 	}
 	s := &scan{capture: r.capture, decoder: view.NewEventDecoder(r.capture.Database), left: limit, visit: visit, last: after}
-	err = view.ScanLog(r.capture.Database, r.skipQuiet(after), s.next)
-	if errors.Is(err, ErrEnough) {
+	err = view.ScanLog(r.capture.Database, r.skipOtherTables(after), s.next)
+	if errors.Is(err, ErrStop) {
 		return nil
 	}
 	if err == nil {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		r.quietFrom = s.last
-		r.quietThrough = latest
+		r.skipFrom = s.last
+		r.skipThrough = latest
 	}
 	return err
 }
 
-func (r *Reader) skipQuiet(after int64) int64 {
+func (r *Reader) skipOtherTables(after int64) int64 {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if after >= r.quietFrom {
-		return max(after, r.quietThrough)
+	if after >= r.skipFrom {
+		return max(after, r.skipThrough)
 	}
 	return after
-}
-
-// scan picks out a reader's events. It holds each back until it knows whether
-// another follows in the same commit.
-type scan struct {
-	capture *schema.Capture
-	decoder *storage.EventDecoder
-	left    int64
-	visit   func(*storage.Event) error
-	last    int64 // visited
-
-	table   *storage.Layout // of the previous event
-	covered bool            // table is
-	held    []byte          // a record, or empty
-}
-
-func (s *scan) next(e *storage.Event, record []byte) error {
-	if e.Table != s.table {
-		s.table, s.covered = e.Table, s.capture.Covers(e.Table.Header)
-	}
-	if len(s.held) > 0 && (s.covered || e.Last) {
-		held, err := s.decoder.Decode(s.held)
-		if err != nil {
-			return err
-		}
-		held.Last, s.held = !s.covered, s.held[:0]
-		if err := s.emit(held); err != nil {
-			return err
-		}
-	}
-	if s.covered && e.Last {
-		return s.emit(e)
-	}
-	if s.covered {
-		s.held = append(s.held, record...)
-	}
-	return nil
-}
-
-func (s *scan) emit(e *storage.Event) error {
-	if err := s.visit(e); err != nil {
-		return err
-	}
-	s.last = e.Seq
-	s.left = s.left - 1
-	if s.left == 0 {
-		return ErrEnough
-	}
-	return nil
 }
 
 // Consume is Read from the reader's position, which tx moves past each event that
 // it gives to visit. It also moves past those that admit rejects, but not one for which
 // that fails. Another transaction that consumes waits until tx has ended.
-func (r *Reader) Consume(ctx context.Context, tx *storage.Tx, view *storage.View, admit func(*storage.Event) (bool, error), visit func(*storage.Event) error) error {
+func (r *Reader) Consume(
+	ctx context.Context, tx *storage.Tx, view *storage.View,
+	admit func(*storage.Event) (bool, error), visit func(*storage.Event) error,
+) error {
 	from, exists, err := r.lock(ctx, tx)
 	if !exists {
 		return err
 	}
-	if head, err := view.LogHead(r.capture.Database); err != nil || from >= head.Latest { // another has got past the view
+	head, err := view.LogHead(r.capture.Database)
+	if err != nil || from >= head.Latest { // another transaction may have consumed events beyond this view
 		return err
 	}
 	if err := r.CheckCaptured(view, from); err != nil {
@@ -170,7 +126,7 @@ func (r *Reader) Consume(ctx context.Context, tx *storage.Tx, view *storage.View
 
 // Watch returns a channel that is signalled after each commit with events for the
 // reader, until stop is called.
-func (r *Reader) Watch() (news <-chan struct{}, stop func()) {
+func (r *Reader) Watch() (wakeup <-chan struct{}, stop func()) {
 	signal := make(signal, 1)
 	r.logs.store.Notifiers.Watch(r.capture.ID, signal)
 	return signal, func() { r.logs.store.Notifiers.Unwatch(r.capture.ID, signal) }
@@ -193,8 +149,44 @@ func (r *Reader) Pending(view *storage.View) (events, bytes int64, err error) {
 		return 0, 0, err
 	}
 	err = r.Read(view, position, -1, func(e *storage.Event) error {
-		events, bytes = events+1, bytes+int64(len(e.Old)+len(e.New))
+		events++
+		bytes += int64(len(e.Old) + len(e.New))
 		return nil
 	})
 	return events, bytes, err
+}
+
+// AddReader defines a reader of tables, or of all if that is nil, whose labels match
+// pattern. It starts with the events of tx's own commit.
+func AddReader(ctx context.Context, tx *storage.Tx, database schema.ID, tables []schema.TableRef, pattern string) (*schema.Capture, error) {
+	id, err := tx.Store().NewID()
+	if err != nil {
+		return nil, err
+	}
+	reader := &schema.Capture{Header: header(database, id), All: tables == nil, Tables: tables, Pattern: pattern}
+	return reader, tx.Define(ctx, reader)
+}
+
+// DropReader removes a reader, once no other transaction is consuming its events.
+func DropReader(ctx context.Context, tx *storage.Tx, database, id schema.ID) error {
+	if err := tx.Lock(ctx, storage.PositionKey(&schema.Capture{Header: header(database, id)})); err != nil {
+		return err
+	}
+	if tx.Catalog().Object(id) == nil {
+		return storage.ErrConcurrentUpdate
+	}
+	return tx.Drop(ctx, id)
+}
+
+// Since calls visit for each event after a seq. It fails if any has been trimmed.
+func Since(view *storage.View, database schema.ID, after int64, visit func(*storage.Event) error) error {
+	allTables := &schema.Capture{Header: header(database, 0), All: true}
+	_, err := checkPosition(view, allTables, after)
+	if sqlerr.Is(err, sqlerr.InvalidParameterValue) {
+		return nil // nothing follows it yet
+	}
+	if err != nil {
+		return err
+	}
+	return view.ScanLog(database, after, func(e *storage.Event, _ []byte) error { return visit(e) })
 }

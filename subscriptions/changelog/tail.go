@@ -6,36 +6,35 @@ import (
 	"sync/atomic"
 
 	"github.com/eddydb/eddy/sql/schema"
-	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage"
 )
 
-// Place is where in a log a Tail starts.
-type Place struct {
+// ResumePoint is where in a log a Tail starts.
+type ResumePoint struct {
 	// Event is the last one that its reader has had.
 	Event int64
-	// Commit, if it is not 0, is one up to which the reader has missed nothing. It tells apart
-	// two times with the same last event, between which tables may have changed uncaptured.
+	// Commit is a commit up to which the reader has missed nothing, or 0 if that is not known. Event alone
+	// cannot tell, because a table that changes while it is not captured adds no event.
 	Commit int64
 }
 
-// Tail is a reader of which nothing is stored. While it is open, a tap on each of its
-// tables has them captured, and has the log keep what it has yet to read.
+// Tail is a reader of which nothing is stored. While it is open, a shared capture on each
+// of its tables logs their changes, and keeps the log from trimming what it has yet to read.
 type Tail struct {
 	logs    *Logs
 	capture *schema.Capture
 	wake    func()
 	rewind  *schema.Rewind
-	// position is atomic for its taps' sake. One goroutine reads at a time.
+	// position is atomic because maintenance reads it. Only one goroutine at a time moves it.
 	position atomic.Int64
 }
 
 // Tail opens a tail on some tables of a database, after a place or, if that is nil, after the
 // latest commit. It returns where it stands. Each commit with events for it calls wake, which must not block.
-func (l *Logs) Tail(ctx context.Context, tables []schema.TableRef, after *Place, wake func()) (*Tail, Place, error) {
+func (l *Logs) Tail(ctx context.Context, tables []schema.TableRef, after *ResumePoint, wake func()) (*Tail, ResumePoint, error) {
 	t := &Tail{logs: l, capture: &schema.Capture{Header: header(tables[0].Database, 0), Tables: tables}, wake: wake}
-	opened, err := l.taps.attach(ctx, t)
-	var start Place
+	opened, err := l.shared.attach(ctx, t)
+	var start ResumePoint
 	if err == nil {
 		start, err = t.start(after, opened)
 	}
@@ -48,21 +47,23 @@ func (l *Logs) Tail(ctx context.Context, tables []schema.TableRef, after *Place,
 }
 
 // start refuses a place since which a change may have gone unlogged. Each of the tail's tables
-// has been tapped since its place in opened.
-func (t *Tail) start(after *Place, opened []Place) (Place, error) {
+// has had a shared capture since the point in opened.
+func (t *Tail) start(after *ResumePoint, opened []ResumePoint) (ResumePoint, error) {
 	view := t.logs.store.LatestView()
 	defer view.Close()
 	if after == nil {
-		return latestPlace(view, t.capture.Database)
+		return latestPoint(view, t.capture.Database)
 	}
 	for i, table := range t.capture.Tables {
 		if after.follows(opened[i]) {
 			continue
 		}
-		if enabled, err := t.enabledSince(view, table, *after); err != nil {
+		enabled, err := t.enabledSince(view, table, *after)
+		if err != nil {
 			return *after, err
-		} else if !enabled {
-			return *after, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "changes to table \"%s\" after seq %d may not have been captured", table.Label(), after.Event).
+		}
+		if !enabled {
+			return *after, uncaptured(table, after.Event).
 				WithHint("Start afresh. ENABLE CDC on the table lets a reader resume after a restart or a long absence.")
 		}
 	}
@@ -73,9 +74,9 @@ func (t *Tail) start(after *Place, opened []Place) (Place, error) {
 	return *after, err
 }
 
-func latestPlace(view *storage.View, database schema.ID) (Place, error) {
+func latestPoint(view *storage.View, database schema.ID) (ResumePoint, error) {
 	head, err := view.LogHead(database)
-	return Place{Event: head.Latest, Commit: view.Seq()}, err
+	return ResumePoint{Event: head.Latest, Commit: view.Seq()}, err
 }
 
 // Notify implements storage.Listener.
@@ -88,13 +89,13 @@ func (t *Tail) Rewind() *schema.Rewind { return t.rewind }
 func (t *Tail) Position() int64 { return t.position.Load() }
 
 // Read calls visit for the tail's next events, and moves past them. It reports whether there may
-// be more, which is when visit has returned ErrEnough. If any has been trimmed, the error is 55000.
+// be more, which is when visit has returned ErrStop. If any has been trimmed, the error is 55000.
 func (t *Tail) Read(view *storage.View, visit func(*storage.Event) error) (more bool, err error) {
 	err = t.scan(view, func(e *storage.Event) error {
 		t.position.Store(e.Seq)
 		return visit(e)
 	})
-	if errors.Is(err, ErrEnough) {
+	if errors.Is(err, ErrStop) {
 		return true, nil
 	}
 	if err != nil {
@@ -110,7 +111,8 @@ func (t *Tail) Read(view *storage.View, visit func(*storage.Event) error) (more 
 // Pending counts the events that the tail has yet to read, and their bytes.
 func (t *Tail) Pending(view *storage.View) (events, bytes int64, err error) {
 	err = t.scan(view, func(e *storage.Event) error {
-		events, bytes = events+1, bytes+int64(len(e.Old)+len(e.New))
+		events++
+		bytes += int64(len(e.Old) + len(e.New))
 		return nil
 	})
 	return events, bytes, err
@@ -118,17 +120,19 @@ func (t *Tail) Pending(view *storage.View) (events, bytes int64, err error) {
 
 func (t *Tail) scan(view *storage.View, visit func(*storage.Event) error) error {
 	after := t.Position()
-	if tail, err := view.LogTail(t.capture.Database); err != nil {
+	tail, err := view.LogTail(t.capture.Database)
+	if err != nil {
 		return err
-	} else if hasLost(tail, t.capture, after) {
+	}
+	if hasLost(tail, t.capture, after) {
 		return errTrimmed(tail, after)
 	}
 	s := &scan{capture: t.capture, decoder: view.NewEventDecoder(t.capture.Database), left: -1, visit: visit}
 	return view.ScanLog(t.capture.Database, after, s.next)
 }
 
-// Close leaves the tail's tables captured for TapLinger.
+// Close leaves the tail's tables captured for CaptureGracePeriod.
 func (t *Tail) Close() {
-	t.logs.taps.detach(t, t.logs.clock.Now().Add(TapLinger))
-	t.logs.tidySoon()
+	t.logs.shared.detach(t, t.logs.clock.Now().Add(CaptureGracePeriod))
+	t.logs.scheduleMaintenance()
 }

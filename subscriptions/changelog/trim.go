@@ -10,8 +10,8 @@ import (
 	"github.com/eddydb/eddy/storage"
 )
 
-// ErrEnough ends a Read early, and without error, when its visitor returns it.
-var ErrEnough = errors.New("enough events")
+// ErrStop ends a Read early, and without error, when its visitor returns it.
+var ErrStop = errors.New("enough events")
 
 // MaxFormerTables bounds the dropped or renamed tables whose last trimmed event a log
 // remembers although no reader could have missed it.
@@ -40,15 +40,24 @@ func trim(tx *storage.Tx, database schema.ID) error {
 	if err != nil {
 		return err
 	}
-	t := trimmer{view: view, database: database, head: head, tail: tail, Retention: schema.DefaultRetention, tables: map[*storage.Layout]*tableState{}}
+	t := trimmer{
+		Retention: schema.DefaultRetention,
+		view:      view,
+		database:  database,
+		head:      head,
+		tail:      tail,
+		tables:    map[*storage.Layout]*tableState{},
+	}
 	if enabled := view.Catalog.Enabled(database); enabled != nil {
 		t.Retention = *enabled.Retention
 	}
-	if err := view.ScanLog(database, tail.Trimmed, t.consider); err != nil && !errors.Is(err, ErrEnough) {
+	if err := view.ScanLog(database, tail.Trimmed, t.consider); err != nil && !errors.Is(err, ErrStop) {
 		return err
-	} else if t.tail.Trimmed == tail.Trimmed {
+	}
+	if t.tail.Trimmed == tail.Trimmed {
 		return nil
-	} else if err := t.forgetFormerTables(); err != nil {
+	}
+	if err := t.forgetFormerTables(); err != nil {
 		return err
 	}
 	return tx.TrimLog(database, tail.Trimmed, t.tail)
@@ -78,13 +87,14 @@ func (t *trimmer) consider(e *storage.Event, _ []byte) error {
 	}
 	recent := e.Seq > t.head.Cleared && t.tail.Between(e.Seq, t.head.Latest) < t.Capacity
 	if (recent || e.Seq > table.acknowledged) && t.head.Bytes-e.Offset <= t.MaxBytes {
-		return ErrEnough
+		return ErrStop
 	}
 	if table.mark < 0 {
 		table.mark = slices.IndexFunc(t.tail.Tables, func(mark storage.TrimmedTable) bool { return mark.Header == e.Table.Header })
 	}
 	if table.mark < 0 {
-		table.mark, t.tail.Tables = len(t.tail.Tables), append(t.tail.Tables, storage.TrimmedTable{Header: e.Table.Header})
+		table.mark = len(t.tail.Tables)
+		t.tail.Tables = append(t.tail.Tables, storage.TrimmedTable{Header: e.Table.Header})
 	}
 	t.tail.Trimmed = e.Seq
 	t.tail.Tables[table.mark].Trimmed = e.Seq
@@ -124,7 +134,8 @@ func (t *trimmer) forgetFormerTables() error {
 		return nil
 	}
 	slices.SortFunc(t.tail.Tables, func(a, b storage.TrimmedTable) int { return cmp.Compare(b.Trimmed, a.Trimmed) })
-	kept, former := t.tail.Tables[:0], 0
+	kept := t.tail.Tables[:0]
+	former := 0
 	for _, mark := range t.tail.Tables {
 		needed, err := t.needs(mark)
 		if err != nil {

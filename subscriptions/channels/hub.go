@@ -14,7 +14,7 @@ type Hub struct {
 	// mu guards the mailboxes too.
 	mu        sync.Mutex
 	mailboxes map[int32]*Mailbox // by process ID
-	audiences map[address]map[*Mailbox]struct{}
+	listeners map[address]map[*Mailbox]struct{}
 }
 
 type address struct {
@@ -24,7 +24,7 @@ type address struct {
 
 // Start returns a hub that follows a store for as long as it is open.
 func Start(store *storage.Store) *Hub {
-	h := &Hub{notifiers: store.Notifiers, mailboxes: map[int32]*Mailbox{}, audiences: map[address]map[*Mailbox]struct{}{}}
+	h := &Hub{notifiers: store.Notifiers, mailboxes: map[int32]*Mailbox{}, listeners: map[address]map[*Mailbox]struct{}{}}
 	store.Notifiers.Watch(schema.MessagesID, h)
 	return h
 }
@@ -52,13 +52,13 @@ func (h *Hub) Notify(commit *storage.Commit) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if sender := h.mailboxes[commit.Messages[0].Sender]; sender != nil {
-		sender.retune(commit.Messages)
+		sender.applyListens(commit.Messages)
 	}
 	for _, message := range commit.Messages {
 		if message.Kind != storage.Notify {
 			continue
 		}
-		for m := range h.audiences[address{message.Database, message.Channel}] {
+		for m := range h.listeners[address{message.Database, message.Channel}] {
 			m.put(commit.Seq, message)
 		}
 	}
@@ -77,10 +77,10 @@ func (h *Hub) failListeners(cause error) {
 
 func (h *Hub) join(m *Mailbox, channel string) {
 	at := address{m.database, channel}
-	if h.audiences[at] == nil {
-		h.audiences[at] = map[*Mailbox]struct{}{}
+	if h.listeners[at] == nil {
+		h.listeners[at] = map[*Mailbox]struct{}{}
 	}
-	h.audiences[at][m] = struct{}{}
+	h.listeners[at][m] = struct{}{}
 	if m.channels[channel] == 0 {
 		m.joins++
 		m.channels[channel] = m.joins
@@ -89,9 +89,9 @@ func (h *Hub) join(m *Mailbox, channel string) {
 
 func (h *Hub) leave(m *Mailbox, channel string) {
 	at := address{m.database, channel}
-	delete(h.audiences[at], m)
-	if len(h.audiences[at]) == 0 {
-		delete(h.audiences, at)
+	delete(h.listeners[at], m)
+	if len(h.listeners[at]) == 0 {
+		delete(h.listeners, at)
 	}
 	delete(m.channels, channel)
 }

@@ -12,7 +12,8 @@ import (
 )
 
 func TestChannelsBelongToADatabaseAndEndWithTheirListeners(t *testing.T) {
-	store, err := storage.Open(storage.Options{Dir: "data", FS: vfs.NewMem(), Clock: clockwork.NewRealClock(), Logger: slog.New(slog.DiscardHandler)})
+	logger := slog.New(slog.DiscardHandler)
+	store, err := storage.Open(storage.Options{Dir: "data", FS: vfs.NewMem(), Clock: clockwork.NewRealClock(), Logger: logger})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -29,12 +30,13 @@ func TestChannelsBelongToADatabaseAndEndWithTheirListeners(t *testing.T) {
 		}
 	}
 	hub.CatchUp()
-	if same, other := len(here.Take()), len(elsewhere.Take()); same != 1 || other != 0 {
+	same, other := len(here.Take()), len(elsewhere.Take())
+	if same != 1 || other != 0 {
 		t.Errorf("the sender's database heard %d and another %d, want 1 and 0", same, other)
 	}
 	here.Close()
 	elsewhere.Close()
-	if len(hub.mailboxes)+len(hub.audiences) > 0 {
-		t.Errorf("left behind: %v, %v", hub.mailboxes, hub.audiences)
+	if len(hub.mailboxes)+len(hub.listeners) > 0 {
+		t.Errorf("left behind: %v, %v", hub.mailboxes, hub.listeners)
 	}
 }

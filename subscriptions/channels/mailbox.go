@@ -107,14 +107,16 @@ func (m *Mailbox) put(commit int64, message *storage.Message) {
 		m.size = 0
 		m.lost = errOverflow
 	} else {
-		m.unread, m.size, m.lastCommit = append(m.unread, message), m.size+message.Size(), commit
+		m.unread = append(m.unread, message)
+		m.size += message.Size()
+		m.lastCommit = commit
 	}
 	m.wakeIfDue()
 }
 
-// retune applies a commit's Listen and Unlisten messages. As in PostgreSQL, what is
+// applyListens applies a commit's Listen and Unlisten messages. As in PostgreSQL, what is
 // unread on a channel that it leaves is dropped.
-func (m *Mailbox) retune(messages []*storage.Message) {
+func (m *Mailbox) applyListens(messages []*storage.Message) {
 	left := false
 	for _, message := range messages {
 		switch {

@@ -27,22 +27,27 @@ type backlog struct {
 
 func (b *backlog) add(commit *storage.Commit) {
 	commit.Retain()
-	b.commits, b.bytes = append(b.commits, commit), b.bytes+commit.Size()
+	b.commits = append(b.commits, commit)
+	b.bytes += commit.Size()
 	for len(b.commits) > MaxBacklog || len(b.commits) > 1 && b.bytes > MaxBacklogBytes {
 		b.dropThrough(b.commits[0].Seq)
 	}
 }
 
 func (b *backlog) after(seq int64) []*storage.Commit {
-	return b.commits[sort.Search(len(b.commits), func(i int) bool { return b.commits[i].Seq > seq }):]
+	first := sort.Search(len(b.commits), func(i int) bool { return b.commits[i].Seq > seq })
+	return b.commits[first:]
 }
 
 func (b *backlog) last() *storage.Commit { return b.commits[len(b.commits)-1] }
 
 func (b *backlog) dropThrough(seq int64) {
 	for len(b.commits) > 0 && b.commits[0].Seq <= seq {
-		b.floor, b.bytes = b.commits[0].Seq, b.bytes-b.commits[0].Size()
-		b.commits[0].Release()
-		b.commits[0], b.commits = nil, b.commits[1:]
+		oldest := b.commits[0]
+		b.floor = oldest.Seq
+		b.bytes -= oldest.Size()
+		oldest.Release()
+		b.commits[0] = nil
+		b.commits = b.commits[1:]
 	}
 }

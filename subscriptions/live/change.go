@@ -60,7 +60,8 @@ func compareBags(before, after []Row) (c change) {
 		after = after[1:]
 	}
 	for len(before) > 0 && len(after) > 0 && before[len(before)-1] == after[len(after)-1] {
-		before, after = before[:len(before)-1], after[:len(after)-1]
+		before = before[:len(before)-1]
+		after = after[:len(after)-1]
 	}
 	if len(before) == 0 || len(after) == 0 {
 		return change{added: slices.Clone(after), removed: slices.Clone(before)}
@@ -88,8 +89,8 @@ func compareBags(before, after []Row) (c change) {
 	return c
 }
 
-// sum is successive changes, merged into one.
-type sum interface {
+// changeSum is successive changes, merged into one.
+type changeSum interface {
 	// add takes time that follows the length of c, and returns by how much the sum's size grew.
 	add(c change) (growth int)
 	change() change

@@ -3,8 +3,8 @@ package live
 // A fetch without AFTER consumes each diff just before it sends it. A driver that asks for
 // only some rows of the fetch therefore leaves the rest for the next.
 
-// source is the entry from which such a fetch took a diff.
-type source struct {
+// diffSource is the entry from which such a fetch took a diff.
+type diffSource struct {
 	engine *Engine
 	queued
 	// consumed is what the entry's count must be, unless another fetch has taken its rows.
@@ -34,8 +34,9 @@ func (d *Diff) consume(rows int) bool {
 	}
 	from.engine.mu.Lock()
 	defer from.engine.mu.Unlock()
-	s, e := from.member, from.entry
-	s.dropUnshown(e.first - 1)
+	s := from.member
+	e := from.entry
+	s.dropInvisible(e.first - 1)
 	if len(s.entries) == 0 || s.entries[0] != e || e.seq != d.Seq || e.consumed != from.consumed {
 		return false
 	}
@@ -50,15 +51,15 @@ func (d *Diff) consume(rows int) bool {
 	return true
 }
 
-// dropUnshown drops the first entries, up to a commit, as long as no reader would get them.
-func (s *Subscription) dropUnshown(through int64) {
-	for len(s.entries) > 0 && s.entries[0].seq <= through && !s.entries[0].shown(s.group != nil) {
+// dropInvisible drops the first entries, up to a commit, as long as no reader would get them.
+func (s *Subscription) dropInvisible(through int64) {
+	for len(s.entries) > 0 && s.entries[0].seq <= through && !s.entries[0].visible(s.group != nil) {
 		s.acknowledge()
 	}
 }
 
-// dropUnshownThrough is dropUnshown for all of a feed's subscriptions.
-func dropUnshownThrough(f feed, seq int64) {
+// dropInvisibleThrough is dropInvisible for all of a target's subscriptions.
+func dropInvisibleThrough(f fetchTarget, seq int64) {
 	var members []*Subscription
 	for e := range f.pending() {
 		if e.first > seq {
@@ -67,7 +68,7 @@ func dropUnshownThrough(f feed, seq int64) {
 		members = append(members, e.member)
 	}
 	for _, s := range members {
-		s.dropUnshown(seq)
+		s.dropInvisible(seq)
 	}
 }
 

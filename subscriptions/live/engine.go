@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/jonboulle/clockwork"
 	"github.com/tidwall/btree"
@@ -20,9 +19,6 @@ import (
 
 // MaxQueryBytes bounds the memory that one query holds: its result, and what it needs to maintain that.
 const MaxQueryBytes = 256 << 20
-
-// tickRetry is the pause after a tick that has not moved the clock far enough.
-const tickRetry = 20 * time.Millisecond
 
 // Engine runs all live queries.
 type Engine struct {
@@ -40,18 +36,18 @@ type Engine struct {
 
 	mu sync.Mutex
 	// position and catalog are those of the last commit that the engine has heard of.
-	position int64
-	catalog  *schema.Catalog
-	shapes   map[shapeKey]*shape
-	made     int // queries, ever
-	groups   map[groupKey]*group
-	watched  map[schema.ID]int // shapes by table
+	position    int64
+	catalog     *schema.Catalog
+	shapes      map[shapeKey]*shape
+	queriesMade int
+	groups      map[groupKey]*group
+	watched     map[schema.ID]int // counts the shapes that use each object
 
 	router  router                // idle queries
-	clocked *btree.BTreeG[*query] // idle queries that read the clock, by nextLook
+	clocked *btree.BTreeG[*query] // idle queries that read the clock, by nextTick
 	busy    *btree.BTreeG[*query] // by through
 	// quick and slow hold the busy queries that wait for a worker.
-	quick, slow lane
+	quick, slow workerPool
 	backlog     backlog
 }
 
@@ -66,7 +62,7 @@ func Start(store *storage.Store, compiler *executor.Executor, memory int64, cloc
 		budget: &incremental.Budget{Total: memory, Each: min(memory, MaxQueryBytes)},
 		shapes: map[shapeKey]*shape{}, groups: map[groupKey]*group{}, watched: map[schema.ID]int{},
 		router:  newRouter(),
-		clocked: newTree(func(a, b *query) int { return cmp.Or(a.nextLook.Compare(b.nextLook), a.number-b.number) }),
+		clocked: newTree(func(a, b *query) int { return cmp.Or(a.nextTick.Compare(b.nextTick), a.number-b.number) }),
 		busy:    newTree(func(a, b *query) int { return cmp.Or(cmp.Compare(a.through, b.through), a.number-b.number) }),
 	}
 	e.changes = incremental.NewRouter(e.budget, store.RowCount)
@@ -77,7 +73,7 @@ func Start(store *storage.Store, compiler *executor.Executor, memory int64, cloc
 		store.Notifiers.Watch(schema.CatalogID, e)
 		store.Notifiers.Watch(schema.TickID, e)
 	})
-	e.startLanes()
+	e.startWorkers()
 	e.ticks.Start(e.tick)
 	return e
 }
@@ -109,9 +105,7 @@ func (e *Engine) Notify(commit *storage.Commit) {
 	}
 	e.changes.Route(commit)
 	e.router.route(commit.WriteSet, e.wakeForCommit)
-	for q, ok := e.clocked.Min(); ok && !commit.Time.Before(q.nextLook); q, ok = e.clocked.Min() {
-		e.wakeForCommit(q)
-	}
+	e.wakeDue(commit.Time)
 	if e.busy.Len() > 0 {
 		e.backlog.add(commit)
 	} else {
@@ -158,28 +152,4 @@ func (e *Engine) watch(s *shape, tables []schema.Object) {
 		}
 	}
 	s.watching = tables
-}
-
-// tick makes an empty commit, on which the queries that read the clock run again.
-func (e *Engine) tick(now time.Time) {
-	if next, ok := e.nextLook(); ok && !now.Before(next) {
-		if err := e.store.Touch(e.ctx, schema.TickID); err != nil {
-			e.logger.Debug("cannot advance the clock of live queries", "cause", err)
-		}
-		e.store.Notifiers.CatchUp(func(*storage.Snapshot) {})
-	}
-	if next, ok := e.nextLook(); ok && next.After(now) {
-		e.ticks.Set(next)
-	} else if ok { // there is no leader, or its clock is behind this node's
-		e.ticks.Set(now.Add(tickRetry))
-	}
-}
-
-func (e *Engine) nextLook() (time.Time, bool) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if q, ok := e.clocked.Min(); ok {
-		return q.nextLook, true
-	}
-	return time.Time{}, false
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/eddydb/eddy/storage"
 )
 
-// maxPatience bounds the re-evaluations between two attempts to maintain a query.
-const maxPatience = 1024
+// maxLoadBackoff bounds the re-evaluations between two attempts to maintain a query.
+const maxLoadBackoff = 1024
 
 // evaluator computes one Query's result. One goroutine uses it at a time.
 //
@@ -28,11 +28,11 @@ type evaluator struct {
 	shape    *shape
 	literals []parser.Literal
 	params   []types.Value
-	// wake is for the changes that state is given.
+	// wake makes the query busy. The router calls it when it has changes for state.
 	wake func()
 
-	plans *compiled // nil if the query did not bind
-	// catalog is the last that plans were found to suit.
+	plans *planSet // nil if the query did not bind
+	// catalog is the last in which plans were found valid.
 	catalog *schema.Catalog
 
 	// The last good result is that of state or, if that is nil, rows.
@@ -40,15 +40,14 @@ type evaluator struct {
 	rows  []Row
 	// held is the memory of rows.
 	held int
-	// wait counts down from patience the re-evaluations until the next load.
-	wait, patience int
+	// After a failed load of state, loadDelay re-evaluations pass before the next. loadBackoff is the delay after that one.
+	loadDelay, loadBackoff int
 }
 
-// span is the commits that one run covers.
-type span struct {
-	// since is the one before them. Nothing that the query watches differs between it and
-	// before, which is nil if the query has no state.
-	since      int64
+// commitRange is the commits that one run covers: those after since, up to and including at.
+type commitRange struct {
+	since int64
+	// before is the old data for a step, or nil. Nothing that the query watches differs between it and since.
 	before, at *storage.Snapshot
 }
 
@@ -61,7 +60,7 @@ type outcome struct {
 	readClock bool
 }
 
-func (ev *evaluator) evaluate(ctx context.Context, s span) (out outcome) {
+func (ev *evaluator) evaluate(ctx context.Context, s commitRange) (out outcome) {
 	defer func() {
 		if out.err != nil { // its position is in the query, and not in the fetch that raises it
 			out.err = sqlerr.From(out.err).Unplaced()
@@ -70,10 +69,10 @@ func (ev *evaluator) evaluate(ctx context.Context, s span) (out outcome) {
 	if ev.outdatedBy(s.at.Catalog) {
 		ev.dropState()
 		ev.catalog = s.at.Catalog
-		ev.wait = 0
-		ev.patience = 0
-		var plans *compiled
-		out.err = ev.guarded(func() (err error) {
+		ev.loadDelay = 0
+		ev.loadBackoff = 0
+		var plans *planSet
+		out.err = ev.recovering(func() (err error) {
 			plans, err = ev.engine.plansFor(ev.shape, ev.Query, ev.literals, s.at.Catalog)
 			return err
 		})
@@ -83,36 +82,37 @@ func (ev *evaluator) evaluate(ctx context.Context, s span) (out outcome) {
 		}
 	}
 	if ev.state != nil {
-		out.stepped = ev.maintains(func() error { return ev.step(ctx, s, &out) })
+		out.stepped = ev.tryIncremental(func() error { return ev.step(ctx, s, &out) })
 		if out.stepped || ctx.Err() != nil {
 			return out
 		}
 		ev.dropState()
 	}
-	loads := ev.plans.flow != nil && ev.wait == 0
-	if loads && ev.maintains(func() error { return ev.load(ctx, s.at, &out) }) {
+	loads := ev.plans.flow != nil && ev.loadDelay == 0
+	if loads && ev.tryIncremental(func() error { return ev.load(ctx, s.at, &out) }) {
 		return out
 	}
-	out.err = ev.guarded(func() error { return ev.rerun(ctx, s.at, &out) })
+	out.err = ev.recovering(func() error { return ev.rerun(ctx, s.at, &out) })
 	if !loads {
-		ev.wait = max(0, ev.wait-1)
+		ev.loadDelay = max(0, ev.loadDelay-1)
 	} else if out.err == nil {
-		ev.wait, ev.patience = ev.patience, min(2*ev.patience+1, maxPatience)
+		ev.loadDelay = ev.loadBackoff
+		ev.loadBackoff = min(2*ev.loadBackoff+1, maxLoadBackoff)
 	}
 	return out
 }
 
-// maintains reports whether a step or a load succeeds.
-func (ev *evaluator) maintains(do func() error) bool {
-	err := ev.guarded(do)
+// tryIncremental reports whether a step or a load succeeds.
+func (ev *evaluator) tryIncremental(do func() error) bool {
+	err := ev.recovering(do)
 	if err != nil && !errors.Is(err, incremental.ErrReload) && !errors.Is(err, context.Canceled) {
 		ev.engine.logger.Debug("a live query cannot be maintained", "query", ev.Text, "cause", err)
 	}
 	return err == nil
 }
 
-// guarded turns a panic into an error.
-func (ev *evaluator) guarded(do func() error) (err error) {
+// recovering turns a panic into an error.
+func (ev *evaluator) recovering(do func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			ev.engine.logger.Error("a live query panicked", "cause", cause, "stack", string(debug.Stack()))
@@ -136,11 +136,12 @@ func (ev *evaluator) inputs(ctx context.Context, at *storage.Snapshot) executor.
 	return executor.Inputs{Context: env, Literals: ev.literals, Params: ev.params}
 }
 
-func (ev *evaluator) step(ctx context.Context, s span, out *outcome) error {
-	ctx, cancel := ev.limited(ctx)
+func (ev *evaluator) step(ctx context.Context, s commitRange, out *outcome) error {
+	ctx, cancel := ev.withTimeout(ctx)
 	defer cancel()
-	before, after := s.before.View(nil), s.at.View(nil)
+	before := s.before.View(nil)
 	defer before.Close()
+	after := s.at.View(nil)
 	defer after.Close()
 	delta, err := ev.state.Step(before, s.since, after, ev.inputs(ctx, s.at))
 	if err != nil {
@@ -152,7 +153,7 @@ func (ev *evaluator) step(ctx context.Context, s span, out *outcome) error {
 		return nil
 	}
 	addedAt, removedAt := delta.Indexes()
-	out.change = listChange(placed{added, addedAt}, placed{removed, removedAt}).reduced()
+	out.change = listChange(indexedRows{added, addedAt}, indexedRows{removed, removedAt}).reduced()
 	return nil
 }
 
@@ -165,7 +166,7 @@ func (ev *evaluator) compare(before, after []Row) change {
 }
 
 func (ev *evaluator) load(ctx context.Context, at *storage.Snapshot, out *outcome) (err error) {
-	ctx, cancel := ev.limited(ctx)
+	ctx, cancel := ev.withTimeout(ctx)
 	defer cancel()
 	view := at.View(nil)
 	defer view.Close()
@@ -174,17 +175,18 @@ func (ev *evaluator) load(ctx context.Context, at *storage.Snapshot, out *outcom
 	ev.state, err = ev.plans.flow.Load(view, ev.inputs(ctx, at), ev.wake)
 	if err == nil {
 		out.change = ev.compare(ev.rows, ev.state.Rows())
-		ev.patience = 0
+		ev.loadBackoff = 0
 		ev.hold(nil)
 	}
 	return err
 }
 
 func (ev *evaluator) rerun(ctx context.Context, at *storage.Snapshot, out *outcome) error {
-	ctx, cancel := ev.limited(ctx)
+	ctx, cancel := ev.withTimeout(ctx)
 	defer cancel()
 	var reads storage.ReadSet
-	view, inputs := at.View(&reads), ev.inputs(ctx, at)
+	view := at.View(&reads)
+	inputs := ev.inputs(ctx, at)
 	defer func() {
 		view.Close()
 		out.reads = reads.Spans()
@@ -225,7 +227,7 @@ func (ev *evaluator) dropState() {
 	}
 }
 
-func (ev *evaluator) setPlans(plans *compiled) {
+func (ev *evaluator) setPlans(plans *planSet) {
 	ev.plans.use(ev.engine.budget, -1)
 	plans.use(ev.engine.budget, +1)
 	ev.plans = plans
@@ -249,7 +251,7 @@ func (ev *evaluator) result() []Row {
 
 // outdatedBy reports whether the query has to be bound again in a catalog.
 func (ev *evaluator) outdatedBy(catalog *schema.Catalog) bool {
-	if ev.plans != nil && catalog != ev.catalog && ev.shape.suits(ev.plans, catalog) {
+	if ev.plans != nil && catalog != ev.catalog && ev.shape.validIn(ev.plans, catalog) {
 		ev.catalog = catalog
 	}
 	return catalog != ev.catalog

@@ -20,48 +20,6 @@ type Request struct {
 	Idle func() (busy func())
 }
 
-// reader is the state that the fetches of one feed share.
-type reader struct {
-	current *fetch // may be nil
-	// barrier is the commit that current is waiting to be covered, or nil.
-	barrier *storage.Snapshot
-	// sealed is the last commit at which the reader may come to stand.
-	sealed int64
-	closed bool
-	cause  error
-}
-
-func (r *reader) state() *reader { return r }
-
-func (r *reader) signal() {
-	if r.current != nil {
-		r.current.signal()
-	}
-}
-
-func (r *reader) setBarrier(at *storage.Snapshot) {
-	if r.barrier != nil {
-		r.barrier.Release()
-	}
-	r.barrier = at
-	if at != nil {
-		r.sealed = at.Retain().Seq
-	}
-}
-
-// pass ends the current fetch, in favour of next.
-func (r *reader) pass(next *fetch) {
-	r.signal()
-	r.setBarrier(nil)
-	r.current = next
-}
-
-func (r *reader) close(cause error) {
-	r.pass(nil)
-	r.closed = true
-	r.cause = cause
-}
-
 // Fetch returns a subscription's next diffs.
 func (e *Engine) Fetch(ctx context.Context, s *Subscription, request Request) ([]Diff, error) {
 	return e.fetch(ctx, s, request)
@@ -92,8 +50,8 @@ func (e *Engine) holdGroup(key groupKey) (g *group, release func()) {
 type fetch struct {
 	Request
 	engine *Engine
-	feed   feed
-	news   chan struct{}
+	target fetchTarget
+	wakeup chan struct{}
 	// consumesAll is set if its reader is sure to be sent all that it takes.
 	consumesAll bool
 	// more is set if entries follow those that it last took.
@@ -102,7 +60,7 @@ type fetch struct {
 
 func (f *fetch) signal() {
 	select {
-	case f.news <- struct{}{}:
+	case f.wakeup <- struct{}{}:
 	default:
 	}
 }
@@ -117,25 +75,25 @@ const (
 	finished
 )
 
-func (e *Engine) fetch(ctx context.Context, from feed, request Request) (diffs []Diff, err error) {
-	f := &fetch{Request: request, engine: e, feed: from, news: make(chan struct{}, 1)}
+func (e *Engine) fetch(ctx context.Context, from fetchTarget, request Request) (diffs []Diff, err error) {
+	f := &fetch{Request: request, engine: e, target: from, wakeup: make(chan struct{}, 1)}
 	f.begin()
 	defer f.end()
 	next := needsBarrier
-	look := func(latest *storage.Snapshot) { next, diffs, err = f.look(ctx, latest, next) }
-	e.store.Notifiers.CatchUp(look)
+	poll := func(latest *storage.Snapshot) { next, diffs, err = f.poll(ctx, latest, next) }
+	e.store.Notifiers.CatchUp(poll)
 	if next != finished && f.Idle != nil {
 		defer f.Idle()()
 	}
 	var timeUp <-chan time.Time
-	for ; next != finished; e.store.Notifiers.CatchUp(look) {
+	for ; next != finished; e.store.Notifiers.CatchUp(poll) {
 		if next == awaitsCommit && timeUp == nil {
 			timer := e.clock.NewTimer(f.Wait)
 			defer timer.Stop()
 			timeUp = timer.Chan()
 		}
 		select {
-		case <-f.news:
+		case <-f.wakeup:
 		case <-ctx.Done():
 		case <-timeUp:
 			f.Wait = 0
@@ -147,35 +105,36 @@ func (e *Engine) fetch(ctx context.Context, from feed, request Request) (diffs [
 func (f *fetch) begin() {
 	f.engine.mu.Lock()
 	defer f.engine.mu.Unlock()
-	if r := f.feed.state(); !r.closed {
-		r.pass(f)
+	if r := f.target.state(); !r.closed {
+		r.replaceFetch(f)
 	}
 }
 
 func (f *fetch) end() {
 	f.engine.mu.Lock()
 	defer f.engine.mu.Unlock()
-	if r := f.feed.state(); r.current == f {
-		r.pass(nil)
+	if r := f.target.state(); r.current == f {
+		r.replaceFetch(nil)
 	}
 }
 
-// look returns the fetch's result, or what it must wait for. It runs between two
+// poll returns the fetch's result, or what it must wait for. It runs between two
 // commits, so it never sees only some of the members that one commit starts.
-func (f *fetch) look(ctx context.Context, latest *storage.Snapshot, last progress) (next progress, diffs []Diff, err error) {
+func (f *fetch) poll(ctx context.Context, latest *storage.Snapshot, last progress) (next progress, diffs []Diff, err error) {
 	f.engine.mu.Lock()
 	defer f.engine.mu.Unlock()
 	select {
-	case <-f.news: // which this look takes in
+	case <-f.wakeup: // this poll covers it
 	default:
 	}
 	if ctx.Err() != nil {
 		return finished, nil, context.Cause(ctx)
 	}
-	if r := f.feed.state(); r.current != f {
+	if r := f.target.state(); r.current != f {
 		return finished, nil, r.cause
 	}
-	if next = last; next != needsBarrier {
+	next = last
+	if next != needsBarrier {
 		next, diffs, err = f.take()
 	}
 	for next == needsBarrier {
@@ -188,37 +147,38 @@ func (f *fetch) look(ctx context.Context, latest *storage.Snapshot, last progres
 // setBarrier makes the fetch cover every commit up to the latest.
 func (f *fetch) setBarrier(latest *storage.Snapshot) {
 	f.engine.position = latest.Seq
-	f.feed.state().setBarrier(latest)
-	f.feed.activate(f.engine, latest)
+	f.target.state().setBarrier(latest)
+	f.target.activate(f.engine, latest)
 	if f.HasAfter {
-		f.After = resume(f.feed, f.After, latest)
+		f.After = resume(f.target, f.After, latest)
 	}
 }
 
 // take returns the diffs that are ready, once the barrier has been passed.
 func (f *fetch) take() (progress, []Diff, error) {
-	r := f.feed.state()
-	if r.barrier != nil && f.feed.frontier() < r.barrier.Seq {
+	r := f.target.state()
+	if r.barrier != nil && f.target.frontier() < r.barrier.Seq {
 		return awaitsQueries, nil, nil
 	}
 	r.setBarrier(nil)
-	if f.HasAfter && len(acknowledgeThrough(f.feed, f.After)) > 0 {
+	if f.HasAfter && len(acknowledgeThrough(f.target, f.After)) > 0 {
 		return needsBarrier, nil, nil
 	}
-	shown, end := collect(f.feed, f.Limit)
+	visible, end := collect(f.target, f.Limit)
 	r.sealed = max(r.sealed, end)
-	diffs := f.diffsOf(shown)
+	diffs := f.diffsOf(visible)
 	if f.consumesAll {
-		acknowledgeThrough(f.feed, end)
+		acknowledgeThrough(f.target, end)
 	} else if !f.HasAfter {
-		dropUnshownThrough(f.feed, end)
+		dropInvisibleThrough(f.target, end)
 	}
-	switch f.more = f.hasEntriesAfter(end); {
+	f.more = f.hasEntriesAfter(end)
+	switch {
 	case len(diffs) > 0:
 		return finished, diffs, nil
-	case f.feed.failure() != nil || f.Wait <= 0:
-		return finished, nil, f.feed.failure()
-	case f.more: // a slower member holds them back, and a barrier gets it to a commit where the others stand
+	case f.target.failure() != nil || f.Wait <= 0:
+		return finished, nil, f.target.failure()
+	case f.more: // a slow member holds those entries back, and a barrier makes it stop at the same commit as the others
 		return needsBarrier, nil, nil
 	}
 	return awaitsCommit, nil, nil
@@ -229,14 +189,14 @@ func (f *fetch) diffsOf(entries []queued) []Diff {
 	for i, e := range entries {
 		diffs[i] = e.diff()
 		if !f.HasAfter && !f.consumesAll {
-			diffs[i].source = &source{engine: f.engine, queued: e, consumed: e.consumed}
+			diffs[i].source = &diffSource{engine: f.engine, queued: e, consumed: e.consumed}
 		}
 	}
 	return diffs
 }
 
 func (f *fetch) hasEntriesAfter(end int64) bool {
-	for e := range f.feed.pending() {
+	for e := range f.target.pending() {
 		if e.seq > end {
 			return true
 		}

@@ -13,15 +13,16 @@ import (
 func (e *Engine) Follow(ctx context.Context, owner Owner, name string, limit int, deliver func([]Diff) error) (err error) {
 	g, release := e.holdGroup(groupKey{owner, name})
 	defer release()
-	f := &fetch{Request: Request{Limit: limit, Wait: math.MaxInt64}, engine: e, feed: g, news: make(chan struct{}, 1), consumesAll: true}
+	request := Request{Limit: limit, Wait: math.MaxInt64}
+	f := &fetch{Request: request, engine: e, target: g, wakeup: make(chan struct{}, 1), consumesAll: true}
 	f.begin()
 	defer f.end()
 	defer context.AfterFunc(ctx, f.signal)()
 	var diffs []Diff
 	next := needsBarrier
-	look := func(latest *storage.Snapshot) { next, diffs, err = f.look(ctx, latest, next) }
+	poll := func(latest *storage.Snapshot) { next, diffs, err = f.poll(ctx, latest, next) }
 	for {
-		e.store.Notifiers.CatchUp(look)
+		e.store.Notifiers.CatchUp(poll)
 		if next == finished {
 			if err == nil {
 				err = deliver(diffs)
@@ -35,6 +36,6 @@ func (e *Engine) Follow(ctx context.Context, owner Owner, name string, limit int
 				continue
 			}
 		}
-		<-f.news
+		<-f.wakeup
 	}
 }

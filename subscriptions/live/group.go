@@ -16,16 +16,16 @@ type groupKey struct {
 	name string
 }
 
-// group indexes its members' entries and progress, so that a fetch looks at no
-// member that has nothing to say.
+// group keeps its members' entries and progress in ordered sets, so that a
+// fetch costs nothing for the members that have no diffs.
 type group struct {
-	reader
+	fetchState
 	key              groupKey
 	members, dormant map[*Subscription]struct{}
 	fetches          int // that refer to it
 
 	queued *btree.BTreeG[queued]        // by first
-	busy   *btree.BTreeG[*Subscription] // by standing
+	busy   *btree.BTreeG[*Subscription] // by nextCommit
 	// base is at least that of every member that has dropped an entry.
 	base int64
 }
@@ -45,7 +45,7 @@ func (e *Engine) groupNamed(key groupKey) *group {
 				return cmp.Or(cmp.Compare(a.first, b.first), cmp.Compare(a.member.ID, b.member.ID))
 			}),
 			busy: newTree(func(a, b *Subscription) int {
-				return cmp.Or(cmp.Compare(a.standing, b.standing), cmp.Compare(a.ID, b.ID))
+				return cmp.Or(cmp.Compare(a.nextCommit, b.nextCommit), cmp.Compare(a.ID, b.ID))
 			}),
 		}
 		e.groups[key] = g
@@ -59,14 +59,14 @@ func (e *Engine) releaseGroup(g *group) {
 	}
 }
 
-// place records how far a member's query has got.
-func (g *group) place(s *Subscription) {
-	if s.standing != 0 {
+// updateProgress records how far a member's query has got.
+func (g *group) updateProgress(s *Subscription) {
+	if s.nextCommit != 0 {
 		g.busy.Delete(s)
 	}
-	s.standing = 0
+	s.nextCommit = 0
 	if s.query != nil && s.query.busy {
-		s.standing = s.query.through + 1
+		s.nextCommit = s.query.through + 1
 		g.busy.Set(s)
 	}
 }
@@ -82,7 +82,7 @@ func (g *group) activate(e *Engine, at *storage.Snapshot) {
 
 func (g *group) frontier() int64 {
 	if slowest, ok := g.busy.Min(); ok {
-		return slowest.standing - 1
+		return slowest.nextCommit - 1
 	}
 	return math.MaxInt64
 }

@@ -8,24 +8,24 @@ import (
 
 // This file is change.go for a query with Positions, whose result is a list and not a bag.
 
-// placed is rows with their indexes in a list, which ascend.
-type placed struct {
+// indexedRows is rows with their indexes in a list, which ascend.
+type indexedRows struct {
 	rows []Row
 	at   []int
 }
 
-func (p *placed) add(row Row, at int) {
+func (p *indexedRows) add(row Row, at int) {
 	p.rows = append(p.rows, row)
 	p.at = append(p.at, at)
 }
 
-func listChange(added, removed placed) change {
+func listChange(added, removed indexedRows) change {
 	return change{added: added.rows, addedAt: added.at, removed: removed.rows, removedAt: removed.at}
 }
 
 // compareLists returns a change from before to after. If no row occurs twice, it is the smallest.
 func compareLists(before, after []Row) change {
-	var added, removed placed
+	var added, removed indexedRows
 	align(before, after,
 		func(i int) { removed.add(before[i], i) },
 		func(i int) { added.add(after[i], i) })
@@ -41,7 +41,8 @@ func align(before, after []Row, remove, add func(index int)) {
 	before = before[start:]
 	after = after[start:]
 	for len(before) > 0 && len(after) > 0 && before[len(before)-1] == after[len(after)-1] {
-		before, after = before[:len(before)-1], after[:len(after)-1]
+		before = before[:len(before)-1]
+		after = after[:len(after)-1]
 	}
 	end := match{len(before), len(after)}
 	var next match
@@ -69,9 +70,9 @@ func matches(before, after []Row) (found []match) {
 		unmatched[row] = append(unmatched[row], i)
 	}
 	for i, row := range after {
-		if copies := unmatched[row]; len(copies) > 0 {
-			found = append(found, match{copies[0], i})
-			unmatched[row] = copies[1:]
+		if generation := unmatched[row]; len(generation) > 0 {
+			found = append(found, match{generation[0], i})
+			unmatched[row] = generation[1:]
 		}
 	}
 	return found
@@ -106,7 +107,7 @@ func longestAscending(all []match) []match {
 // reduced leaves out the rows that a change of a list removes only to put them back where they were.
 // It compares the rows that lie between the same two untouched ones.
 func (c change) reduced() change {
-	var added, removed placed
+	var added, removed indexedRows
 	for r, a := 0, 0; r < len(c.removed) || a < len(c.added); {
 		untouched := min(untouchedBefore(c.removedAt, r), untouchedBefore(c.addedAt, a))
 		firstRemoved, firstAdded := r, a
@@ -133,14 +134,14 @@ func untouchedBefore(at []int, i int) int {
 
 // then returns the one change of a list that does c and then next.
 func (c change) then(next change) change {
-	removed := carry(placed{next.removed, next.removedAt}, c.addedAt, placed{c.removed, c.removedAt})
-	added := carry(placed{c.added, c.addedAt}, next.removedAt, placed{next.added, next.addedAt})
+	removed := carry(indexedRows{next.removed, next.removedAt}, c.addedAt, indexedRows{c.removed, c.removedAt})
+	added := carry(indexedRows{c.added, c.addedAt}, next.removedAt, indexedRows{next.added, next.addedAt})
 	return listChange(added, removed).reduced()
 }
 
-// carry takes some rows of a list to the list that lacks the indexes gone and has the rows of come.
-// It returns those that survive, together with come.
-func carry(rows placed, gone []int, come placed) (carried placed) {
+// carry maps rows of one list to their indexes in the next list, from which the indexes in gone are removed
+// and to which the rows in come are inserted. It returns the rows that survive, merged with the inserted ones.
+func carry(rows indexedRows, gone []int, come indexedRows) (carried indexedRows) {
 	g, c := 0, 0
 	for i, at := range rows.at {
 		for g < len(gone) && gone[g] < at {

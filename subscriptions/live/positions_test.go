@@ -56,7 +56,8 @@ func TestChangesOfAListAddUp(t *testing.T) {
 			}
 			part := random.IntN(c.length() + 1)
 			removed := min(part, len(c.removed))
-			head := listChange(placed{c.added[:part-removed], c.addedAt[:part-removed]}, placed{c.removed[:removed], c.removedAt[:removed]})
+			headAdded := indexedRows{c.added[:part-removed], c.addedAt[:part-removed]}
+			head := listChange(headAdded, indexedRows{c.removed[:removed], c.removedAt[:removed]})
 			if got := applied(t, applied(t, rows, head), c.without(part)); !slices.Equal(got, next) {
 				t.Fatalf("%+v, cut after %d rows, takes %v to %v", c, part, rows, got)
 			}
@@ -87,8 +88,8 @@ func TestMergedChangesOfAListStayFewAndSmall(t *testing.T) {
 	size := 0
 	for i := range 10_000 {
 		row, next := Row(fmt.Sprint(i)), Row(fmt.Sprint(i+1))
-		growing.add(listChange(placed{[]Row{row}, []int{0}}, placed{}))
-		size += churning.add(listChange(placed{[]Row{next}, []int{7}}, placed{[]Row{row}, []int{7}}))
+		growing.add(listChange(indexedRows{[]Row{row}, []int{0}}, indexedRows{}))
+		size += churning.add(listChange(indexedRows{[]Row{next}, []int{7}}, indexedRows{[]Row{row}, []int{7}}))
 	}
 	if len(growing.changes) > 14 || size > 200 {
 		t.Errorf("inserts are held as %d changes, and updates of one row in %d bytes", len(growing.changes), size)

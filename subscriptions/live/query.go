@@ -11,10 +11,11 @@ import (
 // query is the state that the subscriptions to one Query share.
 type query struct {
 	evaluator
-	constants   constants
+	constants constants
+	// number breaks ties in the engine's ordered sets.
 	number      int
 	subscribers map[*Subscription]struct{}
-	// joiners are the subscribers that wait for the query to reach their commit.
+	// joiners are the subscribers that wait for the query to reach the commit of their snapshot.
 	joiners map[*Subscription]struct{}
 
 	// These are as its last run left them.
@@ -22,31 +23,32 @@ type query struct {
 	steps, runs int64
 	mode        Mode
 	bytes       int
-	snapshot    *snapshot // once a subscriber has wanted it
-	copies      *copies   // likewise
-	err         error     // if the query has failed since its last good result
+	snapshot    *snapshot      // nil until a subscriber wants one
+	generation  *rowGeneration // nil until a snapshot points into it
+	err         error          // set if the query has failed since its last good result
 	reads       []storage.Span
-	nextLook    time.Time // zero unless it reads the clock
+	nextTick    time.Time // zero unless it reads the clock
 
 	busy bool
-	// through is the commit as of which a busy query is right. If it has a state, nothing
-	// that it watches has changed between before and that.
+	// through is the commit as of which a busy query's result is right.
 	through int64
-	before  *storage.Snapshot
-	abort   context.CancelFunc // while it runs
-	// overruns counts its latest runs that were slow.
-	overruns int
+	// before is what an incremental step reads as the old data. It may be older than
+	// through, but nothing that the query watches has changed between the two.
+	before *storage.Snapshot
+	abort  context.CancelFunc // set while it runs
+	// slowRuns counts its latest runs in a row that took longer than QuickRun.
+	slowRuns int
 }
 
-// queryFor returns the shared state of a subscription's Query, which if new is busy reaching at.
+// queryFor returns the query that a subscription shares with identical ones. A new one is queued for its first run, as of at.
 func (e *Engine) queryFor(s *Subscription, at *storage.Snapshot) *query {
 	key := constantsOf(&s.Query, s.literals)
 	if q := s.shape.queries[key]; q != nil {
 		return q
 	}
-	e.made++
+	e.queriesMade++
 	q := &query{
-		evaluator: evaluator{Query: &s.Query, engine: e, shape: s.shape, literals: s.literals}, constants: key, number: e.made,
+		evaluator: evaluator{Query: &s.Query, engine: e, shape: s.shape, literals: s.literals}, constants: key, number: e.queriesMade,
 		subscribers: map[*Subscription]struct{}{},
 	}
 	for _, param := range q.Params {
@@ -100,7 +102,7 @@ func (e *Engine) wake(q *query, through int64) {
 	q.through = through
 	e.busy.Set(q)
 	for s := range q.subscribers {
-		s.place()
+		s.updateProgress()
 	}
 	e.enqueue(q)
 }
@@ -120,7 +122,7 @@ func (e *Engine) advance(q *query, through int64) {
 	e.busy.Delete(q)
 	q.through = through
 	e.busy.Set(q)
-	q.announce()
+	q.reportProgress()
 }
 
 // park makes a query idle.
@@ -128,69 +130,89 @@ func (e *Engine) park(q *query) {
 	e.busy.Delete(q)
 	q.busy = false
 	q.setBefore(nil)
-	q.announce()
+	q.reportProgress()
 	e.router.add(q)
-	if !q.nextLook.IsZero() {
+	if !q.nextTick.IsZero() {
 		e.clocked.Set(q)
-		e.ticks.Set(q.nextLook)
+		e.ticks.Set(q.nextTick)
 	}
 }
 
 func (e *Engine) unpark(q *query) {
 	e.router.remove(q)
-	if !q.nextLook.IsZero() {
+	if !q.nextTick.IsZero() {
 		e.clocked.Delete(q)
 	}
 }
 
-// announce tells the subscribers how far the query has got.
-func (q *query) announce() {
+// reportProgress tells the subscribers how far the query has got.
+func (q *query) reportProgress() {
 	for s := range q.joiners {
-		s.admitIfReached()
+		s.finishJoin()
 	}
 	for s := range q.subscribers {
-		s.moved()
+		s.progressed()
 	}
 }
 
-// affectedBy leaves out the changes that an incremental state is given.
+// affectedBy reports whether a commit makes the query run again. It ignores the rows that are routed to an incremental state.
 func (q *query) affectedBy(commit *storage.Commit) bool {
-	return commit.Touches(q.reads) || q.outdatedBy(commit.Catalog) || !q.nextLook.IsZero() && !commit.Time.Before(q.nextLook)
+	return commit.Touches(q.reads) || q.outdatedBy(commit.Catalog) || !q.nextTick.IsZero() && !commit.Time.Before(q.nextTick)
 }
 
-// record takes in the outcome of a run that covers the commits from first to at.
+// record takes in the outcome of a run that covers the commits from first to at, and queues it for the subscribers.
 func (q *query) record(out outcome, first int64, at *storage.Snapshot) {
 	recovered := q.err != nil && out.err == nil
 	failedAnew := out.err != nil && (q.err == nil || q.err.Error() != out.err.Error())
+	q.updateStatus(out, at)
+	if failedAnew {
+		q.publish(entry{first: first, seq: at.Seq, kind: KindError, err: out.err})
+		return
+	}
+	if out.change.empty() && !recovered && first == at.Seq {
+		return
+	}
+	diff := entry{
+		first:     first,
+		seq:       at.Seq,
+		kind:      KindDiff,
+		change:    out.change,
+		size:      out.change.size(),
+		recovered: recovered,
+		positions: q.Positions,
+	}
+	if len(q.subscribers) > 1 {
+		diff.shared = &sharedDiff{}
+	}
+	q.publish(diff)
+}
+
+func (q *query) updateStatus(out outcome, at *storage.Snapshot) {
 	q.evaluated = true
 	q.err = out.err
 	q.reads = out.reads
-	q.nextLook = time.Time{}
+	q.nextTick = time.Time{}
 	q.snapshot = nil
 	if out.stepped {
 		q.steps++
 	} else {
 		q.runs++
-		q.replaceCopies()
+		q.endGeneration()
 	}
 	q.mode = Reevaluated
 	q.bytes = q.held
 	if q.state != nil {
-		q.mode, q.bytes = Incremental, q.state.Bytes()
+		q.mode = Incremental
+		q.bytes = q.state.Bytes()
 		q.setBefore(at)
 	}
-	if out.readClock { // queries with one tick look together, and share a commit
-		q.nextLook = at.Time.Truncate(q.Tick).Add(q.Tick)
+	if out.readClock { // queries with the same Tick become due together, and share one commit
+		q.nextTick = at.Time.Truncate(q.Tick).Add(q.Tick)
 	}
-	news := entry{first: first, seq: at.Seq, kind: KindDiff, change: out.change, size: out.change.size(), recovered: recovered, positions: q.Positions}
-	if failedAnew {
-		news = entry{first: first, seq: at.Seq, kind: KindError, err: out.err}
-	} else if out.change.empty() && !recovered && first == at.Seq {
-		return
-	} else if len(q.subscribers) > 1 {
-		news.shared = &sharing{}
-	}
+}
+
+func (q *query) publish(e entry) {
 	for s := range q.subscribers {
-		s.receive(news)
+		s.receive(e)
 	}
 }

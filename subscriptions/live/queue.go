@@ -12,62 +12,6 @@ const (
 // a barrier.
 const maxOverflow = 8
 
-// entrySize estimates the memory of an entry without rows.
-const entrySize = 160
-
-// entry is what happened to a result in the commits from first to seq. One whose
-// change is empty is kept only to mark that the states inside its span are unknown.
-type entry struct {
-	first, seq int64
-	kind       Kind
-	change
-	merged   sum       // replaces change once others are merged in
-	size     int       // of a diff
-	shared   *sharing  // may be nil
-	snapshot *snapshot // for one of that kind
-	err      error
-	// consumed counts the rows that a fetch has sent of it.
-	consumed int
-	// recovered marks the first diff after an error.
-	recovered bool
-	// positions is set for a diff of a query with Positions.
-	positions bool
-}
-
-// shown reports whether a reader gets a row for the entry. Only a group is told
-// in rows when an error begins and ends.
-func (e *entry) shown(inGroup bool) bool {
-	if e.kind == KindDiff {
-		return !e.empty() || e.merged != nil && !e.merged.empty() || e.recovered && inGroup
-	}
-	return e.kind != KindError || inGroup
-}
-
-func (e *entry) snapshotSize() int {
-	if e.kind != KindSnapshot {
-		return 0
-	}
-	return sizeOf(e.added)
-}
-
-// absorb merges the next diff into a diff.
-func (e *entry) absorb(next entry) {
-	if e.merged == nil || e.consumed > 0 {
-		_, rest := e.unconsumed()
-		e.merged = bagSum{}
-		if e.positions {
-			e.merged = &listSum{}
-		}
-		e.size = e.merged.add(rest)
-		e.change = change{}
-		e.shared = nil
-		e.consumed = 0
-	}
-	e.size += e.merged.add(next.change)
-	e.seq = next.seq
-	e.recovered = e.recovered || next.recovered
-}
-
 // queue holds the entries that a subscription's reader has not acknowledged.
 type queue struct {
 	owner   *Subscription
@@ -83,8 +27,8 @@ type queue struct {
 	omitted bool
 }
 
-// push adds an entry or, if the queue is full, merges it with the last. The reader
-// may stand at the commit sealed, so that is not merged across if it can be helped.
+// push adds an entry or, if the queue is full, merges it with the last. The reader may
+// resume from the commit sealed, so merging across that is put off for up to maxOverflow entries.
 func (q *queue) push(next entry, sealed int64) {
 	if !q.full() {
 		q.overflow = 0
@@ -94,11 +38,12 @@ func (q *queue) push(next entry, sealed int64) {
 	if q.group != nil {
 		sealed = max(sealed, q.group.sealed)
 	}
-	open := func(kind Kind) bool {
-		last := q.entries[len(q.entries)-1]
+	mergesInto := func(kind Kind) bool {
+		last := q.last()
 		return last.kind == kind && (last.first > sealed || next.seq <= sealed || q.overflow >= maxOverflow)
 	}
-	if last := q.entries[len(q.entries)-1]; open(KindError) { // an error is a state, which next prolongs or replaces
+	if mergesInto(KindError) { // an error is a state, which next prolongs or replaces
+		last := q.last()
 		if next.kind == KindDiff && !next.recovered {
 			last.seq = next.seq
 			return
@@ -107,8 +52,8 @@ func (q *queue) push(next entry, sealed int64) {
 		q.forget(last)
 		q.entries = q.entries[:len(q.entries)-1]
 	}
-	if next.kind == KindDiff && open(KindDiff) {
-		last := q.entries[len(q.entries)-1]
+	if next.kind == KindDiff && mergesInto(KindDiff) {
+		last := q.last()
 		q.count(last, -1)
 		last.absorb(next)
 		q.count(last, +1)
@@ -117,6 +62,8 @@ func (q *queue) push(next entry, sealed int64) {
 	q.overflow++
 	q.append(next)
 }
+
+func (q *queue) last() *entry { return q.entries[len(q.entries)-1] }
 
 // full also holds when memory is short, as a merged diff is never much larger than the result.
 func (q *queue) full() bool {
@@ -155,7 +102,8 @@ func (q *queue) forget(e *entry) {
 func (q *queue) acknowledge() {
 	first := q.entries[0]
 	q.forget(first)
-	q.entries[0], q.entries = nil, q.entries[1:]
+	q.entries[0] = nil
+	q.entries = q.entries[1:]
 	q.advanceBase(first.seq)
 }
 
@@ -177,7 +125,10 @@ func (q *queue) clear() {
 }
 
 // startWithout starts the queue after a snapshot at seq that is not to be sent.
-func (q *queue) startWithout(seq int64) { q.base, q.omitted = seq, true }
+func (q *queue) startWithout(seq int64) {
+	q.base = seq
+	q.omitted = true
+}
 
 // reaches reports whether nothing that follows the commit after has been dropped.
 func (q *queue) reaches(after int64) bool { return after >= q.base || after == 0 && q.omitted }

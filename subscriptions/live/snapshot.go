@@ -7,15 +7,16 @@ const rowPointerSize = 16
 
 // snapshot is a query's result at one commit, for the subscribers that join there.
 type snapshot struct {
-	rows   []Row
-	copies *copies
-	// queues counts those that have it, so that its memory is recorded once.
+	rows       []Row
+	generation *rowGeneration
+	// queues counts the queues that hold it, so that its memory is recorded once.
 	queues int
 }
 
-// copies is the rows that a query has held since it last ran whole. Its snapshots only point
-// to them, until the next such run replaces them. A row that a step removes is in a diff.
-type copies struct {
+// rowGeneration is the rows that a query has held since it last ran whole. A snapshot only points to them, so it costs
+// little until the next whole run replaces them. From then on the unread snapshots keep them alive, and are charged for them.
+// A row that a step removes needs no such care, as the diff that removes it is charged for it.
+type rowGeneration struct {
 	bytes     int // of the largest snapshot
 	snapshots int // that are in a queue
 	replaced  bool
@@ -24,22 +25,22 @@ type copies struct {
 // currentSnapshot must not be called while the query runs.
 func (q *query) currentSnapshot() *snapshot {
 	if q.snapshot == nil {
-		if q.copies == nil {
-			q.copies = &copies{}
+		if q.generation == nil {
+			q.generation = &rowGeneration{}
 		}
-		q.snapshot = &snapshot{rows: q.result(), copies: q.copies}
-		q.copies.bytes = max(q.copies.bytes, sizeOf(q.snapshot.rows))
+		q.snapshot = &snapshot{rows: q.result(), generation: q.generation}
+		q.generation.bytes = max(q.generation.bytes, sizeOf(q.snapshot.rows))
 	}
 	return q.snapshot
 }
 
-// replaceCopies leaves the rows from before a whole run to the snapshots that are still unread.
-func (q *query) replaceCopies() {
-	if c := q.copies; c != nil && c.snapshots > 0 {
+// endGeneration charges the rows from before a whole run to the snapshots that are still unread.
+func (q *query) endGeneration() {
+	if c := q.generation; c != nil && c.snapshots > 0 {
 		c.replaced = true
 		q.engine.budget.Grow(c.bytes)
 	}
-	q.copies = nil
+	q.generation = nil
 }
 
 // count records that a queue takes the snapshot (+1) or drops it (-1).
@@ -48,8 +49,8 @@ func (s *snapshot) count(budget *incremental.Budget, sign int) {
 		return
 	}
 	budget.Grow(sign * len(s.rows) * rowPointerSize)
-	if firstOrLast(&s.copies.snapshots, sign) && s.copies.replaced {
-		budget.Grow(sign * s.copies.bytes)
+	if firstOrLast(&s.generation.snapshots, sign) && s.generation.replaced {
+		budget.Grow(sign * s.generation.bytes)
 	}
 }
 

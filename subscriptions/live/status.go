@@ -36,11 +36,19 @@ func (e *Engine) progress(s *Subscription, latest int64) Status {
 	if q == nil {
 		return Status{}
 	}
-	status := Status{Mode: q.mode, Seq: min(s.frontier(), max(latest, e.position)), Bytes: q.bytes, Steps: q.steps, Runs: q.runs, Err: q.err}
-	status.Lag = e.lagOf(q)
+	status := Status{
+		Mode:  q.mode,
+		Seq:   min(s.frontier(), max(latest, e.position)),
+		Lag:   e.lagOf(q),
+		Bytes: q.bytes,
+		Steps: q.steps,
+		Runs:  q.runs,
+		Err:   q.err,
+	}
 	for _, queued := range s.entries {
-		if queued.shown(s.group != nil) {
-			status.Pending, status.Bytes = status.Pending+1, status.Bytes+queued.size+queued.snapshotSize()
+		if queued.visible(s.group != nil) {
+			status.Pending++
+			status.Bytes += queued.size + queued.snapshotSize()
 		}
 	}
 	return status

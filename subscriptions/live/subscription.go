@@ -13,14 +13,14 @@ const subscriptionSize, literalSize = 2 << 10, 64
 // Subscription is one reader's position in the diffs of a query.
 type Subscription struct {
 	*Spec
-	reader
+	fetchState
 	queue
 	shape    *shape
 	literals []parser.Literal
 	query    *query // nil while dormant
 
-	// joining is the commit of the snapshot that it waits for, which is to cover
-	// the commits from joinFirst.
+	// joining is the commit of the snapshot that it waits for, or nil. That
+	// snapshot's entry will stand for all commits from joinFirst on.
 	joining   *storage.Snapshot
 	joinFirst int64
 	// needsSnapshot is set if the query was failing at that commit.
@@ -28,8 +28,8 @@ type Subscription struct {
 	// started is closed, and startErr set, once it has had its first result.
 	started  chan struct{}
 	startErr error
-	// standing is its key among its group's busy members, or 0.
-	standing int64
+	// nextCommit is the first commit that its busy query has yet to take in, or 0. It orders a group's busy members.
+	nextCommit int64
 }
 
 // Add starts a subscription at a commit. It must be called from that commit's Notify.
@@ -66,7 +66,7 @@ func (e *Engine) Join(spec *Spec, latest *storage.Snapshot, resumed bool) (*Subs
 // Restore adds a subscription that is dormant, and costs nothing, until it is fetched.
 // It takes spec over.
 func (e *Engine) Restore(spec *Spec) *Subscription {
-	key, literals := spec.Query.divide()
+	key, literals := spec.Query.fingerprint()
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	s := &Subscription{Spec: spec, shape: e.shapeFor(key, &spec.Query), literals: literals}
@@ -120,57 +120,11 @@ func (e *Engine) Remove(s *Subscription, cause error) {
 	e.releaseShape(s.shape)
 	e.budget.Grow(-s.size())
 	if s.group != nil {
-		s.moved()
+		s.progressed()
 		delete(s.group.members, s)
 		delete(s.group.dormant, s)
 		e.releaseGroup(s.group)
 	}
-}
-
-// activate starts a dormant subscription. A group's members start at one commit.
-func (e *Engine) activate(s *Subscription, at *storage.Snapshot) {
-	if s.group != nil {
-		s.group.activate(e, at)
-	} else if s.query == nil {
-		e.attach(s, at)
-	}
-}
-
-func (e *Engine) attach(s *Subscription, at *storage.Snapshot) {
-	s.query = e.queryFor(s, at)
-	s.query.subscribers[s] = struct{}{}
-	s.join(at.Seq, at)
-}
-
-// join replaces the queue with a snapshot as of the latest commit, at, for a reader
-// that may hold anything as of the commit before first.
-func (s *Subscription) join(first int64, at *storage.Snapshot) {
-	s.stopJoining()
-	s.clear()
-	s.joining, s.joinFirst = at.Retain(), min(first, at.Seq)
-	if s.query.joiners == nil {
-		s.query.joiners = map[*Subscription]struct{}{}
-	}
-	s.query.joiners[s] = struct{}{}
-	s.admitIfReached()
-	s.moved()
-}
-
-func (s *Subscription) admitIfReached() {
-	q, seq := s.query, s.joining.Seq
-	if q.busy && q.through < seq {
-		return
-	}
-	s.stopJoining()
-	switch s.needsSnapshot = q.err != nil; {
-	case q.err != nil:
-		s.push(entry{first: s.joinFirst, seq: seq, kind: KindError, err: q.err}, s.sealed)
-	case s.NoSnapshots && s.starting():
-		s.startWithout(seq)
-	default:
-		s.pushSnapshot(s.joinFirst, seq)
-	}
-	s.start(q.err)
 }
 
 func (s *Subscription) starting() bool {
@@ -189,56 +143,35 @@ func (s *Subscription) start(err error) {
 	}
 }
 
-func (s *Subscription) stopJoining() {
-	if s.joining != nil {
-		s.joining.Release()
-		s.joining = nil
-		delete(s.query.joiners, s)
-		if len(s.query.joiners) == 0 {
-			s.query.joiners = nil
-		}
-	}
-}
-
-func (s *Subscription) pushSnapshot(first, seq int64) {
-	start := entry{first: first, seq: seq, kind: KindReset}
-	if !s.NoSnapshots {
-		start.snapshot = s.query.currentSnapshot()
-		start.kind = KindSnapshot
-		start.added = start.snapshot.rows
-	}
-	s.push(start, s.sealed)
-}
-
 // receive takes in what a run of the query found.
-func (s *Subscription) receive(news entry) {
+func (s *Subscription) receive(next entry) {
 	switch {
 	case s.joining != nil:
-	case !s.needsSnapshot || news.kind == KindError:
-		s.push(news, s.sealed)
+	case !s.needsSnapshot || next.kind == KindError:
+		s.push(next, s.sealed)
 	case s.query.err == nil:
 		s.needsSnapshot = false
-		s.pushSnapshot(news.first, news.seq)
+		s.pushSnapshot(next.first, next.seq)
 	}
 }
 
-// moved follows any change in how far the query has got.
-func (s *Subscription) moved() {
+// progressed wakes the fetches that may be waiting for the query. It must follow any change in how far the query has got.
+func (s *Subscription) progressed() {
 	s.signal()
-	s.place()
+	s.updateProgress()
 	if s.group != nil {
 		s.group.signal()
 	}
 }
 
-func (s *Subscription) place() {
+func (s *Subscription) updateProgress() {
 	if s.group != nil {
-		s.group.place(s)
+		s.group.updateProgress(s)
 	}
 }
 
-// stops returns the commits, or nil, that the query must not skip.
-func (s *Subscription) stops() [2]*storage.Snapshot {
+// requiredCommits returns the commits, or nil, that a query which skips ahead must still run on.
+func (s *Subscription) requiredCommits() [2]*storage.Snapshot {
 	if s.group != nil {
 		return [...]*storage.Snapshot{s.joining, s.group.barrier}
 	}

@@ -16,24 +16,25 @@ const eventOverhead = 64
 
 // batch is a range of the log that holds whole transactions.
 type batch struct {
-	first, last           int64 // events
-	lastIndex             int64
-	groups, events, bytes int64
+	first, last                 int64 // events
+	lastIndex                   int64
+	transactions, events, bytes int64
 	// committed is the time of the first transaction.
 	committed time.Time
 	full      bool
 }
 
-// gather waits until a batch is full, or its first transaction has waited long enough.
-func (w *worker) gather(news <-chan struct{}) (*batch, error) {
-	clock, b := w.sink.service.clock, &batch{last: w.sink.state().position}
-	for b.groups == 0 {
+// nextBatch waits until a batch is full, or its first transaction has waited long enough.
+func (w *worker) nextBatch(wakeup <-chan struct{}) (*batch, error) {
+	clock := w.sink.service.clock
+	b := &batch{last: w.sink.state().position}
+	for b.transactions == 0 {
 		if err := w.extend(b); err != nil {
 			return nil, err
 		}
-		if b.groups == 0 {
+		if b.transactions == 0 {
 			select {
-			case <-news:
+			case <-wakeup:
 			case <-w.ctx.Done():
 			}
 		}
@@ -42,7 +43,7 @@ func (w *worker) gather(news <-chan struct{}) (*batch, error) {
 		b.committed = now
 	}
 	for deadline := b.committed.Add(w.maxBatchDelay); !b.full && clock.Now().Before(deadline); {
-		w.sleep(clock.Until(deadline), news)
+		w.sleep(clock.Until(deadline), wakeup)
 		if err := w.extend(b); err != nil {
 			return nil, err
 		}
@@ -54,7 +55,7 @@ func (w *worker) gather(news <-chan struct{}) (*batch, error) {
 func (w *worker) extend(b *batch) error {
 	view := w.sink.service.store.LatestView()
 	stored, err := view.Get(w.name.key())
-	if err == nil && !bytes.Equal(stored, w.stored) { // what follows a change is not this worker's to send
+	if err == nil && !bytes.Equal(stored, w.stored) { // the sink has been altered, so wait to be replaced
 		view.Close()
 		<-w.ctx.Done()
 		return w.ctx.Err()
@@ -66,20 +67,22 @@ func (w *worker) extend(b *batch) error {
 	grown := *b
 	err = w.log.Read(view, b.last, -1, func(e *storage.Event) error {
 		if grown.events == 0 {
-			grown.first, grown.committed = e.Seq, time.UnixMicro(e.Time)
+			grown.first = e.Seq
+			grown.committed = time.UnixMicro(e.Time)
 		}
-		grown.events, grown.bytes = grown.events+1, grown.bytes+int64(len(e.Old)+len(e.New)+eventOverhead)
-		if grown.bytes > MaxBatchBytes && b.groups > 0 {
+		grown.events++
+		grown.bytes += int64(len(e.Old) + len(e.New) + eventOverhead)
+		if grown.bytes > MaxBatchBytes && b.transactions > 0 {
 			b.full = true
 		} else if e.Last {
 			grown.last = e.Seq
 			grown.lastIndex = e.CommitSeq
-			grown.groups = grown.groups + 1
-			grown.full = grown.groups == w.maxBatchSize || grown.bytes >= MaxBatchBytes
+			grown.transactions++
+			grown.full = grown.transactions == w.maxBatchSize || grown.bytes >= MaxBatchBytes
 			*b = grown
 		}
 		if b.full {
-			return changelog.ErrEnough
+			return changelog.ErrStop
 		}
 		return nil
 	})

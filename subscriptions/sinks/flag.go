@@ -23,7 +23,10 @@ const MaxConfigFileBytes = 1 << 20
 func ReadFlag(value string) (options Options, err error) {
 	if value == stdoutEndpoint || strings.Contains(value, "://") {
 		options = Options{"endpoint": value}
-	} else if options, err = readFile(value); err != nil {
+	} else {
+		options, err = readFile(value)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if _, err := options.parse(); err != nil {

@@ -92,7 +92,7 @@ func (b *body) renderChunk() (err error) {
 		b.rendered = b.renderer.appendEvent(b.rendered, e, e.Seq == b.last)
 		b.after = e.Seq
 		if e.Seq == b.last || len(b.rendered) >= limit {
-			return changelog.ErrEnough
+			return changelog.ErrStop
 		}
 		return nil
 	})

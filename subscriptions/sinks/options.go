@@ -75,12 +75,15 @@ func (o Options) parse() (*config, error) {
 		minBackoff: time.Second, watermarkInterval: time.Second, acceptAny2xx: true,
 	}
 	for _, key := range slices.Sorted(maps.Keys(o)) {
-		if read := keys[key]; read == nil {
+		read := keys[key]
+		if read == nil {
 			return nil, sqlerr.New(sqlerr.SyntaxError, "unrecognized sink option \"%s\"", key).
 				WithHint("The options are %s.", strings.Join(slices.Sorted(maps.Keys(keys)), ", "))
-		} else if len(o[key]) > MaxOptionBytes {
+		}
+		if len(o[key]) > MaxOptionBytes {
 			return nil, sqlerr.New(sqlerr.ProgramLimitExceeded, "sink option \"%s\" is longer than %d bytes", key, MaxOptionBytes)
-		} else if err := cmp.Or(checkText(o[key]), read(c, o[key])); err != nil {
+		}
+		if err := cmp.Or(checkText(o[key]), read(c, o[key])); err != nil {
 			return nil, badOption(key, err)
 		}
 	}
@@ -127,7 +130,7 @@ func (c *config) setEndpoint(text string) error {
 	if text == stdoutEndpoint {
 		return nil
 	}
-	u, err := url.Parse(text) // whose error quotes the password
+	u, err := url.Parse(text) // its error is not passed on, as it quotes the password
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
 		return errors.New("must be stdout or a valid http:// or https:// URL")
 	}
@@ -192,25 +195,31 @@ func readCount(into *int64, text string) (err error) {
 }
 
 // readDuration reads nanoseconds, a duration as Go writes it, or an SQL interval.
-func readDuration(into *time.Duration, text string, least time.Duration) (err error) {
-	if _, notNumber := strconv.ParseFloat(strings.TrimSpace(text), 64); notNumber == nil { // which an interval would take for seconds
-		var nanoseconds int64
-		nanoseconds, err = strconv.ParseInt(text, 10, 64)
-		*into = time.Duration(nanoseconds)
-	} else if *into, err = time.ParseDuration(text); err != nil {
-		var interval types.Value
-		interval, err = types.ParseInterval(text, types.NoModifier)
-		if err == nil {
-			*into = interval.Interval().Span()
-		}
-	}
+func readDuration(into *time.Duration, text string, least time.Duration) error {
+	duration, err := parseDuration(text)
 	if err != nil {
 		return errors.New("must be whole nanoseconds or a duration such as \"250ms\"")
 	}
-	if *into < least {
+	if duration < least {
 		return fmt.Errorf("must be at least %s (a plain number is nanoseconds)", least)
 	}
+	*into = duration
 	return nil
+}
+
+func parseDuration(text string) (time.Duration, error) {
+	if _, err := strconv.ParseFloat(strings.TrimSpace(text), 64); err == nil { // an interval would take a number for seconds
+		nanoseconds, err := strconv.ParseInt(text, 10, 64)
+		return time.Duration(nanoseconds), err
+	}
+	if duration, err := time.ParseDuration(text); err == nil {
+		return duration, nil
+	}
+	interval, err := types.ParseInterval(text, types.NoModifier)
+	if err != nil {
+		return 0, err
+	}
+	return interval.Interval().Span(), nil
 }
 
 // nextBackoff returns the wait that follows another, or the first if that is zero.

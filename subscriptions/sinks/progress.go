@@ -22,7 +22,7 @@ type progress struct {
 	lastError string
 }
 
-// sink is what outlasts a change to a sink's definition.
+// sink is the state of a sink that outlasts an ALTER SINK, which replaces its worker.
 type sink struct {
 	service *Service
 	id      schema.ID // of its reader
@@ -32,9 +32,9 @@ type sink struct {
 	progress progress
 	// due is when progress must be stored, or zero if it has been.
 	due time.Time
-	// passed counts the events that position has moved over since tally was made.
-	passed int64
-	tally  *tally
+	// passed counts the events that position has moved over since counter was made.
+	passed  int64
+	counter *eventCounter
 }
 
 func (k *sink) state() progress {
@@ -43,8 +43,8 @@ func (k *sink) state() progress {
 	return k.progress
 }
 
-// handOver makes w the sink's worker, and tells the previous one to stop.
-func (k *sink) handOver(w *worker, storedPosition int64) (previous *worker) {
+// replaceWorker makes w the sink's worker, and tells the previous one to stop.
+func (k *sink) replaceWorker(w *worker, storedPosition int64) (previous *worker) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	previous = k.current
@@ -54,7 +54,7 @@ func (k *sink) handOver(w *worker, storedPosition int64) (previous *worker) {
 	}
 	k.progress.position = max(k.progress.position, storedPosition)
 	k.passed = 0
-	k.tally = &tally{}
+	k.counter = &eventCounter{}
 	if !k.due.IsZero() { // the interval may have shrunk
 		k.storeSoon()
 	}
@@ -75,20 +75,21 @@ func (w *worker) record(events int64, change func(*progress)) {
 	k.passed += events
 	if events < 0 || w != k.current {
 		k.passed = 0
-		k.tally = &tally{}
+		k.counter = &eventCounter{}
 	}
 	k.storeSoon()
 }
 
 // storeSoon is called with mu held.
 func (k *sink) storeSoon() {
-	if due := k.service.clock.Now().Add(k.current.watermarkInterval); k.due.IsZero() || due.Before(k.due) {
+	due := k.service.clock.Now().Add(k.current.watermarkInterval)
+	if k.due.IsZero() || due.Before(k.due) {
 		k.due = due
 		k.service.alarm.Set(due)
 	}
 }
 
-func (k *sink) storeBy() time.Time {
+func (k *sink) storeDeadline() time.Time {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	return k.due
@@ -98,7 +99,8 @@ func (k *sink) storeBy() time.Time {
 // changing the sink's reader.
 func (k *sink) storeProgress() error {
 	k.mu.Lock()
-	p, capture := k.progress, k.current.capture
+	p := k.progress
+	capture := k.current.capture
 	k.due = time.Time{}
 	k.mu.Unlock()
 	err := k.service.store.Update(func(tx *storage.Tx) error {

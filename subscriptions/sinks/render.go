@@ -15,13 +15,13 @@ type renderer struct {
 	*config
 	node          string
 	env           types.Env
-	shapes        map[*storage.Layout]*shape
+	templates     map[*storage.Layout]*template
 	index         int64 // of the previous event, or 0
 	before, after []types.Value
 }
 
-// shape is the text that all events with one layout share.
-type shape struct {
+// template is the text that all events with one layout share.
+type template struct {
 	*storage.Layout
 	openings [storage.Truncate + 1]string // by Op
 	names    []string                     // quoted, with a colon
@@ -31,19 +31,22 @@ type shape struct {
 }
 
 func newRenderer(c *config, node string) *renderer {
-	return &renderer{config: c, node: node, env: types.NewEnv(time.UTC), shapes: map[*storage.Layout]*shape{}}
+	return &renderer{config: c, node: node, env: types.NewEnv(time.UTC), templates: map[*storage.Layout]*template{}}
 }
 
-func (r *renderer) shapeOf(layout *storage.Layout) *shape {
-	if known := r.shapes[layout]; known != nil {
+func (r *renderer) templateOf(layout *storage.Layout) *template {
+	if known := r.templates[layout]; known != nil {
 		return known
 	}
-	s := &shape{Layout: layout, rowID: -1}
+	s := &template{Layout: layout, rowID: -1}
 	for op := range s.openings {
-		s.openings[op] = `{"op":"` + strings.ToUpper(storage.Op(op).String()) + `","table":` + string(types.AppendJSONString(nil, layout.Label()))
+		name := strings.ToUpper(storage.Op(op).String())
+		table := types.AppendJSONString(nil, layout.Label())
+		s.openings[op] = `{"op":"` + name + `","table":` + string(table)
 	}
 	for i, column := range layout.Columns {
-		s.names, s.all = append(s.names, string(types.AppendJSONString(nil, column.Name))+":"), append(s.all, i)
+		s.names = append(s.names, string(types.AppendJSONString(nil, column.Name))+":")
+		s.all = append(s.all, i)
 	}
 	if len(layout.Key) == 1 {
 		switch layout.Columns[layout.Key[0]].Type.Type {
@@ -51,7 +54,7 @@ func (r *renderer) shapeOf(layout *storage.Layout) *shape {
 			s.rowID = layout.Key[0]
 		}
 	}
-	r.shapes[layout] = s
+	r.templates[layout] = s
 	return s
 }
 
@@ -68,7 +71,10 @@ func (r *renderer) appendEvent(dst []byte, e *storage.Event, final bool) []byte 
 	if r.index != 0 {
 		dst = append(dst, ',')
 	} else {
-		dst = append(appendName(appendName(append(dst, '{'), `"service_id":`, r.serviceID), `"node_id":`, r.node), `"payload":[`...)
+		dst = append(dst, '{')
+		dst = appendName(dst, `"service_id":`, r.serviceID)
+		dst = appendName(dst, `"node_id":`, r.node)
+		dst = append(dst, `"payload":[`...)
 	}
 	if e.CommitSeq != r.index {
 		dst = strconv.AppendInt(append(dst, `{"index":`...), e.CommitSeq, 10)
@@ -87,11 +93,13 @@ func (r *renderer) appendEvent(dst []byte, e *storage.Event, final bool) []byte 
 }
 
 func (r *renderer) appendMembers(dst []byte, e *storage.Event) []byte {
-	s, old := r.shapeOf(e.Table), r.shapeOf(e.OldTable)
+	s := r.templateOf(e.Table)
+	old := r.templateOf(e.OldTable)
 	dst = append(dst, s.openings[e.Op]...)
-	hasBefore, hasAfter := e.Op == storage.Update || e.Op == storage.Delete, e.Op == storage.Update || e.Op == storage.Insert
+	hasBefore := e.Op == storage.Update || e.Op == storage.Delete
+	hasAfter := e.Op == storage.Update || e.Op == storage.Insert
 	var keyed []types.Value
-	keyShape := s
+	keyTemplate := s
 	if hasAfter {
 		r.after = s.Decode(r.after, e.New)
 		keyed = r.after
@@ -102,13 +110,13 @@ func (r *renderer) appendMembers(dst []byte, e *storage.Event) []byte {
 	if hasBefore {
 		r.before = old.Decode(r.before, e.Old)
 		keyed = r.before
-		keyShape = old
+		keyTemplate = old
 		if old.rowID >= 0 {
 			dst = strconv.AppendInt(append(dst, `,"old_row_id":`...), keyed[old.rowID].Int(), 10)
 		}
 	}
 	if keyed != nil && s.Key != nil && s.rowID < 0 {
-		dst = r.appendObject(append(dst, `,"key":`...), keyShape, keyed, keyShape.Key)
+		dst = r.appendObject(append(dst, `,"key":`...), keyTemplate, keyed, keyTemplate.Key)
 	}
 	if hasBefore && !r.rowIDsOnly {
 		dst = r.appendObject(append(dst, `,"before":`...), old, r.before, old.all)
@@ -119,16 +127,21 @@ func (r *renderer) appendMembers(dst []byte, e *storage.Event) []byte {
 	return dst
 }
 
-func (r *renderer) appendObject(dst []byte, s *shape, row []types.Value, columns []int) []byte {
+func (r *renderer) appendObject(dst []byte, s *template, row []types.Value, columns []int) []byte {
 	dst = append(dst, '{')
 	for n, i := range columns {
 		if n > 0 {
 			dst = append(dst, ',')
 		}
-		t, start := s.Columns[i].Type.Type, len(dst)
+		dst = append(dst, s.names[i]...)
+		t := s.Columns[i].Type.Type
 		if t == types.Bytea && !row[i].IsNull() {
-			dst = appendBase64(append(dst, s.names[i]...), row[i].Str())
-		} else if dst = t.AppendJSONValue(&r.env, append(dst, s.names[i]...), row[i], false); t == types.JSON {
+			dst = appendBase64(dst, row[i].Str())
+			continue
+		}
+		start := len(dst)
+		dst = t.AppendJSONValue(&r.env, dst, row[i], false)
+		if t == types.JSON {
 			joinLines(dst[start:])
 		}
 	}

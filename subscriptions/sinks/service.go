@@ -21,7 +21,8 @@ import (
 	"github.com/eddydb/eddy/subscriptions/changelog"
 )
 
-// Service runs all sinks, between a Start and a Stop. At other times it accepts statements, and tells of them as stored.
+// Service runs all sinks, between a Start and a Stop. At other times, as on a follower, it still accepts
+// statements, and eddy.sinks shows the progress that was last stored.
 type Service struct {
 	store  *storage.Store
 	logs   *changelog.Logs
@@ -40,7 +41,10 @@ type Service struct {
 }
 
 // New returns a Service that delivers nothing yet, and serves eddy.sinks.
-func New(store *storage.Store, programs *executor.Executor, logs *changelog.Logs, stdout io.Writer, clock clockwork.Clock, logger *slog.Logger) *Service {
+func New(
+	store *storage.Store, programs *executor.Executor, logs *changelog.Logs,
+	stdout io.Writer, clock clockwork.Clock, logger *slog.Logger,
+) *Service {
 	s := &Service{store: store, logs: logs, clock: clock, logger: logger, stdout: newOutput(stdout)}
 	programs.ServeView(statuses, s.list)
 	return s
@@ -68,7 +72,7 @@ func (s *Service) Stop() (err error) {
 	s.running.Wait()
 	s.alarm.Stop()
 	for _, k := range s.all() {
-		if !k.storeBy().IsZero() {
+		if !k.storeDeadline().IsZero() {
 			err = errors.Join(err, k.storeProgress())
 		}
 	}
@@ -111,13 +115,14 @@ func (s *Service) forget(k *sink) {
 	k.current.cancel()
 }
 
-// load returns an idle worker for a stored definition, or nil for none, with a sink of its own as that was stored.
+// load returns a worker that has not started, and whose sink has the stored progress. It returns nil for a nil definition.
 func (s *Service) load(view *storage.View, stored []byte) (*worker, error) {
 	d, err := decodeDefinition(definitions.Decode(stored))
 	if d == nil {
 		return nil, err
 	}
-	capture, k := view.Catalog.Object(d.reader).(*schema.Capture), &sink{service: s, id: d.reader, tally: &tally{}}
+	capture := view.Catalog.Object(d.reader).(*schema.Capture)
+	k := &sink{service: s, id: d.reader, counter: &eventCounter{}}
 	k.progress, err = loadProgress(view, d.reader)
 	if err != nil {
 		return nil, err
@@ -137,11 +142,12 @@ func (s *Service) follow(view *storage.View, stored []byte) error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	position, k := w.sink.progress.position, cmp.Or(s.sinks[w.reader], w.sink)
+	position := w.sink.progress.position
+	k := cmp.Or(s.sinks[w.reader], w.sink)
 	w.sink = k
 	s.sinks[k.id] = k
 	w.ctx, w.cancel = context.WithCancel(s.ctx)
-	previous := k.handOver(w, position)
+	previous := k.replaceWorker(w, position)
 	s.running.Go(func() {
 		defer close(w.done)
 		if previous != nil {
@@ -164,7 +170,8 @@ func (s *Service) position(reader schema.ID) int64 {
 
 func (s *Service) storeDue(now time.Time) {
 	for _, k := range s.all() {
-		if due := k.storeBy(); due.After(now) {
+		due := k.storeDeadline()
+		if due.After(now) {
 			s.alarm.Set(due)
 		} else if !due.IsZero() {
 			if err := k.storeProgress(); err != nil {

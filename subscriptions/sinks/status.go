@@ -12,9 +12,9 @@ import (
 	"github.com/eddydb/eddy/subscriptions/changelog"
 )
 
-// tally counts a sink's events up to a place in the log, from the same origin as the
-// sink's passed, so that no event is counted twice however often the view is read.
-type tally struct {
+// eventCounter remembers how far the log has been counted for eddy.sinks, so that no event is scanned twice
+// however often the view is read. It counts from the same event as sink.passed, so the difference is what is pending.
+type eventCounter struct {
 	mu              sync.Mutex
 	through, events int64
 }
@@ -30,7 +30,8 @@ func (s *Service) known() (sinks []*sink, err error) {
 	err = definitions.Scan(view, definitions.Key(), func(row table.Row) error {
 		w, err := s.load(view, row.Stored)
 		if err == nil {
-			w.sink.current, sinks = w, append(sinks, w.sink)
+			w.sink.current = w
+			sinks = append(sinks, w.sink)
 		}
 		return err
 	})
@@ -81,14 +82,17 @@ func (s *Service) Statuses(ctx context.Context) (statuses []Status, err error) {
 
 func (k *sink) status(ctx context.Context) (name Name, p progress, pending int64, err error) {
 	k.mu.Lock()
-	w, p, passed, t := k.current, k.progress, k.passed, k.tally
+	w := k.current
+	p = k.progress
+	passed := k.passed
+	t := k.counter
 	k.mu.Unlock()
 	pending, err = t.pending(ctx, w, p.position, passed)
 	return w.name, p, pending, err
 }
 
 // pending counts the events after a position. Across a gap it is an upper bound.
-func (t *tally) pending(ctx context.Context, w *worker, position, passed int64) (int64, error) {
+func (t *eventCounter) pending(ctx context.Context, w *worker, position, passed int64) (int64, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	view := w.sink.service.store.LatestView()
@@ -99,7 +103,7 @@ func (t *tally) pending(ctx context.Context, w *worker, position, passed int64) 
 	}
 	err := w.log.Read(view, t.through, -1, func(e *storage.Event) error {
 		t.through = e.Seq
-		t.events = t.events + 1
+		t.events++
 		return context.Cause(ctx)
 	})
 	if changelog.IsGap(err) {

@@ -24,7 +24,10 @@ var (
 		column("halted_run", types.Int8), column("last_error", types.Text)))
 
 	statuses = &schema.View{
-		Header: schema.Header{ID: schema.SinkIDs + 4, Name: schema.Name{Database: schema.Shared, Schema: schema.Internal, Name: "sink_status"}},
+		Header: schema.Header{
+			ID:   schema.SinkIDs + 4,
+			Name: schema.Name{Database: schema.Shared, Schema: schema.Internal, Name: "sink_status"},
+		},
 		Columns: []schema.Column{
 			column("reader", types.Int8), column("delivered_index", types.Int8), column("dropped", types.Int8),
 			column("halted_run", types.Int8), column("last_error", types.Text), column("pending", types.Int8),
@@ -79,7 +82,8 @@ func decodeDefinition(row []types.Value) (d *definition, err error) {
 		name:   Name{schema.ID(row[0].Int()), row[1].Str()},
 		reader: schema.ID(row[2].Int()), paused: row[4].Bool(), run: row[5].Int(), stream: row[6].Str(),
 	}
-	if err = json.Unmarshal([]byte(row[7].Str()), &d.options); err == nil {
+	err = json.Unmarshal([]byte(row[7].Str()), &d.options)
+	if err == nil {
 		d.config, err = d.options.parse()
 	}
 	if err != nil {

@@ -55,7 +55,13 @@ func (h *webhook) post(ctx context.Context, clock clockwork.Clock, c *config, m 
 	timeout := time.Duration(portions * min(c.timeout.Nanoseconds(), maxTimeout.Nanoseconds()/portions))
 	timer := clock.AfterFunc(timeout, func() { cancel(fmt.Errorf("no answer in %s: see transmit_timeout", timeout)) })
 	defer timer.Stop()
-	request := &http.Request{Method: http.MethodPost, URL: c.endpoint, Header: m.header, Body: io.NopCloser(m.body), ContentLength: m.length}
+	request := &http.Request{
+		Method:        http.MethodPost,
+		URL:           c.endpoint,
+		Header:        m.header,
+		Body:          io.NopCloser(m.body),
+		ContentLength: m.length,
+	}
 	if user := c.endpoint.User; user != nil {
 		password, _ := user.Password()
 		request.SetBasicAuth(user.Username(), password)

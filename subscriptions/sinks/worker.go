@@ -42,10 +42,11 @@ func (w *worker) work() {
 		return
 	}
 	defer w.webhook.disconnect()
-	news, stop := w.log.Watch()
+	wakeup, stop := w.log.Watch()
 	defer stop()
 	for w.ctx.Err() == nil {
-		switch err := w.step(news); {
+		err := w.step(wakeup)
+		switch {
 		case err == nil || w.ctx.Err() != nil:
 		case changelog.IsGap(err):
 			w.halt(err)
@@ -57,24 +58,24 @@ func (w *worker) work() {
 	}
 }
 
-func (w *worker) step(news <-chan struct{}) error {
+func (w *worker) step(wakeup <-chan struct{}) error {
 	if w.sink.state().haltedRun != 0 {
 		return w.skipGap()
 	}
-	b, err := w.gather(news)
+	b, err := w.nextBatch(wakeup)
 	if err != nil {
 		return err
 	}
 	return w.deliver(b)
 }
 
-// sleep waits for a time, or for news.
-func (w *worker) sleep(d time.Duration, news <-chan struct{}) {
+// sleep waits for a time, or for a wake-up.
+func (w *worker) sleep(d time.Duration, wakeup <-chan struct{}) {
 	timer := w.sink.service.clock.NewTimer(d)
 	defer timer.Stop()
 	select {
 	case <-timer.Chan():
-	case <-news:
+	case <-wakeup:
 	case <-w.ctx.Done():
 	}
 }
@@ -89,9 +90,14 @@ func (w *worker) deliver(b *batch) error {
 		}
 		failure := w.send(m)
 		answer, _ := errors.AsType[rejection](failure)
-		switch err := m.body.end(); {
+		err = m.body.end()
+		switch {
 		case failure == nil:
-			w.record(b.events, func(p *progress) { p.position, p.deliveredIndex, p.lastError = b.last, b.lastIndex, "" })
+			w.record(b.events, func(p *progress) {
+				p.position = b.last
+				p.deliveredIndex = b.lastIndex
+				p.lastError = ""
+			})
 			return nil
 		case err != nil:
 			return err
@@ -100,7 +106,7 @@ func (w *worker) deliver(b *batch) error {
 			w.pause(failure)
 		case attempts >= w.maxAttempts && w.maxAttempts > 0:
 			w.drop(b, failure)
-			if answer.retryAfter > 0 { // which holds for the next batch too
+			if answer.retryAfter > 0 { // the receiver's request holds for the next batch too
 				w.sleep(answer.retryAfter, nil)
 			}
 			return nil
@@ -142,7 +148,11 @@ func (w *worker) fail(err error) {
 func (w *worker) drop(b *batch, failure error) {
 	text := describe(fmt.Errorf("dropped %d events, up to index %d, after %d attempts: %w", b.events, b.lastIndex, w.maxAttempts, failure))
 	w.logger().Error("a sink dropped a batch", "cause", text)
-	w.record(b.events, func(p *progress) { p.position, p.dropped, p.lastError = b.last, p.dropped+b.events, text })
+	w.record(b.events, func(p *progress) {
+		p.position = b.last
+		p.dropped += b.events
+		p.lastError = text
+	})
 }
 
 // pause does what ALTER SINK ... PAUSE does, unless the sink has been altered meanwhile. Either way
@@ -170,7 +180,10 @@ func (w *worker) pause(cause error) {
 func (w *worker) halt(gap error) {
 	text := fmt.Sprintf("paused because %v; ALTER SINK ... RESUME goes on without them", gap)
 	w.logger().Error("a sink has lost events", "cause", text)
-	w.record(0, func(p *progress) { p.haltedRun, p.lastError = w.run, text })
+	w.record(0, func(p *progress) {
+		p.haltedRun = w.run
+		p.lastError = text
+	})
 }
 
 func (w *worker) skipGap() error {
@@ -181,6 +194,11 @@ func (w *worker) skipGap() error {
 		return err
 	}
 	w.logger().Warn("a sink goes on without its trimmed events", "dropped", lost)
-	w.record(-1, func(p *progress) { p.position, p.dropped, p.haltedRun, p.lastError = position, p.dropped+lost, 0, "" })
+	w.record(-1, func(p *progress) {
+		p.position = position
+		p.dropped += lost
+		p.haltedRun = 0
+		p.lastError = ""
+	})
 	return nil
 }

@@ -148,7 +148,7 @@ func TestQueryIsMaintainedAgainAfterAnError(t *testing.T) {
 
 func TestExpensiveQueriesDoNotHoldUpACheapOne(t *testing.T) {
 	f := start(t, itemTable)
-	for i := range min(live.MaxOverruns, 2*runtime.GOMAXPROCS(0)) {
+	for i := range min(live.MaxLongRuns, 2*runtime.GOMAXPROCS(0)) {
 		f.MustExec(fmt.Sprintf("SUBSCRIBE SELECT %d, (SELECT count(*) FROM generate_series(1, n * 1000000000000)) FROM item", i))
 	}
 	cheap := f.Value("SUBSCRIBE (snapshot = off) SELECT n FROM item")

@@ -182,7 +182,7 @@ func TestResumingATable(t *testing.T) {
 	_ = silent.Close()
 	leave(events)
 
-	clock.Advance(changelog.TapLinger)
+	clock.Advance(changelog.CaptureGracePeriod)
 	s.db.MustExec("ENABLE CDC WITH (capacity = 100); DISABLE CDC ON t") // which tidies at once
 	s.db.MustExec("INSERT INTO t VALUES (2)")
 	s.db.ExpectRows("SELECT eddy.cdc_latest_seq()", "2")

@@ -31,7 +31,7 @@ func TestResumingNeedsCaptureThroughout(t *testing.T) {
 			s.db.MustExec("INSERT INTO t VALUES (1)")
 			events.expectChanges(`insert t {"id":1}`)
 			s.restart()
-			s.db.MustExec("ENABLE CDC ON other WITH (capacity = 100)") // which tidies the old tap away at once
+			s.db.MustExec("ENABLE CDC ON other WITH (capacity = 100)") // which drops the old shared capture at once
 			for _, statement := range c.then {
 				s.db.MustExec(statement)
 			}

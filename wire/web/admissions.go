@@ -127,15 +127,15 @@ func (a *admission) check(catalog *schema.Catalog, now time.Time) error {
 	return nil
 }
 
-// admittedOutlet checks the login before each message. Listeners hear of a commit only after it can be
+// admittedWriter checks the login before each message. Listeners hear of a commit only after it can be
 // read, so without that a client could be sent what was committed after it had been locked out.
-type admittedOutlet struct {
-	outlet
+type admittedWriter struct {
+	writer
 	admission *admission
 }
 
 // check ends the connection if it returns an error.
-func (o admittedOutlet) check() error {
+func (o admittedWriter) check() error {
 	a := o.admission
 	err := a.check(a.all.store.Catalog(), a.all.clock.Now())
 	if err != nil {
@@ -144,23 +144,23 @@ func (o admittedOutlet) check() error {
 	return err
 }
 
-func (o admittedOutlet) Diffs(diffs []live.Diff) error {
+func (o admittedWriter) Diffs(diffs []live.Diff) error {
 	if err := o.check(); err != nil {
 		return err
 	}
-	return o.outlet.Diffs(diffs)
+	return o.writer.Diffs(diffs)
 }
 
-func (o admittedOutlet) Events(id int64, rows [][]types.Value) error {
+func (o admittedWriter) Events(id int64, rows [][]types.Value) error {
 	if err := o.check(); err != nil {
 		return err
 	}
-	return o.outlet.Events(id, rows)
+	return o.writer.Events(id, rows)
 }
 
-func (o admittedOutlet) Ended(id int64, cause error) error {
+func (o admittedWriter) Ended(id int64, cause error) error {
 	if err := o.check(); err != nil {
 		return err
 	}
-	return o.outlet.Ended(id, cause)
+	return o.writer.Ended(id, cause)
 }

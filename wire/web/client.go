@@ -51,9 +51,9 @@ func (s *Server) openSession(r *http.Request, protocol activity.Protocol, given 
 	return opened, nil
 }
 
-// outlet is one protocol's way of writing to a client.
-type outlet interface {
-	subscriptions.Outlet
+// writer is one protocol's way of writing to a client.
+type writer interface {
+	subscriptions.FeedWriter
 	// heartbeat may be called during any of the other methods.
 	heartbeat() error
 }
@@ -68,9 +68,9 @@ type client struct {
 }
 
 // newClient takes ownership of the session.
-func (s *Server) newClient(r *http.Request, opened *engine.Session, out outlet) *client {
+func (s *Server) newClient(r *http.Request, opened *engine.Session, out writer) *client {
 	c := &client{socket: socketOf(r.Context()), session: opened}
-	c.feed = opened.NewFeed(r.Context(), admittedOutlet{out, c.socket.admission}, c.socket.terminate)
+	c.feed = opened.NewFeed(r.Context(), admittedWriter{out, c.socket.admission}, c.socket.terminate)
 	c.beating.Lock()
 	defer c.beating.Unlock()
 	c.beat = s.engine.Clock.AfterFunc(HeartbeatInterval, func() {
@@ -132,7 +132,7 @@ func (c *client) defineSorted(request subscribeRequest, written *subscriptions.D
 	return d, nil
 }
 
-// close ends the socket, for a cause unless it has one. Nothing is written to the outlet afterwards.
+// close ends the socket, for a cause unless it has one. Nothing is written to the client afterwards.
 func (c *client) close(cause error) {
 	c.socket.terminate(cause)
 	c.feed.Close()

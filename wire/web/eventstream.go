@@ -77,7 +77,7 @@ func readStreamURL(rawQuery string) (given login, request subscribeRequest, err 
 	return given, request, err
 }
 
-// eventStream implements outlet.
+// eventStream implements writer.
 type eventStream struct {
 	w    http.ResponseWriter
 	zone *time.Location
@@ -101,7 +101,7 @@ func (s *eventStream) send(write func(encoder)) error {
 
 // Started gives an id without an event, unless a snapshot is coming. A browser that loses
 // the stream before its first event then still resumes.
-func (s *eventStream) Started(d *subscriptions.Definition, at changelog.Place) error {
+func (s *eventStream) Started(d *subscriptions.Definition, at changelog.ResumePoint) error {
 	s.mu.Lock()
 	s.w.Header().Set("Content-Type", "text/event-stream")
 	s.w.Header().Set("X-Accel-Buffering", "no") // for nginx

@@ -104,7 +104,7 @@ func (r *subscribeRequest) place(err error, statement string) error {
 }
 
 // resumesAfter reads a seq or what formatPlace has written. It returns nil for a reader that starts afresh.
-func (r *subscribeRequest) resumesAfter() (*changelog.Place, error) {
+func (r *subscribeRequest) resumesAfter() (*changelog.ResumePoint, error) {
 	if len(r.After) == 0 {
 		return nil, nil
 	}
@@ -118,10 +118,10 @@ func (r *subscribeRequest) resumesAfter() (*changelog.Place, error) {
 		return nil, sqlerr.New(sqlerr.InvalidParameterValue, "cannot resume after \"%s\"", r.After).
 			WithHint("Give the last seq or event id that was received.")
 	}
-	return &changelog.Place{Event: int64(event), Commit: int64(commit)}, nil
+	return &changelog.ResumePoint{Event: int64(event), Commit: int64(commit)}, nil
 }
 
-func formatPlace(p changelog.Place) string {
+func formatPlace(p changelog.ResumePoint) string {
 	if p.Commit == 0 {
 		return strconv.FormatInt(p.Event, 10)
 	}

@@ -44,7 +44,7 @@ type column struct {
 	Type string `json:"type"`
 }
 
-// webSocket implements outlet.
+// webSocket implements writer.
 type webSocket struct {
 	conn *websocket.Conn
 	zone *time.Location // that of the session, once there is one
@@ -154,7 +154,7 @@ func (ws *webSocket) send(zone *time.Location, write func(encoder)) error {
 
 func (ws *webSocket) notify(n notice) error { return ws.send(nil, func(e encoder) { e.value(n) }) }
 
-func (ws *webSocket) Started(d *subscriptions.Definition, at changelog.Place) error {
+func (ws *webSocket) Started(d *subscriptions.Definition, at changelog.ResumePoint) error {
 	n := notice{Type: "subscribed", ID: &d.ID, After: formatPlace(at)}
 	if !d.RowLevel() {
 		n.Columns = make([]column, len(d.Query.Columns))

@@ -9,15 +9,21 @@ import (
 	"github.com/eddydb/eddy/storage"
 )
 
-// turn runs a busy query once, if it has to.
-func (e *Engine) turn(q *query) {
+// runOnce runs a busy query once, if it has to.
+func (e *Engine) runOnce(q *query) {
 	if len(q.subscribers) == 0 {
 		return
 	}
-	if e.skipUnaffecting(q) && e.run(q) && e.skipUnaffecting(q) {
+	defer e.trimBacklog()
+	if !e.skipUnaffecting(q) {
+		return
+	}
+	if !e.run(q) {
+		return
+	}
+	if e.skipUnaffecting(q) {
 		e.enqueue(q)
 	}
-	e.trimBacklog()
 }
 
 // skipUnaffecting takes a busy query up to the next commit on which it must run.
@@ -48,7 +54,7 @@ func (e *Engine) skipUnaffecting(q *query) bool {
 
 // run evaluates a query once, without the mutex, and reports whether it is still wanted.
 func (e *Engine) run(q *query) bool {
-	s := span{since: q.through, before: q.before, at: e.target(q).Retain()}
+	s := commitRange{since: q.through, before: q.before, at: e.runTarget(q).Retain()}
 	defer s.at.Release()
 	q.before = nil
 	if s.before != nil {
@@ -67,18 +73,18 @@ func (e *Engine) run(q *query) bool {
 		q.close()
 		return false
 	}
-	q.overruns++
+	q.slowRuns++
 	if took <= QuickRun {
-		q.overruns = 0
+		q.slowRuns = 0
 	}
 	q.record(out, s.since+1, s.at)
 	e.advance(q, s.at.Seq)
 	return true
 }
 
-// target returns the commit on which a query runs next: the one after through if it
-// is keeping pace, and otherwise the latest that passes nobody's barrier.
-func (e *Engine) target(q *query) *storage.Snapshot {
+// runTarget returns the commit on which a query runs next: the one after through if it
+// is keeping pace. Otherwise it skips ahead, as far as it can without passing a commit that a subscriber requires.
+func (e *Engine) runTarget(q *query) *storage.Snapshot {
 	var at *storage.Snapshot
 	if q.evaluated {
 		if q.through >= e.backlog.floor {
@@ -89,9 +95,9 @@ func (e *Engine) target(q *query) *storage.Snapshot {
 		at = e.backlog.last().Snapshot
 	}
 	for s := range q.subscribers {
-		for _, stop := range s.stops() {
-			if stop != nil && stop.Seq > q.through && (at == nil || stop.Seq < at.Seq) {
-				at = stop
+		for _, required := range s.requiredCommits() {
+			if required != nil && required.Seq > q.through && (at == nil || required.Seq < at.Seq) {
+				at = required
 			}
 		}
 	}

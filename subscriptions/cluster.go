@@ -8,28 +8,28 @@ import (
 	"github.com/eddydb/eddy/storage"
 )
 
-// In a cluster, a subscription lives on the node that fetched it last, and is dormant on the others. So its
-// query costs only that node anything, and no node goes on from diffs that its reader has had elsewhere.
+// In a cluster, a subscription is assigned to the node that fetched it last, and is dormant on the others. So its
+// query costs only that node anything, and no node sends diffs that its reader has already had from another.
 
 // forwardedRequests are the changes to definitions, which the leader makes for any node.
 type forwardedRequests struct {
-	put  storage.ForwardedRequest[submission, outcome]
+	put  storage.ForwardedRequest[putRequest, putResponse]
 	drop storage.ForwardedRequest[selection, struct{}]
 	move storage.ForwardedRequest[selection, struct{}]
 }
 
-// submission is a Definition with what is not stored of it.
-type submission struct {
+// putRequest is a Definition with what is not stored of it.
+type putRequest struct {
 	Definition *Definition
 	After      *int64
 }
 
-type outcome struct {
-	ID  int64
-	Did effect
+type putResponse struct {
+	ID     int64
+	Effect effect
 }
 
-// selection is some subscriptions, for a node.
+// selection is the subscriptions that a request is about, and the node that asks.
 type selection struct {
 	IDs  []int64
 	Node string
@@ -39,16 +39,16 @@ type selection struct {
 
 func (r *Registry) newForwardedRequests() forwardedRequests {
 	return forwardedRequests{
-		put: storage.NewForwardedRequest(r.store, "subscribe", func(ctx context.Context, s submission) (out outcome, err error) {
+		put: storage.NewForwardedRequest(r.store, "subscribe", func(ctx context.Context, s putRequest) (out putResponse, err error) {
 			s.Definition.After = s.After
 			err = r.store.Update(func(tx *storage.Tx) (err error) {
 				if err := tx.KeepDatabaseFor(ctx, s.Definition.Node, s.Definition.Query.Database); err != nil {
 					return err
 				}
-				out.Did, err = r.put(ctx, tx, s.Definition)
+				out.Effect, err = r.put(ctx, tx, s.Definition)
 				return err
 			})
-			return outcome{s.Definition.ID, out.Did}, err
+			return putResponse{s.Definition.ID, out.Effect}, err
 		}),
 		drop: storage.NewForwardedRequest(r.store, "unsubscribe", r.forEach(r.dropOne)),
 		move: storage.NewForwardedRequest(r.store, "move subscriptions", r.forEach(moveOne)),
@@ -56,7 +56,9 @@ func (r *Registry) newForwardedRequests() forwardedRequests {
 }
 
 // forEach returns a handler that changes the selected subscriptions that still exist, in one transaction.
-func (r *Registry) forEach(change func(context.Context, *storage.Tx, *Definition, selection) error) storage.ForwardedRequest[selection, struct{}] {
+func (r *Registry) forEach(
+	change func(context.Context, *storage.Tx, *Definition, selection) error,
+) storage.ForwardedRequest[selection, struct{}] {
 	return func(ctx context.Context, selected selection) (struct{}, error) {
 		slices.Sort(selected.IDs) // so that two cannot deadlock
 		return struct{}{}, r.store.Update(func(tx *storage.Tx) error {
@@ -82,7 +84,8 @@ func (r *Registry) dropOne(ctx context.Context, tx *storage.Tx, d *Definition, s
 		return nil
 	}
 	tx.SetLockTimeout(time.Millisecond) // an open transaction may be redefining it
-	if before := tx.Savepoint(); d.erase(ctx, tx) != nil {
+	before := tx.Savepoint()
+	if d.erase(ctx, tx) != nil {
 		tx.RollbackTo(before)
 	}
 	return nil
@@ -93,7 +96,8 @@ func moveOne(ctx context.Context, tx *storage.Tx, d *Definition, to selection) e
 	if old.Key == nil {
 		return err
 	}
-	if d, err = decodeDefinition(old.Values); err != nil || d.Node == to.Node {
+	d, err = decodeDefinition(old.Values)
+	if err != nil || d.Node == to.Node {
 		return err
 	}
 	d.Node = to.Node
@@ -104,23 +108,23 @@ func moveOne(ctx context.Context, tx *storage.Tx, d *Definition, to selection) e
 	return definitions.Put(ctx, tx, old, row)
 }
 
-func (r *Registry) isHome(d *Definition) bool { return d.Node == r.store.Node() }
+func (r *Registry) isLocal(d *Definition) bool { return d.Node == r.store.Node() }
 
-// bringHome moves subscriptions to this node.
-func (r *Registry) bringHome(ctx context.Context, ids ...int64) error {
+// moveHere moves subscriptions to this node.
+func (r *Registry) moveHere(ctx context.Context, ids ...int64) error {
 	defer r.catchUp()
 	_, err := r.forwarded.move(ctx, selection{IDs: ids, Node: r.store.Node()})
 	return err
 }
 
-// absentees returns the members of a group that live on other nodes.
-func (r *Registry) absentees(key groupKey) (ids []int64) {
+// remoteMembers returns the members of a group that are assigned to other nodes.
+func (r *Registry) remoteMembers(key groupKey) (ids []int64) {
 	r.catchUp()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if g := r.groups[key]; g != nil && g.absent > 0 {
+	if g := r.groups[key]; g != nil && g.remote > 0 {
 		for s := range g.members {
-			if !r.isHome(s.Definition) {
+			if !r.isLocal(s.Definition) {
 				ids = append(ids, s.ID)
 			}
 		}

@@ -20,13 +20,13 @@ func Rewind(ctx context.Context, tx *storage.Tx, reader *schema.Capture, after i
 		return err
 	}
 	for _, table := range reader.Tables {
-		lapse, err := view.LastLapse(table.Name)
+		change, err := view.LastLapse(table.Name)
 		if err != nil {
 			return err
 		}
-		missed := lapse.Event > after
-		if lapse.Event == after {
-			missed, err = mayPrecedeLapse(view, reader, table, after)
+		missed := change.Event > after
+		if change.Event == after {
+			missed, err = mayHaveMissed(view, reader, table, after)
 			if err != nil {
 				return err
 			}
@@ -42,10 +42,11 @@ func Rewind(ctx context.Context, tx *storage.Tx, reader *schema.Capture, after i
 	return tx.SetPosition(reader, after)
 }
 
-// mayPrecedeLapse decides for a table that changed uncaptured while seq was the latest event. The reader
-// is past that change only if it took seq from eddy.cdc_latest_seq() once capture had begun. It cannot have
-// if there is still no capture, and is not believed to have if seq is an event that it could have been sent.
-func mayPrecedeLapse(view *storage.View, reader *schema.Capture, table schema.TableRef, seq int64) (bool, error) {
+// mayHaveMissed reports whether a reader at seq may have missed an uncaptured change that a table had while seq was
+// the latest event. The reader has seen that change only if it copied the table and read seq from eddy.cdc_latest_seq()
+// after capture began. That is impossible if the table is still not captured, and is not assumed if seq is an event
+// that the reader could have been sent.
+func mayHaveMissed(view *storage.View, reader *schema.Capture, table schema.TableRef, seq int64) (bool, error) {
 	if !slices.ContainsFunc(view.Catalog.Captures(table.Database), func(c *schema.Capture) bool { return c.Covers(table) }) {
 		return true, nil
 	}
@@ -56,38 +57,44 @@ func mayPrecedeLapse(view *storage.View, reader *schema.Capture, table schema.Ta
 	own := hasLost(tail, reader, seq-1)
 	err = view.ScanLog(table.Database, seq-1, func(e *storage.Event, _ []byte) error {
 		own = own || e.Seq == seq && reader.Covers(e.Table.Header)
-		return ErrEnough
+		return ErrStop
 	})
-	if errors.Is(err, ErrEnough) {
+	if errors.Is(err, ErrStop) {
 		err = nil
 	}
 	return own, err
 }
 
-// CheckCaptured fails with 55000 if one of the reader's tables has changed uncaptured after a seq. That
-// is one from before the reader began, or else the change came between its Rewind and its commit.
+// CheckCaptured fails with 55000 if one of the reader's tables has changed uncaptured after a seq. That happens
+// if the seq is from before the reader began, or if the table changed between the reader's Rewind and its commit.
 func (r *Reader) CheckCaptured(view *storage.View, after int64) error {
 	for _, table := range r.capture.Tables {
-		lapse, err := view.LastLapse(table.Name)
+		change, err := view.LastLapse(table.Name)
 		if err != nil {
 			return err
 		}
-		unchecked := r.capture.Rewind != nil && lapse.Commit > r.capture.Rewind.Commit
-		if lapse.Event > after || lapse.Event == after && unchecked {
+		unchecked := r.capture.Rewind != nil && change.Commit > r.capture.Rewind.Commit
+		if change.Event > after || change.Event == after && unchecked {
 			return errUncaptured(table, after)
 		}
 	}
 	return nil
 }
 
-func errUncaptured(table schema.TableRef, after int64) error {
-	return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "changes to table \"%s\" after seq %d may not have been captured", table.Label(), after).
-		WithHint("Subscribe without AFTER, and copy the tables again. A named subscription or ENABLE CDC keeps them captured while the reader is away.")
+func uncaptured(table schema.TableRef, after int64) *sqlerr.Error {
+	return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState,
+		"changes to table \"%s\" after seq %d may not have been captured", table.Label(), after)
 }
 
-// AssumeLapses counts each table that is not captured as having just changed. It is for data
+func errUncaptured(table schema.TableRef, after int64) error {
+	const hint = "Subscribe without AFTER, and copy the tables again. " +
+		"A named subscription or ENABLE CDC keeps them captured while the reader is away."
+	return uncaptured(table, after).WithHint(hint)
+}
+
+// AssumeUncapturedChanges counts each table that is not captured as having just changed. It is for data
 // of format 1, which kept no record of such changes.
-func AssumeLapses(tx *storage.Tx) {
+func AssumeUncapturedChanges(tx *storage.Tx) {
 	for object := range tx.Catalog().Objects() {
 		if table, ok := object.(*schema.Table); ok && !table.WrittenByServer() && !tx.Captures(table) {
 			tx.SkipRecording(table.ID)

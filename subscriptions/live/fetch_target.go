@@ -9,16 +9,16 @@ import (
 	"github.com/eddydb/eddy/storage"
 )
 
-// feed is what a fetch reads: a Subscription or a group.
-type feed interface {
-	state() *reader
+// fetchTarget is what a fetch reads: a Subscription or a group.
+type fetchTarget interface {
+	state() *fetchState
 	// activate starts whatever is dormant.
 	activate(e *Engine, at *storage.Snapshot)
 	// frontier returns the commit up to which all entries are in the queues.
 	frontier() int64
 	// pending yields them in order of first.
 	pending() iter.Seq[queued]
-	// subscriptions yields all, or at least those that no longer reach after.
+	// subscriptions yields all members if all is set, and otherwise at least those that have dropped entries later than after.
 	subscriptions(all bool, after int64) iter.Seq[*Subscription]
 	// failure is the error to raise once there is nothing else to hand over.
 	failure() error
@@ -49,10 +49,9 @@ func (s *Subscription) subscriptions(bool, int64) iter.Seq[*Subscription] {
 
 func (s *Subscription) failure() error { return s.query.err }
 
-// resume drops what a reader that stands at the commit after already holds, and
-// starts afresh, at the latest commit, each subscription that cannot go on from there.
-// It returns where the reader stands: at 0, holding nothing, if after is yet to come.
-func resume(f feed, after int64, latest *storage.Snapshot) int64 {
+// resume drops the entries up to the commit after, which the client already has. A subscription that cannot
+// go on from there gets a new snapshot. It returns the client's commit: after, or 0 if that is in the future.
+func resume(f fetchTarget, after int64, latest *storage.Snapshot) int64 {
 	future := after > latest.Seq
 	if future {
 		after = 0
@@ -70,7 +69,7 @@ func resume(f feed, after int64, latest *storage.Snapshot) int64 {
 
 // acknowledgeThrough drops the entries up to a commit, and returns the subscriptions
 // that have merged a diff across it.
-func acknowledgeThrough(f feed, seq int64) (straddling []*Subscription) {
+func acknowledgeThrough(f fetchTarget, seq int64) (straddling []*Subscription) {
 	var held []*Subscription
 	for e := range f.pending() {
 		if e.first > seq {
@@ -88,33 +87,35 @@ func acknowledgeThrough(f feed, seq int64) (straddling []*Subscription) {
 	return straddling
 }
 
-// collect returns the first entries of a feed that are shown, in order, and the commit at which
-// they leave its reader. It ends only between spans that do not overlap.
-func collect(f feed, limit int) (shown []queued, end int64) {
+// collect returns the first visible entries, in order, and the commit at which they leave the client.
+// It stops only at a commit that no entry spans, so that all members of a group are at the same commit.
+func collect(f fetchTarget, limit int) (visible []queued, end int64) {
 	_, inGroup := f.(*group)
 	frontier := f.frontier()
-	whole, reach := 0, int64(0) // shown[:whole] end at end; all of shown at reach
+	whole := 0      // the first so many entries take the client exactly to end
+	var reach int64 // the last commit that any entry so far covers
 	for e := range f.pending() {
 		if e.first > reach {
-			whole = len(shown)
+			whole = len(visible)
 			end = reach
 			if whole >= limit {
 				break
 			}
 		}
-		if reach = max(reach, e.seq); reach > frontier {
-			shown = shown[:whole]
+		reach = max(reach, e.seq)
+		if reach > frontier {
+			visible = visible[:whole]
 			reach = end
 			break
 		}
-		if e.shown(inGroup) {
-			shown = append(shown, e)
+		if e.visible(inGroup) {
+			visible = append(visible, e)
 		}
 	}
-	slices.SortStableFunc(shown, func(a, b queued) int {
+	slices.SortStableFunc(visible, func(a, b queued) int {
 		return cmp.Or(cmp.Compare(a.seq, b.seq), cmp.Compare(a.member.ID, b.member.ID))
 	})
-	return shown, reach
+	return visible, reach
 }
 
 func (q queued) diff() Diff {

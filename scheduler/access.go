@@ -9,28 +9,30 @@ import (
 	"github.com/eddydb/eddy/storage"
 )
 
-// Admission is what lets a role into a database. A task needs what its owner had when it was
-// scheduled: taking that away locks the role out, but a group that never could log in may have tasks.
-type Admission struct {
+// DatabaseAccess is the privileges that let a role into a database. A task requires those that its owner had when it was
+// scheduled. So revoking one stops the owner's tasks, while a role that never could log in, such as a group, may have tasks.
+type DatabaseAccess struct {
 	Login   bool `json:"login,omitempty"`
 	Connect bool `json:"connect,omitempty"`
 }
 
-func (j *Job) admission(catalog *schema.Catalog) Admission {
-	rights, database := catalog.RightsOf(j.Owner, j.Database), catalog.Object(j.Database)
-	return Admission{Login: rights.Login, Connect: database != nil && rights.Require(database, schema.Connect) == nil}
+func (j *Job) ownerAccess(catalog *schema.Catalog) DatabaseAccess {
+	rights := catalog.RightsOf(j.Owner, j.Database)
+	database := catalog.Object(j.Database)
+	return DatabaseAccess{Login: rights.Login, Connect: database != nil && rights.Require(database, schema.Connect) == nil}
 }
 
-// noteAdmission adds what the owner has now to what the job needs.
-func (j *Job) noteAdmission(catalog *schema.Catalog) {
-	has := j.admission(catalog)
+// recordRequiredAccess adds what the owner has now to what the job needs.
+func (j *Job) recordRequiredAccess(catalog *schema.Catalog) {
+	has := j.ownerAccess(catalog)
 	j.Needs.Login = j.Needs.Login || has.Login
 	j.Needs.Connect = j.Needs.Connect || has.Connect
 }
 
 // authorize refuses a run if the owner is locked out, or may no longer read a table that wakes the task.
 func (t *task) authorize(catalog *schema.Catalog) error {
-	has, owner := t.Job.admission(catalog), catalog.NameOfRole(t.Job.Owner)
+	has := t.Job.ownerAccess(catalog)
+	owner := catalog.NameOfRole(t.Job.Owner)
 	if t.Job.Needs.Login && !has.Login {
 		return sqlerr.New(sqlerr.InvalidAuthorization, "role \"%s\" is not permitted to log in", owner)
 	}
@@ -51,8 +53,8 @@ func (t *task) authorize(catalog *schema.Catalog) error {
 	return nil
 }
 
-// NoteAdmissions has every task need what its owner has now. It is for data of format 1, which did not record that.
-func NoteAdmissions(ctx context.Context, tx *storage.Tx) error {
+// RecordRequiredAccess has every task need what its owner has now. It is for data of format 1, which did not record that.
+func RecordRequiredAccess(ctx context.Context, tx *storage.Tx) error {
 	view := tx.View()
 	defer view.Close()
 	return tasks.Scan(view, tasks.Key(), func(row table.Row) error {
@@ -60,7 +62,7 @@ func NoteAdmissions(ctx context.Context, tx *storage.Tx) error {
 		if err != nil {
 			return err
 		}
-		locked.Job.noteAdmission(view.Catalog)
+		locked.Job.recordRequiredAccess(view.Catalog)
 		return locked.save(ctx)
 	})
 }

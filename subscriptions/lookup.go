@@ -1,0 +1,32 @@
+package subscriptions
+
+import (
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/storage"
+	"github.com/eddydb/eddy/subscriptions/live"
+)
+
+// Definition returns one of owner's subscriptions, which own may not have committed yet.
+func (r *Registry) Definition(own *storage.Tx, owner live.Owner, id int64) (*Definition, error) {
+	d, err := uncommitted(own, id)
+	if d != nil && d.Query.Owner != owner {
+		return nil, errUnknown(id)
+	}
+	if d == nil && err == nil {
+		err = r.with(owner, id, func(s *subscription) { d = s.Definition })
+	}
+	return d, err
+}
+
+// Named returns the id of one of owner's subscriptions, which own may not have committed yet.
+func (r *Registry) Named(own *storage.Tx, owner live.Owner, name string) (int64, error) {
+	d := Definition{Name: name, Spec: live.Spec{Query: live.Query{Owner: owner}}}
+	stored, err := own.Current(d.nameKey())
+	if err != nil {
+		return 0, err
+	}
+	if stored == nil {
+		return 0, sqlerr.New(sqlerr.UndefinedObject, "subscription \"%s\" does not exist", name)
+	}
+	return names.Decode(stored)[3].Int(), nil
+}
