@@ -240,6 +240,7 @@ func (f *frame) runExecutor() (int64, error) {
 func (f *frame) inputs() executor.Inputs {
 	inputs := executor.Inputs{
 		Context:     &f.call,
+		Memory:      f.session.memory,
 		Params:      f.arguments,
 		Literals:    f.request.Statement.Literals,
 		Replica:     f.session.settings.Current.Replica,

@@ -56,7 +56,7 @@ func openTestSession(t *testing.T) *testSession {
 	t.Cleanup(func() { _ = store.Close() })
 	e := New(Parts{
 		Services: commands.Services{Store: store, Processes: activity.NewRegistry(store, clock, 1)},
-		Executor: executor.New(1 << 20), Clock: clock, Logger: logger, Defaults: settings.Defaults(),
+		Executor: executor.New(nil), Clock: clock, Logger: logger, Defaults: settings.Defaults(),
 	})
 	client := &rowClient{}
 	s, err := e.Open(t.Context(), Login{Role: schema.SuperuserID, Database: schema.DefaultDatabaseName}, client)

@@ -15,6 +15,7 @@ import (
 	"github.com/eddydb/eddy/engine/settings"
 	"github.com/eddydb/eddy/engine/temporary"
 	"github.com/eddydb/eddy/engine/txn"
+	"github.com/eddydb/eddy/executor/spill"
 	"github.com/eddydb/eddy/planner"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
@@ -121,6 +122,7 @@ func (s *Session) start(user *schema.Role, scheduledBy schema.ID) {
 		BeforeCommit: s.beforeCommit,
 		Warn:         s.warn,
 	}
+	s.Portals.Space = spill.Space{Memory: s.memory, Disk: e.Store}
 	s.locks.NewHolder = s.newLockHolder
 	s.listener = listen.Listener{Hub: e.Channels, Database: database, ProcessID: s.process.ID}
 	s.temporary = temporary.Schema{Database: database, Name: schema.TemporarySchema(e.sessions.Add(1))}

@@ -1,129 +1,136 @@
 package executor
 
 import (
-	"slices"
-
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/memory"
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// accumulatorSize estimates one aggregate's state in one group.
-const accumulatorSize = 64
+func (c *compiler) aggregate(n *plan.Aggregate) operator {
+	input := c.operator(n.Input, reads(n.Parts().Exprs...).With(n.GroupBy...))
+	calls := c.aggregateCalls(n.Calls)
+	return func(f *frame, emit func() error) error {
+		g := newGrouper(f, calls)
+		defer g.close()
+		if err := g.addSet(f, n.GroupBy); err != nil {
+			return err
+		}
+		if err := input(f, func() error { return g.add(f) }); err != nil {
+			return err
+		}
+		return g.yield(f, 0, emit)
+	}
+}
 
-// aggregateCall is a compiled AggregateCall.
-type aggregateCall struct {
-	*plan.AggregateCall
-	filter    evaluators
-	arguments func(*frame) ([]types.Value, error)
-	// order is ORDER BY and then, as in PostgreSQL, the arguments of DISTINCT. If
-	// there is any, a group's rows are held and added once they are sorted.
-	order  []plan.SortKey
-	keys   evaluators
-	direct evaluators
-	growth growth
+// grouper is one run of a hash aggregation, over one or more grouping sets. It yields each set's groups in order of first appearance.
+type grouper struct {
+	calls  []aggregateCall
+	tables []groupTable
+	key    []byte
+	// memory is for the tables, and finishing for the one group whose results are being computed.
+	memory, finishing memory.Account
+	// full is set once memory has been refused. The rows after that go by overflow.
+	full     bool
+	overflow *groupOverflow
+}
+
+// groupTable holds the groups of one grouping set.
+type groupTable struct {
+	by     layout
+	byKey  map[string]*group
+	groups []*group
 }
 
 type group struct {
+	// number is the group's place in its table.
+	number int
 	key    []types.Value
 	states []aggregateState
 }
 
+// aggregateState is the state of one call in one group. A call that sorts has no accumulator until the end.
 type aggregateState struct {
 	accumulator functions.Accumulator
 	held        []sortedRow
 	seen        map[string]struct{}
 }
 
-func (c *compiler) aggregate(n *plan.Aggregate) operator {
-	input, calls := c.operator(n.Input, reads(n.Parts().Exprs...).With(n.GroupBy...)), c.aggregateCalls(n.Calls)
-	return func(f *frame, emit func() error) error {
-		memory := account{frame: f}
-		defer memory.release()
-		g, err := newGrouper(n.GroupBy, calls, &memory)
-		if err != nil {
-			return err
-		}
-		if err := input(f, func() error { return g.add(f) }); err != nil {
-			return err
-		}
-		return g.yield(f, emit)
+func newGrouper(f *frame, calls []aggregateCall) *grouper {
+	return &grouper{calls: calls, memory: f.Memory.Account(), finishing: f.Memory.Account()}
+}
+
+func (g *grouper) addSet(f *frame, by layout) error {
+	g.tables = append(g.tables, groupTable{by: by})
+	table := &g.tables[len(g.tables)-1]
+	if len(by) > 0 {
+		table.byKey = map[string]*group{}
+		return nil
+	}
+	_, err := g.insert(f, table) // there is one group, even without rows
+	return err
+}
+
+func (g *grouper) close() {
+	g.memory.Release()
+	g.finishing.Release()
+	if g.overflow != nil {
+		g.overflow.rows.Close()
 	}
 }
 
-func (c *compiler) aggregateCalls(calls []plan.AggregateCall) []aggregateCall {
-	compiled := make([]aggregateCall, len(calls))
-	for i := range calls {
-		compiled[i] = c.aggregateCall(&calls[i])
+// hold accounts for memory that has been taken.
+func (g *grouper) hold(bytes int) error {
+	if g.memory.TryGrow(bytes) {
+		return nil
 	}
-	return compiled
+	g.full = true
+	if g.overflow == nil && bytes <= g.memory.Pool().WorkingSet() { // the growth ends with this row
+		g.memory.Record(bytes)
+		return nil
+	}
+	return g.memory.Grow(bytes)
 }
 
-func (c *compiler) aggregateCall(call *plan.AggregateCall) aggregateCall {
-	compiled := aggregateCall{
-		AggregateCall: call,
-		filter:        c.exprs(call.Filter.Conjuncts()),
-		arguments:     c.arguments(call.Function, c.exprs(call.Args)),
-		order:         slices.Clip(call.OrderBy),
-		keys:          c.exprs(plan.SortExprs(call.OrderBy)),
-		direct:        c.exprs(call.Direct),
-		growth:        growthOf(call.Function),
+// find returns the current row's group, or nil. In that case the row's key is in g.key.
+func (g *grouper) find(f *frame, table *groupTable) *group {
+	if len(table.by) == 0 {
+		return table.groups[0]
 	}
-	if call.Distinct { // a held row has the arguments right after the keys
-		compiled.order = append(compiled.order, make([]plan.SortKey, len(call.Args))...)
-	}
-	return compiled
+	g.key = table.by.key(f, g.key[:0])
+	return table.byKey[string(g.key)]
 }
 
-// input returns the current row's arguments, or nil if the call skips the row.
-func (call *aggregateCall) input(f *frame) ([]types.Value, error) {
-	if ok, err := call.filter.hold(f); !ok {
-		return nil, err
+// insert adds the group that find has not found.
+func (g *grouper) insert(f *frame, table *groupTable) (*group, error) {
+	added := g.newGroup(table.by.save(f, make([]types.Value, 0, len(table.by))))
+	added.number = len(table.groups)
+	table.groups = append(table.groups, added)
+	if table.byKey != nil {
+		table.byKey[string(g.key)] = added
 	}
-	return call.arguments(f)
+	return added, g.hold(keySize(g.key) + rowSize(added.key) + accumulatorSize*len(g.calls))
 }
 
-// grouper is one run of an Aggregate. Groups are kept in order of first appearance.
-type grouper struct {
-	by     layout
-	calls  []aggregateCall
-	memory *account
-	byKey  map[string]*group
-	groups []*group
-	key    []byte
-}
-
-func newGrouper(by layout, calls []aggregateCall, memory *account) (g *grouper, err error) {
-	g = &grouper{by: by, calls: calls, memory: memory, byKey: map[string]*group{}}
-	if len(by) == 0 { // one group, even without rows
-		_, err = g.current(memory.frame)
-	}
-	return g, err
-}
-
-func (g *grouper) current(f *frame) (*group, error) {
-	if len(g.by) == 0 && len(g.groups) > 0 {
-		return g.groups[0], nil
-	}
-	g.key = g.by.key(f, g.key[:0])
-	if found := g.byKey[string(g.key)]; found != nil {
-		return found, nil
-	}
-	added := &group{key: g.by.save(f, nil), states: make([]aggregateState, len(g.calls))}
-	for i, call := range g.calls {
-		if call.Function.Aggregate != nil {
-			added.states[i].accumulator = call.Function.Aggregate()
+func (g *grouper) newGroup(key []types.Value) *group {
+	added := &group{key: key, states: make([]aggregateState, len(g.calls))}
+	for i := range g.calls {
+		if !g.calls[i].sorts() {
+			added.states[i].accumulator = g.calls[i].Function.Aggregate()
 		}
 	}
-	g.byKey[string(g.key)], g.groups = added, append(g.groups, added)
-	if err := g.memory.grow(len(g.key) + entryOverhead + accumulatorSize*len(g.calls)); err != nil {
-		return nil, err
-	}
-	return added, g.memory.hold(added.key)
+	return added
 }
 
-func (g *grouper) add(f *frame) error {
-	group, err := g.current(f)
+// add takes the current row, where there is one grouping set.
+func (g *grouper) add(f *frame) (err error) {
+	if g.full {
+		return g.addWhenFull(f)
+	}
+	group := g.find(f, &g.tables[0])
+	if group == nil {
+		group, err = g.insert(f, &g.tables[0])
+	}
 	for i := 0; err == nil && i < len(g.calls); i++ {
 		var args []types.Value
 		args, err = g.calls[i].input(f)
@@ -134,13 +141,23 @@ func (g *grouper) add(f *frame) error {
 	return err
 }
 
+// feed gives one call's arguments to one group.
 func (g *grouper) feed(f *frame, call *aggregateCall, state *aggregateState, args []types.Value) error {
-	if len(call.order) == 0 {
-		if call.growth.possible(args) {
-			return g.memory.accumulate(state.accumulator, args)
-		}
+	if call.sorts() {
+		return g.holdRow(f, call, state, args)
+	}
+	if !call.growth.possible(args) {
 		return state.accumulator.Add(f.Context, args)
 	}
+	grown, err := call.accumulate(f, state.accumulator, args)
+	if err != nil {
+		return err
+	}
+	return g.hold(grown)
+}
+
+func (g *grouper) holdRow(f *frame, call *aggregateCall, state *aggregateState, args []types.Value) error {
+	size := 0
 	if call.Distinct {
 		g.key = g.key[:0]
 		for _, v := range args {
@@ -151,62 +168,79 @@ func (g *grouper) feed(f *frame, call *aggregateCall, state *aggregateState, arg
 		}
 		if state.seen == nil {
 			state.seen = map[string]struct{}{}
+			size += emptyMapSize
 		}
 		state.seen[string(g.key)] = struct{}{}
+		size += keySize(g.key)
 	}
-	row := append(make([]types.Value, len(call.keys), len(call.keys)+len(args)), args...)
+	row := make([]types.Value, len(call.keys), len(call.keys)+len(args))
 	if err := call.keys.into(f, row); err != nil {
 		return err
 	}
+	row = append(row, args...)
 	state.held = append(state.held, sortedRow{row, len(state.held)})
-	return g.memory.hold(row)
+	return g.hold(size + rowSize(row))
 }
 
-// yield emits each group's key and results.
-func (g *grouper) yield(f *frame, emit func() error) (err error) {
-	for _, group := range g.groups {
-		g.by.restore(f, group.key)
-		for i := range g.calls {
-			f.slots[g.calls[i].Column], err = g.calls[i].result(f, &group.states[i])
-			if err != nil {
-				return err
-			}
-		}
-		if err := f.step(); err != nil {
+// yield emits the key and the results of each group of a set. It is called for each set in turn.
+func (g *grouper) yield(f *frame, set int, emit func() error) error {
+	if g.overflow != nil {
+		return g.overflow.yield(f, set, emit)
+	}
+	return g.tables[set].drain(func(next *group) error {
+		if err := g.finish(f, set, next); err != nil {
 			return err
 		}
-		if err := emit(); err != nil {
+		return emit()
+	})
+}
+
+// drain visits each group and lets go of it.
+func (t *groupTable) drain(visit func(*group) error) error {
+	t.byKey = nil
+	for i, next := range t.groups {
+		t.groups[i] = nil
+		if err := visit(next); err != nil {
+			return err
+		}
+	}
+	t.groups = nil
+	return nil
+}
+
+// finish puts in the frame the key and the results of a group whose rows are all in its states.
+func (g *grouper) finish(f *frame, set int, done *group) (err error) {
+	g.startFinishing(f, set, done)
+	for i := range g.calls {
+		call := &g.calls[i]
+		f.slots[call.Column], err = g.result(f, call, &done.states[i])
+		if err != nil {
+			return err
+		}
+	}
+	return f.step()
+}
+
+func (g *grouper) startFinishing(f *frame, set int, next *group) {
+	g.finishing.Shrink(g.finishing.Used())
+	g.tables[set].by.restore(f, next.key)
+}
+
+func (g *grouper) result(f *frame, call *aggregateCall, state *aggregateState) (types.Value, error) {
+	if !call.sorts() {
+		return state.accumulator.Result(f.Context)
+	}
+	if err := sortRows(f, call.order, state.held); err != nil {
+		return types.Null, err
+	}
+	return call.sortedResult(&g.finishing, f, state.eachHeld)
+}
+
+func (s *aggregateState) eachHeld(emit func([]types.Value) error) error {
+	for _, row := range s.held {
+		if err := emit(row.values); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (call *aggregateCall) result(f *frame, state *aggregateState) (types.Value, error) {
-	if err := sortRows(f, call.order, state.held); err != nil {
-		return types.Null, err
-	}
-	if call.Function.OrderedSet != nil {
-		return call.orderedSetResult(f, state.held)
-	}
-	for _, row := range state.held {
-		if err := state.accumulator.Add(f.Context, row.values[len(call.keys):]); err != nil {
-			return types.Null, err
-		}
-	}
-	return state.accumulator.Result(f.Context)
-}
-
-func (call *aggregateCall) orderedSetResult(f *frame, rows []sortedRow) (types.Value, error) {
-	direct := make([]types.Value, len(call.direct))
-	if err := call.direct.into(f, direct); err != nil {
-		return types.Null, err
-	}
-	group := functions.SortedGroup{Compare: func(a, b []types.Value) int { return compareKeys(call.order, a, b) }}
-	for _, row := range rows {
-		if call.Function.CalledOnNull || !row.values[0].IsNull() {
-			group.Rows = append(group.Rows, row.values)
-		}
-	}
-	return call.Function.OrderedSet.Result(direct, group)
 }

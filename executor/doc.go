@@ -6,4 +6,8 @@
 // rows stream, a join copies nothing, and a subquery finds the outer query's
 // columns where they already are. Operators that must hold rows save only the
 // columns that something above them reads.
+//
+// What an operator holds counts in the statement's memory pool. When that refuses, the operator goes on in scratch files,
+// and yields the same rows in the same order. Only what must be whole in memory fails with 53200: a value, and the state
+// of one aggregate. All memory and files are given back when the run ends, however it ends.
 package executor

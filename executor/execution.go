@@ -89,11 +89,6 @@ func (x *Execution) Run(inputs Inputs, sink Sink) (int64, error) {
 		x.tx.Undo(before) // the locks stay, so that each attempt gets further
 		x.view.Close()
 		x.view = x.tx.View()
-		f.memory = 0
-		f.large = nil
-		f.written = nil
-		f.writes = nil
-		clear(f.memos)
 	}
 }
 

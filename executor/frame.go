@@ -4,19 +4,13 @@ import (
 	"context"
 	"slices"
 
+	"github.com/eddydb/eddy/executor/spill"
 	"github.com/eddydb/eddy/executor/table"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/schema"
-	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
 )
-
-// MaxQueryMemory bounds the rows and large values that one statement holds at a time.
-const MaxQueryMemory = 1 << 30
-
-// entryOverhead estimates what a held row or hash key takes beyond its values.
-const entryOverhead = 48
 
 // frame is the state of one run of a Program.
 type frame struct {
@@ -32,7 +26,7 @@ type frame struct {
 	tx   *storage.Tx // nil in a live query
 
 	// written holds the keys that the statement has written and may come across again.
-	written map[string]bool
+	written *spill.Map
 	rules   map[*schema.Table]*rules
 	writes  *table.Statement // nil until it writes
 
@@ -42,22 +36,16 @@ type frame struct {
 	runs         int64
 	measurements map[plan.Node]*measurement
 
-	memory int
-	// large holds the sizes of the latest results of weighed expressions, once any has been large.
-	large map[*site]int
+	// large is nil until an expression has made a large value.
+	large *largeValues
 	steps uint
 }
 
-// memo is the result of something that is computed at most once a run.
+// memo is something that is computed at most once a run: a value, or the state of an operator or a subquery.
 type memo struct {
-	done   bool
-	value  types.Value
-	set    *valueSet
-	rows   *rowSet
-	spool  *spool
-	lookup *lookupState
-	cache  *resultCache
-	work   [][]types.Value
+	done  bool
+	value types.Value
+	state interface{ close() }
 }
 
 func (p *Program) newFrame(inputs Inputs) (*frame, error) {
@@ -73,10 +61,14 @@ func (p *Program) readLiterals(f *frame) (err error) {
 	return err
 }
 
-// fork returns a frame in which another goroutine can evaluate Stable expressions, until cancel ends.
+// fork returns a frame in which another goroutine can evaluate Stable expressions, until cancel ends. It must be released.
 func (f *frame) fork(cancel context.Context) *frame {
-	ctx, inputs := *f.Context, f.Inputs
-	ctx.Cancel, ctx.Session, ctx.Relations, inputs.Context = cancel, nil, &ctx, &ctx
+	ctx := *f.Context
+	ctx.Cancel = cancel
+	ctx.Session = nil
+	ctx.Relations = &ctx
+	inputs := f.Inputs
+	inputs.Context = &ctx
 	return &frame{Inputs: inputs, slots: slices.Clone(f.slots), literals: f.literals, memos: make([]memo, len(f.memos)), view: f.view}
 }
 
@@ -96,32 +88,13 @@ func (f *frame) poll() error {
 	return context.Cause(f.Context.Cancel)
 }
 
-// account is the memory that one run of one operator holds.
-type account struct {
-	frame *frame
-	bytes int
-}
-
-func (a *account) grow(bytes int) error {
-	a.bytes += bytes
-	a.frame.memory += bytes
-	if a.frame.memory > MaxQueryMemory {
-		return sqlerr.New(sqlerr.OutOfMemory, "query holds more than %d MiB of rows", MaxQueryMemory>>20)
+// yield emits a row that was held.
+func (f *frame) yield(columns layout, row []types.Value, emit func() error) error {
+	if err := f.step(); err != nil {
+		return err
 	}
-	return nil
-}
-
-func (a *account) hold(row []types.Value) error {
-	bytes := entryOverhead
-	for _, v := range row {
-		bytes += v.Footprint()
-	}
-	return a.grow(bytes)
-}
-
-func (a *account) release() {
-	a.frame.memory -= a.bytes
-	a.bytes = 0
+	columns.restore(f, row)
+	return emit()
 }
 
 // layout is the columns that an operator saves of each row.

@@ -7,35 +7,42 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// groupingSets reads its input once, with a grouper for each set.
+// groupingSets reads its input once, with a table for each set.
 func (c *compiler) groupingSets(n *plan.GroupingSets) operator {
-	input, calls := c.operator(n.Input, reads(n.Parts().Exprs...).With(n.Keys...)), c.aggregateCalls(n.Calls)
-	return func(f *frame, emit func() error) (err error) {
-		memory := account{frame: f}
-		defer memory.release()
-		groupers, groups := make([]*grouper, len(n.Sets)), make([]*group, len(n.Sets))
-		for i, set := range n.Sets {
-			groupers[i], err = newGrouper(set, calls, &memory)
-			if err != nil {
+	input := c.operator(n.Input, reads(n.Parts().Exprs...).With(n.Keys...))
+	calls := c.aggregateCalls(n.Calls)
+	return func(f *frame, emit func() error) error {
+		g := newGrouper(f, calls)
+		defer g.close()
+		for _, set := range n.Sets {
+			if err := g.addSet(f, set); err != nil {
 				return err
 			}
 		}
-		err = input(f, func() error { return addToSets(f, groupers, groups) })
-		for i := 0; err == nil && i < len(groupers); i++ {
+		groups := make([]*group, len(n.Sets))
+		err := input(f, func() error { return g.addToSets(f, groups) })
+		for i := 0; err == nil && i < len(n.Sets); i++ {
 			layout(n.Keys).setNull(f)
 			for _, mask := range n.Masks {
 				f.slots[mask.Column] = missingKeys(mask.Keys, n.Sets[i])
 			}
-			err = groupers[i].yield(f, emit)
+			err = g.yield(f, i, emit)
 		}
 		return err
 	}
 }
 
-// addToSets evaluates each call's arguments once, so that the sets agree on a volatile one.
-func addToSets(f *frame, groupers []*grouper, groups []*group) (err error) {
-	for i, g := range groupers {
-		groups[i], err = g.current(f)
+// addToSets takes the current row, using groups as room for its group in each set.
+// It evaluates each call's arguments once, so that the sets agree on a volatile one.
+func (g *grouper) addToSets(f *frame, groups []*group) (err error) {
+	if g.full {
+		return g.addWhenFull(f)
+	}
+	for i := range g.tables {
+		groups[i] = g.find(f, &g.tables[i])
+		if groups[i] == nil {
+			groups[i], err = g.insert(f, &g.tables[i])
+		}
 		if err != nil {
 			return err
 		}
@@ -43,11 +50,11 @@ func addToSets(f *frame, groupers []*grouper, groups []*group) (err error) {
 			return err
 		}
 	}
-	for c := range groupers[0].calls {
-		call := &groupers[0].calls[c]
+	for c := range g.calls {
+		call := &g.calls[c]
 		args, err := call.input(f)
-		for i := 0; err == nil && args != nil && i < len(groupers); i++ {
-			err = groupers[i].feed(f, call, &groups[i].states[c], args)
+		for i := 0; err == nil && args != nil && i < len(groups); i++ {
+			err = g.feed(f, call, &groups[i].states[c], args)
 		}
 		if err != nil {
 			return err
@@ -56,6 +63,7 @@ func addToSets(f *frame, groupers []*grouper, groups []*group) (err error) {
 	return nil
 }
 
+// missingKeys computes GROUPING: a bit for each key, which is set if the set lacks it.
 func missingKeys(keys, set []plan.Column) types.Value {
 	var bits int64
 	for _, key := range keys {

@@ -48,8 +48,8 @@ func (k Kit) Reuse(f *Frame, inputs Inputs) error {
 
 // Clear drops all that a run has left in the frame.
 func (f *frame) Clear() {
+	f.release()
 	clear(f.slots)
-	clear(f.memos)
 	*f = frame{rules: f.rules, slots: f.slots, literals: f.literals, memos: f.memos}
 }
 
@@ -79,7 +79,7 @@ func (list evaluators) Key(f *frame, key *[]byte) (bool, error) { return list.ke
 
 // Window evaluates an OFFSET and a LIMIT into the positions of the first row to keep
 // and the first after it to drop.
-func (list evaluators) Window(f *frame) (skip, end int64, err error) { return window(f, list) }
+func (list evaluators) Window(f *frame) (skip, end int64, err error) { return limitBounds(f, list) }
 
 // Load puts a stored row in the frame, and reports whether it passes the filter.
 func (s *scanner) Load(f *frame, key, stored []byte) (bool, error) { return s.load(f, key, stored) }

@@ -1,14 +1,14 @@
 package executor
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/memory"
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// largeValue is the size from which a value that an expression has made counts towards MaxQueryMemory.
+// largeValue is the size from which a value that an expression has made counts in the budget.
 const largeValue = 64 << 10
 
 func variesInSize(t *types.Type) bool { return t != nil && t.Size < 0 }
@@ -44,47 +44,22 @@ func (f *frame) weigh(at *site, v types.Value) error {
 	return f.holdLarge(at, v.Footprint())
 }
 
+// largeValues has the size of each site's latest result.
+type largeValues struct {
+	sizes  map[*site]int
+	memory memory.Account
+}
+
 func (f *frame) holdLarge(at *site, size int) error {
 	if f.large == nil {
-		f.large = map[*site]int{}
+		f.large = &largeValues{sizes: map[*site]int{}, memory: f.Memory.Account()}
 	}
-	grown := size - f.large[at]
-	f.large[at] = size
-	return cmp.Or(f.poll(), (&account{frame: f}).grow(grown))
-}
-
-// growth says which rows can make an aggregate's state larger.
-type growth uint8
-
-const (
-	growsNever growth = iota
-	growsWithWideNumbers
-	growsAlways
-)
-
-func growthOf(aggregate *functions.Function) growth {
-	switch {
-	case aggregate.Result == types.Numeric:
-		return growsWithWideNumbers
-	case variesInSize(aggregate.Result):
-		return growsAlways
-	}
-	return growsNever
-}
-
-func (g growth) possible(args []types.Value) bool {
-	return g == growsAlways || g == growsWithWideNumbers && !args[0].Inline()
-}
-
-// accumulate adds a row to an aggregate's state, and accounts for what that grows by.
-func (a *account) accumulate(state functions.Accumulator, args []types.Value) error {
-	growing, grows := state.(functions.Growing)
-	if !grows {
-		return state.Add(a.frame.Context, args)
-	}
-	before := growing.Size()
-	if err := state.Add(a.frame.Context, args); err != nil {
+	grown := size - f.large.sizes[at]
+	if grown < 0 {
+		f.large.memory.Shrink(-grown)
+	} else if err := f.large.memory.Grow(grown); err != nil {
 		return err
 	}
-	return a.grow(growing.Size() - before)
+	f.large.sizes[at] = size
+	return f.poll()
 }

@@ -52,13 +52,13 @@ func (c *compiler) lock(n *plan.Lock, needed plan.Columns) operator {
 // that it no longer qualifies. As in PostgreSQL, READ COMMITTED tests a newer
 // version against the conditions again, and higher levels fail.
 func (l *locker) lock(f *frame) (bool, error) {
-	if f.written[f.slots[l.Target.Key].Str()] {
-		return false, nil
+	key := []byte(f.slots[l.Target.Key].Str())
+	if written, err := f.wasWritten(key); written || err != nil {
+		return false, err
 	}
 	if err := f.tx.LockOwner().CheckRoom(); err != nil {
 		return false, err
 	}
-	key := []byte(f.slots[l.Target.Key].Str())
 	if f.onlyLocks() { // as in PostgreSQL, a cursor passes over what later statements have changed
 		if written, err := f.tx.WroteSince(f.view, key); written || err != nil {
 			return false, err

@@ -2,17 +2,15 @@ package executor
 
 import (
 	"bytes"
-	"errors"
 
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/memory"
 	"github.com/eddydb/eddy/sql/types"
 )
 
 const (
 	// searchesBeforeHashing spares a Lookup that runs only once or twice its hash table.
 	searchesBeforeHashing = 2
-	// maxLookupMemory bounds that table. Past it, the input is searched every time.
-	maxLookupMemory = MaxQueryMemory / 2
 	// maxCacheMemory bounds the results that are kept of one subquery.
 	maxCacheMemory = 16 << 20
 )
@@ -27,41 +25,46 @@ type lookup struct {
 // lookupState lasts for the statement.
 type lookupState struct {
 	runs        int
-	buckets     map[string][][]types.Value // nil unless all rows are in it
+	table       *lookupTable // nil until it has run often enough
 	wanted, key []byte
 }
 
-var errTooLarge = errors.New("too many rows to hash")
+func (s *lookupState) close() {
+	if s.table != nil {
+		s.table.close()
+	}
+}
 
 func (c *compiler) lookup(n *plan.Lookup, needed plan.Columns) operator {
-	l := &lookup{c.operator(n.Input, needed.Union(reads(n.Keys...))), c.exprs(n.Keys), c.exprs(n.Values), layoutOf(n.Input, needed)}
+	l := &lookup{
+		input:   c.operator(n.Input, needed.Union(reads(n.Keys...))),
+		keys:    c.exprs(n.Keys),
+		values:  c.exprs(n.Values),
+		columns: layoutOf(n.Input, needed),
+	}
 	index := c.newMemo()
 	return func(f *frame, emit func() error) error {
-		if f.memos[index].lookup == nil {
-			f.memos[index].lookup = &lookupState{}
+		s, started := f.memos[index].state.(*lookupState)
+		if !started {
+			s = &lookupState{}
+			f.memos[index].state = s
 		}
-		s := f.memos[index].lookup
 		s.runs++
-		if s.runs == searchesBeforeHashing+1 {
+		if s.runs <= searchesBeforeHashing {
+			return l.search(f, s, emit)
+		}
+		if s.table == nil {
 			if err := l.build(f, s); err != nil {
 				return err
 			}
 		}
-		if s.buckets == nil {
-			return l.search(f, s, emit)
-		}
-		if len(s.buckets) == 0 {
+		if s.table.count == 0 {
 			return nil
 		}
 		if keyed, err := l.values.key(f, &s.wanted); !keyed {
 			return err
 		}
-		for _, row := range s.buckets[string(s.wanted)] {
-			if err := f.yield(l.columns, row, emit); err != nil {
-				return err
-			}
-		}
-		return nil
+		return s.table.yield(f, s.wanted, l.columns, emit)
 	}
 }
 
@@ -96,40 +99,36 @@ func (l *lookup) search(f *frame, s *lookupState, emit func() error) error {
 }
 
 func (l *lookup) build(f *frame, s *lookupState) error {
-	buckets, memory := map[string][][]types.Value{}, account{frame: f} // held until the statement ends
+	s.table = newLookupTable(f)
 	err := l.input(f, func() error {
 		if keyed, err := l.keys.key(f, &s.key); !keyed {
 			return err
 		}
-		row := l.columns.save(f, make([]types.Value, 0, len(l.columns)))
-		buckets[string(s.key)] = append(buckets[string(s.key)], row)
-		if memory.grow(len(s.key)+entryOverhead) != nil || memory.hold(row) != nil || memory.bytes > maxLookupMemory {
-			return errTooLarge
-		}
-		return nil
+		return s.table.add(s.key, l.columns.save(f, make([]types.Value, 0, len(l.columns))))
 	})
-	if errors.Is(err, errTooLarge) {
-		memory.release()
-		return nil
+	if err != nil {
+		return err
 	}
-	s.buckets = buckets
-	return err
+	return s.table.finish(f)
 }
 
 // resultCache holds a subquery's results by the values of the outer columns that it reads.
 type resultCache struct {
 	results map[string]types.Value
 	key     []byte
-	memory  account
+	memory  memory.Account
 }
+
+func (c *resultCache) close() { c.memory.Release() }
 
 func (c *compiler) cached(evaluate evaluator, outer plan.Columns) evaluator {
 	index := c.newMemo()
 	return func(f *frame) (types.Value, error) {
-		if f.memos[index].cache == nil {
-			f.memos[index].cache = &resultCache{results: map[string]types.Value{}, memory: account{frame: f}}
+		cache, started := f.memos[index].state.(*resultCache)
+		if !started {
+			cache = &resultCache{results: map[string]types.Value{}, memory: f.Memory.Account()}
+			f.memos[index].state = cache
 		}
-		cache := f.memos[index].cache
 		cache.key = cache.key[:0]
 		for column := range outer.All() {
 			cache.key = types.AppendStored(cache.key, f.slots[column]) // which tells 1.0 from 1.00
@@ -138,10 +137,9 @@ func (c *compiler) cached(evaluate evaluator, outer plan.Columns) evaluator {
 			return v, nil
 		}
 		v, err := evaluate(f)
-		if err != nil || cache.memory.bytes > maxCacheMemory {
-			return v, err
+		if err == nil && cache.memory.Used() <= maxCacheMemory && cache.memory.TryGrow(keySize(cache.key)+v.Footprint()) {
+			cache.results[string(cache.key)] = v
 		}
-		cache.results[string(cache.key)] = v
-		return v, cache.memory.grow(len(cache.key) + v.Footprint() + entryOverhead)
+		return v, err
 	}
 }

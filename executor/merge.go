@@ -43,12 +43,16 @@ type merger struct {
 // choose returns the first WHEN that applies, or nil if nothing is to be done.
 func (m *merger) choose(f *frame, matched bool) (*mergeWhen, error) {
 	for i := range m.whens {
-		if when := &m.whens[i]; when.Matched == matched {
-			if ok, err := when.condition.hold(f); err != nil || ok && when.Skip {
-				return nil, err
-			} else if ok {
-				return when, nil
-			}
+		when := &m.whens[i]
+		if when.Matched != matched {
+			continue
+		}
+		applies, err := when.condition.hold(f)
+		if err != nil || applies && when.Skip {
+			return nil, err
+		}
+		if applies {
+			return when, nil
 		}
 	}
 	return nil, nil
@@ -59,8 +63,8 @@ func (m *merger) apply(f *frame, w *table.Writer) (changed bool, err error) {
 	matched := !f.slots[m.Target.Key].IsNull()
 	when, err := m.choose(f, matched)
 	if when != nil && matched {
-		if f.written[f.slots[m.Target.Key].Str()] {
-			return false, errTwice("MERGE").WithHint("Ensure that not more than one source row matches any one target row.")
+		if err := f.refuseRewrite([]byte(f.slots[m.Target.Key].Str()), errMergedTwice); err != nil {
+			return false, err
 		}
 		matched, err = m.lock(f)
 		if err == nil {
@@ -79,4 +83,8 @@ func (m *merger) apply(f *frame, w *table.Writer) (changed bool, err error) {
 		_, err = w.Insert(f.Context.Cancel, row)
 	}
 	return err == nil, err
+}
+
+func errMergedTwice() error {
+	return errTwice("MERGE").WithHint("Ensure that not more than one source row matches any one target row.")
 }

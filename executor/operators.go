@@ -134,34 +134,14 @@ func (c *compiler) project(n *plan.Project, needed plan.Columns) operator {
 	var exprs []*plan.Expr
 	for i, e := range n.Exprs {
 		if needed.Has(n.Columns[i]) || plan.UsageOf(e).Volatile() {
-			columns, exprs = append(columns, n.Columns[i]), append(exprs, e)
+			columns = append(columns, n.Columns[i])
+			exprs = append(exprs, e)
 		}
 	}
 	input, values := c.operator(n.Input, needed.Union(reads(exprs...))), c.exprs(exprs)
 	return func(f *frame, emit func() error) error {
 		return input(f, func() error {
 			if err := assign(f, columns, values); err != nil {
-				return err
-			}
-			return emit()
-		})
-	}
-}
-
-func (c *compiler) distinct(n *plan.Distinct, needed plan.Columns) operator {
-	input := c.operator(n.Input, needed.With(n.On...))
-	return func(f *frame, emit func() error) error {
-		memory := account{frame: f}
-		defer memory.release()
-		seen := map[string]struct{}{}
-		var key []byte
-		return input(f, func() error {
-			key = layout(n.On).key(f, key[:0])
-			if _, repeated := seen[string(key)]; repeated {
-				return nil
-			}
-			seen[string(key)] = struct{}{}
-			if err := memory.grow(len(key) + entryOverhead); err != nil {
 				return err
 			}
 			return emit()
@@ -180,7 +160,7 @@ func (c *compiler) limit(n *plan.Limit, needed plan.Columns) operator {
 	bounds := c.exprs([]*plan.Expr{n.Offset, n.Count})
 	errFull := errors.New("limit reached") // its own, as it may pass through other limits
 	return func(f *frame, emit func() error) error {
-		skip, end, err := window(f, bounds)
+		skip, end, err := limitBounds(f, bounds)
 		if err != nil || end == skip {
 			return err
 		}
@@ -202,9 +182,9 @@ func (c *compiler) limit(n *plan.Limit, needed plan.Columns) operator {
 	}
 }
 
-// window evaluates OFFSET and LIMIT into the positions of the first row to keep
+// limitBounds evaluates OFFSET and LIMIT into the positions of the first row to keep
 // and the first after it to drop.
-func window(f *frame, bounds evaluators) (skip, end int64, err error) {
+func limitBounds(f *frame, bounds evaluators) (skip, end int64, err error) {
 	var values [2]types.Value
 	if err := bounds.into(f, values[:]); err != nil {
 		return 0, 0, err
@@ -219,61 +199,4 @@ func window(f *frame, bounds evaluators) (skip, end int64, err error) {
 		return skip, math.MaxInt64, nil
 	}
 	return skip, skip + count, nil
-}
-
-func (c *compiler) setOperation(n *plan.SetOperation) operator {
-	side := func(node plan.Node, columns []plan.Column) operator {
-		input := c.operator(node, plan.Columns{}.With(columns...))
-		return func(f *frame, emit func() error) error {
-			return input(f, func() error {
-				for i, column := range columns {
-					f.slots[n.Columns[i]] = f.slots[column]
-				}
-				return emit()
-			})
-		}
-	}
-	left, right := side(n.Left, n.LeftColumns), side(n.Right, n.RightColumns)
-	if n.Kind != plan.UnionAll {
-		return cancelOut(left, right, n.Columns, n.Kind == plan.IntersectAll)
-	}
-	return func(f *frame, emit func() error) error {
-		if err := left(f, emit); err != nil {
-			return err
-		}
-		return right(f, emit)
-	}
-}
-
-// cancelOut pairs each left row with an equal right row not yet used, and keeps
-// either the paired or the unpaired.
-func cancelOut(left, right operator, columns layout, keepPaired bool) operator {
-	return func(f *frame, emit func() error) error {
-		memory := account{frame: f}
-		defer memory.release()
-		unused := map[string]int{}
-		var key []byte
-		err := right(f, func() error {
-			key = columns.key(f, key[:0])
-			unused[string(key)]++
-			if unused[string(key)] > 1 {
-				return nil
-			}
-			return memory.grow(len(key) + entryOverhead)
-		})
-		if err != nil {
-			return err
-		}
-		return left(f, func() error {
-			key = columns.key(f, key[:0])
-			paired := unused[string(key)] > 0
-			if paired {
-				unused[string(key)]--
-			}
-			if paired != keepPaired {
-				return nil
-			}
-			return emit()
-		})
-	}
 }

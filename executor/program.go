@@ -1,8 +1,11 @@
 package executor
 
 import (
+	"cmp"
+
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/memory"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
@@ -16,6 +19,7 @@ type Program struct {
 	// slots and memos size a frame.
 	slots, memos int
 	rules        map[*schema.Table]*rules
+	budget       *memory.Pool
 }
 
 // body runs a statement, and returns the number of rows read or written. The row
@@ -24,7 +28,9 @@ type body func(f *frame, emit func([]types.Value) error) (int64, error)
 
 // Inputs is what differs between runs of a program.
 type Inputs struct {
-	Context  *functions.Context
+	Context *functions.Context
+	// Memory is what the run draws from. By default it is the Executor's budget.
+	Memory   *memory.Pool
 	Params   []types.Value
 	Literals []parser.Literal
 	// Replica is set under session_replication_role = replica, where foreign keys do not act.
@@ -49,8 +55,6 @@ type Sink interface {
 type compiler struct {
 	*Program
 	views map[schema.ID]ViewSource
-	// sortMemory is 0 if sorts are not to spill.
-	sortMemory int
 	// compiled keeps a subquery that a plan mentions twice from running twice.
 	compiled  map[*plan.Expr]evaluator
 	common    map[*plan.CommonTable]*commonTable
@@ -63,7 +67,8 @@ type compiler struct {
 
 // Compile compiles a plan.
 func (e *Executor) Compile(p *plan.Plan) *Program {
-	c := &compiler{Program: &Program{Plan: p, slots: p.Columns, rules: map[*schema.Table]*rules{}}, views: e.views, sortMemory: e.sortMemory, compiled: map[*plan.Expr]evaluator{}}
+	program := &Program{Plan: p, slots: p.Columns, rules: map[*schema.Table]*rules{}, budget: e.budget}
+	c := &compiler{Program: program, views: e.views, compiled: map[*plan.Expr]evaluator{}}
 	for _, r := range p.Rules {
 		c.Program.rules[r.Table] = c.rules(r)
 	}
@@ -103,7 +108,8 @@ func (c *compiler) statement(statement plan.Statement) body {
 func (p *Program) Executable() bool { return p.body != nil }
 
 func (p *Program) run(f *frame, emit func([]types.Value) error) (int64, error) {
-	defer f.closeSpools()
+	f.Memory = cmp.Or(f.Memory, p.budget)
+	defer f.release()
 	return p.body(f, emit)
 }
 
@@ -126,11 +132,13 @@ func (p *Program) Evaluate(e *plan.Expr, inputs Inputs) (types.Value, error) {
 	if err != nil {
 		return types.Null, err
 	}
+	defer f.release()
 	return evaluate(f)
 }
 
 func (c *compiler) query(q *plan.Query) body {
-	input, output := c.operator(q.Root, reads(q.Output...)), c.exprs(q.Output)
+	input := c.operator(q.Root, reads(q.Output...))
+	output := c.exprs(q.Output)
 	return func(f *frame, emit func([]types.Value) error) (count int64, err error) {
 		row := make([]types.Value, len(output))
 		err = input(f, func() error {

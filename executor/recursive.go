@@ -1,11 +1,12 @@
 package executor
 
 import (
+	"github.com/eddydb/eddy/executor/spill"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// workMemo returns the memo that holds the work table of a Recursive.
+// workMemo returns the memo that holds the run of a Recursive.
 func (c *compiler) workMemo(round plan.Column) int {
 	if _, ok := c.workMemos[round]; !ok {
 		if c.workMemos == nil {
@@ -19,8 +20,9 @@ func (c *compiler) workMemo(round plan.Column) int {
 func (c *compiler) workTable(n *plan.WorkTable) operator {
 	index := c.workMemo(n.Round)
 	return func(f *frame, emit func() error) error {
-		for _, row := range f.memos[index].work {
-			if err := f.yield(n.Columns, row, emit); err != nil {
+		work := &f.memos[index].state.(*recursion).work
+		for i := range work.Len() {
+			if err := f.yield(n.Columns, work.At(i), emit); err != nil {
 				return err
 			}
 		}
@@ -28,26 +30,20 @@ func (c *compiler) workTable(n *plan.WorkTable) operator {
 	}
 }
 
-// recursive holds the rows of two rounds at a time and, for UNION, the keys of all.
 func (c *compiler) recursive(n *plan.Recursive) operator {
-	seed, step := c.operator(n.Seed, plan.Columns{}.With(n.SeedColumns...)), c.operator(n.Step, plan.Columns{}.With(n.StepColumns...))
+	seed := c.operator(n.Seed, plan.Columns{}.With(n.SeedColumns...))
+	step := c.operator(n.Step, plan.Columns{}.With(n.StepColumns...))
 	index := c.workMemo(n.Round)
 	return func(f *frame, emit func() error) error {
-		r := &rounds{Recursive: n, keys: account{frame: f}, read: account{frame: f}, written: account{frame: f}}
-		if n.Distinct {
-			r.seen = map[string]struct{}{}
-		}
-		defer func() {
-			f.memos[index].work = nil
-			r.keys.release()
-			r.read.release()
-			r.written.release()
-		}()
+		space := f.space()
+		r := &recursion{Recursive: n, work: spill.NewRows(space), next: spill.NewRows(space), seen: spill.NewMap(space)}
+		defer r.close()
+		f.memos[index].state = r
 		err := seed(f, func() error { return r.add(f, n.SeedColumns, emit) })
 		add := func() error { return r.add(f, n.StepColumns, emit) }
-		for err == nil && len(r.rows) > 0 {
-			r.read.release()
-			f.memos[index].work, r.rows, r.read, r.written = r.rows, nil, r.written, r.read
+		for err == nil && r.next.Len() > 0 {
+			r.work, r.next = r.next, r.work
+			r.next.Reset()
 			f.renew(n.Round)
 			err = step(f, add)
 		}
@@ -55,30 +51,33 @@ func (c *compiler) recursive(n *plan.Recursive) operator {
 	}
 }
 
-// rounds is one run of a Recursive.
-type rounds struct {
+// recursion is one run of a Recursive.
+type recursion struct {
 	*plan.Recursive
-	rows                [][]types.Value // of this round
-	seen                map[string]struct{}
-	key                 []byte
-	keys, read, written account
+	// work has the rows of the last round, and next those of this one.
+	work, next spill.Rows
+	// seen has the keys of all rounds, for UNION.
+	seen spill.Map
+	key  []byte
+	row  []types.Value
 }
 
-func (r *rounds) add(f *frame, columns layout, emit func() error) error {
+func (r *recursion) add(f *frame, columns layout, emit func() error) error {
 	if r.Distinct {
 		r.key = columns.key(f, r.key[:0])
-		if _, repeated := r.seen[string(r.key)]; repeated {
-			return nil
-		}
-		r.seen[string(r.key)] = struct{}{}
-		if err := r.keys.grow(len(r.key) + entryOverhead); err != nil {
+		if isNew, err := r.seen.Insert(r.key); err != nil || !isNew {
 			return err
 		}
 	}
-	row := columns.save(f, make([]types.Value, 0, len(columns)))
-	r.rows = append(r.rows, row)
-	if err := r.written.hold(row); err != nil {
+	r.row = columns.save(f, r.row[:0])
+	if err := r.next.Append(r.row); err != nil {
 		return err
 	}
-	return f.yield(r.Columns, row, emit)
+	return f.yield(r.Columns, r.row, emit)
+}
+
+func (r *recursion) close() {
+	r.work.Close()
+	r.next.Close()
+	r.seen.Close()
 }

@@ -3,79 +3,102 @@ package executor
 import (
 	"slices"
 
+	"github.com/eddydb/eddy/executor/spill"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// rowSet answers IN over rows. Those without a NULL are hashed. Any other can at
-// best make the answer NULL, and is looked for only if the hash finds nothing.
+// rowSet answers IN over rows. Those without a NULL are found by their key. Any other can at
+// best make the answer NULL, and is looked for only if the key finds nothing.
 type rowSet struct {
-	whole             map[string]struct{}
-	complete, partial [][]types.Value
+	keys spill.Map
+	// partial has the rows with a NULL, and complete the others.
+	complete, partial spill.Rows
 	key               []byte
 }
 
 func (c *compiler) inRows(e *plan.Expr, subject evaluators) evaluator {
-	rows, index := c.operator(e.Query, plan.Columns{}.With(e.Columns...)), c.newMemo()
+	rows := c.operator(e.Query, plan.Columns{}.With(e.Columns...))
+	index := c.newMemo()
 	correlated := !plan.UsageOfNode(e.Query).Free().Empty()
 	return func(f *frame) (types.Value, error) {
 		row := make([]types.Value, len(subject))
 		if err := subject.into(f, row); err != nil {
 			return types.Null, err
 		}
-		set := f.memos[index].rows
-		if set == nil {
-			set = &rowSet{whole: map[string]struct{}{}}
-			memory := account{frame: f}
-			if correlated {
-				defer memory.release()
-			}
-			if err := rows(f, func() error { return set.add(layout(e.Columns).save(f, nil), &memory) }); err != nil {
-				return types.Null, err
-			}
-			if !correlated {
-				f.memos[index].rows = set
-			}
+		set, filled := f.memos[index].state.(*rowSet)
+		if filled {
+			return set.contains(f, row)
 		}
-		return set.contains(row), nil
+		space := f.space()
+		set = &rowSet{keys: spill.NewMap(space), complete: spill.NewRows(space), partial: spill.NewRows(space)}
+		if correlated {
+			defer set.close()
+		} else {
+			f.memos[index].state = set
+		}
+		if err := set.fill(f, rows, e.Columns); err != nil {
+			return types.Null, err
+		}
+		return set.contains(f, row)
 	}
 }
 
-func (s *rowSet) has(row []types.Value) bool {
+func (s *rowSet) keyOf(row []types.Value) []byte {
 	s.key = s.key[:0]
 	for _, v := range row {
 		s.key = types.AppendKey(s.key, v)
 	}
-	_, found := s.whole[string(s.key)]
-	return found
+	return s.key
 }
 
-func (s *rowSet) add(row []types.Value, memory *account) error {
-	if s.has(row) {
-		return nil
-	}
-	s.whole[string(s.key)] = struct{}{}
-	if slices.ContainsFunc(row, types.Value.IsNull) {
-		s.partial = append(s.partial, row)
-	} else {
-		s.complete = append(s.complete, row)
-	}
-	if err := memory.grow(len(s.key) + entryOverhead); err != nil {
-		return err
-	}
-	return memory.hold(row)
+func (s *rowSet) fill(f *frame, rows operator, columns layout) error {
+	var row []types.Value
+	return rows(f, func() error {
+		row = columns.save(f, row[:0])
+		if isNew, err := s.keys.Insert(s.keyOf(row)); err != nil || !isNew {
+			return err
+		}
+		if slices.ContainsFunc(row, types.Value.IsNull) {
+			return s.partial.Append(row)
+		}
+		return s.complete.Append(row)
+	})
 }
 
-func (s *rowSet) contains(row []types.Value) types.Value {
-	mayEqual := func(other []types.Value) bool {
-		return slices.EqualFunc(row, other, func(a, b types.Value) bool { return a.IsNull() || b.IsNull() || types.Compare(a, b) == 0 })
+func (s *rowSet) contains(f *frame, row []types.Value) (types.Value, error) {
+	hasNull := slices.ContainsFunc(row, types.Value.IsNull)
+	if !hasNull {
+		if found, err := s.keys.Has(s.keyOf(row)); found || err != nil {
+			return types.NewBool(found), err
+		}
 	}
-	partial := slices.ContainsFunc(row, types.Value.IsNull)
-	switch {
-	case !partial && s.has(row):
-		return types.NewBool(true)
-	case slices.ContainsFunc(s.partial, mayEqual), partial && slices.ContainsFunc(s.complete, mayEqual):
-		return types.Null
+	unknown, err := mayContain(f, &s.partial, row)
+	if !unknown && err == nil && hasNull {
+		unknown, err = mayContain(f, &s.complete, row)
 	}
-	return types.NewBool(false)
+	if unknown {
+		return types.Null, err
+	}
+	return types.NewBool(false), err
+}
+
+// mayContain reports whether any of rows differs from row only where one of them has a NULL.
+func mayContain(f *frame, rows *spill.Rows, row []types.Value) (bool, error) {
+	mayEqual := func(a, b types.Value) bool { return a.IsNull() || b.IsNull() || types.Compare(a, b) == 0 }
+	for i := range rows.Len() {
+		if err := f.step(); err != nil {
+			return false, err
+		}
+		if slices.EqualFunc(row, rows.At(i), mayEqual) {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+func (s *rowSet) close() {
+	s.keys.Close()
+	s.complete.Close()
+	s.partial.Close()
 }

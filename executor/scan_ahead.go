@@ -21,8 +21,10 @@ const (
 	// rowsBeforeReaders is also about the length of a piece.
 	rowsBeforeReaders = 8192
 	maxReaders        = 4
-	// A reader is at most chunksAhead chunks of chunkBytes ahead within its piece.
-	chunkBytes, chunksAhead = 128 << 10, 8
+	// A reader is at most chunksAhead chunks ahead within its piece. Two more are being filled and being read.
+	chunksAhead  = 8
+	chunksInUse  = chunksAhead + 2
+	maxChunkSize = 128 << 10
 )
 
 var errLongScan = errors.New("the scan is long")
@@ -84,7 +86,8 @@ func (s *scanner) long(columns layout) operator {
 // reader reads every so many pieces.
 type reader struct {
 	*frame
-	chunks chan chunk
+	chunkSize int
+	chunks    chan chunk
 	// spent brings back the room of chunks that have been used, and can hold all that there are.
 	spent chan []types.Value
 }
@@ -92,16 +95,23 @@ type reader struct {
 func (s *scanner) gather(f *frame, pieces []storage.Span, columns layout, emit func() error) error {
 	ctx, stop := context.WithCancel(f.Context.Cancel)
 	readers := make([]reader, min(maxReaders, runtime.NumCPU(), len(pieces)))
+	account := f.Memory.Account()
+	defer account.Release()
+	chunkSize := maxChunkSize
+	for !account.TryGrow(len(readers) * chunksInUse * chunkSize) {
+		chunkSize /= 2
+	}
 	var reading sync.WaitGroup
 	defer func() {
 		stop()
 		reading.Wait()
 		for _, r := range readers {
 			f.Context.ClockRead = f.Context.ClockRead || r.Context.ClockRead
+			r.release()
 		}
 	}()
 	for i := range readers {
-		readers[i] = reader{f.fork(ctx), make(chan chunk, chunksAhead), make(chan []types.Value, chunksAhead+2)}
+		readers[i] = reader{f.fork(ctx), chunkSize, make(chan chunk, chunksAhead), make(chan []types.Value, chunksInUse)}
 		reading.Go(func() {
 			for piece, ok := i, true; ok && piece < len(pieces); piece += len(readers) {
 				ok = readers[i].read(s, pieces[piece], columns)
@@ -131,11 +141,11 @@ func (r reader) read(s *scanner, piece storage.Span, columns layout) (ok bool) {
 			return err
 		}
 		next.values = columns.save(r.frame, next.values)
-		next.rows = next.rows + 1
+		next.rows++
 		for _, v := range next.values[len(next.values)-len(columns):] {
 			size += v.Footprint()
 		}
-		if size < chunkBytes {
+		if size < r.chunkSize {
 			return nil
 		}
 		err := r.send(next)
@@ -185,7 +195,8 @@ func (r reader) yield(f *frame, columns layout, emit func() error) error {
 		r.spent <- c.values
 		if c.panicked != nil {
 			panic(c.panicked)
-		} else if c.last {
+		}
+		if c.last {
 			return c.err
 		}
 	}

@@ -2,12 +2,16 @@ package executor
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
+	"github.com/eddydb/eddy/executor/spill"
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/memory"
 	"github.com/eddydb/eddy/sql/types"
 )
+
+// minSortBatch is the least number of rows that a top-N sort collects before it drops the losers.
+const minSortBatch = 256
 
 // boundedOperator is an operator that may leave out all but its first rows.
 type boundedOperator func(f *frame, first int64, emit func() error) error
@@ -37,8 +41,24 @@ func compareKeys(keys []plan.SortKey, a, b []types.Value) int {
 	return 0
 }
 
-func compareSorted(keys []plan.SortKey, a, b sortedRow) int {
-	return cmp.Or(compareKeys(keys, a.values, b.values), cmp.Compare(a.arrival, b.arrival))
+// appendSortKey appends bytes that sort as compareKeys does.
+func appendSortKey(dst []byte, keys []plan.SortKey, row []types.Value) []byte {
+	const nullFirst, nullLast = 0x00, 0xff // no other key starts with these, whether or not it is inverted
+	for i, key := range keys {
+		switch {
+		case row[i].IsNull() && key.NullsFirst:
+			dst = append(dst, nullFirst)
+		case row[i].IsNull():
+			dst = append(dst, nullLast)
+		default:
+			start := len(dst)
+			dst = types.AppendKey(dst, row[i])
+			if key.Descending {
+				types.InvertKey(dst[start:])
+			}
+		}
+	}
+	return dst
 }
 
 // sortRows sorts stably, and can be cancelled.
@@ -48,120 +68,124 @@ func sortRows(f *frame, keys []plan.SortKey, rows []sortedRow) (err error) {
 			return 0
 		}
 		err = f.step()
-		return compareSorted(keys, a, b)
+		return cmp.Or(compareKeys(keys, a.values, b.values), cmp.Compare(a.arrival, b.arrival))
 	})
 	return err
 }
 
 func (c *compiler) sort(n *plan.Sort, needed plan.Columns) boundedOperator {
 	exprs := plan.SortExprs(n.Keys)
-	input, keys, columns := c.operator(n.Input, needed.Union(reads(exprs...))), c.exprs(exprs), layoutOf(n.Input, needed)
-	room := cmp.Or(c.sortMemory, math.MaxInt)
+	input := c.operator(n.Input, needed.Union(reads(exprs...)))
+	keys := c.exprs(exprs)
+	columns := layoutOf(n.Input, needed)
 	return func(f *frame, first int64, emit func() error) error {
-		s := sorter{keys: n.Keys, first: first, memory: account{frame: f}, room: room}
+		s := sorter{frame: f, keys: n.Keys, first: first, dropped: len(keys), memory: f.Memory.Account()}
 		defer s.close()
 		row := make([]types.Value, len(keys), len(keys)+len(columns))
 		err := input(f, func() error {
 			if err := keys.into(f, row); err != nil || s.beaten(row) {
 				return err
 			}
-			return s.add(slices.Clone(columns.save(f, row)))
+			return s.add(columns.save(f, row))
 		})
 		if err != nil {
 			return err
 		}
-		return s.each(func(sorted []types.Value) error {
-			if err := f.step(); err != nil {
-				return err
-			}
-			columns.restore(f, sorted[len(keys):])
-			return emit()
-		})
+		return s.each(func(sorted []types.Value) error { return f.yield(columns, sorted, emit) })
 	}
 }
 
-// sorter collects rows. If only the first few are wanted, it never holds much
-// more than twice that many. Whenever they take more than room, they go to a file.
+// sorter sorts rows stably. If only the first few are wanted, it never holds much more than twice that many.
+// Once it is refused memory, all of its rows go to an external sort.
 type sorter struct {
-	keys     []plan.SortKey
-	first    int64
-	memory   account
-	room     int
-	spilled  spill
+	frame *frame
+	keys  []plan.SortKey
+	first int64
+	// dropped is how many values at the start of each row are not yielded.
+	dropped int
+
+	memory   memory.Account
 	rows     []sortedRow
 	arrivals int
 	// last is a row known to have first-1 others before it, or nil.
 	last []types.Value
+
+	external *spill.Sorter // nil until it spills
+	key      []byte
 }
 
-const minSortBatch = 256
-
+// beaten reports whether a row is known not to be among the first.
 func (s *sorter) beaten(row []types.Value) bool {
 	return s.last != nil && compareKeys(s.keys, row, s.last) >= 0
 }
 
+// add copies a row.
 func (s *sorter) add(row []types.Value) error {
-	s.rows = append(s.rows, sortedRow{row, s.arrivals})
-	s.arrivals = s.arrivals + 1
-	if err := s.memory.hold(row); err != nil {
-		return err
+	if s.external != nil {
+		return s.addExternal(row)
 	}
-	if s.memory.bytes > s.room {
+	s.rows = append(s.rows, sortedRow{slices.Clone(row), s.arrivals})
+	s.arrivals++
+	fits := s.memory.TryGrow(rowSize(row))
+	if int64(len(s.rows))/2 >= s.first && (len(s.rows) >= minSortBatch || !fits) {
+		return s.dropLosers()
+	}
+	if !fits {
 		return s.spill()
 	}
-	if len(s.rows) < minSortBatch || int64(len(s.rows))/2 < s.first {
-		return nil
-	}
-	if err := sortRows(s.memory.frame, s.keys, s.rows); err != nil {
+	return nil
+}
+
+func (s *sorter) dropLosers() error {
+	if err := sortRows(s.frame, s.keys, s.rows); err != nil {
 		return err
 	}
 	s.rows = slices.Delete(s.rows, int(s.first), len(s.rows))
 	s.last = s.rows[s.first-1].values
-	s.memory.release()
+	s.memory.Shrink(s.memory.Used())
 	for _, kept := range s.rows {
-		if err := s.memory.hold(kept.values); err != nil {
+		s.memory.Record(rowSize(kept.values))
+	}
+	return nil
+}
+
+// spill moves the rows to an external sort. Those that tie are still in their order of arrival.
+func (s *sorter) spill() error {
+	s.external = spill.NewSorter(s.frame.space())
+	for i, row := range s.rows {
+		if err := s.addExternal(row.values); err != nil {
+			return err
+		}
+		s.rows[i] = sortedRow{}
+		s.memory.Shrink(min(rowSize(row.values), s.memory.Used()))
+	}
+	s.rows = nil
+	s.memory.Release()
+	return nil
+}
+
+func (s *sorter) addExternal(row []types.Value) error {
+	s.key = appendSortKey(s.key[:0], s.keys, row)
+	return s.external.Add(s.key, row[s.dropped:])
+}
+
+// each yields the rows in order, each for the length of the call.
+func (s *sorter) each(emit func([]types.Value) error) error {
+	if s.external != nil {
+		return s.external.Each(emit)
+	}
+	if err := sortRows(s.frame, s.keys, s.rows); err != nil {
+		return err
+	}
+	for _, row := range s.rows {
+		if err := emit(row.values[s.dropped:]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *sorter) spill() error {
-	f := s.memory.frame
-	if s.spilled.file == nil {
-		file, err := f.view.NewScratch()
-		if err != nil {
-			return err
-		}
-		s.spilled.file = file
-	}
-	if err := sortRows(f, s.keys, s.rows); err != nil {
-		return err
-	}
-	rows := s.rows
-	s.rows = nil
-	s.memory.release()
-	return s.spilled.add(f, rows)
-}
-
-// each yields the rows in order.
-func (s *sorter) each(emit func([]types.Value) error) error {
-	if s.spilled.file != nil {
-		if err := s.spill(); err != nil {
-			return err
-		}
-		return s.spilled.merge(s.keys, s.room, emit)
-	}
-	err := sortRows(s.memory.frame, s.keys, s.rows)
-	for i := 0; err == nil && i < len(s.rows); i++ {
-		err = emit(s.rows[i].values)
-	}
-	return err
-}
-
 func (s *sorter) close() {
-	s.memory.release()
-	if s.spilled.file != nil {
-		_ = s.spilled.file.Close() // the next start removes what is left
-	}
+	s.memory.Release()
+	s.external.Close()
 }

@@ -3,6 +3,7 @@ package executor
 import (
 	"errors"
 
+	"github.com/eddydb/eddy/executor/spill"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/types"
@@ -125,7 +126,7 @@ func anyByScan(comparison functions.Comparison, subject evaluator, values candid
 // valueSet answers ANY over fixed values: equality by hashing, and every other
 // comparison from the two extremes.
 type valueSet struct {
-	members         map[string]struct{}
+	members         spill.Map
 	least, greatest types.Value
 	hasNull         bool
 	key             []byte
@@ -135,21 +136,23 @@ func (c *compiler) anyBySet(comparison functions.Comparison, subject evaluator, 
 	index := c.newMemo()
 	return func(f *frame) (types.Value, error) {
 		left, err := subject(f)
-		m := &f.memos[index]
-		if err == nil && m.set == nil {
-			m.set, err = collect(f, values, comparison == functions.Equal)
-		}
 		if err != nil {
 			return types.Null, err
 		}
-		return m.set.any(left, comparison), nil
+		set, filled := f.memos[index].state.(*valueSet)
+		if !filled {
+			set = &valueSet{members: spill.NewMap(f.space())}
+			f.memos[index].state = set
+			if err := set.fill(f, values, comparison == functions.Equal); err != nil {
+				return types.Null, err
+			}
+		}
+		return set.any(left, comparison)
 	}
 }
 
-func collect(f *frame, values candidates, hashed bool) (*valueSet, error) {
-	s := &valueSet{members: map[string]struct{}{}}
-	memory := account{frame: f} // held until the statement ends
-	return s, values(f, func(v types.Value) error {
+func (s *valueSet) fill(f *frame, values candidates, hashed bool) error {
+	return values(f, func(v types.Value) error {
 		if v.IsNull() {
 			s.hasNull = true
 			return nil
@@ -160,31 +163,35 @@ func collect(f *frame, values candidates, hashed bool) (*valueSet, error) {
 		if s.greatest.IsNull() || types.Compare(v, s.greatest) > 0 {
 			s.greatest = v
 		}
-		if !hashed || s.has(v) {
+		if !hashed {
 			return nil
 		}
-		s.members[string(s.key)] = struct{}{}
-		return memory.grow(len(s.key) + entryOverhead)
+		_, err := s.members.Insert(s.keyOf(v))
+		return err
 	})
 }
 
-func (s *valueSet) has(v types.Value) bool {
+func (s *valueSet) keyOf(v types.Value) []byte {
 	s.key = types.AppendKey(s.key[:0], v)
-	_, found := s.members[string(s.key)]
-	return found
+	return s.key
 }
 
-func (s *valueSet) any(left types.Value, comparison functions.Comparison) types.Value {
+func (s *valueSet) any(left types.Value, comparison functions.Comparison) (types.Value, error) {
 	switch {
-	case s.least.IsNull():
+	case s.least.IsNull(): // there is no value but NULL
 	case left.IsNull():
-		return types.Null
-	case comparison.Holds(types.Compare(left, s.least)), comparison.Holds(types.Compare(left, s.greatest)),
-		comparison == functions.Equal && s.has(left):
-		return types.NewBool(true)
+		return types.Null, nil
+	case comparison.Holds(types.Compare(left, s.least)), comparison.Holds(types.Compare(left, s.greatest)):
+		return types.NewBool(true), nil
+	case comparison == functions.Equal:
+		if found, err := s.members.Has(s.keyOf(left)); found || err != nil {
+			return types.NewBool(found), err
+		}
 	}
 	if s.hasNull {
-		return types.Null
+		return types.Null, nil
 	}
-	return types.NewBool(false)
+	return types.NewBool(false), nil
 }
+
+func (s *valueSet) close() { s.members.Close() }

@@ -8,10 +8,12 @@ import (
 )
 
 func (c *compiler) limitWithTies(n *plan.LimitWithTies, needed plan.Columns) operator {
-	input, keys, bounds := c.operator(n.Input, needed.Union(reads(n.Keys...))), c.exprs(n.Keys), c.exprs([]*plan.Expr{n.Offset, n.Count})
+	input := c.operator(n.Input, needed.Union(reads(n.Keys...)))
+	keys := c.exprs(n.Keys)
+	bounds := c.exprs([]*plan.Expr{n.Offset, n.Count})
 	errFull := errors.New("ties ended") // its own, as it may pass through other limits
 	return func(f *frame, emit func() error) error {
-		skip, end, err := window(f, bounds)
+		skip, end, err := limitBounds(f, bounds)
 		if err != nil || end == skip {
 			return err
 		}

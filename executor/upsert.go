@@ -17,13 +17,16 @@ func (c *compiler) inserter(t *schema.Table, conflict *plan.OnConflict) inserter
 	if conflict == nil {
 		return func(f *frame, w *table.Writer, _ []int, row []types.Value) ([]types.Value, error) {
 			key, err := w.Insert(f.Context.Cancel, row)
-			if f.severalWrites {
-				f.noteWritten(key)
+			if err == nil && f.severalWrites {
+				err = f.noteWritten(key)
 			}
 			return row, err
 		}
 	}
-	set, where, decoder, updates := c.sparse(conflict.Set), c.exprs(conflict.Where), storage.NewWholeRowDecoder(t), conflict.Set != nil
+	set := c.sparse(conflict.Set)
+	where := c.exprs(conflict.Where)
+	decoder := storage.NewWholeRowDecoder(t)
+	updates := conflict.Set != nil
 	return func(f *frame, w *table.Writer, arbiters []int, row []types.Value) ([]types.Value, error) {
 		existing, inserted, err := w.Upsert(f.Context.Cancel, row, arbiters, updates)
 		f.slots[conflict.Updated] = types.NewBool(!inserted)
@@ -31,12 +34,12 @@ func (c *compiler) inserter(t *schema.Table, conflict *plan.OnConflict) inserter
 		case err != nil || !inserted && !updates:
 			return nil, err
 		case inserted && (updates || f.severalWrites):
-			f.noteWritten(existing.Key)
-			fallthrough
+			return row, f.noteWritten(existing.Key)
 		case inserted:
 			return row, nil
-		case f.written[string(existing.Key)]:
-			return nil, errTwice("ON CONFLICT DO UPDATE").WithHint("Ensure that no rows proposed for insertion within the same command have duplicate constrained values.")
+		}
+		if err := f.refuseRewrite(existing.Key, errUpsertedTwice); err != nil {
+			return nil, err
 		}
 		existing.Values = make([]types.Value, len(row))
 		decoder.Decode(existing.Values, existing.Stored)
@@ -74,4 +77,9 @@ func (runInputs) RelyOn(*plan.Expr) {}
 
 func errTwice(command string) *sqlerr.Error {
 	return sqlerr.New(sqlerr.CardinalityViolation, "%s command cannot affect row a second time", command)
+}
+
+func errUpsertedTwice() error {
+	return errTwice("ON CONFLICT DO UPDATE").
+		WithHint("Ensure that no rows proposed for insertion within the same command have duplicate constrained values.")
 }

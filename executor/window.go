@@ -3,8 +3,10 @@ package executor
 import (
 	"slices"
 
+	"github.com/eddydb/eddy/executor/spill"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/memory"
 	"github.com/eddydb/eddy/sql/types"
 )
 
@@ -48,8 +50,14 @@ func (c *compiler) window(n *plan.Window, needed plan.Columns) operator {
 		}
 	}
 	return func(f *frame, emit func() error) error {
-		p := &partition{compiledWindow: w, memory: account{frame: f}}
-		defer p.memory.release()
+		p := &partition{
+			compiledWindow: w,
+			rows:           spill.NewRows(f.space()),
+			groups:         spill.NewRows(f.space()),
+			memory:         f.Memory.Account(),
+			incoming:       make([]types.Value, w.width),
+		}
+		defer p.close()
 		if err := p.evaluateOffsets(f); err != nil {
 			return err
 		}
@@ -60,22 +68,24 @@ func (c *compiler) window(n *plan.Window, needed plan.Columns) operator {
 	}
 }
 
-func (w *compiledWindow) capture(f *frame) ([]types.Value, error) {
-	row := make([]types.Value, w.width)
+// capture fills row from the frame.
+func (w *compiledWindow) capture(f *frame, row []types.Value) error {
 	if err := w.keys.into(f, row); err != nil {
-		return nil, err
+		return err
 	}
 	w.columns.save(f, row[:len(w.keys)])
 	for i := range w.calls {
 		call := &w.calls[i]
 		args, err := call.input(f)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		row[call.section] = types.NewBool(args != nil)
-		copy(row[call.section+1:], args)
+		section := row[call.section+1:][:len(call.Args)]
+		clear(section)
+		copy(section, args)
 	}
-	return row, nil
+	return nil
 }
 
 // partition is one run of a Window, which holds one partition at a time.
@@ -83,28 +93,46 @@ type partition struct {
 	*compiledWindow
 	// distances are the values of the offsets.
 	distances [2]types.Value
-	memory    account
-	rows      [][]types.Value
+	rows      spill.Rows
 	// groups has the position at which each run of peers starts.
-	groups []int
+	groups spill.Rows
+	// memory is for the states of aggregates.
+	memory   memory.Account
+	incoming []types.Value
+}
+
+func (p *partition) close() {
+	p.rows.Close()
+	p.groups.Close()
+	p.memory.Release()
 }
 
 func (p *partition) add(f *frame, emit func() error) error {
-	row, err := p.capture(f)
-	if err != nil {
+	row := p.incoming
+	if err := p.capture(f, row); err != nil {
 		return err
 	}
-	if from, to := len(p.Order), len(p.keys); len(p.rows) > 0 && !sameValues(p.rows[0][from:to], row[from:to]) {
+	if p.rows.Len() > 0 && !p.samePartition(p.lastRow(), row) {
 		if err := p.flush(f, emit); err != nil {
 			return err
 		}
-		p.columns.restore(f, row[to:]) // the input may go on from its slots
+		p.columns.restore(f, row[len(p.keys):]) // the input may go on from its slots
 	}
-	if len(p.rows) == 0 || compareKeys(p.Order, p.rows[len(p.rows)-1], row) != 0 {
-		p.groups = append(p.groups, len(p.rows))
+	if p.rows.Len() == 0 || compareKeys(p.Order, p.lastRow(), row) != 0 {
+		start := [1]types.Value{types.NewInt(int64(p.rows.Len()))}
+		if err := p.groups.Append(start[:]); err != nil {
+			return err
+		}
 	}
-	p.rows = append(p.rows, row)
-	return p.memory.hold(row)
+	return p.rows.Append(row)
+}
+
+func (p *partition) lastRow() []types.Value { return p.rows.At(p.rows.Len() - 1) }
+
+func (w *compiledWindow) samePartition(a, b []types.Value) bool {
+	from := len(w.Order)
+	to := len(w.keys)
+	return sameValues(a[from:to], b[from:to])
 }
 
 func sameValues(a, b []types.Value) bool { return slices.CompareFunc(a, b, types.Compare) == 0 }
@@ -116,8 +144,8 @@ func (p *partition) flush(f *frame, emit func() error) error {
 		results[i] = p.resultOf(f, &p.calls[i])
 	}
 	frames := framer{partition: p, context: f.Context}
-	w := &functions.WindowRow{Rows: len(p.rows), Group: -1}
-	for position, row := range p.rows {
+	w := &functions.WindowRow{Rows: p.rows.Len(), Group: -1}
+	for position := range w.Rows {
 		w.Position = position
 		if position == w.Peers.End {
 			w.Group++
@@ -127,7 +155,7 @@ func (p *partition) flush(f *frame, emit func() error) error {
 		for i := 0; err == nil && i < len(results); i++ {
 			f.slots[p.calls[i].Column], err = results[i](w)
 		}
-		p.columns.restore(f, row[len(p.keys):])
+		p.columns.restore(f, p.rows.At(position)[len(p.keys):])
 		if err == nil {
 			err = f.step()
 		}
@@ -138,26 +166,25 @@ func (p *partition) flush(f *frame, emit func() error) error {
 			return err
 		}
 	}
-	clear(p.rows)
-	p.rows = p.rows[:0]
-	p.groups = p.groups[:0]
-	p.memory.release()
+	p.rows.Reset()
+	p.groups.Reset()
+	p.memory.Shrink(p.memory.Used())
 	return nil
 }
 
 // groupStart takes any number: groups before and after the partition are empty.
 func (p *partition) groupStart(group int) int {
-	if group >= len(p.groups) {
-		return len(p.rows)
+	if group >= p.groups.Len() {
+		return p.rows.Len()
 	}
-	return p.groups[max(group, 0)]
+	return int(p.groups.At(max(group, 0))[0].Int())
 }
 
 // resultOf returns what computes a call for each row of the partition in turn.
 func (p *partition) resultOf(f *frame, call *windowCall) functions.WindowFunction {
-	args := func(position int) []types.Value { return call.argsIn(p.rows[position]) }
+	args := func(position int) []types.Value { return call.argsIn(p.rows.At(position)) }
 	if call.Function.Aggregate != nil {
-		return (&frameAggregate{start: call.Function.Aggregate, args: args, frame: f, memory: &p.memory}).result
+		return (&frameAggregate{call: &call.aggregateCall, args: args, frame: f, memory: &p.memory}).result
 	}
 	return func(w *functions.WindowRow) (types.Value, error) {
 		w.Args = args

@@ -2,21 +2,27 @@ package executor
 
 import (
 	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/memory"
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// blockFanout is how many rows, or smaller blocks, make a block.
-const blockFanout = 4
+const (
+	// blockFanout is how many rows, or smaller blocks, make a block.
+	blockFanout = 4
+	// minCachedBlocks is room for the blocks along both edges of any frame. They are kept even if memory is short.
+	minCachedBlocks = 256
+	cachedBlockSize = accumulatorSize + entryOverhead
+)
 
 // frameAggregate computes one aggregate over the frame of each row of a partition.
 // A frame that only grows at its end adds to the last row's state. Any other starts
 // afresh, and if states can be merged it takes aligned blocks of rows whole, each
 // computed once, so that a frame costs the logarithm of its length.
 type frameAggregate struct {
-	start  func() functions.Accumulator
+	call   *aggregateCall
 	args   func(position int) []types.Value // nil for a row that is skipped
 	frame  *frame
-	memory *account
+	memory *memory.Account
 
 	state   functions.Accumulator
 	covered functions.Frame
@@ -29,27 +35,35 @@ func (a *frameAggregate) result(w *functions.WindowRow) (_ types.Value, err erro
 	if a.state != nil && spans == a.covered {
 		return a.value, nil
 	}
-	missing, had := spans, a.covered[0]
+	missing := spans
+	add := a.addRows
+	had := a.covered[0]
 	if a.state != nil && a.covered[1].Len() == 0 && spans[0].Start == had.Start && spans[0].End >= had.End {
 		missing[0].Start = had.End
-		for i := 0; err == nil && i < len(missing); i++ {
-			err = a.addRows(a.state, missing[i])
-		}
 	} else {
-		add := a.addRows
 		if _, merges := a.state.(functions.Merger); merges { // never the first frame, which may be the only one
 			add = a.addBlocks
 		}
-		a.state = a.start()
-		for i := 0; err == nil && i < len(missing); i++ {
-			err = add(a.state, missing[i])
+		a.memory.Shrink(a.sizeOf(a.state))
+		a.state = a.call.Function.Aggregate()
+		a.memory.Record(a.sizeOf(a.state))
+	}
+	for _, span := range missing {
+		if err := add(a.state, span); err != nil {
+			return types.Null, err
 		}
 	}
 	a.covered = spans
-	if err == nil {
-		a.value, err = a.state.Result(a.frame.Context)
-	}
+	a.value, err = a.state.Result(a.frame.Context)
 	return a.value, err
+}
+
+// sizeOf returns what counts of a state, which may be nil.
+func (a *frameAggregate) sizeOf(state functions.Accumulator) int {
+	if a.call.growth != growsAlways {
+		return 0
+	}
+	return stateSize(state)
 }
 
 // joinSpans drops the empty spans, and joins those that touch.
@@ -68,16 +82,22 @@ func joinSpans(frame functions.Frame) (joined functions.Frame) {
 	return joined
 }
 
-func (a *frameAggregate) addRows(state functions.Accumulator, span functions.Span) (err error) {
-	for position := span.Start; err == nil && position < span.End; position++ {
-		if err = a.frame.step(); err != nil {
-			break
-		}
-		if args := a.args(position); args != nil {
+func (a *frameAggregate) addRows(state functions.Accumulator, span functions.Span) error {
+	for position := span.Start; position < span.End; position++ {
+		err := a.frame.step()
+		args := a.args(position)
+		switch {
+		case err != nil || args == nil:
+		case a.call.growth == growsAlways:
+			err = a.call.accumulateIn(a.memory, a.frame, state, args)
+		default:
 			err = state.Add(a.frame.Context, args)
 		}
+		if err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // addBlocks covers span with the largest blocks that are shorter than it.
@@ -101,17 +121,43 @@ func (a *frameAggregate) addBlock(state functions.Accumulator, span functions.Sp
 	}
 	block := a.blocks[span]
 	if block == nil {
-		block = a.start()
+		block = a.call.Function.Aggregate()
+		a.memory.Record(a.sizeOf(block))
 		if err := a.addBlocks(block, span); err != nil {
 			return err
 		}
-		if err := a.memory.grow(accumulatorSize + entryOverhead); err != nil {
-			return err
-		}
-		if a.blocks == nil {
-			a.blocks = map[functions.Span]functions.Accumulator{}
-		}
-		a.blocks[span] = block
+		a.cache(span, block)
 	}
-	return state.(functions.Merger).Merge(block)
+	before := a.sizeOf(state)
+	if err := state.(functions.Merger).Merge(block); err != nil {
+		return err
+	}
+	return a.memory.Grow(a.sizeOf(state) - before)
+}
+
+func (a *frameAggregate) cache(span functions.Span, block functions.Accumulator) {
+	if a.blocks == nil {
+		a.blocks = map[functions.Span]functions.Accumulator{}
+	}
+	if !a.memory.TryGrow(cachedBlockSize) {
+		a.evict()
+		a.memory.Record(cachedBlockSize)
+	}
+	a.blocks[span] = block
+}
+
+// evict forgets at least half of the blocks, from the shortest up, as those are the cheapest to compute again.
+func (a *frameAggregate) evict() {
+	if len(a.blocks) < minCachedBlocks {
+		return
+	}
+	keep := len(a.blocks) / 2
+	for length := blockFanout; len(a.blocks) > keep; length *= blockFanout {
+		for span, block := range a.blocks {
+			if span.Len() == length {
+				a.memory.Shrink(cachedBlockSize + a.sizeOf(block))
+				delete(a.blocks, span)
+			}
+		}
+	}
 }

@@ -84,12 +84,13 @@ func (r *framer) edge(w *functions.WindowRow, edge *plan.FrameEdge, side int) (i
 
 // rangeEdge passes the rows that sort before the edge and, at the end, those on it.
 func (r *framer) rangeEdge(w *functions.WindowRow, compare functions.RangeOrder, side, sign int) (int, error) {
-	direction, current := 1, r.rows[w.Position]
+	direction := 1
+	current := r.rows.At(w.Position)
 	if r.Order[0].Descending {
 		direction = -1
 	}
 	for ; w.Position == w.Peers.Start && r.reached[side] < w.Rows; r.reached[side]++ {
-		row := r.rows[r.reached[side]]
+		row := r.rows.At(r.reached[side])
 		order := compareKeys(r.Order, row, current)
 		if !row[0].IsNull() && !current[0].IsNull() {
 			ascending, err := compare(r.context, row[0], current[0], r.distances[side], sign*direction)

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/eddydb/eddy/executor/spill"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -18,12 +19,11 @@ type commonTable struct {
 // spool holds the rows that a common table has yielded so far. Its query runs as a
 // coroutine, a row at a time, and has slots of its own that no reader disturbs.
 type spool struct {
-	run    int64
-	rows   [][]types.Value
-	memory account
-	next   func() (struct{}, bool)
-	stop   func()
-	err    error
+	run  int64
+	rows spill.Rows
+	next func() (struct{}, bool)
+	stop func()
+	err  error
 }
 
 func (c *compiler) commonTable(t *plan.CommonTable) *commonTable {
@@ -43,27 +43,28 @@ func (t *commonTable) open(f *frame) *spool {
 		run = f.slots[t.Run].Int()
 	}
 	m := &f.memos[t.memo]
-	if m.spool != nil && m.spool.run == run {
-		return m.spool
+	if last, ok := m.state.(*spool); ok {
+		if last.run == run {
+			return last
+		}
+		last.close()
 	}
-	m.spool.close()
-	s := &spool{run: run, memory: account{frame: f}}
+	s := &spool{run: run, rows: spill.NewRows(f.space())}
 	s.next, s.stop = iter.Pull(func(yield func(struct{}) bool) {
 		_, s.err = t.body(f, func(row []types.Value) error {
-			s.rows = append(s.rows, slices.Clone(row))
-			if err := s.memory.hold(row); err != nil || yield(struct{}{}) {
+			if err := s.rows.Append(row); err != nil || yield(struct{}{}) {
 				return err
 			}
 			return errAbandoned
 		})
 	})
-	m.spool = s
+	m.state = s
 	return s
 }
 
 // has reports whether there is a row at a position, which is at most one past those held.
 func (s *spool) has(position int) bool {
-	if position < len(s.rows) {
+	if position < s.rows.Len() {
 		return true
 	}
 	_, more := s.next()
@@ -71,18 +72,8 @@ func (s *spool) has(position int) bool {
 }
 
 func (s *spool) close() {
-	if s != nil {
-		s.stop()
-		s.memory.release()
-	}
-}
-
-// closeSpools ends the queries that were not read to their end. It must be called
-// before the frame's view is closed.
-func (f *frame) closeSpools() {
-	for i := range f.memos {
-		f.memos[i].spool.close()
-	}
+	s.stop()
+	s.rows.Close()
 }
 
 func (c *compiler) commonScan(n *plan.CommonScan) operator {
@@ -90,21 +81,12 @@ func (c *compiler) commonScan(n *plan.CommonScan) operator {
 	return func(f *frame, emit func() error) error {
 		s := table.open(f)
 		for i := 0; s.has(i); i++ {
-			if err := f.yield(n.Columns, s.rows[i], emit); err != nil {
+			if err := f.yield(n.Columns, s.rows.At(i), emit); err != nil {
 				return err
 			}
 		}
 		return s.err
 	}
-}
-
-// yield emits a row that was held.
-func (f *frame) yield(columns layout, row []types.Value, emit func() error) error {
-	if err := f.step(); err != nil {
-		return err
-	}
-	columns.restore(f, row)
-	return emit()
 }
 
 func (c *compiler) with(n *plan.With, needed plan.Columns) operator {
@@ -153,7 +135,7 @@ func (t *commonTable) finish(f *frame) error {
 		return err
 	}
 	s := t.open(f)
-	for s.has(len(s.rows)) {
+	for s.has(s.rows.Len()) {
 		continue
 	}
 	return s.err

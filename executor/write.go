@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/eddydb/eddy/executor/spill"
 	"github.com/eddydb/eddy/executor/table"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/types"
@@ -19,17 +20,14 @@ func buffered(run body) body {
 		if f.Suspendable && f.onlyLocks() {
 			return lockingLazily(run, f, emit)
 		}
-		memory := account{frame: f}
-		var results [][]types.Value
-		count, err := run(f, func(row []types.Value) error {
-			results = append(results, slices.Clone(row))
-			return memory.hold(row)
-		})
+		results := spill.NewRows(f.space())
+		defer results.Close()
+		count, err := run(f, results.Append)
 		if err == nil {
 			err = f.finishWrites()
 		}
-		for i := 0; err == nil && i < len(results); i++ {
-			err = emit(results[i])
+		for i := 0; err == nil && i < results.Len(); i++ {
+			err = emit(results.At(i))
 		}
 		return count, err
 	}
@@ -69,9 +67,11 @@ func (c *compiler) viewChecks(checks []plan.ViewCheck) func(*frame, []types.Valu
 	}
 	return func(f *frame, row []types.Value) error {
 		for i, check := range checks {
-			if ok, err := conditions[i].hold(f); err != nil {
+			ok, err := conditions[i].hold(f)
+			if err != nil {
 				return err
-			} else if !ok {
+			}
+			if !ok {
 				return f.writer(check.Table).ViewError(check.View, row)
 			}
 		}
@@ -80,7 +80,9 @@ func (c *compiler) viewChecks(checks []plan.ViewCheck) func(*frame, []types.Valu
 }
 
 func (c *compiler) insert(s *plan.Insert) body {
-	source, values, insert := c.operator(s.Source, reads(s.Row...)), c.exprs(s.Row), c.inserter(s.Table, s.OnConflict)
+	source := c.operator(s.Source, reads(s.Row...))
+	values := c.exprs(s.Row)
+	insert := c.inserter(s.Table, s.OnConflict)
 	return c.returning(s.Returning, func(f *frame, wrote func([]types.Value) error) error {
 		arbiters, err := f.arbiters(s.OnConflict)
 		if err != nil {
@@ -130,14 +132,14 @@ func (f *frame) update(w *table.Writer, old table.Row, set evaluators, mayRecur 
 		}
 	}
 	key, err := w.Update(f.Context.Cancel, old, row)
-	if mayRecur || f.severalWrites {
-		f.noteWritten(old.Key)
+	if err == nil && (mayRecur || f.severalWrites) {
+		err = f.noteWritten(old.Key)
 	}
 	if set == nil {
 		return old.Values, err
 	}
-	if !bytes.Equal(key, old.Key) {
-		f.noteWritten(key)
+	if err == nil && !bytes.Equal(key, old.Key) {
+		err = f.noteWritten(key)
 	}
 	return row, err
 }
@@ -164,9 +166,27 @@ func (list evaluators) over(f *frame, row []types.Value) (_ []types.Value, err e
 	return row, nil
 }
 
-func (f *frame) noteWritten(key []byte) {
+func (f *frame) noteWritten(key []byte) error {
 	if f.written == nil {
-		f.written = map[string]bool{}
+		f.written = new(spill.NewMap(f.space()))
 	}
-	f.written[string(key)] = true
+	_, err := f.written.Insert(key)
+	return err
+}
+
+// wasWritten reports whether noteWritten has had a key.
+func (f *frame) wasWritten(key []byte) (bool, error) {
+	if f.written == nil {
+		return false, nil
+	}
+	return f.written.Has(key)
+}
+
+// refuseRewrite fails with twice if the statement has already written a row.
+func (f *frame) refuseRewrite(key []byte, twice func() error) error {
+	written, err := f.wasWritten(key)
+	if written {
+		return twice()
+	}
+	return err
 }

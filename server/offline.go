@@ -41,7 +41,7 @@ func Check(config Config, progress func(rows, total int64)) (found Contents, err
 		}
 	}
 	found.Commit = in.Seq()
-	programs := executor.New(0)
+	programs := executor.New(nil)
 	for _, table := range tables {
 		before := found.Rows
 		fault := programs.Verify(in.View, verifiable(table, format), func() {

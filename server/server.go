@@ -210,7 +210,7 @@ func (s *Server) startEngine(config Config, port int, offersTLS bool) (*engine.E
 	store, clock, logger := s.store, config.Clock, config.Logger
 	maxConnections := cmp.Or(config.MaxConnections, activity.MaxConnections)
 	processes := activity.NewRegistry(store, clock, maxConnections)
-	programs := executor.New(int(config.Memory / 32))
+	programs := executor.New(config.Budget)
 	engine.ServeViews(programs, processes, s.node)
 	hub := channels.Start(store)
 	logs := changelog.Start(store, clock, logger)

@@ -26,8 +26,12 @@ type Scratch struct {
 }
 
 // NewScratch returns an empty file, which must be closed.
-func (v *View) NewScratch() (*Scratch, error) {
-	f := v.snapshot.folder
+func (s *Store) NewScratch() (*Scratch, error) { return s.folder.newScratch() }
+
+// NewScratch is that of the view's store. The file may outlast the view.
+func (v *View) NewScratch() (*Scratch, error) { return v.snapshot.folder.newScratch() }
+
+func (f *folder) newScratch() (*Scratch, error) {
 	path, err := f.newScratchPath()
 	if err != nil {
 		return nil, err
@@ -61,6 +65,18 @@ func (s *Scratch) Append(data []byte) error {
 		return err
 	}
 	_, err := s.file.Write(data)
+	return scratchError(err)
+}
+
+// Overwrite replaces bytes that have been appended.
+func (s *Scratch) Overwrite(data []byte, offset int64) error {
+	_, err := s.file.WriteAt(data, offset)
+	return scratchError(err)
+}
+
+// Read fills data with the bytes from an offset.
+func (s *Scratch) Read(data []byte, offset int64) error {
+	_, err := s.file.ReadAt(data, offset)
 	return scratchError(err)
 }
 

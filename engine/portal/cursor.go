@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/eddydb/eddy/engine/prepared"
+	"github.com/eddydb/eddy/executor/spill"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
@@ -16,7 +17,7 @@ import (
 // declared SCROLL. Past it, the cursor only goes forward.
 const MaxCursorHistory = 16 << 20
 
-// rowOverhead is what a kept row takes beyond its values.
+// rowOverhead is what a row counts towards MaxCursorHistory beyond its values.
 const rowOverhead = 24
 
 // Declaration is what is known of a cursor once its query has its locks and its snapshot.
@@ -31,11 +32,10 @@ type Declaration struct {
 // Cursor is the part of a portal that DECLARE adds: a position among its rows.
 type Cursor struct {
 	Declaration
-	set    *Set
 	portal *Portal
 
-	// rows holds those read so far, except for the first forgotten, and size their bytes.
-	rows      [][]types.Value
+	// rows holds those read so far, except for the first forgotten. size is the bytes of all.
+	rows      spill.Rows
 	forgotten int64
 	size      int
 	ended     bool
@@ -52,7 +52,7 @@ func (s *Set) Declare(ctx context.Context, statement *prepared.Statement, query 
 		return p.rows.err
 	}
 	d := declared()
-	p.cursor = &Cursor{Declaration: d, set: s, portal: p, forwardOnly: d.NoScroll}
+	p.cursor = &Cursor{Declaration: d, portal: p, rows: spill.NewRows(s.Space), forwardOnly: d.NoScroll}
 	p.Columns = d.Columns
 	p.Binary = slices.Repeat([]bool{d.Binary}, len(d.Columns))
 	err := s.Add(d.Name, p, depth)
@@ -119,12 +119,17 @@ func (c *Cursor) route(fetch *plan.FetchCursor) (first, step, steps int64, err e
 }
 
 // count returns the number of rows read so far.
-func (c *Cursor) count() int64 { return c.forgotten + int64(len(c.rows)) }
+func (c *Cursor) count() int64 { return c.forgotten + int64(c.rows.Len()) }
 
 // readTo reads rows until it has the one at a position, or there are no more. With
 // keep, it does not give up any that are ahead.
 func (c *Cursor) readTo(position int64, keep bool) error {
 	source := c.portal.rows
+	if !c.ended && c.count() == 0 && position > 0 { // the query is about to take its working memory
+		if err := c.portal.memory.Grow(suspendedSize); err != nil {
+			c.fail(err)
+		}
+	}
 	for !c.ended && c.count() < position {
 		row, more := source.next()
 		if !more {
@@ -134,20 +139,21 @@ func (c *Cursor) readTo(position int64, keep bool) error {
 		if !c.Scroll && c.size > MaxCursorHistory {
 			c.forwardOnly = true
 		}
-		growth := rowOverhead + footprint(row)
 		if c.forwardOnly && !keep {
 			c.forgotten = c.count()
-			c.rows = nil
-			growth -= c.size
+			c.rows.Reset()
 		}
-		c.rows = append(c.rows, slices.Clone(row))
-		c.size += growth
-		if err := c.set.grow(c.portal, growth); err != nil {
-			source.err = err
-			c.ended = true
+		c.size += rowOverhead + spill.Footprint(row)
+		if err := c.rows.Append(row); err != nil {
+			c.fail(err)
 		}
 	}
 	return source.err
+}
+
+func (c *Cursor) fail(err error) {
+	c.portal.rows.err = err
+	c.ended = true
 }
 
 // moveTo returns the row at a position, or nil if that is beyond either end.
@@ -170,7 +176,7 @@ func (c *Cursor) moveTo(position int64) ([]types.Value, error) {
 	return row[:len(c.Columns)], nil
 }
 
-func (c *Cursor) current() []types.Value { return c.rows[c.position-1-c.forgotten] }
+func (c *Cursor) current() []types.Value { return c.rows.At(int(c.position - 1 - c.forgotten)) }
 
 // CurrentKey returns, for WHERE CURRENT OF, the key under which the cursor has read its current row of a table.
 func (c *Cursor) CurrentKey(table *schema.Table) (string, error) {

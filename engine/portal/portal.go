@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/eddydb/eddy/engine/prepared"
+	"github.com/eddydb/eddy/sql/memory"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -39,14 +40,17 @@ type Portal struct {
 	// Started is set by the first Execute, and Failed by one that fails. A portal older than a savepoint outlives its failure.
 	Started, Failed bool
 
-	// size is what it counts towards MaxBytes.
-	size int
+	// memory is for a named portal's text, its arguments and its suspended execution.
+	memory memory.Account
 	// depth is the number of savepoints that were in force when it was made, or held.
 	depth  int
 	cursor *Cursor // if DECLARE made it
 	rows   *coroutine
 	done   bool
 }
+
+// suspendedSize estimates the stack and the frame of an execution that has stopped between two rows.
+const suspendedSize = 8 << 10
 
 // held is the depth of a cursor that has outlived its transaction.
 const held = -1
@@ -62,6 +66,9 @@ func (p *Portal) Fetch(ctx context.Context, limit int64, emit func([]types.Value
 		return count, true, err
 	}
 	if p.rows == nil {
+		if err := p.memory.Grow(suspendedSize); err != nil {
+			return 0, false, err
+		}
 		p.rows = startCoroutine(p.Execution)
 	}
 	defer p.rows.cancelWith(ctx)()
@@ -103,6 +110,10 @@ func (p *Portal) release() {
 	if p.Execution != nil {
 		p.Execution.Close()
 	}
+	if p.cursor != nil {
+		p.cursor.rows.Close()
+	}
+	p.memory.Release()
 }
 
 var errClosed = errors.New("the portal was closed")

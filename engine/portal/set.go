@@ -4,26 +4,22 @@ import (
 	"context"
 	"math"
 
-	"github.com/eddydb/eddy/executor"
+	"github.com/eddydb/eddy/executor/spill"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
-	"github.com/eddydb/eddy/sql/types"
 )
 
-// The limits on a session's portals and cursors. The unnamed portal does not count, so a session at its limit can still send what makes room.
-const (
-	MaxPortals = 10_000
-	// MaxBytes bounds the portals' names, texts and arguments and the cursors' rows together.
-	MaxBytes = executor.MaxQueryMemory
-)
+// MaxPortals bounds a session's cursors and named portals.
+// The unnamed portal does not count, so a session at its limit can still send what makes room.
+const MaxPortals = 10_000
 
-var errTooLarge = sqlerr.New(sqlerr.OutOfMemory, "a session's cursors and portals hold more than %d MiB", MaxBytes>>20)
-
-// Set is a session's portals. Its zero value is empty. A depth is a number of savepoints in force.
+// Set is a session's portals. A depth is a number of savepoints in force.
 type Set struct {
+	// Space is where the named portals and the cursors' rows are kept.
+	Space spill.Space
+
 	byName map[string]*Portal
-	// named and bytes are what counts towards the limits.
-	named, bytes int
+	named  int
 }
 
 // Find returns a portal, or nil.
@@ -48,32 +44,21 @@ func (s *Set) CheckFree(name string) error {
 // Add stores a portal under a name that is free.
 func (s *Set) Add(name string, p *Portal, depth int) error {
 	if name != "" {
-		p.size = len(name) + len(p.SQL) + footprint(p.Arguments)
 		if s.named >= MaxPortals {
 			return sqlerr.New(sqlerr.ProgramLimitExceeded, "a session can have at most %d open cursors and portals", MaxPortals).
 				WithHint("Close those that are no longer read.")
 		}
-		if s.bytes+p.size > MaxBytes {
-			return errTooLarge
+		p.memory = s.Space.Memory.Account()
+		if err := p.memory.Grow(len(name) + len(p.SQL) + spill.Footprint(p.Arguments)); err != nil {
+			return err
 		}
 		s.named++
-		s.bytes += p.size
 	}
 	if s.byName == nil {
 		s.byName = map[string]*Portal{}
 	}
 	p.depth = depth
 	s.byName[name] = p
-	return nil
-}
-
-// grow accounts for rows that a cursor has read or, with a negative size, has forgotten.
-func (s *Set) grow(p *Portal, bytes int) error {
-	p.size += bytes
-	s.bytes += bytes
-	if s.bytes > MaxBytes {
-		return errTooLarge
-	}
 	return nil
 }
 
@@ -86,7 +71,6 @@ func (s *Set) Close(name string) {
 	p.release()
 	if name != "" {
 		s.named--
-		s.bytes -= p.size
 	}
 	delete(s.byName, name)
 }
@@ -177,11 +161,4 @@ func (s *Set) Reads(table schema.ID) bool {
 		}
 	}
 	return false
-}
-
-func footprint(values []types.Value) (bytes int) {
-	for _, v := range values {
-		bytes += v.Footprint()
-	}
-	return bytes
 }

@@ -19,8 +19,14 @@ type OrderedSet struct {
 
 // SortedGroup is the sorted arguments of each row of a group, in order.
 type SortedGroup struct {
-	Rows    [][]types.Value
+	Rows    RowList
 	Compare func(a, b []types.Value) int
+}
+
+// RowList is rows that are read by position, and need not all be in memory.
+type RowList interface {
+	Len() int
+	At(position int) []types.Value
 }
 
 func init() {
@@ -38,8 +44,9 @@ func orderedSetOf(name string, args []*types.Type, result *types.Type, compute f
 // a row of the direct arguments, were that added to the group.
 func hypothetical(ranking Function) Function {
 	f := orderedSetOf(ranking.Name, takes(types.Any), ranking.Result, func(direct []types.Value, group SortedGroup) (types.Value, error) {
-		w := WindowRow{Rows: len(group.Rows) + 1, Peers: Span{End: 1}}
-		for i, row := range group.Rows {
+		w := WindowRow{Rows: group.Rows.Len() + 1, Peers: Span{End: 1}}
+		for i := range group.Rows.Len() {
+			row := group.Rows.At(i)
 			order := group.Compare(row, direct)
 			if order > 0 {
 				break
@@ -49,7 +56,7 @@ func hypothetical(ranking Function) Function {
 				continue
 			}
 			w.Peers.Start++
-			if i == 0 || group.Compare(group.Rows[i-1], row) != 0 {
+			if i == 0 || group.Compare(group.Rows.At(i-1), row) != 0 {
 				w.Group++
 			}
 		}
@@ -64,12 +71,13 @@ func hypothetical(ranking Function) Function {
 // mostFrequent returns the first of the values that occur most often.
 func mostFrequent(_ []types.Value, group SortedGroup) (mode types.Value, _ error) {
 	start, longest := 0, 0
-	for i, row := range group.Rows {
-		if group.Compare(group.Rows[start], row) != 0 {
+	for i := range group.Rows.Len() {
+		row := group.Rows.At(i)
+		if group.Compare(group.Rows.At(start), row) != 0 {
 			start = i
 		}
 		if i+1-start > longest {
-			mode = group.Rows[start][0]
+			mode = group.Rows.At(start)[0]
 			longest = i + 1 - start
 		}
 	}
@@ -77,7 +85,7 @@ func mostFrequent(_ []types.Value, group SortedGroup) (mode types.Value, _ error
 }
 
 // percentile finds the value at a fraction, from 0 to 1, of at least one row.
-type percentile func(rows [][]types.Value, fraction float64) (types.Value, error)
+type percentile func(rows RowList, fraction float64) (types.Value, error)
 
 func registerPercentile(name string, value, values *types.Type, find percentile) {
 	register(
@@ -85,7 +93,7 @@ func registerPercentile(name string, value, values *types.Type, find percentile)
 			return find.at(group, direct[0])
 		}),
 		orderedSetOf(name, takes(types.Float8.Array, value), values, func(direct []types.Value, group SortedGroup) (_ types.Value, err error) {
-			if direct[0].IsNull() || len(group.Rows) == 0 {
+			if direct[0].IsNull() || group.Rows.Len() == 0 {
 				return types.Null, nil
 			}
 			list := direct[0].List()
@@ -104,23 +112,23 @@ func (find percentile) at(group SortedGroup, fraction types.Value) (types.Value,
 		return types.Null, nil
 	case f < 0 || f > 1 || math.IsNaN(f):
 		return types.Null, sqlerr.New(sqlerr.NumericValueOutOfRange, "percentile value %.6g is not between 0 and 1", f)
-	case len(group.Rows) == 0:
+	case group.Rows.Len() == 0:
 		return types.Null, nil
 	}
 	return find(group.Rows, fraction.Float())
 }
 
-func discretePercentile(rows [][]types.Value, fraction float64) (types.Value, error) {
-	return rows[max(int(math.Ceil(fraction*float64(len(rows)))), 1)-1][0], nil
+func discretePercentile(rows RowList, fraction float64) (types.Value, error) {
+	return rows.At(max(int(math.Ceil(fraction*float64(rows.Len()))), 1)-1)[0], nil
 }
 
 func continuousPercentile(between func(low, high types.Value, share float64) (types.Value, error)) percentile {
-	return func(rows [][]types.Value, fraction float64) (types.Value, error) {
-		whole, share := math.Modf(fraction * float64(len(rows)-1))
+	return func(rows RowList, fraction float64) (types.Value, error) {
+		whole, share := math.Modf(fraction * float64(rows.Len()-1))
 		if share == 0 {
-			return rows[int(whole)][0], nil
+			return rows.At(int(whole))[0], nil
 		}
-		return between(rows[int(whole)][0], rows[int(whole)+1][0], share)
+		return between(rows.At(int(whole))[0], rows.At(int(whole)+1)[0], share)
 	}
 }
 

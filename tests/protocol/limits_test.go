@@ -72,14 +72,16 @@ func TestPortalsAndCursorsAreLimitedInNumber(t *testing.T) {
 	}
 }
 
-// The rows share one string, so they count for much and take little.
-func TestCursorsAreLimitedInSizeTogether(t *testing.T) {
-	conn := harness.StartEddy(t).Connect(t)
-	hold := fmt.Sprintf("DECLARE %%s CURSOR WITH HOLD FOR SELECT repeat('x', %d) FROM generate_series(1, 600)", portal.MaxBytes/1000)
-	conn.MustExec(fmt.Sprintf(hold, "a"))
-	conn.ExpectError("53200", fmt.Sprintf(hold, "b"))
-	conn.MustExec("CLOSE a")
-	conn.MustExec(fmt.Sprintf(hold, "b"))
+func TestPortalsAreLimitedInSizeTogether(t *testing.T) {
+	c := connect(t, harness.StartEddy(t, harness.WithMemory(server.MinMemory)).Endpoint)
+	argument := [][]byte{[]byte(strings.Repeat("x", server.MinMemory/2))}
+	named := func(name string) pgproto3.FrontendMessage {
+		return &pgproto3.Bind{DestinationPortal: name, PreparedStatement: "s", Parameters: argument}
+	}
+	c.send(query("BEGIN"), &pgproto3.Parse{Name: "s", Query: "SELECT $1::text"}, named("a"), syncMessage).
+		expect("BEGIN", "Ready T", parsed, bound, "Ready T")
+	c.send(query("SAVEPOINT s"), named("b"), syncMessage).expect("SAVEPOINT", "Ready T", "ERROR 53200", "Ready E")
+	c.send(query("ROLLBACK TO s; CLOSE a"), named("b"), syncMessage).expect("ROLLBACK", "CLOSE CURSOR", "Ready T", bound, "Ready T")
 }
 
 func TestSavepointsAreLimited(t *testing.T) {

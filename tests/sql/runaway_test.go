@@ -80,25 +80,6 @@ func TestTrimTakesLinearTime(t *testing.T) {
 	harness.StartEddy(t).Connect(t).ExpectRows("SELECT btrim(repeat('é', 1000000) || 'x', repeat('è', 1000000) || 'é')", "x")
 }
 
-// Where they can, these hold one string many times, which counts for much and takes little.
-func TestStatementsFailPastTheirMemory(t *testing.T) {
-	conn := harness.StartEddy(t).Connect(t)
-	const rows = "(SELECT n, repeat('x', 1000000) AS s FROM generate_series(1, 2000) n) r"
-	for _, sql := range []string{
-		"SELECT n, max(s) IS NULL FROM " + rows + " GROUP BY n",
-		"SELECT array_agg(s) IS NULL FROM " + rows + " GROUP BY n % 10",
-		"SELECT lead(s) OVER () IS NULL FROM " + rows,
-		"WITH kept AS MATERIALIZED (SELECT * FROM " + rows + ") SELECT a.s = b.s FROM kept a JOIN kept b USING (n)",
-		"SELECT " + numbered(20, "array_fill(repeat('x', 1000000), ARRAY[100 + %d]) IS NULL", ", "),
-		"SELECT " + numbered(20, "(SELECT array_agg(s) FROM "+rows+" WHERE n < 100 + %d) IS NULL", ", "),
-		"SELECT " + numbered(60, "left(s, 19000000 + %d) IS NULL", ", ") + " FROM (SELECT repeat('x', 20000000) AS s OFFSET 0) s",
-		"SELECT count(s) FROM (SELECT string_agg(repeat('x', 20000000), '') AS s FROM generate_series(1, 100) n GROUP BY n) g",
-	} {
-		conn.ExpectError("53200", sql)
-	}
-	conn.ExpectRows("SELECT count(array_fill(s, ARRAY[100])) FROM "+rows, "2000")
-}
-
 func TestStatementsFailPastOtherSizes(t *testing.T) {
 	conn := harness.StartEddy(t).Connect(t)
 	conn.ExpectError("54001", "WITH "+numbered(planner.MaxWithQueries+1, "w%d AS (SELECT)", ", ")+" SELECT")
