@@ -22,11 +22,11 @@ func (fs crowdedFS) GetDiskUsage(string) (vfs.DiskUsage, error) {
 
 func TestSortsSpillToDisk(t *testing.T) {
 	const rows = `SELECT n, nullif(n % 7, 0) AS k, md5(n::text) AS text, ARRAY[n / 3.0] AS list, (n, 'x') AS pair
-		FROM generate_series(1, 20000) n`
+		FROM generate_series(1, 50000) n`
 	disk := crowdedFS{vfs.NewMem(), new(atomic.Uint64)}
 	small := harness.StartEddy(t, harness.WithMemory(server.MinMemory), harness.WithFS(disk)).Connect(t)
 	large := harness.StartEddy(t).Connect(t)
-	for _, order := range []string{"k DESC NULLS LAST", "text", "list DESC LIMIT 9000 OFFSET 10", "k, pair DESC LIMIT 15000"} {
+	for _, order := range []string{"k DESC NULLS LAST", "text", "list DESC LIMIT 24000 OFFSET 10", "k, pair DESC LIMIT 40000"} {
 		query := "SELECT md5(string_agg(s::text, ',')) FROM (" + rows + " ORDER BY " + order + ") s"
 		disk.free.Store(0)
 		small.ExpectError("53100", query)
