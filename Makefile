@@ -37,7 +37,7 @@ test:
 	go test -race ./tests/live $$(go list ./... | grep -E '$(CONCURRENT)')
 
 # The folders of tests to which the tag "full" adds nothing, and the one that has a command of its own.
-NOT_FULL := /tests/(bench|changes|durability|formats|live|sinks|soak|tasks|differential)$$
+NOT_FULL := /tests/(bench|changes|durability|formats|indexes|live|sinks|soak|tasks|differential)$$
 STATEMENTS := 100000
 COMMITS := 20000
 test-full: test-tools

@@ -51,12 +51,8 @@ func hasSubquery(e *plan.Expr) bool {
 // long is run for a scan that mayBeLong, of whose rows the operators above need some columns.
 func (s *scanner) long(columns layout) operator {
 	return func(f *frame, emit func() error) error {
-		prefix, err := s.onlyPrefix(f)
-		if prefix == nil {
-			return err
-		}
-		span, err := s.span(f, prefix)
-		if err != nil {
+		span, possible, err := s.onlySpan(f)
+		if !possible {
 			return err
 		}
 		var rest []byte

@@ -11,7 +11,7 @@ func (s *scanner) catalogRows(f *frame, emit func() error) error {
 	if err != nil {
 		return err
 	}
-	prefixes, err := s.prefixes(f)
+	spans, err := s.spans(f)
 	if err != nil {
 		return err
 	}
@@ -25,11 +25,7 @@ func (s *scanner) catalogRows(f *frame, emit func() error) error {
 		}
 		return emit()
 	}
-	for _, prefix := range prefixes {
-		span, err := s.span(f, prefix)
-		if err != nil {
-			return err
-		}
+	for _, span := range spans {
 		if err := index.Scan(span, s.Access.Reverse, visit); err != nil {
 			return err
 		}

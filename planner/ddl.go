@@ -241,7 +241,8 @@ func (d *definer) createTable(stmt *pg.CreateStmt) error {
 }
 
 func (d *definer) createIndex(stmt *pg.IndexStmt) error {
-	if err := checkIndexMethod(stmt); err != nil {
+	method, err := checkIndexMethod(stmt)
+	if err != nil {
 		return err
 	}
 	if stmt.Concurrent {
@@ -256,7 +257,7 @@ func (d *definer) createIndex(stmt *pg.IndexStmt) error {
 		return err
 	}
 	d.needsIdle("CREATE INDEX", edit.Old)
-	index, err := edit.index(stmt)
+	index, err := edit.index(stmt, method)
 	if err != nil {
 		return err
 	}

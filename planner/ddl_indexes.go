@@ -8,6 +8,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/eddydb/eddy/planner/indexing"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
@@ -128,9 +129,9 @@ func (t *tableEdit) columnIDs(names []string) (ids []schema.ColumnID, err error)
 	return ids, nil
 }
 
-func (t *tableEdit) index(stmt *pg.IndexStmt) (index schema.Index, err error) {
-	index = schema.Index{Name: stmt.Idxname, Unique: stmt.Unique, NullsNotDistinct: stmt.NullsNotDistinct}
-	index.Columns, err = each(stmt.IndexParams, t.indexColumn)
+func (t *tableEdit) index(stmt *pg.IndexStmt, method *indexing.Method) (index schema.Index, err error) {
+	index = schema.Index{Name: stmt.Idxname, Method: method.StoredName(), Unique: stmt.Unique, NullsNotDistinct: stmt.NullsNotDistinct}
+	index.Columns, err = each(stmt.IndexParams, func(node *pg.Node) (schema.IndexColumn, error) { return t.indexColumn(node, method) })
 	if err != nil {
 		return index, err
 	}
@@ -182,7 +183,7 @@ func checkIncluded(element *pg.IndexElem) error {
 	return sqlerr.New(sqlerr.InvalidObjectDefinition, "including column does not support %s", lacks)
 }
 
-func (t *tableEdit) indexColumn(node *pg.Node) (schema.IndexColumn, error) {
+func (t *tableEdit) indexColumn(node *pg.Node, method *indexing.Method) (schema.IndexColumn, error) {
 	element := node.GetIndexElem()
 	column, keyType, err := t.indexKey(element)
 	if err != nil {
@@ -194,7 +195,14 @@ func (t *tableEdit) indexColumn(node *pg.Node) (schema.IndexColumn, error) {
 	}
 	column.Descending = element.Ordering == pg.SortByDir_SORTBY_DESC
 	column.NullsLow = nullsFirst(element.NullsOrdering, column.Descending) != column.Descending
-	column.Class, err = operatorClass(element.Opclass, keyType)
+	if element.Opclass == nil {
+		return column, nil
+	}
+	class, builtin := builtinName(element.Opclass)
+	if !builtin {
+		return column, sqlerr.Unsupported("operator class %s", class)
+	}
+	column.Class, err = method.CheckColumn(class, keyType)
 	return column, err
 }
 
@@ -227,7 +235,7 @@ func (t *tableEdit) checkKeysOn(column *schema.Column) error {
 			if key.ID != column.ID {
 				continue
 			}
-			if err := checkKeyType(key, column.Type.Type); err != nil {
+			if err := checkKeyType(&index, key, column.Type.Type); err != nil {
 				return err
 			}
 		}
@@ -235,11 +243,10 @@ func (t *tableEdit) checkKeysOn(column *schema.Column) error {
 	return nil
 }
 
-func checkKeyType(key schema.IndexColumn, t *types.Type) error {
-	if key.Class != "" {
-		return checkOperatorClass(key.Class, t)
-	}
-	return indexable(&schema.Column{Type: types.Ref{Type: t}})
+// checkKeyType fails unless an index's method accepts a key column of type t.
+func checkKeyType(index *schema.Index, key schema.IndexColumn, t *types.Type) error {
+	_, err := indexing.MethodOf(index).CheckColumn(key.Class, t)
+	return err
 }
 
 // computesWith reports whether an index or a check has an expression over a column.
@@ -261,7 +268,7 @@ func (t *tableEdit) retypeIndexes() error {
 				return sqlerr.New(sqlerr.InvalidObjectDefinition, "functions in index expression must be marked IMMUTABLE")
 			}
 			index.Columns[j].Type.Type = key.Type
-			if err := checkKeyType(index.Columns[j], key.Type); err != nil {
+			if err := checkKeyType(index, index.Columns[j], key.Type); err != nil {
 				return err
 			}
 		}
@@ -290,18 +297,11 @@ func (t *tableEdit) checkIndex(index schema.Index) error {
 		if column.Expression != nil {
 			continue
 		}
-		if err := indexable(&t.New.Columns[t.New.Ordinal(column.ID)]); err != nil {
+		if err := checkKeyType(&index, column, t.New.Columns[t.New.Ordinal(column.ID)].Type.Type); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func indexable(column *schema.Column) error {
-	if column.Type.Ordered {
-		return nil
-	}
-	return sqlerr.New(sqlerr.UndefinedObject, "data type %s has no default operator class for access method \"btree\"", column.Type.Type)
 }
 
 // unusedName makes a name such as orders_id_seq, and numbers it if that is taken.

@@ -9,6 +9,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/eddydb/eddy/planner/indexing"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
@@ -170,28 +171,37 @@ func tuneColumn(column *schema.Column, command *pg.AlterTableCmd) error {
 	return nil
 }
 
-// checkIndexMethod accepts a hash index, which is kept in order like any other.
-func checkIndexMethod(stmt *pg.IndexStmt) error {
-	lacks := ""
+// checkIndexMethod returns the method of a new index, if that can do what the statement asks.
+func checkIndexMethod(stmt *pg.IndexStmt) (*indexing.Method, error) {
+	method, abilities, err := indexing.Resolve(stmt.AccessMethod)
+	if err != nil {
+		return nil, err
+	}
+	if lacks := missingAbility(stmt, abilities); lacks != "" {
+		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "access method \"%s\" does not support %s", stmt.AccessMethod, lacks)
+	}
+	return method, cmp.Or(checkTablespace(stmt.TableSpace), checkParameters(indexParameters, stmt.Options))
+}
+
+// missingAbility names something that a statement asks for and abilities lack, or returns "".
+func missingAbility(stmt *pg.IndexStmt, abilities indexing.Abilities) string {
 	switch {
-	case stmt.AccessMethod == "btree":
-	case slices.Contains([]string{"gin", "gist", "spgist", "brin"}, stmt.AccessMethod):
-		return sqlerr.Unsupported("index method \"%s\"", stmt.AccessMethod)
-	case stmt.AccessMethod != "hash":
-		return sqlerr.New(sqlerr.UndefinedObject, "access method \"%s\" does not exist", stmt.AccessMethod)
-	case stmt.Unique:
-		lacks = "unique indexes"
-	case stmt.IndexIncludingParams != nil:
-		lacks = "included columns"
-	case len(stmt.IndexParams) > 1:
-		lacks = "multicolumn indexes"
-	case stmt.IndexParams[0].GetIndexElem().Ordering != pg.SortByDir_SORTBY_DEFAULT:
-		lacks = "ASC/DESC options"
-	case stmt.IndexParams[0].GetIndexElem().NullsOrdering != pg.SortByNulls_SORTBY_NULLS_DEFAULT:
-		lacks = "NULLS FIRST/LAST options"
+	case stmt.Unique && !abilities.Unique:
+		return "unique indexes"
+	case stmt.IndexIncludingParams != nil && !abilities.Include:
+		return "included columns"
+	case len(stmt.IndexParams) > 1 && !abilities.MultiColumn:
+		return "multicolumn indexes"
+	case abilities.Ordered:
+		return ""
 	}
-	if lacks != "" {
-		return sqlerr.New(sqlerr.FeatureNotSupported, "access method \"%s\" does not support %s", stmt.AccessMethod, lacks)
+	for _, node := range stmt.IndexParams {
+		if node.GetIndexElem().Ordering != pg.SortByDir_SORTBY_DEFAULT {
+			return "ASC/DESC options"
+		}
+		if node.GetIndexElem().NullsOrdering != pg.SortByNulls_SORTBY_NULLS_DEFAULT {
+			return "NULLS FIRST/LAST options"
+		}
 	}
-	return cmp.Or(checkTablespace(stmt.TableSpace), checkParameters(indexParameters, stmt.Options))
+	return ""
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/eddydb/eddy/planner"
+	"github.com/eddydb/eddy/planner/indexing"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
@@ -150,7 +151,7 @@ func (s *snapshot) classDetails(r relation) cells {
 			{"relreplident", number(choose(table.IsCatalog(), 'n', cmp.Or(table.ReplicaIdentity, "d")[0]))},
 		}
 	case indexKind:
-		return cells{{"relam", number(btreeMethod)}, {"relfilenode", number(r.ID)}}
+		return cells{{"relam", number(indexing.MethodOf(r.index).OID)}, {"relfilenode", number(r.ID)}}
 	case sequenceKind:
 		return cells{{"relfilenode", number(r.ID)}, {"relpages", number(1)}, {"reltuples", types.NewFloat(1)}}
 	case viewKind:

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/eddydb/eddy/planner/indexing"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
@@ -12,8 +14,8 @@ import (
 )
 
 const (
-	heapMethod, btreeMethod schema.ID = 2, 403
-	// An operator class, and its family, have this OID plus their place in schema.OperatorClasses.
+	heapMethod schema.ID = 2
+	// An operator class, and its family, have this OID plus their place in operatorClasses.
 	firstOperatorClass = 11000
 )
 
@@ -28,30 +30,47 @@ func init() {
 
 func (*snapshot) fillMethods(out *rows) {
 	out.add(cells{{"oid", number(heapMethod)}, {"amname", text("heap")}, {"amtype", number('t')}, {"amhandler", number(procedureOID(heapHandler))}})
-	out.add(cells{{"oid", number(btreeMethod)}, {"amname", text("btree")}, {"amtype", number('i')}, {"amhandler", number(procedureOID(btreeHandler))}})
+	for _, m := range indexing.Methods {
+		handler := number(procedureOID(m.Handler))
+		out.add(cells{{"oid", number(m.OID)}, {"amname", text(m.Name)}, {"amtype", number('i')}, {"amhandler", handler}})
+	}
 }
 
+type operatorClass struct {
+	indexing.OperatorClass
+	method *indexing.Method
+}
+
+var operatorClasses = sync.OnceValue(func() (all []operatorClass) {
+	for _, method := range indexing.Methods {
+		for _, class := range method.Classes() {
+			all = append(all, operatorClass{class, method})
+		}
+	}
+	return all
+})
+
 func (*snapshot) fillOperatorClasses(out *rows) {
-	out.common(cells{{"opcmethod", number(btreeMethod)}, {"opcnamespace", number(catalogNamespace)}, {"opcowner", bootstrapRole}})
-	for i, class := range schema.OperatorClasses {
-		name, pattern := strings.CutSuffix(strings.TrimSuffix(class, "_ops"), "_pattern")
-		t := cmp.Or(types.ByName(strings.Replace(name, "varchar", "text", 1)), types.ByName("any"+name))
+	out.common(cells{{"opcnamespace", number(catalogNamespace)}, {"opcowner", bootstrapRole}})
+	for i, class := range operatorClasses() {
 		out.add(cells{
-			{"oid", number(firstOperatorClass + i)}, {"opcname", text(class)}, {"opcfamily", number(firstOperatorClass + i)},
-			{"opcintype", number(t.OID)}, {"opcdefault", flag(!pattern && name != "varchar")},
+			{"oid", number(firstOperatorClass + i)}, {"opcname", text(class.Name)}, {"opcfamily", number(firstOperatorClass + i)},
+			{"opcmethod", number(class.method.OID)}, {"opcintype", number(class.Type.OID)}, {"opcdefault", flag(class.Default)},
 		})
 	}
 }
 
 func (*snapshot) fillOperatorFamilies(out *rows) {
-	out.common(cells{{"opfmethod", number(btreeMethod)}, {"opfnamespace", number(catalogNamespace)}, {"opfowner", bootstrapRole}})
-	for i, class := range schema.OperatorClasses {
-		out.add(cells{{"oid", number(firstOperatorClass + i)}, {"opfname", text(class)}})
+	out.common(cells{{"opfnamespace", number(catalogNamespace)}, {"opfowner", bootstrapRole}})
+	for i, class := range operatorClasses() {
+		out.add(cells{{"oid", number(firstOperatorClass + i)}, {"opfname", text(class.Name)}, {"opfmethod", number(class.method.OID)}})
 	}
 }
 
-func operatorClassOf(key schema.IndexColumn, t *types.Type) int {
-	return firstOperatorClass + slices.Index(schema.OperatorClasses, cmp.Or(key.Class, schema.DefaultOperatorClass(t)))
+func operatorClassOf(index *schema.Index, key schema.IndexColumn, t *types.Type) int {
+	method := indexing.MethodOf(index)
+	name := cmp.Or(key.Class, method.DefaultClass(t))
+	return firstOperatorClass + slices.IndexFunc(operatorClasses(), func(c operatorClass) bool { return c.method == method && c.Name == name })
 }
 
 func nullsFirst(key schema.IndexColumn) bool { return key.NullsLow != key.Descending }
@@ -78,7 +97,7 @@ func (s *snapshot) fillIndexes(out *rows) {
 				column = &table.Columns[table.Ordinal(key.ID)]
 			}
 			collations = append(collations, number(columnCollation(column)))
-			classes = append(classes, number(operatorClassOf(key, column.Type.Type)))
+			classes = append(classes, number(operatorClassOf(index, key, column.Type.Type)))
 			options = append(options, number(choose(key.Descending, 1, 0)|choose(nullsFirst(key), 2, 0)))
 		}
 		all := append(keyNumbers(index), index.Include...)
@@ -133,7 +152,8 @@ func indexDefinition(ctx *functions.Context, args []types.Value) (types.Value, e
 	}
 	tableName := choose(pretty, ctx.RelationName(int64(table.ID)), qualified(table.Name, ctx.SearchPath))
 	definition := "CREATE " + choose(index.DeclaredUnique(), "UNIQUE ", "") + "INDEX " + parser.QuoteIdentifier(index.Name) +
-		" ON " + tableName + " USING btree (" + strings.Join(keys, ", ") + ")" + includeClause(table, index) + nullsClause(index)
+		" ON " + tableName + " USING " + indexing.MethodOf(index).Name +
+		" (" + strings.Join(keys, ", ") + ")" + includeClause(table, index) + nullsClause(index)
 	if index.Where == nil {
 		return text(definition), nil
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/eddydb/eddy/planner/indexing"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
@@ -18,7 +19,7 @@ const (
 	firstProcedure, firstCast schema.ID = 6300, 10000
 	internalLanguage          schema.ID = 12
 
-	arraySubscripts, heapHandler, btreeHandler = "array_subscript_handler", "heap_tableam_handler", "bthandler"
+	arraySubscripts, heapHandler = "array_subscript_handler", "heap_tableam_handler"
 )
 
 func init() {
@@ -69,7 +70,10 @@ var procedures = sync.OnceValue(func() procedureList {
 // supportRoutines are those that pg_type and pg_am name. Clients tell kinds of types apart by
 // them. They cannot be called, and are listed without arguments or a result.
 func supportRoutines() (list []*functions.Function) {
-	names := []string{arraySubscripts, heapHandler, btreeHandler, "domain_in", "domain_recv"}
+	names := []string{arraySubscripts, heapHandler, "domain_in", "domain_recv"}
+	for _, method := range indexing.Methods {
+		names = append(names, method.Handler)
+	}
 	for _, suffix := range routineSuffixes {
 		names = append(names, "enum_"+suffix)
 		for _, t := range builtinTypes() {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/eddydb/eddy/executor"
 	"github.com/eddydb/eddy/planner/dataflow"
+	"github.com/eddydb/eddy/planner/indexing"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/storage"
 )
@@ -19,7 +20,7 @@ type search struct {
 func (c *compiler) search(n *dataflow.Source, needed plan.Columns, ordered bool) *search {
 	s := &search{scanner: c.kit.Scanner(scanFor(n, needed), needed)}
 	hasList := slices.ContainsFunc(n.Lookup().Matches, func(m dataflow.Match) bool { return m.Values.Several() })
-	inRowOrder := n.Access.Index.ID == n.Table.Primary().ID || len(n.Access.Fixed) == len(n.Access.Index.Columns)
+	inRowOrder := indexing.InPrimaryKeyOrder(n.Table, n.Access)
 	if n.Unindexed() && !hasList && (inRowOrder || !ordered) {
 		s.unindexed = c.selector(n.Scan, n.Lookup())
 	}

@@ -45,7 +45,7 @@ func (w *Writer) Upsert(ctx context.Context, values []types.Value, arbiters []in
 // conflict locks a row's entry in each arbiter, and returns the key of the first other row that has one of them, or nil.
 func (w *Writer) conflict(ctx context.Context, values []types.Value, arbiters []int) ([]byte, error) {
 	for _, position := range arbiters {
-		e, err := w.indexKey(position, values)
+		e, err := w.uniqueKey(position, values)
 		if err != nil {
 			return nil, err
 		}

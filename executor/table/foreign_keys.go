@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/eddydb/eddy/planner/indexing"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
@@ -55,9 +56,10 @@ func pick(table *schema.Table, columns []schema.ColumnID, row []types.Value) []t
 
 // prefixIn returns the prefix of the keys in which an ordered index's leading columns have the given values.
 func prefixIn(table *schema.Table, index *schema.Index, columns []schema.ColumnID, values []types.Value) []byte {
-	key := storage.AppendPrefix(nil, table.Database, index.ID)
-	for _, column := range index.Columns[:len(columns)] {
-		key = storage.AppendKeyColumn(key, column, values[slices.Index(columns, column.ID)])
+	ordered := indexing.Index{Index: index, Table: table}
+	key := ordered.NewKey()
+	for i, column := range index.Columns[:len(columns)] {
+		key = ordered.AppendColumn(key, i, values[slices.Index(columns, column.ID)])
 	}
 	return key
 }
@@ -214,7 +216,9 @@ func (fk foreignKey) children(ctx context.Context, keys *Keys, mode lock.Mode, v
 // form, or else in one pass over the table for all of them.
 func (fk foreignKey) search(ctx context.Context, view *storage.View, keys *Keys, found func(key, stored []byte)) error {
 	rows := storage.AppendPrefix(nil, fk.Child.Database, fk.Child.Primary().ID)
-	i := slices.IndexFunc(fk.Child.Indexes, func(index schema.Index) bool { return fk.toParent == nil && index.Leads(fk.Columns) })
+	i := slices.IndexFunc(fk.Child.Indexes, func(index schema.Index) bool {
+		return fk.toParent == nil && index.Leads(fk.Columns) && indexing.MethodOf(&index).Ordered
+	})
 	spans := []storage.Span{storage.PrefixSpan(rows)}
 	if i >= 0 {
 		spans = spans[:0]

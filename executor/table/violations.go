@@ -130,15 +130,15 @@ func (a *Auditor) eachDuplicate(position int, visit func(row []types.Value) erro
 }
 
 // visitIfGuarded visits the row of an entry, unless nulls make its key distinct.
-func (a *Auditor) visitIfGuarded(position int, entryValue []byte, visit func(row []types.Value) error) error {
+func (a *Auditor) visitIfGuarded(position int, value []byte, visit func(row []types.Value) error) error {
 	table := a.writer.table
-	stored, err := a.view.Get(rowKeyOf(table, entryValue))
+	stored, err := a.view.Get(rowKeyOf(table, value))
 	if stored == nil {
 		return errors.Join(err, fmt.Errorf("index %q has an entry without a row", table.Indexes[position].Name))
 	}
 	row := make([]types.Value, len(table.Columns))
 	a.decoder.Decode(row, stored)
-	e, err := a.writer.indexKey(position, row)
+	e, err := a.writer.uniqueKey(position, row)
 	if e.guarded == nil {
 		return err
 	}

@@ -50,9 +50,11 @@ type Writer struct {
 
 	outgoing []outgoing
 	incoming []incoming
-	// repeats holds the unique keys that had a duplicate when they were written, and must be checked again.
+	// uniqueRechecks holds the unique keys that had a duplicate when they were written, and must be checked again.
 	uniqueRechecks []storage.DeferredCheck
-	scratch        [4]types.Value
+	// These save an allocation for each row and index.
+	scratch          [4]types.Value
+	oldKeys, newKeys [1][]byte
 }
 
 // NewWriter returns a Writer that prints values in errors with env. It ignores
@@ -112,7 +114,7 @@ func (w *Writer) write(ctx context.Context, old Row, values []types.Value) (_ []
 		return nil, err
 	}
 	for i := 1; i < len(w.table.Indexes); i++ {
-		if err := w.moveEntry(ctx, i, old, row); err != nil {
+		if err := w.updateIndex(ctx, i, old, row); err != nil {
 			return nil, err
 		}
 	}
@@ -137,8 +139,8 @@ func (w *Writer) record(old, row Row) error {
 }
 
 // AddEntry enters an existing row in the index at a position.
-func (w *Writer) AddEntry(ctx context.Context, index int, row Row) error {
-	return w.moveEntry(ctx, index, Row{}, row)
+func (w *Writer) AddEntry(ctx context.Context, position int, row Row) error {
+	return w.updateIndex(ctx, position, Row{}, row)
 }
 
 // Check enforces the table's NOT NULL and CHECK constraints.
@@ -164,7 +166,7 @@ func (w *Writer) keyOf(old Row, values []types.Value) ([]byte, error) {
 	if len(primary.Columns) == 0 && old.Key != nil {
 		return old.Key, nil
 	}
-	e, err := w.indexKey(0, values)
+	e, err := w.uniqueKey(0, values)
 	if len(primary.Columns) > 0 {
 		return e.key, err
 	}

@@ -3,6 +3,7 @@ package dataflow
 import (
 	"slices"
 
+	"github.com/eddydb/eddy/planner/indexing"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/types"
@@ -128,7 +129,7 @@ func (b *builder) lookupAccess(scan plan.Scan) plan.Access {
 	if len(lookup.Fixed) == 0 || slices.ContainsFunc(lookup.Fixed, plan.KeyValues.Several) {
 		return old
 	}
-	if lookup.Index.ID != old.Index.ID && len(lookup.Fixed) < len(lookup.Index.Columns) {
+	if !indexing.InPrimaryKeyOrder(scan.Table, lookup) {
 		return old
 	}
 	return lookup

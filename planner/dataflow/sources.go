@@ -3,6 +3,7 @@ package dataflow
 import (
 	"slices"
 
+	"github.com/eddydb/eddy/planner/indexing"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
@@ -39,23 +40,32 @@ func withoutLookup(n *plan.Lookup) plan.Node {
 	return &plan.Filter{Input: n.Input, Conditions: conditions}
 }
 
+// source translates a scan. Its rows are ordered as the executor returns them: by the key
+// columns of an ordered secondary index, and then by the primary key.
 func (b *builder) source(n *plan.Scan) rows {
-	access := n.Access
 	if atMostOne(n) {
-		return rows{b.newSource(n, nil), nil, true, 1}
+		return rows{Node: b.newSource(n, nil), sorted: true, size: 1}
 	}
-	var keys order
-	if position := slices.IndexFunc(n.Table.Indexes, func(index schema.Index) bool { return index.ID == access.Index.ID }); position > 0 {
-		for i, column := range access.Index.Columns {
-			if i >= len(access.Fixed) || access.Fixed[i].Several() {
-				keys = append(keys, orderKey{value: keyOf(n, position, i), descending: column.Descending != access.Reverse, nullsLow: column.NullsLow})
-			}
+	primaryKey := b.NewColumn(types.Text)
+	n.Key = primaryKey.Column
+	last := orderKey{value: primaryKey, descending: n.Access.Reverse, encoded: true, prefix: storage.PrefixLength}
+	return rows{Node: b.newSource(n, nil), order: append(secondaryOrder(n), last), sorted: true, size: 1}
+}
+
+// secondaryOrder returns the sort keys that come before the primary key in a scan's order.
+func secondaryOrder(n *plan.Scan) (keys order) {
+	access := n.Access
+	position := slices.IndexFunc(n.Table.Indexes, func(index schema.Index) bool { return index.ID == access.Index.ID })
+	if position <= 0 || !indexing.MethodOf(access.Index).Ordered {
+		return nil
+	}
+	for i, column := range access.Index.Columns {
+		if i >= len(access.Fixed) || access.Fixed[i].Several() {
+			descending := column.Descending != access.Reverse
+			keys = append(keys, orderKey{value: keyOf(n, position, i), descending: descending, nullsLow: column.NullsLow})
 		}
 	}
-	key := b.NewColumn(types.Text)
-	n.Key = key.Column
-	keys = append(keys, orderKey{value: key, descending: access.Reverse, encoded: true, prefix: storage.PrefixLength})
-	return rows{b.newSource(n, nil), keys, true, 1}
+	return keys
 }
 
 func keyOf(n *plan.Scan, index, column int) *plan.Expr {

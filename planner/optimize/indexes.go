@@ -4,12 +4,12 @@ import (
 	"math"
 	"slices"
 
+	"github.com/eddydb/eddy/planner/indexing"
 	"github.com/eddydb/eddy/planner/plan"
-	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
 )
 
-// The share of a table that a condition is taken to keep.
+// The fraction of a table that a condition is assumed to keep.
 const (
 	uniqueSelectivity   = 1e-30
 	equalitySelectivity = 0.01
@@ -41,7 +41,8 @@ func chooseIndexesUnder(node plan.Node, limited bool) plan.Node {
 	}
 	access := bestAccess(scan, scan.Filter, sort.Keys)
 	// Reading a whole table through a secondary index is slower than sorting it.
-	if !providesOrder(scan, &access, sort.Keys) || !limited && access.Index != scan.Table.Primary() && accessSelectivity(access) == 1 {
+	readsAllByEntries := !limited && access.Index != scan.Table.Primary() && accessSelectivity(access) == 1
+	if !providesOrder(scan, &access, sort.Keys) || readsAllByEntries {
 		return sort
 	}
 	scan.Access = access
@@ -65,20 +66,25 @@ func leadingScan(node plan.Node) *plan.Scan {
 	return nil
 }
 
-// bestAccess returns the narrowest access that conditions allow. Of equals it
+// bestAccess returns the most selective access that conditions allow. Among equals it
 // prefers one that gives order, and then the earliest index.
 func bestAccess(scan *plan.Scan, conditions []*plan.Expr, order []plan.SortKey) plan.Access {
-	limits := scan.Limits(conditions)
+	const orderDiscount = 0.9
+	searchable := indexing.NewConditions(scan, conditions)
 	var best plan.Access
 	bestCost := math.Inf(1)
 	for i := range scan.Table.Indexes {
 		if !scan.Holds(i, conditions) {
 			continue
 		}
-		access := accessThrough(scan, i, limits)
+		access, usable := indexing.MethodOf(&scan.Table.Indexes[i]).Access(searchable.For(i))
+		if !usable {
+			continue
+		}
 		cost := accessSelectivity(access)
-		if probe := access; order != nil && providesOrder(scan, &probe, order) {
-			cost *= 0.9
+		directed := access // the caller sets the direction, if it drops its sort
+		if order != nil && providesOrder(scan, &directed, order) {
+			cost *= orderDiscount
 		}
 		if cost < bestCost {
 			best = access
@@ -92,7 +98,7 @@ func accessSelectivity(access plan.Access) float64 {
 	if access.Point() {
 		return uniqueSelectivity
 	}
-	fraction := math.Pow(equalitySelectivity, float64(len(access.Fixed)))
+	fraction := math.Pow(equalitySelectivity, float64(len(access.Fixed)+len(access.Tests)))
 	if access.Index.Where != nil {
 		fraction *= rangeSelectivity
 	}
@@ -104,52 +110,21 @@ func accessSelectivity(access plan.Access) float64 {
 	return fraction
 }
 
-// columnLimits is what conditions say about one column.
-type columnLimits struct {
-	fixed        bool
-	values       plan.KeyValues
-	lower, upper plan.Bound
-}
-
-func (l columnLimits) with(comparison functions.Comparison, values []*plan.Expr) columnLimits {
-	switch comparison {
-	case functions.Equal:
-		if !l.fixed || len(values) < len(l.values) || l.values.Several() && !plan.KeyValues(values).Several() {
-			l.fixed, l.values = true, values
-		}
-	case functions.Greater, functions.GreaterOrEqual:
-		l.lower = plan.Bound{Value: values[0], Inclusive: comparison == functions.GreaterOrEqual}
-	case functions.Less, functions.LessOrEqual:
-		l.upper = plan.Bound{Value: values[0], Inclusive: comparison == functions.LessOrEqual}
-	}
-	return l
-}
-
-func accessThrough(scan *plan.Scan, position int, limits []plan.KeyLimit) plan.Access {
-	access := plan.Access{Index: &scan.Table.Indexes[position]}
-	hasList := false // a second list would multiply the spans
-	for column := range access.Index.Columns {
-		var l columnLimits
-		for _, limit := range limits {
-			if scan.IsKey(position, column, limit.Subject) {
-				l = l.with(limit.Comparison, limit.Values)
-			}
-		}
-		if !l.fixed || hasList && l.values.Several() {
-			access.Lower = l.lower
-			access.Upper = l.upper
-			break
-		}
-		access.Fixed, hasList = append(access.Fixed, l.values), hasList || l.values.Several()
-	}
-	return access
-}
-
-// providesOrder reports whether access can yield rows in order, and sets its direction.
+// providesOrder reports whether access can return rows in order, and sets its direction.
 func providesOrder(scan *plan.Scan, access *plan.Access, order []plan.SortKey) bool {
-	columns, position := access.Index.Columns, slices.IndexFunc(scan.Table.Indexes, func(index schema.Index) bool { return index.ID == access.Index.ID })
+	if !indexing.MethodOf(access.Index).Ordered {
+		return len(order) == 0
+	}
+	position := slices.IndexFunc(scan.Table.Indexes, func(index schema.Index) bool { return index.ID == access.Index.ID })
+	columns := access.Index.Columns
 	if primary := scan.Table.Primary(); access.Index != primary {
-		columns = slices.Concat(columns, primary.Columns) // entries that tie are in row order
+		columns = slices.Concat(columns, primary.Columns) // entries that tie are in the order of the primary key
+	}
+	isColumn := func(i int, e *plan.Expr) bool {
+		if i < len(access.Index.Columns) {
+			return scan.IsKey(position, i, e)
+		}
+		return scan.IsKey(0, i-len(access.Index.Columns), e)
 	}
 	directed := false
 	for i, column := range columns {
@@ -157,11 +132,12 @@ func providesOrder(scan *plan.Scan, access *plan.Access, order []plan.SortKey) b
 			break
 		}
 		key := order[0]
-		matches := i < len(access.Index.Columns) && scan.IsKey(position, i, key.Expr) ||
-			i >= len(access.Index.Columns) && scan.IsKey(0, i-len(access.Index.Columns), key.Expr)
-		if single := i < len(access.Fixed) && !access.Fixed[i].Several(); !single {
+		matches := isColumn(i, key.Expr)
+		constant := i < len(access.Fixed) && !access.Fixed[i].Several()
+		if !constant {
 			reverse := key.Descending != column.Descending
-			if !matches || (key.NullsFirst != key.Descending) != column.NullsLow || directed && reverse != access.Reverse {
+			nullsLow := key.NullsFirst != key.Descending
+			if !matches || nullsLow != column.NullsLow || directed && reverse != access.Reverse {
 				return false
 			}
 			access.Reverse = reverse

@@ -137,6 +137,11 @@ func scanLabel(n *Scan) string {
 		} else if i == len(access.Fixed) && access.Ranged() {
 			keys = append(keys, name+" range")
 		}
+		for _, test := range access.Tests {
+			if test.Column == i {
+				keys = append(keys, name+" "+test.Condition.Function.Name)
+			}
+		}
 	}
 	if len(keys) == 0 && access.Index == n.Table.Primary() && !access.Reverse {
 		return "Seq Scan on " + n.Table.Name.Name

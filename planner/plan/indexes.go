@@ -15,6 +15,24 @@ type KeyLimit struct {
 	Values     KeyValues
 }
 
+// KeyTest is a condition, other than a comparison, by which an index is searched.
+type KeyTest struct {
+	// Condition is a call whose arguments are the key column at position Column and a value from outside the row.
+	Condition  *Expr
+	Column     int
+	KeyOnRight bool
+	// Exact is set by a method whose search finds only rows that pass. Otherwise they are rechecked.
+	Exact bool
+}
+
+// Operand returns the argument that is not the key.
+func (t KeyTest) Operand() *Expr {
+	if t.KeyOnRight {
+		return t.Condition.Args[0]
+	}
+	return t.Condition.Args[1]
+}
+
 // Limits returns what conditions say that an index could serve.
 func (n *Scan) Limits(conditions []*Expr) (limits []KeyLimit) {
 	own := Columns{}.With(n.Columns...)

@@ -30,18 +30,19 @@ type Scan struct {
 	// Key and Stored are the row's key and stored form, for a statement that changes it.
 	Key, Stored Column
 	Filter      []*Expr
-	// Access narrows the search. Filter alone decides which rows qualify.
+	// Access narrows the search. Filter has all conditions, those that Access uses too.
 	Access Access
 	// Indexes is as in Rules. Prover, which is for planning only, matches expressions with them.
 	Indexes []IndexRule
 	Prover  Prover
 }
 
-// Access is a part of an index: fixed leading columns, then a range of the next.
+// Access is a search of an index, as its method chose it: fixed leading columns and a range of the next, or other tests.
 type Access struct {
 	Index        *schema.Index
 	Fixed        []KeyValues
 	Lower, Upper Bound
+	Tests        []KeyTest
 	Reverse      bool
 	// Row, for WHERE CURRENT OF, is the key of the only row to read. Filter does not repeat it.
 	Row *Expr

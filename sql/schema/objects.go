@@ -184,6 +184,8 @@ type Index struct {
 	Violated bool `json:"violated,omitempty"`
 	// ReplicaIdentity marks the index of the table's REPLICA IDENTITY USING INDEX.
 	ReplicaIdentity bool `json:"replica_identity,omitempty"`
+	// Method names the index method. It is empty for a B-tree.
+	Method string `json:"method,omitempty"`
 	// Where makes the index partial.
 	Where *Expression `json:"where,omitempty"`
 	// Include is only remembered: an entry leads to its row in any case.

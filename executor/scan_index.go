@@ -1,0 +1,232 @@
+package executor
+
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/planner/indexing"
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
+)
+
+// indexSearch is a compiled plan.Access. It evaluates the search's values, and reads the spans that the index's method makes of them.
+type indexSearch struct {
+	access *plan.Access
+	index  indexing.Index
+	method *indexing.Method
+
+	fixed        []evaluators
+	lower, upper evaluator // may be nil
+	operands     evaluators
+	// single is set if the index is ordered and each fixed column has one value, so that there is at most one span.
+	single bool
+	// prefixOnly is set if, moreover, there is no other condition. The span is then a prefix of the key, and the method need not be asked.
+	prefixOnly bool
+}
+
+// visitor is given a key and its value, which last until it returns.
+type visitor = func(key, value []byte) error
+
+func (c *compiler) indexSearch(table *schema.Table, access *plan.Access) *indexSearch {
+	s := &indexSearch{access: access, index: indexing.Index{Index: access.Index, Table: table}, method: indexing.MethodOf(access.Index)}
+	s.single = s.method.Ordered && len(access.Tests) == 0
+	for _, values := range access.Fixed {
+		s.fixed = append(s.fixed, c.exprs(values))
+		s.single = s.single && len(values) > 0 && !values.Several()
+	}
+	s.prefixOnly = s.single && !access.Ranged()
+	if access.Lower.Value != nil {
+		s.lower = c.expr(access.Lower.Value)
+	}
+	if access.Upper.Value != nil {
+		s.upper = c.expr(access.Upper.Value)
+	}
+	for _, test := range access.Tests {
+		s.operands = append(s.operands, c.expr(test.Operand()))
+	}
+	return s
+}
+
+// Search visits the stored rows that the index leads to, each once, whether or not they qualify.
+func (s *indexSearch) Search(f *frame, visit visitor) error {
+	if s.index.Index != s.index.Table.Primary() {
+		visit = s.throughEntries(f, visit)
+	}
+	if s.prefixOnly {
+		return s.readPrefix(f, visit)
+	}
+	spans, err := s.spans(f)
+	if err != nil {
+		return err
+	}
+	if !s.method.Ordered {
+		return s.readInRowOrder(f, spans, visit)
+	}
+	return s.readSpans(f, spans, visit)
+}
+
+// throughEntries adapts a visitor of rows to the entries of a secondary index.
+func (s *indexSearch) throughEntries(f *frame, visit visitor) visitor {
+	key := storage.AppendPrefix(nil, s.index.Table.Database, s.index.Table.Primary().ID)
+	return func(_, suffix []byte) error {
+		key = append(key[:storage.PrefixLength], suffix...)
+		stored, err := f.view.Get(key)
+		if err != nil {
+			return err
+		}
+		if stored == nil {
+			return sqlerr.New(sqlerr.DataCorrupted, "index \"%s\" has an entry without a row", s.index.Name)
+		}
+		return visit(key, stored)
+	}
+}
+
+func (s *indexSearch) readPrefix(f *frame, visit visitor) error {
+	prefix, err := s.prefix(f)
+	if prefix == nil {
+		return err
+	}
+	if s.access.Point() {
+		return s.read(f, storage.Span{Start: prefix}, visit)
+	}
+	return s.read(f, storage.PrefixSpan(prefix), visit)
+}
+
+func (s *indexSearch) readSpans(f *frame, spans []storage.Span, visit visitor) error {
+	for _, span := range spans {
+		if err := s.read(f, span, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// read visits the entries in a span. Of a whole key in a unique index, it uses only the start.
+func (s *indexSearch) read(f *frame, span storage.Span, visit visitor) error {
+	if err := f.step(); err != nil {
+		return err
+	}
+	if !s.access.Point() {
+		return f.view.Scan(span, s.access.Reverse, visit)
+	}
+	value, err := f.view.Get(span.Start)
+	if value == nil {
+		return err
+	}
+	return visit(span.Start, value)
+}
+
+// readInRowOrder visits one entry for each row that has any in spans, in the order of the primary key.
+func (s *indexSearch) readInRowOrder(f *frame, spans []storage.Span, visit visitor) error {
+	var rows []string
+	err := s.readSpans(f, spans, func(_, row []byte) error {
+		rows = append(rows, string(row))
+		return f.step()
+	})
+	if err != nil {
+		return err
+	}
+	slices.Sort(rows)
+	for _, row := range slices.Compact(rows) {
+		if err := visit(nil, []byte(row)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// prefix returns the key prefix of a prefixOnly search, or nil if a value is NULL.
+func (s *indexSearch) prefix(f *frame) ([]byte, error) {
+	prefix := s.index.NewKey()
+	for column, value := range s.fixed {
+		v, err := value[0](f)
+		if err != nil || v.IsNull() {
+			return nil, err
+		}
+		prefix = s.index.AppendColumn(prefix, column, v)
+	}
+	return prefix, nil
+}
+
+// onlySpan returns the span of a single search. It reports false if no row can qualify.
+func (s *indexSearch) onlySpan(f *frame) (storage.Span, bool, error) {
+	if s.prefixOnly {
+		prefix, err := s.prefix(f)
+		if prefix == nil {
+			return storage.Span{}, false, err
+		}
+		return storage.PrefixSpan(prefix), true, nil
+	}
+	spans, err := s.spans(f)
+	if len(spans) == 0 {
+		return storage.Span{}, false, err
+	}
+	return spans[0], true, nil
+}
+
+// spans returns the spans to read, in the direction of the scan.
+func (s *indexSearch) spans(f *frame) ([]storage.Span, error) {
+	search, possible, err := s.evaluate(f)
+	if !possible {
+		return nil, err
+	}
+	spans, err := s.method.Spans(s.index, search)
+	if err != nil {
+		return nil, err
+	}
+	if s.access.Reverse {
+		slices.Reverse(spans)
+	}
+	return spans, nil
+}
+
+// evaluate computes the values to search for. It reports false if NULLs rule out every row.
+func (s *indexSearch) evaluate(f *frame) (search indexing.Search, possible bool, err error) {
+	search.Access = s.access
+	search.Fixed = make([][]types.Value, len(s.fixed))
+	for column := range s.fixed {
+		search.Fixed[column], err = s.fixedValues(f, column)
+		if len(search.Fixed[column]) == 0 {
+			return search, false, err
+		}
+	}
+	if s.lower != nil {
+		search.Lower, err = s.lower(f)
+		if err != nil || search.Lower.IsNull() {
+			return search, false, err
+		}
+	}
+	if s.upper != nil {
+		search.Upper, err = s.upper(f)
+		if err != nil || search.Upper.IsNull() {
+			return search, false, err
+		}
+	}
+	search.Operands = make([]types.Value, len(s.operands))
+	if err := s.operands.into(f, search.Operands); err != nil {
+		return search, false, err
+	}
+	return search, !slices.ContainsFunc(search.Operands, types.Value.IsNull), nil
+}
+
+// fixedValues returns the values that a fixed column may have, with arrays replaced by their items.
+func (s *indexSearch) fixedValues(f *frame, column int) ([]types.Value, error) {
+	if len(s.fixed[column]) == 0 { // IS NULL
+		return []types.Value{types.Null}, nil
+	}
+	values := make([]types.Value, 0, len(s.fixed[column]))
+	for i, evaluate := range s.fixed[column] {
+		v, err := evaluate(f)
+		if err != nil {
+			return nil, err
+		}
+		if s.access.Fixed[column][i].Op == plan.Items && !v.IsNull() {
+			values = append(values, v.List().Items...)
+		} else {
+			values = append(values, v)
+		}
+	}
+	return slices.DeleteFunc(values, types.Value.IsNull), nil
+}

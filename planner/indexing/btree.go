@@ -1,0 +1,168 @@
+package indexing
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
+)
+
+// BTree keeps rows in the order of their key columns. It searches by equality on
+// leading columns, and by a range of the next. Primary keys and unique constraints use it.
+var BTree = &Method{
+	Name:           "btree",
+	OID:            403,
+	Handler:        "bthandler",
+	Abilities:      Abilities{Ordered: true, Unique: true, MultiColumn: true, Include: true},
+	Implementation: btree{},
+}
+
+type btree struct{}
+
+func (btree) Classes() (classes []OperatorClass) {
+	for _, class := range schema.OperatorClasses {
+		name, pattern := strings.CutSuffix(strings.TrimSuffix(class, "_ops"), "_pattern")
+		t := cmp.Or(types.ByName(strings.Replace(name, "varchar", "text", 1)), types.ByName("any"+name))
+		classes = append(classes, OperatorClass{Name: class, Type: t, Default: !pattern && name != "varchar"})
+	}
+	return classes
+}
+
+func (btree) DefaultClass(t *types.Type) string { return schema.DefaultOperatorClass(t) }
+
+// CheckColumn stores only a pattern class. Every class sorts as its type does, so the name is kept just to be shown.
+func (btree) CheckColumn(class string, t *types.Type) (string, error) {
+	if class != "" {
+		if err := checkBTreeClass(class, t); err != nil {
+			return "", err
+		}
+	}
+	if !t.Ordered {
+		return "", sqlerr.New(sqlerr.UndefinedObject, "data type %s has no default operator class for access method \"btree\"", t)
+	}
+	if strings.HasSuffix(class, "_pattern_ops") {
+		return class, nil
+	}
+	return "", nil
+}
+
+func checkBTreeClass(class string, t *types.Type) error {
+	switch {
+	case !slices.Contains(schema.OperatorClasses, class):
+		return sqlerr.Unsupported("operator class %s", class)
+	case schema.OperatorClassFits(class, t):
+		return nil
+	case strings.HasPrefix(class, "bpchar") && (t == types.Text || t == types.Varchar):
+		// PostgreSQL would make an index that ignores trailing spaces.
+		return sqlerr.Unsupported("operator class %s for type %s", class, t)
+	}
+	return sqlerr.New(sqlerr.DatatypeMismatch, `operator class "%s" does not accept data type %s`, class, t)
+}
+
+func (btree) AppendKeys(keys [][]byte, index Index, values []types.Value) ([][]byte, error) {
+	key := index.NewKey()
+	for column, v := range values {
+		key = index.AppendColumn(key, column, v)
+	}
+	return append(keys, key), nil
+}
+
+// Access never refuses: the index has every row, so without conditions it is read whole.
+func (btree) Access(conditions Conditions) (plan.Access, bool) {
+	access := plan.Access{Index: conditions.Index()}
+	hasList := false // a second list would multiply the spans
+	for column := range access.Index.Columns {
+		var c constraint
+		for limit := range conditions.Comparisons(column) {
+			c.add(limit.Comparison, limit.Values)
+		}
+		if !c.fixed || hasList && c.values.Several() {
+			access.Lower = c.lower
+			access.Upper = c.upper
+			break
+		}
+		access.Fixed = append(access.Fixed, c.values)
+		hasList = hasList || c.values.Several()
+	}
+	return access, true
+}
+
+// constraint is what conditions say about one key column.
+type constraint struct {
+	// fixed is set if the column must have one of values.
+	fixed        bool
+	values       plan.KeyValues
+	lower, upper plan.Bound
+}
+
+// add keeps the equality with the fewest values, and the last bound at each end.
+func (c *constraint) add(comparison functions.Comparison, values plan.KeyValues) {
+	switch comparison {
+	case functions.Equal:
+		if !c.fixed || len(values) < len(c.values) || c.values.Several() && !values.Several() {
+			c.fixed = true
+			c.values = values
+		}
+	case functions.Greater, functions.GreaterOrEqual:
+		c.lower = plan.Bound{Value: values[0], Inclusive: comparison == functions.GreaterOrEqual}
+	case functions.Less, functions.LessOrEqual:
+		c.upper = plan.Bound{Value: values[0], Inclusive: comparison == functions.LessOrEqual}
+	}
+}
+
+// Spans returns one span for each combination of the fixed values.
+func (btree) Spans(index Index, search Search) ([]storage.Span, error) {
+	prefixes := [][]byte{index.NewKey()}
+	for column, values := range search.Fixed {
+		longer := make([][]byte, 0, len(prefixes)*len(values))
+		for _, prefix := range prefixes {
+			for _, v := range values {
+				longer = append(longer, index.AppendColumn(slices.Clip(prefix), column, v))
+			}
+		}
+		prefixes = longer
+	}
+	slices.SortFunc(prefixes, bytes.Compare)
+	prefixes = slices.CompactFunc(prefixes, bytes.Equal)
+	spans := make([]storage.Span, len(prefixes))
+	for i, prefix := range prefixes {
+		spans[i] = rangeWithin(slices.Clip(prefix), index, search)
+	}
+	return spans, nil
+}
+
+// rangeWithin returns the keys with a prefix whose next column is within the search's bounds.
+func rangeWithin(prefix []byte, index Index, search Search) storage.Span {
+	span := storage.PrefixSpan(prefix)
+	if !search.Access.Ranged() {
+		return span
+	}
+	column := len(search.Fixed)
+	narrow := func(v types.Value, inclusive, isLower bool) {
+		key := index.AppendColumn(prefix, column, v)
+		isStart := isLower != index.Columns[column].Descending
+		if isStart != inclusive {
+			key = storage.PrefixEnd(key)
+		}
+		if isStart {
+			span.Start = key
+		} else {
+			span.End = key
+		}
+	}
+	narrow(types.Null, false, index.Columns[column].NullsLow) // NULL is in no range
+	if !search.Lower.IsNull() {
+		narrow(search.Lower, search.Access.Lower.Inclusive, true)
+	}
+	if !search.Upper.IsNull() {
+		narrow(search.Upper, search.Access.Upper.Inclusive, false)
+	}
+	return span
+}

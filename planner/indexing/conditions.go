@@ -1,0 +1,61 @@
+package indexing
+
+import (
+	"iter"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
+)
+
+// Conditions gives a method the conditions of a scan that concern each key column of an index.
+// Their other operands do not depend on the row, so they can be evaluated before the search.
+type Conditions struct {
+	scan     *plan.Scan
+	position int
+	all      []*plan.Expr
+	limits   []plan.KeyLimit
+}
+
+// NewConditions analyses conditions on a scan's rows, for its primary index.
+func NewConditions(scan *plan.Scan, conditions []*plan.Expr) Conditions {
+	return Conditions{scan: scan, all: conditions, limits: scan.Limits(conditions)}
+}
+
+// For returns the same conditions for the index at a position in the table.
+func (c Conditions) For(position int) Conditions {
+	c.position = position
+	return c
+}
+
+// Index returns the index that is to be searched.
+func (c Conditions) Index() *schema.Index { return &c.scan.Table.Indexes[c.position] }
+
+// Comparisons yields the tests of a key column by =, <>, <, <=, >, >=, IN and IS NULL.
+func (c Conditions) Comparisons(column int) iter.Seq[plan.KeyLimit] {
+	return func(yield func(plan.KeyLimit) bool) {
+		for _, limit := range c.limits {
+			if c.scan.IsKey(c.position, column, limit.Subject) && !yield(limit) {
+				return
+			}
+		}
+	}
+}
+
+// Tests returns the tests of a key column by any other strict, immutable operator or function of two arguments.
+func (c Conditions) Tests(column int) (tests []plan.KeyTest) {
+	row := plan.Columns{}.With(c.scan.Columns...)
+	for _, e := range c.all {
+		if e.Op != plan.Call || len(e.Args) != 2 || e.Function.CalledOnNull || e.Function.Volatility != functions.Immutable {
+			continue
+		}
+		for side, key := range e.Args {
+			test := plan.KeyTest{Condition: e, Column: column, KeyOnRight: side == 1}
+			usage := plan.UsageOf(test.Operand())
+			if !usage.Volatile() && !usage.Free().Intersects(row) && c.scan.IsKey(c.position, column, key) {
+				tests = append(tests, test)
+			}
+		}
+	}
+	return tests
+}
