@@ -108,7 +108,7 @@ func (c Config) storage() storage.Options {
 	return storage.Options{
 		Dir: c.DataDir, FS: c.FS, Clock: c.Clock, Logger: c.Logger, Halt: c.Halt, CacheSize: c.cacheSize(),
 		Memory:            c.Budget,
-		TransactionMemory: int(min(c.Memory/8, storage.MaxTransactionSize/4)),
+		TransactionMemory: int(c.Memory / 8),
 		Builtin:           slices.Concat(subscriptions.Builtin(), scheduler.Builtin(), sinks.Builtin(), catalogs.Builtin(), engine.Builtin()),
 	}
 }

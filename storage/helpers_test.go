@@ -7,6 +7,7 @@ import (
 	"github.com/cockroachdb/pebble/vfs"
 	"github.com/jonboulle/clockwork"
 
+	"github.com/eddydb/eddy/sql/memory"
 	"github.com/eddydb/eddy/sql/schema"
 )
 
@@ -32,7 +33,8 @@ type testStore struct {
 	t       *testing.T
 	disk    *vfs.MemFS
 	dir     string
-	cluster Cluster // may be nil
+	cluster Cluster      // may be nil
+	budget  *memory.Pool // may be nil
 }
 
 func newStore(t *testing.T) *testStore { return newStoreIn(t, "/data") }
@@ -52,6 +54,7 @@ func (s *testStore) open() {
 	var err error
 	options := testOptions(s.disk, s.dir)
 	options.Cluster = s.cluster
+	options.Memory = s.budget
 	s.Store, err = Open(options)
 	check(s.t, err)
 }

@@ -29,14 +29,17 @@ var errLeaderChanged = sqlerr.New(sqlerr.SerializationFailure, "the leader has c
 func (s *Store) Lead(number uint64) *LeaderTerm {
 	t := &LeaderTerm{Number: number}
 	t.Context, t.end = context.WithCancel(context.Background())
-	t.history.first = s.Seq() + 1
+	t.history.start(s)
 	t.logWriter.heads = map[schema.ID]LogHead{}
 	s.term.Store(t)
 	return t
 }
 
 // End refuses all further commits of the transactions that began in the term.
-func (t *LeaderTerm) End() { t.end() }
+func (t *LeaderTerm) End() {
+	t.end()
+	t.history.close()
+}
 
 // Over reports whether the term has ended, or is nil.
 func (t *LeaderTerm) Over() bool { return t == nil || t.Err() != nil }

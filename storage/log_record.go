@@ -18,7 +18,8 @@ var anonymous = &Author{}
 func (tx *Tx) Record(table *schema.Table, op Op, before, after []byte) error {
 	change := rowChange{tx.originOf(table), tx.Author, op, before, after}
 	tx.rowChanges.add(change)
-	return tx.grow(change.footprint())
+	tx.spillable += change.size()
+	return tx.reserveOrSpill()
 }
 
 func (tx *Tx) originOf(table *schema.Table) origin {
@@ -38,10 +39,8 @@ func (tx *Tx) RecordConversion(former, table *schema.Table, before, after []byte
 // recordUnwritten adds a change whose rows take memory of their own, since no write holds them.
 func (tx *Tx) recordUnwritten(change rowChange) error {
 	tx.rowChanges.add(change)
-	if err := tx.grow(change.footprint() + len(change.old) + len(change.new)); err != nil {
-		return err
-	}
-	return tx.spillIfFull()
+	tx.spillable += change.size() + len(change.old) + len(change.new)
+	return tx.reserveOrSpill()
 }
 
 // RecordRows records an insert of each row of a table that the transaction has redefined.

@@ -44,7 +44,7 @@ func (tx *Tx) Send(m Message) error {
 		tx.notified[m] = true
 	}
 	tx.messages = append(tx.messages, &m)
-	return tx.grow(m.Size() + writeOverhead)
+	return tx.Reserve(m.Size() + writeOverhead)
 }
 
 // forgetMessagesAfter lets the messages after the first n be sent again.

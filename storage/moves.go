@@ -34,7 +34,7 @@ func (tx *Tx) NoteMove(from, to []byte) error {
 	m.byKey[added.from] = append(m.byKey[added.from], len(m.list))
 	m.list = append(m.list, added)
 	tx.moved = len(m.list)
-	return tx.grow(len(from) + len(to) + moveOverhead)
+	return tx.Reserve(len(from) + len(to) + moveOverhead)
 }
 
 // FollowRow returns the present key of the row that had a key at a mark, or "" if the transaction has deleted it.

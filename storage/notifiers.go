@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/eddydb/eddy/sql/memory"
 	"github.com/eddydb/eddy/sql/schema"
 )
 
@@ -25,6 +26,8 @@ type Notifiers struct {
 	queue chan *Commit
 	wake  chan struct{}
 	done  chan struct{}
+	// memory counts the commits in queue. They cannot be refused, but they make transactions spill sooner.
+	memory *memory.Pool
 
 	delivering sync.Mutex
 	position   *Snapshot  // of the last commit delivered
@@ -34,11 +37,12 @@ type Notifiers struct {
 	tables map[schema.ID]map[Listener]struct{}
 }
 
-func startNotifiers(at *Snapshot) *Notifiers {
+func startNotifiers(at *Snapshot, pool *memory.Pool) *Notifiers {
 	n := &Notifiers{
 		queue:    make(chan *Commit, maxUndelivered),
 		wake:     make(chan struct{}, 1),
 		done:     make(chan struct{}),
+		memory:   pool,
 		position: at.Retain(),
 		tables:   map[schema.ID]map[Listener]struct{}{},
 	}
@@ -87,6 +91,7 @@ func (n *Notifiers) CatchUp(do func(at *Snapshot)) {
 	for range len(n.queue) {
 		commit := <-n.queue
 		n.deliver(commit)
+		n.memory.Record(-commit.queuedSize)
 		n.position.Release()
 		n.position = commit.Snapshot
 	}
@@ -116,6 +121,11 @@ func (n *Notifiers) enqueue(commit *Commit) {
 	if n.pass(commit) {
 		return
 	}
+	commit.queuedSize = commit.memorySize()
+	for _, message := range commit.Messages {
+		commit.queuedSize += message.Size()
+	}
+	n.memory.Record(commit.queuedSize)
 	n.queue <- commit
 	select {
 	case n.wake <- struct{}{}:

@@ -17,6 +17,8 @@ type Commit struct {
 
 	notify  []schema.ID // beyond Tables
 	watches []schema.ID // that record this commit
+	// queuedSize is what the budget counts for the commit while it waits for its listeners.
+	queuedSize int
 }
 
 // proposal is a write set waiting for its number.
@@ -87,7 +89,7 @@ func (s *Store) commitGroup(group []*proposal) {
 	} else {
 		s.persist(commits, accepted)
 	}
-	s.trimHistory(&t.history)
+	t.history.trim()
 	for i, commit := range commits {
 		t.counters.forget(commit.dropped)
 		accepted[i].outcome = err

@@ -22,7 +22,7 @@ type rowChange struct {
 // rowChangeOverhead is what a rowChange takes. Its rows are those of the writes.
 const rowChangeOverhead = 88
 
-func (c rowChange) footprint() int {
+func (c rowChange) size() int {
 	return rowChangeOverhead + len(c.author.Role) + len(c.author.Actor)
 }
 

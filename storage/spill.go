@@ -9,6 +9,7 @@ import (
 	"github.com/cockroachdb/pebble"
 
 	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
 // spilled is the rows, index entries and row changes that a transaction has moved out of memory. It is immutable.
@@ -95,7 +96,8 @@ func (f *folder) newSpillStore() (_ *spillStore, err error) {
 		return nil, err
 	}
 	options := f.options.Clone()
-	options.DisableWAL, options.MemTableSize = true, minMemTable // it only ever takes whole files
+	options.DisableWAL = true
+	options.MemTableSize = minMemTable // it only ever takes whole files
 	defer f.failed.haltOnPanic()
 	s.db, err = pebble.Open(s.dir, options)
 	if err != nil {
@@ -143,6 +145,9 @@ func (tx *Tx) nextSpill() (_ *spilled, err error) {
 			return next, nil
 		}
 	}
+	if err := tx.Reserve(minMemTable); err != nil { // which is most of what the new store takes
+		return nil, err
+	}
 	next.store, err = tx.store.folder.newSpillStore()
 	if err != nil {
 		return nil, err
@@ -156,19 +161,14 @@ func (tx *Tx) nextSpill() (_ *spilled, err error) {
 	return next, err
 }
 
-// spillIfFull spills once the transaction has more than its share of memory.
-func (tx *Tx) spillIfFull() error {
-	if tx.size-tx.unspillable <= tx.store.transactionMemory {
-		return nil
-	}
-	return tx.spill()
-}
-
 // spill moves the recent rows, index entries and row changes to disk.
 func (tx *Tx) spill() error {
 	next, err := tx.nextSpill()
 	if err != nil {
 		return err
+	}
+	if tx.own.recent == nil {
+		tx.own.recent = newWriteTree()
 	}
 	kept := newWriteTree()
 	next.data, err = next.store.add(func(put visitor) (err error) {
@@ -194,22 +194,13 @@ func (tx *Tx) spill() error {
 		return err
 	}
 	if next.bytes > MaxScratchBytes {
-		return errTooLarge("transaction writes more than %d GiB", MaxScratchBytes>>30)
+		return sqlerr.New(sqlerr.ProgramLimitExceeded, "transaction writes more than %d GiB", MaxScratchBytes>>30).
+			WithHint("Split the work into several transactions.")
 	}
 	tx.own = writeBuffer{kept, next}
 	tx.rowChanges = rowChanges{}
-	tx.size = tx.sizeAfterSpill()
-	tx.unspillable = tx.size
+	tx.spillable = 0
+	tx.spills++
+	tx.memory.spillable.Release()
 	return nil
-}
-
-func (tx *Tx) sizeAfterSpill() (size int) {
-	for _, message := range tx.messages {
-		size += message.Size() + writeOverhead
-	}
-	tx.own.recent.Scan(func(w Write) bool {
-		size += w.footprint()
-		return true
-	})
-	return size
 }

@@ -28,7 +28,7 @@ type Options struct {
 	CacheSize int64
 	// Memory is the budget that transactions draw from. If it is nil, they have no limit.
 	Memory *memory.Pool
-	// TransactionMemory is how many bytes of writes a transaction holds before they spill to disk.
+	// TransactionMemory is the most bytes of writes that one transaction holds before they spill to disk, if Memory has room for them.
 	TransactionMemory int
 	// Builtin objects are in every catalog, and their definitions are not stored.
 	Builtin []schema.Object
@@ -65,6 +65,7 @@ type Store struct {
 	// unsynced is set if the last batch was not synced. It belongs to whoever applies commits.
 	unsynced bool
 
+	memory            *memory.Pool // may be nil
 	transactionMemory int
 
 	mu       sync.Mutex
@@ -87,8 +88,14 @@ func Open(options Options) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{
-		folder: folder, transactionMemory: options.TransactionMemory, clock: options.Clock, activity: map[schema.ID]Activity{},
-		cluster: options.Cluster, handlers: map[string]ForwardedRequest[[]byte, []byte]{},
+		folder:            folder,
+		clock:             options.Clock,
+		locks:             lock.Manager{Memory: options.Memory},
+		memory:            options.Memory,
+		transactionMemory: min(options.TransactionMemory, MaxWriteBuffer),
+		activity:          map[schema.ID]Activity{},
+		cluster:           options.Cluster,
+		handlers:          map[string]ForwardedRequest[[]byte, []byte]{},
 	}
 	s.touch = NewForwardedRequest(s, "touch", func(_ context.Context, ids []schema.ID) (struct{}, error) {
 		return struct{}{}, s.submit(&proposal{term: s.term.Load(), writes: &WriteSet{}, notify: ids})
@@ -102,7 +109,7 @@ func Open(options Options) (*Store, error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("data folder %q: %w", options.Dir, err), folder.close())
 	}
-	s.Notifiers = startNotifiers(s.latest)
+	s.Notifiers = startNotifiers(s.latest, s.memory)
 	if s.Replicated() {
 		return s, nil
 	}

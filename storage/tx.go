@@ -14,12 +14,6 @@ import (
 	"github.com/eddydb/eddy/storage/lock"
 )
 
-// MaxTransactionSize bounds the memory that a transaction's locks take, and those of its writes that cannot spill.
-const MaxTransactionSize = 2 << 30
-
-// These estimate what a lock takes, and a write beyond its key and values.
-const lockOverhead, writeOverhead = 160, 160
-
 // Isolation is a transaction's isolation level.
 type Isolation uint8
 
@@ -55,6 +49,7 @@ type Tx struct {
 	reads    *ReadSet  // Serializable only
 
 	changes
+	memory txMemory
 	// path leads to the last key written, near which the next often is.
 	path     btree.PathHint
 	notified map[Message]bool // the notifications among messages
@@ -67,24 +62,23 @@ type Tx struct {
 // changes is the part of a transaction that a savepoint restores. Its slices
 // are only appended to.
 type changes struct {
+	footprint
 	own writeBuffer
 	// moved counts the transaction's moves.
 	moved int
 	// spillStores has that of own, and those to which a savepoint may go back.
 	spillStores []*spillStore
-	// size is the memory that they take, and unspillable what the last spill left of that.
-	size, unspillable int
-	definitions       []schema.Change
-	dropped           []Span
-	emptied           []schema.ID // tables whose rows are in dropped
-	deferral          deferral
-	rekeyed           []schema.ID
-	rowChanges        rowChanges
-	converted         []schema.ID     // see NoteConverted
-	unrecorded        []schema.ID     // see SkipRecording
-	postponed         []schema.Change // see PostponeCapture
-	cleared           []schema.ID     // logs, by database
-	messages          []*Message
+	definitions []schema.Change
+	dropped     []Span
+	emptied     []schema.ID // tables whose rows are in dropped
+	deferral    deferral
+	rekeyed     []schema.ID
+	rowChanges  rowChanges
+	converted   []schema.ID     // see NoteConverted
+	unrecorded  []schema.ID     // see SkipRecording
+	postponed   []schema.Change // see PostponeCapture
+	cleared     []schema.ID     // logs, by database
+	messages    []*Message
 	// repositioned is set once a reader of a log has been given a position.
 	repositioned bool
 }
@@ -93,11 +87,17 @@ type changes struct {
 type Savepoint struct {
 	changes
 	locks int
+	// retained is the memory that this and the savepoints around it keep, beyond its own write buffer.
+	retained int
 }
 
 // Begin starts a transaction, which must end in Commit or Rollback.
 func (s *Store) Begin(level Isolation) *Tx {
-	return &Tx{store: s, term: s.term.Load(), Isolation: level, Author: anonymous}
+	tx := &Tx{store: s, term: s.term.Load(), Isolation: level, Author: anonymous}
+	tx.memory.spillable = s.memory.Account()
+	tx.memory.pinned = s.memory.Account()
+	tx.owner.Memory = s.memory.Account()
+	return tx
 }
 
 // Store returns the store that the transaction runs on.
@@ -112,7 +112,7 @@ func (tx *Tx) View() *View {
 	if !tx.started {
 		tx.started = true
 		if tx.Isolation == Serializable && !tx.term.Over() {
-			tx.snapshot = tx.store.pinHistory(&tx.term.history)
+			tx.snapshot = tx.term.history.pin()
 			tx.reads = &ReadSet{}
 		} else if tx.Isolation != ReadCommitted {
 			tx.snapshot = tx.store.Latest()
@@ -144,37 +144,24 @@ func (tx *Tx) Write(w Write) error {
 	if tx.own.recent == nil {
 		tx.own.recent = newWriteTree()
 	}
-	if earlier, rewritten := tx.own.recent.SetHint(w, &tx.path); rewritten {
-		tx.size -= earlier.footprint()
-		if w.Table != 0 {
-			tx.size += len(earlier.Value) // which its rowChange keeps
-		}
-		w.Old = earlier.Old
-		if w.Old == nil && w.Value == nil {
-			tx.own.recent.Delete(w)
-			return nil
-		}
+	earlier, rewritten := tx.own.recent.SetHint(w, &tx.path)
+	if !rewritten {
+		tx.count(w.Key, w.size())
+		return tx.reserveOrSpill()
+	}
+	tx.count(w.Key, -earlier.size())
+	if w.Table != 0 && isBulkKey(w.Key) { // the row changes keep the version that is replaced, as the new row and as the old
+		tx.spillable += len(earlier.Value) + len(w.Old)
+	}
+	w.Old = earlier.Old
+	if w.Old == nil && w.Value == nil {
+		tx.own.recent.Delete(w)
+	} else {
 		tx.own.recent.Set(w)
+		tx.count(w.Key, w.size())
 	}
-	if err := tx.grow(w.footprint()); err != nil {
-		return err
-	}
-	return tx.spillIfFull()
+	return tx.reserveOrSpill()
 }
-
-func (tx *Tx) grow(bytes int) error {
-	tx.size += bytes
-	if tx.size+tx.owner.Held()*lockOverhead > MaxTransactionSize {
-		return errTooLarge("transaction holds more than %d MiB of locks and changes", MaxTransactionSize>>20)
-	}
-	return nil
-}
-
-func errTooLarge(format string, limit int) error {
-	return sqlerr.New(sqlerr.ProgramLimitExceeded, format, limit).WithHint("Split the work into several transactions.")
-}
-
-func (w Write) footprint() int { return len(w.Key) + len(w.Old) + len(w.Value) + writeOverhead }
 
 // Writes yields the transaction's writes so far to a span of one of the server's own tables, in order.
 func (tx *Tx) Writes(span Span) iter.Seq[Write] {
@@ -200,7 +187,10 @@ func (tx *Tx) NoteRekeyed(table schema.ID) {
 
 // Savepoint returns the current state.
 func (tx *Tx) Savepoint() Savepoint {
-	saved := Savepoint{changes: tx.changes, locks: tx.owner.Held()}
+	saved := Savepoint{changes: tx.changes, locks: tx.owner.Held(), retained: tx.retainedBySavepoints()}
+	if tx.footprint != tx.memory.savepoint.footprint {
+		saved.retained += savepointOverhead
+	}
 	saved.own = tx.own.frozen()
 	return saved
 }
@@ -224,6 +214,7 @@ func (tx *Tx) Undo(saved Savepoint) {
 	}
 	tx.changes = saved.changes
 	tx.own = tx.own.frozen()
+	tx.settleAccounts()
 }
 
 // Commit ends the transaction. If it returns nil, the changes are durable.
@@ -238,6 +229,9 @@ func (tx *Tx) Commit() error {
 	if tx.own.empty() && len(tx.dropped) == 0 && tx.rowChanges.empty() {
 		return tx.commitMessages()
 	}
+	if err := tx.reserveForCommit(); err != nil {
+		return err
+	}
 	p := &proposal{
 		term:        tx.term,
 		writes:      tx.writeSet(),
@@ -249,7 +243,7 @@ func (tx *Tx) Commit() error {
 		postponed:   tx.postponed,
 		definitions: tx.definitions,
 		own:         tx.own,
-		large:       tx.own.spilled != nil || tx.size > int(tx.store.folder.options.MemTableSize),
+		large:       tx.own.spilled != nil || tx.spillable+tx.pinned > int(tx.store.folder.options.MemTableSize),
 	}
 	if p.large && !tx.store.Replicated() {
 		p.bulk = newBulk(tx.store.folder, tx.own.spilled.addedRows())
@@ -297,9 +291,10 @@ func (tx *Tx) writeSet() *WriteSet {
 
 // Rollback ends the transaction, if it has not ended.
 func (tx *Tx) Rollback() {
+	tx.memory.savepoint = savedFootprint{}
 	tx.RollbackTo(Savepoint{})
 	if tx.reads != nil {
-		tx.store.unpinHistory(&tx.term.history, tx.snapshot.Seq)
+		tx.term.history.unpin(tx.snapshot.Seq)
 	}
 	if tx.snapshot != nil {
 		tx.snapshot.Release()

@@ -182,7 +182,7 @@ func (tx *Tx) dropStorage(old, object schema.Object) {
 		tx.own.spilled = tx.own.spilled.without(span)
 		for w := range tx.Writes(span) {
 			tx.own.recent.Delete(w)
-			tx.size -= w.footprint()
+			tx.count(w.Key, -w.size())
 		}
 	}
 }

@@ -31,9 +31,6 @@ func (tx *Tx) Lock(ctx context.Context, key []byte) error {
 
 // LockRow locks the key of a row, or of an entry, until the end of the transaction.
 func (tx *Tx) LockRow(ctx context.Context, key []byte, mode lock.Mode) error {
-	if err := tx.grow(0); err != nil {
-		return err
-	}
 	return tx.store.locks.Acquire(ctx, &tx.owner, key, mode)
 }
 

@@ -52,6 +52,26 @@ func (w *WriteSet) Size() (bytes int) {
 	return bytes
 }
 
+// memorySize estimates the memory that the set takes.
+func (w *WriteSet) memorySize() int {
+	const setOverhead, entryOverhead = 192, 96
+	return setOverhead + w.Size() + (len(w.Writes)+len(w.DirtySpans))*entryOverhead
+}
+
+// summary returns a set that names only the indexes that this one writes to, and so Touches at least as much.
+func (w *WriteSet) summary() *WriteSet {
+	var spans []Span
+	for rest := w.Writes; len(rest) > 0; {
+		key := rest[0].Key
+		index := PrefixSpan(bytes.Clone(key[:min(len(key), PrefixLength)]))
+		spans = append(spans, index)
+		for len(rest) > 0 && index.Contains(rest[0].Key) {
+			rest = rest[1:]
+		}
+	}
+	return &WriteSet{DirtySpans: slices.Concat(spans, w.DirtySpans)}
+}
+
 // Within returns the writes to a span.
 func (w *WriteSet) Within(span Span) []Write {
 	byKey := func(write Write, key []byte) int { return bytes.Compare(write.Key, key) }

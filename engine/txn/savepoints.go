@@ -90,12 +90,14 @@ func (m *Manager) push(name string) {
 		readOnly:      tx.ReadOnly,
 		advisoryLocks: m.Locks.Mark(),
 	})
+	tx.noteSavepoints()
 }
 
 // release forgets the savepoint at a depth and all later ones, and keeps what was done under them.
 func (m *Manager) release(depth int) {
 	tx := m.Current
 	tx.savepoints = slices.Delete(tx.savepoints, depth-1, len(tx.savepoints))
+	tx.noteSavepoints()
 	m.Portals.MergeInto(depth - 1)
 }
 
@@ -116,5 +118,15 @@ func (m *Manager) undoTo(depth int) {
 	m.Locks.ReleaseSince(to.advisoryLocks)
 	m.Settings.Restore(to.settings)
 	tx.ReadOnly = to.readOnly
-	tx.savepoints = tx.savepoints[:depth]
+	tx.savepoints = slices.Delete(tx.savepoints, depth, len(tx.savepoints))
+	tx.noteSavepoints()
+}
+
+// noteSavepoints must follow each change to the savepoints in force, whose memory storage counts.
+func (tx *Transaction) noteSavepoints() {
+	innermost := &tx.start
+	if len(tx.savepoints) > 0 {
+		innermost = &tx.savepoints[len(tx.savepoints)-1]
+	}
+	tx.SetInnermostSavepoint(&innermost.writes)
 }

@@ -29,11 +29,12 @@ type Holder struct {
 
 // NewHolder returns a holder that counts as part of session, unless that is nil.
 func (m *Manager) NewHolder(session *Owner) *Holder {
-	return &Holder{manager: m, owner: Owner{Session: session}}
+	return &Holder{manager: m, owner: Owner{Session: session, Memory: m.Memory.Account(), anyOrder: true}}
 }
 
 // Acquire reports whether it got the lock.
 func (h *Holder) Acquire(ctx context.Context, request Request) (bool, error) {
+	defer h.owner.returnMemory() // what was reserved for a lock that it has not got
 	if err := h.owner.CheckRoom(); err != nil {
 		return false, err
 	}

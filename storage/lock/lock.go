@@ -7,14 +7,23 @@ import (
 	"sync"
 	"time"
 
+	"github.com/eddydb/eddy/sql/memory"
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
+// releaseBatch is how many locks are released under one hold of the mutex, so that a huge transaction does not stall all others.
+const releaseBatch = 4096
+
 // Manager holds all locks. The zero Manager is ready for use.
 type Manager struct {
+	// Memory is the budget that a Holder draws from, or nil.
+	Memory *memory.Pool
+
 	mu        sync.Mutex
 	resources map[string]*resource
 	peak      int // of len(resources)
+	// compactOwners are those that have a compactSet.
+	compactOwners []*Owner
 }
 
 // Owner is a transaction, as locks know it. One goroutine uses it at a time.
@@ -24,8 +33,16 @@ type Owner struct {
 	// Session, if not nil, is another owner that the same goroutine uses. The two never
 	// wait for each other, and count as one in a deadlock.
 	Session *Owner
+	// Memory counts what the locks take. It is empty again once they have all been released.
+	Memory memory.Account
 
-	held    []grant // in order of acquisition
+	// held has the first locks, in order of acquisition, and compact the rest. That is nil until it is needed.
+	held      []grant
+	heldBytes int
+	compact   *compactSet
+	// anyOrder is set if locks are released in any order, which a compactSet does not allow.
+	anyOrder bool
+
 	waiting *waiter
 	// delegate is set while an owner that works on this one's behalf is waiting.
 	delegate *Owner
@@ -39,47 +56,28 @@ func OnBehalfOf(ctx context.Context, caller *Owner) context.Context {
 	return context.WithValue(ctx, callerKey{}, caller)
 }
 
-type resource struct {
-	name    string
-	holders []holder
-	queue   []*waiter
-}
-
-type holder struct {
-	owner *Owner
-	modes Mode
-}
-
-type grant struct {
-	resource *resource
-	mode     Mode
-}
-
-type waiter struct {
-	grant
-	owner *Owner
-	// jumpsQueue lets the waiter pass the queue, where waiting its turn would deadlock.
-	jumpsQueue bool
-	granted    chan struct{}
-}
-
 var (
 	errDeadlock = sqlerr.New(sqlerr.DeadlockDetected, "deadlock detected")
 	errTimeout  = sqlerr.New(sqlerr.LockNotAvailable, "canceling statement due to lock timeout")
 )
 
-// TryAcquire is Acquire if that needs no wait, and otherwise reports false.
+// TryAcquire is Acquire if that needs no wait, and otherwise reports false. It leaves the memory to CheckRoom.
 func (m *Manager) TryAcquire(owner *Owner, name []byte, mode Mode) bool {
+	m.makeRoom(owner)
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.resource(name).tryGrant(owner, mode)
+	r := m.resource(name)
+	defer m.removeIfUnneeded(r)
+	return r.tryGrant(owner, mode)
 }
 
 // TryOvertake is TryAcquire for which only holders count, and no waiter does.
 func (m *Manager) TryOvertake(owner *Owner, name []byte, mode Mode) bool {
+	m.makeRoom(owner)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	r := m.resource(name)
+	defer m.removeIfUnneeded(r)
 	if r.modesOf(owner)&mode == 0 && !r.conflictsWithHolder(owner, mode) {
 		r.grantTo(owner, mode)
 	}
@@ -88,9 +86,14 @@ func (m *Manager) TryOvertake(owner *Owner, name []byte, mode Mode) bool {
 
 // Acquire waits until owner holds the named resource in mode.
 func (m *Manager) Acquire(ctx context.Context, owner *Owner, name []byte, mode Mode) error {
+	if err := owner.reserve(len(name)); err != nil {
+		return err
+	}
+	m.makeRoom(owner)
 	m.mu.Lock()
 	r := m.resource(name)
 	if r.tryGrant(owner, mode) {
+		m.removeIfUnneeded(r)
 		m.mu.Unlock()
 		return nil
 	}
@@ -153,31 +156,38 @@ func (m *Manager) Awaited(session *Owner) (name string, waits bool) {
 }
 
 // Held returns the number of locks held, as a mark for ReleaseTo.
-func (o *Owner) Held() int { return len(o.held) }
+func (o *Owner) Held() int { return len(o.held) + o.compact.len() }
 
 // Holds reports whether owner holds the named resource in mode.
 func (m *Manager) Holds(owner *Owner, name []byte, mode Mode) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	r := m.resources[string(name)]
-	return r != nil && r.modesOf(owner)&mode != 0
+	if r := m.resources[string(name)]; r != nil {
+		return r.modesOf(owner)&mode != 0
+	}
+	return owner.compact != nil && owner.compact.modes(hashName(string(name)))&mode != 0
 }
 
 // ReleaseTo releases all but the first keep of owner's locks.
 func (m *Manager) ReleaseTo(owner *Owner, keep int) {
-	const batch = 4096 // so that a huge transaction does not stall all others
+	if owner.compact != nil {
+		m.releaseCompact(owner, max(keep-len(owner.held), 0))
+	}
 	for len(owner.held) > keep {
-		from := max(keep, len(owner.held)-batch)
+		from := max(keep, len(owner.held)-releaseBatch)
 		m.mu.Lock()
 		for _, g := range owner.held[from:] {
 			g.resource.revoke(owner, g.mode)
 			m.wakeOrRemove(g.resource)
+			owner.heldBytes -= grantOverhead + len(g.resource.name)
 		}
 		m.mu.Unlock()
 		owner.held = slices.Delete(owner.held, from, len(owner.held))
 	}
+	owner.returnMemory()
 }
 
+// resource finds a resource or makes one, in which it lists the owners that hold the name in their compact sets.
 func (m *Manager) resource(name []byte) *resource {
 	r := m.resources[string(name)]
 	if r == nil {
@@ -187,6 +197,7 @@ func (m *Manager) resource(name []byte) *resource {
 		r = &resource{name: string(name)}
 		m.resources[r.name] = r
 		m.peak = max(m.peak, len(m.resources))
+		m.addCompactHolders(r)
 	}
 	return r
 }
@@ -200,8 +211,15 @@ func (m *Manager) withdraw(w *waiter) {
 // wakeOrRemove follows any change that may unblock a waiter or leave r unused.
 func (m *Manager) wakeOrRemove(r *resource) {
 	r.wake()
-	if len(r.holders) > 0 {
+	m.removeIfUnneeded(r)
+}
+
+func (m *Manager) removeIfUnneeded(r *resource) {
+	if r.isNeeded() {
 		return
+	}
+	for _, h := range r.holders {
+		h.owner.compact.unlink(r)
 	}
 	delete(m.resources, r.name)
 	if m.peak > 1<<16 && len(m.resources) < m.peak/64 { // a map never shrinks by itself
@@ -210,92 +228,5 @@ func (m *Manager) wakeOrRemove(r *resource) {
 			smaller[r.name] = r
 		}
 		m.resources, m.peak = smaller, len(smaller)
-	}
-}
-
-// tryGrant grants a mode that conflicts with no holder and with no waiter ahead of the owner's place.
-func (r *resource) tryGrant(owner *Owner, mode Mode) bool {
-	if r.modesOf(owner)&mode != 0 {
-		return true
-	}
-	if r.conflictsWithHolder(owner, mode) {
-		return false
-	}
-	for _, w := range r.queue[:r.queuePosition(owner)] {
-		if w.mode&mode.conflicts() != 0 {
-			return false
-		}
-	}
-	r.grantTo(owner, mode)
-	return true
-}
-
-// queuePosition returns where an owner joins the queue: ahead of the first who waits for it, or else at the end.
-func (r *resource) queuePosition(owner *Owner) int {
-	if len(r.queue) == 0 {
-		return 0
-	}
-	var held Mode
-	for _, h := range r.holders {
-		if h.owner.group() == owner.group() {
-			held |= h.modes
-		}
-	}
-	for i := 0; held != 0 && i < len(r.queue); i++ {
-		if held&r.queue[i].mode.conflicts() != 0 {
-			return i
-		}
-	}
-	return len(r.queue)
-}
-
-// wake grants each waiter that conflicts with no holder and no earlier waiter.
-func (r *resource) wake() {
-	var ahead Mode
-	r.queue = slices.DeleteFunc(r.queue, func(w *waiter) bool {
-		if !w.jumpsQueue && ahead&w.mode.conflicts() != 0 || r.conflictsWithHolder(w.owner, w.mode) {
-			ahead |= w.mode
-			return false
-		}
-		r.grantTo(w.owner, w.mode)
-		w.owner.group().waiting = nil
-		close(w.granted)
-		return true
-	})
-}
-
-func (r *resource) indexOf(owner *Owner) int {
-	return slices.IndexFunc(r.holders, func(h holder) bool { return h.owner == owner })
-}
-
-func (r *resource) modesOf(owner *Owner) Mode {
-	if i := r.indexOf(owner); i >= 0 {
-		return r.holders[i].modes
-	}
-	return 0
-}
-
-func (r *resource) conflictsWithHolder(owner *Owner, mode Mode) bool {
-	return slices.ContainsFunc(r.holders, func(h holder) bool { return h.blocks(owner, mode) })
-}
-
-func (h holder) blocks(owner *Owner, mode Mode) bool {
-	return h.owner.group() != owner.group() && h.modes&mode.conflicts() != 0
-}
-
-func (r *resource) grantTo(owner *Owner, mode Mode) {
-	owner.held = append(owner.held, grant{r, mode})
-	if i := r.indexOf(owner); i >= 0 {
-		r.holders[i].modes |= mode
-	} else {
-		r.holders = append(r.holders, holder{owner, mode})
-	}
-}
-
-func (r *resource) revoke(owner *Owner, mode Mode) {
-	i := r.indexOf(owner)
-	r.holders[i].modes &^= mode
-	if r.holders[i].modes == 0 {
-		r.holders = slices.Delete(r.holders, i, i+1)
 	}
 }
