@@ -8,6 +8,9 @@ import (
 	"github.com/eddydb/eddy/sql/schema"
 )
 
+// checkOverhead estimates what a DeferredCheck takes beyond its Size.
+const checkOverhead = 512
+
 // deferral is the constraint checks that a transaction has put off.
 type deferral struct {
 	checks []DeferredCheck
@@ -22,7 +25,9 @@ type DeferredCheck struct {
 	Table schema.ID
 	// Initially is whether the constraint is deferred until SET CONSTRAINTS says otherwise.
 	Initially bool
-	Run       func(context.Context) error
+	// Size is the memory that Run keeps, if that is much.
+	Size int
+	Run  func(context.Context) error
 }
 
 func (d *deferral) defers(check DeferredCheck) bool {
@@ -40,7 +45,7 @@ func (tx *Tx) Check(ctx context.Context, check DeferredCheck) error {
 		return check.Run(ctx)
 	}
 	tx.deferral.checks = append(tx.deferral.checks, check)
-	return nil
+	return tx.Reserve(check.Size + checkOverhead)
 }
 
 // SetConstraints defers the named constraints, or all if there are no names, or
@@ -57,10 +62,12 @@ func (tx *Tx) SetConstraints(ctx context.Context, names []string, deferred bool)
 	waiting := slices.Clone(tx.deferral.checks)
 	tx.deferral = deferral{modes: modes}
 	for _, check := range waiting {
+		tx.pinned -= check.Size + checkOverhead
 		if err := tx.Check(ctx, check); err != nil {
 			return err
 		}
 	}
+	tx.settleAccounts()
 	return nil
 }
 

@@ -22,7 +22,12 @@ import (
 type Keys struct {
 	list  []KeyChange
 	index map[string]int
+	// size estimates the memory that they take.
+	size int
 }
+
+// keyOverhead estimates what a key takes in Keys beyond its values.
+const keyOverhead = 112
 
 // KeyChange is a key and, if an update has replaced it, the New one.
 type KeyChange struct{ Key, New []types.Value }
@@ -44,6 +49,12 @@ func (k *Keys) add(change KeyChange) {
 	}
 	k.index[string(hashed)] = len(k.list)
 	k.list = append(k.list, change)
+	k.size += keyOverhead + len(hashed)
+	for _, values := range [...][]types.Value{change.Key, change.New} {
+		for _, v := range values {
+			k.size += v.Footprint()
+		}
+	}
 }
 
 func pick(table *schema.Table, columns []schema.ColumnID, row []types.Value) []types.Value {
@@ -290,7 +301,8 @@ func (fk foreignKey) verify(ctx context.Context, written *schema.Table, keys *Ke
 	if !fk.Deferrable {
 		return run(ctx)
 	}
-	return fk.tx.Check(ctx, storage.DeferredCheck{Constraint: fk.Name, Table: written.ID, Initially: fk.InitiallyDeferred, Run: run})
+	check := storage.DeferredCheck{Constraint: fk.Name, Table: written.ID, Initially: fk.InitiallyDeferred, Size: keys.size, Run: run}
+	return fk.tx.Check(ctx, check)
 }
 
 // current returns the foreign key as it is now, since DDL may have changed it after its check was deferred.

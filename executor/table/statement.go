@@ -81,21 +81,35 @@ func (w *Writer) noteKeys(old, row []types.Value) error {
 			return err
 		}
 		if key != nil && (old == nil || !sameKey(pick(w.table, o.Columns, row), pick(w.table, o.Columns, old))) {
-			o.needed.add(KeyChange{Key: key})
+			if err := w.keepKey(&o.needed, KeyChange{Key: key}); err != nil {
+				return err
+			}
 		}
 	}
 	for i := 0; old != nil && i < len(w.incoming); i++ {
 		in := &w.incoming[i]
 		key := pick(w.table, in.ParentColumns, old)
+		var err error
 		switch {
 		case slices.ContainsFunc(key, types.Value.IsNull):
 		case row == nil:
-			in.deleted.add(KeyChange{Key: key})
+			err = w.keepKey(&in.deleted, KeyChange{Key: key})
 		case !identicalKey(key, pick(w.table, in.ParentColumns, row)):
-			in.updated.add(KeyChange{key, pick(w.table, in.ParentColumns, row)})
+			err = w.keepKey(&in.updated, KeyChange{key, pick(w.table, in.ParentColumns, row)})
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// keepKey adds to a set of keys that lasts until the statement ends, and counts it in the transaction's memory.
+func (w *Writer) keepKey(keys *Keys, change KeyChange) error {
+	before := keys.size
+	keys.add(change)
+	w.reserved += keys.size - before
+	return w.tx.Reserve(keys.size - before)
 }
 
 // Finish carries out the actions of foreign keys, and those that they set off. It then checks
@@ -124,6 +138,8 @@ func (s *Statement) Finish(ctx context.Context) error {
 				return err
 			}
 		}
+		s.tx.Unreserve(w.reserved)
+		w.reserved = 0
 	}
 	return nil
 }

@@ -50,6 +50,8 @@ type Writer struct {
 
 	outgoing []outgoing
 	incoming []incoming
+	// reserved is the memory that the transaction counts for the keys in outgoing and incoming.
+	reserved int
 	// uniqueRechecks holds the unique keys that had a duplicate when they were written, and must be checked again.
 	uniqueRechecks []storage.DeferredCheck
 	// These save an allocation for each row and index.

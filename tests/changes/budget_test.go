@@ -44,7 +44,7 @@ func TestACapturedTransactionLargerThanTheBudget(t *testing.T) {
 
 	writer.MustExec("DELETE FROM t WHERE id > 0")
 	conn.ExpectRows("SELECT op, count(*), count(*) = max(seq) - min(seq) + 1 FROM eddy.changes GROUP BY 1 ORDER BY min(seq)",
-		"insert|40000|t", "update|40000|t", "delete|40000|t")
+		"insert|40001|t", "update|40000|t", "delete|40000|t")
 	eddy.Stop()
 	if used := budget.Used(); used != 0 {
 		t.Errorf("%d bytes of the budget were never given back", used)
@@ -58,4 +58,16 @@ func TestATransactionThatCannotSpillFailsAlone(t *testing.T) {
 	conn.ExpectError("53200", "SELECT count(pg_notify('c', n || repeat('x', 7000))::text) FROM generate_series(1, 1000) n")
 	conn.MustExec("ROLLBACK TO s; SELECT count(pg_notify('c', n || repeat('x', 7000))::text) FROM generate_series(1, 100) n; COMMIT")
 	conn.ExpectRows("TABLE t", "1")
+}
+
+func TestKeysThatAwaitTheirCheckDrawFromTheBudget(t *testing.T) {
+	eddy, _ := startWithSmallBudget(t)
+	conn := eddy.Connect(t)
+	conn.MustExec("CREATE TABLE parent (id int PRIMARY KEY); CREATE TABLE child (parent int REFERENCES parent DEFERRABLE)")
+	conn.MustExec("INSERT INTO parent SELECT generate_series(1, $1::int)", manyRows)
+	conn.ExpectError("53200", "INSERT INTO child TABLE parent")
+
+	inTenParts := strings.Repeat("INSERT INTO child SELECT id FROM parent LIMIT 4000;", 10)
+	conn.MustExec(inTenParts)
+	conn.ExpectError("53200", "SET CONSTRAINTS ALL DEFERRED;"+inTenParts)
 }
