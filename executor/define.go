@@ -62,22 +62,30 @@ func (c *compiler) redefinition(change plan.TableChange) redefinition {
 	if change.Rows == nil || change.New == nil {
 		return r
 	}
-	r.rules, r.verify = c.rules(r.Rules), c.exprs(r.Verify)
+	r.rules = c.rules(r.Rules)
+	r.verify = c.exprs(r.Verify)
 	if r.Repair != nil {
 		r.oldRules = c.rules(r.Repair.Rules)
 	}
 	r.rows = c.scan(r.Rows, plan.Columns{}.With(r.Rows.Columns...))
 	for _, column := range change.New.Columns {
-		e := change.Fill[column.ID]
-		if ordinal := change.Old.Ordinal(column.ID); e == nil && ordinal >= 0 {
-			e = plan.NewExpr(plan.ColumnRef, column.Type.Type)
-			e.Column = r.Rows.Columns[ordinal]
-		} else if e == nil {
-			e = plan.NewConst(column.Type.Type, types.Null)
-		}
-		r.values = append(r.values, c.expr(e))
+		r.values = append(r.values, c.expr(r.valueOf(column)))
 	}
 	return r
+}
+
+// valueOf returns what a column of the new definition is in a row of the old.
+func (r *redefinition) valueOf(column schema.Column) *plan.Expr {
+	if fill := r.Fill[column.ID]; fill != nil {
+		return fill
+	}
+	ordinal := r.Old.Ordinal(column.ID)
+	if ordinal < 0 {
+		return plan.NewConst(column.Type.Type, types.Null)
+	}
+	kept := plan.NewExpr(plan.ColumnRef, column.Type.Type)
+	kept.Column = r.Rows.Columns[ordinal]
+	return kept
 }
 
 func (r *redefinition) run(f *frame) error {
@@ -117,6 +125,7 @@ func (r *redefinition) run(f *frame) error {
 	return f.tx.RecordRows(defined)
 }
 
+// rebuilds reports whether the rows move to a new primary index.
 func (r *redefinition) rebuilds() bool { return r.New.Primary().ID == 0 }
 
 // identify gives IDs to what is new.
@@ -176,7 +185,8 @@ func (r *redefinition) fitRows(f *frame, t *schema.Table, c conversion) error {
 			_, err = builder.Insert(f.Context.Cancel, row.Values)
 			return err
 		}
-		row.Key, err = []byte(f.slots[r.Rows.Key].Str()), builder.Check(row.Values)
+		row.Key = []byte(f.slots[r.Rows.Key].Str())
+		err = builder.Check(row.Values)
 		for i := 1; err == nil && i < len(t.Indexes); i++ {
 			if r.New.Indexes[i].ID == 0 {
 				err = builder.AddEntry(f.Context.Cancel, i, row)
@@ -192,15 +202,23 @@ func (r *redefinition) fitRows(f *frame, t *schema.Table, c conversion) error {
 	})
 }
 
+// needsRows reports whether the existing rows must be read, for something new that they have to enter or to satisfy.
 func (r *redefinition) needsRows() bool {
-	return len(r.Verify) > 0 || slices.ContainsFunc(r.New.Indexes, func(index schema.Index) bool { return index.ID == 0 }) ||
-		slices.ContainsFunc(r.New.Checks, func(check schema.Check) bool {
-			return !check.NotValid && !slices.ContainsFunc(r.Old.Checks, func(old schema.Check) bool { return old.Expression == check.Expression && !old.NotValid })
-		}) ||
-		slices.ContainsFunc(r.New.Columns, func(column schema.Column) bool {
-			ordinal := r.Old.Ordinal(column.ID)
-			return column.NotNull && (ordinal < 0 || !r.Old.Columns[ordinal].NotNull)
-		})
+	isNewIndex := func(index schema.Index) bool { return index.ID == 0 }
+	return len(r.Verify) > 0 ||
+		slices.ContainsFunc(r.New.Indexes, isNewIndex) ||
+		slices.ContainsFunc(r.New.Checks, r.isNewlyValid) ||
+		slices.ContainsFunc(r.New.Columns, r.isNewlyNotNull)
+}
+
+func (r *redefinition) isNewlyValid(check schema.Check) bool {
+	wasValid := func(old schema.Check) bool { return old.Expression == check.Expression && !old.NotValid }
+	return !check.NotValid && !slices.ContainsFunc(r.Old.Checks, wasValid)
+}
+
+func (r *redefinition) isNewlyNotNull(column schema.Column) bool {
+	ordinal := r.Old.Ordinal(column.ID)
+	return column.NotNull && (ordinal < 0 || !r.Old.Columns[ordinal].NotNull)
 }
 
 // validateKeys checks existing rows against the foreign keys that are new, or whose

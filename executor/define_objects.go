@@ -16,7 +16,8 @@ func changeObjects(f *frame, changes []plan.ObjectChange) error {
 	for _, change := range changes {
 		if role, ok := change.New.(*schema.Role); ok && role.MembershipIn(0) >= 0 {
 			role = schema.Copy(role)
-			role.MemberOf, change.New = slices.Clone(role.MemberOf), role
+			role.MemberOf = slices.Clone(role.MemberOf)
+			change.New = role
 			role.MemberOf[role.MembershipIn(0)].Role = f.tx.Catalog().Lookup(changes[0].New.Head().Name).Head().ID
 		}
 		if err := changeObject(f, change); err != nil {
@@ -33,7 +34,7 @@ func changeObject(f *frame, change plan.ObjectChange) (err error) {
 	}
 	object := schema.Copy(change.New)
 	if sequence, ok := object.(*schema.Sequence); ok && sequence.Origin == nil {
-		if err := carryOn(f, change.Old.(*schema.Sequence), sequence); err != nil {
+		if err := continueCounter(f, change.Old.(*schema.Sequence), sequence); err != nil {
 			return err
 		}
 	}
@@ -85,7 +86,8 @@ func checkDependents(f *frame, s *plan.Define) error {
 // load fills a new table with the rows of its query.
 func (r *redefinition) load(f *frame) (int64, error) {
 	t := f.tx.Catalog().Lookup(r.New.Name).(*schema.Table)
-	w, row := table.NewWriter(f.tx, t, &f.Context.Env, nil), make([]types.Value, len(t.Columns))
+	w := table.NewWriter(f.tx, t, &f.Context.Env, nil)
+	row := make([]types.Value, len(t.Columns))
 	count, err := r.source(f, func(values []types.Value) error {
 		copy(row, values)
 		_, err := w.Insert(f.Context.Cancel, row)

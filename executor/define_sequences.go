@@ -8,8 +8,8 @@ import (
 	"github.com/eddydb/eddy/storage/lock"
 )
 
-// carryOn starts a sequence's new counter where the old one stands.
-func carryOn(f *frame, old, sequence *schema.Sequence) error {
+// continueCounter starts a sequence's new counter where the old one stands.
+func continueCounter(f *frame, old, sequence *schema.Sequence) error {
 	position, _, err := f.tx.Store().Counter(old.Database, old.Counter).Position(*old.Origin)
 	if err != nil {
 		return err
@@ -62,7 +62,9 @@ func (r *redefinition) updateOldSerials(f *frame) error {
 		change := plan.ObjectChange{Old: sequence}
 		if !dropped {
 			restarted := *sequence
-			restarted.Counter, restarted.Origin, change.New = 0, &schema.Position{Last: sequence.Start}, &restarted
+			restarted.Counter = 0
+			restarted.Origin = &schema.Position{Last: sequence.Start}
+			change.New = &restarted
 		}
 		if err := changeObject(f, change); err != nil {
 			return err

@@ -61,7 +61,8 @@ func (c *compiler) measured(node plan.Node, needed plan.Columns) operator {
 		m.loops++
 		resumed := time.Now()
 		err := input(f, func() error {
-			m.rows, m.elapsed = m.rows+1, m.elapsed+time.Since(resumed)
+			m.rows++
+			m.elapsed += time.Since(resumed)
 			defer func() { resumed = time.Now() }()
 			return emit()
 		})

@@ -71,7 +71,8 @@ func (e explanation) json() ([]string, error) {
 		if step.Depth > 0 {
 			parent = path[step.Depth-1]
 		}
-		parent.Plans, path = append(parent.Plans, described), append(path[:step.Depth], described)
+		parent.Plans = append(parent.Plans, described)
+		path = append(path[:step.Depth], described)
 	}
 	if e.Analyze && e.Summary {
 		report.Time = new(milliseconds(e.elapsed))

@@ -93,7 +93,8 @@ func (c *compiler) unhoisted(e *plan.Expr, compile func(*plan.Expr) evaluator) e
 	case plan.Relabel, plan.Items:
 		return args[0]
 	case plan.Constrain:
-		return weighed(strict(args[0], func(v types.Value) (types.Value, error) { return e.Type.Modifiers.Apply(v, e.Modifier, e.Explicit) }))
+		constrain := func(v types.Value) (types.Value, error) { return e.Type.Modifiers.Apply(v, e.Modifier, e.Explicit) }
+		return weighed(strict(args[0], constrain))
 	case plan.Compare:
 		return compare(e.Comparison, args[0], args[1])
 	case plan.In:
@@ -252,9 +253,11 @@ func connective(decisive bool, args evaluators) evaluator {
 func conditional(args evaluators) evaluator {
 	return func(f *frame) (types.Value, error) {
 		for i := 0; i+1 < len(args); i += 2 {
-			if v, err := args[i](f); err != nil {
+			v, err := args[i](f)
+			if err != nil {
 				return types.Null, err
-			} else if v.Bool() {
+			}
+			if v.Bool() {
 				return args[i+1](f)
 			}
 		}

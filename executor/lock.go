@@ -31,7 +31,8 @@ func (c *compiler) locker(n *plan.Lock) *locker {
 }
 
 func (c *compiler) lock(n *plan.Lock, needed plan.Columns) operator {
-	l, target := c.locker(n), n.Target
+	l := c.locker(n)
+	target := n.Target
 	input := c.operator(n.Input, needed.Union(reads(n.Recheck...)).With(target.Key, target.Stored))
 	return func(f *frame, emit func() error) error {
 		var found []types.Value

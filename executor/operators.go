@@ -118,7 +118,8 @@ func assign(f *frame, columns []plan.Column, values evaluators) (err error) {
 }
 
 func (c *compiler) filter(n *plan.Filter, needed plan.Columns) operator {
-	input, conditions := c.operator(n.Input, needed.Union(reads(n.Conditions...))), c.exprs(n.Conditions)
+	input := c.operator(n.Input, needed.Union(reads(n.Conditions...)))
+	conditions := c.exprs(n.Conditions)
 	return func(f *frame, emit func() error) error {
 		return input(f, func() error {
 			if ok, err := conditions.hold(f); !ok {
@@ -138,7 +139,8 @@ func (c *compiler) project(n *plan.Project, needed plan.Columns) operator {
 			exprs = append(exprs, e)
 		}
 	}
-	input, values := c.operator(n.Input, needed.Union(reads(exprs...))), c.exprs(exprs)
+	input := c.operator(n.Input, needed.Union(reads(exprs...)))
+	values := c.exprs(exprs)
 	return func(f *frame, emit func() error) error {
 		return input(f, func() error {
 			if err := assign(f, columns, values); err != nil {
@@ -189,7 +191,8 @@ func limitBounds(f *frame, bounds evaluators) (skip, end int64, err error) {
 	if err := bounds.into(f, values[:]); err != nil {
 		return 0, 0, err
 	}
-	skip, count := values[0].Int(), values[1].Int()
+	skip := values[0].Int()
+	count := values[1].Int()
 	switch {
 	case skip < 0:
 		return 0, 0, sqlerr.New(sqlerr.InvalidRowCountInOffset, "OFFSET must not be negative")

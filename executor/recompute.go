@@ -96,7 +96,8 @@ func (e *Executor) MarkViolated(ctx context.Context, tx *storage.Tx, id schema.I
 		marked.ForeignKeys[i].NotValid = found.Count > 0
 		marked.ForeignKeys[i].Violated = found.Count > 0
 	}
-	if slices.Equal(marked.Checks, t.Checks) && !slices.ContainsFunc(marked.ForeignKeys, func(key schema.ForeignKey) bool { return key.Violated }) {
+	isViolated := func(key schema.ForeignKey) bool { return key.Violated }
+	if slices.Equal(marked.Checks, t.Checks) && !slices.ContainsFunc(marked.ForeignKeys, isViolated) {
 		return nil
 	}
 	return redefine(ctx, tx, marked)

@@ -22,7 +22,8 @@ func (c *compiler) rules(r *plan.Rules) *rules {
 		generated: c.sparse(r.Generated), checks: c.sparse(r.Checks), defaults: c.sparse(r.Defaults), fits: c.sparse(r.Fits),
 	}
 	for _, index := range r.Indexes {
-		compiled.indexKeys, compiled.indexConditions = append(compiled.indexKeys, c.exprs(index.Keys)), append(compiled.indexConditions, c.exprs(index.Where))
+		compiled.indexKeys = append(compiled.indexKeys, c.exprs(index.Keys))
+		compiled.indexConditions = append(compiled.indexConditions, c.exprs(index.Where))
 	}
 	if compiled.generated == nil && compiled.checks == nil && compiled.fits == nil && r.Indexes == nil {
 		return nil
@@ -92,9 +93,11 @@ func (r runningRules) Broken(row []types.Value) (string, error) {
 		if check == nil {
 			continue
 		}
-		if v, err := check(r.f); err != nil {
+		v, err := check(r.f)
+		if err != nil {
 			return "", err
-		} else if !v.IsNull() && !v.Bool() {
+		}
+		if !v.IsNull() && !v.Bool() {
 			return r.table.Checks[i].Name, nil
 		}
 	}

@@ -18,7 +18,8 @@ func (c *compiler) limitWithTies(n *plan.LimitWithTies, needed plan.Columns) ope
 			return err
 		}
 		var position int64
-		last, row := make([]types.Value, len(keys)), make([]types.Value, len(keys))
+		last := make([]types.Value, len(keys))
+		row := make([]types.Value, len(keys))
 		err = input(f, func() error {
 			position++
 			if position <= skip {

@@ -38,7 +38,8 @@ func (f *frame) onlyLocks() bool { return len(f.rules) == 0 }
 
 // returning counts a write's rows and yields its RETURNING list.
 func (c *compiler) returning(r plan.Returning, run write) body {
-	output, checks := c.exprs(r.Output), c.viewChecks(r.Checks)
+	output := c.exprs(r.Output)
+	checks := c.viewChecks(r.Checks)
 	return func(f *frame, emit func([]types.Value) error) (count int64, err error) {
 		result := make([]types.Value, len(output))
 		err = run(f, func(row []types.Value) error {
@@ -88,7 +89,8 @@ func (c *compiler) insert(s *plan.Insert) body {
 		if err != nil {
 			return err
 		}
-		w, row := f.writer(s.Table), make([]types.Value, len(values))
+		w := f.writer(s.Table)
+		row := make([]types.Value, len(values))
 		return source(f, func() error {
 			if err := values.into(f, row); err != nil {
 				return err
@@ -108,7 +110,8 @@ func sparseReads(exprs []*plan.Expr) plan.Columns {
 
 // change compiles an UPDATE or, if set is nil, a DELETE.
 func (c *compiler) change(rows *plan.Lock, set []*plan.Expr, r plan.Returning) body {
-	target, assignments := rows.Target, c.sparse(set)
+	target := rows.Target
+	assignments := c.sparse(set)
 	source := c.lock(rows, reads(r.Output...).Union(sparseReads(set)).With(target.Columns...))
 	return c.returning(r, func(f *frame, wrote func([]types.Value) error) error {
 		w := f.writer(target.Table)

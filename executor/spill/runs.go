@@ -121,7 +121,10 @@ func (m *merger) Less(i, j int) bool {
 	return order < 0 || order == 0 && a.number < b.number
 }
 
-func (m *merger) Swap(i, j int) { (*m)[i], (*m)[j] = (*m)[j], (*m)[i] }
+func (m *merger) Swap(i, j int) {
+	runs := *m
+	runs[i], runs[j] = runs[j], runs[i]
+}
 
 func (m *merger) Push(reader any) { *m = append(*m, reader.(*runReader)) }
 

@@ -22,6 +22,7 @@ var workloads = []workload{
 	{"capture", measureCapture},
 	{"drain", measureDrain},
 	{"memory", measureMemory},
+	{"budget", measureBudget},
 	{"chat", measureChat},
 	{"dashboard", measureDashboard},
 	{"bystanders", measureBystanders},
@@ -45,6 +46,7 @@ type options struct {
 	bystanders       int
 	waiters, commits int
 	sockets          int
+	budgetRows       int
 }
 
 func main() {
@@ -70,6 +72,7 @@ func run() error {
 	flag.IntVar(&o.scale, "scale", 10, "pgbench: its scale factor")
 	flag.IntVar(&o.events, "events", 1_000_000, "size of a backlog")
 	flag.IntVar(&o.rowsPerCommit, "rows-per-commit", 100, "events in each transaction of a backlog")
+	flag.IntVar(&o.budgetRows, "budget-rows", 2_000_000, "budget: rows that each query reads, and that the transaction writes")
 	flag.IntVar(&o.rooms, "rooms", 100_000, "chat: rooms, each with a subscription")
 	flag.IntVar(&o.rerunners, "rerunners", 2, "chat: connections on which PostgreSQL runs a room's query again")
 	flag.IntVar(&o.rows, "rows", 500_000, fmt.Sprintf("dashboard: orders; the large table has %d times as many", largeFactor))
@@ -84,7 +87,7 @@ func run() error {
 	case *only != "" && !slices.Contains(names, *only):
 		return fmt.Errorf("-workload: %q is not one of %v", *only, names)
 	case min(o.duration, o.churn) <= 0 || min(o.rounds, o.scale, o.rowsPerCommit, o.rooms, o.rerunners, o.rows, o.bystanders, o.waiters,
-		o.sockets, o.commits) < 1 || o.events < memorySamples:
+		o.sockets, o.commits, o.budgetRows) < 1 || o.events < memorySamples:
 		return fmt.Errorf("every time and count must be positive, and -events at least %d", memorySamples)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -104,7 +104,8 @@ var spillingQueries = []string{
 	"SELECT k, count(*), sum(f), avg(n), count(*) FILTER (WHERE few > 3) FROM a GROUP BY k",
 	"SELECT n, s, max(s), array_agg(id), string_agg(s, ',' ORDER BY few DESC) FROM a GROUP BY n, s",
 	"SELECT few, array_agg(a), jsonb_agg(s) FROM a GROUP BY few",
-	"SELECT few, count(DISTINCT k), array_agg(DISTINCT n ORDER BY n DESC), sum(f ORDER BY s) FILTER (WHERE k > 9), sum(f) FROM a GROUP BY few",
+	"SELECT few, count(DISTINCT k), array_agg(DISTINCT n ORDER BY n DESC), " +
+		"sum(f ORDER BY s) FILTER (WHERE k > 9), sum(f) FROM a GROUP BY few",
 	"SELECT count(DISTINCT s), sum(DISTINCT n), string_agg(s, '') FROM a",
 	"SELECT percentile_cont(ARRAY[0.1, 0.5]) WITHIN GROUP (ORDER BY f), mode() WITHIN GROUP (ORDER BY s), " +
 		"dense_rank(500) WITHIN GROUP (ORDER BY k DESC) FROM a",
