@@ -223,9 +223,6 @@ func (o *groupOverflow) feedTails(f *frame, tails []callTail) error {
 			return err
 		}
 	}
-	if err := f.step(); err != nil {
-		return err
-	}
 	return o.rows.Next()
 }
 

@@ -59,14 +59,8 @@ func (o *distinctOverflow) add(f *frame, key []byte) error {
 func (o *distinctOverflow) yield(f *frame, emit func() error) error {
 	firsts := spill.NewSorter(f.space())
 	defer firsts.Close()
-	var last, position []byte
-	started := false
-	err := o.rows.Each(func(row []types.Value) error {
-		if err := f.step(); err != nil || started && o.rows.HasKey(last) {
-			return err
-		}
-		started = true
-		last = append(last[:0], o.rows.Key()...)
+	var position []byte
+	err := eachFirst(o.rows, func(row []types.Value) error {
 		position = appendPosition(position[:0], row[len(o.columns)].Int())
 		return firsts.Add(position, row[:len(o.columns)])
 	})

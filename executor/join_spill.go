@@ -147,7 +147,7 @@ func (m *mergeJoin) finish(f *frame, emit func() error) error {
 		return err
 	}
 	if m.kind == plan.FullJoin {
-		if err := m.seek(f, []byte{afterAllKeys}); err != nil {
+		if err := m.seek([]byte{afterAllKeys}); err != nil {
 			return err
 		}
 	}
@@ -165,7 +165,7 @@ func (m *mergeJoin) sortedLefts(f *frame, emit func() error) error {
 // candidatesFor yields the right rows with a key, which is not less than the last one.
 func (m *mergeJoin) candidatesFor(f *frame, key []byte, emit func() error) error {
 	if !bytes.Equal(key, m.groupKey) {
-		if err := m.seek(f, key); err != nil {
+		if err := m.seek(key); err != nil {
 			return err
 		}
 	}
@@ -179,7 +179,7 @@ func (m *mergeJoin) candidatesFor(f *frame, key []byte, emit func() error) error
 }
 
 // seek leaves the group, passes the right rows with lesser keys, and reads the group that has this one.
-func (m *mergeJoin) seek(f *frame, key []byte) error {
+func (m *mergeJoin) seek(key []byte) error {
 	for i, matched := range m.matched {
 		if matched {
 			continue
@@ -195,7 +195,7 @@ func (m *mergeJoin) seek(f *frame, key []byte) error {
 		if order > 0 {
 			break
 		}
-		if err := m.takeRight(f, order == 0); err != nil {
+		if err := m.takeRight(order == 0); err != nil {
 			return err
 		}
 	}
@@ -207,10 +207,8 @@ func (m *mergeJoin) seek(f *frame, key []byte) error {
 }
 
 // takeRight consumes the current row of rights.
-func (m *mergeJoin) takeRight(f *frame, inGroup bool) error {
-	err := f.step()
+func (m *mergeJoin) takeRight(inGroup bool) (err error) {
 	switch {
-	case err != nil:
 	case inGroup:
 		err = m.group.Append(m.rights.Row())
 	case m.kind == plan.FullJoin:

@@ -109,7 +109,7 @@ func (l *lookup) build(f *frame, s *lookupState) error {
 	if err != nil {
 		return err
 	}
-	return s.table.finish(f)
+	return s.table.finish()
 }
 
 // resultCache holds a subquery's results by the values of the outer columns that it reads.

@@ -51,7 +51,7 @@ func (t *lookupTable) spill() error {
 	return nil
 }
 
-func (t *lookupTable) finish(f *frame) error {
+func (t *lookupTable) finish() error {
 	if t.buckets != nil {
 		return nil
 	}
@@ -70,10 +70,7 @@ func (t *lookupTable) finish(f *frame) error {
 		}
 		marked = append(marked[:0], row...)
 		marked = append(marked, types.NewBool(isFirst))
-		if err := t.rows.Append(marked); err != nil {
-			return err
-		}
-		return f.step()
+		return t.rows.Append(marked)
 	})
 }
 

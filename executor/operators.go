@@ -191,7 +191,7 @@ func limitBounds(f *frame, bounds evaluators) (skip, end int64, err error) {
 	if err := bounds.into(f, values[:]); err != nil {
 		return 0, 0, err
 	}
-	skip := values[0].Int()
+	skip = values[0].Int()
 	count := values[1].Int()
 	switch {
 	case skip < 0:

@@ -120,21 +120,18 @@ func (s *indexSearch) read(f *frame, span storage.Span, visit visitor) error {
 
 // readInRowOrder visits one entry for each row that has any in spans, in the order of the primary key.
 func (s *indexSearch) readInRowOrder(f *frame, spans []storage.Span, visit visitor) error {
-	var rows []string
+	rows := keySet{space: f.space(), memory: f.Memory.Account()}
+	defer rows.close()
 	err := s.readSpans(f, spans, func(_, row []byte) error {
-		rows = append(rows, string(row))
+		if err := rows.add(row); err != nil {
+			return err
+		}
 		return f.step()
 	})
 	if err != nil {
 		return err
 	}
-	slices.Sort(rows)
-	for _, row := range slices.Compact(rows) {
-		if err := visit(nil, []byte(row)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return rows.each(func(row []byte) error { return visit(nil, row) })
 }
 
 // prefix returns the key prefix of a prefixOnly search, or nil if a value is NULL.

@@ -39,6 +39,7 @@ type Sorter struct {
 	runs   runFile
 	merger merger
 	row    []types.Value
+	steps  uint
 }
 
 // entry is a record of the batch.
@@ -200,10 +201,7 @@ func (s *Sorter) writeMerged() error {
 	if err := s.runs.startRun(s.space); err != nil {
 		return err
 	}
-	for written := 0; s.Valid(); written++ {
-		if written%256 == 0 && s.space.Cancel.Err() != nil {
-			return context.Cause(s.space.Cancel)
-		}
+	for s.Valid() {
 		if err := s.runs.write(s.merger[0].record); err != nil {
 			return err
 		}
@@ -229,8 +227,14 @@ func (s *Sorter) Row() []types.Value {
 	return s.row
 }
 
-// Next moves to the next row.
-func (s *Sorter) Next() error { return s.merger.next() }
+// Next moves to the next row, unless the Space has been cancelled.
+func (s *Sorter) Next() error {
+	s.steps++
+	if s.steps%64 == 0 && s.space.Cancel.Err() != nil {
+		return context.Cause(s.space.Cancel)
+	}
+	return s.merger.next()
+}
 
 // Each sorts, and passes each row to emit.
 func (s *Sorter) Each(emit func([]types.Value) error) error {

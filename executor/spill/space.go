@@ -17,7 +17,7 @@ type Disk interface {
 type Space struct {
 	Memory *memory.Pool
 	Disk   Disk
-	// Cancel interrupts the long passes of a Sorter or a Map.
+	// Cancel interrupts a Sorter, and a Map that is growing its file.
 	Cancel context.Context
 }
 
