@@ -1,6 +1,9 @@
 package server
 
-import "github.com/eddydb/eddy/sql/memory"
+import (
+	"github.com/eddydb/eddy/sql/memory"
+	"github.com/eddydb/eddy/subscriptions/live"
+)
 
 // DefaultMemory and MinMemory are for Config.Memory.
 const DefaultMemory, MinMemory = 4 << 30, 16 << 20
@@ -21,4 +24,12 @@ func (c Config) newBudget() *memory.Pool {
 func (c Config) RuntimeMemoryLimit() int64 {
 	budget := c.withDefaults().Memory
 	return max(budget+budget/8*3, minRuntimeLimit)
+}
+
+func (c Config) subscriptionMemory() live.Memory {
+	return live.Memory{Server: c.Budget, Held: c.Memory / 2, Runs: c.Memory / 4}
+}
+
+func (c Config) notificationMemory() *memory.Pool {
+	return c.Budget.Child("unread notifications", c.Memory/4)
 }

@@ -212,7 +212,7 @@ func (s *Server) startEngine(config Config, port int, offersTLS bool) (*engine.E
 	processes := activity.NewRegistry(store, clock, maxConnections)
 	programs := executor.New(config.Budget)
 	engine.ServeViews(programs, processes, s.node)
-	hub := channels.Start(store)
+	hub := channels.Start(store, config.notificationMemory())
 	logs := changelog.Start(store, clock, logger)
 	s.stops = append(s.stops, logs.Close)
 	services := commands.Services{
@@ -221,10 +221,10 @@ func (s *Server) startEngine(config Config, port int, offersTLS bool) (*engine.E
 		Processes: processes,
 		Logs:      logs,
 		Scheduler: scheduler.New(store, clock, logger),
-		Sinks:     sinks.New(store, programs, logs, config.Stdout, clock, logger),
+		Sinks:     sinks.New(store, programs, logs, config.Budget, config.Stdout, clock, logger),
 	}
 	limits := subscriptions.Limits{
-		Memory: config.Budget.Child("subscriptions", config.Memory/2),
+		Memory: config.subscriptionMemory(),
 		Count:  cmp.Or(config.MaxSubscriptions, subscriptions.MaxSubscriptions),
 	}
 	registry, err := subscriptions.Start(store, programs, logs, limits, clock, logger)

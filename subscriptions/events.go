@@ -3,7 +3,6 @@ package subscriptions
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/eddydb/eddy/executor/changes"
@@ -25,10 +24,7 @@ type eventReader struct {
 	cancelFetch context.CancelCauseFunc
 }
 
-var (
-	errSuperseded = errors.New("a newer fetch has begun")
-	errFetchFull  = errors.New("the fetch is full")
-)
+var errSuperseded = errors.New("a newer fetch has begun")
 
 func (r *Registry) newEventReader(d *Definition, catalog *schema.Catalog) *eventReader {
 	capture := catalog.Object(d.Reader).(*schema.Capture)
@@ -63,15 +59,20 @@ func (r *Registry) FetchEvents(
 	if s == nil {
 		return err
 	}
-	rows, err := r.fetchExclusively(ctx, s, request)
+	batch := r.newEventBatch()
+	defer batch.release()
+	err = r.fetchExclusively(ctx, s, request, batch)
 	done()
+	if errors.Is(err, errSuperseded) {
+		return nil
+	}
 	if err != nil {
 		return err
 	}
-	if r.store.Replicated() && !request.HasAfter && len(rows) > 0 {
+	if r.store.Replicated() && !request.HasAfter && len(batch.rows) > 0 {
 		defer s.events.StorePosition() // since the next fetch may come to another node
 	}
-	for _, row := range rows {
+	for _, row := range batch.rows {
 		if !request.HasAfter && !s.events.Acknowledge(row[0].Int()) {
 			return nil // another fetch has taken it
 		}
@@ -83,7 +84,7 @@ func (r *Registry) FetchEvents(
 }
 
 // fetchExclusively ends the fetch that is in progress, if any, and waits for events.
-func (r *Registry) fetchExclusively(ctx context.Context, s *subscription, request live.Request) (rows [][]types.Value, err error) {
+func (r *Registry) fetchExclusively(ctx context.Context, s *subscription, request live.Request, batch *eventBatch) error {
 	ctx, stop := r.store.WhileInQuorum(ctx)
 	defer stop()
 	ctx, end := context.WithCancelCause(ctx)
@@ -94,25 +95,21 @@ func (r *Registry) fetchExclusively(ctx context.Context, s *subscription, reques
 	r.mu.Unlock()
 	select {
 	case s.events.fetchLock <- struct{}{}:
-		rows, err = r.awaitEvents(ctx, s, request)
-		<-s.events.fetchLock
+		defer func() { <-s.events.fetchLock }()
+		return r.awaitEvents(ctx, s, request, batch)
 	case <-ctx.Done():
-		err = context.Cause(ctx)
+		return context.Cause(ctx)
 	}
-	if errors.Is(err, errSuperseded) {
-		return nil, nil
-	}
-	return rows, err
 }
 
-func (r *Registry) awaitEvents(ctx context.Context, s *subscription, request live.Request) ([][]types.Value, error) {
+func (r *Registry) awaitEvents(ctx context.Context, s *subscription, request live.Request, batch *eventBatch) error {
 	wakeup, stop := s.events.Watch()
 	defer stop()
 	var timeUp <-chan time.Time
 	for {
-		rows, err := r.readEvents(ctx, s, request)
-		if err != nil || len(rows) > 0 || request.Wait <= 0 {
-			return rows, err
+		err := r.readEvents(ctx, s, request, batch)
+		if err != nil || len(batch.rows) > 0 || request.Wait <= 0 {
+			return err
 		}
 		if timeUp == nil {
 			timer := r.clock.NewTimer(request.Wait)
@@ -127,56 +124,56 @@ func (r *Registry) awaitEvents(ctx context.Context, s *subscription, request liv
 		case <-timeUp:
 			request.Wait = 0
 		case <-ctx.Done():
-			return nil, context.Cause(ctx)
+			return context.Cause(ctx)
 		}
 	}
 }
 
-func (r *Registry) readEvents(ctx context.Context, s *subscription, request live.Request) (rows [][]types.Value, err error) {
+func (r *Registry) readEvents(ctx context.Context, s *subscription, request live.Request, batch *eventBatch) error {
 	renderer, err := s.renderer()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	view := r.store.LatestView()
 	defer view.Close()
 	filter, err := s.newFilter(view, view.Catalog)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	position := request.After
 	if position == 0 {
 		position, err = s.events.Position(view)
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
 	if err := s.events.CheckCaptured(view, position); err != nil {
-		return nil, err
+		return err
 	}
 	size := 0
 	err = s.events.Read(view, position, -1, func(e *storage.Event) error {
 		admitted, err := filter.admits(e)
-		if err != nil && len(rows) > 0 { // the next fetch will meet it
-			return errFetchFull
+		if err != nil && len(batch.rows) > 0 { // the next fetch will meet it
+			return changelog.ErrStop
 		}
 		if !admitted {
 			return err
 		}
-		rows = append(rows, slices.Clone(renderer.Row(e)))
+		hasRoom := batch.add(e, renderer.Row(e))
 		size += len(e.Old) + len(e.New)
-		if size >= MaxFetchBytes || len(rows) == request.Limit {
-			return errFetchFull
+		if !hasRoom || size >= MaxFetchBytes || len(batch.rows) == request.Limit {
+			return changelog.ErrStop
 		}
 		return nil
 	})
-	if err != nil && !errors.Is(err, errFetchFull) {
-		return nil, err
+	if err != nil {
+		return err
 	}
 	if ctx.Err() != nil {
-		return nil, context.Cause(ctx)
+		return context.Cause(ctx)
 	}
 	s.events.Acknowledge(position)
-	return rows, nil
+	return nil
 }
 
 // Consume gives emit up to limit of a row-level subscription's next events in view,

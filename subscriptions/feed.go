@@ -172,10 +172,12 @@ func (r *Registry) addFeedMember(m *feedMember) {
 	r.lastFeedNumber++
 	m.listedAs = -r.lastFeedNumber
 	r.inFeeds[m] = struct{}{}
+	r.engine.RecordMemory(m.size())
 }
 
 func (r *Registry) removeFeedMember(m *feedMember) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	delete(r.inFeeds, m)
+	r.engine.RecordMemory(-m.size())
 }

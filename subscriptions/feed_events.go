@@ -2,10 +2,8 @@ package subscriptions
 
 import (
 	"context"
-	"slices"
 	"sync"
 
-	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/subscriptions/changelog"
 )
@@ -74,12 +72,14 @@ func (f *Feed) pushEvents(m *feedMember) error {
 	if f.members[m.ID] != m {
 		return nil
 	}
-	rows, more, err := f.readEvents(m)
+	batch := f.registry.newEventBatch()
+	defer batch.release()
+	more, err := f.readEvents(m, batch)
 	if more {
 		f.ready.add(m)
 	}
-	if len(rows) > 0 {
-		if err := f.writer.Events(m.ID, rows); err != nil {
+	if len(batch.rows) > 0 {
+		if err := f.writer.Events(m.ID, batch.rows); err != nil {
 			return err
 		}
 	}
@@ -90,31 +90,31 @@ func (f *Feed) pushEvents(m *feedMember) error {
 	return nil
 }
 
-func (f *Feed) readEvents(m *feedMember) (rows [][]types.Value, more bool, err error) {
+func (f *Feed) readEvents(m *feedMember, batch *eventBatch) (more bool, err error) {
 	renderer, err := m.renderer()
 	if err != nil {
-		return nil, false, err
+		return false, err
 	}
 	view := f.registry.store.LatestView()
 	defer view.Close()
 	filter, err := m.newFilter(view, view.Catalog)
 	if err != nil {
-		return nil, false, err
+		return false, err
 	}
 	size := 0
-	more, err = m.tail.Read(view, func(e *storage.Event) error {
+	return m.tail.Read(view, func(e *storage.Event) error {
 		admitted, err := filter.admits(e)
 		if err != nil {
 			return err
 		}
+		hasRoom := true
 		if admitted {
-			rows = append(rows, slices.Clone(renderer.Row(e)))
+			hasRoom = batch.add(e, renderer.Row(e))
 		}
 		size += len(e.Old) + len(e.New)
-		if size >= MaxPushBytes || len(rows) == MaxPush {
+		if !hasRoom || size >= MaxPushBytes || len(batch.rows) == MaxPush {
 			return changelog.ErrStop
 		}
 		return nil
 	})
-	return rows, more, err
 }

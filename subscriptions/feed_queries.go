@@ -22,6 +22,15 @@ func (f *Feed) followQueries() error {
 }
 
 func (f *Feed) pushDiffs(diffs []live.Diff) error {
+	size := 0
+	for i := range diffs {
+		size += diffs[i].TextSize()
+	}
+	reserved, err := f.registry.Reserve(f.ctx, size)
+	if err != nil {
+		return err
+	}
+	defer reserved.Release()
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	diffs = slices.DeleteFunc(diffs, func(d live.Diff) bool { // removed since the fetch

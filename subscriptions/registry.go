@@ -9,7 +9,6 @@ import (
 
 	"github.com/eddydb/eddy/executor"
 	"github.com/eddydb/eddy/executor/table"
-	"github.com/eddydb/eddy/sql/memory"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage"
@@ -23,8 +22,7 @@ const MaxSubscriptions = 2_000_000
 
 // Limits bound all of a server's subscriptions together.
 type Limits struct {
-	// Memory is for their results and state.
-	Memory *memory.Pool
+	Memory live.Memory
 	// Count is that of the committed ones at which a new one is refused.
 	Count int
 }
@@ -39,6 +37,8 @@ type Registry struct {
 	expiry    *alarm.Alarm
 	limits    Limits
 	forwarded forwardedRequests
+	// overdraft is held by the one fetch that may pass the server's budget.
+	overdraft chan struct{}
 	// caughtUp is set by the first SUBSCRIBE on this node. Until then the node may be replaying commits from before a
 	// restart. The subscriptions in those have already sent their first diffs, so they are restored as dormant.
 	caughtUp atomic.Bool
@@ -86,16 +86,17 @@ func Start(
 	limits Limits, clock clockwork.Clock, logger *slog.Logger,
 ) (*Registry, error) {
 	r := &Registry{
-		store:   store,
-		engine:  live.Start(store, programs, limits.Memory.Limit(), clock, logger),
-		logs:    logs,
-		clock:   clock,
-		logger:  logger,
-		limits:  limits,
-		expiry:  alarm.New(clock),
-		byID:    map[int64]*subscription{},
-		groups:  map[groupKey]*group{},
-		inFeeds: map[*feedMember]struct{}{},
+		store:     store,
+		engine:    live.Start(store, programs, limits.Memory, clock, logger),
+		overdraft: make(chan struct{}, 1),
+		logs:      logs,
+		clock:     clock,
+		logger:    logger,
+		limits:    limits,
+		expiry:    alarm.New(clock),
+		byID:      map[int64]*subscription{},
+		groups:    map[groupKey]*group{},
+		inFeeds:   map[*feedMember]struct{}{},
 	}
 	r.forwarded = r.newForwardedRequests()
 	programs.ServeView(listing, r.list)
@@ -189,6 +190,7 @@ func (r *Registry) add(d *Definition, catalog *schema.Catalog, start func(*live.
 		}
 	}
 	r.byID[d.ID] = s
+	r.engine.RecordMemory(d.size())
 	if s.TTL != 0 {
 		r.expiry.Set(s.renewed.Add(s.TTL))
 	}
@@ -200,6 +202,7 @@ func (r *Registry) remove(id int64, replaced bool) {
 		return
 	}
 	delete(r.byID, id)
+	r.engine.RecordMemory(-s.size())
 	if s.group != nil {
 		delete(s.group.members, s)
 		if !r.isLocal(s.Definition) {

@@ -87,7 +87,11 @@ func (r *Registry) checkRoom() error {
 				WithHint("Use UNSUBSCRIBE, or a shorter ttl.")
 		}
 	}
-	return nil
+	if r.engine.Admit() == nil {
+		return nil
+	}
+	r.catchUp()
+	return r.engine.Admit()
 }
 
 func (r *Registry) count() int {

@@ -19,7 +19,7 @@ func (c *conn) sendNotifications() error {
 	}
 	if c.session.Status() == txn.Idle {
 		c.server.engine.Channels.CatchUp()
-		for _, m := range mailbox.Take() {
+		for m := range mailbox.Take() {
 			c.send(&pgproto3.NotificationResponse{PID: uint32(m.Sender), Channel: m.Channel, Payload: m.Payload})
 			if err := c.flushIfFull(); err != nil {
 				return err

@@ -105,6 +105,11 @@ func (f *fetcher) sendDiff(d *live.Diff) error {
 	if err != nil {
 		return err
 	}
+	reserved, err := f.call.Subscriptions.Reserve(f.call.ctx(), d.TextSize())
+	if err != nil {
+		return err
+	}
+	defer reserved.Release()
 	added, removed := d.JSON(zone)
 	values := make([]types.Value, 0, len(f.columns))
 	values = append(values, types.NewInt(d.ID), types.NewInt(d.Seq), types.NewString(string(d.Kind)))

@@ -167,7 +167,7 @@ func (r *Router) claimIndex(run *run, route *route) (_ *index, build bool) {
 		return nil, false
 	}
 	rows := r.rowCount(route.table)
-	if route.wastedRows.Load() < scansBeforeIndexing*rows || r.budget.Used()+2*rows*indexEntrySize > r.budget.Total {
+	if route.wastedRows.Load() < scansBeforeIndexing*rows || r.budget.Admit(int(2*rows*indexEntrySize)) != nil {
 		return nil, false
 	}
 	r.activate(route)

@@ -6,12 +6,13 @@ import (
 	"sort"
 	"sync"
 
+	"github.com/eddydb/eddy/sql/memory"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/storage"
 )
 
-// MaxHistoryBytes bounds the writes that are kept for States that lag. The latest
-// commit is kept at any size.
+// MaxHistoryBytes bounds the writes that are kept for States that lag, and so does what
+// the server's budget can spare. The latest commit is kept at any size.
 const MaxHistoryBytes = 256 << 20
 
 // These estimate what the history, and the inboxes that point into it, take beyond the keys and values that were written.
@@ -27,9 +28,9 @@ type Router struct {
 	routes  map[identity]*route
 	byTable map[schema.ID][]*route
 	// history is the commits after historyStart. Only their writes are used, never their snapshots.
-	history      []routed
-	historyBytes int
-	historyStart int64
+	history       []routed
+	historyMemory memory.Account
+	historyStart  int64
 	// resumed gives, for a table, the commit up to which the history may lack its changes.
 	resumed map[schema.ID]int64
 }
@@ -49,11 +50,12 @@ type delivery struct {
 // NewRouter returns a Router without States.
 func NewRouter(budget *Budget, rowCount func(*schema.Table) int64) *Router {
 	return &Router{
-		budget:   budget,
-		rowCount: rowCount,
-		routes:   map[identity]*route{},
-		byTable:  map[schema.ID][]*route{},
-		resumed:  map[schema.ID]int64{},
+		budget:        budget,
+		rowCount:      rowCount,
+		routes:        map[identity]*route{},
+		byTable:       map[schema.ID][]*route{},
+		resumed:       map[schema.ID]int64{},
+		historyMemory: budget.Server.Account(),
 	}
 }
 
@@ -69,7 +71,8 @@ func (r *Router) Resume(table schema.ID, after int64) {
 }
 
 // Route must be called, in order, with every commit to a table that a State reads.
-func (r *Router) Route(commit *storage.Commit) {
+// It returns the last commit that has left the history.
+func (r *Router) Route(commit *storage.Commit) (forgotten int64) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	entry := routed{Commit: commit, bytes: commitSize + commit.Size() + len(commit.Writes)*writeSize}
@@ -91,11 +94,20 @@ func (r *Router) Route(commit *storage.Commit) {
 			entry.bytes += deliverySize
 		})
 	}
+	r.makeRoom(entry.bytes)
 	r.history = append(r.history, entry)
-	r.historyBytes += entry.bytes
-	for len(r.history) > 1 && r.historyBytes > MaxHistoryBytes {
+	return r.historyStart
+}
+
+// makeRoom takes the memory for one more commit, and forgets the oldest ones as long as it does not fit.
+func (r *Router) makeRoom(bytes int) {
+	for len(r.history) > 0 {
+		if r.historyMemory.Used()+bytes <= MaxHistoryBytes && r.historyMemory.TryGrow(bytes) {
+			return
+		}
 		r.forget(r.history[0].Seq)
 	}
+	r.historyMemory.Record(bytes)
 }
 
 // Forget drops the history through a commit. No State that is loading or has changes to take may be behind that commit.
@@ -112,9 +124,12 @@ func (r *Router) forget(through int64) {
 			b.route.forget(b)
 		}
 		r.historyStart = oldest.Seq
-		r.historyBytes -= oldest.bytes
+		r.historyMemory.Shrink(oldest.bytes)
 		r.history[0] = routed{}
 		r.history = r.history[1:]
+	}
+	if len(r.history) == 0 {
+		r.historyMemory.Release()
 	}
 }
 

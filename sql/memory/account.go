@@ -80,7 +80,7 @@ func (a *Account) reserve(bytes int) error {
 		ceiling = (*Pool).Limit
 	}
 	wanted := withAhead(used)
-	if full := a.pool.take(int64(wanted-a.reserved), ceiling); full != nil {
+	if full := a.pool.take(int64(wanted-a.reserved), ceiling, false); full != nil {
 		return full.exhausted()
 	}
 	a.used = used
@@ -98,7 +98,7 @@ func (a *Account) tryReserve(bytes int) bool {
 	}
 	// As much as the account will hold must stay free, below three quarters of the limit.
 	ceiling := func(p *Pool) int64 { return p.limit - p.limit/4 - int64(wanted) }
-	if a.pool.take(int64(wanted-a.reserved), ceiling) != nil {
+	if a.pool.take(int64(wanted-a.reserved), ceiling, true) != nil {
 		return false
 	}
 	a.used = used

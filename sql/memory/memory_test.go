@@ -102,3 +102,21 @@ func TestNoPoolIsNoLimit(t *testing.T) {
 		t.Error("refused")
 	}
 }
+
+func TestOnlyItsOwnLimitRefusesAPriorityPool(t *testing.T) {
+	root := NewBudget(budget)
+	root.Record(budget)
+	a := root.PriorityChild("runs", budget/4).Account()
+	if err := a.Grow(budget / 8); err != nil {
+		t.Error(err)
+	}
+	if a.TryGrow(budget / 64) {
+		t.Error("a user that can spill is granted more of a full budget")
+	}
+	if err := a.Grow(budget / 8); !sqlerr.Is(err, sqlerr.OutOfMemory) {
+		t.Errorf("got %v, want 53200", err)
+	}
+	if root.Used() < budget+budget/8 {
+		t.Errorf("the root counts %d bytes", root.Used())
+	}
+}

@@ -26,7 +26,9 @@ type Pool struct {
 	// smallReserve is the part of the limit that is kept for accounts within their working set.
 	smallReserve int64
 	workingSet   int
-	used         atomic.Int64
+	// priority is set if a full ancestor refuses only the users that can spill.
+	priority bool
+	used     atomic.Int64
 }
 
 // NewBudget returns the root of a tree.
@@ -43,6 +45,15 @@ func NewBudget(bytes int64) *Pool {
 // It needs no closing: its users give back what they took.
 func (p *Pool) Child(name string, limit int64) *Pool {
 	return &Pool{parent: p, name: name, limit: limit, workingSet: p.WorkingSet()}
+}
+
+// PriorityChild is Child for work that other users of the budget must not make fail. Grow is refused only at the child's own
+// limit. What it takes still counts in p, which may pass its limit by that much, and then refuses everybody else.
+func (p *Pool) PriorityChild(name string, limit int64) *Pool {
+	child := p.Child(name, limit)
+	child.priority = true
+	child.smallReserve = limit / 16
+	return child
 }
 
 // Used returns what the pool and those below it hold.
@@ -71,7 +82,7 @@ func (p *Pool) WorkingSet() int {
 
 // Grow takes bytes, or fails with 53200 and takes nothing.
 func (p *Pool) Grow(bytes int) error {
-	return p.take(int64(bytes), (*Pool).largeCeiling).exhausted()
+	return p.take(int64(bytes), (*Pool).largeCeiling, false).exhausted()
 }
 
 // Check returns the error that Grow would, and takes nothing.
@@ -79,6 +90,9 @@ func (p *Pool) Check(bytes int) error {
 	for ; p != nil; p = p.parent {
 		if p.used.Load()+int64(bytes) > p.largeCeiling() {
 			return p.exhausted()
+		}
+		if p.priority {
+			break
 		}
 	}
 	return nil
@@ -95,7 +109,7 @@ func (p *Pool) Record(bytes int) {
 func (p *Pool) largeCeiling() int64 { return p.limit - p.smallReserve }
 
 // take adds bytes to p and its ancestors, and returns nil. If one would pass its ceiling, it returns that one and adds nothing.
-func (p *Pool) take(bytes int64, ceiling func(*Pool) int64) (full *Pool) {
+func (p *Pool) take(bytes int64, ceiling func(*Pool) int64, canSpill bool) (full *Pool) {
 	if p == nil {
 		return nil
 	}
@@ -108,7 +122,11 @@ func (p *Pool) take(bytes int64, ceiling func(*Pool) int64) (full *Pool) {
 			break
 		}
 	}
-	full = p.parent.take(bytes, ceiling)
+	if p.priority && !canSpill {
+		p.parent.Record(int(bytes))
+		return nil
+	}
+	full = p.parent.take(bytes, ceiling, canSpill)
 	if full != nil {
 		p.used.Add(-bytes)
 	}

@@ -1,8 +1,11 @@
 package channels
 
 import (
+	"maps"
+	"slices"
 	"sync"
 
+	"github.com/eddydb/eddy/sql/memory"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/storage"
 )
@@ -10,6 +13,8 @@ import (
 // Hub sorts each commit's notifications into mailboxes.
 type Hub struct {
 	notifiers *storage.Notifiers
+	// memory counts the notifications in all mailboxes.
+	memory *memory.Pool
 
 	// mu guards the mailboxes too.
 	mu        sync.Mutex
@@ -22,9 +27,14 @@ type address struct {
 	channel  string
 }
 
-// Start returns a hub that follows a store for as long as it is open.
-func Start(store *storage.Store) *Hub {
-	h := &Hub{notifiers: store.Notifiers, mailboxes: map[int32]*Mailbox{}, listeners: map[address]map[*Mailbox]struct{}{}}
+// Start returns a hub that follows a store for as long as it is open. Unread notifications may fill pool up to its own limit.
+func Start(store *storage.Store, pool *memory.Pool) *Hub {
+	h := &Hub{
+		notifiers: store.Notifiers,
+		memory:    pool,
+		mailboxes: map[int32]*Mailbox{},
+		listeners: map[address]map[*Mailbox]struct{}{},
+	}
 	store.Notifiers.Watch(schema.MessagesID, h)
 	return h
 }
@@ -54,13 +64,38 @@ func (h *Hub) Notify(commit *storage.Commit) {
 	if sender := h.mailboxes[commit.Messages[0].Sender]; sender != nil {
 		sender.applyListens(commit.Messages)
 	}
+	h.makeRoom()
 	for _, message := range commit.Messages {
-		if message.Kind != storage.Notify {
-			continue
+		if message.Kind == storage.Notify {
+			h.deliver(commit.Seq, message)
 		}
-		for m := range h.listeners[address{message.Database, message.Channel}] {
-			m.put(commit.Seq, message)
+	}
+}
+
+func (h *Hub) deliver(commit int64, message *storage.Message) {
+	listeners := h.listeners[address{message.Database, message.Channel}]
+	if len(listeners) == 0 {
+		return
+	}
+	n := &notification{Message: message}
+	for m := range listeners {
+		m.put(commit, n)
+	}
+	h.memory.Record(n.size())
+}
+
+// makeRoom fails the fullest mailboxes while the pool is past its limit. It runs
+// before a commit is delivered, so that a listener that keeps up can take any one commit.
+func (h *Hub) makeRoom() {
+	if h.memory.Used() <= h.memory.Limit() {
+		return
+	}
+	fullestFirst := slices.SortedFunc(maps.Values(h.mailboxes), func(a, b *Mailbox) int { return b.held() - a.held() })
+	for _, m := range fullestFirst {
+		if h.memory.Used() <= h.memory.Limit() {
+			return
 		}
+		m.fail(errOutOfMemory)
 	}
 }
 

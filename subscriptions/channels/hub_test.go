@@ -2,6 +2,7 @@ package channels
 
 import (
 	"log/slog"
+	"slices"
 	"testing"
 
 	"github.com/cockroachdb/pebble/vfs"
@@ -18,7 +19,7 @@ func TestChannelsBelongToADatabaseAndEndWithTheirListeners(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer store.Close()
-	hub := Start(store)
+	hub := Start(store, nil)
 	here, elsewhere := hub.Open(schema.DefaultDatabase, 1), hub.Open(schema.FirstUserID, 2)
 	for _, m := range []storage.Message{
 		{Kind: storage.Listen, Database: schema.DefaultDatabase, Sender: 1, Channel: "a"},
@@ -30,7 +31,7 @@ func TestChannelsBelongToADatabaseAndEndWithTheirListeners(t *testing.T) {
 		}
 	}
 	hub.CatchUp()
-	same, other := len(here.Take()), len(elsewhere.Take())
+	same, other := len(slices.Collect(here.Take())), len(slices.Collect(elsewhere.Take()))
 	if same != 1 || other != 0 {
 		t.Errorf("the sender's database heard %d and another %d, want 1 and 0", same, other)
 	}

@@ -1,6 +1,7 @@
 package channels
 
 import (
+	"iter"
 	"maps"
 	"slices"
 
@@ -17,6 +18,10 @@ var errOverflow = sqlerr.New(sqlerr.ProgramLimitExceeded,
 	"terminating connection because more than %d MiB of notifications are unread", MaxUnreadBytes>>20).
 	WithHint("A listener must keep reading from its connection, and not stay in a transaction.")
 
+var errOutOfMemory = sqlerr.New(sqlerr.OutOfMemory,
+	"terminating connection because the server has no memory for its unread notifications").
+	WithHint("A listener must keep reading from its connection, and not stay in a transaction.")
+
 var errSkipped = sqlerr.New(sqlerr.AdminShutdown, "terminating connection because it may have missed notifications").
 	WithDetail("This node fell behind its cluster, and has caught up by a snapshot.")
 
@@ -30,8 +35,8 @@ type Mailbox struct {
 	channels map[string]int
 	joins    int
 
-	unread []*storage.Message
-	size   int
+	// unread waits for the next Take, and sending is what the current one has yet to yield.
+	unread, sending queue
 	// lastCommit is that of the latest message put.
 	lastCommit int64
 	// lost says why notifications have been dropped, if any have.
@@ -47,6 +52,7 @@ func (m *Mailbox) Close() {
 	m.hub.mu.Lock()
 	defer m.hub.mu.Unlock()
 	m.hub.leaveAll(m)
+	m.clear()
 	delete(m.hub.mailboxes, m.processID)
 }
 
@@ -64,14 +70,32 @@ func (m *Mailbox) Err() error {
 	return m.lost
 }
 
-// Take empties the mailbox. The messages are shared, and must not be changed.
-func (m *Mailbox) Take() []*storage.Message {
+// Take yields the notifications that are in the mailbox when it begins. Each stays there until its turn, so it
+// can still be dropped if the client stops reading. The messages are shared, and must not be changed.
+// A caller that stops early must Close the mailbox.
+func (m *Mailbox) Take() iter.Seq[*storage.Message] {
+	return func(yield func(*storage.Message) bool) {
+		for n := m.takeFirst(); n != nil; n = m.takeNext() {
+			if !yield(n.Message) {
+				return
+			}
+		}
+	}
+}
+
+func (m *Mailbox) takeFirst() *notification {
 	m.hub.mu.Lock()
 	defer m.hub.mu.Unlock()
-	taken := m.unread
-	m.unread = nil
-	m.size = 0
-	return taken
+	m.sending.clear(m.hub.memory)
+	m.sending = m.unread
+	m.unread = queue{}
+	return m.sending.pop(m.hub.memory)
+}
+
+func (m *Mailbox) takeNext() *notification {
+	m.hub.mu.Lock()
+	defer m.hub.mu.Unlock()
+	return m.sending.pop(m.hub.memory)
 }
 
 // Watch calls wake once, as soon as there is an Err or, unless errOnly, something
@@ -92,26 +116,38 @@ func (m *Mailbox) Watch(errOnly bool, wake func()) (stop func() (woken bool)) {
 }
 
 func (m *Mailbox) wakeIfDue() {
-	if m.wake != nil && (m.lost != nil || len(m.unread) > 0 && !m.errOnly) {
+	if m.wake != nil && (m.lost != nil || len(m.unread.items) > 0 && !m.errOnly) {
 		m.wake()
 		m.wake = nil
 	}
 }
 
-func (m *Mailbox) put(commit int64, message *storage.Message) {
+func (m *Mailbox) put(commit int64, n *notification) {
 	if m.lost != nil {
 		return
 	}
-	if commit != m.lastCommit && m.size > MaxUnreadBytes {
-		m.unread = nil
-		m.size = 0
-		m.lost = errOverflow
-	} else {
-		m.unread = append(m.unread, message)
-		m.size += message.Size()
-		m.lastCommit = commit
+	if commit != m.lastCommit && m.unread.bytes > MaxUnreadBytes {
+		m.fail(errOverflow)
+		return
 	}
+	m.unread.push(n)
+	m.lastCommit = commit
 	m.wakeIfDue()
+}
+
+// held returns the bytes of the notifications that the mailbox keeps alive.
+func (m *Mailbox) held() int { return m.unread.bytes + m.sending.bytes }
+
+// fail drops the notifications, and tells the session to end.
+func (m *Mailbox) fail(cause error) {
+	m.clear()
+	m.lost = cause
+	m.wakeIfDue()
+}
+
+func (m *Mailbox) clear() {
+	m.unread.clear(m.hub.memory)
+	m.sending.clear(m.hub.memory)
 }
 
 // applyListens applies a commit's Listen and Unlisten messages. As in PostgreSQL, what is
@@ -132,9 +168,5 @@ func (m *Mailbox) applyListens(messages []*storage.Message) {
 	if !left {
 		return
 	}
-	m.unread = slices.DeleteFunc(m.unread, func(u *storage.Message) bool { return m.channels[u.Channel] == 0 })
-	m.size = 0
-	for _, message := range m.unread {
-		m.size += message.Size()
-	}
+	m.unread.deleteWhere(m.hub.memory, func(n *notification) bool { return m.channels[n.Channel] == 0 })
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func TestFullQueueKeepsAnErrorThatLasts(t *testing.T) {
-	q := queue{budget: &incremental.Budget{Total: 1 << 30}}
+	q := queue{budget: &incremental.Budget{}}
 	q.push(entry{first: 1, seq: 1, kind: KindDiff, change: change{added: []Row{"a"}}, size: MaxQueuedBytes}, 0)
 	q.push(entry{first: 2, seq: 2, kind: KindError, err: errors.New("failed")}, 0)
 	q.push(entry{first: 3, seq: 5, kind: KindDiff}, 0) // the query skipped ahead, and still fails

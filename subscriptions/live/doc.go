@@ -14,5 +14,8 @@
 // queries to pass it. Nothing is merged across a barrier, so a group always has a
 // commit at which all of its members can stand.
 //
+// All that the engine holds counts in the server's memory budget. As subscriptions fill their share of it, diffs are
+// merged sooner, then new subscriptions are refused, and then the diffs of readers that are behind give way to a snapshot.
+//
 // One mutex guards all bookkeeping. Queries run, and diffs are rendered, outside it.
 package live

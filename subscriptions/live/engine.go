@@ -12,13 +12,11 @@ import (
 
 	"github.com/eddydb/eddy/executor"
 	"github.com/eddydb/eddy/executor/incremental"
+	"github.com/eddydb/eddy/sql/memory"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/storage/alarm"
 )
-
-// MaxQueryBytes bounds the memory that one query holds: its result, and what it needs to maintain that.
-const MaxQueryBytes = 256 << 20
 
 // Engine runs all live queries.
 type Engine struct {
@@ -27,7 +25,9 @@ type Engine struct {
 	clock    clockwork.Clock
 	logger   *slog.Logger
 	budget   *incremental.Budget
-	changes  *incremental.Router
+	// runMemory is for the operators of the runs in progress.
+	runMemory *memory.Pool
+	changes   *incremental.Router
 
 	ticks   *alarm.Alarm
 	ctx     context.Context // of every evaluation
@@ -55,15 +55,22 @@ func newTree[T any](compare func(a, b T) int) *btree.BTreeG[T] {
 	return btree.NewBTreeGOptions(func(a, b T) bool { return compare(a, b) < 0 }, btree.Options{NoLocks: true})
 }
 
-// Start returns an Engine without subscriptions, which may hold so many bytes in all.
-func Start(store *storage.Store, compiler *executor.Executor, memory int64, clock clockwork.Clock, logger *slog.Logger) *Engine {
+// Start returns an Engine without subscriptions.
+func Start(store *storage.Store, compiler *executor.Executor, limits Memory, clock clockwork.Clock, logger *slog.Logger) *Engine {
 	e := &Engine{
-		store: store, executor: compiler, clock: clock, logger: logger, ticks: alarm.New(clock),
-		budget: &incremental.Budget{Total: memory, Each: min(memory, MaxQueryBytes)},
-		shapes: map[shapeKey]*shape{}, groups: map[groupKey]*group{}, watched: map[schema.ID]int{},
-		router:  newRouter(),
-		clocked: newTree(func(a, b *query) int { return cmp.Or(a.nextTick.Compare(b.nextTick), a.number-b.number) }),
-		busy:    newTree(func(a, b *query) int { return cmp.Or(cmp.Compare(a.through, b.through), a.number-b.number) }),
+		store:     store,
+		executor:  compiler,
+		clock:     clock,
+		logger:    logger,
+		ticks:     alarm.New(clock),
+		budget:    limits.newBudget(),
+		runMemory: limits.Server.PriorityChild("the runs of live queries", limits.Runs),
+		shapes:    map[shapeKey]*shape{},
+		groups:    map[groupKey]*group{},
+		watched:   map[schema.ID]int{},
+		router:    newRouter(),
+		clocked:   newTree(func(a, b *query) int { return cmp.Or(a.nextTick.Compare(b.nextTick), a.number-b.number) }),
+		busy:      newTree(func(a, b *query) int { return cmp.Or(cmp.Compare(a.through, b.through), a.number-b.number) }),
 	}
 	e.changes = incremental.NewRouter(e.budget, store.RowCount)
 	e.ctx, e.cancel = context.WithCancel(context.Background())
@@ -103,7 +110,8 @@ func (e *Engine) Notify(commit *storage.Commit) {
 	if commit.Catalog != e.catalog {
 		e.redefine(commit.Catalog)
 	}
-	e.changes.Route(commit)
+	forgotten := e.changes.Route(commit)
+	e.backlog.dropThrough(forgotten) // the router's history accounts for the memory of both
 	e.router.route(commit.WriteSet, e.wakeForCommit)
 	e.wakeDue(commit.Time)
 	if e.busy.Len() > 0 {

@@ -133,7 +133,7 @@ func (ev *evaluator) inputs(ctx context.Context, at *storage.Snapshot) executor.
 	if ev.SessionRole != 0 {
 		env.SessionUser = env.Rights.Of(ev.SessionRole).Role
 	}
-	return executor.Inputs{Context: env, Literals: ev.literals, Params: ev.params}
+	return executor.Inputs{Context: env, Memory: ev.engine.runMemory, Literals: ev.literals, Params: ev.params}
 }
 
 func (ev *evaluator) step(ctx context.Context, s commitRange, out *outcome) error {
@@ -192,20 +192,23 @@ func (ev *evaluator) rerun(ctx context.Context, at *storage.Snapshot, out *outco
 		out.reads = reads.Spans()
 		out.readClock = inputs.Context.ClockRead
 	}()
-	rows, size := make([]Row, 0, len(ev.rows)), 0
+	meter := resultMeter{budget: ev.engine.budget, previous: ev.held}
+	defer meter.release()
+	rows := make([]Row, 0, len(ev.rows))
 	var stored []byte
 	err := ev.plans.whole.Read(view, inputs, func(values []types.Value) error {
 		stored = types.AppendStoredRow(stored[:0], values)
-		size += len(stored) + rowOverhead
-		if i := len(rows); i < len(ev.rows) && ev.rows[i] == Row(stored) {
+		i := len(rows)
+		if i < len(ev.rows) && ev.rows[i] == Row(stored) {
 			rows = append(rows, ev.rows[i])
 		} else {
 			rows = append(rows, Row(stored))
 		}
-		return ev.engine.budget.Check(size, size-ev.held)
+		return meter.add(len(stored) + rowOverhead)
 	})
 	if err == nil {
 		out.change = ev.compare(ev.rows, rows)
+		meter.release()
 		ev.hold(rows)
 	}
 	return err

@@ -148,6 +148,7 @@ func (f *fetch) poll(ctx context.Context, latest *storage.Snapshot, last progres
 func (f *fetch) setBarrier(latest *storage.Snapshot) {
 	f.engine.position = latest.Seq
 	f.target.state().setBarrier(latest)
+	f.target.state().needsActivation = false
 	f.target.activate(f.engine, latest)
 	if f.HasAfter {
 		f.After = resume(f.target, f.After, latest)
@@ -157,6 +158,9 @@ func (f *fetch) setBarrier(latest *storage.Snapshot) {
 // take returns the diffs that are ready, once the barrier has been passed.
 func (f *fetch) take() (progress, []Diff, error) {
 	r := f.target.state()
+	if r.needsActivation {
+		return needsBarrier, nil, nil
+	}
 	if r.barrier != nil && f.target.frontier() < r.barrier.Seq {
 		return awaitsQueries, nil, nil
 	}

@@ -11,8 +11,10 @@ type fetchState struct {
 	barrier *storage.Snapshot
 	// sealed is the latest commit at which a fetch may have left the client. Diffs are not merged across it.
 	sealed int64
-	closed bool
-	cause  error
+	// needsActivation is set if a subscription has discarded its diffs since the last barrier.
+	needsActivation bool
+	closed          bool
+	cause           error
 }
 
 func (r *fetchState) state() *fetchState { return r }

@@ -24,6 +24,14 @@ type fetchTarget interface {
 	failure() error
 }
 
+// fetchTarget returns what is fetched to get the subscription's diffs.
+func (s *Subscription) fetchTarget() fetchTarget {
+	if s.group != nil {
+		return s.group
+	}
+	return s
+}
+
 func (s *Subscription) activate(e *Engine, at *storage.Snapshot) { e.activate(s, at) }
 
 func (s *Subscription) frontier() int64 {

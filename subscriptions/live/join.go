@@ -1,6 +1,8 @@
 package live
 
 import (
+	"cmp"
+
 	"github.com/eddydb/eddy/storage"
 )
 
@@ -8,12 +10,17 @@ import (
 func (e *Engine) activate(s *Subscription, at *storage.Snapshot) {
 	if s.group != nil {
 		s.group.activate(e, at)
-	} else if s.query == nil {
+	} else if s.query == nil || s.discarded {
 		e.attach(s, at)
 	}
 }
 
 func (e *Engine) attach(s *Subscription, at *storage.Snapshot) {
+	if s.discarded {
+		s.discarded = false
+		s.join(1, at) // the reader may be at any earlier commit
+		return
+	}
 	s.query = e.queryFor(s, at)
 	s.query.subscribers[s] = struct{}{}
 	s.join(at.Seq, at)
@@ -50,7 +57,9 @@ func (s *Subscription) finishJoin() {
 	default:
 		s.pushSnapshot(s.joinFirst, seq)
 	}
-	s.start(q.err)
+	if s.starting() {
+		s.start(cmp.Or(q.err, s.budget.Admit(0))) // a first result may not take the server past its budget
+	}
 }
 
 func (s *Subscription) stopJoining() {

@@ -2,6 +2,7 @@ package live
 
 import (
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -30,12 +31,12 @@ type planSet struct {
 	// pinned gives the text of each literal that the plans depend on.
 	pinned map[int]string
 
-	// bytes is recorded while any query uses the plans.
+	// bytes is recorded while the plans have users: queries, or the shape's cache.
 	bytes int
 	users atomic.Int64
 }
 
-// use counts a query that starts (+1) or ceases (-1) to use plans, which may be nil.
+// use counts a user that starts (+1) or ceases (-1) to use plans, which may be nil.
 func (c *planSet) use(budget *incremental.Budget, sign int) {
 	if c != nil && c.users.Add(int64(sign)) == int64(max(sign, 0)) {
 		budget.Grow(sign * c.bytes)
@@ -60,7 +61,7 @@ func (c *planSet) matches(literals []parser.Literal) bool {
 func (e *Engine) plansFor(s *shape, q *Query, literals []parser.Literal, catalog *schema.Catalog) (*planSet, error) {
 	s.planning.Lock()
 	defer s.planning.Unlock()
-	for _, c := range slices.Backward(s.plans) {
+	for _, c := range slices.Backward(s.plans.all()) {
 		if c.matches(literals) && s.validIn(c, catalog) {
 			return c, nil
 		}
@@ -86,7 +87,66 @@ func (e *Engine) plansFor(s *shape, q *Query, literals []parser.Literal, catalog
 		c.pinned[i] = request.Statement.Literals[i].Text
 	}
 	if !whole.Transient {
-		s.plans = append(slices.Delete(s.plans, 0, max(0, len(s.plans)+1-maxPlansOfShape)), c)
+		s.plans.add(e.budget, c)
 	}
 	return c, nil
 }
+
+// planCache holds the plans that a shape keeps for new queries, the oldest first. It is safe for concurrent use.
+type planCache struct {
+	mu sync.Mutex
+	// plans is replaced and never modified.
+	plans []*planSet
+	// closed is set once the shape has no subscriptions. A run that has been aborted may still finish its planning.
+	closed bool
+}
+
+func (pc *planCache) all() []*planSet {
+	pc.mu.Lock()
+	defer pc.mu.Unlock()
+	return pc.plans
+}
+
+// add also drops the plans that were made in another catalog and that no query uses any more.
+func (pc *planCache) add(budget *incremental.Budget, added *planSet) {
+	pc.mu.Lock()
+	defer pc.mu.Unlock()
+	if pc.closed {
+		return
+	}
+	pc.drop(budget, func(c *planSet) bool { return c.unused() && c.whole.Catalog != added.whole.Catalog })
+	if len(pc.plans) == maxPlansOfShape {
+		oldest := pc.plans[0]
+		pc.drop(budget, func(c *planSet) bool { return c == oldest })
+	}
+	added.use(budget, +1)
+	pc.plans = append(slices.Clip(pc.plans), added)
+}
+
+func (pc *planCache) dropUnused(budget *incremental.Budget) {
+	pc.mu.Lock()
+	defer pc.mu.Unlock()
+	pc.drop(budget, (*planSet).unused)
+}
+
+func (pc *planCache) close(budget *incremental.Budget) {
+	pc.mu.Lock()
+	defer pc.mu.Unlock()
+	pc.closed = true
+	pc.drop(budget, func(*planSet) bool { return true })
+}
+
+func (pc *planCache) drop(budget *incremental.Budget, matches func(*planSet) bool) {
+	var kept []*planSet
+	for _, c := range pc.plans {
+		if matches(c) {
+			c.use(budget, -1)
+		} else {
+			kept = append(kept, c)
+		}
+	}
+	pc.plans = kept
+}
+
+// unused reports whether only the cache holds the plans.
+func (c *planSet) unused() bool { return c.users.Load() == 1 }

@@ -68,15 +68,19 @@ func (q *queue) last() *entry { return q.entries[len(q.entries)-1] }
 // full also holds when memory is short, as a merged diff is never much larger than the result.
 func (q *queue) full() bool {
 	return len(q.entries) >= MaxQueuedDiffs || q.bytes >= MaxQueuedBytes ||
-		len(q.entries) > maxOverflow && q.budget.Used() > q.budget.Total/8*7
+		len(q.entries) > maxOverflow && q.budget.Pressure() >= incremental.Short
 }
 
 // count records the memory of an entry that comes (+1) or goes (-1).
 func (q *queue) count(e *entry, sign int) {
 	bytes := entrySize + e.size
-	if e.snapshot != nil {
+	switch {
+	case e.snapshot != nil:
 		e.snapshot.count(q.budget, sign)
-	} else if e.shared != nil && !firstOrLast(&e.shared.queues, sign) {
+	case e.shared == nil:
+	case firstOrLast(&e.shared.queues, sign):
+		bytes += e.size // for its JSON, which is kept with it
+	default:
 		bytes = entrySize
 	}
 	q.bytes += sign * e.size

@@ -88,3 +88,14 @@ func renderIndexes(count int, index func(int) int) string {
 	}
 	return string(append(text, ']'))
 }
+
+// TextSize estimates the memory that it takes to render the diff and send it.
+func (d *Diff) TextSize() int {
+	size := sizeOf(d.Added) + sizeOf(d.Removed)
+	if d.Format.Objects {
+		for _, column := range d.Query.Columns {
+			size += (len(d.Added) + len(d.Removed)) * (len(column.Name) + len(`"":`))
+		}
+	}
+	return 2 * size // the message holds a copy of the text
+}

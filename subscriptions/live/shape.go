@@ -22,8 +22,9 @@ type shape struct {
 	watching  []schema.Object
 	redefined int64
 
+	// planning is held while one of its queries is planned, so that the others wait for those plans.
 	planning sync.Mutex
-	plans    []*planSet
+	plans    planCache
 }
 
 type (
@@ -64,6 +65,7 @@ func (e *Engine) shapeFor(key shapeKey, q *Query) *shape {
 	if s == nil {
 		s = &shape{Query: q, key: key, queries: map[constants]*query{}}
 		e.shapes[key] = s
+		e.budget.Grow(s.size())
 	}
 	s.subscriptions++
 	q.SearchPath = s.SearchPath
@@ -77,5 +79,18 @@ func (e *Engine) releaseShape(s *shape) {
 	s.subscriptions--
 	if s.subscriptions == 0 {
 		delete(e.shapes, s.key)
+		s.plans.close(e.budget)
+		e.budget.Grow(-s.size())
 	}
+}
+
+// These estimate the memory of a shape without its plans, and of each relation and column that it names.
+const shapeSize, relationSize, columnSize = 768, 384, 48
+
+func (s *shape) size() int {
+	size := shapeSize + len(s.Columns)*columnSize
+	for _, binding := range s.Bindings {
+		size += relationSize + len(binding.Columns)*columnSize
+	}
+	return size
 }

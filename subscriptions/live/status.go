@@ -1,6 +1,10 @@
 package live
 
-import "time"
+import (
+	"time"
+
+	"github.com/eddydb/eddy/executor/incremental"
+)
 
 // Status is the state of a subscription.
 type Status struct {
@@ -23,8 +27,12 @@ func (e *Engine) Status(s *Subscription, latest int64) Status {
 		return status
 	}
 	status.Mode = Reevaluated // it has not run yet
-	if plans, err := e.plansFor(s.shape, &s.Query, s.literals, e.store.Catalog()); err == nil && plans.flow != nil {
+	plans, err := e.plansFor(s.shape, &s.Query, s.literals, e.store.Catalog())
+	if err == nil && plans.flow != nil {
 		status.Mode = Incremental
+	}
+	if e.budget.Pressure() >= incremental.Short { // listing dormant subscriptions must not crowd out the others
+		s.shape.plans.dropUnused(e.budget)
 	}
 	return status
 }

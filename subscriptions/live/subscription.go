@@ -25,6 +25,8 @@ type Subscription struct {
 	joinFirst int64
 	// needsSnapshot is set if the query was failing at that commit.
 	needsSnapshot bool
+	// discarded is set from when its diffs were dropped for lack of memory until the next fetch.
+	discarded bool
 	// started is closed, and startErr set, once it has had its first result.
 	started  chan struct{}
 	startErr error
@@ -39,7 +41,7 @@ func (e *Engine) Add(spec *Spec, commit *storage.Commit) *Subscription {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	s.started = make(chan struct{})
-	if err := e.budget.Check(0, 1); err != nil {
+	if err := e.budget.Admit(0); err != nil {
 		s.start(err)
 	}
 	e.activate(s, commit.Snapshot)
@@ -49,7 +51,7 @@ func (e *Engine) Add(spec *Spec, commit *storage.Commit) *Subscription {
 // Join starts a subscription between two commits. It must be called from CatchUp. For a reader
 // that has resumed, a reset stands in for a first snapshot that it does not want.
 func (e *Engine) Join(spec *Spec, latest *storage.Snapshot, resumed bool) (*Subscription, error) {
-	if err := e.budget.Check(0, 1); err != nil {
+	if err := e.Admit(); err != nil {
 		return nil, err
 	}
 	s := e.Restore(spec)
@@ -82,7 +84,7 @@ func (e *Engine) Restore(spec *Spec) *Subscription {
 }
 
 func (s *Subscription) size() int {
-	size := subscriptionSize + len(s.Query.Text) + len(s.literals)*literalSize
+	size := subscriptionSize + len(s.Query.Text) + len(s.Group) + len(s.literals)*literalSize
 	for _, param := range s.Query.Params {
 		size += len(param.Value)
 	}
@@ -146,12 +148,16 @@ func (s *Subscription) start(err error) {
 // receive takes in what a run of the query found.
 func (s *Subscription) receive(next entry) {
 	switch {
-	case s.joining != nil:
+	case s.joining != nil || s.discarded:
+		return
 	case !s.needsSnapshot || next.kind == KindError:
 		s.push(next, s.sealed)
 	case s.query.err == nil:
 		s.needsSnapshot = false
 		s.pushSnapshot(next.first, next.seq)
+	}
+	if s.mustDiscard() {
+		s.discardDiffs()
 	}
 }
 

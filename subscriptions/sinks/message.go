@@ -11,14 +11,15 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/eddydb/eddy/sql/memory"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/subscriptions/changelog"
 )
 
 const (
-	// MaxHeldBytes bounds a body that is kept in memory. A larger one is rendered twice:
-	// for its length and signature, and again as it is sent.
+	// MaxHeldBytes bounds a body that is kept in memory, and so does what the server's budget can spare.
+	// A larger one is rendered twice: for its length and signature, and again as it is sent.
 	MaxHeldBytes = 8 << 20
 	// chunkBytes is about how much of a body is rendered from one snapshot.
 	chunkBytes = 256 << 10
@@ -31,7 +32,8 @@ type message struct {
 	body   *body
 }
 
-func (w *worker) prepare(b *batch) (*message, error) {
+// prepare measures and signs a batch. It counts the memory of the body in account.
+func (w *worker) prepare(b *batch, account *memory.Account) (*message, error) {
 	m := &message{header: http.Header{"Content-Type": {"application/json"}, "User-Agent": {"eddy"}}, body: w.newBody(b)}
 	var signature hash.Hash
 	if w.signingKey != nil {
@@ -42,17 +44,25 @@ func (w *worker) prepare(b *batch) (*message, error) {
 		signature = hmac.New(sha256.New, w.signingKey)
 		signature.Write([]byte(id + "." + timestamp + "."))
 	}
-	for whole := m.body; whole.after < b.last; {
-		if m.length > MaxHeldBytes {
-			whole.rendered, m.body = whole.rendered[:0], w.newBody(b)
-		}
-		start := len(whole.rendered)
-		if err := whole.renderChunk(); err != nil {
+	firstPass := m.body
+	for firstPass.after < b.last {
+		start := len(firstPass.rendered)
+		if err := firstPass.renderChunk(); err != nil {
 			return nil, err
 		}
-		m.length += int64(len(whole.rendered) - start)
+		chunk := firstPass.rendered[start:]
+		m.length += int64(len(chunk))
 		if signature != nil {
-			signature.Write(whole.rendered[start:])
+			signature.Write(chunk)
+		}
+		switch {
+		case m.body != firstPass:
+			firstPass.rendered = firstPass.rendered[:0]
+		case m.length > MaxHeldBytes || !account.TryGrow(len(chunk)):
+			m.body = w.newBody(b)
+			firstPass.rendered = nil
+			account.Release()
+			account.Record(len(chunk)) // a streamed body holds one chunk at a time
 		}
 	}
 	if signature != nil {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/eddydb/eddy/executor"
 	"github.com/eddydb/eddy/executor/table"
+	"github.com/eddydb/eddy/sql/memory"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/storage/alarm"
@@ -29,6 +30,8 @@ type Service struct {
 	clock  clockwork.Clock
 	logger *slog.Logger
 	stdout *output
+	// memory is the server's budget.
+	memory *memory.Pool
 
 	// alarm rings when a sink's progress is due to be stored.
 	alarm   *alarm.Alarm
@@ -42,10 +45,10 @@ type Service struct {
 
 // New returns a Service that delivers nothing yet, and serves eddy.sinks.
 func New(
-	store *storage.Store, programs *executor.Executor, logs *changelog.Logs,
+	store *storage.Store, programs *executor.Executor, logs *changelog.Logs, budget *memory.Pool,
 	stdout io.Writer, clock clockwork.Clock, logger *slog.Logger,
 ) *Service {
-	s := &Service{store: store, logs: logs, clock: clock, logger: logger, stdout: newOutput(stdout)}
+	s := &Service{store: store, logs: logs, clock: clock, logger: logger, stdout: newOutput(stdout), memory: budget}
 	programs.ServeView(statuses, s.list)
 	return s
 }

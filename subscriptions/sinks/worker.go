@@ -82,15 +82,18 @@ func (w *worker) sleep(d time.Duration, wakeup <-chan struct{}) {
 
 // deliver returns nil once a batch has been acknowledged or dropped.
 func (w *worker) deliver(b *batch) error {
+	account := w.sink.service.memory.Account()
+	defer account.Release()
 	var backoff time.Duration
 	for attempts := int64(1); w.ctx.Err() == nil; attempts++ {
-		m, err := w.prepare(b)
+		m, err := w.prepare(b, &account)
 		if err != nil {
 			return err
 		}
 		failure := w.send(m)
 		answer, _ := errors.AsType[rejection](failure)
 		err = m.body.end()
+		account.Release()
 		switch {
 		case failure == nil:
 			w.record(b.events, func(p *progress) {
