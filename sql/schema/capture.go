@@ -78,7 +78,9 @@ func (n Name) Label() string {
 }
 
 // Captures returns a database's captures.
-func (c *Catalog) Captures(database ID) []*Capture { return c.captures()[database] }
+func (c *Catalog) Captures(database ID) []*Capture {
+	return listOf[*Capture](c.group(idKey(capturesInDatabase, database)))
+}
 
 // Enabled returns the capture of ENABLE CDC, or nil if a database has never had one.
 func (c *Catalog) Enabled(database ID) *Capture {
@@ -88,16 +90,6 @@ func (c *Catalog) Enabled(database ID) *Capture {
 		}
 	}
 	return nil
-}
-
-func (c *Catalog) indexCaptures() map[ID][]*Capture {
-	captures := map[ID][]*Capture{}
-	for object := range c.Objects() {
-		if capture, ok := object.(*Capture); ok {
-			captures[capture.Database] = append(captures[capture.Database], capture)
-		}
-	}
-	return captures
 }
 
 // Changes is eddy.changes. Each database has its own rows, which are the records of

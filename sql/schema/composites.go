@@ -38,7 +38,8 @@ func (c *Catalog) RowType(object Object) *types.Type {
 	}
 	fields := make([]types.Field, len(columns))
 	for i, column := range columns {
-		fields[i] = types.Field{Name: column.Name, Type: types.Ref{Type: c.Current(column.Type.Type)}, Modifier: column.Modifier, Collation: column.Collation}
+		current := types.Ref{Type: c.Current(column.Type.Type)}
+		fields[i] = types.Field{Name: column.Name, Type: current, Modifier: column.Modifier, Collation: column.Collation}
 	}
 	return RowTypeWith(object, fields)
 }

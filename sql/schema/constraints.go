@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/eddydb/eddy/sql/types"
@@ -28,6 +29,14 @@ type NamedColumn struct {
 // Reads reports whether an expression, which may be nil, uses a column.
 func (e *Expression) Reads(id ColumnID) bool {
 	return e != nil && slices.ContainsFunc(e.Columns, func(c NamedColumn) bool { return c.ID == id })
+}
+
+// uses returns the Uses of an expression, which may be nil.
+func (e *Expression) uses() []ID {
+	if e == nil {
+		return nil
+	}
+	return e.Uses
 }
 
 // Check is a CHECK constraint.
@@ -85,7 +94,9 @@ type Reference struct {
 
 // Types returns the types of the columns at a position of the key.
 func (r Reference) Types(position int) (child, parent *types.Type) {
-	return r.Child.Columns[r.Child.Ordinal(r.Columns[position])].Type.Type, r.Parent.Columns[r.Parent.Ordinal(r.ParentColumns[position])].Type.Type
+	childColumn := &r.Child.Columns[r.Child.Ordinal(r.Columns[position])]
+	parentColumn := &r.Parent.Columns[r.Parent.Ordinal(r.ParentColumns[position])]
+	return childColumn.Type.Type, parentColumn.Type.Type
 }
 
 // References returns a table's foreign keys.
@@ -101,28 +112,33 @@ func (c *Catalog) References(child *Table) []Reference {
 }
 
 // Referrers returns the foreign keys that refer to a table, its own included.
-func (c *Catalog) Referrers(parent ID) []Reference { return c.referrers()[parent] }
-
-func (c *Catalog) indexReferrers() map[ID][]Reference {
-	referrers := map[ID][]Reference{}
-	for object := range c.Objects() {
-		child, ok := object.(*Table)
-		if !ok {
-			continue
-		}
-		for _, reference := range c.References(child) {
-			if reference.Parent != nil { // as it may be midway through a DROP
-				referrers[reference.Parent.ID] = append(referrers[reference.Parent.ID], reference)
+func (c *Catalog) Referrers(id ID) (references []Reference) {
+	parent, exists := c.Object(id).(*Table)
+	if !exists { // as midway through a DROP
+		return nil
+	}
+	for object := range c.group(idKey(referrersOfTable, id)).all {
+		child := object.(*Table)
+		for i := range child.ForeignKeys {
+			key := &child.ForeignKeys[i]
+			if cmp.Or(key.Parent, child.ID) == id {
+				references = append(references, Reference{key, child, parent})
 			}
 		}
 	}
-	return referrers
+	return references
+}
+
+// TablesWithConstraint returns a database's tables that have a constraint of a name, in order of ID.
+func (c *Catalog) TablesWithConstraint(database ID, name string) []*Table {
+	return listOf[*Table](c.group(constraintKey(database, name)))
 }
 
 // UniqueIndex returns an index that makes exactly these columns unique at once, or nil. It may be Violated.
 func (t *Table) UniqueIndex(columns []ColumnID) *Index {
 	for i := range t.Indexes {
-		if index := &t.Indexes[i]; index.Repaired().Unique && len(index.Columns) == len(columns) && index.Leads(columns) {
+		index := &t.Indexes[i]
+		if index.Repaired().Unique && len(index.Columns) == len(columns) && index.Leads(columns) {
 			return index
 		}
 	}

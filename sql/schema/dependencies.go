@@ -1,7 +1,5 @@
 package schema
 
-import "slices"
-
 // Dependent is an object that cannot outlive some others.
 type Dependent interface {
 	Object
@@ -18,16 +16,61 @@ func (c *Catalog) Dependents(object Object) []Object {
 }
 
 // DependentsOn returns the objects whose DependsOn has an ID, which may be an index's OID.
-func (c *Catalog) DependentsOn(id ID) []Object { return c.dependents()[id] }
+func (c *Catalog) DependentsOn(id ID) []Object {
+	return listOf[Object](c.group(idKey(dependentsOfObject, id)))
+}
 
-func (c *Catalog) indexDependents() map[ID][]Object {
-	dependents := map[ID][]Object{}
-	for object := range c.Objects() {
-		if dependent, ok := object.(Dependent); ok {
-			for _, id := range slices.Compact(slices.Sorted(slices.Values(dependent.DependsOn()))) {
-				dependents[id] = append(dependents[id], object)
+// Users returns, in order of ID, the objects that depend on an object or an index, or that
+// use it in a part of their definition: as a column's type, or in an expression.
+func (c *Catalog) Users(id ID) []Object { return listOf[Object](c.group(idKey(usersOfObject, id))) }
+
+// TransitiveUsers returns, in order of ID, the Users of some objects, their Users, and so on.
+func (c *Catalog) TransitiveUsers(ids ...ID) []Object {
+	var found *objectSet
+	pending := append([]ID(nil), ids...)
+	for i := 0; i < len(pending); i++ {
+		for _, user := range c.Users(pending[i]) {
+			id := user.Head().ID
+			if found.get(id) == nil {
+				found = found.with(id, &objectSet{id: id, object: user})
+				pending = append(pending, id)
 			}
 		}
 	}
-	return dependents
+	return listOf[Object](found)
+}
+
+// usedBy returns the IDs among whose Users an object is. Some may be repeated, or be 0.
+func usedBy(object Object) (ids []ID) {
+	columns := ColumnsOf(object)
+	var checks []Check
+	switch object := object.(type) {
+	case *Table:
+		checks = object.Checks
+		for _, index := range object.Indexes {
+			ids = append(ids, index.Where.uses()...)
+			for _, key := range index.Columns {
+				ids = append(ids, key.Expression.uses()...)
+			}
+		}
+	case *View:
+		ids = object.DependsOn()
+	case *Composite:
+		columns = object.Columns
+	case *Domain:
+		columns = []Column{object.Value}
+		checks = object.Checks
+	}
+	for _, check := range checks {
+		ids = append(ids, check.Expression.uses()...)
+	}
+	for _, column := range columns {
+		ids = append(ids, column.UserType())
+		if column.Type.IsUserDefined() { // which may be the base of the domain above
+			ids = append(ids, ID(column.Type.Innermost().OID))
+		}
+		ids = append(ids, column.DefaultUses...)
+		ids = append(ids, column.Generated.uses()...)
+	}
+	return ids
 }

@@ -76,7 +76,8 @@ func (r *Rights) Revoke(acl ACL, owner ID, revoked Grant, cascade bool) (ACL, er
 			continue
 		}
 		if !cascade {
-			return nil, sqlerr.New(sqlerr.DependentObjectsStillExist, "dependent privileges exist").WithHint("Use CASCADE to revoke them too.")
+			return nil, sqlerr.New(sqlerr.DependentObjectsStillExist, "dependent privileges exist").
+				WithHint("Use CASCADE to revoke them too.")
 		}
 		acl, _ = r.Revoke(acl, owner, Grant{Grantee: passed.Grantee, Grantor: passed.Grantor, Privileges: lost}, true)
 	}

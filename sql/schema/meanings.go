@@ -31,7 +31,7 @@ func (c *Catalog) Holder(oid ID) Object {
 	id, _ := oid.Element()
 	object := c.Object(id)
 	if object == nil {
-		object = c.holders()[id]
+		object = c.holderOf(id)
 	}
 	if object == nil || IsSystem(object.Head().Schema) {
 		return nil

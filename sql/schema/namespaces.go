@@ -126,18 +126,12 @@ func temporaryIn(path []string, written string) string {
 
 // Members returns the objects in a schema, in order of ID.
 func (c *Catalog) Members(database ID, schema string) []Object {
-	return c.members()[NamespaceName(database, schema)]
+	return listOf[Object](c.group(membersKey(database, schema)))
 }
 
-func (c *Catalog) indexMembers() map[Name][]Object {
-	members := map[Name][]Object{}
-	for object := range c.Objects() {
-		if name := object.Head().Name; name.Name != "" {
-			key := NamespaceName(name.Database, name.Schema)
-			members[key] = append(members[key], object)
-		}
-	}
-	return members
+// FirstMember returns the first of Members, or nil.
+func (c *Catalog) FirstMember(database ID, schema string) Object {
+	return c.group(membersKey(database, schema)).first()
 }
 
 // UndefinedDatabase is the error for a database that does not exist.
@@ -146,7 +140,8 @@ func UndefinedDatabase(name string) *sqlerr.Error {
 }
 
 // missingViews matches the views of PostgreSQL's pg_catalog that Eddy lacks, and that would be wrong if empty.
-var missingViews = regexp.MustCompile(`^pg_(stat_.*|statio_.*|locks|cursors|prepared_statements|config|backend_memory_contexts|shmem_allocations|timezone_abbrevs)$`)
+var missingViews = regexp.MustCompile(`^pg_(stat_.*|statio_.*|locks|cursors|prepared_statements|config|` +
+	`backend_memory_contexts|shmem_allocations|timezone_abbrevs)$`)
 
 // Undefined is the error for a relation's name, as it was written, that means nothing.
 func (n Name) Undefined() *sqlerr.Error {

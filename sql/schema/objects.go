@@ -1,7 +1,3 @@
-// Package schema defines tables, indexes and the other named objects, and the
-// immutable Catalog that holds them. Objects are stored as JSON, so their field
-// tags are part of the data format. An object in a Catalog is never modified:
-// DDL puts a changed copy in a new Catalog.
 package schema
 
 import (
@@ -21,7 +17,7 @@ const (
 	Shared ID = iota
 	// DefaultDatabase is the database named postgres.
 	DefaultDatabase
-	// CatalogID is notified of every commit that changes the catalog.
+	// CatalogID is notified of every commit that changes the catalog, unless only in temporary objects.
 	CatalogID
 	// ObjectCounter numbers objects.
 	ObjectCounter
@@ -264,8 +260,10 @@ func (t *Table) AddColumn(c Column) {
 // Clone returns a copy whose columns, indexes and constraints may be changed.
 func (t *Table) Clone() *Table {
 	clone := *t
-	clone.Columns, clone.Indexes = slices.Clone(t.Columns), slices.Clone(t.Indexes)
-	clone.Checks, clone.ForeignKeys = slices.Clone(t.Checks), slices.Clone(t.ForeignKeys)
+	clone.Columns = slices.Clone(t.Columns)
+	clone.Indexes = slices.Clone(t.Indexes)
+	clone.Checks = slices.Clone(t.Checks)
+	clone.ForeignKeys = slices.Clone(t.ForeignKeys)
 	return &clone
 }
 

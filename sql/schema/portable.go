@@ -143,7 +143,7 @@ func (c *Catalog) Referents(refs []TableRef) (relations []Object) {
 
 // Covered returns the tables that a capture covers.
 func (c *Catalog) Covered(capture *Capture) (tables []Object) {
-	for object := range c.Objects() {
+	for _, object := range c.PermanentObjects(capture.Database) {
 		if table, ok := object.(*Table); ok && capture.Covers(table.Header) {
 			tables = append(tables, table)
 		}

@@ -35,7 +35,8 @@ var PrivilegeNames = []string{
 
 // PrivilegeNamed returns the privilege with a name in any case, or 0.
 func PrivilegeNamed(name string) Privileges {
-	if name = strings.ToUpper(name); name == "TEMP" {
+	name = strings.ToUpper(name)
+	if name == "TEMP" {
 		return CreateTemporary
 	}
 	if i := slices.Index(PrivilegeNames, name); i >= 0 {
@@ -109,7 +110,9 @@ func (c Class) public() Privileges {
 
 // DefaultACL returns the ACL of an object on which nothing has been granted or revoked.
 func (c Class) DefaultACL(owner ID) ACL {
-	return ACL{}.With(Grant{Grantee: Everyone, Grantor: owner, Privileges: c.public()}).With(Grant{Grantee: owner, Grantor: owner, Privileges: c.All()})
+	toEveryone := Grant{Grantee: Everyone, Grantor: owner, Privileges: c.public()}
+	toOwner := Grant{Grantee: owner, Grantor: owner, Privileges: c.All()}
+	return ACL{}.With(toEveryone).With(toOwner)
 }
 
 // Access is part of every object that has an owner.
@@ -235,7 +238,8 @@ type DefaultACL struct {
 
 // DefaultsOf returns those of a role's Defaults whose database and schema still exist.
 func (c *Catalog) DefaultsOf(role *Role) []DefaultACL {
-	return slices.DeleteFunc(slices.Clone(role.Defaults), func(d DefaultACL) bool { return c.Object(cmp.Or(d.Namespace, d.Database)) == nil })
+	isOrphan := func(d DefaultACL) bool { return c.Object(cmp.Or(d.Namespace, d.Database)) == nil }
+	return slices.DeleteFunc(slices.Clone(role.Defaults), isOrphan)
 }
 
 // NewAccess returns the Access of an object that a role is about to create under a name.

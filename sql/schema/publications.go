@@ -12,11 +12,6 @@ type Publication struct {
 func (*Publication) Storage() []ID { return nil }
 
 // Publications returns a database's empty publications.
-func (c *Catalog) Publications(database ID) (list []*Publication) {
-	for object := range c.Objects() {
-		if publication, ok := object.(*Publication); ok && publication.Database == database {
-			list = append(list, publication)
-		}
-	}
-	return list
+func (c *Catalog) Publications(database ID) []*Publication {
+	return listOf[*Publication](c.group(idKey(publicationsInDatabase, database)))
 }

@@ -25,7 +25,8 @@ type rightsKey struct{ role, database ID }
 // RightsOf returns a role's rights.
 func (c *Catalog) RightsOf(role, database ID) *Rights {
 	key := rightsKey{role, database}
-	if known, ok := c.rights.Load(key); ok {
+	cached := c.reads == nil // a recording view must see the reads
+	if known, ok := c.rights.Load(key); ok && cached {
 		return known.(*Rights)
 	}
 	r := &Rights{Role: c.RoleByID(role), Catalog: c, database: database}
@@ -33,8 +34,11 @@ func (c *Catalog) RightsOf(role, database ID) *Rights {
 		r.Role = &Role{Header: Header{ID: role, Name: RoleName(c.NameOfRole(role))}}
 		return r
 	}
-	r.inherited, r.groups = r.closure(true), r.closure(false)
-	c.rights.Store(key, r)
+	r.inherited = r.closure(true)
+	r.groups = r.closure(false)
+	if cached {
+		c.rights.Store(key, r)
+	}
 	return r
 }
 
@@ -49,8 +53,10 @@ func (r *Rights) In(catalog *Catalog) *Rights {
 // Of returns another role's rights.
 func (r *Rights) Of(role ID) *Rights { return r.Catalog.RightsOf(role, r.database) }
 
+// closure returns the role and all that it is a member of. If inheriting, it does not look past a role with NOINHERIT.
 func (r *Rights) closure(inheriting bool) []ID {
-	ids, seen := []ID{r.ID}, map[ID]bool{r.ID: true}
+	ids := []ID{r.ID}
+	seen := map[ID]bool{r.ID: true}
 	add := func(id ID) {
 		if !seen[id] {
 			ids = append(ids, id)

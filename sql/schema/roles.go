@@ -93,9 +93,15 @@ func initialRoles() []Object {
 		monitors.MemberOf = append(monitors.MemberOf, Membership{Role: group, Grantor: SuperuserID})
 	}
 	return []Object{
-		first, NewRole(DatabaseOwner, "pg_database_owner"), NewRole(ReadAllData, "pg_read_all_data"), NewRole(WriteAllData, "pg_write_all_data"),
-		NewRole(ReadAllStats, "pg_read_all_stats"), NewRole(SignalBackend, "pg_signal_backend"),
-		monitors, NewRole(readAllSettings, "pg_read_all_settings"), NewRole(scanTables, "pg_stat_scan_tables"),
+		first,
+		NewRole(DatabaseOwner, "pg_database_owner"),
+		NewRole(ReadAllData, "pg_read_all_data"),
+		NewRole(WriteAllData, "pg_write_all_data"),
+		NewRole(ReadAllStats, "pg_read_all_stats"),
+		NewRole(SignalBackend, "pg_signal_backend"),
+		monitors,
+		NewRole(readAllSettings, "pg_read_all_settings"),
+		NewRole(scanTables, "pg_stat_scan_tables"),
 	}
 }
 
@@ -112,13 +118,11 @@ func (c *Catalog) RoleByID(id ID) *Role {
 }
 
 // Roles returns all roles, in order of ID.
-func (c *Catalog) Roles() []*Role {
-	members := c.Members(Shared, roleSpace)
-	roles := make([]*Role, len(members))
-	for i, member := range members {
-		roles[i] = member.(*Role)
-	}
-	return roles
+func (c *Catalog) Roles() []*Role { return listOf[*Role](c.group(membersKey(Shared, roleSpace))) }
+
+// ObjectsNaming returns the objects of all databases that a role owns, or whose ACL mentions it, in order of ID.
+func (c *Catalog) ObjectsNaming(role ID) []Owned {
+	return listOf[Owned](c.group(idKey(objectsNamingRole, role)))
 }
 
 // NameOfRole also names one that has been dropped, as pg_get_userbyid does.
@@ -154,5 +158,6 @@ func (r *Role) SetVerifier(verifier string) {
 
 // StillNeeded is the error for dropping a role that something names.
 func (r *Role) StillNeeded(detail string) *sqlerr.Error {
-	return sqlerr.New(sqlerr.DependentObjectsStillExist, "role \"%s\" cannot be dropped because some objects depend on it", r.Name.Name).WithDetail("%s", detail)
+	const message = "role \"%s\" cannot be dropped because some objects depend on it"
+	return sqlerr.New(sqlerr.DependentObjectsStillExist, message, r.Name.Name).WithDetail("%s", detail)
 }

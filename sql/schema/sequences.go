@@ -86,14 +86,6 @@ func (s Steps) Room(value int64) (steps uint64, again int64) {
 }
 
 // SequencesOf returns the sequences that a table's columns own, in order of ID.
-func (c *Catalog) SequencesOf(table ID) []*Sequence { return c.owned()[table] }
-
-func (c *Catalog) indexOwned() map[ID][]*Sequence {
-	owned := map[ID][]*Sequence{}
-	for object := range c.Objects() {
-		if sequence, ok := object.(*Sequence); ok && sequence.Owner.Table != 0 {
-			owned[sequence.Owner.Table] = append(owned[sequence.Owner.Table], sequence)
-		}
-	}
-	return owned
+func (c *Catalog) SequencesOf(table ID) []*Sequence {
+	return listOf[*Sequence](c.group(idKey(sequencesOfTable, table)))
 }

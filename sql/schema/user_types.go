@@ -115,41 +115,40 @@ func (c *Catalog) TypeByOID(database, oid ID) *types.Type {
 		}
 		return t
 	}
-	if object := c.holders()[oid]; IsType(object) && object.Head().Database == database {
+	if object := c.holderOf(oid); IsType(object) && object.Head().Database == database {
 		return c.TypeOf(object).Array
 	}
 	return nil
 }
 
-// link makes the Type of each changed enum, and gives every object the current version
-// of its types. It is for a catalog under construction, and returns changes with those it added.
-func (c *Catalog) link(changes []Change) []Change {
-	var candidates []Object
-	newTypes := false
+// linkTypes makes the Type of each changed enum, and gives the changed objects and the users of
+// changed types the current versions of their types. It is for a catalog under construction.
+func (c *Catalog) linkTypes(changes []Change) {
+	var changedTypes []ID
 	for _, change := range changes {
-		object := c.Object(change.ID)
-		if enum, ok := object.(*Enum); ok {
-			linked := *enum
-			linked.Type = types.NewEnum(uint32(enum.ID), uint32(enum.Array), enum.Name.Name, TypeName(enum.Name), enum.Labels)
-			newTypes = true
-			c.byID.Set(Change{enum.ID, &linked})
-		}
-		if _, ok := object.(*Composite); ok {
-			newTypes = true
-		}
-		candidates = append(candidates, object)
-	}
-	if newTypes {
-		candidates = slices.Collect(c.Objects())
-	}
-	for _, object := range candidates {
-		if linked := c.linked(object); linked != object {
-			change := Change{object.Head().ID, linked}
-			c.byID.Set(change)
-			changes = append(slices.Clip(changes), change)
+		switch object := change.Object.(type) {
+		case *Enum:
+			enum := *object
+			enum.Type = types.NewEnum(uint32(enum.ID), uint32(enum.Array), enum.Name.Name, TypeName(enum.Name), enum.Labels)
+			c.put(Change{ID: change.ID, Object: &enum})
+			changedTypes = append(changedTypes, change.ID)
+		case *Composite:
+			changedTypes = append(changedTypes, change.ID)
 		}
 	}
-	return changes
+	for _, change := range changes {
+		c.relink(change.ID)
+	}
+	for _, user := range c.TransitiveUsers(changedTypes...) {
+		c.relink(user.Head().ID)
+	}
+}
+
+func (c *Catalog) relink(id ID) {
+	object := c.Object(id)
+	if linked := c.linked(object); linked != object {
+		c.put(Change{ID: id, Object: linked})
+	}
 }
 
 // linked returns object, or a copy if any of its types is out of date.
