@@ -10,7 +10,7 @@ import (
 
 // continueCounter starts a sequence's new counter where the old one stands.
 func continueCounter(f *frame, old, sequence *schema.Sequence) error {
-	position, _, err := f.tx.Store().Counter(old.Database, old.Counter).Position(*old.Origin)
+	position, _, err := f.tx.Store().CounterOf(old.Header, old.Counter).Position(*old.Origin)
 	if err != nil {
 		return err
 	}

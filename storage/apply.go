@@ -122,8 +122,14 @@ func decodeInt(value []byte) int64 {
 }
 
 func encodeMeta(s *Snapshot) []byte {
-	meta := binary.BigEndian.AppendUint64(make([]byte, 0, 24), uint64(s.Seq))
-	return binary.AppendUvarint(binary.BigEndian.AppendUint64(meta, uint64(s.Time.UnixMicro())), s.logIndex)
+	meta := binary.BigEndian.AppendUint64(make([]byte, 0, 32), uint64(s.Seq))
+	meta = binary.BigEndian.AppendUint64(meta, uint64(s.Time.UnixMicro()))
+	meta = binary.AppendUvarint(meta, s.logIndex)
+	if s.reserved != 0 || s.skipped != 0 {
+		meta = binary.AppendUvarint(meta, uint64(s.reserved))
+		meta = binary.AppendUvarint(meta, uint64(s.skipped))
+	}
+	return meta
 }
 
 // decodeMeta returns a Snapshot without data or a catalog. For nil it is that of an empty store.
@@ -131,6 +137,15 @@ func decodeMeta(value []byte) *Snapshot {
 	if value == nil {
 		return &Snapshot{}
 	}
-	logIndex, _ := binary.Uvarint(value[16:])
-	return &Snapshot{Seq: decodeInt(value), Time: time.UnixMicro(decodeInt(value[8:])), logIndex: logIndex}
+	rest := value[16:]
+	next := func() uint64 { // a field that is left out is 0
+		n, size := binary.Uvarint(rest)
+		rest = rest[max(size, 0):]
+		return n
+	}
+	s := &Snapshot{Seq: decodeInt(value), Time: time.UnixMicro(decodeInt(value[8:]))}
+	s.logIndex = next()
+	s.reserved = int64(next())
+	s.skipped = int64(next())
+	return s
 }

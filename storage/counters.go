@@ -23,6 +23,8 @@ type Counter struct {
 	store *Store
 	term  *LeaderTerm
 	key   []byte
+	// durability is that of the commits which store its position.
+	durability durability
 
 	mu       sync.Mutex
 	position schema.Position
@@ -37,7 +39,17 @@ type counters struct {
 }
 
 // Counter returns the counter stored under id. It can move only in the current term.
-func (s *Store) Counter(database, id schema.ID) *Counter {
+func (s *Store) Counter(database, id schema.ID) *Counter { return s.openCounter(database, id, syncNow) }
+
+// CounterOf is Counter for that of a table or a sequence, which may be temporary.
+func (s *Store) CounterOf(owner schema.Header, id schema.ID) *Counter {
+	if owner.Temporary() {
+		return s.openCounter(owner.Database, id, syncNever)
+	}
+	return s.Counter(owner.Database, id)
+}
+
+func (s *Store) openCounter(database, id schema.ID, durability durability) *Counter {
 	key := AppendPrefix(make([]byte, 0, PrefixLength), database, id)
 	t := s.term.Load()
 	if t.Over() {
@@ -50,15 +62,15 @@ func (s *Store) Counter(database, id schema.ID) *Counter {
 		if t.counters.byKey == nil {
 			t.counters.byKey = map[string]*Counter{}
 		}
-		c = &Counter{store: s, term: t, key: bytes.Clone(key)}
+		c = &Counter{store: s, term: t, key: bytes.Clone(key), durability: durability}
 		t.counters.byKey[string(key)] = c
 	}
 	return c
 }
 
-// NewID returns an ID that no object has ever had.
+// NewID returns an ID that no object has ever had. A commit that stores it also syncs the counter.
 func (s *Store) NewID() (schema.ID, error) {
-	n, ok, err := s.Counter(schema.Shared, schema.ObjectCounter).Next(math.MaxInt32)
+	n, ok, err := s.openCounter(schema.Shared, schema.ObjectCounter, syncWithNext).Next(math.MaxInt32)
 	if err == nil && !ok {
 		err = sqlerr.New(sqlerr.ProgramLimitExceeded, "object identifiers are used up")
 	}
@@ -115,8 +127,9 @@ func (c *Counter) Position(origin schema.Position) (_ schema.Position, spare int
 
 // counterQuery asks the leader where a counter stands.
 type counterQuery struct {
-	Database, ID schema.ID
-	Origin       schema.Position
+	Owner  schema.Header
+	ID     schema.ID
+	Origin schema.Position
 }
 
 type counterState struct {
@@ -126,14 +139,14 @@ type counterState struct {
 
 // CounterPosition is a counter's Position on the leader. Other nodes store only the end of the block that it has reserved.
 func (s *Store) CounterPosition(
-	ctx context.Context, database, id schema.ID, origin schema.Position,
+	ctx context.Context, owner schema.Header, id schema.ID, origin schema.Position,
 ) (_ schema.Position, spare int64, _ error) {
-	state, err := s.readCounter(ctx, counterQuery{database, id, origin})
+	state, err := s.readCounter(ctx, counterQuery{owner, id, origin})
 	return state.Position, state.Spare, err
 }
 
 func (s *Store) counterState(_ context.Context, q counterQuery) (state counterState, err error) {
-	counter := s.Counter(q.Database, q.ID)
+	counter := s.CounterOf(q.Owner, q.ID)
 	if err := s.checkTerm(counter.term); err != nil {
 		return state, err
 	}
@@ -182,7 +195,8 @@ func (c *Counter) write(position schema.Position) Write {
 }
 
 func (c *Counter) save(position schema.Position) error {
-	return c.store.submit(&proposal{term: c.term, writes: &WriteSet{Writes: []Write{c.write(position)}}})
+	writes := &WriteSet{Writes: []Write{c.write(position)}}
+	return c.store.submit(&proposal{term: c.term, writes: writes, durability: c.durability})
 }
 
 // forget evicts the counters of dropped objects.

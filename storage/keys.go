@@ -10,7 +10,7 @@ import (
 
 // The key space. Numbers are big-endian.
 //
-//	m                               the last commit's number, time and entry in the cluster's log
+//	m                               the last commit's number, time, entry in the cluster's log and reserved numbers
 //	f                               the format that the data has been upgraded to
 //	h                               present from a restore until its sinks and tasks have been paused
 //	n rows                          the number of rows whose keys have that prefix

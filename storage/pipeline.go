@@ -19,6 +19,8 @@ type Commit struct {
 	watches []schema.ID // that record this commit
 	// queuedSize is what the budget counts for the commit while it waits for its listeners.
 	queuedSize int
+	// needsSync is set unless a crash may take the commit back.
+	needsSync bool
 }
 
 // proposal is a write set waiting for its number.
@@ -43,6 +45,8 @@ type proposal struct {
 	// reads must not have changed after the commit readAt.
 	reads  []Span
 	readAt int64
+
+	durability durability
 
 	outcome error
 	turn    chan bool
@@ -96,11 +100,12 @@ func (s *Store) commitGroup(group []*proposal) {
 	}
 }
 
-// persist applies a group, syncs it, and only then publishes it.
+// persist applies a group, syncs it if any of it needs that, and only then publishes it.
 func (s *Store) persist(commits []*Commit, proposals []*proposal) {
+	sync := slices.ContainsFunc(commits, func(commit *Commit) bool { return commit.needsSync })
 	for i, commit := range commits {
 		// The log is sequential, so syncing the last commit syncs them all.
-		if err := s.apply(commit, proposals[i].bulk, i == len(commits)-1); err != nil {
+		if err := s.apply(commit, proposals[i].bulk, sync && i == len(commits)-1); err != nil {
 			s.folder.failed.fatal(fmt.Errorf("commit %d: %w", commit.Seq, err))
 		}
 	}
@@ -144,7 +149,10 @@ func (s *Store) number(t *LeaderTerm, p *proposal, last *Snapshot) (*Commit, err
 	if len(p.messages) > 0 {
 		commit.notify = append(commit.notify, schema.MessagesID)
 	}
-	if catalog != last.Catalog {
+	if !s.Replicated() {
+		planSync(commit, last, p.durability)
+	}
+	if !catalog.SamePermanentObjects(last.Catalog) {
 		commit.notify = append(commit.notify, schema.CatalogID)
 	}
 	for _, table := range commit.Tables {

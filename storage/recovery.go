@@ -143,11 +143,12 @@ func (r recovery) checkContinuity() error {
 	reached := r.flushed
 	var previous string
 	for _, log := range r.logs {
-		for _, seq := range log.commits {
-			if seq > reached+1 {
-				return r.lossError(reached+1, seq-1, cmp.Or(previous, "the log before "+log.path))
+		for _, commit := range log.commits {
+			predecessor := commit.Seq - commit.skipped - 1
+			if predecessor > reached {
+				return r.lossError(reached+1, predecessor, cmp.Or(previous, "the log before "+log.path))
 			}
-			reached = max(reached, seq)
+			reached = max(reached, commit.Seq)
 		}
 		previous = log.path
 	}

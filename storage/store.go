@@ -102,7 +102,10 @@ func Open(options Options) (*Store, error) {
 	})
 	s.readCounter = NewForwardedRequest(s, "read counter", s.counterState)
 	s.maxKeys.byIndex = map[indexPrefix]maxKey{}
-	s.latest, err = folder.snapshot(options.Builtin)
+	err = folder.skipReservedCommits()
+	if err == nil {
+		s.latest, err = folder.snapshot(options.Builtin)
+	}
 	if err == nil {
 		err = s.sizes.load(s.latest)
 	}
@@ -148,7 +151,7 @@ func (s *Store) Close() error {
 	err := s.Resign()
 	s.Notifiers.stop()
 	s.latest.Release()
-	return errors.Join(err, s.folder.flush(s.latest.Seq), s.folder.close())
+	return errors.Join(err, s.folder.releaseReservedCommits(s.latest), s.folder.flush(s.latest.Seq), s.folder.close())
 }
 
 // LatestView returns a view of the last published commit.

@@ -81,6 +81,10 @@ type changes struct {
 	messages    []*Message
 	// repositioned is set once a reader of a log has been given a position.
 	repositioned bool
+	// definesPermanent is set if any of definitions is not about a temporary object.
+	definesPermanent bool
+	// droppedTemporary counts the spans in dropped that were temporary objects'.
+	droppedTemporary int
 }
 
 // Savepoint is a state to which a transaction can go back, any number of times.
@@ -217,7 +221,7 @@ func (tx *Tx) Undo(saved Savepoint) {
 	tx.settleAccounts()
 }
 
-// Commit ends the transaction. If it returns nil, the changes are durable.
+// Commit ends the transaction. If it returns nil, the changes are durable, unless all are to temporary objects.
 func (tx *Tx) Commit() error {
 	defer tx.Rollback()
 	if err := tx.CheckDeferred(context.Background()); err != nil {
@@ -252,6 +256,7 @@ func (tx *Tx) Commit() error {
 			return err
 		}
 	}
+	p.durability = tx.durability(p)
 	if tx.repositioned {
 		p.notify = []schema.ID{schema.PositionsID}
 	}

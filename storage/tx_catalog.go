@@ -31,14 +31,38 @@ func (tx *Tx) LatestCatalog() *schema.Catalog {
 // HasDefinitions reports whether the transaction has changed the catalog.
 func (tx *Tx) HasDefinitions() bool { return len(tx.definitions) > 0 }
 
+// overlay returns a committed catalog with the transaction's definitions.
 func (tx *Tx) overlay(base *schema.Catalog) *schema.Catalog {
 	if len(tx.definitions) == 0 {
 		return base
 	}
-	if tx.base != base {
-		tx.base, tx.overlaid = base, base.With(tx.definitions...)
+	if tx.base == base {
+		return tx.overlaid
 	}
+	if changes, ok := tx.othersChanges(base); ok {
+		tx.overlaid = tx.overlaid.With(changes...)
+	} else {
+		tx.overlaid = base.With(tx.definitions...)
+	}
+	tx.base = base
 	return tx.overlaid
+}
+
+// othersChanges returns what has been committed between the last overlay's base and another. Applying that to
+// the overlay saves a long migration from applying all its definitions again whenever anybody else commits DDL.
+// It reports false if that would give another result: for an object that both have changed, or for a type,
+// which With would make anew.
+func (tx *Tx) othersChanges(base *schema.Catalog) (changes []schema.Change, ok bool) {
+	if tx.base == nil {
+		return nil, false
+	}
+	for change := range base.ChangesSince(tx.base) {
+		if tx.overlaid.Object(change.ID) != tx.base.Object(change.ID) || schema.IsType(change.Object) {
+			return nil, false
+		}
+		changes = append(changes, change)
+	}
+	return changes, true
 }
 
 // LockTable locks a table until the end of the transaction. A transaction that
@@ -73,10 +97,9 @@ func (tx *Tx) ClaimName(ctx context.Context, name schema.Name) (free bool, err e
 	if tx.Catalog().Lookup(name) != nil {
 		return false, nil
 	}
-	if tx.snapshot != nil {
-		if holder := tx.store.Catalog().Lookup(name); holder != nil && holder != tx.snapshot.Catalog.Object(holder.Head().ID) {
-			return false, ErrConcurrentUpdate
-		}
+	holder := tx.store.Catalog().Lookup(name)
+	if holder != nil && tx.IsNewer(holder) {
+		return false, ErrConcurrentUpdate
 	}
 	return true, nil
 }
@@ -137,12 +160,18 @@ func (tx *Tx) change(ctx context.Context, change schema.Change) error {
 		tx.base = nil
 	}
 	tx.definitions = append(tx.definitions, change)
+	for _, object := range []schema.Object{old, change.Object} {
+		if object != nil && !object.Head().Temporary() {
+			tx.definesPermanent = true
+		}
+	}
 	return nil
 }
 
 // moveNames locks the names that an object gives up and claims those it takes.
 func (tx *Tx) moveNames(ctx context.Context, old, object schema.Object) error {
-	had, has := slices.Collect(schema.Names(old)), slices.Collect(schema.Names(object))
+	had := slices.Collect(schema.Names(old))
+	has := slices.Collect(schema.Names(object))
 	for _, name := range had {
 		if !slices.Contains(has, name) {
 			if _, err := tx.ClaimName(ctx, name); err != nil {
@@ -151,12 +180,13 @@ func (tx *Tx) moveNames(ctx context.Context, old, object schema.Object) error {
 		}
 	}
 	for i, name := range has {
-		free, err := slices.Contains(had, name), error(nil)
+		free := slices.Contains(had, name)
 		if !free {
+			var err error
 			free, err = tx.ClaimName(ctx, name)
-		}
-		if err != nil {
-			return err
+			if err != nil {
+				return err
+			}
 		}
 		if !free || slices.Contains(has[:i], name) {
 			return sqlerr.New(sqlerr.DuplicateTable, "relation \"%s\" already exists", name.Name)
@@ -179,6 +209,9 @@ func (tx *Tx) dropStorage(old, object schema.Object) {
 		}
 		span := IDSpan(old.Head().Database, id)
 		tx.dropped = append(tx.dropped, span)
+		if old.Head().Temporary() {
+			tx.droppedTemporary++
+		}
 		tx.own.spilled = tx.own.spilled.without(span)
 		for w := range tx.Writes(span) {
 			tx.own.recent.Delete(w)

@@ -18,6 +18,10 @@ type Snapshot struct {
 
 	// logIndex is the entry of the cluster's log that has the commit, or 0.
 	logIndex uint64
+	// reserved is the highest number that an unsynced commit may take, or 0. skipped counts the
+	// numbers just before Seq that no commit has, since they were reserved at a crash.
+	reserved, skipped int64
+
 	data     *pebble.Snapshot
 	folder   *folder
 	refs     atomic.Int32

@@ -35,7 +35,7 @@ func logName(number uint64) string { return fmt.Sprintf("%06d.log", number) }
 type replayedLog struct {
 	path string
 	// commits are those that Pebble reads, in order, and end is where it stops.
-	commits []int64
+	commits []*Snapshot
 	end     int64
 	// resumes is set if a record after end shows that the bytes at end had been synced.
 	resumes bool
@@ -59,8 +59,8 @@ func (l *replayedLog) read(disk vfs.FS) error {
 		if !ok {
 			break
 		}
-		if seq := commitIn(batch); seq != 0 {
-			l.commits = append(l.commits, seq)
+		if commit := commitIn(batch); commit != nil {
+			l.commits = append(l.commits, commit)
 		}
 	}
 	// The bad record starts within a header's length of the end, and its own first chunk may be whole.
@@ -79,16 +79,16 @@ func nextRecord(records *record.Reader) (batch []byte, ok bool) {
 	return batch, err == nil
 }
 
-// commitIn returns the number of a batch's commit, or 0 if it is none.
-func commitIn(batch []byte) int64 {
+// commitIn returns what decodeMeta gives for a batch's commit, or nil if it is none.
+func commitIn(batch []byte) *Snapshot {
 	writes, _ := pebble.ReadBatch(batch)
 	for {
 		_, key, value, ok, _ := writes.Next() // Pebble has already read the batch
 		if !ok {
-			return 0
+			return nil
 		}
 		if bytes.Equal(key, metaKey) {
-			return decodeMeta(value).Seq
+			return decodeMeta(value)
 		}
 	}
 }

@@ -130,9 +130,8 @@ func eraseDatabase(ctx context.Context, s *Services, tx *storage.Tx, database sc
 	if err := sinks.DropAll(ctx, tx, database); err != nil {
 		return err
 	}
-	belongs := func(h schema.Header) bool { return h.Database == database || h.ID == database }
 	for { // again, if a task's run that was waited for has made more
-		objects := tx.Catalog().ObjectsWhere(belongs)
+		objects := databaseWithContents(tx.Catalog(), database)
 		if objects == nil {
 			tx.DropDatabase(database)
 			return nil
@@ -141,4 +140,18 @@ func eraseDatabase(ctx context.Context, s *Services, tx *storage.Tx, database sc
 			return err
 		}
 	}
+}
+
+// databaseWithContents returns a database, if it is still there, and then the objects in it.
+func databaseWithContents(catalog *schema.Catalog, database schema.ID) (objects []schema.Object) {
+	if object := catalog.Object(database); object != nil {
+		objects = append(objects, object)
+	}
+	objects = append(objects, catalog.PermanentObjects(database)...)
+	for _, object := range catalog.TemporaryObjects() {
+		if object.Head().Database == database {
+			objects = append(objects, object)
+		}
+	}
+	return objects
 }

@@ -24,6 +24,7 @@ const (
 type Cache struct {
 	executor *executor.Executor
 	shapes   *lru.Cache[key, []variant]
+	planned atomic.Int64
 }
 
 // key is what must be equal for two statements to share a plan.
@@ -47,6 +48,9 @@ func New(e *executor.Executor) *Cache {
 	return &Cache{executor: e, shapes: shapes}
 }
 
+// Planned counts the times that a statement has had to be planned.
+func (c *Cache) Planned() int64 { return c.planned.Load() }
+
 // Program returns the program for a statement, and plans it only if it must.
 func (c *Cache) Program(request planner.Request) (*executor.Program, error) {
 	statement := request.Statement
@@ -57,7 +61,8 @@ func (c *Cache) Program(request planner.Request) (*executor.Program, error) {
 			return v.program, nil
 		}
 	}
-	p, err := planner.Plan(request)
+	p, err := planRecording(request)
+	c.planned.Add(1)
 	if err != nil {
 		return nil, err
 	}

@@ -239,13 +239,15 @@ func (s *Scope) Drop(name string) error {
 
 // DropEmpty drops a role's publications that have no definition, in this database or in all.
 func (s *Scope) DropEmpty(owner schema.ID, everywhere bool) error {
-	for object := range s.Tx.Catalog().Objects() {
-		empty, ok := object.(*schema.Publication)
-		if !ok || empty.Owner != owner || !everywhere && empty.Database != s.Database {
-			continue
-		}
-		if err := s.Tx.Drop(s.Cancel, empty.ID); err != nil {
-			return err
+	catalog := s.Tx.Catalog()
+	for _, database := range catalog.Databases() {
+		for _, empty := range catalog.Publications(database.Head().ID) {
+			if empty.Owner != owner || !everywhere && empty.Database != s.Database {
+				continue
+			}
+			if err := s.Tx.Drop(s.Cancel, empty.ID); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -103,7 +103,7 @@ func (a *Access) open(ctx context.Context, function, written string, anyOf schem
 			return openSequence{}, err
 		}
 		if a.Tx.Catalog().Object(sequence.ID) == sequence { // or else it changed during the wait
-			counter := a.Store.Counter(sequence.Database, sequence.Counter)
+			counter := a.Store.CounterOf(sequence.Header, sequence.Counter)
 			a.last = openSequence{Sequence: sequence, written: written, checked: anyOf, counter: counter}
 		}
 	}
@@ -181,7 +181,7 @@ func (a *Access) SequencePosition(written string) (schema.Position, int64, error
 	if err != nil {
 		return schema.Position{}, 0, err
 	}
-	return a.Store.CounterPosition(a.Call.Cancel, sequence.Database, sequence.Counter, *sequence.Origin)
+	return a.Store.CounterPosition(a.Call.Cancel, sequence.Header, sequence.Counter, *sequence.Origin)
 }
 
 // SerialSequence is pg_get_serial_sequence.

@@ -69,7 +69,7 @@ func (s *Schema) Discard(ctx context.Context, tx *storage.Tx) error {
 // DropLeftovers removes the temporary objects that a crash or an earlier leader has left. It must precede any session's write.
 func DropLeftovers(ctx context.Context, store *storage.Store) error {
 	return store.Update(func(tx *storage.Tx) error {
-		return tx.DropAll(ctx, tx.Catalog().ObjectsWhere(schema.Header.Temporary))
+		return tx.DropAll(ctx, tx.Catalog().TemporaryObjects())
 	})
 }
 

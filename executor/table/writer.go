@@ -172,7 +172,7 @@ func (w *Writer) keyOf(old Row, values []types.Value) ([]byte, error) {
 	if len(primary.Columns) > 0 {
 		return e.key, err
 	}
-	number, ok, err := w.tx.Store().Counter(w.table.Database, w.table.ID).Next(math.MaxInt64)
+	number, ok, err := w.tx.Store().CounterOf(w.table.Header, w.table.ID).Next(math.MaxInt64)
 	if err == nil && !ok {
 		err = fmt.Errorf("row numbers of table %s are used up", w.table.Name.Name)
 	}
