@@ -170,14 +170,14 @@ func (f *frame) admit() error {
 }
 
 // open takes the program's table locks and its snapshot, unless that has been done.
-// It plans again for as long as the catalog turns out to have changed meanwhile.
+// It plans again for as long as anything that the plan depends on turns out to have changed meanwhile.
 func (f *frame) open() error {
 	for !f.execution.IsOpen() {
 		if err := f.program.Lock(f.call.Cancel, f.tx.Tx, f.request.Rights); err != nil {
 			return err
 		}
 		view := f.tx.View()
-		if view.Catalog == f.program.Catalog {
+		if f.program.HoldsIn(view.Catalog) {
 			f.execution = f.program.Open(f.tx.Tx, view)
 			break
 		}

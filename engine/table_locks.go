@@ -25,7 +25,7 @@ func lockTables(f *frame, statement *plan.LockTables) error {
 			}
 		}
 		catalog := f.tx.Catalog()
-		if catalog == f.program.Catalog {
+		if f.program.HoldsIn(catalog) {
 			return nil
 		}
 		if err := f.replan(catalog); err != nil {

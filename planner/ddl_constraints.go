@@ -344,11 +344,9 @@ func (b *binder) setConstraints(stmt *pg.ConstraintsSetStmt) (plan.Statement, er
 	statement := &plan.SetConstraints{Deferred: stmt.Deferred}
 	for _, node := range stmt.Constraints {
 		name, found, deferrable := node.GetRangeVar().Relname, false, false
-		for object := range b.Catalog.Objects() {
-			if table, ok := object.(*schema.Table); ok && table.Database == b.Database && table.HasConstraint(name) {
-				found = true
-				deferrable = deferrable || table.Defers(name)
-			}
+		for _, table := range b.Catalog.TablesWithConstraint(b.Database, name) {
+			found = true
+			deferrable = deferrable || table.Defers(name)
 		}
 		if !found {
 			return nil, sqlerr.New(sqlerr.UndefinedObject, "constraint \"%s\" does not exist", name)

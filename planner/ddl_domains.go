@@ -121,7 +121,7 @@ func (e domainEdit) addCheck(c *pg.Constraint) error {
 
 // validate has existing rows tested against a check or, if that is nil, for nulls.
 func (e domainEdit) validate(check *schema.Check) (err error) {
-	for object := range e.Catalog.Objects() {
+	for _, object := range e.Catalog.TransitiveUsers(e.domain.ID) {
 		table, ok := object.(*schema.Table)
 		for i := 0; ok && i < len(table.Columns); i++ {
 			column := table.Columns[i]

@@ -79,10 +79,9 @@ func (d *definer) tiesOf(role *schema.Role) (lines []string) {
 			lines = append(lines, "privileges for "+describe())
 		}
 	}
-	for object := range catalog.Objects() {
-		if owned, ok := object.(schema.Owned); ok {
-			note(object.Head().Database, owned.OwnerID() == role.ID, owned.AccessControl().ACL.Mentions(role.ID), func() string { return d.describeObject(object) })
-		}
+	for _, owned := range catalog.ObjectsNaming(role.ID) {
+		describe := func() string { return d.describeObject(owned) }
+		note(owned.Head().Database, owned.OwnerID() == role.ID, owned.AccessControl().ACL.Mentions(role.ID), describe)
 	}
 	for _, creator := range catalog.Roles() {
 		for _, entry := range catalog.DefaultsOf(creator) {

@@ -114,7 +114,7 @@ func (e *fieldEdit) uses(column schema.Column) bool { return contains(column.Typ
 // updateUsers rewrites the columns of the type. Stored text would not follow the change, so
 // any that can come across one of its values stops the statement.
 func (e *fieldEdit) updateUsers() error {
-	for object := range e.Catalog.Objects() {
+	for _, object := range e.Catalog.TransitiveUsers(e.old.ID) {
 		if e.isNamedBy(object) {
 			return sqlerr.Unsupported("changing the fields of a type that a definition in %s uses", e.describeObject(object))
 		}

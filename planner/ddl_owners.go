@@ -179,15 +179,17 @@ func (d *definer) giveAway(object schema.Object, owner *schema.Role) error {
 	return nil
 }
 
-// objectsWithOwners returns those of the database, and all databases.
-func (d *definer) objectsWithOwners() (objects []schema.Owned) {
-	for object := range d.Catalog.Objects() {
-		_, isDatabase := object.(*schema.Database)
-		if owned, ok := object.(schema.Owned); ok && (isDatabase || object.Head().Database == d.Database) {
-			objects = append(objects, owned)
+// objectsNaming returns the objects of the database, and the databases, that roles own or have in their ACL.
+func (d *definer) objectsNaming(roles []*schema.Role) (objects []schema.Owned) {
+	for _, role := range roles {
+		for _, object := range d.Catalog.ObjectsNaming(role.ID) {
+			_, isDatabase := object.(*schema.Database)
+			if isDatabase || object.Head().Database == d.Database {
+				objects = append(objects, object)
+			}
 		}
 	}
-	return objects
+	return schema.SortedByID(objects)
 }
 
 // disowned returns the roles that a REASSIGN OWNED or a DROP OWNED names.
@@ -224,7 +226,7 @@ func (d *definer) reassignOwned(stmt *pg.ReassignOwnedStmt) error {
 	if !d.Rights.ActsAs(heir.ID) {
 		return denied("permission denied to reassign objects")
 	}
-	for _, object := range d.objectsWithOwners() {
+	for _, object := range d.objectsNaming(roles) {
 		if err == nil && hasRole(roles, object.OwnerID()) && !isOwned(object) {
 			err = d.giveAway(object, heir)
 		}
@@ -238,7 +240,7 @@ func (d *definer) dropOwned(stmt *pg.DropOwnedStmt) error {
 		return err
 	}
 	d.cascade, d.plan.Departure = stmt.Behavior == pg.DropBehavior_DROP_CASCADE, &plan.Departure{Roles: roles, DropOwned: true}
-	objects := d.objectsWithOwners()
+	objects := d.objectsNaming(roles)
 	doomed := func(object schema.Owned) bool {
 		return hasRole(roles, object.OwnerID()) && schema.ClassOf(object) != schema.Databases
 	}

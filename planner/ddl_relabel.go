@@ -29,7 +29,7 @@ func (d *definer) renameLabel(enum *schema.Enum, from string, to types.Label) er
 	r := &relabeller{definer: d, enum: enum, from: from, to: types.NewLabel(to.Text, to.Rank)}
 	changes := []schema.Change{{ID: enum.ID, Object: enum}}
 	var tables []schema.ID
-	for object := range d.Catalog.Objects() {
+	for _, object := range d.Catalog.TransitiveUsers(enum.ID) {
 		if object.Head().Database != d.Database {
 			continue
 		}

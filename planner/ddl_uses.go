@@ -23,7 +23,7 @@ func (d *definer) dropParts() error {
 		if err := d.settleViews(); err != nil || !r.findDropped() {
 			return err
 		}
-		for object := range d.Catalog.Objects() {
+		for _, object := range r.candidates() {
 			switch object := object.(type) {
 			case *schema.Table:
 				r.table(object)
@@ -37,6 +37,19 @@ func (d *definer) dropParts() error {
 		}
 	}
 	return r.err
+}
+
+// candidates returns, in order of ID, the objects that use anything which is gone, and the tables whose edits may have come to.
+func (r *release) candidates() (objects []schema.Object) {
+	for id := range r.gone {
+		objects = append(objects, r.Catalog.Users(id)...)
+	}
+	for _, edit := range r.edits {
+		if edit.Old != nil {
+			objects = append(objects, edit.Old)
+		}
+	}
+	return schema.SortedByID(objects)
 }
 
 // findDropped reports whether more is gone than it last found.

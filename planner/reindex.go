@@ -126,7 +126,8 @@ func (r *reindexer) database(name string, onlySystem bool) error {
 // rebuildAll takes the tables in order of ID, so that two such statements do not deadlock.
 func (r *reindexer) rebuildAll(includes func(*schema.Table) bool) error {
 	var tables []*schema.Table
-	for object := range r.Catalog.Objects() {
+	objects := r.Catalog.PermanentObjects(r.Database)
+	for _, object := range append(objects, r.Catalog.Members(r.Database, r.TemporarySchema)...) {
 		if table, ok := object.(*schema.Table); ok && table.Database == r.Database && includes(table) {
 			tables = append(tables, table)
 		}

@@ -105,9 +105,9 @@ func (d *definer) tablesToVacuum(stmt *pg.VacuumStmt) (tables []*schema.Table, e
 
 // maintainedTables returns the permanent tables that the role may vacuum, oldest first.
 func (d *definer) maintainedTables() (tables []*schema.Table) {
-	for object := range d.Catalog.Objects() {
+	for _, object := range d.Catalog.PermanentObjects(d.Database) {
 		table, isTable := object.(*schema.Table)
-		if isTable && table.Database == d.Database && !table.Temporary() && d.maintains(table) {
+		if isTable && d.maintains(table) {
 			tables = append(tables, table)
 		}
 	}

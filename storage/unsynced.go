@@ -2,6 +2,7 @@ package storage
 
 import (
 	"encoding/binary"
+	"errors"
 
 	"github.com/cockroachdb/pebble"
 
@@ -69,7 +70,9 @@ func (tx *Tx) durability(p *proposal) durability {
 
 // skipReservedCommits moves the last commit's number past all that may have been published before a crash.
 func (f *folder) skipReservedCommits() error {
-	stored, err := readKey(f.db, metaKey)
+	data := f.db.NewSnapshot()
+	stored, err := readKey(data, metaKey)
+	err = errors.Join(err, data.Close())
 	last := decodeMeta(stored)
 	if err != nil || last.reserved == 0 {
 		return err

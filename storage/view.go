@@ -22,9 +22,9 @@ type Snapshot struct {
 	// numbers just before Seq that no commit has, since they were reserved at a crash.
 	reserved, skipped int64
 
-	data     *pebble.Snapshot
-	folder   *folder
-	refs     atomic.Int32
+	data   *pebble.Snapshot
+	folder *folder
+	refs   atomic.Int32
 }
 
 // Retain adds a reference.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -24,7 +25,7 @@ const (
 type Cache struct {
 	executor *executor.Executor
 	shapes   *lru.Cache[key, []variant]
-	planned atomic.Int64
+	planned  atomic.Int64
 }
 
 // key is what must be equal for two statements to share a plan.

@@ -11,11 +11,12 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
-	functions.Register(
+func aclFunctions() []functions.Function {
+	grantColumns := parseColumns("grantor:oid grantee:oid privilege_type:text is_grantable:bool")
+	return []functions.Function{
 		describer("acldefault", types.ACLItem.Array, defaultACL, types.Char, types.OID),
-		tableFunction("aclexplode", explodeACL, parseColumns("grantor:oid grantee:oid privilege_type:text is_grantable:bool"), types.ACLItem.Array),
-	)
+		tableFunction("aclexplode", explodeACL, grantColumns, types.ACLItem.Array),
+	}
 }
 
 var (
@@ -77,7 +78,7 @@ func defaultACL(ctx *functions.Context, args []types.Value) (types.Value, error)
 		return types.Null, sqlerr.New(sqlerr.InternalError, "unrecognized object type abbreviation: %c", rune(args[0].Int()))
 	}
 	var items []types.Value
-	owner := version{ctx.Catalog, ctx.Database}.aclName(schema.ID(args[1].Int()))
+	owner := versionOf(ctx).aclName(schema.ID(args[1].Int()))
 	for i, grantee := range []string{"", owner} {
 		if grants[i] != "" {
 			items = append(items, text(grantee+"="+grants[i]+"/"+owner))
@@ -87,7 +88,7 @@ func defaultACL(ctx *functions.Context, args []types.Value) (types.Value, error)
 }
 
 func explodeACL(ctx *functions.Context, args []types.Value, emit func([]types.Value) error) error {
-	v := version{ctx.Catalog, ctx.Database}
+	v := versionOf(ctx)
 	for _, item := range args[0].List().Items {
 		if item.IsNull() {
 			return sqlerr.New(sqlerr.NullValueNotAllowed, "ACL arrays must not contain null values")
@@ -101,13 +102,17 @@ func explodeACL(ctx *functions.Context, args []types.Value, emit func([]types.Va
 			return err
 		}
 		grantor, err := v.aclRole(parts[3])
-		for bit, letter := range schema.PrivilegeLetters {
-			if err == nil && strings.ContainsRune(parts[2], letter) {
-				err = emit([]types.Value{number(grantor), number(grantee), text(schema.PrivilegeNames[bit]), flag(strings.Contains(parts[2], string(letter)+"*"))})
-			}
-		}
 		if err != nil {
 			return err
+		}
+		for bit, letter := range schema.PrivilegeLetters {
+			if !strings.ContainsRune(parts[2], letter) {
+				continue
+			}
+			grantable := strings.Contains(parts[2], string(letter)+"*")
+			if err := emit([]types.Value{number(grantor), number(grantee), text(schema.PrivilegeNames[bit]), flag(grantable)}); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -16,11 +16,6 @@ import (
 // The values of relkind.
 const tableKind, indexKind, viewKind, sequenceKind, compositeKind = 'r', 'i', 'v', 'S', 'c'
 
-func init() {
-	fillers["pg_class"], fillers["pg_sequence"] = (*snapshot).fillClasses, (*snapshot).fillSequences
-	fillers["pg_rewrite"] = (*snapshot).fillRules
-}
-
 // relation is anything that pg_class lists.
 type relation struct {
 	schema.Header
@@ -30,33 +25,32 @@ type relation struct {
 	index  *schema.Index
 }
 
-func (s *snapshot) listRelations() (list []relation) {
-	for _, object := range s.objects() {
-		r := relation{Header: object.Head(), object: object}
-		switch object := object.(type) {
-		case *schema.Table:
-			r.kind = viewKind
-			if object.Schema == schema.Eddy { // eddy.changes is a table only to the planner
-				break
-			}
-			r.kind = tableKind
-			for i, index := range object.Indexes {
-				if index.Name != "" {
-					list = append(list, relation{schema.Header{ID: index.OID(), Name: object.Sibling(index.Name)}, indexKind, object, &object.Indexes[i]})
-				}
-			}
-		case *schema.View:
-			r.kind = viewKind
-		case *schema.Sequence:
-			r.kind = sequenceKind
-		case *schema.Composite:
-			r.kind = compositeKind
-		default:
-			continue
+// relationsOf returns the object, if it is a relation, after its indexes.
+func relationsOf(object schema.Object) (list []relation) {
+	self := relation{Header: object.Head(), object: object}
+	switch object := object.(type) {
+	case *schema.Table:
+		if object.Schema == schema.Eddy { // eddy.changes is a table only to the planner
+			self.kind = viewKind
+			break
 		}
-		list = append(list, r)
+		self.kind = tableKind
+		for i, index := range object.Indexes {
+			if index.Name != "" {
+				header := schema.Header{ID: index.OID(), Name: object.Sibling(index.Name)}
+				list = append(list, relation{Header: header, kind: indexKind, object: object, index: &object.Indexes[i]})
+			}
+		}
+	case *schema.View:
+		self.kind = viewKind
+	case *schema.Sequence:
+		self.kind = sequenceKind
+	case *schema.Composite:
+		self.kind = compositeKind
+	default:
+		return nil
 	}
-	return list
+	return append(list, self)
 }
 
 // builtinViewColumns holds, by ID, the columns of the built-in views that only their queries give.
@@ -75,7 +69,9 @@ func (v version) columns(r relation) ([]schema.Column, error) {
 		columns = slices.Clone(object.Columns)
 	case *schema.Sequence:
 		for _, f := range functions.SequenceColumns {
-			columns = append(columns, schema.Column{Name: f.Name, Type: types.Ref{Type: f.Result}, Modifier: types.NoModifier, NotNull: true})
+			column := schema.NewColumn(f.Name, f.Result)
+			column.NotNull = true
+			columns = append(columns, column)
 		}
 	case *schema.View:
 		if object.Columns == nil && object.Database == schema.Shared {
@@ -108,7 +104,9 @@ func indexColumns(table *schema.Table, index *schema.Index) []schema.Column {
 		for n := 1; all.OrdinalOf(name) >= 0; n++ {
 			name = column.Name + strconv.Itoa(n)
 		}
-		all.AddColumn(schema.Column{Name: name, Type: column.Type, Modifier: column.Modifier, Collation: column.Collation, Domain: column.Domain})
+		all.AddColumn(schema.Column{
+			Name: name, Type: column.Type, Modifier: column.Modifier, Collation: column.Collation, Domain: column.Domain,
+		})
 	}
 	for _, key := range index.Columns {
 		if key.Expression == nil {
@@ -123,23 +121,23 @@ func indexColumns(table *schema.Table, index *schema.Index) []schema.Column {
 	return all.Columns
 }
 
-func (s *snapshot) fillClasses(out *rows) {
-	out.common(cells{{"relispopulated", yes}, {"relreplident", number('n')}, {"reltuples", types.NewFloat(-1)}})
-	for _, r := range s.relations() {
-		columns, err := s.columns(r)
+func (v version) addClasses(out *rows, object schema.Object) {
+	for _, r := range relationsOf(object) {
+		columns, err := v.columns(r)
 		if err != nil {
 			out.err = err
 		}
 		out.add(cells{
-			{"oid", number(r.ID)}, {"relname", text(r.Name.Name)}, {"relnamespace", s.namespaceOf(r.object)}, {"relkind", number(r.kind)},
-			{"relowner", s.owner(r.object)}, {"relpersistence", number(choose(r.Temporary(), 't', 'p'))}, {"relnatts", number(len(columns))},
-			{"relacl", choose(r.kind == indexKind || r.kind == compositeKind, types.Null, s.acl(r.object))},
+			{"oid", number(r.ID)}, {"relname", text(r.Name.Name)}, {"relnamespace", v.namespaceOf(object)}, {"relkind", number(r.kind)},
+			{"relowner", v.owner(object)}, {"relpersistence", number(choose(r.Temporary(), 't', 'p'))}, {"relnatts", number(len(columns))},
+			{"relacl", choose(r.kind == indexKind || r.kind == compositeKind, types.Null, v.acl(object))},
 			{"reltype", number(choose(r.kind == indexKind || r.kind == sequenceKind, 0, r.ID))},
-		}, s.classDetails(r))
+			{"relispopulated", yes}, {"relreplident", number('n')}, {"reltuples", types.NewFloat(-1)},
+		}, v.classDetails(r))
 	}
 }
 
-func (s *snapshot) classDetails(r relation) cells {
+func (v version) classDetails(r relation) cells {
 	switch r.kind {
 	case tableKind:
 		table := r.object.(*schema.Table)
@@ -147,7 +145,7 @@ func (s *snapshot) classDetails(r relation) cells {
 			{"relam", number(heapMethod)}, {"relfilenode", number(r.ID)}, {"relnatts", number(table.LastColumn)},
 			{"relhasindex", flag(len(table.Indexes) > 1 || table.Primary().Name != "")}, {"relchecks", number(len(table.Checks))},
 			// Clients look for foreign keys only where there are triggers, with which PostgreSQL enforces them.
-			{"relhastriggers", flag(len(table.ForeignKeys) > 0 || len(s.catalog.Referrers(r.ID)) > 0)},
+			{"relhastriggers", flag(len(table.ForeignKeys) > 0 || len(v.catalog.Referrers(r.ID)) > 0)},
 			{"relreplident", number(choose(table.IsCatalog(), 'n', cmp.Or(table.ReplicaIdentity, "d")[0]))},
 		}
 	case indexKind:
@@ -176,19 +174,17 @@ func viewOptions(view *schema.View) (options []types.Value) {
 	return options
 }
 
-func (s *snapshot) fillSequences(out *rows) {
-	for _, q := range objectsOf[*schema.Sequence](s) {
-		out.add(cells{
-			{"seqrelid", number(q.ID)}, {"seqtypid", number(q.Type.OID)}, {"seqstart", number(q.Start)}, {"seqincrement", number(q.Increment)},
-			{"seqmax", number(q.Max)}, {"seqmin", number(q.Min)}, {"seqcache", number(q.Cache)}, {"seqcycle", flag(q.Cycle)},
-		})
-	}
+func (version) addSequence(out *rows, s *schema.Sequence) {
+	out.add(cells{
+		{"seqrelid", number(s.ID)}, {"seqtypid", number(s.Type.OID)}, {"seqstart", number(s.Start)}, {"seqincrement", number(s.Increment)},
+		{"seqmax", number(s.Max)}, {"seqmin", number(s.Min)}, {"seqcache", number(s.Cache)}, {"seqcycle", flag(s.Cycle)},
+	})
 }
 
-// fillRules gives each view the rule that defines it in PostgreSQL, with the view's own OID.
-func (s *snapshot) fillRules(out *rows) {
-	out.common(cells{{"rulename", text("_RETURN")}, {"ev_type", number('1')}, {"ev_enabled", number('O')}, {"is_instead", yes}, {"ev_qual", text("<>")}})
-	for _, view := range objectsOf[*schema.View](s) {
-		out.add(cells{{"oid", number(view.ID)}, {"ev_class", number(view.ID)}, {"ev_action", nodeTree(queryTree, view.ID, 0)}})
-	}
+// addRule gives a view the rule that defines it in PostgreSQL, with the view's own OID.
+func (version) addRule(out *rows, view *schema.View) {
+	out.add(cells{
+		{"oid", number(view.ID)}, {"rulename", text("_RETURN")}, {"ev_class", number(view.ID)}, {"ev_type", number('1')},
+		{"ev_enabled", number('O')}, {"is_instead", yes}, {"ev_qual", text("<>")}, {"ev_action", nodeTree(queryTree, view.ID, 0)},
+	})
 }

@@ -16,11 +16,6 @@ const defaultCollation, cCollation schema.ID = 100, 950
 // collations all sort bytewise.
 var collations = map[schema.ID]string{defaultCollation: "default", cCollation: "C", 951: "POSIX", 12340: "ucs_basic"}
 
-func init() {
-	fillers["pg_collation"] = (*snapshot).fillCollations
-	functions.RegisterNames(types.RegCollation, functions.Names{OID: collationNamed, Name: collationName})
-}
-
 // collationOf returns 0 for a type that takes none.
 func collationOf(t *types.Type) schema.ID { return collationOID(t.Collation()) }
 
@@ -38,8 +33,9 @@ func collationOID(wanted types.Collation) schema.ID {
 	return 0
 }
 
-func (*snapshot) fillCollations(out *rows) {
-	out.common(cells{{"collnamespace", number(catalogNamespace)}, {"collowner", bootstrapRole}, {"collisdeterministic", yes}, {"collencoding", number(-1)}})
+func (version) addCollations(out *rows) {
+	out.common(cells{{"collnamespace", number(catalogNamespace)}, {"collowner", bootstrapRole}})
+	out.common(cells{{"collisdeterministic", yes}, {"collencoding", number(-1)}})
 	for oid, name := range collations {
 		locale := choose(oid == defaultCollation, types.Null, text(choose(name == "POSIX", name, "C")))
 		out.add(cells{

@@ -1,6 +1,7 @@
 package catalogs
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/eddydb/eddy/sql/functions"
@@ -8,16 +9,16 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
-	fillers["pg_constraint"] = (*snapshot).fillConstraints
-	functions.Register(
+func constraintFunctions() []functions.Function {
+	return []functions.Function{
 		describer("pg_get_constraintdef", types.Text, constraintDefinition, types.OID),
 		describer("pg_get_constraintdef", types.Text, constraintDefinition, types.OID, types.Bool),
-	)
+	}
 }
 
 // constraint has one of key, check and reference.
 type constraint struct {
+	oid           schema.ID
 	name, comment string
 	// holder is a table or a domain, and table has the columns that the constraint reads.
 	holder schema.Object
@@ -30,35 +31,60 @@ type constraint struct {
 	deferrable, deferred, notValid bool
 }
 
-// listConstraints gives a key the OID of its index.
-func (s *snapshot) listConstraints() *numbered[constraint] {
-	list := &numbered[constraint]{}
-	addChecks := func(holder schema.Object, table *schema.Table, checks []schema.Check) {
-		for i, c := range checks {
-			list.add(constraint{name: c.Name, comment: c.Comment, holder: holder, table: table, check: &checks[i], notValid: c.NotValid}, holder.Head().ID, c.Name)
-		}
+// constraintsOf returns those of a table or a domain. A key has the OID of its index.
+func (v version) constraintsOf(object schema.Object) []constraint {
+	switch holder := object.(type) {
+	case *schema.Domain:
+		return checkConstraints(holder, holder.Row(), holder.Checks, v.catalog.PartOIDs(holder))
+	case *schema.Table:
+		oids := v.catalog.PartOIDs(holder)
+		return slices.Concat(keyConstraints(holder), checkConstraints(holder, holder, holder.Checks, oids), v.foreignKeys(holder, oids))
 	}
-	for _, domain := range objectsOf[*schema.Domain](s) {
-		addChecks(domain, domain.Row(), domain.Checks)
-	}
-	for _, table := range objectsOf[*schema.Table](s) {
-		for i, index := range table.Indexes {
-			if index.Constraint && table.Schema != schema.Eddy {
-				list.addFrom(index.OID(), constraint{
-					name: index.Name, comment: index.ConstraintRemark.Comment, holder: table, table: table, key: &table.Indexes[i],
-					deferrable: index.Deferrable, deferred: index.InitiallyDeferred,
-				})
-			}
-		}
-		addChecks(table, table, table.Checks)
-		for _, r := range s.catalog.References(table) {
-			list.add(constraint{
-				name: r.Name, comment: r.Comment, holder: table, table: table, reference: r,
-				deferrable: r.Deferrable, deferred: r.InitiallyDeferred, notValid: r.NotValid,
-			}, table.ID, r.Name)
+	return nil
+}
+
+func keyConstraints(table *schema.Table) (list []constraint) {
+	for i, index := range table.Indexes {
+		if index.Constraint && table.Schema != schema.Eddy {
+			list = append(list, constraint{
+				oid: index.OID(), name: index.Name, comment: index.ConstraintRemark.Comment, holder: table, table: table,
+				key: &table.Indexes[i], deferrable: index.Deferrable, deferred: index.InitiallyDeferred,
+			})
 		}
 	}
 	return list
+}
+
+func checkConstraints(holder schema.Object, table *schema.Table, checks []schema.Check, oids schema.PartOIDs) (list []constraint) {
+	for i, check := range checks {
+		list = append(list, constraint{
+			oid: oids.Constraints[check.Name], name: check.Name, comment: check.Comment, holder: holder, table: table,
+			check: &checks[i], notValid: check.NotValid,
+		})
+	}
+	return list
+}
+
+func (v version) foreignKeys(table *schema.Table, oids schema.PartOIDs) (list []constraint) {
+	for _, r := range v.catalog.References(table) {
+		list = append(list, constraint{
+			oid: oids.Constraints[r.Name], name: r.Name, comment: r.Comment, holder: table, table: table,
+			reference: r, deferrable: r.Deferrable, deferred: r.InitiallyDeferred, notValid: r.NotValid,
+		})
+	}
+	return list
+}
+
+// constraintWithOID returns nil if the database sees no such constraint.
+func constraintWithOID(ctx *functions.Context, oid schema.ID) (*constraint, error) {
+	row, err := find(ctx, pgConstraint, number(oid))
+	if row == nil {
+		return nil, err
+	}
+	table := ctx.Catalog.Object(pgConstraint).(*schema.Table)
+	holder := cmp.Or(row[table.OrdinalOf("conrelid")].Int(), row[table.OrdinalOf("contypid")].Int())
+	list := versionOf(ctx).constraintsOf(ctx.Catalog.Object(schema.ID(holder)))
+	return &list[slices.IndexFunc(list, func(c constraint) bool { return c.oid == oid })], nil
 }
 
 // columns returns those of its table that the constraint is on.
@@ -82,21 +108,21 @@ var actions = []struct {
 	words  string
 }{{'a', "NO ACTION"}, {'r', "RESTRICT"}, {'c', "CASCADE"}, {'n', "SET NULL"}, {'d', "SET DEFAULT"}}
 
-func (s *snapshot) fillConstraints(out *rows) {
+func (v version) addConstraints(out *rows, object schema.Object) {
 	out.common(cells{{"conislocal", yes}, {"confupdtype", number(' ')}, {"confdeltype", number(' ')}, {"confmatchtype", number(' ')}})
-	for oid, c := range s.constraints().all {
+	for _, c := range v.constraintsOf(object) {
 		out.add(cells{
-			{"oid", number(oid)}, {"conname", text(c.name)}, {"connamespace", s.namespaceOf(c.holder)},
+			{"oid", number(c.oid)}, {"conname", text(c.name)}, {"connamespace", v.namespaceOf(c.holder)},
 			{choose(c.holder == c.table, "conrelid", "contypid"), number(c.holder.Head().ID)},
 			{"condeferrable", flag(c.deferrable)}, {"condeferred", flag(c.deferred)}, {"convalidated", flag(!c.notValid)},
 			{"connoinherit", flag(c.check == nil)}, {"conkey", arrayOrNull(numbers(c.columns()))},
-		}, c.details(oid))
+		}, c.details())
 	}
 }
 
-func (c constraint) details(oid schema.ID) cells {
+func (c constraint) details() cells {
 	if c.check != nil {
-		return cells{{"contype", number('c')}, {"conbin", nodeTree(checkTree, oid, 0)}}
+		return cells{{"contype", number('c')}, {"conbin", nodeTree(checkTree, c.oid, 0)}}
 	}
 	if c.key != nil {
 		return cells{{"contype", number(choose(c.key == c.table.PrimaryKey(), 'p', 'u'))}, {"conindid", number(c.key.OID())}}
@@ -111,11 +137,11 @@ func (c constraint) details(oid schema.ID) cells {
 }
 
 func constraintDefinition(ctx *functions.Context, args []types.Value) (types.Value, error) {
-	c, found := snapshotOf(ctx).constraints().byOID[schema.ID(args[0].Int())]
+	c, err := constraintWithOID(ctx, schema.ID(args[0].Int()))
 	var definition string
 	switch {
-	case !found:
-		return types.Null, nil
+	case c == nil:
+		return types.Null, err
 	case c.check != nil:
 		condition, err := writerFor(ctx, slices.ContainsFunc(args[1:], types.Value.Bool)).Condition(c.table, c.check.Expression)
 		if err != nil {
@@ -128,7 +154,10 @@ func constraintDefinition(ctx *functions.Context, args []types.Value) (types.Val
 	default:
 		definition = referenceDefinition(ctx, c.reference)
 	}
-	return text(definition + choose(c.deferrable, " DEFERRABLE", "") + choose(c.deferred, " INITIALLY DEFERRED", "") + choose(c.notValid, " NOT VALID", "")), nil
+	definition += choose(c.deferrable, " DEFERRABLE", "")
+	definition += choose(c.deferred, " INITIALLY DEFERRED", "")
+	definition += choose(c.notValid, " NOT VALID", "")
+	return text(definition), nil
 }
 
 func referenceDefinition(ctx *functions.Context, r schema.Reference) string {

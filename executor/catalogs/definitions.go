@@ -38,7 +38,8 @@ var definitions = sync.OnceValue(func() (objects []schema.Object) {
 		parts := strings.Split(paragraph, "\nindex ")
 		words := strings.Fields(parts[0])
 		namespace, name, _ := strings.Cut(words[1], ".")
-		table := &schema.Table{Header: schema.Header{ID: parseID(words[2]), Name: schema.Name{Schema: namespace, Name: name}}, Access: builtinAccess(name)}
+		header := schema.Header{ID: parseID(words[2]), Name: schema.Name{Schema: namespace, Name: name}}
+		table := &schema.Table{Header: header, Access: builtinAccess(name)}
 		for _, word := range words[3:] {
 			table.AddColumn(parseColumn(word))
 		}

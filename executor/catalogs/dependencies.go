@@ -8,8 +8,6 @@ import (
 	"github.com/eddydb/eddy/sql/schema"
 )
 
-func init() { fillers["pg_depend"] = (*snapshot).fillDependencies }
-
 // The values of deptype.
 const normal, automatic, internal, member = 'n', 'a', 'i', 'e'
 
@@ -25,7 +23,7 @@ func addressOf(object schema.Object) address {
 
 // dependencies writes pg_depend, by which pg_dump orders what it dumps.
 type dependencies struct {
-	*snapshot
+	version
 	out *rows
 }
 
@@ -56,40 +54,48 @@ func (d dependencies) onColumns(dependent address, table schema.ID, columns []sc
 	}
 }
 
-func (s *snapshot) fillDependencies(out *rows) {
-	d, extension := dependencies{s, out}, address{class: pgExtension, oid: eddyExtension}
-	d.add(address{class: pgNamespace, oid: eddyNamespace}, extension, member)
+var extensionAddress = address{class: pgExtension, oid: eddyExtension}
+
+// addExtensionMembers adds the schema eddy and its functions. Its relations add themselves.
+func (v version) addExtensionMembers(out *rows) {
+	d := dependencies{v, out}
+	d.add(address{class: pgNamespace, oid: eddyNamespace}, extensionAddress, member)
 	for _, p := range procedures().list {
 		if p.namespace == eddyNamespace {
-			d.add(address{class: pgProc, oid: p.oid}, extension, member)
+			d.add(address{class: pgProc, oid: p.oid}, extensionAddress, member)
 		}
 	}
-	for _, object := range s.objects() {
-		if head := object.Head(); head.Schema == schema.Eddy {
-			d.add(addressOf(object), extension, member)
-		} else if head.Database != schema.Shared && head.Schema != "" {
-			d.add(addressOf(object), address{class: pgNamespace, oid: s.namespaceOID(head.Schema)}, normal)
-			d.ofObject(object)
-		}
+}
+
+func (v version) addDependencies(out *rows, object schema.Object) {
+	d := dependencies{v, out}
+	head := object.Head()
+	if head.Schema == schema.Eddy {
+		d.add(addressOf(object), extensionAddress, member)
 	}
-	for oid, column := range s.defaults().all {
-		self := address{class: pgAttrdef, oid: oid}
-		d.add(self, address{pgClass, column.relation, column.ID}, choose(column.Generated != nil, internal, automatic))
+	if head.Database == schema.Shared || head.Schema == "" {
+		return
+	}
+	d.add(addressOf(object), address{class: pgNamespace, oid: v.namespaceOID(head.Schema)}, normal)
+	d.ofObject(object)
+	for _, column := range v.defaultsOf(object) {
+		self := address{class: pgAttrdef, oid: column.oid}
+		d.add(self, address{pgClass, head.ID, column.ID}, choose(column.Generated != nil, internal, automatic))
 		d.uses(self, column.DefaultUses...)
 		if column.Generated != nil {
 			d.uses(self, column.Generated.Uses...)
 		}
 	}
-	for oid, c := range s.constraints().all {
-		if c.holder.Head().Database != schema.Shared {
-			d.ofConstraint(address{class: pgConstraint, oid: oid}, c)
-		}
+	for _, c := range v.constraintsOf(object) {
+		d.ofConstraint(address{class: pgConstraint, oid: c.oid}, c)
 	}
 }
 
 func (d dependencies) ofObject(object schema.Object) {
-	self, columns := addressOf(object), schema.ColumnsOf(object)
-	rowType, array := address{class: pgType, oid: self.oid}, address{class: pgType, oid: schema.ArrayOf(self.oid)}
+	self := addressOf(object)
+	columns := schema.ColumnsOf(object)
+	rowType := address{class: pgType, oid: self.oid}
+	array := address{class: pgType, oid: schema.ArrayOf(self.oid)}
 	switch object := object.(type) {
 	case *schema.Sequence:
 		if owner := object.Owner; owner.Table != 0 {
@@ -171,9 +177,10 @@ func (d dependencies) ofConstraint(self address, c constraint) {
 	} else {
 		d.add(self, addressOf(c.holder), automatic)
 	}
-	if r := c.reference; c.check != nil {
+	if c.check != nil {
 		d.uses(self, c.check.Expression.Uses...)
 	} else if c.key == nil {
+		r := c.reference
 		d.onColumns(self, r.Parent.ID, r.ParentColumns, normal)
 		d.add(self, address{class: pgClass, oid: r.Parent.UniqueIndex(r.ParentColumns).OID()}, normal)
 	}

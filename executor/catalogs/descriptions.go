@@ -6,14 +6,13 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
-	fillers["pg_description"], fillers["pg_shdescription"] = (*snapshot).fillDescriptions, (*snapshot).fillSharedDescriptions
-	functions.Register(
+func descriptionFunctions() []functions.Function {
+	return []functions.Function{
 		describer("obj_description", types.Text, objectDescription, types.OID),
 		describer("obj_description", types.Text, objectDescription, types.OID, types.Name),
 		describer("shobj_description", types.Text, sharedDescription, types.OID, types.Name),
 		describer("col_description", types.Text, columnDescription, types.OID, types.Int4),
-	)
+	}
 }
 
 // classOf returns the catalog in which an object has its own row.
@@ -24,43 +23,40 @@ func classOf(object schema.Object) schema.ID {
 	return choose(schema.IsType(object), pgType, pgClass)
 }
 
-func (s *snapshot) fillDescriptions(out *rows) {
-	add := func(class, oid schema.ID, column schema.ColumnID, comment string) {
-		if comment != "" {
-			out.add(cells{{"objoid", number(oid)}, {"classoid", number(class)}, {"objsubid", number(column)}, {"description", text(comment)}})
-		}
+func addComment(out *rows, on address, comment string) {
+	if comment != "" {
+		out.add(cells{
+			{"objoid", number(on.oid)}, {"classoid", number(on.class)}, {"objsubid", number(on.column)}, {"description", text(comment)},
+		})
 	}
-	for _, object := range s.objects() {
-		if remarked, ok := object.(schema.Commentable); ok {
-			add(classOf(object), object.Head().ID, 0, remarked.Remarks().Comment)
-		}
+}
+
+func (version) addExtensionComment(out *rows) { addComment(out, extensionAddress, extensionComment) }
+
+func (v version) addComments(out *rows, object schema.Object) {
+	if commentable, ok := object.(schema.Commentable); ok {
+		addComment(out, addressOf(object), commentable.Remarks().Comment)
 	}
-	for _, r := range s.relations() {
+	for _, r := range relationsOf(object) {
 		if r.kind == indexKind {
-			add(pgClass, r.ID, 0, r.index.Comment)
+			addComment(out, address{class: pgClass, oid: r.ID}, r.index.Comment)
 		} else if r.Database != schema.Shared {
-			columns, _ := s.columns(r) // fails only for a built-in view
+			columns, _ := v.columns(r) // fails only for a built-in view
 			for _, column := range columns {
-				add(pgClass, r.ID, column.ID, column.Comment)
+				addComment(out, address{pgClass, r.ID, column.ID}, column.Comment)
 			}
 		}
 	}
-	for oid, c := range s.constraints().all {
-		add(pgConstraint, oid, 0, c.comment)
+	for _, c := range v.constraintsOf(object) {
+		addComment(out, address{class: pgConstraint, oid: c.oid}, c.comment)
 	}
-	add(pgExtension, eddyExtension, 0, extensionComment)
 }
 
-func (s *snapshot) fillSharedDescriptions(out *rows) {
-	for _, role := range s.catalog.Roles() {
-		if role.Comment != "" {
-			out.add(cells{{"objoid", number(role.ID)}, {"classoid", number(pgAuthid)}, {"description", text(role.Comment)}})
-		}
-	}
-	for _, object := range s.catalog.Databases() {
-		if database, ok := object.(*schema.Database); ok && database.Comment != "" {
-			out.add(cells{{"objoid", number(database.ID)}, {"classoid", number(pgDatabase)}, {"description", text(database.Comment)}})
-		}
+func (version) addSharedComment(out *rows, object schema.Object) {
+	_, isRole := object.(*schema.Role)
+	class := choose(isRole, pgAuthid, pgDatabase)
+	if comment := object.(schema.Commentable).Remarks().Comment; comment != "" {
+		out.add(cells{{"objoid", number(object.Head().ID)}, {"classoid", number(class)}, {"description", text(comment)}})
 	}
 }
 

@@ -24,8 +24,8 @@ func nodeTree(kind string, oid schema.ID, column schema.ColumnID) types.Value {
 	return text(fmt.Sprintf(treeFormat, kind, oid, column))
 }
 
-func init() {
-	functions.Register(
+func expressionFunctions() []functions.Function {
+	return []functions.Function{
 		describer("pg_get_expr", types.Text, expressionText, types.NodeTree, types.OID),
 		describer("pg_get_expr", types.Text, expressionText, types.NodeTree, types.OID, types.Bool),
 		describer("pg_get_ruledef", types.Text, ruleDefinition, types.OID),
@@ -35,7 +35,7 @@ func init() {
 		describer("pg_get_viewdef", types.Text, wrappedViewDefinition, types.OID, types.Int4),
 		describer("pg_get_viewdef", types.Text, namedViewDefinition, types.Text),
 		describer("pg_get_viewdef", types.Text, namedViewDefinition, types.Text, types.Bool),
-	)
+	}
 }
 
 // describer returns a function that reads the catalog.
@@ -79,9 +79,11 @@ func writeTree(writer planner.Writer, kind string, oid schema.ID, id schema.Colu
 			return writer.Default(object, &columns[i])
 		}
 	case checkTree:
-		if c := snapshotOf(writer.Context).constraints().byOID[oid]; c.check != nil {
-			return writer.Condition(c.table, c.check.Expression)
+		c, err := constraintWithOID(writer.Context, oid)
+		if c == nil || c.check == nil {
+			return "", err
 		}
+		return writer.Condition(c.table, c.check.Expression)
 	case predicateTree:
 		if table, index := visibleIndex(writer.Context, oid); table != nil && index.Where != nil {
 			return writer.Condition(table, index.Where)

@@ -19,16 +19,14 @@ const (
 	firstOperatorClass = 11000
 )
 
-func init() {
-	fillers["pg_index"], fillers["pg_am"] = (*snapshot).fillIndexes, (*snapshot).fillMethods
-	fillers["pg_opclass"], fillers["pg_opfamily"] = (*snapshot).fillOperatorClasses, (*snapshot).fillOperatorFamilies
-	functions.Register(
+func indexFunctions() []functions.Function {
+	return []functions.Function{
 		describer("pg_get_indexdef", types.Text, indexDefinition, types.OID),
 		describer("pg_get_indexdef", types.Text, indexDefinition, types.OID, types.Int4, types.Bool),
-	)
+	}
 }
 
-func (*snapshot) fillMethods(out *rows) {
+func (version) addMethods(out *rows) {
 	out.add(cells{{"oid", number(heapMethod)}, {"amname", text("heap")}, {"amtype", number('t')}, {"amhandler", number(procedureOID(heapHandler))}})
 	for _, m := range indexing.Methods {
 		handler := number(procedureOID(m.Handler))
@@ -50,7 +48,7 @@ var operatorClasses = sync.OnceValue(func() (all []operatorClass) {
 	return all
 })
 
-func (*snapshot) fillOperatorClasses(out *rows) {
+func (version) addOperatorClasses(out *rows) {
 	out.common(cells{{"opcnamespace", number(catalogNamespace)}, {"opcowner", bootstrapRole}})
 	for i, class := range operatorClasses() {
 		out.add(cells{
@@ -60,7 +58,7 @@ func (*snapshot) fillOperatorClasses(out *rows) {
 	}
 }
 
-func (*snapshot) fillOperatorFamilies(out *rows) {
+func (version) addOperatorFamilies(out *rows) {
 	out.common(cells{{"opfnamespace", number(catalogNamespace)}, {"opfowner", bootstrapRole}})
 	for i, class := range operatorClasses() {
 		out.add(cells{{"oid", number(firstOperatorClass + i)}, {"opfname", text(class.Name)}, {"opfmethod", number(class.method.OID)}})
@@ -70,7 +68,8 @@ func (*snapshot) fillOperatorFamilies(out *rows) {
 func operatorClassOf(index *schema.Index, key schema.IndexColumn, t *types.Type) int {
 	method := indexing.MethodOf(index)
 	name := cmp.Or(key.Class, method.DefaultClass(t))
-	return firstOperatorClass + slices.IndexFunc(operatorClasses(), func(c operatorClass) bool { return c.method == method && c.Name == name })
+	isWanted := func(c operatorClass) bool { return c.method == method && c.Name == name }
+	return firstOperatorClass + slices.IndexFunc(operatorClasses(), isWanted)
 }
 
 func nullsFirst(key schema.IndexColumn) bool { return key.NullsLow != key.Descending }
@@ -83,13 +82,13 @@ func keyNumbers(index *schema.Index) []schema.ColumnID {
 	return ids
 }
 
-func (s *snapshot) fillIndexes(out *rows) {
-	out.common(cells{{"indisvalid", yes}, {"indisready", yes}, {"indislive", yes}})
-	for _, r := range s.relations() {
+func (version) addIndexes(out *rows, object schema.Object) {
+	for _, r := range relationsOf(object) {
 		if r.kind != indexKind {
 			continue
 		}
-		table, index := r.object.(*schema.Table), r.index
+		table := object.(*schema.Table)
+		index := r.index
 		var collations, classes, options []types.Value
 		for _, key := range index.Columns {
 			column := &schema.Column{Type: key.Type}
@@ -102,10 +101,11 @@ func (s *snapshot) fillIndexes(out *rows) {
 		}
 		all := append(keyNumbers(index), index.Include...)
 		out.add(cells{
-			{"indexrelid", number(index.OID())}, {"indrelid", number(table.ID)}, {"indnatts", number(len(all))}, {"indnkeyatts", number(len(index.Columns))},
+			{"indexrelid", number(index.OID())}, {"indrelid", number(table.ID)},
+			{"indnatts", number(len(all))}, {"indnkeyatts", number(len(index.Columns))},
 			{"indisunique", flag(index.DeclaredUnique())}, {"indnullsnotdistinct", flag(index.NullsNotDistinct)},
 			{"indisprimary", flag(index == table.PrimaryKey())}, {"indimmediate", flag(!index.Deferrable)},
-			{"indisreplident", flag(index.ReplicaIdentity)},
+			{"indisreplident", flag(index.ReplicaIdentity)}, {"indisvalid", yes}, {"indisready", yes}, {"indislive", yes},
 			{"indkey", types.NewVector(numbers(all))}, {"indcollation", types.NewVector(collations)},
 			{"indclass", types.NewVector(classes)}, {"indoption", types.NewVector(options)},
 			{"indexprs", choose(index.Covers(0), nodeTree(keysTree, index.OID(), 0), types.Null)},
@@ -131,12 +131,15 @@ func indexDefinition(ctx *functions.Context, args []types.Value) (types.Value, e
 	writer := writerFor(ctx, pretty)
 	keys := make([]string, len(index.Columns))
 	for i, key := range index.Columns {
-		var err error
 		if key.Expression == nil {
 			keys[i] = columnNames(table, key.ID)
-		} else if keys[i], err = writer.IndexKey(table, key.Expression); err != nil {
+			continue
+		}
+		written, err := writer.IndexKey(table, key.Expression)
+		if err != nil {
 			return types.Null, err
 		}
+		keys[i] = written
 	}
 	if len(args) == 3 && args[1].Int() != 0 {
 		for _, id := range index.Include {

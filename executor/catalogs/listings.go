@@ -11,31 +11,43 @@ import (
 	"github.com/eddydb/eddy/sql/types/datetime"
 )
 
-// The functions that list the server's settings, time zones, keywords and encodings.
-func init() {
-	functions.Register(
-		tableFunction("pg_show_all_settings", listSettings, parseColumns(
-			"name:text setting:text unit:text context:text vartype:text source:text boot_val:text reset_val:text pending_restart:bool")),
+// listingFunctions list the server's settings, time zones, keywords and encodings.
+func listingFunctions() []functions.Function {
+	settingColumns := parseColumns(
+		"name:text setting:text unit:text context:text vartype:text source:text boot_val:text reset_val:text pending_restart:bool")
+	return []functions.Function{
+		tableFunction("pg_show_all_settings", listSettings, settingColumns),
 		tableFunction("pg_timezone_names", listZones, parseColumns("name:text abbrev:text utc_offset:interval is_dst:bool")),
 		tableFunction("pg_get_keywords", listKeywords, parseColumns("word:text catcode:char catdesc:text")),
 		tableFunction("pg_options_to_table", listOptions, parseColumns("option_name:text option_value:text"), types.Text.Array),
-		describer("pg_encoding_to_char", types.Name, func(_ *functions.Context, args []types.Value) (types.Value, error) {
-			return text(map[int64]string{0: "SQL_ASCII", utf8Encoding: "UTF8"}[args[0].Int()]), nil
-		}, types.Int4),
-		describer("pg_char_to_encoding", types.Int4, func(_ *functions.Context, args []types.Value) (types.Value, error) {
-			name := strings.NewReplacer("-", "", "_", "").Replace(strings.ToUpper(args[0].Str()))
-			return number(map[string]int{"SQLASCII": 1, "UTF8": utf8Encoding + 1, "UNICODE": utf8Encoding + 1}[name] - 1), nil
-		}, types.Name),
-		describer("pg_sequence_last_value", types.Int8, func(ctx *functions.Context, args []types.Value) (types.Value, error) {
-			if sequence, ok := visibleObject(ctx, schema.ID(args[0].Int())).(*schema.Sequence); ok {
-				if err := ctx.Rights.Require(sequence, schema.Select|schema.Usage); err != nil {
-					return types.Null, err
-				}
-			}
-			position, _, err := ctx.Session.Sequences().SequencePosition(strconv.FormatInt(args[0].Int(), 10))
-			return choose(position.Called, number(position.Last), types.Null), err
-		}, types.RegClass),
-	)
+		describer("pg_encoding_to_char", types.Name, encodingName, types.Int4),
+		describer("pg_char_to_encoding", types.Int4, encodingNumber, types.Name),
+		describer("pg_sequence_last_value", types.Int8, sequenceLastValue, types.RegClass),
+	}
+}
+
+func encodingName(_ *functions.Context, args []types.Value) (types.Value, error) {
+	return text(map[int64]string{0: "SQL_ASCII", utf8Encoding: "UTF8"}[args[0].Int()]), nil
+}
+
+func encodingNumber(_ *functions.Context, args []types.Value) (types.Value, error) {
+	switch strings.NewReplacer("-", "", "_", "").Replace(strings.ToUpper(args[0].Str())) {
+	case "SQLASCII":
+		return number(0), nil
+	case "UTF8", "UNICODE":
+		return number(utf8Encoding), nil
+	}
+	return number(-1), nil
+}
+
+func sequenceLastValue(ctx *functions.Context, args []types.Value) (types.Value, error) {
+	if sequence, ok := visibleObject(ctx, schema.ID(args[0].Int())).(*schema.Sequence); ok {
+		if err := ctx.Rights.Require(sequence, schema.Select|schema.Usage); err != nil {
+			return types.Null, err
+		}
+	}
+	position, _, err := ctx.Session.Sequences().SequencePosition(strconv.FormatInt(args[0].Int(), 10))
+	return choose(position.Called, number(position.Last), types.Null), err
 }
 
 func tableFunction(name string, rows functions.TableFunction, columns []schema.Column, args ...*types.Type) functions.Function {

@@ -1,8 +1,6 @@
 package catalogs
 
 import (
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -17,7 +15,7 @@ import (
 const (
 	catalogNamespace, informationNamespace, eddyNamespace schema.ID = 11, 13000, 13900
 	// firstTemporaryNamespace is followed by one for each session.
-	firstTemporaryNamespace schema.ID = firstMadeUpOID + madeUpOIDs
+	firstTemporaryNamespace schema.ID = schema.FirstHashedOID + schema.HashedOIDs
 
 	eddyExtension                       schema.ID = 13901
 	defaultTablespace, globalTablespace schema.ID = 1663, 1664
@@ -30,13 +28,13 @@ var systemNamespaces = map[string]schema.ID{
 	schema.PGCatalog: catalogNamespace, schema.InformationSchema: informationNamespace, schema.Eddy: eddyNamespace,
 }
 
-func init() {
-	fillers["pg_namespace"], fillers["pg_database"] = (*snapshot).fillNamespaces, (*snapshot).fillDatabases
-	fillers["pg_tablespace"], fillers["pg_extension"] = (*snapshot).fillTablespaces, (*snapshot).fillExtensions
-	functions.Register(tableFunction("pg_available_extensions", func(_ *functions.Context, _ []types.Value, emit func([]types.Value) error) error {
+func extensionFunctions() []functions.Function {
+	list := func(_ *functions.Context, _ []types.Value, emit func([]types.Value) error) error {
 		return emit([]types.Value{text(schema.Eddy), text(extensionVersion), text(extensionComment)})
-	}, parseColumns("name:name default_version:text comment:text")))
-	functions.RegisterNames(types.RegNamespace, functions.Names{OID: namespaceNamed, Name: namespaceName})
+	}
+	return []functions.Function{
+		tableFunction("pg_available_extensions", list, parseColumns("name:name default_version:text comment:text")),
+	}
 }
 
 // namespaceOID returns 0 for a schema that does not exist.
@@ -48,7 +46,7 @@ func (v version) namespaceOID(name string) schema.ID {
 		return namespace.ID
 	}
 	if session, err := strconv.Atoi(strings.TrimPrefix(name, schema.TemporaryAlias+"_")); err == nil && schema.IsTemporary(name) {
-		return firstTemporaryNamespace + schema.ID(session%madeUpOIDs)
+		return firstTemporaryNamespace + schema.ID(session%schema.HashedOIDs)
 	}
 	return 0
 }
@@ -57,17 +55,26 @@ func (v version) namespaceOf(object schema.Object) types.Value {
 	return number(v.namespaceOID(object.Head().Schema))
 }
 
-func (s *snapshot) fillNamespaces(out *rows) {
-	implicit := maps.Clone(systemNamespaces)
-	for _, object := range s.objects() {
-		if namespace, ok := object.(*schema.Namespace); ok {
-			out.add(cells{{"oid", number(namespace.ID)}, {"nspname", text(namespace.Name.Name)}, {"nspowner", s.owner(namespace)}, {"nspacl", s.acl(namespace)}})
-		} else if name := object.Head().Name; name.Temporary() {
-			implicit[name.Schema] = s.namespaceOID(name.Schema)
-		}
+func (v version) addSystemNamespaces(out *rows) {
+	for name := range systemNamespaces {
+		v.addImplicitNamespace(out, name)
 	}
-	for _, name := range slices.Sorted(maps.Keys(implicit)) {
-		out.add(cells{{"oid", number(implicit[name])}, {"nspname", text(name)}, {"nspowner", bootstrapRole}})
+}
+
+// addImplicitNamespace adds a schema that is no object.
+func (v version) addImplicitNamespace(out *rows, name string) {
+	out.add(cells{{"oid", number(v.namespaceOID(name))}, {"nspname", text(name)}, {"nspowner", bootstrapRole}})
+}
+
+// addNamespace adds a schema. A temporary one exists while it has members, and its row belongs to the first.
+func (v version) addNamespace(out *rows, object schema.Object) {
+	head := object.Head()
+	if _, ok := object.(*schema.Namespace); ok {
+		out.add(cells{
+			{"oid", number(head.ID)}, {"nspname", text(head.Name.Name)}, {"nspowner", v.owner(object)}, {"nspacl", v.acl(object)},
+		})
+	} else if head.Temporary() && v.catalog.FirstMember(v.database, head.Schema) == object {
+		v.addImplicitNamespace(out, head.Schema)
 	}
 }
 
@@ -82,7 +89,7 @@ func singleName(written string) (string, error) {
 
 func namespaceNamed(ctx *functions.Context, written string) (int64, error) {
 	name, err := singleName(written)
-	oid := version{ctx.Catalog, ctx.Database}.namespaceOID(name)
+	oid := versionOf(ctx).namespaceOID(name)
 	if err == nil && oid == 0 {
 		err = schema.UndefinedSchema(name)
 	}
@@ -97,30 +104,23 @@ func namespaceName(ctx *functions.Context, oid int64) string {
 	return parser.QuoteIdentifier(row[1].Str())
 }
 
-func (s *snapshot) fillDatabases(out *rows) {
-	out.common(cells{
-		{"encoding", number(utf8Encoding)}, {"datlocprovider", number('c')}, {"datallowconn", yes}, {"datconnlimit", number(-1)},
-		{"dattablespace", number(defaultTablespace)}, {"datcollate", text("C")},
+func (v version) addDatabase(out *rows, database *schema.Database) {
+	out.add(cells{
+		{"oid", number(database.ID)}, {"datname", text(database.Name.Name)}, {"datdba", v.owner(database)}, {"datacl", v.acl(database)},
+		{"encoding", number(utf8Encoding)}, {"datcollate", text("C")}, {"datctype", text(database.Ctype.String())},
+		{"datlocprovider", number('c')}, {"datallowconn", yes}, {"datconnlimit", number(-1)}, {"dattablespace", number(defaultTablespace)},
 	})
-	for _, object := range s.catalog.Databases() {
-		if database, ok := object.(*schema.Database); ok {
-			out.add(cells{
-				{"oid", number(database.ID)}, {"datname", text(database.Name.Name)}, {"datdba", s.owner(database)},
-				{"datctype", text(database.Ctype.String())}, {"datacl", s.acl(database)},
-			})
-		}
-	}
 }
 
-func (*snapshot) fillTablespaces(out *rows) {
+func (version) addTablespaces(out *rows) {
 	out.common(cells{{"spcowner", bootstrapRole}})
 	out.add(cells{{"oid", number(defaultTablespace)}, {"spcname", text("pg_default")}})
 	out.add(cells{{"oid", number(globalTablespace)}, {"spcname", text("pg_global")}})
 }
 
-// fillExtensions lists the schema eddy and all in it as a built-in extension, which is how
+// addExtensions lists the schema eddy and all in it as a built-in extension, which is how
 // pg_dump and migration tools know to leave them out.
-func (*snapshot) fillExtensions(out *rows) {
+func (version) addExtensions(out *rows) {
 	out.add(cells{
 		{"oid", number(eddyExtension)}, {"extname", text(schema.Eddy)}, {"extowner", bootstrapRole},
 		{"extnamespace", number(catalogNamespace)}, {"extversion", text(extensionVersion)},

@@ -22,15 +22,12 @@ const (
 	arraySubscripts, heapHandler = "array_subscript_handler", "heap_tableam_handler"
 )
 
-func init() {
-	fillers["pg_proc"], fillers["pg_operator"] = (*snapshot).fillProcedures, (*snapshot).fillOperators
-	fillers["pg_cast"], fillers["pg_language"] = (*snapshot).fillCasts, (*snapshot).fillLanguages
-	functions.RegisterNames(types.RegProc, functions.Names{OID: procedureNamed, Name: procedureName})
-	functions.RegisterNames(types.RegProcedure, functions.Names{OID: procedureWithArguments, Name: procedureSignature})
-	functions.Register(
-		procedureFact("pg_get_function_arguments", procedure.arguments), procedureFact("pg_get_function_identity_arguments", procedure.arguments),
-		procedureFact("pg_get_function_result", procedure.result),
-	)
+func procedureFunctions() []functions.Function {
+	return []functions.Function{
+		procedureDescriber("pg_get_function_arguments", procedure.arguments),
+		procedureDescriber("pg_get_function_identity_arguments", procedure.arguments),
+		procedureDescriber("pg_get_function_result", procedure.result),
+	}
 }
 
 // procedure is an overload of a function or an operator.
@@ -61,7 +58,8 @@ var procedures = sync.OnceValue(func() procedureList {
 			p.namespace = systemNamespaces[namespace]
 			p.name = name
 		}
-		all.list, all.byName[f.Name] = append(all.list, p), append(all.byName[f.Name], p)
+		all.list = append(all.list, p)
+		all.byName[f.Name] = append(all.byName[f.Name], p)
 	}
 	slices.SortFunc(all.list, func(a, b procedure) int { return cmp.Compare(a.oid, b.oid) })
 	return all
@@ -115,17 +113,20 @@ func (p procedure) resultType() *types.Type {
 
 func (p procedure) returnsSet() bool { return p.Generator != nil || p.Table != nil || p.Columns != nil }
 
-func (*snapshot) fillProcedures(out *rows) {
-	out.common(cells{{"proowner", bootstrapRole}, {"prolang", number(internalLanguage)}, {"procost", types.NewFloat(1)}, {"proparallel", number('u')}})
+func (version) addProcedures(out *rows) {
+	out.common(cells{{"proowner", bootstrapRole}, {"prolang", number(internalLanguage)}})
+	out.common(cells{{"procost", types.NewFloat(1)}, {"proparallel", number('u')}})
 	for _, p := range procedures().list {
 		if p.isOperator() {
 			continue
 		}
 		kind := choose(p.Aggregate != nil || p.OrderedSet != nil, 'a', choose(p.Window != nil, 'w', 'f'))
 		row := cells{
-			{"oid", number(p.oid)}, {"proname", text(p.name)}, {"pronamespace", number(p.namespace)}, {"prokind", number(kind)}, {"prosrc", text(p.name)},
+			{"oid", number(p.oid)}, {"proname", text(p.name)}, {"pronamespace", number(p.namespace)},
+			{"prokind", number(kind)}, {"prosrc", text(p.name)},
 			{"proisstrict", flag(!p.CalledOnNull)}, {"proretset", flag(p.returnsSet())}, {"provolatile", number("issv"[p.Volatility])},
-			{"pronargs", number(len(p.Args))}, {"prorettype", number(p.resultType().OID)}, {"proargtypes", types.NewVector(typeOIDs(p.Args))},
+			{"pronargs", number(len(p.Args))}, {"prorettype", number(p.resultType().OID)},
+			{"proargtypes", types.NewVector(typeOIDs(p.Args))},
 		}
 		if p.Variadic {
 			row = append(row, cells{{"provariadic", number(p.Args[len(p.Args)-1].OID)}}...)
@@ -134,7 +135,7 @@ func (*snapshot) fillProcedures(out *rows) {
 	}
 }
 
-func (*snapshot) fillOperators(out *rows) {
+func (version) addOperators(out *rows) {
 	out.common(cells{{"oprnamespace", number(catalogNamespace)}, {"oprowner", bootstrapRole}})
 	for _, p := range procedures().list {
 		if !p.isOperator() {
@@ -149,7 +150,7 @@ func (*snapshot) fillOperators(out *rows) {
 	}
 }
 
-func (*snapshot) fillCasts(out *rows) {
+func (version) addCasts(out *rows) {
 	for i, cast := range functions.Casts() {
 		out.add(cells{
 			{"oid", number(firstCast + schema.ID(i))}, {"castsource", number(cast.From.OID)}, {"casttarget", number(cast.To.OID)},
@@ -158,11 +159,11 @@ func (*snapshot) fillCasts(out *rows) {
 	}
 }
 
-func (*snapshot) fillLanguages(out *rows) {
+func (version) addLanguages(out *rows) {
 	out.add(cells{{"oid", number(internalLanguage)}, {"lanname", text("internal")}, {"lanowner", bootstrapRole}})
 }
 
-func procedureFact(name string, write func(procedure) string) functions.Function {
+func procedureDescriber(name string, write func(procedure) string) functions.Function {
 	return describer(name, types.Text, func(_ *functions.Context, args []types.Value) (types.Value, error) {
 		p, found := procedureWith(args[0].Int())
 		if !found {
@@ -182,7 +183,8 @@ func (p procedure) typeNames() []string {
 
 func (p procedure) arguments() string {
 	names := p.typeNames()
-	if last := len(names) - 1; p.Variadic {
+	if p.Variadic {
+		last := len(names) - 1
 		names[last] = "VARIADIC " + names[last] + choose(p.Args[last].IsPlaceholder(), "", "[]")
 	}
 	return strings.Join(names, ", ")

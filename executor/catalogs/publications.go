@@ -1,7 +1,7 @@
 package catalogs
 
 import (
-	"slices"
+	"math"
 
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
@@ -28,13 +28,14 @@ var publicationFillers = map[string]func(out *rows, oid schema.ID, p functions.P
 			})
 		}
 	},
-	"pg_depend": fillPublicationDependencies,
+	"pg_depend": addPublicationDependencies,
 }
 
-// fillPublicationDependencies has a parallel restore wait for the rows of a publication's tables. It also waits for their primary
+// addPublicationDependencies has a parallel restore wait for the rows of a publication's tables. It also waits for their primary
 // keys, since adding one is logged and a query may group by one, and for a view's rule, which may have waited for such a key.
-func fillPublicationDependencies(out *rows, oid schema.ID, p functions.Publication) {
-	d, self := dependencies{out: out}, address{class: pgPublication, oid: oid}
+func addPublicationDependencies(out *rows, oid schema.ID, p functions.Publication) {
+	d := dependencies{out: out}
+	self := address{class: pgPublication, oid: oid}
 	for _, relation := range p.Follows {
 		if relation == nil || relation.Head().Database == schema.Shared {
 			continue
@@ -54,8 +55,8 @@ func fillPublicationDependencies(out *rows, oid schema.ID, p functions.Publicati
 // statementRows is what a statement has computed of the tables with publicationFillers.
 type statementRows struct {
 	role         schema.ID
-	publications numbered[functions.Publication]
-	indexes      map[*schema.Index]Index
+	publications []functions.Publication
+	indexes      map[*schema.Index]*Index
 }
 
 func statementRowsOf(ctx *functions.Context) (*statementRows, error) {
@@ -66,30 +67,32 @@ func statementRowsOf(ctx *functions.Context) (*statementRows, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &statementRows{role: ctx.Rights.ID, indexes: map[*schema.Index]Index{}}
-	for _, p := range list {
-		s.publications.add(p, pgPublication, p.Name)
-	}
+	s := &statementRows{role: ctx.Rights.ID, publications: list, indexes: map[*schema.Index]*Index{}}
 	ctx.CatalogRows = s
 	return s, nil
 }
 
 // withPublications returns an index with the rows of the statement's publications added.
-func withPublications(ctx *functions.Context, table *schema.Table, index *schema.Index, shared Index) (Index, error) {
-	filler := publicationFillers[table.Name.Name]
-	if filler == nil || ctx.Session == nil {
+func withPublications(ctx *functions.Context, shared *Index) (*Index, error) {
+	add := publicationFillers[shared.table.Name.Name]
+	if add == nil || ctx.Session == nil {
 		return shared, nil
 	}
 	s, err := statementRowsOf(ctx)
-	if err != nil || len(s.publications.oids) == 0 {
+	if err != nil || len(s.publications) == 0 {
 		return shared, err
 	}
-	if _, known := s.indexes[index]; !known {
-		out := newRows(table)
-		for oid, p := range s.publications.all {
-			filler(out, oid, p)
-		}
-		s.indexes[index] = sortedBy(table, index, slices.Concat(shared, out.entries))
+	if known := s.indexes[shared.definition]; known != nil {
+		return known, nil
 	}
-	return s.indexes[index], nil
+	out := newRows(shared.table)
+	oids := hashedOIDs{}
+	for _, p := range s.publications {
+		add(out, oids.take(pgPublication, p.Name), p)
+	}
+	const afterAllObjects = math.MaxUint32
+	index := shared.clone()
+	index.insert(afterAllObjects, out.list)
+	s.indexes[shared.definition] = index
+	return index, nil
 }

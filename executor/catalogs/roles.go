@@ -1,7 +1,7 @@
 package catalogs
 
 import (
-	"slices"
+	"fmt"
 
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/parser"
@@ -14,13 +14,11 @@ const pgAuthid schema.ID = 1260
 // bootstrapRole is the OID of the superuser, who owns all that is built in.
 var bootstrapRole = number(schema.SuperuserID)
 
-func init() {
-	fillers["pg_authid"], fillers["pg_auth_members"] = (*snapshot).fillRoles, (*snapshot).fillMembers
-	fillers["pg_db_role_setting"], fillers["pg_default_acl"] = (*snapshot).fillRoleSettings, (*snapshot).fillDefaultACLs
-	functions.RegisterNames(types.RegRole, functions.Names{OID: roleNamed, Name: roleName})
-	functions.Register(describer("pg_get_userbyid", types.Name, func(ctx *functions.Context, args []types.Value) (types.Value, error) {
+func roleFunctions() []functions.Function {
+	nameOf := func(ctx *functions.Context, args []types.Value) (types.Value, error) {
 		return text(ctx.Catalog.NameOfRole(schema.ID(args[0].Int()))), nil
-	}, types.OID))
+	}
+	return []functions.Function{describer("pg_get_userbyid", types.Name, nameOf, types.OID)}
 }
 
 // builtinAccess keeps the catalogs of passwords to superusers, as PostgreSQL does.
@@ -45,80 +43,68 @@ func (v version) acl(object schema.Object) types.Value {
 	return v.aclItems(owned.AccessControl().ACL)
 }
 
-// fillRoles leaves rolpassword NULL, for withVerifiers. pg_dumpall would take any mask for the password itself.
-func (s *snapshot) fillRoles(out *rows) {
-	for _, r := range s.catalog.Roles() {
-		until := types.Null
-		if r.ValidUntil != nil {
-			until = number(*r.ValidUntil)
-		}
+// addRole leaves rolpassword NULL. pg_dumpall would take any mask for the password itself.
+func (version) addRole(out *rows, r *schema.Role) {
+	until := types.Null
+	if r.ValidUntil != nil {
+		until = number(*r.ValidUntil)
+	}
+	out.add(cells{
+		{"oid", number(r.ID)}, {"rolname", text(r.Name.Name)}, {"rolsuper", flag(r.Superuser)}, {"rolinherit", flag(r.Inherit)},
+		{"rolcreaterole", flag(r.CreateRole)}, {"rolcreatedb", flag(r.CreateDB)}, {"rolcanlogin", flag(r.Login)},
+		{"rolreplication", flag(r.Replication)}, {"rolbypassrls", flag(r.BypassRLS)},
+		{"rolconnlimit", number(r.ConnectionLimit)}, {"rolvaliduntil", until},
+	})
+}
+
+func (v version) addRoleWithPassword(out *rows, r *schema.Role) {
+	out.common(cells{{"rolpassword", types.NullIfEmpty(r.Verifier)}})
+	v.addRole(out, r)
+}
+
+func (version) addMemberships(out *rows, role *schema.Role) {
+	for _, m := range role.MemberOf {
 		out.add(cells{
-			{"oid", number(r.ID)}, {"rolname", text(r.Name.Name)}, {"rolsuper", flag(r.Superuser)}, {"rolinherit", flag(r.Inherit)},
-			{"rolcreaterole", flag(r.CreateRole)}, {"rolcreatedb", flag(r.CreateDB)}, {"rolcanlogin", flag(r.Login)},
-			{"rolreplication", flag(r.Replication)}, {"rolbypassrls", flag(r.BypassRLS)}, {"rolconnlimit", number(r.ConnectionLimit)}, {"rolvaliduntil", until},
+			{"roleid", number(m.Role)}, {"member", number(role.ID)}, {"grantor", number(m.Grantor)}, {"admin_option", flag(m.Admin)},
 		})
 	}
 }
 
-// withVerifiers returns an index of pg_authid as a superuser sees it.
-func (s *snapshot) withVerifiers(table *schema.Table, index *schema.Index, masked Index) Index {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if known := s.unmasked[index]; known != nil {
-		return known
+// addSettings adds those of a role or a database.
+func (v version) addSettings(out *rows, object schema.Object) {
+	var role schema.ID
+	var settings []schema.Setting
+	switch object := object.(type) {
+	case *schema.Role:
+		role = object.ID
+		settings = object.Settings
+	case *schema.Database:
+		settings = object.Settings
 	}
-	oid, password := table.OrdinalOf("oid"), table.OrdinalOf("rolpassword")
-	entries := slices.Clone(masked)
-	for i := range entries {
-		row := slices.Clone(entries[i].row)
-		row[password] = types.NullIfEmpty(s.catalog.RoleByID(schema.ID(row[oid].Int())).Verifier)
-		entries[i].row = row
+	byDatabase := map[schema.ID][]types.Value{}
+	for _, setting := range settings {
+		byDatabase[setting.Database] = append(byDatabase[setting.Database], text(setting.Name+"="+setting.Value))
 	}
-	s.unmasked[index] = entries
-	return entries
-}
-
-func (s *snapshot) fillMembers(out *rows) {
-	for _, role := range s.catalog.Roles() {
-		for _, m := range role.MemberOf {
-			out.add(cells{{"roleid", number(m.Role)}, {"member", number(role.ID)}, {"grantor", number(m.Grantor)}, {"admin_option", flag(m.Admin)}})
+	for database, config := range byDatabase {
+		if database == schema.Shared || v.catalog.Object(database) != nil {
+			out.add(cells{{"setdatabase", number(database)}, {"setrole", number(role)}, {"setconfig", types.NewArray(config)}})
 		}
 	}
 }
 
-func (s *snapshot) fillRoleSettings(out *rows) {
-	add := func(role schema.ID, settings []schema.Setting) {
-		byDatabase := map[schema.ID][]types.Value{}
-		for _, setting := range settings {
-			byDatabase[setting.Database] = append(byDatabase[setting.Database], text(setting.Name+"="+setting.Value))
-		}
-		for database, config := range byDatabase {
-			if database == schema.Shared || s.catalog.Object(database) != nil {
-				out.add(cells{{"setdatabase", number(database)}, {"setrole", number(role)}, {"setconfig", types.NewArray(config)}})
+func (v version) addDefaultACLs(out *rows) {
+	oids := hashedOIDs{}
+	for _, role := range v.catalog.Roles() {
+		for _, d := range v.catalog.DefaultsOf(role) {
+			if d.Database != v.database {
+				continue
 			}
+			oid := oids.take(role.ID, fmt.Sprintf("[%d %s]", d.Namespace, d.Class))
+			out.add(cells{
+				{"oid", number(oid)}, {"defaclrole", number(role.ID)}, {"defaclnamespace", number(d.Namespace)},
+				{"defaclobjtype", number(d.Class[0])}, {"defaclacl", v.aclItems(d.ACL)},
+			})
 		}
-	}
-	for _, role := range s.catalog.Roles() {
-		add(role.ID, role.Settings)
-	}
-	for _, object := range s.catalog.Databases() {
-		if database, ok := object.(*schema.Database); ok {
-			add(0, database.Settings)
-		}
-	}
-}
-
-func (s *snapshot) fillDefaultACLs(out *rows) {
-	var entries numbered[cells]
-	for _, role := range s.catalog.Roles() {
-		for _, d := range slices.DeleteFunc(s.catalog.DefaultsOf(role), func(d schema.DefaultACL) bool { return d.Database != s.database }) {
-			entries.add(cells{
-				{"defaclrole", number(role.ID)}, {"defaclnamespace", number(d.Namespace)}, {"defaclobjtype", number(d.Class[0])}, {"defaclacl", s.aclItems(d.ACL)},
-			}, role.ID, []any{d.Namespace, d.Class})
-		}
-	}
-	for oid, entry := range entries.all {
-		out.add(cells{{"oid", number(oid)}}, entry)
 	}
 }
 

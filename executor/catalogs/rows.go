@@ -1,23 +1,27 @@
 package catalogs
 
 import (
-	"fmt"
-	"hash/fnv"
 	"slices"
 
+	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// fillers has the function that adds a table's rows, by its name.
-var fillers = map[string]func(*snapshot, *rows){}
+// version is one database in one catalog.
+type version struct {
+	catalog  *schema.Catalog
+	database schema.ID
+}
 
-// rows collects the rows of one table.
+func versionOf(ctx *functions.Context) version { return version{ctx.Catalog, ctx.Database} }
+
+// rows collects rows of one table.
 type rows struct {
 	ordinals map[string]int
 	// blank is what a row has where it is given nothing: NULL or, under NOT NULL, the type's zero.
-	blank   []types.Value
-	entries Index
+	blank []types.Value
+	list  [][]types.Value
 	// err is set by a filler that fails.
 	err error
 }
@@ -26,16 +30,6 @@ type rows struct {
 type cells []struct {
 	column string
 	value  types.Value
-}
-
-func (s *snapshot) fill(table *schema.Table) (Index, error) {
-	filler := fillers[table.Name.Name]
-	if filler == nil {
-		return nil, nil
-	}
-	out := newRows(table)
-	filler(s, out)
-	return out.entries, out.err
 }
 
 func newRows(table *schema.Table) *rows {
@@ -48,6 +42,9 @@ func newRows(table *schema.Table) *rows {
 	}
 	return out
 }
+
+// emptyCopy returns a collector for the same table.
+func (r *rows) emptyCopy() *rows { return &rows{ordinals: r.ordinals, blank: r.blank} }
 
 func zeroOf(t *types.Type) types.Value {
 	switch {
@@ -64,7 +61,10 @@ func zeroOf(t *types.Type) types.Value {
 }
 
 // common sets what the rows that follow have, unless they say otherwise.
-func (r *rows) common(values cells) { r.set(r.blank, values) }
+func (r *rows) common(values cells) {
+	r.blank = slices.Clone(r.blank) // which copies share
+	r.set(r.blank, values)
+}
 
 // add makes a row of its parts, of which the later win.
 func (r *rows) add(parts ...cells) {
@@ -72,7 +72,7 @@ func (r *rows) add(parts ...cells) {
 	for _, values := range parts {
 		r.set(row, values)
 	}
-	r.entries = append(r.entries, entry{row: row})
+	r.list = append(r.list, row)
 }
 
 func (r *rows) set(row []types.Value, values cells) {
@@ -120,37 +120,15 @@ func choose[T any](condition bool, then, otherwise T) T {
 	return otherwise
 }
 
-// Made-up OIDs stay positive as 32-bit integers, which is how many clients read them.
-const firstMadeUpOID, madeUpOIDs = 1 << 30, 1 << 29
+// hashedOIDs hands out OIDs to things that are always computed together, and for which schema.PartOIDs has none.
+type hashedOIDs map[schema.ID]bool
 
-// numbered holds things that have no ID in the schema, such as constraints. Each gets an
-// OID from a hash of its identity, so that it keeps it from one version to the next.
-type numbered[T any] struct {
-	byOID map[schema.ID]T
-	oids  []schema.ID
-}
-
-func (n *numbered[T]) add(item T, holder schema.ID, name any) {
-	hash := fnv.New32a()
-	fmt.Fprint(hash, holder, " ", name)
-	n.addFrom(schema.ID(firstMadeUpOID+hash.Sum32()%madeUpOIDs), item)
-}
-
-// addFrom gives an item the first OID that is free, from one on.
-func (n *numbered[T]) addFrom(oid schema.ID, item T) {
-	for _, taken := n.byOID[oid]; taken; _, taken = n.byOID[oid] {
+// take returns the first free OID from the hash of an identity, which thus keeps it from one version to the next.
+func (taken hashedOIDs) take(holder schema.ID, name string) schema.ID {
+	oid := schema.HashOID(holder, name)
+	for taken[oid] {
 		oid++
 	}
-	if n.byOID == nil {
-		n.byOID = map[schema.ID]T{}
-	}
-	n.byOID[oid], n.oids = item, append(n.oids, oid)
-}
-
-func (n *numbered[T]) all(yield func(schema.ID, T) bool) {
-	for _, oid := range n.oids {
-		if !yield(oid, n.byOID[oid]) {
-			return
-		}
-	}
+	taken[oid] = true
+	return oid
 }

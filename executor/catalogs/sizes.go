@@ -10,9 +10,9 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// The functions that measure what is stored. A primary key holds its table's rows, and takes no room of its own.
-func init() {
-	functions.Register(
+// sizeFunctions measure what is stored. A primary key holds its table's rows, and takes no room of its own.
+func sizeFunctions() []functions.Function {
+	return []functions.Function{
 		describer("pg_stat_get_live_tuples", types.Int8, liveRows, types.OID),
 		describer("pg_relation_size", types.Int8, relationSize(true, false), types.RegClass),
 		describer("pg_relation_size", types.Int8, forkSize, types.RegClass, types.Text),
@@ -23,7 +23,7 @@ func init() {
 		describer("pg_database_size", types.Int8, namedDatabaseSize, types.Name),
 		describer("pg_tablespace_size", types.Int8, tablespaceSize, types.OID),
 		describer("pg_tablespace_size", types.Int8, namedTablespaceSize, types.Name),
-	)
+	}
 }
 
 func liveRows(ctx *functions.Context, args []types.Value) (types.Value, error) {
@@ -32,8 +32,11 @@ func liveRows(ctx *functions.Context, args []types.Value) (types.Value, error) {
 	case !ok:
 		return number(0), nil
 	case table.IsCatalog():
-		rows, err := IndexOf(ctx, table, table.Primary())
-		return number(len(rows)), err
+		index, err := IndexOf(ctx, table, table.Primary())
+		if err != nil {
+			return types.Null, err
+		}
+		return number(index.entries.Len()), nil
 	}
 	return number(ctx.Session.RowCount(table)), nil
 }
@@ -72,7 +75,8 @@ func relationSize(itself, indexes bool) functions.Scalar {
 
 func forkSize(ctx *functions.Context, args []types.Value) (types.Value, error) {
 	if !slices.Contains([]string{"main", "fsm", "vm", "init"}, args[1].Str()) {
-		return types.Null, sqlerr.New(sqlerr.InvalidParameterValue, "invalid fork name").WithHint(`Valid fork names are "main", "fsm", "vm", and "init".`)
+		return types.Null, sqlerr.New(sqlerr.InvalidParameterValue, "invalid fork name").
+			WithHint(`Valid fork names are "main", "fsm", "vm", and "init".`)
 	}
 	return relationSize(args[1].Str() == "main", false)(ctx, args)
 }
@@ -96,7 +100,7 @@ func databaseSize(ctx *functions.Context, args []types.Value) (types.Value, erro
 // sizeOfDatabase measures a database's tables and its log or, for schema.Shared, the server's own tables.
 func sizeOfDatabase(ctx *functions.Context, database schema.ID) (int64, error) {
 	indexes := slices.Clone(schema.Changes.Indexes)
-	for object := range ctx.Catalog.Objects() {
+	for _, object := range slices.Concat(ctx.Catalog.PermanentObjects(database), ctx.Catalog.TemporaryObjects()) {
 		if table, ok := object.(*schema.Table); ok && table.Database == database && !table.IsCatalog() {
 			indexes = append(indexes, table.Indexes...)
 		}

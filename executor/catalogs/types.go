@@ -10,8 +10,6 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() { fillers["pg_type"], fillers["pg_enum"] = (*snapshot).fillTypes, (*snapshot).fillLabels }
-
 // layout is how PostgreSQL stores a type. Clients compare a column's with its type's.
 type layout struct {
 	size           int16
@@ -72,16 +70,24 @@ func storageOf(t *types.Type) cells {
 }
 
 var builtinTypes = sync.OnceValue(func() []*types.Type {
-	return slices.Concat(types.Builtin(), []*types.Type{types.TID, types.TID.Array}, slices.DeleteFunc(slices.Clone(types.StandIns), func(t *types.Type) bool {
-		return types.ByOID(t.OID) != nil || t.Name[0] == '_' // an array of a catalog's rows is listed with that
-	}))
+	list := append(slices.Clone(types.Builtin()), types.TID, types.TID.Array)
+	for _, t := range types.StandIns {
+		isRowArray := t.Name[0] == '_' // which is listed with its catalog
+		if types.ByOID(t.OID) == nil && !isRowArray {
+			list = append(list, t)
+		}
+	}
+	return list
 })
 
-func (s *snapshot) fillTypes(out *rows) {
-	out.common(cells{
-		{"typnamespace", number(catalogNamespace)}, {"typowner", bootstrapRole}, {"typtype", number('b')},
-		{"typisdefined", yes}, {"typdelim", number(',')}, {"typtypmod", number(-1)},
-	})
+// typeDefaults is what a row of pg_type has unless it says otherwise.
+var typeDefaults = cells{
+	{"typnamespace", number(catalogNamespace)}, {"typowner", bootstrapRole}, {"typtype", number('b')},
+	{"typisdefined", yes}, {"typdelim", number(',')}, {"typtypmod", number(-1)},
+}
+
+func (version) addBuiltinTypes(out *rows) {
+	out.common(typeDefaults)
 	for _, t := range builtinTypes() {
 		row := cells{{"oid", number(t.OID)}, {"typname", text(t.Name)}, {"typispreferred", flag(t.Preferred)}}
 		if t.Innermost().Category == types.CategoryPseudo || t == types.Unknown {
@@ -97,15 +103,13 @@ func (s *snapshot) fillTypes(out *rows) {
 		}
 		out.add(storageOf(t), routines(routinePrefix(t)), row)
 	}
-	for _, object := range s.objects() {
-		s.addUserType(out, object)
-	}
 }
 
 // addUserType adds the type that an object defines, if any, and its array.
-func (s *snapshot) addUserType(out *rows, object schema.Object) {
+func (v version) addUserType(out *rows, object schema.Object) {
 	head := object.Head()
-	array, like := schema.ArrayOf(head.ID), types.AnyRecord
+	array := schema.ArrayOf(head.ID)
+	like := types.AnyRecord
 	var details cells
 	var collation schema.ID
 	switch object := object.(type) {
@@ -115,64 +119,61 @@ func (s *snapshot) addUserType(out *rows, object schema.Object) {
 		details = append(routines("enum_"), cells{{"typtype", number('e')}}...)
 	case *schema.Domain:
 		like = object.Value.Type.Type
-		details = s.domainDetails(object)
+		details = v.domainDetails(object)
 		collation = columnCollation(&object.Value)
 	case *schema.Composite, *schema.Table, *schema.View:
 		if composite, ok := object.(*schema.Composite); ok {
 			array = composite.Array
 		}
-		details = append(routines("record_"), cells{{"typtype", number('c')}, {"typcategory", number('C')}, {"typrelid", number(head.ID)}}...)
+		details = cells{{"typtype", number('c')}, {"typcategory", number('C')}, {"typrelid", number(head.ID)}}
+		details = append(details, routines("record_")...)
 	default:
 		return
 	}
-	place := cells{{"typnamespace", s.namespaceOf(object)}, {"typowner", s.owner(object)}}
-	out.add(place, storageOf(like), details, cells{{"oid", number(head.ID)}, {"typname", text(head.Name.Name)}, {"typarray", number(array)}, {"typcollation", number(collation)}})
-	out.add(place, routines("array_"), cells{
-		{"oid", number(array)}, {"typname", text(s.arrayName(head))}, {"typelem", number(head.ID)}, {"typcategory", number('A')},
+	out.common(typeDefaults)
+	out.common(cells{{"typnamespace", v.namespaceOf(object)}, {"typowner", v.owner(object)}})
+	out.add(storageOf(like), details, cells{
+		{"oid", number(head.ID)}, {"typname", text(head.Name.Name)}, {"typarray", number(array)}, {"typcollation", number(collation)},
+	})
+	out.add(routines("array_"), cells{
+		{"oid", number(array)}, {"typname", text(v.arrayName(head))}, {"typelem", number(head.ID)}, {"typcategory", number('A')},
 		{"typlen", number(-1)}, {"typalign", number(choose(layoutOf(like).align == 'd', 'd', 'i'))}, {"typstorage", number('x')},
 		{"typcollation", number(collation)}, {"typsubscript", number(procedureOID(arraySubscripts))},
 	})
 }
 
 // arrayName puts an underscore before a type's name and, if that is taken or too long, its OID after.
-func (s *snapshot) arrayName(element schema.Header) string {
+func (v version) arrayName(element schema.Header) string {
 	name := "_" + element.Name.Name
-	if len(name) <= types.MaxNameSize && s.catalog.Lookup(element.Sibling(name)) == nil {
+	if len(name) <= types.MaxNameSize && v.catalog.Lookup(element.Sibling(name)) == nil {
 		return name
 	}
 	suffix := "_" + types.OID.Text(nil, number(element.ID))
 	return strings.ToValidUTF8(name[:min(len(name), types.MaxNameSize-len(suffix))], "") + suffix
 }
 
-func (s *snapshot) domainDetails(domain *schema.Domain) cells {
+func (v version) domainDetails(domain *schema.Domain) cells {
 	base := &domain.Value
 	details := append(routines(choose(base.Type.IsEnum() && base.Type.Element == nil, "enum_", routinePrefix(base.Type.Type))), cells{
 		{"typinput", number(procedureOID("domain_in"))}, {"typreceive", number(procedureOID("domain_recv"))},
-		{"typtype", number('d')}, {"typbasetype", number(typeOID(base))}, {"typtypmod", number(modifierOf(base))}, {"typnotnull", flag(base.NotNull)},
+		{"typtype", number('d')}, {"typbasetype", number(typeOID(base))}, {"typtypmod", number(modifierOf(base))},
+		{"typnotnull", flag(base.NotNull)},
 		{"typndims", number(choose(base.Domain == 0 && base.Type.Element != nil, 1, 0))},
 	}...)
 	if base.Default == "" {
 		return details
 	}
-	ctx := &functions.Context{Catalog: s.catalog, Database: s.database, SearchPath: []string{schema.Public}}
+	ctx := &functions.Context{Catalog: v.catalog, Database: v.database, SearchPath: []string{schema.Public}}
 	written, _ := writerFor(ctx, false).Default(domain, base) // pg_get_expr reports any error
 	return append(details, cells{{"typdefaultbin", nodeTree(defaultTree, domain.ID, 0)}, {"typdefault", types.NullIfEmpty(written)}}...)
 }
 
-func (s *snapshot) fillLabels(out *rows) {
-	var labels numbered[cells]
-	for _, enum := range objectsOf[*schema.Enum](s) {
-		// Some clients sort labels by OID, so an enum's are consecutive.
-		for i, label := range enum.Labels {
-			row := cells{{"enumtypid", number(enum.ID)}, {"enumsortorder", types.NewFloat(float64(i + 1))}, {"enumlabel", text(label.Text)}}
-			if i == 0 {
-				labels.add(row, enum.ID, "")
-			} else {
-				labels.addFrom(labels.oids[len(labels.oids)-1], row)
-			}
-		}
-	}
-	for oid, row := range labels.all {
-		out.add(row, cells{{"oid", number(oid)}})
+func (v version) addLabels(out *rows, enum *schema.Enum) {
+	first := v.catalog.PartOIDs(enum).FirstLabel
+	for i, label := range enum.Labels {
+		out.add(cells{
+			{"oid", number(first + schema.ID(i))}, {"enumtypid", number(enum.ID)},
+			{"enumsortorder", types.NewFloat(float64(i + 1))}, {"enumlabel", text(label.Text)},
+		})
 	}
 }

@@ -8,35 +8,48 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// The functions that say whether the search path finds an object. Each gives NULL for an unknown OID.
-func init() {
-	functions.Register(
+// visibilityFunctions say whether the search path finds an object. Each gives NULL for an unknown OID.
+func visibilityFunctions() []functions.Function {
+	return []functions.Function{
 		describer("pg_table_is_visible", types.Bool, tableIsVisible, types.OID),
 		describer("pg_type_is_visible", types.Bool, typeIsVisible, types.OID),
 		describer("pg_function_is_visible", types.Bool, functionIsVisible, types.OID),
-		describer("pg_my_temp_schema", types.OID, func(ctx *functions.Context, _ []types.Value) (types.Value, error) {
-			return number(ownTemporarySchema(ctx)), nil
-		}),
-		describer("pg_is_other_temp_schema", types.Bool, func(ctx *functions.Context, args []types.Value) (types.Value, error) {
-			oid := schema.ID(args[0].Int())
-			return flag(oid >= firstTemporaryNamespace && oid != ownTemporarySchema(ctx) && namespaceName(ctx, int64(oid)) != ""), nil
-		}, types.OID),
-	)
-	for kind, catalog := range map[string]string{
-		"collation": "pg_collation", "conversion": "pg_conversion", "opclass": "pg_opclass", "operator": "pg_operator", "opfamily": "pg_opfamily",
-		"statistics_obj": "pg_statistic_ext", "ts_config": "pg_ts_config", "ts_dict": "pg_ts_dict", "ts_parser": "pg_ts_parser", "ts_template": "pg_ts_template",
-	} { // all such objects are in pg_catalog
-		functions.Register(describer("pg_"+kind+"_is_visible", types.Bool, func(ctx *functions.Context, args []types.Value) (types.Value, error) {
-			row, err := find(ctx, schema.ID(catalogNamed(ctx, text(catalog)).Int()), args[0])
-			return choose(row == nil, types.Null, yes), err
-		}, types.OID))
+		describer("pg_my_temp_schema", types.OID, myTemporarySchema),
+		describer("pg_is_other_temp_schema", types.Bool, isOtherTemporarySchema, types.OID),
+		alwaysVisible("pg_collation_is_visible", "pg_collation"),
+		alwaysVisible("pg_conversion_is_visible", "pg_conversion"),
+		alwaysVisible("pg_opclass_is_visible", "pg_opclass"),
+		alwaysVisible("pg_operator_is_visible", "pg_operator"),
+		alwaysVisible("pg_opfamily_is_visible", "pg_opfamily"),
+		alwaysVisible("pg_statistics_obj_is_visible", "pg_statistic_ext"),
+		alwaysVisible("pg_ts_config_is_visible", "pg_ts_config"),
+		alwaysVisible("pg_ts_dict_is_visible", "pg_ts_dict"),
+		alwaysVisible("pg_ts_parser_is_visible", "pg_ts_parser"),
+		alwaysVisible("pg_ts_template_is_visible", "pg_ts_template"),
 	}
+}
+
+// alwaysVisible returns the function for a table whose objects are all in pg_catalog.
+func alwaysVisible(name, table string) functions.Function {
+	return describer(name, types.Bool, func(ctx *functions.Context, args []types.Value) (types.Value, error) {
+		row, err := find(ctx, schema.ID(catalogNamed(ctx, text(table)).Int()), args[0])
+		return choose(row == nil, types.Null, yes), err
+	}, types.OID)
+}
+
+func myTemporarySchema(ctx *functions.Context, _ []types.Value) (types.Value, error) {
+	return number(ownTemporarySchema(ctx)), nil
+}
+
+func isOtherTemporarySchema(ctx *functions.Context, args []types.Value) (types.Value, error) {
+	oid := schema.ID(args[0].Int())
+	return flag(oid >= firstTemporaryNamespace && oid != ownTemporarySchema(ctx) && namespaceName(ctx, int64(oid)) != ""), nil
 }
 
 // ownTemporarySchema returns 0 if the session has none.
 func ownTemporarySchema(ctx *functions.Context) schema.ID {
 	if i := slices.IndexFunc(ctx.SearchPath, schema.IsTemporary); i >= 0 {
-		return version{ctx.Catalog, ctx.Database}.namespaceOID(ctx.SearchPath[i])
+		return versionOf(ctx).namespaceOID(ctx.SearchPath[i])
 	}
 	return 0
 }

@@ -14,6 +14,8 @@ type Plan struct {
 	// Tag is the command tag, without a count.
 	Tag     string
 	Catalog *schema.Catalog
+	// Reads is what planning has read of Catalog. If it is nil, the plan holds in no other catalog.
+	Reads *schema.Reads
 	// Result is nil if the statement returns no rows.
 	Result []ResultColumn
 	// Copy and Cursor are set where the statement is wrapped in a COPY or a DECLARE.
@@ -74,6 +76,11 @@ type Plan struct {
 	// Unrepeatable names something the statement uses whose value depends on more
 	// than the data, the time and the settings that a subscription keeps.
 	Unrepeatable string
+}
+
+// HoldsIn reports whether the statement would get the same plan in a catalog.
+func (p *Plan) HoldsIn(catalog *schema.Catalog) bool {
+	return catalog == p.Catalog || p.Reads != nil && p.Reads.HoldIn(catalog)
 }
 
 // ResultColumn describes a column of a result.

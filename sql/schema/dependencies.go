@@ -1,5 +1,10 @@
 package schema
 
+import (
+	"cmp"
+	"slices"
+)
+
 // Dependent is an object that cannot outlive some others.
 type Dependent interface {
 	Object
@@ -73,4 +78,10 @@ func usedBy(object Object) (ids []ID) {
 		ids = append(ids, column.Generated.uses()...)
 	}
 	return ids
+}
+
+// SortedByID sorts objects in place, and keeps the first of those that have one ID.
+func SortedByID[T Object](objects []T) []T {
+	slices.SortStableFunc(objects, func(a, b T) int { return cmp.Compare(a.Head().ID, b.Head().ID) })
+	return slices.CompactFunc(objects, func(a, b T) bool { return a.Head().ID == b.Head().ID })
 }

@@ -107,7 +107,7 @@ func (e *Engine) Notify(commit *storage.Commit) {
 		return
 	}
 	e.position = commit.Seq
-	if commit.Catalog != e.catalog {
+	if !commit.Catalog.SamePermanentObjects(e.catalog) { // no live query reads a temporary object
 		e.redefine(commit.Catalog)
 	}
 	forgotten := e.changes.Route(commit)

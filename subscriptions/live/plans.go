@@ -45,7 +45,7 @@ func (c *planSet) use(budget *incremental.Budget, sign int) {
 
 // validIn reports whether a catalog defines all of the shape's tables as the plans' did.
 func (s *shape) validIn(c *planSet, catalog *schema.Catalog) bool {
-	return catalog == c.whole.Catalog || !s.NamesTypes && slices.Equal(c.bound, s.tables(catalog))
+	return catalog.SamePermanentObjects(c.whole.Catalog) || !s.NamesTypes && slices.Equal(c.bound, s.tables(catalog))
 }
 
 func (c *planSet) matches(literals []parser.Literal) bool {

@@ -31,12 +31,14 @@ func measureDescribe(ctx context.Context, o options) ([]figure, error) {
 			return nil, err
 		}
 		ratio := median(steady[0]) / median(steady[1])
+		ratioAfterDDL := median(changing[0]) / median(changing[1])
 		return []figure{
 			{measure: fmt.Sprintf(`ms for \d of one of %d tables`, describedTables), value: spread(steady[0])},
 			{measure: "the same, PostgreSQL", value: spread(steady[1])},
 			{"as a multiple of PostgreSQL's time", fmt.Sprintf("%.2fx", ratio), "at most 3x", ratio <= 3},
 			{measure: `ms for a DDL statement and then \d`, value: spread(changing[0])},
 			{measure: "the same, PostgreSQL", value: spread(changing[1])},
+			{"as a multiple of PostgreSQL's time", fmt.Sprintf("%.2fx", ratioAfterDDL), "at most 1x", ratioAfterDDL <= 1},
 		}, nil
 	})
 }

@@ -30,6 +30,7 @@ var workloads = []workload{
 	{"websocket", measureWebSocket},
 	{"connect", measureConnect},
 	{"describe", measureDescribe},
+	{"temporary", measureTemporary},
 	{"cluster", measureCluster},
 }
 

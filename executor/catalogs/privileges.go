@@ -10,42 +10,48 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// An inquiry says whether a role may do any of a list of things to an object. The first of its
+// A privilegeCheck says whether a role may do any of a list of things to an object. The first of its
 // arguments is the object's name or OID. It answers NULL for an OID that nothing has.
-type inquiry func(ctx *functions.Context, who *schema.Rights, args []types.Value) (types.Value, error)
+type privilegeCheck func(ctx *functions.Context, who *schema.Rights, args []types.Value) (types.Value, error)
 
 const columnPrivileges = schema.Select | schema.Insert | schema.Update | schema.References
 
-func init() {
-	registerInquiry("has_table_privilege", asking(schema.Relations.All(), findRelation))
-	registerInquiry("has_any_column_privilege", asking(columnPrivileges, findRelation))
-	registerInquiry("has_column_privilege", asking(columnPrivileges, findColumn), types.Text)
-	registerInquiry("has_column_privilege", asking(columnPrivileges, findColumn), types.Int2)
-	registerInquiry("has_sequence_privilege", asking(schema.Sequences.All(), findSequence))
-	registerInquiry("has_schema_privilege", asking(schema.Schemas.All(), findSchema))
-	registerInquiry("has_database_privilege", asking(schema.Databases.All(), findDatabase))
-	registerInquiry("has_type_privilege", askingOfAll(schema.Usage, types.RegType))
-	registerInquiry("has_function_privilege", askingOfAll(schema.Execute, types.RegProcedure))
-	registerInquiry("pg_has_role", hasRole)
+func privilegeFunctions() []functions.Function {
+	return slices.Concat(
+		privilegeOverloads("has_table_privilege", checkOn(schema.Relations.All(), findRelation)),
+		privilegeOverloads("has_any_column_privilege", checkOn(columnPrivileges, findRelation)),
+		privilegeOverloads("has_column_privilege", checkOn(columnPrivileges, findColumn), types.Text),
+		privilegeOverloads("has_column_privilege", checkOn(columnPrivileges, findColumn), types.Int2),
+		privilegeOverloads("has_sequence_privilege", checkOn(schema.Sequences.All(), findSequence)),
+		privilegeOverloads("has_schema_privilege", checkOn(schema.Schemas.All(), findSchema)),
+		privilegeOverloads("has_database_privilege", checkOn(schema.Databases.All(), findDatabase)),
+		privilegeOverloads("has_type_privilege", checkOnPublic(schema.Usage, types.RegType)),
+		privilegeOverloads("has_function_privilege", checkOnPublic(schema.Execute, types.RegProcedure)),
+		privilegeOverloads("pg_has_role", hasRole),
+	)
 }
 
-// registerInquiry adds the forms that take a role's name, its OID, or neither for the current role.
-func registerInquiry(name string, ask inquiry, more ...*types.Type) {
+// privilegeOverloads returns the forms that take a role's name, its OID, or neither for the current role.
+func privilegeOverloads(name string, check privilegeCheck, more ...*types.Type) (list []functions.Function) {
+	ofCurrentRole := func(ctx *functions.Context, args []types.Value) (types.Value, error) {
+		return check(ctx, ctx.Rights, args)
+	}
+	ofGivenRole := func(ctx *functions.Context, args []types.Value) (types.Value, error) {
+		id, err := roleID(ctx, args[0])
+		if err != nil && args[0].Str() != "public" {
+			return types.Null, err
+		}
+		return check(ctx, ctx.Rights.Of(id), args[1:])
+	}
 	for _, object := range []*types.Type{choose(name == "pg_has_role", types.Name, types.Text), types.OID} {
 		args := slices.Concat([]*types.Type{object}, more, []*types.Type{types.Text})
-		functions.Register(describer(name, types.Bool, func(ctx *functions.Context, args []types.Value) (types.Value, error) {
-			return ask(ctx, ctx.Rights, args)
-		}, args...))
-		for _, role := range []*types.Type{types.Name, types.OID} {
-			functions.Register(describer(name, types.Bool, func(ctx *functions.Context, args []types.Value) (types.Value, error) {
-				id, err := roleID(ctx, args[0])
-				if err != nil && args[0].Str() != "public" {
-					return types.Null, err
-				}
-				return ask(ctx, ctx.Rights.Of(id), args[1:])
-			}, append([]*types.Type{role}, args...)...))
-		}
+		list = append(list,
+			describer(name, types.Bool, ofCurrentRole, args...),
+			describer(name, types.Bool, ofGivenRole, append([]*types.Type{types.Name}, args...)...),
+			describer(name, types.Bool, ofGivenRole, append([]*types.Type{types.OID}, args...)...),
+		)
 	}
+	return list
 }
 
 func isName(v types.Value) bool { return v.Kind() == types.KindString }
@@ -68,8 +74,8 @@ func oidOf(ctx *functions.Context, kind *types.Type, object types.Value) (int64,
 	return object.Int(), nil
 }
 
-// eachAsked calls ask with each item of a list, in capitals and without its WITH ... OPTION.
-func eachAsked(list types.Value, ask func(item string, withOption bool) (valid bool)) error {
+// eachPrivilege calls ask with each item of a list, in capitals and without its WITH ... OPTION.
+func eachPrivilege(list types.Value, ask func(item string, withOption bool) (valid bool)) error {
 	for item := range strings.SplitSeq(list.Str(), ",") {
 		item = strings.TrimSpace(item)
 		name, option, withOption := strings.Cut(strings.ToUpper(item), " WITH ")
@@ -80,8 +86,8 @@ func eachAsked(list types.Value, ask func(item string, withOption bool) (valid b
 	return nil
 }
 
-func askedPrivileges(list types.Value, valid schema.Privileges) (plain, options schema.Privileges, err error) {
-	err = eachAsked(list, func(name string, withOption bool) bool {
+func parsePrivileges(list types.Value, valid schema.Privileges) (plain, options schema.Privileges, err error) {
+	err = eachPrivilege(list, func(name string, withOption bool) bool {
 		privilege := schema.PrivilegeNamed(name) & valid
 		*choose(withOption, &options, &plain) |= privilege
 		return privilege != 0
@@ -89,9 +95,10 @@ func askedPrivileges(list types.Value, valid schema.Privileges) (plain, options 
 	return plain, options, err
 }
 
-func asking(valid schema.Privileges, find func(*functions.Context, []types.Value) (schema.Owned, error)) inquiry {
+// checkOn is for the objects that find returns.
+func checkOn(valid schema.Privileges, find func(*functions.Context, []types.Value) (schema.Owned, error)) privilegeCheck {
 	return func(ctx *functions.Context, who *schema.Rights, args []types.Value) (types.Value, error) {
-		plain, options, err := askedPrivileges(args[len(args)-1], valid)
+		plain, options, err := parsePrivileges(args[len(args)-1], valid)
 		if err != nil {
 			return types.Null, err
 		}
@@ -103,10 +110,10 @@ func asking(valid schema.Privileges, find func(*functions.Context, []types.Value
 	}
 }
 
-// askingOfAll is for the objects that everyone may use, and whose privileges cannot be changed.
-func askingOfAll(valid schema.Privileges, kind *types.Type) inquiry {
+// checkOnPublic is for the objects that everyone may use, and whose privileges cannot be changed.
+func checkOnPublic(valid schema.Privileges, kind *types.Type) privilegeCheck {
 	return func(ctx *functions.Context, who *schema.Rights, args []types.Value) (types.Value, error) {
-		plain, _, err := askedPrivileges(args[1], valid)
+		plain, _, err := parsePrivileges(args[1], valid)
 		if err != nil {
 			return types.Null, err
 		}
@@ -144,7 +151,7 @@ func findColumn(ctx *functions.Context, args []types.Value) (schema.Owned, error
 	if object == nil {
 		return nil, err
 	}
-	columns, err := version{ctx.Catalog, ctx.Database}.columns(relation{object: object})
+	columns, err := versionOf(ctx).columns(relation{object: object})
 	if slices.ContainsFunc(columns, func(c schema.Column) bool {
 		return isName(args[1]) && c.Name == args[1].Str() || !isName(args[1]) && int64(c.ID) == args[1].Int()
 	}) {
@@ -160,8 +167,11 @@ func findSchema(ctx *functions.Context, args []types.Value) (schema.Owned, error
 	var oid schema.ID
 	if !isName(args[0]) {
 		oid = schema.ID(args[0].Int())
-	} else if oid = (version{ctx.Catalog, ctx.Database}).namespaceOID(args[0].Str()); oid == 0 {
-		return nil, schema.UndefinedSchema(args[0].Str())
+	} else {
+		oid = versionOf(ctx).namespaceOID(args[0].Str())
+		if oid == 0 {
+			return nil, schema.UndefinedSchema(args[0].Str())
+		}
 	}
 	if namespace, ok := visibleObject(ctx, oid).(*schema.Namespace); ok {
 		return namespace, nil
@@ -192,8 +202,15 @@ func hasRole(ctx *functions.Context, who *schema.Rights, args []types.Value) (ty
 		return types.Null, err
 	}
 	has := false
-	err = eachAsked(args[1], func(name string, withOption bool) bool {
-		has = has || withOption && who.Administers(role) || !withOption && choose(name == "USAGE", who.ActsAs, who.MayBecome)(role)
+	err = eachPrivilege(args[1], func(name string, withOption bool) bool {
+		switch {
+		case withOption:
+			has = has || who.Administers(role)
+		case name == "USAGE":
+			has = has || who.ActsAs(role)
+		default:
+			has = has || who.MayBecome(role)
+		}
 		return name == "USAGE" || name == "MEMBER"
 	})
 	return flag(has), err

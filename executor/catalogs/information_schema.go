@@ -31,26 +31,27 @@ func standardDomain(id schema.ID, name string, base *types.Type, modifier types.
 	return domain
 }
 
-// The functions behind information_schema, which clients call too.
-func init() {
-	for name, measure := range map[string]func(*types.Type, types.Modifier) types.Value{
-		"char_max_length": maxLength, "char_octet_length": octetLength, "numeric_precision": numericPrecision,
-		"numeric_precision_radix": numericRadix, "numeric_scale": numericScale, "datetime_precision": datetimePrecision,
-	} {
-		functions.Register(typeMeasure(name, types.Int4, measure))
-	}
-	functions.Register(
+// informationSchemaFunctions are behind its views, and clients call them too.
+func informationSchemaFunctions() []functions.Function {
+	return []functions.Function{
+		typeMeasure("char_max_length", types.Int4, maxLength),
+		typeMeasure("char_octet_length", types.Int4, octetLength),
+		typeMeasure("numeric_precision", types.Int4, numericPrecision),
+		typeMeasure("numeric_precision_radix", types.Int4, numericRadix),
+		typeMeasure("numeric_scale", types.Int4, numericScale),
+		typeMeasure("datetime_precision", types.Int4, datetimePrecision),
 		typeMeasure("interval_type", types.Text, intervalFields),
-		functions.Function{
-			Name: "information_schema._pg_expandarray", Args: []*types.Type{types.AnyArray}, Table: expandArray, Specialize: func(f *functions.Function) error {
-				f.Columns = []schema.Column{schema.NewColumn("x", f.Args[0].Element), schema.NewColumn("n", types.Int4)}
-				return nil
-			},
-		},
-		baseTypeFact("truetypid", types.OID, "atttypid", "typbasetype"), baseTypeFact("truetypmod", types.Int4, "atttypmod", "typtypmod"),
+		{Name: "information_schema._pg_expandarray", Args: []*types.Type{types.AnyArray}, Table: expandArray, Specialize: expandedColumns},
+		baseTypeFact("truetypid", types.OID, "atttypid", "typbasetype"),
+		baseTypeFact("truetypmod", types.Int4, "atttypmod", "typtypmod"),
 		describer("pg_relation_is_updatable", types.Int4, relationIsUpdatable, types.RegClass, types.Bool),
 		describer("pg_column_is_updatable", types.Bool, columnIsUpdatable, types.RegClass, types.Int2, types.Bool),
-	)
+	}
+}
+
+func expandedColumns(f *functions.Function) error {
+	f.Columns = []schema.Column{schema.NewColumn("x", f.Args[0].Element), schema.NewColumn("n", types.Int4)}
+	return nil
 }
 
 func typeMeasure(name string, result *types.Type, measure func(*types.Type, types.Modifier) types.Value) functions.Function {
@@ -69,7 +70,9 @@ func baseTypeFact(name string, result *types.Type, ofColumn, ofDomain string) fu
 		field := func(arg int, name string) int {
 			return slices.IndexFunc(f.Args[arg].Fields, func(field types.Field) bool { return field.Name == name })
 		}
-		own, kind, base := field(0, ofColumn), field(1, "typtype"), field(1, ofDomain)
+		own := field(0, ofColumn)
+		kind := field(1, "typtype")
+		base := field(1, ofDomain)
 		if min(own, kind, base) < 0 || f.Args[0].Fields[own].Type.Type != result || f.Args[1].Fields[base].Type.Type != result {
 			return functions.Undefined(f.Name, f.Args)
 		}
@@ -79,7 +82,8 @@ func baseTypeFact(name string, result *types.Type, ofColumn, ofDomain string) fu
 		}
 		return nil
 	}
-	return functions.Function{Name: "information_schema._pg_" + name, Args: []*types.Type{types.AnyRecord, types.AnyRecord}, Result: result, Specialize: specialize}
+	args := []*types.Type{types.AnyRecord, types.AnyRecord}
+	return functions.Function{Name: "information_schema._pg_" + name, Args: args, Result: result, Specialize: specialize}
 }
 
 // lengthOffset is added to the parameters of the string types and of numeric in a modifier.

@@ -1,0 +1,101 @@
+package catalogs
+
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// filler computes a table's rows. Either function may be nil. They must read nothing that can change, except through the version.
+type filler struct {
+	// general adds the rows that belong to no one object.
+	general func(version, *rows)
+	// ofObject adds the rows of an object that the database sees or, if the table is shared, of a role or a database.
+	ofObject func(version, *rows, schema.Object)
+	shared   bool
+}
+
+// fillers has those of the tables that are not empty, by name.
+var fillers = map[string]filler{
+	"pg_am":          {general: version.addMethods},
+	"pg_attrdef":     {ofObject: version.addDefaults},
+	"pg_attribute":   {ofObject: version.addAttributes},
+	"pg_cast":        {general: version.addCasts},
+	"pg_class":       {ofObject: version.addClasses},
+	"pg_collation":   {general: version.addCollations},
+	"pg_constraint":  {ofObject: version.addConstraints},
+	"pg_default_acl": {general: version.addDefaultACLs},
+	"pg_depend":      {general: version.addExtensionMembers, ofObject: version.addDependencies},
+	"pg_description": {general: version.addExtensionComment, ofObject: version.addComments},
+	"pg_enum":        {ofObject: only(version.addLabels)},
+	"pg_extension":   {general: version.addExtensions},
+	"pg_index":       {ofObject: version.addIndexes},
+	"pg_language":    {general: version.addLanguages},
+	"pg_namespace":   {general: version.addSystemNamespaces, ofObject: version.addNamespace},
+	"pg_opclass":     {general: version.addOperatorClasses},
+	"pg_operator":    {general: version.addOperators},
+	"pg_opfamily":    {general: version.addOperatorFamilies},
+	"pg_proc":        {general: version.addProcedures},
+	"pg_rewrite":     {ofObject: only(version.addRule)},
+	"pg_sequence":    {ofObject: only(version.addSequence)},
+	"pg_tablespace":  {general: version.addTablespaces},
+	"pg_type":        {general: version.addBuiltinTypes, ofObject: version.addUserType},
+
+	"pg_auth_members":    {shared: true, ofObject: only(version.addMemberships)},
+	"pg_authid":          {shared: true, ofObject: only(version.addRole)},
+	"pg_database":        {shared: true, ofObject: only(version.addDatabase)},
+	"pg_db_role_setting": {shared: true, ofObject: version.addSettings},
+	"pg_shdescription":   {shared: true, ofObject: version.addSharedComment},
+}
+
+// rolesWithPasswords fills pg_authid for superusers.
+var rolesWithPasswords = filler{shared: true, ofObject: only(version.addRoleWithPassword)}
+
+// only turns a function for one kind of object into one that skips the others.
+func only[T schema.Object](add func(version, *rows, T)) func(version, *rows, schema.Object) {
+	return func(v version, out *rows, object schema.Object) {
+		if wanted, ok := object.(T); ok {
+			add(v, out, wanted)
+		}
+	}
+}
+
+// Functions returns the functions that describe objects and the server.
+func Functions() []functions.Function {
+	return slices.Concat(
+		absentFeatureFunctions(),
+		aclFunctions(),
+		constraintFunctions(),
+		descriptionFunctions(),
+		expressionFunctions(),
+		indexFunctions(),
+		privilegeFunctions(),
+		listingFunctions(),
+		extensionFunctions(),
+		procedureFunctions(),
+		roleFunctions(),
+		sizeFunctions(),
+		informationSchemaFunctions(),
+		visibilityFunctions(),
+	)
+}
+
+// Names returns the input and the output of the reg* types whose objects this package numbers.
+func Names() map[*types.Type]functions.Names {
+	return map[*types.Type]functions.Names{
+		types.RegCollation: {OID: collationNamed, Name: collationName},
+		types.RegNamespace: {OID: namespaceNamed, Name: namespaceName},
+		types.RegProc:      {OID: procedureNamed, Name: procedureName},
+		types.RegProcedure: {OID: procedureWithArguments, Name: procedureSignature},
+		types.RegRole:      {OID: roleNamed, Name: roleName},
+	}
+}
+
+func init() {
+	functions.Register(Functions()...)
+	for kind, names := range Names() {
+		functions.RegisterNames(kind, names)
+	}
+}
