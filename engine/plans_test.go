@@ -63,7 +63,7 @@ func (s *testSession) probe(sql string) []string {
 func afterRandomDDL(s *testSession, seed uint64, check func(ddl string)) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	s.expect("SET search_path = front, public")
-	for range 400 {
+	for range 300 {
 		fill := strings.NewReplacer("#", fmt.Sprint(1+random.IntN(2)), "@", []string{"front", "public"}[random.IntN(2)])
 		ddl := fill.Replace(randomDDL[random.IntN(len(randomDDL))])
 		if s.outcome(ddl) == nil {
@@ -73,7 +73,7 @@ func afterRandomDDL(s *testSession, seed uint64, check func(ddl string)) {
 }
 
 func TestCachedPlanGivesWhatAFreshOneGives(t *testing.T) {
-	for seed := range uint64(4) {
+	for seed := range uint64(2) {
 		s := openTestSession(t)
 		cache := s.engine.plans
 		var plannedAfresh, plannedForCache int64

@@ -32,7 +32,9 @@ type rowClient struct {
 func (c *rowClient) Row(env *types.Env, columns []plan.ResultColumn, _ []bool, values []types.Value) error {
 	texts := make([]string, len(values))
 	for i, v := range values {
-		texts[i] = columns[i].Type.Text(env, v)
+		if !v.IsNull() {
+			texts[i] = columns[i].Type.Text(env, v)
+		}
 	}
 	c.onRow(strings.Join(texts, "|"))
 	return nil
@@ -55,7 +57,7 @@ func openTestSession(t *testing.T) *testSession {
 	}
 	t.Cleanup(func() { _ = store.Close() })
 	e := New(Parts{
-		Services: commands.Services{Store: store, Processes: activity.NewRegistry(store, clock, 1)},
+		Services: commands.Services{Store: store, Processes: activity.NewRegistry(store, clock, 2)},
 		Executor: executor.New(nil), Clock: clock, Logger: logger, Defaults: settings.Defaults(),
 	})
 	client := &rowClient{}

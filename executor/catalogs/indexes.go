@@ -27,10 +27,12 @@ func indexFunctions() []functions.Function {
 }
 
 func (version) addMethods(out *rows) {
-	out.add(cells{{"oid", number(heapMethod)}, {"amname", text("heap")}, {"amtype", number('t')}, {"amhandler", number(procedureOID(heapHandler))}})
+	add := func(oid types.Value, name string, kind rune, handler string) {
+		out.add(cells{{"oid", oid}, {"amname", text(name)}, {"amtype", number(kind)}, {"amhandler", number(procedureOID(handler))}})
+	}
+	add(number(heapMethod), "heap", 't', heapHandler)
 	for _, m := range indexing.Methods {
-		handler := number(procedureOID(m.Handler))
-		out.add(cells{{"oid", number(m.OID)}, {"amname", text(m.Name)}, {"amtype", number('i')}, {"amhandler", handler}})
+		add(number(m.OID), m.Name, 'i', m.Handler)
 	}
 }
 
