@@ -64,7 +64,8 @@ func (e explanation) json() ([]string, error) {
 	for _, step := range e.steps {
 		described := e.jsonStep(step)
 		if report.Plan == nil {
-			report.Plan, path = described, []*jsonStep{described}
+			report.Plan = described
+			path = []*jsonStep{described}
 			continue
 		}
 		parent := report.Plan // also for a subquery in the select list, which has no depth

@@ -15,8 +15,8 @@ import (
 	"github.com/eddydb/eddy/storage"
 )
 
-// A long scan has readers decode and filter the rest of its rows, a piece of the span each. It
-// takes their rows in order, and an error after the rows before it, so nobody can tell.
+// Once a scan has proved long, reader goroutines decode and filter the rest of its rows, a piece of the span each. The scan
+// takes their rows in order, and an error only after the rows before it, so the result is that of a serial scan.
 const (
 	// rowsBeforeReaders is also about the length of a piece.
 	rowsBeforeReaders = 8192

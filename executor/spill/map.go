@@ -37,11 +37,14 @@ func (m *Map) Has(key []byte) (bool, error) {
 
 // Put sets a key's number.
 func (m *Map) Put(key []byte, number int) error {
-	if _, found := m.inMemory[string(key)]; found || m.fits(key) {
+	if m.onDisk == nil {
+		return m.putInMemory(key, number)
+	}
+	if _, found := m.inMemory[string(key)]; found {
 		m.inMemory[string(key)] = number
 		return nil
 	}
-	s, err := m.findOnDisk(key)
+	s, err := m.onDisk.find(key)
 	if err != nil {
 		return err
 	}
@@ -53,32 +56,27 @@ func (m *Map) Insert(key []byte) (bool, error) {
 	if _, found := m.inMemory[string(key)]; found {
 		return false, nil
 	}
-	if m.fits(key) {
-		m.inMemory[string(key)] = 1
-		return true, nil
+	if m.onDisk == nil {
+		return true, m.putInMemory(key, 1)
 	}
-	s, err := m.findOnDisk(key)
+	s, err := m.onDisk.find(key)
 	if err != nil || s.number != 0 {
 		return false, err
 	}
 	return true, m.onDisk.store(s, 1)
 }
 
-// fits takes the memory for a new key. After the first refusal none fits, so that no key is in both places.
-func (m *Map) fits(key []byte) bool {
-	return m.onDisk == nil && m.memory.TryGrow(len(key)+mapEntrySize)
-}
-
-func (m *Map) findOnDisk(key []byte) (slot, error) {
-	if m.onDisk == nil {
-		file, err := newHashFile(m.space)
-		if err != nil {
-			return slot{}, err
-		}
-		m.onDisk = file
-		m.memory.Record(bucketSize)
+// putInMemory keeps a key even if its memory is refused. All later keys then go to disk, so that none is in both places.
+func (m *Map) putInMemory(key []byte, number int) (err error) {
+	before := len(m.inMemory)
+	m.inMemory[string(key)] = number
+	size := len(key) + mapEntrySize
+	if len(m.inMemory) == before || m.memory.TryGrow(size) {
+		return nil
 	}
-	return m.onDisk.find(key)
+	m.memory.Record(size + bucketSize)
+	m.onDisk, err = newHashFile(m.space)
+	return err
 }
 
 // Close gives back all that the map holds.
