@@ -11,12 +11,12 @@ import (
 )
 
 // declare starts a DECLARE's query in a frame of its own, and stops it once it has its locks and its snapshot.
-func declare(f *frame) error {
+func declare(f *frame, cursor *plan.Cursor) error {
 	s := f.session
-	if !f.program.Cursor.Hold && f.tx.Scope == txn.OneStatement {
+	if !cursor.Hold && f.tx.Scope == txn.OneStatement {
 		return txn.ErrNeedsBlock("DECLARE CURSOR")
 	}
-	if err := s.Portals.CheckFree(f.program.Cursor.Name); err != nil {
+	if err := s.Portals.CheckFree(cursor.Name); err != nil {
 		return err
 	}
 	statement := &prepared.Statement{Parsed: f.request.Statement, Params: f.request.Params, ParamDomains: f.request.ParamDomains}
@@ -24,7 +24,8 @@ func declare(f *frame) error {
 	query.program = f.program
 	query.isCursor = true
 	return s.Portals.Declare(f.call.Cancel, statement, query, f.tx.Depth(), func() portal.Declaration {
-		d := portal.Declaration{Cursor: query.program.Cursor, Seq: query.execution.Seq()}
+		declared := query.program.Statement.(*plan.DeclareCursor) // it may have been planned again
+		d := portal.Declaration{Cursor: declared.Cursor, Seq: query.execution.Seq()}
 		if d.Tables != nil {
 			d.Moves = f.tx.TrackMoves()
 		}

@@ -27,20 +27,22 @@ func checkNotInUse(f *frame, define *plan.Define) error {
 
 // finishDDL does the part of a statement that lies outside the catalog, or that needs the new catalog.
 func finishDDL(f *frame) error {
-	switch p := f.program; {
-	case p.Elements != nil:
-		return createElements(f, p.Elements)
-	case p.Departure != nil:
-		return commands.DropOwned(f.command(), p.Departure)
+	switch statement := f.program.Statement.(type) {
+	case *plan.CreateSchema:
+		return createElements(f, statement)
+	case *plan.DropRoles:
+		return commands.DropRoles(f.command(), statement)
+	case *plan.DropOwned:
+		return commands.DropOwned(f.command(), statement)
 	}
 	return nil
 }
 
 // createElements runs the statements inside a CREATE SCHEMA, as its owner.
-func createElements(f *frame, elements *plan.SchemaElements) error {
+func createElements(f *frame, statement *plan.CreateSchema) error {
 	s := f.session
-	as := Nesting{Role: elements.Owner, SearchPath: slices.Concat([]string{elements.Schema}, s.settings.Identity().SearchPath)}
-	for _, element := range elements.Statements {
+	as := Nesting{Role: statement.Owner, SearchPath: slices.Concat([]string{statement.Name}, s.settings.Identity().SearchPath)}
+	for _, element := range statement.Elements {
 		if err := s.runNestedSQL(f.call.Cancel, element.SQL, as, f.client); err != nil {
 			return sqlerr.From(err).Shifted(element.Offset)
 		}

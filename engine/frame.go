@@ -157,16 +157,26 @@ func (f *frame) replan(catalog *schema.Catalog) error {
 func (f *frame) admit() error {
 	p := f.program
 	f.tx.SetLockTimeout(f.session.settings.Current.LockTimeout)
-	if p.Standalone != "" && (f.tx.Scope != txn.OneStatement || f.session.nesting > 0) {
-		return txn.ErrInsideBlock(p.Standalone)
+	standalone := plan.Standalone(p.Statement)
+	if standalone != "" && (f.tx.Scope != txn.OneStatement || f.session.nesting > 0) {
+		return txn.ErrInsideBlock(standalone)
 	}
 	if err := f.checkNode(); err != nil {
 		return err
 	}
 	if p.Writes && !temporary.IsOnlyTarget(p.Plan) {
-		return f.session.checkWritable(p.Tag + p.Locking)
+		return f.session.checkWritable(commandName(p.Plan))
 	}
 	return nil
+}
+
+// commandName names a statement in messages, as in SELECT FOR UPDATE.
+func commandName(p *plan.Plan) string {
+	modify := plan.ModifyIn(p.Statement)
+	if modify == nil || modify.Locking == "" {
+		return p.Tag
+	}
+	return p.Tag + " " + modify.Locking
 }
 
 // open takes the program's table locks and its snapshot, unless that has been done.
@@ -203,8 +213,8 @@ func (f *frame) execute() (int64, error) {
 	if err := f.admit(); err != nil {
 		return 0, err
 	}
-	if f.program.Cursor != nil && !f.isCursor {
-		return 0, declare(f)
+	if statement, ok := f.program.Statement.(*plan.DeclareCursor); ok && !f.isCursor {
+		return 0, declare(f, statement.Cursor)
 	}
 	if !f.program.Executable() {
 		return runUtility(f)
@@ -218,8 +228,8 @@ func (f *frame) execute() (int64, error) {
 
 // runExecutor runs a query, a write or DDL.
 func (f *frame) runExecutor() (int64, error) {
-	if define, ok := f.program.Statement.(*plan.Define); ok {
-		if err := checkNotInUse(f, define); err != nil {
+	if ddl, ok := f.program.Statement.(plan.DDL); ok {
+		if err := checkNotInUse(f, ddl.Definition()); err != nil {
 			return 0, err
 		}
 	}
@@ -246,7 +256,7 @@ func (f *frame) inputs() executor.Inputs {
 		Replica:     f.session.settings.Current.Replica,
 		Suspendable: f.suspendable,
 	}
-	if f.program.Copy != nil {
+	if _, ok := f.program.Statement.(*plan.CopyFrom); ok {
 		inputs.Input = f.readCopy
 	}
 	return inputs
@@ -255,14 +265,16 @@ func (f *frame) inputs() executor.Inputs {
 // Start implements executor.Sink: it sends the plan's notices, and describes its result.
 func (f *frame) Start(p *plan.Plan) error {
 	f.tag = p.Tag
-	if p.Temporary {
+	if ddl, ok := p.Statement.(plan.DDL); ok && ddl.Definition().Temporary {
 		f.session.temporary.Used = true
 	}
 	f.sendNotices(p)
-	switch {
-	case p.Copy != nil:
-		return f.StartCopy(p.Copy)
-	case p.Cursor != nil:
+	switch statement := p.Statement.(type) {
+	case *plan.CopyFrom:
+		return f.startCopyIn(statement.Format, statement.Table)
+	case *plan.CopyTo:
+		return f.StartCopyOut(statement.Format)
+	case *plan.DeclareCursor:
 		return f.emit(nil) // at which the cursor stops, until it is fetched from
 	}
 	return f.Describe(p.Result)

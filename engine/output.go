@@ -81,24 +81,24 @@ func (o *output) AwaitChanges() (done func()) {
 	}
 }
 
-// StartCopy puts the client in a COPY mode, and connects the statement to it.
-func (o *output) StartCopy(c *plan.Copy) error {
-	columns := len(c.Format.Columns)
-	binary := c.Format.Kind == copyformat.Binary
-	if c.Into != "" {
-		data, err := o.client.CopyIn(columns, binary)
-		if err != nil {
-			return err
-		}
-		o.copyData = data
-		o.copyIn = copyformat.NewReader(c.Format, &o.call.Env, c.Into, data)
-		o.copyIn.Warn = o.warn
-		return nil
-	}
-	if err := o.client.CopyOut(columns, binary); err != nil {
+// startCopyIn puts the client in the mode for COPY FROM, and connects the statement to it.
+func (o *output) startCopyIn(format *copyformat.Format, table string) error {
+	data, err := o.client.CopyIn(len(format.Columns), format.Kind == copyformat.Binary)
+	if err != nil {
 		return err
 	}
-	o.copyOut = &copyformat.Writer{Format: c.Format, Env: &o.call.Env}
+	o.copyData = data
+	o.copyIn = copyformat.NewReader(format, &o.call.Env, table, data)
+	o.copyIn.Warn = o.warn
+	return nil
+}
+
+// StartCopyOut puts the client in the mode for COPY TO, and connects the statement to it.
+func (o *output) StartCopyOut(format *copyformat.Format) error {
+	if err := o.client.CopyOut(len(format.Columns), format.Kind == copyformat.Binary); err != nil {
+		return err
+	}
+	o.copyOut = &copyformat.Writer{Format: format, Env: &o.call.Env}
 	o.emit = func(values []types.Value) error { return o.sendCopyData(o.copyOut.Row(values)) }
 	return o.sendCopyData(o.copyOut.Start())
 }

@@ -85,8 +85,7 @@ func revalidate(ctx context.Context, s *Session, p *prepared.Statement, env *typ
 	if program.Result == nil {
 		return false, nil
 	}
-	_, isQuery = program.Statement.(*plan.Query)
-	return isQuery && p.Columns != nil && program.Rules == nil, p.CheckColumns(program.Result)
+	return plan.IsQuery(program.Statement) && p.Columns != nil, p.CheckColumns(program.Result)
 }
 
 // planPortal gives a portal its frame.

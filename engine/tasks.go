@@ -6,7 +6,7 @@ import (
 
 	"github.com/eddydb/eddy/engine/settings"
 	"github.com/eddydb/eddy/engine/txn"
-	"github.com/eddydb/eddy/planner"
+	"github.com/eddydb/eddy/planner/utility"
 	"github.com/eddydb/eddy/scheduler"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage"
@@ -27,7 +27,7 @@ func (e *Engine) RunJob(ctx context.Context, tx *storage.Tx, job scheduler.Job) 
 		s.locks.ReleaseSessionLocks()
 	})
 	defer s.Portals.CloseFrom(0)
-	if planner.IsStandalone(job.SQL) { // which commits by itself, before the run is recorded
+	if utility.IsStandalone(job.SQL) { // which commits by itself, before the run is recorded
 		defer s.txn.Rollback()
 		return s.Query(job.SQL)
 	}

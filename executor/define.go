@@ -57,7 +57,7 @@ func (c *compiler) define(s *plan.Define) body {
 func (c *compiler) redefinition(change plan.TableChange) redefinition {
 	r := redefinition{TableChange: change}
 	if change.Source != nil {
-		r.source = c.withSideEffects(c.statement(change.Source))
+		r.source = c.statement(change.Source)
 	}
 	if change.Rows == nil || change.New == nil {
 		return r

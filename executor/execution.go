@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
@@ -83,7 +84,7 @@ func (x *Execution) Run(inputs Inputs, sink Sink) (int64, error) {
 		if !errors.Is(err, errStaleView) {
 			return count, err
 		}
-		if x.program.Cursor != nil { // other statements have run since it was declared
+		if _, isCursor := x.program.Statement.(*plan.DeclareCursor); isCursor { // other statements have run since it was declared
 			return count, ErrRowMoved
 		}
 		x.tx.Undo(before) // the locks stay, so that each attempt gets further

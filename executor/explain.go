@@ -18,7 +18,7 @@ func (c *compiler) explain(s *plan.Explain) body {
 	run := func(*frame, func([]types.Value) error) (int64, error) { return 0, nil }
 	if s.Analyze {
 		c.measuring = map[plan.Node]bool{}
-		run = c.withSideEffects(c.statement(s.Statement))
+		run = c.statement(s.Statement)
 	}
 	return func(f *frame, emit func([]types.Value) error) (int64, error) {
 		f.measurements = map[plan.Node]*measurement{}

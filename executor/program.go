@@ -69,18 +69,17 @@ type compiler struct {
 func (e *Executor) Compile(p *plan.Plan) *Program {
 	program := &Program{Plan: p, slots: p.Columns, rules: map[*schema.Table]*rules{}, budget: e.budget}
 	c := &compiler{Program: program, views: e.views, compiled: map[*plan.Expr]evaluator{}}
-	for _, r := range p.Rules {
-		c.Program.rules[r.Table] = c.rules(r)
-	}
 	switch s := p.Statement.(type) {
-	case *plan.Define:
-		c.body = c.define(s)
+	case plan.DDL:
+		c.body = c.define(s.Definition())
+	case *plan.TableRules:
+		c.addRules(s.Rules)
 	case *plan.Explain:
 		c.body = c.explain(s)
 	default:
 		c.body = c.statement(s)
 		if c.body != nil && p.Writes {
-			c.body = buffered(c.withSideEffects(c.body))
+			c.body = buffered(c.body)
 		}
 	}
 	return c.Program
@@ -89,6 +88,15 @@ func (e *Executor) Compile(p *plan.Plan) *Program {
 // statement compiles a query or a write, and returns nil for anything else.
 func (c *compiler) statement(statement plan.Statement) body {
 	switch s := statement.(type) {
+	case *plan.CopyFrom:
+		return c.statement(s.Insert)
+	case *plan.CopyTo:
+		return c.statement(s.Source)
+	case *plan.DeclareCursor:
+		return c.statement(s.Query)
+	case *plan.Modify:
+		c.addRules(s.Rules...)
+		return c.withSideEffects(c.statement(s.Main), s.SideEffects)
 	case *plan.Query:
 		return c.query(s)
 	case *plan.Insert:
@@ -101,6 +109,13 @@ func (c *compiler) statement(statement plan.Statement) body {
 		return c.merge(s)
 	}
 	return nil
+}
+
+// addRules compiles the rules of the tables that the program may write.
+func (c *compiler) addRules(tables ...*plan.Rules) {
+	for _, r := range tables {
+		c.Program.rules[r.Table] = c.rules(r)
+	}
 }
 
 // Executable reports whether an Execution runs the program. Other statements are the

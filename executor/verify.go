@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/eddydb/eddy/executor/table"
-	"github.com/eddydb/eddy/planner"
+	"github.com/eddydb/eddy/planner/inspect"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
@@ -30,7 +30,7 @@ func (e *Executor) Verify(view *storage.View, t *schema.Table, progress func()) 
 // rulesFrame returns a frame in which a table's expressions can be evaluated outside a statement.
 func (e *Executor) rulesFrame(ctx context.Context, catalog *schema.Catalog, t *schema.Table) (*frame, error) {
 	env := &functions.Context{Env: types.NewEnv(time.UTC), Cancel: ctx, Catalog: catalog, Database: t.Database}
-	p, err := planner.RulesOf(t, catalog, &env.Env)
+	p, err := inspect.RulesOf(t, catalog, &env.Env)
 	if err != nil {
 		return nil, err
 	}

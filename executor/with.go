@@ -105,12 +105,12 @@ func (f *frame) renew(column plan.Column) {
 
 // withSideEffects runs the writes in WITH, each to its end. As in PostgreSQL, one
 // advances as main reads it, and what is then left of them runs in reverse order.
-func (c *compiler) withSideEffects(main body) body {
-	if len(c.SideEffects) == 0 {
+func (c *compiler) withSideEffects(main body, sideEffects []*plan.CommonTable) body {
+	if len(sideEffects) == 0 {
 		return main
 	}
 	var writes []*commonTable
-	for _, t := range c.SideEffects {
+	for _, t := range sideEffects {
 		writes = append(writes, c.commonTable(t))
 	}
 	return func(f *frame, emit func([]types.Value) error) (int64, error) {

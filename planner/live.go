@@ -1,8 +1,11 @@
 package planner
 
 import (
+	"github.com/eddydb/eddy/planner/bind"
+	"github.com/eddydb/eddy/planner/bind/lookup"
 	"github.com/eddydb/eddy/planner/dataflow"
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/planner/syntax"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/sqlerr"
@@ -10,7 +13,14 @@ import (
 
 // Live plans a query for a subscription, and refuses one whose result is not a
 // function of the data and the time.
-func Live(request Request) (*plan.Plan, error) { return live(request, func(*binder) {}) }
+func Live(request Request) (_ *plan.Live, err error) {
+	defer sqlerr.Catch(&err)
+	b, err := bindLive(request)
+	if err != nil {
+		return nil, err
+	}
+	return &plan.Live{Plan: b.FinishPlan(), Meanings: b.Names.NewMeanings}, nil
+}
 
 // Maintained is a query as a Flow, unless there is an Obstacle.
 type Maintained struct {
@@ -24,52 +34,51 @@ type Maintained struct {
 
 // Incremental is Live for maintaining the query from changes.
 func Incremental(request Request) (m Maintained, err error) {
-	m.Plan, err = live(request, func(b *binder) {
-		if b.plan.Unrepeatable != "" {
-			return
-		}
-		query := b.plan.Statement.(*plan.Query)
-		m.Advice = dataflow.AdviceFor(query)
-		m.Flow, m.Obstacle = dataflow.Of(query, &b.optimizer, func(literal *plan.Expr) {
-			if source := b.plan.Literals[literal.Index].Source; source >= 0 {
-				b.pinned[source] = true
-			}
-		})
-		if m.Flow != nil {
-			m.Advice = m.Flow.Advice()
-		}
-	})
-	return m, err
+	defer sqlerr.Catch(&err)
+	b, err := bindLive(request)
+	if err != nil {
+		return m, err
+	}
+	query := b.Plan.Statement.(*plan.Query)
+	m.Advice = dataflow.AdviceFor(query)
+	m.Flow, m.Obstacle = dataflow.Of(query, &b.Optimizer, b.PinText)
+	if m.Flow != nil {
+		m.Advice = m.Flow.Advice()
+	}
+	m.Plan = b.FinishPlan()
+	return m, nil
 }
 
-func live(request Request, finish func(*binder)) (*plan.Plan, error) {
+func bindLive(request Request) (*bind.Binder, error) {
 	tree, err := request.Statement.Parse()
 	if err != nil {
 		return nil, err
 	}
-	if standard, ok := tree.(*parser.Standard); !ok || standard.Node.GetSelectStmt() == nil || intoClause(standard.Node.GetSelectStmt()) != nil {
+	standard, ok := tree.(*parser.Standard)
+	if !ok || standard.Node.GetSelectStmt() == nil || syntax.IntoClause(standard.Node.GetSelectStmt()) != nil {
 		return nil, sqlerr.Unsupported("subscribing to anything but a SELECT").At(0)
 	}
 	request.Sizes, request.Switches = nil, plan.Switches{} // the same plan whenever it is made
-	request.live = true
+	request.Live = true
 	env := *request.Env
 	if env.Relations == nil { // it is being bound again
 		lookups := &functions.Context{Catalog: request.Catalog, Database: request.Database, SearchPath: request.SearchPath}
-		env.Relations = boundNames{lookups, request.Meanings.Names}
+		env.Relations = lookup.BoundNames{Context: lookups, Names: request.Meanings.Names}
 		request.Env = &env
 	}
-	p, err := bindThen(request, func(b *binder) {
-		b.recordMeanings()
-		finish(b)
-	})
-	for i := 0; err == nil && i < len(p.Result); i++ {
-		if t := p.Result[i].Type; mayNameObjects(t) {
-			p.Unrepeatable = t.Innermost().Name
+	b, err := bindRequest(request)
+	if err != nil {
+		return nil, err
+	}
+	b.Names.Mentions.RecordMeanings()
+	for _, column := range b.Plan.Result {
+		if lookup.MayNameObjects(column.Type) {
+			b.Unrepeatable = column.Type.Innermost().Name
 		}
 	}
-	if err == nil && p.Unrepeatable != "" {
-		return nil, sqlerr.Unsupported("subscribing to a query that uses %s", p.Unrepeatable).
+	if b.Unrepeatable != "" {
+		return nil, sqlerr.Unsupported("subscribing to a query that uses %s", b.Unrepeatable).
 			WithDetail("Its value can change without a commit.")
 	}
-	return p, err
+	return b, nil
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/eddydb/eddy/executor/table"
-	"github.com/eddydb/eddy/planner"
+	"github.com/eddydb/eddy/planner/utility"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
@@ -23,7 +23,7 @@ type Definition struct {
 // Schedule creates or replaces a task. A replacement keeps the history, and its
 // place in a repeating schedule that has not changed, but not its owner.
 func (s *Scheduler) Schedule(ctx context.Context, tx *storage.Tx, rights *schema.Rights, d Definition) error {
-	if err := planner.CheckTaskBody(d.Job.SQL); err != nil {
+	if err := utility.CheckTaskBody(d.Job.SQL); err != nil {
 		return err
 	}
 	locked, err := lockTask(ctx, tx, tasks.Key(keyValues(d.Job.Database, d.Name)...))

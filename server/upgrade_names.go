@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/eddydb/eddy/engine"
-	"github.com/eddydb/eddy/planner"
+	"github.com/eddydb/eddy/planner/inspect"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/storage/lock"
@@ -19,7 +19,7 @@ func bindNames(ctx context.Context, e *engine.Engine, tx *storage.Tx) error {
 		if head.Database == schema.Shared || head.Temporary() {
 			continue
 		}
-		bound, unbound := planner.BindObjectNames(catalog, object)
+		bound, unbound := inspect.BindObjectNames(catalog, object)
 		if unbound != nil {
 			database := catalog.Object(head.Database).Head().Name.Name
 			e.Logger.Warn("a definition names objects that do not exist: define it again",

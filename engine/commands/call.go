@@ -11,6 +11,7 @@ import (
 	"github.com/eddydb/eddy/planner"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/scheduler"
+	"github.com/eddydb/eddy/sql/copyformat"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
@@ -38,7 +39,7 @@ type Output interface {
 	// Describe gives the columns of a result that the plan does not describe.
 	Describe([]plan.ResultColumn) error
 	// StartCopy has the rows that follow sent as the data of a COPY.
-	StartCopy(*plan.Copy) error
+	StartCopyOut(*copyformat.Format) error
 	// Row must not keep the slice.
 	Row([]types.Value) error
 	Flush() error

@@ -9,10 +9,20 @@ import (
 	"github.com/eddydb/eddy/subscriptions/live"
 )
 
-// DropOwned finishes a DROP ROLE or a DROP OWNED: it removes what runs in the roles' names, which is not in the catalog.
-func DropOwned(c *Call, departure *plan.Departure) error {
-	for _, role := range departure.Roles {
-		if err := dropOwnedBy(c, role, !departure.DropOwned); err != nil {
+// DropRoles finishes a DROP ROLE: it removes what runs in the roles' names, which is not in the catalog.
+func DropRoles(c *Call, statement *plan.DropRoles) error {
+	for _, role := range statement.Roles {
+		if err := dropOwnedBy(c, role, true); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// DropOwned does the same for a DROP OWNED.
+func DropOwned(c *Call, statement *plan.DropOwned) error {
+	for _, role := range statement.Roles {
+		if err := dropOwnedBy(c, role, false); err != nil {
 			return err
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/copyformat"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
@@ -37,7 +36,7 @@ func stream(c *Call, d *subscriptions.Definition) (err error) {
 	for i, column := range f.columns {
 		columns[i].Type = column.Type
 	}
-	if err := c.Output.StartCopy(&plan.Copy{Format: copyformat.New(copyformat.Text, columns)}); err != nil {
+	if err := c.Output.StartCopyOut(copyformat.New(copyformat.Text, columns)); err != nil {
 		return err
 	}
 	for {

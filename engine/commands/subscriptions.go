@@ -97,7 +97,7 @@ func explainSubscription(c *Call, statement *plan.Subscribe) error {
 	request := *c.Request
 	request.Statement = statement.Query
 	request.Params = statement.Plan.Params
-	lines, err := live.Explain(request, statement.Plan)
+	lines, err := live.Explain(request, statement.Plan.Plan)
 	if err != nil {
 		return err
 	}

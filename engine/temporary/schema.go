@@ -75,8 +75,9 @@ func DropLeftovers(ctx context.Context, store *storage.Store) error {
 
 // IsOnlyTarget reports whether a plan writes rows of temporary tables and nothing else, which a read-only transaction allows.
 func IsOnlyTarget(p *plan.Plan) bool {
-	if _, isDDL := p.Statement.(*plan.Define); isDDL || p.Locking != "" || p.Rules == nil {
+	modify := plan.ModifyIn(p.Statement)
+	if modify == nil || modify.Locking != "" {
 		return false
 	}
-	return !slices.ContainsFunc(p.Rules, func(r *plan.Rules) bool { return !r.Table.Temporary() })
+	return !slices.ContainsFunc(modify.Rules, func(r *plan.Rules) bool { return !r.Table.Temporary() })
 }

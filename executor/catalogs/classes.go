@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/eddydb/eddy/planner"
 	"github.com/eddydb/eddy/planner/indexing"
+	"github.com/eddydb/eddy/planner/inspect"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
@@ -89,7 +89,7 @@ func (v version) queryColumns(view *schema.View) ([]schema.Column, error) {
 	if known, ok := builtinViewColumns.Load(view.ID); ok {
 		return known.([]schema.Column), nil
 	}
-	columns, err := planner.ViewColumns(v.catalog, v.database, view)
+	columns, err := inspect.ViewColumns(v.catalog, v.database, view)
 	if err == nil {
 		builtinViewColumns.Store(view.ID, columns)
 	}
@@ -112,7 +112,7 @@ func indexColumns(table *schema.Table, index *schema.Index) []schema.Column {
 		if key.Expression == nil {
 			add(table.Columns[table.Ordinal(key.ID)])
 		} else {
-			add(schema.NewColumn(planner.IndexColumnName(key.Expression), key.Type.Type))
+			add(schema.NewColumn(inspect.IndexColumnName(key.Expression), key.Type.Type))
 		}
 	}
 	for _, id := range index.Include {

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/eddydb/eddy/planner"
+	"github.com/eddydb/eddy/planner/inspect"
 	"github.com/eddydb/eddy/sql/schema"
 )
 
@@ -150,7 +150,7 @@ func (d dependencies) ofIndex(table *schema.Table, index *schema.Index) {
 func (d dependencies) ofView(view *schema.View) {
 	rule := address{class: pgRewrite, oid: view.ID}
 	d.add(rule, addressOf(view), internal)
-	reads, keys, err := planner.ViewReads(d.catalog, view)
+	reads, keys, err := inspect.ViewReads(d.catalog, view)
 	if err != nil {
 		d.out.err = err
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/eddydb/eddy/planner"
+	"github.com/eddydb/eddy/planner/inspect"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
@@ -43,8 +43,8 @@ func describer(name string, result *types.Type, scalar functions.Scalar, args ..
 	return functions.Function{Name: name, Args: args, Result: result, Volatility: functions.SessionBound, Scalar: scalar}
 }
 
-func writerFor(ctx *functions.Context, pretty bool) planner.Writer {
-	return planner.Writer{Context: ctx, Pretty: pretty}
+func writerFor(ctx *functions.Context, pretty bool) inspect.Writer {
+	return inspect.Writer{Context: ctx, Pretty: pretty}
 }
 
 // visibleObject returns nil for an OID that the database does not see.
@@ -67,7 +67,7 @@ func expressionText(ctx *functions.Context, args []types.Value) (types.Value, er
 }
 
 // writeTree returns "" for an expression that is no longer there.
-func writeTree(writer planner.Writer, kind string, oid schema.ID, id schema.ColumnID) (string, error) {
+func writeTree(writer inspect.Writer, kind string, oid schema.ID, id schema.ColumnID) (string, error) {
 	switch kind {
 	case defaultTree:
 		object := visibleObject(writer.Context, oid)
@@ -98,7 +98,7 @@ func writeTree(writer planner.Writer, kind string, oid schema.ID, id schema.Colu
 	return "", nil
 }
 
-func writeKeys(writer planner.Writer, table *schema.Table, index *schema.Index) (string, error) {
+func writeKeys(writer inspect.Writer, table *schema.Table, index *schema.Index) (string, error) {
 	var keys []string
 	for _, key := range index.Columns {
 		if key.Expression == nil {

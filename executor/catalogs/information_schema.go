@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/eddydb/eddy/planner"
+	"github.com/eddydb/eddy/planner/inspect"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
@@ -159,7 +159,7 @@ func writableColumns(ctx *functions.Context, oid types.Value) (columns []schema.
 		}
 		return choose(object.WrittenByServer(), nil, columns), !object.WrittenByServer()
 	case *schema.View:
-		return planner.WritableColumns(ctx.Catalog, object)
+		return inspect.WritableColumns(ctx.Catalog, object)
 	}
 	return nil, false
 }

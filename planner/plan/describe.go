@@ -34,6 +34,8 @@ func Outline(statement Statement) []Step {
 
 func (d *description) statement(statement Statement, depth int) {
 	switch s := statement.(type) {
+	case *Modify:
+		d.statement(s.Main, depth)
 	case *Query:
 		d.node(s.Root, depth)
 		d.subqueries(s.Output, depth)

@@ -28,10 +28,3 @@ func (p *Plan) Authorize(rights *schema.Rights) error {
 	}
 	return nil
 }
-
-// Departure names roles whose subscriptions go with a statement. Under DROP ROLE
-// they must have no tasks. Under DROP OWNED, those go too, in the one database.
-type Departure struct {
-	Roles     []*schema.Role
-	DropOwned bool
-}

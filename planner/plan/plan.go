@@ -8,74 +8,75 @@ import (
 	"github.com/eddydb/eddy/storage/lock"
 )
 
-// Plan is one statement, bound to one version of the catalog.
+// Plan is one statement, bound to one version of the catalog. It holds what statements of every kind have.
+// The rest is in the type of its Statement.
 type Plan struct {
 	Statement Statement
 	// Tag is the command tag, without a count.
-	Tag     string
-	Catalog *schema.Catalog
-	// Reads is what planning has read of Catalog. If it is nil, the plan holds in no other catalog.
-	Reads *schema.Reads
+	Tag string
 	// Result is nil if the statement returns no rows.
 	Result []ResultColumn
-	// Copy and Cursor are set where the statement is wrapped in a COPY or a DECLARE.
-	Copy   *Copy
-	Cursor *Cursor
-	// Elements is set for a CREATE SCHEMA with statements inside.
-	Elements *SchemaElements
-	// Departure is set for DROP ROLE and DROP OWNED.
-	Departure *Departure
 	// Columns is one more than the highest Column in the plan.
 	Columns int
 
+	Parameters
+	Assumptions
+	Requirements
+	Messages
+}
+
+// Parameters are the values that differ between runs of a plan.
+type Parameters struct {
 	Params []*types.Type
 	// UsedParams holds the index of each parameter that the plan mentions.
 	UsedParams map[int]bool
 	Literals   []LiteralSlot
+}
+
+// Assumptions are what a plan was made under. It can be used again while they hold.
+type Assumptions struct {
+	Catalog *schema.Catalog
+	// Reads is what planning has read of Catalog. If it is nil, the plan holds in no other catalog.
+	Reads *schema.Reads
+	// NamesTypes is set if any DDL may change the statement's meaning: it names a user's
+	// type, or reads a built-in relation, whose rows depend on privileges.
+	NamesTypes bool
+	// Bindings say what the name of each relation meant.
+	Bindings []schema.Binding
 	// Pinned lists the statement's literals that the plan depends on. It serves
 	// any statement of the same shape in which these have the same text.
 	Pinned []int
 	// Zone is set if the plan depends on the values that its literals have in that time zone.
 	Zone string
-
 	// Switches and Sizes are what the optimizer went by.
 	Switches Switches
 	Sizes    []TableSize
-
-	// Locks and Names must be taken before the plan runs.
-	Locks []TableLock
-	Names []schema.Name
-	// Needs must be met.
-	Needs []Need
-	// Notices and Warnings are sent when it runs.
-	Notices, Warnings []*sqlerr.Error
-
-	// SideEffects are the writes in WITH. Each comes after those that it reads.
-	SideEffects []*CommonTable
-	// Rules has an entry for each table that the statement may write.
-	Rules []*Rules
-	// Writes is set if a read-only transaction must refuse the statement.
-	Writes bool
-	// Standalone names a statement that cannot run inside a transaction block.
-	Standalone string
-	// Locking is the clause, after a space, by which a query locks rows.
-	Locking string
 	// Transient is set if the plan must not be kept: it only describes the statement,
 	// or it holds values that depend on the session.
 	Transient bool
+}
 
-	// Temporary is set if it creates something in the session's temporary schema.
-	Temporary bool
+// Requirements are what a session must hold and be allowed before a plan runs.
+type Requirements struct {
+	// Locks and Names are the objects and the names to lock.
+	Locks []TableLock
+	Names []schema.Name
+	// Needs are the privileges that the role must have.
+	Needs []Need
+	// Writes is set if a read-only transaction must refuse the statement.
+	Writes bool
+}
 
-	Bindings []schema.Binding
-	// Meanings is set for a subscription's query.
+// Messages are sent to the client when a plan runs.
+type Messages struct {
+	Notices, Warnings []*sqlerr.Error
+}
+
+// Live is the plan of a subscription's query. Its Statement is a Query.
+type Live struct {
+	*Plan
+	// Meanings say what its names meant, other than those of relations.
 	Meanings schema.Meanings
-	// NamesTypes is set if any DDL may change the statement's meaning: it names a user's
-	// type, or reads a built-in relation, whose rows depend on privileges.
-	NamesTypes bool
-	// Unrepeatable names something the statement uses whose value depends on more
-	// than the data, the time and the settings that a subscription keeps.
-	Unrepeatable string
 }
 
 // HoldsIn reports whether the statement would get the same plan in a catalog.

@@ -20,3 +20,8 @@ type IndexRule struct {
 	Keys  []*Expr
 	Where []*Expr
 }
+
+// TableRules does nothing. It lets a table's expressions be compiled outside any statement.
+type TableRules struct{ Rules *Rules }
+
+func (*TableRules) statement() {}

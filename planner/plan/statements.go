@@ -1,17 +1,26 @@
 package plan
 
-import (
-	"github.com/eddydb/eddy/sql/parser"
-	"github.com/eddydb/eddy/sql/schema"
-)
+import "github.com/eddydb/eddy/sql/schema"
 
-// Statement is one of the types in this file.
+// Statement is what a plan does. Each kind of statement has a type of its own.
 type Statement interface{ statement() }
 
 // Query returns Output for each row of Root.
 type Query struct {
 	Root   Node
 	Output []*Expr
+}
+
+// Modify is a statement that writes or locks rows. There is one around the outermost query or write, whichever part of it does so.
+type Modify struct {
+	// Main is an Insert, an Update, a Delete, a Merge or a Query.
+	Main Statement
+	// SideEffects are the writes in WITH. Each comes after those that it reads.
+	SideEffects []*CommonTable
+	// Rules has an entry for each table that the statement may write.
+	Rules []*Rules
+	// Locking is the clause, such as FOR UPDATE, by which a query locks rows.
+	Locking string
 }
 
 // Insert adds Row, which has one expression a column, for each row of Source.
@@ -50,12 +59,6 @@ type MergeWhen struct {
 	Condition, Set []*Expr
 }
 
-// SetConstraints is SET CONSTRAINTS. Names is nil for ALL.
-type SetConstraints struct {
-	Names    []string
-	Deferred bool
-}
-
 // Update changes Rows. Set has one entry a column: nil keeps it.
 type Update struct {
 	Rows *Lock
@@ -84,206 +87,59 @@ type ViewCheck struct {
 	Conditions []*Expr
 }
 
-// Define is any DDL: the tables and other objects that get new definitions. Objects
-// are changed first, in order.
-type Define struct {
-	Objects []ObjectChange
-	Changes []TableChange
-	// Idle holds the tables that the session must not be reading, and Verb what is done to them.
-	Idle []*schema.Table
-	Verb string
-}
-
-// ObjectChange replaces Old, which is not a table, with New; either may be nil. New
-// gets the IDs that it lacks when the plan runs.
-type ObjectChange struct {
-	Old, New schema.Object
-	// Adjusts is set if those who use the object need not be waited for. It may then be a table.
-	Adjusts bool
-}
-
-// TableChange replaces the definition Old with New; either may be nil. The table
-// and the indexes of New that have no ID yet get one and are built.
-type TableChange struct {
-	Old, New *schema.Table
-	// ReservedID is the ID that a new table must get, if its own definition names it.
-	ReservedID schema.ID
-	// Rules are those of New, without the checks that existing rows need not pass.
-	Rules *Rules
-	// Rows reads the old table. If it is nil, the new one starts empty.
-	Rows *Scan
-	// Source, if not nil, is a query whose rows fill a new table.
-	Source Statement
-	// Fill gives the value, in existing rows, of each added or converted column.
-	// Unless the primary index is rebuilt, these are constants.
-	Fill map[schema.ColumnID]*Expr
-	// Verify is evaluated for each existing row, for the errors that it may raise.
-	Verify []*Expr
-	// Repair, if not nil, is what must hold of Old before its Violated indexes are built as unique ones.
-	Repair *Repair
-	// Serials are the sequences to make for new columns.
-	Serials map[schema.ColumnID]schema.Sequence
-	// RestartSerials resets the sequences of existing columns.
-	RestartSerials bool
-	// Concurrent is set if others may write meanwhile. The change then adds no rule that they do not keep already.
-	Concurrent bool
-}
-
-// Repair lists, by position, indexes that must have no duplicates left. Rules are their table's.
-type Repair struct {
-	Rules   *Rules
-	Indexes []int
-}
-
-// NewSerial stands, in a column's DefaultUses, for its entry in Serials, which has no ID yet.
-const NewSerial schema.ID = 0
-
 // Explain shows a statement's plan. With Analyze it also runs it.
 type Explain struct {
 	Statement                      Statement
 	Analyze, Timing, Summary, JSON bool
 }
 
-// Unplanned stands for DDL that was only described. As in PostgreSQL, its names
-// are not looked up until it runs.
-type Unplanned struct{}
+func (*Query) statement()   {}
+func (*Modify) statement()  {}
+func (*Insert) statement()  {}
+func (*Update) statement()  {}
+func (*Delete) statement()  {}
+func (*Merge) statement()   {}
+func (*Explain) statement() {}
 
-// Control is a statement that starts, ends or rewinds a transaction.
-type Control struct {
-	Action    ControlAction
-	Savepoint string
-	Modes     []Assignment // of Begin
-	Chain     bool
+// ModifyIn returns the Modify that a statement is, or that its COPY, DECLARE or EXPLAIN holds. It returns nil if there is none.
+func ModifyIn(statement Statement) *Modify {
+	switch s := statement.(type) {
+	case *Modify:
+		return s
+	case *CopyFrom:
+		return ModifyIn(s.Insert)
+	case *CopyTo:
+		return ModifyIn(s.Source)
+	case *DeclareCursor:
+		return ModifyIn(s.Query)
+	case *Explain:
+		return ModifyIn(s.Statement)
+	}
+	return nil
 }
 
-// ControlAction is the kind of a Control.
-type ControlAction uint8
-
-// The actions.
-const (
-	Begin ControlAction = iota
-	Commit
-	Rollback
-	Savepoint
-	Release
-	RollbackTo
-)
-
-// Set changes settings.
-type Set struct {
-	Assignments []Assignment
-	Local       bool
-	// Transaction marks SET TRANSACTION.
-	Transaction bool
+// IsQuery reports whether a statement is a query that writes nothing, though it may lock rows.
+func IsQuery(statement Statement) bool {
+	switch s := statement.(type) {
+	case *Query:
+		return true
+	case *Modify:
+		return s.Rules == nil
+	}
+	return false
 }
 
-// Assignment gives a setting a list of values. None resets it, and an empty
-// Name resets all.
-type Assignment struct {
-	Name   string
-	Values []string
+// Standalone names a statement that cannot run inside a transaction block, and returns "" for any other.
+func Standalone(statement Statement) string {
+	switch s := statement.(type) {
+	case *Define:
+		return s.Standalone
+	case *DropNode:
+		return "DROP NODE"
+	case *Vacuum:
+		if !s.OnlyAnalyze {
+			return "VACUUM"
+		}
+	}
+	return ""
 }
-
-// Show returns a setting, or all if Name is empty.
-type Show struct{ Name string }
-
-// Deallocate drops a prepared statement, or all if Name is empty.
-type Deallocate struct{ Name string }
-
-// DiscardAll resets a session.
-type DiscardAll struct{}
-
-// The expressions in Eddy's own statements are constants or parameters, and nil
-// for a clause that was left out.
-
-// Subscribe creates a subscription, to Query or else to the events of Tables. With
-// Explain it only describes one, and with Copy it also streams it.
-type Subscribe struct {
-	Explain, Copy bool
-	Query         *parser.Statement
-	Plan          *Plan
-	Tables        []schema.TableRef
-	After         *Expr
-
-	Snapshot, Positions, Format, Numbers, Name, Group, TTL, Tick *Expr
-}
-
-// Target is a subscription's ID or a group's name.
-type Target struct{ ID, Group *Expr }
-
-// Fetch returns a subscription's diffs.
-type Fetch struct {
-	Target
-	After, Limit, Wait *Expr
-	// Form is left to the subscription only if ID is a constant.
-	Form parser.FetchForm
-}
-
-// Unsubscribe drops a subscription or a group.
-type Unsubscribe struct {
-	Target
-	IfExists bool
-}
-
-// SwitchCapture is ENABLE CDC or DISABLE CDC. Tables is nil for all.
-type SwitchCapture struct {
-	On                 bool
-	Tables             []schema.TableRef
-	Capacity, MaxBytes *Expr
-}
-
-// Backup yields a copy of all data.
-type Backup struct{}
-
-// DropNode takes a node out of the cluster.
-type DropNode struct {
-	ID       *Expr
-	IfExists bool
-}
-
-// Schedule creates a task.
-type Schedule struct {
-	OrReplace  bool
-	Name, Body *Expr
-	Trigger    parser.Trigger
-	Count      *Expr
-	Unit       string
-	Spec, Zone *Expr
-	Tables     []schema.TableRef
-}
-
-// AlterSchedule pauses, resumes or runs a task.
-type AlterSchedule struct {
-	Name   *Expr
-	Action parser.ScheduleAction
-}
-
-// Unschedule drops a task.
-type Unschedule struct {
-	Name     *Expr
-	IfExists bool
-}
-
-func (*Query) statement()          {}
-func (*Insert) statement()         {}
-func (*Update) statement()         {}
-func (*Delete) statement()         {}
-func (*Merge) statement()          {}
-func (*SetConstraints) statement() {}
-func (*Define) statement()         {}
-func (*Explain) statement()        {}
-func (*Unplanned) statement()      {}
-func (*Control) statement()        {}
-func (*Set) statement()            {}
-func (*Show) statement()           {}
-func (*Deallocate) statement()     {}
-func (*DiscardAll) statement()     {}
-func (*Subscribe) statement()      {}
-func (*Fetch) statement()          {}
-func (*Unsubscribe) statement()    {}
-func (*SwitchCapture) statement()  {}
-func (*Backup) statement()         {}
-func (*DropNode) statement()       {}
-func (*Schedule) statement()       {}
-func (*AlterSchedule) statement()  {}
-func (*Unschedule) statement()     {}

@@ -7,11 +7,18 @@ import (
 	"github.com/eddydb/eddy/storage/lock"
 )
 
-// Copy makes a plan a COPY. Its statement's result goes out in Format or, if Into names
-// a table, the statement reads its Input in it.
-type Copy struct {
+// CopyTo sends the result of Source, a query or a write, to the client in Format.
+type CopyTo struct {
+	Source Statement
 	Format *copyformat.Format
-	Into   string
+}
+
+// CopyFrom runs Insert, whose Input is the rows that the client sends in Format.
+type CopyFrom struct {
+	Insert Statement
+	// Table is the name of the table, for messages.
+	Table  string
+	Format *copyformat.Format
 }
 
 // Input yields the rows that a client sends.
@@ -20,7 +27,13 @@ type Input struct{ Columns []Column }
 // Parts implements Node.
 func (n *Input) Parts() Parts { return Parts{Defines: n.Columns} }
 
-// Cursor makes a plan a DECLARE, of its query.
+// DeclareCursor opens a cursor over Query, which is a Modify if it locks rows.
+type DeclareCursor struct {
+	Cursor *Cursor
+	Query  Statement
+}
+
+// Cursor describes a cursor.
 type Cursor struct {
 	Name                           string
 	Columns                        []ResultColumn
@@ -67,19 +80,6 @@ type Execute struct {
 	Args []*Expr
 }
 
-// SchemaElements are statements to run in order, with a new Schema first on the search path.
-type SchemaElements struct {
-	Schema     string
-	Owner      schema.ID
-	Statements []SchemaElement
-}
-
-// SchemaElement is SQL that starts at Offset in its CREATE SCHEMA.
-type SchemaElement struct {
-	SQL    string
-	Offset int
-}
-
 // LockTables takes the plan's Locks, without a snapshot.
 type LockTables struct{ NoWait bool }
 
@@ -88,11 +88,16 @@ type Vacuum struct {
 	Tables     []*schema.Table
 	Mode       lock.Mode
 	SkipLocked bool
+	// OnlyAnalyze is set for ANALYZE.
+	OnlyAnalyze bool
 }
 
-func (*Vacuum) statement()      {}
-func (*FetchCursor) statement() {}
-func (*CloseCursor) statement() {}
-func (*Prepare) statement()     {}
-func (*Execute) statement()     {}
-func (*LockTables) statement()  {}
+func (*CopyTo) statement()        {}
+func (*CopyFrom) statement()      {}
+func (*DeclareCursor) statement() {}
+func (*Vacuum) statement()        {}
+func (*FetchCursor) statement()   {}
+func (*CloseCursor) statement()   {}
+func (*Prepare) statement()       {}
+func (*Execute) statement()       {}
+func (*LockTables) statement()    {}

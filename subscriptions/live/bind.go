@@ -54,7 +54,7 @@ func (q *Query) plan(request planner.Request) (*plan.Plan, error) {
 				WithDetail("It was %s, and is %s as now defined.", column.Type.Type, now).WithHint("Subscribe again.")
 		}
 	}
-	return p, nil
+	return p.Plan, nil
 }
 
 // RunsIn reports whether a catalog has the tables and columns to which the query was bound.

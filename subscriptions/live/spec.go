@@ -88,7 +88,7 @@ type Column struct {
 }
 
 // Bind fixes the query's parameters, tables and columns as they are in its plan.
-func (q *Query) Bind(p *plan.Plan, params []types.Value) {
+func (q *Query) Bind(p *plan.Live, params []types.Value) {
 	q.Bindings = p.Bindings
 	q.Meanings = p.Meanings
 	q.NamesTypes = p.NamesTypes

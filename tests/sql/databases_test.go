@@ -8,10 +8,9 @@ import (
 	"testing"
 
 	"github.com/cockroachdb/pebble/vfs"
-	"github.com/jackc/pgx/v5"
 	"github.com/jonboulle/clockwork"
 
-	"github.com/eddydb/eddy/planner"
+	"github.com/eddydb/eddy/planner/bind/lookup"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/tests/harness"
@@ -151,7 +150,7 @@ func TestViewsThatDoubleAreRefused(t *testing.T) {
 	c.MustExec("CREATE VIEW v0 AS SELECT 1 AS a")
 	for n := 1; ; n++ {
 		define := fmt.Sprintf("CREATE VIEW v%d AS TABLE v%d UNION TABLE v%[2]d", n, n-1)
-		if 2<<n-2 > planner.MaxViewUses {
+		if 2<<n-2 > lookup.MaxViewUses {
 			c.ExpectError("54001", define)
 			return
 		}

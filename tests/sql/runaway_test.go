@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/eddydb/eddy/engine/settings"
-	"github.com/eddydb/eddy/planner"
+	"github.com/eddydb/eddy/planner/bind/query"
 	"github.com/eddydb/eddy/tests/harness"
 )
 
@@ -82,7 +82,7 @@ func TestTrimTakesLinearTime(t *testing.T) {
 
 func TestStatementsFailPastOtherSizes(t *testing.T) {
 	conn := harness.StartEddy(t).Connect(t)
-	conn.ExpectError("54001", "WITH "+numbered(planner.MaxWithQueries+1, "w%d AS (SELECT)", ", ")+" SELECT")
+	conn.ExpectError("54001", "WITH "+numbered(query.MaxWithQueries+1, "w%d AS (SELECT)", ", ")+" SELECT")
 	conn.ExpectError("54000", fmt.Sprintf("SELECT set_config('a.b' || n, '', true) FROM generate_series(0, %d) n", settings.MaxCustom))
 	conn.ExpectError("54000", fmt.Sprintf("SELECT set_config('a.b', repeat('x', %d), true)", settings.MaxBytes))
 }

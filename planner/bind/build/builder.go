@@ -1,0 +1,109 @@
+package build
+
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/planner/optimize"
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/planner/predicate"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage/lock"
+)
+
+// Builder is one statement's plan while it is being made.
+type Builder struct {
+	// Request is changed, and then restored, while stored text is bound.
+	Request
+	Plan      *plan.Plan
+	Optimizer optimize.Optimizer
+	// Origins says where each plan.Column comes from.
+	Origins []Origin
+	// Effects collects the rows that the statement writes and locks, until WithEffects gives it a Main.
+	Effects plan.Modify
+	// Unrepeatable names something the statement uses whose value depends on more
+	// than the data, the time and the settings that a subscription keeps.
+	Unrepeatable string
+	// ShowsRowID is set if a result would hold a ctid.
+	ShowsRowID bool
+	// Lifted and pinned mark the statement's literals that became slots, and those
+	// on whose values the plan came to depend all the same.
+	Lifted, pinned []bool
+	// sessionEnv is the request's Env, which stored text replaces while it is bound.
+	sessionEnv *types.Env
+	// proofs is made by the first call of Prover.
+	proofs *predicate.Prover
+}
+
+// New starts the plan of a request.
+func New(request Request) *Builder {
+	params := slices.Clone(request.Params)
+	for i, t := range params {
+		params[i] = request.Catalog.Current(t)
+	}
+	b := &Builder{
+		Request:    request,
+		Plan:       &plan.Plan{},
+		Origins:    make([]Origin, 1),
+		Lifted:     make([]bool, len(request.Statement.Literals)),
+		pinned:     make([]bool, len(request.Statement.Literals)),
+		sessionEnv: request.Env,
+	}
+	b.Plan.Catalog = request.Catalog
+	b.Plan.Parameters = plan.Parameters{Params: params, UsedParams: map[int]bool{}}
+	b.startOptimizer()
+	return b
+}
+
+func (b *Builder) pinnedLiterals() []int {
+	var pinned []int
+	for i, lifted := range b.Lifted {
+		if !lifted || b.pinned[i] {
+			pinned = append(pinned, i)
+		}
+	}
+	return pinned
+}
+
+// FinishPlan returns the plan, which can no longer gain columns or pin literals.
+func (b *Builder) FinishPlan() *plan.Plan {
+	b.Plan.Columns = len(b.Origins)
+	b.Plan.Pinned = b.pinnedLiterals()
+	return b.Plan
+}
+
+// WithEffects returns an outermost query or write, inside a plan.Modify if any part of it writes or locks rows.
+func (b *Builder) WithEffects(statement plan.Statement) plan.Statement {
+	if b.Effects.Rules == nil && b.Effects.Locking == "" {
+		return statement
+	}
+	modify := b.Effects
+	modify.Main = statement
+	return &modify
+}
+
+func (b *Builder) Notice(code sqlerr.Code, format string, args ...any) {
+	b.Plan.Notices = append(b.Plan.Notices, sqlerr.New(code, format, args...))
+}
+
+func (b *Builder) Warn(code sqlerr.Code, format string, args ...any) {
+	b.Plan.Warnings = append(b.Plan.Warnings, sqlerr.New(code, format, args...))
+}
+
+// Lock has the statement lock an object. A stronger mode takes the place of a weaker one,
+// since a statement that held the one while it waited for the other could deadlock.
+func (b *Builder) Lock(object schema.Object, mode lock.Mode) {
+	id := object.Head().ID
+	for i, listed := range b.Plan.Locks {
+		switch {
+		case listed.Table != id:
+		case listed.Mode.Covers(mode):
+			return
+		case mode.Covers(listed.Mode):
+			b.Plan.Locks[i].Mode = mode
+			return
+		}
+	}
+	b.Plan.Locks = append(b.Plan.Locks, plan.TableLock{Table: id, Mode: mode})
+}

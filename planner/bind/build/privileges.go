@@ -1,0 +1,41 @@
+package build
+
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
+)
+
+// A query's or a write's plan serves every role, and lists what it needs. DDL is planned
+// for one run, and is checked against Request.Rights as it is planned.
+
+// PrivilegePath is the way by which a statement reaches a relation: through each view of a stack.
+// Its needs have no privileges yet.
+type PrivilegePath []plan.Need
+
+func (b *Builder) NeedAlong(steps PrivilegePath, anyOf schema.Privileges) {
+	for _, need := range steps {
+		need.AnyOf = anyOf
+		if !slices.Contains(b.Plan.Needs, need) {
+			b.Plan.Needs = append(b.Plan.Needs, need)
+		}
+	}
+}
+
+func IsOnSchema(need plan.Need) bool {
+	_, ok := need.Object.(*schema.Namespace)
+	return ok
+}
+
+// PreferSchemaError returns err, unless the statement has looked into a schema that is closed to its role.
+func (b *Builder) PreferSchemaError(err error) error {
+	for _, need := range b.Plan.Needs {
+		if IsOnSchema(need) {
+			if denied := need.Check(b.Rights); denied != nil {
+				return denied
+			}
+		}
+	}
+	return err
+}

@@ -1,0 +1,58 @@
+package build
+
+import (
+	"context"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// Request is a statement and all that its meaning depends on.
+type Request struct {
+	Statement  *parser.Statement
+	Catalog    *schema.Catalog
+	Database   schema.ID
+	SearchPath []string
+	// Rights are the current role's, by the latest catalog. Only DDL's plans depend on them.
+	Rights      *schema.Rights
+	SessionRole schema.ID
+	// CheckSetting checks the SET of a role or a database, and returns the name and the value to store.
+	CheckSetting func(plan.Assignment) (name, value string, err error)
+	// TemporarySchema is where DDL puts temporary objects. Only SearchPath finds them.
+	TemporarySchema string
+	// Params has an entry for each $n that may be used: nil asks for its type to
+	// be inferred.
+	Params []*types.Type
+	// ParamDomains has the domain, or 0, that each of the first Params was declared as. Those hold the base types.
+	ParamDomains []schema.ID
+	// Env is used to check literals. The plan depends on it only as Plan.Zone says.
+	Env *types.Env
+	// Bindings, from an earlier plan of the statement, fix what its tables mean.
+	Bindings []schema.Binding
+	// Meanings do the same for a subscription's other names.
+	Meanings schema.Meanings
+	// NewID reserves an ID for an object that DDL is about to create.
+	NewID func() (schema.ID, error)
+	// Prepared returns a prepared statement.
+	Prepared func(name string) (Prepared, error)
+	// Switches and Sizes steer the optimizer. Sizes may be nil.
+	Switches plan.Switches
+	Sizes    Sizes
+	// DescribeOnly leaves DDL Unplanned.
+	DescribeOnly bool
+	// Cancel, if not nil, ends planning early.
+	Cancel context.Context
+
+	// Live is set for a subscription's query.
+	Live bool
+}
+
+// Prepared is what an EXECUTE needs of the statement that it names.
+type Prepared struct {
+	// Statement is nil if it is empty.
+	Statement    *parser.Statement
+	Params       []*types.Type
+	ParamDomains []schema.ID
+}

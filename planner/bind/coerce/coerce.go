@@ -1,0 +1,165 @@
+package coerce
+
+import (
+	"cmp"
+
+	"github.com/eddydb/eddy/planner/bind/build"
+	"github.com/eddydb/eddy/planner/bind/domains"
+	"github.com/eddydb/eddy/planner/bind/literals"
+	"github.com/eddydb/eddy/planner/bind/scope"
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/planner/syntax"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// Coercer converts expressions.
+type Coercer struct {
+	*build.Builder
+	literals *literals.Binder
+	domains  *domains.Checker
+}
+
+// New returns the Coercer of one statement.
+func New(literals *literals.Binder, domains *domains.Checker) *Coercer {
+	return &Coercer{Builder: literals.Builder, literals: literals, domains: domains}
+}
+
+// Convert returns e as type t with a modifier, or nil if coercion allows no cast.
+func (c *Coercer) Convert(e *plan.Expr, t *types.Type, modifier types.Modifier, coercion functions.Coercion) (*plan.Expr, error) {
+	isNew := e.Type != t
+	if e.Type == types.Unknown {
+		var err error
+		e, err = c.literals.ResolveUnknown(e, t, modifier)
+		if err != nil {
+			return nil, err
+		}
+	}
+	offset := e.Offset
+	if e.Type != t {
+		cast := functions.FindCast(e.Type, t, coercion)
+		if cast == nil {
+			return nil, nil
+		}
+		if build.IsRowID(e.Type) || build.IsRowID(t) {
+			return nil, types.ErrTIDAsValue
+		}
+		if cast.Volatility > functions.Stable {
+			c.Unrepeatable = cmp.Or(c.Unrepeatable, "a cast from "+e.Type.SQLName+" to "+t.SQLName)
+		}
+		e = plan.NewExpr(plan.Relabel, t, e)
+		if cast.Convert != nil {
+			e.Op, e.Function = plan.Call, &functions.Function{Name: t.Name, Result: t, Volatility: cast.Volatility, Scalar: cast.Convert}
+		}
+		e.Offset = offset
+	}
+	if modifier != types.NoModifier && modifier != e.Modifier {
+		e = plan.NewExpr(plan.Constrain, t, e)
+		e.Modifier, e.Explicit, e.Offset = modifier, coercion == functions.Explicit, offset
+	}
+	if isNew {
+		return c.domains.Check(e, 0) // for the fields of a composite type
+	}
+	return e, nil
+}
+
+// Cast converts e, and fails if there is no cast.
+func (c *Coercer) Cast(e *plan.Expr, t *types.Type, modifier types.Modifier, coercion functions.Coercion) (*plan.Expr, error) {
+	converted, err := c.Convert(e, t, modifier, coercion)
+	if converted == nil && err == nil {
+		err = sqlerr.New(sqlerr.CannotCoerce, "cannot cast type %s to %s", e.Type, t)
+	}
+	return converted, err
+}
+
+// Implicit applies a cast that type resolution has chosen.
+func (c *Coercer) Implicit(e *plan.Expr, t *types.Type) (*plan.Expr, error) {
+	return c.Cast(e, t, types.NoModifier, functions.Implicit)
+}
+
+// DefaultToText returns e as text if nothing has given it a type.
+func (c *Coercer) DefaultToText(e *plan.Expr) (*plan.Expr, error) {
+	if e.Type != types.Unknown {
+		return e, nil
+	}
+	return c.literals.ResolveUnknown(e, types.Text, types.NoModifier)
+}
+
+// Require converts the argument of a construct that takes one type only.
+func (c *Coercer) Require(e *plan.Expr, t *types.Type, construct string) (*plan.Expr, error) {
+	converted, err := c.Convert(e, t, types.NoModifier, functions.Assignment)
+	if converted == nil && err == nil {
+		err = sqlerr.New(sqlerr.DatatypeMismatch, "argument of %s must be type %s, not type %s", construct, t, e.Type).At(build.StartOf(e))
+	}
+	return converted, err
+}
+
+// Assign converts e for storing in a column. What names e in the error.
+func (c *Coercer) Assign(e *plan.Expr, column *schema.Column, what string) (*plan.Expr, error) {
+	converted, err := c.AssignUnchecked(e, column, what)
+	if err != nil {
+		return nil, err
+	}
+	return c.domains.Check(converted, column.Domain)
+}
+
+// AssignUnchecked is assigned without the constraints of domains.
+func (c *Coercer) AssignUnchecked(e *plan.Expr, column *schema.Column, what string) (*plan.Expr, error) {
+	converted, err := c.Convert(e, column.Type.Type, column.Modifier, functions.Assignment)
+	if converted == nil && err == nil {
+		err = sqlerr.New(sqlerr.DatatypeMismatch, "column \"%s\" is of type %s but %s is of type %s", column.Name, column.Type.Type, what, e.Type).
+			WithHint("You will need to rewrite or cast the expression.").At(build.StartOf(e))
+	}
+	return converted, err
+}
+
+// Unify converts exprs, in place, to their common type, and returns a prototype
+// with that type, and the modifier and the domain that they share.
+func (c *Coercer) Unify(construct string, exprs []*plan.Expr) (*plan.Expr, error) {
+	t, err := functions.CommonType(construct, build.TypesOf(exprs))
+	if err != nil {
+		return nil, syntax.Placed(err, build.StartOf(firstMisfit(exprs)))
+	}
+	common := plan.NewExpr(plan.Const, t)
+	common.Domain = domains.Common(exprs)
+	for i, e := range exprs {
+		exprs[i], err = c.Convert(e, t, types.NoModifier, functions.Implicit)
+		if err != nil {
+			return nil, err
+		}
+		if exprs[i] == nil {
+			return nil, sqlerr.New(sqlerr.CannotCoerce, "%s could not convert type %s to %s", construct, e.Type, t).At(build.StartOf(e))
+		}
+		if i == 0 {
+			common.Modifier = exprs[i].Modifier
+		} else if exprs[i].Modifier != common.Modifier {
+			common.Modifier = types.NoModifier
+		}
+	}
+	return common, nil
+}
+
+// firstMisfit returns the first expression of another category than those before it.
+func firstMisfit(exprs []*plan.Expr) *plan.Expr {
+	var category types.Category
+	for _, e := range exprs {
+		if e.Type != types.Unknown {
+			if category = cmp.Or(category, e.Type.Category); category != e.Type.Category {
+				return e
+			}
+		}
+	}
+	return exprs[0]
+}
+
+func (c *Coercer) TypeOutputs(outputs []scope.Output) (err error) {
+	for i := range outputs {
+		outputs[i].Expr, err = c.DefaultToText(outputs[i].Expr)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

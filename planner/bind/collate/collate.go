@@ -1,0 +1,113 @@
+package collate
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/planner/syntax"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// Every collation that Eddy has sorts by bytes, so a collation decides only which form of
+// lower, ILIKE and their kin is called. That choice is made while binding, and nothing after it reads a collation.
+
+var knownCollations = []types.Collation{types.DefaultCollation, types.CCollation, "POSIX", "ucs_basic"}
+
+// localeName tells a collation that a PostgreSQL server may have from a misspelt one.
+var localeName = regexp.MustCompile(`^([a-z]{2,3}_[A-Z]{2}.*|.*-x-icu|C\..*|unicode)$`)
+
+// Named checks a name given to a value of type t. It returns "" if the name is nil.
+func Named(nodes []*pg.Node, t *types.Type) (types.Collation, error) {
+	if nodes == nil {
+		return "", nil
+	}
+	name, builtin := syntax.BuiltinName(nodes)
+	switch {
+	case !collatable(t):
+		return "", sqlerr.New(sqlerr.DatatypeMismatch, "collations are not supported by type %s", t)
+	case builtin && slices.Contains(knownCollations, types.Collation(name)):
+		return types.Collation(name), nil
+	case builtin && localeName.MatchString(name):
+		return "", sqlerr.Unsupported(`collation "%s"`, name).WithHint(`Text sorts by its bytes, as in the collation "C".`)
+	}
+	return "", sqlerr.New(sqlerr.UndefinedObject, `collation "%s" for encoding "UTF8" does not exist`, strings.Join(syntax.Words(nodes), "."))
+}
+
+func collatable(t *types.Type) bool { return t.Collation() != "" || t == types.Unknown }
+
+// SetOnColumn applies a clause, which may be nil, to a column that has its type.
+func SetOnColumn(column *schema.Column, clause *pg.CollateClause) error {
+	collation, err := Named(clause.GetCollname(), column.Type.Type)
+	if err != nil {
+		return syntax.Placed(err, clause.GetLocation())
+	}
+	column.Collation = ForStorage(cmp.Or(collation, column.Collation), column.Type.Type)
+	return nil
+}
+
+// ForStorage returns a collation as a column or a field of type t stores it: empty if it is the type's own.
+func ForStorage(collation types.Collation, t *types.Type) types.Collation {
+	if collation == t.Collation() {
+		return ""
+	}
+	return collation
+}
+
+// With returns e with a collation. It leaves e as it is, since others may refer to it.
+func With(e *plan.Expr, collation plan.Collation) *plan.Expr {
+	if Of(e) == collation {
+		return e
+	}
+	marked := *e
+	marked.Collation = collation
+	return &marked
+}
+
+// Of derives an expression's collation as PostgreSQL does: from the strongest among its
+// arguments or, if they have none, from its type. It is empty for a type that takes none.
+func Of(e *plan.Expr) plan.Collation {
+	switch {
+	case e.Type == nil || !collatable(e.Type): // a call that yields a table has no type
+		return plan.Collation{}
+	case e.Collation.Name != "":
+		return e.Collation
+	case e.Op == plan.Let:
+		return Of(e.Args[1])
+	}
+	return cmp.Or(Common(e.Args), plan.Collation{Name: e.Type.Collation()})
+}
+
+// Common returns the strongest collation among exprs: one that COLLATE gives, then any but the default.
+func Common(exprs []*plan.Expr) plan.Collation {
+	var common plan.Collation
+	for _, e := range exprs {
+		if collation := Of(e); strength(collation) > strength(common) {
+			common = collation
+		}
+	}
+	return common
+}
+
+func strength(collation plan.Collation) int {
+	switch {
+	case collation.Explicit:
+		return 3
+	case collation.Name == "":
+		return 0
+	case collation.Name == types.DefaultCollation:
+		return 1
+	}
+	return 2
+}
+
+// OfColumn returns the collation of a query's column that holds exprs. Outside the query, it is never explicit.
+func OfColumn(exprs ...*plan.Expr) plan.Collation {
+	return plan.Collation{Name: Common(exprs).Name}
+}

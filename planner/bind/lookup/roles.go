@@ -1,0 +1,41 @@
+package lookup
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+)
+
+func (r *Resolver) DatabaseNamed(name string) (*schema.Database, error) {
+	if database := r.Catalog.Database(name); database != nil {
+		return database, nil
+	}
+	return nil, schema.UndefinedDatabase(name)
+}
+
+func (r *Resolver) MustBeMember(role *schema.Role) error {
+	if !r.Rights.MayBecome(role.ID) {
+		return sqlerr.New(sqlerr.InsufficientPrivilege, "must be member of role \"%s\"", role.Name.Name)
+	}
+	return nil
+}
+
+func (r *Resolver) Role(spec *pg.RoleSpec) (*schema.Role, error) {
+	switch spec.Roletype {
+	case pg.RoleSpecType_ROLESPEC_CSTRING:
+		return r.RoleNamed(spec.Rolename)
+	case pg.RoleSpecType_ROLESPEC_PUBLIC:
+		return nil, schema.UndefinedRole("public")
+	case pg.RoleSpecType_ROLESPEC_SESSION_USER:
+		return r.RoleNamed(r.Catalog.NameOfRole(r.SessionRole))
+	}
+	return r.RoleNamed(r.Catalog.NameOfRole(r.Rights.ID))
+}
+
+func (r *Resolver) RoleNamed(name string) (*schema.Role, error) {
+	if role := r.Catalog.Role(name); role != nil {
+		return role, nil
+	}
+	return nil, schema.UndefinedRole(name)
+}

@@ -1,0 +1,40 @@
+package stored
+
+import (
+	"cmp"
+
+	"github.com/eddydb/eddy/planner/bind/build"
+	"github.com/eddydb/eddy/planner/bind/lookup"
+	"github.com/eddydb/eddy/planner/bind/scope"
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+func (b *Binder) BindDefault(column *schema.Column) (*plan.Expr, error) {
+	text := column.Default
+	if domain, ok := b.Catalog.Object(column.Domain).(*schema.Domain); ok && column.Generated == nil {
+		text = cmp.Or(text, domain.Value.Default, "NULL")
+	}
+	if text == "" {
+		return plan.NewConst(column.Type.Type, types.Null), nil
+	}
+	if column.Identity != "" {
+		if own, ok := b.Catalog.Object(column.DefaultUses[0]).(*schema.Sequence); ok && own.NextValue() == text {
+			return b.coerce.Assign(build.Call(functions.NextIdentity, build.OIDText(own)), column, "default expression")
+		}
+	}
+	return lookup.WithinStoredText(b.names, func() (*plan.Expr, error) {
+		node, err := parser.ParseExpression(text)
+		if err != nil {
+			return nil, err
+		}
+		e, err := b.exprs.Bind(&scope.Scope{Clause: scope.DefaultClause}, node)
+		if err != nil {
+			return nil, err
+		}
+		return b.coerce.Assign(e, column, "default expression")
+	})
+}

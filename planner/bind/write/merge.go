@@ -1,0 +1,82 @@
+package write
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/bind/scope"
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/storage/lock"
+)
+
+var mergePrivileges = map[pg.CmdType]schema.Privileges{
+	pg.CmdType_CMD_INSERT: schema.Insert, pg.CmdType_CMD_UPDATE: schema.Update, pg.CmdType_CMD_DELETE: schema.Delete,
+	pg.CmdType_CMD_NOTHING: schema.Select,
+}
+
+func (b *Binder) merge(stmt *pg.MergeStmt) (plan.Statement, error) {
+	dest, err := b.writeTarget(stmt.Relation, merging)
+	if err != nil {
+		return nil, err
+	}
+	scan := dest.scan
+	target := dest.scope
+	b.ExposeKeys(scan)
+	source, err := b.queries.From.Item(&scope.Scope{Outer: target.Outer}, stmt.SourceRelation)
+	if err != nil {
+		return nil, err
+	}
+	both := *target
+	both.Namespace, err = target.Join(source.Namespace)
+	if err != nil {
+		return nil, err
+	}
+	on, err := b.exprs.Condition(both.In("JOIN conditions"), stmt.JoinCondition, "JOIN/ON")
+	if err != nil {
+		return nil, err
+	}
+	join := &plan.Join{Kind: plan.LeftJoin, Left: source.Node, Right: scan, On: on.Conjuncts()}
+	merge := &plan.Merge{Rows: b.OptimizeRows(&plan.Lock{Input: join, Target: scan, Mode: lock.ForNoKeyUpdate, Recheck: on.Conjuncts()})}
+	for _, node := range stmt.MergeWhenClauses {
+		clause, s := node.GetMergeWhenClause(), &both
+		if !clause.Matched {
+			s = &scope.Scope{Outer: target.Outer, Namespace: source.Namespace}
+		}
+		if slices.ContainsFunc(merge.Whens, func(w plan.MergeWhen) bool { return w.Matched == clause.Matched && w.Condition == nil }) {
+			return nil, sqlerr.New(sqlerr.SyntaxError, "unreachable WHEN clause specified after unconditional WHEN clause")
+		}
+		when, err := b.mergeWhen(clause, dest, s)
+		if err != nil {
+			return nil, err
+		}
+		b.NeedAlong(target.Relations[0].Path, mergePrivileges[clause.CommandType])
+		merge.Whens = append(merge.Whens, when)
+	}
+	b.Plan.Tag = "MERGE"
+	return merge, nil
+}
+
+func (b *Binder) mergeWhen(clause *pg.MergeWhenClause, dest destination, s *scope.Scope) (plan.MergeWhen, error) {
+	condition, err := b.exprs.Condition(s.In("MERGE WHEN conditions"), clause.Condition, "WHEN")
+	when := plan.MergeWhen{Matched: clause.Matched, Condition: condition.Conjuncts(), Skip: clause.CommandType == pg.CmdType_CMD_NOTHING}
+	switch {
+	case err != nil:
+	case clause.CommandType == pg.CmdType_CMD_UPDATE:
+		when.Set, err = b.assignments(dest, s, clause.TargetList)
+	case clause.CommandType == pg.CmdType_CMD_INSERT:
+		var targets insertTargets
+		targets, err = b.newInsertTargets(dest.scan.Table, clause.TargetList)
+		if err != nil {
+			return when, err
+		}
+		targets.override = clause.Override
+		when.Set, err = b.insertRow(s.In("VALUES"), targets, clause.Values)
+		if err == nil {
+			when.Set, err = b.withDefaults(targets, when.Set)
+		}
+	}
+	return when, err
+}

@@ -1,0 +1,72 @@
+package write
+
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage/lock"
+)
+
+// addRules adds to the plan the rules of a table, and takes the locks that its foreign
+// keys need. If existing rows may change, so may those that refer to them.
+func (b *Binder) addRules(table *schema.Table, existingRows bool) (*plan.Rules, error) {
+	i := slices.IndexFunc(b.Effects.Rules, func(r *plan.Rules) bool { return r.Table == table })
+	if i < 0 {
+		rules, err := b.stored.BindRules(table)
+		if err != nil {
+			return nil, err
+		}
+		i = len(b.Effects.Rules)
+		b.Effects.Rules = append(b.Effects.Rules, rules)
+		b.Plan.Writes = true
+		b.Lock(table, lock.RowExclusive)
+		for _, reference := range b.Catalog.References(table) {
+			b.Lock(reference.Parent, lock.AccessShare)
+		}
+	}
+	rules := b.Effects.Rules[i]
+	if !existingRows || slices.Contains(b.cascading, table) {
+		return rules, nil
+	}
+	b.cascading = append(b.cascading, table)
+	for _, reference := range b.Catalog.Referrers(table.ID) {
+		b.Lock(reference.Child, lock.AccessShare)
+		if !reference.OnDelete.Writes() && !reference.OnUpdate.Writes() {
+			continue
+		}
+		child, err := b.addRules(reference.Child, true)
+		if err == nil {
+			err = b.bindActions(child, reference.Columns)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return rules, nil
+}
+
+func (b *Binder) bindActions(r *plan.Rules, columns []schema.ColumnID) (err error) {
+	if r.Fits == nil {
+		r.Fits, r.Defaults = make([]*plan.Expr, len(r.Row)), make([]*plan.Expr, len(r.Row))
+	}
+	for _, id := range columns {
+		i := r.Table.Ordinal(id)
+		column := &r.Table.Columns[i]
+		value := plan.NewExpr(plan.ColumnRef, column.Type.Type)
+		value.Column = r.Row[i]
+		if value.Type == types.Int2 || value.Type == types.Int4 {
+			value.Type = types.Int8 // as the parent's may be wider
+		}
+		r.Fits[i], err = b.coerce.Assign(value, column, "expression")
+		if err != nil {
+			return err
+		}
+		r.Defaults[i], err = b.stored.BindDefault(column)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package write
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/bind/build"
+	"github.com/eddydb/eddy/planner/bind/scope"
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/storage/lock"
+)
+
+// verbPrivileges leaves out MERGE, whose clauses decide.
+var verbPrivileges = map[writeVerb]schema.Privileges{
+	inserting: schema.Insert, copying: schema.Insert, updating: schema.Update, deleting: schema.Delete,
+}
+
+// needForTarget notes what a write needs of its target, which is SELECT too once a column is read.
+func (b *Binder) needForTarget(target *scope.Relation, steps build.PrivilegePath, verb writeVerb) {
+	target.Path = steps
+	if verb != merging {
+		b.NeedAlong(steps, verbPrivileges[verb])
+	}
+	if verb != copying {
+		target.OnRead = func() { b.NeedAlong(steps, schema.Select) }
+	}
+}
+
+// writeVerb is a kind of write, as messages put it.
+type writeVerb string
+
+const (
+	inserting writeVerb = "insert into"
+	updating  writeVerb = "update"
+	deleting  writeVerb = "delete from"
+	merging   writeVerb = "merge into"
+	copying   writeVerb = "copy to"
+)
+
+// destination is the table or view that a statement writes.
+type destination struct {
+	scan *plan.Scan
+	// scope has the target's names first. An UPDATE's FROM and a DELETE's USING add theirs.
+	scope *scope.Scope
+	// view is nil unless the statement names a view.
+	view *updatableView
+}
+
+// writeTarget binds the table or view that a statement writes.
+func (b *Binder) writeTarget(node *pg.RangeVar, verb writeVerb) (destination, error) {
+	ref, err := b.names.Reference(node)
+	if err != nil {
+		return destination{}, err
+	}
+	existingRows := verb != inserting && verb != copying
+	if object, _ := b.names.Find(ref); object != nil && object.Head().Database != schema.Shared {
+		if view, ok := object.(*schema.View); ok {
+			return b.viewTarget(view, node.Alias, verb, existingRows)
+		}
+	}
+	table, err := b.names.UserTable(ref, lock.RowExclusive)
+	if err == nil {
+		_, err = b.addRules(table, existingRows)
+	}
+	if err != nil {
+		return destination{}, err
+	}
+	scan, r := b.queries.From.Scan(table)
+	b.needForTarget(r, b.names.PathTo(table), verb)
+	from, err := b.queries.From.Alias(scan, r, node.Alias)
+	return destination{scan: scan, scope: &scope.Scope{Namespace: from.Namespace}}, err
+}
+
+func (b *Binder) returning(dest destination, s *scope.Scope, list []*pg.Node) (plan.Returning, error) {
+	if list == nil {
+		return plan.Returning{Columns: dest.scan.Columns, Checks: dest.view.checks()}, nil
+	}
+	outputs, err := b.exprs.Targets(s.In("RETURNING"), list)
+	if err == nil {
+		err = b.coerce.TypeOutputs(outputs)
+	}
+	if err != nil {
+		return plan.Returning{}, err
+	}
+	b.Plan.Result = b.queries.Describe(outputs)
+	return plan.Returning{Columns: dest.scan.Columns, Output: scope.ExprsOf(outputs), Checks: dest.view.checks()}, nil
+}

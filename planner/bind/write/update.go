@@ -1,0 +1,146 @@
+package write
+
+import (
+	"cmp"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/bind/build"
+	"github.com/eddydb/eddy/planner/bind/query"
+	"github.com/eddydb/eddy/planner/bind/scope"
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage/lock"
+)
+
+// rowsToChange binds the FROM or USING and the WHERE of an UPDATE or DELETE. It adds
+// the names of the former to the destination's scope.
+func (b *Binder) rowsToChange(dest destination, from []*pg.Node, where *pg.Node) (*plan.Lock, error) {
+	b.ExposeKeys(dest.scan)
+	if dest.view == nil {
+		b.queries.From.OfferSystemColumns(dest.scope.Relations[0])
+	}
+	var input plan.Node = dest.scan
+	if from != nil {
+		others, names, err := b.queries.From.Clause(nil, from)
+		if err == nil {
+			dest.scope.Namespace, err = dest.scope.Join(names)
+		}
+		if err != nil {
+			return nil, err
+		}
+		input = query.NewJoin(plan.InnerJoin, dest.scan, others)
+	}
+	if current := where.GetCurrentOfExpr(); current != nil {
+		key, err := b.currentRow(dest, current)
+		rows := b.OptimizeRows(&plan.Lock{Input: input, Target: dest.scan, Mode: lock.ForNoKeyUpdate})
+		dest.scan.Access = plan.Access{Index: dest.scan.Table.Primary(), Row: key}
+		return rows, err
+	}
+	condition, err := b.exprs.Condition(dest.scope.In("WHERE"), where, "WHERE")
+	if err != nil {
+		return nil, err
+	}
+	for _, check := range dest.view.checks() {
+		b.Optimizer.Keep(check.Conditions)
+	}
+	conditions := append(dest.view.conditions(), dest.view.behindBarrier(condition).Conjuncts()...)
+	if conditions != nil {
+		input = &plan.Filter{Input: input, Conditions: slices.Clone(conditions)}
+	}
+	return b.OptimizeRows(&plan.Lock{Input: input, Target: dest.scan, Mode: lock.ForNoKeyUpdate, Recheck: conditions}), nil
+}
+
+func (b *Binder) update(stmt *pg.UpdateStmt) (plan.Statement, error) {
+	dest, err := b.writeTarget(stmt.Relation, updating)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := b.rowsToChange(dest, stmt.FromClause, stmt.WhereClause)
+	if err != nil {
+		return nil, err
+	}
+	update := &plan.Update{Rows: rows}
+	update.Set, err = b.assignments(dest, dest.scope, stmt.TargetList)
+	if err != nil {
+		return nil, err
+	}
+	b.Plan.Tag = "UPDATE"
+	update.Returning, err = b.returning(dest, dest.scope, stmt.ReturningList)
+	return update, err
+}
+
+// assignments binds a SET list, with nil for each column that it leaves alone.
+func (b *Binder) assignments(dest destination, s *scope.Scope, list []*pg.Node) ([]*plan.Expr, error) {
+	list, err := dest.view.baseTargets(list, updating)
+	if err != nil {
+		return nil, err
+	}
+	table, s := dest.view.withDefaults(dest.scan.Table), s.In("UPDATE")
+	set, whole := make([]*plan.Expr, len(table.Columns)), make([]bool, len(table.Columns))
+	for _, node := range list {
+		target := node.GetResTarget()
+		ordinal, err := targetColumn(table, target)
+		if err != nil {
+			return nil, err
+		}
+		if whole[ordinal] || set[ordinal] != nil && target.Indirection == nil {
+			return nil, sqlerr.New(sqlerr.SyntaxError, "multiple assignments to same column \"%s\"", target.Name)
+		}
+		whole[ordinal] = target.Indirection == nil
+		p, err := b.partOf(s, &table.Columns[ordinal], target)
+		if err != nil {
+			return nil, err
+		}
+		value, err := b.partValue(s, assignedValue(target.Val), p)
+		if err != nil {
+			return nil, err
+		}
+		set[ordinal], err = b.withPart(cmp.Or(set[ordinal], build.ScanColumn(dest.scan, ordinal)), p, value)
+		if err != nil {
+			return nil, err
+		}
+	}
+	for i, value := range set {
+		var err error
+		if value != nil && !whole[i] { // a domain's value is checked once all its parts are in
+			set[i], err = b.domains.Check(value, table.Columns[i].Domain)
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
+	return set, nil
+}
+
+func (b *Binder) delete(stmt *pg.DeleteStmt) (plan.Statement, error) {
+	dest, err := b.writeTarget(stmt.Relation, deleting)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := b.rowsToChange(dest, stmt.UsingClause, stmt.WhereClause)
+	if err != nil {
+		return nil, err
+	}
+	rows.Mode = lock.ForUpdate
+	b.Plan.Tag = "DELETE"
+	returning, err := b.returning(dest, dest.scope, stmt.ReturningList)
+	return &plan.Delete{Rows: rows, Returning: returning}, err
+}
+
+// currentRow binds WHERE CURRENT OF as the key of a row of dest.scan.
+func (b *Binder) currentRow(dest destination, clause *pg.CurrentOfExpr) (*plan.Expr, error) {
+	if dest.view != nil {
+		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "WHERE CURRENT OF on a view is not implemented")
+	}
+	cursor, table := clause.CursorName, dest.scan.Table
+	return b.overloads.Apply(&functions.Function{
+		Name: "current of", Result: types.Text, Volatility: functions.SessionBound,
+		Scalar: func(ctx *functions.Context, _ []types.Value) (types.Value, error) {
+			return ctx.Session.CurrentRow(cursor, table)
+		},
+	}, nil)
+}

@@ -1,0 +1,169 @@
+package write
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/bind/build"
+	"github.com/eddydb/eddy/planner/bind/scope"
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/planner/syntax"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+func (b *Binder) onConflict(clause *pg.OnConflictClause, dest destination) (_ *plan.OnConflict, err error) {
+	conflict := &plan.OnConflict{Existing: dest.scan.Columns, Updated: b.NewColumn(types.Bool, types.NoModifier).Column}
+	updates := clause.Action == pg.OnConflictAction_ONCONFLICT_UPDATE
+	if updates && clause.Infer == nil {
+		return nil, sqlerr.New(sqlerr.SyntaxError, "ON CONFLICT DO UPDATE requires inference specification or constraint name").
+			WithHint("For example, ON CONFLICT (column_name).").At(int(clause.Location))
+	}
+	target := dest.scope.Relations[0]
+	if updates {
+		b.NeedAlong(target.Path, schema.Update)
+	}
+	if clause.Infer != nil {
+		target.NoteRead()
+	}
+	if err := b.chooseArbiters(conflict, clause.Infer, dest.scan, dest.scope); err != nil {
+		return nil, err
+	}
+	if !updates {
+		return conflict, nil
+	}
+	if _, err := b.addRules(dest.scan.Table, true); err != nil {
+		return nil, err
+	}
+	excluded := b.NewRow(dest.scan.Table)
+	both := *dest.scope
+	both.Namespace, err = dest.scope.Join(dest.view.excluded(dest.scan.Table, excluded).Namespace)
+	if err != nil {
+		return nil, err
+	}
+	conflict.Excluded = build.ColumnsOf(excluded)
+	conflict.Set, err = b.assignments(dest, &both, clause.TargetList)
+	if err != nil {
+		return nil, err
+	}
+	where, err := b.exprs.Condition(both.In("WHERE"), clause.WhereClause, "WHERE")
+	conflict.Where = where.Conjuncts()
+	return conflict, err
+}
+
+// chooseArbiters finds the unique indexes that a conflict target names: all of them if there is none.
+func (b *Binder) chooseArbiters(conflict *plan.OnConflict, clause *pg.InferClause, scan *plan.Scan, s *scope.Scope) (err error) {
+	if clause == nil || clause.Conname != "" {
+		conflict.Arbiters, err = namedArbiters(scan.Table, clause.GetConname())
+		return err
+	}
+	target, err := b.conflictTarget(clause, scan, s)
+	if err != nil {
+		return err
+	}
+	var literals []*plan.Expr
+	hasParams := false
+	plan.Walk(slices.Concat(target.Keys, target.Where), func(e *plan.Expr) {
+		hasParams = hasParams || e.Op == plan.Param
+		if e.Op == plan.Literal {
+			literals = append(literals, e)
+		}
+	})
+	if hasParams {
+		conflict.Target = target
+		return nil
+	}
+	// Even a literal that proves nothing matters: another value might add an arbiter.
+	for _, literal := range literals {
+		b.Pin(literal)
+	}
+	conflict.Arbiters, err = b.Prover().Arbiters(target)
+	return err
+}
+
+// namedArbiters returns the index of a constraint or, without a name, every unique index.
+func namedArbiters(table *schema.Table, name string) ([]int, error) {
+	var arbiters []int
+	for i, index := range table.Indexes {
+		switch {
+		case name != "" && (index.Name != name || !index.Constraint):
+		case index.Deferrable:
+			return nil, plan.ErrDeferrableArbiter()
+		case index.DeclaredUnique():
+			arbiters = append(arbiters, i)
+		}
+	}
+	switch {
+	case name == "" || arbiters != nil:
+		return arbiters, nil
+	case table.HasConstraint(name):
+		return nil, sqlerr.New(sqlerr.WrongObjectType, "constraint in ON CONFLICT clause has no associated index")
+	}
+	return nil, sqlerr.New(sqlerr.UndefinedObject, "constraint \"%s\" for table \"%s\" does not exist", name, table.Name.Name)
+}
+
+func (b *Binder) conflictTarget(clause *pg.InferClause, scan *plan.Scan, s *scope.Scope) (*plan.ConflictTarget, error) {
+	keys, err := syntax.Each(clause.IndexElems, func(node *pg.Node) (*plan.Expr, error) {
+		return b.conflictKey(s, node.GetIndexElem(), clause.Location)
+	})
+	if err != nil {
+		return nil, err
+	}
+	where, err := b.exprs.Condition(s.In(scope.IndexPredicateClause), clause.WhereClause, "WHERE")
+	if err != nil {
+		return nil, err
+	}
+	target := &plan.ConflictTarget{Keys: keys, Where: where.Conjuncts()}
+	for i, index := range scan.Table.Indexes {
+		if index.DeclaredUnique() {
+			target.Candidates = append(target.Candidates, plan.UniqueIndex{IndexRule: indexRule(scan, i), Position: i, Deferrable: index.Deferrable})
+		}
+	}
+	return target, nil
+}
+
+// indexRule returns the keys and the condition of an index, over a scan's row.
+func indexRule(scan *plan.Scan, position int) plan.IndexRule {
+	index := &scan.Table.Indexes[position]
+	if index.Computed() {
+		return scan.Indexes[position]
+	}
+	var rule plan.IndexRule
+	for _, column := range index.Columns {
+		rule.Keys = append(rule.Keys, build.ScanColumn(scan, scan.Table.Ordinal(column.ID)))
+	}
+	return rule
+}
+
+func (b *Binder) conflictKey(s *scope.Scope, element *pg.IndexElem, location int32) (*plan.Expr, error) {
+	if element.Ordering != pg.SortByDir_SORTBY_DEFAULT || element.NullsOrdering != pg.SortByNulls_SORTBY_NULLS_DEFAULT {
+		return nil, sqlerr.New(sqlerr.InvalidColumnReference, "ASC/DESC is not allowed in ON CONFLICT clause").At(int(location))
+	}
+	if element.Expr != nil {
+		return b.exprs.Bind(s.In(scope.IndexClause), element.Expr)
+	}
+	i, err := scope.FindColumn(s.Columns, element.Name)
+	if i < 0 || err != nil {
+		return nil, scope.UndefinedColumn(element.Name).At(int(location))
+	}
+	return s.Columns[i].Expr, nil
+}
+
+// withXmax returns the scope of an INSERT's RETURNING list. Its xmax is how applications
+// tell a row that an upsert updated from one that it inserted.
+func withXmax(dest destination, conflict *plan.OnConflict) *scope.Scope {
+	if dest.view != nil {
+		return dest.scope
+	}
+	updated := plan.NewConst(types.Bool, types.NewBool(false))
+	if conflict != nil {
+		updated.Op = plan.ColumnRef
+		updated.Column = conflict.Updated
+	}
+	target, xmax := *dest.scope.Relations[0], build.Call(functions.UpsertXmax, updated)
+	target.Columns, target.Unlisted = append(slices.Clip(target.Columns), scope.Output{Name: "xmax", Expr: xmax}), []*plan.Expr{xmax}
+	return &scope.Scope{Namespace: target.Namespace()}
+}

@@ -1,0 +1,279 @@
+package write
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/eddydb/eddy/planner/bind/build"
+	"github.com/eddydb/eddy/planner/bind/lookup"
+	"github.com/eddydb/eddy/planner/bind/query"
+	"github.com/eddydb/eddy/planner/bind/scope"
+	"github.com/eddydb/eddy/planner/bind/stored"
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/planner/syntax"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage/lock"
+)
+
+// updatableView is a table as a write sees it through a stack of simple views. A nil passage
+// is a write to the table itself.
+type updatableView struct {
+	view *schema.View
+	scan *plan.Scan
+	// path leads from the view, which it leaves out, to the table.
+	path build.PrivilegePath
+	// barrier is set if any of the views is one.
+	barrier bool
+	// columns are expressions over the scan.
+	columns []scope.Output
+	// filters has an entry for each view, the innermost first.
+	filters []viewFilter
+	// defaults holds, by position in the table, that of the outermost view that has one.
+	defaults map[int]string
+}
+
+type viewFilter struct {
+	plan.ViewCheck
+	checked bool
+}
+
+// viewTarget is writeTarget for a view.
+func (b *Binder) viewTarget(view *schema.View, alias *pg.Alias, verb writeVerb, existingRows bool) (destination, error) {
+	switch verb {
+	case merging:
+		return destination{}, sqlerr.New(sqlerr.FeatureNotSupported, "cannot execute MERGE on relation \"%s\"", view.Name.Name).
+			WithDetail("This operation is not supported for views.")
+	case copying:
+		return destination{}, sqlerr.New(sqlerr.WrongObjectType, "cannot copy to view \"%s\"", view.Name.Name)
+	}
+	p, err := b.bindUpdatableView(view, verb)
+	if err == nil {
+		_, err = b.addRules(p.scan.Table, existingRows)
+	}
+	if err != nil {
+		return destination{}, err
+	}
+	r := &scope.Relation{Name: view.Name.Name, Schema: view.Schema, RowTypeOwner: view, Columns: p.columns}
+	b.needForTarget(r, append(b.names.PathTo(view), p.path...), verb)
+	from, err := b.queries.From.Alias(p.scan, r, alias)
+	return destination{scan: p.scan, scope: &scope.Scope{Namespace: from.Namespace}, view: p}, err
+}
+
+// bindUpdatableView binds a view down to its table.
+func (b *Binder) bindUpdatableView(view *schema.View, verb writeVerb) (*updatableView, error) {
+	b.Lock(view, lock.RowExclusive)
+	return lookup.WithinView(b.names, view, func(stmt *pg.SelectStmt) (*updatableView, error) {
+		obstacle := func(detail string) error {
+			return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "cannot %s view \"%s\"", verb, view.Name.Name).
+				WithDetail("%s are not automatically updatable.", detail)
+		}
+		if reason := query.UpdateObstacle(stmt); reason != "" {
+			return nil, obstacle(reason)
+		}
+		p, s, err := b.bindViewBase(stmt.FromClause[0].GetRangeVar(), verb)
+		if err != nil {
+			return nil, err
+		}
+		p.view, p.barrier = view, p.barrier || view.Barrier
+		if !b.queries.IsPerRow(stmt) {
+			return nil, obstacle("Views that return aggregate, window or set-returning functions")
+		}
+		p.columns, err = b.exprs.Targets(s.In("SELECT"), stmt.TargetList)
+		if err != nil {
+			return nil, err
+		}
+		for i, column := range view.Columns {
+			p.columns[i].Name = column.Name
+			if column.Default == "" || verb == deleting {
+				continue
+			}
+			ordinal := p.baseOrdinal(p.columns[i])
+			if ordinal < 0 || checkAssignable(&p.scan.Table.Columns[ordinal], true) != nil {
+				return nil, sqlerr.Unsupported("writing through a view with a default for a computed or generated column")
+			}
+			p.defaults[ordinal] = column.Default
+		}
+		where, err := b.exprs.Condition(s.In("WHERE"), stmt.WhereClause, "WHERE")
+		if err != nil {
+			return nil, err
+		}
+		for i := 0; view.Check == schema.CascadedCheck && i < len(p.filters); i++ {
+			p.filters[i].checked = true
+		}
+		p.filters = append(p.filters, viewFilter{plan.ViewCheck{View: view.Name.Name, Table: p.scan.Table, Conditions: where.Conjuncts()}, view.Check != schema.NoCheck})
+		return p, b.coerce.TypeOutputs(p.columns)
+	})
+}
+
+// bindViewBase binds the one relation in a simple view's FROM.
+func (b *Binder) bindViewBase(node *pg.RangeVar, verb writeVerb) (*updatableView, *scope.Scope, error) {
+	ref, err := b.names.Reference(node)
+	if err != nil {
+		return nil, nil, err
+	}
+	base, err := b.names.Resolve(ref)
+	if err != nil {
+		return nil, nil, err
+	}
+	if base.Head().Database == schema.Shared {
+		return nil, nil, lookup.ErrSystemView(ref)
+	}
+	p, r := &updatableView{defaults: map[int]string{}}, &scope.Relation{}
+	switch object := base.Object.(type) {
+	case *schema.Table:
+		p.scan, r = b.queries.From.Scan(object)
+	case *schema.View:
+		p, err = b.bindUpdatableView(object, verb)
+		if err != nil {
+			return nil, nil, err
+		}
+		r.Columns = p.columns
+	default:
+		return nil, nil, sqlerr.New(sqlerr.WrongObjectType, "cannot change relation \"%s\"", ref.Name.Name)
+	}
+	p.path = append(b.names.PathTo(base.Object), p.path...)
+	from, err := b.queries.From.Alias(p.scan, base.AsBound(r), node.Alias)
+	return p, &scope.Scope{Namespace: from.Namespace}, err
+}
+
+// withDefaults returns the table as if it had the defaults of the views.
+func (p *updatableView) withDefaults(table *schema.Table) *schema.Table {
+	if p == nil || len(p.defaults) == 0 {
+		return table
+	}
+	table = table.Clone()
+	for ordinal, text := range p.defaults {
+		table.Columns[ordinal].Default = text
+	}
+	return table
+}
+
+// conditions returns what holds of the rows that the view shows.
+func (p *updatableView) conditions() (conditions []*plan.Expr) {
+	for i := 0; p != nil && i < len(p.filters); i++ {
+		conditions = append(conditions, p.filters[i].Conditions...)
+	}
+	return conditions
+}
+
+// behindBarrier keeps a condition, which may be nil, from being evaluated for a row that a barrier hides.
+func (p *updatableView) behindBarrier(condition *plan.Expr) *plan.Expr {
+	if p == nil || !p.barrier || condition == nil {
+		return condition
+	}
+	for _, shown := range slices.Backward(p.conditions()) {
+		condition = plan.NewExpr(plan.Case, types.Bool, shown, condition, plan.NewConst(types.Bool, types.NewBool(false)))
+	}
+	return condition
+}
+
+// checks returns what must hold of the rows that are written.
+func (p *updatableView) checks() (checks []plan.ViewCheck) {
+	for i := 0; p != nil && i < len(p.filters); i++ {
+		if p.filters[i].checked {
+			checks = append(checks, p.filters[i].ViewCheck)
+		}
+	}
+	return checks
+}
+
+// baseOrdinal returns the position in the table of a view's column, or -1 if it is computed.
+func (p *updatableView) baseOrdinal(column scope.Output) int {
+	if column.Expr.Op != plan.ColumnRef {
+		return -1
+	}
+	return slices.Index(p.scan.Columns, column.Expr.Column)
+}
+
+// baseTargets renames the columns that a statement assigns to, from the view's to the table's.
+func (p *updatableView) baseTargets(targets []*pg.Node, verb writeVerb) ([]*pg.Node, error) {
+	if p == nil {
+		return targets, nil
+	}
+	return syntax.Each(targets, func(node *pg.Node) (*pg.Node, error) {
+		node = proto.Clone(node).(*pg.Node)
+		target := node.GetResTarget()
+		i, _ := scope.FindColumn(p.columns, target.Name) // a view's names are distinct
+		if i < 0 {
+			return nil, sqlerr.New(sqlerr.UndefinedColumn, "column \"%s\" of relation \"%s\" does not exist", target.Name, p.view.Name.Name).At(int(target.Location))
+		}
+		ordinal := p.baseOrdinal(p.columns[i])
+		if ordinal < 0 {
+			return nil, sqlerr.New(sqlerr.FeatureNotSupported, "cannot %s column \"%s\" of view \"%s\"", verb, target.Name, p.view.Name.Name).
+				WithDetail("View columns that are not columns of their base relation are not updatable.")
+		}
+		target.Name = p.scan.Table.Columns[ordinal].Name
+		return node, nil
+	})
+}
+
+// insertColumns is baseTargets for an INSERT, which without a list of columns fills as
+// many of the view's as it has values.
+func (b *Binder) insertColumns(p *updatableView, stmt *pg.InsertStmt) ([]*pg.Node, error) {
+	source := stmt.SelectStmt.GetSelectStmt()
+	if p == nil || source == nil {
+		return stmt.Cols, nil
+	}
+	if stmt.Cols != nil {
+		return p.baseTargets(stmt.Cols, inserting)
+	}
+	var named []*pg.Node
+	for _, column := range p.columns[:min(b.widthOf(source), len(p.columns))] {
+		named = append(named, &pg.Node{Node: &pg.Node_ResTarget{ResTarget: &pg.ResTarget{Name: column.Name, Location: -1}}})
+	}
+	if named == nil {
+		return nil, sqlerr.Unsupported("inserting through a view without naming its columns")
+	}
+	return p.baseTargets(named, inserting)
+}
+
+// widthOf returns the number of a query's columns. If it does not bind, any will do.
+func (b *Binder) widthOf(stmt *pg.SelectStmt) int {
+	if stmt.ValuesLists != nil {
+		items := stmt.ValuesLists[0].GetList().Items
+		if !slices.ContainsFunc(items, syntax.EndsInStar) {
+			return len(items)
+		}
+		stmt = selectListOf(items)
+	}
+	selected, err := b.queries.SelectStatement(nil, stmt)
+	if err != nil {
+		return 1
+	}
+	return len(selected.Outputs)
+}
+
+// excluded returns the scope of a row that could not be inserted.
+func (p *updatableView) excluded(table *schema.Table, row []*plan.Expr) *scope.Scope {
+	if p == nil {
+		s := stored.RowScope("excluded", table, row)
+		s.Relations[0].RowTypeOwner = table
+		s.Relations[0].Fields = s.Columns
+		return s
+	}
+	r := &scope.Relation{Name: "excluded"}
+	for _, column := range p.columns {
+		if ordinal := p.baseOrdinal(column); ordinal >= 0 {
+			r.Columns = append(r.Columns, scope.Output{Name: column.Name, Expr: row[ordinal]})
+		}
+	}
+	return &scope.Scope{Namespace: r.Namespace()}
+}
+
+// WritableColumns returns the columns of a user's view that can be assigned, and whether it is updatable at all.
+func (b *Binder) WritableColumns(view *schema.View) (columns []schema.ColumnID, updatable bool) {
+	p, err := b.bindUpdatableView(view, updating)
+	if err != nil {
+		return nil, false
+	}
+	for i, column := range p.columns {
+		if p.baseOrdinal(column) >= 0 {
+			columns = append(columns, schema.ColumnID(i+1))
+		}
+	}
+	return columns, true
+}

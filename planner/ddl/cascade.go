@@ -1,0 +1,97 @@
+package ddl
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+)
+
+// A statement first drops what it names, with dropObject. Then everything that depends
+// on that is dropped too, as if under CASCADE, and noted as a casualty. Only at the end
+// do the casualties become a notice or, under RESTRICT, the error.
+//
+// An object that goes whole with another says so by being a schema.Dependent. A part
+// of one, such as a column of a dropped type, is found in dropParts.
+
+// cascadedDrop is something that is dropped because of what it depends on.
+type cascadedDrop struct{ what, needs string }
+
+// maxListedDependents bounds a message's detail, as in PostgreSQL.
+const maxListedDependents = 100
+
+// dropAllDependents drops all that cannot outlive what the statement drops.
+func (d *dropper) dropAllDependents() error {
+	named := slices.Clone(d.droppedInOrder)
+	for _, object := range named {
+		d.dropDependents(object)
+	}
+	for _, step := range []func() error{d.dropParts, d.checkReferrers} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return d.reportCascade(named)
+}
+
+func (d *dropper) dropDependents(object schema.Object) {
+	for _, dependent := range d.Catalog.Dependents(object) {
+		if !d.dropped[dependent] {
+			d.dropDependent(dependent, d.describeObject(object))
+		}
+	}
+}
+
+func (d *dropper) dropDependent(object schema.Object, needs string) {
+	if isOwned(object) {
+		return // it is in its table's schema, and goes with that
+	}
+	d.noteCascade(d.describeObject(object), needs)
+	d.dropObject(object)
+	d.dropDependents(object)
+}
+
+// isOwned reports whether an object is a sequence that belongs to a table.
+func isOwned(object schema.Object) bool {
+	sequence, ok := object.(*schema.Sequence)
+	return ok && sequence.Owner.Table != 0
+}
+
+func (d *dropper) noteCascade(what, needs string) {
+	d.cascaded = append(d.cascaded, cascadedDrop{what, needs})
+}
+
+func (d *dropper) reportCascade(named []schema.Object) error {
+	if len(d.cascaded) == 0 {
+		return nil
+	}
+	var lines []string
+	for _, c := range d.cascaded[:min(len(d.cascaded), maxListedDependents)] {
+		if d.cascade {
+			lines = append(lines, "drop cascades to "+c.what)
+		} else {
+			lines = append(lines, c.what+" depends on "+c.needs)
+		}
+	}
+	if rest := len(d.cascaded) - len(lines); rest > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", rest))
+	}
+	detail, subject := strings.Join(lines, "\n"), d.cascaded[0].needs+" because other objects depend on it"
+	switch {
+	case d.cascade && len(lines) == 1:
+		d.Notice(sqlerr.SuccessfulCompletion, "%s", detail)
+		return nil
+	case d.cascade:
+		notice := sqlerr.New(sqlerr.SuccessfulCompletion, "drop cascades to %d other objects", len(d.cascaded))
+		d.Plan.Notices = append(d.Plan.Notices, notice.WithDetail("%s", detail))
+		return nil
+	case len(named) == 1:
+		subject = d.describeObject(named[0]) + " because other objects depend on it"
+	case len(named) > 1:
+		subject = "desired object(s) because other objects depend on them"
+	}
+	return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop %s", subject).
+		WithDetail("%s", detail).WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
+}

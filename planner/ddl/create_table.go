@@ -1,0 +1,76 @@
+package ddl
+
+import (
+	"cmp"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/bind/scope"
+	"github.com/eddydb/eddy/planner/reloptions"
+	"github.com/eddydb/eddy/planner/syntax"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+)
+
+// tableDefiner plans the statements about tables and indexes.
+type tableDefiner struct{ *definer }
+
+var onCommitActions = map[pg.OnCommitAction]schema.OnCommit{
+	pg.OnCommitAction_ONCOMMIT_DELETE_ROWS: schema.DeleteRows, pg.OnCommitAction_ONCOMMIT_DROP: schema.DropTable,
+}
+
+// newTable starts a table without columns. It returns nil if there is to be none.
+func (d *tableDefiner) newTable(node *pg.RangeVar, onCommit pg.OnCommitAction, ifNotExists bool) (*tableEdit, error) {
+	name, err := d.creationName(node)
+	if err != nil {
+		return nil, err
+	}
+	if onCommit != pg.OnCommitAction_ONCOMMIT_NOOP && !name.Temporary() {
+		return nil, sqlerr.New(sqlerr.InvalidTableDefinition, "ON COMMIT can only be used on temporary tables")
+	}
+	if exists, err := d.exists(name, ifNotExists); exists {
+		return nil, err
+	}
+	return d.newEdit(&schema.Table{Header: schema.Header{Name: name}, Indexes: []schema.Index{{}}, OnCommit: onCommitActions[onCommit]}), nil
+}
+
+func (d *tableDefiner) createTable(stmt *pg.CreateStmt) error {
+	if err := cmp.Or(checkTablespace(stmt.Tablespacename), checkTableMethod(stmt.AccessMethod), reloptions.Check(reloptions.Table, stmt.Options)); err != nil {
+		return err
+	}
+	edit, err := d.newTable(stmt.Relation, stmt.Oncommit, stmt.IfNotExists)
+	if edit == nil {
+		return err
+	}
+	edit.admitOwnName()
+	var likes []*likeClause
+	var keys []*pg.Constraint
+	for _, element := range stmt.TableElts {
+		switch n := element.Node.(type) {
+		case *pg.Node_ColumnDef:
+			if edit.New.OrdinalOf(n.ColumnDef.Colname) >= 0 {
+				return scope.DuplicateColumn(n.ColumnDef.Colname)
+			}
+			own, err := edit.addColumn(n.ColumnDef)
+			if err != nil {
+				return err
+			}
+			keys = append(keys, own...)
+		case *pg.Node_Constraint:
+			keys = append(keys, n.Constraint)
+		case *pg.Node_TableLikeClause:
+			like, err := edit.addLikeColumns(n.TableLikeClause)
+			if err != nil {
+				return err
+			}
+			likes = append(likes, like)
+		default:
+			return syntax.UnsupportedNode(element)
+		}
+	}
+	err = edit.constraints.addConstraints(keys)
+	for i := 0; err == nil && i < len(likes); i++ {
+		err = likes[i].addConstraints()
+	}
+	return err
+}

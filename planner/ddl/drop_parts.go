@@ -1,0 +1,188 @@
+package ddl
+
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/storage/lock"
+)
+
+// partDropper finds what uses the objects that a statement drops.
+type partDropper struct {
+	*definer
+	// gone describes each of them.
+	gone map[schema.ID]string
+	err  error
+}
+
+// dropParts drops the columns, defaults, constraints and indexes that use a dropped object, and
+// the views that use a dropped part. Each may take more with it.
+func (d *dropper) dropParts() error {
+	r := &partDropper{definer: d.definer, gone: map[schema.ID]string{}}
+	for r.err == nil {
+		if err := d.views.checkDependentViews(); err != nil || !r.findDropped() {
+			return err
+		}
+		for _, object := range r.candidates() {
+			switch object := object.(type) {
+			case *schema.Table:
+				r.table(object)
+			case *schema.View:
+				r.view(object)
+			case *schema.Domain:
+				r.domain(object)
+			case *schema.Composite:
+				r.composite(object)
+			}
+		}
+	}
+	return r.err
+}
+
+// candidates returns, in order of ID, the objects that use anything which is gone, and the tables whose edits may have come to.
+func (r *partDropper) candidates() (objects []schema.Object) {
+	for id := range r.gone {
+		objects = append(objects, r.Catalog.Users(id)...)
+	}
+	for _, edit := range r.edits {
+		if edit.Old != nil {
+			objects = append(objects, edit.Old)
+		}
+	}
+	return schema.SortedByID(objects)
+}
+
+// findDropped reports whether more is gone than it last found.
+func (r *partDropper) findDropped() bool {
+	before := len(r.gone)
+	for _, object := range r.drops.droppedInOrder {
+		r.noteGone(object.Head().ID, r.describeObject(object))
+	}
+	for _, edit := range r.edits {
+		for _, index := range edit.droppedIndexes() {
+			r.noteGone(index.OID(), "index "+r.describeName(edit.Old.Sibling(index.Name)))
+		}
+		if edit.Old == nil || edit.New != nil && edit.dropping == "" {
+			continue
+		}
+		for _, owned := range r.Catalog.SequencesOf(edit.Old.ID) {
+			if edit.New == nil || edit.New.Ordinal(owned.Owner.Column) < 0 {
+				r.noteGone(owned.ID, r.describeObject(owned))
+			}
+		}
+	}
+	return len(r.gone) > before
+}
+
+// noteGone records that an object or an index is dropped, and drops the objects that name it.
+func (r *partDropper) noteGone(id schema.ID, description string) {
+	r.gone[id] = description
+	for _, dependent := range r.Catalog.DependentsOn(id) {
+		if !r.drops.dropped[dependent] {
+			r.drops.dropDependent(dependent, description)
+		}
+	}
+}
+
+func (t *tableEdit) droppedIndexes() []schema.Index {
+	if t.Old == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(t.Old.Indexes), func(old schema.Index) bool {
+		isKept := func(index schema.Index) bool { return index.OID() == old.OID() }
+		return old.Name == "" || t.New != nil && slices.ContainsFunc(t.New.Indexes, isKept)
+	})
+}
+
+// usesDropped reports whether a part of a definition must be dropped because it uses any of ids.
+func (r *partDropper) usesDropped(ids []schema.ID, part string, table *schema.Table) bool {
+	i := slices.IndexFunc(ids, func(id schema.ID) bool { return r.gone[id] != "" })
+	if i < 0 || r.err != nil {
+		return false
+	}
+	if table != nil {
+		part += r.describeObject(table)
+	}
+	r.drops.noteCascade(part, r.gone[ids[i]])
+	return true
+}
+
+func usesOf(e *schema.Expression) []schema.ID {
+	if e == nil {
+		return nil
+	}
+	return e.Uses
+}
+
+func (r *partDropper) table(old *schema.Table) {
+	table := old
+	if i := slices.IndexFunc(r.edits, func(e *tableEdit) bool { return e.Old == old }); i >= 0 {
+		if table = r.edits[i].New; table == nil {
+			return
+		}
+	}
+	edit := func() *tableEdit {
+		r.Lock(old, lock.AccessExclusive)
+		edit := r.edit(old)
+		table = edit.New
+		return edit
+	}
+	for _, column := range slices.Clone(table.Columns) {
+		switch ordinal := table.Ordinal(column.ID); {
+		case ordinal < 0:
+		case r.usesDropped(append([]schema.ID{column.UserType()}, usesOf(column.Generated)...), "column "+column.Name+" of ", old):
+			r.err = edit().dropColumn(column)
+		case r.usesDropped(column.DefaultUses, "default value for column "+column.Name+" of ", old):
+			r.err = r.setDefault(&edit().New.Columns[ordinal], nil)
+		}
+	}
+	for _, check := range slices.Clone(table.Checks) {
+		if r.usesDropped(check.Expression.Uses, "constraint "+check.Name+" on ", old) {
+			edit().constraints.dropConstraint(check.Name)
+		}
+	}
+	for _, index := range slices.Clone(table.Indexes) {
+		uses := slices.Clone(usesOf(index.Where))
+		for _, column := range index.Columns {
+			uses = append(uses, usesOf(column.Expression)...)
+		}
+		if r.usesDropped(uses, "index "+index.Name, nil) {
+			edit().indexes.dropIndexes(func(other schema.Index) bool { return other.Name == index.Name })
+		}
+	}
+}
+
+func (r *partDropper) view(old *schema.View) {
+	view, exists := r.latest(old).(*schema.View)
+	for i := 0; exists && i < len(view.Columns); i++ {
+		if column := view.Columns[i]; r.usesDropped(column.DefaultUses, "default value for column "+column.Name+" of "+r.describeObject(old), nil) {
+			r.err = r.setDefault(&r.views.editView(old).Columns[i], nil)
+		}
+	}
+}
+
+func (r *partDropper) domain(old *schema.Domain) {
+	domain, exists := r.latest(old).(*schema.Domain)
+	if !exists {
+		return
+	}
+	kept := slices.DeleteFunc(slices.Clone(domain.Checks), func(check schema.Check) bool {
+		return r.usesDropped(check.Expression.Uses, "constraint "+check.Name, nil)
+	})
+	if len(kept) < len(domain.Checks) {
+		domain = schema.Copy(domain)
+		domain.Checks = kept
+		r.replaceObject(old, domain)
+	}
+}
+
+// composite keeps the types of a composite's fields from being dropped without it.
+func (r *partDropper) composite(composite *schema.Composite) {
+	for _, column := range composite.Columns {
+		part := "column " + column.Name + " of composite " + r.describeObject(composite)
+		if !r.drops.dropped[composite] && r.usesDropped([]schema.ID{column.UserType()}, part, nil) && r.drops.cascade {
+			r.err = sqlerr.Unsupported("dropping %s", part)
+		}
+	}
+}

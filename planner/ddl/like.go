@@ -1,0 +1,184 @@
+package ddl
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/bind/build"
+	"github.com/eddydb/eddy/planner/bind/scope"
+	"github.com/eddydb/eddy/planner/inspect"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/storage/lock"
+)
+
+// The bits of LIKE's options, as the grammar sets them.
+const (
+	likeComments    = 1 << 0
+	likeConstraints = 1 << 2
+	likeDefaults    = 1 << 3
+	likeGenerated   = 1 << 4
+	likeIdentity    = 1 << 5
+	likeIndexes     = 1 << 6
+)
+
+// likeClause is a LIKE whose columns have been added to a new table.
+type likeClause struct {
+	*tableEdit
+	source  *schema.Table // nil for a view
+	options uint32
+	ids     map[schema.ColumnID]schema.ColumnID
+}
+
+func (l *likeClause) includes(option uint32) bool { return l.options&option != 0 }
+
+func (t *tableEdit) addLikeColumns(clause *pg.TableLikeClause) (*likeClause, error) {
+	ref, err := t.Names.Reference(clause.Relation)
+	if err != nil {
+		return nil, err
+	}
+	object, isIndex := t.Names.Find(ref)
+	if object == nil {
+		return nil, ref.NotFound()
+	}
+	if kind := schema.KindOf(object); isIndex || kind != "table" && kind != "view" {
+		return nil, sqlerr.New(sqlerr.WrongObjectType, "relation \"%s\" is invalid in LIKE clause", ref.Name.Name).At(ref.Offset)
+	}
+	if object.Head().Database == schema.Shared {
+		return nil, sqlerr.Unsupported("LIKE with a system view").At(ref.Offset)
+	}
+	if err := t.Rights.Require(object, schema.Select); err != nil {
+		return nil, err
+	}
+	t.Lock(object, lock.AccessShare)
+	l := &likeClause{tableEdit: t, options: clause.Options, ids: map[schema.ColumnID]schema.ColumnID{}}
+	l.source, _ = object.(*schema.Table)
+	for _, column := range schema.ColumnsOf(object) {
+		if t.New.OrdinalOf(column.Name) >= 0 {
+			return nil, scope.DuplicateColumn(column.Name)
+		}
+		if t.New.LastColumn >= build.MaxTableColumns {
+			return nil, sqlerr.New(sqlerr.TooManyColumns, "tables can have at most %d columns", build.MaxTableColumns)
+		}
+		t.New.AddColumn(l.column(column))
+		l.ids[column.ID] = t.New.LastColumn
+		if err := l.copyIdentity(column); err != nil {
+			return nil, err
+		}
+	}
+	for _, column := range schema.ColumnsOf(object) {
+		if l.includes(likeGenerated) {
+			t.New.Columns[t.New.Ordinal(l.ids[column.ID])].Generated = l.expression(column.Generated)
+		}
+	}
+	return l, nil
+}
+
+func (l *likeClause) column(original schema.Column) schema.Column {
+	column := schema.Column{Name: original.Name, Type: original.Type, Modifier: original.Modifier, NotNull: original.NotNull, Remark: l.remark(original.Remark)}
+	column.Domain = original.Domain
+	column.Collation = original.Collation
+	if l.includes(likeDefaults) && original.Identity == "" {
+		column.Default = original.Default
+		column.DefaultUses = original.DefaultUses
+	}
+	return column
+}
+
+// copyIdentity gives the last column a sequence of its own, like that of an identity column.
+func (l *likeClause) copyIdentity(original schema.Column) error {
+	if original.Identity == "" || !l.includes(likeIdentity) {
+		return nil
+	}
+	column := &l.New.Columns[len(l.New.Columns)-1]
+	column.Identity = original.Identity
+	err := l.addSerial(column, nil)
+	sequence, model := l.Serials[column.ID], l.Catalog.Object(original.DefaultUses[0]).(*schema.Sequence)
+	sequence.Steps, sequence.Start, sequence.Cache, sequence.Origin = model.Steps, model.Start, model.Cache, &schema.Position{Last: model.Start}
+	l.Serials[column.ID] = sequence
+	return err
+}
+
+func (l *likeClause) remark(original schema.Remark) schema.Remark {
+	if l.includes(likeComments) {
+		return original
+	}
+	return schema.Remark{}
+}
+
+// expression returns a copy, or nil for nil, that reads the new table's columns.
+func (l *likeClause) expression(original *schema.Expression) *schema.Expression {
+	if original == nil {
+		return nil
+	}
+	e := *original
+	e.Columns = slices.Clone(e.Columns)
+	for i := range e.Columns {
+		e.Columns[i].ID = l.ids[e.Columns[i].ID]
+	}
+	return &e
+}
+
+// addConstraints follows the table's own, whose names come first.
+func (l *likeClause) addConstraints() error {
+	if l.source == nil {
+		return nil
+	}
+	for _, check := range l.source.Checks {
+		if !l.includes(likeConstraints) {
+			break
+		}
+		if _, err := l.constraints.constraintName(check.Name, nil, ""); err != nil {
+			return err
+		}
+		l.New.Checks = append(l.New.Checks, schema.Check{Name: check.Name, Expression: l.expression(check.Expression), Remark: l.remark(check.Remark)})
+	}
+	l.constraints.sortChecks()
+	for i, original := range l.source.Indexes {
+		switch primary := i == 0 || original.DeferrablePrimary; {
+		case !l.includes(likeIndexes) || original.Name == "":
+		case primary && l.New.PrimaryKey().Name != "":
+			return sqlerr.New(sqlerr.InvalidTableDefinition, "multiple primary keys for table \"%s\" are not allowed", l.New.Name.Name)
+		case !primary || original.Deferrable:
+			l.New.Indexes = append(l.New.Indexes, l.index(original.Repaired(), primary))
+		default:
+			original.DeferrablePrimary = false
+			*l.New.Primary() = l.index(original.Repaired(), true)
+		}
+	}
+	return nil
+}
+
+func (l *likeClause) index(index schema.Index, primary bool) schema.Index {
+	index.ID = 0
+	index.FirstID = 0
+	index.ReplicaIdentity = false
+	index.Where, index.Remark = l.expression(index.Where), l.remark(index.Remark)
+	index.Columns, index.Include = slices.Clone(index.Columns), slices.Clone(index.Include)
+	var names []string
+	for i := range index.Columns {
+		column := &index.Columns[i]
+		column.Expression = l.expression(column.Expression)
+		if column.Expression != nil {
+			names = append(names, inspect.IndexColumnName(column.Expression))
+			continue
+		}
+		column.ID = l.ids[column.ID]
+		names = append(names, l.New.Columns[l.New.Ordinal(column.ID)].Name)
+	}
+	for i, id := range index.Include {
+		index.Include[i] = l.ids[id]
+		names = append(names, l.New.Columns[l.New.Ordinal(l.ids[id])].Name)
+	}
+	switch {
+	case primary:
+		index.Name = l.indexes.unusedName("", "pkey")
+	case index.Constraint:
+		index.Name = l.indexes.unusedName(strings.Join(names, "_"), "key")
+	default:
+		index.Name = l.indexes.unusedName(strings.Join(names, "_"), "idx")
+	}
+	return index
+}

@@ -1,0 +1,202 @@
+package ddl
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/syntax"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/scram"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// roleDefiner plans the statements about roles, their members and the settings that sessions start with.
+type roleDefiner struct{ *definer }
+
+var currentUser = &pg.Node{Node: &pg.Node_RoleSpec{RoleSpec: &pg.RoleSpec{Roletype: pg.RoleSpecType_ROLESPEC_CURRENT_USER}}}
+
+// lockRoles makes changes to names and memberships take turns, so that two cannot together make a circle of members.
+func (d *roleDefiner) lockRoles() { d.Plan.Names = append(d.Plan.Names, schema.RoleName("")) }
+
+// editRole returns a copy of a role, which takes its place. A new role is its own copy.
+func (d *roleDefiner) editRole(old *schema.Role) *schema.Role {
+	if old.ID == 0 {
+		return old
+	}
+	role := schema.Copy(d.latest(old).(*schema.Role))
+	role.MemberOf = slices.Clone(role.MemberOf)
+	d.adjustObject(old, role)
+	return role
+}
+
+func (d *roleDefiner) managesRoles() bool { return d.Rights.Superuser || d.Rights.CreateRole }
+
+// mustManage refuses all but superusers for a superuser, and those with CREATEROLE for another role.
+func (d *roleDefiner) mustManage(role *schema.Role, verb, otherwise string) error {
+	if role.Superuser && !d.Rights.Superuser {
+		return denied("must be superuser to %s superusers", verb)
+	}
+	if !d.managesRoles() {
+		return denied("%s", otherwise)
+	}
+	return nil
+}
+
+func checkNotReserved(name, detail string) error {
+	if strings.HasPrefix(name, "pg_") {
+		return sqlerr.New(sqlerr.ReservedName, "role name \"%s\" is reserved", name).WithDetail("%s", detail)
+	}
+	return nil
+}
+
+const reservedPrefix, reservedRoles = `Role names starting with "pg_" are reserved.`, "Cannot alter reserved roles."
+
+func (d *roleDefiner) claimRoleName(name string) error {
+	d.lockRoles()
+	if d.Catalog.Role(name) != nil && !strings.HasPrefix(name, "pg_") {
+		return sqlerr.New(sqlerr.DuplicateObject, "role \"%s\" already exists", name)
+	}
+	return checkNotReserved(name, reservedPrefix)
+}
+
+func (d *roleDefiner) createRole(stmt *pg.CreateRoleStmt) error {
+	role := schema.NewRole(0, stmt.Role)
+	role.Login = stmt.StmtType == pg.RoleStmtType_ROLESTMT_USER
+	options, err := syntax.OptionsByName(stmt.Options)
+	if err == nil {
+		err = d.setAttributes(role, options)
+	}
+	switch {
+	case err != nil:
+		return err
+	case d.Rights.Superuser:
+	case role.Superuser:
+		return denied("must be superuser to create superusers")
+	case role.Replication:
+		return denied("must be superuser to create replication users")
+	case role.BypassRLS:
+		return denied("must be superuser to create bypassrls users")
+	case !d.Rights.CreateRole:
+		return denied("permission denied to create role")
+	}
+	if err := d.claimRoleName(stmt.Role); err != nil {
+		return err
+	}
+	d.createObject(role)
+	return d.addFirstMemberships(role, options)
+}
+
+func (d *roleDefiner) setAttributes(role *schema.Role, options map[string]*pg.DefElem) error {
+	for name, flag := range map[string]*bool{
+		"superuser": &role.Superuser, "inherit": &role.Inherit, "createrole": &role.CreateRole, "createdb": &role.CreateDB,
+		"canlogin": &role.Login, "isreplication": &role.Replication, "bypassrls": &role.BypassRLS,
+	} {
+		if option := options[name]; option != nil {
+			*flag = option.Arg.GetBoolean().GetBoolval()
+		}
+	}
+	if options["sysid"] != nil {
+		d.Notice(sqlerr.SuccessfulCompletion, "SYSID can no longer be specified")
+	}
+	if option := options["connectionlimit"]; option != nil {
+		role.ConnectionLimit = option.Arg.GetInteger().GetIval()
+		if role.ConnectionLimit < -1 {
+			return sqlerr.New(sqlerr.InvalidParameterValue, "invalid connection limit: %d", role.ConnectionLimit)
+		}
+	}
+	if option := options["validUntil"]; option != nil {
+		until, err := types.TimestampTZ.Parse(d.Env, syntax.OptionText(option))
+		if err != nil {
+			return err
+		}
+		role.ValidUntil = new(until.Int())
+	}
+	if option := options["password"]; option != nil {
+		return d.setPassword(role, option.Arg.GetString_())
+	}
+	return nil
+}
+
+// setPassword takes a password, its verifier, or nil for none.
+func (d *roleDefiner) setPassword(role *schema.Role, given *pg.String) error {
+	verifier, err := scram.VerifierFor(given.GetSval())
+	if given != nil && verifier == "" && err == nil {
+		d.Notice(sqlerr.SuccessfulCompletion, "empty string is not a valid password, clearing password")
+	}
+	role.SetVerifier(verifier)
+	return err
+}
+
+func (d *roleDefiner) alterRole(stmt *pg.AlterRoleStmt) error {
+	if err := checkNotReserved(stmt.Role.Rolename, reservedRoles); err != nil {
+		return err
+	}
+	options, err := syntax.OptionsByName(stmt.Options)
+	if err != nil {
+		return err
+	}
+	old, err := d.Names.Role(stmt.Role)
+	if err != nil {
+		return err
+	}
+	switch ownPassword := old.ID == d.Rights.ID && len(options) == 1 && options["password"] != nil; {
+	case d.Rights.Superuser:
+	case old.Superuser || options["superuser"] != nil:
+		return denied("must be superuser to alter superuser roles or change superuser attribute")
+	case old.Replication || options["isreplication"] != nil:
+		return denied("must be superuser to alter replication roles or change replication attribute")
+	case options["bypassrls"] != nil:
+		return denied("must be superuser to change bypassrls attribute")
+	case !d.Rights.CreateRole && !ownPassword:
+		return denied("permission denied")
+	}
+	if members := options["rolemembers"]; members != nil {
+		err := d.changeMembers(old, members.Arg.GetList().Items, membershipChange{grants: stmt.Action > 0, grantor: d.Rights.ID})
+		if err != nil || len(options) == 1 {
+			return err
+		}
+	}
+	role := d.editRole(old)
+	if err := d.setAttributes(role, options); err != nil || role.Superuser || role.ID != schema.SuperuserID {
+		return err
+	}
+	return sqlerr.New(sqlerr.FeatureNotSupported, "permission denied to alter role").WithDetail("The bootstrap user must have the SUPERUSER attribute.")
+}
+
+func (d *roleDefiner) renameRole(from, to string) error {
+	old, err := d.Names.RoleNamed(from)
+	switch {
+	case err != nil:
+		return err
+	case old.ID == d.SessionRole:
+		return sqlerr.New(sqlerr.FeatureNotSupported, "session user cannot be renamed")
+	case old.ID == d.Rights.ID:
+		return sqlerr.New(sqlerr.FeatureNotSupported, "current user cannot be renamed")
+	}
+	if err := cmp.Or(checkNotReserved(from, reservedPrefix), d.claimRoleName(to), d.mustManage(old, "rename", "permission denied to rename role")); err != nil {
+		return err
+	}
+	if old.ID == schema.SuperuserID {
+		return sqlerr.Unsupported("renaming the role \"%s\"", from)
+	}
+	d.editRole(old).Name.Name = to
+	return nil
+}
+
+// commentedRole returns the remark of a role, in its new definition.
+func (d *roleDefiner) commentedRole(name string) (*schema.Remark, error) {
+	role, err := d.Names.RoleNamed(name)
+	switch {
+	case err != nil:
+		return nil, err
+	case role.Superuser && !d.Rights.Superuser:
+		return nil, denied("must be superuser")
+	case !d.managesRoles():
+		return nil, denied("must have CREATEROLE privilege")
+	}
+	return &d.editRole(role).Remark, nil
+}

@@ -1,0 +1,154 @@
+package ddl
+
+import (
+	"cmp"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/planner/bind/lookup"
+	"github.com/eddydb/eddy/planner/bind/scope"
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/storage/lock"
+)
+
+// needsIdle notes a table that no cursor of the session may be reading.
+func (d *definer) needsIdle(verb string, table *schema.Table) {
+	d.idle, d.verb = append(d.idle, table), cmp.Or(d.verb, verb)
+}
+
+// edit returns the statement's change to an existing table.
+func (d *definer) edit(table *schema.Table) *tableEdit {
+	if i := slices.IndexFunc(d.edits, func(e *tableEdit) bool { return e.Old == table }); i >= 0 {
+		return d.edits[i]
+	}
+	edit := d.newEdit(table.Clone())
+	edit.Old = table
+	var rows *scope.Relation
+	edit.Rows, rows = d.Queries.From.Scan(table)
+	edit.oldColumns = rows.Namespace()
+	d.ExposeKeys(edit.Rows)
+	return edit
+}
+
+func (d *definer) newEdit(table *schema.Table) *tableEdit {
+	edit := &tableEdit{definer: d, TableChange: plan.TableChange{
+		New: table, Fill: map[schema.ColumnID]*plan.Expr{}, Serials: map[schema.ColumnID]schema.Sequence{},
+	}}
+	edit.indexes = &indexEdit{edit}
+	edit.constraints = &constraintEdit{edit}
+	d.edits = append(d.edits, edit)
+	return edit
+}
+
+// editNamed is edit by name, for the table's owner. With missingOK, it returns nil for a missing table.
+func (d *definer) editNamed(node *pg.RangeVar, mode lock.Mode, missingOK bool) (*tableEdit, error) {
+	return d.editIf(node, mode, missingOK, d.mustOwn)
+}
+
+// editWith is editNamed for any role that has a privilege.
+func (d *definer) editWith(privilege schema.Privileges, node *pg.RangeVar, mode lock.Mode) (*tableEdit, error) {
+	return d.editIf(node, mode, false, func(table schema.Object) error { return d.Rights.Require(table, privilege) })
+}
+
+func (d *definer) editIf(node *pg.RangeVar, mode lock.Mode, missingOK bool, allow func(schema.Object) error) (*tableEdit, error) {
+	ref, err := d.Names.Reference(node)
+	if err != nil {
+		return nil, err
+	}
+	ref.Offset = -1 // PostgreSQL gives DDL's errors no position
+	table, err := d.Names.UserTable(ref, mode)
+	if missingOK && sqlerr.Is(err, sqlerr.UndefinedTable) {
+		d.Notice(sqlerr.SuccessfulCompletion, "relation \"%s\" does not exist, skipping", node.Relname)
+		return nil, nil
+	}
+	if err == nil {
+		err = allow(table)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return d.editLocked(table, mode), nil
+}
+
+// editIndex returns the change to the table that has the named index.
+func (d *definer) editIndex(ref lookup.Reference, mode lock.Mode) (*tableEdit, error) {
+	object, isIndex := d.Names.Find(ref)
+	if object == nil {
+		return nil, ref.NotFound()
+	}
+	if !isIndex {
+		return nil, sqlerr.New(sqlerr.WrongObjectType, "\"%s\" is not an index", ref.Name.Name)
+	}
+	if err := d.mustOwnNamed(object, ref.Name.Name); err != nil {
+		return nil, err
+	}
+	return d.editLocked(object.(*schema.Table), mode), nil
+}
+
+// tableEdit builds one table's new definition.
+type tableEdit struct {
+	*definer
+	plan.TableChange
+	indexes     *indexEdit
+	constraints *constraintEdit
+	// dropping names the part of the table that is being dropped, for messages.
+	dropping string
+	// oldColumns is what USING sees.
+	oldColumns scope.Namespace
+	// onlyLabelRenamed is set if its rows are only rewritten for an enum's new label.
+	onlyLabelRenamed bool
+	// columnConstraints were written in ADD COLUMN, and wait for their pass.
+	columnConstraints []*pg.Constraint
+}
+
+func (t *tableEdit) truncates() bool { return t.Old != nil && t.New != nil && t.Rows == nil }
+
+// finish checks what can only be checked of a whole new definition, and binds its expressions.
+func (t *tableEdit) finish() (err error) {
+	if t.New == nil {
+		return nil
+	}
+	for _, r := range t.Catalog.References(t.New) {
+		if i := slices.IndexFunc(t.edits, func(e *tableEdit) bool { return e.Old == r.Parent }); i >= 0 {
+			r.Parent = t.edits[i].New
+		}
+		if err := checkReference(r); err != nil {
+			return err
+		}
+		if len(t.Fill) > 0 {
+			t.Lock(r.Parent, lock.ShareRowExclusive)
+		}
+	}
+	t.Rules, err = t.Stored.BindRules(t.New)
+	if err != nil {
+		return sqlerr.From(err).Unplaced()
+	}
+	for i, check := range t.New.Checks {
+		if check.NotValid {
+			t.Rules.Checks[i] = nil
+		}
+	}
+	return t.indexes.retypeIndexes()
+}
+
+// rebuild makes the executor write the table's rows and indexes anew.
+func (t *tableEdit) rebuild() {
+	for i := range t.New.Indexes {
+		t.New.Indexes[i].Rebuild()
+	}
+}
+
+// editLocked is edit under a lock in mode, which is at least ShareUpdateExclusive.
+func (d *definer) editLocked(table *schema.Table, mode lock.Mode) *tableEdit {
+	d.Lock(table, mode)
+	edit := d.edit(table)
+	if mode == lock.ShareUpdateExclusive {
+		// That mode lets a GRANT run, which also replaces the definition. Both lock the name.
+		d.Plan.Names = append(d.Plan.Names, table.Name)
+		edit.Concurrent = true
+	}
+	return edit
+}

@@ -1,0 +1,46 @@
+package ddl
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/storage/lock"
+)
+
+func (d *tableDefiner) truncate(stmt *pg.TruncateStmt) error {
+	for _, node := range stmt.Relations {
+		edit, err := d.editWith(schema.Truncate, node.GetRangeVar(), lock.AccessExclusive)
+		if err != nil {
+			return err
+		}
+		edit.empty(stmt)
+	}
+	for i := 0; stmt.Behavior == pg.DropBehavior_DROP_CASCADE && i < len(d.edits); i++ {
+		for _, reference := range d.Catalog.Referrers(d.edits[i].Old.ID) {
+			if err := d.Rights.Require(reference.Child, schema.Truncate); err != nil {
+				return err
+			}
+			if child := d.edit(reference.Child); !child.truncates() {
+				d.Lock(reference.Child, lock.AccessExclusive)
+				d.Notice(sqlerr.SuccessfulCompletion, "truncate cascades to table \"%s\"", reference.Child.Name.Name)
+				child.empty(stmt)
+			}
+		}
+	}
+	for i := 0; stmt.RestartSeqs && i < len(d.edits); i++ {
+		for _, sequence := range d.Catalog.SequencesOf(d.edits[i].Old.ID) {
+			if err := d.mustOwn(sequence); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (t *tableEdit) empty(stmt *pg.TruncateStmt) {
+	t.needsIdle("TRUNCATE", t.Old)
+	t.rebuild()
+	t.Rows = nil
+	t.RestartSerials = stmt.RestartSeqs
+}

@@ -1,0 +1,123 @@
+package ddl
+
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/planner/bind"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+)
+
+// checkDependentViews follows a statement's changes to the views on the tables that it alters.
+// One that has lost a column or a key goes, and one whose column changes type stops it.
+func (d *viewDefiner) checkDependentViews() error {
+	for i := 0; i < len(d.edits); i++ {
+		edit := d.edits[i]
+		if edit.Old == nil || edit.New == nil || edit.onlyLabelRenamed {
+			continue
+		}
+		for _, dependent := range d.Catalog.Dependents(edit.Old) {
+			if view, ok := dependent.(*schema.View); ok && !d.drops.dropped[view] {
+				if err := edit.checkDependentView(view); err != nil {
+					return err
+				}
+			}
+		}
+		if err := edit.checkRowUses(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *tableEdit) checkDependentView(view *schema.View) error {
+	for _, old := range t.Old.Columns {
+		switch ordinal := t.New.Ordinal(old.ID); {
+		case ordinal < 0:
+			if t.reads(view, old.ID) {
+				t.drops.dropDependent(view, "column "+old.Name+" of "+t.describeObject(t.Old))
+				return nil
+			}
+		case t.Fill[old.ID] != nil || t.New.Columns[ordinal].Type != old.Type || t.New.Columns[ordinal].Modifier != old.Modifier:
+			if t.reads(view, old.ID) {
+				return sqlerr.New(sqlerr.FeatureNotSupported, "cannot alter type of a column used by a view or rule").
+					WithDetail("rule _RETURN on %s depends on column \"%s\"", t.describeObject(view), old.Name)
+			}
+		}
+	}
+	if primary := t.Old.Primary(); primary.Name != "" && t.New.Primary().ID != primary.ID && t.indexes.constraintNamed(primary.Name) < 0 {
+		keyless := t.Old.Clone()
+		*keyless.Primary() = schema.Index{}
+		if sqlerr.Is(t.views.tryView(view, t.Catalog.With(schema.Change{ID: keyless.ID, Object: keyless})), sqlerr.GroupingError) {
+			t.drops.dropDependent(view, "constraint "+primary.Name+" on "+t.describeObject(t.Old))
+		}
+	}
+	return nil
+}
+
+// reads reports whether a view's own text uses a column: that is, fails to bind without it.
+func (t *tableEdit) reads(view *schema.View, id schema.ColumnID) bool {
+	blind := schema.Copy(view)
+	blind.Bindings = withoutColumn(view.Bindings, t.Old.ID, id)
+	blind.Fields = withoutColumn(view.Fields, t.Old.ID, id)
+	return t.views.tryView(blind, t.Catalog) != nil
+}
+
+// withoutColumn returns bindings in which a column's name means nothing.
+func withoutColumn(bindings []schema.Binding, relation schema.ID, id schema.ColumnID) []schema.Binding {
+	bindings = slices.Clone(bindings)
+	for i := range bindings {
+		binding := &bindings[i]
+		j := slices.IndexFunc(binding.Columns, func(c schema.NamedColumn) bool { return c.ID == id })
+		if j >= 0 && binding.Table.ID == relation {
+			binding.Columns = slices.Clone(binding.Columns)
+			binding.Columns[j].ID = 0
+		}
+	}
+	return bindings
+}
+
+// checkRowUses refuses a change of columns that a view on the table's whole rows could not follow.
+func (t *tableEdit) checkRowUses() error {
+	for _, old := range t.Old.Columns {
+		if ordinal := t.New.Ordinal(old.ID); ordinal >= 0 && t.New.Columns[ordinal].Name != old.Name {
+			return t.views.checkFieldRename(t.Old, old.ID)
+		}
+	}
+	sameType := func(a, b schema.Column) bool { return a.Type == b.Type }
+	if slices.EqualFunc(t.Old.Columns, t.New.Columns, sameType) || len(t.drops.cascaded) > 0 { // a view may be going with another
+		return nil
+	}
+	changed := t.Catalog.With(schema.Change{ID: t.Old.ID, Object: t.New})
+	for _, dependent := range t.Catalog.Dependents(t.Old) {
+		view, ok := dependent.(*schema.View)
+		if ok && !t.drops.dropped[view] && t.views.tryView(view, changed) != nil && t.views.tryView(view, t.Catalog) == nil {
+			return sqlerr.Unsupported("changing a row type that %s relies on", t.describeObject(view))
+		}
+	}
+	return nil
+}
+
+// checkFieldRename refuses to rename a column that a view selects from a whole row, as
+// the view's definition would then be written out with the old name.
+func (d *viewDefiner) checkFieldRename(relation schema.Object, id schema.ColumnID) error {
+	for _, dependent := range d.Catalog.Dependents(relation) {
+		view, ok := dependent.(*schema.View)
+		if !ok || view.Fields == nil {
+			continue
+		}
+		blind := schema.Copy(view)
+		blind.Fields = withoutColumn(view.Fields, relation.Head().ID, id)
+		if d.tryView(blind, d.Catalog) != nil {
+			return sqlerr.Unsupported("renaming a column that %s selects from a whole row", d.describeObject(view))
+		}
+	}
+	return nil
+}
+
+func (d *viewDefiner) tryView(view *schema.View, catalog *schema.Catalog) error {
+	trial := bind.New(d.Request)
+	trial.Catalog = catalog
+	_, _, err := trial.Queries.From.View(view)
+	return err
+}

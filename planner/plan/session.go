@@ -1,0 +1,59 @@
+package plan
+
+// Control is a statement that starts, ends or rewinds a transaction.
+type Control struct {
+	Action    ControlAction
+	Savepoint string
+	Modes     []Assignment // of Begin
+	Chain     bool
+}
+
+// ControlAction is the kind of a Control.
+type ControlAction uint8
+
+// The actions.
+const (
+	Begin ControlAction = iota
+	Commit
+	Rollback
+	Savepoint
+	Release
+	RollbackTo
+)
+
+// Set changes settings.
+type Set struct {
+	Assignments []Assignment
+	Local       bool
+	// Transaction marks SET TRANSACTION.
+	Transaction bool
+}
+
+// Assignment gives a setting a list of values. None resets it, and an empty
+// Name resets all.
+type Assignment struct {
+	Name   string
+	Values []string
+}
+
+// SetConstraints is SET CONSTRAINTS. Names is nil for ALL.
+type SetConstraints struct {
+	Names    []string
+	Deferred bool
+}
+
+// Show returns a setting, or all if Name is empty.
+type Show struct{ Name string }
+
+// Deallocate drops a prepared statement, or all if Name is empty.
+type Deallocate struct{ Name string }
+
+// DiscardAll resets a session.
+type DiscardAll struct{}
+
+func (*Control) statement()        {}
+func (*Set) statement()            {}
+func (*SetConstraints) statement() {}
+func (*Show) statement()           {}
+func (*Deallocate) statement()     {}
+func (*DiscardAll) statement()     {}
