@@ -16,14 +16,14 @@ import (
 //	d database head                 LogHead
 //	d database tail                 LogTail, as JSON
 //	d database layouts digest       a Layout, as JSON
-//	d database lapses schema name   the last Lapse of the tables that have had a name
+//	d database missed schema name   the last UncapturedChange of the tables that have had a name
 //	d database grants table         the schema.Access with which a table was dropped, as JSON
 //	d database capture              a reader's position
 const (
 	logHeadID = schema.LogIDs + 2 + iota
 	logTailID
 	logLayoutsID
-	logLapsesID
+	logMissedID
 	logGrantsID
 )
 
@@ -107,18 +107,18 @@ func lastGrantsKey(table schema.Header) []byte {
 	return binary.BigEndian.AppendUint32(AppendPrefix(nil, table.Database, logGrantsID), uint32(table.ID))
 }
 
-func lapseKey(table schema.Name) []byte {
-	return appendStrings(AppendPrefix(nil, table.Database, logLapsesID), []byte(table.Schema), []byte(table.Name))
+func uncapturedKey(table schema.Name) []byte {
+	return appendStrings(AppendPrefix(nil, table.Database, logMissedID), []byte(table.Schema), []byte(table.Name))
 }
 
-// Lapse is a change that was not captured. Of those between two events, only the first need be stored.
-type Lapse struct {
+// UncapturedChange is a change that was not captured. Of those between two events, only the first need be stored.
+type UncapturedChange struct {
 	// Event is the latest that there was after its Commit.
 	Event, Commit int64
 }
 
-func (l Lapse) encode() []byte {
-	return binary.BigEndian.AppendUint64(encodeInt(l.Event), uint64(l.Commit))
+func (c UncapturedChange) encode() []byte {
+	return binary.BigEndian.AppendUint64(encodeInt(c.Event), uint64(c.Commit))
 }
 
 func appendEventKey(dst []byte, database schema.ID, seq int64) []byte {

@@ -25,8 +25,8 @@ type loggedTable struct {
 	layout, former digest
 	// unstored has the layouts, until a commit has stored them.
 	unstored []Write
-	// lapsedAt is the Event of the last Lapse that has been stored for it, or -1.
-	lapsedAt int64
+	// uncapturedAt is the Event of the last UncapturedChange that has been stored for it, or -1.
+	uncapturedAt int64
 }
 
 func newLogPolicy(before, after *schema.Catalog, postponed []schema.Change) *logPolicy {
@@ -39,7 +39,7 @@ func (p *logPolicy) table(from origin) *loggedTable {
 	if known := p.tables[from]; known != nil {
 		return known
 	}
-	t := &loggedTable{Table: from.table, notify: capturesOf(p.captures, from.table), lapsedAt: -1}
+	t := &loggedTable{Table: from.table, notify: capturesOf(p.captures, from.table), uncapturedAt: -1}
 	p.tables[from] = t
 	if !t.captured() {
 		return t

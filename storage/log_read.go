@@ -33,13 +33,13 @@ func (v *View) LogTail(database schema.ID) (tail LogTail, err error) {
 	return tail, err
 }
 
-// LastLapse returns the last change to a table of some name that was not captured. If there is none, its Event is -1.
-func (v *View) LastLapse(table schema.Name) (Lapse, error) {
-	value, err := v.Get(lapseKey(table))
+// LastUncaptured returns the last change to a table of some name that was not captured. If there is none, its Event is -1.
+func (v *View) LastUncaptured(table schema.Name) (UncapturedChange, error) {
+	value, err := v.Get(uncapturedKey(table))
 	if value == nil {
-		return Lapse{Event: -1}, err
+		return UncapturedChange{Event: -1}, err
 	}
-	return Lapse{Event: decodeInt(value), Commit: decodeInt(value[8:])}, nil
+	return UncapturedChange{Event: decodeInt(value), Commit: decodeInt(value[8:])}, nil
 }
 
 // LastGrants returns those with which an event's table was dropped. Format 1 kept only the event's own.

@@ -312,10 +312,10 @@ func (a *logAppend) finish(entry *logEntry) {
 			a.commit.notify = table.notify
 		case table.captured():
 			a.commit.notify = append(a.commit.notify, table.notify...)
-		case table.lapsedAt != entry.next.Latest && a.outlastsCommit(table.Table):
-			lapse := Lapse{Event: entry.next.Latest, Commit: a.commit.Seq}
-			a.writes = append(a.writes, Write{Key: lapseKey(table.Name), Value: lapse.encode()})
-			table.lapsedAt = lapse.Event
+		case table.uncapturedAt != entry.next.Latest && a.outlastsCommit(table.Table):
+			uncaptured := UncapturedChange{Event: entry.next.Latest, Commit: a.commit.Seq}
+			a.writes = append(a.writes, Write{Key: uncapturedKey(table.Name), Value: uncaptured.encode()})
+			table.uncapturedAt = uncaptured.Event
 		}
 		a.writes = append(a.writes, table.unstored...)
 		table.unstored = nil

@@ -50,7 +50,7 @@ func TestLoneWriterNeverWaits(t *testing.T) {
 	})
 }
 
-func TestGatheringInVainIsRareAndShort(t *testing.T) {
+func TestADelayInVainIsRareAndShort(t *testing.T) {
 	for _, roundTime := range []time.Duration{time.Millisecond, time.Second} {
 		synctest.Test(t, func(t *testing.T) {
 			sizes, waited := gathered(8, roundTime, func(writer int) time.Duration { return roundTime * time.Duration(30+writer) / 10 })

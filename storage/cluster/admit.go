@@ -53,7 +53,8 @@ func (n *Node) admitNew(ctx context.Context, a joinRequest) error {
 	}
 	id := raft.ServerID(a.ID)
 	if known, isMember := n.member(a.ID); isMember {
-		if holders, _ := n.pollStatus(ctx, string(known.Address)); len(holders) > 0 && holders[0].ID == a.ID && holders[0].Cluster != "" {
+		holders, _ := n.pollStatus(ctx, absenceTimeout, string(known.Address))
+		if len(holders) > 0 && holders[0].ID == a.ID && holders[0].Cluster != "" {
 			return fmt.Errorf("the node at %s has the ID %q", known.Address, a.ID)
 		}
 		if err := n.reconfigure(n.raft.RemoveServer(id, 0, 0)); err != nil {

@@ -12,8 +12,12 @@ import (
 	"github.com/hashicorp/raft"
 )
 
-// joinPause comes between two attempts to join.
-const joinPause = 200 * time.Millisecond
+const (
+	// joinPause comes between two attempts to join.
+	joinPause = 200 * time.Millisecond
+	// joinWarningDelay is how long a node tries before it logs what is in its way.
+	joinWarningDelay = 3 * time.Second
+)
 
 var errNoLeader = errors.New("the cluster has no leader")
 
@@ -41,7 +45,7 @@ func (n *Node) join(ctx context.Context) {
 			return
 		}
 		// Nodes start one after another, and then hold an election.
-		if time.Since(began) > leaderTimeout && n.statusCache.setJoinFailure(fmt.Sprintf("It is waiting to join: %v.", err)) {
+		if time.Since(began) > joinWarningDelay && n.statusCache.setJoinFailure(fmt.Sprintf("It is waiting to join: %v.", err)) {
 			n.logger.Warn("waiting to join the cluster", "cause", err)
 		}
 		select {
@@ -101,7 +105,8 @@ func (n *Node) findLeader(ctx context.Context) (address string, err error) {
 		return self.Leader, nil
 	}
 	addresses := slices.Concat(n.options.Join, n.addresses())
-	peers, unanswered := n.pollStatus(ctx, slices.DeleteFunc(addresses, func(address string) bool { return address == self.Address })...)
+	addresses = slices.DeleteFunc(addresses, func(address string) bool { return address == self.Address })
+	peers, unanswered := n.pollStatus(ctx, statusTimeout, addresses...)
 	exists := self.Cluster != ""
 	var mismatch error
 	for _, peer := range peers {

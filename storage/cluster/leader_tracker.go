@@ -13,10 +13,12 @@ import (
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
-// leaderTimeout is how long a node goes without a leader, as during an election, before it counts as cut off.
-const leaderTimeout = 4 * heartbeatTimeout
+// leaderTimeout is how long a node goes without a leader before it counts as cut off. It must outlast an election. Nodes notice
+// a leader's death up to two heartbeatTimeouts apart, and each round of votes takes up to two more, so this allows for three rounds.
+const leaderTimeout = 8 * heartbeatTimeout
 
-// knownLeader is the leader that a node follows. Its id is empty if there is none, and its context ends when that changes.
+// knownLeader is the leader that a node follows. Its context ends when the node learns of another or is cut off, and not
+// when it merely misses a heartbeat: the leader is then often still at work on the requests that it has been sent.
 type knownLeader struct {
 	context.Context
 	end         context.CancelFunc
@@ -28,9 +30,10 @@ type leaderTracker struct {
 	nodeCtx     context.Context
 	quorumError func() error
 
-	mu     sync.Mutex
-	leader *knownLeader
-	// inQuorum ends when timer fires, which runs only while there is no leader.
+	mu sync.Mutex
+	// last is the latest leader, or none. While timer is set, the node has lost touch with it.
+	last, none *knownLeader
+	// inQuorum ends when timer fires.
 	inQuorum   context.Context
 	loseQuorum context.CancelCauseFunc
 	timer      *time.Timer
@@ -40,7 +43,8 @@ type leaderTracker struct {
 func (t *leaderTracker) start(nodeCtx context.Context, quorumError func() error) {
 	t.nodeCtx = nodeCtx
 	t.quorumError = quorumError
-	t.leader = &knownLeader{end: func() {}}
+	t.none = &knownLeader{Context: nodeCtx, end: func() {}}
+	t.last = t.none
 	t.inQuorum, t.loseQuorum = context.WithCancelCause(nodeCtx)
 	t.follow("", "")
 }
@@ -48,25 +52,35 @@ func (t *leaderTracker) start(nodeCtx context.Context, quorumError func() error)
 func (t *leaderTracker) follow(id, address string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.leader.end()
-	t.leader = &knownLeader{id: id, address: address}
-	t.leader.Context, t.leader.end = context.WithCancel(t.nodeCtx)
 	if id == "" {
+		last := t.last
 		loseQuorum := t.loseQuorum
-		t.timer = time.AfterFunc(leaderTimeout, func() { loseQuorum(t.quorumError()) })
+		t.timer = time.AfterFunc(leaderTimeout, func() {
+			loseQuorum(t.quorumError())
+			last.end()
+		})
 		return
 	}
-	if t.timer != nil && !t.timer.Stop() { // the node was cut off, and now is not
+	wasCutOff := t.timer != nil && !t.timer.Stop()
+	t.timer = nil
+	if wasCutOff {
 		t.inQuorum, t.loseQuorum = context.WithCancelCause(t.nodeCtx)
 	}
-	t.timer = nil
+	if wasCutOff || t.last.id != id || t.last.address != address {
+		t.last.end()
+		t.last = &knownLeader{id: id, address: address}
+		t.last.Context, t.last.end = context.WithCancel(t.nodeCtx)
+	}
 }
 
-// current returns the leader, and a context that ends when the node is cut off from the majority.
+// current returns the leader, whose id is empty if there is none, and a context that ends when the node is cut off.
 func (t *leaderTracker) current() (*knownLeader, context.Context) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.leader, t.inQuorum
+	if t.timer != nil {
+		return t.none, t.inQuorum
+	}
+	return t.last, t.inQuorum
 }
 
 // followLeaders keeps the leaderTracker up to date with what Raft observes.
@@ -122,7 +136,6 @@ func (n *Node) withLeader(ctx context.Context, do func(context.Context, *knownLe
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
-		case <-leader.Done():
 		case <-time.After(retryPause):
 		}
 	}

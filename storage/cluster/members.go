@@ -14,8 +14,12 @@ import (
 	"github.com/eddydb/eddy/storage"
 )
 
-// statusTimeout is how long a node has to tell its status.
-const statusTimeout = time.Second
+const (
+	// statusTimeout is how long a node has to tell its status.
+	statusTimeout = time.Second
+	// absenceTimeout takes its place where a change of membership rests on a node being gone, and not merely slow.
+	absenceTimeout = 10 * time.Second
+)
 
 // status is what a node says of itself.
 type status struct {
@@ -49,8 +53,8 @@ func (n *Node) status() status {
 }
 
 // pollStatus asks several nodes at once for their status. The error is for one of those that have not answered.
-func (n *Node) pollStatus(ctx context.Context, addresses ...string) (answers []status, unanswered error) {
-	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
+func (n *Node) pollStatus(ctx context.Context, timeout time.Duration, addresses ...string) (answers []status, unanswered error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	answers = make([]status, len(addresses))
 	failures := make([]error, len(addresses))
@@ -150,7 +154,7 @@ type Member struct {
 // Members asks every node how far it has got.
 func (n *Node) Members(ctx context.Context) (members []Member) {
 	furthest := n.Store.Seq() // before the others are asked, so that the time which that takes is not counted as lag
-	answers, _ := n.pollStatus(ctx, n.addresses()...)
+	answers, _ := n.pollStatus(ctx, statusTimeout, n.addresses()...)
 	answers = append(slices.DeleteFunc(answers, func(s status) bool { return s.Cluster != n.network.clusterID() }), n.status())
 	for _, s := range answers {
 		n.statusCache.note(s)
@@ -188,24 +192,39 @@ func (n *Node) Remove(ctx context.Context, id string) error {
 	if !n.Has(id) {
 		return sqlerr.New(sqlerr.UndefinedObject, "node \"%s\" does not exist", id)
 	}
-	left, reachable := 0, 0
-	for _, m := range n.Members(ctx) {
-		if m.ID != id && m.Role != "non-voter" {
-			left++
-			if m.Reachable {
-				reachable++
-			}
-		}
-	}
-	if reachable <= left/2 {
+	left := slices.DeleteFunc(n.voters(), func(voter raft.Server) bool { return string(voter.ID) == id })
+	if reachable := n.countReachable(ctx, left, len(left)/2+1); reachable <= len(left)/2 {
 		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "without node \"%s\" the cluster would have no majority", id).
-			WithDetail("Of the %d voters that would be left, %d can be reached.", left, reachable)
+			WithDetail("Of the %d voters that would be left, %d can be reached.", len(left), reachable)
 	}
 	if n.reconfigure(n.raft.RemoveServer(raft.ServerID(id), 0, 0)) != nil {
 		return errOutcomeUnknown
 	}
 	n.logger.Info("a node has been removed", "node", id)
 	return nil
+}
+
+// countReachable returns how many of some members answer. It stops waiting once enough have.
+func (n *Node) countReachable(ctx context.Context, members []raft.Server, enough int) (reachable int) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	answered := make(chan bool, len(members))
+	for _, member := range members {
+		go func() {
+			if string(member.ID) == n.ID() {
+				answered <- true
+				return
+			}
+			answers, _ := n.pollStatus(ctx, absenceTimeout, string(member.Address))
+			answered <- len(answers) == 1 && answers[0].ID == string(member.ID) && answers[0].Cluster == n.network.clusterID()
+		}()
+	}
+	for i := 0; i < len(members) && reachable < enough; i++ {
+		if <-answered {
+			reachable++
+		}
+	}
+	return reachable
 }
 
 func (n *Node) reconfigure(change raft.IndexFuture) error {

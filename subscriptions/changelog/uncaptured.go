@@ -20,7 +20,7 @@ func Rewind(ctx context.Context, tx *storage.Tx, reader *schema.Capture, after i
 		return err
 	}
 	for _, table := range reader.Tables {
-		change, err := view.LastLapse(table.Name)
+		change, err := view.LastUncaptured(table.Name)
 		if err != nil {
 			return err
 		}
@@ -69,7 +69,7 @@ func mayHaveMissed(view *storage.View, reader *schema.Capture, table schema.Tabl
 // if the seq is from before the reader began, or if the table changed between the reader's Rewind and its commit.
 func (r *Reader) CheckCaptured(view *storage.View, after int64) error {
 	for _, table := range r.capture.Tables {
-		change, err := view.LastLapse(table.Name)
+		change, err := view.LastUncaptured(table.Name)
 		if err != nil {
 			return err
 		}

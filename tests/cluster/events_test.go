@@ -5,7 +5,7 @@ package cluster
 import "testing"
 
 func TestEventsLargerThanMemoryReachEveryNode(t *testing.T) {
-	leader, second, _ := startCluster(t)
+	leader, second, _ := startWithOneVoter(t)
 	db := leader.connect()
 	db.MustExec("CREATE TABLE t (id int PRIMARY KEY, v text); INSERT INTO t SELECT n, repeat('x', 20000) FROM generate_series(1, 300) n")
 	db.MustExec("ENABLE CDC")

@@ -102,7 +102,9 @@ func TestFaults(t *testing.T) {
 				t.Errorf("%s has entry %d: %t, but its client was told otherwise", n.id, id, has)
 			}
 		}
-		conn.ExpectRows("SELECT name, run_count > 0, run_count = CASE name WHEN 'timed' THEN timed ELSE woken END FROM eddy.tasks, counts ORDER BY 1", "timed|t|t", "woken|t|t")
+		const runs = `SELECT name, run_count > 0, run_count = CASE name WHEN 'timed' THEN timed ELSE woken END
+			FROM eddy.tasks, counts ORDER BY 1`
+		conn.ExpectRows(runs, "timed|t|t", "woken|t|t")
 		const history = "SELECT md5(string_agg(c::text, '' ORDER BY seq)) FROM eddy.changes c"
 		conn.ExpectRows(history, db.Value(history))
 	}

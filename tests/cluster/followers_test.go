@@ -26,7 +26,8 @@ func TestFollowersReadWhatWasAcknowledged(t *testing.T) {
 		"TRUNCATE wide; INSERT INTO wide VALUES (1, 1, 'z')",
 	} {
 		db.MustExec(sql)
-		const digest = "SELECT (SELECT count(*) || ' ' || sum(n) || md5(string_agg(pad, '' ORDER BY n)) FROM wide WHERE n > 0) || max(commit_seq) || max(seq) FROM eddy.changes"
+		const digest = `SELECT (SELECT count(*) || ' ' || sum(n) || md5(string_agg(pad, '' ORDER BY n)) FROM wide WHERE n > 0)
+			|| max(commit_seq) || max(seq) FROM eddy.changes`
 		follower.ExpectRows(digest, db.Value(digest))
 	}
 	for _, write := range []string{
@@ -69,8 +70,8 @@ func TestADroppedDatabaseEndsItsSessionsEverywhere(t *testing.T) {
 
 func TestDriversFindTheLeader(t *testing.T) {
 	leader, second, third := startCluster(t)
-	url := "postgres://postgres@" + strings.Join([]string{second.program.Load().Addr, third.program.Load().Addr, leader.program.Load().Addr}, ",") +
-		"/postgres?target_session_attrs=read-write"
+	hosts := []string{second.program.Load().Addr, third.program.Load().Addr, leader.program.Load().Addr}
+	url := "postgres://postgres@" + strings.Join(hosts, ",") + "/postgres?target_session_attrs=read-write"
 	const whoAmI = "INSERT INTO t DEFAULT VALUES RETURNING (SELECT id FROM eddy.nodes WHERE local)"
 	expect := func(want *node) {
 		out, err := exec.Command("psql", "-qAtc", whoAmI, url).CombinedOutput()
@@ -103,7 +104,8 @@ func TestALeaderThatIsCutOff(t *testing.T) {
 	fetch := waiting.StartBlocked("FETCH SUBSCRIPTION 1 WAIT '1 hour'")
 
 	old.cutOff.Store(true)
-	if _, err := doubter.Try("INSERT INTO t VALUES (2)"); !strings.Contains(fmt.Sprint(err), "may or may not have committed (SQLSTATE 08007)") {
+	_, err := doubter.Try("INSERT INTO t VALUES (2)")
+	if !strings.Contains(fmt.Sprint(err), "may or may not have committed (SQLSTATE 08007)") {
 		expectText(t, err, "57P03") // if it came after the lease had run out
 	}
 	leader := leaderAmong(second, third).connect()

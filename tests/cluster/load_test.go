@@ -43,7 +43,11 @@ func (c *client) do(statement func(context.Context, *pgx.Conn) error) outcome {
 	defer cancel()
 	var err error
 	if c.conn == nil {
-		c.conn, err = pgx.Connect(ctx, c.all()[c.random.IntN(3)].program.Load().URL())
+		n := c.all()[c.random.IntN(3)]
+		if n.isDown() {
+			return refused
+		}
+		c.conn, err = pgx.Connect(ctx, n.program.Load().URL())
 		if err != nil {
 			return refused
 		}

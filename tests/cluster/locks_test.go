@@ -112,16 +112,23 @@ func TestAHolderIsEndedBeforeAnotherGetsItsLock(t *testing.T) {
 	}
 }
 
+func TestOnlyADeadNodesLocksRunOut(t *testing.T) {
+	leader, second, third := startWithOneVoter(t)
+	second.connect().MustExec("SELECT pg_advisory_lock(1)")
+	third.connect().MustExec("SELECT pg_advisory_lock(2)")
+	second.kill()
+	leader.connect().ExpectRows("SELECT pg_advisory_lock(1), pg_try_advisory_lock(2)", "|f") // which has outlasted a lease
+}
+
 func TestAnIdleHolderHearsOfItsLoss(t *testing.T) {
 	leader, second, third := startCluster(t)
-	doomed, idle := second.connect(), third.connect()
-	doomed.MustExec("SELECT pg_advisory_lock(1)")
-	idle.MustExec("SELECT pg_advisory_lock(2)")
+	holders := []*harness.Conn{leader.connect(), third.connect()}
+	for key, c := range holders {
+		c.MustExec("SELECT pg_advisory_lock($1)", key)
+	}
 	second.kill()
-	db := leader.connect()
-	db.ExpectRows("SELECT pg_advisory_lock(1), pg_try_advisory_lock(2)", "|f") // which has outlasted a lease
 	leader.cutOff.Store(true)
-	for _, c := range []*harness.Conn{db, idle} {
+	for _, c := range holders {
 		if code := awaitEnd(t, c); code != "57P01" {
 			t.Errorf("the holder got SQLSTATE %q, want 57P01", code)
 		}

@@ -22,44 +22,58 @@ func expectText(t *testing.T, got any, want string) {
 }
 
 func TestNodesJoinAndLeave(t *testing.T) {
-	leader, second, _ := startCluster(t)
-	db := leader.connect()
-	db.MustExec("CREATE TABLE t AS SELECT generate_series(1, 100) n")
-	db.AwaitRows("SELECT role, lag, reachable FROM eddy.nodes ORDER BY 1", "follower|0|t", "follower|0|t", "leader|0|t")
-	second.connect().ExpectRows("SELECT id, address, client_address FROM eddy.nodes WHERE role = 'leader'",
-		leader.id+"|"+leader.proxy.Addr().String()+"|"+leader.program.Load().Addr)
+	leader, _, _ := startCluster(t)
+	writer := &leaderConn{among: leader.all()}
+	writer.exec("CREATE TABLE IF NOT EXISTS t AS SELECT generate_series(1, 100) n")
+	observer := leader.connect()
+	observer.AwaitRows("SELECT role, lag, reachable FROM eddy.nodes ORDER BY 1", "follower|0|t", "follower|0|t", "leader|0|t")
 
 	reader := leader.add()
 	reader.start("--non-voter")
 	reader.await("the non-voter", func() bool { return reader.ask("SELECT sum(n)::text FROM t") == "5050" })
-	db.ExpectRows("SELECT id FROM eddy.nodes WHERE role = 'non-voter'", reader.id)
-
-	twin := leader.add()
-	twin.start("--node-id", second.id)
-	twin.awaitLog("has the ID")
-	twin.kill()
+	observer.AwaitRows("SELECT id FROM eddy.nodes WHERE role = 'non-voter'", reader.id)
 
 	leader, second, third := leader.settle()
-	db = leader.connect()
-	db.MustExec("CREATE ROLE plain LOGIN")
-	leader.program.Load().As("plain", "").Connect(t).ExpectError("42501", "DROP NODE $1", third.id)
-	second.connect().ExpectError("25006", "DROP NODE $1", third.id)
-	db.ExpectError("42704", "DROP NODE 'nobody'")
-	db.MustExec("DROP NODE IF EXISTS 'nobody'")
+	writer = &leaderConn{among: []*node{leader, second}}
 	third.kill()
-	db.ExpectError("55000", "DROP NODE $1", second.id) // which would leave one of two
-	db.MustExec("DROP NODE $1", third.id)
+	expectText(t, writer.try("DROP NODE $1", second.id), "55000") // which would leave one of two
+	writer.exec("DROP NODE IF EXISTS $1", third.id)
 	third.start()
 	third.awaitLog("has been removed")
 	expectText(t, third.ask("SELECT count(*)::text FROM t"), "57P03")
 
 	reader.stop()
 	reader.start() // now as a voter
-	db.AwaitRows("SELECT count(*) FROM eddy.nodes WHERE role = 'follower'", "2")
-	writer := &leaderConn{among: []*node{second, reader, leader}}
+	leader.connect().AwaitRows("SELECT role FROM eddy.nodes ORDER BY 1", "follower", "follower", "leader")
+	writer.among = []*node{second, reader, leader}
 	writer.exec("DROP NODE IF EXISTS $1", leader.id)
 	writer.exec("INSERT INTO t VALUES (0)")
 	writer.conn.ExpectRows("SELECT count(*) FROM eddy.nodes", "2")
+}
+
+func TestOnlyASuperuserOnTheLeaderDropsANode(t *testing.T) {
+	leader, second, third := startWithOneVoter(t)
+	db, follower := leader.connect(), second.connect()
+	follower.AwaitRows("SELECT id, address, client_address FROM eddy.nodes WHERE role = 'leader'",
+		leader.id+"|"+leader.proxy.Addr().String()+"|"+leader.program.Load().Addr)
+	db.MustExec("CREATE ROLE plain LOGIN")
+	leader.program.Load().As("plain", "").Connect(t).ExpectError("42501", "DROP NODE $1", third.id)
+	follower.ExpectError("25006", "DROP NODE $1", third.id)
+	db.ExpectError("42704", "DROP NODE 'nobody'")
+	db.MustExec("DROP NODE IF EXISTS 'nobody'")
+	db.MustExec("DROP NODE $1", third.id)
+}
+
+func TestANewNodeCannotTakeTheIDOfASlowOne(t *testing.T) {
+	leader, second, _ := startWithOneVoter(t)
+	second.pause()
+	twin := leader.add()
+	twin.start("--node-id", second.id)
+	for range 2 { // each waits for the paused node as long as a status may usually take
+		leader.connect().AwaitRows("SELECT id FROM eddy.nodes WHERE NOT reachable", second.id)
+	}
+	second.resume()
+	twin.awaitLog("has the ID")
 }
 
 func TestANodeAtAnothersAddressDoesNotCountAsIt(t *testing.T) {
@@ -112,6 +126,7 @@ func TestAFolderBecomesTheFirstNode(t *testing.T) {
 	late.start()
 	late.awaitLog("has data of its own")
 
+	follower.connect().ExpectRows("SELECT count(*) FROM t", "2") // so that its folder has both
 	follower.stop()
 	_, err := harness.Serve(harness.Binary(t), follower.dir)
 	expectText(t, err, "start it with --raft")
@@ -146,7 +161,8 @@ func TestOnlyTheSecretLetsANodeIn(t *testing.T) {
 		}
 		return strings.Contains(answer, "28P01")
 	})
-	friend.program.Load().As("postgres", "sesame").Connect(t).AwaitRows("SELECT id FROM eddy.nodes WHERE role <> 'non-voter'", first.id, friend.id)
+	db := friend.program.Load().As("postgres", "sesame").Connect(t)
+	db.AwaitRows("SELECT id FROM eddy.nodes WHERE role <> 'non-voter'", first.id, friend.id)
 }
 
 func TestBadFlags(t *testing.T) {
@@ -167,10 +183,7 @@ func TestBadFlags(t *testing.T) {
 
 func TestJoiningWithoutASecretNeedsThePassword(t *testing.T) {
 	c := newCluster(t)
-	for _, n := range c.nodes {
-		n.start()
-	}
-	leader, _, _ := c.settle()
+	leader, _, _ := c.startWithOneVoter()
 	db := leader.connect()
 	db.MustExec("ALTER ROLE postgres PASSWORD 'sesame'")
 	late := c.add()
@@ -183,5 +196,5 @@ func TestJoiningWithoutASecretNeedsThePassword(t *testing.T) {
 	db.ExpectRows("SELECT count(*) FROM eddy.nodes", "3")
 	t.Setenv("EDDY_PASSWORD", "sesame")
 	late.start()
-	db.AwaitRows("SELECT count(*) FROM eddy.nodes WHERE role = 'follower'", "3")
+	db.AwaitRows("SELECT count(*) FROM eddy.nodes WHERE role = 'follower'", "1")
 }

@@ -80,7 +80,8 @@ func (c *cluster) add() *node {
 	defer c.mu.Unlock()
 	n := &node{cluster: c, id: fmt.Sprintf("node-%d", len(c.nodes)+1), dir: filepath.Join(c.t.TempDir(), "data")}
 	n.raftAddress.Store(new(""))
-	n.proxy, c.nodes = startProxy(n), append(c.nodes, n)
+	n.proxy = startProxy(n)
+	c.nodes = append(c.nodes, n)
 	return n
 }
 
@@ -132,7 +133,14 @@ func (n *node) kill() {
 	}
 }
 
-func (n *node) stop()   { n.check(n.program.Load().Stop()) }
+func (n *node) stop() {
+	n.check(n.program.Load().Stop())
+	n.raftAddress.Store(new(""))
+}
+
+// isDown reports whether the node has been killed or stopped. Its ports may then be those of another test's nodes.
+func (n *node) isDown() bool { return *n.raftAddress.Load() == "" }
+
 func (n *node) pause()  { n.check(n.program.Load().Signal(syscall.SIGSTOP)) }
 func (n *node) resume() { n.check(n.program.Load().Signal(syscall.SIGCONT)) }
 
@@ -145,7 +153,10 @@ func (n *node) connect() *harness.Conn { return n.program.Load().Connect(n.t) }
 
 // ask returns one value from a new connection, or else what went wrong.
 func (n *node) ask(sql string) (value string) {
-	ctx, cancel := context.WithTimeout(n.t.Context(), 10*time.Second)
+	if n.isDown() {
+		return "down"
+	}
+	ctx, cancel := context.WithTimeout(n.t.Context(), 30*time.Second)
 	defer cancel()
 	conn, err := pgx.Connect(ctx, n.program.Load().URL())
 	if err == nil {
@@ -197,7 +208,8 @@ func (c *cluster) settle() (leader, second, third *node) {
 		FROM eddy.nodes WHERE reachable AND id <= 'node-3'`
 	for _, n := range first {
 		c.await(n.id+" to settle", func() bool {
-			return n.ask(members) == strings.Join(want, ",") && n.ask("SELECT 'current'") == "current"
+			// In this order, as a node that has yet to catch up may list the vote that it had before it was wiped.
+			return n.ask("SELECT 'current'") == "current" && n.ask(members) == strings.Join(want, ",")
 		})
 	}
 	leader = leaderAmong(first...)

@@ -8,7 +8,7 @@ import (
 )
 
 func TestAFollowersDefinitionsRestoreOnTheLeader(t *testing.T) {
-	leader, second, third := startCluster(t)
+	leader, second, third := startWithOneVoter(t)
 	db, follower := leader.connect(), second.connect()
 	db.MustExec("CREATE TABLE t (id int PRIMARY KEY); SCHEDULE 'job' EVERY 1 HOUR AS 'SELECT 1'")
 	follower.MustExec("SUBSCRIBE (name = 'rows') TO t")

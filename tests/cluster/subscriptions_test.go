@@ -168,7 +168,10 @@ func TestListenersGoOnAfterASnapshot(t *testing.T) {
 	mirror := startMirror(t)
 	db, b := leader.connect(), behind.connect()
 	db.MustExec("CREATE TABLE items (id int PRIMARY KEY, n int); CREATE TABLE doomed AS SELECT 1 n; CREATE TABLE still AS SELECT 1 n")
-	for _, query := range []string{"SELECT count(*) FROM items", "SELECT rank() OVER (ORDER BY n) FROM items WHERE id = 7", "TABLE doomed", "TABLE still"} {
+	queries := []string{
+		"SELECT count(*) FROM items", "SELECT rank() OVER (ORDER BY n) FROM items WHERE id = 7", "TABLE doomed", "TABLE still",
+	}
+	for _, query := range queries {
 		b.MustExec("SUBSCRIBE (snapshot = off) " + query)
 	}
 	b.MustExec("SUBSCRIBE TO items; BEGIN ISOLATION LEVEL REPEATABLE READ; TABLE doomed")
@@ -176,7 +179,8 @@ func TestListenersGoOnAfterASnapshot(t *testing.T) {
 	listener.MustExec("LISTEN news")
 
 	behind.cutOff.Store(true)
-	db.MustExec("DROP TABLE doomed; CREATE SINK m FOR items TO '" + mirror.URL + "' WITH (max_batch_delay = '1ms'); SUBSCRIBE SELECT max(id) FROM items")
+	db.MustExec("DROP TABLE doomed; CREATE SINK m FOR items TO '" + mirror.URL + "' WITH (max_batch_delay = '1ms');" +
+		"SUBSCRIBE SELECT max(id) FROM items")
 	writer := &leaderConn{among: []*node{leader, third}}
 	for i := range 500 {
 		writer.exec("INSERT INTO items VALUES ($1, 0) ON CONFLICT DO NOTHING", i)
