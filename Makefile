@@ -31,10 +31,14 @@ build:
 dist:
 	cmd/eddy/dist.sh
 
+# These tests of storage have one goroutine and open hundreds of stores or views, so the race detector would only slow them.
+SEQUENTIAL := ^Test(DamageIsRefusedOrHarmless|Damaged(Log|Snapshot)IsRefused.*|(Shortcuts|Transactions)AgreeWithAMap|ScansSkipOnlyWhatIsEmpty)$$
+
 # The longest goes first, so that no core waits for it.
 test:
 	go test $$(go list ./... | grep -Ev '$(CONCURRENT)')
-	go test -race ./tests/live $$(go list ./... | grep -E '$(CONCURRENT)')
+	go test -run '$(SEQUENTIAL)' ./storage/...
+	go test -race -skip '$(SEQUENTIAL)' ./tests/live $$(go list ./... | grep -E '$(CONCURRENT)')
 
 # The folders of tests to which the tag "full" adds nothing, and the one that has a command of its own.
 NOT_FULL := /tests/(bench|changes|durability|formats|indexes|live|sinks|soak|tasks|differential)$$

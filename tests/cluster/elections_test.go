@@ -69,9 +69,8 @@ func (l *leaderConn) exec(sql string, args ...any) {
 func TestAForwardedRequestOutlastsMissedHeartbeats(t *testing.T) {
 	leader, second, _ := startWithOneVoter(t)
 	db := leader.connect()
-	db.MustExec("SUBSCRIBE SELECT 1")
-	db.MustExec("BEGIN; UNSUBSCRIBE 1")
-	forwarded := second.connect().StartBlocked("UNSUBSCRIBE 1")
+	db.MustExec("BEGIN; CREATE TABLE t (id int); SUBSCRIBE (name = 'wanted') TABLE t")
+	forwarded := second.connect().StartBlocked("SUBSCRIBE (name = 'wanted') SELECT 1")
 
 	const lost = "the cluster has no leader"
 	before := strings.Count(second.log(), lost)
@@ -82,5 +81,5 @@ func TestAForwardedRequestOutlastsMissedHeartbeats(t *testing.T) {
 	if _, err := forwarded.Wait(); err != nil {
 		t.Error(err)
 	}
-	db.ExpectRows("SELECT count(*) FROM eddy.subscriptions", "0")
+	db.ExpectRows("SELECT node FROM eddy.subscriptions", second.id)
 }
