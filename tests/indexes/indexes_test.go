@@ -51,6 +51,16 @@ func TestASearchRechecksAndReturnsEachRowOnce(t *testing.T) {
 	conn.ExpectRows("SELECT id FROM post WHERE tags && '{1}'", "1", "2", "5")
 }
 
+func TestASearchLargerThanMemory(t *testing.T) {
+	conn := harness.StartEddy(t, harness.WithMemory(server.MinMemory)).Connect(t)
+	conn.MustExec(`CREATE TABLE post (id int PRIMARY KEY, tags int[]); CREATE INDEX ON post USING digits (tags);
+		INSERT INTO post SELECT n, ARRAY[1, 2, 3, 4] FROM generate_series(1, 3000) n`)
+	// Each row is found 200 times: 600,000 keys.
+	search := "SELECT id FROM post WHERE tags && '{" + strings.Repeat("1,2,3,4,", 50) + "0}'"
+	expectPlan(t, conn, search, "Index Scan using post_tags_idx")
+	numbered := "SELECT id, row_number() OVER () n FROM (" + search + ") s"
+	conn.ExpectRows("SELECT count(*), count(*) FILTER (WHERE id = n) FROM ("+numbered+") w", "3000|3000")
+}
 func TestAnUnorderedIndexIsNotTakenForABTree(t *testing.T) {
 	conn := harness.StartEddy(t).Connect(t)
 	conn.MustExec(posts)
