@@ -20,10 +20,9 @@ type indexSearch struct {
 	fixed        []evaluators
 	lower, upper evaluator // may be nil
 	operands     evaluators
-	// single is set if the index is ordered and each fixed column has one value, so that there is at most one span.
+	// single is set if the index is ordered and each fixed column has one value. There is then at most
+	// one span, which follows from the order alone. Most searches are such, and they skip the method's lists.
 	single bool
-	// prefixOnly is set if, moreover, there is no other condition. The span is then a prefix of the key, and the method need not be asked.
-	prefixOnly bool
 }
 
 // visitor is given a key and its value, which last until it returns.
@@ -36,7 +35,6 @@ func (c *compiler) indexSearch(table *schema.Table, access *plan.Access) *indexS
 		s.fixed = append(s.fixed, c.exprs(values))
 		s.single = s.single && len(values) > 0 && !values.Several()
 	}
-	s.prefixOnly = s.single && !access.Ranged()
 	if access.Lower.Value != nil {
 		s.lower = c.expr(access.Lower.Value)
 	}
@@ -54,8 +52,12 @@ func (s *indexSearch) Search(f *frame, visit visitor) error {
 	if s.index.Index != s.index.Table.Primary() {
 		visit = s.throughEntries(f, visit)
 	}
-	if s.prefixOnly {
-		return s.readPrefix(f, visit)
+	if s.single {
+		span, possible, err := s.onlySpan(f)
+		if !possible {
+			return err
+		}
+		return s.read(f, span, visit)
 	}
 	spans, err := s.spans(f)
 	if err != nil {
@@ -81,17 +83,6 @@ func (s *indexSearch) throughEntries(f *frame, visit visitor) visitor {
 		}
 		return visit(key, stored)
 	}
-}
-
-func (s *indexSearch) readPrefix(f *frame, visit visitor) error {
-	prefix, err := s.prefix(f)
-	if prefix == nil {
-		return err
-	}
-	if s.access.Point() {
-		return s.read(f, storage.Span{Start: prefix}, visit)
-	}
-	return s.read(f, storage.PrefixSpan(prefix), visit)
 }
 
 func (s *indexSearch) readSpans(f *frame, spans []storage.Span, visit visitor) error {
@@ -134,33 +125,24 @@ func (s *indexSearch) readInRowOrder(f *frame, spans []storage.Span, visit visit
 	return rows.each(func(row []byte) error { return visit(nil, row) })
 }
 
-// prefix returns the key prefix of a prefixOnly search, or nil if a value is NULL.
-func (s *indexSearch) prefix(f *frame) ([]byte, error) {
+// onlySpan returns the span of a single search. It reports false if no row can qualify.
+func (s *indexSearch) onlySpan(f *frame) (storage.Span, bool, error) {
 	prefix := s.index.NewKey()
 	for column, value := range s.fixed {
 		v, err := value[0](f)
 		if err != nil || v.IsNull() {
-			return nil, err
+			return storage.Span{}, false, err
 		}
 		prefix = s.index.AppendColumn(prefix, column, v)
 	}
-	return prefix, nil
-}
-
-// onlySpan returns the span of a single search. It reports false if no row can qualify.
-func (s *indexSearch) onlySpan(f *frame) (storage.Span, bool, error) {
-	if s.prefixOnly {
-		prefix, err := s.prefix(f)
-		if prefix == nil {
-			return storage.Span{}, false, err
-		}
-		return storage.PrefixSpan(prefix), true, nil
+	if s.access.Point() {
+		return storage.Span{Start: prefix}, true, nil
 	}
-	spans, err := s.spans(f)
-	if len(spans) == 0 {
+	search := indexing.Search{Access: s.access}
+	if possible, err := s.evaluateBounds(f, &search); !possible {
 		return storage.Span{}, false, err
 	}
-	return spans[0], true, nil
+	return s.index.Range(prefix, search), true, nil
 }
 
 // spans returns the spans to read, in the direction of the scan.
@@ -189,23 +171,31 @@ func (s *indexSearch) evaluate(f *frame) (search indexing.Search, possible bool,
 			return search, false, err
 		}
 	}
-	if s.lower != nil {
-		search.Lower, err = s.lower(f)
-		if err != nil || search.Lower.IsNull() {
-			return search, false, err
-		}
-	}
-	if s.upper != nil {
-		search.Upper, err = s.upper(f)
-		if err != nil || search.Upper.IsNull() {
-			return search, false, err
-		}
+	if possible, err := s.evaluateBounds(f, &search); !possible {
+		return search, false, err
 	}
 	search.Operands = make([]types.Value, len(s.operands))
 	if err := s.operands.into(f, search.Operands); err != nil {
 		return search, false, err
 	}
 	return search, !slices.ContainsFunc(search.Operands, types.Value.IsNull), nil
+}
+
+// evaluateBounds sets a search's Lower and Upper. It reports false if one is NULL.
+func (s *indexSearch) evaluateBounds(f *frame, search *indexing.Search) (possible bool, err error) {
+	if s.lower != nil {
+		search.Lower, err = s.lower(f)
+		if err != nil || search.Lower.IsNull() {
+			return false, err
+		}
+	}
+	if s.upper != nil {
+		search.Upper, err = s.upper(f)
+		if err != nil || search.Upper.IsNull() {
+			return false, err
+		}
+	}
+	return true, nil
 }
 
 // fixedValues returns the values that a fixed column may have, with arrays replaced by their items.

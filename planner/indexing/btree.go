@@ -133,21 +133,23 @@ func (btree) Spans(index Index, search Search) ([]storage.Span, error) {
 	prefixes = slices.CompactFunc(prefixes, bytes.Equal)
 	spans := make([]storage.Span, len(prefixes))
 	for i, prefix := range prefixes {
-		spans[i] = rangeWithin(slices.Clip(prefix), index, search)
+		spans[i] = index.Range(prefix, search)
 	}
 	return spans, nil
 }
 
-// rangeWithin returns the keys with a prefix whose next column is within the search's bounds.
-func rangeWithin(prefix []byte, index Index, search Search) storage.Span {
+// Range returns the keys of an Ordered index that start with prefix, which holds the fixed
+// columns, and whose next column is within the search's bounds. It does not read search.Fixed.
+func (i Index) Range(prefix []byte, search Search) storage.Span {
 	span := storage.PrefixSpan(prefix)
 	if !search.Access.Ranged() {
 		return span
 	}
-	column := len(search.Fixed)
+	prefix = slices.Clip(prefix)
+	column := len(search.Access.Fixed)
 	narrow := func(v types.Value, inclusive, isLower bool) {
-		key := index.AppendColumn(prefix, column, v)
-		isStart := isLower != index.Columns[column].Descending
+		key := i.AppendColumn(prefix, column, v)
+		isStart := isLower != i.Columns[column].Descending
 		if isStart != inclusive {
 			key = storage.PrefixEnd(key)
 		}
@@ -157,7 +159,7 @@ func rangeWithin(prefix []byte, index Index, search Search) storage.Span {
 			span.End = key
 		}
 	}
-	narrow(types.Null, false, index.Columns[column].NullsLow) // NULL is in no range
+	narrow(types.Null, false, i.Columns[column].NullsLow) // NULL is in no range
 	if !search.Lower.IsNull() {
 		narrow(search.Lower, search.Access.Lower.Inclusive, true)
 	}
