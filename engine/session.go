@@ -11,6 +11,7 @@ import (
 	"github.com/eddydb/eddy/engine/listen"
 	"github.com/eddydb/eddy/engine/portal"
 	"github.com/eddydb/eddy/engine/prepared"
+	"github.com/eddydb/eddy/engine/publications"
 	"github.com/eddydb/eddy/engine/sequences"
 	"github.com/eddydb/eddy/engine/settings"
 	"github.com/eddydb/eddy/engine/temporary"
@@ -55,6 +56,8 @@ type Session struct {
 	listener  listen.Listener
 	temporary temporary.Schema
 	random    functions.Random
+	// publicationNames speeds up a series of DROP PUBLICATION.
+	publicationNames publications.NameIndex
 	// nesting counts the calls of RunNested that are in progress.
 	nesting int
 

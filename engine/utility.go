@@ -72,6 +72,8 @@ func (f *frame) command() *commands.Call {
 		Program:  f.program,
 		Inputs:   f.inputs(),
 		Output:   &f.output,
+
+		PublicationNames: &s.publicationNames,
 	}
 }
 

@@ -43,6 +43,15 @@ func Owners(view *storage.View, database schema.ID, visit func(name string, owne
 	})
 }
 
+// OwnerOf returns the owner of a task, or 0 if the view has no such task.
+func OwnerOf(view *storage.View, database schema.ID, name string) (schema.ID, error) {
+	stored, err := view.Get(tasks.Key(keyValues(database, name)...))
+	if stored == nil {
+		return 0, err
+	}
+	return schema.ID(tasks.Decode(stored)[4].Int()), nil
+}
+
 // Export returns a task that is in the view, and the tables that wake it.
 func Export(view *storage.View, database schema.ID, name string) (Portable, []schema.Object, error) {
 	stored, err := view.Get(tasks.Key(keyValues(database, name)...))

@@ -61,11 +61,13 @@ func Builtin() []schema.Object { return []schema.Object{definitions.Table, names
 
 func definitionKey(id int64) []byte { return definitions.Key(types.NewInt(id)) }
 
-func (d *Definition) nameValues() []types.Value {
-	return []types.Value{types.NewInt(int64(d.Query.Database)), types.NewInt(int64(d.Query.Role)), types.NewString(d.Name)}
+func nameValues(owner live.Owner, name string) []types.Value {
+	return []types.Value{types.NewInt(int64(owner.Database)), types.NewInt(int64(owner.Role)), types.NewString(name)}
 }
 
-func (d *Definition) nameKey() []byte { return names.Key(d.nameValues()...) }
+func nameKey(owner live.Owner, name string) []byte { return names.Key(nameValues(owner, name)...) }
+
+func (d *Definition) nameKey() []byte { return nameKey(d.Query.Owner, d.Name) }
 
 func (d *Definition) encode() ([]types.Value, error) {
 	encoded, err := json.Marshal(d)
@@ -89,7 +91,7 @@ func (d *Definition) insert(ctx context.Context, tx *storage.Tx) error {
 	}
 	row, err := d.encode()
 	if err == nil && d.Name != "" {
-		err = names.Put(ctx, tx, table.Row{}, append(d.nameValues(), row[0]))
+		err = names.Put(ctx, tx, table.Row{}, append(nameValues(d.Query.Owner, d.Name), row[0]))
 	}
 	if err != nil {
 		return err

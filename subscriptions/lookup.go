@@ -20,13 +20,21 @@ func (r *Registry) Definition(own *storage.Tx, owner live.Owner, id int64) (*Def
 
 // Named returns the id of one of owner's subscriptions, which own may not have committed yet.
 func (r *Registry) Named(own *storage.Tx, owner live.Owner, name string) (int64, error) {
-	d := Definition{Name: name, Spec: live.Spec{Query: live.Query{Owner: owner}}}
-	stored, err := own.Current(d.nameKey())
+	stored, err := own.Current(nameKey(owner, name))
 	if err != nil {
 		return 0, err
 	}
 	if stored == nil {
 		return 0, sqlerr.New(sqlerr.UndefinedObject, "subscription \"%s\" does not exist", name)
+	}
+	return names.Decode(stored)[3].Int(), nil
+}
+
+// IDOf returns the id of one of owner's subscriptions, or 0 if the view has none of that name.
+func IDOf(view *storage.View, owner live.Owner, name string) (int64, error) {
+	stored, err := view.Get(nameKey(owner, name))
+	if stored == nil {
+		return 0, err
 	}
 	return names.Decode(stored)[3].Int(), nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/eddydb/eddy/engine/activity"
+	"github.com/eddydb/eddy/engine/publications"
 	"github.com/eddydb/eddy/engine/settings"
 	"github.com/eddydb/eddy/engine/txn"
 	"github.com/eddydb/eddy/executor"
@@ -59,6 +60,8 @@ type Call struct {
 	Program *executor.Program
 	Inputs  executor.Inputs
 	Output  Output
+	// PublicationNames is the session's.
+	PublicationNames *publications.NameIndex
 }
 
 func (c *Call) ctx() context.Context { return c.Inputs.Context.Cancel }

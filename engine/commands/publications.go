@@ -16,6 +16,7 @@ func Publications(c *Call) *publications.Scope {
 		Rights:        c.rights(),
 		Settings:      c.Settings,
 		Warn:          func(warning *sqlerr.Error) { c.Output.Notice(settings.Warning, warning) },
+		Names:         c.PublicationNames,
 		Scheduler:     c.Scheduler,
 		Subscriptions: c.Subscriptions,
 	}

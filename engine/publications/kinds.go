@@ -13,6 +13,7 @@ import (
 	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/subscriptions"
 	"github.com/eddydb/eddy/subscriptions/changelog"
+	"github.com/eddydb/eddy/subscriptions/live"
 	"github.com/eddydb/eddy/subscriptions/sinks"
 )
 
@@ -20,7 +21,9 @@ import (
 type kind struct {
 	name string
 	// list returns those that the role may see.
-	list   func(*Scope, *storage.View) ([]object, error)
+	list func(*Scope, *storage.View) ([]object, error)
+	// get returns the one with another's name and owner, or nil if the role sees none. It is nil for a kind of few objects.
+	get    func(*Scope, *storage.View, object) (*object, error)
 	export func(*Scope, *storage.View, object) (export, error)
 	// restore creates one from its definition.
 	restore func(*restoration) error
@@ -44,10 +47,10 @@ type export struct {
 }
 
 var kinds = []*kind{
-	{"task", listTasks, exportTask, restoreTask, dropTask},
-	{"sink", listSinks, exportSink, restoreSink, dropSink},
-	{"subscription", listSubscriptions, exportSubscription, restoreSubscription, dropSubscription},
-	{"capture", listCapture, exportCapture, restoreCapture, dropCapture},
+	{"task", listTasks, getTask, exportTask, restoreTask, dropTask},
+	{"sink", listSinks, nil, exportSink, restoreSink, dropSink},
+	{"subscription", listSubscriptions, getSubscription, exportSubscription, restoreSubscription, dropSubscription},
+	{"capture", listCapture, nil, exportCapture, restoreCapture, dropCapture},
 }
 
 func listTasks(s *Scope, view *storage.View) (objects []object, err error) {
@@ -57,6 +60,14 @@ func listTasks(s *Scope, view *storage.View) (objects []object, err error) {
 		}
 	})
 	return objects, err
+}
+
+func getTask(s *Scope, view *storage.View, o object) (*object, error) {
+	owner, err := scheduler.OwnerOf(view, s.Database, o.name)
+	if owner == 0 || !s.Rights.ActsAs(owner) {
+		return nil, err
+	}
+	return &object{name: o.name, owner: owner}, nil
 }
 
 func exportTask(s *Scope, view *storage.View, o object) (export, error) {
@@ -141,6 +152,14 @@ func listSubscriptions(s *Scope, view *storage.View) (objects []object, err erro
 		}
 	})
 	return objects, err
+}
+
+func getSubscription(s *Scope, view *storage.View, o object) (*object, error) {
+	id, err := subscriptions.IDOf(view, live.Owner{Database: s.Database, Role: o.owner}, o.name)
+	if id == 0 || !s.Rights.ActsAs(o.owner) {
+		return nil, err
+	}
+	return &object{name: o.name, owner: o.owner, space: view.Catalog.NameOfRole(o.owner), id: id}, nil
 }
 
 func exportSubscription(_ *Scope, view *storage.View, o object) (export, error) {

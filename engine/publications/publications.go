@@ -2,10 +2,7 @@ package publications
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,6 +24,8 @@ type Scope struct {
 	Rights   *schema.Rights
 	Settings *settings.Values
 	Warn     func(*sqlerr.Error)
+	// Names is the session's.
+	Names *NameIndex
 
 	Scheduler     *scheduler.Scheduler
 	Subscriptions *subscriptions.Registry
@@ -36,38 +35,6 @@ var (
 	validName = regexp.MustCompile(`^eddy_([a-z]+)(_[a-z0-9_]*)?$`)
 	unplain   = regexp.MustCompile(`[^a-z0-9]+`)
 )
-
-// publicationName is the same on every server, so that --clean finds the object. It shows only the plain
-// characters of the object's name, as it goes unquoted into a dump's comments, and a hash tells the rest.
-func (k *kind) publicationName(o object) string {
-	const shownLength = 28
-	if o.name == "" {
-		return "eddy_" + k.name
-	}
-	shown := unplain.ReplaceAllString(strings.ToLower(o.name), "_")
-	return fmt.Sprintf("eddy_%s_%.*s_%s", k.name, shownLength, shown, o.hash())
-}
-
-// hash ends the name of the object's publication. It is empty for the capture, which has no name.
-func (o object) hash() string {
-	const length = 8
-	if o.name == "" {
-		return ""
-	}
-	sum := sha256.Sum256([]byte(o.space + "\x00" + o.name))
-	return hex.EncodeToString(sum[:length])
-}
-
-// kindOf returns the kind that a publication is named for, or nil.
-func kindOf(name string) *kind {
-	parts := validName.FindStringSubmatch(name)
-	for _, k := range kinds {
-		if parts != nil && parts[1] == k.name {
-			return k
-		}
-	}
-	return nil
-}
 
 // List returns the publications in a view that the role may see.
 func (s *Scope) List(view *storage.View) (list []functions.Publication, _ error) {
@@ -171,23 +138,6 @@ func (s *Scope) requireOwner(p *schema.Publication) error {
 
 func errUndefined(name string) error {
 	return sqlerr.New(sqlerr.UndefinedObject, "publication \"%s\" does not exist", name)
-}
-
-// find returns the object that a publication stands for, or nil if the role sees none.
-func (s *Scope) find(name string) (*object, error) {
-	k := kindOf(name)
-	if k == nil {
-		return nil, nil
-	}
-	view := s.Tx.LatestView()
-	defer view.Close()
-	objects, err := k.list(s, view)
-	for _, o := range objects {
-		if strings.HasSuffix(name, o.hash()) && k.publicationName(o) == name { // the first test is much the quicker
-			return &o, nil
-		}
-	}
-	return nil, err
 }
 
 // SetOwner gives an empty publication to a role that the statement's may become.

@@ -165,3 +165,24 @@ func TestArgumentsMayReadTheStatementsSnapshot(t *testing.T) {
 	c.admin.ExpectRows("EXECUTE echo(obj_description("+oid+", 'pg_publication'), eddy.cdc_latest_seq(), eddy.cdc_enabled())",
 		`{"tables":[{"schema":"s","name":"t"}]}|1|t`)
 }
+
+func TestDroppingPublicationsOneByOneSeesChangesInBetween(t *testing.T) {
+	for _, create := range []string{"SUBSCRIBE (name = '%s') SELECT 1", "SCHEDULE '%s' EVERY 1 HOUR AS 'SELECT 1'"} {
+		c := newCast(t)
+		for _, name := range []string{"a", "b", "c", "d"} {
+			c.alice.MustExec(fmt.Sprintf(create, name))
+		}
+		drops := c.admin.Rows("SELECT 'DROP PUBLICATION ' || pubname FROM pg_publication ORDER BY pubname")
+		c.admin.MustExec(drops[0][0]) // after which the session knows the other names
+		c.alice.MustExec(drops[1][0])
+		c.admin.ExpectError("42704", drops[1][0])
+
+		c.alice.MustExec(drops[2][0])
+		c.alice.MustExec(fmt.Sprintf(create, "c"))
+		c.admin.MustExec(drops[2][0])
+
+		c.admin.MustExec("SET ROLE bob")
+		c.admin.ExpectError("42704", drops[3][0])
+		c.alice.ExpectRows("SELECT 'DROP PUBLICATION ' || pubname FROM pg_publication", drops[3][0])
+	}
+}
