@@ -45,8 +45,8 @@ func (c *Catalog) TransitiveUsers(ids ...ID) []Object {
 	return listOf[Object](found)
 }
 
-// usedBy returns the IDs among whose Users an object is. Some may be repeated, or be 0.
-func usedBy(object Object) (ids []ID) {
+// UsedBy returns the IDs among whose Users an object is. Some may be repeated, or be 0.
+func UsedBy(object Object) (ids []ID) {
 	columns := ColumnsOf(object)
 	var checks []Check
 	switch object := object.(type) {

@@ -118,7 +118,7 @@ func groupsOf(object Object) []Key {
 			keys.add(objectsNamingRole, grant.Grantee, grant.Grantor)
 		}
 	}
-	keys.add(usersOfObject, usedBy(object)...)
+	keys.add(usersOfObject, UsedBy(object)...)
 	keys.add(claimantsOfOID, claimedOIDs(object)...)
 	keys.addGroupsOfKind(object)
 	slices.SortFunc(keys, Key.Compare)

@@ -39,7 +39,7 @@ func Start(store *storage.Store, clock clockwork.Clock, logger *slog.Logger) *Lo
 	l.shared = newSharedCaptures(l)
 	l.advance = storage.NewForwardedRequest(store, "store positions", l.advanceAll)
 	store.Notifiers.Watch(schema.Changes.ID, l)
-	store.Notifiers.Watch(schema.CatalogID, l)
+	store.Notifiers.Watch(schema.CatalogID, catalogListener{l})
 	store.Notifiers.Watch(schema.PositionsID, l)
 	l.scheduleMaintenance()
 	l.alarm.Start(func(time.Time) { l.Maintain() })
@@ -74,3 +74,14 @@ func (l *Logs) Notify(*storage.Commit) { l.scheduleMaintenance() }
 
 // scheduleMaintenance has the logs trimmed within MaintenanceInterval.
 func (l *Logs) scheduleMaintenance() { l.alarm.Set(l.clock.Now().Add(MaintenanceInterval)) }
+
+// catalogListener schedules maintenance after DDL, which may have dropped a reader or lowered a limit.
+type catalogListener struct{ logs *Logs }
+
+// Notify implements storage.Listener. Temporary objects have no part in any log.
+func (c catalogListener) Notify(commit *storage.Commit) {
+	previous := c.logs.store.Notifiers.Previous()
+	if !commit.Catalog.SamePermanentObjects(previous.Catalog) {
+		c.logs.scheduleMaintenance()
+	}
+}

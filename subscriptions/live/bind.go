@@ -59,7 +59,7 @@ func (q *Query) plan(request planner.Request) (*plan.Plan, error) {
 
 // RunsIn reports whether a catalog has the tables and columns to which the query was bound.
 func (q *Query) RunsIn(catalog *schema.Catalog) bool {
-	for i, table := range q.tables(catalog)[:len(q.Bindings)] {
+	for i, table := range q.relations(catalog) {
 		if table == nil || table.Head().ID != q.Bindings[i].Table.ID {
 			return false
 		}

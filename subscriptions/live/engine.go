@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"slices"
 	"sync"
 
 	"github.com/jonboulle/clockwork"
@@ -35,13 +34,14 @@ type Engine struct {
 	workers sync.WaitGroup
 
 	mu sync.Mutex
-	// position and catalog are those of the last commit that the engine has heard of.
+	// position is the last commit that the engine has heard of, and catalog has the permanent objects as of that commit.
 	position    int64
 	catalog     *schema.Catalog
 	shapes      map[shapeKey]*shape
 	queriesMade int
 	groups      map[groupKey]*group
 	watched     map[schema.ID]int // counts the shapes that use each object
+	dependents  dependents
 
 	router  router                // idle queries
 	clocked *btree.BTreeG[*query] // idle queries that read the clock, by nextTick
@@ -58,19 +58,20 @@ func newTree[T any](compare func(a, b T) int) *btree.BTreeG[T] {
 // Start returns an Engine without subscriptions.
 func Start(store *storage.Store, compiler *executor.Executor, limits Memory, clock clockwork.Clock, logger *slog.Logger) *Engine {
 	e := &Engine{
-		store:     store,
-		executor:  compiler,
-		clock:     clock,
-		logger:    logger,
-		ticks:     alarm.New(clock),
-		budget:    limits.newBudget(),
-		runMemory: limits.Server.PriorityChild("the runs of live queries", limits.Runs),
-		shapes:    map[shapeKey]*shape{},
-		groups:    map[groupKey]*group{},
-		watched:   map[schema.ID]int{},
-		router:    newRouter(),
-		clocked:   newTree(func(a, b *query) int { return cmp.Or(a.nextTick.Compare(b.nextTick), a.number-b.number) }),
-		busy:      newTree(func(a, b *query) int { return cmp.Or(cmp.Compare(a.through, b.through), a.number-b.number) }),
+		store:      store,
+		executor:   compiler,
+		clock:      clock,
+		logger:     logger,
+		ticks:      alarm.New(clock),
+		budget:     limits.newBudget(),
+		runMemory:  limits.Server.PriorityChild("the runs of live queries", limits.Runs),
+		shapes:     map[shapeKey]*shape{},
+		groups:     map[groupKey]*group{},
+		watched:    map[schema.ID]int{},
+		dependents: newDependents(),
+		router:     newRouter(),
+		clocked:    newTree(func(a, b *query) int { return cmp.Or(a.nextTick.Compare(b.nextTick), a.number-b.number) }),
+		busy:       newTree(func(a, b *query) int { return cmp.Or(cmp.Compare(a.through, b.through), a.number-b.number) }),
 	}
 	e.changes = incremental.NewRouter(e.budget, store.RowCount)
 	e.ctx, e.cancel = context.WithCancel(context.Background())
@@ -108,7 +109,7 @@ func (e *Engine) Notify(commit *storage.Commit) {
 	}
 	e.position = commit.Seq
 	if !commit.Catalog.SamePermanentObjects(e.catalog) { // no live query reads a temporary object
-		e.redefine(commit.Catalog)
+		e.followCatalog(commit.Catalog)
 	}
 	forgotten := e.changes.Route(commit)
 	e.backlog.dropThrough(forgotten) // the router's history accounts for the memory of both
@@ -119,45 +120,4 @@ func (e *Engine) Notify(commit *storage.Commit) {
 	} else {
 		e.changes.Forget(commit.Seq)
 	}
-}
-
-// redefine wakes the queries whose tables a new catalog defines differently.
-func (e *Engine) redefine(catalog *schema.Catalog) {
-	e.catalog = catalog
-	for _, s := range e.shapes {
-		if len(s.queries) == 0 {
-			continue
-		}
-		if tables := s.tables(catalog); s.NamesTypes || !slices.Equal(tables, s.watching) {
-			e.watch(s, tables)
-			s.redefined = e.position
-			for _, q := range s.queries {
-				e.wakeForCommit(q)
-			}
-		}
-	}
-}
-
-// watch makes tables, some of which may be nil, the ones that notify the engine for s.
-func (e *Engine) watch(s *shape, tables []schema.Object) {
-	for _, table := range tables {
-		if table != nil {
-			e.watched[table.Head().ID]++
-			if e.watched[table.Head().ID] == 1 {
-				e.store.Notifiers.Watch(table.Head().ID, e)
-				e.changes.Resume(table.Head().ID, e.position)
-			}
-		}
-	}
-	for _, table := range s.watching {
-		if table == nil {
-			continue
-		}
-		e.watched[table.Head().ID]--
-		if e.watched[table.Head().ID] == 0 {
-			delete(e.watched, table.Head().ID)
-			e.store.Notifiers.Unwatch(table.Head().ID, e)
-		}
-	}
-	s.watching = tables
 }

@@ -20,14 +20,16 @@ const maxPlansOfShape = 16
 // These estimate the memory of a query's plans.
 const plansSize, plannedColumnSize, plannedLiteralSize = 4 << 10, 1 << 10, 640
 
-// planSet is a query's plans. Only users changes.
+// planSet is a query's plans. Only its atomic fields change.
 type planSet struct {
 	whole *executor.Program
 	// flow is nil if the query can only be re-evaluated.
 	flow *incremental.Program
 	zone *time.Location
-	// bound is what the query's tables were in whole.Catalog.
-	bound []schema.Object
+	// bound is the query's dependencies in whole.Catalog.
+	bound dependencies
+	// confirmed is the last other catalog in which they were the same, so that only one query has to find that out.
+	confirmed atomic.Pointer[schema.Catalog]
 	// pinned gives the text of each literal that the plans depend on.
 	pinned map[int]string
 
@@ -43,9 +45,16 @@ func (c *planSet) use(budget *incremental.Budget, sign int) {
 	}
 }
 
-// validIn reports whether a catalog defines all of the shape's tables as the plans' did.
+// validIn reports whether the shape has the same dependencies in a catalog as when the plans were made.
 func (s *shape) validIn(c *planSet, catalog *schema.Catalog) bool {
-	return catalog.SamePermanentObjects(c.whole.Catalog) || !s.NamesTypes && slices.Equal(c.bound, s.tables(catalog))
+	if catalog.SamePermanentObjects(c.whole.Catalog) || catalog.SamePermanentObjects(c.confirmed.Load()) {
+		return true
+	}
+	if c.bound.incomplete || !slices.Equal(c.bound.objects, s.dependenciesIn(catalog).objects) {
+		return false
+	}
+	c.confirmed.Store(catalog)
+	return true
 }
 
 func (c *planSet) matches(literals []parser.Literal) bool {
@@ -78,7 +87,7 @@ func (e *Engine) plansFor(s *shape, q *Query, literals []parser.Literal, catalog
 	if err != nil {
 		return nil, err
 	}
-	c := &planSet{whole: e.executor.Compile(whole), zone: request.Env.Zone, bound: s.tables(catalog), pinned: map[int]string{}}
+	c := &planSet{whole: e.executor.Compile(whole), zone: request.Env.Zone, bound: s.dependenciesIn(catalog), pinned: map[int]string{}}
 	c.bytes = plansSize + maintained.Plan.Columns*plannedColumnSize + len(whole.Literals)*plannedLiteralSize
 	if maintained.Flow != nil {
 		c.flow = e.changes.Compile(maintained.Plan, maintained.Flow)

@@ -58,7 +58,7 @@ func (e *Engine) queryFor(s *Subscription, at *storage.Snapshot) *query {
 	q.wake = func() { e.wakeForCommit(q) }
 	q.shape.queries[key] = q
 	if len(q.shape.queries) == 1 {
-		e.watch(q.shape, q.tables(at.Catalog))
+		e.watch(q.shape, at.Catalog)
 	}
 	e.wake(q, at.Seq-1)
 	return q
@@ -68,7 +68,7 @@ func (e *Engine) queryFor(s *Subscription, at *storage.Snapshot) *query {
 func (e *Engine) drop(q *query) {
 	delete(q.shape.queries, q.constants)
 	if len(q.shape.queries) == 0 {
-		e.watch(q.shape, nil)
+		e.unwatch(q.shape)
 	}
 	if q.abort != nil { // its worker closes it
 		q.abort()

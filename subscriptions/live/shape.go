@@ -18,8 +18,10 @@ type shape struct {
 	// subscriptions counts the dormant too.
 	subscriptions int
 	queries       map[constants]*query
-	// watching is its tables while it has queries, and redefined the last commit that changed any.
-	watching  []schema.Object
+	// dependencies, and the lookups in the catalog that found them, are set while it has queries.
+	dependencies dependencies
+	lookups      []schema.Key
+	// redefined is the last commit that changed its dependencies.
 	redefined int64
 
 	// planning is held while one of its queries is planned, so that the others wait for those plans.
@@ -85,7 +87,7 @@ func (e *Engine) releaseShape(s *shape) {
 }
 
 // These estimate the memory of a shape without its plans, and of each relation and column that it names.
-const shapeSize, relationSize, columnSize = 768, 384, 48
+const shapeSize, relationSize, columnSize = 1280, 512, 48
 
 func (s *shape) size() int {
 	size := shapeSize + len(s.Columns)*columnSize

@@ -36,7 +36,7 @@ type Query struct {
 	Bindings   []schema.Binding `json:"bindings,omitempty"`
 	Meanings   schema.Meanings  `json:"meanings,omitzero"`
 	Columns    []Column         `json:"columns"`
-	// NamesTypes has the query bound again after any DDL.
+	// NamesTypes is set if the query names a user's type or another object that is not among its Bindings.
 	NamesTypes bool `json:"names_types,omitempty"`
 	// Positions has its diffs say where each row stands in the query's order.
 	Positions bool `json:"positions,omitempty"`
@@ -108,23 +108,6 @@ func (q *Query) SameStatement(other *Query) bool {
 	return q.Text == other.Text && slices.EqualFunc(q.Params, other.Params, func(a, b Param) bool {
 		return types.Same(a.Type.Type, b.Type.Type) && slices.Equal(a.Value, b.Value)
 	})
-}
-
-// tables returns the tables and views that the query means in a catalog, with nil for one that
-// is gone, and then the other objects on which its result depends.
-func (q *Query) tables(catalog *schema.Catalog) []schema.Object {
-	tables := make([]schema.Object, len(q.Bindings))
-	for i, binding := range q.Bindings {
-		tables[i] = catalog.FollowRelation(binding.Table)
-	}
-	for _, name := range q.SearchPath { // which current_schema reads
-		tables = append(tables, catalog.Lookup(schema.NamespaceName(q.Database, name)))
-	}
-	objects := q.rights(catalog).Grounds(catalog.Beneath(tables))
-	if q.SessionRole != 0 {
-		objects = append(objects, catalog.Object(q.SessionRole))
-	}
-	return objects
 }
 
 func (q *Query) rights(catalog *schema.Catalog) *schema.Rights {
