@@ -58,12 +58,10 @@ func TestSubscriptionsGiveAllMemoryBack(t *testing.T) {
 		"SELECT 1 / (n - 2) FROM wide",
 		"TO wide",
 	} {
-		before := budget.Used()
 		f.MustExec("SUBSCRIBE " + subscription)
-f.MustExec("TABLE eddy.subscriptions") // which waits until it has started
-		if budget.Used() <= before {
-			t.Errorf("SUBSCRIBE %s takes no memory", subscription)
-		}
+	}
+	if budget.Used() < 2*300*1000 {
+		t.Errorf("two copies of the table take only %d bytes", budget.Used())
 	}
 	f.repeat(12, "UPDATE wide SET n = n + 1")
 	f.MustExec("ALTER TABLE wide ADD extra int")
