@@ -111,7 +111,7 @@ func TestUnrelatedDDLPlansNothingAgain(t *testing.T) {
 	for ddl, want := range map[string]int64{
 		"CREATE TEMP TABLE t (id serial PRIMARY KEY); DROP TABLE t; CREATE TEMP TABLE u (a int)": 0,
 		"CREATE TABLE public.unrelated (a int); CREATE ROLE r; CREATE TYPE e AS ENUM ('a')":      0,
-		"CREATE TABLE public.child (a int REFERENCES public.t)":                                  1,
+		"ALTER TABLE public.t ADD note text":                                                     2,
 	} {
 		if err := other.Query(ddl); err != nil {
 			t.Fatal(err)

@@ -40,8 +40,13 @@ func (s *Store) applyBatch(commit *Commit, sync bool) error {
 		_ = batch.LogData(nil, nil) // tells recovery that this record may outlive the one before it
 	}
 	s.unsynced = !sync
-	for _, span := range commit.dropped {
-		_ = batch.DeleteRange(span.Start, span.End, nil)
+	for _, key := range commit.droppedKeys {
+		_ = batch.Delete(key, nil)
+	}
+	if commit.droppedKeys == nil {
+		for _, span := range commit.dropped {
+			_ = batch.DeleteRange(span.Start, span.End, nil)
+		}
 	}
 	s.eachWrite(commit, nil, func(key, value []byte) {
 		s.folder.hot.write(key, value, commit.Seq)

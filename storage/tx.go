@@ -257,6 +257,11 @@ func (tx *Tx) Commit() error {
 		}
 	}
 	p.durability = tx.durability(p)
+	if p.durability == syncNever && !tx.store.Replicated() {
+		if err := tx.listDroppedKeys(p.writes); err != nil {
+			return err
+		}
+	}
 	if tx.repositioned {
 		p.notify = []schema.ID{schema.PositionsID}
 	}

@@ -2,7 +2,9 @@ package storage
 
 import (
 	"context"
+	"fmt"
 	"math"
+	"strconv"
 	"testing"
 
 	"github.com/eddydb/eddy/sql/schema"
@@ -89,5 +91,25 @@ func TestPowerCutAfterTemporaryCommitsReusesNoNumber(t *testing.T) {
 		if got := read(t, s.LatestView(), tableA, "k"); got != value {
 			t.Fatalf("round %d: got %q", round, got)
 		}
+	}
+}
+
+func TestDroppedTemporaryTableLeavesNoKeys(t *testing.T) {
+	ctx := context.Background()
+	s := newStore(t)
+	for id, rows := range map[schema.ID]int{tableA: 3, tableB: maxListedDrop + 1} {
+		table := newTable(id, "scratch")
+		table.Schema = schema.TemporarySchema(1)
+		check(t, s.Update(func(tx *Tx) error { return tx.Define(ctx, table) }))
+		check(t, s.Update(func(tx *Tx) error {
+			for i := range rows {
+				check(t, write(tx, id, strconv.Itoa(i), []byte("v")))
+			}
+			return nil
+		}))
+		check(t, s.Update(func(tx *Tx) error { return tx.Drop(ctx, id) }))
+		view := s.LatestView()
+		check(t, view.Scan(RowSpan(table), false, func(key, _ []byte) error { return fmt.Errorf("%q is left of %d rows", key, rows) }))
+		view.Close()
 	}
 }

@@ -38,6 +38,8 @@ type WriteSet struct {
 	DirtySpans []Span
 	// dropped has no write inside it.
 	dropped []Span
+	// droppedKeys, unless nil, has every key in dropped.
+	droppedKeys [][]byte
 	// Tables lists, in order, the tables whose rows change.
 	Tables []schema.ID
 	// Rekeyed lists the tables in which an update changed a primary key.
