@@ -37,7 +37,7 @@ func (s *Store) applyBatch(commit *Commit, sync bool) error {
 	batch := s.folder.db.NewBatch()
 	// Only an indexed batch can fail to record an operation.
 	if s.unsynced {
-		_ = batch.LogData(nil, nil) // tells recovery that this record may outlive the one before it
+		markAfterUnsynced(batch)
 	}
 	s.unsynced = !sync
 	for _, key := range commit.droppedKeys {

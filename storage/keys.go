@@ -29,6 +29,8 @@ const (
 	sizeTag    = 'n'
 	formatTag  = 'f'
 	holdTag    = 'h'
+	// unsyncedTag is never stored. See markAfterUnsynced.
+	unsyncedTag = 'u'
 
 	// PrefixLength is the length of a data key's tag, database and ID.
 	PrefixLength = 9

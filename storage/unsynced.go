@@ -90,7 +90,7 @@ func (f *folder) releaseReservedCommits(last *Snapshot) error {
 	}
 	defer f.failed.haltOnPanic()
 	batch := f.db.NewBatch()
-	_ = batch.LogData(nil, nil) // as in applyBatch
+	markAfterUnsynced(batch)
 	_ = batch.Set(metaKey, encodeMeta(&Snapshot{Seq: last.Seq, Time: last.Time}), nil)
 	if err := batch.Commit(pebble.NoSync); err != nil {
 		return err

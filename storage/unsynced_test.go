@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/eddydb/eddy/sql/schema"
@@ -111,5 +112,17 @@ func TestDroppedTemporaryTableLeavesNoKeys(t *testing.T) {
 		view := s.LatestView()
 		check(t, view.Scan(RowSpan(table), false, func(key, _ []byte) error { return fmt.Errorf("%q is left of %d rows", key, rows) }))
 		view.Close()
+	}
+}
+
+// Pebble keeps a batch of over half a memtable apart, and flushes it by other code.
+func TestLargeBatchAfterAnUnsyncedCommitIsFlushed(t *testing.T) {
+	s := newStore(t)
+	s.useTemporaryTable()
+	value := strings.Repeat("x", minMemTable*3/4)
+	s.put(tableA, "k", value)
+	s.restart()
+	if got := read(t, s.LatestView(), tableA, "k"); got != value {
+		t.Errorf("got %d bytes", len(got))
 	}
 }

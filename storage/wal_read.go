@@ -93,6 +93,13 @@ func commitIn(batch []byte) *Snapshot {
 	}
 }
 
+// unsyncedMark is how markAfterUnsynced's deletion is encoded.
+var unsyncedMark = []byte{byte(pebble.InternalKeyKindDelete), 1, unsyncedTag}
+
+// markAfterUnsynced tells recovery that a batch, still empty, may outlive the one before it. The mark deletes
+// a key that nothing has. Pebble's LogData would not do: it cannot flush a large batch that holds one.
+func markAfterUnsynced(batch *pebble.Batch) { _ = batch.Delete([]byte{unsyncedTag}, nil) }
+
 // hasRecordAfterSync looks for the start of a record that was written when all before it had been synced.
 // No other proves damage, as a power cut may keep any part of the writes since the last sync.
 func hasRecordAfterSync(data []byte, log uint32) bool {
@@ -103,7 +110,7 @@ func hasRecordAfterSync(data []byte, log uint32) bool {
 			return false
 		}
 		batch := recordStart(data[at:])
-		if len(batch) > batchHeaderSize && pebble.InternalKeyKind(batch[batchHeaderSize]) != pebble.InternalKeyKindLogData {
+		if len(batch) >= batchHeaderSize+len(unsyncedMark) && !bytes.HasPrefix(batch[batchHeaderSize:], unsyncedMark) {
 			return true
 		}
 		data = data[at+1:]
