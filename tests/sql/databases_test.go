@@ -10,6 +10,8 @@ import (
 	"github.com/cockroachdb/pebble/vfs"
 	"github.com/jonboulle/clockwork"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/eddydb/eddy/planner/bind/lookup"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/storage"
