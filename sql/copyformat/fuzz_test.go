@@ -63,7 +63,7 @@ func write(t testing.TB, format *copyformat.Format, rows [][]types.Value) []byte
 }
 
 func sameRows(a, b [][]types.Value) bool {
-	return slices.EqualFunc(a, b, func(x, y []types.Value) bool { return slices.CompareFunc(x, y, types.Compare) == 0 })
+	return slices.EqualFunc(a, b, func(x, y []types.Value) bool { return slices.CompareFunc(x, y, types.NaturalOrder.Compare) == 0 })
 }
 
 // FuzzCopy wants any data to give the same rows and error however it is cut into

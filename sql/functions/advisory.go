@@ -17,32 +17,32 @@ type AdvisoryLocks interface {
 	ReleaseAll()
 }
 
-func init() {
+func addAdvisoryLockFunctions(r *Registry) {
 	void := types.NewString("")
-	register(Function{Name: "pg_advisory_unlock_all", Result: types.Void, Volatility: Volatile, Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
+	r.Add(Function{Name: "pg_advisory_unlock_all", Result: types.Void, Volatility: Volatile, Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
 		ctx.Session.AdvisoryLocks().ReleaseAll()
 		return void, nil
 	}})
 	for scope, forTransaction := range map[string]bool{"advisory_lock": false, "advisory_xact_lock": true} {
-		registerAdvisory("pg_"+scope, types.Void, func(locks AdvisoryLocks, l AdvisoryLock) (types.Value, error) {
+		addAdvisory(r, "pg_"+scope, types.Void, func(locks AdvisoryLocks, l AdvisoryLock) (types.Value, error) {
 			_, err := locks.Acquire(l, forTransaction, true)
 			return void, err
 		})
-		registerAdvisory("pg_try_"+scope, types.Bool, func(locks AdvisoryLocks, l AdvisoryLock) (types.Value, error) {
+		addAdvisory(r, "pg_try_"+scope, types.Bool, func(locks AdvisoryLocks, l AdvisoryLock) (types.Value, error) {
 			acquired, err := locks.Acquire(l, forTransaction, false)
 			return types.NewBool(acquired), err
 		})
 	}
-	registerAdvisory("pg_advisory_unlock", types.Bool, func(locks AdvisoryLocks, l AdvisoryLock) (types.Value, error) {
+	addAdvisory(r, "pg_advisory_unlock", types.Bool, func(locks AdvisoryLocks, l AdvisoryLock) (types.Value, error) {
 		return types.NewBool(locks.Release(l)), nil
 	})
 }
 
-// registerAdvisory registers a function for both modes and both forms of key.
-func registerAdvisory(name string, result *types.Type, call func(AdvisoryLocks, AdvisoryLock) (types.Value, error)) {
+// addAdvisory adds a function for both modes and both forms of key.
+func addAdvisory(r *Registry, name string, result *types.Type, call func(AdvisoryLocks, AdvisoryLock) (types.Value, error)) {
 	for suffix, shared := range map[string]bool{"": false, "_shared": true} {
 		for _, key := range [][]*types.Type{{types.Int8}, {types.Int4, types.Int4}} {
-			register(Function{Name: name + suffix, Args: key, Result: result, Volatility: Volatile, Scalar: func(ctx *Context, args []types.Value) (types.Value, error) {
+			r.Add(Function{Name: name + suffix, Args: key, Result: result, Volatility: Volatile, Scalar: func(ctx *Context, args []types.Value) (types.Value, error) {
 				l := AdvisoryLock{Key: args[0].Int(), Pair: len(args) == 2, Shared: shared}
 				if l.Pair {
 					l.Key = l.Key<<32 | int64(uint32(args[1].Int()))

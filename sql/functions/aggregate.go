@@ -5,9 +5,9 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
+func addAggregates(r *Registry) {
 	newCounter := func() Accumulator { return new(rowCounter) }
-	register(
+	r.Add(
 		aggregateOf("count", nil, types.Int8, newCounter),
 		aggregateOf("count", takes(types.Any), types.Int8, newCounter),
 
@@ -18,8 +18,8 @@ func init() {
 		aggregateOf("sum", takes(types.Float4), types.Float4, rowByRow(folding(addFloatValues[float32]))),
 		aggregateOf("sum", takes(types.Float8), types.Float8, rowByRow(folding(addFloatValues[float64]))),
 
-		aggregateOf("bool_or", takes(types.Bool), types.Bool, folding(greaterValue)),
-		aggregateOf("any_value", takes(types.AnyElement), types.AnyElement, folding(func(first, _ types.Value) (types.Value, error) { return first, nil })),
+		aggregateOf("bool_or", takes(types.Bool), types.Bool, folding(greaterIn(types.Bool.Order))),
+		aggregateOf("any_value", takes(types.AnyElement), types.AnyElement, folding(keepFirst)),
 	)
 	for name, combine := range map[string]func(a, b int64) int64{
 		"bit_and": func(a, b int64) int64 { return a & b },
@@ -27,46 +27,66 @@ func init() {
 		"bit_xor": func(a, b int64) int64 { return a ^ b },
 	} {
 		for _, t := range takes(types.Int2, types.Int4, types.Int8) {
-			register(aggregateOf(name, takes(t), t, folding(func(a, b types.Value) (types.Value, error) {
+			r.Add(aggregateOf(name, takes(t), t, folding(func(a, b types.Value) (types.Value, error) {
 				return types.NewInt(combine(a.Int(), b.Int())), nil
 			})))
 		}
 	}
-	registerAs(aggregateOf("bool_and", takes(types.Bool), types.Bool, folding(lesserValue)), "every")
+	r.AddAs(aggregateOf("bool_and", takes(types.Bool), types.Bool, folding(lesserIn(types.Bool.Order))), "every")
 	for _, t := range takes(types.Int2, types.Int4, types.Int8, types.Numeric) {
-		register(aggregateOf("avg", takes(t), types.Numeric, func() Accumulator { return new(exactMean) }))
+		r.Add(aggregateOf("avg", takes(t), types.Numeric, func() Accumulator { return new(exactMean) }))
 	}
 	for _, t := range takes(types.Float4, types.Float8) {
-		register(aggregateOf("avg", takes(t), types.Float8, func() Accumulator { return new(floatMean) }))
+		r.Add(aggregateOf("avg", takes(t), types.Float8, func() Accumulator { return new(floatMean) }))
 	}
-	registerMinMax(types.Int2, types.Int4, types.Int8, types.Float4, types.Float8, types.Numeric, types.Text)
+	r.AddMinMax(types.Int2, types.Int4, types.Int8, types.Float4, types.Float8, types.Numeric, types.Text)
 }
 
 func aggregateOf(name string, args []*types.Type, result *types.Type, start func() Accumulator) Function {
 	return Function{Name: name, Args: args, Result: result, Aggregate: start}
 }
 
-// registerMinMax gives each type the min and max aggregates.
-func registerMinMax(ts ...*types.Type) {
-	for _, t := range ts {
-		register(aggregateOf("min", takes(t), t, folding(lesserValue)), aggregateOf("max", takes(t), t, folding(greaterValue)))
+// AddMinMax gives each type the min and max aggregates.
+func (r *Registry) AddMinMax(ordered ...*types.Type) {
+	for _, t := range ordered {
+		r.Add(extremeOf("min", t, lesserIn), extremeOf("max", t, greaterIn))
 	}
 }
 
-// lesserValue and greaterValue return the later of two equals, such as 1.0 and 1.00.
-func lesserValue(a, b types.Value) (types.Value, error) {
-	if types.Compare(a, b) < 0 {
-		return a, nil
+// combiner folds one more value into a state.
+type combiner func(state, next types.Value) (types.Value, error)
+
+// extremeOf returns min or max for a type, which may be a placeholder.
+func extremeOf(name string, t *types.Type, choose func(types.Order) combiner) Function {
+	f := aggregateOf(name, takes(t), t, folding(choose(t.Order)))
+	f.Specialize = func(f *Function) error {
+		actual := f.Args[0]
+		f.Aggregate = folding(choose(actual.Order))
+		return requireEquality(actual.Innermost())
 	}
-	return b, nil
+	return f
 }
 
-func greaterValue(a, b types.Value) (types.Value, error) {
-	if types.Compare(a, b) > 0 {
-		return a, nil
+// lesserIn and greaterIn choose the later of two equals, such as 1.0 and 1.00.
+func lesserIn(order types.Order) combiner {
+	return func(a, b types.Value) (types.Value, error) {
+		if order.Compare(a, b) < 0 {
+			return a, nil
+		}
+		return b, nil
 	}
-	return b, nil
 }
+
+func greaterIn(order types.Order) combiner {
+	return func(a, b types.Value) (types.Value, error) {
+		if order.Compare(a, b) > 0 {
+			return a, nil
+		}
+		return b, nil
+	}
+}
+
+func keepFirst(first, _ types.Value) (types.Value, error) { return first, nil }
 
 var errBigintOutOfRange = integerOutOfRange(types.Int8)
 
@@ -96,10 +116,10 @@ func (c *rowCounter) Result(*Context) (types.Value, error) { return types.NewInt
 // operation that is associative.
 type fold struct {
 	state   types.Value
-	combine func(state, next types.Value) (types.Value, error)
+	combine combiner
 }
 
-func folding(combine func(state, next types.Value) (types.Value, error)) func() Accumulator {
+func folding(combine combiner) func() Accumulator {
 	return func() Accumulator { return &fold{combine: combine} }
 }
 

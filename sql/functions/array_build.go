@@ -7,13 +7,13 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// The functions that make longer arrays.
-func init() {
+// addArrayBuildFunctions adds the functions that make longer arrays.
+func addArrayBuildFunctions(r *Registry) {
 	array, item, integers := types.AnyCompatibleArray, types.AnyCompatible, types.Int4.Array
-	registerAs(onNull(pure("array_cat", takes(array, array), array, concatenateArrays)), "||")
-	registerAs(onNull(pure("array_append", takes(array, item), array, appendItem)), "||")
-	registerAs(onNull(pure("array_prepend", takes(item, array), array, prependItem)), "||")
-	register(
+	r.AddAs(onNull(pure("array_cat", takes(array, array), array, concatenateArrays)), "||")
+	r.AddAs(onNull(pure("array_append", takes(array, item), array, appendItem)), "||")
+	r.AddAs(onNull(pure("array_prepend", takes(item, array), array, prependItem)), "||")
+	r.Add(
 		onNull(pure("array_fill", takes(types.AnyElement, integers), types.AnyArray, fillArray)),
 		onNull(pure("array_fill", takes(types.AnyElement, integers, integers), types.AnyArray, fillArray)),
 		onNull(aggregateOf("array_agg", takes(types.AnyNonArray), types.AnyArray, func() Accumulator { return new(itemCollector) })),

@@ -9,32 +9,38 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// The functions that compare the items of arrays.
-func init() {
-	array, item, both := types.AnyCompatibleArray, types.AnyCompatible, takes(types.AnyArray, types.AnyArray)
-	for _, f := range []Function{
-		pure("@>", both, types.Bool, func(_ *Context, args []types.Value) (types.Value, error) { return holdsAll(args[0], args[1]), nil }),
-		pure("<@", both, types.Bool, func(_ *Context, args []types.Value) (types.Value, error) { return holdsAll(args[1], args[0]), nil }),
-		pure("&&", both, types.Bool, func(_ *Context, args []types.Value) (types.Value, error) {
-			return types.NewBool(slices.ContainsFunc(args[1].List().Items, membership(args[0], args[1]))), nil
-		}),
-		onNull(pure("array_position", takes(array, item), types.Int4, firstPosition)),
-		onNull(pure("array_position", takes(array, item, types.Int4), types.Int4, firstPosition)),
-		onNull(pure("array_positions", takes(array, item), types.Int4.Array, allPositions)),
-		onNull(pure("array_remove", takes(array, item), array, removeItems)),
-		onNull(pure("array_replace", takes(array, item, item), array, replaceItems)),
-		aggregateOf("min", takes(types.AnyArray), types.AnyArray, folding(lesserValue)),
-		aggregateOf("max", takes(types.AnyArray), types.AnyArray, folding(greaterValue)),
-	} {
-		f.Specialize = requireOrderedItems
-		register(f)
-	}
-	for symbol, comparison := range listComparisons {
-		register(Function{Name: symbol, Args: both, Result: types.Bool, Comparison: comparison, Specialize: requireOrderedItems})
+// addArraySearchFunctions adds the functions that compare the items of arrays.
+func addArraySearchFunctions(r *Registry) {
+	array, item := types.AnyCompatibleArray, types.AnyCompatible
+	both := takes(types.AnyArray, types.AnyArray)
+	r.Add(
+		searching("@>", both, types.Bool, arraySearch.contains),
+		searching("<@", both, types.Bool, arraySearch.isContained),
+		searching("&&", both, types.Bool, arraySearch.overlaps),
+		onNull(searching("array_position", takes(array, item), types.Int4, arraySearch.firstPosition)),
+		onNull(searching("array_position", takes(array, item, types.Int4), types.Int4, arraySearch.firstPosition)),
+		onNull(searching("array_positions", takes(array, item), types.Int4.Array, arraySearch.allPositions)),
+		onNull(searching("array_remove", takes(array, item), array, arraySearch.remove)),
+		onNull(searching("array_replace", takes(array, item, item), array, arraySearch.replace)),
+	)
+	r.AddMinMax(types.AnyArray)
+	for symbol, comparison := range comparisons {
+		r.Add(Function{Name: symbol, Args: both, Result: types.Bool, Comparison: comparison, Specialize: requireOrderedItems})
 	}
 }
 
-var listComparisons = map[string]Comparison{"=": Equal, "<>": NotEqual, "<": Less, "<=": LessOrEqual, ">": Greater, ">=": GreaterOrEqual}
+// arraySearch looks for items by the order of their type.
+type arraySearch struct{ types.Order }
+
+// searching returns a function whose first argument is the array to search.
+func searching(name string, args []*types.Type, result *types.Type, find func(arraySearch, []types.Value) (types.Value, error)) Function {
+	specialize := func(f *Function) error {
+		search := arraySearch{f.Args[0].Element.Order}
+		f.Scalar = func(_ *Context, args []types.Value) (types.Value, error) { return find(search, args) }
+		return requireOrderedItems(f)
+	}
+	return Function{Name: name, Args: args, Result: result, Specialize: specialize}
+}
 
 func requireOrderedItems(f *Function) error { return requireEquality(f.Args[0].Element) }
 
@@ -47,43 +53,55 @@ func requireEquality(t *types.Type) error {
 
 // membership returns a test for being an item of an array, fit for use on each
 // item of another. NULL is never one.
-func membership(array, probes types.Value) func(types.Value) bool {
+func (s arraySearch) membership(array, probes types.Value) func(types.Value) bool {
 	const fewProbes = 8
 	items := array.List().Items
 	if min(len(items), len(probes.List().Items)) <= fewProbes {
-		return func(v types.Value) bool { return !v.IsNull() && slices.ContainsFunc(items, equalTo(v)) }
+		return func(v types.Value) bool { return !v.IsNull() && slices.ContainsFunc(items, s.equalTo(v)) }
 	}
-	sorted := slices.SortedFunc(slices.Values(items), types.Compare)
+	sorted := slices.SortedFunc(slices.Values(items), s.Compare)
 	return func(v types.Value) bool {
-		_, found := slices.BinarySearchFunc(sorted, v, types.Compare)
+		_, found := slices.BinarySearchFunc(sorted, v, s.Compare)
 		return found && !v.IsNull()
 	}
 }
 
 // equalTo takes NULL as equal to itself.
-func equalTo(v types.Value) func(types.Value) bool {
-	return func(item types.Value) bool { return types.Compare(item, v) == 0 }
+func (s arraySearch) equalTo(v types.Value) func(types.Value) bool {
+	return func(item types.Value) bool { return s.Compare(item, v) == 0 }
 }
 
-func holdsAll(whole, part types.Value) types.Value {
-	has := membership(whole, part)
+func (s arraySearch) contains(args []types.Value) (types.Value, error) {
+	return s.holdsAll(args[0], args[1]), nil
+}
+
+func (s arraySearch) isContained(args []types.Value) (types.Value, error) {
+	return s.holdsAll(args[1], args[0]), nil
+}
+
+func (s arraySearch) overlaps(args []types.Value) (types.Value, error) {
+	return types.NewBool(slices.ContainsFunc(args[1].List().Items, s.membership(args[0], args[1]))), nil
+}
+
+func (s arraySearch) holdsAll(whole, part types.Value) types.Value {
+	has := s.membership(whole, part)
 	return types.NewBool(!slices.ContainsFunc(part.List().Items, func(v types.Value) bool { return !has(v) }))
 }
 
 var errSearchInMatrix = sqlerr.New(sqlerr.FeatureNotSupported, "searching for elements in multidimensional arrays is not supported")
 
 // positionsOf yields the subscripts at which an array of one dimension has a value.
-func positionsOf(l types.List, v types.Value) iter.Seq[types.Value] {
+func (s arraySearch) positionsOf(l types.List, v types.Value) iter.Seq[types.Value] {
 	return func(yield func(types.Value) bool) {
 		for i, item := range l.Items {
-			if types.Compare(item, v) == 0 && !yield(types.NewInt(int64(l.Dims[0].Lower)+int64(i))) {
+			if s.Compare(item, v) == 0 && !yield(types.NewInt(int64(l.Dims[0].Lower)+int64(i))) {
 				return
 			}
 		}
 	}
 }
 
-func firstPosition(_ *Context, args []types.Value) (types.Value, error) {
+func (s arraySearch) firstPosition(args []types.Value) (types.Value, error) {
 	l := listOrEmpty(args[0])
 	if len(l.Dims) > 1 {
 		return types.Null, errSearchInMatrix
@@ -91,7 +109,7 @@ func firstPosition(_ *Context, args []types.Value) (types.Value, error) {
 	if len(args) == 3 && args[2].IsNull() && len(l.Items) > 0 {
 		return types.Null, sqlerr.New(sqlerr.NullValueNotAllowed, "initial position must not be null")
 	}
-	for position := range positionsOf(l, args[1]) {
+	for position := range s.positionsOf(l, args[1]) {
 		if len(args) == 2 || position.Int() >= args[2].Int() {
 			return position, nil
 		}
@@ -99,17 +117,17 @@ func firstPosition(_ *Context, args []types.Value) (types.Value, error) {
 	return types.Null, nil
 }
 
-func allPositions(_ *Context, args []types.Value) (types.Value, error) {
+func (s arraySearch) allPositions(args []types.Value) (types.Value, error) {
 	switch {
 	case args[0].IsNull():
 		return types.Null, nil
 	case len(args[0].List().Dims) > 1:
 		return types.Null, errSearchInMatrix
 	}
-	return types.NewArray(slices.Collect(positionsOf(args[0].List(), args[1]))), nil
+	return types.NewArray(slices.Collect(s.positionsOf(args[0].List(), args[1]))), nil
 }
 
-func removeItems(_ *Context, args []types.Value) (types.Value, error) {
+func (s arraySearch) remove(args []types.Value) (types.Value, error) {
 	l := listOrEmpty(args[0])
 	switch {
 	case args[0].IsNull():
@@ -117,16 +135,16 @@ func removeItems(_ *Context, args []types.Value) (types.Value, error) {
 	case len(l.Dims) > 1:
 		return types.Null, sqlerr.New(sqlerr.FeatureNotSupported, "removing elements from multidimensional arrays is not supported")
 	}
-	return withItems(l, slices.DeleteFunc(slices.Clone(l.Items), equalTo(args[1])))
+	return withItems(l, slices.DeleteFunc(slices.Clone(l.Items), s.equalTo(args[1])))
 }
 
-func replaceItems(_ *Context, args []types.Value) (types.Value, error) {
+func (s arraySearch) replace(args []types.Value) (types.Value, error) {
 	if args[0].IsNull() {
 		return types.Null, nil
 	}
 	items := slices.Clone(args[0].List().Items)
 	for i, item := range items {
-		if types.Compare(item, args[1]) == 0 {
+		if s.Compare(item, args[1]) == 0 {
 			items[i] = args[2]
 		}
 	}
@@ -147,8 +165,9 @@ func Quantified(operator *Function, array *types.Type, all bool) *Function {
 	}
 	test := operator.Scalar
 	if operator.Comparison != 0 {
+		order := operator.Args[0].Order
 		test = func(_ *Context, args []types.Value) (types.Value, error) {
-			return types.NewBool(operator.Comparison.Holds(types.Compare(args[0], args[1]))), nil
+			return types.NewBool(operator.Comparison.Holds(order.Compare(args[0], args[1]))), nil
 		}
 	}
 	f.Scalar = func(ctx *Context, args []types.Value) (result types.Value, err error) {

@@ -8,10 +8,10 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// The functions that read an array's dimensions, or take it apart along them.
-func init() {
+// addArrayShapeFunctions adds the functions that read an array's dimensions, or take it apart along them.
+func addArrayShapeFunctions(r *Registry) {
 	array, integer := types.AnyArray, types.Int4
-	register(
+	r.Add(
 		pure("cardinality", takes(array), integer, func(_ *Context, args []types.Value) (types.Value, error) {
 			return types.NewInt(int64(len(args[0].List().Items))), nil
 		}),

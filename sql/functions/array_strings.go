@@ -7,11 +7,11 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// The functions between arrays and delimited text.
-func init() {
+// addArrayStringsFunctions adds the functions between arrays and delimited text.
+func addArrayStringsFunctions(r *Registry) {
 	text := types.Text
 	for _, rest := range [][]*types.Type{{text}, {text, text}} {
-		register(
+		r.Add(
 			Function{
 				Name: "array_to_string", Args: slices.Concat(takes(types.AnyArray), rest), Result: text,
 				Volatility: Stable, CalledOnNull: true, Specialize: specializeArrayToString,
@@ -75,7 +75,7 @@ func stringToTable(_ *Context, args []types.Value, emit func(types.Value) error)
 	}
 	for part := range parts {
 		v := types.NewString(part)
-		if types.Compare(v, nullText) == 0 {
+		if types.Text.Order.Compare(v, nullText) == 0 {
 			v = types.Null
 		}
 		if err := emit(v); err != nil {

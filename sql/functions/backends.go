@@ -14,8 +14,8 @@ type Backends interface {
 	TerminateBackend(processID int32, timeout time.Duration) (bool, error)
 }
 
-func init() {
-	register(
+func addBackendFunctions(r *Registry) {
+	r.Add(
 		Function{Name: "pg_cancel_backend", Args: takes(types.Int4), Result: types.Bool, Volatility: Volatile, Scalar: cancelBackend},
 		Function{Name: "pg_terminate_backend", Args: takes(types.Int4), Result: types.Bool, Volatility: Volatile, Scalar: terminateBackend},
 		Function{Name: "pg_terminate_backend", Args: takes(types.Int4, types.Int8), Result: types.Bool, Volatility: Volatile, Scalar: terminateBackend},

@@ -13,14 +13,14 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
+func addByteaFunctions(r *Registry) {
 	bytea, integer, bigint := types.Bytea, types.Int4, types.Int8
 	one, two := takes(bytea), takes(bytea, bytea)
-	registerComparisons(bytea)
-	registerAs(pure("length", one, integer, measuring(byteCount)), "octet_length")
-	registerAs(pure("substr", takes(bytea, integer), bytea, substringOf(splitAtByte)), "substring")
-	registerAs(pure("substr", takes(bytea, integer, integer), bytea, substringOf(splitAtByte)), "substring")
-	register(
+	r.AddComparisons(bytea)
+	r.AddAs(pure("length", one, integer, measuring(byteCount)), "octet_length")
+	r.AddAs(pure("substr", takes(bytea, integer), bytea, substringOf(splitAtByte)), "substring")
+	r.AddAs(pure("substr", takes(bytea, integer, integer), bytea, substringOf(splitAtByte)), "substring")
+	r.Add(
 		pure("||", two, bytea, binaryValue(joinTwo)),
 		pure("bit_length", one, integer, bitLength),
 		pure("bit_count", one, bigint, measuring(countSetBits)),
@@ -43,7 +43,7 @@ func init() {
 	for name, start := range map[string]func() hash.Hash{
 		"sha224": sha256.New224, "sha256": sha256.New, "sha384": sha512.New384, "sha512": sha512.New,
 	} {
-		register(pure(name, one, bytea, rewriting(func(s string) string {
+		r.Add(pure(name, one, bytea, rewriting(func(s string) string {
 			digest := start()
 			digest.Write([]byte(s))
 			return string(digest.Sum(nil))

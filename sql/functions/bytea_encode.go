@@ -11,8 +11,8 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
-	register(
+func addByteaEncodeFunctions(r *Registry) {
+	r.Add(
 		pure("encode", takes(types.Bytea, types.Text), types.Text, binaryValue(encodeBytes)),
 		pure("decode", takes(types.Text, types.Text), types.Bytea, binaryValue(decodeBytes)),
 	)

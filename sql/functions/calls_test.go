@@ -103,7 +103,7 @@ func (a literalArgument) as(ctx *functions.Context, to *types.Type) (types.Value
 	if err != nil || a.t == to {
 		return v, err
 	}
-	if convert := functions.FindCast(a.t, to, functions.Explicit).Convert; convert != nil {
+	if convert := functions.Builtin().FindCast(a.t, to, functions.Explicit).Convert; convert != nil {
 		return convert(ctx, []types.Value{v})
 	}
 	return v, nil
@@ -117,9 +117,9 @@ func runCall(ctx *functions.Context, call string) (f *functions.Function, values
 		argTypes = append(argTypes, arg.t)
 	}
 	if 'a' <= name[0] && name[0] <= 'z' {
-		f, err = functions.Resolve(name, argTypes)
+		f, err = functions.Builtin().Resolve(name, argTypes)
 	} else {
-		f, err = functions.ResolveOperator(name, argTypes...)
+		f, err = functions.Builtin().ResolveOperator(name, argTypes...)
 	}
 	if err != nil {
 		return nil, nil, err

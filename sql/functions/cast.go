@@ -22,26 +22,24 @@ type Cast struct {
 	Convert Scalar
 }
 
-var casts = map[[2]*types.Type]*Cast{}
-
-func registerCasts(rows ...Cast) {
-	for _, c := range rows {
-		casts[[2]*types.Type{c.From, c.To}] = &c
-	}
-}
-
 // FindCast returns the cast between two different types that coercion allows,
 // or nil. Every type converts to and from the string types through its text.
-func FindCast(from, to *types.Type, coercion Coercion) *Cast {
-	cast := casts[[2]*types.Type{from, to}]
+func (r *Registry) FindCast(from, to *types.Type, coercion Coercion) *Cast {
+	cast := r.declaredCast(from, to)
 	if cast == nil {
-		cast = castOfLists(from, to)
+		cast = r.castOfLists(from, to)
 	}
 	if cast == nil {
 		cast = castThroughText(from, to)
 	}
 	if cast == nil || cast.Coercion > coercion {
 		return nil
+	}
+	if cast.Convert == nil && from.Order != to.Order {
+		// The planner sees through a cast without a function, and would search an index that is in the other order.
+		opaque := *cast
+		opaque.Convert = firstArgument
+		return &opaque
 	}
 	return cast
 }
@@ -66,18 +64,17 @@ func castThroughText(from, to *types.Type) *Cast {
 
 // textVolatility says whether a type's text form depends on the session.
 func textVolatility(t *types.Type) Volatility {
-	if t.NamesObjects() {
+	switch {
+	case t.NamesObjects():
 		return SessionBound
+	case t.StableText:
+		return Stable
 	}
-	switch t.Innermost().Category {
-	case types.CategoryBool, types.CategoryNumeric, types.CategoryString, types.CategoryUser, types.CategoryInternal, types.CategoryUnknown:
-		return Immutable
-	}
-	return Stable
+	return Immutable
 }
 
 // SameForm reports whether the values of two types can be compared as they stand.
-func SameForm(a, b *types.Type) bool {
+func (r *Registry) SameForm(a, b *types.Type) bool {
 	relabels := func(cast *Cast) bool { return cast != nil && cast.Convert == nil }
-	return a == b || relabels(FindCast(a, b, Implicit)) || relabels(FindCast(b, a, Implicit))
+	return a == b || relabels(r.FindCast(a, b, Implicit)) || relabels(r.FindCast(b, a, Implicit))
 }

@@ -16,11 +16,11 @@ type ChangeLog interface {
 	Consume(subscription types.Value, limit int64, emit func([]types.Value) error) error
 }
 
-func init() {
+func addChangeLogFunctions(r *Registry) {
 	events := func(name string, volatility Volatility, rows TableFunction, args ...*types.Type) Function {
 		return Function{Name: name, Args: args, Columns: schema.Changes.Columns, Volatility: volatility, CalledOnNull: true, Table: rows, Rising: true}
 	}
-	register(
+	r.Add(
 		Function{Name: "eddy.cdc_enabled", Result: types.Bool, Volatility: SessionBound, Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
 			return types.NewBool(ctx.Session.ChangeLog().Capturing()), nil
 		}},
@@ -31,7 +31,7 @@ func init() {
 		events("eddy.changes_since", SessionBound, changesSince, types.Int8),
 	)
 	for _, subscription := range takes(types.Int8, types.Text) {
-		register(events("eddy.consume", Volatile, consume, subscription), events("eddy.consume", Volatile, consume, subscription, types.Int8))
+		r.Add(events("eddy.consume", Volatile, consume, subscription), events("eddy.consume", Volatile, consume, subscription, types.Int8))
 	}
 }
 

@@ -8,20 +8,20 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// The casts and comparisons of char(n), name and "char". Nearly every function
+// addCharacterFunctions adds the casts and comparisons of char(n), name and "char". Nearly every function
 // takes them as text.
-func init() {
+func addCharacterFunctions(r *Registry) {
 	text, varchar, bpchar, name, char := types.Text, types.Varchar, types.Bpchar, types.Name, types.Char
 	trimmed := func(v types.Value) string { return strings.TrimRight(v.Str(), " ") }
 	pad := converting(func(v types.Value) types.Value { return types.NewPadded(v.Str()) })
 	for _, t := range takes(text, varchar) {
-		registerCasts(
+		r.AddCasts(
 			Cast{From: t, To: bpchar, Convert: pad},
 			Cast{From: bpchar, To: t, Convert: converting(func(v types.Value) types.Value { return types.NewString(trimmed(v)) })},
 			Cast{From: t, To: name, Convert: converting(func(v types.Value) types.Value { return types.NewName(v.Str()) })},
 		)
 	}
-	registerCasts(
+	r.AddCasts(
 		Cast{From: name, To: text},
 		Cast{From: bpchar, To: name, Convert: converting(func(v types.Value) types.Value {
 			return types.NewString(trimmed(types.NewName(v.Str())))
@@ -33,22 +33,20 @@ func init() {
 		Cast{From: types.Int4, To: char, Coercion: Explicit, Convert: integerToChar},
 	)
 	for _, t := range takes(text, varchar, bpchar) {
-		registerCasts(Cast{From: t, To: char, Coercion: Assignment, Convert: castThroughText(t, char).Convert})
+		r.AddCasts(Cast{From: t, To: char, Coercion: Assignment, Convert: castThroughText(t, char).Convert})
 	}
 
-	registerComparisons(bpchar, name, char)
-	registerMinMax(bpchar)
-	register(pure("octet_length", takes(bpchar), types.Int4, measuring(byteCount)))
-	for symbol, comparison := range map[string]Comparison{
-		"=": Equal, "<>": NotEqual, "<": Less, "<=": LessOrEqual, ">": Greater, ">=": GreaterOrEqual,
-	} {
+	r.AddComparisons(bpchar, name, char)
+	r.AddMinMax(bpchar)
+	r.Add(pure("octet_length", takes(bpchar), types.Int4, measuring(byteCount)))
+	for symbol, comparison := range comparisons {
 		// Without these, a varchar would be cut to the size of the name that it is compared with.
 		for _, args := range [][]*types.Type{{name, text}, {text, name}} {
-			register(Function{Name: symbol, Args: args, Result: types.Bool, Comparison: comparison, Specialize: widenToText})
+			r.Add(Function{Name: symbol, Args: args, Result: types.Bool, Comparison: comparison, Specialize: widenToText})
 		}
 		if comparison != Equal && comparison != NotEqual {
 			for _, t := range takes(text, bpchar) { // bytewise, as all comparisons are
-				register(Function{Name: "~" + symbol + "~", Args: takes(t, t), Result: types.Bool, Comparison: comparison})
+				r.Add(Function{Name: "~" + symbol + "~", Args: takes(t, t), Result: types.Bool, Comparison: comparison})
 			}
 		}
 	}

@@ -5,8 +5,8 @@ import (
 	"github.com/eddydb/eddy/sql/types/datetime"
 )
 
-func init() {
-	register(
+func addClockFunctions(r *Registry) {
+	r.Add(
 		Function{Name: "now", Result: types.TimestampTZ, Volatility: Stable, ReadsClock: true, Scalar: transactionTimestamp},
 		Function{Name: "transaction_timestamp", Result: types.TimestampTZ, Volatility: Stable, ReadsClock: true, Scalar: transactionTimestamp},
 		Function{Name: "statement_timestamp", Result: types.TimestampTZ, Volatility: Stable, ReadsClock: true, Scalar: statementTimestamp},

@@ -2,21 +2,19 @@ package functions
 
 import "github.com/eddydb/eddy/sql/types"
 
-func init() {
-	registerComparisons(types.Bool, types.Text,
+func addComparisons(r *Registry) {
+	r.AddComparisons(types.Bool, types.Text,
 		types.Int2, types.Int4, types.Int8, types.Float4, types.Float8, types.Numeric)
 
 	for name, null := range map[string]bool{"num_nulls": true, "num_nonnulls": false} {
-		register(Function{Name: name, Args: takes(types.Any), Variadic: true, Result: types.Int4, CalledOnNull: true, Scalar: countNulls(null)})
+		r.Add(Function{Name: name, Args: takes(types.Any), Variadic: true, Result: types.Int4, CalledOnNull: true, Scalar: countNulls(null)})
 	}
 
 	// These draw a real and any other number to double precision. Without them
 	// the other number would be rounded to a real.
-	for symbol, comparison := range map[string]Comparison{
-		"=": Equal, "<>": NotEqual, "<": Less, "<=": LessOrEqual, ">": Greater, ">=": GreaterOrEqual,
-	} {
+	for symbol, comparison := range comparisons {
 		for _, args := range mixedFloats {
-			register(Function{Name: symbol, Args: args, Result: types.Bool, Comparison: comparison, Specialize: widenToDouble})
+			r.Add(Function{Name: symbol, Args: args, Result: types.Bool, Comparison: comparison, Specialize: widenToDouble})
 		}
 	}
 }

@@ -7,12 +7,12 @@ import (
 	"github.com/eddydb/eddy/sql/types/datetime"
 )
 
-func init() {
+func addDateFunctions(r *Registry) {
 	date, integer := types.Date, types.Int4
-	registerComparisons(date)
-	registerMinMax(date)
-	registerShifts(date, types.Timestamp, Immutable, shiftDate)
-	register(
+	r.AddComparisons(date)
+	r.AddMinMax(date)
+	addShifts(r, date, types.Timestamp, Immutable, shiftDate)
+	r.Add(
 		pure("+", takes(date, integer), date, func(_ *Context, args []types.Value) (types.Value, error) {
 			return timeResult(asDate(args[0]).AddDays(args[1].Int()))
 		}),

@@ -44,7 +44,7 @@ func timeCallResults(ctx *functions.Context, call []string) (results []string, e
 	if name == "sum" || name == "avg" || name == "min" || name == "max" {
 		argTypes = argTypes[:1]
 	}
-	f, err := functions.Resolve(name, argTypes)
+	f, err := functions.Builtin().Resolve(name, argTypes)
 	if err != nil {
 		return nil, err
 	}
@@ -140,7 +140,7 @@ func TestDatetimeCastLevels(t *testing.T) {
 		{From: types.TimestampTZ, To: types.Date, Coercion: functions.Assignment, Volatility: functions.Stable},
 		{From: types.TimestampTZ, To: types.Timestamp, Coercion: functions.Assignment, Volatility: functions.Stable},
 	} {
-		got := functions.FindCast(want.From, want.To, functions.Explicit)
+		got := functions.Builtin().FindCast(want.From, want.To, functions.Explicit)
 		if got.Coercion != want.Coercion || got.Volatility != want.Volatility {
 			t.Errorf("cast is %+v, want %+v", *got, want)
 		}

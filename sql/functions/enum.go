@@ -7,10 +7,10 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
-	registerComparisons(types.AnyEnum)
-	registerMinMax(types.AnyEnum)
-	register(
+func addEnumFunctions(r *Registry) {
+	r.AddComparisons(types.AnyEnum)
+	r.AddMinMax(types.AnyEnum)
+	r.Add(
 		enumFunction("enum_first", 1, types.AnyEnum, func(t *types.Type, _ []types.Value) (types.Value, error) { return labelAt(t, 0) }),
 		enumFunction("enum_last", 1, types.AnyEnum, func(t *types.Type, _ []types.Value) (types.Value, error) { return labelAt(t, len(t.Labels)-1) }),
 		enumFunction("enum_range", 1, types.AnyArray, func(t *types.Type, _ []types.Value) (types.Value, error) { return types.NewArray(t.Labels), nil }),
@@ -40,6 +40,6 @@ func labelAt(t *types.Type, i int) (types.Value, error) {
 // labelsBetween takes NULL for no bound.
 func labelsBetween(t *types.Type, bounds []types.Value) (types.Value, error) {
 	return types.NewArray(filter(t.Labels, func(label types.Value) bool {
-		return (bounds[0].IsNull() || types.Compare(bounds[0], label) <= 0) && types.Compare(label, bounds[1]) <= 0
+		return (bounds[0].IsNull() || t.Order.Compare(bounds[0], label) <= 0) && t.Order.Compare(label, bounds[1]) <= 0
 	})), nil
 }

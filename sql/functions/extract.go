@@ -14,20 +14,20 @@ import (
 // fieldReader reads the field that args[0] names from args[1].
 type fieldReader func(ctx *Context, args []types.Value) (datetime.Field, error)
 
-func init() {
+func addExtract(r *Registry) {
 	for _, f := range timestampFlavors {
 		read := func(ctx *Context, args []types.Value) (datetime.Field, error) {
 			return asTimestamp(args[1]).Extract(args[0].Str(), f.shownZone(ctx))
 		}
-		registerExtraction(f.Type, f.calendar, read, read)
+		addExtraction(r, f.Type, f.calendar, read, read)
 	}
-	registerExtraction(types.Interval, Immutable, intervalField, intervalField)
-	registerExtraction(types.Date, Immutable, dateField, midnightField)
+	addExtraction(r, types.Interval, Immutable, intervalField, intervalField)
+	addExtraction(r, types.Date, Immutable, dateField, midnightField)
 }
 
-func registerExtraction(t *types.Type, volatility Volatility, extract, datePart fieldReader) {
+func addExtraction(r *Registry, t *types.Type, volatility Volatility, extract, datePart fieldReader) {
 	args := takes(types.Text, t)
-	register(
+	r.Add(
 		Function{Name: "extract", Args: args, Result: types.Numeric, Volatility: volatility, Scalar: extract.as(numericField)},
 		Function{Name: "date_part", Args: args, Result: types.Float8, Volatility: volatility, Scalar: datePart.as(floatField)},
 	)

@@ -14,26 +14,26 @@ var (
 	errFloatUnderflow = sqlerr.New(sqlerr.NumericValueOutOfRange, "value out of range: underflow")
 )
 
-func init() {
+func addFloatFunctions(r *Registry) {
 	double := types.Float8
 	one, two := takes(double), takes(double, double)
-	registerFloatArithmetic[float32](takes(types.Float4, types.Float4), types.Float4)
+	addFloatArithmetic[float32](r, takes(types.Float4, types.Float4), types.Float4)
 	for _, args := range append(mixedFloats, two) {
-		registerFloatArithmetic[float64](args, double)
+		addFloatArithmetic[float64](r, args, double)
 	}
 	for _, t := range takes(types.Float4, double) {
-		register(
+		r.Add(
 			pure("+", takes(t), t, firstArgument),
 			pure("-", takes(t), t, totalFloat(func(x float64) float64 { return -x })),
 		)
-		registerAs(pure("@", takes(t), t, totalFloat(math.Abs)), "abs")
+		r.AddAs(pure("@", takes(t), t, totalFloat(math.Abs)), "abs")
 	}
-	registerAs(pure("ceil", one, double, totalFloat(math.Ceil)), "ceiling")
-	registerAs(pure("sqrt", one, double, partialFloat(floatSqrt)), "|/")
-	registerAs(pure("cbrt", one, double, totalFloat(libm.Cbrt)), "||/")
-	registerAs(pure("log", one, double, partialFloat(floatLogarithm(libm.Log10))), "log10")
-	registerAs(pure("^", two, double, binaryFloat[float64](floatPower)), "power", "pow")
-	register(
+	r.AddAs(pure("ceil", one, double, totalFloat(math.Ceil)), "ceiling")
+	r.AddAs(pure("sqrt", one, double, partialFloat(floatSqrt)), "|/")
+	r.AddAs(pure("cbrt", one, double, totalFloat(libm.Cbrt)), "||/")
+	r.AddAs(pure("log", one, double, partialFloat(floatLogarithm(libm.Log10))), "log10")
+	r.AddAs(pure("^", two, double, binaryFloat[float64](floatPower)), "power", "pow")
+	r.Add(
 		pure("floor", one, double, totalFloat(math.Floor)),
 		pure("round", one, double, totalFloat(math.RoundToEven)),
 		pure("trunc", one, double, totalFloat(math.Trunc)),
@@ -46,8 +46,8 @@ func init() {
 
 type float interface{ float32 | float64 }
 
-func registerFloatArithmetic[T float](args []*types.Type, result *types.Type) {
-	register(
+func addFloatArithmetic[T float](r *Registry, args []*types.Type, result *types.Type) {
+	r.Add(
 		pure("+", args, result, binaryFloat(addFloats[T])),
 		pure("-", args, result, binaryFloat(func(a, b T) (T, error) { return addFloats(a, -b) })),
 		pure("*", args, result, binaryFloat(multiplyFloats[T])),

@@ -17,9 +17,9 @@ import (
 // MaxTemplateSize bounds the template of a formatting function.
 const MaxTemplateSize = 16 << 10
 
-// templated registers a function whose second argument is a template.
-func templated(name string, subject, result *types.Type, apply func(ctx *Context, v types.Value, template string) (types.Value, error)) {
-	register(Function{Name: name, Args: takes(subject, types.Text), Result: result, Volatility: Stable, Scalar: func(ctx *Context, args []types.Value) (types.Value, error) {
+// addTemplated adds a function whose second argument is a template.
+func addTemplated(r *Registry, name string, subject, result *types.Type, apply func(ctx *Context, v types.Value, template string) (types.Value, error)) {
+	r.Add(Function{Name: name, Args: takes(subject, types.Text), Result: result, Volatility: Stable, Scalar: func(ctx *Context, args []types.Value) (types.Value, error) {
 		if len(args[1].Str()) > MaxTemplateSize {
 			return types.Null, sqlerr.New(sqlerr.ProgramLimitExceeded, "template is longer than %d bytes", MaxTemplateSize)
 		}
@@ -27,9 +27,9 @@ func templated(name string, subject, result *types.Type, apply func(ctx *Context
 	}})
 }
 
-func init() {
+func addFormattingFunctions(r *Registry) {
 	for _, f := range timestampFlavors {
-		templated("to_char", f.Type, types.Text, func(ctx *Context, v types.Value, template string) (types.Value, error) {
+		addTemplated(r, "to_char", f.Type, types.Text, func(ctx *Context, v types.Value, template string) (types.Value, error) {
 			if !asTimestamp(v).Finite() || template == "" {
 				return types.Null, nil
 			}
@@ -37,7 +37,7 @@ func init() {
 			return types.NewString(text), err
 		})
 	}
-	templated("to_char", types.Interval, types.Text, func(_ *Context, v types.Value, template string) (types.Value, error) {
+	addTemplated(r, "to_char", types.Interval, types.Text, func(_ *Context, v types.Value, template string) (types.Value, error) {
 		if template == "" {
 			return types.Null, nil
 		}
@@ -45,18 +45,18 @@ func init() {
 		return types.NewString(text), err
 	})
 	for _, t := range takes(types.Int4, types.Int8, types.Numeric, types.Float4, types.Float8) {
-		templated("to_char", t, types.Text, func(_ *Context, v types.Value, template string) (types.Value, error) {
+		addTemplated(r, "to_char", t, types.Text, func(_ *Context, v types.Value, template string) (types.Value, error) {
 			text, err := formatNumber(t, v, template)
 			return types.NewString(text), err
 		})
 	}
-	templated("to_timestamp", types.Text, types.TimestampTZ, func(ctx *Context, v types.Value, template string) (types.Value, error) {
+	addTemplated(r, "to_timestamp", types.Text, types.TimestampTZ, func(ctx *Context, v types.Value, template string) (types.Value, error) {
 		return timeResult(datetime.ScanInstant(v.Str(), template, ctx.Zone))
 	})
-	templated("to_date", types.Text, types.Date, func(_ *Context, v types.Value, template string) (types.Value, error) {
+	addTemplated(r, "to_date", types.Text, types.Date, func(_ *Context, v types.Value, template string) (types.Value, error) {
 		return timeResult(datetime.ScanDate(v.Str(), template))
 	})
-	templated("to_number", types.Text, types.Numeric, scanNumber)
+	addTemplated(r, "to_number", types.Text, types.Numeric, scanNumber)
 }
 
 func formatNumber(from *types.Type, v types.Value, template string) (string, error) {

@@ -1,7 +1,3 @@
-// Package functions holds the built-in functions, operators, aggregates and
-// casts as table rows, one file a family, and picks among overloads by
-// PostgreSQL's rules. All choices are made when binding: at run time a function
-// is a plain Go call on values of the types it declared.
 package functions
 
 import (
@@ -82,7 +78,7 @@ type Function struct {
 	Aggregate  func() Accumulator
 	OrderedSet *OrderedSet
 	Window     WindowFunction
-	// Comparison marks an operator that types.Compare decides. The planner can
+	// Comparison marks an operator that its operands' types.Order decides. The planner can
 	// serve these from indexes and hash tables.
 	Comparison Comparison
 	// Quantifier is set for an operator under ANY or ALL, and ListsItems for an ARRAY[...]
@@ -99,6 +95,8 @@ type Function struct {
 	Specialize func(f *Function) error
 	// declared is the overload, with its placeholders, of which a resolved function is a copy.
 	declared *Function
+	// registry is the one that resolved it, in which Specialize finds casts and operators.
+	registry *Registry
 }
 
 // Quantifier says that Operator must hold for any item of an array, or for All.
@@ -107,31 +105,15 @@ type Quantifier struct {
 	All      bool
 }
 
-// overloads holds functions by name and operators by symbol.
-var overloads = map[string][]*Function{}
-
-func register(functions ...Function) {
-	for _, f := range functions {
-		overloads[f.Name] = append(overloads[f.Name], &f)
-	}
-}
-
 // takes lists argument types.
 func takes(args ...*types.Type) []*types.Type { return args }
 
-// registerComparisons gives each type the six comparison operators.
-func registerComparisons(ordered ...*types.Type) {
-	symbols := map[string]Comparison{
-		"=": Equal, "<>": NotEqual, "<": Less, "<=": LessOrEqual, ">": Greater, ">=": GreaterOrEqual,
-	}
-	for _, t := range ordered {
-		for symbol, comparison := range symbols {
-			register(Function{Name: symbol, Args: takes(t, t), Result: types.Bool, Comparison: comparison})
-		}
-	}
+// comparisons has the six comparisons by their symbols.
+var comparisons = map[string]Comparison{
+	"=": Equal, "<>": NotEqual, "<": Less, "<=": LessOrEqual, ">": Greater, ">=": GreaterOrEqual,
 }
 
-// Holds reports whether the comparison is true of a result of types.Compare.
+// Holds reports whether the comparison is true of a result of types.Order.Compare.
 func (c Comparison) Holds(order int) bool {
 	switch c {
 	case Equal:

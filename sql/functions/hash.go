@@ -9,8 +9,8 @@ import (
 
 // Applications make the keys of advisory locks and the numbers of shards with these, so
 // the values are PostgreSQL's on a little-endian machine: Bob Jenkins's lookup3.
-func init() {
-	register(
+func addHashFunctions(r *Registry) {
+	r.Add(
 		pure("hashtext", takes(types.Text), types.Int4, converting(func(v types.Value) types.Value {
 			return types.NewInt(int64(int32(lookup3(v.Str(), 0))))
 		})),

@@ -10,13 +10,13 @@ import (
 
 type integer interface{ int16 | int32 | int64 }
 
-func init() {
-	registerInteger[int16](types.Int2)
-	registerInteger[int32](types.Int4)
-	registerInteger[int64](types.Int8)
+func addIntegerFunctions(r *Registry) {
+	addInteger[int16](r, types.Int2)
+	addInteger[int32](r, types.Int4)
+	addInteger[int64](r, types.Int8)
 }
 
-func registerInteger[T integer](t *types.Type) {
+func addInteger[T integer](r *Registry, t *types.Type) {
 	one, two, overflow := takes(t), takes(t, t), integerOutOfRange(t)
 	checked := func(op func(a, b int64) (int64, bool)) Scalar {
 		return func(_ *Context, args []types.Value) (types.Value, error) {
@@ -34,7 +34,7 @@ func registerInteger[T integer](t *types.Type) {
 	}
 	// PostgreSQL leaves shifts to the processor, which wraps the distance.
 	distanceMask := T(8*max(t.Size, 4) - 1)
-	register(
+	r.Add(
 		pure("+", two, t, checked(addExact)),
 		pure("-", two, t, checked(subtractExact)),
 		pure("*", two, t, checked(multiplyExact)),
@@ -50,8 +50,8 @@ func registerInteger[T integer](t *types.Type) {
 		pure("<<", takes(t, types.Int4), t, bitwise(func(a, b T) T { return a << (b & distanceMask) })),
 		pure(">>", takes(t, types.Int4), t, bitwise(func(a, b T) T { return a >> (b & distanceMask) })),
 	)
-	registerAs(pure("%", two, t, nonzeroDivisor(bitwise(func(a, b T) T { return a % b }))), "mod")
-	registerAs(pure("@", one, t, checked(func(a, _ int64) (int64, bool) { return max(a, -a), a != math.MinInt64 })), "abs")
+	r.AddAs(pure("%", two, t, nonzeroDivisor(bitwise(func(a, b T) T { return a % b }))), "mod")
+	r.AddAs(pure("@", one, t, checked(func(a, _ int64) (int64, bool) { return max(a, -a), a != math.MinInt64 })), "abs")
 }
 
 func integerOutOfRange(t *types.Type) error {

@@ -6,21 +6,21 @@ import (
 	"github.com/eddydb/eddy/sql/types/datetime"
 )
 
-func init() {
+func addIntervalFunctions(r *Registry) {
 	interval := types.Interval
-	registerComparisons(interval)
-	registerMinMax(interval)
+	r.AddComparisons(interval)
+	r.AddMinMax(interval)
 	for name, apply := range map[string]func(datetime.Interval) (datetime.Interval, error){
 		"-":                datetime.Interval.Negate,
 		"justify_days":     datetime.Interval.JustifyDays,
 		"justify_hours":    datetime.Interval.JustifyHours,
 		"justify_interval": datetime.Interval.Justify,
 	} {
-		register(pure(name, takes(interval), interval, func(_ *Context, args []types.Value) (types.Value, error) {
+		r.Add(pure(name, takes(interval), interval, func(_ *Context, args []types.Value) (types.Value, error) {
 			return intervalResult(apply(asInterval(args[0])))
 		}))
 	}
-	register(
+	r.Add(
 		pure("+", takes(interval, interval), interval, func(_ *Context, args []types.Value) (types.Value, error) {
 			return intervalResult(asInterval(args[0]).Add(asInterval(args[1])))
 		}),

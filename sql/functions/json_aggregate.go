@@ -2,15 +2,15 @@ package functions
 
 import "github.com/eddydb/eddy/sql/types"
 
-func init() {
+func addJSONAggregates(r *Registry) {
 	for _, j := range jsonFlavors {
 		for suffix, rules := range map[string]JSONRules{
 			"": {}, "_strict": {AbsentOnNull: true},
 			"_unique": {UniqueKeys: true}, "_unique_strict": {AbsentOnNull: true, UniqueKeys: true},
 		} {
-			register(j.aggregate("_object_agg"+suffix, takes(types.Any, types.Any), j.objectAggregate(rules)))
+			r.Add(j.aggregate("_object_agg"+suffix, takes(types.Any, types.Any), j.objectAggregate(rules)))
 			if !rules.UniqueKeys {
-				register(j.aggregate("_agg"+suffix, takes(types.AnyElement), j.arrayAggregate(rules)))
+				r.Add(j.aggregate("_agg"+suffix, takes(types.AnyElement), j.arrayAggregate(rules)))
 			}
 		}
 	}

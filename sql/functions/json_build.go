@@ -7,16 +7,16 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
+func addJSONBuildFunctions(r *Registry) {
 	for _, j := range jsonFlavors {
-		register(
+		r.Add(
 			Function{Name: "to_" + j.Name, Args: takes(types.AnyElement), Result: j.Type, Volatility: Stable, Specialize: buildingJSON(j.convert)},
 			pure(j.Name+"_object", takes(types.Text.Array), j.Type, j.objectOfPairs),
 			pure(j.Name+"_object", takes(types.Text.Array, types.Text.Array), j.Type, j.objectOfArrays),
 		)
 		for name, layout := range map[string]jsonLayout{"_build_array": j.array(JSONRules{}), "_build_object": j.object(JSONRules{})} {
 			for _, args := range [][]*types.Type{nil, takes(types.Any)} {
-				register(Function{
+				r.Add(Function{
 					Name: j.Name + name, Args: args, Variadic: args != nil, Result: j.Type,
 					Volatility: Stable, CalledOnNull: true, Specialize: buildingJSON(layout),
 				})
@@ -25,7 +25,7 @@ func init() {
 	}
 	for name, list := range map[string]*types.Type{"array_to_json": types.AnyArray, "row_to_json": types.AnyRecord} {
 		for _, args := range [][]*types.Type{takes(list), takes(list, types.Bool)} {
-			register(Function{Name: name, Args: args, Result: types.JSON, Volatility: Stable, Specialize: buildingJSON(listToJSON)})
+			r.Add(Function{Name: name, Args: args, Result: types.JSON, Volatility: Stable, Specialize: buildingJSON(listToJSON)})
 		}
 	}
 }

@@ -6,13 +6,14 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
+func addJSONExpandFunctions(r *Registry) {
 	for _, j := range jsonFlavors {
-		register(Function{Name: j.Name + "_object_keys", Args: takes(j.Type), Result: types.Text, Generator: j.objectKeys})
+		r.Add(Function{Name: j.Name + "_object_keys", Args: takes(j.Type), Result: types.Text, Generator: j.objectKeys})
 		for _, out := range j.outputs() {
 			each, elements := j.Name+"_each"+out.suffix, j.Name+"_array_elements"+out.suffix
+			r.NameParameters("from_json", each, elements)
 			value := schema.NewColumn("value", out.result)
-			register(
+			r.Add(
 				Function{
 					Name: each, Args: takes(j.Type), Table: j.each(each, out),
 					Columns: []schema.Column{schema.NewColumn("key", types.Text), value},

@@ -5,10 +5,10 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
+func addJSONReadFunctions(r *Registry) {
 	for _, j := range jsonFlavors {
 		for _, out := range j.outputs() {
-			register(
+			r.Add(
 				pure("->"+out.symbol, takes(j.Type, types.Text), out.result, j.extracting(out, j.field)),
 				pure("->"+out.symbol, takes(j.Type, types.Int4), out.result, j.extracting(out, j.element)),
 				pure("#>"+out.symbol, takes(j.Type, types.Text.Array), out.result, j.extracting(out, j.followArray)),
@@ -18,7 +18,7 @@ func init() {
 				},
 			)
 		}
-		register(
+		r.Add(
 			pure(j.Name+"_typeof", takes(j.Type), types.Text, converting(func(v types.Value) types.Value {
 				return types.NewString(documentOf(v).Kind().String())
 			})),

@@ -6,16 +6,16 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
+func addJSONRecordFunctions(r *Registry) {
 	for _, j := range jsonFlavors {
 		for suffix, specialize := range map[string]func(*Function) error{"record": j.toRecord, "recordset": j.toRecords} {
 			f := Function{Name: j.Name + "_to_" + suffix, Args: takes(j.Type), Result: types.AnyRecord, Volatility: Stable, Specialize: specialize}
-			register(f)
+			r.Add(f)
 			f.Name = j.Name + "_populate_" + suffix
 			f.CalledOnNull = true
 			f.Args = takes(types.AnyElement, j.Type)
 			f.Result = types.AnyElement
-			register(f)
+			r.Add(f)
 		}
 	}
 }

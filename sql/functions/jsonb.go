@@ -5,20 +5,20 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
-	registerComparisons(types.JSONB)
+func addJSONBFunctions(r *Registry) {
+	r.AddComparisons(types.JSONB)
 	both, withName, withNames := takes(types.JSONB, types.JSONB), takes(types.JSONB, types.Text), takes(types.JSONB, types.Text.Array)
-	registerAs(pure("@>", both, types.Bool, jsonbContains(0, 1)), "jsonb_contains")
-	registerAs(pure("<@", both, types.Bool, jsonbContains(1, 0)), "jsonb_contained")
-	registerAs(pure("?", withName, types.Bool, testingJSONB(jsonbHas)), "jsonb_exists")
-	registerAs(pure("?|", withNames, types.Bool, testingJSONB(jsonbHasAny)), "jsonb_exists_any")
-	registerAs(pure("?&", withNames, types.Bool, testingJSONB(jsonbHasAll)), "jsonb_exists_all")
-	register(pure("jsonb_pretty", takes(types.JSONB), types.Text, func(_ *Context, args []types.Value) (types.Value, error) {
+	r.AddAs(pure("@>", both, types.Bool, jsonbContains(0, 1)), "jsonb_contains")
+	r.AddAs(pure("<@", both, types.Bool, jsonbContains(1, 0)), "jsonb_contained")
+	r.AddAs(pure("?", withName, types.Bool, testingJSONB(jsonbHas)), "jsonb_exists")
+	r.AddAs(pure("?|", withNames, types.Bool, testingJSONB(jsonbHasAny)), "jsonb_exists_any")
+	r.AddAs(pure("?&", withNames, types.Bool, testingJSONB(jsonbHasAll)), "jsonb_exists_all")
+	r.Add(pure("jsonb_pretty", takes(types.JSONB), types.Text, func(_ *Context, args []types.Value) (types.Value, error) {
 		text, err := documentOf(args[0]).Pretty()
 		return types.NewString(text), err
 	}))
 
-	registerCasts(
+	r.AddCasts(
 		Cast{From: types.JSONB, To: types.JSON, Coercion: Assignment, Convert: converting(func(v types.Value) types.Value {
 			return types.NewString(v.Str())
 		})},
@@ -27,8 +27,11 @@ func init() {
 		}},
 	)
 	for _, to := range takes(types.Bool, types.Int2, types.Int4, types.Int8, types.Float4, types.Float8, types.Numeric) {
-		registerCasts(Cast{From: types.JSONB, To: to, Coercion: Explicit, Convert: jsonbToScalar(to)})
+		r.AddCasts(Cast{From: types.JSONB, To: to, Coercion: Explicit, Convert: jsonbToScalar(to)})
 	}
+	// Eddy lacks these. With their parameters known, a call by name is refused as unsupported and not as misspelt.
+	r.NameParameters("target path vars={} silent=false",
+		"jsonb_path_exists", "jsonb_path_match", "jsonb_path_query", "jsonb_path_query_array", "jsonb_path_query_first")
 }
 
 func testingJSONB(test func(a, b types.Value) bool) Scalar {
@@ -104,6 +107,6 @@ func jsonbToScalar(to *types.Type) Scalar {
 		if err != nil || through == to {
 			return v, err
 		}
-		return FindCast(through, to, Explicit).Convert(ctx, []types.Value{v})
+		return Builtin().FindCast(through, to, Explicit).Convert(ctx, []types.Value{v})
 	}
 }

@@ -9,21 +9,24 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
+func addJSONBEditFunctions(r *Registry) {
 	jsonb := types.JSONB
-	registerAs(pure("||", takes(jsonb, jsonb), jsonb, concatJSONB), "jsonb_concat")
-	registerAs(pure("-", takes(jsonb, types.Text), jsonb, deleteJSONBName), "jsonb_delete")
-	registerAs(pure("-", takes(jsonb, types.Int4), jsonb, deleteJSONBElement), "jsonb_delete")
-	register(pure("-", takes(jsonb, types.Text.Array), jsonb, deleteJSONBNames))
-	registerAs(pure("#-", takes(jsonb, types.Text.Array), jsonb, deleteJSONBPath), "jsonb_delete_path")
+	r.AddAs(pure("||", takes(jsonb, jsonb), jsonb, concatJSONB), "jsonb_concat")
+	r.AddAs(pure("-", takes(jsonb, types.Text), jsonb, deleteJSONBName), "jsonb_delete")
+	r.AddAs(pure("-", takes(jsonb, types.Int4), jsonb, deleteJSONBElement), "jsonb_delete")
+	r.Add(pure("-", takes(jsonb, types.Text.Array), jsonb, deleteJSONBNames))
+	r.AddAs(pure("#-", takes(jsonb, types.Text.Array), jsonb, deleteJSONBPath), "jsonb_delete_path")
 
 	args := takes(jsonb, types.Text.Array, jsonb, types.Bool, types.Text)
 	for _, args := range [][]*types.Type{args[:3], args[:4]} {
-		register(pure("jsonb_set", args, jsonb, setJSONB), pure("jsonb_insert", args, jsonb, insertJSONB))
+		r.Add(pure("jsonb_set", args, jsonb, setJSONB), pure("jsonb_insert", args, jsonb, insertJSONB))
 	}
 	for _, args := range [][]*types.Type{args[:3], args[:4], args} {
-		register(Function{Name: "jsonb_set_lax", Args: args, Result: jsonb, CalledOnNull: true, Scalar: setJSONBLax})
+		r.Add(Function{Name: "jsonb_set_lax", Args: args, Result: jsonb, CalledOnNull: true, Scalar: setJSONBLax})
 	}
+	r.NameParameters("jsonb_in path replacement create_if_missing=true", "jsonb_set")
+	r.NameParameters("jsonb_in path replacement create_if_missing=true null_value_treatment=use_json_null", "jsonb_set_lax")
+	r.NameParameters("jsonb_in path replacement insert_after=false", "jsonb_insert")
 }
 
 var (

@@ -9,20 +9,20 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
-	registerMatchOperator("~~", func(ctype.Locale) matcher { return matchLike })
-	registerMatchOperator("~~*", likeIgnoringCase)
+func addLike(r *Registry) {
+	addMatchOperator(r, "~~", func(ctype.Locale) matcher { return matchLike })
+	addMatchOperator(r, "~~*", likeIgnoringCase)
 	text, bytea := types.Text, types.Bytea
-	register(
+	r.Add(
 		pure("like_escape", takes(text, text), text, likeEscape(types.SplitAtCharacter)),
 		pure("like_escape", takes(bytea, bytea), bytea, likeEscape(splitAtByte)),
 		pure("~~", takes(bytea, bytea), types.Bool, matchLikeBytes(false)),
 		pure("!~~", takes(bytea, bytea), types.Bool, matchLikeBytes(true)),
 	)
 	for name, symbol := range map[string]string{"like": "~~", "notlike": "!~~"} {
-		for _, operator := range overloads[symbol] {
+		for _, operator := range r.overloadsOf(symbol) {
 			if operator.Args[0] != types.Bpchar {
-				register(pure(name, operator.Args, types.Bool, operator.Scalar))
+				r.Add(pure(name, operator.Args, types.Bool, operator.Scalar))
 			}
 		}
 	}
@@ -31,17 +31,17 @@ func init() {
 // matcher tests a text against a pattern.
 type matcher func(ctx *Context, s, pattern string) (bool, error)
 
-// registerMatchOperator adds an operator and its negation.
-func registerMatchOperator(symbol string, matcherFor func(ctype.Locale) matcher) {
+// addMatchOperator adds an operator and its negation.
+func addMatchOperator(r *Registry, symbol string, matcherFor func(ctype.Locale) matcher) {
 	for _, name := range []string{symbol, "!" + symbol} {
 		for _, subject := range takes(types.Text, types.Bpchar) { // whose trailing spaces count here
 			build := func(locale ctype.Locale) Function {
 				return pure(name, takes(subject, types.Text), types.Bool, matching(matcherFor(locale), name != symbol))
 			}
 			if symbol == "~~" { // LIKE is the same in every locale
-				register(build(ctype.Unicode))
+				r.Add(build(ctype.Unicode))
 			} else {
-				register(localized(build))
+				r.Add(localized(build))
 			}
 		}
 	}

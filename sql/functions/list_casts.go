@@ -8,18 +8,18 @@ import (
 )
 
 // castOfLists casts between arrays or between records, or is nil.
-func castOfLists(from, to *types.Type) *Cast {
+func (r *Registry) castOfLists(from, to *types.Type) *Cast {
 	if from.Element == nil || to.Element == nil {
-		return castOfRecords(from, to)
+		return r.castOfRecords(from, to)
 	}
-	return castOfArrays(from, to)
+	return r.castOfArrays(from, to)
 }
 
 // castOfArrays casts each element, or is nil.
-func castOfArrays(from, to *types.Type) *Cast {
+func (r *Registry) castOfArrays(from, to *types.Type) *Cast {
 	element := &Cast{}
 	if from.Element != to.Element {
-		element = FindCast(from.Element, to.Element, Explicit)
+		element = r.FindCast(from.Element, to.Element, Explicit)
 	}
 	if element == nil || to.IsVector() {
 		return nil
@@ -38,18 +38,22 @@ func castOfArrays(from, to *types.Type) *Cast {
 }
 
 // castOfRecords casts each field of an anonymous record, or to one, or between versions of one type, or is nil.
-func castOfRecords(from, to *types.Type) *Cast {
-	if !from.IsRecord() || !to.IsRecord() || !from.IsAnonymous() && !to.IsAnonymous() && from.OID != to.OID || len(from.Fields) != len(to.Fields) {
+func (r *Registry) castOfRecords(from, to *types.Type) *Cast {
+	related := from.IsAnonymous() || to.IsAnonymous() || from.OID == to.OID
+	if !from.IsRecord() || !to.IsRecord() || !related || len(from.Fields) != len(to.Fields) {
 		return nil
 	}
-	cast, converters := &Cast{From: from, To: to}, make([]Scalar, len(to.Fields))
+	cast := &Cast{From: from, To: to}
+	converters := make([]Scalar, len(to.Fields))
 	for i, field := range to.Fields {
 		if source := from.Fields[i].Type.Type; source != field.Type.Type {
-			part := FindCast(source, field.Type.Type, Explicit)
+			part := r.FindCast(source, field.Type.Type, Explicit)
 			if part == nil {
 				return nil
 			}
-			converters[i], cast.Coercion, cast.Volatility = part.Convert, max(cast.Coercion, part.Coercion), max(cast.Volatility, part.Volatility)
+			converters[i] = part.Convert
+			cast.Coercion = max(cast.Coercion, part.Coercion)
+			cast.Volatility = max(cast.Volatility, part.Volatility)
 		}
 	}
 	cast.Convert = func(ctx *Context, args []types.Value) (_ types.Value, err error) {
@@ -70,9 +74,9 @@ func castOfRecords(from, to *types.Type) *Cast {
 
 // commonRecord returns the type that two different record types, or arrays of
 // them, are both cast to. PostgreSQL lets each value keep fields of its own.
-func commonRecord(construct string, a, b *types.Type) (*types.Type, error) {
+func (r *Registry) commonRecord(construct string, a, b *types.Type) (*types.Type, error) {
 	if a.Element != nil {
-		element, err := commonRecord(construct, a.Element, b.Element)
+		element, err := r.commonRecord(construct, a.Element, b.Element)
 		if err != nil {
 			return nil, err
 		}
@@ -90,7 +94,7 @@ func commonRecord(construct string, a, b *types.Type) (*types.Type, error) {
 	}
 	fields := make([]types.Field, len(a.Fields))
 	for i, field := range a.Fields {
-		t, err := CommonType(construct, takes(field.Type.Type, b.Fields[i].Type.Type))
+		t, err := r.CommonType(construct, takes(field.Type.Type, b.Fields[i].Type.Type))
 		if err != nil {
 			return nil, unlike
 		}

@@ -8,18 +8,18 @@ import (
 	"github.com/eddydb/eddy/sql/types/datetime"
 )
 
-func init() {
+func addMakeTimeFunctions(r *Registry) {
 	day := takes(types.Int4, types.Int4, types.Int4)
 	dayAndClock := slices.Concat(day, takes(types.Int4, types.Int4, types.Float8))
 	for _, f := range timestampFlavors {
-		register(Function{Name: "make_" + f.Name, Args: dayAndClock, Result: f.Type, Volatility: f.calendar,
+		r.Add(Function{Name: "make_" + f.Name, Args: dayAndClock, Result: f.Type, Volatility: f.calendar,
 			Scalar: func(ctx *Context, args []types.Value) (types.Value, error) { return makeTimestamp(args, f.zone(ctx)) }})
 	}
 	parts := append(slices.Repeat(takes(types.Int4), 6), types.Float8)
 	for given := range len(parts) + 1 {
-		register(pure("make_interval", parts[:given], types.Interval, makeInterval))
+		r.Add(pure("make_interval", parts[:given], types.Interval, makeInterval))
 	}
-	register(
+	r.Add(
 		pure("make_timestamptz", slices.Concat(dayAndClock, takes(types.Text)), types.TimestampTZ, makeTimestampInZone),
 		pure("make_date", day, types.Date, func(_ *Context, args []types.Value) (types.Value, error) {
 			return timeResult(makeDate(args))
@@ -28,6 +28,10 @@ func init() {
 			return timeResult(datetime.FromUnix(args[0].Float()))
 		}),
 	)
+	r.NameParameters("year month day", "make_date")
+	r.NameParameters("year month mday hour min sec", "make_timestamp")
+	r.NameParameters("year month mday hour min sec timezone", "make_timestamptz")
+	r.NameParameters("years=0 months=0 weeks=0 days=0 hours=0 mins=0 secs=0", "make_interval")
 }
 
 func makeDate(args []types.Value) (datetime.Date, error) {

@@ -7,9 +7,9 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
+func addNumberSeries(r *Registry) {
 	for t, generate := range map[*types.Type]Generator{types.Int4: integerSeries, types.Int8: integerSeries, types.Numeric: numericSeries} {
-		register(
+		r.Add(
 			Function{Name: "generate_series", Args: takes(t, t), Result: t, Generator: generate},
 			Function{Name: "generate_series", Args: takes(t, t, t), Result: t, Generator: generate},
 		)
@@ -56,7 +56,7 @@ func numericSeries(ctx *Context, args []types.Value, emit func(types.Value) erro
 	if direction == 0 {
 		return errZeroSeriesStep
 	}
-	for row := 0; err == nil && types.Compare(n, stop) != direction; row++ {
+	for row := 0; err == nil && types.Numeric.Order.Compare(n, stop) != direction; row++ {
 		if err := ctx.pollCancel(row); err != nil {
 			return err
 		}

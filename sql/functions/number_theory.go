@@ -12,11 +12,11 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// The functions on a number's divisors and digits.
-func init() {
+// addNumberTheoryFunctions adds the functions on a number's divisors and digits.
+func addNumberTheoryFunctions(r *Registry) {
 	numeric, integer := types.Numeric, types.Int4
 	for _, t := range takes(integer, types.Int8, numeric) {
-		register(
+		r.Add(
 			pure("gcd", takes(t, t), t, throughNumeric(t, greatestCommonDivisor)),
 			pure("lcm", takes(t, t), t, throughNumeric(t, leastCommonMultiple)),
 		)
@@ -24,7 +24,7 @@ func init() {
 	hexadecimal := func(mask uint64) Scalar {
 		return converting(func(v types.Value) types.Value { return types.NewString(strconv.FormatUint(uint64(v.Int())&mask, 16)) })
 	}
-	register(
+	r.Add(
 		pure("to_hex", takes(integer), types.Text, hexadecimal(1<<32-1)),
 		pure("to_hex", takes(types.Int8), types.Text, hexadecimal(1<<64-1)),
 		pure("factorial", takes(types.Int8), numeric, factorial),
@@ -46,7 +46,7 @@ func throughNumeric(t *types.Type, op func(a, b *apd.Decimal) (*apd.Decimal, err
 		if err != nil {
 			return types.Null, err
 		}
-		return FindCast(types.Numeric, t, Assignment).Convert(ctx, []types.Value{result})
+		return Builtin().FindCast(types.Numeric, t, Assignment).Convert(ctx, []types.Value{result})
 	}
 }
 

@@ -7,10 +7,10 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
+func addNumericFunctions(r *Registry) {
 	numeric := types.Numeric
 	one, two, withScale := takes(numeric), takes(numeric, numeric), takes(numeric, types.Int4)
-	register(
+	r.Add(
 		pure("+", two, numeric, binaryValue(addNumerics)),
 		pure("-", two, numeric, binaryValue(subtractNumerics)),
 		pure("*", two, numeric, binaryValue(multiplyNumerics)),
@@ -29,13 +29,13 @@ func init() {
 		pure("ln", one, numeric, unaryDecimal(decimal.Ln)),
 		pure("log", two, numeric, binaryDecimal(decimal.Log)),
 	)
-	registerAs(pure("%", two, numeric, binaryDecimal(decimal.Modulo)), "mod")
-	registerAs(pure("^", two, numeric, binaryDecimal(decimal.Power)), "power", "pow")
-	registerAs(pure("ceil", one, numeric, roundNumeric(decimal.Ceiling)), "ceiling")
-	registerAs(pure("@", one, numeric, unaryDecimal(func(d *apd.Decimal) (*apd.Decimal, error) {
+	r.AddAs(pure("%", two, numeric, binaryDecimal(decimal.Modulo)), "mod")
+	r.AddAs(pure("^", two, numeric, binaryDecimal(decimal.Power)), "power", "pow")
+	r.AddAs(pure("ceil", one, numeric, roundNumeric(decimal.Ceiling)), "ceiling")
+	r.AddAs(pure("@", one, numeric, unaryDecimal(func(d *apd.Decimal) (*apd.Decimal, error) {
 		return new(apd.Decimal).Abs(d), nil
 	})), "abs")
-	registerAs(pure("log", one, numeric, unaryDecimal(func(d *apd.Decimal) (*apd.Decimal, error) {
+	r.AddAs(pure("log", one, numeric, unaryDecimal(func(d *apd.Decimal) (*apd.Decimal, error) {
 		return decimal.Log(apd.New(10, 0), d)
 	})), "log10")
 }

@@ -14,22 +14,19 @@ type Names struct {
 	Name func(ctx *Context, oid int64) string
 }
 
-var namesByKind = map[*types.Type]Names{}
-
-// RegisterNames gives one of types.RegTypes its meaning, its casts and its to_reg function.
-// It is for an init function.
-func RegisterNames(kind *types.Type, names Names) {
-	namesByKind[kind] = names
+// AddNames gives one of types.RegTypes its meaning, its casts and its to_reg function.
+func (r *Registry) AddNames(kind *types.Type, names Names) {
+	r.names[kind] = names
 	parse := func(ctx *Context, args []types.Value) (types.Value, error) {
 		return kind.Parse(&ctx.Env, args[0].Str())
 	}
-	registerCasts(Cast{From: kind, To: types.OID}, Cast{From: types.OID, To: kind})
+	r.AddCasts(Cast{From: kind, To: types.OID}, Cast{From: types.OID, To: kind})
 	if kind == types.RegClass {
 		for _, from := range takes(types.Text, types.Varchar) {
-			registerCasts(Cast{From: from, To: kind, Volatility: SessionBound, Convert: parse})
+			r.AddCasts(Cast{From: from, To: kind, Volatility: SessionBound, Convert: parse})
 		}
 	}
-	register(Function{
+	r.Add(Function{
 		Name: "to_" + kind.Name, Args: takes(types.Text), Result: kind, Volatility: SessionBound,
 		Scalar: func(ctx *Context, args []types.Value) (types.Value, error) {
 			v, err := parse(ctx, args)
@@ -45,16 +42,16 @@ var notFound = []sqlerr.Code{
 	sqlerr.UndefinedTable, sqlerr.UndefinedObject, sqlerr.InvalidSchemaName, sqlerr.UndefinedFunction, sqlerr.AmbiguousFunction,
 }
 
-func init() {
-	registerCasts(Cast{From: types.RegProc, To: types.RegProcedure}, Cast{From: types.RegProcedure, To: types.RegProc})
+func addObjectNameCasts(r *Registry) {
+	r.AddCasts(Cast{From: types.RegProc, To: types.RegProcedure}, Cast{From: types.RegProcedure, To: types.RegProc})
 }
 
 // ObjectOID implements types.Relations.
 func (ctx *Context) ObjectOID(kind *types.Type, written string) (int64, error) {
-	return namesByKind[kind].OID(ctx, written)
+	return Builtin().names[kind].OID(ctx, written)
 }
 
 // ObjectName implements types.Relations.
 func (ctx *Context) ObjectName(kind *types.Type, oid int64) string {
-	return namesByKind[kind].Name(ctx, oid)
+	return Builtin().names[kind].Name(ctx, oid)
 }

@@ -7,11 +7,11 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
+func addOIDFunctions(r *Registry) {
 	unsigned := converting(func(v types.Value) types.Value { return types.NewInt(int64(uint32(v.Int()))) })
 	signed := converting(func(v types.Value) types.Value { return types.NewInt(int64(int32(v.Int()))) })
 	for _, t := range append(takes(types.OID), types.RegTypes...) {
-		registerCasts(
+		r.AddCasts(
 			Cast{From: types.Int2, To: t, Convert: unsigned},
 			Cast{From: types.Int4, To: t, Convert: unsigned},
 			Cast{From: types.Int8, To: t, Convert: bigintToOID},
@@ -19,8 +19,8 @@ func init() {
 			Cast{From: t, To: types.Int8, Coercion: Assignment},
 		)
 	}
-	registerComparisons(types.OID, types.TID, types.OIDVector, types.Int2Vector)
-	registerMinMax(types.OID, types.TID)
+	r.AddComparisons(types.OID, types.TID, types.OIDVector, types.Int2Vector)
+	r.AddMinMax(types.OID, types.TID)
 }
 
 func bigintToOID(_ *Context, args []types.Value) (types.Value, error) {

@@ -29,11 +29,11 @@ type RowList interface {
 	At(position int) []types.Value
 }
 
-func init() {
-	register(orderedSetOf("mode", takes(types.AnyElement), types.AnyElement, mostFrequent))
-	registerPercentile("percentile_disc", types.AnyElement, types.AnyArray, discretePercentile)
-	registerPercentile("percentile_cont", types.Float8, types.Float8.Array, continuousPercentile(betweenFloats))
-	registerPercentile("percentile_cont", types.Interval, types.Interval.Array, continuousPercentile(betweenIntervals))
+func addOrderedSetAggregates(r *Registry) {
+	r.Add(orderedSetOf("mode", takes(types.AnyElement), types.AnyElement, mostFrequent))
+	addPercentile(r, "percentile_disc", types.AnyElement, types.AnyArray, discretePercentile)
+	addPercentile(r, "percentile_cont", types.Float8, types.Float8.Array, continuousPercentile(betweenFloats))
+	addPercentile(r, "percentile_cont", types.Interval, types.Interval.Array, continuousPercentile(betweenIntervals))
 }
 
 func orderedSetOf(name string, args []*types.Type, result *types.Type, compute func([]types.Value, SortedGroup) (types.Value, error)) Function {
@@ -87,8 +87,8 @@ func mostFrequent(_ []types.Value, group SortedGroup) (mode types.Value, _ error
 // percentile finds the value at a fraction, from 0 to 1, of at least one row.
 type percentile func(rows RowList, fraction float64) (types.Value, error)
 
-func registerPercentile(name string, value, values *types.Type, find percentile) {
-	register(
+func addPercentile(r *Registry, name string, value, values *types.Type, find percentile) {
+	r.Add(
 		orderedSetOf(name, takes(types.Float8, value), value, func(direct []types.Value, group SortedGroup) (types.Value, error) {
 			return find.at(group, direct[0])
 		}),
@@ -119,7 +119,7 @@ func (find percentile) at(group SortedGroup, fraction types.Value) (types.Value,
 }
 
 func discretePercentile(rows RowList, fraction float64) (types.Value, error) {
-	return rows.At(max(int(math.Ceil(fraction*float64(rows.Len()))), 1)-1)[0], nil
+	return rows.At(max(int(math.Ceil(fraction*float64(rows.Len()))), 1) - 1)[0], nil
 }
 
 func continuousPercentile(between func(low, high types.Value, share float64) (types.Value, error)) percentile {
@@ -128,7 +128,7 @@ func continuousPercentile(between func(low, high types.Value, share float64) (ty
 		if share == 0 {
 			return rows.At(int(whole))[0], nil
 		}
-		return between(rows.At(int(whole))[0], rows.At(int(whole)+1)[0], share)
+		return between(rows.At(int(whole))[0], rows.At(int(whole) + 1)[0], share)
 	}
 }
 

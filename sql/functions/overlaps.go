@@ -3,18 +3,18 @@ package functions
 import "github.com/eddydb/eddy/sql/types"
 
 // Each period of OVERLAPS is its two ends, or a start and a length.
-func init() {
+func addOverlaps(r *Registry) {
 	for _, t := range takes(types.Timestamp, types.TimestampTZ, types.Time, types.TimeTZ) {
 		for _, first := range takes(t, types.Interval) {
 			for _, second := range takes(t, types.Interval) {
-				register(Function{Name: "overlaps", Args: takes(t, first, t, second), Result: types.Bool, CalledOnNull: true, Specialize: specializeOverlaps})
+				r.Add(Function{Name: "overlaps", Args: takes(t, first, t, second), Result: types.Bool, CalledOnNull: true, Specialize: specializeOverlaps})
 			}
 		}
 	}
 }
 
 func specializeOverlaps(f *Function) error {
-	add, err := ResolveOperator("+", f.Args[0], types.Interval)
+	add, err := f.registry.ResolveOperator("+", f.Args[0], types.Interval)
 	if err != nil {
 		return err
 	}
@@ -35,25 +35,26 @@ func specializeOverlaps(f *Function) error {
 			}
 			starts[i] = start
 			ends[i] = end
-			if types.Compare(start, end) > 0 { // which puts a NULL last
+			if f.Args[0].Order.Compare(start, end) > 0 { // which puts a NULL last
 				starts[i] = end
 				ends[i] = start
 			}
 		}
-		return overlap(starts, ends), nil
+		return overlap(f.Args[0].Order, starts, ends), nil
 	}
 	return nil
 }
 
-func overlap(starts, ends [2]types.Value) types.Value {
-	earlier, order := 0, types.Compare(starts[0], starts[1])
+func overlap(times types.Order, starts, ends [2]types.Value) types.Value {
+	earlier := 0
+	order := times.Compare(starts[0], starts[1])
 	if order > 0 {
 		earlier = 1
 	}
 	switch {
 	case starts[0].IsNull() || starts[1].IsNull() || ends[earlier].IsNull():
 		return types.Null
-	case order != 0 && types.Compare(starts[1-earlier], ends[earlier]) < 0:
+	case order != 0 && times.Compare(starts[1-earlier], ends[earlier]) < 0:
 		return types.NewBool(true)
 	case ends[1-earlier].IsNull():
 		return types.Null

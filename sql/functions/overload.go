@@ -8,11 +8,11 @@ import (
 
 // bestOverloads narrows the overloads by the steps in chapter 10 of
 // PostgreSQL's manual. More than one result means that the call is ambiguous.
-func bestOverloads(all []*Function, args []*types.Type) []*Function {
+func (r *Registry) bestOverloads(all []*Function, args []*types.Type) []*Function {
 	if f := exactOverload(all, args); f != nil {
 		return []*Function{f}
 	}
-	best := filter(all, func(f *Function) bool { return f.callable(args) })
+	best := filter(all, func(f *Function) bool { return r.callable(f, args) })
 	best = keepHighest(best, args, identical)
 	best = keepHighest(best, args, func(actual, declared *types.Type) bool {
 		return actual == declared || declared.Preferred && declared.Category == actual.Category
@@ -22,7 +22,7 @@ func bestOverloads(all []*Function, args []*types.Type) []*Function {
 	}
 	if len(best) > 1 {
 		alike := assumeAlike(args)
-		if left := filter(best, func(f *Function) bool { return f.callable(alike) }); len(left) == 1 {
+		if left := filter(best, func(f *Function) bool { return r.callable(f, alike) }); len(left) == 1 {
 			return left
 		}
 	}
@@ -43,11 +43,11 @@ type typeMatch func(actual, declared *types.Type) bool
 
 func identical(actual, declared *types.Type) bool { return actual == declared }
 
-func coerces(actual, declared *types.Type) bool {
+func (r *Registry) coerces(actual, declared *types.Type) bool {
 	if declared.IsPlaceholder() {
 		return fitsPlaceholder(actual, declared)
 	}
-	return actual == declared || FindCast(actual, declared, Implicit) != nil
+	return actual == declared || r.FindCast(actual, declared, Implicit) != nil
 }
 
 // parameter returns the type declared for an argument.

@@ -26,7 +26,7 @@ func fitsPlaceholder(actual, declared *types.Type) bool {
 type substitution struct{ element, compatible, record *types.Type }
 
 // substitution reports false if the arguments disagree about a placeholder.
-func (f *Function) substitution(args []*types.Type) (s substitution, consistent bool) {
+func (r *Registry) substitution(f *Function, args []*types.Type) (s substitution, consistent bool) {
 	var compatible []*types.Type
 	needsEnum := false
 	for i, actual := range args {
@@ -50,17 +50,17 @@ func (f *Function) substitution(args []*types.Type) (s substitution, consistent 
 	}
 	var err error
 	if compatible != nil {
-		s.compatible, err = CommonType("argument", compatible)
+		s.compatible, err = r.CommonType("argument", compatible)
 	}
 	return s, err == nil && (!needsEnum || s.element != nil)
 }
 
 // callable reports whether f can take args, after implicit casts.
-func (f *Function) callable(args []*types.Type) bool {
-	if !f.accepts(args, coerces) {
+func (r *Registry) callable(f *Function, args []*types.Type) bool {
+	if !f.accepts(args, r.coerces) {
 		return false
 	}
-	_, consistent := f.substitution(args)
+	_, consistent := r.substitution(f, args)
 	return consistent
 }
 

@@ -10,24 +10,25 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
+func addQuoteFunctions(r *Registry) {
 	text := types.Text
-	register(
+	r.Add(
 		pure("quote_ident", takes(text), text, rewriting(parser.QuoteIdentifier)),
 		pure("parse_ident", takes(text), text.Array, parseIdentifiers),
 		pure("parse_ident", takes(text, types.Bool), text.Array, parseIdentifiers),
 	)
 	for _, t := range takes(text, types.Any) {
-		register(
+		r.Add(
 			Function{Name: "quote_literal", Args: takes(t), Result: text, Specialize: specializeQuote},
 			Function{Name: "quote_nullable", Args: takes(t), Result: text, CalledOnNull: true, Specialize: specializeQuote},
 		)
 	}
+	r.NameParameters("str strict=true", "parse_ident")
 }
 
 func specializeQuote(f *Function) error {
 	toText := firstArgument
-	if cast := FindCast(f.Args[0], types.Text, Explicit); f.Args[0] != types.Text && cast.Convert != nil {
+	if cast := f.registry.FindCast(f.Args[0], types.Text, Explicit); f.Args[0] != types.Text && cast.Convert != nil {
 		toText = cast.Convert
 		f.Volatility = cast.Volatility
 	}

@@ -9,16 +9,16 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
+func addRandomFunctions(r *Registry) {
 	double := types.Float8
-	register(
+	r.Add(
 		Function{Name: "random", Result: double, Volatility: Volatile, Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
 			return types.NewFloat(ctx.Session.Random().fraction()), nil
 		}},
 		Function{Name: "setseed", Args: takes(double), Result: types.Void, Volatility: Volatile, Scalar: setSeed},
 	)
 	for _, args := range [][]*types.Type{nil, {double}, {double, double}} {
-		register(Function{Name: "random_normal", Args: args, Result: double, Volatility: Volatile, Scalar: randomNormal})
+		r.Add(Function{Name: "random_normal", Args: args, Result: double, Volatility: Volatile, Scalar: randomNormal})
 	}
 }
 

@@ -8,9 +8,9 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
-	for symbol, comparison := range listComparisons {
-		register(Function{
+func addRecordComparisons(r *Registry) {
+	for symbol, comparison := range comparisons {
+		r.Add(Function{
 			Name: symbol, Args: takes(types.AnyRecord, types.AnyRecord), Result: types.Bool, Comparison: comparison,
 			Specialize: func(f *Function) error { return requireComparable(f.Args[0], f.Args[1]) },
 		})

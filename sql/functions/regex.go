@@ -50,9 +50,9 @@ type regexSignature struct {
 	generator func(c *regexCall, emit func(types.Value) error) error
 }
 
-func init() {
-	registerMatchOperator("~", func(locale ctype.Locale) matcher { return matchRegex(regex.Options{Locale: locale}) })
-	registerMatchOperator("~*", func(locale ctype.Locale) matcher { return matchRegex(regex.Options{Locale: locale, IgnoreCase: true}) })
+func addRegexFunctions(r *Registry) {
+	addMatchOperator(r, "~", func(locale ctype.Locale) matcher { return matchRegex(regex.Options{Locale: locale}) })
+	addMatchOperator(r, "~*", func(locale ctype.Locale) matcher { return matchRegex(regex.Options{Locale: locale, IgnoreCase: true}) })
 	text, texts, integer := types.Text, types.Text.Array, types.Int4
 	flags := []regexParameter{regexFlags}
 	for _, s := range []regexSignature{
@@ -81,7 +81,7 @@ func init() {
 		},
 	} {
 		for count := s.required; count <= len(s.parameters); count++ {
-			register(localized(func(locale ctype.Locale) Function {
+			r.Add(localized(func(locale ctype.Locale) Function {
 				s.locale = locale
 				return s.overload(count)
 			}))

@@ -10,14 +10,14 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
+func addRegType(r *Registry) {
 	regtype := types.RegType
-	RegisterNames(regtype, Names{OID: (*Context).typeOID, Name: (*Context).userTypeName})
-	register(
+	r.AddNames(regtype, Names{OID: (*Context).typeOID, Name: (*Context).userTypeName})
+	r.Add(
 		Function{Name: "format_type", Args: takes(types.OID, types.Int4), Result: types.Text, Volatility: SessionBound, CalledOnNull: true, Scalar: formatType},
 	)
 	for _, arg := range takes(types.Any, types.Unknown) { // the latter names a literal before it is taken for text
-		register(Function{Name: "pg_typeof", Args: takes(arg), Result: regtype, Volatility: SessionBound, CalledOnNull: true, Specialize: specializeTypeOf})
+		r.Add(Function{Name: "pg_typeof", Args: takes(arg), Result: regtype, Volatility: SessionBound, CalledOnNull: true, Specialize: specializeTypeOf})
 	}
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
-	RegisterNames(types.RegClass, Names{OID: (*Context).RelationOID, Name: (*Context).RelationName})
+func addRegClass(r *Registry) {
+	r.AddNames(types.RegClass, Names{OID: (*Context).RelationOID, Name: (*Context).RelationName})
 }
 
 // RelationOID returns the OID of a relation or an index, by its name as written in SQL.

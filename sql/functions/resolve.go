@@ -21,29 +21,29 @@ var postgresNames string
 
 var sortedPostgresNames = sync.OnceValue(func() []string { return strings.Fields(postgresNames) })
 
-func notYetBuilt(name string) bool {
+func (r *Registry) notYetBuilt(name string) bool {
 	_, inPostgres := slices.BinarySearch(sortedPostgresNames(), name)
-	return inPostgres && overloads[name] == nil
+	return inPostgres && r.overloadsOf(name) == nil
 }
 
 // Resolve picks the overload of a function or aggregate. The result belongs to
 // the caller, who casts each argument implicitly to its entry in Args.
-func Resolve(name string, args []*types.Type) (*Function, error) {
+func (r *Registry) Resolve(name string, args []*types.Type) (*Function, error) {
 	if len(args) > MaxArguments {
 		return nil, sqlerr.New(sqlerr.TooManyArguments, "cannot pass more than %d arguments to a function", MaxArguments)
 	}
-	best := bestOverloads(overloads[name], args)
+	best := r.bestOverloads(r.overloadsOf(name), args)
 	if len(best) == 1 {
-		return best[0].instantiate(args)
+		return r.instantiate(best[0], args)
 	}
-	if f := castFunction(name, args); f != nil {
+	if f := r.castFunction(name, args); f != nil {
 		return f, nil
 	}
 	switch {
 	case len(best) > 1:
 		return nil, sqlerr.New(sqlerr.AmbiguousFunction, "function %s is not unique", signature(name, args)).
 			WithHint("Could not choose a best candidate function. You might need to add explicit type casts.")
-	case notYetBuilt(name) && (len(args) != 1 || types.ByName(name) == nil):
+	case r.notYetBuilt(name) && (len(args) != 1 || types.ByName(name) == nil):
 		return nil, sqlerr.Unsupported("function %s", name)
 	}
 	return nil, Undefined(name, args)
@@ -69,13 +69,13 @@ func signature(name string, args []*types.Type) string {
 }
 
 // ResolveOperator is Resolve for an operator. A prefix operator has one argument.
-func ResolveOperator(symbol string, args ...*types.Type) (*Function, error) {
-	if f := exactOverload(overloads[symbol], assumeAlike(args)); f != nil {
-		return f.instantiate(args)
+func (r *Registry) ResolveOperator(symbol string, args ...*types.Type) (*Function, error) {
+	if f := exactOverload(r.overloadsOf(symbol), assumeAlike(args)); f != nil {
+		return r.instantiate(f, args)
 	}
-	best := bestOverloads(overloads[symbol], args)
+	best := r.bestOverloads(r.overloadsOf(symbol), args)
 	if len(best) == 1 {
-		return best[0].instantiate(args)
+		return r.instantiate(best[0], args)
 	}
 	call := symbol + " " + args[len(args)-1].SQLName
 	hint := "No operator matches the given name and argument type. You might need to add an explicit type cast."
@@ -87,18 +87,20 @@ func ResolveOperator(symbol string, args ...*types.Type) (*Function, error) {
 	case len(best) > 1:
 		return nil, sqlerr.New(sqlerr.AmbiguousFunction, "operator is not unique: %s", call).
 			WithHint("Could not choose a best candidate operator. You might need to add explicit type casts.")
-	case notYetBuilt(symbol):
+	case r.notYetBuilt(symbol):
 		return nil, sqlerr.Unsupported("operator %s", symbol)
 	}
 	return nil, sqlerr.New(sqlerr.UndefinedFunction, "operator does not exist: %s", call).WithHint("%s", hint)
 }
 
 // instantiate copies f for one call.
-func (f *Function) instantiate(args []*types.Type) (*Function, error) {
+func (r *Registry) instantiate(f *Function, args []*types.Type) (*Function, error) {
 	call := *f
 	call.declared = f
-	call.Variadic, call.Args = false, make([]*types.Type, len(args))
-	placeholders, _ := f.substitution(args)
+	call.registry = r
+	call.Variadic = false
+	call.Args = make([]*types.Type, len(args))
+	placeholders, _ := r.substitution(f, args)
 	var err error
 	for i, actual := range args {
 		call.Args[i], err = placeholders.argument(f.parameter(i), actual)
@@ -119,14 +121,14 @@ func (f *Function) instantiate(args []*types.Type) (*Function, error) {
 }
 
 // castFunction reads a call such as float8(x) or date(x) as a cast, if it is one.
-func castFunction(name string, args []*types.Type) *Function {
+func (r *Registry) castFunction(name string, args []*types.Type) *Function {
 	to := types.ByName(name)
 	if to == nil || len(args) != 1 || to.Category == types.CategoryPseudo || to == types.Unknown {
 		return nil
 	}
 	f := &Function{Name: name, Args: takes(to), Result: to, Scalar: firstArgument}
 	if from := args[0]; from != to && from != types.Unknown {
-		cast := FindCast(from, to, Explicit)
+		cast := r.FindCast(from, to, Explicit)
 		if cast == nil || from.IsRecord() { // or name(row) could not mean a field
 			return nil
 		}
@@ -141,7 +143,7 @@ func castFunction(name string, args []*types.Type) *Function {
 
 // CommonType returns the type that the branches of a construct such as UNION or
 // CASE are cast to.
-func CommonType(construct string, candidates []*types.Type) (*types.Type, error) {
+func (r *Registry) CommonType(construct string, candidates []*types.Type) (*types.Type, error) {
 	common := types.Unknown
 	for _, t := range candidates {
 		switch {
@@ -152,11 +154,11 @@ func CommonType(construct string, candidates []*types.Type) (*types.Type, error)
 			return nil, sqlerr.New(sqlerr.DatatypeMismatch, "%s types %s and %s cannot be matched", construct, common, t)
 		case t.Innermost().IsRecord() && common.Innermost().IsRecord():
 			var err error
-			common, err = commonRecord(construct, common, t)
+			common, err = r.commonRecord(construct, common, t)
 			if err != nil {
 				return nil, err
 			}
-		case !common.Preferred && coerces(common, t) && !coerces(t, common):
+		case !common.Preferred && r.coerces(common, t) && !r.coerces(t, common):
 			common = t
 		}
 	}
@@ -164,7 +166,7 @@ func CommonType(construct string, candidates []*types.Type) (*types.Type, error)
 		return types.Text, nil
 	}
 	for _, t := range candidates {
-		if !coerces(t, common) {
+		if !r.coerces(t, common) {
 			return nil, sqlerr.New(sqlerr.CannotCoerce, "%s could not convert type %s to %s", construct, t, common)
 		}
 	}

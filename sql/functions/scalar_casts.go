@@ -11,11 +11,11 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
-	registerIntegerCasts[int16](types.Int2)
-	registerIntegerCasts[int32](types.Int4)
-	registerIntegerCasts[int64](types.Int8)
-	registerCasts(
+func addScalarCasts(r *Registry) {
+	addIntegerCasts[int16](r, types.Int2)
+	addIntegerCasts[int32](r, types.Int4)
+	addIntegerCasts[int64](r, types.Int8)
+	r.AddCasts(
 		Cast{From: types.Float4, To: types.Float8},
 		Cast{From: types.Float8, To: types.Float4, Coercion: Assignment, Convert: partialFloat(func(x float64) (float64, error) {
 			return inFloatRange(float64(float32(x)), isInfinite(x), x == 0)
@@ -39,7 +39,7 @@ func init() {
 		Cast{From: types.Text, To: types.Varchar},
 	)
 	for _, to := range takes(types.Text, types.Varchar, types.Bpchar) {
-		registerCasts(Cast{From: types.Bool, To: to, Coercion: Assignment, Convert: func(ctx *Context, args []types.Value) (types.Value, error) {
+		r.AddCasts(Cast{From: types.Bool, To: to, Coercion: Assignment, Convert: func(ctx *Context, args []types.Value) (types.Value, error) {
 			return to.Parse(&ctx.Env, strconv.FormatBool(args[0].Bool()))
 		}})
 	}
@@ -49,8 +49,8 @@ func converting(convert func(types.Value) types.Value) Scalar {
 	return func(_ *Context, args []types.Value) (types.Value, error) { return convert(args[0]), nil }
 }
 
-// registerIntegerCasts adds the casts between t and the other numbers.
-func registerIntegerCasts[T integer](t *types.Type) {
+// addIntegerCasts adds the casts between t and the other numbers.
+func addIntegerCasts[T integer](r *Registry, t *types.Type) {
 	overflow := integerOutOfRange(t)
 	narrow := func(n int64, exact bool) (types.Value, error) {
 		if !exact || int64(T(n)) != n {
@@ -76,10 +76,10 @@ func registerIntegerCasts[T integer](t *types.Type) {
 	}
 	for _, wider := range takes(types.Int4, types.Int8) {
 		if wider.Size > t.Size {
-			registerCasts(Cast{From: t, To: wider}, Cast{From: wider, To: t, Coercion: Assignment, Convert: fromInteger})
+			r.AddCasts(Cast{From: t, To: wider}, Cast{From: wider, To: t, Coercion: Assignment, Convert: fromInteger})
 		}
 	}
-	registerCasts(
+	r.AddCasts(
 		Cast{From: types.Float4, To: t, Coercion: Assignment, Convert: fromFloat},
 		Cast{From: types.Float8, To: t, Coercion: Assignment, Convert: fromFloat},
 		Cast{From: types.Numeric, To: t, Coercion: Assignment, Convert: fromNumeric},

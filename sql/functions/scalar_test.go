@@ -32,7 +32,7 @@ func TestCommonType(t *testing.T) {
 		"text varchar":           "text",
 		"int4 text":              "42804 CASE types integer and text cannot be matched",
 	} {
-		common, err := functions.CommonType("CASE", typesNamed(candidates))
+		common, err := functions.Builtin().CommonType("CASE", typesNamed(candidates))
 		got := fmt.Sprint(common)
 		if err != nil {
 			got = fmt.Sprint(sqlerr.From(err).Code, " ", err)
@@ -61,7 +61,7 @@ func TestScalarCastLevels(t *testing.T) {
 	for i, from := range all {
 		got := ""
 		for _, to := range all {
-			switch cast := functions.FindCast(from, to, functions.Explicit); {
+			switch cast := functions.Builtin().FindCast(from, to, functions.Explicit); {
 			case from == to:
 				got += "."
 			case cast == nil:
@@ -82,7 +82,7 @@ func TestComparisonsTakeOneType(t *testing.T) {
 	numbers := typesNamed("unknown int2 int4 int8 numeric float4 float8")
 	for _, left := range numbers {
 		for _, right := range numbers {
-			if f, err := functions.ResolveOperator("<", left, right); err != nil || f.Args[0] != f.Args[1] {
+			if f, err := functions.Builtin().ResolveOperator("<", left, right); err != nil || f.Args[0] != f.Args[1] {
 				t.Errorf("%s < %s: %v, %v", left, right, f, err)
 			}
 		}
@@ -91,13 +91,13 @@ func TestComparisonsTakeOneType(t *testing.T) {
 
 func TestCompactArithmeticDoesNotAllocate(t *testing.T) {
 	args := []types.Value{types.NewCompactNumeric(150, 2), types.NewCompactNumeric(7, 0)}
-	sum, err := functions.Resolve("sum", typesNamed("numeric"))
+	sum, err := functions.Builtin().Resolve("sum", typesNamed("numeric"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	total := sum.Aggregate()
 	for _, symbol := range []string{"+", "-", "*"} {
-		f, err := functions.ResolveOperator(symbol, types.Numeric, types.Numeric)
+		f, err := functions.Builtin().ResolveOperator(symbol, types.Numeric, types.Numeric)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -125,7 +125,7 @@ func TestOversizedResultsAreRefused(t *testing.T) {
 		"replace":   {long, types.NewString("\x01"), long},
 		"to_json":   {types.NewString(strings.Repeat(long.Str(), 11))},
 	} {
-		f, err := functions.Resolve(name, typesNamed(strings.Repeat("text ", len(args))))
+		f, err := functions.Builtin().Resolve(name, typesNamed(strings.Repeat("text ", len(args))))
 		if err == nil {
 			_, err = f.Scalar(scalarContext(t.Context()), args)
 		}
@@ -133,7 +133,7 @@ func TestOversizedResultsAreRefused(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
-	if _, err := functions.Resolve("concat", typesNamed(strings.Repeat("text ", 101))); !sqlerr.Is(err, sqlerr.TooManyArguments) {
+	if _, err := functions.Builtin().Resolve("concat", typesNamed(strings.Repeat("text ", 101))); !sqlerr.Is(err, sqlerr.TooManyArguments) {
 		t.Errorf("101 arguments: %v", err)
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
-	register(
+func addSchemaFunctions(r *Registry) {
+	r.Add(
 		Function{Name: "current_schema", Result: types.Name, Volatility: Stable, Scalar: currentSchema},
 		Function{Name: "current_schemas", Args: takes(types.Bool), Result: types.Name.Array, Volatility: Stable, Scalar: currentSchemas},
 	)

@@ -19,12 +19,12 @@ type Sequences interface {
 	SerialSequence(table, column string) (string, error)
 }
 
-func init() {
+func addSequenceFunctions(r *Registry) {
 	setValue := func(ctx *Context, args []types.Value) (int64, error) {
 		called := len(args) == 2 || args[2].Bool()
 		return args[1].Int(), ctx.Session.Sequences().SetValue(ctx.Cancel, args[0].Str(), args[1].Int(), called)
 	}
-	register(
+	r.Add(
 		sequenceFunction("nextval", takes(types.Text), func(ctx *Context, args []types.Value) (int64, error) {
 			return ctx.Session.Sequences().NextValue(ctx.Cancel, args[0].Str(), schema.Usage|schema.Update)
 		}),

@@ -11,9 +11,9 @@ import (
 // their catalog queries by it, and pg_dump refuses a server newer than itself.
 const ServerVersion, ServerVersionNumber = "15.0", "150000"
 
-func init() {
+func addSessionFunctions(r *Registry) {
 	text := types.Text
-	register(
+	r.Add(
 		Function{Name: "version", Result: text, Volatility: Stable, Scalar: func(*Context, []types.Value) (types.Value, error) {
 			return types.NewString("PostgreSQL " + ServerVersion + " (Eddy)"), nil
 		}},

@@ -9,9 +9,9 @@ import (
 )
 
 // SIMILAR TO is ~ with a rewritten pattern.
-func init() {
+func addSimilarTo(r *Registry) {
 	text := types.Text
-	register(
+	r.Add(
 		pure("similar_to_escape", takes(text, text), text, binaryValue(similarToRegex)),
 		pure("similar_to_escape", takes(text), text, func(_ *Context, args []types.Value) (types.Value, error) {
 			return similarToRegex(args[0], types.NewString(`\`))

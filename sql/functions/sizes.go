@@ -9,8 +9,8 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
-	register(
+func addSizeFunctions(r *Registry) {
+	r.Add(
 		pure("pg_size_pretty", takes(types.Int8), types.Text, converting(func(v types.Value) types.Value { return prettySize(apd.New(v.Int(), 0)) })),
 		pure("pg_size_pretty", takes(types.Numeric), types.Text, converting(func(v types.Value) types.Value { return prettySize(v.Numeric()) })),
 	)

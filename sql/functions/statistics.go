@@ -16,22 +16,22 @@ type spread struct {
 	root bool
 }
 
-func init() {
+func addStatisticalAggregates(r *Registry) {
 	for name, kind := range map[string]spread{
 		"var_pop": {}, "var_samp": {lost: 1}, "variance": {lost: 1},
 		"stddev_pop": {root: true}, "stddev_samp": {lost: 1, root: true}, "stddev": {lost: 1, root: true},
 	} {
 		for _, t := range takes(types.Int2, types.Int4, types.Int8, types.Numeric) {
-			register(aggregateOf(name, takes(t), types.Numeric, func() Accumulator { return &exactSpread{spread: kind} }))
+			r.Add(aggregateOf(name, takes(t), types.Numeric, func() Accumulator { return &exactSpread{spread: kind} }))
 		}
 		for _, t := range takes(types.Float4, types.Float8) {
-			register(aggregateOf(name, takes(t), types.Float8, func() Accumulator { return &floatSpread{spread: kind} }))
+			r.Add(aggregateOf(name, takes(t), types.Float8, func() Accumulator { return &floatSpread{spread: kind} }))
 		}
 	}
 	pair := takes(types.Float8, types.Float8)
-	register(aggregateOf("regr_count", pair, types.Int8, func() Accumulator { return new(rowCounter) }))
+	r.Add(aggregateOf("regr_count", pair, types.Int8, func() Accumulator { return new(rowCounter) }))
 	for name, measure := range regressionMeasures {
-		register(aggregateOf(name, pair, types.Float8, func() Accumulator { return &regression{measure: measure} }))
+		r.Add(aggregateOf(name, pair, types.Float8, func() Accumulator { return &regression{measure: measure} }))
 	}
 }
 

@@ -10,15 +10,15 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
+func addTextFunctions(r *Registry) {
 	text, integer := types.Text, types.Int4
 	one, two := takes(text), takes(text, text)
-	registerAs(pure("length", one, integer, measuring(utf8.RuneCountInString)), "char_length", "character_length", "textlen")
-	registerAs(pure("strpos", two, integer, positionInText), "position")
-	registerAs(pure("starts_with", two, types.Bool, func(_ *Context, args []types.Value) (types.Value, error) {
+	r.AddAs(pure("length", one, integer, measuring(utf8.RuneCountInString)), "char_length", "character_length", "textlen")
+	r.AddAs(pure("strpos", two, integer, positionInText), "position")
+	r.AddAs(pure("starts_with", two, types.Bool, func(_ *Context, args []types.Value) (types.Value, error) {
 		return types.NewBool(strings.HasPrefix(args[0].Str(), args[1].Str())), nil
 	}), "^@")
-	register(
+	r.Add(
 		pure("octet_length", one, integer, measuring(byteCount)),
 		pure("bit_length", one, integer, bitLength),
 		pure("ascii", one, integer, measuring(firstCodePoint)),

@@ -8,10 +8,10 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// The functions that make longer strings, and so must mind types.MaxValueSize.
-func init() {
+// addTextBuildFunctions adds the functions that make longer strings, and so must mind types.MaxValueSize.
+func addTextBuildFunctions(r *Registry) {
 	text, integer := types.Text, types.Int4
-	register(
+	r.Add(
 		pure("||", takes(text, text), text, binaryValue(joinTwo)),
 		Function{Name: "||", Args: takes(text, types.AnyNonArray), Result: text, Specialize: specializeJoin(1)},
 		Function{Name: "||", Args: takes(types.AnyNonArray, text), Result: text, Specialize: specializeJoin(0)},
@@ -32,7 +32,7 @@ func init() {
 		},
 	)
 	for _, args := range [][]*types.Type{{text, integer}, {text, integer, text}} {
-		register(pure("lpad", args, text, padText(true)), pure("rpad", args, text, padText(false)))
+		r.Add(pure("lpad", args, text, padText(true)), pure("rpad", args, text, padText(false)))
 	}
 }
 
@@ -46,11 +46,13 @@ func joinTwo(a, b types.Value) (types.Value, error) {
 // specializeJoin casts one operand of || to text.
 func specializeJoin(other int) func(*Function) error {
 	return func(f *Function) error {
-		cast := FindCast(f.Args[other], types.Text, Explicit)
+		cast := f.registry.FindCast(f.Args[other], types.Text, Explicit)
 		f.Volatility = cast.Volatility
 		f.Scalar = func(ctx *Context, args []types.Value) (_ types.Value, err error) {
 			operands := [2]types.Value(args)
-			operands[other], err = cast.Convert(ctx, args[other:other+1])
+			if cast.Convert != nil {
+				operands[other], err = cast.Convert(ctx, args[other:other+1])
+			}
 			if err != nil {
 				return types.Null, err
 			}

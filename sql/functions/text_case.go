@@ -5,14 +5,14 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
+func addTextCaseFunctions(r *Registry) {
 	mappings := map[string]func(ctype.Locale, string) string{
 		"lower":   ctype.Locale.Lower,
 		"upper":   ctype.Locale.Upper,
 		"initcap": ctype.Locale.Initcap,
 	}
 	for name, mapCase := range mappings {
-		register(localized(func(locale ctype.Locale) Function {
+		r.Add(localized(func(locale ctype.Locale) Function {
 			return pure(name, takes(types.Text), types.Text, rewriting(func(s string) string { return mapCase(locale, s) }))
 		}))
 	}

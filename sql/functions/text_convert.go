@@ -12,13 +12,13 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
+func addTextConvertFunctions(r *Registry) {
 	text, bytea, name := types.Text, types.Bytea, types.Name
 	utf8Name := types.NewString("UTF8")
 	stable := func(name string, args []*types.Type, result *types.Type, scalar Scalar) Function {
 		return Function{Name: name, Args: args, Result: result, Volatility: Stable, Scalar: scalar}
 	}
-	register(
+	r.Add(
 		stable("convert", takes(bytea, name, name), bytea, func(_ *Context, args []types.Value) (types.Value, error) {
 			return transcode(args[0], args[1], args[2])
 		}),

@@ -8,18 +8,18 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// The functions that return a part of a string.
-func init() {
+// addTextCutFunctions adds the functions that return a part of a string.
+func addTextCutFunctions(r *Registry) {
 	text, integer := types.Text, types.Int4
-	registerAs(pure("substr", takes(text, integer), text, substringOf(types.SplitAtCharacter)), "substring")
-	registerAs(pure("substr", takes(text, integer, integer), text, substringOf(types.SplitAtCharacter)), "substring")
-	register(
+	r.AddAs(pure("substr", takes(text, integer), text, substringOf(types.SplitAtCharacter)), "substring")
+	r.AddAs(pure("substr", takes(text, integer, integer), text, substringOf(types.SplitAtCharacter)), "substring")
+	r.Add(
 		pure("left", takes(text, integer), text, leftPart),
 		pure("right", takes(text, integer), text, rightPart),
 		pure("split_part", takes(text, text, integer), text, splitPart),
 	)
 	for t, split := range map[*types.Type]splitter{text: types.SplitAtCharacter, types.Bytea: splitAtByte} {
-		register(
+		r.Add(
 			pure("overlay", takes(t, t, integer), t, overlayOf(t, split)),
 			pure("overlay", takes(t, t, integer, integer), t, overlayOf(t, split)),
 		)
@@ -27,7 +27,7 @@ func init() {
 	for name, trim := range map[string]func(string, func(rune) bool) string{
 		"btrim": strings.TrimFunc, "ltrim": strings.TrimLeftFunc, "rtrim": strings.TrimRightFunc,
 	} {
-		register(
+		r.Add(
 			pure(name, takes(text), text, rewriting(func(s string) string { return trim(s, isAmong(" ")) })),
 			pure(name, takes(text, text), text, func(_ *Context, args []types.Value) (types.Value, error) {
 				return partOf(args[0], trim(args[0].Str(), isAmong(args[1].Str()))), nil

@@ -12,9 +12,9 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
+func addTextFormatFunctions(r *Registry) {
 	for _, args := range [][]*types.Type{{types.Text}, {types.Text, types.Any}} {
-		register(Function{
+		r.Add(Function{
 			Name: "format", Args: args, Variadic: len(args) > 1, Result: types.Text,
 			Volatility: Stable, CalledOnNull: true, Specialize: specializeFormat,
 		})

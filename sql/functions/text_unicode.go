@@ -13,11 +13,11 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
+func addTextUnicodeFunctions(r *Registry) {
 	text := types.Text
-	register(pure("unistr", takes(text), text, unescapeUnicode))
+	r.Add(pure("unistr", takes(text), text, unescapeUnicode))
 	for _, args := range [][]*types.Type{{text}, {text, text}} {
-		register(
+		r.Add(
 			pure("normalize", args, text, inNormalForm(func(form norm.Form, s string) (types.Value, error) { return sized(form.String(s)) })),
 			pure("is_normalized", args, types.Bool, inNormalForm(func(form norm.Form, s string) (types.Value, error) {
 				return types.NewBool(form.IsNormalString(s)), nil

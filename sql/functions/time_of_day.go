@@ -33,35 +33,35 @@ func (f clockFlavor) at(t datetime.Timestamp, zone *time.Location) (types.Value,
 	return f.store(t.Clock(zone), nil)
 }
 
-func (f clockFlavor) register(now string, dated *types.Type) {
-	registerComparisons(f.Type)
-	registerMinMax(f.Type)
-	registerShifts(f.Type, f.Type, Immutable, func(_ *Context, v types.Value, by datetime.Interval) (types.Value, error) {
+func (f clockFlavor) addTo(r *Registry, now string, dated *types.Type) {
+	r.AddComparisons(f.Type)
+	r.AddMinMax(f.Type)
+	addShifts(r, f.Type, f.Type, Immutable, func(_ *Context, v types.Value, by datetime.Interval) (types.Value, error) {
 		c, east := f.load(v).Parts()
 		return f.store(c.Add(by.Micros).In(east), nil)
 	})
 	field := func(_ *Context, args []types.Value) (datetime.Field, error) {
 		return f.load(args[1]).Extract(args[0].Str(), f.Type == types.TimeTZ)
 	}
-	registerExtraction(f.Type, Immutable, field, field)
+	addExtraction(r, f.Type, Immutable, field, field)
 	for date, args := range [][]*types.Type{{types.Date, f.Type}, {f.Type, types.Date}} {
-		register(pure("+", args, dated, func(_ *Context, args []types.Value) (types.Value, error) {
+		r.Add(pure("+", args, dated, func(_ *Context, args []types.Value) (types.Value, error) {
 			return timeResult(f.load(args[1-date]).On(asDate(args[date])))
 		}))
 	}
-	register(Function{Name: now, Result: f.Type, Volatility: Stable, ReadsClock: true, Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
+	r.Add(Function{Name: now, Result: f.Type, Volatility: Stable, ReadsClock: true, Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
 		return f.at(datetime.FromTime(ctx.Now()), ctx.Zone)
 	}})
-	registerCasts(Cast{From: types.TimestampTZ, To: f.Type, Coercion: Assignment, Volatility: Stable, Convert: func(ctx *Context, args []types.Value) (types.Value, error) {
+	r.AddCasts(Cast{From: types.TimestampTZ, To: f.Type, Coercion: Assignment, Volatility: Stable, Convert: func(ctx *Context, args []types.Value) (types.Value, error) {
 		return f.at(asTimestamp(args[0]), ctx.Zone)
 	}})
 }
 
-func init() {
+func addTimeOfDayFunctions(r *Registry) {
 	plain, zoned := clockFlavor{types.Time}, clockFlavor{types.TimeTZ}
-	plain.register("localtime", types.Timestamp)
-	zoned.register("current_time", types.TimestampTZ)
-	registerCasts(
+	plain.addTo(r, "localtime", types.Timestamp)
+	zoned.addTo(r, "current_time", types.TimestampTZ)
+	r.AddCasts(
 		Cast{From: types.Time, To: types.TimeTZ, Coercion: Implicit, Volatility: Stable, Convert: func(ctx *Context, args []types.Value) (types.Value, error) {
 			return zoned.store(datetime.ClockOf(args[0].Int(), offsetNow(ctx, ctx.Zone)))
 		}},
@@ -78,7 +78,7 @@ func init() {
 			return types.NewInt(int64(datetime.Clock(0).Add(args[0].Interval().Micros))), nil
 		}},
 	)
-	register(
+	r.Add(
 		pure("-", takes(types.Time, types.Time), types.Interval, func(_ *Context, args []types.Value) (types.Value, error) {
 			return types.NewInterval(types.Duration{Micros: args[0].Int() - args[1].Int()}), nil
 		}),
@@ -88,7 +88,7 @@ func init() {
 		}),
 	)
 	for _, zone := range takes(types.Text, types.Interval) {
-		register(Function{Name: "timezone", Args: takes(zone, types.TimeTZ), Result: types.TimeTZ, Volatility: Stable, ReadsClock: true, Scalar: func(ctx *Context, args []types.Value) (types.Value, error) {
+		r.Add(Function{Name: "timezone", Args: takes(zone, types.TimeTZ), Result: types.TimeTZ, Volatility: Stable, ReadsClock: true, Scalar: func(ctx *Context, args []types.Value) (types.Value, error) {
 			zone, err := zoneArgument(args[0], datetime.FromTime(ctx.Now()))
 			if err != nil {
 				return types.Null, err
@@ -96,6 +96,7 @@ func init() {
 			return zoned.store(zoned.load(args[1]).Moved(offsetNow(ctx, zone)))
 		}})
 	}
+	r.NameParameters("hour min sec", "make_time")
 }
 
 func offsetNow(ctx *Context, zone *time.Location) int64 {

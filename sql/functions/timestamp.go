@@ -34,15 +34,15 @@ func (f timestampFlavor) shownZone(ctx *Context) *time.Location {
 	return ctx.Zone
 }
 
-func init() {
+func addTimestampFunctions(r *Registry) {
 	for _, f := range timestampFlavors {
 		t := f.Type
-		registerComparisons(t)
-		registerMinMax(t)
-		registerShifts(t, t, f.calendar, func(ctx *Context, v types.Value, by datetime.Interval) (types.Value, error) {
+		r.AddComparisons(t)
+		r.AddMinMax(t)
+		addShifts(r, t, t, f.calendar, func(ctx *Context, v types.Value, by datetime.Interval) (types.Value, error) {
 			return timeResult(asTimestamp(v).Add(by, f.zone(ctx)))
 		})
-		register(
+		r.Add(
 			pure("-", takes(t, t), types.Interval, subtractTimestamps),
 			pure("isfinite", takes(t), types.Bool, isFiniteTimestamp),
 			Function{Name: "age", Args: takes(t, t), Result: types.Interval, Volatility: f.calendar, Scalar: f.age},
@@ -54,10 +54,10 @@ func init() {
 	}
 }
 
-// registerShifts defines t + interval, interval + t and t - interval.
-func registerShifts(t, result *types.Type, volatility Volatility, shift func(*Context, types.Value, datetime.Interval) (types.Value, error)) {
+// addShifts defines t + interval, interval + t and t - interval.
+func addShifts(r *Registry, t, result *types.Type, volatility Volatility, shift func(*Context, types.Value, datetime.Interval) (types.Value, error)) {
 	operator := func(symbol string, args []*types.Type, scalar Scalar) {
-		register(Function{Name: symbol, Args: args, Result: result, Volatility: volatility, Scalar: scalar})
+		r.Add(Function{Name: symbol, Args: args, Result: result, Volatility: volatility, Scalar: scalar})
 	}
 	operator("+", takes(t, types.Interval), func(ctx *Context, args []types.Value) (types.Value, error) {
 		return shift(ctx, args[0], asInterval(args[1]))
@@ -110,7 +110,7 @@ func (f timestampFlavor) ageToday(ctx *Context, args []types.Value) (types.Value
 // short month stays lost.
 func (f timestampFlavor) series(ctx *Context, args []types.Value, emit func(types.Value) error) (err error) {
 	next, stop, step := asTimestamp(args[0]), asTimestamp(args[1]), asInterval(args[2])
-	direction := types.Compare(args[2], types.NewInterval(types.Duration{}))
+	direction := types.Interval.Order.Compare(args[2], types.NewInterval(types.Duration{}))
 	if direction == 0 {
 		return sqlerr.New(sqlerr.InvalidParameterValue, "step size cannot equal zero")
 	}

@@ -9,31 +9,31 @@ import (
 
 // Conversions among dates, readings and instants: casts in the session's zone,
 // and AT TIME ZONE in any other.
-func init() {
+func addTimezoneFunctions(r *Registry) {
 	date, reading, instant := types.Date, types.Timestamp, types.TimestampTZ
 	for _, f := range timestampFlavors {
-		registerCasts(Cast{From: date, To: f.Type, Coercion: Implicit, Volatility: f.calendar, Convert: func(ctx *Context, args []types.Value) (types.Value, error) {
+		r.AddCasts(Cast{From: date, To: f.Type, Coercion: Implicit, Volatility: f.calendar, Convert: func(ctx *Context, args []types.Value) (types.Value, error) {
 			return timeResult(asDate(args[0]).Midnight(f.zone(ctx)))
 		}})
-		registerCasts(Cast{From: f.Type, To: date, Coercion: Assignment, Volatility: f.calendar, Convert: func(ctx *Context, args []types.Value) (types.Value, error) {
+		r.AddCasts(Cast{From: f.Type, To: date, Coercion: Assignment, Volatility: f.calendar, Convert: func(ctx *Context, args []types.Value) (types.Value, error) {
 			return timeResult(asTimestamp(args[0]).LocalDate(f.zone(ctx)))
 		}})
 	}
-	registerCasts(Cast{From: reading, To: instant, Coercion: Implicit, Volatility: Stable, Convert: func(ctx *Context, args []types.Value) (types.Value, error) {
+	r.AddCasts(Cast{From: reading, To: instant, Coercion: Implicit, Volatility: Stable, Convert: func(ctx *Context, args []types.Value) (types.Value, error) {
 		return timeResult(asTimestamp(args[0]).Instant(ctx.Zone))
 	}})
-	registerCasts(Cast{From: instant, To: reading, Coercion: Assignment, Volatility: Stable, Convert: func(ctx *Context, args []types.Value) (types.Value, error) {
+	r.AddCasts(Cast{From: instant, To: reading, Coercion: Assignment, Volatility: Stable, Convert: func(ctx *Context, args []types.Value) (types.Value, error) {
 		return timeResult(asTimestamp(args[0]).Local(ctx.Zone))
 	}})
 	for _, zone := range takes(types.Text, types.Interval) {
-		register(
+		r.Add(
 			pure("timezone", takes(zone, reading), instant, atTimeZone(datetime.Timestamp.Instant)),
 			pure("timezone", takes(zone, instant), reading, atTimeZone(datetime.Timestamp.Local)),
 		)
 	}
-	register(pure("date_trunc", takes(types.Text, instant, types.Text), instant, truncateInZone))
+	r.Add(pure("date_trunc", takes(types.Text, instant, types.Text), instant, truncateInZone))
 	for name, backwards := range map[string]bool{"date_add": false, "date_subtract": true} {
-		register(
+		r.Add(
 			Function{Name: name, Args: takes(instant, types.Interval), Result: instant, Volatility: Stable, Scalar: shiftInZone(backwards)},
 			pure(name, takes(instant, types.Interval, types.Text), instant, shiftInZone(backwards)),
 		)

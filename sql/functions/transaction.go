@@ -6,14 +6,14 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
-	register(Function{Name: "txid_current", Result: types.Int8, Volatility: SessionBound, Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
+func addTransactionFunctions(r *Registry) {
+	r.Add(Function{Name: "txid_current", Result: types.Int8, Volatility: SessionBound, Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
 		id, err := ctx.Session.TransactionID()
 		return types.NewInt(id), err
 	}})
 	for _, other := range takes(types.XID, types.Int4) {
 		for symbol, equal := range map[string]bool{"=": true, "<>": false} {
-			register(pure(symbol, takes(types.XID, other), types.Bool, func(_ *Context, args []types.Value) (types.Value, error) {
+			r.Add(pure(symbol, takes(types.XID, other), types.Bool, func(_ *Context, args []types.Value) (types.Value, error) {
 				return types.NewBool((uint32(args[0].Int()) == uint32(args[1].Int())) == equal), nil
 			}))
 		}

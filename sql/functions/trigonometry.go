@@ -10,7 +10,7 @@ import (
 
 const radiansPerDegree = math.Pi / 180
 
-func init() {
+func addTrigonometry(r *Registry) {
 	double := types.Float8
 	one, two := takes(double), takes(double, double)
 	for name, op := range map[string]func(float64) float64{
@@ -23,7 +23,7 @@ func init() {
 		"sinh": libm.Sinh, "cosh": libm.Cosh, "tanh": libm.Tanh, "asinh": libm.Asinh, "acosh": libm.Acosh, "atanh": libm.Atanh,
 		"erf": libm.Erf, "erfc": libm.Erfc,
 	} {
-		register(pure(name, one, double, partialFloat(func(x float64) (float64, error) {
+		r.Add(pure(name, one, double, partialFloat(func(x float64) (float64, error) {
 			y := op(x)
 			if math.IsNaN(y) && !math.IsNaN(x) {
 				return 0, sqlerr.New(sqlerr.NumericValueOutOfRange, "input is out of range")
@@ -31,7 +31,7 @@ func init() {
 			return y, nil
 		})))
 	}
-	register(
+	r.Add(
 		pure("degrees", one, double, partialFloat(func(x float64) (float64, error) { return divideFloats(x, radiansPerDegree) })),
 		pure("radians", one, double, partialFloat(func(x float64) (float64, error) { return multiplyFloats(x, radiansPerDegree) })),
 		pure("atan2", two, double, binaryFloat(func(y, x float64) (float64, error) { return libm.Atan2(y, x), nil })),

@@ -6,9 +6,9 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
-	registerComparisons(types.UUID)
-	register(Function{Name: "gen_random_uuid", Result: types.UUID, Volatility: Volatile, Scalar: randomUUID})
+func addUUIDFunctions(r *Registry) {
+	r.AddComparisons(types.UUID)
+	r.Add(Function{Name: "gen_random_uuid", Result: types.UUID, Volatility: Volatile, Scalar: randomUUID})
 }
 
 // randomUUID makes one of version 4.

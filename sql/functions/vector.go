@@ -22,9 +22,3 @@ func VectorConstructor(t *types.Type, nested bool) *Function {
 	}
 	return f
 }
-
-// OIDVectorOrder gives an array that sorts where its oidvector should: by length, and then by items.
-var OIDVectorOrder = new(pure("oidvector_order", takes(types.OIDVector), types.OID.Array, func(_ *Context, args []types.Value) (types.Value, error) {
-	items := args[0].List().Items
-	return types.NewVector(append([]types.Value{types.NewInt(int64(len(items)))}, items...)), nil
-}))

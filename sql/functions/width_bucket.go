@@ -12,16 +12,25 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-func init() {
+func addWidthBucket(r *Registry) {
 	double, numeric, integer := types.Float8, types.Numeric, types.Int4
-	register(
+	withThresholds := takes(types.AnyCompatible, types.AnyCompatibleArray)
+	r.Add(
 		pure("width_bucket", takes(double, double, double, integer), integer, widthBucket(bucketsBelowFloat)),
 		pure("width_bucket", takes(numeric, numeric, numeric, integer), integer, widthBucket(bucketsBelowNumeric)),
-		pure("width_bucket", takes(types.AnyCompatible, types.AnyCompatibleArray), integer, binaryValue(bucketByThresholds)),
+		Function{Name: "width_bucket", Args: withThresholds, Result: integer, Specialize: specializeThresholds},
 	)
 }
 
-func bucketByThresholds(x, array types.Value) (types.Value, error) {
+func specializeThresholds(f *Function) error {
+	order := f.Args[0].Order
+	f.Scalar = func(_ *Context, args []types.Value) (types.Value, error) {
+		return bucketByThresholds(order, args[0], args[1])
+	}
+	return nil
+}
+
+func bucketByThresholds(order types.Order, x, array types.Value) (types.Value, error) {
 	thresholds := array.List()
 	switch {
 	case len(thresholds.Dims) > 1:
@@ -29,7 +38,8 @@ func bucketByThresholds(x, array types.Value) (types.Value, error) {
 	case slices.ContainsFunc(thresholds.Items, types.Value.IsNull):
 		return types.Null, sqlerr.New(sqlerr.NullValueNotAllowed, "thresholds array must not contain NULLs")
 	}
-	return types.NewInt(int64(sort.Search(len(thresholds.Items), func(i int) bool { return types.Compare(x, thresholds.Items[i]) < 0 }))), nil
+	bucket := sort.Search(len(thresholds.Items), func(i int) bool { return order.Compare(x, thresholds.Items[i]) < 0 })
+	return types.NewInt(int64(bucket)), nil
 }
 
 func numberForm(v types.Value) apd.Form {
@@ -48,7 +58,7 @@ func numberForm(v types.Value) apd.Form {
 func widthBucket(bucketsBelow func(x, first, last types.Value, count int64) (int64, error)) Scalar {
 	return func(_ *Context, args []types.Value) (types.Value, error) {
 		x, first, last, count := args[0], args[1], args[2], args[3].Int()
-		direction := types.Compare(last, first)
+		direction := types.NaturalOrder.Compare(last, first)
 		var problem string
 		switch {
 		case count <= 0:
@@ -59,9 +69,9 @@ func widthBucket(bucketsBelow func(x, first, last types.Value, count int64) (int
 			problem = "lower and upper bounds must be finite"
 		case direction == 0:
 			problem = "lower bound cannot equal upper bound"
-		case types.Compare(x, first)*direction < 0:
+		case types.NaturalOrder.Compare(x, first)*direction < 0:
 			return types.NewInt(0), nil
-		case types.Compare(x, last)*direction < 0:
+		case types.NaturalOrder.Compare(x, last)*direction < 0:
 			below, err := bucketsBelow(x, first, last, count)
 			return types.NewInt(min(below+1, count)), err
 		case count == math.MaxInt32:

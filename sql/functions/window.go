@@ -28,9 +28,9 @@ func (s Span) Len() int { return s.End - s.Start }
 // Frame is the rows of a window frame in order. EXCLUDE can cut it in three.
 type Frame [3]Span
 
-func init() {
+func addWindowFunctions(r *Registry) {
 	integer, element, compatible := types.Int4, types.AnyElement, types.AnyCompatible
-	register(
+	r.Add(
 		windowOf("row_number", nil, types.Int8, counting(func(w *WindowRow) int { return w.Position })),
 		windowOf("ntile", takes(integer), integer, bucketOfRow),
 		windowOf("first_value", takes(element), element, func(w *WindowRow) (types.Value, error) { return w.valueInFrame(0), nil }),
@@ -40,7 +40,7 @@ func init() {
 		windowOf("nth_value", takes(element, integer), element, nthValue),
 	)
 	for name, direction := range map[string]int{"lag": -1, "lead": 1} {
-		register(
+		r.Add(
 			windowOf(name, takes(element), element, neighbourValue(direction)),
 			windowOf(name, takes(element, integer), element, neighbourValue(direction)),
 			windowOf(name, takes(compatible, integer, compatible), compatible, neighbourValue(direction)),
@@ -56,7 +56,7 @@ func init() {
 			return types.NewFloat(float64(w.Peers.End) / float64(w.Rows)), nil
 		}),
 	} {
-		register(ranking, hypothetical(ranking))
+		r.Add(ranking, hypothetical(ranking))
 	}
 }
 

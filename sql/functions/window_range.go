@@ -19,7 +19,7 @@ var errInvalidRangeOffset = sqlerr.New(sqlerr.InvalidPrecedingOrFollowing, "inva
 
 // ResolveRange returns the type that the offset of a RANGE frame is cast to, and
 // how it applies to the sort key.
-func ResolveRange(key, offset *types.Type) (*types.Type, RangeOrder, error) {
+func (r *Registry) ResolveRange(key, offset *types.Type) (*types.Type, RangeOrder, error) {
 	const unsupported = "RANGE with offset PRECEDING/FOLLOWING is not supported for column type %s"
 	var order RangeOrder
 	wanted := key
@@ -35,14 +35,15 @@ func ResolveRange(key, offset *types.Type) (*types.Type, RangeOrder, error) {
 	case types.Numeric:
 		order = numericRange
 	case types.Date, types.Timestamp, types.TimestampTZ, types.Interval:
-		wanted, order = types.Interval, calendarRange(key)
+		wanted = types.Interval
+		order = r.calendarRange(key)
 	case types.Time, types.TimeTZ:
 		wanted = types.Interval
 		order = clockFlavor{key}.rangeOrder
 	default:
 		return nil, nil, sqlerr.New(sqlerr.FeatureNotSupported, unsupported, key)
 	}
-	if !coerces(offset, wanted) {
+	if !r.coerces(offset, wanted) {
 		return nil, nil, sqlerr.New(sqlerr.FeatureNotSupported, unsupported+" and offset type %s", key, offset).
 			WithHint("Cast the offset value to an appropriate type.")
 	}
@@ -68,7 +69,7 @@ func floatRange(_ *Context, value, base, offset types.Value, sign int) (int, err
 	if math.IsNaN(edge) && !math.IsNaN(base.Float()) {
 		return orderFromInfinity(math.IsNaN(value.Float())), nil
 	}
-	return types.Compare(value, types.NewFloat(edge)), nil
+	return types.Float8.Order.Compare(value, types.NewFloat(edge)), nil
 }
 
 func numericRange(_ *Context, value, base, offset types.Value, sign int) (int, error) {
@@ -86,7 +87,7 @@ func numericRange(_ *Context, value, base, offset types.Value, sign int) (int, e
 	if edge.Numeric().Form == apd.NaN && base.Numeric().Form != apd.NaN {
 		return orderFromInfinity(value.Numeric().Form == apd.NaN), nil
 	}
-	return types.Compare(value, edge), nil
+	return types.Numeric.Order.Compare(value, edge), nil
 }
 
 // orderFromInfinity is the order against an infinity that an infinite offset has
@@ -99,11 +100,12 @@ func orderFromInfinity(isNaN bool) int {
 }
 
 // calendarRange uses the type's own + and -. A date counts as its midnight.
-func calendarRange(key *types.Type) RangeOrder {
-	add, subtract := exactOverload(overloads["+"], takes(key, types.Interval)), exactOverload(overloads["-"], takes(key, types.Interval))
+func (r *Registry) calendarRange(key *types.Type) RangeOrder {
+	add := exactOverload(r.overloadsOf("+"), takes(key, types.Interval))
+	subtract := exactOverload(r.overloadsOf("-"), takes(key, types.Interval))
 	zero := types.NewInterval(types.Duration{})
 	return func(ctx *Context, value, base, offset types.Value, sign int) (int, error) {
-		if types.Compare(offset, zero) < 0 {
+		if types.Interval.Order.Compare(offset, zero) < 0 {
 			return 0, errInvalidRangeOffset
 		}
 		move := add
@@ -114,6 +116,6 @@ func calendarRange(key *types.Type) RangeOrder {
 		if err == nil && key == types.Date {
 			value, err = add.Scalar(ctx, []types.Value{value, zero})
 		}
-		return types.Compare(value, edge), err
+		return move.Result.Order.Compare(value, edge), err
 	}
 }

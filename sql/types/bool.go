@@ -6,8 +6,8 @@ import (
 )
 
 // Bool is the boolean type.
-var Bool = define(Type{
-	OID: 16, Name: "bool", SQLName: "boolean", Size: 1,
+var Bool = Define(Type{
+	OID: 16, ArrayOID: 1000, Name: "bool", SQLName: "boolean", Size: 1, RoutinePrefix: "bool",
 	Category: CategoryBool, Preferred: true, Ordered: true,
 	Parse: parseBool,
 	AppendText: func(_ *Env, dst []byte, v Value) []byte {
@@ -28,7 +28,7 @@ func parseBool(_ *Env, text string) (Value, error) {
 	isTrue := begins("true") || begins("yes") || begins("on") || begins("1")
 	isFalse := begins("false") || begins("no") || begins("off") || begins("0")
 	if isTrue == isFalse {
-		return Null, invalidInput("boolean", text)
+		return Null, InvalidInput("boolean", text)
 	}
 	return NewBool(isTrue), nil
 }

@@ -10,8 +10,8 @@ import (
 )
 
 // Bytea is held as a string, which need not be text.
-var Bytea = define(Type{
-	OID: 17, Name: "bytea", SQLName: "bytea", Size: -1,
+var Bytea = Define(Type{
+	OID: 17, ArrayOID: 1001, Name: "bytea", Size: -1, RoutinePrefix: "bytea",
 	Category: CategoryUser, Ordered: true,
 	Parse: func(_ *Env, text string) (Value, error) {
 		if digits, isHex := strings.CutPrefix(text, `\x`); isHex {
@@ -22,9 +22,6 @@ var Bytea = define(Type{
 	AppendText:   appendBytea,
 	DecodeBinary: func(data []byte) (Value, error) { return NewString(string(data)), nil },
 	AppendBinary: appendBytes,
-	AppendJSON: func(env *Env, dst []byte, v Value) []byte {
-		return AppendJSONString(dst, string(appendBytea(env, nil, v)))
-	},
 })
 
 func appendBytea(env *Env, dst []byte, v Value) []byte {

@@ -9,12 +9,12 @@ import (
 
 // The arrays of one dimension that start at 0, have no NULL, and are written between spaces.
 var (
-	Int2Vector = defineVector(22, "int2vector", Int2)
-	OIDVector  = defineVector(30, "oidvector", OID)
+	Int2Vector = defineVector(22, "int2vector", Int2, NaturalOrder, "array_ops")
+	OIDVector  = defineVector(30, "oidvector", OID, OrderBy(lengthThenItems), "oidvector_ops")
 )
 
 // NodeTree is pg_node_tree. A value says which stored expression it stands for.
-var NodeTree = define(outputOnly(194, "pg_node_tree", CategoryInternal))
+var NodeTree = defineOutputOnly(Type{OID: 194, Name: "pg_node_tree", Category: CategoryInternal, OwnCollation: DefaultCollation})
 
 // IsVector reports whether t is Int2Vector or OIDVector.
 func (t *Type) IsVector() bool { return t.Element != nil && t.Element.Array != t }
@@ -27,11 +27,21 @@ func NewVector(items []Value) Value {
 	return NewList(List{Items: items, Dims: []Dimension{{Length: int32(len(items))}}})
 }
 
-func defineVector(oid uint32, name string, element *Type) *Type {
+// lengthThenItems is the sort key of an oidvector: as in PostgreSQL, the shorter comes first.
+func lengthThenItems(v Value) Value {
+	length := NewInt(int64(len(v.List().Items)))
+	return NewRecord([]Value{length, v})
+}
+
+func defineVector(oid uint32, name string, element *Type, order Order, class string) *Type {
 	t := *element.Array
 	t.OID = oid
 	t.Name = name
 	t.SQLName = name
+	t.Order = order
+	t.OperatorClass = class
+	t.Layout = Layout{Length: -1, Align: 'i', Storage: 'p'}
+	t.RoutinePrefix = name
 	t.Parse = func(env *Env, text string) (_ Value, err error) {
 		words := strings.Fields(text)
 		items := make([]Value, len(words))
@@ -59,20 +69,19 @@ func defineVector(oid uint32, name string, element *Type) *Type {
 		}
 		return dst
 	}
-	typesByOID[oid] = &t
-	typesByName[name] = &t
 	return &t
 }
 
-// outputOnly returns a type whose values are strings that only the server makes.
-func outputOnly(oid uint32, name string, category Category) Type {
-	refusal := sqlerr.New(sqlerr.FeatureNotSupported, "cannot accept a value of type %s", name)
-	return Type{
-		OID: oid, Name: name, SQLName: name, Size: -1, Category: category, Ordered: true,
-		Parse:        func(*Env, string) (Value, error) { return Null, refusal },
-		DecodeBinary: func([]byte) (Value, error) { return Null, refusal },
-		AppendText:   appendVerbatim, AppendBinary: appendBytes, AppendJSON: appendQuoted,
-	}
+// defineOutputOnly completes a type whose values are strings that only the server makes.
+func defineOutputOnly(t Type) *Type {
+	refusal := sqlerr.New(sqlerr.FeatureNotSupported, "cannot accept a value of type %s", t.Name)
+	t.Ordered = true
+	t.OperatorClass = "text_ops"
+	t.Parse = func(*Env, string) (Value, error) { return Null, refusal }
+	t.DecodeBinary = func([]byte) (Value, error) { return Null, refusal }
+	t.AppendText = appendVerbatim
+	t.AppendBinary = appendBytes
+	return Define(t)
 }
 
 // StandIns are the types that Eddy has only for catalogs' columns that are always NULL. No name
@@ -82,10 +91,13 @@ var StandIns = []*Type{
 	standIn(3402, "pg_dependencies"), standIn(5017, "pg_mcv_list"), standIn(1<<31|2619, "_pg_statistic"),
 }
 
-func standIn(oid uint32, name string) *Type { return new(outputOnly(oid, name, CategoryUser)) }
+func standIn(oid uint32, name string) *Type { return defineOutputOnly(Type{OID: oid, Name: name}) }
 
-// StandIn returns the one of StandIns with a name, or nil.
+// StandIn returns the one of StandIns with a name, or nil. It gives way to a real type of that name.
 func StandIn(name string) *Type {
+	if t := ByName(name); t != nil && !t.IsPlaceholder() {
+		return nil
+	}
 	if i := slices.IndexFunc(StandIns, func(t *Type) bool { return t.Name == name }); i >= 0 {
 		return StandIns[i]
 	}

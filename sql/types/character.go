@@ -16,9 +16,9 @@ const CategoryInternal Category = 'Z'
 const MaxNameSize = 63
 
 // Bpchar is char(n), whose trailing spaces are kept but do not count.
-var Bpchar = define(Type{
-	OID: 1042, Name: "bpchar", SQLName: "character", Size: -1,
-	Category: CategoryString, Ordered: true,
+var Bpchar = Define(Type{
+	OID: 1042, ArrayOID: 1014, Name: "bpchar", SQLName: "character", Size: -1, RoutinePrefix: "bpchar",
+	Category: CategoryString, Ordered: true, OtherClasses: []string{"bpchar_pattern_ops"},
 	Parse:      func(_ *Env, text string) (Value, error) { return NewPadded(text), nil },
 	AppendText: appendVerbatim,
 	DecodeBinary: func(data []byte) (Value, error) {
@@ -31,9 +31,10 @@ var Bpchar = define(Type{
 })
 
 // Name is the type of identifiers, which are cut to MaxNameSize.
-var Name = define(Type{
-	OID: 19, Name: "name", SQLName: "name", Size: MaxNameSize + 1,
-	Category: CategoryString, Ordered: true,
+var Name = Define(Type{
+	OID: 19, ArrayOID: 1003, Name: "name", Size: MaxNameSize + 1, RoutinePrefix: "name",
+	Category: CategoryString, Ordered: true, OwnCollation: CCollation,
+	Layout:     Layout{Length: MaxNameSize + 1, Align: 'c', Storage: 'p'},
 	Parse:      func(_ *Env, text string) (Value, error) { return NewName(text), nil },
 	AppendText: appendVerbatim,
 	DecodeBinary: func(data []byte) (Value, error) {
@@ -48,8 +49,8 @@ var Name = define(Type{
 })
 
 // Char is "char", one byte. It is held as an integer from 0 to 255.
-var Char = define(Type{
-	OID: 18, Name: "char", SQLName: `"char"`, Size: 1,
+var Char = Define(Type{
+	OID: 18, ArrayOID: 1002, Name: "char", SQLName: `"char"`, Size: 1, RoutinePrefix: "char",
 	Category: CategoryInternal, Ordered: true,
 	Parse:      parseChar,
 	AppendText: func(_ *Env, dst []byte, v Value) []byte { return append(dst, charText(v)...) },

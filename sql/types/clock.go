@@ -8,7 +8,7 @@ import (
 
 // Time holds a datetime.Clock.
 var Time = defineClock(Type{
-	OID: 1083, Name: "time", SQLName: "time without time zone", Size: 8,
+	OID: 1083, ArrayOID: 1183, Name: "time", SQLName: "time without time zone", Size: 8,
 	AppendText:   func(_ *Env, dst []byte, v Value) []byte { return datetime.Clock(v.n).Append(dst) },
 	AppendBinary: func(dst []byte, v Value) []byte { return appendBigEndian(dst, v.n, 8) },
 }, func(v Value) datetime.ZonedClock { return datetime.Clock(v.n).In(0) }, func(z datetime.ZonedClock) Value {
@@ -18,7 +18,7 @@ var Time = defineClock(Type{
 
 // TimeTZ holds a datetime.ZonedClock.
 var TimeTZ = defineClock(Type{
-	OID: 1266, Name: "timetz", SQLName: "time with time zone", Size: 12,
+	OID: 1266, ArrayOID: 1270, Name: "timetz", SQLName: "time with time zone", Size: 12,
 	AppendText: func(_ *Env, dst []byte, v Value) []byte { return datetime.ZonedClock(v.n).Append(dst) },
 	AppendBinary: func(dst []byte, v Value) []byte {
 		c, east := datetime.ZonedClock(v.n).Parts()
@@ -31,7 +31,9 @@ const maxBinaryOffset = 16*60*60 - 1
 
 // defineClock completes a type whose values become a ZonedClock by load, and come back by store.
 func defineClock(t Type, load func(Value) datetime.ZonedClock, store func(datetime.ZonedClock) Value) *Type {
-	t.Category, t.Ordered = CategoryDateTime, true
+	t.Category = CategoryDateTime
+	t.Ordered = true
+	t.StableText = true
 	t.Parse = func(env *Env, text string) (Value, error) {
 		z, err := datetime.ParseClock(text, t.Name == "timetz", timeSetting(env))
 		return store(z), err
@@ -68,5 +70,5 @@ func defineClock(t Type, load func(Value) datetime.ZonedClock, store func(dateti
 			return store(c.Round(int(mod)).In(east)), nil
 		},
 	}
-	return define(t)
+	return Define(t)
 }

@@ -16,7 +16,10 @@ type Label struct {
 // NewEnum returns one version of an enum, with its array type. A value carries its own
 // label, so any version can print it, even one without labels.
 func NewEnum(oid, arrayOID uint32, name, sqlName string, labels []Label) *Type {
-	t := &Type{OID: oid, Name: name, SQLName: sqlName, Size: 4, Category: CategoryEnum, Ordered: true}
+	t := Type{
+		OID: oid, ArrayOID: arrayOID, Name: name, SQLName: sqlName, Size: 4, Category: CategoryEnum,
+		Ordered: true, OperatorClass: "enum_ops", StableText: true, RoutinePrefix: "enum_",
+	}
 	byText := make(map[string]Value, len(labels))
 	for _, label := range labels {
 		byText[label.Text] = NewLabel(label.Text, label.Rank)
@@ -37,8 +40,7 @@ func NewEnum(oid, arrayOID uint32, name, sqlName string, labels []Label) *Type {
 	t.AppendText = appendVerbatim
 	t.AppendBinary = Text.AppendBinary
 	t.AppendJSON = Text.AppendJSON
-	t.AddArray(arrayOID)
-	return t
+	return Define(t)
 }
 
 // IsEnum reports whether t is an enum or an array of one.

@@ -12,8 +12,8 @@ import (
 
 // The floating-point types.
 var (
-	Float4 = defineFloat(700, "float4", floatFormat{sqlName: "real", bits: 32, mantissaBits: 24, digits: 6})
-	Float8 = defineFloat(701, "float8", floatFormat{sqlName: "double precision", bits: 64, mantissaBits: 53, digits: 15})
+	Float4 = defineFloat(700, 1021, "float4", floatFormat{sqlName: "real", bits: 32, mantissaBits: 24, digits: 6})
+	Float8 = defineFloat(701, 1022, "float8", floatFormat{sqlName: "double precision", bits: 64, mantissaBits: 53, digits: 15})
 )
 
 type floatFormat struct {
@@ -22,9 +22,9 @@ type floatFormat struct {
 	digits             int // that always survive a trip through the type
 }
 
-func defineFloat(oid uint32, name string, f floatFormat) *Type {
-	return define(Type{
-		OID: oid, Name: name, SQLName: f.sqlName, Size: int16(f.bits / 8),
+func defineFloat(oid, arrayOID uint32, name string, f floatFormat) *Type {
+	return Define(Type{
+		OID: oid, ArrayOID: arrayOID, Name: name, SQLName: f.sqlName, Size: int16(f.bits / 8), RoutinePrefix: name,
 		Category: CategoryNumeric, Preferred: f.bits == 64, Ordered: true,
 		Parse: f.parse, AppendText: f.appendText,
 		DecodeBinary: f.decodeBinary, AppendBinary: f.appendBinary,
@@ -55,7 +55,7 @@ func (f floatFormat) parse(_ *Env, text string) (Value, error) {
 	x, err := strconv.ParseFloat(number, f.bits)
 	switch {
 	case errors.Is(err, strconv.ErrSyntax) || strings.Contains(number, "_"):
-		return Null, invalidInput(f.sqlName, text)
+		return Null, InvalidInput(f.sqlName, text)
 	case err != nil || x == 0 && strings.Trim(mantissa, "0.x") != "":
 		return Null, sqlerr.New(sqlerr.NumericValueOutOfRange, `"%s" is out of range for type %s`, trimBlanks(text), f.sqlName)
 	}

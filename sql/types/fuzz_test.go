@@ -88,7 +88,7 @@ func checkInputs[T any](t *testing.T, env *types.Env, typ *types.Type, read func
 		}
 	}
 	if typ.Ordered {
-		checkKeyOrder(t, values)
+		checkKeyOrder(t, typ.Order, values)
 	}
 }
 
@@ -101,7 +101,7 @@ func checkForms(t *testing.T, env *types.Env, typ *types.Type, v types.Value) {
 		if sqlerr.Is(err, sqlerr.InvalidTimeZoneDisplacement) && typ.Innermost() == types.TimeTZ {
 			return // PostgreSQL too writes offsets that it does not read, as for '00:01 A17'
 		}
-		if err != nil || types.Compare(got, v) != 0 || typ.Text(env, got) != text {
+		if err != nil || typ.Order.Compare(got, v) != 0 || typ.Text(env, got) != text {
 			t.Fatalf("%s %q came back from its %s form as %q", typ, text, form, textOrCode(env, typ, got, err))
 		}
 	}

@@ -11,7 +11,8 @@ var (
 	errBinaryTooLong  = sqlerr.New(sqlerr.InvalidBinaryRepresentation, "incorrect binary data format")
 )
 
-func invalidInput(typeName, text string) *sqlerr.Error {
+// InvalidInput is the error for text that is not a value of a type.
+func InvalidInput(typeName, text string) *sqlerr.Error {
 	return sqlerr.New(sqlerr.InvalidTextRepresentation, `invalid input syntax for type %s: "%s"`, typeName, text)
 }
 

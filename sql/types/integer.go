@@ -8,15 +8,15 @@ import (
 
 // The integer types.
 var (
-	Int2 = defineInteger(21, "int2", "smallint", 2)
-	Int4 = defineInteger(23, "int4", "integer", 4)
-	Int8 = defineInteger(20, "int8", "bigint", 8)
+	Int2 = defineInteger(21, 1005, "int2", "smallint", 2)
+	Int4 = defineInteger(23, 1007, "int4", "integer", 4)
+	Int8 = defineInteger(20, 1016, "int8", "bigint", 8)
 )
 
-func defineInteger(oid uint32, name, sqlName string, size int) *Type {
+func defineInteger(oid, arrayOID uint32, name, sqlName string, size int) *Type {
 	appendText := func(_ *Env, dst []byte, v Value) []byte { return strconv.AppendInt(dst, v.Int(), 10) }
-	return define(Type{
-		OID: oid, Name: name, SQLName: sqlName, Size: int16(size),
+	return Define(Type{
+		OID: oid, ArrayOID: arrayOID, Name: name, SQLName: sqlName, Size: int16(size), RoutinePrefix: name,
 		Category: CategoryNumeric, Ordered: true,
 		Parse:      func(_ *Env, text string) (Value, error) { return parseInteger(text, sqlName, 8*size) },
 		AppendText: appendText,
@@ -37,7 +37,7 @@ func parseInteger(text, typeName string, bits int) (Value, error) {
 	unsigned, base := cutRadix(unsigned)
 	digits, ok := plainDigits(unsigned, base)
 	if !ok {
-		return Null, invalidInput(typeName, text)
+		return Null, InvalidInput(typeName, text)
 	}
 	if negative {
 		digits = "-" + digits

@@ -11,8 +11,8 @@ import (
 )
 
 // Interval holds a Duration.
-var Interval = define(Type{
-	OID: 1186, Name: "interval", SQLName: "interval", Size: 16,
+var Interval = Define(Type{
+	OID: 1186, ArrayOID: 1187, Name: "interval", Size: 16, StableText: true,
 	Category: CategoryTimespan, Preferred: true, Ordered: true,
 	Parse:      func(_ *Env, text string) (Value, error) { return ParseInterval(text, NoModifier) },
 	AppendText: appendInterval,

@@ -6,8 +6,8 @@ import (
 )
 
 // JSON is the json type: text that has been checked, and is kept as written.
-var JSON = define(Type{
-	OID: 114, Name: "json", SQLName: "json", Size: -1, Category: CategoryUser,
+var JSON = Define(Type{
+	OID: 114, ArrayOID: 199, Name: "json", Size: -1, Category: CategoryUser,
 	Parse:      parseJSON,
 	AppendText: appendVerbatim,
 	DecodeBinary: func(data []byte) (Value, error) {
@@ -25,8 +25,8 @@ var JSON = define(Type{
 const jsonbVersion = 1
 
 // JSONB is the jsonb type, held as the text that it prints.
-var JSONB = define(Type{
-	OID: 3802, Name: "jsonb", SQLName: "jsonb", Size: -1, Category: CategoryUser, Ordered: true,
+var JSONB = Define(Type{
+	OID: 3802, ArrayOID: 3807, Name: "jsonb", Size: -1, Category: CategoryUser, Ordered: true,
 	Parse:      parseJSONB,
 	AppendText: appendVerbatim,
 	DecodeBinary: func(data []byte) (Value, error) {

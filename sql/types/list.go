@@ -48,15 +48,25 @@ func (l List) shape() []int64 {
 }
 
 func compareLists(a, b List) int {
-	if order := slices.CompareFunc(a.Items, b.Items, Compare); order != 0 || slices.Equal(a.Dims, b.Dims) {
-		return cmp.Compare(order, 0)
+	for i := range min(len(a.Items), len(b.Items)) {
+		if order := NaturalOrder.Compare(a.Items[i], b.Items[i]); order != 0 {
+			return order
+		}
+	}
+	return compareShapes(a, b)
+}
+
+// compareShapes orders two lists that are equal as far as both have items.
+func compareShapes(a, b List) int {
+	if len(a.Items) != len(b.Items) || slices.Equal(a.Dims, b.Dims) {
+		return cmp.Compare(len(a.Items), len(b.Items))
 	}
 	return slices.Compare(a.shape(), b.shape())
 }
 
 func appendListKey(dst []byte, l List) []byte {
 	for _, item := range l.Items {
-		dst = AppendKey(dst, item)
+		dst = NaturalOrder.AppendKey(dst, item)
 	}
 	LimitRow(len(dst))
 	dst = append(dst, KeyPresent-1)

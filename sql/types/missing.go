@@ -2,30 +2,30 @@ package types
 
 import "strings"
 
-// postgresTypes names PostgreSQL's built-in types by OID, without their arrays.
-var postgresTypes = map[uint32]string{
-	16: "bool", 17: "bytea", 18: "char", 19: "name", 20: "int8", 21: "int2", 22: "int2vector", 23: "int4",
-	24: "regproc", 25: "text", 26: "oid", 27: "tid", 28: "xid", 29: "cid", 30: "oidvector", 114: "json",
-	142: "xml", 600: "point", 601: "lseg", 602: "path", 603: "box", 604: "polygon", 628: "line",
-	650: "cidr", 700: "float4", 701: "float8", 718: "circle", 774: "macaddr8", 790: "money",
-	829: "macaddr", 869: "inet", 1033: "aclitem", 1042: "bpchar", 1043: "varchar", 1082: "date",
-	1083: "time", 1114: "timestamp", 1184: "timestamptz", 1186: "interval", 1266: "timetz", 1560: "bit",
-	1562: "varbit", 1700: "numeric", 1790: "refcursor", 2202: "regprocedure", 2203: "regoper",
-	2204: "regoperator", 2205: "regclass", 2206: "regtype", 2249: "record", 2950: "uuid",
-	2970: "txid_snapshot", 3220: "pg_lsn", 3614: "tsvector", 3615: "tsquery", 3642: "gtsvector",
-	3734: "regconfig", 3769: "regdictionary", 3802: "jsonb", 3904: "int4range", 3906: "numrange",
-	3908: "tsrange", 3910: "tstzrange", 3912: "daterange", 3926: "int8range", 4072: "jsonpath",
-	4089: "regnamespace", 4096: "regrole", 4191: "regcollation", 4451: "int4multirange",
-	4532: "nummultirange", 4533: "tsmultirange", 4534: "tstzmultirange", 4535: "datemultirange",
-	4536: "int8multirange", 5038: "pg_snapshot", 5069: "xid8",
+// postgresTypes lists types of PostgreSQL's, to tell what Eddy lacks from what is misspelt.
+// An entry has no effect once its type is built in, so it need not be removed.
+var postgresTypes = []struct {
+	name          string
+	oid, arrayOID uint32
+}{
+	{"int2vector", 22, 1006}, {"tid", 27, 1010}, {"cid", 29, 1012}, {"oidvector", 30, 1013},
+	{"xml", 142, 143}, {"point", 600, 1017}, {"lseg", 601, 1018}, {"path", 602, 1019},
+	{"box", 603, 1020}, {"polygon", 604, 1027}, {"line", 628, 629}, {"cidr", 650, 651},
+	{"circle", 718, 719}, {"macaddr8", 774, 775}, {"money", 790, 791}, {"macaddr", 829, 1040},
+	{"inet", 869, 1041}, {"bit", 1560, 1561}, {"varbit", 1562, 1563}, {"refcursor", 1790, 2201},
+	{"regoper", 2203, 2208}, {"regoperator", 2204, 2209}, {"txid_snapshot", 2970, 2949}, {"pg_lsn", 3220, 3221},
+	{"tsvector", 3614, 3643}, {"tsquery", 3615, 3645}, {"gtsvector", 3642, 3644}, {"regconfig", 3734, 3735},
+	{"regdictionary", 3769, 3770}, {"int4range", 3904, 3905}, {"numrange", 3906, 3907}, {"tsrange", 3908, 3909},
+	{"tstzrange", 3910, 3911}, {"daterange", 3912, 3913}, {"int8range", 3926, 3927}, {"jsonpath", 4072, 4073},
+	{"int4multirange", 4451, 6150}, {"nummultirange", 4532, 6151}, {"tsmultirange", 4533, 6152}, {"tstzmultirange", 4534, 6153},
+	{"datemultirange", 4535, 6155}, {"int8multirange", 4536, 6157}, {"pg_snapshot", 5038, 5039}, {"xid8", 5069, 271},
 }
 
-// NotYetBuilt reports whether PostgreSQL has a type of this pg_type name and
-// Eddy does not.
+// NotYetBuilt reports whether PostgreSQL has a type of this pg_type name and Eddy does not.
 func NotYetBuilt(name string) bool {
 	element := strings.TrimPrefix(name, "_")
 	for _, known := range postgresTypes {
-		if known == element {
+		if known.name == element {
 			return ByName(name) == nil
 		}
 	}
@@ -37,11 +37,13 @@ func NameOfMissing(oid uint32) (string, bool) {
 	if ByOID(oid) != nil {
 		return "", false
 	}
-	for element, name := range postgresTypes {
-		if arrayOIDs[element] == oid {
-			return name + "[]", true
+	for _, known := range postgresTypes {
+		switch oid {
+		case known.oid:
+			return known.name, true
+		case known.arrayOID:
+			return known.name + "[]", true
 		}
 	}
-	name, ok := postgresTypes[oid]
-	return name, ok
+	return "", false
 }

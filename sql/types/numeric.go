@@ -15,8 +15,8 @@ import (
 )
 
 // Numeric is the exact decimal type.
-var Numeric = define(Type{
-	OID: 1700, Name: "numeric", SQLName: "numeric", Size: -1,
+var Numeric = Define(Type{
+	OID: 1700, ArrayOID: 1231, Name: "numeric", Size: -1, Layout: Layout{Length: -1, Align: 'i', Storage: 'm'},
 	Category: CategoryNumeric, Ordered: true,
 	Parse: parseNumeric, AppendText: appendNumeric,
 	DecodeBinary: decodeNumeric, AppendBinary: appendNumericBinary,
@@ -63,7 +63,7 @@ func parseNumeric(_ *Env, text string) (Value, error) {
 		digits, ok = plainDigits(unsigned, base)
 	}
 	if !ok {
-		return Null, invalidInput("numeric", text)
+		return Null, InvalidInput("numeric", text)
 	}
 	return numericFromDigits(digits, base, scale, negative)
 }

@@ -18,13 +18,13 @@ type Relations interface {
 
 // The types of an OID that is written as the name of its object.
 var (
-	RegClass     = defineReg(2205, "regclass")
-	RegType      = defineReg(2206, "regtype")
-	RegProc      = defineReg(24, "regproc")
-	RegProcedure = defineReg(2202, "regprocedure")
-	RegNamespace = defineReg(4089, "regnamespace")
-	RegRole      = defineReg(4096, "regrole")
-	RegCollation = defineReg(4191, "regcollation")
+	RegClass     = defineReg(2205, 2210, "regclass")
+	RegType      = defineReg(2206, 2211, "regtype")
+	RegProc      = defineReg(24, 1008, "regproc")
+	RegProcedure = defineReg(2202, 2207, "regprocedure")
+	RegNamespace = defineReg(4089, 4090, "regnamespace")
+	RegRole      = defineReg(4096, 4097, "regrole")
+	RegCollation = defineReg(4191, 4192, "regcollation")
 
 	RegTypes = []*Type{RegClass, RegType, RegProc, RegProcedure, RegNamespace, RegRole, RegCollation}
 )
@@ -34,17 +34,17 @@ func (t *Type) NamesObjects() bool { return t.Innermost().namesObjects }
 
 const noObject = "-"
 
-func defineReg(oid uint32, name string) (t *Type) {
+func defineReg(oid, arrayOID uint32, name string) (t *Type) {
 	text := func(env *Env, v Value) string {
 		return cmp.Or(objectName(env, t, v.Int()), strconv.FormatInt(v.Int(), 10))
 	}
-	return define(Type{
-		OID: oid, Name: name, SQLName: name, Size: 4, Category: CategoryNumeric, Ordered: true, namesObjects: true,
+	return Define(Type{
+		OID: oid, ArrayOID: arrayOID, Name: name, Size: 4, Category: CategoryNumeric, RoutinePrefix: name,
+		Ordered: true, OperatorClass: "oid_ops", namesObjects: true,
 		Parse:        func(env *Env, text string) (Value, error) { return parseObjectName(env, t, text) },
 		AppendText:   func(env *Env, dst []byte, v Value) []byte { return append(dst, text(env, v)...) },
 		DecodeBinary: OID.DecodeBinary,
 		AppendBinary: OID.AppendBinary,
-		AppendJSON:   func(env *Env, dst []byte, v Value) []byte { return AppendJSONString(dst, text(env, v)) },
 	})
 }
 
@@ -66,10 +66,7 @@ func objectName(env *Env, kind *Type, oid int64) string {
 		return noObject
 	}
 	if kind.Name == "regtype" {
-		if t := ByOID(uint32(oid)); t != nil {
-			return t.SQLName
-		}
-		if name, known := NameOfMissing(uint32(oid)); known {
+		if name := builtinNames.typeName(uint32(oid)); name != "" {
 			return name
 		}
 	}
@@ -77,6 +74,20 @@ func objectName(env *Env, kind *Type, oid int64) string {
 		return ""
 	}
 	return env.Relations.ObjectName(kind, oid)
+}
+
+// builtinNames is an interface because regtype is in the table that it reads, which Go would refuse as an initialization cycle.
+var builtinNames interface{ typeName(oid uint32) string } = builtinNamer{}
+
+type builtinNamer struct{}
+
+// typeName returns "" unless Eddy or PostgreSQL has a built-in type with the OID.
+func (builtinNamer) typeName(oid uint32) string {
+	if t := ByOID(oid); t != nil {
+		return t.SQLName
+	}
+	name, _ := NameOfMissing(oid)
+	return name
 }
 
 // NameOfOID returns the name of a type as it is written in SQL, or "".

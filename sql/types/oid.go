@@ -9,8 +9,8 @@ import (
 )
 
 // OID is the type of object identifiers: unsigned, of 32 bits.
-var OID = define(Type{
-	OID: 26, Name: "oid", SQLName: "oid", Size: 4,
+var OID = Define(Type{
+	OID: 26, ArrayOID: 1028, Name: "oid", Size: 4, RoutinePrefix: "oid",
 	Category: CategoryNumeric, Preferred: true, Ordered: true,
 	Parse:      parseOID,
 	AppendText: func(_ *Env, dst []byte, v Value) []byte { return strconv.AppendInt(dst, v.Int(), 10) },
@@ -29,7 +29,7 @@ func parseOID(_ *Env, text string) (Value, error) {
 	n, err := strconv.ParseInt(trimBlanks(text), 10, 64)
 	switch {
 	case errors.Is(err, strconv.ErrSyntax):
-		return Null, invalidInput("oid", text)
+		return Null, InvalidInput("oid", text)
 	case n < math.MinInt32 || n > math.MaxUint32:
 		return Null, sqlerr.New(sqlerr.NumericValueOutOfRange, `value "%s" is out of range for type oid`, text)
 	}

@@ -1,172 +1,111 @@
 package types
 
-import (
-	"cmp"
-	"encoding/binary"
-	"math"
-	"strings"
+import "slices"
 
-	"github.com/cockroachdb/apd/v3"
+// Order compares the values of one type under one collation, and encodes them as keys for indexes and hash tables.
+// Take it from the type once, when a plan is compiled or an index is opened. Orders can be compared with ==.
+type Order struct{ custom *customOrder }
 
-	"github.com/eddydb/eddy/sql/jsondoc"
-)
+// NaturalOrder, the zero Order, goes by a value's Kind: numbers by size with NaN last, strings by their bytes,
+// and lists item by item. Most types have it, and it costs no indirect call.
+var NaturalOrder Order
 
-// Compare orders two values of one type. NULL equals itself and sorts last;
-// NaN equals itself and sorts after every other number; text sorts bytewise.
-func Compare(a, b Value) int {
-	if a.kind != b.kind {
-		return cmp.Compare(b.kind, a.kind) // one of them is NULL, the lowest kind
-	}
-	switch a.kind {
-	case KindFloat:
-		return cmp.Compare(floatRank(a.Float()), floatRank(b.Float()))
-	case KindNumeric:
-		return compareNumeric(a, b)
-	case KindString:
-		return strings.Compare(a.Str(), b.Str())
-	case KindJSONB:
-		return jsondoc.Compare(a.Str(), b.Str())
-	case KindPadded:
-		return strings.Compare(strings.TrimRight(a.Str(), " "), strings.TrimRight(b.Str(), " "))
-	case KindLabel:
-		return cmp.Compare(a.scale, b.scale)
-	case KindList:
-		return compareLists(a.List(), b.List())
-	case KindInterval:
-		aDays, aMicros := a.Interval().normalized()
-		bDays, bMicros := b.Interval().normalized()
-		return cmp.Or(cmp.Compare(aDays, bDays), cmp.Compare(aMicros, bMicros))
-	default:
-		return cmp.Compare(a.n, b.n)
-	}
+// Neither function of a customOrder is called with NULL.
+type customOrder struct {
+	sortKey func(Value) Value
+	compare func(a, b Value) int
 }
 
-// The first byte of a key.
-const (
-	KeyPresent byte = 1
-	KeyNull    byte = 2
-)
+// OrderBy returns the order in which each value stands where its sort key does in NaturalOrder. Values with equal
+// sort keys are equal. The sort keys of a type have one Kind, and may be records; sortKey neither takes nor returns NULL.
+// Indexes store sort keys, so what it returns is part of the data format.
+func OrderBy(sortKey func(Value) Value) Order {
+	compare := func(a, b Value) int { return NaturalOrder.Compare(sortKey(a), sortKey(b)) }
+	return OrderByComparing(sortKey, compare)
+}
 
-// AppendKey appends bytes that sort as Compare does, so equal values such as
-// 1.0 and 1.00 have equal keys. No key is a prefix of another of its type.
-// Keys serve indexes and hash tables, and are never decoded. All of dst is subject to LimitRow.
-func AppendKey(dst []byte, v Value) []byte {
-	if v.kind == KindNull {
-		return append(dst, KeyNull)
+// OrderByComparing is OrderBy with a faster way to compare two values, which must agree with their sort keys.
+func OrderByComparing(sortKey func(Value) Value, compare func(a, b Value) int) Order {
+	return Order{&customOrder{sortKey, compare}}
+}
+
+// sortKey returns what stands for v, which may be NULL, in NaturalOrder.
+func (o Order) sortKey(v Value) Value {
+	if o.custom == nil || v.IsNull() {
+		return v
 	}
-	dst = append(dst, KeyPresent)
-	switch v.kind {
-	case KindBool:
-		return append(dst, byte(v.n))
-	case KindFloat:
-		return binary.BigEndian.AppendUint64(dst, floatRank(v.Float()))
-	case KindNumeric:
-		return appendNumericKey(dst, v.Numeric())
-	case KindString:
-		return appendStringKey(dst, v.Str())
-	case KindJSONB:
-		LimitRow(len(dst) + len(v.Str()))
-		return jsondoc.AppendKey(dst, v.Str())
-	case KindPadded:
-		return appendStringKey(dst, strings.TrimRight(v.Str(), " "))
-	case KindLabel:
-		return appendIntKey(dst, int64(v.scale))
-	case KindList:
-		return appendListKey(dst, v.List())
-	case KindInterval:
-		days, micros := v.Interval().normalized()
-		return appendIntKey(appendIntKey(dst, days), micros)
-	default:
-		return appendIntKey(dst, v.n)
-	}
+	return o.custom.sortKey(v)
 }
 
-// InvertKey reverses the order of a key, in place.
-func InvertKey(key []byte) {
-	for i := range key {
-		key[i] = ^key[i]
-	}
-}
-
-const signBit = 1 << 63
-
-func appendIntKey(dst []byte, n int64) []byte {
-	return binary.BigEndian.AppendUint64(dst, uint64(n)^signBit)
-}
-
-func appendStringKey(dst []byte, s string) []byte {
-	LimitRow(len(dst) + len(s))
-	dst = append(dst, strings.ReplaceAll(s, "\x00", "\x00\xff")...)
-	return append(dst, 0, 1)
-}
-
-func floatRank(f float64) uint64 {
+// OrderIn returns the order of t's values under a collation, which is "" for the type's own.
+func (t *Type) OrderIn(collation Collation) Order {
+	text := collation.order()
 	switch {
-	case math.IsNaN(f):
-		return math.MaxUint64
-	case f < 0:
-		return ^math.Float64bits(f)
-	default:
-		return math.Float64bits(f) | signBit // also joins -0 to 0
+	case text == NaturalOrder || t.Collation() == "":
+		return t.Order
+	case t.Element != nil:
+		return arrayOrder(t.Element.OrderIn(collation))
 	}
+	return OrderBy(func(v Value) Value { return text.sortKey(t.Order.sortKey(v)) })
 }
 
-// The classes of numeric, in order.
-const (
-	negativeInfinity byte = iota
-	negativeFinite
-	zeroNumeric
-	positiveFinite
-	positiveInfinity
-	notANumber
-)
-
-func numericClass(d *apd.Decimal) byte {
-	switch {
-	case d.Form == apd.Finite:
-		return byte(int(zeroNumeric) + d.Sign())
-	case d.Form != apd.Infinite:
-		return notANumber
-	case d.Negative:
-		return negativeInfinity
-	default:
-		return positiveInfinity
+func arrayOrder(element Order) Order {
+	if element == NaturalOrder {
+		return NaturalOrder
 	}
+	return listOrder(func(int) Order { return element })
 }
 
-func compareNumeric(a, b Value) int {
-	if a.ptr == nil && b.ptr == nil && a.scale == b.scale {
-		return cmp.Compare(a.n, b.n)
+func recordOrder(fields []Field) Order {
+	orders := make(Orders, len(fields))
+	for i, field := range fields {
+		orders[i] = field.Type.OrderIn(field.Collation)
 	}
-	x, y := a.Numeric(), b.Numeric()
-	if x.Form == apd.Finite && y.Form == apd.Finite {
-		return x.Cmp(y)
+	if !slices.ContainsFunc(orders, func(o Order) bool { return o != NaturalOrder }) {
+		return NaturalOrder
 	}
-	return cmp.Compare(numericClass(x), numericClass(y))
+	return listOrder(func(position int) Order { return orders[position] })
 }
 
-// appendNumericKey writes the class, the magnitude and the significant digits.
-func appendNumericKey(dst []byte, d *apd.Decimal) []byte {
-	class := numericClass(d)
-	dst = append(dst, class)
-	if class != negativeFinite && class != positiveFinite {
-		return dst
+// listOrder is the natural order of lists, but for how the item at each position is compared.
+func listOrder(orderAt func(position int) Order) Order {
+	sortKey := func(v Value) Value {
+		list := v.List()
+		keys := make([]Value, len(list.Items))
+		for i, item := range list.Items {
+			keys[i] = orderAt(i).sortKey(item)
+		}
+		return NewList(List{Items: keys, Dims: list.Dims})
 	}
-	start, digits := len(dst), d.Coeff.String()
-	dst = binary.BigEndian.AppendUint32(dst, uint32(int32(len(digits))+d.Exponent)^(1<<31))
-	dst = append(append(dst, strings.TrimRight(digits, "0")...), 0)
-	if d.Negative {
-		InvertKey(dst[start:])
+	compare := func(a, b Value) int {
+		x, y := a.List(), b.List()
+		for i := range min(len(x.Items), len(y.Items)) {
+			if order := orderAt(i).Compare(x.Items[i], y.Items[i]); order != 0 {
+				return order
+			}
+		}
+		return compareShapes(x, y)
+	}
+	return OrderByComparing(sortKey, compare)
+}
+
+// Orders has the Order of each column of a row or a key.
+type Orders []Order
+
+// AppendKey appends the key of each value. The result is equal for rows that are not distinct.
+func (orders Orders) AppendKey(dst []byte, row []Value) []byte {
+	for i, v := range row {
+		dst = orders[i].AppendKey(dst, v)
 	}
 	return dst
 }
 
-// normalized measures d with 30-day months, leaving under a day in micros.
-func (d Duration) normalized() (days, micros int64) {
-	const dayLength = 24 * 60 * 60 * 1_000_000
-	days = int64(d.Months)*30 + int64(d.Days) + d.Micros/dayLength
-	if micros = d.Micros % dayLength; micros < 0 {
-		return days - 1, micros + dayLength
+// Equal reports whether two rows are not distinct.
+func (orders Orders) Equal(a, b []Value) bool {
+	for i, order := range orders {
+		if order.Compare(a[i], b[i]) != 0 {
+			return false
+		}
 	}
-	return days, micros
+	return true
 }

@@ -57,7 +57,7 @@ func TestEveryFormRoundTrips(t *testing.T) {
 		v := values.Draw(t, "value")
 		text := typ.Text(&env, v)
 		mustBeSame := func(form string, got types.Value, err error) {
-			if err != nil || types.Compare(got, v) != 0 || typ.Text(&env, got) != text {
+			if err != nil || typ.Order.Compare(got, v) != 0 || typ.Text(&env, got) != text {
 				t.Fatalf("%s came back from its %s form as %s", text, form, textOrCode(&env, typ, got, err))
 			}
 		}
@@ -80,18 +80,20 @@ func TestEveryFormRoundTrips(t *testing.T) {
 }
 
 func TestKeysSortAsValuesDo(t *testing.T) {
-	checkEachType(t, func(t *rapid.T, _ *types.Type, values *rapid.Generator[types.Value]) {
-		checkKeyOrder(t, append(rapid.SliceOfN(values, 8, 8).Draw(t, "values"), types.Null))
+	checkEachType(t, func(t *rapid.T, typ *types.Type, values *rapid.Generator[types.Value]) {
+		checkKeyOrder(t, typ.Order, append(rapid.SliceOfN(values, 8, 8).Draw(t, "values"), types.Null))
 	})
 	t.Run("interval", rapid.MakeCheck(func(t *rapid.T) {
-		checkKeyOrder(t, rapid.SliceOfN(rapid.Map(rapid.Make[types.Duration](), types.NewInterval), 8, 8).Draw(t, "values"))
+		intervals := rapid.Map(rapid.Make[types.Duration](), types.NewInterval)
+		checkKeyOrder(t, types.Interval.Order, rapid.SliceOfN(intervals, 8, 8).Draw(t, "values"))
 	}))
 }
 
-func checkKeyOrder(t rapid.TB, values []types.Value) {
+func checkKeyOrder(t rapid.TB, by types.Order, values []types.Value) {
 	for i, a := range values {
 		for j, b := range values {
-			aKey, bKey, order := types.AppendKey(nil, a), types.AppendKey(nil, b), types.Compare(a, b)
+			aKey, bKey := by.AppendKey(nil, a), by.AppendKey(nil, b)
+			order := by.Compare(a, b)
 			if bytes.Compare(aKey, bKey) != order || order != 0 && bytes.HasPrefix(aKey, bKey) {
 				t.Fatalf("values %d and %d compare as %d, with keys %x and %x", i, j, order, aKey, bKey)
 			}

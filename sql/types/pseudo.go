@@ -3,12 +3,15 @@ package types
 // The types that no column has.
 var (
 	// Unknown is the type of a quoted literal or NULL until its use decides.
-	Unknown = defineString(Type{OID: 705, Name: "unknown", SQLName: "unknown", Size: -2, Category: CategoryUnknown})
+	Unknown = defineString(Type{
+		OID: 705, Name: "unknown", Size: -2, Category: CategoryUnknown,
+		Layout: Layout{Length: -2, Align: 'c', Storage: 'p'}, RoutinePrefix: "unknown",
+	})
 	// Any marks an argument that may have any type. No value has it.
-	Any = defineString(Type{OID: 2276, Name: "any", SQLName: `"any"`, Size: 4, Category: CategoryPseudo})
+	Any = definePlaceholder(Type{OID: 2276, Name: "any", SQLName: `"any"`, Size: 4})
 	// Void is the result of a function that has none. It is an empty string.
-	Void = define(Type{
-		OID: 2278, Name: "void", SQLName: "void", Size: 4, Category: CategoryPseudo,
+	Void = Define(Type{
+		OID: 2278, Name: "void", Size: 4, Category: CategoryPseudo, StableText: true,
 		Parse:        func(*Env, string) (Value, error) { return NewString(""), nil },
 		AppendText:   appendVerbatim,
 		DecodeBinary: func(data []byte) (Value, error) { return NewString(""), checkBinarySize(data, 0) },

@@ -16,7 +16,10 @@ import (
 // in the text form.
 const MaxRecordDepth = 16
 
-const recordOID = 2249
+const recordOID, recordArrayOID = 2249, 2287
+
+// listLayout is that of a record, or of an array that may hold anything.
+var listLayout = Layout{Length: -1, Align: 'd', Storage: 'x'}
 
 // Field is one part of a record type.
 type Field struct {
@@ -50,7 +53,7 @@ var recordTypes = struct {
 // RecordOf returns the one anonymous record type with these fields.
 func RecordOf(fields []Field) *Type {
 	return internRecord(nil, fields, func() *Type {
-		t := newRecordType(recordOID, arrayOIDs[recordOID], "record", "record", fields)
+		t := newRecordType(recordOID, recordArrayOID, "record", "record", fields)
 		t.DecodeBinary = decodeAnonymous
 		return t
 	})
@@ -92,22 +95,23 @@ func decodeAnonymous([]byte) (Value, error) { return Null, ErrAnonymousInput }
 // newRecordType returns a new record type, and its array.
 func newRecordType(oid, arrayOID uint32, name, sqlName string, fields []Field) *Type {
 	fields = append([]Field{}, fields...)
-	t := &Type{
-		OID: oid, Name: name, SQLName: sqlName, Size: -1, Category: CategoryComposite, Fields: fields, depth: 1,
+	t := Type{
+		OID: oid, ArrayOID: arrayOID, Name: name, SQLName: sqlName, Category: CategoryComposite, Fields: fields, depth: 1,
+		Layout: listLayout, RoutinePrefix: "record_", StableText: true, Order: recordOrder(fields), OperatorClass: "record_ops",
 		Ordered:      !slices.ContainsFunc(fields, func(f Field) bool { return !f.Type.Ordered }),
 		Parse:        func(env *Env, text string) (Value, error) { return parseRecord(env, fields, text) },
 		AppendText:   func(env *Env, dst []byte, v Value) []byte { return appendRecordText(env, dst, fields, v.List()) },
 		DecodeBinary: func(data []byte) (Value, error) { return decodeRecord(fields, data) },
 		AppendBinary: func(dst []byte, v Value) []byte { return appendRecordBinary(dst, fields, v.List()) },
 		AppendJSON: func(env *Env, dst []byte, v Value) []byte {
-			return appendRecordJSON(dst, fields, v.List(), func(dst []byte, t *Type, v Value) []byte { return appendJSONOrNull(env, dst, t, v) })
+			appendField := func(dst []byte, t *Type, v Value) []byte { return appendJSONOrNull(env, dst, t, v) }
+			return appendRecordJSON(dst, fields, v.List(), appendField)
 		},
 	}
 	for _, field := range fields {
 		t.depth = max(t.depth, field.Type.Depth()+1)
 	}
-	t.AddArray(arrayOID)
-	return t
+	return Define(t)
 }
 
 func appendRecordJSON(dst []byte, fields []Field, l List, appendItem func([]byte, *Type, Value) []byte) []byte {

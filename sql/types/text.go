@@ -12,12 +12,13 @@ import (
 // The string types.
 var (
 	Text = defineString(Type{
-		OID: 25, Name: "text", SQLName: "text", Size: -1,
+		OID: 25, ArrayOID: 1009, Name: "text", Size: -1, RoutinePrefix: "text",
 		Category: CategoryString, Preferred: true, Ordered: true,
+		OtherClasses: []string{"text_pattern_ops", "varchar_ops", "varchar_pattern_ops"},
 	})
 	Varchar = defineString(Type{
-		OID: 1043, Name: "varchar", SQLName: "character varying", Size: -1,
-		Category: CategoryString, Ordered: true,
+		OID: 1043, ArrayOID: 1015, Name: "varchar", SQLName: "character varying", Size: -1, RoutinePrefix: "varchar",
+		Category: CategoryString, Ordered: true, OperatorClass: Text.OperatorClass, OtherClasses: Text.OtherClasses,
 		Modifiers: &Modifiers{Pack: lengthPacker("varchar"), Format: formatVarchar, Apply: applyVarcharModifier},
 	})
 )
@@ -31,7 +32,7 @@ func defineString(t Type) *Type {
 	t.DecodeBinary = decodeString
 	t.AppendBinary = appendBytes
 	t.AppendJSON = appendQuoted
-	return define(t)
+	return Define(t)
 }
 
 func appendVerbatim(_ *Env, dst []byte, v Value) []byte { return append(dst, v.Str()...) }

@@ -9,8 +9,8 @@ import (
 )
 
 // Date holds a datetime.Date.
-var Date = define(Type{
-	OID: 1082, Name: "date", SQLName: "date", Size: 4, Category: CategoryDateTime, Ordered: true,
+var Date = Define(Type{
+	OID: 1082, ArrayOID: 1182, Name: "date", Size: 4, Category: CategoryDateTime, Ordered: true, StableText: true,
 	Parse: func(env *Env, text string) (Value, error) {
 		return timeValue(datetime.ParseDate(text, timeSetting(env)))
 	},
@@ -26,12 +26,12 @@ var Date = define(Type{
 
 // Timestamp holds a datetime.Timestamp that is the reading of a wall clock.
 var Timestamp = defineTimestamp(
-	Type{OID: 1114, Name: "timestamp", SQLName: "timestamp without time zone"},
+	Type{OID: 1114, ArrayOID: 1115, Name: "timestamp", SQLName: "timestamp without time zone"},
 	datetime.ParseReading, func(*Env) *time.Location { return nil })
 
 // TimestampTZ holds a datetime.Timestamp that is an instant.
 var TimestampTZ = defineTimestamp(
-	Type{OID: 1184, Name: "timestamptz", SQLName: "timestamp with time zone", Preferred: true},
+	Type{OID: 1184, ArrayOID: 1185, Name: "timestamptz", SQLName: "timestamp with time zone", Preferred: true},
 	datetime.ParseInstant, func(env *Env) *time.Location { return env.Zone })
 
 // NewTime returns t, which is between 4713 BC and 294276 AD, as a timestamptz.
@@ -59,7 +59,10 @@ func LoadZone(name string) (zone *time.Location, canonical string, err error) {
 }
 
 func defineTimestamp(t Type, parse func(string, datetime.Setting) (datetime.Timestamp, error), shownIn func(*Env) *time.Location) *Type {
-	t.Size, t.Category, t.Ordered = 8, CategoryDateTime, true
+	t.Size = 8
+	t.Category = CategoryDateTime
+	t.Ordered = true
+	t.StableText = true
 	t.Parse = func(env *Env, text string) (Value, error) { return timeValue(parse(text, timeSetting(env))) }
 	t.AppendText = func(env *Env, dst []byte, v Value) []byte {
 		return datetime.Timestamp(v.n).Append(dst, shownIn(env), datetime.Text)
@@ -70,7 +73,7 @@ func defineTimestamp(t Type, parse func(string, datetime.Setting) (datetime.Time
 	t.DecodeBinary = func(data []byte) (Value, error) { return decodeTime(data, 8, datetime.Timestamp.Check) }
 	t.AppendBinary = func(dst []byte, v Value) []byte { return appendBigEndian(dst, v.n, 8) }
 	t.Modifiers = timestampModifiers(t.SQLName[len("timestamp"):])
-	return define(t)
+	return Define(t)
 }
 
 // timestampModifiers takes the words that follow the precision in the type's name.

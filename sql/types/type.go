@@ -3,8 +3,6 @@ package types
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
@@ -56,14 +54,41 @@ func LimitRow(size int) {
 // None of its functions is called with NULL, and none keeps a buffer it is given.
 // AppendText and AppendJSON call sqlerr.Abort for a list that would pass MaxListSize.
 type Type struct {
-	OID     uint32
-	Name    string // as in pg_type: int4
-	SQLName string // as in messages: integer
-	Size    int16  // of the binary form, or -1 if it varies
+	OID uint32
+	// ArrayOID is 0 for a type that has no array.
+	ArrayOID uint32
+	Name     string // as in pg_type: int4
+	SQLName  string // as in messages: integer
+	Size     int16  // of the binary form, or -1 if it varies
 
 	Category  Category
 	Preferred bool // within its category
-	Ordered   bool // has equality and order, so it can be sorted, grouped and indexed
+
+	Parse        func(env *Env, text string) (Value, error)
+	AppendText   func(env *Env, dst []byte, v Value) []byte
+	DecodeBinary func(data []byte) (Value, error)
+	AppendBinary func(dst []byte, v Value) []byte
+	// AppendJSON writes v as to_json does.
+	AppendJSON func(env *Env, dst []byte, v Value) []byte
+	// StableText is set if the text form depends on settings or definitions, so that no index may hold a cast to or from it.
+	StableText bool
+	// Modifiers is nil for a type that takes no parameters.
+	Modifiers *Modifiers
+
+	// Ordered is set if the type has equality and order, so that it can be sorted, grouped and indexed.
+	Ordered bool
+	// Order is that order, under the type's own collation. OrderIn gives it under another.
+	Order Order
+	// OwnCollation is "" for a type that takes none. Read it through Collation.
+	OwnCollation Collation
+	// OperatorClass is the default class of a B-tree's key. OtherClasses may be named in its place, and sort alike.
+	OperatorClass string
+	OtherClasses  []string
+
+	// Layout and RoutinePrefix are only shown in pg_type. The latter starts the names of the
+	// input and output routines, which go on with in, out, recv and send.
+	Layout        Layout
+	RoutinePrefix string
 
 	// Element is set for an array type. Array is nil for that, and for a pseudo-type.
 	Element, Array *Type
@@ -74,16 +99,60 @@ type Type struct {
 	depth  int
 
 	namesObjects bool
+}
 
-	Parse        func(env *Env, text string) (Value, error)
-	AppendText   func(env *Env, dst []byte, v Value) []byte
-	DecodeBinary func(data []byte) (Value, error)
-	AppendBinary func(dst []byte, v Value) []byte
-	// AppendJSON writes v as to_json does.
-	AppendJSON func(env *Env, dst []byte, v Value) []byte
+// Layout is how PostgreSQL stores a type: typlen, typbyval, typalign and typstorage. Clients compare a column's with its type's.
+type Layout struct {
+	Length         int16
+	ByValue        bool
+	Align, Storage byte
+}
 
-	// Modifiers is nil for a type that takes no parameters.
-	Modifiers *Modifiers
+// Define completes a type, and gives it an array type if it has an ArrayOID. These fields have defaults:
+//
+//	SQLName        Name
+//	Size           -1
+//	Category       CategoryUser
+//	AppendJSON     the text form, as a JSON string
+//	OwnCollation   the default collation, in CategoryString
+//	OperatorClass  Name and "_ops", if Ordered
+//	Layout         what is usual for Size
+//	RoutinePrefix  Name and "_"
+//
+// It has no other effect: SQL finds the type once it is in builtin.go, or a module of package functions has added it.
+func Define(t Type) *Type {
+	t.SQLName = cmp.Or(t.SQLName, t.Name)
+	t.Size = cmp.Or(t.Size, -1)
+	t.Category = cmp.Or(t.Category, CategoryUser)
+	t.Layout = cmp.Or(t.Layout, usualLayout(t.Size))
+	t.RoutinePrefix = cmp.Or(t.RoutinePrefix, t.Name+"_")
+	if t.AppendJSON == nil {
+		t.AppendJSON = func(env *Env, dst []byte, v Value) []byte { return AppendJSONString(dst, t.Text(env, v)) }
+	}
+	if t.Category == CategoryString {
+		t.OwnCollation = cmp.Or(t.OwnCollation, DefaultCollation)
+	}
+	if t.Ordered {
+		t.OperatorClass = cmp.Or(t.OperatorClass, t.Name+"_ops")
+	}
+	if t.ArrayOID != 0 {
+		t.Array = arrayOf(&t)
+	}
+	return &t
+}
+
+func usualLayout(size int16) Layout {
+	switch size {
+	case -1:
+		return Layout{Length: -1, Align: 'i', Storage: 'x'}
+	case 1:
+		return Layout{Length: 1, ByValue: true, Align: 'c', Storage: 'p'}
+	case 2:
+		return Layout{Length: 2, ByValue: true, Align: 's', Storage: 'p'}
+	case 4:
+		return Layout{Length: 4, ByValue: true, Align: 'i', Storage: 'p'}
+	}
+	return Layout{Length: size, ByValue: size == 8, Align: 'd', Storage: 'p'}
 }
 
 // Modifiers says how a type's parameters are read, shown and enforced.
@@ -95,34 +164,6 @@ type Modifiers struct {
 	// Apply rounds v or refuses it. An explicit cast may also truncate.
 	Apply func(v Value, mod Modifier, explicit bool) (Value, error)
 }
-
-var (
-	typesByOID  = map[uint32]*Type{}
-	typesByName = map[string]*Type{}
-)
-
-// define makes a built-in type known by its name and OID.
-func define(t Type) *Type {
-	typesByOID[t.OID] = &t
-	typesByName[t.Name] = &t
-	if oid, ok := arrayOIDs[t.OID]; ok {
-		array := t.AddArray(oid)
-		typesByOID[oid] = array
-		typesByName[array.Name] = array
-	}
-	return &t
-}
-
-// ByOID returns a type, or nil.
-func ByOID(oid uint32) *Type { return typesByOID[oid] }
-
-// Builtin returns the built-in types and their arrays, in order of OID.
-func Builtin() []*Type {
-	return slices.SortedFunc(maps.Values(typesByOID), func(a, b *Type) int { return cmp.Compare(a.OID, b.OID) })
-}
-
-// ByName returns the type with a pg_type name, or nil.
-func ByName(name string) *Type { return typesByName[name] }
 
 func (t *Type) String() string { return t.SQLName }
 

@@ -9,8 +9,8 @@ import (
 const UUIDSize = 16
 
 // UUID is held as a string of its bytes.
-var UUID = define(Type{
-	OID: 2950, Name: "uuid", SQLName: "uuid", Size: UUIDSize,
+var UUID = Define(Type{
+	OID: 2950, ArrayOID: 2951, Name: "uuid", Size: UUIDSize, Layout: Layout{Length: UUIDSize, Align: 'c', Storage: 'p'},
 	Category: CategoryUser, Ordered: true,
 	Parse:        parseUUID,
 	AppendText:   appendUUID,
@@ -33,15 +33,15 @@ func parseUUID(_ *Env, text string) (Value, error) {
 			rest = strings.TrimPrefix(rest, "-")
 		}
 		if len(rest) < 4 {
-			return Null, invalidInput("uuid", text)
+			return Null, InvalidInput("uuid", text)
 		}
 		if _, err := hex.Decode(id[i:], []byte(rest[:4])); err != nil {
-			return Null, invalidInput("uuid", text)
+			return Null, InvalidInput("uuid", text)
 		}
 		rest = rest[4:]
 	}
 	if rest != "" {
-		return Null, invalidInput("uuid", text)
+		return Null, InvalidInput("uuid", text)
 	}
 	return NewString(string(id[:])), nil
 }

@@ -30,7 +30,7 @@ const (
 // Value is one immutable SQL value in three words. The zero Value is NULL.
 // Calling the accessor of another kind is a bug in the caller.
 type Value struct {
-	_   [0]func()      // == would compare pointers: use Compare
+	_   [0]func()      // == would compare pointers: use an Order
 	ptr unsafe.Pointer // a string's bytes, a wide numeric, a Duration or a List
 	n   int64          // an integer, a float's bits, a string's length, or a coefficient
 	form

@@ -83,7 +83,7 @@ func TestJustifyKeepsTheLength(t *testing.T) {
 		before := datetime.Interval{Months: part.Draw(r, "months"), Days: part.Draw(r, "days"), Micros: rapid.Int64().Draw(r, "micros")}
 		for _, justify := range []func() (datetime.Interval, error){before.Justify, before.JustifyDays, before.JustifyHours} {
 			after, err := justify()
-			if err != nil || types.Compare(types.NewInterval(types.Duration(before)), types.NewInterval(types.Duration(after))) != 0 {
+			if err != nil || types.Interval.Order.Compare(types.NewInterval(types.Duration(before)), types.NewInterval(types.Duration(after))) != 0 {
 				r.Fatalf("%+v became %+v (%v)", before, after, err)
 			}
 		}

@@ -12,14 +12,6 @@ func pure(name string, args []*types.Type, result *types.Type, scalar Scalar) Fu
 	return Function{Name: name, Args: args, Result: result, Scalar: scalar}
 }
 
-// registerAs registers f under each of several names.
-func registerAs(f Function, otherNames ...string) {
-	register(f)
-	for _, f.Name = range otherNames {
-		register(f)
-	}
-}
-
 func firstArgument(_ *Context, args []types.Value) (types.Value, error) { return args[0], nil }
 
 var errValueTooLarge = sqlerr.New(sqlerr.ProgramLimitExceeded, "requested length too large").
