@@ -48,6 +48,7 @@ type testSession struct {
 
 func openTestSession(t *testing.T) *testSession {
 	clock, logger := clockwork.NewRealClock(), slog.Default()
+	InstallFunctions()
 	store, err := storage.Open(storage.Options{
 		Dir: "data", FS: vfs.NewMem(), Clock: clock, Logger: logger, Halt: func(err error) { panic(err) },
 		Builtin: slices.Concat(catalogs.Builtin(), Builtin()),

@@ -10,10 +10,11 @@ import (
 func (c *compiler) aggregate(n *plan.Aggregate) operator {
 	input := c.operator(n.Input, reads(n.Parts().Exprs...).With(n.GroupBy...))
 	calls := c.aggregateCalls(n.Calls)
+	orders := c.ColumnOrders(n.GroupBy)
 	return func(f *frame, emit func() error) error {
 		g := newGrouper(f, calls)
 		defer g.close()
-		if err := g.addSet(f, n.GroupBy); err != nil {
+		if err := g.addSet(f, n.GroupBy, orders); err != nil {
 			return err
 		}
 		if err := input(f, func() error { return g.add(f) }); err != nil {
@@ -38,6 +39,7 @@ type grouper struct {
 // groupTable holds the groups of one grouping set.
 type groupTable struct {
 	by     layout
+	orders types.Orders
 	byKey  map[string]*group
 	groups []*group
 }
@@ -60,8 +62,8 @@ func newGrouper(f *frame, calls []aggregateCall) *grouper {
 	return &grouper{calls: calls, memory: f.Memory.Account(), finishing: f.Memory.Account()}
 }
 
-func (g *grouper) addSet(f *frame, by layout) error {
-	g.tables = append(g.tables, groupTable{by: by})
+func (g *grouper) addSet(f *frame, by layout, orders types.Orders) error {
+	g.tables = append(g.tables, groupTable{by: by, orders: orders})
 	table := &g.tables[len(g.tables)-1]
 	if len(by) > 0 {
 		table.byKey = map[string]*group{}
@@ -97,7 +99,7 @@ func (g *grouper) find(f *frame, table *groupTable) *group {
 	if len(table.by) == 0 {
 		return table.groups[0]
 	}
-	g.key = table.by.key(f, g.key[:0])
+	g.key = table.by.key(f, table.orders, g.key[:0])
 	return table.byKey[string(g.key)]
 }
 
@@ -159,10 +161,7 @@ func (g *grouper) feed(f *frame, call *aggregateCall, state *aggregateState, arg
 func (g *grouper) holdRow(f *frame, call *aggregateCall, state *aggregateState, args []types.Value) error {
 	size := 0
 	if call.Distinct {
-		g.key = g.key[:0]
-		for _, v := range args {
-			g.key = types.AppendKey(g.key, v)
-		}
+		g.key = call.argumentOrders.AppendKey(g.key[:0], args)
 		if _, repeated := state.seen[string(g.key)]; repeated {
 			return nil
 		}

@@ -1,8 +1,6 @@
 package executor
 
 import (
-	"slices"
-
 	"github.com/eddydb/eddy/executor/spill"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
@@ -17,10 +15,12 @@ type aggregateCall struct {
 	arguments func(*frame) ([]types.Value, error)
 	// order is ORDER BY and then, as in PostgreSQL, the arguments of DISTINCT. If there is any, a group's rows
 	// are held and added once they are sorted. Such a row is the keys of ORDER BY and then the arguments.
-	order  []plan.SortKey
+	order  []sortKey
 	keys   evaluators
 	direct evaluators
 	growth growth
+	// argumentOrders is set for DISTINCT.
+	argumentOrders types.Orders
 }
 
 // growth says which rows can make an aggregate's state larger.
@@ -59,14 +59,15 @@ func (c *compiler) aggregateCall(call *plan.AggregateCall) aggregateCall {
 		AggregateCall: call,
 		filter:        c.exprs(call.Filter.Conjuncts()),
 		arguments:     c.arguments(call.Function, c.exprs(call.Args)),
-		order:         slices.Clip(call.OrderBy),
+		order:         sortKeys(call.OrderBy),
 		keys:          c.exprs(plan.SortExprs(call.OrderBy)),
 		direct:        c.exprs(call.Direct),
 		growth:        growthOf(call.Function),
 	}
 	if call.Distinct {
+		compiled.argumentOrders = plan.HashOrders(call.Args...)
 		for _, arg := range call.Args {
-			compiled.order = append(compiled.order, plan.SortKey{Expr: arg})
+			compiled.order = append(compiled.order, sortKey{order: arg.Order()})
 		}
 	}
 	return compiled

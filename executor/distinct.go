@@ -9,6 +9,7 @@ import (
 // distinct keeps the first row with each key, in their order. Rows stream for as long as their keys fit in memory.
 func (c *compiler) distinct(n *plan.Distinct, needed plan.Columns) operator {
 	input := c.operator(n.Input, needed.With(n.On...))
+	orders := c.ColumnOrders(n.On)
 	return func(f *frame, emit func() error) error {
 		account := f.Memory.Account()
 		defer account.Release()
@@ -17,7 +18,7 @@ func (c *compiler) distinct(n *plan.Distinct, needed plan.Columns) operator {
 		seen := map[string]struct{}{}
 		var key []byte
 		err := input(f, func() error {
-			key = layout(n.On).key(f, key[:0])
+			key = layout(n.On).key(f, orders, key[:0])
 			if _, repeated := seen[string(key)]; repeated {
 				return nil
 			}

@@ -96,7 +96,7 @@ func (c *compiler) unhoisted(e *plan.Expr, compile func(*plan.Expr) evaluator) e
 		constrain := func(v types.Value) (types.Value, error) { return e.Type.Modifiers.Apply(v, e.Modifier, e.Explicit) }
 		return weighed(strict(args[0], constrain))
 	case plan.Compare:
-		return compare(e.Comparison, args[0], args[1])
+		return compare(plan.CommonOrder(e.Args...), e.Comparison, args[0], args[1])
 	case plan.In:
 		return c.in(e, args[0], args[1:])
 	case plan.IsNull:
@@ -105,7 +105,7 @@ func (c *compiler) unhoisted(e *plan.Expr, compile func(*plan.Expr) evaluator) e
 			return types.NewBool(v.IsNull()), err
 		}
 	case plan.IsDistinct:
-		return isDistinct(args[0], args[1])
+		return isDistinct(e.Args[0].Type.Order, args[0], args[1])
 	case plan.And, plan.Or:
 		return connective(e.Op == plan.Or, args)
 	case plan.Not:
@@ -115,7 +115,7 @@ func (c *compiler) unhoisted(e *plan.Expr, compile func(*plan.Expr) evaluator) e
 	case plan.Coalesce:
 		return coalesce(args)
 	case plan.Extreme:
-		return extreme(e.Comparison, args)
+		return extreme(plan.CommonOrder(e.Args...), e.Comparison, args)
 	case plan.Subquery, plan.Exists, plan.Any, plan.InRows:
 		if c.compiled[e] == nil {
 			c.compiled[e] = c.subquery(e, args)
@@ -207,7 +207,7 @@ func strict(arg evaluator, apply func(types.Value) (types.Value, error)) evaluat
 	}
 }
 
-func compare(comparison functions.Comparison, left, right evaluator) evaluator {
+func compare(order types.Order, comparison functions.Comparison, left, right evaluator) evaluator {
 	return func(f *frame) (types.Value, error) {
 		a, err := left(f)
 		if err != nil {
@@ -217,18 +217,18 @@ func compare(comparison functions.Comparison, left, right evaluator) evaluator {
 		if err != nil || a.IsNull() || b.IsNull() {
 			return types.Null, err
 		}
-		return types.NewBool(comparison.Holds(types.Compare(a, b))), nil
+		return types.NewBool(comparison.Holds(order.Compare(a, b))), nil
 	}
 }
 
-func isDistinct(left, right evaluator) evaluator {
+func isDistinct(order types.Order, left, right evaluator) evaluator {
 	return func(f *frame) (types.Value, error) {
 		a, err := left(f)
 		if err != nil {
 			return types.Null, err
 		}
 		b, err := right(f)
-		return types.NewBool(err == nil && types.Compare(a, b) != 0), err
+		return types.NewBool(err == nil && order.Compare(a, b) != 0), err
 	}
 }
 
@@ -276,14 +276,14 @@ func coalesce(args evaluators) evaluator {
 	}
 }
 
-func extreme(beats functions.Comparison, args evaluators) evaluator {
+func extreme(order types.Order, beats functions.Comparison, args evaluators) evaluator {
 	return func(f *frame) (best types.Value, _ error) {
 		for _, arg := range args {
 			v, err := arg(f)
 			if err != nil {
 				return types.Null, err
 			}
-			if !v.IsNull() && (best.IsNull() || beats.Holds(types.Compare(v, best))) {
+			if !v.IsNull() && (best.IsNull() || beats.Holds(order.Compare(v, best))) {
 				best = v
 			}
 		}

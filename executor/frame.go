@@ -130,9 +130,9 @@ func (l layout) setNull(f *frame) {
 }
 
 // key appends bytes that are equal for rows that are not distinct.
-func (l layout) key(f *frame, key []byte) []byte {
-	for _, column := range l {
-		key = types.AppendKey(key, f.slots[column])
+func (l layout) key(f *frame, orders types.Orders, key []byte) []byte {
+	for i, column := range l {
+		key = orders[i].AppendKey(key, f.slots[column])
 	}
 	return key
 }

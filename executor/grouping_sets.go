@@ -11,11 +11,15 @@ import (
 func (c *compiler) groupingSets(n *plan.GroupingSets) operator {
 	input := c.operator(n.Input, reads(n.Parts().Exprs...).With(n.Keys...))
 	calls := c.aggregateCalls(n.Calls)
+	orders := make([]types.Orders, len(n.Sets))
+	for i, set := range n.Sets {
+		orders[i] = c.ColumnOrders(set)
+	}
 	return func(f *frame, emit func() error) error {
 		g := newGrouper(f, calls)
 		defer g.close()
-		for _, set := range n.Sets {
-			if err := g.addSet(f, set); err != nil {
+		for i, set := range n.Sets {
+			if err := g.addSet(f, set, orders[i]); err != nil {
 				return err
 			}
 		}

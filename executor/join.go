@@ -19,7 +19,8 @@ type joiner struct {
 	needed                    plan.Columns
 	left, right               operator
 	leftColumns, rightColumns layout // leftColumns is set only for a full join
-	on, leftKeys, rightKeys   evaluators
+	on                        evaluators
+	leftKeys, rightKeys       hashKeys
 }
 
 func (c *compiler) join(n *plan.Join, needed plan.Columns) operator {
@@ -32,8 +33,8 @@ func (c *compiler) join(n *plan.Join, needed plan.Columns) operator {
 		right:        c.operator(n.Right, needed.Union(reads(n.RightKeys...))),
 		rightColumns: layoutOf(n.Right, needed),
 		on:           c.exprs(n.On),
-		leftKeys:     c.exprs(n.LeftKeys),
-		rightKeys:    c.exprs(n.RightKeys),
+		leftKeys:     c.hashKeys(n.LeftKeys),
+		rightKeys:    c.hashKeys(n.RightKeys),
 	}
 	if n.Kind == plan.FullJoin {
 		j.leftColumns = layoutOf(n.Left, needed)

@@ -107,7 +107,7 @@ func (m *mergeJoin) addRight(f *frame, key []byte, keyed bool) error {
 }
 
 // streams reports whether left rows are joined as they come. Without keys, all right rows are one group, so there is nothing to merge.
-func (m *mergeJoin) streams() bool { return len(m.leftKeys) == 0 && m.kind != plan.FullJoin }
+func (m *mergeJoin) streams() bool { return len(m.leftKeys.values) == 0 && m.kind != plan.FullJoin }
 
 // addLeft takes the left row that is in the frame. It either yields the row's candidates or returns errDeferred.
 func (m *mergeJoin) addLeft(f *frame, key []byte, keyed bool, emit func() error) error {

@@ -15,6 +15,7 @@ type (
 	Frame      = frame
 	Operator   = operator
 	Evaluators = evaluators
+	HashKeys   = hashKeys
 	Scanner    = scanner
 	Layout     = layout
 )
@@ -36,6 +37,14 @@ func (k Kit) Scanner(n *plan.Scan, needed plan.Columns) *Scanner {
 
 // Exprs compiles expressions.
 func (k Kit) Exprs(exprs ...*plan.Expr) Evaluators { return k.compiler.exprs(exprs) }
+
+// HashKeys compiles the keys of a hash table.
+func (k Kit) HashKeys(exprs ...*plan.Expr) *HashKeys { return new(k.compiler.hashKeys(exprs)) }
+
+// ColumnOrders returns the orders by which to hash columns.
+func (k Kit) ColumnOrders(columns []plan.Column) types.Orders {
+	return k.compiler.ColumnOrders(columns)
+}
 
 // NewFrame must follow all compiling.
 func (k Kit) NewFrame(inputs Inputs) (*Frame, error) { return k.compiler.newFrame(inputs) }
@@ -75,7 +84,7 @@ func (list evaluators) Into(f *frame, row []types.Value) error { return list.int
 func (list evaluators) Hold(f *frame) (bool, error) { return list.hold(f) }
 
 // Key computes a hash key, and reports whether it can equal another.
-func (list evaluators) Key(f *frame, key *[]byte) (bool, error) { return list.key(f, key) }
+func (h *hashKeys) Key(f *frame, key *[]byte) (bool, error) { return h.key(f, key) }
 
 // Window evaluates an OFFSET and a LIMIT into the positions of the first row to keep
 // and the first after it to drop.

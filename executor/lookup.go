@@ -18,7 +18,7 @@ const (
 // lookup is a compiled Lookup.
 type lookup struct {
 	input        operator
-	keys, values evaluators
+	keys, values hashKeys
 	columns      layout
 }
 
@@ -38,8 +38,8 @@ func (s *lookupState) close() {
 func (c *compiler) lookup(n *plan.Lookup, needed plan.Columns) operator {
 	l := &lookup{
 		input:   c.operator(n.Input, needed.Union(reads(n.Keys...))),
-		keys:    c.exprs(n.Keys),
-		values:  c.exprs(n.Values),
+		keys:    c.hashKeys(n.Keys),
+		values:  c.hashKeys(n.Values),
 		columns: layoutOf(n.Input, needed),
 	}
 	index := c.newMemo()
@@ -68,15 +68,25 @@ func (c *compiler) lookup(n *plan.Lookup, needed plan.Columns) operator {
 	}
 }
 
+// hashKeys is the compiled keys of a hash table.
+type hashKeys struct {
+	values evaluators
+	orders types.Orders
+}
+
+func (c *compiler) hashKeys(exprs []*plan.Expr) hashKeys {
+	return hashKeys{values: c.exprs(exprs), orders: plan.HashOrders(exprs...)}
+}
+
 // key computes a hash key, and reports whether it can equal another.
-func (list evaluators) key(f *frame, key *[]byte) (bool, error) {
+func (h *hashKeys) key(f *frame, key *[]byte) (bool, error) {
 	*key = (*key)[:0]
-	for _, evaluate := range list {
+	for i, evaluate := range h.values {
 		v, err := evaluate(f)
 		if err != nil || v.IsNull() {
 			return false, err
 		}
-		*key = types.AppendKey(*key, v)
+		*key = h.orders[i].AppendKey(*key, v)
 	}
 	return true, nil
 }

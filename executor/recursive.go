@@ -34,9 +34,10 @@ func (c *compiler) recursive(n *plan.Recursive) operator {
 	seed := c.operator(n.Seed, plan.Columns{}.With(n.SeedColumns...))
 	step := c.operator(n.Step, plan.Columns{}.With(n.StepColumns...))
 	index := c.workMemo(n.Round)
+	orders := c.ColumnOrders(n.Columns)
 	return func(f *frame, emit func() error) error {
 		space := f.space()
-		r := &recursion{Recursive: n, work: spill.NewRows(space), next: spill.NewRows(space), seen: spill.NewMap(space)}
+		r := &recursion{Recursive: n, orders: orders, work: spill.NewRows(space), next: spill.NewRows(space), seen: spill.NewMap(space)}
 		defer r.close()
 		f.memos[index].state = r
 		err := seed(f, func() error { return r.add(f, n.SeedColumns, emit) })
@@ -54,6 +55,7 @@ func (c *compiler) recursive(n *plan.Recursive) operator {
 // recursion is one run of a Recursive.
 type recursion struct {
 	*plan.Recursive
+	orders types.Orders
 	// work has the rows of the last round, and next those of this one.
 	work, next spill.Rows
 	// seen has the keys of all rounds, for UNION.
@@ -64,7 +66,7 @@ type recursion struct {
 
 func (r *recursion) add(f *frame, columns layout, emit func() error) error {
 	if r.Distinct {
-		r.key = columns.key(f, r.key[:0])
+		r.key = columns.key(f, r.orders, r.key[:0])
 		if isNew, err := r.seen.Insert(r.key); err != nil || !isNew {
 			return err
 		}

@@ -11,7 +11,8 @@ import (
 // rowSet answers IN over rows. Those without a NULL are found by their key. Any other can at
 // best make the answer NULL, and is looked for only if the key finds nothing.
 type rowSet struct {
-	keys spill.Map
+	orders types.Orders
+	keys   spill.Map
 	// partial has the rows with a NULL, and complete the others.
 	complete, partial spill.Rows
 	key               []byte
@@ -20,6 +21,7 @@ type rowSet struct {
 func (c *compiler) inRows(e *plan.Expr, subject evaluators) evaluator {
 	rows := c.operator(e.Query, plan.Columns{}.With(e.Columns...))
 	index := c.newMemo()
+	orders := plan.HashOrders(e.Args...)
 	correlated := !plan.UsageOfNode(e.Query).Free().Empty()
 	return func(f *frame) (types.Value, error) {
 		row := make([]types.Value, len(subject))
@@ -31,7 +33,7 @@ func (c *compiler) inRows(e *plan.Expr, subject evaluators) evaluator {
 			return set.contains(f, row)
 		}
 		space := f.space()
-		set = &rowSet{keys: spill.NewMap(space), complete: spill.NewRows(space), partial: spill.NewRows(space)}
+		set = &rowSet{orders: orders, keys: spill.NewMap(space), complete: spill.NewRows(space), partial: spill.NewRows(space)}
 		if correlated {
 			defer set.close()
 		} else {
@@ -45,10 +47,7 @@ func (c *compiler) inRows(e *plan.Expr, subject evaluators) evaluator {
 }
 
 func (s *rowSet) keyOf(row []types.Value) []byte {
-	s.key = s.key[:0]
-	for _, v := range row {
-		s.key = types.AppendKey(s.key, v)
-	}
+	s.key = s.orders.AppendKey(s.key[:0], row)
 	return s.key
 }
 
@@ -73,9 +72,9 @@ func (s *rowSet) contains(f *frame, row []types.Value) (types.Value, error) {
 			return types.NewBool(found), err
 		}
 	}
-	unknown, err := mayContain(f, &s.partial, row)
+	unknown, err := s.mayContain(f, &s.partial, row)
 	if !unknown && err == nil && hasNull {
-		unknown, err = mayContain(f, &s.complete, row)
+		unknown, err = s.mayContain(f, &s.complete, row)
 	}
 	if unknown {
 		return types.Null, err
@@ -84,17 +83,25 @@ func (s *rowSet) contains(f *frame, row []types.Value) (types.Value, error) {
 }
 
 // mayContain reports whether any of rows differs from row only where one of them has a NULL.
-func mayContain(f *frame, rows *spill.Rows, row []types.Value) (bool, error) {
-	mayEqual := func(a, b types.Value) bool { return a.IsNull() || b.IsNull() || types.Compare(a, b) == 0 }
+func (s *rowSet) mayContain(f *frame, rows *spill.Rows, row []types.Value) (bool, error) {
 	for i := range rows.Len() {
 		if err := f.step(); err != nil {
 			return false, err
 		}
-		if slices.EqualFunc(row, rows.At(i), mayEqual) {
+		if s.mayEqual(row, rows.At(i)) {
 			return true, nil
 		}
 	}
 	return false, nil
+}
+
+func (s *rowSet) mayEqual(a, b []types.Value) bool {
+	for i, order := range s.orders {
+		if !a[i].IsNull() && !b[i].IsNull() && order.Compare(a[i], b[i]) != 0 {
+			return false
+		}
+	}
+	return true
 }
 
 func (s *rowSet) close() {

@@ -29,7 +29,7 @@ type indexSearch struct {
 type visitor = func(key, value []byte) error
 
 func (c *compiler) indexSearch(table *schema.Table, access *plan.Access) *indexSearch {
-	s := &indexSearch{access: access, index: indexing.Index{Index: access.Index, Table: table}, method: indexing.MethodOf(access.Index)}
+	s := &indexSearch{access: access, index: indexing.Open(table, access.Index), method: indexing.MethodOf(access.Index)}
 	s.single = s.method.Ordered && len(access.Tests) == 0
 	for _, values := range access.Fixed {
 		s.fixed = append(s.fixed, c.exprs(values))

@@ -22,16 +22,30 @@ type sortedRow struct {
 	arrival int
 }
 
-// compareKeys orders two rows that start with keys.
-func compareKeys(keys []plan.SortKey, a, b []types.Value) int {
+// sortKey is a plan.SortKey with its order resolved.
+type sortKey struct {
+	order                  types.Order
+	descending, nullsFirst bool
+}
+
+func sortKeys(keys []plan.SortKey) []sortKey {
+	resolved := make([]sortKey, len(keys))
 	for i, key := range keys {
-		order := types.Compare(a[i], b[i])
+		resolved[i] = sortKey{order: key.Expr.Order(), descending: key.Descending, nullsFirst: key.NullsFirst}
+	}
+	return resolved
+}
+
+// compareKeys orders two rows that start with keys.
+func compareKeys(keys []sortKey, a, b []types.Value) int {
+	for i, key := range keys {
+		order := key.order.Compare(a[i], b[i])
 		if order == 0 {
 			continue
 		}
-		reversed := key.Descending
+		reversed := key.descending
 		if a[i].IsNull() || b[i].IsNull() {
-			reversed = key.NullsFirst
+			reversed = key.nullsFirst
 		}
 		if reversed {
 			return -order
@@ -42,18 +56,18 @@ func compareKeys(keys []plan.SortKey, a, b []types.Value) int {
 }
 
 // appendSortKey appends bytes that sort as compareKeys does.
-func appendSortKey(dst []byte, keys []plan.SortKey, row []types.Value) []byte {
+func appendSortKey(dst []byte, keys []sortKey, row []types.Value) []byte {
 	const nullFirst, nullLast = 0x00, 0xff // no other key starts with these, whether or not it is inverted
 	for i, key := range keys {
 		switch {
-		case row[i].IsNull() && key.NullsFirst:
+		case row[i].IsNull() && key.nullsFirst:
 			dst = append(dst, nullFirst)
 		case row[i].IsNull():
 			dst = append(dst, nullLast)
 		default:
 			start := len(dst)
-			dst = types.AppendKey(dst, row[i])
-			if key.Descending {
+			dst = key.order.AppendKey(dst, row[i])
+			if key.descending {
 				types.InvertKey(dst[start:])
 			}
 		}
@@ -62,7 +76,7 @@ func appendSortKey(dst []byte, keys []plan.SortKey, row []types.Value) []byte {
 }
 
 // sortRows sorts stably, and can be cancelled.
-func sortRows(f *frame, keys []plan.SortKey, rows []sortedRow) (err error) {
+func sortRows(f *frame, keys []sortKey, rows []sortedRow) (err error) {
 	slices.SortFunc(rows, func(a, b sortedRow) int {
 		if err != nil {
 			return 0
@@ -77,9 +91,10 @@ func (c *compiler) sort(n *plan.Sort, needed plan.Columns) boundedOperator {
 	exprs := plan.SortExprs(n.Keys)
 	input := c.operator(n.Input, needed.Union(reads(exprs...)))
 	keys := c.exprs(exprs)
+	by := sortKeys(n.Keys)
 	columns := layoutOf(n.Input, needed)
 	return func(f *frame, first int64, emit func() error) error {
-		s := sorter{frame: f, keys: n.Keys, first: first, dropped: len(keys), memory: f.Memory.Account()}
+		s := sorter{frame: f, keys: by, first: first, dropped: len(keys), memory: f.Memory.Account()}
 		defer s.close()
 		row := make([]types.Value, len(keys), len(keys)+len(columns))
 		err := input(f, func() error {
@@ -99,7 +114,7 @@ func (c *compiler) sort(n *plan.Sort, needed plan.Columns) boundedOperator {
 // Once it is refused memory, all of its rows go to an external sort.
 type sorter struct {
 	frame *frame
-	keys  []plan.SortKey
+	keys  []sortKey
 	first int64
 	// dropped is how many values at the start of each row are not yielded.
 	dropped int

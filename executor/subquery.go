@@ -28,9 +28,9 @@ func (c *compiler) subquery(e *plan.Expr, args evaluators) evaluator {
 	var evaluate evaluator
 	switch {
 	case e.Op == plan.Any && correlated:
-		return anyByScan(e.Comparison, args[0], values)
+		return anyByScan(e.Args[0].Order(), e.Comparison, args[0], values)
 	case e.Op == plan.Any:
-		return c.anyBySet(e.Comparison, args[0], values)
+		return c.anyBySet(e.Args[0].Order(), e.Comparison, args[0], values)
 	case e.Op == plan.Exists:
 		evaluate = exists(rows)
 	default:
@@ -76,9 +76,9 @@ const minHashedList = 8
 func (c *compiler) in(e *plan.Expr, subject evaluator, list evaluators) evaluator {
 	exprs := plan.KeyValues(e.Args[1:])
 	if (len(list) >= minHashedList || exprs.HasArray()) && plan.UsageOf(exprs...).Constant() {
-		return c.anyBySet(functions.Equal, subject, listed(exprs, list))
+		return c.anyBySet(e.Args[0].Type.Order, functions.Equal, subject, listed(exprs, list))
 	}
-	return anyByScan(functions.Equal, subject, listed(exprs, list))
+	return anyByScan(e.Args[0].Type.Order, functions.Equal, subject, listed(exprs, list))
 }
 
 // listed yields the values of an IN list. A NULL array counts as one NULL.
@@ -101,7 +101,7 @@ func listed(exprs plan.KeyValues, list evaluators) candidates {
 	}
 }
 
-func anyByScan(comparison functions.Comparison, subject evaluator, values candidates) evaluator {
+func anyByScan(order types.Order, comparison functions.Comparison, subject evaluator, values candidates) evaluator {
 	return func(f *frame) (types.Value, error) {
 		left, err := subject(f)
 		if err != nil {
@@ -111,7 +111,7 @@ func anyByScan(comparison functions.Comparison, subject evaluator, values candid
 		err = values(f, func(right types.Value) error {
 			if left.IsNull() || right.IsNull() {
 				result = types.Null
-			} else if comparison.Holds(types.Compare(left, right)) {
+			} else if comparison.Holds(order.Compare(left, right)) {
 				return errDecided
 			}
 			return nil
@@ -126,13 +126,14 @@ func anyByScan(comparison functions.Comparison, subject evaluator, values candid
 // valueSet answers ANY over fixed values: equality by hashing, and every other
 // comparison from the two extremes.
 type valueSet struct {
+	order           types.Order
 	members         spill.Map
 	least, greatest types.Value
 	hasNull         bool
 	key             []byte
 }
 
-func (c *compiler) anyBySet(comparison functions.Comparison, subject evaluator, values candidates) evaluator {
+func (c *compiler) anyBySet(order types.Order, comparison functions.Comparison, subject evaluator, values candidates) evaluator {
 	index := c.newMemo()
 	return func(f *frame) (types.Value, error) {
 		left, err := subject(f)
@@ -141,7 +142,7 @@ func (c *compiler) anyBySet(comparison functions.Comparison, subject evaluator, 
 		}
 		set, filled := f.memos[index].state.(*valueSet)
 		if !filled {
-			set = &valueSet{members: spill.NewMap(f.space())}
+			set = &valueSet{order: order, members: spill.NewMap(f.space())}
 			f.memos[index].state = set
 			if err := set.fill(f, values, comparison == functions.Equal); err != nil {
 				return types.Null, err
@@ -157,10 +158,10 @@ func (s *valueSet) fill(f *frame, values candidates, hashed bool) error {
 			s.hasNull = true
 			return nil
 		}
-		if types.Compare(v, s.least) < 0 {
+		if s.order.Compare(v, s.least) < 0 {
 			s.least = v
 		}
-		if s.greatest.IsNull() || types.Compare(v, s.greatest) > 0 {
+		if s.greatest.IsNull() || s.order.Compare(v, s.greatest) > 0 {
 			s.greatest = v
 		}
 		if !hashed {
@@ -172,7 +173,7 @@ func (s *valueSet) fill(f *frame, values candidates, hashed bool) error {
 }
 
 func (s *valueSet) keyOf(v types.Value) []byte {
-	s.key = types.AppendKey(s.key[:0], v)
+	s.key = s.order.AppendKey(s.key[:0], v)
 	return s.key
 }
 
@@ -181,7 +182,7 @@ func (s *valueSet) any(left types.Value, comparison functions.Comparison) (types
 	case s.least.IsNull(): // there is no value but NULL
 	case left.IsNull():
 		return types.Null, nil
-	case comparison.Holds(types.Compare(left, s.least)), comparison.Holds(types.Compare(left, s.greatest)):
+	case comparison.Holds(s.order.Compare(left, s.least)), comparison.Holds(s.order.Compare(left, s.greatest)):
 		return types.NewBool(true), nil
 	case comparison == functions.Equal:
 		if found, err := s.members.Has(s.keyOf(left)); found || err != nil {

@@ -10,6 +10,7 @@ import (
 func (c *compiler) limitWithTies(n *plan.LimitWithTies, needed plan.Columns) operator {
 	input := c.operator(n.Input, needed.Union(reads(n.Keys...)))
 	keys := c.exprs(n.Keys)
+	orders := plan.HashOrders(n.Keys...)
 	bounds := c.exprs([]*plan.Expr{n.Offset, n.Count})
 	errFull := errors.New("ties ended") // its own, as it may pass through other limits
 	return func(f *frame, emit func() error) error {
@@ -28,7 +29,7 @@ func (c *compiler) limitWithTies(n *plan.LimitWithTies, needed plan.Columns) ope
 			if err := keys.into(f, row); err != nil {
 				return err
 			}
-			if position > end && !sameValues(row, last) {
+			if position > end && !orders.Equal(row, last) {
 				return errFull
 			}
 			last, row = row, last

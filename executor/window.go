@@ -14,7 +14,11 @@ import (
 // BY, those of PARTITION BY, the input's columns, and then a section for each call.
 type compiledWindow struct {
 	*plan.Window
-	keys    evaluators
+	keys evaluators
+	// sortKeys is for ORDER BY, and partitionOrders for PARTITION BY.
+	sortKeys        []sortKey
+	partitionOrders types.Orders
+
 	columns layout
 	calls   []windowCall
 	width   int
@@ -39,6 +43,8 @@ func (c *windowCall) argsIn(row []types.Value) []types.Value {
 func (c *compiler) window(n *plan.Window, needed plan.Columns) operator {
 	input := c.operator(n.Input, needed.Union(reads(n.Parts().Exprs...)))
 	w := &compiledWindow{Window: n, keys: c.exprs(slices.Concat(plan.SortExprs(n.Order), n.Partition)), columns: layoutOf(n.Input, needed)}
+	w.sortKeys = sortKeys(n.Order)
+	w.partitionOrders = plan.HashOrders(n.Partition...)
 	w.width = len(w.keys) + len(w.columns)
 	for i := range n.Calls {
 		w.calls = append(w.calls, windowCall{c.aggregateCall(&n.Calls[i]), w.width})
@@ -118,7 +124,7 @@ func (p *partition) add(f *frame, emit func() error) error {
 		}
 		p.columns.restore(f, row[len(p.keys):]) // the input may go on from its slots
 	}
-	if p.rows.Len() == 0 || compareKeys(p.Order, p.lastRow(), row) != 0 {
+	if p.rows.Len() == 0 || compareKeys(p.sortKeys, p.lastRow(), row) != 0 {
 		start := [1]types.Value{types.NewInt(int64(p.rows.Len()))}
 		if err := p.groups.Append(start[:]); err != nil {
 			return err
@@ -132,10 +138,8 @@ func (p *partition) lastRow() []types.Value { return p.rows.At(p.rows.Len() - 1)
 func (w *compiledWindow) samePartition(a, b []types.Value) bool {
 	from := len(w.Order)
 	to := len(w.keys)
-	return sameValues(a[from:to], b[from:to])
+	return w.partitionOrders.Equal(a[from:to], b[from:to])
 }
-
-func sameValues(a, b []types.Value) bool { return slices.CompareFunc(a, b, types.Compare) == 0 }
 
 // flush yields the rows that are held, and forgets them.
 func (p *partition) flush(f *frame, emit func() error) error {

@@ -91,7 +91,7 @@ func (r *framer) rangeEdge(w *functions.WindowRow, compare functions.RangeOrder,
 	}
 	for ; w.Position == w.Peers.Start && r.reached[side] < w.Rows; r.reached[side]++ {
 		row := r.rows.At(r.reached[side])
-		order := compareKeys(r.Order, row, current)
+		order := compareKeys(r.sortKeys, row, current)
 		if !row[0].IsNull() && !current[0].IsNull() {
 			ascending, err := compare(r.context, row[0], current[0], r.distances[side], sign*direction)
 			if err != nil {

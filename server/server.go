@@ -105,6 +105,7 @@ func (c Config) withDefaults() Config {
 }
 
 func (c Config) storage() storage.Options {
+	engine.InstallFunctions() // stored definitions may name any built-in type
 	return storage.Options{
 		Dir: c.DataDir, FS: c.FS, Clock: c.Clock, Logger: c.Logger, Halt: c.Halt, CacheSize: c.cacheSize(),
 		Memory:            c.Budget,

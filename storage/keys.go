@@ -55,10 +55,10 @@ func AppendPrefix(dst []byte, database, id schema.ID) []byte {
 	return binary.BigEndian.AppendUint32(dst, uint32(id))
 }
 
-// AppendKeyColumn appends one column of an index's key.
-func AppendKeyColumn(dst []byte, column schema.IndexColumn, v types.Value) []byte {
+// AppendKeyColumn appends one column of an index's key. order is the table's KeyOrder for it.
+func AppendKeyColumn(dst []byte, column schema.IndexColumn, order types.Order, v types.Value) []byte {
 	start := len(dst)
-	dst = types.AppendKey(dst, v)
+	dst = order.AppendKey(dst, v)
 	if column.NullsLow && v.IsNull() {
 		dst[start] = types.KeyPresent - 1
 	}

@@ -122,7 +122,7 @@ func (c UncapturedChange) encode() []byte {
 }
 
 func appendEventKey(dst []byte, database schema.ID, seq int64) []byte {
-	return types.AppendKey(AppendPrefix(dst, database, schema.Changes.Primary().ID), types.NewInt(seq))
+	return types.Int8.Order.AppendKey(AppendPrefix(dst, database, schema.Changes.Primary().ID), types.NewInt(seq))
 }
 
 // eventSpan returns the keys of the events after one seq, up to and including another.

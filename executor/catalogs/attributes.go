@@ -38,13 +38,13 @@ func (v version) addAttributes(out *rows, object schema.Object) {
 
 func addAttribute(out *rows, column *schema.Column) {
 	t := column.Type.Type
-	l := layoutOf(t)
+	l := t.Layout
 	_, domainArray := column.Domain.Element()
 	isArray := choose(column.Domain != 0, domainArray, t.Element != nil)
 	out.add(cells{
 		{"attname", text(column.Name)}, {"attnum", number(column.ID)},
 		{"atttypid", number(typeOID(column))}, {"atttypmod", number(modifierOf(column))},
-		{"attlen", number(l.size)}, {"attbyval", flag(l.byValue)}, {"attalign", number(l.align)}, {"attstorage", number(l.storage)},
+		{"attlen", number(l.Length)}, {"attbyval", flag(l.ByValue)}, {"attalign", number(l.Align)}, {"attstorage", number(l.Storage)},
 		{"attndims", number(choose(isArray, 1, 0))}, {"attstattarget", number(-1)}, {"attcollation", number(columnCollation(column))},
 		{"attnotnull", flag(column.NotNull)}, {"atthasdef", flag(column.HasDefault())},
 		{"attidentity", number((column.Identity + "\x00")[0])}, {"attgenerated", number(choose(column.Generated != nil, 's', 0))},

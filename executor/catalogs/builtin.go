@@ -62,9 +62,10 @@ func only[T schema.Object](add func(version, *rows, T)) func(version, *rows, sch
 	}
 }
 
-// Functions returns the functions that describe objects and the server.
-func Functions() []functions.Function {
-	return slices.Concat(
+// AddFunctions is the module of the functions that describe objects and the server,
+// and of the reg* types whose objects this package numbers.
+func AddFunctions(r *functions.Registry) {
+	r.Add(slices.Concat(
 		absentFeatureFunctions(),
 		aclFunctions(),
 		constraintFunctions(),
@@ -79,23 +80,10 @@ func Functions() []functions.Function {
 		sizeFunctions(),
 		informationSchemaFunctions(),
 		visibilityFunctions(),
-	)
-}
-
-// Names returns the input and the output of the reg* types whose objects this package numbers.
-func Names() map[*types.Type]functions.Names {
-	return map[*types.Type]functions.Names{
-		types.RegCollation: {OID: collationNamed, Name: collationName},
-		types.RegNamespace: {OID: namespaceNamed, Name: namespaceName},
-		types.RegProc:      {OID: procedureNamed, Name: procedureName},
-		types.RegProcedure: {OID: procedureWithArguments, Name: procedureSignature},
-		types.RegRole:      {OID: roleNamed, Name: roleName},
-	}
-}
-
-func init() {
-	functions.Register(Functions()...)
-	for kind, names := range Names() {
-		functions.RegisterNames(kind, names)
-	}
+	)...)
+	r.AddNames(types.RegCollation, functions.Names{OID: collationNamed, Name: collationName})
+	r.AddNames(types.RegNamespace, functions.Names{OID: namespaceNamed, Name: namespaceName})
+	r.AddNames(types.RegProc, functions.Names{OID: procedureNamed, Name: procedureName})
+	r.AddNames(types.RegProcedure, functions.Names{OID: procedureWithArguments, Name: procedureSignature})
+	r.AddNames(types.RegRole, functions.Names{OID: roleNamed, Name: roleName})
 }

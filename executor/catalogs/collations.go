@@ -13,9 +13,6 @@ import (
 
 const defaultCollation, cCollation schema.ID = 100, 950
 
-// collations all sort bytewise.
-var collations = map[schema.ID]string{defaultCollation: "default", cCollation: "C", 951: "POSIX", 12340: "ucs_basic"}
-
 // collationOf returns 0 for a type that takes none.
 func collationOf(t *types.Type) schema.ID { return collationOID(t.Collation()) }
 
@@ -25,10 +22,8 @@ func columnCollation(column *schema.Column) schema.ID {
 
 // collationOID returns 0 for an unknown name.
 func collationOID(wanted types.Collation) schema.ID {
-	for oid, name := range collations {
-		if name == string(wanted) {
-			return oid
-		}
+	if definition := wanted.Definition(); definition != nil {
+		return schema.ID(definition.OID)
 	}
 	return 0
 }
@@ -36,7 +31,8 @@ func collationOID(wanted types.Collation) schema.ID {
 func (version) addCollations(out *rows) {
 	out.common(cells{{"collnamespace", number(catalogNamespace)}, {"collowner", bootstrapRole}})
 	out.common(cells{{"collisdeterministic", yes}, {"collencoding", number(-1)}})
-	for oid, name := range collations {
+	for _, collation := range types.Collations {
+		oid, name := schema.ID(collation.OID), string(collation.Name)
 		locale := choose(oid == defaultCollation, types.Null, text(choose(name == "POSIX", name, "C")))
 		out.add(cells{
 			{"oid", number(oid)}, {"collname", text(name)}, {"collprovider", number(choose(oid == defaultCollation, 'd', 'c'))},
@@ -57,8 +53,10 @@ func collationNamed(_ *functions.Context, written string) (int64, error) {
 }
 
 func collationName(_ *functions.Context, oid int64) string {
-	if name, known := collations[schema.ID(oid)]; known {
-		return parser.QuoteIdentifier(name)
+	for _, collation := range types.Collations {
+		if int64(collation.OID) == oid {
+			return parser.QuoteIdentifier(string(collation.Name))
+		}
 	}
 	return ""
 }

@@ -18,7 +18,9 @@ import (
 type Index struct {
 	table      *schema.Table
 	definition *schema.Index
-	entries    *btree.BTreeG[entry]
+	// orders is for the columns of definition, and primaryOrders for those of the primary key.
+	orders, primaryOrders types.Orders
+	entries               *btree.BTreeG[entry]
 	// copying guards Copy, which writes to a part of the tree that readers never use.
 	copying sync.Mutex
 }
@@ -39,32 +41,35 @@ func (e entry) less(other entry) bool {
 
 func newIndex(table *schema.Table, definition *schema.Index) *Index {
 	entries := btree.NewBTreeGOptions(entry.less, btree.Options{Degree: 16, NoLocks: true})
-	return &Index{table: table, definition: definition, entries: entries}
+	return &Index{
+		table: table, definition: definition, entries: entries,
+		orders: table.KeyOrders(definition), primaryOrders: table.KeyOrders(table.Primary()),
+	}
 }
 
 // clone takes constant time. The two share their nodes until one is changed.
 func (x *Index) clone() *Index {
 	x.copying.Lock()
 	defer x.copying.Unlock()
-	return &Index{table: x.table, definition: x.definition, entries: x.entries.Copy()}
+	return &Index{table: x.table, definition: x.definition, orders: x.orders, primaryOrders: x.primaryOrders, entries: x.entries.Copy()}
 }
 
 func (x *Index) entryOf(owner schema.ID, position int, row []types.Value) entry {
 	const usualSize = 48
 	buffer := storage.AppendPrefix(make([]byte, 0, usualSize), x.table.Database, x.definition.ID)
-	buffer = appendKey(buffer, x.definition, row)
+	buffer = appendKey(buffer, x.definition, x.orders, row)
 	keySize := len(buffer)
 	if x.definition != x.table.Primary() {
-		buffer = appendKey(buffer, x.table.Primary(), row)
+		buffer = appendKey(buffer, x.table.Primary(), x.primaryOrders, row)
 	}
 	buffer = binary.BigEndian.AppendUint32(buffer, uint32(owner))
 	buffer = binary.BigEndian.AppendUint32(buffer, uint32(position))
 	return entry{key: buffer[:keySize], tie: buffer[keySize:], row: row}
 }
 
-func appendKey(dst []byte, index *schema.Index, row []types.Value) []byte {
-	for _, column := range index.Columns {
-		dst = storage.AppendKeyColumn(dst, column, row[column.ID-1])
+func appendKey(dst []byte, index *schema.Index, orders types.Orders, row []types.Value) []byte {
+	for i, column := range index.Columns {
+		dst = storage.AppendKeyColumn(dst, column, orders[i], row[column.ID-1])
 	}
 	return dst
 }
@@ -123,7 +128,7 @@ func find(ctx *functions.Context, tableID schema.ID, key ...types.Value) (found 
 	}
 	prefix := storage.AppendPrefix(nil, table.Database, table.Primary().ID)
 	for i, v := range key {
-		prefix = storage.AppendKeyColumn(prefix, table.Primary().Columns[i], v)
+		prefix = storage.AppendKeyColumn(prefix, table.Primary().Columns[i], index.orders[i], v)
 	}
 	err = index.Scan(storage.PrefixSpan(prefix), false, func(row []types.Value) error {
 		found = row

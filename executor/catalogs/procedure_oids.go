@@ -2,14 +2,15 @@ package catalogs
 
 import (
 	_ "embed" // for procedures.txt
+	"hash/crc32"
 	"strings"
 
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
 )
 
-// procedureRoster has a line for each function and operator that there has ever been, in order of OID.
-// A table may hold a regproc, so lines are only ever added, at the end: TestProceduresKeepTheirOIDs does so with -rewrite.
+// procedureRoster fixes the OIDs of the functions and operators in it, by their lines. A table may hold
+// a regproc, so no line may move. A new function needs none.
 //
 //go:embed procedures.txt
 var procedureRoster string
@@ -23,23 +24,25 @@ func rosterLine(f *functions.Function) string {
 	return strings.Join(words, " ")
 }
 
-// assignOIDs returns the OID of each function, and the lines that the roster lacks. Those are numbered after it.
-func assignOIDs(list []*functions.Function) (oids []schema.ID, unlisted []string) {
-	listed, next := map[string][]schema.ID{}, firstProcedure
+// assignOIDs returns the OID of each function. One that the roster lacks has a hash of its signature,
+// which stays the same whatever else is added, and is above the ID of any object.
+func assignOIDs(list []*functions.Function) []schema.ID {
+	listed := map[string][]schema.ID{}
+	next := firstProcedure
 	for line := range strings.Lines(procedureRoster) {
 		line = strings.TrimSpace(line)
 		listed[line] = append(listed[line], next)
 		next++
 	}
-	for _, f := range list {
+	oids := make([]schema.ID, len(list))
+	for i, f := range list {
 		line := rosterLine(f)
 		if len(listed[line]) == 0 {
-			unlisted = append(unlisted, line)
-			listed[line] = []schema.ID{next}
-			next++
+			oids[i] = schema.ID(crc32.ChecksumIEEE([]byte(line)) | 1<<31)
+			continue
 		}
-		oids = append(oids, listed[line][0])
+		oids[i] = listed[line][0]
 		listed[line] = listed[line][1:]
 	}
-	return oids, unlisted
+	return oids
 }

@@ -1,29 +1,37 @@
 package catalogs
 
 import (
-	goflag "flag" // this package has a flag of its own
-	"os"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
 )
 
-var rewrite = goflag.Bool("rewrite", false, "add new functions to procedures.txt")
+func allProcedures() []*functions.Function {
+	return append(functions.Builtin().Extend(AddFunctions).All(), supportRoutines()...)
+}
+
+func TestProceduresHaveDistinctOIDs(t *testing.T) {
+	list := allProcedures()
+	owners := map[schema.ID]*functions.Function{}
+	for i, oid := range assignOIDs(list) {
+		if other := owners[oid]; other != nil {
+			t.Errorf("%q and %q have one OID: add a line for the newer to the end of procedures.txt", rosterLine(other), rosterLine(list[i]))
+		}
+		if firstCast <= oid && oid < 1<<31 {
+			t.Errorf("%q has the OID %d, which a cast or an object may have", rosterLine(list[i]), oid)
+		}
+		owners[oid] = list[i]
+	}
+}
 
 func TestProceduresKeepTheirOIDs(t *testing.T) {
-	oids, unlisted := assignOIDs(append(functions.All(), supportRoutines()...))
-	if last := slices.Max(oids); last >= firstCast {
-		t.Errorf("the functions' OIDs reach %d, where the casts' begin at %d", last, firstCast)
-	}
-	if len(unlisted) == 0 {
-		return
-	}
-	if !*rewrite {
-		t.Fatalf("procedures.txt lacks %q: run this test with -rewrite", unlisted)
-	}
-	if err := os.WriteFile("procedures.txt", []byte(procedureRoster+strings.Join(unlisted, "\n")+"\n"), 0o600); err != nil {
-		t.Fatal(err)
+	list := append(allProcedures(), &functions.Function{Name: "older", Args: []*types.Type{types.Text}})
+	before := assignOIDs(list)
+	after := assignOIDs(slices.Insert(list, 0, &functions.Function{Name: "newer"}))
+	if !slices.Equal(before, after[1:]) {
+		t.Error("a new function has changed the OID of another")
 	}
 }

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// Functions and operators are numbered from here, by procedureRoster.
+	// Functions and operators are numbered from here if they are in procedureRoster.
 	firstProcedure, firstCast schema.ID = 6300, 10000
 	internalLanguage          schema.ID = 12
 
@@ -49,9 +49,9 @@ type procedureList struct {
 
 var procedures = sync.OnceValue(func() procedureList {
 	all := procedureList{byName: map[string][]procedure{}}
-	callable := functions.All()
+	callable := functions.Builtin().All()
 	list := slices.Concat(callable, supportRoutines())
-	oids, _ := assignOIDs(list)
+	oids := assignOIDs(list)
 	for i, f := range list {
 		p := procedure{f, oids[i], catalogNamespace, f.Name, i >= len(callable)}
 		if namespace, name, qualified := strings.Cut(f.Name, "."); qualified {
@@ -75,7 +75,7 @@ func supportRoutines() (list []*functions.Function) {
 	for _, suffix := range routineSuffixes {
 		names = append(names, "enum_"+suffix)
 		for _, t := range builtinTypes() {
-			names = append(names, routinePrefix(t)+suffix)
+			names = append(names, t.RoutinePrefix+suffix)
 		}
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
@@ -151,7 +151,7 @@ func (version) addOperators(out *rows) {
 }
 
 func (version) addCasts(out *rows) {
-	for i, cast := range functions.Casts() {
+	for i, cast := range functions.Builtin().Casts() {
 		out.add(cells{
 			{"oid", number(firstCast + schema.ID(i))}, {"castsource", number(cast.From.OID)}, {"casttarget", number(cast.To.OID)},
 			{"castcontext", number("iae"[cast.Coercion])}, {"castmethod", number(choose(cast.Convert == nil, 'b', 'f'))},
@@ -241,7 +241,7 @@ func procedureWithArguments(ctx *functions.Context, written string) (int64, erro
 		wanted = append(wanted, number(oid))
 	}
 	for _, p := range overloads {
-		if slices.CompareFunc(typeOIDs(p.Args), wanted, types.Compare) == 0 {
+		if slices.CompareFunc(typeOIDs(p.Args), wanted, types.OID.Order.Compare) == 0 {
 			return int64(p.oid), nil
 		}
 	}

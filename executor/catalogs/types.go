@@ -10,51 +10,7 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// layout is how PostgreSQL stores a type. Clients compare a column's with its type's.
-type layout struct {
-	size           int16
-	byValue        bool
-	align, storage rune
-}
-
-func layoutOf(t *types.Type) layout {
-	switch {
-	case t.IsVector():
-		return layout{-1, false, 'i', 'p'}
-	case t.Element != nil:
-		return layout{-1, false, choose(layoutOf(t.Element).align == 'd', 'd', 'i'), 'x'}
-	case t.IsRecord() || t == types.AnyRecord || t == types.AnyArray || t == types.AnyCompatibleArray:
-		return layout{-1, false, 'd', 'x'}
-	case t.Category == types.CategoryPseudo:
-		return layout{4, true, 'i', 'p'}
-	case t == types.TID:
-		return layout{6, false, 's', 'p'}
-	case t.Size == -1:
-		return layout{-1, false, 'i', choose(t == types.Numeric, 'm', 'x')}
-	case t.Size == 1 || t == types.Name || t == types.UUID || t == types.Unknown:
-		return layout{t.Size, t.Size == 1, 'c', 'p'}
-	case t.Size == 2:
-		return layout{2, true, 's', 'p'}
-	}
-	return layout{t.Size, t.Size <= 8, choose(t.Size == 4 || t == types.ACLItem, 'i', 'd'), 'p'}
-}
-
-// Some of the routines that read and write a type have an underscore after its name, and some do not.
-var plainRoutineNames = strings.Fields(`bool bytea char name int8 int2 int2vector int4 regproc text oid tid xid oidvector float4 float8
-	unknown aclitem bpchar varchar regprocedure regclass regtype regnamespace regrole regcollation`)
-
 var routineSuffixes = []string{"in", "out", "recv", "send"}
-
-// routinePrefix returns what the names of a built-in type's input and output routines start with.
-func routinePrefix(t *types.Type) string {
-	switch {
-	case slices.Contains(plainRoutineNames, t.Name):
-		return t.Name
-	case t.Element != nil:
-		return "array_"
-	}
-	return t.Name + "_"
-}
 
 func routines(prefix string) cells {
 	oid := func(suffix string) types.Value { return number(procedureOID(prefix + suffix)) }
@@ -62,9 +18,9 @@ func routines(prefix string) cells {
 }
 
 func storageOf(t *types.Type) cells {
-	l := layoutOf(t)
+	l := t.Layout
 	return cells{
-		{"typlen", number(l.size)}, {"typbyval", flag(l.byValue)}, {"typalign", number(l.align)}, {"typstorage", number(l.storage)},
+		{"typlen", number(l.Length)}, {"typbyval", flag(l.ByValue)}, {"typalign", number(l.Align)}, {"typstorage", number(l.Storage)},
 		{"typcategory", number(t.Category)}, {"typcollation", number(collationOf(t))},
 	}
 }
@@ -101,7 +57,7 @@ func (version) addBuiltinTypes(out *rows) {
 		} else if t == types.Name {
 			row = append(row, cells{{"typelem", number(types.Char.OID)}}...)
 		}
-		out.add(storageOf(t), routines(routinePrefix(t)), row)
+		out.add(storageOf(t), routines(t.RoutinePrefix), row)
 	}
 }
 
@@ -137,7 +93,7 @@ func (v version) addUserType(out *rows, object schema.Object) {
 	})
 	out.add(routines("array_"), cells{
 		{"oid", number(array)}, {"typname", text(v.arrayName(head))}, {"typelem", number(head.ID)}, {"typcategory", number('A')},
-		{"typlen", number(-1)}, {"typalign", number(choose(layoutOf(like).align == 'd', 'd', 'i'))}, {"typstorage", number('x')},
+		{"typlen", number(-1)}, {"typalign", number(choose(like.Layout.Align == 'd', 'd', 'i'))}, {"typstorage", number('x')},
 		{"typcollation", number(collation)}, {"typsubscript", number(procedureOID(arraySubscripts))},
 	})
 }
@@ -154,7 +110,7 @@ func (v version) arrayName(element schema.Header) string {
 
 func (v version) domainDetails(domain *schema.Domain) cells {
 	base := &domain.Value
-	details := append(routines(choose(base.Type.IsEnum() && base.Type.Element == nil, "enum_", routinePrefix(base.Type.Type))), cells{
+	details := append(routines(base.Type.RoutinePrefix), cells{
 		{"typinput", number(procedureOID("domain_in"))}, {"typreceive", number(procedureOID("domain_recv"))},
 		{"typtype", number('d')}, {"typbasetype", number(typeOID(base))}, {"typtypmod", number(modifierOf(base))},
 		{"typnotnull", flag(base.NotNull)},

@@ -19,6 +19,7 @@ type aggregate struct {
 	slot                int
 	input               operator
 	taken, keys, result executor.Layout
+	keyOrders           types.Orders
 	calls               []aggregateCall
 }
 
@@ -26,6 +27,8 @@ type aggregateCall struct {
 	column       plan.Column
 	filter, args executor.Evaluators
 	distinct     bool
+	// order is that of the first argument, if there is one.
+	order types.Order
 	// One of these is set.
 	start   func() functions.Reversible
 	extreme functions.Comparison
@@ -49,12 +52,17 @@ type callState struct {
 func (c *compiler) aggregate(n *plan.Aggregate) operator {
 	needed := reads(n.Parts().Exprs...).With(n.GroupBy...)
 	a := &aggregate{slot: c.newSlot(), input: c.operator(n.Input, needed), taken: executor.LayoutOf(n.Input, needed), keys: n.GroupBy}
+	a.keyOrders = c.kit.ColumnOrders(n.GroupBy)
 	a.result = slices.Concat(a.keys, n.Parts().Defines)
 	for _, call := range n.Calls {
-		a.calls = append(a.calls, aggregateCall{
+		compiled := aggregateCall{
 			column: call.Column, filter: c.kit.Exprs(call.Filter.Conjuncts()...), args: c.kit.Exprs(call.Args...),
 			distinct: call.Distinct, start: call.Function.Reversible(), extreme: call.Function.Extreme(),
-		})
+		}
+		if len(call.Args) > 0 {
+			compiled.order = call.Args[0].Type.Order
+		}
+		a.calls = append(a.calls, compiled)
 	}
 	return a
 }
@@ -62,8 +70,8 @@ func (c *compiler) aggregate(n *plan.Aggregate) operator {
 // groupOf returns the current row's group, whose key is left in r.key.
 func (a *aggregate) groupOf(r *run) *group {
 	r.key = r.key[:0]
-	for _, column := range a.keys {
-		r.key = types.AppendKey(r.key, r.slots[column])
+	for i, column := range a.keys {
+		r.key = a.keyOrders[i].AppendKey(r.key, r.slots[column])
 	}
 	all := slotOf[groups](r, a.slot)
 	g, found := all.Get(stringOf(r.key))
@@ -103,7 +111,7 @@ func (call *aggregateCall) add(r *run, t *callState, weight int) error {
 	if call.extreme == 0 && !call.distinct {
 		return t.count(r, args, weight)
 	}
-	key := types.AppendKey(nil, args[0])
+	key := call.order.AppendKey(nil, args[0])
 	before, had := t.values.first(stringOf(key))
 	r.grow(t.values.add(string(sealEntry(types.AppendStored(slices.Clip(key), args[0]), len(key))), weight))
 	after, has := t.values.first(stringOf(key))

@@ -54,8 +54,8 @@ func (c *compiler) join(n *dataflow.Join, needed plan.Columns) operator {
 	if j.mark != 0 {
 		j.aloneColumns = append(slices.Clip(j.leftColumns), j.mark)
 	}
-	leftKey := hashKey(c.kit.Exprs(n.LeftKeys...))
-	rightKey := hashKey(c.kit.Exprs(n.RightKeys...))
+	leftKey := hashKey(c.kit.HashKeys(n.LeftKeys...))
+	rightKey := hashKey(c.kit.HashKeys(n.RightKeys...))
 	switch n.Method {
 	case dataflow.Probed:
 		j.rights = &probedRight{c.operator(n.Right, needed), j.rightColumns}

@@ -24,6 +24,8 @@ type regroup struct {
 	// These are as in dataflow.Head. last is empty if every row matters.
 	last, peers executor.Evaluators
 	dense       bool
+
+	keyOrders, peerOrders types.Orders
 }
 
 type partitions = btree.Map[string, *sortedSet]
@@ -36,10 +38,12 @@ type partitionRows struct {
 
 func (c *compiler) regroup(n *dataflow.Regroup, needed plan.Columns) operator {
 	g := &regroup{slot: c.newSlot(), body: c.kit.Operator(n.Body, needed), keys: c.kit.Exprs(n.Keys...), position: c.kit.Exprs(n.Position)}
+	g.keyOrders = plan.HashOrders(n.Keys...)
 	g.columns = c.partitioned
 	if n.Head.Last != nil {
 		g.last = c.kit.Exprs(n.Head.Last)
 		g.peers = c.kit.Exprs(n.Head.Peers...)
+		g.peerOrders = plan.HashOrders(n.Head.Peers...)
 		g.dense = n.Head.Dense
 	}
 	g.input = c.operator(n.Input, reads(n.Keys...).Union(reads(n.Position)).With(g.columns...))
@@ -73,7 +77,7 @@ func (c *compiler) partition(n *dataflow.Partition, needed plan.Columns) executo
 
 // current returns the current row's partition and its entry there.
 func (g *regroup) current(r *run) (key, entry string, err error) {
-	key, err = r.groupKey(g.keys)
+	key, err = r.groupKey(g.keys, g.keyOrders)
 	if err != nil {
 		return "", "", err
 	}
@@ -85,14 +89,14 @@ func (g *regroup) current(r *run) (key, entry string, err error) {
 }
 
 // groupKey is equal for values that are not distinct.
-func (r *run) groupKey(keys executor.Evaluators) (string, error) {
+func (r *run) groupKey(keys executor.Evaluators, orders types.Orders) (string, error) {
 	r.key = r.key[:0]
-	for _, evaluate := range keys {
+	for i, evaluate := range keys {
 		v, err := evaluate(r.Frame)
 		if err != nil {
 			return "", err
 		}
-		r.key = types.AppendKey(r.key, v)
+		r.key = orders[i].AppendKey(r.key, v)
 	}
 	return string(r.key), nil
 }
@@ -146,7 +150,7 @@ func (g *regroup) headOf(r *run, rows *sortedSet) (head int, err error) {
 	for entry := range rows.Scan {
 		_, row := splitEntry(entry)
 		r.decode(g.columns, row)
-		peers, err := r.groupKey(g.peers)
+		peers, err := r.groupKey(g.peers, g.peerOrders)
 		if peers != tied && g.dense {
 			rank++
 		} else if peers != tied {

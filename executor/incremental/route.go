@@ -23,6 +23,8 @@ import (
 type route struct {
 	identity
 	ranged bool
+	// orders has that of each matched column, and then of the ranged one.
+	orders types.Orders
 	// newClassifier returns a classifier, which only one goroutine may use at a time.
 	newClassifier func() classifier
 
@@ -88,8 +90,9 @@ func newRoute(p *plan.Plan, scan *plan.Scan, spec *dataflow.Route) *route {
 	row := kit.Scanner(&plan.Scan{Table: scan.Table, Columns: scan.Columns}, reads(exprs...))
 	keys := kit.Exprs(exprs...)
 	matches := len(spec.Matches)
+	orders := plan.HashOrders(exprs...)
 	return &route{
-		identity: identity{scan.Table, fmt.Sprint(matches, fingerprint(scan, exprs))}, ranged: spec.Ranged != nil,
+		identity: identity{scan.Table, fmt.Sprint(matches, fingerprint(scan, exprs))}, ranged: spec.Ranged != nil, orders: orders,
 		newClassifier: func() classifier {
 			// NewFrame fails only on a literal, and routing keys have none.
 			f, _ := kit.NewFrame(executor.Inputs{Context: &functions.Context{Env: types.NewEnv(time.UTC), Cancel: context.Background()}})
@@ -105,13 +108,10 @@ func newRoute(p *plan.Plan, scan *plan.Scan, spec *dataflow.Route) *route {
 				if keys.Into(f, values) != nil { // whoever reads the row may fail too
 					return everywhere
 				}
-				key = key[:0]
-				for _, v := range values[:matches] {
-					key = types.AppendKey(key, v)
-				}
+				key = orders.AppendKey(key[:0], values[:matches])
 				at.hash = hashOf(key)
 				if len(values) > matches {
-					at.rangeValue = string(types.AppendKey(key[:0], values[matches]))
+					at.rangeValue = string(orders[matches].AppendKey(key[:0], values[matches]))
 				}
 				return at
 			}

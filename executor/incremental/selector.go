@@ -44,7 +44,7 @@ func (s *selector) complete(r *run, dst []uint64, match int) ([]uint64, error) {
 	}
 	prefix := len(r.key)
 	if len(s.values[match]) == 0 { // IS NULL
-		r.key = types.AppendKey(r.key, types.Null)
+		r.key = s.orders[match].AppendKey(r.key, types.Null)
 		return s.complete(r, dst, match+1)
 	}
 	for i, evaluate := range s.values[match] {
@@ -55,7 +55,7 @@ func (s *selector) complete(r *run, dst []uint64, match int) ([]uint64, error) {
 		}
 		for n := 0; err == nil && n < len(items); n++ {
 			if !items[n].IsNull() {
-				r.key = types.AppendKey(r.key[:prefix], items[n])
+				r.key = s.orders[match].AppendKey(r.key[:prefix], items[n])
 				dst, err = s.complete(r, dst, match+1)
 			}
 		}
@@ -72,7 +72,7 @@ func (s *selector) bounds(r *run) (low, high string, err error) {
 		if len(e) > 0 && err == nil {
 			var v types.Value
 			v, err = r.value(e)
-			key = string(types.AppendKey(nil, v))
+			key = string(s.orders[len(s.matches)].AppendKey(nil, v))
 		}
 		return key
 	}

@@ -37,7 +37,7 @@ func (p *probedRight) changes(r *run) (*bag, executor.Layout, error) {
 // keyer returns the current row's key, and whether that can equal another.
 type keyer func(r *run) (string, bool, error)
 
-func hashKey(keys executor.Evaluators) keyer {
+func hashKey(keys *executor.HashKeys) keyer {
 	return func(r *run) (string, bool, error) {
 		keyed, err := keys.Key(r.Frame, &r.key)
 		return string(r.key), keyed, err

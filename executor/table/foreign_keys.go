@@ -32,15 +32,8 @@ const keyOverhead = 112
 // KeyChange is a key and, if an update has replaced it, the New one.
 type KeyChange struct{ Key, New []types.Value }
 
-func hashKey(dst []byte, key []types.Value) []byte {
-	for _, v := range key {
-		dst = types.AppendKey(dst, v)
-	}
-	return dst
-}
-
-func (k *Keys) add(change KeyChange) {
-	hashed := hashKey(nil, change.Key)
+func (k *Keys) add(orders types.Orders, change KeyChange) {
+	hashed := orders.AppendKey(nil, change.Key)
 	if _, repeated := k.index[string(hashed)]; repeated {
 		return
 	}
@@ -66,13 +59,23 @@ func pick(table *schema.Table, columns []schema.ColumnID, row []types.Value) []t
 }
 
 // prefixIn returns the prefix of the keys in which an ordered index's leading columns have the given values.
-func prefixIn(table *schema.Table, index *schema.Index, columns []schema.ColumnID, values []types.Value) []byte {
-	ordered := indexing.Index{Index: index, Table: table}
-	key := ordered.NewKey()
-	for i, column := range index.Columns[:len(columns)] {
-		key = ordered.AppendColumn(key, i, values[slices.Index(columns, column.ID)])
+func (fk foreignKey) prefixIn(table *schema.Table, index *schema.Index, columns []schema.ColumnID, values []types.Value) []byte {
+	const usualLength = 32
+	key := storage.AppendPrefix(make([]byte, 0, usualLength), table.Database, index.ID)
+	for _, column := range index.Columns[:len(columns)] {
+		i := slices.Index(columns, column.ID)
+		key = storage.AppendKeyColumn(key, column, fk.orders[i], values[i])
 	}
 	return key
+}
+
+// columnOrders returns the orders in which indexes hold columns.
+func columnOrders(table *schema.Table, columns []schema.ColumnID) types.Orders {
+	orders := make(types.Orders, len(columns))
+	for i, id := range columns {
+		orders[i] = table.KeyOrder(schema.IndexColumn{ID: id})
+	}
+	return orders
 }
 
 // foreignKey is a foreign key as one transaction enforces it.
@@ -81,18 +84,23 @@ type foreignKey struct {
 	tx  *storage.Tx
 	env *types.Env
 	// Keys are kept and compared in the parent's types.
-	toParent, toChild *keyCast
+	toParent, toChild   *keyCast
+	orders, childOrders types.Orders
 }
 
 func newForeignKey(reference schema.Reference, tx *storage.Tx, env *types.Env) foreignKey {
 	toParent, toChild := keyCasts(reference, env)
-	return foreignKey{reference, tx, env, toParent, toChild}
+	return foreignKey{
+		Reference: reference, tx: tx, env: env, toParent: toParent, toChild: toChild,
+		orders:      columnOrders(reference.Parent, reference.ParentColumns),
+		childOrders: columnOrders(reference.Child, reference.Columns),
+	}
 }
 
 // hasParent locks the parent of a key, and reports whether there is one.
 func (fk foreignKey) hasParent(ctx context.Context, key []types.Value) (bool, error) {
 	index := fk.Parent.UniqueIndex(fk.ParentColumns)
-	entry := prefixIn(fk.Parent, index, fk.ParentColumns, key)
+	entry := fk.prefixIn(fk.Parent, index, fk.ParentColumns, key)
 	var locked []byte
 	for {
 		row, err := rowKeyAt(fk.tx, fk.Parent, index, entry)
@@ -120,7 +128,7 @@ func (fk foreignKey) stillSees(index *schema.Index, entry, row []byte) (bool, er
 // hasParentIn reports whether a view has the parent of a key.
 func (fk foreignKey) hasParentIn(view *storage.View, key []types.Value) (bool, error) {
 	index := fk.Parent.UniqueIndex(fk.ParentColumns)
-	entry := prefixIn(fk.Parent, index, fk.ParentColumns, key)
+	entry := fk.prefixIn(fk.Parent, index, fk.ParentColumns, key)
 	if index.Violated {
 		value, err := firstValue(view, entry)
 		return value != nil, err
@@ -183,7 +191,7 @@ func (fk foreignKey) children(ctx context.Context, keys *Keys, mode lock.Mode, v
 		if err != nil { // no parent can have a key that does not fit its type
 			return row, 0, false
 		}
-		hashed = hashKey(hashed[:0], values)
+		hashed = fk.orders.AppendKey(hashed[:0], values)
 		i, ok := keys.index[string(hashed)]
 		return row, i, ok
 	}
@@ -227,14 +235,15 @@ func (fk foreignKey) children(ctx context.Context, keys *Keys, mode lock.Mode, v
 // form, or else in one pass over the table for all of them.
 func (fk foreignKey) search(ctx context.Context, view *storage.View, keys *Keys, found func(key, stored []byte)) error {
 	rows := storage.AppendPrefix(nil, fk.Child.Database, fk.Child.Primary().ID)
+	sameKeys := fk.toParent == nil && slices.Equal(fk.orders, fk.childOrders)
 	i := slices.IndexFunc(fk.Child.Indexes, func(index schema.Index) bool {
-		return fk.toParent == nil && index.Leads(fk.Columns) && indexing.MethodOf(&index).Ordered
+		return sameKeys && index.Leads(fk.Columns) && indexing.MethodOf(&index).Ordered
 	})
 	spans := []storage.Span{storage.PrefixSpan(rows)}
 	if i >= 0 {
 		spans = spans[:0]
 		for _, change := range keys.list {
-			spans = append(spans, storage.PrefixSpan(prefixIn(fk.Child, &fk.Child.Indexes[i], fk.Columns, change.Key)))
+			spans = append(spans, storage.PrefixSpan(fk.prefixIn(fk.Child, &fk.Child.Indexes[i], fk.Columns, change.Key)))
 		}
 	}
 	for _, span := range spans {
@@ -265,7 +274,7 @@ func (fk foreignKey) orphans(ctx context.Context, keys *Keys) (*Keys, error) {
 			return nil, err
 		}
 		if !found {
-			orphans.add(change)
+			orphans.add(fk.orders, change)
 		}
 	}
 	return orphans, nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/eddydb/eddy/planner/indexing"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
 )
@@ -23,9 +24,17 @@ func (w *Writer) indexValues(position int, row []types.Value) ([]types.Value, er
 	return values, nil
 }
 
+func openIndexes(table *schema.Table) []indexing.Index {
+	indexes := make([]indexing.Index, len(table.Indexes))
+	for i := range indexes {
+		indexes[i] = indexing.Open(table, &table.Indexes[i])
+	}
+	return indexes
+}
+
 // methodKeys appends the keys that an index's method gives for the values of its columns.
 func (w *Writer) methodKeys(keys [][]byte, position int, values []types.Value) ([][]byte, error) {
-	index := indexing.Index{Index: &w.table.Indexes[position], Table: w.table}
+	index := w.indexes[position]
 	return indexing.MethodOf(index.Index).AppendKeys(keys, index, values)
 }
 

@@ -19,15 +19,15 @@ type keyCast struct {
 func keyCasts(r schema.Reference, env *types.Env) (toParent, toChild *keyCast) {
 	for i := range r.Columns {
 		child, parent := r.Types(i)
-		if functions.SameForm(child, parent) {
+		if functions.Builtin().SameForm(child, parent) {
 			continue
 		}
 		if toParent == nil {
 			toParent = &keyCast{functions.Context{Env: *env}, make([]functions.Scalar, len(r.Columns))}
 			toChild = &keyCast{functions.Context{Env: *env}, make([]functions.Scalar, len(r.Columns))}
 		}
-		toParent.columns[i] = functions.FindCast(child, parent, functions.Implicit).Convert
-		toChild.columns[i] = functions.FindCast(parent, child, functions.Assignment).Convert
+		toParent.columns[i] = functions.Builtin().FindCast(child, parent, functions.Implicit).Convert
+		toChild.columns[i] = functions.Builtin().FindCast(parent, child, functions.Assignment).Convert
 	}
 	return toParent, toChild
 }

@@ -15,20 +15,17 @@ import (
 type Records struct {
 	*schema.Table
 	decoder *storage.RowDecoder
+	orders  types.Orders
 }
 
 // NewRecords returns access to an internal table.
 func NewRecords(table *schema.Table) Records {
-	return Records{Table: table, decoder: storage.NewWholeRowDecoder(table)}
+	return Records{Table: table, decoder: storage.NewWholeRowDecoder(table), orders: table.KeyOrders(table.Primary())}
 }
 
 // Key returns the key, or the prefix of the keys, with these leading values.
 func (r Records) Key(values ...types.Value) []byte {
-	key := storage.AppendPrefix(nil, r.Database, r.Primary().ID)
-	for _, v := range values {
-		key = types.AppendKey(key, v)
-	}
-	return key
+	return r.orders.AppendKey(storage.AppendPrefix(nil, r.Database, r.Primary().ID), values)
 }
 
 // Decode returns the values of a stored row, or nil for nil.

@@ -60,10 +60,6 @@ func (s *Statement) Writer(table *schema.Table) *Writer {
 	return w
 }
 
-func sameKey(a, b []types.Value) bool {
-	return slices.EqualFunc(a, b, func(x, y types.Value) bool { return types.Compare(x, y) == 0 })
-}
-
 // identicalKey tells apart even equal values, such as 1.0 and 1.00, since a cascade copies them.
 func identicalKey(a, b []types.Value) bool {
 	var x, y [64]byte
@@ -80,8 +76,8 @@ func (w *Writer) noteKeys(old, row []types.Value) error {
 		if err != nil {
 			return err
 		}
-		if key != nil && (old == nil || !sameKey(pick(w.table, o.Columns, row), pick(w.table, o.Columns, old))) {
-			if err := w.keepKey(&o.needed, KeyChange{Key: key}); err != nil {
+		if key != nil && (old == nil || !o.childOrders.Equal(pick(w.table, o.Columns, row), pick(w.table, o.Columns, old))) {
+			if err := w.keepKey(&o.needed, o.orders, KeyChange{Key: key}); err != nil {
 				return err
 			}
 		}
@@ -93,9 +89,9 @@ func (w *Writer) noteKeys(old, row []types.Value) error {
 		switch {
 		case slices.ContainsFunc(key, types.Value.IsNull):
 		case row == nil:
-			err = w.keepKey(&in.deleted, KeyChange{Key: key})
+			err = w.keepKey(&in.deleted, in.orders, KeyChange{Key: key})
 		case !identicalKey(key, pick(w.table, in.ParentColumns, row)):
-			err = w.keepKey(&in.updated, KeyChange{key, pick(w.table, in.ParentColumns, row)})
+			err = w.keepKey(&in.updated, in.orders, KeyChange{key, pick(w.table, in.ParentColumns, row)})
 		}
 		if err != nil {
 			return err
@@ -105,9 +101,9 @@ func (w *Writer) noteKeys(old, row []types.Value) error {
 }
 
 // keepKey adds to a set of keys that lasts until the statement ends, and counts it in the transaction's memory.
-func (w *Writer) keepKey(keys *Keys, change KeyChange) error {
+func (w *Writer) keepKey(keys *Keys, orders types.Orders, change KeyChange) error {
 	before := keys.size
-	keys.add(change)
+	keys.add(orders, change)
 	w.reserved += keys.size - before
 	return w.tx.Reserve(keys.size - before)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/eddydb/eddy/planner/indexing"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
@@ -39,8 +40,10 @@ type Rules interface {
 type Writer struct {
 	tx    *storage.Tx
 	table *schema.Table
-	env   *types.Env
-	rules Rules // nil for a table without expressions
+	// indexes has each of the table's, opened.
+	indexes []indexing.Index
+	env     *types.Env
+	rules   Rules // nil for a table without expressions
 	// exclusive is set if no other transaction can write, so keys need no locks.
 	exclusive bool
 	// building is set if DDL is rewriting or checking rows that already exist.
@@ -62,12 +65,12 @@ type Writer struct {
 // NewWriter returns a Writer that prints values in errors with env. It ignores
 // foreign keys; for those, take a Writer from a Statement.
 func NewWriter(tx *storage.Tx, table *schema.Table, env *types.Env, rules Rules) *Writer {
-	return &Writer{tx: tx, table: table, env: env, rules: rules, exclusive: tx.OwnsTable(table.ID)}
+	return &Writer{tx: tx, table: table, indexes: openIndexes(table), env: env, rules: rules, exclusive: tx.OwnsTable(table.ID)}
 }
 
 // NewBuilder returns a Writer for fitting existing rows to a new definition.
 func NewBuilder(tx *storage.Tx, table *schema.Table, env *types.Env, rules Rules) *Writer {
-	return &Writer{tx: tx, table: table, env: env, rules: rules, exclusive: true, building: true}
+	return &Writer{tx: tx, table: table, indexes: openIndexes(table), env: env, rules: rules, exclusive: true, building: true}
 }
 
 func (w *Writer) lock(ctx context.Context, key []byte, mode lock.Mode) error {
@@ -176,7 +179,7 @@ func (w *Writer) keyOf(old Row, values []types.Value) ([]byte, error) {
 	if err == nil && !ok {
 		err = fmt.Errorf("row numbers of table %s are used up", w.table.Name.Name)
 	}
-	return types.AppendKey(e.key, types.NewInt(number)), err
+	return types.Int8.Order.AppendKey(e.key, types.NewInt(number)), err
 }
 
 func (w *Writer) writeRow(ctx context.Context, old, row Row) error {

@@ -35,7 +35,7 @@ func (b *Binder) ResultColumns(outputs []scope.Output, names []string) ([]schema
 			Name:      o.Name,
 			Type:      types.Ref{Type: o.Expr.Type},
 			Modifier:  o.Expr.Modifier,
-			Collation: collate.ForStorage(collate.Of(o.Expr).Name, o.Expr.Type),
+			Collation: collate.ForStorage(plan.CollationOf(o.Expr).Name, o.Expr.Type),
 			Domain:    o.Expr.Domain,
 		})
 	}

@@ -11,11 +11,11 @@ import (
 func (b *builder) aggregate(input rows, by []plan.Column, calls ...plan.AggregateCall) rows {
 	n := &plan.Aggregate{Input: input.Node, GroupBy: by, Calls: calls}
 	result := rows{Node: n, size: input.size + 1}
-	for _, key := range references(by) {
+	for _, key := range b.references(by) {
 		result.order = append(result.order, orderKey{value: key})
 	}
 	if slices.ContainsFunc(calls, needsWholeGroup) {
-		result.Node = b.regroup(input, references(by), n).Node
+		result.Node = b.regroup(input, b.references(by), n).Node
 	}
 	return result
 }
@@ -24,9 +24,10 @@ func (b *builder) aggregate(input rows, by []plan.Column, calls ...plan.Aggregat
 func needsWholeGroup(call plan.AggregateCall) bool {
 	return len(call.OrderBy) > 0 || call.Function.Reversible() == nil && call.Function.Extreme() == 0
 }
-func references(columns []plan.Column) (refs []*plan.Expr) {
+
+func (b *builder) references(columns []plan.Column) (refs []*plan.Expr) {
 	for _, column := range columns {
-		refs = append(refs, referenceTo(column, types.Unknown))
+		refs = append(refs, referenceTo(column, b.TypeOf(column)))
 	}
 	return refs
 }
@@ -45,7 +46,7 @@ func (b *builder) distinct(n *plan.Distinct) rows {
 	if !n.KeepsRow {
 		return b.aggregate(b.translate(n.Input), n.On)
 	}
-	firsts := b.regroup(b.translate(n.Input), references(n.On), n)
+	firsts := b.regroup(b.translate(n.Input), b.references(n.On), n)
 	firsts.Node.(*Regroup).Head.Last = integer(1)
 	return firsts
 }
@@ -98,7 +99,7 @@ func upperBound(column plan.Column, conditions []*plan.Expr, own plan.Columns) *
 
 // count returns a call that counts the rows for which filter, which may be nil, holds.
 func (b *builder) count(filter *plan.Expr) (plan.AggregateCall, *plan.Expr) {
-	function, _ := functions.Resolve("count", nil) // which is built in
+	function, _ := functions.Builtin().Resolve("count", nil) // which is built in
 	ref := b.NewColumn(types.Int8)
 	return plan.AggregateCall{Column: ref.Column, Function: function, Filter: filter}, ref
 }

@@ -19,6 +19,15 @@ type orderKey struct {
 	// encoded is set if value is a string that is already an encoded key. Its first prefix bytes are skipped.
 	encoded bool
 	prefix  int
+	// indexOrder is set if the rows come in the order of an index, which need not be that of value.
+	indexOrder *types.Order
+}
+
+func (k orderKey) order() types.Order {
+	if k.indexOrder != nil {
+		return *k.indexOrder
+	}
+	return k.value.Order()
 }
 
 func orderBy(keys []plan.SortKey) (o order) {
@@ -35,21 +44,23 @@ func orderByPosition(position plan.Column) order {
 // position returns an expression for a string that sorts as the keys do.
 func (o order) position() *plan.Expr {
 	args := make([]*plan.Expr, len(o))
+	orders := make(types.Orders, len(o))
 	for i, key := range o {
 		args[i] = key.value
+		orders[i] = key.order()
 	}
 	return call(types.Text, func(_ *functions.Context, values []types.Value) (types.Value, error) {
 		position := make([]byte, 0, 64)
 		for i, key := range o {
-			position = key.append(position, values[i])
+			position = key.append(position, orders[i], values[i])
 		}
 		return types.NewString(string(position)), nil
 	}, args...)
 }
 
-func (k orderKey) append(dst []byte, v types.Value) []byte {
+func (k orderKey) append(dst []byte, by types.Order, v types.Value) []byte {
 	if !k.encoded {
-		return storage.AppendKeyColumn(dst, schema.IndexColumn{Descending: k.descending, NullsLow: k.nullsLow}, v)
+		return storage.AppendKeyColumn(dst, schema.IndexColumn{Descending: k.descending, NullsLow: k.nullsLow}, by, v)
 	}
 	if v.IsNull() { // in the padding of an outer join
 		return dst
@@ -118,7 +129,7 @@ func (o order) distinct() (keys order) {
 
 func (o order) startsWith(first order) bool {
 	return len(o) >= len(first) && slices.EqualFunc(o[:len(first)], first, func(a, b orderKey) bool {
-		return a.sameValue(b) && a.descending == b.descending && a.nullsLow == b.nullsLow
+		return a.sameValue(b) && a.order() == b.order() && a.descending == b.descending && a.nullsLow == b.nullsLow
 	})
 }
 

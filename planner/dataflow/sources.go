@@ -62,7 +62,9 @@ func secondaryOrder(n *plan.Scan) (keys order) {
 	for i, column := range access.Index.Columns {
 		if i >= len(access.Fixed) || access.Fixed[i].Several() {
 			descending := column.Descending != access.Reverse
-			keys = append(keys, orderKey{value: keyOf(n, position, i), descending: descending, nullsLow: column.NullsLow})
+			key := orderKey{value: keyOf(n, position, i), descending: descending, nullsLow: column.NullsLow}
+			key.indexOrder = new(n.Table.KeyOrder(column))
+			keys = append(keys, key)
 		}
 	}
 	return keys

@@ -65,7 +65,7 @@ func (b *builder) mark(input, inner rows, e *plan.Expr) (_ rows, outcome *plan.E
 	case plan.Any:
 		on = append(on, compare(e.Args[0], functions.Equal, referenceTo(e.Column, e.Args[0].Type)))
 	case plan.InRows:
-		on = equalities(e.Args, references(e.Columns))
+		on = equalities(e.Args, b.references(e.Columns))
 	}
 	marked := b.join(plan.SemiJoin, input, inner, on)
 	j := marked.Node.(*Join)
@@ -158,7 +158,7 @@ func threeValued(holds, unknown *plan.Expr) *plan.Expr {
 func (b *builder) anyOfCorrelated(input, inner rows, e *plan.Expr) (_ rows, outcome *plan.Expr) {
 	test := compare(e.Args[0], e.Comparison, referenceTo(e.Column, e.Args[0].Type))
 	if e.Op == plan.InRows {
-		test = logic(plan.And, equalities(e.Args, references(e.Columns))...)
+		test = logic(plan.And, equalities(e.Args, b.references(e.Columns))...)
 	}
 	tests, found := b.summary(inner, test, logic(plan.IsNull, test))
 	return b.attach(input, tests, nil), threeValued(found[0], found[1])

@@ -200,11 +200,11 @@ func checkReference(r schema.Reference) error {
 		if column.Generated != nil && (r.OnUpdate.Writes() || r.OnDelete > schema.Cascade) {
 			return sqlerr.New(sqlerr.SyntaxError, "invalid action for foreign key constraint containing generated column")
 		}
-		if functions.SameForm(from, to) {
+		if functions.Builtin().SameForm(from, to) {
 			continue
 		}
-		cast := functions.FindCast(from, to, functions.Implicit)
-		if cast != nil && cast.Volatility == functions.Immutable && functions.FindCast(to, from, functions.Assignment) != nil {
+		cast := functions.Builtin().FindCast(from, to, functions.Implicit)
+		if cast != nil && cast.Volatility == functions.Immutable && functions.Builtin().FindCast(to, from, functions.Assignment) != nil {
 			continue
 		}
 		if cast != nil || sameOperatorFamily(from, to) {

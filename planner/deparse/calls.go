@@ -67,7 +67,7 @@ func (w *Writer) arguments(name string, call *pg.FuncCall) []phrase {
 	wanted := make([]*types.Type, len(nodes))
 	function := new(functions.Function)
 	if actual := w.typesOf(nodes...); actual != nil && !call.FuncVariadic {
-		if f, err := functions.Resolve(name, actual); err == nil {
+		if f, err := functions.Builtin().Resolve(name, actual); err == nil {
 			function = f
 			wanted = f.Args
 		}
@@ -75,7 +75,7 @@ func (w *Writer) arguments(name string, call *pg.FuncCall) []phrase {
 	args := make([]phrase, len(call.Args))
 	for i, node := range call.Args {
 		decides, _ := function.DecidesResult(i)
-		if functions.TakesAnyType(name, i) || decides && w.typeOf(node).Domain != 0 && w.typeOf(node).Type == wanted[i] {
+		if functions.Builtin().TakesAnyType(name, i) || decides && w.typeOf(node).Domain != 0 && w.typeOf(node).Type == wanted[i] {
 			args[i] = w.expr(node)
 		} else {
 			args[i] = w.converted(node, wanted[i])

@@ -87,7 +87,7 @@ var (
 )
 
 func resolveOperator(symbol string, actual ...*types.Type) []*types.Type {
-	f, err := functions.ResolveOperator(symbol, actual...)
+	f, err := functions.Builtin().ResolveOperator(symbol, actual...)
 	if err != nil {
 		return make([]*types.Type, len(actual))
 	}
@@ -134,7 +134,7 @@ func (w *Writer) inList(symbol string, subject *pg.Node, items []*pg.Node) phras
 	var parts []phrase
 	fixed := slices.DeleteFunc(slices.Clone(items), readsColumns)
 	if actual := w.typesOf(append([]*pg.Node{subject}, fixed...)...); len(fixed) > 1 && actual != nil && !isRow(subject) {
-		if common, err := functions.CommonType("IN", actual); err == nil && common.Array != nil && nameable(plain(common)) {
+		if common, err := functions.Builtin().CommonType("IN", actual); err == nil && common.Array != nil && nameable(plain(common)) {
 			wanted := resolveOperator(symbol, actual[0], common)
 			array := phrase{"ARRAY[" + w.allConverted(fixed, common) + "]", atom}
 			if wanted[1] != nil && wanted[1] != common {

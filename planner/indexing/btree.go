@@ -3,12 +3,12 @@ package indexing
 import (
 	"bytes"
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
-	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
@@ -26,16 +26,25 @@ var BTree = &Method{
 
 type btree struct{}
 
-func (btree) Classes() (classes []OperatorClass) {
-	for _, class := range schema.OperatorClasses {
-		name, pattern := strings.CutSuffix(strings.TrimSuffix(class, "_ops"), "_pattern")
-		t := cmp.Or(types.ByName(strings.Replace(name, "varchar", "text", 1)), types.ByName("any"+name))
-		classes = append(classes, OperatorClass{Name: class, Type: t, Default: !pattern && name != "varchar"})
+// Classes collects those that the built-in types name, in order of name.
+func (btree) Classes() []OperatorClass {
+	byName := map[string]OperatorClass{}
+	for _, t := range types.Builtin() {
+		// Several types may share a class. It is listed under the one that it is named after, or else the first.
+		_, listed := byName[t.OperatorClass]
+		namedAfter := t.OperatorClass == strings.TrimPrefix(t.Name, "any")+"_ops"
+		if t.OperatorClass == "" || listed && !namedAfter {
+			continue
+		}
+		byName[t.OperatorClass] = OperatorClass{Name: t.OperatorClass, Type: t, Default: true}
+		for _, other := range t.OtherClasses {
+			byName[other] = OperatorClass{Name: other, Type: t}
+		}
 	}
-	return classes
+	return slices.SortedFunc(maps.Values(byName), func(a, b OperatorClass) int { return cmp.Compare(a.Name, b.Name) })
 }
 
-func (btree) DefaultClass(t *types.Type) string { return schema.DefaultOperatorClass(t) }
+func (btree) DefaultClass(t *types.Type) string { return t.OperatorClass }
 
 // CheckColumn stores only a pattern class. Every class sorts as its type does, so the name is kept just to be shown.
 func (btree) CheckColumn(class string, t *types.Type) (string, error) {
@@ -55,10 +64,10 @@ func (btree) CheckColumn(class string, t *types.Type) (string, error) {
 
 func checkBTreeClass(class string, t *types.Type) error {
 	switch {
-	case !slices.Contains(schema.OperatorClasses, class):
-		return sqlerr.Unsupported("operator class %s", class)
-	case schema.OperatorClassFits(class, t):
+	case class == t.OperatorClass || slices.Contains(t.OtherClasses, class):
 		return nil
+	case !slices.ContainsFunc(btree{}.Classes(), func(known OperatorClass) bool { return known.Name == class }):
+		return sqlerr.Unsupported("operator class %s", class)
 	case strings.HasPrefix(class, "bpchar") && (t == types.Text || t == types.Varchar):
 		// PostgreSQL would make an index that ignores trailing spaces.
 		return sqlerr.Unsupported("operator class %s for type %s", class, t)

@@ -32,14 +32,22 @@ func (c Conditions) For(position int) Conditions {
 func (c Conditions) Index() *schema.Index { return &c.scan.Table.Indexes[c.position] }
 
 // Comparisons yields the tests of a key column by =, <>, <, <=, >, >=, IN and IS NULL.
+// It leaves out a bound in another order than the index's.
 func (c Conditions) Comparisons(column int) iter.Seq[plan.KeyLimit] {
 	return func(yield func(plan.KeyLimit) bool) {
 		for _, limit := range c.limits {
-			if c.scan.IsKey(c.position, column, limit.Subject) && !yield(limit) {
+			if c.scan.IsKey(c.position, column, limit.Subject) && c.inKeyOrder(column, limit) && !yield(limit) {
 				return
 			}
 		}
 	}
+}
+
+func (c Conditions) inKeyOrder(column int, limit plan.KeyLimit) bool {
+	if limit.Comparison == functions.Equal || limit.Comparison == functions.NotEqual {
+		return true
+	}
+	return c.scan.Table.KeyOrder(c.Index().Columns[column]) == plan.CommonOrder(limit.Subject, limit.Values[0])
 }
 
 // Tests returns the tests of a key column by any other strict, immutable operator or function of two arguments.

@@ -66,10 +66,16 @@ type OperatorClass struct {
 	Default bool
 }
 
-// Index is an index with its table.
+// Index is an index that is ready to have its keys encoded.
 type Index struct {
 	*schema.Index
-	Table *schema.Table
+	Table  *schema.Table
+	orders types.Orders
+}
+
+// Open resolves the order of each of an index's columns. Call it once, and not for each row.
+func Open(table *schema.Table, index *schema.Index) Index {
+	return Index{Index: index, Table: table, orders: table.KeyOrders(index)}
 }
 
 const usualKeyLength = 32
@@ -81,7 +87,7 @@ func (i Index) NewKey() []byte {
 
 // AppendColumn appends a value of the key column at a position, in a form that sorts as the column does.
 func (i Index) AppendColumn(key []byte, column int, v types.Value) []byte {
-	return storage.AppendKeyColumn(key, i.Columns[column], v)
+	return storage.AppendKeyColumn(key, i.Columns[column], i.orders[column], v)
 }
 
 // Search is an Access with the values that its expressions have in one run. A search by a NULL

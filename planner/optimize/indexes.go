@@ -122,9 +122,9 @@ func providesOrder(scan *plan.Scan, access *plan.Access, order []plan.SortKey) b
 	}
 	isColumn := func(i int, e *plan.Expr) bool {
 		if i < len(access.Index.Columns) {
-			return scan.IsKey(position, i, e)
+			return scan.IsSortKey(position, i, e)
 		}
-		return scan.IsKey(0, i-len(access.Index.Columns), e)
+		return scan.IsSortKey(0, i-len(access.Index.Columns), e)
 	}
 	directed := false
 	for i, column := range columns {

@@ -16,6 +16,8 @@ type Optimizer struct {
 	// a restart. Such a plan prefers index lookups, because a change to any key that it has read wakes it.
 	RowCount  func(*schema.Table) int64
 	NewColumn func(*types.Type) *plan.Expr
+	// TypeOf returns the type of a column.
+	TypeOf func(plan.Column) *types.Type
 	// Cancel, if not nil, ends optimizing with an sqlerr.Abort.
 	Cancel context.Context
 

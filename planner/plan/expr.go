@@ -56,7 +56,7 @@ type Expr struct {
 	Query      Node
 	// Domain is set for a table's column of a domain, and for a cast to one.
 	Domain schema.ID
-	// Collation is set where it does not follow from Type and Args. Only the binder reads it.
+	// Collation is set where it does not follow from Type and Args. Read it through CollationOf.
 	Collation Collation
 	// Described is the column of a table or a view that a ColumnRef shows unchanged, if any.
 	Described schema.ColumnRef

@@ -68,3 +68,8 @@ func (n *Scan) IsKey(index, column int, e *Expr) bool {
 func (n *Scan) Holds(index int, conditions []*Expr) bool {
 	return n.Table.Indexes[index].Where == nil || n.Prover.Implies(conditions, n.Indexes[index].Where)
 }
+
+// IsSortKey is IsKey for an expression that must also sort as the index does.
+func (n *Scan) IsSortKey(index, column int, e *Expr) bool {
+	return n.IsKey(index, column, e) && n.Table.KeyOrder(n.Table.Indexes[index].Columns[column]) == e.Order()
+}

@@ -18,6 +18,8 @@ type Plan struct {
 	Result []ResultColumn
 	// Columns is one more than the highest Column in the plan.
 	Columns int
+	// ColumnTypes has the type of each Column.
+	ColumnTypes []*types.Type
 
 	Parameters
 	Assumptions

@@ -154,6 +154,8 @@ func (p *proof) becomesNull(t, subject *term) bool {
 // comparisonImplies handles two comparisons of the same operands, or of one operand with two constants.
 func comparisonImplies(known, required *term) bool {
 	switch {
+	case known.order != required.order:
+		return false
 	case known.args[0] == required.args[0] && known.args[1] == required.args[1]:
 		return within(known.comparison, required.comparison, 0)
 	case known.args[0] == required.args[1] && known.args[1] == required.args[0]:
@@ -164,7 +166,7 @@ func comparisonImplies(known, required *term) bool {
 	if subject == nil || subject != knownSubject || value.IsNull() {
 		return false
 	}
-	return within(knownComparison, comparison, types.Compare(knownValue, value))
+	return within(knownComparison, comparison, known.order.Compare(knownValue, value))
 }
 
 // within reports whether "x known a" implies "x required b", where order compares a with b.

@@ -70,9 +70,9 @@ func (n *normalizer) normalize(e *plan.Expr) *term {
 	case plan.Constrain:
 		return n.constrain(e, args[0])
 	case plan.Compare:
-		return n.compare(args[0], e.Comparison, args[1])
+		return n.compare(plan.CommonOrder(e.Args...), args[0], e.Comparison, args[1])
 	case plan.In:
-		return n.in(args[0], args[1:])
+		return n.in(plan.CommonOrder(e.Args...), args[0], args[1:])
 	case plan.And, plan.Or:
 		return n.connect(e.Op, args)
 	case plan.Not:
@@ -164,7 +164,7 @@ func (n *normalizer) itemsOf(array *term) (items []*term, known bool) {
 	return items, known
 }
 
-func (n *normalizer) in(subject *term, list []*term) *term {
+func (n *normalizer) in(order types.Order, subject *term, list []*term) *term {
 	var arms []*term
 	for _, entry := range list {
 		values, known := []*term{entry}, true
@@ -175,7 +175,7 @@ func (n *normalizer) in(subject *term, list []*term) *term {
 			arms = append(arms, n.intern(head{op: plan.In}, subject, entry))
 		}
 		for _, value := range values {
-			arms = append(arms, n.compare(subject, functions.Equal, value))
+			arms = append(arms, n.compare(order, subject, functions.Equal, value))
 		}
 	}
 	return n.connect(plan.Or, arms)
@@ -184,7 +184,7 @@ func (n *normalizer) in(subject *term, list []*term) *term {
 func (n *normalizer) quantified(q *functions.Quantifier, subject *term, items []*term) *term {
 	tests := mapped(items, func(item *term) *term {
 		if q.Operator.Comparison != 0 {
-			return n.compare(subject, q.Operator.Comparison, item)
+			return n.compare(q.Operator.Args[0].Order, subject, q.Operator.Comparison, item)
 		}
 		return n.call(q.Operator, q.Operator.Args, []*term{subject, item})
 	})

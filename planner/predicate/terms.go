@@ -24,6 +24,8 @@ type term struct {
 type head struct {
 	op         plan.Op
 	comparison functions.Comparison
+	// order is the one by which a Compare goes.
+	order types.Order
 	// number is a column, or the index of a literal or a parameter.
 	number int
 	// name identifies a constant's value, a function's overload, a Constrain's modifier
@@ -78,14 +80,14 @@ func (ts *terms) boolean(b bool) *term { return ts.constant(types.NewBool(b)) }
 
 func (t *term) isNull() bool { return t.op == plan.Const && t.value.IsNull() }
 
-func (ts *terms) compare(left *term, comparison functions.Comparison, right *term) *term {
+func (ts *terms) compare(order types.Order, left *term, comparison functions.Comparison, right *term) *term {
 	if left.op != plan.Const || right.op != plan.Const {
-		return ts.intern(head{op: plan.Compare, comparison: comparison, strict: true}, left, right)
+		return ts.intern(head{op: plan.Compare, comparison: comparison, order: order, strict: true}, left, right)
 	}
 	if left.isNull() || right.isNull() {
 		return ts.constant(types.Null)
 	}
-	return ts.boolean(comparison.Holds(types.Compare(left.value, right.value)))
+	return ts.boolean(comparison.Holds(order.Compare(left.value, right.value)))
 }
 
 // signature names an overload. The types are part of it, since a function may treat
@@ -141,7 +143,7 @@ func (ts *terms) negate(t *term) *term {
 	case plan.Not:
 		return t.args[0]
 	case plan.Compare:
-		return ts.compare(t.args[0], opposites[t.comparison], t.args[1])
+		return ts.compare(t.order, t.args[0], opposites[t.comparison], t.args[1])
 	case plan.And:
 		return ts.connect(plan.Or, mapped(t.args, ts.not))
 	case plan.Or:

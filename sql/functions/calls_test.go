@@ -161,7 +161,7 @@ func applyTo(ctx *functions.Context, f *functions.Function, inputs [][]types.Val
 		})
 		return values, err
 	case f.Comparison != 0:
-		result = types.NewBool(f.Comparison.Holds(types.Compare(inputs[0][0], inputs[0][1])))
+		result = types.NewBool(f.Comparison.Holds(f.Args[0].Order.Compare(inputs[0][0], inputs[0][1])))
 	default:
 		result, err = f.Scalar(ctx, inputs[0])
 	}

@@ -39,6 +39,7 @@ func defineVector(oid uint32, name string, element *Type, order Order, class str
 	t.Name = name
 	t.SQLName = name
 	t.Order = order
+	t.naturalKeys = true // as in data format 1
 	t.OperatorClass = class
 	t.Layout = Layout{Length: -1, Align: 'i', Storage: 'p'}
 	t.RoutinePrefix = name

@@ -36,10 +36,10 @@ func TestListsSurviveTextAndBinary(t *testing.T) {
 	for range 500 {
 		want := array(func() Value { return NewRecord([]Value{text(), array(text)}) })
 		written := pairs.Text(nil, want)
-		if got, err := pairs.Parse(nil, written); err != nil || Compare(got, want) != 0 {
+		if got, err := pairs.Parse(nil, written); err != nil || pairs.Order.Compare(got, want) != 0 {
 			t.Fatalf("%s does not survive its text form: %v", written, err)
 		}
-		if got, err := pairs.DecodeBinary(pairs.AppendBinary(nil, want)); err != nil || Compare(got, want) != 0 {
+		if got, err := pairs.DecodeBinary(pairs.AppendBinary(nil, want)); err != nil || pairs.Order.Compare(got, want) != 0 {
 			t.Fatalf("%s does not survive its binary form: %v", written, err)
 		}
 	}

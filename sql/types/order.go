@@ -49,6 +49,15 @@ func (t *Type) OrderIn(collation Collation) Order {
 	return OrderBy(func(v Value) Value { return text.sortKey(t.Order.sortKey(v)) })
 }
 
+// KeyOrderIn returns the order in which an index holds t's values. An index serves ranges and sorts only where that
+// equals OrderIn, which it does for every type but oidvector.
+func (t *Type) KeyOrderIn(collation Collation) Order {
+	if t.naturalKeys {
+		return NaturalOrder
+	}
+	return t.OrderIn(collation)
+}
+
 func arrayOrder(element Order) Order {
 	if element == NaturalOrder {
 		return NaturalOrder
@@ -59,7 +68,7 @@ func arrayOrder(element Order) Order {
 func recordOrder(fields []Field) Order {
 	orders := make(Orders, len(fields))
 	for i, field := range fields {
-		orders[i] = field.Type.OrderIn(field.Collation)
+		orders[i] = field.Type.KeyOrderIn(field.Collation) // so that a record has one order, in an index and out of it
 	}
 	if !slices.ContainsFunc(orders, func(o Order) bool { return o != NaturalOrder }) {
 		return NaturalOrder

@@ -99,6 +99,8 @@ type Type struct {
 	depth  int
 
 	namesObjects bool
+	// naturalKeys is set if indexes hold the values in NaturalOrder, which agrees with Order only on equality.
+	naturalKeys bool
 }
 
 // Layout is how PostgreSQL stores a type: typlen, typbyval, typalign and typstorage. Clients compare a column's with its type's.

@@ -6,6 +6,7 @@ import (
 	"github.com/eddydb/eddy/planner/optimize"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/planner/predicate"
+	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
@@ -16,7 +17,9 @@ import (
 type Builder struct {
 	// Request is changed, and then restored, while stored text is bound.
 	Request
-	Plan      *plan.Plan
+	Plan *plan.Plan
+	// Functions is where the statement finds its functions, operators and casts.
+	Functions *functions.Registry
 	Optimizer optimize.Optimizer
 	// Origins says where each plan.Column comes from.
 	Origins []Origin
@@ -44,7 +47,8 @@ func New(request Request) *Builder {
 	}
 	b := &Builder{
 		Request:    request,
-		Plan:       &plan.Plan{},
+		Plan:       &plan.Plan{ColumnTypes: make([]*types.Type, 1)},
+		Functions:  functions.Builtin(),
 		Origins:    make([]Origin, 1),
 		Lifted:     make([]bool, len(request.Statement.Literals)),
 		pinned:     make([]bool, len(request.Statement.Literals)),

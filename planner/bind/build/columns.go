@@ -1,7 +1,6 @@
 package build
 
 import (
-	"github.com/eddydb/eddy/planner/bind/collate"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
@@ -14,7 +13,7 @@ func (b *Builder) EvaluateOnce(operand *plan.Expr, use func(operand *plan.Expr) 
 		return use(operand)
 	}
 	ref := b.NewColumn(operand.Type, operand.Modifier)
-	ref.Collation = collate.Of(operand)
+	ref.Collation = plan.CollationOf(operand)
 	body, err := use(ref)
 	if err != nil {
 		return nil, err
@@ -40,6 +39,7 @@ func (b *Builder) NewColumn(t *types.Type, modifier types.Modifier) *plan.Expr {
 	ref.Column = plan.Column(len(b.Origins))
 	ref.Modifier = modifier
 	b.Origins = append(b.Origins, Origin{})
+	b.Plan.ColumnTypes = append(b.Plan.ColumnTypes, t)
 	return ref
 }
 

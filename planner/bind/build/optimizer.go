@@ -24,6 +24,7 @@ func (b *Builder) startOptimizer() {
 		Switches:  b.Switches,
 		Cancel:    b.Cancel,
 		NewColumn: func(t *types.Type) *plan.Expr { return b.NewColumn(t, types.NoModifier) },
+		TypeOf:    func(column plan.Column) *types.Type { return b.Plan.ColumnTypes[column] },
 	}
 	if b.Sizes != nil {
 		b.Optimizer.RowCount = b.rowCount

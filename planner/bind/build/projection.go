@@ -30,7 +30,7 @@ func (p *Projection) Column(e *plan.Expr) *plan.Expr {
 	ref.Offset = StartOf(e)
 	ref.Domain = e.Domain
 	ref.Described = e.Described
-	ref.Collation = collate.Of(e)
+	ref.Collation = plan.CollationOf(e)
 	p.Project.Columns, p.Project.Exprs = append(p.Project.Columns, ref.Column), append(p.Project.Exprs, e)
 	p.Refs = append(p.Refs, ref)
 	return ref
@@ -47,7 +47,7 @@ func (p *Projection) Shared(e *plan.Expr) *plan.Expr {
 // Find returns the column that already holds e, or nil.
 func (p *Projection) Find(e *plan.Expr) *plan.Expr {
 	if i := slices.IndexFunc(p.Project.Exprs, func(held *plan.Expr) bool { return p.SameExpr(held, e) }); i >= 0 {
-		return collate.With(p.Refs[i], collate.Of(e))
+		return collate.With(p.Refs[i], plan.CollationOf(e))
 	}
 	return nil
 }

@@ -39,7 +39,7 @@ func (c *Coercer) Convert(e *plan.Expr, t *types.Type, modifier types.Modifier, 
 	}
 	offset := e.Offset
 	if e.Type != t {
-		cast := functions.FindCast(e.Type, t, coercion)
+		cast := c.Functions.FindCast(e.Type, t, coercion)
 		if cast == nil {
 			return nil, nil
 		}
@@ -118,7 +118,7 @@ func (c *Coercer) AssignUnchecked(e *plan.Expr, column *schema.Column, what stri
 // Unify converts exprs, in place, to their common type, and returns a prototype
 // with that type, and the modifier and the domain that they share.
 func (c *Coercer) Unify(construct string, exprs []*plan.Expr) (*plan.Expr, error) {
-	t, err := functions.CommonType(construct, build.TypesOf(exprs))
+	t, err := c.Functions.CommonType(construct, build.TypesOf(exprs))
 	if err != nil {
 		return nil, syntax.Placed(err, build.StartOf(firstMisfit(exprs)))
 	}

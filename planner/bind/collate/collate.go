@@ -3,7 +3,6 @@ package collate
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -14,11 +13,6 @@ import (
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
-
-// Every collation that Eddy has sorts by bytes, so a collation decides only which form of
-// lower, ILIKE and their kin is called. That choice is made while binding, and nothing after it reads a collation.
-
-var knownCollations = []types.Collation{types.DefaultCollation, types.CCollation, "POSIX", "ucs_basic"}
 
 // localeName tells a collation that a PostgreSQL server may have from a misspelt one.
 var localeName = regexp.MustCompile(`^([a-z]{2,3}_[A-Z]{2}.*|.*-x-icu|C\..*|unicode)$`)
@@ -32,7 +26,7 @@ func Named(nodes []*pg.Node, t *types.Type) (types.Collation, error) {
 	switch {
 	case !collatable(t):
 		return "", sqlerr.New(sqlerr.DatatypeMismatch, "collations are not supported by type %s", t)
-	case builtin && slices.Contains(knownCollations, types.Collation(name)):
+	case builtin && types.Collation(name).Definition() != nil:
 		return types.Collation(name), nil
 	case builtin && localeName.MatchString(name):
 		return "", sqlerr.Unsupported(`collation "%s"`, name).WithHint(`Text sorts by its bytes, as in the collation "C".`)
@@ -62,7 +56,7 @@ func ForStorage(collation types.Collation, t *types.Type) types.Collation {
 
 // With returns e with a collation. It leaves e as it is, since others may refer to it.
 func With(e *plan.Expr, collation plan.Collation) *plan.Expr {
-	if Of(e) == collation {
+	if plan.CollationOf(e) == collation {
 		return e
 	}
 	marked := *e
@@ -70,44 +64,7 @@ func With(e *plan.Expr, collation plan.Collation) *plan.Expr {
 	return &marked
 }
 
-// Of derives an expression's collation as PostgreSQL does: from the strongest among its
-// arguments or, if they have none, from its type. It is empty for a type that takes none.
-func Of(e *plan.Expr) plan.Collation {
-	switch {
-	case e.Type == nil || !collatable(e.Type): // a call that yields a table has no type
-		return plan.Collation{}
-	case e.Collation.Name != "":
-		return e.Collation
-	case e.Op == plan.Let:
-		return Of(e.Args[1])
-	}
-	return cmp.Or(Common(e.Args), plan.Collation{Name: e.Type.Collation()})
-}
-
-// Common returns the strongest collation among exprs: one that COLLATE gives, then any but the default.
-func Common(exprs []*plan.Expr) plan.Collation {
-	var common plan.Collation
-	for _, e := range exprs {
-		if collation := Of(e); strength(collation) > strength(common) {
-			common = collation
-		}
-	}
-	return common
-}
-
-func strength(collation plan.Collation) int {
-	switch {
-	case collation.Explicit:
-		return 3
-	case collation.Name == "":
-		return 0
-	case collation.Name == types.DefaultCollation:
-		return 1
-	}
-	return 2
-}
-
 // OfColumn returns the collation of a query's column that holds exprs. Outside the query, it is never explicit.
 func OfColumn(exprs ...*plan.Expr) plan.Collation {
-	return plan.Collation{Name: Common(exprs).Name}
+	return plan.Collation{Name: plan.CommonCollation(exprs).Name}
 }

@@ -28,7 +28,6 @@ func (b *CallBinder) aggregate(s *scope.Scope, node *pg.FuncCall, e *plan.Expr) 
 		return nil, err
 	}
 	if !node.AggWithinGroup { // whose keys are its values
-		makeSortable(call.OrderBy)
 	}
 	return b.callColumn(&s.Block.Aggregates, call, e.Type), nil
 }

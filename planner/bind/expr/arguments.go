@@ -41,7 +41,7 @@ func (b *CallBinder) arguments(s *scope.Scope, node *pg.FuncCall) ([]*plan.Expr,
 		names, args, written = append(names, name), append(args, e), append(written, label+e.Type.SQLName)
 	}
 	function, _ := syntax.BuiltinName(node.Funcname)
-	placements := functions.PlaceArguments(function, names)
+	placements := b.Functions.PlaceArguments(function, names)
 	if placements == nil {
 		return nil, functions.UndefinedCall(function + "(" + strings.Join(written, ", ") + ")")
 	}

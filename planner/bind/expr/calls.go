@@ -26,7 +26,7 @@ func (b *CallBinder) call(s *scope.Scope, node *pg.FuncCall) (*plan.Expr, error)
 		return nil, err
 	}
 	populates := e.Op == plan.Call && strings.Contains(e.Function.Name, "_populate_record")
-	collation, domain := collate.Of(e), e.Domain
+	collation, domain := plan.CollationOf(e), e.Domain
 	e, err = b.addToBlock(s, node, e)
 	if err != nil {
 		return nil, err
@@ -69,9 +69,9 @@ func (b *CallBinder) Resolve(s *scope.Scope, node *pg.FuncCall) (*plan.Expr, err
 	if !builtin {
 		name = strings.Join(syntax.Words(node.Funcname), ".")
 	}
-	resolve := functions.Resolve
+	resolve := b.Functions.Resolve
 	if node.FuncVariadic {
-		resolve = functions.ResolveVariadic
+		resolve = b.Functions.ResolveVariadic
 	}
 	function, err := resolve(name, build.TypesOf(args))
 	if err != nil {
@@ -133,7 +133,7 @@ func (b *CallBinder) keywordFunction(node *pg.SQLValueFunction) (*plan.Expr, err
 	if !ok {
 		return nil, sqlerr.Unsupported("%s", strings.ToUpper(keywordOf(node)))
 	}
-	function, err := functions.Resolve(name, nil)
+	function, err := b.Functions.Resolve(name, nil)
 	if err != nil {
 		return nil, err
 	}

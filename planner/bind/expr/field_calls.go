@@ -8,7 +8,6 @@ import (
 	"github.com/eddydb/eddy/planner/bind/scope"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/planner/syntax"
-	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/types"
 )
 
@@ -16,7 +15,7 @@ import (
 
 // fieldAsCall binds value.name as a call. If there is no such function, the error is noField.
 func (b *CallBinder) fieldAsCall(s *scope.Scope, value *plan.Expr, name string, noField error) (*plan.Expr, error) {
-	function, err := functions.Resolve(name, []*types.Type{value.Type})
+	function, err := b.Functions.Resolve(name, []*types.Type{value.Type})
 	if err != nil {
 		return nil, noField
 	}

@@ -162,7 +162,7 @@ func (b *jsonBinder) throughUTF8(name string, e *plan.Expr, takes *types.Type) (
 		return nil, err
 	}
 	args := []*plan.Expr{e, plan.NewConst(types.Text, types.NewString("UTF8"))}
-	function, err := functions.Resolve(name, build.TypesOf(args))
+	function, err := b.Functions.Resolve(name, build.TypesOf(args))
 	if err != nil {
 		return nil, err
 	}

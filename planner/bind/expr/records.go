@@ -27,7 +27,7 @@ func RecordOf(outputs []scope.Output) (*plan.Expr, error) {
 			return nil, sqlerr.New(sqlerr.StatementTooComplex, "records are nested more than %d levels deep", types.MaxRecordDepth)
 		}
 		fields[i] = types.Field{Name: o.Name, Type: types.Ref{Type: o.Expr.Type}, Modifier: o.Expr.Modifier}
-		fields[i].Collation = collate.ForStorage(collate.Of(o.Expr).Name, o.Expr.Type)
+		fields[i].Collation = collate.ForStorage(plan.CollationOf(o.Expr).Name, o.Expr.Type)
 	}
 	return build.Call(functions.RecordConstructor(types.RecordOf(fields)), scope.ExprsOf(outputs)...), nil
 }

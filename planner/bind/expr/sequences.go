@@ -56,7 +56,7 @@ func (b *CallBinder) sequenceCall(s *scope.Scope, node *pg.FuncCall) (*plan.Expr
 		}
 	}
 	name, _ := syntax.BuiltinName(node.Funcname)
-	function, err := functions.Resolve(name, build.TypesOf(args))
+	function, err := b.Functions.Resolve(name, build.TypesOf(args))
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package expr
 import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/eddydb/eddy/planner/bind/overload"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/planner/syntax"
 	"github.com/eddydb/eddy/sql/functions"
@@ -26,20 +25,14 @@ func (b *Binder) SortKeys(nodes []*pg.Node, bind func(*pg.Node) (*plan.Expr, err
 		if err != nil {
 			return key, err
 		}
-		key.Descending, err = descending(by, key.Expr)
+		key.Descending, err = descending(b.Functions, by, key.Expr)
 		key.NullsFirst = syntax.NullsFirst(by.SortbyNulls, key.Descending)
 		return key, err
 	})
 }
 
-func makeSortable(keys []plan.SortKey) {
-	for i, key := range keys {
-		keys[i].Expr = overload.Sortable(key.Expr)
-	}
-}
-
 // descending returns the direction of a sort key, if it can be sorted.
-func descending(by *pg.SortBy, key *plan.Expr) (bool, error) {
+func descending(registry *functions.Registry, by *pg.SortBy, key *plan.Expr) (bool, error) {
 	if by.UseOp == nil {
 		return by.SortbyDir == pg.SortByDir_SORTBY_DESC, RequireOrdered(key, orderingOperator)
 	}
@@ -47,7 +40,7 @@ func descending(by *pg.SortBy, key *plan.Expr) (bool, error) {
 	if err != nil {
 		return false, syntax.Placed(err, by.Location)
 	}
-	operator, err := functions.ResolveOperator(symbol, key.Type, key.Type)
+	operator, err := registry.ResolveOperator(symbol, key.Type, key.Type)
 	if err != nil {
 		return false, syntax.Placed(err, by.Location)
 	}

@@ -125,7 +125,7 @@ func (b *SubqueryBinder) arraySubquery(inner scope.Selection) (*plan.Expr, error
 	}
 	p := b.NewProjection(inner.Node)
 	item := p.Column(inner.Outputs[0].Expr)
-	collect, err := functions.Resolve("array_agg", []*types.Type{item.Type})
+	collect, err := b.Functions.Resolve("array_agg", []*types.Type{item.Type})
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/eddydb/eddy/planner/bind/scope"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/planner/syntax"
-	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -97,7 +96,6 @@ func (b *WindowBinder) windowKeys(s *scope.Scope, def *pg.WindowDef) (spec plan.
 	if err != nil {
 		return spec, err
 	}
-	makeSortable(spec.Order)
 	spec.Partition, err = syntax.Each(def.PartitionClause, func(node *pg.Node) (*plan.Expr, error) {
 		e, err := b.Bind(s, node)
 		if err == nil {
@@ -184,7 +182,7 @@ func (b *WindowBinder) frameEdge(s *scope.Scope, unit plan.FrameUnit, options in
 		return edge, err
 	}
 	if unit == plan.Range {
-		wanted, edge.Order, err = functions.ResolveRange(order[0].Expr.Type, e.Type)
+		wanted, edge.Order, err = b.Functions.ResolveRange(order[0].Expr.Type, e.Type)
 		if err != nil {
 			return edge, syntax.Placed(err, build.StartOf(e))
 		}

@@ -49,7 +49,7 @@ func enumWithLabels(enum *schema.Enum, labels []types.Label) *types.Type {
 
 // currentLabel returns the label of an enum that has the rank of v.
 func currentLabel(enum *types.Type, v types.Value) types.Value {
-	if i, found := slices.BinarySearchFunc(enum.Labels, v, types.Compare); found {
+	if i, found := slices.BinarySearchFunc(enum.Labels, v, enum.Order.Compare); found {
 		return enum.Labels[i]
 	}
 	return v

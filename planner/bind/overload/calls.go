@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/eddydb/eddy/planner/bind/build"
-	"github.com/eddydb/eddy/planner/bind/collate"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/ctype"
 	"github.com/eddydb/eddy/sql/functions"
@@ -17,9 +16,9 @@ func (r *Resolver) inCollation(function *functions.Function, args []*plan.Expr) 
 	if function.ASCII == nil {
 		return function, nil
 	}
-	common := collate.Common(args)
+	common := plan.CommonCollation(args)
 	for _, arg := range args {
-		if other := collate.Of(arg); other.Explicit && other != common {
+		if other := plan.CollationOf(arg); other.Explicit && other != common {
 			return nil, sqlerr.New(sqlerr.CollationMismatch,
 				`collation mismatch between explicit collations "%s" and "%s"`, common.Name, other.Name)
 		}
@@ -52,9 +51,6 @@ func (r *Resolver) Apply(function *functions.Function, args []*plan.Expr) (*plan
 	e.Comparison = function.Comparison
 	if e.Comparison != 0 {
 		e.Op = plan.Compare
-		if e.Comparison != functions.Equal && e.Comparison != functions.NotEqual {
-			e.Args[0], e.Args[1] = Sortable(e.Args[0]), Sortable(e.Args[1])
-		}
 	} else {
 		e.Function = function
 	}
@@ -62,14 +58,6 @@ func (r *Resolver) Apply(function *functions.Function, args []*plan.Expr) (*plan
 		r.Unrepeatable = function.Name + "()"
 	}
 	return e, nil
-}
-
-// Sortable returns an expression that types.Compare orders as SQL orders e. It is e for every type but oidvector.
-func Sortable(e *plan.Expr) *plan.Expr {
-	if e.Type == types.OIDVector {
-		return build.Call(functions.OIDVectorOrder, e)
-	}
-	return e
 }
 
 // takesRowIDs reports whether a function only compares its arguments or passes them on.

@@ -12,7 +12,7 @@ import (
 )
 
 func (r *Resolver) Operator(symbol string, args ...*plan.Expr) (*plan.Expr, error) {
-	function, err := functions.ResolveOperator(symbol, build.TypesOf(args)...)
+	function, err := r.Functions.ResolveOperator(symbol, build.TypesOf(args)...)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func (r *Resolver) NullIf(symbol string, args ...*plan.Expr) (*plan.Expr, error)
 		}
 		// The result has the type of the operator's left side. PostgreSQL compares
 		// within a family without converting that, where Eddy widens it.
-		if !sameFamily(value.Type, equal.Args[0].Type) {
+		if !r.sameFamily(value.Type, equal.Args[0].Type) {
 			value = equal.Args[0]
 		}
 		e := plan.NewExpr(plan.Case, value.Type, equal, plan.NewConst(value.Type, types.Null), value)
@@ -61,9 +61,9 @@ func (r *Resolver) NullIf(symbol string, args ...*plan.Expr) (*plan.Expr, error)
 	})
 }
 
-func sameFamily(narrow, wide *types.Type) bool {
+func (r *Resolver) sameFamily(narrow, wide *types.Type) bool {
 	if narrow.Category == types.CategoryNumeric {
-		cast := functions.FindCast(narrow, wide, functions.Implicit)
+		cast := r.Functions.FindCast(narrow, wide, functions.Implicit)
 		return narrow == wide || cast != nil && cast.Convert == nil
 	}
 	return narrow.Category == types.CategoryDateTime
@@ -72,7 +72,7 @@ func sameFamily(narrow, wide *types.Type) bool {
 // InList binds IN, whose symbol is =, and NOT IN, whose symbol is <>.
 func (r *Resolver) InList(symbol string, args ...*plan.Expr) (*plan.Expr, error) {
 	negated := symbol == "<>"
-	if common, err := functions.CommonType("IN", build.TypesOf(args)); err == nil && common.Ordered && len(args) > 2 {
+	if common, err := r.Functions.CommonType("IN", build.TypesOf(args)); err == nil && common.Ordered && len(args) > 2 {
 		_, err := r.coerce.Unify("IN", args)
 		return build.NotIf(negated, plan.NewExpr(plan.In, types.Bool, args...)), err
 	}
@@ -123,7 +123,7 @@ func (r *Resolver) OverArray(symbol string, all bool, subject, array *plan.Expr)
 	if !build.IsArray(array) && array.Type != types.Unknown {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "op ANY/ALL (array) requires array on right side")
 	}
-	operator, err := functions.ResolveOperator(symbol, subject.Type, array.Type.Innermost())
+	operator, err := r.Functions.ResolveOperator(symbol, subject.Type, array.Type.Innermost())
 	switch {
 	case err != nil:
 		return nil, err

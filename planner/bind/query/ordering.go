@@ -7,7 +7,6 @@ import (
 
 	"github.com/eddydb/eddy/planner/bind/build"
 	"github.com/eddydb/eddy/planner/bind/expr"
-	"github.com/eddydb/eddy/planner/bind/overload"
 	"github.com/eddydb/eddy/planner/bind/scope"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/planner/syntax"
@@ -139,7 +138,7 @@ func (q *selectClauses) distinctAndSort() error {
 		on = append(on, q.distinctOn[i].Column)
 	}
 	for i, key := range q.order {
-		q.order[i].Expr = p.Shared(overload.Sortable(key.Expr))
+		q.order[i].Expr = p.Shared(key.Expr)
 	}
 	for i, o := range q.Outputs {
 		if ref := p.Find(o.Expr); ref != nil && q.stmt.LockingClause == nil { // a locked row may be newer than its sort key

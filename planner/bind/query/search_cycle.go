@@ -205,7 +205,7 @@ func (t *traversal) cycle(cycle *pg.CTECycleClause) (mark, path *plan.Expr, err 
 		return nil, nil, err
 	}
 	before := t.inheritedPath(len(t.parent)-1, key)
-	find, err := functions.Resolve("array_position", []*types.Type{before.Type, key.Type})
+	find, err := t.Functions.Resolve("array_position", []*types.Type{before.Type, key.Type})
 	if err != nil {
 		return nil, nil, err
 	}

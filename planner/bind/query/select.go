@@ -6,7 +6,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/bind/build"
-	"github.com/eddydb/eddy/planner/bind/collate"
 	"github.com/eddydb/eddy/planner/bind/lookup"
 	"github.com/eddydb/eddy/planner/bind/scope"
 	"github.com/eddydb/eddy/planner/plan"
@@ -29,7 +28,7 @@ func (b *Binder) Describe(outputs []scope.Output) []plan.ResultColumn {
 	for i, o := range outputs {
 		b.ShowsRowID = b.ShowsRowID || build.IsRowID(o.Expr.Type)
 		result[i] = plan.ResultColumn{Name: o.Name, Type: o.Expr.Type, Modifier: o.Expr.Modifier, Domain: o.Expr.Domain}
-		result[i].Collation = collate.Of(o.Expr).Name
+		result[i].Collation = plan.CollationOf(o.Expr).Name
 		if o.Expr.Op == plan.ColumnRef {
 			result[i].Table = o.Expr.Described.Table
 			result[i].Column = o.Expr.Described.Column
