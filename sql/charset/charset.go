@@ -1,4 +1,3 @@
-// Package charset finds character encodings by the names that PostgreSQL gives them.
 package charset
 
 import (

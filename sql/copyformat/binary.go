@@ -57,12 +57,14 @@ func (r *Reader) nextTuple() error {
 	if err != nil {
 		return err
 	}
-	if count := int(int16(binary.BigEndian.Uint16(data))); count == -1 {
+	count := int(int16(binary.BigEndian.Uint16(data)))
+	if count == -1 {
 		if _, err := r.in.Peek(1); err != nil {
 			return err
 		}
 		return errFormat("received copy data after EOF marker")
-	} else if count != len(r.Columns) {
+	}
+	if count != len(r.Columns) {
 		return errFormat("row field count is %d, expected %d", count, len(r.Columns))
 	}
 	for i := range r.Columns {

@@ -73,7 +73,8 @@ func FuzzCopy(f *testing.F) {
 	for _, format := range all {
 		var rows [][]types.Value
 		for _, text := range []string{"plain", "", `\.`, `\N`, "NULL", "a,b;\"'\\\t\r\né"} {
-			rows = append(rows, []types.Value{types.NewString(text), types.NewArray([]types.Value{types.NewInt(1), types.Null})}[:len(format.Columns)])
+			row := []types.Value{types.NewString(text), types.NewArray([]types.Value{types.NewInt(1), types.Null})}
+			rows = append(rows, row[:len(format.Columns)])
 		}
 		f.Add(write(f, format, append(rows, make([]types.Value, len(format.Columns)))))
 	}
@@ -83,7 +84,8 @@ func FuzzCopy(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		for i, format := range all {
 			rows, code := read(format, data, false)
-			if slowRows, slowCode := read(format, data, true); code == sqlerr.InternalError || code != slowCode || !sameRows(rows, slowRows) {
+			slowRows, slowCode := read(format, data, true)
+			if code == sqlerr.InternalError || code != slowCode || !sameRows(rows, slowRows) {
 				t.Fatalf("format %d: %d rows and %q at once, %d and %q byte by byte", i, len(rows), code, len(slowRows), slowCode)
 			}
 			for j, other := range all {

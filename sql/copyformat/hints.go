@@ -121,7 +121,8 @@ func (r *Reader) namesColumn(f field) bool { return r.columnNamed(f.text) >= 0 }
 func (r *Reader) warnOfHeader() {
 	isData := func(f field) bool { return !r.namesColumn(f) }
 	if r.Warn != nil && r.Header && len(r.Columns) > 1 && r.isTitle(r.firstLine) && !slices.ContainsFunc(r.fields, isData) {
-		r.Warn(sqlerr.New(sqlerr.Warning, "line %d looks like a header under a title row, and is loaded as data", r.line).WithHint(removeTitle))
+		warning := sqlerr.New(sqlerr.Warning, "line %d looks like a header under a title row, and is loaded as data", r.line)
+		r.Warn(warning.WithHint(removeTitle))
 	}
 }
 

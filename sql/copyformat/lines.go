@@ -86,8 +86,10 @@ func (r *Reader) endLine(c byte) error {
 	if r.lineEnd == "" {
 		r.lineEnd = end
 	} else if end != r.lineEnd {
-		return errFormat("%s %s found in data", map[Kind]string{Text: "literal", CSV: "unquoted"}[r.Kind], map[byte]string{'\n': "newline", '\r': "carriage return"}[c]).
-			WithHint("This line ends in %q and the first in %q. Make them the same, and quote or escape any that is part of a value.", end, r.lineEnd)
+		how := map[Kind]string{Text: "literal", CSV: "unquoted"}[r.Kind]
+		character := map[byte]string{'\n': "newline", '\r': "carriage return"}[c]
+		const hint = "This line ends in %q and the first in %q. Make them the same, and quote or escape any that is part of a value."
+		return errFormat("%s %s found in data", how, character).WithHint(hint, end, r.lineEnd)
 	}
 	return nil
 }

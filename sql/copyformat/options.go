@@ -1,4 +1,3 @@
-// Package copyformat reads and writes the text, CSV and binary formats of COPY.
 package copyformat
 
 import (

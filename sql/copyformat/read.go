@@ -42,7 +42,8 @@ func NewReader(format *Format, env *types.Env, table string, in io.Reader) *Read
 	if format.Encoding != nil {
 		in = format.Encoding.NewDecoder().Reader(in)
 	}
-	return &Reader{Format: format, env: env, table: table, in: bufio.NewReaderSize(in, 64<<10), row: make([]types.Value, 2*len(format.Columns))}
+	row := make([]types.Value, 2*len(format.Columns))
+	return &Reader{Format: format, env: env, table: table, in: bufio.NewReaderSize(in, 64<<10), row: row}
 }
 
 func errFormat(format string, args ...any) *sqlerr.Error {
@@ -128,7 +129,8 @@ func (r *Reader) skipHeader() error {
 	}
 	for i, name := range names {
 		if name.text != r.Columns[i].Name {
-			return r.explain(errFormat("column name mismatch in header line field %d: got \"%s\", expected \"%s\"", i+1, name.text, r.Columns[i].Name), line)
+			const mismatch = `column name mismatch in header line field %d: got "%s", expected "%s"`
+			return r.explain(errFormat(mismatch, i+1, name.text, r.Columns[i].Name), line)
 		}
 	}
 	return nil

@@ -19,10 +19,13 @@ type AdvisoryLocks interface {
 
 func addAdvisoryLockFunctions(r *Registry) {
 	void := types.NewString("")
-	r.Add(Function{Name: "pg_advisory_unlock_all", Result: types.Void, Volatility: Volatile, Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
-		ctx.Session.AdvisoryLocks().ReleaseAll()
-		return void, nil
-	}})
+	r.Add(Function{
+		Name: "pg_advisory_unlock_all", Result: types.Void, Volatility: Volatile,
+		Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
+			ctx.Session.AdvisoryLocks().ReleaseAll()
+			return void, nil
+		},
+	})
 	for scope, forTransaction := range map[string]bool{"advisory_lock": false, "advisory_xact_lock": true} {
 		addAdvisory(r, "pg_"+scope, types.Void, func(locks AdvisoryLocks, l AdvisoryLock) (types.Value, error) {
 			_, err := locks.Acquire(l, forTransaction, true)
@@ -42,13 +45,16 @@ func addAdvisoryLockFunctions(r *Registry) {
 func addAdvisory(r *Registry, name string, result *types.Type, call func(AdvisoryLocks, AdvisoryLock) (types.Value, error)) {
 	for suffix, shared := range map[string]bool{"": false, "_shared": true} {
 		for _, key := range [][]*types.Type{{types.Int8}, {types.Int4, types.Int4}} {
-			r.Add(Function{Name: name + suffix, Args: key, Result: result, Volatility: Volatile, Scalar: func(ctx *Context, args []types.Value) (types.Value, error) {
-				l := AdvisoryLock{Key: args[0].Int(), Pair: len(args) == 2, Shared: shared}
-				if l.Pair {
-					l.Key = l.Key<<32 | int64(uint32(args[1].Int()))
-				}
-				return call(ctx.Session.AdvisoryLocks(), l)
-			}})
+			r.Add(Function{
+				Name: name + suffix, Args: key, Result: result, Volatility: Volatile,
+				Scalar: func(ctx *Context, args []types.Value) (types.Value, error) {
+					l := AdvisoryLock{Key: args[0].Int(), Pair: len(args) == 2, Shared: shared}
+					if l.Pair {
+						l.Key = l.Key<<32 | int64(uint32(args[1].Int()))
+					}
+					return call(ctx.Session.AdvisoryLocks(), l)
+				},
+			})
 		}
 	}
 }

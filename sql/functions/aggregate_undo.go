@@ -125,7 +125,10 @@ func (t *totalByScale) change(v types.Value, rows int64, apply func(a, b types.V
 	i := slices.IndexFunc(t.parts, func(part scaledTotal) bool { return part.scale == scale })
 	if i < 0 {
 		t.parts = append(t.parts, scaledTotal{scale, exactTotal{v, 1}})
-	} else if t.parts[i].rows += rows; t.parts[i].rows == 0 {
+		return nil
+	}
+	t.parts[i].rows += rows
+	if t.parts[i].rows == 0 {
 		t.parts = slices.Delete(t.parts, i, i+1)
 	} else if scale >= 0 {
 		t.parts[i].sum, err = apply(t.parts[i].sum, v)

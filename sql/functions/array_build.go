@@ -9,7 +9,9 @@ import (
 
 // addArrayBuildFunctions adds the functions that make longer arrays.
 func addArrayBuildFunctions(r *Registry) {
-	array, item, integers := types.AnyCompatibleArray, types.AnyCompatible, types.Int4.Array
+	array := types.AnyCompatibleArray
+	item := types.AnyCompatible
+	integers := types.Int4.Array
 	r.AddAs(onNull(pure("array_cat", takes(array, array), array, concatenateArrays)), "||")
 	r.AddAs(onNull(pure("array_append", takes(array, item), array, appendItem)), "||")
 	r.AddAs(onNull(pure("array_prepend", takes(item, array), array, prependItem)), "||")

@@ -17,7 +17,10 @@ func addArrayStringsFunctions(r *Registry) {
 				Volatility: Stable, CalledOnNull: true, Specialize: specializeArrayToString,
 			},
 			onNull(pure("string_to_array", slices.Concat(takes(text), rest), text.Array, stringToArray)),
-			Function{Name: "string_to_table", Args: slices.Concat(takes(text), rest), Result: text, CalledOnNull: true, Generator: stringToTable},
+			Function{
+				Name: "string_to_table", Args: slices.Concat(takes(text), rest), Result: text, CalledOnNull: true,
+				Generator: stringToTable,
+			},
 		)
 	}
 }

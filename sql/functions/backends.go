@@ -18,11 +18,17 @@ func addBackendFunctions(r *Registry) {
 	r.Add(
 		Function{Name: "pg_cancel_backend", Args: takes(types.Int4), Result: types.Bool, Volatility: Volatile, Scalar: cancelBackend},
 		Function{Name: "pg_terminate_backend", Args: takes(types.Int4), Result: types.Bool, Volatility: Volatile, Scalar: terminateBackend},
-		Function{Name: "pg_terminate_backend", Args: takes(types.Int4, types.Int8), Result: types.Bool, Volatility: Volatile, Scalar: terminateBackend},
+		Function{
+			Name: "pg_terminate_backend", Args: takes(types.Int4, types.Int8), Result: types.Bool, Volatility: Volatile,
+			Scalar: terminateBackend,
+		},
 		// Each read of pg_stat_activity is fresh, so there is no snapshot to drop.
-		Function{Name: "pg_stat_clear_snapshot", Result: types.Void, Volatility: Volatile, Scalar: func(*Context, []types.Value) (types.Value, error) {
-			return types.NewString(""), nil
-		}},
+		Function{
+			Name: "pg_stat_clear_snapshot", Result: types.Void, Volatility: Volatile,
+			Scalar: func(*Context, []types.Value) (types.Value, error) {
+				return types.NewString(""), nil
+			},
+		},
 	)
 }
 

@@ -14,7 +14,9 @@ import (
 )
 
 func addByteaFunctions(r *Registry) {
-	bytea, integer, bigint := types.Bytea, types.Int4, types.Int8
+	bytea := types.Bytea
+	integer := types.Int4
+	bigint := types.Int8
 	one, two := takes(bytea), takes(bytea, bytea)
 	r.AddComparisons(bytea)
 	r.AddAs(pure("length", one, integer, measuring(byteCount)), "octet_length")

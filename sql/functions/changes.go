@@ -18,16 +18,25 @@ type ChangeLog interface {
 
 func addChangeLogFunctions(r *Registry) {
 	events := func(name string, volatility Volatility, rows TableFunction, args ...*types.Type) Function {
-		return Function{Name: name, Args: args, Columns: schema.Changes.Columns, Volatility: volatility, CalledOnNull: true, Table: rows, Rising: true}
+		return Function{
+			Name: name, Args: args, Columns: schema.Changes.Columns, Volatility: volatility, CalledOnNull: true, Table: rows,
+			Rising: true,
+		}
 	}
 	r.Add(
-		Function{Name: "eddy.cdc_enabled", Result: types.Bool, Volatility: SessionBound, Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
-			return types.NewBool(ctx.Session.ChangeLog().Capturing()), nil
-		}},
-		Function{Name: "eddy.cdc_latest_seq", Result: types.Int8, Volatility: SessionBound, Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
-			seq, err := ctx.Session.ChangeLog().LatestSeq()
-			return types.NewInt(seq), err
-		}},
+		Function{
+			Name: "eddy.cdc_enabled", Result: types.Bool, Volatility: SessionBound,
+			Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
+				return types.NewBool(ctx.Session.ChangeLog().Capturing()), nil
+			},
+		},
+		Function{
+			Name: "eddy.cdc_latest_seq", Result: types.Int8, Volatility: SessionBound,
+			Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
+				seq, err := ctx.Session.ChangeLog().LatestSeq()
+				return types.NewInt(seq), err
+			},
+		},
 		events("eddy.changes_since", SessionBound, changesSince, types.Int8),
 	)
 	for _, subscription := range takes(types.Int8, types.Text) {

@@ -11,7 +11,11 @@ import (
 // addCharacterFunctions adds the casts and comparisons of char(n), name and "char". Nearly every function
 // takes them as text.
 func addCharacterFunctions(r *Registry) {
-	text, varchar, bpchar, name, char := types.Text, types.Varchar, types.Bpchar, types.Name, types.Char
+	text := types.Text
+	varchar := types.Varchar
+	bpchar := types.Bpchar
+	name := types.Name
+	char := types.Char
 	trimmed := func(v types.Value) string { return strings.TrimRight(v.Str(), " ") }
 	pad := converting(func(v types.Value) types.Value { return types.NewPadded(v.Str()) })
 	for _, t := range takes(text, varchar) {
@@ -78,6 +82,9 @@ var NameByte = &Function{Name: "[]", Result: types.Char, Scalar: func(_ *Context
 }}
 
 // NameByteAssignment refuses to undo NameByte, as the result might not be text.
-var NameByteAssignment = &Function{Name: "[]=", Result: types.Name, CalledOnNull: true, Scalar: func(*Context, []types.Value) (types.Value, error) {
-	return types.Null, sqlerr.Unsupported("assigning to a byte of a name")
-}}
+var NameByteAssignment = &Function{
+	Name: "[]=", Result: types.Name, CalledOnNull: true,
+	Scalar: func(*Context, []types.Value) (types.Value, error) {
+		return types.Null, sqlerr.Unsupported("assigning to a byte of a name")
+	},
+}

@@ -7,7 +7,10 @@ func addComparisons(r *Registry) {
 		types.Int2, types.Int4, types.Int8, types.Float4, types.Float8, types.Numeric)
 
 	for name, null := range map[string]bool{"num_nulls": true, "num_nonnulls": false} {
-		r.Add(Function{Name: name, Args: takes(types.Any), Variadic: true, Result: types.Int4, CalledOnNull: true, Scalar: countNulls(null)})
+		r.Add(Function{
+			Name: name, Args: takes(types.Any), Variadic: true, Result: types.Int4, CalledOnNull: true,
+			Scalar: countNulls(null),
+		})
 	}
 
 	// These draw a real and any other number to double precision. Without them

@@ -12,8 +12,12 @@ func addEnumFunctions(r *Registry) {
 	r.AddMinMax(types.AnyEnum)
 	r.Add(
 		enumFunction("enum_first", 1, types.AnyEnum, func(t *types.Type, _ []types.Value) (types.Value, error) { return labelAt(t, 0) }),
-		enumFunction("enum_last", 1, types.AnyEnum, func(t *types.Type, _ []types.Value) (types.Value, error) { return labelAt(t, len(t.Labels)-1) }),
-		enumFunction("enum_range", 1, types.AnyArray, func(t *types.Type, _ []types.Value) (types.Value, error) { return types.NewArray(t.Labels), nil }),
+		enumFunction("enum_last", 1, types.AnyEnum, func(t *types.Type, _ []types.Value) (types.Value, error) {
+			return labelAt(t, len(t.Labels)-1)
+		}),
+		enumFunction("enum_range", 1, types.AnyArray, func(t *types.Type, _ []types.Value) (types.Value, error) {
+			return types.NewArray(t.Labels), nil
+		}),
 		enumFunction("enum_range", 2, types.AnyArray, labelsBetween),
 	)
 }

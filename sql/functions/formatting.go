@@ -17,14 +17,20 @@ import (
 // MaxTemplateSize bounds the template of a formatting function.
 const MaxTemplateSize = 16 << 10
 
+// formatter writes or reads a value by a template.
+type formatter func(ctx *Context, v types.Value, template string) (types.Value, error)
+
 // addTemplated adds a function whose second argument is a template.
-func addTemplated(r *Registry, name string, subject, result *types.Type, apply func(ctx *Context, v types.Value, template string) (types.Value, error)) {
-	r.Add(Function{Name: name, Args: takes(subject, types.Text), Result: result, Volatility: Stable, Scalar: func(ctx *Context, args []types.Value) (types.Value, error) {
-		if len(args[1].Str()) > MaxTemplateSize {
-			return types.Null, sqlerr.New(sqlerr.ProgramLimitExceeded, "template is longer than %d bytes", MaxTemplateSize)
-		}
-		return apply(ctx, args[0], args[1].Str())
-	}})
+func addTemplated(r *Registry, name string, subject, result *types.Type, apply formatter) {
+	r.Add(Function{
+		Name: name, Args: takes(subject, types.Text), Result: result, Volatility: Stable,
+		Scalar: func(ctx *Context, args []types.Value) (types.Value, error) {
+			if len(args[1].Str()) > MaxTemplateSize {
+				return types.Null, sqlerr.New(sqlerr.ProgramLimitExceeded, "template is longer than %d bytes", MaxTemplateSize)
+			}
+			return apply(ctx, args[0], args[1].Str())
+		},
+	})
 }
 
 func addFormattingFunctions(r *Registry) {

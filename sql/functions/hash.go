@@ -28,7 +28,8 @@ func lookup3(text string, seed uint64) uint64 {
 	start := 0x9e3779b9 + uint32(len(text)) + 3923095
 	h := hashState{start, start, start}
 	if seed != 0 {
-		h[0], h[1] = h[0]+uint32(seed>>32), h[1]+uint32(seed)
+		h[0] = h[0] + uint32(seed>>32)
+		h[1] = h[1] + uint32(seed)
 		h.mix()
 	}
 	for ; len(text) >= hashBlock; text = text[hashBlock:] {

@@ -17,7 +17,9 @@ func addIntegerFunctions(r *Registry) {
 }
 
 func addInteger[T integer](r *Registry, t *types.Type) {
-	one, two, overflow := takes(t), takes(t, t), integerOutOfRange(t)
+	one := takes(t)
+	two := takes(t, t)
+	overflow := integerOutOfRange(t)
 	checked := func(op func(a, b int64) (int64, bool)) Scalar {
 		return func(_ *Context, args []types.Value) (types.Value, error) {
 			n, ok := op(args[0].Int(), args[len(args)-1].Int())

@@ -10,7 +10,10 @@ import (
 func addJSONBuildFunctions(r *Registry) {
 	for _, j := range jsonFlavors {
 		r.Add(
-			Function{Name: "to_" + j.Name, Args: takes(types.AnyElement), Result: j.Type, Volatility: Stable, Specialize: buildingJSON(j.convert)},
+			Function{
+				Name: "to_" + j.Name, Args: takes(types.AnyElement), Result: j.Type, Volatility: Stable,
+				Specialize: buildingJSON(j.convert),
+			},
 			pure(j.Name+"_object", takes(types.Text.Array), j.Type, j.objectOfPairs),
 			pure(j.Name+"_object", takes(types.Text.Array, types.Text.Array), j.Type, j.objectOfArrays),
 		)
@@ -52,7 +55,9 @@ func listToJSON(ctx *Context, argTypes []*types.Type, args []types.Value) (types
 	if len(args) == 1 || !args[1].Bool() {
 		return plainJSON.convert(ctx, argTypes, args)
 	}
-	w, t, list := jsonWriter{flavor: plainJSON}, argTypes[0], args[0].List()
+	w := jsonWriter{flavor: plainJSON}
+	t := argTypes[0]
+	list := args[0].List()
 	for i, stride := 0, list.Stride(); i < len(list.Items); i += stride {
 		switch w.next(",\n "); {
 		case t.IsRecord():

@@ -81,7 +81,8 @@ func (j jsonFlavor) each(name string, out jsonOutput) TableFunction {
 		}
 		row := make([]types.Value, 2)
 		return eachMember(ctx, document, func(key, part jsondoc.Value) error {
-			row[0], row[1] = jsonAsText(key), out.convert(part)
+			row[0] = jsonAsText(key)
+			row[1] = out.convert(part)
 			return emit(row)
 		})
 	}

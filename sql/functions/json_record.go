@@ -9,7 +9,10 @@ import (
 func addJSONRecordFunctions(r *Registry) {
 	for _, j := range jsonFlavors {
 		for suffix, specialize := range map[string]func(*Function) error{"record": j.toRecord, "recordset": j.toRecords} {
-			f := Function{Name: j.Name + "_to_" + suffix, Args: takes(j.Type), Result: types.AnyRecord, Volatility: Stable, Specialize: specialize}
+			f := Function{
+				Name: j.Name + "_to_" + suffix, Args: takes(j.Type), Result: types.AnyRecord, Volatility: Stable,
+				Specialize: specialize,
+			}
 			r.Add(f)
 			f.Name = j.Name + "_populate_" + suffix
 			f.CalledOnNull = true

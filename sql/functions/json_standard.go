@@ -54,9 +54,11 @@ func IsJSON(t *types.Type, kinds []jsondoc.Kind, uniqueKeys bool) *Function {
 	name := fmt.Sprintf("is json %d %t", kinds, uniqueKeys)
 	f := pure(name, takes(t), types.Bool, func(_ *Context, args []types.Value) (types.Value, error) {
 		if !isJSON(t) {
-			if err := jsondoc.Check(args[0].Str()); sqlerr.Is(err, sqlerr.InvalidTextRepresentation) {
+			err := jsondoc.Check(args[0].Str())
+			if sqlerr.Is(err, sqlerr.InvalidTextRepresentation) {
 				return types.NewBool(false), nil
-			} else if err != nil {
+			}
+			if err != nil {
 				return types.Null, err
 			}
 		}

@@ -7,7 +7,9 @@ import (
 
 func addJSONBFunctions(r *Registry) {
 	r.AddComparisons(types.JSONB)
-	both, withName, withNames := takes(types.JSONB, types.JSONB), takes(types.JSONB, types.Text), takes(types.JSONB, types.Text.Array)
+	both := takes(types.JSONB, types.JSONB)
+	withName := takes(types.JSONB, types.Text)
+	withNames := takes(types.JSONB, types.Text.Array)
 	r.AddAs(pure("@>", both, types.Bool, jsonbContains(0, 1)), "jsonb_contains")
 	r.AddAs(pure("<@", both, types.Bool, jsonbContains(1, 0)), "jsonb_contained")
 	r.AddAs(pure("?", withName, types.Bool, testingJSONB(jsonbHas)), "jsonb_exists")

@@ -159,7 +159,9 @@ func JSONBAssignment(subscripts []*types.Type) *Function {
 }
 
 func assignJSONB(_ *Context, args []types.Value) (types.Value, error) {
-	target, subscripts, value := args[0], args[1:len(args)-1], args[len(args)-1]
+	target := args[0]
+	subscripts := args[1 : len(args)-1]
+	value := args[len(args)-1]
 	switch {
 	case slices.ContainsFunc(subscripts, types.Value.IsNull):
 		return types.Null, sqlerr.New(sqlerr.NullValueNotAllowed, "jsonb subscript in assignment must not be null")

@@ -23,8 +23,10 @@ func PrefixBounds(f *Function) (lower, upper *Function) {
 		return nil, nil
 	}
 	const afterEveryCharacter = "\xff" // no byte of UTF-8 is as high
-	return new(pure("prefix_start", takes(types.Text), types.Text, rewriting(prefixOf))),
-		new(pure("prefix_end", takes(types.Text), types.Text, rewriting(func(s string) string { return prefixOf(s) + afterEveryCharacter })))
+	endOf := func(s string) string { return prefixOf(s) + afterEveryCharacter }
+	lower = new(pure("prefix_start", takes(types.Text), types.Text, rewriting(prefixOf)))
+	upper = new(pure("prefix_end", takes(types.Text), types.Text, rewriting(endOf)))
+	return lower, upper
 }
 
 // likePrefix returns what a pattern has before its first wildcard.

@@ -4,7 +4,10 @@ import "github.com/eddydb/eddy/sql/types"
 
 func addNotifyFunctions(r *Registry) {
 	r.Add(
-		Function{Name: "pg_notify", Args: takes(types.Text, types.Text), Result: types.Void, Volatility: Volatile, CalledOnNull: true, Scalar: notify},
+		Function{
+			Name: "pg_notify", Args: takes(types.Text, types.Text), Result: types.Void, Volatility: Volatile, CalledOnNull: true,
+			Scalar: notify,
+		},
 		Function{Name: "pg_listening_channels", Result: types.Text, Volatility: SessionBound, Generator: listeningChannels},
 	)
 }

@@ -19,7 +19,9 @@ func addNumberSeries(r *Registry) {
 var errZeroSeriesStep = sqlerr.New(sqlerr.InvalidParameterValue, "step size cannot equal zero")
 
 func integerSeries(ctx *Context, args []types.Value, emit func(types.Value) error) error {
-	n, stop, step := args[0].Int(), args[1].Int(), int64(1)
+	n := args[0].Int()
+	stop := args[1].Int()
+	step := int64(1)
 	if len(args) == 3 {
 		step = args[2].Int()
 	}
@@ -48,7 +50,9 @@ func numericSeries(ctx *Context, args []types.Value, emit func(types.Value) erro
 			return sqlerr.New(sqlerr.InvalidParameterValue, "%s cannot be infinity", role)
 		}
 	}
-	n, stop, step := args[0], args[1], types.NewCompactNumeric(1, 0)
+	n := args[0]
+	stop := args[1]
+	step := types.NewCompactNumeric(1, 0)
 	if len(args) == 3 {
 		step = args[2]
 	}

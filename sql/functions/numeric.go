@@ -9,7 +9,9 @@ import (
 
 func addNumericFunctions(r *Registry) {
 	numeric := types.Numeric
-	one, two, withScale := takes(numeric), takes(numeric, numeric), takes(numeric, types.Int4)
+	one := takes(numeric)
+	two := takes(numeric, numeric)
+	withScale := takes(numeric, types.Int4)
 	r.Add(
 		pure("+", two, numeric, binaryValue(addNumerics)),
 		pure("-", two, numeric, binaryValue(subtractNumerics)),

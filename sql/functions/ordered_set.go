@@ -36,7 +36,9 @@ func addOrderedSetAggregates(r *Registry) {
 	addPercentile(r, "percentile_cont", types.Interval, types.Interval.Array, continuousPercentile(betweenIntervals))
 }
 
-func orderedSetOf(name string, args []*types.Type, result *types.Type, compute func([]types.Value, SortedGroup) (types.Value, error)) Function {
+type orderedSetResult = func(direct []types.Value, group SortedGroup) (types.Value, error)
+
+func orderedSetOf(name string, args []*types.Type, result *types.Type, compute orderedSetResult) Function {
 	return Function{Name: name, Args: args, Result: result, OrderedSet: &OrderedSet{Result: compute}}
 }
 
@@ -88,11 +90,12 @@ func mostFrequent(_ []types.Value, group SortedGroup) (mode types.Value, _ error
 type percentile func(rows RowList, fraction float64) (types.Value, error)
 
 func addPercentile(r *Registry, name string, value, values *types.Type, find percentile) {
+	fractions := types.Float8.Array
 	r.Add(
 		orderedSetOf(name, takes(types.Float8, value), value, func(direct []types.Value, group SortedGroup) (types.Value, error) {
 			return find.at(group, direct[0])
 		}),
-		orderedSetOf(name, takes(types.Float8.Array, value), values, func(direct []types.Value, group SortedGroup) (_ types.Value, err error) {
+		orderedSetOf(name, takes(fractions, value), values, func(direct []types.Value, group SortedGroup) (_ types.Value, err error) {
 			if direct[0].IsNull() || group.Rows.Len() == 0 {
 				return types.Null, nil
 			}

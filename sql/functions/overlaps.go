@@ -7,7 +7,10 @@ func addOverlaps(r *Registry) {
 	for _, t := range takes(types.Timestamp, types.TimestampTZ, types.Time, types.TimeTZ) {
 		for _, first := range takes(t, types.Interval) {
 			for _, second := range takes(t, types.Interval) {
-				r.Add(Function{Name: "overlaps", Args: takes(t, first, t, second), Result: types.Bool, CalledOnNull: true, Specialize: specializeOverlaps})
+				r.Add(Function{
+					Name: "overlaps", Args: takes(t, first, t, second), Result: types.Bool, CalledOnNull: true,
+					Specialize: specializeOverlaps,
+				})
 			}
 		}
 	}

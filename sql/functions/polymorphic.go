@@ -108,8 +108,9 @@ func (f *Function) DecidesResult(position int) (decides, byItems bool) {
 		return false, false
 	}
 	parameter, result := f.declared.parameter(position), f.declared.Result
-	decides = isElementPlaceholder(parameter) && isElementPlaceholder(result) || isCompatiblePlaceholder(parameter) && isCompatiblePlaceholder(result)
-	return decides, isArrayPlaceholder(parameter)
+	bothElement := isElementPlaceholder(parameter) && isElementPlaceholder(result)
+	bothCompatible := isCompatiblePlaceholder(parameter) && isCompatiblePlaceholder(result)
+	return bothElement || bothCompatible, isArrayPlaceholder(parameter)
 }
 
 // ReturnsArrayOfPlaceholder reports whether a resolved function returns an array of the type that its arguments decide.

@@ -53,7 +53,9 @@ type regexSignature struct {
 func addRegexFunctions(r *Registry) {
 	addMatchOperator(r, "~", func(locale ctype.Locale) matcher { return matchRegex(regex.Options{Locale: locale}) })
 	addMatchOperator(r, "~*", func(locale ctype.Locale) matcher { return matchRegex(regex.Options{Locale: locale, IgnoreCase: true}) })
-	text, texts, integer := types.Text, types.Text.Array, types.Int4
+	text := types.Text
+	texts := types.Text.Array
+	integer := types.Int4
 	flags := []regexParameter{regexFlags}
 	for _, s := range []regexSignature{
 		{name: "substring", result: text, scalar: (*regexCall).firstGroup},

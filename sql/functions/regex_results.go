@@ -54,7 +54,8 @@ func (c *regexCall) count() (types.Value, error) {
 func (c *regexCall) locate() (regex.Span, error) {
 	span := regex.Span{Start: -1}
 	err := c.each(c.group > 0, func(match []regex.Span) error {
-		if groups := groupsOf(match); c.group == 0 {
+		groups := groupsOf(match)
+		if c.group == 0 {
 			span = match[0]
 		} else if c.group <= int64(len(groups)) {
 			span = groups[c.group-1]

@@ -14,10 +14,16 @@ func addRegType(r *Registry) {
 	regtype := types.RegType
 	r.AddNames(regtype, Names{OID: (*Context).typeOID, Name: (*Context).userTypeName})
 	r.Add(
-		Function{Name: "format_type", Args: takes(types.OID, types.Int4), Result: types.Text, Volatility: SessionBound, CalledOnNull: true, Scalar: formatType},
+		Function{
+			Name: "format_type", Args: takes(types.OID, types.Int4), Result: types.Text, Volatility: SessionBound, CalledOnNull: true,
+			Scalar: formatType,
+		},
 	)
 	for _, arg := range takes(types.Any, types.Unknown) { // the latter names a literal before it is taken for text
-		r.Add(Function{Name: "pg_typeof", Args: takes(arg), Result: regtype, Volatility: SessionBound, CalledOnNull: true, Specialize: specializeTypeOf})
+		r.Add(Function{
+			Name: "pg_typeof", Args: takes(arg), Result: regtype, Volatility: SessionBound, CalledOnNull: true,
+			Specialize: specializeTypeOf,
+		})
 	}
 }
 
@@ -49,14 +55,17 @@ func (ctx *Context) typeOID(written string) (int64, error) {
 		return 0, err
 	}
 	object, found := ctx.Catalog.Search(name, ctx.SearchPath)
-	if element, underscored := strings.CutPrefix(name.Name, "_"); t == nil && object == nil && underscored && !isArray { // as pg_type names an array
+	element, underscored := strings.CutPrefix(name.Name, "_")
+	if t == nil && object == nil && underscored && !isArray { // as pg_type names an array
 		object, found = ctx.Catalog.Search(name.Sibling(element), ctx.SearchPath)
 		isArray = ctx.Catalog.TypeOf(object) != nil
 	}
 	if t == nil && object != nil && object.Head().Name == found && found.Schema != schema.Internal {
-		if domain, ok := object.(*schema.Domain); ok && isArray {
+		domain, isDomain := object.(*schema.Domain)
+		if isDomain && isArray {
 			return int64(schema.ArrayOf(domain.ID)), nil
-		} else if ok {
+		}
+		if isDomain {
 			return int64(domain.ID), nil
 		}
 		t = ctx.Catalog.TypeOf(object)

@@ -39,9 +39,12 @@ func addScalarCasts(r *Registry) {
 		Cast{From: types.Text, To: types.Varchar},
 	)
 	for _, to := range takes(types.Text, types.Varchar, types.Bpchar) {
-		r.AddCasts(Cast{From: types.Bool, To: to, Coercion: Assignment, Convert: func(ctx *Context, args []types.Value) (types.Value, error) {
-			return to.Parse(&ctx.Env, strconv.FormatBool(args[0].Bool()))
-		}})
+		r.AddCasts(Cast{
+			From: types.Bool, To: to, Coercion: Assignment,
+			Convert: func(ctx *Context, args []types.Value) (types.Value, error) {
+				return to.Parse(&ctx.Env, strconv.FormatBool(args[0].Bool()))
+			},
+		})
 	}
 }
 

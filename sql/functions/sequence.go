@@ -57,15 +57,21 @@ var SequenceColumns = []*Function{
 }
 
 func sequenceColumn(name string, t *types.Type, pick func(schema.Position, int64) types.Value) *Function {
-	return &Function{Name: name, Args: takes(types.Text), Result: t, Volatility: SessionBound, Scalar: func(ctx *Context, args []types.Value) (types.Value, error) {
-		position, spare, err := ctx.Session.Sequences().SequencePosition(args[0].Str())
-		return pick(position, spare), err
-	}}
+	return &Function{
+		Name: name, Args: takes(types.Text), Result: t, Volatility: SessionBound,
+		Scalar: func(ctx *Context, args []types.Value) (types.Value, error) {
+			position, spare, err := ctx.Session.Sequences().SequencePosition(args[0].Str())
+			return pick(position, spare), err
+		},
+	}
 }
 
 func sequenceFunction(name string, args []*types.Type, call func(*Context, []types.Value) (int64, error)) Function {
-	return Function{Name: name, Args: args, Result: types.Int8, Volatility: Volatile, Scalar: func(ctx *Context, args []types.Value) (types.Value, error) {
-		n, err := call(ctx, args)
-		return types.NewInt(n), err
-	}}
+	return Function{
+		Name: name, Args: args, Result: types.Int8, Volatility: Volatile,
+		Scalar: func(ctx *Context, args []types.Value) (types.Value, error) {
+			n, err := call(ctx, args)
+			return types.NewInt(n), err
+		},
+	}
 }

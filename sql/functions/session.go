@@ -20,10 +20,13 @@ func addSessionFunctions(r *Registry) {
 		sessionFact("current_database", func(ctx *Context) types.Value {
 			return types.NewString(ctx.databaseName())
 		}),
-		Function{Name: "pg_is_in_recovery", Result: types.Bool, Volatility: SessionBound, Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
-			standby, err := ctx.Session.Setting("in_hot_standby")
-			return types.NewBool(standby == "on"), err
-		}},
+		Function{
+			Name: "pg_is_in_recovery", Result: types.Bool, Volatility: SessionBound,
+			Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
+				standby, err := ctx.Session.Setting("in_hot_standby")
+				return types.NewBool(standby == "on"), err
+			},
+		},
 		sessionFact("current_user", func(ctx *Context) types.Value { return types.NewString(ctx.Rights.Name.Name) }),
 		sessionFact("session_user", func(ctx *Context) types.Value { return types.NewString(ctx.SessionUser.Name.Name) }),
 		Function{Name: "eddy.database_id", Result: types.Int8, Volatility: Stable, Scalar: databaseID},
@@ -31,7 +34,10 @@ func addSessionFunctions(r *Registry) {
 		Function{Name: "pg_backend_pid", Result: types.Int4, Volatility: SessionBound, Scalar: backendProcessID},
 		Function{Name: "current_setting", Args: takes(text), Result: text, Volatility: SessionBound, Scalar: currentSetting},
 		Function{Name: "current_setting", Args: takes(text, types.Bool), Result: text, Volatility: SessionBound, Scalar: currentSetting},
-		Function{Name: "set_config", Args: takes(text, text, types.Bool), Result: text, Volatility: Volatile, CalledOnNull: true, Scalar: setConfig},
+		Function{
+			Name: "set_config", Args: takes(text, text, types.Bool), Result: text, Volatility: Volatile, CalledOnNull: true,
+			Scalar: setConfig,
+		},
 		Function{Name: "pg_sleep", Args: takes(types.Float8), Result: types.Void, Volatility: Volatile, Scalar: sleepSeconds},
 	)
 }
@@ -53,7 +59,8 @@ func backendProcessID(ctx *Context, _ []types.Value) (types.Value, error) {
 
 func currentSetting(ctx *Context, args []types.Value) (types.Value, error) {
 	value, err := ctx.Session.Setting(args[0].Str())
-	if missingOK := len(args) == 2 && args[1].Bool(); missingOK && (sqlerr.Is(err, sqlerr.UndefinedObject) || sqlerr.Is(err, sqlerr.FeatureNotSupported)) {
+	missingOK := len(args) == 2 && args[1].Bool()
+	if missingOK && (sqlerr.Is(err, sqlerr.UndefinedObject) || sqlerr.Is(err, sqlerr.FeatureNotSupported)) {
 		return types.Null, nil
 	}
 	return types.NewString(value), err

@@ -13,7 +13,9 @@ func (f *Function) AsGenerator() *Function {
 		fields[i] = types.Field{Name: column.Name, Type: column.Type, Modifier: column.Modifier}
 	}
 	set := *f
-	set.Table, set.Columns, set.Result = nil, nil, types.RecordOf(fields)
+	set.Table = nil
+	set.Columns = nil
+	set.Result = types.RecordOf(fields)
 	pack := func(row []types.Value) types.Value { return types.NewRecord(slices.Clone(row)) }
 	if len(fields) == 1 {
 		set.Result, pack = fields[0].Type.Type, func(row []types.Value) types.Value { return row[0] }

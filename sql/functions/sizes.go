@@ -11,8 +11,12 @@ import (
 
 func addSizeFunctions(r *Registry) {
 	r.Add(
-		pure("pg_size_pretty", takes(types.Int8), types.Text, converting(func(v types.Value) types.Value { return prettySize(apd.New(v.Int(), 0)) })),
-		pure("pg_size_pretty", takes(types.Numeric), types.Text, converting(func(v types.Value) types.Value { return prettySize(v.Numeric()) })),
+		pure("pg_size_pretty", takes(types.Int8), types.Text, converting(func(v types.Value) types.Value {
+			return prettySize(apd.New(v.Int(), 0))
+		})),
+		pure("pg_size_pretty", takes(types.Numeric), types.Text, converting(func(v types.Value) types.Value {
+			return prettySize(v.Numeric())
+		})),
 	)
 }
 

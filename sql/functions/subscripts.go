@@ -89,7 +89,9 @@ func sliceOf(l types.List, bounds []types.Value) types.Value {
 // SubscriptAssignment returns the function of an array, subscripts as for Subscript, and a new item or slice.
 func SubscriptAssignment(array *types.Type, slice bool) *Function {
 	assign := func(_ *Context, args []types.Value) (types.Value, error) {
-		l, subscripts, value := listOrEmpty(args[0]), args[1:len(args)-1], args[len(args)-1]
+		l := listOrEmpty(args[0])
+		subscripts := args[1 : len(args)-1]
+		value := args[len(args)-1]
 		switch {
 		case slices.ContainsFunc(subscripts, types.Value.IsNull):
 			return types.Null, sqlerr.New(sqlerr.NullValueNotAllowed, "array subscript in assignment must not be null")

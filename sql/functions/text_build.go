@@ -8,7 +8,7 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// addTextBuildFunctions adds the functions that make longer strings, and so must mind types.MaxValueSize.
+// addTextBuildFunctions adds the functions that make longer strings, and so must respect types.MaxValueSize.
 func addTextBuildFunctions(r *Registry) {
 	text, integer := types.Text, types.Int4
 	r.Add(
@@ -110,7 +110,9 @@ func repeatText(_ *Context, args []types.Value) (types.Value, error) {
 }
 
 func replaceText(_ *Context, args []types.Value) (types.Value, error) {
-	s, from, to := args[0].Str(), args[1].Str(), args[2].Str()
+	s := args[0].Str()
+	from := args[1].Str()
+	to := args[2].Str()
 	if from == "" {
 		return args[0], nil
 	}

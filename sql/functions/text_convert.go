@@ -13,7 +13,9 @@ import (
 )
 
 func addTextConvertFunctions(r *Registry) {
-	text, bytea, name := types.Text, types.Bytea, types.Name
+	text := types.Text
+	bytea := types.Bytea
+	name := types.Name
 	utf8Name := types.NewString("UTF8")
 	stable := func(name string, args []*types.Type, result *types.Type, scalar Scalar) Function {
 		return Function{Name: name, Args: args, Result: result, Volatility: Stable, Scalar: scalar}
@@ -36,9 +38,12 @@ func addTextConvertFunctions(r *Registry) {
 			return types.NewInt(characterCount(decoded.Str())), nil
 		})),
 		sessionFact("getdatabaseencoding", func(*Context) types.Value { return utf8Name }),
-		Function{Name: "pg_client_encoding", Result: name, Volatility: SessionBound, Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
-			return currentSetting(ctx, []types.Value{types.NewString("client_encoding")})
-		}},
+		Function{
+			Name: "pg_client_encoding", Result: name, Volatility: SessionBound,
+			Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
+				return currentSetting(ctx, []types.Value{types.NewString("client_encoding")})
+			},
+		},
 	)
 }
 

@@ -80,7 +80,9 @@ func substringOf(split splitter) Scalar {
 
 func overlayOf(t *types.Type, split splitter) Scalar {
 	return func(_ *Context, args []types.Value) (types.Value, error) {
-		s, inserted, start := args[0].Str(), args[1].Str(), args[2].Int()
+		s := args[0].Str()
+		inserted := args[1].Str()
+		start := args[2].Int()
 		replaced := int64(len(inserted))
 		if len(args) == 4 {
 			replaced = args[3].Int()
@@ -118,7 +120,9 @@ func rightPart(_ *Context, args []types.Value) (types.Value, error) {
 }
 
 func splitPart(_ *Context, args []types.Value) (types.Value, error) {
-	s, separator, position := args[0].Str(), args[1].Str(), args[2].Int()
+	s := args[0].Str()
+	separator := args[1].Str()
+	position := args[2].Int()
 	switch {
 	case position == 0:
 		return types.Null, sqlerr.New(sqlerr.InvalidParameterValue, "field position must not be zero")

@@ -179,7 +179,8 @@ func (f *textFormatter) converted(position int) (string, error) {
 	case size == 0:
 		return "", sqlerr.New(sqlerr.InvalidParameterValue, "unterminated format() type specifier").WithHint("%s", formatHint)
 	case !strings.ContainsRune("sIL", conversion):
-		return "", sqlerr.New(sqlerr.InvalidParameterValue, `unrecognized format() type specifier "%c"`, conversion).WithHint("%s", formatHint)
+		return "", sqlerr.New(sqlerr.InvalidParameterValue, `unrecognized format() type specifier "%c"`, conversion).
+			WithHint("%s", formatHint)
 	}
 	text, isNull, err := f.argument(position)
 	switch {

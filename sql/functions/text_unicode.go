@@ -18,7 +18,9 @@ func addTextUnicodeFunctions(r *Registry) {
 	r.Add(pure("unistr", takes(text), text, unescapeUnicode))
 	for _, args := range [][]*types.Type{{text}, {text, text}} {
 		r.Add(
-			pure("normalize", args, text, inNormalForm(func(form norm.Form, s string) (types.Value, error) { return sized(form.String(s)) })),
+			pure("normalize", args, text, inNormalForm(func(form norm.Form, s string) (types.Value, error) {
+				return sized(form.String(s))
+			})),
 			pure("is_normalized", args, types.Bool, inNormalForm(func(form norm.Form, s string) (types.Value, error) {
 				return types.NewBool(form.IsNormalString(s)), nil
 			})),

@@ -19,7 +19,8 @@ func (f clockFlavor) load(v types.Value) datetime.ZonedClock {
 }
 
 func (f clockFlavor) store(z datetime.ZonedClock, err error) (types.Value, error) {
-	if c, _ := z.Parts(); f.Type == types.Time {
+	if f.Type == types.Time {
+		c, _ := z.Parts()
 		return types.NewInt(int64(c)), err
 	}
 	return types.NewInt(int64(z)), err
@@ -49,12 +50,18 @@ func (f clockFlavor) addTo(r *Registry, now string, dated *types.Type) {
 			return timeResult(f.load(args[1-date]).On(asDate(args[date])))
 		}))
 	}
-	r.Add(Function{Name: now, Result: f.Type, Volatility: Stable, ReadsClock: true, Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
-		return f.at(datetime.FromTime(ctx.Now()), ctx.Zone)
-	}})
-	r.AddCasts(Cast{From: types.TimestampTZ, To: f.Type, Coercion: Assignment, Volatility: Stable, Convert: func(ctx *Context, args []types.Value) (types.Value, error) {
-		return f.at(asTimestamp(args[0]), ctx.Zone)
-	}})
+	r.Add(Function{
+		Name: now, Result: f.Type, Volatility: Stable, ReadsClock: true,
+		Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
+			return f.at(datetime.FromTime(ctx.Now()), ctx.Zone)
+		},
+	})
+	r.AddCasts(Cast{
+		From: types.TimestampTZ, To: f.Type, Coercion: Assignment, Volatility: Stable,
+		Convert: func(ctx *Context, args []types.Value) (types.Value, error) {
+			return f.at(asTimestamp(args[0]), ctx.Zone)
+		},
+	})
 }
 
 func addTimeOfDayFunctions(r *Registry) {
@@ -62,41 +69,55 @@ func addTimeOfDayFunctions(r *Registry) {
 	plain.addTo(r, "localtime", types.Timestamp)
 	zoned.addTo(r, "current_time", types.TimestampTZ)
 	r.AddCasts(
-		Cast{From: types.Time, To: types.TimeTZ, Coercion: Implicit, Volatility: Stable, Convert: func(ctx *Context, args []types.Value) (types.Value, error) {
-			return zoned.store(datetime.ClockOf(args[0].Int(), offsetNow(ctx, ctx.Zone)))
-		}},
+		Cast{
+			From: types.Time, To: types.TimeTZ, Coercion: Implicit, Volatility: Stable,
+			Convert: func(ctx *Context, args []types.Value) (types.Value, error) {
+				return zoned.store(datetime.ClockOf(args[0].Int(), offsetNow(ctx, ctx.Zone)))
+			},
+		},
 		Cast{From: types.TimeTZ, To: types.Time, Coercion: Assignment, Convert: func(_ *Context, args []types.Value) (types.Value, error) {
 			return plain.store(zoned.load(args[0]), nil)
 		}},
-		Cast{From: types.Timestamp, To: types.Time, Coercion: Assignment, Convert: func(_ *Context, args []types.Value) (types.Value, error) {
-			return plain.at(asTimestamp(args[0]), time.UTC)
-		}},
+		Cast{
+			From: types.Timestamp, To: types.Time, Coercion: Assignment,
+			Convert: func(_ *Context, args []types.Value) (types.Value, error) {
+				return plain.at(asTimestamp(args[0]), time.UTC)
+			},
+		},
 		Cast{From: types.Time, To: types.Interval, Coercion: Implicit, Convert: func(_ *Context, args []types.Value) (types.Value, error) {
 			return types.NewInterval(types.Duration{Micros: args[0].Int()}), nil
 		}},
-		Cast{From: types.Interval, To: types.Time, Coercion: Assignment, Convert: func(_ *Context, args []types.Value) (types.Value, error) {
-			return types.NewInt(int64(datetime.Clock(0).Add(args[0].Interval().Micros))), nil
-		}},
+		Cast{
+			From: types.Interval, To: types.Time, Coercion: Assignment,
+			Convert: func(_ *Context, args []types.Value) (types.Value, error) {
+				return types.NewInt(int64(datetime.Clock(0).Add(args[0].Interval().Micros))), nil
+			},
+		},
 	)
 	r.Add(
 		pure("-", takes(types.Time, types.Time), types.Interval, func(_ *Context, args []types.Value) (types.Value, error) {
 			return types.NewInterval(types.Duration{Micros: args[0].Int() - args[1].Int()}), nil
 		}),
-		pure("make_time", takes(types.Int4, types.Int4, types.Float8), types.Time, func(_ *Context, args []types.Value) (types.Value, error) {
-			c, err := datetime.MakeClock(int(args[0].Int()), int(args[1].Int()), args[2].Float())
-			return types.NewInt(int64(c)), err
-		}),
+		pure("make_time", takes(types.Int4, types.Int4, types.Float8), types.Time, makeTime),
 	)
 	for _, zone := range takes(types.Text, types.Interval) {
-		r.Add(Function{Name: "timezone", Args: takes(zone, types.TimeTZ), Result: types.TimeTZ, Volatility: Stable, ReadsClock: true, Scalar: func(ctx *Context, args []types.Value) (types.Value, error) {
-			zone, err := zoneArgument(args[0], datetime.FromTime(ctx.Now()))
-			if err != nil {
-				return types.Null, err
-			}
-			return zoned.store(zoned.load(args[1]).Moved(offsetNow(ctx, zone)))
-		}})
+		r.Add(Function{
+			Name: "timezone", Args: takes(zone, types.TimeTZ), Result: types.TimeTZ, Volatility: Stable, ReadsClock: true,
+			Scalar: func(ctx *Context, args []types.Value) (types.Value, error) {
+				zone, err := zoneArgument(args[0], datetime.FromTime(ctx.Now()))
+				if err != nil {
+					return types.Null, err
+				}
+				return zoned.store(zoned.load(args[1]).Moved(offsetNow(ctx, zone)))
+			},
+		})
 	}
 	r.NameParameters("hour min sec", "make_time")
+}
+
+func makeTime(_ *Context, args []types.Value) (types.Value, error) {
+	c, err := datetime.MakeClock(int(args[0].Int()), int(args[1].Int()), args[2].Float())
+	return types.NewInt(int64(c)), err
 }
 
 func offsetNow(ctx *Context, zone *time.Location) int64 {

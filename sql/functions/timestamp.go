@@ -54,8 +54,11 @@ func addTimestampFunctions(r *Registry) {
 	}
 }
 
+// shifter moves a value by an interval.
+type shifter func(*Context, types.Value, datetime.Interval) (types.Value, error)
+
 // addShifts defines t + interval, interval + t and t - interval.
-func addShifts(r *Registry, t, result *types.Type, volatility Volatility, shift func(*Context, types.Value, datetime.Interval) (types.Value, error)) {
+func addShifts(r *Registry, t, result *types.Type, volatility Volatility, shift shifter) {
 	operator := func(symbol string, args []*types.Type, scalar Scalar) {
 		r.Add(Function{Name: symbol, Args: args, Result: result, Volatility: volatility, Scalar: scalar})
 	}
@@ -109,7 +112,9 @@ func (f timestampFlavor) ageToday(ctx *Context, args []types.Value) (types.Value
 // series adds the step to each value in turn, so a day lost at the end of a
 // short month stays lost.
 func (f timestampFlavor) series(ctx *Context, args []types.Value, emit func(types.Value) error) (err error) {
-	next, stop, step := asTimestamp(args[0]), asTimestamp(args[1]), asInterval(args[2])
+	next := asTimestamp(args[0])
+	stop := asTimestamp(args[1])
+	step := asInterval(args[2])
 	direction := types.Interval.Order.Compare(args[2], types.NewInterval(types.Duration{}))
 	if direction == 0 {
 		return sqlerr.New(sqlerr.InvalidParameterValue, "step size cannot equal zero")

@@ -10,21 +10,35 @@ import (
 // Conversions among dates, readings and instants: casts in the session's zone,
 // and AT TIME ZONE in any other.
 func addTimezoneFunctions(r *Registry) {
-	date, reading, instant := types.Date, types.Timestamp, types.TimestampTZ
+	date := types.Date
+	reading := types.Timestamp
+	instant := types.TimestampTZ
 	for _, f := range timestampFlavors {
-		r.AddCasts(Cast{From: date, To: f.Type, Coercion: Implicit, Volatility: f.calendar, Convert: func(ctx *Context, args []types.Value) (types.Value, error) {
-			return timeResult(asDate(args[0]).Midnight(f.zone(ctx)))
-		}})
-		r.AddCasts(Cast{From: f.Type, To: date, Coercion: Assignment, Volatility: f.calendar, Convert: func(ctx *Context, args []types.Value) (types.Value, error) {
-			return timeResult(asTimestamp(args[0]).LocalDate(f.zone(ctx)))
-		}})
+		r.AddCasts(Cast{
+			From: date, To: f.Type, Coercion: Implicit, Volatility: f.calendar,
+			Convert: func(ctx *Context, args []types.Value) (types.Value, error) {
+				return timeResult(asDate(args[0]).Midnight(f.zone(ctx)))
+			},
+		})
+		r.AddCasts(Cast{
+			From: f.Type, To: date, Coercion: Assignment, Volatility: f.calendar,
+			Convert: func(ctx *Context, args []types.Value) (types.Value, error) {
+				return timeResult(asTimestamp(args[0]).LocalDate(f.zone(ctx)))
+			},
+		})
 	}
-	r.AddCasts(Cast{From: reading, To: instant, Coercion: Implicit, Volatility: Stable, Convert: func(ctx *Context, args []types.Value) (types.Value, error) {
-		return timeResult(asTimestamp(args[0]).Instant(ctx.Zone))
-	}})
-	r.AddCasts(Cast{From: instant, To: reading, Coercion: Assignment, Volatility: Stable, Convert: func(ctx *Context, args []types.Value) (types.Value, error) {
-		return timeResult(asTimestamp(args[0]).Local(ctx.Zone))
-	}})
+	r.AddCasts(Cast{
+		From: reading, To: instant, Coercion: Implicit, Volatility: Stable,
+		Convert: func(ctx *Context, args []types.Value) (types.Value, error) {
+			return timeResult(asTimestamp(args[0]).Instant(ctx.Zone))
+		},
+	})
+	r.AddCasts(Cast{
+		From: instant, To: reading, Coercion: Assignment, Volatility: Stable,
+		Convert: func(ctx *Context, args []types.Value) (types.Value, error) {
+			return timeResult(asTimestamp(args[0]).Local(ctx.Zone))
+		},
+	})
 	for _, zone := range takes(types.Text, types.Interval) {
 		r.Add(
 			pure("timezone", takes(zone, reading), instant, atTimeZone(datetime.Timestamp.Instant)),

@@ -7,10 +7,13 @@ import (
 )
 
 func addTransactionFunctions(r *Registry) {
-	r.Add(Function{Name: "txid_current", Result: types.Int8, Volatility: SessionBound, Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
-		id, err := ctx.Session.TransactionID()
-		return types.NewInt(id), err
-	}})
+	r.Add(Function{
+		Name: "txid_current", Result: types.Int8, Volatility: SessionBound,
+		Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
+			id, err := ctx.Session.TransactionID()
+			return types.NewInt(id), err
+		},
+	})
 	for _, other := range takes(types.XID, types.Int4) {
 		for symbol, equal := range map[string]bool{"=": true, "<>": false} {
 			r.Add(pure(symbol, takes(types.XID, other), types.Bool, func(_ *Context, args []types.Value) (types.Value, error) {

@@ -13,7 +13,9 @@ import (
 )
 
 func addWidthBucket(r *Registry) {
-	double, numeric, integer := types.Float8, types.Numeric, types.Int4
+	double := types.Float8
+	numeric := types.Numeric
+	integer := types.Int4
 	withThresholds := takes(types.AnyCompatible, types.AnyCompatibleArray)
 	r.Add(
 		pure("width_bucket", takes(double, double, double, integer), integer, widthBucket(bucketsBelowFloat)),
@@ -57,7 +59,10 @@ func numberForm(v types.Value) apd.Form {
 // widthBucket calls bucketsBelow only for an operand between the bounds.
 func widthBucket(bucketsBelow func(x, first, last types.Value, count int64) (int64, error)) Scalar {
 	return func(_ *Context, args []types.Value) (types.Value, error) {
-		x, first, last, count := args[0], args[1], args[2], args[3].Int()
+		x := args[0]
+		first := args[1]
+		last := args[2]
+		count := args[3].Int()
 		direction := types.NaturalOrder.Compare(last, first)
 		var problem string
 		switch {

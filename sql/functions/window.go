@@ -29,7 +29,9 @@ func (s Span) Len() int { return s.End - s.Start }
 type Frame [3]Span
 
 func addWindowFunctions(r *Registry) {
-	integer, element, compatible := types.Int4, types.AnyElement, types.AnyCompatible
+	integer := types.Int4
+	element := types.AnyElement
+	compatible := types.AnyCompatible
 	r.Add(
 		windowOf("row_number", nil, types.Int8, counting(func(w *WindowRow) int { return w.Position })),
 		windowOf("ntile", takes(integer), integer, bucketOfRow),
@@ -78,7 +80,9 @@ func bucketOfRow(w *WindowRow) (types.Value, error) {
 	if count.Int() <= 0 {
 		return types.Null, sqlerr.New(sqlerr.InvalidArgumentForNtile, "argument of ntile must be greater than zero")
 	}
-	position, size, larger := int64(w.Position), int64(w.Rows)/count.Int(), int64(w.Rows)%count.Int()
+	position := int64(w.Position)
+	size := int64(w.Rows) / count.Int()
+	larger := int64(w.Rows) % count.Int()
 	if position < larger*(size+1) {
 		return types.NewInt(position/(size+1) + 1), nil
 	}

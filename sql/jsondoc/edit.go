@@ -146,9 +146,13 @@ func (e Edit) nested(gap int, steps []string) (string, error) {
 			return string(opening) + e.Value + string(closing), nil
 		}
 		if index, ok := parseIndex(steps[level]); ok {
-			opening, closing, gap = append(opening, '['), append(closing, ']'), max(index, 0)
+			opening = append(opening, '[')
+			closing = append(closing, ']')
+			gap = max(index, 0)
 		} else {
-			opening, closing, gap = appendName(append(opening, '{'), steps[level]), append(closing, '}'), 0
+			opening = appendName(append(opening, '{'), steps[level])
+			closing = append(closing, '}')
+			gap = 0
 		}
 	}
 }

@@ -42,7 +42,8 @@ func AppendKey(dst []byte, document string) []byte {
 		case Boolean:
 			dst = append(dst, token[0])
 		case Array, Object:
-			counts, dst = append(counts, len(dst)), append(dst, 0, 0, 0, 0)
+			counts = append(counts, len(dst))
+			dst = append(dst, 0, 0, 0, 0)
 		}
 	}
 	return dst

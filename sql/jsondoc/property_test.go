@@ -158,7 +158,8 @@ func TestFindingAPartAllocatesNothing(t *testing.T) {
 	document, path := jsondoc.Of("{"+strings.Join(members, ", ")+"}"), []string{"k999", "-1"}
 	for _, isCanonical := range []bool{false, true} {
 		var found jsondoc.Value
-		if allocations := testing.AllocsPerRun(3, func() { found = document.Follow(path, isCanonical) }); allocations != 0 || found.Text != "999" {
+		allocations := testing.AllocsPerRun(3, func() { found = document.Follow(path, isCanonical) })
+		if allocations != 0 || found.Text != "999" {
 			t.Errorf("found %q with %v allocations", found.Text, allocations)
 		}
 	}

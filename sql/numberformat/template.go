@@ -1,5 +1,3 @@
-// Package numberformat writes and reads numbers by the templates of to_char and to_number,
-// in the C locale.
 package numberformat
 
 import (
@@ -41,7 +39,8 @@ func errSyntax(message string) *sqlerr.Error { return sqlerr.New(sqlerr.SyntaxEr
 func Parse(text string) (*Template, error) {
 	t := &Template{firstZero: -1}
 	for quoted := false; text != ""; {
-		i := slices.IndexFunc(keywords, func(k string) bool { return strings.HasPrefix(text, k) || strings.HasPrefix(text, strings.ToLower(k)) })
+		begins := func(k string) bool { return strings.HasPrefix(text, k) || strings.HasPrefix(text, strings.ToLower(k)) }
+		i := slices.IndexFunc(keywords, begins)
 		switch {
 		case text[0] == '"':
 			quoted = !quoted

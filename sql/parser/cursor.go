@@ -140,7 +140,9 @@ func (c *cursor) optionValue() Arg {
 	if ahead.accept("interval") && !ahead.tok.is(",") && !ahead.tok.is(")") {
 		return c.intervalArg()
 	}
-	if start, ahead := c.tok.start, *c; c.atLabel() && !ahead.accept("cast", "(") {
+	start := c.tok.start
+	ahead = *c
+	if c.atLabel() && !ahead.accept("cast", "(") {
 		return Arg{Kind: ArgWord, Text: c.label(), Offset: start}
 	}
 	return c.numberArg()

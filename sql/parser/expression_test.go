@@ -41,7 +41,9 @@ func TestExpressionsSurviveFormatting(t *testing.T) {
 }
 
 func TestOnlyOneExpressionIsAccepted(t *testing.T) {
-	for _, text := range []string{"", "-- a", "1;", "1; SELECT 2", "1, 2", "1 a", "1 ORDER BY 1", "1 LIMIT 1", "1 UNION SELECT", "1 GROUP BY ()", "'a"} {
+	for _, text := range []string{
+		"", "-- a", "1;", "1; SELECT 2", "1, 2", "1 a", "1 ORDER BY 1", "1 LIMIT 1", "1 UNION SELECT", "1 GROUP BY ()", "'a",
+	} {
 		if _, err := ParseExpression(text); !sqlerr.Is(err, sqlerr.SyntaxError) {
 			t.Errorf("%q: got %s", text, describe(err))
 		}

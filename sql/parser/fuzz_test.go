@@ -67,7 +67,8 @@ func checkShapeDecidesTree(t *testing.T, statement *Statement) {
 	if !ok || statement.Shape == "" {
 		return
 	}
-	twin := splitOne(t, " "+strings.NewReplacer("\x000", "7", "\x001", "7000000000", "\x002", "7.5", "\x003", "'z'").Replace(statement.Shape))
+	literals := strings.NewReplacer("\x000", "7", "\x001", "7000000000", "\x002", "7.5", "\x003", "'z'")
+	twin := splitOne(t, " "+literals.Replace(statement.Shape))
 	if twin.Shape != statement.Shape && twin.Shape != "" {
 		t.Fatalf("%q has shape %q, want %q", twin.Text, twin.Shape, statement.Shape)
 	}

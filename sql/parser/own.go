@@ -1,5 +1,7 @@
 package parser
 
+import "sync"
+
 // ownStatement is one of the statements that Eddy adds to PostgreSQL's.
 type ownStatement struct {
 	// opening is the tokens that it starts with, and no statement of
@@ -29,11 +31,13 @@ func parseDropNode(c *cursor) Tree {
 	return &DropNode{IfExists: ifExists, ID: c.stringArg()}
 }
 
-var ownStatements []ownStatement
+// ownStatements is filled on first use. An initializer would refer to itself, as a subscription's query is looked up in it.
+var (
+	ownStatements     []ownStatement
+	ownStatementsOnce sync.Once
+)
 
-// The table is filled in init because a subscription's query is itself looked
-// up in it.
-func init() {
+func listOwnStatements() {
 	ownStatements = []ownStatement{
 		{opening: []string{"subscribe"}, parse: func(c *cursor) Tree { return parseSubscribe(c, false) }},
 		{opening: []string{"explain", "subscribe"}, parse: func(c *cursor) Tree { return parseSubscribe(c, true) }},
@@ -55,6 +59,7 @@ func init() {
 
 // recognize returns nil for a statement in PostgreSQL's grammar.
 func recognize(text string) *ownStatement {
+	ownStatementsOnce.Do(listOwnStatements)
 	start := newCursor(text)
 	for i := range ownStatements {
 		own := &ownStatements[i]

@@ -24,7 +24,9 @@ func TestEquivalentSpellings(t *testing.T) {
 func TestLocationsAfterAnUnquotedInterval(t *testing.T) {
 	const sql = "SELECT interval 1 day, interval $1 day, marker"
 	last := standardTree(t, sql).GetSelectStmt().GetTargetList()[2].GetResTarget()
-	if got, want := int(last.GetVal().GetColumnRef().GetLocation()), strings.Index(sql, "marker"); got != want {
+	got := int(last.GetVal().GetColumnRef().GetLocation())
+	want := strings.Index(sql, "marker")
+	if got != want {
 		t.Errorf("got location %d, want %d", got, want)
 	}
 }

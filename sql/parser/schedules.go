@@ -10,7 +10,9 @@ func parseSchedule(c *cursor) Tree {
 		schedule.Trigger, schedule.Count = Every, c.numberArg()
 		schedule.Unit = c.unit(scheduleUnits)
 	case c.acceptPhrase("once", "after"):
-		schedule.Trigger, schedule.Count, schedule.Unit = OnceAfter, c.numberArg(), "second"
+		schedule.Trigger = OnceAfter
+		schedule.Count = c.numberArg()
+		schedule.Unit = "second"
 		if !c.tok.is("as") {
 			schedule.Unit = c.unit(scheduleUnits)
 		}

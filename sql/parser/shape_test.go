@@ -67,7 +67,9 @@ func TestDifferentShapes(t *testing.T) {
 
 func TestLiterals(t *testing.T) {
 	got := splitOne(t, "  SELECT 7, - 3000000000, 1e3, 'a''b', E'c', -2147483648").Literals
-	want := []Literal{{LiteralInt4, "7", 7, -1}, {LiteralInt8, "3000000000", 12, 10}, {LiteralNumeric, "1e3", 24, -1}, {LiteralString, "a'b", 29, -1}}
+	want := []Literal{
+		{LiteralInt4, "7", 7, -1}, {LiteralInt8, "3000000000", 12, 10}, {LiteralNumeric, "1e3", 24, -1}, {LiteralString, "a'b", 29, -1},
+	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}

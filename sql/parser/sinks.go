@@ -45,7 +45,9 @@ func parseAlterSink(c *cursor) Tree {
 	alter := &AlterSink{Name: c.label()}
 	if c.accept("set") {
 		alter.Options = c.options()
-	} else if alter.Pause = c.accept("pause"); !alter.Pause {
+	} else if c.accept("pause") {
+		alter.Pause = true
+	} else {
 		c.expect("resume")
 	}
 	c.endWithoutQuoting()

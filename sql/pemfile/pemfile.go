@@ -1,4 +1,3 @@
-// Package pemfile reads certificates and keys, however an editor has saved them.
 package pemfile
 
 import (
@@ -27,7 +26,8 @@ func Read(path string) ([]byte, error) {
 	text = lineEnds.ReplaceAll(text, []byte("\n"))
 	block, _ := pem.Decode(text)
 	if block == nil {
-		return nil, fmt.Errorf("%s is not in PEM form: it needs a -----BEGIN line, base64 and an -----END line, none of them indented", path)
+		const needs = "a -----BEGIN line, base64 and an -----END line, none of them indented"
+		return nil, fmt.Errorf("%s is not in PEM form: it needs %s", path, needs)
 	}
 	return text, nil
 }

@@ -66,7 +66,8 @@ type lookaround struct {
 func (a *automaton) full() bool { return a.size > MaxPatternStates }
 
 func (a *automaton) newState() state {
-	a.edges[forward], a.edges[backward] = append(a.edges[forward], nil), append(a.edges[backward], nil)
+	a.edges[forward] = append(a.edges[forward], nil)
+	a.edges[backward] = append(a.edges[backward], nil)
 	return state(len(a.edges[forward]) - 1)
 }
 

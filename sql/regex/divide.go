@@ -163,7 +163,8 @@ func (m *matcher) divideRepetition(p *part, span Span) bool {
 			bounds = bounds[:rounds-1]
 			tried = from
 		case end == span.End:
-			if m.attempt(body, Span{from, end}) && (rounds >= p.least || m.covers(body, Span{end, end}) && m.attempt(body, Span{end, end})) {
+			empty := Span{end, end}
+			if m.attempt(body, Span{from, end}) && (rounds >= p.least || m.covers(body, empty) && m.attempt(body, empty)) {
 				return true
 			}
 		case rounds == p.most || deadEnds[place(end, rounds)]:

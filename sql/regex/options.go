@@ -28,7 +28,8 @@ func (o *Options) Set(letter rune) bool {
 	case 'c', 'i':
 		o.IgnoreCase = letter == 'i'
 	case 'm', 'n', 'p', 's', 'w':
-		o.newlineStops, o.newlineAnchors = strings.ContainsRune("mnp", letter), strings.ContainsRune("mnw", letter)
+		o.newlineStops = strings.ContainsRune("mnp", letter)
+		o.newlineAnchors = strings.ContainsRune("mnw", letter)
 	case 't', 'x':
 		o.expanded = letter == 'x'
 	default:

@@ -121,7 +121,9 @@ func (p *parser) piece() (*node, error) {
 	if err != nil || !p.atQuantifier() {
 		return atom, err
 	}
-	least, most, prefers := 0, unbounded, longest
+	least := 0
+	most := unbounded
+	prefers := longest
 	switch p.next() {
 	case '+':
 		least = 1
@@ -204,7 +206,8 @@ func (p *parser) assertion() (*node, error) {
 			outer := p.inLookaround
 			p.inLookaround = true
 			inner, err := p.parenthesized()
-			n.children, n.number = []*node{inner}, len(p.lookarounds)
+			n.children = []*node{inner}
+			n.number = len(p.lookarounds)
 			p.lookarounds = append(p.lookarounds, n)
 			p.inLookaround = outer
 			return n, err
@@ -248,7 +251,9 @@ func (p *parser) group() (*node, error) {
 		return nil, err
 	}
 	n := compose(group, indifferent, inner)
-	n.number, n.divided, p.groups[number-1] = number, true, n
+	n.number = number
+	n.divided = true
+	p.groups[number-1] = n
 	return n, nil
 }
 

@@ -1,15 +1,3 @@
-// Package regex runs PostgreSQL's regular expressions.
-//
-// PostgreSQL does not try alternatives in order, as Perl and the libraries that
-// follow it do. It takes the longest match, or the shortest if the first
-// quantifier is lazy, and only then divides that text among the groups, each
-// part again taking the most or the least that leaves the rest a match.
-//
-// So a pattern becomes one automaton in which each part has its own entry and
-// exit. Walking all of it finds a match in linear time, and walking its parts,
-// forwards and backwards, finds where they meet. A lookaround is answered for
-// every position by one walk. Only back-references need trial and error, which
-// MaxBackReferenceSteps bounds.
 package regex
 
 import (
@@ -71,7 +59,9 @@ func Compile(source string, options Options) (*Pattern, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Pattern{groups: len(syntax.groups), hasBackReferences: syntax.hasBackReferences, ignoreCase: syntax.IgnoreCase, locale: options.Locale}
+	p := &Pattern{
+		groups: len(syntax.groups), hasBackReferences: syntax.hasBackReferences, ignoreCase: syntax.IgnoreCase, locale: options.Locale,
+	}
 	for _, look := range syntax.lookarounds {
 		p.lookarounds = append(p.lookarounds, lookaround{p.standalone(look.children[0]), look.constraint})
 	}

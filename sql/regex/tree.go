@@ -103,7 +103,9 @@ func newRepetition(atom *node, least, most int, prefers preference) *node {
 		return n
 	}
 	// Only the last round captures, so the rounds before it need no dividing.
-	n.least, n.most, n.divided = least-1, max(most-1, unbounded), false
+	n.least = least - 1
+	n.most = max(most-1, unbounded)
+	n.divided = false
 	n.mayBeEmpty = n.least == 0 || atom.mayBeEmpty
 	return compose(sequence, indifferent, n, atom)
 }

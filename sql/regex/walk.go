@@ -74,7 +74,8 @@ func (m *matcher) spend(steps int) {
 	}
 	m.nextPoll, m.err = m.steps+stepsBetweenPolls, context.Cause(m.ctx)
 	if m.hasBackReferences && m.steps > MaxBackReferenceSteps {
-		m.err = sqlerr.New(sqlerr.ProgramLimitExceeded, "regular expression with back-references needs more than %d steps", MaxBackReferenceSteps)
+		m.err = sqlerr.New(sqlerr.ProgramLimitExceeded,
+			"regular expression with back-references needs more than %d steps", MaxBackReferenceSteps)
 	}
 }
 
@@ -195,9 +196,13 @@ func (p *part) byPreference(ends []int) []int {
 // survey finds where the body of a lookaround matches, by walking towards each
 // position from every other.
 func (m *matcher) survey(look lookaround) []bool {
-	start, goal, position, limit, d := look.body.entry, look.body.exit, 0, len(m.text), forward
+	start, goal := look.body.entry, look.body.exit
+	position, limit := 0, len(m.text)
+	d := forward
 	if look.constraint == ahead || look.constraint == notAhead {
-		start, goal, position, limit, d = goal, start, limit, position, backward
+		start, goal = goal, start
+		position, limit = limit, position
+		d = backward
 	}
 	found := make([]bool, len(m.text)+1)
 	for m.arrived = m.arrived[:0]; ; position = m.advance(position, d) {

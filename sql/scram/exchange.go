@@ -61,7 +61,8 @@ func (e *Exchange) Challenge(mechanism, first string) (string, error) {
 	if bound {
 		binding = append(binding, e.Channel...)
 	}
-	e.binding, e.nonce = encoding.EncodeToString(binding), parts[4]+rand.Text()
+	e.binding = encoding.EncodeToString(binding)
+	e.nonce = parts[4] + rand.Text()
 	challenge := fmt.Sprintf("r=%s,s=%s,i=%d", e.nonce, encoding.EncodeToString(e.Verifier.salt), e.Verifier.iterations)
 	e.transcript = parts[3] + "," + challenge
 	return challenge, nil

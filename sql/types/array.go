@@ -114,7 +114,8 @@ func CountItems(dims []Dimension) (int, error) {
 
 // TooManyDimensions refuses more than MaxArrayDimensions.
 func TooManyDimensions(count int) *sqlerr.Error {
-	return sqlerr.New(sqlerr.ProgramLimitExceeded, "number of array dimensions (%d) exceeds the maximum allowed (%d)", count, MaxArrayDimensions)
+	return sqlerr.New(sqlerr.ProgramLimitExceeded,
+		"number of array dimensions (%d) exceeds the maximum allowed (%d)", count, MaxArrayDimensions)
 }
 
 // NewShapedArray returns an array of checked dimensions, and takes ownership of both slices.

@@ -81,9 +81,11 @@ func (t *Type) AppendJSONValue(env *Env, dst []byte, v Value, quoteNumbers bool)
 	case quoteNumbers && (t == Int8 || t == Numeric):
 		return append(t.AppendText(env, append(dst, '"'), v), '"')
 	case quoteNumbers && t.Element != nil:
-		return v.List().AppendNested(dst, '[', ']', func(dst []byte, item Value) []byte { return t.Element.AppendJSONValue(env, dst, item, true) })
+		appendItem := func(dst []byte, item Value) []byte { return t.Element.AppendJSONValue(env, dst, item, true) }
+		return v.List().AppendNested(dst, '[', ']', appendItem)
 	case quoteNumbers && t.IsRecord():
-		return appendRecordJSON(dst, t.Fields, v.List(), func(dst []byte, t *Type, v Value) []byte { return t.AppendJSONValue(env, dst, v, true) })
+		appendField := func(dst []byte, t *Type, v Value) []byte { return t.AppendJSONValue(env, dst, v, true) }
+		return appendRecordJSON(dst, t.Fields, v.List(), appendField)
 	}
 	return t.AppendJSON(env, dst, v)
 }

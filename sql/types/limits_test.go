@@ -41,7 +41,9 @@ func expectTooLarge(t *testing.T, name string, write func()) {
 
 func TestRowsAndKeysAreLimited(t *testing.T) {
 	full := make([]byte, MaxRowSize, MaxRowSize+100) // whose pages are never touched
-	for name, v := range map[string]Value{"text": NewString("a"), "char": NewPadded("a"), "jsonb": NewJSONB("1"), "array": NewArray([]Value{NewInt(1)})} {
+	for name, v := range map[string]Value{
+		"text": NewString("a"), "char": NewPadded("a"), "jsonb": NewJSONB("1"), "array": NewArray([]Value{NewInt(1)}),
+	} {
 		expectTooLarge(t, "key of "+name, func() { AppendKey(full, v) })
 		expectTooLarge(t, "stored "+name, func() { AppendStored(full, v) })
 	}

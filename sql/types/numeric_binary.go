@@ -66,7 +66,10 @@ func decodeNumeric(data []byte) (Value, error) {
 		return Null, errBinaryTooShort
 	}
 	word := func(i int) int { return int(binary.BigEndian.Uint16(data[2*i:])) }
-	groups, weight, sign, scale := word(0), int(int16(word(1))), word(2), word(3)
+	groups := word(0)
+	weight := int(int16(word(1)))
+	sign := word(2)
+	scale := word(3)
 	if err := checkBinarySize(data, numericHeaderSize+2*groups); err != nil {
 		return Null, err
 	}

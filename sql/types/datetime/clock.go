@@ -107,7 +107,8 @@ func ParseClock(text string, zoned bool, setting Setting) (ZonedClock, error) {
 	var buffer [maxTokens]token
 	tokens, err := appendTokens(buffer[:0], text)
 	p := momentParser{setting: setting, zone: setting.Zone}
-	dated := len(tokens) > 0 && (tokens[0].text == "now" || tokens[0].shape == shapeCompound && slices.ContainsFunc(tokens, func(t token) bool { return t.shape == shapeClock }))
+	isClock := func(t token) bool { return t.shape == shapeClock }
+	dated := len(tokens) > 0 && (tokens[0].text == "now" || tokens[0].shape == shapeCompound && slices.ContainsFunc(tokens, isClock))
 	if err == nil && !dated { // any day will do until the zone is known
 		err = p.setDate(0)
 	}

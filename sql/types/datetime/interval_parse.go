@@ -119,7 +119,9 @@ func (s *intervalSum) addText(text string, fields Fields) error {
 		return errSyntax
 	}
 	if ago {
-		s.years, s.months, s.days = int64(s.narrow(-s.years)), int64(s.narrow(-s.months)), int64(s.narrow(-s.days))
+		s.years = int64(s.narrow(-s.years))
+		s.months = int64(s.narrow(-s.months))
+		s.days = int64(s.narrow(-s.days))
 		s.micros = s.sub(0, s.micros)
 	}
 	return nil

@@ -85,7 +85,9 @@ func (p *momentParser) datePart(digits string) error {
 func (p *momentParser) runTogether(text string) (err error) {
 	digits, fraction := cutRun(text, isDigit)
 	if size := len(digits); fraction == "" && size >= 6 && !p.has(partDate) {
-		p.year, p.month, p.day = smallNumber(digits[:size-4]), smallNumber(digits[size-4:size-2]), smallNumber(digits[size-2:])
+		p.year = smallNumber(digits[:size-4])
+		p.month = smallNumber(digits[size-4 : size-2])
+		p.day = smallNumber(digits[size-2:])
 		p.shortYear = size == 6
 		return p.claim(partDate)
 	}

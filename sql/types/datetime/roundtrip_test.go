@@ -83,7 +83,8 @@ func TestJustifyKeepsTheLength(t *testing.T) {
 		before := datetime.Interval{Months: part.Draw(r, "months"), Days: part.Draw(r, "days"), Micros: rapid.Int64().Draw(r, "micros")}
 		for _, justify := range []func() (datetime.Interval, error){before.Justify, before.JustifyDays, before.JustifyHours} {
 			after, err := justify()
-			if err != nil || types.Interval.Order.Compare(types.NewInterval(types.Duration(before)), types.NewInterval(types.Duration(after))) != 0 {
+			order := types.Interval.Order.Compare(types.NewInterval(types.Duration(before)), types.NewInterval(types.Duration(after)))
+			if err != nil || order != 0 {
 				r.Fatalf("%+v became %+v (%v)", before, after, err)
 			}
 		}
@@ -132,7 +133,8 @@ func FuzzInput(f *testing.F) {
 			}
 		}
 		if zone, canonical, err := types.LoadZone(text); err == nil {
-			first, again := types.TimestampTZ.Text(new(types.NewEnv(zone)), types.NewInt(0)), types.TimestampTZ.Text(envIn(t, canonical), types.NewInt(0))
+			first := types.TimestampTZ.Text(new(types.NewEnv(zone)), types.NewInt(0))
+			again := types.TimestampTZ.Text(envIn(t, canonical), types.NewInt(0))
 			if first != again {
 				t.Fatalf("%q shows %s, but %q shows %s", text, first, canonical, again)
 			}

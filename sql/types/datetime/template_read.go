@@ -97,7 +97,8 @@ var meanings = map[string]struct {
 	"CC": {"CC", 2}, "Q": {"Q", 1}, "MM": {"MM", 2}, "WW": {"WW", 2}, "IW": {"WW", 2}, "W": {"W", 1},
 	"DDD": {"DDD", 3}, "IDDD": {"DDD", 3}, "DD": {"DD", 2}, "D": {"D", 1}, "ID": {"D", 1}, "J": {"J", 1},
 	"HH24": {"HH", 2}, "HH12": {"HH", 2}, "HH": {"HH", 2}, "MI": {"MI", 2}, "SS": {"SS", 2}, "SSSS": {"SSSS", 4}, "SSSSS": {"SSSS", 4},
-	"MS": {"MS", 3}, "US": {"US", 6}, "FF1": {"US", 1}, "FF2": {"US", 2}, "FF3": {"US", 3}, "FF4": {"US", 4}, "FF5": {"US", 5}, "FF6": {"US", 6},
+	"MS": {"MS", 3}, "US": {"US", 6},
+	"FF1": {"US", 1}, "FF2": {"US", 2}, "FF3": {"US", 3}, "FF4": {"US", 4}, "FF5": {"US", 5}, "FF6": {"US", 6},
 	"TZH": {"TZH", 2}, "TZM": {"TZM", 2},
 }
 
@@ -112,7 +113,8 @@ func (s *scanner) field(e, next element) error {
 	}
 	s.calendar = cmp.Or(s.calendar, calendar)
 	if s.calendar != calendar {
-		return errTemplate("invalid combination of date conventions").WithHint("Do not mix Gregorian and ISO week date conventions in a formatting template.")
+		return errTemplate("invalid combination of date conventions").
+			WithHint("Do not mix Gregorian and ISO week date conventions in a formatting template.")
 	}
 	if _, isNumber := meanings[e.keyword]; isNumber {
 		return s.numberField(e, next)
@@ -157,7 +159,9 @@ func (s *scanner) numberField(e, next element) error {
 	s.skipBlanks()
 	// A number ends where its digits do, unless another follows at once.
 	_, followed := meanings[next.keyword]
-	source, fixed := s.text, !e.fill && e.ordinal == "" && (followed && next.keyword != "TZH" || next.keyword == "" && startsWith(next.written, isDigit))
+	numberFollows := followed && next.keyword != "TZH" || next.keyword == "" && startsWith(next.written, isDigit)
+	fixed := !e.fill && e.ordinal == "" && numberFollows
+	source := s.text
 	if fixed && len(source) < meaning.width {
 		return errTemplate("source string too short for \"%s\" formatting field", e.written)
 	}
@@ -209,7 +213,9 @@ func nearestYear(n int64) int64 {
 }
 
 func (s *scanner) wordField(e element) error {
-	field, first, words := "MM", int64(1), romanMonths
+	field := "MM"
+	first := int64(1)
+	words := romanMonths
 	switch e.keyword {
 	case "AM", "PM", "A.M.", "P.M.":
 		field = "PM"
@@ -237,7 +243,8 @@ func (s *scanner) wordField(e element) error {
 	}
 	if longest < 0 {
 		written, _, _ := strings.Cut(s.text, " ")
-		return errTemplate("invalid value \"%s\" for \"%s\"", written, e.written).WithDetail("The given value did not match any of the allowed values for this field.")
+		return errTemplate("invalid value \"%s\" for \"%s\"", written, e.written).
+			WithDetail("The given value did not match any of the allowed values for this field.")
 	}
 	s.text = s.text[len(words[longest]):]
 	return s.set(e, field, first+int64(longest))

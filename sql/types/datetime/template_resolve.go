@@ -49,10 +49,13 @@ func scanMoment(text, template string) (s *scanner, m moment, err error) {
 
 func (s *scanner) clock() (int64, error) {
 	f := s.fields
-	hour, minute, second := cmp.Or(f["HH"], f["SSSS"]/3600), cmp.Or(f["MI"], f["SSSS"]/60%60), cmp.Or(f["SS"], f["SSSS"]%60)
+	hour := cmp.Or(f["HH"], f["SSSS"]/3600)
+	minute := cmp.Or(f["MI"], f["SSSS"]/60%60)
+	second := cmp.Or(f["SS"], f["SSSS"]%60)
 	if s.twelveHours {
 		if hour < 1 || hour > 12 {
-			return 0, errTemplate("hour \"%d\" is invalid for the 12-hour clock", hour).WithHint("Use the 24-hour clock, or give an hour between 1 and 12.")
+			return 0, errTemplate("hour \"%d\" is invalid for the 12-hour clock", hour).
+				WithHint("Use the 24-hour clock, or give an hour between 1 and 12.")
 		}
 		hour = hour%12 + 12*f["PM"]
 	}
@@ -101,7 +104,9 @@ func (s *scanner) day() (int64, error) {
 		}
 		return monday + (f["WW"]-1)*7 + (cmp.Or(f["D"], 2)+5)%7, nil
 	}
-	month, day, dayOfYear := cmp.Or(f["MM"], 1), cmp.Or(f["DD"], 1), f["DDD"]
+	month := cmp.Or(f["MM"], 1)
+	day := cmp.Or(f["DD"], 1)
+	dayOfYear := f["DDD"]
 	if f["W"] != 0 {
 		day = (f["W"]-1)*7 + 1
 	}

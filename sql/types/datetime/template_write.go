@@ -37,7 +37,10 @@ func (t Timestamp) Format(template string, zone *time.Location) (string, error) 
 
 // Format fills in a to_char template with the parts of i.
 func (i Interval) Format(template string) (string, error) {
-	d := display{year: int64(i.Months / monthsPerYear), month: int64(i.Months % monthsPerYear), day: int64(i.Days), clock: i.Micros, isInterval: true}
+	d := display{
+		year: int64(i.Months / monthsPerYear), month: int64(i.Months % monthsPerYear), day: int64(i.Days),
+		clock: i.Micros, isInterval: true,
+	}
 	d.dayOfYear = int64(i.Months)*daysPerMonth + d.day
 	d.date = Date(dayOf(int(d.year), time.Month(d.month), int(d.day)))
 	return d.format(template)

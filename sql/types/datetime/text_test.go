@@ -233,10 +233,15 @@ func TestModifiers(t *testing.T) {
 		var v types.Value
 		if c.typ == types.Interval {
 			v, err = types.ParseInterval(c.text, mod)
-		} else if v, err = c.typ.Parse(env, c.text); err == nil {
+		} else {
+			v, err = c.typ.Parse(env, c.text)
+		}
+		if c.typ != types.Interval && err == nil {
 			v, err = c.typ.Modifiers.Apply(v, mod, false)
 		}
-		if name, got := c.typ.Modifiers.Format(mod), outcome(env, c.typ, v, err); name != c.name || got != c.want {
+		name := c.typ.Modifiers.Format(mod)
+		got := outcome(env, c.typ, v, err)
+		if name != c.name || got != c.want {
 			t.Errorf("%s %q = %s, want %s and %s", name, c.text, got, c.name, c.want)
 		}
 	}

@@ -108,7 +108,9 @@ func namedZone(name string) (*time.Location, error) {
 	if match == nil {
 		return nil, errUnknownZone(name)
 	}
-	hours, minutes, seconds := smallNumber(match[2]), smallNumber(match[3]), smallNumber(match[4])
+	hours := smallNumber(match[2])
+	minutes := smallNumber(match[3])
+	seconds := smallNumber(match[4])
 	west := (int64(hours)*60+int64(minutes))*60 + int64(seconds)
 	switch {
 	case minutes > 59 || seconds > 60 || west > maxZoneOffset:
@@ -129,7 +131,9 @@ func errUnknownZone(name string) error {
 // parseOffset reads an ISO 8601 offset, where east is positive: -8, +0530, +05:30:00.
 func parseOffset(text string) (*time.Location, error) {
 	digits, rest := cutRun(text[1:], isDigit)
-	hours, minutes, seconds := smallNumber(digits), 0, 0
+	hours := smallNumber(digits)
+	minutes := 0
+	seconds := 0
 	if rest == "" && len(digits) > 2 {
 		hours, minutes = hours/100, hours%100
 	}

@@ -1,0 +1,2 @@
+// Package charset finds character encodings by the names that PostgreSQL gives them.
+package charset

@@ -1,0 +1,2 @@
+// Package copyformat reads and writes the text, CSV and binary formats of COPY.
+package copyformat

@@ -1,0 +1,2 @@
+// Package pemfile reads certificates and keys, however an editor has saved them.
+package pemfile
