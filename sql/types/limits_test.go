@@ -17,7 +17,7 @@ func TestTextOfAListIsLimited(t *testing.T) {
 	fields, pair := []Field{{Type: Ref{huge}}, {Type: Ref{huge}}}, NewArray([]Value{NewInt(1), NewInt(2)})
 	buffer := make([]byte, 0, 2*MaxListSize)
 	for name, write := range map[string]func(){
-		"array":  func() { huge.AddArray(0).AppendJSON(nil, buffer, pair) },
+		"array":  func() { arrayOf(huge).AppendJSON(nil, buffer, pair) },
 		"record": func() { appendRecordText(nil, nil, fields, pair.List()) },
 		"record JSON": func() {
 			appendRecordJSON(buffer, fields, pair.List(), func(dst []byte, t *Type, v Value) []byte { return t.AppendJSON(nil, dst, v) })
@@ -44,7 +44,7 @@ func TestRowsAndKeysAreLimited(t *testing.T) {
 	for name, v := range map[string]Value{
 		"text": NewString("a"), "char": NewPadded("a"), "jsonb": NewJSONB("1"), "array": NewArray([]Value{NewInt(1)}),
 	} {
-		expectTooLarge(t, "key of "+name, func() { AppendKey(full, v) })
+		expectTooLarge(t, "key of "+name, func() { NaturalOrder.AppendKey(full, v) })
 		expectTooLarge(t, "stored "+name, func() { AppendStored(full, v) })
 	}
 }
