@@ -156,7 +156,7 @@ func TestKeptCatalogRowsAreThoseComputedAfresh(t *testing.T) {
 	})
 	sameRow := func(a, b []types.Value) bool {
 		return slices.EqualFunc(a, b, func(x, y types.Value) bool {
-			return x.IsNull() == y.IsNull() && (x.IsNull() || types.Compare(x, y) == 0)
+			return x.IsNull() == y.IsNull() && (x.IsNull() || types.NaturalOrder.Compare(x, y) == 0)
 		})
 	}
 	for _, kept := range states {

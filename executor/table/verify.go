@@ -12,7 +12,7 @@ import (
 // Verify checks that a table's rows have their keys and NOT NULL values, and that each index
 // has exactly their entries. It calls progress once a row.
 func Verify(view *storage.View, table *schema.Table, env *types.Env, rules Rules, progress func()) error {
-	w := &Writer{table: table, env: env, rules: rules}
+	w := &Writer{table: table, indexes: openIndexes(table), env: env, rules: rules}
 	decoder := storage.NewWholeRowDecoder(table)
 	row := Row{Values: make([]types.Value, len(table.Columns))}
 	entries := make([]int, len(table.Indexes))

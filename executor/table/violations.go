@@ -50,7 +50,7 @@ type Auditor struct {
 
 // NewAuditor returns an Auditor of what view sees.
 func NewAuditor(view *storage.View, table *schema.Table, env *types.Env, rules Rules) *Auditor {
-	writer := &Writer{table: table, env: env, rules: rules, building: true}
+	writer := &Writer{table: table, indexes: openIndexes(table), env: env, rules: rules, building: true}
 	return &Auditor{view: view, writer: writer, decoder: storage.NewWholeRowDecoder(table)}
 }
 
