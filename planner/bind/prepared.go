@@ -13,6 +13,7 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
+// Execute binds the arguments of an EXECUTE.
 func (b *Binder) Execute(stmt *pg.ExecuteStmt) (*plan.Execute, error) {
 	prepared, err := b.Prepared(stmt.Name)
 	if err != nil {
@@ -34,7 +35,8 @@ func (b *Binder) Execute(stmt *pg.ExecuteStmt) (*plan.Execute, error) {
 			return nil, err
 		}
 		if converted == nil {
-			return nil, sqlerr.New(sqlerr.DatatypeMismatch, "parameter $%d of type %s cannot be coerced to the expected type %s", i+1, arg.Type, t).
+			const message = "parameter $%d of type %s cannot be coerced to the expected type %s"
+			return nil, sqlerr.New(sqlerr.DatatypeMismatch, message, i+1, arg.Type, t).
 				WithHint("You will need to rewrite or cast the expression.").At(build.StartOf(arg))
 		}
 		checked, err := b.Domains.CheckParam(converted, prepared.ParamDomains, i)

@@ -9,6 +9,7 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
+// AssignmentOf returns what a SET or a RESET of one setting assigns.
 func AssignmentOf(stmt *pg.VariableSetStmt) (plan.Assignment, error) {
 	assignment := plan.Assignment{Name: stmt.Name}
 	for _, arg := range stmt.Args {

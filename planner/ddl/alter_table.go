@@ -93,7 +93,7 @@ func (d *tableDefiner) alterTable(stmt *pg.AlterTableStmt) error {
 }
 
 // checkRestrictedDrops keeps one command's CASCADE from covering another's drop, as dependents
-// are settled for the whole statement. The drops without CASCADE may take only what the others do.
+// are found for the whole statement. The drops without CASCADE may take only what the others do.
 func (d *tableDefiner) checkRestrictedDrops(stmt *pg.AlterTableStmt) error {
 	var restricted, cascading []*pg.Node
 	for _, node := range stmt.Cmds {
@@ -151,8 +151,9 @@ func (d *tableDefiner) alterOtherRelation(stmt *pg.AlterTableStmt, object schema
 		}
 		action := syntax.FeatureName(command.Subtype.String())
 		switch tuned, err := tuneRelation(command, parameters); {
-		case !tuned && stmt.Objtype == pg.ObjectType_OBJECT_TABLE && passOf(command) != lastPass && command.Subtype != pg.AlterTableType_AT_ColumnDefault:
-			return sqlerr.New(sqlerr.WrongObjectType, "ALTER action %s cannot be performed on relation \"%s\"", action, stmt.Relation.Relname)
+		case !tuned && stmt.Objtype == pg.ObjectType_OBJECT_TABLE && isOnlyForTables(command):
+			const message = "ALTER action %s cannot be performed on relation \"%s\""
+			return sqlerr.New(sqlerr.WrongObjectType, message, action, stmt.Relation.Relname)
 		case !tuned:
 			return sqlerr.Unsupported("%s ... %s", d.Plan.Tag, action)
 		case err != nil:
@@ -189,9 +190,11 @@ func (t *tableEdit) alter(command *pg.AlterTableCmd) error {
 		t.columnConstraints = append(t.columnConstraints, keys...)
 		return err
 	case pg.AlterTableType_AT_AddConstraint:
-		if c := command.Def.GetConstraint(); c.Indexname != "" {
+		c := command.Def.GetConstraint()
+		if c.Indexname != "" {
 			return t.indexes.adoptIndex(c)
-		} else if err := t.constraints.addConstraints([]*pg.Constraint{c}); err != nil {
+		}
+		if err := t.constraints.addConstraints([]*pg.Constraint{c}); err != nil {
 			return sqlerr.From(err).Unplaced()
 		}
 		return nil
@@ -268,7 +271,8 @@ func (t *tableEdit) alterColumn(column *schema.Column, command *pg.AlterTableCmd
 		return t.changeType(column, command.Def.GetColumnDef())
 	case pg.AlterTableType_AT_DropExpression:
 		if column.Generated == nil {
-			return t.skipOrFail(command, t.errColumn(sqlerr.ObjectNotInPrerequisiteState, column, "is not a stored generated column"), sqlerr.SuccessfulCompletion)
+			err := t.errColumn(sqlerr.ObjectNotInPrerequisiteState, column, "is not a stored generated column")
+			return t.skipOrFail(command, err, sqlerr.SuccessfulCompletion)
 		}
 		column.Generated = nil
 	case pg.AlterTableType_AT_AddIdentity:
@@ -281,4 +285,9 @@ func (t *tableEdit) alterColumn(column *schema.Column, command *pg.AlterTableCmd
 		return tuneColumn(column, command)
 	}
 	return nil
+}
+
+// isOnlyForTables reports whether a command changes columns or constraints, which no other relation has.
+func isOnlyForTables(command *pg.AlterTableCmd) bool {
+	return passOf(command) != lastPass && command.Subtype != pg.AlterTableType_AT_ColumnDefault
 }

@@ -10,8 +10,8 @@ import (
 )
 
 // A statement first drops what it names, with dropObject. Then everything that depends
-// on that is dropped too, as if under CASCADE, and noted as a casualty. Only at the end
-// do the casualties become a notice or, under RESTRICT, the error.
+// on that is dropped too, as if under CASCADE, and noted as a cascadedDrop. Only at the end
+// do those become a notice or, under RESTRICT, the error.
 //
 // An object that goes whole with another says so by being a schema.Dependent. A part
 // of one, such as a column of a dropped type, is found in dropParts.

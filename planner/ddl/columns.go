@@ -19,7 +19,9 @@ import (
 )
 
 var serialTypes = map[string]*types.Type{
-	"smallserial": types.Int2, "serial2": types.Int2, "serial": types.Int4, "serial4": types.Int4, "bigserial": types.Int8, "serial8": types.Int8,
+	"smallserial": types.Int2, "serial2": types.Int2,
+	"serial": types.Int4, "serial4": types.Int4,
+	"bigserial": types.Int8, "serial8": types.Int8,
 }
 
 // addColumn returns those of the column's constraints that are added once all
@@ -76,7 +78,9 @@ func (t *tableEdit) setNewType(column *schema.Column, name *pg.TypeName) error {
 
 // valueSources are the clauses that give a column its value, of which it may have one.
 var valueSources = map[pg.ConstrType]string{
-	pg.ConstrType_CONSTR_DEFAULT: "default", pg.ConstrType_CONSTR_IDENTITY: "identity", pg.ConstrType_CONSTR_GENERATED: "generation expression",
+	pg.ConstrType_CONSTR_DEFAULT:   "default",
+	pg.ConstrType_CONSTR_IDENTITY:  "identity",
+	pg.ConstrType_CONSTR_GENERATED: "generation expression",
 }
 
 func twoSources(one, other string) string {
@@ -106,9 +110,11 @@ func (t *tableEdit) constrainColumn(column *schema.Column, constraints []*pg.Nod
 		return nil, err
 	}
 	for _, c := range timed {
-		if another := valueSources[c.Contype]; another != "" && source != "" {
+		another := valueSources[c.Contype]
+		if another != "" && source != "" {
 			return nil, syntax.Placed(conflict(twoSources(source, another)), c.Location)
-		} else if another != "" {
+		}
+		if another != "" {
 			source = another
 		}
 		switch c.Contype {

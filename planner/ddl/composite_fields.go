@@ -103,7 +103,8 @@ func (e *fieldEdit) alter(command *pg.AlterTableCmd) error {
 	case i < 0:
 		return e.errField(sqlerr.UndefinedColumn, command.Name, "does not exist")
 	case command.Subtype == pg.AlterTableType_AT_DropColumn:
-		e.composite.Columns, e.sources = slices.Delete(e.composite.Columns, i, i+1), slices.Delete(e.sources, i, i+1)
+		e.composite.Columns = slices.Delete(e.composite.Columns, i, i+1)
+		e.sources = slices.Delete(e.sources, i, i+1)
 	default:
 		e.retyped = true
 		return e.userTypes.setFieldType(e.composite, i, definition)
@@ -122,9 +123,11 @@ func (e *fieldEdit) updateUsers() error {
 		}
 		table, isTable := object.(*schema.Table)
 		for i := 0; isTable && i < len(table.Columns); i++ {
-			if column := table.Columns[i]; e.uses(column) && e.retyped {
+			column := table.Columns[i]
+			if e.uses(column) && e.retyped {
 				return errColumnUsesType(e.old, table, column)
-			} else if e.uses(column) {
+			}
+			if e.uses(column) {
 				e.rewrite(table, i)
 			}
 		}
@@ -154,7 +157,8 @@ func (e *fieldEdit) isNamedBy(object schema.Object) bool {
 	return slices.ContainsFunc(expressions, func(x *schema.Expression) bool { return slices.Contains(usesOf(x), e.old.ID) }) ||
 		slices.ContainsFunc(columns, func(column schema.Column) bool {
 			isRead := slices.ContainsFunc(expressions, func(x *schema.Expression) bool { return x.Reads(column.ID) })
-			return slices.Contains(column.DefaultUses, e.old.ID) || e.uses(column) && (isRead || column.Default != "" || column.Generated != nil)
+			isComputed := column.Default != "" || column.Generated != nil
+			return slices.Contains(column.DefaultUses, e.old.ID) || e.uses(column) && (isRead || isComputed)
 		})
 }
 
@@ -177,16 +181,20 @@ func expressionsOf(table *schema.Table) (expressions []*schema.Expression) {
 
 func (e *fieldEdit) rewrite(table *schema.Table, ordinal int) {
 	e.Lock(table, lock.AccessExclusive)
-	edit, t, convert := e.edit(table), e.Catalog.RowType(e.composite), e.rearranged
+	edit := e.edit(table)
+	t := e.Catalog.RowType(e.composite)
+	convert := e.rearranged
 	column := &edit.New.Columns[ordinal]
 	if column.Type.Element != nil {
 		t = t.Array
 		convert = func(v types.Value) (types.Value, error) { return v.List().Map(e.rearranged) }
 	}
 	column.Type.Type = t
-	edit.Fill[column.ID] = build.Call(&functions.Function{Name: "rearrange", Result: t, Scalar: func(_ *functions.Context, args []types.Value) (types.Value, error) {
+	rearrange := &functions.Function{Name: "rearrange", Result: t}
+	rearrange.Scalar = func(_ *functions.Context, args []types.Value) (types.Value, error) {
 		return convert(args[0])
-	}}, edit.oldColumns.Columns[ordinal].Expr)
+	}
+	edit.Fill[column.ID] = build.Call(rearrange, edit.oldColumns.Columns[ordinal].Expr)
 	edit.rebuild()
 }
 

@@ -60,7 +60,8 @@ func (d *typeDefiner) setFieldType(composite *schema.Composite, ordinal int, def
 	}
 	switch {
 	case composite.ID != 0 && contains(column.Type.Type, composite.ID):
-		return sqlerr.New(sqlerr.InvalidTableDefinition, "composite type %s cannot be made a member of itself", schema.TypeName(composite.Name))
+		const message = "composite type %s cannot be made a member of itself"
+		return sqlerr.New(sqlerr.InvalidTableDefinition, message, schema.TypeName(composite.Name))
 	case fields > maxCompositeFields:
 		return sqlerr.New(sqlerr.TooManyColumns, "composite types can have at most %d fields, nested ones included", maxCompositeFields)
 	case column.Type.Depth() >= maxCompositeDepth:
@@ -72,7 +73,8 @@ func (d *typeDefiner) setFieldType(composite *schema.Composite, ordinal int, def
 // contains reports whether t is a composite type or its array, or has one as a field at any depth.
 func contains(t *types.Type, composite schema.ID) bool {
 	t = t.Innermost()
-	return t.OID == uint32(composite) || slices.ContainsFunc(t.Fields, func(field types.Field) bool { return contains(field.Type.Type, composite) })
+	holdsIt := func(field types.Field) bool { return contains(field.Type.Type, composite) }
+	return t.OID == uint32(composite) || slices.ContainsFunc(t.Fields, holdsIt)
 }
 
 func countFields(t *types.Type) (count int) {

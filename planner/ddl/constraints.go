@@ -27,7 +27,8 @@ func (t *constraintEdit) addConstraints(constraints []*pg.Constraint) error {
 	isKey := func(c *pg.Constraint) bool {
 		return c.Contype == pg.ConstrType_CONSTR_PRIMARY || c.Contype == pg.ConstrType_CONSTR_UNIQUE
 	}
-	if err := t.indexes.addKeys(slices.DeleteFunc(slices.Clone(constraints), func(c *pg.Constraint) bool { return !isKey(c) })); err != nil {
+	keys := slices.DeleteFunc(slices.Clone(constraints), func(c *pg.Constraint) bool { return !isKey(c) })
+	if err := t.indexes.addKeys(keys); err != nil {
 		return err
 	}
 	for _, c := range constraints {
@@ -106,7 +107,8 @@ func (t *constraintEdit) checkGenerated() error {
 	for _, column := range t.New.Columns {
 		for _, other := range t.New.Columns {
 			if other.Generated != nil && column.Generated.Reads(other.ID) {
-				return sqlerr.New(sqlerr.InvalidObjectDefinition, "cannot use generated column \"%s\" in column generation expression", other.Name)
+				const message = "cannot use generated column \"%s\" in column generation expression"
+				return sqlerr.New(sqlerr.InvalidObjectDefinition, message, other.Name)
 			}
 		}
 	}
@@ -144,7 +146,8 @@ func (t *constraintEdit) addForeignKey(c *pg.Constraint) (err error) {
 		}
 	}
 	if c.PkAttrs == nil && parent.PrimaryKey().Deferrable {
-		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "cannot use a deferrable primary key for referenced table \"%s\"", parent.Name.Name)
+		const message = "cannot use a deferrable primary key for referenced table \"%s\""
+		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, message, parent.Name.Name)
 	}
 	if c.PkAttrs == nil {
 		for _, column := range parent.PrimaryKey().Columns {
@@ -162,7 +165,8 @@ func (t *constraintEdit) addForeignKey(c *pg.Constraint) (err error) {
 // parentNamed returns the new definition of the table that a foreign key refers to. It
 // gets one even if nothing changes, so that a transaction which knows the old cannot write to it.
 func (t *constraintEdit) parentNamed(node *pg.RangeVar) (*schema.Table, error) {
-	if t.Old == nil && node.Relname == t.New.Name.Name && (cmp.Or(node.Schemaname, t.New.Schema) == t.New.Schema || t.New.Temporary() && node.Schemaname == schema.TemporaryAlias) {
+	inOwnSchema := cmp.Or(node.Schemaname, t.New.Schema) == t.New.Schema || t.New.Temporary() && node.Schemaname == schema.TemporaryAlias
+	if t.Old == nil && node.Relname == t.New.Name.Name && inOwnSchema {
 		return t.New, nil
 	}
 	parent, err := t.editWith(schema.References, node, lock.ShareRowExclusive)
@@ -186,7 +190,8 @@ func checkReference(r schema.Reference) error {
 		if slices.ContainsFunc(r.Parent.Indexes, func(i schema.Index) bool {
 			return i.Deferrable && len(i.Columns) == len(r.ParentColumns) && i.Leads(r.ParentColumns)
 		}) {
-			return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "cannot use a deferrable unique constraint for referenced table \"%s\"", parent)
+			const message = "cannot use a deferrable unique constraint for referenced table \"%s\""
+			return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, message, parent)
 		}
 		return sqlerr.New(sqlerr.InvalidForeignKey, "there is no unique constraint matching given keys for referenced table \"%s\"", parent)
 	case len(r.Columns) != len(r.ParentColumns):
@@ -232,8 +237,8 @@ func (t *constraintEdit) dropConstraint(name string) {
 	t.dropForeignKeys(func(k schema.ForeignKey) bool { return k.Name == name })
 }
 
-func (t *constraintEdit) dropForeignKeys(doomed func(schema.ForeignKey) bool) {
-	t.New.ForeignKeys = slices.DeleteFunc(t.New.ForeignKeys, doomed)
+func (t *constraintEdit) dropForeignKeys(matches func(schema.ForeignKey) bool) {
+	t.New.ForeignKeys = slices.DeleteFunc(t.New.ForeignKeys, matches)
 }
 
 // constraintFields returns the name of a CHECK or foreign key, and whether it is NOT VALID.
@@ -253,7 +258,8 @@ func (t *constraintEdit) validateConstraint(name string) error {
 		return nil
 	}
 	if t.New.HasConstraint(name) {
-		return sqlerr.New(sqlerr.WrongObjectType, "constraint \"%s\" of relation \"%s\" is not a foreign key or check constraint", name, t.New.Name.Name)
+		const message = "constraint \"%s\" of relation \"%s\" is not a foreign key or check constraint"
+		return sqlerr.New(sqlerr.WrongObjectType, message, name, t.New.Name.Name)
 	}
 	return t.errNoConstraint(name)
 }
@@ -265,7 +271,8 @@ func (t *constraintEdit) alterConstraint(c *pg.Constraint) error {
 		return nil
 	}
 	if t.New.HasConstraint(c.Conname) {
-		return sqlerr.New(sqlerr.WrongObjectType, "constraint \"%s\" of relation \"%s\" is not a foreign key constraint", c.Conname, t.New.Name.Name)
+		const message = "constraint \"%s\" of relation \"%s\" is not a foreign key constraint"
+		return sqlerr.New(sqlerr.WrongObjectType, message, c.Conname, t.New.Name.Name)
 	}
 	return t.errNoConstraint(c.Conname)
 }

@@ -31,11 +31,15 @@ func (d *tableDefiner) newTable(node *pg.RangeVar, onCommit pg.OnCommitAction, i
 	if exists, err := d.exists(name, ifNotExists); exists {
 		return nil, err
 	}
-	return d.newEdit(&schema.Table{Header: schema.Header{Name: name}, Indexes: []schema.Index{{}}, OnCommit: onCommitActions[onCommit]}), nil
+	table := &schema.Table{Header: schema.Header{Name: name}, Indexes: []schema.Index{{}}, OnCommit: onCommitActions[onCommit]}
+	return d.newEdit(table), nil
 }
 
 func (d *tableDefiner) createTable(stmt *pg.CreateStmt) error {
-	if err := cmp.Or(checkTablespace(stmt.Tablespacename), checkTableMethod(stmt.AccessMethod), reloptions.Check(reloptions.Table, stmt.Options)); err != nil {
+	if err := cmp.Or(checkTablespace(stmt.Tablespacename), checkTableMethod(stmt.AccessMethod)); err != nil {
+		return err
+	}
+	if err := reloptions.Check(reloptions.Table, stmt.Options); err != nil {
 		return err
 	}
 	edit, err := d.newTable(stmt.Relation, stmt.Oncommit, stmt.IfNotExists)

@@ -132,7 +132,9 @@ func (e domainEdit) validate(check *schema.Check) (err error) {
 			e.Lock(table, lock.ShareRowExclusive)
 			edit := e.edit(table)
 			value := edit.oldColumns.Columns[i].Expr
-			holds, code, fault := build.IsNotNull(value), sqlerr.NotNullViolation, "null values"
+			holds := build.IsNotNull(value)
+			code := sqlerr.NotNullViolation
+			fault := "null values"
 			if check != nil {
 				code = sqlerr.CheckViolation
 				fault = "values that violate the new constraint"
@@ -172,7 +174,8 @@ func (e domainEdit) isWithin(column schema.Column) bool {
 }
 
 func errColumnUsesType(userType schema.Object, table *schema.Table, column schema.Column) error {
-	return sqlerr.New(sqlerr.FeatureNotSupported, "cannot alter type \"%s\" because column \"%s.%s\" uses it", userType.Head().Name.Name, table.Name.Name, column.Name)
+	const message = "cannot alter type \"%s\" because column \"%s.%s\" uses it"
+	return sqlerr.New(sqlerr.FeatureNotSupported, message, userType.Head().Name.Name, table.Name.Name, column.Name)
 }
 
 func (d *typeDefiner) editDomain(names []*pg.Node) (domainEdit, error) {

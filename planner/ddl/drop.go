@@ -1,8 +1,6 @@
 package ddl
 
 import (
-	"strings"
-
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/bind/lookup"
@@ -63,7 +61,7 @@ func (d *dropper) drop(stmt *pg.DropStmt) error {
 }
 
 func (d *dropper) dropMissing(stmt *pg.DropStmt, ref lookup.Reference) error {
-	err := sqlerr.New(sqlerr.UndefinedTable, "%s \"%s\" does not exist", strings.ToLower(syntax.FeatureName(stmt.RemoveType.String())), ref.Name.Name)
+	err := sqlerr.New(sqlerr.UndefinedTable, "%s \"%s\" does not exist", kindName(stmt.RemoveType), ref.Name.Name)
 	if ref.Schema != "" && !d.Names.HasSchema(ref.Schema) {
 		err = schema.UndefinedSchema(ref.Schema)
 	} else if stmt.RemoveType == pg.ObjectType_OBJECT_INDEX {
@@ -83,7 +81,8 @@ func (d *dropper) dropIndex(ref lookup.Reference) error {
 	}
 	name := ref.Name.Name
 	if edit.Old.Indexes[edit.Old.IndexNamed(name)].Constraint {
-		return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop index %[1]s because constraint %[1]s on table %[2]s requires it", name, edit.Old.Name.Name).
+		const message = "cannot drop index %[1]s because constraint %[1]s on table %[2]s requires it"
+		return sqlerr.New(sqlerr.DependentObjectsStillExist, message, name, edit.Old.Name.Name).
 			WithHint("You can drop constraint %s on table %s instead.", name, edit.Old.Name.Name)
 	}
 	edit.dropping = "index " + name
@@ -91,7 +90,7 @@ func (d *dropper) dropIndex(ref lookup.Reference) error {
 	return nil
 }
 
-// dropObject drops any object of the catalog. What depends on it is settled later.
+// dropObject drops any object of the catalog. What depends on it is found later.
 func (d *dropper) dropObject(object schema.Object) {
 	if d.dropped[object] {
 		return

@@ -156,7 +156,8 @@ func (r *partDropper) table(old *schema.Table) {
 func (r *partDropper) view(old *schema.View) {
 	view, exists := r.latest(old).(*schema.View)
 	for i := 0; exists && i < len(view.Columns); i++ {
-		if column := view.Columns[i]; r.usesDropped(column.DefaultUses, "default value for column "+column.Name+" of "+r.describeObject(old), nil) {
+		column := view.Columns[i]
+		if r.usesDropped(column.DefaultUses, "default value for column "+column.Name+" of "+r.describeObject(old), nil) {
 			r.err = r.setDefault(&r.views.editView(old).Columns[i], nil)
 		}
 	}

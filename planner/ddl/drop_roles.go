@@ -58,7 +58,8 @@ func (d *roleDefiner) checkDroppable(role *schema.Role) error {
 	case role.Superuser && !d.Rights.Superuser:
 		return denied("must be superuser to drop superusers")
 	case role.ID < schema.FirstUserID:
-		return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop role %s because it is required by the database system", role.Name.Name)
+		const message = "cannot drop role %s because it is required by the database system"
+		return sqlerr.New(sqlerr.DependentObjectsStillExist, message, role.Name.Name)
 	}
 	if ties := d.dependentsOfRole(role); ties != nil {
 		return role.StillNeeded(strings.Join(ties[:min(len(ties), maxListedDependents)], "\n"))

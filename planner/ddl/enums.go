@@ -38,7 +38,8 @@ func (d *typeDefiner) createEnum(stmt *pg.CreateEnumStmt) error {
 
 func checkLabel(text string) error {
 	if len(text) > maxNameLength {
-		return sqlerr.New(sqlerr.InvalidName, "invalid enum label \"%s\"", text).WithDetail("Labels must be %d bytes or less.", maxNameLength)
+		return sqlerr.New(sqlerr.InvalidName, "invalid enum label \"%s\"", text).
+			WithDetail("Labels must be %d bytes or less.", maxNameLength)
 	}
 	return nil
 }
@@ -71,10 +72,12 @@ func (d *typeDefiner) alterEnum(stmt *pg.AlterEnumStmt) error {
 			return err
 		}
 	}
-	if _, missing := labelPosition(old, stmt.NewVal); missing == nil && stmt.SkipIfNewValExists {
+	_, missing := labelPosition(old, stmt.NewVal)
+	if missing == nil && stmt.SkipIfNewValExists {
 		d.Notice(sqlerr.DuplicateObject, "enum label \"%s\" already exists, skipping", stmt.NewVal)
 		return nil
-	} else if missing == nil {
+	}
+	if missing == nil {
 		return sqlerr.New(sqlerr.DuplicateObject, "enum label \"%s\" already exists", stmt.NewVal)
 	}
 	enum := schema.Copy(old)

@@ -70,7 +70,8 @@ func (d *grantDefiner) grantee(node *pg.Node) (schema.ID, error) {
 }
 
 func errInvalidPrivilege(privilege schema.Privileges, kind string) error {
-	return sqlerr.New(sqlerr.InvalidGrantOperation, "invalid privilege type %s for %s", strings.Replace(privilege.Names()[0], "TEMPORARY", "TEMP", 1), kind)
+	name := strings.Replace(privilege.Names()[0], "TEMPORARY", "TEMP", 1)
+	return sqlerr.New(sqlerr.InvalidGrantOperation, "invalid privilege type %s for %s", name, kind)
 }
 
 func (d *grantDefiner) grant(stmt *pg.GrantStmt) error {
@@ -80,9 +81,11 @@ func (d *grantDefiner) grant(stmt *pg.GrantStmt) error {
 		alsoValid = schema.Usage // as TABLE also takes a sequence
 	}
 	if stmt.Grantor != nil {
-		if grantor, err := d.Names.Role(stmt.Grantor); err != nil {
+		grantor, err := d.Names.Role(stmt.Grantor)
+		if err != nil {
 			return err
-		} else if grantor.ID != d.Rights.ID {
+		}
+		if grantor.ID != d.Rights.ID {
 			return sqlerr.New(sqlerr.FeatureNotSupported, "grantor must be current user")
 		}
 	}
@@ -110,7 +113,8 @@ func (d *grantDefiner) grantOnAllRoutines(stmt *pg.GrantStmt) error {
 	}
 	for _, node := range stmt.Privileges {
 		if named := node.GetAccessPriv(); named.PrivName != "execute" || named.Cols != nil {
-			return sqlerr.New(sqlerr.InvalidGrantOperation, "invalid privilege type %s for %s", strings.ToUpper(named.PrivName), strings.ToLower(syntax.FeatureName(stmt.Objtype.String())))
+			name := strings.ToUpper(named.PrivName)
+			return sqlerr.New(sqlerr.InvalidGrantOperation, "invalid privilege type %s for %s", name, kindName(stmt.Objtype))
 		}
 	}
 	_, err := syntax.Each(stmt.Grantees, d.grantee)
@@ -143,7 +147,8 @@ func (g grantStatement) objectsNamed(node *pg.Node) ([]schema.Object, error) {
 			return []schema.Object{namespace}, err
 		}
 		g.Names.NeedUsage(name)
-		return slices.DeleteFunc(slices.Clone(g.Catalog.Dependents(namespace)), func(o schema.Object) bool { return schema.ClassOf(o) != g.class }), nil
+		isOtherClass := func(o schema.Object) bool { return schema.ClassOf(o) != g.class }
+		return slices.DeleteFunc(slices.Clone(g.Catalog.Dependents(namespace)), isOtherClass), nil
 	}
 	name = node.GetRangeVar().Relname
 	switch object, isIndex, err := g.relationNamed(node.GetRangeVar(), false); {
@@ -228,9 +233,11 @@ func (d *grantDefiner) alterDefaultPrivileges(stmt *pg.AlterDefaultPrivilegesStm
 	if option := options["roles"]; option != nil {
 		specs = option.Arg.GetList().Items
 	}
-	if option := options["schemas"]; option != nil && g.class == schema.Schemas {
+	option := options["schemas"]
+	if option != nil && g.class == schema.Schemas {
 		return sqlerr.New(sqlerr.InvalidGrantOperation, "cannot use IN SCHEMA clause when using GRANT/REVOKE ON SCHEMAS")
-	} else if option != nil {
+	}
+	if option != nil {
 		places, err = syntax.Each(syntax.Words(option.Arg.GetList().Items), func(name string) (schema.ID, error) {
 			namespace, err := d.schemas.userSchema(name)
 			if err != nil {
@@ -285,7 +292,11 @@ func (d *grantDefiner) stripDefaults(roles []*schema.Role) {
 			if entry.Database == d.Database && (hasRole(roles, role.ID) || len(acl) < len(entry.ACL)) {
 				changed = true
 				entry.ACL = acl
-				if hasRole(roles, role.ID) || entry.Namespace != 0 && len(acl) == 0 || entry.Namespace == 0 && slices.Equal(acl, entry.Class.DefaultACL(role.ID)) {
+				isUsual := len(acl) == 0
+				if entry.Namespace == 0 {
+					isUsual = slices.Equal(acl, entry.Class.DefaultACL(role.ID))
+				}
+				if hasRole(roles, role.ID) || isUsual {
 					continue
 				}
 			}

@@ -30,12 +30,12 @@ const (
 	maxNameLength   = 63
 )
 
-func (t *indexEdit) dropIndexes(doomed func(schema.Index) bool) {
-	if doomed(*t.New.Primary()) {
+func (t *indexEdit) dropIndexes(matches func(schema.Index) bool) {
+	if matches(*t.New.Primary()) {
 		*t.New.Primary() = schema.Index{}
 		t.rebuild()
 	}
-	t.New.Indexes = slices.DeleteFunc(t.New.Indexes, func(index schema.Index) bool { return index.Name != "" && doomed(index) })
+	t.New.Indexes = slices.DeleteFunc(t.New.Indexes, func(index schema.Index) bool { return index.Name != "" && matches(index) })
 }
 
 func (t *indexEdit) constraintNamed(name string) int {
@@ -52,7 +52,7 @@ func (t *indexEdit) addKeys(constraints []*pg.Constraint) error {
 			if isPrimary(c) != primary {
 				continue
 			}
-			if err := syntax.RefuseOtherFields(c, "contype", "conname", "keys", "nulls_not_distinct", "including", "options", "indexspace", "deferrable", "initdeferred"); err != nil {
+			if err := checkKeyClauses(c); err != nil {
 				return err
 			}
 			if err := cmp.Or(checkTablespace(c.Indexspace), reloptions.Check(reloptions.Index, c.Options)); err != nil {
@@ -72,6 +72,12 @@ func (t *indexEdit) addKeys(constraints []*pg.Constraint) error {
 		}
 	}
 	return nil
+}
+
+// checkKeyClauses refuses the clauses that a new key cannot have, such as USING INDEX.
+func checkKeyClauses(c *pg.Constraint) error {
+	return syntax.RefuseOtherFields(c,
+		"contype", "conname", "keys", "nulls_not_distinct", "including", "options", "indexspace", "deferrable", "initdeferred")
 }
 
 func sameIndex(a, b *pg.Constraint) bool {
@@ -109,7 +115,8 @@ func (t *indexEdit) addKey(c *pg.Constraint, primary bool) error {
 		return t.addIndex(index, "key")
 	}
 	if t.New.PrimaryKey().Name != "" {
-		return sqlerr.New(sqlerr.InvalidTableDefinition, "multiple primary keys for table \"%s\" are not allowed", t.New.Name.Name).At(location)
+		return sqlerr.New(sqlerr.InvalidTableDefinition, "multiple primary keys for table \"%s\" are not allowed", t.New.Name.Name).
+			At(location)
 	}
 	index.Name = cmp.Or(index.Name, t.unusedName("", "pkey"))
 	if index.Deferrable {
@@ -133,7 +140,8 @@ func (t *indexEdit) columnIDs(names []string) (ids []schema.ColumnID, err error)
 
 func (t *indexEdit) index(stmt *pg.IndexStmt, method *indexing.Method) (index schema.Index, err error) {
 	index = schema.Index{Name: stmt.Idxname, Method: method.StoredName(), Unique: stmt.Unique, NullsNotDistinct: stmt.NullsNotDistinct}
-	index.Columns, err = syntax.Each(stmt.IndexParams, func(node *pg.Node) (schema.IndexColumn, error) { return t.indexColumn(node, method) })
+	bindKey := func(node *pg.Node) (schema.IndexColumn, error) { return t.indexColumn(node, method) }
+	index.Columns, err = syntax.Each(stmt.IndexParams, bindKey)
 	if err != nil {
 		return index, err
 	}
@@ -225,7 +233,8 @@ func (t *indexEdit) indexKey(element *pg.IndexElem) (schema.IndexColumn, *types.
 	case e.Op == plan.ColumnRef:
 		return schema.IndexColumn{ID: stored.Columns[0].ID}, e.Type, nil
 	case !build.IsImmutable(e):
-		return schema.IndexColumn{}, nil, sqlerr.New(sqlerr.InvalidObjectDefinition, "functions in index expression must be marked IMMUTABLE")
+		const message = "functions in index expression must be marked IMMUTABLE"
+		return schema.IndexColumn{}, nil, sqlerr.New(sqlerr.InvalidObjectDefinition, message)
 	}
 	return schema.IndexColumn{Expression: stored}, e.Type, nil
 }

@@ -77,7 +77,8 @@ func (t *tableEdit) addLikeColumns(clause *pg.TableLikeClause) (*likeClause, err
 }
 
 func (l *likeClause) column(original schema.Column) schema.Column {
-	column := schema.Column{Name: original.Name, Type: original.Type, Modifier: original.Modifier, NotNull: original.NotNull, Remark: l.remark(original.Remark)}
+	column := schema.Column{Name: original.Name, Type: original.Type, Modifier: original.Modifier, NotNull: original.NotNull}
+	column.Remark = l.remark(original.Remark)
 	column.Domain = original.Domain
 	column.Collation = original.Collation
 	if l.includes(likeDefaults) && original.Identity == "" {
@@ -96,7 +97,10 @@ func (l *likeClause) copyIdentity(original schema.Column) error {
 	column.Identity = original.Identity
 	err := l.addSerial(column, nil)
 	sequence, model := l.Serials[column.ID], l.Catalog.Object(original.DefaultUses[0]).(*schema.Sequence)
-	sequence.Steps, sequence.Start, sequence.Cache, sequence.Origin = model.Steps, model.Start, model.Cache, &schema.Position{Last: model.Start}
+	sequence.Steps = model.Steps
+	sequence.Start = model.Start
+	sequence.Cache = model.Cache
+	sequence.Origin = &schema.Position{Last: model.Start}
 	l.Serials[column.ID] = sequence
 	return err
 }
@@ -133,7 +137,8 @@ func (l *likeClause) addConstraints() error {
 		if _, err := l.constraints.constraintName(check.Name, nil, ""); err != nil {
 			return err
 		}
-		l.New.Checks = append(l.New.Checks, schema.Check{Name: check.Name, Expression: l.expression(check.Expression), Remark: l.remark(check.Remark)})
+		copied := schema.Check{Name: check.Name, Expression: l.expression(check.Expression), Remark: l.remark(check.Remark)}
+		l.New.Checks = append(l.New.Checks, copied)
 	}
 	l.constraints.sortChecks()
 	for i, original := range l.source.Indexes {
@@ -155,8 +160,10 @@ func (l *likeClause) index(index schema.Index, primary bool) schema.Index {
 	index.ID = 0
 	index.FirstID = 0
 	index.ReplicaIdentity = false
-	index.Where, index.Remark = l.expression(index.Where), l.remark(index.Remark)
-	index.Columns, index.Include = slices.Clone(index.Columns), slices.Clone(index.Include)
+	index.Where = l.expression(index.Where)
+	index.Remark = l.remark(index.Remark)
+	index.Columns = slices.Clone(index.Columns)
+	index.Include = slices.Clone(index.Include)
 	var names []string
 	for i := range index.Columns {
 		column := &index.Columns[i]

@@ -99,7 +99,7 @@ func (d *definer) userRelation(ref lookup.Reference, kind pg.ObjectType) (schema
 	case object.Head().Database == schema.Shared:
 		return nil, lookup.ErrSystemView(ref)
 	case isIndex || schema.KindOf(object) != relationKinds[kind]:
-		return nil, sqlerr.New(sqlerr.WrongObjectType, "\"%s\" is not a %s", ref.Name.Name, strings.ToLower(syntax.FeatureName(kind.String())))
+		return nil, sqlerr.New(sqlerr.WrongObjectType, "\"%s\" is not a %s", ref.Name.Name, kindName(kind))
 	default:
 		if err := d.mustOwn(object); err != nil {
 			return nil, err
@@ -159,3 +159,6 @@ func (d *definer) ownRelation(node *pg.RangeVar, missingOK bool) (object schema.
 	}
 	return object, isIndex, nil
 }
+
+// kindName returns a kind of object as messages put it, such as "materialized view".
+func kindName(kind pg.ObjectType) string { return strings.ToLower(syntax.FeatureName(kind.String())) }

@@ -52,7 +52,8 @@ func (d *definer) refuseBuiltin() error {
 	}
 	for _, object := range changed {
 		if object != nil && schema.IsSystem(object.Head().Schema) {
-			return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied: \"%s\" is a system %s", object.Head().Name.Name, schema.KindOf(object))
+			const message = "permission denied: \"%s\" is a system %s"
+			return sqlerr.New(sqlerr.InsufficientPrivilege, message, object.Head().Name.Name, schema.KindOf(object))
 		}
 	}
 	return nil

@@ -86,8 +86,9 @@ func (d *ownerDefiner) changeOwner(object schema.Object, to *pg.RoleSpec) error 
 	}
 	if isOwned(object) {
 		sequence := object.(*schema.Sequence)
+		table := d.Catalog.Object(sequence.Owner.Table)
 		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot change owner of sequence \"%s\"", sequence.Name.Name).
-			WithDetail("Sequence \"%s\" is linked to table \"%s\".", sequence.Name.Name, d.Catalog.Object(sequence.Owner.Table).Head().Name.Name)
+			WithDetail("Sequence \"%s\" is linked to table \"%s\".", sequence.Name.Name, table.Head().Name.Name)
 	}
 	return d.transferOwnership(object, owner)
 }
@@ -186,7 +187,8 @@ func (d *ownerDefiner) dropOwned(stmt *pg.DropOwnedStmt) (plan.Statement, error)
 	}
 	for _, object := range objects {
 		acl := object.AccessControl().ACL
-		if !isDropped(object) && slices.ContainsFunc(acl, func(g schema.Grant) bool { return g.Grantee != object.OwnerID() && hasRole(roles, g.Grantee) }) {
+		isRevoked := func(g schema.Grant) bool { return g.Grantee != object.OwnerID() && hasRole(roles, g.Grantee) }
+		if !isDropped(object) && slices.ContainsFunc(acl, isRevoked) {
 			d.stripGrants(object, roles)
 		}
 	}

@@ -99,7 +99,10 @@ func (d *definer) relationDefinition(node *pg.Node) (err error) {
 
 // finishDefinition checks the statement's changes as a whole, adds those that follow from them, and returns them all.
 func (d *definer) finishDefinition() (*plan.Define, error) {
-	steps := []func() error{d.refuseStoredRowTypes, d.refuseUntrackedNames, d.refuseBuiltin, d.drops.dropAllDependents, d.owners.assignOwners}
+	steps := []func() error{
+		d.refuseStoredRowTypes, d.refuseUntrackedNames, d.refuseBuiltin,
+		d.drops.dropAllDependents, d.owners.assignOwners,
+	}
 	for _, step := range steps {
 		if err := step(); err != nil {
 			return nil, err

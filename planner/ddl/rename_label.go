@@ -39,7 +39,8 @@ func (d *typeDefiner) renameLabel(enum *schema.Enum, from string, to types.Label
 		switch old := object.(type) {
 		case *schema.Table:
 			if table := r.table(old); r.changed || slices.ContainsFunc(table.Columns, r.holdsLabels) {
-				changes, tables = append(changes, schema.Change{ID: old.ID, Object: table}), append(tables, old.ID)
+				changes = append(changes, schema.Change{ID: old.ID, Object: table})
+				tables = append(tables, old.ID)
 			}
 		case *schema.Composite:
 			if slices.ContainsFunc(old.Columns, r.holdsLabels) {
@@ -59,7 +60,10 @@ func (d *typeDefiner) renameLabel(enum *schema.Enum, from string, to types.Label
 			for i := range view.Columns {
 				r.columnDefault(&view.Columns[i])
 			}
-			view.Query = r.text(old.Query, func(b *bind.Binder) (*plan.Expr, error) { _, _, err := b.Queries.From.View(old); return nil, err })
+			view.Query = r.text(old.Query, func(b *bind.Binder) (*plan.Expr, error) {
+				_, _, err := b.Queries.From.View(old)
+				return nil, err
+			})
 			if r.changed {
 				d.replaceObject(old, view)
 			}
@@ -94,9 +98,10 @@ func (r *labelRenamer) rows(edit *tableEdit) {
 			continue
 		}
 		e := plan.NewExpr(plan.Call, column.Type.Type, edit.oldColumns.Columns[i].Expr)
-		e.Function = &functions.Function{Name: "relabel", Result: e.Type, Scalar: func(_ *functions.Context, args []types.Value) (types.Value, error) {
+		e.Function = &functions.Function{Name: "relabel", Result: e.Type}
+		e.Function.Scalar = func(_ *functions.Context, args []types.Value) (types.Value, error) {
 			return r.value(args[0])
-		}}
+		}
 		edit.Fill[column.ID] = e
 		edit.onlyLabelRenamed = true
 		edit.rebuild()

@@ -164,7 +164,8 @@ func (d *roleDefiner) alterRole(stmt *pg.AlterRoleStmt) error {
 	if err := d.setAttributes(role, options); err != nil || role.Superuser || role.ID != schema.SuperuserID {
 		return err
 	}
-	return sqlerr.New(sqlerr.FeatureNotSupported, "permission denied to alter role").WithDetail("The bootstrap user must have the SUPERUSER attribute.")
+	return sqlerr.New(sqlerr.FeatureNotSupported, "permission denied to alter role").
+		WithDetail("The bootstrap user must have the SUPERUSER attribute.")
 }
 
 func (d *roleDefiner) renameRole(from, to string) error {
@@ -177,7 +178,10 @@ func (d *roleDefiner) renameRole(from, to string) error {
 	case old.ID == d.Rights.ID:
 		return sqlerr.New(sqlerr.FeatureNotSupported, "current user cannot be renamed")
 	}
-	if err := cmp.Or(checkNotReserved(from, reservedPrefix), d.claimRoleName(to), d.mustManage(old, "rename", "permission denied to rename role")); err != nil {
+	if err := cmp.Or(checkNotReserved(from, reservedPrefix), d.claimRoleName(to)); err != nil {
+		return err
+	}
+	if err := d.mustManage(old, "rename", "permission denied to rename role"); err != nil {
 		return err
 	}
 	if old.ID == schema.SuperuserID {

@@ -28,9 +28,11 @@ func (d *schemaDefiner) schemaElements(schemaName string, nodes []*pg.Node) ([]p
 		case len(starts) != len(nodes)+1:
 			continue
 		case name.Schemaname != "" && name.Schemaname != schemaName:
-			return nil, sqlerr.New(sqlerr.InvalidSchemaDefinition, "CREATE specifies a schema (%s) different from the one being created (%s)", name.Schemaname, schemaName)
+			const message = "CREATE specifies a schema (%s) different from the one being created (%s)"
+			return nil, sqlerr.New(sqlerr.InvalidSchemaDefinition, message, name.Schemaname, schemaName)
 		case name.Relpersistence == "t":
-			return nil, sqlerr.New(sqlerr.InvalidTableDefinition, "cannot create temporary relation in non-temporary schema").At(int(name.Location))
+			return nil, sqlerr.New(sqlerr.InvalidTableDefinition, "cannot create temporary relation in non-temporary schema").
+				At(int(name.Location))
 		}
 		byKind[kind] = append(byKind[kind], plan.SchemaElement{SQL: text[bounds[i]:bounds[i+1]], Offset: bounds[i]})
 	}
@@ -53,7 +55,10 @@ func createKeywords(text string) (offsets []int, _ error) {
 // elementKind returns a statement's turn, and the relation that it is about, or nil.
 func elementKind(node *pg.Node) (int, *pg.RangeVar) {
 	for kind, name := range []*pg.RangeVar{
-		node.GetCreateSeqStmt().GetSequence(), node.GetCreateStmt().GetRelation(), node.GetViewStmt().GetView(), node.GetIndexStmt().GetRelation(),
+		node.GetCreateSeqStmt().GetSequence(),
+		node.GetCreateStmt().GetRelation(),
+		node.GetViewStmt().GetView(),
+		node.GetIndexStmt().GetRelation(),
 	} {
 		if name != nil {
 			return kind, name

@@ -50,7 +50,8 @@ func (d *schemaDefiner) createSchema(stmt *pg.CreateSchemaStmt) (plan.Statement,
 func (d *schemaDefiner) claimSchemaName(name string) error {
 	d.Plan.Names = append(d.Plan.Names, schema.NamespaceName(d.Database, name))
 	if strings.HasPrefix(name, "pg_") {
-		return sqlerr.New(sqlerr.ReservedName, "unacceptable schema name \"%s\"", name).WithDetail("The prefix \"pg_\" is reserved for system schemas.")
+		return sqlerr.New(sqlerr.ReservedName, "unacceptable schema name \"%s\"", name).
+			WithDetail("The prefix \"pg_\" is reserved for system schemas.")
 	}
 	if schema.IsSystem(name) || d.Catalog.Namespace(d.Database, name) != nil {
 		return sqlerr.New(sqlerr.DuplicateSchema, "schema \"%s\" already exists", name)
@@ -84,7 +85,8 @@ func (d *schemaDefiner) dropSchemas(stmt *pg.DropStmt) error {
 		case err == nil:
 			d.drops.dropObject(namespace)
 		case schema.IsSystem(name):
-			return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop schema %s because it is required by the database system", name)
+			const message = "cannot drop schema %s because it is required by the database system"
+			return sqlerr.New(sqlerr.DependentObjectsStillExist, message, name)
 		case stmt.MissingOk && namespace == nil:
 			d.Notice(sqlerr.SuccessfulCompletion, "%s, skipping", err)
 		default:

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -28,7 +29,8 @@ func sequenceOptionsOf(nodes []*pg.Node, more ...string) (sequenceOptions, error
 			return nil, syntax.ErrRedundant.At(int(option.Location))
 		}
 		if !slices.Contains(known, option.Defname) {
-			return nil, sqlerr.New(sqlerr.SyntaxError, "invalid sequence option %s", syntax.FeatureName(option.Defname)).At(int(option.Location))
+			return nil, sqlerr.New(sqlerr.SyntaxError, "invalid sequence option %s", syntax.FeatureName(option.Defname)).
+				At(int(option.Location))
 		}
 		options[option.Defname] = option
 	}
@@ -102,7 +104,9 @@ func (o sequenceOptions) apply(s *schema.Sequence, t *types.Type) error {
 
 // applyBounds moves a bound that was the limit of the old type to that of the new.
 func (o sequenceOptions) applyBounds(s *schema.Sequence, t *types.Type) error {
-	isNew, oldLimit, limit := s.Type.Type == nil, sequenceLimits[s.Type.Type], sequenceLimits[t]
+	isNew := s.Type.Type == nil
+	oldLimit := sequenceLimits[s.Type.Type]
+	limit := sequenceLimits[t]
 	retyped := !isNew && s.Type.Type != t
 	switch atLimit := retyped && s.Max == oldLimit; {
 	case atLimit || s.Increment > 0 && (isNew || o["maxvalue"] != nil):
@@ -125,7 +129,8 @@ func (o sequenceOptions) applyBounds(s *schema.Sequence, t *types.Type) error {
 			return err
 		}
 		if *bound.value > limit || *bound.value < ^limit {
-			return sqlerr.New(sqlerr.InvalidParameterValue, "%s (%d) is out of range for sequence data type %s", syntax.FeatureName(bound.name), *bound.value, t)
+			const message = "%s (%d) is out of range for sequence data type %s"
+			return sqlerr.New(sqlerr.InvalidParameterValue, message, strings.ToUpper(bound.name), *bound.value, t)
 		}
 	}
 	if s.Min >= s.Max {

@@ -16,7 +16,8 @@ import (
 
 // needsIdle notes a table that no cursor of the session may be reading.
 func (d *definer) needsIdle(verb string, table *schema.Table) {
-	d.idle, d.verb = append(d.idle, table), cmp.Or(d.verb, verb)
+	d.idle = append(d.idle, table)
+	d.verb = cmp.Or(d.verb, verb)
 }
 
 // edit returns the statement's change to an existing table.

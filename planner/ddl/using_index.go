@@ -24,7 +24,8 @@ func (t *indexEdit) adoptIndex(c *pg.Constraint) error {
 	index.Name = cmp.Or(c.Conname, index.Name)
 	index.Constraint = true
 	if index.Name != c.Indexname {
-		t.Notice(sqlerr.SuccessfulCompletion, "ALTER TABLE / ADD CONSTRAINT USING INDEX will rename index \"%s\" to \"%s\"", c.Indexname, index.Name)
+		const message = "ALTER TABLE / ADD CONSTRAINT USING INDEX will rename index \"%s\" to \"%s\""
+		t.Notice(sqlerr.SuccessfulCompletion, message, c.Indexname, index.Name)
 	}
 	primary := c.Contype == pg.ConstrType_CONSTR_PRIMARY
 	if primary && t.New.PrimaryKey().Name != "" {

@@ -80,7 +80,11 @@ func (d *viewDefiner) bindView(stmt *pg.ViewStmt) (*schema.View, error) {
 		return nil, err
 	}
 	view := &schema.View{
-		Query: d.Statement.Text, Bindings: d.Plan.Bindings, Uses: d.Names.Mentions.ViewUses(), Zone: d.Env.Zone.String(), Check: checkOptions[stmt.WithCheckOption],
+		Query:      d.Statement.Text,
+		Bindings:   d.Plan.Bindings,
+		Uses:       d.Names.Mentions.ViewUses(),
+		Zone:       d.Env.Zone.String(),
+		Check:      checkOptions[stmt.WithCheckOption],
 		SearchPath: slices.DeleteFunc(slices.Clone(d.SearchPath), schema.IsTemporary),
 	}
 	view.Fields = d.Names.Views.Fields
@@ -120,7 +124,8 @@ func (d *viewDefiner) replaceView(holder schema.Object, view *schema.View) error
 			return sqlerr.New(sqlerr.InvalidTableDefinition, "cannot change name of view column \"%s\" to \"%s\"", was.Name, now.Name).
 				WithHint("Use ALTER VIEW ... RENAME COLUMN ... to change name of view column instead.")
 		case now.Type != was.Type || now.Modifier != was.Modifier:
-			return sqlerr.New(sqlerr.InvalidTableDefinition, "cannot change data type of view column \"%s\" from %s to %s", was.Name, columnTypeName(was), columnTypeName(now))
+			const message = "cannot change data type of view column \"%s\" from %s to %s"
+			return sqlerr.New(sqlerr.InvalidTableDefinition, message, was.Name, columnTypeName(was), columnTypeName(now))
 		case now.Collation != was.Collation:
 			return sqlerr.New(sqlerr.InvalidTableDefinition, "cannot change collation of view column \"%s\" from \"%s\" to \"%s\"",
 				was.Name, cmp.Or(was.Collation, was.Type.Collation()), cmp.Or(now.Collation, now.Type.Collation()))
@@ -173,9 +178,12 @@ func (d *viewDefiner) alterView(stmt *pg.AlterTableStmt) error {
 		case pg.AlterTableType_AT_ColumnDefault:
 			err = d.setViewDefault(view.(*schema.View), command)
 		case pg.AlterTableType_AT_SetRelOptions, pg.AlterTableType_AT_ResetRelOptions:
-			err = setViewOptions(d.editView(view.(*schema.View)), command.Def.GetList().Items, command.Subtype == pg.AlterTableType_AT_ResetRelOptions)
+			reset := command.Subtype == pg.AlterTableType_AT_ResetRelOptions
+			err = setViewOptions(d.editView(view.(*schema.View)), command.Def.GetList().Items, reset)
 		default:
-			err = sqlerr.New(sqlerr.WrongObjectType, "ALTER action %s cannot be performed on relation \"%s\"", syntax.FeatureName(command.Subtype.String()), stmt.Relation.Relname).
+			action := syntax.FeatureName(command.Subtype.String())
+			const message = "ALTER action %s cannot be performed on relation \"%s\""
+			err = sqlerr.New(sqlerr.WrongObjectType, message, action, stmt.Relation.Relname).
 				WithDetail("This operation is not supported for views.")
 		}
 	}

@@ -87,7 +87,8 @@ func (w *Writer) arguments(name string, call *pg.FuncCall) []phrase {
 // sequenceOf returns the OID that the binder has put in place of the name in nextval and its like.
 func (w *Writer) sequenceOf(name string, node *pg.Node) (types.Value, bool) {
 	e := w.Exprs[node]
-	if e == nil || !slices.Contains([]string{"nextval", "currval", "setval"}, name) || e.Args[0].Op != plan.Const || e.Args[0].Value.IsNull() {
+	takesSequence := slices.Contains([]string{"nextval", "currval", "setval"}, name)
+	if e == nil || !takesSequence || e.Args[0].Op != plan.Const || e.Args[0].Value.IsNull() {
 		return types.Null, false
 	}
 	oid, err := strconv.ParseInt(e.Args[0].Value.Str(), 10, 64)
@@ -109,7 +110,8 @@ func (w *Writer) keywordSyntax(name string, call *pg.FuncCall, args []phrase) st
 	key := name + "/" + strconv.Itoa(len(args))
 	switch key {
 	case "extract/2":
-		return "EXTRACT(" + strings.ReplaceAll(quote(call.Args[0].GetAConst().GetSval().GetSval()), `"`, "'") + " FROM " + args[1].text + ")"
+		field := strings.ReplaceAll(quote(call.Args[0].GetAConst().GetSval().GetSval()), `"`, "'")
+		return "EXTRACT(" + field + " FROM " + args[1].text + ")"
 	case "timezone/2":
 		return "(" + w.operand(args[1]) + " AT TIME ZONE " + w.operand(args[0]) + ")"
 	}
@@ -155,7 +157,8 @@ var frameWords = []struct {
 }{
 	{0x2, "RANGE"}, {0x4, "ROWS"}, {0x8, "GROUPS"}, {frameBetween, "BETWEEN"},
 	{0x20, "UNBOUNDED PRECEDING"}, {0x200, "CURRENT ROW"}, {0x800, "start PRECEDING"}, {0x2000, "start FOLLOWING"},
-	{0x100, "AND UNBOUNDED FOLLOWING"}, {frameEndsAtCurrent, "AND CURRENT ROW"}, {0x1000, "AND end PRECEDING"}, {0x4000, "AND end FOLLOWING"},
+	{0x100, "AND UNBOUNDED FOLLOWING"}, {frameEndsAtCurrent, "AND CURRENT ROW"},
+	{0x1000, "AND end PRECEDING"}, {0x4000, "AND end FOLLOWING"},
 	{0x8000, "EXCLUDE CURRENT ROW"}, {0x10000, "EXCLUDE GROUP"}, {0x20000, "EXCLUDE TIES"},
 }
 

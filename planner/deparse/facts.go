@@ -1,9 +1,3 @@
-// Package deparse writes stored expressions and queries as PostgreSQL's pg_get_expr and
-// pg_get_viewdef do, since clients parse that text and pg_dump replays it.
-//
-// It walks the parse tree with the Facts that binding it gave. Names come out as they
-// are now, * is expanded, and constants and implicit casts show their types. Where a
-// type is not known the text stays as it was written, which means the same.
 package deparse
 
 import (
@@ -36,8 +30,14 @@ type Facts struct {
 // NewFacts returns empty Facts.
 func NewFacts() *Facts {
 	return &Facts{
-		Exprs: map[*pg.Node]*plan.Expr{}, Types: map[*pg.TypeName]Type{}, Columns: map[*pg.ColumnRef][]Column{}, Fields: map[*pg.Node][]string{},
-		Sources: map[*pg.Node]*Source{}, Merged: map[*pg.JoinExpr][]string{}, Outputs: map[*pg.SelectStmt][]Output{}, Terms: map[*pg.Node]int{},
+		Exprs:   map[*pg.Node]*plan.Expr{},
+		Types:   map[*pg.TypeName]Type{},
+		Columns: map[*pg.ColumnRef][]Column{},
+		Fields:  map[*pg.Node][]string{},
+		Sources: map[*pg.Node]*Source{},
+		Merged:  map[*pg.JoinExpr][]string{},
+		Outputs: map[*pg.SelectStmt][]Output{},
+		Terms:   map[*pg.Node]int{},
 	}
 }
 

@@ -27,7 +27,8 @@ func (w *Writer) operation(e *pg.A_Expr) phrase {
 		return w.overArray(symbol, e.Kind == pg.A_Expr_Kind_AEXPR_OP_ALL, e.Lexpr, e.Rexpr)
 	case pg.A_Expr_Kind_AEXPR_IN:
 		return w.inList(symbol, e.Lexpr, e.Rexpr.GetList().Items)
-	case pg.A_Expr_Kind_AEXPR_BETWEEN, pg.A_Expr_Kind_AEXPR_NOT_BETWEEN, pg.A_Expr_Kind_AEXPR_BETWEEN_SYM, pg.A_Expr_Kind_AEXPR_NOT_BETWEEN_SYM:
+	case pg.A_Expr_Kind_AEXPR_BETWEEN, pg.A_Expr_Kind_AEXPR_NOT_BETWEEN,
+		pg.A_Expr_Kind_AEXPR_BETWEEN_SYM, pg.A_Expr_Kind_AEXPR_NOT_BETWEEN_SYM:
 		return w.between(symbol, e.Lexpr, e.Rexpr.GetList().Items)
 	}
 	if e.Lexpr == nil {
@@ -43,9 +44,9 @@ func (w *Writer) binary(symbol string, leftNode, rightNode *pg.Node) phrase {
 	if !isArithmetic {
 		f = operation
 	}
-	if left, right := leftNode.GetRowExpr().GetArgs(), rightNode.GetRowExpr().GetArgs(); len(left) > 0 && len(left) == len(right) &&
-		w.typesOf(slices.Concat(left, right)...) != nil {
-		return w.rowComparison(symbol, left, right)
+	leftRow, rightRow := leftNode.GetRowExpr().GetArgs(), rightNode.GetRowExpr().GetArgs()
+	if len(leftRow) > 0 && len(leftRow) == len(rightRow) && w.typesOf(slices.Concat(leftRow, rightRow)...) != nil {
+		return w.rowComparison(symbol, leftRow, rightRow)
 	}
 	left, right := w.operands(symbol, leftNode, rightNode)
 	return w.compound(f, w.within(f, true, left)+" "+symbol+" "+w.within(f, false, right))
@@ -53,7 +54,9 @@ func (w *Writer) binary(symbol string, leftNode, rightNode *pg.Node) phrase {
 
 // rowComparison writes = and <> field by field.
 func (w *Writer) rowComparison(symbol string, left, right []*pg.Node) phrase {
-	pairs, lefts, rights := make([]phrase, len(left)), make([]phrase, len(left)), make([]phrase, len(left))
+	pairs := make([]phrase, len(left))
+	lefts := make([]phrase, len(left))
+	rights := make([]phrase, len(left))
 	for i := range left {
 		lefts[i], rights[i] = w.operands(symbol, left[i], right[i])
 		pairs[i] = w.compound(operation, w.operand(lefts[i])+" "+symbol+" "+w.operand(rights[i]))
@@ -155,7 +158,10 @@ func (w *Writer) inList(symbol string, subject *pg.Node, items []*pg.Node) phras
 }
 
 func (w *Writer) between(words string, subject *pg.Node, bounds []*pg.Node) phrase {
-	inner, outer, above, below := conjunction, disjunction, ">=", "<="
+	inner := conjunction
+	outer := disjunction
+	above := ">="
+	below := "<="
 	if strings.HasPrefix(words, "NOT") {
 		inner = disjunction
 		outer = conjunction

@@ -43,12 +43,14 @@ type target struct {
 func (w *Writer) targets(stmt *pg.SelectStmt) (targets []target) {
 	for _, item := range stmt.TargetList {
 		node := item.GetResTarget().Val
-		if columns := w.Columns[node.GetColumnRef()]; node.GetColumnRef() != nil {
+		if ref := node.GetColumnRef(); ref != nil {
+			columns := w.Columns[ref]
 			for _, c := range columns {
 				t := target{text: w.column(c), implied: strings.Trim(c.Name, `"`)}
 				if c.Source != nil && c.Ordinal >= 0 {
 					t.implied = w.columnName(c)
-				} else if row := w.typeOf(node); c.Source != nil && c.Name == "" { // so that it is not expanded
+				} else if c.Source != nil && c.Name == "" { // so that it is not expanded
+					row := w.typeOf(node)
 					t.text = strings.TrimSuffix(t.text, when(!nameable(row), ".*"))
 					if nameable(row) {
 						t.text += "::" + w.typeName(row)
@@ -97,7 +99,8 @@ func (w *Writer) selection(stmt *pg.SelectStmt, targets []target, names []string
 			output.Name = names[i]
 		}
 		if t.node != nil {
-			t.text, t.implied = w.unconverted(t.node, plain(output.Type)).text, when(!visible, "?column?")
+			t.text = w.unconverted(t.node, plain(output.Type)).text
+			t.implied = when(!visible, "?column?")
 		}
 		text += w.listItem(i, t.text) + when(output.Name != t.implied, " AS "+quote(output.Name))
 	}
@@ -136,14 +139,17 @@ var groupingKeywords = map[pg.GroupingSetKind]string{
 
 func (w *Writer) groups(nodes []*pg.Node, targets []target) string {
 	return join(nodes, ", ", func(node *pg.Node) string {
-		if set := node.GetGroupingSet(); set.GetKind() == pg.GroupingSetKind_GROUPING_SET_SETS {
+		set := node.GetGroupingSet()
+		if set.GetKind() == pg.GroupingSetKind_GROUPING_SET_SETS {
 			return "GROUPING SETS (" + join(set.Content, ", ", func(item *pg.Node) string {
 				text, bare := w.groups([]*pg.Node{item}, targets), item.GetGroupingSet() == nil && !isRow(item)
 				return when(bare, "(") + text + when(bare, ")")
 			}) + ")"
-		} else if set != nil {
+		}
+		if set != nil {
 			return groupingKeywords[set.Kind] + "(" + w.groups(set.Content, targets) + ")"
-		} else if row := node.GetRowExpr(); row.GetRowFormat() == pg.CoercionForm_COERCE_IMPLICIT_CAST {
+		}
+		if row := node.GetRowExpr(); row.GetRowFormat() == pg.CoercionForm_COERCE_IMPLICIT_CAST {
 			return "(" + w.groups(row.Args, targets) + ")"
 		}
 		return w.term(targets)(node)
@@ -171,7 +177,8 @@ func (w *Writer) values(stmt *pg.SelectStmt, names []string) string {
 
 // hasOwnClauses reports whether a side of a set operation has clauses that must stay inside brackets.
 func hasOwnClauses(stmt *pg.SelectStmt) bool {
-	return stmt.WithClause != nil || stmt.SortClause != nil || stmt.LockingClause != nil || stmt.LimitCount != nil || stmt.LimitOffset != nil
+	isLimited := stmt.LimitCount != nil || stmt.LimitOffset != nil
+	return stmt.WithClause != nil || stmt.SortClause != nil || stmt.LockingClause != nil || isLimited
 }
 
 func (w *Writer) setOperation(stmt *pg.SelectStmt, names []string, visible bool) string {
@@ -216,7 +223,10 @@ var (
 		pg.LockClauseStrength_LCS_FORKEYSHARE: "KEY SHARE", pg.LockClauseStrength_LCS_FORSHARE: "SHARE",
 		pg.LockClauseStrength_LCS_FORNOKEYUPDATE: "NO KEY UPDATE", pg.LockClauseStrength_LCS_FORUPDATE: "UPDATE",
 	}
-	lockPolicies     = map[pg.LockWaitPolicy]string{pg.LockWaitPolicy_LockWaitSkip: " SKIP LOCKED", pg.LockWaitPolicy_LockWaitError: " NOWAIT"}
+	lockPolicies = map[pg.LockWaitPolicy]string{
+		pg.LockWaitPolicy_LockWaitSkip:  " SKIP LOCKED",
+		pg.LockWaitPolicy_LockWaitError: " NOWAIT",
+	}
 	materializations = map[pg.CTEMaterialize]string{
 		pg.CTEMaterialize_CTEMaterializeAlways: "MATERIALIZED ", pg.CTEMaterialize_CTEMaterializeNever: "NOT MATERIALIZED ",
 	}

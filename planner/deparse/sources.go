@@ -12,7 +12,12 @@ import (
 )
 
 func aliasOf(node *pg.Node) *pg.Alias {
-	return cmp.Or(node.GetRangeVar().GetAlias(), node.GetRangeSubselect().GetAlias(), node.GetRangeFunction().GetAlias(), node.GetJoinExpr().GetAlias())
+	return cmp.Or(
+		node.GetRangeVar().GetAlias(),
+		node.GetRangeSubselect().GetAlias(),
+		node.GetRangeFunction().GetAlias(),
+		node.GetJoinExpr().GetAlias(),
+	)
 }
 
 // nameSources gives each source of a query a name that no enclosing query uses. Under a
@@ -122,7 +127,8 @@ func (w *Writer) joined(j *pg.JoinExpr) string {
 	merged := w.Merged[j]
 	crosses := j.Jointype == pg.JoinType_JOIN_INNER && j.Quals == nil && len(merged) == 0
 	text := w.source(j.Larg) + w.clause(partIndent, joinKeywords[j.Jointype]+when(crosses, " CROSS")+" JOIN ")
-	if right := w.source(j.Rarg); w.Pretty && w.Sources[j.Rarg] == nil {
+	right := w.source(j.Rarg)
+	if w.Pretty && w.Sources[j.Rarg] == nil {
 		text += "(" + right + ")"
 	} else {
 		text += right

@@ -46,7 +46,9 @@ func (w *Writer) Expression(node *pg.Node, t Type) (string, error) {
 
 // Query writes a SELECT whose columns have these names.
 func (w *Writer) Query(stmt *pg.SelectStmt, names []string) (string, error) {
-	w.names, w.keepsNames, w.listsColumns = map[*Source]string{}, map[*Source]bool{}, map[*Source]bool{}
+	w.names = map[*Source]string{}
+	w.keepsNames = map[*Source]bool{}
+	w.listsColumns = map[*Source]bool{}
 	return w.finish(w.query(stmt, names, true))
 }
 

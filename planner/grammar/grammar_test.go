@@ -265,7 +265,8 @@ func TestAllElseIsRefused(t *testing.T) {
 			return node, node.ProtoReflect().Mutable(kinds.Get(i)).Message()
 		}
 		spec, listed := grammar[kind]
-		if node, _ := fresh(); !listed || kind == "DefElem" { // an option is in no list here
+		if !listed || kind == "DefElem" { // an option is in no list here
+			node, _ := fresh()
 			expectRefused(kind, node)
 			continue
 		}

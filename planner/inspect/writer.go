@@ -24,7 +24,13 @@ type Writer struct {
 // notingBinder returns a binder for stored text, outside any statement.
 func notingBinder(ctx *functions.Context) *bind.Binder {
 	env := ctx.Env
-	b := bind.New(build.Request{Statement: &parser.Statement{}, Catalog: ctx.Catalog, Database: ctx.Database, SearchPath: ctx.SearchPath, Env: &env})
+	b := bind.New(build.Request{
+		Statement:  &parser.Statement{},
+		Catalog:    ctx.Catalog,
+		Database:   ctx.Database,
+		SearchPath: ctx.SearchPath,
+		Env:        &env,
+	})
 	b.Notes.Start()
 	return b
 }
@@ -47,7 +53,8 @@ func (w Writer) Default(holder schema.Object, column *schema.Column) (string, er
 		return "", err
 	}
 	b := notingBinder(w.Context)
-	if _, err := lookup.WithinStoredText(b.Names, func() (*plan.Expr, error) { return b.Exprs.Bind(&scope.Scope{Clause: scope.DefaultClause}, node) }); err != nil {
+	bindDefault := func() (*plan.Expr, error) { return b.Exprs.Bind(&scope.Scope{Clause: scope.DefaultClause}, node) }
+	if _, err := lookup.WithinStoredText(b.Names, bindDefault); err != nil {
 		return "", err
 	}
 	return w.writer(b).Expression(node, typeOfColumn(column))
@@ -72,7 +79,8 @@ func (w Writer) Expression(table *schema.Table, stored *schema.Expression) (stri
 // IndexKey is Expression with the brackets that CREATE INDEX needs.
 func (w Writer) IndexKey(table *schema.Table, stored *schema.Expression) (string, error) {
 	text, node, err := w.overRow(table, stored, deparse.Type{})
-	if node.GetFuncCall() != nil || node.GetCoalesceExpr() != nil || node.GetMinMaxExpr() != nil || node.GetAExpr().GetKind() == pg.A_Expr_Kind_AEXPR_NULLIF {
+	isNullIf := node.GetAExpr().GetKind() == pg.A_Expr_Kind_AEXPR_NULLIF
+	if node.GetFuncCall() != nil || node.GetCoalesceExpr() != nil || node.GetMinMaxExpr() != nil || isNullIf {
 		return text, err
 	}
 	return "(" + text + ")", err
@@ -93,9 +101,11 @@ func (w Writer) overRow(table *schema.Table, stored *schema.Expression, t depars
 	}
 	for _, columns := range b.Notes.Columns {
 		name := "VALUE"
-		if c := columns[0]; c.Source == nil || c.Ordinal < 0 {
+		c := columns[0]
+		if c.Source == nil || c.Ordinal < 0 {
 			continue
-		} else if table.ID != 0 {
+		}
+		if table.ID != 0 {
 			name = parser.QuoteIdentifier(table.Columns[table.Ordinal(stored.Columns[c.Ordinal].ID)].Name)
 		}
 		columns[0] = deparse.Column{Name: name}

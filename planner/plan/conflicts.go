@@ -18,5 +18,6 @@ type UniqueIndex struct {
 
 // ErrDeferrableArbiter refuses an ON CONFLICT that would rest on a key which is checked only later.
 func ErrDeferrableArbiter() error {
-	return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "ON CONFLICT does not support deferrable unique constraints/exclusion constraints as arbiters")
+	const message = "ON CONFLICT does not support deferrable unique constraints/exclusion constraints as arbiters"
+	return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, message)
 }

@@ -253,7 +253,8 @@ func (n *Join) Parts() Parts {
 func (n *Aggregate) Parts() Parts {
 	parts := Parts{Inputs: []*Node{&n.Input}, Reads: n.GroupBy}
 	for _, call := range n.Calls {
-		parts.Exprs, parts.Defines = append(parts.Exprs, call.Exprs()...), append(parts.Defines, call.Column)
+		parts.Exprs = append(parts.Exprs, call.Exprs()...)
+		parts.Defines = append(parts.Defines, call.Column)
 	}
 	return parts
 }

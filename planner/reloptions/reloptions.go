@@ -30,9 +30,10 @@ var (
 		"autovacuum_enabled": {}, "vacuum_truncate": {}, "user_catalog_table": {}, "vacuum_index_cleanup": {words: []string{"auto"}},
 		"autovacuum_vacuum_threshold": anyCount, "autovacuum_analyze_threshold": anyCount,
 		"autovacuum_vacuum_insert_threshold": {low: -1, high: math.MaxInt32}, "log_autovacuum_min_duration": {low: -1, high: math.MaxInt32},
-		"autovacuum_vacuum_scale_factor": scaleFactor, "autovacuum_analyze_scale_factor": scaleFactor, "autovacuum_vacuum_insert_scale_factor": scaleFactor,
+		"autovacuum_vacuum_scale_factor": scaleFactor, "autovacuum_analyze_scale_factor": scaleFactor,
+		"autovacuum_vacuum_insert_scale_factor": scaleFactor, "autovacuum_freeze_table_age": {high: 2e9},
 		"autovacuum_vacuum_cost_delay": {high: 100}, "autovacuum_vacuum_cost_limit": {low: 1, high: 10000},
-		"autovacuum_freeze_min_age": {high: 1e9}, "autovacuum_freeze_max_age": {low: 1e5, high: 2e9}, "autovacuum_freeze_table_age": {high: 2e9},
+		"autovacuum_freeze_min_age": {high: 1e9}, "autovacuum_freeze_max_age": {low: 1e5, high: 2e9},
 		"autovacuum_multixact_freeze_min_age": {high: 1e9}, "autovacuum_multixact_freeze_max_age": {low: 1e4, high: 2e9},
 		"autovacuum_multixact_freeze_table_age": {high: 2e9},
 	}
@@ -40,6 +41,7 @@ var (
 	Column = map[string]Parameter{"n_distinct": {low: -1, high: math.MaxFloat64}, "n_distinct_inherited": {low: -1, high: math.MaxFloat64}}
 )
 
+// Check refuses an option that is not among the known parameters, or is out of its range.
 func Check(known map[string]Parameter, options []*pg.Node) error {
 	var seen []string
 	for _, node := range options {
@@ -61,9 +63,11 @@ func Check(known map[string]Parameter, options []*pg.Node) error {
 			return sqlerr.New(sqlerr.InvalidParameterValue, "invalid value for boolean option \"%s\": %s", name, value)
 		case p.high == 0:
 		default:
-			if n, err := strconv.ParseFloat(value, 64); err != nil {
+			n, err := strconv.ParseFloat(value, 64)
+			if err != nil {
 				return sqlerr.New(sqlerr.InvalidParameterValue, "invalid value for numeric option \"%s\": %s", name, value)
-			} else if n < p.low || n > p.high {
+			}
+			if n < p.low || n > p.high {
 				return sqlerr.New(sqlerr.InvalidParameterValue, "value %s out of bounds for option \"%s\"", value, name).
 					WithDetail("Valid values are between \"%.0f\" and \"%.0f\".", p.low, p.high)
 			}
@@ -73,4 +77,5 @@ func Check(known map[string]Parameter, options []*pg.Node) error {
 	return nil
 }
 
+// View holds the parameters of a view.
 var View = map[string]Parameter{"security_barrier": {}, "security_invoker": {}}

@@ -23,6 +23,7 @@ func BuiltinName(nodes []*pg.Node) (name string, builtin bool) {
 // IntoClause returns the INTO of a SELECT, or nil. A set operation has it on the far left.
 func IntoClause(stmt *pg.SelectStmt) *pg.IntoClause { return Leftmost(stmt).GetIntoClause() }
 
+// Leftmost returns the first SELECT in a set operation, or the statement itself.
 func Leftmost(stmt *pg.SelectStmt) *pg.SelectStmt {
 	for stmt.GetLarg() != nil {
 		stmt = stmt.Larg
@@ -30,6 +31,7 @@ func Leftmost(stmt *pg.SelectStmt) *pg.SelectStmt {
 	return stmt
 }
 
+// Unplaced removes the position from an error, which may be nil.
 func Unplaced(err error) error {
 	if err == nil {
 		return nil
@@ -63,6 +65,7 @@ func NumberType(text string) (string, *types.Type) {
 	return strconv.FormatInt(n, 10), types.Int4
 }
 
+// NullsFirst reports whether a sort key puts nulls first.
 func NullsFirst(nulls pg.SortByNulls, descending bool) bool {
 	return nulls == pg.SortByNulls_SORTBY_NULLS_FIRST || descending && nulls != pg.SortByNulls_SORTBY_NULLS_LAST
 }
@@ -97,6 +100,7 @@ func Words(nodes []*pg.Node) []string {
 	return list
 }
 
+// IsQueryOrWrite reports whether a statement is a SELECT without INTO, an INSERT, an UPDATE, a DELETE or a MERGE.
 func IsQueryOrWrite(node *pg.Node) bool {
 	switch n := node.Node.(type) {
 	case *pg.Node_SelectStmt:
@@ -115,12 +119,15 @@ func EndsInStar(node *pg.Node) bool {
 
 // Comparisons of row constructors are restated field by field, as SQL defines them.
 
+// IsRow reports whether a node is a row constructor.
 func IsRow(node *pg.Node) bool { return node.GetRowExpr() != nil }
 
+// IsStar reports whether a reference, which may be nil, ends in *.
 func IsStar(ref *pg.ColumnRef) bool {
 	return ref != nil && ref.Fields[len(ref.Fields)-1].GetAStar() != nil
 }
 
+// ConstantText returns a number or a string as text.
 func ConstantText(c *pg.A_Const) string {
 	switch {
 	case c.GetIval() != nil:
@@ -137,8 +144,10 @@ func Content(node *pg.Node) protoreflect.Message {
 	return message.Get(message.WhichOneof(message.Descriptor().Oneofs().Get(0))).Message()
 }
 
+// LocationOf returns a node's offset in its statement, or -1.
 func LocationOf(node *pg.Node) int { return LocationIn(Content(node)) }
 
+// LocationIn is LocationOf for the message that a node wraps.
 func LocationIn(message protoreflect.Message) int {
 	if field := message.Descriptor().Fields().ByName("location"); field != nil && field.Kind() == protoreflect.Int32Kind {
 		return int(message.Get(field).Int())
@@ -146,6 +155,7 @@ func LocationIn(message protoreflect.Message) int {
 	return -1
 }
 
+// WithClauseOf returns a statement's WITH clause, or nil.
 func WithClauseOf(node *pg.Node) *pg.WithClause {
 	if stmt, ok := Content(node).Interface().(interface{ GetWithClause() *pg.WithClause }); ok {
 		return stmt.GetWithClause()

@@ -27,6 +27,7 @@ func OptionText(option *pg.DefElem) string {
 	return ""
 }
 
+// OptionBool returns the value of a Boolean option.
 func OptionBool(option *pg.DefElem) (bool, error) {
 	v, err := types.Bool.Parse(nil, OptionText(option))
 	if err != nil {
@@ -35,6 +36,7 @@ func OptionBool(option *pg.DefElem) (bool, error) {
 	return v.Bool(), nil
 }
 
+// OptionsByName indexes a list of options, and refuses one that is given twice.
 func OptionsByName(nodes []*pg.Node) (map[string]*pg.DefElem, error) {
 	options := map[string]*pg.DefElem{}
 	for _, node := range nodes {
@@ -47,6 +49,7 @@ func OptionsByName(nodes []*pg.Node) (map[string]*pg.DefElem, error) {
 	return options, nil
 }
 
+// ErrRedundant refuses an option that is given twice.
 var ErrRedundant = sqlerr.New(sqlerr.SyntaxError, "conflicting or redundant options")
 
 // OptionValue is OptionText for a value that may also be a fraction or a bare word.
@@ -69,6 +72,7 @@ func SwitchedOn(options []*pg.Node, name string) (bool, error) {
 	return false, nil
 }
 
+// HasOption reports whether a list has an option, whatever its value.
 func HasOption(options []*pg.Node, name string) bool {
 	return slices.ContainsFunc(options, func(node *pg.Node) bool { return node.GetDefElem().Defname == name })
 }

@@ -50,6 +50,7 @@ func FeatureName(parserName string) string {
 	return strings.ToUpper(strings.ReplaceAll(name, "_", " "))
 }
 
+// Unsupported refuses a kind of node, a field or a value, given the parser's name for it.
 func Unsupported(parserName string) *sqlerr.Error {
 	return sqlerr.Unsupported("%s", FeatureName(parserName))
 }

@@ -59,7 +59,8 @@ func (p *planner) copiedTable(stmt *pg.CopyStmt) (plan.Statement, error) {
 	}
 	scan, isTable := from.Node.(*plan.Scan)
 	if !isTable || p.Names.NamesView(stmt.Relation) {
-		return nil, sqlerr.New(sqlerr.WrongObjectType, "cannot copy from view \"%s\"", stmt.Relation.Relname).WithHint("Try the COPY (SELECT ...) TO variant.")
+		return nil, sqlerr.New(sqlerr.WrongObjectType, "cannot copy from view \"%s\"", stmt.Relation.Relname).
+			WithHint("Try the COPY (SELECT ...) TO variant.")
 	}
 	ordinals, err := write.CopyOrdinals(scan.Table, syntax.Words(stmt.Attlist))
 	outputs, _ := syntax.Each(ordinals, func(ordinal int) (scope.Output, error) { return from.Columns[ordinal], nil })

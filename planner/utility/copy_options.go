@@ -23,9 +23,11 @@ func copyFormat(stmt *pg.CopyStmt, columns []copyformat.Column) (*copyformat.For
 		if option.Defname != "format" {
 			continue
 		}
-		kind := slices.Index([]string{copyformat.Text: "text", copyformat.CSV: "csv", copyformat.Binary: "binary"}, syntax.OptionText(option))
+		kindNames := []string{copyformat.Text: "text", copyformat.CSV: "csv", copyformat.Binary: "binary"}
+		kind := slices.Index(kindNames, syntax.OptionText(option))
 		if kind < 0 {
-			return nil, sqlerr.New(sqlerr.InvalidParameterValue, "COPY format \"%s\" not recognized", syntax.OptionText(option)).At(int(option.Location))
+			return nil, sqlerr.New(sqlerr.InvalidParameterValue, "COPY format \"%s\" not recognized", syntax.OptionText(option)).
+				At(int(option.Location))
 		}
 		format = copyformat.New(copyformat.Kind(kind), columns)
 	}
@@ -102,7 +104,8 @@ func checkCopyOption(kind copyformat.Kind, name string, in bool) error {
 func forceColumns(columns []copyformat.Column, option *pg.DefElem) error {
 	all, names := option.Arg.GetAStar() != nil, syntax.Words(option.Arg.GetList().GetItems())
 	if !all && len(names) == 0 {
-		return sqlerr.New(sqlerr.InvalidParameterValue, "argument to option \"%s\" must be a list of column names", option.Defname).At(int(option.Location))
+		return sqlerr.New(sqlerr.InvalidParameterValue, "argument to option \"%s\" must be a list of column names", option.Defname).
+			At(int(option.Location))
 	}
 	for _, name := range names {
 		if !slices.ContainsFunc(columns, func(c copyformat.Column) bool { return c.Name == name }) {
@@ -111,7 +114,15 @@ func forceColumns(columns []copyformat.Column, option *pg.DefElem) error {
 	}
 	for i := range columns {
 		c := &columns[i]
-		*map[string]*bool{"force_quote": &c.ForceQuote, "force_not_null": &c.ForceNotNull, "force_null": &c.ForceNull}[option.Defname] = all || slices.Contains(names, c.Name)
+		forced := all || slices.Contains(names, c.Name)
+		switch option.Defname {
+		case "force_quote":
+			c.ForceQuote = forced
+		case "force_not_null":
+			c.ForceNotNull = forced
+		case "force_null":
+			c.ForceNull = forced
+		}
 	}
 	return nil
 }

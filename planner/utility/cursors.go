@@ -52,7 +52,8 @@ func (p *planner) cursorQuery(cursor *plan.Cursor, stmt *pg.SelectStmt) (plan.St
 		p.ExposeKeys(scan)
 		key := plan.NewExpr(plan.ColumnRef, types.Text)
 		key.Column = scan.Key
-		cursor.Tables, query.Output = append(cursor.Tables, scan.Table.ID), append(query.Output, key)
+		cursor.Tables = append(cursor.Tables, scan.Table.ID)
+		query.Output = append(query.Output, key)
 	}
 	query.Root = p.Optimize(selected.Node)
 	return query, nil

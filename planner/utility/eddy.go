@@ -39,8 +39,11 @@ func (a *arguments) bind(arg parser.Arg, t *types.Type) *plan.Expr {
 	var err error
 	if arg.IsLiteral() {
 		e, err = a.Literals.Typed(arg.Text, arg.Offset, t, types.NoModifier)
-	} else if e, err = a.asWritten(arg); err == nil {
-		e, err = a.Coerce.Cast(e, t, types.NoModifier, functions.Explicit)
+	} else {
+		e, err = a.asWritten(arg)
+		if err == nil {
+			e, err = a.Coerce.Cast(e, t, types.NoModifier, functions.Explicit)
+		}
 	}
 	a.err = syntax.Placed(err, arg.Offset)
 	return e
@@ -89,7 +92,9 @@ func PlanEddy(b *bind.Binder, tree parser.Tree, planLive func(build.Request) (*p
 	case *parser.SwitchCapture:
 		statement, err = a.switchCapture(t)
 	case *parser.Backup:
-		b.Plan.Tag, b.Plan.Result, statement = "BACKUP", []plan.ResultColumn{plan.NewResultColumn("data", types.Bytea)}, &plan.Backup{}
+		b.Plan.Tag = "BACKUP"
+		b.Plan.Result = []plan.ResultColumn{plan.NewResultColumn("data", types.Bytea)}
+		statement = &plan.Backup{}
 	case *parser.Schedule:
 		statement, err = a.schedule(t)
 	case *parser.AlterSchedule:
@@ -156,7 +161,8 @@ func (a *arguments) tables(names []parser.Name) (tables []schema.TableRef, err e
 		return nil, nil
 	}
 	for _, name := range names {
-		table, err := a.Names.UserTable(lookup.Reference{Name: schema.Name{Database: a.Database, Schema: name.Schema, Name: name.Name}, Offset: name.Offset}, lock.AccessShare)
+		written := schema.Name{Database: a.Database, Schema: name.Schema, Name: name.Name}
+		table, err := a.Names.UserTable(lookup.Reference{Name: written, Offset: name.Offset}, lock.AccessShare)
 		if err != nil {
 			return nil, err
 		}
@@ -202,8 +208,14 @@ func (a *arguments) subscribe(t *parser.Subscribe) (_ plan.Statement, err error)
 		}
 		return s, a.options("SUBSCRIBE TO", t.Options, known...)
 	}
-	err = a.options("SUBSCRIBE", t.Options, append(known, option{"snapshot", types.Bool, &s.Snapshot}, option{"positions", types.Bool, &s.Positions},
-		option{"format", types.Text, &s.Format}, option{"group", types.Text, &s.Group}, option{"tick", types.Interval, &s.Tick})...)
+	known = append(known,
+		option{"snapshot", types.Bool, &s.Snapshot},
+		option{"positions", types.Bool, &s.Positions},
+		option{"format", types.Text, &s.Format},
+		option{"group", types.Text, &s.Group},
+		option{"tick", types.Interval, &s.Tick},
+	)
+	err = a.options("SUBSCRIBE", t.Options, known...)
 	if err != nil {
 		return nil, err
 	}

@@ -72,6 +72,7 @@ func explainFormat(option *pg.DefElem) (*types.Type, error) {
 	case "xml", "yaml":
 		return nil, sqlerr.Unsupported("EXPLAIN format \"%s\"", name).At(int(option.Location))
 	default:
-		return nil, sqlerr.New(sqlerr.InvalidParameterValue, "unrecognized value for EXPLAIN option \"format\": \"%s\"", name).At(int(option.Location))
+		return nil, sqlerr.New(sqlerr.InvalidParameterValue, "unrecognized value for EXPLAIN option \"format\": \"%s\"", name).
+			At(int(option.Location))
 	}
 }

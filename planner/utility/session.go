@@ -32,7 +32,8 @@ func (p *planner) control(stmt *pg.TransactionStmt) (plan.Statement, error) {
 		return nil, sqlerr.Unsupported("two-phase commit")
 	}
 	p.Plan.Tag = kind.tag
-	return &plan.Control{Action: kind.action, Savepoint: stmt.SavepointName, Chain: stmt.Chain, Modes: transactionModes("", stmt.Options)}, nil
+	modes := transactionModes("", stmt.Options)
+	return &plan.Control{Action: kind.action, Savepoint: stmt.SavepointName, Chain: stmt.Chain, Modes: modes}, nil
 }
 
 // transactionModes restates ISOLATION LEVEL and the like as the settings they are.
@@ -111,7 +112,9 @@ func (p *planner) discard(stmt *pg.DiscardStmt) (plan.Statement, error) {
 func (p *planner) setConstraints(stmt *pg.ConstraintsSetStmt) (plan.Statement, error) {
 	statement := &plan.SetConstraints{Deferred: stmt.Deferred}
 	for _, node := range stmt.Constraints {
-		name, found, deferrable := node.GetRangeVar().Relname, false, false
+		name := node.GetRangeVar().Relname
+		found := false
+		deferrable := false
 		for _, table := range p.Catalog.TablesWithConstraint(p.Database, name) {
 			found = true
 			deferrable = deferrable || table.Defers(name)

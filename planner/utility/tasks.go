@@ -119,7 +119,8 @@ func givesSecret(tree parser.Tree) bool {
 		if t.Node.GetSecLabelStmt() != nil { // which is how a dump gives a sink's secret
 			return true
 		}
-		return slices.ContainsFunc(slices.Concat(t.Node.GetCreateRoleStmt().GetOptions(), t.Node.GetAlterRoleStmt().GetOptions()), func(option *pg.Node) bool {
+		options := slices.Concat(t.Node.GetCreateRoleStmt().GetOptions(), t.Node.GetAlterRoleStmt().GetOptions())
+		return slices.ContainsFunc(options, func(option *pg.Node) bool {
 			return option.GetDefElem().Defname == "password" && option.GetDefElem().Arg != nil
 		})
 	}

@@ -8,9 +8,8 @@ import (
 	"testing"
 
 	"github.com/cockroachdb/pebble/vfs"
-	"github.com/jonboulle/clockwork"
-
 	"github.com/jackc/pgx/v5"
+	"github.com/jonboulle/clockwork"
 
 	"github.com/eddydb/eddy/planner/bind/lookup"
 	"github.com/eddydb/eddy/sql/schema"

@@ -87,10 +87,12 @@ func (b *Builder) WithEffects(statement plan.Statement) plan.Statement {
 	return &modify
 }
 
+// Notice has a NOTICE sent when the plan runs.
 func (b *Builder) Notice(code sqlerr.Code, format string, args ...any) {
 	b.Plan.Notices = append(b.Plan.Notices, sqlerr.New(code, format, args...))
 }
 
+// Warn has a WARNING sent when the plan runs.
 func (b *Builder) Warn(code sqlerr.Code, format string, args ...any) {
 	b.Plan.Warnings = append(b.Plan.Warnings, sqlerr.New(code, format, args...))
 }

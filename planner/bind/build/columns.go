@@ -60,6 +60,7 @@ func (b *Builder) AttachSubquery(e *plan.Expr, node plan.Node, value *plan.Expr)
 	e.Query = b.Optimizer.Subquery(p.Finish())
 }
 
+// ExposeKeys makes a scan yield each row's key and stored form too, so that the row can be locked or changed.
 func (b *Builder) ExposeKeys(scan *plan.Scan) {
 	if scan.Key != 0 {
 		return

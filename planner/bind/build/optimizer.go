@@ -41,11 +41,13 @@ func (b *Builder) rowCount(table *schema.Table) int64 {
 	}
 	i := slices.IndexFunc(b.Plan.Sizes, func(size plan.TableSize) bool { return size.Table.ID == table.ID })
 	if i < 0 {
-		i, b.Plan.Sizes = len(b.Plan.Sizes), append(b.Plan.Sizes, plan.TableSize{Table: table, Rows: b.Sizes.RowCount(table)})
+		i = len(b.Plan.Sizes)
+		b.Plan.Sizes = append(b.Plan.Sizes, plan.TableSize{Table: table, Rows: b.Sizes.RowCount(table)})
 	}
 	return b.Plan.Sizes[i].Rows
 }
 
+// Optimize returns an optimized tree that yields the same rows.
 func (b *Builder) Optimize(node plan.Node) plan.Node { return b.Optimizer.Node(node) }
 
 // OptimizeRows optimizes the rows that a statement changes.

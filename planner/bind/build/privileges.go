@@ -14,6 +14,7 @@ import (
 // Its needs have no privileges yet.
 type PrivilegePath []plan.Need
 
+// NeedAlong has the plan require one of some privileges at each step of a path.
 func (b *Builder) NeedAlong(steps PrivilegePath, anyOf schema.Privileges) {
 	for _, need := range steps {
 		need.AnyOf = anyOf
@@ -23,6 +24,7 @@ func (b *Builder) NeedAlong(steps PrivilegePath, anyOf schema.Privileges) {
 	}
 }
 
+// IsOnSchema reports whether a need is for a privilege on a schema.
 func IsOnSchema(need plan.Need) bool {
 	_, ok := need.Object.(*schema.Namespace)
 	return ok

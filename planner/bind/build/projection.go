@@ -17,6 +17,7 @@ type Projection struct {
 	Provided plan.Columns
 }
 
+// NewProjection returns a projection that adds no column yet.
 func (b *Builder) NewProjection(input plan.Node) *Projection {
 	return &Projection{Builder: b, Project: plan.Project{Input: input}, Provided: plan.UsageOfNode(input).Defines}
 }
@@ -31,12 +32,13 @@ func (p *Projection) Column(e *plan.Expr) *plan.Expr {
 	ref.Domain = e.Domain
 	ref.Described = e.Described
 	ref.Collation = plan.CollationOf(e)
-	p.Project.Columns, p.Project.Exprs = append(p.Project.Columns, ref.Column), append(p.Project.Exprs, e)
+	p.Project.Columns = append(p.Project.Columns, ref.Column)
+	p.Project.Exprs = append(p.Project.Exprs, e)
 	p.Refs = append(p.Refs, ref)
 	return ref
 }
 
-// Shared is column, but gives equal expressions one column.
+// Shared is Column, but gives equal expressions one column.
 func (p *Projection) Shared(e *plan.Expr) *plan.Expr {
 	if ref := p.Find(e); ref != nil {
 		return ref
@@ -77,6 +79,7 @@ func (p *Projection) Columns(exprs []*plan.Expr) []plan.Column {
 	return columns
 }
 
+// Finish returns a node that has the input's columns and the added ones.
 func (p *Projection) Finish() plan.Node {
 	if len(p.Refs) == 0 {
 		return p.Project.Input

@@ -90,6 +90,7 @@ func (b *Builder) PinText(literal *plan.Expr) {
 	}
 }
 
+// SameSortKey reports whether two keys give the same order.
 func (b *Builder) SameSortKey(x, y plan.SortKey) bool {
 	return x.Descending == y.Descending && x.NullsFirst == y.NullsFirst && b.SameExpr(x.Expr, y.Expr)
 }

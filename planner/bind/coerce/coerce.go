@@ -57,7 +57,9 @@ func (c *Coercer) Convert(e *plan.Expr, t *types.Type, modifier types.Modifier, 
 	}
 	if modifier != types.NoModifier && modifier != e.Modifier {
 		e = plan.NewExpr(plan.Constrain, t, e)
-		e.Modifier, e.Explicit, e.Offset = modifier, coercion == functions.Explicit, offset
+		e.Modifier = modifier
+		e.Explicit = coercion == functions.Explicit
+		e.Offset = offset
 	}
 	if isNew {
 		return c.domains.Check(e, 0) // for the fields of a composite type
@@ -105,11 +107,12 @@ func (c *Coercer) Assign(e *plan.Expr, column *schema.Column, what string) (*pla
 	return c.domains.Check(converted, column.Domain)
 }
 
-// AssignUnchecked is assigned without the constraints of domains.
+// AssignUnchecked is Assign without the constraints of domains.
 func (c *Coercer) AssignUnchecked(e *plan.Expr, column *schema.Column, what string) (*plan.Expr, error) {
 	converted, err := c.Convert(e, column.Type.Type, column.Modifier, functions.Assignment)
 	if converted == nil && err == nil {
-		err = sqlerr.New(sqlerr.DatatypeMismatch, "column \"%s\" is of type %s but %s is of type %s", column.Name, column.Type.Type, what, e.Type).
+		const message = "column \"%s\" is of type %s but %s is of type %s"
+		err = sqlerr.New(sqlerr.DatatypeMismatch, message, column.Name, column.Type.Type, what, e.Type).
 			WithHint("You will need to rewrite or cast the expression.").At(build.StartOf(e))
 	}
 	return converted, err
@@ -154,6 +157,7 @@ func firstMisfit(exprs []*plan.Expr) *plan.Expr {
 	return exprs[0]
 }
 
+// TypeOutputs applies DefaultToText to each output, in place.
 func (c *Coercer) TypeOutputs(outputs []scope.Output) (err error) {
 	for i := range outputs {
 		outputs[i].Expr, err = c.DefaultToText(outputs[i].Expr)

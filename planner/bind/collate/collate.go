@@ -31,7 +31,8 @@ func Named(nodes []*pg.Node, t *types.Type) (types.Collation, error) {
 	case builtin && localeName.MatchString(name):
 		return "", sqlerr.Unsupported(`collation "%s"`, name).WithHint(`Text sorts by its bytes, as in the collation "C".`)
 	}
-	return "", sqlerr.New(sqlerr.UndefinedObject, `collation "%s" for encoding "UTF8" does not exist`, strings.Join(syntax.Words(nodes), "."))
+	const message = `collation "%s" for encoding "UTF8" does not exist`
+	return "", sqlerr.New(sqlerr.UndefinedObject, message, strings.Join(syntax.Words(nodes), "."))
 }
 
 func collatable(t *types.Type) bool { return t.Collation() != "" || t == types.Unknown }

@@ -50,7 +50,8 @@ func (c *Checker) Check(e *plan.Expr, id schema.ID) (*plan.Expr, error) {
 		}
 		name := schema.TypeName(chain[len(chain)-1].Name)
 		if slices.ContainsFunc(chain, func(domain *schema.Domain) bool { return domain.Value.NotNull }) {
-			result = Guard(result, build.IsNotNull(value), sqlerr.New(sqlerr.NotNullViolation, "domain %s does not allow null values", name))
+			violation := sqlerr.New(sqlerr.NotNullViolation, "domain %s does not allow null values", name)
+			result = Guard(result, build.IsNotNull(value), violation)
 		}
 		for _, domain := range chain {
 			// VALUE has the collation of the base type, not that of the domain.
@@ -58,7 +59,8 @@ func (c *Checker) Check(e *plan.Expr, id schema.ID) (*plan.Expr, error) {
 			for _, check := range domain.Checks {
 				c.checks++
 				if c.checks > maxDomainChecks {
-					return nil, sqlerr.New(sqlerr.StatementTooComplex, "domain %s has more than %d constraints, or refers to itself", name, maxDomainChecks)
+					const message = "domain %s has more than %d constraints, or refers to itself"
+					return nil, sqlerr.New(sqlerr.StatementTooComplex, message, name, maxDomainChecks)
 				}
 				holds, err := c.BindCheck(check.Expression, domain.Row(), []*plan.Expr{checkedValue}, "CHECK")
 				if err != nil {
@@ -132,14 +134,15 @@ func (c *Checker) checkItems(array *plan.Expr, domain schema.ID) (*plan.Expr, er
 	if err != nil {
 		return nil, err
 	}
-	items := &functions.Function{Name: "unnest", Result: item.Type, Generator: func(_ *functions.Context, args []types.Value, emit func(types.Value) error) error {
+	unnest := func(_ *functions.Context, args []types.Value, emit func(types.Value) error) error {
 		for _, v := range args[0].List().Items {
 			if err := emit(v); err != nil {
 				return err
 			}
 		}
 		return nil
-	}}
+	}
+	items := &functions.Function{Name: "unnest", Result: item.Type, Generator: unnest}
 	e := plan.NewExpr(plan.Exists, types.Bool)
 	e.Query = &plan.Filter{
 		Input:      &plan.Generate{Columns: []plan.Column{item.Column}, Calls: []*plan.Expr{build.Call(items, array)}},
@@ -157,9 +160,11 @@ func (c *Checker) CheckRecord(record *plan.Expr, domains []schema.ID) (checks []
 	}
 	for i, id := range domains {
 		field := build.FieldAt(record, i)
-		if check, err := c.Check(field, id); err != nil {
+		check, err := c.Check(field, id)
+		if err != nil {
 			return nil, err
-		} else if check != field {
+		}
+		if check != field {
 			checks = append(checks, check)
 		}
 	}
@@ -176,9 +181,10 @@ func AllPass(checks []*plan.Expr) *plan.Expr {
 
 // firstOf returns its first argument. The others are there for the errors that they may raise.
 func firstOf(t *types.Type) *functions.Function {
-	return &functions.Function{Name: "checked", Result: t, CalledOnNull: true, Scalar: func(_ *functions.Context, args []types.Value) (types.Value, error) {
+	first := func(_ *functions.Context, args []types.Value) (types.Value, error) {
 		return args[0], nil
-	}}
+	}
+	return &functions.Function{Name: "checked", Result: t, CalledOnNull: true, Scalar: first}
 }
 
 // Guard returns value, but fails if a condition is false.

@@ -57,7 +57,8 @@ func (b *CallBinder) checkAggregate(s *scope.Scope, call *plan.AggregateCall) er
 			return sqlerr.New(sqlerr.GroupingError, "aggregate function calls cannot contain window function calls").At(window.Offset)
 		}
 		if set := s.Block.SetIn(exprs...); set != nil {
-			return sqlerr.New(sqlerr.FeatureNotSupported, "aggregate function calls cannot contain set-returning function calls").At(set.Offset)
+			return sqlerr.New(sqlerr.FeatureNotSupported, "aggregate function calls cannot contain set-returning function calls").
+				At(set.Offset)
 		}
 	}
 	if s.Block == nil {

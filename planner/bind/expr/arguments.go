@@ -19,7 +19,8 @@ func (b *CallBinder) arguments(s *scope.Scope, node *pg.FuncCall) ([]*plan.Expr,
 	if !slices.ContainsFunc(node.Args, func(arg *pg.Node) bool { return arg.GetNamedArgExpr() != nil }) {
 		args, err := b.BindAll(s, argumentsOf(node))
 		// As in PostgreSQL, a parameter of type void is no argument: it is how JDBC marks the result.
-		return slices.DeleteFunc(args, func(e *plan.Expr) bool { return e.Op == plan.Param && e.Type == types.Void && !node.AggWithinGroup }), err
+		isVoid := func(e *plan.Expr) bool { return e.Op == plan.Param && e.Type == types.Void && !node.AggWithinGroup }
+		return slices.DeleteFunc(args, isVoid), err
 	}
 	var names, written []string
 	var args []*plan.Expr
@@ -38,7 +39,9 @@ func (b *CallBinder) arguments(s *scope.Scope, node *pg.FuncCall) ([]*plan.Expr,
 		if err != nil {
 			return nil, err
 		}
-		names, args, written = append(names, name), append(args, e), append(written, label+e.Type.SQLName)
+		names = append(names, name)
+		args = append(args, e)
+		written = append(written, label+e.Type.SQLName)
 	}
 	function, _ := syntax.BuiltinName(node.Funcname)
 	placements := b.Functions.PlaceArguments(function, names)

@@ -81,7 +81,8 @@ func (b *CallBinder) fitOrderedSet(node *pg.FuncCall, f *functions.Function, arg
 	case !f.OrderedSet.Hypothetical && sorted == 1:
 		return nil
 	case !f.OrderedSet.Hypothetical:
-		return missing.WithHint("There is an ordered-set aggregate %s, but it requires %d direct argument, not %d.", f.Name, len(args)-1, direct)
+		const hint = "There is an ordered-set aggregate %s, but it requires %d direct argument, not %d."
+		return missing.WithHint(hint, f.Name, len(args)-1, direct)
 	case direct != sorted:
 		return missing.WithHint("To use the hypothetical-set aggregate %s, the number of hypothetical direct arguments (here %d) "+
 			"must match the number of ordering columns (here %d).", f.Name, direct, sorted)

@@ -100,7 +100,8 @@ func (b *CallBinder) setReturning(s *scope.Scope, e *plan.Expr) (*plan.Expr, err
 		return ref, nil
 	}
 	ref := b.NewColumn(e.Type, types.NoModifier)
-	sets.Calls, sets.Columns = append(sets.Calls, e), append(sets.Columns, ref.Column)
+	sets.Calls = append(sets.Calls, e)
+	sets.Columns = append(sets.Columns, ref.Column)
 	return ref, nil
 }
 

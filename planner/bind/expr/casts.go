@@ -14,7 +14,8 @@ import (
 // isUntypedNull recognises NULL::unknown, which pg_dump writes for a NULL that nothing gives a type.
 func isUntypedNull(cast *pg.TypeCast) bool {
 	name, builtin := syntax.BuiltinName(cast.TypeName.Names)
-	return cast.Arg.GetAConst().GetIsnull() && builtin && name == types.Unknown.Name && cast.TypeName.ArrayBounds == nil && cast.TypeName.Typmods == nil
+	isBare := cast.TypeName.ArrayBounds == nil && cast.TypeName.Typmods == nil
+	return cast.Arg.GetAConst().GetIsnull() && builtin && name == types.Unknown.Name && isBare
 }
 
 func (b *Binder) typeCast(s *scope.Scope, cast *pg.TypeCast) (*plan.Expr, error) {

@@ -83,6 +83,7 @@ func (b *Binder) bindNode(s *scope.Scope, node *pg.Node) (*plan.Expr, error) {
 	return nil, syntax.UnsupportedNode(node)
 }
 
+// BindAll binds a list of expressions.
 func (b *Binder) BindAll(s *scope.Scope, nodes []*pg.Node) ([]*plan.Expr, error) {
 	return syntax.Each(nodes, func(node *pg.Node) (*plan.Expr, error) { return b.Bind(s, node) })
 }

@@ -96,7 +96,8 @@ func (b *PathBinder) subscriptStep(s *scope.Scope, t *types.Type, modifier types
 	}
 	if t == types.Name && len(nodes) == 1 && !isSlice(nodes[0]) {
 		position, err := b.subscript(s, nodes[0].GetAIndices().Uidx, types.Null)
-		return Step{Read: functions.NameByte, write: functions.NameByteAssignment, operands: []*plan.Expr{position}, Modifier: types.NoModifier}, err
+		operands := []*plan.Expr{position}
+		return Step{Read: functions.NameByte, write: functions.NameByteAssignment, operands: operands, Modifier: types.NoModifier}, err
 	}
 	if t.Element == nil {
 		return Step{}, sqlerr.New(sqlerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", t)
@@ -167,7 +168,12 @@ func (b *PathBinder) jsonbStep(s *scope.Scope, nodes []*pg.Node) (Step, error) {
 	if err != nil {
 		return Step{}, err
 	}
-	return Step{Read: functions.JSONBSubscript(build.TypesOf(keys)), write: functions.JSONBAssignment(build.TypesOf(keys)), operands: keys, Modifier: types.NoModifier}, nil
+	return Step{
+		Read:     functions.JSONBSubscript(build.TypesOf(keys)),
+		write:    functions.JSONBAssignment(build.TypesOf(keys)),
+		operands: keys,
+		Modifier: types.NoModifier,
+	}, nil
 }
 
 // indirection binds the part of an expression that a path leads to.

@@ -32,7 +32,10 @@ func jsonConstructionOf(node *pg.Node) (c jsonConstruction) {
 	switch n := node.Node.(type) {
 	case *pg.Node_JsonObjectConstructor:
 		object := n.JsonObjectConstructor
-		c.Object, c.AbsentOnNull, c.UniqueKeys, c.output = true, object.AbsentOnNull, object.Unique, object.Output
+		c.Object = true
+		c.AbsentOnNull = object.AbsentOnNull
+		c.UniqueKeys = object.Unique
+		c.output = object.Output
 		for _, pair := range object.Exprs {
 			addPair(pair.GetJsonKeyValue())
 		}
@@ -43,12 +46,20 @@ func jsonConstructionOf(node *pg.Node) (c jsonConstruction) {
 		}
 	case *pg.Node_JsonArrayQueryConstructor:
 		array := n.JsonArrayQueryConstructor
-		c.AbsentOnNull, c.output, c.query, c.args = array.AbsentOnNull, array.Output, array.Query, []*pg.JsonValueExpr{{Format: array.Format}}
+		c.AbsentOnNull = array.AbsentOnNull
+		c.output = array.Output
+		c.query = array.Query
+		c.args = []*pg.JsonValueExpr{{Format: array.Format}}
 	case *pg.Node_JsonObjectAgg:
-		c.Object, c.AbsentOnNull, c.UniqueKeys, c.clauses = true, n.JsonObjectAgg.AbsentOnNull, n.JsonObjectAgg.Unique, n.JsonObjectAgg.Constructor
+		c.Object = true
+		c.AbsentOnNull = n.JsonObjectAgg.AbsentOnNull
+		c.UniqueKeys = n.JsonObjectAgg.Unique
+		c.clauses = n.JsonObjectAgg.Constructor
 		addPair(n.JsonObjectAgg.Arg)
 	case *pg.Node_JsonArrayAgg:
-		c.AbsentOnNull, c.clauses, c.args = n.JsonArrayAgg.AbsentOnNull, n.JsonArrayAgg.Constructor, []*pg.JsonValueExpr{n.JsonArrayAgg.Arg}
+		c.AbsentOnNull = n.JsonArrayAgg.AbsentOnNull
+		c.clauses = n.JsonArrayAgg.Constructor
+		c.args = []*pg.JsonValueExpr{n.JsonArrayAgg.Arg}
 	}
 	if c.clauses != nil {
 		c.output = c.clauses.Output
@@ -91,7 +102,8 @@ func (b *jsonBinder) constructJSON(s *scope.Scope, c jsonConstruction) (*plan.Ex
 		e = plan.NewExpr(plan.Subquery, built)
 		b.AttachSubquery(e, &plan.Aggregate{Input: rows, Calls: calls}, result)
 	case c.Aggregate:
-		call := &pg.FuncCall{AggFilter: c.clauses.AggFilter, AggOrder: c.clauses.AggOrder, Over: c.clauses.Over, Location: c.clauses.Location}
+		clauses := c.clauses
+		call := &pg.FuncCall{AggFilter: clauses.AggFilter, AggOrder: clauses.AggOrder, Over: clauses.Over, Location: clauses.Location}
 		if call.Over != nil {
 			e, err = b.Windows.windowCall(s, call, e)
 		} else {
@@ -139,7 +151,8 @@ func (b *jsonBinder) formatted(e *plan.Expr, format *pg.JsonFormat) (*plan.Expr,
 	case err != nil || format.GetFormatType() != pg.JsonFormatType_JS_FORMAT_JSON:
 		return e, err
 	case format.Encoding != pg.JsonEncoding_JS_ENC_DEFAULT && e.Type != types.Bytea:
-		return nil, sqlerr.New(sqlerr.DatatypeMismatch, "JSON ENCODING clause is only allowed for bytea input type").At(int(format.Location))
+		return nil, sqlerr.New(sqlerr.DatatypeMismatch, "JSON ENCODING clause is only allowed for bytea input type").
+			At(int(format.Location))
 	case format.Encoding > pg.JsonEncoding_JS_ENC_UTF8:
 		return nil, sqlerr.Unsupported("JSON in an encoding other than UTF8").At(int(format.Location))
 	case e.Type == types.JSON || e.Type == types.JSONB:
@@ -150,7 +163,8 @@ func (b *jsonBinder) formatted(e *plan.Expr, format *pg.JsonFormat) (*plan.Expr,
 			return nil, err
 		}
 	case e.Type.Category != types.CategoryString:
-		return nil, sqlerr.New(sqlerr.DatatypeMismatch, "cannot use non-string types with explicit FORMAT JSON clause").At(int(format.Location))
+		return nil, sqlerr.New(sqlerr.DatatypeMismatch, "cannot use non-string types with explicit FORMAT JSON clause").
+			At(int(format.Location))
 	}
 	return b.coerce.Cast(e, types.JSON, types.NoModifier, functions.Explicit)
 }

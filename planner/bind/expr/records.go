@@ -81,7 +81,8 @@ func (b *Binder) rowOfType(s *scope.Scope, node *pg.Node, t *types.Type, coercio
 			return nil, err
 		}
 		if converted == nil {
-			return nil, mismatch.WithDetail("Cannot cast type %s to %s in column %d.", values[i].Type, field.Type.Type, i+1).At(build.StartOf(values[i]))
+			return nil, mismatch.WithDetail("Cannot cast type %s to %s in column %d.", values[i].Type, field.Type.Type, i+1).
+				At(build.StartOf(values[i]))
 		}
 		values[i] = converted
 	}
@@ -116,6 +117,7 @@ func (b *Binder) star(s *scope.Scope, node *pg.Node) ([]scope.Output, error) {
 	return b.FieldsOf(record)
 }
 
+// FieldsOf returns an output for each field of a record.
 func (b *Binder) FieldsOf(record *plan.Expr) ([]scope.Output, error) {
 	return syntax.Each(b.names.KnownFields(record.Type), func(field lookup.KnownField) (scope.Output, error) {
 		if field.Position < 0 {

@@ -14,6 +14,7 @@ const (
 	orderingOperator = "an ordering operator"
 )
 
+// SortKeys binds an ORDER BY, of which bind binds each expression.
 func (b *Binder) SortKeys(nodes []*pg.Node, bind func(*pg.Node) (*plan.Expr, error)) ([]plan.SortKey, error) {
 	return syntax.Each(nodes, func(node *pg.Node) (key plan.SortKey, err error) {
 		by := node.GetSortBy()

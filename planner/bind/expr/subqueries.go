@@ -1,8 +1,6 @@
 package expr
 
 import (
-	"slices"
-
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/bind/build"
@@ -25,8 +23,9 @@ type SubqueryBinder struct {
 	columnNames map[*pg.SubLink]string
 }
 
+// Select binds the query of a subquery, if the scope's clause may hold one.
 func (b *SubqueryBinder) Select(s *scope.Scope, link *pg.SubLink) (scope.Selection, error) {
-	if slices.Contains([]string{scope.DefaultClause, scope.TransformClause, scope.CheckClause, scope.GenerationClause, scope.IndexClause, scope.IndexPredicateClause, scope.CopyWhereClause, scope.ExecuteClause}, s.Clause) {
+	if !s.AllowsSubqueries() {
 		return scope.Selection{}, sqlerr.New(sqlerr.FeatureNotSupported, "cannot use subquery in %s", s.Clause[:len(s.Clause)-1])
 	}
 	return b.BindSelect(s, link.Subselect.GetSelectStmt())
@@ -180,7 +179,8 @@ func (b *SubqueryBinder) quantifiedRow(symbol string, all bool, left []*plan.Exp
 	}
 	e, p := plan.NewExpr(plan.InRows, types.Bool), b.NewProjection(inner.Node)
 	for _, test := range tests {
-		e.Args, e.Columns = append(e.Args, test.Args[0]), append(e.Columns, p.Column(test.Args[1]).Column)
+		e.Args = append(e.Args, test.Args[0])
+		e.Columns = append(e.Columns, p.Column(test.Args[1]).Column)
 	}
 	e.Query = b.Optimizer.Subquery(p.Finish())
 	return build.NotIf(all, e), nil

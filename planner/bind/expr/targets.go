@@ -32,6 +32,7 @@ func (b *Binder) Targets(s *scope.Scope, nodes []*pg.Node) ([]scope.Output, erro
 	return outputs, nil
 }
 
+// TargetName returns the name of a result's column.
 func (b *Binder) TargetName(target *pg.ResTarget) string {
 	name, fallback := impliedName(target.Val, b.Subqueries.columnNames)
 	return cmp.Or(target.Name, name, fallback, "?column?")

@@ -132,7 +132,8 @@ func inheritWindow(k *scope.Block, spec *plan.WindowSpec, def *pg.WindowDef) err
 		}
 		return err
 	}
-	spec.Partition, spec.Order = slices.Clone(base.Partition), append(spec.Order, base.Order...)
+	spec.Partition = slices.Clone(base.Partition)
+	spec.Order = append(spec.Order, base.Order...)
 	return nil
 }
 
@@ -171,8 +172,13 @@ func (b *WindowBinder) frame(s *scope.Scope, def *pg.WindowDef, order []plan.Sor
 	return frame, err
 }
 
-func (b *WindowBinder) frameEdge(s *scope.Scope, unit plan.FrameUnit, options int32, offset *pg.Node, order []plan.SortKey) (plan.FrameEdge, error) {
-	edge := plan.FrameEdge{Unbounded: options&(frameUnboundedPreceding|frameUnboundedFollowing) != 0, Preceding: options&frameOffsetPreceding != 0}
+func (b *WindowBinder) frameEdge(
+	s *scope.Scope, unit plan.FrameUnit, options int32, offset *pg.Node, order []plan.SortKey,
+) (plan.FrameEdge, error) {
+	edge := plan.FrameEdge{
+		Unbounded: options&(frameUnboundedPreceding|frameUnboundedFollowing) != 0,
+		Preceding: options&frameOffsetPreceding != 0,
+	}
 	if offset == nil {
 		return edge, nil
 	}

@@ -19,6 +19,7 @@ import (
 // A literal that gets a type is lifted into a slot, so that the plan serves
 // other statements of its shape; every other literal pins the plan to its value.
 
+// Constant binds a literal. A string and a NULL get the type Unknown.
 func (b *Binder) Constant(c *pg.A_Const) (*plan.Expr, error) {
 	switch value := c.Val.(type) {
 	case nil:

@@ -58,7 +58,8 @@ func newBinding(written schema.Name, object schema.Object) schema.Binding {
 // ordinal returns the present position of a column that the text knew, or -1.
 func (r resolved) ordinal(bound schema.NamedColumn) int {
 	columns := schema.ColumnsOf(r.Object)
-	if i := slices.IndexFunc(columns, func(c schema.Column) bool { return r.byName && c.Name == bound.Name }); i >= 0 || r.Head().ID != r.binding.Table.ID {
+	i := slices.IndexFunc(columns, func(c schema.Column) bool { return r.byName && c.Name == bound.Name })
+	if i >= 0 || r.Head().ID != r.binding.Table.ID {
 		return i
 	}
 	return slices.IndexFunc(columns, func(c schema.Column) bool { return c.ID == bound.ID })

@@ -41,6 +41,7 @@ type mentioned struct {
 	written string
 }
 
+// Add notes that the statement names a sequence or a type at an offset. It ignores stored text.
 func (m *Mentions) Add(object schema.Object, written string, offset int) {
 	if m.InStoredText {
 		return

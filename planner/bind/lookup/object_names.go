@@ -29,6 +29,7 @@ type objectConstant struct {
 	expr    *plan.Expr
 }
 
+// NoteObjectConstant notes a literal of regclass or the like, with the text that it was read from.
 func (m *Mentions) NoteObjectConstant(written string, e *plan.Expr) {
 	if m.objectConstants == nil {
 		m.objectConstants = map[int32]objectConstant{}

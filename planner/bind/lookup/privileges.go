@@ -18,6 +18,7 @@ func (r *Resolver) PathTo(relation schema.Object) build.PrivilegePath {
 	return build.PrivilegePath{step}
 }
 
+// Need has the plan require one of some privileges on a relation that the text being bound names.
 func (r *Resolver) Need(relation schema.Object, anyOf schema.Privileges) {
 	r.NeedAlong(r.PathTo(relation), anyOf)
 }

@@ -16,10 +16,12 @@ type Reference struct {
 	Offset int
 }
 
+// Reference returns a relation's name, and refuses one in another database.
 func (r *Resolver) Reference(node *pg.RangeVar) (Reference, error) {
 	ref := Reference{schema.Name{Database: r.Database, Schema: node.Schemaname, Name: node.Relname}, int(node.Location)}
 	if node.Catalogname != "" && !r.isCurrentDatabase(node.Catalogname) {
-		return ref, sqlerr.New(sqlerr.FeatureNotSupported, "cross-database references are not implemented: \"%s.%s\"", node.Catalogname, ref).At(ref.Offset)
+		const message = "cross-database references are not implemented: \"%s.%s\""
+		return ref, sqlerr.New(sqlerr.FeatureNotSupported, message, node.Catalogname, ref).At(ref.Offset)
 	}
 	return ref, nil
 }
@@ -29,7 +31,7 @@ func (r *Resolver) isCurrentDatabase(name string) bool {
 	return database != nil && database.ID == r.Database
 }
 
-// DottedName is reference for a name that the grammar gives as a list.
+// DottedName is Reference for a name that the grammar gives as a list.
 func (r *Resolver) DottedName(parts []string) (Reference, error) {
 	if len(parts) > 3 {
 		return Reference{}, sqlerr.New(sqlerr.SyntaxError, "improper relation name (too many dotted names): %s", strings.Join(parts, "."))
@@ -38,10 +40,12 @@ func (r *Resolver) DottedName(parts []string) (Reference, error) {
 	return r.Reference(&pg.RangeVar{Catalogname: parts[0], Schemaname: parts[1], Relname: parts[2], Location: -1})
 }
 
+// HasSchema reports whether the session can name a schema.
 func (r *Resolver) HasSchema(name string) bool {
 	return r.Catalog.HasSchema(r.Database, name, r.SearchPath)
 }
 
+// ErrSystemView refuses a change to a built-in relation.
 func ErrSystemView(ref Reference) error {
 	return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied: \"%s\" is a system view", ref)
 }
@@ -63,6 +67,7 @@ func (r *Resolver) Find(ref Reference) (object schema.Object, isIndex bool) {
 	return object, object.Head().Name.Name != name.Name
 }
 
+// NotFound returns the error for a name that means nothing.
 func (r Reference) NotFound() error { return r.Undefined().At(r.Offset) }
 
 // UserTable returns a table that the statement will change, and locks it.
@@ -105,6 +110,7 @@ func (r *Resolver) Resolve(ref Reference) (resolved, error) {
 	return found, nil
 }
 
+// NamesView reports whether a name means a view.
 func (r *Resolver) NamesView(node *pg.RangeVar) bool {
 	ref, _ := r.Reference(node) // whose error comes again
 	object, _ := r.Find(ref)

@@ -7,6 +7,7 @@ import (
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
+// DatabaseNamed returns a database, which must exist.
 func (r *Resolver) DatabaseNamed(name string) (*schema.Database, error) {
 	if database := r.Catalog.Database(name); database != nil {
 		return database, nil
@@ -14,6 +15,7 @@ func (r *Resolver) DatabaseNamed(name string) (*schema.Database, error) {
 	return nil, schema.UndefinedDatabase(name)
 }
 
+// MustBeMember fails unless the current role may become a role.
 func (r *Resolver) MustBeMember(role *schema.Role) error {
 	if !r.Rights.MayBecome(role.ID) {
 		return sqlerr.New(sqlerr.InsufficientPrivilege, "must be member of role \"%s\"", role.Name.Name)
@@ -21,6 +23,7 @@ func (r *Resolver) MustBeMember(role *schema.Role) error {
 	return nil
 }
 
+// Role returns the role that a name, CURRENT_USER or SESSION_USER means.
 func (r *Resolver) Role(spec *pg.RoleSpec) (*schema.Role, error) {
 	switch spec.Roletype {
 	case pg.RoleSpecType_ROLESPEC_CSTRING:
@@ -33,6 +36,7 @@ func (r *Resolver) Role(spec *pg.RoleSpec) (*schema.Role, error) {
 	return r.RoleNamed(r.Catalog.NameOfRole(r.Rights.ID))
 }
 
+// RoleNamed returns a role, which must exist.
 func (r *Resolver) RoleNamed(name string) (*schema.Role, error) {
 	if role := r.Catalog.Role(name); role != nil {
 		return role, nil

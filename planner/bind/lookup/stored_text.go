@@ -96,12 +96,21 @@ func WithinView[T any](b *Resolver, view *schema.View, bind func(*pg.SelectStmt)
 		if err != nil {
 			return none, err
 		}
-		request, frozen, open := b.Request, b.FreezeTimes, b.Views.Open
-		defer func() { b.Request, b.FreezeTimes, b.Views.Open = request, frozen, open }()
+		request := b.Request
+		frozen := b.FreezeTimes
+		open := b.Views.Open
+		defer func() {
+			b.Request = request
+			b.FreezeTimes = frozen
+			b.Views.Open = open
+		}()
 		env := *b.Env
 		env.Zone, env.TransactionTime = zone, time.UnixMicro(view.Time)
 		env.Relations = BoundNames{b.NameContext(view.SearchPath), view.Names}
-		b.Env, b.SearchPath, b.FreezeTimes, b.Views.Open = &env, view.SearchPath, true, append(open, view)
+		b.Env = &env
+		b.SearchPath = view.SearchPath
+		b.FreezeTimes = true
+		b.Views.Open = append(open, view)
 		return bind(stmt)
 	})
 }
@@ -118,6 +127,7 @@ func (e *ViewExpansion) admit(view *schema.View) error {
 	return nil
 }
 
+// ParseSelect returns the query in a stored SELECT or CREATE VIEW.
 func ParseSelect(text string) (*pg.SelectStmt, error) {
 	statements, err := parser.Split(text)
 	if err != nil {

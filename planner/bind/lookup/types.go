@@ -42,7 +42,8 @@ func (r *Resolver) userType(object schema.Object, name *pg.TypeName) (*types.Typ
 	domain, isDomain := object.(*schema.Domain)
 	switch {
 	case name.Typmods != nil:
-		return nil, 0, sqlerr.New(sqlerr.SyntaxError, "type modifier is not allowed for type \"%s\"", object.Head().Name.Name).At(int(name.Location))
+		return nil, 0, sqlerr.New(sqlerr.SyntaxError, "type modifier is not allowed for type \"%s\"", object.Head().Name.Name).
+			At(int(name.Location))
 	case !isDomain:
 		return r.Catalog.TypeOf(object), types.NoModifier, nil
 	case name.ArrayBounds != nil && domain.Value.Type.Element != nil:
@@ -53,14 +54,17 @@ func (r *Resolver) userType(object schema.Object, name *pg.TypeName) (*types.Typ
 
 // DomainNamed returns what a column of a type has for its Domain.
 func (r *Resolver) DomainNamed(name *pg.TypeName) schema.ID {
-	if domain, ok := r.FindType(name.Names).(*schema.Domain); ok && name.ArrayBounds != nil {
+	domain, ok := r.FindType(name.Names).(*schema.Domain)
+	if ok && name.ArrayBounds != nil {
 		return schema.ArrayOf(domain.ID)
-	} else if ok {
+	}
+	if ok {
 		return domain.ID
 	}
 	return 0
 }
 
+// ResolveType returns the type and the modifier that a name means. For a domain they are those of its base type.
 func (r *Resolver) ResolveType(name *pg.TypeName) (*types.Type, types.Modifier, error) {
 	t, modifier, err := r.resolveNamedType(name)
 	if err != nil {
@@ -96,9 +100,11 @@ func (r *Resolver) resolveNamedType(name *pg.TypeName) (*types.Type, types.Modif
 		r.Mentions.rowTypes = append(r.Mentions.rowTypes, relation)
 		return r.userType(relation, name)
 	}
-	return nil, 0, sqlerr.New(sqlerr.UndefinedObject, "type \"%s\" does not exist", strings.Join(syntax.Words(name.Names), ".")).At(int(name.Location))
+	return nil, 0, sqlerr.New(sqlerr.UndefinedObject, "type \"%s\" does not exist", strings.Join(syntax.Words(name.Names), ".")).
+		At(int(name.Location))
 }
 
+// ResolveModifier packs the numbers in brackets after a type's name.
 func ResolveModifier(t *types.Type, nodes []*pg.Node) (types.Modifier, error) {
 	if len(nodes) == 0 {
 		return types.NoModifier, nil
@@ -133,6 +139,7 @@ func (r *Resolver) FindRelationType(names []*pg.Node) schema.Object {
 	return nil
 }
 
+// IsRelation reports whether an object is a table or a view.
 func IsRelation(object schema.Object) bool {
 	switch object.(type) {
 	case *schema.Table, *schema.View:

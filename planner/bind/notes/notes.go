@@ -41,6 +41,7 @@ func (n *Recorder) Start() {
 // Active reports whether the text that notes are wanted of is being bound, and not one within it.
 func (n *Recorder) Active() bool { return n.Facts != nil && n.names.StoredDepth == 1 }
 
+// Expr records what an expression was bound to.
 func (n *Recorder) Expr(s *scope.Scope, node *pg.Node, e *plan.Expr) {
 	if !n.Active() {
 		return
@@ -128,7 +129,8 @@ func (n *Recorder) Source(node *pg.Node, bound scope.Namespace, isWithQuery bool
 	if columns == nil || noted.Object.Head().Database == schema.Shared {
 		return
 	}
-	noted.Known, noted.Current = make([]string, len(columns)), make([]string, len(columns))
+	noted.Known = make([]string, len(columns))
+	noted.Current = make([]string, len(columns))
 	for i, column := range r.Columns {
 		if column.Expr != nil {
 			noted.Known[ordinalIn(noted, r, i)] = column.Name
@@ -169,12 +171,14 @@ func (n *Recorder) Star(s *scope.Scope, node *pg.Node, outputs []scope.Output) {
 	}
 }
 
+// Type records what a type's name means.
 func (n *Recorder) Type(name *pg.TypeName, t *types.Type, modifier types.Modifier) {
 	if n.Active() {
 		n.Types[name] = deparse.Type{Type: t, Modifier: modifier, Domain: n.names.DomainNamed(name)}
 	}
 }
 
+// Select records the outputs of a query.
 func (n *Recorder) Select(stmt *pg.SelectStmt, outputs []scope.Output) {
 	if n.Active() {
 		n.outputs[stmt] = outputs

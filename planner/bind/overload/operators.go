@@ -11,6 +11,7 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
+// Operator applies the operator that a symbol means for the types of its operands.
 func (r *Resolver) Operator(symbol string, args ...*plan.Expr) (*plan.Expr, error) {
 	function, err := r.Functions.ResolveOperator(symbol, build.TypesOf(args)...)
 	if err != nil {
@@ -28,6 +29,7 @@ func (r *Resolver) Comparison(construct, symbol string, left, right *plan.Expr) 
 	return e, err
 }
 
+// IsDistinct binds IS DISTINCT FROM.
 func (r *Resolver) IsDistinct(left, right *plan.Expr) (*plan.Expr, error) {
 	isNull := func(e *plan.Expr) bool { return e.Op == plan.Const && e.Type == types.Unknown && e.Value.IsNull() }
 	if isNull(left) {
@@ -44,6 +46,7 @@ func (r *Resolver) IsDistinct(left, right *plan.Expr) (*plan.Expr, error) {
 	return plan.NewExpr(plan.IsDistinct, types.Bool, equal.Args...), nil
 }
 
+// NullIf binds NULLIF, whose symbol is =.
 func (r *Resolver) NullIf(symbol string, args ...*plan.Expr) (*plan.Expr, error) {
 	return r.EvaluateOnce(args[0], func(value *plan.Expr) (*plan.Expr, error) {
 		equal, err := r.Comparison("NULLIF", symbol, value, args[1])

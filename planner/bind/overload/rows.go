@@ -7,6 +7,7 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
+// Connect joins tests with AND or OR.
 func Connect(op plan.Op, tests []*plan.Expr) *plan.Expr {
 	if len(tests) == 1 {
 		return tests[0]
@@ -14,6 +15,7 @@ func Connect(op plan.Op, tests []*plan.Expr) *plan.Expr {
 	return plan.NewExpr(op, types.Bool, tests...)
 }
 
+// Pairwise binds a test of each field of one row against that of another.
 func Pairwise(left, right []*plan.Expr, bind func(a, b *plan.Expr) (*plan.Expr, error)) (tests []*plan.Expr, err error) {
 	if len(left) != len(right) {
 		return nil, sqlerr.New(sqlerr.SyntaxError, "unequal number of entries in row expressions")
@@ -25,6 +27,7 @@ func Pairwise(left, right []*plan.Expr, bind func(a, b *plan.Expr) (*plan.Expr, 
 	return tests, err
 }
 
+// CompareFields compares each field of one row with that of another.
 func (r *Resolver) CompareFields(symbol string, left, right []*plan.Expr) ([]*plan.Expr, error) {
 	if len(left)+len(right) == 0 {
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "cannot compare rows of zero length")
@@ -32,6 +35,7 @@ func (r *Resolver) CompareFields(symbol string, left, right []*plan.Expr) ([]*pl
 	return Pairwise(left, right, func(x, y *plan.Expr) (*plan.Expr, error) { return r.Comparison("a row comparison", symbol, x, y) })
 }
 
+// CompareRows compares two rows as SQL does: for an order, by their first unequal fields.
 func (r *Resolver) CompareRows(symbol string, left, right []*plan.Expr) (*plan.Expr, error) {
 	tests, err := r.CompareFields(symbol, left, right)
 	if err != nil {

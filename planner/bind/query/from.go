@@ -22,6 +22,7 @@ type Source struct {
 	scope.Namespace
 }
 
+// Clause binds a FROM clause, and returns its rows and the names that it makes visible.
 func (b *FromBinder) Clause(outer *scope.Scope, items []*pg.Node) (plan.Node, scope.Namespace, error) {
 	all := Source{Node: build.OneRow()}
 	for i, item := range items {
@@ -92,7 +93,9 @@ func (b *FromBinder) Alias(node plan.Node, r *scope.Relation, alias *pg.Alias) (
 		r.Fields = slices.Clone(r.Columns)
 	}
 	if alias != nil {
-		r.Name, r.Unaliased, r.Schema = alias.Aliasname, r.Name, ""
+		r.Unaliased = r.Name
+		r.Name = alias.Aliasname
+		r.Schema = ""
 		if len(alias.Colnames) > len(r.Columns) {
 			return Source{}, sqlerr.New(sqlerr.InvalidColumnReference, "table \"%s\" has %d columns available but %d columns specified",
 				r.Name, len(r.Columns), len(alias.Colnames))
@@ -117,6 +120,7 @@ func (b *FromBinder) Alias(node plan.Node, r *scope.Relation, alias *pg.Alias) (
 	return Source{node, r.Namespace()}, nil
 }
 
+// NewJoin returns a join, which is a loop if its right side reads columns of its left.
 func NewJoin(kind plan.JoinKind, left, right plan.Node) *plan.Join {
 	free := plan.UsageOfNode(right).Free()
 	return &plan.Join{Kind: kind, Left: left, Right: right, Loop: !free.Empty() && free.Intersects(plan.UsageOfNode(left).Defines)}
@@ -134,7 +138,10 @@ func (b *FromBinder) join(lateral *scope.Scope, node *pg.JoinExpr) (Source, erro
 	if err != nil {
 		return Source{}, err
 	}
-	visible := scope.Namespace{Relations: slices.Concat(left.Relations, lateral.Relations), Columns: slices.Concat(left.Columns, lateral.Columns)}
+	visible := scope.Namespace{
+		Relations: slices.Concat(left.Relations, lateral.Relations),
+		Columns:   slices.Concat(left.Columns, lateral.Columns),
+	}
 	right, err := b.Item(&scope.Scope{Outer: lateral.Outer, Namespace: visible}, node.Rarg)
 	if err != nil {
 		return Source{}, err
@@ -156,7 +163,8 @@ func (b *FromBinder) join(lateral *scope.Scope, node *pg.JoinExpr) (Source, erro
 		joined.Node, joined.Columns, err = b.joinUsing(join, node, left.Columns, right.Columns)
 	} else {
 		var on *plan.Expr
-		on, err = b.exprs.Condition(&scope.Scope{Outer: lateral.Outer, Namespace: joined.Namespace, Clause: "JOIN conditions"}, node.Quals, "JOIN/ON")
+		s := &scope.Scope{Outer: lateral.Outer, Namespace: joined.Namespace, Clause: "JOIN conditions"}
+		on, err = b.exprs.Condition(s, node.Quals, "JOIN/ON")
 		join.On = on.Conjuncts()
 	}
 	markOptional(join, left, right)
@@ -167,7 +175,8 @@ func (b *FromBinder) join(lateral *scope.Scope, node *pg.JoinExpr) (Source, erro
 	if err != nil || node.Alias == nil {
 		return joined, err
 	}
-	return b.Alias(joined.Node, &scope.Relation{Columns: joined.Columns, Unlockable: "a join", LockReach: scope.LockReach{Inner: joined.Relations}}, node.Alias)
+	r := &scope.Relation{Columns: joined.Columns, Unlockable: "a join", LockReach: scope.LockReach{Inner: joined.Relations}}
+	return b.Alias(joined.Node, r, node.Alias)
 }
 
 // joinUsing equates the named columns, and returns the columns of the join:
@@ -194,7 +203,8 @@ func (b *FromBinder) joinUsing(join *plan.Join, node *pg.JoinExpr, left, right [
 		if err != nil {
 			return nil, nil, err
 		}
-		join.On, merged = append(join.On, equal), append(merged, scope.Output{Name: name, Expr: p.Column(value)})
+		join.On = append(join.On, equal)
+		merged = append(merged, scope.Output{Name: name, Expr: p.Column(value)})
 	}
 	rest := slices.DeleteFunc(slices.Concat(left, right), func(o scope.Output) bool { return slices.Contains(names, o.Name) })
 	return p.Finish(), append(merged, rest...), nil
@@ -209,7 +219,8 @@ func (b *FromBinder) mergeColumn(kind pg.JoinType, name string, left, right []sc
 			return nil, nil, sqlerr.New(sqlerr.AmbiguousColumn, "common column name \"%s\" appears more than once in %s table", name, side)
 		}
 		if found < 0 || columns[found].Expr == nil {
-			return nil, nil, sqlerr.New(sqlerr.UndefinedColumn, "column \"%s\" specified in USING clause does not exist in %s table", name, side)
+			const message = "column \"%s\" specified in USING clause does not exist in %s table"
+			return nil, nil, sqlerr.New(sqlerr.UndefinedColumn, message, name, side)
 		}
 		pair[i], _ = columns[found].At(-1)
 	}

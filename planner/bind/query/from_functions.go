@@ -70,7 +70,8 @@ func (b *FromBinder) functionSource(lateral *scope.Scope, item *pg.RangeFunction
 		}
 		set := call.asSet()
 		generate.Calls = append(generate.Calls, set)
-		if ref := define(set.Type, set.Modifier); set.Type.IsRecord() {
+		ref := define(set.Type, set.Modifier)
+		if set.Type.IsRecord() {
 			more, err := b.domains.CheckRecord(ref, call.domains)
 			if err != nil {
 				return Source{}, err
@@ -79,7 +80,8 @@ func (b *FromBinder) functionSource(lateral *scope.Scope, item *pg.RangeFunction
 			if err != nil {
 				return Source{}, err
 			}
-			r.Columns, checks = append(r.Columns, fields...), append(checks, more...)
+			r.Columns = append(r.Columns, fields...)
+			checks = append(checks, more...)
 		} else {
 			ref.Collation = collate.OfColumn(set)
 			ref.Domain = call.expr.Domain
@@ -123,7 +125,8 @@ func (b *FromBinder) rangeCalls(s *scope.Scope, item *pg.RangeFunction) (calls [
 // splitUnnest restates unnest of several arrays as a call for each.
 func splitUnnest(node *pg.Node) (nodes []*pg.Node) {
 	call := node.GetFuncCall()
-	if !slices.Equal(syntax.Words(call.GetFuncname()), []string{"unnest"}) || len(call.Args) < 2 || syntax.RefuseOtherFields(call, "funcname", "args", "funcformat") != nil {
+	isUnnest := slices.Equal(syntax.Words(call.GetFuncname()), []string{"unnest"})
+	if !isUnnest || len(call.Args) < 2 || syntax.RefuseOtherFields(call, "funcname", "args", "funcformat") != nil {
 		return []*pg.Node{node}
 	}
 	for _, arg := range call.Args {
@@ -154,7 +157,8 @@ func (b *FromBinder) rangeCall(s *scope.Scope, node *pg.Node, definitions []*pg.
 // defineResult gives a call, in place, the record type of a column definition list.
 func (b *FromBinder) defineResult(e *plan.Expr, definitions []*pg.Node) error {
 	if e.Type == nil || e.Type != types.AnyRecord && !e.Type.IsAnonymous() {
-		return sqlerr.New(sqlerr.SyntaxError, "a column definition list is only allowed for functions returning \"record\"").At(syntax.LocationOf(definitions[0]))
+		return sqlerr.New(sqlerr.SyntaxError, "a column definition list is only allowed for functions returning \"record\"").
+			At(syntax.LocationOf(definitions[0]))
 	}
 	fields, err := b.definedFields(definitions)
 	if err != nil {

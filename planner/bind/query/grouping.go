@@ -44,7 +44,8 @@ func (q *selectClauses) group() error {
 		}
 	}
 	g.constants.Project.Input = g.keys.Finish()
-	if input := g.constants.Finish(); len(sets) == 1 && len(masks) == 0 {
+	input := g.constants.Finish()
+	if len(sets) == 1 && len(masks) == 0 {
 		q.Node = &plan.Aggregate{Input: input, GroupBy: g.all, Calls: q.block.Aggregates}
 	} else {
 		for i := range sets {
@@ -155,7 +156,8 @@ func (g *groupBinder) checkGrouped(e *plan.Expr) error {
 			continue
 		}
 		if ref := build.ReferenceTo([]plan.Column{column}, e); ref != nil {
-			return sqlerr.New(sqlerr.GroupingError, "column \"%s.%s\" must appear in the GROUP BY clause or be used in an aggregate function",
+			const message = "column \"%s.%s\" must appear in the GROUP BY clause or be used in an aggregate function"
+			return sqlerr.New(sqlerr.GroupingError, message,
 				from.Relation, from.Name).At(ref.Offset)
 		}
 		return sqlerr.New(sqlerr.GroupingError, "subquery uses ungrouped column \"%s.%s\" from outer query", from.Relation, from.Name).

@@ -81,7 +81,8 @@ func (g *groupBinder) item(node *pg.Node) (groupingSets, error) {
 	}
 	ref := g.column(key)
 	if !slices.Contains(g.all, ref.Column) {
-		g.all, g.q.identity = append(g.all, ref.Column), append(g.q.identity, ref)
+		g.all = append(g.all, ref.Column)
+		g.q.identity = append(g.q.identity, ref)
 	}
 	return groupingSets{{ref.Column}}, nil
 }
@@ -132,7 +133,8 @@ func (g *groupBinder) mask(call scope.GroupingCall) (mask plan.GroupingMask, err
 		if key := cmp.Or(g.constants.Find(arg), g.keys.Substitute(arg)); key.Op == plan.ColumnRef && slices.Contains(g.all, key.Column) {
 			return key.Column, nil
 		}
-		return 0, sqlerr.New(sqlerr.GroupingError, "arguments to GROUPING must be grouping expressions of the associated query level").At(build.StartOf(arg))
+		return 0, sqlerr.New(sqlerr.GroupingError, "arguments to GROUPING must be grouping expressions of the associated query level").
+			At(build.StartOf(arg))
 	})
 	return mask, err
 }

@@ -31,7 +31,9 @@ func (b *Binder) underLocks(node plan.Node, locks []*plan.Lock) (plan.Node, erro
 	}
 	for _, l := range own {
 		b.ExposeKeys(l.Target)
-		l.Input, l.Recheck, node = node, recheck, l
+		l.Input = node
+		l.Recheck = recheck
+		node = l
 	}
 	for _, project := range stale.projects {
 		node = &plan.Project{Input: node, Columns: project.Columns, Exprs: project.Exprs}
@@ -83,7 +85,8 @@ func (d *derivation) follow(node plan.Node, sorted bool) error {
 		switch usage := plan.UsageOf(e); {
 		case !usage.Free().Intersects(d.columns):
 		case !usage.Volatile():
-			again.Columns, again.Exprs = append(again.Columns, project.Columns[i]), append(again.Exprs, e)
+			again.Columns = append(again.Columns, project.Columns[i])
+			again.Exprs = append(again.Exprs, e)
 		case !sorted:
 			return sqlerr.Unsupported("locking the rows of a subquery or view that computes a volatile value from them").
 				WithHint("Put the locking clause in the subquery.")

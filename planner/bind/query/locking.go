@@ -23,7 +23,10 @@ var lockStrengths = map[pg.LockClauseStrength]struct {
 	pg.LockClauseStrength_LCS_FORUPDATE:      {lock.ForUpdate, "FOR UPDATE"},
 }
 
-var lockWaits = map[pg.LockWaitPolicy]plan.Wait{pg.LockWaitPolicy_LockWaitSkip: plan.SkipLocked, pg.LockWaitPolicy_LockWaitError: plan.NoWait}
+var lockWaits = map[pg.LockWaitPolicy]plan.Wait{
+	pg.LockWaitPolicy_LockWaitSkip:  plan.SkipLocked,
+	pg.LockWaitPolicy_LockWaitError: plan.NoWait,
+}
 
 // lockRows applies FOR UPDATE and its like: after ORDER BY, and before LIMIT.
 func (q *selectClauses) lockRows() (err error) {
@@ -45,9 +48,11 @@ func (q *selectClauses) lockRows() (err error) {
 			q.Lock(scan.Table, lock.RowShare)
 			i := slices.IndexFunc(locks, func(l *plan.Lock) bool { return l.Target == scan })
 			if i < 0 {
-				i, locks = len(locks), append(locks, &plan.Lock{Target: scan})
+				i = len(locks)
+				locks = append(locks, &plan.Lock{Target: scan})
 			}
-			locks[i].Mode, locks[i].Wait = max(locks[i].Mode, strength.mode), max(locks[i].Wait, lockWaits[clause.WaitPolicy])
+			locks[i].Mode = max(locks[i].Mode, strength.mode)
+			locks[i].Wait = max(locks[i].Wait, lockWaits[clause.WaitPolicy])
 		}
 	}
 	q.Node, err = q.underLocks(q.Node, locks)
@@ -63,12 +68,15 @@ func (q *selectClauses) lockedScans(clause *pg.LockingClause, name string) (scan
 			if named.Schemaname != "" {
 				return nil, sqlerr.New(sqlerr.SyntaxError, "%s must specify unqualified relation names", name).At(int(named.Location))
 			}
-			if r := q.scope.Relation("", named.Relname); r != nil && r.Unlockable != "" {
+			r := q.scope.Relation("", named.Relname)
+			if r != nil && r.Unlockable != "" {
 				return nil, sqlerr.New(sqlerr.FeatureNotSupported, "%s cannot be applied to %s", name, r.Unlockable).At(int(named.Location))
-			} else if r != nil {
+			}
+			if r != nil {
 				return r, nil
 			}
-			return nil, sqlerr.New(sqlerr.UndefinedTable, "relation \"%s\" in %s clause not found in FROM clause", named.Relname, name).At(int(named.Location))
+			return nil, sqlerr.New(sqlerr.UndefinedTable, "relation \"%s\" in %s clause not found in FROM clause", named.Relname, name).
+				At(int(named.Location))
 		})
 	}
 	if err == nil {
@@ -104,7 +112,9 @@ func (q *selectClauses) lockObstacle() string {
 // padded reports whether an outer join in node can put NULLs in place of scan's row.
 func padded(node plan.Node, scan *plan.Scan, nullable bool) bool {
 	if join, ok := node.(*plan.Join); ok {
-		return padded(join.Left, scan, nullable || join.Kind == plan.FullJoin) || padded(join.Right, scan, nullable || join.Kind != plan.InnerJoin)
+		leftNullable := nullable || join.Kind == plan.FullJoin
+		rightNullable := nullable || join.Kind != plan.InnerJoin
+		return padded(join.Left, scan, leftNullable) || padded(join.Right, scan, rightNullable)
 	}
 	return nullable && node == plan.Node(scan) ||
 		slices.ContainsFunc(node.Parts().Inputs, func(input *plan.Node) bool { return padded(*input, scan, nullable) })

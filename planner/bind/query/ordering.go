@@ -92,11 +92,13 @@ func (q *selectClauses) bindDistinct() (err error) {
 		q.distinctOn = scope.ExprsOf(q.Outputs)
 		for _, key := range q.order {
 			if !q.among(q.distinctOn, key.Expr) {
-				return sqlerr.New(sqlerr.InvalidColumnReference, "for SELECT DISTINCT, ORDER BY expressions must appear in select list").At(build.StartOf(key.Expr))
+				return sqlerr.New(sqlerr.InvalidColumnReference, "for SELECT DISTINCT, ORDER BY expressions must appear in select list").
+					At(build.StartOf(key.Expr))
 			}
 		}
 	} else if q.stmt.DistinctClause != nil {
-		q.distinctOn, err = syntax.Each(q.stmt.DistinctClause, func(node *pg.Node) (*plan.Expr, error) { return q.term(q.scope, node, "DISTINCT ON") })
+		bindTerm := func(node *pg.Node) (*plan.Expr, error) { return q.term(q.scope, node, "DISTINCT ON") }
+		q.distinctOn, err = syntax.Each(q.stmt.DistinctClause, bindTerm)
 		if err != nil {
 			return err
 		}
@@ -117,7 +119,8 @@ func (q *selectClauses) orderForDistinctOn() error {
 	leading := slices.IndexFunc(q.order, func(key plan.SortKey) bool { return !q.among(q.distinctOn, key.Expr) })
 	for _, e := range q.distinctOn {
 		if leading >= 0 && !q.among(plan.SortExprs(q.order[:leading]), e) {
-			return sqlerr.New(sqlerr.InvalidColumnReference, "SELECT DISTINCT ON expressions must match initial ORDER BY expressions").At(build.StartOf(e))
+			return sqlerr.New(sqlerr.InvalidColumnReference, "SELECT DISTINCT ON expressions must match initial ORDER BY expressions").
+				At(build.StartOf(e))
 		}
 		if !q.among(plan.SortExprs(q.order), e) {
 			q.order = append(q.order, plan.SortKey{Expr: e})

@@ -24,19 +24,22 @@ type recursion struct {
 }
 
 func misplacedRecursion(name *pg.RangeVar, place string) error {
-	return sqlerr.New(sqlerr.InvalidRecursion, "recursive reference to query \"%s\" must not appear %s", name.Relname, place).At(int(name.Location))
+	return sqlerr.New(sqlerr.InvalidRecursion, "recursive reference to query \"%s\" must not appear %s", name.Relname, place).
+		At(int(name.Location))
 }
 
 func (b *WithBinder) selfReference(q *withQuery, r *scope.Relation, name *pg.RangeVar) (Source, error) {
 	state := q.recursion
 	for other := b.defining; other != nil && other != q; other = other.clause.within {
 		if other.clause == q.clause {
-			return Source{}, sqlerr.New(sqlerr.FeatureNotSupported, "mutual recursion between WITH items is not implemented").At(int(q.Location))
+			return Source{}, sqlerr.New(sqlerr.FeatureNotSupported, "mutual recursion between WITH items is not implemented").
+				At(int(q.Location))
 		}
 	}
 	switch {
 	case q.Ctequery.GetSelectStmt() == nil:
-		return Source{}, sqlerr.New(sqlerr.InvalidRecursion, "recursive query \"%s\" must not contain data-modifying statements", q.Ctename).At(int(q.Location))
+		const message = "recursive query \"%s\" must not contain data-modifying statements"
+		return Source{}, sqlerr.New(sqlerr.InvalidRecursion, message, q.Ctename).At(int(q.Location))
 	case state.node == nil:
 		return Source{}, sqlerr.New(sqlerr.InvalidRecursion,
 			"recursive query \"%s\" does not have the form non-recursive-term UNION [ALL] recursive-term", q.Ctename).At(int(q.Location))
@@ -45,7 +48,9 @@ func (b *WithBinder) selfReference(q *withQuery, r *scope.Relation, name *pg.Ran
 	case state.reference != nil && state.reference != name:
 		return Source{}, misplacedRecursion(name, "more than once")
 	}
-	state.reference, r.IsWorkTable, r.Columns = name, true, b.columnsLike(state.columns)
+	state.reference = name
+	r.IsWorkTable = true
+	r.Columns = b.columnsLike(state.columns)
 	r.Unlisted = scope.ExprsOf(r.Columns[len(r.Columns)-len(q.addedNames()):])
 	return b.From.Alias(&plan.WorkTable{Round: state.node.Round, Columns: build.ColumnsOf(scope.ExprsOf(r.Columns))}, r, name.Alias)
 }
@@ -116,8 +121,10 @@ func (b *WithBinder) recursiveTerms(outer *scope.Scope, q *withQuery, stmt *pg.S
 		return scope.Selection{}, err
 	}
 	for i, column := range state.columns {
-		if want, got := column.Expr, union.Outputs[i].Expr; want.Type != got.Type || want.Modifier != got.Modifier && want.Modifier != types.NoModifier {
-			return scope.Selection{}, sqlerr.New(sqlerr.DatatypeMismatch, "recursive query \"%s\" column %d has type %s in non-recursive term but type %s overall",
+		want, got := column.Expr, union.Outputs[i].Expr
+		if want.Type != got.Type || want.Modifier != got.Modifier && want.Modifier != types.NoModifier {
+			const message = "recursive query \"%s\" column %d has type %s in non-recursive term but type %s overall"
+			return scope.Selection{}, sqlerr.New(sqlerr.DatatypeMismatch, message,
 				q.Ctename, i+1, want.Type, got.Type).
 				WithHint("Cast the output of the non-recursive term to the correct type.").At(build.StartOf(want))
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/eddydb/eddy/storage/lock"
 )
 
+// NamedRelation binds a table, a view or a sequence that is read. It locks it, and has the plan require SELECT.
 func (b *FromBinder) NamedRelation(node *pg.RangeVar) (Source, error) {
 	ref, err := b.names.Reference(node)
 	if err != nil {
@@ -61,7 +62,8 @@ func (b *FromBinder) Scan(table *schema.Table) (*plan.Scan, *scope.Relation) {
 		ref.Domain = column.Domain
 		ref.Described = schema.ColumnRef{Table: table.ID, Column: column.ID}
 		ref.Collation.Name = column.Collation
-		scan.Columns, r.Columns = append(scan.Columns, ref.Column), append(r.Columns, scope.Output{Name: column.Name, Expr: ref})
+		scan.Columns = append(scan.Columns, ref.Column)
+		r.Columns = append(r.Columns, scope.Output{Name: column.Name, Expr: ref})
 	}
 	return scan, r
 }
@@ -77,7 +79,8 @@ func (b *FromBinder) sequenceRow(sequence *schema.Sequence, alias *pg.Alias) (So
 			return Source{}, err
 		}
 		ref := b.NewColumn(value.Type, types.NoModifier)
-		node.Rows[0], node.Columns = append(node.Rows[0], value), append(node.Columns, ref.Column)
+		node.Rows[0] = append(node.Rows[0], value)
+		node.Columns = append(node.Columns, ref.Column)
 		r.Columns = append(r.Columns, scope.Output{Name: column.Name, Expr: ref})
 	}
 	return b.Alias(node, r, alias)

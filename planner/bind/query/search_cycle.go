@@ -42,7 +42,8 @@ func (q *withQuery) withParentColumns(term *pg.SelectStmt) (*pg.SelectStmt, erro
 	parent := visibleName(term.FromClause, q.Ctename)
 	if parent == "" {
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported,
-			"with a SEARCH or CYCLE clause, the recursive reference to WITH query \"%s\" must be at the top level of its right-hand SELECT", q.Ctename)
+			"with a SEARCH or CYCLE clause, the recursive reference to WITH query \"%s\" must be at the top level of its right-hand SELECT",
+			q.Ctename)
 	}
 	column := func(name string) *pg.Node {
 		return pg.MakeColumnRefNode([]*pg.Node{pg.MakeStrNode(parent), pg.MakeStrNode(name)}, -1)
@@ -58,7 +59,8 @@ func (q *withQuery) withParentColumns(term *pg.SelectStmt) (*pg.SelectStmt, erro
 		term.TargetList = append(term.TargetList, pg.MakeResTargetNodeWithNameAndVal("?column?", column(name), -1))
 	}
 	if cycle := q.CycleClause; cycle != nil {
-		open := pg.MakeAExprNode(pg.A_Expr_Kind_AEXPR_OP, []*pg.Node{pg.MakeStrNode("<>")}, column(cycle.CycleMarkColumn), cycle.CycleMarkValue, -1)
+		notEqual := []*pg.Node{pg.MakeStrNode("<>")}
+		open := pg.MakeAExprNode(pg.A_Expr_Kind_AEXPR_OP, notEqual, column(cycle.CycleMarkColumn), cycle.CycleMarkValue, -1)
 		if term.WhereClause != nil {
 			open = pg.MakeBoolExprNode(pg.BoolExprType_AND_EXPR, []*pg.Node{open, term.WhereClause}, -1)
 		}
@@ -95,7 +97,9 @@ type traversal struct {
 }
 
 // addSearchAndCycle gives a term the added columns. The query's own columns are declared.
-func (b *WithBinder) addSearchAndCycle(q *withQuery, term scope.Selection, declared []scope.Output, recursive bool) (scope.Selection, error) {
+func (b *WithBinder) addSearchAndCycle(
+	q *withQuery, term scope.Selection, declared []scope.Output, recursive bool,
+) (scope.Selection, error) {
 	names, width := q.addedNames(), len(declared)
 	if names == nil || recursive && len(term.Outputs) != width+len(names) {
 		return term, nil // UNION refuses the wrong width
@@ -105,7 +109,9 @@ func (b *WithBinder) addSearchAndCycle(q *withQuery, term scope.Selection, decla
 			return term, sqlerr.New(sqlerr.SyntaxError, "column name \"%s\" is already used in WITH query \"%s\"", name, q.Ctename)
 		}
 	}
-	t, p, outputs := &traversal{Binder: b.Binder}, b.NewProjection(term.Node), slices.Clone(term.Outputs)
+	t := &traversal{Binder: b.Binder}
+	p := b.NewProjection(term.Node)
+	outputs := slices.Clone(term.Outputs)
 	for i, o := range outputs {
 		if i >= width {
 			t.parent = append(t.parent, scope.Output{Name: o.Name, Expr: p.Column(o.Expr)})
@@ -116,7 +122,8 @@ func (b *WithBinder) addSearchAndCycle(q *withQuery, term scope.Selection, decla
 			return term, err
 		}
 		if e == nil {
-			return term, sqlerr.New(sqlerr.DatatypeMismatch, "recursive query \"%s\" column %d has type %s in non-recursive term but type %s in recursive term",
+			const message = "recursive query \"%s\" column %d has type %s in non-recursive term but type %s in recursive term"
+			return term, sqlerr.New(sqlerr.DatatypeMismatch, message,
 				q.Ctename, i+1, declared[i].Expr.Type, o.Expr.Type)
 		}
 		outputs[i].Expr = p.Column(e)

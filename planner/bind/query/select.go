@@ -14,6 +14,7 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
+// Query binds and optimizes a SELECT that gives the statement its result.
 func (b *Binder) Query(stmt *pg.SelectStmt) (plan.Statement, error) {
 	selected, err := b.TypedSelect(nil, stmt)
 	if err != nil {
@@ -23,6 +24,7 @@ func (b *Binder) Query(stmt *pg.SelectStmt) (plan.Statement, error) {
 	return &plan.Query{Root: b.Optimize(selected.Node), Output: scope.ExprsOf(selected.Outputs)}, nil
 }
 
+// Describe returns outputs as the columns of a result.
 func (b *Binder) Describe(outputs []scope.Output) []plan.ResultColumn {
 	result := make([]plan.ResultColumn, len(outputs))
 	for i, o := range outputs {
@@ -46,6 +48,7 @@ func (b *Binder) TypedSelect(outer *scope.Scope, stmt *pg.SelectStmt) (scope.Sel
 	return selected, b.coerce.TypeOutputs(selected.Outputs)
 }
 
+// SelectStatement binds a SELECT, whose outputs may still have the type Unknown.
 func (b *Binder) SelectStatement(outer *scope.Scope, stmt *pg.SelectStmt) (scope.Selection, error) {
 	selected, err := b.With.selectWith(outer, stmt, b.bareSelect)
 	b.notes.Select(stmt, selected.Outputs)
@@ -70,7 +73,11 @@ func (b *Binder) bareSelect(outer *scope.Scope, stmt *pg.SelectStmt) (scope.Sele
 	if err != nil {
 		return scope.Selection{}, err
 	}
-	for _, step := range []func() error{q.bindOrder, q.checkRecursiveTerm, q.bindDistinct, q.group, q.applyWindows, q.expandSets, q.distinctAndSort, q.lockRows, q.limit} {
+	steps := []func() error{
+		q.bindOrder, q.checkRecursiveTerm, q.bindDistinct,
+		q.group, q.applyWindows, q.expandSets, q.distinctAndSort, q.lockRows, q.limit,
+	}
+	for _, step := range steps {
 		if err := step(); err != nil {
 			return scope.Selection{}, err
 		}
@@ -99,7 +106,9 @@ type selectClauses struct {
 
 // startFrom starts from VALUES or a set operation, whose ORDER BY sees only its result.
 func (q *selectClauses) startFrom(source scope.Selection, err error) error {
-	q.Selection, q.scope.Columns, q.scope.Clause = source, slices.Clone(source.Outputs), "ORDER BY"
+	q.Selection = source
+	q.scope.Columns = slices.Clone(source.Outputs)
+	q.scope.Clause = "ORDER BY"
 	return err
 }
 

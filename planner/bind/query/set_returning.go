@@ -27,13 +27,16 @@ func (q *selectClauses) expandSetsIn(exprs []*plan.Expr) {
 // runSets takes calls out of the block, a level of nesting at a time. Those of one level run side by side.
 func (q *selectClauses) runSets(wanted plan.Columns) {
 	for {
-		pending, ready, waiting := q.block.Sets, &plan.Generate{}, plan.Generate{}
+		pending := q.block.Sets
+		ready := &plan.Generate{}
+		waiting := plan.Generate{}
 		for i, call := range pending.Calls {
 			level := &waiting
 			if wanted.Has(pending.Columns[i]) && build.ReferenceTo(pending.Columns, call) == nil {
 				level = ready
 			}
-			level.Calls, level.Columns = append(level.Calls, call), append(level.Columns, pending.Columns[i])
+			level.Calls = append(level.Calls, call)
+			level.Columns = append(level.Columns, pending.Columns[i])
 		}
 		if ready.Calls == nil {
 			return

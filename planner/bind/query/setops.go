@@ -107,6 +107,7 @@ func (b *Binder) values(outer *scope.Scope, lists []*pg.Node) (scope.Selection, 
 	return scope.Selection{Node: node, Outputs: outputs}, nil
 }
 
+// ValueRows checks that the lists of a VALUES have one length, and calls bind on each.
 func ValueRows(lists []*pg.Node, bind func(items []*pg.Node) ([]*plan.Expr, error)) ([][]*plan.Expr, error) {
 	width := len(lists[0].GetList().Items)
 	if width > build.MaxResultColumns {

@@ -29,11 +29,13 @@ func (b *FromBinder) View(view *schema.View) (plan.Node, *scope.Relation, error)
 		for i, column := range view.Columns {
 			ref := b.NewColumn(column.Type.Type, column.Modifier)
 			ref.Described = viewColumn(view, i)
-			node.Columns, r.Columns = append(node.Columns, ref.Column), append(r.Columns, scope.Output{Name: column.Name, Expr: ref})
+			node.Columns = append(node.Columns, ref.Column)
+			r.Columns = append(r.Columns, scope.Output{Name: column.Name, Expr: ref})
 		}
 		return node, r, nil
 	}
-	selected, err := lookup.WithinView(b.names, view, func(stmt *pg.SelectStmt) (scope.Selection, error) { return b.TypedSelect(nil, stmt) })
+	bindQuery := func(stmt *pg.SelectStmt) (scope.Selection, error) { return b.TypedSelect(nil, stmt) }
+	selected, err := lookup.WithinView(b.names, view, bindQuery)
 	if err == nil && view.Database == schema.Shared && view.Columns != nil {
 		selected.Outputs, err = b.conformToView(selected.Outputs, view)
 	}

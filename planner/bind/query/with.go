@@ -87,7 +87,9 @@ func (b *WithBinder) BindStatement(node *pg.Node, body func(*pg.Node) (plan.Stat
 }
 
 // selectWith binds what body binds, in the scope of a SELECT's WITH clause.
-func (b *WithBinder) selectWith(outer *scope.Scope, stmt *pg.SelectStmt, body func(*scope.Scope, *pg.SelectStmt) (scope.Selection, error)) (scope.Selection, error) {
+func (b *WithBinder) selectWith(
+	outer *scope.Scope, stmt *pg.SelectStmt, body func(*scope.Scope, *pg.SelectStmt) (scope.Selection, error),
+) (scope.Selection, error) {
 	if stmt.WithClause == nil {
 		return body(outer, stmt)
 	}
@@ -171,7 +173,11 @@ func (b *WithBinder) withBody(q *withQuery) (scope.Selection, error) {
 	b.visible = q.sees
 	b.defining = q
 	q.recursion = &recursion{}
-	defer func() { b.visible, b.defining, q.recursion = visible, defining, nil }()
+	defer func() {
+		b.visible = visible
+		b.defining = defining
+		q.recursion = nil
+	}()
 	stmt := q.Ctequery.GetSelectStmt()
 	switch {
 	case q.clause.Recursive && stmt.GetOp() == pg.SetOperation_SETOP_UNION && parser.TableNames(stmt)[q.Ctename] > 0:
@@ -190,7 +196,8 @@ func (b *WithBinder) withWrite(q *withQuery) (selected scope.Selection, err erro
 		return selected, sqlerr.New(sqlerr.FeatureNotSupported, "MERGE not supported in WITH query").At(int(q.Location))
 	}
 	if q.clause.WithClause != b.Outermost {
-		return selected, sqlerr.New(sqlerr.FeatureNotSupported, "WITH clause containing a data-modifying statement must be at the top level").At(int(q.Location))
+		const message = "WITH clause containing a data-modifying statement must be at the top level"
+		return selected, sqlerr.New(sqlerr.FeatureNotSupported, message).At(int(q.Location))
 	}
 	statement, err := b.BindWrite(q.Ctequery)
 	for _, column := range b.Plan.Result {
@@ -226,7 +233,8 @@ func (b *WithBinder) withReference(outer *scope.Scope, q *withQuery, name *pg.Ra
 		return Source{}, err
 	}
 	if q.shared != nil && q.Ctequery.GetSelectStmt() == nil && q.columns == nil {
-		return Source{}, sqlerr.New(sqlerr.FeatureNotSupported, "WITH query \"%s\" does not have a RETURNING clause", q.Ctename).At(int(name.Location))
+		return Source{}, sqlerr.New(sqlerr.FeatureNotSupported, "WITH query \"%s\" does not have a RETURNING clause", q.Ctename).
+			At(int(name.Location))
 	}
 	if b.inlines(outer, q) {
 		selected, err := b.take(q)
@@ -253,7 +261,8 @@ func (b *WithBinder) inlines(outer *scope.Scope, q *withQuery) bool {
 			return q.clause.mentions[q.Ctename] == 2 && outer == q.clause.outer && b.defining == q.clause.within
 		}
 	}
-	return q.unused != nil && q.clause.mentions[q.Ctename] == 1 || q.Ctematerialized == pg.CTEMaterialize_CTEMaterializeNever && b.copies < maxCopies
+	isOnlyUse := q.unused != nil && q.clause.mentions[q.Ctename] == 1
+	return isOnlyUse || q.Ctematerialized == pg.CTEMaterialize_CTEMaterializeNever && b.copies < maxCopies
 }
 
 // take returns a bound form of q that nothing else uses.
@@ -279,9 +288,11 @@ func (b *WithBinder) share(q *withQuery) error {
 	}
 	query := &plan.Query{Output: scope.ExprsOf(selected.Outputs)}
 	usage := plan.UsageOfNode(&plan.Project{Input: selected.Node, Exprs: query.Output})
-	q.shared = &plan.CommonTable{Name: q.Ctename, Statement: query, Rows: b.Optimizer.Rows(selected.Node), Outer: slices.Collect(usage.Free().All())}
+	outer := slices.Collect(usage.Free().All())
+	q.shared = &plan.CommonTable{Name: q.Ctename, Statement: query, Rows: b.Optimizer.Rows(selected.Node), Outer: outer}
 	query.Root = b.Optimize(selected.Node)
-	if clause := q.clause; q.shared.Outer != nil {
+	if outer != nil {
+		clause := q.clause
 		if clause.rerun == nil {
 			clause.rerun = &plan.With{Run: b.NewColumn(types.Int8, types.NoModifier).Column}
 		}

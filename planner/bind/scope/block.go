@@ -17,10 +17,12 @@ type Block struct {
 	NamedWindows map[string]NamedWindow
 }
 
+// AggregateIn returns the first call of an aggregate in exprs, or nil.
 func (k *Block) AggregateIn(exprs ...*plan.Expr) *plan.Expr {
 	return build.ReferenceTo((&plan.Aggregate{Calls: k.Aggregates}).Parts().Defines, exprs...)
 }
 
+// SetIn returns the first call of a set-returning function in exprs, or nil.
 func (k *Block) SetIn(exprs ...*plan.Expr) *plan.Expr {
 	return build.ReferenceTo(k.Sets.Columns, exprs...)
 }
@@ -46,6 +48,7 @@ type NamedWindow struct {
 	Framed bool
 }
 
+// WindowNamed returns an entry of the WINDOW clause.
 func (k *Block) WindowNamed(name string) (NamedWindow, error) {
 	named, ok := k.NamedWindows[name]
 	if !ok {
@@ -54,6 +57,7 @@ func (k *Block) WindowNamed(name string) (NamedWindow, error) {
 	return named, nil
 }
 
+// MisplacedWindow refuses a window function in a clause.
 func MisplacedWindow(clause string) *sqlerr.Error {
 	return sqlerr.New(sqlerr.WindowingError, "window functions are not allowed in %s", clause)
 }
@@ -63,6 +67,7 @@ func (k *Block) WindowIn(exprs ...*plan.Expr) *plan.Expr {
 	return build.ReferenceTo(k.WindowColumns(), exprs...)
 }
 
+// WindowColumns returns the columns that hold the results of window functions.
 func (k *Block) WindowColumns() (columns []plan.Column) {
 	for _, window := range k.Windows {
 		for _, call := range window.Calls {
@@ -95,6 +100,7 @@ func (k *Block) WindowInputs() (exprs []**plan.Expr) {
 	return exprs
 }
 
+// WindowKeys returns the places of a window's PARTITION BY and ORDER BY expressions.
 func WindowKeys(window *plan.Window) []**plan.Expr {
 	keys := build.PointersTo(window.Partition)
 	for i := range window.Order {

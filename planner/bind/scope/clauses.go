@@ -1,8 +1,10 @@
 package scope
 
-const CopyWhereClause = "COPY FROM WHERE conditions"
-
-const ExecuteClause = "EXECUTE parameters"
+// Clauses of utility statements, which may not hold a subquery either.
+const (
+	CopyWhereClause = "COPY FROM WHERE conditions"
+	ExecuteClause   = "EXECUTE parameters"
+)
 
 // The places in a table's definition that hold an expression over its row.
 const (
@@ -17,3 +19,12 @@ const (
 	DefaultClause   = "DEFAULT expressions"
 	TransformClause = "transform expressions"
 )
+
+// AllowsSubqueries reports whether the scope's clause may hold one.
+func (s *Scope) AllowsSubqueries() bool {
+	switch s.Clause {
+	case DefaultClause, TransformClause, CheckClause, GenerationClause, IndexClause, IndexPredicateClause, CopyWhereClause, ExecuteClause:
+		return false
+	}
+	return true
+}

@@ -34,6 +34,7 @@ type Namespace struct {
 	Columns []Output
 }
 
+// Relation is an item of FROM, or the target of a write, as names see it.
 type Relation struct {
 	Name string
 	// Schema is set for a table without an alias.
@@ -85,6 +86,7 @@ func (s Scope) WithoutSets(construct string) *Scope {
 	return &s
 }
 
+// Namespace returns the names that a relation alone makes visible.
 func (r *Relation) Namespace() Namespace {
 	return Namespace{Relations: []*Relation{r}, Columns: r.Columns}
 }
@@ -104,6 +106,7 @@ func (r *Relation) clashes(other *Relation) bool {
 	return r.Name != "" && r.Name == other.Name && (r.Schema == other.Schema || r.Schema == "" || other.Schema == "")
 }
 
+// Relation returns the relation of a name, or nil. The schema may be empty.
 func (n Namespace) Relation(schemaName, name string) *Relation {
 	for _, r := range n.Relations {
 		if r.Name == name && (schemaName == "" || schemaName == r.Schema) {
@@ -138,13 +141,16 @@ func (o Output) At(location int32) (*plan.Expr, error) {
 	return &e, nil
 }
 
+// Column resolves a reference to a column, in the innermost query that has its name.
 func (s *Scope) Column(ref *pg.ColumnRef) (*plan.Expr, error) {
 	parts := syntax.Words(ref.Fields)
 	name := parts[len(parts)-1]
 	if s.Clause == DefaultClause {
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "cannot use column reference in DEFAULT expression")
 	}
-	missing, qualifier, searched := UndefinedColumn(name), "", s
+	missing := UndefinedColumn(name)
+	qualifier := ""
+	searched := s
 	if len(parts) > 1 {
 		r, err := s.Qualifier(parts[:len(parts)-1])
 		if err != nil {
@@ -155,12 +161,16 @@ func (s *Scope) Column(ref *pg.ColumnRef) (*plan.Expr, error) {
 		missing = sqlerr.New(sqlerr.UndefinedColumn, "column %s.%s does not exist", r.Name, name)
 	}
 	for level := searched; level != nil; level = level.Outer {
-		if i, err := FindColumn(level.Columns, name); err != nil {
+		i, err := FindColumn(level.Columns, name)
+		if err != nil {
 			return nil, err
-		} else if i >= 0 {
+		}
+		if i >= 0 {
 			level.readColumn(level.Columns[i])
 			return level.Columns[i].At(ref.Location)
-		} else if e, err := systemColumn(level.Relations, name); e != nil || err != nil {
+		}
+		e, err := systemColumn(level.Relations, name)
+		if e != nil || err != nil {
 			return e, err
 		}
 	}
@@ -179,7 +189,8 @@ func (s *Scope) Qualifier(parts []string) (*Relation, error) {
 	var alias string
 	for level := s; level != nil; level = level.Outer {
 		if r := level.Relation(schemaName, name); r != nil {
-			if schemaName == "" && slices.ContainsFunc(level.Relations, func(other *Relation) bool { return other.Name == name && other.Schema != r.Schema }) {
+			isNamesake := func(other *Relation) bool { return other.Name == name && other.Schema != r.Schema }
+			if schemaName == "" && slices.ContainsFunc(level.Relations, isNamesake) {
 				return nil, sqlerr.New(sqlerr.AmbiguousAlias, "table reference \"%s\" is ambiguous", name)
 			}
 			r.NoteRead()

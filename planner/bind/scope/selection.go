@@ -44,6 +44,7 @@ type Selection struct {
 	Reach   LockReach
 }
 
+// ExprsOf returns outputs without their names.
 func ExprsOf(outputs []Output) []*plan.Expr {
 	exprs := make([]*plan.Expr, len(outputs))
 	for i, o := range outputs {

@@ -7,6 +7,7 @@ import (
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
+// SystemColumns are the names that every table has without listing them.
 var SystemColumns = []string{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"}
 
 // SystemColumnHolders returns those of relations that have a column of a name without listing it.

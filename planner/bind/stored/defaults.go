@@ -13,6 +13,7 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
+// BindDefault returns the value that a column takes if it is given none: its own default, its domain's, or NULL.
 func (b *Binder) BindDefault(column *schema.Column) (*plan.Expr, error) {
 	text := column.Default
 	if domain, ok := b.Catalog.Object(column.Domain).(*schema.Domain); ok && column.Generated == nil {

@@ -56,6 +56,7 @@ func (b *Binder) BindExpression(stored *schema.Expression, table *schema.Table, 
 	return b.BindParsed(stored, node, table, row)
 }
 
+// BindParsed is BindExpression for text that the caller has parsed.
 func (b *Binder) BindParsed(stored *schema.Expression, node *pg.Node, table *schema.Table, row []*plan.Expr) (*plan.Expr, error) {
 	r := &scope.Relation{Name: stored.Table}
 	for _, column := range stored.Columns {
@@ -66,9 +67,13 @@ func (b *Binder) BindParsed(stored *schema.Expression, node *pg.Node, table *sch
 		if err != nil {
 			return nil, err
 		}
-		env, session, frozen := types.NewEnv(zone), b.Env, b.names.FreezeTimes
+		env := types.NewEnv(zone)
+		session := b.Env
+		frozen := b.names.FreezeTimes
 		env.Relations = b.names.NameContext(nil)
-		env.TransactionTime, b.Env, b.names.FreezeTimes = time.UnixMicro(stored.Time), &env, true
+		env.TransactionTime = time.UnixMicro(stored.Time)
+		b.Env = &env
+		b.names.FreezeTimes = true
 		defer func() { b.Env, b.names.FreezeTimes = session, frozen }()
 		return b.exprs.Bind(&scope.Scope{Namespace: r.Namespace(), Clause: scope.CheckClause}, node)
 	})
@@ -97,6 +102,7 @@ func RewriteExpressions(table *schema.Table, rewrite func(*schema.Expression) *s
 	}
 }
 
+// BindCondition is BindExpression for a condition. It returns nil for nil.
 func (b *Binder) BindCondition(stored *schema.Expression, table *schema.Table, row []*plan.Expr, construct string) (*plan.Expr, error) {
 	if stored == nil {
 		return nil, nil

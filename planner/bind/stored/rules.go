@@ -41,6 +41,7 @@ func (b *Binder) indexRules(table *schema.Table, row []*plan.Expr) (rules []plan
 	return rules, nil
 }
 
+// BindRules binds a table's generated columns, checks and index expressions to a new row.
 func (b *Binder) BindRules(table *schema.Table) (_ *plan.Rules, err error) {
 	row := b.NewRow(table)
 	r := &plan.Rules{Table: table, Row: build.ColumnsOf(row), Generated: make([]*plan.Expr, len(row))}

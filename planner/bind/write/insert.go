@@ -83,7 +83,8 @@ type insertTargets struct {
 }
 
 func (t *insertTargets) add(ordinal int, p part) {
-	t.ordinals, t.parts = append(t.ordinals, ordinal), append(t.parts, p)
+	t.ordinals = append(t.ordinals, ordinal)
+	t.parts = append(t.parts, p)
 }
 
 func (b *Binder) newInsertTargets(table *schema.Table, named []*pg.Node) (insertTargets, error) {

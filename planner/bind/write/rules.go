@@ -49,7 +49,8 @@ func (b *Binder) addRules(table *schema.Table, existingRows bool) (*plan.Rules, 
 
 func (b *Binder) bindActions(r *plan.Rules, columns []schema.ColumnID) (err error) {
 	if r.Fits == nil {
-		r.Fits, r.Defaults = make([]*plan.Expr, len(r.Row)), make([]*plan.Expr, len(r.Row))
+		r.Fits = make([]*plan.Expr, len(r.Row))
+		r.Defaults = make([]*plan.Expr, len(r.Row))
 	}
 	for _, id := range columns {
 		i := r.Table.Ordinal(id)

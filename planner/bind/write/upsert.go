@@ -119,7 +119,8 @@ func (b *Binder) conflictTarget(clause *pg.InferClause, scan *plan.Scan, s *scop
 	target := &plan.ConflictTarget{Keys: keys, Where: where.Conjuncts()}
 	for i, index := range scan.Table.Indexes {
 		if index.DeclaredUnique() {
-			target.Candidates = append(target.Candidates, plan.UniqueIndex{IndexRule: indexRule(scan, i), Position: i, Deferrable: index.Deferrable})
+			candidate := plan.UniqueIndex{IndexRule: indexRule(scan, i), Position: i, Deferrable: index.Deferrable}
+			target.Candidates = append(target.Candidates, candidate)
 		}
 	}
 	return target, nil
@@ -164,6 +165,7 @@ func withXmax(dest destination, conflict *plan.OnConflict) *scope.Scope {
 		updated.Column = conflict.Updated
 	}
 	target, xmax := *dest.scope.Relations[0], build.Call(functions.UpsertXmax, updated)
-	target.Columns, target.Unlisted = append(slices.Clip(target.Columns), scope.Output{Name: "xmax", Expr: xmax}), []*plan.Expr{xmax}
+	target.Columns = append(slices.Clip(target.Columns), scope.Output{Name: "xmax", Expr: xmax})
+	target.Unlisted = []*plan.Expr{xmax}
 	return &scope.Scope{Namespace: target.Namespace()}
 }

@@ -48,7 +48,8 @@ func (b *Binder) partOf(s *scope.Scope, column *schema.Column, target *pg.ResTar
 // partValue is value for a part, which has no default.
 func (b *Binder) partValue(s *scope.Scope, node *pg.Node, p part) (*plan.Expr, error) {
 	if p.steps != nil && node.GetSetToDefault() != nil {
-		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "cannot set an array element or a subfield to DEFAULT").At(syntax.LocationOf(node))
+		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "cannot set an array element or a subfield to DEFAULT").
+			At(syntax.LocationOf(node))
 	}
 	return b.value(s, node, p.column)
 }
@@ -98,7 +99,7 @@ func (b *Binder) value(s *scope.Scope, node *pg.Node, column *schema.Column) (*p
 	return b.coerce.Assign(e, column, "expression")
 }
 
-// assignedExpr is expr, but also takes one column's share of SET (a, b) = (SELECT ...).
+// assignedExpr binds the value of an assignment, which may be one column's share of SET (a, b) = (SELECT ...).
 func (b *Binder) assignedExpr(s *scope.Scope, node *pg.Node, t *types.Type) (*plan.Expr, error) {
 	multiple := node.GetMultiAssignRef()
 	if multiple == nil {
@@ -117,7 +118,8 @@ func (b *Binder) assignedExpr(s *scope.Scope, node *pg.Node, t *types.Type) (*pl
 		return fields[multiple.Colno-1], nil
 	}
 	if link.GetSubLinkType() != pg.SubLinkType_EXPR_SUBLINK {
-		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "source for a multiple-column UPDATE item must be a sub-SELECT or ROW() expression").At(syntax.LocationOf(multiple.Source))
+		const message = "source for a multiple-column UPDATE item must be a sub-SELECT or ROW() expression"
+		return nil, sqlerr.New(sqlerr.FeatureNotSupported, message).At(syntax.LocationOf(multiple.Source))
 	}
 	inner, err := b.exprs.Subqueries.Select(s, link)
 	if err != nil {
@@ -138,7 +140,8 @@ func (b *Binder) assignedExpr(s *scope.Scope, node *pg.Node, t *types.Type) (*pl
 // assignedValue picks a column's own value out of SET (a, b) = (x, y), unless the row has a *.
 func assignedValue(node *pg.Node) *pg.Node {
 	multiple := node.GetMultiAssignRef()
-	if values := multiple.GetSource().GetRowExpr().GetArgs(); multiple != nil && len(values) == int(multiple.Ncolumns) && !slices.ContainsFunc(values, syntax.EndsInStar) {
+	values := multiple.GetSource().GetRowExpr().GetArgs()
+	if multiple != nil && len(values) == int(multiple.Ncolumns) && !slices.ContainsFunc(values, syntax.EndsInStar) {
 		return values[multiple.Colno-1]
 	}
 	return node

@@ -19,7 +19,7 @@ import (
 	"github.com/eddydb/eddy/storage/lock"
 )
 
-// updatableView is a table as a write sees it through a stack of simple views. A nil passage
+// updatableView is a table as a write sees it through a stack of simple views. A nil one
 // is a write to the table itself.
 type updatableView struct {
 	view *schema.View
@@ -104,7 +104,8 @@ func (b *Binder) bindUpdatableView(view *schema.View, verb writeVerb) (*updatabl
 		for i := 0; view.Check == schema.CascadedCheck && i < len(p.filters); i++ {
 			p.filters[i].checked = true
 		}
-		p.filters = append(p.filters, viewFilter{plan.ViewCheck{View: view.Name.Name, Table: p.scan.Table, Conditions: where.Conjuncts()}, view.Check != schema.NoCheck})
+		check := plan.ViewCheck{View: view.Name.Name, Table: p.scan.Table, Conditions: where.Conjuncts()}
+		p.filters = append(p.filters, viewFilter{ViewCheck: check, checked: view.Check != schema.NoCheck})
 		return p, b.coerce.TypeOutputs(p.columns)
 	})
 }
@@ -199,11 +200,13 @@ func (p *updatableView) baseTargets(targets []*pg.Node, verb writeVerb) ([]*pg.N
 		target := node.GetResTarget()
 		i, _ := scope.FindColumn(p.columns, target.Name) // a view's names are distinct
 		if i < 0 {
-			return nil, sqlerr.New(sqlerr.UndefinedColumn, "column \"%s\" of relation \"%s\" does not exist", target.Name, p.view.Name.Name).At(int(target.Location))
+			const message = "column \"%s\" of relation \"%s\" does not exist"
+			return nil, sqlerr.New(sqlerr.UndefinedColumn, message, target.Name, p.view.Name.Name).At(int(target.Location))
 		}
 		ordinal := p.baseOrdinal(p.columns[i])
 		if ordinal < 0 {
-			return nil, sqlerr.New(sqlerr.FeatureNotSupported, "cannot %s column \"%s\" of view \"%s\"", verb, target.Name, p.view.Name.Name).
+			const message = "cannot %s column \"%s\" of view \"%s\""
+			return nil, sqlerr.New(sqlerr.FeatureNotSupported, message, verb, target.Name, p.view.Name.Name).
 				WithDetail("View columns that are not columns of their base relation are not updatable.")
 		}
 		target.Name = p.scan.Table.Columns[ordinal].Name
