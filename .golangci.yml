@@ -9,11 +9,16 @@ linters:
     - copyloopvar
     - durationcheck
     - errorlint
+    - gochecknoinits
+    - lll
     - misspell
     - nolintlint
     - unconvert
     - wastedassign
   settings:
+    lll:
+      line-length: 140
+      tab-width: 4
     errcheck:
       exclude-functions:
         # It has already checked the error that it returns.

@@ -1,14 +1,9 @@
 package tests
 
 import (
-	"go/parser"
-	"go/token"
-	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 )
@@ -36,31 +31,13 @@ type sourceImport struct{ file, imported string }
 
 func sourceImports(t *testing.T) []sourceImport {
 	var imports []sourceImport
-	err := fs.WalkDir(os.DirFS(".."), ".", func(file string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
+	for _, file := range goFiles(t) {
+		if file.isTest() {
+			continue
 		}
-		if entry.IsDir() && file != "." && (entry.Name() == "testdata" || entry.Name() == "node_modules" || entry.Name()[0] == '.') {
-			return fs.SkipDir
+		for _, spec := range file.Imports {
+			imports = append(imports, sourceImport{file.path, strings.Trim(spec.Path.Value, `"`)})
 		}
-		if !strings.HasSuffix(file, ".go") || strings.HasSuffix(file, "_test.go") {
-			return nil
-		}
-		parsed, err := parser.ParseFile(token.NewFileSet(), path.Join("..", file), nil, parser.ImportsOnly)
-		if err != nil {
-			return err
-		}
-		for _, spec := range parsed.Imports {
-			imported, err := strconv.Unquote(spec.Path.Value)
-			if err != nil {
-				return err
-			}
-			imports = append(imports, sourceImport{file, imported})
-		}
-		return nil
-	})
-	if err != nil || len(imports) == 0 {
-		t.Fatalf("found %d imports, error %v", len(imports), err)
 	}
 	return imports
 }
@@ -111,6 +88,16 @@ func TestParseTreesStopAtThePlanner(t *testing.T) {
 	for _, i := range sourceImports(t) {
 		if within(i.imported, "github.com/pganalyze/pg_query_go/v5") && !within(i.file, "sql/parser") && !within(i.file, "planner") {
 			t.Errorf("%s imports %s", i.file, i.imported)
+		}
+	}
+}
+
+func TestWireHasOnlyProtocols(t *testing.T) {
+	for _, i := range sourceImports(t) {
+		pkg := strings.TrimPrefix(i.imported, module)
+		runsStatements := within(pkg, "executor") || within(pkg, "planner") && pkg != "planner/plan" || pkg == "engine/commands"
+		if within(i.file, "wire") && runsStatements {
+			t.Errorf("%s imports %s, and should go through engine", i.file, pkg)
 		}
 	}
 }

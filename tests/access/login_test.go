@@ -224,7 +224,8 @@ func TestMalformedExchange(t *testing.T) {
 	for _, final := range []string{"", "c=biws,r=abc,p=" + strings.Repeat("A", 43) + "=", "c=biws,NONCE,p=", "c=biws,NONCE,p=!"} {
 		c := dial(t, eddy.Addr)
 		c.exchange(hello("postgres"))
-		nonce, _, _ := strings.Cut(string(c.exchange(firstMessage("SCRAM-SHA-256", "n,,n=,r=abc")).(*pgproto3.AuthenticationSASLContinue).Data), ",")
+		challenge := c.exchange(firstMessage("SCRAM-SHA-256", "n,,n=,r=abc")).(*pgproto3.AuthenticationSASLContinue)
+		nonce, _, _ := strings.Cut(string(challenge.Data), ",")
 		c.expectEnd("08P01", &pgproto3.SASLResponse{Data: []byte(strings.Replace(final, "NONCE", nonce, 1))})
 	}
 }

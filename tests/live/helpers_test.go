@@ -1,4 +1,3 @@
-// Package live_test checks query subscriptions over the wire.
 package live_test
 
 import (

@@ -1,4 +1,3 @@
-// Follow is the Go client as tests/clients drives it. That package's doc gives the protocol.
 package main
 
 import (

@@ -1,0 +1,2 @@
+// Package live checks query subscriptions over the wire.
+package live
