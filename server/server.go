@@ -106,11 +106,17 @@ func (c Config) withDefaults() Config {
 
 func (c Config) storage() storage.Options {
 	engine.InstallFunctions() // stored definitions may name any built-in type
+	builtin := slices.Concat(subscriptions.Builtin(), scheduler.Builtin(), sinks.Builtin(), catalogs.Builtin(), engine.Builtin())
 	return storage.Options{
-		Dir: c.DataDir, FS: c.FS, Clock: c.Clock, Logger: c.Logger, Halt: c.Halt, CacheSize: c.cacheSize(),
+		Dir:               c.DataDir,
+		FS:                c.FS,
+		Clock:             c.Clock,
+		Logger:            c.Logger,
+		Halt:              c.Halt,
+		CacheSize:         c.cacheSize(),
 		Memory:            c.Budget,
 		TransactionMemory: int(c.Memory / 8),
-		Builtin:           slices.Concat(subscriptions.Builtin(), scheduler.Builtin(), sinks.Builtin(), catalogs.Builtin(), engine.Builtin()),
+		Builtin:           builtin,
 	}
 }
 
@@ -208,7 +214,9 @@ func (s *Server) open(config Config) (err error) {
 
 // startEngine starts all that runs statements and follows commits.
 func (s *Server) startEngine(config Config, port int, offersTLS bool) (*engine.Engine, error) {
-	store, clock, logger := s.store, config.Clock, config.Logger
+	store := s.store
+	clock := config.Clock
+	logger := config.Logger
 	maxConnections := cmp.Or(config.MaxConnections, activity.MaxConnections)
 	processes := activity.NewRegistry(store, clock, maxConnections)
 	programs := executor.New(config.Budget)

@@ -27,7 +27,7 @@ var upgradeSteps = map[int][]upgradeStep{
 		{"bind the names in definitions", bindNames},
 		{"compute generated columns and indexes anew", recomputeExpressions},
 		{"note what lets the owners of tasks in", noteAdmissions},
-		{"note the tables that are not captured", assumeLapses},
+		{"note the tables that are not captured", assumeCaptureGaps},
 	},
 }
 
@@ -35,7 +35,7 @@ func noteAdmissions(ctx context.Context, _ *engine.Engine, tx *storage.Tx) error
 	return scheduler.RecordRequiredAccess(ctx, tx)
 }
 
-func assumeLapses(_ context.Context, _ *engine.Engine, tx *storage.Tx) error {
+func assumeCaptureGaps(_ context.Context, _ *engine.Engine, tx *storage.Tx) error {
 	changelog.AssumeUncapturedChanges(tx)
 	return nil
 }
