@@ -50,10 +50,9 @@ func TestMissingSettingsAreRefusedByName(t *testing.T) {
 func TestDescribing(t *testing.T) {
 	eddy, postgres := bothLoaded(t, "shop.sql")
 	withEachClient(t, func(t *testing.T, c client) {
-		for _, command := range strings.Split(`d, d public.*, d+ public.*, d billing.*, d+ billing.*, d cust*, dt, dt billing.*, di, dv,
-			dv+, ds, dn [bp]*l*[gc], `+
-			`du, dT, dT+ status, dT billing.*, dD+, df, dp, dd, ddp, dP, dy, dRp, dRs, dX, dO, sv spending, sv+ billing.open_orders,
-				dconfig work_mem`, ", ") {
+		for _, command := range strings.Split(`d, d public.*, d+ public.*, d billing.*, d+ billing.*, d cust*, dt, dt billing.*, di, dv, `+
+			`dv+, ds, dn [bp]*l*[gc], du, dT, dT+ status, dT billing.*, dD+, df, dp, dd, ddp, dP, dy, dRp, dRs, dX, dO, `+
+			`sv spending, sv+ billing.open_orders, dconfig work_mem`, ", ") {
 			expectSame(t, command, c.psql(eddy, `\`+command), c.psql(postgres, `\`+command))
 		}
 		for command, want := range map[string]string{ // of which the sizes or the lists differ
