@@ -35,7 +35,7 @@ func (version) addExtensionComment(out *rows) { addComment(out, extensionAddress
 
 func (v version) addComments(out *rows, object schema.Object) {
 	if commentable, ok := object.(schema.Commentable); ok {
-		addComment(out, addressOf(object), commentable.Remarks().Comment)
+		addComment(out, addressOf(object), commentable.Described().Comment)
 	}
 	for _, r := range relationsOf(object) {
 		if r.kind == indexKind {
@@ -55,7 +55,7 @@ func (v version) addComments(out *rows, object schema.Object) {
 func (version) addSharedComment(out *rows, object schema.Object) {
 	_, isRole := object.(*schema.Role)
 	class := choose(isRole, pgAuthid, pgDatabase)
-	if comment := object.(schema.Commentable).Remarks().Comment; comment != "" {
+	if comment := object.(schema.Commentable).Described().Comment; comment != "" {
 		out.add(cells{{"objoid", number(object.Head().ID)}, {"classoid", number(class)}, {"description", text(comment)}})
 	}
 }

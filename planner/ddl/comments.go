@@ -24,7 +24,7 @@ func (d *commentDefiner) comment(stmt *pg.CommentStmt) error {
 }
 
 // commented returns the remark of what a COMMENT names, in its new definition.
-func (d *commentDefiner) commented(kind pg.ObjectType, name *pg.Node) (*schema.Remark, error) {
+func (d *commentDefiner) commented(kind pg.ObjectType, name *pg.Node) (*schema.Description, error) {
 	var object schema.Object
 	var err error
 	switch parts := syntax.Words(name.GetList().GetItems()); kind {
@@ -55,7 +55,7 @@ func (d *commentDefiner) commented(kind pg.ObjectType, name *pg.Node) (*schema.R
 	if err != nil {
 		return nil, err
 	}
-	return d.annotate(object).(schema.Commentable).Remarks(), nil
+	return d.annotate(object).(schema.Commentable).Described(), nil
 }
 
 // annotate is redefine for a change to remarks, which a relation's readers and writers need not wait for.
@@ -76,7 +76,7 @@ func (d *commentDefiner) annotate(object schema.Object) schema.Object {
 	return d.redefine(object)
 }
 
-func (d *commentDefiner) commentedIndex(parts []string) (*schema.Remark, error) {
+func (d *commentDefiner) commentedIndex(parts []string) (*schema.Description, error) {
 	ref, err := d.Names.DottedName(parts)
 	if err != nil {
 		return nil, err
@@ -85,10 +85,10 @@ func (d *commentDefiner) commentedIndex(parts []string) (*schema.Remark, error) 
 	if err != nil {
 		return nil, err
 	}
-	return &edit.New.Indexes[edit.New.IndexNamed(ref.Name.Name)].Remark, nil
+	return &edit.New.Indexes[edit.New.IndexNamed(ref.Name.Name)].Description, nil
 }
 
-func (d *commentDefiner) commentedPart(kind pg.ObjectType, parts []string) (*schema.Remark, error) {
+func (d *commentDefiner) commentedPart(kind pg.ObjectType, parts []string) (*schema.Description, error) {
 	if len(parts) < 2 {
 		return nil, sqlerr.New(sqlerr.SyntaxError, "column name must be qualified")
 	}
@@ -118,14 +118,14 @@ func (d *commentDefiner) commentedPart(kind pg.ObjectType, parts []string) (*sch
 	return columnRemark(schema.ColumnsOf(object), name, ref)
 }
 
-func columnRemark(columns []schema.Column, name string, ref lookup.Reference) (*schema.Remark, error) {
+func columnRemark(columns []schema.Column, name string, ref lookup.Reference) (*schema.Description, error) {
 	if i := slices.IndexFunc(columns, func(c schema.Column) bool { return c.Name == name }); i >= 0 {
-		return &columns[i].Remark, nil
+		return &columns[i].Description, nil
 	}
 	return nil, sqlerr.New(sqlerr.UndefinedColumn, "column \"%s\" of relation \"%s\" does not exist", name, ref)
 }
 
-func (d *commentDefiner) commentedDomainCheck(domain []*pg.Node, name string) (*schema.Remark, error) {
+func (d *commentDefiner) commentedDomainCheck(domain []*pg.Node, name string) (*schema.Description, error) {
 	e, err := d.userTypes.editDomain(domain)
 	if err != nil {
 		return nil, err
@@ -134,16 +134,16 @@ func (d *commentDefiner) commentedDomainCheck(domain []*pg.Node, name string) (*
 	if err != nil {
 		return nil, err
 	}
-	return &check.Remark, nil
+	return &check.Description, nil
 }
 
-func constraintRemark(object schema.Object, name string) (*schema.Remark, error) {
+func constraintRemark(object schema.Object, name string) (*schema.Description, error) {
 	if table, ok := object.(*schema.Table); ok {
 		if i := slices.IndexFunc(table.Checks, func(c schema.Check) bool { return c.Name == name }); i >= 0 {
-			return &table.Checks[i].Remark, nil
+			return &table.Checks[i].Description, nil
 		}
 		if i := slices.IndexFunc(table.ForeignKeys, func(k schema.ForeignKey) bool { return k.Name == name }); i >= 0 {
-			return &table.ForeignKeys[i].Remark, nil
+			return &table.ForeignKeys[i].Description, nil
 		}
 		if i := table.IndexNamed(name); i >= 0 && table.Indexes[i].Constraint {
 			return &table.Indexes[i].ConstraintRemark, nil

@@ -78,7 +78,7 @@ func (t *tableEdit) addLikeColumns(clause *pg.TableLikeClause) (*likeClause, err
 
 func (l *likeClause) column(original schema.Column) schema.Column {
 	column := schema.Column{Name: original.Name, Type: original.Type, Modifier: original.Modifier, NotNull: original.NotNull}
-	column.Remark = l.remark(original.Remark)
+	column.Description = l.remark(original.Description)
 	column.Domain = original.Domain
 	column.Collation = original.Collation
 	if l.includes(likeDefaults) && original.Identity == "" {
@@ -105,11 +105,11 @@ func (l *likeClause) copyIdentity(original schema.Column) error {
 	return err
 }
 
-func (l *likeClause) remark(original schema.Remark) schema.Remark {
+func (l *likeClause) remark(original schema.Description) schema.Description {
 	if l.includes(likeComments) {
 		return original
 	}
-	return schema.Remark{}
+	return schema.Description{}
 }
 
 // expression returns a copy, or nil for nil, that reads the new table's columns.
@@ -137,7 +137,7 @@ func (l *likeClause) addConstraints() error {
 		if _, err := l.constraints.constraintName(check.Name, nil, ""); err != nil {
 			return err
 		}
-		copied := schema.Check{Name: check.Name, Expression: l.expression(check.Expression), Remark: l.remark(check.Remark)}
+		copied := schema.Check{Name: check.Name, Expression: l.expression(check.Expression), Description: l.remark(check.Description)}
 		l.New.Checks = append(l.New.Checks, copied)
 	}
 	l.constraints.sortChecks()
@@ -161,7 +161,7 @@ func (l *likeClause) index(index schema.Index, primary bool) schema.Index {
 	index.FirstID = 0
 	index.ReplicaIdentity = false
 	index.Where = l.expression(index.Where)
-	index.Remark = l.remark(index.Remark)
+	index.Description = l.remark(index.Description)
 	index.Columns = slices.Clone(index.Columns)
 	index.Include = slices.Clone(index.Include)
 	var names []string

@@ -192,7 +192,7 @@ func (d *roleDefiner) renameRole(from, to string) error {
 }
 
 // commentedRole returns the remark of a role, in its new definition.
-func (d *roleDefiner) commentedRole(name string) (*schema.Remark, error) {
+func (d *roleDefiner) commentedRole(name string) (*schema.Description, error) {
 	role, err := d.Names.RoleNamed(name)
 	switch {
 	case err != nil:
@@ -202,5 +202,5 @@ func (d *roleDefiner) commentedRole(name string) (*schema.Remark, error) {
 	case !d.managesRoles():
 		return nil, denied("must have CREATEROLE privilege")
 	}
-	return &d.editRole(role).Remark, nil
+	return &d.editRole(role).Description, nil
 }

@@ -130,12 +130,12 @@ func (d *viewDefiner) replaceView(holder schema.Object, view *schema.View) error
 			return sqlerr.New(sqlerr.InvalidTableDefinition, "cannot change collation of view column \"%s\" from \"%s\" to \"%s\"",
 				was.Name, cmp.Or(was.Collation, was.Type.Collation()), cmp.Or(now.Collation, now.Type.Collation()))
 		}
-		view.Columns[i].Remark = was.Remark
+		view.Columns[i].Description = was.Description
 		view.Columns[i].Default = was.Default
 		view.Columns[i].DefaultUses = was.DefaultUses
 	}
 	view.ID = old.ID
-	view.Remark = old.Remark
+	view.Description = old.Description
 	view.Access = old.Access
 	d.replaceObject(old, view)
 	return nil

@@ -48,7 +48,7 @@ func (p *planner) lockRelation(ref lookup.Reference, mode lock.Mode) error {
 		_, err := p.Names.UserTable(ref, mode)
 		return err
 	}
-	for _, relation := range p.Catalog.Beneath([]schema.Object{object}) {
+	for _, relation := range p.Catalog.WithBaseRelations([]schema.Object{object}) {
 		if relation != nil && relation.Head().Database != schema.Shared {
 			p.Lock(relation, mode)
 		}

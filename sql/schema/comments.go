@@ -1,12 +1,12 @@
 package schema
 
-// Remark is part of everything that takes a COMMENT.
-type Remark struct {
+// Description is part of everything that takes a COMMENT.
+type Description struct {
 	Comment string `json:"comment,omitempty"`
 }
 
-// Remarks implements Commentable.
-func (r *Remark) Remarks() *Remark { return r }
+// Described implements Commentable.
+func (r *Description) Described() *Description { return r }
 
-// Commentable is anything with a Remark.
-type Commentable interface{ Remarks() *Remark }
+// Commentable is anything with a Description.
+type Commentable interface{ Described() *Description }

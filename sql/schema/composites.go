@@ -9,7 +9,7 @@ import (
 // Composite is a record type made by CREATE TYPE.
 type Composite struct {
 	Header
-	Remark
+	Description
 	Access
 	Array   ID       `json:"array"`
 	Columns []Column `json:"columns"`

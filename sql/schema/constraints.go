@@ -41,7 +41,7 @@ func (e *Expression) uses() []ID {
 
 // Check is a CHECK constraint.
 type Check struct {
-	Remark
+	Description
 	Name       string      `json:"name"`
 	Expression *Expression `json:"expression"`
 	// NotValid is set until the rows older than the constraint have been checked.
@@ -52,7 +52,7 @@ type Check struct {
 
 // ForeignKey makes Columns refer to ParentColumns, which are a unique key of Parent.
 type ForeignKey struct {
-	Remark
+	Description
 	Name          string     `json:"name"`
 	Columns       []ColumnID `json:"columns"`
 	Parent        ID         `json:"parent"` // 0 for its own table

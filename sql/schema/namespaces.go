@@ -14,7 +14,7 @@ import (
 // the keys of all that it holds.
 type Database struct {
 	Header
-	Remark
+	Description
 	Access
 	// Settings are for the sessions of all roles, whose own come after.
 	Settings []Setting `json:"settings,omitempty"`
@@ -26,7 +26,7 @@ type Database struct {
 // names mention it.
 type Namespace struct {
 	Header
-	Remark
+	Description
 	Access
 }
 

@@ -100,7 +100,7 @@ type Object interface {
 // Table is a table with its indexes.
 type Table struct {
 	Header
-	Remark
+	Description
 	Access
 	// Columns are in order of ID.
 	Columns []Column `json:"columns"`
@@ -132,7 +132,7 @@ type ColumnID uint16
 
 // Column is a column of a table.
 type Column struct {
-	Remark
+	Description
 	ID       ColumnID       `json:"id"`
 	Name     string         `json:"name"`
 	Type     types.Ref      `json:"type"`
@@ -157,9 +157,9 @@ type Column struct {
 // Index orders a table's rows. A primary index without columns is keyed by a
 // hidden row number and has no name. An index gets a new ID when it is rebuilt.
 type Index struct {
-	Remark
+	Description
 	// ConstraintRemark is the comment on the constraint, which is not that on its index.
-	ConstraintRemark Remark `json:"constraint_remark,omitzero"`
+	ConstraintRemark Description `json:"constraint_remark,omitzero"`
 
 	ID ID `json:"id"`
 	// FirstID is set once it has been rebuilt, and stays its OID.

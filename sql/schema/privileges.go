@@ -269,6 +269,6 @@ func PublicSchema(database, id ID) *Namespace {
 	acl := Schemas.DefaultACL(DatabaseOwner).With(Grant{Grantee: Everyone, Grantor: DatabaseOwner, Privileges: Usage})
 	return &Namespace{
 		Header: Header{ID: id, Name: NamespaceName(database, Public)}, Access: Access{OwnerRole: DatabaseOwner, ACL: acl},
-		Remark: Remark{Comment: "standard public schema"}, // pg_dump takes any other for a change
+		Description: Description{Comment: "standard public schema"}, // pg_dump takes any other for a change
 	}
 }

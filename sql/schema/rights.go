@@ -183,9 +183,9 @@ func (r *Rights) RequireRead(relation Object) error {
 	return r.Require(relation, Select)
 }
 
-// Grounds returns objects, of which some may be nil, followed by the others on whose
+// WithPrivilegeSources returns objects, of which some may be nil, followed by the others on whose
 // definitions it depends whether the role may read them.
-func (r *Rights) Grounds(objects []Object) []Object {
+func (r *Rights) WithPrivilegeSources(objects []Object) []Object {
 	readers := []*Rights{r}
 	for _, object := range objects {
 		if view, ok := object.(*View); ok {

@@ -31,7 +31,7 @@ const roleSpace = "pg_roles"
 // Role is a user or a group. All databases share it.
 type Role struct {
 	Header
-	Remark
+	Description
 	Superuser  bool `json:"superuser,omitempty"`
 	Inherit    bool `json:"inherit,omitempty"`
 	CreateRole bool `json:"create_role,omitempty"`

@@ -10,7 +10,7 @@ import (
 // Sequence hands out numbers outside transactions.
 type Sequence struct {
 	Header
-	Remark
+	Description
 	Access
 	// Counter holds the position. A change of options takes a new one, so it can be rolled back.
 	Counter ID `json:"counter"`

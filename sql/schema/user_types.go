@@ -10,7 +10,7 @@ import (
 // Enum is an enumerated type. Types take their names from among those of relations.
 type Enum struct {
 	Header
-	Remark
+	Description
 	Access
 	Array ID `json:"array"`
 	// Labels are in order of rank.
@@ -23,7 +23,7 @@ type Enum struct {
 // when they are cast to the domain or assigned to one of its columns.
 type Domain struct {
 	Header
-	Remark
+	Description
 	Access
 	// Value is the VALUE of Checks. Its own Domain is the one on which this is based.
 	Value  Column  `json:"value"`

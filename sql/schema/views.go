@@ -10,7 +10,7 @@ import (
 // both, each column is the query's output of that name, or else NULL.
 type View struct {
 	Header
-	Remark
+	Description
 	Access
 	// Query is a SELECT, or the CREATE VIEW that holds one.
 	Query   string   `json:"query"`
@@ -102,9 +102,9 @@ func (c *Catalog) FollowRelation(ref TableRef) Object {
 	return c.Object(ref.ID)
 }
 
-// Beneath returns relations, of which some may be nil, followed by all that the views
+// WithBaseRelations returns relations, of which some may be nil, followed by all that the views
 // among them read.
-func (c *Catalog) Beneath(relations []Object) []Object {
+func (c *Catalog) WithBaseRelations(relations []Object) []Object {
 	for i := 0; i < len(relations); i++ {
 		view, ok := relations[i].(*View)
 		if !ok {

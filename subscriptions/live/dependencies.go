@@ -26,7 +26,7 @@ func (q *Query) relations(catalog *schema.Catalog) []schema.Object {
 }
 
 func (q *Query) dependenciesIn(catalog *schema.Catalog) dependencies {
-	objects := catalog.Beneath(q.relations(catalog))
+	objects := catalog.WithBaseRelations(q.relations(catalog))
 	readsBuiltin := slices.ContainsFunc(objects, isBuiltin)
 	named, missing := q.namedObjects(catalog, objects)
 	// A query that did not bind when it was upgraded has no record of the types that it names.
@@ -36,7 +36,7 @@ func (q *Query) dependenciesIn(catalog *schema.Catalog) dependencies {
 	for _, name := range q.SearchPath { // current_schema reads these
 		objects = append(objects, catalog.Lookup(schema.NamespaceName(q.Database, name)))
 	}
-	objects = q.rights(catalog).Grounds(objects)
+	objects = q.rights(catalog).WithPrivilegeSources(objects)
 	if q.SessionRole != 0 {
 		objects = append(objects, catalog.Object(q.SessionRole))
 	}

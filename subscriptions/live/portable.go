@@ -50,7 +50,7 @@ func (q *Query) Export(catalog *schema.Catalog) (*PortableQuery, []schema.Object
 		p.Bindings = append(p.Bindings, exportBinding(catalog, binding))
 		refs = append(refs, binding.Table)
 	}
-	return p, catalog.Beneath(catalog.Referents(refs))
+	return p, catalog.WithBaseRelations(catalog.Referents(refs))
 }
 
 // isInternal reports whether a binding is of a table beneath one of Eddy's own views, which no definition may name.

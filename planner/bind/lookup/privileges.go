@@ -34,7 +34,7 @@ func (r *Resolver) NeedUsage(name string) {
 // NeedBeneath notes a need of a relation and, if it is a view, of all that it reads.
 func (r *Resolver) NeedBeneath(relation schema.Object, anyOf schema.Privileges) {
 	r.Need(relation, anyOf)
-	for _, object := range r.Catalog.Beneath([]schema.Object{relation}) {
+	for _, object := range r.Catalog.WithBaseRelations([]schema.Object{relation}) {
 		view, ok := object.(*schema.View)
 		for i := 0; ok && i < len(view.Bindings); i++ {
 			step := plan.Need{Object: r.Catalog.Object(view.Bindings[i].Table.ID), Through: view}
