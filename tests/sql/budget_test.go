@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/cockroachdb/pebble/vfs"
 	"github.com/jackc/pgx/v5/pgproto3"
@@ -50,8 +51,13 @@ func (s *tightServer) leave(bytes int) {
 	s.budget.Record(s.taken)
 }
 
+// expectAllBack waits, because a commit stays in the budget until its listeners have had it, which is after the client's answer.
 func (s *tightServer) expectAllBack(t *testing.T, after string) {
 	t.Helper()
+	deadline := time.Now().Add(harness.Patience)
+	for s.budget.Used() != int64(s.taken) && time.Now().Before(deadline) {
+		time.Sleep(time.Millisecond)
+	}
 	files, _ := s.disk.List(s.disk.PathJoin("data", "scratch"))
 	if used := s.budget.Used() - int64(s.taken); used != 0 || len(files) > 0 {
 		t.Fatalf("%d bytes and %d files are left after %s", used, len(files), after)
@@ -196,6 +202,7 @@ func TestMemoryComesBackHoweverAStatementEnds(t *testing.T) {
 func TestASuspendedPortalHoldsMemoryUntilItIsClosed(t *testing.T) {
 	tight := startTight(t)
 	conn := tight.Connect(t)
+	tight.expectAllBack(t, "the start")
 	conn.MustExec("BEGIN")
 	frontend := conn.PgConn().Frontend()
 	exchange := func(messages ...pgproto3.FrontendMessage) {
