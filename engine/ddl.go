@@ -11,7 +11,7 @@ import (
 // checkNotInUse refuses to alter, empty or drop a table that a portal reads, or whose rows have yet to be checked.
 func checkNotInUse(f *frame, define *plan.Define) error {
 	for _, table := range define.Idle {
-		reason := ""
+		var reason string
 		switch {
 		case f.session.Portals.Reads(table.ID):
 			reason = "it is being used by active queries in this session"

@@ -64,7 +64,7 @@ func NewCatalog(objects ...Object) *Catalog {
 // With returns the catalog after changes. Names may pass between objects in any
 // order, as long as they are unique in the end.
 func (c *Catalog) With(changes ...Change) *Catalog {
-	next := c.version.clone()
+	next := c.clone()
 	catalog := &next.plain
 	if c.reads != nil {
 		catalog = c.reads.View(catalog)

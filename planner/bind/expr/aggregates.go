@@ -27,8 +27,6 @@ func (b *CallBinder) aggregate(s *scope.Scope, node *pg.FuncCall, e *plan.Expr) 
 	if err := b.checkAggregate(s, &call); err != nil {
 		return nil, err
 	}
-	if !node.AggWithinGroup { // whose keys are its values
-	}
 	return b.callColumn(&s.Block.Aggregates, call, e.Type), nil
 }
 
