@@ -41,7 +41,7 @@ test:
 	go test -race -skip '$(SEQUENTIAL)' ./tests/live $$(go list ./... | grep -E '$(CONCURRENT)')
 
 # The folders of tests to which the tag "full" adds nothing, and the one that has a command of its own.
-NOT_FULL := /tests/(bench|changes|durability|formats|indexes|live|sinks|soak|tasks|differential)$$
+NOT_FULL := /tests/(bench|changes|durability|extension|formats|indexes|live|sinks|soak|tasks|differential)$$
 STATEMENTS := 100000
 COMMITS := 20000
 test-full: test-tools

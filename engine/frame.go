@@ -52,7 +52,7 @@ func (s *Session) newFrame(ctx context.Context, statement Statement, client Clie
 	f := &frame{session: s, tx: s.txn.Current, arguments: statement.Arguments, stale: s.awaitCurrent(ctx)}
 	s.noteStandby()
 	f.output = output{client: client, call: &f.call, settings: s.settings, process: &s.process}
-	f.call = functions.Context{Cancel: ctx, StatementTime: s.engine.now(), Database: s.process.Database, Session: host{f}}
+	f.call = functions.Context{Cancel: ctx, StatementTime: s.engine.now(), Database: s.process.Database, Memory: s.memory, Session: host{f}}
 	f.readSettings()
 	f.request = s.request(ctx, statement, &f.call.Env)
 	f.call.Catalog = f.request.Catalog

@@ -73,11 +73,11 @@ func (b *Budget) Check(held, unrecorded int) error {
 	if unrecorded <= 0 {
 		return nil
 	}
-	ceiling := b.Pool.Limit()
+	limit := b.Pool.Limit()
 	if held > b.Pool.WorkingSet() {
-		ceiling = b.fullAt()
+		limit = b.fullAt()
 	}
-	if b.Used()+int64(unrecorded) > ceiling {
+	if b.Used()+int64(unrecorded) > limit {
 		return b.errFull()
 	}
 	return nil

@@ -120,7 +120,7 @@ func concatenateArrays(_ *Context, args []types.Value) (types.Value, error) {
 	return types.NewShapedArray(slices.Concat(a.Items, b.Items), dims)
 }
 
-func fillArray(_ *Context, args []types.Value) (types.Value, error) {
+func fillArray(ctx *Context, args []types.Value) (types.Value, error) {
 	for _, arg := range args[1:] {
 		switch {
 		case arg.IsNull():
@@ -133,14 +133,14 @@ func fillArray(_ *Context, args []types.Value) (types.Value, error) {
 	}
 	dims := make([]types.Dimension, len(args[1].List().Items))
 	for i, length := range args[1].List().Items {
-		dims[i] = (types.Dimension{Length: int32(length.Int()), Lower: 1})
+		dims[i] = types.Dimension{Length: int32(length.Int()), Lower: 1}
 		if len(args) == 3 {
 			dims[i].Lower = int32(args[2].List().Items[i].Int())
 		}
 	}
 	count, err := types.CountItems(dims)
 	if err == nil {
-		err = types.CheckListSize(count * args[0].Footprint())
+		err = ctx.checkListSize(count * args[0].Footprint())
 	}
 	if err != nil {
 		return types.Null, err
@@ -172,6 +172,18 @@ func (c *itemCollector) Result(*Context) (types.Value, error) {
 	return types.NewArray(slices.Clip(c.items)), nil
 }
 
+// gather makes an array of what produce emits. Unlike an aggregate's, its items are not in the budget until it returns.
+func gather(ctx *Context, produce func(emit func(types.Value) error) error) (types.Value, error) {
+	var c itemCollector
+	err := produce(func(item types.Value) error {
+		if err := c.Add(ctx, []types.Value{item}); err != nil {
+			return err
+		}
+		return ctx.checkRoom(c.size)
+	})
+	return types.NewArray(c.items), err
+}
+
 type arrayCollector struct {
 	itemCollector
 	inner []types.Dimension
@@ -191,7 +203,7 @@ func (c *arrayCollector) Add(ctx *Context, args []types.Value) error {
 		return types.TooManyDimensions(len(l.Dims) + 1)
 	}
 	c.inner = l.Dims
-	c.count = c.count + 1
+	c.count++
 	return c.itemCollector.Add(ctx, l.Items)
 }
 

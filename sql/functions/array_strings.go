@@ -56,9 +56,7 @@ func stringToArray(ctx *Context, args []types.Value) (types.Value, error) {
 	if args[0].IsNull() {
 		return types.Null, nil
 	}
-	var parts itemCollector
-	err := stringToTable(ctx, args, func(part types.Value) error { return parts.Add(ctx, []types.Value{part}) })
-	return types.NewArray(parts.items), err
+	return gather(ctx, func(emit func(types.Value) error) error { return stringToTable(ctx, args, emit) })
 }
 
 // stringToTable splits into characters at a NULL delimiter, and not at all at an empty one.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/eddydb/eddy/sql/memory"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -29,8 +30,36 @@ type Context struct {
 	// CatalogRows is where the system catalogs keep what they have computed for the statement.
 	CatalogRows any
 
+	// Memory is the pool that the statement draws from. It may be nil.
+	Memory *memory.Pool
+
 	// Session is nil in a live query, which may only call Stable functions.
 	Session Session
+}
+
+// checkRoom refuses a large value that the memory budget has no room for, before it is made. The executor counts it afterwards.
+func (c *Context) checkRoom(bytes int) error {
+	const large = 1 << 20
+	if bytes < large {
+		return nil
+	}
+	return c.Memory.Check(bytes)
+}
+
+// checkTextSize refuses a string that is too long, or that there is no room for.
+func (c *Context) checkTextSize(bytes int) error {
+	if bytes > types.MaxValueSize {
+		return errValueTooLarge
+	}
+	return c.checkRoom(bytes)
+}
+
+// checkListSize is checkTextSize for the footprint of an array's items.
+func (c *Context) checkListSize(bytes int) error {
+	if err := types.CheckListSize(bytes); err != nil {
+		return err
+	}
+	return c.checkRoom(bytes)
 }
 
 // Session is what SessionBound and Volatile functions need from a connection.

@@ -46,10 +46,10 @@ func specializeQuote(f *Function) error {
 }
 
 // parseIdentifiers splits a qualified name. Unless it is strict, anything may follow the name.
-func parseIdentifiers(_ *Context, args []types.Value) (types.Value, error) {
+func parseIdentifiers(ctx *Context, args []types.Value) (types.Value, error) {
 	const blanks = " \t\n\r\f"
 	invalid := sqlerr.New(sqlerr.InvalidParameterValue, `string is not a valid identifier: "%s"`, args[0].Str())
-	return gather(func(emit func(types.Value) error) error {
+	return gather(ctx, func(emit func(types.Value) error) error {
 		for rest, afterDot := args[0].Str(), false; ; {
 			name, after, problem := cutIdentifier(strings.TrimLeft(rest, blanks))
 			switch {

@@ -122,19 +122,7 @@ func (c *regexCall) split(emit func(types.Value) error) error {
 	return emit(partOf(c.subject, c.text[fieldStart:]))
 }
 
-func (c *regexCall) splitToArray() (types.Value, error) { return gather(c.split) }
-
-// gather makes an array of what produce emits.
-func gather(produce func(emit func(types.Value) error) error) (types.Value, error) {
-	var items []types.Value
-	err := produce(func(v types.Value) error {
-		if items = append(items, v); len(items) > types.MaxArrayItems {
-			return types.ErrArrayTooLarge
-		}
-		return nil
-	})
-	return types.NewArray(items), err
-}
+func (c *regexCall) splitToArray() (types.Value, error) { return gather(c.Context, c.split) }
 
 func (c *regexCall) replace() (types.Value, error) {
 	var result strings.Builder

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/memory"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
@@ -210,6 +211,24 @@ func TestSessionFunctions(t *testing.T) {
 		ctx.Database = schema.DefaultDatabase
 		if got := outcomeOf(ctx, c.call); got != c.outcome || session.asked != c.asked {
 			t.Errorf("%s: got %s and asked %q", c.call, got, session.asked)
+		}
+	}
+}
+
+func TestLargeValuesAreRefusedBeforeTheyAreMade(t *testing.T) {
+	ctx := scalarContext(t.Context())
+	ctx.Memory = memory.NewBudget(2 << 20)
+	many := strings.Repeat("a,", 100_000)
+	for _, call := range []string{
+		"repeat('x', 100000000)",
+		"lpad('x', 100000000)",
+		"replace('" + many + "', 'a', '" + strings.Repeat("b", 100) + "')",
+		"array_fill(1, '{10000000}')",
+		"string_to_array('" + many + "', ',')",
+		"regexp_split_to_array('" + many + "', ',')",
+	} {
+		if got := outcomeOf(ctx, call); !strings.HasPrefix(got, "error 53200") {
+			t.Errorf("%.30s: got %.60s", call, got)
 		}
 	}
 }

@@ -95,35 +95,37 @@ func joinPresent(ctx *Context, separator string, argTypes []*types.Type, args []
 		}
 		size += len(separator) + len(parts[len(parts)-1])
 	}
-	if size > types.MaxValueSize {
-		return types.Null, errValueTooLarge
+	if err := ctx.checkTextSize(size); err != nil {
+		return types.Null, err
 	}
 	return types.NewString(strings.Join(parts, separator)), nil
 }
 
-func repeatText(_ *Context, args []types.Value) (types.Value, error) {
+func repeatText(ctx *Context, args []types.Value) (types.Value, error) {
 	s, times := args[0].Str(), max(int(args[1].Int()), 0)
-	if len(s)*times > types.MaxValueSize {
-		return types.Null, errValueTooLarge
+	if err := ctx.checkTextSize(len(s) * times); err != nil {
+		return types.Null, err
 	}
 	return types.NewString(strings.Repeat(s, times)), nil
 }
 
-func replaceText(_ *Context, args []types.Value) (types.Value, error) {
+func replaceText(ctx *Context, args []types.Value) (types.Value, error) {
 	s := args[0].Str()
 	from := args[1].Str()
 	to := args[2].Str()
 	if from == "" {
 		return args[0], nil
 	}
-	if len(to) > len(from) && len(s)+strings.Count(s, from)*(len(to)-len(from)) > types.MaxValueSize {
-		return types.Null, errValueTooLarge
+	if len(to) > len(from) {
+		if err := ctx.checkTextSize(len(s) + strings.Count(s, from)*(len(to)-len(from))); err != nil {
+			return types.Null, err
+		}
 	}
 	return types.NewString(strings.ReplaceAll(s, from, to)), nil
 }
 
 func padText(onLeft bool) Scalar {
-	return func(_ *Context, args []types.Value) (types.Value, error) {
+	return func(ctx *Context, args []types.Value) (types.Value, error) {
 		width, fill := args[1].Int(), " "
 		if len(args) == 3 {
 			fill = args[2].Str()
@@ -135,8 +137,8 @@ func padText(onLeft bool) Scalar {
 		}
 		times := int(missing / characterCount(fill))
 		remainder, _ := types.SplitAtCharacter(fill, missing%characterCount(fill))
-		if len(s)+times*len(fill)+len(remainder) > types.MaxValueSize {
-			return types.Null, errValueTooLarge
+		if err := ctx.checkTextSize(len(s) + times*len(fill) + len(remainder)); err != nil {
+			return types.Null, err
 		}
 		if onLeft {
 			return types.NewString(strings.Repeat(fill, times) + remainder + s), nil

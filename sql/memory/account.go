@@ -75,12 +75,12 @@ func withAhead(bytes int) int { return bytes + min(max(bytes/4, minAhead), maxAh
 
 func (a *Account) reserve(bytes int) error {
 	used := a.used + bytes
-	ceiling := (*Pool).largeCeiling
+	limitOf := (*Pool).largeLimit
 	if used <= a.pool.WorkingSet() {
-		ceiling = (*Pool).Limit
+		limitOf = (*Pool).Limit
 	}
 	wanted := withAhead(used)
-	if full := a.pool.take(int64(wanted-a.reserved), ceiling, false); full != nil {
+	if full := a.pool.take(int64(wanted-a.reserved), limitOf, false); full != nil {
 		return full.exhausted()
 	}
 	a.used = used
@@ -97,8 +97,8 @@ func (a *Account) tryReserve(bytes int) bool {
 		return true
 	}
 	// As much as the account will hold must stay free, below three quarters of the limit.
-	ceiling := func(p *Pool) int64 { return p.limit - p.limit/4 - int64(wanted) }
-	if a.pool.take(int64(wanted-a.reserved), ceiling, true) != nil {
+	limitOf := func(p *Pool) int64 { return p.limit - p.limit/4 - int64(wanted) }
+	if a.pool.take(int64(wanted-a.reserved), limitOf, true) != nil {
 		return false
 	}
 	a.used = used

@@ -82,13 +82,13 @@ func (p *Pool) WorkingSet() int {
 
 // Grow takes bytes, or fails with 53200 and takes nothing.
 func (p *Pool) Grow(bytes int) error {
-	return p.take(int64(bytes), (*Pool).largeCeiling, false).exhausted()
+	return p.take(int64(bytes), (*Pool).largeLimit, false).exhausted()
 }
 
 // Check returns the error that Grow would, and takes nothing.
 func (p *Pool) Check(bytes int) error {
 	for ; p != nil; p = p.parent {
-		if p.used.Load()+int64(bytes) > p.largeCeiling() {
+		if p.used.Load()+int64(bytes) > p.largeLimit() {
 			return p.exhausted()
 		}
 		if p.priority {
@@ -105,17 +105,17 @@ func (p *Pool) Record(bytes int) {
 	}
 }
 
-// largeCeiling is how full a user beyond its working set may make the pool.
-func (p *Pool) largeCeiling() int64 { return p.limit - p.smallReserve }
+// largeLimit is how full a user beyond its working set may make the pool.
+func (p *Pool) largeLimit() int64 { return p.limit - p.smallReserve }
 
-// take adds bytes to p and its ancestors, and returns nil. If one would pass its ceiling, it returns that one and adds nothing.
-func (p *Pool) take(bytes int64, ceiling func(*Pool) int64, canSpill bool) (full *Pool) {
+// take adds bytes to p and its ancestors, and returns nil. If one would pass its limit, it returns that one and adds nothing.
+func (p *Pool) take(bytes int64, limitOf func(*Pool) int64, canSpill bool) (full *Pool) {
 	if p == nil {
 		return nil
 	}
 	for {
 		used := p.used.Load()
-		if used+bytes > ceiling(p) {
+		if used+bytes > limitOf(p) {
 			return p
 		}
 		if p.used.CompareAndSwap(used, used+bytes) {
@@ -126,7 +126,7 @@ func (p *Pool) take(bytes int64, ceiling func(*Pool) int64, canSpill bool) (full
 		p.parent.Record(int(bytes))
 		return nil
 	}
-	full = p.parent.take(bytes, ceiling, canSpill)
+	full = p.parent.take(bytes, limitOf, canSpill)
 	if full != nil {
 		p.used.Add(-bytes)
 	}

@@ -133,6 +133,7 @@ func (ev *evaluator) inputs(ctx context.Context, at *storage.Snapshot) executor.
 	if ev.SessionRole != 0 {
 		env.SessionUser = env.Rights.Of(ev.SessionRole).Role
 	}
+	env.Memory = ev.engine.runMemory
 	return executor.Inputs{Context: env, Memory: ev.engine.runMemory, Literals: ev.literals, Params: ev.params}
 }
 
