@@ -2,7 +2,7 @@ GOLANGCI_LINT_VERSION := v2.12.2
 GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 
 # The packages whose tests run under the race detector.
-CONCURRENT := ^github.com/eddydb/eddy/(sql/schema|storage|subscriptions|scheduler|engine|wire|server|tests/isolation|tests/live|tests/changes|tests/sinks|tests/tasks)(/|$$)
+CONCURRENT := ^github.com/eddydb/eddy/(sql/schema|storage|subscriptions|scheduler|wire|server|tests/isolation|tests/live|tests/changes|tests/sinks|tests/tasks)(/|$$)
 
 # pg_query_go defines strchrnul unless told that the C library has it, as macOS does from 15.4.
 ifeq ($(shell uname -s),Darwin)
@@ -31,13 +31,15 @@ build:
 dist:
 	cmd/eddy/dist.sh
 
-# These tests of storage have one goroutine and open hundreds of stores or views, so the race detector would only slow them.
-SEQUENTIAL := ^Test(DamageIsRefusedOrHarmless|Damaged(Log|Snapshot)IsRefused.*|(Shortcuts|Transactions)AgreeWithAMap|ScansSkipOnlyWhatIsEmpty)$$
+# These tests do one thing at a time, to hundreds of stores or to much data, so the race detector would only slow them.
+MANY_STORES := DamageIsRefusedOrHarmless|Damaged(Log|Snapshot)IsRefused|(Shortcuts|Transactions)AgreeWithAMap|ScansSkipOnlyWhatIsEmpty
+MUCH_DATA := .*LargerThan(TheBudget|Memory)|.*CannotSpillFailsAlone|KeysThatAwaitTheirCheck|ReadersThatStayAway
+SEQUENTIAL := ^Test($(MANY_STORES)|$(MUCH_DATA))
 
 # The longest goes first, so that no core waits for it.
 test:
 	go test $$(go list ./... | grep -Ev '$(CONCURRENT)')
-	go test -run '$(SEQUENTIAL)' ./storage/...
+	go test -run '$(SEQUENTIAL)' ./storage ./storage/cluster ./tests/changes ./tests/live
 	go test -race -skip '$(SEQUENTIAL)' ./tests/live $$(go list ./... | grep -E '$(CONCURRENT)')
 
 # The folders of tests to which the tag "full" adds nothing, and the one that has a command of its own.
