@@ -1,5 +1,7 @@
 GOLANGCI_LINT_VERSION := v2.12.2
 GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+# The linter's cache holds absolute paths, so checkouts cannot share one.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 
 # The packages whose tests run under the race detector.
 CONCURRENT := ^github.com/eddydb/eddy/(sql/schema|storage|subscriptions|scheduler|wire|server|tests/isolation|tests/live|tests/changes|tests/sinks|tests/tasks)(/|$$)
