@@ -24,7 +24,7 @@ type scanner struct {
 func (c *compiler) scan(n *plan.Scan, needed plan.Columns) operator {
 	s := c.scanner(withoutExactTests(n), needed)
 	if n.Table.IsCatalog() {
-		return s.catalogRows
+		return newCatalogScanner(s).run
 	}
 	if n.Access.Row != nil {
 		return s.oneRow(c.expr(n.Access.Row))

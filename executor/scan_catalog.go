@@ -5,8 +5,26 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// catalogRows is run for a system catalog, whose indexes are in memory.
-func (s *scanner) catalogRows(f *frame, emit func() error) error {
+// catalogScanner scans a system catalog, whose indexes are in memory.
+type catalogScanner struct {
+	*scanner
+	// tested and rest are the positions of the columns that the filter reads, and of the others that are needed.
+	tested, rest []int
+}
+
+func newCatalogScanner(s *scanner) *catalogScanner {
+	c := &catalogScanner{scanner: s}
+	for i, column := range s.Columns {
+		if s.testedColumns.Has(column) {
+			c.tested = append(c.tested, i)
+		} else if s.restColumns.Has(column) {
+			c.rest = append(c.rest, i)
+		}
+	}
+	return c
+}
+
+func (s *catalogScanner) run(f *frame, emit func() error) error {
 	index, err := catalogs.IndexOf(f.Context, s.Table, s.Access.Index)
 	if err != nil {
 		return err
@@ -19,9 +37,14 @@ func (s *scanner) catalogRows(f *frame, emit func() error) error {
 		if err := f.step(); err != nil {
 			return err
 		}
-		layout(s.Columns).restore(f, row)
+		for _, i := range s.tested {
+			f.slots[s.Columns[i]] = row[i]
+		}
 		if ok, err := s.filter.hold(f); !ok {
 			return err
+		}
+		for _, i := range s.rest {
+			f.slots[s.Columns[i]] = row[i]
 		}
 		return emit()
 	}
