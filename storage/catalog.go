@@ -15,6 +15,7 @@ var storedKinds = map[string]reflect.Type{
 	"database":    reflect.TypeFor[*schema.Database](),
 	"publication": reflect.TypeFor[*schema.Publication](),
 	"role":        reflect.TypeFor[*schema.Role](),
+	"routine":     reflect.TypeFor[*schema.Routine](),
 	"schema":      reflect.TypeFor[*schema.Namespace](),
 	"view":        reflect.TypeFor[*schema.View](),
 	"domain":      reflect.TypeFor[*schema.Domain](),

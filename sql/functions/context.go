@@ -33,6 +33,10 @@ type Context struct {
 	// Memory is the pool that the statement draws from. It may be nil.
 	Memory *memory.Pool
 
+	// Routines runs stored functions, and Transitions has the tables that the trigger which runs the statement can read.
+	Routines    Routines
+	Transitions []TransitionTable
+
 	// Session is nil in a live query, which may only call Stable functions.
 	Session Session
 }

@@ -78,6 +78,9 @@ type Function struct {
 	Aggregate  func() Accumulator
 	OrderedSet *OrderedSet
 	Window     WindowFunction
+	// Stored is set in a call of a stored routine.
+	Stored *RoutineCall
+
 	// Comparison marks an operator that its operands' types.Order decides. The planner can
 	// serve these from indexes and hash tables.
 	Comparison Comparison

@@ -52,10 +52,11 @@ func (c *Catalog) group(key Key) *objectSet {
 	return find(c.groups, key)
 }
 
-// Names yields the names that an object, which may be nil, takes up.
+// Names yields the names that an object, which may be nil, takes up. A routine has its name without taking it up.
 func Names(object Object) iter.Seq[Name] {
 	return func(yield func(Name) bool) {
-		if object == nil {
+		switch object.(type) {
+		case nil, *Routine:
 			return
 		}
 		name := object.Head().Name

@@ -39,6 +39,7 @@ const (
 	watchesOfName // id is the database
 	capturesInDatabase
 	publicationsInDatabase
+	routinesWithName // id is the database
 )
 
 func idKey(kind keyKind, id ID) Key { return Key{kind: kind, id: id} }
@@ -133,6 +134,8 @@ func (l *keyList) addGroupsOfKind(object Object) {
 		l.add(holderOfOID, object.Array)
 	case *Composite:
 		l.add(holderOfOID, object.Array)
+	case *Routine:
+		*l = append(*l, nameKey(routinesWithName, object.Name))
 	case *Sequence:
 		l.add(sequencesOfTable, object.Owner.Table)
 	case *Capture:
