@@ -37,7 +37,7 @@ func (t *task) authorize(catalog *schema.Catalog) error {
 		return sqlerr.New(sqlerr.InvalidAuthorization, "role \"%s\" is not permitted to log in", owner)
 	}
 	if t.Job.Needs.Connect && !has.Connect {
-		return sqlerr.New(sqlerr.InsufficientPrivilege, "role \"%s\" may no longer connect to the task's database", owner)
+		return sqlerr.Denied("role \"%s\" may no longer connect to the task's database", owner)
 	}
 	watch, _ := catalog.Object(t.Watch).(*schema.Watch)
 	if watch == nil {

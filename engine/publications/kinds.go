@@ -129,7 +129,7 @@ func exportSink(s *Scope, view *storage.View, o object) (export, error) {
 
 func restoreSink(r *restoration) error {
 	if !r.Rights.Superuser || !r.Rights.Of(r.publication.Owner).Superuser {
-		return sqlerr.New(sqlerr.InsufficientPrivilege, "must be superuser to create sinks")
+		return sqlerr.Denied("must be superuser to create sinks")
 	}
 	var sink sinks.Portable
 	if err := r.decode(&sink); err != nil {

@@ -112,7 +112,7 @@ func sizeOfDatabase(ctx *functions.Context, database schema.ID) (int64, error) {
 func tablespaceSize(ctx *functions.Context, args []types.Value) (types.Value, error) {
 	switch oid := schema.ID(args[0].Int()); {
 	case oid == globalTablespace && !ctx.Rights.ActsAs(schema.ReadAllStats):
-		return types.Null, sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for tablespace pg_global")
+		return types.Null, sqlerr.Denied("permission denied for tablespace pg_global")
 	case oid == globalTablespace:
 		size, err := sizeOfDatabase(ctx, schema.Shared)
 		return number(size), err

@@ -17,7 +17,7 @@ func (d *roleDefiner) dropRoles(stmt *pg.DropRoleStmt) (plan.Statement, error) {
 	d.Plan.Tag = "DROP ROLE"
 	d.lockRoles()
 	if !d.managesRoles() {
-		return nil, denied("permission denied to drop role")
+		return nil, sqlerr.Denied("permission denied to drop role")
 	}
 	var dropped []*schema.Role
 	for _, node := range stmt.Roles {
@@ -56,7 +56,7 @@ func (d *roleDefiner) checkDroppable(role *schema.Role) error {
 	case role.ID == d.SessionRole:
 		return sqlerr.New(sqlerr.ObjectInUse, "session user cannot be dropped")
 	case role.Superuser && !d.Rights.Superuser:
-		return denied("must be superuser to drop superusers")
+		return sqlerr.Denied("must be superuser to drop superusers")
 	case role.ID < schema.FirstUserID:
 		const message = "cannot drop role %s because it is required by the database system"
 		return sqlerr.New(sqlerr.DependentObjectsStillExist, message, role.Name.Name)

@@ -180,7 +180,7 @@ func (g grantStatement) applyTo(old schema.Object) (err error) {
 	grantor, allowed := g.Rights.Grantor(object, wanted)
 	if allowed == 0 && g.Rights.Held(object) == 0 && !g.Rights.Owns(object) {
 		if class == schema.Relations {
-			return denied("permission denied for table %s", name)
+			return sqlerr.Denied("permission denied for table %s", name)
 		}
 		return schema.Denied(object)
 	}

@@ -41,7 +41,7 @@ func (d *roleDefiner) grantRoles(stmt *pg.GrantRoleStmt) error {
 		}
 		change.grantor = grantor.ID
 		if grantor.ID != d.Rights.ID && !d.Rights.Superuser {
-			return denied("must be superuser to set grantor")
+			return sqlerr.Denied("must be superuser to set grantor")
 		}
 	}
 	for _, node := range stmt.GrantedRoles {
@@ -83,10 +83,10 @@ func (d *roleDefiner) addFirstMemberships(role *schema.Role, options map[string]
 
 func (d *roleDefiner) mustAdminister(group *schema.Role) error {
 	if group.Superuser && !d.Rights.Superuser {
-		return denied("must be superuser to alter superusers")
+		return sqlerr.Denied("must be superuser to alter superusers")
 	}
 	if !d.Rights.CreateRole && !d.Rights.Administers(group.ID) {
-		return denied("must have admin option on role \"%s\"", group.Name.Name)
+		return sqlerr.Denied("must have admin option on role \"%s\"", group.Name.Name)
 	}
 	return nil
 }

@@ -67,7 +67,7 @@ func (d *definer) placeNew(node *pg.RangeVar, temporary bool) (schema.Name, erro
 	case ref.Schema == "":
 		err = sqlerr.New(sqlerr.InvalidSchemaName, "no schema has been selected to create in").At(ref.Offset)
 	case schema.IsSystem(ref.Schema):
-		err = sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied to create \"%s\"", ref)
+		err = sqlerr.Denied("permission denied to create \"%s\"", ref)
 	case namespace == nil:
 		err = schema.UndefinedSchema(ref.Schema).At(ref.Offset)
 	case temporary:

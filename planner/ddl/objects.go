@@ -53,7 +53,7 @@ func (d *definer) refuseBuiltin() error {
 	for _, object := range changed {
 		if object != nil && schema.IsSystem(object.Head().Schema) {
 			const message = "permission denied: \"%s\" is a system %s"
-			return sqlerr.New(sqlerr.InsufficientPrivilege, message, object.Head().Name.Name, schema.KindOf(object))
+			return sqlerr.Denied(message, object.Head().Name.Name, schema.KindOf(object))
 		}
 	}
 	return nil

@@ -99,7 +99,7 @@ func (d *ownerDefiner) transferOwnership(object schema.Object, owner *schema.Rol
 	switch _, isDatabase := object.(*schema.Database); {
 	case err != nil || d.Rights.Superuser:
 	case isDatabase && !d.Rights.CreateDB:
-		err = denied("permission denied to change owner of database")
+		err = sqlerr.Denied("permission denied to change owner of database")
 	case isDatabase:
 	case object.Head().Schema == "":
 		err = d.mustCreateSchemas()
@@ -140,7 +140,7 @@ func (d *ownerDefiner) formerOwners(specs []*pg.Node, verb, action string) ([]*s
 		case err != nil:
 			return nil, err
 		case !d.Rights.ActsAs(role.ID):
-			return nil, denied("permission denied to %s objects", verb)
+			return nil, sqlerr.Denied("permission denied to %s objects", verb)
 		case role.ID < schema.FirstUserID:
 			return nil, sqlerr.New(sqlerr.DependentObjectsStillExist,
 				"cannot %s objects owned by role %s because they are required by the database system", action, role.Name.Name)
@@ -164,7 +164,7 @@ func (d *ownerDefiner) reassignOwned(stmt *pg.ReassignOwnedStmt) error {
 		return err
 	}
 	if !d.Rights.ActsAs(heir.ID) {
-		return denied("permission denied to reassign objects")
+		return sqlerr.Denied("permission denied to reassign objects")
 	}
 	for _, object := range d.objectsNaming(roles) {
 		if err == nil && hasRole(roles, object.OwnerID()) && !isOwned(object) {

@@ -7,10 +7,6 @@ import (
 	"github.com/eddydb/eddy/storage/lock"
 )
 
-func denied(format string, args ...any) *sqlerr.Error {
-	return sqlerr.New(sqlerr.InsufficientPrivilege, format, args...)
-}
-
 // mustOwn refuses to change another role's object. A schema's owner may drop what is in it.
 func (d *definer) mustOwn(object schema.Object) error {
 	name := object.Head().Name
@@ -39,7 +35,7 @@ func (d *definer) mustCreateIn(rights *schema.Rights, name string) error {
 	}
 	database := d.Catalog.Object(d.Database)
 	if rights.Require(database, schema.CreateTemporary) != nil {
-		return denied("permission denied to create temporary tables in database \"%s\"", database.Head().Name.Name)
+		return sqlerr.Denied("permission denied to create temporary tables in database \"%s\"", database.Head().Name.Name)
 	}
 	return nil
 }

@@ -38,10 +38,10 @@ func (d *roleDefiner) managesRoles() bool { return d.Rights.Superuser || d.Right
 // mustManage refuses all but superusers for a superuser, and those with CREATEROLE for another role.
 func (d *roleDefiner) mustManage(role *schema.Role, verb, otherwise string) error {
 	if role.Superuser && !d.Rights.Superuser {
-		return denied("must be superuser to %s superusers", verb)
+		return sqlerr.Denied("must be superuser to %s superusers", verb)
 	}
 	if !d.managesRoles() {
-		return denied("%s", otherwise)
+		return sqlerr.Denied("%s", otherwise)
 	}
 	return nil
 }
@@ -75,13 +75,13 @@ func (d *roleDefiner) createRole(stmt *pg.CreateRoleStmt) error {
 		return err
 	case d.Rights.Superuser:
 	case role.Superuser:
-		return denied("must be superuser to create superusers")
+		return sqlerr.Denied("must be superuser to create superusers")
 	case role.Replication:
-		return denied("must be superuser to create replication users")
+		return sqlerr.Denied("must be superuser to create replication users")
 	case role.BypassRLS:
-		return denied("must be superuser to create bypassrls users")
+		return sqlerr.Denied("must be superuser to create bypassrls users")
 	case !d.Rights.CreateRole:
-		return denied("permission denied to create role")
+		return sqlerr.Denied("permission denied to create role")
 	}
 	if err := d.claimRoleName(stmt.Role); err != nil {
 		return err
@@ -146,13 +146,13 @@ func (d *roleDefiner) alterRole(stmt *pg.AlterRoleStmt) error {
 	switch ownPassword := old.ID == d.Rights.ID && len(options) == 1 && options["password"] != nil; {
 	case d.Rights.Superuser:
 	case old.Superuser || options["superuser"] != nil:
-		return denied("must be superuser to alter superuser roles or change superuser attribute")
+		return sqlerr.Denied("must be superuser to alter superuser roles or change superuser attribute")
 	case old.Replication || options["isreplication"] != nil:
-		return denied("must be superuser to alter replication roles or change replication attribute")
+		return sqlerr.Denied("must be superuser to alter replication roles or change replication attribute")
 	case options["bypassrls"] != nil:
-		return denied("must be superuser to change bypassrls attribute")
+		return sqlerr.Denied("must be superuser to change bypassrls attribute")
 	case !d.Rights.CreateRole && !ownPassword:
-		return denied("permission denied")
+		return sqlerr.Denied("permission denied")
 	}
 	if members := options["rolemembers"]; members != nil {
 		err := d.changeMembers(old, members.Arg.GetList().Items, membershipChange{grants: stmt.Action > 0, grantor: d.Rights.ID})
@@ -198,9 +198,9 @@ func (d *roleDefiner) commentedRole(name string) (*schema.Description, error) {
 	case err != nil:
 		return nil, err
 	case role.Superuser && !d.Rights.Superuser:
-		return nil, denied("must be superuser")
+		return nil, sqlerr.Denied("must be superuser")
 	case !d.managesRoles():
-		return nil, denied("must have CREATEROLE privilege")
+		return nil, sqlerr.Denied("must have CREATEROLE privilege")
 	}
 	return &d.editRole(role).Description, nil
 }

@@ -74,7 +74,7 @@ func (d *schemaDefiner) userSchema(name string) (*schema.Namespace, error) {
 		return namespace, nil
 	}
 	if schema.IsSystem(name) {
-		return nil, sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied: \"%s\" is a system schema", name)
+		return nil, sqlerr.Denied("permission denied: \"%s\" is a system schema", name)
 	}
 	return nil, schema.UndefinedSchema(name)
 }

@@ -114,7 +114,7 @@ func (in Importer) Role(name string) (ID, error) {
 			WithHint("Tasks and subscriptions keep their roles, also under --no-owner. Use --no-publications to leave them out.")
 	}
 	if !in.Rights.MayBecome(role.ID) {
-		return 0, sqlerr.New(sqlerr.InsufficientPrivilege, "must be member of role \"%s\"", name)
+		return 0, sqlerr.Denied("must be member of role \"%s\"", name)
 	}
 	return role.ID, nil
 }

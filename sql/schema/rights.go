@@ -205,12 +205,12 @@ func (r *Rights) WithPrivilegeSources(objects []Object) []Object {
 
 // Denied is the error for a privilege that is lacking.
 func Denied(object Object) *sqlerr.Error {
-	return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for %s %s", KindOf(object), object.Head().Name.Name)
+	return sqlerr.Denied("permission denied for %s %s", KindOf(object), object.Head().Name.Name)
 }
 
 // NotOwner is the error for what only an owner may do.
 func NotOwner(kind, name string) *sqlerr.Error {
-	return sqlerr.New(sqlerr.InsufficientPrivilege, "must be owner of %s %s", kind, name)
+	return sqlerr.Denied("must be owner of %s %s", kind, name)
 }
 
 // KindOf names an object's kind, as messages do.

@@ -121,7 +121,7 @@ func (a *admission) check(catalog *schema.Catalog, now time.Time) error {
 	}
 	database := catalog.Object(a.database) // if it has been dropped, its sessions are ended for that
 	if database != nil && catalog.RightsOf(a.Role, a.database).Require(database, schema.Connect) != nil {
-		return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for database \"%s\"", database.Head().Name.Name).
+		return sqlerr.Denied("permission denied for database \"%s\"", database.Head().Name.Name).
 			WithDetail("User does not have CONNECT privilege.")
 	}
 	return nil

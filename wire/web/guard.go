@@ -56,7 +56,7 @@ func (s *Server) guard(next http.Handler) http.Handler {
 func (s *Server) checkSite(r *http.Request, origin string) error {
 	// Any site can point a name of its own at loopback, and its pages then count as ours.
 	if !isLoopback(r.Host) && !auth.Protected(s.engine.Store.Catalog()) {
-		return sqlerr.New(sqlerr.InsufficientPrivilege, "host \"%s\" is not served while the superuser has no password", r.Host).
+		return sqlerr.Denied("host \"%s\" is not served while the superuser has no password", r.Host).
 			WithHint("Use localhost or 127.0.0.1, or set EDDY_PASSWORD.")
 	}
 	if forwardedFromAfar(r) && !auth.Protected(s.engine.Store.Catalog()) {
@@ -128,7 +128,7 @@ func (s *Server) api(serve handler) http.Handler {
 			}
 		}()
 		if site := r.Header.Get("Sec-Fetch-Site"); r.Header.Get("Origin") == "" && (site == "cross-site" || site == "same-site") {
-			refuse(w, sqlerr.New(sqlerr.InsufficientPrivilege, "a request from another site must name its origin"))
+			refuse(w, sqlerr.Denied("a request from another site must name its origin"))
 		} else if err := serve(w, r); err != nil {
 			refuse(w, err)
 		}

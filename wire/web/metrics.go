@@ -33,7 +33,7 @@ func (s *Server) metricsHandler() handler {
 			return err
 		}
 		if !s.engine.Store.Catalog().RightsOf(who.Role, schema.Shared).ActsAs(schema.ReadAllStats) {
-			return sqlerr.New(sqlerr.InsufficientPrivilege, "must be a superuser or a member of pg_read_all_stats to read the metrics")
+			return sqlerr.Denied("must be a superuser or a member of pg_read_all_stats to read the metrics")
 		}
 		exposition.ServeHTTP(w, r)
 		return nil

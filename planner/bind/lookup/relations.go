@@ -47,7 +47,7 @@ func (r *Resolver) HasSchema(name string) bool {
 
 // ErrSystemView refuses a change to a built-in relation.
 func ErrSystemView(ref Reference) error {
-	return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied: \"%s\" is a system view", ref)
+	return sqlerr.Denied("permission denied: \"%s\" is a system view", ref)
 }
 
 func (r Reference) String() string {

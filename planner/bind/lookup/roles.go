@@ -18,7 +18,7 @@ func (r *Resolver) DatabaseNamed(name string) (*schema.Database, error) {
 // MustBeMember fails unless the current role may become a role.
 func (r *Resolver) MustBeMember(role *schema.Role) error {
 	if !r.Rights.MayBecome(role.ID) {
-		return sqlerr.New(sqlerr.InsufficientPrivilege, "must be member of role \"%s\"", role.Name.Name)
+		return sqlerr.Denied("must be member of role \"%s\"", role.Name.Name)
 	}
 	return nil
 }

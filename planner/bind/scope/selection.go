@@ -23,7 +23,7 @@ func (r LockReach) EachScan(name string, visit func(*plan.Scan)) error {
 	}
 	if scan := r.Table; scan != nil {
 		if scan.Table.WrittenByServer() {
-			return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied: \"%s\" is a system view", scan.Table.Name.Name)
+			return sqlerr.Denied("permission denied: \"%s\" is a system view", scan.Table.Name.Name)
 		}
 		visit(scan)
 	}
