@@ -38,10 +38,15 @@ func (w *Writer) checkDuplicate(ctx context.Context, position int, key []byte, r
 		}
 		return w.duplicateError(position, row)
 	}
-	check := storage.DeferredCheck{Constraint: index.Name, Table: w.table.ID, Initially: index.InitiallyDeferred, Run: run}
+	size := recheckOverhead + len(key) + types.NewRecord(row).Footprint()
+	check := storage.DeferredCheck{Constraint: index.Name, Table: w.table.ID, Initially: index.InitiallyDeferred, Size: size, Run: run}
 	w.uniqueRechecks = append(w.uniqueRechecks, check)
-	return nil
+	w.reserved += size
+	return w.tx.Reserve(size)
 }
+
+// recheckOverhead estimates what a recheck takes beyond its key and its row.
+const recheckOverhead = 160
 
 func hasDuplicate(tx *storage.Tx, key []byte) (bool, error) {
 	view := tx.LatestView()

@@ -177,6 +177,9 @@ func firstValue(view *storage.View, prefix []byte) (first []byte, err error) {
 	return nil, err
 }
 
+// candidateOverhead estimates what keeping a key in a list takes beyond its bytes.
+const candidateOverhead = 40
+
 // children visits the latest version of each row that has one of keys, locked in mode.
 func (fk foreignKey) children(ctx context.Context, keys *Keys, mode lock.Mode, visit func(Row, KeyChange) error) error {
 	if err := fk.tx.LockTable(ctx, fk.Child.ID, lock.RowShare); err != nil {
@@ -195,16 +198,20 @@ func (fk foreignKey) children(ctx context.Context, keys *Keys, mode lock.Mode, v
 		i, ok := keys.index[string(hashed)]
 		return row, i, ok
 	}
+	reserved := 0
+	defer func() { fk.tx.Unreserve(reserved) }()
 	for {
 		view := fk.tx.LatestView()
 		var candidates [][]byte
-		err := fk.search(ctx, view, keys, func(key, stored []byte) {
+		err := fk.search(ctx, view, keys, func(key, stored []byte) error {
 			if stored != nil {
 				if _, _, ok := match(key, stored); !ok {
-					return
+					return nil
 				}
 			}
 			candidates = append(candidates, bytes.Clone(key))
+			reserved += len(key) + candidateOverhead
+			return fk.tx.Reserve(len(key) + candidateOverhead)
 		})
 		view.Close()
 		for i := 0; err == nil && i < len(candidates); i++ {
@@ -233,7 +240,7 @@ func (fk foreignKey) children(ctx context.Context, keys *Keys, mode lock.Mode, v
 
 // search finds rows that may have one of keys: through an index, without their stored
 // form, or else in one pass over the table for all of them.
-func (fk foreignKey) search(ctx context.Context, view *storage.View, keys *Keys, found func(key, stored []byte)) error {
+func (fk foreignKey) search(ctx context.Context, view *storage.View, keys *Keys, found func(key, stored []byte) error) error {
 	rows := storage.AppendPrefix(nil, fk.Child.Database, fk.Child.Primary().ID)
 	sameKeys := fk.toParent == nil && slices.Equal(fk.orders, fk.childOrders)
 	i := slices.IndexFunc(fk.Child.Indexes, func(index schema.Index) bool {
@@ -252,8 +259,7 @@ func (fk foreignKey) search(ctx context.Context, view *storage.View, keys *Keys,
 				key = append(rows[:storage.PrefixLength], value...)
 				value = nil
 			}
-			found(key, value)
-			return context.Cause(ctx)
+			return cmp.Or(found(key, value), context.Cause(ctx))
 		})
 		if err != nil {
 			return err

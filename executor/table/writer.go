@@ -53,7 +53,7 @@ type Writer struct {
 
 	outgoing []outgoing
 	incoming []incoming
-	// reserved is the memory that the transaction counts for the keys in outgoing and incoming.
+	// reserved is the memory that the transaction counts for the keys in outgoing and incoming, and for uniqueRechecks.
 	reserved int
 	// uniqueRechecks holds the unique keys that had a duplicate when they were written, and must be checked again.
 	uniqueRechecks []storage.DeferredCheck

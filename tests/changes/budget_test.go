@@ -70,4 +70,7 @@ func TestKeysThatAwaitTheirCheckDrawFromTheBudget(t *testing.T) {
 	inTenParts := strings.Repeat("INSERT INTO child SELECT id FROM parent LIMIT 4000;", 10)
 	conn.MustExec(inTenParts)
 	conn.ExpectError("53200", "SET CONSTRAINTS ALL DEFERRED;"+inTenParts)
+
+	conn.MustExec("CREATE TABLE repeated (n int UNIQUE DEFERRABLE)")
+	conn.ExpectError("53200", "INSERT INTO repeated SELECT id / 4 FROM parent")
 }
