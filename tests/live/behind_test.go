@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/eddydb/eddy/subscriptions/live"
+	"github.com/eddydb/eddy/tests/harness"
 )
 
 func TestStalledReaderGetsMergedDiffs(t *testing.T) {
@@ -48,7 +49,7 @@ func TestGroupNeverEndsInsideAMergedSpan(t *testing.T) {
 	f.MustExec("SUBSCRIBE (snapshot = off) SELECT n FROM item")
 	f.repeat(20, bump)
 	commits := f.fetch("3")
-	eventually(t, "all diffs are computed", func() bool {
+	harness.Eventually(t, "all diffs are computed", func() bool {
 		return number(t, f.Value("SELECT min(seq) FROM eddy.subscriptions")) == commits[19].seq
 	})
 	f.ExpectRows("SELECT pending FROM eddy.subscriptions", "8", "20", "0")

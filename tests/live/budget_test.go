@@ -34,7 +34,7 @@ func exhaust(budget *memory.Pool) (release func()) {
 
 func expectAllGivenBack(t *testing.T, budget *memory.Pool) {
 	t.Helper()
-	eventually(t, "all memory is given back", func() bool { return budget.Used() == 0 })
+	harness.Eventually(t, "all memory is given back", func() bool { return budget.Used() == 0 })
 }
 
 // expectSnapshot checks that a replica holds for a subscription what a new one would start with.

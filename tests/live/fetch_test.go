@@ -5,6 +5,8 @@ import (
 	"math"
 	"testing"
 	"time"
+
+	"github.com/eddydb/eddy/tests/harness"
 )
 
 func TestAfterKeepsWhatItReturns(t *testing.T) {
@@ -56,7 +58,7 @@ func TestWaitEnds(t *testing.T) {
 	// Each ending is followed by one bump, whose diff must still be there.
 	for name, end := range map[string]func(*fixture, *waiting){
 		"when the time is up": func(f *fixture, w *waiting) {
-			eventually(f.t, "the fetch ends", func() bool {
+			harness.Eventually(f.t, "the fetch ends", func() bool {
 				f.clock.Advance(time.Minute)
 				return w.ended()
 			})
@@ -70,7 +72,7 @@ func TestWaitEnds(t *testing.T) {
 		},
 		"when its client goes": func(f *fixture, w *waiting) { f.awaitFetchEvent(w.hangUp) },
 		"at a newer fetch": func(f *fixture, w *waiting) {
-			eventually(f.t, "the fetch ends", func() bool { return len(f.fetch("1")) == 0 && w.ended() })
+			harness.Eventually(f.t, "the fetch ends", func() bool { return len(f.fetch("1")) == 0 && w.ended() })
 			expectDiffs(f.t, w.diffs())
 		},
 	} {
@@ -142,7 +144,7 @@ func TestTick(t *testing.T) {
 			f.clock.Advance(59 * time.Second)
 			f.expect("1")
 			w := f.startFetch("1 WAIT '1 day'")
-			eventually(t, "the tick comes", func() bool {
+			harness.Eventually(t, "the tick comes", func() bool {
 				f.clock.Advance(time.Second)
 				return w.ended()
 			})

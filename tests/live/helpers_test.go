@@ -157,15 +157,6 @@ func (f *fixture) expect(clauses string, want ...string) (seq int64) {
 
 func after(target string, seq int64) string { return fmt.Sprintf("%s AFTER %d", target, seq) }
 
-func eventually(t testing.TB, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(harness.Patience); !holds(); time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}
-
 // waiting is a fetch in progress on a connection of its own.
 type waiting struct {
 	*harness.Conn
@@ -225,7 +216,7 @@ func (f *fixture) awaitFetchEvent(do func()) {
 	f.t.Helper()
 	f.clock.Advance(time.Millisecond)
 	do()
-	eventually(f.t, "a fetch begins or ends", func() bool {
+	harness.Eventually(f.t, "a fetch begins or ends", func() bool {
 		return f.Value("SELECT count(*) FROM eddy.subscriptions WHERE last_fetch = now()") != "0"
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/eddydb/eddy/server"
+	"github.com/eddydb/eddy/tests/harness"
 )
 
 func TestFlagCreatesAndUpdatesTheDefaultSink(t *testing.T) {
@@ -40,7 +41,9 @@ func TestFlagCreatesAndUpdatesTheDefaultSink(t *testing.T) {
 	w.insert(2)
 	serve("stdout")
 	w.MustExec("ALTER SINK default RESUME")
-	await(t, "the backlog, with no key left from the file", func() bool { return strings.Contains(w.stdout.String(), inserted("2")) })
+	harness.Eventually(t, "the backlog, with no key left from the file", func() bool {
+		return strings.Contains(w.stdout.String(), inserted("2"))
+	})
 }
 
 func TestBadFlagIsRefused(t *testing.T) {

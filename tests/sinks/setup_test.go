@@ -12,7 +12,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/eddydb/eddy/server"
 	"github.com/eddydb/eddy/tests/harness"
@@ -97,7 +96,7 @@ func (r *receiver) all() []request {
 
 func (r *receiver) awaitRequests(n int) []request {
 	r.t.Helper()
-	await(r.t, "requests", func() bool { return len(r.all()) >= n })
+	harness.Eventually(r.t, "requests", func() bool { return len(r.all()) >= n })
 	return r.all()
 }
 
@@ -118,7 +117,7 @@ func (r *receiver) accepted() (groups []group) {
 // expect waits for groups, each written as its events joined by commas.
 func (r *receiver) expect(want ...string) {
 	r.t.Helper()
-	await(r.t, "groups", func() bool { return len(r.accepted()) >= len(want) })
+	harness.Eventually(r.t, "groups", func() bool { return len(r.accepted()) >= len(want) })
 	var got []string
 	for _, g := range r.accepted() {
 		events, _ := json.Marshal(g.Events)
@@ -138,15 +137,6 @@ var varyingNumbers = regexp.MustCompile(`"(index|commit_timestamp)":\d+`)
 
 func withoutVaryingNumbers(body string) string {
 	return varyingNumbers.ReplaceAllString(body, `"$1":0`)
-}
-
-func await(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(harness.Patience); !done(); time.Sleep(2 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("still waiting for %s", what)
-		}
-	}
 }
 
 type buffer struct {

@@ -36,7 +36,7 @@ func (c waitClock) NewTimer(d time.Duration) clockwork.Timer {
 
 func (c waitClock) next(t *testing.T) time.Duration {
 	t.Helper()
-	await(t, "a sink to wait", func() bool { return len(c.waits) > 0 })
+	harness.Eventually(t, "a sink to wait", func() bool { return len(c.waits) > 0 })
 	return <-c.waits
 }
 
@@ -81,7 +81,7 @@ func TestBatchGoesWhenFullOrOld(t *testing.T) {
 	clock.Advance(59 * time.Minute)
 	w.insert(5)
 	w.ExpectRows("SELECT pending FROM eddy.sinks", "2")
-	await(t, "the second batch", func() bool {
+	harness.Eventually(t, "the second batch", func() bool {
 		clock.Advance(time.Second)
 		return len(w.all()) == 2
 	})

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/cockroachdb/pebble/vfs"
 	"github.com/jackc/pgx/v5/pgproto3"
@@ -54,13 +53,10 @@ func (s *tightServer) leave(bytes int) {
 // expectAllBack waits, because a commit stays in the budget until its listeners have had it, which is after the client's answer.
 func (s *tightServer) expectAllBack(t *testing.T, after string) {
 	t.Helper()
-	deadline := time.Now().Add(harness.Patience)
-	for s.budget.Used() != int64(s.taken) && time.Now().Before(deadline) {
-		time.Sleep(time.Millisecond)
-	}
+	harness.Eventually(t, "all memory to come back after "+after, func() bool { return s.budget.Used() == int64(s.taken) })
 	files, _ := s.disk.List(s.disk.PathJoin("data", "scratch"))
-	if used := s.budget.Used() - int64(s.taken); used != 0 || len(files) > 0 {
-		t.Fatalf("%d bytes and %d files are left after %s", used, len(files), after)
+	if len(files) > 0 {
+		t.Fatalf("%d files are left after %s", len(files), after)
 	}
 }
 
