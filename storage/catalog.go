@@ -12,6 +12,8 @@ import (
 // object with one member, named for its kind.
 var storedKinds = map[string]reflect.Type{
 	"capture":     reflect.TypeFor[*schema.Capture](),
+	"cast":        reflect.TypeFor[*schema.Cast](),
+	"operator":    reflect.TypeFor[*schema.Operator](),
 	"database":    reflect.TypeFor[*schema.Database](),
 	"publication": reflect.TypeFor[*schema.Publication](),
 	"role":        reflect.TypeFor[*schema.Role](),

@@ -6,7 +6,7 @@ import (
 )
 
 // absentFeatureFunctions describe what Eddy lacks: triggers, partitions, statistics objects,
-// publications, row security and functions in SQL. Each answers as PostgreSQL does for an
+// publications and row security. Each answers as PostgreSQL does for an
 // OID that is not of such an object, which no OID is.
 func absentFeatureFunctions() []functions.Function {
 	null := returning(types.Null)
@@ -20,7 +20,6 @@ func absentFeatureFunctions() []functions.Function {
 		describer("pg_get_statisticsobjdef", types.Text, null, types.OID),
 		describer("pg_get_statisticsobjdef_columns", types.Text, null, types.OID),
 		describer("pg_get_statisticsobjdef_expressions", types.Text.Array, null, types.OID),
-		describer("pg_get_function_sqlbody", types.Text, null, types.OID),
 		describer("pg_partition_root", types.RegClass, null, types.RegClass),
 		tableFunction("pg_partition_ancestors", noRows, parseColumns("relid:regclass"), types.RegClass),
 		tableFunction("pg_partition_tree", noRows, treeColumns, types.RegClass),

@@ -15,29 +15,32 @@ type filler struct {
 	// ofObject adds the rows of an object that the database sees or, if the table is shared, of a role or a database.
 	ofObject func(version, *rows, schema.Object)
 	shared   bool
+	// allDatabases gives ofObject every object there is.
+	allDatabases bool
 }
 
 // fillers has those of the tables that are not empty, by name.
 var fillers = map[string]filler{
+	"pg_aggregate":   {ofObject: only(version.addAggregate)},
 	"pg_am":          {general: version.addMethods},
 	"pg_attrdef":     {ofObject: version.addDefaults},
 	"pg_attribute":   {ofObject: version.addAttributes},
-	"pg_cast":        {general: version.addCasts},
+	"pg_cast":        {general: version.addBuiltinCasts, ofObject: only(version.addCast)},
 	"pg_class":       {ofObject: version.addClasses},
 	"pg_collation":   {general: version.addCollations},
 	"pg_constraint":  {ofObject: version.addConstraints},
 	"pg_default_acl": {general: version.addDefaultACLs},
 	"pg_depend":      {general: version.addExtensionMembers, ofObject: version.addDependencies},
-	"pg_description": {general: version.addExtensionComment, ofObject: version.addComments},
+	"pg_description": {general: version.addBuiltinComments, ofObject: version.addComments},
 	"pg_enum":        {ofObject: only(version.addLabels)},
 	"pg_extension":   {general: version.addExtensions},
 	"pg_index":       {ofObject: version.addIndexes},
 	"pg_language":    {general: version.addLanguages},
 	"pg_namespace":   {general: version.addSystemNamespaces, ofObject: version.addNamespace},
 	"pg_opclass":     {general: version.addOperatorClasses},
-	"pg_operator":    {general: version.addOperators},
+	"pg_operator":    {general: eachBuiltin(version.addOperator), ofObject: only(version.addOperator)},
 	"pg_opfamily":    {general: version.addOperatorFamilies},
-	"pg_proc":        {general: version.addProcedures},
+	"pg_proc":        {general: eachBuiltin(version.addRoutine), ofObject: only(version.addRoutine)},
 	"pg_rewrite":     {ofObject: only(version.addRule)},
 	"pg_sequence":    {ofObject: only(version.addSequence)},
 	"pg_tablespace":  {general: version.addTablespaces},
@@ -47,6 +50,7 @@ var fillers = map[string]filler{
 	"pg_authid":          {shared: true, ofObject: only(version.addRole)},
 	"pg_database":        {shared: true, ofObject: only(version.addDatabase)},
 	"pg_db_role_setting": {shared: true, ofObject: version.addSettings},
+	"pg_shdepend":        {allDatabases: true, general: version.addDefaultACLDependencies, ofObject: only(version.addSharedDependencies)},
 	"pg_shdescription":   {shared: true, ofObject: version.addSharedComment},
 }
 
@@ -75,7 +79,8 @@ func AddFunctions(r *functions.Registry) {
 		privilegeFunctions(),
 		listingFunctions(),
 		extensionFunctions(),
-		procedureFunctions(),
+		objectDescriptionFunctions(),
+		routineFunctions(),
 		roleFunctions(),
 		sizeFunctions(),
 		informationSchemaFunctions(),
@@ -83,7 +88,7 @@ func AddFunctions(r *functions.Registry) {
 	)...)
 	r.AddNames(types.RegCollation, functions.Names{OID: collationNamed, Name: collationName})
 	r.AddNames(types.RegNamespace, functions.Names{OID: namespaceNamed, Name: namespaceName})
-	r.AddNames(types.RegProc, functions.Names{OID: procedureNamed, Name: procedureName})
-	r.AddNames(types.RegProcedure, functions.Names{OID: procedureWithArguments, Name: procedureSignature})
+	routineNames.addTypes(r, types.RegProc, types.RegProcedure)
+	operatorNames.addTypes(r, types.RegOper, types.RegOperator)
 	r.AddNames(types.RegRole, functions.Names{OID: roleNamed, Name: roleName})
 }

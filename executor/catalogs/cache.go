@@ -186,11 +186,16 @@ func (c *tableCache) compute(catalog *schema.Catalog, id schema.ID, out *rows) o
 
 // lists reports whether an object may have rows in the table.
 func (c *tableCache) lists(object schema.Object) bool {
+	if c.filler.allDatabases {
+		return true
+	}
+	head := object.Head()
 	switch object.(type) {
 	case *schema.Role, *schema.Database:
 		return c.filler.shared
+	case *schema.Cast: // which has no name
+		return !c.filler.shared && head.Database == c.database
 	}
-	head := object.Head()
 	return !c.filler.shared && head.Name.Name != "" && head.SeenFrom(c.database)
 }
 

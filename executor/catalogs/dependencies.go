@@ -54,24 +54,14 @@ func (d dependencies) onColumns(dependent address, table schema.ID, columns []sc
 	}
 }
 
-var extensionAddress = address{class: pgExtension, oid: eddyExtension}
-
-// addExtensionMembers adds the schema eddy and its functions. Its relations add themselves.
-func (v version) addExtensionMembers(out *rows) {
-	d := dependencies{v, out}
-	d.add(address{class: pgNamespace, oid: eddyNamespace}, extensionAddress, member)
-	for _, p := range procedures().list {
-		if p.namespace == eddyNamespace {
-			d.add(address{class: pgProc, oid: p.oid}, extensionAddress, member)
-		}
-	}
-}
-
 func (v version) addDependencies(out *rows, object schema.Object) {
 	d := dependencies{v, out}
 	head := object.Head()
 	if head.Schema == schema.Eddy {
-		d.add(addressOf(object), extensionAddress, member)
+		d.add(addressOf(object), extensionAddress(schema.EddyExtension), member)
+	}
+	if cast, ok := object.(*schema.Cast); ok {
+		d.ofCast(cast)
 	}
 	if head.Database == schema.Shared || head.Schema == "" {
 		return
@@ -97,6 +87,12 @@ func (d dependencies) ofObject(object schema.Object) {
 	rowType := address{class: pgType, oid: self.oid}
 	array := address{class: pgType, oid: schema.ArrayOf(self.oid)}
 	switch object := object.(type) {
+	case *schema.Routine:
+		d.ofRoutine(object)
+		return
+	case *schema.Operator:
+		d.ofOperator(object)
+		return
 	case *schema.Sequence:
 		if owner := object.Owner; owner.Table != 0 {
 			d.add(self, address{pgClass, owner.Table, owner.Column}, choose(object.Identity, internal, automatic))
@@ -184,4 +180,44 @@ func (d dependencies) ofConstraint(self address, c constraint) {
 		d.onColumns(self, r.Parent.ID, r.ParentColumns, normal)
 		d.add(self, address{class: pgClass, oid: r.Parent.UniqueIndex(r.ParentColumns).OID()}, normal)
 	}
+}
+
+// onTypes adds the dependencies on users' types, which may be arrays or the rows of relations.
+func (d dependencies) onTypes(dependent address, list ...schema.DeclaredType) {
+	var oids []schema.ID
+	for _, t := range list {
+		if t.Domain != 0 || t.Type.Type != nil && t.Type.IsUserDefined() {
+			oids = append(oids, declaredOID(t))
+		}
+	}
+	for _, oid := range slices.Compact(slices.Sorted(slices.Values(oids))) {
+		d.add(dependent, address{class: pgType, oid: oid}, normal)
+	}
+}
+
+func (d dependencies) ofRoutine(r *schema.Routine) {
+	self := addressOf(r)
+	signature := []schema.DeclaredType{r.Result}
+	uses := r.Aggregation.Uses()
+	for _, p := range r.Parameters {
+		signature = append(signature, p.DeclaredType)
+		if p.Default != nil {
+			uses = append(uses, p.Default.Uses...)
+		}
+	}
+	d.onTypes(self, signature...)
+	d.uses(self, uses...)
+	if r.Language == plpgsql.name {
+		d.add(self, plpgsql.address(), normal)
+	}
+}
+
+func (d dependencies) ofOperator(o *schema.Operator) {
+	d.onTypes(addressOf(o), append(slices.Clip(o.Operands), o.Result)...)
+	d.uses(addressOf(o), o.Function.ID)
+}
+
+func (d dependencies) ofCast(c *schema.Cast) {
+	d.onTypes(addressOf(c), c.Source, c.Target)
+	d.uses(addressOf(c), c.Function.ID)
 }

@@ -17,8 +17,17 @@ func descriptionFunctions() []functions.Function {
 
 // classOf returns the catalog in which an object has its own row.
 func classOf(object schema.Object) schema.ID {
-	if _, ok := object.(*schema.Namespace); ok {
+	switch object.(type) {
+	case *schema.Database:
+		return pgDatabase
+	case *schema.Namespace:
 		return pgNamespace
+	case *schema.Routine:
+		return pgProc
+	case *schema.Operator:
+		return pgOperator
+	case *schema.Cast:
+		return pgCast
 	}
 	return choose(schema.IsType(object), pgType, pgClass)
 }
@@ -31,7 +40,14 @@ func addComment(out *rows, on address, comment string) {
 	}
 }
 
-func (version) addExtensionComment(out *rows) { addComment(out, extensionAddress, extensionComment) }
+func (version) addBuiltinComments(out *rows) {
+	for _, e := range schema.Extensions {
+		addComment(out, extensionAddress(e), e.Comment)
+	}
+	for _, l := range languages {
+		addComment(out, l.address(), l.comment)
+	}
+}
 
 func (v version) addComments(out *rows, object schema.Object) {
 	if commentable, ok := object.(schema.Commentable); ok {
@@ -81,7 +97,7 @@ func objectDescription(ctx *functions.Context, args []types.Value) (types.Value,
 	if len(args) == 2 {
 		return description(ctx, pgDescription, args[0], catalogNamed(ctx, args[1]), number(0))
 	}
-	for _, class := range []schema.ID{pgClass, pgType, pgNamespace, pgConstraint, pgPublication} {
+	for _, class := range []schema.ID{pgClass, pgType, pgNamespace, pgConstraint, pgProc, pgOperator, pgCast, pgPublication} {
 		if comment, err := description(ctx, pgDescription, args[0], number(class), number(0)); err != nil || !comment.IsNull() {
 			return comment, err
 		}

@@ -18,6 +18,7 @@ const (
 	treeFormat = "{%s :oid %d :column %d}"
 
 	defaultTree, checkTree, keysTree, predicateTree, queryTree = "DEFAULT", "CHECK", "KEYS", "PREDICATE", "QUERY"
+	parametersTree                                             = "PARAMETERS"
 )
 
 func nodeTree(kind string, oid schema.ID, column schema.ColumnID) types.Value {
@@ -91,6 +92,10 @@ func writeTree(writer inspect.Writer, kind string, oid schema.ID, id schema.Colu
 	case keysTree:
 		if table, index := visibleIndex(writer.Context, oid); table != nil {
 			return writeKeys(writer, table, index)
+		}
+	case parametersTree:
+		if routine, ok := visibleObject(writer.Context, oid).(*schema.Routine); ok {
+			return routineWriter{routine, writer}.defaults()
 		}
 	case queryTree:
 		return "", sqlerr.New(sqlerr.InvalidParameterValue, "input is a query rather than an expression")

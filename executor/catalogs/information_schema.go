@@ -44,9 +44,20 @@ func informationSchemaFunctions() []functions.Function {
 		{Name: "information_schema._pg_expandarray", Args: []*types.Type{types.AnyArray}, Table: expandArray, Specialize: expandedColumns},
 		baseTypeFact("truetypid", types.OID, "atttypid", "typbasetype"),
 		baseTypeFact("truetypmod", types.Int4, "atttypmod", "typtypmod"),
+		{Name: "nameconcatoid", Args: []*types.Type{types.Name, types.OID}, Result: types.Name, Scalar: specificName},
 		describer("pg_relation_is_updatable", types.Int4, relationIsUpdatable, types.RegClass, types.Bool),
 		describer("pg_column_is_updatable", types.Bool, columnIsUpdatable, types.RegClass, types.Int2, types.Bool),
 	}
+}
+
+func specificName(_ *functions.Context, args []types.Value) (types.Value, error) {
+	return text(nameWithOID(args[0].Str(), schema.ID(args[1].Int()))), nil
+}
+
+// nameWithOID shortens the name as much as the OID needs.
+func nameWithOID(name string, oid schema.ID) string {
+	suffix := "_" + types.OID.Text(nil, number(oid))
+	return strings.ToValidUTF8(name[:min(len(name), types.MaxNameSize-len(suffix))], "") + suffix
 }
 
 func expandedColumns(f *functions.Function) error {

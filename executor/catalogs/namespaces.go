@@ -17,24 +17,12 @@ const (
 	// firstTemporaryNamespace is followed by one for each session.
 	firstTemporaryNamespace schema.ID = schema.FirstHashedOID + schema.HashedOIDs
 
-	eddyExtension                       schema.ID = 13901
 	defaultTablespace, globalTablespace schema.ID = 1663, 1664
 	utf8Encoding                                  = 6
 )
 
-const extensionVersion, extensionComment = "1.0", "live queries, the change log, sinks and tasks"
-
 var systemNamespaces = map[string]schema.ID{
 	schema.PGCatalog: catalogNamespace, schema.InformationSchema: informationNamespace, schema.Eddy: eddyNamespace,
-}
-
-func extensionFunctions() []functions.Function {
-	list := func(_ *functions.Context, _ []types.Value, emit func([]types.Value) error) error {
-		return emit([]types.Value{text(schema.Eddy), text(extensionVersion), text(extensionComment)})
-	}
-	return []functions.Function{
-		tableFunction("pg_available_extensions", list, parseColumns("name:name default_version:text comment:text")),
-	}
 }
 
 // namespaceOID returns 0 for a schema that does not exist.
@@ -116,13 +104,4 @@ func (version) addTablespaces(out *rows) {
 	out.common(cells{{"spcowner", bootstrapRole}})
 	out.add(cells{{"oid", number(defaultTablespace)}, {"spcname", text("pg_default")}})
 	out.add(cells{{"oid", number(globalTablespace)}, {"spcname", text("pg_global")}})
-}
-
-// addExtensions lists the schema eddy and all in it as a built-in extension, which is how
-// pg_dump and migration tools know to leave them out.
-func (version) addExtensions(out *rows) {
-	out.add(cells{
-		{"oid", number(eddyExtension)}, {"extname", text(schema.Eddy)}, {"extowner", bootstrapRole},
-		{"extnamespace", number(catalogNamespace)}, {"extversion", text(extensionVersion)},
-	})
 }

@@ -26,7 +26,8 @@ func privilegeFunctions() []functions.Function {
 		privilegeOverloads("has_schema_privilege", checkOn(schema.Schemas.All(), findSchema)),
 		privilegeOverloads("has_database_privilege", checkOn(schema.Databases.All(), findDatabase)),
 		privilegeOverloads("has_type_privilege", checkOnPublic(schema.Usage, types.RegType)),
-		privilegeOverloads("has_function_privilege", checkOnPublic(schema.Execute, types.RegProcedure)),
+		privilegeOverloads("has_function_privilege", checkOn(schema.Execute, findRoutine)),
+		privilegeOverloads("has_language_privilege", checkOn(schema.Usage, findLanguage)),
 		privilegeOverloads("pg_has_role", hasRole),
 	)
 }
@@ -136,6 +137,15 @@ func findRelation(ctx *functions.Context, args []types.Value) (schema.Owned, err
 	}
 	object, _ := visibleObject(ctx, schema.ID(oid)).(schema.Owned)
 	return object, nil
+}
+
+func findRoutine(ctx *functions.Context, args []types.Value) (schema.Owned, error) {
+	oid, err := oidOf(ctx, types.RegProcedure, args[0])
+	routine := objectWithOID[*schema.Routine](ctx, oid)
+	if routine == nil {
+		return nil, err
+	}
+	return routine, nil
 }
 
 func findSequence(ctx *functions.Context, args []types.Value) (schema.Owned, error) {

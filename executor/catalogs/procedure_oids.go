@@ -15,15 +15,6 @@ import (
 //go:embed procedures.txt
 var procedureRoster string
 
-// rosterLine identifies a function in procedureRoster.
-func rosterLine(f *functions.Function) string {
-	words := []string{f.Name}
-	for _, t := range f.Args {
-		words = append(words, t.Name)
-	}
-	return strings.Join(words, " ")
-}
-
 // assignOIDs returns the OID of each function. One that the roster lacks has a hash of its signature,
 // which stays the same whatever else is added, and is above the ID of any object.
 func assignOIDs(list []*functions.Function) []schema.ID {
@@ -36,7 +27,7 @@ func assignOIDs(list []*functions.Function) []schema.ID {
 	}
 	oids := make([]schema.ID, len(list))
 	for i, f := range list {
-		line := rosterLine(f)
+		line := f.Signature()
 		if len(listed[line]) == 0 {
 			oids[i] = schema.ID(crc32.ChecksumIEEE([]byte(line)) | 1<<31)
 			continue

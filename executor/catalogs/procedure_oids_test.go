@@ -18,10 +18,10 @@ func TestProceduresHaveDistinctOIDs(t *testing.T) {
 	owners := map[schema.ID]*functions.Function{}
 	for i, oid := range assignOIDs(list) {
 		if other := owners[oid]; other != nil {
-			t.Errorf("%q and %q have one OID: add the newer to the end of procedures.txt", rosterLine(other), rosterLine(list[i]))
+			t.Errorf("%q and %q have one OID: add the newer to the end of procedures.txt", other.Signature(), list[i].Signature())
 		}
 		if firstCast <= oid && oid < 1<<31 {
-			t.Errorf("%q has the OID %d, which a cast or an object may have", rosterLine(list[i]), oid)
+			t.Errorf("%q has the OID %d, which a cast or an object may have", list[i].Signature(), oid)
 		}
 		owners[oid] = list[i]
 	}

@@ -8,67 +8,125 @@ import (
 
 	"github.com/eddydb/eddy/planner/indexing"
 	"github.com/eddydb/eddy/sql/functions"
-	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
-	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
 
 const (
 	// Functions and operators are numbered from here if they are in procedureRoster.
 	firstProcedure, firstCast schema.ID = 6300, 10000
-	internalLanguage          schema.ID = 12
 
 	arraySubscripts, heapHandler = "array_subscript_handler", "heap_tableam_handler"
 )
 
-func procedureFunctions() []functions.Function {
-	return []functions.Function{
-		procedureDescriber("pg_get_function_arguments", procedure.arguments),
-		procedureDescriber("pg_get_function_identity_arguments", procedure.arguments),
-		procedureDescriber("pg_get_function_result", procedure.result),
-	}
-}
-
-// procedure is an overload of a function or an operator.
-type procedure struct {
-	*functions.Function
-	oid, namespace schema.ID
-	name           string
-	// support is set for one of supportRoutines.
-	support bool
-}
-
-func (p procedure) isOperator() bool { return strings.ContainsAny(p.name[:1], "+-*/<>=~!@#%^&|`?") }
-
-type procedureList struct {
+// builtinSet has the built-in functions and operators in the form of users' ones, so that the same code describes both.
+type builtinSet struct {
 	// list is in order of OID.
-	list   []procedure
-	byName map[string][]procedure
+	list        []schema.Object
+	byOID       map[schema.ID]schema.Object
+	byName      map[schema.Name][]schema.Object
+	bySignature map[string]schema.ID
+	// support has the OIDs of supportRoutines, by name.
+	support map[string]schema.ID
 }
 
-var procedures = sync.OnceValue(func() procedureList {
-	all := procedureList{byName: map[string][]procedure{}}
+var builtins = sync.OnceValue(func() *builtinSet {
+	set := &builtinSet{
+		byOID:       map[schema.ID]schema.Object{},
+		byName:      map[schema.Name][]schema.Object{},
+		bySignature: map[string]schema.ID{},
+		support:     map[string]schema.ID{},
+	}
 	callable := functions.Builtin().All()
 	list := slices.Concat(callable, supportRoutines())
-	oids := assignOIDs(list)
-	for i, f := range list {
-		p := procedure{f, oids[i], catalogNamespace, f.Name, i >= len(callable)}
-		if namespace, name, qualified := strings.Cut(f.Name, "."); qualified {
-			p.namespace = systemNamespaces[namespace]
-			p.name = name
+	for i, oid := range assignOIDs(list) {
+		set.add(list[i], oid)
+		if i >= len(callable) {
+			set.support[list[i].Name] = oid
 		}
-		all.list = append(all.list, p)
-		all.byName[f.Name] = append(all.byName[f.Name], p)
 	}
-	slices.SortFunc(all.list, func(a, b procedure) int { return cmp.Compare(a.oid, b.oid) })
-	return all
+	set.list = schema.SortedByID(set.list)
+	functions.OperatorFunctions(set.linkOperator)
+	return set
 })
 
-// supportRoutines are those that pg_type and pg_am name. Clients tell kinds of types apart by
+func (s *builtinSet) add(f *functions.Function, oid schema.ID) {
+	header := schema.Header{ID: oid, Name: schema.Name{Schema: schema.PGCatalog, Name: f.Name}}
+	if namespace, name, qualified := strings.Cut(f.Name, "."); qualified {
+		header.Name = schema.Name{Schema: namespace, Name: name}
+	}
+	var object schema.Object
+	if strings.ContainsAny(f.Name[:1], "+-*/<>=~!@#%^&|`?") {
+		object = builtinOperator(header, f)
+	} else {
+		object = builtinRoutine(header, f)
+	}
+	s.list = append(s.list, object)
+	s.byOID[oid] = object
+	s.byName[header.Name] = append(s.byName[header.Name], object)
+	s.bySignature[f.Signature()] = oid
+}
+
+// linkOperator gives an operator the function behind it.
+func (s *builtinSet) linkOperator(name, symbol string, operands []*types.Type) bool {
+	signature := func(name string) string { return (&functions.Function{Name: name, Args: operands}).Signature() }
+	if operator, ok := s.byOID[s.bySignature[signature(symbol)]].(*schema.Operator); ok {
+		operator.Function.Signature = signature(name)
+	}
+	return true
+}
+
+func declared(t *types.Type) schema.DeclaredType {
+	return schema.DeclaredType{Type: types.Ref{Type: t}}
+}
+
+func builtinOperator(header schema.Header, f *functions.Function) *schema.Operator {
+	isEquality := f.Comparison == functions.Equal
+	operator := &schema.Operator{Header: header, Result: declared(f.Result), Hashes: isEquality, Merges: isEquality}
+	for _, t := range f.Args {
+		operator.Operands = append(operator.Operands, declared(t))
+	}
+	return operator
+}
+
+// windowFunction is the kind that no user's routine has.
+const windowFunction schema.RoutineKind = "w"
+
+func builtinRoutine(header schema.Header, f *functions.Function) *schema.Routine {
+	r := &schema.Routine{
+		Header: header, Kind: schema.Function, Language: internalLanguage, Body: header.Name.Name,
+		Result: declared(cmp.Or(f.Result, types.AnyRecord)), ReturnsSet: f.Generator != nil || f.Table != nil || f.Columns != nil,
+		Volatility: schema.Volatility("issv"[f.Volatility]), Strict: !f.CalledOnNull, Parallel: "u", Cost: 1,
+	}
+	if len(f.Columns) == 1 {
+		r.Result = declared(f.Columns[0].Type.Type)
+	}
+	if f.Aggregate != nil || f.OrderedSet != nil {
+		r.Kind = schema.Aggregate
+	} else if f.Window != nil {
+		r.Kind = windowFunction
+	}
+	for _, t := range f.Args {
+		r.Parameters = append(r.Parameters, schema.Parameter{DeclaredType: declared(t), Mode: schema.In})
+	}
+	if f.Variadic {
+		last := &r.Parameters[len(f.Args)-1]
+		last.Mode = schema.Variadic
+		last.DeclaredType = declared(cmp.Or(last.Type.Array, last.Type.Type))
+	}
+	return r
+}
+
+var routineSuffixes = []string{"in", "out", "recv", "send"}
+
+// supportRoutines are those that other catalogs name. Clients tell kinds of types apart by
 // them. They cannot be called, and are listed without arguments or a result.
 func supportRoutines() (list []*functions.Function) {
-	names := []string{arraySubscripts, heapHandler, "domain_in", "domain_recv"}
+	names := []string{arraySubscripts, heapHandler, "domain_in", "domain_recv", aggregateSource}
+	names = slices.Concat(names, schema.RestrictionEstimators, schema.JoinEstimators)
+	for _, language := range languages {
+		names = append(names, language.handlers()...)
+	}
 	for _, method := range indexing.Methods {
 		names = append(names, method.Handler)
 	}
@@ -84,186 +142,29 @@ func supportRoutines() (list []*functions.Function) {
 	return list
 }
 
-// procedureOID returns that of a support routine.
-func procedureOID(name string) schema.ID { return procedures().byName[name][0].oid }
+// procedureOID returns that of a support routine, or 0 for no name.
+func procedureOID(name string) schema.ID { return builtins().support[name] }
 
-func procedureWith(oid int64) (procedure, bool) {
-	list := procedures().list
-	i, found := slices.BinarySearchFunc(list, oid, func(p procedure, oid int64) int { return cmp.Compare(int64(p.oid), oid) })
-	if !found || list[i].isOperator() {
-		return procedure{}, false
-	}
-	return list[i], true
+// referredOID returns that of a function or an operator, or 0 for none.
+func referredOID(ref schema.Ref) types.Value {
+	return number(cmp.Or(ref.ID, builtins().bySignature[ref.Signature]))
 }
 
-func typeOIDs(list []*types.Type) []types.Value {
-	oids := make([]types.Value, len(list))
-	for i, t := range list {
-		oids[i] = number(t.OID)
+// objectWithOID returns the routine or the operator that a database sees under an OID, or nil.
+func objectWithOID[T schema.Object](ctx *functions.Context, oid int64) T {
+	object := builtins().byOID[schema.ID(oid)]
+	if object == nil {
+		object = visibleObject(ctx, schema.ID(oid))
 	}
-	return oids
+	found, _ := object.(T)
+	return found
 }
 
-func (p procedure) resultType() *types.Type {
-	if len(p.Columns) == 1 {
-		return p.Columns[0].Type.Type
-	}
-	return cmp.Or(p.Result, types.AnyRecord)
-}
-
-func (p procedure) returnsSet() bool { return p.Generator != nil || p.Table != nil || p.Columns != nil }
-
-func (version) addProcedures(out *rows) {
-	out.common(cells{{"proowner", bootstrapRole}, {"prolang", number(internalLanguage)}})
-	out.common(cells{{"procost", types.NewFloat(1)}, {"proparallel", number('u')}})
-	for _, p := range procedures().list {
-		if p.isOperator() {
-			continue
-		}
-		kind := choose(p.Aggregate != nil || p.OrderedSet != nil, 'a', choose(p.Window != nil, 'w', 'f'))
-		row := cells{
-			{"oid", number(p.oid)}, {"proname", text(p.name)}, {"pronamespace", number(p.namespace)},
-			{"prokind", number(kind)}, {"prosrc", text(p.name)},
-			{"proisstrict", flag(!p.CalledOnNull)}, {"proretset", flag(p.returnsSet())}, {"provolatile", number("issv"[p.Volatility])},
-			{"pronargs", number(len(p.Args))}, {"prorettype", number(p.resultType().OID)},
-			{"proargtypes", types.NewVector(typeOIDs(p.Args))},
-		}
-		if p.Variadic {
-			row = append(row, cells{{"provariadic", number(p.Args[len(p.Args)-1].OID)}}...)
-		}
-		out.add(row)
-	}
-}
-
-func (version) addOperators(out *rows) {
-	out.common(cells{{"oprnamespace", number(catalogNamespace)}, {"oprowner", bootstrapRole}})
-	for _, p := range procedures().list {
-		if !p.isOperator() {
-			continue
-		}
-		operands := append([]types.Value{number(0)}, typeOIDs(p.Args)...)[len(p.Args)-1:]
-		out.add(cells{
-			{"oid", number(p.oid)}, {"oprname", text(p.name)}, {"oprkind", number(choose(len(p.Args) == 1, 'l', 'b'))},
-			{"oprleft", operands[0]}, {"oprright", operands[1]}, {"oprresult", number(p.resultType().OID)},
-			{"oprcanmerge", flag(p.Comparison == functions.Equal)}, {"oprcanhash", flag(p.Comparison == functions.Equal)},
-		})
-	}
-}
-
-func (version) addCasts(out *rows) {
-	for i, cast := range functions.Builtin().Casts() {
-		out.add(cells{
-			{"oid", number(firstCast + schema.ID(i))}, {"castsource", number(cast.From.OID)}, {"casttarget", number(cast.To.OID)},
-			{"castcontext", number("iae"[cast.Coercion])}, {"castmethod", number(choose(cast.Convert == nil, 'b', 'f'))},
-		})
-	}
-}
-
-func (version) addLanguages(out *rows) {
-	out.add(cells{{"oid", number(internalLanguage)}, {"lanname", text("internal")}, {"lanowner", bootstrapRole}})
-}
-
-func procedureDescriber(name string, write func(procedure) string) functions.Function {
-	return describer(name, types.Text, func(_ *functions.Context, args []types.Value) (types.Value, error) {
-		p, found := procedureWith(args[0].Int())
-		if !found {
-			return types.Null, nil
-		}
-		return text(write(p)), nil
-	}, types.OID)
-}
-
-func (p procedure) typeNames() []string {
-	names := make([]string, len(p.Args))
-	for i, t := range p.Args {
-		names[i] = t.SQLName
-	}
-	return names
-}
-
-func (p procedure) arguments() string {
-	names := p.typeNames()
-	if p.Variadic {
-		last := len(names) - 1
-		names[last] = "VARIADIC " + names[last] + choose(p.Args[last].IsPlaceholder(), "", "[]")
-	}
-	return strings.Join(names, ", ")
-}
-
-func (p procedure) result() string {
-	return choose(p.returnsSet(), "SETOF ", "") + p.resultType().SQLName
-}
-
-func overloadsOf(written string) ([]procedure, error) {
-	parts, err := parser.SplitIdentifiers(written, '.')
-	if len(parts) == 2 && parts[0] == schema.PGCatalog {
-		parts = parts[1:]
-	}
-	return slices.DeleteFunc(slices.Clone(procedures().byName[strings.Join(parts, ".")]), procedure.isOperator), err
-}
-
-func undefinedFunction(written string) error {
-	return sqlerr.New(sqlerr.UndefinedFunction, "function \"%s\" does not exist", written)
-}
-
-func procedureNamed(_ *functions.Context, written string) (int64, error) {
-	switch overloads, err := overloadsOf(written); {
-	case err != nil:
-		return 0, err
-	case len(overloads) == 0:
-		return 0, undefinedFunction(written)
-	case len(overloads) > 1:
-		return 0, sqlerr.New(sqlerr.AmbiguousFunction, "more than one function named \"%s\"", written)
-	default:
-		return int64(overloads[0].oid), nil
-	}
-}
-
-func procedureWithArguments(ctx *functions.Context, written string) (int64, error) {
-	name, list, opened := strings.Cut(written, "(")
-	list, closed := strings.CutSuffix(strings.TrimSpace(list), ")")
-	if !opened || !closed {
-		return 0, sqlerr.New(sqlerr.InvalidTextRepresentation, "expected a %s parenthesis", choose(opened, "right", "left"))
-	}
-	overloads, err := overloadsOf(name)
-	if err != nil {
-		return 0, err
-	}
-	if len(overloads) == 1 && overloads[0].support {
-		return int64(overloads[0].oid), nil
-	}
-	var wanted []types.Value
-	for argument := range strings.FieldsFuncSeq(strings.TrimSpace(list), func(r rune) bool { return r == ',' }) {
-		oid, err := ctx.ObjectOID(types.RegType, argument)
-		if err != nil {
-			return 0, err
-		}
-		wanted = append(wanted, number(oid))
-	}
-	for _, p := range overloads {
-		if slices.CompareFunc(typeOIDs(p.Args), wanted, types.OID.Order.Compare) == 0 {
-			return int64(p.oid), nil
+// eachBuiltin turns the filler of users' routines or operators into that of the built-in ones.
+func eachBuiltin[T schema.Object](add func(version, *rows, T)) func(version, *rows) {
+	return func(v version, out *rows) {
+		for _, object := range builtins().list {
+			only(add)(v, out, object)
 		}
 	}
-	return 0, undefinedFunction(written)
-}
-
-func (p procedure) written() string {
-	return strings.TrimSuffix(p.Name, p.name) + parser.QuoteIdentifier(p.name)
-}
-
-func procedureName(_ *functions.Context, oid int64) string {
-	p, found := procedureWith(oid)
-	if !found {
-		return ""
-	}
-	return choose(p.namespace == catalogNamespace && len(procedures().byName[p.Name]) > 1, schema.PGCatalog+".", "") + p.written()
-}
-
-func procedureSignature(_ *functions.Context, oid int64) string {
-	p, found := procedureWith(oid)
-	if !found {
-		return ""
-	}
-	return p.written() + "(" + strings.Join(p.typeNames(), ",") + ")"
 }

@@ -92,16 +92,29 @@ func (v version) addSettings(out *rows, object schema.Object) {
 	}
 }
 
-func (v version) addDefaultACLs(out *rows) {
+// defaultACLRow is a row of pg_default_acl.
+type defaultACLRow struct {
+	schema.DefaultACL
+	oid, role schema.ID
+}
+
+// defaultACLs returns those of all databases.
+func (v version) defaultACLs() (list []defaultACLRow) {
 	oids := hashedOIDs{}
 	for _, role := range v.catalog.Roles() {
 		for _, d := range v.catalog.DefaultsOf(role) {
-			if d.Database != v.database {
-				continue
-			}
-			oid := oids.take(role.ID, fmt.Sprintf("[%d %s]", d.Namespace, d.Class))
+			oid := oids.take(role.ID, fmt.Sprintf("[%d %d %s]", d.Database, d.Namespace, d.Class))
+			list = append(list, defaultACLRow{d, oid, role.ID})
+		}
+	}
+	return list
+}
+
+func (v version) addDefaultACLs(out *rows) {
+	for _, d := range v.defaultACLs() {
+		if d.Database == v.database {
 			out.add(cells{
-				{"oid", number(oid)}, {"defaclrole", number(role.ID)}, {"defaclnamespace", number(d.Namespace)},
+				{"oid", number(d.oid)}, {"defaclrole", number(d.role)}, {"defaclnamespace", number(d.Namespace)},
 				{"defaclobjtype", number(d.Class[0])}, {"defaclacl", v.aclItems(d.ACL)},
 			})
 		}

@@ -2,15 +2,12 @@ package catalogs
 
 import (
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 )
-
-var routineSuffixes = []string{"in", "out", "recv", "send"}
 
 func routines(prefix string) cells {
 	oid := func(suffix string) types.Value { return number(procedureOID(prefix + suffix)) }
@@ -104,8 +101,7 @@ func (v version) arrayName(element schema.Header) string {
 	if len(name) <= types.MaxNameSize && v.catalog.Lookup(element.Sibling(name)) == nil {
 		return name
 	}
-	suffix := "_" + types.OID.Text(nil, number(element.ID))
-	return strings.ToValidUTF8(name[:min(len(name), types.MaxNameSize-len(suffix))], "") + suffix
+	return nameWithOID(name, element.ID)
 }
 
 func (v version) domainDetails(domain *schema.Domain) cells {

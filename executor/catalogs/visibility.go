@@ -13,13 +13,13 @@ func visibilityFunctions() []functions.Function {
 	return []functions.Function{
 		describer("pg_table_is_visible", types.Bool, tableIsVisible, types.OID),
 		describer("pg_type_is_visible", types.Bool, typeIsVisible, types.OID),
-		describer("pg_function_is_visible", types.Bool, functionIsVisible, types.OID),
+		describer("pg_function_is_visible", types.Bool, routineNames.isVisible, types.OID),
+		describer("pg_operator_is_visible", types.Bool, operatorNames.isVisible, types.OID),
 		describer("pg_my_temp_schema", types.OID, myTemporarySchema),
 		describer("pg_is_other_temp_schema", types.Bool, isOtherTemporarySchema, types.OID),
 		alwaysVisible("pg_collation_is_visible", "pg_collation"),
 		alwaysVisible("pg_conversion_is_visible", "pg_conversion"),
 		alwaysVisible("pg_opclass_is_visible", "pg_opclass"),
-		alwaysVisible("pg_operator_is_visible", "pg_operator"),
 		alwaysVisible("pg_opfamily_is_visible", "pg_opfamily"),
 		alwaysVisible("pg_statistics_obj_is_visible", "pg_statistic_ext"),
 		alwaysVisible("pg_ts_config_is_visible", "pg_ts_config"),
@@ -77,9 +77,4 @@ func typeIsVisible(ctx *functions.Context, args []types.Value) (types.Value, err
 	}
 	name := object.Head().Name
 	return flag(types.ByName(name.Name) == nil && ctx.Catalog.Visible(ctx.Database, name, ctx.SearchPath)), nil
-}
-
-func functionIsVisible(_ *functions.Context, args []types.Value) (types.Value, error) {
-	p, found := procedureWith(args[0].Int())
-	return choose(found, flag(p.namespace == catalogNamespace), types.Null), nil
 }

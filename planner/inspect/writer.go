@@ -64,6 +64,12 @@ func typeOfColumn(column *schema.Column) deparse.Type {
 	return deparse.Type{Type: column.Type.Type, Modifier: column.Modifier}
 }
 
+// ParameterDefault writes the default of a routine's parameter.
+func (w Writer) ParameterDefault(p schema.Parameter) (string, error) {
+	text, _, err := w.overRow(&schema.Table{}, p.Default, deparse.Type{Type: p.Type.Type, Modifier: types.NoModifier})
+	return text, err
+}
+
 // Condition writes a check or an index's predicate. A table without an ID is a domain's Row.
 func (w Writer) Condition(table *schema.Table, stored *schema.Expression) (string, error) {
 	text, _, err := w.overRow(table, stored, deparse.Type{Type: types.Bool, Modifier: types.NoModifier})

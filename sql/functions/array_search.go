@@ -163,13 +163,7 @@ func Quantified(operator *Function, array *types.Type, all bool) *Function {
 	if operator.ASCII != nil {
 		f.ASCII = Quantified(operator.ASCII, array, all)
 	}
-	test := operator.Scalar
-	if operator.Comparison != 0 {
-		order := operator.Args[0].Order
-		test = func(_ *Context, args []types.Value) (types.Value, error) {
-			return types.NewBool(operator.Comparison.Holds(order.Compare(args[0], args[1]))), nil
-		}
-	}
+	test := operator.asScalar()
 	f.Scalar = func(ctx *Context, args []types.Value) (result types.Value, err error) {
 		if args[1].IsNull() {
 			return types.Null, nil

@@ -72,6 +72,8 @@ func builtinModules() []Module {
 		addUUIDFunctions,
 		addWidthBucket,
 		addWindowFunctions,
+		addTransitionFunctions,
+		addOperatorFunctions,
 	}
 }
 

@@ -1,6 +1,8 @@
 package functions
 
 import (
+	"strings"
+
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -100,6 +102,15 @@ type Function struct {
 	declared *Function
 	// registry is the one that resolved it, in which Specialize finds casts and operators.
 	registry *Registry
+}
+
+// Signature identifies an overload in every release.
+func (f *Function) Signature() string {
+	words := []string{f.Name}
+	for _, t := range f.Args {
+		words = append(words, t.Name)
+	}
+	return strings.Join(words, " ")
 }
 
 // Quantifier says that Operator must hold for any item of an array, or for All.

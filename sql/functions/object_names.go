@@ -44,6 +44,7 @@ var notFound = []sqlerr.Code{
 
 func addObjectNameCasts(r *Registry) {
 	r.AddCasts(Cast{From: types.RegProc, To: types.RegProcedure}, Cast{From: types.RegProcedure, To: types.RegProc})
+	r.AddCasts(Cast{From: types.RegOper, To: types.RegOperator}, Cast{From: types.RegOperator, To: types.RegOper})
 }
 
 // ObjectOID implements types.Relations.

@@ -51,7 +51,7 @@ func (ctx *Context) typeOID(written string) (int64, error) {
 		if types.NotYetBuilt(name.Name) {
 			return 0, sqlerr.Unsupported("type %s", name.Name)
 		}
-	} else if err := ctx.checkSchema(name.Schema); err != nil {
+	} else if err := ctx.CheckSchema(name.Schema); err != nil {
 		return 0, err
 	}
 	object, found := ctx.Catalog.Search(name, ctx.SearchPath)

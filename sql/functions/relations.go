@@ -29,7 +29,7 @@ func (ctx *Context) RelationOID(written string) (int64, error) {
 	if len(parts) > 1 {
 		name.Schema = parts[len(parts)-2]
 	}
-	if err := ctx.checkSchema(name.Schema); err != nil {
+	if err := ctx.CheckSchema(name.Schema); err != nil {
 		return 0, err
 	}
 	switch object, found := ctx.Catalog.Search(name, ctx.SearchPath); {
@@ -43,9 +43,9 @@ func (ctx *Context) RelationOID(written string) (int64, error) {
 	}
 }
 
-// checkSchema fails unless a name may be looked up in the schema, if any, that it is written with.
+// CheckSchema fails unless a name may be looked up in the schema, if any, that it is written with.
 // Stored text is read without Rights.
-func (ctx *Context) checkSchema(name string) error {
+func (ctx *Context) CheckSchema(name string) error {
 	switch {
 	case name == "":
 	case !ctx.Catalog.HasSchema(ctx.Database, name, ctx.SearchPath):

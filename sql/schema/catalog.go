@@ -52,11 +52,11 @@ func (c *Catalog) group(key Key) *objectSet {
 	return find(c.groups, key)
 }
 
-// Names yields the names that an object, which may be nil, takes up. A routine has its name without taking it up.
+// Names yields the names that an object, which may be nil, takes up. A routine or an operator has its name without taking it up.
 func Names(object Object) iter.Seq[Name] {
 	return func(yield func(Name) bool) {
 		switch object.(type) {
-		case nil, *Routine:
+		case nil, *Routine, *Operator:
 			return
 		}
 		name := object.Head().Name

@@ -39,7 +39,9 @@ const (
 	watchesOfName // id is the database
 	capturesInDatabase
 	publicationsInDatabase
-	routinesWithName // id is the database
+	routinesWithName  // id is the database
+	operatorsWithName // id is the database
+	castsInDatabase
 )
 
 func idKey(kind keyKind, id ID) Key { return Key{kind: kind, id: id} }
@@ -136,6 +138,10 @@ func (l *keyList) addGroupsOfKind(object Object) {
 		l.add(holderOfOID, object.Array)
 	case *Routine:
 		*l = append(*l, nameKey(routinesWithName, object.Name))
+	case *Operator:
+		*l = append(*l, nameKey(operatorsWithName, object.Name))
+	case *Cast:
+		l.add(castsInDatabase, object.Database)
 	case *Sequence:
 		l.add(sequencesOfTable, object.Owner.Table)
 	case *Capture:

@@ -16,6 +16,8 @@ type Routine struct {
 	Language string `json:"language"`
 	// Body is the source text, whose names are looked up whenever it runs.
 	Body string `json:"body,omitempty"`
+	// Aggregation is set for an aggregate, which has no body.
+	Aggregation *Aggregation `json:"aggregation,omitempty"`
 
 	Volatility      Volatility `json:"volatility"`
 	Strict          bool       `json:"strict,omitempty"`

@@ -15,7 +15,7 @@ var builtin = newTable(
 	Date, Time, TimeTZ, Timestamp, TimestampTZ, Interval,
 	JSON, JSONB, UUID,
 	OID, XID, ACLItem, NodeTree, Int2Vector, OIDVector,
-	RegClass, RegType, RegProc, RegProcedure, RegNamespace, RegRole, RegCollation,
+	RegClass, RegType, RegProc, RegProcedure, RegOper, RegOperator, RegNamespace, RegRole, RegCollation,
 	Unknown, Void, Any, AnyElement, AnyArray, AnyNonArray, AnyEnum, AnyCompatible, AnyCompatibleArray, AnyRecord,
 )
 

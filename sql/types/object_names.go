@@ -22,11 +22,13 @@ var (
 	RegType      = defineReg(2206, 2211, "regtype")
 	RegProc      = defineReg(24, 1008, "regproc")
 	RegProcedure = defineReg(2202, 2207, "regprocedure")
+	RegOper      = defineReg(2203, 2208, "regoper")
+	RegOperator  = defineReg(2204, 2209, "regoperator")
 	RegNamespace = defineReg(4089, 4090, "regnamespace")
 	RegRole      = defineReg(4096, 4097, "regrole")
 	RegCollation = defineReg(4191, 4192, "regcollation")
 
-	RegTypes = []*Type{RegClass, RegType, RegProc, RegProcedure, RegNamespace, RegRole, RegCollation}
+	RegTypes = []*Type{RegClass, RegType, RegProc, RegProcedure, RegOper, RegOperator, RegNamespace, RegRole, RegCollation}
 )
 
 // NamesObjects reports whether the text of t's values depends on the catalog.

@@ -31,7 +31,7 @@ SELECT extname AS name, extversion AS default_version, extversion AS installed_v
 FROM pg_extension;
 
 CREATE VIEW pg_catalog.pg_available_extension_versions AS
-SELECT extname AS name, extversion AS version, true AS installed, true AS superuser, false AS trusted, extrelocatable AS relocatable,
+SELECT extname AS name, extversion AS version, true AS installed, true AS superuser, extname = 'plpgsql' AS trusted, extrelocatable AS relocatable,
   obj_description(oid, 'pg_extension') AS comment
 FROM pg_extension;
 

@@ -95,7 +95,7 @@ func (r *nameRecorder) record(kind *types.Type, written string, oid schema.ID) b
 	name := schema.BoundName{Kind: kind.Name, Written: written, OID: oid}
 	name.Object, _ = oid.Element()
 	switch holder := r.resolver.Catalog.Holder(oid); {
-	case kind == types.RegProc || kind == types.RegProcedure || kind == types.RegCollation:
+	case kind == types.RegCollation || namesOverloads(kind) && name.Object != oid: // a built-in one's OID is no array's
 		return false
 	case name.Object == r.resolver.Mentions.NewTableID:
 	case holder == nil || r.resolver.NameContext(nil).ObjectName(kind, int64(oid)) == "":
@@ -108,6 +108,10 @@ func (r *nameRecorder) record(kind *types.Type, written string, oid schema.ID) b
 		r.names = append(r.names, name)
 	}
 	return true
+}
+
+func namesOverloads(kind *types.Type) bool {
+	return kind == types.RegProc || kind == types.RegProcedure || kind == types.RegOper || kind == types.RegOperator
 }
 
 // NamesInConstants returns the users' objects that the statement's constants name, in the order written.
