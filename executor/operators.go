@@ -26,6 +26,10 @@ func (c *compiler) operator(node plan.Node, needed plan.Columns) operator {
 		return c.scan(n, needed)
 	case *plan.ServerView:
 		return c.serverView(n)
+	case *plan.TransitionScan:
+		return supplied(n.Columns, func(f *frame, emit func([]types.Value) error) error {
+			return f.Context.Transitions[n.Position].Each(emit)
+		})
 	case *plan.CommonScan:
 		return c.commonScan(n)
 	case *plan.Subplan:

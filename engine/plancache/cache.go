@@ -110,6 +110,10 @@ func keyOf(request planner.Request) key {
 		params = strconv.AppendUint(params, uint64(domain), 10)
 		params = append(params, ';')
 	}
+	for _, table := range request.Transitions {
+		params = strconv.AppendQuote(params, table.Name)
+		params = strconv.AppendUint(params, uint64(table.RowType.OID), 10)
+	}
 	return key{
 		shape:      request.Statement.Shape,
 		database:   request.Database,

@@ -75,6 +75,7 @@ func (d *viewDefiner) bindView(stmt *pg.ViewStmt) (*schema.View, error) {
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "views must not contain SELECT INTO")
 	}
 	d.Env.ClockRead = false
+	d.Transitions = nil // which the view would outlive
 	selected, err := d.Queries.TypedSelect(nil, body)
 	if err != nil {
 		return nil, err

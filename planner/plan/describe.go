@@ -100,6 +100,8 @@ func Label(node Node) string {
 		return "View Scan on " + n.View.Name.Name
 	case *CommonScan:
 		return "CTE Scan on " + n.Table.Name
+	case *TransitionScan:
+		return "Named Tuplestore Scan on " + n.Name
 	case *Lookup:
 		return "Hash Lookup"
 	case *Subplan:

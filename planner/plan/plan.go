@@ -45,6 +45,8 @@ type Assumptions struct {
 	NamesTypes bool
 	// Bindings say what the name of each relation meant.
 	Bindings []schema.Binding
+	// Transitions are the transition tables that the statement could name.
+	Transitions []Transition
 	// Pinned lists the statement's literals that the plan depends on. It serves
 	// any statement of the same shape in which these have the same text.
 	Pinned []int

@@ -56,6 +56,9 @@ func New(request Request) *Builder {
 	}
 	b.Plan.Catalog = request.Catalog
 	b.Plan.Parameters = plan.Parameters{Params: params, UsedParams: map[int]bool{}}
+	for _, table := range request.Transitions {
+		b.Plan.Transitions = append(b.Plan.Transitions, plan.Transition{Name: table.Name, RowType: table.RowType})
+	}
 	b.startOptimizer()
 	return b
 }

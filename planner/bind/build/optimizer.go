@@ -5,6 +5,7 @@ import (
 
 	"github.com/eddydb/eddy/planner/optimize"
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -15,7 +16,12 @@ type Sizes interface{ RowCount(*schema.Table) int64 }
 // Suits reports whether a plan of the request's statement is still the one to use.
 func (r *Request) Suits(p *plan.Plan) bool {
 	return p.HoldsIn(r.Catalog) && p.Switches == r.Switches && (p.Zone == "" || p.Zone == r.Env.Zone.String()) &&
+		slices.EqualFunc(p.Transitions, r.Transitions, sameTransition) &&
 		!slices.ContainsFunc(p.Sizes, func(size plan.TableSize) bool { return r.Sizes == nil || !size.Near(r.Sizes.RowCount(size.Table)) })
+}
+
+func sameTransition(planned plan.Transition, given functions.TransitionTable) bool {
+	return planned.Name == given.Name && planned.RowType == given.RowType
 }
 
 func (b *Builder) startOptimizer() {

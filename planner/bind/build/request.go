@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
@@ -27,6 +28,9 @@ type Request struct {
 	Params []*types.Type
 	// ParamDomains has the domain, or 0, that each of the first Params was declared as. Those hold the base types.
 	ParamDomains []schema.ID
+	// Transitions are the tables that a trigger's statement can read. The plan goes by their names and row types,
+	// and must run with the same list in its functions.Context.
+	Transitions []functions.TransitionTable
 	// Env is used to check literals. The plan depends on it only as Plan.Zone says.
 	Env *types.Env
 	// Bindings, from an earlier plan of the statement, fix what its tables mean.

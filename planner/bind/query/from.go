@@ -60,6 +60,9 @@ func (b *FromBinder) bindItem(lateral *scope.Scope, node *pg.Node) (Source, erro
 		if q := b.With.withQueryNamed(n.RangeVar); q != nil {
 			return b.With.withReference(lateral.Outer, q, n.RangeVar)
 		}
+		if position := b.TransitionNamed(n.RangeVar); position >= 0 {
+			return b.transition(position, n.RangeVar.Alias)
+		}
 		return b.NamedRelation(n.RangeVar)
 	case *pg.Node_JoinExpr:
 		return b.join(lateral, n.JoinExpr)

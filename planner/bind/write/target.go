@@ -7,6 +7,7 @@ import (
 	"github.com/eddydb/eddy/planner/bind/scope"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage/lock"
 )
 
@@ -51,6 +52,9 @@ func (b *Binder) writeTarget(node *pg.RangeVar, verb writeVerb) (destination, er
 	ref, err := b.names.Reference(node)
 	if err != nil {
 		return destination{}, err
+	}
+	if b.queries.From.TransitionNamed(node) >= 0 {
+		return destination{}, sqlerr.New(sqlerr.FeatureNotSupported, "relation \"%s\" cannot be the target of a modifying statement", ref)
 	}
 	existingRows := verb != inserting && verb != copying
 	if object, _ := b.names.Find(ref); object != nil && object.Head().Database != schema.Shared {
