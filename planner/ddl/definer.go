@@ -31,6 +31,7 @@ type definer struct {
 	views        *viewDefiner
 	sequences    *sequenceDefiner
 	userTypes    *typeDefiner
+	routines     *routineDefiner
 	schemas      *schemaDefiner
 	databases    *databaseDefiner
 	roles        *roleDefiner
@@ -48,6 +49,7 @@ func newDefiner(b *bind.Binder) *definer {
 	d.views = &viewDefiner{d}
 	d.sequences = &sequenceDefiner{d}
 	d.userTypes = &typeDefiner{d}
+	d.routines = &routineDefiner{d}
 	d.schemas = &schemaDefiner{d}
 	d.databases = &databaseDefiner{d}
 	d.roles = &roleDefiner{d}

@@ -32,6 +32,9 @@ func (d *definer) exists(name schema.Name, ifNotExists bool) (bool, error) {
 
 // describeObject names an object in a message: with its schema, if that is needed to find it.
 func (d *definer) describeObject(object schema.Object) string {
+	if routine, ok := object.(*schema.Routine); ok { // PostgreSQL says function for every kind
+		return "function " + d.Catalog.RoutineLabel(routine, d.SearchPath)
+	}
 	name := object.Head().Name
 	if name.Schema == "" {
 		return schema.KindOf(object) + " " + name.Name

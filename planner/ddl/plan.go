@@ -53,6 +53,9 @@ func (d *definer) change(node *pg.Node) (plan.Statement, error) {
 		planned, err = d.typeDefinition(node)
 	}
 	if !planned {
+		planned, err = d.routines.routineDefinition(node)
+	}
+	if !planned {
 		err = d.relationDefinition(node)
 	}
 	if err != nil {
@@ -211,6 +214,17 @@ func (d *definer) typeDefinition(node *pg.Node) (planned bool, err error) {
 			return false, nil
 		}
 		err = d.userTypes.moveType(n.AlterObjectSchemaStmt)
+	default:
+		return false, nil
+	}
+	return true, err
+}
+
+// routineDefinition plans a statement about a function or a procedure, and reports whether node is one.
+func (d *routineDefiner) routineDefinition(node *pg.Node) (planned bool, err error) {
+	switch n := node.Node.(type) {
+	case *pg.Node_CreateFunctionStmt:
+		err = d.createRoutine(n.CreateFunctionStmt)
 	default:
 		return false, nil
 	}

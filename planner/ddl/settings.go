@@ -51,7 +51,7 @@ func (d *roleDefiner) alterDatabaseSetting(stmt *pg.AlterDatabaseSetStmt) error 
 }
 
 // changedSettings returns a new list, after a SET or RESET of those for a database.
-func (d *roleDefiner) changedSettings(old []schema.Setting, database schema.ID, stmt *pg.VariableSetStmt) ([]schema.Setting, error) {
+func (d *definer) changedSettings(old []schema.Setting, database schema.ID, stmt *pg.VariableSetStmt) ([]schema.Setting, error) {
 	if stmt.Kind == pg.VariableSetKind_VAR_SET_CURRENT || stmt.Kind == pg.VariableSetKind_VAR_SET_MULTI {
 		return nil, sqlerr.Unsupported("this form of SET for a role or a database")
 	}
@@ -75,7 +75,7 @@ func (d *roleDefiner) changedSettings(old []schema.Setting, database schema.ID, 
 	return append(kept, setting), nil
 }
 
-func (d *roleDefiner) mayReset(name string) bool {
+func (d *definer) mayReset(name string) bool {
 	_, _, err := d.CheckSetting(plan.Assignment{Name: name})
 	return err == nil
 }

@@ -29,7 +29,7 @@ var grammar = map[string]nodeSpec{
 	"RangeVar": {read: "catalogname schemaname relname relpersistence alias", inert: "inh"}, // no table has children
 	"RoleSpec": {read: "roletype rolename"},
 	"String":   {read: "sval"},
-	"TypeName": {read: "names typmods array_bounds", inert: "typemod"}, // always -1
+	"TypeName": {read: "names typmods array_bounds setof pct_type", inert: "typemod"}, // always -1
 
 	// Expressions.
 	"A_ArrayExpr":   {read: "elements"},
@@ -165,6 +165,10 @@ var grammar = map[string]nodeSpec{
 		inert: "behavior", // for typed tables
 	},
 
+	// Functions and procedures.
+	"CreateFunctionStmt": {read: "is_procedure replace funcname parameters return_type options"},
+	"FunctionParameter":  {read: "name arg_type mode defexpr"},
+
 	// What stands for Eddy's own objects in a dump.
 	"CreatePublicationStmt": {read: "pubname options"},
 	"SecLabelStmt":          {read: "objtype object provider label"},
@@ -190,6 +194,7 @@ const (
 	transactionOptionNames = "transaction_isolation transaction_read_only transaction_deferrable"
 	roleOptionNames        = "superuser inherit createrole createdb canlogin isreplication bypassrls " +
 		"connectionlimit validUntil password rolemembers"
+	routineOptionNames  = "volatility strict security leakproof cost rows parallel set"
 	databaseOptionNames = "owner template encoding locale lc_collate lc_ctype locale_provider tablespace connection_limit strategy " +
 		"allow_connections is_template icu_locale icu_rules collation_version oid"
 	vacuumOptionNames = "verbose skip_locked buffer_usage_limit analyze freeze full disable_page_skipping index_cleanup " +
@@ -207,6 +212,7 @@ var optionLists = map[string]string{
 	"AlterTableCmd.def":                  sequenceOptionNames + " generated" + alterableParameters,
 	"Constraint.options":                 sequenceOptionNames + " sequence_name" + namesOf(reloptions.Index),
 	"CopyStmt.options":                   copyOptionNames,
+	"CreateFunctionStmt.options":         routineOptionNames + " as language",
 	"CreatePublicationStmt.options":      "publish",
 	"CreateRoleStmt.options":             roleOptionNames + " sysid addroleto adminmembers",
 	"CreateSeqStmt.options":              sequenceOptionNames + " owned_by",

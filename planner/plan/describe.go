@@ -111,7 +111,7 @@ func Label(node Node) string {
 	case *WorkTable:
 		return "WorkTable Scan"
 	case *Generate:
-		return "Function Scan on " + n.Calls[0].Function.Name
+		return "Function Scan on " + n.Calls[0].Function.Label()
 	case *Join:
 		if len(n.LeftKeys) > 0 {
 			return "Hash " + n.Kind.String()

@@ -98,6 +98,8 @@ type Function struct {
 	// Specialize completes a copy of an overload that takes a placeholder, once
 	// Args holds the actual types.
 	Specialize func(f *Function) error
+	// domains has the domain of each of Args, or 0, while stored routines compete for a call.
+	domains []schema.ID
 	// declared is the overload, with its placeholders, of which a resolved function is a copy.
 	declared *Function
 	// registry is the one that resolved it, in which Specialize finds casts and operators.

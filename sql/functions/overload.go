@@ -31,7 +31,7 @@ func (r *Registry) bestOverloads(all []*Function, args []*types.Type) []*Functio
 
 func exactOverload(all []*Function, args []*types.Type) *Function {
 	for _, f := range all {
-		if f.accepts(args, identical) {
+		if f.takesCount(len(args)) && f.matches(args, identical) == len(args) {
 			return f
 		}
 	}
@@ -45,7 +45,7 @@ func identical(actual, declared *types.Type) bool { return actual == declared }
 
 func (r *Registry) coerces(actual, declared *types.Type) bool {
 	if declared.IsPlaceholder() {
-		return fitsPlaceholder(actual, declared)
+		return FitsPlaceholder(actual, declared)
 	}
 	return actual == declared || r.FindCast(actual, declared, Implicit) != nil
 }
@@ -53,14 +53,16 @@ func (r *Registry) coerces(actual, declared *types.Type) bool {
 // parameter returns the type declared for an argument.
 func (f *Function) parameter(i int) *types.Type { return f.Args[min(i, len(f.Args)-1)] }
 
-func (f *Function) accepts(args []*types.Type, match typeMatch) bool {
-	rightCount := len(args) == len(f.Args) || f.Variadic && len(args) > len(f.Args)
-	return rightCount && f.matches(args, match) == len(args)
+func (f *Function) takesCount(count int) bool {
+	return count == len(f.Args) || f.Variadic && count > len(f.Args)
 }
 
+func (f *Function) takesDomain(i int) bool { return f.domains != nil && f.domains[i] != 0 }
+
+// matches counts the arguments that match their parameters. A domain is reached by a cast, so it matches nothing.
 func (f *Function) matches(args []*types.Type, match typeMatch) (count int) {
 	for i, actual := range args {
-		if match(actual, f.parameter(i)) {
+		if !f.takesDomain(i) && match(actual, f.parameter(i)) {
 			count++
 		}
 	}
@@ -90,7 +92,7 @@ func narrowUnknowns(candidates []*Function, args []*types.Type) []*Function {
 			return candidates
 		}
 		inCategory := func(f *Function) bool { return f.parameter(i).Category == category }
-		preferred := func(f *Function) bool { return inCategory(f) && f.parameter(i).Preferred }
+		preferred := func(f *Function) bool { return inCategory(f) && f.parameter(i).Preferred && !f.takesDomain(i) }
 		if slices.ContainsFunc(candidates, preferred) {
 			left = filter(left, preferred)
 		} else {

@@ -2,22 +2,23 @@ package functions
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// fitsPlaceholder reports whether one argument, taken alone, suits a placeholder.
-func fitsPlaceholder(actual, declared *types.Type) bool {
+// FitsPlaceholder reports whether one argument, taken alone, suits a placeholder.
+func FitsPlaceholder(actual, declared *types.Type) bool {
 	switch declared {
 	case types.AnyArray, types.AnyCompatibleArray:
 		return actual.Element != nil || actual == types.Unknown
-	case types.AnyNonArray:
+	case types.AnyNonArray, types.AnyCompatibleNonArray:
 		return actual.Element == nil
 	case types.AnyEnum:
 		return actual.Category == types.CategoryEnum || actual == types.Unknown
 	case types.AnyRecord:
-		return actual.IsRecord() || actual == types.Unknown
+		return actual.IsRecord() || actual == types.Unknown || actual == types.AnyRecord
 	}
 	return declared == types.Any || declared == types.AnyElement || declared == types.AnyCompatible
 }
@@ -28,15 +29,13 @@ type substitution struct{ element, compatible, record *types.Type }
 // substitution reports false if the arguments disagree about a placeholder.
 func (r *Registry) substitution(f *Function, args []*types.Type) (s substitution, consistent bool) {
 	var compatible []*types.Type
-	needsEnum := false
 	for i, actual := range args {
 		declared := f.parameter(i)
-		if declared == types.AnyArray || declared == types.AnyCompatibleArray {
+		if declared.IsArrayPlaceholder() {
 			actual = actual.Innermost()
 		}
-		needsEnum = needsEnum || declared == types.AnyEnum
 		switch {
-		case declared == types.AnyCompatible || declared == types.AnyCompatibleArray:
+		case declared.Family() == types.AnyCompatible:
 			compatible = append(compatible, actual)
 		case actual == types.Unknown || declared == types.Any || !declared.IsPlaceholder():
 		case declared == types.AnyRecord:
@@ -52,13 +51,31 @@ func (r *Registry) substitution(f *Function, args []*types.Type) (s substitution
 	if compatible != nil {
 		s.compatible, err = r.CommonType("argument", compatible)
 	}
-	return s, err == nil && (!needsEnum || s.element != nil)
+	return s, err == nil && !slices.ContainsFunc(f.Args, s.violates)
+}
+
+// violates reports whether what the arguments have settled on is not the kind of type that a placeholder asks for.
+func (s substitution) violates(declared *types.Type) bool {
+	switch declared {
+	case types.AnyEnum:
+		return s.element == nil || s.element.Category != types.CategoryEnum
+	case types.AnyNonArray:
+		return s.element != nil && s.element.Element != nil
+	case types.AnyCompatibleNonArray:
+		return s.compatible != nil && s.compatible.Element != nil
+	}
+	return false
 }
 
 // callable reports whether f can take args, after implicit casts.
 func (r *Registry) callable(f *Function, args []*types.Type) bool {
-	if !f.accepts(args, r.coerces) {
+	if !f.takesCount(len(args)) {
 		return false
+	}
+	for i, actual := range args {
+		if !r.coerces(actual, f.parameter(i)) {
+			return false
+		}
 	}
 	_, consistent := r.substitution(f, args)
 	return consistent
@@ -82,10 +99,10 @@ func (s substitution) argument(declared, actual *types.Type) (*types.Type, error
 // resolve returns the type that a declared one stands for.
 func (s substitution) resolve(declared *types.Type) (*types.Type, error) {
 	var t *types.Type
-	switch declared {
-	case types.AnyElement, types.AnyNonArray, types.AnyEnum, types.AnyArray:
+	switch declared.Family() {
+	case types.AnyElement:
 		t = s.element
-	case types.AnyCompatible, types.AnyCompatibleArray:
+	case types.AnyCompatible:
 		t = s.compatible
 	default:
 		return declared, nil
@@ -93,7 +110,7 @@ func (s substitution) resolve(declared *types.Type) (*types.Type, error) {
 	switch {
 	case t == nil:
 		return nil, sqlerr.New(sqlerr.DatatypeMismatch, "could not determine polymorphic type because input has type unknown")
-	case declared != types.AnyArray && declared != types.AnyCompatibleArray:
+	case !declared.IsArrayPlaceholder():
 		return t, nil
 	case t.Array == nil:
 		return nil, sqlerr.New(sqlerr.UndefinedObject, "could not find array type for data type %s", t)
@@ -108,24 +125,10 @@ func (f *Function) DecidesResult(position int) (decides, byItems bool) {
 		return false, false
 	}
 	parameter, result := f.declared.parameter(position), f.declared.Result
-	bothElement := isElementPlaceholder(parameter) && isElementPlaceholder(result)
-	bothCompatible := isCompatiblePlaceholder(parameter) && isCompatiblePlaceholder(result)
-	return bothElement || bothCompatible, isArrayPlaceholder(parameter)
+	return result != nil && result.Family() != nil && result.Family() == parameter.Family(), parameter.IsArrayPlaceholder()
 }
 
 // ReturnsArrayOfPlaceholder reports whether a resolved function returns an array of the type that its arguments decide.
 func (f *Function) ReturnsArrayOfPlaceholder() bool {
-	return f.declared != nil && isArrayPlaceholder(f.declared.Result)
-}
-
-func isElementPlaceholder(t *types.Type) bool {
-	return t == types.AnyElement || t == types.AnyNonArray || t == types.AnyArray
-}
-
-func isCompatiblePlaceholder(t *types.Type) bool {
-	return t == types.AnyCompatible || t == types.AnyCompatibleArray
-}
-
-func isArrayPlaceholder(t *types.Type) bool {
-	return t == types.AnyArray || t == types.AnyCompatibleArray
+	return f.declared != nil && f.declared.Result.IsArrayPlaceholder()
 }

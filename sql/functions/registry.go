@@ -143,3 +143,6 @@ func compareOIDs(a, b *types.Type) int { return cmp.Compare(a.OID, b.OID) }
 func (r *Registry) TakesAnyType(name string, position int) bool {
 	return slices.ContainsFunc(r.overloadsOf(name), func(f *Function) bool { return len(f.Args) > 0 && f.parameter(position) == types.Any })
 }
+
+// Has reports whether any function or operator has a name.
+func (r *Registry) Has(name string) bool { return r.overloadsOf(name) != nil }

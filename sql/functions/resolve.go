@@ -13,6 +13,9 @@ import (
 // MaxArguments bounds the arguments of one call.
 const MaxArguments = 100
 
+// ErrTooManyArguments refuses more.
+var ErrTooManyArguments = sqlerr.New(sqlerr.TooManyArguments, "cannot pass more than %d arguments to a function", MaxArguments)
+
 // postgresNames lists the functions and operators that PostgreSQL offers its
 // users, to tell what Eddy lacks from what is misspelt.
 //
@@ -30,7 +33,7 @@ func (r *Registry) notYetBuilt(name string) bool {
 // the caller, who casts each argument implicitly to its entry in Args.
 func (r *Registry) Resolve(name string, args []*types.Type) (*Function, error) {
 	if len(args) > MaxArguments {
-		return nil, sqlerr.New(sqlerr.TooManyArguments, "cannot pass more than %d arguments to a function", MaxArguments)
+		return nil, ErrTooManyArguments
 	}
 	best := r.bestOverloads(r.overloadsOf(name), args)
 	if len(best) == 1 {

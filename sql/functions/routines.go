@@ -22,7 +22,7 @@ type RoutineCall struct {
 	// inputs, in order: defaults have been filled in, and variadic ones gathered in an array.
 	Parameters []*types.Type
 	// Result is the type of the value, or of each in a set. For a record it has the fields that the outputs or the
-	// caller's column definition list give. It is types.AnyRecord if neither does.
+	// caller's column definition list give. It is types.AnyRecord if neither does, and a value is then a types.OpaqueRecord.
 	Result *types.Type
 }
 

@@ -38,6 +38,9 @@ func Singleton(name string, t *types.Type) *Function {
 // Its Specialize runs only now, with the record type in Result.
 func (f *Function) Returning(record *types.Type) error {
 	f.Result = record
+	if f.Stored != nil {
+		f.Stored.Result = record
+	}
 	if f.Specialize == nil {
 		return nil
 	}

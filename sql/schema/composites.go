@@ -26,16 +26,22 @@ func (c *Composite) OrdinalOf(name string) int {
 	return slices.IndexFunc(c.Columns, func(column Column) bool { return column.Name == name })
 }
 
+// FieldsOf returns the columns of a Composite, a table or a view, and nil for anything else.
+func FieldsOf(object Object) []Column {
+	if composite, ok := object.(*Composite); ok {
+		return composite.Columns
+	}
+	return ColumnsOf(object)
+}
+
 // RowType returns the type of a Composite or of a table's or view's rows, and nil for anything else.
 func (c *Catalog) RowType(object Object) *types.Type {
-	columns := ColumnsOf(object)
-	switch object := object.(type) {
-	case *Composite:
-		columns = object.Columns
-	case *Table, *View:
+	switch object.(type) {
+	case *Composite, *Table, *View:
 	default:
 		return nil
 	}
+	columns := FieldsOf(object)
 	fields := make([]types.Field, len(columns))
 	for i, column := range columns {
 		current := types.Ref{Type: c.Current(column.Type.Type)}

@@ -60,6 +60,8 @@ func UsedBy(object Object) (ids []ID) {
 		}
 	case *View:
 		ids = object.DependsOn()
+	case *Routine:
+		ids = object.DependsOn()
 	case *Composite:
 		columns = object.Columns
 	case *Domain:

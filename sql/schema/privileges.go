@@ -65,6 +65,7 @@ const (
 	Schemas   Class = "n"
 	Databases Class = "d"
 	Types     Class = "T"
+	Functions Class = "f"
 )
 
 // ClassOf returns the class of an object that has an owner.
@@ -78,6 +79,8 @@ func ClassOf(object Object) Class {
 		return Schemas
 	case *Database:
 		return Databases
+	case *Routine:
+		return Functions
 	}
 	return Types
 }
@@ -93,6 +96,8 @@ func (c Class) All() Privileges {
 		return Usage | Create
 	case Databases:
 		return Create | CreateTemporary | Connect
+	case Functions:
+		return Execute
 	}
 	return Usage
 }
@@ -104,6 +109,8 @@ func (c Class) public() Privileges {
 		return CreateTemporary | Connect
 	case Types:
 		return Usage
+	case Functions:
+		return Execute
 	}
 	return 0
 }

@@ -221,5 +221,8 @@ func KindOf(object Object) string {
 	if IsType(object) {
 		return "type"
 	}
+	if routine, ok := object.(*Routine); ok {
+		return strings.ToLower(routine.Kind.Keyword())
+	}
 	return strings.ToLower(reflect.TypeOf(object).Elem().Name())
 }

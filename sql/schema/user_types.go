@@ -132,7 +132,7 @@ func (c *Catalog) linkTypes(changes []Change) {
 			enum.Type = types.NewEnum(uint32(enum.ID), uint32(enum.Array), enum.Name.Name, TypeName(enum.Name), enum.Labels)
 			c.put(Change{ID: change.ID, Object: &enum})
 			changedTypes = append(changedTypes, change.ID)
-		case *Composite:
+		case *Composite, *Table, *View:
 			changedTypes = append(changedTypes, change.ID)
 		}
 	}
@@ -180,6 +180,21 @@ func (c *Catalog) linked(object Object) Object {
 			domain.Value.Type.Type = c.Current(old.Value.Type.Type)
 			return &domain
 		}
+	case *Routine:
+		return c.linkedRoutine(old)
 	}
 	return object
+}
+
+func (c *Catalog) linkedRoutine(old *Routine) *Routine {
+	routine := *old
+	routine.Result.Type.Type = c.Current(old.Result.Type.Type)
+	routine.Parameters = slices.Clone(old.Parameters)
+	for i, parameter := range old.Parameters {
+		routine.Parameters[i].Type.Type = c.Current(parameter.Type.Type)
+	}
+	if routine.Result == old.Result && slices.Equal(routine.Parameters, old.Parameters) {
+		return old
+	}
+	return &routine
 }

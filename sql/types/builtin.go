@@ -16,7 +16,8 @@ var builtin = newTable(
 	JSON, JSONB, UUID,
 	OID, XID, ACLItem, NodeTree, Int2Vector, OIDVector,
 	RegClass, RegType, RegProc, RegProcedure, RegOper, RegOperator, RegNamespace, RegRole, RegCollation,
-	Unknown, Void, Any, AnyElement, AnyArray, AnyNonArray, AnyEnum, AnyCompatible, AnyCompatibleArray, AnyRecord,
+	Unknown, Void, Trigger,
+	Any, AnyElement, AnyArray, AnyNonArray, AnyEnum, AnyCompatible, AnyCompatibleArray, AnyCompatibleNonArray, AnyRecord,
 )
 
 type table struct {

@@ -14,11 +14,12 @@ var (
 	// type of the arguments.
 	AnyCompatible      = definePlaceholder(Type{OID: 5077, Name: "anycompatible"})
 	AnyCompatibleArray = definePlaceholder(Type{OID: 5078, Name: "anycompatiblearray", Layout: listLayout})
+	// AnyCompatibleNonArray is AnyCompatible, where the common type must not be an array.
+	AnyCompatibleNonArray = definePlaceholder(Type{OID: 5079, Name: "anycompatiblenonarray"})
+
 	// AnyRecord stands for any record type, and each use for its own. As a result,
 	// it leaves the fields to the caller's column definition list.
-	AnyRecord = definePlaceholder(Type{
-		OID: recordOID, ArrayOID: recordArrayOID, Name: "record", Layout: listLayout, OperatorClass: "record_ops",
-	})
+	AnyRecord = defineOpaqueRecord()
 )
 
 func definePlaceholder(t Type) *Type {
@@ -29,4 +30,44 @@ func definePlaceholder(t Type) *Type {
 }
 
 // IsPlaceholder reports whether t only stands for other types.
-func (t *Type) IsPlaceholder() bool { return t.Innermost().Category == CategoryPseudo && t != Void }
+func (t *Type) IsPlaceholder() bool {
+	return t.Innermost().Category == CategoryPseudo && t != Void && t != Trigger
+}
+
+// Family returns AnyElement or AnyCompatible, whichever a polymorphic type is resolved together with, and nil for any other type.
+func (t *Type) Family() *Type {
+	switch t {
+	case AnyElement, AnyArray, AnyNonArray, AnyEnum:
+		return AnyElement
+	case AnyCompatible, AnyCompatibleArray, AnyCompatibleNonArray:
+		return AnyCompatible
+	}
+	return nil
+}
+
+// IsArrayPlaceholder reports whether t stands for an array of what its Family stands for.
+func (t *Type) IsArrayPlaceholder() bool { return t == AnyArray || t == AnyCompatibleArray }
+
+// OpaqueRecord returns a record of type t as a value of AnyRecord, for a function whose fields no plan knows.
+// All that can be done with it is to write it out, so it holds its text, binary and JSON forms.
+func OpaqueRecord(env *Env, t *Type, record Value) Value {
+	if record.IsNull() {
+		return Null
+	}
+	text := NewString(t.Text(env, record))
+	binary := NewString(string(t.AppendBinary(nil, record)))
+	json := NewString(string(t.AppendJSON(env, nil, record)))
+	return NewRecord([]Value{text, binary, json})
+}
+
+func defineOpaqueRecord() *Type {
+	return Define(Type{
+		OID: recordOID, ArrayOID: recordArrayOID, Name: "record", Layout: listLayout, OperatorClass: "record_ops",
+		Category: CategoryPseudo, StableText: true,
+		Parse:        func(*Env, string) (Value, error) { return Null, ErrAnonymousInput },
+		DecodeBinary: decodeAnonymous,
+		AppendText:   func(_ *Env, dst []byte, v Value) []byte { return append(dst, v.List().Items[0].Str()...) },
+		AppendBinary: func(dst []byte, v Value) []byte { return append(dst, v.List().Items[1].Str()...) },
+		AppendJSON:   func(_ *Env, dst []byte, v Value) []byte { return append(dst, v.List().Items[2].Str()...) },
+	})
+}

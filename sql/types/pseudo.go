@@ -9,6 +9,9 @@ var (
 	})
 	// Any marks an argument that may have any type. No value has it.
 	Any = definePlaceholder(Type{OID: 2276, Name: "any", SQLName: `"any"`, Size: 4})
+	// Trigger is the result of a function that only a trigger can call. No value has it.
+	Trigger = definePlaceholder(Type{OID: 2279, Name: "trigger", Size: 4})
+
 	// Void is the result of a function that has none. It is an empty string.
 	Void = Define(Type{
 		OID: 2278, Name: "void", Size: 4, Category: CategoryPseudo, StableText: true,

@@ -2,10 +2,10 @@ package expr
 
 import (
 	"slices"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/eddydb/eddy/planner/bind/overload"
 	"github.com/eddydb/eddy/planner/bind/scope"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/planner/syntax"
@@ -14,44 +14,69 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// arguments binds a call's arguments, and puts those with names in the order of the parameters.
-func (b *CallBinder) arguments(s *scope.Scope, node *pg.FuncCall) ([]*plan.Expr, error) {
-	if !slices.ContainsFunc(node.Args, func(arg *pg.Node) bool { return arg.GetNamedArgExpr() != nil }) {
-		args, err := b.BindAll(s, argumentsOf(node))
-		// As in PostgreSQL, a parameter of type void is no argument: it is how JDBC marks the result.
-		isVoid := func(e *plan.Expr) bool { return e.Op == plan.Param && e.Type == types.Void && !node.AggWithinGroup }
-		return slices.DeleteFunc(args, isVoid), err
-	}
-	var names, written []string
-	var args []*plan.Expr
-	for i, arg := range node.Args[:min(len(node.Args), functions.MaxArguments)] {
-		name, label := arg.GetNamedArgExpr().GetName(), ""
+// arguments are those of a call, bound, in the order in which they were written.
+type arguments struct {
+	functions.Call
+	exprs []*plan.Expr
+}
+
+func byPosition(exprs ...*plan.Expr) arguments { return arguments{overload.CallOn(exprs), exprs} }
+
+func (b *CallBinder) arguments(s *scope.Scope, node *pg.FuncCall) (arguments, error) {
+	var exprs []*plan.Expr
+	var names []string
+	isNamed := false
+	for _, arg := range argumentsOf(node) {
+		name := arg.GetNamedArgExpr().GetName()
 		switch {
-		case name == "" && i > 0 && names[i-1] != "":
-			return nil, sqlerr.New(sqlerr.SyntaxError, "positional argument cannot follow named argument").At(syntax.LocationOf(arg))
+		case len(exprs) == functions.MaxArguments:
+			return arguments{}, functions.ErrTooManyArguments
+		case name == "" && isNamed:
+			const message = "positional argument cannot follow named argument"
+			return arguments{}, sqlerr.New(sqlerr.SyntaxError, message).At(syntax.LocationOf(arg))
 		case name != "" && slices.Contains(names, name):
-			return nil, sqlerr.New(sqlerr.SyntaxError, "argument name \"%s\" used more than once", name).At(syntax.LocationOf(arg))
-		case name != "":
-			arg = arg.GetNamedArgExpr().Arg
-			label = name + " => "
+			return arguments{}, sqlerr.New(sqlerr.SyntaxError, "argument name \"%s\" used more than once", name).At(syntax.LocationOf(arg))
 		}
-		e, err := b.Bind(s, arg)
+		e, err := b.Bind(s, withoutName(arg))
 		if err != nil {
-			return nil, err
+			return arguments{}, err
 		}
+		// As in PostgreSQL, a parameter of type void is no argument: it is how JDBC marks the result.
+		if e.Op == plan.Param && e.Type == types.Void && !node.AggWithinGroup && s.Clause != scope.CallClause {
+			continue
+		}
+		isNamed = name != ""
 		names = append(names, name)
-		args = append(args, e)
-		written = append(written, label+e.Type.SQLName)
+		exprs = append(exprs, e)
 	}
-	function, _ := syntax.BuiltinName(node.Funcname)
-	placements := b.Functions.PlaceArguments(function, names)
+	args := byPosition(exprs...)
+	args.Variadic = node.FuncVariadic
+	if isNamed {
+		args.Names = names
+	}
+	return args, nil
+}
+
+func withoutName(arg *pg.Node) *pg.Node {
+	if named := arg.GetNamedArgExpr(); named != nil {
+		return named.Arg
+	}
+	return arg
+}
+
+// inBuiltinOrder puts arguments in the order of a built-in function's parameters, with its defaults.
+func (b *CallBinder) inBuiltinOrder(node *pg.FuncCall, name string, args arguments) ([]*plan.Expr, error) {
+	if args.Names == nil {
+		return args.exprs, nil
+	}
+	placements := b.Functions.PlaceArguments(name, args.Names)
 	if placements == nil {
-		return nil, functions.UndefinedCall(function + "(" + strings.Join(written, ", ") + ")")
+		return nil, functions.UndefinedCall(b.describeCall(syntax.Words(node.Funcname), args))
 	}
 	return syntax.Each(placements, func(p functions.Placement) (*plan.Expr, error) {
 		if p.Argument < 0 {
 			return plan.NewConst(types.Unknown, types.NewString(p.Default)), nil
 		}
-		return args[p.Argument], nil
+		return args.exprs[p.Argument], nil
 	})
 }

@@ -18,29 +18,29 @@ func checkCallSyntax(node *pg.FuncCall, f *functions.Function) error {
 	switch {
 	case f.OrderedSet != nil:
 		if !node.AggWithinGroup {
-			return wrong("WITHIN GROUP is required for ordered-set aggregate %s", f.Name)
+			return wrong("WITHIN GROUP is required for ordered-set aggregate %s", f.Label())
 		}
 		if node.Over != nil {
-			return sqlerr.New(sqlerr.FeatureNotSupported, "OVER is not supported for ordered-set aggregate %s", f.Name)
+			return sqlerr.New(sqlerr.FeatureNotSupported, "OVER is not supported for ordered-set aggregate %s", f.Label())
 		}
 	case f.Window != nil:
 		if node.Over == nil {
-			return wrong("window function %s requires an OVER clause", f.Name)
+			return wrong("window function %s requires an OVER clause", f.Label())
 		}
 		if node.AggWithinGroup {
-			return wrong("window function %s cannot have WITHIN GROUP", f.Name)
+			return wrong("window function %s cannot have WITHIN GROUP", f.Label())
 		}
 	case f.Aggregate != nil:
 		if node.AggWithinGroup {
-			return wrong("%s is not an ordered-set aggregate, so it cannot have WITHIN GROUP", f.Name)
+			return wrong("%s is not an ordered-set aggregate, so it cannot have WITHIN GROUP", f.Label())
 		}
 		if len(node.Args) == 0 && !node.AggStar {
-			return wrong("%s(*) must be used to call a parameterless aggregate function", f.Name)
+			return wrong("%s(*) must be used to call a parameterless aggregate function", f.Label())
 		}
-	case aggregateSyntax(node, f.Name) != "":
-		return wrong("%s specified, but %s is not an aggregate function", aggregateSyntax(node, f.Name), f.Name)
+	case aggregateSyntax(node, f.Label()) != "":
+		return wrong("%s specified, but %s is not an aggregate function", aggregateSyntax(node, f.Label()), f.Label())
 	case node.Over != nil:
-		return wrong("OVER specified, but %s is not a window function nor an aggregate function", f.Name)
+		return wrong("OVER specified, but %s is not a window function nor an aggregate function", f.Label())
 	}
 	return nil
 }
@@ -76,16 +76,16 @@ func argumentsOf(node *pg.FuncCall) []*pg.Node {
 // hypothetical row the types of their columns.
 func (b *CallBinder) fitOrderedSet(node *pg.FuncCall, f *functions.Function, args []*plan.Expr) error {
 	direct, sorted := len(node.Args), len(node.AggOrder)
-	missing := functions.Undefined(f.Name, build.TypesOf(args))
+	missing := functions.Undefined(f.Label(), build.TypesOf(args))
 	switch {
 	case !f.OrderedSet.Hypothetical && sorted == 1:
 		return nil
 	case !f.OrderedSet.Hypothetical:
 		const hint = "There is an ordered-set aggregate %s, but it requires %d direct argument, not %d."
-		return missing.WithHint(hint, f.Name, len(args)-1, direct)
+		return missing.WithHint(hint, f.Label(), len(args)-1, direct)
 	case direct != sorted:
 		return missing.WithHint("To use the hypothetical-set aggregate %s, the number of hypothetical direct arguments (here %d) "+
-			"must match the number of ordering columns (here %d).", f.Name, direct, sorted)
+			"must match the number of ordering columns (here %d).", f.Label(), direct, sorted)
 	}
 	for i := range direct {
 		pair := []*plan.Expr{args[direct+i], args[i]}

@@ -45,7 +45,7 @@ func (b *CallBinder) addToBlock(s *scope.Scope, node *pg.FuncCall, e *plan.Expr)
 		return b.Windows.windowCall(s, node, e)
 	case e.Op == plan.Call && e.Function.Table != nil:
 		return b.setReturning(s, build.Call(e.Function.AsGenerator(), e.Args...))
-	case e.Type == types.AnyRecord:
+	case e.Type == types.AnyRecord && (e.Op != plan.Call || e.Function.Stored == nil):
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "could not determine row type for result of %s", e.Function.Name).
 			WithHint("Provide a non-null record argument, or call the function in the FROM clause using a column definition list.")
 	case e.Op == plan.Call && (e.Function.Aggregate != nil || e.Function.OrderedSet != nil):
@@ -61,13 +61,24 @@ func (b *CallBinder) Resolve(s *scope.Scope, node *pg.FuncCall) (*plan.Expr, err
 	if takesSequence(node) {
 		return b.sequenceCall(s, node)
 	}
-	args, err := b.arguments(s, node)
+	written, err := b.arguments(s, node)
 	if err != nil {
 		return nil, err
 	}
+	if e, err := b.storedFunction(syntax.Words(node.Funcname), node, written); e != nil || err != nil {
+		return e, err
+	}
+	return b.builtinFunction(node, written)
+}
+
+func (b *CallBinder) builtinFunction(node *pg.FuncCall, written arguments) (*plan.Expr, error) {
 	name, builtin := syntax.BuiltinName(node.Funcname)
 	if !builtin {
 		name = strings.Join(syntax.Words(node.Funcname), ".")
+	}
+	args, err := b.inBuiltinOrder(node, name, written)
+	if err != nil {
+		return nil, err
 	}
 	resolve := b.Functions.Resolve
 	if node.FuncVariadic {
@@ -77,6 +88,9 @@ func (b *CallBinder) Resolve(s *scope.Scope, node *pg.FuncCall) (*plan.Expr, err
 	if err != nil {
 		if field := b.callAsField(node, args); field != nil {
 			return field, nil
+		}
+		if sqlerr.Is(err, sqlerr.UndefinedFunction) && !b.Functions.Has(name) {
+			return nil, functions.UndefinedCall(b.describeCall(syntax.Words(node.Funcname), written))
 		}
 		return nil, err
 	}

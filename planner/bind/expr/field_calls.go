@@ -15,11 +15,18 @@ import (
 
 // fieldAsCall binds value.name as a call. If there is no such function, the error is noField.
 func (b *CallBinder) fieldAsCall(s *scope.Scope, value *plan.Expr, name string, noField error) (*plan.Expr, error) {
+	node := &pg.FuncCall{Args: []*pg.Node{nil}} // a call of one argument, without clauses
+	stored, err := b.storedFunction([]string{name}, node, byPosition(value))
+	if err != nil {
+		return nil, noField
+	}
+	if stored != nil {
+		return b.addToBlock(s, node, stored)
+	}
 	function, err := b.Functions.Resolve(name, []*types.Type{value.Type})
 	if err != nil {
 		return nil, noField
 	}
-	node := &pg.FuncCall{Args: []*pg.Node{nil}} // a call of one argument, without clauses
 	if err := checkCallSyntax(node, function); err != nil {
 		return nil, err
 	}

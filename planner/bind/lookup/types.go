@@ -66,6 +66,9 @@ func (r *Resolver) DomainNamed(name *pg.TypeName) schema.ID {
 
 // ResolveType returns the type and the modifier that a name means. For a domain they are those of its base type.
 func (r *Resolver) ResolveType(name *pg.TypeName) (*types.Type, types.Modifier, error) {
+	if name.Setof {
+		return nil, 0, sqlerr.Unsupported("SETOF").At(int(name.Location))
+	}
 	t, modifier, err := r.resolveNamedType(name)
 	if err != nil {
 		return nil, 0, err

@@ -4,16 +4,21 @@ import (
 	"github.com/eddydb/eddy/planner/bind/build"
 	"github.com/eddydb/eddy/planner/bind/coerce"
 	"github.com/eddydb/eddy/planner/bind/domains"
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
 )
 
 // Resolver makes calls.
 type Resolver struct {
 	*build.Builder
+	// BindDefault binds the stored default of a parameter, which reads no row.
+	BindDefault func(*schema.Expression, *schema.Table, []*plan.Expr) (*plan.Expr, error)
+
 	domains *domains.Checker
 	coerce  *coerce.Coercer
 }
 
-// New returns the Resolver of one statement.
+// New returns the Resolver of one statement, whose BindDefault the caller must set.
 func New(domains *domains.Checker, coerce *coerce.Coercer) *Resolver {
 	return &Resolver{Builder: domains.Builder, domains: domains, coerce: coerce}
 }

@@ -28,6 +28,22 @@ type rangeCall struct {
 
 func (c rangeCall) isTable() bool { return c.expr.Op == plan.Call && c.expr.Function.Table != nil }
 
+// routine returns the stored function that is called, or nil.
+func (c rangeCall) routine() *schema.Routine {
+	if c.expr.Op != plan.Call || c.expr.Function.Stored == nil {
+		return nil
+	}
+	return c.expr.Function.Stored.Routine
+}
+
+// columnName names a result that is not a record.
+func (c rangeCall) columnName() string {
+	if routine := c.routine(); routine != nil && len(routine.OutputParameters()) == 1 {
+		return cmp.Or(routine.OutputParameters()[0].Name, c.name)
+	}
+	return c.name
+}
+
 // asSet returns the call as one of a generator.
 func (c rangeCall) asSet() *plan.Expr {
 	switch e := c.expr; {
@@ -85,7 +101,8 @@ func (b *FromBinder) functionSource(lateral *scope.Scope, item *pg.RangeFunction
 		} else {
 			ref.Collation = collate.OfColumn(set)
 			ref.Domain = call.expr.Domain
-			r.Columns, r.Scalar = append(r.Columns, scope.Output{Name: call.name, Expr: ref}), true
+			r.Columns = append(r.Columns, scope.Output{Name: call.columnName(), Expr: ref})
+			r.Scalar = true
 		}
 	}
 	if item.Ordinality {

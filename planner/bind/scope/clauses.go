@@ -4,6 +4,7 @@ package scope
 const (
 	CopyWhereClause = "COPY FROM WHERE conditions"
 	ExecuteClause   = "EXECUTE parameters"
+	CallClause      = "CALL arguments"
 )
 
 // The places in a table's definition that hold an expression over its row.
@@ -23,7 +24,8 @@ const (
 // AllowsSubqueries reports whether the scope's clause may hold one.
 func (s *Scope) AllowsSubqueries() bool {
 	switch s.Clause {
-	case DefaultClause, TransformClause, CheckClause, GenerationClause, IndexClause, IndexPredicateClause, CopyWhereClause, ExecuteClause:
+	case DefaultClause, TransformClause, CheckClause, GenerationClause, IndexClause, IndexPredicateClause,
+		CopyWhereClause, ExecuteClause, CallClause:
 		return false
 	}
 	return true

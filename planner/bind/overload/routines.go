@@ -1,0 +1,102 @@
+package overload
+
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/planner/bind/build"
+	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
+)
+
+// CallOn describes a call by position on bound arguments.
+func CallOn(args []*plan.Expr) functions.Call {
+	call := functions.Call{Args: build.TypesOf(args), Domains: make([]schema.ID, len(args))}
+	for i, arg := range args {
+		call.Domains[i] = arg.Domain
+	}
+	return call
+}
+
+// ApplyRoutine calls a stored routine on the arguments that a match places, and on the defaults of its other inputs.
+// It is the one way in which a plan comes to call a routine, whether as a function, an operator or a cast.
+func (r *Resolver) ApplyRoutine(match *functions.Match, args []*plan.Expr) (*plan.Expr, error) {
+	routine := match.Routine
+	whole := *match
+	whole.Parameters = slices.Clip(match.Parameters)
+	args = slices.Clip(args)
+	for position, parameter := range routine.Parameters {
+		if parameter.Default == nil || slices.Contains(match.Parameters, position) {
+			continue
+		}
+		value, err := r.BindDefault(parameter.Default, nil, nil)
+		if err != nil {
+			return nil, err
+		}
+		whole.Parameters = append(whole.Parameters, position)
+		args = append(args, value)
+	}
+	function, err := r.Functions.CallOf(&whole, build.TypesOf(args))
+	if err != nil {
+		return nil, err
+	}
+	inputs, err := r.inputsOf(&whole, function.Stored, args)
+	if err != nil {
+		return nil, err
+	}
+	r.NeedAlong(build.PrivilegePath{{Object: routine}}, schema.Execute)
+	if r.Unrepeatable == "" {
+		r.Unrepeatable = function.Label() + "()"
+	}
+	e, err := r.Apply(function, inputs)
+	if err == nil && routine.Result.Domain != 0 {
+		e.Domain = routine.Result.Domain
+	}
+	return e, err
+}
+
+// inputsOf returns one value for each of a routine's inputs. The argument of a procedure's output is given its type, and left out.
+func (r *Resolver) inputsOf(match *functions.Match, call *functions.RoutineCall, args []*plan.Expr) (inputs []*plan.Expr, _ error) {
+	for position, parameter := range match.Routine.Parameters {
+		first := slices.Index(match.Parameters, position)
+		if first < 0 {
+			continue
+		}
+		var input *plan.Expr
+		var err error
+		if t := call.Parameters[position]; match.Spread && parameter.Mode == schema.Variadic {
+			input, err = r.gather(args[first:], t, parameter.Item().Domain)
+		} else {
+			input, err = r.pass(args[first], t, parameter.Domain)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if parameter.Mode.IsInput() {
+			inputs = append(inputs, input)
+		}
+	}
+	return inputs, nil
+}
+
+// pass converts an argument to its parameter's type and, unless that is 0, domain. A default may need an assignment's cast.
+func (r *Resolver) pass(arg *plan.Expr, t *types.Type, domain schema.ID) (*plan.Expr, error) {
+	converted, err := r.coerce.Cast(arg, t, types.NoModifier, functions.Assignment)
+	if err != nil || domain == 0 || domain == arg.Domain {
+		return converted, err
+	}
+	return r.domains.Check(converted, domain)
+}
+
+func (r *Resolver) gather(args []*plan.Expr, array *types.Type, domain schema.ID) (*plan.Expr, error) {
+	items := make([]*plan.Expr, len(args))
+	for i, arg := range args {
+		var err error
+		items[i], err = r.pass(arg, array.Element, domain)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return build.Call(functions.ArrayConstructor(array, false), items...), nil
+}
