@@ -67,9 +67,9 @@ func leadingScan(node plan.Node) *plan.Scan {
 }
 
 // bestAccess returns the most selective access that conditions allow. Among equals it
-// prefers one that gives order, and then the earliest index.
+// prefers one that gives order, then a search of a unique index, and then the earliest index.
 func bestAccess(scan *plan.Scan, conditions []*plan.Expr, order []plan.SortKey) plan.Access {
-	const orderDiscount = 0.9
+	const orderDiscount, uniqueDiscount = 0.9, 0.95
 	searchable := indexing.NewConditions(scan, conditions)
 	var best plan.Access
 	bestCost := math.Inf(1)
@@ -85,6 +85,9 @@ func bestAccess(scan *plan.Scan, conditions []*plan.Expr, order []plan.SortKey) 
 		directed := access // the caller sets the direction, if it drops its sort
 		if order != nil && providesOrder(scan, &directed, order) {
 			cost *= orderDiscount
+		}
+		if access.Index.Unique && len(access.Fixed) > 0 {
+			cost *= uniqueDiscount
 		}
 		if cost < bestCost {
 			best = access
