@@ -11,6 +11,9 @@ const (
 
 	catalogLookup = `SELECT a.attname FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
 		WHERE c.relname = $1 AND a.attnum = 2`
+	// pacedTables is a rate of temporary tables a second that both servers can keep up.
+	pacedTables = 100
+
 	temporaryRound = "CREATE TEMP TABLE scratch (id serial PRIMARY KEY, note text); INSERT INTO scratch (note) VALUES ('x')"
 )
 
@@ -39,6 +42,8 @@ func measureTemporary(ctx context.Context, o options) ([]figure, error) {
 		return []figure{
 			{measure: fmt.Sprintf("catalog lookups/s among %d tables", tablesBesideTemporary), value: spread(eddy.alone)},
 			{measure: "the same, PostgreSQL", value: spread(peer.alone)},
+			{measure: fmt.Sprintf("lookups/s beside %d temporary tables a second", pacedTables), value: spread(eddy.paced)},
+			{measure: "the same, PostgreSQL", value: spread(peer.paced)},
 			{measure: "lookups/s beside a loop of temporary tables", value: spread(eddy.beside)},
 			{measure: "the same, PostgreSQL", value: spread(peer.beside)},
 			multiple("as a multiple of PostgreSQL's", median(eddy.beside)/median(peer.beside), 1),
@@ -53,7 +58,7 @@ type temporaryLoad struct {
 	server server
 	lookup statement
 
-	alone, beside, tables []float64
+	alone, paced, beside, tables []float64
 }
 
 func newTemporaryLoad(ctx context.Context, s server) (*temporaryLoad, error) {
@@ -104,6 +109,15 @@ func (l *temporaryLoad) run(ctx context.Context, duration time.Duration) error {
 		}
 	}
 	if err := together(ctx, repeat(l.lookUp, &l.alone)); err != nil {
+		return err
+	}
+	pace := time.NewTicker(time.Second / pacedTables)
+	defer pace.Stop()
+	atPace := func(ctx context.Context, n int) error {
+		<-pace.C
+		return l.makeAndDrop(ctx, n)
+	}
+	if err := together(ctx, repeat(l.lookUp, &l.paced), repeat(atPace, new([]float64))); err != nil {
 		return err
 	}
 	return together(ctx, repeat(l.lookUp, &l.beside), repeat(l.makeAndDrop, &l.tables))
