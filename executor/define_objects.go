@@ -58,7 +58,7 @@ func changeObject(f *frame, change plan.ObjectChange) (err error) {
 }
 
 // checkDependents fails DDL that was planned in a kept snapshot, if what it redefines has
-// since gained a dependent that it knows nothing of.
+// since gained a user that it knows nothing of, or a routine an overload.
 func checkDependents(f *frame, s *plan.Define) error {
 	latest := f.tx.Store().Catalog()
 	if f.tx.Isolation == storage.ReadCommitted {
@@ -75,10 +75,20 @@ func checkDependents(f *frame, s *plan.Define) error {
 			redefined = append(redefined, change.Old)
 		}
 	}
+	var related []schema.Object
 	for _, object := range redefined {
-		if slices.ContainsFunc(latest.Dependents(object), func(dependent schema.Object) bool { return f.tx.IsNewer(dependent) }) {
-			return storage.ErrConcurrentUpdate
+		related = append(related, latest.Dependents(object)...)
+		related = append(related, latest.Users(object.Head().ID)...)
+	}
+	for _, change := range s.Objects {
+		if routine, ok := change.New.(*schema.Routine); ok {
+			for _, overload := range latest.Routines(routine.Name) {
+				related = append(related, overload)
+			}
 		}
+	}
+	if slices.ContainsFunc(related, f.tx.IsNewer) {
+		return storage.ErrConcurrentUpdate
 	}
 	return nil
 }

@@ -142,10 +142,13 @@ func (s *State) Report(send func(name, value string)) {
 // Listing returns the rows of pg_settings.
 func (s *State) Listing() []functions.Setting { return s.Current.Listing(s.initial) }
 
-// CheckStored checks the SET of a role or a database, and returns the name and the value to store.
+// CheckStored checks the SET of a role, a database or a routine, and returns the name and the value to store.
 func (s *State) CheckStored(a plan.Assignment) (name, value string, err error) {
-	if err := s.checkMaySet(a.Name); err != nil || a.Values == nil {
+	if err := s.checkMaySet(a.Name); err != nil || a.Values == nil && !a.FromCurrent {
 		return a.Name, "", err
+	}
+	if a.FromCurrent {
+		return s.Current.Get(a.Name)
 	}
 	value, err = Join(a.Name, a.Values)
 	if err != nil {

@@ -58,18 +58,32 @@ func (s *Schema) OnCommit(tx *storage.Tx) (statements []string) {
 	return statements
 }
 
-// Discard drops all the schema's objects. Nothing else depends on them.
+// Discard drops all the schema's objects, and the routines that depend on them.
 func (s *Schema) Discard(ctx context.Context, tx *storage.Tx) error {
 	if !s.Used {
 		return nil
 	}
-	return tx.DropAll(ctx, tx.Catalog().Members(s.Database, s.Name))
+	return tx.DropAll(ctx, withRoutines(tx.Catalog(), tx.Catalog().Members(s.Database, s.Name)))
+}
+
+// withRoutines adds the routines that use temporary objects. No other kind of permanent object may.
+func withRoutines(catalog *schema.Catalog, objects []schema.Object) []schema.Object {
+	ids := make([]schema.ID, len(objects))
+	for i, object := range objects {
+		ids[i] = object.Head().ID
+	}
+	for _, user := range catalog.TransitiveUsers(ids...) {
+		if _, isRoutine := user.(*schema.Routine); isRoutine {
+			objects = append(objects, user)
+		}
+	}
+	return objects
 }
 
 // DropLeftovers removes the temporary objects that a crash or an earlier leader has left. It must precede any session's write.
 func DropLeftovers(ctx context.Context, store *storage.Store) error {
 	return store.Update(func(tx *storage.Tx) error {
-		return tx.DropAll(ctx, tx.Catalog().TemporaryObjects())
+		return tx.DropAll(ctx, withRoutines(tx.Catalog(), tx.Catalog().TemporaryObjects()))
 	})
 }
 

@@ -44,7 +44,7 @@ func New(request build.Request) *Binder {
 	b.Writes = write.New(b.Names, b.Domains, b.Coerce, b.Overloads, b.Exprs, b.Stored, b.Queries)
 
 	b.Domains.BindCheck = b.Stored.BindCondition
-	b.Overloads.BindDefault = b.Stored.BindExpression
+	b.Overloads.BindDefault = b.Stored.BindParameterDefault
 	b.Exprs.Subqueries.BindSelect = b.Queries.TypedSelect
 	b.Queries.With.BindWrite = b.Writes.Bind
 	b.Queries.NewTrial = func(request build.Request) *query.Binder { return New(request).Queries }

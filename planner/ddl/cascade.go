@@ -39,9 +39,29 @@ func (d *dropper) dropAllDependents() error {
 func (d *dropper) dropDependents(object schema.Object) {
 	for _, dependent := range d.Catalog.Dependents(object) {
 		if !d.dropped[dependent] {
-			d.dropDependent(dependent, d.describeObject(object))
+			d.dropDependent(dependent, d.describeNeed(dependent, object))
 		}
 	}
+}
+
+// describeNeed names what a dependent needs of an object. Of a relation, a signature or a domain needs only the row type.
+func (d *dropper) describeNeed(dependent, object schema.Object) string {
+	var declared []schema.DeclaredType
+	switch dependent := dependent.(type) {
+	case *schema.Routine:
+		for _, parameter := range dependent.Parameters {
+			declared = append(declared, parameter.DeclaredType)
+		}
+		declared = append(declared, dependent.Result)
+	case *schema.Domain:
+		declared = append(declared, schema.Declare(dependent.Value.Type.Type, dependent.Value.Domain))
+	}
+	for _, t := range declared {
+		if t.UserType() == object.Head().ID {
+			return "type " + d.Names.TypeLabel(t)
+		}
+	}
+	return d.describeObject(object)
 }
 
 func (d *dropper) dropDependent(object schema.Object, needs string) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/eddydb/eddy/planner/bind/build"
 	"github.com/eddydb/eddy/planner/bind/collate"
+	"github.com/eddydb/eddy/planner/bind/lookup"
 	"github.com/eddydb/eddy/planner/bind/scope"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/planner/syntax"
@@ -277,8 +278,8 @@ func (d *definer) setType(column *schema.Column, name *pg.TypeName) (err error) 
 	column.Domain = d.Names.DomainNamed(name)
 	column.Collation = d.Domains.Collation(column.Domain)
 	column.Type.Type, column.Modifier, err = d.Names.ResolveType(name)
-	if err == nil && d.hasRowType(*column) {
-		return errStoredRowType()
+	if relation := d.Catalog.Object(column.UserType()); err == nil && lookup.IsRelation(relation) {
+		d.Lock(relation, lock.AccessShare)
 	}
 	return err
 }

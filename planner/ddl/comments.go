@@ -41,6 +41,8 @@ func (d *commentDefiner) commented(kind pg.ObjectType, name *pg.Node) (*schema.D
 		return d.commentedDomainCheck(items[0].GetTypeName().Names, items[1].GetString_().Sval)
 	case pg.ObjectType_OBJECT_TYPE, pg.ObjectType_OBJECT_DOMAIN:
 		object, err = d.userTypes.typeNamed(name.GetTypeName().Names, kind)
+	case pg.ObjectType_OBJECT_FUNCTION, pg.ObjectType_OBJECT_PROCEDURE, pg.ObjectType_OBJECT_AGGREGATE, pg.ObjectType_OBJECT_ROUTINE:
+		object, err = d.routines.ownRoutine(name.GetObjectWithArgs(), kind)
 	case pg.ObjectType_OBJECT_INDEX:
 		return d.commentedIndex(parts)
 	case pg.ObjectType_OBJECT_TABLE, pg.ObjectType_OBJECT_VIEW, pg.ObjectType_OBJECT_SEQUENCE:

@@ -124,6 +124,9 @@ func (e *fieldEdit) updateUsers() error {
 		table, isTable := object.(*schema.Table)
 		for i := 0; isTable && i < len(table.Columns); i++ {
 			column := table.Columns[i]
+			if e.uses(column) && column.Type.Innermost().OID != uint32(e.old.ID) {
+				return sqlerr.Unsupported("changing the fields of a type that is nested in a column of %s", e.describeObject(table))
+			}
 			if e.uses(column) && e.retyped {
 				return errColumnUsesType(e.old, table, column)
 			}
@@ -142,8 +145,10 @@ func (e *fieldEdit) isNamedBy(object schema.Object) bool {
 	switch object := object.(type) {
 	case *schema.Composite:
 		return object != e.old && slices.ContainsFunc(object.Columns, e.uses)
+	case *schema.Routine:
+		return slices.ContainsFunc(object.Parameters, func(p schema.Parameter) bool { return e.isAmong(usesOf(p.Default)) })
 	case *schema.View:
-		if columns = object.Columns; slices.Contains(object.DependsOn(), e.old.ID) || slices.ContainsFunc(columns, e.uses) {
+		if columns = object.Columns; e.isAmong(object.DependsOn()) || slices.ContainsFunc(columns, e.uses) {
 			return true
 		}
 	case *schema.Domain:
@@ -154,12 +159,21 @@ func (e *fieldEdit) isNamedBy(object schema.Object) bool {
 	case *schema.Table:
 		columns, expressions = object.Columns, expressionsOf(object)
 	}
-	return slices.ContainsFunc(expressions, func(x *schema.Expression) bool { return slices.Contains(usesOf(x), e.old.ID) }) ||
+	return slices.ContainsFunc(expressions, func(x *schema.Expression) bool { return e.isAmong(usesOf(x)) }) ||
 		slices.ContainsFunc(columns, func(column schema.Column) bool {
 			isRead := slices.ContainsFunc(expressions, func(x *schema.Expression) bool { return x.Reads(column.ID) })
 			isComputed := column.Default != "" || column.Generated != nil
-			return slices.Contains(column.DefaultUses, e.old.ID) || e.uses(column) && (isRead || isComputed)
+			return e.isAmong(column.DefaultUses) || e.uses(column) && (isRead || isComputed)
 		})
+}
+
+// isAmong reports whether stored text that uses some objects names the type, or calls a routine that takes or returns it.
+func (e *fieldEdit) isAmong(uses []schema.ID) bool {
+	holdsIt := func(p schema.Parameter) bool { return contains(p.Type.Type, e.old.ID) }
+	return slices.ContainsFunc(uses, func(id schema.ID) bool {
+		routine, ok := e.Catalog.Object(id).(*schema.Routine)
+		return id == e.old.ID || ok && (contains(routine.Result.Type.Type, e.old.ID) || slices.ContainsFunc(routine.Parameters, holdsIt))
+	})
 }
 
 // expressionsOf returns all of a table's expressions over its row, with nil for some that it lacks.
@@ -199,11 +213,5 @@ func (e *fieldEdit) rewrite(table *schema.Table, ordinal int) {
 }
 
 func (e *fieldEdit) rearranged(record types.Value) (types.Value, error) {
-	items := make([]types.Value, len(e.sources))
-	for i, source := range e.sources {
-		if source >= 0 {
-			items[i] = record.List().Items[source]
-		}
-	}
-	return types.NewRecord(items), nil
+	return pickFields(record, e.sources), nil
 }

@@ -19,6 +19,16 @@ const (
 	maxCompositeFields = 1600
 )
 
+var (
+	errTooManyFields = sqlerr.New(sqlerr.TooManyColumns,
+		"composite types can have at most %d fields, nested ones included", maxCompositeFields)
+	errNestedTooDeeply = sqlerr.New(sqlerr.StatementTooComplex, "composite types are nested more than %d levels deep", maxCompositeDepth)
+)
+
+func errMemberOfItself(name schema.Name) error {
+	return sqlerr.New(sqlerr.InvalidTableDefinition, "composite type %s cannot be made a member of itself", schema.TypeName(name))
+}
+
 func (d *typeDefiner) createComposite(stmt *pg.CompositeTypeStmt) error {
 	name, err := d.creationName(stmt.Typevar)
 	if err != nil {
@@ -60,12 +70,11 @@ func (d *typeDefiner) setFieldType(composite *schema.Composite, ordinal int, def
 	}
 	switch {
 	case composite.ID != 0 && contains(column.Type.Type, composite.ID):
-		const message = "composite type %s cannot be made a member of itself"
-		return sqlerr.New(sqlerr.InvalidTableDefinition, message, schema.TypeName(composite.Name))
+		return errMemberOfItself(composite.Name)
 	case fields > maxCompositeFields:
-		return sqlerr.New(sqlerr.TooManyColumns, "composite types can have at most %d fields, nested ones included", maxCompositeFields)
+		return errTooManyFields
 	case column.Type.Depth() >= maxCompositeDepth:
-		return sqlerr.New(sqlerr.StatementTooComplex, "composite types are nested more than %d levels deep", maxCompositeDepth)
+		return errNestedTooDeeply
 	}
 	return collate.SetOnColumn(column, definition.CollClause)
 }

@@ -153,7 +153,7 @@ func (d *routineDefiner) storeRoutine(routine *schema.Routine, replace bool) err
 	routine.ID = old.ID
 	routine.Access = old.Access
 	routine.Description = old.Description
-	d.replaceObject(old, routine)
+	d.replaceRoutine(old, routine)
 	return nil
 }
 

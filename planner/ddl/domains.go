@@ -167,8 +167,8 @@ func (e domainEdit) isWithin(column schema.Column) bool {
 	switch object := e.Catalog.Object(column.UserType()).(type) {
 	case *schema.Domain:
 		return e.isWithin(object.Value)
-	case *schema.Composite:
-		return slices.ContainsFunc(object.Columns, uses)
+	case *schema.Composite, *schema.Table, *schema.View:
+		return slices.ContainsFunc(schema.FieldsOf(object), uses)
 	}
 	return false
 }

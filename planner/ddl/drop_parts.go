@@ -108,6 +108,17 @@ func (r *partDropper) usesDropped(ids []schema.ID, part string, table *schema.Ta
 	return true
 }
 
+// losesType is usesDropped for the type of a column.
+func (r *partDropper) losesType(column schema.Column, table *schema.Table) bool {
+	id := column.UserType()
+	if r.gone[id] == "" || r.err != nil {
+		return false
+	}
+	label := r.Names.TypeLabel(schema.Declare(column.Type.Type, column.Domain))
+	r.drops.noteCascade("column "+column.Name+" of "+r.describeObject(table), "type "+label)
+	return true
+}
+
 func usesOf(e *schema.Expression) []schema.ID {
 	if e == nil {
 		return nil
@@ -131,7 +142,7 @@ func (r *partDropper) table(old *schema.Table) {
 	for _, column := range slices.Clone(table.Columns) {
 		switch ordinal := table.Ordinal(column.ID); {
 		case ordinal < 0:
-		case r.usesDropped(append([]schema.ID{column.UserType()}, usesOf(column.Generated)...), "column "+column.Name+" of ", old):
+		case r.losesType(column, old), r.usesDropped(usesOf(column.Generated), "column "+column.Name+" of ", old):
 			r.err = edit().dropColumn(column)
 		case r.usesDropped(column.DefaultUses, "default value for column "+column.Name+" of ", old):
 			r.err = r.setDefault(&edit().New.Columns[ordinal], nil)
@@ -143,11 +154,7 @@ func (r *partDropper) table(old *schema.Table) {
 		}
 	}
 	for _, index := range slices.Clone(table.Indexes) {
-		uses := slices.Clone(usesOf(index.Where))
-		for _, column := range index.Columns {
-			uses = append(uses, usesOf(column.Expression)...)
-		}
-		if r.usesDropped(uses, "index "+index.Name, nil) {
+		if r.usesDropped(index.Uses(), "index "+index.Name, nil) {
 			edit().indexes.dropIndexes(func(other schema.Index) bool { return other.Name == index.Name })
 		}
 	}

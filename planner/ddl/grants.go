@@ -17,10 +17,13 @@ type grantDefiner struct{ *definer }
 var grantClasses = map[pg.ObjectType]schema.Class{
 	pg.ObjectType_OBJECT_TABLE: schema.Relations, pg.ObjectType_OBJECT_SEQUENCE: schema.Sequences,
 	pg.ObjectType_OBJECT_SCHEMA: schema.Schemas, pg.ObjectType_OBJECT_DATABASE: schema.Databases,
+	pg.ObjectType_OBJECT_FUNCTION: schema.Functions, pg.ObjectType_OBJECT_PROCEDURE: schema.Functions,
+	pg.ObjectType_OBJECT_ROUTINE: schema.Functions,
 }
 
 var classNames = map[schema.Class]string{
 	schema.Relations: "relation", schema.Sequences: "sequence", schema.Schemas: "schema", schema.Databases: "database",
+	schema.Functions: "function",
 }
 
 // grantStatement is a GRANT or a REVOKE, apart from its objects.
@@ -48,6 +51,8 @@ func (d *grantDefiner) newGrantStatement(stmt *pg.GrantStmt, alsoValid schema.Pr
 			return g, sqlerr.Unsupported("a privilege on a column").WithHint("Grant it on a view that has only those columns.")
 		case privilege == 0:
 			return g, sqlerr.New(sqlerr.SyntaxError, "unrecognized privilege type \"%s\"", named.PrivName)
+		case privilege != schema.Execute && g.class == schema.Functions:
+			return g, errInvalidPrivilege(privilege, kindName(stmt.Objtype))
 		case privilege&(g.class.All()|alsoValid) == 0:
 			return g, errInvalidPrivilege(privilege, classNames[g.class])
 		default:
@@ -89,8 +94,8 @@ func (d *grantDefiner) grant(stmt *pg.GrantStmt) error {
 			return sqlerr.New(sqlerr.FeatureNotSupported, "grantor must be current user")
 		}
 	}
-	if stmt.Targtype == pg.GrantTargetType_ACL_TARGET_ALL_IN_SCHEMA && grantClasses[stmt.Objtype] == "" {
-		return d.grantOnAllRoutines(stmt)
+	if stmt.Objtype == pg.ObjectType_OBJECT_LANGUAGE {
+		return d.grantOnLanguages(stmt)
 	}
 	g, err := d.newGrantStatement(stmt, alsoValid)
 	for i := 0; err == nil && i < len(stmt.Objects); i++ {
@@ -103,22 +108,26 @@ func (d *grantDefiner) grant(stmt *pg.GrantStmt) error {
 	return err
 }
 
-// grantOnAllRoutines only checks its names, as a user's schema has no functions or procedures.
-func (d *grantDefiner) grantOnAllRoutines(stmt *pg.GrantStmt) error {
+// grantOnLanguages takes the statements that leave everyone free to use a language, which everyone always is.
+func (d *grantDefiner) grantOnLanguages(stmt *pg.GrantStmt) error {
 	for _, name := range syntax.Words(stmt.Objects) {
-		if _, err := d.grantableSchema(name); err != nil {
+		if err := checkLanguage(name); err != nil {
 			return err
 		}
-		d.Names.NeedUsage(name)
+	}
+	grantees, err := syntax.Each(stmt.Grantees, d.grantee)
+	if err != nil {
+		return err
 	}
 	for _, node := range stmt.Privileges {
-		if named := node.GetAccessPriv(); named.PrivName != "execute" || named.Cols != nil {
-			name := strings.ToUpper(named.PrivName)
-			return sqlerr.New(sqlerr.InvalidGrantOperation, "invalid privilege type %s for %s", name, kindName(stmt.Objtype))
+		if named := node.GetAccessPriv(); named.PrivName != "usage" || named.Cols != nil {
+			return sqlerr.New(sqlerr.InvalidGrantOperation, "invalid privilege type %s for language", strings.ToUpper(named.PrivName))
 		}
 	}
-	_, err := syntax.Each(stmt.Grantees, d.grantee)
-	return err
+	if stmt.GrantOption || !stmt.IsGrant && slices.Contains(grantees, schema.Everyone) {
+		return sqlerr.Unsupported("restricting the use of a language")
+	}
+	return nil
 }
 
 func (d *grantDefiner) grantableSchema(name string) (*schema.Namespace, error) {
@@ -147,8 +156,10 @@ func (g grantStatement) objectsNamed(node *pg.Node) ([]schema.Object, error) {
 			return []schema.Object{namespace}, err
 		}
 		g.Names.NeedUsage(name)
-		isOtherClass := func(o schema.Object) bool { return schema.ClassOf(o) != g.class }
-		return slices.DeleteFunc(slices.Clone(g.Catalog.Dependents(namespace)), isOtherClass), nil
+		return slices.DeleteFunc(slices.Clone(g.Catalog.Dependents(namespace)), g.leavesOut), nil
+	case g.class == schema.Functions:
+		routine, err := g.routines.routineNamed(node.GetObjectWithArgs(), g.Objtype)
+		return []schema.Object{routine}, err
 	}
 	name = node.GetRangeVar().Relname
 	switch object, isIndex, err := g.relationNamed(node.GetRangeVar(), false); {
@@ -163,6 +174,14 @@ func (g grantStatement) objectsNamed(node *pg.Node) ([]schema.Object, error) {
 	default:
 		return []schema.Object{object}, nil
 	}
+}
+
+// leavesOut reports whether a member of a schema is not among those that ALL ... IN SCHEMA names.
+func (g grantStatement) leavesOut(member schema.Object) bool {
+	if routine, ok := member.(*schema.Routine); ok {
+		return !slices.Contains(routineKinds[g.Objtype], routine.Kind)
+	}
+	return schema.ClassOf(member) != g.class
 }
 
 func (g grantStatement) applyTo(old schema.Object) (err error) {

@@ -23,6 +23,59 @@ func (d *definer) refuseUntrackedNames() error {
 	return nil
 }
 
+// refuseTemporaryUses refuses a definition that rests on what goes with the session, unless it can go too.
+// A routine can, and so then must all that uses it.
+func (d *definer) refuseTemporaryUses() error {
+	var defined []schema.Object
+	for _, change := range d.objects {
+		if change.New != nil {
+			defined = append(defined, change.New)
+		}
+	}
+	for _, edit := range d.edits {
+		if edit.New != nil {
+			defined = append(defined, edit.New)
+		}
+	}
+	for _, object := range defined {
+		temporary := d.temporaryBeneath(object, map[schema.ID]bool{})
+		if temporary == nil {
+			continue
+		}
+		affected := []schema.Object{object}
+		if _, isRoutine := object.(*schema.Routine); isRoutine {
+			affected = append(affected, d.Catalog.TransitiveUsers(object.Head().ID)...)
+		}
+		for _, user := range affected {
+			if _, isRoutine := user.(*schema.Routine); !isRoutine && user.Head().Schema != temporary.Head().Schema {
+				return sqlerr.Unsupported("a permanent %s that depends on the temporary %s %s",
+					schema.KindOf(user), schema.KindOf(temporary), temporary.Head().Name.Name)
+			}
+		}
+	}
+	return nil
+}
+
+// temporaryBeneath returns a temporary type, relation or routine that an object uses, perhaps through routines, or nil.
+func (d *definer) temporaryBeneath(object schema.Object, seen map[schema.ID]bool) schema.Object {
+	for _, id := range schema.UsedBy(object) {
+		used := d.Catalog.Object(id)
+		if _, isSequence := used.(*schema.Sequence); used == nil || isSequence || seen[id] {
+			continue
+		}
+		seen[id] = true
+		if used.Head().Temporary() {
+			return used
+		}
+		if _, isRoutine := used.(*schema.Routine); isRoutine {
+			if temporary := d.temporaryBeneath(used, seen); temporary != nil {
+				return temporary
+			}
+		}
+	}
+	return nil
+}
+
 func (d *definer) definesPermanent() bool {
 	for _, edit := range d.edits {
 		if edit.New != nil && !edit.New.Temporary() {

@@ -103,17 +103,13 @@ func (d *definer) relationDefinition(node *pg.Node) (err error) {
 // finishDefinition checks the statement's changes as a whole, adds those that follow from them, and returns them all.
 func (d *definer) finishDefinition() (*plan.Define, error) {
 	steps := []func() error{
-		d.refuseStoredRowTypes, d.refuseUntrackedNames, d.refuseBuiltin,
-		d.drops.dropAllDependents, d.owners.assignOwners,
+		d.refuseUntrackedNames, d.refuseTemporaryUses, d.refuseBuiltin,
+		d.drops.dropAllDependents, d.followRowTypes, d.owners.assignOwners,
 	}
 	for _, step := range steps {
 		if err := step(); err != nil {
 			return nil, err
 		}
-	}
-	runsQuery := slices.ContainsFunc(d.edits, func(edit *tableEdit) bool { return edit.Source != nil })
-	if !runsQuery {
-		d.Plan.Needs = slices.DeleteFunc(d.Plan.Needs, func(need plan.Need) bool { return !build.IsOnSchema(need) })
 	}
 	define := &plan.Define{Objects: d.objects, Idle: d.idle, Verb: d.verb, Standalone: d.standalone, Temporary: d.temporary}
 	for _, edit := range d.edits {
@@ -122,7 +118,15 @@ func (d *definer) finishDefinition() (*plan.Define, error) {
 		}
 		define.Changes = append(define.Changes, edit.TableChange)
 	}
+	d.Plan.Needs = slices.DeleteFunc(d.Plan.Needs, d.isIdleNeed)
 	return define, nil
+}
+
+// isIdleNeed reports whether a privilege is only for text that the statement stores, and does not evaluate.
+func (d *definer) isIdleNeed(need plan.Need) bool {
+	_, isRoutine := need.Object.(*schema.Routine)
+	evaluates := func(edit *tableEdit) bool { return edit.Source != nil || isRoutine && edit.computesOnRows() }
+	return !build.IsOnSchema(need) && !slices.ContainsFunc(d.edits, evaluates)
 }
 
 // accessDefinition plans a statement about roles, privileges or the settings that sessions start with,
@@ -224,9 +228,25 @@ func (d *definer) typeDefinition(node *pg.Node) (planned bool, err error) {
 func (d *routineDefiner) routineDefinition(node *pg.Node) (planned bool, err error) {
 	switch n := node.Node.(type) {
 	case *pg.Node_CreateFunctionStmt:
-		err = d.createRoutine(n.CreateFunctionStmt)
-	default:
-		return false, nil
+		return true, d.createRoutine(n.CreateFunctionStmt)
+	case *pg.Node_AlterFunctionStmt:
+		return true, d.alterRoutine(n.AlterFunctionStmt)
+	case *pg.Node_RenameStmt:
+		if isRoutineKind(n.RenameStmt.RenameType) {
+			return true, d.renameRoutine(n.RenameStmt)
+		}
+	case *pg.Node_AlterObjectSchemaStmt:
+		if isRoutineKind(n.AlterObjectSchemaStmt.ObjectType) {
+			return true, d.moveRoutine(n.AlterObjectSchemaStmt)
+		}
+	case *pg.Node_AlterOwnerStmt:
+		if isRoutineKind(n.AlterOwnerStmt.ObjectType) {
+			return true, d.alterRoutineOwner(n.AlterOwnerStmt)
+		}
+	case *pg.Node_DropStmt:
+		if isRoutineKind(n.DropStmt.RemoveType) {
+			return true, d.dropRoutines(n.DropStmt)
+		}
 	}
-	return true, err
+	return false, nil
 }

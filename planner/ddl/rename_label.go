@@ -35,12 +35,21 @@ func (d *typeDefiner) renameLabel(enum *schema.Enum, from string, to types.Label
 		if object.Head().Database != d.Database {
 			continue
 		}
+		_, isView := object.(*schema.View)
+		if slices.ContainsFunc(schema.FieldsOf(object), r.holdsLabelsInRows) && !isView {
+			return sqlerr.Unsupported("renaming a label of an enum that is in the row type of a column of %s", d.describeObject(object))
+		}
 		r.changed = false
 		switch old := object.(type) {
 		case *schema.Table:
 			if table := r.table(old); r.changed || slices.ContainsFunc(table.Columns, r.holdsLabels) {
 				changes = append(changes, schema.Change{ID: old.ID, Object: table})
 				tables = append(tables, old.ID)
+			}
+		case *schema.Routine:
+			if routine := r.routine(old); r.changed {
+				changes = append(changes, schema.Change{ID: old.ID, Object: routine})
+				d.replaceObject(old, routine)
 			}
 		case *schema.Composite:
 			if slices.ContainsFunc(old.Columns, r.holdsLabels) {
@@ -82,6 +91,21 @@ func (r *labelRenamer) isEnum(t *types.Type) bool { return t.Innermost().OID == 
 
 func (r *labelRenamer) holdsLabels(column schema.Column) bool { return r.isEnum(column.Type.Type) }
 
+func (r *labelRenamer) holdsLabelsInRows(column schema.Column) bool {
+	return column.Type.IsComposite() && contains(column.Type.Type, r.enum.ID)
+}
+
+func (r *labelRenamer) routine(old *schema.Routine) *schema.Routine {
+	routine := schema.Copy(old)
+	routine.Parameters = slices.Clone(old.Parameters)
+	for i, parameter := range old.Parameters {
+		if parameter.Default != nil {
+			routine.Parameters[i].Default = r.expression(parameter.Default, &schema.Table{})
+		}
+	}
+	return routine
+}
+
 func (r *labelRenamer) value(v types.Value) (types.Value, error) {
 	if v.Kind() == types.KindList {
 		return v.List().Map(r.value)
@@ -103,7 +127,7 @@ func (r *labelRenamer) rows(edit *tableEdit) {
 			return r.value(args[0])
 		}
 		edit.Fill[column.ID] = e
-		edit.onlyLabelRenamed = true
+		edit.onlyTypeFollowed = true
 		edit.rebuild()
 	}
 }
@@ -126,7 +150,7 @@ func (r *labelRenamer) checks(checks []schema.Check, table *schema.Table) []sche
 }
 
 func (r *labelRenamer) columnDefault(column *schema.Column) {
-	if column.Default != "" && (r.holdsLabels(*column) || slices.Contains(column.DefaultUses, r.enum.ID)) {
+	if column.Default != "" && (r.holdsLabels(*column) || column.DefaultUses != nil) {
 		column.Default = r.text(column.Default, func(b *bind.Binder) (*plan.Expr, error) { return b.Stored.BindDefault(column) })
 	}
 }

@@ -139,16 +139,16 @@ func (d *routineDefiner) parameterDefault(parameter schema.Parameter, node *pg.N
 	stored, e, err := d.Stored.StoreExpression(&schema.Table{}, node, scope.DefaultClause)
 	switch t := parameter.Type.Type; {
 	case err != nil:
+	case !t.IsPlaceholder() && node.GetAConst().GetSval() != nil: // read now, so that it means the same in every session
+		e, err = d.Literals.ResolveUnknown(e, t, types.NoModifier)
+		if err == nil {
+			stored.Text, stored.Uses = d.Names.Mentions.StoredConstant(t, e.Value)
+		}
 	case !t.IsPlaceholder():
 		_, err = d.Coerce.Require(e, t, "DEFAULT")
 	case !functions.FitsPlaceholder(e.Type, t):
 		err = sqlerr.New(sqlerr.DatatypeMismatch, "argument of DEFAULT must be type %s, not type %s", t, e.Type).At(build.StartOf(e))
 	}
-	if err != nil {
-		return nil, err
-	}
-	// Only now have its literals been read, which may name objects.
-	stored.Text, stored.Uses, err = d.Names.Mentions.StoredText(node)
 	return stored, err
 }
 

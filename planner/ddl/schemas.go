@@ -113,6 +113,8 @@ func (d *schemaDefiner) renameSchema(from, to string) error {
 	return nil
 }
 
+var errMovesTemporary = sqlerr.New(sqlerr.FeatureNotSupported, "cannot move objects into or out of temporary schemas")
+
 func (d *schemaDefiner) setSchema(stmt *pg.AlterObjectSchemaStmt) error {
 	d.Plan.Tag = "ALTER " + syntax.FeatureName(stmt.ObjectType.String())
 	if stmt.Relation == nil {
@@ -123,7 +125,7 @@ func (d *schemaDefiner) setSchema(stmt *pg.AlterObjectSchemaStmt) error {
 		return err
 	}
 	if object.Head().Temporary() || stmt.Newschema == schema.TemporaryAlias {
-		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot move objects into or out of temporary schemas")
+		return errMovesTemporary
 	}
 	if isOwned(object) {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot move an owned sequence into another schema")

@@ -52,13 +52,14 @@ func (d *roleDefiner) alterDatabaseSetting(stmt *pg.AlterDatabaseSetStmt) error 
 
 // changedSettings returns a new list, after a SET or RESET of those for a database.
 func (d *definer) changedSettings(old []schema.Setting, database schema.ID, stmt *pg.VariableSetStmt) ([]schema.Setting, error) {
-	if stmt.Kind == pg.VariableSetKind_VAR_SET_CURRENT || stmt.Kind == pg.VariableSetKind_VAR_SET_MULTI {
-		return nil, sqlerr.Unsupported("this form of SET for a role or a database")
+	if stmt.Kind == pg.VariableSetKind_VAR_SET_MULTI {
+		return nil, sqlerr.Unsupported("this form of SET for a role, a database or a routine")
 	}
 	assignment, err := bind.AssignmentOf(stmt)
 	if err != nil {
 		return nil, err
 	}
+	assignment.FromCurrent = stmt.Kind == pg.VariableSetKind_VAR_SET_CURRENT
 	setting := schema.Setting{Database: database}
 	if assignment.Name != "" {
 		setting.Name, setting.Value, err = d.CheckSetting(assignment)
@@ -66,13 +67,18 @@ func (d *definer) changedSettings(old []schema.Setting, database schema.ID, stmt
 			return nil, err
 		}
 	}
-	kept := slices.DeleteFunc(slices.Clone(old), func(s schema.Setting) bool {
+	isReplaced := func(s schema.Setting) bool {
 		return s.Database == database && (strings.EqualFold(s.Name, setting.Name) || setting.Name == "" && d.mayReset(s.Name))
-	})
-	if assignment.Values == nil {
-		return kept, nil
 	}
-	return append(kept, setting), nil
+	settings := slices.Clone(old)
+	if assignment.Values == nil && !assignment.FromCurrent {
+		return slices.DeleteFunc(settings, isReplaced), nil
+	}
+	if i := slices.IndexFunc(settings, isReplaced); i >= 0 {
+		settings[i] = setting
+		return settings, nil
+	}
+	return append(settings, setting), nil
 }
 
 func (d *definer) mayReset(name string) bool {

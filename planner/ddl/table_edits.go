@@ -99,13 +99,26 @@ type tableEdit struct {
 	dropping string
 	// oldColumns is what USING sees.
 	oldColumns scope.Namespace
-	// onlyLabelRenamed is set if its rows are only rewritten for an enum's new label.
-	onlyLabelRenamed bool
+	// onlyTypeFollowed is set if its rows are only rewritten for a change to a type, such as an enum's new label.
+	onlyTypeFollowed bool
 	// columnConstraints were written in ADD COLUMN, and wait for their pass.
 	columnConstraints []*pg.Constraint
 }
 
 func (t *tableEdit) truncates() bool { return t.Old != nil && t.New != nil && t.Rows == nil }
+
+// computesOnRows reports whether the statement evaluates, for the table's existing rows, expressions that it has written itself.
+func (t *tableEdit) computesOnRows() bool {
+	if t.Old == nil || t.New == nil || t.onlyTypeFollowed {
+		return false
+	}
+	isNewIndex := func(index schema.Index) bool { return index.OID() == 0 }
+	isNewCheck := func(check schema.Check) bool {
+		isSame := func(old schema.Check) bool { return old.Expression == check.Expression && !old.NotValid }
+		return !check.NotValid && !slices.ContainsFunc(t.Old.Checks, isSame)
+	}
+	return len(t.Fill)+len(t.Verify) > 0 || slices.ContainsFunc(t.New.Indexes, isNewIndex) || slices.ContainsFunc(t.New.Checks, isNewCheck)
+}
 
 // finish checks what can only be checked of a whole new definition, and binds its expressions.
 func (t *tableEdit) finish() (err error) {

@@ -13,7 +13,7 @@ import (
 func (d *viewDefiner) checkDependentViews() error {
 	for i := 0; i < len(d.edits); i++ {
 		edit := d.edits[i]
-		if edit.Old == nil || edit.New == nil || edit.onlyLabelRenamed {
+		if edit.Old == nil || edit.New == nil || edit.onlyTypeFollowed {
 			continue
 		}
 		for _, dependent := range d.Catalog.Dependents(edit.Old) {

@@ -101,9 +101,6 @@ func (d *viewDefiner) bindView(stmt *pg.ViewStmt) (*schema.View, error) {
 		return nil, sqlerr.New(sqlerr.SyntaxError, "CREATE VIEW specifies more column names than columns")
 	}
 	view.Columns, err = d.ResultColumns(selected.Outputs, syntax.Words(stmt.Aliases))
-	for i, column := range view.Columns {
-		view.Columns[i].Type.Type = d.withoutRowType(column)
-	}
 	return view, err
 }
 
@@ -124,7 +121,7 @@ func (d *viewDefiner) replaceView(holder schema.Object, view *schema.View) error
 		case now.Name != was.Name:
 			return sqlerr.New(sqlerr.InvalidTableDefinition, "cannot change name of view column \"%s\" to \"%s\"", was.Name, now.Name).
 				WithHint("Use ALTER VIEW ... RENAME COLUMN ... to change name of view column instead.")
-		case now.Type != was.Type || now.Modifier != was.Modifier:
+		case now.Type != was.Type && !standsForRowType(was, now) || now.Modifier != was.Modifier:
 			const message = "cannot change data type of view column \"%s\" from %s to %s"
 			return sqlerr.New(sqlerr.InvalidTableDefinition, message, was.Name, columnTypeName(was), columnTypeName(now))
 		case now.Collation != was.Collation:
@@ -140,6 +137,11 @@ func (d *viewDefiner) replaceView(holder schema.Object, view *schema.View) error
 	view.Access = old.Access
 	d.replaceObject(old, view)
 	return nil
+}
+
+// standsForRowType recognises a whole row in a view of format 1, which stored it as an anonymous record.
+func standsForRowType(was, now schema.Column) bool {
+	return was.Type.Innermost().IsAnonymous() && now.Type.IsComposite() && was.Type.IsRecord() == now.Type.IsRecord()
 }
 
 func columnTypeName(column schema.Column) string {

@@ -16,11 +16,15 @@ import (
 
 func (w *Writer) call(node *pg.Node) string {
 	call, names := node.GetFuncCall(), node.GetFuncCall().Funcname
+	if noted, ok := w.Calls[names[len(names)-1]]; ok {
+		name, args := w.storedCall(noted, call)
+		return w.application(name, args, call)
+	}
 	if len(names) == 2 && word(names[0]) == schema.PGCatalog {
 		names = names[1:]
 	}
 	name := join(names, ".", word)
-	args := w.arguments(name, call)
+	args, passed := w.arguments(name, call)
 	if sequence, ok := w.sequenceOf(name, node); ok {
 		args[0] = w.constant(sequence, plain(types.RegClass))
 	}
@@ -32,7 +36,13 @@ func (w *Writer) call(node *pg.Node) string {
 	if call.FuncVariadic {
 		args[len(args)-1].text = "VARIADIC " + args[len(args)-1].text
 	}
-	text := join(names, ".", quotedWord) + "(" + when(call.AggStar, "*") + when(call.AggDistinct, "DISTINCT ") +
+	qualifier := when(len(names) == 1 && passed != nil && w.isHidden(name, passed), schema.PGCatalog+".")
+	return w.application(qualifier+join(names, ".", quotedWord), args, call)
+}
+
+// application writes a call whose name and arguments have been written.
+func (w *Writer) application(name string, args []phrase, call *pg.FuncCall) string {
+	text := name + "(" + when(call.AggStar, "*") + when(call.AggDistinct, "DISTINCT ") +
 		join(args, ", ", func(p phrase) string { return p.text })
 	switch order := w.sortKeys(call.AggOrder, w.key); {
 	case call.AggWithinGroup:
@@ -57,7 +67,8 @@ func (w *Writer) aggregateClauses(filter *pg.Node, over *pg.WindowDef) (text str
 	return text
 }
 
-func (w *Writer) arguments(name string, call *pg.FuncCall) []phrase {
+// arguments writes those of a built-in function. It also returns the types in which they are passed, if those are known.
+func (w *Writer) arguments(name string, call *pg.FuncCall) ([]phrase, []*types.Type) {
 	nodes := slices.Clip(call.Args)
 	for _, by := range call.AggOrder {
 		if call.AggWithinGroup {
@@ -81,7 +92,7 @@ func (w *Writer) arguments(name string, call *pg.FuncCall) []phrase {
 			args[i] = w.converted(node, wanted[i])
 		}
 	}
-	return args
+	return args, function.Args
 }
 
 // sequenceOf returns the OID that the binder has put in place of the name in nextval and its like.

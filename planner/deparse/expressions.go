@@ -52,6 +52,9 @@ func (w *Writer) atom(node *pg.Node) string {
 	t := w.typeOf(node).Type
 	switch n := node.Node.(type) {
 	case *pg.Node_ColumnRef:
+		if text, ok := w.rowCall(n.ColumnRef); ok {
+			return text
+		}
 		return join(w.Columns[n.ColumnRef], ", ", w.column)
 	case *pg.Node_RowExpr:
 		return w.row(n.RowExpr.Args, nil)
@@ -164,7 +167,11 @@ func (w *Writer) indirection(arg *pg.Node, path []*pg.Node) string {
 		}
 		return w.expr(node).text
 	}
-	for _, step := range path {
+	for i, step := range path {
+		if call, ok := w.fieldCall(step, text); ok {
+			text = when(i < len(path)-1, "(") + call + when(i < len(path)-1, ")")
+			continue
+		}
 		switch indices := step.GetAIndices(); {
 		case indices != nil:
 			text += "[" + when(indices.IsSlice, index(indices.Lidx)+":") + index(indices.Uidx) + "]"

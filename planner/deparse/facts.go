@@ -4,6 +4,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -14,6 +15,8 @@ type Facts struct {
 	Env   *types.Env
 	Exprs map[*pg.Node]*plan.Expr
 	Types map[*pg.TypeName]Type
+	// Calls has those of stored routines, by the last part of the name.
+	Calls map[*pg.Node]Call
 	// Columns has one entry for a name, and all that a * in a list stands for.
 	Columns map[*pg.ColumnRef][]Column
 	// Fields has those that a (record).* stands for.
@@ -32,6 +35,7 @@ func NewFacts() *Facts {
 	return &Facts{
 		Exprs:   map[*pg.Node]*plan.Expr{},
 		Types:   map[*pg.TypeName]Type{},
+		Calls:   map[*pg.Node]Call{},
 		Columns: map[*pg.ColumnRef][]Column{},
 		Fields:  map[*pg.Node][]string{},
 		Sources: map[*pg.Node]*Source{},
@@ -49,6 +53,12 @@ type Type struct {
 }
 
 func plain(t *types.Type) Type { return Type{Type: t, Modifier: types.NoModifier} }
+
+// Call is a call of a stored routine. Types has that of each parameter, with its placeholder resolved.
+type Call struct {
+	*functions.Match
+	Types []*types.Type
+}
 
 // Source is a relation in a query.
 type Source struct {

@@ -43,7 +43,7 @@ type target struct {
 func (w *Writer) targets(stmt *pg.SelectStmt) (targets []target) {
 	for _, item := range stmt.TargetList {
 		node := item.GetResTarget().Val
-		if ref := node.GetColumnRef(); ref != nil {
+		if ref := node.GetColumnRef(); w.isColumns(ref) {
 			columns := w.Columns[ref]
 			for _, c := range columns {
 				t := target{text: w.column(c), implied: strings.Trim(c.Name, `"`)}

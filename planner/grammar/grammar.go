@@ -166,8 +166,10 @@ var grammar = map[string]nodeSpec{
 	},
 
 	// Functions and procedures.
+	"AlterFunctionStmt":  {read: "objtype func actions"},
 	"CreateFunctionStmt": {read: "is_procedure replace funcname parameters return_type options"},
 	"FunctionParameter":  {read: "name arg_type mode defexpr"},
+	"ObjectWithArgs":     {read: "objname objargs objfuncargs args_unspecified"},
 
 	// What stands for Eddy's own objects in a dump.
 	"CreatePublicationStmt": {read: "pubname options"},
@@ -207,6 +209,7 @@ var alterableParameters = namesOf(reloptions.Table, reloptions.Index, reloptions
 // optionLists gives the options that the planner understands in each field that holds a list of them.
 var optionLists = map[string]string{
 	"AlterDefaultPrivilegesStmt.options": "roles schemas",
+	"AlterFunctionStmt.actions":          routineOptionNames,
 	"AlterRoleStmt.options":              roleOptionNames,
 	"AlterSeqStmt.options":               sequenceOptionNames + " owned_by",
 	"AlterTableCmd.def":                  sequenceOptionNames + " generated" + alterableParameters,

@@ -59,6 +59,7 @@ func (o *Optimizer) passes(correlated bool) []pass {
 		{hashRepeatedScans, rewrites},
 		{chooseIndexes, indexes},
 		{dropSortsOfFunctions, indexes},
+		{testRoutinesLast, true},
 	}
 }
 

@@ -13,6 +13,8 @@ type Rules struct {
 	// Defaults and Fits are set for the columns that a foreign key's action may write.
 	// A fit converts the value in Row as an assignment would.
 	Defaults, Fits []*Expr
+	// Needs are the privileges on the routines that Generated, Checks and Indexes call.
+	Needs []Need
 }
 
 // IndexRule is the key and the condition of an index that has expressions.

@@ -34,6 +34,8 @@ type Set struct {
 type Assignment struct {
 	Name   string
 	Values []string
+	// FromCurrent takes the value that the session has, in place of Values. It is for a setting that is stored.
+	FromCurrent bool
 }
 
 // SetConstraints is SET CONSTRAINTS. Names is nil for ALL.

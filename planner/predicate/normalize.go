@@ -139,10 +139,10 @@ func (n *normalizer) call(f *functions.Function, argTypes []*types.Type, args []
 	return t
 }
 
-// fold calls an immutable function of constants. One that fails is left for the executor.
+// fold calls an immutable built-in function of constants. One that fails is left for the executor.
 func (n *normalizer) fold(f *functions.Function, args []*term) (types.Value, bool) {
 	isVariable := func(arg *term) bool { return arg.op != plan.Const }
-	if f.Volatility != functions.Immutable || f.Scalar == nil || slices.ContainsFunc(args, isVariable) {
+	if f.Volatility != functions.Immutable || f.Scalar == nil || f.Stored != nil || slices.ContainsFunc(args, isVariable) {
 		return types.Null, false
 	}
 	if !f.CalledOnNull && slices.ContainsFunc(args, (*term).isNull) {

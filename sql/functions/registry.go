@@ -144,5 +144,5 @@ func (r *Registry) TakesAnyType(name string, position int) bool {
 	return slices.ContainsFunc(r.overloadsOf(name), func(f *Function) bool { return len(f.Args) > 0 && f.parameter(position) == types.Any })
 }
 
-// Has reports whether any function or operator has a name.
-func (r *Registry) Has(name string) bool { return r.overloadsOf(name) != nil }
+// Overloads returns the functions of a name or the operators of a symbol, in a slice that must not be modified.
+func (r *Registry) Overloads(name string) []*Function { return r.overloadsOf(name) }

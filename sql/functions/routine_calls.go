@@ -1,6 +1,8 @@
 package functions
 
 import (
+	"strconv"
+
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
@@ -17,8 +19,8 @@ func (r *Registry) CallOf(match *Match, args []*types.Type) (*Function, error) {
 	}
 	call := &RoutineCall{Routine: routine, Parameters: make([]*types.Type, len(routine.Parameters))}
 	f := &Function{
-		Name: routine.Schema + "." + routine.Name.Name, Volatility: volatilityOf(routine), CalledOnNull: !routine.Strict, Stored: call,
-		declared: &Function{Result: routine.Result.Type.Type}, registry: r,
+		Name: "routine " + strconv.Itoa(int(routine.ID)), Volatility: volatilityOf(routine), CalledOnNull: !routine.Strict,
+		Stored: call, declared: &Function{Result: routine.Result.Type.Type}, registry: r,
 	}
 	var err error
 	for i, parameter := range routine.Parameters {
@@ -104,7 +106,7 @@ func (c *RoutineCall) errCannotRun() error {
 	return sqlerr.Unsupported("a call of the stored function %s outside a session", c.Routine.Name.Name)
 }
 
-// Label names a function in messages. The Name of a stored one has its schema, so that it is never taken for a built-in one.
+// Label names a function in messages. The Name of a stored one is its ID, so that it is never taken for another.
 func (f *Function) Label() string {
 	if f.Stored != nil {
 		return f.Stored.Routine.Name.Name

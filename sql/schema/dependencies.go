@@ -53,10 +53,7 @@ func UsedBy(object Object) (ids []ID) {
 	case *Table:
 		checks = object.Checks
 		for _, index := range object.Indexes {
-			ids = append(ids, index.Where.uses()...)
-			for _, key := range index.Columns {
-				ids = append(ids, key.Expression.uses()...)
-			}
+			ids = append(ids, index.Uses()...)
 		}
 	case *View:
 		ids = object.DependsOn()
@@ -78,6 +75,15 @@ func UsedBy(object Object) (ids []ID) {
 		}
 		ids = append(ids, column.DefaultUses...)
 		ids = append(ids, column.Generated.uses()...)
+	}
+	return ids
+}
+
+// Uses returns the objects that the index's expressions and its condition name.
+func (i *Index) Uses() []ID {
+	ids := slices.Clone(i.Where.uses())
+	for _, key := range i.Columns {
+		ids = append(ids, key.Expression.uses()...)
 	}
 	return ids
 }

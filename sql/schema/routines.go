@@ -177,17 +177,13 @@ func (c *Catalog) Routines(name Name) []*Routine {
 // SearchRoutines returns the overloads of a name in its schema or, if it has none, in each of path. The built-in
 // functions come before routines[builtinAt:]. A temporary routine is found only by a name with its schema.
 func (c *Catalog) SearchRoutines(name Name, path []string) (routines []*Routine, builtinAt int) {
-	if name.Schema != "" {
-		name.Schema = schemasToSearch(name, path)[0]
-		return c.Routines(name), 0
-	}
-	for _, schema := range path {
+	for _, schema := range OverloadSchemas(name, path) {
 		if schema == PGCatalog {
 			builtinAt = len(routines)
-		} else if !IsTemporary(schema) {
-			name.Schema = schema
-			routines = append(routines, c.Routines(name)...)
+			continue
 		}
+		name.Schema = schema
+		routines = append(routines, c.Routines(name)...)
 	}
 	return routines, builtinAt
 }

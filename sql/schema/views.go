@@ -19,7 +19,7 @@ type View struct {
 	Bindings []Binding `json:"bindings,omitempty"`
 	// Fields does the same for the fields that Query selects from relations' whole rows.
 	Fields []Binding `json:"fields,omitempty"`
-	// Uses does the same for sequences and users' types.
+	// Uses does the same for sequences, users' types and calls of routines.
 	Uses map[string]ID `json:"uses,omitempty"`
 	// Names does the same for constants of regclass and its kin.
 	Names []BoundName `json:"names,omitempty"`

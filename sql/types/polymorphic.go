@@ -1,6 +1,10 @@
 package types
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/eddydb/eddy/sql/sqlerr"
+)
 
 // The types that stand for others in a function's signature. No value has one.
 var (
@@ -59,6 +63,10 @@ func OpaqueRecord(env *Env, t *Type, record Value) Value {
 	json := NewString(string(t.AppendJSON(env, nil, record)))
 	return NewRecord([]Value{text, binary, json})
 }
+
+// ErrOpaqueRecord refuses any other use of one.
+var ErrOpaqueRecord = sqlerr.Unsupported("using the fields of a record whose type is not declared").
+	WithHint("Call the function in the FROM clause with a column definition list, or give it OUT parameters.")
 
 func defineOpaqueRecord() *Type {
 	return Define(Type{

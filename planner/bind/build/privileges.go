@@ -24,6 +24,17 @@ func (b *Builder) NeedAlong(steps PrivilegePath, anyOf schema.Privileges) {
 	}
 }
 
+// Unevaluated binds expressions that the statement may never evaluate. It returns what they need, and leaves that out of the plan.
+func (b *Builder) Unevaluated(bind func()) []plan.Need {
+	needs, unrepeatable := b.Plan.Needs, b.Unrepeatable
+	b.Plan.Needs = nil
+	bind()
+	theirs := b.Plan.Needs
+	b.Plan.Needs = needs
+	b.Unrepeatable = unrepeatable
+	return theirs
+}
+
 // IsOnSchema reports whether a need is for a privilege on a schema.
 func IsOnSchema(need plan.Need) bool {
 	_, ok := need.Object.(*schema.Namespace)

@@ -82,14 +82,14 @@ func (c *Checker) Check(e *plan.Expr, id schema.ID) (*plan.Expr, error) {
 	return checked, err
 }
 
-// fieldDomains returns the Domain of each field of a composite type, and nil for any other.
+// fieldDomains returns the Domain of each field of a composite type or a row type, and nil for any other.
 func (c *Checker) fieldDomains(t *types.Type) (ids []schema.ID) {
-	if t.IsComposite() {
-		if composite, ok := c.Catalog.Object(schema.ID(t.Innermost().OID)).(*schema.Composite); ok {
-			for _, column := range composite.Columns {
-				ids = append(ids, column.Domain)
-			}
-		}
+	if !t.IsComposite() {
+		return nil
+	}
+	record := t.Innermost()
+	for _, field := range record.Fields {
+		ids = append(ids, c.OfField(record, field.Name))
 	}
 	return ids
 }

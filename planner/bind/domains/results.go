@@ -48,12 +48,7 @@ func (c *Checker) OfField(record *types.Type, name string) schema.ID {
 	if !record.IsComposite() {
 		return 0
 	}
-	object := c.Catalog.Object(schema.ID(record.OID))
-	columns := schema.ColumnsOf(object)
-	if composite, ok := object.(*schema.Composite); ok {
-		columns = composite.Columns
-	}
-	for _, column := range columns {
+	for _, column := range schema.FieldsOf(c.Catalog.Object(schema.ID(record.OID))) {
 		if column.Name == name {
 			return column.Domain
 		}

@@ -25,6 +25,11 @@ func (b *CallBinder) call(s *scope.Scope, node *pg.FuncCall) (*plan.Expr, error)
 	if err != nil {
 		return nil, err
 	}
+	return b.place(s, node, e)
+}
+
+// place returns what stands for a call in its block, with the call's collation and domain.
+func (b *CallBinder) place(s *scope.Scope, node *pg.FuncCall, e *plan.Expr) (_ *plan.Expr, err error) {
 	populates := e.Op == plan.Call && strings.Contains(e.Function.Name, "_populate_record")
 	collation, domain := plan.CollationOf(e), e.Domain
 	e, err = b.addToBlock(s, node, e)
@@ -58,15 +63,18 @@ func (b *CallBinder) addToBlock(s *scope.Scope, node *pg.FuncCall, e *plan.Expr)
 
 // Resolve binds a call without regard to where it stands.
 func (b *CallBinder) Resolve(s *scope.Scope, node *pg.FuncCall) (*plan.Expr, error) {
-	if takesSequence(node) {
+	if takesSequence(node) && !b.mayBeStored(node) {
 		return b.sequenceCall(s, node)
 	}
 	written, err := b.arguments(s, node)
 	if err != nil {
 		return nil, err
 	}
-	if e, err := b.storedFunction(syntax.Words(node.Funcname), node, written); e != nil || err != nil {
+	if e, err := b.storedFunction(node, written); e != nil || err != nil {
 		return e, err
+	}
+	if takesSequence(node) {
+		return b.sequenceCall(s, node)
 	}
 	return b.builtinFunction(node, written)
 }
@@ -89,7 +97,7 @@ func (b *CallBinder) builtinFunction(node *pg.FuncCall, written arguments) (*pla
 		if field := b.callAsField(node, args); field != nil {
 			return field, nil
 		}
-		if sqlerr.Is(err, sqlerr.UndefinedFunction) && !b.Functions.Has(name) {
+		if sqlerr.Is(err, sqlerr.UndefinedFunction) && b.Functions.Overloads(name) == nil {
 			return nil, functions.UndefinedCall(b.describeCall(syntax.Words(node.Funcname), written))
 		}
 		return nil, err
@@ -108,7 +116,8 @@ func (b *CallBinder) setReturning(s *scope.Scope, e *plan.Expr) (*plan.Expr, err
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "set-returning functions are not allowed in %s", cmp.Or(s.NoSets, s.Clause))
 	}
 	sets := &s.Block.Sets
-	if i := slices.IndexFunc(sets.Calls, func(earlier *plan.Expr) bool { return b.SameExpr(earlier, e) }); i >= 0 {
+	hasEffects := e.Function.Stored != nil && e.Function.Volatility == functions.Volatile
+	if i := slices.IndexFunc(sets.Calls, func(earlier *plan.Expr) bool { return b.SameExpr(earlier, e) }); i >= 0 && !hasEffects {
 		ref := plan.NewExpr(plan.ColumnRef, e.Type)
 		ref.Column = sets.Columns[i]
 		return ref, nil

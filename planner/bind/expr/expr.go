@@ -129,6 +129,9 @@ func (b *Binder) nullTest(s *scope.Scope, node *pg.NullTest) (*plan.Expr, error)
 	if err != nil {
 		return nil, err
 	}
+	if e.Type == types.AnyRecord && e.Op == plan.Call {
+		return nil, types.ErrOpaqueRecord
+	}
 	return isNullTest(e, node.Nulltesttype == pg.NullTestType_IS_NOT_NULL), nil
 }
 

@@ -14,16 +14,16 @@ import (
 // value.name and name(value) mean the same. Each falls back on the other.
 
 // fieldAsCall binds value.name as a call. If there is no such function, the error is noField.
-func (b *CallBinder) fieldAsCall(s *scope.Scope, value *plan.Expr, name string, noField error) (*plan.Expr, error) {
-	node := &pg.FuncCall{Args: []*pg.Node{nil}} // a call of one argument, without clauses
-	stored, err := b.storedFunction([]string{name}, node, byPosition(value))
+func (b *CallBinder) fieldAsCall(s *scope.Scope, value *plan.Expr, name *pg.Node, noField error) (*plan.Expr, error) {
+	node := &pg.FuncCall{Funcname: []*pg.Node{name}, Args: []*pg.Node{nil}} // a call of one argument, without clauses
+	stored, err := b.storedFunction(node, byPosition(value))
 	if err != nil {
 		return nil, noField
 	}
 	if stored != nil {
-		return b.addToBlock(s, node, stored)
+		return b.place(s, node, stored)
 	}
-	function, err := b.Functions.Resolve(name, []*types.Type{value.Type})
+	function, err := b.Functions.Resolve(name.GetString_().Sval, []*types.Type{value.Type})
 	if err != nil {
 		return nil, noField
 	}

@@ -185,7 +185,7 @@ func (b *PathBinder) indirection(s *scope.Scope, node *pg.Node, path []*pg.Node)
 	for rest := path; len(rest) > 0; {
 		st, length, err := b.firstStep(s, e.Type, e.Modifier, rest)
 		if name := rest[0].GetString_(); name != nil && (sqlerr.Is(err, sqlerr.UndefinedColumn) || sqlerr.Is(err, sqlerr.WrongObjectType)) {
-			e, err = b.Calls.fieldAsCall(s, e, name.Sval, syntax.Placed(err, build.StartOf(e)))
+			e, err = b.Calls.fieldAsCall(s, e, rest[0], syntax.Placed(err, build.StartOf(e)))
 		} else if err != nil {
 			err = syntax.Placed(err, build.StartOf(e))
 		} else {

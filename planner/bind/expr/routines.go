@@ -16,6 +16,9 @@ import (
 
 // chooseRoutine returns the stored routine that a call means, or nil if it means none.
 func (b *CallBinder) chooseRoutine(name []string, args arguments) (*functions.Match, error) {
+	if b.names.InStoredText {
+		return b.names.StoredCall(name, args.Call)
+	}
 	overloads, err := b.names.Overloads(name)
 	if err != nil || len(overloads.Routines) == 0 {
 		return nil, err
@@ -32,6 +35,15 @@ func (b *CallBinder) chooseRoutine(name []string, args arguments) (*functions.Ma
 		WithHint("Could not choose a best candidate %s. You might need to add explicit type casts.", kind)
 }
 
+// mayBeStored reports whether a stored routine can have the name in a call.
+func (b *CallBinder) mayBeStored(node *pg.FuncCall) bool {
+	if b.names.InStoredText {
+		return b.names.BindsCalls(syntax.Words(node.Funcname))
+	}
+	overloads, _ := b.names.Overloads(syntax.Words(node.Funcname)) // whose error leaves none
+	return overloads.Routines != nil
+}
+
 // describeCall spells out a call in a message.
 func (b *CallBinder) describeCall(name []string, args arguments) string {
 	labels := make([]string, len(args.exprs))
@@ -45,7 +57,8 @@ func (b *CallBinder) describeCall(name []string, args arguments) string {
 }
 
 // storedFunction binds a call of a stored function, or returns nil if the call means none.
-func (b *CallBinder) storedFunction(name []string, node *pg.FuncCall, args arguments) (*plan.Expr, error) {
+func (b *CallBinder) storedFunction(node *pg.FuncCall, args arguments) (*plan.Expr, error) {
+	name := syntax.Words(node.Funcname)
 	match, err := b.chooseRoutine(name, args)
 	if match == nil {
 		return nil, err
@@ -54,10 +67,16 @@ func (b *CallBinder) storedFunction(name []string, node *pg.FuncCall, args argum
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "%s is a procedure", b.describeCall(name, args)).
 			WithHint("To call a procedure, use CALL.")
 	}
+	return b.applyRoutine(node, match, args)
+}
+
+func (b *CallBinder) applyRoutine(node *pg.FuncCall, match *functions.Match, args arguments) (*plan.Expr, error) {
 	e, err := b.overloads.ApplyRoutine(match, args.exprs)
 	if err != nil {
 		return nil, err
 	}
+	b.names.Mentions.AddCall(match.Routine, node.Funcname, args.Call)
+	b.notes.Call(node.Funcname, match, e.Function.Stored)
 	return e, checkCallSyntax(node, e.Function)
 }
 
@@ -86,7 +105,7 @@ func (b *CallBinder) Procedure(s *scope.Scope, node *pg.FuncCall) (_ ProcedureCa
 		return ProcedureCall{}, b.errNoProcedure(node, args, match != nil)
 	}
 	var call ProcedureCall
-	call.Call, err = b.overloads.ApplyRoutine(match, args.exprs)
+	call.Call, err = b.applyRoutine(node, match, args)
 	if err != nil {
 		return call, err
 	}
@@ -100,7 +119,7 @@ func (b *CallBinder) Procedure(s *scope.Scope, node *pg.FuncCall) (_ ProcedureCa
 		}
 		call.Outputs = append(call.Outputs, written)
 	}
-	return call, checkCallSyntax(node, call.Call.Function)
+	return call, nil
 }
 
 func (b *CallBinder) errNoProcedure(node *pg.FuncCall, args arguments, isFunction bool) error {

@@ -37,7 +37,7 @@ func (b *Binder) columnOrRow(s *scope.Scope, ref *pg.ColumnRef) (*plan.Expr, err
 		return b.wholeRow(r, ref.Location)
 	}
 	if row, incomplete := b.wholeRow(r, ref.Location); incomplete == nil {
-		return b.Calls.fieldAsCall(s, row, parts[len(parts)-1], err)
+		return b.Calls.fieldAsCall(s, row, ref.Fields[len(parts)-1], err)
 	}
 	return e, err
 }

@@ -30,9 +30,7 @@ type Mentions struct {
 	StoredObjects []schema.Object
 	// NewTableID is set once such a literal has named the table that is being created.
 	NewTableID schema.ID
-	// rowTypes are the relations named as types. StoresRowType is set if a definition would name one.
-	rowTypes      []schema.Object
-	StoresRowType bool
+	calls      []mentionedCall
 }
 
 // mentioned is a sequence or a type that the statement names.
@@ -54,8 +52,11 @@ func (m *Mentions) Add(object schema.Object, written string, offset int) {
 
 // lockDependency locks an object that a definition is about to name.
 func (m *Mentions) lockDependency(object schema.Object) {
+	if _, isRoutine := object.(*schema.Routine); isRoutine {
+		m.Lock(object, lock.RowExclusive) // a mode in which an outdated snapshot fails
+		return
+	}
 	m.lockAgainstDrop(object)
-	m.StoresRowType = m.StoresRowType || slices.Contains(m.rowTypes, object)
 }
 
 func (m *Mentions) lockAgainstDrop(object schema.Object) { m.Lock(object, lock.AccessShare) }
@@ -67,14 +68,21 @@ func (m *Mentions) ViewUses() map[string]schema.ID {
 		uses[mention.written] = mention.Head().ID
 		m.lockDependency(mention.Object)
 	}
+	for _, call := range m.calls {
+		uses[call.key] = call.routine.ID
+		m.lockDependency(call.routine)
+	}
 	return uses
 }
 
 // withIDs returns a copy of a tree that has been bound, with IDs for the names that it
 // mentions. It locks those objects, so that none is dropped before the text is stored.
-func (m *Mentions) withIDs(node *pg.Node) (_ *pg.Node, uses []schema.ID) {
-	use := func(location int32) (id string, ok bool) {
-		object := m.byOffset[location].Object
+func (m *Mentions) withIDs(node *pg.Node) (_ *pg.Node, uses []schema.ID, _ error) {
+	calls, err := m.callsIn(node)
+	if err != nil {
+		return nil, nil, err
+	}
+	use := func(object schema.Object) (id string, ok bool) {
 		if object == nil {
 			return "", false
 		}
@@ -88,7 +96,7 @@ func (m *Mentions) withIDs(node *pg.Node) (_ *pg.Node, uses []schema.ID) {
 	parser.Visit(node, func(message proto.Message) {
 		switch n := message.(type) {
 		case *pg.A_Const:
-			if id, ok := use(n.Location); ok {
+			if id, ok := use(m.byOffset[n.Location].Object); ok {
 				n.Val = &pg.A_Const_Sval{Sval: &pg.String{Sval: id}}
 			} else if constant, ok := m.objectConstants[n.Location]; ok {
 				text, named := m.storedValue(constant.expr.Type, constant.expr.Value)
@@ -96,17 +104,24 @@ func (m *Mentions) withIDs(node *pg.Node) (_ *pg.Node, uses []schema.ID) {
 				uses = append(uses, named...)
 			}
 		case *pg.TypeName:
-			if id, ok := use(n.Location); ok {
+			if id, ok := use(m.byOffset[n.Location].Object); ok {
 				n.Names = []*pg.Node{pg.MakeStrNode(schema.Internal), pg.MakeStrNode(id)}
+			}
+		case *pg.FuncCall:
+			if id, ok := use(calls[n.Location]); ok {
+				n.Funcname = []*pg.Node{pg.MakeStrNode(schema.Internal), pg.MakeStrNode(id), n.Funcname[len(n.Funcname)-1]}
 			}
 		}
 	})
-	return node, uses
+	return node, uses, nil
 }
 
 // StoredText returns an expression that has been bound in the form in which it is kept.
 func (m *Mentions) StoredText(node *pg.Node) (text string, uses []schema.ID, err error) {
-	node, uses = m.withIDs(node)
+	node, uses, err = m.withIDs(node)
+	if err != nil {
+		return "", nil, err
+	}
 	text, err = parser.FormatExpression(node)
 	return text, uses, err
 }

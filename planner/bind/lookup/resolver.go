@@ -19,6 +19,8 @@ type Resolver struct {
 	FreezeTimes bool
 	Views       ViewExpansion
 	Mentions    *Mentions
+	// boundCalls has the routines of the stored text that is being bound, by the keys of their calls.
+	boundCalls map[string]schema.ID
 	// NewMeanings collects what a subscription's names mean now.
 	NewMeanings schema.Meanings
 	// OnType, if set, is told of each type name that is resolved.

@@ -42,7 +42,8 @@ func (r *Resolver) NameContext(path []string) *functions.Context {
 
 // WithinStoredText binds text that is not part of the statement.
 func WithinStoredText[T any](b *Resolver, bind func() (T, error)) (T, error) {
-	was, env := b.InStoredText, b.Env
+	was, env, calls := b.InStoredText, b.Env, b.boundCalls
+	b.boundCalls = nil
 	b.Env = new(*env)
 	b.Env.Relations = b.NameContext(b.SearchPath) // the names in its constants were its author's to look up
 	b.InStoredText = true
@@ -50,6 +51,7 @@ func WithinStoredText[T any](b *Resolver, bind func() (T, error)) (T, error) {
 	result, err := bind()
 	b.InStoredText = was
 	b.StoredDepth--
+	b.boundCalls = calls
 	b.Env = env
 	if err != nil {
 		return result, sqlerr.From(err).Unplaced()
@@ -111,6 +113,7 @@ func WithinView[T any](b *Resolver, view *schema.View, bind func(*pg.SelectStmt)
 		b.SearchPath = view.SearchPath
 		b.FreezeTimes = true
 		b.Views.Open = append(open, view)
+		b.boundCalls = view.Uses
 		return bind(stmt)
 	})
 }

@@ -100,7 +100,6 @@ func (r *Resolver) resolveNamedType(name *pg.TypeName) (*types.Type, types.Modif
 		return nil, 0, sqlerr.Unsupported("type %s", base).At(int(name.Location))
 	}
 	if relation := r.FindRelationType(name.Names); relation != nil {
-		r.Mentions.rowTypes = append(r.Mentions.rowTypes, relation)
 		return r.userType(relation, name)
 	}
 	return nil, 0, sqlerr.New(sqlerr.UndefinedObject, "type \"%s\" does not exist", strings.Join(syntax.Words(name.Names), ".")).
@@ -131,6 +130,12 @@ func ResolveModifier(t *types.Type, nodes []*pg.Node) (types.Modifier, error) {
 func (r *Resolver) FindRelationType(names []*pg.Node) schema.Object {
 	if meant := r.StoredMeaning(strings.Join(syntax.Words(names), ".")); IsRelation(meant) {
 		return meant
+	}
+	if words := syntax.Words(names); r.InStoredText && words[0] == schema.Internal {
+		id, _ := strconv.Atoi(words[len(words)-1]) // any other name means no object
+		if object := r.Catalog.Object(schema.ID(id)); IsRelation(object) {
+			return object
+		}
 	}
 	ref, err := r.DottedName(syntax.Words(names))
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/eddydb/eddy/planner/deparse"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/planner/syntax"
+	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
@@ -168,6 +169,13 @@ func (n *Recorder) Star(s *scope.Scope, node *pg.Node, outputs []scope.Output) {
 		n.Columns[ref] = columns
 	} else {
 		n.Fields[node] = fields
+	}
+}
+
+// Call records the stored routine that a name means.
+func (n *Recorder) Call(name []*pg.Node, match *functions.Match, call *functions.RoutineCall) {
+	if n.Active() {
+		n.Calls[name[len(name)-1]] = deparse.Call{Match: match, Types: call.Parameters}
 	}
 }
 

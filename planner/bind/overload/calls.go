@@ -35,6 +35,9 @@ func (r *Resolver) Apply(function *functions.Function, args []*plan.Expr) (*plan
 	if slices.ContainsFunc(function.Args, build.IsRowID) && !takesRowIDs(function) {
 		return nil, types.ErrTIDAsValue
 	}
+	if slices.Contains(function.Args, types.AnyRecord) && (function.Stored != nil || function.Comparison != 0) {
+		return nil, types.ErrOpaqueRecord
+	}
 	function, err := r.inCollation(function, args)
 	if err != nil {
 		return nil, err

@@ -11,11 +11,13 @@ import (
 // Resolver makes calls.
 type Resolver struct {
 	*build.Builder
-	// BindDefault binds the stored default of a parameter, which reads no row.
-	BindDefault func(*schema.Expression, *schema.Table, []*plan.Expr) (*plan.Expr, error)
+	// BindDefault binds the stored default of a parameter.
+	BindDefault func(schema.Parameter) (*plan.Expr, error)
 
 	domains *domains.Checker
 	coerce  *coerce.Coercer
+	// openDefaults counts the defaults that are being bound, and nestedDefaults all that the outermost has led to.
+	openDefaults, nestedDefaults int
 }
 
 // New returns the Resolver of one statement, whose BindDefault the caller must set.

@@ -7,6 +7,7 @@ import (
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
 
@@ -30,7 +31,7 @@ func (r *Resolver) ApplyRoutine(match *functions.Match, args []*plan.Expr) (*pla
 		if parameter.Default == nil || slices.Contains(match.Parameters, position) {
 			continue
 		}
-		value, err := r.BindDefault(parameter.Default, nil, nil)
+		value, err := r.defaultOf(routine, parameter)
 		if err != nil {
 			return nil, err
 		}
@@ -54,6 +55,23 @@ func (r *Resolver) ApplyRoutine(match *functions.Match, args []*plan.Expr) (*pla
 		e.Domain = routine.Result.Domain
 	}
 	return e, err
+}
+
+// maxNestedDefaults bounds the defaults that the calls within one default lead to. A replaced routine's may call the routine itself.
+const maxNestedDefaults = 100
+
+func (r *Resolver) defaultOf(routine *schema.Routine, parameter schema.Parameter) (*plan.Expr, error) {
+	if r.openDefaults == 0 {
+		r.nestedDefaults = 0
+	}
+	r.nestedDefaults++
+	if r.nestedDefaults > maxNestedDefaults {
+		const message = "a default of function %s leads to more than %d others, or to itself"
+		return nil, sqlerr.New(sqlerr.StatementTooComplex, message, routine.Name.Name, maxNestedDefaults)
+	}
+	r.openDefaults++
+	defer func() { r.openDefaults-- }()
+	return r.BindDefault(parameter)
 }
 
 // inputsOf returns one value for each of a routine's inputs. The argument of a procedure's output is given its type, and left out.
@@ -80,9 +98,9 @@ func (r *Resolver) inputsOf(match *functions.Match, call *functions.RoutineCall,
 	return inputs, nil
 }
 
-// pass converts an argument to its parameter's type and, unless that is 0, domain. A default may need an assignment's cast.
+// pass converts an argument to its parameter's type and, unless that is 0, domain.
 func (r *Resolver) pass(arg *plan.Expr, t *types.Type, domain schema.ID) (*plan.Expr, error) {
-	converted, err := r.coerce.Cast(arg, t, types.NoModifier, functions.Assignment)
+	converted, err := r.coerce.Implicit(arg, t)
 	if err != nil || domain == 0 || domain == arg.Domain {
 		return converted, err
 	}

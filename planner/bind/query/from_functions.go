@@ -36,6 +36,16 @@ func (c rangeCall) routine() *schema.Routine {
 	return c.expr.Function.Stored.Routine
 }
 
+// outputDomains returns the domain of each field, if a stored function's outputs make its record.
+func (c rangeCall) outputDomains() (ids []schema.ID) {
+	if routine := c.routine(); routine != nil && routine.ReturnsOutputs() {
+		for _, output := range routine.OutputParameters() {
+			ids = append(ids, output.Domain)
+		}
+	}
+	return ids
+}
+
 // columnName names a result that is not a record.
 func (c rangeCall) columnName() string {
 	if routine := c.routine(); routine != nil && len(routine.OutputParameters()) == 1 {
@@ -88,13 +98,16 @@ func (b *FromBinder) functionSource(lateral *scope.Scope, item *pg.RangeFunction
 		generate.Calls = append(generate.Calls, set)
 		ref := define(set.Type, set.Modifier)
 		if set.Type.IsRecord() {
-			more, err := b.domains.CheckRecord(ref, call.domains)
+			more, err := b.checkRecord(call, ref)
 			if err != nil {
 				return Source{}, err
 			}
 			fields, err := b.exprs.FieldsOf(ref)
 			if err != nil {
 				return Source{}, err
+			}
+			for i, domain := range call.outputDomains() {
+				fields[i].Expr.Domain = domain
 			}
 			r.Columns = append(r.Columns, fields...)
 			checks = append(checks, more...)
@@ -111,6 +124,14 @@ func (b *FromBinder) functionSource(lateral *scope.Scope, item *pg.RangeFunction
 	}
 	selected := scope.Selection{Node: build.Filter(generate, domains.AllPass(checks)), Outputs: r.Columns}
 	return b.derived(selected, &scope.Relation{Name: r.Name, Unlockable: "a function", Scalar: r.Scalar && len(r.Columns) == 1}, item.Alias)
+}
+
+// checkRecord returns the checks of the domains in a call's record. A stored function has made those that its result declares.
+func (b *FromBinder) checkRecord(call rangeCall, record *plan.Expr) ([]*plan.Expr, error) {
+	if call.routine() != nil && call.domains == nil {
+		return nil, nil
+	}
+	return b.domains.CheckRecord(record, call.domains)
 }
 
 func (b *FromBinder) rangeCalls(s *scope.Scope, item *pg.RangeFunction) (calls []rangeCall, _ error) {
@@ -173,9 +194,8 @@ func (b *FromBinder) rangeCall(s *scope.Scope, node *pg.Node, definitions []*pg.
 
 // defineResult gives a call, in place, the record type of a column definition list.
 func (b *FromBinder) defineResult(e *plan.Expr, definitions []*pg.Node) error {
-	if e.Type == nil || e.Type != types.AnyRecord && !e.Type.IsAnonymous() {
-		return sqlerr.New(sqlerr.SyntaxError, "a column definition list is only allowed for functions returning \"record\"").
-			At(syntax.LocationOf(definitions[0]))
+	if fault := faultOfDefinitions(e); fault != "" {
+		return sqlerr.New(sqlerr.SyntaxError, "a column definition list is %s", fault).At(syntax.LocationOf(definitions[0]))
 	}
 	fields, err := b.definedFields(definitions)
 	if err != nil {
@@ -192,6 +212,20 @@ func (b *FromBinder) defineResult(e *plan.Expr, definitions []*pg.Node) error {
 		return sqlerr.New(sqlerr.DatatypeMismatch, "function return row and query-specified return row do not match")
 	}
 	return nil
+}
+
+// faultOfDefinitions says why a call takes no column definition list, or returns "".
+func faultOfDefinitions(e *plan.Expr) string {
+	routine := rangeCall{expr: e}.routine()
+	switch {
+	case routine != nil && routine.ReturnsOutputs(), e.Type == nil && len(e.Function.Columns) > 1:
+		return "redundant for a function with OUT parameters"
+	case e.Type.IsComposite() && e.Type.IsRecord():
+		return "redundant for a function returning a named composite type"
+	case e.Type == nil || e.Type != types.AnyRecord && !e.Type.IsAnonymous():
+		return "only allowed for functions returning \"record\""
+	}
+	return ""
 }
 
 func (b *FromBinder) definedFields(definitions []*pg.Node) ([]types.Field, error) {

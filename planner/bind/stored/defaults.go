@@ -39,3 +39,20 @@ func (b *Binder) BindDefault(column *schema.Column) (*plan.Expr, error) {
 		return b.coerce.Assign(e, column, "default expression")
 	})
 }
+
+// BindParameterDefault returns the value of an argument that is left out, or nil if it cannot be.
+// It has the parameter's type, unless that is a placeholder.
+func (b *Binder) BindParameterDefault(parameter schema.Parameter) (*plan.Expr, error) {
+	if parameter.Default == nil {
+		return nil, nil
+	}
+	e, err := b.BindExpression(parameter.Default, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	e.Offset = -1 // or a literal in the statement could be taken for it
+	if parameter.Type.IsPlaceholder() {
+		return e, nil
+	}
+	return b.coerce.Require(e, parameter.Type.Type, "DEFAULT")
+}

@@ -78,6 +78,6 @@ func (b *Binder) BindIndexes(scan *plan.Scan) (err error) {
 		row[i].Modifier = column.Modifier
 	}
 	scan.Prover = b.Prover()
-	scan.Indexes, err = b.indexRules(scan.Table, row)
+	b.Unevaluated(func() { scan.Indexes, err = b.indexRules(scan.Table, row) })
 	return err
 }

@@ -14,10 +14,13 @@ import (
 func (b *Binder) addRules(table *schema.Table, existingRows bool) (*plan.Rules, error) {
 	i := slices.IndexFunc(b.Effects.Rules, func(r *plan.Rules) bool { return r.Table == table })
 	if i < 0 {
-		rules, err := b.stored.BindRules(table)
+		var rules *plan.Rules
+		var err error
+		needs := b.Unevaluated(func() { rules, err = b.stored.BindRules(table) })
 		if err != nil {
 			return nil, err
 		}
+		rules.Needs = needs
 		i = len(b.Effects.Rules)
 		b.Effects.Rules = append(b.Effects.Rules, rules)
 		b.Plan.Writes = true
@@ -37,14 +40,23 @@ func (b *Binder) addRules(table *schema.Table, existingRows bool) (*plan.Rules, 
 			continue
 		}
 		child, err := b.addRules(reference.Child, true)
-		if err == nil {
-			err = b.bindActions(child, reference.Columns)
+		if err == nil { // the actions are the table's doing, not the role's
+			b.Unevaluated(func() { err = b.bindActions(child, reference.Columns) })
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
 	return rules, nil
+}
+
+// needRules has the plan require what the rules of a table need, when the statement gives it new rows.
+func (b *Binder) needRules(table *schema.Table, verb writeVerb) {
+	for _, rules := range b.Effects.Rules {
+		if rules.Table == table && verb != deleting {
+			b.Plan.Needs = append(b.Plan.Needs, rules.Needs...)
+		}
+	}
 }
 
 func (b *Binder) bindActions(r *plan.Rules, columns []schema.ColumnID) (err error) {

@@ -69,6 +69,7 @@ func (b *Binder) writeTarget(node *pg.RangeVar, verb writeVerb) (destination, er
 	if err != nil {
 		return destination{}, err
 	}
+	b.needRules(table, verb)
 	scan, r := b.queries.From.Scan(table)
 	b.needForTarget(r, b.names.PathTo(table), verb)
 	from, err := b.queries.From.Alias(scan, r, node.Alias)

@@ -57,6 +57,7 @@ func (b *Binder) viewTarget(view *schema.View, alias *pg.Alias, verb writeVerb, 
 	if err != nil {
 		return destination{}, err
 	}
+	b.needRules(p.scan.Table, verb)
 	r := &scope.Relation{Name: view.Name.Name, Schema: view.Schema, RowTypeOwner: view, Columns: p.columns}
 	b.needForTarget(r, append(b.names.PathTo(view), p.path...), verb)
 	from, err := b.queries.From.Alias(p.scan, r, alias)
