@@ -1,11 +1,14 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/eddydb/eddy/engine/portal"
 	"github.com/eddydb/eddy/engine/prepared"
 	"github.com/eddydb/eddy/engine/txn"
 	"github.com/eddydb/eddy/executor"
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -13,7 +16,7 @@ import (
 // declare starts a DECLARE's query in a frame of its own, and stops it once it has its locks and its snapshot.
 func declare(f *frame, cursor *plan.Cursor) error {
 	s := f.session
-	if !cursor.Hold && f.tx.Scope == txn.OneStatement {
+	if !cursor.Hold && f.isAlone() {
 		return txn.ErrNeedsBlock("DECLARE CURSOR")
 	}
 	if err := s.Portals.CheckFree(cursor.Name); err != nil {
@@ -22,12 +25,24 @@ func declare(f *frame, cursor *plan.Cursor) error {
 	statement := &prepared.Statement{Parsed: f.request.Statement, Params: f.request.Params, ParamDomains: f.request.ParamDomains}
 	query := s.newFrame(f.call.Cancel, withArguments(statement, f.arguments), s.client)
 	query.program = f.program
+	if f.inRoutine {
+		query.arguments = slices.Clone(f.arguments) // which are the body's variables
+		query.request.Body = f.request.Body
+		query.request.Transitions = f.request.Transitions
+		query.call.Transitions = f.call.Transitions
+	}
+	return openCursor(query, statement, cursor.Name, f.request.Statement.Text)
+}
+
+// openCursor runs the frame of a plan.DeclareCursor up to its first row.
+func openCursor(query *frame, statement *prepared.Statement, name, sql string) error {
 	query.isCursor = true
-	return s.Portals.Declare(f.call.Cancel, statement, query, f.tx.Depth(), func() portal.Declaration {
+	return query.session.Portals.Declare(query.call.Cancel, statement, query, query.tx.Depth(), func() portal.Declaration {
 		declared := query.program.Statement.(*plan.DeclareCursor) // it may have been planned again
-		d := portal.Declaration{Cursor: declared.Cursor, Seq: query.execution.Seq()}
+		d := portal.Declaration{Cursor: new(*declared.Cursor), Seq: query.execution.Seq(), SQL: sql, Created: query.call.StatementTime}
+		d.Name = name
 		if d.Tables != nil {
-			d.Moves = f.tx.TrackMoves()
+			d.Moves = query.tx.TrackMoves()
 		}
 		return d
 	})
@@ -73,3 +88,5 @@ func (h host) CurrentRow(name string, table *schema.Table) (types.Value, error) 
 	}
 	return types.NullIfEmpty(h.frame.tx.FollowRow(key, cursor.Moves)), nil
 }
+
+func (h host) Cursors() []functions.Cursor { return h.frame.session.Portals.Listing() }

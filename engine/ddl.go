@@ -8,12 +8,13 @@ import (
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
-// checkNotInUse refuses to alter, empty or drop a table that a portal reads, or whose rows have yet to be checked.
+// checkNotInUse refuses to alter, empty or drop a table that a portal or an outer statement uses, or whose rows have yet to be checked.
 func checkNotInUse(f *frame, define *plan.Define) error {
 	for _, table := range define.Idle {
+		isUser := func(running *frame) bool { return running.Locks(table.ID) }
 		var reason string
 		switch {
-		case f.session.Portals.Reads(table.ID):
+		case f.session.Portals.Reads(table.ID), slices.ContainsFunc(f.session.running, isUser):
 			reason = "it is being used by active queries in this session"
 		case f.tx.HasDeferred(table.ID):
 			reason = "it has pending trigger events"
@@ -28,6 +29,8 @@ func checkNotInUse(f *frame, define *plan.Define) error {
 // finishDDL does the part of a statement that lies outside the catalog, or that needs the new catalog.
 func finishDDL(f *frame) error {
 	switch statement := f.program.Statement.(type) {
+	case *plan.Define:
+		return validateRoutines(f, statement)
 	case *plan.CreateSchema:
 		return createElements(f, statement)
 	case *plan.DropRoles:

@@ -15,6 +15,7 @@
 //	listen      LISTEN and NOTIFY
 //	temporary   temporary objects
 //	activity    what other sessions see of this one
+//	routine     stored routines, whose bodies use packages spi and interpreter
 //	plancache   plans, which all sessions share
 //
 // Package commands has the statements that act on subscriptions, tasks, sinks and databases.

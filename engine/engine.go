@@ -9,6 +9,7 @@ import (
 	"github.com/eddydb/eddy/engine/activity"
 	"github.com/eddydb/eddy/engine/commands"
 	"github.com/eddydb/eddy/engine/plancache"
+	"github.com/eddydb/eddy/engine/routine"
 	"github.com/eddydb/eddy/engine/settings"
 	"github.com/eddydb/eddy/executor"
 	"github.com/eddydb/eddy/sql/memory"
@@ -40,6 +41,13 @@ type Engine struct {
 
 // New returns an Engine.
 func New(parts Parts) *Engine { return &Engine{Parts: parts, plans: plancache.New(parts.Executor)} }
+
+// NewExecutor returns an Executor that can also run stored functions outside a statement.
+func NewExecutor(budget *memory.Pool) *executor.Executor {
+	e := executor.New(budget)
+	e.ServeRoutines(routine.NewReader(e).Over)
+	return e
+}
 
 // Builtin returns the engine's views, which the catalog must hold.
 func Builtin() []schema.Object {

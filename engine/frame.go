@@ -7,6 +7,7 @@ import (
 
 	"github.com/eddydb/eddy/engine/prepared"
 	"github.com/eddydb/eddy/engine/sequences"
+	"github.com/eddydb/eddy/engine/settings"
 	"github.com/eddydb/eddy/engine/temporary"
 	"github.com/eddydb/eddy/engine/txn"
 	"github.com/eddydb/eddy/executor"
@@ -37,8 +38,14 @@ type frame struct {
 	execution executor.Execution
 	// view is the snapshot that the executor reads just now.
 	view *storage.View
-	// suspendable is set if other statements may run between two of its rows.
-	suspendable bool
+	// fixedView, if not nil, is read in place of a new snapshot. It is that of the statement which has called a STABLE function.
+	fixedView *storage.View
+	// settingsRead says which settings call has.
+	settingsRead settingsVersion
+	// suspendable is set if other statements may run between two of its rows, and inPortal if it then stands still.
+	suspendable, inPortal bool
+	// inRoutine is set in a routine's body, and mayCommit if that may end the transaction.
+	inRoutine, mayCommit bool
 	// isCursor is set in the frame that runs a DECLARE's query.
 	isCursor bool
 	tag      string
@@ -53,6 +60,7 @@ func (s *Session) newFrame(ctx context.Context, statement Statement, client Clie
 	s.noteStandby()
 	f.output = output{client: client, call: &f.call, settings: s.settings, process: &s.process}
 	f.call = functions.Context{Cancel: ctx, StatementTime: s.engine.now(), Database: s.process.Database, Memory: s.memory, Session: host{f}}
+	f.call.Routines = s.routines
 	f.readSettings()
 	f.request = s.request(ctx, statement, &f.call.Env)
 	f.call.Catalog = f.request.Catalog
@@ -67,6 +75,40 @@ func (f *frame) readSettings() {
 	f.call.SearchPath = s.temporary.Within(identity.SearchPath)
 	f.call.Rights = identity.Rights
 	f.call.SessionUser = identity.SessionUser
+	f.settingsRead = s.settingsVersion()
+}
+
+// settingsVersion changes whenever a statement changes what readSettings reads.
+type settingsVersion struct {
+	values        *settings.Values
+	usesTemporary bool
+}
+
+func (s *Session) settingsVersion() settingsVersion {
+	return settingsVersion{s.settings.Current, s.temporary.Used}
+}
+
+// followSettings calls readSettings if they have changed, and reports whether they have.
+func (f *frame) followSettings() bool {
+	changed := f.settingsRead != f.session.settingsVersion()
+	if changed {
+		f.readSettings()
+	}
+	return changed
+}
+
+// isAlone reports whether the statement is all of its transaction.
+func (f *frame) isAlone() bool { return f.tx.Scope == txn.OneStatement && !f.inRoutine }
+
+// checkAlone refuses a statement that must be all of its transaction, and is not.
+func (f *frame) checkAlone(statement string) error {
+	switch {
+	case f.tx.Scope != txn.OneStatement || f.session.nesting > 0:
+		return txn.ErrInsideBlock(statement)
+	case f.inRoutine:
+		return sqlerr.New(sqlerr.ActiveTransaction, "%s cannot be executed from a function", statement)
+	}
+	return nil
 }
 
 // env returns what the input and the output of values depend on.
@@ -157,26 +199,18 @@ func (f *frame) replan(catalog *schema.Catalog) error {
 func (f *frame) admit() error {
 	p := f.program
 	f.tx.SetLockTimeout(f.session.settings.Current.LockTimeout)
-	standalone := plan.Standalone(p.Statement)
-	if standalone != "" && (f.tx.Scope != txn.OneStatement || f.session.nesting > 0) {
-		return txn.ErrInsideBlock(standalone)
+	if standalone := plan.Standalone(p.Statement); standalone != "" {
+		if err := f.checkAlone(standalone); err != nil {
+			return err
+		}
 	}
 	if err := f.checkNode(); err != nil {
 		return err
 	}
 	if p.Writes && !temporary.IsOnlyTarget(p.Plan) {
-		return f.session.checkWritable(commandName(p.Plan))
+		return f.session.checkWritable(p.Command())
 	}
 	return nil
-}
-
-// commandName names a statement in messages, as in SELECT FOR UPDATE.
-func commandName(p *plan.Plan) string {
-	modify := plan.ModifyIn(p.Statement)
-	if modify == nil || modify.Locking == "" {
-		return p.Tag
-	}
-	return p.Tag + " " + modify.Locking
 }
 
 // open takes the program's table locks and its snapshot, unless that has been done.
@@ -186,7 +220,7 @@ func (f *frame) open() error {
 		if err := f.program.Lock(f.call.Cancel, f.tx.Tx, f.request.Rights); err != nil {
 			return err
 		}
-		view := f.tx.View()
+		view := f.newView()
 		if f.program.HoldsIn(view.Catalog) {
 			f.execution = f.program.Open(f.tx.Tx, view)
 			break
@@ -198,6 +232,13 @@ func (f *frame) open() error {
 		}
 	}
 	return nil
+}
+
+func (f *frame) newView() *storage.View {
+	if f.fixedView != nil {
+		return f.fixedView.Share()
+	}
+	return f.tx.View()
 }
 
 // Run implements portal.Execution.
@@ -237,7 +278,7 @@ func (f *frame) runExecutor() (int64, error) {
 	if err := f.open(); err != nil {
 		return 0, err
 	}
-	count, err := f.execution.Run(f.inputs(), f)
+	count, err := f.runOpen()
 	if err != nil {
 		return count, err
 	}
@@ -245,6 +286,17 @@ func (f *frame) runExecutor() (int64, error) {
 		return count, err
 	}
 	return count, finishDDL(f)
+}
+
+// runOpen runs the execution. Meanwhile, the routines that it calls cannot redefine its tables.
+func (f *frame) runOpen() (int64, error) {
+	s := f.session
+	if !f.inPortal {
+		s.running = append(s.running, f)
+		defer func() { s.running = slices.Delete(s.running, len(s.running)-1, len(s.running)) }()
+	}
+	defer f.Reads(nil)
+	return f.execution.Run(f.inputs(), f)
 }
 
 func (f *frame) inputs() executor.Inputs {
@@ -293,6 +345,7 @@ func (f *frame) Resume(ctx context.Context) {
 // MakeSuspendable implements portal.Execution.
 func (f *frame) MakeSuspendable(ctx context.Context) {
 	f.suspendable = true
+	f.inPortal = true
 	f.call.Cancel = ctx
 }
 

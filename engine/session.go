@@ -12,6 +12,7 @@ import (
 	"github.com/eddydb/eddy/engine/portal"
 	"github.com/eddydb/eddy/engine/prepared"
 	"github.com/eddydb/eddy/engine/publications"
+	"github.com/eddydb/eddy/engine/routine"
 	"github.com/eddydb/eddy/engine/sequences"
 	"github.com/eddydb/eddy/engine/settings"
 	"github.com/eddydb/eddy/engine/temporary"
@@ -60,6 +61,10 @@ type Session struct {
 	publicationNames publications.NameIndex
 	// nesting counts the calls of RunNested that are in progress.
 	nesting int
+	// running has the statements that the executor is running, one inside another. Those in portals are left out.
+	running      []*frame
+	routines     *routine.Runtime
+	routineCalls routineCalls
 
 	// These are methods that the planner calls, bound once and not for each statement.
 	findPrepared func(name string) (planner.Prepared, error)
@@ -129,6 +134,8 @@ func (s *Session) start(user *schema.Role, scheduledBy schema.ID) {
 	s.locks.NewHolder = s.newLockHolder
 	s.listener = listen.Listener{Hub: e.Channels, Database: database, ProcessID: s.process.ID}
 	s.temporary = temporary.Schema{Database: database, Name: schema.TemporarySchema(e.sessions.Add(1))}
+	s.routineCalls.session = s
+	s.routines = routine.New(&s.routineCalls, e.plans, s.memory)
 	s.findPrepared = s.Statements.ForPlanner
 	s.checkSetting = s.settings.CheckStored
 }
@@ -144,6 +151,7 @@ func (s *Session) Close() {
 		s.engine.Logger.Error("cannot drop temporary tables", "cause", err)
 	}
 	s.listener.Close()
+	s.routines.Forget()
 	s.Interrupt(context.Canceled)
 }
 

@@ -29,7 +29,7 @@ func (s *Session) setAtLogin(values map[string]string) error {
 }
 
 func set(f *frame, statement *plan.Set) error {
-	if statement.Local && f.tx.Scope == txn.OneStatement {
+	if statement.Local && f.isAlone() {
 		name := "SET LOCAL"
 		if statement.Transaction {
 			name = "SET TRANSACTION"

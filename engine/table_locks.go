@@ -13,7 +13,7 @@ import (
 // lockTables carries out a LOCK. If a name has come to mean another table while it
 // waited, it locks that one instead.
 func lockTables(f *frame, statement *plan.LockTables) error {
-	if f.tx.Scope == txn.OneStatement {
+	if f.isAlone() {
 		return txn.ErrNeedsBlock("LOCK TABLE")
 	}
 	mark := f.tx.LockMark()
@@ -70,7 +70,7 @@ func vacuum(f *frame, statement *plan.Vacuum) error {
 		if err := f.tx.LockTable(f.call.Cancel, table.ID, statement.Mode); err != nil {
 			return err
 		}
-		if f.tx.Scope == txn.OneStatement {
+		if f.isAlone() {
 			f.tx.UnlockTo(mark)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/eddydb/eddy/engine/txn"
 	"github.com/eddydb/eddy/planner/utility"
 	"github.com/eddydb/eddy/scheduler"
+	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage"
 )
@@ -22,7 +23,8 @@ func (e *Engine) RunJob(ctx context.Context, tx *storage.Tx, job scheduler.Job) 
 		return err
 	}
 	defer s.Interrupt(context.Canceled)
-	tx.AtEnd(func() {
+	defer s.routines.Forget()
+	defer tx.AtEnd(func() { // which is deferred, since a procedure may end the transaction and renew it
 		s.locks.ReleaseSince(0)
 		s.locks.ReleaseSessionLocks()
 	})
@@ -33,6 +35,8 @@ func (e *Engine) RunJob(ctx context.Context, tx *storage.Tx, job scheduler.Job) 
 	}
 	s.txn.Adopt(tx)
 	s.txn.Current.Scope = txn.Block
+	statements, _ := parser.Split(job.SQL) // an error comes again
+	s.txn.Current.Renewable = len(statements) == 1
 	if err := s.Query(job.SQL); err != nil {
 		return err
 	}

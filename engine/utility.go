@@ -20,6 +20,12 @@ func runUtility(f *frame) (count int64, err error) {
 	if err := f.Start(f.program.Plan); err != nil {
 		return 0, err
 	}
+	switch statement := f.program.Statement.(type) {
+	case *plan.Do:
+		return 0, do(f, statement)
+	case *plan.CallProcedure:
+		return 0, callProcedure(f, statement)
+	}
 	// Many of these wait for a transaction that they start beside the session's own.
 	f.call.Cancel = lock.OnBehalfOf(f.call.Cancel, f.tx.LockOwner())
 	s := f.session
@@ -95,7 +101,7 @@ func resultColumns(f *frame) ([]plan.ResultColumn, error) {
 
 func control(f *frame, statement *plan.Control) (err error) {
 	s := f.session
-	if s.nesting > 0 {
+	if s.nesting > 0 || f.inRoutine {
 		return sqlerr.New(sqlerr.InvalidTransactionTermination, "%s cannot run inside another statement", f.tag)
 	}
 	f.tag, err = s.txn.Control(s.ctx, statement, f.tag)
@@ -103,7 +109,7 @@ func control(f *frame, statement *plan.Control) (err error) {
 }
 
 func setConstraints(f *frame, statement *plan.SetConstraints) error {
-	if f.tx.Scope == txn.OneStatement {
+	if f.isAlone() {
 		f.warn(txn.ErrNeedsBlock("SET CONSTRAINTS"))
 	}
 	if err := f.tx.SetConstraints(f.call.Cancel, statement.Names, statement.Deferred); err != nil {
@@ -115,9 +121,10 @@ func setConstraints(f *frame, statement *plan.SetConstraints) error {
 // discardAll leaves the session as it was at the login.
 func discardAll(f *frame) error {
 	s := f.session
-	if f.tx.Scope != txn.OneStatement || s.nesting > 0 {
-		return txn.ErrInsideBlock("DISCARD ALL")
+	if err := f.checkAlone("DISCARD ALL"); err != nil {
+		return err
 	}
+	s.routines.Forget()
 	s.settings.Discard()
 	s.locks.ReleaseSessionLocks()
 	s.Portals.CloseCursors()

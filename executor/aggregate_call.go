@@ -34,6 +34,8 @@ const (
 
 func growthOf(aggregate *functions.Function) growth {
 	switch {
+	case aggregate.Stored != nil: // whose result says nothing of its state
+		return growsAlways
 	case aggregate.Result == types.Numeric:
 		return growsWithWideNumbers
 	case variesInSize(aggregate.Result):

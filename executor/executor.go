@@ -5,6 +5,7 @@ import (
 	"github.com/eddydb/eddy/sql/memory"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
 )
 
 // Executor compiles plans. It is safe for concurrent use.
@@ -12,6 +13,8 @@ type Executor struct {
 	// budget is for runs that bring no pool of their own.
 	budget *memory.Pool
 	views  map[schema.ID]ViewSource
+	// routines may be nil.
+	routines func(*storage.View) functions.Routines
 }
 
 // ViewSource yields the rows of a built-in view that has no query.
@@ -24,3 +27,6 @@ func New(budget *memory.Pool) *Executor {
 
 // ServeView gives a built-in view its rows. It must be called before any Compile.
 func (e *Executor) ServeView(view *schema.View, source ViewSource) { e.views[view.ID] = source }
+
+// ServeRoutines says what runs the stored functions in a table's expressions, where no statement does.
+func (e *Executor) ServeRoutines(over func(*storage.View) functions.Routines) { e.routines = over }

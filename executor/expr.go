@@ -75,6 +75,7 @@ func (c *compiler) once(evaluate evaluator) evaluator {
 
 // unhoisted compiles the top of e, and its arguments with compile.
 func (c *compiler) unhoisted(e *plan.Expr, compile func(*plan.Expr) evaluator) evaluator {
+	c.Size++
 	args := compileEach(e.Args, compile)
 	switch e.Op {
 	case plan.Const:

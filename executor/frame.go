@@ -49,9 +49,14 @@ type memo struct {
 }
 
 func (p *Program) newFrame(inputs Inputs) (*frame, error) {
-	values := make([]types.Value, p.slots+len(p.Literals))
-	f := &frame{Inputs: inputs, rules: p.rules, slots: values[:p.slots], literals: values[p.slots:], memos: make([]memo, p.memos)}
+	f := p.emptyFrame()
+	f.Inputs = inputs
 	return f, p.readLiterals(f)
+}
+
+func (p *Program) emptyFrame() *frame {
+	values := make([]types.Value, p.slots+len(p.Literals))
+	return &frame{rules: p.rules, slots: values[:p.slots], literals: values[p.slots:], memos: make([]memo, p.memos)}
 }
 
 func (p *Program) readLiterals(f *frame) (err error) {
@@ -66,6 +71,7 @@ func (f *frame) fork(cancel context.Context) *frame {
 	ctx := *f.Context
 	ctx.Cancel = cancel
 	ctx.Session = nil
+	ctx.Routines = nil
 	ctx.Relations = &ctx
 	inputs := f.Inputs
 	inputs.Context = &ctx

@@ -16,6 +16,7 @@ type operator func(f *frame, emit func() error) error
 
 // operator compiles a node, of whose columns only the needed have to be set.
 func (c *compiler) operator(node plan.Node, needed plan.Columns) operator {
+	c.Size += operatorSize
 	if c.measuring != nil && !c.measuring[node] {
 		return c.measured(node, needed)
 	}

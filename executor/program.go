@@ -15,12 +15,17 @@ import (
 // Program is a compiled plan. It is immutable.
 type Program struct {
 	*plan.Plan
+	// Size counts its expressions and operators. Its run takes no more stack than a few calls for each.
+	Size int
 	body body
 	// slots and memos size a frame.
 	slots, memos int
 	rules        map[*schema.Table]*rules
 	budget       *memory.Pool
 }
+
+// operatorSize is what an operator counts in the Size of its program.
+const operatorSize = 8
 
 // body runs a statement, and returns the number of rows read or written. The row
 // given to emit lasts only for the call.

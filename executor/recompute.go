@@ -51,7 +51,7 @@ func (e *Executor) rewrite(ctx context.Context, tx *storage.Tx, view *storage.Vi
 	if err := tx.Define(ctx, t); err != nil {
 		return err
 	}
-	f, err := e.rulesFrame(ctx, tx.Catalog(), t)
+	f, err := e.rulesFrame(ctx, view, tx.Catalog(), t)
 	if err != nil {
 		return err
 	}

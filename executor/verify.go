@@ -20,7 +20,7 @@ func (e *Executor) Verify(view *storage.View, t *schema.Table, progress func()) 
 			err = fmt.Errorf("a row cannot be read: %v", cause)
 		}
 	}()
-	f, err := e.rulesFrame(context.Background(), view.Catalog, t)
+	f, err := e.rulesFrame(context.Background(), view, view.Catalog, t)
 	if err != nil {
 		return err
 	}
@@ -28,8 +28,15 @@ func (e *Executor) Verify(view *storage.View, t *schema.Table, progress func()) 
 }
 
 // rulesFrame returns a frame in which a table's expressions can be evaluated outside a statement.
-func (e *Executor) rulesFrame(ctx context.Context, catalog *schema.Catalog, t *schema.Table) (*frame, error) {
+// The stored functions that they call run as the table's owner, and look names up in its schema and in public.
+func (e *Executor) rulesFrame(ctx context.Context, view *storage.View, catalog *schema.Catalog, t *schema.Table) (*frame, error) {
 	env := &functions.Context{Env: types.NewEnv(time.UTC), Cancel: ctx, Catalog: catalog, Database: t.Database}
+	env.Rights = catalog.RightsOf(t.OwnerID(), t.Database)
+	env.SessionUser = env.Rights.Role
+	env.SearchPath = []string{t.Schema, schema.Public}
+	if e.routines != nil {
+		env.Routines = e.routines(view)
+	}
 	p, err := inspect.RulesOf(t, catalog, &env.Env)
 	if err != nil {
 		return nil, err

@@ -41,7 +41,7 @@ func (e *Executor) Violations(ctx context.Context, view *storage.View, t *schema
 }
 
 func (e *Executor) auditor(ctx context.Context, view *storage.View, t *schema.Table) (*table.Auditor, table.Rules, error) {
-	f, err := e.rulesFrame(ctx, view.Catalog, t)
+	f, err := e.rulesFrame(ctx, view, view.Catalog, t)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -17,7 +17,8 @@ const (
 // frameAggregate computes one aggregate over the frame of each row of a partition.
 // A frame that only grows at its end adds to the last row's state. Any other starts
 // afresh, and if states can be merged it takes aligned blocks of rows whole, each
-// computed once, so that a frame costs the logarithm of its length.
+// computed once, so that a frame costs the logarithm of its length. A user's moving
+// aggregate gives back the rows that its frame has lost.
 type frameAggregate struct {
 	call   *aggregateCall
 	args   func(position int) []types.Value // nil for a row that is skipped
@@ -34,6 +35,9 @@ func (a *frameAggregate) result(w *functions.WindowRow) (_ types.Value, err erro
 	spans := joinSpans(w.Frame)
 	if a.state != nil && spans == a.covered {
 		return a.value, nil
+	}
+	if err := a.retractBefore(spans[0].Start); err != nil {
+		return types.Null, err
 	}
 	missing := spans
 	add := a.addRows
@@ -56,6 +60,30 @@ func (a *frameAggregate) result(w *functions.WindowRow) (_ types.Value, err erro
 	a.covered = spans
 	a.value, err = a.state.Result(a.frame.Context)
 	return a.value, err
+}
+
+// retractBefore moves the start of what the state covers up to a position, if the state can do that.
+func (a *frameAggregate) retractBefore(start int) error {
+	state, retracts := a.state.(functions.Retractor)
+	had := &a.covered[0]
+	if !retracts || a.covered[1].Len() > 0 || start >= had.End {
+		return nil
+	}
+	for ; had.Start < start; had.Start++ {
+		args := a.args(had.Start)
+		if args == nil {
+			continue
+		}
+		before := a.sizeOf(a.state)
+		retracted, err := state.Retract(a.frame.Context, args)
+		if err != nil {
+			return err
+		}
+		if err := a.memory.Grow(a.sizeOf(a.state) - before); err != nil || !retracted {
+			return err
+		}
+	}
+	return nil
 }
 
 // sizeOf returns what counts of a state, which may be nil.

@@ -67,6 +67,9 @@ func planTree(b *bind.Binder, tree parser.Tree) (plan.Statement, error) {
 
 // planStandard hands a statement of PostgreSQL's grammar to the package for its kind.
 func planStandard(b *bind.Binder, node *pg.Node) (plan.Statement, error) {
+	if statement, err := planInBody(b, node); statement != nil || err != nil {
+		return statement, err
+	}
 	if syntax.IsQueryOrWrite(node) {
 		return b.QueryOrWrite(node)
 	}

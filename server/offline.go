@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/eddydb/eddy/engine"
 	"github.com/eddydb/eddy/executor"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/storage"
@@ -41,7 +42,7 @@ func Check(config Config, progress func(rows, total int64)) (found Contents, err
 		}
 	}
 	found.Commit = in.Seq()
-	programs := executor.New(nil)
+	programs := engine.NewExecutor(nil)
 	for _, table := range tables {
 		before := found.Rows
 		fault := programs.Verify(in.View, verifiable(table, format), func() {

@@ -19,7 +19,6 @@ import (
 	"github.com/eddydb/eddy/engine/activity"
 	"github.com/eddydb/eddy/engine/commands"
 	"github.com/eddydb/eddy/engine/settings"
-	"github.com/eddydb/eddy/executor"
 	"github.com/eddydb/eddy/executor/catalogs"
 	"github.com/eddydb/eddy/scheduler"
 	"github.com/eddydb/eddy/sql/memory"
@@ -219,7 +218,7 @@ func (s *Server) startEngine(config Config, port int, offersTLS bool) (*engine.E
 	logger := config.Logger
 	maxConnections := cmp.Or(config.MaxConnections, activity.MaxConnections)
 	processes := activity.NewRegistry(store, clock, maxConnections)
-	programs := executor.New(config.Budget)
+	programs := engine.NewExecutor(config.Budget)
 	engine.ServeViews(programs, processes, s.node)
 	hub := channels.Start(store, config.notificationMemory())
 	logs := changelog.Start(store, clock, logger)

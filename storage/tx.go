@@ -104,6 +104,14 @@ func (s *Store) Begin(level Isolation) *Tx {
 	return tx
 }
 
+// Renew makes a transaction that has ended a new one, in the same leader term. It is for one that a caller has lent, and will commit.
+func (tx *Tx) Renew(level Isolation) {
+	term, unwatched := tx.term, tx.Unwatched
+	*tx = *tx.store.Begin(level)
+	tx.term = term
+	tx.Unwatched = unwatched
+}
+
 // Store returns the store that the transaction runs on.
 func (tx *Tx) Store() *Store { return tx.store }
 

@@ -58,6 +58,15 @@ type View struct {
 // Seq returns the number of the last commit that the view sees.
 func (v *View) Seq() int64 { return v.snapshot.Seq }
 
+// Share returns a view of the same data, which must be closed too.
+func (v *View) Share() *View {
+	v.snapshot.Retain()
+	if v.own.spilled != nil {
+		v.own.spilled.store.refs.Add(1)
+	}
+	return new(*v)
+}
+
 // Close releases what the view reads.
 func (v *View) Close() {
 	v.snapshot.Release()

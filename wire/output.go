@@ -103,15 +103,21 @@ func (c *conn) Notice(severity settings.Severity, notice *sqlerr.Error) {
 
 // errorResponse counts the position in characters of sql, as clients expect.
 func errorResponse(severity string, err *sqlerr.Error, sql string) *pgproto3.ErrorResponse {
-	response := &pgproto3.ErrorResponse{
+	return &pgproto3.ErrorResponse{
 		Severity: severity, SeverityUnlocalized: severity, Code: string(err.Code),
 		Message: sendable(err.Message), Detail: sendable(err.Detail), Hint: sendable(err.Hint), Where: sendable(err.Context),
 		SchemaName: err.Schema, TableName: err.Table, ColumnName: err.Column, ConstraintName: err.Constraint, Routine: err.Routine,
+		DataTypeName: err.DataType, Position: inCharacters(err.Position, sql),
+		InternalQuery: sendable(err.InternalQuery), InternalPosition: inCharacters(err.InternalPosition, err.InternalQuery),
 	}
-	if err.Position > 0 && err.Position <= len(sql)+1 && sql != "" {
-		response.Position = int32(utf8.RuneCountInString(sql[:err.Position-1]) + 1)
+}
+
+// inCharacters converts a position in the bytes of a text, and returns 0 for one that is not in it.
+func inCharacters(position int, text string) int32 {
+	if position <= 0 || position > len(text)+1 || text == "" {
+		return 0
 	}
-	return response
+	return int32(utf8.RuneCountInString(text[:position-1]) + 1)
 }
 
 // sendable keeps what a client wrote from ending a message's field or its valid UTF-8.

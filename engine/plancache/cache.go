@@ -54,6 +54,9 @@ func (c *Cache) Planned() int64 { return c.planned.Load() }
 
 // Program returns the program for a statement, and plans it only if it must.
 func (c *Cache) Program(request planner.Request) (*executor.Program, error) {
+	if request.Body != nil {
+		return c.Compile(request, planner.Plan)
+	}
 	statement := request.Statement
 	key := keyOf(request)
 	variants, _ := c.shapes.Get(key)
@@ -62,16 +65,24 @@ func (c *Cache) Program(request planner.Request) (*executor.Program, error) {
 			return v.program, nil
 		}
 	}
-	p, err := planRecording(request)
+	program, err := c.Compile(request, planner.Plan)
+	if err != nil {
+		return nil, err
+	}
+	if statement.Shape != "" && !program.Transient {
+		c.shapes.Add(key, withVariant(variants, request, program))
+	}
+	return program, nil
+}
+
+// Compile makes a program that the cache does not keep. Its plan knows in which catalogs it holds.
+func (c *Cache) Compile(request planner.Request, planWith func(planner.Request) (*plan.Plan, error)) (*executor.Program, error) {
+	p, err := planRecording(request, planWith)
 	c.planned.Add(1)
 	if err != nil {
 		return nil, err
 	}
-	program := c.executor.Compile(p)
-	if statement.Shape != "" && !p.Transient {
-		c.shapes.Add(key, withVariant(variants, request, program))
-	}
-	return program, nil
+	return c.executor.Compile(p), nil
 }
 
 // withVariant returns a new list, with a program in place of those that are outdated or, if it is full, of the oldest.

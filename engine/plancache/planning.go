@@ -9,7 +9,7 @@ import (
 // planRecording plans a statement, and gives the plan its Reads. The planner reaches the catalog in
 // three ways, and each is replaced by a view that records: directly, through the role's rights,
 // and through the Env that reads literals such as 't'::regclass.
-func planRecording(request planner.Request) (*plan.Plan, error) {
+func planRecording(request planner.Request, planWith func(planner.Request) (*plan.Plan, error)) (*plan.Plan, error) {
 	catalog := request.Catalog
 	view, reads := catalog.Record()
 	defer reads.Stop()
@@ -20,7 +20,7 @@ func planRecording(request planner.Request) (*plan.Plan, error) {
 	env.Relations = &functions.Context{Catalog: view, Database: request.Database, SearchPath: request.SearchPath, Rights: request.Rights}
 	request.Env = &env
 
-	p, err := planner.Plan(request)
+	p, err := planWith(request)
 	if err != nil {
 		return nil, err
 	}

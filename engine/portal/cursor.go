@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/eddydb/eddy/engine/prepared"
 	"github.com/eddydb/eddy/executor/spill"
@@ -27,11 +28,16 @@ type Declaration struct {
 	Seq int64
 	// Moves is the mark from which the transaction follows the rows whose keys it changes.
 	Moves int
+	// SQL and Created are for pg_cursors.
+	SQL     string
+	Created time.Time
 }
 
 // Cursor is the part of a portal that DECLARE adds: a position among its rows.
 type Cursor struct {
 	Declaration
+	// Pinned is set while a loop of PL/pgSQL goes through it. Nothing else can then close it, and it outlives a COMMIT in the loop.
+	Pinned bool
 	portal *Portal
 
 	// rows holds those read so far, except for the first forgotten. size is the bytes of all.
@@ -51,11 +57,23 @@ func (s *Set) Declare(ctx context.Context, statement *prepared.Statement, query 
 	if _, started := p.rows.next(); !started {
 		return p.rows.err
 	}
-	d := declared()
-	p.cursor = &Cursor{Declaration: d, portal: p, rows: spill.NewRows(s.Space), forwardOnly: d.NoScroll}
+	return s.addCursor(p, declared(), spill.NewRows(s.Space), depth)
+}
+
+// DeclareRows makes a cursor of a result that is already whole, and takes ownership of that.
+func (s *Set) DeclareRows(d Declaration, rows spill.Rows, depth int) error {
+	p := &Portal{Statement: &prepared.Statement{}, Started: true, rows: endedCoroutine()}
+	return s.addCursor(p, d, rows, depth)
+}
+
+func (s *Set) addCursor(p *Portal, d Declaration, rows spill.Rows, depth int) error {
+	p.cursor = &Cursor{Declaration: d, portal: p, rows: rows, ended: p.Execution == nil, forwardOnly: d.NoScroll}
 	p.Columns = d.Columns
 	p.Binary = slices.Repeat([]bool{d.Binary}, len(d.Columns))
-	err := s.Add(d.Name, p, depth)
+	err := s.CheckFree(d.Name) // again, since its query may have called a routine that has taken the name
+	if err == nil {
+		err = s.Add(d.Name, p, depth)
+	}
 	if err != nil {
 		p.release()
 	}
@@ -71,6 +89,9 @@ func (s *Set) Cursor(name string) (*Cursor, error) {
 	if p.cursor == nil {
 		return nil, sqlerr.Unsupported("FETCH from a portal that was not made by DECLARE")
 	}
+	if p.running {
+		return nil, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "portal \"%s\" cannot be run", name)
+	}
 	return p.cursor, nil
 }
 
@@ -81,6 +102,7 @@ func errNoCursor(name string) error {
 // Fetch carries out a FETCH or a MOVE, and returns the number of rows that it has passed.
 func (c *Cursor) Fetch(ctx context.Context, fetch *plan.FetchCursor, emit func([]types.Value) error) (count int64, err error) {
 	defer c.portal.rows.cancelWith(ctx)()
+	defer c.portal.run()()
 	next, step, steps, err := c.route(fetch)
 	if err != nil {
 		return 0, err
@@ -149,6 +171,13 @@ func (c *Cursor) readTo(position int64, keep bool) error {
 		}
 	}
 	return source.err
+}
+
+// readAll reads the rest of the rows, so that the cursor needs its transaction no longer.
+func (c *Cursor) readAll(ctx context.Context) error {
+	defer c.portal.rows.cancelWith(ctx)()
+	defer c.portal.run()()
+	return c.readTo(math.MaxInt64, true)
 }
 
 func (c *Cursor) fail(err error) {

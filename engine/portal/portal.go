@@ -47,6 +47,8 @@ type Portal struct {
 	cursor *Cursor // if DECLARE made it
 	rows   *coroutine
 	done   bool
+	// running is set while rows are being taken from it. The routines that its statement calls can then neither use nor close it.
+	running bool
 }
 
 // suspendedSize estimates the stack and the frame of an execution that has stopped between two rows.
@@ -60,6 +62,7 @@ func (p *Portal) Fetch(ctx context.Context, limit int64, emit func([]types.Value
 	if p.done {
 		return 0, true, nil
 	}
+	defer p.run()()
 	if p.rows == nil && (limit <= 0 || p.Columns == nil) { // nothing can stop it, so it needs no coroutine
 		p.done = true
 		count, err = p.Execution.Run(emit)
@@ -83,6 +86,13 @@ func (p *Portal) Fetch(ctx context.Context, limit int64, emit func([]types.Value
 		}
 	}
 	return count, false, nil
+}
+
+// run marks the portal as running, until its result is called.
+func (p *Portal) run() (stop func()) {
+	was := p.running
+	p.running = true
+	return func() { p.running = was }
 }
 
 // next returns the next row. An error is left in the coroutine.
@@ -143,6 +153,11 @@ func startCoroutine(execution Execution) *coroutine {
 		})
 	})
 	return c
+}
+
+// endedCoroutine returns one that has no rows left.
+func endedCoroutine() *coroutine {
+	return &coroutine{next: func() ([]types.Value, bool) { return nil, false }, stop: func() {}, cancel: func(error) {}}
 }
 
 // cancelWith lets the context of a statement that fetches interrupt the execution, until detach is called.

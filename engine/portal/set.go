@@ -2,9 +2,12 @@ package portal
 
 import (
 	"context"
-	"math"
+	"maps"
+	"slices"
+	"strconv"
 
 	"github.com/eddydb/eddy/executor/spill"
+	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
@@ -20,6 +23,8 @@ type Set struct {
 
 	byName map[string]*Portal
 	named  int
+	// unnamed counts the names that NewName has made.
+	unnamed int
 }
 
 // Find returns a portal, or nil.
@@ -39,6 +44,17 @@ func (s *Set) CheckFree(name string) error {
 		return sqlerr.New(sqlerr.DuplicateCursor, "cursor \"%s\" already exists", name)
 	}
 	return nil
+}
+
+// NewName returns a free name for a cursor that has been given none.
+func (s *Set) NewName() string {
+	for {
+		s.unnamed++
+		name := "<unnamed portal " + strconv.Itoa(s.unnamed) + ">"
+		if s.byName[name] == nil {
+			return name
+		}
+	}
 }
 
 // Add stores a portal under a name that is free.
@@ -81,8 +97,13 @@ func (s *Set) CloseCursor(name string) error {
 		s.CloseCursors()
 		return nil
 	}
-	if s.byName[name] == nil {
+	switch p := s.byName[name]; {
+	case p == nil:
 		return errNoCursor(name)
+	case p.isPinned():
+		return sqlerr.New(sqlerr.InvalidCursorState, "cannot drop pinned portal \"%s\"", name)
+	case p.running:
+		return sqlerr.New(sqlerr.InvalidCursorState, "cannot drop active portal \"%s\"", name)
 	}
 	s.Close(name)
 	return nil
@@ -91,16 +112,16 @@ func (s *Set) CloseCursor(name string) error {
 // CloseCursors drops the portals that DECLARE made.
 func (s *Set) CloseCursors() {
 	for name, p := range s.byName {
-		if p.cursor != nil {
+		if p.cursor != nil && !p.running && !p.isPinned() {
 			s.Close(name)
 		}
 	}
 }
 
-// CloseFrom drops the portals made at a depth or deeper.
+// CloseFrom drops the portals made at a depth or deeper, except for that of a procedure which is ending its transaction.
 func (s *Set) CloseFrom(depth int) {
 	for name, p := range s.byName {
-		if p.depth >= depth {
+		if p.depth >= depth && !p.running {
 			s.Close(name)
 		}
 	}
@@ -130,10 +151,7 @@ func (s *Set) Commit(ctx context.Context, commit func() error) error {
 		if p.cursor == nil || !p.cursor.Hold || p.depth == held {
 			continue
 		}
-		detach := p.rows.cancelWith(ctx)
-		err := p.cursor.readTo(math.MaxInt64, true)
-		detach()
-		if err != nil {
+		if err := p.cursor.readAll(ctx); err != nil {
 			return err
 		}
 		holding = append(holding, p)
@@ -145,6 +163,33 @@ func (s *Set) Commit(ctx context.Context, commit func() error) error {
 		setDepth(holding, 0)
 	}
 	return err
+}
+
+// HoldPinned reads the pinned cursors to their ends, and lets them outlive the transaction however that ends.
+func (s *Set) HoldPinned(ctx context.Context) error {
+	for _, p := range s.byName {
+		if !p.isPinned() || p.depth == held {
+			continue
+		}
+		if err := p.cursor.readAll(ctx); err != nil {
+			return err
+		}
+		p.depth = held
+	}
+	return nil
+}
+
+func (p *Portal) isPinned() bool { return p.cursor != nil && p.cursor.Pinned }
+
+// Listing returns the rows of pg_cursors, in order of name.
+func (s *Set) Listing() (list []functions.Cursor) {
+	for _, name := range slices.Sorted(maps.Keys(s.byName)) {
+		if c := s.byName[name].cursor; c != nil {
+			scrolls := !c.forwardOnly && !c.Locks
+			list = append(list, functions.Cursor{Name: name, SQL: c.SQL, Hold: c.Hold, Binary: c.Binary, Scroll: scrolls, Created: c.Created})
+		}
+	}
+	return list
 }
 
 func setDepth(portals []*Portal, depth int) {

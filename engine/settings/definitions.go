@@ -28,7 +28,7 @@ const reported, silent = true, false
 
 var definitions = sync.OnceValue(func() map[string]*definition {
 	byKey := map[string]*definition{}
-	for _, d := range append(tuning(), []definition{
+	for _, d := range slices.Concat(tuning(), plpgsqlDefinitions(), []definition{
 		{"application_name", "", anyText, reported},
 		{roleSetting, noRole, anyText, silent},
 		{sessionSetting, schema.Superuser, anyText, reported},
@@ -44,6 +44,7 @@ var definitions = sync.OnceValue(func() map[string]*definition {
 		{"lock_timeout", "0", timeout(func(v *Values, d time.Duration) { v.LockTimeout = d }), silent},
 		{"idle_in_transaction_session_timeout", "1d", timeout(func(v *Values, d time.Duration) { v.IdleInTransactionTimeout = d }), silent},
 		{"session_replication_role", "origin", applyReplicationRole, silent},
+		{"check_function_bodies", "on", boolean(func(v *Values, on bool) { v.CheckFunctionBodies = on }), silent},
 		{"eddy.rewrites", "on", boolean(func(v *Values, on bool) { v.Switches.NoRewrites = !on }), silent},
 		{"eddy.indexes", "on", boolean(func(v *Values, on bool) { v.Switches.NoIndexes = !on }), silent},
 
@@ -69,7 +70,6 @@ var definitions = sync.OnceValue(func() map[string]*definition {
 		{"default_transaction_deferrable", "off", boolean(nil), silent},
 		{"synchronous_commit", "on", choice("on", "off", "local", "remote_write", "remote_apply"), silent},
 		{"synchronize_seqscans", "on", boolean(nil), silent},
-		{"check_function_bodies", "on", boolean(nil), silent},
 		{"escape_string_warning", "on", boolean(nil), silent},
 		{"row_security", "on", boolean(nil), silent},
 		{"jit", "off", boolean(nil), silent},
@@ -92,7 +92,7 @@ var definitions = sync.OnceValue(func() map[string]*definition {
 		{"port", "0", nil, silent},
 		{"max_connections", "0", nil, silent},
 		{"ssl", "off", nil, silent},
-	}...) {
+	}) {
 		byKey[strings.ToLower(d.name)] = &d
 	}
 	return byKey
@@ -143,7 +143,10 @@ func applyReplicationRole(v *Values, name, value string) (string, error) {
 func applyMinMessages(v *Values, name, value string) (string, error) {
 	readLevel := choice("debug5", "debug4", "debug3", "debug2", "debug1", "debug", "log", "info", "notice", "warning", "error")
 	level, err := readLevel(v, name, value)
-	v.MinMessages = map[string]Severity{"warning": Warning, "error": Error}[level]
+	v.MinMessages = map[string]Severity{"log": Log, "warning": Warning, "error": Error}[level]
+	if strings.HasPrefix(level, "debug") {
+		v.MinMessages = Debug
+	}
 	return level, err
 }
 

@@ -50,16 +50,25 @@ func (s *State) identityIn(catalog *schema.Catalog) Identity {
 	if scheduler != nil && values.SessionRole == s.owner.User.ID {
 		identity.SessionUser = scheduler
 	}
-	for _, name := range values.SearchPath {
+	identity.SearchPath = values.PathFor(rights)
+	return identity
+}
+
+// PathFor returns the schemas of the search path that a role may use.
+func (v *Values) PathFor(rights *schema.Rights) (path []string) {
+	for _, name := range v.SearchPath {
 		if name == userSchema {
 			name = rights.Name.Name
 		}
 		if rights.RequireUsage(name) == nil {
-			identity.SearchPath = append(identity.SearchPath, name)
+			path = append(path, name)
 		}
 	}
-	return identity
+	return path
 }
+
+// IsRole reports whether a setting says who a session is.
+func IsRole(name string) bool { return strings.EqualFold(name, roleSetting) || strings.EqualFold(name, sessionSetting) }
 
 // BecomeUser makes the role that logged in the current one, whatever role its stored settings name.
 func (s *State) BecomeUser() {
@@ -93,6 +102,9 @@ func (s *State) Override(role schema.ID, searchPath []string) (restore func()) {
 
 // changeRole carries out SET ROLE or SET SESSION AUTHORIZATION.
 func (s *State) changeRole(setting, name string, local bool) error {
+	if s.Current.roleIsFixed {
+		return sqlerr.Denied("cannot set parameter \"%s\" within security-definer function", setting)
+	}
 	role, err := s.roleToBecome(setting, name)
 	if err != nil {
 		return err
@@ -155,13 +167,16 @@ func (v *Values) withRolesOf(other *Values) *Values {
 	changed := v.clone()
 	changed.SessionRole = other.SessionRole
 	changed.Role = other.Role
+	changed.roleIsFixed = other.roleIsFixed
 	for _, key := range []string{roleSetting, sessionSetting, superuserSetting} {
 		changed.text[key] = other.text[key]
 	}
 	return changed
 }
 
-func needsSuperuser(name string) bool { return strings.EqualFold(name, "session_replication_role") }
+func needsSuperuser(name string) bool {
+	return strings.EqualFold(name, "session_replication_role") || strings.EqualFold(name, conflictSetting)
+}
 
 // asStandby returns the values for a node that does not lead, or one that does.
 func (v *Values) asStandby(standby bool) *Values {

@@ -38,20 +38,30 @@ type Values struct {
 	MinMessages Severity
 	Switches    plan.Switches
 
+	CheckFunctionBodies bool
+	PLpgSQL             PLpgSQL
+	// roleIsFixed is set within a SECURITY DEFINER routine.
+	roleIsFixed bool
+
 	text map[string]string // by lower-case name
 }
 
 // Severity is the level of a message.
-type Severity uint8
+type Severity int8
 
-// The levels that client_min_messages tells apart.
+// The levels that client_min_messages tells apart. Info is always sent.
 const (
-	Notice Severity = iota
+	Debug Severity = iota - 2
+	Log
+	Notice
 	Warning
 	Error
+	Info
 )
 
-func (s Severity) String() string { return [...]string{"NOTICE", "WARNING", "ERROR"}[s] }
+func (s Severity) String() string {
+	return [...]string{"DEBUG", "LOG", "NOTICE", "WARNING", "ERROR", "INFO"}[s-Debug]
+}
 
 // Defaults returns the values with which a session starts.
 var Defaults = sync.OnceValue(func() *Values {
@@ -211,5 +221,5 @@ func isCustom(key string) bool {
 		return true
 	}
 	parts := strings.Split(key, ".")
-	return len(parts) > 1 && !slices.Contains(parts, "") && parts[0] != schema.Eddy
+	return len(parts) > 1 && !slices.Contains(parts, "") && parts[0] != schema.Eddy && parts[0] != schema.LanguagePLpgSQL
 }

@@ -20,6 +20,8 @@ type State struct {
 
 	owner    Owner
 	identity Identity
+	// scopes has the latest of each routine that has been entered.
+	scopes map[*schema.Routine]Scope
 }
 
 // Owner is the session to which a State belongs.

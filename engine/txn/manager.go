@@ -113,6 +113,29 @@ func (m *Manager) Rollback() {
 	m.Current = nil
 }
 
+// Restart ends the transaction for a procedure, and starts another even if that fails. With chain, the new one has the same modes.
+func (m *Manager) Restart(ctx context.Context, commit, chain bool) (err error) {
+	ended := m.Current
+	if commit {
+		err = m.Commit(ctx)
+	} else {
+		m.Rollback()
+	}
+	isolation := ended.Isolation
+	if ended.Renewable { // whoever has lent it will commit the last part
+		ended.Renew(m.Settings.Current.DefaultIsolation)
+		m.Adopt(ended.Tx)
+	}
+	m.Begin()
+	m.Current.Scope = ended.Scope
+	m.Current.Renewable = ended.Renewable
+	if chain {
+		m.Current.Isolation = isolation
+		m.Current.ReadOnly = ended.ReadOnly
+	}
+	return err
+}
+
 // Fail follows any error. As in PostgreSQL, a block at once gives up its work and
 // locks since the last savepoint, and then accepts only a rollback.
 func (m *Manager) Fail() {

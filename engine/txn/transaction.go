@@ -18,6 +18,8 @@ type Transaction struct {
 	// Failed is set from an error in a block until the rollback that ends it.
 	Failed   bool
 	ReadOnly bool
+	// Renewable is set in a task whose one statement may end the transaction, though that is a Block.
+	Renewable bool
 	// AfterCommit, if set, is called once the transaction has committed.
 	AfterCommit func()
 

@@ -9,8 +9,6 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-const internalLanguage = "internal"
-
 // language is a row of pg_language. Everyone may use a trusted one.
 type language struct {
 	oid                    schema.ID
@@ -25,7 +23,7 @@ var plpgsql = language{
 }
 
 var languages = []language{
-	{oid: 12, name: internalLanguage, comment: "built-in functions", validate: "fmgr_internal_validator"},
+	{oid: 12, name: schema.LanguageInternal, comment: "built-in functions", validate: "fmgr_internal_validator"},
 	{oid: 13, name: "c", comment: "dynamically-loaded C functions", validate: "fmgr_c_validator"},
 	{oid: 14, name: schema.LanguageSQL, comment: "SQL-language functions", trusted: true, validate: "fmgr_sql_validator"},
 	plpgsql,

@@ -15,7 +15,9 @@ import (
 func listingFunctions() []functions.Function {
 	settingColumns := parseColumns(
 		"name:text setting:text unit:text context:text vartype:text source:text boot_val:text reset_val:text pending_restart:bool")
+	cursorColumns := parseColumns("name:text statement:text is_holdable:bool is_binary:bool is_scrollable:bool creation_time:timestamptz")
 	return []functions.Function{
+		tableFunction("pg_cursor", listCursors, cursorColumns),
 		tableFunction("pg_show_all_settings", listSettings, settingColumns),
 		tableFunction("pg_timezone_names", listZones, parseColumns("name:text abbrev:text utc_offset:interval is_dst:bool")),
 		tableFunction("pg_get_keywords", listKeywords, parseColumns("word:text catcode:char catdesc:text")),
@@ -68,6 +70,16 @@ func listSettings(ctx *functions.Context, _ []types.Value, emit func([]types.Val
 			text(s.Name), text(s.Value), types.NullIfEmpty(s.Unit), text(choose(s.Fixed, "internal", "user")), text(s.Kind),
 			text(source), text(s.Initial), text(s.Reset), no,
 		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func listCursors(ctx *functions.Context, _ []types.Value, emit func([]types.Value) error) error {
+	for _, c := range ctx.Session.Cursors() {
+		created := types.NewTime(c.Created)
+		if err := emit([]types.Value{text(c.Name), text(c.SQL), flag(c.Hold), flag(c.Binary), flag(c.Scroll), created}); err != nil {
 			return err
 		}
 	}

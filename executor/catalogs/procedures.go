@@ -89,31 +89,10 @@ func builtinOperator(header schema.Header, f *functions.Function) *schema.Operat
 	return operator
 }
 
-// windowFunction is the kind that no user's routine has.
-const windowFunction schema.RoutineKind = "w"
-
 func builtinRoutine(header schema.Header, f *functions.Function) *schema.Routine {
-	r := &schema.Routine{
-		Header: header, Kind: schema.Function, Language: internalLanguage, Body: header.Name.Name,
-		Result: declared(cmp.Or(f.Result, types.AnyRecord)), ReturnsSet: f.Generator != nil || f.Table != nil || f.Columns != nil,
-		Volatility: schema.Volatility("issv"[f.Volatility]), Strict: !f.CalledOnNull, Parallel: "u", Cost: 1,
-	}
-	if len(f.Columns) == 1 {
-		r.Result = declared(f.Columns[0].Type.Type)
-	}
-	if f.Aggregate != nil || f.OrderedSet != nil {
-		r.Kind = schema.Aggregate
-	} else if f.Window != nil {
-		r.Kind = windowFunction
-	}
-	for _, t := range f.Args {
-		r.Parameters = append(r.Parameters, schema.Parameter{DeclaredType: declared(t), Mode: schema.In})
-	}
-	if f.Variadic {
-		last := &r.Parameters[len(f.Args)-1]
-		last.Mode = schema.Variadic
-		last.DeclaredType = declared(cmp.Or(last.Type.Array, last.Type.Type))
-	}
+	r := f.AsRoutine()
+	r.Header = header
+	r.Body = header.Name.Name
 	return r
 }
 

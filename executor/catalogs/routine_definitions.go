@@ -182,9 +182,9 @@ func (w routineWriter) definition() (types.Value, error) {
 // attributes writes those that are not the default, each after a space.
 func (w routineWriter) attributes() string {
 	const defaultRows = 1000
-	defaultCost := choose[float32](w.Language == internalLanguage, 1, 100)
+	defaultCost := choose[float32](w.Language == schema.LanguageInternal, 1, 100)
 	return strings.Join([]string{
-		choose(w.Kind == windowFunction, " WINDOW", ""),
+		choose(w.Kind == schema.Window, " WINDOW", ""),
 		map[schema.Volatility]string{schema.Immutable: " IMMUTABLE", schema.Stable: " STABLE"}[w.Volatility],
 		map[string]string{"s": " PARALLEL SAFE", "r": " PARALLEL RESTRICTED"}[w.Parallel],
 		choose(w.Strict, " STRICT", ""),

@@ -151,6 +151,7 @@ func (d *definer) setDefault(column *schema.Column, node *pg.Node) error {
 	if node == nil {
 		return nil
 	}
+	d.ForgetUses()
 	e, err := d.Exprs.Bind(&scope.Scope{Clause: scope.DefaultClause}, node)
 	if err == nil && e.Type == types.Unknown {
 		e, err = d.Literals.ResolveUnknown(e, column.Type.Type, column.Modifier)
@@ -162,7 +163,7 @@ func (d *definer) setDefault(column *schema.Column, node *pg.Node) error {
 		return sqlerr.From(err).Unplaced()
 	}
 	switch {
-	case e.Op != plan.Const && e.Op != plan.Literal:
+	case e.Op != plan.Const && e.Op != plan.Literal, d.HasUses():
 		column.Default, column.DefaultUses, err = d.Names.Mentions.StoredText(node)
 	case !e.Value.IsNull(): // read now, so that it means the same in every session
 		column.Default, column.DefaultUses = d.Names.Mentions.StoredConstant(e.Type, e.Value)

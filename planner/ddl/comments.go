@@ -16,6 +16,9 @@ import (
 type commentDefiner struct{ *definer }
 
 func (d *commentDefiner) comment(stmt *pg.CommentStmt) error {
+	if stmt.Objtype == pg.ObjectType_OBJECT_EXTENSION {
+		return commentOnExtension(stmt.Object.GetString_().Sval, stmt.Comment)
+	}
 	remark, err := d.commented(stmt.Objtype, stmt.Object)
 	if err == nil {
 		remark.Comment = stmt.Comment

@@ -32,6 +32,7 @@ type definer struct {
 	sequences    *sequenceDefiner
 	userTypes    *typeDefiner
 	routines     *routineDefiner
+	operators    *operatorDefiner
 	schemas      *schemaDefiner
 	databases    *databaseDefiner
 	roles        *roleDefiner
@@ -50,6 +51,7 @@ func newDefiner(b *bind.Binder) *definer {
 	d.sequences = &sequenceDefiner{d}
 	d.userTypes = &typeDefiner{d}
 	d.routines = &routineDefiner{d}
+	d.operators = &operatorDefiner{d}
 	d.schemas = &schemaDefiner{d}
 	d.databases = &databaseDefiner{d}
 	d.roles = &roleDefiner{d}

@@ -32,8 +32,13 @@ func (d *definer) exists(name schema.Name, ifNotExists bool) (bool, error) {
 
 // describeObject names an object in a message: with its schema, if that is needed to find it.
 func (d *definer) describeObject(object schema.Object) string {
-	if routine, ok := object.(*schema.Routine); ok { // PostgreSQL says function for every kind
-		return "function " + d.Catalog.RoutineLabel(routine, d.SearchPath)
+	switch object := object.(type) {
+	case *schema.Routine: // PostgreSQL says function for every kind
+		return "function " + d.Catalog.RoutineLabel(object, d.SearchPath)
+	case *schema.Operator:
+		return d.operators.describeOperator(object)
+	case *schema.Cast:
+		return d.operators.describeCast(object)
 	}
 	name := object.Head().Name
 	if name.Schema == "" {

@@ -37,6 +37,7 @@ func (d *definer) statement(node *pg.Node) (plan.Statement, error) {
 // change plans a statement that takes no parameters and acts on the catalog.
 func (d *definer) change(node *pg.Node) (plan.Statement, error) {
 	d.Plan.Params = nil
+	d.Body = nil
 	d.isDrop = node.GetDropStmt() != nil
 	switch n := node.Node.(type) { // these have plan types of their own
 	case *pg.Node_VacuumStmt:
@@ -54,6 +55,9 @@ func (d *definer) change(node *pg.Node) (plan.Statement, error) {
 	}
 	if !planned {
 		planned, err = d.routines.routineDefinition(node)
+	}
+	if !planned {
+		planned, err = d.operators.operatorDefinition(node)
 	}
 	if !planned {
 		err = d.relationDefinition(node)
@@ -91,6 +95,9 @@ func (d *definer) relationDefinition(node *pg.Node) (err error) {
 	case *pg.Node_CommentStmt:
 		d.Plan.Tag = "COMMENT"
 		err = d.comments.comment(n.CommentStmt)
+	case *pg.Node_CreateExtensionStmt:
+		d.Plan.Tag = "CREATE EXTENSION"
+		err = d.createExtension(n.CreateExtensionStmt)
 	case *pg.Node_TruncateStmt:
 		d.Plan.Tag = "TRUNCATE TABLE"
 		err = d.tables.truncate(n.TruncateStmt)

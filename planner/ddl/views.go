@@ -83,10 +83,13 @@ func (d *viewDefiner) bindView(stmt *pg.ViewStmt) (*schema.View, error) {
 	view := &schema.View{
 		Query:      d.Statement.Text,
 		Bindings:   d.Plan.Bindings,
-		Uses:       d.Names.Mentions.ViewUses(),
 		Zone:       d.Env.Zone.String(),
 		Check:      checkOptions[stmt.WithCheckOption],
 		SearchPath: slices.DeleteFunc(slices.Clone(d.SearchPath), schema.IsTemporary),
+	}
+	view.Uses, err = d.Names.Mentions.ViewUses()
+	if err != nil {
+		return nil, err
 	}
 	view.Fields = d.Names.Views.Fields
 	view.Names = d.Names.Mentions.NamesInConstants()

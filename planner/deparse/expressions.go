@@ -193,7 +193,7 @@ func (w *Writer) branches(e *pg.CaseExpr, t *types.Type) string {
 	for _, node := range e.Args {
 		branch, tested := node.GetCaseWhen(), types.Bool
 		if e.Arg != nil {
-			tested = w.operandTypes("=", e.Arg, branch.Expr)[1]
+			tested = w.operatorOn(bare("="), e.Arg, branch.Expr).operands[1].Type
 		}
 		text += w.line(0) + "WHEN " + w.unconverted(branch.Expr, plain(tested)).text + " THEN " + w.converted(branch.Result, t).text
 	}

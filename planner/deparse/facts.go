@@ -12,7 +12,11 @@ import (
 // Facts is what the parts of a tree mean.
 type Facts struct {
 	// Env is that in which its literals are read.
-	Env   *types.Env
+	Env *types.Env
+	// Functions and Operators have the users' casts and operators that it sees.
+	Functions *functions.Registry
+	Operators functions.OperatorScope
+
 	Exprs map[*pg.Node]*plan.Expr
 	Types map[*pg.TypeName]Type
 	// Calls has those of stored routines, by the last part of the name.
@@ -33,15 +37,16 @@ type Facts struct {
 // NewFacts returns empty Facts.
 func NewFacts() *Facts {
 	return &Facts{
-		Exprs:   map[*pg.Node]*plan.Expr{},
-		Types:   map[*pg.TypeName]Type{},
-		Calls:   map[*pg.Node]Call{},
-		Columns: map[*pg.ColumnRef][]Column{},
-		Fields:  map[*pg.Node][]string{},
-		Sources: map[*pg.Node]*Source{},
-		Merged:  map[*pg.JoinExpr][]string{},
-		Outputs: map[*pg.SelectStmt][]Output{},
-		Terms:   map[*pg.Node]int{},
+		Functions: functions.Builtin(),
+		Exprs:     map[*pg.Node]*plan.Expr{},
+		Types:     map[*pg.TypeName]Type{},
+		Calls:     map[*pg.Node]Call{},
+		Columns:   map[*pg.ColumnRef][]Column{},
+		Fields:    map[*pg.Node][]string{},
+		Sources:   map[*pg.Node]*Source{},
+		Merged:    map[*pg.JoinExpr][]string{},
+		Outputs:   map[*pg.SelectStmt][]Output{},
+		Terms:     map[*pg.Node]int{},
 	}
 }
 

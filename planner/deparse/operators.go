@@ -6,22 +6,22 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 )
 
 func (w *Writer) operation(e *pg.A_Expr) phrase {
-	symbol := lastWord(e.Name)
+	symbol := operatorName(e.Name)
 	switch e.Kind {
 	case pg.A_Expr_Kind_AEXPR_DISTINCT, pg.A_Expr_Kind_AEXPR_NOT_DISTINCT:
-		left, right := w.operands(symbol, e.Lexpr, e.Rexpr)
+		left, _, right := w.operands(symbol, e.Lexpr, e.Rexpr)
 		distinct := w.compound(operation, w.operand(left)+" IS DISTINCT FROM "+w.operand(right))
 		if e.Kind == pg.A_Expr_Kind_AEXPR_NOT_DISTINCT {
 			return w.not(distinct)
 		}
 		return distinct
 	case pg.A_Expr_Kind_AEXPR_NULLIF:
-		left, right := w.operands(symbol, e.Lexpr, e.Rexpr)
+		left, _, right := w.operands(symbol, e.Lexpr, e.Rexpr)
 		return phrase{"NULLIF(" + left.text + ", " + right.text + ")", atom}
 	case pg.A_Expr_Kind_AEXPR_OP_ANY, pg.A_Expr_Kind_AEXPR_OP_ALL:
 		return w.overArray(symbol, e.Kind == pg.A_Expr_Kind_AEXPR_OP_ALL, e.Lexpr, e.Rexpr)
@@ -29,27 +29,28 @@ func (w *Writer) operation(e *pg.A_Expr) phrase {
 		return w.inList(symbol, e.Lexpr, e.Rexpr.GetList().Items)
 	case pg.A_Expr_Kind_AEXPR_BETWEEN, pg.A_Expr_Kind_AEXPR_NOT_BETWEEN,
 		pg.A_Expr_Kind_AEXPR_BETWEEN_SYM, pg.A_Expr_Kind_AEXPR_NOT_BETWEEN_SYM:
-		return w.between(symbol, e.Lexpr, e.Rexpr.GetList().Items)
+		return w.between(symbol.Name, e.Lexpr, e.Rexpr.GetList().Items)
 	}
 	if e.Lexpr == nil {
-		return w.compound(operation, symbol+" "+w.operand(w.converted(e.Rexpr, w.operandTypes(symbol, e.Rexpr)[0])))
+		prefix := w.operatorOn(symbol, e.Rexpr)
+		return w.compound(operation, prefix.written+" "+w.operand(w.asOperand(e.Rexpr, prefix.operands[0])))
 	}
 	return w.binary(symbol, e.Lexpr, e.Rexpr)
 }
 
 var arithmetic = map[string]form{"+": additive, "-": additive, "*": multiplicative, "/": multiplicative, "%": multiplicative}
 
-func (w *Writer) binary(symbol string, leftNode, rightNode *pg.Node) phrase {
-	f, isArithmetic := arithmetic[symbol]
+func (w *Writer) binary(symbol schema.Name, leftNode, rightNode *pg.Node) phrase {
+	leftRow, rightRow := leftNode.GetRowExpr().GetArgs(), rightNode.GetRowExpr().GetArgs()
+	if len(leftRow) > 0 && len(leftRow) == len(rightRow) && w.typesOf(slices.Concat(leftRow, rightRow)...) != nil {
+		return w.rowComparison(symbol.Name, leftRow, rightRow)
+	}
+	left, written, right := w.operands(symbol, leftNode, rightNode)
+	f, isArithmetic := arithmetic[written]
 	if !isArithmetic {
 		f = operation
 	}
-	leftRow, rightRow := leftNode.GetRowExpr().GetArgs(), rightNode.GetRowExpr().GetArgs()
-	if len(leftRow) > 0 && len(leftRow) == len(rightRow) && w.typesOf(slices.Concat(leftRow, rightRow)...) != nil {
-		return w.rowComparison(symbol, leftRow, rightRow)
-	}
-	left, right := w.operands(symbol, leftNode, rightNode)
-	return w.compound(f, w.within(f, true, left)+" "+symbol+" "+w.within(f, false, right))
+	return w.compound(f, w.within(f, true, left)+" "+written+" "+w.within(f, false, right))
 }
 
 // rowComparison writes = and <> field by field.
@@ -58,7 +59,7 @@ func (w *Writer) rowComparison(symbol string, left, right []*pg.Node) phrase {
 	lefts := make([]phrase, len(left))
 	rights := make([]phrase, len(left))
 	for i := range left {
-		lefts[i], rights[i] = w.operands(symbol, left[i], right[i])
+		lefts[i], _, rights[i] = w.operands(bare(symbol), left[i], right[i])
 		pairs[i] = w.compound(operation, w.operand(lefts[i])+" "+symbol+" "+w.operand(rights[i]))
 	}
 	if f, splits := connectives[symbol]; splits {
@@ -70,17 +71,10 @@ func (w *Writer) rowComparison(symbol string, left, right []*pg.Node) phrase {
 
 var connectives = map[string]form{"=": conjunction, "<>": disjunction}
 
-func (w *Writer) operands(symbol string, left, right *pg.Node) (_, _ phrase) {
-	wanted := w.operandTypes(symbol, left, right)
-	return w.converted(left, wanted[0]), w.converted(right, wanted[1])
-}
-
-// operandTypes returns the types that an operator takes its operands as, each nil if it is not known.
-func (w *Writer) operandTypes(symbol string, nodes ...*pg.Node) []*types.Type {
-	if actual := w.typesOf(nodes...); actual != nil && !isRow(nodes...) {
-		return resolveOperator(symbol, actual...)
-	}
-	return make([]*types.Type, len(nodes))
+// operands writes the two sides of an operator, and the operator between them.
+func (w *Writer) operands(symbol schema.Name, left, right *pg.Node) (phrase, string, phrase) {
+	resolved := w.operatorOn(symbol, left, right)
+	return w.asOperand(left, resolved.operands[0]), resolved.written, w.asOperand(right, resolved.operands[1])
 }
 
 // PostgreSQL has operators between the types of a family, where Eddy widens one operand.
@@ -89,8 +83,9 @@ var (
 	otherFamilies  = [][]*types.Type{{types.Date, types.Timestamp, types.TimestampTZ}, {types.Name, types.Text}}
 )
 
-func resolveOperator(symbol string, actual ...*types.Type) []*types.Type {
-	f, err := functions.Builtin().ResolveOperator(symbol, actual...)
+// builtinOperands returns the types that a built-in operator takes its operands as, each nil if it is not known.
+func (w *Writer) builtinOperands(symbol string, actual []*types.Type) []*types.Type {
+	f, err := w.Functions.ResolveOperator(symbol, actual...)
 	if err != nil {
 		return make([]*types.Type, len(actual))
 	}
@@ -118,32 +113,27 @@ func (w *Writer) quantified(subject phrase, symbol string, all bool, array phras
 	return w.compound(loose, w.operand(subject)+" "+symbol+quantifier+w.operand(array)+")")
 }
 
-func (w *Writer) overArray(symbol string, all bool, subject, array *pg.Node) phrase {
-	wanted := make([]*types.Type, 2)
-	if actual := w.typesOf(subject, array); actual != nil {
-		if wanted = resolveOperator(symbol, actual[0], actual[1].Innermost()); wanted[1] != nil {
-			wanted[1] = wanted[1].Array
-		}
-	}
-	list := w.converted(array, wanted[1])
+func (w *Writer) overArray(symbol schema.Name, all bool, subject, array *pg.Node) phrase {
+	resolved := w.operator(symbol, w.typeOf(subject), itemOf(w.typeOf(array)))
+	list := w.asOperand(array, arrayOf(resolved.operands[1]))
 	if array.GetSubLink() != nil { // without a cast, it would be read as ANY of the query's rows
 		list = phrase{list.text + "::" + w.typeName(w.typeOf(array)), atom}
 	}
-	return w.quantified(w.converted(subject, wanted[0]), symbol, all, list)
+	return w.quantified(w.asOperand(subject, resolved.operands[0]), resolved.written, all, list)
 }
 
 // inList writes IN as ANY of an array of the items that read no column, and a comparison for each other.
-func (w *Writer) inList(symbol string, subject *pg.Node, items []*pg.Node) phrase {
+func (w *Writer) inList(symbol schema.Name, subject *pg.Node, items []*pg.Node) phrase {
 	var parts []phrase
 	fixed := slices.DeleteFunc(slices.Clone(items), readsColumns)
 	if actual := w.typesOf(append([]*pg.Node{subject}, fixed...)...); len(fixed) > 1 && actual != nil && !isRow(subject) {
-		if common, err := functions.Builtin().CommonType("IN", actual); err == nil && common.Array != nil && nameable(plain(common)) {
-			wanted := resolveOperator(symbol, actual[0], common)
+		if common, err := w.Functions.CommonType("IN", actual); err == nil && common.Array != nil && nameable(plain(common)) {
+			resolved := w.operator(symbol, w.typeOf(subject), plain(common))
 			array := phrase{"ARRAY[" + w.allConverted(fixed, common) + "]", atom}
-			if wanted[1] != nil && wanted[1] != common {
-				array = w.cast(array, common.Array, plain(wanted[1].Array))
+			if item := resolved.operands[1].Type; item != nil && item != common {
+				array = w.cast(array, common.Array, plain(item.Array))
 			}
-			parts = append(parts, w.quantified(w.converted(subject, wanted[0]), symbol, symbol == "<>", array))
+			parts = append(parts, w.quantified(w.asOperand(subject, resolved.operands[0]), resolved.written, symbol.Name == "<>", array))
 			items = slices.DeleteFunc(slices.Clone(items), func(item *pg.Node) bool { return !readsColumns(item) })
 		}
 	}
@@ -152,7 +142,7 @@ func (w *Writer) inList(symbol string, subject *pg.Node, items []*pg.Node) phras
 	}
 	result := parts[0]
 	for _, part := range parts[1:] {
-		result = w.logic(map[string]form{"=": disjunction, "<>": conjunction}[symbol], result, part)
+		result = w.logic(map[string]form{"=": disjunction, "<>": conjunction}[symbol.Name], result, part)
 	}
 	return result
 }
@@ -169,7 +159,7 @@ func (w *Writer) between(words string, subject *pg.Node, bounds []*pg.Node) phra
 		below = ">"
 	}
 	within := func(low, high *pg.Node) phrase {
-		return w.logic(inner, w.binary(above, subject, low), w.binary(below, subject, high))
+		return w.logic(inner, w.binary(bare(above), subject, low), w.binary(bare(below), subject, high))
 	}
 	if strings.HasSuffix(words, "SYMMETRIC") {
 		return w.logic(outer, within(bounds[0], bounds[1]), within(bounds[1], bounds[0]))
@@ -188,15 +178,18 @@ func (w *Writer) subquery(link *pg.SubLink) string {
 	case pg.SubLinkType_EXPR_SUBLINK:
 		return query
 	}
-	symbol := "="
+	name := bare("=")
 	if link.OperName != nil {
-		symbol = lastWord(link.OperName)
+		name = operatorName(link.OperName)
 	}
+	symbol := name.Name
 	var subject string
 	if row := link.Testexpr.GetRowExpr(); row != nil {
 		subject = strings.TrimPrefix(w.row(row.Args, nil), when(len(row.Args) > 1, "ROW"))
 	} else {
-		subject = w.operand(w.converted(link.Testexpr, resolveOperator(symbol, w.typeOf(link.Testexpr).Type, w.Outputs[stmt][0].Type)[0]))
+		resolved := w.operator(name, w.typeOf(link.Testexpr), plain(w.Outputs[stmt][0].Type))
+		symbol = resolved.written
+		subject = w.operand(w.asOperand(link.Testexpr, resolved.operands[0]))
 	}
 	if link.SubLinkType == pg.SubLinkType_ALL_SUBLINK {
 		return "(" + subject + " " + symbol + " ALL " + query + ")"

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/eddydb/eddy/planner/reloptions"
+	"github.com/eddydb/eddy/planner/syntax"
 )
 
 // nodeSpec lists the fields that may be set in one kind of parse node, by their names in the grammar.
@@ -102,6 +103,8 @@ var grammar = map[string]nodeSpec{
 	"OnConflictClause": {read: "action infer target_list where_clause"},
 
 	// Sessions and transactions.
+	"CallStmt":           {read: "funccall"},
+	"DoStmt":             {read: "args"},
 	"ClosePortalStmt":    {read: "portalname"},
 	"ConstraintsSetStmt": {read: "constraints deferred"},
 	"DeallocateStmt":     {read: "name"},
@@ -155,6 +158,7 @@ var grammar = map[string]nodeSpec{
 	"CompositeTypeStmt":     {read: "typevar coldeflist"},
 	"CreateDomainStmt":      {read: "domainname type_name coll_clause constraints"},
 	"CreateEnumStmt":        {read: "type_name vals"},
+	"CreateExtensionStmt":   {read: "extname options if_not_exists"},
 	"CreateSchemaStmt":      {read: "schemaname authrole schema_elts if_not_exists"},
 	"CreateSeqStmt":         {read: "sequence options if_not_exists"},
 	"CreatedbStmt":          {read: "dbname options"},
@@ -168,6 +172,9 @@ var grammar = map[string]nodeSpec{
 	// Functions and procedures.
 	"AlterFunctionStmt":  {read: "objtype func actions"},
 	"CreateFunctionStmt": {read: "is_procedure replace funcname parameters return_type options"},
+	"AlterOperatorStmt":  {read: "opername options"},
+	"CreateCastStmt":     {read: "sourcetype targettype func context inout"},
+	"DefineStmt":         {read: "kind oldstyle defnames args definition replace"},
 	"FunctionParameter":  {read: "name arg_type mode defexpr"},
 	"ObjectWithArgs":     {read: "objname objargs objfuncargs args_unspecified"},
 
@@ -210,17 +217,21 @@ var alterableParameters = namesOf(reloptions.Table, reloptions.Index, reloptions
 var optionLists = map[string]string{
 	"AlterDefaultPrivilegesStmt.options": "roles schemas",
 	"AlterFunctionStmt.actions":          routineOptionNames,
+	"AlterOperatorStmt.options":          "restrict join",
+	"DefineStmt.definition":              strings.ReplaceAll(syntax.AggregateAttributes+" "+syntax.OperatorAttributes, "/", " "),
 	"AlterRoleStmt.options":              roleOptionNames,
 	"AlterSeqStmt.options":               sequenceOptionNames + " owned_by",
 	"AlterTableCmd.def":                  sequenceOptionNames + " generated" + alterableParameters,
 	"Constraint.options":                 sequenceOptionNames + " sequence_name" + namesOf(reloptions.Index),
 	"CopyStmt.options":                   copyOptionNames,
 	"CreateFunctionStmt.options":         routineOptionNames + " as language",
+	"CreateExtensionStmt.options":        "schema new_version cascade",
 	"CreatePublicationStmt.options":      "publish",
 	"CreateRoleStmt.options":             roleOptionNames + " sysid addroleto adminmembers",
 	"CreateSeqStmt.options":              sequenceOptionNames + " owned_by",
 	"CreateStmt.options":                 "oids" + namesOf(reloptions.Table),
 	"CreatedbStmt.options":               databaseOptionNames,
+	"DoStmt.args":                        "as language",
 	"DropdbStmt.options":                 "force",
 	"ExplainStmt.options":                "format analyze timing summary costs verbose buffers settings wal",
 	"GrantRoleStmt.opt":                  "admin inherit set",

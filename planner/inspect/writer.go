@@ -53,7 +53,10 @@ func (w Writer) Default(holder schema.Object, column *schema.Column) (string, er
 		return "", err
 	}
 	b := notingBinder(w.Context)
-	bindDefault := func() (*plan.Expr, error) { return b.Exprs.Bind(&scope.Scope{Clause: scope.DefaultClause}, node) }
+	bindDefault := func() (*plan.Expr, error) {
+		b.SeeOnly(column.DefaultUses)
+		return b.Exprs.Bind(&scope.Scope{Clause: scope.DefaultClause}, node)
+	}
 	if _, err := lookup.WithinStoredText(b.Names, bindDefault); err != nil {
 		return "", err
 	}

@@ -59,6 +59,10 @@ func (u *Usage) addNode(node Node) {
 		u.Locks = true
 	case *With:
 		u.Volatility = max(u.Volatility, n.Volatility)
+	case *Aggregate:
+		u.addCalls(n.Calls)
+	case *Window:
+		u.addCalls(n.Calls)
 	}
 	parts := node.Parts()
 	u.reads.Add(parts.Reads...)
@@ -72,6 +76,12 @@ func (u *Usage) addNode(node Node) {
 	}
 	for _, input := range parts.Inputs {
 		u.addNode(*input)
+	}
+}
+
+func (u *Usage) addCalls(calls []AggregateCall) {
+	for _, call := range calls {
+		u.Volatility = max(u.Volatility, call.Function.Volatility)
 	}
 }
 

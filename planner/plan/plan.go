@@ -20,6 +20,8 @@ type Plan struct {
 	Columns int
 	// ColumnTypes has the type of each Column.
 	ColumnTypes []*types.Type
+	// CallsRoutines is set if it may run a stored routine, and HiddenReads if one is not IMMUTABLE, and so may read any table.
+	CallsRoutines, HiddenReads bool
 
 	Parameters
 	Assumptions

@@ -129,6 +129,15 @@ func IsQuery(statement Statement) bool {
 	return false
 }
 
+// Command names the statement in messages, as in SELECT FOR UPDATE.
+func (p *Plan) Command() string {
+	modify := ModifyIn(p.Statement)
+	if modify == nil || modify.Locking == "" {
+		return p.Tag
+	}
+	return p.Tag + " " + modify.Locking
+}
+
 // Standalone names a statement that cannot run inside a transaction block, and returns "" for any other.
 func Standalone(statement Statement) string {
 	switch s := statement.(type) {

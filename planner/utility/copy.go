@@ -15,6 +15,7 @@ func (p *planner) copy(stmt *pg.CopyStmt) (statement plan.Statement, err error) 
 	if stmt.Filename != "" || stmt.IsProgram {
 		return nil, sqlerr.Unsupported("COPY with a file or program on the server").WithHint("Use STDIN or STDOUT, as psql's \\copy does.")
 	}
+	p.Body = nil // COPY sees no variables
 	formatFor := func(columns []copyformat.Column) (*copyformat.Format, error) { return copyFormat(stmt, columns) }
 	if stmt.IsFrom {
 		statement, err = p.Writes.CopyFrom(stmt, formatFor)

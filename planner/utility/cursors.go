@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/eddydb/eddy/planner/bind"
 	"github.com/eddydb/eddy/planner/bind/scope"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/planner/syntax"
@@ -21,7 +22,22 @@ func (p *planner) declare(stmt *pg.DeclareCursorStmt) (*plan.DeclareCursor, erro
 		Name: stmt.Portalname, Binary: stmt.Options&cursorBinary != 0,
 		Scroll: stmt.Options&cursorScroll != 0, NoScroll: stmt.Options&cursorNoScroll != 0, Hold: stmt.Options&cursorHold != 0,
 	}
-	query, err := p.cursorQuery(cursor, stmt.Query.GetSelectStmt())
+	p.Plan.Tag = "DECLARE CURSOR"
+	return p.cursorOver(cursor, stmt.Query.GetSelectStmt())
+}
+
+// OpenCursor plans a query that PL/pgSQL opens as a cursor. One that writes is planned as it would be on its own.
+func OpenCursor(b *bind.Binder, cursor plan.Cursor, stmt *pg.SelectStmt) (plan.Statement, error) {
+	isWrite := func(node *pg.Node) bool { return node.GetCommonTableExpr().Ctequery.GetSelectStmt() == nil }
+	if slices.ContainsFunc(stmt.WithClause.GetCtes(), isWrite) {
+		return nil, nil
+	}
+	b.Plan.Tag = "SELECT"
+	return (&planner{b}).cursorOver(&cursor, stmt)
+}
+
+func (p *planner) cursorOver(cursor *plan.Cursor, stmt *pg.SelectStmt) (*plan.DeclareCursor, error) {
+	query, err := p.cursorQuery(cursor, stmt)
 	switch {
 	case err != nil:
 	case cursor.Scroll && cursor.NoScroll:
@@ -31,7 +47,6 @@ func (p *planner) declare(stmt *pg.DeclareCursorStmt) (*plan.DeclareCursor, erro
 	case p.Effects.Locking != "" && (cursor.Hold || cursor.Scroll):
 		err = sqlerr.Unsupported("a SCROLL or WITH HOLD cursor with %s", p.Effects.Locking)
 	}
-	p.Plan.Tag = "DECLARE CURSOR"
 	return &plan.DeclareCursor{Cursor: cursor, Query: p.WithEffects(query)}, err
 }
 

@@ -58,6 +58,10 @@ func (p *planner) statement(node *pg.Node) (plan.Statement, error) {
 		return p.prepare(n.PrepareStmt)
 	case *pg.Node_ExecuteStmt:
 		return p.Execute(n.ExecuteStmt)
+	case *pg.Node_DoStmt:
+		return p.do(n.DoStmt)
+	case *pg.Node_CallStmt:
+		return p.call(n.CallStmt)
 	case *pg.Node_LockStmt:
 		return p.lockTables(n.LockStmt)
 	}

@@ -74,8 +74,11 @@ func (r *Reader) Each(emit func([]types.Value) error) error {
 
 func (r *Reader) inContext(err error, format string, args ...any) error {
 	placed := *sqlerr.From(err)
+	place := fmt.Sprintf("COPY %s, line %d", r.table, r.line) + fmt.Sprintf(format, args...)
 	if placed.Context == "" {
-		placed.Context = fmt.Sprintf("COPY %s, line %d", r.table, r.line) + fmt.Sprintf(format, args...)
+		placed.Context = place
+	} else if placed.Traced {
+		placed.Context += "\n" + place
 	}
 	return &placed
 }

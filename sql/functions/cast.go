@@ -1,6 +1,9 @@
 package functions
 
-import "github.com/eddydb/eddy/sql/types"
+import (
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
+)
 
 // Coercion says how freely a cast may be applied. Each level allows the casts
 // of those before it.
@@ -20,12 +23,21 @@ type Cast struct {
 	Volatility Volatility
 	// Convert is nil if the value stays as it is, as from integer to bigint.
 	Convert Scalar
+
+	// The rest is for a user's cast. Uses has it and its function.
+	Uses         []schema.Object
+	CalledOnNull bool
+	// ConvertTo is set if the function also takes the target's modifier.
+	ConvertTo func(modifier types.Modifier, explicit bool) Scalar
 }
 
 // FindCast returns the cast between two different types that coercion allows,
 // or nil. Every type converts to and from the string types through its text.
 func (r *Registry) FindCast(from, to *types.Type, coercion Coercion) *Cast {
 	cast := r.declaredCast(from, to)
+	if cast == nil {
+		cast = r.userCasts.find(from, to)
+	}
 	if cast == nil {
 		cast = r.castOfLists(from, to)
 	}
@@ -45,7 +57,7 @@ func (r *Registry) FindCast(from, to *types.Type, coercion Coercion) *Cast {
 }
 
 func castThroughText(from, to *types.Type) *Cast {
-	cast := &Cast{From: from, To: to, Volatility: max(textVolatility(from), textVolatility(to))}
+	cast := &Cast{From: from, To: to}
 	switch {
 	case from == types.Unknown:
 		cast.Coercion = Implicit
@@ -56,10 +68,16 @@ func castThroughText(from, to *types.Type) *Cast {
 	default:
 		return nil
 	}
-	cast.Convert = func(ctx *Context, args []types.Value) (types.Value, error) {
+	cast.convertThroughText()
+	return cast
+}
+
+func (c *Cast) convertThroughText() {
+	from, to := c.From, c.To
+	c.Volatility = max(textVolatility(from), textVolatility(to))
+	c.Convert = func(ctx *Context, args []types.Value) (types.Value, error) {
 		return to.Parse(&ctx.Env, from.Text(&ctx.Env, args[0]))
 	}
-	return cast
 }
 
 // textVolatility says whether a type's text form depends on the session.

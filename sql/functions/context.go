@@ -84,6 +84,7 @@ type Session interface {
 
 	// CurrentRow returns the key of the row of a table that a cursor stands on.
 	CurrentRow(cursor string, table *schema.Table) (types.Value, error)
+	Cursors() []Cursor
 	// TransactionID numbers the transaction when it is first called.
 	TransactionID() (int64, error)
 
@@ -111,4 +112,11 @@ type Setting struct {
 	Value, Initial, Reset string
 	// Fixed is set if it cannot be changed.
 	Fixed bool
+}
+
+// Cursor describes an open cursor.
+type Cursor struct {
+	Name, SQL            string
+	Hold, Binary, Scroll bool
+	Created              time.Time
 }

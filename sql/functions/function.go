@@ -1,8 +1,6 @@
 package functions
 
 import (
-	"strings"
-
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -82,6 +80,8 @@ type Function struct {
 	Window     WindowFunction
 	// Stored is set in a call of a stored routine.
 	Stored *RoutineCall
+	// Moving is the form of a user's aggregate that can give rows back, if it has one.
+	Moving *Function
 
 	// Comparison marks an operator that its operands' types.Order decides. The planner can
 	// serve these from indexes and hash tables.
@@ -104,15 +104,6 @@ type Function struct {
 	declared *Function
 	// registry is the one that resolved it, in which Specialize finds casts and operators.
 	registry *Registry
-}
-
-// Signature identifies an overload in every release.
-func (f *Function) Signature() string {
-	words := []string{f.Name}
-	for _, t := range f.Args {
-		words = append(words, t.Name)
-	}
-	return strings.Join(words, " ")
 }
 
 // Quantifier says that Operator must hold for any item of an array, or for All.
@@ -162,3 +153,6 @@ func (c Comparison) Commuted() Comparison {
 		return c
 	}
 }
+
+// Signature identifies an overload in every release.
+func (f *Function) Signature() string { return Signature(f.Name, f.Args) }

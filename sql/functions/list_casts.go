@@ -24,7 +24,7 @@ func (r *Registry) castOfArrays(from, to *types.Type) *Cast {
 	if element == nil || to.IsVector() {
 		return nil
 	}
-	cast := &Cast{From: from, To: to, Coercion: element.Coercion, Volatility: element.Volatility}
+	cast := &Cast{From: from, To: to, Coercion: element.Coercion, Volatility: element.Volatility, Uses: element.Uses}
 	if element.Convert != nil {
 		cast.Convert = func(ctx *Context, args []types.Value) (types.Value, error) {
 			var arg [1]types.Value
@@ -52,6 +52,7 @@ func (r *Registry) castOfRecords(from, to *types.Type) *Cast {
 				return nil
 			}
 			converters[i] = part.Convert
+			cast.Uses = append(cast.Uses, part.Uses...)
 			cast.Coercion = max(cast.Coercion, part.Coercion)
 			cast.Volatility = max(cast.Volatility, part.Volatility)
 		}

@@ -18,6 +18,7 @@ type Registry struct {
 	parameters map[string][]string
 	casts      map[castKey]*Cast
 	names      map[*types.Type]Names
+	userCasts  userCasts
 }
 
 type castKey struct{ from, to *types.Type }

@@ -80,27 +80,20 @@ func (r *Registry) ResolveOperator(symbol string, args ...*types.Type) (*Functio
 	if len(best) == 1 {
 		return r.instantiate(best[0], args)
 	}
-	call := symbol + " " + args[len(args)-1].SQLName
-	hint := "No operator matches the given name and argument type. You might need to add an explicit type cast."
-	if len(args) == 2 {
-		call = args[0].SQLName + " " + call
-		hint = "No operator matches the given name and argument types. You might need to add explicit type casts."
-	}
 	switch {
 	case len(best) > 1:
-		return nil, sqlerr.New(sqlerr.AmbiguousFunction, "operator is not unique: %s", call).
-			WithHint("Could not choose a best candidate operator. You might need to add explicit type casts.")
+		return nil, errAmbiguousOperator(symbol, args)
 	case r.notYetBuilt(symbol):
 		return nil, sqlerr.Unsupported("operator %s", symbol)
 	}
-	return nil, sqlerr.New(sqlerr.UndefinedFunction, "operator does not exist: %s", call).WithHint("%s", hint)
+	return nil, UndefinedOperator(symbol, args)
 }
 
 // instantiate copies f for one call.
 func (r *Registry) instantiate(f *Function, args []*types.Type) (*Function, error) {
 	call := *f
 	call.declared = f
-	call.registry = r
+	call.registry = r.withoutUserCasts()
 	call.Variadic = false
 	call.Args = make([]*types.Type, len(args))
 	placeholders, _ := r.substitution(f, args)
@@ -131,7 +124,7 @@ func (r *Registry) castFunction(name string, args []*types.Type) *Function {
 	}
 	f := &Function{Name: name, Args: takes(to), Result: to, Scalar: firstArgument}
 	if from := args[0]; from != to && from != types.Unknown {
-		cast := r.FindCast(from, to, Explicit)
+		cast := r.withoutUserCasts().FindCast(from, to, Explicit)
 		if cast == nil || from.IsRecord() { // or name(row) could not mean a field
 			return nil
 		}

@@ -19,7 +19,7 @@ func (r *Registry) CallOf(match *Match, args []*types.Type) (*Function, error) {
 	}
 	call := &RoutineCall{Routine: routine, Parameters: make([]*types.Type, len(routine.Parameters))}
 	f := &Function{
-		Name: "routine " + strconv.Itoa(int(routine.ID)), Volatility: volatilityOf(routine), CalledOnNull: !routine.Strict,
+		Name: "routine " + strconv.Itoa(int(routine.ID)), Volatility: VolatilityOf(routine), CalledOnNull: !routine.Strict,
 		Stored: call, declared: &Function{Result: routine.Result.Type.Type}, registry: r,
 	}
 	var err error
@@ -59,8 +59,8 @@ func familyOf(signature *Function) *types.Type {
 	return types.AnyCompatible
 }
 
-// volatilityOf makes a STABLE routine SessionBound, since it may read any table and any setting.
-func volatilityOf(routine *schema.Routine) Volatility {
+// VolatilityOf makes a STABLE routine SessionBound, since it may read any table and any setting.
+func VolatilityOf(routine *schema.Routine) Volatility {
 	switch routine.Volatility {
 	case schema.Immutable:
 		return Immutable
@@ -112,4 +112,9 @@ func (f *Function) Label() string {
 		return f.Stored.Routine.Name.Name
 	}
 	return f.Name
+}
+
+// RunsStored reports whether a function is a stored routine, or applies one to the items of an array.
+func (f *Function) RunsStored() bool {
+	return f.Stored != nil || f.Quantifier != nil && f.Quantifier.Operator.Stored != nil
 }

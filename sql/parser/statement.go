@@ -25,6 +25,7 @@ type Statement struct {
 
 	own       *ownStatement // nil in PostgreSQL's grammar
 	semicolon int           // its offset from the start of Text, or 0 if there is none
+	prefix    string        // what the grammar reads before Text
 	tree      Tree
 	err       error
 }
@@ -47,7 +48,7 @@ func (s *Statement) parse() (Tree, error) {
 	if s.own != nil {
 		return s.own.parseStatement(s.Text)
 	}
-	node, err := parseStandard("", s.Text)
+	node, err := parseStandard(s.prefix, s.Text)
 	return &Standard{Node: node}, err
 }
 

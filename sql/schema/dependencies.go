@@ -55,10 +55,8 @@ func UsedBy(object Object) (ids []ID) {
 		for _, index := range object.Indexes {
 			ids = append(ids, index.Uses()...)
 		}
-	case *View:
-		ids = object.DependsOn()
-	case *Routine:
-		ids = object.DependsOn()
+	case *View, *Routine, *Operator, *Cast:
+		ids = object.(Dependent).DependsOn()
 	case *Composite:
 		columns = object.Columns
 	case *Domain:

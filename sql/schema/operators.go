@@ -111,3 +111,35 @@ func OverloadSchemas(name Name, path []string) []string {
 	}
 	return schemas
 }
+
+// OperatorCharacters are those of which a symbol is made.
+const OperatorCharacters = "~!@#^&|`?+-*/%<>="
+
+// Inputs counts the arguments of the function that a reference names.
+func (r Ref) Inputs(c *Catalog) int {
+	if routine, ok := c.Object(r.ID).(*Routine); ok {
+		return len(routine.Inputs())
+	}
+	return strings.Count(r.Signature, " ")
+}
+
+// DependsOn implements Dependent. The result's type is one on which the function depends.
+func (o *Operator) DependsOn() []ID {
+	ids := []ID{o.Function.ID}
+	for _, operand := range o.Operands {
+		ids = append(ids, operand.UserType())
+	}
+	return ids
+}
+
+// DependsOn implements Dependent.
+func (c *Cast) DependsOn() []ID { return []ID{c.Source.UserType(), c.Target.UserType(), c.Function.ID} }
+
+// CurrentTypes returns a copy of a list, with the catalog's version of each type.
+func (c *Catalog) CurrentTypes(list []DeclaredType) []DeclaredType {
+	current := make([]DeclaredType, len(list))
+	for i, t := range list {
+		current[i] = Declare(c.Current(t.Type.Type), t.Domain)
+	}
+	return current
+}

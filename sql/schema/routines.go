@@ -48,6 +48,8 @@ const (
 	Function  RoutineKind = "f"
 	Procedure RoutineKind = "p"
 	Aggregate RoutineKind = "a"
+	// Window is only that of built-in functions.
+	Window RoutineKind = "w"
 )
 
 // Keyword names the kind as SQL does.
@@ -57,6 +59,9 @@ func (k RoutineKind) Keyword() string {
 
 // The languages in which a body can be written.
 const LanguageSQL, LanguagePLpgSQL = "sql", "plpgsql"
+
+// LanguageInternal is that of built-in functions and of aggregates.
+const LanguageInternal = "internal"
 
 // Volatility is what a routine is declared to depend on, as in pg_proc.provolatile.
 type Volatility string
@@ -166,7 +171,12 @@ func (r *Routine) DependsOn() []ID {
 		ids = append(ids, parameter.UserType())
 		ids = append(ids, parameter.Default.uses()...)
 	}
-	return ids
+	if r.Aggregation != nil {
+		for _, mode := range r.Aggregation.Modes() {
+			ids = append(ids, mode.State.UserType())
+		}
+	}
+	return append(ids, r.Aggregation.Uses()...)
 }
 
 // Routines returns the overloads of a name, in order of ID.

@@ -18,7 +18,13 @@ type Error struct {
 	// Position is one more than the byte offset of the fault, or 0 if unknown.
 	Position int
 
-	Schema, Table, Column, Constraint string
+	// InternalQuery is the SQL in a routine's body that has failed, and InternalPosition is as Position, but in that.
+	InternalQuery    string
+	InternalPosition int
+	// Traced is set once Context has the calls of stored routines that were in progress.
+	Traced bool
+
+	Schema, Table, Column, Constraint, DataType string
 	// Reveals is the ID of the table whose values Detail shows, or 0.
 	Reveals uint32
 	// Routine is set only where drivers are known to depend on it.
@@ -87,4 +93,13 @@ func (e Error) Shifted(offset int) *Error {
 func (e Error) Unplaced() *Error {
 	e.Position = 0
 	return &e
+}
+
+// InQuery has an error with a position show the text that it points into, which the client did not send.
+func (e Error) InQuery(text string) *Error {
+	if e.Position > 0 {
+		e.InternalQuery = text
+		e.InternalPosition = e.Position
+	}
+	return e.Unplaced()
 }

@@ -13,7 +13,7 @@ var builtin = newTable(
 	Int2, Int4, Int8, Float4, Float8, Numeric,
 	Text, Varchar, Bpchar, Name, Char, Bytea,
 	Date, Time, TimeTZ, Timestamp, TimestampTZ, Interval,
-	JSON, JSONB, UUID,
+	JSON, JSONB, UUID, RefCursor,
 	OID, XID, ACLItem, NodeTree, Int2Vector, OIDVector,
 	RegClass, RegType, RegProc, RegProcedure, RegOper, RegOperator, RegNamespace, RegRole, RegCollation,
 	Unknown, Void, Trigger,

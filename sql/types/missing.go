@@ -12,7 +12,7 @@ var postgresTypes = []struct {
 	{"xml", 142, 143}, {"point", 600, 1017}, {"lseg", 601, 1018}, {"path", 602, 1019},
 	{"box", 603, 1020}, {"polygon", 604, 1027}, {"line", 628, 629}, {"cidr", 650, 651},
 	{"circle", 718, 719}, {"macaddr8", 774, 775}, {"money", 790, 791}, {"macaddr", 829, 1040},
-	{"inet", 869, 1041}, {"bit", 1560, 1561}, {"varbit", 1562, 1563}, {"refcursor", 1790, 2201},
+	{"inet", 869, 1041}, {"bit", 1560, 1561}, {"varbit", 1562, 1563},
 	{"regoper", 2203, 2208}, {"regoperator", 2204, 2209}, {"txid_snapshot", 2970, 2949}, {"pg_lsn", 3220, 3221},
 	{"tsvector", 3614, 3643}, {"tsquery", 3615, 3645}, {"gtsvector", 3642, 3644}, {"regconfig", 3734, 3735},
 	{"regdictionary", 3769, 3770}, {"int4range", 3904, 3905}, {"numrange", 3906, 3907}, {"tsrange", 3908, 3909},

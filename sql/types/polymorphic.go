@@ -53,7 +53,7 @@ func (t *Type) Family() *Type {
 func (t *Type) IsArrayPlaceholder() bool { return t == AnyArray || t == AnyCompatibleArray }
 
 // OpaqueRecord returns a record of type t as a value of AnyRecord, for a function whose fields no plan knows.
-// All that can be done with it is to write it out, so it holds its text, binary and JSON forms.
+// A plan can only write it out, so it holds its text, binary and JSON forms. For OpenRecord, its type and its value follow.
 func OpaqueRecord(env *Env, t *Type, record Value) Value {
 	if record.IsNull() {
 		return Null
@@ -61,7 +61,21 @@ func OpaqueRecord(env *Env, t *Type, record Value) Value {
 	text := NewString(t.Text(env, record))
 	binary := NewString(string(t.AppendBinary(nil, record)))
 	json := NewString(string(t.AppendJSON(env, nil, record)))
-	return NewRecord([]Value{text, binary, json})
+	stored, err := Ref{Type: t}.MarshalText()
+	if err != nil {
+		sqlerr.Abort(err)
+	}
+	return NewRecord([]Value{text, binary, json, NewString(string(stored)), record})
+}
+
+// OpenRecord returns what an OpaqueRecord that is not NULL was made of.
+func OpenRecord(opaque Value) (*Type, Value) {
+	items := opaque.List().Items
+	var t Ref
+	if err := t.UnmarshalText([]byte(items[3].Str())); err != nil {
+		sqlerr.Abort(err)
+	}
+	return t.Type, items[4]
 }
 
 // ErrOpaqueRecord refuses any other use of one.

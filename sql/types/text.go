@@ -21,6 +21,8 @@ var (
 		Category: CategoryString, Ordered: true, OperatorClass: Text.OperatorClass, OtherClasses: Text.OtherClasses,
 		Modifiers: &Modifiers{Pack: lengthPacker("varchar"), Format: formatVarchar, Apply: applyVarcharModifier},
 	})
+	// RefCursor is the name of a cursor.
+	RefCursor = defineString(Type{OID: 1790, ArrayOID: 2201, Name: "refcursor", Size: -1, RoutinePrefix: "text"})
 )
 
 const maxVarcharLength = 10 << 20

@@ -20,6 +20,9 @@ SELECT nspname AS schemaname, relname AS sequencename, pg_get_userbyid(relowner)
 FROM pg_sequence JOIN pg_class c ON c.oid = seqrelid JOIN pg_namespace n ON n.oid = relnamespace
 WHERE NOT pg_is_other_temp_schema(relnamespace);
 
+CREATE VIEW pg_catalog.pg_cursors AS
+SELECT * FROM pg_cursor();
+
 CREATE VIEW pg_catalog.pg_settings AS
 SELECT * FROM pg_show_all_settings();
 

@@ -35,6 +35,7 @@ type Builder struct {
 	Lifted, pinned []bool
 	// sessionEnv is the request's Env, which stored text replaces while it is bound.
 	sessionEnv *types.Env
+	uses       textUses
 	// proofs is made by the first call of Prover.
 	proofs *predicate.Prover
 }
@@ -48,7 +49,6 @@ func New(request Request) *Builder {
 	b := &Builder{
 		Request:    request,
 		Plan:       &plan.Plan{ColumnTypes: make([]*types.Type, 1)},
-		Functions:  functions.Builtin(),
 		Origins:    make([]Origin, 1),
 		Lifted:     make([]bool, len(request.Statement.Literals)),
 		pinned:     make([]bool, len(request.Statement.Literals)),
@@ -59,6 +59,7 @@ func New(request Request) *Builder {
 	for _, table := range request.Transitions {
 		b.Plan.Transitions = append(b.Plan.Transitions, plan.Transition{Name: table.Name, RowType: table.RowType})
 	}
+	b.SeeAll()
 	b.startOptimizer()
 	return b
 }

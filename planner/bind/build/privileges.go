@@ -26,12 +26,13 @@ func (b *Builder) NeedAlong(steps PrivilegePath, anyOf schema.Privileges) {
 
 // Unevaluated binds expressions that the statement may never evaluate. It returns what they need, and leaves that out of the plan.
 func (b *Builder) Unevaluated(bind func()) []plan.Need {
-	needs, unrepeatable := b.Plan.Needs, b.Unrepeatable
+	needs, unrepeatable, hiddenReads := b.Plan.Needs, b.Unrepeatable, b.Plan.HiddenReads
 	b.Plan.Needs = nil
 	bind()
 	theirs := b.Plan.Needs
 	b.Plan.Needs = needs
 	b.Unrepeatable = unrepeatable
+	b.Plan.HiddenReads = hiddenReads
 	return theirs
 }
 

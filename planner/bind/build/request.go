@@ -31,6 +31,8 @@ type Request struct {
 	// Transitions are the tables that a trigger's statement can read. The plan goes by their names and row types,
 	// and must run with the same list in its functions.Context.
 	Transitions []functions.TransitionTable
+	// Body is set for a statement in a routine's body. Its plan serves no other statement.
+	Body *Body
 	// Env is used to check literals. The plan depends on it only as Plan.Zone says.
 	Env *types.Env
 	// Bindings, from an earlier plan of the statement, fix what its tables mean.
@@ -51,6 +53,8 @@ type Request struct {
 
 	// Live is set for a subscription's query.
 	Live bool
+	// Sessionless refuses the built-in functions that need a session.
+	Sessionless bool
 }
 
 // Prepared is what an EXECUTE needs of the statement that it names.

@@ -2,6 +2,8 @@ package coerce
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 
 	"github.com/eddydb/eddy/planner/bind/build"
 	"github.com/eddydb/eddy/planner/bind/domains"
@@ -46,13 +48,7 @@ func (c *Coercer) Convert(e *plan.Expr, t *types.Type, modifier types.Modifier, 
 		if build.IsRowID(e.Type) || build.IsRowID(t) {
 			return nil, types.ErrTIDAsValue
 		}
-		if cast.Volatility > functions.Stable {
-			c.Unrepeatable = cmp.Or(c.Unrepeatable, "a cast from "+e.Type.SQLName+" to "+t.SQLName)
-		}
-		e = plan.NewExpr(plan.Relabel, t, e)
-		if cast.Convert != nil {
-			e.Op, e.Function = plan.Call, &functions.Function{Name: t.Name, Result: t, Volatility: cast.Volatility, Scalar: cast.Convert}
-		}
+		e = c.apply(cast, e, modifier, coercion)
 		e.Offset = offset
 	}
 	if modifier != types.NoModifier && modifier != e.Modifier {
@@ -65,6 +61,27 @@ func (c *Coercer) Convert(e *plan.Expr, t *types.Type, modifier types.Modifier, 
 		return c.domains.Check(e, 0) // for the fields of a composite type
 	}
 	return e, nil
+}
+
+func (c *Coercer) apply(cast *functions.Cast, e *plan.Expr, modifier types.Modifier, coercion functions.Coercion) *plan.Expr {
+	c.Use(cast.Uses...)
+	isRoutine := func(object schema.Object) bool { return schema.KindOf(object) == "function" }
+	if cast.Volatility > functions.Stable && !slices.ContainsFunc(cast.Uses, isRoutine) {
+		c.Unrepeatable = cmp.Or(c.Unrepeatable, "a cast from "+e.Type.SQLName+" to "+cast.To.SQLName)
+	}
+	if cast.Convert == nil {
+		return plan.NewExpr(plan.Relabel, cast.To, e)
+	}
+	f := &functions.Function{
+		Name: cast.To.Name, Result: cast.To, Volatility: cast.Volatility, CalledOnNull: cast.CalledOnNull, Scalar: cast.Convert,
+	}
+	if cast.Uses != nil { // so that it is never taken for a built-in one
+		f.Name = fmt.Sprint("cast ", cast.Uses[0].Head().ID, " ", modifier)
+	}
+	if cast.ConvertTo != nil {
+		f.Scalar = cast.ConvertTo(modifier, coercion == functions.Explicit)
+	}
+	return build.Call(f, e)
 }
 
 // Cast converts e, and fails if there is no cast.

@@ -33,13 +33,9 @@ func (b *Binder) bindNode(s *scope.Scope, node *pg.Node) (*plan.Expr, error) {
 	case *pg.Node_AConst:
 		return b.literals.Constant(n.AConst)
 	case *pg.Node_ParamRef:
-		e, err := b.param(int(n.ParamRef.Number))
-		if err != nil {
-			return nil, err
-		}
-		return b.domains.Check(e, 0)
+		return b.numbered(int(n.ParamRef.Number))
 	case *pg.Node_ColumnRef:
-		return b.columnOrRow(s, n.ColumnRef)
+		return b.name(s, n.ColumnRef)
 	case *pg.Node_AArrayExpr:
 		return b.arrayExpr(s, n.AArrayExpr)
 	case *pg.Node_RowExpr:

@@ -9,7 +9,6 @@ import (
 	"github.com/eddydb/eddy/planner/bind/scope"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/planner/syntax"
-	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
 func (b *Binder) operation(s *scope.Scope, node *pg.A_Expr) (*plan.Expr, error) {
@@ -36,10 +35,7 @@ func (b *Binder) operation(s *scope.Scope, node *pg.A_Expr) (*plan.Expr, error) 
 	default:
 		return nil, syntax.Unsupported(node.Kind.String())
 	}
-	symbol, err := operatorName(node.Name)
-	if err != nil {
-		return nil, err
-	}
+	symbol := b.operatorSymbol(node.Name)
 	if e, err := b.rowOperation(s, node, symbol); e != nil || err != nil {
 		return e, err
 	}
@@ -59,10 +55,11 @@ func (b *Binder) operation(s *scope.Scope, node *pg.A_Expr) (*plan.Expr, error) 
 	return bind(symbol, args...)
 }
 
-func operatorName(nodes []*pg.Node) (string, error) {
-	symbol, builtin := syntax.BuiltinName(nodes)
-	if !builtin {
-		return "", sqlerr.New(sqlerr.UndefinedFunction, "operator does not exist: %s", strings.Join(syntax.Words(nodes), "."))
+// operatorSymbol returns an operator as the overloads take it: after its schema and a dot, if one is written.
+func (b *Binder) operatorSymbol(nodes []*pg.Node) string {
+	parts := syntax.Words(nodes)
+	if len(parts) > 1 && !b.names.InStoredText {
+		b.names.NeedUsage(parts[len(parts)-2])
 	}
-	return symbol, nil
+	return strings.Join(parts[max(len(parts)-2, 0):], ".")
 }

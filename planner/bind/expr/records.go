@@ -104,7 +104,7 @@ func (b *Binder) expandStar(s *scope.Scope, node *pg.Node) ([]scope.Output, erro
 
 func (b *Binder) star(s *scope.Scope, node *pg.Node) ([]scope.Output, error) {
 	if ref := node.GetColumnRef(); ref != nil {
-		return s.Expand(ref)
+		return b.expand(s, ref)
 	}
 	path := node.GetAIndirection()
 	record, err := b.Paths.indirection(s, path.Arg, path.Indirection[:len(path.Indirection)-1])

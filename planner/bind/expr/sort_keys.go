@@ -26,22 +26,19 @@ func (b *Binder) SortKeys(nodes []*pg.Node, bind func(*pg.Node) (*plan.Expr, err
 		if err != nil {
 			return key, err
 		}
-		key.Descending, err = descending(b.Functions, by, key.Expr)
+		key.Descending, err = b.descending(by, key.Expr)
 		key.NullsFirst = syntax.NullsFirst(by.SortbyNulls, key.Descending)
 		return key, err
 	})
 }
 
 // descending returns the direction of a sort key, if it can be sorted.
-func descending(registry *functions.Registry, by *pg.SortBy, key *plan.Expr) (bool, error) {
+func (b *Binder) descending(by *pg.SortBy, key *plan.Expr) (bool, error) {
 	if by.UseOp == nil {
 		return by.SortbyDir == pg.SortByDir_SORTBY_DESC, RequireOrdered(key, orderingOperator)
 	}
-	symbol, err := operatorName(by.UseOp)
-	if err != nil {
-		return false, syntax.Placed(err, by.Location)
-	}
-	operator, err := registry.ResolveOperator(symbol, key.Type, key.Type)
+	symbol := b.operatorSymbol(by.UseOp)
+	operator, err := b.overloads.Operator(symbol, key, key)
 	if err != nil {
 		return false, syntax.Placed(err, by.Location)
 	}

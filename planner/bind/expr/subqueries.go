@@ -78,12 +78,19 @@ func (b *SubqueryBinder) quantified(s *scope.Scope, link *pg.SubLink, inner scop
 	}
 	symbol := "="
 	if link.OperName != nil {
-		symbol, err = operatorName(link.OperName)
+		symbol = b.operatorSymbol(link.OperName)
+	}
+	all := link.SubLinkType == pg.SubLinkType_ALL_SUBLINK
+	if len(subject) == 1 && b.overloads.IsUsers(symbol, subject[0], inner.Outputs[0].Expr) {
+		test, err := b.overloads.Operator(symbol, subject[0], inner.Outputs[0].Expr)
+		if err == nil && test.Type != types.Bool {
+			err = sqlerr.New(sqlerr.DatatypeMismatch, "row comparison operator must yield type boolean, not type %s", test.Type)
+		}
 		if err != nil {
 			return nil, err
 		}
+		return b.quantifiedTest(test, all, inner), nil
 	}
-	all := link.SubLinkType == pg.SubLinkType_ALL_SUBLINK
 	if len(subject) != 1 {
 		return b.quantifiedRow(symbol, all, subject, inner)
 	}
@@ -168,10 +175,7 @@ func (b *SubqueryBinder) quantifiedRow(symbol string, all bool, left []*plan.Exp
 		if err != nil {
 			return nil, err
 		}
-		e := plan.NewExpr(plan.Any, types.Bool, plan.NewConst(types.Bool, types.NewBool(!all)))
-		e.Comparison = functions.Equal
-		b.AttachSubquery(e, inner.Node, test)
-		return build.NotIf(all, e), nil
+		return b.quantifiedTest(test, all, inner), nil
 	}
 	tests, err := b.overloads.CompareFields("=", left, scope.ExprsOf(inner.Outputs))
 	if err != nil {
@@ -184,4 +188,12 @@ func (b *SubqueryBinder) quantifiedRow(symbol string, all bool, left []*plan.Exp
 	}
 	e.Query = b.Optimizer.Subquery(p.Finish())
 	return build.NotIf(all, e), nil
+}
+
+// quantifiedTest is true if a test holds for any of a query's rows or, with all, fails for none.
+func (b *SubqueryBinder) quantifiedTest(test *plan.Expr, all bool, inner scope.Selection) *plan.Expr {
+	e := plan.NewExpr(plan.Any, types.Bool, plan.NewConst(types.Bool, types.NewBool(!all)))
+	e.Comparison = functions.Equal
+	b.AttachSubquery(e, inner.Node, test)
+	return build.NotIf(all, e)
 }

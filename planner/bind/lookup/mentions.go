@@ -62,8 +62,12 @@ func (m *Mentions) lockDependency(object schema.Object) {
 func (m *Mentions) lockAgainstDrop(object schema.Object) { m.Lock(object, lock.AccessShare) }
 
 // ViewUses returns and locks all that the statement mentions.
-func (m *Mentions) ViewUses() map[string]schema.ID {
+func (m *Mentions) ViewUses() (map[string]schema.ID, error) {
 	uses := map[string]schema.ID{}
+	applied, err := m.StoredUses()
+	for _, id := range applied {
+		uses[fmt.Sprint("\"\" ", id)] = id // a key that no name has
+	}
 	for _, mention := range m.byOffset {
 		uses[mention.written] = mention.Head().ID
 		m.lockDependency(mention.Object)
@@ -72,7 +76,7 @@ func (m *Mentions) ViewUses() map[string]schema.ID {
 		uses[call.key] = call.routine.ID
 		m.lockDependency(call.routine)
 	}
-	return uses
+	return uses, err
 }
 
 // withIDs returns a copy of a tree that has been bound, with IDs for the names that it
@@ -116,14 +120,18 @@ func (m *Mentions) withIDs(node *pg.Node) (_ *pg.Node, uses []schema.ID, _ error
 	return node, uses, nil
 }
 
-// StoredText returns an expression that has been bound in the form in which it is kept.
+// StoredText returns an expression that has been bound, since ForgetUses, in the form in which it is kept.
 func (m *Mentions) StoredText(node *pg.Node) (text string, uses []schema.ID, err error) {
 	node, uses, err = m.withIDs(node)
 	if err != nil {
 		return "", nil, err
 	}
+	applied, err := m.StoredUses()
+	if err != nil {
+		return "", nil, err
+	}
 	text, err = parser.FormatExpression(node)
-	return text, uses, err
+	return text, append(uses, applied...), err
 }
 
 // A subscription's text is bound again after DDL, with the schema.Meanings of its first plan.

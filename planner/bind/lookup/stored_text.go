@@ -1,6 +1,7 @@
 package lookup
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -43,6 +44,7 @@ func (r *Resolver) NameContext(path []string) *functions.Context {
 // WithinStoredText binds text that is not part of the statement.
 func WithinStoredText[T any](b *Resolver, bind func() (T, error)) (T, error) {
 	was, env, calls := b.InStoredText, b.Env, b.boundCalls
+	defer b.EnterText()()
 	b.boundCalls = nil
 	b.Env = new(*env)
 	b.Env.Relations = b.NameContext(b.SearchPath) // the names in its constants were its author's to look up
@@ -114,6 +116,7 @@ func WithinView[T any](b *Resolver, view *schema.View, bind func(*pg.SelectStmt)
 		b.FreezeTimes = true
 		b.Views.Open = append(open, view)
 		b.boundCalls = view.Uses
+		b.SeeOnly(slices.Sorted(maps.Values(view.Uses)))
 		return bind(stmt)
 	})
 }

@@ -49,6 +49,8 @@ func (n *Recorder) Expr(s *scope.Scope, node *pg.Node, e *plan.Expr) {
 	}
 	n.Exprs[node] = e
 	n.Env = n.names.Env
+	n.Functions = n.names.Functions
+	n.Operators = n.names.OperatorScope()
 	if ref := node.GetColumnRef(); ref != nil {
 		n.Columns[ref] = []deparse.Column{n.columnNamed(s, ref)}
 	}

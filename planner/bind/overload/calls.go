@@ -38,6 +38,10 @@ func (r *Resolver) Apply(function *functions.Function, args []*plan.Expr) (*plan
 	if slices.Contains(function.Args, types.AnyRecord) && (function.Stored != nil || function.Comparison != 0) {
 		return nil, types.ErrOpaqueRecord
 	}
+	needsSession := function.Volatility > functions.Stable && !function.RunsStored()
+	if r.Sessionless && needsSession {
+		return nil, sqlerr.Unsupported("%s() in a function that runs outside a session", function.Name)
+	}
 	function, err := r.inCollation(function, args)
 	if err != nil {
 		return nil, err
@@ -57,7 +61,7 @@ func (r *Resolver) Apply(function *functions.Function, args []*plan.Expr) (*plan
 	} else {
 		e.Function = function
 	}
-	if function.Volatility > functions.Stable && r.Unrepeatable == "" {
+	if needsSession && r.Unrepeatable == "" {
 		r.Unrepeatable = function.Name + "()"
 	}
 	return e, nil

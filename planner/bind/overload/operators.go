@@ -13,7 +13,14 @@ import (
 
 // Operator applies the operator that a symbol means for the types of its operands.
 func (r *Resolver) Operator(symbol string, args ...*plan.Expr) (*plan.Expr, error) {
-	function, err := r.Functions.ResolveOperator(symbol, build.TypesOf(args)...)
+	operator, err := r.userOperator(symbol, CallOn(args))
+	if err != nil {
+		return nil, err
+	}
+	if operator != nil {
+		return r.applyOperator(operator, args)
+	}
+	function, err := r.BuiltinOperator(symbol, build.TypesOf(args)...)
 	if err != nil {
 		return nil, err
 	}
@@ -39,6 +46,9 @@ func (r *Resolver) IsDistinct(left, right *plan.Expr) (*plan.Expr, error) {
 		e, err := r.coerce.DefaultToText(left)
 		return build.Not(plan.NewExpr(plan.IsNull, types.Bool, e)), err
 	}
+	if r.IsUsers("=", left, right) {
+		return r.userIsDistinct(left, right)
+	}
 	equal, err := r.Comparison("IS DISTINCT FROM", "=", left, right)
 	if err != nil {
 		return nil, err
@@ -48,6 +58,9 @@ func (r *Resolver) IsDistinct(left, right *plan.Expr) (*plan.Expr, error) {
 
 // NullIf binds NULLIF, whose symbol is =.
 func (r *Resolver) NullIf(symbol string, args ...*plan.Expr) (*plan.Expr, error) {
+	if r.IsUsers(symbol, args...) {
+		return r.userNullIf(args[0], args[1])
+	}
 	return r.EvaluateOnce(args[0], func(value *plan.Expr) (*plan.Expr, error) {
 		equal, err := r.Comparison("NULLIF", symbol, value, args[1])
 		if err != nil {
@@ -75,7 +88,8 @@ func (r *Resolver) sameFamily(narrow, wide *types.Type) bool {
 // InList binds IN, whose symbol is =, and NOT IN, whose symbol is <>.
 func (r *Resolver) InList(symbol string, args ...*plan.Expr) (*plan.Expr, error) {
 	negated := symbol == "<>"
-	if common, err := r.Functions.CommonType("IN", build.TypesOf(args)); err == nil && common.Ordered && len(args) > 2 {
+	common, err := r.Functions.CommonType("IN", build.TypesOf(args))
+	if err == nil && common.Ordered && len(args) > 2 && !r.IsUsers(symbol, args[0], plan.NewExpr(plan.Const, common)) {
 		_, err := r.coerce.Unify("IN", args)
 		return build.NotIf(negated, plan.NewExpr(plan.In, types.Bool, args...)), err
 	}
@@ -126,18 +140,35 @@ func (r *Resolver) OverArray(symbol string, all bool, subject, array *plan.Expr)
 	if !build.IsArray(array) && array.Type != types.Unknown {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "op ANY/ALL (array) requires array on right side")
 	}
-	operator, err := r.Functions.ResolveOperator(symbol, subject.Type, array.Type.Innermost())
-	switch {
-	case err != nil:
+	item := plan.NewExpr(plan.Const, array.Type.Innermost())
+	item.Domain, _ = array.Domain.Element()
+	users, err := r.userOperator(symbol, CallOn([]*plan.Expr{subject, item}))
+	if err != nil {
 		return nil, err
-	case operator.Result != types.Bool:
-		return nil, sqlerr.New(sqlerr.WrongObjectType, "op ANY/ALL (array) requires operator to yield boolean")
-	case operator.Args[1].Array == nil:
-		return nil, sqlerr.New(sqlerr.UndefinedObject, "could not find array type for data type %s", operator.Args[1])
+	}
+	if users != nil {
+		return r.userOverArray(users, all, subject, array)
+	}
+	operator, err := r.BuiltinOperator(symbol, subject.Type, item.Type)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkQuantifiable(operator); err != nil {
+		return nil, err
 	}
 	e, err := r.Apply(functions.Quantified(operator, operator.Args[1].Array, all), []*plan.Expr{subject, array})
 	if err == nil && (operator.Comparison == functions.Equal && !all || operator.Comparison == functions.NotEqual && all) {
 		e = build.NotIf(all, plan.NewExpr(plan.In, types.Bool, e.Args[0], plan.NewExpr(plan.Items, operator.Args[1], e.Args[1])))
 	}
 	return e, err
+}
+
+func checkQuantifiable(operator *functions.Function) error {
+	switch {
+	case operator.Result != types.Bool:
+		return sqlerr.New(sqlerr.WrongObjectType, "op ANY/ALL (array) requires operator to yield boolean")
+	case operator.Args[1].Array == nil:
+		return sqlerr.New(sqlerr.UndefinedObject, "could not find array type for data type %s", operator.Args[1])
+	}
+	return nil
 }

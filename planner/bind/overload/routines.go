@@ -46,10 +46,13 @@ func (r *Resolver) ApplyRoutine(match *functions.Match, args []*plan.Expr) (*pla
 	if err != nil {
 		return nil, err
 	}
-	r.NeedAlong(build.PrivilegePath{{Object: routine}}, schema.Execute)
-	if r.Unrepeatable == "" {
-		r.Unrepeatable = function.Label() + "()"
+	if routine.Kind == schema.Aggregate {
+		function, err = r.Functions.Aggregating(r.Catalog, function)
+		if err != nil {
+			return nil, err
+		}
 	}
+	r.NoteCall(routine, function.Volatility)
 	e, err := r.Apply(function, inputs)
 	if err == nil && routine.Result.Domain != 0 {
 		e.Domain = routine.Result.Domain

@@ -15,9 +15,9 @@ import (
 
 // BindDefault returns the value that a column takes if it is given none: its own default, its domain's, or NULL.
 func (b *Binder) BindDefault(column *schema.Column) (*plan.Expr, error) {
-	text := column.Default
-	if domain, ok := b.Catalog.Object(column.Domain).(*schema.Domain); ok && column.Generated == nil {
-		text = cmp.Or(text, domain.Value.Default, "NULL")
+	text, uses := column.Default, column.DefaultUses
+	if domain, ok := b.Catalog.Object(column.Domain).(*schema.Domain); ok && column.Generated == nil && text == "" {
+		text, uses = cmp.Or(domain.Value.Default, "NULL"), domain.Value.DefaultUses
 	}
 	if text == "" {
 		return plan.NewConst(column.Type.Type, types.Null), nil
@@ -28,6 +28,7 @@ func (b *Binder) BindDefault(column *schema.Column) (*plan.Expr, error) {
 		}
 	}
 	return lookup.WithinStoredText(b.names, func() (*plan.Expr, error) {
+		b.SeeOnly(uses)
 		node, err := parser.ParseExpression(text)
 		if err != nil {
 			return nil, err

@@ -28,6 +28,7 @@ func RowScope(name string, table *schema.Table, row []*plan.Expr) *scope.Scope {
 func (b *Binder) StoreExpression(table *schema.Table, node *pg.Node, clause string) (*schema.Expression, *plan.Expr, error) {
 	row := b.NewRow(table)
 	b.Env.ClockRead = false
+	b.ForgetUses()
 	e, err := b.exprs.Bind(RowScope(table.Name.Name, table, row).In(clause), node)
 	if err != nil {
 		return nil, nil, err
@@ -63,6 +64,7 @@ func (b *Binder) BindParsed(stored *schema.Expression, node *pg.Node, table *sch
 		r.Columns = append(r.Columns, scope.Output{Name: column.Name, Expr: row[table.Ordinal(column.ID)]})
 	}
 	return lookup.WithinStoredText(b.names, func() (*plan.Expr, error) {
+		b.SeeOnly(stored.Uses)
 		zone, _, err := types.LoadZone(stored.Zone)
 		if err != nil {
 			return nil, err

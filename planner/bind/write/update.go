@@ -136,11 +136,21 @@ func (b *Binder) currentRow(dest destination, clause *pg.CurrentOfExpr) (*plan.E
 	if dest.view != nil {
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "WHERE CURRENT OF on a view is not implemented")
 	}
-	cursor, table := clause.CursorName, dest.scan.Table
+	cursor, err := b.exprs.Variable(clause.CursorName)
+	if err != nil {
+		return nil, err
+	}
+	if cursor == nil || cursor.Type != types.RefCursor {
+		cursor = plan.NewConst(types.RefCursor, types.NewString(clause.CursorName))
+	}
+	table := dest.scan.Table
 	return b.overloads.Apply(&functions.Function{
-		Name: "current of", Result: types.Text, Volatility: functions.SessionBound,
-		Scalar: func(ctx *functions.Context, _ []types.Value) (types.Value, error) {
-			return ctx.Session.CurrentRow(cursor, table)
+		Name: "current of", Args: []*types.Type{types.RefCursor}, Result: types.Text, Volatility: functions.SessionBound, CalledOnNull: true,
+		Scalar: func(ctx *functions.Context, args []types.Value) (types.Value, error) {
+			if args[0].IsNull() {
+				return types.Null, sqlerr.New(sqlerr.NullValueNotAllowed, "cursor variable \"%s\" is null", clause.CursorName)
+			}
+			return ctx.Session.CurrentRow(args[0].Str(), table)
 		},
-	}, nil)
+	}, []*plan.Expr{cursor})
 }

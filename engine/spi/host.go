@@ -1,0 +1,43 @@
+package spi
+
+import (
+	"github.com/eddydb/eddy/engine/portal"
+	"github.com/eddydb/eddy/engine/settings"
+	"github.com/eddydb/eddy/planner"
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+)
+
+// Backend is where routines run.
+type Backend interface {
+	// Enter starts a call from an expression with some context, and puts the routine's settings and its role in force.
+	// Calls end in reverse order. mayCommit is set if nothing but CALL and DO lies between the client and this one.
+	Enter(caller *functions.Context, routine *schema.Routine, mayCommit bool) (Host, error)
+}
+
+// Host runs the statements of one call. Those of a routine that is not VOLATILE read its caller's snapshot.
+type Host interface {
+	// Context returns what the body's expressions see. The Host keeps that up to date as statements change it.
+	Context() *functions.Context
+	Settings() *settings.Values
+	// Request returns a statement with all that its meaning now depends on.
+	Request(*parser.Statement) planner.Request
+	// Run carries out a query, and returns the number of rows that it has read or written. If it fails, so must the
+	// transaction or a Subtransaction around it.
+	Run(*Query) (int64, error)
+	// Declare opens a query that returns rows as a cursor.
+	Declare(*Query, portal.Declaration) error
+	Portals() *portal.Set
+	// Subtransaction undoes what work has done, if that fails.
+	Subtransaction(work func() error) error
+	// EndTransaction commits or rolls back, and starts another. With chain, that has the same modes.
+	EndTransaction(commit, chain bool) error
+	Notice(settings.Severity, *sqlerr.Error) error
+	// Leave ends the call.
+	Leave()
+}
+
+// ErrAtomic refuses to end the transaction from within a statement that is still at work in it.
+var ErrAtomic = sqlerr.New(sqlerr.InvalidTransactionTermination, "invalid transaction termination")
