@@ -5,6 +5,7 @@ import (
 
 	"github.com/eddydb/eddy/engine/commands"
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
@@ -15,13 +16,48 @@ func checkNotInUse(f *frame, define *plan.Define) error {
 		var reason string
 		switch {
 		case f.session.Portals.Reads(table.ID), slices.ContainsFunc(f.session.running, isUser):
-			reason = "it is being used by active queries in this session"
+			reason = activeQueries
 		case f.tx.HasDeferred(table.ID):
 			reason = "it has pending trigger events"
 		default:
 			continue
 		}
 		return sqlerr.New(sqlerr.ObjectInUse, "cannot %s \"%s\" because %s", define.Verb, table.Name.Name, reason)
+	}
+	return nil
+}
+
+const activeQueries = "it is being used by active queries in this session"
+
+// checkOuterStatements refuses a statement in a routine that would break one of those around it. An outer write keeps to the
+// definitions that it began with, and outer DDL to the rows.
+func checkOuterStatements(f *frame) error {
+	for _, outer := range f.session.running {
+		if table := conflictOf(f.program.Plan, outer.program.Plan); table != nil {
+			return sqlerr.New(sqlerr.ObjectInUse, "cannot %s \"%s\" because %s", f.program.Tag, table.Name.Name, activeQueries)
+		}
+	}
+	return nil
+}
+
+// conflictOf returns a table on which two statements conflict, or nil.
+func conflictOf(inner, outer *plan.Plan) *schema.Table {
+	for _, table := range plan.RedefinedBy(inner) {
+		isAffected := func(other *schema.Table) bool {
+			isParent := func(key schema.ForeignKey) bool { return key.Parent == other.ID }
+			return other.Name == table.Name || slices.ContainsFunc(table.ForeignKeys, isParent)
+		}
+		if slices.ContainsFunc(plan.WrittenBy(outer), isAffected) || slices.ContainsFunc(plan.RedefinedBy(outer), isAffected) {
+			return table
+		}
+	}
+	if outer.Tag == "TRUNCATE TABLE" { // whose triggers fire before it and after it
+		return nil
+	}
+	for _, table := range plan.RedefinedBy(outer) {
+		if slices.ContainsFunc(plan.WrittenBy(inner), func(other *schema.Table) bool { return other.Name == table.Name }) {
+			return table
+		}
 	}
 	return nil
 }

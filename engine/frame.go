@@ -274,6 +274,9 @@ func (f *frame) runExecutor() (int64, error) {
 			return 0, err
 		}
 	}
+	if err := checkOuterStatements(f); err != nil {
+		return 0, err
+	}
 	f.session.txn.SetAuthor(f.call.Rights.Role)
 	if err := f.open(); err != nil {
 		return 0, err

@@ -35,7 +35,7 @@ type routineHost struct {
 	outer *routineHost
 	// readOnly is set unless the routine is VOLATILE. Its statements then all read frame.view, once that is set.
 	readOnly, ownsView bool
-	// hasScope is set if the routine has SET clauses or is SECURITY DEFINER.
+	// hasScope is set if the routine has SET clauses or a role of its own.
 	hasScope bool
 	scope    settings.Scope
 	author   *storage.Author
@@ -45,12 +45,16 @@ type routineHost struct {
 	loops int
 }
 
-func (c *routineCalls) Enter(ctx *functions.Context, routine *schema.Routine, mayCommit bool) (_ spi.Host, err error) {
+func (c *routineCalls) Enter(ctx *functions.Context, routine spi.Entry) (_ spi.Host, err error) {
 	s := c.session
 	h := c.nextHost()
-	h.hasScope = routine.SecurityDefiner || routine.Settings != nil
+	role := routine.Role()
+	if !routine.SecurityDefiner && role == ctx.Rights.Role.ID {
+		role = 0
+	}
+	h.hasScope = role != 0 || routine.Settings != nil
 	if h.hasScope {
-		h.scope, err = s.settings.Enter(routine)
+		h.scope, err = s.settings.Enter(routine.Routine, role)
 		if err != nil {
 			return nil, err
 		}
@@ -63,7 +67,7 @@ func (c *routineCalls) Enter(ctx *functions.Context, routine *schema.Routine, ma
 	f := &h.frame
 	f.tx = caller.tx
 	f.stale = caller.stale
-	f.mayCommit = mayCommit && !h.hasScope
+	f.mayCommit = routine.MayCommit && !h.hasScope
 	f.call = *ctx
 	f.call.Session = host{f}
 	f.call.Transitions = nil

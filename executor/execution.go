@@ -22,9 +22,19 @@ type Execution struct {
 // errStaleView asks for the statement to be undone and run on a newer snapshot.
 var errStaleView = errors.New("a row moved after the statement's snapshot")
 
-// ErrRowMoved fails a cursor or a portal that meets errStaleView when it can no longer start again.
+// ErrRowMoved fails a statement that meets errStaleView when it can no longer start again.
 var ErrRowMoved = sqlerr.New(sqlerr.SerializationFailure, "could not serialize access due to concurrent update of a primary key").
 	WithHint("The transaction might succeed if retried.")
+
+// retryPoint is where a statement starts again after errStaleView. No trigger may fire twice.
+type retryPoint struct {
+	// savepoint, if not nil, follows the BEFORE STATEMENT triggers. resumes is set in an attempt that starts from it.
+	savepoint *storage.Savepoint
+	resumes   bool
+	// fired counts the triggers that this attempt had fired at the savepoint, and spoiled is set if it has fired more.
+	fired   int
+	spoiled bool
+}
 
 // Lock checks a program's privileges and takes its locks, in that order, so that a role waits for no lock that it has no right to.
 func (p *Program) Lock(ctx context.Context, tx *storage.Tx, rights *schema.Rights) error {
@@ -84,8 +94,13 @@ func (x *Execution) Run(inputs Inputs, sink Sink) (int64, error) {
 		if !errors.Is(err, errStaleView) {
 			return count, err
 		}
-		if _, isCursor := x.program.Statement.(*plan.DeclareCursor); isCursor { // other statements have run since it was declared
+		_, isCursor := x.program.Statement.(*plan.DeclareCursor) // other statements have run since it was declared
+		if isCursor || f.retry.spoiled {
 			return count, ErrRowMoved
+		}
+		if f.retry.savepoint != nil {
+			before = *f.retry.savepoint
+			f.retry = retryPoint{resumes: true}
 		}
 		x.tx.Undo(before) // the locks stay, so that each attempt gets further
 		x.view.Close()

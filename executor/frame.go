@@ -7,7 +7,6 @@ import (
 	"github.com/eddydb/eddy/executor/spill"
 	"github.com/eddydb/eddy/executor/table"
 	"github.com/eddydb/eddy/planner/plan"
-	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
 )
@@ -27,8 +26,9 @@ type frame struct {
 
 	// written holds the keys that the statement has written and may come across again.
 	written *spill.Map
-	rules   map[*schema.Table]*rules
-	writes  *table.Statement // nil until it writes
+	definitions
+	writes *table.Statement // nil until it writes
+	retry  retryPoint
 
 	// severalWrites is set if WITH has writes, any of which may come across the rows of another.
 	severalWrites bool
@@ -56,7 +56,7 @@ func (p *Program) newFrame(inputs Inputs) (*frame, error) {
 
 func (p *Program) emptyFrame() *frame {
 	values := make([]types.Value, p.slots+len(p.Literals))
-	return &frame{rules: p.rules, slots: values[:p.slots], literals: values[p.slots:], memos: make([]memo, p.memos)}
+	return &frame{definitions: p.definitions, slots: values[:p.slots], literals: values[p.slots:], memos: make([]memo, p.memos)}
 }
 
 func (p *Program) readLiterals(f *frame) (err error) {

@@ -59,7 +59,7 @@ func (k Kit) Reuse(f *Frame, inputs Inputs) error {
 func (f *frame) Clear() {
 	f.release()
 	clear(f.slots)
-	*f = frame{rules: f.rules, slots: f.slots, literals: f.literals, memos: f.memos}
+	*f = frame{definitions: f.definitions, slots: f.slots, literals: f.literals, memos: f.memos}
 }
 
 // LayoutOf returns the needed columns that node provides.

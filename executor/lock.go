@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/eddydb/eddy/executor/table"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
+	"github.com/eddydb/eddy/storage/lock"
 )
 
 // locker is a compiled Lock.
@@ -16,6 +18,8 @@ type locker struct {
 	recheck evaluators
 	// byRowID is set if the conditions read the target's ctid.
 	byRowID bool
+	// guards is set if a routine may write the row while the statement runs.
+	guards  bool
 	decoder *storage.RowDecoder
 	// row is every slot of the target's.
 	row layout
@@ -25,6 +29,7 @@ func (c *compiler) locker(n *plan.Lock) *locker {
 	target := n.Target
 	return &locker{
 		Lock: n, recheck: c.exprs(n.Recheck), decoder: decoderOf(target, plan.Columns{}.With(target.Columns...)),
+		guards:  c.CallsRoutines,
 		byRowID: reads(n.Recheck...).Has(target.Key),
 		row:     append(slices.Clip(target.Columns), target.Key, target.Stored),
 	}
@@ -60,8 +65,11 @@ func (l *locker) lock(f *frame) (bool, error) {
 	if err := f.tx.LockOwner().CheckRoom(); err != nil {
 		return false, err
 	}
-	if f.onlyLocks() { // as in PostgreSQL, a cursor passes over what later statements have changed
-		if written, err := f.tx.WroteSince(f.view, key); written || err != nil {
+	if f.onlyLocks() || l.guards {
+		switch written, err := f.tx.WroteSince(f.view, key); {
+		case written && !f.onlyLocks():
+			return false, table.ErrModified(l.Mode == lock.ForUpdate)
+		case written || err != nil: // as in PostgreSQL, a cursor passes over what later statements have changed
 			return false, err
 		}
 	}
@@ -93,7 +101,12 @@ func (l *locker) lock(f *frame) (bool, error) {
 	}
 	l.decoder.Decode(f.slots, current)
 	f.slots[l.Target.Stored] = types.NewString(string(current))
+	writes := f.tx.WriteCount()
 	qualifies, err := l.recheck.hold(f)
+	if qualifies && f.tx.WriteCount() != writes {
+		err = table.CheckUnmodified(f.tx, table.Row{Key: key, Stored: current}, l.Mode == lock.ForUpdate)
+		qualifies = err == nil
+	}
 	if qualifies && l.byRowID {
 		// The ctid stood for the old version, and whatever chose it has not seen this one.
 		return false, errStaleView

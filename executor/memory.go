@@ -41,7 +41,7 @@ func (f *frame) release() {
 		f.written.Close()
 		f.written = nil
 	}
-	f.writes = nil
+	f.closeWrites()
 	if f.large != nil {
 		f.large.memory.Release()
 		f.large = nil

@@ -1,10 +1,12 @@
 package executor
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/eddydb/eddy/executor/table"
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 )
 
@@ -12,36 +14,86 @@ import (
 type mergeWhen struct {
 	plan.MergeWhen
 	condition, set evaluators
-}
-
-func (c *compiler) merge(s *plan.Merge) body {
-	target := s.Rows.Target
-	needed := reads(s.Rows.Recheck...).With(target.Columns...).With(target.Key, target.Stored)
-	whens := make([]mergeWhen, len(s.Whens))
-	for i, when := range s.Whens {
-		whens[i] = mergeWhen{when, c.exprs(when.Condition), c.sparse(when.Set)}
-		needed = needed.Union(reads(when.Condition...)).Union(sparseReads(when.Set))
-	}
-	m := &merger{locker: c.locker(s.Rows), whens: whens}
-	input := c.operator(s.Rows.Input, needed)
-	return c.returning(plan.Returning{}, func(f *frame, wrote func([]types.Value) error) error {
-		w := f.writer(target.Table)
-		return input(f, func() error {
-			if changed, err := m.apply(f, w); !changed {
-				return err
-			}
-			return wrote(nil)
-		})
-	})
+	// write is the position of its kind among the merger's writes.
+	write int
 }
 
 type merger struct {
 	*locker
 	whens []mergeWhen
+	// writes has the kinds that the statement may do, in the order in which their statement triggers fire.
+	writes []table.Write
+	input  operator
+	// chosen is a slot for the position of the WHEN that applies. columns has it, and all that the action needs of a row.
+	chosen  plan.Column
+	columns layout
 }
 
-// choose returns the first WHEN that applies, or nil if nothing is to be done.
-func (m *merger) choose(f *frame, matched bool) (*mergeWhen, error) {
+func (c *compiler) merge(s *plan.Merge) body {
+	target := s.Rows.Target
+	m := &merger{locker: c.locker(s.Rows), chosen: plan.Column(c.slots)}
+	c.slots++
+	needed := reads(s.Rows.Recheck...).With(target.Columns...).With(target.Key, target.Stored)
+	for _, when := range s.Whens {
+		m.whens = append(m.whens, mergeWhen{MergeWhen: when, condition: c.exprs(when.Condition), set: c.sparse(when.Set)})
+		needed = needed.Union(reads(when.Condition...)).Union(sparseReads(when.Set))
+	}
+	for _, event := range []schema.Events{schema.OnInsert, schema.OnUpdate, schema.OnDelete} {
+		m.addWrite(event)
+	}
+	m.input = c.operator(s.Rows.Input, needed)
+	m.columns = append(layoutOf(s.Rows.Input, needed), m.chosen)
+	return c.returning(plan.Returning{}, m.run)
+}
+
+// addWrite adds one write for all the WHEN clauses of a kind, if there are any.
+func (m *merger) addWrite(event schema.Events) {
+	all := table.Write{Relation: m.Target.Table, Event: event}
+	isUsed := false
+	for i, when := range m.whens {
+		write := changeOf(m.Target.Table, when.Set)
+		if !when.Matched {
+			write.Event = schema.OnInsert
+		}
+		if write.Event == event && !when.Skip {
+			isUsed = true
+			m.whens[i].write = len(m.writes)
+			all.Columns = append(all.Columns, write.Columns...)
+		}
+	}
+	if isUsed {
+		m.writes = append(m.writes, all)
+	}
+}
+
+func (m *merger) run(f *frame, wrote func([]types.Value) error) (err error) {
+	operations := make([]table.Operation, len(m.writes))
+	for i, write := range m.writes {
+		operations[i], err = f.begin(write)
+		if err != nil {
+			return err
+		}
+	}
+	act := func() error {
+		when := &m.whens[f.slots[m.chosen].Int()]
+		if changed, err := m.act(f, when, operations[when.write]); !changed {
+			return err
+		}
+		return wrote(nil)
+	}
+	if slices.ContainsFunc(operations, table.Operation.HasBeforeRow) {
+		err = lockingFirst(f, m.decideEach, m.columns, act)
+	} else {
+		err = m.decideEach(f, act)
+	}
+	for i := len(operations) - 1; err == nil && i >= 0; i-- {
+		err = operations[i].End()
+	}
+	return err
+}
+
+// choose sets chosen to the first WHEN that applies, and reports false if nothing is to be done.
+func (m *merger) choose(f *frame, matched bool) (bool, error) {
 	for i := range m.whens {
 		when := &m.whens[i]
 		if when.Matched != matched {
@@ -49,40 +101,54 @@ func (m *merger) choose(f *frame, matched bool) (*mergeWhen, error) {
 		}
 		applies, err := when.condition.hold(f)
 		if err != nil || applies && when.Skip {
-			return nil, err
-		}
-		if applies {
-			return when, nil
-		}
-	}
-	return nil, nil
-}
-
-// apply acts on one joined row. One that stops matching while it is waited for is not matched.
-func (m *merger) apply(f *frame, w *table.Writer) (changed bool, err error) {
-	matched := !f.slots[m.Target.Key].IsNull()
-	when, err := m.choose(f, matched)
-	if when != nil && matched {
-		if err := f.refuseRewrite([]byte(f.slots[m.Target.Key].Str()), errMergedTwice); err != nil {
 			return false, err
 		}
-		matched, err = m.lock(f)
-		if err == nil {
-			when, err = m.choose(f, matched)
+		if applies {
+			f.slots[m.chosen] = types.NewInt(int64(i))
+			return true, nil
 		}
 	}
-	switch {
-	case when == nil || err != nil:
-		return false, err
-	case matched:
-		_, err = f.update(w, rowOf(f, m.Target), when.set, true)
-		return err == nil, err
+	return false, nil
+}
+
+// decideEach yields the joined rows on which a WHEN acts, locked if they match. One that stops matching while it is waited
+// for is not matched.
+func (m *merger) decideEach(f *frame, emit func() error) error {
+	return m.input(f, func() error {
+		matched := !f.slots[m.Target.Key].IsNull()
+		acts, err := m.choose(f, matched)
+		if acts && matched {
+			if err := f.refuseRewrite([]byte(f.slots[m.Target.Key].Str()), errMergedTwice); err != nil {
+				return err
+			}
+			matched, err = m.lock(f)
+			if err == nil {
+				acts, err = m.choose(f, matched)
+			}
+		}
+		if !acts || err != nil {
+			return err
+		}
+		return emit()
+	})
+}
+
+func (m *merger) act(f *frame, when *mergeWhen, op table.Operation) (changed bool, _ error) {
+	if !when.Matched {
+		row, err := when.set.over(f, make([]types.Value, len(m.Target.Columns)))
+		if err == nil {
+			row, err = f.insert(op, row)
+		}
+		return row != nil && err == nil, err
 	}
-	row, err := when.set.over(f, slices.Repeat([]types.Value{types.Null}, len(m.Target.Columns)))
-	if err == nil {
-		_, err = w.Insert(f.Context.Cancel, row)
+	old := rowOf(f, m.Target)
+	if m.guards {
+		if fresh, err := f.isUntouched(old.Key, when.set == nil); !fresh {
+			return false, cmp.Or(err, errMergedTwice())
+		}
 	}
-	return err == nil, err
+	row, err := f.update(op, old, when.set, true)
+	return row != nil && err == nil, err
 }
 
 func errMergedTwice() error {

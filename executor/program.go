@@ -20,8 +20,8 @@ type Program struct {
 	body body
 	// slots and memos size a frame.
 	slots, memos int
-	rules        map[*schema.Table]*rules
-	budget       *memory.Pool
+	definitions
+	budget *memory.Pool
 }
 
 // operatorSize is what an operator counts in the Size of its program.
@@ -38,7 +38,7 @@ type Inputs struct {
 	Memory   *memory.Pool
 	Params   []types.Value
 	Literals []parser.Literal
-	// Replica is set under session_replication_role = replica, where foreign keys do not act.
+	// Replica is set under session_replication_role = replica, where foreign keys do not act and other triggers fire.
 	Replica bool
 	// Suspendable is set if the client may stop between two rows, and run other statements meanwhile.
 	Suspendable bool
@@ -72,11 +72,15 @@ type compiler struct {
 
 // Compile compiles a plan.
 func (e *Executor) Compile(p *plan.Plan) *Program {
-	program := &Program{Plan: p, slots: p.Columns, rules: map[*schema.Table]*rules{}, budget: e.budget}
+	program := &Program{Plan: p, slots: p.Columns, budget: e.budget}
+	program.definitions = definitions{rules: map[*schema.Table]*rules{}, triggers: map[schema.ID]*triggers{}}
 	c := &compiler{Program: program, views: e.views, compiled: map[*plan.Expr]evaluator{}}
 	switch s := p.Statement.(type) {
 	case plan.DDL:
 		c.body = c.define(s.Definition())
+		if relations := s.Definition().Triggers; relations != nil {
+			c.body = c.withTruncateTriggers(relations, c.body)
+		}
 	case *plan.TableRules:
 		c.addRules(s.Rules)
 	case *plan.Explain:
@@ -101,6 +105,7 @@ func (c *compiler) statement(statement plan.Statement) body {
 		return c.statement(s.Query)
 	case *plan.Modify:
 		c.addRules(s.Rules...)
+		c.addTriggers(s.Triggers)
 		return c.withSideEffects(c.statement(s.Main), s.SideEffects)
 	case *plan.Query:
 		return c.query(s)
@@ -110,6 +115,8 @@ func (c *compiler) statement(statement plan.Statement) body {
 		return c.change(s.Rows, s.Set, s.Returning)
 	case *plan.Delete:
 		return c.change(s.Rows, nil, s.Returning)
+	case *plan.Instead:
+		return c.instead(s)
 	case *plan.Merge:
 		return c.merge(s)
 	}

@@ -52,25 +52,6 @@ func (r *rules) in(f *frame) table.Rules {
 	return runningRules{r, f}
 }
 
-// writer returns the statement's writer for a table that the plan has rules for.
-func (f *frame) writer(t *schema.Table) *table.Writer {
-	if f.writes == nil {
-		f.writes = table.NewStatement(f.tx, f.view.Catalog, &f.Context.Env, func(t *schema.Table) table.Rules { return f.rules[t].in(f) })
-		f.writes.IgnoresForeignKeys = f.Replica
-	}
-	return f.writes.Writer(t)
-}
-
-// finishWrites must follow a statement's last write, and come before its first result.
-func (f *frame) finishWrites() error {
-	writes := f.writes
-	f.writes = nil
-	if writes == nil {
-		return nil
-	}
-	return writes.Finish(f.Context.Cancel)
-}
-
 // runningRules implements table.Rules.
 type runningRules struct {
 	*rules

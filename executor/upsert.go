@@ -10,54 +10,70 @@ import (
 	"github.com/eddydb/eddy/storage"
 )
 
-// inserter adds a row, and returns it as it was written, or nil if it was not.
-type inserter func(f *frame, w *table.Writer, arbiters []int, row []types.Value) ([]types.Value, error)
+// upserter is a compiled OnConflict.
+type upserter struct {
+	*plan.OnConflict
+	set, where evaluators
+	decoder    *storage.RowDecoder
+	update     table.Write
+}
 
-func (c *compiler) inserter(t *schema.Table, conflict *plan.OnConflict) inserter {
-	if conflict == nil {
-		return func(f *frame, w *table.Writer, _ []int, row []types.Value) ([]types.Value, error) {
-			key, err := w.Insert(f.Context.Cancel, row)
-			if err == nil && f.severalWrites {
-				err = f.noteWritten(key)
-			}
-			return row, err
+func (c *compiler) upserter(t *schema.Table, conflict *plan.OnConflict) *upserter {
+	return &upserter{
+		OnConflict: conflict, set: c.sparse(conflict.Set), where: c.exprs(conflict.Where),
+		decoder: storage.NewWholeRowDecoder(t), update: changeOf(t, conflict.Set),
+	}
+}
+
+// run calls each with what inserts or updates one row.
+func (u *upserter) run(f *frame, insert table.Operation, each func(inserter) error) error {
+	arbiters, err := f.arbiters(u.OnConflict)
+	if err != nil {
+		return err
+	}
+	run := func(update table.Operation) error {
+		return each(func(row []types.Value) ([]types.Value, error) { return u.upsert(f, insert, update, arbiters, row) })
+	}
+	if u.Set == nil {
+		return run(table.Operation{})
+	}
+	return f.operate(u.update, run)
+}
+
+func (u *upserter) upsert(f *frame, insert, update table.Operation, arbiters []int, row []types.Value) ([]types.Value, error) {
+	updates := u.Set != nil
+	existing, inserted, err := insert.Upsert(row, arbiters, updates)
+	f.slots[u.Updated] = types.NewBool(!inserted)
+	switch {
+	case err != nil || existing.Key == nil || !inserted && !updates:
+		return nil, err
+	case inserted && (updates || f.severalWrites):
+		return row, f.noteWritten(existing.Key)
+	case inserted:
+		return row, nil
+	}
+	if err := f.refuseRewrite(existing.Key, errUpsertedTwice); err != nil {
+		return nil, err
+	}
+	existing.Values = make([]types.Value, len(row))
+	u.decoder.Decode(existing.Values, existing.Stored)
+	layout(u.Existing).restore(f, existing.Values)
+	layout(u.Excluded).restore(f, row)
+	writes := f.tx.WriteCount()
+	if ok, err := u.where.hold(f); !ok {
+		return nil, err
+	}
+	if f.tx.WriteCount() != writes {
+		if err := table.CheckUnmodified(f.tx, existing, false); err != nil {
+			return nil, err
 		}
 	}
-	set := c.sparse(conflict.Set)
-	where := c.exprs(conflict.Where)
-	decoder := storage.NewWholeRowDecoder(t)
-	updates := conflict.Set != nil
-	return func(f *frame, w *table.Writer, arbiters []int, row []types.Value) ([]types.Value, error) {
-		existing, inserted, err := w.Upsert(f.Context.Cancel, row, arbiters, updates)
-		f.slots[conflict.Updated] = types.NewBool(!inserted)
-		switch {
-		case err != nil || !inserted && !updates:
-			return nil, err
-		case inserted && (updates || f.severalWrites):
-			return row, f.noteWritten(existing.Key)
-		case inserted:
-			return row, nil
-		}
-		if err := f.refuseRewrite(existing.Key, errUpsertedTwice); err != nil {
-			return nil, err
-		}
-		existing.Values = make([]types.Value, len(row))
-		decoder.Decode(existing.Values, existing.Stored)
-		layout(conflict.Existing).restore(f, existing.Values)
-		layout(conflict.Excluded).restore(f, row)
-		if ok, err := where.hold(f); !ok {
-			return nil, err
-		}
-		return f.update(w, existing, set, true)
-	}
+	return f.update(update, existing, u.set, true)
 }
 
 // arbiters returns the indexes in which a conflict counts, in this run.
 func (f *frame) arbiters(conflict *plan.OnConflict) ([]int, error) {
-	switch {
-	case conflict == nil:
-		return nil, nil
-	case conflict.Target == nil:
+	if conflict.Target == nil {
 		return conflict.Arbiters, nil
 	}
 	return predicate.NewProver(f.Context, runInputs{f}).Arbiters(conflict.Target)

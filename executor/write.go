@@ -2,11 +2,13 @@ package executor
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"github.com/eddydb/eddy/executor/spill"
 	"github.com/eddydb/eddy/executor/table"
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 )
 
@@ -34,7 +36,7 @@ func buffered(run body) body {
 }
 
 // onlyLocks reports whether a statement that locks rows writes none.
-func (f *frame) onlyLocks() bool { return len(f.rules) == 0 }
+func (f *frame) onlyLocks() bool { return len(f.rules)+len(f.triggers) == 0 }
 
 // returning counts a write's rows and yields its RETURNING list.
 func (c *compiler) returning(r plan.Returning, run write) body {
@@ -73,7 +75,7 @@ func (c *compiler) viewChecks(checks []plan.ViewCheck) func(*frame, []types.Valu
 				return err
 			}
 			if !ok {
-				return f.writer(check.Table).ViewError(check.View, row)
+				return f.statement().Writer(check.Table).ViewError(check.View, row)
 			}
 		}
 		return nil
@@ -83,59 +85,120 @@ func (c *compiler) viewChecks(checks []plan.ViewCheck) func(*frame, []types.Valu
 func (c *compiler) insert(s *plan.Insert) body {
 	source := c.operator(s.Source, reads(s.Row...))
 	values := c.exprs(s.Row)
-	insert := c.inserter(s.Table, s.OnConflict)
-	return c.returning(s.Returning, func(f *frame, wrote func([]types.Value) error) error {
-		arbiters, err := f.arbiters(s.OnConflict)
-		if err != nil {
-			return err
-		}
-		w := f.writer(s.Table)
+	each := func(f *frame, insert inserter, wrote func([]types.Value) error) error {
 		row := make([]types.Value, len(values))
 		return source(f, func() error {
 			if err := values.into(f, row); err != nil {
 				return err
 			}
-			written, err := insert(f, w, arbiters, row)
+			written, err := insert(row)
 			if written == nil || err != nil {
 				return err
 			}
 			return wrote(written)
 		})
+	}
+	var upsert *upserter
+	if s.OnConflict != nil {
+		upsert = c.upserter(s.Table, s.OnConflict)
+	}
+	return c.returning(s.Returning, func(f *frame, wrote func([]types.Value) error) error {
+		return f.operate(table.Write{Relation: s.Table, Event: schema.OnInsert}, func(op table.Operation) error {
+			if upsert != nil {
+				return upsert.run(f, op, func(insert inserter) error { return each(f, insert, wrote) })
+			}
+			return each(f, func(row []types.Value) ([]types.Value, error) { return f.insert(op, row) }, wrote)
+		})
 	})
+}
+
+// inserter adds a row, and returns it as it was written, or nil if it was not.
+type inserter func(row []types.Value) ([]types.Value, error)
+
+func (f *frame) insert(op table.Operation, row []types.Value) ([]types.Value, error) {
+	key, err := op.Insert(row)
+	if key == nil || err != nil {
+		return nil, err
+	}
+	if f.severalWrites {
+		err = f.noteWritten(key)
+	}
+	return row, err
 }
 
 func sparseReads(exprs []*plan.Expr) plan.Columns {
 	return reads(slices.DeleteFunc(slices.Clone(exprs), func(e *plan.Expr) bool { return e == nil })...)
 }
 
+// changeOf describes an update by a SET list or, if that is nil, a deletion.
+func changeOf(t *schema.Table, set []*plan.Expr) table.Write {
+	if set == nil {
+		return table.Write{Relation: t, Event: schema.OnDelete}
+	}
+	return table.Write{Relation: t, Event: schema.OnUpdate, Columns: assignedColumns(t.Columns, set)}
+}
+
 // change compiles an UPDATE or, if set is nil, a DELETE.
 func (c *compiler) change(rows *plan.Lock, set []*plan.Expr, r plan.Returning) body {
 	target := rows.Target
 	assignments := c.sparse(set)
-	source := c.lock(rows, reads(r.Output...).Union(sparseReads(set)).With(target.Columns...))
+	needed := reads(r.Output...).Union(sparseReads(set)).With(target.Columns...).With(target.Key, target.Stored)
+	source := c.lock(rows, needed)
+	columns := layoutOf(rows, needed)
+	write := changeOf(target.Table, set)
+	isJoin := rows.Input != plan.Node(target)
+	isOneRow := !isJoin && target.Access.Point() && !slices.ContainsFunc(target.Access.Fixed, plan.KeyValues.Several)
 	return c.returning(r, func(f *frame, wrote func([]types.Value) error) error {
-		w := f.writer(target.Table)
-		return source(f, func() error {
-			row, err := f.update(w, rowOf(f, target), assignments, rows.Input != plan.Node(target))
-			if err != nil {
-				return err
+		return f.operate(write, func(op table.Operation) error {
+			changeRow := func() error {
+				row, err := f.update(op, rowOf(f, target), assignments, isJoin)
+				if row == nil || err != nil {
+					return err
+				}
+				return wrote(row)
 			}
-			return wrote(row)
+			if !op.HasBeforeRow() || isOneRow {
+				return source(f, changeRow)
+			}
+			return lockingFirst(f, source, columns, func() error {
+				if fresh, err := f.isUntouched([]byte(f.slots[target.Key].Str()), set == nil); !fresh {
+					return err
+				}
+				return changeRow()
+			})
 		})
 	})
 }
 
-// update applies set to a locked row and returns the result or, if set is nil, deletes
-// and returns it. The statement may come across a row again if it has moved, or by mayRecur.
-func (f *frame) update(w *table.Writer, old table.Row, set evaluators, mayRecur bool) (row []types.Value, err error) {
+// isUntouched reports whether the statement has yet to write a row. It fails if a routine has done so since the statement began.
+func (f *frame) isUntouched(key []byte, toDelete bool) (bool, error) {
+	if written, err := f.wasWritten(key); written || err != nil {
+		return false, err
+	}
+	if modified, err := f.tx.WroteSince(f.view, key); modified || err != nil {
+		return false, cmp.Or(err, table.ErrModified(toDelete))
+	}
+	return true, nil
+}
+
+// update applies set to a locked row and returns the result or, if set is nil, deletes and returns it. It returns nil if a
+// trigger skips the row. The statement may come across a row again if it has moved, or by mayRecur.
+func (f *frame) update(op table.Operation, old table.Row, set evaluators, mayRecur bool) (row []types.Value, err error) {
+	writes := f.tx.WriteCount()
 	if set != nil {
 		row, err = set.over(f, old.Values)
-		if err != nil {
-			return nil, err
-		}
 	}
-	key, err := w.Update(f.Context.Cancel, old, row)
-	if err == nil && (mayRecur || f.severalWrites) {
+	if err == nil && f.tx.WriteCount() != writes {
+		err = table.CheckUnmodified(f.tx, old, false)
+	}
+	if err != nil {
+		return nil, err
+	}
+	key, written, err := op.Update(old, row)
+	if !written || err != nil {
+		return nil, err
+	}
+	if mayRecur || f.severalWrites {
 		err = f.noteWritten(old.Key)
 	}
 	if set == nil {

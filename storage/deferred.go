@@ -30,9 +30,12 @@ type DeferredCheck struct {
 	Run  func(context.Context) error
 }
 
-func (d *deferral) defers(check DeferredCheck) bool {
+func (c *DeferredCheck) size() int { return c.Size + checkOverhead }
+
+// Defers reports whether Check would keep a check for later.
+func (tx *Tx) Defers(check DeferredCheck) bool {
 	for _, name := range [...]string{check.Constraint, ""} {
-		if deferred, said := d.modes[name]; said {
+		if deferred, said := tx.deferral.modes[name]; said {
 			return deferred
 		}
 	}
@@ -41,11 +44,11 @@ func (d *deferral) defers(check DeferredCheck) bool {
 
 // Check runs a deferrable check, or keeps it for later if it is deferred.
 func (tx *Tx) Check(ctx context.Context, check DeferredCheck) error {
-	if !tx.deferral.defers(check) {
+	if !tx.Defers(check) {
 		return check.Run(ctx)
 	}
 	tx.deferral.checks = append(tx.deferral.checks, check)
-	return tx.Reserve(check.Size + checkOverhead)
+	return tx.Reserve(check.size())
 }
 
 // SetConstraints defers the named constraints, or all if there are no names, or
@@ -62,7 +65,7 @@ func (tx *Tx) SetConstraints(ctx context.Context, names []string, deferred bool)
 	waiting := slices.Clone(tx.deferral.checks)
 	tx.deferral = deferral{modes: modes}
 	for _, check := range waiting {
-		tx.pinned -= check.Size + checkOverhead
+		tx.pinned -= check.size()
 		if err := tx.Check(ctx, check); err != nil {
 			return err
 		}
@@ -78,8 +81,15 @@ func (tx *Tx) HasDeferred(table schema.ID) bool {
 
 // CheckDeferred runs the checks that are still waiting. Commit does too, but cannot be cancelled.
 func (tx *Tx) CheckDeferred(ctx context.Context) error {
-	if len(tx.deferral.checks) == 0 {
-		return nil
+	for len(tx.deferral.checks) > 0 { // a trigger may add more
+		waiting := tx.deferral.checks
+		tx.deferral.checks = nil
+		for _, check := range waiting {
+			if err := check.Run(ctx); err != nil {
+				return err
+			}
+			tx.Unreserve(check.size())
+		}
 	}
-	return tx.SetConstraints(ctx, nil, false)
+	return nil
 }

@@ -50,6 +50,8 @@ type Tx struct {
 
 	changes
 	memory txMemory
+	// writes counts the calls of Write, also those that have been undone.
+	writes uint64
 	// path leads to the last key written, near which the next often is.
 	path     btree.PathHint
 	notified map[Message]bool // the notifications among messages
@@ -153,6 +155,7 @@ func (tx *Tx) SetLockTimeout(timeout time.Duration) { tx.owner.Timeout = timeout
 // Write records a change to a key, and keeps w's slices. Old is the value that
 // the transaction saw there.
 func (tx *Tx) Write(w Write) error {
+	tx.writes++
 	if tx.own.recent == nil {
 		tx.own.recent = newWriteTree()
 	}
@@ -174,6 +177,9 @@ func (tx *Tx) Write(w Write) error {
 	}
 	return tx.reserveOrSpill()
 }
+
+// WriteCount changes whenever the transaction writes anything.
+func (tx *Tx) WriteCount() uint64 { return tx.writes }
 
 // Writes yields the transaction's writes so far to a span of one of the server's own tables, in order.
 func (tx *Tx) Writes(span Span) iter.Seq[Write] {

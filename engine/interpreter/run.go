@@ -91,7 +91,7 @@ func (f *Function) Run(c *spi.Call, args []types.Value, emit func(types.Value) e
 		r.phase = castingResult
 		return r.outputs()
 	case f.result.Type == types.Void:
-		return types.Null, nil
+		return types.NewString(""), nil
 	case ended != returns:
 		return types.Null, sqlerr.New(sqlerr.FunctionExecutedNoReturn, "control reached end of function without RETURN")
 	}

@@ -94,7 +94,7 @@ type viewHost struct {
 	outer    *viewHost
 }
 
-func (b *viewBackend) Enter(caller *functions.Context, routine *schema.Routine, _ bool) (spi.Host, error) {
+func (b *viewBackend) Enter(caller *functions.Context, routine spi.Entry) (spi.Host, error) {
 	h := &viewHost{viewBackend: b, context: *caller, settings: settings.Defaults(), caller: caller, outer: b.current}
 	if h.outer != nil {
 		h.settings = h.outer.settings
@@ -104,8 +104,8 @@ func (b *viewBackend) Enter(caller *functions.Context, routine *schema.Routine, 
 	ctx.Routines = b.runtime
 	ctx.Relations = ctx
 	ctx.Session = nil
-	if routine.SecurityDefiner {
-		ctx.Rights = ctx.Rights.Of(routine.OwnerID())
+	if role := routine.Role(); role != 0 {
+		ctx.Rights = ctx.Rights.Of(role)
 	}
 	if routine.Settings != nil {
 		if err := h.apply(routine.Settings); err != nil {

@@ -42,11 +42,11 @@ func New(backend spi.Backend, plans *plancache.Cache, pool *memory.Pool) *Runtim
 func (r *Runtime) Forget() { r.bodies.clear() }
 
 // within calls run as the body of a routine.
-func (r *Runtime) within(ctx *functions.Context, routine *schema.Routine, mayCommit bool, run func(*spi.Call) error) (err error) {
+func (r *Runtime) within(ctx *functions.Context, entry spi.Entry, run func(*spi.Call) error) (err error) {
 	if r.depth >= spi.MaxDepth {
 		return spi.ErrTooDeep
 	}
-	host, err := r.backend.Enter(ctx, routine, mayCommit)
+	host, err := r.backend.Enter(ctx, entry)
 	if err != nil {
 		return err
 	}
@@ -60,7 +60,7 @@ func (r *Runtime) within(ctx *functions.Context, routine *schema.Routine, mayCom
 	c := r.calls[r.depth]
 	r.depth++
 	defer r.leave(host)
-	if err := c.Start(host, routine, r.plans, caller); err != nil {
+	if err := c.Start(host, entry.Routine, r.plans, caller); err != nil {
 		return err
 	}
 	return c.Trace(run(c))
@@ -87,7 +87,7 @@ func (r *Runtime) Call(ctx *functions.Context, call *functions.RoutineCall, args
 func (r *Runtime) CallProcedure(
 	ctx *functions.Context, call *functions.RoutineCall, args []types.Value, mayCommit bool,
 ) (result types.Value, err error) {
-	err = r.within(ctx, call.Routine, mayCommit, func(c *spi.Call) error {
+	err = r.within(ctx, spi.Entry{Routine: call.Routine, MayCommit: mayCommit}, func(c *spi.Call) error {
 		body, err := r.function(c, call)
 		if err != nil {
 			return err
@@ -102,7 +102,7 @@ func (r *Runtime) CallProcedure(
 func (r *Runtime) CallSet(ctx *functions.Context, call *functions.RoutineCall, args []types.Value, emit func(types.Value) error) error {
 	var rows spill.Rows
 	defer func() { rows.Close() }()
-	err := r.within(ctx, call.Routine, false, func(c *spi.Call) error {
+	err := r.within(ctx, spi.Entry{Routine: call.Routine}, func(c *spi.Call) error {
 		body, err := r.function(c, call)
 		if err != nil {
 			return err
@@ -130,8 +130,9 @@ func (r *Runtime) function(c *spi.Call, call *functions.RoutineCall) (body, erro
 
 // Fire implements functions.Routines.
 func (r *Runtime) Fire(ctx *functions.Context, call *functions.TriggerCall) (row []types.Value, err error) {
-	err = r.within(ctx, call.Routine, false, func(c *spi.Call) error {
+	err = r.within(ctx, spi.Entry{Routine: call.Routine, As: call.Role}, func(c *spi.Call) error {
 		c.Context.Transitions = call.Transitions
+		c.Context.TriggerDepth++
 		// Each relation has its own copy, as the plans go by the type of NEW and OLD.
 		body, err := r.bodies.get(c, []*types.Type{call.RowType}, types.Trigger)
 		if err != nil {
@@ -151,7 +152,7 @@ func (r *Runtime) Do(ctx *functions.Context, block string, mayCommit bool) error
 	}
 	routine.Name.Name = "inline_code_block"
 	var syntaxErr error
-	err := r.within(ctx, routine, mayCommit, func(c *spi.Call) (err error) {
+	err := r.within(ctx, spi.Entry{Routine: routine, MayCommit: mayCommit}, func(c *spi.Call) (err error) {
 		var function *interpreter.Function
 		function, syntaxErr = interpreter.Compile(c, signatureOf(routine, nil, types.Void), interpreter.Inline)
 		if syntaxErr == nil {
@@ -165,7 +166,7 @@ func (r *Runtime) Do(ctx *functions.Context, block string, mayCommit bool) error
 // Validate checks the body of a routine that is in the catalog. An error may have a position in that body.
 func (r *Runtime) Validate(ctx *functions.Context, routine *schema.Routine) error {
 	var fault error
-	err := r.within(ctx, routine, false, func(c *spi.Call) error {
+	err := r.within(ctx, spi.Entry{Routine: routine}, func(c *spi.Call) error {
 		if routine.Language == schema.LanguagePLpgSQL {
 			_, fault = interpreter.Compile(c, sampleSignature(routine), interpreter.Validating)
 		} else {

@@ -72,24 +72,25 @@ func extraChecks(field func(*Values) *ExtraChecks) applier {
 // maxKeptScopes bounds the routines whose Scope a State remembers.
 const maxKeptScopes = 64
 
-// Scope is the time for which a routine's SET clauses and SECURITY DEFINER are in force.
+// Scope is the time for which a routine's SET clauses and its role are in force.
 type Scope struct {
 	routine *schema.Routine
+	role    schema.ID
 	catalog *schema.Catalog
 	outside Snapshot
 	inside  *Values
 }
 
-// Enter puts a routine's settings and its role in force. The values are made once for a series of calls.
-func (s *State) Enter(routine *schema.Routine) (Scope, error) {
-	scope := Scope{routine: routine, catalog: s.owner.Catalog(), outside: s.Save()}
-	if kept := s.scopes[routine]; kept.catalog == scope.catalog && kept.outside == scope.outside {
+// Enter puts a routine's settings and, unless it is 0, a role in force. The values are made once for a series of calls.
+func (s *State) Enter(routine *schema.Routine, role schema.ID) (Scope, error) {
+	scope := Scope{routine: routine, role: role, catalog: s.owner.Catalog(), outside: s.Save()}
+	if kept := s.scopes[routine]; kept.catalog == scope.catalog && kept.outside == scope.outside && kept.role == role {
 		s.Current = kept.inside
 		return kept, nil
 	}
-	if routine.SecurityDefiner {
+	if role != 0 {
 		inside := *s.Current
-		inside.Role = routine.OwnerID()
+		inside.Role = role
 		inside.roleIsFixed = true
 		s.Current = &inside
 	}
@@ -114,7 +115,7 @@ func (s *State) Leave(scope Scope) {
 		s.Current = outside.current
 		return
 	}
-	if scope.routine.SecurityDefiner {
+	if scope.role != 0 {
 		s.Current = s.Current.withRolesOf(outside.current)
 	}
 	for _, setting := range scope.routine.Settings {

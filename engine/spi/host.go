@@ -13,8 +13,25 @@ import (
 // Backend is where routines run.
 type Backend interface {
 	// Enter starts a call from an expression with some context, and puts the routine's settings and its role in force.
-	// Calls end in reverse order. mayCommit is set if nothing but CALL and DO lies between the client and this one.
-	Enter(caller *functions.Context, routine *schema.Routine, mayCommit bool) (Host, error)
+	// Calls end in reverse order.
+	Enter(caller *functions.Context, entry Entry) (Host, error)
+}
+
+// Entry is a routine that is about to run.
+type Entry struct {
+	*schema.Routine
+	// MayCommit is set if nothing but CALL and DO lies between the client and this call.
+	MayCommit bool
+	// As, if not 0, takes the place of the caller's role.
+	As schema.ID
+}
+
+// Role returns the role that the body runs as, or 0 for its caller's.
+func (e Entry) Role() schema.ID {
+	if e.SecurityDefiner {
+		return e.OwnerID()
+	}
+	return e.As
 }
 
 // Host runs the statements of one call. Those of a routine that is not VOLATILE read its caller's snapshot.

@@ -93,5 +93,6 @@ func IsOnlyTarget(p *plan.Plan) bool {
 	if modify == nil || modify.Locking != "" {
 		return false
 	}
-	return !slices.ContainsFunc(modify.Rules, func(r *plan.Rules) bool { return !r.Table.Temporary() })
+	return !slices.ContainsFunc(modify.Rules, func(r *plan.Rules) bool { return !r.Table.Temporary() }) &&
+		!slices.ContainsFunc(modify.Triggers, func(t *plan.Triggers) bool { return !t.Relation.Head().Temporary() })
 }

@@ -5,7 +5,7 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// absentFeatureFunctions describe what Eddy lacks: triggers, partitions, statistics objects,
+// absentFeatureFunctions describe what Eddy lacks: partitions, statistics objects,
 // publications and row security. Each answers as PostgreSQL does for an
 // OID that is not of such an object, which no OID is.
 func absentFeatureFunctions() []functions.Function {
@@ -13,8 +13,6 @@ func absentFeatureFunctions() []functions.Function {
 	noRows := func(*functions.Context, []types.Value, func([]types.Value) error) error { return nil }
 	treeColumns := parseColumns("relid:regclass parentrelid:regclass isleaf:bool level:int4")
 	return []functions.Function{
-		describer("pg_get_triggerdef", types.Text, null, types.OID),
-		describer("pg_get_triggerdef", types.Text, null, types.OID, types.Bool),
 		describer("pg_get_partkeydef", types.Text, null, types.OID),
 		describer("pg_get_partition_constraintdef", types.Text, null, types.OID),
 		describer("pg_get_statisticsobjdef", types.Text, null, types.OID),

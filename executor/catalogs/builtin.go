@@ -44,6 +44,7 @@ var fillers = map[string]filler{
 	"pg_rewrite":     {ofObject: only(version.addRule)},
 	"pg_sequence":    {ofObject: only(version.addSequence)},
 	"pg_tablespace":  {general: version.addTablespaces},
+	"pg_trigger":     {ofObject: version.addTriggers},
 	"pg_type":        {general: version.addBuiltinTypes, ofObject: version.addUserType},
 
 	"pg_auth_members":    {shared: true, ofObject: only(version.addMemberships)},
@@ -83,6 +84,7 @@ func AddFunctions(r *functions.Registry) {
 		routineFunctions(),
 		roleFunctions(),
 		sizeFunctions(),
+		triggerFunctions(),
 		informationSchemaFunctions(),
 		visibilityFunctions(),
 	)...)

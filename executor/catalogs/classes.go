@@ -145,7 +145,7 @@ func (v version) classDetails(r relation) cells {
 			{"relam", number(heapMethod)}, {"relfilenode", number(r.ID)}, {"relnatts", number(table.LastColumn)},
 			{"relhasindex", flag(len(table.Indexes) > 1 || table.Primary().Name != "")}, {"relchecks", number(len(table.Checks))},
 			// Clients look for foreign keys only where there are triggers, with which PostgreSQL enforces them.
-			{"relhastriggers", flag(len(table.ForeignKeys) > 0 || len(v.catalog.Referrers(r.ID)) > 0)},
+			{"relhastriggers", flag(len(table.Triggers)+len(table.ForeignKeys) > 0 || len(v.catalog.Referrers(r.ID)) > 0)},
 			{"relreplident", number(choose(table.IsCatalog(), 'n', cmp.Or(table.ReplicaIdentity, "d")[0]))},
 		}
 	case indexKind:
@@ -154,7 +154,7 @@ func (v version) classDetails(r relation) cells {
 		return cells{{"relfilenode", number(r.ID)}, {"relpages", number(1)}, {"reltuples", types.NewFloat(1)}}
 	case viewKind:
 		if view, ok := r.object.(*schema.View); ok {
-			return cells{{"relhasrules", yes}, {"reloptions", arrayOrNull(viewOptions(view))}}
+			return cells{{"relhasrules", yes}, {"relhastriggers", flag(len(view.Triggers) > 0)}, {"reloptions", arrayOrNull(viewOptions(view))}}
 		}
 		return cells{{"relhasrules", yes}}
 	}

@@ -16,7 +16,7 @@ func constraintFunctions() []functions.Function {
 	}
 }
 
-// constraint has one of key, check and reference.
+// constraint has one of key, check and reference, or else is a trigger's.
 type constraint struct {
 	oid           schema.ID
 	name, comment string
@@ -27,6 +27,7 @@ type constraint struct {
 	key       *schema.Index
 	check     *schema.Check
 	reference schema.Reference
+	isTrigger bool
 
 	deferrable, deferred, notValid bool
 }
@@ -38,7 +39,8 @@ func (v version) constraintsOf(object schema.Object) []constraint {
 		return checkConstraints(holder, holder.Row(), holder.Checks, v.catalog.PartOIDs(holder))
 	case *schema.Table:
 		oids := v.catalog.PartOIDs(holder)
-		return slices.Concat(keyConstraints(holder), checkConstraints(holder, holder, holder.Checks, oids), v.foreignKeys(holder, oids))
+		checks := checkConstraints(holder, holder, holder.Checks, oids)
+		return slices.Concat(keyConstraints(holder), checks, v.foreignKeys(holder, oids), triggerConstraints(holder))
 	}
 	return nil
 }
@@ -49,6 +51,17 @@ func keyConstraints(table *schema.Table) (list []constraint) {
 			list = append(list, constraint{
 				oid: index.OID(), name: index.Name, comment: index.ConstraintRemark.Comment, holder: table, table: table,
 				key: &table.Indexes[i], deferrable: index.Deferrable, deferred: index.InitiallyDeferred,
+			})
+		}
+	}
+	return list
+}
+
+func triggerConstraints(table *schema.Table) (list []constraint) {
+	for _, t := range table.Triggers {
+		if t.Constraint {
+			list = append(list, constraint{
+				oid: t.ID, name: t.Name, holder: table, table: table, isTrigger: true, deferrable: t.Deferrable, deferred: t.InitiallyDeferred,
 			})
 		}
 	}
@@ -90,6 +103,7 @@ func constraintWithOID(ctx *functions.Context, oid schema.ID) (*constraint, erro
 // columns returns those of its table that the constraint is on.
 func (c constraint) columns() (ids []schema.ColumnID) {
 	switch {
+	case c.isTrigger:
 	case c.key != nil:
 		return keyNumbers(c.key)
 	case c.check == nil:
@@ -121,6 +135,9 @@ func (v version) addConstraints(out *rows, object schema.Object) {
 }
 
 func (c constraint) details() cells {
+	if c.isTrigger {
+		return cells{{"contype", number('t')}}
+	}
 	if c.check != nil {
 		return cells{{"contype", number('c')}, {"conbin", nodeTree(checkTree, c.oid, 0)}}
 	}
@@ -142,6 +159,8 @@ func constraintDefinition(ctx *functions.Context, args []types.Value) (types.Val
 	switch {
 	case c == nil:
 		return types.Null, err
+	case c.isTrigger:
+		definition = "TRIGGER"
 	case c.check != nil:
 		condition, err := writerFor(ctx, slices.ContainsFunc(args[1:], types.Value.Bool)).Condition(c.table, c.check.Expression)
 		if err != nil {

@@ -25,7 +25,7 @@ const (
 	pgAttrdef, pgConstraint, pgNamespace, pgRewrite schema.ID = 2604, 2606, 2615, 2618
 	pgExtension, pgDescription, pgSharedDescription schema.ID = 3079, 2609, 2396
 	pgLanguage, pgOperator, pgCast                  schema.ID = 2612, 2617, 2605
-	pgAttribute, pgDefaultACL                       schema.ID = 1249, 826
+	pgAttribute, pgDefaultACL, pgTrigger            schema.ID = 1249, 826, 2620
 )
 
 // Builtin returns the objects in pg_catalog and information_schema.

@@ -76,6 +76,9 @@ func (v version) addDependencies(out *rows, object schema.Object) {
 			d.uses(self, column.Generated.Uses...)
 		}
 	}
+	for _, trigger := range schema.TriggersOf(object) {
+		d.ofTrigger(object, &trigger)
+	}
 	for _, c := range v.constraintsOf(object) {
 		d.ofConstraint(address{class: pgConstraint, oid: c.oid}, c)
 	}
@@ -175,7 +178,7 @@ func (d dependencies) ofConstraint(self address, c constraint) {
 	}
 	if c.check != nil {
 		d.uses(self, c.check.Expression.Uses...)
-	} else if c.key == nil {
+	} else if c.reference.ForeignKey != nil {
 		r := c.reference
 		d.onColumns(self, r.Parent.ID, r.ParentColumns, normal)
 		d.add(self, address{class: pgClass, oid: r.Parent.UniqueIndex(r.ParentColumns).OID()}, normal)

@@ -63,6 +63,9 @@ func (v version) addComments(out *rows, object schema.Object) {
 			}
 		}
 	}
+	for _, trigger := range schema.TriggersOf(object) {
+		addComment(out, address{class: pgTrigger, oid: trigger.ID}, trigger.Comment)
+	}
 	for _, c := range v.constraintsOf(object) {
 		addComment(out, address{class: pgConstraint, oid: c.oid}, c.comment)
 	}
@@ -97,7 +100,7 @@ func objectDescription(ctx *functions.Context, args []types.Value) (types.Value,
 	if len(args) == 2 {
 		return description(ctx, pgDescription, args[0], catalogNamed(ctx, args[1]), number(0))
 	}
-	for _, class := range []schema.ID{pgClass, pgType, pgNamespace, pgConstraint, pgProc, pgOperator, pgCast, pgPublication} {
+	for _, class := range []schema.ID{pgClass, pgType, pgNamespace, pgConstraint, pgProc, pgOperator, pgCast, pgTrigger, pgPublication} {
 		if comment, err := description(ctx, pgDescription, args[0], number(class), number(0)); err != nil || !comment.IsNull() {
 			return comment, err
 		}

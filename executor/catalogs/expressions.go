@@ -18,7 +18,7 @@ const (
 	treeFormat = "{%s :oid %d :column %d}"
 
 	defaultTree, checkTree, keysTree, predicateTree, queryTree = "DEFAULT", "CHECK", "KEYS", "PREDICATE", "QUERY"
-	parametersTree                                             = "PARAMETERS"
+	parametersTree, whenTree, bodyTree                         = "PARAMETERS", "WHEN", "BODY"
 )
 
 func nodeTree(kind string, oid schema.ID, column schema.ColumnID) types.Value {
@@ -97,7 +97,13 @@ func writeTree(writer inspect.Writer, kind string, oid schema.ID, id schema.Colu
 		if routine, ok := visibleObject(writer.Context, oid).(*schema.Routine); ok {
 			return routineWriter{routine, writer}.defaults()
 		}
-	case queryTree:
+	case whenTree:
+		relation, trigger, err := triggerWithOID(writer.Context, oid)
+		if trigger == nil || trigger.When == nil {
+			return "", err
+		}
+		return writer.When(relation, trigger.When)
+	case queryTree, bodyTree:
 		return "", sqlerr.New(sqlerr.InvalidParameterValue, "input is a query rather than an expression")
 	}
 	return "", nil

@@ -178,7 +178,13 @@ func writableColumns(ctx *functions.Context, oid types.Value) (columns []schema.
 func relationIsUpdatable(ctx *functions.Context, args []types.Value) (types.Value, error) {
 	const updateBit, insertBit, deleteBit = 4, 8, 16
 	columns, deletable := writableColumns(ctx, args[0])
-	return number(choose(len(columns) > 0, updateBit|insertBit, 0) | choose(deletable, deleteBit, 0)), nil
+	bits := choose(len(columns) > 0, updateBit|insertBit, 0) | choose(deletable, deleteBit, 0)
+	if view, ok := visibleObject(ctx, schema.ID(args[0].Int())).(*schema.View); ok && args[1].Bool() {
+		bits |= choose(view.Replaces(schema.OnUpdate), updateBit, 0)
+		bits |= choose(view.Replaces(schema.OnInsert), insertBit, 0)
+		bits |= choose(view.Replaces(schema.OnDelete), deleteBit, 0)
+	}
+	return number(bits), nil
 }
 
 func columnIsUpdatable(ctx *functions.Context, args []types.Value) (types.Value, error) {

@@ -7,9 +7,9 @@ import (
 	"github.com/eddydb/eddy/storage/lock"
 )
 
-// Upsert inserts a row and returns its Key, unless it conflicts with a row in one of the arbiters, which are positions
+// upsert inserts a row and returns it, unless it conflicts with a row in one of the arbiters, which are positions
 // of unique indexes. It then returns the Key and the Stored form of that other row, locked if toUpdate is set.
-func (w *Writer) Upsert(ctx context.Context, values []types.Value, arbiters []int, toUpdate bool) (row Row, inserted bool, err error) {
+func (w *Writer) upsert(ctx context.Context, values []types.Value, arbiters []int, toUpdate bool) (row Row, inserted bool, err error) {
 	if err := w.complete(values); err != nil {
 		return Row{}, false, err
 	}
@@ -20,7 +20,7 @@ func (w *Writer) Upsert(ctx context.Context, values []types.Value, arbiters []in
 			return Row{}, false, err
 		}
 		if row.Key == nil {
-			row.Key, err = w.write(ctx, Row{}, values)
+			row, err = w.write(ctx, Row{}, values)
 			return row, true, err
 		}
 		if !toUpdate {

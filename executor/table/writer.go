@@ -57,13 +57,16 @@ type Writer struct {
 	reserved int
 	// uniqueRechecks holds the unique keys that had a duplicate when they were written, and must be checked again.
 	uniqueRechecks []storage.DeferredCheck
+	// decoder is made when a trigger first needs a row.
+	decoder *storage.RowDecoder
+
 	// These save an allocation for each row and index.
 	scratch          [4]types.Value
 	oldKeys, newKeys [1][]byte
 }
 
 // NewWriter returns a Writer that prints values in errors with env. It ignores
-// foreign keys; for those, take a Writer from a Statement.
+// foreign keys and triggers; for those, begin an Operation of a Statement.
 func NewWriter(tx *storage.Tx, table *schema.Table, env *types.Env, rules Rules) *Writer {
 	return &Writer{tx: tx, table: table, indexes: openIndexes(table), env: env, rules: rules, exclusive: tx.OwnsTable(table.ID)}
 }
@@ -93,7 +96,8 @@ func (w *Writer) Update(ctx context.Context, old Row, values []types.Value) ([]b
 			return nil, err
 		}
 	}
-	return w.write(ctx, old, values)
+	row, err := w.write(ctx, old, values)
+	return row.Key, err
 }
 
 // complete computes a row's generated columns and checks its constraints.
@@ -106,27 +110,24 @@ func (w *Writer) complete(values []types.Value) error {
 	return w.Check(values)
 }
 
-func (w *Writer) write(ctx context.Context, old Row, values []types.Value) (_ []byte, err error) {
-	row := Row{Values: values}
+func (w *Writer) write(ctx context.Context, old Row, values []types.Value) (row Row, err error) {
+	row.Values = values
 	if values != nil {
 		row.Key, err = w.keyOf(old, values)
 		if err != nil {
-			return nil, err
+			return row, err
 		}
 		row.Stored = storage.EncodeRow(w.table, w.tx.Store().Seq(), values)
 	}
 	if err := w.writeRow(ctx, old, row); err != nil {
-		return nil, err
+		return row, err
 	}
 	for i := 1; i < len(w.table.Indexes); i++ {
 		if err := w.updateIndex(ctx, i, old, row); err != nil {
-			return nil, err
+			return row, err
 		}
 	}
-	if err := w.noteKeys(old.Values, values); err != nil {
-		return nil, err
-	}
-	return row.Key, w.record(old, row)
+	return row, w.record(old, row)
 }
 
 // record passes a change to the change log, unless DDL or the server itself made it.

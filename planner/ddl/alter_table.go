@@ -178,6 +178,9 @@ func (d *tableDefiner) changeOtherOwner(object schema.Object, name string, to *p
 }
 
 func (t *tableEdit) alter(command *pg.AlterTableCmd) error {
+	if triggerFirings[command.Subtype] != "" {
+		return t.setFiring(command)
+	}
 	switch command.Subtype {
 	case pg.AlterTableType_AT_ChangeOwner:
 		return t.owners.changeOwner(t.Old, command.Newowner)
@@ -202,11 +205,12 @@ func (t *tableEdit) alter(command *pg.AlterTableCmd) error {
 		if !t.New.HasConstraint(command.Name) {
 			return t.skipOrFail(command, t.constraints.errNoConstraint(command.Name), sqlerr.SuccessfulCompletion)
 		}
+		if i := schema.TriggerNamed(t.New.Triggers, command.Name); i >= 0 && t.New.Triggers[i].Constraint {
+			const message = "cannot drop constraint %[1]s on table %[2]s because trigger %[1]s on table %[2]s requires it"
+			return sqlerr.New(sqlerr.DependentObjectsStillExist, message, command.Name, t.New.Name.Name)
+		}
 		t.dropping = "constraint " + command.Name + " on table " + t.New.Name.Name
 		t.constraints.dropConstraint(command.Name)
-		return nil
-	case pg.AlterTableType_AT_DisableTrigAll, pg.AlterTableType_AT_EnableTrigAll:
-		t.New.TriggersDisabled = command.Subtype == pg.AlterTableType_AT_DisableTrigAll
 		return nil
 	case pg.AlterTableType_AT_ReplicaIdentity:
 		return t.indexes.setReplicaIdentity(command.Def.GetReplicaIdentityStmt())

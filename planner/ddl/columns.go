@@ -215,6 +215,7 @@ func (t *tableEdit) dropColumn(column schema.Column) error {
 			return err
 		}
 	}
+	t.dropTriggersOn(column)
 	t.indexes.dropIndexes(func(index schema.Index) bool { return index.Reads(id) })
 	t.constraints.dropForeignKeys(func(k schema.ForeignKey) bool { return slices.Contains(k.Columns, id) })
 	t.New.Checks = slices.DeleteFunc(t.New.Checks, func(c schema.Check) bool { return c.Expression.Reads(id) })
@@ -231,6 +232,9 @@ func (t *tableEdit) changeType(column *schema.Column, def *pg.ColumnDef) error {
 	}
 	if slices.ContainsFunc(t.New.Columns, func(c schema.Column) bool { return c.Generated.Reads(column.ID) }) {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot alter type of a column used by a generated column")
+	}
+	if err := t.checkTriggersOn(column); err != nil {
+		return err
 	}
 	err := t.setType(column, def.TypeName)
 	if err != nil {

@@ -21,8 +21,9 @@ type definer struct {
 	objects []plan.ObjectChange
 	// isDrop is set in a DROP, where a schema's owner may act on what is in it.
 	isDrop bool
-	// These become the fields of a plan.Define that have their names.
+	// These become fields of a plan.Define.
 	idle             []*schema.Table
+	truncateTriggers []*plan.Triggers
 	verb, standalone string
 	temporary        bool
 
@@ -33,6 +34,7 @@ type definer struct {
 	userTypes    *typeDefiner
 	routines     *routineDefiner
 	operators    *operatorDefiner
+	triggers     *triggerDefiner
 	schemas      *schemaDefiner
 	databases    *databaseDefiner
 	roles        *roleDefiner
@@ -52,6 +54,7 @@ func newDefiner(b *bind.Binder) *definer {
 	d.userTypes = &typeDefiner{d}
 	d.routines = &routineDefiner{d}
 	d.operators = &operatorDefiner{d}
+	d.triggers = &triggerDefiner{d}
 	d.schemas = &schemaDefiner{d}
 	d.databases = &databaseDefiner{d}
 	d.roles = &roleDefiner{d}

@@ -148,6 +148,7 @@ func (r *partDropper) table(old *schema.Table) {
 			r.err = r.setDefault(&edit().New.Columns[ordinal], nil)
 		}
 	}
+	r.triggers(old, table)
 	for _, check := range slices.Clone(table.Checks) {
 		if r.usesDropped(check.Expression.Uses, "constraint "+check.Name+" on ", old) {
 			edit().constraints.dropConstraint(check.Name)
@@ -162,6 +163,9 @@ func (r *partDropper) table(old *schema.Table) {
 
 func (r *partDropper) view(old *schema.View) {
 	view, exists := r.latest(old).(*schema.View)
+	if exists {
+		r.triggers(old, view)
+	}
 	for i := 0; exists && i < len(view.Columns); i++ {
 		column := view.Columns[i]
 		if r.usesDropped(column.DefaultUses, "default value for column "+column.Name+" of "+r.describeObject(old), nil) {

@@ -18,6 +18,9 @@ func alterTableMode(stmt *pg.AlterTableStmt) lock.Mode {
 }
 
 func commandMode(command *pg.AlterTableCmd) lock.Mode {
+	if triggerFirings[command.Subtype] != "" {
+		return lock.ShareRowExclusive
+	}
 	switch command.Subtype {
 	case pg.AlterTableType_AT_ValidateConstraint, pg.AlterTableType_AT_SetStatistics,
 		pg.AlterTableType_AT_SetOptions, pg.AlterTableType_AT_ResetOptions,
@@ -27,9 +30,6 @@ func commandMode(command *pg.AlterTableCmd) lock.Mode {
 		if !slices.ContainsFunc(command.Def.GetList().GetItems(), isUserCatalogTable) {
 			return lock.ShareUpdateExclusive
 		}
-	case pg.AlterTableType_AT_EnableTrigAll, pg.AlterTableType_AT_DisableTrigAll,
-		pg.AlterTableType_AT_EnableTrigUser, pg.AlterTableType_AT_DisableTrigUser:
-		return lock.ShareRowExclusive
 	case pg.AlterTableType_AT_AddConstraint:
 		if command.Def.GetConstraint().Contype == pg.ConstrType_CONSTR_FOREIGN {
 			return lock.ShareRowExclusive

@@ -60,6 +60,9 @@ func (d *definer) change(node *pg.Node) (plan.Statement, error) {
 		planned, err = d.operators.operatorDefinition(node)
 	}
 	if !planned {
+		planned, err = d.triggers.triggerDefinition(node)
+	}
+	if !planned {
 		err = d.relationDefinition(node)
 	}
 	if err != nil {
@@ -119,6 +122,7 @@ func (d *definer) finishDefinition() (*plan.Define, error) {
 		}
 	}
 	define := &plan.Define{Objects: d.objects, Idle: d.idle, Verb: d.verb, Standalone: d.standalone, Temporary: d.temporary}
+	define.Triggers = d.truncateTriggers
 	for _, edit := range d.edits {
 		if err := edit.finish(); err != nil {
 			return nil, err

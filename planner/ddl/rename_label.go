@@ -138,6 +138,17 @@ func (r *labelRenamer) table(old *schema.Table) *schema.Table {
 		r.columnDefault(&table.Columns[i])
 	}
 	stored.RewriteExpressions(table, func(stored *schema.Expression) *schema.Expression { return r.expression(stored, old) })
+	for i, trigger := range table.Triggers {
+		if trigger.When == nil {
+			continue
+		}
+		when := *trigger.When
+		when.Text = r.text(when.Text, func(b *bind.Binder) (*plan.Expr, error) {
+			_, condition, err := b.Stored.BindWhenAlone(old, trigger.When)
+			return condition, err
+		})
+		table.Triggers[i].When = &when
+	}
 	return table
 }
 

@@ -239,6 +239,9 @@ func (d *definer) tryBinding(object schema.Object, catalog *schema.Catalog) (err
 			_, err = trial.Stored.BindParameterDefault(object.Parameters[i])
 		}
 	}
+	if err == nil {
+		_, err = trial.Stored.BindTriggers(object)
+	}
 	for i := 0; err == nil && i < len(columns); i++ {
 		_, err = trial.Stored.BindDefault(&columns[i])
 	}

@@ -35,6 +35,15 @@ func (d *tableDefiner) truncate(stmt *pg.TruncateStmt) error {
 			}
 		}
 	}
+	for _, edit := range d.edits {
+		triggers, err := d.Stored.BindTriggers(edit.Old)
+		if err != nil {
+			return err
+		}
+		if triggers != nil {
+			d.truncateTriggers = append(d.truncateTriggers, triggers)
+		}
+	}
 	return nil
 }
 

@@ -67,8 +67,7 @@ func (t *tableEdit) tune(command *pg.AlterTableCmd) error {
 	}
 	switch command.Subtype {
 	case pg.AlterTableType_AT_DropCluster, pg.AlterTableType_AT_DropOids, pg.AlterTableType_AT_DisableRowSecurity,
-		pg.AlterTableType_AT_NoForceRowSecurity, pg.AlterTableType_AT_EnableTrigUser,
-		pg.AlterTableType_AT_DisableTrigUser:
+		pg.AlterTableType_AT_NoForceRowSecurity:
 		return nil
 	case pg.AlterTableType_AT_SetAccessMethod:
 		return checkTableMethod(command.Name)

@@ -138,6 +138,7 @@ func (d *viewDefiner) replaceView(holder schema.Object, view *schema.View) error
 	view.ID = old.ID
 	view.Description = old.Description
 	view.Access = old.Access
+	view.Triggers = old.Triggers
 	d.replaceObject(old, view)
 	return nil
 }
@@ -158,6 +159,7 @@ func columnTypeName(column schema.Column) string {
 func (d *viewDefiner) editView(old *schema.View) *schema.View {
 	view := schema.Copy(d.latest(old).(*schema.View))
 	view.Columns = slices.Clone(view.Columns)
+	view.Triggers = slices.Clone(view.Triggers)
 	d.replaceObject(old, view)
 	return view
 }

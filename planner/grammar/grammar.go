@@ -169,14 +169,19 @@ var grammar = map[string]nodeSpec{
 		inert: "behavior", // for typed tables
 	},
 
-	// Functions and procedures.
+	// Routines, operators, casts and triggers.
 	"AlterFunctionStmt":  {read: "objtype func actions"},
 	"CreateFunctionStmt": {read: "is_procedure replace funcname parameters return_type options"},
 	"AlterOperatorStmt":  {read: "opername options"},
 	"CreateCastStmt":     {read: "sourcetype targettype func context inout"},
 	"DefineStmt":         {read: "kind oldstyle defnames args definition replace"},
-	"FunctionParameter":  {read: "name arg_type mode defexpr"},
-	"ObjectWithArgs":     {read: "objname objargs objfuncargs args_unspecified"},
+	"CreateTrigStmt": {
+		read: "replace isconstraint trigname relation funcname args row timing events columns when_clause transition_rels " +
+			"deferrable initdeferred constrrel",
+	},
+	"TriggerTransition": {read: "name is_new is_table"},
+	"FunctionParameter": {read: "name arg_type mode defexpr"},
+	"ObjectWithArgs":    {read: "objname objargs objfuncargs args_unspecified"},
 
 	// What stands for Eddy's own objects in a dump.
 	"CreatePublicationStmt": {read: "pubname options"},

@@ -123,6 +123,23 @@ func (w Writer) overRow(table *schema.Table, stored *schema.Expression, t depars
 	return text, node, err
 }
 
+// When writes a trigger's condition.
+func (w Writer) When(relation schema.Object, stored *schema.Expression) (string, error) {
+	b := notingBinder(w.Context)
+	node, _, err := b.Stored.BindWhenAlone(relation, stored)
+	if err != nil {
+		return "", err
+	}
+	table := schema.Table{Columns: schema.ColumnsOf(relation)}
+	for _, columns := range b.Notes.Columns {
+		if c := columns[0]; c.Source != nil && c.Ordinal >= 0 {
+			name := table.Columns[table.Ordinal(stored.Columns[c.Ordinal].ID)].Name
+			columns[0] = deparse.Column{Name: c.Source.Name + "." + parser.QuoteIdentifier(name)}
+		}
+	}
+	return w.writer(b).Expression(node, deparse.Type{Type: types.Bool, Modifier: types.NoModifier})
+}
+
 // View writes the query of a user's view.
 func (w Writer) View(view *schema.View) (string, error) {
 	b := notingBinder(w.Context)

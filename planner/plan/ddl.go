@@ -1,6 +1,10 @@
 package plan
 
-import "github.com/eddydb/eddy/sql/schema"
+import (
+	"slices"
+
+	"github.com/eddydb/eddy/sql/schema"
+)
 
 // DDL is a statement that changes the catalog: a Define, or one that embeds a Define and does more after it.
 type DDL interface {
@@ -13,6 +17,8 @@ type DDL interface {
 type Define struct {
 	Objects []ObjectChange
 	Changes []TableChange
+	// Triggers are those of the tables that a TRUNCATE empties.
+	Triggers []*Triggers
 	// Idle holds the tables that the session must not be reading, and Verb what is done to them.
 	Idle []*schema.Table
 	Verb string
@@ -101,3 +107,15 @@ type Unplanned struct{}
 
 func (*Define) statement()    {}
 func (*Unplanned) statement() {}
+
+// RedefinedBy returns the old and the new definition of each table that a statement changes.
+func RedefinedBy(p *Plan) (tables []*schema.Table) {
+	ddl, ok := p.Statement.(DDL)
+	if !ok {
+		return nil
+	}
+	for _, change := range ddl.Definition().Changes {
+		tables = append(tables, change.Old, change.New)
+	}
+	return slices.DeleteFunc(tables, func(t *schema.Table) bool { return t == nil })
+}

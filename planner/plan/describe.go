@@ -45,6 +45,10 @@ func (d *description) statement(statement Statement, depth int) {
 	case *Update:
 		d.line(depth, "Update on "+s.Rows.Target.Table.Name.Name)
 		d.node(s.Rows.Input, depth+1)
+	case *Instead:
+		verb := s.Event.String()
+		d.line(depth, verb[:1]+strings.ToLower(verb[1:])+" on "+s.View.Name.Name)
+		d.node(s.Source, depth+1)
 	case *Merge:
 		d.line(depth, "Merge on "+s.Rows.Target.Table.Name.Name)
 		d.node(s.Rows.Input, depth+1)

@@ -13,15 +13,20 @@ type Query struct {
 
 // Modify is a statement that writes or locks rows. There is one around the outermost query or write, whichever part of it does so.
 type Modify struct {
-	// Main is an Insert, an Update, a Delete, a Merge or a Query.
+	// Main is an Insert, an Update, a Delete, a Merge, an Instead or a Query.
 	Main Statement
 	// SideEffects are the writes in WITH. Each comes after those that it reads.
 	SideEffects []*CommonTable
 	// Rules has an entry for each table that the statement may write.
 	Rules []*Rules
+	// Triggers has an entry for each of those tables that has any, and for each view whose triggers write in its place.
+	Triggers []*Triggers
 	// Locking is the clause, such as FOR UPDATE, by which a query locks rows.
 	Locking string
 }
+
+// WritesRows reports whether the statement does more than lock.
+func (m *Modify) WritesRows() bool { return m.Rules != nil || m.Triggers != nil }
 
 // Insert adds Row, which has one expression a column, for each row of Source.
 type Insert struct {
@@ -118,13 +123,23 @@ func ModifyIn(statement Statement) *Modify {
 	return nil
 }
 
+// WrittenBy returns the tables whose rows a statement may write.
+func WrittenBy(p *Plan) (tables []*schema.Table) {
+	if modify := ModifyIn(p.Statement); modify != nil {
+		for _, rules := range modify.Rules {
+			tables = append(tables, rules.Table)
+		}
+	}
+	return tables
+}
+
 // IsQuery reports whether a statement is a query that writes nothing, though it may lock rows.
 func IsQuery(statement Statement) bool {
 	switch s := statement.(type) {
 	case *Query:
 		return true
 	case *Modify:
-		return s.Rules == nil
+		return !s.WritesRows()
 	}
 	return false
 }

@@ -42,7 +42,7 @@ func (p *planner) cursorOver(cursor *plan.Cursor, stmt *pg.SelectStmt) (*plan.De
 	case err != nil:
 	case cursor.Scroll && cursor.NoScroll:
 		err = sqlerr.New(sqlerr.InvalidCursorDefinition, "cannot specify both SCROLL and NO SCROLL")
-	case p.Effects.Rules != nil:
+	case p.Effects.WritesRows():
 		err = sqlerr.New(sqlerr.FeatureNotSupported, "DECLARE CURSOR must not contain data-modifying statements in WITH")
 	case p.Effects.Locking != "" && (cursor.Hold || cursor.Scroll):
 		err = sqlerr.Unsupported("a SCROLL or WITH HOLD cursor with %s", p.Effects.Locking)

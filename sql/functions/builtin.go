@@ -68,6 +68,7 @@ func builtinModules() []Module {
 		addTimestampFunctions,
 		addTimezoneFunctions,
 		addTransactionFunctions,
+		addTriggers,
 		addTrigonometry,
 		addUUIDFunctions,
 		addWidthBucket,

@@ -36,6 +36,8 @@ type Context struct {
 	// Routines runs stored functions, and Transitions has the tables that the trigger which runs the statement can read.
 	Routines    Routines
 	Transitions []TransitionTable
+	// TriggerDepth counts the triggers within which the statement runs.
+	TriggerDepth int
 
 	// Session is nil in a live query, which may only call Stable functions.
 	Session Session

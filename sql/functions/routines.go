@@ -29,6 +29,8 @@ type RoutineCall struct {
 // TriggerCall is one firing of a trigger. Its words are those of TG_WHEN, TG_LEVEL and TG_OP.
 type TriggerCall struct {
 	Routine *schema.Routine
+	// Role, if not 0, takes the place of the current role.
+	Role schema.ID
 	// Relation is a table or a view, and RowType that of its rows.
 	Relation schema.Object
 	RowType  *types.Type

@@ -60,3 +60,14 @@ func withoutLocations(tree proto.Message) proto.Message {
 	mapLocations(tree, func(int) int { return 0 })
 	return tree
 }
+
+// ColumnNames returns the last word of each name of a column in a tree.
+func ColumnNames(tree *pg.Node) map[string]bool {
+	names := map[string]bool{}
+	Visit(tree, func(message proto.Message) {
+		if ref, ok := message.(*pg.ColumnRef); ok {
+			names[ref.Fields[len(ref.Fields)-1].GetString_().GetSval()] = true
+		}
+	})
+	return names
+}

@@ -148,6 +148,7 @@ func (t *Table) UniqueIndex(columns []ColumnID) *Index {
 // Defers reports whether the table has a deferrable constraint of a name.
 func (t *Table) Defers(name string) bool {
 	return slices.ContainsFunc(t.Indexes, func(i Index) bool { return i.Deferrable && i.Name == name }) ||
+		slices.ContainsFunc(t.Triggers, func(t Trigger) bool { return t.Deferrable && t.Name == name }) ||
 		slices.ContainsFunc(t.ForeignKeys, func(k ForeignKey) bool { return k.Deferrable && k.Name == name })
 }
 
@@ -169,6 +170,7 @@ func (i *Index) Reads(id ColumnID) bool {
 // HasConstraint reports whether any kind of the table's constraints has a name.
 func (t *Table) HasConstraint(name string) bool {
 	return slices.ContainsFunc(t.Indexes, func(i Index) bool { return i.Constraint && i.Name == name }) ||
+		slices.ContainsFunc(t.Triggers, func(t Trigger) bool { return t.Constraint && t.Name == name }) ||
 		slices.ContainsFunc(t.Checks, func(c Check) bool { return c.Name == name }) ||
 		slices.ContainsFunc(t.ForeignKeys, func(k ForeignKey) bool { return k.Name == name })
 }

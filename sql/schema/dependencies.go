@@ -63,6 +63,9 @@ func UsedBy(object Object) (ids []ID) {
 		columns = []Column{object.Value}
 		checks = object.Checks
 	}
+	for _, trigger := range TriggersOf(object) {
+		ids = append(append(ids, trigger.From), trigger.Uses()...)
+	}
 	for _, check := range checks {
 		ids = append(ids, check.Expression.uses()...)
 	}

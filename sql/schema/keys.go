@@ -162,6 +162,11 @@ func (l *keyList) addGroupsOfTable(table *Table) {
 			*l = append(*l, constraintKey(table.Database, index.Name))
 		}
 	}
+	for _, trigger := range table.Triggers {
+		if trigger.Constraint {
+			*l = append(*l, constraintKey(table.Database, trigger.Name))
+		}
+	}
 	for _, check := range table.Checks {
 		*l = append(*l, constraintKey(table.Database, check.Name))
 	}

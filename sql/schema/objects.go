@@ -110,6 +110,7 @@ type Table struct {
 	// Checks are in order of name, which is that in which they are tested.
 	Checks      []Check      `json:"checks,omitempty"`
 	ForeignKeys []ForeignKey `json:"foreign_keys,omitempty"`
+	Triggers    []Trigger    `json:"triggers,omitempty"`
 	OnCommit    OnCommit     `json:"on_commit,omitempty"`
 	// TriggersDisabled keeps writes to this table from setting off foreign keys, at either end.
 	TriggersDisabled bool `json:"triggers_disabled,omitempty"`
@@ -262,6 +263,7 @@ func (t *Table) Clone() *Table {
 	clone := *t
 	clone.Columns = slices.Clone(t.Columns)
 	clone.Indexes = slices.Clone(t.Indexes)
+	clone.Triggers = slices.Clone(t.Triggers)
 	clone.Checks = slices.Clone(t.Checks)
 	clone.ForeignKeys = slices.Clone(t.ForeignKeys)
 	return &clone

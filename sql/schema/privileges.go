@@ -17,7 +17,7 @@ const (
 	Delete
 	Truncate
 	References
-	Trigger
+	CreateTrigger
 	Execute
 	Usage
 	Create
@@ -89,7 +89,7 @@ func ClassOf(object Object) Class {
 func (c Class) All() Privileges {
 	switch c {
 	case Relations:
-		return Insert | Select | Update | Delete | Truncate | References | Trigger
+		return Insert | Select | Update | Delete | Truncate | References | CreateTrigger
 	case Sequences:
 		return Select | Update | Usage
 	case Schemas:

@@ -28,7 +28,8 @@ type View struct {
 	Zone       string   `json:"zone"`
 	Time       int64    `json:"time,omitempty"`
 
-	Check CheckOption `json:"check,omitempty"`
+	Triggers []Trigger   `json:"triggers,omitempty"`
+	Check    CheckOption `json:"check,omitempty"`
 	// Invoker has its relations read with the caller's privileges, not the owner's.
 	Invoker bool `json:"invoker,omitempty"`
 	// Barrier keeps a caller's conditions away from the rows that it hides.

@@ -19,7 +19,9 @@ SELECT current_database() AS table_catalog, nspname AS table_schema, relname AS 
   CASE reloptions[1] WHEN 'check_option=local' THEN 'LOCAL' WHEN 'check_option=cascaded' THEN 'CASCADED' ELSE 'NONE' END AS check_option,
   CASE WHEN pg_relation_is_updatable(c.oid, false) & 4 = 0 THEN 'NO' ELSE 'YES' END AS is_updatable,
   CASE WHEN pg_relation_is_updatable(c.oid, false) & 8 = 0 THEN 'NO' ELSE 'YES' END AS is_insertable_into,
-  'NO' AS is_trigger_updatable, 'NO' AS is_trigger_deletable, 'NO' AS is_trigger_insertable_into
+  CASE WHEN EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgtype & 80 = 80) THEN 'YES' ELSE 'NO' END AS is_trigger_updatable,
+  CASE WHEN EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgtype & 72 = 72) THEN 'YES' ELSE 'NO' END AS is_trigger_deletable,
+  CASE WHEN EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgtype & 68 = 68) THEN 'YES' ELSE 'NO' END AS is_trigger_insertable_into
 FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
 WHERE relkind = 'v' AND NOT pg_is_other_temp_schema(relnamespace)
   AND (pg_has_role(relowner, 'USAGE') OR has_table_privilege(c.oid, 'SELECT, INSERT, UPDATE, DELETE, TRUNCATE, REFERENCES, TRIGGER'));

@@ -83,7 +83,7 @@ func (b *Builder) FinishPlan() *plan.Plan {
 
 // WithEffects returns an outermost query or write, inside a plan.Modify if any part of it writes or locks rows.
 func (b *Builder) WithEffects(statement plan.Statement) plan.Statement {
-	if b.Effects.Rules == nil && b.Effects.Locking == "" {
+	if !b.Effects.WritesRows() && b.Effects.Locking == "" {
 		return statement
 	}
 	modify := b.Effects

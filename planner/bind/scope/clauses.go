@@ -19,13 +19,14 @@ const (
 const (
 	DefaultClause   = "DEFAULT expressions"
 	TransformClause = "transform expressions"
+	WhenClause      = "trigger WHEN conditions"
 )
 
 // AllowsSubqueries reports whether the scope's clause may hold one.
 func (s *Scope) AllowsSubqueries() bool {
 	switch s.Clause {
 	case DefaultClause, TransformClause, CheckClause, GenerationClause, IndexClause, IndexPredicateClause,
-		CopyWhereClause, ExecuteClause, CallClause:
+		WhenClause, CopyWhereClause, ExecuteClause, CallClause:
 		return false
 	}
 	return true

@@ -27,21 +27,33 @@ func RowScope(name string, table *schema.Table, row []*plan.Expr) *scope.Scope {
 // StoreExpression binds an expression over a table's row, and returns it in the form in which it is kept.
 func (b *Binder) StoreExpression(table *schema.Table, node *pg.Node, clause string) (*schema.Expression, *plan.Expr, error) {
 	row := b.NewRow(table)
-	b.Env.ClockRead = false
-	b.ForgetUses()
-	e, err := b.exprs.Bind(RowScope(table.Name.Name, table, row).In(clause), node)
+	stored, e, err := b.store(node, func() (*plan.Expr, error) {
+		return b.exprs.Bind(RowScope(table.Name.Name, table, row).In(clause), node)
+	})
 	if err != nil {
 		return nil, nil, err
 	}
-	stored := &schema.Expression{Table: table.Name.Name, Zone: b.Env.Zone.String()}
-	if b.Env.ClockRead {
-		stored.Time = b.Env.TransactionTime.UnixMicro()
-	}
+	stored.Table = table.Name.Name
 	reads := plan.UsageOf(e).Free()
 	for i, column := range table.Columns {
 		if reads.Has(row[i].Column) {
 			stored.Columns = append(stored.Columns, schema.NamedColumn{ID: column.ID, Name: column.Name})
 		}
+	}
+	return stored, e, nil
+}
+
+// store returns an expression, without its table and its columns, that is bound by a function.
+func (b *Binder) store(node *pg.Node, bind func() (*plan.Expr, error)) (*schema.Expression, *plan.Expr, error) {
+	b.Env.ClockRead = false
+	b.ForgetUses()
+	e, err := bind()
+	if err != nil {
+		return nil, nil, err
+	}
+	stored := &schema.Expression{Zone: b.Env.Zone.String()}
+	if b.Env.ClockRead {
+		stored.Time = b.Env.TransactionTime.UnixMicro()
 	}
 	stored.Text, stored.Uses, err = b.names.Mentions.StoredText(node)
 	return stored, e, err
@@ -63,6 +75,13 @@ func (b *Binder) BindParsed(stored *schema.Expression, node *pg.Node, table *sch
 	for _, column := range stored.Columns {
 		r.Columns = append(r.Columns, scope.Output{Name: column.Name, Expr: row[table.Ordinal(column.ID)]})
 	}
+	return b.within(stored, func() (*plan.Expr, error) {
+		return b.exprs.Bind(&scope.Scope{Namespace: r.Namespace(), Clause: scope.CheckClause}, node)
+	})
+}
+
+// within calls bind with the meanings that an expression had when it was stored.
+func (b *Binder) within(stored *schema.Expression, bind func() (*plan.Expr, error)) (*plan.Expr, error) {
 	return lookup.WithinStoredText(b.names, func() (*plan.Expr, error) {
 		b.SeeOnly(stored.Uses)
 		zone, _, err := types.LoadZone(stored.Zone)
@@ -77,7 +96,7 @@ func (b *Binder) BindParsed(stored *schema.Expression, node *pg.Node, table *sch
 		b.Env = &env
 		b.names.FreezeTimes = true
 		defer func() { b.Env, b.names.FreezeTimes = session, frozen }()
-		return b.exprs.Bind(&scope.Scope{Namespace: r.Namespace(), Clause: scope.CheckClause}, node)
+		return bind()
 	})
 }
 

@@ -77,7 +77,7 @@ func (b *Binder) CopyFrom(stmt *pg.CopyStmt, formatFor func([]copyformat.Column)
 		insert.Source = build.Filter(&plan.Project{Input: input, Columns: dest.scan.Columns, Exprs: insert.Row}, where)
 		insert.Row = scope.ExprsOf(dest.scope.Columns)
 	}
-	return &plan.CopyFrom{Insert: b.WithEffects(insert), Table: table.Name.Name, Format: format}, nil
+	return &plan.CopyFrom{Insert: b.WithEffects(dest.finish(insert)), Table: table.Name.Name, Format: format}, nil
 }
 
 // copiedValues returns the node for a copyformat.Reader's rows, and each target's value in one.

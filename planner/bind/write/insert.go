@@ -47,7 +47,7 @@ func (b *Binder) insert(stmt *pg.InsertStmt) (plan.Statement, error) {
 	}
 	b.Plan.Tag, insert.Source = "INSERT", b.Optimize(source)
 	insert.Returning, err = b.returning(dest, withXmax(dest, insert.OnConflict), stmt.ReturningList)
-	return insert, err
+	return dest.finish(insert), err
 }
 
 // withDefaults returns a whole row, from the values of the targets that have one.

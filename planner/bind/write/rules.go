@@ -20,6 +20,9 @@ func (b *Binder) addRules(table *schema.Table, existingRows bool) (*plan.Rules, 
 		if err != nil {
 			return nil, err
 		}
+		if err := b.addTriggers(table); err != nil {
+			return nil, err
+		}
 		rules.Needs = needs
 		i = len(b.Effects.Rules)
 		b.Effects.Rules = append(b.Effects.Rules, rules)
@@ -48,6 +51,18 @@ func (b *Binder) addRules(table *schema.Table, existingRows bool) (*plan.Rules, 
 		}
 	}
 	return rules, nil
+}
+
+// addTriggers adds those of a relation to the plan, unless it has them.
+func (b *Binder) addTriggers(relation schema.Object) error {
+	if slices.ContainsFunc(b.Effects.Triggers, func(t *plan.Triggers) bool { return t.Relation == relation }) {
+		return nil
+	}
+	triggers, err := b.stored.BindTriggers(relation)
+	if triggers != nil {
+		b.Effects.Triggers = append(b.Effects.Triggers, triggers)
+	}
+	return err
 }
 
 // needRules has the plan require what the rules of a table need, when the statement gives it new rows.

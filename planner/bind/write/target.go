@@ -36,6 +36,8 @@ const (
 	deleting  writeVerb = "delete from"
 	merging   writeVerb = "merge into"
 	copying   writeVerb = "copy to"
+	// describing asks what could be written without any trigger.
+	describing writeVerb = "describe"
 )
 
 // destination is the table or view that a statement writes.

@@ -23,7 +23,7 @@ func (b *Binder) rowsToChange(dest destination, from []*pg.Node, where *pg.Node)
 	if dest.view == nil {
 		b.queries.From.OfferSystemColumns(dest.scope.Relations[0])
 	}
-	var input plan.Node = dest.scan
+	input := dest.rows()
 	if from != nil {
 		others, names, err := b.queries.From.Clause(nil, from)
 		if err == nil {
@@ -32,13 +32,16 @@ func (b *Binder) rowsToChange(dest destination, from []*pg.Node, where *pg.Node)
 		if err != nil {
 			return nil, err
 		}
-		input = query.NewJoin(plan.InnerJoin, dest.scan, others)
+		input = query.NewJoin(plan.InnerJoin, input, others)
 	}
 	if current := where.GetCurrentOfExpr(); current != nil {
 		key, err := b.currentRow(dest, current)
+		if err != nil {
+			return nil, err
+		}
 		rows := b.OptimizeRows(&plan.Lock{Input: input, Target: dest.scan, Mode: lock.ForNoKeyUpdate})
 		dest.scan.Access = plan.Access{Index: dest.scan.Table.Primary(), Row: key}
-		return rows, err
+		return rows, nil
 	}
 	condition, err := b.exprs.Condition(dest.scope.In("WHERE"), where, "WHERE")
 	if err != nil {
@@ -50,6 +53,9 @@ func (b *Binder) rowsToChange(dest destination, from []*pg.Node, where *pg.Node)
 	conditions := append(dest.view.conditions(), dest.view.behindBarrier(condition).Conjuncts()...)
 	if conditions != nil {
 		input = &plan.Filter{Input: input, Conditions: slices.Clone(conditions)}
+	}
+	if dest.isTriggered() { // which has no rows to lock
+		return &plan.Lock{Input: b.Optimize(input)}, nil
 	}
 	return b.OptimizeRows(&plan.Lock{Input: input, Target: dest.scan, Mode: lock.ForNoKeyUpdate, Recheck: conditions}), nil
 }
@@ -70,7 +76,7 @@ func (b *Binder) update(stmt *pg.UpdateStmt) (plan.Statement, error) {
 	}
 	b.Plan.Tag = "UPDATE"
 	update.Returning, err = b.returning(dest, dest.scope, stmt.ReturningList)
-	return update, err
+	return dest.finish(update), err
 }
 
 // assignments binds a SET list, with nil for each column that it leaves alone.
@@ -128,7 +134,7 @@ func (b *Binder) delete(stmt *pg.DeleteStmt) (plan.Statement, error) {
 	rows.Mode = lock.ForUpdate
 	b.Plan.Tag = "DELETE"
 	returning, err := b.returning(dest, dest.scope, stmt.ReturningList)
-	return &plan.Delete{Rows: rows, Returning: returning}, err
+	return dest.finish(&plan.Delete{Rows: rows, Returning: returning}), err
 }
 
 // currentRow binds WHERE CURRENT OF as the key of a row of dest.scan.

@@ -34,6 +34,9 @@ type updatableView struct {
 	filters []viewFilter
 	// defaults holds, by position in the table, that of the outermost view that has one.
 	defaults map[int]string
+	// triggered is set if the stack ends in a view with an INSTEAD OF trigger. For an UPDATE or a DELETE, rows reads that.
+	triggered *schema.View
+	rows      plan.Node
 }
 
 type viewFilter struct {
@@ -48,10 +51,13 @@ func (b *Binder) viewTarget(view *schema.View, alias *pg.Alias, verb writeVerb, 
 		return destination{}, sqlerr.New(sqlerr.FeatureNotSupported, "cannot execute MERGE on relation \"%s\"", view.Name.Name).
 			WithDetail("This operation is not supported for views.")
 	case copying:
-		return destination{}, sqlerr.New(sqlerr.WrongObjectType, "cannot copy to view \"%s\"", view.Name.Name)
+		if !view.Replaces(schema.OnInsert) {
+			return destination{}, sqlerr.New(sqlerr.WrongObjectType, "cannot copy to view \"%s\"", view.Name.Name).
+				WithHint("To enable copying to a view, provide an INSTEAD OF INSERT trigger.")
+		}
 	}
 	p, err := b.bindUpdatableView(view, verb)
-	if err == nil {
+	if err == nil && p.triggered == nil {
 		_, err = b.addRules(p.scan.Table, existingRows)
 	}
 	if err != nil {
@@ -67,6 +73,9 @@ func (b *Binder) viewTarget(view *schema.View, alias *pg.Alias, verb writeVerb, 
 // bindUpdatableView binds a view down to its table.
 func (b *Binder) bindUpdatableView(view *schema.View, verb writeVerb) (*updatableView, error) {
 	b.Lock(view, lock.RowExclusive)
+	if view.Replaces(verbEvents[verb]) {
+		return b.bindTriggeredView(view, verb)
+	}
 	return lookup.WithinView(b.names, view, func(stmt *pg.SelectStmt) (*updatableView, error) {
 		obstacle := func(detail string) error {
 			return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "cannot %s view \"%s\"", verb, view.Name.Name).
@@ -270,7 +279,7 @@ func (p *updatableView) excluded(table *schema.Table, row []*plan.Expr) *scope.S
 
 // WritableColumns returns the columns of a user's view that can be assigned, and whether it is updatable at all.
 func (b *Binder) WritableColumns(view *schema.View) (columns []schema.ColumnID, updatable bool) {
-	p, err := b.bindUpdatableView(view, updating)
+	p, err := b.bindUpdatableView(view, describing)
 	if err != nil {
 		return nil, false
 	}

@@ -1,0 +1,138 @@
+package table
+
+import (
+	"bytes"
+
+	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage"
+)
+
+// Write describes one kind of write to one table or view.
+type Write struct {
+	Relation schema.Object
+	Event    schema.Events
+	// Columns are those that an update assigns to.
+	Columns []schema.ColumnID
+	// Role, if not 0, is the one as which BEFORE triggers run. It is set for the action of a foreign key.
+	Role schema.ID
+}
+
+// Operation is a Write in progress, with its foreign keys and its triggers. Its methods may change the values that they are given.
+type Operation struct {
+	statement *Statement
+	// writer is nil for a view, and firing if no trigger applies.
+	writer *Writer
+	firing *firing
+}
+
+// Begin starts an operation, and fires its BEFORE STATEMENT triggers. End must follow its last row.
+func (s *Statement) Begin(write Write) (Operation, error) {
+	op := Operation{statement: s, firing: s.newFiring(write)}
+	if table, ok := write.Relation.(*schema.Table); ok {
+		op.writer = s.Writer(table)
+	}
+	if op.firing == nil {
+		return op, nil
+	}
+	op.firing.writer = op.writer
+	return op, op.firing.begin()
+}
+
+// End queues the AFTER STATEMENT triggers.
+func (op Operation) End() error {
+	if op.firing == nil {
+		return nil
+	}
+	return op.firing.end()
+}
+
+// HasBeforeRow reports whether a trigger fires before each row is written.
+func (op Operation) HasBeforeRow() bool { return op.firing != nil && op.firing.beforeRow != nil }
+
+// Instead fires a view's triggers for a row. It reports false if one has returned NULL. Either row may be nil.
+func (op Operation) Instead(old, values []types.Value) (bool, error) {
+	if op.firing == nil {
+		return true, nil
+	}
+	return op.firing.fireBefore(old, values)
+}
+
+// Insert adds a row and returns its key, or nil if a trigger has skipped it.
+func (op Operation) Insert(values []types.Value) ([]byte, error) {
+	key, _, err := op.Update(Row{}, values)
+	return key, err
+}
+
+// Update replaces a row that is locked at least ForNoKeyUpdate, and returns the key that it now has. Nil values delete it.
+// It reports false if a trigger has skipped the row.
+func (op Operation) Update(old Row, values []types.Value) (key []byte, written bool, err error) {
+	w := op.writer
+	writes := w.tx.WriteCount()
+	if op.HasBeforeRow() {
+		if proceeds, err := op.firing.fireBefore(old.Values, values); !proceeds {
+			return nil, false, err
+		}
+	}
+	if values != nil {
+		if err := w.complete(values); err != nil {
+			return nil, false, err
+		}
+	}
+	if old.Key != nil && w.tx.WriteCount() != writes {
+		if err := CheckUnmodified(w.tx, old, values == nil); err != nil {
+			return nil, false, err
+		}
+	}
+	row, err := w.write(op.statement.Context.Cancel, old, values)
+	if err != nil {
+		return nil, false, err
+	}
+	return row.Key, true, op.noteWritten(old, row)
+}
+
+// Upsert is Insert, unless the row conflicts with one in the arbiters, which are positions of unique indexes. It then
+// returns the Key and the Stored form of that other row, locked if toUpdate is set. It returns neither for a skipped row.
+func (op Operation) Upsert(values []types.Value, arbiters []int, toUpdate bool) (row Row, inserted bool, err error) {
+	if op.HasBeforeRow() {
+		if proceeds, err := op.firing.fireBefore(nil, values); !proceeds {
+			return Row{}, false, err
+		}
+	}
+	row, inserted, err = op.writer.upsert(op.statement.Context.Cancel, values, arbiters, toUpdate)
+	if err != nil || !inserted {
+		return row, false, err
+	}
+	return row, true, op.noteWritten(Row{}, row)
+}
+
+// noteWritten leaves a change for the end of the statement.
+func (op Operation) noteWritten(old, row Row) error {
+	if op.firing != nil {
+		if queued, err := op.firing.queueRow(old, row); queued || err != nil {
+			return err
+		}
+	}
+	return op.writer.noteKeys(old.Values, row.Values)
+}
+
+// CheckUnmodified refuses to write a locked row that a trigger or a function has changed since the statement read it.
+func CheckUnmodified(tx *storage.Tx, row Row, toDelete bool) error {
+	current, err := tx.Current(row.Key)
+	if err != nil || bytes.Equal(current, row.Stored) {
+		return err
+	}
+	return ErrModified(toDelete)
+}
+
+// ErrModified is the error of CheckUnmodified.
+func ErrModified(toDelete bool) error {
+	verb := "updated"
+	if toDelete {
+		verb = "deleted"
+	}
+	const message = "tuple to be %s was already modified by an operation triggered by the current command"
+	return sqlerr.New(sqlerr.TriggeredDataChange, message, verb).
+		WithHint("Consider using an AFTER trigger instead of a BEFORE trigger to propagate changes to other rows.")
+}
