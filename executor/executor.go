@@ -28,5 +28,13 @@ func New(budget *memory.Pool) *Executor {
 // ServeView gives a built-in view its rows. It must be called before any Compile.
 func (e *Executor) ServeView(view *schema.View, source ViewSource) { e.views[view.ID] = source }
 
-// ServeRoutines says what runs the stored functions in a table's expressions, where no statement does.
+// RoutinesOver returns what runs stored functions on a view where there is no session, or nil.
+func (e *Executor) RoutinesOver(view *storage.View) functions.Routines {
+	if e.routines == nil {
+		return nil
+	}
+	return e.routines(view)
+}
+
+// ServeRoutines says what RoutinesOver returns.
 func (e *Executor) ServeRoutines(over func(*storage.View) functions.Routines) { e.routines = over }

@@ -29,7 +29,7 @@ func (c *compiler) locker(n *plan.Lock) *locker {
 	target := n.Target
 	return &locker{
 		Lock: n, recheck: c.exprs(n.Recheck), decoder: decoderOf(target, plan.Columns{}.With(target.Columns...)),
-		guards:  c.CallsRoutines,
+		guards:  c.RoutineCalls > 0,
 		byRowID: reads(n.Recheck...).Has(target.Key),
 		row:     append(slices.Clip(target.Columns), target.Key, target.Stored),
 	}

@@ -29,7 +29,7 @@ func (c *compiler) scan(n *plan.Scan, needed plan.Columns) operator {
 	if n.Access.Row != nil {
 		return s.oneRow(c.expr(n.Access.Row))
 	}
-	if s.mayBeLong() && (n.Filter == nil || !c.CallsRoutines) { // routines run only on the session's own goroutine
+	if s.mayBeLong() && (n.Filter == nil || c.RoutineCalls == 0) { // routines run only on the session's own goroutine
 		return s.long(layoutOf(n, needed.With(n.Key, n.Stored)))
 	}
 	return s.run

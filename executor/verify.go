@@ -34,9 +34,7 @@ func (e *Executor) rulesFrame(ctx context.Context, view *storage.View, catalog *
 	env.Rights = catalog.RightsOf(t.OwnerID(), t.Database)
 	env.SessionUser = env.Rights.Role
 	env.SearchPath = []string{t.Schema, schema.Public}
-	if e.routines != nil {
-		env.Routines = e.routines(view)
-	}
+	env.Routines = e.RoutinesOver(view)
 	p, err := inspect.RulesOf(t, catalog, &env.Env)
 	if err != nil {
 		return nil, err

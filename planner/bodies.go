@@ -2,9 +2,11 @@ package planner
 
 import (
 	pg "github.com/pganalyze/pg_query_go/v5"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/eddydb/eddy/planner/bind"
 	"github.com/eddydb/eddy/planner/bind/build"
+	"github.com/eddydb/eddy/planner/bind/lookup"
 	"github.com/eddydb/eddy/planner/bind/scope"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/planner/syntax"
@@ -22,7 +24,15 @@ type (
 	Variable = build.Variable
 	Part     = build.Part
 	Conflict = build.Conflict
+
+	SQLBody           = build.SQLBody
+	StandardStatement = build.StandardStatement
 )
+
+// NewSQLBody returns the body of a routine in SQL, for a type of each of its parameters.
+func NewSQLBody(routine *schema.Routine, parameters []*types.Type) *SQLBody {
+	return build.NewSQLBody(routine, parameters)
+}
 
 // The values of a Conflict.
 const (
@@ -37,6 +47,10 @@ func planInBody(b *bind.Binder, node *pg.Node) (plan.Statement, error) {
 	switch {
 	case b.Body == nil || stmt == nil || syntax.IntoClause(stmt) != nil:
 		return nil, nil
+	case b.Body.Standard != nil:
+		standard := b.Body.Standard
+		node = syntax.WithoutReturn(proto.Clone(standard.Node).(*pg.Node))
+		return lookup.WithinBody(b.Names, standard.Text, b.Body, func() (plan.Statement, error) { return b.QueryOrWrite(node) })
 	case b.Body.Cursor != nil:
 		return utility.OpenCursor(b, *b.Body.Cursor, stmt)
 	case b.Body.Part != nil:

@@ -41,7 +41,10 @@ func Incremental(request Request) (m Maintained, err error) {
 	}
 	query := b.Plan.Statement.(*plan.Query)
 	m.Advice = dataflow.AdviceFor(query)
-	m.Flow, m.Obstacle = dataflow.Of(query, &b.Optimizer, b.PinText)
+	m.Obstacle = dataflow.HasHiddenReads
+	if b.Plan.HiddenReads == 0 {
+		m.Flow, m.Obstacle = dataflow.Of(query, &b.Optimizer, b.PinText)
+	}
 	if m.Flow != nil {
 		m.Advice = m.Flow.Advice()
 	}

@@ -32,14 +32,14 @@ var (
 func Builtin() []schema.Object {
 	return []schema.Object{
 		tasks.Table, runs.Table,
-		&schema.View{Header: schema.EddyName(schema.TaskIDs+4, "tasks"), Barrier: true, Query: `
+		&schema.View{Header: schema.EddyName(schema.TaskIDs+4, "tasks"), Barrier: true, BoundText: schema.BoundText{Query: `
 			SELECT name, schedule, sql, eddy.role_name(owner) AS owner, paused, CASE WHEN NOT paused THEN next_run END AS next_run,
 				last_run, run_count, last_error
-			FROM eddy_internal.tasks WHERE database = eddy.database_id() AND eddy.acts_as(owner)`},
-		&schema.View{Header: schema.EddyName(schema.TaskIDs+5, "task_runs"), Barrier: true, Query: `
+			FROM eddy_internal.tasks WHERE database = eddy.database_id() AND eddy.acts_as(owner)`}},
+		&schema.View{Header: schema.EddyName(schema.TaskIDs+5, "task_runs"), Barrier: true, BoundText: schema.BoundText{Query: `
 			SELECT name, run, started_at, finished_at, error
 			FROM eddy_internal.task_runs JOIN eddy_internal.tasks USING (database, name)
-			WHERE database = eddy.database_id() AND eddy.acts_as(owner)`},
+			WHERE database = eddy.database_id() AND eddy.acts_as(owner)`}},
 	}
 }
 

@@ -20,7 +20,7 @@ type Listener interface {
 }
 
 // Notifiers tells each table's listeners of its commits, off the writers' path.
-// Besides tables, one can watch schema.CatalogID, the ID of a schema.Watch or
+// Besides tables, one can watch schema.AnyTable, schema.CatalogID, the ID of a schema.Watch or
 // schema.Capture, and any ID given to Store.Touch.
 type Notifiers struct {
 	queue chan *Commit
@@ -151,14 +151,19 @@ func (n *Notifiers) hasListeners(commit *Commit) bool {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	watched := func(id schema.ID) bool { return n.tables[id] != nil }
-	return slices.ContainsFunc(commit.Tables, watched) || slices.ContainsFunc(commit.notify, watched)
+	return slices.ContainsFunc(commit.Tables, watched) || slices.ContainsFunc(commit.notify, watched) ||
+		slices.ContainsFunc(anyTableOf(commit), watched)
 }
+
+var anyTable = []schema.ID{schema.AnyTable}
+
+func anyTableOf(commit *Commit) []schema.ID { return anyTable[:min(len(commit.Tables), 1)] }
 
 func (n *Notifiers) appendListeners(listeners []Listener, commit *Commit) []Listener {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	seen := map[Listener]bool{}
-	for _, ids := range [...][]schema.ID{commit.Tables, commit.notify} {
+	for _, ids := range [...][]schema.ID{commit.Tables, commit.notify, anyTableOf(commit)} {
 		for _, id := range ids {
 			for listener := range n.tables[id] {
 				if !seen[listener] {

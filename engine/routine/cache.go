@@ -31,7 +31,13 @@ type compiled struct {
 	result     *types.Type
 }
 
-func sizeOf(routine *schema.Routine) int { return bodyOverhead + bytesPerCharacter*len(routine.Body) }
+func sizeOf(routine *schema.Routine) int {
+	length := len(routine.Body)
+	if routine.Standard != nil {
+		length = len(routine.Standard.Query)
+	}
+	return bodyOverhead + bytesPerCharacter*length
+}
 
 // get returns the body of the routine that a call runs, and compiles it if it must.
 func (k *cache) get(c *spi.Call, parameters []*types.Type, result *types.Type) (body, error) {

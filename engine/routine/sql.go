@@ -3,8 +3,6 @@ package routine
 import (
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/eddydb/eddy/engine/spi"
 	"github.com/eddydb/eddy/planner"
@@ -18,15 +16,9 @@ import (
 
 // sqlBody is a body in SQL. Its variables are the routine's inputs.
 type sqlBody struct {
-	routine    *schema.Routine
-	inputs     []input
+	*planner.SQLBody
 	statements []*sqlStatement
 	result     sqlResult
-}
-
-type input struct {
-	name string
-	schema.ValueType
 }
 
 // sqlStatement is one of a body's. It implements spi.Place.
@@ -40,56 +32,39 @@ func (s *sqlStatement) Where() string { return s.where }
 // compileSQL cuts a body into statements. An error has its position in the body.
 func compileSQL(signature spi.Signature) (*sqlBody, error) {
 	routine := signature.Routine
-	b := &sqlBody{routine: routine, result: sqlResult{routine: routine, Target: signature.ResultTarget()}}
-	for i, parameter := range routine.Parameters {
-		if parameter.Mode.IsInput() {
-			b.inputs = append(b.inputs, input{parameter.Name, signature.Parameters[i]})
+	parameters := make([]*types.Type, len(signature.Parameters))
+	for i, parameter := range signature.Parameters {
+		parameters[i] = parameter.Type
+	}
+	b := &sqlBody{SQLBody: planner.NewSQLBody(routine, parameters), result: sqlResult{routine: routine, Target: signature.ResultTarget()}}
+	if routine.Standard != nil {
+		nodes, err := b.Parse()
+		for _, node := range nodes {
+			standard := &planner.StandardStatement{Text: routine.Standard, Node: node}
+			b.add(spi.Statement{Parsed: parser.Embedded("SELECT"), Body: planner.Body{Standard: standard}})
 		}
+		return b, err
 	}
 	statements, err := parser.Split(routine.Body)
-	for i, statement := range statements {
-		b.statements = append(b.statements, &sqlStatement{
-			Statement: spi.Statement{
-				Parsed: parser.Embedded(statement.Text), Text: routine.Body, Offset: statement.Offset,
-				Scope: b, Body: planner.Body{Conflict: planner.UseColumn},
-			},
-			where: fmt.Sprintf("SQL function \"%s\" statement %d", routine.Name.Name, i+1),
-		})
+	for _, statement := range statements {
+		b.add(spi.Statement{Parsed: parser.Embedded(statement.Text), Text: routine.Body, Offset: statement.Offset})
 	}
 	return b, err
+}
+
+func (b *sqlBody) add(statement spi.Statement) {
+	statement.Scope = b
+	statement.Body.Conflict = planner.UseColumn
+	where := fmt.Sprintf("SQL function \"%s\" statement %d", b.Routine.Name.Name, len(b.statements)+1)
+	b.statements = append(b.statements, &sqlStatement{statement, where})
 }
 
 // HoldsIn implements body. Only its plans depend on the catalog.
 func (b *sqlBody) HoldsIn(*functions.Context) bool { return true }
 
-// Find implements spi.Scope. A parameter's name may have the routine's before it, and a field's after it.
+// Find implements spi.Scope.
 func (b *sqlBody) Find(name []string, _ func(int) *types.Type) (*planner.Variable, error) {
-	if len(name) > 1 && name[0] == b.routine.Name.Name {
-		if v := b.findInput(name[1:]); v != nil {
-			return v, nil
-		}
-	}
-	return b.findInput(name), nil
-}
-
-func (b *sqlBody) findInput(name []string) *planner.Variable {
-	slot := slices.IndexFunc(b.inputs, func(in input) bool { return in.name == name[0] })
-	if number, ok := strings.CutPrefix(name[0], "$"); ok && slot < 0 {
-		slot, _ = strconv.Atoi(number)
-		slot--
-	}
-	if name[0] == "" || slot < 0 || slot >= len(b.inputs) || len(name) > 2 {
-		return nil
-	}
-	v := &planner.Variable{Slot: slot, ValueType: b.inputs[slot].ValueType, Field: -1}
-	if len(name) == 1 || name[1] == "" && v.Type.IsRecord() {
-		return v
-	}
-	v.Field = slices.IndexFunc(v.Type.Fields, func(field types.Field) bool { return field.Name == name[1] })
-	if v.Field < 0 {
-		return nil
-	}
-	return v
+	return b.SQLBody.Find(name), nil
 }
 
 // Run implements body.
@@ -178,7 +153,7 @@ func checkSQL(c *spi.Call, signature spi.Signature) error {
 			return sqlerr.From(err).Shifted(s.Offset)
 		}
 	}
-	if slices.ContainsFunc(b.routine.Parameters, func(p schema.Parameter) bool { return p.Type.Family() != nil }) {
+	if slices.ContainsFunc(b.Routine.Parameters, func(p schema.Parameter) bool { return p.Type.Family() != nil }) {
 		return nil
 	}
 	var last *plan.Plan

@@ -68,7 +68,9 @@ func (v *Values) PathFor(rights *schema.Rights) (path []string) {
 }
 
 // IsRole reports whether a setting says who a session is.
-func IsRole(name string) bool { return strings.EqualFold(name, roleSetting) || strings.EqualFold(name, sessionSetting) }
+func IsRole(name string) bool {
+	return strings.EqualFold(name, roleSetting) || strings.EqualFold(name, sessionSetting)
+}
 
 // BecomeUser makes the role that logged in the current one, whatever role its stored settings name.
 func (s *State) BecomeUser() {

@@ -50,7 +50,9 @@ var definitions = sync.OnceValue(func() (objects []schema.Object) {
 			if !defined {
 				query = "SELECT WHERE false"
 			}
-			objects = append(objects, &schema.View{Header: table.Header, Access: table.Access, Columns: table.Columns, Query: query})
+			view := &schema.View{Header: table.Header, Access: table.Access, Columns: table.Columns}
+			view.Query = query
+			objects = append(objects, view)
 			continue
 		}
 		table.Indexes = make([]schema.Index, 1)

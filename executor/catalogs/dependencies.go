@@ -149,12 +149,18 @@ func (d dependencies) ofIndex(table *schema.Table, index *schema.Index) {
 func (d dependencies) ofView(view *schema.View) {
 	rule := address{class: pgRewrite, oid: view.ID}
 	d.add(rule, addressOf(view), internal)
-	reads, keys, err := inspect.ViewReads(d.catalog, view)
+	d.ofText(rule, view)
+}
+
+// ofText adds what a view's rule or a standard body depends on.
+func (d dependencies) ofText(rule address, object schema.Object) {
+	text := schema.TextOf(object)
+	reads, keys, err := inspect.TextReads(d.catalog, object)
 	if err != nil {
 		d.out.err = err
 	}
-	uses := slices.Collect(maps.Values(view.Uses))
-	for _, name := range view.Names {
+	uses := slices.Collect(maps.Values(text.Uses))
+	for _, name := range text.Names {
 		if columns, isRead := reads[name.Object]; !isRead || columns != nil {
 			uses = append(uses, name.Object)
 		}
@@ -210,6 +216,9 @@ func (d dependencies) ofRoutine(r *schema.Routine) {
 	}
 	d.onTypes(self, signature...)
 	d.uses(self, uses...)
+	if r.Standard != nil {
+		d.ofText(self, r)
+	}
 	if r.Language == plpgsql.name {
 		d.add(self, plpgsql.address(), normal)
 	}

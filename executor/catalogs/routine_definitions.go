@@ -145,7 +145,13 @@ func (w routineWriter) result() (types.Value, error) {
 }
 
 // sqlBody returns NULL for a body that is a string.
-func (w routineWriter) sqlBody() (types.Value, error) { return types.Null, nil }
+func (w routineWriter) sqlBody() (types.Value, error) {
+	if w.Standard == nil {
+		return types.Null, nil
+	}
+	body, err := w.Writer.Body(w.Routine)
+	return text(body), err
+}
 
 func (w routineWriter) definition() (types.Value, error) {
 	if w.Kind == schema.Aggregate {
@@ -174,7 +180,7 @@ func (w routineWriter) definition() (types.Value, error) {
 		lines = append(lines, " SET "+parser.QuoteIdentifier(setting.Name)+" TO "+settingValue(setting))
 	}
 	if body.IsNull() {
-		body = text("AS " + dollarQuoted(w.Body, kind))
+		body = text("AS " + dollarQuoted(w.Routine.Body, kind))
 	}
 	return text(strings.Join(append(lines, body.Str(), ""), "\n")), nil
 }

@@ -45,6 +45,7 @@ func (v version) addRoutine(out *rows, r *schema.Routine) {
 		{"oid", number(r.ID)}, {"proname", text(r.Name.Name)}, {"pronamespace", v.namespaceOf(r)},
 		{"proowner", v.owner(r)}, {"proacl", v.acl(r)},
 		{"prolang", number(languageNamed(r.Language).oid)}, {"prosrc", text(choose(r.Aggregation != nil, aggregateSource, r.Body))},
+		{"prosqlbody", choose(r.Standard != nil, nodeTree(bodyTree, r.ID, 0), types.Null)},
 		{"procost", types.NewFloat(float64(r.Cost))}, {"prorows", types.NewFloat(float64(r.Rows))},
 		{"prokind", number(r.Kind[0])}, {"provolatile", number(r.Volatility[0])}, {"proparallel", number(r.Parallel[0])},
 		{"prosecdef", flag(r.SecurityDefiner)}, {"proleakproof", flag(r.Leakproof)}, {"proisstrict", flag(r.Strict)},

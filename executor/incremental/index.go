@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/btree"
 
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/storage"
 )
 
@@ -159,7 +160,7 @@ func (r *Router) claimIndex(run *run, route *route) (_ *index, build bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch {
-	case max(r.historyStart, r.resumed[route.table.ID]) > run.since:
+	case max(r.historyStart, r.resumed[route.table.ID], r.resumed[schema.AnyTable]) > run.since:
 		return nil, false
 	case route.index != nil && route.index.ready:
 		return route.index, false

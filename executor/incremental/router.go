@@ -2,6 +2,7 @@ package incremental
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"sort"
 	"sync"
@@ -65,7 +66,11 @@ func (r *Router) Resume(table schema.ID, after int64) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.resumed[table] = after
-	for _, route := range r.byTable[table] {
+	routes := r.byTable[table]
+	if table == schema.AnyTable {
+		routes = slices.Concat(slices.Collect(maps.Values(r.byTable))...)
+	}
+	for _, route := range routes {
 		route.dropIndex()
 	}
 }

@@ -41,12 +41,13 @@ func New(request build.Request) *Binder {
 	b.Exprs = expr.New(b.Names, b.Notes, b.Literals, b.Domains, b.Coerce, b.Overloads)
 	b.Stored = stored.New(b.Names, b.Coerce, b.Exprs)
 	b.Queries = query.New(b.Names, b.Notes, b.Domains, b.Coerce, b.Overloads, b.Exprs, b.Stored)
-	b.Writes = write.New(b.Names, b.Domains, b.Coerce, b.Overloads, b.Exprs, b.Stored, b.Queries)
+	b.Writes = write.New(b.Names, b.Notes, b.Domains, b.Coerce, b.Overloads, b.Exprs, b.Stored, b.Queries)
 
 	b.Domains.BindCheck = b.Stored.BindCondition
 	b.Overloads.BindDefault = b.Stored.BindParameterDefault
 	b.Exprs.Subqueries.BindSelect = b.Queries.TypedSelect
 	b.Queries.With.BindWrite = b.Writes.Bind
+	b.Exprs.Calls.NewTrial = func(request build.Request) *expr.Binder { return New(request).Exprs }
 	b.Queries.NewTrial = func(request build.Request) *query.Binder { return New(request).Queries }
 	return b
 }

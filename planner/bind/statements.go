@@ -1,12 +1,16 @@
 package bind
 
 import (
+	"slices"
+
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/bind/build"
 	"github.com/eddydb/eddy/planner/bind/collate"
+	"github.com/eddydb/eddy/planner/bind/lookup"
 	"github.com/eddydb/eddy/planner/bind/scope"
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/planner/syntax"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
@@ -44,9 +48,64 @@ func (b *Binder) ResultColumns(outputs []scope.Output, names []string) ([]schema
 
 // QueryOrWrite binds a SELECT, INSERT, UPDATE, DELETE or MERGE that is inside no other.
 func (b *Binder) QueryOrWrite(node *pg.Node) (plan.Statement, error) {
+	b.Names.AllowInlining()
 	statement, err := b.Writes.Bind(node)
 	if err != nil {
 		return nil, err
 	}
 	return b.WithEffects(statement), nil
+}
+
+// StandardBody binds the statements of a routine's RETURN or BEGIN ATOMIC in turn, for what they name. The plan cannot run.
+func (b *Binder) StandardBody(body *build.SQLBody, statements []*pg.Node) error {
+	b.Body = body.Body()
+	for _, node := range statements {
+		node = syntax.WithoutReturn(node)
+		if !syntax.IsQueryOrWrite(node) || node.GetSelectStmt() != nil && syntax.IntoClause(node.GetSelectStmt()) != nil {
+			return sqlerr.Unsupported("a statement other than a query or a write in an unquoted SQL function body")
+		}
+		b.Effects = plan.Modify{}
+		b.Queries.With.Outermost = nil
+		if _, err := b.Writes.Bind(node); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// StoredText binds all of the text of a view or a routine, and returns its statements.
+func (b *Binder) StoredText(object schema.Object) ([]*pg.Node, error) {
+	if view, ok := object.(*schema.View); ok {
+		return lookup.WithinView(b.Names, view, func(stmt *pg.SelectStmt) ([]*pg.Node, error) {
+			_, err := b.Queries.TypedSelect(nil, stmt)
+			return []*pg.Node{{Node: &pg.Node_SelectStmt{SelectStmt: stmt}}}, err
+		})
+	}
+	body := build.DeclaredSQLBody(object.(*schema.Routine))
+	statements, err := body.Parse()
+	if err != nil {
+		return nil, err
+	}
+	return lookup.WithinBody(b.Names, body.Routine.Standard, nil, func() ([]*pg.Node, error) {
+		return statements, b.StandardBody(body, statements)
+	})
+}
+
+// Capture returns the statement's text with the meaning of all that has been bound of it, and locks what that names.
+func (b *Binder) Capture() (schema.BoundText, error) {
+	uses, err := b.Names.Mentions.ViewUses()
+	text := schema.BoundText{
+		Query:      b.Statement.Text,
+		Bindings:   b.Plan.Bindings,
+		Fields:     b.Names.Fields,
+		Uses:       uses,
+		Names:      b.Names.Mentions.NamesInConstants(),
+		Zone:       b.Env.Zone.String(),
+		SearchPath: slices.DeleteFunc(slices.Clone(b.SearchPath), schema.IsTemporary),
+	}
+	b.Names.Mentions.LockNamed(text.Names)
+	if b.Env.ClockRead {
+		text.Time = b.Env.TransactionTime.UnixMicro()
+	}
+	return text, err
 }

@@ -25,6 +25,9 @@ type Obstacle string
 // ReadsClock is the Obstacle of a query whose result changes with time alone.
 const ReadsClock Obstacle = "it reads the clock"
 
+// HasHiddenReads is the Obstacle of a query that calls a STABLE function, whose reads only running it shows.
+const HasHiddenReads Obstacle = "it calls a STABLE function that cannot be inlined"
+
 // builder translates one query.
 type builder struct {
 	*optimize.Optimizer

@@ -96,7 +96,7 @@ func dependsOnRowAlone(e *plan.Expr, n *plan.Scan) bool {
 	alone := usage.Volatility == functions.Immutable && !usage.Free().Empty() && usage.Free().Without(definedBy(n)).Empty()
 	plan.Walk([]*plan.Expr{e}, func(part *plan.Expr) {
 		isDateTime := part.Op == plan.Literal && part.Type.Innermost().Category == types.CategoryDateTime
-		alone = alone && part.Op != plan.Param && part.Query == nil && !isDateTime
+		alone = alone && part.Op != plan.Param && part.Query == nil && !isDateTime && (part.Op != plan.Call || !part.Function.RunsStored())
 	})
 	return alone
 }

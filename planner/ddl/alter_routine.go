@@ -68,7 +68,7 @@ func (d *routineDefiner) replaceRoutine(old, routine *schema.Routine) {
 // behaviorOf returns the parts of a routine on which its results depend.
 func behaviorOf(r *schema.Routine) []any {
 	defaults := mapEach(r.Parameters, func(p schema.Parameter) *schema.Expression { return p.Default })
-	return []any{r.Language, r.Body, r.Strict, r.Settings, defaults}
+	return []any{r.Language, r.Body, r.Standard, r.Strict, r.Settings, defaults}
 }
 
 func (d *routineDefiner) renameRoutine(stmt *pg.RenameStmt) error {

@@ -19,7 +19,9 @@ var castContexts = map[pg.CoercionContext]schema.CastContext{
 	pg.CoercionContext_COERCION_EXPLICIT:   schema.ExplicitCast,
 }
 
-func invalidCast(message string) error { return sqlerr.New(sqlerr.InvalidObjectDefinition, "%s", message) }
+func invalidCast(message string) error {
+	return sqlerr.New(sqlerr.InvalidObjectDefinition, "%s", message)
+}
 
 func (d *operatorDefiner) createCast(stmt *pg.CreateCastStmt) error {
 	d.Plan.Tag = "CREATE CAST"

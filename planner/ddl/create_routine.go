@@ -5,6 +5,8 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/eddydb/eddy/planner/bind"
+	"github.com/eddydb/eddy/planner/bind/build"
 	"github.com/eddydb/eddy/planner/syntax"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
@@ -35,7 +37,7 @@ func (d *routineDefiner) createRoutine(stmt *pg.CreateFunctionStmt) error {
 	if err != nil {
 		return err
 	}
-	if err := setLanguage(routine, options); err != nil {
+	if err := setLanguage(routine, options, stmt); err != nil {
 		return err
 	}
 	if err := d.setSignature(routine, stmt); err != nil {
@@ -47,7 +49,7 @@ func (d *routineDefiner) createRoutine(stmt *pg.CreateFunctionStmt) error {
 	if err := d.applyOptions(routine, options); err != nil {
 		return err
 	}
-	if err := setBody(routine, options); err != nil {
+	if err := d.setBody(routine, options, stmt); err != nil {
 		return err
 	}
 	if err := d.checkResultIsDecided(routine); err != nil {
@@ -68,8 +70,12 @@ func (d *routineDefiner) placeRoutine(parts []*pg.Node) (schema.Name, error) {
 	return d.placeNew(&pg.RangeVar{Schemaname: name.Schema, Relname: name.Name, Location: -1}, false)
 }
 
-func setLanguage(routine *schema.Routine, options routineOptions) error {
+func setLanguage(routine *schema.Routine, options routineOptions, stmt *pg.CreateFunctionStmt) error {
 	option := options.byName["language"]
+	if option == nil && stmt.SqlBody != nil {
+		routine.Language = schema.LanguageSQL
+		return nil
+	}
 	if option == nil {
 		return invalidRoutine("no language specified")
 	}
@@ -91,9 +97,14 @@ func checkLanguage(name string) error {
 // postgresLanguages are the others that PostgreSQL comes with.
 var postgresLanguages = []string{"c", "internal", "plperl", "plperlu", "plpython3u", "pltcl", "pltclu"}
 
-func setBody(routine *schema.Routine, options routineOptions) error {
+func (d *routineDefiner) setBody(routine *schema.Routine, options routineOptions, stmt *pg.CreateFunctionStmt) error {
 	option := options.byName["as"]
-	if option == nil {
+	switch {
+	case option != nil && stmt.SqlBody != nil:
+		return invalidRoutine("duplicate function body specified")
+	case stmt.SqlBody != nil:
+		return d.setStandardBody(routine, stmt)
+	case option == nil:
 		return invalidRoutine("no function body specified")
 	}
 	items := syntax.Words(option.Arg.GetList().Items)
@@ -101,6 +112,42 @@ func setBody(routine *schema.Routine, options routineOptions) error {
 		return invalidRoutine("only one AS item needed for language \"%s\"", routine.Language)
 	}
 	routine.Body = items[0]
+	return nil
+}
+
+// setStandardBody binds RETURN or BEGIN ATOMIC, apart from this plan, which neither needs nor writes what the body does.
+func (d *routineDefiner) setStandardBody(routine *schema.Routine, stmt *pg.CreateFunctionStmt) error {
+	if routine.Language != schema.LanguageSQL {
+		return invalidRoutine("inline SQL function body only valid for language SQL")
+	}
+	if slices.ContainsFunc(routine.Inputs(), func(input schema.DeclaredType) bool { return input.Type.Family() != nil }) {
+		return invalidRoutine("SQL function with unquoted function body cannot have polymorphic arguments")
+	}
+	if err := checkPseudoTypes(routine); err != nil {
+		return err
+	}
+	b := bind.New(d.Request)
+	b.Env.ClockRead = false
+	b.Transitions = nil // which the routine would outlive
+	b.Plan.Params = nil
+	if err := b.PreferSchemaError(b.StandardBody(build.DeclaredSQLBody(routine), syntax.StandardBody(stmt))); err != nil {
+		return err
+	}
+	text, err := b.Capture()
+	if err != nil {
+		return err
+	}
+	for _, id := range text.DependsOn() {
+		object := d.Catalog.Object(id)
+		if object != nil && object.Head().Temporary() && !routine.Temporary() {
+			return sqlerr.Unsupported("the temporary %s in the body of a routine that is not temporary", d.describeObject(object))
+		}
+	}
+	for _, held := range b.Plan.Locks {
+		d.Lock(d.Catalog.Object(held.Table), held.Mode)
+	}
+	routine.Standard = &text
+	routine.IsReturn = stmt.SqlBody.GetReturnStmt() != nil
 	return nil
 }
 

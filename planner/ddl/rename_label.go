@@ -47,7 +47,8 @@ func (d *typeDefiner) renameLabel(enum *schema.Enum, from string, to types.Label
 				tables = append(tables, old.ID)
 			}
 		case *schema.Routine:
-			if routine := r.routine(old); r.changed {
+			routine := r.routine(old)
+			if r.changed {
 				changes = append(changes, schema.Change{ID: old.ID, Object: routine})
 				d.replaceObject(old, routine)
 			}
@@ -69,10 +70,7 @@ func (d *typeDefiner) renameLabel(enum *schema.Enum, from string, to types.Label
 			for i := range view.Columns {
 				r.columnDefault(&view.Columns[i])
 			}
-			view.Query = r.text(old.Query, func(b *bind.Binder) (*plan.Expr, error) {
-				_, _, err := b.Queries.From.View(old)
-				return nil, err
-			})
+			view.BoundText = *r.boundText(old)
 			if r.changed {
 				d.replaceObject(old, view)
 			}
@@ -103,7 +101,19 @@ func (r *labelRenamer) routine(old *schema.Routine) *schema.Routine {
 			routine.Parameters[i].Default = r.expression(parameter.Default, &schema.Table{})
 		}
 	}
+	if old.Standard != nil {
+		routine.Standard = r.boundText(old)
+	}
 	return routine
+}
+
+func (r *labelRenamer) boundText(object schema.Object) *schema.BoundText {
+	text := *schema.TextOf(object)
+	text.Query = r.text(text.Query, func(b *bind.Binder) (*plan.Expr, error) {
+		_, err := b.StoredText(object)
+		return nil, err
+	})
+	return &text
 }
 
 func (r *labelRenamer) value(v types.Value) (types.Value, error) {

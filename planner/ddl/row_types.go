@@ -137,11 +137,11 @@ func (c *rowTypeChange) updateUsers() error {
 }
 
 // users returns the objects that the statement keeps, and that may come across a value of the type.
-// The views on the relation itself are left to checkDependentViews.
+// The views and standard bodies on the relation itself are left to checkDependentViews.
 func (c *rowTypeChange) users() []schema.Object {
 	var users []schema.Object
 	for _, user := range c.Catalog.Users(c.old.Head().ID) {
-		if _, isView := user.(*schema.View); !isView || slices.ContainsFunc(schema.ColumnsOf(user), c.isUsedBy) {
+		if schema.TextOf(user) == nil || slices.ContainsFunc(schema.ColumnsOf(user), c.isUsedBy) {
 			users = append(users, user)
 			users = append(users, c.Catalog.TransitiveUsers(user.Head().ID)...)
 		}
@@ -237,6 +237,9 @@ func (d *definer) tryBinding(object schema.Object, catalog *schema.Catalog) (err
 	case *schema.Routine:
 		for i := 0; err == nil && i < len(object.Parameters); i++ {
 			_, err = trial.Stored.BindParameterDefault(object.Parameters[i])
+		}
+		if err == nil && object.Standard != nil {
+			_, err = trial.StoredText(object)
 		}
 	}
 	if err == nil {

@@ -8,6 +8,8 @@ import (
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
+// In this file, a routine with a standard body counts as a view.
+
 // checkDependentViews follows a statement's changes to the views on the tables that it alters.
 // One that has lost a column or a key goes, and one whose column changes type stops it.
 func (d *viewDefiner) checkDependentViews() error {
@@ -17,8 +19,8 @@ func (d *viewDefiner) checkDependentViews() error {
 			continue
 		}
 		for _, dependent := range d.Catalog.Dependents(edit.Old) {
-			if view, ok := dependent.(*schema.View); ok && !d.drops.dropped[view] {
-				if err := edit.checkDependentView(view); err != nil {
+			if schema.TextOf(dependent) != nil && !d.drops.dropped[dependent] {
+				if err := edit.checkDependentView(dependent); err != nil {
 					return err
 				}
 			}
@@ -30,7 +32,7 @@ func (d *viewDefiner) checkDependentViews() error {
 	return nil
 }
 
-func (t *tableEdit) checkDependentView(view *schema.View) error {
+func (t *tableEdit) checkDependentView(view schema.Object) error {
 	for _, old := range t.Old.Columns {
 		switch ordinal := t.New.Ordinal(old.ID); {
 		case ordinal < 0:
@@ -40,8 +42,7 @@ func (t *tableEdit) checkDependentView(view *schema.View) error {
 			}
 		case t.Fill[old.ID] != nil || t.New.Columns[ordinal].Type != old.Type || t.New.Columns[ordinal].Modifier != old.Modifier:
 			if t.reads(view, old.ID) {
-				return sqlerr.New(sqlerr.FeatureNotSupported, "cannot alter type of a column used by a view or rule").
-					WithDetail("rule _RETURN on %s depends on column \"%s\"", t.describeObject(view), old.Name)
+				return t.errTypeInUse(view, old.Name)
 			}
 		}
 	}
@@ -55,12 +56,22 @@ func (t *tableEdit) checkDependentView(view *schema.View) error {
 	return nil
 }
 
+func (t *tableEdit) errTypeInUse(user schema.Object, column string) error {
+	kind, dependent := "a function or procedure", t.describeObject(user)
+	if _, isView := user.(*schema.View); isView {
+		kind = "a view or rule"
+		dependent = "rule _RETURN on " + dependent
+	}
+	return sqlerr.New(sqlerr.FeatureNotSupported, "cannot alter type of a column used by %s", kind).
+		WithDetail("%s depends on column \"%s\"", dependent, column)
+}
+
 // reads reports whether a view's own text uses a column: that is, fails to bind without it.
-func (t *tableEdit) reads(view *schema.View, id schema.ColumnID) bool {
-	blind := schema.Copy(view)
-	blind.Bindings = withoutColumn(view.Bindings, t.Old.ID, id)
-	blind.Fields = withoutColumn(view.Fields, t.Old.ID, id)
-	return t.views.tryView(blind, t.Catalog) != nil
+func (t *tableEdit) reads(view schema.Object, id schema.ColumnID) bool {
+	blind := *schema.TextOf(view)
+	blind.Bindings = withoutColumn(blind.Bindings, t.Old.ID, id)
+	blind.Fields = withoutColumn(blind.Fields, t.Old.ID, id)
+	return t.views.tryView(schema.WithText(view, blind), t.Catalog) != nil
 }
 
 // withoutColumn returns bindings in which a column's name means nothing.
@@ -89,9 +100,8 @@ func (t *tableEdit) checkRowUses() error {
 		return nil
 	}
 	changed := t.Catalog.With(schema.Change{ID: t.Old.ID, Object: t.New})
-	for _, dependent := range t.Catalog.Dependents(t.Old) {
-		view, ok := dependent.(*schema.View)
-		if ok && !t.drops.dropped[view] && t.views.tryView(view, changed) != nil && t.views.tryView(view, t.Catalog) == nil {
+	for _, view := range t.Catalog.Dependents(t.Old) {
+		if schema.TextOf(view) != nil && !t.drops.dropped[view] && t.views.tryView(view, changed) != nil && t.views.tryView(view, t.Catalog) == nil {
 			return sqlerr.Unsupported("changing a row type that %s relies on", t.describeObject(view))
 		}
 	}
@@ -101,23 +111,23 @@ func (t *tableEdit) checkRowUses() error {
 // checkFieldRename refuses to rename a column that a view selects from a whole row, as
 // the view's definition would then be written out with the old name.
 func (d *viewDefiner) checkFieldRename(relation schema.Object, id schema.ColumnID) error {
-	for _, dependent := range d.Catalog.Dependents(relation) {
-		view, ok := dependent.(*schema.View)
-		if !ok || view.Fields == nil {
+	for _, view := range d.Catalog.Dependents(relation) {
+		text := schema.TextOf(view)
+		if text == nil || text.Fields == nil {
 			continue
 		}
-		blind := schema.Copy(view)
-		blind.Fields = withoutColumn(view.Fields, relation.Head().ID, id)
-		if d.tryView(blind, d.Catalog) != nil {
+		blind := *text
+		blind.Fields = withoutColumn(text.Fields, relation.Head().ID, id)
+		if d.tryView(schema.WithText(view, blind), d.Catalog) != nil {
 			return sqlerr.Unsupported("renaming a column that %s selects from a whole row", d.describeObject(view))
 		}
 	}
 	return nil
 }
 
-func (d *viewDefiner) tryView(view *schema.View, catalog *schema.Catalog) error {
+func (d *viewDefiner) tryView(view schema.Object, catalog *schema.Catalog) error {
 	trial := bind.New(d.Request)
 	trial.Catalog = catalog
-	_, _, err := trial.Queries.From.View(view)
+	_, err := trial.StoredText(view)
 	return err
 }

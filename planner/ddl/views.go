@@ -80,22 +80,10 @@ func (d *viewDefiner) bindView(stmt *pg.ViewStmt) (*schema.View, error) {
 	if err != nil {
 		return nil, err
 	}
-	view := &schema.View{
-		Query:      d.Statement.Text,
-		Bindings:   d.Plan.Bindings,
-		Zone:       d.Env.Zone.String(),
-		Check:      checkOptions[stmt.WithCheckOption],
-		SearchPath: slices.DeleteFunc(slices.Clone(d.SearchPath), schema.IsTemporary),
-	}
-	view.Uses, err = d.Names.Mentions.ViewUses()
+	view := &schema.View{Check: checkOptions[stmt.WithCheckOption]}
+	view.BoundText, err = d.Capture()
 	if err != nil {
 		return nil, err
-	}
-	view.Fields = d.Names.Views.Fields
-	view.Names = d.Names.Mentions.NamesInConstants()
-	d.Names.Mentions.LockNamed(view.Names)
-	if d.Env.ClockRead {
-		view.Time = d.Env.TransactionTime.UnixMicro()
 	}
 	if view.Check != schema.NoCheck && (query.UpdateObstacle(body) != "" || !d.Queries.IsPerRow(body)) {
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "WITH CHECK OPTION is supported only on automatically updatable views")

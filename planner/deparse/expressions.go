@@ -56,6 +56,10 @@ func (w *Writer) atom(node *pg.Node) string {
 			return text
 		}
 		return join(w.Columns[n.ColumnRef], ", ", w.column)
+	case *pg.Node_ParamRef:
+		return w.input(int(n.ParamRef.Number))
+	case *pg.Node_SetToDefault:
+		return "DEFAULT"
 	case *pg.Node_RowExpr:
 		return w.row(n.RowExpr.Args, nil)
 	case *pg.Node_AIndirection:
@@ -102,6 +106,10 @@ func (w *Writer) boolean(e *pg.BoolExpr) phrase {
 
 func (w *Writer) column(c Column) string {
 	switch {
+	case c.Input > 0 && c.Name != "":
+		return "(" + w.input(c.Input) + ")." + quote(c.Name)
+	case c.Input > 0:
+		return w.input(c.Input)
 	case c.Source == nil:
 		return c.Name
 	case c.Ordinal >= 0:
@@ -111,6 +119,9 @@ func (w *Writer) column(c Column) string {
 }
 
 func (w *Writer) prefix(source *Source) string {
+	if source == w.bare {
+		return ""
+	}
 	return quote(cmp.Or(w.names[source], source.Name)) + "."
 }
 
@@ -161,6 +172,11 @@ func (w *Writer) indirection(arg *pg.Node, path []*pg.Node) string {
 	if arg.GetColumnRef() == nil || len(path) == 0 || path[0].GetAIndices() == nil {
 		text = "(" + text + ")"
 	}
+	return w.path(text, path)
+}
+
+// path writes the subscripts and the fields that follow some text.
+func (w *Writer) path(text string, path []*pg.Node) string {
 	index := func(node *pg.Node) string {
 		if node == nil {
 			return ""

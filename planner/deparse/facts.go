@@ -27,6 +27,8 @@ type Facts struct {
 	Fields map[*pg.Node][]string
 	// Sources has each item of FROM that has a name.
 	Sources map[*pg.Node]*Source
+	// Targets has the relation of each write.
+	Targets map[*pg.RangeVar]*Source
 	// Merged has the columns that a USING or NATURAL join equates.
 	Merged  map[*pg.JoinExpr][]string
 	Outputs map[*pg.SelectStmt][]Output
@@ -44,6 +46,7 @@ func NewFacts() *Facts {
 		Columns:   map[*pg.ColumnRef][]Column{},
 		Fields:    map[*pg.Node][]string{},
 		Sources:   map[*pg.Node]*Source{},
+		Targets:   map[*pg.RangeVar]*Source{},
 		Merged:    map[*pg.JoinExpr][]string{},
 		Outputs:   map[*pg.SelectStmt][]Output{},
 		Terms:     map[*pg.Node]int{},
@@ -81,6 +84,8 @@ type Column struct {
 	Source  *Source
 	Ordinal int
 	Name    string
+	// Input, unless it is 0, numbers the routine's input that the name means instead. Name is then that of its field, if any.
+	Input int
 }
 
 // Output is a column of a query's result.

@@ -38,6 +38,8 @@ type target struct {
 	text string
 	// implied is the name that it has without AS, if that is certain.
 	implied string
+	// known is the name by which the text knows a relation's column.
+	known string
 }
 
 func (w *Writer) targets(stmt *pg.SelectStmt) (targets []target) {
@@ -49,6 +51,7 @@ func (w *Writer) targets(stmt *pg.SelectStmt) (targets []target) {
 				t := target{text: w.column(c), implied: strings.Trim(c.Name, `"`)}
 				if c.Source != nil && c.Ordinal >= 0 {
 					t.implied = w.columnName(c)
+					t.known = c.Source.Known[c.Ordinal]
 				} else if c.Source != nil && c.Name == "" { // so that it is not expanded
 					row := w.typeOf(node)
 					t.text = strings.TrimSuffix(t.text, when(!nameable(row), ".*"))
@@ -104,16 +107,7 @@ func (w *Writer) selection(stmt *pg.SelectStmt, targets []target, names []string
 		}
 		text += w.listItem(i, t.text) + when(output.Name != t.implied, " AS "+quote(output.Name))
 	}
-	for i, item := range stmt.FromClause {
-		if i == 0 {
-			text += w.clause(2, " FROM ") + w.source(item)
-		} else {
-			text += w.listItem(i, w.source(item))
-		}
-	}
-	if stmt.WhereClause != nil {
-		text += w.clause(1, " WHERE ") + w.condition(stmt.WhereClause).text
-	}
+	text += w.from(" FROM ", stmt.FromClause) + w.where(stmt.WhereClause)
 	if stmt.GroupClause != nil {
 		text += w.clause(1, " GROUP BY ") + when(stmt.GroupDistinct, "DISTINCT ") + w.groups(stmt.GroupClause, targets)
 	}
@@ -247,7 +241,7 @@ func (w *Writer) with(clause *pg.WithClause) string {
 		q := node.GetCommonTableExpr()
 		w.queryNames = append(w.queryNames, q.Ctename)
 		return quote(q.Ctename) + nameList(q.Aliascolnames) + " AS " + materializations[q.Ctematerialized] +
-			"(" + w.line(0) + w.query(q.Ctequery.GetSelectStmt(), nil, true) + w.line(0) + ")" + w.traversal(q.SearchClause, q.CycleClause)
+			"(" + w.line(0) + w.statement(q.Ctequery) + w.line(0) + ")" + w.traversal(q.SearchClause, q.CycleClause)
 	})
 	w.indent -= queryIndent
 	return text + w.line(0)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 )
 
@@ -19,6 +20,13 @@ type Writer struct {
 	// Pretty leaves out the brackets that precedence makes needless.
 	Pretty bool
 
+	// Assigned gains the columns that each write assigns to.
+	Assigned []Column
+
+	// routine is the one whose body is being written, if any.
+	routine *schema.Routine
+	// bare is the source, if any, whose columns must be written without its name.
+	bare   *Source
 	indent int
 	// keepsDomains is set while the parts of an expression that has their domain are written.
 	keepsDomains bool
@@ -46,10 +54,15 @@ func (w *Writer) Expression(node *pg.Node, t Type) (string, error) {
 
 // Query writes a SELECT whose columns have these names.
 func (w *Writer) Query(stmt *pg.SelectStmt, names []string) (string, error) {
+	w.startStatement()
+	return w.finish(w.query(stmt, names, true))
+}
+
+func (w *Writer) startStatement() {
 	w.names = map[*Source]string{}
 	w.keepsNames = map[*Source]bool{}
 	w.listsColumns = map[*Source]bool{}
-	return w.finish(w.query(stmt, names, true))
+	w.queryNames = nil
 }
 
 // lineBreak takes the spaces before it away. No SQL text holds its first byte.

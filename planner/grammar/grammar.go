@@ -171,7 +171,8 @@ var grammar = map[string]nodeSpec{
 
 	// Routines, operators, casts and triggers.
 	"AlterFunctionStmt":  {read: "objtype func actions"},
-	"CreateFunctionStmt": {read: "is_procedure replace funcname parameters return_type options"},
+	"CreateFunctionStmt": {read: "is_procedure replace funcname parameters return_type options sql_body"},
+	"ReturnStmt":         {read: "returnval"},
 	"AlterOperatorStmt":  {read: "opername options"},
 	"CreateCastStmt":     {read: "sourcetype targettype func context inout"},
 	"DefineStmt":         {read: "kind oldstyle defnames args definition replace"},

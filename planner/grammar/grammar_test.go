@@ -119,10 +119,18 @@ func (s *findings) note(file *ast.File, info *gotypes.Info) {
 				written[target] = true
 			}
 		case *ast.BasicLit:
-			s.strings[strings.Trim(n.Value, `"`)] = true
+			text := strings.Trim(n.Value, `"`)
+			s.strings[text] = true
+			for word := range strings.FieldsSeq(text) {
+				for _, synonym := range strings.Split(word, "/")[1:] {
+					s.strings[synonym] = true
+				}
+			}
 		case *ast.SelectorExpr:
-			if kind, isNode := strings.CutPrefix(n.Sel.Name, "Node_"); isNode && strings.HasSuffix(kind, "Stmt") {
-				s.statements = append(s.statements, kind)
+			for _, prefix := range []string{"Node_", "Get"} {
+				if kind, isNode := strings.CutPrefix(n.Sel.Name, prefix); isNode && descriptorOf(kind) != nil && strings.HasSuffix(kind, "Stmt") {
+					s.statements = append(s.statements, kind)
+				}
 			}
 			if selection := info.Selections[n]; selection != nil && !written[n] {
 				s.reads[fold(ownerOf(selection)+"."+strings.TrimPrefix(n.Sel.Name, "Get"))] = true
@@ -184,7 +192,8 @@ func TestEveryAcceptedFieldIsRead(t *testing.T) {
 
 func TestEveryAcceptedOptionIsNamed(t *testing.T) {
 	// The session takes these as the settings of their names, and FORCE is the only option of its statement.
-	passedOn := strings.Fields(transactionOptionNames + " force")
+	// A moving aggregate's are read as the others with a prefix. Those of an extension that exists have no effect.
+	passedOn := strings.Fields(transactionOptionNames + " force mfinalfunc_extra mfinalfunc_modify new_version cascade")
 	s := sourceOfPlanner(t)
 	for place, options := range optionLists {
 		for option := range strings.FieldsSeq(options) {

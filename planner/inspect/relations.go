@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -18,12 +19,22 @@ func binderOutsideSessions(catalog *schema.Catalog, database schema.ID) *bind.Bi
 	return notingBinder(&functions.Context{Env: types.NewEnv(time.UTC), Catalog: catalog, Database: database})
 }
 
-// ViewReads returns the relations that a user's view names, each with the columns that it
+// TextReads returns the relations that a user's view or a standard body names, each with the columns that it
 // mentions, and the primary keys on which its grouping rests.
-func ViewReads(catalog *schema.Catalog, view *schema.View) (reads map[schema.ID][]schema.ColumnID, keys []schema.ID, _ error) {
-	b := binderOutsideSessions(catalog, view.Database)
-	if _, err := noteView(b, view); err != nil {
+func TextReads(catalog *schema.Catalog, object schema.Object) (reads map[schema.ID][]schema.ColumnID, keys []schema.ID, _ error) {
+	b := binderOutsideSessions(catalog, object.Head().Database)
+	statements, err := b.StoredText(object)
+	if err != nil {
 		return nil, nil, err
+	}
+	mentioned := slices.Collect(maps.Values(b.Notes.Columns))
+	if routine, ok := object.(*schema.Routine); ok {
+		w := Writer{Context: b.Names.NameContext(nil)}.writer(b)
+		w.Context.Env = *b.Env
+		if _, err := w.Body(routine, statements); err != nil {
+			return nil, nil, err
+		}
+		mentioned = append(mentioned, w.Assigned)
 	}
 	reads = map[schema.ID][]schema.ColumnID{}
 	for _, source := range b.Notes.Sources {
@@ -31,7 +42,7 @@ func ViewReads(catalog *schema.Catalog, view *schema.View) (reads map[schema.ID]
 			reads[source.Object.Head().ID] = nil
 		}
 	}
-	for _, columns := range b.Notes.Columns {
+	for _, columns := range mentioned {
 		for _, c := range columns {
 			if c.Source != nil && c.Ordinal >= 0 && schema.ColumnsOf(c.Source.Object) != nil {
 				id := c.Source.Object.Head().ID

@@ -143,7 +143,7 @@ func (w Writer) When(relation schema.Object, stored *schema.Expression) (string,
 // View writes the query of a user's view.
 func (w Writer) View(view *schema.View) (string, error) {
 	b := notingBinder(w.Context)
-	stmt, err := noteView(b, view)
+	statements, err := b.StoredText(view)
 	if err != nil {
 		return "", err
 	}
@@ -151,12 +151,15 @@ func (w Writer) View(view *schema.View) (string, error) {
 	for i, column := range view.Columns {
 		names[i] = column.Name
 	}
-	return w.writer(b).Query(stmt, names)
+	return w.writer(b).Query(statements[0].GetSelectStmt(), names)
 }
 
-func noteView(b *bind.Binder, view *schema.View) (*pg.SelectStmt, error) {
-	return lookup.WithinView(b.Names, view, func(stmt *pg.SelectStmt) (*pg.SelectStmt, error) {
-		_, err := b.Queries.TypedSelect(nil, stmt)
-		return stmt, err
-	})
+// Body writes a routine's RETURN or BEGIN ATOMIC.
+func (w Writer) Body(routine *schema.Routine) (string, error) {
+	b := notingBinder(w.Context)
+	statements, err := b.StoredText(routine)
+	if err != nil {
+		return "", err
+	}
+	return w.writer(b).Body(routine, statements)
 }

@@ -20,8 +20,9 @@ type Plan struct {
 	Columns int
 	// ColumnTypes has the type of each Column.
 	ColumnTypes []*types.Type
-	// CallsRoutines is set if it may run a stored routine, and HiddenReads if one is not IMMUTABLE, and so may read any table.
-	CallsRoutines, HiddenReads bool
+	// RoutineCalls counts the places where it may run a stored routine. HiddenReads counts those of them
+	// where that is not IMMUTABLE, and so may read any table.
+	RoutineCalls, HiddenReads int
 
 	Parameters
 	Assumptions

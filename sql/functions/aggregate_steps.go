@@ -1,6 +1,8 @@
 package functions
 
 import (
+	"slices"
+
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -157,8 +159,8 @@ func (s *appendingState) Add(ctx *Context, row []types.Value) error {
 }
 
 func (s *appendingState) Result(ctx *Context) (_ types.Value, err error) {
-	if items := s.collected.items; s.rows > 0 {
-		s.value, err = arrayFrom(s.lower, items[:len(items):len(items)])
+	if s.rows > 0 {
+		s.value, err = arrayFrom(s.lower, slices.Clip(s.collected.items))
 	}
 	if err != nil {
 		return types.Null, err

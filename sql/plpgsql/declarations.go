@@ -72,7 +72,8 @@ func (p *bodyParser) variableDeclaration(name string) *Variable {
 	constant := p.accept("constant")
 	v := p.typedVariable(name)
 	v.Constant = constant
-	if collate := p.peek(); p.accept("collate") {
+	collate := p.peek()
+	if p.accept("collate") {
 		collation, err := p.types.Collation(p.dottedName(), v.Type)
 		if err != nil {
 			sqlerr.Abort(sqlerr.From(err).At(collate.Start()))

@@ -29,6 +29,8 @@ const (
 	PositionsID
 	// TransactionCounter numbers the transactions that ask for a number.
 	TransactionCounter
+	// AnyTable is notified of every commit that writes rows.
+	AnyTable
 
 	// Each of these starts a block of 100 for one package.
 	SubscriptionIDs ID = 100

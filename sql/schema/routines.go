@@ -24,6 +24,9 @@ type Routine struct {
 	Language string `json:"language"`
 	// Body is the source text, whose names are looked up whenever it runs.
 	Body string `json:"body,omitempty"`
+	// Standard takes its place for BEGIN ATOMIC or, if IsReturn, for RETURN.
+	Standard *BoundText `json:"standard,omitempty"`
+	IsReturn bool       `json:"is_return,omitempty"`
 	// Aggregation is set for an aggregate, which has no body.
 	Aggregation *Aggregation `json:"aggregation,omitempty"`
 
@@ -170,6 +173,9 @@ func (r *Routine) DependsOn() []ID {
 	for _, parameter := range r.Parameters {
 		ids = append(ids, parameter.UserType())
 		ids = append(ids, parameter.Default.uses()...)
+	}
+	if r.Standard != nil {
+		ids = append(ids, r.Standard.DependsOn()...)
 	}
 	if r.Aggregation != nil {
 		for _, mode := range r.Aggregation.Modes() {

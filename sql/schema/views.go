@@ -1,9 +1,6 @@
 package schema
 
-import (
-	"maps"
-	"slices"
-)
+import "slices"
 
 // View is a relation without rows of its own. A user's view has all of these fields. A
 // built-in one has Query or, if it gets its rows from the running server, Columns. With
@@ -12,21 +9,8 @@ type View struct {
 	Header
 	Description
 	Access
-	// Query is a SELECT, or the CREATE VIEW that holds one.
-	Query   string   `json:"query"`
+	BoundText
 	Columns []Column `json:"columns"`
-	// Bindings say by ID what the names of relations and columns in Query mean.
-	Bindings []Binding `json:"bindings,omitempty"`
-	// Fields does the same for the fields that Query selects from relations' whole rows.
-	Fields []Binding `json:"fields,omitempty"`
-	// Uses does the same for sequences, users' types and calls of routines.
-	Uses map[string]ID `json:"uses,omitempty"`
-	// Names does the same for constants of regclass and its kin.
-	Names []BoundName `json:"names,omitempty"`
-	// SearchPath is that of Query's other names. Zone and Time are as in an Expression.
-	SearchPath []string `json:"search_path"`
-	Zone       string   `json:"zone"`
-	Time       int64    `json:"time,omitempty"`
 
 	Triggers []Trigger   `json:"triggers,omitempty"`
 	Check    CheckOption `json:"check,omitempty"`
@@ -46,40 +30,8 @@ const (
 	CascadedCheck
 )
 
-// Binding records what a relation's name meant and which columns it had, so that a
-// query can be bound again after DDL and still mean the same.
-type Binding struct {
-	// Written is the name in the query, in which Schema may be empty.
-	Written Name          `json:"written"`
-	Table   TableRef      `json:"table"`
-	Columns []NamedColumn `json:"columns"`
-}
-
 // Storage implements Object.
 func (*View) Storage() []ID { return nil }
-
-// DependsOn implements Dependent.
-func (v *View) DependsOn() []ID {
-	ids := v.reads()
-	for _, name := range v.Names {
-		ids = append(ids, name.Object)
-	}
-	for _, binding := range v.Fields {
-		if !slices.Contains(ids, binding.Table.ID) {
-			ids = append(ids, binding.Table.ID)
-		}
-	}
-	return ids
-}
-
-// reads returns the relations, sequences and types on which the view's rows depend.
-func (v *View) reads() []ID {
-	ids := make([]ID, len(v.Bindings))
-	for i, binding := range v.Bindings {
-		ids[i] = binding.Table.ID
-	}
-	return slices.AppendSeq(ids, maps.Values(v.Uses))
-}
 
 // ColumnsOf returns the columns of a table or a view, and nil for anything else.
 func ColumnsOf(object Object) []Column {

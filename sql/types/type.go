@@ -186,11 +186,21 @@ func (r Ref) MarshalText() ([]byte, error) {
 	if r.IsComposite() {
 		return storeComposite(r.Type)
 	}
+	if r.Type == AnyArray {
+		return []byte(storedAnyArray), nil
+	}
 	return []byte(r.Name), nil
 }
 
+// storedAnyArray is how the placeholder is stored. Its own name means the one of StandIns.
+const storedAnyArray = "anyelement[]"
+
 // UnmarshalText finds the type again.
 func (r *Ref) UnmarshalText(name []byte) error {
+	if string(name) == storedAnyArray {
+		r.Type = AnyArray
+		return nil
+	}
 	for _, load := range [...]func(string) *Type{StandIn, ByName, loadAnonymous, loadEnum, loadComposite} {
 		r.Type = load(string(name))
 		if r.Type != nil {

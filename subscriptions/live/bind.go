@@ -27,6 +27,7 @@ func (q *Query) request(catalog *schema.Catalog) (planner.Request, error) {
 		Statement: statement, Catalog: catalog, Database: q.Database,
 		SearchPath: q.SearchPath, Env: new(q.Env(zone)), Bindings: q.Bindings, Meanings: q.Meanings, Rights: q.rights(catalog),
 	}
+	request.BuiltinOnly = !q.Meanings.UsesRoutines
 	for _, param := range q.Params {
 		request.Params = append(request.Params, param.Type.Type)
 	}

@@ -14,6 +14,8 @@ type dependencies struct {
 	// incomplete is set if any permanent object may matter too: the query reads a built-in relation, whose rows
 	// depend on privileges, or it names a dropped object, whose name a new one can take.
 	incomplete bool
+	// anyTable is set, with incomplete, if it calls a stored routine, whose body can name anything.
+	anyTable bool
 }
 
 // relations returns the table or view that each of the query's bindings means in a catalog, or nil if that is gone.
@@ -40,7 +42,26 @@ func (q *Query) dependenciesIn(catalog *schema.Catalog) dependencies {
 	if q.SessionRole != 0 {
 		objects = append(objects, catalog.Object(q.SessionRole))
 	}
-	return dependencies{objects: objects, incomplete: readsBuiltin || missing || unrecorded}
+	calls := q.Meanings.UsesRoutines || slices.ContainsFunc(objects, isRoutine)
+	return dependencies{objects: objects, incomplete: readsBuiltin || missing || unrecorded || calls, anyTable: calls}
+}
+
+func isRoutine(object schema.Object) bool {
+	_, ok := object.(*schema.Routine)
+	return ok
+}
+
+// watched returns the IDs of whose commits the engine must hear.
+func (d dependencies) watched() (ids []schema.ID) {
+	for _, object := range d.objects {
+		if object != nil {
+			ids = append(ids, object.Head().ID)
+		}
+	}
+	if d.anyTable {
+		ids = append(ids, schema.AnyTable)
+	}
+	return ids
 }
 
 func isBuiltin(relation schema.Object) bool {
@@ -151,10 +172,8 @@ func (e *Engine) watch(s *shape, catalog *schema.Catalog) {
 	recording, reads := catalog.Record()
 	current := s.dependenciesIn(recording)
 	reads.Stop()
-	for _, object := range current.objects { // before unwatch, so that a table which stays is watched without a gap
-		if object != nil {
-			e.watchObject(object.Head().ID)
-		}
+	for _, id := range current.watched() { // before unwatch, so that a table which stays is watched without a gap
+		e.watchObject(id)
 	}
 	e.unwatch(s)
 	s.dependencies = current
@@ -163,10 +182,8 @@ func (e *Engine) watch(s *shape, catalog *schema.Catalog) {
 }
 
 func (e *Engine) unwatch(s *shape) {
-	for _, object := range s.dependencies.objects {
-		if object != nil {
-			e.unwatchObject(object.Head().ID)
-		}
+	for _, id := range s.dependencies.watched() {
+		e.unwatchObject(id)
 	}
 	e.dependents.remove(s)
 	s.dependencies = dependencies{}

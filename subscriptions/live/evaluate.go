@@ -144,7 +144,9 @@ func (ev *evaluator) step(ctx context.Context, s commitRange, out *outcome) erro
 	defer before.Close()
 	after := s.at.View(nil)
 	defer after.Close()
-	delta, err := ev.state.Step(before, s.since, after, ev.inputs(ctx, s.at))
+	inputs, calls := ev.flowInputs(ctx, s.at)
+	defer calls.close()
+	delta, err := ev.state.Step(before, s.since, after, inputs)
 	if err != nil {
 		return err
 	}
@@ -173,7 +175,9 @@ func (ev *evaluator) load(ctx context.Context, at *storage.Snapshot, out *outcom
 	defer view.Close()
 	ev.engine.budget.Grow(-ev.held) // so that a result which has fitted does not stand in its own way
 	defer ev.engine.budget.Grow(ev.held)
-	ev.state, err = ev.plans.flow.Load(view, ev.inputs(ctx, at), ev.wake)
+	inputs, calls := ev.flowInputs(ctx, at)
+	defer calls.close()
+	ev.state, err = ev.plans.flow.Load(view, inputs, ev.wake)
 	if err == nil {
 		out.change = ev.compare(ev.rows, ev.state.Rows())
 		ev.loadBackoff = 0
@@ -188,6 +192,7 @@ func (ev *evaluator) rerun(ctx context.Context, at *storage.Snapshot, out *outco
 	var reads storage.ReadSet
 	view := at.View(&reads)
 	inputs := ev.inputs(ctx, at)
+	inputs.Context.Routines = ev.engine.executor.RoutinesOver(view)
 	defer func() {
 		view.Close()
 		out.reads = reads.Spans()

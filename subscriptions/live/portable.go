@@ -158,6 +158,7 @@ func (q *Query) Describe(catalog *schema.Catalog) error {
 	if err != nil {
 		return err
 	}
+	request.BuiltinOnly = false
 	p, err := planner.Live(request)
 	if err != nil {
 		return err

@@ -34,7 +34,7 @@ func portableEnv(catalog *schema.Catalog, database schema.ID) *types.Env {
 // regType returns the type whose values are names of a BoundName's Kind, or nil.
 func regType(kind string) *types.Type {
 	for _, t := range types.RegTypes {
-		if t.Name == kind || t == types.RegType && kind == schema.NameOfType {
+		if t.Name == kind || t == types.RegType && kind == schema.NameOfType || t == types.RegProcedure && kind == schema.NameOfRoutine {
 			return t
 		}
 	}

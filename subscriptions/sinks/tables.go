@@ -39,12 +39,12 @@ var (
 func Builtin() []schema.Object {
 	return []schema.Object{
 		definitions.Table, progresses.Table, statuses,
-		&schema.View{Header: schema.EddyName(schema.SinkIDs+5, "sinks"), Access: schema.OwnerOnly, Query: `
+		&schema.View{Header: schema.EddyName(schema.SinkIDs+5, "sinks"), Access: schema.OwnerOnly, BoundText: schema.BoundText{Query: `
 			SELECT name, endpoint, paused OR run = coalesce(halted_run, 0) AS paused,
 				coalesce(delivered_index, 0) AS delivered_index, coalesce(pending, 0) AS pending,
 				coalesce(dropped, 0) AS dropped, last_error
 			FROM eddy_internal.sinks d LEFT JOIN eddy_internal.sink_status s ON s.reader = d.reader
-			WHERE database = eddy.database_id()`},
+			WHERE database = eddy.database_id()`}},
 	}
 }
 

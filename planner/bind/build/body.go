@@ -1,6 +1,8 @@
 package build
 
 import (
+	pg "github.com/pganalyze/pg_query_go/v5"
+
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/schema"
 )
@@ -15,6 +17,14 @@ type Body struct {
 	Cursor *plan.Cursor
 	// Part is set if the statement selects a part of a variable, which is to be replaced.
 	Part *Part
+	// Standard is set for a statement of a standard body, which is planned in place of the request's own.
+	Standard *StandardStatement
+}
+
+// StandardStatement is one of the statements in a bound text.
+type StandardStatement struct {
+	Text *schema.BoundText
+	Node *pg.Node
 }
 
 // Conflict says what a name means that is both a variable's and a column's.
@@ -33,6 +43,8 @@ type Variable struct {
 	schema.ValueType
 	// Field is the position of the field that the name goes on to, or -1.
 	Field int
+	// Argument, in a body that is being inlined, takes the parameter's place.
+	Argument *plan.Expr
 }
 
 // Part turns SELECT variable.field[subscript] into a query of the whole variable, with a new value in that place.

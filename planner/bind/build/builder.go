@@ -33,9 +33,10 @@ type Builder struct {
 	// Lifted and pinned mark the statement's literals that became slots, and those
 	// on whose values the plan came to depend all the same.
 	Lifted, pinned []bool
-	// sessionEnv is the request's Env, which stored text replaces while it is bound.
-	sessionEnv *types.Env
-	uses       textUses
+	// sessionEnv and sessionPath are the request's, which stored text replaces while it is bound.
+	sessionEnv  *types.Env
+	sessionPath []string
+	uses        textUses
 	// proofs is made by the first call of Prover.
 	proofs *predicate.Prover
 }
@@ -47,12 +48,13 @@ func New(request Request) *Builder {
 		params[i] = request.Catalog.Current(t)
 	}
 	b := &Builder{
-		Request:    request,
-		Plan:       &plan.Plan{ColumnTypes: make([]*types.Type, 1)},
-		Origins:    make([]Origin, 1),
-		Lifted:     make([]bool, len(request.Statement.Literals)),
-		pinned:     make([]bool, len(request.Statement.Literals)),
-		sessionEnv: request.Env,
+		Request:     request,
+		Plan:        &plan.Plan{ColumnTypes: make([]*types.Type, 1)},
+		Origins:     make([]Origin, 1),
+		Lifted:      make([]bool, len(request.Statement.Literals)),
+		pinned:      make([]bool, len(request.Statement.Literals)),
+		sessionEnv:  request.Env,
+		sessionPath: request.SearchPath,
 	}
 	b.Plan.Catalog = request.Catalog
 	b.Plan.Parameters = plan.Parameters{Params: params, UsedParams: map[int]bool{}}
@@ -60,6 +62,9 @@ func New(request Request) *Builder {
 		b.Plan.Transitions = append(b.Plan.Transitions, plan.Transition{Name: table.Name, RowType: table.RowType})
 	}
 	b.SeeAll()
+	if request.BuiltinOnly {
+		b.SeeOnly(nil)
+	}
 	b.startOptimizer()
 	return b
 }

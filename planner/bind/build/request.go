@@ -39,6 +39,8 @@ type Request struct {
 	Bindings []schema.Binding
 	// Meanings do the same for a subscription's other names.
 	Meanings schema.Meanings
+	// BuiltinOnly hides users' routines, operators and casts from the statement's own text.
+	BuiltinOnly bool
 	// NewID reserves an ID for an object that DDL is about to create.
 	NewID func() (schema.ID, error)
 	// Prepared returns a prepared statement.

@@ -41,6 +41,21 @@ func (b *Builder) EnterText() (leave func()) {
 	}
 }
 
+// ContinueText puts a new builder within the text that another is binding.
+func (b *Builder) ContinueText(other *Builder) {
+	b.uses = textUses{isStored: other.uses.isStored, visible: other.uses.visible}
+	b.Functions = other.Functions
+	b.sessionEnv = other.sessionEnv
+	b.sessionPath = other.sessionPath
+}
+
+// SeeSession has the text read as if the session had just sent it.
+func (b *Builder) SeeSession() {
+	b.Env = b.sessionEnv
+	b.SearchPath = b.sessionPath
+	b.SeeAll()
+}
+
 // SeeAll lets the text use any cast, and the operators that its search path finds.
 func (b *Builder) SeeAll() {
 	b.uses.isStored = false
@@ -93,13 +108,22 @@ func (b *Builder) Use(objects ...schema.Object) {
 // NoteCall records that the plan runs a stored routine, which for an aggregate has the volatility of its functions.
 func (b *Builder) NoteCall(routine *schema.Routine, volatility functions.Volatility) {
 	b.NeedAlong(PrivilegePath{{Object: routine}}, schema.Execute)
-	b.Plan.CallsRoutines = true
-	b.Plan.HiddenReads = b.Plan.HiddenReads || volatility > functions.Immutable
+	b.countCall(volatility, 1)
 	switch {
 	case volatility == functions.Volatile:
 		b.Unrepeatable = cmp.Or(b.Unrepeatable, "the volatile function "+routine.Name.Name+"()")
 	case routine.Temporary():
 		b.Unrepeatable = cmp.Or(b.Unrepeatable, "the temporary function "+routine.Name.Name+"()")
+	}
+}
+
+// NoteInlined records that a routine's body has taken the place of a call. The plan still needs the right to execute it.
+func (b *Builder) NoteInlined(call *functions.Function) { b.countCall(call.Volatility, -1) }
+
+func (b *Builder) countCall(volatility functions.Volatility, count int) {
+	b.Plan.RoutineCalls += count
+	if volatility > functions.Immutable {
+		b.Plan.HiddenReads += count
 	}
 }
 

@@ -47,7 +47,7 @@ func New(
 		coerce:    coerce,
 		overloads: overloads,
 	}
-	b.Calls = &CallBinder{b}
+	b.Calls = &CallBinder{Binder: b}
 	b.Windows = &WindowBinder{b}
 	b.Subqueries = &SubqueryBinder{Binder: b, columnNames: map[*pg.SubLink]string{}}
 	b.Paths = &PathBinder{b}

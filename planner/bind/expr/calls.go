@@ -13,12 +13,20 @@ import (
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/planner/syntax"
 	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
 
 // CallBinder binds calls of scalar, aggregate and set-returning functions.
-type CallBinder struct{ *Binder }
+type CallBinder struct {
+	*Binder
+	// NewTrial returns a binder whose work does not show in the statement's plan.
+	NewTrial func(build.Request) *Binder
+	// open has the functions whose bodies are being inlined, and inlined counts all those within the outermost.
+	open    []*schema.Routine
+	inlined int
+}
 
 func (b *CallBinder) call(s *scope.Scope, node *pg.FuncCall) (*plan.Expr, error) {
 	e, err := b.Resolve(s, node)
@@ -32,6 +40,12 @@ func (b *CallBinder) call(s *scope.Scope, node *pg.FuncCall) (*plan.Expr, error)
 func (b *CallBinder) place(s *scope.Scope, node *pg.FuncCall, e *plan.Expr) (_ *plan.Expr, err error) {
 	populates := e.Op == plan.Call && strings.Contains(e.Function.Name, "_populate_record")
 	collation, domain := plan.CollationOf(e), e.Domain
+	if node.Over == nil {
+		e, err = b.inlineScalar(e)
+		if err != nil {
+			return nil, err
+		}
+	}
 	e, err = b.addToBlock(s, node, e)
 	if err != nil {
 		return nil, err

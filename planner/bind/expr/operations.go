@@ -58,7 +58,7 @@ func (b *Binder) operation(s *scope.Scope, node *pg.A_Expr) (*plan.Expr, error) 
 // operatorSymbol returns an operator as the overloads take it: after its schema and a dot, if one is written.
 func (b *Binder) operatorSymbol(nodes []*pg.Node) string {
 	parts := syntax.Words(nodes)
-	if len(parts) > 1 && !b.names.InStoredText {
+	if len(parts) > 1 {
 		b.names.NeedUsage(parts[len(parts)-2])
 	}
 	return strings.Join(parts[max(len(parts)-2, 0):], ".")

@@ -16,7 +16,7 @@ import (
 
 // chooseRoutine returns the stored routine that a call means, or nil if it means none.
 func (b *CallBinder) chooseRoutine(name []string, args arguments) (*functions.Match, error) {
-	if b.names.InStoredText {
+	if !b.names.SearchesNames() {
 		return b.names.StoredCall(name, args.Call)
 	}
 	overloads, err := b.names.Overloads(name)
@@ -37,7 +37,7 @@ func (b *CallBinder) chooseRoutine(name []string, args arguments) (*functions.Ma
 
 // mayBeStored reports whether a stored routine can have the name in a call.
 func (b *CallBinder) mayBeStored(node *pg.FuncCall) bool {
-	if b.names.InStoredText {
+	if !b.names.SearchesNames() {
 		return b.names.BindsCalls(syntax.Words(node.Funcname))
 	}
 	overloads, _ := b.names.Overloads(syntax.Words(node.Funcname)) // whose error leaves none

@@ -17,7 +17,7 @@ import (
 
 // seesVariables reports whether the text that is being bound stands in a routine's body.
 func (b *Binder) seesVariables() bool {
-	return b.Body != nil && b.Body.Find != nil && !b.names.InStoredText && b.literals.Inlined == nil
+	return b.Body != nil && b.Body.Find != nil && (b.names.InStoredText || b.literals.Inlined == nil)
 }
 
 // Variable binds the name of a routine's variable, or of one of its fields. It returns nil if there is none.
@@ -37,6 +37,9 @@ func (b *Binder) Variable(name ...string) (*plan.Expr, error) {
 	e.Modifier = v.Modifier
 	e.Domain = v.Domain
 	e.Collation.Name = collate.ForStorage(v.Collation, v.Type)
+	if v.Argument != nil {
+		e = asInput(v.Argument, e)
+	}
 	if v.Field >= 0 {
 		e = build.FieldAt(e, v.Field)
 		e.Domain = b.domains.OfField(v.Type, v.Type.Fields[v.Field].Name)

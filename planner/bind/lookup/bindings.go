@@ -3,7 +3,10 @@ package lookup
 import (
 	"slices"
 
+	pg "github.com/pganalyze/pg_query_go/v5"
+
 	"github.com/eddydb/eddy/planner/bind/scope"
+	"github.com/eddydb/eddy/planner/syntax"
 	"github.com/eddydb/eddy/sql/schema"
 )
 
@@ -12,8 +15,8 @@ import (
 // subscription holds nothing back, so it means whatever has the name that it knew, and
 // follows a rename only if nothing does.
 
-// resolved is what a relation's name means.
-type resolved struct {
+// Resolved is what a relation's name means.
+type Resolved struct {
 	schema.Object
 	// binding is nil unless the name is in stored text.
 	binding *schema.Binding
@@ -21,26 +24,29 @@ type resolved struct {
 }
 
 // storedBinding returns what a name meant in the stored text that is being bound, if any.
-func (r *Resolver) storedBinding(ref Reference) (resolved, bool) {
+func (r *Resolver) storedBinding(ref Reference) (Resolved, bool) {
 	var bindings []schema.Binding
-	inView := len(r.Views.Open) > 0
+	inView := r.text.bound != nil
 	if inView {
-		bindings = r.Views.Open[len(r.Views.Open)-1].Bindings
+		bindings = r.text.bound.Bindings
 	} else if !r.InStoredText {
 		bindings = r.Bindings
 	}
 	i := slices.IndexFunc(bindings, func(bound schema.Binding) bool { return bound.Written == ref.Name })
 	switch {
 	case i < 0:
-		return resolved{}, false
+		return Resolved{}, false
 	case inView:
-		return resolved{r.Catalog.Object(bindings[i].Table.ID), &bindings[i], false}, true
+		return Resolved{r.Catalog.Object(bindings[i].Table.ID), &bindings[i], false}, true
 	}
-	return resolved{r.Catalog.FollowRelation(bindings[i].Table), &bindings[i], true}, true
+	return Resolved{r.Catalog.FollowRelation(bindings[i].Table), &bindings[i], true}, true
 }
 
 // recordBinding adds what a name means to the plan's bindings.
 func (r *Resolver) recordBinding(ref Reference, object schema.Object) {
+	if r.text.isSource {
+		return
+	}
 	if slices.ContainsFunc(r.Plan.Bindings, func(bound schema.Binding) bool { return bound.Written == ref.Name }) {
 		return
 	}
@@ -56,7 +62,7 @@ func newBinding(written schema.Name, object schema.Object) schema.Binding {
 }
 
 // ordinal returns the present position of a column that the text knew, or -1.
-func (r resolved) ordinal(bound schema.NamedColumn) int {
+func (r Resolved) ordinal(bound schema.NamedColumn) int {
 	columns := schema.ColumnsOf(r.Object)
 	i := slices.IndexFunc(columns, func(c schema.Column) bool { return r.byName && c.Name == bound.Name })
 	if i >= 0 || r.Head().ID != r.binding.Table.ID {
@@ -66,7 +72,7 @@ func (r resolved) ordinal(bound schema.NamedColumn) int {
 }
 
 // AsBound gives a relation the name and the columns that the text knew.
-func (r resolved) AsBound(current *scope.Relation) *scope.Relation {
+func (r Resolved) AsBound(current *scope.Relation) *scope.Relation {
 	if r.binding == nil || r.Head().Database == schema.Shared {
 		return current
 	}
@@ -78,11 +84,43 @@ func (r resolved) AsBound(current *scope.Relation) *scope.Relation {
 	known.Schema = r.binding.Table.Schema
 	known.Columns = nil
 	for _, bound := range r.binding.Columns {
-		column := scope.Output{Name: bound.Name}
+		column := scope.Output{Name: bound.Name, Known: bound.ID}
 		if ordinal := r.ordinal(bound); ordinal >= 0 {
 			column.Expr = current.Columns[ordinal].Expr
 		}
 		known.Columns = append(known.Columns, column)
 	}
 	return &known
+}
+
+// IsBound reports whether the name is in stored text.
+func (r Resolved) IsBound() bool { return r.binding != nil }
+
+// ColumnNames returns those that the text knows.
+func (r Resolved) ColumnNames() (names []string) {
+	binding := r.binding
+	if binding == nil {
+		binding = new(newBinding(schema.Name{}, r.Object))
+	}
+	for _, column := range binding.Columns {
+		names = append(names, column.Name)
+	}
+	return names
+}
+
+// PresentTargets gives the columns that a write assigns to the names that they have now.
+func (r Resolved) PresentTargets(targets []*pg.Node) ([]*pg.Node, error) {
+	if r.binding == nil {
+		return targets, nil
+	}
+	return syntax.Each(targets, func(node *pg.Node) (*pg.Node, error) {
+		written := node.GetResTarget()
+		i := slices.Index(r.ColumnNames(), written.Name)
+		if i < 0 || r.ordinal(r.binding.Columns[i]) < 0 {
+			return nil, scope.UndefinedColumn(written.Name)
+		}
+		name := schema.ColumnsOf(r.Object)[r.ordinal(r.binding.Columns[i])].Name
+		target := &pg.ResTarget{Name: name, Indirection: written.Indirection, Val: written.Val, Location: written.Location}
+		return &pg.Node{Node: &pg.Node_ResTarget{ResTarget: target}}, nil
+	})
 }

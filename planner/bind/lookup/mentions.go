@@ -147,12 +147,19 @@ func (m *Mentions) RecordMeanings() {
 			names = append(names, name)
 		}
 	}
+	for _, call := range m.calls {
+		name := schema.BoundName{Kind: schema.NameOfRoutine, Written: call.written, OID: call.routine.ID, Object: call.routine.ID}
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
 	for _, name := range names {
 		if holder := m.Catalog.Holder(name.OID); holder != nil && holder.Head().Temporary() {
 			m.Unrepeatable = "the temporary " + schema.KindOf(holder) + " " + holder.Head().Name.Name
 		}
 	}
 	m.NewMeanings.Names = names
+	m.NewMeanings.UsesRoutines = m.calls != nil || m.HasUses()
 }
 
 // StoredConstant returns a value as stored text that means the same in every session.

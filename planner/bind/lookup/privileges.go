@@ -8,14 +8,10 @@ import (
 
 // PathTo returns the last step to a relation that the text being bound names.
 func (r *Resolver) PathTo(relation schema.Object) build.PrivilegePath {
-	step := plan.Need{Object: relation}
-	if r.Views.builtin {
+	if r.text.builtin {
 		return nil
 	}
-	if open := r.Views.Open; len(open) > 0 && !open[len(open)-1].Invoker {
-		step.Through = open[len(open)-1]
-	}
-	return build.PrivilegePath{step}
+	return build.PrivilegePath{{Object: relation, Through: r.text.through}}
 }
 
 // Need has the plan require one of some privileges on a relation that the text being bound names.
@@ -26,7 +22,7 @@ func (r *Resolver) Need(relation schema.Object, anyOf schema.Privileges) {
 // NeedUsage follows a name that the statement gives with its schema. The search path
 // holds only schemas that the role may use.
 func (r *Resolver) NeedUsage(name string) {
-	if namespace := r.Catalog.Namespace(r.Database, name); namespace != nil && !r.InStoredText {
+	if namespace := r.Catalog.Namespace(r.Database, name); namespace != nil && r.SearchesNames() {
 		r.NeedAlong(build.PrivilegePath{{Object: namespace}}, schema.Usage)
 	}
 }

@@ -61,7 +61,7 @@ func (r Reference) String() string {
 func (r *Resolver) Find(ref Reference) (object schema.Object, isIndex bool) {
 	r.NeedUsage(ref.Schema)
 	object, name := r.Catalog.Search(ref.Name, r.SearchPath)
-	if object == nil || schema.IsType(object) || name.Schema == schema.Internal && !r.InStoredText {
+	if object == nil || schema.IsType(object) || name.Schema == schema.Internal && r.SearchesNames() {
 		return nil, false
 	}
 	return object, object.Head().Name.Name != name.Name
@@ -87,7 +87,7 @@ func (r *Resolver) UserTable(ref Reference, mode lock.Mode) (*schema.Table, erro
 }
 
 // Resolve returns the relation that a query reads under a name.
-func (r *Resolver) Resolve(ref Reference) (resolved, error) {
+func (r *Resolver) Resolve(ref Reference) (Resolved, error) {
 	found, bound := r.storedBinding(ref)
 	var isIndex bool
 	if !bound {
@@ -108,6 +108,18 @@ func (r *Resolver) Resolve(ref Reference) (resolved, error) {
 		r.recordBinding(ref, found.Object)
 	}
 	return found, nil
+}
+
+// Target returns what the name of a write's target means, if anything, and the name that this has now.
+func (r *Resolver) Target(ref Reference) (Resolved, Reference) {
+	if found, bound := r.storedBinding(ref); bound && found.Object != nil {
+		return found, Reference{found.Head().Name, ref.Offset}
+	}
+	object, isIndex := r.Find(ref)
+	if object != nil && !isIndex {
+		r.recordBinding(ref, object)
+	}
+	return Resolved{Object: object}, ref
 }
 
 // NamesView reports whether a name means a view.

@@ -17,10 +17,11 @@ type Resolver struct {
 	StoredDepth int
 	// FreezeTimes is set while dates and times are to be read once, and not at each run.
 	FreezeTimes bool
-	Views       ViewExpansion
 	Mentions    *Mentions
-	// boundCalls has the routines of the stored text that is being bound, by the keys of their calls.
-	boundCalls map[string]schema.ID
+	// Fields has the relations from whose rows the statement itself selects fields.
+	Fields []schema.Binding
+	text   openText
+	views  viewExpansion
 	// NewMeanings collects what a subscription's names mean now.
 	NewMeanings schema.Meanings
 	// OnType, if set, is told of each type name that is resolved.

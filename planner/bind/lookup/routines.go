@@ -37,11 +37,30 @@ func (r *Resolver) Overloads(parts []string) (functions.Overloads, error) {
 	}
 	r.NeedUsage(name.Schema)
 	var overloads functions.Overloads
-	overloads.Routines, overloads.BuiltinAt = r.Catalog.SearchRoutines(name, r.SearchPath)
+	if !r.BuiltinOnly || r.InStoredText {
+		overloads.Routines, overloads.BuiltinAt = r.Catalog.SearchRoutines(name, r.SearchPath)
+	}
+	if !r.InStoredText {
+		overloads.Routines = r.withRenamed(overloads.Routines, parts)
+	}
 	if name.Schema == "" || name.Schema == schema.PGCatalog {
 		overloads.Builtin = name.Name
 	}
 	return overloads, nil
+}
+
+// withRenamed adds the routines that a subscription called by a name, unless others have taken their places.
+func (r *Resolver) withRenamed(found []*schema.Routine, name []string) []*schema.Routine {
+	for _, known := range r.Meanings.Names {
+		routine, exists := r.Catalog.Object(known.OID).(*schema.Routine)
+		if !exists || known.Kind != schema.NameOfRoutine || known.Written != strings.Join(name, ".") {
+			continue
+		}
+		if !slices.ContainsFunc(found, func(other *schema.Routine) bool { return slices.Equal(other.Inputs(), routine.Inputs()) }) {
+			found = append(found, routine)
+		}
+	}
+	return found
 }
 
 // DeclaredType resolves a type in a routine's signature. It may be a pseudo-type or a column's %TYPE, and its modifier is dropped.

@@ -33,32 +33,32 @@ func (r *Resolver) KnownFields(t *types.Type) []KnownField {
 
 // rowOwner returns the user's relation whose row type is t, as the view being bound knew it.
 // Outside stored text it has no binding, and is noted for the view that may be being defined.
-func (r *Resolver) rowOwner(t *types.Type) resolved {
+func (r *Resolver) rowOwner(t *types.Type) Resolved {
 	object := r.Catalog.Object(schema.ID(t.OID))
 	if schema.ColumnsOf(object) == nil || object.Head().Database == schema.Shared {
-		return resolved{}
+		return Resolved{}
 	}
-	if len(r.Views.Open) > 0 {
-		return resolved{Object: object, binding: r.rowBinding(r.Views.Open[len(r.Views.Open)-1], object.Head().ID)}
+	if r.text.bound != nil {
+		return Resolved{Object: object, binding: r.rowBinding(r.text.bound, object.Head().ID)}
 	}
-	if !r.InStoredText && bindingOf(r.Views.Fields, object.Head().ID) == nil {
-		r.Views.Fields = append(r.Views.Fields, newBinding(object.Head().Name, object))
+	if !r.InStoredText && bindingOf(r.Fields, object.Head().ID) == nil {
+		r.Fields = append(r.Fields, newBinding(object.Head().Name, object))
 	}
-	return resolved{}
+	return Resolved{}
 }
 
 // rowBinding finds the columns that a view knew a relation to have. A view of
 // format 1 has no Fields, and knew those of the view that made the row.
-func (r *Resolver) rowBinding(view *schema.View, id schema.ID) *schema.Binding {
+func (r *Resolver) rowBinding(text *schema.BoundText, id schema.ID) *schema.Binding {
 	seen := map[schema.ID]bool{}
-	for queue := []*schema.View{view}; len(queue) > 0; queue = queue[1:] {
+	for queue := []*schema.BoundText{text}; len(queue) > 0; queue = queue[1:] {
 		if binding := bindingOf(slices.Concat(queue[0].Fields, queue[0].Bindings), id); binding != nil {
 			return binding
 		}
 		for _, binding := range queue[0].Bindings {
 			if inner, ok := r.Catalog.Object(binding.Table.ID).(*schema.View); ok && !seen[inner.ID] {
 				seen[inner.ID] = true
-				queue = append(queue, inner)
+				queue = append(queue, &inner.BoundText)
 			}
 		}
 	}

@@ -21,8 +21,8 @@ import (
 
 // mentionedCall is a call of a stored routine in the statement's own text.
 type mentionedCall struct {
-	routine *schema.Routine
-	key     string
+	routine      *schema.Routine
+	key, written string
 	// name is the last part of the name as it was written.
 	name *pg.Node
 }
@@ -46,14 +46,15 @@ func callKey(name []string, call functions.Call) string {
 // AddCall notes the routine that a call means. It ignores stored text.
 func (m *Mentions) AddCall(routine *schema.Routine, name []*pg.Node, call functions.Call) {
 	if !m.InStoredText {
-		m.calls = append(m.calls, mentionedCall{routine, callKey(syntax.Words(name), call), name[len(name)-1]})
+		words := syntax.Words(name)
+		m.calls = append(m.calls, mentionedCall{routine, callKey(words, call), strings.Join(words, "."), name[len(name)-1]})
 	}
 }
 
 // BindsCalls reports whether any call of a name in the view that is being bound is of a stored routine.
 func (r *Resolver) BindsCalls(name []string) bool {
 	prefix := fmt.Sprintf("%q(", name)
-	for key := range r.boundCalls {
+	for key := range r.boundUses() {
 		if strings.HasPrefix(key, prefix) {
 			return true
 		}
@@ -63,7 +64,7 @@ func (r *Resolver) BindsCalls(name []string) bool {
 
 // StoredCall returns the routine that a call in stored text was bound to, or nil if it was bound to none.
 func (r *Resolver) StoredCall(name []string, call functions.Call) (*functions.Match, error) {
-	id := r.boundCalls[callKey(name, call)]
+	id := r.boundUses()[callKey(name, call)]
 	if len(name) == 3 && name[0] == schema.Internal {
 		number, _ := strconv.Atoi(name[1]) // withIDs has written it
 		id = schema.ID(number)

@@ -7,6 +7,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/eddydb/eddy/planner/bind/build"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
@@ -28,8 +29,8 @@ func (r *Resolver) subscriptionMeaning(written string) schema.Object {
 // that is being bound, or nil.
 func (r *Resolver) StoredMeaning(written string) schema.Object {
 	switch {
-	case len(r.Views.Open) > 0:
-		return r.Catalog.Object(r.Views.Open[len(r.Views.Open)-1].Uses[written])
+	case r.text.bound != nil:
+		return r.Catalog.Object(r.text.bound.Uses[written])
 	case r.InStoredText:
 		return nil
 	}
@@ -41,24 +42,98 @@ func (r *Resolver) NameContext(path []string) *functions.Context {
 	return &functions.Context{Catalog: r.Catalog, Database: r.Database, SearchPath: path}
 }
 
+// openText says how the names in the innermost text that is being bound are looked up.
+type openText struct {
+	// bound is set for a user's view and for a standard body.
+	bound *schema.BoundText
+	// through is the view whose owner's privileges apply, if any.
+	through *schema.View
+	// builtin is set for a built-in view, which needs no privileges.
+	builtin bool
+	// isSource is set for a body that is a string, whose names mean what they would in the statement.
+	isSource bool
+	// inlines is set if a SQL function's body may take the place of its call.
+	inlines bool
+}
+
+// SearchesNames reports whether the names in the text mean whatever the search path finds now.
+func (r *Resolver) SearchesNames() bool { return !r.InStoredText || r.text.isSource }
+
+func (r *Resolver) boundUses() map[string]schema.ID {
+	if r.text.bound == nil {
+		return nil
+	}
+	return r.text.bound.Uses
+}
+
+// AllowInlining is for text that is bound in order to run. A definition must keep its calls.
+func (r *Resolver) AllowInlining() { r.text.inlines = !r.Switches.NoRewrites }
+
+// Inlines reports whether the text, or the one whose view or body it is, has had AllowInlining.
+func (r *Resolver) Inlines() bool { return r.text.inlines }
+
+// ContinueText puts a new resolver within the text that another is binding. It inlines nothing.
+func (r *Resolver) ContinueText(other *Resolver) {
+	r.Builder.ContinueText(other.Builder)
+	r.InStoredText = other.InStoredText
+	r.text = other.text
+	r.text.inlines = false
+	r.views.open = slices.Clip(other.views.open)
+}
+
 // WithinStoredText binds text that is not part of the statement.
 func WithinStoredText[T any](b *Resolver, bind func() (T, error)) (T, error) {
-	was, env, calls := b.InStoredText, b.Env, b.boundCalls
+	was, request, text, frozen := b.InStoredText, b.Request, b.text, b.FreezeTimes
 	defer b.EnterText()()
-	b.boundCalls = nil
-	b.Env = new(*env)
+	b.text = openText{}
+	b.Body = nil
+	b.Env = new(*b.Env)
 	b.Env.Relations = b.NameContext(b.SearchPath) // the names in its constants were its author's to look up
 	b.InStoredText = true
 	b.StoredDepth++
 	result, err := bind()
 	b.InStoredText = was
 	b.StoredDepth--
-	b.boundCalls = calls
-	b.Env = env
+	b.Request = request
+	b.text = text
+	b.FreezeTimes = frozen
 	if err != nil {
 		return result, sqlerr.From(err).Unplaced()
 	}
 	return result, nil
+}
+
+// WithinBody binds a routine's body, with its variables. bound is nil for one that is a string.
+func WithinBody[T any](b *Resolver, bound *schema.BoundText, variables *build.Body, bind func() (T, error)) (T, error) {
+	inlines := b.text.inlines
+	return WithinStoredText(b, func() (none T, _ error) {
+		b.text.inlines = inlines
+		b.Body = variables
+		if bound == nil {
+			b.text.isSource = true
+			b.FreezeTimes = false
+			b.SeeSession()
+		} else if err := b.restoreMeaning(bound); err != nil {
+			return none, err
+		}
+		return bind()
+	})
+}
+
+// restoreMeaning gives the names and literals of the text that has just been entered the meaning that they had.
+func (r *Resolver) restoreMeaning(text *schema.BoundText) error {
+	zone, _, err := types.LoadZone(text.Zone)
+	if err != nil {
+		return err
+	}
+	r.Env.Zone = zone
+	r.Env.TransactionTime = time.UnixMicro(text.Time)
+	r.Env.Relations = BoundNames{r.NameContext(text.SearchPath), text.Names}
+	r.SearchPath = text.SearchPath
+	r.FreezeTimes = true
+	r.text.bound = text
+	r.SeeOnly(slices.Sorted(maps.Values(text.Uses)))
+	return nil
 }
 
 // MaxViewDepth bounds views on views, and MaxViewUses the views that one statement
@@ -68,64 +143,48 @@ const (
 	MaxViewUses  = 2000
 )
 
-// ViewExpansion is the state of binding users' views into a statement.
-type ViewExpansion struct {
-	// Open holds the views whose text is being bound, the innermost last.
-	Open []*schema.View
+// viewExpansion is the state of binding users' views into a statement.
+type viewExpansion struct {
+	// open holds the views whose text is being bound, the innermost last.
+	open []*schema.View
 	uses int
-	// builtin is set within the text of a built-in view, which needs no privileges.
-	builtin bool
-	// Fields has the relations from whose rows the statement itself selects fields.
-	Fields []schema.Binding
 }
 
 // WithinView binds a view's query, or parts of it, with the meaning that its names and
 // literals had when it was defined.
 func WithinView[T any](b *Resolver, view *schema.View, bind func(*pg.SelectStmt) (T, error)) (T, error) {
+	inlines := b.text.inlines
 	return WithinStoredText(b, func() (none T, err error) {
 		stmt, err := ParseSelect(view.Query)
 		if err != nil {
 			return none, err
 		}
 		if view.Database == schema.Shared {
-			defer func(path []string, was bool) { b.SearchPath, b.Views.builtin = path, was }(b.SearchPath, b.Views.builtin)
 			b.SearchPath = nil
-			b.Views.builtin = true
+			b.text.builtin = true
 			return bind(stmt)
 		}
-		if err := b.Views.admit(view); err != nil {
+		if err := b.views.admit(view); err != nil {
 			return none, err
 		}
-		zone, _, err := types.LoadZone(view.Zone)
-		if err != nil {
+		if err := b.restoreMeaning(&view.BoundText); err != nil {
 			return none, err
 		}
-		request := b.Request
-		frozen := b.FreezeTimes
-		open := b.Views.Open
-		defer func() {
-			b.Request = request
-			b.FreezeTimes = frozen
-			b.Views.Open = open
-		}()
-		env := *b.Env
-		env.Zone, env.TransactionTime = zone, time.UnixMicro(view.Time)
-		env.Relations = BoundNames{b.NameContext(view.SearchPath), view.Names}
-		b.Env = &env
-		b.SearchPath = view.SearchPath
-		b.FreezeTimes = true
-		b.Views.Open = append(open, view)
-		b.boundCalls = view.Uses
-		b.SeeOnly(slices.Sorted(maps.Values(view.Uses)))
+		b.text.inlines = inlines
+		if !view.Invoker {
+			b.text.through = view
+		}
+		defer func(open []*schema.View) { b.views.open = open }(b.views.open)
+		b.views.open = append(b.views.open, view)
 		return bind(stmt)
 	})
 }
 
-func (e *ViewExpansion) admit(view *schema.View) error {
+func (e *viewExpansion) admit(view *schema.View) error {
 	switch e.uses++; {
-	case slices.Contains(e.Open, view):
+	case slices.Contains(e.open, view):
 		return sqlerr.New(sqlerr.InvalidObjectDefinition, "infinite recursion detected in rules for relation \"%s\"", view.Name.Name)
-	case len(e.Open) >= MaxViewDepth:
+	case len(e.open) >= MaxViewDepth:
 		return sqlerr.New(sqlerr.StatementTooComplex, "views are nested more than %d deep", MaxViewDepth)
 	case e.uses > MaxViewUses:
 		return sqlerr.New(sqlerr.StatementTooComplex, "statement uses views more than %d times", MaxViewUses)

@@ -24,7 +24,7 @@ func (r *Resolver) FindType(names []*pg.Node) schema.Object {
 	}
 	r.NeedUsage(name.Schema)
 	object, _ := r.Catalog.Search(name, r.SearchPath)
-	if id, err := strconv.Atoi(base); err == nil && name.Schema == schema.Internal && r.InStoredText {
+	if id, err := strconv.Atoi(base); err == nil && name.Schema == schema.Internal && !r.SearchesNames() {
 		object = r.Catalog.Object(schema.ID(id))
 	} else if meant := r.StoredMeaning(strings.Join(syntax.Words(names), ".")); meant != nil {
 		object = meant
@@ -131,7 +131,7 @@ func (r *Resolver) FindRelationType(names []*pg.Node) schema.Object {
 	if meant := r.StoredMeaning(strings.Join(syntax.Words(names), ".")); IsRelation(meant) {
 		return meant
 	}
-	if words := syntax.Words(names); r.InStoredText && words[0] == schema.Internal {
+	if words := syntax.Words(names); !r.SearchesNames() && words[0] == schema.Internal {
 		id, _ := strconv.Atoi(words[len(words)-1]) // any other name means no object
 		if object := r.Catalog.Object(schema.ID(id)); IsRelation(object) {
 			return object

@@ -51,9 +51,26 @@ func (n *Recorder) Expr(s *scope.Scope, node *pg.Node, e *plan.Expr) {
 	n.Env = n.names.Env
 	n.Functions = n.names.Functions
 	n.Operators = n.names.OperatorScope()
-	if ref := node.GetColumnRef(); ref != nil {
-		n.Columns[ref] = []deparse.Column{n.columnNamed(s, ref)}
+	ref := node.GetColumnRef()
+	if ref == nil {
+		return
 	}
+	column, isInput := inputIn(e, ref.Fields[len(ref.Fields)-1].GetString_().GetSval())
+	if !isInput {
+		column = n.columnNamed(s, ref)
+	}
+	n.Columns[ref] = []deparse.Column{column}
+}
+
+// inputIn reports whether a name was bound to one of a routine's inputs, or to a field of one.
+func inputIn(e *plan.Expr, name string) (deparse.Column, bool) {
+	if e.Op == plan.Param {
+		return deparse.Column{Input: e.Index + 1}, true
+	}
+	if len(e.Args) == 0 || e.Args[0].Op != plan.Param {
+		return deparse.Column{}, false
+	}
+	return deparse.Column{Input: e.Args[0].Index + 1, Name: name}, true
 }
 
 // columnNamed follows columnOrRow, for a name that has been bound.
@@ -101,7 +118,7 @@ func ordinalIn(source *deparse.Source, r *scope.Relation, position int) int {
 	if columns == nil || source.Object.Head().Database == schema.Shared {
 		return position
 	}
-	return slices.IndexFunc(columns, func(c schema.Column) bool { return c.ID == r.Columns[position].Expr.Described.Column })
+	return slices.IndexFunc(columns, func(c schema.Column) bool { return c.ID == r.Columns[position].Known })
 }
 
 func (n *Recorder) source(r *scope.Relation) *deparse.Source {
@@ -128,6 +145,33 @@ func (n *Recorder) Source(node *pg.Node, bound scope.Namespace, isWithQuery bool
 		found, _ := n.names.Resolve(ref)
 		noted.Object = found.Object
 	}
+	noteNames(noted, r)
+}
+
+// Target records the relation that a write names.
+func (n *Recorder) Target(node *pg.RangeVar, r *scope.Relation, object schema.Object) {
+	if n.Active() {
+		n.Targets[node] = n.relation(r, object)
+	}
+}
+
+// Excluded records the row that an upsert could not insert.
+func (n *Recorder) Excluded(r *scope.Relation, object schema.Object) {
+	if n.Active() {
+		n.relation(r, object)
+	}
+}
+
+// relation is source for a row that has all the columns that the text knew of an object.
+func (n *Recorder) relation(r *scope.Relation, object schema.Object) *deparse.Source {
+	noted := n.source(r)
+	noted.Object = object
+	noteNames(noted, r)
+	return noted
+}
+
+// noteNames sets the names that the columns of a user's relation have in the text and in the catalog.
+func noteNames(noted *deparse.Source, r *scope.Relation) {
 	columns := schema.ColumnsOf(noted.Object)
 	if columns == nil || noted.Object.Head().Database == schema.Shared {
 		return
@@ -156,14 +200,17 @@ func (n *Recorder) Star(s *scope.Scope, node *pg.Node, outputs []scope.Output) {
 	}
 	ref, among := node.GetColumnRef(), s.Namespace
 	if len(ref.GetFields()) > 1 {
-		r, _ := s.Qualifier(syntax.Words(ref.Fields[:len(ref.Fields)-1]))
-		among = r.Namespace()
+		if r, err := s.Qualifier(syntax.Words(ref.Fields[:len(ref.Fields)-1])); err == nil {
+			among = r.Namespace()
+		}
 	}
 	var columns []deparse.Column
 	var fields []string
 	for _, o := range outputs {
 		fields = append(fields, o.Name)
-		if ref != nil {
+		if input, ok := inputIn(o.Expr, o.Name); ok {
+			columns = append(columns, input)
+		} else if ref != nil {
 			columns = append(columns, n.column(among, o))
 		}
 	}

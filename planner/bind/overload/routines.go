@@ -86,7 +86,8 @@ func (r *Resolver) inputsOf(match *functions.Match, call *functions.RoutineCall,
 		}
 		var input *plan.Expr
 		var err error
-		if t := call.Parameters[position]; match.Spread && parameter.Mode == schema.Variadic {
+		t := call.Parameters[position]
+		if match.Spread && parameter.Mode == schema.Variadic {
 			input, err = r.gather(args[first:], t, parameter.Item().Domain)
 		} else {
 			input, err = r.pass(args[first], t, parameter.Domain)

@@ -76,6 +76,15 @@ func (b *FromBinder) functionSource(lateral *scope.Scope, item *pg.RangeFunction
 	if len(calls) == 1 {
 		calls[0].name = cmp.Or(item.Alias.GetAliasname(), r.Name)
 	}
+	if len(calls) == 1 && !item.Ordinality {
+		selected, err := b.inlineSet(calls[0])
+		if err != nil {
+			return Source{}, err
+		}
+		if selected != nil {
+			return b.derived(*selected, &scope.Relation{Name: r.Name, Unlockable: "a function", Scalar: !calls[0].expr.Type.IsRecord()}, item.Alias)
+		}
+	}
 	define := func(t *types.Type, modifier types.Modifier) *plan.Expr {
 		ref := b.NewColumn(t, modifier)
 		generate.Columns = append(generate.Columns, ref.Column)

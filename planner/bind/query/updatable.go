@@ -1,8 +1,6 @@
 package query
 
 import (
-	"slices"
-
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/bind/scope"
@@ -33,7 +31,7 @@ func UpdateObstacle(stmt *pg.SelectStmt) string {
 // IsPerRow reports whether a valid query's select list needs nothing but the row at hand.
 func (b *Binder) IsPerRow(stmt *pg.SelectStmt) bool {
 	trial := b.NewTrial(b.Request)
-	trial.names.InStoredText, trial.names.Views.Open = true, slices.Clip(b.names.Views.Open)
+	trial.names.ContinueText(b.names)
 	_, names, err := trial.From.Clause(nil, stmt.FromClause)
 	if err == nil {
 		_, err = trial.exprs.Targets(&scope.Scope{Namespace: names, Clause: "RETURNING"}, stmt.TargetList)

@@ -71,6 +71,8 @@ type Relation struct {
 type Output struct {
 	Name string
 	Expr *plan.Expr
+	// Known is the column that stored text means by the name, if that is a user's relation's.
+	Known schema.ColumnID
 }
 
 // In returns the scope for a clause that allows no aggregates.
@@ -228,7 +230,7 @@ func (s *Scope) Expand(ref *pg.ColumnRef) ([]Output, error) {
 	}
 	return syntax.Each(columns, func(column Output) (Output, error) {
 		e, err := column.At(ref.Location)
-		return Output{column.Name, e}, err
+		return Output{Name: column.Name, Expr: e}, err
 	})
 }
 

@@ -96,7 +96,7 @@ func (b *Binder) BindTriggers(relation schema.Object) (*plan.Triggers, error) {
 	if len(list) == 0 {
 		return nil, nil
 	}
-	b.Plan.CallsRoutines = true
+	b.Plan.RoutineCalls++
 	table := &schema.Table{Columns: schema.ColumnsOf(relation)}
 	old, row := b.NewRow(table), b.NewRow(table)
 	triggers := &plan.Triggers{Relation: relation, RowType: b.Catalog.RowType(relation), Old: build.ColumnsOf(old), New: build.ColumnsOf(row)}

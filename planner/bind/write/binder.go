@@ -6,6 +6,7 @@ import (
 	"github.com/eddydb/eddy/planner/bind/domains"
 	"github.com/eddydb/eddy/planner/bind/expr"
 	"github.com/eddydb/eddy/planner/bind/lookup"
+	"github.com/eddydb/eddy/planner/bind/notes"
 	"github.com/eddydb/eddy/planner/bind/overload"
 	"github.com/eddydb/eddy/planner/bind/query"
 	"github.com/eddydb/eddy/planner/bind/stored"
@@ -16,6 +17,7 @@ import (
 type Binder struct {
 	*build.Builder
 	names     *lookup.Resolver
+	notes     *notes.Recorder
 	domains   *domains.Checker
 	coerce    *coerce.Coercer
 	overloads *overload.Resolver
@@ -30,6 +32,7 @@ type Binder struct {
 // New returns the Binder of one statement.
 func New(
 	names *lookup.Resolver,
+	notes *notes.Recorder,
 	domains *domains.Checker,
 	coerce *coerce.Coercer,
 	overloads *overload.Resolver,
@@ -40,6 +43,7 @@ func New(
 	return &Binder{
 		Builder:   names.Builder,
 		names:     names,
+		notes:     notes,
 		domains:   domains,
 		coerce:    coerce,
 		overloads: overloads,

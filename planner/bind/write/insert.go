@@ -21,7 +21,7 @@ func (b *Binder) insert(stmt *pg.InsertStmt) (plan.Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	named, err := b.insertColumns(dest.view, stmt)
+	named, err := b.insertColumns(dest, stmt)
 	if err != nil {
 		return nil, err
 	}
@@ -158,7 +158,7 @@ func (b *Binder) insertSource(targets insertTargets, stmt *pg.SelectStmt) (plan.
 		if len(stmt.ValuesLists) > 1 || !slices.ContainsFunc(items, syntax.EndsInStar) {
 			return b.insertValues(targets, stmt.ValuesLists)
 		}
-		stmt = selectListOf(items)
+		stmt = syntax.SelectOf(items)
 	}
 	selected, err := b.queries.SelectStatement(nil, stmt)
 	if err != nil {
@@ -174,15 +174,6 @@ func (b *Binder) insertSource(targets insertTargets, stmt *pg.SelectStmt) (plan.
 			return b.coerce.Assign(exprs[i], targets.column(i), "expression")
 		})
 	return selected.Node, values, err
-}
-
-// selectListOf restates one row of VALUES as a SELECT, in which a * may stand for several.
-func selectListOf(items []*pg.Node) *pg.SelectStmt {
-	stmt := &pg.SelectStmt{Op: pg.SetOperation_SETOP_NONE}
-	for _, item := range items {
-		stmt.TargetList = append(stmt.TargetList, pg.MakeResTargetNodeWithVal(item, -1))
-	}
-	return stmt
 }
 
 // insertValues binds each value for its column, where VALUES alone would look

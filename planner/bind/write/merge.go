@@ -67,16 +67,28 @@ func (b *Binder) mergeWhen(clause *pg.MergeWhenClause, dest destination, s *scop
 	case clause.CommandType == pg.CmdType_CMD_UPDATE:
 		when.Set, err = b.assignments(dest, s, clause.TargetList)
 	case clause.CommandType == pg.CmdType_CMD_INSERT:
-		var targets insertTargets
-		targets, err = b.newInsertTargets(dest.scan.Table, clause.TargetList)
-		if err != nil {
-			return when, err
-		}
-		targets.override = clause.Override
-		when.Set, err = b.insertRow(s.In("VALUES"), targets, clause.Values)
-		if err == nil {
-			when.Set, err = b.withDefaults(targets, when.Set)
-		}
+		when.Set, err = b.mergeInsert(clause, dest, s)
 	}
 	return when, err
+}
+
+func (b *Binder) mergeInsert(clause *pg.MergeWhenClause, dest destination, s *scope.Scope) ([]*plan.Expr, error) {
+	named := clause.TargetList
+	if named == nil && dest.known.IsBound() {
+		named = dest.firstColumns(len(clause.Values))
+	}
+	named, err := dest.tableTargets(named, inserting)
+	if err != nil {
+		return nil, err
+	}
+	targets, err := b.newInsertTargets(dest.scan.Table, named)
+	if err != nil {
+		return nil, err
+	}
+	targets.override = clause.Override
+	values, err := b.insertRow(s.In("VALUES"), targets, clause.Values)
+	if err != nil {
+		return nil, err
+	}
+	return b.withDefaults(targets, values)
 }

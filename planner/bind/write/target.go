@@ -4,6 +4,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/bind/build"
+	"github.com/eddydb/eddy/planner/bind/lookup"
 	"github.com/eddydb/eddy/planner/bind/scope"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/schema"
@@ -47,10 +48,42 @@ type destination struct {
 	scope *scope.Scope
 	// view is nil unless the statement names a view.
 	view *updatableView
+	// known is the table or view that the statement names.
+	known lookup.Resolved
+}
+
+// tableTargets renames the columns that a statement assigns to, from those that its text knows to the table's.
+func (d destination) tableTargets(targets []*pg.Node, verb writeVerb) ([]*pg.Node, error) {
+	if targets == nil {
+		return nil, nil
+	}
+	targets, err := d.known.PresentTargets(targets)
+	if err != nil {
+		return nil, err
+	}
+	return d.view.baseTargets(targets, verb)
+}
+
+// firstColumns returns a list of targets, of at most count of the columns that the text knows.
+func (d destination) firstColumns(count int) (named []*pg.Node) {
+	for _, name := range d.known.ColumnNames() {
+		if len(named) < count {
+			named = append(named, &pg.Node{Node: &pg.Node_ResTarget{ResTarget: &pg.ResTarget{Name: name, Location: -1}}})
+		}
+	}
+	return named
 }
 
 // writeTarget binds the table or view that a statement writes.
 func (b *Binder) writeTarget(node *pg.RangeVar, verb writeVerb) (destination, error) {
+	dest, err := b.bindTarget(node, verb)
+	if err == nil {
+		b.notes.Target(node, dest.scope.Relations[0], dest.known.Object)
+	}
+	return dest, err
+}
+
+func (b *Binder) bindTarget(node *pg.RangeVar, verb writeVerb) (destination, error) {
 	ref, err := b.names.Reference(node)
 	if err != nil {
 		return destination{}, err
@@ -59,10 +92,9 @@ func (b *Binder) writeTarget(node *pg.RangeVar, verb writeVerb) (destination, er
 		return destination{}, sqlerr.New(sqlerr.FeatureNotSupported, "relation \"%s\" cannot be the target of a modifying statement", ref)
 	}
 	existingRows := verb != inserting && verb != copying
-	if object, _ := b.names.Find(ref); object != nil && object.Head().Database != schema.Shared {
-		if view, ok := object.(*schema.View); ok {
-			return b.viewTarget(view, node.Alias, verb, existingRows)
-		}
+	known, ref := b.names.Target(ref)
+	if view, ok := known.Object.(*schema.View); ok && view.Database != schema.Shared {
+		return b.viewTarget(known, node.Alias, verb, existingRows)
 	}
 	table, err := b.names.UserTable(ref, lock.RowExclusive)
 	if err == nil {
@@ -73,9 +105,10 @@ func (b *Binder) writeTarget(node *pg.RangeVar, verb writeVerb) (destination, er
 	}
 	b.needRules(table, verb)
 	scan, r := b.queries.From.Scan(table)
+	r = known.AsBound(r)
 	b.needForTarget(r, b.names.PathTo(table), verb)
 	from, err := b.queries.From.Alias(scan, r, node.Alias)
-	return destination{scan: scan, scope: &scope.Scope{Namespace: from.Namespace}}, err
+	return destination{scan: scan, scope: &scope.Scope{Namespace: from.Namespace}, known: known}, err
 }
 
 func (b *Binder) returning(dest destination, s *scope.Scope, list []*pg.Node) (plan.Returning, error) {

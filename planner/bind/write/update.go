@@ -81,7 +81,7 @@ func (b *Binder) update(stmt *pg.UpdateStmt) (plan.Statement, error) {
 
 // assignments binds a SET list, with nil for each column that it leaves alone.
 func (b *Binder) assignments(dest destination, s *scope.Scope, list []*pg.Node) ([]*plan.Expr, error) {
-	list, err := dest.view.baseTargets(list, updating)
+	list, err := dest.tableTargets(list, updating)
 	if err != nil {
 		return nil, err
 	}

@@ -40,7 +40,14 @@ func (b *Binder) onConflict(clause *pg.OnConflictClause, dest destination) (_ *p
 	}
 	excluded := b.NewRow(dest.scan.Table)
 	both := *dest.scope
-	both.Namespace, err = dest.scope.Join(dest.view.excluded(dest.scan.Table, excluded).Namespace)
+	proposed := dest.view.excluded(dest.scan.Table, excluded).Relations[0]
+	if dest.view == nil {
+		proposed = dest.known.AsBound(proposed)
+		proposed.Name = "excluded"
+		proposed.Schema = ""
+	}
+	b.notes.Excluded(proposed, dest.known.Object)
+	both.Namespace, err = dest.scope.Join(proposed.Namespace())
 	if err != nil {
 		return nil, err
 	}

@@ -45,7 +45,8 @@ type viewFilter struct {
 }
 
 // viewTarget is writeTarget for a view.
-func (b *Binder) viewTarget(view *schema.View, alias *pg.Alias, verb writeVerb, existingRows bool) (destination, error) {
+func (b *Binder) viewTarget(known lookup.Resolved, alias *pg.Alias, verb writeVerb, existingRows bool) (destination, error) {
+	view := known.Object.(*schema.View)
 	switch verb {
 	case merging:
 		return destination{}, sqlerr.New(sqlerr.FeatureNotSupported, "cannot execute MERGE on relation \"%s\"", view.Name.Name).
@@ -65,9 +66,10 @@ func (b *Binder) viewTarget(view *schema.View, alias *pg.Alias, verb writeVerb, 
 	}
 	b.needRules(p.scan.Table, verb)
 	r := &scope.Relation{Name: view.Name.Name, Schema: view.Schema, RowTypeOwner: view, Columns: p.columns}
+	r = known.AsBound(r)
 	b.needForTarget(r, append(b.names.PathTo(view), p.path...), verb)
 	from, err := b.queries.From.Alias(p.scan, r, alias)
-	return destination{scan: p.scan, scope: &scope.Scope{Namespace: from.Namespace}, view: p}, err
+	return destination{scan: p.scan, scope: &scope.Scope{Namespace: from.Namespace}, view: p, known: known}, err
 }
 
 // bindUpdatableView binds a view down to its table.
@@ -224,24 +226,18 @@ func (p *updatableView) baseTargets(targets []*pg.Node, verb writeVerb) ([]*pg.N
 	})
 }
 
-// insertColumns is baseTargets for an INSERT, which without a list of columns fills as
-// many of the view's as it has values.
-func (b *Binder) insertColumns(p *updatableView, stmt *pg.InsertStmt) ([]*pg.Node, error) {
+// insertColumns is tableTargets for an INSERT. Without a list of columns, it fills as many as it has values
+// of those that the text knows.
+func (b *Binder) insertColumns(dest destination, stmt *pg.InsertStmt) ([]*pg.Node, error) {
 	source := stmt.SelectStmt.GetSelectStmt()
-	if p == nil || source == nil {
-		return stmt.Cols, nil
+	if stmt.Cols != nil || source == nil || dest.view == nil && !dest.known.IsBound() {
+		return dest.tableTargets(stmt.Cols, inserting)
 	}
-	if stmt.Cols != nil {
-		return p.baseTargets(stmt.Cols, inserting)
-	}
-	var named []*pg.Node
-	for _, column := range p.columns[:min(b.widthOf(source), len(p.columns))] {
-		named = append(named, &pg.Node{Node: &pg.Node_ResTarget{ResTarget: &pg.ResTarget{Name: column.Name, Location: -1}}})
-	}
+	named := dest.firstColumns(b.widthOf(source))
 	if named == nil {
-		return nil, sqlerr.Unsupported("inserting through a view without naming its columns")
+		return nil, sqlerr.Unsupported("inserting a row of no columns here")
 	}
-	return p.baseTargets(named, inserting)
+	return dest.tableTargets(named, inserting)
 }
 
 // widthOf returns the number of a query's columns. If it does not bind, any will do.
@@ -251,7 +247,7 @@ func (b *Binder) widthOf(stmt *pg.SelectStmt) int {
 		if !slices.ContainsFunc(items, syntax.EndsInStar) {
 			return len(items)
 		}
-		stmt = selectListOf(items)
+		stmt = syntax.SelectOf(items)
 	}
 	selected, err := b.queries.SelectStatement(nil, stmt)
 	if err != nil {

@@ -1,0 +1,79 @@
+package schema
+
+import (
+	"maps"
+	"slices"
+)
+
+// BoundText is a view's query or a routine's standard body, with what its names meant when it was written.
+type BoundText struct {
+	// Query is a SELECT, or the CREATE statement that holds the text.
+	Query string `json:"query"`
+	// Bindings say by ID what the names of relations and columns in Query mean.
+	Bindings []Binding `json:"bindings,omitempty"`
+	// Fields does the same for the fields that Query selects from relations' whole rows.
+	Fields []Binding `json:"fields,omitempty"`
+	// Uses does the same for sequences, users' types and calls of routines.
+	Uses map[string]ID `json:"uses,omitempty"`
+	// Names does the same for constants of regclass and its kin.
+	Names []BoundName `json:"names,omitempty"`
+	// SearchPath is that of Query's other names. Zone and Time are as in an Expression.
+	SearchPath []string `json:"search_path"`
+	Zone       string   `json:"zone"`
+	Time       int64    `json:"time,omitempty"`
+}
+
+// Binding records what a relation's name meant and which columns it had, so that a
+// query can be bound again after DDL and still mean the same.
+type Binding struct {
+	// Written is the name in the query, in which Schema may be empty.
+	Written Name          `json:"written"`
+	Table   TableRef      `json:"table"`
+	Columns []NamedColumn `json:"columns"`
+}
+
+// DependsOn implements Dependent.
+func (t *BoundText) DependsOn() []ID {
+	ids := t.reads()
+	for _, name := range t.Names {
+		ids = append(ids, name.Object)
+	}
+	for _, binding := range t.Fields {
+		if !slices.Contains(ids, binding.Table.ID) {
+			ids = append(ids, binding.Table.ID)
+		}
+	}
+	return ids
+}
+
+// reads returns the relations, sequences, types and routines on which the text's results depend.
+func (t *BoundText) reads() []ID {
+	ids := make([]ID, len(t.Bindings))
+	for i, binding := range t.Bindings {
+		ids[i] = binding.Table.ID
+	}
+	return slices.AppendSeq(ids, maps.Values(t.Uses))
+}
+
+// TextOf returns the text of a view or of a routine with a standard body, and nil for anything else.
+func TextOf(object Object) *BoundText {
+	switch object := object.(type) {
+	case *View:
+		return &object.BoundText
+	case *Routine:
+		return object.Standard
+	}
+	return nil
+}
+
+// WithText returns a copy of a view or a routine that has another text.
+func WithText(object Object, text BoundText) Object {
+	if view, ok := object.(*View); ok {
+		view = Copy(view)
+		view.BoundText = text
+		return view
+	}
+	routine := Copy(object.(*Routine))
+	routine.Standard = &text
+	return routine
+}
