@@ -49,7 +49,7 @@ func (c *routineCalls) Enter(ctx *functions.Context, routine spi.Entry) (_ spi.H
 	s := c.session
 	h := c.nextHost()
 	role := routine.Role()
-	if !routine.SecurityDefiner && role == ctx.Rights.Role.ID {
+	if !routine.SecurityDefiner && role == ctx.Rights.ID {
 		role = 0
 	}
 	h.hasScope = role != 0 || routine.Settings != nil

@@ -33,7 +33,8 @@ func (r *run) raise(statement *plpgsql.Raise) error {
 	}
 	e := &sqlerr.Error{
 		Detail: parts["DETAIL"], Hint: parts["HINT"],
-		Schema: parts["SCHEMA"], Table: parts["TABLE"], Column: parts["COLUMN"], Constraint: parts["CONSTRAINT"], DataType: parts["DATATYPE"],
+		Schema: parts["SCHEMA"], Table: parts["TABLE"], Column: parts["COLUMN"], Constraint: parts["CONSTRAINT"],
+		DataType: parts["DATATYPE"],
 	}
 	e.Code, err = raisedCode(statement.Level, parts)
 	if err != nil {

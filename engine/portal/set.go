@@ -186,7 +186,9 @@ func (s *Set) Listing() (list []functions.Cursor) {
 	for _, name := range slices.Sorted(maps.Keys(s.byName)) {
 		if c := s.byName[name].cursor; c != nil {
 			scrolls := !c.forwardOnly && !c.Locks
-			list = append(list, functions.Cursor{Name: name, SQL: c.SQL, Hold: c.Hold, Binary: c.Binary, Scroll: scrolls, Created: c.Created})
+			list = append(list, functions.Cursor{
+				Name: name, SQL: c.SQL, Hold: c.Hold, Binary: c.Binary, Scroll: scrolls, Created: c.Created,
+			})
 		}
 	}
 	return list

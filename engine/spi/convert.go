@@ -163,7 +163,8 @@ func CheckFields(actual, expected *types.Type, message string) error {
 		}
 	}
 	if len(actual.Fields) != len(expected.Fields) {
-		return mismatch("Number of returned columns (%d) does not match expected column count (%d).", len(actual.Fields), len(expected.Fields))
+		return mismatch("Number of returned columns (%d) does not match expected column count (%d).", len(actual.Fields),
+			len(expected.Fields))
 	}
 	return nil
 }

@@ -154,7 +154,9 @@ func (v version) classDetails(r relation) cells {
 		return cells{{"relfilenode", number(r.ID)}, {"relpages", number(1)}, {"reltuples", types.NewFloat(1)}}
 	case viewKind:
 		if view, ok := r.object.(*schema.View); ok {
-			return cells{{"relhasrules", yes}, {"relhastriggers", flag(len(view.Triggers) > 0)}, {"reloptions", arrayOrNull(viewOptions(view))}}
+			return cells{
+				{"relhasrules", yes}, {"relhastriggers", flag(len(view.Triggers) > 0)}, {"reloptions", arrayOrNull(viewOptions(view))},
+			}
 		}
 		return cells{{"relhasrules", yes}}
 	}

@@ -61,7 +61,8 @@ func triggerConstraints(table *schema.Table) (list []constraint) {
 	for _, t := range table.Triggers {
 		if t.Constraint {
 			list = append(list, constraint{
-				oid: t.ID, name: t.Name, holder: table, table: table, isTrigger: true, deferrable: t.Deferrable, deferred: t.InitiallyDeferred,
+				oid: t.ID, name: t.Name, holder: table, table: table, isTrigger: true, deferrable: t.Deferrable,
+				deferred: t.InitiallyDeferred,
 			})
 		}
 	}

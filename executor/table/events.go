@@ -136,7 +136,8 @@ func (s *Statement) fireQueue() error {
 	return nil
 }
 
-// foreignKeyTriggers is how the names start of the triggers by which PostgreSQL enforces foreign keys. It places their work among the others.
+// foreignKeyTriggers is how the names start of the triggers by which PostgreSQL enforces foreign keys. It places their work among
+// the others.
 const foreignKeyTriggers = "RI_ConstraintTrigger_"
 
 func (s *Statement) fireRow(e event) error {

@@ -99,7 +99,8 @@ func (a *aggregateDefiner) supportFunction(name []string, inputs []schema.Declar
 		converts = converts || !isPassedAsItIs || declared.Domain != 0 && declared.Domain != inputs[i].Domain
 	}
 	if converts {
-		return support{}, sqlerr.New(sqlerr.DatatypeMismatch, "function %s requires run-time type coercion", a.describeFunction(name, taken))
+		return support{}, sqlerr.New(sqlerr.DatatypeMismatch, "function %s requires run-time type coercion",
+			a.describeFunction(name, taken))
 	}
 	result := f.Result
 	if result.Type.Family() != nil {

@@ -24,7 +24,8 @@ type aggregateDefiner struct {
 func (d *routineDefiner) createAggregate(stmt *pg.DefineStmt) (err error) {
 	d.Plan.Tag = "CREATE AGGREGATE"
 	routine := &schema.Routine{
-		Kind: schema.Aggregate, Language: schema.LanguageInternal, Volatility: schema.Immutable, Cost: 1, Aggregation: &schema.Aggregation{},
+		Kind: schema.Aggregate, Language: schema.LanguageInternal, Volatility: schema.Immutable, Cost: 1,
+		Aggregation: &schema.Aggregation{},
 	}
 	routine.Name, err = d.placeRoutine(stmt.Defnames)
 	if err != nil {
@@ -103,7 +104,9 @@ func (a *aggregateDefiner) setParameters(stmt *pg.DefineStmt) error {
 			return err
 		}
 	}
-	if slices.ContainsFunc(a.routine.Parameters, func(p schema.Parameter) bool { return p.Mode == schema.Variadic && p.Type.Type == types.Any }) {
+	if slices.ContainsFunc(a.routine.Parameters, func(p schema.Parameter) bool {
+		return p.Mode == schema.Variadic && p.Type.Type == types.Any
+	}) {
 		return sqlerr.Unsupported(`VARIADIC "any" in an aggregate`)
 	}
 	return nil

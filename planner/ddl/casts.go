@@ -126,7 +126,9 @@ func (d *operatorDefiner) setCastFunction(cast *schema.Cast, node *pg.ObjectWith
 func (d *operatorDefiner) castFunction(node *pg.ObjectWithArgs) (namedFunction, error) {
 	name := syntax.Words(node.Objname)
 	if !node.ArgsUnspecified {
-		inputs, err := syntax.Each(node.Objargs, func(arg *pg.Node) (schema.DeclaredType, error) { return d.Names.DeclaredType(arg.GetTypeName()) })
+		inputs, err := syntax.Each(node.Objargs, func(arg *pg.Node) (schema.DeclaredType, error) {
+			return d.Names.DeclaredType(arg.GetTypeName())
+		})
 		if err != nil {
 			return namedFunction{}, syntax.Unplaced(err)
 		}

@@ -167,7 +167,8 @@ func (t *tableEdit) setFiring(command *pg.AlterTableCmd) error {
 func (t *tableEdit) dropTriggersOn(column schema.Column) {
 	t.New.Triggers = slices.DeleteFunc(t.New.Triggers, func(trigger schema.Trigger) bool {
 		if trigger.Reads(column.ID) {
-			t.drops.noteCascade("trigger "+trigger.Name+" on "+t.describeObject(t.Old), "column "+column.Name+" of "+t.describeObject(t.Old))
+			t.drops.noteCascade("trigger "+trigger.Name+" on "+t.describeObject(t.Old),
+				"column "+column.Name+" of "+t.describeObject(t.Old))
 		}
 		return trigger.Reads(column.ID)
 	})

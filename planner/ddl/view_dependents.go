@@ -101,7 +101,8 @@ func (t *tableEdit) checkRowUses() error {
 	}
 	changed := t.Catalog.With(schema.Change{ID: t.Old.ID, Object: t.New})
 	for _, view := range t.Catalog.Dependents(t.Old) {
-		if schema.TextOf(view) != nil && !t.drops.dropped[view] && t.views.tryView(view, changed) != nil && t.views.tryView(view, t.Catalog) == nil {
+		if schema.TextOf(view) != nil && !t.drops.dropped[view] && t.views.tryView(view, changed) != nil &&
+			t.views.tryView(view, t.Catalog) == nil {
 			return sqlerr.Unsupported("changing a row type that %s relies on", t.describeObject(view))
 		}
 	}

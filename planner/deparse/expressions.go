@@ -169,7 +169,8 @@ func (w *Writer) row(args []*pg.Node, fields []types.Field) string {
 
 func (w *Writer) indirection(arg *pg.Node, path []*pg.Node) string {
 	text := w.expr(arg).text
-	if arg.GetColumnRef() == nil || len(path) == 0 || path[0].GetAIndices() == nil {
+	columns := w.Columns[arg.GetColumnRef()]
+	if len(columns) == 0 || columns[0].Input > 0 || len(path) == 0 || path[0].GetAIndices() == nil {
 		text = "(" + text + ")"
 	}
 	return w.path(text, path)

@@ -92,7 +92,7 @@ func (w *Writer) term(targets []target) func(*pg.Node) string {
 }
 
 func (w *Writer) selection(stmt *pg.SelectStmt, targets []target, names []string, visible bool) string {
-	text := " SELECT" + when(stmt.DistinctClause != nil, " DISTINCT")
+	text := when(!w.flat, " ") + "SELECT" + when(stmt.DistinctClause != nil, " DISTINCT")
 	if stmt.DistinctClause != nil && stmt.DistinctClause[0].GetNode() != nil {
 		text += " ON (" + join(stmt.DistinctClause, ", ", w.term(targets)) + ")"
 	}
@@ -241,7 +241,7 @@ func (w *Writer) with(clause *pg.WithClause) string {
 		q := node.GetCommonTableExpr()
 		w.queryNames = append(w.queryNames, q.Ctename)
 		return quote(q.Ctename) + nameList(q.Aliascolnames) + " AS " + materializations[q.Ctematerialized] +
-			"(" + w.line(0) + w.statement(q.Ctequery) + w.line(0) + ")" + w.traversal(q.SearchClause, q.CycleClause)
+			"(" + w.line(0) + w.statement(q.Ctequery, true) + w.line(0) + ")" + w.traversal(q.SearchClause, q.CycleClause)
 	})
 	w.indent -= queryIndent
 	return text + w.line(0)

@@ -26,7 +26,9 @@ type Writer struct {
 	// routine is the one whose body is being written, if any.
 	routine *schema.Routine
 	// bare is the source, if any, whose columns must be written without its name.
-	bare   *Source
+	bare *Source
+	// flat has everything written on one line.
+	flat   bool
 	indent int
 	// keepsDomains is set while the parts of an expression that has their domain are written.
 	keepsDomains bool
@@ -70,7 +72,13 @@ const lineBreak = "\x00\n"
 
 var lineEnds = regexp.MustCompile(" *\x00")
 
+// The line breaks that flat text leaves out, or turns into a space.
+var afterBracket, betweenWords = regexp.MustCompile("\\(\x00\n *"), regexp.MustCompile("( *\x00\n *)+")
+
 func (w *Writer) finish(text string) (string, error) {
+	if w.flat {
+		return betweenWords.ReplaceAllString(afterBracket.ReplaceAllString(text, "("), " "), w.err
+	}
 	return lineEnds.ReplaceAllString(text, ""), w.err
 }
 

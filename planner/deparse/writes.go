@@ -18,12 +18,14 @@ func (w *Writer) Body(routine *schema.Routine, statements []*pg.Node) (string, e
 	w.routine = routine
 	if routine.IsReturn {
 		w.startStatement()
-		return w.finish(w.statement(statements[0]))
+		w.flat = true
+		return w.finish(w.statement(statements[0], false))
 	}
+	w.indent = 1
 	text := "BEGIN ATOMIC\n"
 	for _, node := range statements {
 		w.startStatement()
-		text += when(node.GetReturnStmt() != nil, " ") + w.statement(node) + ";\n"
+		text += when(node.GetReturnStmt() != nil, " ") + w.statement(node, false) + ";\n"
 	}
 	return w.finish(text + "END")
 }
@@ -37,9 +39,10 @@ func (w *Writer) input(number int) string {
 	return when(len(w.open) > 0, quote(w.routine.Name.Name)+".") + quote(name)
 }
 
-func (w *Writer) statement(node *pg.Node) string {
+// statement writes a query or a write. visible is as for query.
+func (w *Writer) statement(node *pg.Node, visible bool) string {
 	if stmt := node.GetSelectStmt(); stmt != nil {
-		return w.query(stmt, nil, true)
+		return w.query(stmt, nil, visible)
 	}
 	if stmt := node.GetReturnStmt(); stmt != nil {
 		return "RETURN " + w.unconverted(stmt.Returnval, plain(types.Text)).text
@@ -108,7 +111,8 @@ func (w *Writer) valueRow(items []*pg.Node, wanted []Type, separator string) str
 }
 
 var overridings = map[pg.OverridingKind]string{
-	pg.OverridingKind_OVERRIDING_USER_VALUE: " OVERRIDING USER VALUE", pg.OverridingKind_OVERRIDING_SYSTEM_VALUE: " OVERRIDING SYSTEM VALUE",
+	pg.OverridingKind_OVERRIDING_USER_VALUE:   " OVERRIDING USER VALUE",
+	pg.OverridingKind_OVERRIDING_SYSTEM_VALUE: " OVERRIDING SYSTEM VALUE",
 }
 
 func (w *Writer) insert(stmt *pg.InsertStmt) string {

@@ -128,7 +128,8 @@ func (s *findings) note(file *ast.File, info *gotypes.Info) {
 			}
 		case *ast.SelectorExpr:
 			for _, prefix := range []string{"Node_", "Get"} {
-				if kind, isNode := strings.CutPrefix(n.Sel.Name, prefix); isNode && descriptorOf(kind) != nil && strings.HasSuffix(kind, "Stmt") {
+				if kind, isNode := strings.CutPrefix(n.Sel.Name, prefix); isNode && descriptorOf(kind) != nil &&
+					strings.HasSuffix(kind, "Stmt") {
 					s.statements = append(s.statements, kind)
 				}
 			}

@@ -39,7 +39,9 @@ func (c *immutableCalls) Call(ctx *functions.Context, call *functions.RoutineCal
 	return result, cmp.Or(err, c.check(ctx))
 }
 
-func (c *immutableCalls) CallSet(ctx *functions.Context, call *functions.RoutineCall, args []types.Value, emit func(types.Value) error) error {
+func (c *immutableCalls) CallSet(
+	ctx *functions.Context, call *functions.RoutineCall, args []types.Value, emit func(types.Value) error,
+) error {
 	err := c.Routines.CallSet(ctx, call, args, emit)
 	return cmp.Or(err, c.check(ctx))
 }

@@ -18,6 +18,7 @@ type workload struct {
 
 var workloads = []workload{
 	{"pgbench", measurePgbench},
+	{"routines", measureRoutines},
 	{"churn", measureChurn},
 	{"capture", measureCapture},
 	{"drain", measureDrain},

@@ -68,6 +68,16 @@ func TestDescribing(t *testing.T) {
 	})
 }
 
+func TestDescribingRoutines(t *testing.T) {
+	eddy, postgres := bothLoaded(t, "routines.sql")
+	withEachClient(t, func(t *testing.T, c client) {
+		for command := range strings.SplitSeq(`df, df+ lib.*, df+ named, dfp, dft, da, do, dL, d people, d a_summary, ddp, dC mood, `+
+			`sf after, sf+ rename_all, sf move, sf "Odd Name", sf lib.twice(text)`, ", ") {
+			expectSame(t, command, c.psql(eddy, `\`+command), c.psql(postgres, `\`+command))
+		}
+	})
+}
+
 func TestViewDefinitionsAreThoseOfPostgres(t *testing.T) {
 	eddy, postgres := bothLoaded(t, "views.sql")
 	const definitions = `SELECT pg_get_viewdef(oid), pg_get_viewdef(oid, true) FROM pg_class WHERE relkind = 'v' AND oid >= 16384

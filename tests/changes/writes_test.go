@@ -46,3 +46,14 @@ func TestEveryWritePathIsLoggedInOrder(t *testing.T) {
 		conn.ExpectRows(next, want...)
 	}
 }
+
+func TestATriggersWritesAreInItsCommit(t *testing.T) {
+	_, conn := start(t, `ENABLE CDC;
+		CREATE FUNCTION count_it() RETURNS trigger LANGUAGE plpgsql AS $$
+			BEGIN INSERT INTO other VALUES (NEW.id); NEW.v := upper(NEW.v); RETURN NEW; END $$;
+		CREATE TRIGGER early BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION count_it();
+		CREATE CONSTRAINT TRIGGER late AFTER INSERT ON t INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION count_it()`)
+	conn.MustExec("SUBSCRIBE (name = 'all') TO t, other")
+	conn.MustExec("INSERT INTO t VALUES (1, 'a')")
+	conn.ExpectRows("SELECT table_name, new_row->>'v', last_in_commit FROM eddy.consume('all')", "other|NULL|f", "t|A|f", "other|NULL|t")
+}

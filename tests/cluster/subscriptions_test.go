@@ -215,3 +215,16 @@ func TestListenersGoOnAfterASnapshot(t *testing.T) {
 	expectDiffs(t, b, "1", "diff [[501]] [[500]]")
 	mirror.await(b)
 }
+
+func TestFunctionsRunOnAFollower(t *testing.T) {
+	leader, second, _ := startWithOneVoter(t)
+	db, b := leader.connect(), second.connect()
+	db.MustExec(`CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE audit (id int);
+		CREATE FUNCTION audit() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO audit VALUES (NEW.id); RETURN NULL; END $$;
+		CREATE TRIGGER audit AFTER INSERT ON t FOR EACH ROW EXECUTE FUNCTION audit();
+		CREATE FUNCTION audited() RETURNS bigint LANGUAGE plpgsql STABLE AS $$ BEGIN RETURN count(*) FROM audit; END $$`)
+	b.ExpectRows("SUBSCRIBE SELECT audited()", "1")
+	db.MustExec("INSERT INTO t VALUES (1)")
+	expectDiffs(t, b, "1", "snapshot [[0]] []", "diff [[1]] [[0]]")
+	b.ExpectError("25006", "DO $$ BEGIN INSERT INTO t VALUES (2); END $$")
+}

@@ -125,6 +125,7 @@ func TestRandomStatements(t *testing.T) {
 	c := &comparison{T: t, postgres: harness.StartPostgres(t).Connect(t), eddy: server.Connect(t), unoptimized: server.Connect(t)}
 	c.postgres.MustExec("SET jit = off")
 	c.unoptimized.MustExec("SET eddy.rewrites = off; SET eddy.indexes = off")
+	c.onBoth(routines)
 	g := &generator{}
 	for schema := *seed; c.ran < *statements; schema++ {
 		g.Rand = rand.New(rand.NewPCG(schema, 0))

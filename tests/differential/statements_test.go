@@ -34,6 +34,29 @@ func list[T any](items []T, write func(T) string) string {
 
 func nameOf(c column) string { return c.name }
 
+// routines are those that testdata/expressions calls.
+const routines = `CREATE FUNCTION same(anyelement) RETURNS anyelement LANGUAGE plpgsql IMMUTABLE AS $$ DECLARE v $1%TYPE := $1; BEGIN RETURN v; END $$;
+	CREATE FUNCTION either(test bool, a anyelement, b anyelement) RETURNS anyelement LANGUAGE sql STABLE
+		AS 'SELECT CASE WHEN test THEN a ELSE b END';
+	CREATE FUNCTION mix(a int4, b int4 DEFAULT 3) RETURNS int4 IMMUTABLE STRICT RETURN coalesce(a # b, 0) % 7;
+	CREATE FUNCTION as_number(s text) RETURNS int4 LANGUAGE plpgsql IMMUTABLE AS $$
+		BEGIN RETURN s::int4; EXCEPTION WHEN data_exception THEN RETURN length(s); END $$`
+
+// trigger returns the statements that give a table a trigger, which changes or skips rows.
+func (g *generator) trigger(t table) []string {
+	row := g.aliased("", t.columns).columns
+	for i, c := range t.columns {
+		row[i].name = "NEW." + c.name
+	}
+	return []string{
+		fmt.Sprintf(`CREATE FUNCTION %s() RETURNS trigger LANGUAGE plpgsql AS $body$
+			BEGIN IF NEW.k = %d THEN RETURN NULL; END IF; %s := %s; RETURN NEW; END $body$`,
+			t.name, g.IntN(4), row[2].name, g.expression(row[2].kind, row, 0)),
+		fmt.Sprintf("CREATE TRIGGER adjust BEFORE %s ON %s FOR EACH ROW WHEN (NEW.id %% 3 > 0) EXECUTE FUNCTION %[2]s()",
+			pick(g, []string{"INSERT", "UPDATE", "INSERT OR UPDATE OF k"}), t.name),
+	}
+}
+
 // schema replaces the tables with new ones, and returns the statements that do so.
 func (g *generator) schema() (statements []string) {
 	for _, t := range g.tables {
@@ -51,6 +74,9 @@ func (g *generator) schema() (statements []string) {
 		for range g.IntN(3) {
 			statements = append(statements, fmt.Sprintf("CREATE INDEX ON %s (%s %s, %s) %s", t.name, pick(g, t.columns).name,
 				pick(g, []string{"", "DESC", "NULLS FIRST"}), pick(g, t.columns).name, pick(g, []string{"", "", "WHERE k IS NOT NULL"})))
+		}
+		if g.oneIn(2) {
+			statements = append(statements, g.trigger(t)...)
 		}
 		for id := range g.IntN(12) {
 			statements = append(statements, fmt.Sprintf("INSERT INTO %s VALUES (%d, %s)", t.name, id, g.values(t.columns[1:])))

@@ -52,6 +52,7 @@ func (g *generator) comparison(in scope) string {
 	return g.fill(g.of(
 		"@ = ¤", "@ = ¤", "@ < ¤", "@ >= ¤", "@ <> ¤", "@ IN (¤, ¤, 7)", "@ = ANY (ARRAY[¤, NULL, 1])", "@ BETWEEN ¤ AND 5",
 		"@ IS NULL", "@ IS NOT NULL", "@ = @", "@ <= @", "@ IS DISTINCT FROM @", "@ % 2 = 0", "@ + 1 = ¤", "@::text = '¤'",
+		"half(@) = ¤", "parity(@) = @",
 	), in)
 }
 
@@ -119,7 +120,7 @@ func (g *generator) aggregate(in scope) string {
 		"count(*)", "count(@)", "sum(@)", "min(@)", "max(@)", "avg(@) * 2", "count(DISTINCT @)", "sum(DISTINCT @)",
 		"max(@) FILTER (WHERE ?)",
 		"sum(@ * 0.5)", "sum(@ * 0.25::float8)", "max(@::text)", "bool_or(?)", "(array_agg(DISTINCT @))[2]",
-		"mode() WITHIN GROUP (ORDER BY @)",
+		"mode() WITHIN GROUP (ORDER BY @)", "largest(@::int)",
 		"length(json_agg(@)::text)", "percentile_disc(0.5) WITHIN GROUP (ORDER BY @)",
 	), in) + ")::int"
 }
@@ -134,6 +135,8 @@ func (g *generator) item(outer scope, lateral string, depth int) (string, scope)
 	switch {
 	case depth > 0 && g.oneIn(3):
 		return fmt.Sprintf("%s(%s) %s", lateral, g.query(outer, depth-1), name), columns
+	case g.oneIn(15):
+		return "of_key(" + g.of(append(scope{"¤"}, outer...)...) + ") " + name, columns
 	case g.oneIn(20):
 		return "(VALUES (1, 1, 2), (2, ¤, NULL), (2, 0, 0)) " + name + " (id, k, v)", columns
 	}

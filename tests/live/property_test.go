@@ -17,7 +17,17 @@ const randomTables = `CREATE TABLE a (id int PRIMARY KEY, k int, v int); CREATE 
 	CREATE TABLE b (id int PRIMARY KEY, k int, v int); CREATE INDEX ON b (k, v);
 	CREATE TABLE c (id int, k int, v int);
 	CREATE TABLE d (id smallint, k bigint, v int, PRIMARY KEY (k, id)); CREATE INDEX ON d (v DESC) WHERE id > 1;
-	CREATE VIEW pairs AS SELECT k, a.id, b.v FROM a JOIN b USING (k)`
+	CREATE VIEW pairs AS SELECT k, a.id, b.v FROM a JOIN b USING (k);
+	CREATE FUNCTION half(n bigint) RETURNS int IMMUTABLE RETURN n / 2;
+	CREATE FUNCTION parity(n bigint) RETURNS int LANGUAGE plpgsql IMMUTABLE AS 'BEGIN RETURN n % 2; END';
+	CREATE FUNCTION larger(int, int) RETURNS int LANGUAGE plpgsql IMMUTABLE AS 'BEGIN RETURN greatest($1, $2); END';
+	CREATE AGGREGATE largest(int) (SFUNC = larger, STYPE = int);
+	CREATE FUNCTION of_key(wanted bigint) RETURNS SETOF a LANGUAGE sql STABLE AS 'SELECT * FROM a WHERE k = wanted';
+	CREATE FUNCTION count_in(name text, k int) RETURNS int LANGUAGE plpgsql STABLE AS $$
+		DECLARE n int; BEGIN EXECUTE format('SELECT count(*) FROM %I WHERE k = $1', name) INTO n USING k; RETURN n; END $$;
+	CREATE FUNCTION echo() RETURNS trigger LANGUAGE plpgsql AS $$
+		BEGIN DELETE FROM c WHERE id = OLD.id; INSERT INTO c SELECT NEW.* WHERE NEW.v = 1; RETURN NULL; END $$;
+	CREATE TRIGGER echo AFTER INSERT OR UPDATE OF v OR DELETE ON b FOR EACH ROW EXECUTE FUNCTION echo()`
 
 var randomTableNames = []string{"a", "b", "c", "d"}
 
@@ -68,6 +78,10 @@ var queries = []string{
 	`SELECT a.id FROM a, LATERAL (SELECT count(*) n FROM c WHERE c.k = a.k) s
 		WHERE n < 3 ORDER BY EXISTS (SELECT FROM b WHERE b.id = a.v), a.id LIMIT 2`,
 	"SELECT * FROM pairs WHERE k = 1",
+	"SELECT * FROM of_key(2)",
+	"SELECT parity(k), largest(v) FROM b GROUP BY 1",
+	"SELECT id, count_in('d', k) FROM a WHERE id < 4",
+	"SELECT count_in(CASE WHEN count_in('a', 1) > 0 THEN 'b' ELSE 'c' END, 2)",
 }
 
 func pick[T any](random *rand.Rand, from ...T) T { return from[random.IntN(len(from))] }

@@ -262,3 +262,19 @@ func TestWhatCannotSpillFailsAlone(t *testing.T) {
 	conn.ExpectRows("SELECT count(array_fill(s, ARRAY[100])) FROM "+rows, "2000")
 	conn.ExpectRows("SELECT sum(cardinality(a)) FROM (SELECT array_agg(s) AS a FROM "+rows+" GROUP BY n % 10) g", "2000")
 }
+
+func TestSetsAndTriggerEventsSpill(t *testing.T) {
+	s := startTight(t)
+	conn := s.Connect(t)
+	conn.MustExec(`CREATE TABLE t (s text); CREATE TABLE seen (n bigint); CREATE SEQUENCE firings;
+		CREATE FUNCTION lines() RETURNS SETOF text LANGUAGE plpgsql AS $$
+			BEGIN FOR i IN 1..12000 LOOP RETURN NEXT lpad(i::text, 1000); END LOOP; END $$;
+		CREATE FUNCTION one() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM nextval('firings'); RETURN NULL; END $$;
+		CREATE FUNCTION whole() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO seen SELECT count(*) FROM added; RETURN NULL; END $$;
+		CREATE CONSTRAINT TRIGGER one AFTER INSERT ON t INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION one();
+		CREATE TRIGGER whole AFTER INSERT ON t REFERENCING NEW TABLE AS added EXECUTE FUNCTION whole()`)
+	conn.MustExec("INSERT INTO t SELECT * FROM lines()")
+	conn.ExpectRows("SELECT n, last_value FROM seen, firings", "12000|12000")
+	conn.Disconnect()
+	s.expectAllBack(t, "the triggers")
+}

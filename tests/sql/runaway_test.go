@@ -7,6 +7,7 @@ import (
 
 	"github.com/eddydb/eddy/engine/settings"
 	"github.com/eddydb/eddy/planner/bind/query"
+	"github.com/eddydb/eddy/sql/plpgsql"
 	"github.com/eddydb/eddy/tests/harness"
 )
 
@@ -48,6 +49,8 @@ func TestLongLoopsCanBeCancelled(t *testing.T) {
 		"CREATE INDEX":       "CREATE INDEX ON t (md5(repeat(v, 10000000)))",
 		"ALTER TABLE":        "ALTER TABLE t ALTER v TYPE text USING md5(repeat(v, 10000000))",
 		"COPY":               "COPY (SELECT n FROM " + endless + " WHERE n < 0) TO STDOUT",
+		"LOOP":               "DO $$ BEGIN LOOP END LOOP; END $$",
+		"handler":            "DO $$ BEGIN LOOP BEGIN PERFORM 1 / 0; EXCEPTION WHEN OTHERS THEN NULL; END; END LOOP; END $$",
 		"planning of FROM":   "SELECT FROM " + numbered(20000, "t t%d", ", "),
 	} {
 		t.Log(name)
@@ -85,4 +88,29 @@ func TestStatementsFailPastOtherSizes(t *testing.T) {
 	conn.ExpectError("54001", "WITH "+numbered(query.MaxWithQueries+1, "w%d AS (SELECT)", ", ")+" SELECT")
 	conn.ExpectError("54000", fmt.Sprintf("SELECT set_config('a.b' || n, '', true) FROM generate_series(0, %d) n", settings.MaxCustom))
 	conn.ExpectError("54000", fmt.Sprintf("SELECT set_config('a.b', repeat('x', %d), true)", settings.MaxBytes))
+}
+
+func TestNoBodyExhaustsTheStack(t *testing.T) {
+	conn := harness.StartEddy(t).Connect(t)
+	const depth = plpgsql.MaxNesting - 1
+	for _, body := range []string{
+		"RETURN f();",
+		"RETURN (SELECT max(x) FROM (SELECT f() AS x ORDER BY 1) s);",
+		"FOR n IN EXECUTE 'SELECT f()' LOOP END LOOP;",
+		"RETURN f()" + strings.Repeat(" + n", 900) + ";",
+		strings.Repeat("IF true THEN ", depth-1) + "RETURN f();" + strings.Repeat("END IF;", depth-1),
+	} {
+		conn.MustExec("CREATE OR REPLACE FUNCTION f() RETURNS int LANGUAGE plpgsql AS $$ DECLARE n int; BEGIN " + body + " END $$")
+		conn.ExpectError("54001", "SELECT f()")
+	}
+	conn.ExpectError("54001", "DO $$ "+strings.Repeat("BEGIN ", 100_000)+" $$")
+}
+
+func TestInliningIsBounded(t *testing.T) {
+	conn := harness.StartEddy(t).Connect(t)
+	conn.MustExec("CREATE FUNCTION f0(n int) RETURNS int IMMUTABLE RETURN n")
+	for i := range 60 {
+		conn.MustExec(fmt.Sprintf("CREATE FUNCTION f%d(n int) RETURNS int IMMUTABLE RETURN coalesce(f%d(n), f%[2]d(n + n))", i+1, i))
+	}
+	conn.ExpectRows("SELECT f60(n) FROM generate_series(1, 1) n", "1")
 }

@@ -40,7 +40,8 @@ func (b *CallBinder) sequenceCall(s *scope.Scope, node *pg.FuncCall) (*plan.Expr
 	if err != nil {
 		return nil, err
 	}
-	if written := nodes[0].GetAConst().GetSval(); written != nil && (b.names.SearchesNames() || b.names.StoredMeaning(written.Sval) != nil) {
+	if written := nodes[0].GetAConst().GetSval(); written != nil &&
+		(b.names.SearchesNames() || b.names.StoredMeaning(written.Sval) != nil) {
 		args[0], err = b.sequenceConstant(written.Sval, syntax.LocationOf(nodes[0]))
 		if err != nil {
 			return nil, err

@@ -29,7 +29,8 @@ func (b *WindowBinder) windowCall(s *scope.Scope, node *pg.FuncCall, e *plan.Exp
 	var serves bool
 	call.Function, serves = e.Function.InWindow(!window.Frame.Start.Unbounded)
 	if !serves {
-		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "aggregate function %s does not support use as a window function", e.Function.Label())
+		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "aggregate function %s does not support use as a window function",
+			e.Function.Label())
 	}
 	return b.Calls.callColumn(&window.Calls, call, e.Type), nil
 }

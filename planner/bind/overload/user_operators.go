@@ -104,7 +104,8 @@ func (r *Resolver) withNullTests(
 					return nil, err
 				}
 			}
-			return use(typed[0], plan.NewExpr(plan.IsNull, types.Bool, typed[0]), plan.NewExpr(plan.IsNull, types.Bool, typed[1]), equal), nil
+			return use(typed[0], plan.NewExpr(plan.IsNull, types.Bool, typed[0]), plan.NewExpr(plan.IsNull, types.Bool, typed[1]), equal),
+				nil
 		})
 	})
 }

@@ -76,13 +76,18 @@ func (b *FromBinder) functionSource(lateral *scope.Scope, item *pg.RangeFunction
 	if len(calls) == 1 {
 		calls[0].name = cmp.Or(item.Alias.GetAliasname(), r.Name)
 	}
+	result := &scope.Relation{Name: r.Name, Unlockable: "a function"}
 	if len(calls) == 1 && !item.Ordinality {
+		if t := calls[0].expr.Type; t != nil && t.IsRecord() && t.IsComposite() {
+			result.RowTypeOwner = b.Catalog.Object(schema.ID(t.OID))
+		}
 		selected, err := b.inlineSet(calls[0])
 		if err != nil {
 			return Source{}, err
 		}
 		if selected != nil {
-			return b.derived(*selected, &scope.Relation{Name: r.Name, Unlockable: "a function", Scalar: !calls[0].expr.Type.IsRecord()}, item.Alias)
+			result.Scalar = !calls[0].expr.Type.IsRecord()
+			return b.derived(*selected, result, item.Alias)
 		}
 	}
 	define := func(t *types.Type, modifier types.Modifier) *plan.Expr {
@@ -132,7 +137,8 @@ func (b *FromBinder) functionSource(lateral *scope.Scope, item *pg.RangeFunction
 		generate.Ordinality, r.Columns = ref.Column, append(r.Columns, scope.Output{Name: "ordinality", Expr: ref})
 	}
 	selected := scope.Selection{Node: build.Filter(generate, domains.AllPass(checks)), Outputs: r.Columns}
-	return b.derived(selected, &scope.Relation{Name: r.Name, Unlockable: "a function", Scalar: r.Scalar && len(r.Columns) == 1}, item.Alias)
+	result.Scalar = r.Scalar && len(r.Columns) == 1
+	return b.derived(selected, result, item.Alias)
 }
 
 // checkRecord returns the checks of the domains in a call's record. A stored function has made those that its result declares.

@@ -99,7 +99,9 @@ func (b *Binder) BindTriggers(relation schema.Object) (*plan.Triggers, error) {
 	b.Plan.RoutineCalls++
 	table := &schema.Table{Columns: schema.ColumnsOf(relation)}
 	old, row := b.NewRow(table), b.NewRow(table)
-	triggers := &plan.Triggers{Relation: relation, RowType: b.Catalog.RowType(relation), Old: build.ColumnsOf(old), New: build.ColumnsOf(row)}
+	triggers := &plan.Triggers{
+		Relation: relation, RowType: b.Catalog.RowType(relation), Old: build.ColumnsOf(old), New: build.ColumnsOf(row),
+	}
 	for i := range list {
 		trigger, err := b.bindTrigger(relation, &list[i], old, row)
 		if err != nil {

@@ -17,7 +17,9 @@ var verbEvents = map[writeVerb]schema.Events{
 func (b *Binder) bindTriggeredView(view *schema.View, verb writeVerb) (*updatableView, error) {
 	table := view.AsTable()
 	row := b.NewRow(table)
-	p := &updatableView{view: view, scan: &plan.Scan{Table: table, Columns: build.ColumnsOf(row)}, defaults: map[int]string{}, triggered: view}
+	p := &updatableView{
+		view: view, scan: &plan.Scan{Table: table, Columns: build.ColumnsOf(row)}, defaults: map[int]string{}, triggered: view,
+	}
 	for i, column := range view.Columns {
 		row[i].Domain = column.Domain
 		p.columns = append(p.columns, scope.Output{Name: column.Name, Expr: row[i]})

@@ -151,7 +151,8 @@ func (b *Binder) currentRow(dest destination, clause *pg.CurrentOfExpr) (*plan.E
 	}
 	table := dest.scan.Table
 	return b.overloads.Apply(&functions.Function{
-		Name: "current of", Args: []*types.Type{types.RefCursor}, Result: types.Text, Volatility: functions.SessionBound, CalledOnNull: true,
+		Name: "current of", Args: []*types.Type{types.RefCursor}, Result: types.Text, Volatility: functions.SessionBound,
+		CalledOnNull: true,
 		Scalar: func(ctx *functions.Context, args []types.Value) (types.Value, error) {
 			if args[0].IsNull() {
 				return types.Null, sqlerr.New(sqlerr.NullValueNotAllowed, "cursor variable \"%s\" is null", clause.CursorName)
