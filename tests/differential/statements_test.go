@@ -35,7 +35,8 @@ func list[T any](items []T, write func(T) string) string {
 func nameOf(c column) string { return c.name }
 
 // routines are those that testdata/expressions calls.
-const routines = `CREATE FUNCTION same(anyelement) RETURNS anyelement LANGUAGE plpgsql IMMUTABLE AS $$ DECLARE v $1%TYPE := $1; BEGIN RETURN v; END $$;
+const routines = `CREATE FUNCTION same(anyelement) RETURNS anyelement LANGUAGE plpgsql IMMUTABLE AS $$
+		DECLARE v $1%TYPE := $1; BEGIN RETURN v; END $$;
 	CREATE FUNCTION either(test bool, a anyelement, b anyelement) RETURNS anyelement LANGUAGE sql STABLE
 		AS 'SELECT CASE WHEN test THEN a ELSE b END';
 	CREATE FUNCTION mix(a int4, b int4 DEFAULT 3) RETURNS int4 IMMUTABLE STRICT RETURN coalesce(a # b, 0) % 7;
