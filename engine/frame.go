@@ -238,6 +238,9 @@ func (f *frame) newView() *storage.View {
 	if f.fixedView != nil {
 		return f.fixedView.Share()
 	}
+	if f.program.Blind {
+		return f.tx.BlindView()
+	}
 	return f.tx.View()
 }
 

@@ -82,7 +82,10 @@ func (x *Execution) Run(inputs Inputs, sink Sink) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	before := x.tx.Savepoint()
+	var before storage.Savepoint
+	if !x.program.Blind {
+		before = x.tx.Savepoint()
+	}
 	if err := sink.Start(x.program.Plan); err != nil {
 		return 0, err
 	}

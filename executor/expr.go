@@ -90,6 +90,9 @@ func (c *compiler) unhoisted(e *plan.Expr, compile func(*plan.Expr) evaluator) e
 	case plan.Let:
 		return let(e.Column, args[0], args[1])
 	case plan.Call:
+		if e.Function.OnIntegers != nil {
+			return arithmetic(e, args[0], args[1])
+		}
 		return c.call(e.Function, args)
 	case plan.Relabel, plan.Items:
 		return args[0]
@@ -97,6 +100,9 @@ func (c *compiler) unhoisted(e *plan.Expr, compile func(*plan.Expr) evaluator) e
 		constrain := func(v types.Value) (types.Value, error) { return e.Type.Modifiers.Apply(v, e.Modifier, e.Explicit) }
 		return weighed(strict(args[0], constrain))
 	case plan.Compare:
+		if right := e.Args[1].Unlabelled(); right.Op == plan.Const && isInteger(right.Type) && !right.Value.IsNull() {
+			return compareWithInteger(e.Comparison, args[0], right.Value.Int())
+		}
 		return compare(plan.CommonOrder(e.Args...), e.Comparison, args[0], args[1])
 	case plan.In:
 		return c.in(e, args[0], args[1:])

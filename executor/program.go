@@ -17,7 +17,9 @@ type Program struct {
 	*plan.Plan
 	// Size counts its expressions and operators. Its run takes no more stack than a few calls for each.
 	Size int
-	body body
+	// Blind is set if it only inserts values, and so reads no row and never starts again.
+	Blind bool
+	body  body
 	// slots and memos size a frame.
 	slots, memos int
 	definitions
@@ -90,8 +92,22 @@ func (e *Executor) Compile(p *plan.Plan) *Program {
 		if c.body != nil && p.Writes {
 			c.body = buffered(c.body)
 		}
+		c.Blind = insertsValues(s) && p.RoutineCalls == 0 && len(c.compiled) == 0
 	}
 	return c.Program
+}
+
+func insertsValues(statement plan.Statement) bool {
+	modify, ok := statement.(*plan.Modify)
+	if !ok || modify.SideEffects != nil || modify.Triggers != nil {
+		return false
+	}
+	insert, ok := modify.Main.(*plan.Insert)
+	if !ok || insert.OnConflict != nil {
+		return false
+	}
+	_, ok = insert.Source.(*plan.Values)
+	return ok
 }
 
 // statement compiles a query or a write, and returns nil for anything else.

@@ -41,12 +41,13 @@ type Tx struct {
 	// Author is recorded with each change. It may be replaced, but not modified.
 	Author *Author
 
-	store    *Store
-	term     *LeaderTerm // may be nil
-	owner    lock.Owner
-	started  bool
-	snapshot *Snapshot // above ReadCommitted, once started
-	reads    *ReadSet  // Serializable only
+	store       *Store
+	term        *LeaderTerm // may be nil
+	owner       lock.Owner
+	recentLocks recentLocks
+	started     bool
+	snapshot    *Snapshot // above ReadCommitted, once started
+	reads       *ReadSet  // Serializable only
 
 	changes
 	memory txMemory
@@ -122,7 +123,15 @@ func (tx *Tx) Started() bool { return tx.started }
 
 // View returns what a statement sees: the snapshot of its isolation level and
 // the transaction's writes so far, but not the statement's own.
-func (tx *Tx) View() *View {
+func (tx *Tx) View() *View { return tx.viewOf(tx.statementSnapshot()) }
+
+// BlindView is View for a statement that reads no row. It lacks the transaction's writes, which so need not be copied as they go on.
+func (tx *Tx) BlindView() *View {
+	snapshot, reads := tx.statementSnapshot()
+	return &View{Catalog: tx.overlay(snapshot.Catalog), snapshot: snapshot, reads: reads}
+}
+
+func (tx *Tx) statementSnapshot() (*Snapshot, *ReadSet) {
 	if !tx.started {
 		tx.started = true
 		if tx.Isolation == Serializable && !tx.term.Over() {
@@ -133,9 +142,9 @@ func (tx *Tx) View() *View {
 		}
 	}
 	if tx.snapshot != nil {
-		return tx.viewOf(tx.snapshot.Retain(), tx.reads)
+		return tx.snapshot.Retain(), tx.reads
 	}
-	return tx.LatestView()
+	return tx.store.Latest(), nil
 }
 
 // LatestView returns the last commit with the transaction's writes, whatever the
@@ -218,6 +227,7 @@ func (tx *Tx) Savepoint() Savepoint {
 func (tx *Tx) RollbackTo(saved Savepoint) {
 	tx.Undo(saved)
 	tx.store.locks.ReleaseTo(&tx.owner, saved.locks)
+	tx.recentLocks = recentLocks{}
 }
 
 // Undo is RollbackTo without releasing locks.

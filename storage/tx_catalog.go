@@ -68,14 +68,26 @@ func (tx *Tx) othersChanges(base *schema.Catalog) (changes []schema.Change, ok b
 // LockTable locks a table until the end of the transaction. A transaction that
 // keeps its snapshot may only read a table that has been redefined since.
 func (tx *Tx) LockTable(ctx context.Context, id schema.ID, mode lock.Mode) error {
-	if err := tx.store.locks.Acquire(ctx, &tx.owner, catalogKey(id), mode); err != nil {
-		return err
+	if wanted := (tableLock{id, mode}); !slices.Contains(tx.recentLocks[:], wanted) {
+		if err := tx.store.locks.Acquire(ctx, &tx.owner, catalogKey(id), mode); err != nil {
+			return err
+		}
+		copy(tx.recentLocks[1:], tx.recentLocks[:])
+		tx.recentLocks[0] = wanted
 	}
 	if mode > lock.RowShare && tx.snapshot != nil && tx.snapshot.Catalog.Object(id) != tx.store.Catalog().Object(id) {
 		return ErrConcurrentUpdate
 	}
 	return nil
 }
+
+type tableLock struct {
+	table schema.ID
+	mode  lock.Mode
+}
+
+// recentLocks has some of the table locks that a transaction holds, which a function's statements ask for again and again.
+type recentLocks [8]tableLock
 
 // TryLockTable takes a table's lock if that needs no wait, and otherwise reports false.
 // LockTable, which then does not wait, must follow before the table is used.

@@ -8,8 +8,10 @@ import (
 )
 
 func (r *run) block(block *plpgsql.Block) (ended outcome, err error) {
-	if err := r.declare(block.Variables); err != nil {
-		return proceeds, err
+	if len(block.Variables) > 0 {
+		if err := r.declare(block.Variables); err != nil {
+			return proceeds, err
+		}
 	}
 	if block.Handlers == nil {
 		ended, err = r.executeAll(block.Body)
@@ -52,7 +54,7 @@ func (r *run) initialize(v *plpgsql.Variable) error {
 // guarded runs a block that has an EXCEPTION section.
 func (r *run) guarded(block *plpgsql.Block) (ended outcome, err error) {
 	at := r.at
-	err = r.call.Host.Subtransaction(func() (err error) {
+	err = r.call.Host().Subtransaction(func() (err error) {
 		defer sqlerr.Catch(&err)
 		ended, err = r.executeAll(block.Body)
 		return err

@@ -24,8 +24,10 @@ type Function struct {
 	// statements has the SQL by its ID, and targets the variables by slot. Both are filled in as they are needed.
 	statements []*spi.Statement
 	targets    []*target
-	result     *spi.Target
-	fetched    spi.RowTypeCache
+	// inputs has the slot of each argument.
+	inputs  []int
+	result  *spi.Target
+	fetched spi.RowTypeCache
 	// These are for the values that statements take, such as a condition.
 	boolean, integer *spi.Target
 
@@ -50,7 +52,7 @@ const (
 // Compile parses a body. Unless it is for Calling, an error may have a position in the body.
 func Compile(c *spi.Call, signature spi.Signature, purpose Purpose) (*Function, error) {
 	routine := signature.Routine
-	request := c.Host.Request(parser.Embedded(""))
+	request := c.Host().Request(parser.Embedded(""))
 	f := &Function{routine: routine, label: routine.Name.Name, result: signature.ResultTarget(), searchPath: request.SearchPath}
 	if purpose != Inline {
 		f.label = request.Catalog.RoutineLabel(routine, request.SearchPath)
@@ -58,17 +60,22 @@ func Compile(c *spi.Call, signature spi.Signature, purpose Purpose) (*Function, 
 	request.Catalog, f.reads = request.Catalog.Record()
 	defer f.reads.Stop()
 
-	options := optionsFor(c.Host.Settings().PLpgSQL, purpose)
+	options := optionsFor(c.Host().Settings().PLpgSQL, purpose)
 	parsed, line, err := plpgsql.Parse(plpgsql.Signature(signature), declaredTypes{request}, options)
 	if err != nil {
 		return nil, compileError(sqlerr.From(err), routine, line, purpose)
 	}
 	for _, warning := range parsed.Warnings {
-		if err := c.Host.Notice(settings.Warning, warning.InQuery(routine.Body)); err != nil {
+		if err := c.Host().Notice(settings.Warning, warning.InQuery(routine.Body)); err != nil {
 			return nil, err
 		}
 	}
 	f.Function = parsed
+	for slot, parameter := range routine.Parameters {
+		if parameter.Mode.IsInput() {
+			f.inputs = append(f.inputs, slot)
+		}
+	}
 	f.statements = make([]*spi.Statement, parsed.Queries)
 	f.targets = make([]*target, len(parsed.Variables))
 	f.boolean = spi.NewTarget(types.Bool)
@@ -97,7 +104,7 @@ func compileError(err *sqlerr.Error, routine *schema.Routine, line int, purpose 
 
 // HoldsIn reports whether the body would be compiled alike in a context.
 func (f *Function) HoldsIn(ctx *functions.Context) bool {
-	return f.reads.HoldIn(ctx.Catalog) && slices.Equal(f.searchPath, ctx.SearchPath)
+	return f.reads.HoldIn(ctx.Catalog) && spi.SamePath(f.searchPath, ctx.SearchPath)
 }
 
 // declaredTypes implements plpgsql.Types.
@@ -126,11 +133,16 @@ var conflicts = map[string]planner.Conflict{
 
 // statement returns the one Statement of some SQL in the body, which keeps its plan.
 func (f *Function) statement(sql *plpgsql.SQL) *spi.Statement {
-	if f.statements[sql.ID] == nil {
-		f.statements[sql.ID] = &spi.Statement{
-			Parsed: sql.Parsed, Kind: string(sql.Kind), Text: sql.Text, Offset: sql.Offset,
-			Scope: scope{sql.Names}, Body: planner.Body{Conflict: conflicts[f.Conflict]},
-		}
+	if s := f.statements[sql.ID]; s != nil {
+		return s
+	}
+	return f.newStatement(sql)
+}
+
+func (f *Function) newStatement(sql *plpgsql.SQL) *spi.Statement {
+	f.statements[sql.ID] = &spi.Statement{
+		Parsed: sql.Parsed, Kind: string(sql.Kind), Text: sql.Text, Offset: sql.Offset,
+		Scope: scope{sql.Names}, Body: planner.Body{Conflict: conflicts[f.Conflict]},
 	}
 	return f.statements[sql.ID]
 }

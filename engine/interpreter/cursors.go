@@ -11,7 +11,7 @@ import (
 // open carries out an OPEN, and returns the cursor's name.
 func (r *run) open(statement *plpgsql.Open) (name string, err error) {
 	v := statement.Variable
-	portals := r.call.Host.Portals()
+	portals := r.call.Host().Portals()
 	switch value := r.call.Values[v.Slot]; {
 	case value.IsNull() && v.Constant:
 		return "", errConstant(v)
@@ -56,7 +56,7 @@ func (r *run) fetch(statement *plpgsql.Fetch) error {
 	if err != nil {
 		return err
 	}
-	cursor, err := r.call.Host.Portals().Cursor(name)
+	cursor, err := r.call.Host().Portals().Cursor(name)
 	if err != nil {
 		return err
 	}
@@ -106,7 +106,7 @@ func (r *run) closeCursor(statement *plpgsql.Close) error {
 	if err != nil {
 		return err
 	}
-	portals := r.call.Host.Portals()
+	portals := r.call.Host().Portals()
 	if _, err := portals.Cursor(name); err != nil {
 		return err
 	}

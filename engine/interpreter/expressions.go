@@ -28,8 +28,11 @@ func (r *run) evaluateAs(sql *plpgsql.SQL, to *spi.Target) (types.Value, error) 
 
 // holds reports whether a condition is true.
 func (r *run) holds(condition *plpgsql.SQL) (bool, error) {
-	v, err := r.evaluateAs(condition, r.boolean)
-	return err == nil && v.Bool(), err
+	d, err := r.evaluate(condition)
+	if err == nil && d.Type != types.Bool {
+		d.Value, err = r.call.Convert(d, r.boolean)
+	}
+	return err == nil && d.Bool(), err
 }
 
 // number evaluates an integer, and fails with a message if it is NULL.
@@ -47,5 +50,5 @@ func (r *run) written(sql *plpgsql.SQL) (text string, isNull bool, err error) {
 	if err != nil || d.IsNull() {
 		return "", true, err
 	}
-	return d.Type.Text(&r.call.Context.Env, d.Value), false, nil
+	return d.Type.Text(&r.call.Host().Context().Env, d.Value), false, nil
 }

@@ -127,7 +127,7 @@ func (r *run) forQuery(statement *plpgsql.ForQuery) (outcome, error) {
 	}
 	loop := &rowLoop{Loop: &statement.Loop, targets: statement.Targets}
 	if _, isCursor := q.Program.Statement.(*plan.DeclareCursor); isCursor && cursor != nil {
-		name := r.call.Host.Portals().NewName()
+		name := r.call.Host().Portals().NewName()
 		if err := r.call.OpenCursor(name, q); err != nil {
 			return proceeds, err
 		}
@@ -169,7 +169,7 @@ func (r *run) forCursor(statement *plpgsql.ForCursor) (outcome, error) {
 
 // overCursor runs a loop over the rows of a cursor, and closes that.
 func (r *run) overCursor(loop *rowLoop, name string) (outcome, error) {
-	portals := r.call.Host.Portals()
+	portals := r.call.Host().Portals()
 	defer portals.Close(name)
 	cursor, err := portals.Cursor(name)
 	if err != nil {

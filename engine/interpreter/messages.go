@@ -17,7 +17,7 @@ var severities = map[plpgsql.Level]settings.Severity{
 
 // notify sends a message that does not fail the statement.
 func (r *run) notify(severity settings.Severity, message *sqlerr.Error) error {
-	return r.call.Host.Notice(severity, r.call.Traced(message))
+	return r.call.Host().Notice(severity, r.call.Traced(message))
 }
 
 func (r *run) raise(statement *plpgsql.Raise) error {
@@ -118,7 +118,7 @@ func (r *run) format(statement *plpgsql.Raise) (string, error) {
 }
 
 func (r *run) assert(statement *plpgsql.Assert) error {
-	if !r.call.Host.Settings().PLpgSQL.CheckAsserts {
+	if !r.call.Host().Settings().PLpgSQL.CheckAsserts {
 		return nil
 	}
 	if holds, err := r.holds(statement.Condition); holds || err != nil {

@@ -159,7 +159,7 @@ var errNoData = sqlerr.New(sqlerr.SyntaxError, "INTO used with a command that ca
 
 // selectInto runs a query, and gives its first row to the statement's targets.
 func (r *run) selectInto(q *spi.Query, statement *plpgsql.Run, parameters func() string) error {
-	values := r.call.Host.Settings().PLpgSQL
+	values := r.call.Host().Settings().PLpgSQL
 	isWrite := !statement.Dynamic && plan.ModifyIn(q.Program.Statement) != nil && !plan.IsQuery(q.Program.Statement)
 	refusesMany := statement.Strict || isWrite || !statement.Dynamic && values.ExtraErrors&settings.TooManyRows != 0
 	warnsOfMany := !statement.Dynamic && values.ExtraWarnings&settings.TooManyRows != 0

@@ -55,6 +55,9 @@ func (r *run) outputs() (_ types.Value, err error) {
 
 // toResult converts a value to the result's type. The fields of a record must have their types already.
 func (r *run) toResult(d spi.Datum, ifMismatched string) (types.Value, error) {
+	if d.Type == r.result.Type && r.result.IsPlain() {
+		return d.Value, nil
+	}
 	d = r.call.Open(d)
 	wantsRecord := r.result.Type.IsRecord() || r.result.Type == types.AnyRecord
 	switch {

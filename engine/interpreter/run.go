@@ -33,6 +33,9 @@ type run struct {
 	// sizes has what each variable counts in memory. It is nil until one holds a large value.
 	sizes  []int
 	memory memory.Account
+	// values and valueTypes are the room for the variables, which later runs use again.
+	values     []types.Value
+	valueTypes []*types.Type
 }
 
 // outcome is how a statement has ended, unless it has failed.
@@ -60,27 +63,49 @@ func (r *run) Where() string {
 	return where
 }
 
-// start begins a call, in which all variables are NULL. Its memory must be released.
+// start begins a call, in which all variables are NULL. It must be ended.
 func (f *Function) start(c *spi.Call) *run {
-	r := &run{Function: f, call: c, memory: c.Context.Memory.Account()}
+	r, _ := c.State.(*run)
+	if r == nil {
+		r = &run{call: c}
+		c.State = r
+	}
+	count := len(f.Variables)
+	if len(r.values) < count {
+		r.values = make([]types.Value, count)
+		r.valueTypes = make([]*types.Type, count)
+	}
+	r.Function = f
+	r.memory = c.Context.Memory.Account()
+	r.phase = ""
+	r.at = nil
 	c.Place = r
-	c.Values = make([]types.Value, len(f.Variables))
-	c.Types = make([]*types.Type, len(f.Variables))
+	c.Values = r.values[:count]
+	c.Types = r.valueTypes[:count]
 	c.Nest(f.Depth)
 	r.setFound(false)
 	return r
 }
 
+// end drops the call's values. Where still answers.
+func (r *run) end() {
+	r.memory.Release()
+	clear(r.call.Values)
+	clear(r.call.Types)
+	r.rowCount = 0
+	r.returned = spi.Datum{}
+	r.emit = nil
+	r.owned = nil
+	r.sizes = nil
+}
+
 // Run takes the routine's inputs. It returns its result, or gives emit each value of its set.
 func (f *Function) Run(c *spi.Call, args []types.Value, emit func(types.Value) error) (types.Value, error) {
 	r := f.start(c)
-	defer r.memory.Release()
+	defer r.end()
 	r.emit = emit
-	for slot, parameter := range f.routine.Parameters {
-		if parameter.Mode.IsInput() {
-			c.Values[slot] = args[0]
-			args = args[1:]
-		}
+	for i, slot := range f.inputs {
+		c.Values[slot] = args[i]
 	}
 	ended, err := r.execute(&f.Body)
 	r.at = nil
@@ -101,14 +126,18 @@ func (f *Function) Run(c *spi.Call, args []types.Value, emit func(types.Value) e
 
 const castingResult = "while casting return value to function's return type"
 
-// executeAll runs statements until one does not proceed.
-func (r *run) executeAll(statements []plpgsql.Statement) (outcome, error) {
-	for i := range statements {
-		if ended, err := r.execute(&statements[i]); ended != proceeds || err != nil {
-			return ended, err
-		}
+// executeAll runs statements until one does not proceed, and gives an error its context.
+func (r *run) executeAll(statements []plpgsql.Statement) (ended outcome, err error) {
+	outer := r.at
+	for i := 0; i < len(statements) && ended == proceeds && err == nil; i++ {
+		r.at = &statements[i]
+		ended, err = r.control(r.at.Action)
 	}
-	return proceeds, nil
+	if err != nil {
+		err = r.call.Trace(err)
+	}
+	r.at = outer
+	return ended, err
 }
 
 // execute runs a statement, and gives an error its context.
@@ -176,14 +205,15 @@ func (r *run) command(action plpgsql.Action) error {
 	case *plpgsql.Close:
 		return r.closeCursor(a)
 	case *plpgsql.EndTransaction:
-		return r.call.Host.EndTransaction(a.Commit, a.Chain)
+		return r.call.Host().EndTransaction(a.Commit, a.Chain)
 	}
 	panic(fmt.Sprintf("interpreter: unknown action %T", action))
 }
 
 // branch runs the first branch whose condition holds, or else the ELSE if there may be one.
 func (r *run) branch(statement *plpgsql.If, hasElse bool) (outcome, error) {
-	for _, branch := range statement.Branches {
+	for i := range statement.Branches {
+		branch := &statement.Branches[i]
 		holds, err := r.holds(branch.Condition)
 		if err != nil {
 			return proceeds, err

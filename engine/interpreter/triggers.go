@@ -12,7 +12,7 @@ import (
 // Fire runs a trigger's function. It returns a row of the relation, or nil for NULL and where the result is ignored.
 func (f *Function) Fire(c *spi.Call, call *functions.TriggerCall) ([]types.Value, error) {
 	r := f.start(c)
-	defer r.memory.Release()
+	defer r.end()
 	setTriggerVariables(c.Values[f.Trigger:], call)
 	c.Types[f.Trigger] = call.RowType
 	c.Types[f.Trigger+1] = call.RowType

@@ -174,13 +174,18 @@ func (r *run) checkWidth(columns, targets int) error {
 	}
 	fault := sqlerr.New(sqlerr.DatatypeMismatch, "number of source and target fields in assignment does not match").
 		WithHint("Make sure the query returns the exact list of columns.")
-	switch values := r.call.Host.Settings().PLpgSQL; {
+	switch values := r.call.Host().Settings().PLpgSQL; {
 	case values.ExtraErrors&settings.StrictMultiAssignment != 0:
 		return fault.WithDetail("strict_multi_assignment check of extra_errors is active.")
 	case values.ExtraWarnings&settings.StrictMultiAssignment != 0:
 		return r.notify(settings.Warning, fault.WithDetail("strict_multi_assignment check of extra_warnings is active."))
 	}
 	return nil
+}
+
+// takesAsIs reports whether a variable takes every value of its type unchanged.
+func takesAsIs(v *plpgsql.Variable) bool {
+	return !v.NotNull && v.Domain == 0 && v.Modifier == types.NoModifier && !v.IsDynamic()
 }
 
 func (r *run) assignment(a *plpgsql.Assign) error {
@@ -192,6 +197,9 @@ func (r *run) assignment(a *plpgsql.Assign) error {
 	d, err := r.evaluate(a.Value)
 	if err != nil {
 		return err
+	}
+	if v := a.Variable; a.Path == nil && a.Field == "" && d.Type == v.Type && takesAsIs(v) {
+		return r.store(v.Slot, d.Value)
 	}
 	if a.Path == nil {
 		return r.assignTo(a.Target, d)

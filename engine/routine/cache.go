@@ -5,6 +5,7 @@ import (
 
 	"github.com/eddydb/eddy/engine/interpreter"
 	"github.com/eddydb/eddy/engine/spi"
+	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/memory"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
@@ -21,6 +22,13 @@ const (
 type cache struct {
 	byRoutine map[schema.ID][]*compiled
 	memory    memory.Account
+	last      lastCall
+}
+
+// lastCall spares the lookup for a function that is called on row after row.
+type lastCall struct {
+	call *functions.RoutineCall
+	body
 }
 
 // compiled is a body for one version of a routine and one set of types.
@@ -75,6 +83,7 @@ func (k *cache) get(c *spi.Call, parameters []*types.Type, result *types.Type) (
 
 func (k *cache) clear() {
 	k.byRoutine = nil
+	k.last = lastCall{}
 	k.memory.Release()
 }
 

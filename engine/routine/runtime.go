@@ -46,33 +46,31 @@ func (r *Runtime) within(ctx *functions.Context, entry spi.Entry, run func(*spi.
 	if r.depth >= spi.MaxDepth {
 		return spi.ErrTooDeep
 	}
-	host, err := r.backend.Enter(ctx, entry)
-	if err != nil {
-		return err
-	}
-	var caller *spi.Call
-	if r.depth > 0 {
-		caller = r.calls[r.depth-1]
-	}
 	if r.depth == len(r.calls) {
-		r.calls = append(r.calls, &spi.Call{})
+		var caller *spi.Call
+		if r.depth > 0 {
+			caller = r.calls[r.depth-1]
+		}
+		r.calls = append(r.calls, spi.NewCall(r.backend, r.plans, caller))
 	}
 	c := r.calls[r.depth]
 	r.depth++
-	defer r.leave(host)
-	if err := c.Start(host, entry.Routine, r.plans, caller); err != nil {
+	defer r.leave(c)
+	if err := c.Start(ctx, entry); err != nil {
 		return err
 	}
-	return c.Trace(run(c))
+	if err := run(c); err != nil {
+		return c.Trace(err)
+	}
+	return nil
 }
 
-func (r *Runtime) leave(host spi.Host) {
+func (r *Runtime) leave(c *spi.Call) {
 	r.depth--
-	r.calls[r.depth].Values = nil
 	if r.depth == 0 && len(r.calls) > MaxIdleCalls {
 		r.calls = slices.Clone(r.calls[:MaxIdleCalls])
 	}
-	host.Leave()
+	c.End()
 }
 
 // MaxIdleCalls bounds the state of ended calls that is kept for the next ones.
@@ -107,7 +105,7 @@ func (r *Runtime) CallSet(ctx *functions.Context, call *functions.RoutineCall, a
 		if err != nil {
 			return err
 		}
-		rows = spill.NewRows(c.Host.Portals().Space)
+		rows = spill.NewRows(c.Host().Portals().Space)
 		var row [1]types.Value
 		_, err = body.Run(c, args, func(v types.Value) error {
 			row[0] = v
@@ -125,13 +123,20 @@ func (r *Runtime) function(c *spi.Call, call *functions.RoutineCall) (body, erro
 	if call.Result == types.Trigger {
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "trigger functions can only be called as triggers")
 	}
-	return r.bodies.get(c, call.Parameters, call.Result)
+	if last := &r.bodies.last; last.call == call && last.HoldsIn(c.Context) {
+		return last.body, nil
+	}
+	body, err := r.bodies.get(c, call.Parameters, call.Result)
+	if err == nil {
+		r.bodies.last = lastCall{call, body}
+	}
+	return body, err
 }
 
 // Fire implements functions.Routines.
 func (r *Runtime) Fire(ctx *functions.Context, call *functions.TriggerCall) (row []types.Value, err error) {
 	err = r.within(ctx, spi.Entry{Routine: call.Routine, As: call.Role}, func(c *spi.Call) error {
-		c.Context.Transitions = call.Transitions
+		c.Host().Context().Transitions = call.Transitions
 		c.Context.TriggerDepth++
 		// Each relation has its own copy, as the plans go by the type of NEW and OLD.
 		body, err := r.bodies.get(c, []*types.Type{call.RowType}, types.Trigger)

@@ -130,7 +130,7 @@ func (r *sqlResult) of(c *spi.Call, row []types.Value, rowType *types.Type) (typ
 	}
 	switch {
 	case !r.isWhole && r.Type == types.AnyRecord:
-		return types.OpaqueRecord(&c.Context.Env, rowType, types.NewRecord(slices.Clone(row))), nil
+		return types.OpaqueRecord(&c.Host().Context().Env, rowType, types.NewRecord(slices.Clone(row))), nil
 	case !r.isWhole:
 		return c.ConvertRow(row, rowType, r.Target)
 	}

@@ -41,8 +41,7 @@ type Place interface {
 
 // Call is one run of a body.
 type Call struct {
-	Host Host
-	// Context is the Host's.
+	// Context is the Host's or, until the body needs that, the caller's.
 	Context *functions.Context
 	Routine *schema.Routine
 	// Place is nil until the body starts.
@@ -51,19 +50,67 @@ type Call struct {
 	Values []types.Value
 	Types  []*types.Type
 
-	plans  *plancache.Cache
-	caller *Call
+	// State is the body's, and is kept for the next run in this place.
+	State any
+
+	backend Backend
+	host    Host
+	entry   Entry
+	plans   *plancache.Cache
+	caller  *Call
 	// running is the statement that an error's context is to show, if any.
 	running *Statement
 	// stack is what this call, its statements and its callers take, and evaluating what its latest simple expression does.
 	stack, evaluating int
 }
 
-// Start makes c a new call within another, which may be nil.
-func (c *Call) Start(host Host, routine *schema.Routine, plans *plancache.Cache, caller *Call) error {
-	*c = Call{Host: host, Context: host.Context(), Routine: routine, plans: plans, caller: caller, stack: callStack}
-	if caller != nil {
-		c.stack += caller.stack + caller.evaluating
+// NewCall returns a place for calls within another, which may be nil.
+func NewCall(backend Backend, plans *plancache.Cache, caller *Call) *Call {
+	return &Call{backend: backend, plans: plans, caller: caller}
+}
+
+// Host enters the call, if that has not been done. A body that only computes never needs to.
+func (c *Call) Host() Host {
+	if c.host == nil {
+		_ = c.enter() // which fails only on a role or a setting, and Start has seen to those
+	}
+	return c.host
+}
+
+func (c *Call) enter() (err error) {
+	c.host, err = c.backend.Enter(c.Context, c.entry)
+	if err == nil {
+		c.Context = c.host.Context()
+	}
+	return err
+}
+
+// End must follow Start, whether or not that has failed.
+func (c *Call) End() {
+	if c.host != nil {
+		c.host.Leave()
+		c.host = nil
+	}
+	c.Values = nil
+	c.Types = nil
+}
+
+// Start begins a call from an expression with some context.
+func (c *Call) Start(ctx *functions.Context, entry Entry) error {
+	c.Context = ctx
+	c.Routine = entry.Routine
+	c.Place = nil
+	c.entry = entry
+	c.running = nil
+	c.stack = callStack
+	c.evaluating = 0
+	if c.caller != nil {
+		c.stack += c.caller.stack + c.caller.evaluating
+	}
+	if entry.Settings != nil || entry.Role() != 0 || entry.MayCommit {
+		if err := c.enter(); err != nil {
+			return err
+		}
 	}
 	if c.stack > maxStack {
 		return ErrTooDeep

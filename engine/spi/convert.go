@@ -6,6 +6,7 @@ import (
 	"github.com/eddydb/eddy/executor"
 	"github.com/eddydb/eddy/planner"
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
@@ -29,6 +30,7 @@ type conversion struct {
 	program   *executor.Program
 	evaluator *executor.Evaluator
 	checked   environment
+	needsHost bool
 	argument  [1]types.Value
 }
 
@@ -73,6 +75,10 @@ func (c *Call) Convert(d Datum, to *Target) (types.Value, error) {
 	if d.Type == to.Type && to.IsPlain() {
 		return d.Value, nil
 	}
+	return c.convert(d, to)
+}
+
+func (c *Call) convert(d Datum, to *Target) (types.Value, error) {
 	d = c.Open(d)
 	switch {
 	case d.IsNull() && to.Domain == 0:
@@ -80,7 +86,7 @@ func (c *Call) Convert(d Datum, to *Target) (types.Value, error) {
 	case d.IsNull():
 		return c.cast(Datum{Type: to.Type}, to)
 	case to.Type == types.AnyRecord && d.Type.IsRecord():
-		return types.OpaqueRecord(&c.Context.Env, d.Type, d.Value), nil
+		return types.OpaqueRecord(&c.Host().Context().Env, d.Type, d.Value), nil
 	case d.Type.IsRecord() && to.Type.IsRecord() && d.Type != to.Type:
 		return c.ConvertRow(d.List().Items, d.Type, to)
 	}
@@ -108,6 +114,9 @@ func (c *Call) cast(d Datum, to *Target) (types.Value, error) {
 	if err != nil {
 		return types.Null, err
 	}
+	if conversion.needsHost {
+		c.Host()
+	}
 	outer := conversion.argument // a domain's check may call the function that is converting
 	conversion.argument[0] = d.Value
 	v, err := conversion.evaluator.Evaluate(c.Context, conversion.argument[:])
@@ -120,7 +129,7 @@ func (c *Call) conversion(from *types.Type, to *Target) (*conversion, error) {
 	if i >= 0 && to.conversions[i].checked.is(c.Context) {
 		return to.conversions[i], nil
 	}
-	request := c.Host.Request(parser.Embedded("SELECT"))
+	request := c.Host().Request(parser.Embedded("SELECT"))
 	if i >= 0 && !request.Suits(to.conversions[i].program.Plan) {
 		to.conversions = slices.Delete(to.conversions, i, i+1)
 		i = -1
@@ -132,9 +141,11 @@ func (c *Call) conversion(from *types.Type, to *Target) (*conversion, error) {
 		if err != nil {
 			return nil, sqlerr.From(err).Unplaced()
 		}
-		evaluator := program.NewEvaluator(program.Statement.(*plan.Query).Output[0])
+		e := program.Statement.(*plan.Query).Output[0]
+		made := &conversion{from: from, program: program, evaluator: program.NewEvaluator(e)}
+		made.needsHost = plan.UsageOf(e).Volatility != functions.Immutable
 		i = min(len(to.conversions), maxConversions-1)
-		to.conversions = append(to.conversions[:i], &conversion{from: from, program: program, evaluator: evaluator})
+		to.conversions = append(to.conversions[:i], made)
 	}
 	if err := to.conversions[i].program.Authorize(c.Context.Rights); err != nil {
 		return nil, err
@@ -145,7 +156,7 @@ func (c *Call) conversion(from *types.Type, to *Target) (*conversion, error) {
 
 // Assignable reports whether Convert has a cast between two types, and need not go through text.
 func (c *Call) Assignable(from, to *types.Type) bool {
-	return types.Same(from, to) || planner.Assignable(c.Host.Request(parser.Embedded("SELECT")), from, to)
+	return types.Same(from, to) || planner.Assignable(c.Host().Request(parser.Embedded("SELECT")), from, to)
 }
 
 // CheckFields refuses, with a message, a record type whose fields do not have the types of another's.

@@ -24,6 +24,8 @@ type simpleExpression struct {
 	stack     int
 	// isConstant is set if PostgreSQL would evaluate it while planning, which shows in an error's context.
 	isConstant bool
+	// needsHost is set unless it is immutable.
+	needsHost bool
 	// shares has the slots of the arrays whose items the result may refer to.
 	shares []int
 	// item is set if the expression appends that to the array in the slot appendsTo.
@@ -47,7 +49,8 @@ func simpleExpressionOf(program *executor.Program, within *schema.Routine) *simp
 		return nil
 	}
 	simple := &simpleExpression{evaluator: program.NewEvaluator(e), result: e.Type, stack: min(program.Size, maxProgramStack)}
-	simple.isConstant = plan.UsageOf(e).Volatility == functions.Immutable
+	simple.needsHost = plan.UsageOf(e).Volatility != functions.Immutable
+	simple.isConstant = !simple.needsHost
 	plan.Walk(query.Output, func(e *plan.Expr) { simple.isConstant = simple.isConstant && e.Op != plan.Param })
 	simple.shares = sharedBy(e)
 	if isAppend(e) {
@@ -95,7 +98,13 @@ func isAppend(e *plan.Expr) bool {
 // ready returns a statement as a simple expression, if it was one when it last ran and nothing has changed since.
 func (c *Call) ready(s *Statement) *simpleExpression {
 	p := s.plan
-	if p == nil || p.simple == nil || !p.checked.is(c.Context) || !p.suitsTypes(c.Types) {
+	if p == nil || p.simple == nil {
+		return nil
+	}
+	if p.simple.needsHost {
+		c.Host()
+	}
+	if !p.checked.is(c.Context) || !p.suitsTypes(c.Types) {
 		return nil
 	}
 	return p.simple
@@ -127,6 +136,15 @@ func (c *Call) Simple(s *Statement) (Datum, *Query, error) {
 
 // Evaluate returns the value of a query of one column, or NULL if it has no row.
 func (c *Call) Evaluate(s *Statement) (Datum, error) {
+	if simple := c.ready(s); simple != nil && !simple.isConstant {
+		c.evaluating = simple.stack
+		v, err := simple.evaluator.Evaluate(c.Context, c.Values)
+		return Datum{v, simple.result}, err
+	}
+	return c.evaluateInFull(s)
+}
+
+func (c *Call) evaluateInFull(s *Statement) (Datum, error) {
 	d, q, err := c.Simple(s)
 	if q == nil {
 		return d, err

@@ -90,7 +90,7 @@ func (c *Call) run(q *Query) (count int64, err error) {
 	if c.stack > maxStack {
 		err = ErrTooDeep
 	} else {
-		count, err = c.Host.Run(q)
+		count, err = c.Host().Run(q)
 	}
 	c.stack -= size
 	if errors.Is(err, ErrStop) {
@@ -124,7 +124,7 @@ func (c *Call) OpenCursor(name string, q *Query) error {
 	d.Name = name
 	q.Arguments = slices.Clone(q.Arguments)
 	c.running = q.statement
-	err := c.Host.Declare(q, d)
+	err := c.Host().Declare(q, d)
 	if err != nil {
 		err = c.blame(err)
 	}

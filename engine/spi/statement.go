@@ -67,7 +67,12 @@ func environmentOf(ctx *functions.Context) environment {
 }
 
 func (e *environment) is(ctx *functions.Context) bool {
-	return e.catalog == ctx.Catalog && e.rights == ctx.Rights && e.zone == ctx.Zone && slices.Equal(e.searchPath, ctx.SearchPath)
+	return e.catalog == ctx.Catalog && e.rights == ctx.Rights && e.zone == ctx.Zone && SamePath(e.searchPath, ctx.SearchPath)
+}
+
+// SamePath compares search paths, which mostly are the very same.
+func SamePath(a, b []string) bool {
+	return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0] || slices.Equal(a, b))
 }
 
 func (p *prepared) suitsTypes(present []*types.Type) bool {
@@ -120,7 +125,7 @@ func (c *Call) Describe(s *Statement) (*plan.Plan, error) {
 }
 
 func (c *Call) request(s *Statement) planner.Request {
-	request := c.Host.Request(s.Parsed)
+	request := c.Host().Request(s.Parsed)
 	request.Params = s.Params
 	request.Transitions = c.Context.Transitions
 	return request

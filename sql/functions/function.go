@@ -68,8 +68,10 @@ type Function struct {
 	// them: a scalar gives NULL, a generator no rows, an aggregate skips the row.
 	CalledOnNull bool
 
-	Scalar    Scalar
-	Generator Generator
+	Scalar Scalar
+	// OnIntegers, if set, is Scalar for two integers, unless it reports false or its result is out of range.
+	OnIntegers func(a, b int64) (int64, bool)
+	Generator  Generator
 	// Table yields rows of Columns, in place of a Result.
 	Table   TableFunction
 	Columns []schema.Column

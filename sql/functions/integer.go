@@ -34,15 +34,18 @@ func addInteger[T integer](r *Registry, t *types.Type) {
 			return types.NewInt(int64(op(T(args[0].Int()), T(args[len(args)-1].Int())))), nil
 		}
 	}
+	arithmetic := func(name string, scalar Scalar, onIntegers func(a, b int64) (int64, bool)) Function {
+		f := pure(name, two, t, scalar)
+		f.OnIntegers = onIntegers
+		return f
+	}
 	// PostgreSQL leaves shifts to the processor, which wraps the distance.
 	distanceMask := T(8*max(t.Size, 4) - 1)
 	r.Add(
-		pure("+", two, t, checked(addExact)),
-		pure("-", two, t, checked(subtractExact)),
-		pure("*", two, t, checked(multiplyExact)),
-		pure("/", two, t, nonzeroDivisor(checked(func(a, b int64) (int64, bool) {
-			return a / b, a != math.MinInt64 || b != -1
-		}))),
+		arithmetic("+", checked(addExact), addExact),
+		arithmetic("-", checked(subtractExact), subtractExact),
+		arithmetic("*", checked(multiplyExact), multiplyExact),
+		arithmetic("/", nonzeroDivisor(checked(divideExact)), divideExact),
 		pure("+", one, t, firstArgument),
 		pure("-", one, t, checked(func(a, _ int64) (int64, bool) { return -a, a != math.MinInt64 })),
 		pure("&", two, t, bitwise(func(a, b T) T { return a & b })),
@@ -52,8 +55,22 @@ func addInteger[T integer](r *Registry, t *types.Type) {
 		pure("<<", takes(t, types.Int4), t, bitwise(func(a, b T) T { return a << (b & distanceMask) })),
 		pure(">>", takes(t, types.Int4), t, bitwise(func(a, b T) T { return a >> (b & distanceMask) })),
 	)
-	r.AddAs(pure("%", two, t, nonzeroDivisor(bitwise(func(a, b T) T { return a % b }))), "mod")
+	r.AddAs(arithmetic("%", nonzeroDivisor(checked(remainderExact)), remainderExact), "mod")
 	r.AddAs(pure("@", one, t, checked(func(a, _ int64) (int64, bool) { return max(a, -a), a != math.MinInt64 })), "abs")
+}
+
+func divideExact(a, b int64) (int64, bool) {
+	if b == 0 {
+		return 0, false
+	}
+	return a / b, a != math.MinInt64 || b != -1
+}
+
+func remainderExact(a, b int64) (int64, bool) {
+	if b == 0 {
+		return 0, false
+	}
+	return a % b, true
 }
 
 func integerOutOfRange(t *types.Type) error {

@@ -95,6 +95,9 @@ func (s *splitter) nextStatement() (*Statement, error) {
 		return nil, nil
 	}
 	text := s.text[start:previous.end()]
+	if params > 0 && definesRoutine(text) { // they are the routine's
+		params = 0
+	}
 	statement := &Statement{Text: text, Offset: start, Params: params, own: recognize(text)}
 	if tok.kind != tokenEnd {
 		statement.semicolon = tok.start - start

@@ -104,10 +104,14 @@ func (n *Recorder) column(among scope.Namespace, wanted scope.Output) deparse.Co
 		i := slices.IndexFunc(r.Columns, func(o scope.Output) bool {
 			return o.Name == wanted.Name && o.Expr != nil && o.Expr.Column == wanted.Expr.Column
 		})
-		if i >= 0 {
-			source := n.source(r)
-			return deparse.Column{Source: source, Ordinal: ordinalIn(source, r, i)}
+		if i < 0 {
+			continue
 		}
+		source := n.source(r)
+		if ordinal := ordinalIn(source, r, i); ordinal >= 0 {
+			return deparse.Column{Source: source, Ordinal: ordinal}
+		}
+		return deparse.Column{Source: source, Ordinal: -1, Name: wanted.Name}
 	}
 	return deparse.Column{Name: parser.QuoteIdentifier(wanted.Name)}
 }
@@ -152,6 +156,13 @@ func (n *Recorder) Source(node *pg.Node, bound scope.Namespace, isWithQuery bool
 func (n *Recorder) Target(node *pg.RangeVar, r *scope.Relation, object schema.Object) {
 	if n.Active() {
 		n.Targets[node] = n.relation(r, object)
+	}
+}
+
+// Same records that a relation is another with more columns.
+func (n *Recorder) Same(extended, r *scope.Relation) {
+	if n.Active() {
+		n.sources[extended] = n.source(r)
 	}
 }
 

@@ -46,7 +46,7 @@ func (b *Binder) insert(stmt *pg.InsertStmt) (plan.Statement, error) {
 		}
 	}
 	b.Plan.Tag, insert.Source = "INSERT", b.Optimize(source)
-	insert.Returning, err = b.returning(dest, withXmax(dest, insert.OnConflict), stmt.ReturningList)
+	insert.Returning, err = b.returning(dest, b.withXmax(dest, insert.OnConflict), stmt.ReturningList)
 	return dest.finish(insert), err
 }
 

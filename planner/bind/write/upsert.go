@@ -162,7 +162,7 @@ func (b *Binder) conflictKey(s *scope.Scope, element *pg.IndexElem, location int
 
 // withXmax returns the scope of an INSERT's RETURNING list. Its xmax is how applications
 // tell a row that an upsert updated from one that it inserted.
-func withXmax(dest destination, conflict *plan.OnConflict) *scope.Scope {
+func (b *Binder) withXmax(dest destination, conflict *plan.OnConflict) *scope.Scope {
 	if dest.view != nil {
 		return dest.scope
 	}
@@ -174,5 +174,6 @@ func withXmax(dest destination, conflict *plan.OnConflict) *scope.Scope {
 	target, xmax := *dest.scope.Relations[0], build.Call(functions.UpsertXmax, updated)
 	target.Columns = append(slices.Clip(target.Columns), scope.Output{Name: "xmax", Expr: xmax})
 	target.Unlisted = []*plan.Expr{xmax}
+	b.notes.Same(&target, dest.scope.Relations[0])
 	return &scope.Scope{Namespace: target.Namespace()}
 }

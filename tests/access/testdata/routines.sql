@@ -25,6 +25,6 @@ bob: CREATE FUNCTION spy() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW
 bob: CREATE TRIGGER spy BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION spy() => 42501 permission denied for table t
 alice: GRANT TRIGGER ON t TO bob => GRANT
 bob: CREATE TRIGGER spy BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION spy() => CREATE TRIGGER
-bob: DROP TRIGGER spy ON t => 42501 must be owner of relation t
+bob: ALTER TRIGGER spy ON t RENAME TO other => 42501 must be owner of table t
 bob: ALTER TABLE t DISABLE TRIGGER spy => 42501 must be owner of table t
 bob: SET session_replication_role = replica => 42501 permission denied to set parameter "session_replication_role"
