@@ -226,8 +226,7 @@ func (tx *Tx) Savepoint() Savepoint {
 // Later savepoints become invalid.
 func (tx *Tx) RollbackTo(saved Savepoint) {
 	tx.Undo(saved)
-	tx.store.locks.ReleaseTo(&tx.owner, saved.locks)
-	tx.recentLocks = recentLocks{}
+	tx.UnlockTo(saved.locks)
 }
 
 // Undo is RollbackTo without releasing locks.

@@ -105,7 +105,10 @@ func (tx *Tx) currentOfNew(key []byte) ([]byte, error) {
 func (tx *Tx) LockMark() int { return tx.owner.Held() }
 
 // UnlockTo releases the locks taken since a mark, under which nothing may have been written.
-func (tx *Tx) UnlockTo(mark int) { tx.store.locks.ReleaseTo(&tx.owner, mark) }
+func (tx *Tx) UnlockTo(mark int) {
+	tx.store.locks.ReleaseTo(&tx.owner, mark)
+	tx.recentLocks = recentLocks{}
+}
 
 // LockOwner returns the transaction as locks know it.
 func (tx *Tx) LockOwner() *lock.Owner { return &tx.owner }
