@@ -37,6 +37,9 @@ func (c *compiler) define(s *plan.Define) body {
 		if err := changeObjects(f, s.Objects); err != nil {
 			return 0, err
 		}
+		if len(changes) > 0 {
+			showRoutines(f, s.Objects)
+		}
 		for _, change := range changes {
 			if err := change.run(f); err != nil {
 				return 0, err
@@ -173,7 +176,7 @@ func (r *redefinition) fitRows(f *frame, t *schema.Table, c conversion) error {
 	if !r.Concurrent && f.tx.Store().Activity(t.ID).Changed > f.view.Seq() { // only if the view is older than the lock
 		return storage.ErrConcurrentUpdate
 	}
-	builder := table.NewBuilder(f.tx, t, &f.Context.Env, r.rules.in(f))
+	builder := table.NewBuilder(f.tx, t, &f.Context.Env, r.rules.forBuilding(f, t))
 	row := table.Row{Values: make([]types.Value, len(r.values))}
 	verified := make([]types.Value, len(r.verify))
 	fit := func() error {

@@ -108,3 +108,14 @@ func (r *redefinition) load(f *frame) (int64, error) {
 	}
 	return count, f.finishWrites()
 }
+
+// showRoutines lets the bodies that run in the rest of a statement call the routines that it has defined.
+// An index that is built anew would otherwise get the keys of the old ones.
+func showRoutines(f *frame, changes []plan.ObjectChange) {
+	for _, change := range changes {
+		if routine, ok := change.New.(*schema.Routine); ok {
+			f.view.Catalog = f.view.Catalog.With(schema.Change{ID: routine.ID, Object: routine})
+			f.Context.Catalog = f.view.Catalog
+		}
+	}
+}

@@ -61,7 +61,8 @@ type Sink interface {
 // compiler builds one Program.
 type compiler struct {
 	*Program
-	views map[schema.ID]ViewSource
+	executor *Executor
+	views    map[schema.ID]ViewSource
 	// compiled keeps a subquery that a plan mentions twice from running twice.
 	compiled  map[*plan.Expr]evaluator
 	common    map[*plan.CommonTable]*commonTable
@@ -76,7 +77,7 @@ type compiler struct {
 func (e *Executor) Compile(p *plan.Plan) *Program {
 	program := &Program{Plan: p, slots: p.Columns, budget: e.budget}
 	program.definitions = definitions{rules: map[*schema.Table]*rules{}, triggers: map[schema.ID]*triggers{}}
-	c := &compiler{Program: program, views: e.views, compiled: map[*plan.Expr]evaluator{}}
+	c := &compiler{Program: program, executor: e, views: e.views, compiled: map[*plan.Expr]evaluator{}}
 	switch s := p.Statement.(type) {
 	case plan.DDL:
 		c.body = c.define(s.Definition())

@@ -3,12 +3,14 @@ package executor
 import (
 	"github.com/eddydb/eddy/executor/table"
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 )
 
 // rules is a compiled plan.Rules. An evaluator is nil where there is no expression.
 type rules struct {
+	executor                          *Executor
 	table                             *schema.Table
 	row                               layout
 	generated, checks, defaults, fits evaluators
@@ -18,7 +20,7 @@ type rules struct {
 // rules returns nil for a table without expressions.
 func (c *compiler) rules(r *plan.Rules) *rules {
 	compiled := &rules{
-		table: r.Table, row: r.Row,
+		executor: c.executor, table: r.Table, row: r.Row,
 		generated: c.sparse(r.Generated), checks: c.sparse(r.Checks), defaults: c.sparse(r.Defaults), fits: c.sparse(r.Fits),
 	}
 	for _, index := range r.Indexes {
@@ -102,4 +104,29 @@ func (r runningRules) Default(column int) (types.Value, error) { return r.defaul
 func (r runningRules) Fit(column int, v types.Value) (types.Value, error) {
 	r.f.slots[r.row[column]] = v
 	return r.fits[column](r.f)
+}
+
+// forBuilding is in for fitting a table's rows to a new definition. The stored functions of its indexes are its
+// owner's code. For any other role they run as that owner and without a session, so they gain nothing of that role's.
+func (r *rules) forBuilding(f *frame, t *schema.Table) table.Rules {
+	if r == nil || f.Context.Rights.ID == t.OwnerID() {
+		return r.in(f)
+	}
+	owners := *f.Context
+	owners.Rights = owners.Rights.Of(t.OwnerID())
+	owners.Routines = r.executor.RoutinesOver(f.view)
+	return ownersRules{runningRules{r, f}, &owners}
+}
+
+// ownersRules computes the keys of indexes in a context of their own.
+type ownersRules struct {
+	runningRules
+	context *functions.Context
+}
+
+func (r ownersRules) IndexValues(index int, row []types.Value) ([]types.Value, error) {
+	callers := r.f.Context
+	r.f.Context = r.context
+	defer func() { r.f.Context = callers }()
+	return r.runningRules.IndexValues(index, row)
 }

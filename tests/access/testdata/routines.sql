@@ -28,3 +28,9 @@ bob: CREATE TRIGGER spy BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION spy() =
 bob: ALTER TRIGGER spy ON t RENAME TO other => 42501 must be owner of table t
 bob: ALTER TABLE t DISABLE TRIGGER spy => 42501 must be owner of table t
 bob: SET session_replication_role = replica => 42501 permission denied to set parameter "session_replication_role"
+alice: CREATE FUNCTION as_owner(n int) RETURNS int IMMUTABLE RETURN n / (current_user = 'alice')::int => CREATE FUNCTION
+alice: CREATE INDEX ON t (as_owner(n)) => CREATE INDEX
+postgres: REINDEX TABLE t => REINDEX
+postgres: CREATE INDEX ON t (n) WHERE as_owner(n) > 0 => CREATE INDEX
+postgres: ALTER TABLE t ADD m float8 DEFAULT random() => ALTER TABLE
+postgres: SELECT as_owner(1) => 22012 division by zero
