@@ -80,6 +80,15 @@ func (w *Writer) updateIndex(ctx context.Context, position int, old, row Row) er
 	if err != nil {
 		return err
 	}
+	if !slices.EqualFunc(oldKeys, newKeys, bytes.Equal) {
+		removed, err := w.removeIfMisplaced(ctx, position, old, oldKeys...)
+		if err != nil {
+			return err
+		}
+		if removed {
+			oldKeys = nil
+		}
+	}
 	for _, key := range oldKeys {
 		if hasKey(newKeys, key) {
 			continue

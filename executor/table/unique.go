@@ -77,7 +77,11 @@ func (w *Writer) updateUniqueIndex(ctx context.Context, position int, old, row R
 	}
 	index := &w.table.Indexes[position]
 	if from.key != nil {
-		if err := w.removeUniqueEntry(ctx, index, old, from); err != nil {
+		removed, err := w.removeIfMisplaced(ctx, position, old, from.key)
+		if err == nil && !removed {
+			err = w.removeUniqueEntry(ctx, index, old, from)
+		}
+		if err != nil {
 			return err
 		}
 	}
