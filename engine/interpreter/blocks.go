@@ -59,7 +59,7 @@ func (r *run) guarded(block *plpgsql.Block) (ended outcome, err error) {
 		ended, err = r.executeAll(block.Body)
 		return err
 	})
-	if err == nil || spi.IsFatal(err) {
+	if err == nil || spi.IsFatal(err) || sqlerr.From(err).Uncatchable {
 		return ended, err
 	}
 	failure := sqlerr.From(r.call.Trace(err))

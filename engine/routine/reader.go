@@ -127,7 +127,7 @@ func (h *viewHost) apply(clauses []schema.Setting) (err error) {
 	values.ISOIntervals = ctx.ISOIntervals
 	for _, clause := range clauses {
 		if settings.IsRole(clause.Name) {
-			return sqlerr.Unsupported("SET %s in a function that runs outside a session", clause.Name)
+			return sqlerr.NeedsSession("SET %s", clause.Name)
 		}
 		values, err = values.With(clause.Name, clause.Value)
 		if err != nil {
@@ -164,19 +164,15 @@ func (h *viewHost) Request(statement *parser.Statement) planner.Request {
 	return planner.Request{
 		Statement: statement, Catalog: ctx.Catalog, Database: ctx.Database, SearchPath: ctx.SearchPath, Rights: ctx.Rights,
 		Env: &ctx.Env, Cancel: ctx.Cancel, Sessionless: true, DescribeOnly: true,
-		Prepared: func(string) (planner.Prepared, error) { return planner.Prepared{}, errNeedsSession("EXECUTE") },
+		Prepared: func(string) (planner.Prepared, error) { return planner.Prepared{}, sqlerr.NeedsSession("EXECUTE") },
 	}
-}
-
-func errNeedsSession(command string) error {
-	return sqlerr.Unsupported("%s in a function that runs outside a session", command)
 }
 
 func (h *viewHost) Run(q *spi.Query) (count int64, err error) {
 	defer sqlerr.Catch(&err)
 	program := q.Program
 	if !spi.OnlyReads(program.Plan) {
-		return 0, errNeedsSession(cmp.Or(program.Command(), "DDL"))
+		return 0, sqlerr.NeedsSession("%s", cmp.Or(program.Command(), "DDL"))
 	}
 	if err := program.Authorize(h.context.Rights); err != nil {
 		return 0, err

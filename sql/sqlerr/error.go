@@ -23,6 +23,8 @@ type Error struct {
 	InternalPosition int
 	// Traced is set once Context has the calls of stored routines that were in progress.
 	Traced bool
+	// Uncatchable is set if no handler in a routine may take it.
+	Uncatchable bool
 
 	Schema, Table, Column, Constraint, DataType string
 	// Reveals is the ID of the table whose values Detail shows, or 0.
@@ -38,6 +40,13 @@ func New(code Code, format string, args ...any) *Error {
 
 // Denied refuses a role that lacks a privilege.
 func Denied(format string, args ...any) *Error { return New(InsufficientPrivilege, format, args...) }
+
+// NeedsSession refuses what a routine does where there is no session. A handler would turn that into a result that no session gets.
+func NeedsSession(format string, args ...any) *Error {
+	e := Unsupported("%s in a function that runs outside a session", fmt.Sprintf(format, args...))
+	e.Uncatchable = true
+	return e
+}
 
 // Unsupported refuses a feature by name.
 func Unsupported(format string, args ...any) *Error {

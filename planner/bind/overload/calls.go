@@ -40,7 +40,7 @@ func (r *Resolver) Apply(function *functions.Function, args []*plan.Expr) (*plan
 	}
 	needsSession := function.Volatility > functions.Stable && !function.RunsStored()
 	if r.Sessionless && needsSession {
-		return nil, sqlerr.Unsupported("%s() in a function that runs outside a session", function.Name)
+		return nil, sqlerr.NeedsSession("%s()", function.Name)
 	}
 	function, err := r.inCollation(function, args)
 	if err != nil {
