@@ -18,13 +18,18 @@ import (
 type arguments struct {
 	functions.Call
 	exprs []*plan.Expr
+	// match is set if a stored routine has been chosen already, to give its types to ROW constructors.
+	match *functions.Match
 }
 
-func byPosition(exprs ...*plan.Expr) arguments { return arguments{overload.CallOn(exprs), exprs} }
+func byPosition(exprs ...*plan.Expr) arguments {
+	return arguments{Call: overload.CallOn(exprs), exprs: exprs}
+}
 
-func (b *CallBinder) arguments(s *scope.Scope, node *pg.FuncCall) (arguments, error) {
+func (b *CallBinder) arguments(s *scope.Scope, node *pg.FuncCall, withOutputs bool) (arguments, error) {
 	var exprs []*plan.Expr
 	var names []string
+	rows := map[int]*pg.Node{}
 	isNamed := false
 	for _, arg := range argumentsOf(node) {
 		name := arg.GetNamedArgExpr().GetName()
@@ -37,7 +42,14 @@ func (b *CallBinder) arguments(s *scope.Scope, node *pg.FuncCall) (arguments, er
 		case name != "" && slices.Contains(names, name):
 			return arguments{}, sqlerr.New(sqlerr.SyntaxError, "argument name \"%s\" used more than once", name).At(syntax.LocationOf(arg))
 		}
-		e, err := b.Bind(s, withoutName(arg))
+		var e *plan.Expr
+		var err error
+		if value := withoutName(arg); syntax.IsRow(value) && b.mayBeStored(node) {
+			rows[len(exprs)] = value
+			e = plan.NewConst(types.AnyRecord, types.Null) // until bindRows
+		} else {
+			e, err = b.Bind(s, value)
+		}
 		if err != nil {
 			return arguments{}, err
 		}
@@ -54,7 +66,8 @@ func (b *CallBinder) arguments(s *scope.Scope, node *pg.FuncCall) (arguments, er
 	if isNamed {
 		args.Names = names
 	}
-	return args, nil
+	args.WithOutputs = withOutputs
+	return b.bindRows(s, node, args, rows)
 }
 
 func withoutName(arg *pg.Node) *pg.Node {

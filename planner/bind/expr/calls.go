@@ -40,7 +40,7 @@ func (b *CallBinder) call(s *scope.Scope, node *pg.FuncCall) (*plan.Expr, error)
 func (b *CallBinder) place(s *scope.Scope, node *pg.FuncCall, e *plan.Expr) (_ *plan.Expr, err error) {
 	populates := e.Op == plan.Call && strings.Contains(e.Function.Name, "_populate_record")
 	collation, domain := plan.CollationOf(e), e.Domain
-	if node.Over == nil {
+	if node.Over == nil && !s.HasGroupingSets {
 		e, err = b.inlineScalar(e)
 		if err != nil {
 			return nil, err
@@ -80,7 +80,7 @@ func (b *CallBinder) Resolve(s *scope.Scope, node *pg.FuncCall) (*plan.Expr, err
 	if takesSequence(node) && !b.mayBeStored(node) {
 		return b.sequenceCall(s, node)
 	}
-	written, err := b.arguments(s, node)
+	written, err := b.arguments(s, node, false)
 	if err != nil {
 		return nil, err
 	}

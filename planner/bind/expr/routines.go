@@ -16,6 +16,9 @@ import (
 
 // chooseRoutine returns the stored routine that a call means, or nil if it means none.
 func (b *CallBinder) chooseRoutine(name []string, args arguments) (*functions.Match, error) {
+	if args.match != nil {
+		return args.match, nil
+	}
 	if !b.names.SearchesNames() {
 		return b.names.StoredCall(name, args.Call)
 	}
@@ -38,7 +41,8 @@ func (b *CallBinder) chooseRoutine(name []string, args arguments) (*functions.Ma
 // mayBeStored reports whether a stored routine can have the name in a call.
 func (b *CallBinder) mayBeStored(node *pg.FuncCall) bool {
 	if !b.names.SearchesNames() {
-		return b.names.BindsCalls(syntax.Words(node.Funcname))
+		name := syntax.Words(node.Funcname)
+		return name[0] == schema.Internal || b.names.BindsCalls(name)
 	}
 	overloads, _ := b.names.Overloads(syntax.Words(node.Funcname)) // whose error leaves none
 	return overloads.Routines != nil
@@ -91,12 +95,11 @@ type ProcedureCall struct {
 // Procedure binds the call in a CALL statement.
 func (b *CallBinder) Procedure(s *scope.Scope, node *pg.FuncCall) (_ ProcedureCall, err error) {
 	defer func() { err = syntax.Placed(err, node.Location) }()
-	args, err := b.arguments(s.In(scope.CallClause), node)
+	args, err := b.arguments(s.In(scope.CallClause), node, true)
 	if err != nil {
 		return ProcedureCall{}, err
 	}
 	name := syntax.Words(node.Funcname)
-	args.WithOutputs = true
 	match, err := b.chooseRoutine(name, args)
 	if err != nil {
 		return ProcedureCall{}, err

@@ -119,6 +119,7 @@ func (q *selectClauses) bindCore() error {
 		return err
 	}
 	q.scope.Block = &q.block
+	q.scope.HasGroupingSets = slices.ContainsFunc(q.stmt.GroupClause, func(item *pg.Node) bool { return item.GetGroupingSet() != nil })
 	if err := q.exprs.Windows.BindNamed(q.scope, q.stmt.WindowClause); err != nil {
 		return err
 	}

@@ -24,6 +24,8 @@ type Scope struct {
 	Block *Block
 	// NoSets names a construct that cannot hold a set-returning call.
 	NoSets string
+	// HasGroupingSets is set in a SELECT where two expressions can differ although they compute the same.
+	HasGroupingSets bool
 }
 
 // Namespace is the names that a FROM clause, or a part of one, makes visible.
