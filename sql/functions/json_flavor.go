@@ -22,14 +22,12 @@ var (
 
 func isJSON(t *types.Type) bool { return t == types.JSON || t == types.JSONB }
 
-func documentOf(v types.Value) jsondoc.Value { return jsondoc.Of(v.Str()) }
-
 // open returns a document whose strings can all be read as text, as those of a jsonb always can.
 func (j jsonFlavor) open(v types.Value) (jsondoc.Value, error) {
 	if j.canonical {
-		return documentOf(v), nil
+		return v.Document(), nil
 	}
-	return documentOf(v), documentOf(v).CheckEscapes()
+	return v.Document(), v.Document().CheckEscapes()
 }
 
 // wrap returns text that is already in the flavor's form.

@@ -20,7 +20,7 @@ func addJSONReadFunctions(r *Registry) {
 		}
 		r.Add(
 			pure(j.Name+"_typeof", takes(j.Type), types.Text, converting(func(v types.Value) types.Value {
-				return types.NewString(documentOf(v).Kind().String())
+				return types.NewString(v.Document().Kind().String())
 			})),
 			pure(j.Name+"_array_length", takes(j.Type), types.Int4, jsonArrayLength),
 			pure(j.Name+"_strip_nulls", takes(j.Type), j.Type, j.stripNulls),
@@ -64,7 +64,7 @@ func (j jsonFlavor) followArray(document jsondoc.Value, args []types.Value) json
 }
 
 func jsonArrayLength(_ *Context, args []types.Value) (types.Value, error) {
-	switch document := documentOf(args[0]); document.Kind() {
+	switch document := args[0].Document(); document.Kind() {
 	case jsondoc.Array:
 		return types.NewInt(int64(document.Len())), nil
 	case jsondoc.Object:

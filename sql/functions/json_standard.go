@@ -62,7 +62,7 @@ func IsJSON(t *types.Type, kinds []jsondoc.Kind, uniqueKeys bool) *Function {
 				return types.Null, err
 			}
 		}
-		document := documentOf(args[0])
+		document := args[0].Document()
 		return types.NewBool(slices.Contains(kinds, document.Kind()) &&
 			(!uniqueKeys || document.CheckEscapes() == nil && !document.HasDuplicateKey())), nil
 	})

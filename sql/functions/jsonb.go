@@ -1,6 +1,8 @@
 package functions
 
 import (
+	"slices"
+
 	"github.com/eddydb/eddy/sql/jsondoc"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -16,7 +18,7 @@ func addJSONBFunctions(r *Registry) {
 	r.AddAs(pure("?|", withNames, types.Bool, testingJSONB(jsonbHasAny)), "jsonb_exists_any")
 	r.AddAs(pure("?&", withNames, types.Bool, testingJSONB(jsonbHasAll)), "jsonb_exists_all")
 	r.Add(pure("jsonb_pretty", takes(types.JSONB), types.Text, func(_ *Context, args []types.Value) (types.Value, error) {
-		text, err := documentOf(args[0]).Pretty()
+		text, err := args[0].Document().Pretty()
 		return types.NewString(text), err
 	}))
 
@@ -45,17 +47,33 @@ func testingJSONB(test func(a, b types.Value) bool) Scalar {
 // jsonbContains takes the positions of its arguments.
 func jsonbContains(whole, part int) Scalar {
 	return func(ctx *Context, args []types.Value) (types.Value, error) {
-		return types.NewBool(documentOf(args[whole]).Contains(ctx.Cancel, documentOf(args[part]))), nil
+		return types.NewBool(args[whole].Document().Contains(ctx.Cancel, args[part].Document())), nil
 	}
 }
 
-func jsonbHas(document, wanted types.Value) bool {
-	for name := range documentOf(document).Names {
-		if name == wanted.Str() {
-			return true
-		}
+func jsonbHas(document, wanted types.Value) bool { return document.Document().Has(wanted.Str()) }
+
+func jsonbHasAny(document, names types.Value) bool {
+	has := nameTest(document.Document(), names)
+	return slices.ContainsFunc(names.List().Items, func(name types.Value) bool { return !name.IsNull() && has(name.Str()) })
+}
+
+func jsonbHasAll(document, names types.Value) bool {
+	has := nameTest(document.Document(), names)
+	return !slices.ContainsFunc(names.List().Items, func(name types.Value) bool { return !name.IsNull() && !has(name.Str()) })
+}
+
+// nameTest returns the ? operator for a document, prepared to be called with each of an array of names.
+func nameTest(document jsondoc.Value, names types.Value) func(string) bool {
+	const fewNames = 8
+	if len(names.List().Items) <= fewNames {
+		return document.Has
 	}
-	return false
+	present := map[string]bool{}
+	for name := range document.Names {
+		present[name] = true
+	}
+	return func(name string) bool { return present[name] }
 }
 
 // nameSet returns the strings of an array, less its NULLs.
@@ -69,27 +87,6 @@ func nameSet(array types.Value) map[string]bool {
 	return names
 }
 
-func jsonbHasAny(document, names types.Value) bool {
-	wanted := nameSet(names)
-	for name := range documentOf(document).Names {
-		if wanted[name] {
-			return true
-		}
-	}
-	return false
-}
-
-func jsonbHasAll(document, names types.Value) bool {
-	missing := nameSet(names)
-	for name := range documentOf(document).Names {
-		delete(missing, name)
-		if len(missing) == 0 {
-			break
-		}
-	}
-	return len(missing) == 0
-}
-
 func jsonbToScalar(to *types.Type) Scalar {
 	wanted, through := jsondoc.Number, types.Numeric
 	if to == types.Bool {
@@ -97,7 +94,7 @@ func jsonbToScalar(to *types.Type) Scalar {
 		through = to
 	}
 	return func(ctx *Context, args []types.Value) (types.Value, error) {
-		document := documentOf(args[0])
+		document := args[0].Document()
 		switch kind := document.Kind(); kind {
 		case wanted:
 		case jsondoc.Number:

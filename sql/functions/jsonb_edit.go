@@ -36,15 +36,15 @@ var (
 )
 
 func concatJSONB(_ *Context, args []types.Value) (types.Value, error) {
-	joined := jsondoc.Concat(documentOf(args[0]), documentOf(args[1]))
+	joined := jsondoc.Concat(args[0].Document(), args[1].Document())
 	return types.NewJSONB(joined), jsondoc.CheckLimits(joined)
 }
 
 func jsonbWithout(v types.Value, unwanted func(string) bool) (types.Value, error) {
-	if documentOf(v).Kind().Scalar() {
+	if v.Document().Kind().Scalar() {
 		return types.Null, errDeleteFromScalar
 	}
-	return types.NewJSONB(documentOf(v).Without(unwanted)), nil
+	return types.NewJSONB(v.Document().Without(unwanted)), nil
 }
 
 func deleteJSONBName(_ *Context, args []types.Value) (types.Value, error) {
@@ -60,7 +60,7 @@ func deleteJSONBNames(_ *Context, args []types.Value) (types.Value, error) {
 }
 
 func deleteJSONBElement(_ *Context, args []types.Value) (types.Value, error) {
-	switch documentOf(args[0]).Kind() {
+	switch args[0].Document().Kind() {
 	case jsondoc.Array:
 		return applyEdit(args[0], jsondoc.Edit{Action: jsondoc.Delete, Path: []string{strconv.FormatInt(args[1].Int(), 10)}})
 	case jsondoc.Object:
@@ -76,7 +76,7 @@ func applyEdit(target types.Value, edit jsondoc.Edit) (types.Value, error) {
 
 // editAtPath completes an edit with a path that is an array of text.
 func editAtPath(target, path types.Value, edit jsondoc.Edit) (types.Value, error) {
-	switch document := documentOf(target); {
+	switch document := target.Document(); {
 	case len(path.List().Dims) > 1:
 		return types.Null, errJSONSubscripts
 	case document.Kind().Scalar() && edit.Action == jsondoc.Delete:
@@ -144,7 +144,7 @@ func setJSONBLax(ctx *Context, args []types.Value) (types.Value, error) {
 func JSONBSubscript(subscripts []*types.Type) *Function {
 	f := pure("jsonb subscript", slices.Concat(takes(types.JSONB), subscripts), types.JSONB,
 		func(_ *Context, args []types.Value) (types.Value, error) {
-			return binaryJSON.part(documentOf(args[0]).Follow(subscriptPath(args[1:]), true)), nil
+			return binaryJSON.part(args[0].Document().Follow(subscriptPath(args[1:]), true)), nil
 		})
 	return &f
 }

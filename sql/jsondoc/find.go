@@ -1,12 +1,8 @@
 package jsondoc
 
 import (
-	"context"
-	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
 // Field returns the value of the last key with a name, if v is an object. In a
@@ -14,6 +10,9 @@ import (
 func (v Value) Field(name string, canonical bool) (found Value) {
 	if v.Kind() != Object {
 		return found
+	}
+	if d, listed := v.directory(); listed && canonical {
+		return v.search(d, name)
 	}
 	for key, part := range v.Members() {
 		order := compareNames(key.Unquoted(), name)
@@ -34,6 +33,12 @@ func (v Value) Element(index int) Value {
 	}
 	if index < 0 {
 		index += v.Len()
+	}
+	if d, listed := v.directory(); listed {
+		if index < 0 || index >= d.count {
+			return Value{}
+		}
+		return v.valueOf(d, index, v.startOf(d, index))
 	}
 	for element := range v.Elements() {
 		if index == 0 {
@@ -97,67 +102,15 @@ func (v Value) Names(yield func(string) bool) {
 	}
 }
 
-// Contains is the @> operator on canonical documents. It calls sqlerr.Abort when ctx ends.
-func (v Value) Contains(ctx context.Context, pattern Value) bool {
-	if v.Kind() == Array && pattern.Kind().Scalar() { // at the top level only
-		pattern = Of("[" + pattern.Text + "]")
+// Has is the ? operator on a canonical document.
+func (v Value) Has(name string) bool {
+	if v.Kind() == Object {
+		return v.Field(name, true).Exists()
 	}
-	if pattern = pattern.Outlined(); pattern.lengths != nil {
-		v = v.Outlined()
-	}
-	return v.contains(ctx, pattern)
-}
-
-func (v Value) contains(ctx context.Context, pattern Value) bool {
-	switch kind := v.Kind(); {
-	case kind != pattern.Kind():
-		return false
-	case kind == Object:
-		return v.containsMembers(ctx, pattern)
-	case kind == Array:
-		return v.containsElements(ctx, pattern)
-	}
-	return withoutPadding(v.Text) == withoutPadding(pattern.Text)
-}
-
-// containsMembers reads each object once, as the keys of both are in order.
-func (v Value) containsMembers(ctx context.Context, pattern Value) bool {
-	wanted := pattern.appendMembers(make([]member, 0, 4))
-	for key, part := range v.Members() {
-		if len(wanted) == 0 {
-			break
-		}
-		switch order := compareNames(key.Unquoted(), wanted[0].name); {
-		case order < 0:
-		case order > 0 || !part.contains(ctx, wanted[0].value):
-			return false
-		default:
-			wanted = wanted[1:]
+	for other := range v.Names {
+		if other == name {
+			return true
 		}
 	}
-	return len(wanted) == 0
-}
-
-func (v Value) containsElements(ctx context.Context, pattern Value) bool {
-	scalars := map[string]bool{}
-	var containers []Value
-	for wanted := range pattern.Elements() {
-		if wanted.Kind().Scalar() {
-			scalars[withoutPadding(wanted.Text)] = true
-		} else {
-			containers = append(containers, wanted)
-		}
-	}
-	for element := range v.Elements() {
-		if element.Kind().Scalar() {
-			delete(scalars, withoutPadding(element.Text))
-		} else {
-			sqlerr.AbortIfDone(ctx)
-			containers = slices.DeleteFunc(containers, func(wanted Value) bool { return element.contains(ctx, wanted) })
-		}
-		if len(scalars)+len(containers) == 0 {
-			break
-		}
-	}
-	return len(scalars)+len(containers) == 0
+	return false
 }

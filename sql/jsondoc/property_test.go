@@ -7,6 +7,7 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -170,5 +171,45 @@ func TestEditsKeepToTheLimits(t *testing.T) {
 		if _, err := (jsondoc.Edit{Action: jsondoc.Assign, Path: path, Value: "1"}).Apply("[]"); err == nil {
 			t.Errorf("a path of %d steps was not refused", len(path))
 		}
+	}
+}
+
+// checkSameParts walks a document with and without its outline.
+func checkSameParts(t *testing.T, plain, outlined jsondoc.Value, isCanonical bool) {
+	t.Helper()
+	if plain.Text != outlined.Text {
+		t.Fatalf("the outline leads to %s, and the text to %s", outlined.Text, plain.Text)
+	}
+	switch {
+	case !plain.Exists():
+	case plain.Kind() == jsondoc.Object:
+		for _, name := range names {
+			checkSameParts(t, plain.Field(name, isCanonical), outlined.Field(name, isCanonical), isCanonical)
+		}
+	case plain.Kind() == jsondoc.Array:
+		elements := slices.Collect(outlined.Elements())
+		if len(elements) != plain.Len() || outlined.Len() != plain.Len() {
+			t.Fatalf("%s has %d elements by its outline", plain.Text, outlined.Len())
+		}
+		for i, element := range elements {
+			checkSameParts(t, plain.Element(i), element, isCanonical)
+		}
+		for _, i := range []int{0, -1, len(elements), -len(elements) - 1} {
+			checkSameParts(t, plain.Element(i), outlined.Element(i), isCanonical)
+		}
+	}
+}
+
+func TestAnOutlineLeadsToTheSameParts(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 5))
+	for round := range 1000 {
+		tree := randomTree(r, 4)
+		if round%100 == 0 { // its offsets take four bytes
+			tree = []any{strings.Repeat("x", 70_000), tree, tree}
+		}
+		text := written(tree)
+		checkSameParts(t, jsondoc.Of(text), jsondoc.Of(text).Outlined(), false)
+		text = canonical(t, text)
+		checkSameParts(t, jsondoc.Of(text), jsondoc.WithOutline(text, jsondoc.Outline(text)), true)
 	}
 }

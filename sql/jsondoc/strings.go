@@ -45,12 +45,14 @@ func AppendQuoted(dst []byte, s string) []byte {
 }
 
 // Unquoted returns the characters of a string that has passed CheckEscapes.
-func (v Value) Unquoted() string {
-	if strings.IndexByte(v.Text, '\\') < 0 {
-		return v.Text[1 : len(v.Text)-1]
+func (v Value) Unquoted() string { return unquoted(v.Text) }
+
+func unquoted(text string) string {
+	if strings.IndexByte(text, '\\') < 0 {
+		return text[1 : len(text)-1]
 	}
 	var s string
-	_ = json.Unmarshal([]byte(v.Text), &s) // a Value is valid
+	_ = json.Unmarshal([]byte(text), &s) // a Value is valid
 	return s
 }
 

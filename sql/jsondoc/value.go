@@ -29,8 +29,8 @@ func (k Kind) Scalar() bool { return k < Array }
 type Value struct {
 	// Text has no white space around it, and shares the document's memory.
 	Text    string
-	offset  int         // in the document
-	lengths map[int]int // of the document's long containers, by offset
+	offset  int     // in the document
+	outline outline // of the document, or empty
 }
 
 // Of returns a whole document, which must be valid.
@@ -58,54 +58,33 @@ func kindOf(first byte) Kind {
 	return Number
 }
 
-// Outlined notes where v's long containers end, so that a walk through every
-// level does not read the innermost once for each level above it.
-func (v Value) Outlined() Value {
-	const long = 256
-	if len(v.Text) <= long || v.lengths != nil {
-		return v
-	}
-	v.lengths = map[int]int{}
-	var open []int
-	for i := 0; i < len(v.Text); i++ {
-		switch v.Text[i] {
-		case '"':
-			i = stringEnd(v.Text, i) - 1
-		case '[', '{':
-			open = append(open, i)
-		case ']', '}':
-			start := open[len(open)-1]
-			open = open[:len(open)-1]
-			if i-start > long {
-				v.lengths[v.offset+start] = i + 1 - start
-			}
-		}
-	}
-	return v
+func (v Value) slice(start, end int) Value {
+	return Value{Text: v.Text[start:end], offset: v.offset + start, outline: v.outline}
 }
 
-// partAt returns the value that starts at an index of v's text.
+// partAt returns the value that starts at an index of v's text, by reading it through.
 func (v Value) partAt(start int) Value {
-	var end int
 	if kindOf(v.Text[start]).Scalar() {
-		end = tokenEnd(v.Text, start)
-	} else if length, known := v.lengths[v.offset+start]; known {
-		end = start + length
-	} else {
-		end = containerEnd(v.Text, start)
+		return v.slice(start, tokenEnd(v.Text, start))
 	}
-	return Value{Text: v.Text[start:end], offset: v.offset + start, lengths: v.lengths}
+	return v.slice(start, containerEnd(v.Text, start))
 }
 
 // Elements yields the elements of an array.
 func (v Value) Elements() iter.Seq[Value] {
 	return func(yield func(Value) bool) {
-		for i := nextToken(v.Text, 1); i < len(v.Text)-1; {
-			part := v.partAt(i)
+		d, listed := v.directory()
+		for i, start := 0, nextToken(v.Text, 1); start < len(v.Text)-1; i++ {
+			var part Value
+			if listed {
+				part = v.valueOf(d, i, start)
+			} else {
+				part = v.partAt(start)
+			}
 			if !yield(part) {
 				return
 			}
-			i = nextToken(v.Text, i+len(part.Text))
+			start = nextToken(v.Text, start+len(part.Text))
 		}
 	}
 }
@@ -113,14 +92,20 @@ func (v Value) Elements() iter.Seq[Value] {
 // Members yields the keys and values of an object, as they are written.
 func (v Value) Members() iter.Seq2[Value, Value] {
 	return func(yield func(Value, Value) bool) {
-		for i := nextToken(v.Text, 1); i < len(v.Text)-1; {
-			key := v.partAt(i)
-			i = nextToken(v.Text, i+len(key.Text))
-			part := v.partAt(i)
+		d, listed := v.directory()
+		for i, start := 0, nextToken(v.Text, 1); start < len(v.Text)-1; i++ {
+			key := v.slice(start, stringEnd(v.Text, start))
+			start = nextToken(v.Text, start+len(key.Text))
+			var part Value
+			if listed {
+				part = v.valueOf(d, i, start)
+			} else {
+				part = v.partAt(start)
+			}
 			if !yield(key, part) {
 				return
 			}
-			i = nextToken(v.Text, i+len(part.Text))
+			start = nextToken(v.Text, start+len(part.Text))
 		}
 	}
 }
@@ -130,6 +115,9 @@ func (v Value) Empty() bool { return !v.Kind().Scalar() && nextToken(v.Text, 1) 
 
 // Len counts the elements of an array.
 func (v Value) Len() (count int) {
+	if d, listed := v.directory(); listed {
+		return d.count
+	}
 	for range v.Elements() {
 		count++
 	}

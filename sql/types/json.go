@@ -24,7 +24,7 @@ var JSON = Define(Type{
 // jsonbVersion starts the binary form of jsonb, which is otherwise its text.
 const jsonbVersion = 1
 
-// JSONB is the jsonb type, held as the text that it prints.
+// JSONB is the jsonb type, held as the text that it prints. It is stored with an outline, which Document finds parts by.
 var JSONB = Define(Type{
 	OID: 3802, ArrayOID: 3807, Name: "jsonb", Size: -1, Category: CategoryUser, Ordered: true,
 	Parse:      parseJSONB,

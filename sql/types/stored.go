@@ -5,6 +5,8 @@ import (
 	"unsafe"
 
 	"github.com/cockroachdb/apd/v3"
+
+	"github.com/eddydb/eddy/sql/jsondoc"
 )
 
 // The stored form of a value is a tag and a payload. It is exact: two values
@@ -23,6 +25,7 @@ const (
 	tagPadded         // length, bytes
 	tagLabel          // length, varint rank, bytes
 	tagJSONB          // length, bytes
+	tagOutlinedJSONB  // length, uvarint size of the text, the text, its outline
 )
 
 // AppendStored appends the stored form of v. All of dst is subject to LimitRow.
@@ -51,7 +54,7 @@ func AppendStored(dst []byte, v Value) []byte {
 	case KindLabel:
 		return appendSized(dst, tagLabel, append(appendVarints(nil, int64(v.scale)), v.Str()...))
 	case KindJSONB:
-		return appendSized(dst, tagJSONB, v.Str())
+		return appendStoredJSONB(dst, v)
 	default:
 		return append(dst, tagNull)
 	}
@@ -113,6 +116,9 @@ func decodeSized(tag byte, payload []byte) Value {
 		return NewLabel(string(label), int32(rank))
 	case tagJSONB:
 		return NewJSONB(string(payload))
+	case tagOutlinedJSONB:
+		size, width := binary.Uvarint(payload)
+		return newOutlinedJSONB(string(payload[width:]), int(size))
 	}
 	panic("types: unknown tag in a stored value")
 }
@@ -147,6 +153,24 @@ func DecodeStoredRow(row []Value, data []byte) []Value {
 		row = append(row, v)
 	}
 	return row
+}
+
+// appendStoredJSONB makes the outline, so that a value which is never stored does not pay for one.
+func appendStoredJSONB(dst []byte, v Value) []byte {
+	text, outline := v.Str(), v.outline()
+	if outline == "" {
+		outline = jsondoc.Outline(text)
+	}
+	if outline == "" {
+		return appendSized(dst, tagJSONB, text)
+	}
+	textSize := binary.AppendUvarint(make([]byte, 0, binary.MaxVarintLen64), uint64(len(text)))
+	size := len(textSize) + len(text) + len(outline)
+	LimitRow(len(dst) + size)
+	dst = binary.AppendUvarint(append(dst, tagOutlinedJSONB), uint64(size))
+	dst = append(dst, textSize...)
+	dst = append(dst, text...)
+	return append(dst, outline...)
 }
 
 func storeWideNumeric(d *apd.Decimal) []byte {

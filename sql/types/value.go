@@ -5,6 +5,8 @@ import (
 	"unsafe"
 
 	"github.com/cockroachdb/apd/v3"
+
+	"github.com/eddydb/eddy/sql/jsondoc"
 )
 
 // Kind is the physical representation of a Value.
@@ -24,7 +26,7 @@ const (
 	// These are strings too, but do not compare as their bytes do.
 	KindPadded // char(n): trailing spaces do not count
 	KindLabel  // an enum's: by rank
-	KindJSONB  // in its canonical text
+	KindJSONB  // its canonical text, which may have an outline after it
 )
 
 // Value is one immutable SQL value in three words. The zero Value is NULL.
@@ -39,7 +41,7 @@ type Value struct {
 // form is apart because Go keeps only structs of up to four fields in registers.
 type form struct {
 	kind  Kind
-	scale int32 // of a compact numeric, or a label's rank
+	scale int32 // of a compact numeric, a label's rank, or the size of a jsonb's outline
 }
 
 // Null is the SQL NULL of every type.
@@ -78,6 +80,24 @@ func NewPadded(s string) Value { return NewString(s).as(KindPadded) }
 
 // NewJSONB returns a jsonb, of text that is already canonical.
 func NewJSONB(s string) Value { return NewString(s).as(KindJSONB) }
+
+// newOutlinedJSONB returns the jsonb whose text is the first size bytes of data, and whose outline is the rest.
+func newOutlinedJSONB(data string, size int) Value {
+	v := NewJSONB(data[:size])
+	v.scale = int32(len(data) - size)
+	return v
+}
+
+// outline returns a jsonb's outline, if it was stored with one.
+func (v Value) outline() string { return unsafe.String((*byte)(v.ptr), v.n+int64(v.scale))[v.n:] }
+
+// Document returns a json or a jsonb to read parts of. Str returns its text.
+func (v Value) Document() jsondoc.Value {
+	if v.kind == KindJSONB {
+		return jsondoc.WithOutline(v.Str(), v.outline())
+	}
+	return jsondoc.Of(v.Str())
+}
 
 // NewLabel returns a value of an enum.
 func NewLabel(label string, rank int32) Value {
@@ -165,6 +185,8 @@ func (v Value) Inline() bool { return v.ptr == nil }
 func (v Value) Footprint() int {
 	size := int(unsafe.Sizeof(v))
 	switch {
+	case v.kind == KindJSONB:
+		return size + int(v.n) + int(v.scale)
 	case v.kind == KindString || v.kind >= KindPadded:
 		return size + int(v.n)
 	case v.kind == KindList:
