@@ -117,6 +117,7 @@ func (s *Session) env() types.Env {
 	return types.Env{
 		Relations:        relations{s},
 		Zone:             values.Zone,
+		Search:           values.Search,
 		TransactionTime:  s.txn.Current.Began,
 		ExtraFloatDigits: values.ExtraFloatDigits,
 		EscapeBytea:      values.EscapeBytea,

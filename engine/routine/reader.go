@@ -121,6 +121,7 @@ func (h *viewHost) apply(clauses []schema.Setting) (err error) {
 	ctx := &h.context
 	values := new(*h.settings)
 	values.SearchPath = ctx.SearchPath
+	values.Search = ctx.Search
 	values.Zone = ctx.Zone
 	values.ExtraFloatDigits = ctx.ExtraFloatDigits
 	values.EscapeBytea = ctx.EscapeBytea
@@ -136,6 +137,7 @@ func (h *viewHost) apply(clauses []schema.Setting) (err error) {
 	}
 	h.settings = values
 	ctx.SearchPath = values.PathFor(ctx.Rights)
+	ctx.Search = values.Search
 	ctx.Zone = values.Zone
 	ctx.ExtraFloatDigits = values.ExtraFloatDigits
 	ctx.EscapeBytea = values.EscapeBytea

@@ -28,7 +28,7 @@ const reported, silent = true, false
 
 var definitions = sync.OnceValue(func() map[string]*definition {
 	byKey := map[string]*definition{}
-	for _, d := range slices.Concat(tuning(), plpgsqlDefinitions(), []definition{
+	for _, d := range slices.Concat(tuning(), plpgsqlDefinitions(), searchDefinitions(), []definition{
 		{"application_name", "", anyText, reported},
 		{roleSetting, noRole, anyText, silent},
 		{sessionSetting, schema.Superuser, anyText, reported},

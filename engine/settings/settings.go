@@ -14,6 +14,7 @@ import (
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
 )
 
@@ -37,6 +38,7 @@ type Values struct {
 	Replica     bool
 	MinMessages Severity
 	Switches    plan.Switches
+	Search      types.Search
 
 	CheckFunctionBodies bool
 	PLpgSQL             PLpgSQL
@@ -109,9 +111,12 @@ func (v *Values) Get(name string) (spelled, value string, err error) {
 	return name, value, nil
 }
 
-// Style returns the settings that decide how values are written, apart from the time zone.
+// Style returns the settings that decide how values are written and searched, apart from the time zone.
 func (v *Values) Style() map[string]string {
 	style := map[string]string{}
+	for _, d := range searchDefinitions() {
+		style[d.name] = v.text[d.name]
+	}
 	for _, key := range []string{"bytea_output", "extra_float_digits", "intervalstyle"} {
 		style[key] = v.text[key]
 	}

@@ -46,6 +46,9 @@ func (version) addBuiltinTypes(out *rows) {
 		if t.Innermost().Category == types.CategoryPseudo || t == types.Unknown {
 			row = append(row, cells{{"typtype", number('p')}, {"typcategory", number(t.Innermost().Category)}}...)
 		}
+		if t.Subtype != nil {
+			row = append(row, cells{{"typtype", number(choose(t.Range == nil, 'r', 'm'))}}...)
+		}
 		if t.Array != nil {
 			row = append(row, cells{{"typarray", number(t.Array.OID)}}...)
 		}
@@ -55,6 +58,14 @@ func (version) addBuiltinTypes(out *rows) {
 			row = append(row, cells{{"typelem", number(types.Char.OID)}}...)
 		}
 		out.add(storageOf(t), routines(t.RoutinePrefix), row)
+	}
+}
+
+func (version) addRanges(out *rows) {
+	for _, t := range builtinTypes() {
+		if t.Range != nil {
+			out.add(cells{{"rngtypid", number(t.Range.OID)}, {"rngsubtype", number(t.Subtype.OID)}, {"rngmultitypid", number(t.OID)}})
+		}
 	}
 }
 

@@ -93,7 +93,7 @@ func (c clauseCheck) node(message protoreflect.Message, options []string) error 
 
 // isLeaf spares the most common nodes, which have nothing to refuse, the cost of reflection.
 func isLeaf(node *pg.Node) bool {
-	return node.GetString_() != nil || node.GetAConst() != nil && node.GetAConst().GetBsval() == nil
+	return node.GetString_() != nil || node.GetAConst() != nil
 }
 
 func (c clauseCheck) field(message protoreflect.Message, rule fieldRule) error {

@@ -19,7 +19,7 @@ type nodeSpec struct {
 // any other kind of node and any other field, and a test proves that each read field is read.
 var grammar = map[string]nodeSpec{
 	// Values and names.
-	"A_Const":  {read: "ival fval boolval sval isnull"},
+	"A_Const":  {read: "ival fval boolval sval bsval isnull"},
 	"A_Star":   {},
 	"Alias":    {read: "aliasname colnames"},
 	"Boolean":  {read: "boolval"},

@@ -80,8 +80,8 @@ type Function struct {
 	Aggregate  func() Accumulator
 	OrderedSet *OrderedSet
 	Window     WindowFunction
-	// Trigger is set, beside a Scalar that refuses, for a trigger's function. It is as Routines.Fire.
-	Trigger func(*Context, *TriggerCall) ([]types.Value, error)
+	// Trigger is set, beside a Scalar that refuses, for a trigger's function.
+	Trigger TriggerFunction
 	// Stored is set in a call of a stored routine.
 	Stored *RoutineCall
 	// Moving is the form of a user's aggregate that can give rows back, if it has one.

@@ -33,9 +33,6 @@ func addJSONBFunctions(r *Registry) {
 	for _, to := range takes(types.Bool, types.Int2, types.Int4, types.Int8, types.Float4, types.Float8, types.Numeric) {
 		r.AddCasts(Cast{From: types.JSONB, To: to, Coercion: Explicit, Convert: jsonbToScalar(to)})
 	}
-	// Eddy lacks these. With their parameters known, a call by name is refused as unsupported and not as misspelt.
-	r.NameParameters("target path vars={} silent=false",
-		"jsonb_path_exists", "jsonb_path_match", "jsonb_path_query", "jsonb_path_query_array", "jsonb_path_query_first")
 }
 
 func testingJSONB(test func(a, b types.Value) bool) Scalar {

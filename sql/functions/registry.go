@@ -18,6 +18,7 @@ type Registry struct {
 	parameters map[string][]string
 	casts      map[castKey]*Cast
 	names      map[*types.Type]Names
+	subscripts map[*types.Type]*Subscripts
 	userCasts  userCasts
 }
 
@@ -33,6 +34,7 @@ func newRegistry(base *Registry, modules []Module) *Registry {
 		parameters: map[string][]string{},
 		casts:      map[castKey]*Cast{},
 		names:      map[*types.Type]Names{},
+		subscripts: map[*types.Type]*Subscripts{},
 	}
 	for _, add := range modules {
 		add(r)

@@ -188,3 +188,13 @@ func overwrite(l types.List, bounds, source []types.Value) (types.Value, error) 
 	}
 	return types.NewShapedArray(items, dims)
 }
+
+// Subscripts are the functions behind x[i] for a type that is not an array. Both take the value and one subscript, and Assign also
+// the new item.
+type Subscripts struct{ Read, Assign Function }
+
+// AddSubscripts lets a type be subscripted.
+func (r *Registry) AddSubscripts(t *types.Type, subscripts Subscripts) { r.subscripts[t] = &subscripts }
+
+// SubscriptsOf returns what AddSubscripts has given a built-in type, or nil.
+func SubscriptsOf(t *types.Type) *Subscripts { return Builtin().subscripts[t] }

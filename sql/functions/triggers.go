@@ -9,19 +9,21 @@ import (
 )
 
 func addTriggers(r *Registry) {
-	r.Add(
-		triggerFunction("suppress_redundant_updates_trigger", suppressRedundantUpdates),
-		Function{Name: "pg_trigger_depth", Result: types.Int4, Volatility: Stable, Scalar: triggerDepth},
-	)
+	r.AddTrigger("suppress_redundant_updates_trigger", suppressRedundantUpdates)
+	r.Add(Function{Name: "pg_trigger_depth", Result: types.Int4, Volatility: Stable, Scalar: triggerDepth})
 }
 
 func triggerDepth(ctx *Context, _ []types.Value) (types.Value, error) {
 	return types.NewInt(int64(ctx.TriggerDepth)), nil
 }
 
-func triggerFunction(name string, fire func(*Context, *TriggerCall) ([]types.Value, error)) Function {
+// TriggerFunction is as Routines.Fire.
+type TriggerFunction func(*Context, *TriggerCall) ([]types.Value, error)
+
+// AddTrigger adds a function that only a trigger can call.
+func (r *Registry) AddTrigger(name string, fire TriggerFunction) {
 	refuse := func(*Context, []types.Value) (types.Value, error) { return types.Null, errMisfired(name, "as trigger") }
-	return Function{Name: name, Result: types.Trigger, Volatility: Volatile, Scalar: refuse, Trigger: fire}
+	r.Add(Function{Name: name, Result: types.Trigger, Volatility: Volatile, Scalar: refuse, Trigger: fire})
 }
 
 func errMisfired(name, how string) error {

@@ -36,6 +36,9 @@ type Value struct {
 // Of returns a whole document, which must be valid.
 func Of(document string) Value { return Value{Text: strings.Trim(document, " \t\r\n")} }
 
+// Offset tells the parts of one document apart.
+func (v Value) Offset() int { return v.offset }
+
 // Exists reports whether v is not the zero Value.
 func (v Value) Exists() bool { return v.Text != "" }
 

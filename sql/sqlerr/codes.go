@@ -49,6 +49,8 @@ const (
 	ArraySubscriptError            Code = "2202E"
 	CharacterNotInRepertoire       Code = "22021"
 	InvalidParameterValue          Code = "22023"
+	StringDataLengthMismatch       Code = "22026"
+	ZeroLengthString               Code = "2200F"
 	InvalidEscapeSequence          Code = "22025"
 	DuplicateJSONKey               Code = "22030"
 	InvalidTextRepresentation      Code = "22P02"

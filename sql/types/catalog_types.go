@@ -88,7 +88,7 @@ func defineOutputOnly(t Type) *Type {
 // StandIns are the types that Eddy has only for catalogs' columns that are always NULL. No name
 // in SQL finds them, but a view or a copy of a catalog stores them.
 var StandIns = []*Type{
-	standIn(869, "inet"), standIn(2277, "anyarray"), standIn(3220, "pg_lsn"), standIn(3361, "pg_ndistinct"),
+	standIn(2277, "anyarray"), standIn(3361, "pg_ndistinct"),
 	standIn(3402, "pg_dependencies"), standIn(5017, "pg_mcv_list"), standIn(1<<31|2619, "_pg_statistic"),
 }
 

@@ -11,6 +11,7 @@ type Env struct {
 	EscapeBytea bool
 	// ISOIntervals is set when IntervalStyle is iso_8601.
 	ISOIntervals bool
+	Search       Search
 	// Relations is nil where no catalog is at hand.
 	Relations Relations
 	// TransactionTime must be read through Now.
@@ -21,10 +22,25 @@ type Env struct {
 }
 
 // NewEnv returns PostgreSQL's defaults in a time zone.
-func NewEnv(zone *time.Location) Env { return Env{Zone: zone, ExtraFloatDigits: 1} }
+func NewEnv(zone *time.Location) Env {
+	return Env{Zone: zone, ExtraFloatDigits: 1, Search: DefaultSearch}
+}
 
 // Now returns the time at which the transaction began.
 func (e *Env) Now() time.Time {
 	e.ClockRead = true
 	return e.TransactionTime
 }
+
+// Search is the settings of text and trigram searches.
+type Search struct {
+	// Configuration is default_text_search_config, without its schema.
+	Configuration string `json:"configuration"`
+	// These are the least values for which pg_trgm's operators hold.
+	Similarity           float64 `json:"similarity"`
+	WordSimilarity       float64 `json:"word_similarity"`
+	StrictWordSimilarity float64 `json:"strict_word_similarity"`
+}
+
+// DefaultSearch is what a session starts with.
+var DefaultSearch = Search{Configuration: "english", Similarity: 0.3, WordSimilarity: 0.6, StrictWordSimilarity: 0.5}

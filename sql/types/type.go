@@ -18,6 +18,10 @@ const (
 	CategoryBool      Category = 'B'
 	CategoryDateTime  Category = 'D'
 	CategoryEnum      Category = 'E'
+	CategoryGeometric Category = 'G'
+	CategoryNetwork   Category = 'I'
+	CategoryRange     Category = 'R'
+	CategoryBits      Category = 'V'
 	CategoryNumeric   Category = 'N'
 	CategoryPseudo    Category = 'P'
 	CategoryString    Category = 'S'
@@ -92,6 +96,8 @@ type Type struct {
 
 	// Element is set for an array type. Array is nil for that, and for a pseudo-type.
 	Element, Array *Type
+	// Subtype is set for a range or a multirange type, and Range for the latter.
+	Subtype, Range *Type
 	// Labels are an enum's values, in order.
 	Labels []Value
 	// Fields is set for a record type.

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -50,9 +51,10 @@ type Query struct {
 // Style is the settings that decide how values are written. Its zero value is their defaults.
 type Style struct {
 	// ExtraFloatDigits is nil for any positive number, all of which give the shortest exact text.
-	ExtraFloatDigits *int `json:"extra_float_digits,omitempty"`
-	EscapeBytea      bool `json:"escape_bytea,omitempty"`
-	ISOIntervals     bool `json:"iso_intervals,omitempty"`
+	ExtraFloatDigits *int         `json:"extra_float_digits,omitempty"`
+	EscapeBytea      bool         `json:"escape_bytea,omitempty"`
+	ISOIntervals     bool         `json:"iso_intervals,omitempty"`
+	Search           types.Search `json:"search,omitzero"`
 }
 
 // StyleOf returns the style of a session's statements.
@@ -61,12 +63,16 @@ func StyleOf(env *types.Env) Style {
 	if env.ExtraFloatDigits <= 0 {
 		style.ExtraFloatDigits = new(env.ExtraFloatDigits)
 	}
+	if env.Search != types.DefaultSearch {
+		style.Search = env.Search
+	}
 	return style
 }
 
 // Env returns the settings under which the query runs, given its TimeZone as loaded.
 func (q *Query) Env(zone *time.Location) types.Env {
 	env := types.NewEnv(zone)
+	env.Search = cmp.Or(q.Style.Search, env.Search)
 	env.EscapeBytea = q.Style.EscapeBytea
 	env.ISOIntervals = q.Style.ISOIntervals
 	if digits := q.Style.ExtraFloatDigits; digits != nil {

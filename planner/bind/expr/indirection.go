@@ -99,6 +99,9 @@ func (b *PathBinder) subscriptStep(s *scope.Scope, t *types.Type, modifier types
 		operands := []*plan.Expr{position}
 		return Step{Read: functions.NameByte, write: functions.NameByteAssignment, operands: operands, Modifier: types.NoModifier}, err
 	}
+	if subscripts := functions.SubscriptsOf(t); subscripts != nil {
+		return b.ownStep(s, subscripts, nodes)
+	}
 	if t.Element == nil {
 		return Step{}, sqlerr.New(sqlerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", t)
 	}
@@ -126,6 +129,23 @@ func (b *PathBinder) subscriptStep(s *scope.Scope, t *types.Type, modifier types
 		st.operands = append(st.operands, upper)
 	}
 	return st, nil
+}
+
+// ownStep binds the subscript of a type that has functions for it.
+func (b *PathBinder) ownStep(s *scope.Scope, subscripts *functions.Subscripts, nodes []*pg.Node) (Step, error) {
+	container, wanted := subscripts.Read.Args[0], subscripts.Read.Args[1]
+	if len(nodes) > 1 || isSlice(nodes[0]) {
+		return Step{}, sqlerr.New(sqlerr.FeatureNotSupported, "%s allows only one subscript, and no slice", container)
+	}
+	e, err := b.Bind(s, nodes[0].GetAIndices().Uidx)
+	if err != nil {
+		return Step{}, err
+	}
+	key, err := b.coerce.Convert(e, wanted, types.NoModifier, functions.Assignment)
+	if key == nil && err == nil {
+		err = sqlerr.New(sqlerr.DatatypeMismatch, "%s subscript must have type %s", container, wanted).At(build.StartOf(e))
+	}
+	return Step{Read: &subscripts.Read, write: &subscripts.Assign, operands: []*plan.Expr{key}, Modifier: types.NoModifier}, err
 }
 
 func (b *PathBinder) subscript(s *scope.Scope, node *pg.Node, omitted types.Value) (*plan.Expr, error) {

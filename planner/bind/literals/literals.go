@@ -10,8 +10,8 @@ import (
 	"github.com/eddydb/eddy/planner/bind/lookup"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/planner/syntax"
+	"github.com/eddydb/eddy/sql/modules/bitstring"
 	"github.com/eddydb/eddy/sql/parser"
-	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
 
@@ -34,7 +34,7 @@ func (b *Binder) Constant(c *pg.A_Const) (*plan.Expr, error) {
 		text, t := syntax.NumberType(value.Fval.Fval)
 		return b.Typed(text, int(c.Location), t, types.NoModifier)
 	}
-	return nil, sqlerr.Unsupported("a bit string")
+	return b.Typed(c.GetBsval().GetBsval(), int(c.Location), bitstring.Bit.Type, types.NoModifier)
 }
 
 // Typed gives the text written at offset a type.
