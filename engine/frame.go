@@ -121,7 +121,7 @@ func (s *Session) env() types.Env {
 		TransactionTime:  s.txn.Current.Began,
 		ExtraFloatDigits: values.ExtraFloatDigits,
 		EscapeBytea:      values.EscapeBytea,
-		ISOIntervals:     values.ISOIntervals,
+		Styles:           values.Styles,
 	}
 }
 

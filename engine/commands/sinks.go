@@ -51,7 +51,7 @@ func sinkOptions(c *Call, given []plan.SinkOption) (sinks.Options, error) {
 		if a.err != nil {
 			return nil, a.err
 		}
-		options[option.Key] = option.Value.Type.Text(c.env(), value)
+		options[option.Key] = option.Value.Type.Text(new(types.NewEnv(c.Settings.Zone)), value)
 	}
 	return options, nil
 }

@@ -125,7 +125,7 @@ func (h *viewHost) apply(clauses []schema.Setting) (err error) {
 	values.Zone = ctx.Zone
 	values.ExtraFloatDigits = ctx.ExtraFloatDigits
 	values.EscapeBytea = ctx.EscapeBytea
-	values.ISOIntervals = ctx.ISOIntervals
+	values.Styles = ctx.Styles
 	for _, clause := range clauses {
 		if settings.IsRole(clause.Name) {
 			return sqlerr.NeedsSession("SET %s", clause.Name)
@@ -141,7 +141,7 @@ func (h *viewHost) apply(clauses []schema.Setting) (err error) {
 	ctx.Zone = values.Zone
 	ctx.ExtraFloatDigits = values.ExtraFloatDigits
 	ctx.EscapeBytea = values.EscapeBytea
-	ctx.ISOIntervals = values.ISOIntervals
+	ctx.Styles = values.Styles
 	return nil
 }
 

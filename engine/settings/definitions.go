@@ -35,6 +35,7 @@ var definitions = sync.OnceValue(func() map[string]*definition {
 		{"TimeZone", "UTC", applyZone, reported},
 		{"search_path", `"$user", public`, applySearchPath, silent},
 		{"extra_float_digits", "1", applyFloatDigits, silent},
+		{"DateStyle", "ISO, MDY", applyDateStyle, reported},
 		{"IntervalStyle", "postgres", applyIntervalStyle, reported},
 		{"bytea_output", "hex", applyByteaOutput, silent},
 		{"client_min_messages", "notice", applyMinMessages, silent},
@@ -50,7 +51,6 @@ var definitions = sync.OnceValue(func() map[string]*definition {
 
 		// Only the value that Eddy implements is accepted.
 		{"client_encoding", "UTF8", applyEncoding, reported},
-		{"DateStyle", "ISO, MDY", applyDateStyle, reported},
 		{"standard_conforming_strings", "on", only("on", "true", "1"), reported},
 		{"quote_all_identifiers", "off", only("off", "false", "0"), silent},
 		{"password_encryption", "scram-sha-256", only("scram-sha-256"), silent},
@@ -125,15 +125,6 @@ func applyByteaOutput(v *Values, name, value string) (string, error) {
 	return format, err
 }
 
-func applyIntervalStyle(v *Values, name, value string) (string, error) {
-	style, err := choice("postgres", "postgres_verbose", "sql_standard", "iso_8601")(v, name, value)
-	v.ISOIntervals = style == "iso_8601"
-	if err == nil && !v.ISOIntervals && style != "postgres" {
-		return "", errUnsupported(name, value)
-	}
-	return style, err
-}
-
 func applyReplicationRole(v *Values, name, value string) (string, error) {
 	role, err := choice("origin", "replica", "local")(v, name, value)
 	v.Replica = role == "replica"
@@ -171,15 +162,6 @@ func applyLocale(_ *Values, name, value string) (string, error) {
 		return "", errUnsupported(name, value)
 	}
 	return value, nil
-}
-
-func applyDateStyle(_ *Values, name, value string) (string, error) {
-	for word := range strings.SplitSeq(strings.ToLower(value), ",") {
-		if !slices.Contains([]string{"iso", "mdy", "us", "noneuropean"}, strings.TrimSpace(word)) {
-			return "", errUnsupported(name, value)
-		}
-	}
-	return "ISO, MDY", nil
 }
 
 // only accepts the spellings of one value, of which the first is canonical.

@@ -15,6 +15,7 @@ import (
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/sql/types/datetime"
 	"github.com/eddydb/eddy/storage"
 )
 
@@ -27,7 +28,7 @@ type Values struct {
 	SearchPath       []string
 	ExtraFloatDigits int
 	EscapeBytea      bool
-	ISOIntervals     bool
+	Styles           datetime.Styles
 	// A timeout of zero waits for ever.
 	StatementTimeout, LockTimeout, IdleInTransactionTimeout time.Duration
 
@@ -117,7 +118,7 @@ func (v *Values) Style() map[string]string {
 	for _, d := range searchDefinitions() {
 		style[d.name] = v.text[d.name]
 	}
-	for _, key := range []string{"bytea_output", "extra_float_digits", "intervalstyle"} {
+	for _, key := range []string{"bytea_output", dateStyleSetting, "extra_float_digits", "intervalstyle"} {
 		style[key] = v.text[key]
 	}
 	return style
@@ -208,7 +209,7 @@ func Join(name string, values []string) (string, error) {
 			quoted[i] = parser.QuoteIdentifier(value)
 		}
 		return strings.Join(quoted, ", "), nil
-	case "datestyle":
+	case dateStyleSetting:
 		return strings.Join(values, ", "), nil
 	}
 	if len(values) > 1 {

@@ -85,7 +85,11 @@ func (s *State) change(name, value string, local bool) error {
 	if key == roleSetting || key == sessionSetting {
 		return s.changeRole(key, value, local)
 	}
-	changed, err := s.Current.With(name, value)
+	base, err := s.baseFor(key, value)
+	if err != nil {
+		return err
+	}
+	changed, err := base.With(name, value)
 	if err != nil {
 		return err
 	}
@@ -94,7 +98,7 @@ func (s *State) change(name, value string, local bool) error {
 	case s.lasting == s.Current:
 		s.lasting = changed
 	default:
-		s.lasting, _ = s.lasting.With(name, value) // it has just been accepted
+		s.lasting, _ = s.lasting.With(name, changed.text[key]) // it has just been accepted
 	}
 	s.Current = changed
 	return nil

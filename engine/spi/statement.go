@@ -12,6 +12,7 @@ import (
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/sql/types/datetime"
 )
 
 // Scope gives meaning to the names in a statement.
@@ -59,15 +60,17 @@ type environment struct {
 	catalog    *schema.Catalog
 	rights     *schema.Rights
 	zone       *time.Location
+	styles     datetime.Styles
 	searchPath []string
 }
 
 func environmentOf(ctx *functions.Context) environment {
-	return environment{catalog: ctx.Catalog, rights: ctx.Rights, zone: ctx.Zone, searchPath: ctx.SearchPath}
+	return environment{catalog: ctx.Catalog, rights: ctx.Rights, zone: ctx.Zone, styles: ctx.Styles, searchPath: ctx.SearchPath}
 }
 
 func (e *environment) is(ctx *functions.Context) bool {
-	return e.catalog == ctx.Catalog && e.rights == ctx.Rights && e.zone == ctx.Zone && SamePath(e.searchPath, ctx.SearchPath)
+	return e.catalog == ctx.Catalog && e.rights == ctx.Rights && e.zone == ctx.Zone && e.styles == ctx.Styles &&
+		SamePath(e.searchPath, ctx.SearchPath)
 }
 
 // SamePath compares search paths, which mostly are the very same.

@@ -7,6 +7,7 @@ import (
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/planner/syntax"
 	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/sql/types/datetime"
 )
 
 // AssignmentOf returns what a SET or a RESET of one setting assigns.
@@ -32,7 +33,7 @@ func zoneOffset(cast *pg.TypeCast) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	offset, err := types.ParseInterval(syntax.ConstantText(cast.Arg.GetAConst()), modifier)
+	offset, err := types.ParseInterval(syntax.ConstantText(cast.Arg.GetAConst()), modifier, datetime.PostgresInterval)
 	if err == nil && modifier != types.NoModifier {
 		offset, err = types.Interval.Modifiers.Apply(offset, modifier, true)
 	}

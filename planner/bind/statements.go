@@ -101,6 +101,7 @@ func (b *Binder) Capture() (schema.BoundText, error) {
 		Uses:       uses,
 		Names:      b.Names.Mentions.NamesInConstants(),
 		Zone:       b.Env.Zone.String(),
+		Styles:     b.Env.Styles,
 		SearchPath: slices.DeleteFunc(slices.Clone(b.SearchPath), schema.IsTemporary),
 	}
 	b.Names.Mentions.LockNamed(text.Names)

@@ -5,6 +5,7 @@ import (
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/sql/types/datetime"
 	"github.com/eddydb/eddy/storage/lock"
 )
 
@@ -53,8 +54,9 @@ type Assumptions struct {
 	// Pinned lists the statement's literals that the plan depends on. It serves
 	// any statement of the same shape in which these have the same text.
 	Pinned []int
-	// Zone is set if the plan depends on the values that its literals have in that time zone.
-	Zone string
+	// Zone is set if the plan depends on the values that its literals have in that time zone and those Styles.
+	Zone   string
+	Styles datetime.Styles
 	// Switches and Sizes are what the optimizer went by.
 	Switches Switches
 	Sizes    []TableSize
@@ -138,7 +140,7 @@ func (s *LiteralSlot) Read(env *types.Env, literals []parser.Literal) (v types.V
 		text = "-" + text
 	}
 	if s.Type == types.Interval {
-		v, err = types.ParseInterval(text, s.Modifier)
+		v, err = types.ParseInterval(text, s.Modifier, env.Styles.Interval)
 	} else {
 		v, err = s.Type.Parse(env, text)
 	}

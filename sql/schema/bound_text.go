@@ -3,6 +3,8 @@ package schema
 import (
 	"maps"
 	"slices"
+
+	"github.com/eddydb/eddy/sql/types/datetime"
 )
 
 // BoundText is a view's query or a routine's standard body, with what its names meant when it was written.
@@ -21,6 +23,8 @@ type BoundText struct {
 	SearchPath []string `json:"search_path"`
 	Zone       string   `json:"zone"`
 	Time       int64    `json:"time,omitempty"`
+	// Styles are those in which its literals were read.
+	Styles datetime.Styles `json:"styles,omitzero"`
 }
 
 // Binding records what a relation's name meant and which columns it had, so that a

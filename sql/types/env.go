@@ -1,6 +1,10 @@
 package types
 
-import "time"
+import (
+	"time"
+
+	"github.com/eddydb/eddy/sql/types/datetime"
+)
 
 // Env holds what reading and printing a value can depend on. One goroutine
 // uses it at a time.
@@ -9,9 +13,8 @@ type Env struct {
 	ExtraFloatDigits int
 	// EscapeBytea is set when bytea_output is escape.
 	EscapeBytea bool
-	// ISOIntervals is set when IntervalStyle is iso_8601.
-	ISOIntervals bool
-	Search       Search
+	Styles      datetime.Styles
+	Search      Search
 	// Relations is nil where no catalog is at hand.
 	Relations Relations
 	// TransactionTime must be read through Now.

@@ -14,7 +14,9 @@ import (
 var Interval = Define(Type{
 	OID: 1186, ArrayOID: 1187, Name: "interval", Size: 16, StableText: true,
 	Category: CategoryTimespan, Preferred: true, Ordered: true,
-	Parse:      func(_ *Env, text string) (Value, error) { return ParseInterval(text, NoModifier) },
+	Parse: func(env *Env, text string) (Value, error) {
+		return ParseInterval(text, NoModifier, env.Styles.Interval)
+	},
 	AppendText: appendInterval,
 	AppendJSON: func(env *Env, dst []byte, v Value) []byte {
 		return append(appendInterval(env, append(dst, '"'), v), '"')
@@ -46,9 +48,9 @@ var Interval = Define(Type{
 
 // ParseInterval reads an interval and applies mod, which also gives a bare
 // number its unit: interval '30' day.
-func ParseInterval(text string, mod Modifier) (Value, error) {
+func ParseInterval(text string, mod Modifier, style datetime.IntervalStyle) (Value, error) {
 	fields, _ := unpackIntervalModifier(mod)
-	interval, err := datetime.ParseInterval(text, fields)
+	interval, err := datetime.ParseInterval(text, fields, style)
 	if err != nil {
 		return Null, err
 	}
@@ -111,8 +113,5 @@ func restrictInterval(interval datetime.Interval, mod Modifier) (Value, error) {
 }
 
 func appendInterval(env *Env, dst []byte, v Value) []byte {
-	if env.ISOIntervals {
-		return datetime.Interval(v.Interval()).AppendISO(dst)
-	}
-	return datetime.Interval(v.Interval()).Append(dst)
+	return datetime.Interval(v.Interval()).Append(dst, env.Styles.Interval)
 }

@@ -14,9 +14,9 @@ var Date = Define(Type{
 	Parse: func(env *Env, text string) (Value, error) {
 		return timeValue(datetime.ParseDate(text, timeSetting(env)))
 	},
-	AppendText: func(_ *Env, dst []byte, v Value) []byte { return datetime.Date(v.n).Append(dst) },
+	AppendText: func(env *Env, dst []byte, v Value) []byte { return datetime.Date(v.n).Append(dst, env.Styles.Date) },
 	AppendJSON: func(_ *Env, dst []byte, v Value) []byte {
-		return append(datetime.Date(v.n).Append(append(dst, '"')), '"')
+		return append(datetime.Date(v.n).Append(append(dst, '"'), datetime.DateStyle{}), '"')
 	},
 	DecodeBinary: func(data []byte) (Value, error) {
 		return decodeTime(data, 4, datetime.Date.Check)
@@ -65,10 +65,10 @@ func defineTimestamp(t Type, parse func(string, datetime.Setting) (datetime.Time
 	t.StableText = true
 	t.Parse = func(env *Env, text string) (Value, error) { return timeValue(parse(text, timeSetting(env))) }
 	t.AppendText = func(env *Env, dst []byte, v Value) []byte {
-		return datetime.Timestamp(v.n).Append(dst, shownIn(env), datetime.Text)
+		return datetime.Timestamp(v.n).Append(dst, shownIn(env), env.Styles.Date)
 	}
 	t.AppendJSON = func(env *Env, dst []byte, v Value) []byte {
-		return append(datetime.Timestamp(v.n).Append(append(dst, '"'), shownIn(env), datetime.JSON), '"')
+		return append(datetime.Timestamp(v.n).AppendJSON(append(dst, '"'), shownIn(env)), '"')
 	}
 	t.DecodeBinary = func(data []byte) (Value, error) { return decodeTime(data, 8, datetime.Timestamp.Check) }
 	t.AppendBinary = func(dst []byte, v Value) []byte { return appendBigEndian(dst, v.n, 8) }
@@ -103,7 +103,9 @@ func timestampModifiers(suffix string) *Modifiers {
 	}
 }
 
-func timeSetting(env *Env) datetime.Setting { return datetime.Setting{Zone: env.Zone, Clock: env} }
+func timeSetting(env *Env) datetime.Setting {
+	return datetime.Setting{Zone: env.Zone, Order: env.Styles.Date.Order, Clock: env}
+}
 
 func timeValue[T datetime.Date | datetime.Timestamp](t T, err error) (Value, error) {
 	if err != nil {

@@ -3,6 +3,7 @@ package types
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
@@ -214,4 +215,13 @@ func (r *Ref) UnmarshalText(name []byte) error {
 		}
 	}
 	return fmt.Errorf("unknown type %q", name)
+}
+
+// ReadsBySettings reports whether the value that a text stands for may depend on settings, such as TimeZone and DateStyle.
+func (t *Type) ReadsBySettings() bool {
+	t = t.Innermost()
+	if t.IsRecord() {
+		return slices.ContainsFunc(t.Fields, func(field Field) bool { return field.Type.ReadsBySettings() })
+	}
+	return t.StableText && !t.IsEnum() && !t.NamesObjects() && t.Category != CategoryPseudo
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/sql/types/datetime"
 )
 
 // Owner is the role and the database to which a subscription belongs.
@@ -48,18 +49,18 @@ type Query struct {
 	Timeout time.Duration `json:"timeout,omitempty"`
 }
 
-// Style is the settings that decide how values are written. Its zero value is their defaults.
+// Style is the settings that decide how values are read and written. Its zero value is their defaults.
 type Style struct {
 	// ExtraFloatDigits is nil for any positive number, all of which give the shortest exact text.
-	ExtraFloatDigits *int         `json:"extra_float_digits,omitempty"`
-	EscapeBytea      bool         `json:"escape_bytea,omitempty"`
-	ISOIntervals     bool         `json:"iso_intervals,omitempty"`
-	Search           types.Search `json:"search,omitzero"`
+	ExtraFloatDigits *int            `json:"extra_float_digits,omitempty"`
+	EscapeBytea      bool            `json:"escape_bytea,omitempty"`
+	Times            datetime.Styles `json:"times,omitzero"`
+	Search           types.Search    `json:"search,omitzero"`
 }
 
 // StyleOf returns the style of a session's statements.
 func StyleOf(env *types.Env) Style {
-	style := Style{EscapeBytea: env.EscapeBytea, ISOIntervals: env.ISOIntervals}
+	style := Style{EscapeBytea: env.EscapeBytea, Times: env.Styles}
 	if env.ExtraFloatDigits <= 0 {
 		style.ExtraFloatDigits = new(env.ExtraFloatDigits)
 	}
@@ -74,7 +75,7 @@ func (q *Query) Env(zone *time.Location) types.Env {
 	env := types.NewEnv(zone)
 	env.Search = cmp.Or(q.Style.Search, env.Search)
 	env.EscapeBytea = q.Style.EscapeBytea
-	env.ISOIntervals = q.Style.ISOIntervals
+	env.Styles = q.Style.Times
 	if digits := q.Style.ExtraFloatDigits; digits != nil {
 		env.ExtraFloatDigits = *digits
 	}

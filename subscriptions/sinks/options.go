@@ -215,7 +215,7 @@ func parseDuration(text string) (time.Duration, error) {
 	if duration, err := time.ParseDuration(text); err == nil {
 		return duration, nil
 	}
-	interval, err := types.ParseInterval(text, types.NoModifier)
+	interval, err := types.Interval.Parse(&types.Env{}, text)
 	if err != nil {
 		return 0, err
 	}

@@ -27,6 +27,16 @@ func TestSubscriptionKeepsTheSettingsOfItsSession(t *testing.T) {
 	f.expect(id, id+` snapshot +["1 day","\\x61",0.3333333333333333,"1 day","\\x61","0.3333333333333333","postgres","clerk"]`)
 }
 
+func TestSubscriptionKeepsItsDateStyle(t *testing.T) {
+	f := start(t, "CREATE TABLE days (d date PRIMARY KEY, i interval)")
+	const subscribe = "SUBSCRIBE SELECT d, d::text, i FROM days WHERE d = '01/02/2003' AND i > '-1 2:00'"
+	f.MustExec("SET DateStyle = German; SET IntervalStyle = sql_standard;" + subscribe + "; RESET ALL;" + subscribe)
+	f.MustExec("INSERT INTO days VALUES ('2003-02-01', '-1 day'), ('2003-01-02', '1 day')")
+	f.restart()
+	f.expect("1", `1 snapshot +["2003-02-01","01.02.2003","-1 0:00:00"]`)
+	f.expect("2", `2 snapshot +["2003-01-02","2003-01-02","1 day"]`)
+}
+
 func TestTaskKeepsTheSettingsOfItsSession(t *testing.T) {
 	f := startStyled(t)
 	f.MustExec("SCHEDULE 'note' ONCE AFTER 0 AS $1", `RESET ROLE;

@@ -15,7 +15,8 @@ type Sizes interface{ RowCount(*schema.Table) int64 }
 
 // Suits reports whether a plan of the request's statement is still the one to use.
 func (r *Request) Suits(p *plan.Plan) bool {
-	return p.HoldsIn(r.Catalog) && p.Switches == r.Switches && (p.Zone == "" || p.Zone == r.Env.Zone.String()) &&
+	return p.HoldsIn(r.Catalog) && p.Switches == r.Switches &&
+		(p.Zone == "" || p.Zone == r.Env.Zone.String() && p.Styles == r.Env.Styles) &&
 		slices.EqualFunc(p.Transitions, r.Transitions, sameTransition) &&
 		!slices.ContainsFunc(p.Sizes, func(size plan.TableSize) bool { return r.Sizes == nil || !size.Near(r.Sizes.RowCount(size.Table)) })
 }

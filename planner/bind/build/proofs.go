@@ -54,18 +54,13 @@ func (in statementInputs) Resolve(input *plan.Expr) *plan.Expr {
 
 // readsClock reports whether a literal, such as 'today', has another value each time.
 func (in statementInputs) readsClock(slot plan.LiteralSlot) bool {
-	if !mayHoldTimes(slot.Type) {
+	if !slot.Type.ReadsBySettings() {
 		return false
 	}
 	env := in.env
 	env.ClockRead = false
 	_, err := slot.Type.Parse(&env, slot.Text)
 	return err != nil || env.ClockRead
-}
-
-func mayHoldTimes(t *types.Type) bool {
-	category := t.Innermost().Category
-	return category == types.CategoryDateTime || category == types.CategoryComposite
 }
 
 func (in statementInputs) RelyOn(input *plan.Expr) {
@@ -77,8 +72,9 @@ func (in statementInputs) RelyOn(input *plan.Expr) {
 // Pin keeps the plan for the statements in which a literal has the value that it has now.
 func (b *Builder) Pin(literal *plan.Expr) {
 	b.PinText(literal)
-	if mayHoldTimes(b.Plan.Literals[literal.Index].Type) {
+	if b.Plan.Literals[literal.Index].Type.ReadsBySettings() {
 		b.Plan.Zone = b.sessionEnv.Zone.String()
+		b.Plan.Styles = b.sessionEnv.Styles
 	}
 }
 

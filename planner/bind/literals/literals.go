@@ -59,6 +59,9 @@ func (b *Binder) Typed(text string, offset int, t *types.Type, modifier types.Mo
 	if namesObjects && !b.names.InStoredText {
 		b.names.Mentions.NoteObjectConstant(text, e)
 	}
+	if t.ReadsBySettings() && !b.names.InStoredText && offset >= 0 {
+		b.names.Mentions.NoteTimeConstant(e)
+	}
 	if namesObjects && (b.Live || b.names.Mentions.NewTableID != 0) { // the name could not be looked up when the plan runs
 		b.Plan.NamesTypes = true
 		return e, nil
@@ -66,7 +69,7 @@ func (b *Binder) Typed(text string, offset int, t *types.Type, modifier types.Mo
 	slot.Source, slot.Negated = b.sourceOf(text, offset)
 	if slot.Source >= 0 {
 		b.Lifted[slot.Source] = true
-	} else if t.Innermost().Category != types.CategoryDateTime || b.names.FreezeTimes {
+	} else if !t.ReadsBySettings() || b.names.FreezeTimes {
 		return e, nil
 	}
 	e.Op, e.Index = plan.Literal, len(b.Plan.Literals)

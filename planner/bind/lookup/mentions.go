@@ -9,6 +9,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
@@ -26,6 +27,7 @@ type Mentions struct {
 	// byOffset holds the sequences and types, and objectConstants the literals of regclass and the like.
 	byOffset        map[int32]mentioned
 	objectConstants map[int32]objectConstant
+	timeConstants   map[int32]*plan.Expr
 	// StoredObjects are what those literals name in a definition.
 	StoredObjects []schema.Object
 	// NewTableID is set once such a literal has named the table that is being created.
@@ -106,6 +108,9 @@ func (m *Mentions) withIDs(node *pg.Node) (_ *pg.Node, uses []schema.ID, _ error
 				text, named := m.storedValue(constant.expr.Type, constant.expr.Value)
 				n.Val = &pg.A_Const_Sval{Sval: &pg.String{Sval: text}}
 				uses = append(uses, named...)
+			} else if constant := m.timeConstants[n.Location]; constant != nil && n.GetSval() != nil {
+				text, _ := m.storedValue(constant.Type, constant.Value)
+				n.Val = &pg.A_Const_Sval{Sval: &pg.String{Sval: text}}
 			}
 		case *pg.TypeName:
 			if id, ok := use(m.byOffset[n.Location].Object); ok {

@@ -37,6 +37,18 @@ func (m *Mentions) NoteObjectConstant(written string, e *plan.Expr) {
 	m.objectConstants[int32(e.Offset)] = objectConstant{written, e}
 }
 
+// NoteTimeConstant notes a literal whose value depends on the session's settings, so that it is stored in a form that does not.
+func (m *Mentions) NoteTimeConstant(e *plan.Expr) {
+	if m.timeConstants == nil {
+		m.timeConstants = map[int32]*plan.Expr{}
+	}
+	offset := int32(e.Offset)
+	if other, seen := m.timeConstants[offset]; seen && (other == nil || other.Type != e.Type) {
+		e = nil // BETWEEN can read its subject as two types, and no one value stands for both
+	}
+	m.timeConstants[offset] = e
+}
+
 // BoundNames is a types.Relations in which some names keep their meaning while their objects exist.
 type BoundNames struct {
 	*functions.Context
@@ -117,6 +129,7 @@ func namesOverloads(kind *types.Type) bool {
 // NamesInConstants returns the users' objects that the statement's constants name, in the order written.
 func (m *Mentions) NamesInConstants() []schema.BoundName {
 	env, recorder := m.recordingEnv()
+	env.Styles = m.Env.Styles
 	for _, offset := range slices.Sorted(maps.Keys(m.objectConstants)) {
 		constant := m.objectConstants[offset]
 		_, _ = constant.expr.Type.Parse(env, constant.written) // as it was read before

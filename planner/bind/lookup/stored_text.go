@@ -127,6 +127,7 @@ func (r *Resolver) restoreMeaning(text *schema.BoundText) error {
 		return err
 	}
 	r.Env.Zone = zone
+	r.Env.Styles = text.Styles
 	r.Env.TransactionTime = time.UnixMicro(text.Time)
 	r.Env.Relations = BoundNames{r.NameContext(text.SearchPath), text.Names}
 	r.SearchPath = text.SearchPath

@@ -33,7 +33,8 @@ func (d Date) At(hour, minute int, second float64, zone *time.Location) (Timesta
 	}
 	t, err := instantOf(int64(d), clock.total(), zone)
 	if err != nil {
-		return 0, sqlerr.New(sqlerr.DatetimeFieldOverflow, "timestamp out of range: %s %d:%02d:%02.6g", d.Append(nil), hour, minute, second)
+		return 0, sqlerr.New(sqlerr.DatetimeFieldOverflow, "timestamp out of range: %s %d:%02d:%02.6g", d.Append(nil, DateStyle{}), hour,
+			minute, second)
 	}
 	return t, nil
 }

@@ -1,6 +1,5 @@
 // Package datetime is PostgreSQL's calendar: how dates, timestamps and
-// intervals are read, written and computed with, under DateStyle "ISO, MDY" and
-// IntervalStyle "postgres".
+// intervals are read, written and computed with.
 //
 // A Timestamp is either a reading of a wall clock or an instant, which is the
 // reading in UTC. Local and Instant convert between the two. Functions that take

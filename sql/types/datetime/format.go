@@ -2,79 +2,82 @@ package datetime
 
 import (
 	"bytes"
+	"fmt"
 	"strconv"
 	"time"
 )
 
-// Style is a way to write a timestamp.
-type Style uint8
-
-// The styles.
-const (
-	Text Style = iota // 2001-02-03 04:05:06+07
-	JSON              // 2001-02-03T04:05:06+07:00
-)
-
-// Append writes d as yyyy-mm-dd.
-func (d Date) Append(dst []byte) []byte {
+// Append writes d in a style.
+func (d Date) Append(dst []byte, style DateStyle) []byte {
 	if !d.Finite() {
 		return appendInfinity(dst, d < 0)
 	}
-	dst, era := appendDay(dst, d)
+	dst, era := appendDay(dst, d, style)
 	return append(dst, era...)
 }
 
-// Append writes the instant t with its offset in zone, or the reading t if zone is nil.
-func (t Timestamp) Append(dst []byte, zone *time.Location, style Style) []byte {
+// Append writes the instant t as it is in zone, or the reading t if zone is nil.
+func (t Timestamp) Append(dst []byte, zone *time.Location, style DateStyle) []byte {
 	if !t.Finite() {
 		return appendInfinity(dst, t < 0)
 	}
-	reading := t
-	if zone != nil {
-		reading = t.reading(zone)
+	reading := t.readingIn(zone)
+	var era string
+	if style.Format == Postgres {
+		dst, era = appendWithNames(dst, reading, style.Order)
+	} else {
+		dst, era = appendDay(dst, reading.Date(), style)
+		dst = appendClock(append(dst, ' '), reading.clock())
 	}
-	separator := byte(' ')
-	if style == JSON {
-		separator = 'T'
-	}
-	dst, era := appendDay(dst, reading.Date())
-	dst = appendClock(append(dst, separator), reading.clock())
-	if zone != nil {
-		dst = appendOffset(dst, int64(reading-t), style == JSON)
+	switch {
+	case zone == nil:
+	case style.Format == ISO:
+		dst = appendOffset(dst, int64(reading-t), false)
+	default:
+		const maxAbbreviation = 10
+		dst = fmt.Appendf(dst, " %.*s", maxAbbreviation, t.abbreviation(zone))
 	}
 	return append(dst, era...)
 }
 
-// Append writes i as in "1 year 2 mons -3 days +04:05:06".
-func (i Interval) Append(dst []byte) []byte {
-	var previous int64 // the last part written
-	begin := func(n int64) {
-		if previous != 0 {
-			dst = append(dst, ' ')
-		}
-		if n < 0 {
-			dst = append(dst, '-')
-		} else if previous < 0 {
-			dst = append(dst, '+')
-		}
-		previous = n
+// AppendJSON is Append for the one form that JSON has: 2001-02-03T04:05:06+07:00.
+func (t Timestamp) AppendJSON(dst []byte, zone *time.Location) []byte {
+	if !t.Finite() {
+		return appendInfinity(dst, t < 0)
 	}
-	names := [...]string{" year", " mon", " day"}
-	for part, n := range [...]int32{i.Months / monthsPerYear, i.Months % monthsPerYear, i.Days} {
-		if n == 0 {
-			continue
-		}
-		begin(int64(n))
-		dst = append(strconv.AppendUint(dst, magnitude(int64(n)), 10), names[part]...)
-		if n != 1 {
-			dst = append(dst, 's')
-		}
+	reading := t.readingIn(zone)
+	dst, era := appendDay(dst, reading.Date(), DateStyle{})
+	dst = appendClock(append(dst, 'T'), reading.clock())
+	if zone != nil {
+		dst = appendOffset(dst, int64(reading-t), true)
 	}
-	if i.Micros != 0 || previous == 0 {
-		begin(i.Micros)
-		dst = appendClock(dst, i.Micros)
+	return append(dst, era...)
+}
+
+// readingIn is reading for a zone that may be nil.
+func (t Timestamp) readingIn(zone *time.Location) Timestamp {
+	if zone == nil {
+		return t
 	}
-	return dst
+	return t.reading(zone)
+}
+
+// appendWithNames writes a reading as in "Wed Dec 17 07:37:16 1997". It returns the era as appendDay does.
+func appendWithNames(dst []byte, reading Timestamp, order DateOrder) (_ []byte, era string) {
+	layout := "Mon Jan 02 "
+	if order == DMY {
+		layout = "Mon 02 Jan "
+	}
+	day := reading.Date().time()
+	dst = appendClock(day.AppendFormat(dst, layout), reading.clock())
+	return appendPadded(append(dst, ' '), int64(eraYear(day.Year())), 4), eraOf(day.Year())
+}
+
+func eraOf(year int) string {
+	if year <= 0 {
+		return " BC"
+	}
+	return ""
 }
 
 func appendInfinity(dst []byte, negative bool) []byte {
@@ -85,14 +88,21 @@ func appendInfinity(dst []byte, negative bool) []byte {
 }
 
 // appendDay also returns the era, which goes at the very end of a value.
-func appendDay(dst []byte, d Date) (_ []byte, era string) {
+func appendDay(dst []byte, d Date, style DateStyle) (_ []byte, era string) {
 	year, month, day := d.time().Date()
-	if year <= 0 {
-		era = " BC"
+	if style.Format == ISO {
+		dst = appendPadded(dst, int64(eraYear(year)), 4)
+		dst = appendPadded(append(dst, '-'), int64(month), 2)
+		return appendPadded(append(dst, '-'), int64(day), 2), eraOf(year)
 	}
-	dst = appendPadded(dst, int64(eraYear(year)), 4)
-	dst = appendPadded(append(dst, '-'), int64(month), 2)
-	return appendPadded(append(dst, '-'), int64(day), 2), era
+	first, second := int(month), day
+	if style.Order == DMY || style.Format == German {
+		first, second = second, first
+	}
+	separator := [...]byte{SQL: '/', Postgres: '-', German: '.'}[style.Format]
+	dst = append(appendPadded(dst, int64(first), 2), separator)
+	dst = append(appendPadded(dst, int64(second), 2), separator)
+	return appendPadded(dst, int64(eraYear(year)), 4), eraOf(year)
 }
 
 // appendClock writes the magnitude of micros as hh:mm:ss[.f].
@@ -100,18 +110,26 @@ func appendClock(dst []byte, micros int64) []byte {
 	dst = appendPadded(dst, micros/Hour, 2)
 	dst = appendPadded(append(dst, ':'), micros%Hour/Minute, 2)
 	dst = appendPadded(append(dst, ':'), micros%Minute/Second, 2)
+	return appendFraction(dst, micros)
+}
+
+// appendFraction writes the part of micros that is below a second, if there is one.
+func appendFraction(dst []byte, micros int64) []byte {
 	if micros%Second == 0 {
 		return dst
 	}
 	return bytes.TrimRight(appendPadded(append(dst, '.'), micros%Second, 6), "0")
 }
 
-func appendOffset(dst []byte, micros int64, alwaysMinutes bool) []byte {
-	sign := byte('+')
-	if micros < 0 {
-		sign = '-'
+func signOf(n int64) byte {
+	if n < 0 {
+		return '-'
 	}
-	dst = appendPadded(append(dst, sign), micros/Hour, 2)
+	return '+'
+}
+
+func appendOffset(dst []byte, micros int64, alwaysMinutes bool) []byte {
+	dst = appendPadded(append(dst, signOf(micros)), micros/Hour, 2)
 	if micros%Hour != 0 || alwaysMinutes {
 		dst = appendPadded(append(dst, ':'), micros%Hour/Minute, 2)
 	}

@@ -12,13 +12,13 @@ import (
 
 // ParseInterval reads PostgreSQL's, the SQL standard's and ISO 8601's forms. The
 // last of the fields is the unit of a bare number; they restrict nothing here.
-func ParseInterval(text string, fields Fields) (Interval, error) {
+func ParseInterval(text string, fields Fields, style IntervalStyle) (Interval, error) {
 	var sum intervalSum
 	var err error
 	if designated, ok := strings.CutPrefix(text, "P"); ok {
 		err = sum.addISO(designated)
 	} else {
-		err = sum.addText(text, fields)
+		err = sum.addText(text, fields, style)
 	}
 	switch {
 	case sum.overflowed, errors.Is(err, errFieldRange):
@@ -89,11 +89,14 @@ func (s *intervalSum) claim(first, last unit) error {
 }
 
 // addText reads from the end, so that a unit is known before its number.
-func (s *intervalSum) addText(text string, fields Fields) error {
+func (s *intervalSum) addText(text string, fields Fields, style IntervalStyle) error {
 	var buffer [maxTokens]token
 	tokens, err := appendTokens(buffer[:0], text)
 	if err != nil {
 		return err
+	}
+	if style == StandardInterval {
+		spreadSign(tokens)
 	}
 	next, ago := fieldSets[fields].last, false
 	for _, t := range slices.Backward(tokens) {
@@ -125,6 +128,19 @@ func (s *intervalSum) addText(text string, fields Fields) error {
 		s.micros = s.sub(0, s.micros)
 	}
 	return nil
+}
+
+// spreadSign applies a leading minus to all quantities, as the SQL standard does, unless another has a sign of its own.
+func spreadSign(tokens []token) {
+	isSigned := func(t token) bool { return isSign(t.text[0]) }
+	if len(tokens) == 0 || tokens[0].text[0] != '-' || slices.ContainsFunc(tokens[1:], isSigned) {
+		return
+	}
+	for i, t := range tokens {
+		if i > 0 && t.shape != shapeWord {
+			tokens[i].text = "-" + t.text
+		}
+	}
 }
 
 func (s *intervalSum) addClock(text string, fields Fields) error {

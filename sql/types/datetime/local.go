@@ -1,6 +1,9 @@
 package datetime
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Local returns what a clock in zone reads at the instant t.
 func (t Timestamp) Local(zone *time.Location) (Timestamp, error) {
@@ -59,4 +62,18 @@ func instantOf(day, clock int64, zone *time.Location) (Timestamp, error) {
 		return 0, errTimestampRange
 	}
 	return t, nil
+}
+
+// abbreviation returns what zone is called at the instant t. A POSIX zone such as FOO+3 or <-08>+08 starts with that.
+func (t Timestamp) abbreviation(zone *time.Location) string {
+	name, _ := t.Time().In(zone).Zone()
+	if name != zone.String() {
+		return name
+	}
+	if quoted, isQuoted := strings.CutPrefix(name, "<"); isQuoted {
+		name, _, _ = strings.Cut(quoted, ">")
+		return name
+	}
+	name, _ = cutRun(name, func(c byte) bool { return !isDigit(c) && !isSign(c) })
+	return name
 }

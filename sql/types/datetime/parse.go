@@ -11,6 +11,7 @@ import (
 // mentions the present.
 type Setting struct {
 	Zone  *time.Location
+	Order DateOrder
 	Clock interface{ Now() time.Time }
 }
 

@@ -54,8 +54,7 @@ func (p *momentParser) date(text string) error {
 	return nil
 }
 
-// datePart places a number in the order month, day, year, unless its length
-// shows that it is a year.
+// datePart places a number in the setting's order, unless its length shows that it is a year.
 func (p *momentParser) datePart(digits string) error {
 	n, long := smallNumber(digits), len(digits) > 2
 	if n == math.MaxInt32 {
@@ -69,10 +68,16 @@ func (p *momentParser) datePart(digits string) error {
 		p.day = n
 		p.ordinalDay = true
 		return p.claim(partMonth | partDay)
-	case stated == partMonth|partDay, long && (stated == 0 || stated == partMonth && p.namedMonth):
+	case stated == partMonth|partDay, (long || p.setting.Order == YMD) && (stated == 0 || stated == partMonth && p.namedMonth):
 		p.year = n
 		p.shortYear = !long
 		return p.claim(partYear)
+	case stated == partYear|partMonth && p.namedMonth && long && p.shortYear: // in 08-Jan-1999, the day was taken for the year
+		p.day = p.year
+		p.year = n
+		p.shortYear = false
+		return p.claim(partDay)
+	case stated == 0 && p.setting.Order == DMY:
 	case stated&partMonth == 0:
 		p.month = n
 		return p.claim(partMonth)

@@ -30,7 +30,7 @@ func (t Timestamp) Format(template string, zone *time.Location) (string, error) 
 		clock: reading.clock(), date: date, east: int64(reading - t),
 	}
 	if zone != nil {
-		d.zone, _ = t.Time().In(zone).Zone()
+		d.zone = t.abbreviation(zone)
 	}
 	return d.format(template)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/sql/types/datetime"
 )
 
 // The tests go through package types, which is how everything else reaches this one.
@@ -232,7 +233,7 @@ func TestModifiers(t *testing.T) {
 		}
 		var v types.Value
 		if c.typ == types.Interval {
-			v, err = types.ParseInterval(c.text, mod)
+			v, err = types.ParseInterval(c.text, mod, datetime.PostgresInterval)
 		} else {
 			v, err = c.typ.Parse(env, c.text)
 		}

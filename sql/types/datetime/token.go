@@ -25,7 +25,7 @@ func inputError(fault error, typeName, text string) error {
 		return sqlerr.New(sqlerr.DatetimeFieldOverflow, `date/time field value out of range: "%s"`, text)
 	case errors.Is(fault, errFieldOrder):
 		return sqlerr.From(inputError(errFieldRange, typeName, text)).
-			WithHint("Dates are read as year-month-day or month/day/year.")
+			WithHint("The setting DateStyle gives the order of month, day and year.")
 	case errors.Is(fault, errOffsetRange):
 		return sqlerr.New(sqlerr.InvalidTimeZoneDisplacement, `time zone displacement out of range: "%s"`, text)
 	}

@@ -58,7 +58,7 @@ func SessionZone(setting string) (*time.Location, error) {
 
 func sessionZone(setting string) (*time.Location, error) {
 	if quoted, ok := strings.CutPrefix(strings.ToLower(setting), "interval "); ok {
-		offset, err := ParseInterval(strings.Trim(quoted, " '"), AllFields)
+		offset, err := ParseInterval(strings.Trim(quoted, " '"), AllFields, PostgresInterval)
 		if err != nil {
 			return nil, err
 		}
@@ -78,7 +78,7 @@ func sessionZone(setting string) (*time.Location, error) {
 func OffsetZone(offset Interval) (*time.Location, error) {
 	if offset.Months != 0 || offset.Days != 0 {
 		return nil, sqlerr.New(sqlerr.InvalidParameterValue,
-			`interval time zone "%s" must not include months or days`, offset.Append(nil))
+			`interval time zone "%s" must not include months or days`, offset.Append(nil, PostgresInterval))
 	}
 	return fixedZone(offset.Micros / Second)
 }
