@@ -6,7 +6,6 @@ import (
 
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
-	"github.com/eddydb/eddy/sql/types"
 )
 
 // MaxArms bounds an OR whose arms are routed each on its own, and maxKeySize the terms of a computed key.
@@ -95,7 +94,7 @@ func dependsOnRowAlone(e *plan.Expr, n *plan.Scan) bool {
 	usage := plan.UsageOf(e)
 	alone := usage.Volatility == functions.Immutable && !usage.Free().Empty() && usage.Free().Without(definedBy(n)).Empty()
 	plan.Walk([]*plan.Expr{e}, func(part *plan.Expr) {
-		isDateTime := part.Op == plan.Literal && part.Type.Innermost().Category == types.CategoryDateTime
+		isDateTime := part.Op == plan.Literal && part.Type.ReadsBySettings()
 		alone = alone && part.Op != plan.Param && part.Query == nil && !isDateTime && (part.Op != plan.Call || !part.Function.RunsStored())
 	})
 	return alone
