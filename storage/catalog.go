@@ -13,6 +13,7 @@ import (
 var storedKinds = map[string]reflect.Type{
 	"capture":     reflect.TypeFor[*schema.Capture](),
 	"cast":        reflect.TypeFor[*schema.Cast](),
+	"extension":   reflect.TypeFor[*schema.Extension](),
 	"operator":    reflect.TypeFor[*schema.Operator](),
 	"database":    reflect.TypeFor[*schema.Database](),
 	"publication": reflect.TypeFor[*schema.Publication](),

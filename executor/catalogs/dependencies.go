@@ -57,9 +57,6 @@ func (d dependencies) onColumns(dependent address, table schema.ID, columns []sc
 func (v version) addDependencies(out *rows, object schema.Object) {
 	d := dependencies{v, out}
 	head := object.Head()
-	if head.Schema == schema.Eddy {
-		d.add(addressOf(object), extensionAddress(schema.EddyExtension), member)
-	}
 	if cast, ok := object.(*schema.Cast); ok {
 		d.ofCast(cast)
 	}
@@ -95,6 +92,9 @@ func (d dependencies) ofObject(object schema.Object) {
 		return
 	case *schema.Operator:
 		d.ofOperator(object)
+		return
+	case *schema.Extension:
+		d.ofExtension(object)
 		return
 	case *schema.Sequence:
 		if owner := object.Owner; owner.Table != 0 {

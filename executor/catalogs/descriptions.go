@@ -26,6 +26,8 @@ func classOf(object schema.Object) schema.ID {
 		return pgProc
 	case *schema.Operator:
 		return pgOperator
+	case *schema.Extension:
+		return pgExtension
 	case *schema.Cast:
 		return pgCast
 	}
@@ -41,9 +43,7 @@ func addComment(out *rows, on address, comment string) {
 }
 
 func (version) addBuiltinComments(out *rows) {
-	for _, e := range schema.Extensions {
-		addComment(out, extensionAddress(e), e.Comment)
-	}
+	addComment(out, plpgsqlExtension, schema.PLpgSQLControl.Comment)
 	for _, l := range languages {
 		addComment(out, l.address(), l.comment)
 	}
@@ -100,7 +100,8 @@ func objectDescription(ctx *functions.Context, args []types.Value) (types.Value,
 	if len(args) == 2 {
 		return description(ctx, pgDescription, args[0], catalogNamed(ctx, args[1]), number(0))
 	}
-	for _, class := range []schema.ID{pgClass, pgType, pgNamespace, pgConstraint, pgProc, pgOperator, pgCast, pgTrigger, pgPublication} {
+	for _, class := range []schema.ID{pgClass, pgType, pgNamespace, pgConstraint, pgProc, pgOperator, pgCast, pgTrigger, pgPublication,
+		pgExtension} {
 		if comment, err := description(ctx, pgDescription, args[0], number(class), number(0)); err != nil || !comment.IsNull() {
 			return comment, err
 		}

@@ -22,11 +22,14 @@ const (
 )
 
 var systemNamespaces = map[string]schema.ID{
-	schema.PGCatalog: catalogNamespace, schema.InformationSchema: informationNamespace, schema.Eddy: eddyNamespace,
+	schema.PGCatalog: catalogNamespace, schema.InformationSchema: informationNamespace, schema.ListedEddy: eddyNamespace,
 }
 
 // namespaceOID returns 0 for a schema that does not exist.
 func (v version) namespaceOID(name string) schema.ID {
+	if name == schema.Eddy {
+		return eddyNamespace
+	}
 	if oid, ok := systemNamespaces[name]; ok {
 		return oid
 	}

@@ -1,6 +1,8 @@
 package catalogs
 
 import (
+	"cmp"
+
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
 )
@@ -26,12 +28,27 @@ func (v version) addOperator(out *rows, o *schema.Operator) {
 	})
 }
 
-func (version) addBuiltinCasts(out *rows) {
+func (version) addBuiltinCasts(out *rows) { addCastsOf(out, "") }
+
+// addCastsOf adds the built-in casts of an extension, or those of none.
+func addCastsOf(out *rows, extension string) {
 	for i, cast := range functions.Builtin().Casts() {
+		if cmp.Or(cast.From.Extension, cast.To.Extension) != extension {
+			continue
+		}
 		out.add(cells{
 			{"oid", number(firstCast + schema.ID(i))}, {"castsource", number(cast.From.OID)}, {"casttarget", number(cast.To.OID)},
 			{"castcontext", number("iae"[cast.Coercion])}, {"castmethod", number(choose(cast.Convert == nil, 'b', 'f'))},
 		})
+	}
+}
+
+func (v version) addCasts(out *rows, object schema.Object) {
+	switch object := object.(type) {
+	case *schema.Cast:
+		v.addCast(out, object)
+	case *schema.Extension:
+		addCastsOf(out, object.Name.Name)
 	}
 }
 

@@ -35,8 +35,9 @@ func (o overloads[T]) addTypes(r *functions.Registry, bare, withInputs *types.Ty
 // the same inputs in later schemas.
 func (o overloads[T]) find(ctx *functions.Context, name schema.Name) (found []T) {
 	for _, namespace := range schema.OverloadSchemas(name, ctx.SearchPath) {
-		candidates := o.inSchema(ctx.Catalog, schema.Name{Database: ctx.Database, Schema: namespace, Name: name.Name})
-		for _, object := range builtins().byName[schema.Name{Schema: namespace, Name: name.Name}] {
+		full := schema.Name{Database: ctx.Database, Schema: namespace, Name: name.Name}
+		candidates := o.inSchema(ctx.Catalog, full)
+		for _, object := range builtinsNamed(ctx.Catalog, full) {
 			if builtin, ok := object.(T); ok {
 				candidates = append(candidates, builtin)
 			}

@@ -28,6 +28,9 @@ func assignOIDs(list []*functions.Function) []schema.ID {
 	oids := make([]schema.ID, len(list))
 	for i, f := range list {
 		line := f.Signature()
+		if f.Extension != "" {
+			line += " of " + f.Extension
+		}
 		if len(listed[line]) == 0 {
 			oids[i] = schema.ID(crc32.ChecksumIEEE([]byte(line)) | 1<<31)
 			continue

@@ -26,6 +26,9 @@ type builtinSet struct {
 	byOID       map[schema.ID]schema.Object
 	byName      map[schema.Name][]schema.Object
 	bySignature map[string]schema.ID
+	// members has those of each extension, which are in neither list nor byName.
+	members     map[string][]schema.Object
+	extensionOf map[schema.ID]string
 	// support has the OIDs of supportRoutines, by name.
 	support map[string]schema.ID
 }
@@ -35,6 +38,8 @@ var builtins = sync.OnceValue(func() *builtinSet {
 		byOID:       map[schema.ID]schema.Object{},
 		byName:      map[schema.Name][]schema.Object{},
 		bySignature: map[string]schema.ID{},
+		members:     map[string][]schema.Object{},
+		extensionOf: map[schema.ID]string{},
 		support:     map[string]schema.ID{},
 	}
 	callable := functions.Builtin().All()
@@ -61,8 +66,13 @@ func (s *builtinSet) add(f *functions.Function, oid schema.ID) {
 	} else {
 		object = builtinRoutine(header, f)
 	}
-	s.list = append(s.list, object)
 	s.byOID[oid] = object
+	if f.Extension != "" {
+		s.members[f.Extension] = append(s.members[f.Extension], object)
+		s.extensionOf[oid] = f.Extension
+		return
+	}
+	s.list = append(s.list, object)
 	s.byName[header.Name] = append(s.byName[header.Name], object)
 	s.bySignature[f.Signature()] = oid
 }
@@ -131,7 +141,7 @@ func referredOID(ref schema.Ref) types.Value {
 
 // objectWithOID returns the routine or the operator that a database sees under an OID, or nil.
 func objectWithOID[T schema.Object](ctx *functions.Context, oid int64) T {
-	object := builtins().byOID[schema.ID(oid)]
+	object := builtinWithOID(ctx, schema.ID(oid))
 	if object == nil {
 		object = visibleObject(ctx, schema.ID(oid))
 	}

@@ -42,23 +42,29 @@ var typeDefaults = cells{
 func (version) addBuiltinTypes(out *rows) {
 	out.common(typeDefaults)
 	for _, t := range builtinTypes() {
-		row := cells{{"oid", number(t.OID)}, {"typname", text(t.Name)}, {"typispreferred", flag(t.Preferred)}}
-		if t.Innermost().Category == types.CategoryPseudo || t == types.Unknown {
-			row = append(row, cells{{"typtype", number('p')}, {"typcategory", number(t.Innermost().Category)}}...)
+		if t.Extension == "" {
+			addBuiltinType(out, t)
 		}
-		if t.Subtype != nil {
-			row = append(row, cells{{"typtype", number(choose(t.Range == nil, 'r', 'm'))}}...)
-		}
-		if t.Array != nil {
-			row = append(row, cells{{"typarray", number(t.Array.OID)}}...)
-		}
-		if t.Element != nil {
-			row = append(row, cells{{"typelem", number(t.Element.OID)}, {"typsubscript", number(procedureOID(arraySubscripts))}}...)
-		} else if t == types.Name {
-			row = append(row, cells{{"typelem", number(types.Char.OID)}}...)
-		}
-		out.add(storageOf(t), routines(t.RoutinePrefix), row)
 	}
+}
+
+func addBuiltinType(out *rows, t *types.Type) {
+	row := cells{{"oid", number(t.OID)}, {"typname", text(t.Name)}, {"typispreferred", flag(t.Preferred)}}
+	if t.Innermost().Category == types.CategoryPseudo || t == types.Unknown {
+		row = append(row, cells{{"typtype", number('p')}, {"typcategory", number(t.Innermost().Category)}}...)
+	}
+	if t.Subtype != nil {
+		row = append(row, cells{{"typtype", number(choose(t.Range == nil, 'r', 'm'))}}...)
+	}
+	if t.Array != nil {
+		row = append(row, cells{{"typarray", number(t.Array.OID)}}...)
+	}
+	if t.Element != nil {
+		row = append(row, cells{{"typelem", number(t.Element.OID)}, {"typsubscript", number(procedureOID(arraySubscripts))}}...)
+	} else if t == types.Name {
+		row = append(row, cells{{"typelem", number(types.Char.OID)}}...)
+	}
+	out.add(storageOf(t), routines(t.RoutinePrefix), row)
 }
 
 func (version) addRanges(out *rows) {
@@ -77,6 +83,13 @@ func (v version) addUserType(out *rows, object schema.Object) {
 	var details cells
 	var collation schema.ID
 	switch object := object.(type) {
+	case *schema.Extension:
+		out.common(typeDefaults)
+		out.common(cells{{"typnamespace", v.namespaceOf(object)}})
+		for _, t := range object.Types() {
+			addBuiltinType(out, t)
+		}
+		return
 	case *schema.Enum:
 		array = object.Array
 		like = object.Type

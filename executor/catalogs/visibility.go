@@ -69,7 +69,9 @@ func typeIsVisible(ctx *functions.Context, args []types.Value) (types.Value, err
 	if t := ctx.Catalog.TypeByOID(ctx.Database, oid); object == nil && t != nil {
 		object = ctx.Catalog.Object(schema.ID(t.Innermost().OID))
 	}
-	switch {
+	switch t := types.ByOID(uint32(oid)); {
+	case t != nil:
+		return flag(ctx.ExtensionQualifier(t.Extension) == ""), nil
 	case slices.ContainsFunc(builtinTypes(), func(t *types.Type) bool { return t.OID == uint32(oid) }):
 		return yes, nil
 	case object == nil || ctx.Catalog.TypeOf(object) == nil:

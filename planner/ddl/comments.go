@@ -16,8 +16,9 @@ import (
 type commentDefiner struct{ *definer }
 
 func (d *commentDefiner) comment(stmt *pg.CommentStmt) error {
-	if stmt.Objtype == pg.ObjectType_OBJECT_EXTENSION {
-		return commentOnExtension(stmt.Object.GetString_().Sval, stmt.Comment)
+	isPLpgSQL := stmt.Objtype == pg.ObjectType_OBJECT_EXTENSION && stmt.Object.GetString_().Sval == schema.LanguagePLpgSQL
+	if isPLpgSQL && stmt.Comment == schema.PLpgSQLControl.Comment { // as old dumps have it
+		return nil
 	}
 	remark, err := d.commented(stmt.Objtype, stmt.Object)
 	if err == nil {
@@ -33,6 +34,8 @@ func (d *commentDefiner) commented(kind pg.ObjectType, name *pg.Node) (*schema.D
 	switch parts := syntax.Words(name.GetList().GetItems()); kind {
 	case pg.ObjectType_OBJECT_SCHEMA:
 		object, err = d.schemas.ownSchema(name.GetString_().Sval)
+	case pg.ObjectType_OBJECT_EXTENSION:
+		object, err = d.ownExtension(name.GetString_().Sval)
 	case pg.ObjectType_OBJECT_DATABASE:
 		object, err = d.databases.ownDatabase(name.GetString_().Sval)
 	case pg.ObjectType_OBJECT_ROLE:

@@ -43,7 +43,7 @@ func (d *dropper) dropParts() error {
 // candidates returns, in order of ID, the objects that use anything which is gone, and the tables whose edits may have come to.
 func (r *partDropper) candidates() (objects []schema.Object) {
 	for id := range r.gone {
-		objects = append(objects, r.Catalog.Users(id)...)
+		objects = append(objects, slices.DeleteFunc(r.Catalog.Users(id), r.isForeign)...)
 	}
 	for _, edit := range r.edits {
 		if edit.Old != nil {
@@ -53,11 +53,21 @@ func (r *partDropper) candidates() (objects []schema.Object) {
 	return schema.SortedByID(objects)
 }
 
+// isForeign reports whether an object is in another database, which knows an extension's type by the same OID.
+func (r *partDropper) isForeign(object schema.Object) bool {
+	return object.Head().Database != r.Database
+}
+
 // findDropped reports whether more is gone than it last found.
 func (r *partDropper) findDropped() bool {
 	before := len(r.gone)
 	for _, object := range r.drops.droppedInOrder {
 		r.noteGone(object.Head().ID, r.describeObject(object))
+		if extension, ok := object.(*schema.Extension); ok {
+			for _, t := range extension.Types() {
+				r.noteGone(schema.ID(t.OID), "type "+t.SQLName)
+			}
+		}
 	}
 	for _, edit := range r.edits {
 		for _, index := range edit.droppedIndexes() {
@@ -79,7 +89,7 @@ func (r *partDropper) findDropped() bool {
 func (r *partDropper) noteGone(id schema.ID, description string) {
 	r.gone[id] = description
 	for _, dependent := range r.Catalog.DependentsOn(id) {
-		if !r.drops.dropped[dependent] {
+		if !r.drops.dropped[dependent] && !r.isForeign(dependent) {
 			r.drops.dropDependent(dependent, description)
 		}
 	}

@@ -51,7 +51,7 @@ func (d *definer) refuseBuiltin() error {
 		}
 	}
 	for _, object := range changed {
-		if object != nil && schema.IsSystem(object.Head().Schema) {
+		if object != nil && object.Head().Database == schema.Shared && schema.IsSystem(object.Head().Schema) {
 			const message = "permission denied: \"%s\" is a system %s"
 			return sqlerr.Denied(message, object.Head().Name.Name, schema.KindOf(object))
 		}

@@ -51,6 +51,9 @@ func (d *definer) change(node *pg.Node) (plan.Statement, error) {
 	}
 	planned, err := d.accessDefinition(node)
 	if !planned {
+		planned, err = d.extensionDefinition(node)
+	}
+	if !planned {
 		planned, err = d.typeDefinition(node)
 	}
 	if !planned {
@@ -98,9 +101,6 @@ func (d *definer) relationDefinition(node *pg.Node) (err error) {
 	case *pg.Node_CommentStmt:
 		d.Plan.Tag = "COMMENT"
 		err = d.comments.comment(n.CommentStmt)
-	case *pg.Node_CreateExtensionStmt:
-		d.Plan.Tag = "CREATE EXTENSION"
-		err = d.createExtension(n.CreateExtensionStmt)
 	case *pg.Node_TruncateStmt:
 		d.Plan.Tag = "TRUNCATE TABLE"
 		err = d.tables.truncate(n.TruncateStmt)

@@ -51,7 +51,7 @@ func (d *typeDefiner) typeNamed(names []*pg.Node, kind pg.ObjectType) (schema.Ob
 	object := d.Names.FindType(names)
 	base, builtin := syntax.BuiltinName(names)
 	_, isDomain := object.(*schema.Domain)
-	switch exists := object != nil || builtin && types.ByName(base) != nil; {
+	switch exists := object != nil || builtin && types.ByName(base) != nil || d.Names.ExtensionType(names) != nil; {
 	case !exists && d.Names.FindRelationType(names) != nil:
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "%s is a table's row type", base)
 	case !exists:

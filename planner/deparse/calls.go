@@ -1,6 +1,7 @@
 package deparse
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -20,11 +21,11 @@ func (w *Writer) call(node *pg.Node) string {
 		name, args := w.storedCall(noted, call)
 		return w.application(name, args, call)
 	}
-	if len(names) == 2 && word(names[0]) == schema.PGCatalog {
+	if len(names) == 2 && (word(names[0]) == schema.PGCatalog || !schema.IsSystem(word(names[0]))) { // the latter is an extension's
 		names = names[1:]
 	}
 	name := join(names, ".", word)
-	args, passed := w.arguments(name, call)
+	args, function := w.arguments(name, call)
 	if sequence, ok := w.sequenceOf(name, node); ok {
 		args[0] = w.constant(sequence, plain(types.RegClass))
 	}
@@ -36,7 +37,10 @@ func (w *Writer) call(node *pg.Node) string {
 	if call.FuncVariadic {
 		args[len(args)-1].text = "VARIADIC " + args[len(args)-1].text
 	}
-	qualifier := when(len(names) == 1 && passed != nil && w.isHidden(name, passed), schema.PGCatalog+".")
+	qualifier := when(len(names) == 1 && function.Args != nil && w.isHidden(name, function.Args), schema.PGCatalog+".")
+	if function.Extension != "" {
+		qualifier = w.Context.ExtensionQualifier(function.Extension)
+	}
 	return w.application(qualifier+join(names, ".", quotedWord), args, call)
 }
 
@@ -68,7 +72,7 @@ func (w *Writer) aggregateClauses(filter *pg.Node, over *pg.WindowDef) (text str
 }
 
 // arguments writes those of a built-in function. It also returns the types in which they are passed, if those are known.
-func (w *Writer) arguments(name string, call *pg.FuncCall) ([]phrase, []*types.Type) {
+func (w *Writer) arguments(name string, call *pg.FuncCall) ([]phrase, *functions.Function) {
 	nodes := slices.Clip(call.Args)
 	for _, by := range call.AggOrder {
 		if call.AggWithinGroup {
@@ -78,7 +82,7 @@ func (w *Writer) arguments(name string, call *pg.FuncCall) ([]phrase, []*types.T
 	wanted := make([]*types.Type, len(nodes))
 	function := new(functions.Function)
 	if actual := w.typesOf(nodes...); actual != nil && !call.FuncVariadic {
-		if f, err := functions.Builtin().Resolve(name, actual); err == nil {
+		if f, err := cmp.Or(w.Functions, functions.Builtin()).Resolve(name, actual); err == nil {
 			function = f
 			wanted = f.Args
 		}
@@ -92,7 +96,7 @@ func (w *Writer) arguments(name string, call *pg.FuncCall) ([]phrase, []*types.T
 			args[i] = w.converted(node, wanted[i])
 		}
 	}
-	return args, function.Args
+	return args, function
 }
 
 // sequenceOf returns the OID that the binder has put in place of the name in nextval and its like.

@@ -55,6 +55,11 @@ func (w *Writer) operator(name schema.Name, actual ...Type) operator {
 		}
 		resolved.written = "OPERATOR(" + namespace + "." + name.Name + ")"
 	}
+	if f, err := w.Functions.ResolveOperator(name.Name, call.Args...); chosen == nil && err == nil && f.Extension != "" {
+		if qualifier := w.Context.ExtensionQualifier(f.Extension); qualifier != "" {
+			resolved.written = "OPERATOR(" + qualifier + name.Name + ")"
+		}
+	}
 	return resolved
 }
 

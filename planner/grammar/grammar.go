@@ -152,6 +152,7 @@ var grammar = map[string]nodeSpec{
 	"AlterDomainStmt":       {read: "subtype type_name name def missing_ok", inert: "behavior"}, // nothing depends on a constraint
 	"AlterEnumStmt":         {read: "type_name old_val new_val new_val_neighbor new_val_is_after skip_if_new_val_exists"},
 	"AlterObjectSchemaStmt": {read: "object_type relation object newschema missing_ok"},
+	"AlterExtensionStmt":    {read: "extname options"},
 	"AlterOwnerStmt":        {read: "object_type object newowner"},
 	"AlterSeqStmt":          {read: "sequence options missing_ok"},
 	"CommentStmt":           {read: "objtype object comment"},
@@ -231,6 +232,7 @@ var optionLists = map[string]string{
 	"Constraint.options":                 sequenceOptionNames + " sequence_name" + namesOf(reloptions.Index),
 	"CopyStmt.options":                   copyOptionNames,
 	"CreateFunctionStmt.options":         routineOptionNames + " as language",
+	"AlterExtensionStmt.options":         "new_version",
 	"CreateExtensionStmt.options":        "schema new_version cascade",
 	"CreatePublicationStmt.options":      "publish",
 	"CreateRoleStmt.options":             roleOptionNames + " sysid addroleto adminmembers",

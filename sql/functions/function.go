@@ -58,6 +58,8 @@ type Accumulator interface {
 type Function struct {
 	Name string
 	Args []*types.Type
+	// Extension names the one that a database needs for it, if any.
+	Extension string
 	// Variadic repeats the last argument, one or more times.
 	Variadic   bool
 	Result     *types.Type

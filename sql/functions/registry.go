@@ -20,6 +20,10 @@ type Registry struct {
 	names      map[*types.Type]Names
 	subscripts map[*types.Type]*Subscripts
 	userCasts  userCasts
+	// shows, if set, picks among the overloads of base.
+	shows func(*Function) bool
+	// adding names the extension whose module is running.
+	adding string
 }
 
 type castKey struct{ from, to *types.Type }
@@ -49,6 +53,7 @@ func (r *Registry) Extend(modules ...Module) *Registry { return newRegistry(r, m
 // Add adds overloads. An operator is a function whose Name is its symbol.
 func (r *Registry) Add(functions ...Function) {
 	for _, f := range functions {
+		f.Extension = r.adding
 		hides := func(other *Function) bool { return slices.Equal(other.Args, f.Args) }
 		if !slices.ContainsFunc(r.base.overloadsOf(f.Name), hides) {
 			r.overloads[f.Name] = append(r.overloads[f.Name], &f)
@@ -80,6 +85,10 @@ func (r *Registry) AddType(t *types.Type) {
 	if r.base != nil {
 		panic("functions: only the built-in registry takes types")
 	}
+	if r.adding != "" {
+		t.Extension = r.adding
+		t.Array.Extension = r.adding
+	}
 	types.AddBuiltin(t)
 	if t.Ordered {
 		r.AddComparisons(t)
@@ -101,6 +110,9 @@ func (r *Registry) overloadsOf(name string) []*Function {
 		return nil
 	}
 	inherited := r.base.overloadsOf(name)
+	if r.shows != nil {
+		return filter(inherited, r.shows)
+	}
 	if inherited == nil {
 		return r.overloads[name]
 	}

@@ -55,6 +55,9 @@ func (ctx *Context) typeOID(written string) (int64, error) {
 		return 0, err
 	}
 	object, found := ctx.Catalog.Search(name, ctx.SearchPath)
+	if t == nil && !schema.IsType(object) {
+		t, _ = ctx.Catalog.ExtensionType(name)
+	}
 	element, underscored := strings.CutPrefix(name.Name, "_")
 	if t == nil && object == nil && underscored && !isArray { // as pg_type names an array
 		object, found = ctx.Catalog.Search(name.Sibling(element), ctx.SearchPath)
@@ -86,7 +89,18 @@ func arraySuffix(isArray bool) string {
 	return ""
 }
 
+// ExtensionQualifier returns what must be written before the name of a member of an extension, which may be none.
+func (ctx *Context) ExtensionQualifier(name string) string {
+	if extension := ctx.Catalog.Extension(ctx.Database, name); extension != nil {
+		return extension.Qualifier(ctx.SearchPath)
+	}
+	return ""
+}
+
 func (ctx *Context) userTypeName(oid int64) string {
+	if t := types.ByOID(uint32(oid)); t != nil {
+		return ctx.ExtensionQualifier(t.Extension) + t.SQLName
+	}
 	t := ctx.Catalog.TypeByOID(ctx.Database, schema.ID(oid))
 	if t == nil {
 		return ""
@@ -114,7 +128,8 @@ func FormatType(env *types.Env, oid int64, modifier types.Modifier) string {
 	switch t := types.ByOID(uint32(oid)); {
 	case t == nil || t.Modifiers == nil:
 	case modifier >= 0:
-		return t.Modifiers.Format(modifier)
+		qualifier := strings.TrimSuffix(types.NameOfOID(env, oid), t.SQLName)
+		return qualifier + t.Modifiers.Format(modifier)
 	case t.Innermost() == types.Bpchar: // as "character" alone means a length of 1
 		return types.Bpchar.Name + arraySuffix(t.Element != nil)
 	}

@@ -52,11 +52,12 @@ func (c *Catalog) group(key Key) *objectSet {
 	return find(c.groups, key)
 }
 
-// Names yields the names that an object, which may be nil, takes up. A routine or an operator has its name without taking it up.
+// Names yields the names that an object, which may be nil, takes up. A routine, an operator or an extension has its name without
+// taking it up.
 func Names(object Object) iter.Seq[Name] {
 	return func(yield func(Name) bool) {
 		switch object.(type) {
-		case nil, *Routine, *Operator:
+		case nil, *Routine, *Operator, *Extension:
 			return
 		}
 		name := object.Head().Name
@@ -77,7 +78,7 @@ func Names(object Object) iter.Seq[Name] {
 // returns the full name that it found.
 func (c *Catalog) Search(name Name, path []string) (Object, Name) {
 	for _, schema := range schemasToSearch(name, path) {
-		name.Schema = schema
+		name.Schema = Unaliased(schema)
 		if schema == "" {
 			continue
 		}

@@ -42,6 +42,7 @@ const (
 	routinesWithName  // id is the database
 	operatorsWithName // id is the database
 	castsInDatabase
+	extensionsInDatabase
 )
 
 func idKey(kind keyKind, id ID) Key { return Key{kind: kind, id: id} }
@@ -140,6 +141,8 @@ func (l *keyList) addGroupsOfKind(object Object) {
 		*l = append(*l, nameKey(routinesWithName, object.Name))
 	case *Operator:
 		*l = append(*l, nameKey(operatorsWithName, object.Name))
+	case *Extension:
+		l.add(extensionsInDatabase, object.Database)
 	case *Cast:
 		l.add(castsInDatabase, object.Database)
 	case *Sequence:

@@ -79,7 +79,15 @@ func (c *Catalog) HasSchema(database ID, name string, path []string) bool {
 
 // IsSystem reports whether a schema is one that every database has and nobody can change.
 func IsSystem(schema string) bool {
-	return schema == Eddy || schema == PGCatalog || schema == Internal || schema == InformationSchema
+	return Unaliased(schema) == Eddy || schema == PGCatalog || schema == Internal || schema == InformationSchema
+}
+
+// Unaliased returns the name under which a schema's objects are held.
+func Unaliased(schema string) string {
+	if schema == ListedEddy {
+		return Eddy
+	}
+	return schema
 }
 
 // SeenFrom reports whether the name is a database's own, or is built in and shown to all.

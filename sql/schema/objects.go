@@ -51,9 +51,11 @@ const DefaultDatabaseName, Superuser = "postgres", "postgres"
 
 // The schemas that every database starts with.
 const (
-	Public    = "public"
-	Eddy      = "eddy"
-	PGCatalog = "pg_catalog"
+	Public = "public"
+	Eddy   = "eddy"
+	// ListedEddy is the name of Eddy in the catalogs, and means it too. Tools take any schema without that prefix for the user's.
+	ListedEddy = "pg_eddy"
+	PGCatalog  = "pg_catalog"
 	// InformationSchema holds the standard's views over PGCatalog.
 	InformationSchema = "information_schema"
 	// Internal holds the tables behind Eddy's views. Only those views see it.

@@ -56,8 +56,21 @@ func AddBuiltin(t *Type) { builtin.add(t) }
 // ByOID returns a built-in type, or nil.
 func ByOID(oid uint32) *Type { return builtin.byOID[oid] }
 
-// ByName returns the built-in type with a pg_type name, or nil.
-func ByName(name string) *Type { return builtin.byName[name] }
+// ByName returns the built-in type with a pg_type name, or nil. It finds none of an extension's.
+func ByName(name string) *Type {
+	if t := builtin.byName[name]; t != nil && t.Extension == "" {
+		return t
+	}
+	return nil
+}
+
+// OfExtension is ByName for the types of extensions.
+func OfExtension(name string) *Type {
+	if t := builtin.byName[name]; t != nil && t.Extension != "" {
+		return t
+	}
+	return nil
+}
 
 // Builtin returns the built-in types and their arrays, in order of OID.
 func Builtin() []*Type {

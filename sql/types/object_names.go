@@ -68,7 +68,7 @@ func objectName(env *Env, kind *Type, oid int64) string {
 		return noObject
 	}
 	if kind.Name == "regtype" {
-		if name := builtinNames.typeName(uint32(oid)); name != "" {
+		if name := builtinNames.typeName(env, uint32(oid)); name != "" {
 			return name
 		}
 	}
@@ -79,13 +79,15 @@ func objectName(env *Env, kind *Type, oid int64) string {
 }
 
 // builtinNames is an interface because regtype is in the table that it reads, which Go would refuse as an initialization cycle.
-var builtinNames interface{ typeName(oid uint32) string } = builtinNamer{}
+var builtinNames interface {
+	typeName(env *Env, oid uint32) string
+} = builtinNamer{}
 
 type builtinNamer struct{}
 
-// typeName returns "" unless Eddy or PostgreSQL has a built-in type with the OID.
-func (builtinNamer) typeName(oid uint32) string {
-	if t := ByOID(oid); t != nil {
+// typeName returns "" unless Eddy or PostgreSQL has a built-in type with the OID. An extension's is left to the catalog, if one is at hand.
+func (builtinNamer) typeName(env *Env, oid uint32) string {
+	if t := ByOID(oid); t != nil && (t.Extension == "" || env.Relations == nil) {
 		return t.SQLName
 	}
 	name, _ := NameOfMissing(oid)

@@ -66,6 +66,9 @@ type Type struct {
 	SQLName  string // as in messages: integer
 	Size     int16  // of the binary form, or -1 if it varies
 
+	// Extension names the one that a database needs for the type, if any.
+	Extension string
+
 	Category  Category
 	Preferred bool // within its category
 
@@ -208,7 +211,7 @@ func (r *Ref) UnmarshalText(name []byte) error {
 		r.Type = AnyArray
 		return nil
 	}
-	for _, load := range [...]func(string) *Type{StandIn, ByName, loadAnonymous, loadEnum, loadComposite} {
+	for _, load := range [...]func(string) *Type{StandIn, ByName, OfExtension, loadAnonymous, loadEnum, loadComposite} {
 		r.Type = load(string(name))
 		if r.Type != nil {
 			return nil

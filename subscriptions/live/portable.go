@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -62,7 +63,7 @@ func (q *Query) exportParam(catalog *schema.Catalog, param Param) portableParam 
 	if object := catalog.Object(schema.ID(t.Innermost().OID)); t.IsUserDefined() && object != nil {
 		p.Type = object.Head().Portable()
 		p.Array = t.Element != nil
-	} else if types.ByName(t.Name) == nil { // it has been dropped, which must not keep the dump from loading
+	} else if types.ByOID(t.OID) == nil { // it has been dropped, which must not keep the dump from loading
 		p.Type.Name = types.Text.Name
 	}
 	if value, _ := types.DecodeStored(param.Value); !value.IsNull() {
@@ -116,7 +117,7 @@ func (q *Query) Import(in schema.Importer, p *PortableQuery) error {
 }
 
 func (q *Query) importParam(in schema.Importer, p portableParam) (Param, error) {
-	t := types.ByName(p.Type.Name)
+	t := cmp.Or(types.ByName(p.Type.Name), types.OfExtension(p.Type.Name))
 	if p.Type.Schema != "" {
 		t = in.Catalog.TypeOf(in.Catalog.Lookup(p.Type.In(in.Database)))
 	}

@@ -30,13 +30,13 @@ CREATE VIEW pg_catalog.pg_timezone_names AS
 SELECT * FROM pg_timezone_names();
 
 CREATE VIEW pg_catalog.pg_available_extensions AS
-SELECT extname AS name, extversion AS default_version, extversion AS installed_version, obj_description(oid, 'pg_extension') AS comment
-FROM pg_extension;
+SELECT a.name, a.default_version, e.extversion AS installed_version, a.comment
+FROM pg_available_extensions() a LEFT JOIN pg_extension e ON e.extname = a.name;
 
 CREATE VIEW pg_catalog.pg_available_extension_versions AS
-SELECT extname AS name, extversion AS version, true AS installed, true AS superuser, extname = 'plpgsql' AS trusted, extrelocatable AS relocatable,
-  obj_description(oid, 'pg_extension') AS comment
-FROM pg_extension;
+SELECT a.name, a.default_version AS version, e.oid IS NOT NULL AS installed, true AS superuser, true AS trusted,
+  a.name <> 'plpgsql' AS relocatable, CASE a.name WHEN 'plpgsql' THEN name 'pg_catalog' END AS schema, NULL::name[] AS requires, a.comment
+FROM pg_available_extensions() a LEFT JOIN pg_extension e ON e.extname = a.name;
 
 -- Rows are counted, and none is ever dead. Scans and writes are not counted, so those columns are NULL.
 CREATE VIEW pg_catalog.pg_stat_all_tables AS

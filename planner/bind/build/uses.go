@@ -16,8 +16,9 @@ import (
 // textUses is what the text being bound sees and has used of users' operators and casts.
 type textUses struct {
 	// isStored and visible are as in a functions.OperatorScope.
-	isStored bool
-	visible  []schema.ID
+	isStored   bool
+	visible    []schema.ID
+	extensions []*schema.Extension
 
 	used    []schema.Object
 	choices []operatorChoice
@@ -43,7 +44,7 @@ func (b *Builder) EnterText() (leave func()) {
 
 // ContinueText puts a new builder within the text that another is binding.
 func (b *Builder) ContinueText(other *Builder) {
-	b.uses = textUses{isStored: other.uses.isStored, visible: other.uses.visible}
+	b.uses = textUses{isStored: other.uses.isStored, visible: other.uses.visible, extensions: other.uses.extensions}
 	b.Functions = other.Functions
 	b.sessionEnv = other.sessionEnv
 	b.sessionPath = other.sessionPath
@@ -56,23 +57,52 @@ func (b *Builder) SeeSession() {
 	b.SeeAll()
 }
 
-// SeeAll lets the text use any cast, and the operators that its search path finds.
+// SeeAll lets the text use any cast or extension, and the operators that its search path finds.
 func (b *Builder) SeeAll() {
 	b.uses.isStored = false
-	b.Functions = functions.Builtin().WithCasts(b.Catalog, b.Catalog.Casts(b.Database))
+	b.uses.extensions = b.Catalog.Extensions(b.Database)
+	b.Functions = functions.Builtin().WithExtensions(b.uses.extensions).WithCasts(b.Catalog, b.Catalog.Casts(b.Database))
 }
 
-// SeeOnly lets the text use only the operators and casts among some objects.
+// SeeOnly lets the text use only the operators, casts and extensions among some objects.
 func (b *Builder) SeeOnly(ids []schema.ID) {
 	b.uses.isStored = true
 	b.uses.visible = ids
+	b.uses.extensions = nil
 	var casts []*schema.Cast
 	for _, id := range ids {
-		if cast, ok := b.Catalog.Object(id).(*schema.Cast); ok {
-			casts = append(casts, cast)
+		switch object := b.Catalog.Object(id).(type) {
+		case *schema.Cast:
+			casts = append(casts, object)
+		case *schema.Extension:
+			b.uses.extensions = append(b.uses.extensions, object)
 		}
 	}
-	b.Functions = functions.Builtin().WithCasts(b.Catalog, casts)
+	b.Functions = functions.Builtin().WithExtensions(b.uses.extensions).WithCasts(b.Catalog, casts)
+}
+
+// FunctionsIn returns where to find the built-in functions or operators of a name that may be written with a schema, or nil.
+// In stored text, any schema stands for the one in which an extension is now.
+func (b *Builder) FunctionsIn(name schema.Name) *functions.Registry {
+	if name.Schema == "" || name.Schema == schema.PGCatalog {
+		return b.Functions
+	}
+	isElsewhere := func(e *schema.Extension) bool { return !b.uses.isStored && e.Schema != name.Schema }
+	registry := b.Functions.OnlyExtensions(slices.DeleteFunc(slices.Clone(b.uses.extensions), isElsewhere))
+	if registry.Overloads(name.Name) == nil {
+		return nil
+	}
+	return registry
+}
+
+// UseExtension notes that the text needs an extension, unless the name is empty.
+func (b *Builder) UseExtension(name string) {
+	if name == "" {
+		return
+	}
+	if extension := b.Catalog.Extension(b.Database, name); extension != nil {
+		b.Use(extension)
+	}
 }
 
 // OperatorScope returns the operators that the text sees.

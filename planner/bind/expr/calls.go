@@ -93,25 +93,32 @@ func (b *CallBinder) Resolve(s *scope.Scope, node *pg.FuncCall) (*plan.Expr, err
 	return b.builtinFunction(node, written)
 }
 
-func (b *CallBinder) builtinFunction(node *pg.FuncCall, written arguments) (*plan.Expr, error) {
-	name, builtin := syntax.BuiltinName(node.Funcname)
-	if !builtin {
-		name = strings.Join(syntax.Words(node.Funcname), ".")
+// builtinNamed returns where to look for a function, and its name there. That has the schema if it is a system one other than pg_catalog.
+func (b *CallBinder) builtinNamed(parts []string) (*functions.Registry, string) {
+	last := len(parts) - 1
+	name := schema.Name{Schema: strings.Join(parts[:last], "."), Name: parts[last]}
+	if registry := b.FunctionsIn(name); registry != nil {
+		return registry, name.Name
 	}
+	return b.Functions, schema.Unaliased(name.Schema) + "." + name.Name
+}
+
+func (b *CallBinder) builtinFunction(node *pg.FuncCall, written arguments) (*plan.Expr, error) {
+	registry, name := b.builtinNamed(syntax.Words(node.Funcname))
 	args, err := b.inBuiltinOrder(node, name, written)
 	if err != nil {
 		return nil, err
 	}
-	resolve := b.Functions.Resolve
+	resolve := registry.Resolve
 	if node.FuncVariadic {
-		resolve = b.Functions.ResolveVariadic
+		resolve = registry.ResolveVariadic
 	}
 	function, err := resolve(name, build.TypesOf(args))
 	if err != nil {
 		if field := b.callAsField(node, args); field != nil {
 			return field, nil
 		}
-		if sqlerr.Is(err, sqlerr.UndefinedFunction) && b.Functions.Overloads(name) == nil {
+		if sqlerr.Is(err, sqlerr.UndefinedFunction) && registry.Overloads(name) == nil {
 			return nil, functions.UndefinedCall(b.describeCall(syntax.Words(node.Funcname), written))
 		}
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
+	"github.com/eddydb/eddy/storage/lock"
 )
 
 // FindType returns the user's type of a name that no built-in type hides, or nil.
@@ -99,11 +100,32 @@ func (r *Resolver) resolveNamedType(name *pg.TypeName) (*types.Type, types.Modif
 	case builtin && (t != nil || types.NotYetBuilt(base)):
 		return nil, 0, sqlerr.Unsupported("type %s", base).At(int(name.Location))
 	}
+	if t := r.ExtensionType(name.Names); t != nil {
+		modifier, err := ResolveModifier(t, name.Typmods)
+		return t, modifier, syntax.Placed(err, name.Location)
+	}
 	if relation := r.FindRelationType(name.Names); relation != nil {
 		return r.userType(relation, name)
 	}
 	return nil, 0, sqlerr.New(sqlerr.UndefinedObject, "type \"%s\" does not exist", strings.Join(syntax.Words(name.Names), ".")).
 		At(int(name.Location))
+}
+
+// ExtensionType returns the type of an installed extension that a name means, or nil.
+func (r *Resolver) ExtensionType(names []*pg.Node) *types.Type {
+	ref, err := r.DottedName(syntax.Words(names))
+	if err != nil || !r.SearchesNames() && IsRelation(r.StoredMeaning(ref.String())) {
+		return nil
+	}
+	if !r.SearchesNames() {
+		ref.Schema = "" // the extension may have moved
+	}
+	t, extension := r.Catalog.ExtensionType(ref.Name)
+	if t != nil {
+		r.Use(extension)
+		r.Lock(extension, lock.AccessShare)
+	}
+	return t
 }
 
 // ResolveModifier packs the numbers in brackets after a type's name.

@@ -38,6 +38,7 @@ func (r *Resolver) Apply(function *functions.Function, args []*plan.Expr) (*plan
 	if slices.Contains(function.Args, types.AnyRecord) && (function.Stored != nil || function.Comparison != 0) {
 		return nil, types.ErrOpaqueRecord
 	}
+	r.UseExtension(function.Extension)
 	needsSession := function.Volatility > functions.Stable && !function.RunsStored()
 	if r.Sessionless && needsSession {
 		return nil, sqlerr.NeedsSession("%s()", function.Name)

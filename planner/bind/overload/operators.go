@@ -156,6 +156,7 @@ func (r *Resolver) OverArray(symbol string, all bool, subject, array *plan.Expr)
 	if err := checkQuantifiable(operator); err != nil {
 		return nil, err
 	}
+	r.UseExtension(operator.Extension)
 	e, err := r.Apply(functions.Quantified(operator, operator.Args[1].Array, all), []*plan.Expr{subject, array})
 	if err == nil && (operator.Comparison == functions.Equal && !all || operator.Comparison == functions.NotEqual && all) {
 		e = build.NotIf(all, plan.NewExpr(plan.In, types.Bool, e.Args[0], plan.NewExpr(plan.Items, operator.Args[1], e.Args[1])))

@@ -36,10 +36,11 @@ func (r *Resolver) IsUsers(symbol string, operands ...*plan.Expr) bool {
 // BuiltinOperator resolves a symbol among the built-in operators.
 func (r *Resolver) BuiltinOperator(symbol string, operands ...*types.Type) (*functions.Function, error) {
 	name := operatorName(symbol)
-	if name.Schema != "" && name.Schema != schema.PGCatalog {
+	registry := r.FunctionsIn(name)
+	if registry == nil {
 		return nil, functions.UndefinedOperator(symbol, operands)
 	}
-	return r.Functions.ResolveOperator(name.Name, operands...)
+	return registry.ResolveOperator(name.Name, operands...)
 }
 
 func (r *Resolver) applyOperator(operator *schema.Operator, args []*plan.Expr) (*plan.Expr, error) {

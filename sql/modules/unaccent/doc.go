@@ -1,0 +1,2 @@
+// Package unaccent is the extension of that name.
+package unaccent

@@ -1,0 +1,2 @@
+// Package uuidossp is the extension uuid-ossp.
+package uuidossp
