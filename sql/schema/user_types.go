@@ -65,7 +65,7 @@ func TypeName(name Name) string {
 // UserType returns the ID of the domain or else the user's type that a column has, or 0.
 // For an extension's type it is the OID, which is that of no object and is the same in all databases.
 func (c *Column) UserType() ID {
-	if c.Domain == 0 && (c.Type.IsUserDefined() || c.Type.Extension != "") {
+	if c.Domain == 0 && c.Type.Type != nil && (c.Type.IsUserDefined() || c.Type.Extension != "") {
 		return ID(c.Type.Innermost().OID)
 	}
 	id, _ := c.Domain.Element()
