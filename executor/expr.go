@@ -103,7 +103,7 @@ func (c *compiler) unhoisted(e *plan.Expr, compile func(*plan.Expr) evaluator) e
 		if right := e.Args[1].Unlabelled(); right.Op == plan.Const && isInteger(right.Type) && !right.Value.IsNull() {
 			return compareWithInteger(e.Comparison, args[0], right.Value.Int())
 		}
-		return compare(plan.CommonOrder(e.Args...), e.Comparison, args[0], args[1])
+		return compare(e.Args[0].OrderFor(e.Comparison), e.Comparison, args[0], args[1])
 	case plan.In:
 		return c.in(e, args[0], args[1:])
 	case plan.IsNull:
@@ -112,7 +112,7 @@ func (c *compiler) unhoisted(e *plan.Expr, compile func(*plan.Expr) evaluator) e
 			return types.NewBool(v.IsNull()), err
 		}
 	case plan.IsDistinct:
-		return isDistinct(e.Args[0].Type.Order, args[0], args[1])
+		return isDistinct(e.Args[0].Equality(), args[0], args[1])
 	case plan.And, plan.Or:
 		return connective(e.Op == plan.Or, args)
 	case plan.Not:
@@ -122,7 +122,7 @@ func (c *compiler) unhoisted(e *plan.Expr, compile func(*plan.Expr) evaluator) e
 	case plan.Coalesce:
 		return coalesce(args)
 	case plan.Extreme:
-		return extreme(plan.CommonOrder(e.Args...), e.Comparison, args)
+		return extreme(e.Args[0].Order(), e.Comparison, args)
 	case plan.Subquery, plan.Exists, plan.Any, plan.InRows:
 		if c.compiled[e] == nil {
 			c.compiled[e] = c.subquery(e, args)

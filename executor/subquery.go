@@ -28,9 +28,9 @@ func (c *compiler) subquery(e *plan.Expr, args evaluators) evaluator {
 	var evaluate evaluator
 	switch {
 	case e.Op == plan.Any && correlated:
-		return anyByScan(e.Args[0].Order(), e.Comparison, args[0], values)
+		return anyByScan(e.Args[0].OrderFor(e.Comparison), e.Comparison, args[0], values)
 	case e.Op == plan.Any:
-		return c.anyBySet(e.Args[0].Order(), e.Comparison, args[0], values)
+		return c.anyBySet(e.Args[0].OrderFor(e.Comparison), e.Comparison, args[0], values)
 	case e.Op == plan.Exists:
 		evaluate = exists(rows)
 	default:
@@ -76,9 +76,9 @@ const minHashedList = 8
 func (c *compiler) in(e *plan.Expr, subject evaluator, list evaluators) evaluator {
 	exprs := plan.KeyValues(e.Args[1:])
 	if (len(list) >= minHashedList || exprs.HasArray()) && plan.UsageOf(exprs...).Constant() {
-		return c.anyBySet(e.Args[0].Type.Order, functions.Equal, subject, listed(exprs, list))
+		return c.anyBySet(e.Args[0].Equality(), functions.Equal, subject, listed(exprs, list))
 	}
-	return anyByScan(e.Args[0].Type.Order, functions.Equal, subject, listed(exprs, list))
+	return anyByScan(e.Args[0].Equality(), functions.Equal, subject, listed(exprs, list))
 }
 
 // listed yields the values of an IN list. A NULL array counts as one NULL.

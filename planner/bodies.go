@@ -30,7 +30,7 @@ type (
 )
 
 // NewSQLBody returns the body of a routine in SQL, for a type of each of its parameters.
-func NewSQLBody(routine *schema.Routine, parameters []*types.Type) *SQLBody {
+func NewSQLBody(routine *schema.Routine, parameters []schema.ValueType) *SQLBody {
 	return build.NewSQLBody(routine, parameters)
 }
 

@@ -4,7 +4,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/bind"
-	"github.com/eddydb/eddy/planner/bind/collate"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
@@ -39,12 +38,17 @@ func NamedType(request Request) (_ schema.ValueType, err error) {
 }
 
 // NamedCollation returns the collation of a name, if a type can have it.
-func NamedCollation(name []string, t *types.Type) (types.Collation, error) {
+func NamedCollation(request Request, name []string, t *types.Type) (types.Collation, error) {
 	nodes := make([]*pg.Node, len(name))
 	for i, part := range name {
 		nodes[i] = pg.MakeStrNode(part)
 	}
-	return collate.Named(nodes, t)
+	b := bind.New(request)
+	collation, err := b.Names.Collation(nodes, t, -1)
+	if err != nil {
+		return "", err
+	}
+	return collation, b.Plan.Authorize(request.Rights)
 }
 
 // RowType returns name%ROWTYPE.

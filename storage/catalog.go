@@ -14,6 +14,7 @@ var storedKinds = map[string]reflect.Type{
 	"capture":     reflect.TypeFor[*schema.Capture](),
 	"cast":        reflect.TypeFor[*schema.Cast](),
 	"extension":   reflect.TypeFor[*schema.Extension](),
+	"collation":   reflect.TypeFor[*schema.Collation](),
 	"operator":    reflect.TypeFor[*schema.Operator](),
 	"database":    reflect.TypeFor[*schema.Database](),
 	"publication": reflect.TypeFor[*schema.Publication](),

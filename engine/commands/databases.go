@@ -46,7 +46,7 @@ func createDatabase(c *Call, statement *plan.CreateDatabase) error {
 			return err
 		}
 		database := &schema.Database{Header: schema.Header{ID: id, Name: name}, Access: schema.Access{OwnerRole: statement.Owner}}
-		database.Ctype = statement.Ctype
+		database.Locale = statement.Locale
 		if err := tx.Define(c.ctx(), database); err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package interpreter
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -61,7 +62,8 @@ func Compile(c *spi.Call, signature spi.Signature, purpose Purpose) (*Function, 
 	defer f.reads.Stop()
 
 	options := optionsFor(c.Host().Settings().PLpgSQL, purpose)
-	parsed, line, err := plpgsql.Parse(plpgsql.Signature(signature), declaredTypes{request}, options)
+	parsed, line, err := plpgsql.Parse(plpgsql.Signature{Routine: routine, Parameters: signature.Parameters, Result: signature.Result},
+		declaredTypes{request, signature.Collation}, options)
 	if err != nil {
 		return nil, compileError(sqlerr.From(err), routine, line, purpose)
 	}
@@ -108,23 +110,34 @@ func (f *Function) HoldsIn(ctx *functions.Context) bool {
 }
 
 // declaredTypes implements plpgsql.Types.
-type declaredTypes struct{ request planner.Request }
+type declaredTypes struct {
+	request planner.Request
+	// ofCall is the Collation of the Signature.
+	ofCall types.Collation
+}
 
 func (d declaredTypes) Named(text string) (schema.ValueType, error) {
 	d.request.Statement = parser.Embedded(text)
-	return planner.NamedType(d.request)
+	return d.collated(planner.NamedType(d.request))
+}
+
+func (d declaredTypes) collated(t schema.ValueType, err error) (schema.ValueType, error) {
+	if err == nil && t.Type.Collation() != "" {
+		t.Collation = cmp.Or(d.ofCall, t.Collation)
+	}
+	return t, err
 }
 
 func (d declaredTypes) OfColumn(name []string) (schema.ValueType, error) {
-	return planner.ColumnType(d.request, name)
+	return d.collated(planner.ColumnType(d.request, name))
 }
 
 func (d declaredTypes) OfRow(name []string) (schema.ValueType, error) {
 	return planner.RowType(d.request, name)
 }
 
-func (declaredTypes) Collation(name []string, t *types.Type) (types.Collation, error) {
-	return planner.NamedCollation(name, t)
+func (d declaredTypes) Collation(name []string, t *types.Type) (types.Collation, error) {
+	return planner.NamedCollation(d.request, name, t)
 }
 
 var conflicts = map[string]planner.Conflict{

@@ -37,6 +37,7 @@ type compiled struct {
 	routine    *schema.Routine
 	parameters []*types.Type
 	result     *types.Type
+	collation  types.Collation
 }
 
 func sizeOf(routine *schema.Routine) int {
@@ -48,17 +49,17 @@ func sizeOf(routine *schema.Routine) int {
 }
 
 // get returns the body of the routine that a call runs, and compiles it if it must.
-func (k *cache) get(c *spi.Call, parameters []*types.Type, result *types.Type) (body, error) {
+func (k *cache) get(c *spi.Call, parameters []*types.Type, result *types.Type, collation types.Collation) (body, error) {
 	routine := c.Routine
 	hasTypes := func(known *compiled) bool {
-		return known.result == result && slices.Equal(known.parameters, parameters)
+		return known.result == result && known.collation == collation && slices.Equal(known.parameters, parameters)
 	}
 	for _, known := range k.byRoutine[routine.ID] {
 		if known.routine == routine && hasTypes(known) && known.HoldsIn(c.Context) {
 			return known.body, nil
 		}
 	}
-	body, err := compile(c, signatureOf(routine, parameters, result))
+	body, err := compile(c, signatureOf(routine, parameters, result, collation))
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +78,7 @@ func (k *cache) get(c *spi.Call, parameters []*types.Type, result *types.Type) (
 	if k.byRoutine == nil {
 		k.byRoutine = map[schema.ID][]*compiled{}
 	}
-	k.byRoutine[routine.ID] = append(variants, &compiled{body, routine, slices.Clone(parameters), result})
+	k.byRoutine[routine.ID] = append(variants, &compiled{body, routine, slices.Clone(parameters), result, collation})
 	return body, nil
 }
 
@@ -95,14 +96,10 @@ func compile(c *spi.Call, signature spi.Signature) (body, error) {
 }
 
 // signatureOf adds what a routine declares to the types of a call. Those of a trigger's call stand for no parameters.
-func signatureOf(routine *schema.Routine, parameters []*types.Type, result *types.Type) spi.Signature {
-	signature := spi.Signature{Routine: routine, Result: schema.PlainType(result)}
+func signatureOf(routine *schema.Routine, parameters []*types.Type, result *types.Type, collation types.Collation) spi.Signature {
+	call := functions.RoutineCall{Routine: routine, Parameters: parameters, Collation: collation}
+	signature := spi.Signature{Routine: routine, Parameters: call.ParameterTypes(), Result: schema.PlainType(result), Collation: collation}
 	signature.Result.Domain = routine.Result.Domain
-	for i, parameter := range routine.Parameters {
-		t := schema.PlainType(parameters[i])
-		t.Domain = parameter.Domain
-		signature.Parameters = append(signature.Parameters, t)
-	}
 	return signature
 }
 
@@ -126,7 +123,7 @@ func sampleSignature(routine *schema.Routine) spi.Signature {
 		}
 	}
 	if routine.ReturnsOutputs() {
-		return signatureOf(routine, parameters, types.RecordOf(outputs))
+		return signatureOf(routine, parameters, types.RecordOf(outputs), "")
 	}
-	return signatureOf(routine, parameters, sample(routine.Result))
+	return signatureOf(routine, parameters, sample(routine.Result), "")
 }

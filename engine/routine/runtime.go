@@ -126,7 +126,7 @@ func (r *Runtime) function(c *spi.Call, call *functions.RoutineCall) (body, erro
 	if last := &r.bodies.last; last.call == call && last.HoldsIn(c.Context) {
 		return last.body, nil
 	}
-	body, err := r.bodies.get(c, call.Parameters, call.Result)
+	body, err := r.bodies.get(c, call.Parameters, call.Result, call.Collation)
 	if err == nil {
 		r.bodies.last = lastCall{call, body}
 	}
@@ -139,7 +139,7 @@ func (r *Runtime) Fire(ctx *functions.Context, call *functions.TriggerCall) (row
 		c.Host().Context().Transitions = call.Transitions
 		c.Context.TriggerDepth++
 		// Each relation has its own copy, as the plans go by the type of NEW and OLD.
-		body, err := r.bodies.get(c, []*types.Type{call.RowType}, types.Trigger)
+		body, err := r.bodies.get(c, []*types.Type{call.RowType}, types.Trigger, "")
 		if err != nil {
 			return err
 		}
@@ -159,7 +159,7 @@ func (r *Runtime) Do(ctx *functions.Context, block string, mayCommit bool) error
 	var syntaxErr error
 	err := r.within(ctx, spi.Entry{Routine: routine, MayCommit: mayCommit}, func(c *spi.Call) (err error) {
 		var function *interpreter.Function
-		function, syntaxErr = interpreter.Compile(c, signatureOf(routine, nil, types.Void), interpreter.Inline)
+		function, syntaxErr = interpreter.Compile(c, signatureOf(routine, nil, types.Void, ""), interpreter.Inline)
 		if syntaxErr == nil {
 			_, err = function.Run(c, nil, nil)
 		}

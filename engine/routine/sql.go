@@ -32,11 +32,8 @@ func (s *sqlStatement) Where() string { return s.where }
 // compileSQL cuts a body into statements. An error has its position in the body.
 func compileSQL(signature spi.Signature) (*sqlBody, error) {
 	routine := signature.Routine
-	parameters := make([]*types.Type, len(signature.Parameters))
-	for i, parameter := range signature.Parameters {
-		parameters[i] = parameter.Type
-	}
-	b := &sqlBody{SQLBody: planner.NewSQLBody(routine, parameters), result: sqlResult{routine: routine, Target: signature.ResultTarget()}}
+	b := &sqlBody{SQLBody: planner.NewSQLBody(routine, signature.Parameters)}
+	b.result = sqlResult{routine: routine, Target: signature.ResultTarget()}
 	if routine.Standard != nil {
 		nodes, err := b.Parse()
 		for _, node := range nodes {

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/eddydb/eddy/sql/ctype"
+	"github.com/eddydb/eddy/sql/collation"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
@@ -81,8 +81,8 @@ var definitions = sync.OnceValue(func() map[string]*definition {
 		{"integer_datetimes", "on", nil, reported},
 		{"in_hot_standby", "off", nil, reported},
 		{"is_superuser", "on", nil, reported},
-		{"lc_collate", "C", nil, silent},
-		{"lc_ctype", ctype.Unicode.String(), nil, silent},
+		{"lc_collate", collation.Bytewise.Collate, nil, silent},
+		{"lc_ctype", collation.Bytewise.Ctype, nil, silent},
 		{"max_identifier_length", "63", nil, silent},
 		{"max_index_keys", "32", nil, silent},
 		{"max_function_args", "100", nil, silent},

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/eddydb/eddy/planner/plan"
-	"github.com/eddydb/eddy/sql/ctype"
+	"github.com/eddydb/eddy/sql/collation"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
@@ -89,13 +89,14 @@ func ForServer(port, maxConnections int, offersTLS bool) *Values {
 	return v
 }
 
-// InLocale returns the values for a database whose characters are classified by a locale.
-func (v *Values) InLocale(locale ctype.Locale) *Values {
-	if v.text["lc_ctype"] == locale.String() {
+// InLocale returns the values for a database with a locale.
+func (v *Values) InLocale(locale collation.Locale) *Values {
+	if locale == collation.Bytewise {
 		return v
 	}
 	changed := v.clone()
-	changed.text["lc_ctype"] = locale.String()
+	changed.text["lc_collate"] = locale.Collate
+	changed.text["lc_ctype"] = locale.Ctype
 	return changed
 }
 

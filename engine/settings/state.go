@@ -42,7 +42,7 @@ type Snapshot struct{ current, lasting *Values }
 // role's for the database, in that order. One that no longer holds gives a warning.
 func NewState(defaults *Values, owner Owner) (s *State, warnings []*sqlerr.Error) {
 	catalog := owner.Catalog()
-	values := defaults.InLocale(catalog.Ctype(owner.Database)).As(owner.User, nil)
+	values := defaults.InLocale(catalog.LocaleOf(owner.Database).Declared).As(owner.User, nil)
 	s = &State{Current: values, lasting: values, initial: values, owner: owner}
 	apply := func(stored []schema.Setting, database schema.ID) {
 		for _, setting := range stored {

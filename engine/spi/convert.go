@@ -185,6 +185,8 @@ type Signature struct {
 	Routine    *schema.Routine
 	Parameters []schema.ValueType
 	Result     schema.ValueType
+	// Collation is that of the arguments, if they have one. Variables have it unless they declare another.
+	Collation types.Collation
 }
 
 // ResultTarget returns the Target of the routine's result.

@@ -27,7 +27,7 @@ var fillers = map[string]filler{
 	"pg_attribute":     {ofObject: version.addAttributes},
 	"pg_cast":          {general: version.addBuiltinCasts, ofObject: version.addCasts},
 	"pg_class":         {ofObject: version.addClasses},
-	"pg_collation":     {general: version.addCollations},
+	"pg_collation":     {general: version.addBuiltinCollations, ofObject: only(version.addCollation)},
 	"pg_constraint":    {ofObject: version.addConstraints},
 	"pg_default_acl":   {general: version.addDefaultACLs},
 	"pg_depend":        {general: version.addPLpgSQLMembers, ofObject: version.addDependencies},
@@ -78,6 +78,7 @@ func AddFunctions(r *functions.Registry) {
 	r.Add(slices.Concat(
 		absentFeatureFunctions(),
 		aclFunctions(),
+		collationFunctions(),
 		constraintFunctions(),
 		descriptionFunctions(),
 		expressionFunctions(),

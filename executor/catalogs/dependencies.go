@@ -96,6 +96,8 @@ func (d dependencies) ofObject(object schema.Object) {
 	case *schema.Extension:
 		d.ofExtension(object)
 		return
+	case *schema.Collation:
+		return
 	case *schema.Sequence:
 		if owner := object.Owner; owner.Table != 0 {
 			d.add(self, address{pgClass, owner.Table, owner.Column}, choose(object.Identity, internal, automatic))
@@ -120,7 +122,7 @@ func (d dependencies) ofObject(object schema.Object) {
 	}
 	d.add(array, rowType, internal)
 	for _, column := range columns {
-		d.uses(address{pgClass, self.oid, column.ID}, column.UserType())
+		d.uses(address{pgClass, self.oid, column.ID}, column.UserType(), column.UserCollation())
 	}
 }
 
@@ -139,11 +141,7 @@ func (d dependencies) ofIndex(table *schema.Table, index *schema.Index) {
 		}
 	}
 	d.onColumns(self, table.ID, columns, automatic)
-	for _, key := range append(slices.Clip(index.Columns), schema.IndexColumn{Expression: index.Where}) {
-		if key.Expression != nil {
-			d.uses(self, key.Expression.Uses...)
-		}
-	}
+	d.uses(self, index.Uses()...)
 }
 
 func (d dependencies) ofView(view *schema.View) {

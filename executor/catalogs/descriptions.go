@@ -28,6 +28,8 @@ func classOf(object schema.Object) schema.ID {
 		return pgOperator
 	case *schema.Extension:
 		return pgExtension
+	case *schema.Collation:
+		return pgCollation
 	case *schema.Cast:
 		return pgCast
 	}
@@ -100,8 +102,10 @@ func objectDescription(ctx *functions.Context, args []types.Value) (types.Value,
 	if len(args) == 2 {
 		return description(ctx, pgDescription, args[0], catalogNamed(ctx, args[1]), number(0))
 	}
-	for _, class := range []schema.ID{pgClass, pgType, pgNamespace, pgConstraint, pgProc, pgOperator, pgCast, pgTrigger, pgPublication,
-		pgExtension} {
+	classes := []schema.ID{
+		pgClass, pgType, pgNamespace, pgConstraint, pgProc, pgOperator, pgCast, pgCollation, pgTrigger, pgPublication, pgExtension,
+	}
+	for _, class := range classes {
 		if comment, err := description(ctx, pgDescription, args[0], number(class), number(0)); err != nil || !comment.IsNull() {
 			return comment, err
 		}

@@ -93,12 +93,9 @@ func (version) addIndexes(out *rows, object schema.Object) {
 		index := r.index
 		var collations, classes, options []types.Value
 		for _, key := range index.Columns {
-			column := &schema.Column{Type: key.Type}
-			if key.Expression == nil {
-				column = &table.Columns[table.Ordinal(key.ID)]
-			}
-			collations = append(collations, number(columnCollation(column)))
-			classes = append(classes, number(operatorClassOf(index, key, column.Type.Type)))
+			keyType, _ := table.KeyType(key)
+			collations = append(collations, number(collationOID(table.KeyCollation(key))))
+			classes = append(classes, number(operatorClassOf(index, key, keyType)))
 			options = append(options, number(choose(key.Descending, 1, 0)|choose(nullsFirst(key), 2, 0)))
 		}
 		all := append(keyNumbers(index), index.Include...)
@@ -153,7 +150,7 @@ func indexDefinition(ctx *functions.Context, args []types.Value) (types.Value, e
 		return text(""), nil
 	}
 	for i, key := range index.Columns {
-		keys[i] += keyOptions(key)
+		keys[i] += collateClause(ctx, table, key) + keyOptions(key)
 	}
 	tableName := choose(pretty, ctx.RelationName(int64(table.ID)), qualified(table.Name, ctx.SearchPath))
 	definition := "CREATE " + choose(index.DeclaredUnique(), "UNIQUE ", "") + "INDEX " + parser.QuoteIdentifier(index.Name) +
@@ -171,6 +168,16 @@ func qualified(name schema.Name, path []string) string {
 		name.Schema = schema.TemporaryAlias
 	}
 	return parser.QuoteIdentifier(name.Schema) + "." + parser.QuoteIdentifier(name.Name)
+}
+
+// collateClause is empty if the key would have its collation without one.
+func collateClause(ctx *functions.Context, table *schema.Table, key schema.IndexColumn) string {
+	written := table.KeyCollation(key)
+	key.Collation = ""
+	if written.Identity() == table.KeyCollation(key).Identity() {
+		return ""
+	}
+	return " COLLATE " + ctx.Catalog.CollationLabel(written, ctx.Database, ctx.SearchPath)
 }
 
 func keyOptions(key schema.IndexColumn) (options string) {

@@ -96,10 +96,13 @@ func namespaceName(ctx *functions.Context, oid int64) string {
 }
 
 func (v version) addDatabase(out *rows, database *schema.Database) {
+	locale := v.catalog.LocaleOf(database.ID).Declared
 	out.add(cells{
 		{"oid", number(database.ID)}, {"datname", text(database.Name.Name)}, {"datdba", v.owner(database)}, {"datacl", v.acl(database)},
-		{"encoding", number(utf8Encoding)}, {"datcollate", text("C")}, {"datctype", text(database.Ctype.String())},
-		{"datlocprovider", number('c')}, {"datallowconn", yes}, {"datconnlimit", number(-1)}, {"dattablespace", number(defaultTablespace)},
+		{"encoding", number(utf8Encoding)}, {"datcollate", text(locale.Collate)}, {"datctype", text(locale.Ctype)},
+		{"datlocprovider", number(locale.Provider[0])}, {"daticulocale", types.NullIfEmpty(locale.ICU)},
+		{"datcollversion", types.NullIfEmpty(locale.Version())},
+		{"datallowconn", yes}, {"datconnlimit", number(-1)}, {"dattablespace", number(defaultTablespace)},
 	})
 }
 

@@ -77,6 +77,8 @@ func describeAddress(ctx *functions.Context, a address) (string, error) {
 		return "function " + routineNames.signature(ctx, int64(a.oid)), nil
 	case pgOperator:
 		return "operator " + operatorNames.signature(ctx, int64(a.oid)), nil
+	case pgCollation:
+		return "collation " + collationName(ctx, int64(a.oid)), nil
 	case pgCast:
 		return "cast from " + typeName(ctx, row.oid("castsource")) + " to " + typeName(ctx, row.oid("casttarget")), nil
 	}

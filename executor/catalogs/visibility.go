@@ -17,7 +17,6 @@ func visibilityFunctions() []functions.Function {
 		describer("pg_operator_is_visible", types.Bool, operatorNames.isVisible, types.OID),
 		describer("pg_my_temp_schema", types.OID, myTemporarySchema),
 		describer("pg_is_other_temp_schema", types.Bool, isOtherTemporarySchema, types.OID),
-		alwaysVisible("pg_collation_is_visible", "pg_collation"),
 		alwaysVisible("pg_conversion_is_visible", "pg_conversion"),
 		alwaysVisible("pg_opclass_is_visible", "pg_opclass"),
 		alwaysVisible("pg_opfamily_is_visible", "pg_opfamily"),

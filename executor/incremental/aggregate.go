@@ -60,7 +60,7 @@ func (c *compiler) aggregate(n *plan.Aggregate) operator {
 			distinct: call.Distinct, start: call.Function.Reversible(), extreme: call.Function.Extreme(),
 		}
 		if len(call.Args) > 0 {
-			compiled.order = call.Args[0].Type.Order
+			compiled.order = call.Args[0].Order()
 		}
 		a.calls = append(a.calls, compiled)
 	}

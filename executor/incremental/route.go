@@ -91,6 +91,9 @@ func newRoute(p *plan.Plan, scan *plan.Scan, spec *dataflow.Route) *route {
 	keys := kit.Exprs(exprs...)
 	matches := len(spec.Matches)
 	orders := plan.HashOrders(exprs...)
+	if spec.Ranged != nil {
+		orders[matches] = spec.Ranged.Order()
+	}
 	return &route{
 		identity: identity{scan.Table, fmt.Sprint(matches, fingerprint(scan, exprs))}, ranged: spec.Ranged != nil, orders: orders,
 		newClassifier: func() classifier {
@@ -123,6 +126,7 @@ func newRoute(p *plan.Plan, scan *plan.Scan, spec *dataflow.Route) *route {
 func fingerprint(scan *plan.Scan, exprs []*plan.Expr) string {
 	var text strings.Builder
 	plan.Walk(exprs, func(e *plan.Expr) {
+		text.WriteString(string(plan.CollationOf(e).Name))
 		ordinal := slices.Index(scan.Columns, e.Column)
 		if e.Op == plan.ColumnRef && ordinal >= 0 {
 			fmt.Fprintf(&text, "(%d)", ordinal)

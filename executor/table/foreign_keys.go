@@ -64,16 +64,17 @@ func (fk foreignKey) prefixIn(table *schema.Table, index *schema.Index, columns 
 	key := storage.AppendPrefix(make([]byte, 0, usualLength), table.Database, index.ID)
 	for _, column := range index.Columns[:len(columns)] {
 		i := slices.Index(columns, column.ID)
-		key = storage.AppendKeyColumn(key, column, fk.orders[i], values[i])
+		key = storage.AppendKeyColumn(key, column, table.KeyOrder(column), values[i])
 	}
 	return key
 }
 
-// columnOrders returns the orders in which indexes hold columns.
+// columnOrders returns the orders by which the values of columns are tested for equality.
 func columnOrders(table *schema.Table, columns []schema.ColumnID) types.Orders {
 	orders := make(types.Orders, len(columns))
 	for i, id := range columns {
-		orders[i] = table.KeyOrder(schema.IndexColumn{ID: id})
+		column := &table.Columns[table.Ordinal(id)]
+		orders[i] = column.Type.EqualityIn(column.Collation)
 	}
 	return orders
 }
@@ -244,7 +245,7 @@ func (fk foreignKey) search(ctx context.Context, view *storage.View, keys *Keys,
 	rows := storage.AppendPrefix(nil, fk.Child.Database, fk.Child.Primary().ID)
 	sameKeys := fk.toParent == nil && slices.Equal(fk.orders, fk.childOrders)
 	i := slices.IndexFunc(fk.Child.Indexes, func(index schema.Index) bool {
-		return sameKeys && index.Leads(fk.Columns) && indexing.MethodOf(&index).Ordered
+		return sameKeys && index.Leads(fk.Columns) && fk.Child.KeepsEquality(&index) && indexing.MethodOf(&index).Ordered
 	})
 	spans := []storage.Span{storage.PrefixSpan(rows)}
 	if i >= 0 {

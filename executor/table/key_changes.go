@@ -35,7 +35,7 @@ func (w *Writer) noteKeys(old, row []types.Value) error {
 		if err != nil {
 			return err
 		}
-		if key != nil && (old == nil || !o.childOrders.Equal(pick(w.table, o.Columns, row), pick(w.table, o.Columns, old))) {
+		if key != nil && (old == nil || !identicalKey(pick(w.table, o.Columns, row), pick(w.table, o.Columns, old))) {
 			if err := w.keepKey(&o.needed, o.orders, KeyChange{Key: key}); err != nil {
 				return err
 			}

@@ -6,7 +6,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/bind/build"
-	"github.com/eddydb/eddy/planner/bind/collate"
 	"github.com/eddydb/eddy/planner/bind/lookup"
 	"github.com/eddydb/eddy/planner/bind/scope"
 	"github.com/eddydb/eddy/planner/plan"
@@ -35,11 +34,15 @@ func (b *Binder) ResultColumns(outputs []scope.Output, names []string) ([]schema
 		if o.Expr.Type.Category == types.CategoryPseudo || o.Expr.Type.Innermost().IsAnonymous() {
 			return nil, sqlerr.New(sqlerr.InvalidTableDefinition, "column \"%s\" has pseudo-type %s", o.Name, o.Expr.Type)
 		}
+		collation := plan.CollationOf(o.Expr).Name
+		if collation.IsConflict() {
+			return nil, build.ErrIndeterminate("column \"" + o.Name + "\"")
+		}
 		table.AddColumn(schema.Column{
 			Name:      o.Name,
 			Type:      types.Ref{Type: o.Expr.Type},
 			Modifier:  o.Expr.Modifier,
-			Collation: collate.ForStorage(plan.CollationOf(o.Expr).Name, o.Expr.Type),
+			Collation: b.DeclaredCollation(collation, o.Expr.Type),
 			Domain:    o.Expr.Domain,
 		})
 	}

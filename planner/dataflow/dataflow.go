@@ -222,7 +222,7 @@ func (b *builder) columns(input rows, exprs ...*plan.Expr) (_ rows, columns []pl
 
 // computed adds a column with the value of e, and returns a reference to it.
 func (b *builder) computed(input rows, e *plan.Expr) (_ rows, ref *plan.Expr) {
-	ref = b.NewColumn(e.Type)
+	ref = b.NewColumnLike(e)
 	if top, ok := input.Node.(*plan.Project); ok && !plan.UsageOf(e).Free().Intersects(plan.Columns{}.With(top.Columns...)) {
 		input.Node = &plan.Project{
 			Input:   top.Input,

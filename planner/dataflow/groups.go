@@ -27,7 +27,7 @@ func needsWholeGroup(call plan.AggregateCall) bool {
 
 func (b *builder) references(columns []plan.Column) (refs []*plan.Expr) {
 	for _, column := range columns {
-		refs = append(refs, referenceTo(column, b.TypeOf(column)))
+		refs = append(refs, b.Reference(column))
 	}
 	return refs
 }

@@ -114,7 +114,7 @@ func (k orderKey) column() plan.Column {
 }
 
 func (k orderKey) sameValue(other orderKey) bool {
-	return k.value == other.value || k.column() != 0 && k.column() == other.column()
+	return k.value == other.value || k.column() != 0 && k.column() == other.column() && plan.SameEquality(k.value, other.value)
 }
 
 // distinct leaves out the keys that repeat an earlier one.
@@ -147,7 +147,7 @@ func (o order) beforeProject(n *plan.Project) order {
 	keys := slices.Clone(o)
 	for i, key := range keys {
 		if at := slices.Index(n.Columns, key.column()); at >= 0 {
-			keys[i].value = n.Exprs[at]
+			keys[i].value = n.Exprs[at].CollatedLike(key.value)
 		}
 	}
 	return keys.before(n.Columns...)
@@ -157,7 +157,10 @@ func (o order) beforeProject(n *plan.Project) order {
 func (o order) throughPrimaryKey(n *plan.Scan) order {
 	length := 0
 	for i, column := range n.Table.Primary().Columns {
-		at := slices.IndexFunc(o, func(key orderKey) bool { return column.ID != 0 && n.IsKey(0, i, key.value) })
+		at := slices.IndexFunc(o, func(key orderKey) bool {
+			neverTies := key.value.Deterministic() || plan.CollationOf(key.value).Name == n.Table.KeyCollation(column)
+			return column.ID != 0 && n.IsKey(0, i, key.value) && neverTies
+		})
 		if at < 0 {
 			return nil
 		}

@@ -16,12 +16,12 @@ const MaxArms, maxKeySize = 8, 16
 func (b *builder) route(n *plan.Scan, conditions []*plan.Expr) (route Route) {
 	limits := n.Limits(conditions)
 	for _, limit := range limits {
-		key := limit.Subject.Unlabelled()
+		key := limit.Subject.Unlabelled().CollatedLike(limit.Subject)
 		switch {
 		case key.Op != plan.ColumnRef || !slices.Contains(n.Columns, key.Column) || limit.Comparison == functions.NotEqual:
 		case limit.Comparison == functions.Equal:
 			route.match(key, limit.Values)
-		case route.Ranged != nil && route.Ranged.Column != key.Column:
+		case route.Ranged != nil && (route.Ranged.Column != key.Column || route.Ranged.Order() != key.Order()):
 		case limit.Comparison == functions.Greater || limit.Comparison == functions.GreaterOrEqual:
 			route.Ranged = key
 			route.Lower = limit.Values[0]

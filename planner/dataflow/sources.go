@@ -62,7 +62,9 @@ func secondaryOrder(n *plan.Scan) (keys order) {
 	for i, column := range access.Index.Columns {
 		if i >= len(access.Fixed) || access.Fixed[i].Several() {
 			descending := column.Descending != access.Reverse
-			key := orderKey{value: keyOf(n, position, i), descending: descending, nullsLow: column.NullsLow}
+			value := *keyOf(n, position, i)
+			value.Collation = plan.Collation{Name: n.Table.KeyCollation(column)}
+			key := orderKey{value: &value, descending: descending, nullsLow: column.NullsLow}
 			key.indexOrder = new(n.Table.KeyOrder(column))
 			keys = append(keys, key)
 		}

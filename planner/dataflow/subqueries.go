@@ -29,7 +29,7 @@ func (b *builder) subqueries(input rows, exprs []*plan.Expr) rows {
 		}
 		var outcome *plan.Expr
 		input, outcome = b.subquery(input, e)
-		*e = *outcome
+		*e = *outcome.CollatedLike(e)
 	}
 	return input
 }
@@ -63,7 +63,7 @@ func (b *builder) mark(input, inner rows, e *plan.Expr) (_ rows, outcome *plan.E
 	var on []*plan.Expr
 	switch e.Op {
 	case plan.Any:
-		on = append(on, compare(e.Args[0], functions.Equal, referenceTo(e.Column, e.Args[0].Type)))
+		on = append(on, compare(e.Args[0], functions.Equal, plan.ReferenceLike(e.Column, e.Args[0])))
 	case plan.InRows:
 		on = equalities(e.Args, b.references(e.Columns))
 	}
@@ -156,7 +156,7 @@ func threeValued(holds, unknown *plan.Expr) *plan.Expr {
 }
 
 func (b *builder) anyOfCorrelated(input, inner rows, e *plan.Expr) (_ rows, outcome *plan.Expr) {
-	test := compare(e.Args[0], e.Comparison, referenceTo(e.Column, e.Args[0].Type))
+	test := compare(e.Args[0], e.Comparison, plan.ReferenceLike(e.Column, e.Args[0]))
 	if e.Op == plan.InRows {
 		test = logic(plan.And, equalities(e.Args, b.references(e.Columns))...)
 	}
@@ -167,7 +167,7 @@ func (b *builder) anyOfCorrelated(input, inner rows, e *plan.Expr) (_ rows, outc
 // anyOf decides equality by a join, and any other comparison from the two extremes.
 func (b *builder) anyOf(input, inner rows, e *plan.Expr) (_ rows, outcome *plan.Expr) {
 	subject := e.Args[0]
-	value := referenceTo(e.Column, subject.Type)
+	value := plan.ReferenceLike(e.Column, subject)
 	var holds *plan.Expr
 	if e.Comparison == functions.Equal {
 		values, member := b.computed(inner, value)
@@ -177,7 +177,7 @@ func (b *builder) anyOf(input, inner rows, e *plan.Expr) (_ rows, outcome *plan.
 		var extremes []plan.AggregateCall
 		holds = logic(plan.Or)
 		for _, name := range []string{"min", "max"} {
-			end := b.NewColumn(value.Type)
+			end := b.NewColumnLike(value)
 			extreme := &functions.Function{Name: name}
 			extremes = append(extremes, plan.AggregateCall{Column: end.Column, Function: extreme, Args: []*plan.Expr{value}})
 			holds.Args = append(holds.Args, compare(subject, e.Comparison, end))

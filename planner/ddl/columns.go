@@ -8,7 +8,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/bind/build"
-	"github.com/eddydb/eddy/planner/bind/collate"
 	"github.com/eddydb/eddy/planner/bind/lookup"
 	"github.com/eddydb/eddy/planner/bind/scope"
 	"github.com/eddydb/eddy/planner/plan"
@@ -42,7 +41,7 @@ func (t *tableEdit) addColumn(def *pg.ColumnDef) ([]*pg.Constraint, error) {
 	if err := checkStorage(column, def.StorageName, def.Compression); err != nil {
 		return nil, err
 	}
-	if err := collate.SetOnColumn(column, def.CollClause); err != nil {
+	if err := t.setCollation(column, def.CollClause); err != nil {
 		return nil, err
 	}
 	keys, err := t.constrainColumn(column, def.Constraints)
@@ -240,7 +239,7 @@ func (t *tableEdit) changeType(column *schema.Column, def *pg.ColumnDef) error {
 	if err != nil {
 		return sqlerr.From(err).Unplaced()
 	}
-	if err := collate.SetOnColumn(column, def.CollClause); err != nil {
+	if err := t.setCollation(column, def.CollClause); err != nil {
 		return err
 	}
 	if column.Identity != "" {
@@ -249,6 +248,7 @@ func (t *tableEdit) changeType(column *schema.Column, def *pg.ColumnDef) error {
 		}
 	}
 	old := t.oldColumns.Columns[ordinal].Expr
+	recollated := column.Collation.Rules() != t.Old.Columns[ordinal].Collation.Rules()
 	value, subject := old, fmt.Sprintf("column \"%s\"", column.Name)
 	if def.RawDefault != nil {
 		value, err = t.Exprs.Bind(&scope.Scope{Namespace: t.oldColumns, Clause: scope.TransformClause}, def.RawDefault)
@@ -268,7 +268,8 @@ func (t *tableEdit) changeType(column *schema.Column, def *pg.ColumnDef) error {
 	if err != nil {
 		return err
 	}
-	if same := value.Unlabelled(); same.Op != plan.ColumnRef || same.Column != old.Column || t.indexes.computesWith(column.ID) {
+	same := value.Unlabelled()
+	if same.Op != plan.ColumnRef || same.Column != old.Column || recollated || t.indexes.computesWith(column.ID) {
 		t.Fill[column.ID] = value
 		t.rebuild()
 	}

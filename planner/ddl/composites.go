@@ -5,7 +5,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/eddydb/eddy/planner/bind/collate"
 	"github.com/eddydb/eddy/planner/bind/scope"
 	"github.com/eddydb/eddy/planner/syntax"
 	"github.com/eddydb/eddy/sql/schema"
@@ -76,7 +75,7 @@ func (d *typeDefiner) setFieldType(composite *schema.Composite, ordinal int, def
 	case column.Type.Depth() >= maxCompositeDepth:
 		return errNestedTooDeeply
 	}
-	return collate.SetOnColumn(column, definition.CollClause)
+	return d.setCollation(column, definition.CollClause)
 }
 
 // contains reports whether t is a composite type or its array, or has one as a field at any depth.

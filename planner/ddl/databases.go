@@ -1,7 +1,6 @@
 package ddl
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,7 +9,7 @@ import (
 
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/planner/syntax"
-	"github.com/eddydb/eddy/sql/ctype"
+	"github.com/eddydb/eddy/sql/collation"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
@@ -21,15 +20,15 @@ type databaseDefiner struct{ *definer }
 var (
 	// templates are the names of the empty databases from which PostgreSQL copies a new one.
 	templates = []string{"template0", "template1"}
-	byteOrder = []string{"c", "posix", "c.utf-8", "c.utf8"}
+	// localeOptions may have any value that declaredDatabaseLocale takes.
+	localeOptions = []string{"locale", "lc_collate", "lc_ctype", "locale_provider", "icu_locale"}
 
 	// databaseOptions gives the values of each option that describe Eddy's databases.
 	databaseOptions = map[string][]string{
 		"owner": nil, "template": templates, "encoding": {"utf8", "utf-8", "unicode"},
-		"locale": byteOrder, "lc_collate": byteOrder, "lc_ctype": byteOrder, "locale_provider": {"libc"},
 		"tablespace": {"pg_default"}, "connection_limit": {"-1"}, "strategy": {"wal_log", "file_copy"},
 		"allow_connections": {"true", "on"}, "is_template": {"false", "off"},
-		"icu_locale": nil, "icu_rules": nil, "collation_version": nil, "oid": nil,
+		"icu_rules": nil, "collation_version": nil, "oid": nil,
 	}
 )
 
@@ -38,13 +37,16 @@ func (d *databaseDefiner) createDatabase(stmt *pg.CreatedbStmt) (plan.Statement,
 	d.Plan.Writes = true
 	d.Plan.Transient = true
 	var seen []string
+	given := map[string]string{}
 	owner := d.Catalog.NameOfRole(d.Rights.ID)
 	for _, node := range stmt.Options {
 		option := node.GetDefElem()
 		if slices.Contains(seen, option.Defname) {
 			return nil, sqlerr.New(sqlerr.SyntaxError, "conflicting or redundant options").At(int(option.Location))
 		}
-		if err := d.checkDatabaseOption(option); err != nil {
+		if slices.Contains(localeOptions, option.Defname) {
+			given[option.Defname] = option.Arg.GetString_().GetSval()
+		} else if err := d.checkDatabaseOption(option); err != nil {
 			return nil, err
 		}
 		seen = append(seen, option.Defname)
@@ -59,20 +61,8 @@ func (d *databaseDefiner) createDatabase(stmt *pg.CreatedbStmt) (plan.Statement,
 	if slices.Contains(templates, stmt.Dbname) {
 		return nil, sqlerr.New(sqlerr.DuplicateDatabase, "database \"%s\" already exists", stmt.Dbname)
 	}
-	return &plan.CreateDatabase{Name: stmt.Dbname, Owner: role.ID, Ctype: databaseCtype(stmt.Options)}, nil
-}
-
-// databaseCtype returns the locale that checked options ask for. LC_CTYPE overrides LOCALE.
-func databaseCtype(options []*pg.Node) ctype.Locale {
-	given := map[string]string{}
-	for _, node := range options {
-		option := node.GetDefElem()
-		given[option.Defname] = strings.ToLower(option.Arg.GetString_().GetSval())
-	}
-	if name := cmp.Or(given["lc_ctype"], given["locale"]); name == "c" || name == "posix" {
-		return ctype.ASCII
-	}
-	return ctype.Unicode
+	locale, err := declaredDatabaseLocale(given, collation.Bytewise)
+	return &plan.CreateDatabase{Name: stmt.Dbname, Owner: role.ID, Locale: locale}, err
 }
 
 func (d *databaseDefiner) checkDatabaseOption(option *pg.DefElem) error {

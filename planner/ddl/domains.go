@@ -9,7 +9,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/bind/build"
-	"github.com/eddydb/eddy/planner/bind/collate"
 	"github.com/eddydb/eddy/planner/bind/domains"
 	"github.com/eddydb/eddy/planner/bind/scope"
 	"github.com/eddydb/eddy/planner/plan"
@@ -34,7 +33,7 @@ func (d *typeDefiner) createDomain(stmt *pg.CreateDomainStmt) error {
 	e := domainEdit{d.definer, &schema.Domain{Header: schema.Header{Name: name}, Value: schema.Column{ID: 1, Name: "value"}}}
 	value := &e.domain.Value
 	if err = d.setType(value, stmt.TypeName); err == nil {
-		err = collate.SetOnColumn(value, stmt.CollClause)
+		err = d.setCollation(value, stmt.CollClause)
 	}
 	if base, ok := d.Catalog.Object(value.Domain).(*schema.Domain); ok {
 		value.Default = base.Value.Default

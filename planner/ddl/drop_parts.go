@@ -152,7 +152,8 @@ func (r *partDropper) table(old *schema.Table) {
 	for _, column := range slices.Clone(table.Columns) {
 		switch ordinal := table.Ordinal(column.ID); {
 		case ordinal < 0:
-		case r.losesType(column, old), r.usesDropped(usesOf(column.Generated), "column "+column.Name+" of ", old):
+		case r.losesType(column, old), r.usesDropped(append([]schema.ID{column.UserCollation()}, usesOf(column.Generated)...),
+			"column "+column.Name+" of ", old):
 			r.err = edit().dropColumn(column)
 		case r.usesDropped(column.DefaultUses, "default value for column "+column.Name+" of ", old):
 			r.err = r.setDefault(&edit().New.Columns[ordinal], nil)
@@ -203,7 +204,8 @@ func (r *partDropper) domain(old *schema.Domain) {
 func (r *partDropper) composite(composite *schema.Composite) {
 	for _, column := range composite.Columns {
 		part := "column " + column.Name + " of composite " + r.describeObject(composite)
-		if !r.drops.dropped[composite] && r.usesDropped([]schema.ID{column.UserType()}, part, nil) && r.drops.cascade {
+		if !r.drops.dropped[composite] && r.usesDropped([]schema.ID{column.UserType(), column.UserCollation()}, part, nil) &&
+			r.drops.cascade {
 			r.err = sqlerr.Unsupported("dropping %s", part)
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/bind/build"
-	"github.com/eddydb/eddy/planner/bind/collate"
 	"github.com/eddydb/eddy/planner/bind/expr"
 	"github.com/eddydb/eddy/planner/bind/scope"
 	"github.com/eddydb/eddy/planner/indexing"
@@ -195,13 +194,23 @@ func checkIncluded(element *pg.IndexElem) error {
 
 func (t *indexEdit) indexColumn(node *pg.Node, method *indexing.Method) (schema.IndexColumn, error) {
 	element := node.GetIndexElem()
-	column, keyType, err := t.indexKey(element)
+	key, collation := element.Expr, element.Collation
+	for key.GetCollateClause() != nil { // the outermost is the key's own
+		if collation == nil {
+			collation = key.GetCollateClause().Collname
+		}
+		key = key.GetCollateClause().Arg
+	}
+	column, keyType, err := t.indexKey(element.Name, key)
 	if err != nil {
 		return column, err
 	}
-	// A key's collation gives only its order, which is the same in all.
-	if _, err := collate.Named(element.Collation, keyType); err != nil {
+	written, err := t.Names.Collation(collation, keyType, -1)
+	if err != nil {
 		return column, err
+	}
+	if written != "" {
+		column.Collation = cmp.Or(t.DeclaredCollation(written, keyType), written)
 	}
 	column.Descending = element.Ordering == pg.SortByDir_SORTBY_DESC
 	column.NullsLow = syntax.NullsFirst(element.NullsOrdering, column.Descending) != column.Descending
@@ -217,16 +226,16 @@ func (t *indexEdit) indexColumn(node *pg.Node, method *indexing.Method) (schema.
 }
 
 // indexKey binds the column or the expression of a key, and returns its type too.
-func (t *indexEdit) indexKey(element *pg.IndexElem) (schema.IndexColumn, *types.Type, error) {
-	if element.Expr == nil {
-		ordinal := t.New.OrdinalOf(element.Name)
+func (t *indexEdit) indexKey(name string, expression *pg.Node) (schema.IndexColumn, *types.Type, error) {
+	if expression == nil {
+		ordinal := t.New.OrdinalOf(name)
 		if ordinal < 0 {
-			return schema.IndexColumn{}, nil, scope.UndefinedColumn(element.Name)
+			return schema.IndexColumn{}, nil, scope.UndefinedColumn(name)
 		}
 		column := t.New.Columns[ordinal]
 		return schema.IndexColumn{ID: column.ID}, column.Type.Type, nil
 	}
-	stored, e, err := t.Stored.StoreExpression(t.New, element.Expr, scope.IndexClause)
+	stored, e, err := t.Stored.StoreExpression(t.New, expression, scope.IndexClause)
 	switch {
 	case err != nil:
 		return schema.IndexColumn{}, nil, err
@@ -266,7 +275,7 @@ func (t *indexEdit) computesWith(id schema.ColumnID) bool {
 		slices.ContainsFunc(t.New.Checks, func(check schema.Check) bool { return check.Expression.Reads(id) })
 }
 
-// retypeIndexes records the types that the indexes' expressions have in the new definition.
+// retypeIndexes records the types and the collations that the indexes' expressions have in the new definition.
 func (t *indexEdit) retypeIndexes() error {
 	for i, rule := range t.Rules.Indexes {
 		index := &t.New.Indexes[i]
@@ -278,9 +287,35 @@ func (t *indexEdit) retypeIndexes() error {
 			if !build.IsImmutable(key) {
 				return sqlerr.New(sqlerr.InvalidObjectDefinition, "functions in index expression must be marked IMMUTABLE")
 			}
+			collation := plan.CollationOf(key).Name
+			if collation.IsConflict() && index.Columns[j].Collation == "" {
+				return build.ErrIndeterminate("index expression")
+			}
 			index.Columns[j].Type.Type = key.Type
+			index.Columns[j].ExpressionCollation = t.DeclaredCollation(collation, key.Type)
 			if err := checkKeyType(index, index.Columns[j], key.Type); err != nil {
 				return err
+			}
+		}
+	}
+	return nil
+}
+
+// settleCollations checks the collations of the indexes that are to be built, and records their version.
+func (t *indexEdit) settleCollations() error {
+	for i := range t.New.Indexes {
+		index := &t.New.Indexes[i]
+		if index.ID != 0 {
+			continue
+		}
+		t.New.StampVersions(index)
+		for j, key := range index.Columns {
+			if keyType, _ := t.New.KeyType(key); keyType.Collation() == "" { // as after ALTER TYPE
+				index.Columns[j].Collation = ""
+			}
+			if key.HasPatternClass() && !t.New.KeyCollation(key).Deterministic() {
+				return sqlerr.New(sqlerr.FeatureNotSupported, "nondeterministic collations are not supported for operator class \"%s\"",
+					key.Class)
 			}
 		}
 	}

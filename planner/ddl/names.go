@@ -39,6 +39,8 @@ func (d *definer) describeObject(object schema.Object) string {
 		return d.operators.describeOperator(object)
 	case *schema.Extension:
 		return "extension " + object.Name.Name
+	case *schema.Collation:
+		return "collation " + d.Catalog.CollationLabel(object.Value(), d.Database, d.SearchPath)
 	case *schema.Cast:
 		return d.operators.describeCast(object)
 	}

@@ -26,18 +26,7 @@ func (d *definer) refuseUntrackedNames() error {
 // refuseTemporaryUses refuses a definition that rests on what goes with the session, unless it can go too.
 // A routine can, and so then must all that uses it.
 func (d *definer) refuseTemporaryUses() error {
-	var defined []schema.Object
-	for _, change := range d.objects {
-		if change.New != nil {
-			defined = append(defined, change.New)
-		}
-	}
-	for _, edit := range d.edits {
-		if edit.New != nil {
-			defined = append(defined, edit.New)
-		}
-	}
-	for _, object := range defined {
+	for _, object := range d.definedObjects() {
 		temporary := d.temporaryBeneath(object, map[schema.ID]bool{})
 		if temporary == nil {
 			continue

@@ -82,3 +82,18 @@ func (d *definer) latest(old schema.Object) schema.Object {
 	}
 	return old
 }
+
+// definedObjects returns the new definitions that the statement has made so far.
+func (d *definer) definedObjects() (defined []schema.Object) {
+	for _, change := range d.objects {
+		if change.New != nil {
+			defined = append(defined, change.New)
+		}
+	}
+	for _, edit := range d.edits {
+		if edit.New != nil {
+			defined = append(defined, edit.New)
+		}
+	}
+	return defined
+}

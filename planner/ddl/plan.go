@@ -60,6 +60,9 @@ func (d *definer) change(node *pg.Node) (plan.Statement, error) {
 		planned, err = d.routines.routineDefinition(node)
 	}
 	if !planned {
+		planned, err = collationDefiner{d}.collationDefinition(node)
+	}
+	if !planned {
 		planned, err = d.operators.operatorDefinition(node)
 	}
 	if !planned {
@@ -114,7 +117,7 @@ func (d *definer) relationDefinition(node *pg.Node) (err error) {
 func (d *definer) finishDefinition() (*plan.Define, error) {
 	steps := []func() error{
 		d.refuseUntrackedNames, d.refuseTemporaryUses, d.refuseBuiltin,
-		d.drops.dropAllDependents, d.followRowTypes, d.owners.assignOwners,
+		d.drops.dropAllDependents, d.followRowTypes, d.lockCollations, d.owners.assignOwners,
 	}
 	for _, step := range steps {
 		if err := step(); err != nil {

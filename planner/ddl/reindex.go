@@ -15,7 +15,7 @@ import (
 )
 
 // reindexer plans a REINDEX. A primary index holds the rows and the system's catalogs are
-// computed, so neither has anything that it could be rebuilt from.
+// computed, so neither has anything that it could be rebuilt from. Only an outdated primary index has its table rewritten.
 type reindexer struct {
 	*definer
 	verbose, concurrently bool
@@ -163,6 +163,9 @@ func (r *reindexer) rebuild(table *schema.Table, name string) error {
 		}
 		if i > 0 {
 			r.edit(table).indexes.reindex(index.Name)
+		} else if index.Outdated() {
+			r.Lock(table, lock.AccessExclusive)
+			r.edit(table).rebuild()
 		}
 		if r.verbose {
 			r.Notice(sqlerr.SuccessfulCompletion, "index \"%s\" was reindexed", index.Name)

@@ -145,7 +145,10 @@ func (t *tableEdit) finish() (err error) {
 			t.Rules.Checks[i] = nil
 		}
 	}
-	return t.indexes.retypeIndexes()
+	if err := t.indexes.retypeIndexes(); err != nil {
+		return err
+	}
+	return t.indexes.settleCollations()
 }
 
 // rebuild makes the executor write the table's rows and indexes anew.

@@ -116,8 +116,11 @@ func (d *viewDefiner) replaceView(holder schema.Object, view *schema.View) error
 			const message = "cannot change data type of view column \"%s\" from %s to %s"
 			return sqlerr.New(sqlerr.InvalidTableDefinition, message, was.Name, columnTypeName(was), columnTypeName(now))
 		case now.Collation != was.Collation:
+			nameOf := func(c schema.Column) string {
+				return d.Catalog.NameOfCollation(cmp.Or(c.Collation, c.Type.Collation())).Name
+			}
 			return sqlerr.New(sqlerr.InvalidTableDefinition, "cannot change collation of view column \"%s\" from \"%s\" to \"%s\"",
-				was.Name, cmp.Or(was.Collation, was.Type.Collation()), cmp.Or(now.Collation, now.Type.Collation()))
+				was.Name, nameOf(was), nameOf(now))
 		}
 		view.Columns[i].Description = was.Description
 		view.Columns[i].Default = was.Default

@@ -31,7 +31,8 @@ func (w *Writer) expr(node *pg.Node) phrase {
 		return w.compound(operation, w.operand(w.condition(n.BooleanTest.Arg))+" "+spelled(n.BooleanTest.Booltesttype.String()))
 	case *pg.Node_CollateClause:
 		arg := w.unconverted(n.CollateClause.Arg, plain(types.Text))
-		return w.compound(loose, w.operand(arg)+" COLLATE "+quote(lastWord(n.CollateClause.Collname)))
+		name := w.Context.Catalog.CollationLabel(w.Collations[n.CollateClause], w.Context.Database, w.Context.SearchPath)
+		return w.compound(loose, w.operand(arg)+" COLLATE "+name)
 	case *pg.Node_JsonIsPredicate:
 		return w.jsonTest(n.JsonIsPredicate)
 	case *pg.Node_SubLink:

@@ -17,8 +17,9 @@ type Facts struct {
 	Functions *functions.Registry
 	Operators functions.OperatorScope
 
-	Exprs map[*pg.Node]*plan.Expr
-	Types map[*pg.TypeName]Type
+	Exprs      map[*pg.Node]*plan.Expr
+	Types      map[*pg.TypeName]Type
+	Collations map[*pg.CollateClause]types.Collation
 	// Calls has those of stored routines, by the last part of the name.
 	Calls map[*pg.Node]Call
 	// Columns has one entry for a name, and all that a * in a list stands for.
@@ -39,17 +40,18 @@ type Facts struct {
 // NewFacts returns empty Facts.
 func NewFacts() *Facts {
 	return &Facts{
-		Functions: functions.Builtin(),
-		Exprs:     map[*pg.Node]*plan.Expr{},
-		Types:     map[*pg.TypeName]Type{},
-		Calls:     map[*pg.Node]Call{},
-		Columns:   map[*pg.ColumnRef][]Column{},
-		Fields:    map[*pg.Node][]string{},
-		Sources:   map[*pg.Node]*Source{},
-		Targets:   map[*pg.RangeVar]*Source{},
-		Merged:    map[*pg.JoinExpr][]string{},
-		Outputs:   map[*pg.SelectStmt][]Output{},
-		Terms:     map[*pg.Node]int{},
+		Functions:  functions.Builtin(),
+		Exprs:      map[*pg.Node]*plan.Expr{},
+		Types:      map[*pg.TypeName]Type{},
+		Collations: map[*pg.CollateClause]types.Collation{},
+		Calls:      map[*pg.Node]Call{},
+		Columns:    map[*pg.ColumnRef][]Column{},
+		Fields:     map[*pg.Node][]string{},
+		Sources:    map[*pg.Node]*Source{},
+		Targets:    map[*pg.RangeVar]*Source{},
+		Merged:     map[*pg.JoinExpr][]string{},
+		Outputs:    map[*pg.SelectStmt][]Output{},
+		Terms:      map[*pg.Node]int{},
 	}
 }
 

@@ -176,7 +176,8 @@ var grammar = map[string]nodeSpec{
 	"ReturnStmt":         {read: "returnval"},
 	"AlterOperatorStmt":  {read: "opername options"},
 	"CreateCastStmt":     {read: "sourcetype targettype func context inout"},
-	"DefineStmt":         {read: "kind oldstyle defnames args definition replace"},
+	"DefineStmt":         {read: "kind oldstyle defnames args definition replace if_not_exists"},
+	"AlterCollationStmt": {read: "collname"},
 	"CreateTrigStmt": {
 		read: "replace isconstraint trigname relation funcname args row timing events columns when_clause transition_rels " +
 			"deferrable initdeferred constrrel",
@@ -210,8 +211,9 @@ const (
 	transactionOptionNames = "transaction_isolation transaction_read_only transaction_deferrable"
 	roleOptionNames        = "superuser inherit createrole createdb canlogin isreplication bypassrls " +
 		"connectionlimit validUntil password rolemembers"
-	routineOptionNames  = "volatility strict security leakproof cost rows parallel set"
-	databaseOptionNames = "owner template encoding locale lc_collate lc_ctype locale_provider tablespace connection_limit strategy " +
+	definitionAttributes = syntax.AggregateAttributes + " " + syntax.OperatorAttributes + " " + syntax.CollationAttributes
+	routineOptionNames   = "volatility strict security leakproof cost rows parallel set"
+	databaseOptionNames  = "owner template encoding locale lc_collate lc_ctype locale_provider tablespace connection_limit strategy " +
 		"allow_connections is_template icu_locale icu_rules collation_version oid"
 	vacuumOptionNames = "verbose skip_locked buffer_usage_limit analyze freeze full disable_page_skipping index_cleanup " +
 		"process_main process_toast truncate parallel skip_database_stats only_database_stats"
@@ -225,7 +227,7 @@ var optionLists = map[string]string{
 	"AlterDefaultPrivilegesStmt.options": "roles schemas",
 	"AlterFunctionStmt.actions":          routineOptionNames,
 	"AlterOperatorStmt.options":          "restrict join",
-	"DefineStmt.definition":              strings.ReplaceAll(syntax.AggregateAttributes+" "+syntax.OperatorAttributes, "/", " "),
+	"DefineStmt.definition":              strings.ReplaceAll(definitionAttributes, "/", " "),
 	"AlterRoleStmt.options":              roleOptionNames,
 	"AlterSeqStmt.options":               sequenceOptionNames + " owned_by",
 	"AlterTableCmd.def":                  sequenceOptionNames + " generated" + alterableParameters,

@@ -46,7 +46,7 @@ func (btree) Classes() []OperatorClass {
 
 func (btree) DefaultClass(t *types.Type) string { return t.OperatorClass }
 
-// CheckColumn stores only a pattern class. Every class sorts as its type does, so the name is kept just to be shown.
+// CheckColumn stores only a pattern class. Every other sorts as its type does.
 func (btree) CheckColumn(class string, t *types.Type) (string, error) {
 	if class != "" {
 		if err := checkBTreeClass(class, t); err != nil {

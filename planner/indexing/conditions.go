@@ -32,7 +32,7 @@ func (c Conditions) For(position int) Conditions {
 func (c Conditions) Index() *schema.Index { return &c.scan.Table.Indexes[c.position] }
 
 // Comparisons yields the tests of a key column by =, <>, <, <=, >, >=, IN and IS NULL.
-// It leaves out a bound in another order than the index's.
+// It leaves out those under a collation that disagrees with the index's.
 func (c Conditions) Comparisons(column int) iter.Seq[plan.KeyLimit] {
 	return func(yield func(plan.KeyLimit) bool) {
 		for _, limit := range c.limits {
@@ -45,9 +45,13 @@ func (c Conditions) Comparisons(column int) iter.Seq[plan.KeyLimit] {
 
 func (c Conditions) inKeyOrder(column int, limit plan.KeyLimit) bool {
 	if limit.Comparison == functions.Equal || limit.Comparison == functions.NotEqual {
-		return true
+		return len(limit.Values) == 0 || c.inKeyEquality(column, limit.Subject)
 	}
-	return c.scan.Table.KeyOrder(c.Index().Columns[column]) == plan.CommonOrder(limit.Subject, limit.Values[0])
+	return c.scan.Table.KeyOrder(c.Index().Columns[column]) == limit.Subject.Order()
+}
+
+func (c Conditions) inKeyEquality(column int, subject *plan.Expr) bool {
+	return c.scan.Table.KeyCollation(c.Index().Columns[column]).Equality() == plan.CollationOf(subject).Name.Equality()
 }
 
 // Tests returns the tests of a key column by any other strict, immutable operator or function of two arguments.
@@ -60,7 +64,7 @@ func (c Conditions) Tests(column int) (tests []plan.KeyTest) {
 		for side, key := range e.Args {
 			test := plan.KeyTest{Condition: e, Column: column, KeyOnRight: side == 1}
 			usage := plan.UsageOf(test.Operand())
-			if !usage.Volatile() && !usage.Free().Intersects(row) && c.scan.IsKey(c.position, column, key) {
+			if !usage.Volatile() && !usage.Free().Intersects(row) && c.scan.IsKey(c.position, column, key) && c.inKeyEquality(column, key) {
 				tests = append(tests, test)
 			}
 		}

@@ -25,12 +25,6 @@ func columnOf(e *plan.Expr) plan.Column {
 	return 0
 }
 
-func referenceTo(column plan.Column, t *types.Type) *plan.Expr {
-	ref := plan.NewExpr(plan.ColumnRef, t)
-	ref.Column = column
-	return ref
-}
-
 // equalityOperands returns the operands of an equality, in an order in which the first is independent
 // of notFirst and the second of notSecond. It reports false if there is no such order.
 func equalityOperands(e *plan.Expr, notFirst, notSecond plan.Columns) (first, second *plan.Expr, ok bool) {
@@ -108,7 +102,7 @@ func asListOf(subject *plan.Expr, arms []*plan.Expr) *plan.Expr {
 	list := plan.NewExpr(plan.In, types.Bool, subject)
 	for _, arm := range arms {
 		values := valuesOf(column, arm)
-		if values == nil || plan.KeyValues(values).HasArray() {
+		if values == nil || plan.KeyValues(values).HasArray() || !plan.SameEquality(subject, arm.Args[0]) {
 			return nil
 		}
 		list.Args = append(list.Args, values...)
@@ -131,7 +125,9 @@ func valuesOf(column plan.Column, e *plan.Expr) []*plan.Expr {
 func sharedEqualities(arms []*plan.Expr) (shared []*plan.Expr) {
 	for _, e := range arms[0].Conjuncts() {
 		pair := equatedColumns(e)
-		isSame := func(other *plan.Expr) bool { return equatedColumns(other) == pair }
+		isSame := func(other *plan.Expr) bool {
+			return equatedColumns(other) == pair && plan.SameEquality(e.Args[0], other.Args[0])
+		}
 		lacksIt := func(arm *plan.Expr) bool { return !slices.ContainsFunc(arm.Conjuncts(), isSame) }
 		if pair[0] != 0 && !slices.ContainsFunc(arms[1:], lacksIt) {
 			shared = append(shared, e)

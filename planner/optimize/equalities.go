@@ -70,8 +70,9 @@ func (in *input) addMember(ref *plan.Expr) *member {
 }
 
 // equatesInputs reports whether e equates columns of two different inner-joined inputs.
+// Under a nondeterministic collation, that says nothing of how another collation would compare them.
 func (g *joinGraph) equatesInputs(e *plan.Expr) bool {
-	if !isEquality(e) {
+	if !isEquality(e) || !e.Args[0].Deterministic() {
 		return false
 	}
 	a, b := g.owners[columnOf(e.Args[0])], g.owners[columnOf(e.Args[1])]
@@ -80,7 +81,7 @@ func (g *joinGraph) equatesInputs(e *plan.Expr) bool {
 
 // propagateConstants repeats column = value, or column IN (values), for the rest of the column's class.
 func (g *joinGraph) propagateConstants(e *plan.Expr, members map[plan.Column]*member) {
-	if !isEquality(e) && e.Op != plan.In || hasSubquery(e) {
+	if !isEquality(e) && e.Op != plan.In || hasSubquery(e) || !e.Args[0].Deterministic() {
 		return
 	}
 	for _, subject := range e.Args[:2] {

@@ -42,7 +42,7 @@ func (o *Optimizer) estimate(node plan.Node, conditions []*plan.Expr) estimate {
 	case *plan.Join:
 		return o.estimateJoin(n, conditions)
 	}
-	below, above := splitConditions(node, conditions)
+	below, above := o.splitConditions(node, conditions)
 	var e estimate
 	for i, input := range node.Parts().Inputs {
 		part := o.estimate(*input, below[i])

@@ -71,10 +71,10 @@ func leadingScan(node plan.Node) *plan.Scan {
 func bestAccess(scan *plan.Scan, conditions []*plan.Expr, order []plan.SortKey) plan.Access {
 	const orderDiscount, uniqueDiscount = 0.9, 0.95
 	searchable := indexing.NewConditions(scan, conditions)
-	var best plan.Access
+	best := plan.Access{Index: scan.Table.Primary()}
 	bestCost := math.Inf(1)
 	for i := range scan.Table.Indexes {
-		if !scan.Holds(i, conditions) {
+		if scan.Table.Indexes[i].Outdated() || !scan.Holds(i, conditions) {
 			continue
 		}
 		access, usable := indexing.MethodOf(&scan.Table.Indexes[i]).Access(searchable.For(i))

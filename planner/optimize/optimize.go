@@ -16,8 +16,9 @@ type Optimizer struct {
 	// a restart. Such a plan prefers index lookups, because a change to any key that it has read wakes it.
 	RowCount  func(*schema.Table) int64
 	NewColumn func(*types.Type) *plan.Expr
-	// TypeOf returns the type of a column.
-	TypeOf func(plan.Column) *types.Type
+	// NewColumnLike makes a column for the values of an expression. Reference is as plan.Plan's.
+	NewColumnLike func(*plan.Expr) *plan.Expr
+	Reference     func(plan.Column) *plan.Expr
 	// Cancel, if not nil, ends optimizing with an sqlerr.Abort.
 	Cancel context.Context
 

@@ -48,7 +48,7 @@ func (o *Optimizer) pushThrough(node plan.Node, conditions []*plan.Expr, g goal)
 		return filtered(n, conditions)
 	}
 	inputs := node.Parts().Inputs
-	below, above := splitConditions(node, conditions)
+	below, above := o.splitConditions(node, conditions)
 	for i, input := range inputs {
 		*input = o.pushDown(*input, below[i], inner)
 	}
@@ -59,7 +59,7 @@ func (o *Optimizer) pushThrough(node plan.Node, conditions []*plan.Expr, g goal)
 }
 
 // splitConditions returns the conditions to apply to each of node's inputs, and those that must stay above it.
-func splitConditions(node plan.Node, conditions []*plan.Expr) (below [2][]*plan.Expr, above []*plan.Expr) {
+func (o *Optimizer) splitConditions(node plan.Node, conditions []*plan.Expr) (below [2][]*plan.Expr, above []*plan.Expr) {
 	if len(conditions) == 0 {
 		return below, nil
 	}
@@ -75,14 +75,18 @@ func splitConditions(node plan.Node, conditions []*plan.Expr) (below [2][]*plan.
 		if len(n.GroupBy) == 0 {
 			return below, conditions
 		}
-		below[0], above = splitIndependent(conditions, plan.Columns{}.With(n.Parts().Defines...))
+		below[0], above = splitIndependent(conditions, o.inexact(n.GroupBy).With(n.Parts().Defines...))
 	case *plan.Distinct:
-		below[0], above = splitIndependent(conditions, definedBy(n).Without(plan.Columns{}.With(n.On...)))
+		below[0], above = splitIndependent(conditions, definedBy(n).Without(plan.Columns{}.With(n.On...)).Union(o.inexact(n.On)))
 	case *plan.Window: // a condition on the partition's columns removes whole partitions
 		below[0], above = splitIndependent(conditions, definedBy(n).Without(n.PartitionColumns()))
 	case *plan.SetOperation:
+		var pairedBy plan.Columns
+		if n.Kind != plan.UnionAll {
+			pairedBy = o.inexact(n.Columns)
+		}
 		for _, e := range conditions {
-			if hasSubquery(e) || plan.UsageOf(e).Volatile() {
+			if hasSubquery(e) || !independent(e, pairedBy) {
 				above = append(above, e)
 			} else {
 				below[0] = append(below[0], renamed(e, n.Columns, n.LeftColumns))
@@ -93,6 +97,16 @@ func splitConditions(node plan.Node, conditions []*plan.Expr) (below [2][]*plan.
 		above = conditions
 	}
 	return below, above
+}
+
+// inexact returns those of keys under whose collation different strings fall in one group, which a condition might split.
+func (o *Optimizer) inexact(keys []plan.Column) (columns plan.Columns) {
+	for _, key := range keys {
+		if !o.Reference(key).Deterministic() {
+			columns.Add(key)
+		}
+	}
+	return columns
 }
 
 // maxGrowth bounds the size of a condition that is pushed through a projection. One that names
@@ -109,7 +123,7 @@ func throughProjection(conditions []*plan.Expr, columns []plan.Column, exprs []*
 		}
 		inlined := replaceColumns(e, func(ref *plan.Expr) *plan.Expr {
 			if i := slices.Index(columns, ref.Column); i >= 0 {
-				return exprs[i]
+				return exprs[i].CollatedLike(ref)
 			}
 			return ref
 		})

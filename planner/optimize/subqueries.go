@@ -77,7 +77,7 @@ func (g *joinGraph) asSemiJoin(e *plan.Expr) *semiJoin {
 		if semi.kind == plan.AntiJoin && (!g.neverNull(subject) || !notNullIn(semi.rows, column)) {
 			return nil // a NULL on either side would make NOT IN unknown
 		}
-		semi.on = append(semi.on, equality(e.Args[i], referenceTo(column, e.Args[i].Type)))
+		semi.on = append(semi.on, equality(e.Args[i], plan.ReferenceLike(column, e.Args[i])))
 	}
 	return semi
 }
@@ -156,7 +156,7 @@ func (g *joinGraph) addDrivingInput(semi *semiJoin) (on []*plan.Expr) {
 	sort := &plan.Sort{}
 	for _, e := range semi.on {
 		outer, key, _ := equalityOperands(e, inner, g.columns)
-		ref := g.NewColumn(key.Type)
+		ref := g.NewColumnLike(key)
 		project.Columns = append(project.Columns, ref.Column)
 		project.Exprs = append(project.Exprs, key)
 		sort.Keys = append(sort.Keys, plan.SortKey{Expr: ref})

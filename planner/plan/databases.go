@@ -1,15 +1,12 @@
 package plan
 
-import (
-	"github.com/eddydb/eddy/sql/ctype"
-	"github.com/eddydb/eddy/sql/schema"
-)
+import "github.com/eddydb/eddy/sql/schema"
 
 // CreateDatabase makes an empty database.
 type CreateDatabase struct {
-	Name  string
-	Owner schema.ID
-	Ctype ctype.Locale
+	Name   string
+	Owner  schema.ID
+	Locale schema.DatabaseLocale
 }
 
 // DropDatabase removes a database. With Force, it first ends the sessions in it.

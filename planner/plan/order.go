@@ -3,22 +3,51 @@ package plan
 import (
 	"cmp"
 
+	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/types"
 )
+
+// The binder gives all operands of a comparison one collation. So either side tells how the two are
+// compared, and whoever puts another expression in the place of one must keep its collation, with CollatedLike.
 
 // Order returns the order by which e's values sort: that of its type under its collation.
 func (e *Expr) Order() types.Order { return e.Type.OrderIn(CollationOf(e).Name) }
 
-// CommonOrder returns the order by which operands of one type are compared with each other.
-func CommonOrder(operands ...*Expr) types.Order {
-	return operands[0].Type.OrderIn(CommonCollation(operands).Name)
+// Equality returns the cheapest order by which to hash e's values, or to test them for equality.
+func (e *Expr) Equality() types.Order { return e.Type.EqualityIn(CollationOf(e).Name) }
+
+// OrderFor returns the cheapest order that decides a comparison of e.
+func (e *Expr) OrderFor(comparison functions.Comparison) types.Order {
+	if comparison == functions.Equal || comparison == functions.NotEqual {
+		return e.Equality()
+	}
+	return e.Order()
 }
 
-// HashOrders returns the orders by which to hash expressions or test them for equality, on which no collation has an effect.
+// Deterministic reports whether e's collation, if it has one, finds only identical strings equal.
+func (e *Expr) Deterministic() bool { return CollationOf(e).Name.Deterministic() }
+
+// SameEquality reports whether the collations of two expressions find the same strings equal.
+func SameEquality(a, b *Expr) bool {
+	return CollationOf(a).Name.Equality() == CollationOf(b).Name.Equality()
+}
+
+// CollatedLike returns e, or a copy of it, with the collation of another expression.
+func (e *Expr) CollatedLike(other *Expr) *Expr {
+	collation := CollationOf(other)
+	if collation.Name == "" || collation == CollationOf(e) {
+		return e
+	}
+	marked := *e
+	marked.Collation = collation
+	return &marked
+}
+
+// HashOrders returns the Equality of each expression.
 func HashOrders(exprs ...*Expr) types.Orders {
 	orders := make(types.Orders, len(exprs))
 	for i, e := range exprs {
-		orders[i] = e.Type.Order
+		orders[i] = e.Equality()
 	}
 	return orders
 }
@@ -27,9 +56,26 @@ func HashOrders(exprs ...*Expr) types.Orders {
 func (p *Plan) ColumnOrders(columns []Column) types.Orders {
 	orders := make(types.Orders, len(columns))
 	for i, column := range columns {
-		orders[i] = p.ColumnTypes[column].Order
+		orders[i] = p.ColumnTypes[column].EqualityIn(p.ColumnCollations[column])
 	}
 	return orders
+}
+
+// ClaimColumn has a column grouped under the collation of a reference to it. It reports false if that
+// cannot be, because the column is already grouped under one that finds other strings equal.
+func (p *Plan) ClaimColumn(ref *Expr) bool {
+	wanted := CollationOf(ref).Name
+	claimed := &p.ColumnCollations[ref.Column]
+	*claimed = cmp.Or(*claimed, wanted)
+	return claimed.Equality() == wanted.Equality()
+}
+
+// Reference returns a reference to a column, with the collation under which that is grouped.
+func (p *Plan) Reference(column Column) *Expr {
+	ref := NewExpr(ColumnRef, p.ColumnTypes[column])
+	ref.Column = column
+	ref.Collation.Name = p.ColumnCollations[column]
+	return ref
 }
 
 // CollationOf derives an expression's collation as PostgreSQL does: from the strongest among its
@@ -46,25 +92,42 @@ func CollationOf(e *Expr) Collation {
 	return cmp.Or(CommonCollation(e.Args), Collation{Name: e.Type.Collation()})
 }
 
-// CommonCollation returns the strongest collation among exprs: one that COLLATE gives, then any but the default.
+// CommonCollation returns the strongest collation among exprs: one that COLLATE gives, then any but
+// the default. If two are as strong, it is their types.Conflict.
 func CommonCollation(exprs []*Expr) Collation {
 	var common Collation
 	for _, e := range exprs {
-		if collation := CollationOf(e); strength(collation) > strength(common) {
+		switch collation := CollationOf(e); {
+		case strength(collation) > strength(common):
 			common = collation
+		case strength(collation) == strength(common) && collation.Name != common.Name && !common.Name.IsConflict():
+			common.Name = types.Conflict(common.Name, collation.Name)
 		}
 	}
 	return common
 }
 
 func strength(collation Collation) int {
+	const none, typeDefault, databaseDefault, implicit, conflict, explicit = 0, 1, 2, 3, 4, 5
 	switch {
 	case collation.Explicit:
-		return 3
+		return explicit
 	case collation.Name == "":
-		return 0
+		return none
 	case collation.Name == types.DefaultCollation:
-		return 1
+		return typeDefault
+	case collation.Name.IsDefault():
+		return databaseDefault
+	case collation.Name.IsConflict():
+		return conflict
 	}
-	return 2
+	return implicit
+}
+
+// ReferenceLike returns a reference to a column whose values are compared with e.
+func ReferenceLike(column Column, e *Expr) *Expr {
+	ref := NewExpr(ColumnRef, e.Type)
+	ref.Column = column
+	ref.Collation = CollationOf(e)
+	return ref
 }

@@ -21,6 +21,8 @@ type Plan struct {
 	Columns int
 	// ColumnTypes has the type of each Column.
 	ColumnTypes []*types.Type
+	// ColumnCollations has the collation under which each is grouped, or "" if ClaimColumn has given it none.
+	ColumnCollations []types.Collation
 	// RoutineCalls counts the places where it may run a stored routine. HiddenReads counts those of them
 	// where that is not IMMUTABLE, and so may read any table.
 	RoutineCalls, HiddenReads int

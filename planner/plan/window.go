@@ -66,7 +66,7 @@ func (s *WindowSpec) Keys() []*Expr { return slices.Concat(s.Partition, SortExpr
 // PartitionColumns returns the columns that have one value in a partition.
 func (s *WindowSpec) PartitionColumns() (columns Columns) {
 	for _, e := range s.Partition {
-		if e.Op == ColumnRef {
+		if e.Op == ColumnRef && e.Deterministic() {
 			columns.Add(e.Column)
 		}
 	}

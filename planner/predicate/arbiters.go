@@ -12,7 +12,7 @@ import (
 func (p *Prover) Arbiters(target *plan.ConflictTarget) ([]int, error) {
 	var arbiters []int
 	for _, index := range target.Candidates {
-		sameKeys := p.covers(index.Keys, target.Keys) && p.covers(target.Keys, index.Keys)
+		sameKeys := p.covers(index.Keys, target.Keys, p.suits) && p.covers(target.Keys, index.Keys, p.Same)
 		if !sameKeys || !p.Implies(target.Where, index.Where) {
 			continue
 		}
@@ -29,11 +29,17 @@ func (p *Prover) Arbiters(target *plan.ConflictTarget) ([]int, error) {
 }
 
 // covers reports whether each of wanted is among keys.
-func (p *Prover) covers(keys, wanted []*plan.Expr) bool {
+func (p *Prover) covers(keys, wanted []*plan.Expr, same func(key, e *plan.Expr) bool) bool {
 	for _, e := range wanted {
-		if !slices.ContainsFunc(keys, func(key *plan.Expr) bool { return p.Same(key, e) }) {
+		if !slices.ContainsFunc(keys, func(key *plan.Expr) bool { return same(key, e) }) {
 			return false
 		}
 	}
 	return true
+}
+
+// suits is Same, but for a key of the target that is written with COLLATE, which the index's must then have too.
+func (p *Prover) suits(key, target *plan.Expr) bool {
+	wanted := plan.CollationOf(target)
+	return p.Same(key, target) && (!wanted.Explicit || wanted.Name.Identity() == plan.CollationOf(key).Name.Identity())
 }

@@ -70,9 +70,9 @@ func (n *normalizer) normalize(e *plan.Expr) *term {
 	case plan.Constrain:
 		return n.constrain(e, args[0])
 	case plan.Compare:
-		return n.compare(plan.CommonOrder(e.Args...), args[0], e.Comparison, args[1])
+		return n.compare(e.Args[0].Order(), args[0], e.Comparison, args[1])
 	case plan.In:
-		return n.in(plan.CommonOrder(e.Args...), args[0], args[1:])
+		return n.in(e.Args[0].Order(), args[0], args[1:])
 	case plan.And, plan.Or:
 		return n.connect(e.Op, args)
 	case plan.Not:
@@ -86,6 +86,8 @@ func (n *normalizer) normalize(e *plan.Expr) *term {
 		if first >= 0 && args[first].op == plan.Const {
 			return args[first]
 		}
+	case plan.IsDistinct, plan.Extreme:
+		return n.intern(head{op: e.Op, comparison: e.Comparison, order: e.Args[0].Order()}, args...)
 	case plan.Subquery, plan.Exists, plan.Any, plan.InRows:
 		return n.intern(head{op: e.Op, comparison: e.Comparison, query: e.Query, name: fmt.Sprint(e.Column, e.Columns)}, args...)
 	}
@@ -128,7 +130,7 @@ func (n *normalizer) call(f *functions.Function, argTypes []*types.Type, args []
 		}
 	}
 	positive, negated := negators[f.Name]
-	name := n.signature(cmp.Or(positive, f.Name), f.Result, argTypes)
+	name := n.signature(cmp.Or(positive, f.Name)+" "+f.Variant, f.Result, argTypes)
 	t := n.intern(head{op: plan.Call, name: name, strict: !f.CalledOnNull}, args...)
 	if negated {
 		return n.not(t)
@@ -172,7 +174,7 @@ func (n *normalizer) in(order types.Order, subject *term, list []*term) *term {
 			values, known = n.itemsOf(entry.args[0])
 		}
 		if !known {
-			arms = append(arms, n.intern(head{op: plan.In}, subject, entry))
+			arms = append(arms, n.intern(head{op: plan.In, order: order}, subject, entry))
 		}
 		for _, value := range values {
 			arms = append(arms, n.compare(order, subject, functions.Equal, value))
@@ -184,7 +186,7 @@ func (n *normalizer) in(order types.Order, subject *term, list []*term) *term {
 func (n *normalizer) quantified(q *functions.Quantifier, subject *term, items []*term) *term {
 	tests := mapped(items, func(item *term) *term {
 		if q.Operator.Comparison != 0 {
-			return n.compare(q.Operator.Args[0].Order, subject, q.Operator.Comparison, item)
+			return n.compare(q.Order(), subject, q.Operator.Comparison, item)
 		}
 		return n.call(q.Operator, q.Operator.Args, []*term{subject, item})
 	})

@@ -7,3 +7,6 @@ const (
 		"combinefunc serialfunc deserialfunc sortop parallel hypothetical"
 	OperatorAttributes = "function/procedure leftarg rightarg commutator negator restrict join hashes merges sort1/sort2/ltcmp/gtcmp"
 )
+
+// CollationAttributes are those of CREATE COLLATION.
+const CollationAttributes = "from locale lc_collate lc_ctype provider deterministic version"

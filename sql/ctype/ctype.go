@@ -3,6 +3,9 @@ package ctype
 import (
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/language"
 )
 
 // Locale says which characters have a class and a case.
@@ -14,22 +17,29 @@ const (
 	Unicode Locale = iota
 	// ASCII is C, in which no other character is a letter, a space or punctuation.
 	ASCII
+	// Turkish is Unicode with a dotted and a dotless i in each case.
+	Turkish
+	// ICU and the three after it have Unicode's classes, and the case mappings of icuLanguages.
+	ICU
+	ICUTurkish
+	ICULithuanian
+	ICUGreek
 )
 
-// String returns the locale's name in PostgreSQL.
-func (l Locale) String() string {
-	if l == ASCII {
-		return "C"
-	}
-	return "C.UTF-8"
+// icuLanguages gives the locales that map the case of whole strings, so that ß becomes SS, the language whose rules they follow.
+var icuLanguages = map[Locale]language.Tag{
+	ICU: language.Und, ICUTurkish: language.Turkish, ICULithuanian: language.Lithuanian, ICUGreek: language.Greek,
 }
 
-func (l Locale) knows(r rune) bool { return l == Unicode || r <= unicode.MaxASCII }
+func (l Locale) knows(r rune) bool { return l != ASCII || r <= unicode.MaxASCII }
 
 // ToLower returns the lower case of r, or r.
 func (l Locale) ToLower(r rune) rune {
 	if !l.knows(r) {
 		return r
+	}
+	if l == Turkish {
+		return unicode.TurkishCase.ToLower(r)
 	}
 	return unicode.ToLower(r)
 }
@@ -39,6 +49,9 @@ func (l Locale) ToUpper(r rune) rune {
 	if !l.knows(r) {
 		return r
 	}
+	if l == Turkish {
+		return unicode.TurkishCase.ToUpper(r)
+	}
 	return unicode.ToUpper(r)
 }
 
@@ -46,6 +59,9 @@ func (l Locale) ToUpper(r rune) rune {
 func (l Locale) Lower(s string) string {
 	if l == Unicode {
 		return strings.ToLower(s)
+	}
+	if l >= ICU {
+		return cases.Lower(icuLanguages[l]).String(s)
 	}
 	return strings.Map(l.ToLower, s)
 }
@@ -55,11 +71,17 @@ func (l Locale) Upper(s string) string {
 	if l == Unicode {
 		return strings.ToUpper(s)
 	}
+	if l >= ICU {
+		return cases.Upper(icuLanguages[l]).String(s)
+	}
 	return strings.Map(l.ToUpper, s)
 }
 
 // Initcap puts the first character of each run of letters and digits in upper case, and the rest in lower.
 func (l Locale) Initcap(s string) string {
+	if l >= ICU {
+		return cases.Title(icuLanguages[l]).String(s)
+	}
 	inWord := false
 	return strings.Map(func(r rune) rune {
 		if inWord {
@@ -79,7 +101,7 @@ func (l Locale) IsAlnum(r rune) bool {
 	if r <= unicode.MaxASCII {
 		return isDigit(r) || unicode.IsLetter(r)
 	}
-	return l == Unicode && unicode.In(r, unicode.L, unicode.Nl, unicode.Nd, unicode.Other_Alphabetic)
+	return l != ASCII && unicode.In(r, unicode.L, unicode.Nl, unicode.Nd, unicode.Other_Alphabetic)
 }
 
 // IsAlpha reports whether r is a letter. POSIX allows no digits but 0 to 9, so those of other scripts count as letters.

@@ -59,9 +59,10 @@ type combiner func(state, next types.Value) (types.Value, error)
 // extremeOf returns min or max for a type, which may be a placeholder.
 func extremeOf(name string, t *types.Type, choose func(types.Order) combiner) Function {
 	f := aggregateOf(name, takes(t), t, folding(choose(t.Order)))
+	f.Collated = ForComparison
 	f.Specialize = func(f *Function) error {
 		actual := f.Args[0]
-		f.Aggregate = folding(choose(actual.Order))
+		f.Aggregate = folding(choose(f.OrderOf(actual)))
 		return requireEquality(actual.Innermost())
 	}
 	return f

@@ -35,11 +35,11 @@ type arraySearch struct{ types.Order }
 // searching returns a function whose first argument is the array to search.
 func searching(name string, args []*types.Type, result *types.Type, find func(arraySearch, []types.Value) (types.Value, error)) Function {
 	specialize := func(f *Function) error {
-		search := arraySearch{f.Args[0].Element.Order}
+		search := arraySearch{f.equalityOf(f.Args[0].Element)}
 		f.Scalar = func(_ *Context, args []types.Value) (types.Value, error) { return find(search, args) }
 		return requireOrderedItems(f)
 	}
-	return Function{Name: name, Args: args, Result: result, Specialize: specialize}
+	return Function{Name: name, Args: args, Result: result, Collated: ForComparison, Specialize: specialize}
 }
 
 func requireOrderedItems(f *Function) error { return requireEquality(f.Args[0].Element) }
@@ -153,18 +153,23 @@ func (s arraySearch) replace(args []types.Value) (types.Value, error) {
 
 // Quantified returns a boolean operator under ANY or ALL: its right operand is an array.
 func Quantified(operator *Function, array *types.Type, all bool) *Function {
-	f := &Function{
+	f := Function{
 		Name: operator.Name + " any", Args: takes(operator.Args[0], array), Result: types.Bool,
-		Volatility: operator.Volatility, CalledOnNull: true, Quantifier: &Quantifier{operator, all},
+		Volatility: operator.Volatility, CalledOnNull: true,
 	}
 	if all {
 		f.Name = operator.Name + " all"
 	}
-	if operator.ASCII != nil {
-		f.ASCII = Quantified(operator.ASCII, array, all)
-	}
+	return new(wrapping(f, operator, func(operator, f *Function) {
+		f.Quantifier = &Quantifier{operator, all}
+		f.Scalar = f.Quantifier.scalar()
+	}))
+}
+
+func (q *Quantifier) scalar() Scalar {
+	operator, all := q.Operator, q.All
 	test := operator.asScalar()
-	f.Scalar = func(ctx *Context, args []types.Value) (result types.Value, err error) {
+	return func(ctx *Context, args []types.Value) (result types.Value, err error) {
 		if args[1].IsNull() {
 			return types.Null, nil
 		}
@@ -186,5 +191,7 @@ func Quantified(operator *Function, array *types.Type, all bool) *Function {
 		}
 		return result, nil
 	}
-	return f
 }
+
+// Order returns that by which the Operator goes, which must be a comparison.
+func (q *Quantifier) Order() types.Order { return q.Operator.Args[0].OrderIn(q.Operator.collation) }

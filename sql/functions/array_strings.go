@@ -16,10 +16,10 @@ func addArrayStringsFunctions(r *Registry) {
 				Name: "array_to_string", Args: slices.Concat(takes(types.AnyArray), rest), Result: text,
 				Volatility: Stable, CalledOnNull: true, Specialize: specializeArrayToString,
 			},
-			onNull(pure("string_to_array", slices.Concat(takes(text), rest), text.Array, stringToArray)),
+			collatedFor(forSearch, onNull(pure("string_to_array", slices.Concat(takes(text), rest), text.Array, stringToArray))),
 			Function{
 				Name: "string_to_table", Args: slices.Concat(takes(text), rest), Result: text, CalledOnNull: true,
-				Generator: stringToTable,
+				Collated: forSearch, Generator: stringToTable,
 			},
 		)
 	}

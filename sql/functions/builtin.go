@@ -17,6 +17,7 @@ func builtinModules() []Module {
 		addChangeLogFunctions,
 		addCharacterFunctions,
 		addClockFunctions,
+		addCollationFunctions,
 		addComparisons,
 		addDateFunctions,
 		addEnumFunctions,

@@ -97,9 +97,11 @@ type Function struct {
 	Quantifier *Quantifier
 	ListsItems bool
 
-	// ASCII is set if the result depends on the classes or the case of characters. It is the
-	// form to call in the C locale.
-	ASCII *Function
+	// Collated is set if the result depends on the arguments' collation. InCollation then calls Specialize again.
+	Collated CollationUse
+	// Variant tells apart the forms of one overload that give different results.
+	Variant   string
+	collation types.Collation
 
 	// Specialize completes a copy of an overload that takes a placeholder, once
 	// Args holds the actual types.

@@ -10,8 +10,8 @@ import (
 )
 
 func addLike(r *Registry) {
-	addMatchOperator(r, "~~", func(ctype.Locale) matcher { return matchLike })
-	addMatchOperator(r, "~~*", likeIgnoringCase)
+	addMatchOperator(r, "~~", forLike, func(ctype.Locale) matcher { return matchLike })
+	addMatchOperator(r, "~~*", forILike, likeIgnoringCase)
 	text, bytea := types.Text, types.Bytea
 	r.Add(
 		pure("like_escape", takes(text, text), text, likeEscape(types.SplitAtCharacter)),
@@ -22,7 +22,7 @@ func addLike(r *Registry) {
 	for name, symbol := range map[string]string{"like": "~~", "notlike": "!~~"} {
 		for _, operator := range r.overloadsOf(symbol) {
 			if operator.Args[0] != types.Bpchar {
-				r.Add(pure(name, operator.Args, types.Bool, operator.Scalar))
+				r.Add(collatedFor(forLike, pure(name, operator.Args, types.Bool, operator.Scalar)))
 			}
 		}
 	}
@@ -32,16 +32,16 @@ func addLike(r *Registry) {
 type matcher func(ctx *Context, s, pattern string) (bool, error)
 
 // addMatchOperator adds an operator and its negation.
-func addMatchOperator(r *Registry, symbol string, matcherFor func(ctype.Locale) matcher) {
+func addMatchOperator(r *Registry, symbol string, use CollationUse, matcherFor func(ctype.Locale) matcher) {
 	for _, name := range []string{symbol, "!" + symbol} {
 		for _, subject := range takes(types.Text, types.Bpchar) { // whose trailing spaces count here
 			build := func(locale ctype.Locale) Function {
 				return pure(name, takes(subject, types.Text), types.Bool, matching(matcherFor(locale), name != symbol))
 			}
 			if symbol == "~~" { // LIKE is the same in every locale
-				r.Add(build(ctype.Unicode))
+				r.Add(collatedFor(use, build(ctype.Unicode)))
 			} else {
-				r.Add(localized(build))
+				r.Add(localized(use, build))
 			}
 		}
 	}

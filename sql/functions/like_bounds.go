@@ -17,7 +17,7 @@ func PrefixBounds(f *Function) (lower, upper *Function) {
 		return nil, nil
 	case f.Name == "~~":
 		prefixOf = likePrefix
-	case f.Name == "~" || f.Name == "~"+asciiSuffix:
+	case f.Name == "~":
 		prefixOf = regexPrefix
 	case f.Name != "^@" && f.Name != "starts_with":
 		return nil, nil

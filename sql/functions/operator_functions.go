@@ -61,7 +61,9 @@ func (r *Registry) operatorAsFunction(symbol string, operands []*types.Type) Fun
 	if err != nil {
 		panic(err) // the list is fixed
 	}
-	return Function{Args: operands, Result: f.Result, Volatility: f.Volatility, Scalar: f.Scalar, ASCII: f.ASCII}
+	return Function{
+		Args: operands, Result: f.Result, Volatility: f.Volatility, Scalar: f.Scalar, Collated: f.Collated, Specialize: f.Specialize,
+	}
 }
 
 // taking returns a resolved function as one with a Scalar, which takes arguments of some types and makes the implicit
@@ -70,7 +72,6 @@ func (r *Registry) taking(resolved *Function, args []*types.Type) (*Function, er
 	f := *resolved
 	f.Args = args
 	f.Comparison = 0
-	f.Scalar = resolved.asScalar()
 	converters := make([]Scalar, len(args))
 	for i, from := range args {
 		if from == resolved.Args[i] {
@@ -83,14 +84,8 @@ func (r *Registry) taking(resolved *Function, args []*types.Type) (*Function, er
 		converters[i] = cast.Convert
 		f.Volatility = max(f.Volatility, cast.Volatility)
 	}
-	f.Scalar = convertingArguments(f.Scalar, converters)
-	if resolved.ASCII != nil {
-		ascii := *resolved.ASCII
-		ascii.Args = args
-		ascii.Scalar = convertingArguments(ascii.Scalar, converters)
-		f.ASCII = &ascii
-	}
-	return &f, nil
+	wrap := func(inner, f *Function) { f.Scalar = convertingArguments(inner.asScalar(), converters) }
+	return new(wrapping(f, resolved, wrap)), nil
 }
 
 // asScalar returns the Scalar of a resolved function, which a comparison does not have.
@@ -98,7 +93,7 @@ func (f *Function) asScalar() Scalar {
 	if f.Comparison == 0 {
 		return f.Scalar
 	}
-	order := f.Args[0].Order
+	order := f.Args[0].OrderIn(f.collation)
 	return func(_ *Context, args []types.Value) (types.Value, error) {
 		return types.NewBool(f.Comparison.Holds(order.Compare(args[0], args[1]))), nil
 	}

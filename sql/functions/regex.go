@@ -51,8 +51,10 @@ type regexSignature struct {
 }
 
 func addRegexFunctions(r *Registry) {
-	addMatchOperator(r, "~", func(locale ctype.Locale) matcher { return matchRegex(regex.Options{Locale: locale}) })
-	addMatchOperator(r, "~*", func(locale ctype.Locale) matcher { return matchRegex(regex.Options{Locale: locale, IgnoreCase: true}) })
+	addMatchOperator(r, "~", forRegex, func(locale ctype.Locale) matcher { return matchRegex(regex.Options{Locale: locale}) })
+	addMatchOperator(r, "~*", forRegex, func(locale ctype.Locale) matcher {
+		return matchRegex(regex.Options{Locale: locale, IgnoreCase: true})
+	})
 	text := types.Text
 	texts := types.Text.Array
 	integer := types.Int4
@@ -83,9 +85,10 @@ func addRegexFunctions(r *Registry) {
 		},
 	} {
 		for count := s.required; count <= len(s.parameters); count++ {
-			r.Add(localized(func(locale ctype.Locale) Function {
-				s.locale = locale
-				return s.overload(count)
+			r.Add(localized(forRegex, func(locale ctype.Locale) Function {
+				inLocale := s
+				inLocale.locale = locale
+				return inLocale.overload(count)
 			}))
 		}
 	}

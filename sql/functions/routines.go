@@ -24,6 +24,21 @@ type RoutineCall struct {
 	// Result is the type of the value, or of each in a set. For a record it has the fields that the outputs or the
 	// caller's column definition list give. It is types.AnyRecord if neither does, and a value is then a types.OpaqueRecord.
 	Result *types.Type
+	// Collation is that of the arguments, or "" if they have none. The parameters that take one get it.
+	Collation types.Collation
+}
+
+// ParameterTypes returns all that the routine's body knows of each parameter.
+func (c *RoutineCall) ParameterTypes() []schema.ValueType {
+	list := make([]schema.ValueType, len(c.Routine.Parameters))
+	for i, parameter := range c.Routine.Parameters {
+		list[i] = schema.PlainType(c.Parameters[i])
+		list[i].Domain = parameter.Domain
+		if own := list[i].Type.Collation(); own != "" && own != c.Collation {
+			list[i].Collation = c.Collation
+		}
+	}
+	return list
 }
 
 // TriggerCall is one firing of a trigger. Its words are those of TG_WHEN, TG_LEVEL and TG_OP.

@@ -17,7 +17,7 @@ func addSimilarTo(r *Registry) {
 			return similarToRegex(args[0], types.NewString(`\`))
 		}),
 		Function{Name: "similar_escape", Args: takes(text, text), Result: text, CalledOnNull: true, Scalar: similarEscape},
-		localized(func(locale ctype.Locale) Function {
+		localized(forRegex, func(locale ctype.Locale) Function {
 			return pure("substring", takes(text, text, text), text, substringBySimilar(locale))
 		}),
 	)

@@ -14,10 +14,10 @@ func addTextFunctions(r *Registry) {
 	text, integer := types.Text, types.Int4
 	one, two := takes(text), takes(text, text)
 	r.AddAs(pure("length", one, integer, measuring(utf8.RuneCountInString)), "char_length", "character_length", "textlen")
-	r.AddAs(pure("strpos", two, integer, positionInText), "position")
-	r.AddAs(pure("starts_with", two, types.Bool, func(_ *Context, args []types.Value) (types.Value, error) {
+	r.AddAs(collatedFor(forSearch, pure("strpos", two, integer, positionInText)), "position")
+	r.AddAs(collatedFor(forSearch, pure("starts_with", two, types.Bool, func(_ *Context, args []types.Value) (types.Value, error) {
 		return types.NewBool(strings.HasPrefix(args[0].Str(), args[1].Str())), nil
-	}), "^@")
+	})), "^@")
 	r.Add(
 		pure("octet_length", one, integer, measuring(byteCount)),
 		pure("bit_length", one, integer, bitLength),

@@ -25,7 +25,7 @@ func addTextBuildFunctions(r *Registry) {
 		},
 		pure("repeat", takes(text, integer), text, repeatText),
 		pure("translate", takes(text, text, text), text, translateText),
-		pure("replace", takes(text, text, text), text, replaceText),
+		collatedFor(forSearch, pure("replace", takes(text, text, text), text, replaceText)),
 		Function{
 			Name: "string_agg", Args: takes(text, text), Result: text, CalledOnNull: true,
 			Aggregate: func() Accumulator { return new(stringAggregate) },

@@ -16,7 +16,7 @@ func addTextCutFunctions(r *Registry) {
 	r.Add(
 		pure("left", takes(text, integer), text, leftPart),
 		pure("right", takes(text, integer), text, rightPart),
-		pure("split_part", takes(text, text, integer), text, splitPart),
+		collatedFor(forSearch, pure("split_part", takes(text, text, integer), text, splitPart)),
 	)
 	for t, split := range map[*types.Type]splitter{text: types.SplitAtCharacter, types.Bytea: splitAtByte} {
 		r.Add(

@@ -26,8 +26,8 @@ func addTransitionFunctions(r *Registry) {
 }
 
 func extremeOfTwo(name string, t *types.Type, choose func(types.Order) combiner) Function {
-	return Function{Name: name, Args: takes(t, t), Result: t, Specialize: func(f *Function) error {
-		pick := choose(f.Args[0].Order)
+	return Function{Name: name, Args: takes(t, t), Result: t, Collated: ForComparison, Specialize: func(f *Function) error {
+		pick := choose(f.OrderOf(f.Args[0]))
 		f.Scalar = func(_ *Context, args []types.Value) (types.Value, error) { return pick(args[0], args[1]) }
 		return requireEquality(f.Args[0].Innermost())
 	}}

@@ -1,7 +1,6 @@
 package functions
 
 import (
-	"github.com/eddydb/eddy/sql/ctype"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
@@ -106,15 +105,13 @@ func (b aggregateBuilder) step(ref schema.Ref, args []*types.Type) (*Function, e
 	}
 	aggregate := b.call.Stored.Routine
 	if f.Stored != nil {
+		f.Stored.Collation = b.call.Stored.Collation
 		return f, b.catalog.RightsOf(aggregate.OwnerID(), aggregate.Database).Require(f.Stored.Routine, schema.Execute)
 	}
 	if f.Volatility > Stable {
 		return nil, sqlerr.Unsupported("the function %s in an aggregate", f.Name)
 	}
-	if f.ASCII != nil && b.catalog.Ctype(aggregate.Database) != ctype.Unicode {
-		return f.ASCII, nil
-	}
-	return f, nil
+	return f.InCollation(b.call.Stored.Collation)
 }
 
 // InWindow returns the form of an aggregate or a window function that serves a frame, whose start may move.

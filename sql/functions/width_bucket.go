@@ -20,12 +20,12 @@ func addWidthBucket(r *Registry) {
 	r.Add(
 		pure("width_bucket", takes(double, double, double, integer), integer, widthBucket(bucketsBelowFloat)),
 		pure("width_bucket", takes(numeric, numeric, numeric, integer), integer, widthBucket(bucketsBelowNumeric)),
-		Function{Name: "width_bucket", Args: withThresholds, Result: integer, Specialize: specializeThresholds},
+		Function{Name: "width_bucket", Args: withThresholds, Result: integer, Collated: ForComparison, Specialize: specializeThresholds},
 	)
 }
 
 func specializeThresholds(f *Function) error {
-	order := f.Args[0].Order
+	order := f.OrderOf(f.Args[0])
 	f.Scalar = func(_ *Context, args []types.Value) (types.Value, error) {
 		return bucketByThresholds(order, args[0], args[1])
 	}

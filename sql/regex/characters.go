@@ -71,7 +71,7 @@ func (p *parser) escapedMember() (member, error) {
 		}
 		return p.characterCode(octalDigits, 8, 1, 3)
 	}
-	escapes := classesByLocale[p.Locale].escapes
+	escapes := classesIn(p.Locale).escapes
 	switch r := p.next(); {
 	case escapes[r] != nil:
 		return member{class: escapes[r]}, nil
@@ -194,7 +194,7 @@ func (p *parser) namedClass(name string) (member, error) {
 	if p.IgnoreCase && (name == "lower" || name == "upper") {
 		name = "alpha"
 	}
-	class := classesByLocale[p.Locale].named[name]
+	class := classesIn(p.Locale).named[name]
 	if class == nil {
 		return member{}, invalid("invalid character class")
 	}

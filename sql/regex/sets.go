@@ -136,9 +136,13 @@ type classes struct {
 	escapes map[rune]*characterSet
 }
 
-var classesByLocale = [...]classes{
-	ctype.Unicode: classesOf(ctype.Unicode),
-	ctype.ASCII:   classesOf(ctype.ASCII),
+var unicodeClasses, asciiClasses = classesOf(ctype.Unicode), classesOf(ctype.ASCII)
+
+func classesIn(locale ctype.Locale) classes {
+	if locale == ctype.ASCII {
+		return asciiClasses
+	}
+	return unicodeClasses
 }
 
 func classesOf(locale ctype.Locale) classes {

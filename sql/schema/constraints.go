@@ -138,7 +138,7 @@ func (c *Catalog) TablesWithConstraint(database ID, name string) []*Table {
 func (t *Table) UniqueIndex(columns []ColumnID) *Index {
 	for i := range t.Indexes {
 		index := &t.Indexes[i]
-		if index.Repaired().Unique && len(index.Columns) == len(columns) && index.Leads(columns) {
+		if index.Repaired().Unique && len(index.Columns) == len(columns) && index.Leads(columns) && t.KeepsEquality(index) {
 			return index
 		}
 	}

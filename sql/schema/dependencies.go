@@ -70,7 +70,7 @@ func UsedBy(object Object) (ids []ID) {
 		ids = append(ids, check.Expression.uses()...)
 	}
 	for _, column := range columns {
-		ids = append(ids, column.UserType())
+		ids = append(ids, column.UserType(), column.UserCollation())
 		if column.Type.IsUserDefined() { // which may be the base of the domain above
 			ids = append(ids, ID(column.Type.Innermost().OID))
 		}
@@ -80,11 +80,12 @@ func UsedBy(object Object) (ids []ID) {
 	return ids
 }
 
-// Uses returns the objects that the index's expressions and its condition name.
+// Uses returns the objects that the index's expressions, its collations and its condition name.
 func (i *Index) Uses() []ID {
 	ids := slices.Clone(i.Where.uses())
 	for _, key := range i.Columns {
 		ids = append(ids, key.Expression.uses()...)
+		ids = append(ids, ID(key.Collation.ID()))
 	}
 	return ids
 }

@@ -43,6 +43,7 @@ const (
 	operatorsWithName // id is the database
 	castsInDatabase
 	extensionsInDatabase
+	collationsWithName // id is the database
 )
 
 func idKey(kind keyKind, id ID) Key { return Key{kind: kind, id: id} }
@@ -143,6 +144,8 @@ func (l *keyList) addGroupsOfKind(object Object) {
 		*l = append(*l, nameKey(operatorsWithName, object.Name))
 	case *Extension:
 		l.add(extensionsInDatabase, object.Database)
+	case *Collation:
+		*l = append(*l, nameKey(collationsWithName, object.Name))
 	case *Cast:
 		l.add(castsInDatabase, object.Database)
 	case *Sequence:

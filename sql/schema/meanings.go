@@ -5,7 +5,7 @@ import "github.com/eddydb/eddy/sql/types"
 // BoundName records the object that a name in stored text meant, so that the text follows a rename.
 type BoundName struct {
 	// Kind is the name of the type of the constant that holds the name, such as regclass,
-	// or else NameOfType or NameOfRoutine.
+	// or else NameOfType, NameOfRoutine or NameOfCollation.
 	Kind string `json:"kind"`
 	// Written is empty if the constant has the OID itself.
 	Written string `json:"written,omitempty"`
@@ -19,6 +19,9 @@ const NameOfType = "type"
 
 // NameOfRoutine is the Kind of the name in a call.
 const NameOfRoutine = "routine"
+
+// NameOfCollation is the Kind of the name after COLLATE.
+const NameOfCollation = "collation"
 
 // Meanings keeps the sense of a subscription's text, apart from its relations. Unlike a view,
 // a subscription holds nothing back, and DDL does not rewrite it.

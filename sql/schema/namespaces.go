@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/eddydb/eddy/sql/ctype"
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
@@ -18,8 +17,8 @@ type Database struct {
 	Access
 	// Settings are for the sessions of all roles, whose own come after.
 	Settings []Setting `json:"settings,omitempty"`
-	// Ctype is the locale of the default collation.
-	Ctype ctype.Locale `json:"ctype,omitempty"`
+	// Locale is to be read through Catalog.LocaleOf.
+	Locale DatabaseLocale `json:"locale,omitzero"`
 }
 
 // Namespace is a schema. Its name is in no schema. Its members are the objects whose
@@ -53,14 +52,6 @@ func Initial() []Object {
 func (c *Catalog) Database(name string) *Database {
 	database, _ := c.Lookup(DatabaseName(name)).(*Database)
 	return database
-}
-
-// Ctype returns the locale of a database's default collation.
-func (c *Catalog) Ctype(database ID) ctype.Locale {
-	if database, ok := c.Object(database).(*Database); ok {
-		return database.Ctype
-	}
-	return ctype.Unicode
 }
 
 // Databases returns all databases.

@@ -143,7 +143,7 @@ type Column struct {
 	Type     types.Ref      `json:"type"`
 	Modifier types.Modifier `json:"modifier"`
 	NotNull  bool           `json:"not_null,omitempty"`
-	// Collation is set if it is not that of Type. It may come from Domain.
+	// Collation is set if it is not that of Type. It may come from Domain, or be the database's default.
 	Collation types.Collation `json:"collation,omitempty"`
 	// Default is an expression in SQL.
 	Default string `json:"default,omitempty"`
@@ -201,8 +201,13 @@ type IndexColumn struct {
 	Descending bool        `json:"descending,omitempty"`
 	// NullsLow makes NULL less than any value, where otherwise it is greater.
 	NullsLow bool `json:"nulls_low,omitempty"`
-	// Class is a pattern operator class. It is only remembered: all text sorts bytewise.
+	// Class is a pattern operator class. Such a key sorts by its bytes.
 	Class string `json:"class,omitempty"`
+	// Collation is set by COLLATE. Without it, the key has its column's, or ExpressionCollation, which is as a column's.
+	Collation           types.Collation `json:"collation,omitempty"`
+	ExpressionCollation types.Collation `json:"expression_collation,omitempty"`
+	// CollationVersion is set if the key sorts by a language's rules. It is the collation.Version that built the index.
+	CollationVersion string `json:"collation_version,omitempty"`
 }
 
 // Watch asks the commit pipeline to record the last commit that changes any of

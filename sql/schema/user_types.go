@@ -40,7 +40,9 @@ func (*Enum) Storage() []ID { return nil }
 func (*Domain) Storage() []ID { return nil }
 
 // DependsOn implements Dependent.
-func (d *Domain) DependsOn() []ID { return append([]ID{d.Value.UserType()}, d.Value.DefaultUses...) }
+func (d *Domain) DependsOn() []ID {
+	return append([]ID{d.Value.UserType(), d.Value.UserCollation()}, d.Value.DefaultUses...)
+}
 
 // Row returns the table of one column over which the domain's checks are written.
 func (d *Domain) Row() *Table { return &Table{Columns: []Column{d.Value}} }

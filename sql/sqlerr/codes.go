@@ -118,6 +118,7 @@ const (
 	InvalidSchemaDefinition            Code = "42P15"
 	InvalidCursorDefinition            Code = "42P11"
 	InvalidTableDefinition             Code = "42P16"
+	IndeterminateCollation             Code = "42P22"
 	IndeterminateDatatype              Code = "42P18"
 	WindowingError                     Code = "42P20"
 	DiskFull                           Code = "53100"

@@ -37,18 +37,6 @@ func (o Order) sortKey(v Value) Value {
 	return o.custom.sortKey(v)
 }
 
-// OrderIn returns the order of t's values under a collation, which is "" for the type's own.
-func (t *Type) OrderIn(collation Collation) Order {
-	text := collation.order()
-	switch {
-	case text == NaturalOrder || t.Collation() == "":
-		return t.Order
-	case t.Element != nil:
-		return arrayOrder(t.Element.OrderIn(collation))
-	}
-	return OrderBy(func(v Value) Value { return text.sortKey(t.Order.sortKey(v)) })
-}
-
 // KeyOrderIn returns the order in which an index holds t's values. An index serves ranges and sorts only where that
 // equals OrderIn, which it does for every type but oidvector.
 func (t *Type) KeyOrderIn(collation Collation) Order {

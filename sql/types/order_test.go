@@ -3,26 +3,21 @@ package types_test
 import (
 	"testing"
 
+	"github.com/eddydb/eddy/sql/collation"
 	"github.com/eddydb/eddy/sql/types"
 )
 
 func TestListsUseTheirItemsCollation(t *testing.T) {
-	known := types.Collations
-	t.Cleanup(func() { types.Collations = known })
-	shorterFirst := types.OrderBy(func(v types.Value) types.Value {
-		return types.NewRecord([]types.Value{types.NewInt(int64(len(v.Str()))), v})
-	})
-	types.Collations = append(types.Collations, types.CollationDefinition{Name: "length", Order: shorterFirst})
-
+	numeric := types.NewCollation("numeric", collation.Rules{Order: "und/kn"})
 	field := types.NewField("f", types.Text)
-	field.Collation = "length"
-	short, long := types.NewString("b"), types.NewString("aa")
+	field.Collation = numeric
+	short, long := types.NewString("9"), types.NewString("10")
 	array := func(items ...types.Value) types.Value { return types.NewArray(items) }
 	record := func(item types.Value) types.Value { return types.NewRecord([]types.Value{item}) }
 	for order, ascending := range map[types.Order][]types.Value{
 		types.Text.OrderIn("C"):                    {long, short, types.Null},
-		types.Text.OrderIn("length"):               {short, long, types.Null},
-		types.Text.Array.OrderIn("length"):         {array(), array(short), array(short, short), array(long), array(types.Null)},
+		types.Text.OrderIn(numeric):                {short, long, types.Null},
+		types.Text.Array.OrderIn(numeric):          {array(), array(short), array(short, short), array(long), array(types.Null)},
 		types.RecordOf([]types.Field{field}).Order: {record(short), record(long), record(types.Null)},
 	} {
 		checkKeyOrder(t, order, ascending)

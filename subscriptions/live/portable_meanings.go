@@ -33,8 +33,16 @@ func portableEnv(catalog *schema.Catalog, database schema.ID) *types.Env {
 
 // regType returns the type whose values are names of a BoundName's Kind, or nil.
 func regType(kind string) *types.Type {
+	switch kind {
+	case schema.NameOfType:
+		return types.RegType
+	case schema.NameOfRoutine:
+		return types.RegProcedure
+	case schema.NameOfCollation:
+		return types.RegCollation
+	}
 	for _, t := range types.RegTypes {
-		if t.Name == kind || t == types.RegType && kind == schema.NameOfType || t == types.RegProcedure && kind == schema.NameOfRoutine {
+		if t.Name == kind {
 			return t
 		}
 	}

@@ -41,7 +41,8 @@ SELECT current_database() AS table_catalog, n.nspname AS table_schema, relname A
   information_schema._pg_datetime_precision(held.oid, coalesce(d.typtypmod, atttypmod)) AS datetime_precision,
   information_schema._pg_interval_type(held.oid, coalesce(d.typtypmod, atttypmod)) AS interval_type,
   CASE WHEN attcollation > 100 THEN current_database() END AS collation_catalog,
-  CASE WHEN attcollation > 100 THEN 'pg_catalog' END AS collation_schema,
+  CASE WHEN attcollation > 100 THEN (SELECT nspname::text FROM pg_collation JOIN pg_namespace ON pg_namespace.oid = collnamespace
+    WHERE pg_collation.oid = attcollation) END AS collation_schema,
   CASE WHEN attcollation > 100 THEN (SELECT collname FROM pg_collation WHERE pg_collation.oid = attcollation) END AS collation_name,
   CASE WHEN d.oid IS NOT NULL THEN current_database() END AS domain_catalog, dn.nspname AS domain_schema, d.typname AS domain_name,
   current_database() AS udt_catalog, hn.nspname AS udt_schema, held.typname AS udt_name, attnum AS dtd_identifier, 'NO' AS is_self_referencing,

@@ -17,5 +17,5 @@ SELECT 'UTF8' AS character_set_name, 'UCS' AS character_repertoire, 'UTF8' AS fo
   current_database() AS default_collate_catalog, 'pg_catalog' AS default_collate_schema, 'ucs_basic' AS default_collate_name;
 
 CREATE VIEW information_schema.collations AS
-SELECT current_database() AS collation_catalog, 'pg_catalog' AS collation_schema, collname AS collation_name, 'NO PAD' AS pad_attribute
-FROM pg_collation;
+SELECT current_database() AS collation_catalog, nspname AS collation_schema, collname AS collation_name, 'NO PAD' AS pad_attribute
+FROM pg_collation JOIN pg_namespace ON pg_namespace.oid = collnamespace;

@@ -49,7 +49,7 @@ func New(request Request) *Builder {
 	}
 	b := &Builder{
 		Request:     request,
-		Plan:        &plan.Plan{ColumnTypes: make([]*types.Type, 1)},
+		Plan:        &plan.Plan{ColumnTypes: make([]*types.Type, 1), ColumnCollations: make([]types.Collation, 1)},
 		Origins:     make([]Origin, 1),
 		Lifted:      make([]bool, len(request.Statement.Literals)),
 		pinned:      make([]bool, len(request.Statement.Literals)),

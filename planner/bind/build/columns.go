@@ -40,6 +40,7 @@ func (b *Builder) NewColumn(t *types.Type, modifier types.Modifier) *plan.Expr {
 	ref.Modifier = modifier
 	b.Origins = append(b.Origins, Origin{})
 	b.Plan.ColumnTypes = append(b.Plan.ColumnTypes, t)
+	b.Plan.ColumnCollations = append(b.Plan.ColumnCollations, "")
 	return ref
 }
 

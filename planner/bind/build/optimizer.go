@@ -28,10 +28,11 @@ func sameTransition(planned plan.Transition, given functions.TransitionTable) bo
 func (b *Builder) startOptimizer() {
 	b.Plan.Switches = b.Switches
 	b.Optimizer = optimize.Optimizer{
-		Switches:  b.Switches,
-		Cancel:    b.Cancel,
-		NewColumn: func(t *types.Type) *plan.Expr { return b.NewColumn(t, types.NoModifier) },
-		TypeOf:    func(column plan.Column) *types.Type { return b.Plan.ColumnTypes[column] },
+		Switches:      b.Switches,
+		Cancel:        b.Cancel,
+		NewColumn:     func(t *types.Type) *plan.Expr { return b.NewColumn(t, types.NoModifier) },
+		NewColumnLike: b.NewColumnLike,
+		Reference:     b.Plan.Reference,
 	}
 	if b.Sizes != nil {
 		b.Optimizer.RowCount = b.rowCount

@@ -24,14 +24,13 @@ func (b *Builder) NewProjection(input plan.Node) *Projection {
 
 // Column returns a reference to a column that holds e.
 func (p *Projection) Column(e *plan.Expr) *plan.Expr {
-	if e.Op == plan.ColumnRef && p.Provided.Has(e.Column) {
+	if e.Op == plan.ColumnRef && p.Provided.Has(e.Column) && p.Plan.ClaimColumn(e) {
 		return e
 	}
-	ref := p.NewColumn(e.Type, e.Modifier)
+	ref := p.NewColumnLike(e)
 	ref.Offset = StartOf(e)
 	ref.Domain = e.Domain
 	ref.Described = e.Described
-	ref.Collation = plan.CollationOf(e)
 	p.Project.Columns = append(p.Project.Columns, ref.Column)
 	p.Project.Exprs = append(p.Project.Exprs, e)
 	p.Refs = append(p.Refs, ref)
@@ -40,7 +39,7 @@ func (p *Projection) Column(e *plan.Expr) *plan.Expr {
 
 // Shared is Column, but gives equal expressions one column.
 func (p *Projection) Shared(e *plan.Expr) *plan.Expr {
-	if ref := p.Find(e); ref != nil {
+	if ref := p.find(e, p.SameExpr); ref != nil {
 		return ref
 	}
 	return p.Column(e)
@@ -48,7 +47,14 @@ func (p *Projection) Shared(e *plan.Expr) *plan.Expr {
 
 // Find returns the column that already holds e, or nil.
 func (p *Projection) Find(e *plan.Expr) *plan.Expr {
-	if i := slices.IndexFunc(p.Project.Exprs, func(held *plan.Expr) bool { return p.SameExpr(held, e) }); i >= 0 {
+	if ref := p.find(e, p.SameExpr); ref != nil || plan.CollationOf(e).Name == "" {
+		return ref
+	}
+	return p.find(e, p.sameValues)
+}
+
+func (p *Projection) find(e *plan.Expr, same func(x, y *plan.Expr) bool) *plan.Expr {
+	if i := slices.IndexFunc(p.Project.Exprs, func(held *plan.Expr) bool { return same(held, e) }); i >= 0 {
 		return collate.With(p.Refs[i], plan.CollationOf(e))
 	}
 	return nil

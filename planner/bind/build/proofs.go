@@ -23,8 +23,11 @@ func (b *Builder) Prover() *predicate.Prover {
 	return b.proofs
 }
 
-// SameExpr reports whether one expression can stand for another, in its type too.
-func (b *Builder) SameExpr(x, y *plan.Expr) bool {
+// SameExpr reports whether one expression can stand for another, in its type and its collation too.
+func (b *Builder) SameExpr(x, y *plan.Expr) bool { return b.sameValues(x, y) && b.SameCollation(x, y) }
+
+// sameValues is SameExpr without regard to the collations of the results.
+func (b *Builder) sameValues(x, y *plan.Expr) bool {
 	sqlerr.AbortIfDone(b.Cancel)
 	return x.Type == y.Type && x.Modifier == y.Modifier && x.Domain == y.Domain && b.Prover().Same(x, y)
 }

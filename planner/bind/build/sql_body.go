@@ -28,13 +28,11 @@ type input struct {
 }
 
 // NewSQLBody takes a type for each of the routine's parameters.
-func NewSQLBody(routine *schema.Routine, parameters []*types.Type) *SQLBody {
+func NewSQLBody(routine *schema.Routine, parameters []schema.ValueType) *SQLBody {
 	b := &SQLBody{Routine: routine, Name: routine.Name.Name}
 	for i, parameter := range routine.Parameters {
 		if parameter.Mode.IsInput() {
-			t := schema.PlainType(parameters[i])
-			t.Domain = parameter.Domain
-			b.inputs = append(b.inputs, input{parameter.Name, t})
+			b.inputs = append(b.inputs, input{parameter.Name, parameters[i]})
 		}
 	}
 	return b
@@ -42,9 +40,10 @@ func NewSQLBody(routine *schema.Routine, parameters []*types.Type) *SQLBody {
 
 // DeclaredSQLBody is NewSQLBody for a routine that is not polymorphic.
 func DeclaredSQLBody(routine *schema.Routine) *SQLBody {
-	parameters := make([]*types.Type, len(routine.Parameters))
+	parameters := make([]schema.ValueType, len(routine.Parameters))
 	for i, parameter := range routine.Parameters {
-		parameters[i] = parameter.Type.Type
+		parameters[i] = schema.PlainType(parameter.Type.Type)
+		parameters[i].Domain = parameter.Domain
 	}
 	return NewSQLBody(routine, parameters)
 }

@@ -158,7 +158,8 @@ func (c *Coercer) Unify(construct string, exprs []*plan.Expr) (*plan.Expr, error
 			common.Modifier = types.NoModifier
 		}
 	}
-	return common, nil
+	_, err = c.MergeCollations(exprs)
+	return common, err
 }
 
 // firstMisfit returns the first expression of another category than those before it.

@@ -71,8 +71,11 @@ func (b *CallBinder) checkAggregate(s *scope.Scope, call *plan.AggregateCall) er
 				"in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list").At(build.StartOf(key.Expr))
 		}
 	}
-	for _, arg := range call.Args {
+	for i, arg := range call.Args {
 		if err := RequireOrdered(arg, EqualityOperator); err != nil {
+			return err
+		}
+		if err := b.CollateKeys(call.Args[i : i+1]); err != nil {
 			return err
 		}
 	}

@@ -49,9 +49,10 @@ func (b *Binder) collate(s *scope.Scope, clause *pg.CollateClause) (*plan.Expr, 
 	if err != nil {
 		return nil, err
 	}
-	name, err := collate.Named(clause.Collname, e.Type)
+	name, err := b.names.Collation(clause.Collname, e.Type, clause.Location)
 	if err != nil {
 		return nil, err
 	}
+	b.notes.Collation(clause, name)
 	return collate.With(e, plan.Collation{Name: name, Explicit: true}), nil
 }

@@ -229,6 +229,9 @@ func (b *Binder) extreme(s *scope.Scope, node *pg.MinMaxExpr) (*plan.Expr, error
 	if err != nil {
 		return nil, err
 	}
+	if _, err := b.Collate(functions.ForComparison, e.Args); err != nil {
+		return nil, err
+	}
 	e.Comparison = comparison
 	return e, RequireOrdered(e, "a comparison function")
 }

@@ -48,7 +48,7 @@ func (b *CallBinder) Inlining(e *plan.Expr) *Inlining {
 	if !isTransparent(routine) || slices.Contains(b.open, routine) || b.inlined >= maxInlined || !areRepeatable(e.Args) {
 		return nil
 	}
-	body := build.NewSQLBody(routine, e.Function.Stored.Parameters)
+	body := build.NewSQLBody(routine, e.Function.Stored.ParameterTypes())
 	statements, err := body.Parse()
 	if err != nil || len(statements) != 1 {
 		return nil
@@ -119,7 +119,7 @@ func (in *Inlining) variables(found func(*build.Variable)) *build.Body {
 func asInput(argument, parameter *plan.Expr) *plan.Expr {
 	e := copyOf(argument)
 	e.Domain = parameter.Domain
-	e.Collation = plan.Collation{Name: plan.CollationOf(argument).Name}
+	e.Collation = plan.CollationOf(parameter)
 	return e
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/eddydb/eddy/planner/bind/build"
+	"github.com/eddydb/eddy/planner/bind/collate"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
@@ -35,10 +36,12 @@ func (b *Binder) prefixBounds(test *plan.Expr) []*plan.Expr {
 	if !b.mayHavePrefix(pattern, lower) {
 		return nil
 	}
+	byBytes := plan.Collation{Name: types.CCollation} // in a language's order, the strings with one prefix are not together
 	bound := func(comparison functions.Comparison, f *functions.Function) *plan.Expr {
 		limit := plan.NewExpr(plan.Call, types.Text, pattern)
-		e := plan.NewExpr(plan.Compare, types.Bool, test.Args[0], limit)
 		limit.Function = f
+		limit.Collation = byBytes
+		e := plan.NewExpr(plan.Compare, types.Bool, collate.With(test.Args[0], byBytes), limit)
 		e.Comparison = comparison
 		return e
 	}

@@ -42,6 +42,9 @@ func (b *Binder) rowExpr(s *scope.Scope, node *pg.Node) (*plan.Expr, error) {
 	}
 	outputs := make([]scope.Output, len(fields))
 	for i, field := range fields {
+		if stored := b.DeclaredCollation(plan.CollationOf(field).Name, field.Type); stored != "" {
+			field = collate.With(field, plan.Collation{Name: stored})
+		}
 		outputs[i] = scope.Output{Name: "f" + strconv.Itoa(i+1), Expr: field}
 	}
 	if err := b.coerce.TypeOutputs(outputs); err != nil {

@@ -26,6 +26,10 @@ func (b *Binder) SortKeys(nodes []*pg.Node, bind func(*pg.Node) (*plan.Expr, err
 		if err != nil {
 			return key, err
 		}
+		key.Expr, err = b.CollatedKey(key.Expr)
+		if err != nil {
+			return key, err
+		}
 		key.Descending, err = b.descending(by, key.Expr)
 		key.NullsFirst = syntax.NullsFirst(by.SortbyNulls, key.Descending)
 		return key, err

@@ -101,6 +101,9 @@ func (b *WindowBinder) windowKeys(s *scope.Scope, def *pg.WindowDef) (spec plan.
 		if err == nil {
 			e, err = b.coerce.DefaultToText(e)
 		}
+		if err == nil {
+			e, err = b.CollatedKey(e)
+		}
 		if err != nil {
 			return nil, err
 		}

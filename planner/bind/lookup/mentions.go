@@ -35,13 +35,13 @@ type Mentions struct {
 	calls      []mentionedCall
 }
 
-// mentioned is a sequence or a type that the statement names.
+// mentioned is a sequence, a type or a collation that the statement names.
 type mentioned struct {
 	schema.Object
 	written string
 }
 
-// Add notes that the statement names a sequence or a type at an offset. It ignores stored text.
+// Add notes that the statement names a sequence, a type or a collation at an offset. It ignores stored text.
 func (m *Mentions) Add(object schema.Object, written string, offset int) {
 	if m.InStoredText {
 		return
@@ -116,6 +116,10 @@ func (m *Mentions) withIDs(node *pg.Node) (_ *pg.Node, uses []schema.ID, _ error
 			if id, ok := use(m.byOffset[n.Location].Object); ok {
 				n.Names = []*pg.Node{pg.MakeStrNode(schema.Internal), pg.MakeStrNode(id)}
 			}
+		case *pg.CollateClause:
+			if id, ok := use(m.byOffset[n.Location].Object); ok {
+				n.Collname = []*pg.Node{pg.MakeStrNode(schema.Internal), pg.MakeStrNode(id)}
+			}
 		case *pg.FuncCall:
 			if id, ok := use(calls[n.Location]); ok {
 				n.Funcname = []*pg.Node{pg.MakeStrNode(schema.Internal), pg.MakeStrNode(id), n.Funcname[len(n.Funcname)-1]}
@@ -148,6 +152,9 @@ func (m *Mentions) RecordMeanings() {
 	for _, offset := range slices.Sorted(maps.Keys(m.byOffset)) {
 		mention := m.byOffset[offset]
 		name := schema.BoundName{Kind: schema.NameOfType, Written: mention.written, OID: mention.Head().ID, Object: mention.Head().ID}
+		if _, isCollation := mention.Object.(*schema.Collation); isCollation {
+			name.Kind = schema.NameOfCollation
+		}
 		if !slices.Contains(names, name) {
 			names = append(names, name)
 		}

@@ -107,7 +107,7 @@ func (r *nameRecorder) record(kind *types.Type, written string, oid schema.ID) b
 	name := schema.BoundName{Kind: kind.Name, Written: written, OID: oid}
 	name.Object, _ = oid.Element()
 	switch holder := r.resolver.Catalog.Holder(oid); {
-	case kind == types.RegCollation || namesOverloads(kind) && name.Object != oid: // a built-in one's OID is no array's
+	case (kind == types.RegCollation || namesOverloads(kind)) && name.Object != oid: // a built-in one's OID is no array's
 		return false
 	case name.Object == r.resolver.Mentions.NewTableID:
 	case holder == nil || r.resolver.NameContext(nil).ObjectName(kind, int64(oid)) == "":

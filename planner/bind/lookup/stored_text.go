@@ -15,10 +15,10 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// subscriptionMeaning returns the type that a name meant when the subscription was made, or nil.
+// subscriptionMeaning returns the type or the collation that a name meant when the subscription was made, or nil.
 func (r *Resolver) subscriptionMeaning(written string) schema.Object {
 	for _, name := range r.Meanings.Names {
-		if name.Kind == schema.NameOfType && name.Written == written {
+		if (name.Kind == schema.NameOfType || name.Kind == schema.NameOfCollation) && name.Written == written {
 			return r.Catalog.Object(name.OID)
 		}
 	}

@@ -62,6 +62,13 @@ func (n *Recorder) Expr(s *scope.Scope, node *pg.Node, e *plan.Expr) {
 	n.Columns[ref] = []deparse.Column{column}
 }
 
+// Collation records what a COLLATE clause means.
+func (n *Recorder) Collation(clause *pg.CollateClause, collation types.Collation) {
+	if n.Active() {
+		n.Collations[clause] = collation
+	}
+}
+
 // inputIn reports whether a name was bound to one of a routine's inputs, or to a field of one.
 func inputIn(e *plan.Expr, name string) (deparse.Column, bool) {
 	if e.Op == plan.Param {

@@ -1,34 +1,15 @@
 package overload
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/eddydb/eddy/planner/bind/build"
 	"github.com/eddydb/eddy/planner/plan"
-	"github.com/eddydb/eddy/sql/ctype"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
-
-// inCollation returns the form of a function that its arguments' collation calls for.
-func (r *Resolver) inCollation(function *functions.Function, args []*plan.Expr) (*functions.Function, error) {
-	if function.ASCII == nil {
-		return function, nil
-	}
-	common := plan.CommonCollation(args)
-	for _, arg := range args {
-		if other := plan.CollationOf(arg); other.Explicit && other != common {
-			return nil, sqlerr.New(sqlerr.CollationMismatch,
-				`collation mismatch between explicit collations "%s" and "%s"`, common.Name, other.Name)
-		}
-	}
-	isDefault := common.Name == "" || common.Name == types.DefaultCollation
-	if isDefault && r.Catalog.Ctype(r.Database) == ctype.Unicode {
-		return function, nil
-	}
-	return function.ASCII, nil
-}
 
 // Apply converts args to the types that function takes, and calls it.
 func (r *Resolver) Apply(function *functions.Function, args []*plan.Expr) (*plan.Expr, error) {
@@ -43,10 +24,10 @@ func (r *Resolver) Apply(function *functions.Function, args []*plan.Expr) (*plan
 	if r.Sessionless && needsSession {
 		return nil, sqlerr.NeedsSession("%s()", function.Name)
 	}
-	function, err := r.inCollation(function, args)
-	if err != nil {
-		return nil, err
+	if function.Name == functions.CollationForName {
+		return r.collationFor(args[0])
 	}
+	var err error
 	r.domains.NameInTypeOf(function, args)
 	e := plan.NewExpr(plan.Call, function.Result, make([]*plan.Expr, len(args))...)
 	e.Domain = r.domains.OfResult(function, args)
@@ -55,6 +36,10 @@ func (r *Resolver) Apply(function *functions.Function, args []*plan.Expr) (*plan
 		if err != nil {
 			return nil, err
 		}
+	}
+	function, err = r.inCollation(function, e.Args)
+	if err != nil {
+		return nil, err
 	}
 	e.Comparison = function.Comparison
 	if e.Comparison != 0 {
@@ -66,6 +51,35 @@ func (r *Resolver) Apply(function *functions.Function, args []*plan.Expr) (*plan
 		r.Unrepeatable = function.Name + "()"
 	}
 	return e, nil
+}
+
+// inCollation returns the form of a function that its arguments' collation calls for, and gives them all that one.
+func (r *Resolver) inCollation(function *functions.Function, args []*plan.Expr) (*functions.Function, error) {
+	use := function.UseOfCollation()
+	if use == "" {
+		_, err := r.MergeCollations(args)
+		return function, err
+	}
+	collation, err := r.Collate(use, args)
+	if err != nil {
+		return nil, err
+	}
+	return function.InCollation(collation)
+}
+
+func (r *Resolver) collationFor(arg *plan.Expr) (*plan.Expr, error) {
+	if arg.Type.Collation() == "" && arg.Type != types.Unknown {
+		return nil, functions.ErrNotCollatable(arg.Type)
+	}
+	if r.Sessionless {
+		return nil, sqlerr.NeedsSession("COLLATION FOR")
+	}
+	r.Unrepeatable = cmp.Or(r.Unrepeatable, "COLLATION FOR")
+	typed, err := r.coerce.DefaultToText(arg)
+	if err != nil {
+		return nil, err
+	}
+	return build.Call(functions.CollationFor(typed.Type, plan.CollationOf(arg).Name), typed), nil
 }
 
 // takesRowIDs reports whether a function only compares its arguments or passes them on.

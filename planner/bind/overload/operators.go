@@ -91,6 +91,9 @@ func (r *Resolver) InList(symbol string, args ...*plan.Expr) (*plan.Expr, error)
 	common, err := r.Functions.CommonType("IN", build.TypesOf(args))
 	if err == nil && common.Ordered && len(args) > 2 && !r.IsUsers(symbol, args[0], plan.NewExpr(plan.Const, common)) {
 		_, err := r.coerce.Unify("IN", args)
+		if err == nil {
+			_, err = r.Collate(functions.ForComparison, args)
+		}
 		return build.NotIf(negated, plan.NewExpr(plan.In, types.Bool, args...)), err
 	}
 	if len(args) == 2 {

@@ -46,6 +46,7 @@ func (r *Resolver) ApplyRoutine(match *functions.Match, args []*plan.Expr) (*pla
 	if err != nil {
 		return nil, err
 	}
+	function.Stored.Collation = r.InDatabase(plan.CommonCollation(inputs).Name)
 	if routine.Kind == schema.Aggregate {
 		function, err = r.Functions.Aggregating(r.Catalog, function)
 		if err != nil {

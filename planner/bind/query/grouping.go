@@ -110,7 +110,10 @@ func (q *selectClauses) groupKey(node *pg.Node) (*plan.Expr, error) {
 	if err := q.block.RefuseWindows("GROUP BY", e); err != nil {
 		return nil, err
 	}
-	return e, expr.RequireOrdered(e, expr.EqualityOperator)
+	if err := expr.RequireOrdered(e, expr.EqualityOperator); err != nil {
+		return nil, err
+	}
+	return q.CollatedKey(e)
 }
 
 // afterGrouping returns the expressions that are evaluated once a group.

@@ -106,8 +106,11 @@ func (q *selectClauses) bindDistinct() (err error) {
 			return err
 		}
 	}
-	for _, e := range q.distinctOn {
+	for i, e := range q.distinctOn {
 		if err := expr.RequireOrdered(e, expr.EqualityOperator); err != nil {
+			return err
+		}
+		if err := q.CollateKeys(q.distinctOn[i : i+1]); err != nil {
 			return err
 		}
 	}
@@ -123,7 +126,11 @@ func (q *selectClauses) orderForDistinctOn() error {
 				At(build.StartOf(e))
 		}
 		if !q.among(plan.SortExprs(q.order), e) {
-			q.order = append(q.order, plan.SortKey{Expr: e})
+			key, err := q.CollatedKey(e)
+			if err != nil {
+				return err
+			}
+			q.order = append(q.order, plan.SortKey{Expr: key})
 		}
 	}
 	return nil

@@ -128,6 +128,9 @@ func (b *WithBinder) recursiveTerms(outer *scope.Scope, q *withQuery, stmt *pg.S
 				q.Ctename, i+1, want.Type, got.Type).
 				WithHint("Cast the output of the non-recursive term to the correct type.").At(build.StartOf(want))
 		}
+		if !b.SameCollation(want, got) {
+			return scope.Selection{}, b.errRecursiveCollation(q, i, want, got)
+		}
 	}
 	if distinct, ok := union.Node.(*plan.Distinct); ok {
 		union.Node = distinct.Input
@@ -139,6 +142,19 @@ func (b *WithBinder) recursiveTerms(outer *scope.Scope, q *withQuery, stmt *pg.S
 	node.StepColumns = op.RightColumns
 	node.Columns = op.Columns
 	return scope.Selection{Node: node, Outputs: union.Outputs}, nil
+}
+
+func (b *WithBinder) errRecursiveCollation(q *withQuery, column int, seed, overall *plan.Expr) error {
+	nameOf := func(e *plan.Expr) string {
+		collation := plan.CollationOf(e).Name
+		if collation.IsConflict() {
+			return "(null)"
+		}
+		return b.Catalog.NameOfCollation(collation).Name
+	}
+	const message = `recursive query "%s" column %d has collation "%s" in non-recursive term but collation "%s" overall`
+	return sqlerr.New(sqlerr.CollationMismatch, message, q.Ctename, column+1, nameOf(seed), nameOf(overall)).
+		WithHint("Use the COLLATE clause to set the collation of the non-recursive term.").At(build.StartOf(seed))
 }
 
 // forbiddenPlace names a construct in node that holds the work table and would need

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -47,7 +48,7 @@ func (b *Binder) combine(stmt *pg.SelectStmt, left, right scope.Selection) (scop
 		pair := []*plan.Expr{left.Outputs[i].Expr, right.Outputs[i].Expr}
 		common, err := b.coerce.Unify(name, pair)
 		if err == nil && (!stmt.All || op.Kind != plan.UnionAll) {
-			err = expr.RequireOrdered(pair[0], expr.EqualityOperator)
+			err = cmp.Or(expr.RequireOrdered(pair[0], expr.EqualityOperator), b.CollateKeys(pair))
 		}
 		if err != nil {
 			return scope.Selection{}, err
@@ -58,6 +59,7 @@ func (b *Binder) combine(stmt *pg.SelectStmt, left, right scope.Selection) (scop
 		outputs[i].Expr.Offset = build.StartOf(pair[0])
 		outputs[i].Expr.Collation = collate.OfColumn(pair...)
 		outputs[i].Expr.Domain = common.Domain
+		b.Plan.ClaimColumn(outputs[i].Expr)
 		op.Columns = append(op.Columns, outputs[i].Expr.Column)
 	}
 	op.Left, op.LeftColumns = b.materialize(left)

@@ -76,6 +76,7 @@ func (b *Binder) BindIndexes(scan *plan.Scan) (err error) {
 		row[i] = plan.NewExpr(plan.ColumnRef, column.Type.Type)
 		row[i].Column = scan.Columns[i]
 		row[i].Modifier = column.Modifier
+		row[i].Collation.Name = column.Collation
 	}
 	scan.Prover = b.Prover()
 	b.Unevaluated(func() { scan.Indexes, err = b.indexRules(scan.Table, row) })

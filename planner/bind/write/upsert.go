@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/bind/build"
+	"github.com/eddydb/eddy/planner/bind/collate"
 	"github.com/eddydb/eddy/planner/bind/scope"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/planner/syntax"
@@ -114,7 +115,12 @@ func namedArbiters(table *schema.Table, name string) ([]int, error) {
 
 func (b *Binder) conflictTarget(clause *pg.InferClause, scan *plan.Scan, s *scope.Scope) (*plan.ConflictTarget, error) {
 	keys, err := syntax.Each(clause.IndexElems, func(node *pg.Node) (*plan.Expr, error) {
-		return b.conflictKey(s, node.GetIndexElem(), clause.Location)
+		key, err := b.conflictKey(s, node.GetIndexElem(), clause.Location)
+		if err != nil || node.GetIndexElem().Collation == nil {
+			return key, err
+		}
+		collation, err := b.names.Collation(node.GetIndexElem().Collation, key.Type, clause.Location)
+		return collate.With(key, plan.Collation{Name: collation, Explicit: true}), err
 	})
 	if err != nil {
 		return nil, err
@@ -136,12 +142,18 @@ func (b *Binder) conflictTarget(clause *pg.InferClause, scan *plan.Scan, s *scop
 // indexRule returns the keys and the condition of an index, over a scan's row.
 func indexRule(scan *plan.Scan, position int) plan.IndexRule {
 	index := &scan.Table.Indexes[position]
-	if index.Computed() {
-		return scan.Indexes[position]
-	}
 	var rule plan.IndexRule
-	for _, column := range index.Columns {
-		rule.Keys = append(rule.Keys, build.ScanColumn(scan, scan.Table.Ordinal(column.ID)))
+	if index.Computed() {
+		rule.Where = scan.Indexes[position].Where
+	}
+	for i, column := range index.Columns {
+		var key *plan.Expr
+		if column.Expression != nil {
+			key = scan.Indexes[position].Keys[i]
+		} else {
+			key = build.ScanColumn(scan, scan.Table.Ordinal(column.ID))
+		}
+		rule.Keys = append(rule.Keys, collate.With(key, plan.Collation{Name: scan.Table.KeyCollation(column)}))
 	}
 	return rule
 }
