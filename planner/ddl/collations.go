@@ -267,8 +267,9 @@ func (d *definer) lockCollations() error {
 // declaredDatabaseLocale returns the locale that the options of a CREATE DATABASE ask for. What they leave out is as in base.
 func declaredDatabaseLocale(given map[string]string, base collation.Locale) (schema.DatabaseLocale, error) {
 	locale := base
-	locale.Collate = cmp.Or(given["lc_collate"], given["locale"], base.Collate)
-	locale.Ctype = cmp.Or(given["lc_ctype"], given["locale"], base.Ctype)
+	canonical := strings.NewReplacer("POSIX", "C").Replace
+	locale.Collate = canonical(cmp.Or(given["lc_collate"], given["locale"], base.Collate))
+	locale.Ctype = canonical(cmp.Or(given["lc_ctype"], given["locale"], base.Ctype))
 	locale.ICU = cmp.Or(given["icu_locale"], base.ICU)
 	if name := given["locale_provider"]; name != "" {
 		locale.Provider = providers[strings.ToLower(name)]

@@ -88,13 +88,14 @@ func TestKeysAgreeWithComparisons(t *testing.T) {
 func TestVersionCoversKeys(t *testing.T) {
 	digest := sha256.New()
 	for _, builtin := range Builtins() {
-		if rules, err := builtin.Locale.Rules(); err == nil && rules.Order != "" {
+		rules, err := builtin.Locale.Rules()
+		if err == nil && rules.Order != "" {
 			digest.Write(NewCollator(rules).AppendKey(nil, "Ñandú, ch-Åß 10 я中😀"))
 		} else if err != nil && builtin.Name != Default {
 			t.Errorf("%s: %v", builtin.Name, err)
 		}
 	}
-	if got, want := fmt.Sprintf("%s %.8x", Version, digest.Sum(nil)), "DIGEST"; got != want {
+	if got, want := fmt.Sprintf("%s %.8x", Version, digest.Sum(nil)), "23.15.0.0.1 49b0962484e7e1d0"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
