@@ -71,3 +71,17 @@ func (o *distinctOverflow) yield(f *frame, emit func() error) error {
 	o.close()
 	return f.yieldSorted(o.columns, firsts, emit)
 }
+
+// eachFirst sorts rows, and passes the first with each key to emit.
+func eachFirst(rows *spill.Sorter, emit func([]types.Value) error) error {
+	var last []byte
+	started := false
+	return rows.Each(func(row []types.Value) error {
+		if started && rows.HasKey(last) {
+			return nil
+		}
+		started = true
+		last = append(last[:0], rows.Key()...)
+		return emit(row)
+	})
+}

@@ -1,6 +1,9 @@
 package executor
 
 import (
+	"context"
+	"slices"
+
 	"github.com/eddydb/eddy/executor/table"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
@@ -104,6 +107,17 @@ func (r runningRules) Default(column int) (types.Value, error) { return r.defaul
 func (r runningRules) Fit(column int, v types.Value) (types.Value, error) {
 	r.f.slots[r.row[column]] = v
 	return r.fits[column](r.f)
+}
+
+func (r runningRules) Keep() func(context.Context) table.Rules {
+	kept := &frame{Inputs: r.f.Inputs, definitions: r.f.definitions, literals: slices.Clone(r.f.literals), tx: r.f.tx}
+	kept.slots = make([]types.Value, len(r.f.slots))
+	kept.memos = make([]memo, len(r.f.memos))
+	kept.Context = new(*r.f.Context)
+	return func(cancel context.Context) table.Rules {
+		kept.Context.Cancel = cancel
+		return runningRules{r.rules, kept}
+	}
 }
 
 // forBuilding is in for fitting a table's rows to a new definition. The stored functions of its indexes are its

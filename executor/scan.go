@@ -1,8 +1,6 @@
 package executor
 
 import (
-	"slices"
-
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
@@ -17,12 +15,16 @@ type scanner struct {
 	testedColumns, restColumns plan.Columns
 	testsKey                   bool
 	tested, rest               *storage.RowDecoder
-	// indexSearch is nil for a scan without an Access, which is only given rows to load.
+	// indexSearch is set if the Access is to a B-tree, and inverted if it has Tests. A scan with neither is only given rows to load.
 	*indexSearch
+	inverted *invertedSearch
 }
 
 func (c *compiler) scan(n *plan.Scan, needed plan.Columns) operator {
-	s := c.scanner(withoutExactTests(n), needed)
+	if len(n.Access.Tests) > 0 {
+		return c.invertedScan(n, needed)
+	}
+	s := c.scanner(n, needed)
 	if n.Table.IsCatalog() {
 		return newCatalogScanner(s).run
 	}
@@ -35,28 +37,26 @@ func (c *compiler) scan(n *plan.Scan, needed plan.Columns) operator {
 	return s.run
 }
 
-// withoutExactTests returns a scan that does not recheck the conditions which its index search decides exactly.
-func withoutExactTests(n *plan.Scan) *plan.Scan {
-	if len(n.Access.Tests) == 0 {
-		return n
-	}
-	reduced := *n
-	reduced.Filter = slices.DeleteFunc(slices.Clone(n.Filter), func(e *plan.Expr) bool {
-		return slices.ContainsFunc(n.Access.Tests, func(test plan.KeyTest) bool { return test.Exact && test.Condition == e })
-	})
-	return &reduced
-}
-
 func (c *compiler) scanner(n *plan.Scan, needed plan.Columns) *scanner {
 	s := &scanner{Scan: n, filter: c.exprs(n.Filter), testedColumns: reads(n.Filter...)}
 	s.restColumns = needed.Without(s.testedColumns)
 	s.testsKey = s.testedColumns.Has(n.Key)
 	s.tested = decoderOf(n, s.testedColumns)
 	s.rest = decoderOf(n, s.restColumns)
-	if n.Access.Index != nil {
+	if len(n.Access.Tests) > 0 {
+		s.inverted = c.invertedSearch(n.Table, &n.Access)
+	} else if n.Access.Index != nil {
 		s.indexSearch = c.indexSearch(n.Table, &n.Access)
 	}
 	return s
+}
+
+// Search visits the stored rows that the Access leads to, each once, whether or not they qualify.
+func (s *scanner) Search(f *frame, visit visitor) error {
+	if s.inverted != nil {
+		return s.inverted.search(f, visit)
+	}
+	return s.search(f, visit)
 }
 
 func (s *scanner) oneRow(keyOf evaluator) operator {

@@ -11,17 +11,15 @@ import (
 	"github.com/eddydb/eddy/storage"
 )
 
-// indexSearch is a compiled plan.Access. It evaluates the search's values, and reads the spans that the index's method makes of them.
+// indexSearch is a compiled plan.Access to a B-tree. It evaluates the search's values, and reads the spans that they make.
 type indexSearch struct {
 	access *plan.Access
 	index  indexing.Index
-	method *indexing.Method
 
 	fixed        []evaluators
 	lower, upper evaluator // may be nil
-	operands     evaluators
-	// single is set if the index is ordered and each fixed column has one value. There is then at most
-	// one span, which follows from the order alone. Most searches are such, and they skip the method's lists.
+	// single is set if each fixed column has one value. There is then at most
+	// one span, which follows from the order alone. Most searches are such, and they skip the lists.
 	single bool
 }
 
@@ -29,8 +27,7 @@ type indexSearch struct {
 type visitor = func(key, value []byte) error
 
 func (c *compiler) indexSearch(table *schema.Table, access *plan.Access) *indexSearch {
-	s := &indexSearch{access: access, index: indexing.Open(table, access.Index), method: indexing.MethodOf(access.Index)}
-	s.single = s.method.Ordered && len(access.Tests) == 0
+	s := &indexSearch{access: access, index: indexing.Open(table, access.Index), single: true}
 	for _, values := range access.Fixed {
 		s.fixed = append(s.fixed, c.exprs(values))
 		s.single = s.single && len(values) > 0 && !values.Several()
@@ -41,14 +38,10 @@ func (c *compiler) indexSearch(table *schema.Table, access *plan.Access) *indexS
 	if access.Upper.Value != nil {
 		s.upper = c.expr(access.Upper.Value)
 	}
-	for _, test := range access.Tests {
-		s.operands = append(s.operands, c.expr(test.Operand()))
-	}
 	return s
 }
 
-// Search visits the stored rows that the index leads to, each once, whether or not they qualify.
-func (s *indexSearch) Search(f *frame, visit visitor) error {
+func (s *indexSearch) search(f *frame, visit visitor) error {
 	if s.index.Index != s.index.Table.Primary() {
 		visit = s.throughEntries(f, visit)
 	}
@@ -63,10 +56,12 @@ func (s *indexSearch) Search(f *frame, visit visitor) error {
 	if err != nil {
 		return err
 	}
-	if !s.method.Ordered {
-		return s.readInRowOrder(f, spans, visit)
+	for _, span := range spans {
+		if err := s.read(f, span, visit); err != nil {
+			return err
+		}
 	}
-	return s.readSpans(f, spans, visit)
+	return nil
 }
 
 // throughEntries adapts a visitor of rows to the entries of a secondary index.
@@ -85,15 +80,6 @@ func (s *indexSearch) throughEntries(f *frame, visit visitor) visitor {
 	}
 }
 
-func (s *indexSearch) readSpans(f *frame, spans []storage.Span, visit visitor) error {
-	for _, span := range spans {
-		if err := s.read(f, span, visit); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // read visits the entries in a span. Of a whole key in a unique index, it uses only the start.
 func (s *indexSearch) read(f *frame, span storage.Span, visit visitor) error {
 	if err := f.step(); err != nil {
@@ -107,22 +93,6 @@ func (s *indexSearch) read(f *frame, span storage.Span, visit visitor) error {
 		return err
 	}
 	return visit(span.Start, value)
-}
-
-// readInRowOrder visits one entry for each row that has any in spans, in the order of the primary key.
-func (s *indexSearch) readInRowOrder(f *frame, spans []storage.Span, visit visitor) error {
-	rows := keySet{space: f.space(), memory: f.Memory.Account()}
-	defer rows.close()
-	err := s.readSpans(f, spans, func(_, row []byte) error {
-		if err := rows.add(row); err != nil {
-			return err
-		}
-		return f.step()
-	})
-	if err != nil {
-		return err
-	}
-	return rows.each(func(row []byte) error { return visit(nil, row) })
 }
 
 // onlySpan returns the span of a single search. It reports false if no row can qualify.
@@ -151,10 +121,7 @@ func (s *indexSearch) spans(f *frame) ([]storage.Span, error) {
 	if !possible {
 		return nil, err
 	}
-	spans, err := s.method.Spans(s.index, search)
-	if err != nil {
-		return nil, err
-	}
+	spans := s.index.Spans(search)
 	if s.access.Reverse {
 		slices.Reverse(spans)
 	}
@@ -166,19 +133,13 @@ func (s *indexSearch) evaluate(f *frame) (search indexing.Search, possible bool,
 	search.Access = s.access
 	search.Fixed = make([][]types.Value, len(s.fixed))
 	for column := range s.fixed {
-		search.Fixed[column], err = s.fixedValues(f, column)
+		search.Fixed[column], err = keyValues(f, s.access.Fixed[column], s.fixed[column])
 		if len(search.Fixed[column]) == 0 {
 			return search, false, err
 		}
 	}
-	if possible, err := s.evaluateBounds(f, &search); !possible {
-		return search, false, err
-	}
-	search.Operands = make([]types.Value, len(s.operands))
-	if err := s.operands.into(f, search.Operands); err != nil {
-		return search, false, err
-	}
-	return search, !slices.ContainsFunc(search.Operands, types.Value.IsNull), nil
+	possible, err = s.evaluateBounds(f, &search)
+	return search, possible, err
 }
 
 // evaluateBounds sets a search's Lower and Upper. It reports false if one is NULL.
@@ -198,18 +159,18 @@ func (s *indexSearch) evaluateBounds(f *frame, search *indexing.Search) (possibl
 	return true, nil
 }
 
-// fixedValues returns the values that a fixed column may have, with arrays replaced by their items.
-func (s *indexSearch) fixedValues(f *frame, column int) ([]types.Value, error) {
-	if len(s.fixed[column]) == 0 { // IS NULL
+// keyValues returns the values that a key may have, with arrays replaced by their items.
+func keyValues(f *frame, exprs plan.KeyValues, compiled evaluators) ([]types.Value, error) {
+	if len(exprs) == 0 { // IS NULL
 		return []types.Value{types.Null}, nil
 	}
-	values := make([]types.Value, 0, len(s.fixed[column]))
-	for i, evaluate := range s.fixed[column] {
+	values := make([]types.Value, 0, len(exprs))
+	for i, evaluate := range compiled {
 		v, err := evaluate(f)
 		if err != nil {
 			return nil, err
 		}
-		if s.access.Fixed[column][i].Op == plan.Items && !v.IsNull() {
+		if exprs[i].Op == plan.Items && !v.IsNull() {
 			values = append(values, v.List().Items...)
 		} else {
 			values = append(values, v)

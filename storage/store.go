@@ -51,6 +51,7 @@ type Store struct {
 	folder  *folder
 	clock   clockwork.Clock
 	locks   lock.Manager
+	intents intentTable
 	maxKeys maxKeyCache
 	sizes   sizes
 	queue   commitQueue

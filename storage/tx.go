@@ -45,6 +45,7 @@ type Tx struct {
 	term        *LeaderTerm // may be nil
 	owner       lock.Owner
 	recentLocks recentLocks
+	intents     []*declared // in the order of their locks
 	started     bool
 	snapshot    *Snapshot // above ReadCommitted, once started
 	reads       *ReadSet  // Serializable only

@@ -23,6 +23,8 @@ type footprint struct {
 	spillable int
 	// pinned counts what cannot move to disk: definitions, the server's own rows, notifications and the like.
 	pinned int
+	// intentBytes is the part of pinned that has been taken for intents.
+	intentBytes int
 	// spills counts the times that the spillable part has moved to disk.
 	spills int
 }

@@ -106,6 +106,7 @@ func (tx *Tx) LockMark() int { return tx.owner.Held() }
 
 // UnlockTo releases the locks taken since a mark, under which nothing may have been written.
 func (tx *Tx) UnlockTo(mark int) {
+	tx.withdrawIntents(mark)
 	tx.store.locks.ReleaseTo(&tx.owner, mark)
 	tx.recentLocks = recentLocks{}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/eddydb/eddy/planner/indexing"
 	"github.com/eddydb/eddy/planner/inspect"
 	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/modules/typed"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -149,7 +150,10 @@ func (v version) classDetails(r relation) cells {
 			{"relreplident", number(choose(table.IsCatalog(), 'n', cmp.Or(table.ReplicaIdentity, "d")[0]))},
 		}
 	case indexKind:
-		return cells{{"relam", number(indexing.MethodOf(r.index).OID)}, {"relfilenode", number(r.ID)}}
+		return cells{
+			{"relam", number(indexing.MethodOf(r.index).OID)}, {"relfilenode", number(r.ID)},
+			{"reloptions", arrayOrNull(typed.Map(r.index.Parameters, types.NewString))},
+		}
 	case sequenceKind:
 		return cells{{"relfilenode", number(r.ID)}, {"relpages", number(1)}, {"reltuples", types.NewFloat(1)}}
 	case viewKind:

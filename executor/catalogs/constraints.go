@@ -142,6 +142,10 @@ func (c constraint) details() cells {
 	if c.check != nil {
 		return cells{{"contype", number('c')}, {"conbin", nodeTree(checkTree, c.oid, 0)}}
 	}
+	if c.key != nil && c.key.Excludes() {
+		operators := arrayOrNull(exclusionOperators(c.table, c.key))
+		return cells{{"contype", number('x')}, {"conindid", number(c.key.OID())}, {"conexclop", operators}}
+	}
 	if c.key != nil {
 		return cells{{"contype", number(choose(c.key == c.table.PrimaryKey(), 'p', 'u'))}, {"conindid", number(c.key.OID())}}
 	}
@@ -168,6 +172,11 @@ func constraintDefinition(ctx *functions.Context, args []types.Value) (types.Val
 			return types.Null, err
 		}
 		definition = "CHECK (" + condition + ")"
+	case c.key != nil && c.key.Excludes():
+		definition, err = exclusionDefinition(writerFor(ctx, slices.ContainsFunc(args[1:], types.Value.Bool)), c.table, c.key)
+		if err != nil {
+			return types.Null, err
+		}
 	case c.key != nil:
 		definition = choose(c.key == c.table.PrimaryKey(), "PRIMARY KEY", "UNIQUE"+nullsClause(c.key)) +
 			" (" + columnNames(c.table, c.columns()...) + ")" + includeClause(c.table, c.key)

@@ -24,6 +24,7 @@ const (
 	pgType, pgProc, pgClass, pgDatabase             schema.ID = 1247, 1255, 1259, 1262
 	pgAttrdef, pgConstraint, pgNamespace, pgRewrite schema.ID = 2604, 2606, 2615, 2618
 	pgExtension, pgDescription, pgSharedDescription schema.ID = 3079, 2609, 2396
+	pgOperatorClass, pgOperatorFamily               schema.ID = 2616, 2753
 	pgLanguage, pgOperator, pgCast                  schema.ID = 2612, 2617, 2605
 	pgAttribute, pgDefaultACL, pgTrigger            schema.ID = 1249, 826, 2620
 )

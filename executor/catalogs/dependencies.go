@@ -128,6 +128,12 @@ func (d dependencies) ofObject(object schema.Object) {
 
 func (d dependencies) ofIndex(table *schema.Table, index *schema.Index) {
 	self := address{class: pgClass, oid: index.OID()}
+	for _, key := range index.Columns {
+		if key.Extension != 0 {
+			keyType, _ := table.KeyType(key)
+			d.add(self, address{class: pgOperatorClass, oid: schema.ID(operatorClassOf(index, key, keyType))}, normal)
+		}
+	}
 	if index.Constraint {
 		d.add(self, address{class: pgConstraint, oid: index.OID()}, internal)
 	}

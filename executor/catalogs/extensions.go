@@ -54,6 +54,10 @@ func (d dependencies) ofExtension(e *schema.Extension) {
 	for _, object := range builtins().members[e.Name.Name] {
 		d.add(addressOf(object), addressOf(e), member)
 	}
+	for oid := range extensionClasses(e.Name.Name) {
+		d.add(address{class: pgOperatorClass, oid: oid}, addressOf(e), member)
+		d.add(address{class: pgOperatorFamily, oid: oid}, addressOf(e), member)
+	}
 	for _, t := range e.Types() {
 		self := address{class: pgType, oid: schema.ID(t.OID)}
 		if t.Element != nil {

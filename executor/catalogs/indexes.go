@@ -1,77 +1,22 @@
 package catalogs
 
 import (
-	"cmp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/eddydb/eddy/planner/indexing"
+	"github.com/eddydb/eddy/planner/inspect"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 )
 
-const (
-	heapMethod schema.ID = 2
-	// An operator class, and its family, have this OID plus their place in operatorClasses.
-	firstOperatorClass = 11000
-)
-
 func indexFunctions() []functions.Function {
-	return []functions.Function{
+	return append(upkeepFunctions(),
 		describer("pg_get_indexdef", types.Text, indexDefinition, types.OID),
 		describer("pg_get_indexdef", types.Text, indexDefinition, types.OID, types.Int4, types.Bool),
-	}
-}
-
-func (version) addMethods(out *rows) {
-	add := func(oid types.Value, name string, kind rune, handler string) {
-		out.add(cells{{"oid", oid}, {"amname", text(name)}, {"amtype", number(kind)}, {"amhandler", number(procedureOID(handler))}})
-	}
-	add(number(heapMethod), "heap", 't', heapHandler)
-	for _, m := range indexing.Methods {
-		add(number(m.OID), m.Name, 'i', m.Handler)
-	}
-}
-
-type operatorClass struct {
-	indexing.OperatorClass
-	method *indexing.Method
-}
-
-var operatorClasses = sync.OnceValue(func() (all []operatorClass) {
-	for _, method := range indexing.Methods {
-		for _, class := range method.Classes() {
-			all = append(all, operatorClass{class, method})
-		}
-	}
-	return all
-})
-
-func (version) addOperatorClasses(out *rows) {
-	out.common(cells{{"opcnamespace", number(catalogNamespace)}, {"opcowner", bootstrapRole}})
-	for i, class := range operatorClasses() {
-		out.add(cells{
-			{"oid", number(firstOperatorClass + i)}, {"opcname", text(class.Name)}, {"opcfamily", number(firstOperatorClass + i)},
-			{"opcmethod", number(class.method.OID)}, {"opcintype", number(class.Type.OID)}, {"opcdefault", flag(class.Default)},
-		})
-	}
-}
-
-func (version) addOperatorFamilies(out *rows) {
-	out.common(cells{{"opfnamespace", number(catalogNamespace)}, {"opfowner", bootstrapRole}})
-	for i, class := range operatorClasses() {
-		out.add(cells{{"oid", number(firstOperatorClass + i)}, {"opfname", text(class.Name)}, {"opfmethod", number(class.method.OID)}})
-	}
-}
-
-func operatorClassOf(index *schema.Index, key schema.IndexColumn, t *types.Type) int {
-	method := indexing.MethodOf(index)
-	name := cmp.Or(key.Class, method.DefaultClass(t))
-	isWanted := func(c operatorClass) bool { return c.method == method && c.Name == name }
-	return firstOperatorClass + slices.IndexFunc(operatorClasses(), isWanted)
+	)
 }
 
 func nullsFirst(key schema.IndexColumn) bool { return key.NullsLow != key.Descending }
@@ -103,7 +48,8 @@ func (version) addIndexes(out *rows, object schema.Object) {
 			{"indexrelid", number(index.OID())}, {"indrelid", number(table.ID)},
 			{"indnatts", number(len(all))}, {"indnkeyatts", number(len(index.Columns))},
 			{"indisunique", flag(index.DeclaredUnique())}, {"indnullsnotdistinct", flag(index.NullsNotDistinct)},
-			{"indisprimary", flag(index == table.PrimaryKey())}, {"indimmediate", flag(!index.Deferrable)},
+			{"indisexclusion", flag(index.Excludes())}, {"indisprimary", flag(index == table.PrimaryKey())},
+			{"indimmediate", flag(!index.Deferrable)},
 			{"indisreplident", flag(index.ReplicaIdentity)}, {"indisvalid", yes}, {"indisready", yes}, {"indislive", yes},
 			{"indkey", types.NewVector(numbers(all))}, {"indcollation", types.NewVector(collations)},
 			{"indclass", types.NewVector(classes)}, {"indoption", types.NewVector(options)},
@@ -128,17 +74,9 @@ func indexDefinition(ctx *functions.Context, args []types.Value) (types.Value, e
 	}
 	pretty := len(args) == 3 && args[2].Bool()
 	writer := writerFor(ctx, pretty)
-	keys := make([]string, len(index.Columns))
-	for i, key := range index.Columns {
-		if key.Expression == nil {
-			keys[i] = columnNames(table, key.ID)
-			continue
-		}
-		written, err := writer.IndexKey(table, key.Expression)
-		if err != nil {
-			return types.Null, err
-		}
-		keys[i] = written
+	keys, err := keyTexts(writer, table, index)
+	if err != nil {
+		return types.Null, err
 	}
 	if len(args) == 3 && args[1].Int() != 0 {
 		for _, id := range index.Include {
@@ -150,17 +88,75 @@ func indexDefinition(ctx *functions.Context, args []types.Value) (types.Value, e
 		return text(""), nil
 	}
 	for i, key := range index.Columns {
-		keys[i] += collateClause(ctx, table, key) + keyOptions(key)
+		keys[i] += collateClause(ctx, table, key) + keyOptions(ctx, index, key)
 	}
 	tableName := choose(pretty, ctx.RelationName(int64(table.ID)), qualified(table.Name, ctx.SearchPath))
 	definition := "CREATE " + choose(index.DeclaredUnique(), "UNIQUE ", "") + "INDEX " + parser.QuoteIdentifier(index.Name) +
 		" ON " + tableName + " USING " + indexing.MethodOf(index).Name +
-		" (" + strings.Join(keys, ", ") + ")" + includeClause(table, index) + nullsClause(index)
+		" (" + strings.Join(keys, ", ") + ")" + includeClause(table, index) + nullsClause(index) + parametersClause(index)
 	if index.Where == nil {
 		return text(definition), nil
 	}
 	where, err := writer.Condition(table, index.Where)
 	return text(definition + " WHERE " + where), err
+}
+
+// keyTexts returns the column or the expression of each key.
+func keyTexts(writer inspect.Writer, table *schema.Table, index *schema.Index) (keys []string, err error) {
+	keys = make([]string, len(index.Columns))
+	for i, key := range index.Columns {
+		if key.Expression == nil {
+			keys[i] = columnNames(table, key.ID)
+			continue
+		}
+		keys[i], err = writer.IndexKey(table, key.Expression)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return keys, nil
+}
+
+func exclusionDefinition(writer inspect.Writer, table *schema.Table, index *schema.Index) (string, error) {
+	keys, err := keyTexts(writer, table, index)
+	if err != nil {
+		return "", err
+	}
+	for i, key := range index.Columns {
+		keys[i] += collateClause(writer.Context, table, key) + keyOptions(writer.Context, index, key) + " WITH " + key.Excludes
+	}
+	definition := "EXCLUDE USING " + indexing.MethodOf(index).Name + " (" + strings.Join(keys, ", ") + ")" +
+		includeClause(table, index) + parametersClause(index)
+	if index.Where == nil {
+		return definition, nil
+	}
+	where, err := writer.Condition(table, index.Where)
+	return definition + " WHERE (" + where + ")", err
+}
+
+// exclusionOperators returns the OIDs of the operators of an exclusion constraint.
+func exclusionOperators(table *schema.Table, index *schema.Index) (oids []types.Value) {
+	for _, key := range index.Columns {
+		t, _ := table.KeyType(key)
+		if f, err := functions.Builtin().ResolveOperator(key.Excludes, t, t); err == nil {
+			oids = append(oids, referredOID(schema.Ref{Signature: f.Signature()}))
+		}
+	}
+	return oids
+}
+
+func parametersClause(index *schema.Index) string {
+	return choose(len(index.Parameters) > 0, " WITH "+parameterList(index.Parameters), "")
+}
+
+// parameterList quotes each value in a list of name=value, unless it is a plain word.
+func parameterList(parameters []string) string {
+	written := make([]string, len(parameters))
+	for i, parameter := range parameters {
+		name, value, _ := strings.Cut(parameter, "=")
+		written[i] = name + "=" + choose(parser.QuoteIdentifier(value) == value, value, parser.QuoteLiteral(value))
+	}
+	return "(" + strings.Join(written, ", ") + ")"
 }
 
 func qualified(name schema.Name, path []string) string {
@@ -180,9 +176,12 @@ func collateClause(ctx *functions.Context, table *schema.Table, key schema.Index
 	return " COLLATE " + ctx.Catalog.CollationLabel(written, ctx.Database, ctx.SearchPath)
 }
 
-func keyOptions(key schema.IndexColumn) (options string) {
+func keyOptions(ctx *functions.Context, index *schema.Index, key schema.IndexColumn) (options string) {
 	if key.Class != "" {
-		options = " " + key.Class
+		options = " " + ctx.ExtensionQualifier(indexing.MethodOf(index).Class(key.Class, nil).Extension) + key.Class
+	}
+	if key.Options != nil {
+		options += " " + parameterList(key.Options)
 	}
 	if key.Descending {
 		options += " DESC"

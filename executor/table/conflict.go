@@ -8,7 +8,7 @@ import (
 )
 
 // upsert inserts a row and returns it, unless it conflicts with a row in one of the arbiters, which are positions
-// of unique indexes. It then returns the Key and the Stored form of that other row, locked if toUpdate is set.
+// of unique indexes or exclusion constraints. It then returns the Key and the Stored form of that other row, locked if toUpdate is set.
 func (w *Writer) upsert(ctx context.Context, values []types.Value, arbiters []int, toUpdate bool) (row Row, inserted bool, err error) {
 	if err := w.complete(values); err != nil {
 		return Row{}, false, err
@@ -45,6 +45,12 @@ func (w *Writer) upsert(ctx context.Context, values []types.Value, arbiters []in
 // conflict locks a row's entry in each arbiter, and returns the key of the first other row that has one of them, or nil.
 func (w *Writer) conflict(ctx context.Context, values []types.Value, arbiters []int) ([]byte, error) {
 	for _, position := range arbiters {
+		if w.table.Indexes[position].Excludes() {
+			if holder, err := w.excluder(ctx, position, values); holder != nil || err != nil {
+				return holder, err
+			}
+			continue
+		}
 		e, err := w.uniqueKey(position, values)
 		if err != nil {
 			return nil, err

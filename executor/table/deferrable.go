@@ -26,19 +26,25 @@ func (w *Writer) checkDuplicate(ctx context.Context, position int, key []byte, r
 	if w.building || !w.table.Indexes[position].Deferrable {
 		return w.duplicateError(position, row)
 	}
-	index := &w.table.Indexes[position]
 	row = slices.Clone(row)
-	run := func(context.Context) error {
-		current, _ := w.tx.Catalog().Object(w.table.ID).(*schema.Table)
-		if current == nil || !slices.Contains(current.Storage(), index.ID) { // dropped, or checked as it was rebuilt
-			return nil
-		}
+	size := recheckOverhead + len(key) + types.NewRecord(row).Footprint()
+	return w.queueRecheck(&w.table.Indexes[position], size, func(context.Context) error {
 		if repeated, err := hasDuplicate(w.tx, key); !repeated {
 			return err
 		}
 		return w.duplicateError(position, row)
+	})
+}
+
+// queueRecheck leaves a check of a deferrable index, which keeps size bytes, for Finish.
+func (w *Writer) queueRecheck(index *schema.Index, size int, recheck func(context.Context) error) error {
+	run := func(ctx context.Context) error {
+		current, _ := w.tx.Catalog().Object(w.table.ID).(*schema.Table)
+		if current == nil || !slices.Contains(current.Storage(), index.ID) { // dropped, or checked as it was rebuilt
+			return nil
+		}
+		return recheck(ctx)
 	}
-	size := recheckOverhead + len(key) + types.NewRecord(row).Footprint()
 	check := storage.DeferredCheck{Constraint: index.Name, Table: w.table.ID, Initially: index.InitiallyDeferred, Size: size, Run: run}
 	w.uniqueRechecks = append(w.uniqueRechecks, check)
 	w.reserved += size

@@ -62,8 +62,11 @@ func (w *Writer) describeRow(row []types.Value) string {
 
 // describeKey shows a row's key in an index.
 func (w *Writer) describeKey(position int, row []types.Value) string {
-	index := &w.table.Indexes[position]
 	values, _ := w.indexValues(position, row) // the caller has just computed them without an error
+	return w.describeValues(&w.table.Indexes[position], values)
+}
+
+func (w *Writer) describeValues(index *schema.Index, values []types.Value) string {
 	var names, shown []string
 	for i, column := range index.Columns {
 		if column.Expression != nil {
@@ -88,6 +91,22 @@ func (w *Writer) duplicateError(position int, row []types.Value) error {
 	}
 	err := sqlerr.New(sqlerr.UniqueViolation, "%s \"%s\"", message, index.Name).
 		WithDetail("Key %s %s.", w.describeKey(position, row), state)
+	err.Schema = w.table.Schema
+	err.Table = w.table.Name.Name
+	err.Constraint = index.Name
+	err.Reveals = uint32(w.table.ID)
+	return err
+}
+
+func (w *Writer) exclusionError(position int, values, other []types.Value) error {
+	index := &w.table.Indexes[position]
+	message, existing := "conflicting key value violates", "existing key"
+	if w.building {
+		message = "could not create"
+		existing = "key"
+	}
+	err := sqlerr.New(sqlerr.ExclusionViolation, "%s exclusion constraint \"%s\"", message, index.Name).
+		WithDetail("Key %s conflicts with %s %s.", w.describeValues(index, values), existing, w.describeValues(index, other))
 	err.Schema = w.table.Schema
 	err.Table = w.table.Name.Name
 	err.Constraint = index.Name

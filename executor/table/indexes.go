@@ -105,6 +105,9 @@ func (w *Writer) updateIndex(ctx context.Context, position int, old, row Row) er
 			return err
 		}
 	}
+	if row.Key != nil && w.table.Indexes[position].Excludes() {
+		return w.checkExclusion(ctx, position, old, row)
+	}
 	return nil
 }
 

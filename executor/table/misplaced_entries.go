@@ -18,7 +18,7 @@ import (
 // If so, it has searched the whole index for them and deleted them.
 func (w *Writer) removeIfMisplaced(ctx context.Context, position int, row Row, keys ...[]byte) (bool, error) {
 	index := &w.table.Indexes[position]
-	if !index.Computed() || len(index.Uses()) == 0 {
+	if !index.Computed() || !slices.ContainsFunc(index.Uses(), w.isNoExtension) {
 		return false, nil
 	}
 	for _, key := range keys {
@@ -61,4 +61,10 @@ func (w *Writer) searchEntries(ctx context.Context, index *schema.Index, row Row
 		return context.Cause(ctx)
 	})
 	return keys, err
+}
+
+// isNoExtension tells the objects whose meaning may change from extensions, which are built in.
+func (w *Writer) isNoExtension(id schema.ID) bool {
+	_, isExtension := w.tx.Catalog().Object(id).(*schema.Extension)
+	return !isExtension
 }

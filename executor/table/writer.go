@@ -32,6 +32,8 @@ type Rules interface {
 	Default(column int) (types.Value, error)
 	// Fit returns a value as it would be assigned to a column.
 	Fit(column int, v types.Value) (types.Value, error)
+	// Keep returns a way to get rules whose IndexValues work after the statement has ended.
+	Keep() func(context.Context) Rules
 }
 
 // Writer changes one table in one transaction, which holds a lock on the table.
@@ -55,10 +57,13 @@ type Writer struct {
 	incoming []incoming
 	// reserved is the memory that the transaction counts for the keys in outgoing and incoming, and for uniqueRechecks.
 	reserved int
-	// uniqueRechecks holds the unique keys that had a duplicate when they were written, and must be checked again.
+	// uniqueRechecks holds the keys that had a duplicate or a conflict when they were written, and must be checked again.
 	uniqueRechecks []storage.DeferredCheck
-	// decoder is made when a trigger first needs a row.
+	// decoder is made when a trigger or an exclusion constraint first needs a row.
 	decoder *storage.RowDecoder
+	// exclusions, by the positions of their indexes, and later, which is the result of keep, are made when first needed too.
+	exclusions []*indexing.Exclusion
+	later      func(context.Context) *Writer
 
 	// These save an allocation for each row and index.
 	scratch          [4]types.Value

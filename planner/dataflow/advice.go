@@ -51,7 +51,7 @@ func (s *Source) advice(order *plan.Expr) string {
 	if order != nil && (!slices.Contains(s.Columns, order.Column) || atMostOne(s.Scan)) {
 		order = nil
 	}
-	rangeIsServed := route.Ranged == nil || s.Access.Ranged() || len(s.Access.Fixed) > 0
+	rangeIsServed := route.Ranged == nil || s.Access.Ranged() || len(s.Access.Fixed)+len(s.Access.Tests) > 0
 	if order == nil && !s.Unindexed() && rangeIsServed {
 		return ""
 	}

@@ -50,7 +50,14 @@ func (s *Source) Lookup() *Route {
 
 // Unindexed reports whether a search has equalities that no index serves.
 func (s *Source) Unindexed() bool {
-	return len(s.Lookup().Matches) > len(s.Access.Fixed) && !s.Access.Point()
+	served := len(s.Access.Fixed)
+	for _, test := range s.Access.Tests {
+		served += len(test.Scope)
+		if test.Operator == "=" {
+			served++
+		}
+	}
+	return len(s.Lookup().Matches) > served && !s.Access.Point()
 }
 
 // Fixed is rows that no commit changes. Ordinal, unless it is 0, counts them.

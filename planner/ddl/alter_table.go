@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/bind"
+	"github.com/eddydb/eddy/planner/indexing"
 	"github.com/eddydb/eddy/planner/reloptions"
 	"github.com/eddydb/eddy/planner/syntax"
 	"github.com/eddydb/eddy/sql/schema"
@@ -139,7 +140,8 @@ func (d *tableDefiner) alterOtherRelation(stmt *pg.AlterTableStmt, object schema
 	}
 	var parameters map[string]reloptions.Parameter
 	if isIndex {
-		parameters = reloptions.Index
+		table := object.(*schema.Table)
+		parameters = indexing.MethodOf(&table.Indexes[table.IndexNamed(stmt.Relation.Relname)]).Parameters
 	}
 	for _, node := range stmt.Cmds {
 		command := node.GetAlterTableCmd()
@@ -159,6 +161,9 @@ func (d *tableDefiner) alterOtherRelation(stmt *pg.AlterTableStmt, object schema
 		case err != nil:
 			return err
 		}
+	}
+	if isIndex {
+		d.setIndexParameters(object.(*schema.Table), stmt)
 	}
 	return nil
 }

@@ -215,6 +215,11 @@ func (t *tableEdit) dropColumn(column schema.Column) error {
 		}
 	}
 	t.dropTriggersOn(column)
+	for _, index := range t.New.Indexes {
+		if index.Excludes() && index.Reads(id) && !index.Covers(id) && !slices.Contains(index.Include, id) {
+			t.drops.noteCascade("constraint "+index.Name+" on table "+t.New.Name.Name, t.dropping)
+		}
+	}
 	t.indexes.dropIndexes(func(index schema.Index) bool { return index.Reads(id) })
 	t.constraints.dropForeignKeys(func(k schema.ForeignKey) bool { return slices.Contains(k.Columns, id) })
 	t.New.Checks = slices.DeleteFunc(t.New.Checks, func(c schema.Check) bool { return c.Expression.Reads(id) })

@@ -37,6 +37,8 @@ func (t *constraintEdit) addConstraints(constraints []*pg.Constraint) error {
 		case isKey(c):
 		case c.Contype == pg.ConstrType_CONSTR_CHECK:
 			err = t.addCheck(c)
+		case c.Contype == pg.ConstrType_CONSTR_EXCLUSION:
+			err = t.indexes.addExclusion(c)
 		case c.Contype == pg.ConstrType_CONSTR_FOREIGN:
 			err = t.addForeignKey(c)
 		case c.Contype == pg.ConstrType_CONSTR_GENERATED:
@@ -188,7 +190,7 @@ func checkReference(r schema.Reference) error {
 		return sqlerr.New(sqlerr.UndefinedObject, "there is no primary key for referenced table \"%s\"", parent)
 	case r.Parent.UniqueIndex(r.ParentColumns) == nil:
 		if slices.ContainsFunc(r.Parent.Indexes, func(i schema.Index) bool {
-			return i.Deferrable && len(i.Columns) == len(r.ParentColumns) && i.Leads(r.ParentColumns)
+			return i.Deferrable && i.DeclaredUnique() && len(i.Columns) == len(r.ParentColumns) && i.Leads(r.ParentColumns)
 		}) {
 			const message = "cannot use a deferrable unique constraint for referenced table \"%s\""
 			return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, message, parent)

@@ -1,13 +1,17 @@
 package ddl
 
 import (
+	"slices"
+
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/eddydb/eddy/planner/reloptions"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/storage/lock"
 )
 
 func (d *tableDefiner) createIndex(stmt *pg.IndexStmt) error {
-	method, err := checkIndexMethod(stmt)
+	method, err := checkIndexMethod(stmt, false)
 	if err != nil {
 		return err
 	}
@@ -23,7 +27,7 @@ func (d *tableDefiner) createIndex(stmt *pg.IndexStmt) error {
 		return err
 	}
 	d.needsIdle("CREATE INDEX", edit.Old)
-	index, err := edit.indexes.index(stmt, method)
+	index, err := edit.indexes.index(stmt, method, "idx")
 	if err != nil {
 		return err
 	}
@@ -34,4 +38,22 @@ func (d *tableDefiner) createIndex(stmt *pg.IndexStmt) error {
 		}
 	}
 	return edit.indexes.addIndex(index, "idx")
+}
+
+// setIndexParameters carries out the SET and RESET among the commands of an ALTER INDEX, which have been checked.
+func (d *tableDefiner) setIndexParameters(table *schema.Table, stmt *pg.AlterTableStmt) {
+	position := table.IndexNamed(stmt.Relation.Relname)
+	parameters := table.Indexes[position].Parameters
+	for _, node := range stmt.Cmds {
+		switch command := node.GetAlterTableCmd(); command.Subtype {
+		case pg.AlterTableType_AT_SetRelOptions:
+			parameters = reloptions.With(parameters, command.Def.GetList().Items)
+		case pg.AlterTableType_AT_ResetRelOptions:
+			parameters = reloptions.Without(parameters, command.Def.GetList().Items)
+		}
+	}
+	if slices.Equal(parameters, table.Indexes[position].Parameters) {
+		return
+	}
+	d.editLocked(table, lock.ShareUpdateExclusive).New.Indexes[position].Parameters = parameters
 }

@@ -89,6 +89,7 @@ func (t *indexEdit) addKey(c *pg.Constraint, primary bool) error {
 		Name: c.Conname, Unique: !c.Deferrable, Constraint: true, NullsNotDistinct: c.NullsNotDistinct,
 		Deferrable: c.Deferrable, InitiallyDeferred: c.Initdeferred, DeferrablePrimary: primary && c.Deferrable,
 	}
+	index.Parameters = reloptions.With(nil, c.Options)
 	var err error
 	index.Include, err = t.columnIDs(syntax.Words(c.Including))
 	if err != nil {
@@ -123,7 +124,7 @@ func (t *indexEdit) addKey(c *pg.Constraint, primary bool) error {
 	}
 	*t.New.Primary() = index
 	t.rebuild()
-	return t.checkIndex(index)
+	return t.checkIndex(t.New.Primary())
 }
 
 func (t *indexEdit) columnIDs(names []string) (ids []schema.ColumnID, err error) {
@@ -137,8 +138,9 @@ func (t *indexEdit) columnIDs(names []string) (ids []schema.ColumnID, err error)
 	return ids, nil
 }
 
-func (t *indexEdit) index(stmt *pg.IndexStmt, method *indexing.Method) (index schema.Index, err error) {
+func (t *indexEdit) index(stmt *pg.IndexStmt, method *indexing.Method, suffix string) (index schema.Index, err error) {
 	index = schema.Index{Name: stmt.Idxname, Method: method.StoredName(), Unique: stmt.Unique, NullsNotDistinct: stmt.NullsNotDistinct}
+	index.Parameters = reloptions.With(nil, stmt.Options)
 	bindKey := func(node *pg.Node) (schema.IndexColumn, error) { return t.indexColumn(node, method) }
 	index.Columns, err = syntax.Each(stmt.IndexParams, bindKey)
 	if err != nil {
@@ -159,7 +161,7 @@ func (t *indexEdit) index(stmt *pg.IndexStmt, method *indexing.Method) (index sc
 		return index, err
 	}
 	if index.Name == "" {
-		index.Name = t.unusedName(strings.Join(names, "_"), "idx")
+		index.Name = t.unusedName(strings.Join(names, "_"), suffix)
 	}
 	if stmt.WhereClause == nil {
 		return index, nil
@@ -217,11 +219,7 @@ func (t *indexEdit) indexColumn(node *pg.Node, method *indexing.Method) (schema.
 	if element.Opclass == nil {
 		return column, nil
 	}
-	class, builtin := syntax.BuiltinName(element.Opclass)
-	if !builtin {
-		return column, sqlerr.Unsupported("operator class %s", class)
-	}
-	column.Class, err = method.CheckColumn(class, keyType)
+	err = t.setClass(&column, element, method, keyType)
 	return column, err
 }
 
@@ -250,23 +248,17 @@ func (t *indexEdit) indexKey(name string, expression *pg.Node) (schema.IndexColu
 
 // checkKeysOn checks that a column with a new type still suits the indexes that have it as a key.
 func (t *indexEdit) checkKeysOn(column *schema.Column) error {
-	for _, index := range t.New.Indexes {
-		for _, key := range index.Columns {
+	for i, index := range t.New.Indexes {
+		for j, key := range index.Columns {
 			if key.ID != column.ID {
 				continue
 			}
-			if err := checkKeyType(&index, key, column.Type.Type); err != nil {
+			if err := t.settleClass(&t.New.Indexes[i], j, column.Type.Type); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
-}
-
-// checkKeyType fails unless an index's method accepts a key column of type t.
-func checkKeyType(index *schema.Index, key schema.IndexColumn, t *types.Type) error {
-	_, err := indexing.MethodOf(index).CheckColumn(key.Class, t)
-	return err
 }
 
 // computesWith reports whether an index or a check has an expression over a column.
@@ -293,7 +285,7 @@ func (t *indexEdit) retypeIndexes() error {
 			}
 			index.Columns[j].Type.Type = key.Type
 			index.Columns[j].ExpressionCollation = t.DeclaredCollation(collation, key.Type)
-			if err := checkKeyType(index, index.Columns[j], key.Type); err != nil {
+			if err := t.settleClass(index, j, key.Type); err != nil {
 				return err
 			}
 		}
@@ -332,18 +324,18 @@ func (t *indexEdit) addIndex(index schema.Index, suffix string) error {
 		index.Name = t.unusedName(strings.Join(names, "_"), suffix)
 	}
 	t.New.Indexes = append(t.New.Indexes, index)
-	return t.checkIndex(index)
+	return t.checkIndex(&t.New.Indexes[len(t.New.Indexes)-1])
 }
 
-func (t *indexEdit) checkIndex(index schema.Index) error {
+func (t *indexEdit) checkIndex(index *schema.Index) error {
 	if len(index.Columns) > MaxIndexColumns {
 		return sqlerr.New(sqlerr.TooManyColumns, "cannot use more than %d columns in an index", MaxIndexColumns)
 	}
-	for _, column := range index.Columns {
+	for i, column := range index.Columns {
 		if column.Expression != nil {
 			continue
 		}
-		if err := checkKeyType(&index, column, t.New.Columns[t.New.Ordinal(column.ID)].Type.Type); err != nil {
+		if err := t.settleClass(index, i, t.New.Columns[t.New.Ordinal(column.ID)].Type.Type); err != nil {
 			return err
 		}
 	}

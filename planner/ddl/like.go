@@ -182,6 +182,8 @@ func (l *likeClause) index(index schema.Index, primary bool) schema.Index {
 	switch {
 	case primary:
 		index.Name = l.indexes.unusedName("", "pkey")
+	case index.Excludes():
+		index.Name = l.indexes.unusedName(strings.Join(names, "_"), "excl")
 	case index.Constraint:
 		index.Name = l.indexes.unusedName(strings.Join(names, "_"), "key")
 	default:

@@ -103,19 +103,19 @@ func tuneColumn(column *schema.Column, command *pg.AlterTableCmd) error {
 }
 
 // checkIndexMethod returns the method of a new index, if that can do what the statement asks.
-func checkIndexMethod(stmt *pg.IndexStmt) (*indexing.Method, error) {
+func checkIndexMethod(stmt *pg.IndexStmt, excludes bool) (*indexing.Method, error) {
 	method, abilities, err := indexing.Resolve(stmt.AccessMethod)
 	if err != nil {
 		return nil, err
 	}
-	if lacks := missingAbility(stmt, abilities); lacks != "" {
+	if lacks := missingAbility(stmt, excludes, abilities); lacks != "" {
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "access method \"%s\" does not support %s", stmt.AccessMethod, lacks)
 	}
-	return method, cmp.Or(checkTablespace(stmt.TableSpace), reloptions.Check(reloptions.Index, stmt.Options))
+	return method, cmp.Or(checkTablespace(stmt.TableSpace), reloptions.Check(abilities.Parameters, stmt.Options))
 }
 
 // missingAbility names something that a statement asks for and abilities lack, or returns "".
-func missingAbility(stmt *pg.IndexStmt, abilities indexing.Abilities) string {
+func missingAbility(stmt *pg.IndexStmt, excludes bool, abilities indexing.Abilities) string {
 	switch {
 	case stmt.Unique && !abilities.Unique:
 		return "unique indexes"
@@ -123,6 +123,8 @@ func missingAbility(stmt *pg.IndexStmt, abilities indexing.Abilities) string {
 		return "included columns"
 	case len(stmt.IndexParams) > 1 && !abilities.MultiColumn:
 		return "multicolumn indexes"
+	case excludes && !abilities.Exclusion:
+		return "exclusion constraints"
 	case abilities.Ordered:
 		return ""
 	}

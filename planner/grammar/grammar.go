@@ -138,10 +138,11 @@ var grammar = map[string]nodeSpec{
 	},
 	"Constraint": {
 		read: `contype conname deferrable initdeferred raw_expr generated_when nulls_not_distinct keys including options
-			indexname indexspace pktable fk_attrs pk_attrs fk_matchtype fk_upd_action fk_del_action fk_del_set_cols skip_validation`,
+			indexname indexspace pktable fk_attrs pk_attrs fk_matchtype fk_upd_action fk_del_action fk_del_set_cols skip_validation
+			exclusions access_method where_clause`,
 		inert: "initially_valid is_no_inherit", // the opposite of skip_validation; no table has children
 	},
-	"IndexElem":           {read: "name expr collation opclass ordering nulls_ordering"},
+	"IndexElem":           {read: "name expr collation opclass opclassopts ordering nulls_ordering"},
 	"IntoClause":          {read: "rel col_names options on_commit skip_data"},
 	"ReplicaIdentityStmt": {read: "identity_type name"},
 	"TableLikeClause":     {read: "relation options"},
@@ -220,7 +221,9 @@ const (
 	copyOptionNames = "format freeze null default encoding header delimiter quote escape force_quote force_not_null force_null"
 )
 
-var alterableParameters = namesOf(reloptions.Table, reloptions.Index, reloptions.Column, reloptions.View)
+var alterableParameters = indexParameters + namesOf(reloptions.Table, reloptions.Column, reloptions.View)
+
+var indexParameters = namesOf(reloptions.Index, reloptions.GiST, reloptions.GIN, reloptions.BRIN)
 
 // optionLists gives the options that the planner understands in each field that holds a list of them.
 var optionLists = map[string]string{
@@ -231,7 +234,7 @@ var optionLists = map[string]string{
 	"AlterRoleStmt.options":              roleOptionNames,
 	"AlterSeqStmt.options":               sequenceOptionNames + " owned_by",
 	"AlterTableCmd.def":                  sequenceOptionNames + " generated" + alterableParameters,
-	"Constraint.options":                 sequenceOptionNames + " sequence_name" + namesOf(reloptions.Index),
+	"Constraint.options":                 sequenceOptionNames + " sequence_name" + indexParameters,
 	"CopyStmt.options":                   copyOptionNames,
 	"CreateFunctionStmt.options":         routineOptionNames + " as language",
 	"AlterExtensionStmt.options":         "new_version",
@@ -245,7 +248,8 @@ var optionLists = map[string]string{
 	"DropdbStmt.options":                 "force",
 	"ExplainStmt.options":                "format analyze timing summary costs verbose buffers settings wal",
 	"GrantRoleStmt.opt":                  "admin inherit set",
-	"IndexStmt.options":                  namesOf(reloptions.Index),
+	"IndexElem.opclassopts":              namesOf(reloptions.Signature, reloptions.MinMaxMulti, reloptions.Bloom),
+	"IndexStmt.options":                  indexParameters,
 	"IntoClause.options":                 "oids" + namesOf(reloptions.Table),
 	"ReindexStmt.params":                 "verbose concurrently tablespace",
 	"TransactionStmt.options":            transactionOptionNames,

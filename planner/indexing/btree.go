@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/planner/reloptions"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
@@ -20,7 +21,7 @@ var BTree = &Method{
 	Name:           "btree",
 	OID:            403,
 	Handler:        "bthandler",
-	Abilities:      Abilities{Ordered: true, Unique: true, MultiColumn: true, Include: true},
+	Abilities:      Abilities{Ordered: true, Unique: true, MultiColumn: true, Include: true, Exclusion: true, Parameters: reloptions.Index},
 	Implementation: btree{},
 }
 
@@ -36,9 +37,9 @@ func (btree) Classes() []OperatorClass {
 		if t.OperatorClass == "" || listed && !namedAfter {
 			continue
 		}
-		byName[t.OperatorClass] = OperatorClass{Name: t.OperatorClass, Type: t, Default: true}
+		byName[t.OperatorClass] = OperatorClass{Name: t.OperatorClass, Type: t, Default: true, Extension: t.Extension}
 		for _, other := range t.OtherClasses {
-			byName[other] = OperatorClass{Name: other, Type: t}
+			byName[other] = OperatorClass{Name: other, Type: t, Extension: t.Extension}
 		}
 	}
 	return slices.SortedFunc(maps.Values(byName), func(a, b OperatorClass) int { return cmp.Compare(a.Name, b.Name) })
@@ -83,8 +84,8 @@ func (btree) AppendKeys(keys [][]byte, index Index, values []types.Value) ([][]b
 	return append(keys, key), nil
 }
 
-// Access never refuses: the index has every row, so without conditions it is read whole.
-func (btree) Access(conditions Conditions) (plan.Access, bool) {
+// OrderedAccess chooses the conditions to search a B-tree by. Without any, it is read whole.
+func OrderedAccess(conditions Conditions) plan.Access {
 	access := plan.Access{Index: conditions.Index()}
 	hasList := false // a second list would multiply the spans
 	for column := range access.Index.Columns {
@@ -100,7 +101,7 @@ func (btree) Access(conditions Conditions) (plan.Access, bool) {
 		access.Fixed = append(access.Fixed, c.values)
 		hasList = hasList || c.values.Several()
 	}
-	return access, true
+	return access
 }
 
 // constraint is what conditions say about one key column.
@@ -126,14 +127,14 @@ func (c *constraint) add(comparison functions.Comparison, values plan.KeyValues)
 	}
 }
 
-// Spans returns one span for each combination of the fixed values.
-func (btree) Spans(index Index, search Search) ([]storage.Span, error) {
-	prefixes := [][]byte{index.NewKey()}
+// Spans returns one span of a B-tree for each combination of the fixed values, in order.
+func (i Index) Spans(search Search) []storage.Span {
+	prefixes := [][]byte{i.NewKey()}
 	for column, values := range search.Fixed {
 		longer := make([][]byte, 0, len(prefixes)*len(values))
 		for _, prefix := range prefixes {
 			for _, v := range values {
-				longer = append(longer, index.AppendColumn(slices.Clip(prefix), column, v))
+				longer = append(longer, i.AppendColumn(slices.Clip(prefix), column, v))
 			}
 		}
 		prefixes = longer
@@ -141,10 +142,10 @@ func (btree) Spans(index Index, search Search) ([]storage.Span, error) {
 	slices.SortFunc(prefixes, bytes.Compare)
 	prefixes = slices.CompactFunc(prefixes, bytes.Equal)
 	spans := make([]storage.Span, len(prefixes))
-	for i, prefix := range prefixes {
-		spans[i] = index.Range(prefix, search)
+	for n, prefix := range prefixes {
+		spans[n] = i.Range(prefix, search)
 	}
-	return spans, nil
+	return spans
 }
 
 // Range returns the keys of an Ordered index that start with prefix, which holds the fixed

@@ -8,18 +8,17 @@ import (
 	"github.com/eddydb/eddy/sql/schema"
 )
 
-// Conditions gives a method the conditions of a scan that concern each key column of an index.
+// Conditions holds the comparisons of a scan that concern each key column of a B-tree.
 // Their other operands do not depend on the row, so they can be evaluated before the search.
 type Conditions struct {
 	scan     *plan.Scan
 	position int
-	all      []*plan.Expr
 	limits   []plan.KeyLimit
 }
 
 // NewConditions analyses conditions on a scan's rows, for its primary index.
 func NewConditions(scan *plan.Scan, conditions []*plan.Expr) Conditions {
-	return Conditions{scan: scan, all: conditions, limits: scan.Limits(conditions)}
+	return Conditions{scan: scan, limits: scan.Limits(conditions)}
 }
 
 // For returns the same conditions for the index at a position in the table.
@@ -52,22 +51,4 @@ func (c Conditions) inKeyOrder(column int, limit plan.KeyLimit) bool {
 
 func (c Conditions) inKeyEquality(column int, subject *plan.Expr) bool {
 	return c.scan.Table.KeyCollation(c.Index().Columns[column]).Equality() == plan.CollationOf(subject).Name.Equality()
-}
-
-// Tests returns the tests of a key column by any other strict, immutable operator or function of two arguments.
-func (c Conditions) Tests(column int) (tests []plan.KeyTest) {
-	row := plan.Columns{}.With(c.scan.Columns...)
-	for _, e := range c.all {
-		if e.Op != plan.Call || len(e.Args) != 2 || e.Function.CalledOnNull || e.Function.Volatility != functions.Immutable {
-			continue
-		}
-		for side, key := range e.Args {
-			test := plan.KeyTest{Condition: e, Column: column, KeyOnRight: side == 1}
-			usage := plan.UsageOf(test.Operand())
-			if !usage.Volatile() && !usage.Free().Intersects(row) && c.scan.IsKey(c.position, column, key) && c.inKeyEquality(column, key) {
-				tests = append(tests, test)
-			}
-		}
-	}
-	return tests
 }

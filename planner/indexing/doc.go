@@ -1,15 +1,16 @@
-// Package indexing defines the index methods. To add one, write a file like btree.go and put its name in Methods.
+// Package indexing defines the index methods. There are two structures: the B-tree, and the inverted index that is behind GIN,
+// GiST, SP-GiST and BRIN. To index a new type or operator, write a terms.Strategy and give it a class in classes.go.
 //
-// A method decides which keys a row has in an index, which conditions it can search by, and which spans of keys a search
+// The package decides which keys a row has in an index, which conditions an index can be searched by, and which keys a search
 // reads. It never touches storage. Every index is a range of the one key space, whose entries are written by the
 // row's own transaction, so locks, SERIALIZABLE, live queries, replication and backups need not know its method.
 //
-// The rest of the system guarantees to a method that:
+// The rest of the system guarantees that:
 //   - an index has exactly one entry for each distinct key of each row;
-//   - a search returns a row once, however many of its keys are in the spans;
-//   - a search of an index that is not Ordered returns rows in the order of the primary key;
-//   - each row is rechecked against the query's conditions, except for those that the method calls exact.
+//   - a search returns a row once, however many of its keys it reads;
+//   - a search of an inverted index returns rows in the order of the primary key;
+//   - each row is rechecked against the query's conditions, unless the search is exact.
 //
-// So a method may find too many rows, but never too few. The package is in the planner's layer because both
+// So a search may find too many rows, but never too few. The package is in the planner's layer because both
 // the planner and the executor ask it.
 package indexing

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/planner/reloptions"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
@@ -12,7 +13,7 @@ import (
 )
 
 // Methods lists the index methods. A new one goes at the end, since the OIDs of operator classes follow this order.
-var Methods = []*Method{BTree}
+var Methods = []*Method{BTree, GiST, GIN, SPGiST, BRIN}
 
 // Method is a kind of index.
 type Method struct {
@@ -36,6 +37,10 @@ type Abilities struct {
 	MultiColumn bool
 	// Include allows an INCLUDE clause.
 	Include bool
+	// Exclusion allows exclusion constraints.
+	Exclusion bool
+	// Parameters are those that WITH may give.
+	Parameters map[string]reloptions.Parameter
 }
 
 // Implementation is what a method does. It must be safe for concurrent use.
@@ -52,18 +57,6 @@ type Implementation interface {
 	// Each is built on its own index.NewKey(). No key may be a prefix of a different one, as the row's primary key is
 	// appended to it. Keys are stored, so what they are for given values is part of the data format.
 	AppendKeys(keys [][]byte, index Index, values []types.Value) ([][]byte, error)
-	// Access chooses the conditions to search by. It reports false if the search would miss rows that qualify.
-	Access(conditions Conditions) (plan.Access, bool)
-	// Spans returns the spans that hold a key of every row that a search must find.
-	// For an Ordered method they must be ascending and must not overlap.
-	Spans(index Index, search Search) ([]storage.Span, error)
-}
-
-// OperatorClass is a row of pg_opclass.
-type OperatorClass struct {
-	Name    string
-	Type    *types.Type
-	Default bool
 }
 
 // Index is an index that is ready to have its keys encoded.
@@ -71,11 +64,18 @@ type Index struct {
 	*schema.Index
 	Table  *schema.Table
 	orders types.Orders
+	// inverted is nil for a B-tree.
+	inverted []invertedColumn
+	scope    scope
 }
 
-// Open resolves the order of each of an index's columns. Call it once, and not for each row.
+// Open resolves the order and the class of each of an index's columns. Call it once, and not for each row.
 func Open(table *schema.Table, index *schema.Index) Index {
-	return Index{Index: index, Table: table, orders: table.KeyOrders(index)}
+	opened := Index{Index: index, Table: table, orders: table.KeyOrders(index)}
+	if method, ok := MethodOf(index).Implementation.(inverted); ok {
+		method.open(&opened)
+	}
+	return opened
 }
 
 const usualKeyLength = 32
@@ -90,16 +90,14 @@ func (i Index) AppendColumn(key []byte, column int, v types.Value) []byte {
 	return storage.AppendKeyColumn(key, i.Columns[column], i.orders[column], v)
 }
 
-// Search is an Access with the values that its expressions have in one run. A search by a NULL
-// bound or operand finds nothing, and does not reach the method.
+// Search is an Access to a B-tree with the values that its expressions have in one run. A search by a NULL
+// bound finds nothing, and does not reach the index.
 type Search struct {
 	Access *plan.Access
 	// Fixed holds the values, at least one, that each of Access.Fixed allows. NULL is among them only for IS NULL.
 	Fixed [][]types.Value
 	// Lower and Upper are NULL where Access has no bound.
 	Lower, Upper types.Value
-	// Operands holds the operand of each of Access.Tests.
-	Operands []types.Value
 }
 
 // MethodOf returns an index's method.
@@ -112,6 +110,19 @@ func MethodOf(index *schema.Index) *Method {
 		panic(fmt.Sprintf("index %q has the unknown method %q", index.Name, index.Method))
 	}
 	return method
+}
+
+// Class returns the operator class with a name or, for "", the default for a type. If there is none, it returns the zero class.
+func (m *Method) Class(name string, t *types.Type) OperatorClass {
+	if name == "" {
+		name = m.DefaultClass(t)
+	}
+	for _, class := range m.Classes() {
+		if class.Name == name {
+			return class
+		}
+	}
+	return OperatorClass{}
 }
 
 // StoredName returns the value of schema.Index.Method for an index of this method.
@@ -135,8 +146,10 @@ func Resolve(name string) (*Method, Abilities, error) {
 	}
 	switch name {
 	case "hash": // a B-tree does all that PostgreSQL's hash index does
-		return BTree, Abilities{}, nil
-	case "gin", "gist", "spgist", "brin":
+		return BTree, Abilities{Exclusion: true, Parameters: reloptions.Index}, nil
+	case "rtree":
+		return GiST, GiST.Abilities, nil
+	case "hnsw", "ivfflat":
 		return nil, Abilities{}, sqlerr.Unsupported("index method \"%s\"", name)
 	}
 	return nil, Abilities{}, sqlerr.New(sqlerr.UndefinedObject, "access method \"%s\" does not exist", name)

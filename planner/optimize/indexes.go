@@ -14,6 +14,7 @@ const (
 	uniqueSelectivity   = 1e-30
 	equalitySelectivity = 0.01
 	rangeSelectivity    = 0.3
+	searchSelectivity   = 0.005 // of a containment, an overlap or a match
 )
 
 // chooseIndexes gives each scan its access path, and drops each sort that the
@@ -73,14 +74,7 @@ func bestAccess(scan *plan.Scan, conditions []*plan.Expr, order []plan.SortKey) 
 	searchable := indexing.NewConditions(scan, conditions)
 	best := plan.Access{Index: scan.Table.Primary()}
 	bestCost := math.Inf(1)
-	for i := range scan.Table.Indexes {
-		if scan.Table.Indexes[i].Outdated() || !scan.Holds(i, conditions) {
-			continue
-		}
-		access, usable := indexing.MethodOf(&scan.Table.Indexes[i]).Access(searchable.For(i))
-		if !usable {
-			continue
-		}
+	consider := func(access plan.Access) {
 		cost := accessSelectivity(access)
 		directed := access // the caller sets the direction, if it drops its sort
 		if order != nil && providesOrder(scan, &directed, order) {
@@ -94,6 +88,19 @@ func bestAccess(scan *plan.Scan, conditions []*plan.Expr, order []plan.SortKey) 
 			bestCost = cost
 		}
 	}
+	usable := make([]int, 0, len(scan.Table.Indexes))
+	for i := range scan.Table.Indexes {
+		if scan.Table.Indexes[i].Outdated() || !scan.Holds(i, conditions) {
+			continue
+		}
+		usable = append(usable, i)
+		if indexing.MethodOf(&scan.Table.Indexes[i]).Ordered {
+			consider(indexing.OrderedAccess(searchable.For(i)))
+		}
+	}
+	if access, ok := indexing.InvertedAccess(scan, conditions, usable); ok {
+		consider(access)
+	}
 	return best
 }
 
@@ -101,7 +108,7 @@ func accessSelectivity(access plan.Access) float64 {
 	if access.Point() {
 		return uniqueSelectivity
 	}
-	fraction := math.Pow(equalitySelectivity, float64(len(access.Fixed)+len(access.Tests)))
+	fraction := math.Pow(equalitySelectivity, float64(len(access.Fixed))) * testSelectivity(access.Tests)
 	if access.Index.Where != nil {
 		fraction *= rangeSelectivity
 	}
@@ -113,10 +120,34 @@ func accessSelectivity(access plan.Access) float64 {
 	return fraction
 }
 
+// testSelectivity guesses the fraction of rows that pass all of some tests.
+func testSelectivity(tests []plan.KeyTest) float64 {
+	fraction := 1.0
+	for _, test := range tests {
+		switch {
+		case test.Arms != nil:
+			sum := 0.0
+			for _, arm := range test.Arms {
+				sum += testSelectivity(arm)
+			}
+			fraction *= min(1, sum)
+		case test.IsBound():
+			fraction *= rangeSelectivity
+		case test.Operator == "=":
+			fraction *= equalitySelectivity
+		default:
+			fraction *= searchSelectivity
+		}
+		fraction *= math.Pow(equalitySelectivity, float64(len(test.Scope)))
+	}
+	return fraction
+}
+
 // providesOrder reports whether access can return rows in order, and sets its direction.
 func providesOrder(scan *plan.Scan, access *plan.Access, order []plan.SortKey) bool {
 	if !indexing.MethodOf(access.Index).Ordered {
-		return len(order) == 0
+		rows := plan.Access{Index: scan.Table.Primary()}
+		return providesOrder(scan, &rows, order) && !rows.Reverse
 	}
 	position := slices.IndexFunc(scan.Table.Indexes, func(index schema.Index) bool { return index.ID == access.Index.ID })
 	columns := access.Index.Columns

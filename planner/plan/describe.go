@@ -2,7 +2,10 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/eddydb/eddy/sql/schema"
 )
 
 // Describe returns one line for each operator of a query or a write, indented
@@ -132,23 +135,16 @@ func scanLabel(n *Scan) string {
 	if access.Row != nil {
 		return "Cursor Scan on " + n.Table.Name.Name
 	}
+	if len(access.Tests) > 0 {
+		return invertedScanLabel(n)
+	}
 	var keys []string
 	for i, column := range access.Index.Columns {
-		var name string
-		if column.Expression != nil {
-			name = column.Expression.Text
-		} else {
-			name = n.Table.Columns[n.Table.Ordinal(column.ID)].Name
-		}
+		name := keyName(n.Table, column)
 		if i < len(access.Fixed) {
 			keys = append(keys, name+" =")
 		} else if i == len(access.Fixed) && access.Ranged() {
 			keys = append(keys, name+" range")
-		}
-		for _, test := range access.Tests {
-			if test.Column == i {
-				keys = append(keys, name+" "+test.Condition.Function.Name)
-			}
 		}
 	}
 	if len(keys) == 0 && access.Index == n.Table.Primary() && !access.Reverse {
@@ -163,4 +159,41 @@ func scanLabel(n *Scan) string {
 		text += " (" + strings.Join(keys, ", ") + ")"
 	}
 	return text
+}
+
+func keyName(table *schema.Table, key schema.IndexColumn) string {
+	if key.Expression != nil {
+		return key.Expression.Text
+	}
+	return table.Columns[table.Ordinal(key.ID)].Name
+}
+
+func invertedScanLabel(n *Scan) string {
+	var indexes []string
+	for test := range n.Access.EachTest {
+		if !slices.Contains(indexes, test.Index.Name) {
+			indexes = append(indexes, test.Index.Name)
+		}
+	}
+	return fmt.Sprintf("Index Scan using %s on %s (%s)", strings.Join(indexes, ", "), n.Table.Name.Name,
+		testsLabel(n.Table, n.Access.Tests))
+}
+
+func testsLabel(table *schema.Table, tests []KeyTest) string {
+	labels := make([]string, len(tests))
+	for i, test := range tests {
+		var arms []string
+		for _, arm := range test.Arms {
+			arms = append(arms, testsLabel(table, arm))
+		}
+		switch {
+		case arms != nil:
+			labels[i] = "(" + strings.Join(arms, " or ") + ")"
+		case test.Scope != nil:
+			labels[i] = keyName(table, test.Index.Columns[test.Column]) + " " + test.Operator + " within equal keys"
+		default:
+			labels[i] = keyName(table, test.Index.Columns[test.Column]) + " " + test.Operator
+		}
+	}
+	return strings.Join(labels, ", ")
 }

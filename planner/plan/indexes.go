@@ -1,6 +1,9 @@
 package plan
 
-import "github.com/eddydb/eddy/sql/functions"
+import (
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
+)
 
 // Prover compares expressions. Package predicate implements it.
 type Prover interface {
@@ -15,22 +18,41 @@ type KeyLimit struct {
 	Values     KeyValues
 }
 
-// KeyTest is a condition, other than a comparison, by which an index is searched.
+// KeyTest is a condition by which an inverted index is searched. It is either an OR, which has Arms, or a test of one key column.
 type KeyTest struct {
-	// Condition is a call whose arguments are the key column at position Column and a value from outside the row.
-	Condition  *Expr
-	Column     int
-	KeyOnRight bool
-	// Exact is set by a method whose search finds only rows that pass. Otherwise they are rechecked.
-	Exact bool
+	Condition *Expr
+
+	// The key at position Column of Index must stand in Operator to any of Operands, which come from outside the row.
+	Index    *schema.Index
+	Column   int
+	Operator string
+	Operands KeyValues
+	// Scope, if not nil, has the values of the other columns within which the index holds this one.
+	Scope []*Expr
+
+	// Arms has the tests of each arm. Partial is set if an arm has other conditions too.
+	Arms    [][]KeyTest
+	Partial bool
 }
 
-// Operand returns the argument that is not the key.
-func (t KeyTest) Operand() *Expr {
-	if t.KeyOnRight {
-		return t.Condition.Args[0]
+// IsBound reports whether the test is a comparison other than equality.
+func (t KeyTest) IsBound() bool { return t.Condition.Op == Compare && t.Operator != "=" }
+
+// EachTest yields the tests of key columns, also those within an OR.
+func (a *Access) EachTest(yield func(KeyTest) bool) { eachTest(a.Tests, yield) }
+
+func eachTest(tests []KeyTest, yield func(KeyTest) bool) bool {
+	for _, test := range tests {
+		if test.Arms == nil && !yield(test) {
+			return false
+		}
+		for _, arm := range test.Arms {
+			if !eachTest(arm, yield) {
+				return false
+			}
+		}
 	}
-	return t.Condition.Args[1]
+	return true
 }
 
 // Limits returns what conditions say that an index could serve.

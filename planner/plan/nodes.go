@@ -37,7 +37,8 @@ type Scan struct {
 	Prover  Prover
 }
 
-// Access is a search of an index, as its method chose it: fixed leading columns and a range of the next, or other tests.
+// Access is a search of a B-tree, by fixed leading columns and a range of the next, or else by Tests that must all hold.
+// Tests may concern several indexes, and Index is then the first that is inverted.
 type Access struct {
 	Index        *schema.Index
 	Fixed        []KeyValues

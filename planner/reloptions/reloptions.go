@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -12,7 +13,7 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// What tunes PostgreSQL's heap, vacuum and statistics changes no result. It is checked, and not kept.
+// What tunes PostgreSQL's heap, vacuum and statistics changes no result. It is checked, and only an index keeps it, to show it.
 
 // Parameter is the range of a storage parameter. The zero parameter is a Boolean.
 type Parameter struct {
@@ -38,6 +39,10 @@ var (
 		"autovacuum_multixact_freeze_table_age": {high: 2e9},
 	}
 	Index  = map[string]Parameter{"fillfactor": fillFactor, "deduplicate_items": {}}
+	GiST   = map[string]Parameter{"fillfactor": fillFactor, "buffering": {words: []string{"auto"}}}
+	GIN    = map[string]Parameter{"fastupdate": {}, "gin_pending_list_limit": {low: 64, high: math.MaxInt32}}
+	SPGiST = map[string]Parameter{"fillfactor": fillFactor}
+	BRIN   = map[string]Parameter{"pages_per_range": {low: 1, high: 131072}, "autosummarize": {}}
 	Column = map[string]Parameter{"n_distinct": {low: -1, high: math.MaxFloat64}, "n_distinct_inherited": {low: -1, high: math.MaxFloat64}}
 )
 
@@ -79,3 +84,30 @@ func Check(known map[string]Parameter, options []*pg.Node) error {
 
 // View holds the parameters of a view.
 var View = map[string]Parameter{"security_barrier": {}, "security_invoker": {}}
+
+// The options of operator classes.
+var (
+	Signature   = map[string]Parameter{"siglen": {low: 1, high: 2024}}
+	MinMaxMulti = map[string]Parameter{"values_per_range": {low: 8, high: 256}}
+	Bloom       = map[string]Parameter{
+		"n_distinct_per_range": {low: -1, high: math.MaxInt32}, "false_positive_rate": {low: 0.0001, high: 0.25},
+	}
+)
+
+// Without returns a list of name=value, less those that options name.
+func Without(list []string, options []*pg.Node) []string {
+	return slices.DeleteFunc(slices.Clone(list), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return syntax.HasOption(options, name)
+	})
+}
+
+// With returns a list of name=value, with options that have been checked at its end.
+func With(list []string, options []*pg.Node) []string {
+	list = Without(list, options)
+	for _, node := range options {
+		option := node.GetDefElem()
+		list = append(list, option.Defname+"="+syntax.OptionValue(option))
+	}
+	return list
+}

@@ -80,12 +80,13 @@ func UsedBy(object Object) (ids []ID) {
 	return ids
 }
 
-// Uses returns the objects that the index's expressions, its collations and its condition name.
+// Uses returns the objects that the index's expressions, collations and condition name, and the extensions of its classes.
 func (i *Index) Uses() []ID {
 	ids := slices.Clone(i.Where.uses())
 	for _, key := range i.Columns {
 		ids = append(ids, key.Expression.uses()...)
 		ids = append(ids, ID(key.Collation.ID()))
+		ids = append(ids, key.Extension)
 	}
 	return ids
 }

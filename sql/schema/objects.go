@@ -172,7 +172,7 @@ type Index struct {
 	Name    string        `json:"name,omitempty"`
 	Columns []IndexColumn `json:"columns,omitempty"`
 	Unique  bool          `json:"unique,omitempty"`
-	// Constraint marks an index made for PRIMARY KEY or UNIQUE.
+	// Constraint marks an index made for PRIMARY KEY, UNIQUE or EXCLUDE.
 	Constraint       bool `json:"constraint,omitempty"`
 	NullsNotDistinct bool `json:"nulls_not_distinct,omitempty"`
 	// Deferrable marks a constraint that is checked after the statement or later.
@@ -191,6 +191,8 @@ type Index struct {
 	Where *Expression `json:"where,omitempty"`
 	// Include is only remembered: an entry leads to its row in any case.
 	Include []ColumnID `json:"include,omitempty"`
+	// Parameters are its storage parameters, as name=value. They are only remembered.
+	Parameters []string `json:"parameters,omitempty"`
 }
 
 // IndexColumn is one part of an index's key: a column, or else an Expression of a Type.
@@ -201,14 +203,23 @@ type IndexColumn struct {
 	Descending bool        `json:"descending,omitempty"`
 	// NullsLow makes NULL less than any value, where otherwise it is greater.
 	NullsLow bool `json:"nulls_low,omitempty"`
-	// Class is a pattern operator class. Such a key sorts by its bytes.
+	// Class is the operator class, unless that is the default for the type. A key with a pattern class sorts by its bytes.
 	Class string `json:"class,omitempty"`
+	// Extension is the one that an inverted index has its class from, or 0.
+	Extension ID `json:"extension,omitempty"`
+	// Options are those of the class, as name=value. They are only remembered.
+	Options []string `json:"options,omitempty"`
+	// Excludes is the column's operator in an exclusion constraint.
+	Excludes string `json:"excludes,omitempty"`
 	// Collation is set by COLLATE. Without it, the key has its column's, or ExpressionCollation, which is as a column's.
 	Collation           types.Collation `json:"collation,omitempty"`
 	ExpressionCollation types.Collation `json:"expression_collation,omitempty"`
 	// CollationVersion is set if the key sorts by a language's rules. It is the collation.Version that built the index.
 	CollationVersion string `json:"collation_version,omitempty"`
 }
+
+// Excludes reports whether the index is that of an exclusion constraint.
+func (i *Index) Excludes() bool { return len(i.Columns) > 0 && i.Columns[0].Excludes != "" }
 
 // Watch asks the commit pipeline to record the last commit that changes any of
 // Tables, atomically with that commit. It has no name.

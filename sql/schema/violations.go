@@ -6,7 +6,7 @@ import "slices"
 // and the constraint is marked Violated. It goes on refusing new violations, and no plan relies on it.
 
 // DeclaredUnique reports whether SQL knows the index as unique, even if it can hold duplicates.
-func (i *Index) DeclaredUnique() bool { return i.Unique || i.Deferrable || i.Violated }
+func (i *Index) DeclaredUnique() bool { return i.Unique || i.Deferrable && !i.Excludes() || i.Violated }
 
 // Repaired returns the index as it was declared.
 func (i Index) Repaired() Index {

@@ -60,6 +60,7 @@ const (
 	UntranslatableCharacter            Code = "22P05"
 	NotNullViolation                   Code = "23502"
 	UniqueViolation                    Code = "23505"
+	ExclusionViolation                 Code = "23P01"
 	ForeignKeyViolation                Code = "23503"
 	CheckViolation                     Code = "23514"
 	InvalidForeignKey                  Code = "42830"

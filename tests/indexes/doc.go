@@ -1,3 +1,2 @@
-// Package indexes adds small inverted index methods to the server's list, as a real one would be added,
-// and checks that DDL, queries, live queries, the catalogs and "eddy check" work with them unchanged.
+// Package indexes tests inverted indexes against scans, and exclusion constraints under concurrent writers.
 package indexes

@@ -6,7 +6,7 @@ SELECT current_database() AS constraint_catalog, nspname AS constraint_schema, k
   CASE WHEN k.can_defer THEN 'YES' ELSE 'NO' END AS is_deferrable, CASE WHEN k.defers THEN 'YES' ELSE 'NO' END AS initially_deferred, 'YES' AS enforced,
   CASE WHEN k.kind = 'u' THEN (SELECT CASE WHEN indnullsnotdistinct THEN 'NO' ELSE 'YES' END FROM pg_index WHERE indexrelid = k.index) END AS nulls_distinct
 FROM pg_class t JOIN pg_namespace n ON n.oid = relnamespace, LATERAL (
-  SELECT conname, contype, condeferrable, condeferred, conindid FROM pg_constraint WHERE conrelid = t.oid
+  SELECT conname, contype, condeferrable, condeferred, conindid FROM pg_constraint WHERE conrelid = t.oid AND contype <> 'x'
   UNION ALL
   SELECT concat_ws('_', relnamespace, attrelid, attnum, 'not_null')::name, 'c', false, false, NULL
   FROM pg_attribute WHERE attrelid = t.oid AND attnum > 0 AND attnotnull
@@ -31,7 +31,7 @@ SELECT current_database() AS constraint_catalog, nspname AS constraint_schema, c
   (SELECT array_position(indkey::int2[], confkey[part.position]) + 1 FROM pg_index WHERE indexrelid = conindid AND contype = 'f') AS position_in_unique_constraint
 FROM pg_class t JOIN pg_namespace n ON n.oid = relnamespace JOIN pg_constraint ON conrelid = t.oid
   CROSS JOIN unnest(conkey) WITH ORDINALITY part (number, position) JOIN pg_attribute ON attrelid = t.oid AND attnum = part.number
-WHERE contype <> 'c' AND NOT pg_is_other_temp_schema(relnamespace)
+WHERE contype NOT IN ('c', 'x') AND NOT pg_is_other_temp_schema(relnamespace)
   AND (pg_has_role(relowner, 'USAGE') OR has_table_privilege(t.oid, 'SELECT, INSERT, UPDATE, REFERENCES'));
 
 -- A foreign key uses the columns that it refers to.
@@ -41,14 +41,14 @@ SELECT current_database() AS table_catalog, tn.nspname AS table_schema, relname 
 FROM pg_constraint JOIN pg_namespace kn ON kn.oid = connamespace
   JOIN pg_class t ON t.oid = coalesce(nullif(confrelid, 0), conrelid) JOIN pg_namespace tn ON tn.oid = relnamespace
   JOIN pg_attribute ON attrelid = t.oid AND attnum = ANY (coalesce(confkey, conkey))
-WHERE pg_has_role(relowner, 'USAGE');
+WHERE contype <> 'x' AND pg_has_role(relowner, 'USAGE');
 
 CREATE VIEW information_schema.constraint_table_usage AS
 SELECT current_database() AS table_catalog, tn.nspname AS table_schema, relname AS table_name,
   current_database() AS constraint_catalog, kn.nspname AS constraint_schema, conname AS constraint_name
 FROM pg_constraint JOIN pg_namespace kn ON kn.oid = connamespace
   JOIN pg_class t ON t.oid = coalesce(nullif(confrelid, 0), conrelid) JOIN pg_namespace tn ON tn.oid = relnamespace
-WHERE contype <> 'c'
+WHERE contype NOT IN ('c', 'x')
   AND pg_has_role(relowner, 'USAGE');
 
 CREATE VIEW information_schema.referential_constraints AS

@@ -36,6 +36,9 @@ func (b *Binder) onConflict(clause *pg.OnConflictClause, dest destination) (_ *p
 	if !updates {
 		return conflict, nil
 	}
+	if slices.ContainsFunc(conflict.Arbiters, func(position int) bool { return dest.scan.Table.Indexes[position].Excludes() }) {
+		return nil, sqlerr.New(sqlerr.WrongObjectType, "ON CONFLICT DO UPDATE not supported with exclusion constraints")
+	}
 	if _, err := b.addRules(dest.scan.Table, true); err != nil {
 		return nil, err
 	}
@@ -92,7 +95,7 @@ func (b *Binder) chooseArbiters(conflict *plan.OnConflict, clause *pg.InferClaus
 	return err
 }
 
-// namedArbiters returns the index of a constraint or, without a name, every unique index.
+// namedArbiters returns the index of a constraint or, without a name, every unique index and exclusion constraint.
 func namedArbiters(table *schema.Table, name string) ([]int, error) {
 	var arbiters []int
 	for i, index := range table.Indexes {
@@ -100,7 +103,7 @@ func namedArbiters(table *schema.Table, name string) ([]int, error) {
 		case name != "" && (index.Name != name || !index.Constraint):
 		case index.Deferrable:
 			return nil, plan.ErrDeferrableArbiter()
-		case index.DeclaredUnique():
+		case index.DeclaredUnique() || index.Excludes():
 			arbiters = append(arbiters, i)
 		}
 	}

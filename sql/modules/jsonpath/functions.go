@@ -27,11 +27,11 @@ func newCall(ctx *functions.Context, args []types.Value, usesZone bool) *call {
 	path := Type.Get(args[1])
 	c := &call{root: path.root, silent: len(args) > 3 && args[3].Bool()}
 	c.evaluation = evaluation{Context: ctx, strict: path.strict, forgiving: !path.strict, usesZone: usesZone}
-	c.document = jsondoc.Of(args[0].Str()).Outlined()
+	c.document = args[0].Document().Outlined()
 	c.current = item{Value: c.document}
 	c.variables = jsondoc.Of("{}")
 	if len(args) > 2 {
-		c.variables = jsondoc.Of(args[2].Str())
+		c.variables = args[2].Document()
 	}
 	if c.variables.Kind() != jsondoc.Object {
 		sqlerr.Abort(sqlerr.New(sqlerr.InvalidParameterValue, "\"vars\" argument is not an object").

@@ -153,3 +153,14 @@ func (p pattern) matches(cancel context.Context, path Path) bool {
 	}
 	return before[len(path)+1] > before[len(path)]
 }
+
+// FixedStart returns the labels with which every path starts that matches an lquery.
+func FixedStart(lquery types.Value) (start Path) {
+	for _, l := range patternType.Get(lquery) {
+		if len(l.words) != 1 || l.negated || l.counted || l.words[0].String() != l.words[0].text {
+			break
+		}
+		start = append(start, l.words[0].text)
+	}
+	return start
+}

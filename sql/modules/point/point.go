@@ -49,10 +49,10 @@ func parse(env *types.Env, text string) complex128 {
 	return complex(coordinate(x), coordinate(y))
 }
 
-// tolerance is the distance within which coordinates count as equal.
-const tolerance = 1e-6
+// Tolerance is the distance within which coordinates count as equal.
+const Tolerance = 1e-6
 
-func near(a, b float64) bool { return a == b || math.Abs(a-b) <= tolerance }
+func near(a, b float64) bool { return a == b || math.Abs(a-b) <= Tolerance }
 
 func same(a, b complex128) bool {
 	if hasNaN(a) || hasNaN(b) {
@@ -69,8 +69,8 @@ func Add(r *functions.Registry) {
 	test := func(name string, holds func(a, b complex128) bool) functions.Function {
 		return typed.Binary(name, Type, Type, typed.Bool, holds)
 	}
-	left := test("<<", func(a, b complex128) bool { return real(a)+tolerance < real(b) })
-	below := test("<<|", func(a, b complex128) bool { return imag(a)+tolerance < imag(b) })
+	left := test("<<", func(a, b complex128) bool { return real(a)+Tolerance < real(b) })
+	below := test("<<|", func(a, b complex128) bool { return imag(a)+Tolerance < imag(b) })
 	r.AddAs(below, "<^")
 	r.AddAs(typed.Swapped("|>>", below), ">^")
 	r.AddAs(test("?-", func(a, b complex128) bool { return near(imag(a), imag(b)) }), "ishorizontal")

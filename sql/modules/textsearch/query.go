@@ -294,3 +294,6 @@ func (q *Query) terms(operator Operator) (terms []*Query) {
 	}
 	return terms
 }
+
+// Weighted reports whether an operand asks for some weights only.
+func (q *Query) Weighted() bool { return q.weights != 0 }

@@ -1,0 +1,100 @@
+package indexes
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/eddydb/eddy/server"
+	"github.com/eddydb/eddy/tests/harness"
+)
+
+func TestMain(m *testing.M) { harness.Main(m) }
+
+const posts = `CREATE TABLE post (id int PRIMARY KEY, author int, tags int[], words tsvector);
+	INSERT INTO post (id, tags) VALUES (1, '{2,1,1}'), (2, '{11}'), (3, '{}'), (4, NULL), (5, '{1,NULL}'), (6, '{3}');
+	CREATE INDEX by_tags ON post USING gin (tags);
+	CREATE INDEX by_words ON post USING gin (words);
+	CREATE INDEX by_author ON post (author)`
+
+func expectPlan(t *testing.T, conn *harness.Conn, statement, want string) {
+	t.Helper()
+	got := fmt.Sprint(conn.Rows("EXPLAIN " + statement))
+	if !strings.Contains(got, want) {
+		t.Errorf("%s: the plan lacks %q: %s", statement, want, got)
+	}
+}
+
+func TestIndexesAreCombined(t *testing.T) {
+	conn := harness.StartEddy(t).Connect(t)
+	conn.MustExec(posts)
+	for condition, want := range map[string]string{
+		"'{1}' <@ tags":                     "Index Scan using by_tags on post (tags @>)",
+		"tags && '{1}' AND author = 1":      "using by_tags, by_author on post (tags &&, author =)",
+		"tags && '{1}' OR words @@ 'a'":     "using by_tags, by_words on post ((tags && or words @@))",
+		"tags && '{1}' OR author + 1 = 2":   "Seq Scan",
+		"tags && '{1}' AND id = 1":          "using post_pkey",
+		"words @@ ANY ('{a,b}'::tsquery[])": "using by_words",
+		"tags && '{1}' ORDER BY id LIMIT 1": "Limit] [  Index Scan using by_tags",
+		"tags && '{1}' ORDER BY id DESC":    "Sort",
+	} {
+		expectPlan(t, conn, "SELECT FROM post WHERE "+condition, want)
+	}
+}
+
+func TestAnInvertedIndexIsNotTakenForABTree(t *testing.T) {
+	conn := harness.StartEddy(t).Connect(t)
+	conn.MustExec(posts)
+	conn.ExpectRows("SELECT id FROM post WHERE tags IS NULL", "4")
+	conn.ExpectRows("SELECT id FROM post WHERE tags && '{1,2,3}' ORDER BY tags LIMIT 3", "5", "1", "6")
+	conn.ExpectRows("SELECT min(tags), max(tags) FROM post WHERE tags && '{1,2,3}'", "{1,NULL}|{3}")
+
+	conn.MustExec(`CREATE TABLE tag_set (tags int[] PRIMARY KEY); INSERT INTO tag_set SELECT tags FROM post WHERE tags IS NOT NULL;
+		ALTER TABLE post ADD FOREIGN KEY (tags) REFERENCES tag_set`)
+	conn.ExpectError("23503", "DELETE FROM tag_set WHERE tags = '{11}'")
+}
+
+// An expression that cannot be evaluated again shows whether a search rechecks its rows.
+func TestAnExactSearchIsNotRechecked(t *testing.T) {
+	conn := harness.StartEddy(t).Connect(t)
+	conn.MustExec(`CREATE FUNCTION words(body text) RETURNS tsvector IMMUTABLE LANGUAGE plpgsql AS $$
+		BEGIN
+			ASSERT current_setting('application_name') <> 'searching';
+			RETURN body::tsvector;
+		END $$;
+		CREATE TABLE note (body text); INSERT INTO note VALUES ('a:1 b:2'), ('a:1 c:2'); CREATE INDEX ON note USING gin (words(body));
+		SET application_name = searching`)
+	conn.ExpectRows("SELECT body FROM note WHERE words(body) @@ 'a & (b | d:*)'", "a:1 b:2")
+	conn.ExpectError("P0004", "SELECT body FROM note WHERE words(body) @@ 'a <-> b'")
+}
+
+func TestASearchLargerThanMemory(t *testing.T) {
+	conn := harness.StartEddy(t, harness.WithMemory(server.MinMemory)).Connect(t)
+	conn.MustExec(`CREATE TABLE post (id int PRIMARY KEY, tags int[]); CREATE INDEX ON post USING gin (tags); BEGIN;
+		INSERT INTO post SELECT n, ARRAY(SELECT generate_series(1, 40)) FROM generate_series(1, 3000) n;
+		DELETE FROM post WHERE id > 2990`)
+	// Each row is found 200 times, among writes that have moved to disk.
+	search := "SELECT id FROM post WHERE tags && '{" + strings.Repeat("1,2,3,4,", 50) + "0}'"
+	expectPlan(t, conn, search, "Index Scan using post_tags_idx")
+	numbered := "SELECT id, row_number() OVER () n FROM (" + search + ") s"
+	conn.ExpectRows("SELECT count(*), count(*) FILTER (WHERE id = n) FROM ("+numbered+") w", "2990|2990")
+}
+
+func TestSerializableSeesASearch(t *testing.T) {
+	eddy := harness.StartEddy(t)
+	reader, writer := eddy.Connect(t), eddy.Connect(t)
+	reader.MustExec(posts)
+	for i, test := range []struct{ condition, write, code string }{
+		{"tags @> '{7,4}'", "INSERT INTO post VALUES (20, 0, '{4,7}')", "40001"},
+		{"tags @> '{1}'", "DELETE FROM post WHERE id = 5", "40001"},
+		{"words @@ 'ab:*'", "UPDATE post SET words = 'abc' WHERE id = 1", "40001"},
+		{"tags @> '{30}'", "INSERT INTO post VALUES (21, 0, '{31}')", ""},
+	} {
+		reader.MustExec("BEGIN ISOLATION LEVEL SERIALIZABLE; SELECT count(*) FROM post WHERE " + test.condition)
+		reader.MustExec("INSERT INTO post VALUES ($1)", 100+i)
+		writer.MustExec(test.write)
+		if _, err := reader.Try("COMMIT"); harness.SQLState(err) != test.code {
+			t.Errorf("%s, then %s: got %v, want %q", test.condition, test.write, err, test.code)
+		}
+	}
+}
