@@ -18,7 +18,7 @@ import (
 // If so, it has searched the whole index for them and deleted them.
 func (w *Writer) removeIfMisplaced(ctx context.Context, position int, row Row, keys ...[]byte) (bool, error) {
 	index := &w.table.Indexes[position]
-	if !index.Computed() || !slices.ContainsFunc(index.Uses(), w.isNoExtension) {
+	if !index.Computed() || !slices.ContainsFunc(index.Uses(), w.mayChange) {
 		return false, nil
 	}
 	for _, key := range keys {
@@ -63,8 +63,8 @@ func (w *Writer) searchEntries(ctx context.Context, index *schema.Index, row Row
 	return keys, err
 }
 
-// isNoExtension tells the objects whose meaning may change from extensions, which are built in.
-func (w *Writer) isNoExtension(id schema.ID) bool {
+// mayChange reports whether something that an index uses could come to mean something else. An extension cannot.
+func (w *Writer) mayChange(id schema.ID) bool {
 	_, isExtension := w.tx.Catalog().Object(id).(*schema.Extension)
-	return !isExtension
+	return id != 0 && !isExtension
 }

@@ -118,7 +118,9 @@ func (g generator) spot() string {
 	return "'" + coordinate() + "," + coordinate() + "'::point"
 }
 
-func (g generator) syllable() string { return g.of("ab", "abc", "Bca", "é", "É", "c", " ", "-") }
+func (g generator) syllable() string {
+	return g.of("ab", "abc", "Bca", "é", "É", "ı", "i", "c", " ", "-")
+}
 
 func (g generator) name() string { return "'" + g.several(4, "", g.syllable) + "'::text" }
 

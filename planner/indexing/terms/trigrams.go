@@ -2,6 +2,7 @@ package terms
 
 import (
 	"math"
+	"strings"
 
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/modules/trigram"
@@ -13,8 +14,11 @@ func Trigrams(column Column) Strategy { return trigrams{column.Collation} }
 
 type trigrams struct{ collation types.Collation }
 
+// folded joins the small letters that some language's ILIKE takes for one, as they have the same capital.
+var folded = strings.NewReplacer("ı", "i", "ς", "σ").Replace
+
 func (trigrams) Terms(prefix []byte, v types.Value, emit func([]byte)) {
-	for _, t := range trigram.Of(v.Str()) {
+	for _, t := range trigram.Of(folded(v.Str())) {
 		emit(append(prefix, t[:]...))
 	}
 }
@@ -27,9 +31,9 @@ func (trigrams) Query(ctx *functions.Context, test Test) Query {
 	text := test.Operand.Str()
 	switch test.Operator {
 	case "=":
-		return withTrigrams(trigram.Of(text))
+		return withTrigrams(trigram.Of(folded(text)))
 	case "~", "~*":
-		return matchingRegex(text)
+		return matchingRegex(folded(text))
 	case "%":
 		return similarTo(text, ctx.Search.Similarity)
 	case "%>":
@@ -37,7 +41,7 @@ func (trigrams) Query(ctx *functions.Context, test Test) Query {
 	case "%>>":
 		return similarTo(text, ctx.Search.StrictWordSimilarity)
 	}
-	return withTrigrams(trigram.OfPattern(text))
+	return withTrigrams(trigram.OfPattern(folded(text)))
 }
 
 func withTrigram(t trigram.Trigram) Query { return withTerm(t[:]) }
@@ -50,6 +54,8 @@ func similarTo(text string, threshold float64) Query {
 		return everyRow
 	}
 	const rounding = 1 - 1e-6 // similarities are computed as reals
-	wanted := each(trigram.Of(text), withTrigram)
-	return atLeast(max(1, int(math.Ceil(threshold*rounding*float64(len(wanted))))), wanted)
+	count := len(trigram.Of(text))
+	needed := int(math.Ceil(threshold * rounding * float64(count)))
+	wanted := each(trigram.Of(folded(text)), withTrigram)
+	return atLeast(max(1, needed-(count-len(wanted))), wanted)
 }
