@@ -3,6 +3,7 @@ package engine
 import (
 	"log/slog"
 	"sync/atomic"
+	"time"
 
 	"github.com/jonboulle/clockwork"
 
@@ -34,13 +35,16 @@ type Parts struct {
 // Engine is what all sessions share. It is safe for concurrent use.
 type Engine struct {
 	Parts
-	plans *plancache.Cache
+	plans   *plancache.Cache
+	started time.Time
 	// sessions counts those ever opened, to give each a temporary schema of its own.
 	sessions atomic.Int64
 }
 
 // New returns an Engine.
-func New(parts Parts) *Engine { return &Engine{Parts: parts, plans: plancache.New(parts.Executor)} }
+func New(parts Parts) *Engine {
+	return &Engine{Parts: parts, plans: plancache.New(parts.Executor), started: parts.Clock.Now()}
+}
 
 // NewExecutor returns an Executor that can also run stored functions outside a statement.
 func NewExecutor(budget *memory.Pool) *executor.Executor {

@@ -59,6 +59,8 @@ type Session struct {
 	random    functions.Random
 	// publicationNames speeds up a series of DROP PUBLICATION.
 	publicationNames publications.NameIndex
+	// query is what the client has sent to be run, or a task's SQL. It is empty while the session is idle.
+	query string
 	// nesting counts the calls of RunNested that are in progress.
 	nesting int
 	// running has the statements that the executor is running, one inside another. Those in portals are left out.
@@ -199,10 +201,16 @@ func (s *Session) ReportSettings(send func(name, value string)) {
 func (s *Session) Mailbox() *channels.Mailbox { return s.listener.Mailbox() }
 
 // ShowActive tells other sessions that this one has begun to work on a client's query.
-func (s *Session) ShowActive(sql string) { s.process.ShowActive(sql, s.engine.now()) }
+func (s *Session) ShowActive(sql string) {
+	s.query = sql
+	s.process.ShowActive(sql, s.engine.now())
+}
 
 // ShowIdle tells other sessions that this one waits for its client.
-func (s *Session) ShowIdle() { s.process.ShowIdle(s.progress(), s.engine.now()) }
+func (s *Session) ShowIdle() {
+	s.query = ""
+	s.process.ShowIdle(s.progress(), s.engine.now())
+}
 
 func (s *Session) progress() activity.Progress {
 	progress := activity.Progress{Settings: s.settings.Current}

@@ -57,6 +57,7 @@ func (e *Engine) openForJob(ctx context.Context, job scheduler.Job) (*Session, e
 		return nil, err
 	}
 	s.process.Database = job.Database
+	s.query = job.SQL
 	s.start(owner, job.SessionUser)
 	s.settings.BecomeUser()
 	values := map[string]string{"search_path": searchPath, "TimeZone": job.TimeZone}

@@ -197,6 +197,9 @@ func (tx *Tx) Writes(span Span) iter.Seq[Write] {
 	return func(yield func(Write) bool) { own.eachRecent(span, false, yield) }
 }
 
+// HasWrites reports whether the transaction has changed any row or definition, even if it has undone that.
+func (tx *Tx) HasWrites() bool { return tx.writes > 0 || tx.HasDefinitions() }
+
 // HasWritten reports whether the transaction has changed a table's rows.
 func (tx *Tx) HasWritten(table *schema.Table) bool {
 	rows := RowSpan(table)

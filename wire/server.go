@@ -89,6 +89,7 @@ func (s *Server) accept() {
 func (s *Server) register(c *conn, login engine.Login) (err error) {
 	login.Protocol = activity.Postgres
 	login.Address = c.peer()
+	login.ServerAddress = c.socket.LocalAddr().(*net.TCPAddr).AddrPort()
 	if encrypted, ok := c.stream.(*tls.Conn); ok {
 		login.TLS = new(encrypted.ConnectionState())
 	}

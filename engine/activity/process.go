@@ -33,6 +33,8 @@ const (
 type Connection struct {
 	Protocol Protocol
 	Address  netip.AddrPort
+	// ServerAddress is the end that the client has connected to.
+	ServerAddress netip.AddrPort
 	// TLS is nil for a connection that is not encrypted.
 	TLS *tls.ConnectionState
 	// Terminate has the connection end soon, with a cause or, for nil, as an administrator's doing.

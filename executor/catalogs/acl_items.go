@@ -15,6 +15,7 @@ func aclFunctions() []functions.Function {
 	grantColumns := parseColumns("grantor:oid grantee:oid privilege_type:text is_grantable:bool")
 	return []functions.Function{
 		describer("acldefault", types.ACLItem.Array, defaultACL, types.Char, types.OID),
+		describer("makeaclitem", types.ACLItem, makeACLItem, types.OID, types.OID, types.Text, types.Bool),
 		tableFunction("aclexplode", explodeACL, grantColumns, types.ACLItem.Array),
 	}
 }
@@ -64,6 +65,13 @@ func (v version) aclItems(acl schema.ACL) types.Value {
 		items[i] = text(v.aclName(grant.Grantee) + "=" + letters + "/" + v.aclName(grant.Grantor))
 	}
 	return types.NewArray(items)
+}
+
+func makeACLItem(ctx *functions.Context, args []types.Value) (types.Value, error) {
+	privileges, _, err := parsePrivileges(args[2], ^schema.Privileges(0))
+	grant := schema.Grant{Grantee: schema.ID(args[0].Int()), Grantor: schema.ID(args[1].Int()), Privileges: privileges}
+	grant.Options = choose(args[3].Bool(), privileges, 0)
+	return versionOf(ctx).aclItems(schema.ACL{grant}).List().Items[0], err
 }
 
 // defaultGrants has what PUBLIC and the owner may do with a new object, by acldefault's letter for its kind.

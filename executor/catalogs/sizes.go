@@ -23,7 +23,23 @@ func sizeFunctions() []functions.Function {
 		describer("pg_database_size", types.Int8, namedDatabaseSize, types.Name),
 		describer("pg_tablespace_size", types.Int8, tablespaceSize, types.OID),
 		describer("pg_tablespace_size", types.Int8, namedTablespaceSize, types.Name),
+		{
+			Name: "pg_tablespace_databases", Args: []*types.Type{types.OID}, Result: types.OID, Volatility: functions.SessionBound,
+			Generator: databasesInTablespace,
+		},
 	}
+}
+
+func databasesInTablespace(ctx *functions.Context, args []types.Value, emit func(types.Value) error) error {
+	if schema.ID(args[0].Int()) != defaultTablespace {
+		return nil
+	}
+	for _, database := range ctx.Catalog.Databases() {
+		if err := emit(number(database.Head().ID)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func liveRows(ctx *functions.Context, args []types.Value) (types.Value, error) {

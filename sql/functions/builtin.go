@@ -25,6 +25,7 @@ func builtinModules() []Module {
 		addFloatFunctions,
 		addFormattingFunctions,
 		addHashFunctions,
+		addInfoFunctions,
 		addIntegerFunctions,
 		addIntervalFunctions,
 		addJSONAggregates,

@@ -102,6 +102,7 @@ type Session interface {
 	// Publications lists those that the role may see.
 	Publications() ([]Publication, error)
 
+	Info() Info
 	Sequences() Sequences
 	ChangeLog() ChangeLog
 	AdvisoryLocks() AdvisoryLocks

@@ -18,6 +18,7 @@ import (
 	"github.com/eddydb/eddy/sql/modules/unaccent"
 	"github.com/eddydb/eddy/sql/modules/uuidossp"
 	"github.com/eddydb/eddy/sql/modules/vector"
+	"github.com/eddydb/eddy/sql/modules/xact"
 )
 
 // Add adds them all to the built-in registry.
@@ -30,6 +31,7 @@ func Add(r *functions.Registry) {
 	point.Add(r)
 	ranges.Add(r)
 	textsearch.Add(r)
+	xact.Add(r)
 
 	r.AddExtension("citext", citext.Add)
 	r.AddExtension("hstore", hstore.Add)

@@ -1,6 +1,9 @@
 package lock
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // resolveCycles reports whether owner can wait without a deadlock. A cycle in which
 // someone waits only for its turn in a queue is broken by letting it overtake.
@@ -57,4 +60,27 @@ func (s *search) leadsBack(from *Owner) bool {
 		}
 	}
 	return false
+}
+
+// Blockers returns the sessions that hold what a session waits for, or that are ahead of it in the queue. Any goroutine may ask.
+func (m *Manager) Blockers(session *Owner) (blockers []*Owner) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	from := cmp.Or(session.delegate, session)
+	w := from.waiting
+	if w == nil {
+		return nil
+	}
+	for _, h := range w.resource.holders {
+		if h.blocks(from, w.mode) {
+			blockers = append(blockers, h.owner.group())
+		}
+	}
+	queue := w.resource.queue
+	for _, earlier := range queue[:slices.Index(queue, w)] {
+		if earlier.mode&w.mode.conflicts() != 0 && !w.jumpsQueue {
+			blockers = append(blockers, earlier.owner.group())
+		}
+	}
+	return blockers
 }

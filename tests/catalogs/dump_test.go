@@ -28,7 +28,7 @@ func (c client) contents(server harness.Endpoint) string {
 }
 
 func TestDumpsMoveInAndOut(t *testing.T) {
-	for _, script := range []string{"shop.sql", "views.sql", "names.sql", "routines.sql"} {
+	for _, script := range []string{"shop.sql", "views.sql", "names.sql", "routines.sql", "collations.sql"} {
 		t.Run(script, func(t *testing.T) {
 			eddy, postgres := bothLoaded(t, script)
 			withEachClient(t, func(t *testing.T, c client) {
@@ -71,6 +71,25 @@ func TestDumpKeepsTheDatabasesSettings(t *testing.T) {
 	to.Connect(t).ExpectRows("SELECT current_setting('search_path'), current_setting('TimeZone')", `"a b", public|Asia/Tokyo`)
 	c.run("", "vacuumdb", "--analyze-in-stages", "--dbname="+to.URL()) // as PostgreSQL's manual advises after a move
 	admin.ExpectError("0A000", "SET quote_all_identifiers = true")
+}
+
+func TestDumpKeepsTheDatabasesLocale(t *testing.T) {
+	from, to, c := harness.StartEddy(t).Endpoint, harness.StartEddy(t).Endpoint, client{t: t}
+	from.Connect(t).MustExec("CREATE DATABASE shop TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'sv' LOCALE 'en_US.UTF-8'")
+	from.Database = "shop"
+	from.Connect(t).MustExec("CREATE TABLE t (s text PRIMARY KEY); INSERT INTO t VALUES ('ä'), ('Z'), ('b')")
+	c.psql(to, c.run("", "pg_dump", "--create", from.URL()))
+	to.Database = "shop"
+	to.Connect(t).ExpectRows("SELECT string_agg(s, '' ORDER BY s), current_setting('lc_collate') FROM t", "bZä|en_US.UTF-8")
+}
+
+func TestDescribingCollations(t *testing.T) {
+	eddy, postgres := bothLoaded(t, "collations.sql")
+	withEachClient(t, func(t *testing.T, c client) {
+		for _, command := range []string{`\dO+`, `\dO locales.*`, `\dOS sv*icu`, `\d people`, `\d+ towns`, `\d full_name`, `\dD`} {
+			expectSame(t, command, c.psql(eddy, command), c.psql(postgres, command))
+		}
+	})
 }
 
 func TestDumpLeavesOutWhatBelongsToConnections(t *testing.T) {

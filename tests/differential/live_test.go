@@ -22,6 +22,7 @@ type subscribed struct {
 // The same queries check subscriptions, on all types and with expressions that may fail.
 func TestSubscriptionsAgreeWithSelect(t *testing.T) {
 	conn := harness.StartEddy(t).Connect(t)
+	conn.MustExec(routines)
 	g := &generator{Rand: rand.New(rand.NewPCG(*seed, 1))}
 	var compared, incremental int
 	for range *statements / 200 {

@@ -34,8 +34,9 @@ func list[T any](items []T, write func(T) string) string {
 
 func nameOf(c column) string { return c.name }
 
-// routines are those that testdata/expressions calls.
-const routines = `CREATE FUNCTION same(anyelement) RETURNS anyelement LANGUAGE plpgsql IMMUTABLE AS $$
+// routines are those that testdata/expressions calls, with its collation.
+const routines = `CREATE COLLATION ci (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+	CREATE FUNCTION same(anyelement) RETURNS anyelement LANGUAGE plpgsql IMMUTABLE AS $$
 		DECLARE v $1%TYPE := $1; BEGIN RETURN v; END $$;
 	CREATE FUNCTION either(test bool, a anyelement, b anyelement) RETURNS anyelement LANGUAGE sql STABLE
 		AS 'SELECT CASE WHEN test THEN a ELSE b END';
@@ -64,6 +65,13 @@ func (g *generator) schema() (statements []string) {
 		statements = append(statements, "DROP TABLE "+t.name)
 	}
 	g.tables = nil
+	collation := pick(g, []string{"", ` COLLATE "en-x-icu"`}) // one for all columns, as two could not be compared
+	declare := func(c column) string {
+		if strings.HasPrefix(c.kind, "text") {
+			return c.name + " " + c.kind + collation
+		}
+		return c.name + " " + c.kind
+	}
 	for range 4 {
 		t := table{g.name("t"), []column{{"id", "int4"}, {"k", "int4"}}}
 		for i := range 2 + g.IntN(4) {
@@ -71,7 +79,7 @@ func (g *generator) schema() (statements []string) {
 		}
 		g.tables = append(g.tables, t)
 		statements = append(statements, fmt.Sprintf("CREATE TABLE %s (%s, %s (id))", t.name,
-			list(t.columns, func(c column) string { return c.name + " " + c.kind }), pick(g, []string{"PRIMARY KEY", "UNIQUE"})))
+			list(t.columns, declare), pick(g, []string{"PRIMARY KEY", "UNIQUE"})))
 		for range g.IntN(3) {
 			statements = append(statements, fmt.Sprintf("CREATE INDEX ON %s (%s %s, %s) %s", t.name, pick(g, t.columns).name,
 				pick(g, []string{"", "DESC", "NULLS FIRST"}), pick(g, t.columns).name, pick(g, []string{"", "", "WHERE k IS NOT NULL"})))

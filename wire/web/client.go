@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"net"
 	"net/http"
 	"sync"
 	"time"
@@ -34,10 +35,11 @@ func (s *Server) openSession(r *http.Request, protocol activity.Protocol, given 
 	socket := socketOf(r.Context())
 	socket.endPending()
 	connection := activity.Connection{
-		Protocol:  protocol,
-		Address:   socket.peer(),
-		TLS:       r.TLS,
-		Terminate: func(cause error) { socket.terminate(cmp.Or(cause, error(wire.ErrShutdown))) },
+		Protocol:      protocol,
+		Address:       socket.peer(),
+		ServerAddress: socket.LocalAddr().(*net.TCPAddr).AddrPort(),
+		TLS:           r.TLS,
+		Terminate:     func(cause error) { socket.terminate(cmp.Or(cause, error(wire.ErrShutdown))) },
 	}
 	database := cmp.Or(given.Database, schema.DefaultDatabaseName)
 	opened, err := s.engine.Open(r.Context(), engine.Login{Connection: connection, Role: who.Role, Database: database}, output)

@@ -47,6 +47,7 @@ func parse(text string) (position uint64) {
 // Add is the package's module.
 func Add(r *functions.Registry) {
 	r.AddType(Type.Type)
+	addServerPositions(r)
 	r.AddMinMax(Type.Type)
 	plus := typed.Binary("+", Type, typed.Numeric, Type, func(position uint64, bytes *apd.Decimal) uint64 {
 		return ofNumeric(typed.Must(decimal.Add(toNumeric(position), bytes)))

@@ -13,6 +13,7 @@ import (
 
 // Add is the package's module.
 func Add(r *functions.Registry) {
+	addConnectionFunctions(r)
 	addAddresses(r)
 	addHardwareAddresses(r)
 }
