@@ -19,6 +19,7 @@ type workload struct {
 var workloads = []workload{
 	{"pgbench", measurePgbench},
 	{"routines", measureRoutines},
+	{"search", measureSearch},
 	{"churn", measureChurn},
 	{"capture", measureCapture},
 	{"drain", measureDrain},
@@ -49,6 +50,7 @@ type options struct {
 	waiters, commits int
 	sockets          int
 	budgetRows       int
+	searchRows       int
 }
 
 func main() {
@@ -75,6 +77,7 @@ func run() error {
 	flag.IntVar(&o.events, "events", 1_000_000, "size of a backlog")
 	flag.IntVar(&o.rowsPerCommit, "rows-per-commit", 100, "events in each transaction of a backlog")
 	flag.IntVar(&o.budgetRows, "budget-rows", 2_000_000, "budget: rows that each query reads, and that the transaction writes")
+	flag.IntVar(&o.searchRows, "search-rows", 1_000_000, "search: rows in each table")
 	flag.IntVar(&o.rooms, "rooms", 100_000, "chat: rooms, each with a subscription")
 	flag.IntVar(&o.rerunners, "rerunners", 2, "chat: connections on which PostgreSQL runs a room's query again")
 	flag.IntVar(&o.rows, "rows", 500_000, fmt.Sprintf("dashboard: orders; the large table has %d times as many", largeFactor))
@@ -89,7 +92,7 @@ func run() error {
 	case *only != "" && !slices.Contains(names, *only):
 		return fmt.Errorf("-workload: %q is not one of %v", *only, names)
 	case min(o.duration, o.churn) <= 0 || min(o.rounds, o.scale, o.rowsPerCommit, o.rooms, o.rerunners, o.rows, o.bystanders, o.waiters,
-		o.sockets, o.commits, o.budgetRows) < 1 || o.events < memorySamples:
+		o.sockets, o.commits, o.budgetRows, o.searchRows) < 1 || o.events < memorySamples:
 		return fmt.Errorf("every time and count must be positive, and -events at least %d", memorySamples)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

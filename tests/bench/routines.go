@@ -98,10 +98,15 @@ func timeOf(ctx context.Context, sql string) func(server) (float64, error) {
 
 // paceOf measures the microseconds from one commit to the next, while all writers run a statement on numbers below payingAccounts.
 func paceOf(ctx context.Context, o options, sql string) func(server) (float64, error) {
+	return paceWith(ctx, o, sql, func(n int) []any { return []any{n * stride % payingAccounts} })
+}
+
+// paceWith is paceOf with the parameters of each write.
+func paceWith(ctx context.Context, o options, sql string, args func(n int) []any) func(server) (float64, error) {
 	byServer := map[string]*writers{}
 	return func(s server) (float64, error) {
 		if byServer[s.URL()] == nil {
-			w, err := s.newWriters(ctx, sql, func(n int) []any { return []any{n * stride % payingAccounts} })
+			w, err := s.newWriters(ctx, sql, args)
 			if err != nil {
 				return 0, err
 			}
