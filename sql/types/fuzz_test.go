@@ -6,9 +6,12 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/modules"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -21,9 +24,16 @@ var sampleTexts = []string{
 	"2024-02-29", "4713-01-01 BC", "24:00", "03:04:05.678+09:30", "2024-01-02T03:04:05.678Z", "1 mon -30 days 00:00:00.5", "P1Y",
 	"null", `{"b": [1.0, {}], "a": "\u00e9", "a": 1e2}`, `[[], true, "x"]`,
 	"{}", "{1,NULL}", `{{"a b",c},{"\"",""}}`, "[-1:0]={t,f}", "{2024-01-02}", `{"{}"}`, "1 2", "{01:02}", "00:01 A17", "20",
+	"10.1.2.3/8", "::ffff:1.2.3.4/120", "10.1", "08:00:2b:01:02:03", "x1f", "101", "-$1,234.50", "16/B374D848", "(1.5,-0)",
+	"[1,5]", "(,)", "empty", `["2024-01-02 03:04",)`, "{[1,2),[2,3], (7,9)}", "a:1B,3 'b c':2", "a:* & !(b <2> c:AB) | d",
+	`strict $.a[*] ? (@.b > 1 && @ like_regex "^x" flag "i").size()`, "$.**{1 to last}[0, last - 1]", `a=>1, "b c"=>NULL`,
+	"a.b_c.D", "*.!a|b@*{1,2}.*{,3}", "a% & !(b | c*)", "[1,-2.5e3]",
 }
 
+var installModules = sync.OnceFunc(func() { functions.Install(modules.Add) })
+
 func readableTypes() []*types.Type {
+	installModules()
 	return slices.DeleteFunc(types.Builtin(), func(t *types.Type) bool {
 		return t.Parse == nil || t.Innermost().Category == types.CategoryPseudo
 	})

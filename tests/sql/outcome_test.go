@@ -114,7 +114,7 @@ func leavesOf(value any) string {
 func sameValue(oid uint32, binary, text []byte) bool {
 	dataType, known := typeMap.TypeForOID(oid)
 	if !known || oid == pgtype.JSONOID {
-		return string(binary) == string(text)
+		return string(binary) == string(text) || encodesAs(oid, text, binary)
 	}
 	if oid == pgtype.RecordOID || oid == pgtype.RecordArrayOID { // pgx reads these only in binary
 		value, err := dataType.Codec.DecodeValue(typeMap, oid, pgtype.BinaryFormatCode, binary)
@@ -134,6 +134,17 @@ func sameValue(oid uint32, binary, text []byte) bool {
 	fromBinary, binaryErr := respell(binaryFormat, binary)
 	fromText, textErr := respell(textFormat, text)
 	return binaryErr == nil && textErr == nil && fromBinary == fromText
+}
+
+// encodesAs stands in for pgx with a type that it lacks. A recording checks it against PostgreSQL's bytes.
+func encodesAs(oid uint32, text, binary []byte) bool {
+	engine.InstallFunctions()
+	t, env := types.ByOID(oid), types.NewEnv(time.UTC)
+	if t == nil {
+		return false
+	}
+	v, err := t.Parse(&env, string(text))
+	return err == nil && bytes.Equal(t.AppendBinary(nil, v), binary)
 }
 
 func (o outcome) render(codeOnly bool) string {

@@ -50,6 +50,9 @@ func (r *Resolver) Apply(function *functions.Function, args []*plan.Expr) (*plan
 	if needsSession && r.Unrepeatable == "" {
 		r.Unrepeatable = function.Name + "()"
 	}
+	if function.Extension != "" && function.Scalar != nil && function.Result.IsRecord() { // whose fields it has read from text
+		return r.domains.Check(e, 0)
+	}
 	return e, nil
 }
 

@@ -2,6 +2,7 @@ package citext
 
 import (
 	"cmp"
+	"github.com/eddydb/eddy/sql/modules/network"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,15 +32,18 @@ var Type = typed.String(nil).Define(types.Type{
 func Add(r *functions.Registry) {
 	r.AddType(Type.Type)
 	r.AddMinMax(Type.Type)
+	inetAsText := r.FindCast(network.Inet.Type, types.Text, functions.Explicit).Convert
 	r.AddCasts(
 		functions.Cast{From: Type.Type, To: types.Text, Coercion: functions.Implicit},
 		functions.Cast{From: Type.Type, To: types.Varchar, Coercion: functions.Implicit},
 		typed.Cast(typed.String(types.Bpchar), Type, functions.Assignment, func(text string) string {
 			return strings.TrimRight(text, " ")
 		}),
+		functions.Cast{From: network.Inet.Type, To: Type.Type, Coercion: functions.Assignment, Convert: inetAsText},
 		typed.Cast(typed.Bool, Type, functions.Assignment, strconv.FormatBool),
 	)
 	addPatternOperators(r)
+	addOrdering(r)
 	for _, name := range []string{"regexp_match", "regexp_matches", "regexp_split_to_array", "regexp_split_to_table"} {
 		addIgnoringCase(r, name, 2)
 	}
@@ -60,6 +64,20 @@ func Add(r *functions.Registry) {
 		typed.Ternary("split_part", Type, Type, typed.Int4, typed.Raw(types.Text), splitPart),
 		typed.Ternary("translate", Type, Type, typed.Text, typed.Text, translate),
 	)
+}
+
+// addOrdering adds the operators that compare bytes whatever the collation, and the functions behind indexes.
+func addOrdering(r *functions.Registry) {
+	compare := func(a, b string) int { return strings.Compare(lower(a), lower(b)) }
+	r.AddAs(typed.Binary("citext_cmp", Type, Type, typed.Int4, func(a, b string) int64 { return int64(compare(a, b)) }),
+		"citext_pattern_cmp")
+	for comparison, names := range map[functions.Comparison][2]string{
+		functions.Less: {"~<~", "lt"}, functions.LessOrEqual: {"~<=~", "le"}, functions.Greater: {"~>~", "gt"},
+		functions.GreaterOrEqual: {"~>=~", "ge"},
+	} {
+		holds := func(a, b string) bool { return comparison.Holds(compare(a, b)) }
+		r.AddAs(typed.Binary(names[0], Type, Type, typed.Bool, holds), "citext_pattern_"+names[1])
+	}
 }
 
 func addPatternOperators(r *functions.Registry) {

@@ -23,6 +23,11 @@ var (
 func Add(r *functions.Registry) {
 	r.AddType(Type.Type)
 	addSearches(r)
+	for symbol, comparison := range map[string]functions.Comparison{
+		"#<#": functions.Less, "#<=#": functions.LessOrEqual, "#>#": functions.Greater, "#>=#": functions.GreaterOrEqual,
+	} {
+		r.Add(functions.Function{Name: symbol, Args: typed.Takes(Type.Type, Type.Type), Result: types.Bool, Comparison: comparison})
+	}
 	addEdits(r)
 	addConversions(r)
 	addRecordFunctions(r)

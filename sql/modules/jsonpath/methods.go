@@ -3,16 +3,12 @@ package jsonpath
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/eddydb/eddy/sql/decimal"
 	"github.com/eddydb/eddy/sql/jsondoc"
-	"github.com/eddydb/eddy/sql/modules/typed"
 	"github.com/eddydb/eddy/sql/types"
-	"github.com/eddydb/eddy/sql/types/datetime"
 )
 
 var methods = []string{"type", "size", "abs", "floor", "ceiling", "double", "keyvalue", "datetime"}
@@ -90,81 +86,3 @@ func pairs(object item, emit sink) error {
 	}
 	return nil
 }
-
-// isoMoment has the date, the time and the zone.
-var isoMoment = regexp.MustCompile(`^(?:(\d+-\d\d?-\d\d?)(?:[ T]|$))?(?:(\d\d?:\d\d?:\d\d?(?:\.\d+)?) ?([-+]\d\d?(?::\d\d)?)?)?$`)
-
-// The fields of a template that show which parts it has.
-var dateField, timeField = regexp.MustCompile(`(?i)y|mm|mon|dd|j`), regexp.MustCompile(`(?i)hh|mi|ss|[ap]m`)
-
-func momentType(hasDate, hasTime, hasZone bool) *types.Type {
-	switch {
-	case !hasTime:
-		return types.Date
-	case hasDate && hasZone:
-		return types.TimestampTZ
-	case hasDate:
-		return types.Timestamp
-	case hasZone:
-		return types.TimeTZ
-	}
-	return types.Time
-}
-
-func toMoment(n *node, input item) (_ item, err error) {
-	if !input.is(jsondoc.String) {
-		return item{}, failure("22031", "jsonpath item method .datetime() can only be applied to a string")
-	}
-	text := input.Unquoted()
-	if n.args != nil {
-		text, err = inISO(text, jsondoc.Of(n.args[0].text).Unquoted())
-		if err != nil {
-			return item{}, err
-		}
-	}
-	unrecognized := failure("22031", "datetime format is not recognized: \"%s\"", text)
-	parts := isoMoment.FindStringSubmatch(text)
-	if parts == nil {
-		return item{}, unrecognized
-	}
-	t := momentType(parts[1] != "", parts[2] != "", parts[3] != "")
-	env := types.NewEnv(time.UTC)
-	v, err := t.Parse(&env, text)
-	if err != nil {
-		return item{}, unrecognized
-	}
-	if t == types.TimestampTZ { // which is written in its own zone
-		local := typed.Must(types.Timestamp.Parse(&env, text))
-		env.Zone = time.FixedZone("", int((local.Int()-v.Int())/1e6))
-	}
-	return item{jsondoc.Of(string(t.AppendJSON(&env, nil, v))), v, t}, nil
-}
-
-var zoneFields = regexp.MustCompile(`(?i)tz[hm]`)
-
-// inISO rewrites text that follows a template with the parts that this has.
-func inISO(text, template string) (string, error) {
-	instant, err := datetime.ScanInstant(text, template, time.UTC)
-	if err != nil {
-		return "", err
-	}
-	var layout []string
-	if dateField.MatchString(template) {
-		layout = append(layout, "2006-01-02")
-	}
-	if timeField.MatchString(template) {
-		layout = append(layout, "15:04:05.999999")
-	}
-	zone := time.UTC
-	if offset := trailingOffset.FindString(text); zoneFields.MatchString(template) && offset != "" {
-		local, err := datetime.ScanInstant("2000 "+offset, "YYYY TZH:TZM", time.UTC)
-		if err != nil {
-			return "", err
-		}
-		zone = time.FixedZone("", int(-local/1e6))
-		layout = append(layout, "-07:00")
-	}
-	return instant.Time().In(zone).Format(strings.Join(layout, " ")), nil
-}
-
-var trailingOffset = regexp.MustCompile(`[-+]\d\d?(?::\d\d)?$`)

@@ -20,6 +20,7 @@ func Add(r *functions.Registry) {
 		}
 		f.addConstructors(r)
 		f.addOperations(r)
+		f.addOperatorFunctions(r)
 	}
 }
 
@@ -120,4 +121,27 @@ func (f *family) addOperations(r *functions.Registry) {
 		typed.Binary("range_merge", f.single, f.single, f.single, func(a, b Set) Set { return a.union(b).merged() }),
 		typed.Unary("range_merge", f.multi, f.single, Set.merged),
 	)
+}
+
+// addOperatorFunctions adds the names that PostgreSQL has for the functions behind the operators.
+func (f *family) addOperatorFunctions(r *functions.Registry) {
+	kinds := map[*types.Type]string{f.subtype: "elem", f.single.Type: "range", f.multi.Type: "multirange"}
+	verbs := map[string]string{
+		"@>": "contains", "<@": "contained_by", "&&": "overlaps", "<<": "before", ">>": "after", "&<": "overleft", "&>": "overright",
+		"-|-": "adjacent", "+": "union", "-": "minus", "*": "intersect",
+	}
+	for symbol, verb := range verbs {
+		for _, operator := range r.Overloads(symbol) {
+			left, right := operator.Args[0], operator.Args[len(operator.Args)-1]
+			if kinds[left] == "" || kinds[right] == "" || left == f.subtype && right == f.subtype {
+				continue
+			}
+			named := *operator
+			named.Name = kinds[left] + "_" + verb
+			if bothRanges := left == f.single.Type && right == left; operator.Result == types.Bool && !bothRanges {
+				named.Name += "_" + kinds[right]
+			}
+			r.Add(named)
+		}
+	}
 }

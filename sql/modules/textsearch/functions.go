@@ -76,13 +76,17 @@ func (v Vector) without(words []string) Vector {
 	return v.edited(func(e Entry) ([]position, bool) { return e.positions(), !unwanted(e.Lexeme) })
 }
 
-func (v Vector) filtered(letters []types.Value) Vector {
+func (v Vector) filtered(array types.Value) Vector {
+	letters := array.List().Items
 	wanted := &Query{}
 	for _, letter := range letters {
+		if letter.IsNull() {
+			typed.Fail(sqlerr.NullValueNotAllowed, "weight array may not contain nulls")
+		}
 		wanted.weights |= 1 << weightOf(letter)
 	}
 	return v.edited(func(e Entry) ([]position, bool) {
-		kept := slices.DeleteFunc(e.positions(), func(p position) bool { return letters == nil || !wanted.admits(p) })
+		kept := slices.DeleteFunc(e.positions(), func(p position) bool { return len(letters) == 0 || !wanted.admits(p) })
 		return kept, len(kept) > 0
 	})
 }
@@ -132,7 +136,7 @@ func addVectorFunctions(r *functions.Registry) {
 		}),
 		typed.Binary("ts_delete", vector, typed.Text, vector, func(v Vector, word string) Vector { return v.without([]string{word}) }),
 		typed.Binary("ts_delete", vector, typed.Texts, vector, Vector.without),
-		typed.Binary("ts_filter", vector, typed.ArrayOf(letter), vector, Vector.filtered),
+		typed.Binary("ts_filter", vector, typed.Raw(types.Char.Array), vector, Vector.filtered),
 		typed.Unary("tsvector_to_array", vector, typed.Texts, func(v Vector) []string { return slices.Sorted(maps.Keys(v.lexemes())) }),
 		typed.Unary("array_to_tsvector", typed.Raw(types.Text.Array), vector, vectorOfArray),
 		typed.Table("unnest", typed.Takes(vector.Type), columns, unnestVector),

@@ -152,10 +152,12 @@ func (s *scanner) position() position {
 		typed.Fail(sqlerr.SyntaxError, "wrong position info in tsvector: \"%s\"", s.text)
 	}
 	weight := 0
-	if s.accept("*") {
-		weight = weightNamed('A')
-	} else if s.rest != "" && weightNamed(s.rest[0]) >= 0 {
-		weight = weightNamed(s.next())
+	for weight == 0 && s.rest != "" && (s.rest[0] == '*' || weightNamed(s.rest[0]) >= 0) { // as D may be followed by another
+		if s.accept("*") {
+			weight = weightNamed('A')
+		} else {
+			weight = weightNamed(s.next())
+		}
 	}
 	if s.rest != "" && s.rest[0] != ',' && !typed.IsBlank(s.rest[0]) {
 		s.fail()
