@@ -191,8 +191,9 @@ func (p *pathParser) unary() *node {
 
 func (p *pathParser) enclosed() *node {
 	p.expect("(")
-	defer p.expect(")")
-	return p.expression(0)
+	inner := p.expression(0)
+	p.expect(")")
+	return inner
 }
 
 func (p *pathParser) primary() *node {

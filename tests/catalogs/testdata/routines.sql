@@ -51,7 +51,7 @@ ALTER FUNCTION after OWNER TO pg_monitor;
 ALTER OPERATOR !~= (text, text) OWNER TO pg_monitor;
 ALTER DEFAULT PRIVILEGES IN SCHEMA lib GRANT EXECUTE ON FUNCTIONS TO pg_monitor;
 CREATE PROCEDURE move(source int, target int) BEGIN ATOMIC
-  INSERT INTO people (id, name) VALUES (target, 'new') ON CONFLICT (id) DO NOTHING; UPDATE people
+  INSERT INTO people (id, name) VALUES (target, 'new'); UPDATE people
   SET name = 'moved' WHERE id = target; DELETE FROM people WHERE id = source; END;
 CREATE FUNCTION pass() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RETURN NEW; END $$;
 CREATE TRIGGER on_name BEFORE INSERT OR UPDATE OF name, m ON people FOR EACH ROW WHEN (NEW.id > zero()) EXECUTE FUNCTION pass('a''b', 2);
