@@ -1,16 +1,20 @@
 package sql
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/eddydb/eddy/engine"
+	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/tests/harness"
 )
 
