@@ -117,7 +117,7 @@ func leavesOf(value any) string {
 
 func sameValue(oid uint32, binary, text []byte) bool {
 	dataType, known := typeMap.TypeForOID(oid)
-	if !known || oid == pgtype.JSONOID {
+	if !known || oid == pgtype.JSONOID || oid == pgtype.JSONPathOID {
 		return string(binary) == string(text) || encodesAs(oid, text, binary)
 	}
 	if oid == pgtype.RecordOID || oid == pgtype.RecordArrayOID { // pgx reads these only in binary
