@@ -31,6 +31,10 @@ func searchDefinitions() []definition {
 }
 
 func applySearchConfiguration(v *Values, name, value string) (string, error) {
+	if textsearch.ConfigurationType.NeedsCatalog(value) && !strings.HasPrefix(value, schema.PGCatalog+".") {
+		v.Search.Configuration = value // a user's, which is looked up when it is used
+		return value, nil
+	}
 	configuration, err := textsearch.ConfigurationType.Parse(nil, value)
 	if err != nil {
 		return "", errInvalid(name, value)

@@ -46,9 +46,9 @@ var fillers = map[string]filler{
 	"pg_sequence":      {ofObject: only(version.addSequence)},
 	"pg_tablespace":    {general: version.addTablespaces},
 	"pg_trigger":       {ofObject: version.addTriggers},
-	"pg_ts_config":     {general: version.addSearchConfigurations},
-	"pg_ts_config_map": {general: version.addSearchMappings},
-	"pg_ts_dict":       {general: version.addDictionaries},
+	"pg_ts_config":     {general: eachConfiguration(version.addSearchConfiguration), ofObject: only(version.addSearchConfiguration)},
+	"pg_ts_config_map": {general: eachConfiguration(version.addSearchMapping), ofObject: only(version.addSearchMapping)},
+	"pg_ts_dict":       {general: version.addDictionaries, ofObject: only(version.addExtensionDictionary)},
 	"pg_ts_parser":     {general: version.addSearchParser},
 	"pg_type":          {general: version.addBuiltinTypes, ofObject: version.addUserType},
 

@@ -93,6 +93,9 @@ func (d dependencies) ofObject(object schema.Object) {
 	case *schema.Operator:
 		d.ofOperator(object)
 		return
+	case *schema.SearchConfiguration:
+		d.uses(self, object.Extension)
+		return
 	case *schema.Extension:
 		d.ofExtension(object)
 		return

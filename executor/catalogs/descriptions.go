@@ -26,6 +26,8 @@ func classOf(object schema.Object) schema.ID {
 		return pgProc
 	case *schema.Operator:
 		return pgOperator
+	case *schema.SearchConfiguration:
+		return pgTSConfig
 	case *schema.Extension:
 		return pgExtension
 	case *schema.Collation:

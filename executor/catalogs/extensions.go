@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/modules/textsearch"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -57,6 +58,9 @@ func (d dependencies) ofExtension(e *schema.Extension) {
 	for oid := range extensionClasses(e.Name.Name) {
 		d.add(address{class: pgOperatorClass, oid: oid}, addressOf(e), member)
 		d.add(address{class: pgOperatorFamily, oid: oid}, addressOf(e), member)
+	}
+	if e.Name.Name == textsearch.Unaccent.Name {
+		d.add(address{class: pgTSDict, oid: textsearch.Unaccent.OID}, addressOf(e), member)
 	}
 	for _, t := range e.Types() {
 		self := address{class: pgType, oid: schema.ID(t.OID)}

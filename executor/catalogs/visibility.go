@@ -21,7 +21,7 @@ func visibilityFunctions() []functions.Function {
 		describer("pg_opclass_is_visible", types.Bool, classIsVisible, types.OID),
 		describer("pg_opfamily_is_visible", types.Bool, classIsVisible, types.OID),
 		alwaysVisible("pg_statistics_obj_is_visible", "pg_statistic_ext"),
-		alwaysVisible("pg_ts_config_is_visible", "pg_ts_config"),
+		describer("pg_ts_config_is_visible", types.Bool, configurationIsVisible, types.OID),
 		alwaysVisible("pg_ts_dict_is_visible", "pg_ts_dict"),
 		alwaysVisible("pg_ts_parser_is_visible", "pg_ts_parser"),
 		alwaysVisible("pg_ts_template_is_visible", "pg_ts_template"),

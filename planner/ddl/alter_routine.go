@@ -49,12 +49,18 @@ func (d *routineDefiner) replaceRoutine(old, routine *schema.Routine) {
 	if reflect.DeepEqual(behaviorOf(old), behaviorOf(routine)) {
 		return
 	}
-	users := d.Catalog.TransitiveUsers(old.ID)
+	d.rebuildIndexesUsing(routine)
+}
+
+// rebuildIndexesUsing has the indexes built anew whose expressions reach an object, of which it takes the new definition.
+func (d *definer) rebuildIndexesUsing(changed schema.Object) {
+	changedID := changed.Head().ID
+	users := d.Catalog.TransitiveUsers(changedID)
 	isAffected := func(id schema.ID) bool {
 		caller, isRoutine := d.Catalog.Object(id).(*schema.Routine)
-		return id == old.ID || isRoutine && slices.Contains(users, schema.Object(caller))
+		return id == changedID || isRoutine && slices.Contains(users, schema.Object(caller))
 	}
-	d.Catalog = d.Catalog.With(schema.Change{ID: old.ID, Object: routine}) // in which the indexes' expressions are bound
+	d.Catalog = d.Catalog.With(schema.Change{ID: changedID, Object: changed}) // in which the indexes' expressions are bound
 	for _, user := range users {
 		table, isTable := user.(*schema.Table)
 		for i := 0; isTable && i < len(table.Indexes); i++ {

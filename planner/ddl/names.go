@@ -37,6 +37,8 @@ func (d *definer) describeObject(object schema.Object) string {
 		return "function " + d.Catalog.RoutineLabel(object, d.SearchPath)
 	case *schema.Operator:
 		return d.operators.describeOperator(object)
+	case *schema.SearchConfiguration:
+		return schema.KindOf(object) + " " + searchDefiner{d}.label(object)
 	case *schema.Extension:
 		return "extension " + object.Name.Name
 	case *schema.Collation:

@@ -54,6 +54,9 @@ func (d *definer) change(node *pg.Node) (plan.Statement, error) {
 		planned, err = d.extensionDefinition(node)
 	}
 	if !planned {
+		planned, err = searchDefiner{d}.searchDefinition(node)
+	}
+	if !planned {
 		planned, err = d.typeDefinition(node)
 	}
 	if !planned {

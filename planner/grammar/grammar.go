@@ -149,23 +149,24 @@ var grammar = map[string]nodeSpec{
 	"VacuumRelation":      {read: "relation va_cols"},
 
 	// Other objects.
-	"AlterDatabaseSetStmt":  {read: "dbname setstmt"},
-	"AlterDomainStmt":       {read: "subtype type_name name def missing_ok", inert: "behavior"}, // nothing depends on a constraint
-	"AlterEnumStmt":         {read: "type_name old_val new_val new_val_neighbor new_val_is_after skip_if_new_val_exists"},
-	"AlterObjectSchemaStmt": {read: "object_type relation object newschema missing_ok"},
-	"AlterExtensionStmt":    {read: "extname options"},
-	"AlterOwnerStmt":        {read: "object_type object newowner"},
-	"AlterSeqStmt":          {read: "sequence options missing_ok"},
-	"CommentStmt":           {read: "objtype object comment"},
-	"CompositeTypeStmt":     {read: "typevar coldeflist"},
-	"CreateDomainStmt":      {read: "domainname type_name coll_clause constraints"},
-	"CreateEnumStmt":        {read: "type_name vals"},
-	"CreateExtensionStmt":   {read: "extname options if_not_exists"},
-	"CreateSchemaStmt":      {read: "schemaname authrole schema_elts if_not_exists"},
-	"CreateSeqStmt":         {read: "sequence options if_not_exists"},
-	"CreatedbStmt":          {read: "dbname options"},
-	"DropStmt":              {read: "objects remove_type behavior missing_ok concurrent"},
-	"DropdbStmt":            {read: "dbname missing_ok options"},
+	"AlterDatabaseSetStmt":     {read: "dbname setstmt"},
+	"AlterDomainStmt":          {read: "subtype type_name name def missing_ok", inert: "behavior"}, // nothing depends on a constraint
+	"AlterEnumStmt":            {read: "type_name old_val new_val new_val_neighbor new_val_is_after skip_if_new_val_exists"},
+	"AlterObjectSchemaStmt":    {read: "object_type relation object newschema missing_ok"},
+	"AlterExtensionStmt":       {read: "extname options"},
+	"AlterTSConfigurationStmt": {read: "kind cfgname tokentype dicts override replace missing_ok"},
+	"AlterOwnerStmt":           {read: "object_type object newowner"},
+	"AlterSeqStmt":             {read: "sequence options missing_ok"},
+	"CommentStmt":              {read: "objtype object comment"},
+	"CompositeTypeStmt":        {read: "typevar coldeflist"},
+	"CreateDomainStmt":         {read: "domainname type_name coll_clause constraints"},
+	"CreateEnumStmt":           {read: "type_name vals"},
+	"CreateExtensionStmt":      {read: "extname options if_not_exists"},
+	"CreateSchemaStmt":         {read: "schemaname authrole schema_elts if_not_exists"},
+	"CreateSeqStmt":            {read: "sequence options if_not_exists"},
+	"CreatedbStmt":             {read: "dbname options"},
+	"DropStmt":                 {read: "objects remove_type behavior missing_ok concurrent"},
+	"DropdbStmt":               {read: "dbname missing_ok options"},
 	"RenameStmt": {
 		read:  "rename_type relation_type relation object subname newname missing_ok",
 		inert: "behavior", // for typed tables
@@ -212,9 +213,10 @@ const (
 	transactionOptionNames = "transaction_isolation transaction_read_only transaction_deferrable"
 	roleOptionNames        = "superuser inherit createrole createdb canlogin isreplication bypassrls " +
 		"connectionlimit validUntil password rolemembers"
-	definitionAttributes = syntax.AggregateAttributes + " " + syntax.OperatorAttributes + " " + syntax.CollationAttributes
-	routineOptionNames   = "volatility strict security leakproof cost rows parallel set"
-	databaseOptionNames  = "owner template encoding locale lc_collate lc_ctype locale_provider tablespace connection_limit strategy " +
+	definitionAttributes = syntax.AggregateAttributes + " " + syntax.OperatorAttributes + " " +
+		syntax.CollationAttributes + " " + syntax.SearchAttributes
+	routineOptionNames  = "volatility strict security leakproof cost rows parallel set"
+	databaseOptionNames = "owner template encoding locale lc_collate lc_ctype locale_provider tablespace connection_limit strategy " +
 		"allow_connections is_template icu_locale icu_rules collation_version oid"
 	vacuumOptionNames = "verbose skip_locked buffer_usage_limit analyze freeze full disable_page_skipping index_cleanup " +
 		"process_main process_toast truncate parallel skip_database_stats only_database_stats"

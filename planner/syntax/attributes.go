@@ -10,3 +10,6 @@ const (
 
 // CollationAttributes are those of CREATE COLLATION.
 const CollationAttributes = "from locale lc_collate lc_ctype provider deterministic version"
+
+// SearchAttributes are those of CREATE TEXT SEARCH CONFIGURATION.
+const SearchAttributes = "parser copy"

@@ -66,6 +66,8 @@ type Function struct {
 	Volatility Volatility
 	// ReadsClock is set if the result is the time, or follows from it.
 	ReadsClock bool
+	// ReadsSearchConfiguration is set if the result may depend on a user's text search configuration.
+	ReadsSearchConfiguration bool
 	// CalledOnNull passes NULL arguments in. Otherwise the caller answers for
 	// them: a scalar gives NULL, a generator no rows, an aggregate skips the row.
 	CalledOnNull bool

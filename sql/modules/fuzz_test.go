@@ -64,7 +64,7 @@ func FuzzCalls(f *testing.F) {
 func readArguments(ctx *functions.Context, f *functions.Function, inputs []string) (args []types.Value, readable bool) {
 	for i, t := range f.Args {
 		if t == textsearch.ConfigurationType.Type {
-			args = append(args, types.NewInt(textsearch.Configurations[len(inputs[0])%len(textsearch.Configurations)].OID))
+			args = append(args, types.NewInt(int64(textsearch.Configurations[len(inputs[0])%len(textsearch.Configurations)].ID)))
 		}
 		for _, input := range inputs[i%3:] {
 			v, err := t.Parse(&ctx.Env, strings.ToValidUTF8(strings.ReplaceAll(input, "\x00", ""), ""))

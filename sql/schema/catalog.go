@@ -57,7 +57,7 @@ func (c *Catalog) group(key Key) *objectSet {
 func Names(object Object) iter.Seq[Name] {
 	return func(yield func(Name) bool) {
 		switch object.(type) {
-		case nil, *Routine, *Operator, *Extension, *Collation:
+		case nil, *Routine, *Operator, *Extension, *SearchConfiguration, *Collation:
 			return
 		}
 		name := object.Head().Name

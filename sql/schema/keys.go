@@ -43,6 +43,7 @@ const (
 	operatorsWithName // id is the database
 	castsInDatabase
 	extensionsInDatabase
+	searchConfigurationsInDatabase
 	collationsWithName // id is the database
 )
 
@@ -142,6 +143,8 @@ func (l *keyList) addGroupsOfKind(object Object) {
 		*l = append(*l, nameKey(routinesWithName, object.Name))
 	case *Operator:
 		*l = append(*l, nameKey(operatorsWithName, object.Name))
+	case *SearchConfiguration:
+		l.add(searchConfigurationsInDatabase, object.Database)
 	case *Extension:
 		l.add(extensionsInDatabase, object.Database)
 	case *Collation:

@@ -218,6 +218,9 @@ func KindOf(object Object) string {
 	if _, ok := object.(*Namespace); ok {
 		return "schema"
 	}
+	if _, ok := object.(*SearchConfiguration); ok {
+		return "text search configuration"
+	}
 	if IsType(object) {
 		return "type"
 	}

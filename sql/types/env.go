@@ -37,7 +37,7 @@ func (e *Env) Now() time.Time {
 
 // Search is the settings of text and trigram searches.
 type Search struct {
-	// Configuration is default_text_search_config, without its schema.
+	// Configuration is default_text_search_config. A built-in one has no schema.
 	Configuration string `json:"configuration"`
 	// These are the least values for which pg_trgm's operators hold.
 	Similarity           float64 `json:"similarity"`

@@ -80,6 +80,8 @@ type Type struct {
 	AppendJSON func(env *Env, dst []byte, v Value) []byte
 	// StableText is set if the text form depends on settings or definitions, so that no index may hold a cast to or from it.
 	StableText bool
+	// NeedsCatalog is set for a type that names objects, most of which are built in. It reports whether a text may name another.
+	NeedsCatalog func(text string) bool
 	// Modifiers is nil for a type that takes no parameters.
 	Modifiers *Modifiers
 

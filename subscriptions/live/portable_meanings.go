@@ -41,10 +41,8 @@ func regType(kind string) *types.Type {
 	case schema.NameOfCollation:
 		return types.RegCollation
 	}
-	for _, t := range types.RegTypes {
-		if t.Name == kind {
-			return t
-		}
+	if t := types.ByName(kind); t != nil && t.Element == nil && (t.NamesObjects() || t.NeedsCatalog != nil) {
+		return t
 	}
 	return nil
 }

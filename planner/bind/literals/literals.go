@@ -39,7 +39,7 @@ func (b *Binder) Constant(c *pg.A_Const) (*plan.Expr, error) {
 
 // Typed gives the text written at offset a type.
 func (b *Binder) Typed(text string, offset int, t *types.Type, modifier types.Modifier) (*plan.Expr, error) {
-	namesObjects := lookup.MayNameObjects(t)
+	namesObjects := lookup.MayNameObjects(t) || t.NeedsCatalog != nil && t.NeedsCatalog(text)
 	if namesObjects && b.ReadName != nil {
 		return b.ReadName(text, t, offset), nil
 	}

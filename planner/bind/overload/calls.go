@@ -20,6 +20,10 @@ func (r *Resolver) Apply(function *functions.Function, args []*plan.Expr) (*plan
 		return nil, types.ErrOpaqueRecord
 	}
 	r.UseExtension(function.Extension)
+	if function.ReadsSearchConfiguration { // the plan is outdated by a change to any, as a column may choose among them
+		r.Catalog.SearchConfigurations(r.Database)
+		r.Plan.NamesTypes = true
+	}
 	needsSession := function.Volatility > functions.Stable && !function.RunsStored()
 	if r.Sessionless && needsSession {
 		return nil, sqlerr.NeedsSession("%s()", function.Name)

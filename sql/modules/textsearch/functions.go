@@ -17,10 +17,7 @@ import (
 func Add(r *functions.Registry) {
 	r.AddType(VectorType.Type)
 	r.AddType(QueryType.Type)
-	for _, t := range []*types.Type{ConfigurationType.Type, DictionaryType.Type} {
-		types.AddBuiltin(t)
-		r.AddCasts(functions.Cast{From: t, To: types.OID}, functions.Cast{From: types.OID, To: t}, functions.Cast{From: types.Int4, To: t})
-	}
+	addNames(r)
 	addVectorFunctions(r)
 	addQueryFunctions(r)
 	addRanking(r)
@@ -35,14 +32,21 @@ type values = []types.Value
 func addConfigured[R any](
 	r *functions.Registry, name string, args []*types.Type, result typed.Type[R], f func(context.Context, *Configuration, values) R,
 ) {
-	given := func(ctx *functions.Context, args values) R { return f(ctx.Cancel, configurationOf(args[0]), args[1:]) }
+	given := func(ctx *functions.Context, args values) R {
+		return f(ctx.Cancel, configurationOf(ctx, args[0]), args[1:])
+	}
 	byDefault := func(ctx *functions.Context, args values) R {
-		return f(ctx.Cancel, defaultConfiguration(&ctx.Env), args)
+		return f(ctx.Cancel, defaultConfiguration(ctx), args)
 	}
 	r.Add(
-		typed.Function(name, slices.Concat(typed.Takes(ConfigurationType.Type), args), result, given),
-		typed.With(functions.Stable, typed.Function(name, args, result, byDefault)),
+		configured(functions.Immutable, typed.Function(name, slices.Concat(typed.Takes(ConfigurationType.Type), args), result, given)),
+		configured(functions.Stable, typed.Function(name, args, result, byDefault)),
 	)
+}
+
+func configured(volatility functions.Volatility, f functions.Function) functions.Function {
+	f.ReadsSearchConfiguration = true
+	return typed.With(volatility, f)
 }
 
 func weightOf(letter types.Value) int {
@@ -185,9 +189,9 @@ func addQueryFunctions(r *functions.Registry) {
 		})
 	}
 	for _, t := range typed.Takes(types.Text, query.Type) {
-		r.Add(typed.With(functions.Stable,
+		r.Add(configured(functions.Stable,
 			typed.Function("@@", typed.Takes(types.Text, t), typed.Bool, func(ctx *functions.Context, args values) bool {
-				c := defaultConfiguration(&ctx.Env)
+				c := defaultConfiguration(ctx)
 				if t == types.Text {
 					return c.toVector(ctx.Cancel, args[0].Str()).matches(c.plainQuery(args[1].Str()))
 				}
@@ -229,15 +233,9 @@ func addInspection(r *functions.Registry) {
 	r.Add(
 		typed.With(functions.Stable, typed.Function("get_current_ts_config", nil, ConfigurationType,
 			func(ctx *functions.Context, _ values) int64 {
-				return defaultConfiguration(&ctx.Env).OID
+				return int64(defaultConfiguration(ctx).ID)
 			})),
-		typed.Binary("ts_lexize", DictionaryType, typed.Text, typed.Texts, func(oid int64, word string) []string {
-			if oid == UnaccentOID {
-				sqlerr.Abort(sqlerr.Unsupported("ts_lexize with the dictionary %s", UnaccentName))
-			}
-			lexeme := find(oid, "dictionary", (*Configuration).Dictionary).lexize(word)
-			return []string{lexeme}[:min(len(lexeme), 1)]
-		}),
+		typed.Binary("ts_lexize", DictionaryType, typed.Text, typed.Raw(types.Text.Array), lexize),
 		typed.Table("ts_parse", typed.Takes(types.Text, types.Text), columns("token"),
 			func(_ *functions.Context, args values) (rows []values) {
 				checkParser(args[0])
@@ -246,13 +244,17 @@ func addInspection(r *functions.Registry) {
 				}
 				return rows
 			}),
-		typed.Table("ts_token_type", typed.Takes(types.Text), columns("alias", "description"),
+	)
+	for _, parser := range typed.Takes(types.Text, types.OID) {
+		r.Add(typed.Table("ts_token_type", typed.Takes(parser), columns("alias", "description"),
 			func(_ *functions.Context, args values) (rows []values) {
-				checkParser(args[0])
+				if parser == types.Text {
+					checkParser(args[0])
+				}
 				for kind, names := range tokenNames[1:] {
 					rows = append(rows, values{types.NewInt(int64(kind + 1)), types.NewString(names[0]), types.NewString(names[1])})
 				}
 				return rows
-			}),
-	)
+			}))
+	}
 }

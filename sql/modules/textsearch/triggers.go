@@ -13,22 +13,23 @@ import (
 // addTriggers adds the functions that keep a column of tsvector up to date. Their arguments are that column, a configuration
 // or the column that has one, and the columns of text.
 func addTriggers(r *functions.Registry) {
-	r.AddTrigger("tsvector_update_trigger", updating(func(_ *functions.TriggerCall, name string) types.Value {
+	r.AddTrigger("tsvector_update_trigger", updating(func(ctx *functions.Context, _ *functions.TriggerCall, name string) *Configuration {
 		if !strings.Contains(name, ".") {
 			typed.Fail(sqlerr.InvalidParameterValue, "text search configuration name \"%s\" must be schema-qualified", name)
 		}
-		return typed.Must(ConfigurationType.Parse(nil, name))
+		return configurationNamed(ctx, name)
 	}))
-	r.AddTrigger("tsvector_update_trigger_column", updating(func(call *functions.TriggerCall, name string) types.Value {
-		configuration := call.New[columnOf(call, name, ConfigurationType.Type)]
-		if configuration.IsNull() {
-			typed.Fail(sqlerr.NullValueNotAllowed, "configuration column \"%s\" must not be null", name)
-		}
-		return configuration
-	}))
+	r.AddTrigger("tsvector_update_trigger_column",
+		updating(func(ctx *functions.Context, call *functions.TriggerCall, name string) *Configuration {
+			configuration := call.New[columnOf(call, name, ConfigurationType.Type)]
+			if configuration.IsNull() {
+				typed.Fail(sqlerr.NullValueNotAllowed, "configuration column \"%s\" must not be null", name)
+			}
+			return configurationOf(ctx, configuration)
+		}))
 }
 
-func updating(configuration func(*functions.TriggerCall, string) types.Value) functions.TriggerFunction {
+func updating(configuration func(*functions.Context, *functions.TriggerCall, string) *Configuration) functions.TriggerFunction {
 	return func(ctx *functions.Context, call *functions.TriggerCall) (_ []types.Value, err error) {
 		defer sqlerr.Catch(&err)
 		if call.Level != "ROW" || call.When != "BEFORE" || call.New == nil || len(call.Arguments) < 3 {
@@ -42,7 +43,7 @@ func updating(configuration func(*functions.TriggerCall, string) types.Value) fu
 				texts = append(texts, v.Str())
 			}
 		}
-		vector := configurationOf(configuration(call, call.Arguments[1])).toVector(ctx.Cancel, strings.Join(texts, " "))
+		vector := configuration(ctx, call, call.Arguments[1]).toVector(ctx.Cancel, strings.Join(texts, " "))
 		row := slices.Clone(call.New)
 		row[columnOf(call, call.Arguments[0], VectorType.Type)] = VectorType.Put(vector)
 		return row, nil

@@ -6,9 +6,9 @@ import (
 	"sync"
 
 	"github.com/eddydb/eddy/sql/functions"
-	"github.com/eddydb/eddy/sql/modules/textsearch"
 	"github.com/eddydb/eddy/sql/modules/typed"
 	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
 )
 
 // replacements has a character on each line and, after a tab, what takes its place. The pairs are those that PostgreSQL 15 derives
@@ -29,16 +29,21 @@ var replacer = sync.OnceValue(func() *strings.Replacer {
 // Add adds the functions. They are stable, as in PostgreSQL.
 func Add(r *functions.Registry) {
 	r.Add(
-		typed.With(functions.Stable, typed.Unary("unaccent", typed.Text, typed.Text, strip)),
-		typed.With(functions.Stable, typed.Binary("unaccent", textsearch.DictionaryType, typed.Text, typed.Text, stripWith)),
+		typed.With(functions.Stable, typed.Unary("unaccent", typed.Text, typed.Text, Strip)),
+		typed.With(functions.Stable, typed.Binary("unaccent", typed.Integer(types.ByName("regdictionary")), typed.Text, typed.Text,
+			stripWith)),
 	)
 }
 
-func strip(text string) string { return replacer().Replace(text) }
+// DictionaryOID is that of the extension's text search dictionary.
+const DictionaryOID = 4990
+
+// Strip removes accents.
+func Strip(text string) string { return replacer().Replace(text) }
 
 func stripWith(dictionary int64, text string) string {
-	if dictionary != textsearch.UnaccentOID {
+	if dictionary != DictionaryOID {
 		sqlerr.Abort(sqlerr.Unsupported("unaccent with another dictionary"))
 	}
-	return strip(text)
+	return Strip(text)
 }

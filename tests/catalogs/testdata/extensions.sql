@@ -27,3 +27,8 @@ CREATE FUNCTION shout(citext) RETURNS citext LANGUAGE sql RETURN upper($1::text)
 INSERT INTO member (id, address, name, path, during, days, host, net, card, price, place, rule) VALUES (
     uuid_nil(), 'A@b', 'Anns', 'top.a', '[2024-01-01,)', '{[2024-01-01,2024-01-05]}', '::1', '10/8', '0800.2b01.0203', 12.5, '(1,2)', '$.a[*]'
 );
+
+CREATE EXTENSION unaccent;
+CREATE TEXT SEARCH CONFIGURATION plain_french (COPY = french);
+ALTER TEXT SEARCH CONFIGURATION plain_french ALTER MAPPING FOR word, hword WITH unaccent, french_stem;
+CREATE INDEX ON member (to_tsvector('plain_french', name::text));
