@@ -45,7 +45,7 @@ func (d *routineDefiner) createAggregate(stmt *pg.DefineStmt) (err error) {
 	if err := a.setParameters(stmt); err != nil {
 		return err
 	}
-	routine.Parallel = cmp.Or(a.attributes.choice("parallel", []string{"safe", "restricted", "unsafe"}, "sru"), "u")
+	routine.Parallel = a.attributes.choice("parallel", []string{"unsafe", "restricted", "safe"}, "urs")
 	err = a.setAggregation()
 	if err := cmp.Or(a.attributes.err, err); err != nil {
 		return err

@@ -130,6 +130,8 @@ func FormatType(env *types.Env, oid int64, modifier types.Modifier) string {
 	case modifier >= 0:
 		qualifier := strings.TrimSuffix(types.NameOfOID(env, oid), t.SQLName)
 		return qualifier + t.Modifiers.Format(modifier)
+	case t.Innermost().Name == "bit": // which without quotes means a length of 1
+		return `"bit"` + arraySuffix(t.Element != nil)
 	case t.Innermost() == types.Bpchar: // as "character" alone means a length of 1
 		return types.Bpchar.Name + arraySuffix(t.Element != nil)
 	}

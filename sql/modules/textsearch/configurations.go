@@ -100,20 +100,27 @@ func (c *Configuration) lexemes(text string) iter.Seq2[string, int] {
 
 // toVector leaves a gap between one text and the next, so that no phrase spans them.
 func (c *Configuration) toVector(cancel context.Context, texts ...string) Vector {
-	all, start := lexemes{}, 0
+	all, number := lexemes{}, 0
 	for _, text := range texts {
-		next := start
-		for lexeme, number := range c.lexemes(text) {
+		gap := 0
+		for t := range tokens(text) {
+			lexeme, counts := c.lexeme(t)
+			if counts {
+				number++
+			}
+			if lexeme == "" {
+				continue
+			}
 			typed.Poll(cancel, number)
 			if len(all[lexeme]) < MaxPositions-1 {
-				all[lexeme] = append(all[lexeme], positionOf(start+number, 0))
+				all[lexeme] = append(all[lexeme], positionOf(number, 0))
 			}
 			if len(all) > MaxVectorBytes {
 				return all.vector() // which fails
 			}
-			next = start + number + 1
+			gap = 1
 		}
-		start = next
+		number += gap
 	}
 	return all.vector()
 }

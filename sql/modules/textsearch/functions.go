@@ -179,6 +179,10 @@ func addQueryFunctions(r *functions.Registry) {
 			return string(q.Positive().appendText(nil, 0))
 		}),
 		typed.Ternary("ts_rewrite", query, query, query, query, (*Query).rewritten),
+		functions.Function{
+			Name: "ts_rewrite", Args: typed.Takes(query.Type, types.Text), Result: query.Type,
+			Specialize: func(*functions.Function) error { return sqlerr.Unsupported("ts_rewrite over a query") },
+		},
 	)
 	for name, parse := range map[string]func(*Configuration, string) *Query{
 		"to_tsquery": (*Configuration).toQuery, "plainto_tsquery": (*Configuration).plainQuery,
