@@ -205,6 +205,11 @@ func (f *frame) admit() error {
 			return err
 		}
 	}
+	if f.tx.Restricted {
+		if err := checkRestricted(p.Plan); err != nil {
+			return err
+		}
+	}
 	if err := f.checkNode(); err != nil {
 		return err
 	}
@@ -264,7 +269,11 @@ func (f *frame) execute() (int64, error) {
 	if !f.program.Executable() {
 		return runUtility(f)
 	}
-	count, err := f.runExecutor()
+	run := f.runExecutor
+	if _, ok := f.program.Statement.(*plan.Refresh); ok {
+		run = f.runAsOwner
+	}
+	count, err := run()
 	if err != nil {
 		return count, hideValues(f.session.settings.Identity().Rights, err)
 	}

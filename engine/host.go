@@ -66,6 +66,16 @@ func (h host) TransactionID() (_ int64, err error) {
 	return tx.ID, err
 }
 
+func (h host) PreparedStatements() []functions.PreparedStatement {
+	return h.frame.session.Statements.Listing()
+}
+
+func (h host) ExportSnapshot() (string, error) {
+	view, release := h.frame.snapshot()
+	defer release()
+	return h.frame.tx.Export(view, h.frame.session.process.Database)
+}
+
 func (h host) Notify(channel, payload string) error {
 	return h.frame.session.listener.Notify(h.frame.tx.Tx, channel, payload)
 }
@@ -101,7 +111,7 @@ func (h host) Sequences() functions.Sequences {
 }
 
 func (h host) Backends() functions.Backends {
-	return activity.Signaller{Registry: h.frame.session.engine.Processes, Call: &h.frame.call, Warn: h.frame.warn}
+	return activity.Backends{Registry: h.frame.session.engine.Processes, Call: &h.frame.call, Warn: h.frame.warn}
 }
 
 func (h host) AdvisoryLocks() functions.AdvisoryLocks { return advisoryLocks(h) }

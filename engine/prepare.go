@@ -28,6 +28,7 @@ func prepare(ctx context.Context, s *Session, name string, p *prepared.Statement
 	if name == "" {
 		s.Statements.Close("")
 	}
+	p.Created = s.engine.now()
 	parsed, err := s.split(p.SQL)
 	switch {
 	case err != nil:
@@ -94,6 +95,7 @@ func (s *Session) UserType(oid uint32) (t *types.Type, domain schema.ID) {
 // prepareNamed carries out a PREPARE.
 func prepareNamed(f *frame, statement *plan.Prepare) error {
 	p := &prepared.Statement{SQL: statement.SQL, Params: statement.Params, ParamDomains: statement.ParamDomains}
+	p.Command = f.request.Statement.Text
 	if err := prepare(f.call.Cancel, f.session, statement.Name, p); err != nil {
 		return sqlerr.From(err).Shifted(statement.Offset)
 	}

@@ -131,6 +131,7 @@ func (s *Session) start(user *schema.Role, scheduledBy schema.ID) {
 		Locks:        &s.locks,
 		BeforeCommit: s.beforeCommit,
 		Warn:         s.warn,
+		Count:        s.process.CountTransaction,
 	}
 	s.Portals.Space = spill.Space{Memory: s.memory, Disk: e.Store}
 	s.locks.NewHolder = s.newLockHolder

@@ -36,6 +36,8 @@ func runUtility(f *frame) (count int64, err error) {
 		err = setConstraints(f, statement)
 	case *plan.Set:
 		err = set(f, statement)
+	case *plan.SetSnapshot:
+		err = f.tx.Import(statement.Name, s.process.Database)
 	case *plan.Show:
 		err = show(f, statement)
 	case *plan.FetchCursor:

@@ -61,6 +61,7 @@ func (c *compiler) redefinition(change plan.TableChange) redefinition {
 	r := redefinition{TableChange: change}
 	if change.Source != nil {
 		r.source = c.statement(change.Source)
+		r.rules = c.rules(r.Rules)
 	}
 	if change.Rows == nil || change.New == nil {
 		return r

@@ -96,6 +96,9 @@ func checkDependents(f *frame, s *plan.Define) error {
 // load fills a new table with the rows of its query.
 func (r *redefinition) load(f *frame) (int64, error) {
 	t := f.tx.Catalog().Lookup(r.New.Name).(*schema.Table)
+	if t.Materialized != nil {
+		return r.refill(f, t)
+	}
 	w := table.NewWriter(f.tx, t, &f.Context.Env, nil)
 	row := make([]types.Value, len(t.Columns))
 	count, err := r.source(f, func(values []types.Value) error {

@@ -8,6 +8,7 @@ import (
 	"github.com/eddydb/eddy/sql/memory"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
 )
@@ -24,6 +25,8 @@ type Program struct {
 	slots, memos int
 	definitions
 	budget *memory.Pool
+	// unreadable, unless it is nil, is why each run fails.
+	unreadable error
 }
 
 // operatorSize is what an operator counts in the Size of its program.
@@ -77,10 +80,16 @@ type compiler struct {
 func (e *Executor) Compile(p *plan.Plan) *Program {
 	program := &Program{Plan: p, slots: p.Columns, budget: e.budget}
 	program.definitions = definitions{rules: map[*schema.Table]*rules{}, triggers: map[schema.ID]*triggers{}}
+	if explain, ok := p.Statement.(*plan.Explain); !ok || explain.Analyze {
+		program.unreadable = p.CheckPopulated()
+	}
 	c := &compiler{Program: program, executor: e, views: e.views, compiled: map[*plan.Expr]evaluator{}}
 	switch s := p.Statement.(type) {
 	case plan.DDL:
 		c.body = c.define(s.Definition())
+		if refresh, ok := s.(*plan.Refresh); ok && refresh.Difference != nil {
+			c.body = (&difference{c.redefinition(*refresh.Difference)}).run
+		}
 		if relations := s.Definition().Triggers; relations != nil {
 			c.body = c.withTruncateTriggers(relations, c.body)
 		}
@@ -154,6 +163,9 @@ func (p *Program) Executable() bool { return p.body != nil }
 func (p *Program) run(f *frame, emit func([]types.Value) error) (int64, error) {
 	f.Memory = cmp.Or(f.Memory, p.budget)
 	defer f.release()
+	if p.unreadable != nil {
+		return 0, new(*sqlerr.From(p.unreadable)) // a copy, to which the caller may add
+	}
 	return p.body(f, emit)
 }
 

@@ -27,6 +27,7 @@ var storedKinds = map[string]reflect.Type{
 	"enum":                 reflect.TypeFor[*schema.Enum](),
 	"search_configuration": reflect.TypeFor[*schema.SearchConfiguration](),
 	"sequence":             reflect.TypeFor[*schema.Sequence](),
+	"statistics":           reflect.TypeFor[*schema.Statistics](),
 	"table":                reflect.TypeFor[*schema.Table](),
 	"watch":                reflect.TypeFor[*schema.Watch](),
 }

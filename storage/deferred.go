@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
 // checkOverhead estimates what a DeferredCheck takes beyond its Size.
@@ -46,6 +47,9 @@ func (tx *Tx) Defers(check DeferredCheck) bool {
 func (tx *Tx) Check(ctx context.Context, check DeferredCheck) error {
 	if !tx.Defers(check) {
 		return check.Run(ctx)
+	}
+	if tx.Restricted {
+		return sqlerr.Denied("cannot fire deferred trigger within security-restricted operation")
 	}
 	tx.deferral.checks = append(tx.deferral.checks, check)
 	return tx.Reserve(check.size())

@@ -47,6 +47,9 @@ func catalogKey(id schema.ID) []byte {
 // IsObjectLock tells the name of a lock on a table or another object from that of one on a key.
 func IsObjectLock(name string) bool { return name[0] == catalogTag }
 
+// LockedObject returns the object of a name that IsObjectLock.
+func LockedObject(name string) schema.ID { return catalogID([]byte(name)) }
+
 func catalogID(key []byte) schema.ID { return schema.ID(binary.BigEndian.Uint32(key[1:])) }
 
 // AppendPrefix appends the start of all keys that belong to id.

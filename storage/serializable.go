@@ -119,6 +119,13 @@ func (h *history) summarizeNext() {
 	*entry = historyEntry{summary, size}
 }
 
+// pinAgain is pin for a snapshot that another reader has pinned.
+func (h *history) pinAgain(seq int64) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.readers[seq]++
+}
+
 // pin returns the latest snapshot and keeps the write sets that follow it.
 func (h *history) pin() *Snapshot {
 	h.mu.Lock()

@@ -46,6 +46,7 @@ func (o Options) failureHandler() *failureHandler {
 
 // Store is one data folder.
 type Store struct {
+	exports   exports
 	Notifiers *Notifiers
 
 	folder  *folder

@@ -38,6 +38,8 @@ type Tx struct {
 	Isolation Isolation
 	// Unwatched is a schema.Watch that does not see this transaction's commit.
 	Unwatched schema.ID
+	// Restricted is set while another role's code runs, which may leave no check for the commit.
+	Restricted bool
 	// Author is recorded with each change. It may be replaced, but not modified.
 	Author *Author
 
@@ -49,6 +51,7 @@ type Tx struct {
 	started     bool
 	snapshot    *Snapshot // above ReadCommitted, once started
 	reads       *ReadSet  // Serializable only
+	exported    []string  // the names of the snapshots that it has exported
 
 	changes
 	memory txMemory
@@ -336,6 +339,7 @@ func (tx *Tx) Rollback() {
 	if tx.snapshot != nil {
 		tx.snapshot.Release()
 	}
+	tx.withdrawExports()
 	tx.snapshot = nil
 	tx.reads = nil
 	if do := tx.atEnd; do != nil {

@@ -122,6 +122,21 @@ func (tx *Tx) Define(ctx context.Context, object schema.Object) error {
 	return tx.change(ctx, schema.Change{ID: object.Head().ID, Object: object})
 }
 
+// DefineAll creates objects whose types may be one another's, in any order.
+func (tx *Tx) DefineAll(ctx context.Context, objects []schema.Object) error {
+	changes := make([]schema.Change, len(objects))
+	for i, object := range objects {
+		changes[i] = schema.Change{ID: object.Head().ID, Object: object}
+	}
+	linked := tx.Catalog().With(changes...)
+	for _, change := range changes {
+		if err := tx.Define(ctx, linked.Object(change.ID)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Drop removes an object, which the transaction has locked, with its storage.
 func (tx *Tx) Drop(ctx context.Context, id schema.ID) error {
 	return tx.change(ctx, schema.Change{ID: id})

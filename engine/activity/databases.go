@@ -2,6 +2,7 @@ package activity
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"github.com/eddydb/eddy/sql/schema"
@@ -44,6 +45,7 @@ func (r *Registry) EvictDropped() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	catalog := r.store.Catalog()
+	maps.DeleteFunc(r.counts, func(database schema.ID, _ *counts) bool { return catalog.Object(database) == nil })
 	for database, o := range r.byDatabase {
 		if catalog.Object(database) != nil {
 			continue

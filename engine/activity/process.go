@@ -54,7 +54,8 @@ type Process struct {
 	// LockOwner stands for the session in the lock manager.
 	LockOwner *lock.Owner
 
-	began time.Time
+	began  time.Time
+	counts *counts // those of its database
 	// ended is closed once the session has given up all that it held.
 	ended chan struct{}
 	// lastWrite is the leader term in which the session last wrote, in a cluster.

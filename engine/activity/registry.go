@@ -27,6 +27,7 @@ type Registry struct {
 	byID       map[int32]*Process
 	lastID     int32
 	byDatabase map[schema.ID]*occupancy
+	counts     map[schema.ID]*counts // by database
 	// byRole counts the processes of each role that has any.
 	byRole map[schema.ID]int32
 }
@@ -39,6 +40,7 @@ func NewRegistry(store *storage.Store, clock clockwork.Clock, maxConnections int
 		maxConnections: maxConnections,
 		byID:           map[int32]*Process{},
 		byDatabase:     map[schema.ID]*occupancy{},
+		counts:         map[schema.ID]*counts{},
 		byRole:         map[schema.ID]int32{},
 	}
 }
@@ -59,6 +61,11 @@ func (r *Registry) Add(p *Process, databaseName string) error {
 	p.Database = database.ID
 	p.began = r.clock.Now()
 	p.ended = make(chan struct{})
+	if r.counts[database.ID] == nil {
+		r.counts[database.ID] = &counts{}
+	}
+	p.counts = r.counts[database.ID]
+	p.counts.sessions.Add(1)
 	r.byID[p.ID] = p
 	r.byRole[p.Role]++
 	r.occupancyOf(database.ID).processes[p] = struct{}{}
@@ -66,7 +73,12 @@ func (r *Registry) Add(p *Process, databaseName string) error {
 }
 
 func (r *Registry) checkAdmission(rights *schema.Rights, database *schema.Database) error {
+	limit := database.ConnectionLimit
 	switch {
+	case database.Closed:
+		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "database \"%s\" is not currently accepting connections", database.Name.Name)
+	case !rights.Superuser && limit != nil && len(r.occupancyOf(database.ID).processes) >= *limit:
+		return sqlerr.New(sqlerr.TooManyConnections, "too many connections for database \"%s\"", database.Name.Name)
 	case !rights.Superuser && rights.ConnectionLimit >= 0 && r.byRole[rights.ID] >= rights.ConnectionLimit:
 		return sqlerr.New(sqlerr.TooManyConnections, "too many connections for role \"%s\"", rights.Name.Name)
 	case rights.Require(database, schema.Connect) != nil:

@@ -31,15 +31,15 @@ func (s signal) check(rights *schema.Rights, target *Process) error {
 	return nil
 }
 
-// Signaller implements functions.Backends for one statement.
-type Signaller struct {
+// Backends implements functions.Backends for one statement.
+type Backends struct {
 	Registry *Registry
 	Call     *functions.Context
 	Warn     func(*sqlerr.Error)
 }
 
 // target returns the process that is to get a signal. If there is none, it warns and returns nil.
-func (s Signaller) target(id int32, signal signal) (*Process, error) {
+func (s Backends) target(id int32, signal signal) (*Process, error) {
 	p := s.Registry.find(id)
 	if p == nil {
 		s.Warn(sqlerr.New(sqlerr.Warning, "PID %d is not a PostgreSQL backend process", id))
@@ -52,7 +52,7 @@ func (s Signaller) target(id int32, signal signal) (*Process, error) {
 }
 
 // CancelBackend is pg_cancel_backend.
-func (s Signaller) CancelBackend(id int32) (bool, error) {
+func (s Backends) CancelBackend(id int32) (bool, error) {
 	p, err := s.target(id, cancel)
 	if p == nil {
 		return false, err
@@ -62,7 +62,7 @@ func (s Signaller) CancelBackend(id int32) (bool, error) {
 }
 
 // TerminateBackend is pg_terminate_backend.
-func (s Signaller) TerminateBackend(id int32, timeout time.Duration) (bool, error) {
+func (s Backends) TerminateBackend(id int32, timeout time.Duration) (bool, error) {
 	p, err := s.target(id, terminate)
 	if p == nil {
 		return false, err

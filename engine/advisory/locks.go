@@ -16,6 +16,8 @@ import (
 // prefix starts the name of an advisory lock, and no key.
 const prefix = "a"
 
+const nameFormat = prefix + "%d %d %t"
+
 // IsResource reports whether a name in the lock manager is that of an advisory lock.
 func IsResource(name string) bool { return strings.HasPrefix(name, prefix) }
 
@@ -25,7 +27,14 @@ func Resolve(database schema.ID, l functions.AdvisoryLock) lock.Lock {
 	if l.Shared {
 		mode = lock.Share
 	}
-	return lock.Lock{Name: fmt.Sprintf(prefix+"%d %d %t", database, l.Key, l.Pair), Mode: mode}
+	return lock.Lock{Name: fmt.Sprintf(nameFormat, database, l.Key, l.Pair), Mode: mode}
+}
+
+// Parse returns the database and the key in the name of an advisory lock.
+func Parse(name string) (database schema.ID, l *functions.AdvisoryLock) {
+	l = &functions.AdvisoryLock{}
+	_, _ = fmt.Sscanf(name, nameFormat, &database, &l.Key, &l.Pair) // Resolve has written it
+	return database, l
 }
 
 // Holder is a lock.Holder or, in a cluster, a cluster.LockHolder.

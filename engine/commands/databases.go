@@ -26,31 +26,32 @@ func inOwnTransaction(c *Call, statement func(tx *storage.Tx) error) error {
 
 func createDatabase(c *Call, statement *plan.CreateDatabase) error {
 	return inOwnTransaction(c, func(tx *storage.Tx) error {
-		if err := lockOwnerOfDatabase(c, tx, statement.Owner); err != nil {
+		database := schema.Copy(statement.Database)
+		if err := lockOwnerOfDatabase(c, tx, database.OwnerRole); err != nil {
 			return err
 		}
-		name := schema.DatabaseName(statement.Name)
-		free, err := tx.ClaimName(c.ctx(), name)
+		free, err := tx.ClaimName(c.ctx(), database.Name)
 		if err != nil {
 			return err
 		}
 		if !free {
-			return sqlerr.New(sqlerr.DuplicateDatabase, "database \"%s\" already exists", statement.Name)
+			return schema.DuplicateDatabase(database.Name.Name)
 		}
-		id, err := c.Store.NewID()
+		database.ID, err = c.Store.NewID()
 		if err != nil {
 			return err
+		}
+		if statement.Template != "" {
+			return copyTemplate(c, tx, statement, database)
 		}
 		publicID, err := c.Store.NewID()
 		if err != nil {
 			return err
 		}
-		database := &schema.Database{Header: schema.Header{ID: id, Name: name}, Access: schema.Access{OwnerRole: statement.Owner}}
-		database.Locale = statement.Locale
 		if err := tx.Define(c.ctx(), database); err != nil {
 			return err
 		}
-		return tx.Define(c.ctx(), schema.PublicSchema(id, publicID))
+		return tx.Define(c.ctx(), schema.PublicSchema(database.ID, publicID))
 	})
 }
 
@@ -63,11 +64,16 @@ func lockOwnerOfDatabase(c *Call, tx *storage.Tx, owner schema.ID) error {
 	if !rights.MayBecome(owner) {
 		return sqlerr.Denied("must be member of role \"%s\"", rights.Catalog.NameOfRole(owner))
 	}
-	if err := tx.LockTable(c.ctx(), owner, lock.AccessShare); err != nil {
+	return lockRole(c.ctx(), tx, owner)
+}
+
+// lockRole keeps a role from being dropped.
+func lockRole(ctx context.Context, tx *storage.Tx, role schema.ID) error {
+	if err := tx.LockTable(ctx, role, lock.AccessShare); err != nil {
 		return err
 	}
-	if tx.Catalog().RoleByID(owner) == nil {
-		return sqlerr.New(sqlerr.UndefinedObject, "role %d was concurrently dropped", owner)
+	if tx.Catalog().RoleByID(role) == nil {
+		return sqlerr.New(sqlerr.UndefinedObject, "role %d was concurrently dropped", role)
 	}
 	return nil
 }
@@ -107,6 +113,8 @@ func databaseToDrop(c *Call, tx *storage.Tx, statement *plan.DropDatabase) (*sch
 		return nil, schema.UndefinedDatabase(statement.Name)
 	case !rights.Owns(database):
 		return nil, schema.NotOwner("database", statement.Name)
+	case database.IsTemplate:
+		return nil, sqlerr.New(sqlerr.WrongObjectType, "cannot drop a template database")
 	case database.ID == c.database():
 		return nil, sqlerr.New(sqlerr.ObjectInUse, "cannot drop the currently open database")
 	case database.ID == schema.DefaultDatabase:

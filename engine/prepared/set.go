@@ -1,8 +1,14 @@
 package prepared
 
 import (
+	"cmp"
+	"maps"
+	"slices"
+
 	"github.com/eddydb/eddy/planner"
+	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
@@ -92,4 +98,20 @@ func (s *Set) Deallocate(name string) error {
 	_, err := s.Get(name)
 	s.Close(name)
 	return err
+}
+
+// Listing describes the named statements, in order of name.
+func (s *Set) Listing() (list []functions.PreparedStatement) {
+	for _, name := range slices.Sorted(maps.Keys(s.named)) {
+		p := s.named[name]
+		listed := functions.PreparedStatement{Name: name, SQL: cmp.Or(p.Command, p.SQL), Created: p.Created, FromSQL: p.Command != ""}
+		for i, t := range p.Params {
+			listed.Params = append(listed.Params, schema.Declare(t, 0))
+			if i < len(p.ParamDomains) {
+				listed.Params[i].Domain = p.ParamDomains[i]
+			}
+		}
+		list = append(list, listed)
+	}
+	return list
 }

@@ -2,6 +2,7 @@ package prepared
 
 import (
 	"slices"
+	"time"
 
 	"github.com/eddydb/eddy/executor"
 	"github.com/eddydb/eddy/planner"
@@ -23,6 +24,9 @@ type Statement struct {
 	ParamDomains []schema.ID
 	// Columns is nil if the statement returns no rows.
 	Columns []plan.ResultColumn
+	// Command is the whole text of its PREPARE, or empty if the protocol has made it.
+	Command string
+	Created time.Time
 	// Executing is set while an EXECUTE runs the statement.
 	Executing bool
 

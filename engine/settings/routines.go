@@ -81,6 +81,14 @@ type Scope struct {
 	inside  *Values
 }
 
+// FixRole puts a role in force, which SET ROLE cannot change. Only Restore and Leave undo it.
+func (s *State) FixRole(role schema.ID) {
+	inside := *s.Current
+	inside.Role = role
+	inside.roleIsFixed = true
+	s.Current = &inside
+}
+
 // Enter puts a routine's settings and, unless it is 0, a role in force. The values are made once for a series of calls.
 func (s *State) Enter(routine *schema.Routine, role schema.ID) (Scope, error) {
 	scope := Scope{routine: routine, role: role, catalog: s.owner.Catalog(), outside: s.Save()}
@@ -89,10 +97,7 @@ func (s *State) Enter(routine *schema.Routine, role schema.ID) (Scope, error) {
 		return kept, nil
 	}
 	if role != 0 {
-		inside := *s.Current
-		inside.Role = role
-		inside.roleIsFixed = true
-		s.Current = &inside
+		s.FixRole(role)
 	}
 	for _, setting := range routine.Settings {
 		if err := s.Set(setting.Name, setting.Value, true); err != nil {

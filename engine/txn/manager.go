@@ -32,6 +32,8 @@ type Manager struct {
 	// BeforeCommit does a transaction's last work. An error rolls it back.
 	BeforeCommit func(context.Context) error
 	Warn         func(*sqlerr.Error)
+	// Count is told of the end of each transaction.
+	Count func(committed bool)
 
 	author author
 }
@@ -94,6 +96,7 @@ func (m *Manager) Commit(ctx context.Context) error {
 	}
 	m.Locks.ReleaseSince(0)
 	m.Settings.Commit()
+	m.Count(true)
 	m.Current = nil
 	if tx.AfterCommit != nil {
 		tx.AfterCommit()
@@ -110,6 +113,7 @@ func (m *Manager) Rollback() {
 	m.Current.Rollback()
 	m.Locks.ReleaseSince(0)
 	m.Settings.Restore(m.Current.start.settings)
+	m.Count(false)
 	m.Current = nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/eddydb/eddy/engine/settings"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage"
 )
@@ -87,4 +88,24 @@ func CheckModeAtLogin(name, value string) error {
 
 func errTooLateFor(mode string) *sqlerr.Error {
 	return sqlerr.New(sqlerr.ActiveTransaction, "SET TRANSACTION %s must be called before any query", mode)
+}
+
+// Export names a view's snapshot, for the transactions of a database to import while this one lasts.
+func (tx *Transaction) Export(view *storage.View, database schema.ID) (string, error) {
+	if tx.Depth() > 0 {
+		return "", sqlerr.New(sqlerr.ActiveTransaction, "cannot export a snapshot from a subtransaction")
+	}
+	return tx.ExportSnapshot(view, database)
+}
+
+// Import is SET TRANSACTION SNAPSHOT.
+func (tx *Transaction) Import(name string, database schema.ID) error {
+	switch {
+	case tx.Started() || tx.Depth() > 0:
+		return errTooLateFor("SNAPSHOT")
+	case tx.Isolation == storage.ReadCommitted:
+		const message = "a snapshot-importing transaction must have isolation level SERIALIZABLE or REPEATABLE READ"
+		return sqlerr.New(sqlerr.FeatureNotSupported, message)
+	}
+	return tx.ImportSnapshot(name, database)
 }

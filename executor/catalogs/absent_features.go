@@ -5,7 +5,7 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
-// absentFeatureFunctions describe what Eddy lacks: partitions, statistics objects,
+// absentFeatureFunctions describe what Eddy lacks: partitions,
 // publications and row security. Each answers as PostgreSQL does for an
 // OID that is not of such an object, which no OID is.
 func absentFeatureFunctions() []functions.Function {
@@ -15,9 +15,6 @@ func absentFeatureFunctions() []functions.Function {
 	return []functions.Function{
 		describer("pg_get_partkeydef", types.Text, null, types.OID),
 		describer("pg_get_partition_constraintdef", types.Text, null, types.OID),
-		describer("pg_get_statisticsobjdef", types.Text, null, types.OID),
-		describer("pg_get_statisticsobjdef_columns", types.Text, null, types.OID),
-		describer("pg_get_statisticsobjdef_expressions", types.Text.Array, null, types.OID),
 		describer("pg_partition_root", types.RegClass, null, types.RegClass),
 		tableFunction("pg_partition_ancestors", noRows, parseColumns("relid:regclass"), types.RegClass),
 		tableFunction("pg_partition_tree", noRows, treeColumns, types.RegClass),

@@ -30,7 +30,7 @@ func (v version) addAttributes(out *rows, object schema.Object) {
 		if r.kind == tableKind {
 			addDropped(out, r.object.(*schema.Table))
 		}
-		if r.kind == tableKind || r.kind == sequenceKind {
+		if r.kind == tableKind || r.kind == materializedKind || r.kind == sequenceKind {
 			addSystemColumns(out)
 		}
 	}

@@ -17,6 +17,8 @@ import (
 // The values of relkind.
 const tableKind, indexKind, viewKind, sequenceKind, compositeKind = 'r', 'i', 'v', 'S', 'c'
 
+const materializedKind = 'm'
+
 // relation is anything that pg_class lists.
 type relation struct {
 	schema.Header
@@ -35,7 +37,7 @@ func relationsOf(object schema.Object) (list []relation) {
 			self.kind = viewKind
 			break
 		}
-		self.kind = tableKind
+		self.kind = choose(object.Materialized != nil, materializedKind, tableKind)
 		for i, index := range object.Indexes {
 			if index.Name != "" {
 				header := schema.Header{ID: index.OID(), Name: object.Sibling(index.Name)}
@@ -140,6 +142,10 @@ func (v version) addClasses(out *rows, object schema.Object) {
 
 func (v version) classDetails(r relation) cells {
 	switch r.kind {
+	case materializedKind:
+		populated := r.object.(*schema.Table).Materialized.Populated
+		r.kind = tableKind
+		return append(v.classDetails(r), cells{{"relhasrules", yes}, {"relispopulated", flag(populated)}}...)
 	case tableKind:
 		table := r.object.(*schema.Table)
 		return cells{
@@ -188,7 +194,11 @@ func (version) addSequence(out *rows, s *schema.Sequence) {
 }
 
 // addRule gives a view the rule that defines it in PostgreSQL, with the view's own OID.
-func (version) addRule(out *rows, view *schema.View) {
+func (version) addRule(out *rows, object schema.Object) {
+	view := schema.ViewOf(object)
+	if view == nil {
+		return
+	}
 	out.add(cells{
 		{"oid", number(view.ID)}, {"rulename", text("_RETURN")}, {"ev_class", number(view.ID)}, {"ev_type", number('1')},
 		{"ev_enabled", number('O')}, {"is_instead", yes}, {"ev_qual", text("<>")}, {"ev_action", nodeTree(queryTree, view.ID, 0)},

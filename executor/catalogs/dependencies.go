@@ -71,6 +71,9 @@ func (v version) addDependencies(out *rows, object schema.Object) {
 		d.uses(self, column.DefaultUses...)
 		if column.Generated != nil {
 			d.uses(self, column.Generated.Uses...)
+			for _, source := range column.Generated.Columns {
+				d.add(self, address{pgClass, head.ID, source.ID}, normal)
+			}
 		}
 	}
 	for _, trigger := range schema.TriggersOf(object) {
@@ -101,6 +104,9 @@ func (d dependencies) ofObject(object schema.Object) {
 		return
 	case *schema.Collation:
 		return
+	case *schema.Statistics:
+		d.ofStatistics(object)
+		return
 	case *schema.Sequence:
 		if owner := object.Owner; owner.Table != 0 {
 			d.add(self, address{pgClass, owner.Table, owner.Column}, choose(object.Identity, internal, automatic))
@@ -110,6 +116,9 @@ func (d dependencies) ofObject(object schema.Object) {
 		d.add(rowType, self, internal)
 		for i := range object.Indexes {
 			d.ofIndex(object, &object.Indexes[i])
+		}
+		if object.Materialized != nil {
+			d.ofView(object)
 		}
 	case *schema.View:
 		d.add(rowType, self, internal)
@@ -153,8 +162,8 @@ func (d dependencies) ofIndex(table *schema.Table, index *schema.Index) {
 	d.uses(self, index.Uses()...)
 }
 
-func (d dependencies) ofView(view *schema.View) {
-	rule := address{class: pgRewrite, oid: view.ID}
+func (d dependencies) ofView(view schema.Object) {
+	rule := address{class: pgRewrite, oid: view.Head().ID}
 	d.add(rule, addressOf(view), internal)
 	d.ofText(rule, view)
 }

@@ -32,6 +32,8 @@ func classOf(object schema.Object) schema.ID {
 		return pgExtension
 	case *schema.Collation:
 		return pgCollation
+	case *schema.Statistics:
+		return pgStatisticExt
 	case *schema.Cast:
 		return pgCast
 	}

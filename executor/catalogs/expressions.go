@@ -18,7 +18,7 @@ const (
 	treeFormat = "{%s :oid %d :column %d}"
 
 	defaultTree, checkTree, keysTree, predicateTree, queryTree = "DEFAULT", "CHECK", "KEYS", "PREDICATE", "QUERY"
-	parametersTree, whenTree, bodyTree                         = "PARAMETERS", "WHEN", "BODY"
+	parametersTree, whenTree, bodyTree, statisticsTree         = "PARAMETERS", "WHEN", "BODY", "STATISTICS"
 )
 
 func nodeTree(kind string, oid schema.ID, column schema.ColumnID) types.Value {
@@ -97,6 +97,11 @@ func writeTree(writer inspect.Writer, kind string, oid schema.ID, id schema.Colu
 		if routine, ok := visibleObject(writer.Context, oid).(*schema.Routine); ok {
 			return routineWriter{routine, writer}.defaults()
 		}
+	case statisticsTree:
+		if s, ok := visibleObject(writer.Context, oid).(*schema.Statistics); ok {
+			expressions, err := writeStatisticsExpressions(writer, s)
+			return strings.Join(expressions, ", "), err
+		}
 	case whenTree:
 		relation, trigger, err := triggerWithOID(writer.Context, oid)
 		if trigger == nil || trigger.When == nil {
@@ -125,8 +130,8 @@ func writeKeys(writer inspect.Writer, table *schema.Table, index *schema.Index) 
 }
 
 func viewDefinition(ctx *functions.Context, args []types.Value) (types.Value, error) {
-	view, ok := visibleObject(ctx, schema.ID(args[0].Int())).(*schema.View)
-	if !ok {
+	view := schema.ViewOf(visibleObject(ctx, schema.ID(args[0].Int())))
+	if view == nil {
 		return types.Null, nil
 	}
 	if view.Database == schema.Shared {

@@ -165,6 +165,9 @@ func expandArray(_ *functions.Context, args []types.Value, emit func([]types.Val
 func writableColumns(ctx *functions.Context, oid types.Value) (columns []schema.ColumnID, deletable bool) {
 	switch object := visibleObject(ctx, schema.ID(oid.Int())).(type) {
 	case *schema.Table:
+		if object.Materialized != nil {
+			return nil, false
+		}
 		for _, column := range object.Columns {
 			columns = append(columns, column.ID)
 		}

@@ -20,6 +20,7 @@ func listingFunctions() []functions.Function {
 		tableFunction("pg_cursor", listCursors, cursorColumns),
 		tableFunction("pg_show_all_settings", listSettings, settingColumns),
 		tableFunction("pg_timezone_names", listZones, parseColumns("name:text abbrev:text utc_offset:interval is_dst:bool")),
+		tableFunction("pg_timezone_abbrevs", listAbbreviations, parseColumns("abbrev:text utc_offset:interval is_dst:bool")),
 		tableFunction("pg_get_keywords", listKeywords, parseColumns("word:text catcode:char catdesc:text")),
 		tableFunction("pg_options_to_table", listOptions, parseColumns("option_name:text option_value:text"), types.Text.Array),
 		describer("pg_encoding_to_char", types.Name, encodingName, types.Int4),
@@ -96,6 +97,21 @@ func listZones(ctx *functions.Context, _ []types.Value, emit func([]types.Value)
 		abbreviation, seconds := now.Zone()
 		offset := types.NewInterval(types.Duration{Micros: int64(seconds) * 1e6})
 		if err := emit([]types.Value{text(name), text(abbreviation), offset, flag(now.IsDST())}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func listAbbreviations(ctx *functions.Context, _ []types.Value, emit func([]types.Value) error) error {
+	for name, daylight := range datetime.Abbreviations() {
+		zone, err := datetime.LookupZoneIn(name, ctx.Now().Year())
+		if err != nil {
+			return err
+		}
+		_, seconds := ctx.Now().In(zone).Zone()
+		offset := types.NewInterval(types.Duration{Micros: int64(seconds) * 1e6})
+		if err := emit([]types.Value{text(strings.ToUpper(name)), offset, flag(daylight)}); err != nil {
 			return err
 		}
 	}

@@ -97,12 +97,17 @@ func namespaceName(ctx *functions.Context, oid int64) string {
 
 func (v version) addDatabase(out *rows, database *schema.Database) {
 	locale := v.catalog.LocaleOf(database.ID).Declared
+	limit := -1
+	if database.ConnectionLimit != nil {
+		limit = *database.ConnectionLimit
+	}
 	out.add(cells{
+		{"datistemplate", flag(database.IsTemplate)}, {"datallowconn", flag(!database.Closed)}, {"datconnlimit", number(limit)},
 		{"oid", number(database.ID)}, {"datname", text(database.Name.Name)}, {"datdba", v.owner(database)}, {"datacl", v.acl(database)},
 		{"encoding", number(utf8Encoding)}, {"datcollate", text(locale.Collate)}, {"datctype", text(locale.Ctype)},
 		{"datlocprovider", number(locale.Provider[0])}, {"daticulocale", types.NullIfEmpty(locale.ICU)},
 		{"datcollversion", types.NullIfEmpty(locale.Version())},
-		{"datallowconn", yes}, {"datconnlimit", number(-1)}, {"dattablespace", number(defaultTablespace)},
+		{"dattablespace", number(defaultTablespace)},
 	})
 }
 

@@ -34,7 +34,7 @@ func (r catalogRow) oid(column string) schema.ID {
 var plainlyNamed = map[string]struct{ kind, column string }{
 	"pg_namespace": {"schema", "nspname"}, "pg_authid": {"role", "rolname"}, "pg_database": {"database", "datname"},
 	"pg_language": {"language", "lanname"}, "pg_extension": {"extension", "extname"}, "pg_tablespace": {"tablespace", "spcname"},
-	"pg_am": {"access method", "amname"},
+	"pg_am": {"access method", "amname"}, "pg_statistic_ext": {"statistics object", "stxname"},
 }
 
 // relationParts has the kinds of object that are named within a relation, with the columns of the name and of the relation.
@@ -87,6 +87,7 @@ func describeAddress(ctx *functions.Context, a address) (string, error) {
 
 var relationKindNames = map[schema.ID]string{
 	tableKind: "table", indexKind: "index", viewKind: "view", sequenceKind: "sequence", compositeKind: "composite type",
+	materializedKind: "materialized view",
 }
 
 func describeRelation(ctx *functions.Context, row catalogRow, column schema.ColumnID) (string, error) {

@@ -20,7 +20,6 @@ func visibilityFunctions() []functions.Function {
 		alwaysVisible("pg_conversion_is_visible", "pg_conversion"),
 		describer("pg_opclass_is_visible", types.Bool, classIsVisible, types.OID),
 		describer("pg_opfamily_is_visible", types.Bool, classIsVisible, types.OID),
-		alwaysVisible("pg_statistics_obj_is_visible", "pg_statistic_ext"),
 		describer("pg_ts_config_is_visible", types.Bool, configurationIsVisible, types.OID),
 		alwaysVisible("pg_ts_dict_is_visible", "pg_ts_dict"),
 		alwaysVisible("pg_ts_parser_is_visible", "pg_ts_parser"),

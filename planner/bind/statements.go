@@ -59,6 +59,20 @@ func (b *Binder) QueryOrWrite(node *pg.Node) (plan.Statement, error) {
 	return b.WithEffects(statement), nil
 }
 
+// ViewQuery plans a view's query, whose rows the statement will store.
+func (b *Binder) ViewQuery(view *schema.View) (plan.Statement, error) {
+	b.Names.AllowInlining()
+	tag := b.Plan.Tag
+	defer func() {
+		b.Plan.Tag = tag
+		b.Plan.Result = nil
+	}()
+	return lookup.WithinView(b.Names, view, func(stmt *pg.SelectStmt) (plan.Statement, error) {
+		b.Queries.With.Outermost = nil
+		return b.QueryOrWrite(&pg.Node{Node: &pg.Node_SelectStmt{SelectStmt: stmt}})
+	})
+}
+
 // StandardBody binds the statements of a routine's RETURN or BEGIN ATOMIC in turn, for what they name. The plan cannot run.
 func (b *Binder) StandardBody(body *build.SQLBody, statements []*pg.Node) error {
 	b.Body = body.Body()
@@ -78,7 +92,7 @@ func (b *Binder) StandardBody(body *build.SQLBody, statements []*pg.Node) error 
 
 // StoredText binds all of the text of a view or a routine, and returns its statements.
 func (b *Binder) StoredText(object schema.Object) ([]*pg.Node, error) {
-	if view, ok := object.(*schema.View); ok {
+	if view := schema.ViewOf(object); view != nil {
 		return lookup.WithinView(b.Names, view, func(stmt *pg.SelectStmt) ([]*pg.Node, error) {
 			_, err := b.Queries.TypedSelect(nil, stmt)
 			return []*pg.Node{{Node: &pg.Node_SelectStmt{SelectStmt: stmt}}}, err

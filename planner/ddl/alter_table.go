@@ -58,6 +58,9 @@ func (d *tableDefiner) alterTable(stmt *pg.AlterTableStmt) error {
 	if stmt.Objtype == pg.ObjectType_OBJECT_VIEW || stmt.Objtype == pg.ObjectType_OBJECT_TABLE && d.Names.NamesView(stmt.Relation) {
 		return d.views.alterView(stmt)
 	}
+	if d.materialized.namesMaterialized(stmt) {
+		return d.materialized.alter(stmt)
+	}
 	if stmt.Objtype != pg.ObjectType_OBJECT_INDEX && relationKinds[stmt.Objtype] == "" {
 		return sqlerr.Unsupported("%s", d.Plan.Tag)
 	}

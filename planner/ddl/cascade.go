@@ -68,7 +68,9 @@ func (d *dropper) dropDependent(object schema.Object, needs string) {
 	if isOwned(object) {
 		return // it is in its table's schema, and goes with that
 	}
-	d.noteCascade(d.describeObject(object), needs)
+	if s, ok := object.(*schema.Statistics); !ok || !d.dropped[d.Catalog.Object(s.Table)] {
+		d.noteCascade(d.describeObject(object), needs)
+	}
 	d.dropObject(object)
 	d.dropDependents(object)
 }

@@ -49,9 +49,11 @@ func (d *commentDefiner) commented(kind pg.ObjectType, name *pg.Node) (*schema.D
 		object, err = d.userTypes.typeNamed(name.GetTypeName().Names, kind)
 	case pg.ObjectType_OBJECT_FUNCTION, pg.ObjectType_OBJECT_PROCEDURE, pg.ObjectType_OBJECT_AGGREGATE, pg.ObjectType_OBJECT_ROUTINE:
 		object, err = d.routines.ownRoutine(name.GetObjectWithArgs(), kind)
+	case pg.ObjectType_OBJECT_STATISTIC_EXT:
+		object, err = d.statistics.own(name.GetList().Items, false)
 	case pg.ObjectType_OBJECT_INDEX:
 		return d.commentedIndex(parts)
-	case pg.ObjectType_OBJECT_TABLE, pg.ObjectType_OBJECT_VIEW, pg.ObjectType_OBJECT_SEQUENCE:
+	case pg.ObjectType_OBJECT_TABLE, pg.ObjectType_OBJECT_VIEW, pg.ObjectType_OBJECT_MATVIEW, pg.ObjectType_OBJECT_SEQUENCE:
 		var ref lookup.Reference
 		ref, err = d.Names.DottedName(parts)
 		if err == nil {

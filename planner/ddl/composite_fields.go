@@ -156,8 +156,13 @@ func (e *fieldEdit) isNamedBy(object schema.Object) bool {
 		if e.uses(object.Value) {
 			return true
 		}
+	case *schema.Statistics:
+		expressions = object.Expressions
 	case *schema.Table:
 		columns, expressions = object.Columns, expressionsOf(object)
+		if object.Materialized != nil && (e.isAmong(object.DependsOn()) || slices.ContainsFunc(columns, e.uses)) {
+			return true
+		}
 	}
 	return slices.ContainsFunc(expressions, func(x *schema.Expression) bool { return e.isAmong(usesOf(x)) }) ||
 		slices.ContainsFunc(columns, func(column schema.Column) bool {

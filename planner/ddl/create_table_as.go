@@ -24,10 +24,7 @@ func (d *tableDefiner) selectInto(node *pg.Node) (plan.Statement, error) {
 
 // createTableAs differs from other DDL in that its query takes parameters.
 func (d *tableDefiner) createTableAs(stmt *pg.CreateTableAsStmt) (plan.Statement, error) {
-	if stmt.Objtype != pg.ObjectType_OBJECT_TABLE {
-		return nil, sqlerr.Unsupported("CREATE %s", syntax.FeatureName(stmt.Objtype.String()))
-	}
-	if err := reloptions.Check(reloptions.Table, stmt.Into.Options); err != nil {
+	if err := checkStorageClauses(stmt.Into); err != nil {
 		return nil, err
 	}
 	source, err := d.Inline(stmt.Query, func(node *pg.Node) (plan.Statement, error) {
@@ -67,15 +64,24 @@ func (d *tableDefiner) createTableAs(stmt *pg.CreateTableAsStmt) (plan.Statement
 	return d.finishDefinition()
 }
 
-func (t *tableEdit) addResultColumns(result []plan.ResultColumn, names []string) (err error) {
-	if len(names) > len(result) {
-		return sqlerr.New(sqlerr.SyntaxError, "too many column names were specified")
-	}
+func checkStorageClauses(into *pg.IntoClause) error {
+	return cmp.Or(checkTablespace(into.TableSpaceName), checkTableMethod(into.AccessMethod),
+		reloptions.Check(reloptions.Table, into.Options))
+}
+
+func (t *tableEdit) addResultColumns(result []plan.ResultColumn, names []string) error {
 	outputs := make([]scope.Output, len(result))
 	for i, column := range result {
 		outputs[i] = scope.Output{Name: column.Name, Expr: t.NewColumn(column.Type, column.Modifier)}
 		outputs[i].Expr.Domain = column.Domain
 		outputs[i].Expr.Collation.Name = column.Collation
+	}
+	return t.setResultColumns(outputs, names)
+}
+
+func (t *tableEdit) setResultColumns(outputs []scope.Output, names []string) (err error) {
+	if len(names) > len(outputs) {
+		return sqlerr.New(sqlerr.SyntaxError, "too many column names were specified")
 	}
 	t.New.Columns, err = t.ResultColumns(outputs, names)
 	for _, column := range t.New.Columns {

@@ -30,6 +30,8 @@ type definer struct {
 	drops        *dropper
 	tables       *tableDefiner
 	views        *viewDefiner
+	materialized *materializedDefiner
+	statistics   *statisticsDefiner
 	sequences    *sequenceDefiner
 	userTypes    *typeDefiner
 	routines     *routineDefiner
@@ -50,6 +52,8 @@ func newDefiner(b *bind.Binder) *definer {
 	d.drops = &dropper{definer: d}
 	d.tables = &tableDefiner{d}
 	d.views = &viewDefiner{d}
+	d.materialized = &materializedDefiner{d}
+	d.statistics = &statisticsDefiner{d}
 	d.sequences = &sequenceDefiner{d}
 	d.userTypes = &typeDefiner{d}
 	d.routines = &routineDefiner{d}

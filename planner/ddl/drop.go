@@ -28,7 +28,7 @@ func (d *dropper) drop(stmt *pg.DropStmt) error {
 	if stmt.RemoveType == pg.ObjectType_OBJECT_SCHEMA {
 		return d.schemas.dropSchemas(stmt)
 	}
-	if !wantIndex && stmt.RemoveType != pg.ObjectType_OBJECT_TABLE && stmt.RemoveType != pg.ObjectType_OBJECT_VIEW {
+	if !wantIndex && relationKinds[stmt.RemoveType] == "" {
 		return sqlerr.Unsupported("%s", d.Plan.Tag)
 	}
 	if stmt.Concurrent && (len(stmt.Objects) > 1 || stmt.Behavior == pg.DropBehavior_DROP_CASCADE) {

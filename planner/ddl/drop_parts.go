@@ -151,7 +151,7 @@ func (r *partDropper) table(old *schema.Table) {
 	}
 	for _, column := range slices.Clone(table.Columns) {
 		switch ordinal := table.Ordinal(column.ID); {
-		case ordinal < 0:
+		case ordinal < 0, old.Materialized != nil: // which goes whole, with what its query reads
 		case r.losesType(column, old), r.usesDropped(append([]schema.ID{column.UserCollation()}, usesOf(column.Generated)...),
 			"column "+column.Name+" of ", old):
 			r.err = edit().dropColumn(column)

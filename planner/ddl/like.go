@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/bind/build"
+	"github.com/eddydb/eddy/planner/bind/lookup"
 	"github.com/eddydb/eddy/planner/bind/scope"
 	"github.com/eddydb/eddy/planner/inspect"
 	"github.com/eddydb/eddy/sql/schema"
@@ -22,6 +23,7 @@ const (
 	likeGenerated   = 1 << 4
 	likeIdentity    = 1 << 5
 	likeIndexes     = 1 << 6
+	likeStatistics  = 1 << 7
 )
 
 // likeClause is a LIKE whose columns have been added to a new table.
@@ -43,7 +45,7 @@ func (t *tableEdit) addLikeColumns(clause *pg.TableLikeClause) (*likeClause, err
 	if object == nil {
 		return nil, ref.NotFound()
 	}
-	if kind := schema.KindOf(object); isIndex || kind != "table" && kind != "view" {
+	if isIndex || !lookup.IsRelation(object) {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "relation \"%s\" is invalid in LIKE clause", ref.Name.Name).At(ref.Offset)
 	}
 	if object.Head().Database == schema.Shared {
@@ -152,6 +154,9 @@ func (l *likeClause) addConstraints() error {
 			original.DeferrablePrimary = false
 			*l.New.Primary() = l.index(original.Repaired(), true)
 		}
+	}
+	if l.includes(likeStatistics) {
+		return l.copyStatistics()
 	}
 	return nil
 }

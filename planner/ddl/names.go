@@ -101,6 +101,7 @@ func (d *definer) canDefaultTo(name string) bool {
 
 var relationKinds = map[pg.ObjectType]string{
 	pg.ObjectType_OBJECT_TABLE: "table", pg.ObjectType_OBJECT_VIEW: "view", pg.ObjectType_OBJECT_SEQUENCE: "sequence",
+	pg.ObjectType_OBJECT_MATVIEW: "materialized view",
 }
 
 // userRelation returns a relation of a kind, which the statement will change.

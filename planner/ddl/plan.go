@@ -16,7 +16,9 @@ func (d *definer) statement(node *pg.Node) (plan.Statement, error) {
 	case *pg.Node_SelectStmt:
 		return d.tables.selectInto(node)
 	case *pg.Node_CreateTableAsStmt:
-		return d.tables.createTableAs(n.CreateTableAsStmt)
+		if n.CreateTableAsStmt.Objtype == pg.ObjectType_OBJECT_TABLE {
+			return d.tables.createTableAs(n.CreateTableAsStmt)
+		}
 	case *pg.Node_CreatedbStmt:
 		return d.databases.createDatabase(n.CreatedbStmt)
 	case *pg.Node_DropdbStmt:
@@ -42,6 +44,10 @@ func (d *definer) change(node *pg.Node) (plan.Statement, error) {
 	switch n := node.Node.(type) { // these have plan types of their own
 	case *pg.Node_VacuumStmt:
 		return d.maintenance.vacuum(n.VacuumStmt)
+	case *pg.Node_CreateTableAsStmt:
+		return d.materialized.create(n.CreateTableAsStmt)
+	case *pg.Node_RefreshMatViewStmt:
+		return d.materialized.refresh(n.RefreshMatViewStmt)
 	case *pg.Node_CreateSchemaStmt:
 		return d.schemas.createSchema(n.CreateSchemaStmt)
 	case *pg.Node_DropRoleStmt:
@@ -70,6 +76,9 @@ func (d *definer) change(node *pg.Node) (plan.Statement, error) {
 	}
 	if !planned {
 		planned, err = d.triggers.triggerDefinition(node)
+	}
+	if !planned {
+		planned, err = d.statistics.statisticsDefinition(node)
 	}
 	if !planned {
 		err = d.relationDefinition(node)
@@ -120,7 +129,7 @@ func (d *definer) relationDefinition(node *pg.Node) (err error) {
 func (d *definer) finishDefinition() (*plan.Define, error) {
 	steps := []func() error{
 		d.refuseUntrackedNames, d.refuseTemporaryUses, d.refuseBuiltin,
-		d.drops.dropAllDependents, d.followRowTypes, d.lockCollations, d.owners.assignOwners,
+		d.drops.dropAllDependents, d.statistics.followTables, d.followRowTypes, d.lockCollations, d.owners.assignOwners,
 	}
 	for _, step := range steps {
 		if err := step(); err != nil {
@@ -159,6 +168,9 @@ func (d *definer) accessDefinition(node *pg.Node) (planned bool, err error) {
 	case *pg.Node_AlterRoleSetStmt:
 		d.Plan.Tag = "ALTER ROLE"
 		err = d.roles.alterRoleSetting(n.AlterRoleSetStmt)
+	case *pg.Node_AlterDatabaseStmt:
+		d.Plan.Tag = "ALTER DATABASE"
+		err = d.databases.alterDatabase(n.AlterDatabaseStmt)
 	case *pg.Node_AlterDatabaseSetStmt:
 		d.Plan.Tag = "ALTER DATABASE"
 		err = d.roles.alterDatabaseSetting(n.AlterDatabaseSetStmt)

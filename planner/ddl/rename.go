@@ -13,9 +13,14 @@ func (d *tableDefiner) rename(stmt *pg.RenameStmt) error {
 	switch kind := stmt.RenameType; {
 	case d.views.renamesView(stmt):
 		return d.views.renameView(stmt)
+	case renamesMaterialized(stmt):
+		return d.materialized.rename(stmt)
 	case kind == pg.ObjectType_OBJECT_SCHEMA:
 		d.Plan.Tag = "ALTER SCHEMA"
 		return d.schemas.renameSchema(stmt.Subname, stmt.Newname)
+	case kind == pg.ObjectType_OBJECT_DATABASE:
+		d.Plan.Tag = "ALTER DATABASE"
+		return d.databases.renameDatabase(stmt.Subname, stmt.Newname)
 	case kind == pg.ObjectType_OBJECT_INDEX:
 		d.Plan.Tag = "ALTER INDEX"
 		return d.renameIndex(stmt)

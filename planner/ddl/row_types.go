@@ -229,6 +229,9 @@ func (d *definer) tryBinding(object schema.Object, catalog *schema.Catalog) (err
 	switch object := object.(type) {
 	case *schema.Table:
 		_, err = trial.Stored.BindRules(object)
+		if err == nil && object.Materialized != nil {
+			_, err = trial.StoredText(object)
+		}
 	case *schema.View:
 		_, _, err = trial.Queries.From.View(object)
 	case *schema.Domain:

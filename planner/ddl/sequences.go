@@ -108,7 +108,7 @@ func (d *sequenceDefiner) setOwner(sequence *schema.Sequence, option *pg.DefElem
 	parts = append([]string{""}, parts...)
 	parts = parts[len(parts)-3:]
 	name := schema.Name{Database: d.Database, Schema: parts[0], Name: parts[1]}
-	table, err := d.Names.UserTable(lookup.Reference{Name: name, Offset: -1}, lock.AccessShare)
+	table, err := d.Names.OrdinaryTable(lookup.Reference{Name: name, Offset: -1}, lock.AccessShare)
 	if err != nil {
 		return err
 	}

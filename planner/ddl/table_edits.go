@@ -49,9 +49,14 @@ func (d *definer) editNamed(node *pg.RangeVar, mode lock.Mode, missingOK bool) (
 	return d.editIf(node, mode, missingOK, d.mustOwn)
 }
 
-// editWith is editNamed for any role that has a privilege.
+// editWith is editNamed for any role that has a privilege. It takes no materialized view.
 func (d *definer) editWith(privilege schema.Privileges, node *pg.RangeVar, mode lock.Mode) (*tableEdit, error) {
-	return d.editIf(node, mode, false, func(table schema.Object) error { return d.Rights.Require(table, privilege) })
+	return d.editIf(node, mode, false, func(table schema.Object) error {
+		if schema.IsMaterialized(table) {
+			return sqlerr.New(sqlerr.WrongObjectType, "\"%s\" is not a table", node.Relname)
+		}
+		return d.Rights.Require(table, privilege)
+	})
 }
 
 func (d *definer) editIf(node *pg.RangeVar, mode lock.Mode, missingOK bool, allow func(schema.Object) error) (*tableEdit, error) {

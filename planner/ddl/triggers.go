@@ -40,7 +40,7 @@ func (d *triggerDefiner) triggerRelation(node *pg.RangeVar) (schema.Object, erro
 	switch {
 	case err != nil:
 		return nil, err
-	case isIndex || !lookup.IsRelation(object):
+	case isIndex || !lookup.IsRelation(object) || schema.IsMaterialized(object):
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "relation \"%s\" cannot have triggers", node.Relname)
 	case object.Head().Database == schema.Shared:
 		return nil, sqlerr.Denied("permission denied: \"%s\" is a system catalog", node.Relname)

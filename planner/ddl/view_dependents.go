@@ -58,7 +58,7 @@ func (t *tableEdit) checkDependentView(view schema.Object) error {
 
 func (t *tableEdit) errTypeInUse(user schema.Object, column string) error {
 	kind, dependent := "a function or procedure", t.describeObject(user)
-	if _, isView := user.(*schema.View); isView {
+	if schema.ViewOf(user) != nil {
 		kind = "a view or rule"
 		dependent = "rule _RETURN on " + dependent
 	}

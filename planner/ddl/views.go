@@ -68,30 +68,36 @@ func setViewOptions(view *schema.View, options []*pg.Node, reset bool) error {
 	return nil
 }
 
-// bindView returns a view without its name.
-func (d *viewDefiner) bindView(stmt *pg.ViewStmt) (*schema.View, error) {
-	body := stmt.Query.GetSelectStmt()
+// bindQuery returns the statement's query in the form in which it is kept, and its columns.
+func (d *viewDefiner) bindQuery(body *pg.SelectStmt) (schema.BoundText, []scope.Output, error) {
 	if syntax.IntoClause(body) != nil {
-		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "views must not contain SELECT INTO")
+		return schema.BoundText{}, nil, sqlerr.New(sqlerr.FeatureNotSupported, "views must not contain SELECT INTO")
 	}
 	d.Env.ClockRead = false
 	d.Transitions = nil // which the view would outlive
 	selected, err := d.Queries.TypedSelect(nil, body)
 	if err != nil {
-		return nil, err
+		return schema.BoundText{}, nil, err
 	}
-	view := &schema.View{Check: checkOptions[stmt.WithCheckOption]}
-	view.BoundText, err = d.Capture()
+	text, err := d.Capture()
+	return text, selected.Outputs, err
+}
+
+// bindView returns a view without its name.
+func (d *viewDefiner) bindView(stmt *pg.ViewStmt) (*schema.View, error) {
+	body := stmt.Query.GetSelectStmt()
+	text, outputs, err := d.bindQuery(body)
 	if err != nil {
 		return nil, err
 	}
+	view := &schema.View{BoundText: text, Check: checkOptions[stmt.WithCheckOption]}
 	if view.Check != schema.NoCheck && (query.UpdateObstacle(body) != "" || !d.Queries.IsPerRow(body)) {
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "WITH CHECK OPTION is supported only on automatically updatable views")
 	}
-	if len(stmt.Aliases) > len(selected.Outputs) {
+	if len(stmt.Aliases) > len(outputs) {
 		return nil, sqlerr.New(sqlerr.SyntaxError, "CREATE VIEW specifies more column names than columns")
 	}
-	view.Columns, err = d.ResultColumns(selected.Outputs, syntax.Words(stmt.Aliases))
+	view.Columns, err = d.ResultColumns(outputs, syntax.Words(stmt.Aliases))
 	return view, err
 }
 
@@ -180,13 +186,16 @@ func (d *viewDefiner) alterView(stmt *pg.AlterTableStmt) error {
 			reset := command.Subtype == pg.AlterTableType_AT_ResetRelOptions
 			err = setViewOptions(d.editView(view.(*schema.View)), command.Def.GetList().Items, reset)
 		default:
-			action := syntax.FeatureName(command.Subtype.String())
-			const message = "ALTER action %s cannot be performed on relation \"%s\""
-			err = sqlerr.New(sqlerr.WrongObjectType, message, action, stmt.Relation.Relname).
-				WithDetail("This operation is not supported for views.")
+			err = errAlterAction(command, view)
 		}
 	}
 	return err
+}
+
+func errAlterAction(command *pg.AlterTableCmd, view schema.Object) error {
+	action := syntax.FeatureName(command.Subtype.String())
+	return sqlerr.New(sqlerr.WrongObjectType, "ALTER action %s cannot be performed on relation \"%s\"", action, view.Head().Name.Name).
+		WithDetail("This operation is not supported for %ss.", schema.KindOf(view))
 }
 
 func (d *viewDefiner) setViewDefault(old *schema.View, command *pg.AlterTableCmd) error {

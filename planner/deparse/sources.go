@@ -8,6 +8,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/eddydb/eddy/planner/syntax"
 	"github.com/eddydb/eddy/sql/schema"
 )
 
@@ -24,6 +25,9 @@ func aliasOf(node *pg.Node) *pg.Alias {
 // join that knows columns by their names alone, they keep those that the text knew.
 func (w *Writer) nameSources(items []*pg.Node, byName bool) {
 	for _, item := range items {
+		if sample := item.GetRangeTableSample(); sample != nil {
+			item = sample.Relation
+		}
 		if j := item.GetJoinExpr(); j != nil {
 			w.nameSources([]*pg.Node{j.Larg, j.Rarg}, byName || len(w.Merged[j]) > 0 || j.Alias != nil)
 		}
@@ -91,6 +95,8 @@ func (w *Writer) source(node *pg.Node) string {
 			implied = source.Object.Head().Name.Name
 			listsColumns = w.keepsNames[source] && !slices.Equal(source.Known, source.Current) || listsColumns
 		}
+	case *pg.Node_RangeTableSample:
+		return w.sample(n.RangeTableSample)
 	case *pg.Node_RangeSubselect:
 		text = when(n.RangeSubselect.Lateral, "LATERAL ") + "(" + w.query(n.RangeSubselect.Subquery.GetSelectStmt(), nil, true) + ")"
 	case *pg.Node_RangeFunction:
@@ -112,6 +118,15 @@ func (w *Writer) source(node *pg.Node) string {
 	return text + when(w.names[source] != implied, " "+quote(w.names[source]))
 }
 
+func (w *Writer) sample(clause *pg.RangeTableSample) string {
+	method, _ := syntax.BuiltinName(clause.Method)
+	text := w.source(clause.Relation) + " TABLESAMPLE " + method + " (" + w.expr(clause.Args[0]).text + ")"
+	if clause.Repeatable != nil {
+		text += " REPEATABLE (" + w.expr(clause.Repeatable).text + ")"
+	}
+	return text
+}
+
 // relationName adds the schema where a WITH query might hide the relation.
 func (w *Writer) relationName(object schema.Object) string {
 	head := object.Head()
@@ -128,7 +143,7 @@ func (w *Writer) joined(j *pg.JoinExpr) string {
 	crosses := j.Jointype == pg.JoinType_JOIN_INNER && j.Quals == nil && len(merged) == 0
 	text := w.source(j.Larg) + w.clause(partIndent, joinKeywords[j.Jointype]+when(crosses, " CROSS")+" JOIN ")
 	right := w.source(j.Rarg)
-	if w.Pretty && w.Sources[j.Rarg] == nil {
+	if w.Pretty && j.Rarg.GetJoinExpr() != nil && w.Sources[j.Rarg] == nil {
 		text += "(" + right + ")"
 	} else {
 		text += right

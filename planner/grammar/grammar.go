@@ -77,18 +77,19 @@ var grammar = map[string]nodeSpec{
 	// Queries.
 	"SelectStmt": {read: `with_clause distinct_clause into_clause target_list from_clause where_clause group_clause group_distinct
 		having_clause window_clause values_lists sort_clause limit_offset limit_count limit_option locking_clause op all larg rarg`},
-	"CTECycleClause":  {read: "cycle_col_list cycle_mark_column cycle_mark_value cycle_mark_default cycle_path_column"},
-	"CTESearchClause": {read: "search_col_list search_breadth_first search_seq_column"},
-	"CommonTableExpr": {read: "ctename aliascolnames ctematerialized ctequery search_clause cycle_clause"},
-	"GroupingSet":     {read: "kind content"},
-	"JoinExpr":        {read: "jointype is_natural larg rarg using_clause join_using_alias quals alias"},
-	"LockingClause":   {read: "locked_rels strength wait_policy"},
-	"RangeFunction":   {read: "ordinality functions alias coldeflist", inert: "lateral is_rowsfrom"}, // spellings
-	"RangeSubselect":  {read: "lateral subquery alias"},
-	"ResTarget":       {read: "name indirection val"},
-	"SortBy":          {read: "node sortby_dir sortby_nulls use_op"},
-	"WindowDef":       {read: "name refname partition_clause order_clause frame_options start_offset end_offset"},
-	"WithClause":      {read: "ctes recursive"},
+	"CTECycleClause":   {read: "cycle_col_list cycle_mark_column cycle_mark_value cycle_mark_default cycle_path_column"},
+	"CTESearchClause":  {read: "search_col_list search_breadth_first search_seq_column"},
+	"CommonTableExpr":  {read: "ctename aliascolnames ctematerialized ctequery search_clause cycle_clause"},
+	"GroupingSet":      {read: "kind content"},
+	"JoinExpr":         {read: "jointype is_natural larg rarg using_clause join_using_alias quals alias"},
+	"LockingClause":    {read: "locked_rels strength wait_policy"},
+	"RangeFunction":    {read: "ordinality functions alias coldeflist", inert: "lateral is_rowsfrom"}, // spellings
+	"RangeSubselect":   {read: "lateral subquery alias"},
+	"RangeTableSample": {read: "relation method args repeatable"},
+	"ResTarget":        {read: "name indirection val"},
+	"SortBy":           {read: "node sortby_dir sortby_nulls use_op"},
+	"WindowDef":        {read: "name refname partition_clause order_clause frame_options start_offset end_offset"},
+	"WithClause":       {read: "ctes recursive"},
 
 	// Writes.
 	"CopyStmt":         {read: "relation query attlist is_from is_program filename options where_clause"},
@@ -128,10 +129,11 @@ var grammar = map[string]nodeSpec{
 	"CreateTableAsStmt": {read: "query into objtype if_not_exists"},
 	"IndexStmt": {read: `idxname relation access_method table_space index_params index_including_params options where_clause
 		unique nulls_not_distinct concurrent if_not_exists`},
-	"ReindexStmt":   {read: "kind relation name params"},
-	"VacuumStmt":    {read: "options rels is_vacuumcmd"},
-	"ViewStmt":      {read: "view aliases query replace options with_check_option"},
-	"AlterTableCmd": {read: "subtype name newowner def behavior missing_ok"},
+	"RefreshMatViewStmt": {read: "concurrent skip_data relation"},
+	"ReindexStmt":        {read: "kind relation name params"},
+	"VacuumStmt":         {read: "options rels is_vacuumcmd"},
+	"ViewStmt":           {read: "view aliases query replace options with_check_option"},
+	"AlterTableCmd":      {read: "subtype name newowner def behavior missing_ok"},
 	"ColumnDef": {
 		read:  "colname type_name compression storage_name raw_default coll_clause constraints",
 		inert: "is_local", // always true
@@ -150,6 +152,7 @@ var grammar = map[string]nodeSpec{
 
 	// Other objects.
 	"AlterDatabaseSetStmt":     {read: "dbname setstmt"},
+	"AlterDatabaseStmt":        {read: "dbname options"},
 	"AlterDomainStmt":          {read: "subtype type_name name def missing_ok", inert: "behavior"}, // nothing depends on a constraint
 	"AlterEnumStmt":            {read: "type_name old_val new_val new_val_neighbor new_val_is_after skip_if_new_val_exists"},
 	"AlterObjectSchemaStmt":    {read: "object_type relation object newschema missing_ok"},
@@ -157,6 +160,7 @@ var grammar = map[string]nodeSpec{
 	"AlterTSConfigurationStmt": {read: "kind cfgname tokentype dicts override replace missing_ok"},
 	"AlterOwnerStmt":           {read: "object_type object newowner"},
 	"AlterSeqStmt":             {read: "sequence options missing_ok"},
+	"AlterStatsStmt":           {read: "defnames stxstattarget missing_ok"},
 	"CommentStmt":              {read: "objtype object comment"},
 	"CompositeTypeStmt":        {read: "typevar coldeflist"},
 	"CreateDomainStmt":         {read: "domainname type_name coll_clause constraints"},
@@ -164,9 +168,11 @@ var grammar = map[string]nodeSpec{
 	"CreateExtensionStmt":      {read: "extname options if_not_exists"},
 	"CreateSchemaStmt":         {read: "schemaname authrole schema_elts if_not_exists"},
 	"CreateSeqStmt":            {read: "sequence options if_not_exists"},
+	"CreateStatsStmt":          {read: "defnames stat_types exprs relations if_not_exists"},
 	"CreatedbStmt":             {read: "dbname options"},
 	"DropStmt":                 {read: "objects remove_type behavior missing_ok concurrent"},
 	"DropdbStmt":               {read: "dbname missing_ok options"},
+	"StatsElem":                {read: "name expr"},
 	"RenameStmt": {
 		read:  "rename_type relation_type relation object subname newname missing_ok",
 		inert: "behavior", // for typed tables
@@ -229,6 +235,7 @@ var indexParameters = namesOf(reloptions.Index, reloptions.GiST, reloptions.GIN,
 
 // optionLists gives the options that the planner understands in each field that holds a list of them.
 var optionLists = map[string]string{
+	"AlterDatabaseStmt.options":          "is_template allow_connections connection_limit tablespace",
 	"AlterDefaultPrivilegesStmt.options": "roles schemas",
 	"AlterFunctionStmt.actions":          routineOptionNames,
 	"AlterOperatorStmt.options":          "restrict join",

@@ -2,11 +2,14 @@ package plan
 
 import "github.com/eddydb/eddy/sql/schema"
 
-// CreateDatabase makes an empty database.
+// CreateDatabase makes a database.
 type CreateDatabase struct {
-	Name   string
-	Owner  schema.ID
-	Locale schema.DatabaseLocale
+	// Database lacks its ID.
+	Database *schema.Database
+	// Template names the database to copy. It is empty for an empty one.
+	Template string
+	// SetsLocale is set unless the locale is left to the template.
+	SetsLocale bool
 }
 
 // DropDatabase removes a database. With Force, it first ends the sessions in it.

@@ -59,3 +59,8 @@ func (*SetConstraints) statement() {}
 func (*Show) statement()           {}
 func (*Deallocate) statement()     {}
 func (*DiscardAll) statement()     {}
+
+// SetSnapshot makes the transaction read the snapshot that another has exported under a name.
+type SetSnapshot struct{ Name string }
+
+func (*SetSnapshot) statement() {}

@@ -15,12 +15,10 @@ import (
 // featureNames gives the SQL name of parse nodes, fields and enum values where
 // spelling out the parser's own name would not.
 var featureNames = map[string]string{
-	"RangeTableSample": "TABLESAMPLE",
-	"RangeTableFunc":   "XMLTABLE", "XmlExpr": "XML",
+	"RangeTableFunc": "XMLTABLE", "XmlExpr": "XML",
 
-	"CreateTrigStmt": "CREATE TRIGGER", "RuleStmt": "CREATE RULE", "CheckPointStmt": "CHECKPOINT", "CreateStatsStmt": "CREATE STATISTICS",
-	"RefreshMatViewStmt": "REFRESH MATERIALIZED VIEW",
-	"DefineStmt":         "CREATE AGGREGATE, OPERATOR, TYPE or COLLATION",
+	"CreateTrigStmt": "CREATE TRIGGER", "RuleStmt": "CREATE RULE", "CheckPointStmt": "CHECKPOINT",
+	"DefineStmt": "CREATE AGGREGATE, OPERATOR, TYPE or COLLATION",
 
 	"into_clause": "SELECT INTO in a subquery",
 

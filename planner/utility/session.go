@@ -57,6 +57,9 @@ func (p *planner) set(stmt *pg.VariableSetStmt) (plan.Statement, error) {
 		switch stmt.Name {
 		case "TRANSACTION":
 			return &plan.Set{Assignments: transactionModes("", stmt.Args), Local: true, Transaction: true}, nil
+		case "TRANSACTION SNAPSHOT":
+			p.Plan.Transient = true
+			return &plan.SetSnapshot{Name: stmt.Args[0].GetAConst().GetSval().GetSval()}, nil
 		case "SESSION CHARACTERISTICS":
 			return &plan.Set{Assignments: transactionModes("default_", stmt.Args), Local: stmt.IsLocal}, nil
 		}

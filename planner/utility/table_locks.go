@@ -45,11 +45,11 @@ func (p *planner) lockRelation(ref lookup.Reference, mode lock.Mode) error {
 		p.Names.NeedBeneath(object, privilegesToLock(mode))
 	}
 	if _, isView := object.(*schema.View); !isView || object.Head().Database == schema.Shared {
-		_, err := p.Names.UserTable(ref, mode)
+		_, err := p.Names.OrdinaryTable(ref, mode)
 		return err
 	}
 	for _, relation := range p.Catalog.WithBaseRelations([]schema.Object{object}) {
-		if relation != nil && relation.Head().Database != schema.Shared {
+		if relation != nil && relation.Head().Database != schema.Shared && !schema.IsMaterialized(relation) {
 			p.Lock(relation, mode)
 		}
 	}

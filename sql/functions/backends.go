@@ -3,6 +3,7 @@ package functions
 import (
 	"time"
 
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -12,7 +13,23 @@ type Backends interface {
 	CancelBackend(processID int32) (bool, error)
 	// TerminateBackend waits for the connection to end, if it is given a timeout.
 	TerminateBackend(processID int32, timeout time.Duration) (bool, error)
+	// Locks lists this node's locks on objects, its advisory locks, and its waits for rows.
+	Locks() []LockStatus
+	DatabaseCounts(database schema.ID) DatabaseCounts
 }
+
+// LockStatus is a lock that is held or waited for: on an Object, an Advisory one, or else on a row or a name.
+type LockStatus struct {
+	Database, Object schema.ID
+	Advisory         *AdvisoryLock
+	// ProcessID is 0 if the lock is not that of a connection to this node.
+	ProcessID int32
+	Mode      string
+	Granted   bool
+}
+
+// DatabaseCounts has a database's present connections to this node, and its totals since the node started.
+type DatabaseCounts struct{ Backends, Sessions, Commits, Rollbacks int64 }
 
 func addBackendFunctions(r *Registry) {
 	r.Add(

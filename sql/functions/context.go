@@ -87,8 +87,11 @@ type Session interface {
 	// CurrentRow returns the key of the row of a table that a cursor stands on.
 	CurrentRow(cursor string, table *schema.Table) (types.Value, error)
 	Cursors() []Cursor
+	PreparedStatements() []PreparedStatement
 	// TransactionID numbers the transaction when it is first called.
 	TransactionID() (int64, error)
+	// ExportSnapshot names the statement's snapshot, for SET TRANSACTION SNAPSHOT.
+	ExportSnapshot() (string, error)
 
 	// Notify sends a notification when the transaction commits.
 	Notify(channel, payload string) error
@@ -115,6 +118,15 @@ type Setting struct {
 	Value, Initial, Reset string
 	// Fixed is set if it cannot be changed.
 	Fixed bool
+}
+
+// PreparedStatement describes one that has a name.
+type PreparedStatement struct {
+	Name, SQL string
+	Params    []schema.DeclaredType
+	Created   time.Time
+	// FromSQL is set if PREPARE has made it, and not the protocol.
+	FromSQL bool
 }
 
 // Cursor describes an open cursor.

@@ -8,6 +8,13 @@ import (
 
 func addTransactionFunctions(r *Registry) {
 	r.Add(Function{
+		Name: "pg_export_snapshot", Result: types.Text, Volatility: Volatile,
+		Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
+			name, err := ctx.Session.ExportSnapshot()
+			return types.NewString(name), err
+		},
+	})
+	r.Add(Function{
 		Name: "txid_current", Result: types.Int8, Volatility: SessionBound,
 		Scalar: func(ctx *Context, _ []types.Value) (types.Value, error) {
 			id, err := ctx.Session.TransactionID()

@@ -59,11 +59,15 @@ func (t *BoundText) reads() []ID {
 	return slices.AppendSeq(ids, maps.Values(t.Uses))
 }
 
-// TextOf returns the text of a view or of a routine with a standard body, and nil for anything else.
+// TextOf returns the text of either kind of view or of a routine with a standard body, and nil for anything else.
 func TextOf(object Object) *BoundText {
 	switch object := object.(type) {
 	case *View:
 		return &object.BoundText
+	case *Table:
+		if object.Materialized != nil {
+			return &object.Materialized.BoundText
+		}
 	case *Routine:
 		return object.Standard
 	}
@@ -76,6 +80,11 @@ func WithText(object Object, text BoundText) Object {
 		view = Copy(view)
 		view.BoundText = text
 		return view
+	}
+	if table, ok := object.(*Table); ok {
+		table = table.Clone()
+		table.Materialized = &Materialized{BoundText: text, Populated: table.Materialized.Populated}
+		return table
 	}
 	routine := Copy(object.(*Routine))
 	routine.Standard = &text

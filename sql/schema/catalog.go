@@ -52,12 +52,12 @@ func (c *Catalog) group(key Key) *objectSet {
 	return find(c.groups, key)
 }
 
-// Names yields the names that an object, which may be nil, takes up. A routine, an operator, an extension or a collation
-// has its name without taking it up.
+// Names yields the names that an object, which may be nil, takes up. Routines, operators, extensions, collations
+// and statistics have their names without taking them up.
 func Names(object Object) iter.Seq[Name] {
 	return func(yield func(Name) bool) {
 		switch object.(type) {
-		case nil, *Routine, *Operator, *Extension, *SearchConfiguration, *Collation:
+		case nil, *Routine, *Operator, *Extension, *SearchConfiguration, *Collation, *Statistics:
 			return
 		}
 		name := object.Head().Name

@@ -51,11 +51,12 @@ func UsedBy(object Object) (ids []ID) {
 	var checks []Check
 	switch object := object.(type) {
 	case *Table:
+		ids = object.DependsOn()
 		checks = object.Checks
 		for _, index := range object.Indexes {
 			ids = append(ids, index.Uses()...)
 		}
-	case *View, *Routine, *Operator, *Cast:
+	case *View, *Routine, *Operator, *Cast, *Statistics:
 		ids = object.(Dependent).DependsOn()
 	case *Composite:
 		columns = object.Columns

@@ -45,6 +45,7 @@ const (
 	extensionsInDatabase
 	searchConfigurationsInDatabase
 	collationsWithName // id is the database
+	statisticsWithName // id is the database
 )
 
 func idKey(kind keyKind, id ID) Key { return Key{kind: kind, id: id} }
@@ -149,6 +150,8 @@ func (l *keyList) addGroupsOfKind(object Object) {
 		l.add(extensionsInDatabase, object.Database)
 	case *Collation:
 		*l = append(*l, nameKey(collationsWithName, object.Name))
+	case *Statistics:
+		*l = append(*l, nameKey(statisticsWithName, object.Name))
 	case *Cast:
 		l.add(castsInDatabase, object.Database)
 	case *Sequence:

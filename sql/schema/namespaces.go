@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,6 +18,12 @@ type Database struct {
 	Settings []Setting `json:"settings,omitempty"`
 	// Locale is to be read through Catalog.LocaleOf.
 	Locale DatabaseLocale `json:"locale,omitzero"`
+	// IsTemplate lets any role that creates databases copy it, and none drop it.
+	IsTemplate bool `json:"is_template,omitempty"`
+	// Closed is set if it takes no new connections.
+	Closed bool `json:"closed,omitempty"`
+	// ConnectionLimit is nil for none. It does not hold for superusers.
+	ConnectionLimit *int `json:"connection_limit,omitempty"`
 }
 
 // Namespace is a schema. Its name is in no schema. Its members are the objects whose
@@ -138,18 +143,16 @@ func UndefinedDatabase(name string) *sqlerr.Error {
 	return sqlerr.New(sqlerr.InvalidCatalogName, "database \"%s\" does not exist", name)
 }
 
-// missingViews matches the views of PostgreSQL's pg_catalog that Eddy lacks, and that would be wrong if empty.
-var missingViews = regexp.MustCompile(`^pg_(stat_.*|statio_.*|locks|cursors|prepared_statements|config|` +
-	`backend_memory_contexts|shmem_allocations|timezone_abbrevs)$`)
+// DuplicateDatabase is the error for a database's name that is taken.
+func DuplicateDatabase(name string) *sqlerr.Error {
+	return sqlerr.New(sqlerr.DuplicateDatabase, "database \"%s\" already exists", name)
+}
 
 // Undefined is the error for a relation's name, as it was written, that means nothing.
 func (n Name) Undefined() *sqlerr.Error {
 	written := n.Name
 	if n.Schema != "" {
 		written = n.Schema + "." + written
-	}
-	if n.Schema == InformationSchema || (n.Schema == PGCatalog || n.Schema == "") && missingViews.MatchString(n.Name) {
-		return sqlerr.Unsupported("system catalog %s", written)
 	}
 	return sqlerr.New(sqlerr.UndefinedTable, "relation \"%s\" does not exist", written)
 }

@@ -120,6 +120,8 @@ type Table struct {
 	TriggersDisabled bool `json:"triggers_disabled,omitempty"`
 	// ReplicaIdentity is as in pg_class, or empty for the default. It is only remembered: the change log has whole rows.
 	ReplicaIdentity string `json:"replica_identity,omitempty"`
+	// Materialized is nil for an ordinary table.
+	Materialized *Materialized `json:"materialized,omitempty"`
 }
 
 // OnCommit is what each commit does to a temporary table.

@@ -221,6 +221,12 @@ func KindOf(object Object) string {
 	if _, ok := object.(*SearchConfiguration); ok {
 		return "text search configuration"
 	}
+	if _, ok := object.(*Statistics); ok {
+		return "statistics object"
+	}
+	if IsMaterialized(object) {
+		return "materialized view"
+	}
 	if IsType(object) {
 		return "type"
 	}

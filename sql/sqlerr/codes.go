@@ -47,6 +47,8 @@ const (
 	InvalidRowCountInLimit             Code = "2201W"
 	InvalidRowCountInOffset            Code = "2201X"
 	ArraySubscriptError                Code = "2202E"
+	InvalidTablesampleRepeat           Code = "2202G"
+	InvalidTablesampleArgument         Code = "2202H"
 	CharacterNotInRepertoire           Code = "22021"
 	InvalidParameterValue              Code = "22023"
 	StringDataLengthMismatch           Code = "22026"

@@ -42,3 +42,19 @@ func (m Mode) conflicts() Mode { return conflictTable[bits.TrailingZeros8(uint8(
 
 // Covers reports whether a single mode keeps out all that another does.
 func (m Mode) Covers(other Mode) bool { return other.conflicts()&^m.conflicts() == 0 }
+
+var modeNames = [...]string{
+	"AccessShare", "RowShare", "RowExclusive", "ShareUpdateExclusive", "Share", "ShareRowExclusive", "Exclusive", "AccessExclusive",
+}
+
+// String names a single mode as pg_locks does.
+func (m Mode) String() string { return modeNames[bits.TrailingZeros8(uint8(m))] + "Lock" }
+
+// each yields the single modes in a set.
+func (m Mode) each(yield func(Mode) bool) {
+	for mode := AccessShare; mode != 0; mode <<= 1 {
+		if m&mode != 0 && !yield(mode) {
+			return
+		}
+	}
+}

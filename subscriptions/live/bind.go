@@ -37,7 +37,7 @@ func (q *Query) request(catalog *schema.Catalog) (planner.Request, error) {
 func (q *Query) plan(request planner.Request) (*plan.Plan, error) {
 	p, err := planner.Live(request)
 	if err == nil {
-		err = p.Authorize(request.Rights)
+		err = cmp.Or(p.Authorize(request.Rights), p.CheckPopulated())
 	}
 	if err != nil {
 		return nil, err

@@ -198,7 +198,7 @@ func TestCatalogsCannotBeChangedOrFollowed(t *testing.T) {
 	}
 	for _, sql := range []string{
 		"SUBSCRIBE SELECT relname FROM pg_class", "SUBSCRIBE SELECT * FROM classes", "SELECT ctid FROM pg_class",
-		"SELECT * FROM pg_locks",
+		"SUBSCRIBE SELECT * FROM pg_locks",
 	} {
 		conn.ExpectError("0A000", sql)
 	}

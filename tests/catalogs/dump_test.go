@@ -52,9 +52,14 @@ func TestDumpsMoveInAndOut(t *testing.T) {
 				expectSame(t, "the same over what is there", copyOf(eddy, second, "--clean"), want)
 
 				archive, third := filepath.Join(t.TempDir(), "archive"), harness.StartEddy(t).Endpoint
-				c.run("", "pg_dump", "--format=custom", "--file="+archive, eddy.URL())
+				c.run("", "pg_dump", "--format=directory", "--jobs=3", "--file="+archive, eddy.URL())
 				c.run("", "pg_restore", "--jobs=2", "--dbname="+third.URL(), archive)
 				expectSame(t, "pg_restore", c.contents(third), want)
+
+				clone := third
+				clone.Database = "clone"
+				third.Connect(t).MustExec("CREATE DATABASE clone TEMPLATE " + third.Database)
+				expectSame(t, "CREATE DATABASE ... TEMPLATE", c.contents(clone), want)
 			})
 		})
 	}

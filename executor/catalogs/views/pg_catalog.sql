@@ -9,6 +9,11 @@ CREATE VIEW pg_catalog.pg_views AS
 SELECT nspname AS schemaname, relname AS viewname, pg_get_userbyid(relowner) AS viewowner, pg_get_viewdef(v.oid) AS definition
 FROM pg_class v JOIN pg_namespace n ON n.oid = relnamespace WHERE relkind = 'v';
 
+CREATE VIEW pg_catalog.pg_matviews AS
+SELECT nspname AS schemaname, relname AS matviewname, pg_get_userbyid(relowner) AS matviewowner, relhasindex AS hasindexes,
+  relispopulated AS ispopulated, pg_get_viewdef(v.oid) AS definition
+FROM pg_class v JOIN pg_namespace n ON n.oid = relnamespace WHERE relkind = 'm';
+
 CREATE VIEW pg_catalog.pg_indexes AS
 SELECT nspname AS schemaname, t.relname AS tablename, i.relname AS indexname, pg_get_indexdef(indexrelid) AS indexdef
 FROM pg_class t JOIN pg_namespace n ON n.oid = t.relnamespace JOIN pg_index ON indrelid = t.oid JOIN pg_class i ON i.oid = indexrelid;
@@ -38,20 +43,8 @@ SELECT a.name, a.default_version AS version, e.oid IS NOT NULL AS installed, tru
   a.name <> 'plpgsql' AS relocatable, CASE a.name WHEN 'plpgsql' THEN name 'pg_catalog' END AS schema, NULL::name[] AS requires, a.comment
 FROM pg_available_extensions() a LEFT JOIN pg_extension e ON e.extname = a.name;
 
--- Rows are counted, and none is ever dead. Scans and writes are not counted, so those columns are NULL.
-CREATE VIEW pg_catalog.pg_stat_all_tables AS
-SELECT t.oid AS relid, nspname AS schemaname, relname, pg_stat_get_live_tuples(t.oid) AS n_live_tup, 0 AS n_dead_tup
-FROM pg_class t JOIN pg_namespace n ON n.oid = relnamespace WHERE relkind = 'r';
-
-CREATE VIEW pg_catalog.pg_stat_all_indexes AS
-SELECT indrelid AS relid, indexrelid, nspname AS schemaname, t.relname, i.relname AS indexrelname
-FROM pg_class t JOIN pg_namespace n ON n.oid = t.relnamespace JOIN pg_index ON indrelid = t.oid JOIN pg_class i ON i.oid = indexrelid;
-
-CREATE VIEW pg_catalog.pg_stat_user_indexes AS
-SELECT * FROM pg_stat_all_indexes WHERE schemaname <> 'pg_catalog';
-
-CREATE VIEW pg_catalog.pg_stat_user_tables AS
-SELECT * FROM pg_stat_all_tables WHERE schemaname <> 'pg_catalog';
+CREATE VIEW pg_catalog.pg_timezone_abbrevs AS
+SELECT * FROM pg_timezone_abbrevs();
 
 CREATE VIEW pg_catalog.pg_seclabels AS
 SELECT objoid, classoid, objsubid, 'publication' AS objtype, quote_ident(pubname) AS objname, provider, label

@@ -84,7 +84,7 @@ SELECT DISTINCT current_database() AS view_catalog, vn.nspname AS view_schema, v
 FROM pg_rewrite r JOIN pg_depend ON classid = r.tableoid AND objid = r.oid AND deptype = 'n'
   JOIN pg_class v ON v.oid = ev_class JOIN pg_namespace vn ON vn.oid = v.relnamespace
   JOIN pg_class t ON refclassid = t.tableoid AND t.oid = refobjid JOIN pg_namespace tn ON tn.oid = t.relnamespace
-WHERE t.relkind IN ('r', 'v')
+WHERE v.relkind = 'v' AND t.relkind IN ('r', 'v')
   AND pg_has_role(t.relowner, 'USAGE');
 
 CREATE VIEW information_schema.view_column_usage AS
@@ -94,4 +94,13 @@ FROM pg_rewrite r JOIN pg_depend ON classid = r.tableoid AND objid = r.oid AND d
   JOIN pg_class v ON v.oid = ev_class JOIN pg_namespace vn ON vn.oid = v.relnamespace
   JOIN pg_class t ON refclassid = t.tableoid AND t.oid = refobjid JOIN pg_namespace tn ON tn.oid = t.relnamespace
   JOIN pg_attribute ON attrelid = t.oid AND attnum = refobjsubid
-WHERE pg_has_role(t.relowner, 'USAGE');
+WHERE v.relkind = 'v' AND t.relkind <> 'm' AND pg_has_role(t.relowner, 'USAGE');
+
+CREATE VIEW information_schema.column_column_usage AS
+SELECT current_database() AS table_catalog, nspname AS table_schema, relname AS table_name,
+  source.attname AS column_name, generated.attname AS dependent_column
+FROM pg_attrdef d JOIN pg_depend ON classid = d.tableoid AND objid = d.oid AND refobjid = adrelid AND refobjsubid <> adnum
+  JOIN pg_class c ON c.oid = adrelid JOIN pg_namespace n ON n.oid = relnamespace
+  JOIN pg_attribute generated ON generated.attrelid = adrelid AND generated.attnum = adnum
+  JOIN pg_attribute source ON source.attrelid = adrelid AND source.attnum = refobjsubid
+WHERE pg_has_role(relowner, 'USAGE');

@@ -40,8 +40,13 @@ func (b *CallBinder) sequenceCall(s *scope.Scope, node *pg.FuncCall) (*plan.Expr
 	if err != nil {
 		return nil, err
 	}
-	if written := nodes[0].GetAConst().GetSval(); written != nil &&
-		(b.names.SearchesNames() || b.names.StoredMeaning(written.Sval) != nil) {
+	written := nodes[0].GetAConst().GetSval()
+	if written != nil && b.literals.OnLiteral != nil { // to which it is a regclass, whatever it is passed as
+		name := plan.NewConst(types.RegClass, types.Null)
+		name.Offset = syntax.LocationOf(nodes[0])
+		b.literals.OnLiteral(written.Sval, name)
+	}
+	if written != nil && (b.names.SearchesNames() || b.names.StoredMeaning(written.Sval) != nil) {
 		args[0], err = b.sequenceConstant(written.Sval, syntax.LocationOf(nodes[0]))
 		if err != nil {
 			return nil, err

@@ -70,7 +70,16 @@ func (r *Resolver) Find(ref Reference) (object schema.Object, isIndex bool) {
 // NotFound returns the error for a name that means nothing.
 func (r Reference) NotFound() error { return r.Undefined().At(r.Offset) }
 
-// UserTable returns a table that the statement will change, and locks it.
+// OrdinaryTable is UserTable for a statement that takes no materialized view.
+func (r *Resolver) OrdinaryTable(ref Reference, mode lock.Mode) (*schema.Table, error) {
+	table, err := r.UserTable(ref, mode)
+	if err == nil && table.Materialized != nil {
+		return nil, sqlerr.New(sqlerr.WrongObjectType, "\"%s\" is not a table", ref.Name.Name)
+	}
+	return table, err
+}
+
+// UserTable returns a table or a materialized view that the statement will change, and locks it.
 func (r *Resolver) UserTable(ref Reference, mode lock.Mode) (*schema.Table, error) {
 	object, isIndex := r.Find(ref)
 	table, isTable := object.(*schema.Table)

@@ -28,6 +28,7 @@ type mentionedCall struct {
 }
 
 // callKey tells a call from those in the same text that may mean another overload. No rename changes it.
+// schema.Renumbering knows its form.
 func callKey(name []string, call functions.Call) string {
 	args := make([]string, len(call.Args))
 	for i, t := range call.Args {

@@ -193,7 +193,7 @@ func (e *viewExpansion) admit(view *schema.View) error {
 	return nil
 }
 
-// ParseSelect returns the query in a stored SELECT or CREATE VIEW.
+// ParseSelect returns the query in a stored SELECT or CREATE [MATERIALIZED] VIEW.
 func ParseSelect(text string) (*pg.SelectStmt, error) {
 	statements, err := parser.Split(text)
 	if err != nil {
@@ -205,6 +205,9 @@ func ParseSelect(text string) (*pg.SelectStmt, error) {
 	}
 	node := tree.(*parser.Standard).Node
 	if definition := node.GetViewStmt(); definition != nil {
+		node = definition.Query
+	}
+	if definition := node.GetCreateTableAsStmt(); definition != nil {
 		node = definition.Query
 	}
 	return node.GetSelectStmt(), nil

@@ -47,7 +47,7 @@ func (b *FromBinder) Clause(outer *scope.Scope, items []*pg.Node) (plan.Node, sc
 // LATERAL item may see.
 func (b *FromBinder) Item(lateral *scope.Scope, node *pg.Node) (Source, error) {
 	item, err := b.bindItem(lateral, node)
-	if err == nil && b.notes.Active() {
+	if err == nil && b.notes.Active() && node.GetRangeTableSample() == nil {
 		name := node.GetRangeVar()
 		b.notes.Source(node, item.Namespace, name != nil && b.With.withQueryNamed(name) != nil)
 	}
@@ -64,6 +64,8 @@ func (b *FromBinder) bindItem(lateral *scope.Scope, node *pg.Node) (Source, erro
 			return b.transition(position, n.RangeVar.Alias)
 		}
 		return b.NamedRelation(n.RangeVar)
+	case *pg.Node_RangeTableSample:
+		return b.sample(lateral, n.RangeTableSample)
 	case *pg.Node_JoinExpr:
 		return b.join(lateral, n.JoinExpr)
 	case *pg.Node_RangeFunction:

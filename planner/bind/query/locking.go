@@ -45,6 +45,9 @@ func (q *selectClauses) lockRows() (err error) {
 		q.Effects.Locking = strength.name
 		q.Plan.Writes = true
 		for _, scan := range scans {
+			if scan.Table.Materialized != nil {
+				return sqlerr.New(sqlerr.WrongObjectType, "cannot lock rows in materialized view \"%s\"", scan.Table.Name.Name)
+			}
 			q.Lock(scan.Table, lock.RowShare)
 			i := slices.IndexFunc(locks, func(l *plan.Lock) bool { return l.Target == scan })
 			if i < 0 {

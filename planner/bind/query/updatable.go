@@ -22,6 +22,8 @@ func UpdateObstacle(stmt *pg.SelectStmt) string {
 		return "Views containing WITH"
 	case stmt.LimitCount != nil || stmt.LimitOffset != nil:
 		return "Views containing LIMIT or OFFSET"
+	case len(stmt.FromClause) == 1 && stmt.FromClause[0].GetRangeTableSample() != nil:
+		return "Views containing TABLESAMPLE"
 	case len(stmt.FromClause) != 1 || stmt.FromClause[0].GetRangeVar() == nil:
 		return "Views that do not select from a single table or view"
 	}

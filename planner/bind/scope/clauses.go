@@ -13,6 +13,7 @@ const (
 	GenerationClause     = "column generation expressions"
 	IndexClause          = "index expressions"
 	IndexPredicateClause = "index predicates"
+	StatisticsClause     = "statistics expressions"
 )
 
 // Clauses whose expressions may not hold a subquery.
@@ -26,7 +27,7 @@ const (
 func (s *Scope) AllowsSubqueries() bool {
 	switch s.Clause {
 	case DefaultClause, TransformClause, CheckClause, GenerationClause, IndexClause, IndexPredicateClause,
-		WhenClause, CopyWhereClause, ExecuteClause, CallClause:
+		StatisticsClause, WhenClause, CopyWhereClause, ExecuteClause, CallClause:
 		return false
 	}
 	return true

@@ -96,6 +96,9 @@ func (b *Binder) bindTarget(node *pg.RangeVar, verb writeVerb) (destination, err
 	if view, ok := known.Object.(*schema.View); ok && view.Database != schema.Shared {
 		return b.viewTarget(known, node.Alias, verb, existingRows)
 	}
+	if schema.IsMaterialized(known.Object) {
+		return destination{}, sqlerr.New(sqlerr.WrongObjectType, "cannot change materialized view \"%s\"", ref.Name.Name)
+	}
 	table, err := b.names.UserTable(ref, lock.RowExclusive)
 	if err == nil {
 		_, err = b.addRules(table, existingRows)

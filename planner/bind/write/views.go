@@ -138,6 +138,10 @@ func (b *Binder) bindViewBase(node *pg.RangeVar, verb writeVerb) (*updatableView
 	p, r := &updatableView{defaults: map[int]string{}}, &scope.Relation{}
 	switch object := base.Object.(type) {
 	case *schema.Table:
+		if object.Materialized != nil {
+			return nil, nil, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "cannot write through a view of materialized view \"%s\"",
+				ref.Name.Name)
+		}
 		p.scan, r = b.queries.From.Scan(object)
 	case *schema.View:
 		p, err = b.bindUpdatableView(object, verb)

@@ -2,6 +2,9 @@ package datetime
 
 import (
 	"cmp"
+	"iter"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 )
@@ -110,6 +113,17 @@ var abbreviations = func() map[string]abbreviation {
 	}
 	return byName
 }()
+
+// Abbreviations yields each in order, with whether it is one for daylight saving time.
+func Abbreviations() iter.Seq2[string, bool] {
+	return func(yield func(string, bool) bool) {
+		for _, name := range slices.Sorted(maps.Keys(abbreviations)) {
+			if !yield(name, abbreviations[name].daylight) {
+				return
+			}
+		}
+	}
+}
 
 // LookupZone finds the zone of an abbreviation, an IANA name or a POSIX offset,
 // in any letter case.

@@ -36,3 +36,17 @@ CREATE VIEW untyped AS SELECT json_build_object('k', NULL) AS p, concat(t, NULL)
 CREATE VIEW catalogued AS SELECT relname FROM pg_class WHERE oid = 'a'::regclass AND relkind = 'r';
 INSERT INTO a VALUES (1, 1.5, '7', 'a', 0.5, '2020-01-02', '2020-01-02 03:04:05+00', '{1,2}', '{"x": 1, "a": ["k"]}', true, 5), (2, 3, '8', 'c', NULL, NULL, NULL, NULL, NULL, false, 2);
 INSERT INTO b VALUES (1, 1, '7', 10), (3, 2, 'y', NULL);
+
+CREATE TABLE visit (id int PRIMARY KEY, page text, country text);
+INSERT INTO visit VALUES (1, '/', 'NZ'), (2, '/', 'PE'), (3, '/about', 'PE');
+CREATE STATISTICS visit_origin (dependencies) ON page, country FROM visit;
+CREATE STATISTICS visit_computed ON lower(page), (id % 2), country FROM visit;
+ALTER STATISTICS visit_origin SET STATISTICS 200;
+COMMENT ON STATISTICS visit_origin IS 'pages are local';
+CREATE VIEW some_visits AS SELECT id FROM visit v TABLESAMPLE BERNOULLI (10::real) REPEATABLE (1::float8);
+CREATE MATERIALIZED VIEW page_visits AS SELECT id, page, count(*) AS visits FROM visit GROUP BY id;
+CREATE UNIQUE INDEX ON page_visits (id);
+COMMENT ON MATERIALIZED VIEW page_visits IS 'refreshed nightly';
+GRANT SELECT ON page_visits TO PUBLIC;
+CREATE MATERIALIZED VIEW all_visits AS SELECT sum(visits) AS visits FROM page_visits;
+CREATE MATERIALIZED VIEW no_visits AS SELECT page FROM visit WITH NO DATA;
