@@ -4,9 +4,13 @@ import (
 	"slices"
 
 	"github.com/eddydb/eddy/engine/commands"
+	"github.com/eddydb/eddy/executor"
+	"github.com/eddydb/eddy/planner"
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
 )
 
 // checkNotInUse refuses to alter, empty or drop a table that a portal or an outer statement uses, or whose rows have yet to be checked.
@@ -87,4 +91,17 @@ func createElements(f *frame, statement *plan.CreateSchema) error {
 		}
 	}
 	return nil
+}
+
+// evaluate implements planner.Request.Evaluate.
+func (s *Session) evaluate(request *planner.Request, p *plan.Plan, e *plan.Expr) (types.Value, error) {
+	view := s.txn.Current.LatestView()
+	defer view.Close()
+	ctx := &functions.Context{
+		Env: *request.Env, Cancel: request.Cancel, Catalog: request.Catalog, Database: request.Database,
+		SearchPath: request.SearchPath, Rights: request.Rights, SessionUser: request.Rights.Role,
+		Routines: s.engine.Executor.RoutinesOver(view),
+	}
+	program := &executor.Program{Plan: p}
+	return program.Evaluate(e, executor.Inputs{Context: ctx, Memory: s.memory, Literals: request.Statement.Literals})
 }

@@ -143,6 +143,7 @@ func (s *Session) request(ctx context.Context, statement Statement, env *types.E
 		Switches:        s.settings.Current.Switches,
 		Sizes:           s.engine.Store,
 		NewID:           s.engine.Store.NewID,
+		Evaluate:        s.evaluate,
 		Prepared:        s.findPrepared,
 		CheckSetting:    s.checkSetting,
 		Cancel:          ctx,

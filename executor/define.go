@@ -40,6 +40,9 @@ func (c *compiler) define(s *plan.Define) body {
 		if len(changes) > 0 {
 			showRoutines(f, s.Objects)
 		}
+		if err := logDepartures(f, changes); err != nil {
+			return 0, err
+		}
 		for _, change := range changes {
 			if err := change.run(f); err != nil {
 				return 0, err
@@ -49,11 +52,11 @@ func (c *compiler) define(s *plan.Define) body {
 			if change.source != nil { // the statement's only change
 				return change.load(f)
 			}
-			if err := change.validateKeys(f); err != nil {
+			if err := cmp.Or(change.validateKeys(f), change.checkDetached(f)); err != nil {
 				return 0, err
 			}
 		}
-		return 0, nil
+		return 0, logArrivals(f, changes)
 	}
 }
 
@@ -101,6 +104,9 @@ func (r *redefinition) run(f *frame) error {
 	if err := r.updateOldSerials(f); err != nil {
 		return err
 	}
+	for _, parent := range r.ChangesParents {
+		f.tx.NoteConverted(parent)
+	}
 	conversion, err := r.conversionOf(f)
 	if err != nil {
 		return err
@@ -120,7 +126,7 @@ func (r *redefinition) run(f *frame) error {
 	if err := f.tx.Define(f.Context.Cancel, defined); err != nil {
 		return err
 	}
-	if r.Old != nil && r.Rows == nil {
+	if r.Old != nil && r.Rows == nil && !r.inPartitionTree() {
 		return f.tx.Record(defined, storage.Truncate, nil, nil)
 	}
 	if err := r.fitRows(f, defined, conversion); err != nil || conversion != replacesRows {

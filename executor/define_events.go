@@ -27,7 +27,7 @@ const (
 
 // conversionOf must be called before the new definition takes effect.
 func (r *redefinition) conversionOf(f *frame) (conversion, error) {
-	if r.Old == nil || r.Old.Temporary() {
+	if r.Old == nil || r.Old.Temporary() || r.inPartitionTree() {
 		return keepsRows, nil
 	}
 	c := r.classify()

@@ -25,7 +25,9 @@ func (r *redefinition) createSerials(f *frame, t *schema.Table) (err error) {
 		if !isSerial {
 			continue
 		}
-		sequence.ID, err = f.tx.Store().NewID()
+		if sequence.ID == 0 { // or else the table's children draw from it too, and have named it
+			sequence.ID, err = f.tx.Store().NewID()
+		}
 		if err != nil {
 			return err
 		}

@@ -2,10 +2,10 @@ package executor
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/eddydb/eddy/executor/table"
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
@@ -31,14 +31,14 @@ func (c *compiler) locker(n *plan.Lock) *locker {
 		Lock: n, recheck: c.exprs(n.Recheck), decoder: decoderOf(target, plan.Columns{}.With(target.Columns...)),
 		guards:  c.RoutineCalls > 0,
 		byRowID: reads(n.Recheck...).Has(target.Key),
-		row:     append(slices.Clip(target.Columns), target.Key, target.Stored),
+		row:     rowSlots(target),
 	}
 }
 
 func (c *compiler) lock(n *plan.Lock, needed plan.Columns) operator {
 	l := c.locker(n)
 	target := n.Target
-	input := c.operator(n.Input, needed.Union(reads(n.Recheck...)).With(target.Key, target.Stored))
+	input := c.operator(n.Input, needed.Union(reads(n.Recheck...)).With(target.Key, target.Stored, target.TableOID))
 	return func(f *frame, emit func() error) error {
 		var found []types.Value
 		return input(f, func() error {
@@ -59,6 +59,7 @@ func (c *compiler) lock(n *plan.Lock, needed plan.Columns) operator {
 // version against the conditions again, and higher levels fail.
 func (l *locker) lock(f *frame) (bool, error) {
 	key := []byte(f.slots[l.Target.Key].Str())
+	holder := tableOf(f, l.Target)
 	if written, err := f.wasWritten(key); written || err != nil {
 		return false, err
 	}
@@ -74,14 +75,14 @@ func (l *locker) lock(f *frame) (bool, error) {
 		}
 	}
 	switch {
-	case f.tx.OwnsTable(l.Target.Table.ID):
+	case f.tx.OwnsTable(holder.ID):
 	case l.Wait == plan.WaitForLock:
 		if err := f.tx.LockRow(f.Context.Cancel, key, l.Mode); err != nil {
 			return false, err
 		}
 	case f.tx.TryLockRow(key, l.Mode):
 	case l.Wait == plan.NoWait:
-		return false, sqlerr.New(sqlerr.LockNotAvailable, "could not obtain lock on row in relation \"%s\"", l.Target.Table.Name.Name)
+		return false, sqlerr.New(sqlerr.LockNotAvailable, "could not obtain lock on row in relation \"%s\"", holder.Name.Name)
 	default:
 		return false, nil
 	}
@@ -94,12 +95,12 @@ func (l *locker) lock(f *frame) (bool, error) {
 		return err == nil, err
 	case f.tx.Isolation != storage.ReadCommitted:
 		return false, storage.ErrConcurrentUpdate
-	case f.tx.Store().Activity(l.Target.Table.ID).Rekeyed > f.view.Seq(): // the row may live on under another key
+	case f.tx.Store().Activity(holder.ID).Rekeyed > f.view.Seq(): // the row may live on under another key
 		return false, errStaleView
 	case current == nil:
 		return false, nil
 	}
-	l.decoder.Decode(f.slots, current)
+	l.decode(f, holder, current)
 	f.slots[l.Target.Stored] = types.NewString(string(current))
 	writes := f.tx.WriteCount()
 	qualifies, err := l.recheck.hold(f)
@@ -112,4 +113,19 @@ func (l *locker) lock(f *frame) (bool, error) {
 		return false, errStaleView
 	}
 	return qualifies, err
+}
+
+// decode puts a row of the target, or of a table below it, in the frame.
+func (l *locker) decode(f *frame, holder *schema.Table, stored []byte) {
+	if holder == l.Target.Table {
+		l.decoder.Decode(f.slots, stored)
+		return
+	}
+	slots := holder.OrdinalsIn(l.Target.Table)
+	for i, ordinal := range slots {
+		if ordinal >= 0 {
+			slots[i] = int(l.Target.Columns[ordinal])
+		}
+	}
+	storage.NewRowDecoder(holder, slots).Decode(f.slots, stored)
 }

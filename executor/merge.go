@@ -33,7 +33,7 @@ func (c *compiler) merge(s *plan.Merge) body {
 	target := s.Rows.Target
 	m := &merger{locker: c.locker(s.Rows), chosen: plan.Column(c.slots)}
 	c.slots++
-	needed := reads(s.Rows.Recheck...).With(target.Columns...).With(target.Key, target.Stored)
+	needed := reads(s.Rows.Recheck...).With(rowSlots(target)...)
 	for _, when := range s.Whens {
 		m.whens = append(m.whens, mergeWhen{MergeWhen: when, condition: c.exprs(when.Condition), set: c.sparse(when.Set)})
 		needed = needed.Union(reads(when.Condition...)).Union(sparseReads(when.Set))
@@ -48,7 +48,7 @@ func (c *compiler) merge(s *plan.Merge) body {
 
 // addWrite adds one write for all the WHEN clauses of a kind, if there are any.
 func (m *merger) addWrite(event schema.Events) {
-	all := table.Write{Relation: m.Target.Table, Event: event}
+	all := table.Write{Relation: m.Target.Table, Event: event, ReachesChildren: m.Target.Expands()}
 	isUsed := false
 	for i, when := range m.whens {
 		write := changeOf(m.Target.Table, when.Set)

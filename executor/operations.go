@@ -12,6 +12,8 @@ import (
 type definitions struct {
 	rules    map[*schema.Table]*rules
 	triggers map[schema.ID]*triggers
+	// hasBeforeRow is set if any of the triggers fires before each row.
+	hasBeforeRow bool
 }
 
 // runningDefinitions implements table.Definitions.
@@ -25,6 +27,8 @@ func (d runningDefinitions) Triggers(relation schema.ID) table.Triggers {
 	}
 	return nil
 }
+
+func (d runningDefinitions) HasBeforeRow() bool { return d.f.hasBeforeRow }
 
 // statement returns the run's writes.
 func (f *frame) statement() *table.Statement {

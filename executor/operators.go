@@ -25,6 +25,8 @@ func (c *compiler) operator(node plan.Node, needed plan.Columns) operator {
 		return supplied(n.Columns, func(f *frame, emit func([]types.Value) error) error { return f.Input(emit) })
 	case *plan.Scan:
 		return c.scan(n, needed)
+	case *plan.Append:
+		return c.append(n, needed)
 	case *plan.ServerView:
 		return c.serverView(n)
 	case *plan.TransitionScan:

@@ -18,6 +18,25 @@ type rules struct {
 	row                               layout
 	generated, checks, defaults, fits evaluators
 	indexKeys, indexConditions        []evaluators
+	// routing is as plan.Rules.Partitioner, and partition as its Partition.
+	routing   partitioner
+	partition []partitioner
+}
+
+// partitioner is a compiled plan.Partitioner. position is that of a plan.PartitionRule.
+type partitioner struct {
+	partitions *schema.PartitionMap
+	key        evaluators
+	position   int
+}
+
+// find evaluates the key of the row in the frame, and returns the position of its partition, or -1.
+func (p *partitioner) find(f *frame) (int, []types.Value, error) {
+	key := make([]types.Value, len(p.key))
+	if err := p.key.into(f, key); err != nil {
+		return -1, nil, err
+	}
+	return p.partitions.Find(key), key, nil
 }
 
 // rules returns nil for a table without expressions.
@@ -30,7 +49,14 @@ func (c *compiler) rules(r *plan.Rules) *rules {
 		compiled.indexKeys = append(compiled.indexKeys, c.exprs(index.Keys))
 		compiled.indexConditions = append(compiled.indexConditions, c.exprs(index.Where))
 	}
-	if compiled.generated == nil && compiled.checks == nil && compiled.fits == nil && r.Indexes == nil {
+	for _, rule := range r.Partition {
+		compiled.partition = append(compiled.partition, partitioner{rule.Map, c.exprs(rule.Key), rule.Position})
+	}
+	if r.Partitioner != nil {
+		compiled.routing = partitioner{partitions: r.Partitioner.Map, key: c.exprs(r.Partitioner.Key)}
+	}
+	placesRows := r.Partitioner != nil || r.Partition != nil
+	if !placesRows && compiled.generated == nil && compiled.checks == nil && compiled.fits == nil && r.Indexes == nil {
 		return nil
 	}
 	return compiled
@@ -100,6 +126,25 @@ func (r runningRules) IndexValues(index int, row []types.Value) ([]types.Value, 
 		return nil, err
 	}
 	return values, nil
+}
+
+func (r runningRules) Route(row []types.Value) (*schema.Table, []types.Value, error) {
+	r.row.restore(r.f, row)
+	position, key, err := r.routing.find(r.f)
+	if position < 0 {
+		return nil, key, err
+	}
+	return r.routing.partitions.Partitions[position], key, nil
+}
+
+func (r runningRules) FitsPartition(row []types.Value) (bool, error) {
+	r.row.restore(r.f, row)
+	for i := range r.partition {
+		if position, _, err := r.partition[i].find(r.f); position != r.partition[i].position {
+			return false, err
+		}
+	}
+	return true, nil
 }
 
 func (r runningRules) Default(column int) (types.Value, error) { return r.defaults[column](r.f) }

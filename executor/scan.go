@@ -1,6 +1,8 @@
 package executor
 
 import (
+	"bytes"
+
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
@@ -66,6 +68,9 @@ func (s *scanner) oneRow(keyOf evaluator) operator {
 			return err
 		}
 		key := []byte(value.Str())
+		if !bytes.HasPrefix(key, storage.AppendPrefix(nil, s.Table.Database, s.Table.Primary().ID)) { // it is in another partition
+			return nil
+		}
 		stored, err := f.view.Get(key)
 		if stored == nil {
 			return err

@@ -18,6 +18,7 @@ func (c *compiler) addTriggers(relations []*plan.Triggers) {
 	for _, relation := range relations {
 		compiled := &triggers{plan: relation, conditions: make(evaluators, len(relation.List))}
 		for i, trigger := range relation.List {
+			c.hasBeforeRow = c.hasBeforeRow || trigger.Timing == schema.Before && trigger.ForEachRow
 			if trigger.Condition != nil {
 				compiled.conditions[i] = c.plain(trigger.Condition)
 			}

@@ -7,22 +7,19 @@ import (
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
-	"github.com/eddydb/eddy/storage"
 )
 
 // upserter is a compiled OnConflict.
 type upserter struct {
 	*plan.OnConflict
 	set, where evaluators
-	decoder    *storage.RowDecoder
 	update     table.Write
 }
 
 func (c *compiler) upserter(t *schema.Table, conflict *plan.OnConflict) *upserter {
-	return &upserter{
-		OnConflict: conflict, set: c.sparse(conflict.Set), where: c.exprs(conflict.Where),
-		decoder: storage.NewWholeRowDecoder(t), update: changeOf(t, conflict.Set),
-	}
+	update := changeOf(t, conflict.Set)
+	update.IsUpsert = true
+	return &upserter{OnConflict: conflict, set: c.sparse(conflict.Set), where: c.exprs(conflict.Where), update: update}
 }
 
 // run calls each with what inserts or updates one row.
@@ -55,8 +52,6 @@ func (u *upserter) upsert(f *frame, insert, update table.Operation, arbiters []i
 	if err := f.refuseRewrite(existing.Key, errUpsertedTwice); err != nil {
 		return nil, err
 	}
-	existing.Values = make([]types.Value, len(row))
-	u.decoder.Decode(existing.Values, existing.Stored)
 	layout(u.Existing).restore(f, existing.Values)
 	layout(u.Excluded).restore(f, row)
 	writes := f.tx.WriteCount()

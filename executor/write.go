@@ -50,6 +50,9 @@ func (c *compiler) returning(r plan.Returning, run write) body {
 				return nil
 			}
 			layout(r.Columns).restore(f, row)
+			if r.TableOID != 0 {
+				f.slots[r.TableOID] = types.NewInt(int64(f.writes.LastWritten.ID))
+			}
 			if err := checks(f, row); err != nil || r.Output == nil {
 				return err
 			}
@@ -142,10 +145,11 @@ func changeOf(t *schema.Table, set []*plan.Expr) table.Write {
 func (c *compiler) change(rows *plan.Lock, set []*plan.Expr, r plan.Returning) body {
 	target := rows.Target
 	assignments := c.sparse(set)
-	needed := reads(r.Output...).Union(sparseReads(set)).With(target.Columns...).With(target.Key, target.Stored)
+	needed := reads(r.Output...).Union(sparseReads(set)).With(rowSlots(target)...)
 	source := c.lock(rows, needed)
 	columns := layoutOf(rows, needed)
 	write := changeOf(target.Table, set)
+	write.ReachesChildren = target.Expands()
 	isJoin := rows.Input != plan.Node(target)
 	isOneRow := !isJoin && target.Access.Point() && !slices.ContainsFunc(target.Access.Fixed, plan.KeyValues.Several)
 	return c.returning(r, func(f *frame, wrote func([]types.Value) error) error {
@@ -210,10 +214,27 @@ func (f *frame) update(op table.Operation, old table.Row, set evaluators, mayRec
 	return row, err
 }
 
+// rowSlots returns all that a scan sets of a row that is to be locked or changed.
+func rowSlots(scan *plan.Scan) layout {
+	slots := append(slices.Clip(scan.Columns), scan.Key, scan.Stored)
+	if scan.TableOID != 0 {
+		slots = append(slots, scan.TableOID)
+	}
+	return slots
+}
+
+// tableOf returns the table that holds the row which a scan has put in the frame.
+func tableOf(f *frame, scan *plan.Scan) *schema.Table {
+	if scan.TableOID == 0 {
+		return scan.Table
+	}
+	return f.view.Catalog.Object(schema.ID(f.slots[scan.TableOID].Int())).(*schema.Table)
+}
+
 // rowOf returns the row that a scan has put in the frame.
 func rowOf(f *frame, scan *plan.Scan) table.Row {
 	return table.Row{
-		Key: []byte(f.slots[scan.Key].Str()), Stored: []byte(f.slots[scan.Stored].Str()),
+		Table: tableOf(f, scan), Key: []byte(f.slots[scan.Key].Str()), Stored: []byte(f.slots[scan.Stored].Str()),
 		Values: layout(scan.Columns).save(f, make([]types.Value, 0, len(scan.Columns))),
 	}
 }

@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"bytes"
 	"errors"
 	"slices"
 
@@ -45,23 +44,29 @@ func (tx *Tx) recordUnwritten(change rowChange) error {
 
 // RecordRows records an insert of each row of a table that the transaction has redefined.
 func (tx *Tx) RecordRows(table *schema.Table) error {
-	view := tx.LatestView()
-	defer view.Close()
-	from := tx.originOf(table)
-	return view.Scan(RowSpan(table), false, func(_, row []byte) error {
-		return tx.recordUnwritten(rowChange{from, tx.Author, Insert, nil, bytes.Clone(row)})
-	})
+	catalog := tx.LatestCatalog()
+	for _, leaf := range catalog.Leaves(table) {
+		if err := tx.Recorder(catalog, leaf).RecordAll(Insert); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// HasRows reports whether a table that the transaction has locked has any.
+// HasRows reports whether a table that the transaction has locked has any, in itself or in its partitions.
 func (tx *Tx) HasRows(table *schema.Table) (bool, error) {
 	view := tx.LatestView()
 	defer view.Close()
-	err := view.Scan(RowSpan(table), false, func(_, _ []byte) error { return errFoundRow })
-	if errors.Is(err, errFoundRow) {
-		return true, nil
+	for _, leaf := range view.Catalog.Leaves(table) {
+		err := view.Scan(RowSpan(leaf), false, func(_, _ []byte) error { return errFoundRow })
+		if errors.Is(err, errFoundRow) {
+			return true, nil
+		}
+		if err != nil {
+			return false, err
+		}
 	}
-	return false, err
+	return false, nil
 }
 
 var errFoundRow = errors.New("found a row")
@@ -82,7 +87,7 @@ func (tx *Tx) recordSkipped() error {
 	var unrecorded []schema.ID
 	for _, id := range tx.unrecorded {
 		table, exists := tx.LatestCatalog().Object(id).(*schema.Table)
-		if !exists || !tx.Captures(table) {
+		if !exists || table.IsPartition() || !tx.Captures(table) {
 			unrecorded = append(unrecorded, id)
 			continue
 		}

@@ -180,6 +180,9 @@ func (s scope) Find(name []string, typeOf func(slot int) *types.Type) (*planner.
 		return nil, errUnassigned(v)
 	case !isWhole && name[used] != "":
 		found.Field = fieldNamed(found.Type, name[used])
+		if found.Field < 0 && name[used] == "tableoid" && (v.Name == "new" || v.Name == "old") {
+			return s.Find([]string{"tg_relid"}, typeOf)
+		}
 		if found.Field < 0 {
 			return nil, errNoField(v, name[used])
 		}

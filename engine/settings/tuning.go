@@ -25,11 +25,14 @@ func tuning() []definition {
 		{"from_collapse_limit", "8", between(1, math.MaxInt32), silent},
 		{"random_page_cost", "4", applyCost, silent},
 		{"seq_page_cost", "1", applyCost, silent},
+		{"constraint_exclusion", "partition", choice("partition", "on", "off"), silent},
+		{"enable_partitionwise_aggregate", "off", boolean(nil), silent},
+		{"enable_partitionwise_join", "off", boolean(nil), silent},
 		{"plan_cache_mode", "auto", choice("auto", "force_generic_plan", "force_custom_plan"), silent},
 	}
 	methods := []string{
 		"bitmapscan", "gathermerge", "hashagg", "hashjoin", "incremental_sort", "indexonlyscan", "indexscan",
-		"material", "memoize", "mergejoin", "nestloop", "seqscan", "sort", "tidscan",
+		"material", "memoize", "mergejoin", "nestloop", "partition_pruning", "seqscan", "sort", "tidscan",
 	}
 	for _, method := range methods {
 		list = append(list, definition{"enable_" + method, "on", boolean(nil), silent})

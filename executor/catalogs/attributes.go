@@ -25,7 +25,7 @@ func (v version) addAttributes(out *rows, object schema.Object) {
 			{"attislocal", yes}, {"attstorage", number('p')}, {"attalign", number('i')},
 		})
 		for i := range columns {
-			addAttribute(out, &columns[i])
+			addAttribute(out, &columns[i], v.inheritanceOf(r, &columns[i]))
 		}
 		if r.kind == tableKind {
 			addDropped(out, r.object.(*schema.Table))
@@ -36,7 +36,7 @@ func (v version) addAttributes(out *rows, object schema.Object) {
 	}
 }
 
-func addAttribute(out *rows, column *schema.Column) {
+func addAttribute(out *rows, column *schema.Column, inheritance cells) {
 	t := column.Type.Type
 	l := t.Layout
 	_, domainArray := column.Domain.Element()
@@ -48,7 +48,7 @@ func addAttribute(out *rows, column *schema.Column) {
 		{"attndims", number(choose(isArray, 1, 0))}, {"attstattarget", number(-1)}, {"attcollation", number(columnCollation(column))},
 		{"attnotnull", flag(column.NotNull)}, {"atthasdef", flag(column.HasDefault())},
 		{"attidentity", number((column.Identity + "\x00")[0])}, {"attgenerated", number(choose(column.Generated != nil, 's', 0))},
-	})
+	}, inheritance)
 }
 
 // addDropped fills the gaps in a table's column numbers, as clients expect none.

@@ -53,6 +53,9 @@ var fillers = map[string]filler{
 	"pg_ts_parser":     {general: version.addSearchParser},
 	"pg_type":          {general: version.addBuiltinTypes, ofObject: version.addUserType},
 
+	"pg_inherits":          {ofObject: only(version.addInherits)},
+	"pg_partitioned_table": {ofObject: only(version.addPartitioned)},
+
 	"pg_auth_members":    {shared: true, ofObject: only(version.addMemberships)},
 	"pg_authid":          {shared: true, ofObject: only(version.addRole)},
 	"pg_database":        {shared: true, ofObject: only(version.addDatabase)},
@@ -85,6 +88,7 @@ func AddFunctions(r *functions.Registry) {
 		expressionFunctions(),
 		indexFunctions(),
 		indexPropertyFunctions(),
+		partitionFunctions(),
 		privilegeFunctions(),
 		fixedPrivilegeFunctions(),
 		listingFunctions(),

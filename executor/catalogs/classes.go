@@ -136,7 +136,7 @@ func (v version) addClasses(out *rows, object schema.Object) {
 			{"relacl", choose(r.kind == indexKind || r.kind == compositeKind, types.Null, v.acl(object))},
 			{"reltype", number(choose(r.kind == indexKind || r.kind == sequenceKind, 0, r.ID))},
 			{"relispopulated", yes}, {"relreplident", number('n')}, {"reltuples", types.NewFloat(-1)},
-		}, v.classDetails(r))
+		}, v.classDetails(r), v.hierarchyDetails(r))
 	}
 }
 

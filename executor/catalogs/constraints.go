@@ -131,7 +131,7 @@ func (v version) addConstraints(out *rows, object schema.Object) {
 			{choose(c.holder == c.table, "conrelid", "contypid"), number(c.holder.Head().ID)},
 			{"condeferrable", flag(c.deferrable)}, {"condeferred", flag(c.deferred)}, {"convalidated", flag(!c.notValid)},
 			{"connoinherit", flag(c.check == nil)}, {"conkey", arrayOrNull(numbers(c.columns()))},
-		}, c.details())
+		}, c.details(), v.constraintInheritance(c))
 	}
 }
 
@@ -171,7 +171,7 @@ func constraintDefinition(ctx *functions.Context, args []types.Value) (types.Val
 		if err != nil {
 			return types.Null, err
 		}
-		definition = "CHECK (" + condition + ")"
+		definition = "CHECK (" + condition + ")" + choose(c.check.NoInherit, " NO INHERIT", "")
 	case c.key != nil && c.key.Excludes():
 		definition, err = exclusionDefinition(writerFor(ctx, slices.ContainsFunc(args[1:], types.Value.Bool)), c.table, c.key)
 		if err != nil {

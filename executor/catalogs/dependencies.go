@@ -114,6 +114,7 @@ func (d dependencies) ofObject(object schema.Object) {
 		return
 	case *schema.Table:
 		d.add(rowType, self, internal)
+		d.ofHierarchy(object)
 		for i := range object.Indexes {
 			d.ofIndex(object, &object.Indexes[i])
 		}

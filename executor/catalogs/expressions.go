@@ -18,6 +18,7 @@ const (
 	treeFormat = "{%s :oid %d :column %d}"
 
 	defaultTree, checkTree, keysTree, predicateTree, queryTree = "DEFAULT", "CHECK", "KEYS", "PREDICATE", "QUERY"
+	boundTree, partitionKeyTree                                = "BOUND", "PARTITIONKEY"
 	parametersTree, whenTree, bodyTree, statisticsTree         = "PARAMETERS", "WHEN", "BODY", "STATISTICS"
 )
 
@@ -92,6 +93,14 @@ func writeTree(writer inspect.Writer, kind string, oid schema.ID, id schema.Colu
 	case keysTree:
 		if table, index := visibleIndex(writer.Context, oid); table != nil {
 			return writeKeys(writer, table, index)
+		}
+	case boundTree:
+		if table, ok := visibleObject(writer.Context, oid).(*schema.Table); ok && table.IsPartition() {
+			return writeBound(writer.Context, table), nil
+		}
+	case partitionKeyTree:
+		if table, ok := visibleObject(writer.Context, oid).(*schema.Table); ok && table.IsPartitioned() {
+			return writeKeys(writer, table, keyAsIndex(table))
 		}
 	case parametersTree:
 		if routine, ok := visibleObject(writer.Context, oid).(*schema.Routine); ok {

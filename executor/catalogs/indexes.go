@@ -29,7 +29,7 @@ func keyNumbers(index *schema.Index) []schema.ColumnID {
 	return ids
 }
 
-func (version) addIndexes(out *rows, object schema.Object) {
+func (v version) addIndexes(out *rows, object schema.Object) {
 	for _, r := range relationsOf(object) {
 		if r.kind != indexKind {
 			continue
@@ -50,7 +50,8 @@ func (version) addIndexes(out *rows, object schema.Object) {
 			{"indisunique", flag(index.DeclaredUnique())}, {"indnullsnotdistinct", flag(index.NullsNotDistinct)},
 			{"indisexclusion", flag(index.Excludes())}, {"indisprimary", flag(index == table.PrimaryKey())},
 			{"indimmediate", flag(!index.Deferrable)},
-			{"indisreplident", flag(index.ReplicaIdentity)}, {"indisvalid", yes}, {"indisready", yes}, {"indislive", yes},
+			{"indisreplident", flag(index.ReplicaIdentity)}, {"indisvalid", flag(v.catalog.IsValid(table, index))},
+			{"indisready", yes}, {"indislive", yes},
 			{"indkey", types.NewVector(numbers(all))}, {"indcollation", types.NewVector(collations)},
 			{"indclass", types.NewVector(classes)}, {"indoption", types.NewVector(options)},
 			{"indexprs", choose(index.Covers(0), nodeTree(keysTree, index.OID(), 0), types.Null)},
@@ -92,7 +93,7 @@ func indexDefinition(ctx *functions.Context, args []types.Value) (types.Value, e
 	}
 	tableName := choose(pretty, ctx.RelationName(int64(table.ID)), qualified(table.Name, ctx.SearchPath))
 	definition := "CREATE " + choose(index.DeclaredUnique(), "UNIQUE ", "") + "INDEX " + parser.QuoteIdentifier(index.Name) +
-		" ON " + tableName + " USING " + indexing.MethodOf(index).Name +
+		" ON " + choose(table.IsPartitioned(), "ONLY ", "") + tableName + " USING " + indexing.MethodOf(index).Name +
 		" (" + strings.Join(keys, ", ") + ")" + includeClause(table, index) + nullsClause(index) + parametersClause(index)
 	if index.Where == nil {
 		return text(definition), nil

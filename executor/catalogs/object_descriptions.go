@@ -88,6 +88,7 @@ func describeAddress(ctx *functions.Context, a address) (string, error) {
 var relationKindNames = map[schema.ID]string{
 	tableKind: "table", indexKind: "index", viewKind: "view", sequenceKind: "sequence", compositeKind: "composite type",
 	materializedKind: "materialized view",
+	partitionedKind:  "table", partitionedIndexKind: "index",
 }
 
 func describeRelation(ctx *functions.Context, row catalogRow, column schema.ColumnID) (string, error) {

@@ -30,7 +30,7 @@ func (version) addTriggers(out *rows, relation schema.Object) {
 		out.add(cells{
 			{"oid", number(t.ID)}, {"tgrelid", number(relation.Head().ID)}, {"tgname", text(t.Name)}, {"tgfoid", referredOID(t.Function)},
 			{"tgtype", number(timingBits[t.Timing] | int(t.Events) | choose(t.ForEachRow, 1, 0))}, {"tgenabled", number(t.Firing[0])},
-			{"tgconstrrelid", number(t.From)}, {"tgconstraint", number(choose(t.Constraint, t.ID, 0))},
+			{"tgparentid", number(t.CopyOf)}, {"tgconstrrelid", number(t.From)}, {"tgconstraint", number(choose(t.Constraint, t.ID, 0))},
 			{"tgdeferrable", flag(t.Deferrable)}, {"tginitdeferred", flag(t.InitiallyDeferred)},
 			{"tgnargs", number(len(t.Arguments))}, {"tgargs", text(arguments.String())}, {"tgattr", types.NewVector(numbers(t.Columns))},
 			{"tgqual", choose(t.When != nil, nodeTree(whenTree, t.ID, 0), types.Null)},

@@ -39,6 +39,32 @@ func (w *Writer) checkError(constraint string, row []types.Value) error {
 	return err
 }
 
+func (w *Writer) partitionError(row []types.Value) error {
+	err := w.withRow(sqlerr.New(sqlerr.CheckViolation, "new row for relation \"%s\" violates partition constraint", w.table.Name.Name), row)
+	err.Schema = w.table.Schema
+	err.Table = w.table.Name.Name
+	return err
+}
+
+// noPartitionError is for a row that was written to root, and whose key in the writer's table leads nowhere.
+func (w *Writer) noPartitionError(key []types.Value, root *schema.Table) error {
+	var names, shown []string
+	for i, column := range w.table.Partitioning.Columns {
+		if column.Expression != nil {
+			names = append(names, column.Expression.Text)
+		} else {
+			names = append(names, parser.QuoteIdentifier(w.table.Columns[w.table.Ordinal(column.ID)].Name))
+		}
+		shown = append(shown, text(w.env, column.Type, key[i]))
+	}
+	err := sqlerr.New(sqlerr.CheckViolation, "no partition of relation \"%s\" found for row", w.table.Name.Name).
+		WithDetail("Partition key of the failing row contains (%s) = (%s).", strings.Join(names, ", "), strings.Join(shown, ", "))
+	err.Schema = w.table.Schema
+	err.Table = w.table.Name.Name
+	err.Reveals = uint32(root.ID)
+	return err
+}
+
 // ViewError is the error for a row that the view which it was written through would not show.
 func (w *Writer) ViewError(view string, row []types.Value) error {
 	return w.withRow(sqlerr.New(sqlerr.WithCheckOptionViolation, "new row violates check option for view \"%s\"", view), row)

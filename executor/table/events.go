@@ -92,21 +92,27 @@ func (f *firing) selectAmong(positions []int, old, row []types.Value) (string, e
 // queueRow keeps a row that has been written for the transition tables and the AFTER ROW triggers. If it reports true,
 // the row's foreign keys are seen to when those fire.
 func (f *firing) queueRow(old, row Row) (bool, error) {
-	if f.keepsOld {
-		if err := f.change.oldRows.Append([]types.Value{types.NewString(string(old.Stored))}); err != nil {
-			return false, err
-		}
-	}
-	if f.keepsNew {
-		if err := f.change.newRows.Append([]types.Value{types.NewString(string(row.Stored))}); err != nil {
-			return false, err
-		}
+	if err := f.keepRow(old.Stored, row.Stored); err != nil {
+		return false, err
 	}
 	selected, err := f.selectAmong(f.afterRow, old.Values, row.Values)
 	if selected == "" {
 		return false, err
 	}
 	return true, f.statement.enqueue(event{f, selected, string(old.Stored), string(row.Stored)})
+}
+
+// keepRow adds a change, in its stored form, to the transition tables.
+func (f *firing) keepRow(old, row []byte) error {
+	if f.keepsOld {
+		if err := f.change.oldRows.Append([]types.Value{types.NewString(string(old))}); err != nil {
+			return err
+		}
+	}
+	if f.keepsNew {
+		return f.change.newRows.Append([]types.Value{types.NewString(string(row))})
+	}
+	return nil
 }
 
 // end queues the AFTER STATEMENT triggers, in place of those that an earlier operation of the change has queued.
@@ -150,7 +156,7 @@ func (s *Statement) fireRow(e event) error {
 	if err := s.fireAfter(e, f.afterRow[:earlier], 0, old, row); err != nil {
 		return err
 	}
-	if f.writer.outgoing != nil || f.writer.incoming != nil {
+	if !f.movesRows && (f.writer.outgoing != nil || f.writer.incoming != nil) {
 		if err := f.writer.noteKeys(old, row); err != nil {
 			return err
 		}
@@ -196,6 +202,9 @@ func (f *firing) transitions(trigger *schema.Trigger) (tables []functions.Transi
 		}
 		f.change.closed = true
 		tables = append(tables, functions.TransitionTable{Name: name, RowType: f.triggers.Plan().RowType, Each: each})
+	}
+	if f.change == nil { // as for a partition's row triggers, which can have none
+		return nil
 	}
 	add(trigger.OldTable, &f.change.oldRows)
 	add(trigger.NewTable, &f.change.newRows)

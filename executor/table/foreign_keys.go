@@ -7,7 +7,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/eddydb/eddy/planner/indexing"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
@@ -100,11 +99,18 @@ func newForeignKey(reference schema.Reference, tx *storage.Tx, env *types.Env) f
 
 // hasParent locks the parent of a key, and reports whether there is one.
 func (fk foreignKey) hasParent(ctx context.Context, key []types.Value) (bool, error) {
-	index := fk.Parent.UniqueIndex(fk.ParentColumns)
-	entry := fk.prefixIn(fk.Parent, index, fk.ParentColumns, key)
+	table, index, entry := fk.parentEntry(fk.tx.Catalog(), key)
+	if table == nil {
+		return false, nil
+	}
+	if table != fk.Parent {
+		if err := fk.tx.LockTable(ctx, table.ID, lock.RowShare); err != nil {
+			return false, err
+		}
+	}
 	var locked []byte
 	for {
-		row, err := rowKeyAt(fk.tx, fk.Parent, index, entry)
+		row, err := rowKeyAt(fk.tx, table, index, entry)
 		if err != nil {
 			return false, err
 		}
@@ -128,8 +134,10 @@ func (fk foreignKey) stillSees(index *schema.Index, entry, row []byte) (bool, er
 
 // hasParentIn reports whether a view has the parent of a key.
 func (fk foreignKey) hasParentIn(view *storage.View, key []types.Value) (bool, error) {
-	index := fk.Parent.UniqueIndex(fk.ParentColumns)
-	entry := fk.prefixIn(fk.Parent, index, fk.ParentColumns, key)
+	table, index, entry := fk.parentEntry(view.Catalog, key)
+	if table == nil {
+		return false, nil
+	}
 	if index.Violated {
 		value, err := firstValue(view, entry)
 		return value != nil, err
@@ -176,97 +184,6 @@ func firstValue(view *storage.View, prefix []byte) (first []byte, err error) {
 		return first, nil
 	}
 	return nil, err
-}
-
-// candidateOverhead estimates what keeping a key in a list takes beyond its bytes.
-const candidateOverhead = 40
-
-// children visits the latest version of each row that has one of keys, locked in mode.
-func (fk foreignKey) children(ctx context.Context, keys *Keys, mode lock.Mode, visit func(Row, KeyChange) error) error {
-	if err := fk.tx.LockTable(ctx, fk.Child.ID, lock.RowShare); err != nil {
-		return err
-	}
-	decoder := storage.NewWholeRowDecoder(fk.Child)
-	var hashed []byte
-	match := func(key, stored []byte) (Row, int, bool) {
-		row := Row{Key: key, Stored: stored, Values: make([]types.Value, len(fk.Child.Columns))}
-		decoder.Decode(row.Values, stored)
-		values, err := fk.toParent.apply(pick(fk.Child, fk.Columns, row.Values))
-		if err != nil { // no parent can have a key that does not fit its type
-			return row, 0, false
-		}
-		hashed = fk.orders.AppendKey(hashed[:0], values)
-		i, ok := keys.index[string(hashed)]
-		return row, i, ok
-	}
-	reserved := 0
-	defer func() { fk.tx.Unreserve(reserved) }()
-	for {
-		view := fk.tx.LatestView()
-		var candidates [][]byte
-		err := fk.search(ctx, view, keys, func(key, stored []byte) error {
-			if stored != nil {
-				if _, _, ok := match(key, stored); !ok {
-					return nil
-				}
-			}
-			candidates = append(candidates, bytes.Clone(key))
-			reserved += len(key) + candidateOverhead
-			return fk.tx.Reserve(len(key) + candidateOverhead)
-		})
-		view.Close()
-		for i := 0; err == nil && i < len(candidates); i++ {
-			err = fk.tx.LockRow(ctx, candidates[i], mode)
-		}
-		if err != nil {
-			return err
-		}
-		if fk.tx.Store().Activity(fk.Child.ID).Rekeyed > view.Seq() { // a child's primary key may have changed meanwhile
-			continue
-		}
-		for _, key := range candidates {
-			stored, err := fk.tx.Current(key)
-			if stored != nil {
-				if row, i, ok := match(key, stored); ok {
-					err = visit(row, keys.list[i])
-				}
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-}
-
-// search finds rows that may have one of keys: through an index, without their stored
-// form, or else in one pass over the table for all of them.
-func (fk foreignKey) search(ctx context.Context, view *storage.View, keys *Keys, found func(key, stored []byte) error) error {
-	rows := storage.AppendPrefix(nil, fk.Child.Database, fk.Child.Primary().ID)
-	sameKeys := fk.toParent == nil && slices.Equal(fk.orders, fk.childOrders)
-	i := slices.IndexFunc(fk.Child.Indexes, func(index schema.Index) bool {
-		return sameKeys && index.Leads(fk.Columns) && fk.Child.KeepsEquality(&index) && indexing.MethodOf(&index).Ordered
-	})
-	spans := []storage.Span{storage.PrefixSpan(rows)}
-	if i >= 0 {
-		spans = spans[:0]
-		for _, change := range keys.list {
-			spans = append(spans, storage.PrefixSpan(fk.prefixIn(fk.Child, &fk.Child.Indexes[i], fk.Columns, change.Key)))
-		}
-	}
-	for _, span := range spans {
-		err := view.Scan(span, false, func(key, value []byte) error {
-			if i > 0 {
-				key = append(rows[:storage.PrefixLength], value...)
-				value = nil
-			}
-			return cmp.Or(found(key, value), context.Cause(ctx))
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // orphans returns those of keys that have no parent.

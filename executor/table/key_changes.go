@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 )
 
@@ -16,6 +17,8 @@ type outgoing struct {
 // incoming is a foreign key that refers to a writer's table, with the keys that the statement has removed.
 type incoming struct {
 	foreignKey
+	// columns are the ParentColumns as the writer's table has them, which may be a partition of the Parent.
+	columns          []schema.ColumnID
 	deleted, updated Keys
 }
 
@@ -42,19 +45,21 @@ func (w *Writer) noteKeys(old, row []types.Value) error {
 		}
 	}
 	for i := 0; old != nil && i < len(w.incoming); i++ {
-		in := &w.incoming[i]
-		key := pick(w.table, in.ParentColumns, old)
-		var err error
-		switch {
-		case slices.ContainsFunc(key, types.Value.IsNull):
-		case row == nil:
-			err = w.keepKey(&in.deleted, in.orders, KeyChange{Key: key})
-		case !identicalKey(key, pick(w.table, in.ParentColumns, row)):
-			err = w.keepKey(&in.updated, in.orders, KeyChange{key, pick(w.table, in.ParentColumns, row)})
-		}
-		if err != nil {
+		if err := w.noteRemoved(&w.incoming[i], old, row); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// noteRemoved records the key that a row has given up, if any. The new row is nil for a deletion.
+func (w *Writer) noteRemoved(in *incoming, old, row []types.Value) error {
+	switch key := pick(w.table, in.columns, old); {
+	case slices.ContainsFunc(key, types.Value.IsNull):
+	case row == nil:
+		return w.keepKey(&in.deleted, in.orders, KeyChange{Key: key})
+	case !identicalKey(key, pick(w.table, in.columns, row)):
+		return w.keepKey(&in.updated, in.orders, KeyChange{key, pick(w.table, in.columns, row)})
 	}
 	return nil
 }

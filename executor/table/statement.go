@@ -24,6 +24,8 @@ type Statement struct {
 	Resumed bool
 	// Fired counts the calls of triggers.
 	Fired int
+	// LastWritten is the table that holds the row which was written last.
+	LastWritten *schema.Table
 
 	writers []*Writer
 	changes []*change
@@ -36,6 +38,8 @@ type Statement struct {
 type Definitions interface {
 	Rules(*schema.Table) Rules
 	Triggers(relation schema.ID) Triggers
+	// HasBeforeRow reports whether any of the relations has a trigger that fires before each row.
+	HasBeforeRow() bool
 }
 
 // Writer returns the statement's writer for a table.
@@ -45,14 +49,15 @@ func (s *Statement) Writer(table *schema.Table) *Writer {
 	}
 	w := NewWriter(s.Tx, table, &s.Context.Env, s.Definitions.Rules(table))
 	s.writers = append(s.writers, w)
-	if s.Replica || table.TriggersDisabled {
+	if s.Replica || table.TriggersDisabled || table.IsPartitioned() {
 		return w
 	}
 	for _, reference := range s.Catalog.References(table) {
 		w.outgoing = append(w.outgoing, outgoing{foreignKey: newForeignKey(reference, s.Tx, w.env)})
 	}
-	for _, reference := range s.Catalog.Referrers(table.ID) {
-		w.incoming = append(w.incoming, incoming{foreignKey: newForeignKey(reference, s.Tx, w.env)})
+	for _, reference := range s.Catalog.ReferrersOfRows(table) {
+		columns := table.ColumnsLike(reference.Parent, reference.ParentColumns)
+		w.incoming = append(w.incoming, incoming{foreignKey: newForeignKey(reference, s.Tx, w.env), columns: columns})
 	}
 	return w
 }

@@ -27,6 +27,8 @@ type firing struct {
 	// keepsOld and keepsNew are set if any trigger for the event has that transition table.
 	keepsOld, keepsNew bool
 	change             *change
+	// movesRows is as in an Operation.
+	movesRows bool
 	// number is its place among the queue's firings, from 1, once it has an event there.
 	number int
 }
@@ -65,6 +67,11 @@ func (f *firing) listFor(trigger *schema.Trigger) *[]int {
 		return &f.beforeRow
 	}
 	return &f.beforeStatement
+}
+
+// hasCopiedBeforeRow reports whether a BEFORE ROW trigger is a partition's copy of its parent's.
+func (f *firing) hasCopiedBeforeRow() bool {
+	return slices.ContainsFunc(f.beforeRow, func(position int) bool { return f.triggers.Plan().List[position].CopyOf != 0 })
 }
 
 // assignsAny reports whether an update assigns to one of some columns, or to what one is generated from. No columns stand for all.

@@ -15,6 +15,8 @@ import (
 
 // Row is a row that is in a table.
 type Row struct {
+	// Table, if set, is the one that holds the row. Values may have the columns of a table above it.
+	Table       *schema.Table
 	Key, Stored []byte
 	Values      []types.Value
 }
@@ -28,6 +30,10 @@ type Rules interface {
 	// IndexValues returns a row's key in an index that has expressions or a condition,
 	// or nil if the row is not in it.
 	IndexValues(index int, row []types.Value) ([]types.Value, error)
+	// Route returns the partition of a partitioned table to which a row belongs, or nil, and the row's partition key.
+	Route(row []types.Value) (*schema.Table, []types.Value, error)
+	// FitsPartition reports whether a row is within the table's bound, and those of the tables above it.
+	FitsPartition(row []types.Value) (bool, error)
 	// Default evaluates a column's default.
 	Default(column int) (types.Value, error)
 	// Fit returns a value as it would be assigned to a column.
@@ -43,9 +49,10 @@ type Writer struct {
 	tx    *storage.Tx
 	table *schema.Table
 	// indexes has each of the table's, opened.
-	indexes []indexing.Index
-	env     *types.Env
-	rules   Rules // nil for a table without expressions
+	indexes  []indexing.Index
+	env      *types.Env
+	rules    Rules // nil for a table without expressions
+	recorder storage.Recorder
 	// exclusive is set if no other transaction can write, so keys need no locks.
 	exclusive bool
 	// building is set if DDL is rewriting or checking rows that already exist.
@@ -73,7 +80,10 @@ type Writer struct {
 // NewWriter returns a Writer that prints values in errors with env. It ignores
 // foreign keys and triggers; for those, begin an Operation of a Statement.
 func NewWriter(tx *storage.Tx, table *schema.Table, env *types.Env, rules Rules) *Writer {
-	return &Writer{tx: tx, table: table, indexes: openIndexes(table), env: env, rules: rules, exclusive: tx.OwnsTable(table.ID)}
+	return &Writer{
+		tx: tx, table: table, indexes: openIndexes(table), env: env, rules: rules, exclusive: tx.OwnsTable(table.ID),
+		recorder: tx.Recorder(tx.Catalog(), table),
+	}
 }
 
 // NewBuilder returns a Writer for fitting existing rows to a new definition.
@@ -112,7 +122,21 @@ func (w *Writer) complete(values []types.Value) error {
 			return err
 		}
 	}
-	return w.Check(values)
+	if err := w.Check(values); err != nil {
+		return err
+	}
+	return w.checkPartition(values)
+}
+
+// checkPartition refuses a row that does not belong in a partition.
+func (w *Writer) checkPartition(values []types.Value) error {
+	if !w.table.IsPartition() || w.building {
+		return nil
+	}
+	if fits, err := w.rules.FitsPartition(values); fits || err != nil {
+		return err
+	}
+	return w.partitionError(values)
 }
 
 func (w *Writer) write(ctx context.Context, old Row, values []types.Value) (row Row, err error) {
@@ -146,7 +170,7 @@ func (w *Writer) record(old, row Row) error {
 	case row.Key == nil:
 		op = storage.Delete
 	}
-	return w.tx.Record(w.table, op, old.Stored, row.Stored)
+	return w.recorder.Record(op, old.Stored, row.Stored)
 }
 
 // AddEntry enters an existing row in the index at a position.

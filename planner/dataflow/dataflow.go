@@ -122,6 +122,8 @@ func (b *builder) operator(node plan.Node) rows {
 		return b.topK(b.translate(n.Input), n.Offset, n.Count)
 	case *plan.Join:
 		return b.plannedJoin(n)
+	case *plan.Append:
+		return b.concatenation(n)
 	case *plan.SetOperation:
 		return b.setOperation(n)
 	case *plan.Aggregate:

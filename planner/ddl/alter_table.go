@@ -79,14 +79,15 @@ func (d *tableDefiner) alterTable(stmt *pg.AlterTableStmt) error {
 		return err
 	}
 	d.needsIdle("ALTER TABLE", edit.Old)
+	only := !stmt.Relation.Inh
 	for current := dropPass; current <= lastPass; current++ {
 		if current == keyPass {
-			err = edit.constraints.addConstraints(edit.columnConstraints)
+			err = edit.withChildren(only, func() error { return edit.constraints.addConstraints(edit.columnConstraints) })
 		}
 		for _, node := range stmt.Cmds {
 			if command := node.GetAlterTableCmd(); err == nil && passOf(command) == current {
 				d.drops.cascade = d.drops.cascade || command.Behavior == pg.DropBehavior_DROP_CASCADE
-				err = edit.alter(command)
+				err = edit.alterWithChildren(command, only)
 			}
 		}
 		if err != nil {
@@ -154,6 +155,9 @@ func (d *tableDefiner) alterOtherRelation(stmt *pg.AlterTableStmt, object schema
 			}
 			continue
 		}
+		if command.Subtype == pg.AlterTableType_AT_AttachPartition && stmt.Objtype == pg.ObjectType_OBJECT_INDEX {
+			return d.attachIndex(object.(*schema.Table), stmt.Relation.Relname, command.Def.GetPartitionCmd())
+		}
 		action := syntax.FeatureName(command.Subtype.String())
 		switch tuned, err := tuneRelation(command, parameters); {
 		case !tuned && stmt.Objtype == pg.ObjectType_OBJECT_TABLE && isOnlyForTables(command):
@@ -183,6 +187,21 @@ func (d *tableDefiner) changeOtherOwner(object schema.Object, name string, to *p
 			WithHint("Change the ownership of the index's table, instead."))
 	}
 	return err
+}
+
+func (t *tableEdit) alterWithChildren(command *pg.AlterTableCmd, only bool) error {
+	switch command.Subtype {
+	case pg.AlterTableType_AT_AttachPartition, pg.AlterTableType_AT_DetachPartition, pg.AlterTableType_AT_DetachPartitionFinalize:
+		return t.alterPartitions(command)
+	case pg.AlterTableType_AT_AddInherit:
+		return t.alterInherit(command.Def.GetRangeVar())
+	case pg.AlterTableType_AT_DropInherit:
+		return t.alterNoInherit(command.Def.GetRangeVar())
+	}
+	if err := t.withChildren(only, func() error { return t.alter(command) }); err != nil {
+		return err
+	}
+	return t.alterDescendants(command, only)
 }
 
 func (t *tableEdit) alter(command *pg.AlterTableCmd) error {

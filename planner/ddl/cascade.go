@@ -37,6 +37,16 @@ func (d *dropper) dropAllDependents() error {
 }
 
 func (d *dropper) dropDependents(object schema.Object) {
+	for _, child := range d.Catalog.Children(object.Head().ID) {
+		switch {
+		case d.dropped[child]:
+		case child.IsPartition(): // which goes without being asked
+			d.dropObject(child)
+			d.dropDependents(child)
+		default:
+			d.dropDependent(child, d.describeObject(object))
+		}
+	}
 	for _, dependent := range d.Catalog.Dependents(object) {
 		if !d.dropped[dependent] {
 			d.dropDependent(dependent, d.describeNeed(dependent, object))

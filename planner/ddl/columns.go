@@ -49,11 +49,19 @@ func (t *tableEdit) addColumn(def *pg.ColumnDef) ([]*pg.Constraint, error) {
 		slices.ContainsFunc(keys, func(c *pg.Constraint) bool { return c.Contype == pg.ConstrType_CONSTR_GENERATED }) {
 		return keys, err
 	}
-	t.Fill[column.ID], err = t.Stored.BindDefault(column)
-	if err == nil && (column.Domain != 0 || plan.UsageOf(t.Fill[column.ID]).Volatile()) {
-		t.rebuild()
+	value, err := t.Stored.BindDefault(column)
+	if err == nil {
+		t.fillNewColumn(column, value)
 	}
 	return keys, err
+}
+
+// fillNewColumn gives the existing rows a value in a column that is added.
+func (t *tableEdit) fillNewColumn(column *schema.Column, value *plan.Expr) {
+	t.Fill[column.ID] = value
+	if column.Domain != 0 || plan.UsageOf(value).Volatile() {
+		t.rebuild()
+	}
 }
 
 func checkColumnName(name string) error {
@@ -200,6 +208,9 @@ func (t *tableEdit) renameColumn(from, to string) error {
 }
 
 func (t *tableEdit) dropColumn(column schema.Column) error {
+	if err := t.refuseOnKey("drop", &column); err != nil {
+		return err
+	}
 	id := column.ID
 	t.dropping = "column " + column.Name + " of table " + t.New.Name.Name
 	for _, other := range slices.Clone(t.New.Columns) {
@@ -230,6 +241,12 @@ func (t *tableEdit) dropColumn(column schema.Column) error {
 }
 
 func (t *tableEdit) changeType(column *schema.Column, def *pg.ColumnDef) error {
+	if t.origin == t.Old && t.inheritsColumn(column.Name) {
+		return invalidTable("cannot alter inherited column \"%s\"", column.Name)
+	}
+	if err := t.refuseOnKey("alter", column); err != nil {
+		return err
+	}
 	ordinal := t.Old.Ordinal(column.ID)
 	if old := t.Old.Columns[ordinal]; old.Type != column.Type || old.Modifier != column.Modifier || t.Fill[column.ID] != nil {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot alter type of column \"%s\" twice", column.Name)

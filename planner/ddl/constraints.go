@@ -77,8 +77,17 @@ func (t *constraintEdit) addCheck(c *pg.Constraint) error {
 	if len(stored.Columns) == 1 {
 		only = []string{stored.Columns[0].Name}
 	}
-	name, err := t.constraintName(c.Conname, only, "check")
-	t.New.Checks = append(t.New.Checks, schema.Check{Name: name, Expression: stored, NotValid: c.SkipValidation && t.Old != nil})
+	return t.declareCheck(schema.Check{Name: c.Conname, Expression: stored, NotValid: c.SkipValidation && t.Old != nil,
+		NoInherit: c.IsNoInherit}, only)
+}
+
+// declareCheck adds one of the table's own. If it has no name, it is named for columns.
+func (t *constraintEdit) declareCheck(check schema.Check, columns []string) (err error) {
+	if merged, err := t.mergeCheck(check); merged {
+		return err
+	}
+	check.Name, err = t.constraintName(check.Name, columns, "check")
+	t.New.Checks = append(t.New.Checks, check)
 	t.sortChecks()
 	return err
 }
@@ -96,6 +105,9 @@ func (t *constraintEdit) generate(column *schema.Column, node *pg.Node) error {
 	stored, e, err := t.Stored.StoreExpression(t.New, node, scope.GenerationClause)
 	if err != nil {
 		return err
+	}
+	if column.Generated != nil { // which a new table has inherited
+		return errInheritsGenerated(column)
 	}
 	if !build.IsImmutable(e) {
 		return sqlerr.New(sqlerr.InvalidObjectDefinition, "generation expression is not immutable")
@@ -160,6 +172,9 @@ func (t *constraintEdit) addForeignKey(c *pg.Constraint) (err error) {
 	if err != nil {
 		return err
 	}
+	if index := parent.UniqueIndex(key.ParentColumns); index != nil && !t.Catalog.IsValid(parent, index) {
+		return errNoUniqueKey(parent)
+	}
 	t.New.ForeignKeys = append(t.New.ForeignKeys, key)
 	return checkReference(schema.Reference{ForeignKey: &key, Child: t.New, Parent: parent})
 }
@@ -181,7 +196,13 @@ func (t *constraintEdit) parentNamed(node *pg.RangeVar) (*schema.Table, error) {
 	case !t.New.Temporary() && parent.New.Temporary():
 		return nil, sqlerr.New(sqlerr.InvalidTableDefinition, "constraints on permanent tables may reference only permanent tables")
 	}
+	t.editReferenced(parent.Old)
 	return parent.New, nil
+}
+
+func errNoUniqueKey(parent *schema.Table) error {
+	const message = "there is no unique constraint matching given keys for referenced table \"%s\""
+	return sqlerr.New(sqlerr.InvalidForeignKey, message, parent.Name.Name)
 }
 
 func checkReference(r schema.Reference) error {
@@ -195,7 +216,7 @@ func checkReference(r schema.Reference) error {
 			const message = "cannot use a deferrable unique constraint for referenced table \"%s\""
 			return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, message, parent)
 		}
-		return sqlerr.New(sqlerr.InvalidForeignKey, "there is no unique constraint matching given keys for referenced table \"%s\"", parent)
+		return errNoUniqueKey(r.Parent)
 	case len(r.Columns) != len(r.ParentColumns):
 		return sqlerr.New(sqlerr.InvalidForeignKey, "number of referencing and referenced columns for foreign key disagree")
 	case slices.ContainsFunc(r.SetOnDelete, func(id schema.ColumnID) bool { return !slices.Contains(r.Columns, id) }):

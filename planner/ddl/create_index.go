@@ -7,6 +7,7 @@ import (
 
 	"github.com/eddydb/eddy/planner/reloptions"
 	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage/lock"
 )
 
@@ -26,6 +27,9 @@ func (d *tableDefiner) createIndex(stmt *pg.IndexStmt) error {
 	if err != nil {
 		return err
 	}
+	if stmt.Concurrent && edit.Old.IsPartitioned() && !edit.Old.Temporary() {
+		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot create index on partitioned table \"%s\" concurrently", edit.Old.Name.Name)
+	}
 	d.needsIdle("CREATE INDEX", edit.Old)
 	index, err := edit.indexes.index(stmt, method, "idx")
 	if err != nil {
@@ -37,7 +41,7 @@ func (d *tableDefiner) createIndex(stmt *pg.IndexStmt) error {
 			return err
 		}
 	}
-	return edit.indexes.addIndex(index, "idx")
+	return edit.withChildren(!stmt.Relation.Inh, func() error { return edit.indexes.addIndex(index, "idx") })
 }
 
 // setIndexParameters carries out the SET and RESET among the commands of an ALTER INDEX, which have been checked.

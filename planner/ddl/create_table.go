@@ -49,32 +49,51 @@ func (d *tableDefiner) createTable(stmt *pg.CreateStmt) error {
 	edit.admitOwnName()
 	var likes []*likeClause
 	var keys []*pg.Constraint
-	for _, element := range stmt.TableElts {
-		switch n := element.Node.(type) {
-		case *pg.Node_ColumnDef:
-			if edit.New.OrdinalOf(n.ColumnDef.Colname) >= 0 {
-				return scope.DuplicateColumn(n.ColumnDef.Colname)
-			}
-			own, err := edit.addColumn(n.ColumnDef)
-			if err != nil {
-				return err
-			}
-			keys = append(keys, own...)
-		case *pg.Node_Constraint:
-			keys = append(keys, n.Constraint)
-		case *pg.Node_TableLikeClause:
-			like, err := edit.addLikeColumns(n.TableLikeClause)
-			if err != nil {
-				return err
-			}
-			likes = append(likes, like)
-		default:
-			return syntax.UnsupportedNode(element)
-		}
+	if stmt.Partbound != nil {
+		keys, err = edit.partitionOf(stmt)
+	} else {
+		keys, likes, err = edit.addElements(stmt)
+	}
+	if err != nil {
+		return err
 	}
 	err = edit.constraints.addConstraints(keys)
 	for i := 0; err == nil && i < len(likes); i++ {
 		err = likes[i].addConstraints()
 	}
-	return err
+	if err != nil || stmt.Partspec == nil {
+		return err
+	}
+	return edit.partitionBy(stmt.Partspec)
+}
+
+// addElements gives a new table its columns, and returns what waits until all are there.
+func (t *tableEdit) addElements(stmt *pg.CreateStmt) (keys []*pg.Constraint, likes []*likeClause, err error) {
+	for _, element := range stmt.TableElts {
+		switch n := element.Node.(type) {
+		case *pg.Node_ColumnDef:
+			if t.New.OrdinalOf(n.ColumnDef.Colname) >= 0 {
+				return nil, nil, scope.DuplicateColumn(n.ColumnDef.Colname)
+			}
+			own, err := t.addColumn(n.ColumnDef)
+			if err != nil {
+				return nil, nil, err
+			}
+			keys = append(keys, own...)
+		case *pg.Node_Constraint:
+			keys = append(keys, n.Constraint)
+		case *pg.Node_TableLikeClause:
+			like, err := t.addLikeColumns(n.TableLikeClause)
+			if err != nil {
+				return nil, nil, err
+			}
+			likes = append(likes, like)
+		default:
+			return nil, nil, syntax.UnsupportedNode(element)
+		}
+	}
+	if stmt.InhRelations != nil {
+		err = t.inherits(stmt)
+	}
+	return keys, likes, err
 }

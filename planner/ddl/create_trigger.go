@@ -47,7 +47,10 @@ func (d *triggerDefiner) createTrigger(stmt *pg.CreateTrigStmt) error {
 			return err
 		}
 	}
-	return d.storeTrigger(relation, trigger, stmt.Replace)
+	d.replacesTriggers = stmt.Replace
+	return d.changeTriggers(relation, lock.ShareRowExclusive, func(triggers *[]schema.Trigger) error {
+		return d.storeTrigger(relation, triggers, trigger, stmt.Replace)
+	})
 }
 
 // checkTriggerKind refuses a trigger that is only for the other kind of relation.
@@ -115,11 +118,14 @@ func setTransitionTables(relation schema.Object, trigger *schema.Trigger, stmt *
 		if clause.IsNew {
 			name, word, events, verbs = &trigger.NewTable, "NEW", schema.OnInsert|schema.OnUpdate, "an INSERT or UPDATE"
 		}
-		switch _, isView := relation.(*schema.View); {
+		table, isTable := relation.(*schema.Table)
+		switch {
 		case !clause.IsTable:
 			return notImplemented("ROW variable naming in the REFERENCING clause is not supported")
-		case isView:
+		case !isTable:
 			return errIsA(relation).WithDetail("Triggers on views cannot have transition tables.")
+		case trigger.ForEachRow && (table.IsPartitioned() || len(table.Parents) > 0):
+			return notImplemented("ROW triggers with transition tables are not supported on partitioned or child tables")
 		case trigger.Timing != schema.After:
 			return invalidTrigger("transition table name can only be specified for an AFTER trigger")
 		case trigger.Events&schema.OnTruncate != 0:
@@ -198,8 +204,9 @@ func setTriggerColumns(relation schema.Object, trigger *schema.Trigger, stmt *pg
 }
 
 // storeTrigger adds a trigger or, if replace allows, puts it in the place of the one that has its name.
-func (d *triggerDefiner) storeTrigger(relation schema.Object, trigger schema.Trigger, replace bool) (err error) {
-	triggers := d.editTriggers(relation, lock.ShareRowExclusive)
+func (d *triggerDefiner) storeTrigger(
+	relation schema.Object, triggers *[]schema.Trigger, trigger schema.Trigger, replace bool,
+) (err error) {
 	i := schema.TriggerNamed(*triggers, trigger.Name)
 	table, isTable := relation.(*schema.Table)
 	switch {

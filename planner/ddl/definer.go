@@ -17,6 +17,13 @@ func Plan(b *bind.Binder, node *pg.Node) (plan.Statement, error) {
 type definer struct {
 	*bind.Binder
 	edits []*tableEdit
+	// editsOf finds the edit of an existing table, and referenced has the tables that editReferenced has had.
+	editsOf    map[*schema.Table]*tableEdit
+	referenced map[*schema.Table]bool
+	// origin is the table whose change is being passed down.
+	origin *schema.Table
+	// replacesTriggers is set under CREATE OR REPLACE TRIGGER.
+	replacesTriggers bool
 	// objects are the changes to what is not a table.
 	objects []plan.ObjectChange
 	// isDrop is set in a DROP, where a schema's owner may act on what is in it.
@@ -48,7 +55,7 @@ type definer struct {
 }
 
 func newDefiner(b *bind.Binder) *definer {
-	d := &definer{Binder: b}
+	d := &definer{Binder: b, editsOf: map[*schema.Table]*tableEdit{}, referenced: map[*schema.Table]bool{}}
 	d.drops = &dropper{definer: d}
 	d.tables = &tableDefiner{d}
 	d.views = &viewDefiner{d}

@@ -46,7 +46,7 @@ func (d *dropper) drop(stmt *pg.DropStmt) error {
 		case found == nil:
 			err = d.dropMissing(stmt, ref)
 		case wantIndex:
-			err = d.dropIndex(ref)
+			err = d.dropIndex(ref, stmt.Concurrent)
 		default:
 			found, err = d.userRelation(ref, stmt.RemoveType)
 			if err == nil {
@@ -74,20 +74,25 @@ func (d *dropper) dropMissing(stmt *pg.DropStmt, ref lookup.Reference) error {
 	return nil
 }
 
-func (d *dropper) dropIndex(ref lookup.Reference) error {
+func (d *dropper) dropIndex(ref lookup.Reference, concurrently bool) error {
 	edit, err := d.editIndex(ref, lock.AccessExclusive)
 	if err != nil {
 		return err
 	}
 	name := ref.Name.Name
+	if concurrently && edit.Old.IsPartitioned() && !edit.Old.Temporary() {
+		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot drop partitioned index \"%s\" concurrently", name)
+	}
 	if edit.Old.Indexes[edit.Old.IndexNamed(name)].Constraint {
 		const message = "cannot drop index %[1]s because constraint %[1]s on table %[2]s requires it"
 		return sqlerr.New(sqlerr.DependentObjectsStillExist, message, name, edit.Old.Name.Name).
 			WithHint("You can drop constraint %s on table %s instead.", name, edit.Old.Name.Name)
 	}
 	edit.dropping = "index " + name
-	edit.indexes.dropIndexes(func(index schema.Index) bool { return index.Name == name })
-	return nil
+	return edit.withChildren(false, func() error {
+		edit.indexes.dropIndexes(func(index schema.Index) bool { return index.Name == name })
+		return nil
+	})
 }
 
 // dropObject drops any object of the catalog. What depends on it is found later.
@@ -104,6 +109,9 @@ func (d *dropper) dropObject(object schema.Object) {
 		d.Lock(table, lock.AccessExclusive)
 		d.needsIdle("DROP TABLE", table)
 		d.edit(table).New = nil
+		if table.IsPartition() {
+			d.editLocked(d.Catalog.ParentsOf(table)[0], lock.AccessExclusive)
+		}
 		return
 	}
 	d.replaceObject(object, nil)

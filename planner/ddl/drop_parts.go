@@ -138,10 +138,11 @@ func usesOf(e *schema.Expression) []schema.ID {
 
 func (r *partDropper) table(old *schema.Table) {
 	table := old
-	if i := slices.IndexFunc(r.edits, func(e *tableEdit) bool { return e.Old == old }); i >= 0 {
-		if table = r.edits[i].New; table == nil {
-			return
-		}
+	if edit := r.editsOf[old]; edit != nil {
+		table = edit.New
+	}
+	if table == nil || r.dropForKey(old) {
+		return
 	}
 	edit := func() *tableEdit {
 		r.Lock(old, lock.AccessExclusive)
@@ -170,6 +171,21 @@ func (r *partDropper) table(old *schema.Table) {
 			edit().indexes.dropIndexes(func(other schema.Index) bool { return other.Name == index.Name })
 		}
 	}
+}
+
+// dropForKey drops a table whose partition key uses something that is gone, and reports whether it has.
+func (r *partDropper) dropForKey(table *schema.Table) bool {
+	ids := table.Partitioning.Uses()
+	for _, column := range table.Columns {
+		if table.Partitioning.Reads(column.ID) {
+			ids = append(ids, column.UserType(), column.UserCollation())
+		}
+	}
+	i := slices.IndexFunc(ids, func(id schema.ID) bool { return r.gone[id] != "" })
+	if i >= 0 {
+		r.drops.dropDependent(table, r.gone[ids[i]])
+	}
+	return i >= 0
 }
 
 func (r *partDropper) view(old *schema.View) {

@@ -361,8 +361,13 @@ func (t *indexEdit) taken(name string) bool {
 			return true
 		}
 	}
+	for _, other := range t.edits { // such as two partitions whose long names are cut alike
+		if other.New != nil && other.New.Schema == t.New.Schema && other.New.IndexNamed(name) >= 0 {
+			return true
+		}
+	}
 	holder := t.Catalog.Lookup(t.New.Sibling(name))
-	return name == t.New.Name.Name || t.New.IndexNamed(name) >= 0 || holder != nil && holder.Head().ID != t.New.ID
+	return name == t.New.Name.Name || holder != nil && holder.Head().ID != t.New.ID
 }
 
 // joinName shortens the longer of table and columns until the name fits.

@@ -31,7 +31,6 @@ type likeClause struct {
 	*tableEdit
 	source  *schema.Table // nil for a view
 	options uint32
-	ids     map[schema.ColumnID]schema.ColumnID
 }
 
 func (l *likeClause) includes(option uint32) bool { return l.options&option != 0 }
@@ -55,7 +54,7 @@ func (t *tableEdit) addLikeColumns(clause *pg.TableLikeClause) (*likeClause, err
 		return nil, err
 	}
 	t.Lock(object, lock.AccessShare)
-	l := &likeClause{tableEdit: t, options: clause.Options, ids: map[schema.ColumnID]schema.ColumnID{}}
+	l := &likeClause{tableEdit: t, options: clause.Options}
 	l.source, _ = object.(*schema.Table)
 	for _, column := range schema.ColumnsOf(object) {
 		if t.New.OrdinalOf(column.Name) >= 0 {
@@ -65,14 +64,13 @@ func (t *tableEdit) addLikeColumns(clause *pg.TableLikeClause) (*likeClause, err
 			return nil, sqlerr.New(sqlerr.TooManyColumns, "tables can have at most %d columns", build.MaxTableColumns)
 		}
 		t.New.AddColumn(l.column(column))
-		l.ids[column.ID] = t.New.LastColumn
 		if err := l.copyIdentity(column); err != nil {
 			return nil, err
 		}
 	}
 	for _, column := range schema.ColumnsOf(object) {
 		if l.includes(likeGenerated) {
-			t.New.Columns[t.New.Ordinal(l.ids[column.ID])].Generated = l.expression(column.Generated)
+			t.New.Columns[t.New.OrdinalOf(column.Name)].Generated = t.New.ExpressionLike(l.source, column.Generated)
 		}
 	}
 	return l, nil
@@ -114,46 +112,31 @@ func (l *likeClause) remark(original schema.Description) schema.Description {
 	return schema.Description{}
 }
 
-// expression returns a copy, or nil for nil, that reads the new table's columns.
-func (l *likeClause) expression(original *schema.Expression) *schema.Expression {
-	if original == nil {
-		return nil
-	}
-	e := *original
-	e.Columns = slices.Clone(e.Columns)
-	for i := range e.Columns {
-		e.Columns[i].ID = l.ids[e.Columns[i].ID]
-	}
-	return &e
-}
-
 // addConstraints follows the table's own, whose names come first.
 func (l *likeClause) addConstraints() error {
 	if l.source == nil {
 		return nil
 	}
-	for _, check := range l.source.Checks {
-		if !l.includes(likeConstraints) {
-			break
+	for i := 0; l.includes(likeConstraints) && i < len(l.source.Checks); i++ {
+		check := l.source.Checks[i]
+		copied := schema.Check{
+			Name: check.Name, Expression: l.New.ExpressionLike(l.source, check.Expression), NoInherit: check.NoInherit,
+			Description: l.remark(check.Description),
 		}
-		if _, err := l.constraints.constraintName(check.Name, nil, ""); err != nil {
+		if err := l.constraints.declareCheck(copied, nil); err != nil {
 			return err
 		}
-		copied := schema.Check{Name: check.Name, Expression: l.expression(check.Expression), Description: l.remark(check.Description)}
-		l.New.Checks = append(l.New.Checks, copied)
 	}
-	l.constraints.sortChecks()
-	for i, original := range l.source.Indexes {
-		switch primary := i == 0 || original.DeferrablePrimary; {
-		case !l.includes(likeIndexes) || original.Name == "":
-		case primary && l.New.PrimaryKey().Name != "":
-			return sqlerr.New(sqlerr.InvalidTableDefinition, "multiple primary keys for table \"%s\" are not allowed", l.New.Name.Name)
-		case !primary || original.Deferrable:
-			l.New.Indexes = append(l.New.Indexes, l.index(original.Repaired(), primary))
-		default:
-			original.DeferrablePrimary = false
-			*l.New.Primary() = l.index(original.Repaired(), true)
+	for i := 0; l.includes(likeIndexes) && i < len(l.source.Indexes); i++ {
+		if l.source.Indexes[i].Name == "" {
+			continue
 		}
+		index, err := l.indexes.addCopy(l.source, &l.source.Indexes[i])
+		if err != nil {
+			return err
+		}
+		index.Description = l.remark(index.Description)
+		index.ConstraintRemark = l.remark(index.ConstraintRemark)
 	}
 	if l.includes(likeStatistics) {
 		return l.copyStatistics()
@@ -161,38 +144,54 @@ func (l *likeClause) addConstraints() error {
 	return nil
 }
 
-func (l *likeClause) index(index schema.Index, primary bool) schema.Index {
+// addCopy adds an index like one of another table's, over the columns of the same names, and returns it.
+func (t *indexEdit) addCopy(source *schema.Table, original *schema.Index) (*schema.Index, error) {
+	primary := original == source.PrimaryKey()
+	if primary && t.New.PrimaryKey().Name != "" {
+		return nil, sqlerr.New(sqlerr.InvalidTableDefinition, "multiple primary keys for table \"%s\" are not allowed", t.New.Name.Name)
+	}
+	index := t.copyOf(source, original.Repaired(), primary)
+	if !primary || index.Deferrable {
+		t.New.Indexes = append(t.New.Indexes, index)
+		return &t.New.Indexes[len(t.New.Indexes)-1], nil
+	}
+	index.DeferrablePrimary = false
+	*t.New.Primary() = index
+	t.rebuild()
+	return t.New.Primary(), nil
+}
+
+func (t *indexEdit) copyOf(source *schema.Table, index schema.Index, primary bool) schema.Index {
 	index.ID = 0
 	index.FirstID = 0
+	index.Parent = 0
 	index.ReplicaIdentity = false
-	index.Where = l.expression(index.Where)
-	index.Description = l.remark(index.Description)
+	index.Where = t.New.ExpressionLike(source, index.Where)
 	index.Columns = slices.Clone(index.Columns)
-	index.Include = slices.Clone(index.Include)
+	index.Include = t.New.ColumnsLike(source, index.Include)
 	var names []string
 	for i := range index.Columns {
 		column := &index.Columns[i]
-		column.Expression = l.expression(column.Expression)
+		column.Expression = t.New.ExpressionLike(source, column.Expression)
 		if column.Expression != nil {
 			names = append(names, inspect.IndexColumnName(column.Expression))
 			continue
 		}
-		column.ID = l.ids[column.ID]
-		names = append(names, l.New.Columns[l.New.Ordinal(column.ID)].Name)
+		column.ID = t.New.ColumnLike(source, column.ID)
+		names = append(names, t.New.Columns[t.New.Ordinal(column.ID)].Name)
 	}
-	for i, id := range index.Include {
-		index.Include[i] = l.ids[id]
-		names = append(names, l.New.Columns[l.New.Ordinal(l.ids[id])].Name)
+	for _, id := range index.Include {
+		names = append(names, t.New.Columns[t.New.Ordinal(id)].Name)
 	}
 	switch {
 	case primary:
-		index.Name = l.indexes.unusedName("", "pkey")
+		index.Name = t.unusedName("", "pkey")
 	case index.Excludes():
-		index.Name = l.indexes.unusedName(strings.Join(names, "_"), "excl")
+		index.Name = t.unusedName(strings.Join(names, "_"), "excl")
 	case index.Constraint:
-		index.Name = l.indexes.unusedName(strings.Join(names, "_"), "key")
+		index.Name = t.unusedName(strings.Join(names, "_"), "key")
 	default:
-		index.Name = l.indexes.unusedName(strings.Join(names, "_"), "idx")
+		index.Name = t.unusedName(strings.Join(names, "_"), "idx")
 	}
 	return index
 }

@@ -24,7 +24,7 @@ func commandMode(command *pg.AlterTableCmd) lock.Mode {
 	switch command.Subtype {
 	case pg.AlterTableType_AT_ValidateConstraint, pg.AlterTableType_AT_SetStatistics,
 		pg.AlterTableType_AT_SetOptions, pg.AlterTableType_AT_ResetOptions,
-		pg.AlterTableType_AT_ClusterOn, pg.AlterTableType_AT_DropCluster:
+		pg.AlterTableType_AT_ClusterOn, pg.AlterTableType_AT_DropCluster, pg.AlterTableType_AT_AttachPartition:
 		return lock.ShareUpdateExclusive
 	case pg.AlterTableType_AT_SetRelOptions, pg.AlterTableType_AT_ResetRelOptions:
 		if !slices.ContainsFunc(command.Def.GetList().GetItems(), isUserCatalogTable) {

@@ -128,7 +128,7 @@ func (d *definer) relationDefinition(node *pg.Node) (err error) {
 // finishDefinition checks the statement's changes as a whole, adds those that follow from them, and returns them all.
 func (d *definer) finishDefinition() (*plan.Define, error) {
 	steps := []func() error{
-		d.refuseUntrackedNames, d.refuseTemporaryUses, d.refuseBuiltin,
+		d.refuseUntrackedNames, d.refuseTemporaryUses, d.refuseBuiltin, d.admitAllRowTypes,
 		d.drops.dropAllDependents, d.statistics.followTables, d.followRowTypes, d.lockCollations, d.owners.assignOwners,
 	}
 	for _, step := range steps {

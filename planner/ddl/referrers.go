@@ -2,7 +2,6 @@ package ddl
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
@@ -17,7 +16,11 @@ func (d *dropper) checkReferrers() error {
 		if parent.Old == nil {
 			continue
 		}
-		for _, reference := range d.Catalog.Referrers(parent.Old.ID) {
+		references := d.Catalog.Referrers(parent.Old.ID)
+		if parent.New == nil || parent.truncates() { // its rows may be known as those of a table above it
+			references = referrersAlong(d.Catalog, parent.Old)
+		}
+		for _, reference := range references {
 			if err := d.checkReferrer(parent, reference); err != nil {
 				return err
 			}
@@ -26,9 +29,19 @@ func (d *dropper) checkReferrers() error {
 	return nil
 }
 
+// referrersAlong returns the foreign keys that refer to a table or, if it is a partition, to one above it.
+func referrersAlong(catalog *schema.Catalog, table *schema.Table) (references []schema.Reference) {
+	for _, holder := range catalog.PartitionPath(table) {
+		references = append(references, catalog.Referrers(holder.ID)...)
+	}
+	return references
+}
+
 func (d *dropper) checkReferrer(parent *tableEdit, r schema.Reference) error {
-	if i := slices.IndexFunc(d.edits, func(e *tableEdit) bool { return e.Old == r.Child }); i >= 0 {
-		child := d.edits[i]
+	if parent.truncates() && r.Child.IsPartitioned() { // whose partitions have copies of the key
+		return nil
+	}
+	if child := d.editsOf[r.Child]; child != nil {
 		if child.New == nil || !child.New.HasConstraint(r.Name) || parent.truncates() && child.truncates() {
 			return nil
 		}
@@ -46,7 +59,9 @@ func (d *dropper) checkReferrer(parent *tableEdit, r schema.Reference) error {
 		}
 		return checkReference(r)
 	}
-	d.noteCascade("constraint "+r.Name+" on "+d.describeObject(r.Child), cmp.Or(parent.dropping, d.describeObject(parent.Old)))
+	if r.CopyOf == "" {
+		d.noteCascade("constraint "+r.Name+" on "+d.describeObject(r.Child), cmp.Or(parent.dropping, d.describeObject(parent.Old)))
+	}
 	child := d.Catalog.Object(r.Child.ID).(*schema.Table)
 	d.Lock(child, lock.AccessExclusive)
 	d.edit(child).constraints.dropConstraint(r.Name)

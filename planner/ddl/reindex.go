@@ -19,6 +19,8 @@ import (
 type reindexer struct {
 	*definer
 	verbose, concurrently bool
+	// sweeps is set if it comes to each table by itself.
+	sweeps bool
 }
 
 var errConcurrentSystem = sqlerr.New(sqlerr.FeatureNotSupported, "cannot reindex system catalogs concurrently")
@@ -126,6 +128,7 @@ func (r *reindexer) database(name string, onlySystem bool) error {
 
 // rebuildAll takes the tables in order of ID, so that two such statements do not deadlock.
 func (r *reindexer) rebuildAll(includes func(*schema.Table) bool) error {
+	r.sweeps = true
 	var tables []*schema.Table
 	objects := r.Catalog.PermanentObjects(r.Database)
 	for _, object := range append(objects, r.Catalog.Members(r.Database, r.TemporarySchema)...) {
@@ -150,6 +153,9 @@ func (r *reindexer) rebuild(table *schema.Table, name string) error {
 		}
 		return nil
 	}
+	if err := r.rebuildPartitions(table, name); err != nil {
+		return err
+	}
 	// Share would let two builds run at once, and each replaces the table's whole definition.
 	r.Lock(table, lock.ShareRowExclusive)
 	for i, index := range table.Indexes {
@@ -169,6 +175,27 @@ func (r *reindexer) rebuild(table *schema.Table, name string) error {
 		}
 		if r.verbose {
 			r.Notice(sqlerr.SuccessfulCompletion, "index \"%s\" was reindexed", index.Name)
+		}
+	}
+	return nil
+}
+
+// rebuildPartitions is rebuild for the partitions of a table that the statement names.
+func (r *reindexer) rebuildPartitions(table *schema.Table, name string) error {
+	if !table.IsPartitioned() || r.sweeps {
+		return nil
+	}
+	for _, partition := range r.Catalog.Children(table.ID) {
+		attached := ""
+		if name != "" {
+			position := partition.AttachedTo(table.Indexes[table.IndexNamed(name)].OID())
+			if position < 0 {
+				continue
+			}
+			attached = partition.Indexes[position].Name
+		}
+		if err := r.rebuild(partition, attached); err != nil {
+			return err
 		}
 	}
 	return nil

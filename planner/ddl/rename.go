@@ -32,6 +32,11 @@ func (d *tableDefiner) rename(stmt *pg.RenameStmt) error {
 	if edit == nil {
 		return err
 	}
+	return edit.withChildren(!stmt.Relation.Inh, func() error { return d.renameInTable(edit, stmt) })
+}
+
+// renameInTable renames a table, or one of its columns or constraints.
+func (d *tableDefiner) renameInTable(edit *tableEdit, stmt *pg.RenameStmt) (err error) {
 	if stmt.RenameType == pg.ObjectType_OBJECT_COLUMN {
 		return edit.renameColumn(stmt.Subname, stmt.Newname)
 	}

@@ -39,6 +39,9 @@ func (d *typeDefiner) renameLabel(enum *schema.Enum, from string, to types.Label
 			return err
 		}
 		table, isTable := object.(*schema.Table)
+		if isTable && table.IsPartition() {
+			rewritten = r.withBound(rewritten.(*schema.Table))
+		}
 		switch {
 		case rewritten == object && !(isTable && slices.ContainsFunc(table.Columns, r.holdsLabels)):
 			continue
@@ -102,4 +105,25 @@ func (r *labelRenamer) relabel(written string, e *plan.Expr) string {
 		return now
 	}
 	return written
+}
+
+// withBound returns a partition with the new label in its bound. That is the same table if the bound has no label.
+func (r *labelRenamer) withBound(partition *schema.Table) *schema.Table {
+	key := r.Catalog.ParentsOf(partition)[0].Partitioning.Columns
+	if !slices.ContainsFunc(key, func(column schema.PartitionColumn) bool { return r.isEnum(column.Type.Type) }) {
+		return partition
+	}
+	bound := *partition.Bound
+	for _, values := range []*[]schema.BoundValue{&bound.In, &bound.From, &bound.To} {
+		*values = slices.Clone(*values)
+		for i, value := range *values {
+			if !value.Value().IsNull() && r.isEnum(key[min(i, len(key)-1)].Type.Type) {
+				renamed, _ := r.value(value.Value()) // it never fails
+				(*values)[i] = schema.NewBoundValue(renamed)
+			}
+		}
+	}
+	partition = partition.Clone()
+	partition.Bound = &bound
+	return partition
 }

@@ -29,11 +29,6 @@ type rowTypeChange struct {
 func (d *definer) followRowTypes() error {
 	var changes []*rowTypeChange
 	for _, edit := range d.edits {
-		if edit.New != nil {
-			if err := d.admitRowTypes(edit.New, edit.Old); err != nil {
-				return err
-			}
-		}
 		if edit.Old != nil && edit.New != nil && !edit.onlyTypeFollowed {
 			changes = append(changes, d.changeOfRowType(edit.Old, edit.New, edit.Fill))
 		}
@@ -48,6 +43,19 @@ func (d *definer) followRowTypes() error {
 	}
 	for _, change := range changes {
 		if err := change.updateUsers(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// admitAllRowTypes must come before the new definitions are put in any catalog, which could not hold a type that contains itself.
+func (d *definer) admitAllRowTypes() error {
+	for _, edit := range d.edits {
+		if edit.New == nil {
+			continue
+		}
+		if err := d.admitRowTypes(edit.New, edit.Old); err != nil {
 			return err
 		}
 	}

@@ -311,10 +311,10 @@ func (l *likeClause) copyStatistics() (err error) {
 		}
 		s := &schema.Statistics{Table: l.ReservedID, Description: l.remark(original.Description), Kinds: original.Kinds, Target: -1}
 		for _, id := range original.Columns {
-			s.Columns = append(s.Columns, l.ids[id])
+			s.Columns = append(s.Columns, l.New.ColumnLike(l.source, id))
 		}
 		for _, e := range original.Expressions {
-			s.Expressions = append(s.Expressions, l.expression(e))
+			s.Expressions = append(s.Expressions, l.New.ExpressionLike(l.source, e))
 		}
 		s.Name = l.statistics.unusedName(s, l.New)
 		l.createObject(s)

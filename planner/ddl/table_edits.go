@@ -22,11 +22,12 @@ func (d *definer) needsIdle(verb string, table *schema.Table) {
 
 // edit returns the statement's change to an existing table.
 func (d *definer) edit(table *schema.Table) *tableEdit {
-	if i := slices.IndexFunc(d.edits, func(e *tableEdit) bool { return e.Old == table }); i >= 0 {
-		return d.edits[i]
+	if edit := d.editsOf[table]; edit != nil {
+		return edit
 	}
 	edit := d.newEdit(table.Clone())
 	edit.Old = table
+	d.editsOf[table] = edit
 	var rows *scope.Relation
 	edit.Rows, rows = d.Queries.From.Scan(table)
 	edit.oldColumns = rows.Namespace()
@@ -100,6 +101,8 @@ type tableEdit struct {
 	plan.TableChange
 	indexes     *indexEdit
 	constraints *constraintEdit
+	// mode is the strongest in which editLocked has locked the table.
+	mode lock.Mode
 	// dropping names the part of the table that is being dropped, for messages.
 	dropping string
 	// oldColumns is what USING sees.
@@ -130,9 +133,12 @@ func (t *tableEdit) finish() (err error) {
 	if t.New == nil {
 		return nil
 	}
+	if err := t.checkPartitioned(); err != nil {
+		return err
+	}
 	for _, r := range t.Catalog.References(t.New) {
-		if i := slices.IndexFunc(t.edits, func(e *tableEdit) bool { return e.Old == r.Parent }); i >= 0 {
-			r.Parent = t.edits[i].New
+		if parent := t.editsOf[r.Parent]; parent != nil {
+			r.Parent = parent.New
 		}
 		if err := checkReference(r); err != nil {
 			return err
@@ -167,10 +173,11 @@ func (t *tableEdit) rebuild() {
 func (d *definer) editLocked(table *schema.Table, mode lock.Mode) *tableEdit {
 	d.Lock(table, mode)
 	edit := d.edit(table)
+	edit.mode = max(edit.mode, mode)
+	edit.Concurrent = edit.mode == lock.ShareUpdateExclusive
 	if mode == lock.ShareUpdateExclusive {
 		// That mode lets a GRANT run, which also replaces the definition. Both lock the name.
 		d.Plan.Names = append(d.Plan.Names, table.Name)
-		edit.Concurrent = true
 	}
 	return edit
 }

@@ -56,6 +56,15 @@ func (d *definer) editTriggers(relation schema.Object, mode lock.Mode) *[]schema
 	return &d.views.editView(relation.(*schema.View)).Triggers
 }
 
+// changeTriggers is editTriggers for a change that a table's partitions must follow.
+func (d *definer) changeTriggers(relation schema.Object, mode lock.Mode, change func(*[]schema.Trigger) error) error {
+	triggers := d.editTriggers(relation, mode)
+	if table, ok := relation.(*schema.Table); ok {
+		return d.edit(table).withChildren(false, func() error { return change(triggers) })
+	}
+	return change(triggers)
+}
+
 func sortTriggers(triggers []schema.Trigger) {
 	slices.SortFunc(triggers, func(a, b schema.Trigger) int { return strings.Compare(a.Name, b.Name) })
 }
@@ -94,8 +103,10 @@ func (d *triggerDefiner) dropTrigger(stmt *pg.DropStmt) error {
 	relation, position, err := d.ownTrigger(node, name)
 	switch {
 	case err == nil:
-		triggers := d.editTriggers(relation, lock.AccessExclusive)
-		*triggers = slices.Delete(*triggers, position, position+1)
+		return d.changeTriggers(relation, lock.AccessExclusive, func(triggers *[]schema.Trigger) error {
+			*triggers = slices.Delete(*triggers, position, position+1)
+			return nil
+		})
 	case !stmt.MissingOk:
 		return err
 	case sqlerr.Is(err, sqlerr.UndefinedObject):
@@ -115,14 +126,16 @@ func (d *triggerDefiner) renameTrigger(stmt *pg.RenameStmt) error {
 	if err != nil || stmt.Newname == stmt.Subname {
 		return err
 	}
-	triggers := *d.editTriggers(relation, lock.AccessExclusive)
+	triggers := schema.TriggersOf(relation)
 	table, isTable := relation.(*schema.Table)
 	if schema.TriggerNamed(triggers, stmt.Newname) >= 0 || isTable && triggers[position].Constraint && table.HasConstraint(stmt.Newname) {
 		return errTriggerExists(stmt.Newname, relation)
 	}
-	triggers[position].Name = stmt.Newname
-	sortTriggers(triggers)
-	return nil
+	return d.changeTriggers(relation, lock.AccessExclusive, func(triggers *[]schema.Trigger) error {
+		(*triggers)[position].Name = stmt.Newname
+		sortTriggers(*triggers)
+		return nil
+	})
 }
 
 func (d *triggerDefiner) commentOnTrigger(stmt *pg.CommentStmt) error {
@@ -149,7 +162,7 @@ var triggerFirings = map[pg.AlterTableType]schema.Firing{
 // setFiring carries out one of triggerFirings. ALL also turns the table's foreign keys on or off.
 func (t *tableEdit) setFiring(command *pg.AlterTableCmd) error {
 	firing := triggerFirings[command.Subtype]
-	if command.Subtype == pg.AlterTableType_AT_EnableTrigAll || command.Subtype == pg.AlterTableType_AT_DisableTrigAll {
+	if isForAllTriggers(command) {
 		t.New.TriggersDisabled = firing == schema.FiresNever
 	}
 	if command.Name != "" && schema.TriggerNamed(t.New.Triggers, command.Name) < 0 {
@@ -163,10 +176,14 @@ func (t *tableEdit) setFiring(command *pg.AlterTableCmd) error {
 	return nil
 }
 
+func isForAllTriggers(command *pg.AlterTableCmd) bool {
+	return command.Subtype == pg.AlterTableType_AT_EnableTrigAll || command.Subtype == pg.AlterTableType_AT_DisableTrigAll
+}
+
 // dropTriggersOn drops the triggers that name a column, as dependents of it.
 func (t *tableEdit) dropTriggersOn(column schema.Column) {
 	t.New.Triggers = slices.DeleteFunc(t.New.Triggers, func(trigger schema.Trigger) bool {
-		if trigger.Reads(column.ID) {
+		if trigger.Reads(column.ID) && trigger.CopyOf == 0 {
 			t.drops.noteCascade("trigger "+trigger.Name+" on "+t.describeObject(t.Old),
 				"column "+column.Name+" of "+t.describeObject(t.Old))
 		}

@@ -15,9 +15,19 @@ func (d *tableDefiner) truncate(stmt *pg.TruncateStmt) error {
 			return err
 		}
 		edit.empty(stmt)
+		if !node.GetRangeVar().Inh {
+			if edit.Old.IsPartitioned() {
+				return wrongKind("cannot truncate only a partitioned table").
+					WithHint("Do not specify the ONLY keyword, or use TRUNCATE ONLY on the partitions directly.")
+			}
+			continue
+		}
+		for _, table := range d.Catalog.Descendants(edit.Old) {
+			d.editLocked(table, lock.AccessExclusive).empty(stmt)
+		}
 	}
 	for i := 0; stmt.Behavior == pg.DropBehavior_DROP_CASCADE && i < len(d.edits); i++ {
-		for _, reference := range d.Catalog.Referrers(d.edits[i].Old.ID) {
+		for _, reference := range referrersAlong(d.Catalog, d.edits[i].Old) {
 			if err := d.Rights.Require(reference.Child, schema.Truncate); err != nil {
 				return err
 			}

@@ -16,6 +16,9 @@ func (t *indexEdit) adoptIndex(c *pg.Constraint) error {
 	if err := syntax.RefuseOtherFields(c, "contype", "conname", "indexname", "deferrable", "initdeferred"); err != nil {
 		return err
 	}
+	if t.New.IsPartitioned() {
+		return notImplemented("ALTER TABLE / ADD CONSTRAINT USING INDEX is not supported on partitioned tables")
+	}
 	if err := t.checkAdoptable(c.Indexname); err != nil {
 		return syntax.Placed(err, c.Location)
 	}

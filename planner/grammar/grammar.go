@@ -27,7 +27,7 @@ var grammar = map[string]nodeSpec{
 	"Float":    {read: "fval"},
 	"Integer":  {read: "ival"},
 	"List":     {read: "items"},
-	"RangeVar": {read: "catalogname schemaname relname relpersistence alias", inert: "inh"}, // no table has children
+	"RangeVar": {read: "catalogname schemaname relname inh relpersistence alias"},
 	"RoleSpec": {read: "roletype rolename"},
 	"String":   {read: "sval"},
 	"TypeName": {read: "names typmods array_bounds setof pct_type", inert: "typemod"}, // always -1
@@ -124,9 +124,14 @@ var grammar = map[string]nodeSpec{
 	"VariableShowStmt":   {read: "name"},
 
 	// Tables, indexes and views.
-	"AlterTableStmt":    {read: "relation cmds objtype missing_ok"},
-	"CreateStmt":        {read: "relation table_elts options oncommit tablespacename access_method if_not_exists"},
-	"CreateTableAsStmt": {read: "query into objtype if_not_exists"},
+	"AlterTableStmt": {read: "relation cmds objtype missing_ok"},
+	"CreateStmt": {read: `relation table_elts inh_relations partbound partspec options oncommit tablespacename access_method
+		if_not_exists`},
+	"PartitionBoundSpec": {read: "strategy is_default modulus remainder listdatums lowerdatums upperdatums"},
+	"PartitionCmd":       {read: "name bound concurrent"},
+	"PartitionElem":      {read: "name expr collation opclass"},
+	"PartitionSpec":      {read: "strategy part_params"},
+	"CreateTableAsStmt":  {read: "query into objtype if_not_exists"},
 	"IndexStmt": {read: `idxname relation access_method table_space index_params index_including_params options where_clause
 		unique nulls_not_distinct concurrent if_not_exists`},
 	"RefreshMatViewStmt": {read: "concurrent skip_data relation"},
@@ -141,8 +146,8 @@ var grammar = map[string]nodeSpec{
 	"Constraint": {
 		read: `contype conname deferrable initdeferred raw_expr generated_when nulls_not_distinct keys including options
 			indexname indexspace pktable fk_attrs pk_attrs fk_matchtype fk_upd_action fk_del_action fk_del_set_cols skip_validation
-			exclusions access_method where_clause`,
-		inert: "initially_valid is_no_inherit", // the opposite of skip_validation; no table has children
+			exclusions access_method where_clause is_no_inherit`,
+		inert: "initially_valid", // the opposite of skip_validation
 	},
 	"IndexElem":           {read: "name expr collation opclass opclassopts ordering nulls_ordering"},
 	"IntoClause":          {read: "rel col_names options on_commit skip_data"},

@@ -111,6 +111,9 @@ func (w Writer) overRow(table *schema.Table, stored *schema.Expression, t depars
 	for _, columns := range b.Notes.Columns {
 		name := "VALUE"
 		c := columns[0]
+		if c.Name == "tableoid" {
+			columns[0].Source = nil
+		}
 		if c.Source == nil || c.Ordinal < 0 {
 			continue
 		}

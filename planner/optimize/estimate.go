@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/eddydb/eddy/planner/plan"
-	"github.com/eddydb/eddy/sql/schema"
 )
 
 // Costs are in units of one row read by a scan.
@@ -39,6 +38,8 @@ func (o *Optimizer) estimate(node plan.Node, conditions []*plan.Expr) estimate {
 		return o.estimate(n.Input, slices.Concat(simplified(n.Conditions), conditions))
 	case *plan.Scan:
 		return o.estimateScan(n, conditions)
+	case *plan.Append:
+		return o.estimateScan(n.Scan, conditions)
 	case *plan.Join:
 		return o.estimateJoin(n, conditions)
 	}
@@ -97,11 +98,15 @@ func rowsWanted(limit *plan.Limit) (rows float64) {
 	return rows
 }
 
-func (o *Optimizer) tableRows(table *schema.Table) float64 {
+func (o *Optimizer) tableRows(scan *plan.Scan) float64 {
 	if o.RowCount == nil {
 		return unknownRows
 	}
-	return float64(max(plan.MinTableRows, o.RowCount(table)))
+	var rows int64
+	for _, table := range scan.Tables() {
+		rows += o.RowCount(table)
+	}
+	return float64(max(plan.MinTableRows, rows))
 }
 
 // access is bestAccess, unless indexes are switched off.
@@ -113,7 +118,7 @@ func (o *Optimizer) access(scan *plan.Scan, conditions []*plan.Expr, order []pla
 }
 
 func (o *Optimizer) estimateScan(scan *plan.Scan, conditions []*plan.Expr) estimate {
-	totalRows := o.tableRows(scan.Table)
+	totalRows := o.tableRows(scan)
 	o.noteUniqueColumns(scan, totalRows)
 	access := o.access(scan, conditions, nil)
 	seeks := 1.0

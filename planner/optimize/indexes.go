@@ -36,35 +36,40 @@ func chooseIndexesUnder(node plan.Node, limited bool) plan.Node {
 	if !ok {
 		return node
 	}
-	scan := leadingScan(sort.Input)
-	if scan == nil {
-		return sort
+	scan, ok := leadingInput(sort.Input).(*plan.Scan)
+	if !ok {
+		return withoutAppendSort(sort, limited)
 	}
-	access := bestAccess(scan, scan.Filter, sort.Keys)
-	// Reading a whole table through a secondary index is slower than sorting it.
-	readsAllByEntries := !limited && access.Index != scan.Table.Primary() && accessSelectivity(access) == 1
-	if !providesOrder(scan, &access, sort.Keys) || readsAllByEntries {
+	access, ok := orderedAccess(scan, sort.Keys, limited)
+	if !ok {
 		return sort
 	}
 	scan.Access = access
 	return sort.Input
 }
 
-// leadingScan returns the scan whose order node keeps, or nil.
-func leadingScan(node plan.Node) *plan.Scan {
+// orderedAccess returns an access that gives an order, and whether there is one that is better than sorting.
+func orderedAccess(scan *plan.Scan, order []plan.SortKey, limited bool) (plan.Access, bool) {
+	access := bestAccess(scan, scan.Filter, order)
+	// Reading a whole table through a secondary index is slower than sorting it.
+	readsAllByEntries := !limited && access.Index != scan.Table.Primary() && accessSelectivity(access) == 1
+	isOrdered := providesOrder(scan, &access, order)
+	return access, isOrdered && !readsAllByEntries
+}
+
+// leadingInput returns the lowest operator whose order node keeps.
+func leadingInput(node plan.Node) plan.Node {
 	switch n := node.(type) {
-	case *plan.Scan:
-		return n
 	case *plan.Filter:
-		return leadingScan(n.Input)
+		return leadingInput(n.Input)
 	case *plan.Project:
-		return leadingScan(n.Input)
+		return leadingInput(n.Input)
 	case *plan.Join:
 		if n.Kind != plan.FullJoin {
-			return leadingScan(n.Left)
+			return leadingInput(n.Left)
 		}
 	}
-	return nil
+	return node
 }
 
 // bestAccess returns the most selective access that conditions allow. Among equals it

@@ -58,6 +58,8 @@ func (o *Optimizer) passes(correlated bool) []pass {
 		{pushDownAndOrderJoins, rewrites},
 		{seekExtremes, rewrites && indexes},
 		{hashRepeatedScans, rewrites},
+		{o.expandScans, true},
+		{limitPartitions, rewrites && indexes && o.RowCount != nil},
 		{chooseIndexes, indexes},
 		{dropSortsOfFunctions, indexes},
 		{testRoutinesLast, true},

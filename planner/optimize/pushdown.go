@@ -27,6 +27,8 @@ func (o *Optimizer) pushThrough(node plan.Node, conditions []*plan.Expr, g goal)
 	case *plan.Scan:
 		n.Filter = append(n.Filter, conditions...)
 		return n
+	case *plan.Append: // of a tree that has been optimized before
+		return filtered(n, conditions)
 	case *plan.Limit:
 		inner.first = rowsWanted(n)
 	case *plan.Sort:

@@ -113,8 +113,7 @@ func notNullIn(node plan.Node, column plan.Column) bool {
 	case *plan.Filter:
 		return notNullIn(n.Input, column)
 	case *plan.Scan:
-		i := slices.Index(n.Columns, column)
-		return i >= 0 && n.Table.Columns[i].NotNull
+		return n.NeverNull(column)
 	}
 	return false
 }

@@ -88,6 +88,12 @@ type TableChange struct {
 	Serials map[schema.ColumnID]schema.Sequence
 	// RestartSerials resets the sequences of existing columns.
 	RestartSerials bool
+	// ChangesRoot is set if the table, or one above it, is attached as a partition or detached.
+	ChangesRoot bool
+	// ChangesParents lists the tables that gain or lose this one's rows by INHERIT or NO INHERIT.
+	ChangesParents []schema.ID
+	// DetachedFrom lists the tables that lose this one's rows by DETACH PARTITION.
+	DetachedFrom []schema.ID
 	// Concurrent is set if others may write meanwhile. The change then adds no rule that they do not keep already.
 	Concurrent bool
 }

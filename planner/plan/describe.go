@@ -109,6 +109,11 @@ func Label(node Node) string {
 		return "CTE Scan on " + n.Table.Name
 	case *TransitionScan:
 		return "Named Tuplestore Scan on " + n.Name
+	case *Append:
+		if n.Pruning != nil {
+			return "Pruned Append on " + n.Scan.Table.Name.Name
+		}
+		return "Append on " + n.Scan.Table.Name.Name
 	case *Lookup:
 		return "Hash Lookup"
 	case *Subplan:

@@ -35,6 +35,12 @@ type Scan struct {
 	// Indexes is as in Rules. Prover, which is for planning only, matches expressions with them.
 	Indexes []IndexRule
 	Prover  Prover
+
+	// Children, if it has any, read the rows in its place: its partitions, in the order of Partitioner's map, or else
+	// the table itself and all that inherit from it. They set its Columns. TableOID, unless it is 0, tells which one did.
+	Children    []*Scan
+	Partitioner *Partitioner
+	TableOID    Column
 }
 
 // Access is a search of a B-tree, by fixed leading columns and a range of the next, or else by Tests that must all hold.
@@ -223,7 +229,7 @@ type SetOperation struct {
 
 // Parts implements Node. Access is left out, as it repeats parts of Filter.
 func (n *Scan) Parts() Parts {
-	return Parts{Exprs: n.Filter, Defines: append(slices.Clip(n.Columns), n.Key, n.Stored)}
+	return Parts{Exprs: n.Filter, Defines: append(slices.Clip(n.Columns), n.Key, n.Stored, n.TableOID)}
 }
 
 // Parts implements Node.

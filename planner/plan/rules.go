@@ -13,6 +13,9 @@ type Rules struct {
 	// Defaults and Fits are set for the columns that a foreign key's action may write.
 	// A fit converts the value in Row as an assignment would.
 	Defaults, Fits []*Expr
+	// Partitioner routes the rows of a partitioned table, and Partition is what those of a partition must satisfy.
+	Partitioner *Partitioner
+	Partition   []PartitionRule
 	// Needs are the privileges on the routines that Generated, Checks and Indexes call.
 	Needs []Need
 }

@@ -42,6 +42,7 @@ type Insert struct {
 type OnConflict struct {
 	// Arbiters are the positions of the indexes in which a conflict counts. If they depend on
 	// the values of parameters, Target is set instead, and each run works them out.
+	// For a partitioned table, none stands for all that a row's partition has.
 	Arbiters []int
 	Target   *ConflictTarget
 	// Existing and Excluded hold the row that is there and the one that was to be inserted.
@@ -81,6 +82,8 @@ type Delete struct {
 type Returning struct {
 	Columns []Column
 	Output  []*Expr
+	// TableOID, unless it is 0, is set to the table that holds the row.
+	TableOID Column
 	// Checks must hold of that row.
 	Checks []ViewCheck
 }

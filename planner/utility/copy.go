@@ -54,6 +54,7 @@ func (p *planner) copySource(stmt *pg.CopyStmt) (plan.Statement, error) {
 }
 
 func (p *planner) copiedTable(stmt *pg.CopyStmt) (plan.Statement, error) {
+	stmt.Relation.Inh = false // COPY reads only the table itself
 	from, err := p.Queries.From.NamedRelation(stmt.Relation)
 	if err != nil {
 		return nil, sqlerr.From(err).Unplaced()
@@ -61,6 +62,10 @@ func (p *planner) copiedTable(stmt *pg.CopyStmt) (plan.Statement, error) {
 	scan, isTable := from.Node.(*plan.Scan)
 	if !isTable || p.Names.NamesView(stmt.Relation) {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "cannot copy from view \"%s\"", stmt.Relation.Relname).
+			WithHint("Try the COPY (SELECT ...) TO variant.")
+	}
+	if scan.Table.IsPartitioned() {
+		return nil, sqlerr.New(sqlerr.WrongObjectType, "cannot copy from partitioned table \"%s\"", stmt.Relation.Relname).
 			WithHint("Try the COPY (SELECT ...) TO variant.")
 	}
 	ordinals, err := write.CopyOrdinals(scan.Table, syntax.Words(stmt.Attlist))

@@ -145,11 +145,21 @@ func (a *arguments) options(statement string, given []parser.Option, known ...op
 	return nil
 }
 
-// readTables is tables for a statement that follows their changes.
-func (a *arguments) readTables(names []parser.Name) ([]schema.TableRef, error) {
-	tables, err := a.tables(names)
+// needToRead notes what a statement needs of the tables whose changes it follows.
+func (a *arguments) needToRead(tables []schema.TableRef) {
 	for _, table := range tables {
 		a.Names.Need(a.Catalog.Object(table.ID), schema.Select)
+	}
+}
+
+// loggedTables is tables for a statement about their events, of which a partition has none.
+func (a *arguments) loggedTables(names []parser.Name) ([]schema.TableRef, error) {
+	tables, err := a.tables(names)
+	for _, ref := range tables {
+		if table := a.Catalog.Object(ref.ID).(*schema.Table); table.IsPartition() {
+			return nil, sqlerr.Unsupported("following the events of the partition \"%s\"", table.Name.Name).
+				WithHint("They are logged as those of \"%s\".", a.Catalog.Root(table).Name.Name)
+		}
 	}
 	return tables, err
 }
@@ -182,7 +192,7 @@ func (a *arguments) switchCapture(t *parser.SwitchCapture) (_ plan.Statement, er
 	if t.On {
 		a.Plan.Tag = "ENABLE CDC"
 	}
-	s.Tables, err = a.tables(t.Tables)
+	s.Tables, err = a.loggedTables(t.Tables)
 	if err != nil {
 		return nil, err
 	}
@@ -202,7 +212,8 @@ func (a *arguments) subscribe(t *parser.Subscribe) (_ plan.Statement, err error)
 	known := []option{{"name", types.Text, &s.Name}, {"numbers", types.Text, &s.Numbers}, {"ttl", types.Interval, &s.TTL}}
 	if t.Query == nil {
 		a.DescribeOnly = false // as a query's tables are looked up at once
-		s.Tables, err = a.readTables(t.Tables)
+		s.Tables, err = a.loggedTables(t.Tables)
+		a.needToRead(s.Tables)
 		if err != nil {
 			return nil, err
 		}
@@ -260,6 +271,7 @@ func (a *arguments) schedule(t *parser.Schedule) (plan.Statement, error) {
 	}
 	a.Plan.Tag = "SCHEDULE"
 	var err error
-	s.Tables, err = a.readTables(t.Tables)
+	s.Tables, err = a.tables(t.Tables)
+	a.needToRead(s.Tables)
 	return s, err
 }

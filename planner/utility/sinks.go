@@ -23,7 +23,7 @@ func (a *arguments) createSink(t *parser.CreateSink) (_ plan.Statement, err erro
 	if err != nil {
 		return nil, err
 	}
-	s.Tables, err = a.tables(t.Tables)
+	s.Tables, err = a.loggedTables(t.Tables)
 	return s, err
 }
 

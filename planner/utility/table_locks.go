@@ -18,7 +18,7 @@ func (p *planner) lockTables(stmt *pg.LockStmt) (plan.Statement, error) {
 			return nil, err
 		}
 		ref.Offset = -1
-		if err := p.lockRelation(ref, mode); err != nil {
+		if err := p.lockRelation(ref, node.GetRangeVar().Inh, mode); err != nil {
 			return nil, err
 		}
 	}
@@ -39,16 +39,22 @@ func privilegesToLock(mode lock.Mode) schema.Privileges {
 }
 
 // lockRelation locks a table, or a view with all that it reads.
-func (p *planner) lockRelation(ref lookup.Reference, mode lock.Mode) error {
+func (p *planner) lockRelation(ref lookup.Reference, withChildren bool, mode lock.Mode) error {
 	object, _ := p.Names.Find(ref)
 	if object != nil {
 		p.Names.NeedBeneath(object, privilegesToLock(mode))
 	}
 	if _, isView := object.(*schema.View); !isView || object.Head().Database == schema.Shared {
-		_, err := p.Names.OrdinaryTable(ref, mode)
-		return err
+		table, err := p.Names.OrdinaryTable(ref, mode)
+		if err != nil || !withChildren {
+			return err
+		}
+		for _, child := range p.Catalog.Descendants(table) {
+			p.Lock(child, mode)
+		}
+		return nil
 	}
-	for _, relation := range p.Catalog.WithBaseRelations([]schema.Object{object}) {
+	for _, relation := range p.Catalog.WithDescendants(p.Catalog.WithBaseRelations([]schema.Object{object})) {
 		if relation != nil && relation.Head().Database != schema.Shared && !schema.IsMaterialized(relation) {
 			p.Lock(relation, mode)
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -79,4 +80,27 @@ func RecordNullTest(null bool) *Function {
 			return types.NewBool(!slices.ContainsFunc(args[0].List().Items, func(v types.Value) bool { return v.IsNull() != null })), nil
 		},
 	}
+}
+
+// CastToParent returns the cast from a table's row to that of a table which it inherits from. It returns nil for any other types.
+func CastToParent(catalog *schema.Catalog, from, to *types.Type) *Cast {
+	if !from.IsComposite() || !to.IsComposite() {
+		return nil
+	}
+	child, isTable := catalog.Object(schema.ID(from.OID)).(*schema.Table)
+	parent, _ := catalog.Object(schema.ID(to.OID)).(*schema.Table)
+	if !isTable || !slices.Contains(catalog.Ancestors(child), parent) {
+		return nil
+	}
+	ordinals := parent.OrdinalsIn(child)
+	if len(from.Fields) != len(child.Columns) || len(to.Fields) != len(ordinals) { // the row is of an earlier definition
+		return nil
+	}
+	return &Cast{From: from, To: to, Coercion: Implicit, Convert: func(_ *Context, args []types.Value) (types.Value, error) {
+		fields := make([]types.Value, len(ordinals))
+		for i, ordinal := range ordinals {
+			fields[i] = args[0].List().Items[ordinal]
+		}
+		return types.NewRecord(fields), nil
+	}}
 }

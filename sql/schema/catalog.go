@@ -115,13 +115,16 @@ func (c *Catalog) Follow(ref TableRef) *Table {
 	return table
 }
 
-// WatchesOf returns the watches on a table. One that names it in two ways may be listed twice.
+// WatchesOf returns the watches on a table and on those above it. One may be listed twice.
 func (c *Catalog) WatchesOf(id ID) []*Watch {
 	table, exists := c.Object(id).(*Table)
 	if !exists {
 		return nil
 	}
 	watches := listOf[*Watch](c.group(nameKey(watchesOfName, table.Name)))
+	for _, parent := range table.Parents {
+		watches = append(watches, c.WatchesOf(parent)...)
+	}
 	meansTable := func(ref TableRef) bool { return ref.Name != table.Name && c.Follow(ref) == table }
 	for _, watch := range listOf[*Watch](c.group(idKey(watchesOfID, id))) {
 		if slices.ContainsFunc(watch.Tables, meansTable) {

@@ -48,6 +48,9 @@ type Check struct {
 	NotValid bool `json:"not_valid,omitempty"`
 	// Violated is set if an upgrade, and not the user, has made it NotValid.
 	Violated bool `json:"violated,omitempty"`
+	// NoInherit keeps it from the table's children. OnlyInherited is as for a Column.
+	NoInherit     bool `json:"no_inherit,omitempty"`
+	OnlyInherited bool `json:"only_inherited,omitempty"`
 }
 
 // ForeignKey makes Columns refer to ParentColumns, which are a unique key of Parent.
@@ -67,6 +70,8 @@ type ForeignKey struct {
 	Deferrable        bool `json:"deferrable,omitempty"`
 	InitiallyDeferred bool `json:"initially_deferred,omitempty"`
 	NotValid          bool `json:"not_valid,omitempty"`
+	// CopyOf is set in a partition, to the name of the parent's foreign key that this one enforces there.
+	CopyOf string `json:"copy_of,omitempty"`
 	// Violated is as for a Check.
 	Violated bool `json:"violated,omitempty"`
 }

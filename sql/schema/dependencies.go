@@ -53,6 +53,7 @@ func UsedBy(object Object) (ids []ID) {
 	case *Table:
 		ids = object.DependsOn()
 		checks = object.Checks
+		ids = object.Partitioning.Uses()
 		for _, index := range object.Indexes {
 			ids = append(ids, index.Uses()...)
 		}

@@ -33,6 +33,7 @@ const (
 	usersOfObject
 	objectsNamingRole
 	referrersOfTable
+	childrenOfTable
 	sequencesOfTable
 	tablesWithConstraint // id is the database
 	watchesOfID
@@ -168,6 +169,7 @@ func (l *keyList) addGroupsOfKind(object Object) {
 }
 
 func (l *keyList) addGroupsOfTable(table *Table) {
+	l.add(childrenOfTable, table.Parents...)
 	for _, index := range table.Indexes {
 		l.add(holderOfOID, index.OID())
 		if index.Constraint {

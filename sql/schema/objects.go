@@ -122,6 +122,11 @@ type Table struct {
 	ReplicaIdentity string `json:"replica_identity,omitempty"`
 	// Materialized is nil for an ordinary table.
 	Materialized *Materialized `json:"materialized,omitempty"`
+
+	// Parents are the tables that it inherits from. With a Bound, it is a partition of the only one.
+	Parents      []ID          `json:"parents,omitempty"`
+	Bound        *Bound        `json:"bound,omitempty"`
+	Partitioning *Partitioning `json:"partitioning,omitempty"`
 }
 
 // OnCommit is what each commit does to a temporary table.
@@ -159,6 +164,8 @@ type Column struct {
 	Domain ID `json:"domain,omitempty"`
 	// Identity is set if Default draws from the column's own sequence, for good.
 	Identity Identity `json:"identity,omitempty"`
+	// OnlyInherited is set if the table has not declared the column itself, so that it goes with its parents'.
+	OnlyInherited bool `json:"only_inherited,omitempty"`
 }
 
 // Index orders a table's rows. A primary index without columns is keyed by a
@@ -187,6 +194,8 @@ type Index struct {
 	Violated bool `json:"violated,omitempty"`
 	// ReplicaIdentity marks the index of the table's REPLICA IDENTITY USING INDEX.
 	ReplicaIdentity bool `json:"replica_identity,omitempty"`
+	// Parent is the OID of the partitioned table's index to which it is attached, or 0.
+	Parent ID `json:"parent,omitempty"`
 	// Method names the index method. It is empty for a B-tree.
 	Method string `json:"method,omitempty"`
 	// Where makes the index partial.
@@ -285,6 +294,7 @@ func (t *Table) Clone() *Table {
 	clone := *t
 	clone.Columns = slices.Clone(t.Columns)
 	clone.Indexes = slices.Clone(t.Indexes)
+	clone.Parents = slices.Clone(t.Parents)
 	clone.Triggers = slices.Clone(t.Triggers)
 	clone.Checks = slices.Clone(t.Checks)
 	clone.ForeignKeys = slices.Clone(t.ForeignKeys)

@@ -25,6 +25,8 @@ type Trigger struct {
 	OldTable string `json:"old_table,omitempty"`
 	NewTable string `json:"new_table,omitempty"`
 	Firing   Firing `json:"firing"`
+	// CopyOf is set in a partition, to the ID of the parent's trigger for which this one fires there.
+	CopyOf ID `json:"copy_of,omitempty"`
 
 	// The rest is for a constraint trigger. From is a table without which it cannot be, or 0.
 	Constraint        bool `json:"constraint,omitempty"`

@@ -23,6 +23,8 @@ type version struct {
 
 	// rights caches the results of RightsOf.
 	rights sync.Map
+	// partitionMaps caches the results of PartitionMap.
+	partitionMaps sync.Map
 	// copying guards Copy, which writes to a part of a tree that readers never use.
 	copying sync.Mutex
 }

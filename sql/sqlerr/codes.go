@@ -98,6 +98,7 @@ const (
 	DuplicateFunction                  Code = "42723"
 	AmbiguousFunction                  Code = "42725"
 	GroupingError                      Code = "42803"
+	InvalidColumnDefinition            Code = "42611"
 	CollationMismatch                  Code = "42P21"
 	DatatypeMismatch                   Code = "42804"
 	WrongObjectType                    Code = "42809"

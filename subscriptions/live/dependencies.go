@@ -29,6 +29,7 @@ func (q *Query) relations(catalog *schema.Catalog) []schema.Object {
 
 func (q *Query) dependenciesIn(catalog *schema.Catalog) dependencies {
 	objects := catalog.WithBaseRelations(q.relations(catalog))
+	objects = catalog.WithDescendants(objects)
 	readsBuiltin := slices.ContainsFunc(objects, isBuiltin)
 	named, missing := q.namedObjects(catalog, objects)
 	// A query that did not bind when it was upgraded has no record of the types that it names.

@@ -28,7 +28,8 @@ func (c client) contents(server harness.Endpoint) string {
 }
 
 func TestDumpsMoveInAndOut(t *testing.T) {
-	for _, script := range []string{"shop.sql", "views.sql", "names.sql", "routines.sql", "extensions.sql", "collations.sql"} {
+	for _, script := range []string{"shop.sql", "views.sql", "names.sql", "routines.sql", "extensions.sql", "collations.sql",
+		"partitions.sql"} {
 		t.Run(script, func(t *testing.T) {
 			eddy, postgres := bothLoaded(t, script)
 			withEachClient(t, func(t *testing.T, c client) {
@@ -49,7 +50,9 @@ func TestDumpsMoveInAndOut(t *testing.T) {
 				expectSame(t, "Eddy into PostgreSQL", copyOf(eddy, harness.StartPostgres(t)), want)
 				second := harness.StartEddy(t).Endpoint
 				expectSame(t, "Eddy into Eddy", copyOf(eddy, second), want)
-				expectSame(t, "the same over what is there", copyOf(eddy, second, "--clean"), want)
+				if script != "partitions.sql" { // whose dump drops inherited keys one by one, which PostgreSQL refuses too
+					expectSame(t, "the same over what is there", copyOf(eddy, second, "--clean"), want)
+				}
 
 				archive, third := filepath.Join(t.TempDir(), "archive"), harness.StartEddy(t).Endpoint
 				c.run("", "pg_dump", "--format=directory", "--jobs=3", "--file="+archive, eddy.URL())

@@ -68,6 +68,15 @@ func TestDescribing(t *testing.T) {
 	})
 }
 
+func TestDescribingPartitions(t *testing.T) {
+	eddy, postgres := bothLoaded(t, "partitions.sql")
+	withEachClient(t, func(t *testing.T, c client) {
+		for command := range strings.SplitSeq("d, d public.*, d+ reading*, d+ job*, d+ c*, d+ grid*, dP, dPi, dPtn, di", ", ") {
+			expectSame(t, command, c.psql(eddy, `\`+command), c.psql(postgres, `\`+command))
+		}
+	})
+}
+
 func TestDescribingRoutines(t *testing.T) {
 	eddy, postgres := bothLoaded(t, "routines.sql")
 	withEachClient(t, func(t *testing.T, c client) {

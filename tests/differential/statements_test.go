@@ -59,6 +59,28 @@ func (g *generator) trigger(t table) []string {
 	}
 }
 
+// partitioned turns a table's definition into that of one with partitions, of which one has its columns in reverse.
+func (g *generator) partitioned(definition string, t table, declare func(column) string) []string {
+	strategies := [][]string{
+		{"RANGE", "FOR VALUES FROM (MINVALUE) TO (4)", "FOR VALUES FROM (4) TO (9)", "FOR VALUES FROM (9) TO (MAXVALUE)"},
+		{"LIST", "FOR VALUES IN (1, 5, 9)", "FOR VALUES IN (0, 2)", "DEFAULT"},
+		{"HASH", "FOR VALUES WITH (MODULUS 2, REMAINDER 0)", "FOR VALUES WITH (MODULUS 4, REMAINDER 1)",
+			"FOR VALUES WITH (MODULUS 4, REMAINDER 3)"},
+	}
+	chosen := pick(g, strategies)
+	var reversed []string
+	for _, c := range slices.Backward(t.columns[1:]) {
+		reversed = append(reversed, declare(c))
+	}
+	return []string{
+		definition + " PARTITION BY " + chosen[0] + " (id)",
+		fmt.Sprintf("CREATE TABLE %s_1 PARTITION OF %[1]s %s", t.name, chosen[1]),
+		fmt.Sprintf("CREATE TABLE %s_2 (%s, id int NOT NULL)", t.name, strings.Join(reversed, ", ")),
+		fmt.Sprintf("ALTER TABLE %s ATTACH PARTITION %[1]s_2 %s", t.name, chosen[2]),
+		fmt.Sprintf("CREATE TABLE %s_3 PARTITION OF %[1]s %s", t.name, chosen[3]),
+	}
+}
+
 // schema replaces the tables with new ones, and returns the statements that do so.
 func (g *generator) schema() (statements []string) {
 	for _, t := range g.tables {
@@ -80,6 +102,9 @@ func (g *generator) schema() (statements []string) {
 		g.tables = append(g.tables, t)
 		statements = append(statements, fmt.Sprintf("CREATE TABLE %s (%s, %s (id))", t.name,
 			list(t.columns, declare), pick(g, []string{"PRIMARY KEY", "UNIQUE"})))
+		if g.oneIn(3) {
+			statements = append(statements[:len(statements)-1], g.partitioned(statements[len(statements)-1], t, declare)...)
+		}
 		for range g.IntN(3) {
 			statements = append(statements, fmt.Sprintf("CREATE INDEX ON %s (%s %s, %s) %s", t.name, pick(g, t.columns).name,
 				pick(g, []string{"", "DESC", "NULLS FIRST"}), pick(g, t.columns).name, pick(g, []string{"", "", "WHERE k IS NOT NULL"})))

@@ -17,6 +17,12 @@ const randomTables = `CREATE TABLE a (id int PRIMARY KEY, k int, v int); CREATE 
 	CREATE TABLE b (id int PRIMARY KEY, k int, v int); CREATE INDEX ON b (k, v);
 	CREATE TABLE c (id int, k int, v int);
 	CREATE TABLE d (id smallint, k bigint, v int, PRIMARY KEY (k, id)); CREATE INDEX ON d (v DESC) WHERE id > 1;
+	CREATE TABLE p (id int, k int, v int, UNIQUE (id, k)) PARTITION BY RANGE (k); CREATE INDEX ON p (v);
+	CREATE TABLE p_low (v int, k int, id int); ALTER TABLE p ATTACH PARTITION p_low FOR VALUES FROM (MINVALUE) TO (2);
+	CREATE TABLE p_two PARTITION OF p FOR VALUES FROM (2) TO (3) PARTITION BY LIST (id);
+	CREATE TABLE p_first PARTITION OF p_two FOR VALUES IN (0, 1, 2); CREATE TABLE p_last PARTITION OF p_two DEFAULT;
+	CREATE TABLE p_rest PARTITION OF p DEFAULT;
+	CREATE TABLE heir (extra int) INHERITS (c);
 	CREATE VIEW pairs AS SELECT k, a.id, b.v FROM a JOIN b USING (k);
 	CREATE FUNCTION half(n bigint) RETURNS int IMMUTABLE RETURN n / 2;
 	CREATE FUNCTION parity(n bigint) RETURNS int LANGUAGE plpgsql IMMUTABLE AS 'BEGIN RETURN n % 2; END';
@@ -29,11 +35,13 @@ const randomTables = `CREATE TABLE a (id int PRIMARY KEY, k int, v int); CREATE 
 		BEGIN DELETE FROM c WHERE id = OLD.id; INSERT INTO c SELECT NEW.* WHERE NEW.v = 1; RETURN NULL; END $$;
 	CREATE TRIGGER echo AFTER INSERT OR UPDATE OF v OR DELETE ON b FOR EACH ROW EXECUTE FUNCTION echo()`
 
-var randomTableNames = []string{"a", "b", "c", "d"}
+var randomTableNames = []string{"a", "b", "c", "d", "p", "heir"}
 
 // queries have only integer columns, and no ties under a LIMIT.
 var queries = []string{
 	"SELECT * FROM a",
+	"SELECT k, count(*), max(v) FROM p GROUP BY k",
+	"SELECT p.id, a.v FROM a JOIN p USING (k) WHERE p.v > 0",
 	"SELECT * FROM a WHERE id = 3",
 	"SELECT * FROM a WHERE id IN (1, 4, 9)",
 	"SELECT * FROM a WHERE id > 2 AND id <= 6",
@@ -90,6 +98,9 @@ func randomWrite(random *rand.Rand) string {
 	switch table := pick(random, randomTableNames...); random.IntN(40) {
 	case 0:
 		return "TRUNCATE " + table
+	case 2:
+		return `ALTER TABLE p DETACH PARTITION p_low; DELETE FROM p_low WHERE id % 3 = 0;
+			ALTER TABLE p ATTACH PARTITION p_low FOR VALUES FROM (MINVALUE) TO (2)`
 	case 1:
 		return pick(random, "CREATE INDEX IF NOT EXISTS extra ON "+table+" (v)", "DROP INDEX IF EXISTS extra")
 	}

@@ -44,7 +44,7 @@ FROM pg_class t JOIN pg_namespace n ON n.oid = relnamespace WHERE relkind IN ('r
 CREATE VIEW pg_catalog.pg_stat_all_indexes AS
 SELECT indrelid AS relid, indexrelid, nspname AS schemaname, t.relname, i.relname AS indexrelname
 FROM pg_class t JOIN pg_namespace n ON n.oid = t.relnamespace JOIN pg_index ON indrelid = t.oid JOIN pg_class i ON i.oid = indexrelid
-WHERE t.relkind IN ('r', 'm');
+WHERE t.relkind IN ('r', 'p', 'm');
 
 CREATE VIEW pg_catalog.pg_statio_all_indexes AS
 SELECT relid, indexrelid, schemaname, relname, indexrelname FROM pg_stat_all_indexes;

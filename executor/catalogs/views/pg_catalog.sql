@@ -3,7 +3,7 @@
 CREATE VIEW pg_catalog.pg_tables AS
 SELECT nspname AS schemaname, relname AS tablename, pg_get_userbyid(relowner) AS tableowner, relhasindex AS hasindexes,
   relhasrules AS hasrules, relhastriggers AS hastriggers, relrowsecurity AS rowsecurity
-FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE relkind = 'r';
+FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE relkind IN ('r', 'p');
 
 CREATE VIEW pg_catalog.pg_views AS
 SELECT nspname AS schemaname, relname AS viewname, pg_get_userbyid(relowner) AS viewowner, pg_get_viewdef(v.oid) AS definition

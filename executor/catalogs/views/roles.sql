@@ -37,7 +37,7 @@ SELECT pg_get_userbyid(g.grantor) AS grantor, CASE g.grantee WHEN 0 THEN 'PUBLIC
   CASE WHEN g.is_grantable OR pg_has_role(g.grantee, relowner, 'USAGE') THEN 'YES' ELSE 'NO' END AS is_grantable,
   CASE privilege_type WHEN 'SELECT' THEN 'YES' ELSE 'NO' END AS with_hierarchy
 FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace, aclexplode(coalesce(relacl, acldefault('r', relowner))) g
-WHERE relkind IN ('r', 'v') AND (g.grantee = 0 OR pg_has_role(g.grantor, 'USAGE') OR pg_has_role(g.grantee, 'USAGE'));
+WHERE relkind IN ('r', 'p', 'v') AND (g.grantee = 0 OR pg_has_role(g.grantor, 'USAGE') OR pg_has_role(g.grantee, 'USAGE'));
 
 CREATE VIEW information_schema.role_table_grants AS
 SELECT * FROM information_schema.table_privileges WHERE grantee <> 'PUBLIC' OR pg_has_role(grantor, 'USAGE');

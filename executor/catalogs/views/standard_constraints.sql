@@ -11,7 +11,7 @@ FROM pg_class t JOIN pg_namespace n ON n.oid = relnamespace, LATERAL (
   SELECT concat_ws('_', relnamespace, attrelid, attnum, 'not_null')::name, 'c', false, false, NULL
   FROM pg_attribute WHERE attrelid = t.oid AND attnum > 0 AND attnotnull
 ) k (name, kind, can_defer, defers, index)
-WHERE relkind = 'r' AND NOT pg_is_other_temp_schema(relnamespace)
+WHERE relkind IN ('r', 'p') AND NOT pg_is_other_temp_schema(relnamespace)
   AND (pg_has_role(relowner, 'USAGE') OR has_table_privilege(t.oid, 'INSERT, UPDATE, DELETE, TRUNCATE, REFERENCES, TRIGGER'));
 
 CREATE VIEW information_schema.check_constraints AS
@@ -22,7 +22,7 @@ FROM pg_constraint k JOIN pg_namespace n ON n.oid = connamespace WHERE contype =
 UNION ALL
 SELECT current_database(), nspname, concat_ws('_', relnamespace, attrelid, attnum, 'not_null')::name, attname || ' IS NOT NULL'
 FROM pg_class t JOIN pg_namespace n ON n.oid = relnamespace JOIN pg_attribute ON attrelid = t.oid
-WHERE relkind = 'r' AND attnum > 0 AND attnotnull
+WHERE relkind IN ('r', 'p') AND attnum > 0 AND attnotnull
   AND pg_has_role(relowner, 'USAGE');
 
 CREATE VIEW information_schema.key_column_usage AS

@@ -10,7 +10,7 @@ SELECT current_database() AS table_catalog, nspname AS table_schema, relname AS 
   CASE WHEN relpersistence = 't' THEN 'LOCAL TEMPORARY' WHEN relkind = 'v' THEN 'VIEW' ELSE 'BASE TABLE' END AS table_type,
   CASE WHEN relkind = 'v' AND pg_relation_is_updatable(c.oid, false) & 8 = 0 THEN 'NO' ELSE 'YES' END AS is_insertable_into, 'NO' AS is_typed
 FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-WHERE relkind IN ('r', 'v') AND NOT pg_is_other_temp_schema(relnamespace)
+WHERE relkind IN ('r', 'p', 'v') AND NOT pg_is_other_temp_schema(relnamespace)
   AND (pg_has_role(relowner, 'USAGE') OR has_table_privilege(c.oid, 'SELECT, INSERT, UPDATE, DELETE, TRUNCATE, REFERENCES, TRIGGER'));
 
 CREATE VIEW information_schema.views AS
@@ -52,14 +52,14 @@ SELECT current_database() AS table_catalog, n.nspname AS table_schema, relname A
   CASE WHEN seqcycle THEN 'YES' ELSE 'NO' END AS identity_cycle,
   CASE attgenerated WHEN '' THEN 'NEVER' ELSE 'ALWAYS' END AS is_generated,
   CASE WHEN attgenerated <> '' THEN pg_get_expr(adbin, adrelid) END AS generation_expression,
-  CASE WHEN relkind = 'r' OR pg_column_is_updatable(c.oid, attnum, false) THEN 'YES' ELSE 'NO' END AS is_updatable
+  CASE WHEN relkind IN ('r', 'p') OR pg_column_is_updatable(c.oid, attnum, false) THEN 'YES' ELSE 'NO' END AS is_updatable
 FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace JOIN pg_attribute ON attrelid = c.oid
   LEFT JOIN pg_type d ON d.oid = atttypid AND d.typtype = 'd' LEFT JOIN pg_namespace dn ON dn.oid = d.typnamespace
   LEFT JOIN pg_type held ON held.oid = coalesce(d.typbasetype, atttypid) LEFT JOIN pg_namespace hn ON hn.oid = held.typnamespace
   LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
   LEFT JOIN pg_sequence ON seqrelid = CASE WHEN attidentity <> '' THEN
     (SELECT objid FROM pg_depend WHERE refclassid = c.tableoid AND refobjid = c.oid AND refobjsubid = attnum AND classid = c.tableoid AND deptype = 'i') END
-WHERE relkind IN ('r', 'v') AND attnum > 0 AND NOT attisdropped AND NOT pg_is_other_temp_schema(relnamespace)
+WHERE relkind IN ('r', 'p', 'v') AND attnum > 0 AND NOT attisdropped AND NOT pg_is_other_temp_schema(relnamespace)
   AND (pg_has_role(relowner, 'USAGE') OR has_table_privilege(c.oid, 'SELECT, INSERT, UPDATE, REFERENCES'));
 
 CREATE VIEW information_schema.column_domain_usage AS
@@ -84,7 +84,7 @@ SELECT DISTINCT current_database() AS view_catalog, vn.nspname AS view_schema, v
 FROM pg_rewrite r JOIN pg_depend ON classid = r.tableoid AND objid = r.oid AND deptype = 'n'
   JOIN pg_class v ON v.oid = ev_class JOIN pg_namespace vn ON vn.oid = v.relnamespace
   JOIN pg_class t ON refclassid = t.tableoid AND t.oid = refobjid JOIN pg_namespace tn ON tn.oid = t.relnamespace
-WHERE v.relkind = 'v' AND t.relkind IN ('r', 'v')
+WHERE v.relkind = 'v' AND t.relkind IN ('r', 'p', 'v')
   AND pg_has_role(t.relowner, 'USAGE');
 
 CREATE VIEW information_schema.view_column_usage AS

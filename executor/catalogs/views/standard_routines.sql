@@ -48,7 +48,7 @@ SELECT DISTINCT current_database() AS specific_catalog, pn.nspname AS specific_s
   current_database() AS table_catalog, tn.nspname AS table_schema, relname AS table_name
 FROM pg_proc p JOIN pg_namespace pn ON pn.oid = pronamespace JOIN pg_depend ON classid = p.tableoid AND objid = p.oid
   JOIN pg_class t ON refclassid = t.tableoid AND t.oid = refobjid JOIN pg_namespace tn ON tn.oid = relnamespace
-WHERE relkind IN ('r', 'v') AND pg_has_role(relowner, 'USAGE');
+WHERE relkind IN ('r', 'p', 'v') AND pg_has_role(relowner, 'USAGE');
 
 CREATE VIEW information_schema.routine_column_usage AS
 SELECT current_database() AS specific_catalog, pn.nspname AS specific_schema, nameconcatoid(proname, p.oid) AS specific_name,
@@ -57,7 +57,7 @@ SELECT current_database() AS specific_catalog, pn.nspname AS specific_schema, na
 FROM pg_proc p JOIN pg_namespace pn ON pn.oid = pronamespace JOIN pg_depend ON classid = p.tableoid AND objid = p.oid
   JOIN pg_class t ON refclassid = t.tableoid AND t.oid = refobjid JOIN pg_namespace tn ON tn.oid = relnamespace
   JOIN pg_attribute ON attrelid = t.oid AND attnum = refobjsubid
-WHERE relkind IN ('r', 'v') AND pg_has_role(relowner, 'USAGE');
+WHERE relkind IN ('r', 'p', 'v') AND pg_has_role(relowner, 'USAGE');
 
 CREATE VIEW information_schema.routine_sequence_usage AS
 SELECT DISTINCT current_database() AS specific_catalog, pn.nspname AS specific_schema, nameconcatoid(proname, p.oid) AS specific_name,

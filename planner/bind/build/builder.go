@@ -122,3 +122,19 @@ func (b *Builder) Lock(object schema.Object, mode lock.Mode) {
 	}
 	b.Plan.Locks = append(b.Plan.Locks, plan.TableLock{Table: id, Mode: mode})
 }
+
+// SessionPath returns the search path of the session, also while stored text is bound.
+func (b *Builder) SessionPath() []string { return b.sessionPath }
+
+// EvaluateNow computes an expression that reads no column, for DDL that keeps only its value.
+func (b *Builder) EvaluateNow(e *plan.Expr) (types.Value, error) {
+	if plan.UsageOf(e).Volatility > functions.Stable {
+		return types.Null, sqlerr.Unsupported("a volatile function in this place").At(StartOf(e))
+	}
+	if err := b.Plan.Authorize(b.Rights); err != nil {
+		return types.Null, err
+	}
+	soFar := *b.Plan
+	soFar.Columns = len(b.Origins)
+	return b.Evaluate(&b.Request, &soFar, e)
+}

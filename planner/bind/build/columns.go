@@ -68,4 +68,19 @@ func (b *Builder) ExposeKeys(scan *plan.Scan) {
 	}
 	scan.Key = b.NewColumn(types.Text, types.NoModifier).Column
 	scan.Stored = b.NewColumn(types.Text, types.NoModifier).Column
+	b.TableOID(scan)
+}
+
+// TableOID returns the OID of the table that holds a scan's row.
+func (b *Builder) TableOID(scan *plan.Scan) *plan.Expr {
+	if !scan.Expands() {
+		return plan.NewConst(types.OID, types.NewInt(int64(scan.Table.ID)))
+	}
+	if scan.TableOID == 0 {
+		scan.TableOID = b.NewColumn(types.OID, types.NoModifier).Column
+		b.Origins[scan.TableOID] = Origin{Relation: scan.Table.Name.Name, Name: "tableoid"}
+	}
+	ref := plan.NewExpr(plan.ColumnRef, types.OID)
+	ref.Column = scan.TableOID
+	return ref
 }

@@ -43,6 +43,8 @@ type Request struct {
 	BuiltinOnly bool
 	// NewID reserves an ID for an object that DDL is about to create.
 	NewID func() (schema.ID, error)
+	// Evaluate computes, without a session, an expression of a plan that is still being made.
+	Evaluate func(*Request, *plan.Plan, *plan.Expr) (types.Value, error)
 	// Prepared returns a prepared statement.
 	Prepared func(name string) (Prepared, error)
 	// Switches and Sizes steer the optimizer. Sizes may be nil.

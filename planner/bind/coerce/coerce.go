@@ -43,6 +43,9 @@ func (c *Coercer) Convert(e *plan.Expr, t *types.Type, modifier types.Modifier, 
 	if e.Type != t {
 		cast := c.Functions.FindCast(e.Type, t, coercion)
 		if cast == nil {
+			cast = functions.CastToParent(c.Catalog, e.Type, t)
+		}
+		if cast == nil {
 			return nil, nil
 		}
 		if build.IsRowID(e.Type) || build.IsRowID(t) {

@@ -79,7 +79,7 @@ func (b *Binder) NullIfAbsent(r *scope.Relation, e *plan.Expr) *plan.Expr {
 // presence returns a column that is NULL only where an outer join found no row of r.
 func (b *Binder) presence(r *scope.Relation) *plan.Expr {
 	if scan, ok := r.Node.(*plan.Scan); ok {
-		if i := slices.IndexFunc(scan.Table.Columns, func(c schema.Column) bool { return c.NotNull }); i >= 0 {
+		if i := slices.IndexFunc(scan.Columns, scan.NeverNull); i >= 0 {
 			return build.ScanColumn(scan, i)
 		}
 	}

@@ -48,7 +48,9 @@ func (q *selectClauses) lockRows() (err error) {
 			if scan.Table.Materialized != nil {
 				return sqlerr.New(sqlerr.WrongObjectType, "cannot lock rows in materialized view \"%s\"", scan.Table.Name.Name)
 			}
-			q.Lock(scan.Table, lock.RowShare)
+			for _, table := range scan.Tables() {
+				q.Lock(table, lock.RowShare)
+			}
 			i := slices.IndexFunc(locks, func(l *plan.Lock) bool { return l.Target == scan })
 			if i < 0 {
 				i = len(locks)

@@ -27,7 +27,10 @@ func (b *FromBinder) NamedRelation(node *pg.RangeVar) (Source, error) {
 	b.NeedAlong(steps, schema.Select)
 	switch object := found.Object.(type) {
 	case *schema.Table:
-		scan, r := b.Scan(object)
+		scan, r, err := b.ScanNamed(object, node, lock.AccessShare)
+		if err != nil {
+			return Source{}, err
+		}
 		r.Path = steps
 		r = found.AsBound(r)
 		b.OfferSystemColumns(r)
@@ -89,7 +92,7 @@ func (b *FromBinder) sequenceRow(sequence *schema.Sequence, alias *pg.Alias) (So
 // OfferSystemColumns gives tableoid, and ctid if it has keys, to a relation whose table is scanned.
 func (b *FromBinder) OfferSystemColumns(r *scope.Relation) {
 	r.TableOID = func() *plan.Expr {
-		return b.exprs.NullIfAbsent(r, plan.NewConst(types.OID, types.NewInt(int64(r.Table.Table.ID))))
+		return b.exprs.NullIfAbsent(r, b.TableOID(r.Table))
 	}
 	if r.Table.Table.IsCatalog() {
 		return

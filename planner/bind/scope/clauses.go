@@ -13,21 +13,23 @@ const (
 	GenerationClause     = "column generation expressions"
 	IndexClause          = "index expressions"
 	IndexPredicateClause = "index predicates"
+	PartitionKeyClause   = "partition key expressions"
 	StatisticsClause     = "statistics expressions"
 )
 
 // Clauses whose expressions may not hold a subquery.
 const (
-	DefaultClause   = "DEFAULT expressions"
-	TransformClause = "transform expressions"
-	WhenClause      = "trigger WHEN conditions"
+	DefaultClause        = "DEFAULT expressions"
+	PartitionBoundClause = "partition bound"
+	TransformClause      = "transform expressions"
+	WhenClause           = "trigger WHEN conditions"
 )
 
 // AllowsSubqueries reports whether the scope's clause may hold one.
 func (s *Scope) AllowsSubqueries() bool {
 	switch s.Clause {
 	case DefaultClause, TransformClause, CheckClause, GenerationClause, IndexClause, IndexPredicateClause,
-		StatisticsClause, WhenClause, CopyWhereClause, ExecuteClause, CallClause:
+		PartitionKeyClause, PartitionBoundClause, StatisticsClause, WhenClause, CopyWhereClause, ExecuteClause, CallClause:
 		return false
 	}
 	return true

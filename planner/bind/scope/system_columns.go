@@ -13,7 +13,7 @@ var SystemColumns = []string{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"}
 // SystemColumnHolders returns those of relations that have a column of a name without listing it.
 func SystemColumnHolders(relations []*Relation, name string) (tables []*Relation) {
 	for _, r := range relations {
-		if r.Table != nil && slices.Contains(SystemColumns, name) {
+		if r.Table != nil && slices.Contains(SystemColumns, name) || r.TableOID != nil && name == "tableoid" {
 			tables = append(tables, r)
 		}
 	}

@@ -24,11 +24,20 @@ func RowScope(name string, table *schema.Table, row []*plan.Expr) *scope.Scope {
 	return &scope.Scope{Namespace: r.Namespace()}
 }
 
+// oidOf returns what binds tableoid in a table's own definition.
+func oidOf(table schema.Object) func() *plan.Expr {
+	return func() *plan.Expr { return plan.NewConst(types.OID, types.NewInt(int64(table.Head().ID))) }
+}
+
 // StoreExpression binds an expression over a table's row, and returns it in the form in which it is kept.
 func (b *Binder) StoreExpression(table *schema.Table, node *pg.Node, clause string) (*schema.Expression, *plan.Expr, error) {
 	row := b.NewRow(table)
 	stored, e, err := b.store(node, func() (*plan.Expr, error) {
-		return b.exprs.Bind(RowScope(table.Name.Name, table, row).In(clause), node)
+		s := RowScope(table.Name.Name, table, row)
+		if table.Indexes != nil && (clause == scope.CheckClause || clause == scope.GenerationClause) {
+			s.Relations[0].TableOID = oidOf(table)
+		}
+		return b.exprs.Bind(s.In(clause), node)
 	})
 	if err != nil {
 		return nil, nil, err
@@ -72,6 +81,9 @@ func (b *Binder) BindExpression(stored *schema.Expression, table *schema.Table, 
 // BindParsed is BindExpression for text that the caller has parsed.
 func (b *Binder) BindParsed(stored *schema.Expression, node *pg.Node, table *schema.Table, row []*plan.Expr) (*plan.Expr, error) {
 	r := &scope.Relation{Name: stored.Table}
+	if table != nil {
+		r.TableOID = oidOf(table)
+	}
 	for _, column := range stored.Columns {
 		r.Columns = append(r.Columns, scope.Output{Name: column.Name, Expr: row[table.Ordinal(column.ID)]})
 	}
@@ -109,6 +121,12 @@ func RewriteExpressions(table *schema.Table, rewrite func(*schema.Expression) *s
 	}
 	for i := range table.Columns {
 		replace(&table.Columns[i].Generated)
+	}
+	if table.IsPartitioned() {
+		table.Partitioning = &schema.Partitioning{Strategy: table.Partitioning.Strategy, Columns: slices.Clone(table.Partitioning.Columns)}
+		for i := range table.Partitioning.Columns {
+			replace(&table.Partitioning.Columns[i].Expression)
+		}
 	}
 	for i := range table.Checks {
 		replace(&table.Checks[i].Expression)

@@ -42,8 +42,11 @@ func (b *Binder) indexRules(table *schema.Table, row []*plan.Expr) (rules []plan
 }
 
 // BindRules binds a table's generated columns, checks and index expressions to a new row.
-func (b *Binder) BindRules(table *schema.Table) (_ *plan.Rules, err error) {
-	row := b.NewRow(table)
+func (b *Binder) BindRules(table *schema.Table) (*plan.Rules, error) {
+	return b.rulesOver(table, b.NewRow(table))
+}
+
+func (b *Binder) rulesOver(table *schema.Table, row []*plan.Expr) (_ *plan.Rules, err error) {
 	r := &plan.Rules{Table: table, Row: build.ColumnsOf(row), Generated: make([]*plan.Expr, len(row))}
 	for i := range table.Columns {
 		if column := &table.Columns[i]; column.Generated != nil {

@@ -19,6 +19,9 @@ func whenScope(relation schema.Object, known []schema.NamedColumn, old, row []*p
 	s := &scope.Scope{Clause: scope.WhenClause}
 	for i, values := range [][]*plan.Expr{old, row} {
 		r := &scope.Relation{Name: [...]string{"old", "new"}[i], RowTypeOwner: relation}
+		if _, isTable := relation.(*schema.Table); isTable {
+			r.TableOID = oidOf(relation)
+		}
 		for ordinal, column := range table.Columns {
 			values[ordinal].Domain = column.Domain
 			r.Fields = append(r.Fields, scope.Output{Name: column.Name, Expr: values[ordinal]})

@@ -27,6 +27,8 @@ type Binder struct {
 
 	// cascading holds the tables whose referrers are in the plan's rules.
 	cascading []*schema.Table
+	// lockedTrees holds those that lockPartitionTree has had.
+	lockedTrees []*schema.Table
 }
 
 // New returns the Binder of one statement.

@@ -16,7 +16,7 @@ func (b *Binder) addRules(table *schema.Table, existingRows bool) (*plan.Rules, 
 	if i < 0 {
 		var rules *plan.Rules
 		var err error
-		needs := b.Unevaluated(func() { rules, err = b.stored.BindRules(table) })
+		needs := b.Unevaluated(func() { rules, err = b.stored.BindWriteRules(table) })
 		if err != nil {
 			return nil, err
 		}
@@ -29,7 +29,7 @@ func (b *Binder) addRules(table *schema.Table, existingRows bool) (*plan.Rules, 
 		b.Plan.Writes = true
 		b.Lock(table, lock.RowExclusive)
 		for _, reference := range b.Catalog.References(table) {
-			b.Lock(reference.Parent, lock.AccessShare)
+			b.lockPartitionTree(reference.Parent)
 		}
 	}
 	rules := b.Effects.Rules[i]
@@ -37,12 +37,15 @@ func (b *Binder) addRules(table *schema.Table, existingRows bool) (*plan.Rules, 
 		return rules, nil
 	}
 	b.cascading = append(b.cascading, table)
-	for _, reference := range b.Catalog.Referrers(table.ID) {
-		b.Lock(reference.Child, lock.AccessShare)
+	for _, reference := range b.Catalog.ReferrersOfRows(table) {
+		b.lockPartitionTree(reference.Child)
 		if !reference.OnDelete.Writes() && !reference.OnUpdate.Writes() {
 			continue
 		}
 		child, err := b.addRules(reference.Child, true)
+		if err == nil {
+			err = b.addRulesOf(b.Catalog.PartitionTree(reference.Child), true)
+		}
 		if err == nil { // the actions are the table's doing, not the role's
 			b.Unevaluated(func() { err = b.bindActions(child, reference.Columns) })
 		}
@@ -65,10 +68,30 @@ func (b *Binder) addTriggers(relation schema.Object) error {
 	return err
 }
 
-// needRules has the plan require what the rules of a table need, when the statement gives it new rows.
-func (b *Binder) needRules(table *schema.Table, verb writeVerb) {
+func (b *Binder) addRulesOf(tables []*schema.Table, existingRows bool) error {
+	for _, table := range tables {
+		if _, err := b.addRules(table, existingRows); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// lockPartitionTree keeps the table at the other end of a foreign key as it is.
+func (b *Binder) lockPartitionTree(root *schema.Table) {
+	if slices.Contains(b.lockedTrees, root) {
+		return
+	}
+	b.lockedTrees = append(b.lockedTrees, root)
+	for _, table := range b.Catalog.PartitionTree(root) {
+		b.Lock(table, lock.AccessShare)
+	}
+}
+
+// needRules has the plan require what the rules of some tables need, when the statement gives them new rows.
+func (b *Binder) needRules(tables []*schema.Table, verb writeVerb) {
 	for _, rules := range b.Effects.Rules {
-		if rules.Table == table && verb != deleting {
+		if rules.Needs != nil && verb != deleting && slices.Contains(tables, rules.Table) {
 			b.Plan.Needs = append(b.Plan.Needs, rules.Needs...)
 		}
 	}

@@ -100,18 +100,30 @@ func (b *Binder) bindTarget(node *pg.RangeVar, verb writeVerb) (destination, err
 		return destination{}, sqlerr.New(sqlerr.WrongObjectType, "cannot change materialized view \"%s\"", ref.Name.Name)
 	}
 	table, err := b.names.UserTable(ref, lock.RowExclusive)
+	if err != nil {
+		return destination{}, err
+	}
+	scan, r, err := b.targetScan(table, node, verb)
 	if err == nil {
-		_, err = b.addRules(table, existingRows)
+		err = b.addRulesOf(scan.Tables(), existingRows)
 	}
 	if err != nil {
 		return destination{}, err
 	}
-	b.needRules(table, verb)
-	scan, r := b.queries.From.Scan(table)
+	b.needRules(scan.Tables(), verb)
 	r = known.AsBound(r)
 	b.needForTarget(r, b.names.PathTo(table), verb)
 	from, err := b.queries.From.Alias(scan, r, node.Alias)
 	return destination{scan: scan, scope: &scope.Scope{Namespace: from.Namespace}, known: known}, err
+}
+
+// targetScan returns the scan of a table that is written, with the tables below it that the write reaches.
+func (b *Binder) targetScan(table *schema.Table, name *pg.RangeVar, verb writeVerb) (*plan.Scan, *scope.Relation, error) {
+	reachesChildren := name.Inh
+	if verb == inserting || verb == copying || verb == merging && table.IsPartitioned() {
+		reachesChildren = table.IsPartitioned()
+	}
+	return b.queries.From.ScanNamed(table, &pg.RangeVar{Inh: reachesChildren}, lock.RowExclusive)
 }
 
 func (b *Binder) returning(dest destination, s *scope.Scope, list []*pg.Node) (plan.Returning, error) {
@@ -126,5 +138,6 @@ func (b *Binder) returning(dest destination, s *scope.Scope, list []*pg.Node) (p
 		return plan.Returning{}, err
 	}
 	b.Plan.Result = b.queries.Describe(outputs)
-	return plan.Returning{Columns: dest.scan.Columns, Output: scope.ExprsOf(outputs), Checks: dest.view.checks()}, nil
+	return plan.Returning{Columns: dest.scan.Columns, TableOID: dest.scan.TableOID, Output: scope.ExprsOf(outputs),
+		Checks: dest.view.checks()}, nil
 }

@@ -40,7 +40,7 @@ func (b *Binder) rowsToChange(dest destination, from []*pg.Node, where *pg.Node)
 			return nil, err
 		}
 		rows := b.OptimizeRows(&plan.Lock{Input: input, Target: dest.scan, Mode: lock.ForNoKeyUpdate})
-		dest.scan.Access = plan.Access{Index: dest.scan.Table.Primary(), Row: key}
+		plan.ReadOnly(rows, dest.scan, key)
 		return rows, nil
 	}
 	condition, err := b.exprs.Condition(dest.scope.In("WHERE"), where, "WHERE")

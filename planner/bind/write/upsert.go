@@ -39,7 +39,7 @@ func (b *Binder) onConflict(clause *pg.OnConflictClause, dest destination) (_ *p
 	if slices.ContainsFunc(conflict.Arbiters, func(position int) bool { return dest.scan.Table.Indexes[position].Excludes() }) {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "ON CONFLICT DO UPDATE not supported with exclusion constraints")
 	}
-	if _, err := b.addRules(dest.scan.Table, true); err != nil {
+	if err := b.addRulesOf(dest.scan.Tables(), true); err != nil {
 		return nil, err
 	}
 	excluded := b.NewRow(dest.scan.Table)
@@ -67,8 +67,14 @@ func (b *Binder) onConflict(clause *pg.OnConflictClause, dest destination) (_ *p
 
 // chooseArbiters finds the unique indexes that a conflict target names: all of them if there is none.
 func (b *Binder) chooseArbiters(conflict *plan.OnConflict, clause *pg.InferClause, scan *plan.Scan, s *scope.Scope) (err error) {
-	if clause == nil || clause.Conname != "" {
-		conflict.Arbiters, err = namedArbiters(scan.Table, clause.GetConname())
+	switch {
+	case clause == nil && scan.Table.IsPartitioned():
+		return nil
+	case clause == nil:
+		conflict.Arbiters, err = plan.AllArbiters(scan.Table)
+		return err
+	case clause.Conname != "":
+		conflict.Arbiters, err = b.namedArbiter(scan.Table, clause.Conname)
 		return err
 	}
 	target, err := b.conflictTarget(clause, scan, s)
@@ -95,25 +101,18 @@ func (b *Binder) chooseArbiters(conflict *plan.OnConflict, clause *pg.InferClaus
 	return err
 }
 
-// namedArbiters returns the index of a constraint or, without a name, every unique index and exclusion constraint.
-func namedArbiters(table *schema.Table, name string) ([]int, error) {
-	var arbiters []int
-	for i, index := range table.Indexes {
-		switch {
-		case name != "" && (index.Name != name || !index.Constraint):
-		case index.Deferrable:
-			return nil, plan.ErrDeferrableArbiter()
-		case index.DeclaredUnique() || index.Excludes():
-			arbiters = append(arbiters, i)
-		}
-	}
+// namedArbiter returns the index of a constraint.
+func (b *Binder) namedArbiter(table *schema.Table, name string) ([]int, error) {
+	position := table.IndexNamed(name)
 	switch {
-	case name == "" || arbiters != nil:
-		return arbiters, nil
-	case table.HasConstraint(name):
+	case !table.HasConstraint(name):
+		return nil, sqlerr.New(sqlerr.UndefinedObject, "constraint \"%s\" for table \"%s\" does not exist", name, table.Name.Name)
+	case position < 0 || !table.Indexes[position].Constraint || !b.Catalog.IsValid(table, &table.Indexes[position]):
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "constraint in ON CONFLICT clause has no associated index")
+	case table.Indexes[position].Deferrable:
+		return nil, plan.ErrDeferrableArbiter()
 	}
-	return nil, sqlerr.New(sqlerr.UndefinedObject, "constraint \"%s\" for table \"%s\" does not exist", name, table.Name.Name)
+	return []int{position}, nil
 }
 
 func (b *Binder) conflictTarget(clause *pg.InferClause, scan *plan.Scan, s *scope.Scope) (*plan.ConflictTarget, error) {
@@ -134,7 +133,7 @@ func (b *Binder) conflictTarget(clause *pg.InferClause, scan *plan.Scan, s *scop
 	}
 	target := &plan.ConflictTarget{Keys: keys, Where: where.Conjuncts()}
 	for i, index := range scan.Table.Indexes {
-		if index.DeclaredUnique() {
+		if index.DeclaredUnique() && b.Catalog.IsValid(scan.Table, &index) {
 			candidate := plan.UniqueIndex{IndexRule: indexRule(scan, i), Position: i, Deferrable: index.Deferrable}
 			target.Candidates = append(target.Candidates, candidate)
 		}
@@ -188,6 +187,7 @@ func (b *Binder) withXmax(dest destination, conflict *plan.OnConflict) *scope.Sc
 	}
 	target, xmax := *dest.scope.Relations[0], build.Call(functions.UpsertXmax, updated)
 	target.Columns = append(slices.Clip(target.Columns), scope.Output{Name: "xmax", Expr: xmax})
+	target.TableOID = func() *plan.Expr { return b.TableOID(dest.scan) }
 	target.Unlisted = []*plan.Expr{xmax}
 	b.notes.Same(&target, dest.scope.Relations[0])
 	return &scope.Scope{Namespace: target.Namespace()}

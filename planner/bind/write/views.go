@@ -59,12 +59,12 @@ func (b *Binder) viewTarget(known lookup.Resolved, alias *pg.Alias, verb writeVe
 	}
 	p, err := b.bindUpdatableView(view, verb)
 	if err == nil && p.triggered == nil {
-		_, err = b.addRules(p.scan.Table, existingRows)
+		err = b.addRulesOf(p.scan.Tables(), existingRows)
 	}
 	if err != nil {
 		return destination{}, err
 	}
-	b.needRules(p.scan.Table, verb)
+	b.needRules(p.scan.Tables(), verb)
 	r := &scope.Relation{Name: view.Name.Name, Schema: view.Schema, RowTypeOwner: view, Columns: p.columns}
 	r = known.AsBound(r)
 	b.needForTarget(r, append(b.names.PathTo(view), p.path...), verb)
@@ -142,7 +142,10 @@ func (b *Binder) bindViewBase(node *pg.RangeVar, verb writeVerb) (*updatableView
 			return nil, nil, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "cannot write through a view of materialized view \"%s\"",
 				ref.Name.Name)
 		}
-		p.scan, r = b.queries.From.Scan(object)
+		p.scan, r, err = b.targetScan(object, node, verb)
+		if err != nil {
+			return nil, nil, err
+		}
 	case *schema.View:
 		p, err = b.bindUpdatableView(object, verb)
 		if err != nil {
