@@ -204,11 +204,13 @@ func (r *redefinition) fitRows(f *frame, t *schema.Table, c conversion) error {
 		}
 		return err
 	}
-	return r.rows(f, func() error {
-		if err := fit(); err != nil || !c.updates() {
-			return err
-		}
-		return r.recordUpdate(f, c, t, row.Values)
+	return builder.Pack(func() error {
+		return r.rows(f, func() error {
+			if err := fit(); err != nil || !c.updates() {
+				return err
+			}
+			return r.recordUpdate(f, c, t, row.Values)
+		})
 	})
 }
 

@@ -14,6 +14,8 @@ type Seeker struct {
 	// stored and spilled, which may be nil, stand at or after the last key that was sought.
 	stored, spilled *pebble.Iterator
 	started         bool
+	// seeksLeft is how often skip will seek before it tries to step again.
+	seeksLeft int
 	// hasOwn is set if the transaction may have written to the span.
 	hasOwn bool
 }
@@ -110,13 +112,30 @@ func (s *Seeker) advance(it *pebble.Iterator, target []byte) (key, value []byte,
 	case isSuccessor(target, it.Key()):
 		it.Next()
 	default:
-		it.SeekGE(target)
+		s.skip(it, target)
 	}
 	if !it.Valid() {
 		return nil, nil, readError(it.Error())
 	}
 	value, err = it.ValueAndErr()
 	return it.Key(), value, readError(err)
+}
+
+// skip moves an iterator to a target ahead. While targets have been near, it tries a few steps first, which cost less than a seek.
+func (s *Seeker) skip(it *pebble.Iterator, target []byte) {
+	const steps, seeksAfterMiss = 4, 16
+	if s.seeksLeft > 0 {
+		s.seeksLeft--
+		it.SeekGE(target)
+		return
+	}
+	for range steps {
+		if !it.Next() || bytes.Compare(it.Key(), target) >= 0 {
+			return
+		}
+	}
+	s.seeksLeft = seeksAfterMiss
+	it.SeekGE(target)
 }
 
 // isSuccessor reports whether no key lies between two.

@@ -134,3 +134,6 @@ func resize(account *memory.Account, bytes int) {
 		account.Record(bytes - account.Used())
 	}
 }
+
+// WriteBufferSize returns how much of a transaction's writes may be in memory.
+func (tx *Tx) WriteBufferSize() int { return tx.store.transactionMemory }

@@ -67,6 +67,9 @@ func newQuorum(parts lists, needed int) *quorum {
 
 // seek relies on this: no row before that of the needed-th head can be in enough lists.
 func (q *quorum) seek(target []byte) ([]byte, error) {
+	if len(q.heads) == 1 && q.needed == 1 {
+		return q.heads[0].seek(target)
+	}
 	for len(q.heads) >= q.needed {
 		first := q.heads[0].row
 		if first != nil && bytes.Compare(first, target) >= 0 {

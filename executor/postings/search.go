@@ -31,11 +31,19 @@ func (r *Reader) Each(query terms.Query, visit func(row []byte) error) error {
 	if err != nil {
 		return err
 	}
+	return r.drain(rows, visit)
+}
+
+// drain visits the rows of a list, and closes it.
+func (r *Reader) drain(rows list, visit func(row []byte) error) error {
 	defer rows.close()
 	var next []byte
 	for {
 		row, err := rows.seek(next)
 		if row == nil {
+			return err
+		}
+		if err := r.Step(); err != nil {
 			return err
 		}
 		next = append(next[:0], row...)
@@ -49,7 +57,7 @@ func (r *Reader) Each(query terms.Query, visit func(row []byte) error) error {
 func (r *Reader) open(query terms.Query) (list, error) {
 	switch {
 	case query.Kind == terms.WithTerm || query.Kind == terms.WithKey:
-		return r.openTerm(query)
+		return r.openLeaf(query)
 	case query.Kind != terms.InEnough || query.Needed == 1 && query.Leaves() > terms.MaxParts:
 		return r.gather(query)
 	}
@@ -87,7 +95,10 @@ func (r *Reader) addTo(set *rowSet, query terms.Query) error {
 	case query.Kind == terms.NoRow:
 		return nil
 	case query.Kind == terms.InSpans:
-		return r.Scan(query, set.add)
+		if err := r.Scan(query, set.add); err != nil || !query.Packed {
+			return err
+		}
+		return r.scanRuns(query, set.add)
 	case query.Needed != 1:
 		return r.Each(query, set.add)
 	}
@@ -119,18 +130,35 @@ type termList struct {
 	// key holds the start that all keys have before their row, which is rowAt bytes long.
 	key   []byte
 	rowAt int
+	// value is that of the key which seek last found.
+	value []byte
 }
 
-func (r *Reader) openTerm(query terms.Query) (list, error) {
-	seeker, err := r.View.NewSeeker(storage.PrefixSpan(query.Term))
+func (r *Reader) openLeaf(query terms.Query) (list, error) {
+	entries, err := r.openTerm(query.Term)
 	if err != nil {
 		return nil, err
 	}
-	l := &termList{Seeker: seeker, step: r.Step, key: bytes.Clone(query.Term), rowAt: len(query.Term)}
 	if query.Kind == terms.WithKey {
-		l.rowAt = storage.PrefixLength
+		entries.rowAt = storage.PrefixLength
 	}
-	return l, nil
+	if !query.Packed {
+		return entries, nil
+	}
+	runs, err := r.openRuns(query.Term)
+	if err != nil {
+		entries.close()
+		return nil, err
+	}
+	return newQuorum(lists{entries, runs}, 1), nil
+}
+
+func (r *Reader) openTerm(term []byte) (*termList, error) {
+	seeker, err := r.View.NewSeeker(storage.PrefixSpan(term))
+	if err != nil {
+		return nil, err
+	}
+	return &termList{Seeker: seeker, step: r.Step, key: bytes.Clone(term), rowAt: len(term)}, nil
 }
 
 func (l *termList) seek(target []byte) ([]byte, error) {
@@ -138,10 +166,11 @@ func (l *termList) seek(target []byte) ([]byte, error) {
 		return nil, err
 	}
 	l.key = append(l.key[:l.rowAt], target...)
-	key, _, err := l.Seek(l.key)
+	key, value, err := l.Seek(l.key)
 	if key == nil || err != nil {
 		return nil, err
 	}
+	l.value = value
 	return key[l.rowAt:], nil
 }
 

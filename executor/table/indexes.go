@@ -93,15 +93,20 @@ func (w *Writer) updateIndex(ctx context.Context, position int, old, row Row) er
 		if hasKey(newKeys, key) {
 			continue
 		}
-		if err := w.tx.Write(storage.Write{Key: key, Old: entryValue(old)}); err != nil {
+		if err := w.removeEntry(position, key, entryValue(old)); err != nil {
 			return err
 		}
 	}
+	packs := w.packs(position, row)
 	for _, key := range newKeys {
-		if hasKey(oldKeys, key) {
-			continue
+		switch value := entryValue(row); {
+		case hasKey(oldKeys, key):
+		case packs && w.indexes[position].Packs(key):
+			err = w.packing.Add(key[:len(key)-len(value)], value)
+		default:
+			err = w.tx.Write(storage.Write{Key: key, Value: value})
 		}
-		if err := w.tx.Write(storage.Write{Key: key, Value: entryValue(row)}); err != nil {
+		if err != nil {
 			return err
 		}
 	}

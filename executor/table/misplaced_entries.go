@@ -18,7 +18,7 @@ import (
 // If so, it has searched the whole index for them and deleted them.
 func (w *Writer) removeIfMisplaced(ctx context.Context, position int, row Row, keys ...[]byte) (bool, error) {
 	index := &w.table.Indexes[position]
-	if !index.Computed() || !slices.ContainsFunc(index.Uses(), w.mayChange) {
+	if !w.mayMisplace(position) {
 		return false, nil
 	}
 	for _, key := range keys {
@@ -61,6 +61,12 @@ func (w *Writer) searchEntries(ctx context.Context, index *schema.Index, row Row
 		return context.Cause(ctx)
 	})
 	return keys, err
+}
+
+// mayMisplace reports whether an index could come to give a row other keys.
+func (w *Writer) mayMisplace(position int) bool {
+	index := &w.table.Indexes[position]
+	return index.Computed() && slices.ContainsFunc(index.Uses(), w.mayChange)
 }
 
 // mayChange reports whether something that an index uses could come to mean something else. An extension cannot.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 
+	"github.com/eddydb/eddy/executor/postings"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
@@ -23,13 +24,17 @@ func Verify(view *storage.View, table *schema.Table, env *types.Env, rules Rules
 		return w.verify(view, row, entries)
 	})
 	for i := 1; err == nil && i < len(entries); i++ {
-		err = view.Scan(storage.IDSpan(table.Database, table.Indexes[i].ID), false, func(_, _ []byte) error {
-			entries[i]--
-			if entries[i] < 0 {
-				return fmt.Errorf("index %q has an entry without a row", table.Indexes[i].Name)
+		err = view.Scan(storage.IDSpan(table.Database, table.Indexes[i].ID), false, func(key, value []byte) error {
+			if w.indexes[i].HasRuns() {
+				entries[i] -= postings.Weight(key, value)
+			} else {
+				entries[i]--
 			}
 			return nil
 		})
+		if err == nil && entries[i] != 0 {
+			return fmt.Errorf("index %q has an entry without a row", table.Indexes[i].Name)
+		}
 	}
 	return err
 }
@@ -55,11 +60,11 @@ func (w *Writer) verify(view *storage.View, row Row, entries []int) error {
 		}
 		entries[i] += len(keys)
 		for _, key := range keys {
-			value, err := view.Get(key)
+			found, err := w.hasEntry(view, i, key, entryValue(row))
 			if err != nil {
 				return err
 			}
-			if !bytes.Equal(value, entryValue(row)) {
+			if !found {
 				return fmt.Errorf("index %q lacks the entry of a row", w.table.Indexes[i].Name)
 			}
 		}

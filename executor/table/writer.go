@@ -57,6 +57,8 @@ type Writer struct {
 	exclusive bool
 	// building is set if DDL is rewriting or checking rows that already exist.
 	building bool
+	// packing is nil outside Pack.
+	packing *packing
 	// keepsDuplicates is set if such rows may repeat a key of a Violated index.
 	keepsDuplicates bool
 

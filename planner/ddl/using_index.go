@@ -63,7 +63,8 @@ func (t *indexEdit) checkAdoptable(name string) error {
 	}
 	index := &t.New.Indexes[i]
 	var err *sqlerr.Error
-	switch unusual := slices.IndexFunc(index.Columns, func(c schema.IndexColumn) bool { return c.Descending || c.NullsLow }); {
+	isUnusual := func(c schema.IndexColumn) bool { return c.Descending || c.NullsLow || c.HasPatternClass() }
+	switch unusual := slices.IndexFunc(index.Columns, isUnusual); {
 	case index.Constraint:
 		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "index \"%s\" is already associated with a constraint", name)
 	case !index.Unique:

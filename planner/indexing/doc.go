@@ -6,7 +6,7 @@
 // row's own transaction, so locks, SERIALIZABLE, live queries, replication and backups need not know its method.
 //
 // The rest of the system guarantees that:
-//   - an index has exactly one entry for each distinct key of each row;
+//   - an index has exactly one entry, of its own or in a run, for each distinct key of each row;
 //   - a search returns a row once, however many of its keys it reads;
 //   - a search of an inverted index returns rows in the order of the primary key;
 //   - each row is rechecked against the query's conditions, unless the search is exact.

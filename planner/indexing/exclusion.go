@@ -107,5 +107,5 @@ func (e *Exclusion) Rivals(values []types.Value) terms.Query {
 	key := e.Columns[searched]
 	keyType, _ := e.Table.KeyType(key)
 	test := terms.Test{Operator: key.Excludes, Operand: values[searched], Type: keyType}
-	return e.inverted[searched].Query(&e.context, test).Under(prefix)
+	return e.inverted[searched].Query(&e.context, test).Under(prefix, false)
 }

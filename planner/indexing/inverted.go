@@ -33,6 +33,7 @@ var (
 // inverted has an entry for each term of each column of a row. Its keys are:
 //
 //	column term                 where column is one byte, the position in the index
+//	column|kind term            see runs.go
 //	scopedTag values term       see scope.go
 type inverted struct {
 	method string

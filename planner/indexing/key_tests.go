@@ -208,7 +208,7 @@ func (i Index) Query(ctx *functions.Context, column int, test terms.Test, scope 
 	case i.inverted == nil:
 		return terms.Query{Kind: terms.WithTerm, Term: i.AppendColumn(i.NewKey(), column, test.Operand), Exact: true}
 	case len(scope) > 0:
-		return i.inverted[column].Query(ctx, test).Under(i.scopePrefix(scope))
+		return i.inverted[column].Query(ctx, test).Under(i.scopePrefix(scope), false)
 	}
-	return i.inverted[column].Query(ctx, test).Under(i.columnPrefix(column))
+	return i.inverted[column].Query(ctx, test).Under(i.columnPrefix(column), i.inverted[column].packs())
 }

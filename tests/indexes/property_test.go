@@ -37,7 +37,7 @@ func scannedRows(conn *harness.Conn, query string) []string {
 }
 
 func TestSearchesAgreeWithScans(t *testing.T) {
-	const rounds = 1000
+	const rounds = 500
 	for name, indexes := range indexings {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -2,6 +2,7 @@ package indexes
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -78,6 +79,28 @@ func TestASearchLargerThanMemory(t *testing.T) {
 	expectPlan(t, conn, search, "Index Scan using post_tags_idx")
 	numbered := "SELECT id, row_number() OVER () n FROM (" + search + ") s"
 	conn.ExpectRows("SELECT count(*), count(*) FILTER (WHERE id = n) FROM ("+numbered+") w", "2990|2990")
+}
+
+func TestABuiltIndexFollowsChanges(t *testing.T) {
+	conn := harness.StartEddy(t, harness.WithMemory(server.MinMemory)).Connect(t)
+	conn.MustExec(`CREATE TABLE note (id text PRIMARY KEY, n int, words tsvector);
+		INSERT INTO note SELECT md5(n::text), n, format('all a%s b%s c%s', n % 2, n % 7, n)::tsvector FROM generate_series(1, 6000) n;
+		CREATE INDEX ON note USING gin (words)`)
+	for _, change := range []string{
+		"BEGIN; DELETE FROM note WHERE n % 5 = 0",
+		"UPDATE note SET words = 'a0 b3' WHERE n % 3 = 0; COMMIT",
+		"UPDATE note SET words = 'all a1' WHERE n % 6 = 0",
+		"DELETE FROM note WHERE n % 12 = 0",
+		"ALTER TABLE note ALTER id TYPE text USING reverse(id)", // so that the build meets rows out of order
+	} {
+		conn.MustExec(change)
+		for _, search := range []string{"all", "a0 & b3", "a1 | b2", "all & c12:*", "a:* & c4999"} {
+			query := "SELECT sum(n) FROM note WHERE words @@ '" + search + "'"
+			if got, want := sortedRows(conn, query), scannedRows(conn, query); !slices.Equal(got, want) {
+				t.Errorf("after %s, %s gives %v, want %v", change, search, got, want)
+			}
+		}
+	}
 }
 
 func TestSerializableSeesASearch(t *testing.T) {

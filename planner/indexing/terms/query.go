@@ -13,6 +13,9 @@ type Query struct {
 	// Exact is set if every row in the set passes the conditions that it was made for.
 	Exact bool
 
+	// Packed is set if its terms may have rows in runs too.
+	Packed bool
+
 	Term []byte
 
 	// Spans are ascending and do not overlap. Accept, if not nil, picks among the terms in them.
@@ -171,8 +174,9 @@ func (q Query) simplified() Query {
 	return q
 }
 
-// Under returns q with a prefix before each of its terms.
-func (q Query) Under(prefix []byte) Query {
+// Under returns q with a prefix before each of its terms, and with Packed set as given.
+func (q Query) Under(prefix []byte, packed bool) Query {
+	q.Packed = packed
 	switch q.Kind {
 	case WithTerm:
 		q.Term = slices.Concat(prefix, q.Term)
@@ -188,7 +192,7 @@ func (q Query) Under(prefix []byte) Query {
 	case InEnough:
 		parts := make([]Query, len(q.Parts))
 		for i, part := range q.Parts {
-			parts[i] = part.Under(prefix)
+			parts[i] = part.Under(prefix, packed)
 		}
 		q.Parts = parts
 	}
