@@ -163,6 +163,7 @@ func (tx *Tx) nextSpill() (_ *spilled, err error) {
 
 // spill moves the recent rows, index entries and row changes to disk.
 func (tx *Tx) spill() error {
+	tx.placeAdditions()
 	next, err := tx.nextSpill()
 	if err != nil {
 		return err

@@ -71,6 +71,8 @@ type Tx struct {
 type changes struct {
 	footprint
 	own writeBuffer
+	// additions are not yet in own. A savepoint has none.
+	additions []Write
 	// moved counts the transaction's moves.
 	moved int
 	// spillStores has that of own, and those to which a savepoint may go back.
@@ -156,6 +158,7 @@ func (tx *Tx) statementSnapshot() (*Snapshot, *ReadSet) {
 func (tx *Tx) LatestView() *View { return tx.viewOf(tx.store.Latest(), nil) }
 
 func (tx *Tx) viewOf(snapshot *Snapshot, reads *ReadSet) *View {
+	tx.placeAdditions()
 	if tx.own.spilled != nil {
 		tx.own.spilled.store.refs.Add(1)
 	}
@@ -169,13 +172,22 @@ func (tx *Tx) SetLockTimeout(timeout time.Duration) { tx.owner.Timeout = timeout
 // the transaction saw there.
 func (tx *Tx) Write(w Write) error {
 	tx.writes++
+	if w.Value == nil {
+		tx.placeAdditions()
+	}
+	tx.put(w)
+	return tx.reserveOrSpill()
+}
+
+// put enters a write in the buffer, and counts it in the footprint.
+func (tx *Tx) put(w Write) {
 	if tx.own.recent == nil {
 		tx.own.recent = newWriteTree()
 	}
 	earlier, rewritten := tx.own.recent.SetHint(w, &tx.path)
 	if !rewritten {
 		tx.count(w.Key, w.size())
-		return tx.reserveOrSpill()
+		return
 	}
 	tx.count(w.Key, -earlier.size())
 	if w.Table != 0 && isBulkKey(w.Key) { // the row changes keep the version that is replaced, as the new row and as the old
@@ -188,7 +200,6 @@ func (tx *Tx) Write(w Write) error {
 		tx.own.recent.Set(w)
 		tx.count(w.Key, w.size())
 	}
-	return tx.reserveOrSpill()
 }
 
 // WriteCount changes whenever the transaction writes anything.
@@ -221,6 +232,7 @@ func (tx *Tx) NoteRekeyed(table schema.ID) {
 
 // Savepoint returns the current state.
 func (tx *Tx) Savepoint() Savepoint {
+	tx.placeAdditions()
 	saved := Savepoint{changes: tx.changes, locks: tx.owner.Held(), retained: tx.retainedBySavepoints()}
 	if tx.footprint != tx.memory.savepoint.footprint {
 		saved.retained += savepointOverhead
@@ -260,6 +272,7 @@ func (tx *Tx) Commit() error {
 	if err := tx.recordSkipped(); err != nil {
 		return err
 	}
+	tx.placeAdditions()
 	if tx.own.empty() && len(tx.dropped) == 0 && tx.rowChanges.empty() {
 		return tx.commitMessages()
 	}

@@ -239,6 +239,7 @@ func (tx *Tx) dropStorage(old, object schema.Object) {
 		if old.Head().Temporary() {
 			tx.droppedTemporary++
 		}
+		tx.placeAdditions()
 		tx.own.spilled = tx.own.spilled.without(span)
 		for w := range tx.Writes(span) {
 			tx.own.recent.Delete(w)

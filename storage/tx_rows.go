@@ -9,6 +9,7 @@ import (
 
 // Current returns the latest value of a locked key, whatever the isolation level.
 func (tx *Tx) Current(key []byte) ([]byte, error) {
+	tx.placeAdditions()
 	latest := tx.store.Latest()
 	defer latest.Release()
 	return tx.own.over(latest, key)

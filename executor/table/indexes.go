@@ -101,10 +101,12 @@ func (w *Writer) updateIndex(ctx context.Context, position int, old, row Row) er
 	for _, key := range newKeys {
 		switch value := entryValue(row); {
 		case hasKey(oldKeys, key):
-		case packs && w.indexes[position].Packs(key):
+		case !w.indexes[position].Packs(key):
+			err = w.tx.Write(storage.Write{Key: key, Value: value})
+		case packs:
 			err = w.packing.Add(key[:len(key)-len(value)], value)
 		default:
-			err = w.tx.Write(storage.Write{Key: key, Value: value})
+			err = w.tx.Add(key, value)
 		}
 		if err != nil {
 			return err

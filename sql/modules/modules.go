@@ -3,6 +3,7 @@ package modules
 import (
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/modules/bitstring"
+	"github.com/eddydb/eddy/sql/modules/btreegist"
 	"github.com/eddydb/eddy/sql/modules/citext"
 	"github.com/eddydb/eddy/sql/modules/hstore"
 	"github.com/eddydb/eddy/sql/modules/jsonpath"
@@ -33,6 +34,7 @@ func Add(r *functions.Registry) {
 	textsearch.Add(r)
 	xact.Add(r)
 
+	r.AddExtension("btree_gist", btreegist.Add)
 	r.AddExtension("citext", citext.Add)
 	r.AddExtension("hstore", hstore.Add)
 	r.AddExtension("ltree", ltree.Add)
