@@ -108,6 +108,12 @@ func classIsVisible(ctx *functions.Context, args []types.Value) (types.Value, er
 	return flag(ctx.ExtensionQualifier(extension) == ""), nil
 }
 
+// describeClass names a class that exists, or its family.
+func describeClass(ctx *functions.Context, oid schema.ID) string {
+	class := operatorClasses()[oid-firstOperatorClass]
+	return ctx.ExtensionQualifier(class.Extension) + class.Name + " for access method " + class.method.Name
+}
+
 // upkeepFunctions do work that PostgreSQL's indexes put off. Eddy's put none off, so each only checks its index and reports no pages.
 func upkeepFunctions() []functions.Function {
 	upkeep := func(name string, method *indexing.Method, result *types.Type, more ...*types.Type) functions.Function {

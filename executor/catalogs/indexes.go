@@ -124,7 +124,8 @@ func exclusionDefinition(writer inspect.Writer, table *schema.Table, index *sche
 		return "", err
 	}
 	for i, key := range index.Columns {
-		keys[i] += collateClause(writer.Context, table, key) + keyOptions(writer.Context, index, key) + " WITH " + key.Excludes
+		keys[i] += collateClause(writer.Context, table, key) + keyOptions(writer.Context, index, key) + " WITH " +
+			exclusionSymbol(writer.Context, table, key)
 	}
 	definition := "EXCLUDE USING " + indexing.MethodOf(index).Name + " (" + strings.Join(keys, ", ") + ")" +
 		includeClause(table, index) + parametersClause(index)
@@ -133,6 +134,13 @@ func exclusionDefinition(writer inspect.Writer, table *schema.Table, index *sche
 	}
 	where, err := writer.Condition(table, index.Where)
 	return definition + " WHERE (" + where + ")", err
+}
+
+// exclusionSymbol qualifies the operator of an extension's type, if that is not in the search path.
+func exclusionSymbol(ctx *functions.Context, table *schema.Table, key schema.IndexColumn) string {
+	keyType, _ := table.KeyType(key)
+	qualifier := ctx.ExtensionQualifier(choose(keyType.Element == nil, keyType.Extension, ""))
+	return choose(qualifier == "", key.Excludes, "OPERATOR("+qualifier+key.Excludes+")")
 }
 
 // exclusionOperators returns the OIDs of the operators of an exclusion constraint.

@@ -79,6 +79,10 @@ func describeAddress(ctx *functions.Context, a address) (string, error) {
 		return "operator " + operatorNames.signature(ctx, int64(a.oid)), nil
 	case pgCollation:
 		return "collation " + collationName(ctx, int64(a.oid)), nil
+	case pgOperatorClass:
+		return "operator class " + describeClass(ctx, a.oid), nil
+	case pgOperatorFamily:
+		return "operator family " + describeClass(ctx, a.oid), nil
 	case pgCast:
 		return "cast from " + typeName(ctx, row.oid("castsource")) + " to " + typeName(ctx, row.oid("casttarget")), nil
 	}

@@ -103,6 +103,23 @@ func TestABuiltIndexFollowsChanges(t *testing.T) {
 	}
 }
 
+func TestATransactionSearchesItsOwnEntries(t *testing.T) {
+	conn := harness.StartEddy(t).Connect(t)
+	conn.MustExec(posts + `; CREATE FUNCTION earlier() RETURNS trigger LANGUAGE plpgsql AS $$
+		BEGIN
+			NEW.author := (SELECT count(*) FROM post WHERE tags @> '{7}');
+			RETURN NEW;
+		END $$;
+		CREATE TRIGGER earlier BEFORE INSERT ON post FOR EACH ROW EXECUTE FUNCTION earlier()`)
+	const search = "SELECT count(*) FROM post WHERE tags @> '{7}'"
+	conn.MustExec("BEGIN")
+	conn.ExpectRows("INSERT INTO post SELECT n, 0, '{7}' FROM generate_series(10, 12) n RETURNING author", "0", "1", "2")
+	conn.MustExec("SAVEPOINT s; INSERT INTO post VALUES (13, 0, '{7}'); ROLLBACK TO s")
+	conn.ExpectRows(search, "3")
+	conn.MustExec("INSERT INTO post VALUES (13, 0, '{7}'); TRUNCATE post; INSERT INTO post VALUES (14, 0, '{7}'); COMMIT")
+	conn.ExpectRows(search, "1")
+}
+
 func TestSerializableSeesASearch(t *testing.T) {
 	eddy := harness.StartEddy(t)
 	reader, writer := eddy.Connect(t), eddy.Connect(t)
