@@ -59,11 +59,19 @@ func (w *Writer) unconverted(node *pg.Node, t Type) phrase {
 
 // converted writes an expression with the implicit cast that makes it a t, which may be nil.
 func (w *Writer) converted(node *pg.Node, t *types.Type) phrase {
+	if clause := node.GetCollateClause(); clause != nil && t != nil && t.Collation() != "" { // PostgreSQL casts within COLLATE
+		return w.collated(w.converted(clause.Arg, t), clause)
+	}
 	p, from := w.unconverted(node, plain(t)), w.typeOf(node)
 	if !nameable(from) || !nameable(plain(t)) || types.Same(from.Type, t) && (from.Domain == 0 || w.keepsDomains) {
 		return p
 	}
 	return w.cast(p, from.Type, plain(t))
+}
+
+func (w *Writer) collated(operand phrase, clause *pg.CollateClause) phrase {
+	name := w.Context.Catalog.CollationLabel(w.Collations[clause], w.Context.Database, w.Context.SearchPath)
+	return w.compound(loose, w.operand(operand)+" COLLATE "+name)
 }
 
 func (w *Writer) cast(p phrase, from *types.Type, to Type) phrase {

@@ -30,9 +30,7 @@ func (w *Writer) expr(node *pg.Node) phrase {
 	case *pg.Node_BooleanTest:
 		return w.compound(operation, w.operand(w.condition(n.BooleanTest.Arg))+" "+spelled(n.BooleanTest.Booltesttype.String()))
 	case *pg.Node_CollateClause:
-		arg := w.unconverted(n.CollateClause.Arg, plain(types.Text))
-		name := w.Context.Catalog.CollationLabel(w.Collations[n.CollateClause], w.Context.Database, w.Context.SearchPath)
-		return w.compound(loose, w.operand(arg)+" COLLATE "+name)
+		return w.collated(w.unconverted(n.CollateClause.Arg, plain(types.Text)), n.CollateClause)
 	case *pg.Node_JsonIsPredicate:
 		return w.jsonTest(n.JsonIsPredicate)
 	case *pg.Node_SubLink:
