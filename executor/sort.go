@@ -36,6 +36,15 @@ func sortKeys(keys []plan.SortKey) []sortKey {
 	return resolved
 }
 
+// inNaturalOrder returns the keys for rows whose values have been replaced by their sort keys.
+func inNaturalOrder(keys []sortKey) []sortKey {
+	natural := slices.Clone(keys)
+	for i := range natural {
+		natural[i].order = types.NaturalOrder
+	}
+	return natural
+}
+
 // compareKeys orders two rows that start with keys.
 func compareKeys(keys []sortKey, a, b []types.Value) int {
 	for i, key := range keys {
@@ -94,12 +103,23 @@ func (c *compiler) sort(n *plan.Sort, needed plan.Columns) boundedOperator {
 	by := sortKeys(n.Keys)
 	columns := layoutOf(n.Input, needed)
 	return func(f *frame, first int64, emit func() error) error {
+		// A collation's key takes longer to make than one comparison, which stops early, but far less than the many of a full sort.
+		precomputes := first > minSortBatch && slices.ContainsFunc(by, func(key sortKey) bool { return key.order != types.NaturalOrder })
 		s := sorter{frame: f, keys: by, first: first, dropped: len(keys), memory: f.Memory.Account()}
 		defer s.close()
+		if precomputes {
+			s.keys = inNaturalOrder(by)
+		}
 		row := make([]types.Value, len(keys), len(keys)+len(columns))
 		err := input(f, func() error {
-			if err := keys.into(f, row); err != nil || s.beaten(row) {
+			if err := keys.into(f, row); err != nil {
 				return err
+			}
+			for i := 0; precomputes && i < len(by); i++ {
+				row[i] = by[i].order.SortKey(row[i])
+			}
+			if s.beaten(row) {
+				return nil
 			}
 			return s.add(columns.save(f, row))
 		})

@@ -177,12 +177,10 @@ func qualified(name schema.Name, path []string) string {
 
 // collateClause is empty if the key would have its collation without one.
 func collateClause(ctx *functions.Context, table *schema.Table, key schema.IndexColumn) string {
-	written := table.KeyCollation(key)
-	key.Collation = ""
-	if written.Identity() == table.KeyCollation(key).Identity() {
+	if !table.OverridesCollation(key) {
 		return ""
 	}
-	return " COLLATE " + ctx.Catalog.CollationLabel(written, ctx.Database, ctx.SearchPath)
+	return " COLLATE " + ctx.Catalog.CollationLabel(key.Collation, ctx.Database, ctx.SearchPath)
 }
 
 func keyOptions(ctx *functions.Context, index *schema.Index, key schema.IndexColumn) (options string) {

@@ -63,7 +63,9 @@ func (t *indexEdit) checkAdoptable(name string) error {
 	}
 	index := &t.New.Indexes[i]
 	var err *sqlerr.Error
-	isUnusual := func(c schema.IndexColumn) bool { return c.Descending || c.NullsLow || c.HasPatternClass() }
+	isUnusual := func(c schema.IndexColumn) bool {
+		return c.Descending || c.NullsLow || c.HasPatternClass() || t.New.OverridesCollation(c)
+	}
 	switch unusual := slices.IndexFunc(index.Columns, isUnusual); {
 	case index.Constraint:
 		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "index \"%s\" is already associated with a constraint", name)

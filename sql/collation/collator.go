@@ -27,6 +27,9 @@ var errTooLong = sqlerr.New(sqlerr.ProgramLimitExceeded, "text of more than %d M
 	MaxTextSize>>20).
 	WithHint(`Use COLLATE "C".`)
 
+// usualKeySize is room for the key of a name or a short title.
+const usualKeySize = 256
+
 // endOfLevel sorts before every weight.
 var endOfLevel = []byte{0, 0}
 
@@ -101,7 +104,8 @@ func (c *Collator) Compare(a, b string) int {
 			return order
 		}
 	}
-	return bytes.Compare(c.AppendKey(nil, a), c.AppendKey(nil, b))
+	var x, y [usualKeySize]byte
+	return bytes.Compare(c.AppendKey(x[:0], a), c.AppendKey(y[:0], b))
 }
 
 // AppendKey appends bytes that sort as s does, and that are equal only for equal strings.

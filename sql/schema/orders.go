@@ -25,6 +25,12 @@ func (t *Table) KeyCollation(key IndexColumn) types.Collation {
 	return cmp.Or(key.Collation, inherent, keyType.Collation())
 }
 
+// OverridesCollation reports whether COLLATE has given a key another collation than it would have had.
+func (t *Table) OverridesCollation(key IndexColumn) bool {
+	keyType, inherent := t.KeyType(key)
+	return key.Collation != "" && key.Collation.Identity() != cmp.Or(inherent, keyType.Collation()).Identity()
+}
+
 // sortingOf returns the collation by which a key column sorts. A pattern class sorts by bytes, so that it can serve LIKE.
 func (t *Table) sortingOf(key IndexColumn) (*types.Type, types.Collation) {
 	keyType, inherent := t.KeyType(key)

@@ -146,13 +146,16 @@ var collatedOrders, _ = lru.New[collatedOrderKey, Order](maxCollatedOrders) // w
 // collatedOrder applies a collator to the strings by which a type's own order goes.
 func collatedOrder(base Order, collator *collation.Collator) Order {
 	textOf := func(v Value) string {
-		v = base.sortKey(v)
+		v = base.SortKey(v)
 		if v.kind == KindPadded {
 			return strings.TrimRight(v.Str(), " ")
 		}
 		return v.Str()
 	}
 	return OrderByComparing(
-		func(v Value) Value { return NewString(string(collator.AppendKey(nil, textOf(v)))) },
+		func(v Value) Value {
+			var room [256]byte
+			return NewString(string(collator.AppendKey(room[:0], textOf(v))))
+		},
 		func(a, b Value) int { return collator.Compare(textOf(a), textOf(b)) })
 }

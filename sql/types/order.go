@@ -29,8 +29,8 @@ func OrderByComparing(sortKey func(Value) Value, compare func(a, b Value) int) O
 	return Order{&customOrder{sortKey, compare}}
 }
 
-// sortKey returns what stands for v, which may be NULL, in NaturalOrder.
-func (o Order) sortKey(v Value) Value {
+// SortKey returns what stands for v, which may be NULL, in NaturalOrder.
+func (o Order) SortKey(v Value) Value {
 	if o.custom == nil || v.IsNull() {
 		return v
 	}
@@ -70,7 +70,7 @@ func listOrder(orderAt func(position int) Order) Order {
 		list := v.List()
 		keys := make([]Value, len(list.Items))
 		for i, item := range list.Items {
-			keys[i] = orderAt(i).sortKey(item)
+			keys[i] = orderAt(i).SortKey(item)
 		}
 		return NewList(List{Items: keys, Dims: list.Dims})
 	}

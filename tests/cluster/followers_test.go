@@ -39,6 +39,8 @@ func TestFollowersReadWhatWasAcknowledged(t *testing.T) {
 	follower.MustExec("ROLLBACK; BEGIN ISOLATION LEVEL SERIALIZABLE; TABLE t0; COMMIT; LISTEN c")
 	follower.ExpectRows("SELECT pg_is_in_recovery(), current_setting('transaction_read_only')", "t|on")
 	db.ExpectRows("SELECT pg_is_in_recovery(), current_setting('transaction_read_only')", "f|off")
+	follower.AwaitRows("SELECT pg_last_wal_replay_lsn() >= '"+db.Value("SELECT pg_current_wal_lsn()")+"'", "t")
+	follower.ExpectError("55000", "SELECT pg_current_wal_lsn()")
 	db.MustExec("UNLISTEN *; LISTEN other; NOTIFY c, 'hello'")
 	if heard, err := follower.WaitForNotification(t.Context()); err != nil || heard.Payload != "hello" {
 		t.Errorf("the follower heard %v, %v", heard, err)
