@@ -209,7 +209,8 @@ func (fk foreignKey) forbid(ctx context.Context, keys *Keys, newError func(forei
 	if len(keys.list) == 0 {
 		return nil
 	}
-	return fk.children(ctx, keys, lock.ForKeyShare, func(_ Row, change KeyChange) error { return newError(fk, change.Key) })
+	refuse := func(_ Row, change KeyChange) error { return newError(fk, change.Key) }
+	return fk.children(ctx, fk.tx.Catalog(), keys, lock.ForKeyShare, refuse)
 }
 
 // verify checks, now or at the commit, that each of keys has a parent or no child.

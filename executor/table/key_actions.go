@@ -123,7 +123,7 @@ func (s *Statement) act(ctx context.Context, fk foreignKey, gone *Keys, action s
 	if err != nil {
 		return err
 	}
-	err = fk.children(ctx, gone, lock.ForNoKeyUpdate, func(child Row, change KeyChange) error {
+	err = fk.children(ctx, s.Catalog, gone, lock.ForNoKeyUpdate, func(child Row, change KeyChange) error {
 		if err := s.Tx.CheckUnchanged(child.Key, child.Stored); err != nil {
 			return err
 		}

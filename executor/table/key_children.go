@@ -30,8 +30,10 @@ type childSearch struct {
 }
 
 // children visits the latest version of each row that has one of keys, locked in mode. It finds them all first, since
-// a visit may move a row to another partition.
-func (fk foreignKey) children(ctx context.Context, keys *Keys, mode lock.Mode, visit func(Row, KeyChange) error) error {
+// a visit may move a row to another partition. Each Row has its Table as catalog defines it.
+func (fk foreignKey) children(
+	ctx context.Context, catalog *schema.Catalog, keys *Keys, mode lock.Mode, visit func(Row, KeyChange) error,
+) error {
 	if err := fk.tx.LockTable(ctx, fk.Child.ID, lock.RowShare); err != nil {
 		return err
 	}
@@ -41,7 +43,7 @@ func (fk foreignKey) children(ctx context.Context, keys *Keys, mode lock.Mode, v
 			fk.tx.Unreserve(s.reserved)
 		}
 	}()
-	for _, table := range fk.tx.Catalog().Leaves(fk.Child) {
+	for _, table := range catalog.Leaves(fk.Child) {
 		s := &childSearch{foreignKey: fk, table: table, keys: keys, decoder: storage.NewRowDecoder(table, table.OrdinalsIn(fk.Child))}
 		searches = append(searches, s)
 		if err := s.lockCandidates(ctx, mode); err != nil {

@@ -64,6 +64,9 @@ func (t *tableEdit) partitionColumn(element *pg.PartitionElem, strategy schema.S
 				WithDetail("Column \"%s\" is a generated column.", column.Name).At(int(element.Location))
 		}
 	}
+	if e.Type.IsComposite() { // whose fields may change under the stored bounds
+		return key, sqlerr.Unsupported("a composite type in a partition key").At(int(element.Location))
+	}
 	key.Type.Type = e.Type
 	if err := checkPartitionClass(element.Opclass, e.Type); err != nil {
 		return key, err

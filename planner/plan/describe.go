@@ -110,10 +110,7 @@ func Label(node Node) string {
 	case *TransitionScan:
 		return "Named Tuplestore Scan on " + n.Name
 	case *Append:
-		if n.Pruning != nil {
-			return "Pruned Append on " + n.Scan.Table.Name.Name
-		}
-		return "Append on " + n.Scan.Table.Name.Name
+		return appendLabel(n)
 	case *Lookup:
 		return "Hash Lookup"
 	case *Subplan:
@@ -133,6 +130,17 @@ func Label(node Node) string {
 		return [...]string{UnionAll: "Append", IntersectAll: "Intersect", ExceptAll: "Except"}[n.Kind]
 	}
 	return strings.TrimPrefix(fmt.Sprintf("%T", node), "*plan.")
+}
+
+func appendLabel(n *Append) string {
+	text := "Append"
+	if n.Pruning != nil {
+		text = "Pruned " + text
+	}
+	if n.Reverse {
+		text += " Backward"
+	}
+	return text + " on " + n.Scan.Table.Name.Name
 }
 
 func scanLabel(n *Scan) string {

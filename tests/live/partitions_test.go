@@ -43,3 +43,19 @@ func TestSubscriptionFollowsPartitionsAndChildren(t *testing.T) {
 		}
 	}
 }
+
+func TestPartitionsOutliveARestart(t *testing.T) {
+	f := start(t, `CREATE TYPE mood AS ENUM ('sad', 'fine'); CREATE TABLE p (m mood, id int) PARTITION BY RANGE (m);
+		CREATE TABLE low PARTITION OF p FOR VALUES FROM (MINVALUE) TO ('fine');
+		CREATE TABLE high PARTITION OF p DEFAULT PARTITION BY HASH (m);
+		CREATE TABLE whole PARTITION OF high FOR VALUES WITH (MODULUS 1, REMAINDER 0)`, failOnFallback(t))
+	const query = "SELECT id FROM p WHERE m < 'fine'"
+	f.MustExec("SUBSCRIBE (group = 'g') " + query)
+	f.restart()
+	f.MustExec("ALTER TYPE mood ADD VALUE 'so-so' BEFORE 'fine'")
+	f.ExpectRows("INSERT INTO p VALUES ('so-so', 1), ('fine', 2) RETURNING tableoid::regclass", "low", "whole")
+	f.ExpectRows("SELECT pg_get_expr(relpartbound, oid) FROM pg_class WHERE relname = 'low'", "FOR VALUES FROM (MINVALUE) TO ('fine')")
+	r := newReplica(t)
+	r.apply(f.fetch("GROUP 'g'"))
+	f.expectFresh(r, query, 1)
+}
