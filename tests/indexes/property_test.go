@@ -51,7 +51,8 @@ func TestSearchesAgreeWithScans(t *testing.T) {
 				}
 				conn.MustExec(g.write())
 				query := g.of("SELECT shop * 100 + id", "SELECT shop * 100 + id", "SELECT count(*)") + " FROM item WHERE " + g.condition(2)
-				if got, want := sortedRows(conn, query), scannedRows(conn, query); !slices.Equal(got, want) {
+				got, want := sortedRows(conn, query), scannedRows(conn, query)
+				if !slices.Equal(got, want) {
 					t.Fatalf("%s\ngives %v, want %v", query, got, want)
 				}
 				if strings.Contains(fmt.Sprint(conn.Rows("EXPLAIN "+query)), "_idx") {

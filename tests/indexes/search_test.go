@@ -96,7 +96,8 @@ func TestABuiltIndexFollowsChanges(t *testing.T) {
 		conn.MustExec(change)
 		for _, search := range []string{"all", "a0 & b3", "a1 | b2", "all & c12:*", "a:* & c4999"} {
 			query := "SELECT sum(n) FROM note WHERE words @@ '" + search + "'"
-			if got, want := sortedRows(conn, query), scannedRows(conn, query); !slices.Equal(got, want) {
+			got, want := sortedRows(conn, query), scannedRows(conn, query)
+			if !slices.Equal(got, want) {
 				t.Errorf("after %s, %s gives %v, want %v", change, search, got, want)
 			}
 		}
