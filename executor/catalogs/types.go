@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/eddydb/eddy/planner/indexing"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
@@ -23,7 +24,7 @@ func storageOf(t *types.Type) cells {
 }
 
 var builtinTypes = sync.OnceValue(func() []*types.Type {
-	list := append(slices.Clone(types.Builtin()), types.TID, types.TID.Array)
+	list := append(slices.Clone(types.Builtin()), types.TID, types.TID.Array, indexing.AnyRange, indexing.AnyMultirange)
 	for _, t := range types.StandIns {
 		isRowArray := t.Name[0] == '_' // which is listed with its catalog
 		if types.ByOID(t.OID) == nil && !isRowArray {

@@ -46,14 +46,15 @@ func (l *classList) addEach(pattern, typeNames string, class OperatorClass) {
 	}
 }
 
-// rangePlaceholders stand for PostgreSQL's pseudo-types, which only pg_opclass needs.
-var rangePlaceholders = map[string]*types.Type{
-	"anyrange":      {OID: 3831, Name: "anyrange"},
-	"anymultirange": {OID: 4537, Name: "anymultirange"},
-}
+// AnyRange and AnyMultirange are pseudo-types that only operator classes take.
+var (
+	AnyRange      = types.Define(types.Type{OID: 3831, Name: "anyrange", Category: types.CategoryPseudo})
+	AnyMultirange = types.Define(types.Type{OID: 4537, Name: "anymultirange", Category: types.CategoryPseudo})
+)
 
 func typeNamed(name string) *types.Type {
-	t := cmp.Or(types.ByName(name), types.OfExtension(name), rangePlaceholders[name])
+	placeholders := map[string]*types.Type{AnyRange.Name: AnyRange, AnyMultirange.Name: AnyMultirange}
+	t := cmp.Or(types.ByName(name), types.OfExtension(name), placeholders[name])
 	if t == nil {
 		panic("indexing: an operator class is for the unknown type " + name)
 	}
