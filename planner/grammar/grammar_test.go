@@ -128,8 +128,9 @@ func (s *findings) note(file *ast.File, info *gotypes.Info) {
 			}
 		case *ast.SelectorExpr:
 			for _, prefix := range []string{"Node_", "Get"} {
-				if kind, isNode := strings.CutPrefix(n.Sel.Name, prefix); isNode && descriptorOf(kind) != nil &&
-					strings.HasSuffix(kind, "Stmt") {
+				kind, isNode := strings.CutPrefix(n.Sel.Name, prefix)
+				kind = strings.Replace(kind, "Tsconfiguration", "TSConfiguration", 1) // as its message is named
+				if isNode && descriptorOf(kind) != nil && strings.HasSuffix(kind, "Stmt") {
 					s.statements = append(s.statements, kind)
 				}
 			}
@@ -193,8 +194,8 @@ func TestEveryAcceptedFieldIsRead(t *testing.T) {
 
 func TestEveryAcceptedOptionIsNamed(t *testing.T) {
 	// The session takes these as the settings of their names, and FORCE is the only option of its statement.
-	// A moving aggregate's are read as the others with a prefix. Those of an extension that exists have no effect.
-	passedOn := strings.Fields(transactionOptionNames + " force mfinalfunc_extra mfinalfunc_modify new_version cascade")
+	// A moving aggregate's are read as the others with a prefix. No extension needs another, so CASCADE has no effect.
+	passedOn := strings.Fields(transactionOptionNames + " force mfinalfunc_extra mfinalfunc_modify cascade")
 	s := sourceOfPlanner(t)
 	for place, options := range optionLists {
 		for option := range strings.FieldsSeq(options) {

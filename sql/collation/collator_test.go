@@ -95,7 +95,8 @@ func TestVersionCoversKeys(t *testing.T) {
 			t.Errorf("%s: %v", builtin.Name, err)
 		}
 	}
-	if got, want := fmt.Sprintf("%s %.8x", Version, digest.Sum(nil)), "23.15.0.0.1 49b0962484e7e1d0"; got != want {
+	const want = "23.15.0.0.1 49b0962484e7e1d0"
+	if got := fmt.Sprintf("%s %.8x", Version, digest.Sum(nil)); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -99,7 +99,8 @@ func TestCollatedQueriesAgreeWithThePlainestPlan(t *testing.T) {
 					continue
 				}
 				f.expectInOrder(r.rows[id], query)
-				if got, want := f.Rows(query), plain.Rows(query); !slices.EqualFunc(got, want, slices.Equal) {
+				got, want := f.Rows(query), plain.Rows(query)
+				if !slices.EqualFunc(got, want, slices.Equal) {
 					t.Fatalf("%s:\n got %v\nwant %v", query, got, want)
 				}
 			}

@@ -24,11 +24,14 @@ func (b *CallBinder) bindRows(s *scope.Scope, node *pg.FuncCall, args arguments,
 	for _, i := range positions {
 		if args.match != nil {
 			args.exprs[i], err = b.BindToward(s, rows[i], parameterType(args.match, i), functions.Implicit)
-		} else if args.exprs[i], err = b.Bind(s, rows[i]); err == nil {
-			args.Args[i] = args.exprs[i].Type
+		} else {
+			args.exprs[i], err = b.Bind(s, rows[i])
 		}
 		if err != nil {
 			return arguments{}, err
+		}
+		if args.match == nil {
+			args.Args[i] = args.exprs[i].Type
 		}
 	}
 	return args, nil
