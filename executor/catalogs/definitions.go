@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	_ "github.com/eddydb/eddy/sql/modules/lsn" // defines pg_lsn, the type of some columns
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 )

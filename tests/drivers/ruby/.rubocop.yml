@@ -1,0 +1,10 @@
+AllCops:
+  NewCops: enable
+  SuggestExtensions: false
+
+Layout/LineLength:
+  Max: 140
+
+# A migration lists a whole schema in one method.
+Metrics:
+  Enabled: false
