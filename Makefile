@@ -15,6 +15,7 @@ endif
 DEBIAN_PACKAGES := postgresql psql=postgresql-client pgbouncer \
 	python3-psycopg2 python3-psycopg python3-psycopg-pool python3-asyncpg python3-sqlalchemy python3-alembic python3-django python3-flake8 \
 	javac=default-jdk-headless libpostgresql-jdbc-java libhikaricp-java libslf4j-java node=nodejs npm=npm chromium \
+	ruby ruby-activerecord ruby-pg rubocop postgresql-15-pgtap \
 	mypy cargo=cargo cargo-clippy=rust-clippy rustfmt=rustfmt librust-tokio-postgres-dev
 NODE_MODULES := tests/drivers/node/node_modules/.package-lock.json
 NODE_BIN := tests/drivers/node/node_modules/.bin
@@ -78,6 +79,7 @@ lint: linter
 lint-drivers: linter test-tools
 	cd tests/drivers/go && "$(CURDIR)/$(GOLANGCI_LINT)" run
 	cd tests/drivers/python && /usr/bin/python3 -m flake8
+	cd tests/drivers/ruby && rubocop --cache false
 	$(NODE_BIN)/eslint --config tests/drivers/node/eslint.config.js --max-warnings 0 tests/drivers/node clients/js wire/web/console
 	$(NODE_BIN)/tsc --project tests/drivers/node
 	javac -Xlint:all,-path -Werror -cp /usr/share/java/HikariCP.jar -d bin/classes tests/drivers/java/*.java

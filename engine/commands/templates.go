@@ -141,6 +141,10 @@ func (c *templateCopier) renumberRows(from, to *schema.Table) error {
 		return sqlerr.Unsupported("copying table %s, which has both an object identifier type and a partial or expression index",
 			to.Name.Name)
 	}
+	namesObjects := func(key schema.PartitionColumn) bool { return lookup.MayNameObjects(key.Type.Type) }
+	if to.IsPartitioned() && slices.ContainsFunc(to.Partitioning.Columns, namesObjects) {
+		return sqlerr.Unsupported("copying table %s, which is partitioned by an object identifier type", to.Name.Name)
+	}
 	decoder := storage.NewWholeRowDecoder(from)
 	builder := table.NewBuilder(c.tx, to, c.Request.Env, nil)
 	row := make([]types.Value, len(from.Columns))

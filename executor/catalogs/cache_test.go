@@ -3,8 +3,11 @@ package catalogs
 import (
 	"fmt"
 	"slices"
+	"sync"
 	"testing"
 
+	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/modules"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 )
@@ -16,7 +19,11 @@ func tableIn(namespace string, id schema.ID) *schema.Table {
 	return table
 }
 
+// installModules registers the types that some catalogs' columns have.
+var installModules = sync.OnceFunc(func() { functions.Install(modules.Add) })
+
 func TestChangeComputesOnlyItsOwnRows(t *testing.T) {
+	installModules()
 	objects := slices.Concat(schema.Initial(), Builtin())
 	for i := range schema.ID(100) {
 		objects = append(objects, tableIn(schema.Public, schema.FirstUserID+2*i))

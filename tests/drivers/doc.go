@@ -1,6 +1,7 @@
 // Package drivers runs a small program for each driver and ORM. A program migrates a schema, uses
 // parameters, transactions and introspection, and then, through the driver's own pool, subscribes,
 // waits in a fetch for another connection's write and for a task's, and checks every result.
+// The programs for pg-boss and pgTAP use only those packages' own features.
 //
 // A program finds its server in PGHOST and its like, or in DATABASE_URL, logs in as an ordinary role
 // with a password, and prints "ok" last. Its argument says what the server is:

@@ -34,9 +34,25 @@ func TestPython(t *testing.T) {
 
 func TestNode(t *testing.T) {
 	t.Parallel()
-	for _, driver := range []string{"pg", "postgres", "knex", "drizzle"} {
+	for _, driver := range []string{"pg", "postgres", "knex", "drizzle", "typeorm", "sequelize", "kysely", "pg-boss"} {
 		onEachTarget(t, driver, "node", "node", "with-"+driver+".js")
 	}
+}
+
+func TestPrisma(t *testing.T) {
+	t.Parallel()
+	onEachTarget(t, "prisma", "node", "node", "with-prisma.js")
+}
+
+func TestRuby(t *testing.T) {
+	t.Parallel()
+	onEachTarget(t, "activerecord", "ruby", "/usr/bin/ruby", "with_active_record.rb")
+}
+
+func TestPgTAP(t *testing.T) {
+	t.Parallel()
+	// The shell takes the argument, which psql would read as a database's name.
+	onEachTarget(t, "pgtap", "pgtap", "sh", "-c", "psql --no-psqlrc --quiet --file=with_pgtap.sql")
 }
 
 func TestJava(t *testing.T) {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { PrismaPg } from '@prisma/adapter-pg'
 import { live, target } from './check.js'
 
@@ -11,25 +11,14 @@ const schemaPath = `${project}/schema.prisma`
 
 function prisma(...args) {
   const env = { ...process.env, HOME: project, PROJECT: project, CHECKPOINT_DISABLE: '1' }
-  return execFileSync('node_modules/.bin/prisma', [...args, '--config=prisma/prisma.config.js'], { env, encoding: 'utf8' })
+  return execFileSync('node_modules/.bin/prisma', [...args, '--config=prisma/prisma.config.js'], { env, encoding: 'utf8', stdio: 'pipe' })
 }
 
-// Does what "migrate dev" does, without its shadow database.
-function migrate(name, schema) {
-  const from = existsSync(schemaPath) ? `--from-schema-datamodel=${project}/before.prisma` : '--from-empty'
-  writeFileSync(schemaPath, schema)
-  mkdirSync(`${project}/migrations/${name}`, { recursive: true })
-  const script = `${project}/migrations/${name}/migration.sql`
-  prisma('migrate', 'diff', from, `--to-schema-datamodel=${schemaPath}`, '--script', `--output=${script}`)
-  assert.match(prisma('migrate', 'deploy'), /successfully applied/)
-  writeFileSync(`${project}/before.prisma`, schema)
-}
-
-const schema = readFileSync('prisma/schema.prisma', 'utf8')
-migrate('1_create', schema.replace('Decimal(8, 2)', 'Decimal(6, 2)').replace('  cloth\n', '  cloth\n  vellum\n').replace(/.*added .*\n/, ''))
-migrate('2_revise', schema)
+cpSync('prisma', project, { recursive: true })
+assert.match(prisma('migrate', 'deploy'), /successfully applied/)
 
 // Introspection gives the models back, starting from none.
+const schema = readFileSync(schemaPath, 'utf8')
 writeFileSync(schemaPath, schema.slice(0, schema.indexOf('model')))
 prisma('db', 'pull')
 assert.equal(readFileSync(schemaPath, 'utf8'), schema)

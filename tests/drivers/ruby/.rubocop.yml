@@ -1,4 +1,5 @@
 AllCops:
+  TargetRubyVersion: 3.1
   NewCops: enable
   SuggestExtensions: false
 
