@@ -23,6 +23,10 @@ func (r *redefinition) refill(f *frame, view *schema.Table) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
+	if !f.tx.Captures(view) {
+		f.tx.SkipRecording(view.ID)
+		return count, nil
+	}
 	return count, f.tx.RecordRows(view)
 }
 

@@ -13,7 +13,7 @@ const (
 	ShareUpdateExclusive                  // VACUUM, ANALYZE, and DDL that lets writers go on
 	Share                                 // only LOCK
 	ShareRowExclusive                     // DDL that lets readers go on
-	Exclusive                             // only LOCK
+	Exclusive                             // REFRESH CONCURRENTLY
 	AccessExclusive                       // all other DDL
 )
 
