@@ -92,7 +92,7 @@ func (v version) parentConstraint(c constraint) schema.ID {
 	return 0
 }
 
-// The kinds of dependency that a partition's index has on its parent index and on its own table.
+// The kinds of dependency that a partition's index, constraint or trigger has on its parent's, and on its own table.
 const partitionPrimary, partitionSecondary = 'P', 'S'
 
 func (d dependencies) ofHierarchy(table *schema.Table) {
@@ -101,10 +101,19 @@ func (d dependencies) ofHierarchy(table *schema.Table) {
 		d.add(self, address{class: pgClass, oid: parent}, choose(table.IsPartition(), automatic, normal))
 	}
 	d.uses(self, table.Partitioning.Uses()...)
-	for _, index := range table.Indexes {
-		if index.Parent != 0 {
-			d.add(address{class: pgClass, oid: index.OID()}, address{class: pgClass, oid: index.Parent}, partitionPrimary)
-			d.add(address{class: pgClass, oid: index.OID()}, self, partitionSecondary)
+	addPart := func(class, oid, parent schema.ID) {
+		if parent != 0 {
+			d.add(address{class: class, oid: oid}, address{class: class, oid: parent}, partitionPrimary)
+			d.add(address{class: class, oid: oid}, self, partitionSecondary)
 		}
+	}
+	for _, index := range table.Indexes {
+		addPart(pgClass, index.OID(), index.Parent)
+	}
+	for _, c := range d.constraintsOf(table) {
+		addPart(pgConstraint, c.oid, d.parentConstraint(c))
+	}
+	for _, trigger := range table.Triggers {
+		addPart(pgTrigger, trigger.ID, trigger.CopyOf)
 	}
 }

@@ -73,11 +73,14 @@ func (t *indexEdit) reserveOIDs() (err error) {
 // matches reports whether one of the table's indexes can be attached to one of its parent's. As in PostgreSQL, directions may differ.
 func (t *indexEdit) matches(own *schema.Index, parent *schema.Table, original *schema.Index) bool {
 	sameKey := func(key, other schema.IndexColumn) bool {
-		if t.New.KeyCollation(key) != parent.KeyCollation(other) || key.Class != other.Class ||
+		if key.Class != other.Class ||
 			!t.sameExpression(key.Expression, parent, other.Expression) {
 			return false
 		}
-		return key.Expression != nil || key.ID == t.New.ColumnLike(parent, other.ID)
+		if key.Expression != nil { // whose type is not recorded until the statement ends
+			return key.Collation == other.Collation
+		}
+		return key.ID == t.New.ColumnLike(parent, other.ID) && t.New.KeyCollation(key) == parent.KeyCollation(other)
 	}
 	return own.Method == original.Method && !own.Excludes() && own.DeclaredUnique() == original.DeclaredUnique() &&
 		own.Deferrable == original.Deferrable &&
