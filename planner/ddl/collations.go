@@ -173,11 +173,11 @@ func (d collationDefiner) refresh(name []*pg.Node) error {
 
 func (d collationDefiner) refreshVersion(old *schema.Collation) error {
 	version := old.Locale.Version()
-	switch {
-	case version == old.Version:
+	switch version {
+	case old.Version:
 		d.Notice(sqlerr.SuccessfulCompletion, "version has not changed")
 		return nil
-	case version == "":
+	case "":
 		return sqlerr.New(sqlerr.InvalidObjectDefinition, "invalid collation version change")
 	}
 	d.Notice(sqlerr.SuccessfulCompletion, "changing version from %s to %s", old.Version, version)

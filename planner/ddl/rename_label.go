@@ -43,7 +43,7 @@ func (d *typeDefiner) renameLabel(enum *schema.Enum, from string, to types.Label
 			rewritten = r.withBound(rewritten.(*schema.Table))
 		}
 		switch {
-		case rewritten == object && !(isTable && slices.ContainsFunc(table.Columns, r.holdsLabels)):
+		case rewritten == object && (!isTable || !slices.ContainsFunc(table.Columns, r.holdsLabels)):
 			continue
 		case isTable:
 			tables = append(tables, table.ID)

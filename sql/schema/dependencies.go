@@ -51,9 +51,8 @@ func UsedBy(object Object) (ids []ID) {
 	var checks []Check
 	switch object := object.(type) {
 	case *Table:
-		ids = object.DependsOn()
+		ids = slices.Concat(object.DependsOn(), object.Partitioning.Uses())
 		checks = object.Checks
-		ids = object.Partitioning.Uses()
 		for _, index := range object.Indexes {
 			ids = append(ids, index.Uses()...)
 		}
