@@ -38,7 +38,7 @@ func (c *compiler) define(s *plan.Define) body {
 			return 0, err
 		}
 		if len(changes) > 0 {
-			showRoutines(f, s.Objects)
+			showDefinitions(f, s.Objects)
 		}
 		if err := logDepartures(f, changes); err != nil {
 			return 0, err

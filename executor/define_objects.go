@@ -112,12 +112,13 @@ func (r *redefinition) load(f *frame) (int64, error) {
 	return count, f.finishWrites()
 }
 
-// showRoutines lets the bodies that run in the rest of a statement call the routines that it has defined.
+// showDefinitions lets what runs in the rest of a statement use the routines and text search configurations that it has defined.
 // An index that is built anew would otherwise get the keys of the old ones.
-func showRoutines(f *frame, changes []plan.ObjectChange) {
+func showDefinitions(f *frame, changes []plan.ObjectChange) {
 	for _, change := range changes {
-		if routine, ok := change.New.(*schema.Routine); ok {
-			f.view.Catalog = f.view.Catalog.With(schema.Change{ID: routine.ID, Object: routine})
+		switch change.New.(type) {
+		case *schema.Routine, *schema.SearchConfiguration:
+			f.view.Catalog = f.view.Catalog.With(schema.Change{ID: change.New.Head().ID, Object: change.New})
 			f.Context.Catalog = f.view.Catalog
 		}
 	}

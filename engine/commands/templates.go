@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/eddydb/eddy/executor/table"
-	"github.com/eddydb/eddy/planner/bind/lookup"
 	"github.com/eddydb/eddy/planner/ddl"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/schema"
@@ -106,7 +105,7 @@ func (c *templateCopier) copyPositions() error {
 }
 
 func (c *templateCopier) copyRows(from, to *schema.Table) error {
-	if slices.ContainsFunc(from.Columns, func(column schema.Column) bool { return lookup.MayNameObjects(column.Type.Type) }) {
+	if slices.ContainsFunc(from.Columns, func(column schema.Column) bool { return c.Renumbers(column.Type.Type) }) {
 		return c.renumberRows(from, to)
 	}
 	for _, id := range from.Storage() {
@@ -141,7 +140,7 @@ func (c *templateCopier) renumberRows(from, to *schema.Table) error {
 		return sqlerr.Unsupported("copying table %s, which has both an object identifier type and a partial or expression index",
 			to.Name.Name)
 	}
-	namesObjects := func(key schema.PartitionColumn) bool { return lookup.MayNameObjects(key.Type.Type) }
+	namesObjects := func(key schema.PartitionColumn) bool { return c.Renumbers(key.Type.Type) }
 	if to.IsPartitioned() && slices.ContainsFunc(to.Partitioning.Columns, namesObjects) {
 		return sqlerr.Unsupported("copying table %s, which is partitioned by an object identifier type", to.Name.Name)
 	}
@@ -160,7 +159,7 @@ func (c *templateCopier) renumberRows(from, to *schema.Table) error {
 
 func (c *templateCopier) renumberValue(t *types.Type, v types.Value) types.Value {
 	switch {
-	case v.IsNull() || !lookup.MayNameObjects(t):
+	case v.IsNull() || !c.Renumbers(t):
 		return v
 	case t.Element != nil:
 		array, _ := v.List().Map(func(item types.Value) (types.Value, error) { return c.renumberValue(t.Element, item), nil })

@@ -185,7 +185,31 @@ func (d searchDefiner) remap(c *schema.SearchConfiguration, stmt *pg.AlterTSConf
 		c.Extension = extension.ID
 	}
 	d.rebuildIndexesUsing(c)
+	d.rebuildIndexesThatChoose()
 	return nil
+}
+
+// rebuildIndexesThatChoose has the indexes built anew in which a column may choose the configuration, as in to_tsvector(language, body).
+func (d searchDefiner) rebuildIndexesThatChoose() {
+	chooses := func(column schema.Column) bool { return holdsConfigurations(column.Type.Type) }
+	for _, object := range d.Catalog.PermanentObjects(d.Database) {
+		table, isTable := object.(*schema.Table)
+		if !isTable || !slices.ContainsFunc(table.Columns, chooses) {
+			continue
+		}
+		for i := range table.Indexes {
+			if table.Indexes[i].Computed() {
+				d.editLocked(table, lock.AccessExclusive).New.Indexes[i].Rebuild()
+			}
+		}
+	}
+}
+
+// holdsConfigurations reports whether a value of t can hold a regconfig.
+func holdsConfigurations(t *types.Type) bool {
+	return t.Innermost() == textsearch.ConfigurationType.Type || slices.ContainsFunc(t.Innermost().Fields, func(field types.Field) bool {
+		return holdsConfigurations(field.Type.Type)
+	})
 }
 
 // tokenKinds returns their numbers. Without any alias, that is all of them.

@@ -9,12 +9,15 @@ import (
 	"github.com/eddydb/eddy/planner/bind/lookup"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/schema"
+	"github.com/eddydb/eddy/sql/types"
 )
 
 // TemplateCopy is the objects of a database, and what they are in a copy of it.
 type TemplateCopy struct {
 	Originals, Copies []schema.Object
 	IDs               schema.Renumbering
+	// hasConfigurations is set if the database has text search configurations of its own.
+	hasConfigurations bool
 }
 
 var wholeNumber = regexp.MustCompile(`\b\d+\b`)
@@ -23,6 +26,7 @@ var wholeNumber = regexp.MustCompile(`\b\d+\b`)
 // It leaves out what serves subscriptions, sinks and tasks, which are not copied.
 func CopyTemplate(request build.Request, database schema.ID) (*TemplateCopy, error) {
 	c := &TemplateCopy{IDs: schema.Renumbering{request.Database: database}}
+	c.hasConfigurations = len(request.Catalog.SearchConfigurations(request.Database)) > 0
 	c.Originals = slices.DeleteFunc(request.Catalog.PermanentObjects(request.Database), func(object schema.Object) bool {
 		switch object.(type) {
 		case *schema.Capture, *schema.Watch, *schema.Publication:
@@ -61,9 +65,14 @@ func ownIDs(catalog *schema.Catalog, objects []schema.Object) (ids []schema.ID) 
 	return slices.Compact(ids)
 }
 
+// Renumbers reports whether a value of t can name an object that has another ID in the copy.
+func (c *TemplateCopy) Renumbers(t *types.Type) bool {
+	return lookup.MayNameObjects(t) || c.hasConfigurations && holdsConfigurations(t)
+}
+
 // renumberLiteral implements literalEdit, for the constants that name an object by its OID.
 func (c *TemplateCopy) renumberLiteral(written string, e *plan.Expr) string {
-	if !lookup.MayNameObjects(e.Type) {
+	if !c.Renumbers(e.Type) {
 		return written
 	}
 	return wholeNumber.ReplaceAllStringFunc(written, func(digits string) string {

@@ -63,6 +63,10 @@ func (btree) CheckColumn(class string, t *types.Type) (string, error) {
 	return "", nil
 }
 
+func textClasses() []string {
+	return append([]string{types.Text.OperatorClass}, types.Text.OtherClasses...)
+}
+
 func checkBTreeClass(class string, t *types.Type) error {
 	switch {
 	case class == t.OperatorClass || slices.Contains(t.OtherClasses, class):
@@ -72,6 +76,9 @@ func checkBTreeClass(class string, t *types.Type) error {
 	case strings.HasPrefix(class, "bpchar") && (t == types.Text || t == types.Varchar):
 		// PostgreSQL would make an index that ignores trailing spaces.
 		return sqlerr.Unsupported("operator class %s for type %s", class, t)
+	case t.Extension != "" && t.Category == types.CategoryString && slices.Contains(textClasses(), class):
+		// PostgreSQL would make an index of a citext in which case counts.
+		return sqlerr.Unsupported("operator class %s for type %s", class, t).WithHint("Index the column cast to text.")
 	}
 	return sqlerr.New(sqlerr.DatatypeMismatch, `operator class "%s" does not accept data type %s`, class, t)
 }

@@ -84,7 +84,7 @@ func (c *OperatorClass) accepts(t *types.Type) bool {
 		return true
 	}
 	cast := functions.Builtin().FindCast(t, c.Type, functions.Implicit)
-	return cast != nil && cast.Convert == nil
+	return cast != nil && cast.Convert == nil || functions.IsBinaryCoercible(t, c.Type)
 }
 
 func (m inverted) CheckColumn(name string, t *types.Type) (string, error) {

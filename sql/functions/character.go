@@ -49,8 +49,8 @@ func addCharacterFunctions(r *Registry) {
 			r.Add(Function{Name: symbol, Args: args, Result: types.Bool, Comparison: comparison, Specialize: widenToText})
 		}
 		if comparison != Equal && comparison != NotEqual {
-			for _, t := range takes(text, bpchar) { // bytewise, as all comparisons are
-				r.Add(Function{Name: "~" + symbol + "~", Args: takes(t, t), Result: types.Bool, Comparison: comparison})
+			for _, t := range takes(text, bpchar) {
+				r.Add(Function{Name: "~" + symbol + "~", Args: takes(t, t), Result: types.Bool, Comparison: comparison, Bytewise: true})
 			}
 		}
 	}

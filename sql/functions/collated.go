@@ -36,7 +36,7 @@ func (f *Function) UseOfCollation() CollationUse {
 // InCollation returns the form of a resolved function for arguments that have a collation.
 func (f *Function) InCollation(c types.Collation) (*Function, error) {
 	switch {
-	case f.UseOfCollation() == "" || c == "" || c == types.DefaultCollation:
+	case f.UseOfCollation() == "" || f.Bytewise || c == "" || c == types.DefaultCollation:
 		return f, nil
 	case f.Collated.goesByCharacters() && !c.Deterministic():
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "nondeterministic collations are not supported for %s", f.Collated)

@@ -101,6 +101,8 @@ type Function struct {
 
 	// Collated is set if the result depends on the arguments' collation. InCollation then calls Specialize again.
 	Collated CollationUse
+	// Bytewise is set for a comparison that goes by bytes, whatever its operands' collation.
+	Bytewise bool
 	// Variant tells apart the forms of one overload that give different results.
 	Variant   string
 	collation types.Collation

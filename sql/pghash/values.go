@@ -40,6 +40,9 @@ func ofValue(t *types.Type, v types.Value) uint64 {
 	if t.Element != nil {
 		return ofItems(t.Element, v.List().Items)
 	}
+	if t.Category == types.CategoryString { // citext, whose sort key is in lower case
+		return ofBytes([]byte(t.Order.SortKey(v).Str()))
+	}
 	return ofBytes(t.Order.AppendKey(nil, v))
 }
 

@@ -65,6 +65,27 @@ func TestCopyOfADatabaseStandsAlone(t *testing.T) {
 	copied.ExpectError("2BP01", "DROP FUNCTION shop.twice")
 }
 
+func TestCopyOfADatabaseKeepsItsSearchConfigurations(t *testing.T) {
+	server := harness.StartEddy(t)
+	admin := server.Connect(t)
+	admin.MustExec("CREATE DATABASE model")
+	in(server.Endpoint, "model").Connect(t).MustExec(`
+		CREATE TEXT SEARCH CONFIGURATION mine (COPY = english);
+		CREATE TABLE notes (body text, words tsvector GENERATED ALWAYS AS (to_tsvector('mine', body)) STORED);
+		CREATE INDEX ON notes USING gin (to_tsvector('mine', body));
+		CREATE TABLE choices (one regconfig DEFAULT 'mine', several regconfig[] DEFAULT '{mine,english}');
+		INSERT INTO notes VALUES ('rats');
+		INSERT INTO choices DEFAULT VALUES`)
+	admin.MustExec("CREATE DATABASE copy TEMPLATE model")
+	admin.MustExec("DROP DATABASE model WITH (FORCE)")
+
+	copied := in(server.Endpoint, "copy").Connect(t)
+	copied.MustExec("INSERT INTO notes VALUES ('a rat'); INSERT INTO choices DEFAULT VALUES")
+	copied.ExpectRows("SELECT words FROM notes WHERE to_tsvector('mine', body) @@ 'rat' ORDER BY body", "'rat':2", "'rat':1")
+	copied.ExpectRows("SELECT * FROM choices", "mine|{mine,english}", "mine|{mine,english}")
+	copied.ExpectError("2BP01", "DROP TEXT SEARCH CONFIGURATION mine")
+}
+
 func TestDatabaseOptions(t *testing.T) {
 	server := harness.StartEddy(t)
 	admin := server.Connect(t)

@@ -30,25 +30,28 @@ func (b *Binder) SortKeys(nodes []*pg.Node, bind func(*pg.Node) (*plan.Expr, err
 		if err != nil {
 			return key, err
 		}
-		key.Descending, err = b.descending(by, key.Expr)
+		err = b.direct(&key, by)
 		key.NullsFirst = syntax.NullsFirst(by.SortbyNulls, key.Descending)
 		return key, err
 	})
 }
 
-// descending returns the direction of a sort key, if it can be sorted.
-func (b *Binder) descending(by *pg.SortBy, key *plan.Expr) (bool, error) {
+// direct gives a sort key its direction, and the collation by which its USING operator goes. It fails if the key cannot be sorted.
+func (b *Binder) direct(key *plan.SortKey, by *pg.SortBy) error {
 	if by.UseOp == nil {
-		return by.SortbyDir == pg.SortByDir_SORTBY_DESC, RequireOrdered(key, orderingOperator)
+		key.Descending = by.SortbyDir == pg.SortByDir_SORTBY_DESC
+		return RequireOrdered(key.Expr, orderingOperator)
 	}
 	symbol := b.operatorSymbol(by.UseOp)
-	operator, err := b.overloads.Operator(symbol, key, key)
+	operator, err := b.overloads.Operator(symbol, key.Expr, key.Expr)
 	if err != nil {
-		return false, syntax.Placed(err, by.Location)
+		return syntax.Placed(err, by.Location)
 	}
 	if operator.Comparison != functions.Less && operator.Comparison != functions.Greater {
-		return false, sqlerr.New(sqlerr.WrongObjectType, "operator %s is not a valid ordering operator", symbol).
+		return sqlerr.New(sqlerr.WrongObjectType, "operator %s is not a valid ordering operator", symbol).
 			WithHint(`Ordering operators must be "<" or ">" members of btree operator families.`).At(int(by.Location))
 	}
-	return operator.Comparison == functions.Greater, RequireOrdered(key, orderingOperator)
+	key.Descending = operator.Comparison == functions.Greater
+	key.Expr = key.Expr.CollatedLike(operator.Args[0])
+	return RequireOrdered(key.Expr, orderingOperator)
 }

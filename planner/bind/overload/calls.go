@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/eddydb/eddy/planner/bind/build"
+	"github.com/eddydb/eddy/planner/bind/collate"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/sqlerr"
@@ -70,6 +71,11 @@ func (r *Resolver) inCollation(function *functions.Function, args []*plan.Expr) 
 	collation, err := r.Collate(use, args)
 	if err != nil {
 		return nil, err
+	}
+	if function.Bytewise && collation.Rules().Order != "" {
+		for i, arg := range args {
+			args[i] = collate.With(arg, plan.Collation{Name: types.CCollation, Explicit: true})
+		}
 	}
 	return function.InCollation(collation)
 }
