@@ -10,6 +10,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/planner/syntax"
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
@@ -158,7 +159,15 @@ func (w *Writer) key(node *pg.Node) string {
 func (w *Writer) sortKeys(nodes []*pg.Node, write func(*pg.Node) string) string {
 	return join(nodes, ", ", func(node *pg.Node) string {
 		by := node.GetSortBy()
-		descending := by.SortbyDir == pg.SortByDir_SORTBY_DESC || by.UseOp != nil && lastWord(by.UseOp) == ">"
+		var operator string
+		if by.UseOp != nil {
+			operator = lastWord(by.UseOp)
+		}
+		descending := by.SortbyDir == pg.SortByDir_SORTBY_DESC || operator == ">" || operator == "~>~"
+		if operator != "" && operator != "<" && operator != ">" {
+			nullsFirst := syntax.NullsFirst(by.SortbyNulls, descending)
+			return write(by.Node) + " USING " + operator + when(nullsFirst, " NULLS FIRST") + when(!nullsFirst, " NULLS LAST")
+		}
 		return write(by.Node) + when(descending, " DESC") +
 			when(descending && by.SortbyNulls == pg.SortByNulls_SORTBY_NULLS_LAST, " NULLS LAST") +
 			when(!descending && by.SortbyNulls == pg.SortByNulls_SORTBY_NULLS_FIRST, " NULLS FIRST")

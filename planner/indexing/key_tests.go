@@ -122,6 +122,12 @@ func (f testFinder) predicatesOf(e *plan.Expr) (found []predicate) {
 	if f.isKnown(left) {
 		found = append(found, predicate{subject: right, operator: terms.Commutator(operator.Name), operands: plan.KeyValues{left}})
 	}
+	for _, p := range found {
+		if !p.compares && p.subject.Op == plan.Call && p.subject.Function.KeepsValue { // so an index of a citext serves text's operators
+			p.subject = p.subject.Args[0]
+			found = append(found, p)
+		}
+	}
 	return found
 }
 

@@ -103,6 +103,8 @@ type Function struct {
 	Collated CollationUse
 	// Bytewise is set for a comparison that goes by bytes, whatever its operands' collation.
 	Bytewise bool
+	// KeepsValue is set for a cast that changes only how its argument is compared, as from citext to text.
+	KeepsValue bool
 	// Variant tells apart the forms of one overload that give different results.
 	Variant   string
 	collation types.Collation

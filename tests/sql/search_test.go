@@ -22,3 +22,14 @@ func TestIndexesFollowTheirSearchConfiguration(t *testing.T) {
 		conn.ExpectRows(search + "'rats'")
 	}
 }
+
+func TestTrigramsOfCitextServeTheOperatorsOfText(t *testing.T) {
+	conn := harness.StartEddy(t).Connect(t)
+	conn.MustExec(`
+		CREATE EXTENSION citext;
+		CREATE EXTENSION pg_trgm;
+		CREATE TABLE people (name citext);
+		CREATE INDEX by_name ON people USING gin (name gin_trgm_ops)`)
+	conn.ExpectRows("EXPLAIN SELECT * FROM people WHERE name % 'ann'", "Index Scan using by_name on people (name %)")
+	conn.ExpectRows("EXPLAIN SELECT * FROM people WHERE name::text ILIKE '%ann%'", "Index Scan using by_name on people (name ~~*)")
+}

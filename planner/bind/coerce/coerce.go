@@ -77,6 +77,7 @@ func (c *Coercer) apply(cast *functions.Cast, e *plan.Expr, modifier types.Modif
 	}
 	f := &functions.Function{
 		Name: cast.To.Name, Result: cast.To, Volatility: cast.Volatility, CalledOnNull: cast.CalledOnNull, Scalar: cast.Convert,
+		KeepsValue: cast.Uses == nil && cast.ConvertTo == nil && e.Type != cast.To && functions.IsBinaryCoercible(e.Type, cast.To),
 	}
 	if cast.Uses != nil { // so that it is never taken for a built-in one
 		f.Name = fmt.Sprint("cast ", cast.Uses[0].Head().ID, " ", modifier)
