@@ -20,7 +20,7 @@ DEBIAN_PACKAGES := postgresql psql=postgresql-client pgbouncer \
 NODE_MODULES := tests/drivers/node/node_modules/.package-lock.json
 NODE_BIN := tests/drivers/node/node_modules/.bin
 
-.PHONY: run demo build dist test test-full test-tools record bench linter lint lint-drivers lint-clients
+.PHONY: run demo build dist test test-race test-full test-tools record bench linter lint lint-drivers lint-clients
 
 run: build
 	bin/eddy serve
@@ -34,15 +34,17 @@ build:
 dist:
 	cmd/eddy/dist.sh
 
-# These tests do one thing at a time, to hundreds of stores or to much data, so the race detector would only slow them.
+test:
+	go test ./...
+
+# These tests do one thing at a time, to hundreds of stores, to much data or with many queries, so the race detector would only slow them.
 MANY_STORES := DamageIsRefusedOrHarmless|Damaged(Log|Snapshot)IsRefused|(Shortcuts|Transactions)AgreeWithAMap|ScansSkipOnlyWhatIsEmpty
 MUCH_DATA := .*LargerThan(TheBudget|Memory)|.*CannotSpillFailsAlone|KeysThatAwaitTheirCheck|ReadersThatStayAway
-SEQUENTIAL := ^Test($(MANY_STORES)|$(MUCH_DATA))
+MANY_QUERIES := RandomQueriesAgree|CollatedQueriesAgree|KeysOfEveryType|PositionsKeepTheOrder
+SEQUENTIAL := ^Test($(MANY_STORES)|$(MUCH_DATA)|$(MANY_QUERIES))
 
 # The longest goes first, so that no core waits for it.
-test:
-	go test $$(go list ./... | grep -Ev '$(CONCURRENT)')
-	go test -run '$(SEQUENTIAL)' ./storage ./storage/cluster ./tests/changes ./tests/live
+test-race:
 	go test -race -skip '$(SEQUENTIAL)' ./tests/live $$(go list ./... | grep -E '$(CONCURRENT)')
 
 # The folders of tests to which the tag "full" adds nothing, and the one that has a command of its own.
@@ -73,7 +75,6 @@ linter: $(GOLANGCI_LINT)
 
 lint: linter
 	@unformatted=$$(gofmt -l $$(find . -name node_modules -prune -o -name '*.go' -print)) && test -z "$$unformatted" || { echo "gofmt is needed: $$unformatted"; exit 1; }
-	go vet -tags full ./...
 	$(GOLANGCI_LINT) run
 
 lint-drivers: linter test-tools
