@@ -73,6 +73,7 @@ func (f *frame) command() *commands.Call {
 	s := f.session
 	return &commands.Call{
 		Services: &s.engine.Services,
+		Executor: s.engine.Executor,
 		Tx:       f.tx,
 		Settings: s.settings.Current,
 		Identity: *s.settings.Identity(),

@@ -58,6 +58,15 @@ func (e *Executor) rewrite(ctx context.Context, tx *storage.Tx, view *storage.Vi
 	return table.Recompute(ctx, tx, view, old, t, &f.Context.Env, f.rules[t].in(f))
 }
 
+// Copier is table.NewCopier with the table's expressions, which are evaluated on view.
+func (e *Executor) Copier(ctx context.Context, tx *storage.Tx, view *storage.View, t *schema.Table) (*table.Writer, error) {
+	f, err := e.rulesFrame(ctx, view, view.Catalog, t)
+	if err != nil {
+		return nil, err
+	}
+	return table.NewCopier(tx, t, &f.Context.Env, f.rules[t].in(f)), nil
+}
+
 // MarkViolated tests a table's rows against the constraints whose outcome a function's result can change: its checks,
 // those of its columns' domains, and its foreign keys from or to a generated column. Those that fail become NotValid and Violated.
 func (e *Executor) MarkViolated(ctx context.Context, tx *storage.Tx, id schema.ID) error {

@@ -52,6 +52,7 @@ type Output interface {
 // Call is one run of a command.
 type Call struct {
 	*Services
+	Executor *executor.Executor
 	Tx       *txn.Transaction
 	Settings *settings.Values
 	Identity settings.Identity

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/eddydb/eddy/executor/table"
 	"github.com/eddydb/eddy/planner/ddl"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/schema"
@@ -136,16 +135,17 @@ func (c *templateCopier) scan(span storage.Span, visit func(key, value []byte) e
 
 // renumberRows copies a table that holds a regclass or the like, which must go on naming the same object.
 func (c *templateCopier) renumberRows(from, to *schema.Table) error {
-	if slices.ContainsFunc(to.Indexes, func(index schema.Index) bool { return index.Computed() }) {
-		return sqlerr.Unsupported("copying table %s, which has both an object identifier type and a partial or expression index",
-			to.Name.Name)
-	}
 	namesObjects := func(key schema.PartitionColumn) bool { return c.Renumbers(key.Type.Type) }
 	if to.IsPartitioned() && slices.ContainsFunc(to.Partitioning.Columns, namesObjects) {
 		return sqlerr.Unsupported("copying table %s, which is partitioned by an object identifier type", to.Name.Name)
 	}
+	copied := c.tx.LatestView()
+	defer copied.Close()
+	builder, err := c.Executor.Copier(c.ctx(), c.tx, copied, to)
+	if err != nil {
+		return err
+	}
 	decoder := storage.NewWholeRowDecoder(from)
-	builder := table.NewBuilder(c.tx, to, c.Request.Env, nil)
 	row := make([]types.Value, len(from.Columns))
 	return c.scan(storage.RowSpan(from), func(_, stored []byte) error {
 		decoder.Decode(row, stored)

@@ -35,6 +35,17 @@ type uncheckedRules struct{ Rules }
 
 func (uncheckedRules) Broken([]types.Value) (string, error) { return "", nil }
 
+// NewCopier returns a builder that takes rows as they are, and only computes their index entries.
+func NewCopier(tx *storage.Tx, table *schema.Table, env *types.Env, rules Rules) *Writer {
+	w := NewBuilder(tx, table, env, indexRules{uncheckedRules{rules}})
+	w.keepsDuplicates = true
+	return w
+}
+
+type indexRules struct{ uncheckedRules }
+
+func (indexRules) Generate([]types.Value) error { return nil }
+
 // Stale reports whether a generated column or an index no longer holds what its expression gives.
 func (a *Auditor) Stale() (bool, error) {
 	w := a.writer

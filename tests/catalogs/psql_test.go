@@ -28,12 +28,12 @@ func TestRelationsAreThoseOfPostgres(t *testing.T) {
 	}
 }
 
-func TestMissingRelationsAreRefusedByName(t *testing.T) {
+func TestNoRelationIsMissing(t *testing.T) {
 	eddy, postgres := harness.StartEddy(t).Connect(t), harness.StartPostgres(t).Connect(t)
 	present := column(eddy, systemRelations)
 	for _, relation := range column(postgres, systemRelations) {
 		if !slices.Contains(present, relation) {
-			eddy.ExpectError("0A000", "TABLE "+relation)
+			t.Errorf("%s is missing", relation)
 		}
 	}
 }
@@ -58,8 +58,8 @@ func TestDescribing(t *testing.T) {
 		for command, want := range map[string]string{ // of which the sizes or the lists differ
 			"l": " postgres | postgres | UTF8 ", "l+": " bytes | pg_default ", "d+": " bytes | who buys", "dt+": " bytes | who buys",
 			"di+": " bytes | for the front page",
-			"dn+": "| money owed", "df+ lower": "| text ", "dTS int4": "| integer ", "dx": " eddy ", "dv eddy.*": " subscriptions ",
-			"d eddy.tasks": `View "eddy.tasks"`,
+			"dn+": "| money owed", "df+ lower": "| text ", "dTS int4": "| integer ", "dx": " plpgsql ", "dv pg_eddy.*": " subscriptions ",
+			"d pg_eddy.tasks": `View "pg_eddy.tasks"`,
 		} {
 			if got := c.psql(eddy, `\`+command); !strings.Contains(got, want) {
 				t.Errorf("\\%s lacks %q:\n%s", command, want, got)

@@ -17,6 +17,7 @@ const templateSchema = `
 	CREATE TABLE shop.orders (id serial PRIMARY KEY, state shop.state DEFAULT 'open'::shop.state, lines shop.line[], total shop.price);
 	CREATE INDEX ON shop.orders (shop.twice(total)) WHERE state = 'open';
 	CREATE TABLE shop.notes (id int REFERENCES shop.orders, about regclass DEFAULT 'shop.orders');
+	CREATE UNIQUE INDEX ON shop.notes (shop.twice(id)) WHERE about = 'shop.orders'::regclass;
 	CREATE COLLATION shop.german (provider = icu, locale = 'de');
 	CREATE TABLE shop.log (n int GENERATED ALWAYS AS IDENTITY, what text COLLATE shop.german CHECK (what > 'a' COLLATE shop.german));
 	CREATE FUNCTION shop.log() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO shop.log (what) VALUES (TG_OP); RETURN NULL; END';
@@ -60,6 +61,7 @@ func TestCopyOfADatabaseStandsAlone(t *testing.T) {
 	copied.ExpectRows("SELECT has_table_privilege('reader', 'shop.more', 'SELECT')", "t")
 	copied.ExpectRows("SELECT (SELECT count(*) FROM eddy.tasks), (SELECT count(*) FROM eddy.changes)", "0|0")
 	copied.ExpectError("2BP01", "DROP COLLATION shop.german")
+	copied.ExpectError("23505", "INSERT INTO shop.notes VALUES (1)")
 	copied.ExpectError("23503", "INSERT INTO shop.notes VALUES (9)")
 	copied.ExpectError("23514", "INSERT INTO shop.orders (total) VALUES (0)")
 	copied.ExpectError("2BP01", "DROP FUNCTION shop.twice")
