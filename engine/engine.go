@@ -9,6 +9,7 @@ import (
 
 	"github.com/eddydb/eddy/engine/activity"
 	"github.com/eddydb/eddy/engine/commands"
+	"github.com/eddydb/eddy/engine/idempotency"
 	"github.com/eddydb/eddy/engine/plancache"
 	"github.com/eddydb/eddy/engine/routine"
 	"github.com/eddydb/eddy/engine/settings"
@@ -37,6 +38,7 @@ type Engine struct {
 	Parts
 	plans   *plancache.Cache
 	started time.Time
+	sweeper idempotency.Sweeper
 	// sessions counts those ever opened, to give each a temporary schema of its own.
 	sessions atomic.Int64
 }
@@ -53,9 +55,10 @@ func NewExecutor(budget *memory.Pool) *executor.Executor {
 	return e
 }
 
-// Builtin returns the engine's views, which the catalog must hold.
+// Builtin returns the engine's views and tables, which the catalog must hold.
 func Builtin() []schema.Object {
-	return []schema.Object{activity.ActivityView, activity.EncryptionView, nodesView}
+	views := []schema.Object{activity.ActivityView, activity.EncryptionView, nodesView}
+	return append(views, idempotency.Builtin()...)
 }
 
 // ServeViews gives the Builtin views their rows. The node is nil outside a cluster.

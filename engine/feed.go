@@ -2,8 +2,8 @@ package engine
 
 import (
 	"cmp"
-	"context"
 
+	"github.com/eddydb/eddy/engine/api"
 	"github.com/eddydb/eddy/engine/commands"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/sqlerr"
@@ -11,14 +11,9 @@ import (
 	"github.com/eddydb/eddy/subscriptions/live"
 )
 
-// subscriber returns whose subscriptions the session makes and sees.
-func (s *Session) subscriber() live.Owner {
+// Subscriber returns whose subscriptions the session makes and sees.
+func (s *Session) Subscriber() live.Owner {
 	return live.Owner{Database: s.process.Database, Role: s.settings.Current.Role}
-}
-
-// NewFeed returns a feed for the definitions from Define. It must be closed before the session.
-func (s *Session) NewFeed(ctx context.Context, writer subscriptions.FeedWriter, fail func(error)) *subscriptions.Feed {
-	return s.engine.Subscriptions.NewFeed(ctx, s.subscriber(), writer, fail)
 }
 
 // Define plans and checks a SUBSCRIBE, which sql must be, and returns the subscription that it
@@ -43,6 +38,37 @@ func (s *Session) Define(sql string, args []Argument) (_ *subscriptions.Definiti
 	if err != nil {
 		return nil, err
 	}
+	return define(f)
+}
+
+// DefineWatch is Define for the rows of a function that only reads. The statement is a SELECT of those, with a text before and after it.
+func (s *Session) DefineWatch(invocation api.Invocation, before, after string) (_ *subscriptions.Definition, err error) {
+	defer s.txn.Rollback()
+	defer s.engine.recoverInto(&err)
+	ctx, cancel := s.statementContext()
+	defer cancel()
+	s.txn.Begin()
+	call, err := s.bindInvocation(ctx, invocation)
+	if err != nil {
+		return nil, err
+	}
+	if err := call.CheckWatchable(); err != nil {
+		return nil, err
+	}
+	statement, err := statementOf(before+"SELECT * FROM "+call.SQL+after, call)
+	if err != nil {
+		return nil, err
+	}
+	s.ShowActive(statement.Parsed.Text)
+	f := s.newFrame(ctx, statement, NoClient{})
+	if err := f.plan(nil); err != nil {
+		return nil, cmp.Or(f.stale, err)
+	}
+	return define(f)
+}
+
+// define returns the subscription of a SUBSCRIBE that has been planned.
+func define(f *frame) (*subscriptions.Definition, error) {
 	if err := cmp.Or(f.stale, f.program.Authorize(f.request.Rights)); err != nil {
 		return nil, err
 	}
@@ -51,6 +77,6 @@ func (s *Session) Define(sql string, args []Argument) (_ *subscriptions.Definiti
 		return nil, err
 	}
 	// A feed has no FETCH for the timeout to cancel, so it bounds the query's runs.
-	d.Query.Timeout = s.settings.Current.StatementTimeout
+	d.Query.Timeout = f.session.statementTimeout()
 	return d, nil
 }

@@ -45,15 +45,18 @@ func (l changeLog) Since(seq int64, emit func([]types.Value) error) error {
 
 func (l changeLog) Consume(subscription types.Value, limit int64, emit func([]types.Value) error) (err error) {
 	f, s := l.frame, l.frame.session
+	if f.call.SharesRole {
+		return sqlerr.Denied("a token's holder cannot run eddy.consume()")
+	}
 	if err := s.checkWritable("eddy.consume()"); err != nil {
 		return err
 	}
 	id := subscription.Int()
 	if subscription.Kind() == types.KindString {
-		id, err = s.engine.Subscriptions.Named(f.tx.Tx, s.subscriber(), subscription.Str())
+		id, err = s.engine.Subscriptions.Named(f.tx.Tx, s.Subscriber(), subscription.Str())
 		if err != nil {
 			return err
 		}
 	}
-	return s.engine.Subscriptions.Consume(f.call.Cancel, f.tx.Tx, f.view, s.subscriber(), id, limit, emit)
+	return s.engine.Subscriptions.Consume(f.call.Cancel, f.tx.Tx, f.view, s.Subscriber(), id, limit, emit)
 }

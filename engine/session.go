@@ -37,6 +37,17 @@ type Login struct {
 	Role     schema.ID
 	Database string
 	Settings map[string]string
+	// Claims, unless it is empty, is the JSON of a token's. No statement can then change them, or the role.
+	Claims string
+	// Quota is nil but for a token's holder.
+	Quota *Quota
+}
+
+// Quota bounds a session whatever its settings say. Whoever gives one also limits the number of such sessions.
+type Quota struct {
+	StatementTime time.Duration
+	// Memory is a part of the server's budget, which the user's sessions share.
+	Memory *memory.Pool
 }
 
 // Session is one client's state.
@@ -48,6 +59,7 @@ type Session struct {
 	engine    *Engine
 	client    Client
 	memory    *memory.Pool
+	quota     *Quota // may be nil
 	process   activity.Process
 	settings  *settings.State
 	txn       txn.Manager
@@ -85,12 +97,23 @@ func (e *Engine) Open(ctx context.Context, login Login, client Client) (*Session
 		return nil, err
 	}
 	s.process.Connection = login.Connection
+	if login.Quota != nil {
+		s.quota = login.Quota
+		s.memory = login.Quota.Memory
+		s.process.Uncounted = true
+	}
 	if err := e.Processes.Add(&s.process, login.Database); err != nil {
 		s.cancel(err)
 		return nil, err
 	}
 	s.start(user, 0)
-	if err := s.setAtLogin(login.Settings); err != nil {
+	if login.Claims != "" {
+		err = s.settings.LockIdentity(login.Claims)
+	}
+	if err == nil {
+		err = s.setAtLogin(login.Settings)
+	}
+	if err != nil {
 		s.Close()
 		return nil, err
 	}
@@ -176,11 +199,20 @@ func (s *Session) forgetInterrupt() {
 
 // statementContext returns a context that ends at an Interrupt or at the statement's timeout.
 func (s *Session) statementContext() (context.Context, context.CancelFunc) {
-	timeout := s.settings.Current.StatementTimeout
+	timeout := s.statementTimeout()
 	if timeout == 0 {
 		return s.ctx, func() {}
 	}
 	return context.WithTimeoutCause(s.ctx, timeout, live.ErrStatementTimeout)
+}
+
+// statementTimeout returns the shorter of the setting and the quota, or 0 if there is neither.
+func (s *Session) statementTimeout() time.Duration {
+	timeout := s.settings.Current.StatementTimeout
+	if s.quota != nil && (timeout == 0 || timeout > s.quota.StatementTime) {
+		return s.quota.StatementTime
+	}
+	return timeout
 }
 
 // ProcessID returns the number by which other sessions know this one.

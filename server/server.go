@@ -32,6 +32,7 @@ import (
 	"github.com/eddydb/eddy/wire"
 	"github.com/eddydb/eddy/wire/auth"
 	"github.com/eddydb/eddy/wire/web"
+	"github.com/eddydb/eddy/wire/webtoken"
 )
 
 // Config says where a server keeps its data and listens.
@@ -43,6 +44,9 @@ type Config struct {
 	HTTP string
 	// HTTPOrigins lists, with commas, the origins whose pages may use it.
 	HTTPOrigins string
+	// JWT says which JSON Web Tokens are accepted over HTTP, and Quotas bound their holders.
+	JWT    webtoken.Config
+	Quotas web.Quotas
 	// Password, if set, becomes the superuser's.
 	Password string
 	// TLSCert and TLSKey name PEM files. They may both be empty.
@@ -137,9 +141,9 @@ func (s *Server) start(config Config) error {
 	if err != nil {
 		return err
 	}
-	origins, err := web.ParseOrigins(config.HTTPOrigins)
+	webOptions, err := config.webOptions()
 	if err != nil {
-		return fmt.Errorf("--http-origins: %w", err)
+		return err
 	}
 	_, noFolder := config.FS.Stat(config.DataDir)
 	if err := ports.mayListen(config.Password != "" || noFolder == nil); err != nil { // before a folder is made in vain
@@ -181,9 +185,24 @@ func (s *Server) start(config Config) error {
 	s.stops = append(s.stops, wire.Serve(ports.postgres.listener, e, options).Close)
 	if ports.http != nil {
 		s.httpAddr = ports.http.addr
-		s.stops = append(s.stops, web.Serve(ports.http.listener, e, web.Options{Options: options, Origins: origins}).Close)
+		webOptions.Options = options
+		s.stops = append(s.stops, web.Serve(ports.http.listener, e, webOptions).Close)
 	}
 	return nil
+}
+
+// webOptions returns those that are for HTTP alone.
+func (c Config) webOptions() (options web.Options, err error) {
+	options.Origins, err = web.ParseOrigins(c.HTTPOrigins)
+	if err != nil {
+		return options, fmt.Errorf("--http-origins: %w", err)
+	}
+	if c.HTTP == "" && c.JWT != (webtoken.Config{}) {
+		return options, errors.New("EDDY_JWT_SECRET and the --jwt flags need --http")
+	}
+	options.Quotas = c.Quotas
+	options.Verifier, err = webtoken.New(c.JWT, c.Clock, c.Logger)
+	return options, err
 }
 
 // open opens the data folder, as a node's if there is to be a cluster.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/eddydb/eddy/engine"
 	"github.com/eddydb/eddy/scheduler"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/subscriptions/changelog"
 )
@@ -24,11 +25,31 @@ type upgradeStep struct {
 // They run on the leader, before it serves a client or starts a task or a sink. A new folder needs none.
 var upgradeSteps = map[int][]upgradeStep{
 	2: {
+		{"name the predefined roles", nameWebRoles},
 		{"bind the names in definitions", bindNames},
 		{"compute generated columns and indexes anew", recomputeExpressions},
 		{"note what lets the owners of tasks in", noteAdmissions},
 		{"note the tables that are not captured", assumeCaptureGaps},
 	},
+}
+
+// nameWebRoles gives a predefined role another name if a user's role has its own. That role and its
+// members stay as they are, and gain nothing: tokens go by the predefined role's ID.
+func nameWebRoles(ctx context.Context, e *engine.Engine, tx *storage.Tx) error {
+	for _, role := range schema.WebRoles() {
+		usual := role.Name.Name
+		if tx.Catalog().Role(usual).ID == role.ID {
+			continue
+		}
+		for tx.Catalog().Role(role.Name.Name) != nil {
+			role.Name.Name += "_predefined"
+		}
+		e.Logger.Warn("a role has the name of a predefined one, which gets another", "role", usual, "predefined", role.Name.Name)
+		if err := tx.Define(ctx, role); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func noteAdmissions(ctx context.Context, _ *engine.Engine, tx *storage.Tx) error {

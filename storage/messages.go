@@ -68,5 +68,5 @@ func (tx *Tx) commitMessages() error {
 		tx.store.Notifiers.deliverLocally(tx.messages) // which concern no other node
 		return nil
 	}
-	return tx.store.submit(&proposal{term: tx.term, writes: &WriteSet{}, messages: tx.messages})
+	return tx.submit(&proposal{term: tx.term, writes: &WriteSet{}, messages: tx.messages})
 }

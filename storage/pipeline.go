@@ -47,7 +47,10 @@ type proposal struct {
 	readAt int64
 
 	durability durability
+	numbered   *numberedWrite // may be nil
 
+	// seq is the number that it has been given.
+	seq     int64
 	outcome error
 	turn    chan bool
 }
@@ -139,6 +142,7 @@ func (s *Store) number(t *LeaderTerm, p *proposal, last *Snapshot) (*Commit, err
 	if err := t.history.check(p); err != nil {
 		return nil, err
 	}
+	p.setNumber(commit.Seq)
 	if err := s.log(p, commit, last.Catalog); err != nil {
 		return nil, err
 	}

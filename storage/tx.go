@@ -61,7 +61,10 @@ type Tx struct {
 	path     btree.PathHint
 	notified map[Message]bool // the notifications among messages
 	moves    moves
-	atEnd    func() // may be nil
+	atEnd    func()         // may be nil
+	numbered *numberedWrite // may be nil
+	// committed is the number of its commit, once it has one.
+	committed int64
 	// overlaid caches base with definitions applied.
 	base, overlaid *schema.Catalog
 }
@@ -290,6 +293,7 @@ func (tx *Tx) Commit() error {
 		postponed:   tx.postponed,
 		definitions: tx.definitions,
 		own:         tx.own,
+		numbered:    tx.numbered,
 		large:       tx.own.spilled != nil || tx.spillable+tx.pinned > int(tx.store.folder.options.MemTableSize),
 	}
 	if p.large && !tx.store.Replicated() {
@@ -311,7 +315,7 @@ func (tx *Tx) Commit() error {
 	if tx.reads != nil {
 		p.reads, p.readAt = tx.reads.Spans(), tx.snapshot.Seq
 	}
-	return tx.store.submit(p)
+	return tx.submit(p)
 }
 
 func (tx *Tx) writeSet() *WriteSet {

@@ -2,9 +2,9 @@ package subscriptions
 
 import (
 	"context"
-	"fmt"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
@@ -25,12 +25,20 @@ const (
 type FeedWriter interface {
 	// Started precedes all else about a subscription. A query's place has only its Commit.
 	Started(d *Definition, at changelog.ResumePoint) error
-	// Diffs leaves all of the feed's queries at the same commit.
-	Diffs([]live.Diff) error
+	// Diffs leaves all of the feed's queries at the commit seq. It has none only after ReportProgress.
+	Diffs(diffs []live.Diff, seq int64) error
 	// Events gives rows of eddy.changes.
 	Events(id int64, rows [][]types.Value) error
 	// Ended is the last about a subscription. Its cause is nil after Remove.
 	Ended(id int64, cause error) error
+}
+
+// Origin is the request from which a subscription of a feed has come.
+type Origin interface {
+	// Define returns the subscription, as the connection's session would now make it.
+	Define() (*Definition, error)
+	// Release is called once an added subscription has ended.
+	Release()
 }
 
 // Feed pushes the subscriptions of one connection to it. They are not stored,
@@ -40,17 +48,21 @@ type FeedWriter interface {
 // While the writer blocks, diffs wait in their bounded queues and events in the log.
 type Feed struct {
 	registry *Registry
-	owner    live.Owner
-	group    string
 	writer   FeedWriter
+	quota    *live.Quota // may be nil
+	queries  *feedQueries
 
 	ctx        context.Context
 	stop       context.CancelFunc
 	fail       func(error)
 	goroutines sync.WaitGroup
-	fetching   sync.Once
 	tailing    sync.Once
 	ready      readyQueue
+
+	// paused is held from Pause until its end, and otherwise only for an instant.
+	paused sync.Mutex
+	// reportsProgress is set once ReportProgress has been called.
+	reportsProgress bool
 
 	// mu is held while the writer is called, so nothing is written about a member after Ended.
 	mu      sync.Mutex
@@ -60,16 +72,20 @@ type Feed struct {
 // feedMember is a subscription of a feed.
 type feedMember struct {
 	subscription
+	origin Origin
+	// removal takes a query out of the engine, and refused is set if that is for its quota.
+	removal sync.Once
+	refused atomic.Bool
 	// listedAs is its id in eddy.subscriptions. It is negative, so no stored subscription has it.
 	listedAs int64
 	// waiting is set while it is in the feed's readyQueue, whose mutex guards it.
 	waiting bool
 }
 
-// NewFeed returns a feed without subscriptions, which must be closed. It calls fail if it cannot go on.
-func (r *Registry) NewFeed(ctx context.Context, owner live.Owner, writer FeedWriter, fail func(error)) *Feed {
-	f := &Feed{registry: r, owner: owner, writer: writer, fail: fail, members: map[int64]*feedMember{}}
-	f.group = fmt.Sprintf("\x00%p", f) // no statement can write this name
+// NewFeed returns a feed without subscriptions, which must be closed. It calls fail if it cannot go on. The quota may be nil.
+func (r *Registry) NewFeed(ctx context.Context, owner live.Owner, quota *live.Quota, writer FeedWriter, fail func(error)) *Feed {
+	f := &Feed{registry: r, quota: quota, writer: writer, fail: fail, members: map[int64]*feedMember{}}
+	f.queries = f.newQueries(owner)
 	ctx, release := r.store.WhileInQuorum(ctx)
 	f.ctx, f.stop = context.WithCancel(ctx)
 	context.AfterFunc(f.ctx, func() {
@@ -81,29 +97,53 @@ func (r *Registry) NewFeed(ctx context.Context, owner live.Owner, writer FeedWri
 	return f
 }
 
-// Add starts a subscription, whose ID must be free, and takes its definition over. A row-level one
-// goes on after a place, if one is given. A query then starts with a snapshot or a reset, whatever the place.
-func (f *Feed) Add(d *Definition, after *changelog.ResumePoint) (err error) {
+// Add starts a subscription, whose ID must be free. A row-level one goes on after a
+// place, if one is given. A query then starts with a snapshot or a reset, whatever the place.
+func (f *Feed) Add(id int64, origin Origin, after *changelog.ResumePoint) error {
+	d, err := defineMember(id, origin)
+	if err != nil {
+		return err
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if err := f.registry.checkRoom(); err != nil {
 		return err
 	}
-	d.TTL = 0
-	m := &feedMember{subscription: subscription{Definition: d}}
+	m := &feedMember{subscription: subscription{Definition: d}, origin: origin}
 	var start changelog.ResumePoint
 	if d.RowLevel() {
 		start, err = f.startTail(m, after)
 	} else {
-		start.Commit, err = f.startQuery(m, after != nil)
+		start.Commit, err = f.join(m, after != nil)
 	}
 	if err != nil {
 		return err
 	}
-	f.members[d.ID] = m
-	f.registry.addFeedMember(m)
+	f.enter(m)
+	if !d.RowLevel() {
+		f.followQueries()
+	}
 	f.check(f.writer.Started(d, start))
 	return nil
+}
+
+func defineMember(id int64, origin Origin) (*Definition, error) {
+	d, err := origin.Define()
+	if err != nil {
+		return nil, err
+	}
+	d.ID = id
+	d.TTL = 0
+	return d, nil
+}
+
+// enter makes a subscription that has started a member.
+func (f *Feed) enter(m *feedMember) {
+	f.members[m.ID] = m
+	f.registry.addFeedMember(m)
+	if f.quota != nil && !m.RowLevel() {
+		f.registry.engine.Limit(m.live, f.quota, func(cause error) { f.refuse(m, cause) })
+	}
 }
 
 // Has reports whether an ID is in use.
@@ -111,6 +151,13 @@ func (f *Feed) Has(id int64) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return f.members[id] != nil
+}
+
+// Len counts the subscriptions.
+func (f *Feed) Len() int {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return len(f.members)
 }
 
 // Remove ends a subscription, if there is one with that ID.
@@ -123,13 +170,20 @@ func (f *Feed) Remove(id int64) {
 	f.check(f.writer.Ended(id, nil))
 }
 
+// drop ends a member for good.
 func (f *Feed) drop(m *feedMember) {
+	f.leave(m)
+	m.origin.Release()
+}
+
+// leave undoes enter, and stops the subscription.
+func (f *Feed) leave(m *feedMember) {
 	delete(f.members, m.ID)
 	f.registry.removeFeedMember(m)
 	if m.RowLevel() {
 		m.tail.Close()
 	} else {
-		f.registry.engine.Remove(m.live, nil)
+		f.removeQuery(m)
 	}
 }
 
@@ -137,6 +191,8 @@ func (f *Feed) drop(m *feedMember) {
 func (f *Feed) Close() {
 	f.stop()
 	f.goroutines.Wait()
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	for _, m := range f.members {
 		f.drop(m)
 	}
@@ -148,7 +204,7 @@ func (f *Feed) check(err error) {
 	}
 }
 
-// spawn runs a loop in a goroutine of its own. The loop returns only with an error, which fails the feed.
+// spawn runs a loop in a goroutine of its own. Its error fails the feed.
 func (f *Feed) spawn(follow func() error) {
 	f.goroutines.Go(func() {
 		var err error

@@ -17,9 +17,11 @@ import (
 
 const binaryFormat = 1
 
+const defaultServer = "postgres://postgres@127.0.0.1:5433/postgres"
+
 func backup(args []string) error {
 	flags := flag.NewFlagSet("eddy backup", flag.ContinueOnError)
-	url := flags.String("server", "postgres://postgres@127.0.0.1:5433/postgres", "the `URL` of the server, as a superuser")
+	url := flags.String("server", defaultServer, "the `URL` of the server, as a superuser")
 	path := flags.String("to", "", "the `file` to write, which must not exist yet")
 	if err := parseFlags(flags, args); err != nil {
 		return err

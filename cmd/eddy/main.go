@@ -17,6 +17,7 @@ const usage = `Usage:
   eddy backup --to FILE       copy the data of a running server
   eddy restore --from FILE    make a new data folder of a backup
   eddy check                  verify a data folder
+  eddy types                  print TypeScript for the schema api
   eddy version                print the version
 
 "eddy COMMAND --help" lists a command's flags.
@@ -49,6 +50,8 @@ func run(args []string) error {
 			return restore(args[1:])
 		case "check":
 			return check(args[1:])
+		case "types":
+			return printTypes(args[1:])
 		case "version", "--version":
 			build, _ := debug.ReadBuildInfo() // a module's binary always has it
 			fmt.Printf("eddy %s (data format %d)\n", build.Main.Version, storage.FormatVersion)

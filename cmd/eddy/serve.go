@@ -40,9 +40,12 @@ func serve(args []string) error {
 		return err
 	})
 	clusterFlags(flags, &config.Cluster)
+	tokenFlags(flags, &config.JWT)
+	quotaFlags(flags, &config.Quotas)
 	if err := parseFlags(flags, args); err != nil {
 		return err
 	}
+	config.JWT.Secret = os.Getenv("EDDY_JWT_SECRET")
 	config.Cluster.Secret = os.Getenv("EDDY_CLUSTER_SECRET")
 	config.Password = os.Getenv("EDDY_PASSWORD") // not a flag, which any user of the machine could read
 	if os.Getenv("GOMAXPROCS") == "" {

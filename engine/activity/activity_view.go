@@ -54,14 +54,14 @@ func (r *Registry) ListActivity(ctx *functions.Context, emit func([]types.Value)
 		if resource, waits := r.store.Locks().Awaited(p.LockOwner); waits {
 			status.wait = lockWait(resource)
 		}
-		if err := emit(r.activityRow(p, status, ctx.Rights)); err != nil {
+		if err := emit(r.activityRow(p, status, ctx)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *Registry) activityRow(p *Process, s status, reader *schema.Rights) []types.Value {
+func (r *Registry) activityRow(p *Process, s status, reader *functions.Context) []types.Value {
 	var database, transactionID types.Value
 	if object := r.store.Catalog().Object(p.Database); object != nil {
 		database = types.NewString(object.Head().Name.Name)
@@ -74,7 +74,7 @@ func (r *Registry) activityRow(p *Process, s status, reader *schema.Rights) []ty
 	row := []types.Value{
 		types.NewInt(int64(p.Database)), database,
 		types.NewInt(int64(p.ID)), types.Null,
-		types.NewInt(int64(p.Role)), types.NewString(reader.Catalog.NameOfRole(p.Role)),
+		types.NewInt(int64(p.Role)), types.NewString(reader.Rights.Catalog.NameOfRole(p.Role)),
 		types.NewString(application),
 		types.NewString(p.Address.Addr().Unmap().String()), types.Null, types.NewInt(int64(p.Address.Port())),
 		types.NewTime(p.began), types.NullIfZero(s.TransactionStart),

@@ -27,7 +27,7 @@ var EncryptionView = &schema.View{
 // ListEncryption yields the rows of EncryptionView.
 func (r *Registry) ListEncryption(ctx *functions.Context, emit func([]types.Value) error) error {
 	for _, p := range r.all() {
-		if !p.isOpenTo(ctx.Rights) {
+		if !p.isOpenTo(ctx) {
 			continue
 		}
 		if err := emit(encryptionRow(p)); err != nil {

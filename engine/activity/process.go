@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/eddydb/eddy/engine/settings"
+	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/storage/lock"
@@ -25,6 +26,8 @@ const (
 	Postgres    Protocol = "postgres"
 	EventStream Protocol = "sse"
 	WebSocket   Protocol = "websocket"
+	// Call is one request for a function's call.
+	Call Protocol = "call"
 	// Console is one request of the console's for a listing.
 	Console Protocol = "console"
 )
@@ -49,6 +52,8 @@ type Process struct {
 	Database schema.ID
 	// Role is the one that logged in.
 	Role schema.ID
+	// Uncounted is set if the protocol limits such connections itself, so that they leave MaxConnections to the others.
+	Uncounted bool
 	// Interrupt fails the statement that is running, if any.
 	Interrupt func(cause error)
 	// LockOwner stands for the session in the lock manager.
@@ -150,7 +155,10 @@ func (p *Process) OutlivesLeader() bool {
 	return term != nil && term.Over()
 }
 
-// isOpenTo reports whether a role may see where the connection is from and what it does.
-func (p *Process) isOpenTo(reader *schema.Rights) bool {
-	return reader.ActsAs(p.Role) || reader.ActsAs(schema.ReadAllStats)
+// isOpenTo reports whether a statement may see where the connection is from and what it does.
+func (p *Process) isOpenTo(reader *functions.Context) bool {
+	if reader.SharesRole {
+		return reader.Session != nil && reader.Session.ProcessID() == p.ID
+	}
+	return reader.Rights.ActsAs(p.Role) || reader.Rights.ActsAs(schema.ReadAllStats)
 }

@@ -30,6 +30,8 @@ type Registry struct {
 	counts     map[schema.ID]*counts // by database
 	// byRole counts the processes of each role that has any.
 	byRole map[schema.ID]int32
+	// counted is the number of processes to which maxConnections applies.
+	counted int
 }
 
 // NewRegistry returns an empty Registry.
@@ -56,6 +58,12 @@ func (r *Registry) Add(p *Process, databaseName string) error {
 	}
 	if err := r.checkAdmission(catalog.RightsOf(p.Role, database.ID), database); err != nil {
 		return err
+	}
+	if !p.Uncounted {
+		if r.counted >= r.maxConnections {
+			return sqlerr.New(sqlerr.TooManyConnections, "sorry, too many clients already")
+		}
+		r.counted++
 	}
 	p.ID = r.freeID()
 	p.Database = database.ID
@@ -86,8 +94,6 @@ func (r *Registry) checkAdmission(rights *schema.Rights, database *schema.Databa
 			WithDetail("User does not have CONNECT privilege.")
 	case r.occupancyOf(database.ID).vacant != nil:
 		return sqlerr.New(sqlerr.ObjectInUse, "database \"%s\" is being dropped", database.Name.Name)
-	case len(r.byID) >= r.maxConnections:
-		return sqlerr.New(sqlerr.TooManyConnections, "sorry, too many clients already")
 	}
 	return nil
 }
@@ -109,6 +115,9 @@ func (r *Registry) Remove(p *Process) {
 		return
 	}
 	delete(r.byID, p.ID)
+	if !p.Uncounted {
+		r.counted--
+	}
 	r.byRole[p.Role]--
 	if r.byRole[p.Role] == 0 {
 		delete(r.byRole, p.Role)

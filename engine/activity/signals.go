@@ -40,6 +40,9 @@ type Backends struct {
 
 // target returns the process that is to get a signal. If there is none, it warns and returns nil.
 func (s Backends) target(id int32, signal signal) (*Process, error) {
+	if s.Call.SharesRole {
+		return nil, sqlerr.Denied("a token's holder cannot %s a %s", signal.verb, signal.object)
+	}
 	p := s.Registry.find(id)
 	if p == nil {
 		s.Warn(sqlerr.New(sqlerr.Warning, "PID %d is not a PostgreSQL backend process", id))

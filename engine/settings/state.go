@@ -22,6 +22,8 @@ type State struct {
 	identity Identity
 	// scopes has the latest of each routine that has been entered.
 	scopes map[*schema.Routine]Scope
+	// locked is set once LockIdentity has been called.
+	locked bool
 }
 
 // Owner is the session to which a State belongs.
@@ -74,6 +76,10 @@ func (s *State) Set(name, value string, local bool) error {
 }
 
 func (s *State) checkMaySet(name string) error {
+	if s.locked && (IsRole(name) || IsClaim(name)) {
+		return sqlerr.Denied("permission denied to set parameter \"%s\"", name).
+			WithDetail("The role and the claims of this session are those of its token.")
+	}
 	if needsSuperuser(name) && !s.Identity().Rights.Superuser {
 		return sqlerr.Denied("permission denied to set parameter \"%s\"", name)
 	}

@@ -184,7 +184,8 @@ func (d *roleDefiner) renameRole(from, to string) error {
 	if err := d.mustManage(old, "rename", "permission denied to rename role"); err != nil {
 		return err
 	}
-	if old.ID == schema.SuperuserID {
+	isPredefined := func(role *schema.Role) bool { return role.ID == old.ID && role.Name == old.Name }
+	if old.ID == schema.SuperuserID || slices.ContainsFunc(schema.WebRoles(), isPredefined) {
 		return sqlerr.Unsupported("renaming the role \"%s\"", from)
 	}
 	d.editRole(old).Name.Name = to

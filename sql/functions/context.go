@@ -27,6 +27,10 @@ type Context struct {
 	Rights      *schema.Rights
 	SessionUser *schema.Role
 
+	// SharesRole is set while the current role is a token's. Its other holders are other people, so
+	// having the role gives no right to their sessions and subscriptions.
+	SharesRole bool
+
 	// CatalogRows is where the system catalogs keep what they have computed for the statement.
 	CatalogRows any
 

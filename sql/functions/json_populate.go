@@ -9,6 +9,22 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 )
 
+// FromJSON converts a JSON text to a type, as json_populate_record does with what it finds under a key.
+func FromJSON(ctx *Context, key string, t *types.Type, text string) (types.Value, error) {
+	if err := types.CheckText(text); err != nil {
+		return types.Null, err
+	}
+	parsed, err := types.JSON.Parse(&ctx.Env, text)
+	if err != nil {
+		return types.Null, err
+	}
+	document, err := plainJSON.open(parsed)
+	if err != nil {
+		return types.Null, err
+	}
+	return populateValue(ctx, key, t, types.Null, document)
+}
+
 // populateRecord returns the fields of base, which may be NULL, with those that an object names replaced.
 func populateRecord(ctx *Context, fields []types.Field, base types.Value, object jsondoc.Value) (_ []types.Value, err error) {
 	switch kind := object.Kind(); {

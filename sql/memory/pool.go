@@ -28,7 +28,9 @@ type Pool struct {
 	workingSet   int
 	// priority is set if a full ancestor refuses only the users that can spill.
 	priority bool
-	used     atomic.Int64
+	// refusal, if set, is the error when it is full.
+	refusal error
+	used    atomic.Int64
 }
 
 // NewBudget returns the root of a tree.
@@ -53,6 +55,13 @@ func (p *Pool) PriorityChild(name string, limit int64) *Pool {
 	child := p.Child(name, limit)
 	child.priority = true
 	child.smallReserve = limit / 16
+	return child
+}
+
+// QuotaChild is Child for a limit that is not the budget's. It is refused with an error of its own.
+func (p *Pool) QuotaChild(limit int64, refusal error) *Pool {
+	child := p.Child("", limit)
+	child.refusal = refusal
 	return child
 }
 
@@ -137,6 +146,9 @@ func (p *Pool) take(bytes int64, limitOf func(*Pool) int64, canSpill bool) (full
 func (p *Pool) exhausted() error {
 	if p == nil {
 		return nil
+	}
+	if p.refusal != nil {
+		return p.refusal
 	}
 	return sqlerr.New(sqlerr.OutOfMemory, "out of memory: %s may hold at most %s", p.name, units.BytesSize(float64(p.limit))).
 		WithHint("Hold less at a time, or start the server with a larger --memory.")

@@ -37,6 +37,7 @@ const (
 	TaskIDs         ID = 200
 	LogIDs          ID = 300
 	SinkIDs         ID = 400
+	WebIDs          ID = 500
 	SessionIDs      ID = 900
 
 	// defaultPublic is the schema public that DefaultDatabase starts with.

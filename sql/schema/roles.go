@@ -25,6 +25,12 @@ const (
 	monitor, readAllSettings, scanTables ID = 3373, 3374, 3377
 )
 
+// Eddy's own predefined roles. A JSON Web Token may name the members of Web, and may send SQL for those of WebSQL.
+const Web, WebSQL = WebIDs, WebIDs + 1
+
+// WebRoles returns Web and WebSQL as a new data folder has them.
+func WebRoles() []*Role { return []*Role{NewRole(Web, "eddy_web"), NewRole(WebSQL, "eddy_web_sql")} }
+
 // roleSpace stands in for the schema of roles, whose names are apart from all others.
 const roleSpace = "pg_roles"
 
@@ -92,7 +98,7 @@ func initialRoles() []Object {
 	for _, group := range []ID{readAllSettings, ReadAllStats, scanTables} {
 		monitors.MemberOf = append(monitors.MemberOf, Membership{Role: group, Grantor: SuperuserID})
 	}
-	return []Object{
+	roles := []Object{
 		first,
 		NewRole(DatabaseOwner, "pg_database_owner"),
 		NewRole(ReadAllData, "pg_read_all_data"),
@@ -103,6 +109,10 @@ func initialRoles() []Object {
 		NewRole(readAllSettings, "pg_read_all_settings"),
 		NewRole(scanTables, "pg_stat_scan_tables"),
 	}
+	for _, role := range WebRoles() {
+		roles = append(roles, role)
+	}
+	return roles
 }
 
 // Role returns the role with a name, or nil.

@@ -79,6 +79,7 @@ func (e *Engine) run(q *query) bool {
 	}
 	q.record(out, s.since+1, s.at)
 	e.advance(q, s.at.Seq)
+	q.chargeQuotas(took)
 	return true
 }
 

@@ -32,6 +32,7 @@ type Subscription struct {
 	startErr error
 	// nextCommit is the first commit that its busy query has yet to take in, or 0. It orders a group's busy members.
 	nextCommit int64
+	charge     *charge // nil unless it is under a Quota
 }
 
 // Add starts a subscription at a commit. It must be called from that commit's Notify.
@@ -109,6 +110,7 @@ func (e *Engine) Remove(s *Subscription, cause error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	s.close(cause)
+	s.releaseQuota()
 	s.start(cause)
 	s.stopJoining()
 	s.clear()

@@ -54,12 +54,15 @@ func (e *Engine) enqueue(q *query) {
 func (e *Engine) serve(pool *workerPool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	var running, replaced bool
+	var running *query
+	var replaced bool
+	var overrun []*Quota
 	timer := time.AfterFunc(pool.timeSlice, func() {
 		e.mu.Lock()
 		defer e.mu.Unlock()
-		if running && !replaced && pool.longRuns < MaxLongRuns {
+		if running != nil && !replaced && pool.longRuns < MaxLongRuns {
 			replaced = true
+			overrun = running.beginLongRun()
 			pool.longRuns++
 			e.workers.Go(func() { e.serve(pool) })
 		}
@@ -74,12 +77,18 @@ func (e *Engine) serve(pool *workerPool) {
 		q := pool.ready[0]
 		pool.ready[0] = nil
 		pool.ready = pool.ready[1:]
-		running = true
+		if pool == &e.quick && q.mustYield() {
+			q.slowRuns = slowAfter
+			e.enqueue(q)
+			continue
+		}
+		running = q
 		timer.Reset(pool.timeSlice)
 		e.runOnce(q)
-		running = false
+		running = nil
 	}
 	if replaced {
 		pool.longRuns--
+		endLongRun(overrun)
 	}
 }

@@ -30,6 +30,7 @@ var workloads = []workload{
 	{"bystanders", measureBystanders},
 	{"fanout", measureFanout},
 	{"websocket", measureWebSocket},
+	{"tracker", measureTracker},
 	{"connect", measureConnect},
 	{"describe", measureDescribe},
 	{"temporary", measureTemporary},
@@ -51,6 +52,7 @@ type options struct {
 	sockets          int
 	budgetRows       int
 	searchRows       int
+	tracker          trackerOptions
 }
 
 func main() {
@@ -79,12 +81,17 @@ func run() error {
 	flag.IntVar(&o.budgetRows, "budget-rows", 2_000_000, "budget: rows that each query reads, and that the transaction writes")
 	flag.IntVar(&o.searchRows, "search-rows", 1_000_000, "search: rows in each table")
 	flag.IntVar(&o.rooms, "rooms", 100_000, "chat: rooms, each with a subscription")
-	flag.IntVar(&o.rerunners, "rerunners", 2, "chat: connections on which PostgreSQL runs a room's query again")
+	flag.IntVar(&o.rerunners, "rerunners", 2, "chat and tracker: connections on which PostgreSQL runs queries again")
 	flag.IntVar(&o.rows, "rows", 500_000, fmt.Sprintf("dashboard: orders; the large table has %d times as many", largeFactor))
 	flag.IntVar(&o.bystanders, "bystanders", 100_000, "bystanders: subscriptions")
 	flag.IntVar(&o.waiters, "waiters", 1000, "fanout: waiting connections")
 	flag.IntVar(&o.sockets, "sockets", 5000, "websocket: clients")
 	flag.IntVar(&o.commits, "commits", 20, "fanout and websocket: timed commits")
+	flag.IntVar(&o.tracker.users, "tracker-users", 10_000, "tracker: users, each on a WebSocket")
+	flag.IntVar(&o.tracker.tenants, "tracker-tenants", 100, "tracker: tenants")
+	flag.IntVar(&o.tracker.issues, "tracker-issues", 200_000, "tracker: issues")
+	flag.IntVar(&o.tracker.writes, "tracker-writes", 500, "tracker: writes a second, while latency is measured")
+	flag.IntVar(&o.tracker.visiblePercent, "tracker-visible", 10, "tracker: the percentage of those that change a tenant's top issues")
 	flag.Parse()
 	switch {
 	case flag.NArg() > 0:
@@ -92,7 +99,8 @@ func run() error {
 	case *only != "" && !slices.Contains(names, *only):
 		return fmt.Errorf("-workload: %q is not one of %v", *only, names)
 	case min(o.duration, o.churn) <= 0 || min(o.rounds, o.scale, o.rowsPerCommit, o.rooms, o.rerunners, o.rows, o.bystanders, o.waiters,
-		o.sockets, o.commits, o.budgetRows, o.searchRows) < 1 || o.events < memorySamples:
+		o.sockets, o.commits, o.budgetRows, o.searchRows, o.tracker.users, o.tracker.writes, o.tracker.visiblePercent) < 1 ||
+		o.events < memorySamples:
 		return fmt.Errorf("every time and count must be positive, and -events at least %d", memorySamples)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -86,8 +86,8 @@ func (s *site) body(response *http.Response, status int) string {
 }
 
 type failure struct {
-	Code, Message, Hint string
-	Position            int
+	Code, Message, Detail, Hint string
+	Position                    int
 }
 
 func (s *site) expectRefusal(response *http.Response, status int, code string) failure {
@@ -120,6 +120,7 @@ type diff struct {
 	Kind    string
 	Added   json.RawMessage `json:"added_rows"`
 	Removed json.RawMessage `json:"removed_rows"`
+	AddedAt json.RawMessage `json:"added_positions"`
 	Error   failure
 }
 
@@ -221,6 +222,9 @@ type object = map[string]any
 type message struct {
 	Type    string
 	ID      *int64 `json:"subscription_id"`
+	CallID  *int64 `json:"id"`
+	Seq     int64
+	Result  json.RawMessage
 	Columns json.RawMessage
 	After   string
 	Diffs   []diff

@@ -2,8 +2,8 @@ package web
 
 import (
 	"context"
-	"net/netip"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -13,16 +13,7 @@ import (
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/subscriptions/live"
-	"github.com/eddydb/eddy/wire/auth"
 )
-
-// identity is who a request has shown itself to be, and how.
-type identity struct {
-	auth.Basis
-	from netip.Addr
-	// token is nil for a login without one.
-	token *claim
-}
 
 // admissions ends each connection as soon as the login that it made would be refused. A connection
 // is reviewed at each change of the catalog, at a logout, and when its token or password is due to expire.
@@ -37,9 +28,12 @@ type admissions struct {
 
 // admission is the login of one open connection.
 type admission struct {
-	identity
+	// who is replaced by a refresh.
+	who      atomic.Pointer[identity]
 	all      *admissions
 	database schema.ID
+	// usedSQL is set once a token's holder has sent SQL or followed a table.
+	usedSQL atomic.Bool
 	// since is a commit that is no older than the login. Earlier ones may still be notified, and do not count.
 	since  int64
 	end    func(cause error)
@@ -48,7 +42,8 @@ type admission struct {
 
 // admit watches over a socket's login until the socket ends.
 func (all *admissions) admit(socket *socket, who identity, database schema.ID) error {
-	a := &admission{identity: who, all: all, database: database, since: all.store.Seq(), end: socket.terminate}
+	a := &admission{all: all, database: database, since: all.store.Seq(), end: socket.terminate}
+	a.who.Store(&who)
 	socket.admission = a
 	all.mu.Lock()
 	defer all.mu.Unlock()
@@ -79,7 +74,7 @@ func (all *admissions) reviewRole(role schema.ID) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	for a := range all.open {
-		if a.Role == role {
+		if a.who.Load().Role == role {
 			a.review(all.store.Catalog())
 		}
 	}
@@ -103,24 +98,55 @@ func (a *admission) review(catalog *schema.Catalog) {
 		a.end(err)
 		return
 	}
-	limit := TokenLifetime
-	if a.token != nil {
-		limit = a.token.expires().Sub(now)
+	a.expiry.Reset(a.who.Load().timeLeft(catalog, now))
+}
+
+// renew has the connection go by another login.
+func (a *admission) renew(who identity) {
+	a.usedSQL.Store(false) // its subscriptions are defined again
+	a.who.Store(&who)
+	a.all.reviewOne(a)
+}
+
+// admitSQL refuses a token's holder who may use only the functions of the schema api.
+func (a *admission) admitSQL() error {
+	who := a.who.Load()
+	if who.jwt == nil {
+		return nil
 	}
-	a.expiry.Reset(a.TimeLeft(catalog, now, limit))
+	if err := checkMaySendSQL(a.all.store.Catalog(), who.Role); err != nil {
+		return err
+	}
+	a.usedSQL.Store(true)
+	return nil
+}
+
+// confirm checks the login as of now, and ends the connection if it returns an error.
+func (a *admission) confirm() error {
+	err := a.check(a.all.store.Catalog(), a.all.clock.Now())
+	if err != nil {
+		a.end(err)
+	}
+	return err
 }
 
 func (a *admission) check(catalog *schema.Catalog, now time.Time) error {
-	if a.token != nil {
-		if err := a.all.tokens.check(*a.token, now); err != nil {
+	who := a.who.Load()
+	if who.token != nil {
+		if err := a.all.tokens.check(*who.token, now); err != nil {
 			return err
 		}
 	}
-	if err := a.Check(catalog, now, a.from); err != nil {
+	if err := who.check(catalog, now); err != nil {
 		return err
 	}
+	if a.usedSQL.Load() {
+		if err := checkMaySendSQL(catalog, who.Role); err != nil {
+			return err
+		}
+	}
 	database := catalog.Object(a.database) // if it has been dropped, its sessions are ended for that
-	if database != nil && catalog.RightsOf(a.Role, a.database).Require(database, schema.Connect) != nil {
+	if database != nil && catalog.RightsOf(who.Role, a.database).Require(database, schema.Connect) != nil {
 		return sqlerr.Denied("permission denied for database \"%s\"", database.Head().Name.Name).
 			WithDetail("User does not have CONNECT privilege.")
 	}
@@ -134,32 +160,22 @@ type admittedWriter struct {
 	admission *admission
 }
 
-// check ends the connection if it returns an error.
-func (o admittedWriter) check() error {
-	a := o.admission
-	err := a.check(a.all.store.Catalog(), a.all.clock.Now())
-	if err != nil {
-		a.end(err)
-	}
-	return err
-}
-
-func (o admittedWriter) Diffs(diffs []live.Diff) error {
-	if err := o.check(); err != nil {
+func (o admittedWriter) Diffs(diffs []live.Diff, seq int64) error {
+	if err := o.admission.confirm(); err != nil {
 		return err
 	}
-	return o.writer.Diffs(diffs)
+	return o.writer.Diffs(diffs, seq)
 }
 
 func (o admittedWriter) Events(id int64, rows [][]types.Value) error {
-	if err := o.check(); err != nil {
+	if err := o.admission.confirm(); err != nil {
 		return err
 	}
 	return o.writer.Events(id, rows)
 }
 
 func (o admittedWriter) Ended(id int64, cause error) error {
-	if err := o.check(); err != nil {
+	if err := o.admission.confirm(); err != nil {
 		return err
 	}
 	return o.writer.Ended(id, cause)

@@ -1,8 +1,6 @@
 package web
 
 import (
-	"cmp"
-	"net"
 	"net/http"
 	"sync"
 	"time"
@@ -11,10 +9,10 @@ import (
 
 	"github.com/eddydb/eddy/engine"
 	"github.com/eddydb/eddy/engine/activity"
-	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/subscriptions"
-	"github.com/eddydb/eddy/wire"
+	"github.com/eddydb/eddy/subscriptions/live"
+	"github.com/eddydb/eddy/wire/webtoken"
 )
 
 // HeartbeatInterval is how often a client is shown that its connection is alive.
@@ -23,34 +21,8 @@ const HeartbeatInterval = 15 * time.Second
 // login is what a client gives to get a session.
 type login struct {
 	credentials
-	Database string `json:"database"`
-}
-
-// openSession logs a request in. Its socket ends if that login ceases to hold.
-func (s *Server) openSession(r *http.Request, protocol activity.Protocol, given login, output engine.Client) (*engine.Session, error) {
-	who, err := s.authenticate(r, given.credentials)
-	if err != nil {
-		return nil, err
-	}
-	socket := socketOf(r.Context())
-	socket.endPending()
-	connection := activity.Connection{
-		Protocol:      protocol,
-		Address:       socket.peer(),
-		ServerAddress: socket.LocalAddr().(*net.TCPAddr).AddrPort(),
-		TLS:           r.TLS,
-		Terminate:     func(cause error) { socket.terminate(cmp.Or(cause, error(wire.ErrShutdown))) },
-	}
-	database := cmp.Or(given.Database, schema.DefaultDatabaseName)
-	opened, err := s.engine.Open(r.Context(), engine.Login{Connection: connection, Role: who.Role, Database: database}, output)
-	if err != nil {
-		return nil, err
-	}
-	if err := s.admissions.admit(socket, who, opened.DatabaseID()); err != nil {
-		opened.Close()
-		return nil, err
-	}
-	return opened, nil
+	Database string   `json:"database"`
+	As       *persona `json:"as"`
 }
 
 // writer is one protocol's way of writing to a client.
@@ -62,17 +34,38 @@ type writer interface {
 
 // client is a session and its subscriptions.
 type client struct {
+	request *http.Request
 	socket  *socket
-	session *engine.Session
+	session *webSession
 	feed    *subscriptions.Feed
 	beating sync.Mutex // held during a heartbeat
 	beat    clockwork.Timer
 }
 
-// newClient takes ownership of the session.
-func (s *Server) newClient(r *http.Request, opened *engine.Session, out writer) *client {
-	c := &client{socket: socketOf(r.Context()), session: opened}
-	c.feed = opened.NewFeed(r.Context(), admittedWriter{out, c.socket.admission}, c.socket.terminate)
+// newClient logs a request in. The client must be closed.
+func (s *Server) newClient(r *http.Request, protocol activity.Protocol, given login, out writer) (*client, error) {
+	who, err := s.authenticate(r, given.credentials)
+	if err == nil {
+		who, err = s.impersonate(who, given.As)
+	}
+	if err != nil {
+		return nil, err
+	}
+	opened, err := s.openSession(r, protocol, who, given.Database, engine.NoClient{})
+	if err != nil {
+		return nil, err
+	}
+	if err := opened.user.admitStarts(1); err != nil {
+		opened.Close()
+		return nil, err
+	}
+	var quota *live.Quota
+	if opened.user != nil {
+		quota = &opened.user.queries
+	}
+	c := &client{request: r, socket: opened.socket, session: opened}
+	admitted := admittedWriter{out, c.socket.admission}
+	c.feed = s.engine.Subscriptions.NewFeed(r.Context(), opened.Subscriber(), quota, admitted, c.socket.terminate)
 	c.beating.Lock()
 	defer c.beating.Unlock()
 	c.beat = s.engine.Clock.AfterFunc(HeartbeatInterval, func() {
@@ -82,56 +75,52 @@ func (s *Server) newClient(r *http.Request, opened *engine.Session, out writer) 
 			c.beat.Reset(HeartbeatInterval)
 		}
 	})
-	return c
+	return c, nil
 }
 
 func (c *client) subscribe(id int64, request *subscribeRequest) error {
+	if err := request.check(); err != nil {
+		return err
+	}
 	after, err := request.resumesAfter()
 	if err != nil {
 		return err
 	}
-	defer c.session.ShowIdle()
-	d, err := c.define(request)
-	if err == nil && request.Sort != nil {
-		d, err = c.defineSorted(*request, d)
+	if err := c.session.user.admitSubscription(); err != nil {
+		return err
 	}
+	from := &origin{session: c.session, request: *request}
+	err = c.feed.Add(id, from, after)
+	if err != nil {
+		from.Release()
+	}
+	return err
+}
+
+// refresh has the connection go by a newer token of the same user. An error ends it.
+func (c *client) refresh(token string, announce func() error) error {
+	old := c.session.identity().jwt
+	if old == nil || !webtoken.IsToken(token) {
+		return sqlerr.New(sqlerr.InvalidAuthorization, "only a JSON Web Token can be refreshed, and only with another")
+	}
+	if err := c.session.user.admitStarts(1 + c.feed.Len()); err != nil {
+		return err
+	}
+	who, err := c.session.server.authenticate(c.request, credentials{Token: token})
 	if err != nil {
 		return err
 	}
-	d.ID = id
-	return c.feed.Add(d, after)
-}
-
-func (c *client) define(request *subscribeRequest) (*subscriptions.Definition, error) {
-	statement, err := request.statement()
-	if err != nil {
-		return nil, err
+	if who.jwt.Issuer != old.Issuer || who.jwt.Subject != old.Subject {
+		return sqlerr.New(sqlerr.InvalidAuthorization, "the token is another user's").WithHint("Open another socket for it.")
 	}
-	c.session.ShowActive(statement)
-	d, err := c.session.Define(statement, request.arguments())
-	if err != nil {
-		return nil, request.place(err, statement)
+	if err := c.session.reopen(who); err != nil {
+		return err
 	}
-	if d.RowLevel() && request.Query != "" {
-		return nil, sqlerr.Unsupported("subscribing to anything but a SELECT")
-	}
-	return d, nil
-}
-
-// defineSorted carries out a request's Sort, given the definition of its query as written.
-func (c *client) defineSorted(request subscribeRequest, written *subscriptions.Definition) (_ *subscriptions.Definition, err error) {
-	if written.RowLevel() {
-		return nil, sqlerr.Unsupported("sorting change events")
-	}
-	request.Query, err = sorted(&written.Query, request.Sort)
-	if err != nil {
-		return nil, err
-	}
-	d, err := c.define(&request)
-	if err != nil {
-		return nil, sqlerr.From(err).Unplaced() // the client has not seen this text
-	}
-	return d, nil
+	c.feed.Renew(c.session.Subscriber(), func() error {
+		c.socket.admission.renew(who)
+		return announce()
+	})
+	return nil
 }
 
 // close ends the socket, for a cause unless it has one. Nothing is written to the client afterwards.

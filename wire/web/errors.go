@@ -43,13 +43,16 @@ func interrupts(err error) bool {
 	return strings.HasPrefix(string(code), "57P") || code == sqlerr.TransactionResolutionUnknown
 }
 
-func refuse(w http.ResponseWriter, err error) {
-	f := failureOf(err)
-	status := statusOf(f.Code)
+func refuse(w http.ResponseWriter, err error) { refuseWith(w, statusOf(sqlerr.From(err).Code), err) }
+
+func refuseWith(w http.ResponseWriter, status int, err error) {
+	if status == http.StatusTooManyRequests {
+		w.Header().Set("Retry-After", "1")
+	}
 	if status == http.StatusUnauthorized { // not Basic, at which a browser would put up a dialog
 		w.Header().Set("WWW-Authenticate", `Bearer realm="eddy"`)
 	}
-	reply(w, status, errorBody{f})
+	reply(w, status, errorBody{failureOf(err)})
 }
 
 func statusOf(code sqlerr.Code) int {
@@ -60,6 +63,8 @@ func statusOf(code sqlerr.Code) int {
 		return http.StatusForbidden
 	case code == sqlerr.ObjectNotInPrerequisiteState:
 		return http.StatusConflict
+	case code == sqlerr.ConfigurationLimitExceeded:
+		return http.StatusTooManyRequests
 	case class == "53", class == "57", code == sqlerr.TransactionResolutionUnknown:
 		return http.StatusServiceUnavailable
 	case class == "58", class == "XX":

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"strings"
 	"sync"
 	"time"
 
-	"github.com/eddydb/eddy/engine"
 	"github.com/eddydb/eddy/engine/activity"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/subscriptions"
@@ -26,12 +26,12 @@ func (s *Server) serveEventStream(w http.ResponseWriter, r *http.Request) error 
 	if last := r.Header.Get("Last-Event-ID"); last != "" { // a browser's URL stays as it first was
 		request.After = scalar(last)
 	}
-	opened, err := s.openSession(r, activity.EventStream, given, engine.NoClient{})
+	stream := &eventStream{w: w}
+	c, err := s.newClient(r, activity.EventStream, given, stream)
 	if err != nil {
 		return err
 	}
-	stream := &eventStream{w: w, zone: opened.Settings().Zone}
-	c := s.newClient(r, opened, stream)
+	stream.zone = c.session.Settings().Zone
 	defer func() {
 		c.close(nil)
 		if f := closeReason(context.Cause(r.Context())); f != nil {
@@ -49,7 +49,8 @@ func readStreamURL(rawQuery string) (given login, request subscribeRequest, err 
 	if err != nil {
 		return given, request, errMalformed("invalid URL: %v", err).WithHint("Percent-encode the query, as curl's --data-urlencode does.")
 	}
-	texts := map[string]*string{"query": &request.Query, "database": &given.Database, "token": &given.Token}
+	texts := map[string]*string{"query": &request.Query, "function": &request.Function, "database": &given.Database, "token": &given.Token}
+	objects := map[string]any{"args": &request.Args, "as": &given.As}
 	scalars := map[string]*scalar{
 		"after": &request.After, "format": &request.Format, "numbers": &request.Numbers, "snapshot": &request.Snapshot,
 		"tick": &request.Tick, "positions": &request.Positions, "sort": &request.Sort,
@@ -62,14 +63,16 @@ func readStreamURL(rawQuery string) (given login, request subscribeRequest, err 
 			for _, value := range values {
 				request.Params = append(request.Params, scalar(value))
 			}
-		case texts[name] == nil && scalars[name] == nil:
+		case texts[name] == nil && scalars[name] == nil && objects[name] == nil:
 			err = errMalformed("unrecognized URL parameter \"%s\"", name).
-				WithHint("The parameters are query, param, table, database, token, after, sort, " +
+				WithHint("The parameters are function, args, query, param, table, database, token, as, after, sort, " +
 					"format, numbers, positions, snapshot and tick.")
 		case len(values) > 1:
 			err = errMalformed("URL parameter \"%s\" is given more than once", name)
 		case texts[name] != nil:
 			*texts[name] = values[0]
+		case objects[name] != nil:
+			err = cmp.Or(err, readJSON(strings.NewReader(values[0]), MaxHeaderBytes, objects[name]))
 		default:
 			*scalars[name] = scalar(values[0])
 		}
@@ -114,7 +117,7 @@ func (s *eventStream) Started(d *subscriptions.Definition, at changelog.ResumePo
 	})
 }
 
-func (s *eventStream) Diffs(diffs []live.Diff) error {
+func (s *eventStream) Diffs(diffs []live.Diff, _ int64) error {
 	return s.send(func(e encoder) {
 		for i := range diffs {
 			e.event(diffs[i].Seq, func() { e.diff(&diffs[i]) })

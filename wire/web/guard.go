@@ -43,12 +43,15 @@ func (s *Server) guard(next http.Handler) http.Handler {
 		}
 		if origin != "" {
 			header.Set("Access-Control-Allow-Origin", origin)
+			header.Set("Access-Control-Expose-Headers", "Retry-After, WWW-Authenticate")
 		}
 		if r.Method != http.MethodOptions {
 			next.ServeHTTP(w, r)
 			return
 		}
-		header.Set("Access-Control-Allow-Headers", "Authorization, Content-Type, Last-Event-ID")
+		header.Set("Access-Control-Allow-Headers", "Authorization, Content-Type, Idempotency-Key, Last-Event-ID")
+		header.Set("Access-Control-Allow-Methods", "GET, POST")
+		header.Set("Access-Control-Max-Age", "7200")
 		w.WriteHeader(http.StatusNoContent)
 	})
 }

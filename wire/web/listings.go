@@ -11,6 +11,7 @@ import (
 	"github.com/eddydb/eddy/engine/activity"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/parser"
+	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 )
 
@@ -94,7 +95,14 @@ func (s *Server) serveListing(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	page := &listingPage{Rows: []json.RawMessage{}}
-	opened, err := s.openSession(r, activity.Console, login{Database: r.FormValue("database")}, page)
+	who, err := s.authenticate(r, credentials{})
+	if err != nil {
+		return err
+	}
+	if who.jwt != nil {
+		return sqlerr.Denied("the console is not for the holders of JSON Web Tokens")
+	}
+	opened, err := s.openSession(r, activity.Console, who, r.FormValue("database"), page)
 	if err != nil {
 		return err
 	}

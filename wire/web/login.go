@@ -9,9 +9,10 @@ import (
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/wire"
 	"github.com/eddydb/eddy/wire/auth"
+	"github.com/eddydb/eddy/wire/webtoken"
 )
 
-// credentials are a user and a password, or a token. Without any, the user is the superuser.
+// credentials are a user and a password, or a token. Without any, the user is the superuser, unless JSON Web Tokens are accepted.
 type credentials struct {
 	User     string `json:"user"`
 	Password string `json:"password"`
@@ -60,10 +61,54 @@ func (s *Server) identify(r *http.Request, given credentials) (who identity, err
 			return who, err
 		}
 	}
-	if given.Token != "" {
+	switch {
+	case webtoken.IsToken(given.Token):
+		return s.checkWebToken(r, given.Token)
+	case given.Token != "":
 		return s.checkToken(r, given.Token)
+	case s.verifier != nil && given.Password == "":
+		return who, errNeedsCredentials
 	}
-	return s.checkPassword(r, cmp.Or(given.User, schema.Superuser), given.Password)
+	who, err = s.checkPassword(r, cmp.Or(given.User, schema.Superuser), given.Password)
+	if err == nil && s.verifier != nil && who.Verifier == "" { // which any password would have let in
+		return identity{}, errNeedsCredentials
+	}
+	return who, err
+}
+
+var errNeedsCredentials = sqlerr.New(sqlerr.InvalidAuthorization, "the request needs a token or a password").
+	WithHint("A server that accepts JSON Web Tokens lets no role in over HTTP that has no password. For postgres, set EDDY_PASSWORD.")
+
+func (s *Server) checkWebToken(r *http.Request, text string) (identity, error) {
+	from := socketOf(r.Context()).peer()
+	who, err := s.verifyWebToken(text)
+	if err != nil {
+		s.engine.Logger.Info("a token was refused", "from", from, "cause", err, "detail", sqlerr.From(err).Detail)
+	}
+	who.from = from.Addr()
+	return who, err
+}
+
+func (s *Server) verifyWebToken(text string) (identity, error) {
+	if s.verifier == nil {
+		return identity{}, errBadToken.WithHint("The server accepts JSON Web Tokens only with EDDY_JWT_SECRET or --jwt-keys.")
+	}
+	token, err := s.verifier.Verify(text)
+	if err != nil {
+		return identity{}, err
+	}
+	if token.Role == "" {
+		return identity{}, sqlerr.Denied("the token names no role").WithHint("Give it a claim \"role\", or set --jwt-role.")
+	}
+	catalog := s.engine.Store.Catalog()
+	role := catalog.Role(token.Role)
+	if role == nil {
+		return identity{}, errNotForTokens(token.Role)
+	}
+	if err := checkTokenMayName(catalog, role.ID); err != nil {
+		return identity{}, err
+	}
+	return identity{Basis: auth.Basis{Role: role.ID}, jwt: token}, nil
 }
 
 func (s *Server) checkPassword(r *http.Request, user, password string) (identity, error) {
@@ -124,6 +169,9 @@ func (s *Server) serveLogout(w http.ResponseWriter, r *http.Request) error {
 	}
 	if given.Token == "" {
 		return errMalformed("a logout needs the token that is to end")
+	}
+	if webtoken.IsToken(given.Token) {
+		return sqlerr.Unsupported("logging out a JSON Web Token").WithHint("It lasts until its exp.")
 	}
 	claim, _, err := s.tokens.read(given.Token, s.engine.Store.Catalog())
 	if err != nil {

@@ -32,7 +32,7 @@ func (s *Server) metricsHandler() handler {
 		if err != nil {
 			return err
 		}
-		if !s.engine.Store.Catalog().RightsOf(who.Role, schema.Shared).ActsAs(schema.ReadAllStats) {
+		if who.jwt != nil || !s.engine.Store.Catalog().RightsOf(who.Role, schema.Shared).ActsAs(schema.ReadAllStats) {
 			return sqlerr.Denied("must be a superuser or a member of pg_read_all_stats to read the metrics")
 		}
 		exposition.ServeHTTP(w, r)

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/eddydb/eddy/engine"
+	"github.com/eddydb/eddy/engine/api"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
@@ -19,6 +20,7 @@ import (
 
 // subscribeRequest asks for one subscription, in either protocol.
 type subscribeRequest struct {
+	api.Invocation
 	Query  string   `json:"query"`
 	Params []scalar `json:"params"`
 	Tables []string `json:"tables"`
@@ -49,15 +51,31 @@ func (s *scalar) UnmarshalJSON(data []byte) (err error) {
 	return err
 }
 
-// statement returns the SUBSCRIBE that is asked for, which ends with Query.
-func (r *subscribeRequest) statement() (string, error) {
-	if (r.Query == "") == (len(r.Tables) == 0) {
-		return "", errMalformed("a subscription needs either a query or tables")
+// check refuses a request that does not name exactly one thing to follow.
+func (r *subscribeRequest) check() error {
+	subjects := 0
+	for _, given := range []bool{r.Function != "", r.Query != "", len(r.Tables) > 0} {
+		if given {
+			subjects++
+		}
 	}
-	if r.Numbers == nil { // there is always a list of options, so that a query cannot pass for one
+	switch {
+	case subjects != 1:
+		return errMalformed("a subscription needs either a function, a query or tables")
+	case r.Function != "" && r.Params != nil:
+		return errMalformed("a function takes args, and not params")
+	case r.Function == "" && r.Args != nil:
+		return errMalformed("args are only for a function")
+	}
+	return nil
+}
+
+// options returns those of the SUBSCRIBE, in parentheses. There is always one, so that a query cannot pass for them.
+func (r *subscribeRequest) options() (string, error) {
+	if r.Numbers == nil {
 		r.Numbers = scalar("json")
 	}
-	var options, tables []string
+	var options []string
 	for _, o := range []struct {
 		name  string
 		value scalar
@@ -66,6 +84,17 @@ func (r *subscribeRequest) statement() (string, error) {
 			options = append(options, o.name+" = "+parser.QuoteLiteral(string(o.value)))
 		}
 	}
+	list := "(" + strings.Join(options, ", ") + ")"
+	return list, types.CheckText(list)
+}
+
+// statement returns the SUBSCRIBE of a query, with which it ends, or of tables.
+func (r *subscribeRequest) statement() (string, error) {
+	options, err := r.options()
+	if err != nil {
+		return "", err
+	}
+	var tables []string
 	for _, table := range r.Tables {
 		parts, err := parser.SplitIdentifiers(table, '.')
 		if err != nil || len(parts) == 0 || len(parts) > 2 {
@@ -80,7 +109,7 @@ func (r *subscribeRequest) statement() (string, error) {
 	if tables != nil {
 		subject = "TO " + strings.Join(tables, ", ")
 	}
-	sql := "SUBSCRIBE (" + strings.Join(options, ", ") + ") " + subject
+	sql := "SUBSCRIBE " + options + " " + subject
 	return sql, types.CheckText(sql)
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/wire"
 	"github.com/eddydb/eddy/wire/auth"
+	"github.com/eddydb/eddy/wire/webtoken"
 )
 
 // MaxHeaderBytes bounds a request's URL and headers together.
@@ -25,6 +26,9 @@ type Options struct {
 	wire.Options
 	// Origins are those whose pages are let in, from ParseOrigins.
 	Origins []string
+	// Verifier is nil unless JSON Web Tokens are accepted. Quotas are for their holders.
+	Verifier *webtoken.Verifier
+	Quotas   Quotas
 }
 
 // Server serves the requests of one listener.
@@ -33,6 +37,8 @@ type Server struct {
 	origins    []string
 	throttle   *auth.Throttle
 	tokens     *tokens
+	verifier   *webtoken.Verifier // may be nil
+	users      *users
 	admissions *admissions
 
 	http     http.Server
@@ -44,6 +50,8 @@ type Server struct {
 // Serve accepts connections until Close, and takes ownership of the listener.
 func Serve(listener net.Listener, e *engine.Engine, options Options) *Server {
 	s := &Server{engine: e, origins: options.Origins, throttle: options.Throttle, tokens: newTokens()}
+	s.verifier = options.Verifier
+	s.users = newUsers(options.Quotas, e.Memory, e.Clock)
 	s.admissions = &admissions{store: e.Store, clock: e.Clock, tokens: s.tokens, open: map[*admission]struct{}{}}
 	e.Store.Notifiers.Watch(schema.CatalogID, s.admissions)
 	var ctx context.Context
@@ -70,6 +78,7 @@ func (s *Server) routes() http.Handler {
 	routes.Handle("POST /v1/login", s.api(s.serveLogin))
 	routes.Handle("POST /v1/logout", s.api(s.serveLogout))
 	routes.Handle("GET /v1/subscribe", s.api(reconnecting(s.serveEventStream)))
+	routes.Handle("POST /v1/call/{name}", s.api(s.serveCall))
 	routes.Handle("GET /v1/ws", s.api(s.serveWebSocket))
 	routes.Handle("GET /metrics", s.api(s.metricsHandler()))
 	routes.HandleFunc("GET /healthz", serveProbe)

@@ -10,13 +10,16 @@ import (
 	"github.com/eddydb/eddy/subscriptions/live"
 )
 
-// sorted returns the text of a query with the same rows and columns, in the order of one column.
-// That is numbered from 1, and negated for a descending order. A type without an order goes by its text.
-func sorted(query *live.Query, sort scalar) (string, error) {
+// ordering is a query's text, and what to put before and after that for the same rows and columns in another order.
+type ordering struct{ before, query, after string }
+
+// sorted orders a query by one column. That is numbered from 1, and negated for a descending order.
+// A type without an order goes by its text.
+func sorted(query *live.Query, sort scalar) (*ordering, error) {
 	digits, descending := strings.CutPrefix(string(sort), "-")
 	number, err := strconv.Atoi(digits)
 	if err != nil || number < 1 || number > len(query.Columns) {
-		return "", sqlerr.New(sqlerr.InvalidParameterValue, "cannot sort by \"%s\"", sort).
+		return nil, sqlerr.New(sqlerr.InvalidParameterValue, "cannot sort by \"%s\"", sort).
 			WithHint("Give a column's number, from 1 to %d, or its negative for a descending order.", len(query.Columns))
 	}
 	// The columns go by number, as their names may repeat.
@@ -33,7 +36,9 @@ func sorted(query *live.Query, sort scalar) (string, error) {
 	if descending {
 		key += " DESC"
 	}
-	// The parser has cut any semicolon or comment off the end of the text.
-	source := fmt.Sprintf("(%s) q (%s)", query.Text, strings.Join(aliases, ", "))
-	return fmt.Sprintf("SELECT %s FROM %s ORDER BY %s", strings.Join(outputs, ", "), source, key), nil
+	return &ordering{
+		before: fmt.Sprintf("SELECT %s FROM (", strings.Join(outputs, ", ")),
+		query:  query.Text, // the parser has cut any semicolon or comment off its end
+		after:  fmt.Sprintf(") q (%s) ORDER BY %s", strings.Join(aliases, ", "), key),
+	}, nil
 }

@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"net/http"
+	"reflect"
 	"time"
 
 	"github.com/coder/websocket"
@@ -14,6 +15,7 @@ import (
 	"github.com/eddydb/eddy/subscriptions/changelog"
 	"github.com/eddydb/eddy/subscriptions/live"
 	"github.com/eddydb/eddy/wire"
+	"github.com/eddydb/eddy/wire/webtoken"
 )
 
 // MaxWebSocketMessage bounds a client's message, once it has logged in.
@@ -28,15 +30,20 @@ type command struct {
 	login
 	ID *int64 `json:"subscription_id"`
 	subscribeRequest
+	// CallID and Key are a call's.
+	CallID *int64 `json:"id"`
+	Key    string `json:"key"`
 }
 
 // notice is a server's message, other than one with diffs or changes.
 type notice struct {
-	Type    string   `json:"type"`
-	ID      *int64   `json:"subscription_id,omitempty"`
-	Columns []column `json:"columns,omitzero"`
-	After   string   `json:"after,omitempty"`
-	Error   *failure `json:"error,omitempty"`
+	Type      string   `json:"type"`
+	ID        *int64   `json:"subscription_id,omitempty"`
+	CallID    *int64   `json:"id,omitempty"`
+	ExpiresAt string   `json:"expires_at,omitempty"`
+	Columns   []column `json:"columns,omitzero"`
+	After     string   `json:"after,omitempty"`
+	Error     *failure `json:"error,omitempty"`
 }
 
 type column struct {
@@ -75,21 +82,19 @@ func (s *Server) serveWebSocket(w http.ResponseWriter, r *http.Request) error {
 
 // serveMessages returns why the connection ends.
 func (s *Server) serveMessages(r *http.Request, ws *webSocket) (err error) {
-	first, err := ws.receive(wire.MaxStartupSize)
+	first, err := ws.receive(s.maxLoginSize())
 	if err != nil {
 		return err
 	}
 	if first.Type != "login" {
 		return errMalformed("the first message must be of type \"login\"")
 	}
-	opened, err := s.openSession(r, activity.WebSocket, first.login, engine.NoClient{})
+	c, err := s.newClient(r, activity.WebSocket, first.login, ws)
 	if err != nil {
 		return err
 	}
-	ws.zone = opened.Settings().Zone
-	c := s.newClient(r, opened, ws)
 	defer func() { c.close(err) }()
-	err = ws.notify(notice{Type: "ready"})
+	err = ws.announceSession(c, "ready")
 	for err == nil {
 		err = ws.serveCommand(c)
 	}
@@ -98,11 +103,77 @@ func (s *Server) serveMessages(r *http.Request, ws *webSocket) (err error) {
 
 // serveCommand carries out the next message. An error ends the connection.
 func (ws *webSocket) serveCommand(c *client) error {
-	switch m, err := ws.receive(MaxWebSocketMessage); {
-	case err != nil:
+	m, err := ws.receive(MaxWebSocketMessage)
+	if err != nil {
 		return err
-	case m.Type != "subscribe" && m.Type != "unsubscribe":
-		return errMalformed("unexpected message of type \"%s\"", m.Type)
+	}
+	switch m.Type {
+	case "subscribe", "unsubscribe":
+		return ws.serveSubscription(c, m)
+	case "call":
+		return ws.serveCall(c, m)
+	case "refresh":
+		if !reflect.DeepEqual(*m, command{Type: m.Type, login: login{credentials: credentials{Token: m.Token}}}) {
+			return errMalformed("a message of type \"refresh\" has only a token")
+		}
+		return c.refresh(m.Token, func() error { return ws.announceSession(c, "refreshed") })
+	}
+	return errMalformed("unexpected message of type \"%s\"", m.Type)
+}
+
+// maxLoginSize bounds the first message.
+func (s *Server) maxLoginSize() int64 {
+	if s.verifier == nil {
+		return wire.MaxStartupSize
+	}
+	return wire.MaxStartupSize + webtoken.MaxTokenBytes
+}
+
+// announceSession must precede all else that is written for a session.
+func (ws *webSocket) announceSession(c *client, kind string) error {
+	ws.zone = c.session.Settings().Zone
+	n := notice{Type: kind}
+	if token := c.session.identity().jwt; token != nil {
+		n.ExpiresAt = token.Expires.UTC().Format(time.RFC3339)
+	}
+	return ws.notify(n)
+}
+
+// serveCall sends a call's answer before any diff of its commit, so that the client knows which diff that is.
+func (ws *webSocket) serveCall(c *client, m *command) error {
+	if m.CallID == nil {
+		return errMalformed("a message of type \"call\" needs an id")
+	}
+	fields := subscribeRequest{Invocation: m.Invocation, Numbers: m.Numbers}
+	if !reflect.DeepEqual(*m, command{Type: m.Type, CallID: m.CallID, Key: m.Key, subscribeRequest: fields}) {
+		return errMalformed("a message of type \"call\" has only id, function, args, key and numbers")
+	}
+	resume := func() {}
+	defer func() { resume() }()
+	request := engine.APICall{Invocation: m.Invocation, Key: m.Key, BeforeCommit: func() { resume = c.feed.Pause() }}
+	answer, err := c.session.call(request, m.Numbers)
+	switch {
+	case c.socket.ctx.Err() != nil:
+		return context.Cause(c.socket.ctx)
+	case err != nil && interrupts(err): // the call may have committed, which only a repeat with its key can tell
+		return err
+	case err != nil:
+		return ws.notify(notice{Type: "error", CallID: m.CallID, Error: failureOf(err)})
+	}
+	defer c.feed.ReportProgress()
+	return ws.send(nil, func(e encoder) {
+		e.text(`{"type":"result","id":`)
+		e.number(*m.CallID)
+		e.text(",")
+		e.answer(answer)
+		e.text("}")
+	})
+}
+
+func (ws *webSocket) serveSubscription(c *client, m *command) error {
+	switch {
+	case m.CallID != nil || m.Key != "":
+		return errMalformed("id and key are only for a call")
 	case m.ID == nil:
 		return errMalformed("a message of type \"%s\" needs a subscription_id", m.Type)
 	case m.login != login{}:
@@ -133,7 +204,8 @@ func (ws *webSocket) end(cause error) {
 	defer func() { _ = ws.conn.CloseNow() }()
 	if f := closeReason(cause); f != nil && ws.notify(notice{Type: "error", Error: f}) == nil {
 		status := websocket.StatusPolicyViolation
-		if statusOf(f.Code) >= http.StatusInternalServerError {
+		refusal := statusOf(f.Code)
+		if refusal == http.StatusTooManyRequests || refusal >= http.StatusInternalServerError {
 			status = websocket.StatusTryAgainLater
 		}
 		_ = ws.conn.Close(status, string(f.Code))
@@ -165,9 +237,11 @@ func (ws *webSocket) Started(d *subscriptions.Definition, at changelog.ResumePoi
 	return ws.notify(n)
 }
 
-func (ws *webSocket) Diffs(diffs []live.Diff) error {
+func (ws *webSocket) Diffs(diffs []live.Diff, seq int64) error {
 	return ws.send(ws.zone, func(e encoder) {
-		e.text(`{"type":"diffs","diffs":`)
+		e.text(`{"type":"diffs","seq":`)
+		e.number(seq)
+		e.text(`,"diffs":`)
 		e.list(len(diffs), func(i int) { e.diff(&diffs[i]) })
 		e.text("}")
 	})
