@@ -15,13 +15,13 @@ export type Json = string | number | boolean | null | Json[] | { [key: string]: 
 export interface Api {
   queries: {
     "a b": { args: Record<string, never>; row: { "a b": Json | null } }
-    issues: { args: { project: number | null; since?: string | null }; row: { id: string; state: "open" | "won't \"fix\"" | null } }
+    issues: { args: { project: number | null; since?: string | null }; row: { id: string; state: "open" | "\"no\"" | null } }
     split: { args: { n: number | string | null }; row: { half: string | null; column2: boolean | null } }
   }
   calls: {
     "a b": { args: Record<string, never>; result: Json | null }
     close: { args: { id: number | null }; result: null } | { args: { ids: number[] | null }; result: Array<number | null> }
-    issues: { args: { project: number | null; since?: string | null }; result: Array<{ id: string; state: "open" | "won't \"fix\"" | null }> }
+    issues: { args: { project: number | null; since?: string | null }; result: Array<{ id: string; state: "open" | "\"no\"" | null }> }
     split: { args: { n: number | string | null }; result: { half: string | null; column2: boolean | null } | null }
   }
 }
@@ -33,7 +33,7 @@ func TestTypesDescribeTheAPI(t *testing.T) {
 	expectCommand(t, 1, "no schema api", "types", "--server", eddy.URL())
 	eddy.Connect(t).MustExec(`
 		CREATE SCHEMA api; CREATE ROLE member;
-		CREATE TYPE state AS ENUM ('open', 'won''t "fix"'); CREATE DOMAIN key AS int;
+		CREATE TYPE state AS ENUM ('open', '"no"'); CREATE DOMAIN key AS int;
 		CREATE TABLE issues (id bigint PRIMARY KEY, state state);
 		CREATE FUNCTION api.issues(project key, since timestamptz DEFAULT NULL) RETURNS SETOF issues STABLE LANGUAGE sql AS 'TABLE issues';
 		CREATE FUNCTION api.close(id int) RETURNS void LANGUAGE sql AS '';

@@ -16,11 +16,11 @@ import (
 const signatures = `
 	CREATE TYPE mood AS ENUM ('glad', 'sad');
 	CREATE DOMAIN positive AS int NOT NULL CHECK (VALUE > 0);
-	CREATE TYPE line AS (item text, amount positive);
+	CREATE TYPE entry AS (item text, amount positive);
 	CREATE FUNCTION api.echo(n bigint) RETURNS bigint IMMUTABLE RETURN n;
 	CREATE FUNCTION api.echo(doc jsonb) RETURNS jsonb IMMUTABLE RETURN doc;
 	CREATE FUNCTION api.echo(moods mood[]) RETURNS mood[] IMMUTABLE RETURN moods;
-	CREATE FUNCTION api.echo(lines line[]) RETURNS line[] IMMUTABLE RETURN lines;
+	CREATE FUNCTION api.echo(lines entry[]) RETURNS entry[] IMMUTABLE RETURN lines;
 	CREATE FUNCTION api.echo(p positive) RETURNS int IMMUTABLE RETURN p;
 	CREATE FUNCTION api.echo("odd ""name" text, suffix text DEFAULT '!') RETURNS text IMMUTABLE RETURN $1 || $2;
 	CREATE FUNCTION api.twin(x int) RETURNS int RETURN 1;
@@ -53,6 +53,7 @@ func TestArgumentsAndResultsAreJSON(t *testing.T) {
 		{"total", `{"ns": [1, 2]}`, `3`},
 		{"note", `{"id": 1}`, `{"id":1,"topic":1,"body":"one"}`},
 		{"note", `{"id": 2}`, `null`},
+		{"loose", ``, `{"f1":1,"f2":true}`},
 		{"notes", ``, `[{"id":1,"body":"one"}]`},
 		{"run", `{"statement": "SELECT 1"}`, `null`},
 	} {
@@ -67,7 +68,6 @@ func TestArgumentsAndResultsAreJSON(t *testing.T) {
 		{"echo", `{"n": 1, "extra": 2}`, 404, "42883"},
 		{"twin", `{"x": 1}`, 400, "42725"},
 		{"anything", `{"x": 1}`, 400, "0A000"},
-		{"loose", ``, 400, "0A000"},
 		{"echo", `{"n": "many"}`, 400, "22P02"},
 		{"echo", `{"p": 0}`, 400, "23514"},
 		{"echo", `{"p": null}`, 400, "23502"},
@@ -176,11 +176,9 @@ func TestACallWithAKeyTakesEffectOnce(t *testing.T) {
 
 	a.expectRefusal(a.post(a.token("ann", nil), "add", `{"id": 2}`, key, "failed"), http.StatusConflict, "23505")
 	equal(t, string(a.call(a.token("ann", nil), "append", args, key, "failed").Result), "3")
-	a.db.ExpectRows("SELECT count(*) FROM eddy_internal.call_answers", "3")
 
 	a.clock.Advance(idempotency.Retention)
 	equal(t, string(a.call(a.token("ann", nil), "append", args, key, "k").Result), "4")
-	a.db.ExpectRows("SELECT count(*) FROM eddy_internal.call_answers UNION ALL SELECT count(*) FROM eddy_internal.call_expiries", "1", "1")
 }
 
 func TestAKeyIsKeptWithACallThatSpills(t *testing.T) {

@@ -78,7 +78,7 @@ func TestHoldersOfOneRoleDoNotReachEachOther(t *testing.T) {
 	} {
 		ann.expectFailedCall("run", object{"statement": statement}, "42501")
 	}
-	for _, statement := range []string{"UNSUBSCRIBE 1", "FETCH SUBSCRIPTION 1", "SCHEDULE 'later' EVERY '1 hour' AS 'SELECT 1'"} {
+	for _, statement := range []string{"UNSUBSCRIBE 1", "FETCH SUBSCRIPTION 1", "SCHEDULE 'later' EVERY 1 HOUR AS 'SELECT 1'"} {
 		ann.expectFailedCall("run", object{"statement": statement}, "42501")
 	}
 }
