@@ -30,7 +30,7 @@ const signatures = `
 	CREATE FUNCTION api.split(n int, OUT half int, OUT odd bool) STABLE LANGUAGE sql AS 'SELECT n / 2, n % 2 = 1';
 	CREATE FUNCTION api.total(VARIADIC ns int[]) RETURNS bigint STABLE LANGUAGE sql AS 'SELECT sum(n) FROM unnest(ns) n';
 	CREATE FUNCTION api.note(id int) RETURNS notes STABLE LANGUAGE sql AS 'SELECT * FROM notes WHERE id = $1';
-	CREATE FUNCTION api.loose() RETURNS record LANGUAGE sql AS 'SELECT 1, true';
+	CREATE FUNCTION api.loose() RETURNS record LANGUAGE sql AS 'SELECT 1 AS a, true AS b';
 	INSERT INTO notes VALUES (1, 1, 'one');
 `
 
@@ -53,7 +53,7 @@ func TestArgumentsAndResultsAreJSON(t *testing.T) {
 		{"total", `{"ns": [1, 2]}`, `3`},
 		{"note", `{"id": 1}`, `{"id":1,"topic":1,"body":"one"}`},
 		{"note", `{"id": 2}`, `null`},
-		{"loose", ``, `{"f1":1,"f2":true}`},
+		{"loose", ``, `{"a":1,"b":true}`},
 		{"notes", ``, `[{"id":1,"body":"one"}]`},
 		{"run", `{"statement": "SELECT 1"}`, `null`},
 	} {
