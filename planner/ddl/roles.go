@@ -55,6 +55,13 @@ func checkNotReserved(name, detail string) error {
 
 const reservedPrefix, reservedRoles = `Role names starting with "pg_" are reserved.`, "Cannot alter reserved roles."
 
+// isWebRole reports whether a role, which may be nil, is one of Eddy's own under its usual name.
+func isWebRole(role *schema.Role) bool {
+	return role != nil && slices.ContainsFunc(schema.WebRoles(), func(usual *schema.Role) bool {
+		return usual.ID == role.ID && usual.Name == role.Name
+	})
+}
+
 func (d *roleDefiner) claimRoleName(name string) error {
 	d.lockRoles()
 	if d.Catalog.Role(name) != nil && !strings.HasPrefix(name, "pg_") {
@@ -82,6 +89,10 @@ func (d *roleDefiner) createRole(stmt *pg.CreateRoleStmt) error {
 		return sqlerr.Denied("must be superuser to create bypassrls users")
 	case !d.Rights.CreateRole:
 		return sqlerr.Denied("permission denied to create role")
+	}
+	if isWebRole(d.Catalog.Role(stmt.Role)) && len(options) == 0 && !role.Login { // as pg_dumpall writes it
+		d.Notice(sqlerr.DuplicateObject, "role \"%s\" is predefined, skipping", stmt.Role)
+		return nil
 	}
 	if err := d.claimRoleName(stmt.Role); err != nil {
 		return err
@@ -184,8 +195,7 @@ func (d *roleDefiner) renameRole(from, to string) error {
 	if err := d.mustManage(old, "rename", "permission denied to rename role"); err != nil {
 		return err
 	}
-	isPredefined := func(role *schema.Role) bool { return role.ID == old.ID && role.Name == old.Name }
-	if old.ID == schema.SuperuserID || slices.ContainsFunc(schema.WebRoles(), isPredefined) {
+	if old.ID == schema.SuperuserID || isWebRole(old) {
 		return sqlerr.Unsupported("renaming the role \"%s\"", from)
 	}
 	d.editRole(old).Name.Name = to

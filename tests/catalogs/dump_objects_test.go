@@ -132,11 +132,14 @@ func TestARolesDumpHasOnlyWhatItMaySee(t *testing.T) {
 
 func TestDumpOfAServerHasPasswords(t *testing.T) {
 	source := withObjects(t)
-	source.Connect(t).MustExec("ALTER ROLE alice PASSWORD 'kept'")
+	source.Connect(t).MustExec("ALTER ROLE alice PASSWORD 'kept'; GRANT eddy_web TO bob")
 	withEachClient(t, func(t *testing.T, c client) {
 		target := harness.StartEddy(t).Endpoint
-		c.psql(target, strings.Replace(c.run("", "pg_dumpall", "--dbname="+source.URL()), "CREATE ROLE postgres;", "", 1))
+		dump := c.run("", "pg_dumpall", "--dbname="+source.URL())
+		c.psql(target, "SET client_min_messages = warning;\n"+strings.Replace(dump, "CREATE ROLE postgres;", "", 1))
 		target.As("alice", "kept").Connect(t).ExpectRows("SELECT count(*) FROM eddy.tasks", "3")
+		target.Connect(t).ExpectRows("SELECT roleid::regrole FROM pg_auth_members WHERE member = 'bob'::regrole AND roleid < 16384",
+			"eddy_web")
 		const verifier = "SELECT passwd FROM pg_shadow WHERE usename = 'alice' AND passwd LIKE 'SCRAM-SHA-256$%'"
 		target.Connect(t).ExpectRows(verifier, source.Connect(t).Value(verifier))
 	})

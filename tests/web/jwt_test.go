@@ -87,6 +87,8 @@ func TestTokensNameOnlyWebRoles(t *testing.T) {
 	a.restart()
 	a.expectResult(a.token("ann", object{"role": nil}), "whoami", "", `"analyst ann"`)
 	a.expectResult(a.token("ann", nil), "whoami", "", `"member ann"`)
+	a.db.MustExec("CREATE ROLE eddy_web")
+	a.db.ExpectError("42710", "CREATE ROLE eddy_web LOGIN")
 	a.db.ExpectError("2BP01", "DROP ROLE eddy_web")
 	a.db.ExpectError("0A000", "ALTER ROLE eddy_web RENAME TO other")
 }

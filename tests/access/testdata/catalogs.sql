@@ -17,7 +17,7 @@ alice: CREATE SEQUENCE s => CREATE SEQUENCE
 alice: CREATE TABLE u () => CREATE TABLE
 alice: SELECT nextval('s'), nextval('t_id_seq') => 1|1
 
-bob: SELECT rolname, rolsuper, rolinherit, rolcreaterole, rolcreatedb, rolcanlogin, rolconnlimit, rolpassword, rolvaliduntil, rolconfig, shobj_description(oid, 'pg_authid') FROM pg_roles WHERE rolname !~ '^pg_' ORDER BY 1 => alice|f|t|f|t|t|9|********|2040-01-01 00:00:00+00|NULL|NULL, bob|f|f|f|f|t|-1|********|NULL|{lock_timeout=5s}|builder, postgres|t|t|t|t|t|-1|********|NULL|NULL|NULL, the "staff"|f|t|f|f|f|-1|********|NULL|NULL|NULL
+bob: SELECT rolname, rolsuper, rolinherit, rolcreaterole, rolcreatedb, rolcanlogin, rolconnlimit, rolpassword, rolvaliduntil, rolconfig, shobj_description(oid, 'pg_authid') FROM pg_roles WHERE rolname !~ '^(pg|eddy)_' ORDER BY 1 => alice|f|t|f|t|t|9|********|2040-01-01 00:00:00+00|NULL|NULL, bob|f|f|f|f|t|-1|********|NULL|{lock_timeout=5s}|builder, postgres|t|t|t|t|t|-1|********|NULL|NULL|NULL, the "staff"|f|t|f|f|f|-1|********|NULL|NULL|NULL
 bob: SELECT usename, passwd, useconfig FROM pg_user ORDER BY 1 => alice|********|NULL, bob|********|{lock_timeout=5s}, postgres|********|NULL
 bob: SELECT roleid::regrole, member::regrole, grantor::regrole, admin_option FROM pg_auth_members WHERE member >= 16384 ORDER BY member => "the ""staff"""|alice|postgres|t, "the ""staff"""|bob|postgres|f
 bob: SELECT * FROM pg_authid => 42501 permission denied for table pg_authid
