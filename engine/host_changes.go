@@ -27,13 +27,16 @@ func (l changeLog) LatestSeq() (int64, error) {
 func (l changeLog) Since(seq int64, emit func([]types.Value) error) error {
 	f := l.frame
 	renderer := changes.Renderer{Env: &f.call.Env}
-	audience := changes.Audience{Rights: f.call.Rights, View: f.view}
+	audience := f.session.engine.Executor.Audience(&f.call, f.view)
 	return changelog.Since(f.view, f.call.Database, seq, func(e *storage.Event) error {
 		verdict, err := audience.Judge(e)
 		switch {
 		case err != nil:
 			return err
 		case verdict == changes.Visible:
+			if shown, err := audience.Screen(e); !shown {
+				return err
+			}
 			return emit(renderer.Row(e))
 		case verdict == changes.Doubtful:
 			return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState,

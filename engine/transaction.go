@@ -63,11 +63,11 @@ func (s *Session) checkWritable(what string) error {
 	return s.requireLeader()
 }
 
-// hideValues drops an error's detail if that shows values of a table which the role may not read.
+// hideValues drops an error's detail if that shows values of a table which the role may not read whole.
 func hideValues(rights *schema.Rights, err error) error {
 	failure := *sqlerr.From(err)
-	table := rights.Catalog.Object(schema.ID(failure.Reveals))
-	if table == nil || rights.Require(table, schema.Select) == nil {
+	table, reveals := rights.Catalog.Object(schema.ID(failure.Reveals)).(schema.Owned)
+	if !reveals || rights.Require(table, schema.Select) == nil && !rights.BoundByPolicies(table.AccessControl()) {
 		return err
 	}
 	failure.Detail = ""

@@ -1,6 +1,8 @@
 package executor
 
 import (
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/memory"
 	"github.com/eddydb/eddy/sql/schema"
@@ -11,8 +13,9 @@ import (
 // Executor compiles plans. It is safe for concurrent use.
 type Executor struct {
 	// budget is for runs that bring no pool of their own.
-	budget *memory.Pool
-	views  map[schema.ID]ViewSource
+	budget   *memory.Pool
+	views    map[schema.ID]ViewSource
+	rowTests *lru.Cache[rowTestKey, *Program]
 	// routines may be nil.
 	routines func(*storage.View) functions.Routines
 }
@@ -22,7 +25,8 @@ type ViewSource func(ctx *functions.Context, emit func([]types.Value) error) err
 
 // New returns an Executor. With a nil budget, memory has no limit.
 func New(budget *memory.Pool) *Executor {
-	return &Executor{budget: budget, views: map[schema.ID]ViewSource{}}
+	rowTests, _ := lru.New[rowTestKey, *Program](maxRowTests) // fails only for a size of zero
+	return &Executor{budget: budget, views: map[schema.ID]ViewSource{}, rowTests: rowTests}
 }
 
 // ServeView gives a built-in view its rows. It must be called before any Compile.

@@ -16,8 +16,10 @@ type measurement struct {
 
 func (c *compiler) explain(s *plan.Explain) body {
 	run := func(*frame, func([]types.Value) error) (int64, error) { return 0, nil }
-	if s.Analyze {
+	if s.Analyze && !c.HidesRows() { // the operators under a policy would count the rows that it hides
 		c.measuring = map[plan.Node]bool{}
+	}
+	if s.Analyze {
 		run = c.statement(s.Statement)
 	}
 	return func(f *frame, emit func([]types.Value) error) (int64, error) {

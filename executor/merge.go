@@ -14,6 +14,7 @@ import (
 type mergeWhen struct {
 	plan.MergeWhen
 	condition, set evaluators
+	oldRow         *policyChecks
 	// write is the position of its kind among the merger's writes.
 	write int
 }
@@ -23,7 +24,9 @@ type merger struct {
 	whens []mergeWhen
 	// writes has the kinds that the statement may do, in the order in which their statement triggers fire.
 	writes []table.Write
-	input  operator
+	// newRows has the checks of each.
+	newRows []*policyChecks
+	input   operator
 	// chosen is a slot for the position of the WHEN that applies. columns has it, and all that the action needs of a row.
 	chosen  plan.Column
 	columns layout
@@ -35,11 +38,13 @@ func (c *compiler) merge(s *plan.Merge) body {
 	c.slots++
 	needed := reads(s.Rows.Recheck...).With(rowSlots(target)...)
 	for _, when := range s.Whens {
-		m.whens = append(m.whens, mergeWhen{MergeWhen: when, condition: c.exprs(when.Condition), set: c.sparse(when.Set)})
+		m.whens = append(m.whens, mergeWhen{
+			MergeWhen: when, condition: c.exprs(when.Condition), set: c.sparse(when.Set), oldRow: c.policyChecks(when.OldRow),
+		})
 		needed = needed.Union(reads(when.Condition...)).Union(sparseReads(when.Set))
 	}
 	for _, event := range []schema.Events{schema.OnInsert, schema.OnUpdate, schema.OnDelete} {
-		m.addWrite(event)
+		m.addWrite(c, event)
 	}
 	m.input = c.operator(s.Rows.Input, needed)
 	m.columns = append(layoutOf(s.Rows.Input, needed), m.chosen)
@@ -47,9 +52,10 @@ func (c *compiler) merge(s *plan.Merge) body {
 }
 
 // addWrite adds one write for all the WHEN clauses of a kind, if there are any.
-func (m *merger) addWrite(event schema.Events) {
+func (m *merger) addWrite(c *compiler, event schema.Events) {
 	all := table.Write{Relation: m.Target.Table, Event: event, ReachesChildren: m.Target.Expands()}
 	isUsed := false
+	var newRow *plan.PolicyChecks
 	for i, when := range m.whens {
 		write := changeOf(m.Target.Table, when.Set)
 		if !when.Matched {
@@ -57,19 +63,21 @@ func (m *merger) addWrite(event schema.Events) {
 		}
 		if write.Event == event && !when.Skip {
 			isUsed = true
+			newRow = when.NewRow
 			m.whens[i].write = len(m.writes)
 			all.Columns = append(all.Columns, write.Columns...)
 		}
 	}
 	if isUsed {
 		m.writes = append(m.writes, all)
+		m.newRows = append(m.newRows, c.policyChecks(newRow))
 	}
 }
 
 func (m *merger) run(f *frame, wrote func([]types.Value) error) (err error) {
 	operations := make([]table.Operation, len(m.writes))
 	for i, write := range m.writes {
-		operations[i], err = f.begin(write)
+		operations[i], err = f.begin(m.newRows[i].over(f, write))
 		if err != nil {
 			return err
 		}
@@ -142,6 +150,9 @@ func (m *merger) act(f *frame, when *mergeWhen, op table.Operation) (changed boo
 		return row != nil && err == nil, err
 	}
 	old := rowOf(f, m.Target)
+	if err := when.oldRow.check(f, old.Values); err != nil {
+		return false, err
+	}
 	if m.guards {
 		if fresh, err := f.isUntouched(old.Key, when.set == nil); !fresh {
 			return false, cmp.Or(err, errMergedTwice())

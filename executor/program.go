@@ -138,9 +138,9 @@ func (c *compiler) statement(statement plan.Statement) body {
 	case *plan.Insert:
 		return c.insert(s)
 	case *plan.Update:
-		return c.change(s.Rows, s.Set, s.Returning)
+		return c.change(s.Rows, s.Set, s.NewRow, s.Returning)
 	case *plan.Delete:
-		return c.change(s.Rows, nil, s.Returning)
+		return c.change(s.Rows, nil, nil, s.Returning)
 	case *plan.Instead:
 		return c.instead(s)
 	case *plan.Merge:

@@ -12,7 +12,8 @@ import (
 // scanner is a compiled Scan.
 type scanner struct {
 	*plan.Scan
-	filter evaluators
+	executor *Executor
+	filter   evaluators
 	// A row is decoded in two steps, so that one which fails the filter costs little.
 	testedColumns, restColumns plan.Columns
 	testsKey                   bool
@@ -40,7 +41,7 @@ func (c *compiler) scan(n *plan.Scan, needed plan.Columns) operator {
 }
 
 func (c *compiler) scanner(n *plan.Scan, needed plan.Columns) *scanner {
-	s := &scanner{Scan: n, filter: c.exprs(n.Filter), testedColumns: reads(n.Filter...)}
+	s := &scanner{Scan: n, executor: c.executor, filter: c.exprs(n.Filter), testedColumns: reads(n.Filter...)}
 	s.restColumns = needed.Without(s.testedColumns)
 	s.testsKey = s.testedColumns.Has(n.Key)
 	s.tested = decoderOf(n, s.testedColumns)

@@ -9,7 +9,7 @@ import (
 // columns in use are rendered.
 func (s *scanner) loadEvents(f *frame) func(f *frame, key, record []byte) (bool, error) {
 	decoder, renderer := f.view.NewEventDecoder(s.Table.Database), changes.Renderer{Env: &f.Context.Env}
-	audience := changes.Audience{Rights: f.Context.Rights, View: f.view}
+	audience := s.executor.Audience(f.Context, f.view)
 	return func(f *frame, _, record []byte) (bool, error) {
 		if err := f.step(); err != nil {
 			return false, err
@@ -20,6 +20,9 @@ func (s *scanner) loadEvents(f *frame) func(f *frame, key, record []byte) (bool,
 		}
 		verdict, err := audience.Judge(event)
 		if err != nil || verdict != changes.Visible {
+			return false, err
+		}
+		if shown, err := audience.Screen(event); !shown {
 			return false, err
 		}
 		render := func(wanted plan.Columns) {

@@ -12,14 +12,18 @@ import (
 // upserter is a compiled OnConflict.
 type upserter struct {
 	*plan.OnConflict
-	set, where evaluators
-	update     table.Write
+	set, where     evaluators
+	oldRow, newRow *policyChecks
+	update         table.Write
 }
 
 func (c *compiler) upserter(t *schema.Table, conflict *plan.OnConflict) *upserter {
 	update := changeOf(t, conflict.Set)
 	update.IsUpsert = true
-	return &upserter{OnConflict: conflict, set: c.sparse(conflict.Set), where: c.exprs(conflict.Where), update: update}
+	return &upserter{
+		OnConflict: conflict, set: c.sparse(conflict.Set), where: c.exprs(conflict.Where), update: update,
+		oldRow: c.policyChecks(conflict.OldRow), newRow: c.policyChecks(conflict.NewRow),
+	}
 }
 
 // run calls each with what inserts or updates one row.
@@ -34,7 +38,7 @@ func (u *upserter) run(f *frame, insert table.Operation, each func(inserter) err
 	if u.Set == nil {
 		return run(table.Operation{})
 	}
-	return f.operate(u.update, run)
+	return f.operate(u.newRow.over(f, u.update), run)
 }
 
 func (u *upserter) upsert(f *frame, insert, update table.Operation, arbiters []int, row []types.Value) ([]types.Value, error) {
@@ -50,6 +54,9 @@ func (u *upserter) upsert(f *frame, insert, update table.Operation, arbiters []i
 		return row, nil
 	}
 	if err := f.refuseRewrite(existing.Key, errUpsertedTwice); err != nil {
+		return nil, err
+	}
+	if err := u.oldRow.check(f, existing.Values); err != nil { // before WHERE, which must not see a hidden row
 		return nil, err
 	}
 	layout(u.Existing).restore(f, existing.Values)

@@ -101,12 +101,13 @@ func (c *compiler) insert(s *plan.Insert) body {
 			return wrote(written)
 		})
 	}
+	newRow := c.policyChecks(s.NewRow)
 	var upsert *upserter
 	if s.OnConflict != nil {
 		upsert = c.upserter(s.Table, s.OnConflict)
 	}
 	return c.returning(s.Returning, func(f *frame, wrote func([]types.Value) error) error {
-		return f.operate(table.Write{Relation: s.Table, Event: schema.OnInsert}, func(op table.Operation) error {
+		return f.operate(newRow.over(f, table.Write{Relation: s.Table, Event: schema.OnInsert}), func(op table.Operation) error {
 			if upsert != nil {
 				return upsert.run(f, op, func(insert inserter) error { return each(f, insert, wrote) })
 			}
@@ -142,7 +143,8 @@ func changeOf(t *schema.Table, set []*plan.Expr) table.Write {
 }
 
 // change compiles an UPDATE or, if set is nil, a DELETE.
-func (c *compiler) change(rows *plan.Lock, set []*plan.Expr, r plan.Returning) body {
+func (c *compiler) change(rows *plan.Lock, set []*plan.Expr, checks *plan.PolicyChecks, r plan.Returning) body {
+	newRow := c.policyChecks(checks)
 	target := rows.Target
 	assignments := c.sparse(set)
 	needed := reads(r.Output...).Union(sparseReads(set)).With(rowSlots(target)...)
@@ -153,7 +155,7 @@ func (c *compiler) change(rows *plan.Lock, set []*plan.Expr, r plan.Returning) b
 	isJoin := rows.Input != plan.Node(target)
 	isOneRow := !isJoin && target.Access.Point() && !slices.ContainsFunc(target.Access.Fixed, plan.KeyValues.Several)
 	return c.returning(r, func(f *frame, wrote func([]types.Value) error) error {
-		return f.operate(write, func(op table.Operation) error {
+		return f.operate(newRow.over(f, write), func(op table.Operation) error {
 			changeRow := func() error {
 				row, err := f.update(op, rowOf(f, target), assignments, isJoin)
 				if row == nil || err != nil {

@@ -17,6 +17,7 @@ var storedKinds = map[string]reflect.Type{
 	"collation":            reflect.TypeFor[*schema.Collation](),
 	"operator":             reflect.TypeFor[*schema.Operator](),
 	"database":             reflect.TypeFor[*schema.Database](),
+	"policy":               reflect.TypeFor[*schema.Policy](),
 	"publication":          reflect.TypeFor[*schema.Publication](),
 	"role":                 reflect.TypeFor[*schema.Role](),
 	"routine":              reflect.TypeFor[*schema.Routine](),

@@ -57,6 +57,17 @@ type Event struct {
 	Old, New []byte
 }
 
+// Narrow gives the event another kind, and leaves out the row that this has not.
+func (e *Event) Narrow(op Op) {
+	e.Op = op
+	switch op {
+	case Insert:
+		e.Old = nil
+	case Delete:
+		e.New = nil
+	}
+}
+
 // Layout is what a table was when an event was written.
 type Layout struct {
 	schema.Header

@@ -1,12 +1,14 @@
 package subscriptions
 
 import (
+	"context"
 	"math"
 	"slices"
 
 	"github.com/eddydb/eddy/executor/changes"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
+	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
 	"github.com/eddydb/eddy/subscriptions/changelog"
 )
@@ -14,7 +16,7 @@ import (
 // eventFilter picks the events that a row-level subscription's owner may see. The reader may be keeping a copy of
 // the tables, so a hidden event is skipped only if the copy cannot need it. Any other hidden event is an error.
 type eventFilter struct {
-	changes.Audience
+	*changes.Audience
 	tables []schema.TableRef
 	// historyThrough is, for a reader that asked for the whole log, the last event that was in it then.
 	historyThrough int64
@@ -23,7 +25,7 @@ type eventFilter struct {
 }
 
 // newFilter fails while the owner may not read one of the subscription's tables, as of a catalog.
-func (s *subscription) newFilter(view *storage.View, catalog *schema.Catalog) (*eventFilter, error) {
+func (r *Registry) newFilter(ctx context.Context, s *subscription, view *storage.View, catalog *schema.Catalog) (*eventFilter, error) {
 	rights := catalog.RightsOf(s.Query.Role, s.Query.Database)
 	for _, ref := range s.Tables {
 		for _, table := range []schema.Object{catalog.Object(ref.ID), catalog.Follow(ref)} {
@@ -34,14 +36,21 @@ func (s *subscription) newFilter(view *storage.View, catalog *schema.Catalog) (*
 			}
 		}
 	}
-	f := &eventFilter{Audience: changes.Audience{Rights: rights, View: view}, tables: s.Tables, retainedAfter: math.MaxInt64}
+	zone, _, err := types.LoadZone(s.Query.TimeZone)
+	if err != nil {
+		return nil, err
+	}
+	call := s.Query.Context(ctx, catalog, zone)
+	call.StatementTime = r.clock.Now()
+	call.TransactionTime = call.StatementTime
+	call.Routines = r.executor.RoutinesOver(view)
+	f := &eventFilter{Audience: r.executor.Audience(call, view), tables: s.Tables, retainedAfter: math.MaxInt64}
 	var rewind *schema.Rewind
 	if s.tail != nil {
 		rewind = s.tail.Rewind()
 	} else {
 		rewind = s.events.Capture().Rewind
 	}
-	var err error
 	switch {
 	case rewind != nil && rewind.After == 0:
 		f.historyThrough = rewind.Latest
@@ -49,6 +58,14 @@ func (s *subscription) newFilter(view *storage.View, catalog *schema.Catalog) (*
 		f.retainedAfter, err = view.Position(s.events.Capture())
 	}
 	return f, err
+}
+
+// screen implements changelog.Screen. It leaves to admits the events that the owner's privileges do not cover.
+func (f *eventFilter) screen(e *storage.Event) (bool, error) {
+	if verdict, err := f.Judge(e); err != nil || verdict != changes.Visible && verdict != changes.Doubtful {
+		return err == nil, err
+	}
+	return f.Screen(e)
 }
 
 // admits reports whether the reader is to have an event, and fails with 55000 if it must not go on without.

@@ -136,7 +136,7 @@ func (r *Registry) readEvents(ctx context.Context, s *subscription, request live
 	}
 	view := r.store.LatestView()
 	defer view.Close()
-	filter, err := s.newFilter(view, view.Catalog)
+	filter, err := r.newFilter(ctx, s, view, view.Catalog)
 	if err != nil {
 		return err
 	}
@@ -147,11 +147,12 @@ func (r *Registry) readEvents(ctx context.Context, s *subscription, request live
 			return err
 		}
 	}
+	position = s.events.PastHidden(position)
 	if err := s.events.CheckCaptured(view, position); err != nil {
 		return err
 	}
 	size := 0
-	err = s.events.Read(view, position, -1, func(e *storage.Event) error {
+	err = s.events.ReadScreened(view, position, filter.screen, func(e *storage.Event) error {
 		admitted, err := filter.admits(e)
 		if err != nil && len(batch.rows) > 0 { // the next fetch will meet it
 			return changelog.ErrStop
@@ -172,7 +173,7 @@ func (r *Registry) readEvents(ctx context.Context, s *subscription, request live
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	s.events.Acknowledge(position)
+	s.events.Acknowledge(s.events.PastHidden(position))
 	return nil
 }
 
@@ -190,7 +191,7 @@ func (r *Registry) Consume(
 	if err != nil {
 		return err
 	}
-	filter, err := s.newFilter(view, tx.LatestCatalog())
+	filter, err := r.newFilter(ctx, s, view, tx.LatestCatalog())
 	if err != nil || limit == 0 {
 		return err
 	}
@@ -202,7 +203,7 @@ func (r *Registry) Consume(
 		}
 		return admitted, err
 	}
-	return s.events.Consume(ctx, tx, view, admit, func(e *storage.Event) error {
+	return s.events.Consume(ctx, tx, view, filter.screen, admit, func(e *storage.Event) error {
 		emitted = true
 		if err := emit(renderer.Row(e)); err != nil {
 			return err

@@ -97,12 +97,12 @@ func (f *Feed) readEvents(m *feedMember, batch *eventBatch) (more bool, err erro
 	}
 	view := f.registry.store.LatestView()
 	defer view.Close()
-	filter, err := m.newFilter(view, view.Catalog)
+	filter, err := f.registry.newFilter(f.ctx, &m.subscription, view, view.Catalog)
 	if err != nil {
 		return false, err
 	}
 	size := 0
-	return m.tail.Read(view, func(e *storage.Event) error {
+	return m.tail.Read(view, filter.screen, func(e *storage.Event) error {
 		admitted, err := filter.admits(e)
 		if err != nil {
 			return err

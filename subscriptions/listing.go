@@ -2,6 +2,7 @@ package subscriptions
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
+	"github.com/eddydb/eddy/subscriptions/changelog"
 	"github.com/eddydb/eddy/subscriptions/live"
 )
 
@@ -32,17 +34,17 @@ func (r *Registry) list(ctx *functions.Context, emit func([]types.Value) error) 
 			continue
 		}
 		owner := ctx.Rights.Catalog.NameOfRole(s.Query.Role)
-		if err := emit(r.listingRow(&s, owner, latest)); err != nil {
+		if err := emit(r.listingRow(ctx.Cancel, &s, owner, latest)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *Registry) listingRow(s *subscription, owner string, latest int64) []types.Value {
+func (r *Registry) listingRow(ctx context.Context, s *subscription, owner string, latest int64) []types.Value {
 	var status live.Status
 	if s.RowLevel() {
-		status = r.eventStatus(s)
+		status = r.eventStatus(ctx, s)
 		status.Mode = "row-level"
 	} else {
 		status = r.engine.Status(s.live, latest)
@@ -109,10 +111,10 @@ func (r *Registry) Load() (load Load) {
 }
 
 // eventStatus is the Status of a row-level subscription, in events.
-func (r *Registry) eventStatus(s *subscription) (status live.Status) {
+func (r *Registry) eventStatus(ctx context.Context, s *subscription) (status live.Status) {
 	view := r.store.LatestView()
 	defer view.Close()
-	var pending func(*storage.View) (events, bytes int64, err error)
+	var pending func(*storage.View, changelog.Screen) (events, bytes int64, err error)
 	if s.tail != nil {
 		pending = s.tail.Pending
 		status.Seq = s.tail.Position()
@@ -120,12 +122,13 @@ func (r *Registry) eventStatus(s *subscription) (status live.Status) {
 		pending = s.events.Pending
 		status.Seq, status.Err = s.events.Position(view)
 	}
+	var filter *eventFilter
 	if status.Err == nil {
-		_, status.Err = s.newFilter(view, view.Catalog)
+		filter, status.Err = r.newFilter(ctx, s, view, view.Catalog)
 	}
 	if status.Err == nil {
 		var events, bytes int64
-		events, bytes, status.Err = pending(view)
+		events, bytes, status.Err = pending(view, filter.screen)
 		status.Pending = int(events)
 		status.Bytes = int(bytes)
 	}

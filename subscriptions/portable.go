@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/eddydb/eddy/executor/table"
+	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
@@ -30,9 +31,10 @@ type Portable struct {
 	Positions   bool          `json:"positions,omitempty"`
 	Format      live.Format   `json:"format,omitzero"`
 
-	TimeZone    string     `json:"time_zone"`
-	Style       live.Style `json:"style,omitzero"`
-	SessionUser string     `json:"session_user,omitempty"`
+	TimeZone    string                   `json:"time_zone"`
+	Style       live.Style               `json:"style,omitzero"`
+	SessionUser string                   `json:"session_user,omitempty"`
+	Settings    functions.CustomSettings `json:"settings,omitempty"`
 }
 
 // EachNamed calls visit for each of a database's named subscriptions.
@@ -58,7 +60,7 @@ func Export(view *storage.View, id int64) (Portable, []schema.Object, error) {
 	p := Portable{
 		Name: d.Name, Owner: catalog.ExportRole(q.Role), Tables: catalog.ExportAll(d.Tables),
 		TTL: d.TTL, Tick: q.Tick, Group: d.Group, NoSnapshots: d.NoSnapshots, Positions: q.Positions, Format: d.Format,
-		TimeZone: q.TimeZone, Style: q.Style, SessionUser: catalog.ExportRole(q.SessionRole),
+		TimeZone: q.TimeZone, Style: q.Style, SessionUser: catalog.ExportRole(q.SessionRole), Settings: q.Settings,
 	}
 	relations := catalog.Referents(d.Tables)
 	if !d.RowLevel() {
@@ -102,7 +104,7 @@ func (p Portable) definition(in schema.Importer, owner schema.ID) (d *Definition
 	}
 	d = &Definition{Name: p.Name, TTL: p.TTL}
 	d.Format = p.Format
-	d.Query = live.Query{Owner: live.Owner{Database: in.Database, Role: owner}, TimeZone: p.TimeZone, Style: p.Style}
+	d.Query = live.Query{Owner: live.Owner{Database: in.Database, Role: owner}, TimeZone: p.TimeZone, Style: p.Style, Settings: p.Settings}
 	d.Query.SessionRole, err = in.Role(p.SessionUser)
 	if err != nil {
 		return nil, err

@@ -31,6 +31,7 @@ type Limits struct {
 type Registry struct {
 	store     *storage.Store
 	engine    *live.Engine
+	executor  *executor.Executor
 	logs      *changelog.Logs
 	clock     clockwork.Clock
 	logger    *slog.Logger
@@ -87,6 +88,7 @@ func Start(
 ) (*Registry, error) {
 	r := &Registry{
 		store:     store,
+		executor:  programs,
 		engine:    live.Start(store, programs, limits.Memory, clock, logger),
 		overdraft: make(chan struct{}, 1),
 		logs:      logs,

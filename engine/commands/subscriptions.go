@@ -40,6 +40,11 @@ func Define(c *Call, statement *plan.Subscribe) (*subscriptions.Definition, erro
 	d.Query.Owner = c.owner()
 	d.Query.TimeZone = c.Settings.Zone.String()
 	d.Query.Style = live.StyleOf(c.env())
+	d.Query.Settings = c.Settings.Custom()
+	d.Query.SearchPath = c.Identity.SearchPath
+	if user := c.Identity.SessionUser.ID; user != d.Query.Role {
+		d.Query.SessionRole = user
+	}
 	d.Format.QuoteNumbers = a.oneOf("numbers", statement.Numbers, "json", "strings") == "strings"
 	if !d.RowLevel() || statement.Copy && d.Name == "" { // a stream's must go even if the server crashes
 		d.TTL = defaultTTL
@@ -68,11 +73,7 @@ func defineQuery(a *arguments, statement *plan.Subscribe, d *subscriptions.Defin
 	if a.err != nil {
 		return a.err
 	}
-	if user := c.Identity.SessionUser.ID; user != d.Query.Role {
-		d.Query.SessionRole = user
-	}
 	d.Query.Text = statement.Query.Text
-	d.Query.SearchPath = c.Identity.SearchPath
 	d.Query.Bind(statement.Plan, c.Inputs.Params)
 	if d.Format.Objects {
 		return checkDistinctNames(d.Query.Columns)

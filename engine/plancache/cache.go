@@ -15,10 +15,10 @@ import (
 	"github.com/eddydb/eddy/sql/schema"
 )
 
-// The cache keeps this many shapes, and for each this many plans that differ in the literals they pin.
+// The cache keeps this many shapes, and for each this many plans that differ in the literals they pin or in their policies.
 const (
 	maxCachedShapes   = 2048
-	maxCachedVariants = 4
+	maxCachedVariants = 8
 )
 
 // Cache is safe for concurrent use.
@@ -91,7 +91,7 @@ func withVariant(variants []variant, request planner.Request, program *executor.
 	for _, i := range program.Pinned {
 		added.pinned = append(added.pinned, request.Statement.Literals[i].Text)
 	}
-	isOutdated := func(v variant) bool { return !request.Suits(v.program.Plan) }
+	isOutdated := func(v variant) bool { return !request.SuitsSomeRole(v.program.Plan) }
 	variants = slices.DeleteFunc(slices.Clone(variants), isOutdated)
 	if len(variants) == maxCachedVariants {
 		variants = variants[1:]

@@ -2,6 +2,7 @@ package routine
 
 import (
 	"cmp"
+	"maps"
 	"sync"
 
 	"github.com/eddydb/eddy/engine/plancache"
@@ -136,6 +137,10 @@ func (h *viewHost) apply(clauses []schema.Setting) (err error) {
 		}
 	}
 	h.settings = values
+	if custom := values.Custom(); custom != nil && ctx.Settings != nil {
+		ctx.Settings = maps.Clone(ctx.Settings)
+		maps.Copy(ctx.Settings, custom)
+	}
 	ctx.SearchPath = values.PathFor(ctx.Rights)
 	ctx.Search = values.Search
 	ctx.Zone = values.Zone
@@ -165,7 +170,7 @@ func (h *viewHost) Request(statement *parser.Statement) planner.Request {
 	ctx := &h.context
 	return planner.Request{
 		Statement: statement, Catalog: ctx.Catalog, Database: ctx.Database, SearchPath: ctx.SearchPath, Rights: ctx.Rights,
-		Env: &ctx.Env, Cancel: ctx.Cancel, Sessionless: true, DescribeOnly: true,
+		Env: &ctx.Env, Cancel: ctx.Cancel, Sessionless: true, DescribeOnly: true, RefusesPolicies: !h.settings.RowSecurity,
 		Prepared: func(string) (planner.Prepared, error) { return planner.Prepared{}, sqlerr.NeedsSession("EXECUTE") },
 	}
 }

@@ -71,7 +71,7 @@ var definitions = sync.OnceValue(func() map[string]*definition {
 		{"synchronous_commit", "on", choice("on", "off", "local", "remote_write", "remote_apply"), silent},
 		{"synchronize_seqscans", "on", boolean(nil), silent},
 		{"escape_string_warning", "on", boolean(nil), silent},
-		{"row_security", "on", boolean(nil), silent},
+		{"row_security", "on", boolean(func(v *Values, on bool) { v.RowSecurity = on }), silent},
 		{"jit", "off", boolean(nil), silent},
 		{"xmloption", "content", choice("content", "document"), silent},
 

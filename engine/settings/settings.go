@@ -11,6 +11,7 @@ import (
 
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/collation"
+	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
@@ -41,6 +42,7 @@ type Values struct {
 	Switches    plan.Switches
 	Search      types.Search
 
+	RowSecurity         bool
 	CheckFunctionBodies bool
 	PLpgSQL             PLpgSQL
 	// roleIsFixed is set within a SECURITY DEFINER routine.
@@ -123,6 +125,20 @@ func (v *Values) Style() map[string]string {
 		style[key] = v.text[key]
 	}
 	return style
+}
+
+// Custom returns the settings that the application has named itself, or nil.
+func (v *Values) Custom() (custom functions.CustomSettings) {
+	for key, value := range v.text {
+		if definitions()[key] != nil {
+			continue
+		}
+		if custom == nil {
+			custom = functions.CustomSettings{}
+		}
+		custom[key] = value
+	}
+	return custom
 }
 
 // With returns the values with one changed.

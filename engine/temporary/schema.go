@@ -63,17 +63,18 @@ func (s *Schema) Discard(ctx context.Context, tx *storage.Tx) error {
 	if !s.Used {
 		return nil
 	}
-	return tx.DropAll(ctx, withRoutines(tx.Catalog(), tx.Catalog().Members(s.Database, s.Name)))
+	return tx.DropAll(ctx, withUsers(tx.Catalog(), tx.Catalog().Members(s.Database, s.Name)))
 }
 
-// withRoutines adds the routines that use temporary objects. No other kind of permanent object may.
-func withRoutines(catalog *schema.Catalog, objects []schema.Object) []schema.Object {
+// withUsers adds the policies of temporary tables, and the routines that use temporary objects. No other permanent object may.
+func withUsers(catalog *schema.Catalog, objects []schema.Object) []schema.Object {
 	ids := make([]schema.ID, len(objects))
 	for i, object := range objects {
 		ids[i] = object.Head().ID
 	}
 	for _, user := range catalog.TransitiveUsers(ids...) {
-		if _, isRoutine := user.(*schema.Routine); isRoutine {
+		switch user.(type) {
+		case *schema.Routine, *schema.Policy:
 			objects = append(objects, user)
 		}
 	}
@@ -83,7 +84,7 @@ func withRoutines(catalog *schema.Catalog, objects []schema.Object) []schema.Obj
 // DropLeftovers removes the temporary objects that a crash or an earlier leader has left. It must precede any session's write.
 func DropLeftovers(ctx context.Context, store *storage.Store) error {
 	return store.Update(func(tx *storage.Tx) error {
-		return tx.DropAll(ctx, withRoutines(tx.Catalog(), tx.Catalog().TemporaryObjects()))
+		return tx.DropAll(ctx, withUsers(tx.Catalog(), tx.Catalog().TemporaryObjects()))
 	})
 }
 

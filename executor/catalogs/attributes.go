@@ -25,7 +25,7 @@ func (v version) addAttributes(out *rows, object schema.Object) {
 			{"attislocal", yes}, {"attstorage", number('p')}, {"attalign", number('i')},
 		})
 		for i := range columns {
-			addAttribute(out, &columns[i], v.inheritanceOf(r, &columns[i]))
+			addAttribute(out, &columns[i], append(v.inheritanceOf(r, &columns[i]), v.columnACL(r, columns[i].ID)...))
 		}
 		if r.kind == tableKind {
 			addDropped(out, r.object.(*schema.Table))
@@ -36,7 +36,15 @@ func (v version) addAttributes(out *rows, object schema.Object) {
 	}
 }
 
-func addAttribute(out *rows, column *schema.Column, inheritance cells) {
+func (v version) columnACL(r relation, id schema.ColumnID) cells {
+	owned, ok := r.object.(schema.Owned)
+	if !ok || r.kind == indexKind || owned.AccessControl().ACLOfColumn(id) == nil {
+		return nil
+	}
+	return cells{{"attacl", v.aclItems(owned.AccessControl().ACLOfColumn(id))}}
+}
+
+func addAttribute(out *rows, column *schema.Column, details cells) {
 	t := column.Type.Type
 	l := t.Layout
 	_, domainArray := column.Domain.Element()
@@ -48,7 +56,7 @@ func addAttribute(out *rows, column *schema.Column, inheritance cells) {
 		{"attndims", number(choose(isArray, 1, 0))}, {"attstattarget", number(-1)}, {"attcollation", number(columnCollation(column))},
 		{"attnotnull", flag(column.NotNull)}, {"atthasdef", flag(column.HasDefault())},
 		{"attidentity", number((column.Identity + "\x00")[0])}, {"attgenerated", number(choose(column.Generated != nil, 's', 0))},
-	}, inheritance)
+	}, details)
 }
 
 // addDropped fills the gaps in a table's column numbers, as clients expect none.

@@ -40,6 +40,7 @@ var fillers = map[string]filler{
 	"pg_opclass":       {general: classFiller(addOperatorClasses).builtin, ofObject: classFiller(addOperatorClasses).installed},
 	"pg_operator":      {general: eachBuiltin(version.addOperator), ofObject: withMembers(version.addOperator)},
 	"pg_opfamily":      {general: classFiller(addOperatorFamilies).builtin, ofObject: classFiller(addOperatorFamilies).installed},
+	"pg_policy":        {ofObject: only(version.addPolicy)},
 	"pg_proc":          {general: eachBuiltin(version.addRoutine), ofObject: withMembers(version.addRoutine)},
 	"pg_range":         {general: version.addRanges},
 	"pg_rewrite":       {ofObject: version.addRule},
@@ -60,7 +61,7 @@ var fillers = map[string]filler{
 	"pg_authid":          {shared: true, ofObject: only(version.addRole)},
 	"pg_database":        {shared: true, ofObject: only(version.addDatabase)},
 	"pg_db_role_setting": {shared: true, ofObject: version.addSettings},
-	"pg_shdepend":        {allDatabases: true, general: version.addDefaultACLDependencies, ofObject: only(version.addSharedDependencies)},
+	"pg_shdepend":        {allDatabases: true, general: version.addDefaultACLDependencies, ofObject: version.addSharedDependencies},
 	"pg_shdescription":   {shared: true, ofObject: version.addSharedComment},
 }
 
@@ -91,6 +92,7 @@ func AddFunctions(r *functions.Registry) {
 		partitionFunctions(),
 		privilegeFunctions(),
 		fixedPrivilegeFunctions(),
+		policyFunctions(),
 		listingFunctions(),
 		monitoringFunctions(),
 		extensionFunctions(),

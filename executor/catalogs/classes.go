@@ -153,6 +153,7 @@ func (v version) classDetails(r relation) cells {
 			{"relhasindex", flag(len(table.Indexes) > 1 || table.Primary().Name != "")}, {"relchecks", number(len(table.Checks))},
 			// Clients look for foreign keys only where there are triggers, with which PostgreSQL enforces them.
 			{"relhastriggers", flag(len(table.Triggers)+len(table.ForeignKeys) > 0 || len(v.catalog.Referrers(r.ID)) > 0)},
+			{"relrowsecurity", flag(table.RowSecurity)}, {"relforcerowsecurity", flag(table.ForceRowSecurity)},
 			{"relreplident", number(choose(table.IsCatalog(), 'n', cmp.Or(table.ReplicaIdentity, "d")[0]))},
 		}
 	case indexKind:

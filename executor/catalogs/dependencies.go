@@ -60,6 +60,10 @@ func (v version) addDependencies(out *rows, object schema.Object) {
 	if cast, ok := object.(*schema.Cast); ok {
 		d.ofCast(cast)
 	}
+	if policy, ok := object.(*schema.Policy); ok {
+		d.ofPolicy(policy)
+		return
+	}
 	if head.Database == schema.Shared || head.Schema == "" {
 		return
 	}
@@ -169,17 +173,19 @@ func (d dependencies) ofView(view schema.Object) {
 	d.ofText(rule, view)
 }
 
-// ofText adds what a view's rule or a standard body depends on.
+// ofText adds what a view's rule, a standard body or a policy depends on.
 func (d dependencies) ofText(rule address, object schema.Object) {
-	text := schema.TextOf(object)
 	reads, keys, err := inspect.TextReads(d.catalog, object)
 	if err != nil {
 		d.out.err = err
 	}
-	uses := slices.Collect(maps.Values(text.Uses))
-	for _, name := range text.Names {
-		if columns, isRead := reads[name.Object]; !isRead || columns != nil {
-			uses = append(uses, name.Object)
+	var uses []schema.ID
+	for _, text := range schema.TextsOf(object) {
+		uses = slices.AppendSeq(uses, maps.Values(text.Uses))
+		for _, name := range text.Names {
+			if columns, isRead := reads[name.Object]; !isRead || columns != nil {
+				uses = append(uses, name.Object)
+			}
 		}
 	}
 	d.uses(rule, uses...)

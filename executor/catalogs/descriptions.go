@@ -34,6 +34,8 @@ func classOf(object schema.Object) schema.ID {
 		return pgCollation
 	case *schema.Statistics:
 		return pgStatisticExt
+	case *schema.Policy:
+		return pgPolicy
 	case *schema.Cast:
 		return pgCast
 	}
@@ -108,6 +110,7 @@ func objectDescription(ctx *functions.Context, args []types.Value) (types.Value,
 	}
 	classes := []schema.ID{
 		pgClass, pgType, pgNamespace, pgConstraint, pgProc, pgOperator, pgCast, pgCollation, pgTrigger, pgPublication, pgExtension,
+		pgPolicy,
 	}
 	for _, class := range classes {
 		if comment, err := description(ctx, pgDescription, args[0], number(class), number(0)); err != nil || !comment.IsNull() {

@@ -20,6 +20,7 @@ const (
 	defaultTree, checkTree, keysTree, predicateTree, queryTree = "DEFAULT", "CHECK", "KEYS", "PREDICATE", "QUERY"
 	boundTree, partitionKeyTree                                = "BOUND", "PARTITIONKEY"
 	parametersTree, whenTree, bodyTree, statisticsTree         = "PARAMETERS", "WHEN", "BODY", "STATISTICS"
+	usingTree, withCheckTree                                   = "USING", "WITHCHECK"
 )
 
 func nodeTree(kind string, oid schema.ID, column schema.ColumnID) types.Value {
@@ -117,6 +118,8 @@ func writeTree(writer inspect.Writer, kind string, oid schema.ID, id schema.Colu
 			return "", err
 		}
 		return writer.When(relation, trigger.When)
+	case usingTree, withCheckTree:
+		return writePolicyClause(writer, oid, kind == withCheckTree)
 	case queryTree, bodyTree:
 		return "", sqlerr.New(sqlerr.InvalidParameterValue, "input is a query rather than an expression")
 	}

@@ -18,10 +18,6 @@ func fixedPrivilegeFunctions() []functions.Function {
 		privilegeOverloads("has_server_privilege", checkOnFixed("server", "USAGE", nil)),
 		privilegeOverloads("has_foreign_data_wrapper_privilege", checkOnFixed("foreign-data wrapper", "USAGE", nil)),
 		slices.DeleteFunc(privilegeOverloads("has_parameter_privilege", checkOnSetting), takesOID),
-		[]functions.Function{
-			describer("row_security_active", types.Bool, rowSecurityActive, types.OID),
-			describer("row_security_active", types.Bool, rowSecurityActive, types.Text),
-		},
 	)
 }
 
@@ -45,10 +41,4 @@ func checkOnFixed(kind, privilege string, objects map[string]schema.ID) privileg
 func checkOnSetting(_ *functions.Context, who *schema.Rights, args []types.Value) (types.Value, error) {
 	err := eachPrivilege(args[1], func(name string, _ bool) bool { return name == "SET" || name == "ALTER SYSTEM" })
 	return flag(who.Superuser), err
-}
-
-// rowSecurityActive is false of every table, since row-level security cannot be enabled.
-func rowSecurityActive(ctx *functions.Context, args []types.Value) (types.Value, error) {
-	_, err := oidOf(ctx, types.RegClass, args[0])
-	return no, err
 }

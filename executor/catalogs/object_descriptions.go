@@ -40,6 +40,7 @@ var plainlyNamed = map[string]struct{ kind, column string }{
 // relationParts has the kinds of object that are named within a relation, with the columns of the name and of the relation.
 var relationParts = map[string]struct{ kind, column, relation string }{
 	"pg_constraint": {"constraint", "conname", "conrelid"},
+	"pg_policy":     {"policy", "polname", "polrelid"},
 	"pg_rewrite":    {"rule", "rulename", "ev_class"},
 	"pg_trigger":    {"trigger", "tgname", "tgrelid"},
 }

@@ -14,14 +14,12 @@ import (
 // arguments is the object's name or OID. It answers NULL for an OID that nothing has.
 type privilegeCheck func(ctx *functions.Context, who *schema.Rights, args []types.Value) (types.Value, error)
 
-const columnPrivileges = schema.Select | schema.Insert | schema.Update | schema.References
-
 func privilegeFunctions() []functions.Function {
 	return slices.Concat(
 		privilegeOverloads("has_table_privilege", checkOn(schema.Relations.All(), findRelation)),
-		privilegeOverloads("has_any_column_privilege", checkOn(columnPrivileges, findRelation)),
-		privilegeOverloads("has_column_privilege", checkOn(columnPrivileges, findColumn), types.Text),
-		privilegeOverloads("has_column_privilege", checkOn(columnPrivileges, findColumn), types.Int2),
+		privilegeOverloads("has_any_column_privilege", checkOn(schema.ColumnPrivileges, findAnyColumn)),
+		privilegeOverloads("has_column_privilege", checkOn(schema.ColumnPrivileges, findColumn), types.Text),
+		privilegeOverloads("has_column_privilege", checkOn(schema.ColumnPrivileges, findColumn), types.Int2),
 		privilegeOverloads("has_sequence_privilege", checkOn(schema.Sequences.All(), findSequence)),
 		privilegeOverloads("has_schema_privilege", checkOn(schema.Schemas.All(), findSchema)),
 		privilegeOverloads("has_database_privilege", checkOn(schema.Databases.All(), findDatabase)),
@@ -156,16 +154,29 @@ func findSequence(ctx *functions.Context, args []types.Value) (schema.Owned, err
 	return object, err
 }
 
+// findAnyColumn returns a relation that has been granted whatever any of its columns has.
+func findAnyColumn(ctx *functions.Context, args []types.Value) (schema.Owned, error) {
+	object, err := findRelation(ctx, args)
+	if object == nil {
+		return nil, err
+	}
+	for _, column := range object.AccessControl().ColumnACLs {
+		object = schema.AsColumn(object, column.Column)
+	}
+	return object, nil
+}
+
 func findColumn(ctx *functions.Context, args []types.Value) (schema.Owned, error) {
 	object, err := findRelation(ctx, args)
 	if object == nil {
 		return nil, err
 	}
 	columns, err := versionOf(ctx).columns(relation{object: object})
-	if slices.ContainsFunc(columns, func(c schema.Column) bool {
+	i := slices.IndexFunc(columns, func(c schema.Column) bool {
 		return isName(args[1]) && c.Name == args[1].Str() || !isName(args[1]) && int64(c.ID) == args[1].Int()
-	}) {
-		return object, nil
+	})
+	if i >= 0 {
+		return schema.AsColumn(object, columns[i].ID), nil
 	}
 	if err == nil && isName(args[1]) {
 		err = sqlerr.New(sqlerr.UndefinedColumn, "column \"%s\" of relation \"%s\" does not exist", args[1].Str(), object.Head().Name.Name)

@@ -31,10 +31,14 @@ type Audience struct {
 	// View is the one in which the events are read.
 	View *storage.View
 
+	// TestOf returns the policies of a table that hides rows from the role.
+	TestOf func(*schema.Table) (RowTest, error)
+
 	verdicts map[*storage.Layout]Verdict
+	screens  map[*storage.Layout]rowScreen
 }
 
-// Judge returns the verdict on an event.
+// Judge returns the verdict on an event by the role's privileges. Screen must follow, for the policies.
 func (a *Audience) Judge(e *storage.Event) (Verdict, error) {
 	if a.Rights.Superuser {
 		return Visible, nil
@@ -63,15 +67,17 @@ func (a *Audience) Judge(e *storage.Event) (Verdict, error) {
 
 // mayRead reports whether the role may read a table as things are now.
 func (a *Audience) mayRead(layout *storage.Layout) (bool, error) {
-	table := a.View.Catalog.Object(layout.ID)
-	if table == nil {
-		access, err := a.View.LastGrants(layout)
-		if err != nil {
-			return false, err
-		}
-		table = &schema.Table{Header: layout.Header, Access: access}
+	table, _, err := a.tableOf(layout)
+	return err == nil && a.Rights.RequireRead(table) == nil, err
+}
+
+// tableOf returns the table of a layout as it is now. Of one that has been dropped, that is only its name and its last grants.
+func (a *Audience) tableOf(layout *storage.Layout) (_ *schema.Table, exists bool, _ error) {
+	if table, exists := a.View.Catalog.Object(layout.ID).(*schema.Table); exists {
+		return table, true, nil
 	}
-	return a.Rights.RequireRead(table) == nil, nil
+	access, err := a.View.LastGrants(layout)
+	return &schema.Table{Header: layout.Header, Access: access}, false, err
 }
 
 // verdictThen is the verdict for a role that may read the table now.

@@ -10,9 +10,6 @@ import (
 // upsert inserts a row and returns it, unless it conflicts with a row in one of the arbiters, which are positions
 // of unique indexes or exclusion constraints. It then returns the Key and the Stored form of that other row, locked if toUpdate is set.
 func (w *Writer) upsert(ctx context.Context, values []types.Value, arbiters []int, toUpdate bool) (row Row, inserted bool, err error) {
-	if err := w.complete(values); err != nil {
-		return Row{}, false, err
-	}
 	for {
 		mark := w.tx.LockMark()
 		row.Key, err = w.conflict(ctx, values, arbiters)

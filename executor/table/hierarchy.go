@@ -42,6 +42,9 @@ func (h *hierarchy) member(table *schema.Table) *member {
 	if !slices.EqualFunc(h.root.Columns, table.Columns, func(a, b schema.Column) bool { return a.Name == b.Name }) {
 		m.ordinals = h.root.OrdinalsIn(table)
 	}
+	if h.write.Check != nil {
+		m.check = func(own []types.Value) error { return h.write.Check(m.asRoot(own)) }
+	}
 	h.members[table] = m
 	return m
 }
@@ -81,6 +84,16 @@ func (m *member) outward(own, row []types.Value) {
 	for i := 0; row != nil && i < len(m.ordinals); i++ {
 		row[i] = own[m.ordinals[i]]
 	}
+}
+
+// asRoot returns the member's form of a row with the root's columns.
+func (m *member) asRoot(own []types.Value) []types.Value {
+	if m.ordinals == nil {
+		return own
+	}
+	row := make([]types.Value, len(m.ordinals))
+	m.outward(own, row)
+	return row
 }
 
 // route returns the member to which a new row belongs.
@@ -212,6 +225,7 @@ func (h *hierarchy) move(from *member, old Row, row []types.Value, writes uint64
 	}
 	if to.arrivals == nil {
 		to.arrivals = new(h.begin(to.table, schema.OnInsert, false))
+		to.arrivals.check = to.check
 	}
 	key, written, err = h.insertInto(to, *to.arrivals, row)
 	switch {

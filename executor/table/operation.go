@@ -21,6 +21,8 @@ type Write struct {
 	ReachesChildren bool
 	// IsUpsert is set for the update of an ON CONFLICT, which cannot move a row to another partition.
 	IsUpsert bool
+	// Check, if not nil, tests each new row after its triggers and before its constraints.
+	Check func(row []types.Value) error
 }
 
 // Operation is a Write in progress, with its foreign keys and its triggers. Its methods may change the values that they are given.
@@ -33,11 +35,13 @@ type Operation struct {
 	hierarchy *hierarchy
 	// movesRows is set if its deletions are the first halves of moves, whose foreign keys the hierarchy sees to.
 	movesRows bool
+	// check is Write.Check, for a row as the writer's table has it.
+	check func(row []types.Value) error
 }
 
 // Begin starts an operation, and fires its BEFORE STATEMENT triggers. End must follow its last row.
 func (s *Statement) Begin(write Write) (Operation, error) {
-	op := Operation{statement: s, firing: s.newFiring(write)}
+	op := Operation{statement: s, firing: s.newFiring(write), check: write.Check}
 	if table, ok := write.Relation.(*schema.Table); ok {
 		op.writer = s.Writer(table)
 		if write.ReachesChildren || table.IsPartitioned() {
@@ -107,7 +111,7 @@ func (op Operation) prepare(old, values []types.Value) (bool, error) {
 func (op Operation) apply(old Row, values []types.Value, writes uint64) ([]byte, error) {
 	w := op.writer
 	if values != nil {
-		if err := w.complete(values); err != nil {
+		if err := op.complete(values); err != nil {
 			return nil, err
 		}
 	}
@@ -123,6 +127,19 @@ func (op Operation) apply(old Row, values []types.Value, writes uint64) ([]byte,
 	return row.Key, op.noteWritten(old, row)
 }
 
+// complete computes a row's generated columns, and tests it.
+func (op Operation) complete(values []types.Value) error {
+	if err := op.writer.generate(values); err != nil {
+		return err
+	}
+	if op.check != nil {
+		if err := op.check(values); err != nil {
+			return err
+		}
+	}
+	return op.writer.validate(values)
+}
+
 // Upsert is Insert, unless the row conflicts with one in the arbiters, which are positions of unique indexes. It then
 // returns that other row: locked and with its Values, if toUpdate is set. It returns the zero Row for a skipped row.
 func (op Operation) Upsert(values []types.Value, arbiters []int, toUpdate bool) (row Row, inserted bool, err error) {
@@ -136,6 +153,9 @@ func (op Operation) Upsert(values []types.Value, arbiters []int, toUpdate bool) 
 }
 
 func (op Operation) applyUpsert(values []types.Value, arbiters []int, toUpdate bool) (row Row, inserted bool, err error) {
+	if err := op.complete(values); err != nil {
+		return Row{}, false, err
+	}
 	row, inserted, err = op.writer.upsert(op.statement.Context.Cancel, values, arbiters, toUpdate)
 	switch {
 	case err != nil:

@@ -109,7 +109,10 @@ func (w *Writer) Insert(ctx context.Context, values []types.Value) ([]byte, erro
 // that it now has. Nil values delete it.
 func (w *Writer) Update(ctx context.Context, old Row, values []types.Value) ([]byte, error) {
 	if values != nil {
-		if err := w.complete(values); err != nil {
+		if err := w.generate(values); err != nil {
+			return nil, err
+		}
+		if err := w.validate(values); err != nil {
 			return nil, err
 		}
 	}
@@ -117,13 +120,16 @@ func (w *Writer) Update(ctx context.Context, old Row, values []types.Value) ([]b
 	return row.Key, err
 }
 
-// complete computes a row's generated columns and checks its constraints.
-func (w *Writer) complete(values []types.Value) error {
-	if w.rules != nil {
-		if err := w.rules.Generate(values); err != nil {
-			return err
-		}
+// generate computes a row's generated columns.
+func (w *Writer) generate(values []types.Value) error {
+	if w.rules == nil {
+		return nil
 	}
+	return w.rules.Generate(values)
+}
+
+// validate tests the constraints that need no other row.
+func (w *Writer) validate(values []types.Value) error {
 	if err := w.Check(values); err != nil {
 		return err
 	}

@@ -59,8 +59,8 @@ func (b *Binder) QueryOrWrite(node *pg.Node) (plan.Statement, error) {
 	return b.WithEffects(statement), nil
 }
 
-// ViewQuery plans a view's query, whose rows the statement will store.
-func (b *Binder) ViewQuery(view *schema.View) (plan.Statement, error) {
+// ViewQuery plans a view's query, whose rows the statement will store, under the policies that hold for its owner.
+func (b *Binder) ViewQuery(view *schema.View, owner schema.ID) (plan.Statement, error) {
 	b.Names.AllowInlining()
 	tag := b.Plan.Tag
 	defer func() {
@@ -68,6 +68,8 @@ func (b *Binder) ViewQuery(view *schema.View) (plan.Statement, error) {
 		b.Plan.Result = nil
 	}()
 	return lookup.WithinView(b.Names, view, func(stmt *pg.SelectStmt) (plan.Statement, error) {
+		b.Rights = b.Rights.Of(owner)
+		b.IgnoresPolicies = false
 		b.Queries.With.Outermost = nil
 		return b.QueryOrWrite(&pg.Node{Node: &pg.Node_SelectStmt{SelectStmt: stmt}})
 	})
@@ -90,8 +92,14 @@ func (b *Binder) StandardBody(body *build.SQLBody, statements []*pg.Node) error 
 	return nil
 }
 
-// StoredText binds all of the text of a view or a routine, and returns its statements.
+// StoredText binds all of the text of an object that has any, and returns its statements.
 func (b *Binder) StoredText(object schema.Object) ([]*pg.Node, error) {
+	if policy, ok := object.(*schema.Policy); ok {
+		return syntax.Each(lookup.ClausesOf(policy), func(clause lookup.PolicyClause) (*pg.Node, error) {
+			_, condition, err := b.PolicyClause(clause)
+			return condition, err
+		})
+	}
 	if view := schema.ViewOf(object); view != nil {
 		return lookup.WithinView(b.Names, view, func(stmt *pg.SelectStmt) ([]*pg.Node, error) {
 			_, err := b.Queries.TypedSelect(nil, stmt)
@@ -106,6 +114,16 @@ func (b *Binder) StoredText(object schema.Object) ([]*pg.Node, error) {
 	return lookup.WithinBody(b.Names, body.Routine.Standard, nil, func() ([]*pg.Node, error) {
 		return statements, b.StandardBody(body, statements)
 	})
+}
+
+// PolicyClause binds one over a row of its own, and returns its tree with the name that the table has there.
+func (b *Binder) PolicyClause(clause lookup.PolicyClause) (table *pg.RangeVar, condition *pg.Node, err error) {
+	row := b.Queries.NewPolicyRow(b.Catalog.Object(clause.Table).(*schema.Table))
+	_, err = lookup.WithinPolicy(b.Names, clause, nil, func(name *pg.RangeVar, node *pg.Node) (*plan.Expr, error) {
+		table, condition = name, node
+		return b.Queries.PolicyCondition(name, node, row)
+	})
+	return table, condition, err
 }
 
 // Capture returns the statement's text with the meaning of all that has been bound of it, and locks what that names.

@@ -14,6 +14,7 @@ func (b *builder) scan(n *plan.Scan) rows {
 	if n.Table.WrittenByServer() {
 		return b.refuse("it reads %s, which the server writes", n.Table.Label())
 	}
+	n.Guards = 0 // the optimizer has left it no condition that could show a hidden row
 	own := definedBy(n)
 	// A subquery that does not read the row is evaluated first, so that its value can be looked up in an index.
 	after, before := split(n.Filter, func(condition *plan.Expr) (dependent bool) {
@@ -34,7 +35,7 @@ func (b *builder) scan(n *plan.Scan) rows {
 func withoutLookup(n *plan.Lookup) plan.Node {
 	conditions := equalities(n.Keys, n.Values)
 	if scan, ok := n.Input.(*plan.Scan); ok {
-		scan.Filter = append(conditions, scan.Filter...)
+		scan.Filter = slices.Insert(scan.Filter, scan.Guards, conditions...)
 		return scan
 	}
 	return &plan.Filter{Input: n.Input, Conditions: conditions}

@@ -239,6 +239,10 @@ func (t *tableEdit) alter(command *pg.AlterTableCmd) error {
 		t.dropping = "constraint " + command.Name + " on table " + t.New.Name.Name
 		t.constraints.dropConstraint(command.Name)
 		return nil
+	case pg.AlterTableType_AT_EnableRowSecurity, pg.AlterTableType_AT_DisableRowSecurity,
+		pg.AlterTableType_AT_ForceRowSecurity, pg.AlterTableType_AT_NoForceRowSecurity:
+		t.setRowSecurity(command.Subtype)
+		return nil
 	case pg.AlterTableType_AT_ReplicaIdentity:
 		return t.indexes.setReplicaIdentity(command.Def.GetReplicaIdentityStmt())
 	case pg.AlterTableType_AT_ValidateConstraint:

@@ -78,11 +78,22 @@ func (d *dropper) dropDependent(object schema.Object, needs string) {
 	if isOwned(object) {
 		return // it is in its table's schema, and goes with that
 	}
-	if s, ok := object.(*schema.Statistics); !ok || !d.dropped[d.Catalog.Object(s.Table)] {
+	if !d.dropped[d.Catalog.Object(tableOfPart(object))] {
 		d.noteCascade(d.describeObject(object), needs)
 	}
 	d.dropObject(object)
 	d.dropDependents(object)
+}
+
+// tableOfPart returns the table with which an object goes without being asked, or 0.
+func tableOfPart(object schema.Object) schema.ID {
+	switch part := object.(type) {
+	case *schema.Statistics:
+		return part.Table
+	case *schema.Policy:
+		return part.Table
+	}
+	return 0
 }
 
 // isOwned reports whether an object is a sequence that belongs to a table.

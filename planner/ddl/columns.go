@@ -235,6 +235,7 @@ func (t *tableEdit) dropColumn(column schema.Column) error {
 	t.constraints.dropForeignKeys(func(k schema.ForeignKey) bool { return slices.Contains(k.Columns, id) })
 	t.New.Checks = slices.DeleteFunc(t.New.Checks, func(c schema.Check) bool { return c.Expression.Reads(id) })
 	t.New.Columns = slices.DeleteFunc(t.New.Columns, func(c schema.Column) bool { return c.ID == id })
+	t.New.SetACLOfColumn(id, nil)
 	delete(t.Fill, id)
 	delete(t.Serials, id)
 	return nil

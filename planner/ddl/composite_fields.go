@@ -156,6 +156,8 @@ func (e *fieldEdit) isNamedBy(object schema.Object) bool {
 		if e.uses(object.Value) {
 			return true
 		}
+	case *schema.Policy:
+		return e.isAmong(object.DependsOn())
 	case *schema.Statistics:
 		expressions = object.Expressions
 	case *schema.Table:

@@ -168,6 +168,11 @@ func (t *constraintEdit) addForeignKey(c *pg.Constraint) (err error) {
 			key.ParentColumns = append(key.ParentColumns, column.ID)
 		}
 	}
+	if parent != t.New {
+		if err := t.Rights.RequireOnColumns(parent, schema.References, key.ParentColumns); err != nil {
+			return err
+		}
+	}
 	key.Name, err = t.constraintName(c.Conname, syntax.Words(c.FkAttrs), "fkey")
 	if err != nil {
 		return err

@@ -114,5 +114,8 @@ func (d *dropper) dropObject(object schema.Object) {
 		}
 		return
 	}
+	if policy, ok := object.(*schema.Policy); ok { // see ownTable
+		d.editLocked(d.Catalog.Object(policy.Table).(*schema.Table), lock.AccessExclusive)
+	}
 	d.replaceObject(object, nil)
 }

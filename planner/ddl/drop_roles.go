@@ -83,7 +83,14 @@ func (d *roleDefiner) dependentsOfRole(role *schema.Role) (lines []string) {
 	}
 	for _, owned := range catalog.ObjectsNaming(role.ID) {
 		describe := func() string { return d.describeObject(owned) }
-		note(owned.Head().Database, owned.OwnerID() == role.ID, owned.AccessControl().ACL.Mentions(role.ID), describe)
+		note(owned.Head().Database, owned.OwnerID() == role.ID, owned.AccessControl().Grants().Mentions(role.ID), describe)
+	}
+	for _, policy := range catalog.PoliciesNaming(role.ID) {
+		if policy.Database == d.Database {
+			lines = append(lines, "target of "+d.describeObject(policy))
+		} else {
+			elsewhere[policy.Database]++
+		}
 	}
 	for _, creator := range catalog.Roles() {
 		for _, entry := range catalog.DefaultsOf(creator) {

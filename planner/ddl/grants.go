@@ -32,9 +32,13 @@ type grantStatement struct {
 	*pg.GrantStmt
 	class    schema.Class
 	grantees []schema.ID
-	// privileges is 0 for ALL.
+	// privileges is 0 for ALL, and for a statement that has only columns.
 	privileges schema.Privileges
+	columns    []columnGrant
 }
+
+// concernsWhole reports whether the statement has any privilege without a list of columns.
+func (g grantStatement) concernsWhole() bool { return g.privileges != 0 || g.columns == nil }
 
 func (d *grantDefiner) newGrantStatement(stmt *pg.GrantStmt, alsoValid schema.Privileges) (g grantStatement, err error) {
 	if g = (grantStatement{definer: d.definer, GrantStmt: stmt, class: grantClasses[stmt.Objtype]}); g.class == "" {
@@ -47,10 +51,12 @@ func (d *grantDefiner) newGrantStatement(stmt *pg.GrantStmt, alsoValid schema.Pr
 	for _, node := range stmt.Privileges {
 		named := node.GetAccessPriv()
 		switch privilege := schema.PrivilegeNamed(named.PrivName); {
-		case named.Cols != nil:
-			return g, sqlerr.Unsupported("a privilege on a column").WithHint("Grant it on a view that has only those columns.")
-		case privilege == 0:
+		case privilege == 0 && named.PrivName != "":
 			return g, sqlerr.New(sqlerr.SyntaxError, "unrecognized privilege type \"%s\"", named.PrivName)
+		case named.Cols != nil:
+			if err := g.addColumnGrant(named); err != nil {
+				return g, err
+			}
 		case privilege != schema.Execute && g.class == schema.Functions:
 			return g, errInvalidPrivilege(privilege, kindName(stmt.Objtype))
 		case privilege&(g.class.All()|alsoValid) == 0:
@@ -184,7 +190,16 @@ func (g grantStatement) leavesOut(member schema.Object) bool {
 	return schema.ClassOf(member) != g.class
 }
 
-func (g grantStatement) applyTo(old schema.Object) (err error) {
+func (g grantStatement) applyTo(old schema.Object) error {
+	if g.concernsWhole() {
+		if err := g.applyToWhole(old); err != nil {
+			return err
+		}
+	}
+	return g.applyToColumns(old)
+}
+
+func (g grantStatement) applyToWhole(old schema.Object) (err error) {
 	object, name := schema.Copy(g.latest(old)).(schema.Owned), old.Head().Name.Name
 	class := schema.ClassOf(object)
 	wanted := g.privileges & class.All()
@@ -203,21 +218,27 @@ func (g grantStatement) applyTo(old schema.Object) (err error) {
 		}
 		return schema.Denied(object)
 	}
+	g.warnOfShortfall("\""+name+"\"", allowed, allowed != wanted && g.privileges != 0)
+	if allowed == 0 {
+		return nil
+	}
+	g.adjustObject(old, object)
+	object.AccessControl().ACL, err = g.changed(schema.EffectiveACL(object), object.OwnerID(), grantor, allowed)
+	return err
+}
+
+// warnOfShortfall says so if the role may pass on none of the privileges, or only a part.
+func (g grantStatement) warnOfShortfall(subject string, allowed schema.Privileges, isPart bool) {
 	code, outcome := sqlerr.PrivilegeNotRevoked, "could be revoked"
 	if g.IsGrant {
 		code = sqlerr.PrivilegeNotGranted
 		outcome = "were granted"
 	}
 	if allowed == 0 {
-		g.Warn(code, "no privileges %s for \"%s\"", outcome, name)
-		return nil
+		g.Warn(code, "no privileges %s for %s", outcome, subject)
+	} else if isPart {
+		g.Warn(code, "not all privileges %s for %s", outcome, subject)
 	}
-	if allowed != wanted && g.privileges != 0 {
-		g.Warn(code, "not all privileges %s for \"%s\"", outcome, name)
-	}
-	g.adjustObject(old, object)
-	object.AccessControl().ACL, err = g.changed(schema.EffectiveACL(object), object.OwnerID(), grantor, allowed)
-	return err
 }
 
 // changed returns an ACL after the statement.
@@ -251,6 +272,9 @@ func (d *grantDefiner) alterDefaultPrivileges(stmt *pg.AlterDefaultPrivilegesStm
 	specs, places := []*pg.Node{currentUser}, []schema.ID{0}
 	if option := options["roles"]; option != nil {
 		specs = option.Arg.GetList().Items
+	}
+	if g.columns != nil {
+		return sqlerr.New(sqlerr.InvalidGrantOperation, "default privileges cannot be set for columns")
 	}
 	option := options["schemas"]
 	if option != nil && g.class == schema.Schemas {

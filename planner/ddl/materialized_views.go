@@ -43,7 +43,7 @@ func (d *materializedDefiner) create(stmt *pg.CreateTableAsStmt) (plan.Statement
 	edit.New.Materialized = &schema.Materialized{BoundText: text, Populated: !into.SkipData}
 	if !into.SkipData {
 		d.Plan.Tag = "SELECT"
-		edit.Source, err = d.ViewQuery(schema.ViewOf(edit.New))
+		edit.Source, err = d.ViewQuery(schema.ViewOf(edit.New), d.Rights.ID)
 		if err != nil {
 			return nil, err
 		}
@@ -79,7 +79,7 @@ func (d *materializedDefiner) refresh(stmt *pg.RefreshMatViewStmt) (plan.Stateme
 	edit.Rows = nil
 	edit.New.Materialized = &schema.Materialized{BoundText: view.Materialized.BoundText, Populated: !stmt.SkipData}
 	if !stmt.SkipData {
-		edit.Source, err = d.ViewQuery(schema.ViewOf(view))
+		edit.Source, err = d.ViewQuery(schema.ViewOf(view), view.OwnerID())
 		if err != nil {
 			return nil, err
 		}
@@ -122,7 +122,7 @@ func (d *materializedDefiner) refreshConcurrently(view *schema.Table, skipData b
 	if err != nil {
 		return nil, err
 	}
-	source, err := d.ViewQuery(schema.ViewOf(view))
+	source, err := d.ViewQuery(schema.ViewOf(view), view.OwnerID())
 	return &plan.Refresh{
 		Define:     &plan.Define{Idle: d.idle, Verb: d.verb},
 		View:       view,

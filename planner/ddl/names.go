@@ -43,6 +43,8 @@ func (d *definer) describeObject(object schema.Object) string {
 		return "extension " + object.Name.Name
 	case *schema.Collation:
 		return "collation " + d.Catalog.CollationLabel(object.Value(), d.Database, d.SearchPath)
+	case *schema.Policy:
+		return "policy " + object.Label + " on " + d.describeObject(d.Catalog.Object(object.Table))
 	case *schema.Cast:
 		return d.operators.describeCast(object)
 	}

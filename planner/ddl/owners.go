@@ -186,7 +186,7 @@ func (d *ownerDefiner) dropOwned(stmt *pg.DropOwnedStmt) (plan.Statement, error)
 		return hasRole(roles, object.OwnerID()) && schema.ClassOf(object) != schema.Databases
 	}
 	for _, object := range objects {
-		acl := object.AccessControl().ACL
+		acl := object.AccessControl().Grants()
 		isRevoked := func(g schema.Grant) bool { return g.Grantee != object.OwnerID() && hasRole(roles, g.Grantee) }
 		if !isDropped(object) && slices.ContainsFunc(acl, isRevoked) {
 			d.stripGrants(object, roles)
@@ -197,6 +197,7 @@ func (d *ownerDefiner) dropOwned(stmt *pg.DropOwnedStmt) (plan.Statement, error)
 			d.drops.dropObject(object)
 		}
 	}
+	policyDefiner{d.definer}.stripRoles(roles)
 	d.grants.stripDefaults(roles)
 	define, err := d.finishDefinition()
 	return &plan.DropOwned{Define: define, Roles: roles}, err
@@ -204,13 +205,21 @@ func (d *ownerDefiner) dropOwned(stmt *pg.DropOwnedStmt) (plan.Statement, error)
 
 // stripGrants revokes what the statement's role can of all that has been granted to roles.
 func (d *ownerDefiner) stripGrants(object schema.Owned, roles []*schema.Role) {
-	acl := object.AccessControl().ACL
-	for _, grant := range acl {
-		if hasRole(roles, grant.Grantee) && (d.Rights.Owns(object) || d.Rights.ActsAs(grant.Grantor)) {
-			acl, _ = d.Rights.Revoke(acl, object.OwnerID(), grant, true) // which fails only without CASCADE
+	stripped := func(acl schema.ACL) (_ schema.ACL, changed bool) {
+		kept := acl
+		for _, grant := range acl {
+			if hasRole(roles, grant.Grantee) && (d.Rights.Owns(object) || d.Rights.ActsAs(grant.Grantor)) {
+				kept, _ = d.Rights.Revoke(kept, object.OwnerID(), grant, true) // which fails only without CASCADE
+			}
 		}
+		return kept, !slices.Equal(kept, acl)
 	}
-	if !slices.Equal(acl, object.AccessControl().ACL) {
+	if acl, changed := stripped(object.AccessControl().ACL); changed {
 		d.redefine(object).(schema.Owned).AccessControl().ACL = acl
+	}
+	for _, column := range object.AccessControl().ColumnACLs {
+		if acl, changed := stripped(column.ACL); changed {
+			d.redefine(object).(schema.Owned).AccessControl().SetACLOfColumn(column.Column, acl)
+		}
 	}
 }

@@ -40,6 +40,7 @@ func (d *definer) statement(node *pg.Node) (plan.Statement, error) {
 func (d *definer) change(node *pg.Node) (plan.Statement, error) {
 	d.Plan.Params = nil
 	d.Body = nil
+	d.IgnoresPolicies = true
 	d.isDrop = node.GetDropStmt() != nil
 	switch n := node.Node.(type) { // these have plan types of their own
 	case *pg.Node_VacuumStmt:
@@ -79,6 +80,9 @@ func (d *definer) change(node *pg.Node) (plan.Statement, error) {
 	}
 	if !planned {
 		planned, err = d.statistics.statisticsDefinition(node)
+	}
+	if !planned {
+		planned, err = policyDefiner{d}.policyDefinition(node)
 	}
 	if !planned {
 		err = d.relationDefinition(node)

@@ -149,7 +149,7 @@ func (c *rowTypeChange) updateUsers() error {
 func (c *rowTypeChange) users() []schema.Object {
 	var users []schema.Object
 	for _, user := range c.Catalog.Users(c.old.Head().ID) {
-		if schema.TextOf(user) == nil || slices.ContainsFunc(schema.ColumnsOf(user), c.isUsedBy) {
+		if !schema.HasText(user) || slices.ContainsFunc(schema.ColumnsOf(user), c.isUsedBy) {
 			users = append(users, user)
 			users = append(users, c.Catalog.TransitiveUsers(user.Head().ID)...)
 		}
@@ -242,6 +242,8 @@ func (d *definer) tryBinding(object schema.Object, catalog *schema.Catalog) (err
 		}
 	case *schema.View:
 		_, _, err = trial.Queries.From.View(object)
+	case *schema.Policy:
+		_, err = trial.StoredText(object)
 	case *schema.Domain:
 		columns = []schema.Column{object.Value}
 		_, err = trial.Domains.Check(plan.NewConst(object.Value.Type.Type, types.Null), object.ID)

@@ -1,13 +1,14 @@
 package ddl
 
 import (
-	"github.com/eddydb/eddy/planner/bind/stored"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/eddydb/eddy/planner/bind"
 	"github.com/eddydb/eddy/planner/bind/build"
+	"github.com/eddydb/eddy/planner/bind/lookup"
+	"github.com/eddydb/eddy/planner/bind/stored"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
@@ -45,6 +46,8 @@ func (r *literalRewriter) object(object schema.Object) schema.Object {
 		return r.routine(old)
 	case *schema.Statistics:
 		return r.statisticsObject(old)
+	case *schema.Policy:
+		return r.policy(old)
 	case *schema.Domain:
 		domain := schema.Copy(old)
 		r.columnDefault(&domain.Value)
@@ -86,8 +89,19 @@ func (r *literalRewriter) statisticsObject(old *schema.Statistics) *schema.Stati
 	return statistics
 }
 
+func (r *literalRewriter) policy(old *schema.Policy) *schema.Policy {
+	policy := schema.WithTexts(old, func(*schema.BoundText) {}).(*schema.Policy)
+	for _, clause := range lookup.ClausesOf(policy) {
+		clause.Text().Query = r.text(clause.Text().Query, func(b *bind.Binder) (*plan.Expr, error) {
+			_, _, err := b.PolicyClause(clause)
+			return nil, err
+		})
+	}
+	return policy
+}
+
 func (r *literalRewriter) boundText(object schema.Object) *schema.BoundText {
-	text := *schema.TextOf(object)
+	text := *schema.TextsOf(object)[0]
 	text.Query = r.text(text.Query, func(b *bind.Binder) (*plan.Expr, error) {
 		_, err := b.StoredText(object)
 		return nil, err
@@ -98,7 +112,7 @@ func (r *literalRewriter) boundText(object schema.Object) *schema.BoundText {
 func (r *literalRewriter) table(old *schema.Table) *schema.Table {
 	table := old.Clone()
 	if old.Materialized != nil {
-		table = schema.WithText(old, *r.boundText(old)).(*schema.Table)
+		table.Materialized = &schema.Materialized{BoundText: *r.boundText(old), Populated: old.Materialized.Populated}
 	}
 	for i := range table.Columns {
 		r.columnDefault(&table.Columns[i])
@@ -150,6 +164,7 @@ func (r *literalRewriter) expression(old *schema.Expression, table *schema.Table
 func (r *literalRewriter) text(text string, bindText func(*bind.Binder) (*plan.Expr, error)) string {
 	replacements := map[int][2]string{}
 	trial := bind.New(r.Request)
+	trial.IgnoresPolicies = true
 	trial.Literals.OnLiteral = func(written string, e *plan.Expr) {
 		if now := r.edit(written, e); now != written && trial.Names.StoredDepth == 1 {
 			replacements[e.Offset] = [2]string{parser.QuoteLiteral(written), parser.QuoteLiteral(now)}

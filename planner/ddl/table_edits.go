@@ -56,7 +56,7 @@ func (d *definer) editWith(privilege schema.Privileges, node *pg.RangeVar, mode 
 		if schema.IsMaterialized(table) {
 			return sqlerr.New(sqlerr.WrongObjectType, "\"%s\" is not a table", node.Relname)
 		}
-		return d.Rights.Require(table, privilege)
+		return d.Rights.RequireOnColumns(table, privilege, nil)
 	})
 }
 

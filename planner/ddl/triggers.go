@@ -90,8 +90,8 @@ func (d *triggerDefiner) ownTrigger(node *pg.RangeVar, name string) (schema.Obje
 	return relation, position, d.mustOwn(relation)
 }
 
-// splitTriggerName takes apart the list in which a DROP or a COMMENT has a relation and then its trigger.
-func splitTriggerName(list *pg.Node) (*pg.RangeVar, string) {
+// splitPartName takes apart the list in which a DROP or a COMMENT has a relation and then its trigger or policy.
+func splitPartName(list *pg.Node) (*pg.RangeVar, string) {
 	parts := append([]string{"", ""}, syntax.Words(list.GetList().Items)...)
 	parts = parts[len(parts)-4:]
 	return &pg.RangeVar{Catalogname: parts[0], Schemaname: parts[1], Relname: parts[2], Location: -1}, parts[3]
@@ -99,19 +99,26 @@ func splitTriggerName(list *pg.Node) (*pg.RangeVar, string) {
 
 func (d *triggerDefiner) dropTrigger(stmt *pg.DropStmt) error {
 	d.Plan.Tag = "DROP TRIGGER"
-	node, name := splitTriggerName(stmt.Objects[0])
+	node, name := splitPartName(stmt.Objects[0])
 	relation, position, err := d.ownTrigger(node, name)
+	if err != nil {
+		return d.skipMissingPart(stmt, "trigger", err)
+	}
+	return d.changeTriggers(relation, lock.AccessExclusive, func(triggers *[]schema.Trigger) error {
+		*triggers = slices.Delete(*triggers, position, position+1)
+		return nil
+	})
+}
+
+// skipMissingPart is IF EXISTS for the error of looking a trigger or a policy up.
+func (d *definer) skipMissingPart(stmt *pg.DropStmt, kind string, err error) error {
+	node, name := splitPartName(stmt.Objects[0])
 	switch {
-	case err == nil:
-		return d.changeTriggers(relation, lock.AccessExclusive, func(triggers *[]schema.Trigger) error {
-			*triggers = slices.Delete(*triggers, position, position+1)
-			return nil
-		})
 	case !stmt.MissingOk:
 		return err
 	case sqlerr.Is(err, sqlerr.UndefinedObject):
 		written := strings.TrimPrefix(node.Schemaname+"."+node.Relname, ".")
-		d.Notice(sqlerr.SuccessfulCompletion, "trigger \"%s\" for relation \"%s\" does not exist, skipping", name, written)
+		d.Notice(sqlerr.SuccessfulCompletion, "%s \"%s\" for relation \"%s\" does not exist, skipping", kind, name, written)
 	case sqlerr.Is(err, sqlerr.UndefinedTable), sqlerr.Is(err, sqlerr.InvalidSchemaName):
 		d.Notice(sqlerr.SuccessfulCompletion, "%s, skipping", err)
 	default:
@@ -140,7 +147,7 @@ func (d *triggerDefiner) renameTrigger(stmt *pg.RenameStmt) error {
 
 func (d *triggerDefiner) commentOnTrigger(stmt *pg.CommentStmt) error {
 	d.Plan.Tag = "COMMENT"
-	relation, position, err := d.ownTrigger(splitTriggerName(stmt.Object))
+	relation, position, err := d.ownTrigger(splitPartName(stmt.Object))
 	if err == nil {
 		(*d.editTriggers(relation, lock.ShareUpdateExclusive))[position].Comment = stmt.Comment
 	}

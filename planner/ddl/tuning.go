@@ -66,8 +66,7 @@ func (t *tableEdit) tune(command *pg.AlterTableCmd) error {
 		return err
 	}
 	switch command.Subtype {
-	case pg.AlterTableType_AT_DropCluster, pg.AlterTableType_AT_DropOids, pg.AlterTableType_AT_DisableRowSecurity,
-		pg.AlterTableType_AT_NoForceRowSecurity:
+	case pg.AlterTableType_AT_DropCluster, pg.AlterTableType_AT_DropOids:
 		return nil
 	case pg.AlterTableType_AT_SetAccessMethod:
 		return checkTableMethod(command.Name)

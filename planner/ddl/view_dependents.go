@@ -8,7 +8,7 @@ import (
 	"github.com/eddydb/eddy/sql/sqlerr"
 )
 
-// In this file, a routine with a standard body counts as a view.
+// In this file, a routine with a standard body counts as a view, and so does a policy.
 
 // checkDependentViews follows a statement's changes to the views on the tables that it alters.
 // One that has lost a column or a key goes, and one whose column changes type stops it.
@@ -19,7 +19,7 @@ func (d *viewDefiner) checkDependentViews() error {
 			continue
 		}
 		for _, dependent := range d.Catalog.Dependents(edit.Old) {
-			if schema.TextOf(dependent) != nil && !d.drops.dropped[dependent] {
+			if schema.HasText(dependent) && !d.drops.dropped[dependent] {
 				if err := edit.checkDependentView(dependent); err != nil {
 					return err
 				}
@@ -57,21 +57,25 @@ func (t *tableEdit) checkDependentView(view schema.Object) error {
 }
 
 func (t *tableEdit) errTypeInUse(user schema.Object, column string) error {
-	kind, dependent := "a function or procedure", t.describeObject(user)
+	kind, dependent := "by a function or procedure", t.describeObject(user)
+	if _, isPolicy := user.(*schema.Policy); isPolicy {
+		kind = "in a policy definition"
+	}
 	if schema.ViewOf(user) != nil {
-		kind = "a view or rule"
+		kind = "by a view or rule"
 		dependent = "rule _RETURN on " + dependent
 	}
-	return sqlerr.New(sqlerr.FeatureNotSupported, "cannot alter type of a column used by %s", kind).
+	return sqlerr.New(sqlerr.FeatureNotSupported, "cannot alter type of a column used %s", kind).
 		WithDetail("%s depends on column \"%s\"", dependent, column)
 }
 
 // reads reports whether a view's own text uses a column: that is, fails to bind without it.
 func (t *tableEdit) reads(view schema.Object, id schema.ColumnID) bool {
-	blind := *schema.TextOf(view)
-	blind.Bindings = withoutColumn(blind.Bindings, t.Old.ID, id)
-	blind.Fields = withoutColumn(blind.Fields, t.Old.ID, id)
-	return t.views.tryView(schema.WithText(view, blind), t.Catalog) != nil
+	blind := schema.WithTexts(view, func(text *schema.BoundText) {
+		text.Bindings = withoutColumn(text.Bindings, t.Old.ID, id)
+		text.Fields = withoutColumn(text.Fields, t.Old.ID, id)
+	})
+	return t.views.tryView(blind, t.Catalog) != nil
 }
 
 // withoutColumn returns bindings in which a column's name means nothing.
@@ -101,7 +105,7 @@ func (t *tableEdit) checkRowUses() error {
 	}
 	changed := t.Catalog.With(schema.Change{ID: t.Old.ID, Object: t.New})
 	for _, view := range t.Catalog.Dependents(t.Old) {
-		if schema.TextOf(view) != nil && !t.drops.dropped[view] && t.views.tryView(view, changed) != nil &&
+		if schema.HasText(view) && !t.drops.dropped[view] && t.views.tryView(view, changed) != nil &&
 			t.views.tryView(view, t.Catalog) == nil {
 			return sqlerr.Unsupported("changing a row type that %s relies on", t.describeObject(view))
 		}
@@ -113,13 +117,11 @@ func (t *tableEdit) checkRowUses() error {
 // the view's definition would then be written out with the old name.
 func (d *viewDefiner) checkFieldRename(relation schema.Object, id schema.ColumnID) error {
 	for _, view := range d.Catalog.Dependents(relation) {
-		text := schema.TextOf(view)
-		if text == nil || text.Fields == nil {
+		if !slices.ContainsFunc(schema.TextsOf(view), func(text *schema.BoundText) bool { return text.Fields != nil }) {
 			continue
 		}
-		blind := *text
-		blind.Fields = withoutColumn(text.Fields, relation.Head().ID, id)
-		if d.tryView(schema.WithText(view, blind), d.Catalog) != nil {
+		blind := schema.WithTexts(view, func(text *schema.BoundText) { text.Fields = withoutColumn(text.Fields, relation.Head().ID, id) })
+		if d.tryView(blind, d.Catalog) != nil {
 			return sqlerr.Unsupported("renaming a column that %s selects from a whole row", d.describeObject(view))
 		}
 	}

@@ -11,7 +11,8 @@ import (
 // query writes a SELECT. Unless names is nil, they replace its own. If they are not visible,
 // a column without a name is left so.
 func (w *Writer) query(stmt *pg.SelectStmt, names []string, visible bool) string {
-	defer func(indent int, open []*Source) { w.indent, w.open = indent, open }(w.indent, w.open)
+	defer func(indent int, open []*Source, bare *Source) { w.indent, w.open, w.bare = indent, open, bare }(w.indent, w.open, w.bare)
+	w.bare = nil
 	w.nameSources(stmt.FromClause, false)
 	text := w.with(stmt.WithClause)
 	var targets []target

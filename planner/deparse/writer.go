@@ -54,6 +54,13 @@ func (w *Writer) Expression(node *pg.Node, t Type) (string, error) {
 	return w.finish(p.text)
 }
 
+// RowCondition writes a condition over a row of a table, whose columns need its name only within a subquery.
+func (w *Writer) RowCondition(table *pg.RangeVar, node *pg.Node) (string, error) {
+	w.startStatement()
+	w.bare, _ = w.writeTarget(table, "")
+	return w.Expression(node, plain(types.Bool))
+}
+
 // Query writes a SELECT whose columns have these names.
 func (w *Writer) Query(stmt *pg.SelectStmt, names []string) (string, error) {
 	w.startStatement()

@@ -19,7 +19,7 @@ func binderOutsideSessions(catalog *schema.Catalog, database schema.ID) *bind.Bi
 	return notingBinder(&functions.Context{Env: types.NewEnv(time.UTC), Catalog: catalog, Database: database})
 }
 
-// TextReads returns the relations that a user's view or a standard body names, each with the columns that it
+// TextReads returns the relations that an object's text names, each with the columns that it
 // mentions, and the primary keys on which its grouping rests.
 func TextReads(catalog *schema.Catalog, object schema.Object) (reads map[schema.ID][]schema.ColumnID, keys []schema.ID, _ error) {
 	b := binderOutsideSessions(catalog, object.Head().Database)

@@ -12,7 +12,7 @@ func testRoutinesLast(node plan.Node) plan.Node {
 	rewriteInputs(node, testRoutinesLast)
 	switch n := node.(type) {
 	case *plan.Scan:
-		n.Filter = withRoutinesLast(n.Filter)
+		n.Filter = append(n.Policy(), withRoutinesLast(n.Filter[n.Guards:])...)
 	case *plan.Filter:
 		n.Conditions = withRoutinesLast(n.Conditions)
 	case *plan.Join:

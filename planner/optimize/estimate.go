@@ -37,7 +37,7 @@ func (o *Optimizer) estimate(node plan.Node, conditions []*plan.Expr) estimate {
 	case *plan.Filter:
 		return o.estimate(n.Input, slices.Concat(simplified(n.Conditions), conditions))
 	case *plan.Scan:
-		return o.estimateScan(n, conditions)
+		return o.estimateScan(n, append(n.Policy(), conditions...))
 	case *plan.Append:
 		return o.estimateScan(n.Scan, conditions)
 	case *plan.Join:

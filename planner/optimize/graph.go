@@ -133,7 +133,7 @@ func (g *joinGraph) assign(condition *plan.Expr) {
 	usage := plan.UsageOf(condition)
 	inputs := g.inputsOf(usage.Free())
 	switch {
-	case usage.Volatile():
+	case usage.Volatile() || slices.Contains(g.late, condition):
 		g.volatile = append(g.volatile, condition)
 	case len(inputs) == 0:
 		g.inputs[0].own = append(g.inputs[0].own, condition)

@@ -81,7 +81,7 @@ func (g *joinGraph) givesOrder(in *input) bool {
 	if !ok || g.order == nil {
 		return ok
 	}
-	access := g.access(scan, in.own, g.order)
+	access := g.access(scan, append(scan.Policy(), in.own...), g.order)
 	return !g.NoIndexes && providesOrder(scan, &access, g.order)
 }
 

@@ -28,6 +28,8 @@ type Optimizer struct {
 	rechecked map[*plan.Expr]bool
 	// kept holds the conditions that were passed to Keep.
 	kept []*plan.Expr
+	// late holds those that must not be tested before a policy.
+	late []*plan.Expr
 	// unique gives the number of distinct values in each column that is a unique key by itself.
 	unique map[plan.Column]float64
 }
@@ -122,14 +124,18 @@ func independent(e *plan.Expr, columns plan.Columns) bool {
 
 // splitIndependent separates the conditions that are independent of columns.
 func splitIndependent(conditions []*plan.Expr, columns plan.Columns) (free, bound []*plan.Expr) {
-	for _, condition := range conditions {
-		if independent(condition, columns) {
-			free = append(free, condition)
+	return splitBy(conditions, func(e *plan.Expr) bool { return independent(e, columns) })
+}
+
+func splitBy(conditions []*plan.Expr, test func(*plan.Expr) bool) (passed, failed []*plan.Expr) {
+	for _, e := range conditions {
+		if test(e) {
+			passed = append(passed, e)
 		} else {
-			bound = append(bound, condition)
+			failed = append(failed, e)
 		}
 	}
-	return free, bound
+	return passed, failed
 }
 
 func definedBy(node plan.Node) plan.Columns { return plan.UsageOfNode(node).Defines }

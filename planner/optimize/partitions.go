@@ -18,31 +18,32 @@ func (o *Optimizer) expandScans(node plan.Node) plan.Node {
 	if !ok || !scan.Expands() {
 		return node
 	}
-	var shared, above []*plan.Expr
-	for _, e := range scan.Filter {
-		// A live query maintains a subquery in one place.
-		if hasSubquery(e) && (o.RowCount == nil || plan.UsageOf(e).Free().Has(scan.TableOID)) {
-			above = append(above, e)
-		} else {
-			shared = append(shared, e)
-		}
+	isShared := func(e *plan.Expr) bool { // a live query maintains a subquery in one place
+		return !hasSubquery(e) || o.RowCount != nil && !plan.UsageOf(e).Free().Has(scan.TableOID)
 	}
-	return filtered(o.expanded(scan, scan, shared), above)
+	guards, guardsAbove := splitBy(scan.Policy(), isShared)
+	shared, above := splitBy(scan.Filter[scan.Guards:], func(e *plan.Expr) bool {
+		return isShared(e) && (guardsAbove == nil || showsNothing(e, nil))
+	})
+	members := o.expanded(scan, scan, slices.Concat(guards, shared), len(guards))
+	return filtered(filtered(members, guardsAbove), above)
 }
 
 // expanded returns what reads the rows of member, which is root or one of the scans below it.
-func (o *Optimizer) expanded(root, member *plan.Scan, conditions []*plan.Expr) plan.Node {
+func (o *Optimizer) expanded(root, member *plan.Scan, conditions []*plan.Expr, guards int) plan.Node {
 	scan := *member // the same tree may be expanded again, with other conditions
 	scan.Key = root.Key
 	scan.Stored = root.Stored
 	scan.Filter = nil
+	scan.Guards = 0
 	if !scan.Expands() {
+		scan.Guards = guards
 		return leafScan(&scan, root.TableOID, conditions)
 	}
 	scan.TableOID = root.TableOID
 	all := &plan.Append{Scan: &scan}
 	for _, child := range scan.Children {
-		all.Inputs = append(all.Inputs, o.expanded(root, child, conditions))
+		all.Inputs = append(all.Inputs, o.expanded(root, child, conditions, guards))
 	}
 	if all.Inputs != nil && scan.Partitioner != nil && !o.NoIndexes {
 		all.Pruning = pruningOf(&scan, conditions)

@@ -25,6 +25,9 @@ func (o *Optimizer) pushThrough(node plan.Node, conditions []*plan.Expr, g goal)
 	inner := goal{repeated: g.repeated}
 	switch n := node.(type) {
 	case *plan.Scan:
+		if n.Guards > 0 {
+			return o.underPolicy(n, conditions, g)
+		}
 		n.Filter = append(n.Filter, conditions...)
 		return n
 	case *plan.Append: // of a tree that has been optimized before

@@ -50,14 +50,14 @@ func invariant(node plan.Node) bool {
 // hashScan replaces a correlated scan with a lookup in a hash table, unless an index serves its equalities.
 func (o *Optimizer) hashScan(scan *plan.Scan) plan.Node {
 	lookup, rest := lookupIn(scan, scan.Filter)
-	if lookup == nil {
+	if lookup == nil || !repeatable(plan.UsageOf(scan.Policy()...)) {
 		return scan
 	}
 	own := plan.Columns{}.With(scan.Columns...)
 	var before, after []*plan.Expr
-	for _, e := range rest {
+	for i, e := range rest {
 		usage := plan.UsageOf(e)
-		if repeatable(usage) && usage.Free().Without(own).Empty() && cannotFailOnRows(e) {
+		if i < scan.Guards || repeatable(usage) && usage.Free().Without(own).Empty() && cannotFailOnRows(e) {
 			before = append(before, e)
 		} else {
 			after = append(after, e)

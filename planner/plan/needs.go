@@ -7,16 +7,28 @@ import "github.com/eddydb/eddy/sql/schema"
 type Need struct {
 	Object schema.Object
 	AnyOf  schema.Privileges
+	// ByColumn lets each of Columns have the privilege in place of their relation. With none, any one will do.
+	ByColumn bool
+	Columns  []schema.ColumnID
 	// Through is the view whose owner must have it, or nil for the role that runs the plan.
 	Through *schema.View
 }
 
 // Check fails unless the need is met when a role runs the plan.
 func (n Need) Check(rights *schema.Rights) error {
-	if n.Through != nil {
-		rights = rights.Of(rights.Current(n.Through).(*schema.View).OwnerID())
+	rights = rightsThrough(rights, n.Through)
+	if n.ByColumn {
+		return rights.RequireOnColumns(n.Object, n.AnyOf, n.Columns)
 	}
 	return rights.Require(n.Object, n.AnyOf)
+}
+
+// rightsThrough returns those of a view's owner, or for nil the given ones.
+func rightsThrough(rights *schema.Rights, view *schema.View) *schema.Rights {
+	if view == nil {
+		return rights
+	}
+	return rights.Of(rights.Current(view).(*schema.View).OwnerID())
 }
 
 // Authorize fails unless a role may run the plan.

@@ -30,6 +30,8 @@ type Scan struct {
 	// Key and Stored are the row's key and stored form, for a statement that changes it.
 	Key, Stored Column
 	Filter      []*Expr
+	// Guards counts the first conditions of Filter, which are policies. No other may be tested before them.
+	Guards int
 	// Access narrows the search. Filter has all conditions, those that Access uses too.
 	Access Access
 	// Indexes is as in Rules. Prover, which is for planning only, matches expressions with them.

@@ -51,6 +51,8 @@ type Assumptions struct {
 	NamesTypes bool
 	// Bindings say what the name of each relation meant.
 	Bindings []schema.Binding
+	// Policies has an entry for each table with row security.
+	Policies []PolicyChoice
 	// Transitions are the transition tables that the statement could name.
 	Transitions []Transition
 	// Pinned lists the statement's literals that the plan depends on. It serves

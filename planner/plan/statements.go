@@ -34,6 +34,7 @@ type Insert struct {
 	Source     Node
 	Row        []*Expr
 	OnConflict *OnConflict // may be nil
+	NewRow     *PolicyChecks
 	Returning
 }
 
@@ -48,6 +49,8 @@ type OnConflict struct {
 	// Existing and Excluded hold the row that is there and the one that was to be inserted.
 	Existing, Excluded []Column
 	Set, Where         []*Expr
+	// OldRow and NewRow test the row that is there, before and after the update.
+	OldRow, NewRow *PolicyChecks
 	// Updated holds whether the row that was written was there already.
 	Updated Column
 }
@@ -63,12 +66,15 @@ type Merge struct {
 type MergeWhen struct {
 	Matched, Skip  bool
 	Condition, Set []*Expr
+	// OldRow tests the row that has matched, and NewRow the one that is written.
+	OldRow, NewRow *PolicyChecks
 }
 
 // Update changes Rows. Set has one entry a column: nil keeps it.
 type Update struct {
-	Rows *Lock
-	Set  []*Expr
+	Rows   *Lock
+	Set    []*Expr
+	NewRow *PolicyChecks
 	Returning
 }
 

@@ -69,7 +69,10 @@ func (p *planner) copiedTable(stmt *pg.CopyStmt) (plan.Statement, error) {
 			WithHint("Try the COPY (SELECT ...) TO variant.")
 	}
 	ordinals, err := write.CopyOrdinals(scan.Table, syntax.Words(stmt.Attlist))
-	outputs, _ := syntax.Each(ordinals, func(ordinal int) (scope.Output, error) { return from.Columns[ordinal], nil })
+	outputs, _ := syntax.Each(ordinals, func(ordinal int) (scope.Output, error) {
+		e, err := from.Columns[ordinal].At(-1)
+		return scope.Output{Name: from.Columns[ordinal].Name, Expr: e}, err
+	})
 	p.Plan.Result = p.Queries.Describe(outputs)
-	return &plan.Query{Root: scan, Output: scope.ExprsOf(outputs)}, err
+	return &plan.Query{Root: p.Optimize(scan), Output: scope.ExprsOf(outputs)}, err
 }

@@ -56,6 +56,7 @@ func builtinModules() []Module {
 		addSchemaFunctions,
 		addSequenceFunctions,
 		addSessionFunctions,
+		addClaims,
 		addSimilarTo,
 		addSizeFunctions,
 		addStatisticalAggregates,

@@ -45,6 +45,8 @@ type Context struct {
 
 	// Session is nil in a live query, which may only call Stable functions.
 	Session Session
+	// Settings stand in for those of the session in a live query, and are otherwise nil.
+	Settings CustomSettings
 }
 
 // checkRoom refuses a large value that the memory budget has no room for, before it is made. The executor counts it afterwards.

@@ -66,6 +66,8 @@ type Function struct {
 	Volatility Volatility
 	// ReadsClock is set if the result is the time, or follows from it.
 	ReadsClock bool
+	// ReadsSettings is set if it needs the session only for settings, which a subscription keeps.
+	ReadsSettings bool
 	// ReadsSearchConfiguration is set if the result may depend on a user's text search configuration.
 	ReadsSearchConfiguration bool
 	// CalledOnNull passes NULL arguments in. Otherwise the caller answers for

@@ -32,8 +32,6 @@ func addSessionFunctions(r *Registry) {
 		Function{Name: "eddy.database_id", Result: types.Int8, Volatility: Stable, Scalar: databaseID},
 
 		Function{Name: "pg_backend_pid", Result: types.Int4, Volatility: SessionBound, Scalar: backendProcessID},
-		Function{Name: "current_setting", Args: takes(text), Result: text, Volatility: SessionBound, Scalar: currentSetting},
-		Function{Name: "current_setting", Args: takes(text, types.Bool), Result: text, Volatility: SessionBound, Scalar: currentSetting},
 		Function{
 			Name: "set_config", Args: takes(text, text, types.Bool), Result: text, Volatility: Volatile, CalledOnNull: true,
 			Scalar: setConfig,
@@ -55,15 +53,6 @@ func databaseID(ctx *Context, _ []types.Value) (types.Value, error) {
 
 func backendProcessID(ctx *Context, _ []types.Value) (types.Value, error) {
 	return types.NewInt(int64(ctx.Session.ProcessID())), nil
-}
-
-func currentSetting(ctx *Context, args []types.Value) (types.Value, error) {
-	value, err := ctx.Session.Setting(args[0].Str())
-	missingOK := len(args) == 2 && args[1].Bool()
-	if missingOK && (sqlerr.Is(err, sqlerr.UndefinedObject) || sqlerr.Is(err, sqlerr.FeatureNotSupported)) {
-		return types.Null, nil
-	}
-	return types.NewString(value), err
 }
 
 func setConfig(ctx *Context, args []types.Value) (types.Value, error) {

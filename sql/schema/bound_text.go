@@ -7,7 +7,7 @@ import (
 	"github.com/eddydb/eddy/sql/types/datetime"
 )
 
-// BoundText is a view's query or a routine's standard body, with what its names meant when it was written.
+// BoundText is a view's query, a routine's standard body or a policy's clause, with what its names meant when it was written.
 type BoundText struct {
 	// Query is a SELECT, or the CREATE statement that holds the text.
 	Query string `json:"query"`
@@ -59,34 +59,47 @@ func (t *BoundText) reads() []ID {
 	return slices.AppendSeq(ids, maps.Values(t.Uses))
 }
 
-// TextOf returns the text of either kind of view or of a routine with a standard body, and nil for anything else.
-func TextOf(object Object) *BoundText {
+// TextsOf returns the text of either kind of view or of a routine with a standard body, and the clauses of a policy.
+func TextsOf(object Object) []*BoundText {
+	var texts []*BoundText
 	switch object := object.(type) {
 	case *View:
-		return &object.BoundText
+		texts = append(texts, &object.BoundText)
 	case *Table:
 		if object.Materialized != nil {
-			return &object.Materialized.BoundText
+			texts = append(texts, &object.Materialized.BoundText)
 		}
 	case *Routine:
-		return object.Standard
+		texts = append(texts, object.Standard)
+	case *Policy:
+		texts = append(texts, object.Using, object.Check)
 	}
-	return nil
+	return slices.DeleteFunc(texts, func(text *BoundText) bool { return text == nil })
 }
 
-// WithText returns a copy of a view or a routine that has another text.
-func WithText(object Object, text BoundText) Object {
-	if view, ok := object.(*View); ok {
-		view = Copy(view)
-		view.BoundText = text
-		return view
+// HasText reports whether an object has any.
+func HasText(object Object) bool { return len(TextsOf(object)) > 0 }
+
+// WithTexts returns a copy of an object that HasText, in which edit has changed each.
+func WithTexts(object Object, edit func(*BoundText)) Object {
+	object = Copy(object)
+	clone := func(text *BoundText) *BoundText {
+		if text == nil {
+			return nil
+		}
+		return new(*text)
 	}
-	if table, ok := object.(*Table); ok {
-		table = table.Clone()
-		table.Materialized = &Materialized{BoundText: text, Populated: table.Materialized.Populated}
-		return table
+	switch object := object.(type) {
+	case *Table:
+		object.Materialized = new(*object.Materialized)
+	case *Routine:
+		object.Standard = clone(object.Standard)
+	case *Policy:
+		object.Using = clone(object.Using)
+		object.Check = clone(object.Check)
 	}
-	routine := Copy(object.(*Routine))
-	routine.Standard = &text
-	return routine
+	for _, text := range TextsOf(object) {
+		edit(text)
+	}
+	return object
 }

@@ -56,7 +56,7 @@ func UsedBy(object Object) (ids []ID) {
 		for _, index := range object.Indexes {
 			ids = append(ids, index.Uses()...)
 		}
-	case *View, *Routine, *Operator, *Cast, *Statistics:
+	case *View, *Routine, *Operator, *Cast, *Statistics, *Policy:
 		ids = object.(Dependent).DependsOn()
 	case *Composite:
 		columns = object.Columns

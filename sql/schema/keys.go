@@ -32,6 +32,8 @@ const (
 	dependentsOfObject
 	usersOfObject
 	objectsNamingRole
+	policiesNamingRole
+	policiesOfTable
 	referrersOfTable
 	childrenOfTable
 	sequencesOfTable
@@ -122,7 +124,7 @@ func groupsOf(object Object) []Key {
 	}
 	if owned, ok := object.(Owned); ok {
 		keys.add(objectsNamingRole, owned.OwnerID())
-		for _, grant := range owned.AccessControl().ACL {
+		for _, grant := range owned.AccessControl().Grants() {
 			keys.add(objectsNamingRole, grant.Grantee, grant.Grantor)
 		}
 	}
@@ -153,6 +155,9 @@ func (l *keyList) addGroupsOfKind(object Object) {
 		*l = append(*l, nameKey(collationsWithName, object.Name))
 	case *Statistics:
 		*l = append(*l, nameKey(statisticsWithName, object.Name))
+	case *Policy:
+		l.add(policiesOfTable, object.Table)
+		l.add(policiesNamingRole, object.Roles...)
 	case *Cast:
 		l.add(castsInDatabase, object.Database)
 	case *Sequence:

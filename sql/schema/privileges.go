@@ -128,6 +128,11 @@ type Access struct {
 	OwnerRole ID `json:"owner_role,omitempty"`
 	// ACL is nil, which stands for the class's default, until the first GRANT or REVOKE.
 	ACL ACL `json:"acl,omitzero"`
+	// ColumnACLs has an entry for each column of a relation that has grants of its own.
+	ColumnACLs []ColumnACL `json:"column_acls,omitempty"`
+	// RowSecurity has a table show only what its policies allow. ForceRowSecurity holds its owner to them too.
+	RowSecurity      bool `json:"row_security,omitempty"`
+	ForceRowSecurity bool `json:"force_row_security,omitempty"`
 }
 
 // OwnerOnly is the Access of a built-in relation that only superusers may read.
@@ -146,23 +151,30 @@ func (a *Access) AccessControl() *Access { return a }
 // OwnerID returns the role that owns the object.
 func (a *Access) OwnerID() ID { return cmp.Or(a.OwnerRole, SuperuserID) }
 
-// GiveTo changes the owner, who takes the old one's place in the ACL.
+// GiveTo changes the owner, who takes the old one's place in the ACLs.
 func (a *Access) GiveTo(owner ID) {
-	old, acl := a.OwnerID(), a.ACL
+	old := a.OwnerID()
 	a.OwnerRole = owner
-	if acl == nil {
-		return
+	if a.ACL != nil {
+		a.ACL = a.ACL.replacing(old, owner)
 	}
-	a.ACL = ACL{}
+	for _, column := range a.ColumnACLs {
+		a.SetACLOfColumn(column.Column, column.ACL.replacing(old, owner))
+	}
+}
+
+func (acl ACL) replacing(old, role ID) ACL {
+	replaced := ACL{}
 	for _, grant := range acl {
 		if grant.Grantee == old {
-			grant.Grantee = owner
+			grant.Grantee = role
 		}
 		if grant.Grantor == old {
-			grant.Grantor = owner
+			grant.Grantor = role
 		}
-		a.ACL = a.ACL.With(grant)
+		replaced = replaced.With(grant)
 	}
+	return replaced
 }
 
 // EffectiveACL returns an object's ACL or else its default. By default everyone reads a built-in relation.

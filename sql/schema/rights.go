@@ -119,17 +119,21 @@ func (r *Rights) Held(object Owned) Privileges {
 	if r.Superuser || access.ACL == nil && r.ActsAs(access.OwnerID()) {
 		return class.All()
 	}
-	var held Privileges
-	for _, grant := range EffectiveACL(object) {
-		if grant.Grantee == Everyone || r.ActsAs(grant.Grantee) {
-			held |= grant.Privileges
-		}
-	}
+	held := r.granted(EffectiveACL(object))
 	if name := object.Head().Name; (name.Database != Shared || name.Schema == PGCatalog) && r.ActsAs(ReadAllData) {
 		held |= map[Class]Privileges{Relations: Select, Sequences: Select, Schemas: Usage}[class]
 	}
 	if object.Head().Database != Shared && r.ActsAs(WriteAllData) {
 		held |= map[Class]Privileges{Relations: Insert | Update | Delete, Sequences: Update, Schemas: Usage}[class]
+	}
+	return held
+}
+
+func (r *Rights) granted(acl ACL) (held Privileges) {
+	for _, grant := range acl {
+		if grant.Grantee == Everyone || r.ActsAs(grant.Grantee) {
+			held |= grant.Privileges
+		}
 	}
 	return held
 }

@@ -43,7 +43,7 @@ type Role struct {
 	CreateRole bool `json:"create_role,omitempty"`
 	CreateDB   bool `json:"create_db,omitempty"`
 	Login      bool `json:"login,omitempty"`
-	// Replication and BypassRLS are only remembered.
+	// Replication is only remembered.
 	Replication bool `json:"replication,omitempty"`
 	BypassRLS   bool `json:"bypass_rls,omitempty"`
 	// ConnectionLimit is -1 for none.

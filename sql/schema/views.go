@@ -59,15 +59,19 @@ func (c *Catalog) FollowRelation(ref TableRef) Object {
 // among them read.
 func (c *Catalog) WithBaseRelations(relations []Object) []Object {
 	for i := 0; i < len(relations); i++ {
-		view, ok := relations[i].(*View)
-		if !ok {
-			continue
-		}
-		for _, id := range view.reads() {
-			if object := c.Object(id); !slices.Contains(relations, object) {
-				relations = append(relations, object)
-			}
+		if view, ok := relations[i].(*View); ok {
+			relations = c.withObjects(relations, view.reads())
 		}
 	}
 	return relations
+}
+
+// withObjects adds those that a list lacks.
+func (c *Catalog) withObjects(objects []Object, ids []ID) []Object {
+	for _, id := range ids {
+		if object := c.Object(id); !slices.Contains(objects, object) {
+			objects = append(objects, object)
+		}
+	}
+	return objects
 }

@@ -18,8 +18,10 @@ type Reader struct {
 	mu sync.Mutex
 	// acknowledged may be ahead of the stored position.
 	acknowledged int64
-	// The events after skipFrom and up to skipThrough are known to be of other tables, so a read need not scan them again.
+	// The events after skipFrom and up to skipThrough are known to be hidden or of other tables, so a read need not scan them again.
 	skipFrom, skipThrough int64
+	// lastHidden is the last event that a screen has hidden.
+	lastHidden int64
 }
 
 // Reader returns a reader for a capture from AddReader.
@@ -67,12 +69,22 @@ func (r *Reader) lock(ctx context.Context, tx *storage.Tx) (position int64, exis
 // An event's Last marks the last of its commit that is the reader's. If any of the
 // reader's events after that seq has been trimmed, the error is 55000.
 func (r *Reader) Read(view *storage.View, after, limit int64, visit func(*storage.Event) error) error {
-	latest, err := checkPosition(view, r.capture, after)
-	if err != nil || limit == 0 {
+	return r.read(view, &scan{left: limit, visit: visit, last: after})
+}
+
+// ReadScreened is Read, without a limit, for the events that pass a screen.
+func (r *Reader) ReadScreened(view *storage.View, after int64, screen Screen, visit func(*storage.Event) error) error {
+	return r.read(view, &scan{left: -1, screen: screen, visit: visit, last: after})
+}
+
+func (r *Reader) read(view *storage.View, s *scan) error {
+	latest, err := checkPosition(view, r.capture, s.last)
+	if err != nil || s.left == 0 {
 		return err
 	}
-	s := &scan{capture: r.capture, decoder: view.NewEventDecoder(r.capture.Database), left: limit, visit: visit, last: after}
-	err = view.ScanLog(r.capture.Database, r.skipOtherTables(after), s.next)
+	s.capture = r.capture
+	s.decoder = view.NewEventDecoder(r.capture.Database)
+	err = view.ScanLog(r.capture.Database, r.skipOtherTables(s.last), s.next)
 	if errors.Is(err, ErrStop) {
 		return nil
 	}
@@ -81,8 +93,19 @@ func (r *Reader) Read(view *storage.View, after, limit int64, visit func(*storag
 		defer r.mu.Unlock()
 		r.skipFrom = s.last
 		r.skipThrough = latest
+		r.lastHidden = max(r.lastHidden, s.lastHidden)
 	}
 	return err
+}
+
+// PastHidden moves a position over the events that a screen has hidden right after it, so that the log need not keep them.
+func (r *Reader) PastHidden(position int64) int64 {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if position >= r.skipFrom {
+		return max(position, min(r.lastHidden, r.skipThrough))
+	}
+	return position
 }
 
 func (r *Reader) skipOtherTables(after int64) int64 {
@@ -94,11 +117,11 @@ func (r *Reader) skipOtherTables(after int64) int64 {
 	return after
 }
 
-// Consume is Read from the reader's position, which tx moves past each event that
+// Consume is ReadScreened from the reader's position, which tx moves past each event that
 // it gives to visit. It also moves past those that admit rejects, but not one for which
 // that fails. Another transaction that consumes waits until tx has ended.
 func (r *Reader) Consume(
-	ctx context.Context, tx *storage.Tx, view *storage.View,
+	ctx context.Context, tx *storage.Tx, view *storage.View, screen Screen,
 	admit func(*storage.Event) (bool, error), visit func(*storage.Event) error,
 ) error {
 	from, exists, err := r.lock(ctx, tx)
@@ -112,16 +135,21 @@ func (r *Reader) Consume(
 	if err := r.CheckCaptured(view, from); err != nil {
 		return err
 	}
-	return r.Read(view, from, -1, func(e *storage.Event) error {
+	err = r.ReadScreened(view, from, screen, func(e *storage.Event) error {
 		admitted, err := admit(e)
 		if err != nil {
 			return err
 		}
-		if err := tx.SetPosition(r.capture, e.Seq); err != nil || !admitted {
+		from = e.Seq
+		if err := tx.SetPosition(r.capture, from); err != nil || !admitted {
 			return err
 		}
 		return visit(e)
 	})
+	if past := min(r.PastHidden(from), head.Latest); err == nil && past > from {
+		return tx.SetPosition(r.capture, past)
+	}
+	return err
 }
 
 // Watch returns a channel that is signalled after each commit with events for the
@@ -143,12 +171,12 @@ func (s signal) Notify(*storage.Commit) {
 }
 
 // Pending counts the reader's events that it has not acknowledged, and their bytes.
-func (r *Reader) Pending(view *storage.View) (events, bytes int64, err error) {
+func (r *Reader) Pending(view *storage.View, screen Screen) (events, bytes int64, err error) {
 	position, err := r.Position(view)
 	if err != nil {
 		return 0, 0, err
 	}
-	err = r.Read(view, position, -1, func(e *storage.Event) error {
+	err = r.ReadScreened(view, position, screen, func(e *storage.Event) error {
 		events++
 		bytes += int64(len(e.Old) + len(e.New))
 		return nil

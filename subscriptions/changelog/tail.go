@@ -90,8 +90,8 @@ func (t *Tail) Position() int64 { return t.position.Load() }
 
 // Read calls visit for the tail's next events, and moves past them. It reports whether there may
 // be more, which is when visit has returned ErrStop. If any has been trimmed, the error is 55000.
-func (t *Tail) Read(view *storage.View, visit func(*storage.Event) error) (more bool, err error) {
-	err = t.scan(view, func(e *storage.Event) error {
+func (t *Tail) Read(view *storage.View, screen Screen, visit func(*storage.Event) error) (more bool, err error) {
+	err = t.scan(view, screen, func(e *storage.Event) error {
 		t.position.Store(e.Seq)
 		return visit(e)
 	})
@@ -109,8 +109,8 @@ func (t *Tail) Read(view *storage.View, visit func(*storage.Event) error) (more 
 }
 
 // Pending counts the events that the tail has yet to read, and their bytes.
-func (t *Tail) Pending(view *storage.View) (events, bytes int64, err error) {
-	err = t.scan(view, func(e *storage.Event) error {
+func (t *Tail) Pending(view *storage.View, screen Screen) (events, bytes int64, err error) {
+	err = t.scan(view, screen, func(e *storage.Event) error {
 		events++
 		bytes += int64(len(e.Old) + len(e.New))
 		return nil
@@ -118,7 +118,7 @@ func (t *Tail) Pending(view *storage.View) (events, bytes int64, err error) {
 	return events, bytes, err
 }
 
-func (t *Tail) scan(view *storage.View, visit func(*storage.Event) error) error {
+func (t *Tail) scan(view *storage.View, screen Screen, visit func(*storage.Event) error) error {
 	after := t.Position()
 	tail, err := view.LogTail(t.capture.Database)
 	if err != nil {
@@ -127,7 +127,7 @@ func (t *Tail) scan(view *storage.View, visit func(*storage.Event) error) error 
 	if hasLost(tail, t.capture, after) {
 		return errTrimmed(tail, after)
 	}
-	s := &scan{capture: t.capture, decoder: view.NewEventDecoder(t.capture.Database), left: -1, visit: visit}
+	s := &scan{capture: t.capture, decoder: view.NewEventDecoder(t.capture.Database), left: -1, screen: screen, visit: visit}
 	return view.ScanLog(t.capture.Database, after, s.next)
 }
 

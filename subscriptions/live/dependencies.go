@@ -14,7 +14,8 @@ type dependencies struct {
 	// incomplete is set if any permanent object may matter too: the query reads a built-in relation, whose rows
 	// depend on privileges, or it names a dropped object, whose name a new one can take.
 	incomplete bool
-	// anyTable is set, with incomplete, if it calls a stored routine, whose body can name anything.
+	// anyTable is set, with incomplete, if it calls a stored routine, whose body can name anything,
+	// or reads events, which any table's policies may hide.
 	anyTable bool
 }
 
@@ -28,7 +29,7 @@ func (q *Query) relations(catalog *schema.Catalog) []schema.Object {
 }
 
 func (q *Query) dependenciesIn(catalog *schema.Catalog) dependencies {
-	objects := catalog.WithBaseRelations(q.relations(catalog))
+	objects := catalog.WithPolicies(catalog.WithBaseRelations(q.relations(catalog)))
 	objects = catalog.WithDescendants(objects)
 	readsBuiltin := slices.ContainsFunc(objects, isBuiltin)
 	named, missing := q.namedObjects(catalog, objects)
@@ -43,8 +44,9 @@ func (q *Query) dependenciesIn(catalog *schema.Catalog) dependencies {
 	if q.SessionRole != 0 {
 		objects = append(objects, catalog.Object(q.SessionRole))
 	}
-	calls := q.Meanings.UsesRoutines || slices.ContainsFunc(objects, isRoutine)
-	return dependencies{objects: objects, incomplete: readsBuiltin || missing || unrecorded || calls, anyTable: calls}
+	screensEvents := slices.Contains(objects, schema.Object(schema.Changes)) && !q.rights(catalog).Superuser
+	anyTable := q.Meanings.UsesRoutines || slices.ContainsFunc(objects, isRoutine) || screensEvents
+	return dependencies{objects: objects, incomplete: readsBuiltin || missing || unrecorded || anyTable, anyTable: anyTable}
 }
 
 func isRoutine(object schema.Object) bool {
@@ -69,7 +71,7 @@ func isBuiltin(relation schema.Object) bool {
 	return relation != nil && relation.Head().Database == schema.Shared
 }
 
-// namedObjects returns the objects that the query or its views name as types or in constants such as a regclass,
+// namedObjects returns the objects that the query, its views or its policies name as types or in constants such as a regclass,
 // and those that they are defined with. It also reports whether the query names one that is gone.
 func (q *Query) namedObjects(catalog *schema.Catalog, relations []schema.Object) (named []schema.Object, missing bool) {
 	add := func(oids ...schema.ID) {
@@ -86,9 +88,9 @@ func (q *Query) namedObjects(catalog *schema.Catalog, relations []schema.Object)
 		missing = missing || isUsers && catalog.Holder(name.OID) == nil
 	}
 	for _, relation := range relations {
-		if view, ok := relation.(*schema.View); ok {
-			add(slices.Sorted(maps.Values(view.Uses))...)
-			for _, name := range view.Names {
+		for _, text := range schema.TextsOf(relation) {
+			add(slices.Sorted(maps.Values(text.Uses))...)
+			for _, name := range text.Names {
 				add(name.OID)
 			}
 		}

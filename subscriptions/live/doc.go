@@ -2,7 +2,7 @@
 // It stores nothing: all of its state can be rebuilt from a Spec and a snapshot.
 //
 // Queries that differ only in constants share a shape, which has their plans.
-// Subscriptions to the same Query share one query, which is idle or busy. An idle
+// Subscriptions whose results must be equal share one query, which is idle or busy. An idle
 // query is right as of the latest commit and costs nothing: only a commit that
 // writes to what it read wakes it. A busy query is right as of some earlier commit,
 // and works through the later ones that affect it on a pool of workers. If it can,

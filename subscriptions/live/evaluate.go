@@ -7,7 +7,6 @@ import (
 
 	"github.com/eddydb/eddy/executor"
 	"github.com/eddydb/eddy/executor/incremental"
-	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
@@ -53,8 +52,11 @@ type commitRange struct {
 
 // outcome is what a run found, and what a re-evaluation depended on.
 type outcome struct {
-	change    change // from the last good result
-	stepped   bool
+	change  change // from the last good result
+	stepped bool
+	// replanned is set if the run has taken other plans, and before is then the last good result.
+	replanned bool
+	before    []Row
 	err       error
 	reads     []storage.Span
 	readClock bool
@@ -80,6 +82,8 @@ func (ev *evaluator) evaluate(ctx context.Context, s commitRange) (out outcome) 
 		if out.err != nil {
 			return out
 		}
+		out.replanned = true
+		out.before = ev.rows
 	}
 	if ev.state != nil {
 		out.stepped = ev.tryIncremental(func() error { return ev.step(ctx, s, &out) })
@@ -124,15 +128,9 @@ func (ev *evaluator) recovering(do func() error) (err error) {
 }
 
 func (ev *evaluator) inputs(ctx context.Context, at *storage.Snapshot) executor.Inputs {
-	env := &functions.Context{
-		Env: ev.Env(ev.plans.zone), Cancel: ctx, StatementTime: at.Time,
-		Catalog: at.Catalog, Database: ev.Database, Rights: ev.rights(at.Catalog), SearchPath: ev.SearchPath,
-	}
+	env := ev.Context(ctx, at.Catalog, ev.plans.zone)
+	env.StatementTime = at.Time
 	env.TransactionTime = at.Time
-	env.SessionUser = env.Rights.Role
-	if ev.SessionRole != 0 {
-		env.SessionUser = env.Rights.Of(ev.SessionRole).Role
-	}
 	env.Memory = ev.engine.runMemory
 	return executor.Inputs{Context: env, Memory: ev.engine.runMemory, Literals: ev.literals, Params: ev.params}
 }

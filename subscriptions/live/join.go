@@ -32,12 +32,16 @@ func (s *Subscription) join(first int64, at *storage.Snapshot) {
 	s.clear()
 	s.joining = at.Retain()
 	s.joinFirst = min(first, at.Seq)
-	if s.query.joiners == nil {
-		s.query.joiners = map[*Subscription]struct{}{}
-	}
-	s.query.joiners[s] = struct{}{}
+	s.query.addJoiner(s)
 	s.finishJoin()
 	s.progressed()
+}
+
+func (q *query) addJoiner(s *Subscription) {
+	if q.joiners == nil {
+		q.joiners = map[*Subscription]struct{}{}
+	}
+	q.joiners[s] = struct{}{}
 }
 
 // finishJoin queues the snapshot that the subscription waits for, if its query has reached that commit.

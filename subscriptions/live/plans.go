@@ -9,6 +9,8 @@ import (
 	"github.com/eddydb/eddy/executor"
 	"github.com/eddydb/eddy/executor/incremental"
 	"github.com/eddydb/eddy/planner"
+	"github.com/eddydb/eddy/planner/dataflow"
+	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
 )
@@ -30,6 +32,9 @@ type planSet struct {
 	bound dependencies
 	// confirmed is the last other catalog in which they were the same, so that only one query has to find that out.
 	confirmed atomic.Pointer[schema.Catalog]
+	// settingReads are all the ways in which the plans read settings, if listsSettingReads is set.
+	settingReads      []*plan.Expr
+	listsSettingReads bool
 	// pinned gives the text of each literal that the plans depend on.
 	pinned map[int]string
 
@@ -66,14 +71,22 @@ func (c *planSet) matches(literals []parser.Literal) bool {
 	return true
 }
 
+// cachedPlans returns nil if the shape has none for some literals in a catalog.
+func (s *shape) cachedPlans(literals []parser.Literal, catalog *schema.Catalog) *planSet {
+	for _, c := range slices.Backward(s.plans.all()) {
+		if c.matches(literals) && s.validIn(c, catalog) {
+			return c
+		}
+	}
+	return nil
+}
+
 // plansFor returns the plans of one of a shape's queries. It needs no mutex.
 func (e *Engine) plansFor(s *shape, q *Query, literals []parser.Literal, catalog *schema.Catalog) (*planSet, error) {
 	s.planning.Lock()
 	defer s.planning.Unlock()
-	for _, c := range slices.Backward(s.plans.all()) {
-		if c.matches(literals) && s.validIn(c, catalog) {
-			return c, nil
-		}
+	if c := s.cachedPlans(literals, catalog); c != nil {
+		return c, nil
 	}
 	request, err := q.request(catalog)
 	if err != nil {
@@ -88,6 +101,7 @@ func (e *Engine) plansFor(s *shape, q *Query, literals []parser.Literal, catalog
 		return nil, err
 	}
 	c := &planSet{whole: e.executor.Compile(whole), zone: request.Env.Zone, bound: s.dependenciesIn(catalog), pinned: map[int]string{}}
+	c.settingReads, c.listsSettingReads = dataflow.SettingReads(whole)
 	c.bytes = plansSize + maintained.Plan.Columns*plannedColumnSize + len(whole.Literals)*plannedLiteralSize
 	if maintained.Flow != nil {
 		c.flow = e.changes.Compile(maintained.Plan, maintained.Flow)

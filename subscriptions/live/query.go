@@ -4,14 +4,13 @@ import (
 	"context"
 	"time"
 
-	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
 )
 
 // query is the state that the subscriptions to one Query share.
 type query struct {
 	evaluator
-	constants constants
+	key queryKey
 	// number breaks ties in the engine's ordered sets.
 	number      int
 	subscribers map[*Subscription]struct{}
@@ -40,23 +39,16 @@ type query struct {
 	slowRuns int
 }
 
-// queryFor returns the query that a subscription shares with identical ones. A new one is queued for its first run, as of at.
+// queryFor returns the query that a subscription shares with others. A new one is queued for its first run, as of at.
 func (e *Engine) queryFor(s *Subscription, at *storage.Snapshot) *query {
-	key := constantsOf(&s.Query, s.literals)
+	key := queryKey{constants: constantsOf(&s.Query, s.literals)}
+	if len(s.Query.Settings) > 0 {
+		key.settings = e.settingsKeyOf(&s.Query, s.literals, s.shape.cachedPlans(s.literals, at.Catalog))
+	}
 	if q := s.shape.queries[key]; q != nil {
 		return q
 	}
-	e.queriesMade++
-	q := &query{
-		evaluator: evaluator{Query: &s.Query, engine: e, shape: s.shape, literals: s.literals}, constants: key, number: e.queriesMade,
-		subscribers: map[*Subscription]struct{}{},
-	}
-	for _, param := range q.Params {
-		value, _ := types.DecodeStored(param.Value)
-		q.params = append(q.params, value)
-	}
-	q.wake = func() { e.wakeForCommit(q) }
-	q.shape.queries[key] = q
+	q := e.newQuery(s, key)
 	if len(q.shape.queries) == 1 {
 		e.watch(q.shape, at.Catalog)
 	}
@@ -64,9 +56,21 @@ func (e *Engine) queryFor(s *Subscription, at *storage.Snapshot) *query {
 	return q
 }
 
+// newQuery returns an idle query that has not run, with a subscription's constants and settings.
+func (e *Engine) newQuery(s *Subscription, key queryKey) *query {
+	e.queriesMade++
+	q := &query{
+		evaluator: evaluator{Query: &s.Query, engine: e, shape: s.shape, literals: s.literals, params: s.Query.paramValues()},
+		number:    e.queriesMade, subscribers: map[*Subscription]struct{}{},
+	}
+	q.wake = func() { e.wakeForCommit(q) }
+	q.register(key)
+	return q
+}
+
 // drop forgets a query that has lost its last subscriber.
 func (e *Engine) drop(q *query) {
-	delete(q.shape.queries, q.constants)
+	delete(q.shape.queries, q.key)
 	if len(q.shape.queries) == 0 {
 		e.unwatch(q.shape)
 	}

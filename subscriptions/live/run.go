@@ -77,6 +77,13 @@ func (e *Engine) run(q *query) bool {
 	if took <= QuickRun {
 		q.slowRuns = 0
 	}
+	if out.replanned {
+		e.regroup(q, out.before)
+	}
+	if len(q.subscribers) == 0 {
+		e.drop(q)
+		return false
+	}
 	q.record(out, s.since+1, s.at)
 	e.advance(q, s.at.Seq)
 	q.chargeQuotas(took)

@@ -10,14 +10,14 @@ import (
 	"github.com/eddydb/eddy/sql/schema"
 )
 
-// shape is what queries that differ only in constants share.
+// shape is what queries that differ only in constants and settings share.
 type shape struct {
 	// Query is the first of them. Its constants are not used.
 	*Query
 	key shapeKey
 	// subscriptions counts the dormant too.
 	subscriptions int
-	queries       map[constants]*query
+	queries       map[queryKey]*query
 	// dependencies, and the lookups in the catalog that found them, are set while it has queries.
 	dependencies dependencies
 	lookups      []schema.Key
@@ -37,6 +37,7 @@ type (
 // fingerprint returns the key of the query's shape, and the literals that the key leaves out.
 func (q *Query) fingerprint() (shapeKey, []parser.Literal) {
 	shared := *q
+	shared.Settings = nil
 	var literals []parser.Literal
 	if statement, err := q.statement(); err == nil && statement.Shape != "" {
 		shared.Text = statement.Shape
@@ -65,7 +66,7 @@ func constantsOf(q *Query, literals []parser.Literal) constants {
 func (e *Engine) shapeFor(key shapeKey, q *Query) *shape {
 	s := e.shapes[key]
 	if s == nil {
-		s = &shape{Query: q, key: key, queries: map[constants]*query{}}
+		s = &shape{Query: q, key: key, queries: map[queryKey]*query{}}
 		e.shapes[key] = s
 		e.budget.Grow(s.size())
 	}

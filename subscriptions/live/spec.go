@@ -2,10 +2,12 @@ package live
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"time"
 
 	"github.com/eddydb/eddy/planner/plan"
+	"github.com/eddydb/eddy/sql/functions"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/sql/types/datetime"
@@ -45,6 +47,8 @@ type Query struct {
 	// SessionRole is what session_user names, or 0 if that is the owner.
 	SessionRole schema.ID `json:"session_role,omitempty"`
 	Style       Style     `json:"style,omitzero"`
+	// Settings are the custom ones of the session that subscribed, such as its claims.
+	Settings functions.CustomSettings `json:"settings,omitempty"`
 	// Timeout, unless it is zero, bounds each run.
 	Timeout time.Duration `json:"timeout,omitempty"`
 }
@@ -80,6 +84,32 @@ func (q *Query) Env(zone *time.Location) types.Env {
 		env.ExtraFloatDigits = *digits
 	}
 	return env
+}
+
+// Context returns what the query's functions see, apart from the time, the memory and the stored routines.
+func (q *Query) Context(ctx context.Context, catalog *schema.Catalog, zone *time.Location) *functions.Context {
+	call := &functions.Context{
+		Env: q.Env(zone), Cancel: ctx, Catalog: catalog, Database: q.Database, Rights: q.rights(catalog), SearchPath: q.SearchPath,
+		Settings: q.Settings,
+	}
+	call.SessionUser = call.Rights.Role
+	if q.SessionRole != 0 {
+		call.SessionUser = call.Rights.Of(q.SessionRole).Role
+	}
+	if call.Settings == nil {
+		call.Settings = noSettings
+	}
+	return call
+}
+
+var noSettings = functions.CustomSettings{}
+
+func (q *Query) paramValues() (values []types.Value) {
+	for _, param := range q.Params {
+		value, _ := types.DecodeStored(param.Value)
+		values = append(values, value)
+	}
+	return values
 }
 
 // Param is the value of a $n, in stored form.

@@ -89,6 +89,9 @@ func (s *Subscription) size() int {
 	for _, param := range s.Query.Params {
 		size += len(param.Value)
 	}
+	for name, value := range s.Query.Settings {
+		size += literalSize + len(name) + len(value)
+	}
 	return size
 }
 

@@ -5,6 +5,14 @@ SELECT nspname AS schemaname, relname AS tablename, pg_get_userbyid(relowner) AS
   relhasrules AS hasrules, relhastriggers AS hastriggers, relrowsecurity AS rowsecurity
 FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE relkind IN ('r', 'p');
 
+CREATE VIEW pg_catalog.pg_policies AS
+SELECT nspname AS schemaname, relname AS tablename, polname AS policyname,
+  CASE WHEN polpermissive THEN 'PERMISSIVE' ELSE 'RESTRICTIVE' END AS permissive,
+  CASE WHEN 0 = ANY (polroles) THEN '{public}' ELSE ARRAY(SELECT pg_get_userbyid(id) FROM unnest(polroles) id ORDER BY 1) END AS roles,
+  CASE polcmd WHEN '*' THEN 'ALL' WHEN 'r' THEN 'SELECT' WHEN 'a' THEN 'INSERT' WHEN 'w' THEN 'UPDATE' ELSE 'DELETE' END AS cmd,
+  pg_get_expr(polqual, polrelid) AS qual, pg_get_expr(polwithcheck, polrelid) AS with_check
+FROM pg_policy JOIN pg_class c ON c.oid = polrelid JOIN pg_namespace n ON n.oid = relnamespace;
+
 CREATE VIEW pg_catalog.pg_views AS
 SELECT nspname AS schemaname, relname AS viewname, pg_get_userbyid(relowner) AS viewowner, pg_get_viewdef(v.oid) AS definition
 FROM pg_class v JOIN pg_namespace n ON n.oid = relnamespace WHERE relkind = 'v';

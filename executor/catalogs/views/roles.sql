@@ -43,10 +43,13 @@ CREATE VIEW information_schema.role_table_grants AS
 SELECT * FROM information_schema.table_privileges WHERE grantee <> 'PUBLIC' OR pg_has_role(grantor, 'USAGE');
 
 CREATE VIEW information_schema.column_privileges AS
-SELECT grantor, grantee, table_catalog, table_schema, table_name, attname AS column_name, privilege_type, is_grantable
-FROM information_schema.table_privileges JOIN pg_namespace n ON nspname = table_schema
-  JOIN pg_class c ON relname = table_name AND relnamespace = n.oid JOIN pg_attribute ON attrelid = c.oid
-WHERE attnum > 0 AND NOT attisdropped AND privilege_type IN ('INSERT', 'SELECT', 'UPDATE', 'REFERENCES');
+SELECT DISTINCT pg_get_userbyid(g.grantor) AS grantor, CASE g.grantee WHEN 0 THEN 'PUBLIC' ELSE pg_get_userbyid(g.grantee) END AS grantee,
+  current_database() AS table_catalog, nspname AS table_schema, relname AS table_name, attname AS column_name, privilege_type,
+  CASE WHEN g.is_grantable OR pg_has_role(g.grantee, relowner, 'USAGE') THEN 'YES' ELSE 'NO' END AS is_grantable
+FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace JOIN pg_attribute ON attrelid = c.oid,
+  aclexplode(coalesce(relacl, acldefault('r', relowner)) || attacl) g
+WHERE relkind IN ('r', 'p', 'v') AND attnum > 0 AND NOT attisdropped AND privilege_type IN ('INSERT', 'SELECT', 'UPDATE', 'REFERENCES')
+  AND (g.grantee = 0 OR pg_has_role(g.grantor, 'USAGE') OR pg_has_role(g.grantee, 'USAGE'));
 
 CREATE VIEW information_schema.role_column_grants AS
 SELECT * FROM information_schema.column_privileges WHERE grantee <> 'PUBLIC' OR pg_has_role(grantor, 'USAGE');

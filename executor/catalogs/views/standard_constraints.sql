@@ -12,7 +12,8 @@ FROM pg_class t JOIN pg_namespace n ON n.oid = relnamespace, LATERAL (
   FROM pg_attribute WHERE attrelid = t.oid AND attnum > 0 AND attnotnull
 ) k (name, kind, can_defer, defers, index)
 WHERE relkind IN ('r', 'p') AND NOT pg_is_other_temp_schema(relnamespace)
-  AND (pg_has_role(relowner, 'USAGE') OR has_table_privilege(t.oid, 'INSERT, UPDATE, DELETE, TRUNCATE, REFERENCES, TRIGGER'));
+  AND (pg_has_role(relowner, 'USAGE') OR has_table_privilege(t.oid, 'DELETE, TRUNCATE, TRIGGER')
+    OR has_any_column_privilege(t.oid, 'INSERT, UPDATE, REFERENCES'));
 
 CREATE VIEW information_schema.check_constraints AS
 SELECT current_database() AS constraint_catalog, nspname AS constraint_schema, conname AS constraint_name,
@@ -32,7 +33,7 @@ SELECT current_database() AS constraint_catalog, nspname AS constraint_schema, c
 FROM pg_class t JOIN pg_namespace n ON n.oid = relnamespace JOIN pg_constraint ON conrelid = t.oid
   CROSS JOIN unnest(conkey) WITH ORDINALITY part (number, position) JOIN pg_attribute ON attrelid = t.oid AND attnum = part.number
 WHERE contype NOT IN ('c', 'x') AND NOT pg_is_other_temp_schema(relnamespace)
-  AND (pg_has_role(relowner, 'USAGE') OR has_table_privilege(t.oid, 'SELECT, INSERT, UPDATE, REFERENCES'));
+  AND (pg_has_role(relowner, 'USAGE') OR has_column_privilege(t.oid, attnum, 'SELECT, INSERT, UPDATE, REFERENCES'));
 
 -- A foreign key uses the columns that it refers to.
 CREATE VIEW information_schema.constraint_column_usage AS
@@ -60,7 +61,8 @@ FROM pg_constraint f JOIN pg_namespace fn ON fn.oid = f.connamespace
   LEFT JOIN pg_constraint u ON u.oid = f.conindid LEFT JOIN pg_namespace un ON un.oid = u.connamespace,
   (SELECT ARRAY['NO ACTION', 'RESTRICT', 'CASCADE', 'SET NULL', 'SET DEFAULT']) action (words)
 WHERE f.contype = 'f' AND (pg_has_role((SELECT relowner FROM pg_class WHERE oid = f.conrelid), 'USAGE')
-  OR has_table_privilege(f.conrelid, 'INSERT, UPDATE, DELETE, TRUNCATE, REFERENCES, TRIGGER'));
+  OR has_table_privilege(f.conrelid, 'DELETE, TRUNCATE, TRIGGER')
+    OR has_any_column_privilege(f.conrelid, 'INSERT, UPDATE, REFERENCES'));
 
 CREATE VIEW information_schema.domain_constraints AS
 SELECT current_database() AS constraint_catalog, nspname AS constraint_schema, conname AS constraint_name,

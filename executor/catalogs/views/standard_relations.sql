@@ -11,7 +11,8 @@ SELECT current_database() AS table_catalog, nspname AS table_schema, relname AS 
   CASE WHEN relkind = 'v' AND pg_relation_is_updatable(c.oid, false) & 8 = 0 THEN 'NO' ELSE 'YES' END AS is_insertable_into, 'NO' AS is_typed
 FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
 WHERE relkind IN ('r', 'p', 'v') AND NOT pg_is_other_temp_schema(relnamespace)
-  AND (pg_has_role(relowner, 'USAGE') OR has_table_privilege(c.oid, 'SELECT, INSERT, UPDATE, DELETE, TRUNCATE, REFERENCES, TRIGGER'));
+  AND (pg_has_role(relowner, 'USAGE') OR has_table_privilege(c.oid, 'DELETE, TRUNCATE, TRIGGER')
+    OR has_any_column_privilege(c.oid, 'SELECT, INSERT, UPDATE, REFERENCES'));
 
 CREATE VIEW information_schema.views AS
 SELECT current_database() AS table_catalog, nspname AS table_schema, relname AS table_name,
@@ -24,7 +25,8 @@ SELECT current_database() AS table_catalog, nspname AS table_schema, relname AS 
   CASE WHEN EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgtype & 68 = 68) THEN 'YES' ELSE 'NO' END AS is_trigger_insertable_into
 FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
 WHERE relkind = 'v' AND NOT pg_is_other_temp_schema(relnamespace)
-  AND (pg_has_role(relowner, 'USAGE') OR has_table_privilege(c.oid, 'SELECT, INSERT, UPDATE, DELETE, TRUNCATE, REFERENCES, TRIGGER'));
+  AND (pg_has_role(relowner, 'USAGE') OR has_table_privilege(c.oid, 'DELETE, TRUNCATE, TRIGGER')
+    OR has_any_column_privilege(c.oid, 'SELECT, INSERT, UPDATE, REFERENCES'));
 
 -- "held" is the type of a column's values: its own, or the one that its domain is based on.
 CREATE VIEW information_schema.columns AS
@@ -60,7 +62,7 @@ FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace JOIN pg_attribute ON
   LEFT JOIN pg_sequence ON seqrelid = CASE WHEN attidentity <> '' THEN
     (SELECT objid FROM pg_depend WHERE refclassid = c.tableoid AND refobjid = c.oid AND refobjsubid = attnum AND classid = c.tableoid AND deptype = 'i') END
 WHERE relkind IN ('r', 'p', 'v') AND attnum > 0 AND NOT attisdropped AND NOT pg_is_other_temp_schema(relnamespace)
-  AND (pg_has_role(relowner, 'USAGE') OR has_table_privilege(c.oid, 'SELECT, INSERT, UPDATE, REFERENCES'));
+  AND (pg_has_role(relowner, 'USAGE') OR has_column_privilege(c.oid, attnum, 'SELECT, INSERT, UPDATE, REFERENCES'));
 
 CREATE VIEW information_schema.column_domain_usage AS
 SELECT domain_catalog, domain_schema, domain_name, table_catalog, table_schema, table_name, column_name

@@ -10,7 +10,8 @@ SELECT current_database() AS trigger_catalog, nspname AS trigger_schema, tgname 
 FROM pg_trigger t JOIN pg_class c ON c.oid = tgrelid JOIN pg_namespace n ON n.oid = relnamespace
   JOIN (VALUES (4, 'INSERT'), (8, 'DELETE'), (16, 'UPDATE')) AS events (mask, event) ON tgtype & mask <> 0
 WHERE NOT pg_is_other_temp_schema(n.oid)
-  AND (pg_has_role(relowner, 'USAGE') OR has_table_privilege(c.oid, 'INSERT, UPDATE, DELETE, TRUNCATE, REFERENCES, TRIGGER'));
+  AND (pg_has_role(relowner, 'USAGE') OR has_table_privilege(c.oid, 'DELETE, TRUNCATE, TRIGGER')
+    OR has_any_column_privilege(c.oid, 'INSERT, UPDATE, REFERENCES'));
 
 CREATE VIEW information_schema.triggered_update_columns AS
 SELECT current_database() AS trigger_catalog, nspname AS trigger_schema, tgname AS trigger_name,
@@ -18,4 +19,4 @@ SELECT current_database() AS trigger_catalog, nspname AS trigger_schema, tgname 
 FROM pg_trigger t JOIN pg_class c ON c.oid = tgrelid JOIN pg_namespace n ON n.oid = relnamespace
   JOIN pg_attribute ON attrelid = c.oid AND attnum = ANY (tgattr)
 WHERE NOT pg_is_other_temp_schema(n.oid)
-  AND (pg_has_role(relowner, 'USAGE') OR has_table_privilege(c.oid, 'INSERT, UPDATE, REFERENCES'));
+  AND (pg_has_role(relowner, 'USAGE') OR has_column_privilege(c.oid, attnum, 'INSERT, UPDATE, REFERENCES'));

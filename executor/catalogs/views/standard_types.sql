@@ -76,7 +76,7 @@ FROM (
   SELECT relnamespace, relname, CASE relkind WHEN 'c' THEN 'USER-DEFINED TYPE' ELSE 'TABLE' END, attnum::int, atttypid, attcollation
   FROM pg_class c JOIN pg_attribute ON attrelid = c.oid
   WHERE relkind IN ('r', 'v', 'p', 'c') AND attnum > 0 AND NOT attisdropped AND NOT pg_is_other_temp_schema(relnamespace)
-    AND (relkind = 'c' OR pg_has_role(relowner, 'USAGE') OR has_table_privilege(c.oid, 'SELECT, INSERT, UPDATE, REFERENCES'))
+    AND (relkind = 'c' OR pg_has_role(relowner, 'USAGE') OR has_column_privilege(c.oid, attnum, 'SELECT, INSERT, UPDATE, REFERENCES'))
   UNION ALL
   SELECT typnamespace, typname, 'DOMAIN', 1, typbasetype, typcollation FROM pg_type WHERE typtype = 'd'
   UNION ALL

@@ -15,6 +15,11 @@ type Sizes interface{ RowCount(*schema.Table) int64 }
 
 // Suits reports whether a plan of the request's statement is still the one to use.
 func (r *Request) Suits(p *plan.Plan) bool {
+	return r.SuitsSomeRole(p) && p.ServesRole(r.Rights) && (!r.RefusesPolicies || !p.HidesRows())
+}
+
+// SuitsSomeRole is Suits, apart from the policies that apply.
+func (r *Request) SuitsSomeRole(p *plan.Plan) bool {
 	return p.HoldsIn(r.Catalog) && p.Switches == r.Switches &&
 		(p.Zone == "" || p.Zone == r.Env.Zone.String() && p.Styles == r.Env.Styles) &&
 		slices.EqualFunc(p.Transitions, r.Transitions, sameTransition) &&

@@ -18,10 +18,34 @@ type PrivilegePath []plan.Need
 func (b *Builder) NeedAlong(steps PrivilegePath, anyOf schema.Privileges) {
 	for _, need := range steps {
 		need.AnyOf = anyOf
-		if !slices.Contains(b.Plan.Needs, need) {
-			b.Plan.Needs = append(b.Plan.Needs, need)
+		b.addNeed(need)
+	}
+}
+
+// NeedOnColumns is NeedAlong for a privilege that some columns may have instead. With none, any one will do.
+func (b *Builder) NeedOnColumns(steps PrivilegePath, privilege schema.Privileges, columns ...schema.ColumnID) {
+	for _, need := range steps {
+		need.AnyOf = privilege
+		need.ByColumn = true
+		listed := b.addNeed(need)
+		for _, column := range columns {
+			if !slices.Contains(listed.Columns, column) {
+				listed.Columns = append(listed.Columns, column)
+			}
 		}
 	}
+}
+
+// addNeed returns the plan's entry for a need, which it shares with those that differ only in their columns.
+func (b *Builder) addNeed(need plan.Need) *plan.Need {
+	i := slices.IndexFunc(b.Plan.Needs, func(other plan.Need) bool {
+		return other.Object == need.Object && other.AnyOf == need.AnyOf && other.Through == need.Through && other.ByColumn == need.ByColumn
+	})
+	if i < 0 {
+		i = len(b.Plan.Needs)
+		b.Plan.Needs = append(b.Plan.Needs, need)
+	}
+	return &b.Plan.Needs[i]
 }
 
 // Unevaluated binds expressions that the statement may never evaluate. It returns what they need, and leaves that out of the plan.

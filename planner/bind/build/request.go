@@ -16,9 +16,13 @@ type Request struct {
 	Catalog    *schema.Catalog
 	Database   schema.ID
 	SearchPath []string
-	// Rights are the current role's, by the latest catalog. Only DDL's plans depend on them.
+	// Rights are the current role's, by the latest catalog. DDL's plans depend on them, and Plan.Policies.
 	Rights      *schema.Rights
 	SessionRole schema.ID
+	// RefusesPolicies is row_security = off: a statement fails in place of hiding rows.
+	RefusesPolicies bool
+	// IgnoresPolicies is for text that is bound only to be stored.
+	IgnoresPolicies bool
 	// CheckSetting checks the SET of a role or a database, and returns the name and the value to store.
 	CheckSetting func(plan.Assignment) (name, value string, err error)
 	// TemporarySchema is where DDL puts temporary objects. Only SearchPath finds them.

@@ -87,6 +87,7 @@ func (r Resolved) AsBound(current *scope.Relation) *scope.Relation {
 		column := scope.Output{Name: bound.Name, Known: bound.ID}
 		if ordinal := r.ordinal(bound); ordinal >= 0 {
 			column.Expr = current.Columns[ordinal].Expr
+			column.OnRead = current.Columns[ordinal].OnRead
 		}
 		known.Columns = append(known.Columns, column)
 	}

@@ -146,8 +146,8 @@ const (
 
 // viewExpansion is the state of binding users' views into a statement.
 type viewExpansion struct {
-	// open holds the views whose text is being bound, the innermost last.
-	open []*schema.View
+	// open holds the views whose text is being bound, and the tables whose policies' subqueries are, the innermost last.
+	open []schema.Object
 	uses int
 }
 
@@ -175,16 +175,17 @@ func WithinView[T any](b *Resolver, view *schema.View, bind func(*pg.SelectStmt)
 		if !view.Invoker {
 			b.text.through = view
 		}
-		defer func(open []*schema.View) { b.views.open = open }(b.views.open)
+		defer func(open []schema.Object) { b.views.open = open }(b.views.open)
 		b.views.open = append(b.views.open, view)
 		return bind(stmt)
 	})
 }
 
-func (e *viewExpansion) admit(view *schema.View) error {
+func (e *viewExpansion) admit(relation schema.Object) error {
 	switch e.uses++; {
-	case slices.Contains(e.open, view):
-		return sqlerr.New(sqlerr.InvalidObjectDefinition, "infinite recursion detected in rules for relation \"%s\"", view.Name.Name)
+	case slices.Contains(e.open, relation):
+		const message = "infinite recursion detected in rules for relation \"%s\""
+		return sqlerr.New(sqlerr.InvalidObjectDefinition, message, relation.Head().Name.Name)
 	case len(e.open) >= MaxViewDepth:
 		return sqlerr.New(sqlerr.StatementTooComplex, "views are nested more than %d deep", MaxViewDepth)
 	case e.uses > MaxViewUses:
@@ -193,8 +194,7 @@ func (e *viewExpansion) admit(view *schema.View) error {
 	return nil
 }
 
-// ParseSelect returns the query in a stored SELECT or CREATE [MATERIALIZED] VIEW.
-func ParseSelect(text string) (*pg.SelectStmt, error) {
+func parseStored(text string) (*pg.Node, error) {
 	statements, err := parser.Split(text)
 	if err != nil {
 		return nil, err
@@ -203,7 +203,15 @@ func ParseSelect(text string) (*pg.SelectStmt, error) {
 	if err != nil {
 		return nil, err
 	}
-	node := tree.(*parser.Standard).Node
+	return tree.(*parser.Standard).Node, nil
+}
+
+// ParseSelect returns the query in a stored SELECT or CREATE [MATERIALIZED] VIEW.
+func ParseSelect(text string) (*pg.SelectStmt, error) {
+	node, err := parseStored(text)
+	if err != nil {
+		return nil, err
+	}
 	if definition := node.GetViewStmt(); definition != nil {
 		node = definition.Query
 	}

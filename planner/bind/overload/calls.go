@@ -3,6 +3,7 @@ package overload
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/eddydb/eddy/planner/bind/build"
 	"github.com/eddydb/eddy/planner/bind/collate"
@@ -25,7 +26,7 @@ func (r *Resolver) Apply(function *functions.Function, args []*plan.Expr) (*plan
 		r.Catalog.SearchConfigurations(r.Database)
 		r.Plan.NamesTypes = true
 	}
-	needsSession := function.Volatility > functions.Stable && !function.RunsStored()
+	needsSession := function.Volatility > functions.Stable && !function.RunsStored() && !readsCustomSetting(function, args)
 	if r.Sessionless && needsSession {
 		return nil, sqlerr.NeedsSession("%s()", function.Name)
 	}
@@ -59,6 +60,15 @@ func (r *Resolver) Apply(function *functions.Function, args []*plan.Expr) (*plan
 		return r.domains.Check(e, 0)
 	}
 	return e, nil
+}
+
+// readsCustomSetting reports whether a call may be of a setting that a subscription keeps, which has a dot in its name.
+func readsCustomSetting(function *functions.Function, args []*plan.Expr) bool {
+	if !function.ReadsSettings || len(args) == 0 {
+		return function.ReadsSettings
+	}
+	name := args[0].Unlabelled()
+	return name.Op != plan.Const && name.Op != plan.Literal || name.Value.IsNull() || strings.Contains(name.Value.Str(), ".")
 }
 
 // inCollation returns the form of a function that its arguments' collation calls for, and gives them all that one.

@@ -134,6 +134,9 @@ func conditionsIn(node plan.Node) (conditions []*plan.Expr) {
 	for _, input := range unpaddedInputs(node) {
 		conditions = append(conditions, conditionsIn(input)...)
 	}
+	if scan, ok := node.(*plan.Scan); ok {
+		return slices.Clone(scan.Policy())
+	}
 	if filter, ok := node.(*plan.Filter); ok {
 		return append(conditions, filter.Conditions...)
 	}

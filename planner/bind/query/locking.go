@@ -85,8 +85,10 @@ func (q *selectClauses) lockedScans(clause *pg.LockingClause, name string) (scan
 		})
 	}
 	if err == nil {
-		q.needToLockRows(reach)
 		err = reach.EachScan(name, func(scan *plan.Scan) { scans = append(scans, scan) })
+	}
+	if err == nil {
+		err = q.restrictLocks(reach)
 	}
 	if slices.ContainsFunc(scans, func(scan *plan.Scan) bool { return padded(q.Node, scan, false) }) {
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "%s cannot be applied to the nullable side of an outer join", name)
@@ -125,10 +127,15 @@ func padded(node plan.Node, scan *plan.Scan, nullable bool) bool {
 		slices.ContainsFunc(node.Parts().Inputs, func(input *plan.Node) bool { return padded(*input, scan, nullable) })
 }
 
-// needToLockRows notes what FOR UPDATE needs of all that it reaches.
-func (b *Binder) needToLockRows(reach scope.LockReach) {
-	b.NeedAlong(reach.Path, schema.Update)
-	for _, inner := range reach.Inner {
-		b.needToLockRows(inner.LockReach)
+// restrictLocks notes what FOR UPDATE needs of all that it reaches, and hides the rows that UPDATE would not see.
+func (b *Binder) restrictLocks(reach scope.LockReach) error {
+	b.NeedOnColumns(reach.Path, schema.Update)
+	policies, err := b.PoliciesAt(reach.Path)
+	if err == nil {
+		err = policies.Guard(reach.Table, schema.Update)
 	}
+	for i := 0; err == nil && i < len(reach.Inner); i++ {
+		err = b.restrictLocks(reach.Inner[i].LockReach)
+	}
+	return err
 }

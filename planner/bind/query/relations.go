@@ -24,14 +24,21 @@ func (b *FromBinder) NamedRelation(node *pg.RangeVar) (Source, error) {
 	}
 	b.Lock(found.Object, lock.AccessShare)
 	steps := b.names.PathTo(found.Object)
-	b.NeedAlong(steps, schema.Select)
+	b.NeedOnColumns(steps, schema.Select)
 	switch object := found.Object.(type) {
 	case *schema.Table:
 		scan, r, err := b.ScanNamed(object, node, lock.AccessShare)
 		if err != nil {
 			return Source{}, err
 		}
-		r.Path = steps
+		policies, err := b.PoliciesAt(steps)
+		if err == nil {
+			err = policies.Guard(scan, schema.Select)
+		}
+		if err != nil {
+			return Source{}, err
+		}
+		b.needToRead(r, steps)
 		r = found.AsBound(r)
 		b.OfferSystemColumns(r)
 		if object.IsCatalog() {
@@ -43,12 +50,19 @@ func (b *FromBinder) NamedRelation(node *pg.RangeVar) (Source, error) {
 		if err != nil {
 			return Source{}, err
 		}
-		r.Path = steps
+		b.needToRead(r, steps)
 		return b.Alias(rows, found.AsBound(r), node.Alias)
 	case *schema.Sequence:
 		return b.sequenceRow(object, node.Alias)
 	}
 	return Source{}, ref.NotFound()
+}
+
+// needToRead has the plan require SELECT on each column of a table or a view that it comes to use.
+func (b *FromBinder) needToRead(r *scope.Relation, steps build.PrivilegePath) {
+	r.Path = steps
+	r.Watch(func(column schema.ColumnID) { b.NeedOnColumns(steps, schema.Select, column) })
+	r.OnSystemRead = func() { b.NeedAlong(steps, schema.Select) }
 }
 
 // Scan gives each of a table's columns a plan column.

@@ -54,8 +54,8 @@ type Relation struct {
 	Unlockable string
 	// RowID and TableOID, if not nil, bind ctid and tableoid.
 	RowID, TableOID func() *plan.Expr
-	// OnRead is set for the target of a write.
-	OnRead func()
+	// OnSystemRead, if not nil, is called when an expression uses either.
+	OnSystemRead func()
 	// Scalar marks a function's one value, which stands for the whole row too.
 	Scalar bool
 	// NullableInput is the input of the innermost outer join that may find no row of the
@@ -75,6 +75,8 @@ type Output struct {
 	Expr *plan.Expr
 	// Known is the column that stored text means by the name, if that is a user's relation's.
 	Known schema.ColumnID
+	// OnRead, if not nil, is called when an expression uses the column.
+	OnRead func()
 }
 
 // In returns the scope for a clause that allows no aggregates.
@@ -140,6 +142,9 @@ func (o Output) At(location int32) (*plan.Expr, error) {
 	if o.Expr == nil {
 		return nil, UndefinedColumn(o.Name).At(int(location))
 	}
+	if o.OnRead != nil {
+		o.OnRead()
+	}
 	e := *o.Expr
 	e.Offset = int(location)
 	return &e, nil
@@ -170,7 +175,6 @@ func (s *Scope) Column(ref *pg.ColumnRef) (*plan.Expr, error) {
 			return nil, err
 		}
 		if i >= 0 {
-			level.readColumn(level.Columns[i])
 			return level.Columns[i].At(ref.Location)
 		}
 		e, err := systemColumn(level.Relations, name)
@@ -197,7 +201,6 @@ func (s *Scope) Qualifier(parts []string) (*Relation, error) {
 			if schemaName == "" && slices.ContainsFunc(level.Relations, isNamesake) {
 				return nil, sqlerr.New(sqlerr.AmbiguousAlias, "table reference \"%s\" is ambiguous", name)
 			}
-			r.NoteRead()
 			return r, nil
 		}
 		if i := slices.IndexFunc(level.Relations, func(r *Relation) bool { return r.Unaliased == name }); i >= 0 {
@@ -225,7 +228,6 @@ func (s *Scope) Expand(ref *pg.ColumnRef) ([]Output, error) {
 		return nil, sqlerr.New(sqlerr.SyntaxError, "SELECT * with no tables specified is not valid").At(int(ref.Location))
 	}
 	for _, r := range relations {
-		r.NoteRead()
 		if len(r.Unlisted) > 0 {
 			columns = slices.DeleteFunc(slices.Clone(columns), func(o Output) bool { return slices.Contains(r.Unlisted, o.Expr) })
 		}
@@ -263,18 +265,10 @@ func (s *Scope) OwnColumns() plan.Columns {
 	return columns
 }
 
-// NoteRead is called when an expression uses any of a relation's columns.
-func (r *Relation) NoteRead() {
-	if r.OnRead != nil {
-		r.OnRead()
-	}
-}
-
-// readColumn calls read for the relation that has a column.
-func (n Namespace) readColumn(column Output) {
-	for _, r := range n.Relations {
-		if r.OnRead != nil && slices.Contains(r.Columns, column) {
-			r.NoteRead()
-		}
+// Watch has the columns of a table or a view, as the catalog lists them, call read when an expression uses them.
+func (r *Relation) Watch(read func(schema.ColumnID)) {
+	r.Columns = slices.Clone(r.Columns)
+	for i, column := range schema.ColumnsOf(r.RowTypeOwner) {
+		r.Columns[i].OnRead = func() { read(column.ID) }
 	}
 }

@@ -28,12 +28,18 @@ func systemColumn(relations []*Relation, name string) (*plan.Expr, error) {
 	case len(tables) > 1:
 		return nil, errAmbiguousColumn(name)
 	case name == "tableoid" && tables[0].TableOID != nil:
-		tables[0].NoteRead()
+		tables[0].noteSystemRead()
 		return tables[0].TableOID(), nil
 	case name != "ctid" || tables[0].RowID == nil:
 		return nil, sqlerr.Unsupported("system column %s", name)
 	default:
-		tables[0].NoteRead()
+		tables[0].noteSystemRead()
 		return tables[0].RowID(), nil
+	}
+}
+
+func (r *Relation) noteSystemRead() {
+	if r.OnSystemRead != nil {
+		r.OnSystemRead()
 	}
 }

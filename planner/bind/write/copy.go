@@ -49,6 +49,11 @@ func (b *Binder) CopyFrom(stmt *pg.CopyStmt, formatFor func([]copyformat.Column)
 	if err != nil {
 		return nil, err
 	}
+	if dest.access.policies != nil {
+		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "COPY FROM not supported with row-level security").
+			WithHint("Use INSERT statements instead.")
+	}
+	dest.access.need(schema.Insert, ordinals...)
 	targets := insertTargets{table: table}
 	columns := make([]copyformat.Column, len(ordinals))
 	for i, ordinal := range ordinals {

@@ -35,6 +35,7 @@ func (b *Binder) insert(stmt *pg.InsertStmt) (plan.Statement, error) {
 	if err != nil {
 		return nil, err
 	}
+	dest.access.need(schema.Insert, targets.ordinals[:len(values)]...)
 	insert.Row, err = b.withDefaults(targets, values)
 	if err != nil {
 		return nil, err
@@ -47,7 +48,24 @@ func (b *Binder) insert(stmt *pg.InsertStmt) (plan.Statement, error) {
 	}
 	b.Plan.Tag, insert.Source = "INSERT", b.Optimize(source)
 	insert.Returning, err = b.returning(dest, b.withXmax(dest, insert.OnConflict), stmt.ReturningList)
-	return dest.finish(insert), err
+	if err != nil {
+		return nil, err
+	}
+	return dest.finish(insert), addInsertChecks(insert, dest.access)
+}
+
+func addInsertChecks(insert *plan.Insert, a *access) (err error) {
+	insert.NewRow, err = a.checks(query.OfNewRow, schema.Insert)
+	conflict := insert.OnConflict
+	if err != nil || conflict == nil || conflict.Set == nil {
+		return err
+	}
+	conflict.OldRow, err = a.checks(query.OfConflictRow, schema.Update)
+	if err != nil {
+		return err
+	}
+	conflict.NewRow, err = a.checks(query.OfNewRow, schema.Update)
+	return err
 }
 
 // withDefaults returns a whole row, from the values of the targets that have one.

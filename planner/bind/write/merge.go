@@ -5,11 +5,11 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/eddydb/eddy/planner/bind/query"
 	"github.com/eddydb/eddy/planner/bind/scope"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
-	"github.com/eddydb/eddy/storage/lock"
 )
 
 var mergePrivileges = map[pg.CmdType]schema.Privileges{
@@ -38,8 +38,7 @@ func (b *Binder) merge(stmt *pg.MergeStmt) (plan.Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	join := &plan.Join{Kind: plan.LeftJoin, Left: source.Node, Right: scan, On: on.Conjuncts()}
-	merge := &plan.Merge{Rows: b.OptimizeRows(&plan.Lock{Input: join, Target: scan, Mode: lock.ForNoKeyUpdate, Recheck: on.Conjuncts()})}
+	merge := &plan.Merge{}
 	for _, node := range stmt.MergeWhenClauses {
 		clause, s := node.GetMergeWhenClause(), &both
 		if !clause.Matched {
@@ -52,11 +51,35 @@ func (b *Binder) merge(stmt *pg.MergeStmt) (plan.Statement, error) {
 		if err != nil {
 			return nil, err
 		}
-		b.NeedAlong(target.Relations[0].Path, mergePrivileges[clause.CommandType])
+		dest.access.need(mergePrivileges[clause.CommandType])
 		merge.Whens = append(merge.Whens, when)
 	}
+	for i, node := range stmt.MergeWhenClauses {
+		if err := addMergeChecks(&merge.Whens[i], mergePrivileges[node.GetMergeWhenClause().CommandType], dest.access); err != nil {
+			return nil, err
+		}
+	}
+	if err := dest.access.policies.Guard(scan, schema.Select); err != nil {
+		return nil, err
+	}
+	merge.Rows = b.lockTarget(&plan.Join{Kind: plan.LeftJoin, Left: source.Node, Right: scan, On: on.Conjuncts()}, scan, on.Conjuncts())
 	b.Plan.Tag = "MERGE"
 	return merge, nil
+}
+
+// addMergeChecks has an action fail on a row that its command may not change, where an UPDATE or a DELETE would pass over it.
+func addMergeChecks(when *plan.MergeWhen, command schema.Privileges, a *access) (err error) {
+	if command == schema.Update || command == schema.Delete {
+		when.OldRow, err = a.policies.Checks(query.OfMergedRow, query.Requirement{Command: command})
+	}
+	switch {
+	case err != nil:
+	case command == schema.Update:
+		when.NewRow, err = a.checks(query.OfNewRow, command)
+	case command == schema.Insert:
+		when.NewRow, err = a.policies.Checks(query.OfNewRow, query.Requirement{Command: command, IsNew: true})
+	}
+	return err
 }
 
 func (b *Binder) mergeWhen(clause *pg.MergeWhenClause, dest destination, s *scope.Scope) (plan.MergeWhen, error) {
@@ -90,5 +113,6 @@ func (b *Binder) mergeInsert(clause *pg.MergeWhenClause, dest destination, s *sc
 	if err != nil {
 		return nil, err
 	}
+	dest.access.need(schema.Insert, targets.ordinals[:len(values)]...)
 	return b.withDefaults(targets, values)
 }

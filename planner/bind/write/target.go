@@ -3,7 +3,6 @@ package write
 import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/eddydb/eddy/planner/bind/build"
 	"github.com/eddydb/eddy/planner/bind/lookup"
 	"github.com/eddydb/eddy/planner/bind/scope"
 	"github.com/eddydb/eddy/planner/plan"
@@ -11,22 +10,6 @@ import (
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/storage/lock"
 )
-
-// verbPrivileges leaves out MERGE, whose clauses decide.
-var verbPrivileges = map[writeVerb]schema.Privileges{
-	inserting: schema.Insert, copying: schema.Insert, updating: schema.Update, deleting: schema.Delete,
-}
-
-// needForTarget notes what a write needs of its target, which is SELECT too once a column is read.
-func (b *Binder) needForTarget(target *scope.Relation, steps build.PrivilegePath, verb writeVerb) {
-	target.Path = steps
-	if verb != merging {
-		b.NeedAlong(steps, verbPrivileges[verb])
-	}
-	if verb != copying {
-		target.OnRead = func() { b.NeedAlong(steps, schema.Select) }
-	}
-}
 
 // writeVerb is a kind of write, as messages put it.
 type writeVerb string
@@ -49,7 +32,8 @@ type destination struct {
 	// view is nil unless the statement names a view.
 	view *updatableView
 	// known is the table or view that the statement names.
-	known lookup.Resolved
+	known  lookup.Resolved
+	access *access
 }
 
 // tableTargets renames the columns that a statement assigns to, from those that its text knows to the table's.
@@ -111,10 +95,12 @@ func (b *Binder) bindTarget(node *pg.RangeVar, verb writeVerb) (destination, err
 		return destination{}, err
 	}
 	b.needRules(scan.Tables(), verb)
-	r = known.AsBound(r)
-	b.needForTarget(r, b.names.PathTo(table), verb)
-	from, err := b.queries.From.Alias(scan, r, node.Alias)
-	return destination{scan: scan, scope: &scope.Scope{Namespace: from.Namespace}, known: known}, err
+	a, err := b.reach(r, scan, nil, verb)
+	if err != nil {
+		return destination{}, err
+	}
+	from, err := b.queries.From.Alias(scan, known.AsBound(r), node.Alias)
+	return destination{scan: scan, scope: &scope.Scope{Namespace: from.Namespace}, known: known, access: a}, err
 }
 
 // targetScan returns the scan of a table that is written, with the tables below it that the write reaches.

@@ -11,53 +11,76 @@ import (
 	"github.com/eddydb/eddy/planner/bind/scope"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/functions"
+	"github.com/eddydb/eddy/sql/schema"
 	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage/lock"
 )
 
-// rowsToChange binds the FROM or USING and the WHERE of an UPDATE or DELETE. It adds
-// the names of the former to the destination's scope.
-func (b *Binder) rowsToChange(dest destination, from []*pg.Node, where *pg.Node) (*plan.Lock, error) {
+// rowChoice is the FROM or USING and the WHERE of an UPDATE or DELETE.
+type rowChoice struct {
+	input      plan.Node
+	conditions []*plan.Expr
+	// key is set for WHERE CURRENT OF.
+	key *plan.Expr
+}
+
+// chooseRows also adds the names in from to the destination's scope.
+func (b *Binder) chooseRows(dest destination, from []*pg.Node, where *pg.Node) (choice rowChoice, err error) {
 	b.ExposeKeys(dest.scan)
 	if dest.view == nil {
 		b.queries.From.OfferSystemColumns(dest.scope.Relations[0])
 	}
-	input := dest.rows()
+	choice.input = dest.rows()
 	if from != nil {
 		others, names, err := b.queries.From.Clause(nil, from)
 		if err == nil {
 			dest.scope.Namespace, err = dest.scope.Join(names)
 		}
 		if err != nil {
-			return nil, err
+			return choice, err
 		}
-		input = query.NewJoin(plan.InnerJoin, input, others)
+		choice.input = query.NewJoin(plan.InnerJoin, choice.input, others)
 	}
 	if current := where.GetCurrentOfExpr(); current != nil {
-		key, err := b.currentRow(dest, current)
-		if err != nil {
-			return nil, err
-		}
-		rows := b.OptimizeRows(&plan.Lock{Input: input, Target: dest.scan, Mode: lock.ForNoKeyUpdate})
-		plan.ReadOnly(rows, dest.scan, key)
-		return rows, nil
+		choice.key, err = b.currentRow(dest, current)
+		return choice, err
 	}
 	condition, err := b.exprs.Condition(dest.scope.In("WHERE"), where, "WHERE")
 	if err != nil {
-		return nil, err
+		return choice, err
 	}
 	for _, check := range dest.view.checks() {
 		b.Optimizer.Keep(check.Conditions)
 	}
-	conditions := append(dest.view.conditions(), dest.view.behindBarrier(condition).Conjuncts()...)
-	if conditions != nil {
-		input = &plan.Filter{Input: input, Conditions: slices.Clone(conditions)}
+	choice.conditions = append(dest.view.conditions(), dest.view.behindBarrier(condition).Conjuncts()...)
+	return choice, nil
+}
+
+// rowsToChange plans the search for the rows that a command changes, once all the statement's expressions are bound.
+func (b *Binder) rowsToChange(dest destination, choice rowChoice, command schema.Privileges) (*plan.Lock, error) {
+	input := choice.input
+	if choice.conditions != nil {
+		input = &plan.Filter{Input: input, Conditions: slices.Clone(choice.conditions)}
 	}
 	if dest.isTriggered() { // which has no rows to lock
 		return &plan.Lock{Input: b.Optimize(input)}, nil
 	}
-	return b.OptimizeRows(&plan.Lock{Input: input, Target: dest.scan, Mode: lock.ForNoKeyUpdate, Recheck: conditions}), nil
+	if err := dest.access.guard(dest.scan, command); err != nil {
+		return nil, err
+	}
+	rows := b.lockTarget(input, dest.scan, choice.conditions)
+	if choice.key != nil {
+		plan.ReadOnly(rows, dest.scan, choice.key)
+	}
+	return rows, nil
+}
+
+// lockTarget locks the target's row in each of input. A newer version must pass the policies and the conditions again.
+func (b *Binder) lockTarget(input plan.Node, target *plan.Scan, conditions []*plan.Expr) *plan.Lock {
+	b.Optimizer.Keep(target.Policy())
+	recheck := slices.Concat(target.Policy(), conditions)
+	return b.OptimizeRows(&plan.Lock{Input: input, Target: target, Mode: lock.ForNoKeyUpdate, Recheck: recheck})
 }
 
 func (b *Binder) update(stmt *pg.UpdateStmt) (plan.Statement, error) {
@@ -65,17 +88,25 @@ func (b *Binder) update(stmt *pg.UpdateStmt) (plan.Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, err := b.rowsToChange(dest, stmt.FromClause, stmt.WhereClause)
+	choice, err := b.chooseRows(dest, stmt.FromClause, stmt.WhereClause)
 	if err != nil {
 		return nil, err
 	}
-	update := &plan.Update{Rows: rows}
+	update := &plan.Update{}
 	update.Set, err = b.assignments(dest, dest.scope, stmt.TargetList)
 	if err != nil {
 		return nil, err
 	}
 	b.Plan.Tag = "UPDATE"
 	update.Returning, err = b.returning(dest, dest.scope, stmt.ReturningList)
+	if err != nil {
+		return nil, err
+	}
+	update.Rows, err = b.rowsToChange(dest, choice, schema.Update)
+	if err != nil {
+		return nil, err
+	}
+	update.NewRow, err = dest.access.checks(query.OfNewRow, schema.Update)
 	return dest.finish(update), err
 }
 
@@ -97,6 +128,7 @@ func (b *Binder) assignments(dest destination, s *scope.Scope, list []*pg.Node) 
 			return nil, sqlerr.New(sqlerr.SyntaxError, "multiple assignments to same column \"%s\"", target.Name)
 		}
 		whole[ordinal] = target.Indirection == nil
+		dest.access.need(schema.Update, ordinal)
 		p, err := b.partOf(s, &table.Columns[ordinal], target)
 		if err != nil {
 			return nil, err
@@ -127,14 +159,21 @@ func (b *Binder) delete(stmt *pg.DeleteStmt) (plan.Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, err := b.rowsToChange(dest, stmt.UsingClause, stmt.WhereClause)
+	choice, err := b.chooseRows(dest, stmt.UsingClause, stmt.WhereClause)
+	if err != nil {
+		return nil, err
+	}
+	b.Plan.Tag = "DELETE"
+	returning, err := b.returning(dest, dest.scope, stmt.ReturningList)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := b.rowsToChange(dest, choice, schema.Delete)
 	if err != nil {
 		return nil, err
 	}
 	rows.Mode = lock.ForUpdate
-	b.Plan.Tag = "DELETE"
-	returning, err := b.returning(dest, dest.scope, stmt.ReturningList)
-	return dest.finish(&plan.Delete{Rows: rows, Returning: returning}), err
+	return dest.finish(&plan.Delete{Rows: rows, Returning: returning}), nil
 }
 
 // currentRow binds WHERE CURRENT OF as the key of a row of dest.scan.

@@ -23,15 +23,14 @@ func (b *Binder) onConflict(clause *pg.OnConflictClause, dest destination) (_ *p
 		return nil, sqlerr.New(sqlerr.SyntaxError, "ON CONFLICT DO UPDATE requires inference specification or constraint name").
 			WithHint("For example, ON CONFLICT (column_name).").At(int(clause.Location))
 	}
-	target := dest.scope.Relations[0]
-	if updates {
-		b.NeedAlong(target.Path, schema.Update)
-	}
-	if clause.Infer != nil {
-		target.NoteRead()
-	}
 	if err := b.chooseArbiters(conflict, clause.Infer, dest.scan, dest.scope); err != nil {
 		return nil, err
+	}
+	if clause.Infer != nil {
+		dest.access.noteRead()
+	}
+	if clause.Infer.GetConname() != "" {
+		dest.access.need(schema.Select, keyOrdinals(dest.scan.Table, conflict.Arbiters[0])...)
 	}
 	if !updates {
 		return conflict, nil
@@ -44,7 +43,7 @@ func (b *Binder) onConflict(clause *pg.OnConflictClause, dest destination) (_ *p
 	}
 	excluded := b.NewRow(dest.scan.Table)
 	both := *dest.scope
-	proposed := dest.view.excluded(dest.scan.Table, excluded).Relations[0]
+	proposed := dest.view.excluded(dest.scan.Table, excluded, dest.access)
 	if dest.view == nil {
 		proposed = dest.known.AsBound(proposed)
 		proposed.Name = "excluded"
@@ -63,6 +62,16 @@ func (b *Binder) onConflict(clause *pg.OnConflictClause, dest destination) (_ *p
 	where, err := b.exprs.Condition(both.In("WHERE"), clause.WhereClause, "WHERE")
 	conflict.Where = where.Conjuncts()
 	return conflict, err
+}
+
+// keyOrdinals returns the positions of the columns in an index's key.
+func keyOrdinals(table *schema.Table, position int) (ordinals []int) {
+	for ordinal, column := range table.Columns {
+		if table.Indexes[position].Covers(column.ID) {
+			ordinals = append(ordinals, ordinal)
+		}
+	}
+	return ordinals
 }
 
 // chooseArbiters finds the unique indexes that a conflict target names: all of them if there is none.
@@ -171,7 +180,7 @@ func (b *Binder) conflictKey(s *scope.Scope, element *pg.IndexElem, location int
 	if i < 0 || err != nil {
 		return nil, scope.UndefinedColumn(element.Name).At(int(location))
 	}
-	return s.Columns[i].Expr, nil
+	return s.Columns[i].At(-1)
 }
 
 // withXmax returns the scope of an INSERT's RETURNING list. Its xmax is how applications

@@ -6,7 +6,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/eddydb/eddy/planner/bind/build"
 	"github.com/eddydb/eddy/planner/bind/lookup"
 	"github.com/eddydb/eddy/planner/bind/query"
 	"github.com/eddydb/eddy/planner/bind/scope"
@@ -24,8 +23,8 @@ import (
 type updatableView struct {
 	view *schema.View
 	scan *plan.Scan
-	// path leads from the view, which it leaves out, to the table.
-	path build.PrivilegePath
+	// below leads from the view, which it leaves out, to the table.
+	below []*level
 	// barrier is set if any of the views is one.
 	barrier bool
 	// columns are expressions over the scan.
@@ -66,10 +65,13 @@ func (b *Binder) viewTarget(known lookup.Resolved, alias *pg.Alias, verb writeVe
 	}
 	b.needRules(p.scan.Tables(), verb)
 	r := &scope.Relation{Name: view.Name.Name, Schema: view.Schema, RowTypeOwner: view, Columns: p.columns}
-	r = known.AsBound(r)
-	b.needForTarget(r, append(b.names.PathTo(view), p.path...), verb)
-	from, err := b.queries.From.Alias(p.scan, r, alias)
-	return destination{scan: p.scan, scope: &scope.Scope{Namespace: from.Namespace}, view: p, known: known}, err
+	a, err := b.reach(r, p.scan, p.below, verb)
+	if err != nil {
+		return destination{}, err
+	}
+	p.columns = slices.Clone(r.Columns)
+	from, err := b.queries.From.Alias(p.scan, known.AsBound(r), alias)
+	return destination{scan: p.scan, scope: &scope.Scope{Namespace: from.Namespace}, view: p, known: known, access: a}, err
 }
 
 // bindUpdatableView binds a view down to its table.
@@ -103,7 +105,7 @@ func (b *Binder) bindUpdatableView(view *schema.View, verb writeVerb) (*updatabl
 			if column.Default == "" || verb == deleting {
 				continue
 			}
-			ordinal := p.baseOrdinal(p.columns[i])
+			ordinal := baseOrdinal(p.scan, p.columns[i])
 			if ordinal < 0 || checkAssignable(&p.scan.Table.Columns[ordinal], true) != nil {
 				return nil, sqlerr.Unsupported("writing through a view with a default for a computed or generated column")
 			}
@@ -155,7 +157,10 @@ func (b *Binder) bindViewBase(node *pg.RangeVar, verb writeVerb) (*updatableView
 	default:
 		return nil, nil, sqlerr.New(sqlerr.WrongObjectType, "cannot change relation \"%s\"", ref.Name.Name)
 	}
-	p.path = append(b.names.PathTo(base.Object), p.path...)
+	r.RowTypeOwner = base.Object
+	l := b.newLevel(base.Object, r.Columns, p.scan)
+	r.Watch(func(column schema.ColumnID) { l.read = append(l.read, column) })
+	p.below = append([]*level{l}, p.below...)
 	from, err := b.queries.From.Alias(p.scan, base.AsBound(r), node.Alias)
 	return p, &scope.Scope{Namespace: from.Namespace}, err
 }
@@ -202,11 +207,11 @@ func (p *updatableView) checks() (checks []plan.ViewCheck) {
 }
 
 // baseOrdinal returns the position in the table of a view's column, or -1 if it is computed.
-func (p *updatableView) baseOrdinal(column scope.Output) int {
+func baseOrdinal(scan *plan.Scan, column scope.Output) int {
 	if column.Expr.Op != plan.ColumnRef {
 		return -1
 	}
-	return slices.Index(p.scan.Columns, column.Expr.Column)
+	return slices.Index(scan.Columns, column.Expr.Column)
 }
 
 // baseTargets renames the columns that a statement assigns to, from the view's to the table's.
@@ -222,7 +227,7 @@ func (p *updatableView) baseTargets(targets []*pg.Node, verb writeVerb) ([]*pg.N
 			const message = "column \"%s\" of relation \"%s\" does not exist"
 			return nil, sqlerr.New(sqlerr.UndefinedColumn, message, target.Name, p.view.Name.Name).At(int(target.Location))
 		}
-		ordinal := p.baseOrdinal(p.columns[i])
+		ordinal := baseOrdinal(p.scan, p.columns[i])
 		if ordinal < 0 {
 			const message = "cannot %s column \"%s\" of view \"%s\""
 			return nil, sqlerr.New(sqlerr.FeatureNotSupported, message, verb, target.Name, p.view.Name.Name).
@@ -263,21 +268,22 @@ func (b *Binder) widthOf(stmt *pg.SelectStmt) int {
 	return len(selected.Outputs)
 }
 
-// excluded returns the scope of a row that could not be inserted.
-func (p *updatableView) excluded(table *schema.Table, row []*plan.Expr) *scope.Scope {
+// excluded returns the relation of a row that could not be inserted.
+func (p *updatableView) excluded(table *schema.Table, row []*plan.Expr, a *access) *scope.Relation {
 	if p == nil {
-		s := stored.RowScope("excluded", table, row)
-		s.Relations[0].RowTypeOwner = table
-		s.Relations[0].Fields = s.Columns
-		return s
+		r := stored.RowScope("excluded", table, row).Relations[0]
+		r.RowTypeOwner = table
+		a.watch(r)
+		r.Fields = r.Columns
+		return r
 	}
 	r := &scope.Relation{Name: "excluded"}
 	for _, column := range p.columns {
-		if ordinal := p.baseOrdinal(column); ordinal >= 0 {
-			r.Columns = append(r.Columns, scope.Output{Name: column.Name, Expr: row[ordinal]})
+		if ordinal := baseOrdinal(p.scan, column); ordinal >= 0 {
+			r.Columns = append(r.Columns, scope.Output{Name: column.Name, Expr: row[ordinal], OnRead: column.OnRead})
 		}
 	}
-	return &scope.Scope{Namespace: r.Namespace()}
+	return r
 }
 
 // WritableColumns returns the columns of a user's view that can be assigned, and whether it is updatable at all.
@@ -287,7 +293,7 @@ func (b *Binder) WritableColumns(view *schema.View) (columns []schema.ColumnID, 
 		return nil, false
 	}
 	for i, column := range p.columns {
-		if p.baseOrdinal(column) >= 0 {
+		if baseOrdinal(p.scan, column) >= 0 {
 			columns = append(columns, schema.ColumnID(i+1))
 		}
 	}
