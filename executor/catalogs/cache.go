@@ -193,7 +193,7 @@ func (c *tableCache) lists(object schema.Object) bool {
 	switch object.(type) {
 	case *schema.Role, *schema.Database:
 		return c.filler.shared
-	case *schema.Cast: // which has no name
+	case *schema.Cast, *schema.Policy: // which have no name
 		return !c.filler.shared && head.Database == c.database
 	}
 	return !c.filler.shared && head.Name.Name != "" && head.SeenFrom(c.database)
