@@ -17,16 +17,24 @@ DEBIAN_PACKAGES := postgresql psql=postgresql-client pgbouncer \
 	javac=default-jdk-headless libpostgresql-jdbc-java libhikaricp-java libslf4j-java node=nodejs npm=npm chromium \
 	ruby ruby-activerecord ruby-pg rubocop postgresql-15-pgtap \
 	mypy cargo=cargo cargo-clippy=rust-clippy rustfmt=rustfmt librust-tokio-postgres-dev
-NODE_MODULES := tests/drivers/node/node_modules/.package-lock.json
+JS_MODULES := clients/js/node_modules/.package-lock.json
+NODE_MODULES := tests/drivers/node/node_modules/.package-lock.json $(JS_MODULES)
 NODE_BIN := tests/drivers/node/node_modules/.bin
 
-.PHONY: run demo build dist test test-race test-full test-tools record bench linter lint lint-drivers lint-clients
+.PHONY: run demo tracker bundle build dist test test-race test-full test-tools record bench linter lint lint-drivers lint-clients
 
 run: build
 	bin/eddy serve
 
 demo: build
 	@bin/eddy demo
+
+tracker: build $(JS_MODULES)
+	@node clients/js/example/start.js
+
+# clients/js/eddy.js is committed, so that building the server needs no Node.
+bundle: $(JS_MODULES)
+	cd clients/js && npm run --silent bundle -- --outfile=eddy.js
 
 build:
 	go build -o bin/eddy ./cmd/eddy
@@ -60,7 +68,7 @@ test-tools:
 	tests/install-packages $(DEBIAN_PACKAGES)
 	@$(MAKE) -s $(NODE_MODULES)
 
-$(NODE_MODULES): tests/drivers/node/package-lock.json
+$(NODE_MODULES): %/node_modules/.package-lock.json: %/package-lock.json
 	cd $(<D) && npm ci --ignore-scripts
 
 # Rewrites the SQL scripts' expected output from real PostgreSQL.
@@ -83,6 +91,8 @@ lint-drivers: linter test-tools
 	cd tests/drivers/ruby && rubocop --cache false
 	$(NODE_BIN)/eslint --config tests/drivers/node/eslint.config.js --max-warnings 0 tests/drivers/node clients/js wire/web/console
 	$(NODE_BIN)/tsc --project tests/drivers/node
+	$(NODE_BIN)/tsc --project clients/js/example
+	cd clients/js && npm run --silent bundle | cmp - eddy.js || { echo "make bundle is needed"; exit 1; }
 	javac -Xlint:all,-path -Werror -cp /usr/share/java/HikariCP.jar -d bin/classes tests/drivers/java/*.java
 
 lint-clients: linter test-tools

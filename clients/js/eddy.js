@@ -1,492 +1,825 @@
-// Eddy's client for browsers and Node: live queries and change events over one WebSocket, which
-// reconnects and resumes by itself. docs/http.md describes the messages.
+// Generated from src by "npm run bundle". Do not edit. Its types are in eddy.d.ts.
 
-/** @typedef {{user?: string, password?: string, token?: string}} Credentials */
-/** @typedef {'connecting' | 'open' | 'closed'} Status */
-/** @typedef {{code: string, message: string, detail?: string, hint?: string, position?: number}} Failure */
-/** @typedef {{name: string, type: string}} Column */
-
-/**
- * @typedef {object} Options
- * @property {string} [database]
- * @property {Credentials | (() => Promise<Credentials>)} [credentials] A function is called for each connection.
- * @property {(status: Status, cause?: unknown) => void} [onStatus] After 'closed', nothing is tried again.
- */
-
-/**
- * @template Row
- * @typedef {object} Result
- * @property {Row[]} rows In the query's order. A row stays the same object, also when it moves.
- * @property {Row[]} added
- * @property {Row[]} removed
- * @property {boolean} reset Set if a snapshot has replaced all rows.
- * @property {Column[]} columns
- * @property {number} seq The commit of the last change.
- */
-
-/**
- * @template Row
- * @typedef {object} QueryOptions
- * @property {unknown[]} [params] The values of $1, $2 and so on.
- * @property {'objects' | 'arrays' | 'text'} [format] By default 'objects'. With 'text', a row is an array of what psql would print.
- * @property {'strings' | 'json'} [numbers] By default 'strings', which keeps every digit: bigint and numeric values are strings, and so is
- *   any number within JSON that JavaScript would round. With 'json' all are JavaScript's numbers.
- * @property {number} [sort] The column, from 1, by which the server is to sort the result. Negative for a descending order.
- * @property {string} [tick]
- * @property {(result: Result<Row>) => void} onResult
- * @property {(error: EddyError) => void} [onError] Unless the subscription is closed, a later result means that it has recovered.
- */
-
-/**
- * @typedef {object} Change
- * @property {number} seq
- * @property {number} commit_seq
- * @property {string} committed_at
- * @property {string} table_name
- * @property {'insert' | 'update' | 'delete' | 'truncate'} op
- * @property {Record<string, unknown> | null} key
- * @property {Record<string, unknown> | null} old_row
- * @property {Record<string, unknown> | null} new_row
- * @property {string} role_name
- * @property {string | null} actor
- * @property {boolean} last_in_commit
- */
-
-/**
- * @typedef {object} ChangeOptions
- * @property {number} [after] The seq of the last event that is not wanted.
- * @property {'strings' | 'json'} [numbers] By default 'strings'.
- * @property {() => void} [onStart] Called once, when no later change can be missed.
- * @property {(change: Change) => void} onChange
- * @property {(error: EddyError) => void} [onError] The subscription is closed.
- */
-
-/** @typedef {{readonly closed: boolean, close(): void}} Subscription */
-
-/**
- * @typedef {{subscription_id: number, seq: number, kind: string, added_rows: unknown[], removed_rows: unknown[],
- *   added_positions: number[], removed_positions: number[], error?: Failure}} Diff
- * @typedef {{type: 'subscribed', subscription_id: number, columns: Column[], after: string}} Subscribed
- * @typedef {Subscribed | {type: 'ready' | 'heartbeat' | 'unsubscribed'} | {type: 'diffs', diffs: Diff[]}
- *   | {type: 'changes', subscription_id: number, changes: Change[]} | {type: 'error', subscription_id?: number, error: Failure}} Message
- */
-
-const FIRST_RETRY_MS = 200
-const LAST_RETRY_MS = 10_000
-/** The server sends something at least every 15 seconds. */
-const SILENCE_MS = 40_000
-/** The server closes with this status when the same request would fail again. */
-const POLICY_VIOLATION = 1008
-/** The most digits that it takes to tell one float from the next. */
-const FLOAT_DIGITS = 17
-
-/** An error from the server. Its code is a SQLSTATE. */
-export class EddyError extends Error {
-  /** @param {Failure} failure */
-  constructor(failure) {
-    super(failure.message)
-    this.name = 'EddyError'
-    this.code = failure.code
-    this.detail = failure.detail
-    this.hint = failure.hint
-    this.position = failure.position
+// src/errors.js
+var INVALID_AUTHORIZATION = "28000";
+var QUOTA_EXCEEDED = "53400";
+var EddyError = class extends Error {
+  /** @param {Public.Failure} failure @param {ErrorOptions} [options] */
+  constructor(failure, options) {
+    super(failure.message, options);
+    this.name = "EddyError";
+    this.code = failure.code;
+    this.detail = failure.detail;
+    this.hint = failure.hint;
+    this.position = failure.position;
   }
-}
-
-/** Logs an error that nothing handles. Node has no reportError. @param {unknown} error */
+};
 function report(error) {
-  if (globalThis.reportError) globalThis.reportError(error)
-  else console.error(error)
+  if (globalThis.reportError) globalThis.reportError(error);
+  else console.error(error);
 }
-
-/**
- * Keeps a callback's exception from cutting short a message, whose other rows would be lost.
- * @template {unknown[]} Arguments
- * @param {((...values: Arguments) => void) | undefined} callback
- * @param {Arguments} values
- */
-function call(callback, ...values) {
+function notify(callback, ...values) {
   try {
-    callback?.(...values)
+    callback?.(...values);
   } catch (error) {
-    report(error)
+    report(error);
   }
 }
 
-/** Writes as text the numbers that JSON would refuse, or turn into null. @param {unknown} message */
+// src/json.js
+var FLOAT_DIGITS = 17;
 function stringify(message) {
-  return JSON.stringify(message, (_, value) => (typeof value === 'bigint' || (typeof value === 'number' && !Number.isFinite(value)) ? `${value}` : value))
+  return JSON.stringify(message, (_, value) => {
+    const unwritable = typeof value === "bigint" || typeof value === "number" && !Number.isFinite(value);
+    return unwritable ? `${value}` : value;
+  });
 }
-
-/** Returns a decimal number's digits, from the first to the last that is not zero. @param {string} literal */
+function copy(value) {
+  return JSON.parse(stringify(value));
+}
 function significantDigits(literal) {
-  const digits = literal.replace(/e.*|\D/gi, '')
-  return /[1-9](\d*[1-9])?/.exec(digits)?.[0] ?? ''
+  const digits = literal.replace(/e.*|\D/gi, "");
+  return /[1-9](\d*[1-9])?/.exec(digits)?.[0] ?? "";
 }
-
-/** Reports whether a JavaScript number holds all digits of one in JSON. @param {string} literal */
 function fitsNumber(literal) {
-  const value = Number(literal)
-  if (!/[.e]/i.test(literal)) return Number.isSafeInteger(value)
-  if (!Number.isFinite(value)) return false
-  const digits = significantDigits(literal)
-  if (digits === significantDigits(`${value}`)) return true
-  // PostgreSQL writes some large floats with more digits than JavaScript does: 1e23 is 9.999999999999999e+22.
-  return /e/i.test(literal) && digits.length <= FLOAT_DIGITS && digits === significantDigits(value.toPrecision(digits.length))
+  const value = Number(literal);
+  if (!/[.e]/i.test(literal)) return Number.isSafeInteger(value);
+  if (!Number.isFinite(value)) return false;
+  const digits = significantDigits(literal);
+  if (digits === significantDigits(`${value}`)) return true;
+  return /e/i.test(literal) && digits.length <= FLOAT_DIGITS && digits === significantDigits(value.toPrecision(digits.length));
 }
-
-/**
- * Turns the numbers that JSON.parse would round into strings. A reviver cannot, as Node 20 does not show it their text.
- * @param {string} json
- */
 function quoteLongNumbers(json) {
-  if (!/[\d.]{16}|\d[eE]/.test(json)) return json
-  let inString = false
+  if (!/[\d.]{16}|\d[eE]/.test(json)) return json;
+  let inString = false;
   return json.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
-    if (token === '"') inString = !inString
-    return token === '"' || inString || fitsNumber(token) ? token : `"${token}"`
-  })
+    if (token === '"') inString = !inString;
+    return token === '"' || inString || fitsNumber(token) ? token : `"${token}"`;
+  });
 }
 
-/**
- * Takes out the rows at some indexes, which ascend, and returns them.
- * @param {unknown[]} rows
- * @param {number[]} positions
- */
+// src/calls.js
+var INCONCLUSIVE = /^(08|53|57|58|25006|40001|40P01|42501|55P03)/;
+var Call = class {
+  id = 0;
+  /** How many sockets it has been sent on. */
+  attempts = 0;
+  /** @type {Answer | undefined} */
+  answer;
+  /** The commit that queries must reach to include it. */
+  visibleAt = Infinity;
+  /** @type {(answer: Answer) => void} */
+  resolve = () => {
+  };
+  /** @type {(error: EddyError) => void} */
+  reject = () => {
+  };
+  /** @param {string} name @param {object} args @param {{key?: string, optimistic?: Record<string, Update | undefined>}} options */
+  constructor(name, args, { key = crypto.getRandomValues(new Uint32Array(4)).join("-"), optimistic = {} }) {
+    this.request = { function: name, args: copy(args), key, numbers: "strings" };
+    this.updates = new Map(Object.entries(optimistic));
+    const wellFormed = typeof optimistic === "object" && [...this.updates.values()].every((update) => !update || update instanceof Function);
+    if (!wellFormed) throw new TypeError("optimistic must be an object with a function for each query that changes");
+    this.promise = new Promise((resolve, reject) => {
+      this.resolve = resolve;
+      this.reject = reject;
+    });
+  }
+};
+var Calls = class {
+  /** @type {Map<number, Call>} */
+  #pending = /* @__PURE__ */ new Map();
+  #lastId = 0;
+  /** @param {Call} call */
+  add(call) {
+    call.id = ++this.#lastId;
+    this.#pending.set(call.id, call);
+  }
+  unanswered() {
+    return [...this.#pending.values()].filter((call) => !call.answer);
+  }
+  /** @param {string} name That of a watched function. */
+  updatesOf(name) {
+    return [...this.#pending.values()].flatMap((call) => call.updates.get(name) ?? []);
+  }
+  /** @param {number} id @param {Answer} answer */
+  succeed(id, answer) {
+    const call = this.#pending.get(id);
+    if (!call) return;
+    call.answer = answer;
+    call.visibleAt = answer.seq;
+  }
+  /** Rejects a call, and returns those that have thereby ended. @param {number} id @param {EddyError} error */
+  fail(id, error) {
+    const call = this.#pending.get(id);
+    if (!call) return [];
+    this.#pending.delete(id);
+    const inDoubt = call.attempts > 1 && INCONCLUSIVE.test(error.code);
+    call.reject(inDoubt ? outcomeUnknown(error) : error);
+    return [call];
+  }
+  /** The next socket's first rows include every call that has been answered. */
+  interrupt() {
+    for (const call of this.#pending.values()) {
+      if (call.answer) call.visibleAt = 0;
+    }
+  }
+  /** Resolves and returns the calls that rows as of a commit include. @param {number} seq */
+  settle(seq) {
+    const settled = [];
+    for (const [id, call] of this.#pending) {
+      if (!call.answer) break;
+      if (call.visibleAt > seq) continue;
+      this.#pending.delete(id);
+      call.resolve(call.answer);
+      settled.push(call);
+    }
+    return settled;
+  }
+  /** Ends all calls, and returns them. @param {EddyError} cause */
+  abandon(cause) {
+    const calls = [...this.#pending.values()];
+    this.#pending.clear();
+    for (const call of calls) {
+      if (call.answer) call.resolve(call.answer);
+      else call.reject(call.attempts > 0 ? outcomeUnknown(cause) : cause);
+    }
+    return calls;
+  }
+};
+function outcomeUnknown(cause) {
+  return new EddyError({ code: "40003", message: `the call may or may not have taken effect: ${cause.message}` }, { cause });
+}
+
+// src/changes.js
+var Changes = class {
+  #onStart;
+  #onChange;
+  #onError;
+  /** @param {string[]} tables @param {ChangeOptions} options */
+  constructor(tables, { after, numbers = "strings", onStart, onChange, onError = report }) {
+    this.request = { tables, numbers, after };
+    this.#onStart = onStart;
+    this.#onChange = onChange;
+    this.#onError = onError;
+  }
+  /** @param {import('./messages.js').Subscribed} message */
+  start({ after }) {
+    this.request.after = after;
+    notify(this.#onStart);
+    this.#onStart = void 0;
+  }
+  /** @param {Change} change */
+  deliver(change) {
+    this.request.after = change.seq;
+    notify(this.#onChange, change);
+  }
+  /** @param {EddyError} error */
+  end(error) {
+    notify(this.#onError, error);
+  }
+};
+
+// src/websocket.js
+function openSocket(url) {
+  if (!globalThis.WebSocket) throw new Error("there is no WebSocket: install the package eddy-client, or start Node 20 with --experimental-websocket");
+  return new WebSocket(url);
+}
+
+// src/tokens.js
+var SOONEST_REFRESH_MS = 500;
+var LATEST_REFRESH_MS = 24 * 36e5;
+var WRONG_CLOCK_REFRESH_MS = 6e4;
+function refreshDelay(expiry) {
+  const left = expiry - Date.now();
+  if (left <= 0) return WRONG_CLOCK_REFRESH_MS;
+  return Math.min(Math.max(left / 2, SOONEST_REFRESH_MS), LATEST_REFRESH_MS);
+}
+function identityOf({ user, token }, isJwt) {
+  if (!isJwt || !token) return user ?? "";
+  const payload = token.split(".")[1];
+  const { iss, sub } = JSON.parse(atob(payload.replaceAll("-", "+").replaceAll("_", "/")));
+  return JSON.stringify([iss, sub]);
+}
+
+// src/connection.js
+var FIRST_RETRY_MS = 200;
+var LAST_RETRY_MS = 1e4;
+var SILENCE_MS = 4e4;
+var POLICY_VIOLATION = 1008;
+var MAX_REQUEST_BYTES = 2 ** 20 - 64;
+function checkSize(request) {
+  if (new TextEncoder().encode(stringify(request)).length <= MAX_REQUEST_BYTES) return void 0;
+  return new EddyError({ code: "54000", message: `the request is longer than ${MAX_REQUEST_BYTES} bytes` });
+}
+var Connection = class {
+  #url;
+  #options;
+  #events;
+  #closed = false;
+  /** @type {WebSocket | undefined} */
+  #socket;
+  /** @type {Credentials} Those that the socket has last been given. */
+  #credentials = {};
+  /** @type {string | undefined} Who has last logged in. */
+  #identity;
+  /** @type {number | undefined} When the open socket's JSON Web Token expires. */
+  #expiry;
+  /** @type {EddyError | undefined} The server's reason for ending the socket. */
+  #farewell;
+  /** @type {ReturnType<typeof setTimeout> | undefined} For the next attempt, or for giving this one up. */
+  #timer;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #refreshTimer;
+  /** Counts the requests for a new token, so that a late answer cannot replace a newer one. */
+  #refreshes = 0;
+  #retryMs = FIRST_RETRY_MS;
+  #silenceMs = SILENCE_MS;
+  /** @param {string | URL} url @param {Options} options @param {Events} events */
+  constructor(url, options, events) {
+    this.#url = `${new URL(url)}`.replace(/^http/, "ws").replace(/\/?$/, "/v1/ws");
+    this.#options = options;
+    this.#events = events;
+    this.#connect();
+  }
+  /** @param {object} message */
+  send(message) {
+    this.#socket?.send(stringify(message));
+  }
+  close() {
+    this.#closed = true;
+    this.#hangUp();
+  }
+  /** Gives the open socket a new token. Without one there is nothing to do, as the next connection asks for its own. */
+  async refresh() {
+    if (this.#expiry === void 0) return;
+    const turn = ++this.#refreshes;
+    this.#scheduleRefresh();
+    const { token } = await this.#askForCredentials();
+    if (turn !== this.#refreshes || token === this.#credentials.token) return;
+    this.#credentials = { token };
+    this.send({ type: "refresh", token });
+  }
+  #scheduleRefresh() {
+    clearTimeout(this.#refreshTimer);
+    if (this.#expiry === void 0 || typeof this.#options.credentials !== "function") return;
+    this.#refreshTimer = setTimeout(() => this.refresh().catch(report), refreshDelay(this.#expiry));
+  }
+  async #askForCredentials() {
+    const { credentials } = this.#options;
+    const given = await (typeof credentials === "function" ? credentials() : credentials);
+    if (typeof given === "string") throw new TypeError("credentials must be an object, such as { token }");
+    return given ?? {};
+  }
+  async #connect() {
+    let credentials;
+    try {
+      credentials = await this.#askForCredentials();
+    } catch (error) {
+      if (!this.#closed) this.#retry(error);
+      return;
+    }
+    if (this.#closed) return;
+    try {
+      this.#open(credentials);
+    } catch (error) {
+      report(error);
+      this.#events.onRefusal(error);
+    }
+  }
+  /** @param {Credentials} credentials */
+  #open(credentials) {
+    const { database, as } = this.#options;
+    const { user, password, token } = credentials;
+    const socket = openSocket(this.#url);
+    socket.onopen = () => this.send({ type: "login", database, user, password, token, as });
+    socket.onmessage = (event) => this.#receive(event.data);
+    socket.onclose = (event) => this.#lost(event.code);
+    this.#socket = socket;
+    this.#credentials = credentials;
+    this.#awaitMessage();
+  }
+  #awaitMessage() {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => {
+      this.#silenceMs *= 2;
+      this.#retry(new Error("the server has fallen silent"));
+    }, this.#silenceMs);
+  }
+  #hangUp() {
+    clearTimeout(this.#timer);
+    clearTimeout(this.#refreshTimer);
+    this.#refreshes++;
+    this.#expiry = void 0;
+    this.#farewell = void 0;
+    if (!this.#socket) return;
+    this.#socket.onopen = this.#socket.onmessage = this.#socket.onclose = null;
+    this.#socket.close();
+    this.#socket = void 0;
+  }
+  /** @param {number} code */
+  #lost(code) {
+    const cause = this.#farewell;
+    const renewable = cause?.code === INVALID_AUTHORIZATION && typeof this.#options.credentials === "function";
+    if (!cause || code !== POLICY_VIOLATION || renewable) this.#retry(cause);
+    else this.#events.onRefusal(cause);
+  }
+  /** @param {unknown} cause */
+  #retry(cause) {
+    this.#hangUp();
+    this.#timer = setTimeout(() => this.#connect(), this.#retryMs * (0.5 + Math.random() / 2));
+    this.#retryMs = Math.min(2 * this.#retryMs, LAST_RETRY_MS);
+    this.#events.onBreak(cause);
+  }
+  /** @param {string} json */
+  #receive(json) {
+    this.#awaitMessage();
+    const quoted = quoteLongNumbers(json);
+    const message = JSON.parse(quoted);
+    switch (message.type) {
+      case "ready":
+        this.#expiresAt(message.expires_at);
+        return this.#loggedIn();
+      case "refreshed":
+        return this.#expiresAt(message.expires_at);
+      case "heartbeat":
+        this.#retryMs = FIRST_RETRY_MS;
+        return;
+      case "error":
+        if (message.id !== void 0 || message.subscription_id !== void 0) break;
+        this.#farewell = new EddyError(message.error);
+        return;
+    }
+    this.#events.onMessage(message, quoted === json ? message : JSON.parse(json));
+  }
+  /** @param {string | undefined} time */
+  #expiresAt(time) {
+    this.#expiry = time ? Date.parse(time) : void 0;
+    this.#scheduleRefresh();
+  }
+  #loggedIn() {
+    const previous = this.#identity;
+    this.#identity = identityOf(this.#credentials, this.#expiry !== void 0);
+    this.#events.onReady(previous !== void 0 && previous !== this.#identity);
+  }
+};
+
+// src/rows.js
+var RowPool = class {
+  /** @type {Map<string, unknown[]>} */
+  #copies = /* @__PURE__ */ new Map();
+  /** @param {unknown} row */
+  put(row) {
+    const key = stringify(row);
+    const copies = this.#copies.get(key) ?? [];
+    copies.push(row);
+    this.#copies.set(key, copies);
+  }
+  /** Takes out a row that equals this one, if there is any. @param {unknown} row */
+  take(row) {
+    if (this.#copies.size === 0) return void 0;
+    return this.#copies.get(stringify(row))?.pop();
+  }
+  rest() {
+    return [...this.#copies.values()].flat();
+  }
+};
+function applyDiff(rows, diff) {
+  const leaving = new RowPool();
+  for (const row of removeAt(rows, diff.removed_positions)) leaving.put(row);
+  const added = [];
+  const entering = diff.added_rows.map((row) => {
+    const moved = leaving.take(row);
+    if (!moved) added.push(row);
+    return moved ?? row;
+  });
+  insertAt(rows, diff.added_positions, entering);
+  return { added, removed: leaving.rest() };
+}
 function removeAt(rows, positions) {
-  /** @type {unknown[]} */
-  const removed = []
+  const removed = [];
   for (let i = positions[0] ?? rows.length; i < rows.length; i++) {
-    if (i === positions[removed.length]) removed.push(rows[i])
-    else rows[i - removed.length] = rows[i]
+    if (i === positions[removed.length]) removed.push(rows[i]);
+    else rows[i - removed.length] = rows[i];
   }
-  rows.length -= removed.length
-  return removed
+  rows.length -= removed.length;
+  return removed;
 }
-
-/**
- * Puts in rows so that they end up at some indexes, which ascend.
- * @param {unknown[]} rows
- * @param {number[]} positions
- * @param {unknown[]} added
- */
 function insertAt(rows, positions, added) {
-  for (const row of added) rows.push(row) // to make room
+  for (const row of added) rows.push(row);
   for (let i = rows.length - 1, left = added.length; left > 0; i--) {
-    rows[i] = i === positions[left - 1] ? added[--left] : rows[i - left]
+    rows[i] = i === positions[left - 1] ? added[--left] : rows[i - left];
   }
 }
 
-/** A query's rows, and how they have changed since they were last handed over. */
-class Query {
+// src/query.js
+var Query = class {
   /** @type {Column[]} */
-  #columns = []
+  #columns = [];
   /** @type {unknown[]} */
-  #rows = []
+  #rows = [];
   /** @type {Set<unknown>} */
-  #added = new Set()
+  #added = /* @__PURE__ */ new Set();
   /** @type {unknown[]} */
-  #removed = []
-  #reset = false
-  #changed = false
-  #seq = 0
+  #removed = [];
+  #reset = false;
+  #changed = false;
+  #seq = 0;
   /** @type {EddyError | undefined} */
-  #failure
+  #failure;
+  #onResult;
+  #onError;
   /** Set while its rows are from an earlier connection. */
-  stale = false
-
+  stale = false;
   /** @param {string} query @param {QueryOptions<any>} options */
-  constructor(query, { params, format = 'objects', numbers = 'strings', sort, tick, onResult, onError = report }) {
-    const copied = params && JSON.parse(stringify(params)) // as they are sent again
-    this.request = { query, params: copied, format, numbers, sort, tick, positions: true }
-    this.onResult = onResult
-    this.onError = onError
+  constructor(query, { params, format = "objects", numbers = "strings", sort, tick, onResult, onError = report }) {
+    this.request = { query, params: params && copy(params), format, numbers, sort, tick, positions: true };
+    this.#onResult = onResult;
+    this.#onError = onError;
   }
-
   /** @param {Subscribed} message */
   start({ columns }) {
-    this.#columns = columns
+    this.#columns = columns;
   }
-
   interrupt() {
-    this.stale = this.#seq > 0
+    this.stale = this.#seq > 0;
   }
-
+  /** @param {EddyError} error */
+  end(error) {
+    notify(this.#onError, error);
+  }
   /** @param {Diff} diff */
   apply(diff) {
-    this.stale = false
-    this.#failure = diff.error && new EddyError(diff.error)
-    if (this.#failure) return
-    if (diff.kind === 'snapshot') {
-      for (const row of this.#rows) this.#forget(row)
-      this.#rows = []
-      this.#reset = true
+    this.stale = false;
+    this.#failure = diff.error && new EddyError(diff.error);
+    if (this.#failure) return;
+    if (diff.kind === "snapshot") {
+      for (const row of this.#rows) this.#forget(row);
+      this.#rows = [];
+      this.#reset = true;
     }
-    const removed = removeAt(this.#rows, diff.removed_positions)
-    /** @type {Map<string, unknown[]>} The removed rows, by their JSON. One that is added again has only moved. */
-    const leaving = new Map()
-    for (const [i, row] of diff.removed_rows.entries()) {
-      const key = JSON.stringify(row)
-      const copies = leaving.get(key) ?? []
-      copies.push(removed[i])
-      leaving.set(key, copies)
-    }
-    const added = diff.added_rows.map((row) => {
-      const moved = leaving.size > 0 ? leaving.get(JSON.stringify(row))?.pop() : undefined
-      if (!moved) this.#added.add(row)
-      return moved ?? row
-    })
-    insertAt(this.#rows, diff.added_positions, added)
-    for (const copies of leaving.values()) {
-      for (const row of copies) this.#forget(row)
-    }
-    this.#seq = diff.seq
-    this.#changed = true
+    const { added, removed } = applyDiff(this.#rows, diff);
+    for (const row of added) this.#added.add(row);
+    for (const row of removed) this.#forget(row);
+    this.#seq = diff.seq;
+    this.#changed = true;
   }
-
   /** @param {unknown} row */
   #forget(row) {
-    if (!this.#added.delete(row)) this.#removed.push(row)
+    if (!this.#added.delete(row)) this.#removed.push(row);
   }
-
   publish() {
     if (this.#changed) {
       const result = {
-        rows: [...this.#rows], added: [...this.#added], removed: this.#removed, reset: this.#reset, columns: this.#columns, seq: this.#seq,
-      }
-      this.#added.clear()
-      this.#removed = []
-      this.#changed = this.#reset = false
-      call(this.onResult, result)
+        rows: [...this.#rows],
+        added: [...this.#added],
+        removed: this.#removed,
+        reset: this.#reset,
+        columns: this.#columns,
+        seq: this.#seq
+      };
+      this.#added.clear();
+      this.#removed = [];
+      this.#changed = this.#reset = false;
+      notify(this.#onResult, result);
     }
-    if (this.#failure) call(this.onError, this.#failure)
-    this.#failure = undefined
+    const failure = this.#failure;
+    this.#failure = void 0;
+    if (failure) notify(this.#onError, failure);
   }
-}
+};
 
-/** A position in the change log. */
-class Changes {
-  /** @param {string[]} tables @param {ChangeOptions} options */
-  constructor(tables, { after, numbers = 'strings', onStart, onChange, onError = report }) {
-    /** @type {{tables: string[], numbers: string, after?: number | string}} */
-    this.request = { tables, numbers, after }
-    this.onStart = onStart
-    this.onChange = onChange
-    this.onError = onError
+// src/watch.js
+var LOADING = Object.freeze({ rows: Object.freeze([]), status: "loading", error: void 0 });
+var FIRST_RETRY_MS2 = 1e3;
+var LAST_RETRY_MS2 = 3e4;
+var Watch = class {
+  /** @type {unknown[]} The rows as of the last diff, which after a reconnection may be ahead of other queries'. */
+  #received = [];
+  /** @type {EddyError | undefined} */
+  #failure;
+  /** Set if either of those has changed since it was last confirmed. */
+  #changed = false;
+  /** @type {LiveState<any>} The server's state at the commit at which all the connection's queries are shown. */
+  #confirmed = LOADING;
+  /** @type {LiveState<any>} */
+  #shown = LOADING;
+  /** @type {WeakMap<object, unknown>} For a row, the equal one that was on show first, and stands in for it. */
+  #standIns = /* @__PURE__ */ new WeakMap();
+  #retryMs = FIRST_RETRY_MS2;
+  #onState;
+  /** Set while its rows are from an earlier connection. */
+  stale = false;
+  /** @type {ReturnType<typeof setTimeout> | undefined} For subscribing again after a quota has refused it. */
+  retryTimer;
+  /** @param {string} name @param {object} args @param {(state: LiveState<any>) => void} onState */
+  constructor(name, args, onState) {
+    this.request = { function: name, args: copy(args), format: "objects", numbers: "strings", positions: true };
+    this.#onState = onState;
   }
-
-  /** @param {Subscribed} message */
-  start({ after }) {
-    this.request.after = after
-    call(this.onStart)
-    this.onStart = undefined
+  start() {
   }
-
-  /** @param {Change} change */
-  deliver(change) {
-    this.request.after = change.seq
-    call(this.onChange, change)
+  interrupt() {
+    clearTimeout(this.retryTimer);
+    if (this.#confirmed.status === "live") this.#confirmed = { ...this.#confirmed, status: "reconnecting" };
+    this.stale = this.#confirmed.status === "reconnecting";
+    this.#changed = false;
   }
-}
+  /** @param {EddyError} error */
+  end(error) {
+    this.stale = false;
+    this.#failure = error;
+    this.#changed = true;
+    this.confirm();
+    this.show([]);
+  }
+  nextRetryMs() {
+    const delay = this.#retryMs;
+    this.#retryMs = Math.min(2 * delay, LAST_RETRY_MS2);
+    return delay;
+  }
+  /** @param {import('./messages.js').Diff} diff */
+  apply(diff) {
+    this.stale = false;
+    this.#changed = true;
+    this.#failure = diff.error && new EddyError(diff.error);
+    if (this.#failure) return;
+    if (diff.kind === "snapshot") this.#received = [];
+    applyDiff(this.#received, diff);
+  }
+  /** Takes what has been received as the rows to build on. */
+  confirm() {
+    if (!this.#changed) return;
+    this.#changed = false;
+    if (this.#failure) this.#confirmed = { rows: LOADING.rows, status: "error", error: this.#failure };
+    else this.#confirmed = { rows: [...this.#received], status: "live", error: void 0 };
+  }
+  /** Tells the listener of the state under these updates, unless it is the same as before. @param {Update[]} updates */
+  show(updates) {
+    const { status, error } = this.#confirmed;
+    const hasRows = status === "live" || status === "reconnecting";
+    const rows = this.#keepIdentities(hasRows ? this.#predict(updates) : []);
+    if (rows === this.#shown.rows && status === this.#shown.status && error === this.#shown.error) return;
+    this.#shown = { rows, status, error };
+    notify(this.#onState, this.#shown);
+  }
+  /** An update that fails is reported and left out: it is only a guess. @param {Update[]} updates */
+  #predict(updates) {
+    let rows = this.#confirmed.rows;
+    for (const update of updates) {
+      try {
+        const updated = update([...rows], this.request.args);
+        if (!Array.isArray(updated) || !updated.every((row) => row && typeof row === "object")) {
+          throw new TypeError(`an optimistic update of ${this.request.function} must return an array of rows`);
+        }
+        rows = updated;
+      } catch (error) {
+        report(error);
+      }
+    }
+    return rows;
+  }
+  /** Puts the objects on show in the place of equal rows, and returns the array on show if nothing differs. @param {readonly any[]} next */
+  #keepIdentities(next) {
+    const before = this.#shown.rows;
+    const known = next.map((row) => this.#standIns.get(row) ?? row);
+    const staying = new Set(known);
+    const leaving = new RowPool();
+    for (const row of before) {
+      if (!staying.has(row)) leaving.put(row);
+    }
+    const onShow = new Set(before);
+    const rows = known.map((row, i) => {
+      const standIn = onShow.has(row) ? void 0 : leaving.take(row);
+      if (standIn) this.#standIns.set(next[i], standIn);
+      return standIn ?? row;
+    });
+    const same = rows.length === before.length && rows.every((row, i) => row === before[i]);
+    return same ? before : rows;
+  }
+};
 
-/** One connection. After each message, all of its queries stand at the same commit. */
-export class Eddy {
-  #url
-  #options
-  /** @type {Status} */
-  #status = 'connecting'
-  /** @type {WebSocket | undefined} */
-  #socket
-  /** @type {Map<number, Query | Changes>} */
-  #subscriptions = new Map()
-  /** @type {Set<Query>} Those with something to hand over. */
-  #unpublished = new Set()
-  #lastId = 0
-  /** @type {EddyError | undefined} The server's reason for ending the socket. */
-  #farewell
-  /** @type {ReturnType<typeof setTimeout> | undefined} For the next attempt, or for giving this one up. */
-  #timer
-  #retryMs = FIRST_RETRY_MS
-  #silenceMs = SILENCE_MS
-
-  /** @param {string | URL} url That of the server's --http. @param {Options} [options] */
+// src/client.js
+var closedError = () => new EddyError({ code: "08003", message: "the connection is closed" });
+var Eddy = class {
+  #connection;
+  #onStatus;
+  /** @type {Public.Status} */
+  #status = "connecting";
+  /** @type {Map<number, Query | Watch | Changes>} */
+  #subscriptions = /* @__PURE__ */ new Map();
+  #lastId = 0;
+  #calls = new Calls();
+  /** The commit at which the socket's queries stand. */
+  #reached = 0;
+  /** @type {Set<Query | Watch>} Those with something to hand over. */
+  #unpublished = /* @__PURE__ */ new Set();
+  /** @param {string | URL} url @param {Public.Options} [options] */
   constructor(url, options = {}) {
-    if (!globalThis.WebSocket) throw new Error('there is no WebSocket: start Node 20 with --experimental-websocket')
-    this.#url = `${new URL(url)}`.replace(/^http/, 'ws').replace(/\/?$/, '/v1/ws')
-    this.#options = options
-    this.#connect()
+    this.#onStatus = options.onStatus;
+    this.#connection = new Connection(url, options, {
+      onReady: (userChanged) => this.#resume(userChanged),
+      onMessage: (message, rounded) => this.#receive(message, rounded),
+      onBreak: (cause) => this.#interrupt(cause),
+      onRefusal: (cause) => this.#close(cause)
+    });
   }
-
   get status() {
-    return this.#status
+    return this.#status;
   }
-
-  /**
-   * Keeps a query's rows current.
-   * @template [Row=Record<string, unknown>]
-   * @param {string} sql
-   * @param {QueryOptions<Row>} options
-   * @returns {Subscription}
-   */
+  /** @param {string} name @param {object} args @param {(state: Public.LiveState<any>) => void} onState */
+  watch(name, args, onState) {
+    return this.#add(new Watch(name, args ?? {}, onState));
+  }
+  /** @param {string} name @param {object} [args] @param {Public.CallOptions<Public.Untyped>} [options] */
+  async call(name, args = {}, options = {}) {
+    if (this.#status === "closed") throw closedError();
+    const call = new Call(name, args, options);
+    const tooLong = checkSize(call.request);
+    if (tooLong) throw tooLong;
+    this.#calls.add(call);
+    if (this.#status === "open") this.#send(call);
+    this.#show(this.#watchesUpdatedBy([call]));
+    return call.promise;
+  }
+  /** @param {string} sql @param {Public.QueryOptions<any>} options */
   query(sql, options) {
-    return this.#add(new Query(sql, options))
+    return this.#add(new Query(sql, options));
   }
-
-  /**
-   * Delivers each change to some tables once, in order.
-   * @param {string | string[]} tables
-   * @param {ChangeOptions} options
-   * @returns {Subscription}
-   */
+  /** @param {string | string[]} tables @param {Public.ChangeOptions} options */
   changes(tables, options) {
-    return this.#add(new Changes([tables].flat(), options))
+    return this.#add(new Changes([tables].flat(), options));
   }
-
-  /** Ends the connection and all subscriptions. */
+  refresh() {
+    return this.#connection.refresh();
+  }
   close() {
-    this.#hangUp()
-    this.#subscriptions.clear()
-    this.#unpublished.clear()
-    this.#setStatus('closed', this.#farewell)
+    this.#close();
   }
-
-  /** @param {Query | Changes} subscription @returns {Subscription} */
+  /** @param {unknown} [cause] Without one, subscriptions end in silence. */
+  #close(cause) {
+    const error = cause instanceof EddyError ? cause : closedError();
+    const subscriptions = [...this.#subscriptions.keys()].map((id) => this.#remove(id));
+    this.#connection.close();
+    this.#calls.abandon(error);
+    this.#setStatus("closed", cause);
+    if (!cause) return;
+    for (const subscription of subscriptions) subscription?.end(error);
+  }
+  /** @param {Public.Status} status @param {unknown} [cause] */
+  #setStatus(status, cause) {
+    if (this.#status === "closed") return;
+    this.#status = status;
+    notify(this.#onStatus, status, cause);
+  }
+  /** @param {Query | Watch | Changes} subscription @returns {Public.Subscription} */
   #add(subscription) {
-    if (this.#status === 'closed') throw new Error('the connection is closed')
-    const id = ++this.#lastId
-    const subscriptions = this.#subscriptions
-    subscriptions.set(id, subscription)
-    if (this.#status === 'open') this.#send({ type: 'subscribe', subscription_id: id, ...subscription.request })
+    if (this.#status === "closed") throw closedError();
+    const id = ++this.#lastId;
+    const subscriptions = this.#subscriptions;
+    subscriptions.set(id, subscription);
+    const tooLong = checkSize(subscription.request);
+    if (tooLong) queueMicrotask(() => this.#end(id, tooLong));
+    else if (this.#status === "open") this.#subscribe(id);
     return {
       get closed() {
-        return !subscriptions.has(id)
+        return !subscriptions.has(id);
       },
       close: () => {
-        if (this.#remove(id) && this.#status === 'open') this.#send({ type: 'unsubscribe', subscription_id: id })
-      },
-    }
+        if (!this.#remove(id)) return;
+        if (this.#status === "open") this.#connection.send({ type: "unsubscribe", subscription_id: id });
+      }
+    };
   }
-
+  /** @param {number} id */
+  #subscribe(id) {
+    this.#connection.send({ type: "subscribe", subscription_id: id, ...this.#subscriptions.get(id)?.request });
+  }
   /** @param {number} id */
   #remove(id) {
-    const subscription = this.#subscriptions.get(id)
-    this.#subscriptions.delete(id)
-    if (subscription instanceof Query) this.#unpublished.delete(subscription)
-    return subscription
+    const subscription = this.#subscriptions.get(id);
+    this.#subscriptions.delete(id);
+    if (subscription instanceof Watch) clearTimeout(subscription.retryTimer);
+    if (subscription && !(subscription instanceof Changes)) this.#unpublished.delete(subscription);
+    return subscription;
   }
-
-  /** @param {object} message */
-  #send(message) {
-    this.#socket?.send(stringify(message))
-  }
-
-  /** @param {Status} status @param {unknown} [cause] */
-  #setStatus(status, cause) {
-    if (this.#status === 'closed') return
-    this.#status = status
-    call(this.#options.onStatus, status, cause)
-  }
-
-  async #connect() {
-    try {
-      const { credentials, database } = this.#options
-      const given = await (typeof credentials === 'function' ? credentials() : credentials)
-      if (this.#status === 'closed') return
-      const socket = (this.#socket = new WebSocket(this.#url))
-      socket.onopen = () => this.#send({ type: 'login', database, user: given?.user, password: given?.password, token: given?.token })
-      socket.onmessage = (event) => this.#receive(event.data)
-      socket.onclose = (event) => this.#lost(event.code)
-      this.#awaitMessage()
-    } catch (error) {
-      if (this.#status !== 'closed') this.#retry(error)
+  /** A watch outlasts a quota's refusal, as a broken socket may still hold the user's share. @param {number} id @param {EddyError} error */
+  #end(id, error) {
+    const subscription = this.#subscriptions.get(id);
+    if (subscription instanceof Watch && error.code === QUOTA_EXCEEDED) {
+      subscription.retryTimer = setTimeout(() => this.#subscribe(id), subscription.nextRetryMs());
+    } else {
+      this.#remove(id);
     }
+    subscription?.end(error);
   }
-
-  #awaitMessage() {
-    clearTimeout(this.#timer)
-    this.#timer = setTimeout(() => {
-      this.#silenceMs *= 2 // it may be one large message on a slow link
-      this.#retry(new Error('the server has fallen silent'))
-    }, this.#silenceMs)
+  /** @param {Call} call */
+  #send(call) {
+    call.attempts++;
+    this.#connection.send({ type: "call", id: call.id, ...call.request });
   }
-
-  #hangUp() {
-    clearTimeout(this.#timer)
-    if (!this.#socket) return
-    this.#socket.onopen = this.#socket.onmessage = this.#socket.onclose = null
-    this.#socket.close()
-    this.#socket = undefined
+  /**
+   * Calls go before watches, whose first rows may include a call whose answer was lost, and must not be shown
+   * under its optimistic updates. The other subscriptions go first, so that they see what the calls change.
+   * @param {boolean} userChanged
+   */
+  #resume(userChanged) {
+    const abandoned = userChanged ? this.#calls.abandon(new EddyError({ code: INVALID_AUTHORIZATION, message: "the user has changed" })) : [];
+    for (const [id, subscription] of this.#subscriptions) {
+      if (!(subscription instanceof Watch)) this.#subscribe(id);
+    }
+    for (const call of this.#calls.unanswered()) this.#send(call);
+    for (const [id, subscription] of this.#subscriptions) {
+      if (subscription instanceof Watch) this.#subscribe(id);
+    }
+    this.#setStatus("open");
+    this.#show(this.#watchesUpdatedBy(abandoned));
   }
-
-  /** @param {number} code */
-  #lost(code) {
-    const cause = this.#farewell
-    const renewable = cause?.code === '28000' && typeof this.#options.credentials === 'function'
-    if (!cause || code !== POLICY_VIOLATION || renewable) return this.#retry(cause)
-    const subscriptions = [...this.#subscriptions.values()]
-    this.close()
-    for (const { onError } of subscriptions) call(onError, cause)
-  }
-
   /** @param {unknown} cause */
-  #retry(cause) {
-    this.#hangUp()
-    this.#farewell = undefined
-    for (const subscription of this.#subscriptions.values()) {
-      if (subscription instanceof Query) subscription.interrupt()
-    }
-    this.#timer = setTimeout(() => this.#connect(), this.#retryMs * (0.5 + Math.random() / 2))
-    this.#retryMs = Math.min(2 * this.#retryMs, LAST_RETRY_MS)
-    this.#setStatus('connecting', cause)
+  #interrupt(cause) {
+    this.#reached = 0;
+    this.#calls.interrupt();
+    const queries = this.#queries();
+    for (const query of queries) query.interrupt();
+    this.#setStatus("connecting", cause);
+    this.#show(queries);
+    this.#publish();
   }
-
-  /** @param {string} json */
-  #receive(json) {
-    this.#awaitMessage()
-    const quoted = quoteLongNumbers(json)
-    /** @type {Message} */
-    const message = JSON.parse(quoted)
-    /** The same message, for the subscriptions that have asked for JavaScript's numbers. */
-    const rounded = quoted === json ? message : JSON.parse(json)
+  /** @param {Messages.Message} message @param {any} rounded */
+  #receive(message, rounded) {
     switch (message.type) {
-      case 'ready':
-        for (const [id, { request }] of this.#subscriptions) this.#send({ type: 'subscribe', subscription_id: id, ...request })
-        return this.#setStatus('open')
-      case 'heartbeat': // the connection has lasted
-        this.#retryMs = FIRST_RETRY_MS
-        break
-      case 'subscribed':
-        return this.#subscriptions.get(message.subscription_id)?.start(message)
-      case 'changes':
-        for (const [i, change] of message.changes.entries()) {
-          const subscription = this.#subscriptions.get(message.subscription_id) // a callback may close it
-          if (!(subscription instanceof Changes)) break
-          subscription.deliver(subscription.request.numbers === 'json' ? rounded.changes[i] : change)
-        }
-        return
-      case 'diffs':
-        for (const [i, diff] of message.diffs.entries()) {
-          const subscription = this.#subscriptions.get(diff.subscription_id)
-          if (!(subscription instanceof Query)) continue
-          subscription.apply(subscription.request.numbers === 'json' ? rounded.diffs[i] : diff)
-          this.#unpublished.add(subscription)
-        }
-        break
-      case 'error':
-        if (message.subscription_id === undefined) this.#farewell = new EddyError(message.error)
-        else call(this.#remove(message.subscription_id)?.onError, new EddyError(message.error))
+      case "subscribed":
+        return this.#subscriptions.get(message.subscription_id)?.start(message);
+      case "changes":
+        return this.#deliver(message, rounded);
+      case "diffs":
+        this.#apply(message, rounded);
+        break;
+      case "result":
+        this.#calls.succeed(message.id, { seq: message.seq, result: message.result });
+        break;
+      case "error": {
+        const error = new EddyError(message.error);
+        if (message.subscription_id !== void 0) this.#end(message.subscription_id, error);
+        if (message.id !== void 0) this.#show(this.#watchesUpdatedBy(this.#calls.fail(message.id, error)));
+      }
     }
-    this.#publish()
+    this.#publish();
   }
-
-  /** After a reconnection it waits for every query, so that old results are never mixed with new. */
+  /** @param {Messages.Changes} message @param {Messages.Changes} rounded */
+  #deliver(message, rounded) {
+    for (const [i, change] of message.changes.entries()) {
+      const subscription = this.#subscriptions.get(message.subscription_id);
+      if (!(subscription instanceof Changes)) break;
+      subscription.deliver(subscription.request.numbers === "json" ? rounded.changes[i] : change);
+    }
+  }
+  /** @param {Messages.Diffs} message @param {Messages.Diffs} rounded */
+  #apply(message, rounded) {
+    this.#reached = message.seq;
+    for (const [i, diff] of message.diffs.entries()) {
+      const query = this.#subscriptions.get(diff.subscription_id);
+      if (!query || query instanceof Changes) continue;
+      query.apply(query.request.numbers === "json" ? rounded.diffs[i] : diff);
+      this.#unpublished.add(query);
+    }
+  }
+  /**
+   * Moves all queries to the commit that has been reached, and in the same step drops the optimistic updates that it
+   * includes. After a reconnection it waits for every query, so that old results are never mixed with new.
+   */
   #publish() {
-    for (const subscription of this.#subscriptions.values()) {
-      if (subscription instanceof Query && subscription.stale) return
+    const queries = this.#queries();
+    if (queries.some((query) => query.stale)) return;
+    const due = new Set(this.#unpublished);
+    for (const query of due) {
+      if (query instanceof Watch) query.confirm();
     }
+    const settled = this.#calls.settle(queries.length > 0 ? this.#reached : Infinity);
     for (const query of this.#unpublished) {
-      this.#unpublished.delete(query)
-      query.publish()
+      this.#unpublished.delete(query);
+      if (query instanceof Query) query.publish();
+    }
+    this.#show([...due, ...this.#watchesUpdatedBy(settled)]);
+  }
+  #queries() {
+    return [...this.#subscriptions.values()].flatMap((subscription) => subscription instanceof Changes ? [] : subscription);
+  }
+  /** @param {Call[]} calls */
+  #watchesUpdatedBy(calls) {
+    const names = new Set(calls.flatMap((call) => [...call.updates.keys()]));
+    return this.#queries().filter((query) => query instanceof Watch && names.has(query.request.function));
+  }
+  /** Has the watches among these show their rows under the pending calls. @param {(Query | Watch)[]} queries */
+  #show(queries) {
+    if (queries.length === 0) return;
+    const wanted = new Set(queries);
+    for (const watch of this.#subscriptions.values()) {
+      if (watch instanceof Watch && wanted.has(watch)) watch.show(this.#calls.updatesOf(watch.request.function));
     }
   }
-}
+};
+export {
+  Eddy,
+  EddyError
+};

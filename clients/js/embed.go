@@ -2,7 +2,7 @@ package js
 
 import _ "embed" // for Module
 
-// Module is the source of eddy.js.
+// Module is eddy.js: the files of src as one module, which "make bundle" writes.
 //
 //go:embed eddy.js
 var Module string

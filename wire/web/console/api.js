@@ -1,12 +1,15 @@
 // The console's requests to the server, and the token and database with which it makes them.
 
-import { EddyError } from '../eddy.js'
+import { Eddy, EddyError } from '../eddy.js'
 
 /** How long a request with a token may take before the server counts as gone. */
 const PATIENCE_MS = 30_000
 
 export const database = () => sessionStorage.getItem('database') ?? 'postgres'
 export const token = () => sessionStorage.getItem('token') ?? undefined
+
+/** Opens a socket with the console's login. @param {import('../eddy.js').Options} options */
+export const connect = (options) => new Eddy(new URL('.', location.href), { database: database(), credentials: { token: token() }, ...options })
 
 /** @param {unknown} error */
 export const isLoginError = (error) => error instanceof EddyError && error.code.startsWith('28')

@@ -1,7 +1,6 @@
 // Logs in and out, and switches between the pages.
 
-import { Eddy } from '../eddy.js'
-import { database, endToken, isLoginError, list, listAll, logIn, token } from './api.js'
+import { connect, database, endToken, isLoginError, list, listAll, logIn, token } from './api.js'
 import { byId, element, showProblem } from './dom.js'
 import { showListing } from './listing.js'
 import { listings } from './listings.js'
@@ -12,7 +11,7 @@ import { closeViewer } from './viewer.js'
 const loginForm = byId('login')
 /** @type {HTMLSelectElement} */
 const databases = byId('database')
-/** @type {Eddy | undefined} */
+/** @type {import('../eddy.js').Eddy | undefined} */
 let connection
 /** Ends the refreshing of the page on show. */
 let leavePage = new AbortController()
@@ -61,7 +60,7 @@ async function enter() {
   byId('user').textContent = role
   byId('log-out').hidden = !token()
   connection?.close()
-  connection = new Eddy(new URL('.', location.href), { database: database(), credentials: { token: token() }, onStatus })
+  connection = connect({ onStatus })
   onStatus('connecting')
   attach(connection)
   suggest(tables.rows)

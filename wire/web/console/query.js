@@ -1,6 +1,8 @@
 // The page on which one query is typed and watched.
 
+import { connect } from './api.js'
 import { byId, element, showProblem } from './dom.js'
+import { chosenUser, describeUser, forgetUser } from './runas.js'
 import { Watch } from './watch.js'
 
 const MAX_SUGGESTIONS = 6
@@ -9,6 +11,8 @@ const MAX_SUGGESTIONS = 6
 const input = byId('sql')
 /** @type {import('../eddy.js').Eddy} */
 let connection
+/** @type {import('../eddy.js').Eddy | undefined} The socket of a query that runs as a user. */
+let userConnection
 /** @type {Watch | undefined} */
 let current
 /** @type {import('./watch.js').Subject | undefined} What was being watched when the login ended. */
@@ -37,18 +41,24 @@ export function forget() {
   clearResult()
   suspended = undefined
   input.value = generated = ''
+  forgetUser()
   sessionStorage.removeItem('sql')
 }
 
-export const showDisconnected = () => current?.disconnect()
+export function showDisconnected() {
+  if (!userConnection) current?.disconnect()
+}
 
 function clearResult() {
   current?.stop()
   current = undefined
-  for (const id of ['summary', 'grid', 'chart', 'watched-sql']) byId(id).replaceChildren()
+  userConnection?.close()
+  userConnection = undefined
+  for (const id of ['summary', 'grid', 'chart', 'watched-sql', 'watched-user']) byId(id).replaceChildren()
   showProblem(byId('query-problem'))
   byId('result').hidden = true
   byId('watched').hidden = true
+  byId('watched-as').hidden = true
   byId('welcome').hidden = false
 }
 
@@ -60,7 +70,7 @@ export function watchTable({ name, key }) {
   const sql = `SELECT * FROM ${name}${order} LIMIT 100`
   if (!input.value.trim() || input.value === generated) input.value = generated = sql
   location.hash = 'query'
-  watch({ sql })
+  watchAsChosen(sql)
 }
 
 /** @param {Table[]} tables */
@@ -75,11 +85,29 @@ function watch(subject) {
   byId('welcome').hidden = true
   byId('watched').hidden = subject.sql === input.value
   byId('watched-sql').textContent = subject.sql
-  current = new Watch(connection, subject, (position) => pointAt(subject.sql, position))
+  if (subject.as) {
+    byId('watched-as').hidden = false
+    byId('watched-user').textContent = describeUser(subject.as)
+    userConnection = connect({ as: subject.as, onStatus: (status) => status === 'connecting' && current?.disconnect() })
+  }
+  current = new Watch(userConnection ?? connection, subject, (position) => pointAt(subject.sql, position))
+}
+
+/** @param {string} sql */
+function watchAsChosen(sql) {
+  let as
+  try {
+    as = chosenUser()
+  } catch (error) {
+    clearResult()
+    showProblem(byId('query-problem'), /** @type {Error} */ (error))
+    return
+  }
+  watch({ sql, as })
 }
 
 function watchTyped() {
-  if (input.value.trim()) watch({ sql: input.value })
+  if (input.value.trim()) watchAsChosen(input.value)
 }
 
 /** Selects the word at which an error is. @param {string} sql @param {number} position In characters, from 1. */

@@ -8,7 +8,12 @@ import { Grid } from './grid.js'
 const FRAME_MS = 100
 
 /** @typedef {import('../eddy.js').Result<import('./values.js').Row>} Result */
-/** @typedef {{sql: string, sort?: number}} Subject A query, and the heading by which it is sorted, if any. */
+/**
+ * @typedef {object} Subject
+ * @property {string} sql
+ * @property {number} [sort] The heading by which it is sorted.
+ * @property {import('./runas.js').User} [as] The user as whom it runs, on a socket of its own.
+ */
 
 export class Watch {
   /** @type {'running' | 'live' | 'failing' | 'disconnected' | 'stopped'} */
@@ -60,15 +65,17 @@ export class Watch {
       onResult: (/** @type {Result} */ result) => this.#receive(result),
       onError: (error) => this.#fail(error),
     })
-    this.#setState(this.#connection.status === 'open' ? 'running' : 'disconnected')
+    const opening = this.subject.as && !this.#result
+    this.#setState(this.#connection.status === 'open' || opening ? 'running' : 'disconnected')
   }
 
   /** Goes from ascending to descending, and then back to the query's own order. @param {number} column */
   #sortBy(column) {
-    const { sql, sort } = this.subject
-    if (sort === column) this.subject = { sql, sort: -column }
-    else if (sort === -column) this.subject = { sql }
-    else this.subject = { sql, sort: column }
+    if (this.#connection.status === 'closed') return
+    const { sort, ...unsorted } = this.subject
+    if (sort === column) this.subject = { ...unsorted, sort: -column }
+    else if (sort === -column) this.subject = unsorted
+    else this.subject = { ...unsorted, sort: column }
     this.#subscribe()
   }
 

@@ -314,3 +314,35 @@ test('a logout ends the token, and no role sees what another has left', async (t
   await lists('Sinks', 'permission denied')
   assert.equal(await leftovers(), null)
 })
+
+test("a query runs with a user's role and claims, also when it is sorted, until that is turned off", async (t) => {
+  const { server, page, watch, column, press } = await openConsole(t)
+  await server.sql(`CREATE ROLE member IN ROLE eddy_web; GRANT SELECT ON orders TO member; ALTER TABLE orders ENABLE ROW LEVEL SECURITY;
+    CREATE POLICY own ON orders USING (status = eddy.jwt() ->> 'desk')`)
+  const runAs = async (role, claims) => {
+    await page.getByLabel('Role').fill(role)
+    await page.getByLabel('Claims').fill(claims)
+    await watch('SELECT id FROM orders ORDER BY id DESC')
+  }
+  await press('Run as')
+  for (const [role, claims, problem] of [
+    ['', '', 'give the role or the claims'],
+    ['member', '{desk}', 'the claims cannot be read'],
+    ['member', '[]', 'must be a JSON object'],
+    ['member', '{"sub": 9007199254740993}', 'write the long number in "sub" as a string'],
+    ['nobody', '{}', 'nobody'],
+  ]) {
+    await runAs(role, claims)
+    await page.locator('#query-problem').getByText(problem).waitFor()
+  }
+  await runAs('member', '{"desk": "pending"}')
+  await column(1, '1')
+  await server.sql("INSERT INTO orders VALUES (3, 'pending', 1), (4, 'shipped', 1)")
+  await column(1, '3', '1')
+  await page.locator('#grid th button').click()
+  await column(1, '1', '3')
+  await press('Run as')
+  await watch('SELECT id FROM orders ORDER BY id DESC')
+  await column(1, '4', '3', '2', '1')
+  await eventually(async () => (await server.sql('SHOW SUBSCRIPTIONS')).rows.length, 1)
+})

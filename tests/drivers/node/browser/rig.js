@@ -13,6 +13,8 @@ import { chromium } from 'playwright-core'
 
 const PATIENCE_MS = 60_000
 
+export const JWT_SECRET = 'a secret for tests, and for nothing else'
+
 export const launch = () => chromium.launch({ executablePath: process.env.CHROMIUM ?? '/usr/bin/chromium' })
 
 /** Waits until read gives what is wanted. */
@@ -26,6 +28,7 @@ export async function eventually(read, want) {
 /** A server, which keeps its HTTP port across restarts. */
 export class Server {
   http = '127.0.0.1:0'
+  jwtSecret = undefined
 
   constructor(password = '', ...flags) {
     this.password = password
@@ -39,7 +42,8 @@ export class Server {
   async start() {
     this.data ??= await mkdtemp(join(tmpdir(), 'eddy-browser-'))
     const args = ['serve', '--data', this.data, '--listen', '127.0.0.1:0', '--http', this.http, ...this.flags]
-    this.process = spawn(process.env.EDDY_BINARY, args, { env: { EDDY_PASSWORD: this.password }, stdio: ['ignore', 'ignore', 'pipe'] })
+    const env = { EDDY_PASSWORD: this.password, EDDY_JWT_SECRET: this.jwtSecret }
+    this.process = spawn(process.env.EDDY_BINARY, args, { env, stdio: ['ignore', 'ignore', 'pipe'] })
     const [, http, port] = await new Promise((resolve, reject) => {
       let log = ''
       this.process.stderr.on('data', (text) => {
@@ -49,6 +53,7 @@ export class Server {
       this.process.on('error', reject).on('exit', () => reject(new Error(log)))
     })
     this.http = http
+    this.postgresUrl = `postgres://postgres:${this.password}@127.0.0.1:${port}/postgres`
     this.db = new pg.Client({ host: '127.0.0.1', port, user: 'postgres', password: this.password })
     await this.db.connect()
     return this

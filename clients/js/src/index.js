@@ -1,0 +1,2 @@
+export { Eddy } from './client.js'
+export { EddyError } from './errors.js'
