@@ -113,14 +113,20 @@ func (w *Writer) column(c Column) string {
 		return c.Name
 	case c.Ordinal >= 0:
 		return w.prefix(c.Source) + quote(w.columnName(c))
+	case c.Name != "":
+		return w.prefix(c.Source) + c.Name
 	}
-	return w.prefix(c.Source) + cmp.Or(c.Name, "*")
+	return w.qualifier(c.Source) + "*"
 }
 
 func (w *Writer) prefix(source *Source) string {
 	if source == w.bare {
 		return ""
 	}
+	return w.qualifier(source)
+}
+
+func (w *Writer) qualifier(source *Source) string {
 	return quote(cmp.Or(w.names[source], source.Name)) + "."
 }
 

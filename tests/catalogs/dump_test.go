@@ -29,7 +29,7 @@ func (c client) contents(server harness.Endpoint) string {
 
 func TestDumpsMoveInAndOut(t *testing.T) {
 	for _, script := range []string{"shop.sql", "views.sql", "names.sql", "routines.sql", "extensions.sql", "collations.sql",
-		"partitions.sql"} {
+		"partitions.sql", "policies.sql"} {
 		t.Run(script, func(t *testing.T) {
 			eddy, postgres := bothLoaded(t, script)
 			withEachClient(t, func(t *testing.T, c client) {

@@ -77,6 +77,15 @@ func TestDescribingPartitions(t *testing.T) {
 	})
 }
 
+func TestDescribingPolicies(t *testing.T) {
+	eddy, postgres := bothLoaded(t, "policies.sql")
+	withEachClient(t, func(t *testing.T, c client) {
+		for _, command := range []string{`\d notes`, `\d members`, `\dp members`, `\dp teams`} {
+			expectSame(t, command, c.psql(eddy, command), c.psql(postgres, command))
+		}
+	})
+}
+
 func TestDescribingRoutines(t *testing.T) {
 	eddy, postgres := bothLoaded(t, "routines.sql")
 	withEachClient(t, func(t *testing.T, c client) {
