@@ -61,7 +61,8 @@ func (s *Session) DefineWatch(invocation api.Invocation, before, after string) (
 	}
 	s.ShowActive(statement.Parsed.Text)
 	f := s.newFrame(ctx, statement, NoClient{})
-	if err := f.plan(nil); err != nil {
+	f.program, err = s.engine.plans.Subscribe(f.request)
+	if err != nil {
 		return nil, cmp.Or(f.stale, err)
 	}
 	return define(f)

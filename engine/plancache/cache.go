@@ -23,9 +23,10 @@ const (
 
 // Cache is safe for concurrent use.
 type Cache struct {
-	executor *executor.Executor
-	shapes   *lru.Cache[key, []variant]
-	planned  atomic.Int64
+	executor   *executor.Executor
+	shapes     *lru.Cache[key, []variant]
+	subscribes *lru.Cache[subscribeKey, *executor.Program]
+	planned    atomic.Int64
 }
 
 // key is what must be equal for two statements to share a plan.
@@ -46,7 +47,8 @@ type variant struct {
 // New returns an empty Cache.
 func New(e *executor.Executor) *Cache {
 	shapes, _ := lru.New[key, []variant](maxCachedShapes) // fails only for a size of zero
-	return &Cache{executor: e, shapes: shapes}
+	subscribes, _ := lru.New[subscribeKey, *executor.Program](maxCachedShapes)
+	return &Cache{executor: e, shapes: shapes, subscribes: subscribes}
 }
 
 // Planned counts the times that a statement has had to be planned.

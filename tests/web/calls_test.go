@@ -200,3 +200,13 @@ func TestAListedOriginMayCall(t *testing.T) {
 	a.expectRefusal(a.post(a.token("ann", nil), "add", `{"id": 2}`, "Origin", "https://other.example"), http.StatusForbidden, "42501")
 	a.db.ExpectRows("SELECT id FROM notes", "1")
 }
+
+func TestAWatchIsOfTheFunctionAsItIsNowDefined(t *testing.T) {
+	a := startApplication(t, "CREATE FUNCTION api.version() RETURNS int STABLE RETURN 1")
+	watch := subscribeURL("function", "version", "token", a.token("ann", nil))
+	a.stream(watch).expectDiff("snapshot +[[1]] -[]")
+	a.db.MustExec("DROP FUNCTION api.version; CREATE FUNCTION api.version() RETURNS text STABLE RETURN 'two'")
+	a.stream(watch).expectDiff(`snapshot +[["two"]] -[]`)
+	a.db.MustExec("REVOKE ALL ON FUNCTION api.version FROM PUBLIC")
+	a.expectRefusal(a.get(watch), http.StatusForbidden, "42501")
+}

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"crypto/x509"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -303,4 +304,30 @@ func TestRevokingEndsATokensAccess(t *testing.T) {
 		ws.expectEnd("42501", websocket.StatusPolicyViolation)
 		a.db.MustExec(change[1])
 	}
+}
+
+func TestSubscriptionsAndCallsGoByTheLatestClaims(t *testing.T) {
+	a := startApplication(t, `ALTER TABLE notes ENABLE ROW LEVEL SECURITY;
+		CREATE POLICY own ON notes USING (body = eddy.jwt() ->> 'team');
+		INSERT INTO notes VALUES (1, 1, 'red'), (2, 1, 'blue')`)
+	red := object{"team": "red", "role": "analyst"}
+	ann, bob := a.login("ann", red), a.login("bob", red)
+	for _, ws := range []*socket{ann, bob} {
+		ws.subscribe(1, object{"function": "notes"})
+		ws.expectDiffs(`1 snapshot +[[1,"red"]] -[]`)
+	}
+	changes := a.login("ann", red)
+	changes.subscribe(1, object{"tables": []string{"notes"}})
+	ann.expectFailedCall("add", object{"id": 3, "body": "blue"}, "42501")
+
+	blue := a.token("ann", object{"team": "blue", "role": "analyst"})
+	ann.refresh(blue)
+	changes.refresh(blue)
+	ann.expectDiffs(`1 snapshot +[[2,"blue"]] -[]`)
+	a.db.MustExec("INSERT INTO notes VALUES (3, 1, 'red'), (4, 1, 'blue')")
+	ann.expectDiffs(`1 diff +[[4,"blue"]] -[]`)
+	bob.expectDiffs(`1 diff +[[3,"red"]] -[]`)
+	equal(t, fmt.Sprint(changes.expect("changes").Changes), `[insert notes {"id":4}]`)
+	equal(t, ann.call("add", object{"id": 5, "body": "blue", "topic": 2}), "5")
+	a.db.ExpectRows("SELECT DISTINCT mode FROM eddy.subscriptions ORDER BY 1", "incremental", "row-level")
 }
