@@ -75,7 +75,7 @@ func (f *frame) readSettings() {
 	f.call.SearchPath = s.temporary.Within(identity.SearchPath)
 	f.call.Rights = identity.Rights
 	f.call.SessionUser = identity.SessionUser
-	f.call.SharesRole = s.settings.SharesRole()
+	f.call.TokenRole = s.settings.TokenRole()
 	f.settingsRead = s.settingsVersion()
 }
 

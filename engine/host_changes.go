@@ -48,7 +48,7 @@ func (l changeLog) Since(seq int64, emit func([]types.Value) error) error {
 
 func (l changeLog) Consume(subscription types.Value, limit int64, emit func([]types.Value) error) (err error) {
 	f, s := l.frame, l.frame.session
-	if f.call.SharesRole {
+	if f.call.SharesRole() {
 		return sqlerr.Denied("a token's holder cannot run eddy.consume()")
 	}
 	if err := s.checkWritable("eddy.consume()"); err != nil {

@@ -63,7 +63,7 @@ func runUtility(f *frame) (count int64, err error) {
 	case *plan.Notify:
 		err = s.listener.Notify(f.tx.Tx, statement.Channel, statement.Payload)
 	default:
-		if f.call.SharesRole { // a task would run without its claims, and the role's subscriptions may have other people's
+		if f.call.SharesRole() { // a task would run without its claims, and the role's subscriptions may have other people's
 			return 0, sqlerr.Denied("a token's holder cannot run %s", f.tag)
 		}
 		return commands.Run(f.command())

@@ -30,7 +30,7 @@ var listing = &schema.View{
 func (r *Registry) list(ctx *functions.Context, emit func([]types.Value) error) error {
 	latest := r.catchUp()
 	for _, s := range r.copies(ctx.Database) {
-		if ctx.SharesRole || !ctx.Rights.ActsAs(s.Query.Role) {
+		if ctx.SharesRole() || !ctx.Rights.ActsAs(s.Query.Role) {
 			continue
 		}
 		owner := ctx.Rights.Catalog.NameOfRole(s.Query.Role)

@@ -157,7 +157,7 @@ func (p *Process) OutlivesLeader() bool {
 
 // isOpenTo reports whether a statement may see where the connection is from and what it does.
 func (p *Process) isOpenTo(reader *functions.Context) bool {
-	if reader.SharesRole {
+	if reader.SharesRole() {
 		return reader.Session != nil && reader.Session.ProcessID() == p.ID
 	}
 	return reader.Rights.ActsAs(p.Role) || reader.Rights.ActsAs(schema.ReadAllStats)

@@ -40,7 +40,7 @@ type Backends struct {
 
 // target returns the process that is to get a signal. If there is none, it warns and returns nil.
 func (s Backends) target(id int32, signal signal) (*Process, error) {
-	if s.Call.SharesRole {
+	if s.Call.SharesRole() {
 		return nil, sqlerr.Denied("a token's holder cannot %s a %s", signal.verb, signal.object)
 	}
 	p := s.Registry.find(id)

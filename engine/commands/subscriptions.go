@@ -40,6 +40,7 @@ func Define(c *Call, statement *plan.Subscribe) (*subscriptions.Definition, erro
 	d.Query.Owner = c.owner()
 	d.Query.TimeZone = c.Settings.Zone.String()
 	d.Query.Style = live.StyleOf(c.env())
+	d.Query.TokenRole = c.Inputs.Context.TokenRole
 	d.Query.Settings = c.Settings.Custom()
 	d.Query.SearchPath = c.Identity.SearchPath
 	if user := c.Identity.SessionUser.ID; user != d.Query.Role {

@@ -1,6 +1,10 @@
 package settings
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/eddydb/eddy/sql/schema"
+)
 
 const claimsSetting = "request.jwt.claims"
 
@@ -16,5 +20,10 @@ func (s *State) LockIdentity(claims string) error {
 	return s.change(claimsSetting, claims, false)
 }
 
-// SharesRole reports whether the current role is a token's, which it is not within another role's SECURITY DEFINER routine.
-func (s *State) SharesRole() bool { return s.locked && s.Current.Role == s.owner.User.ID }
+// TokenRole returns the role of a session whose identity is locked, and otherwise 0.
+func (s *State) TokenRole() schema.ID {
+	if !s.locked {
+		return 0
+	}
+	return s.owner.User.ID
+}

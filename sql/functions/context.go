@@ -27,9 +27,8 @@ type Context struct {
 	Rights      *schema.Rights
 	SessionUser *schema.Role
 
-	// SharesRole is set while the current role is a token's. Its other holders are other people, so
-	// having the role gives no right to their sessions and subscriptions.
-	SharesRole bool
+	// TokenRole is the role that a token has named for the session or the subscription, or 0.
+	TokenRole schema.ID
 
 	// CatalogRows is where the system catalogs keep what they have computed for the statement.
 	CatalogRows any
@@ -48,6 +47,10 @@ type Context struct {
 	// Settings stand in for those of the session in a live query, and are otherwise nil.
 	Settings CustomSettings
 }
+
+// SharesRole reports whether the current role is a token's, which it is not within another role's SECURITY DEFINER
+// routine. Its other holders are other people, so having the role gives no right to their sessions and subscriptions.
+func (c *Context) SharesRole() bool { return c.TokenRole != 0 && c.Rights.ID == c.TokenRole }
 
 // checkRoom refuses a large value that the memory budget has no room for, before it is made. The executor counts it afterwards.
 func (c *Context) checkRoom(bytes int) error {

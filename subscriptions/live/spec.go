@@ -49,6 +49,8 @@ type Query struct {
 	Style       Style     `json:"style,omitzero"`
 	// Settings are the custom ones of the session that subscribed, such as its claims.
 	Settings functions.CustomSettings `json:"settings,omitempty"`
+	// TokenRole is as in a functions.Context.
+	TokenRole schema.ID `json:"token_role,omitempty"`
 	// Timeout, unless it is zero, bounds each run.
 	Timeout time.Duration `json:"timeout,omitempty"`
 }
@@ -90,7 +92,7 @@ func (q *Query) Env(zone *time.Location) types.Env {
 func (q *Query) Context(ctx context.Context, catalog *schema.Catalog, zone *time.Location) *functions.Context {
 	call := &functions.Context{
 		Env: q.Env(zone), Cancel: ctx, Catalog: catalog, Database: q.Database, Rights: q.rights(catalog), SearchPath: q.SearchPath,
-		Settings: q.Settings,
+		Settings: q.Settings, TokenRole: q.TokenRole,
 	}
 	call.SessionUser = call.Rights.Role
 	if q.SessionRole != 0 {

@@ -66,7 +66,7 @@ func TestAHolderReachesOnlyTheAPI(t *testing.T) {
 func TestHoldersOfOneRoleDoNotReachEachOther(t *testing.T) {
 	a := startApplication(t, `SET ROLE member; SUBSCRIBE (name = 'backend') TO notes; RESET ROLE;
 		CREATE FUNCTION api.count(view text) RETURNS int STABLE LANGUAGE plpgsql
-			AS $$DECLARE n int; BEGIN EXECUTE 'SELECT count(*) FROM ' || view INTO n; RETURN n; END$$`)
+			AS $$DECLARE n int; BEGIN EXECUTE 'SELECT count(*) FROM ' || view || ' WHERE query ~* ''notes''' INTO n; RETURN n; END$$`)
 	bob := a.login("bob", nil)
 	bob.subscribe(1, object{"function": "notes"})
 	bob.expect("diffs")
@@ -76,7 +76,7 @@ func TestHoldersOfOneRoleDoNotReachEachOther(t *testing.T) {
 	for _, view := range []string{"eddy.subscriptions", "pg_stat_activity"} {
 		analyst := a.token("ann", object{"role": "analyst"})
 		a.expectRefusal(a.get(subscribeURL("query", "TABLE "+view, "token", analyst)), http.StatusBadRequest, "0A000")
-		a.stream(subscribeURL("function", "count", "args", `{"view": "`+view+`"}`, "token", analyst)).expectDiff("error +[] -[] 0A000")
+		a.stream(subscribeURL("function", "count", "args", `{"view": "`+view+`"}`, "token", analyst)).expectDiff("snapshot +[[0]] -[]")
 	}
 	for _, statement := range []string{
 		"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = 'member' AND pid <> pg_backend_pid()",
