@@ -95,6 +95,8 @@ func (s *Session) forgetCall(before settings.Snapshot) {
 	s.locks.ReleaseSessionLocks()
 	s.Portals.CloseCursors()
 	s.sequences = sequences.History{}
+	s.random = functions.Random{}
+	_ = s.Statements.Deallocate("") // which fails only for a name
 	if !s.temporary.Used && s.listener.Mailbox() == nil {
 		return
 	}

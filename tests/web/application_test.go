@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"net/http"
@@ -34,7 +35,7 @@ const notes = `
 	CREATE FUNCTION api.ask(query text) RETURNS text LANGUAGE plpgsql AS 'DECLARE a text; BEGIN EXECUTE query INTO a; RETURN a; END';
 `
 
-// application is a site that accepts tokens. Its clock stands still, unless an option gives it another.
+// application is a site that accepts tokens. Its clock stands still.
 type application struct {
 	*site
 	clock *clockwork.FakeClock
@@ -42,8 +43,11 @@ type application struct {
 
 func startApplication(t *testing.T, setUp string, options ...harness.Option) *application {
 	clock := clockwork.NewFakeClockAt(time.Now().Truncate(time.Second))
-	withSecret := func(c *server.Config) { c.JWT.Secret = secret }
-	return &application{start(t, notes+setUp, append([]harness.Option{withSecret, harness.WithClock(clock)}, options...)...), clock}
+	withTokens := func(c *server.Config) {
+		c.JWT.Secret = secret
+		c.Quotas.StatementTime = cmp.Or(c.Quotas.StatementTime, harness.Patience) // which goes by the real clock
+	}
+	return &application{start(t, notes+setUp, append(options, withTokens, harness.WithClock(clock))...), clock}
 }
 
 func withQuotas(quotas web.Quotas) harness.Option {

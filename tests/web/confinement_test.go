@@ -40,10 +40,11 @@ func TestACallLeavesNothingInTheSession(t *testing.T) {
 	a := startApplication(t, "")
 	ws := a.login("ann", nil)
 	ws.call("run", object{"statement": `SET app.tenant = 'other'; SET search_path = api; SELECT pg_advisory_lock(1);
-		CREATE TEMP TABLE notes (id int); LISTEN news; DECLARE c CURSOR WITH HOLD FOR SELECT 1`})
+		CREATE TEMP TABLE notes (id int); LISTEN news; PREPARE p AS SELECT 1; DECLARE c CURSOR WITH HOLD FOR SELECT 1`})
 	equal(t, ws.call("ask", object{"query": `SELECT concat(current_setting('app.tenant', true), to_regclass('pg_temp.notes'),
 		(SELECT count(*) FROM pg_listening_channels()), current_schema)`}), `"0public"`)
 	ws.expectFailedCall("run", object{"statement": "CLOSE c"}, "34000")
+	ws.expectFailedCall("run", object{"statement": "EXECUTE p"}, "26000")
 	equal(t, a.db.Value("SELECT pg_try_advisory_lock(1)"), "t")
 }
 

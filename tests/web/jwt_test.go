@@ -161,7 +161,10 @@ func keySet(t *testing.T, signers ...signer) []byte {
 }
 
 func withKeys(source string) func(*server.Config) {
-	return func(c *server.Config) { c.JWT = webtoken.Config{Keys: source, Audience: "tracker"} }
+	return func(c *server.Config) {
+		c.JWT.Keys = source
+		c.JWT.Audience = "tracker"
+	}
 }
 
 var forTracker = object{"aud": "tracker"}

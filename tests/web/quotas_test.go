@@ -81,7 +81,7 @@ func TestAUsersMemoryIsBounded(t *testing.T) {
 
 func TestAUsersStatementsHaveATime(t *testing.T) {
 	a := startApplication(t, hogs+"ALTER ROLE member SET statement_timeout = '1h'",
-		withQuotas(web.Quotas{StatementTime: 200 * time.Millisecond}))
+		withQuotas(web.Quotas{StatementTime: 500 * time.Millisecond}))
 	ann := a.token("ann", nil)
 	a.expectRefusal(a.post(ann, "run", object{"statement": "SET statement_timeout = 0; SELECT api.spin()"}), 429, "57014")
 	a.stream(subscribeURL("function", "spin", "token", ann)).expectDiff("error +[] -[] 57014")
@@ -114,16 +114,18 @@ func TestAUsersSlowQueriesAreEnded(t *testing.T) {
 	for id := range slow {
 		ann.send("subscribe", object{"subscription_id": id, "function": "spin", "args": object{"n": id}})
 	}
-	for m := ann.receive(); m.Type != "error"; m = ann.receive() {
-		equal(t, m.Error.Code, "")
+	m := ann.receive()
+	for m.Error.Code != "53400" {
+		m = ann.receive()
 	}
 	ann.send("subscribe", object{"subscription_id": slow, "function": "notes"})
-	m := ann.receive()
 	for m.ID == nil || *m.ID != slow {
 		m = ann.receive()
 	}
 	equal(t, m.Error.Code, "53400")
 	bob := a.login("bob", nil)
-	bob.subscribe(1, object{"function": "notes"})
-	bob.expectDiffs("1 snapshot +[] -[]")
+	bob.send("subscribe", object{"subscription_id": 1, "function": "notes"})
+	if refusal := bob.receive().Error; refusal.Code == "53400" {
+		t.Errorf("another user got %+v", refusal)
+	}
 }

@@ -1,8 +1,10 @@
 package web
 
 import (
+	"context"
 	"net/http"
 	"net/url"
+	"reflect"
 
 	"github.com/eddydb/eddy/engine"
 	"github.com/eddydb/eddy/engine/activity"
@@ -72,6 +74,37 @@ func readCallURL(rawQuery string) (database string, numbers scalar, err error) {
 		}
 	}
 	return database, numbers, nil
+}
+
+// serveCall sends a call's answer before any diff of its commit, so that the client knows which diff that is.
+func (ws *webSocket) serveCall(c *client, m *command) error {
+	if m.CallID == nil {
+		return errMalformed("a message of type \"call\" needs an id")
+	}
+	fields := subscribeRequest{Invocation: m.Invocation, Numbers: m.Numbers}
+	if !reflect.DeepEqual(*m, command{Type: m.Type, CallID: m.CallID, Key: m.Key, subscribeRequest: fields}) {
+		return errMalformed("a message of type \"call\" has only id, function, args, key and numbers")
+	}
+	resume := func() {}
+	defer func() { resume() }()
+	request := engine.APICall{Invocation: m.Invocation, Key: m.Key, BeforeCommit: func() { resume = c.feed.Pause() }}
+	answer, err := c.session.call(request, m.Numbers)
+	switch {
+	case c.socket.ctx.Err() != nil:
+		return context.Cause(c.socket.ctx)
+	case err != nil && interrupts(err): // the call may have committed, which only a repeat with its key can tell
+		return err
+	case err != nil:
+		return ws.notify(notice{Type: "error", CallID: m.CallID, Error: failureOf(err)})
+	}
+	defer c.feed.ReportProgress()
+	return ws.send(nil, func(e encoder) {
+		e.text(`{"type":"result","id":`)
+		e.number(*m.CallID)
+		e.text(",")
+		e.answer(answer)
+		e.text("}")
+	})
 }
 
 // statusOfCall is statusOf for a call that has failed.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/eddydb/eddy/engine"
 	"github.com/eddydb/eddy/engine/activity"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/subscriptions"
@@ -137,37 +136,6 @@ func (ws *webSocket) announceSession(c *client, kind string) error {
 		n.ExpiresAt = token.Expires.UTC().Format(time.RFC3339)
 	}
 	return ws.notify(n)
-}
-
-// serveCall sends a call's answer before any diff of its commit, so that the client knows which diff that is.
-func (ws *webSocket) serveCall(c *client, m *command) error {
-	if m.CallID == nil {
-		return errMalformed("a message of type \"call\" needs an id")
-	}
-	fields := subscribeRequest{Invocation: m.Invocation, Numbers: m.Numbers}
-	if !reflect.DeepEqual(*m, command{Type: m.Type, CallID: m.CallID, Key: m.Key, subscribeRequest: fields}) {
-		return errMalformed("a message of type \"call\" has only id, function, args, key and numbers")
-	}
-	resume := func() {}
-	defer func() { resume() }()
-	request := engine.APICall{Invocation: m.Invocation, Key: m.Key, BeforeCommit: func() { resume = c.feed.Pause() }}
-	answer, err := c.session.call(request, m.Numbers)
-	switch {
-	case c.socket.ctx.Err() != nil:
-		return context.Cause(c.socket.ctx)
-	case err != nil && interrupts(err): // the call may have committed, which only a repeat with its key can tell
-		return err
-	case err != nil:
-		return ws.notify(notice{Type: "error", CallID: m.CallID, Error: failureOf(err)})
-	}
-	defer c.feed.ReportProgress()
-	return ws.send(nil, func(e encoder) {
-		e.text(`{"type":"result","id":`)
-		e.number(*m.CallID)
-		e.text(",")
-		e.answer(answer)
-		e.text("}")
-	})
 }
 
 func (ws *webSocket) serveSubscription(c *client, m *command) error {
