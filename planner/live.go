@@ -28,6 +28,8 @@ type Maintained struct {
 	Plan     *plan.Plan
 	Flow     *dataflow.Flow
 	Obstacle dataflow.Obstacle
+	// Identity may be nil. Its queries can be run as the Statement of Plan.
+	Identity *dataflow.Identity
 	// Advice is a CREATE INDEX for each that would help, in either case.
 	Advice []string
 }
@@ -40,6 +42,7 @@ func Incremental(request Request) (m Maintained, err error) {
 		return m, err
 	}
 	query := b.Plan.Statement.(*plan.Query)
+	m.Identity = dataflow.IdentityOf(b.Plan, &b.Optimizer)
 	m.Advice = dataflow.AdviceFor(query)
 	m.Obstacle = dataflow.HasHiddenReads
 	if b.Plan.HiddenReads == 0 {

@@ -32,6 +32,8 @@ type Scan struct {
 	Filter      []*Expr
 	// Guards counts the first conditions of Filter, which are policies. No other may be tested before them.
 	Guards int
+	// ServesPolicy is set within the subquery of a policy.
+	ServesPolicy bool
 	// Access narrows the search. Filter has all conditions, those that Access uses too.
 	Access Access
 	// Indexes is as in Rules. Prover, which is for planning only, matches expressions with them.

@@ -43,9 +43,10 @@ type Engine struct {
 	watched     map[schema.ID]int // counts the shapes that use each object
 	dependents  dependents
 
-	router  router                // idle queries
-	clocked *btree.BTreeG[*query] // idle queries that read the clock, by nextTick
-	busy    *btree.BTreeG[*query] // by through
+	identities router[*identity]
+	router     router[*query]        // idle queries that are re-evaluated
+	clocked    *btree.BTreeG[*query] // idle queries that read the clock, by nextTick
+	busy       *btree.BTreeG[*query] // by through
 	// quick and slow hold the busy queries that wait for a worker.
 	quick, slow workerPool
 	backlog     backlog
@@ -69,7 +70,8 @@ func Start(store *storage.Store, compiler *executor.Executor, limits Memory, clo
 		groups:     map[groupKey]*group{},
 		watched:    map[schema.ID]int{},
 		dependents: newDependents(),
-		router:     newRouter(),
+		router:     newRouter[*query](),
+		identities: newRouter[*identity](),
 		clocked:    newTree(func(a, b *query) int { return cmp.Or(a.nextTick.Compare(b.nextTick), a.number-b.number) }),
 		busy:       newTree(func(a, b *query) int { return cmp.Or(cmp.Compare(a.through, b.through), a.number-b.number) }),
 	}
@@ -114,6 +116,7 @@ func (e *Engine) Notify(commit *storage.Commit) {
 	forgotten := e.changes.Route(commit)
 	e.backlog.dropThrough(forgotten) // the router's history accounts for the memory of both
 	e.router.route(commit.WriteSet, e.wakeForCommit)
+	e.identities.route(commit.WriteSet, e.doubt)
 	e.wakeDue(commit.Time)
 	if e.busy.Len() > 0 {
 		e.backlog.add(commit)

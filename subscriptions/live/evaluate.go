@@ -52,11 +52,8 @@ type commitRange struct {
 
 // outcome is what a run found, and what a re-evaluation depended on.
 type outcome struct {
-	change  change // from the last good result
-	stepped bool
-	// replanned is set if the run has taken other plans, and before is then the last good result.
-	replanned bool
-	before    []Row
+	change    change // from the last good result
+	stepped   bool
 	err       error
 	reads     []storage.Span
 	readClock bool
@@ -82,8 +79,6 @@ func (ev *evaluator) evaluate(ctx context.Context, s commitRange) (out outcome) 
 		if out.err != nil {
 			return out
 		}
-		out.replanned = true
-		out.before = ev.rows
 	}
 	if ev.state != nil {
 		out.stepped = ev.tryIncremental(func() error { return ev.step(ctx, s, &out) })

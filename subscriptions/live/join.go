@@ -23,6 +23,7 @@ func (e *Engine) attach(s *Subscription, at *storage.Snapshot) {
 	}
 	s.query = e.queryFor(s, at)
 	s.query.subscribers[s] = struct{}{}
+	e.follow(s.identity, s.query)
 	s.join(at.Seq, at)
 }
 

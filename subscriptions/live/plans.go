@@ -9,8 +9,6 @@ import (
 	"github.com/eddydb/eddy/executor"
 	"github.com/eddydb/eddy/executor/incremental"
 	"github.com/eddydb/eddy/planner"
-	"github.com/eddydb/eddy/planner/dataflow"
-	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/parser"
 	"github.com/eddydb/eddy/sql/schema"
 )
@@ -32,9 +30,8 @@ type planSet struct {
 	bound dependencies
 	// confirmed is the last other catalog in which they were the same, so that only one query has to find that out.
 	confirmed atomic.Pointer[schema.Catalog]
-	// settingReads are all the ways in which the plans read settings, if listsSettingReads is set.
-	settingReads      []*plan.Expr
-	listsSettingReads bool
+	// identity is nil if the query may read settings in any way.
+	identity *identityPrograms
 	// pinned gives the text of each literal that the plans depend on.
 	pinned map[int]string
 
@@ -101,7 +98,7 @@ func (e *Engine) plansFor(s *shape, q *Query, literals []parser.Literal, catalog
 		return nil, err
 	}
 	c := &planSet{whole: e.executor.Compile(whole), zone: request.Env.Zone, bound: s.dependenciesIn(catalog), pinned: map[int]string{}}
-	c.settingReads, c.listsSettingReads = dataflow.SettingReads(whole)
+	c.identity = e.compileIdentity(maintained.Plan, maintained.Identity)
 	c.bytes = plansSize + maintained.Plan.Columns*plannedColumnSize + len(whole.Literals)*plannedLiteralSize
 	if maintained.Flow != nil {
 		c.flow = e.changes.Compile(maintained.Plan, maintained.Flow)

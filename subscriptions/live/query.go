@@ -17,6 +17,14 @@ type query struct {
 	// joiners are the subscribers that wait for the query to reach the commit of their snapshot.
 	joiners map[*Subscription]struct{}
 
+	// identity is that of its settings under the plans identified, and nil without settings.
+	identity   *identity
+	identified *planSet
+	// doubted holds those of its and its subscribers' identities that a commit may have changed.
+	doubted map[*identity]struct{}
+	// forkedAt is the commit of a fork's first run, until that begins.
+	forkedAt *storage.Snapshot
+
 	// These are as its last run left them.
 	evaluated   bool
 	steps, runs int64
@@ -43,7 +51,8 @@ type query struct {
 func (e *Engine) queryFor(s *Subscription, at *storage.Snapshot) *query {
 	key := queryKey{constants: constantsOf(&s.Query, s.literals)}
 	if len(s.Query.Settings) > 0 {
-		key.settings = e.settingsKeyOf(&s.Query, s.literals, s.shape.cachedPlans(s.literals, at.Catalog))
+		s.identity = e.identify(&s.Query, s.literals, s.shape.cachedPlans(s.literals, at.Catalog), at)
+		key.identity = s.identity.key
 	}
 	if q := s.shape.queries[key]; q != nil {
 		return q
@@ -78,6 +87,10 @@ func (e *Engine) drop(q *query) {
 		q.abort()
 	} else {
 		q.close()
+	}
+	e.unfollow(q.identity)
+	if q.forkedAt != nil {
+		q.forkedAt.Release()
 	}
 	q.setBefore(nil)
 	if q.busy {
@@ -135,7 +148,7 @@ func (e *Engine) park(q *query) {
 	q.busy = false
 	q.setBefore(nil)
 	q.reportProgress()
-	e.router.add(q)
+	e.router.add(q.reads, q)
 	if !q.nextTick.IsZero() {
 		e.clocked.Set(q)
 		e.ticks.Set(q.nextTick)
@@ -143,7 +156,7 @@ func (e *Engine) park(q *query) {
 }
 
 func (e *Engine) unpark(q *query) {
-	e.router.remove(q)
+	e.router.remove(q.reads, q)
 	if !q.nextTick.IsZero() {
 		e.clocked.Delete(q)
 	}

@@ -8,53 +8,53 @@ import (
 	"github.com/eddydb/eddy/storage"
 )
 
-// router finds the idle re-evaluated queries that have read a key, at a cost that does not
-// depend on the others.
-type router struct {
-	spans *interval.SearchTree[*readers, []byte]
+// router finds those who have read a key, at a cost that does not depend on the others.
+type router[T comparable] struct {
+	spans *interval.SearchTree[*readers[T], []byte]
 }
 
-// readers is the queries that read one span.
-type readers struct {
+// readers is those who have read one span.
+type readers[T comparable] struct {
 	storage.Span
-	queries map[*query]struct{}
+	all map[T]struct{}
 }
 
-func newRouter() router { return router{interval.NewSearchTree[*readers](bytes.Compare)} }
+func newRouter[T comparable]() router[T] {
+	return router[T]{interval.NewSearchTree[*readers[T]](bytes.Compare)}
+}
 
 // The tree fails only for a span that is empty, and no read is.
 
-func (r router) add(q *query) {
-	for _, span := range q.reads {
+func (r router[T]) add(reads []storage.Span, reader T) {
+	for _, span := range reads {
 		found, ok := r.spans.Find(span.Start, span.End)
 		if !ok {
-			found = &readers{span, map[*query]struct{}{}}
+			found = &readers[T]{span, map[T]struct{}{}}
 			_ = r.spans.Insert(span.Start, span.End, found)
 		}
-		found.queries[q] = struct{}{}
+		found.all[reader] = struct{}{}
 	}
 }
 
-func (r router) remove(q *query) {
-	for _, span := range q.reads {
+func (r router[T]) remove(reads []storage.Span, reader T) {
+	for _, span := range reads {
 		found, _ := r.spans.Find(span.Start, span.End)
-		delete(found.queries, q)
-		if len(found.queries) == 0 {
+		delete(found.all, reader)
+		if len(found.all) == 0 {
 			_ = r.spans.Delete(span.Start, span.End)
 		}
 	}
 }
 
-// route calls wake for each query that read what a commit changes. Since wake
-// removes the query, none is found twice.
-func (r router) route(changes *storage.WriteSet, wake func(*query)) {
+// route calls wake for each who has read what a commit changes: more than once, unless wake removes it.
+func (r router[T]) route(changes *storage.WriteSet, wake func(T)) {
 	// The tree includes the ends of spans, so what it finds is checked again.
 	search := func(start, end []byte, touched func(storage.Span) bool) {
 		candidates, _ := r.spans.AllIntersections(start, end)
 		for _, found := range candidates {
 			if touched(found.Span) {
-				for q := range found.queries {
-					wake(q)
+				for reader := range found.all {
+					wake(reader)
 				}
 			}
 		}

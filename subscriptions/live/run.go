@@ -29,9 +29,12 @@ func (e *Engine) runOnce(q *query) {
 // skipUnaffecting takes a busy query up to the next commit on which it must run.
 // If there is none, it parks the query and reports false.
 func (e *Engine) skipUnaffecting(q *query) bool {
-	next := int64(math.MaxInt64)
+	if q.forkedAt != nil {
+		return true
+	}
+	next := q.nextDoubt()
 	if q.state != nil {
-		next = q.state.Next()
+		next = min(next, q.state.Next())
 	}
 	if q.state == nil || q.through < q.shape.redefined {
 		if !q.evaluated || q.through < e.backlog.floor {
@@ -56,6 +59,15 @@ func (e *Engine) skipUnaffecting(q *query) bool {
 func (e *Engine) run(q *query) bool {
 	s := commitRange{since: q.through, before: q.before, at: e.runTarget(q).Retain()}
 	defer s.at.Release()
+	if q.forkedAt != nil {
+		q.forkedAt.Release()
+		q.forkedAt = nil
+	}
+	var shared []Row
+	regroups := q.mayRegroup(s.at)
+	if regroups {
+		shared = q.result()
+	}
 	q.before = nil
 	if s.before != nil {
 		defer s.before.Release()
@@ -77,8 +89,8 @@ func (e *Engine) run(q *query) bool {
 	if took <= QuickRun {
 		q.slowRuns = 0
 	}
-	if out.replanned {
-		e.regroup(q, out.before)
+	if regroups {
+		e.regroup(q, shared, s.at)
 	}
 	if len(q.subscribers) == 0 {
 		e.drop(q)
@@ -93,6 +105,9 @@ func (e *Engine) run(q *query) bool {
 // runTarget returns the commit on which a query runs next: the one after through if it
 // is keeping pace. Otherwise it skips ahead, as far as it can without passing a commit that a subscriber requires.
 func (e *Engine) runTarget(q *query) *storage.Snapshot {
+	if q.forkedAt != nil {
+		return q.forkedAt
+	}
 	var at *storage.Snapshot
 	if q.evaluated {
 		if q.through >= e.backlog.floor {

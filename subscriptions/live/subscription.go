@@ -17,7 +17,8 @@ type Subscription struct {
 	queue
 	shape    *shape
 	literals []parser.Literal
-	query    *query // nil while dormant
+	query    *query    // nil while dormant
+	identity *identity // nil while dormant, and without settings
 
 	// joining is the commit of the snapshot that it waits for, or nil. That
 	// snapshot's entry will stand for all commits from joinFirst on.
@@ -114,6 +115,7 @@ func (e *Engine) Remove(s *Subscription, cause error) {
 	defer e.mu.Unlock()
 	s.close(cause)
 	s.releaseQuota()
+	e.unfollow(s.identity)
 	s.start(cause)
 	s.stopJoining()
 	s.clear()

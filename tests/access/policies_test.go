@@ -70,7 +70,9 @@ func TestLostMembershipTakesItsRowsInTheSameCommit(t *testing.T) {
 	expectDiffs(t, c.bob, notes, "+[[1],[2]] -[]")
 	expectDiffs(t, c.bob, members, "+[[3]] -[]")
 	c.alice.MustExec("DELETE FROM s.members WHERE who = 'u2' AND tenant = 'b'; INSERT INTO s.notes VALUES (3, 'b')")
-	if left, deleted := expectDiffs(t, c.bob, notes, "+[] -[[2]]"), expectDiffs(t, c.bob, members, "+[[2]] -[[3]]"); left != deleted {
+	left := expectDiffs(t, c.bob, notes, "+[] -[[2]]")
+	deleted := expectDiffs(t, c.bob, members, "+[[2]] -[[3]]")
+	if left != deleted {
 		t.Errorf("the rows left in commit %s, and the membership in %s", left, deleted)
 	}
 
@@ -98,6 +100,33 @@ func TestUsersShareAStateUntilAPolicyTellsThemApart(t *testing.T) {
 	expectDiffs(t, c.bob, second, "+[[1],[3]] -[]", "+[[2]] -[]", "+[[4]] -[]")
 	expectDiffs(t, c.bob, third, "+[[1],[3]] -[]", "+[] -[[1],[3]]")
 	expectDiffs(t, c.bob, other, "+[[2]] -[]", "+[] -[[2]]")
+}
+
+func TestMembersShareAStateUntilTheirMembershipsDiffer(t *testing.T) {
+	c := newTenants(t)
+	c.alice.MustExec(byMembership + "; INSERT INTO s.members VALUES ('u3', 'a'), ('u4', 'a')")
+	ids := map[string]string{}
+	for _, user := range []string{"u1", "u2", "u3", "u4"} {
+		claim(c.bob, user, "")
+		ids[user] = c.bob.Value("SUBSCRIBE SELECT count(*) FROM s.notes")
+		c.alice.MustExec("UPDATE s.notes SET body = body || '!'")
+		c.bob.Rows("FETCH SUBSCRIPTION " + ids[user])
+	}
+	c.bob.ExpectRows("SELECT steps FROM eddy.subscriptions WHERE id <> "+ids["u2"], "4", "4", "4")
+
+	c.alice.MustExec("DELETE FROM s.members WHERE who = 'u3'; INSERT INTO s.notes VALUES (3, 'a')")
+	c.alice.MustExec("UPDATE s.members SET tenant = 'b' WHERE who = 'u1'") // with whose claims the query runs
+	c.alice.MustExec("INSERT INTO s.notes VALUES (4, 'a')")
+	expectDiffs(t, c.bob, ids["u1"], "+[[2]] -[[1]]", "+[[1]] -[[2]]")
+	expectDiffs(t, c.bob, ids["u3"], "+[[0]] -[[1]]")
+	expectDiffs(t, c.bob, ids["u4"], "+[[2]] -[[1]]", "+[[3]] -[[2]]")
+
+	// A membership that changes while the query cannot be planned counts afterwards.
+	c.alice.MustExec("REVOKE SELECT ON s.notes FROM bob")
+	c.bob.ExpectError("42501", "FETCH SUBSCRIPTION "+ids["u4"])
+	c.alice.MustExec("DELETE FROM s.members WHERE who = 'u4'")
+	c.alice.MustExec("GRANT SELECT ON s.notes TO bob")
+	expectDiffs(t, c.bob, ids["u4"], "+[[0]] -[[3]]")
 }
 
 func TestSharedStateIsSplitWhenRowSecurityIsEnabled(t *testing.T) {
@@ -164,7 +193,8 @@ func TestNothingTellsOfAHiddenRow(t *testing.T) {
 	explain := func(guess string) string {
 		return fmt.Sprint(c.bob.Rows("EXPLAIN (ANALYZE, TIMING off, SUMMARY off) SELECT FROM s.notes WHERE body = '" + guess + "'"))
 	}
-	if right, wrong := explain("y"), explain("n"); right != wrong {
+	right, wrong := explain("y"), explain("n")
+	if right != wrong {
 		t.Errorf("EXPLAIN ANALYZE tells %s from %s", right, wrong)
 	}
 	for _, rewrites := range []string{"on", "off"} {

@@ -184,7 +184,7 @@ func tryPolicies(t *testing.T, seed uint64, oracle harness.Endpoint) {
 	}
 	queries := []string{g.pick(userQueries), g.pick(userQueries), g.pick(userQueries), g.pick(userQueries)}
 	var watchers []*watcher
-	for user := range 4 {
+	for user := range 6 {
 		role := g.pick([]string{"policy_user", "policy_user", "policy_lead"})
 		identity := fmt.Sprintf(`SET ROLE %s; SET request.jwt.claims = '{"sub": "%d", "team": %d}'`, role, user, user%2)
 		w := &watcher{identity: identity, live: eddy.Connect(t), oracle: oracle.Connect(t), results: map[string]*liveResult{}}

@@ -73,6 +73,11 @@ func WithinPolicy[T any](b *Resolver, clause PolicyClause, through *schema.View,
 	})
 }
 
+// InPolicy reports whether the subquery of a policy is being bound.
+func (r *Resolver) InPolicy() bool {
+	return slices.ContainsFunc(r.views.open, func(open schema.Object) bool { return schema.ViewOf(open) == nil })
+}
+
 func hasSubquery(node *pg.Node) (found bool) {
 	parser.Visit(node, func(message proto.Message) {
 		_, isSubquery := message.(*pg.SubLink)

@@ -31,6 +31,7 @@ func (b *FromBinder) NamedRelation(node *pg.RangeVar) (Source, error) {
 		if err != nil {
 			return Source{}, err
 		}
+		scan.ServesPolicy = b.names.InPolicy()
 		policies, err := b.PoliciesAt(steps)
 		if err == nil {
 			err = policies.Guard(scan, schema.Select)
