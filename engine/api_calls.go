@@ -82,11 +82,8 @@ func (s *Session) lockKey(ctx context.Context, request APICall) (*idempotency.An
 	if err := e.sweeper.Sweep(ctx, e.Store, e.now()); err != nil {
 		return nil, nil, err
 	}
-	if len(request.Args) == 0 { // so that {} is the same request as none
-		request.Args = nil
-	}
 	key := idempotency.Key{Database: s.process.Database, User: request.User, Name: request.Key}
-	return idempotency.Lock(ctx, s.txn.Current.Tx, key, request.Invocation, e.now())
+	return idempotency.Lock(ctx, s.txn.Current.Tx, key, request.Meaning(), e.now())
 }
 
 // forgetCall undoes what a function can do to a session beyond its transaction.

@@ -140,6 +140,7 @@ func (s *Session) request(ctx context.Context, statement Statement, env *types.E
 		TemporarySchema: s.temporary.Name,
 		Rights:          identity.Rights,
 		SessionRole:     s.settings.Current.SessionRole,
+		SharesRole:      s.settings.TokenRole() == identity.Rights.ID,
 		RefusesPolicies: !s.settings.Current.RowSecurity,
 		Env:             env,
 		Switches:        s.settings.Current.Switches,

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -21,6 +22,19 @@ const Schema = "api"
 type Invocation struct {
 	Function string                     `json:"function"`
 	Args     map[string]json.RawMessage `json:"args"`
+}
+
+// Meaning returns a value that encodes alike however the arguments' JSON is spaced, escaped and ordered.
+func (i Invocation) Meaning() any {
+	args := map[string]any{}
+	for name, text := range i.Args {
+		decoder := json.NewDecoder(bytes.NewReader(text))
+		decoder.UseNumber()
+		var value any
+		_ = decoder.Decode(&value) // it has been decoded once
+		args[name] = value
+	}
+	return []any{i.Function, args}
 }
 
 // Call is an Invocation whose function has been found.

@@ -128,6 +128,9 @@ func (h *viewHost) apply(clauses []schema.Setting) (err error) {
 	values.EscapeBytea = ctx.EscapeBytea
 	values.Styles = ctx.Styles
 	for _, clause := range clauses {
+		if ctx.TokenRole != 0 && settings.IsFixedByToken(clause.Name) {
+			return settings.ErrFixedByToken(clause.Name)
+		}
 		if settings.IsRole(clause.Name) {
 			return sqlerr.NeedsSession("SET %s", clause.Name)
 		}

@@ -76,9 +76,8 @@ func (s *State) Set(name, value string, local bool) error {
 }
 
 func (s *State) checkMaySet(name string) error {
-	if s.locked && (IsRole(name) || IsClaim(name)) {
-		return sqlerr.Denied("permission denied to set parameter \"%s\"", name).
-			WithDetail("The role and the claims of this session are those of its token.")
+	if s.locked && IsFixedByToken(name) {
+		return ErrFixedByToken(name)
 	}
 	if needsSuperuser(name) && !s.Identity().Rights.Superuser {
 		return sqlerr.Denied("permission denied to set parameter \"%s\"", name)

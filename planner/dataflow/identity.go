@@ -145,6 +145,9 @@ func isSlowCall(e *plan.Expr) bool {
 	if e.Op != plan.Call || readsSettings(e) {
 		return false
 	}
+	if e.Type == nil { // it gives several columns
+		return true
+	}
 	isCast := e.Function.Name == e.Type.Name && !e.Function.ReadsClock
 	return !isCast && !slices.Contains(extractors, e.Function.Name)
 }

@@ -42,6 +42,9 @@ func (d *definer) change(node *pg.Node) (plan.Statement, error) {
 	d.Body = nil
 	d.IgnoresPolicies = true
 	d.isDrop = node.GetDropStmt() != nil
+	if err := d.roles.checkSharedRoleIsKept(node); err != nil {
+		return nil, err
+	}
 	switch n := node.Node.(type) { // these have plan types of their own
 	case *pg.Node_VacuumStmt:
 		return d.maintenance.vacuum(n.VacuumStmt)

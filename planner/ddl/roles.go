@@ -46,6 +46,18 @@ func (d *roleDefiner) mustManage(role *schema.Role, verb, otherwise string) erro
 	return nil
 }
 
+// checkSharedRoleIsKept refuses a token's holder the statements by which any role may change itself, as other people have that role too.
+func (d *roleDefiner) checkSharedRoleIsKept(node *pg.Node) error {
+	switch node.Node.(type) {
+	case *pg.Node_AlterRoleStmt, *pg.Node_AlterRoleSetStmt, *pg.Node_AlterDefaultPrivilegesStmt, *pg.Node_DropOwnedStmt,
+		*pg.Node_ReassignOwnedStmt:
+		if d.SharesRole {
+			return sqlerr.Denied("a token's holder cannot change a role, or all that a role owns")
+		}
+	}
+	return nil
+}
+
 func checkNotReserved(name, detail string) error {
 	if strings.HasPrefix(name, "pg_") {
 		return sqlerr.New(sqlerr.ReservedName, "role name \"%s\" is reserved", name).WithDetail("%s", detail)

@@ -17,7 +17,7 @@ func addRoleFunctions(r *Registry) {
 		Function{
 			Name: "eddy.acts_as", Args: takes(types.Int8), Result: types.Bool, Volatility: Stable,
 			Scalar: func(ctx *Context, args []types.Value) (types.Value, error) {
-				return types.NewBool(ctx.Rights.ActsAs(schema.ID(args[0].Int()))), nil
+				return types.NewBool(!ctx.SharesRole() && ctx.Rights.ActsAs(schema.ID(args[0].Int()))), nil
 			},
 		},
 	)

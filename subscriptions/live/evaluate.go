@@ -71,7 +71,7 @@ func (ev *evaluator) evaluate(ctx context.Context, s commitRange) (out outcome) 
 		ev.loadDelay = 0
 		ev.loadBackoff = 0
 		var plans *planSet
-		out.err = ev.recovering(func() (err error) {
+		out.err = ev.engine.recovering(func() (err error) {
 			plans, err = ev.engine.plansFor(ev.shape, ev.Query, ev.literals, s.at.Catalog)
 			return err
 		})
@@ -91,7 +91,7 @@ func (ev *evaluator) evaluate(ctx context.Context, s commitRange) (out outcome) 
 	if loads && ev.tryIncremental(func() error { return ev.load(ctx, s.at, &out) }) {
 		return out
 	}
-	out.err = ev.recovering(func() error { return ev.rerun(ctx, s.at, &out) })
+	out.err = ev.engine.recovering(func() error { return ev.rerun(ctx, s.at, &out) })
 	if !loads {
 		ev.loadDelay = max(0, ev.loadDelay-1)
 	} else if out.err == nil {
@@ -103,7 +103,7 @@ func (ev *evaluator) evaluate(ctx context.Context, s commitRange) (out outcome) 
 
 // tryIncremental reports whether a step or a load succeeds.
 func (ev *evaluator) tryIncremental(do func() error) bool {
-	err := ev.recovering(do)
+	err := ev.engine.recovering(do)
 	if err != nil && !errors.Is(err, incremental.ErrReload) && !errors.Is(err, context.Canceled) {
 		ev.engine.logger.Debug("a live query cannot be maintained", "query", ev.Text, "cause", err)
 	}
@@ -111,10 +111,10 @@ func (ev *evaluator) tryIncremental(do func() error) bool {
 }
 
 // recovering turns a panic into an error.
-func (ev *evaluator) recovering(do func() error) (err error) {
+func (e *Engine) recovering(do func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			ev.engine.logger.Error("a live query panicked", "cause", cause, "stack", string(debug.Stack()))
+			e.logger.Error("a live query panicked", "cause", cause, "stack", string(debug.Stack()))
 			err = sqlerr.New(sqlerr.InternalError, "internal error: %v", cause)
 		}
 	}()

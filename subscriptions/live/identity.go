@@ -12,7 +12,6 @@ import (
 	"github.com/eddydb/eddy/planner/dataflow"
 	"github.com/eddydb/eddy/planner/plan"
 	"github.com/eddydb/eddy/sql/parser"
-	"github.com/eddydb/eddy/sql/sqlerr"
 	"github.com/eddydb/eddy/sql/types"
 	"github.com/eddydb/eddy/storage"
 )
@@ -72,7 +71,11 @@ func (e *Engine) identify(q *Query, literals []parser.Literal, plans *planSet, a
 		for _, programs := range [][]*executor.Program{plans.identity.byLookups, plans.identity.byValues} {
 			var reads storage.ReadSet
 			view := at.View(&reads)
-			digest, err := digestOf(programs, view, inputs)
+			var digest [sha256.Size]byte
+			err := e.recovering(func() (err error) {
+				digest, err = digestOf(programs, view, inputs)
+				return err
+			})
 			view.Close()
 			if err == nil {
 				return &identity{key: identityKey{plans, digest}, seq: at.Seq, reads: reads.Spans()}
@@ -84,8 +87,7 @@ func (e *Engine) identify(q *Query, literals []parser.Literal, plans *planSet, a
 }
 
 // digestOf sums up the rows of some queries, whatever their order.
-func digestOf(programs []*executor.Program, view *storage.View, inputs executor.Inputs) (_ [sha256.Size]byte, err error) {
-	defer sqlerr.Catch(&err)
+func digestOf(programs []*executor.Program, view *storage.View, inputs executor.Inputs) ([sha256.Size]byte, error) {
 	var all []byte
 	for _, program := range programs {
 		var rows []string

@@ -62,6 +62,18 @@ func TestSubscriptionKeepsItsClaims(t *testing.T) {
 	expectDiffs(t, c.bob, id, `+[[1,"u1"]] -[]`)
 }
 
+func TestSubscriptionCallsFunctionsOfSeveralColumns(t *testing.T) {
+	c := newTenants(t)
+	plain := c.bob.Value(`SUBSCRIBE SELECT * FROM jsonb_each_text('{"k": "v"}')`)
+	expectDiffs(t, c.bob, plain, `+[["k","v"]] -[]`)
+	for _, user := range []string{"u1", "u2"} {
+		claim(c.bob, user, "a")
+		id := c.bob.Value(`SUBSCRIBE SELECT value, tenant
+			FROM jsonb_each_text(eddy.jwt()), jsonb_to_record(eddy.jwt()) r (tenant text) WHERE key = 'sub'`)
+		expectDiffs(t, c.bob, id, `+[["`+user+`","a"]] -[]`)
+	}
+}
+
 func TestLostMembershipTakesItsRowsInTheSameCommit(t *testing.T) {
 	c := newTenants(t)
 	c.alice.MustExec(byMembership + "; CREATE INDEX ON s.notes (tenant)")

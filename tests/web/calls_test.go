@@ -181,6 +181,16 @@ func TestACallWithAKeyTakesEffectOnce(t *testing.T) {
 	equal(t, string(a.call(a.token("ann", nil), "append", args, key, "k").Result), "4")
 }
 
+func TestARepeatMayWriteItsArgumentsOtherwise(t *testing.T) {
+	a := startApplication(t, "CREATE FUNCTION api.keep(doc jsonb) RETURNS void LANGUAGE sql AS 'INSERT INTO notes VALUES (1)'")
+	post := func(body string) *http.Response {
+		return a.post(a.token("ann", nil), "keep", body, "Idempotency-Key", "k")
+	}
+	equal(t, post(`{"doc": {"a": "é", "b": 9007199254740993}}`).StatusCode, http.StatusOK)
+	equal(t, post(`{"doc":{"b":9007199254740993,"a":"\u00e9"}}`).StatusCode, http.StatusOK)
+	a.expectRefusal(post(`{"doc": {"a": "é", "b": 9007199254740992}}`), http.StatusBadRequest, "22023")
+}
+
 func TestAKeyIsKeptWithACallThatSpills(t *testing.T) {
 	a := startApplication(t, "", harness.WithMemory(server.MinMemory))
 	args := object{"statement": "INSERT INTO notes SELECT n, 1, repeat('x', 1000) FROM generate_series(1, 6000) n"}

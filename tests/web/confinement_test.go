@@ -36,6 +36,16 @@ func TestAHolderCannotChangeItsClaimsOrRole(t *testing.T) {
 	equal(t, ws.call("whoami", nil), `"analyst ann"`)
 }
 
+func TestAFunctionCannotSetAHoldersClaims(t *testing.T) {
+	a := startApplication(t, "")
+	token := a.token("ann", nil)
+	for _, clause := range []string{`request.jwt.claims = '{"sub": "bob"}'`, `request.jwt.claim.sub = 'bob'`, `role = analyst`} {
+		a.db.MustExec("CREATE OR REPLACE FUNCTION api.other() RETURNS text STABLE SET " + clause + " RETURN api.whoami()")
+		a.expectRefusal(a.post(token, "other", ""), http.StatusForbidden, "42501")
+		a.stream(subscribeURL("function", "other", "token", token)).expectDiff("error +[] -[] 42501")
+	}
+}
+
 func TestACallLeavesNothingInTheSession(t *testing.T) {
 	a := startApplication(t, "")
 	ws := a.login("ann", nil)
@@ -66,13 +76,19 @@ func TestAHolderReachesOnlyTheAPI(t *testing.T) {
 
 func TestHoldersOfOneRoleDoNotReachEachOther(t *testing.T) {
 	a := startApplication(t, `SET ROLE member; SUBSCRIBE (name = 'backend') TO notes; RESET ROLE;
+		CREATE ROLE other; GRANT other TO member;
 		CREATE FUNCTION api.count(view text) RETURNS int STABLE LANGUAGE plpgsql
 			AS $$DECLARE n int; BEGIN EXECUTE 'SELECT count(*) FROM ' || view || ' WHERE query ~* ''notes''' INTO n; RETURN n; END$$`)
+	a.db.MustExec("SET ROLE member")
+	a.db.MustExec("SCHEDULE 'nightly' EVERY 1 DAY AS 'SELECT 1'")
 	bob := a.login("bob", nil)
 	bob.subscribe(1, object{"function": "notes"})
 	bob.expect("diffs")
 	ann := a.login("ann", nil)
 	equal(t, ann.call("ask", object{"query": "SELECT count(*) FROM eddy.subscriptions"}), `"0"`)
+	equal(t, ann.call("ask", object{"query": "SELECT count(*) FROM eddy.tasks"}), `"0"`)
+	a.stream(subscribeURL("query", "SELECT count(*) FROM eddy.tasks", "token", a.token("ann", object{"role": "analyst"}))).
+		expectDiff("snapshot +[[0]] -[]")
 	equal(t, ann.call("ask", object{"query": "SELECT count(client_addr) FROM pg_stat_activity"}), `"1"`)
 	for _, view := range []string{"eddy.subscriptions", "pg_stat_activity"} {
 		analyst := a.token("ann", object{"role": "analyst"})
@@ -83,6 +99,8 @@ func TestHoldersOfOneRoleDoNotReachEachOther(t *testing.T) {
 		"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = 'member' AND pid <> pg_backend_pid()",
 		"SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE usename = 'member' AND pid <> pg_backend_pid()",
 		"SELECT * FROM eddy.consume('backend')",
+		"ALTER ROLE member PASSWORD 'mine'", "ALTER ROLE CURRENT_USER SET app.tenant = 'mine'", "DROP OWNED BY member",
+		"REASSIGN OWNED BY member TO other", "ALTER DEFAULT PRIVILEGES GRANT ALL ON TABLES TO PUBLIC",
 	} {
 		ann.expectFailedCall("run", object{"statement": statement}, "42501")
 	}

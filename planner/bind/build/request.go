@@ -19,6 +19,8 @@ type Request struct {
 	// Rights are the current role's, by the latest catalog. DDL's plans depend on them, and Plan.Policies.
 	Rights      *schema.Rights
 	SessionRole schema.ID
+	// SharesRole is as in a functions.Context.
+	SharesRole bool
 	// RefusesPolicies is row_security = off: a statement fails in place of hiding rows.
 	RefusesPolicies bool
 	// IgnoresPolicies is for text that is bound only to be stored.
