@@ -148,6 +148,6 @@ func isSlowCall(e *plan.Expr) bool {
 	if e.Type == nil { // it gives several columns
 		return true
 	}
-	isCast := e.Function.Name == e.Type.Name && !e.Function.ReadsClock
+	isCast := e.Function.Scalar != nil && e.Function.Name == e.Type.Name && !e.Function.ReadsClock
 	return !isCast && !slices.Contains(extractors, e.Function.Name)
 }

@@ -41,7 +41,7 @@ func (e *Engine) Limit(s *Subscription, quota *Quota, refuse func(error)) {
 
 func (s *Subscription) chargeMemory() {
 	c := s.charge
-	bytes := s.size() + s.queue.bytes + s.query.bytes
+	bytes := s.size() + s.bytes + s.query.bytes
 	grown := bytes - c.bytes
 	c.bytes = bytes
 	c.quota.bytes += grown
