@@ -50,7 +50,7 @@ func (c *compiler) source(n *dataflow.Source, needed plan.Columns) operator {
 
 func scanFor(n *dataflow.Source, needed plan.Columns) *plan.Scan {
 	scan := *n.Scan
-	if !needed.Has(scan.Key) {
+	if !needed.Has(scan.Key) && !plan.UsageOf(scan.Filter...).Free().Has(scan.Key) {
 		scan.Key = 0
 	}
 	return &scan

@@ -47,9 +47,10 @@ func (b *builder) source(n *plan.Scan) rows {
 	if atMostOne(n) {
 		return rows{Node: b.newSource(n, nil), sorted: true, size: 1}
 	}
-	primaryKey := b.NewColumn(types.Text)
-	n.Key = primaryKey.Column
-	last := orderKey{value: primaryKey, descending: n.Access.Reverse, encoded: true, prefix: storage.PrefixLength}
+	if n.Key == 0 { // a TABLESAMPLE reads it already
+		n.Key = b.NewColumn(types.Text).Column
+	}
+	last := orderKey{value: b.Reference(n.Key), descending: n.Access.Reverse, encoded: true, prefix: storage.PrefixLength}
 	return rows{Node: b.newSource(n, nil), order: append(secondaryOrder(n), last), sorted: true, size: 1}
 }
 
