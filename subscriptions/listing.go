@@ -29,19 +29,29 @@ var listing = &schema.View{
 // list yields the rows of eddy.subscriptions.
 func (r *Registry) list(ctx *functions.Context, emit func([]types.Value) error) error {
 	latest := r.catchUp()
+	hidesWork := isBoundByAnyPolicy(ctx.Rights, ctx.Database)
 	for _, s := range r.copies(ctx.Database) {
 		if ctx.SharesRole() || !ctx.Rights.ActsAs(s.Query.Role) {
 			continue
 		}
 		owner := ctx.Rights.Catalog.NameOfRole(s.Query.Role)
-		if err := emit(r.listingRow(ctx.Cancel, &s, owner, latest)); err != nil {
+		if err := emit(r.listingRow(ctx.Cancel, &s, owner, latest, hidesWork)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *Registry) listingRow(ctx context.Context, s *subscription, owner string, latest int64) []types.Value {
+// isBoundByAnyPolicy asks of all tables, as a query's functions may read any.
+func isBoundByAnyPolicy(rights *schema.Rights, database schema.ID) bool {
+	return !rights.Superuser && slices.ContainsFunc(rights.Catalog.PermanentObjects(database), func(object schema.Object) bool {
+		table, ok := object.(*schema.Table)
+		return ok && rights.BoundByPolicies(&table.Access)
+	})
+}
+
+// listingRow leaves out a query's work and memory if hidesWork is set. They would count the hidden rows that meet its conditions.
+func (r *Registry) listingRow(ctx context.Context, s *subscription, owner string, latest int64, hidesWork bool) []types.Value {
 	var status live.Status
 	if s.RowLevel() {
 		status = r.eventStatus(ctx, s)
@@ -50,11 +60,15 @@ func (r *Registry) listingRow(ctx context.Context, s *subscription, owner string
 		status = r.engine.Status(s.live, latest)
 	}
 	dormant := !s.RowLevel() && status.Seq == 0
-	var seq, failure, lag, steps, runs types.Value
+	var mode, bytes, seq, failure, lag, steps, runs types.Value
 	if !dormant {
 		seq = types.NewInt(status.Seq)
 	}
-	if !dormant && !s.RowLevel() {
+	if s.RowLevel() || !hidesWork {
+		mode = types.NewString(string(status.Mode))
+		bytes = types.NewInt(int64(status.Bytes))
+	}
+	if !dormant && !s.RowLevel() && !hidesWork {
 		lag = types.NewInterval(types.Duration{Micros: status.Lag.Microseconds()})
 		steps = types.NewInt(status.Steps)
 		runs = types.NewInt(status.Runs)
@@ -64,7 +78,7 @@ func (r *Registry) listingRow(ctx context.Context, s *subscription, owner string
 	}
 	return []types.Value{
 		types.NewInt(s.ID), types.NullIfEmpty(s.Name), types.NewString(owner), types.NewString(s.Query.Text),
-		types.NewString(string(status.Mode)), seq, types.NewInt(int64(status.Pending)), types.NewInt(int64(status.Bytes)),
+		mode, seq, types.NewInt(int64(status.Pending)), bytes,
 		types.NullIfZero(s.lastFetch), failure, lag, steps, runs, types.NullIfEmpty(s.Node),
 	}
 }

@@ -105,7 +105,7 @@ func (b *builder) operator(node plan.Node) rows {
 	case *plan.CommonScan:
 		return b.commonScan(n)
 	case *plan.Lookup:
-		return b.translate(withoutLookup(n))
+		return b.translate(b.withoutLookup(n))
 	case *plan.Filter:
 		return b.filter(b.translate(n.Input), n.Conditions)
 	case *plan.Project:

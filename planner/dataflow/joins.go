@@ -27,7 +27,7 @@ func (b *builder) plannedJoin(n *plan.Join) rows {
 
 // restricted applies conditions to right: in its Source, if that is all that it is.
 func (b *builder) restricted(right rows, on []*plan.Expr) rows {
-	if source, ok := right.Node.(*Source); ok {
+	if source, ok := right.Node.(*Source); ok && !slices.ContainsFunc(on, b.showingRowsOf(source)) {
 		scan := *source.Scan
 		scan.Filter = slices.Concat(scan.Filter, on)
 		right.Node = b.newSource(&scan, nil)
@@ -86,12 +86,13 @@ func (b *builder) probe(j *Join, left plan.Columns, correlated bool) bool {
 		case *Source:
 			scan := *n.Scan
 			above, inScan := split(j.On, reading(definedBy(j.Right).Without(definedBy(n))))
+			late, inScan := split(inScan, b.showingRowsOf(n))
 			scan.Filter = slices.Concat(inScan, scan.Filter)
 			if len(inScan) > 0 {
 				scan.Access = b.lookupAccess(scan)
 			}
 			source = b.newSource(&scan, left)
-			on = append(on, above...)
+			on = slices.Concat(on, above, late)
 			return source
 		case *plan.Filter:
 			joined, own := split(n.Conditions, reading(left))
@@ -154,7 +155,11 @@ func (n *Join) findKeys(leftColumns plan.Columns) {
 
 // reverse plans a search for the left rows that match a right row. It returns nil if holding the left rows in memory is better.
 func (b *builder) reverse(j *Join) plan.Node {
-	search := b.withSources(b.Node(&plan.Filter{Input: b.logical(j.Left), Conditions: j.Matching}))
+	late, early := split(j.Matching, b.showingRowsOf(j.Left))
+	if servesPolicy(j.Right) { // the conditions are then a policy's own
+		late, early = nil, j.Matching
+	}
+	search := filtered(b.withSources(b.Node(&plan.Filter{Input: b.logical(j.Left), Conditions: early})), late)
 	if j.LeftKeys != nil && !keyedBy(search, definedBy(j.Right)) {
 		return nil
 	}
@@ -198,7 +203,7 @@ func (b *builder) withSources(node plan.Node) plan.Node {
 		return b.newSource(n, nil)
 	case *plan.Lookup:
 		if _, ok := n.Input.(*plan.Scan); ok {
-			return b.withSources(withoutLookup(n))
+			return b.withSources(b.withoutLookup(n))
 		}
 	}
 	for _, input := range node.Parts().Inputs {

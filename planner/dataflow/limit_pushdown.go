@@ -56,6 +56,9 @@ func withInput[N any, P interface {
 // leftOf pushes the limit into a join's left input.
 func (l limitPusher) leftOf(n *Join, keys order) plan.Node {
 	left := n.left
+	if servesPolicy(n.Right) {
+		keys = keys.upTo(l.showingRowsOf(left.Node))
+	}
 	inOwnOrder := len(left.order) > 0 && !slices.ContainsFunc(left.order, func(key orderKey) bool { return !slices.Contains(keys, key) })
 	if !inOwnOrder || !Stateless(left.Node) {
 		if deeper := l.under(left.Node, keys); deeper != nil {

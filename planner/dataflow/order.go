@@ -135,7 +135,11 @@ func (o order) startsWith(first order) bool {
 
 // before returns the keys before the first that reads any of columns.
 func (o order) before(columns ...plan.Column) order {
-	unwanted := reading(plan.Columns{}.With(columns...))
+	return o.upTo(reading(plan.Columns{}.With(columns...)))
+}
+
+// upTo returns the keys before the first unwanted one.
+func (o order) upTo(unwanted func(*plan.Expr) bool) order {
 	if i := slices.IndexFunc(o, func(key orderKey) bool { return unwanted(key.value) }); i >= 0 {
 		return o[:i]
 	}

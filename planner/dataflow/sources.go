@@ -32,11 +32,12 @@ func (b *builder) scan(n *plan.Scan) rows {
 }
 
 // withoutLookup turns a Lookup's keys back into conditions on its input, where a Source can route by them.
-func withoutLookup(n *plan.Lookup) plan.Node {
+func (b *builder) withoutLookup(n *plan.Lookup) plan.Node {
 	conditions := equalities(n.Keys, n.Values)
 	if scan, ok := n.Input.(*plan.Scan); ok {
-		scan.Filter = slices.Insert(scan.Filter, scan.Guards, conditions...)
-		return scan
+		late, early := split(conditions, b.showingRowsOf(scan))
+		scan.Filter = slices.Insert(scan.Filter, scan.Guards, early...)
+		return filtered(scan, late)
 	}
 	return &plan.Filter{Input: n.Input, Conditions: conditions}
 }

@@ -30,6 +30,8 @@ type Optimizer struct {
 	kept []*plan.Expr
 	// late holds those that must not be tested before a policy.
 	late []*plan.Expr
+	// screened holds the columns of the scans that have a policy.
+	screened plan.Columns
 	// unique gives the number of distinct values in each column that is a unique key by itself.
 	unique map[plan.Column]float64
 }

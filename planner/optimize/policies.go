@@ -12,6 +12,7 @@ import (
 
 // underPolicy is pushThrough for a scan with a policy.
 func (o *Optimizer) underPolicy(scan *plan.Scan, conditions []*plan.Expr, g goal) plan.Node {
+	o.screened = o.screened.Union(definedBy(scan))
 	policy := scan.Policy()
 	conditions = slices.Concat(scan.Filter[scan.Guards:], conditions)
 	if slices.ContainsFunc(policy, testsSubquery) {
@@ -41,6 +42,12 @@ func (o *Optimizer) findsAsFew(scan *plan.Scan, conditions, further []*plan.Expr
 func (o *Optimizer) deferring(node plan.Node, conditions []*plan.Expr) plan.Node {
 	o.late = append(o.late, conditions...)
 	return filtered(node, conditions)
+}
+
+// MayShowHiddenRow reports whether e must wait for the policies of the optimized scans that define some columns.
+func (o *Optimizer) MayShowHiddenRow(e *plan.Expr, columns plan.Columns) bool {
+	row := columns.Intersection(o.screened)
+	return !row.Empty() && !showsNothing(e, row)
 }
 
 // showsNothing reports whether e can neither fail nor have an effect. With a row, the parts that do not read that may.

@@ -91,7 +91,7 @@ func TestLostMembershipTakesItsRowsInTheSameCommit(t *testing.T) {
 	// Another tenant's writes are not routed to it.
 	c.alice.MustExec("INSERT INTO s.notes VALUES (4, 'c')")
 	expectDiffs(t, c.bob, notes)
-	c.bob.ExpectRows("SELECT mode, runs, steps FROM eddy.subscriptions WHERE id = "+notes, "incremental|1|1")
+	c.admin.ExpectRows("SELECT mode, runs, steps FROM eddy.subscriptions WHERE id = "+notes, "incremental|1|1")
 }
 
 func TestUsersShareAStateUntilAPolicyTellsThemApart(t *testing.T) {
@@ -104,7 +104,7 @@ func TestUsersShareAStateUntilAPolicyTellsThemApart(t *testing.T) {
 	c.alice.MustExec("INSERT INTO s.notes VALUES (3, 'a')")
 	expectDiffs(t, c.bob, first, "+[[1]] -[]", "+[[3]] -[]")
 	second, third, other := subscribe("u2", "a"), subscribe("u3", "a"), subscribe("u4", "b")
-	c.bob.ExpectRows("SELECT steps FROM eddy.subscriptions ORDER BY id", "1", "1", "1", "0")
+	c.admin.ExpectRows("SELECT steps FROM eddy.subscriptions ORDER BY id", "1", "1", "1", "0")
 
 	c.alice.MustExec(byMembership)
 	c.alice.MustExec("INSERT INTO s.notes VALUES (4, 'b')")
@@ -124,7 +124,7 @@ func TestMembersShareAStateUntilTheirMembershipsDiffer(t *testing.T) {
 		c.alice.MustExec("UPDATE s.notes SET body = body || '!'")
 		c.bob.Rows("FETCH SUBSCRIPTION " + ids[user])
 	}
-	c.bob.ExpectRows("SELECT steps FROM eddy.subscriptions WHERE id <> "+ids["u2"], "4", "4", "4")
+	c.admin.ExpectRows("SELECT steps FROM eddy.subscriptions WHERE id <> "+ids["u2"], "4", "4", "4")
 
 	c.alice.MustExec("DELETE FROM s.members WHERE who = 'u3'; INSERT INTO s.notes VALUES (3, 'a')")
 	c.alice.MustExec("UPDATE s.members SET tenant = 'b' WHERE who = 'u1'") // with whose claims the query runs
@@ -219,7 +219,36 @@ func TestNothingTellsOfAHiddenRow(t *testing.T) {
 	id := c.bob.Value("SUBSCRIBE SELECT id FROM s.notes WHERE 1 / (ascii(body) - ascii('y')) < 9")
 	c.alice.MustExec("INSERT INTO s.notes VALUES (3, 'b', 'y'); INSERT INTO s.members VALUES ('u1', 'c')")
 	expectDiffs(t, c.bob, id, "+[[1]] -[]")
-	c.bob.ExpectRows("SELECT runs FROM eddy.subscriptions", "1")
+	c.admin.ExpectRows("SELECT runs FROM eddy.subscriptions", "1")
+	c.bob.ExpectRows("SELECT mode, bytes, lag, steps, runs FROM eddy.subscriptions", "NULL|NULL|NULL|NULL|NULL")
+}
+
+// A query whose flow fails is run whole, so its count of runs tells whether the cast has met a hidden row.
+func TestLiveJoinsAndLimitsWaitForThePolicy(t *testing.T) {
+	for _, policy := range []string{
+		"tenant = eddy.jwt() ->> 'tenant'", "tenant IN (SELECT tenant FROM s.members WHERE who = eddy.uid())",
+		"NOT EXISTS (SELECT FROM s.members m WHERE who = eddy.uid() AND m.tenant <> notes.tenant)",
+		"id < 0 OR EXISTS (SELECT FROM s.members m WHERE who = eddy.uid() AND m.tenant = notes.tenant)",
+	} {
+		c := newTenants(t)
+		c.alice.MustExec(`UPDATE s.notes SET body = '1' WHERE id = 1; CREATE INDEX ON s.notes (tenant); GRANT SELECT ON s.t TO bob;
+			INSERT INTO s.t VALUES (1), (2); ALTER POLICY p ON s.notes USING (` + policy + ")")
+		claim(c.bob, "u1", "a")
+		for _, query := range []string{
+			"SELECT t.id FROM s.t JOIN s.notes ON body::int = t.id", "SELECT t.id FROM s.t FULL JOIN s.notes ON body::int = t.id",
+			"SELECT id FROM s.t WHERE id NOT IN (SELECT body::int FROM s.notes)", "SELECT id FROM s.notes ORDER BY body::int, id LIMIT 1",
+			"SELECT (SELECT max(id) FROM s.notes WHERE body::int = t.id) FROM s.t",
+			"SELECT x.id FROM s.notes x JOIN s.notes y ON x.id = y.id AND x.body::int = y.body::int",
+			"SELECT n FROM (SELECT body::int AS n FROM s.notes) x LEFT JOIN s.t ON n = id",
+		} {
+			c.bob.MustExec("SUBSCRIBE " + query)
+		}
+		c.alice.MustExec("INSERT INTO s.notes VALUES (3, 'b', 'z'), (4, 'a', '2'); INSERT INTO s.t VALUES (3)")
+		for _, id := range c.bob.Rows("SELECT id FROM eddy.subscriptions") {
+			c.bob.Rows("FETCH SUBSCRIPTION " + id[0])
+		}
+		c.admin.ExpectRows("SELECT query FROM eddy.subscriptions WHERE runs > 1")
+	}
 }
 
 func TestRowThatIsHiddenWhileItIsAwaitedIsLeftAlone(t *testing.T) {

@@ -83,11 +83,11 @@ export const listings = {
       ['Id', (s) => [`${s.id}`, ...aside(s.name)]],
       ['Query', (s) => [fetchedCode('subscriptions', `${s.id}`, s.query), ...aside(s.last_error, 'error')], 'wide'],
       ['State', (s) => state(s.last_error ? 'failing' : s.seq === null ? 'dormant' : 'live')],
-      ['Mode', (s) => s.mode],
+      ['Mode', (s) => s.mode ?? '–'],
       ['Owner', (s) => s.owner],
       ['Lag', (s) => (s.lag_ms === null ? '–' : scaled(s.lag_ms, 1000, ['ms', 's'])), 'number'],
       ['Pending', (s) => number(s.pending), 'number'],
-      ['Memory', (s) => scaled(s.bytes, 1024, ['B', 'KiB', 'MiB', 'GiB']), 'number'],
+      ['Memory', (s) => (s.bytes === null ? '–' : scaled(s.bytes, 1024, ['B', 'KiB', 'MiB', 'GiB'])), 'number'],
     ],
   },
   tasks: {
