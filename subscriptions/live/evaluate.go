@@ -81,14 +81,14 @@ func (ev *evaluator) evaluate(ctx context.Context, s commitRange) (out outcome) 
 		}
 	}
 	if ev.state != nil {
-		out.stepped = ev.tryIncremental(func() error { return ev.step(ctx, s, &out) })
+		out.stepped = ev.tryIncremental(ctx, func() error { return ev.step(ctx, s, &out) })
 		if out.stepped || ctx.Err() != nil {
 			return out
 		}
 		ev.dropState()
 	}
 	loads := ev.plans.flow != nil && ev.loadDelay == 0
-	if loads && ev.tryIncremental(func() error { return ev.load(ctx, s.at, &out) }) {
+	if loads && ev.tryIncremental(ctx, func() error { return ev.load(ctx, s.at, &out) }) {
 		return out
 	}
 	out.err = ev.engine.recovering(func() error { return ev.rerun(ctx, s.at, &out) })
@@ -102,9 +102,9 @@ func (ev *evaluator) evaluate(ctx context.Context, s commitRange) (out outcome) 
 }
 
 // tryIncremental reports whether a step or a load succeeds.
-func (ev *evaluator) tryIncremental(do func() error) bool {
+func (ev *evaluator) tryIncremental(ctx context.Context, do func() error) bool {
 	err := ev.engine.recovering(do)
-	if err != nil && !errors.Is(err, incremental.ErrReload) && !errors.Is(err, context.Canceled) {
+	if err != nil && !errors.Is(err, incremental.ErrReload) && ctx.Err() == nil {
 		ev.engine.logger.Debug("a live query cannot be maintained", "query", ev.Text, "cause", err)
 	}
 	return err == nil
