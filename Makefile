@@ -57,10 +57,14 @@ test-race:
 
 # The folders of tests to which the tag "full" adds nothing, and the one that has a command of its own.
 NOT_FULL := /tests/(bench|changes|durability|extension|formats|indexes|live|sinks|soak|tasks|differential)$$
+# The folders to which it adds little, so that only the files which it changes are run again.
+PARTLY_FULL := sql web program
+CHANGED_BY_FULL = $(shell grep -lE '^//go:build full|OnEachServer' $(PARTLY_FULL:%=tests/%/*_test.go))
 STATEMENTS := 100000
 COMMITS := 20000
 test-full: test-tools
-	go test -tags full $$(go list -tags full ./tests/... | grep -Ev '$(NOT_FULL)')
+	go test -tags full $$(go list -tags full ./tests/... | grep -Ev -e '$(NOT_FULL)' $(PARTLY_FULL:%=-e '/tests/%$$'))
+	go test -tags full $(PARTLY_FULL:%=./tests/%) -run "^($$(grep -hoP '^func \KTest\w+' $(CHANGED_BY_FULL) | paste -sd'|'))$$"
 	go test ./tests/live -run TestRandomQueries -commits $(COMMITS)
 	go test -tags full -timeout 30m ./tests/differential -statements $(STATEMENTS)
 
