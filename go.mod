@@ -40,6 +40,7 @@ require (
 	github.com/xdg-go/stringprep v1.0.5
 	go.etcd.io/bbolt v1.4.3
 	golang.org/x/crypto v0.57.0
+	golang.org/x/net v0.59.0
 	golang.org/x/time v0.16.0
 )
 

@@ -128,7 +128,13 @@ func givesSecret(tree parser.Tree) bool {
 }
 
 func isSecret(option parser.Option) bool {
-	return option.Name == "secret" && option.Value.Kind != parser.ArgWord || option.Name == "endpoint" && mayHoldPassword(option.Value)
+	switch option.Name {
+	case "secret", "headers":
+		return option.Value.Kind != parser.ArgWord
+	case "endpoint":
+		return mayHoldPassword(option.Value)
+	}
+	return false
 }
 
 // mayHoldPassword is also true of an endpoint with a user that is not a valid URL.

@@ -7,5 +7,5 @@
 // bounded memory. Progress is stored after the receiver has acknowledged it, which
 // makes delivery at least once.
 //
-// No error or log line quotes an endpoint or a secret.
+// No error or log line quotes an endpoint, a secret or a header's value.
 package sinks

@@ -69,7 +69,7 @@ func readFile(path string) (Options, error) {
 		case string(member) == "null" && keys[key] != nil:
 		case json.Unmarshal(member, &unquoted) == nil:
 			options[key] = unquoted
-		case key != "tls" && (member[0] == '[' || member[0] == '{') && keys[key] != nil:
+		case key != "tls" && key != "headers" && (member[0] == '[' || member[0] == '{') && keys[key] != nil:
 			return nil, badOption(key, errors.New("must be a single value"))
 		default:
 			options[key] = string(member)

@@ -34,7 +34,7 @@ type message struct {
 
 // prepare measures and signs a batch. It counts the memory of the body in account.
 func (w *worker) prepare(b *batch, account *memory.Account) (*message, error) {
-	m := &message{header: http.Header{"Content-Type": {"application/json"}, "User-Agent": {"eddy"}}, body: w.newBody(b)}
+	m := &message{header: w.newHeader(), body: w.newBody(b)}
 	var signature hash.Hash
 	if w.signingKey != nil {
 		id := fmt.Sprintf("msg_%s_%d_%d_%d", w.stream, b.first, b.last, b.events)

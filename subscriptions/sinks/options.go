@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
@@ -46,6 +47,7 @@ type config struct {
 	watermarkInterval      time.Duration
 
 	tls          tlsOptions
+	headers      http.Header
 	acceptAny2xx bool
 	signingKey   []byte
 }
@@ -65,6 +67,7 @@ var keys = map[string]func(c *config, text string) error{
 	"transmit_max_retries":    orNone(func(c *config, s string) error { return readCount(&c.maxAttempts, s) }),
 	"high_watermark_interval": func(c *config, s string) error { return readDuration(&c.watermarkInterval, s, time.Millisecond) },
 	"tls":                     orNone(func(c *config, s string) error { return c.tls.read(s) }),
+	"headers":                 orNone((*config).setHeaders),
 	"accept_any_2xx":          func(c *config, s string) error { return readBool(&c.acceptAny2xx, s) },
 	"secret":                  orNone((*config).setSecret),
 }
@@ -86,6 +89,9 @@ func (o Options) parse() (*config, error) {
 		if err := cmp.Or(checkText(o[key]), read(c, o[key])); err != nil {
 			return nil, badOption(key, err)
 		}
+	}
+	if err := c.checkHeaders(); err != nil {
+		return nil, badOption("headers", err)
 	}
 	c.maxBackoff = cmp.Or(c.maxBackoff, max(30*time.Second, c.minBackoff))
 	if c.exponential && c.maxBackoff < c.minBackoff {
