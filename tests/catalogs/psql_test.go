@@ -51,13 +51,13 @@ func TestDescribing(t *testing.T) {
 	eddy, postgres := bothLoaded(t, "shop.sql")
 	withEachClient(t, func(t *testing.T, c client) {
 		for _, command := range strings.Split(`d, d public.*, d+ public.*, d billing.*, d+ billing.*, d cust*, dt, dt billing.*, di, dv, `+
-			`dv+, ds, dn [bp]*l*[gc], du, dT, dT+ status, dT billing.*, dD+, df, dp, dd, ddp, dP, dy, dRp, dRs, dX, dO, `+
+			`dv+, ds, dn [bp]*l*[gc], du ([^ep]*|postgres), dT, dT+ status, dT billing.*, dD+, df, dp, dd, ddp, dP, dy, dRp, dRs, dX, dO, `+
 			`sv spending, sv+ billing.open_orders, dconfig work_mem`, ", ") {
 			expectSame(t, command, c.psql(eddy, `\`+command), c.psql(postgres, `\`+command))
 		}
 		for command, want := range map[string]string{ // of which the sizes or the lists differ
 			"l": " postgres | postgres | UTF8 ", "l+": " bytes | pg_default ", "d+": " bytes | who buys", "dt+": " bytes | who buys",
-			"di+": " bytes | for the front page",
+			"di+": " bytes | for the front page", "du": " eddy_web_sql ",
 			"dn+": "| money owed", "df+ lower": "| text ", "dTS int4": "| integer ", "dx": " plpgsql ", "dv pg_eddy.*": " subscriptions ",
 			"d pg_eddy.tasks": `View "pg_eddy.tasks"`,
 		} {
